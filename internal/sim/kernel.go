@@ -1,0 +1,138 @@
+// Package sim is the discrete-event kernel: integer time, the event queue and seeded random streams.
+//
+// # Simultaneous events
+//
+// An event either acts (a message arrives, a program takes a step) or decides (a port chooses among its requests).
+// At one instant, all acts run before any decision, so that every request made at that instant competes. Acts run in
+// order of their kind's registration, then of their entity's number. Decisions run in the order in which they were
+// scheduled. What is scheduled for the present instant joins its next round, again with acts first.
+//
+// # Limits
+//
+// Time runs from 0 to [Horizon]. A kernel has at most 256 kinds of event and [MaxEntities] entities of each.
+package sim
+
+import (
+	"errors"
+	"slices"
+)
+
+// MaxEntities bounds the number of an event's entity: a host, a rank or a port.
+const MaxEntities = 1 << 24
+
+// pollEvery is how many events pass between two calls of a run's poll function.
+const pollEvery = 1 << 15
+
+// ErrHorizon ends a run that schedules an event past the [Horizon].
+var ErrHorizon = errors.New("the run passes the limit of 26 days of simulated time")
+
+// A Handler carries out the events of one kind.
+type Handler func(entity, arg int32)
+
+// Kind identifies a registered handler.
+type Kind uint8
+
+// A key holds an event's kind, entity and argument, and sorts by them in that order.
+type key uint64
+
+// A Kernel runs events in order of time. Its zero value is ready for use.
+type Kernel struct {
+	now       Time
+	future    queue
+	acts      []key
+	decisions []key
+	handlers  []Handler
+	decides   [256]bool
+	events    int64
+	failure   error
+}
+
+func (k *Kernel) Now() Time { return k.now }
+
+// Events returns how many events have run.
+func (k *Kernel) Events() int64 { return k.events }
+
+// OnAct registers a kind of event that acts.
+func (k *Kernel) OnAct(h Handler) Kind {
+	k.handlers = append(k.handlers, h)
+	return Kind(len(k.handlers) - 1)
+}
+
+// OnDecision registers a kind of event that decides.
+func (k *Kernel) OnDecision(h Handler) Kind {
+	kind := k.OnAct(h)
+	k.decides[kind] = true
+	return kind
+}
+
+// At schedules an event for now or later.
+func (k *Kernel) At(t Time, kind Kind, entity, arg int32) {
+	what := key(kind)<<56 | key(entity)<<32 | key(uint32(arg))
+	switch {
+	case t == k.now:
+		k.addToInstant(what)
+	case t > k.now && t <= Horizon:
+		k.future.push(event{t, what}, k.now)
+	case t < 0 || t > Horizon:
+		k.Fail(ErrHorizon)
+	default:
+		k.Fail(errors.New("internal error: an event was scheduled in the past"))
+	}
+}
+
+// Fail ends the run after the present round. The first failure is kept.
+func (k *Kernel) Fail(err error) {
+	if k.failure == nil {
+		k.failure = err
+	}
+}
+
+// Run carries out events until none is left or the run fails. It calls poll now and then, and fails with its error.
+func (k *Kernel) Run(poll func() error) error {
+	var round []key
+	nextPoll := k.events + pollEvery
+	for k.failure == nil {
+		switch {
+		case len(k.acts) > 0:
+			round, k.acts = k.acts, round[:0]
+			slices.Sort(round)
+		case len(k.decisions) > 0:
+			round, k.decisions = k.decisions, round[:0]
+		case k.future.empty():
+			return nil
+		default:
+			k.advance()
+			continue
+		}
+		for _, what := range round {
+			k.handlers[what>>56](int32(what>>32)&(MaxEntities-1), int32(what))
+		}
+		k.events += int64(len(round))
+		if k.events >= nextPoll {
+			nextPoll = k.events + pollEvery
+			k.Fail(poll())
+		}
+	}
+	return k.failure
+}
+
+func (k *Kernel) advance() {
+	events, earliest := k.future.popSlot()
+	k.now = earliest
+	for _, e := range events {
+		if e.time == earliest {
+			k.addToInstant(e.what)
+		} else {
+			k.future.push(e, earliest)
+		}
+	}
+	k.future.recycle(events)
+}
+
+func (k *Kernel) addToInstant(what key) {
+	if k.decides[what>>56] {
+		k.decisions = append(k.decisions, what)
+	} else {
+		k.acts = append(k.acts, what)
+	}
+}

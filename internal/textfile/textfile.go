@@ -1,0 +1,96 @@
+// Package textfile opens text as people save it: compressed with gzip, in UTF-16, or with a byte-order mark.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A File yields UTF-8 without a byte-order mark.
+type File struct {
+	*bufio.Reader
+	io.Closer
+}
+
+func Open(path string) (*File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := decode(bufio.NewReader(file))
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &File{text, file}, nil
+}
+
+func decode(r *bufio.Reader) (*bufio.Reader, error) {
+	start, err := r.Peek(2)
+	switch {
+	case err == io.EOF:
+		return r, nil
+	case err != nil:
+		return nil, err
+	}
+	if string(start) == "\x1f\x8b" {
+		unzipped, err := gzip.NewReader(r)
+		if err != nil {
+			return nil, err
+		}
+		r = bufio.NewReader(unzipped)
+	}
+	start, _ = r.Peek(3)
+	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(start, []byte(mark)) {
+			return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), nil
+		}
+	}
+	return r, nil
+}
+
+// Lines splits at LF, CRLF or CR, for a bufio.Scanner.
+func Lines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	for i, c := range data {
+		switch {
+		case c > '\r':
+		case c == '\n':
+			return i + 1, data[:i], nil
+		case c != '\r':
+		case i+1 < len(data) && data[i+1] == '\n':
+			return i + 2, data[:i], nil
+		case i+1 < len(data) || atEOF:
+			return i + 1, data[:i], nil
+		}
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+// Split returns the lines of a text.
+func Split(text []byte) []string {
+	var lines []string
+	for len(text) > 0 {
+		advance, line, _ := Lines(text, true)
+		lines, text = append(lines, string(line)), text[advance:]
+	}
+	return lines
+}
+
+// Reason returns why a file could not be used, without its path.
+func Reason(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,74 @@
+package units
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// FormatExact spells a number with as many digits as it takes to read it back.
+func FormatExact(value float64) string {
+	if value == math.Trunc(value) && math.Abs(value) < 1e18 {
+		return strconv.FormatInt(int64(value), 10)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
+}
+
+// FormatNumber rounds to four significant digits.
+func FormatNumber(value float64) string { return FormatExact(fourDigits(value)) }
+
+// FormatSeconds gives four significant digits, as "1.205 ms".
+func FormatSeconds(seconds float64) string {
+	if seconds == 0 {
+		return "0 s"
+	}
+	return scaled(seconds*1e12, "ps", "ns", "us", "ms", "s")
+}
+
+// Format gives four significant digits and a decimal prefix, as "192 kB".
+func Format(value float64, unit string) string {
+	return scaled(value, unit, "k"+unit, "M"+unit, "G"+unit, "T"+unit, "P"+unit, "E"+unit)
+}
+
+// String is exact, because messages about sizes often turn on a single byte.
+func (b Bytes) String() string {
+	for _, unit := range []string{"GB", "GiB", "MB", "MiB", "kB", "KiB"} {
+		if size := Bytes(named[unit].Value); b != 0 && b%size == 0 {
+			return strconv.FormatInt(int64(b/size), 10) + " " + unit
+		}
+	}
+	return strconv.FormatInt(int64(b), 10) + " B"
+}
+
+func (b Bandwidth) String() string { return Format(float64(b), "B/s") }
+func (r FlopRate) String() string  { return Format(float64(r), "flop/s") }
+
+// Count spells a number of things, as "1 host" or "1,024 hosts".
+func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "s"):
+		noun += "es"
+	case strings.HasSuffix(noun, "ry"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return digits + " " + noun
+}
+
+func scaled(value float64, steps ...string) string {
+	for len(steps) > 1 && math.Abs(fourDigits(value)) >= 1000 {
+		value, steps = value/1000, steps[1:]
+	}
+	return FormatNumber(value) + " " + steps[0]
+}
+
+func fourDigits(value float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 3, 64), 64)
+	return rounded
+}

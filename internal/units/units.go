@@ -1,0 +1,112 @@
+// Package units reads and prints physical quantities, such as "160 MB/s" and "5 µs".
+package units
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// The quantities that models hold, in base units. Durations are sim.Time.
+type (
+	Bytes     int64
+	Bandwidth float64 // bytes a second
+	FlopRate  float64 // flops a second
+)
+
+// A Dimension is the power of each base unit, in the order of baseUnits.
+type Dimension [6]int
+
+var baseUnits = [len(Dimension{})]string{"s", "B", "flop", "J", "USD", "m"}
+
+var (
+	Number = Dimension{}
+	Time   = Dimension{0: 1}
+	Data   = Dimension{1: 1}
+	Work   = Dimension{2: 1}
+	Energy = Dimension{3: 1}
+	Money  = Dimension{4: 1}
+	Length = Dimension{5: 1}
+)
+
+func (d Dimension) Times(other Dimension) Dimension {
+	for i := range d {
+		d[i] += other[i]
+	}
+	return d
+}
+
+func (d Dimension) Per(other Dimension) Dimension {
+	for i := range d {
+		d[i] -= other[i]
+	}
+	return d
+}
+
+// String spells the dimension in base units, as "B/s".
+func (d Dimension) String() string {
+	var above []string
+	var below string
+	for i, power := range d {
+		for range power {
+			above = append(above, baseUnits[i])
+		}
+		for range -power {
+			below += "/" + baseUnits[i]
+		}
+	}
+	return strings.Join(above, "*") + below
+}
+
+// A Quantity is a value in base units.
+type Quantity struct {
+	Value     float64
+	Dimension Dimension
+}
+
+// String spells the quantity so that Parse reads it back exactly.
+func (q Quantity) String() string {
+	return strings.TrimSpace(FormatExact(q.Value) + " " + q.Dimension.String())
+}
+
+var (
+	// ErrNotANumber is returned for text that does not begin with a number.
+	ErrNotANumber = errors.New("is not a number")
+	// ErrComma is returned for a number with a comma, which may be a decimal point or separate thousands.
+	ErrComma = errors.New("has a comma, which may mean a decimal point or thousands")
+
+	leadingNumber = regexp.MustCompile(`^[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?`)
+)
+
+// An UnknownUnitError names a unit that does not exist, and those that differ from it only in letter case.
+type UnknownUnitError struct {
+	Unit  string
+	Alike []string
+}
+
+func (e *UnknownUnitError) Error() string { return fmt.Sprintf("has the unknown unit %q", e.Unit) }
+
+// Parse reads a finite number and its unit, if it has one. Its errors complete a sentence that begins with the text.
+func Parse(text string) (Quantity, error) {
+	text = strings.TrimSpace(text)
+	digits := leadingNumber.FindString(text)
+	if digits == "" {
+		return Quantity{}, ErrNotANumber
+	}
+	unit := strings.Join(strings.Fields(text[len(digits):]), "")
+	if strings.HasPrefix(unit, ",") {
+		return Quantity{}, ErrComma
+	}
+	q, ok := parseUnit(unit)
+	if !ok {
+		return Quantity{}, &UnknownUnitError{unit, unitsAlike(unit)}
+	}
+	value, err := strconv.ParseFloat(strings.ReplaceAll(digits, "_", ""), 64)
+	if q.Value *= value; err != nil || math.IsInf(q.Value, 0) {
+		return Quantity{}, errors.New("is too large")
+	}
+	return q, nil
+}
