@@ -1,0 +1,111 @@
+// Package document holds a model as a tree in which every value knows where it was written. It parses YAML, merges
+// and edits trees, evaluates ${...}, and decodes a tree into structs by their tags.
+package document
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+type Kind int
+
+const (
+	Scalar Kind = iota
+	List
+	Mapping
+	// Null stands for a key that is left out on purpose; Blank, for one whose value was not written.
+	Null
+	Blank
+)
+
+func (k Kind) String() string {
+	return [...]string{"a single value", "a list", "a mapping", "null", "nothing"}[k]
+}
+
+// A Node is a value in a document. Nodes may be shared, so none is changed once it is in a tree.
+type Node struct {
+	Kind   Kind
+	Text   string
+	Items  []*Node
+	Fields []Field
+	Pos    diag.Pos
+	// Dir is the folder to which a path in Text is relative.
+	Dir string
+}
+
+type Field struct{ Key, Value *Node }
+
+func NewScalar(text string, at diag.Pos) *Node { return &Node{Kind: Scalar, Text: text, Pos: at} }
+func NewMapping(at diag.Pos) *Node             { return &Node{Kind: Mapping, Pos: at} }
+
+// Get follows keys through mappings. It returns nil where one is left out.
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		i := n.index(key)
+		if i < 0 || n.Fields[i].Value.Kind == Null {
+			return nil
+		}
+		n = n.Fields[i].Value
+	}
+	return n
+}
+
+func (n *Node) Keys() []string {
+	if n == nil {
+		return nil
+	}
+	keys := make([]string, len(n.Fields))
+	for i, field := range n.Fields {
+		keys[i] = field.Key.Text
+	}
+	return keys
+}
+
+// With returns a copy in which a path of keys leads to value, through new mappings where there were none.
+func (n *Node) With(value *Node, keys ...string) *Node {
+	if len(keys) == 0 {
+		return value
+	}
+	return n.withField(Field{NewScalar(keys[0], value.Pos), n.Get(keys[0]).With(value, keys[1:]...)})
+}
+
+// Without returns a copy that lacks the value at a path of keys.
+func (n *Node) Without(keys ...string) *Node {
+	if n.Get(keys...) == nil {
+		return n
+	}
+	return n.With(&Node{Kind: Null}, keys...)
+}
+
+// Merge lays a later tree over an earlier one. Mappings merge key by key; anything else replaces.
+func Merge(earlier, later *Node) *Node {
+	if earlier == nil || earlier.Kind != Mapping || later.Kind != Mapping {
+		return later
+	}
+	for _, field := range later.Fields {
+		earlier = earlier.withField(Field{field.Key, Merge(earlier.Get(field.Key.Text), field.Value)})
+	}
+	return earlier
+}
+
+func (n *Node) withField(field Field) *Node {
+	if n == nil || n.Kind != Mapping {
+		n = NewMapping(field.Key.Pos)
+	}
+	changed := *n
+	changed.Fields = slices.Clone(n.Fields)
+	if i := n.index(field.Key.Text); i >= 0 {
+		changed.Fields[i].Value = field.Value
+	} else {
+		changed.Fields = append(changed.Fields, field)
+	}
+	return &changed
+}
+
+func (n *Node) index(key string) int {
+	if n == nil {
+		return -1
+	}
+	return slices.IndexFunc(n.Fields, func(f Field) bool { return f.Key.Text == key })
+}

@@ -1,0 +1,143 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+const (
+	maxDepth = 100
+	// maxAliased bounds how many values a file's aliases may stand for, since each is walked as if written out.
+	maxAliased = 1 << 20
+)
+
+// Parse reads one YAML document. Paths in it are relative to dir.
+func Parse(text []byte, file, dir string) (*Node, error) {
+	lines := textfile.Split(text)
+	return parse(text, dir, func(line, column int) diag.Pos {
+		at := diag.Pos{File: file, Line: line, Column: column}
+		if line >= 1 && line <= len(lines) {
+			at.Text = lines[line-1]
+		}
+		return at
+	})
+}
+
+type parser struct {
+	dir     string
+	locate  func(line, column int) diag.Pos
+	aliased int
+}
+
+func parse(text []byte, dir string, locate func(line, column int) diag.Pos) (*Node, error) {
+	p := &parser{dir: dir, locate: locate}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var first, second yaml.Node
+	if err := decoder.Decode(&first); err == io.EOF {
+		return &Node{Kind: Blank, Pos: locate(1, 1)}, nil
+	} else if err != nil {
+		return nil, p.syntaxError(err)
+	}
+	if err := decoder.Decode(&second); err != nil && err != io.EOF {
+		return nil, p.syntaxError(err)
+	} else if err == nil && second.Content[0].Tag != "!!null" {
+		return nil, locate(second.Line, 0).Errorf("a second YAML document begins here").
+			Hint("put it in a file of its own, and give both files")
+	}
+	return p.convert(first.Content[0], 0, false)
+}
+
+var unquotedInBraces = regexp.MustCompile(`[\[{].*(\$\{|\w\[\d|:\[\d)`)
+
+func (p *parser) syntaxError(err error) error {
+	at, message := p.locate(0, 0), err.Error()
+	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
+		at, message = p.locate(load.Mark.Line, load.Mark.Column), load.Message
+		if at.Text == "" && load.ContextMark.Line > 0 {
+			at = p.locate(load.ContextMark.Line, load.ContextMark.Column)
+		}
+	}
+	problem := at.Errorf("not valid YAML: %s", message)
+	switch {
+	case unquotedInBraces.MatchString(at.Text):
+		return problem.Hint(`inside {...} or [...], put quotes around a value such as "n[0-3]" or "${size}"`)
+	case strings.Contains(at.Text, "\t"):
+		return problem.Hint("indent with spaces, not tabs")
+	case strings.Contains(message, "UTF-8"):
+		return problem.Hint("save the file as UTF-8")
+	}
+	return problem.Hint("check the indentation, quotes and brackets here and in the line above")
+}
+
+func (p *parser) convert(from *yaml.Node, depth int, inAlias bool) (*Node, error) {
+	n := &Node{Text: from.Value, Pos: p.locate(from.Line, from.Column), Dir: p.dir}
+	if inAlias {
+		p.aliased++
+	}
+	if depth > maxDepth || p.aliased > maxAliased {
+		return nil, n.Pos.Errorf("values nest over %d deep, or aliases stand for over %d values", maxDepth, maxAliased).
+			Hint("look for an alias inside its own anchor")
+	}
+	if from.Kind == yaml.AliasNode {
+		return p.convert(from.Alias, depth+1, true)
+	}
+	children := make([]*Node, len(from.Content))
+	for i, child := range from.Content {
+		var err error
+		if children[i], err = p.convert(child, depth+1, inAlias); err != nil {
+			return nil, err
+		}
+	}
+	n.Pos.Width = utf8.RuneCountInString(from.Value)
+	switch {
+	case from.Kind == yaml.SequenceNode:
+		n.Kind, n.Items = List, children
+	case from.Kind == yaml.MappingNode:
+		return fillMapping(n, children)
+	case from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
+		n.Pos.Width += len(`""`)
+	case from.Tag == "!!null" && from.Value == "":
+		n.Kind = Blank
+	case from.Tag == "!!null":
+		n.Kind = Null
+	}
+	return n, nil
+}
+
+func fillMapping(n *Node, keysAndValues []*Node) (*Node, error) {
+	n.Kind = Mapping
+	seen := map[string]*Node{}
+	var inherited []*Node
+	for i := 0; i < len(keysAndValues); i += 2 {
+		key, value := keysAndValues[i], keysAndValues[i+1]
+		switch first := seen[key.Text]; {
+		case key.Kind != Scalar:
+			return nil, key.Pos.Errorf("a key must be a name, not %s", key.Kind).Hint("put quotes around it")
+		case first != nil:
+			return nil, key.Pos.Errorf("%q is given twice, first at %s", key.Text, first.Pos).Hint("keep one of them")
+		case key.Text == "<<":
+			inherited = append([]*Node{value}, value.Items...)
+		default:
+			n.Fields = append(n.Fields, Field{key, value})
+		}
+		seen[key.Text] = key
+	}
+	for _, base := range inherited {
+		for _, field := range base.Fields {
+			if seen[field.Key.Text] == nil {
+				seen[field.Key.Text] = field.Key
+				n.Fields = append(n.Fields, field)
+			}
+		}
+	}
+	return n, nil
+}

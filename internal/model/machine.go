@@ -1,0 +1,86 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+type Machine struct {
+	document.Origin
+	Topology     Topology           `key:"topology,required" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}"`
+	Routing      string             `key:"routing" oneof:"minimal dimension-order destination-mod-k random simgrid" help:"how packets find their way; each kind of topology has its default"`
+	Node         Node               `key:"node"`
+	RanksPerHost int                `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
+	Link         Link               `key:"link,required" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink     Link               `key:"host_link" help:"what differs on the cables of hosts"`
+	Links        document.Map[Link] `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	Switch       Switch             `key:"switch"`
+	NIC          NIC                `key:"nic"`
+	Loopback     Loopback           `key:"loopback"`
+	MPI          MPI                `key:"mpi"`
+}
+
+func (m *Machine) Validate() error {
+	if m.Link.Bandwidth == 0 {
+		return m.Link.At().Errorf(`link needs "bandwidth"`).Hint("add bandwidth: 100 Gb/s")
+	}
+	if m.RanksPerHost == 0 {
+		m.RanksPerHost = m.Node.Cores
+	}
+	return nil
+}
+
+type Node struct {
+	document.Origin
+	Cores int            `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
+	Speed units.FlopRate `key:"speed,positive" help:"the speed of one core; without it computing takes no time, with a warning"`
+}
+
+// Link describes a full-duplex cable. What it leaves out comes from a more general description.
+type Link struct {
+	document.Origin
+	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"in each direction"`
+	Latency   sim.Time        `key:"latency" max:"1 h" help:"from one end to the other"`
+}
+
+// Over fills in what l leaves out.
+func (l Link) Over(base Link) Link {
+	if l.Has("bandwidth") {
+		base.Bandwidth = l.Bandwidth
+	}
+	if l.Has("latency") {
+		base.Latency = l.Latency
+	}
+	return base
+}
+
+// The kinds of flow control.
+const (
+	Credit = "credit"
+	StopGo = "stop-go"
+)
+
+type Switch struct {
+	document.Origin
+	Latency         sim.Time    `key:"latency" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
+	Gap             sim.Time    `key:"gap" default:"0" max:"1 h" help:"idle time between two packets, on each channel of an input or an output"`
+	FlowControl     string      `key:"flow_control" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
+	Buffer          units.Bytes `key:"buffer,positive,auto" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
+	StopAt          units.Bytes `key:"stop_at,positive,auto" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
+	GoAt            units.Bytes `key:"go_at,positive,auto" default:"auto" help:"with stop-go, the fill at which it sends GO"`
+	VirtualChannels int         `key:"virtual_channels,positive,auto" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
+}
+
+type NIC struct {
+	document.Origin
+	Startup sim.Time    `key:"startup" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
+	MTU     units.Bytes `key:"mtu,positive" help:"the most payload in a packet; without it a message is one packet"`
+	Header  units.Bytes `key:"header" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
+}
+
+type Loopback struct {
+	document.Origin
+	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"of each message between ranks on one host; without it their bytes take no time"`
+	Latency   sim.Time        `key:"latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
+}

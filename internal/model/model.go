@@ -1,0 +1,41 @@
+// Package model declares the keys of a model file, and checks each value that can be checked alone.
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+)
+
+// Version is the format of model files that this program reads and writes.
+const Version = 1
+
+// The network levels.
+const (
+	ByteLevel   = "byte"
+	PacketLevel = "packet"
+)
+
+type Model struct {
+	document.Origin
+	Version     int            `key:"cutthrough,required" help:"the version of the file's format, which is 1"`
+	Description string         `key:"description" help:"one line on what the model is"`
+	Include     []string       `key:"include" help:"files or built-in names to merge before this one"`
+	Params      *document.Node `key:"params" help:"values for ${...} and --set"`
+	Machine     Machine        `key:"machine"`
+	Network     string         `key:"network" default:"packet" oneof:"byte packet" help:"the level of detail"`
+	Seed        int64          `key:"seed" default:"1" help:"the seed of every random draw"`
+	Workload    *document.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
+}
+
+// Decode evaluates the ${...} in a merged tree, and reads it.
+func Decode(tree *document.Node) (*Model, error) {
+	params := tree.Get("params")
+	if params != nil && params.Kind != document.Mapping && params.Kind != document.Blank {
+		return nil, params.Pos.Errorf("params must be a mapping, not %s", params.Kind).Hint("write params: {size: 4 KiB}")
+	}
+	evaluated, err := document.NewScope(params, nil).Evaluate(tree.Without("description"))
+	if err != nil {
+		return nil, err
+	}
+	var m Model
+	return &m, document.Decode(evaluated, "the model", &m)
+}

@@ -1,0 +1,172 @@
+package model
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// Topology is one of the kinds in TopologyKinds.
+type Topology struct {
+	Kind string
+	Spec any
+	Pos  diag.Pos
+}
+
+// TopologyKinds returns an empty spec for each kind.
+func TopologyKinds() map[string]any {
+	return map[string]any{"wired": &Wired{}, "star": &Star{}, "mesh": &Grid{}, "torus": &Grid{}, "fat-tree": &FatTree{}}
+}
+
+func (Topology) Shape() string { return "mapping" }
+
+func (t *Topology) DecodeNode(n *document.Node, name string) (err error) {
+	kinds := TopologyKinds()
+	if t.Kind, err = document.KindOf(n, name, slices.Sorted(maps.Keys(kinds))); err != nil {
+		return err
+	}
+	t.Spec, t.Pos = kinds[t.Kind], n.Pos
+	return document.Decode(n, "the "+t.Kind+" topology", t.Spec)
+}
+
+type kinded struct {
+	document.Origin
+	Kind string `key:"kind"`
+}
+
+type Wired struct {
+	kinded
+	Hosts    []document.Text   `key:"hosts,required" help:"names or ranges, as in [a, \"n[0-3]\"]"`
+	Switches document.Map[int] `key:"switches" help:"the number of ports of each, as in {\"s[0-1]\": 8}"`
+	Cables   []Cable           `key:"cables,required" help:"each as in n[0-3] -- s0:[0-3], or as a mapping with that under ends"`
+}
+
+// A Cable joins two ends, or two ranges of ends element by element.
+type Cable struct {
+	Ends document.Text `key:"ends,required" help:"the two ends, as in a -- s0:0"`
+	Link
+}
+
+func (c *Cable) DecodeNode(n *document.Node, _ string) error {
+	if n.Kind != document.Mapping {
+		return document.Decode(n, "a cable", &c.Ends)
+	}
+	type plain Cable
+	return document.Decode(n, "a cable", (*plain)(c))
+}
+
+type Star struct {
+	kinded
+	Hosts Hosts `key:"hosts,required" help:"the hosts on the one switch"`
+}
+
+type Grid struct {
+	kinded
+	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
+	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
+	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
+	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"on each switch"`
+}
+
+func (g *Grid) Validate() error {
+	if len(g.Shape) == 0 && !g.Has("hosts") {
+		return g.At().Errorf(`a %s needs "shape" or "hosts"`, g.Kind).Hint("add shape: [8, 8]")
+	}
+	if len(g.Shape) > 0 && g.Has("dimensions") && g.Dimensions != len(g.Shape) {
+		return g.At("dimensions").Errorf("dimensions disagrees with the shape").Hint("leave it out")
+	}
+	return nil
+}
+
+type FatTree struct {
+	kinded
+	Down   []int `key:"down,positive" max:"4096" help:"children of a switch at each level, leaves first"`
+	Up     []int `key:"up,positive" max:"4096" help:"parents of a host, then of a switch at each level but the top"`
+	Cables []int `key:"cables,positive" max:"4096" help:"parallel cables to each parent, as for up; by default 1"`
+	Hosts  Hosts `key:"hosts" help:"with radix, the tree gets as many levels as these need"`
+	Radix  int   `key:"radix,positive" max:"4096" help:"ports of a switch"`
+	Taper  int   `key:"taper,positive" default:"1" help:"a leaf's down ports for each of its up ports"`
+}
+
+func (f *FatTree) Validate() error {
+	const remedy = "give down and up, as in {down: [4, 4], up: [1, 4]}; or hosts and radix, and perhaps taper"
+	byLevels := f.Has("down") || f.Has("up") || f.Has("cables")
+	switch {
+	case byLevels && (f.Has("radix") || f.Has("taper")):
+		return f.At().Errorf("this fat tree is described in two ways").Hint(remedy)
+	case byLevels && (len(f.Down) == 0 || len(f.Up) != len(f.Down) || f.Has("cables") && len(f.Cables) != len(f.Down)):
+		return f.At("up").Errorf("down, up and any cables need one number for each level").Hint(remedy)
+	case byLevels && (f.Up[0] != 1 || f.Has("cables") && f.Cables[0] != 1):
+		return f.At("up").Errorf("a host has one port, so up and cables must begin with 1").Hint(remedy)
+	case byLevels:
+		return nil
+	case !f.Has("hosts") || !f.Has("radix"):
+		return f.At().Errorf("the size of this fat tree is not given").Hint(remedy)
+	case f.Radix < 4:
+		return f.At("radix").Errorf("a fat tree needs switches of at least 4 ports").Hint("try radix: 32")
+	case f.Taper >= f.Radix:
+		return f.At("taper").Errorf("taper %d leaves no up port on a leaf", f.Taper).Hint("use at most %d", f.Radix-1)
+	}
+	return nil
+}
+
+// Hosts are given by a count, by names, or by the word auto, which sizes a topology to its workload.
+type Hosts struct {
+	Count int
+	Names []document.Text
+	Auto  bool
+	Pos   diag.Pos
+}
+
+func (Hosts) Shape() string { return "count, names or auto" }
+
+func (h *Hosts) DecodeNode(n *document.Node, name string) error {
+	h.Pos = n.Pos
+	if h.Auto = n.Text == "auto"; h.Auto {
+		return nil
+	}
+	if _, err := units.Parse(n.Text); err == nil || n.Kind == document.Blank {
+		if err := document.Decode(n, name, &h.Count); err != nil {
+			return err
+		}
+	} else {
+		var patterns []document.Text
+		if err := document.Decode(n, name, &patterns); err != nil {
+			return err
+		}
+		if h.Names, err = Expand(patterns...); err != nil {
+			return err
+		}
+		if h.Count = len(h.Names); n.Kind == document.Scalar && !strings.ContainsAny(n.Text, "[,") {
+			return n.Pos.Errorf("hosts %q is not a count", n.Text).Hint(`write a number, auto, or names such as "n[0-3]"`)
+		}
+	}
+	if h.Count < 1 || h.Count > hostlist.MaxNames {
+		return n.Pos.Errorf("there must be from 1 to %d hosts", hostlist.MaxNames).Hint("try hosts: 16")
+	}
+	return nil
+}
+
+// Expand returns the names that patterns stand for, each with its pattern's place.
+func Expand(patterns ...document.Text) ([]document.Text, error) {
+	var all []document.Text
+	for _, pattern := range patterns {
+		names, err := hostlist.Expand(pattern.Value)
+		if err != nil {
+			return nil, pattern.Pos.Errorf("%q %s", pattern.Value, err).Hint("a range looks like n[0-3] or n[0-3,8]")
+		}
+		if len(all)+len(names) > hostlist.MaxNames {
+			return nil, pattern.Pos.Errorf("there are over %d names, which is the limit", hostlist.MaxNames).
+				Hint("model a part of the machine")
+		}
+		for _, name := range names {
+			all = append(all, document.Text{Value: name, Pos: pattern.Pos})
+		}
+	}
+	return all, nil
+}

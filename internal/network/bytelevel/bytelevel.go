@@ -1,0 +1,214 @@
+// Package bytelevel is the plain, literal model of a cut-through network: every byte, credit, STOP and GO is an event.
+// It is slow, handles buffers of any size, and is the oracle for the packet level.
+//
+// A byte may leave a switch one switch latency after it began to arrive, and cannot end there sooner than one switch
+// latency after it has arrived whole. Its room in the buffer is free as soon as it begins to leave.
+package bytelevel
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+type engine struct {
+	*network.Interfaces
+	ports []*port
+
+	arriving, crediting, stopping, going, stepping sim.Kind
+}
+
+// A port is an output, its wire, and the input at the far end.
+type port struct {
+	*network.Wire
+	id    int32
+	lanes []*lane
+	// wireFree and inputFree are when each has finished with its present byte.
+	wireFree, inputFree sim.Time
+	lastLane            int
+}
+
+// A lane is one virtual channel of a port.
+type lane struct {
+	port    *port
+	channel int32
+
+	holder *network.Packet
+	// from is the lane whose buffer the holder's bytes come from, or nil at a host.
+	from      *lane
+	sent      int64
+	free      sim.Time
+	lastInput int32
+	credits   int64
+	stopped   bool
+
+	cable, buffer sim.FIFO[symbol]
+	fill          int64
+	saidStop      bool
+	// The packet at the buffer's front wants a hop, which it may ask for from frontFree on.
+	wants     *routing.Hop
+	granted   bool
+	frontFree sim.Time
+}
+
+// A symbol is one byte, or the whole of a packet that has none.
+type symbol struct {
+	packet *network.Packet
+	// start and end are the earliest times at which it may begin and finish leaving the far switch.
+	start, end sim.Time
+}
+
+func (s symbol) size() int64 { return min(s.packet.Bytes, 1) }
+
+func New(ends *network.Interfaces) network.Network {
+	e := &engine{Interfaces: ends, ports: make([]*port, len(ends.Wires))}
+	for id, wire := range e.Wires {
+		if wire == nil {
+			continue
+		}
+		p := &port{Wire: wire, id: int32(id), lastLane: e.Channels - 1}
+		for channel := range int32(e.Channels) {
+			p.lanes = append(p.lanes, &lane{port: p, channel: channel, lastInput: -1, credits: wire.Buffer})
+		}
+		e.ports[id] = p
+	}
+	onLane := func(handle func(*lane)) sim.Kind {
+		return e.Kernel.OnAct(func(id, channel int32) { handle(e.ports[id].lanes[channel]) })
+	}
+	e.arriving = onLane(e.arrive)
+	e.crediting = onLane(func(l *lane) { l.credits++; e.poke(l.port.id, 0) })
+	e.stopping = onLane(func(l *lane) { l.stopped = true })
+	e.going = onLane(func(l *lane) { l.stopped = false; e.poke(l.port.id, 0) })
+	e.stepping = e.Kernel.OnDecision(func(id, _ int32) { e.step(e.ports[id]) })
+	return e
+}
+
+func (e *engine) Send(m *network.Message) {
+	e.Accept(m)
+	e.poke(m.Src, 0)
+}
+
+// poke has a port look at its state at a time, or now if that is past.
+func (e *engine) poke(port int32, at sim.Time) {
+	e.Kernel.At(max(at, e.Kernel.Now()), e.stepping, port, 0)
+}
+
+// signal sends an event across a lane's cable, in either direction.
+func (e *engine) signal(kind sim.Kind, l *lane) {
+	e.Kernel.At(e.Kernel.Now()+l.port.Latency, kind, l.port.id, l.channel)
+}
+
+func (e *engine) arrive(l *lane) {
+	s := l.cable.Pop()
+	l.buffer.Push(s)
+	if l.fill += s.size(); l.fill > l.port.Buffer {
+		e.Kernel.Fail(errOverflow)
+	}
+	if l.port.StopAt != 0 && l.fill >= l.port.StopAt && !l.saidStop {
+		l.saidStop = true
+		e.signal(e.stopping, l)
+	}
+	if l.buffer.Len() == 1 {
+		e.offerFront(l)
+	}
+}
+
+// offerFront tells the port that a buffer's first byte wants when that byte is ready.
+func (e *engine) offerFront(l *lane) {
+	s := l.buffer.At(0)
+	if l.wants == nil {
+		l.wants = new(e.Route(e.Neighbour(l.port.id), s.packet))
+	}
+	e.poke(l.wants.Port, max(s.start, l.frontFree, l.port.inputFree))
+}
+
+func (e *engine) step(p *port) {
+	now := e.Kernel.Now()
+	if now < p.wireFree {
+		return
+	}
+	if e.IsHost(p.id) {
+		e.load(p)
+	} else {
+		e.allocate(p)
+	}
+	for i := range p.lanes {
+		l := p.lanes[(p.lastLane+1+i)%len(p.lanes)]
+		if now >= p.wireFree && l.canSend(now) {
+			e.send(l)
+			return
+		}
+	}
+}
+
+func (l *lane) canSend(now sim.Time) bool {
+	if l.holder == nil || l.holder.Bytes > 0 && (l.stopped || l.credits == 0) {
+		return false
+	}
+	return l.from == nil || l.from.buffer.Len() > 0 && l.from.buffer.At(0).start <= now && l.from.port.inputFree <= now
+}
+
+func (e *engine) send(l *lane) {
+	p, packet, now := l.port, l.holder, e.Kernel.Now()
+	size := min(packet.Bytes, 1)
+	end := now + p.Pace.For(l.sent+size) - p.Pace.For(l.sent)
+	if l.from != nil {
+		end = max(end, l.from.buffer.At(0).end)
+	}
+	if p.StopAt == 0 {
+		l.credits -= size
+	}
+	switch delay := p.Latency + e.Switch.Latency; {
+	case !p.ToHost:
+		l.cable.Push(symbol{packet, now + delay, end + delay})
+		e.signal(e.arriving, l)
+	case l.sent == 0:
+		e.Reached(packet, now+p.Latency)
+	}
+	l.sent += size
+	isTail := l.sent == packet.Bytes
+	if l.from != nil {
+		e.drain(l.from, end, isTail)
+	}
+	p.wireFree, p.lastLane = end, int(l.channel)
+	e.poke(p.id, end)
+	if isTail {
+		e.release(l, end)
+	}
+}
+
+// drain takes the first byte from a lane's buffer, which keeps the input busy until end.
+func (e *engine) drain(l *lane, end sim.Time, isTail bool) {
+	size := l.buffer.Pop().size()
+	l.fill -= size
+	if l.port.StopAt == 0 && size > 0 {
+		e.signal(e.crediting, l)
+	}
+	if l.saidStop && l.fill <= l.port.GoAt {
+		l.saidStop = false
+		e.signal(e.going, l)
+	}
+	if isTail {
+		l.wants, l.granted, l.frontFree = nil, false, end+e.Switch.Gap
+	}
+	l.port.inputFree = end
+	// The other lanes are offered first, so that they share the input in turn.
+	for i := range l.port.lanes {
+		if other := l.port.lanes[(int(l.channel)+1+i)%len(l.port.lanes)]; other.buffer.Len() > 0 {
+			e.offerFront(other)
+		}
+	}
+}
+
+func (e *engine) release(l *lane, end sim.Time) {
+	if l.from == nil {
+		e.Left(l.holder, end)
+	} else {
+		l.free = end + e.Switch.Gap
+		e.poke(l.port.id, l.free)
+	}
+	if l.port.ToHost {
+		e.Landed(l.holder, end+l.port.Latency)
+	}
+	l.holder = nil
+}

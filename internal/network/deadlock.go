@@ -1,0 +1,34 @@
+package network
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// DeadlockRemedy goes with every cycle of ports.
+const DeadlockRemedy = "change the routes so that they close no loop, or give a torus two virtual channels"
+
+// Diagnose does the work of [Network.Deadlock]. The level's function adds an edge from each buffer to the channel
+// that its first packet holds or waits for, with virtual channels as classes.
+func (n *Interfaces) Diagnose(addWaits func(*routing.Dependencies)) error {
+	if n.inside == 0 {
+		return nil
+	}
+	waits := routing.NewDependencies(n.Graph, n.Channels)
+	addWaits(waits)
+	cycle := waits.Cycle()
+	if cycle == nil {
+		return fmt.Errorf("internal error: %s stopped with no cycle of ports", units.Count(n.inside, "message"))
+	}
+	return &diag.Deadlock{
+		Summary: fmt.Sprintf("the network stops at %s, with %s undelivered", n.Kernel.Now(), units.Count(n.inside, "message")),
+		Details: []string{
+			"packets fill each of these ports and wait for the next, in a cycle: " + strings.Join(cycle, ", "),
+			DeadlockRemedy,
+		},
+	}
+}

@@ -1,0 +1,59 @@
+// Package network defines what every level of detail offers, and holds what the levels that move packets share:
+// the fabric's parameters and the hosts' interfaces.
+package network
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// A Network carries messages between hosts.
+type Network interface {
+	// Send takes a message now. The message must stay untouched until it has arrived.
+	Send(m *Message)
+	// Deadlock is for when no event is left. It says why messages are still inside, or returns nil.
+	Deadlock() error
+	// Hops returns how often a packet has crossed a switch.
+	Hops() int64
+}
+
+// A Notice is a moment in a message's life. Notices combine as a set.
+type Notice uint8
+
+const (
+	// Departed is when the last byte has left the sender.
+	Departed Notice = 1 << iota
+	// FirstByte is when the message's first packet begins to reach the receiver.
+	FirstByte
+	// Arrived is when the receiver has every byte. It comes last.
+	Arrived
+)
+
+type Listener interface {
+	Notify(Notice)
+}
+
+type Message struct {
+	Src, Dst int32
+	Bytes    int64
+	// Route, if set, takes the place of the machine's routing.
+	Route []routing.Hop
+	// The messages of one of a host's streams leave in order, while streams take turns packet by packet.
+	// A message with Stream 0 is a stream by itself.
+	Stream int64
+	// Listener hears of the arrival, and of the other notices in Wants.
+	Listener Listener
+	Wants    Notice
+
+	transit
+}
+
+// transit is the state of a message inside the network.
+type transit struct {
+	// next is the message whose turn follows; behind is the following one of this stream.
+	next, behind *Message
+	cut          int64
+	// open counts the packets on their way, and one more until the message has departed.
+	open int64
+	end  sim.Time
+}

@@ -1,0 +1,186 @@
+package packet
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+const everyChannel = ^uint64(0)
+
+// runs is the engine for one virtual channel. Its only event is a port choosing its next packet.
+//
+// A packet keeps a port until its tail has left, so nothing can disturb it there: the port at once commits as many
+// bytes as it has credit for, at their future times. Those bytes are credit for the port behind, which does the same.
+type runs struct {
+	*network.Interfaces
+	links    []link
+	choosing sim.Kind
+	packets  sim.Pool[packet]
+	gap      sim.Time
+	// mixed is set if links differ in speed.
+	mixed bool
+}
+
+// A link is a port, its wire, and the buffer at the far end.
+type link struct {
+	holder *packet
+	// from is the link that brings the holder's bytes, or nil at a host.
+	from *link
+	// clock is when the port can next send.
+	clock  sim.Time
+	unsent int64
+	credit credit
+	wire   *wire
+	// due is the time of the port's next choice, or Never.
+	due      sim.Time
+	requests requests
+	buffer   buffer
+
+	port, farPort, farNode, lastInput int32
+}
+
+func newRuns(ends *network.Interfaces) *runs {
+	n := &runs{Interfaces: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
+	n.choosing = n.Kernel.OnDecision(n.choose)
+	n.mixed = slices.ContainsFunc(n.Kinds, func(w *network.Wire) bool { return w.Pace != n.Kinds[0].Pace })
+	wires := newWires(n.Fabric)
+	for i, from := range n.Wires {
+		if w, port := wires[from], int32(i); w != nil {
+			n.links[port] = link{
+				wire: w, credit: credit{run: run{bytes: w.window}}, due: sim.Never,
+				port: port, farPort: n.Peer[port], farNode: n.Neighbour(port), lastInput: -1,
+			}
+		}
+	}
+	return n
+}
+
+func (n *runs) Send(m *network.Message) {
+	n.Accept(m)
+	if l := &n.links[m.Src]; l.holder == nil {
+		n.wake(l, max(l.clock, n.Kernel.Now()))
+	}
+}
+
+func (n *runs) wake(l *link, at sim.Time) {
+	if at < l.due {
+		l.due = at
+		n.Kernel.At(at, n.choosing, l.port, 0)
+	}
+}
+
+func (n *runs) choose(port, _ int32) {
+	l, now := &n.links[port], n.Kernel.Now()
+	if l.due != now {
+		return // An earlier request overtook this choice.
+	}
+	l.due = sim.Never
+	if n.IsHost(port) {
+		l.holder, l.clock = n.packets.Get(), now+n.Startup
+		n.Cut(port, &l.holder.Packet)
+		l.holder.channels, l.holder.trail = everyChannel, l.holder.trail[:0]
+	} else {
+		l.holder, l.clock = l.requests.grant(now, &l.lastInput, everyChannel), now
+		l.from = &n.links[l.holder.came]
+	}
+	l.unsent = l.holder.Bytes
+	n.advance(l)
+}
+
+// advance commits what a link has credit for, then what that frees on the links behind it.
+func (n *runs) advance(l *link) {
+	for l != nil && l.holder != nil && (l.credit.bytes > 0 || l.unsent == 0) {
+		from := l.from
+		n.commit(l)
+		// A slow link behind must be up to date before the next run asks it for its bytes.
+		if l.holder == nil || l.credit.bytes == 0 {
+			l = from
+		} else if n.mixed {
+			n.advance(from)
+		}
+	}
+}
+
+// commit sends the holder's next run.
+func (n *runs) commit(l *link) {
+	p, w := l.holder, l.wire
+	var r run
+	if l.unsent > 0 {
+		r = l.credit.take(l.unsent)
+	}
+	start := max(l.clock, r.start)
+	end, pace := start+w.pace.For(r.bytes), w.pace
+	if n.mixed {
+		end, pace = l.stretch(r, start, end)
+	}
+	if l.unsent == p.Bytes {
+		n.sendHead(l, p, start+w.delay)
+	}
+	l.unsent, l.clock = l.unsent-r.bytes, end
+	if from := l.from; from != nil && r.bytes > 0 {
+		from.credit.add(run{r.bytes, start + from.wire.creditDelay, pace}, from.wire.pace, max(from.clock, n.Kernel.Now()))
+	}
+	if l.unsent == 0 {
+		n.release(l, p)
+	}
+}
+
+func (n *runs) sendHead(l *link, p *packet, arrival sim.Time) {
+	if l.wire.toHost {
+		n.Reached(&p.Packet, arrival)
+		return
+	}
+	p.ready, p.input, p.came = arrival, l.farPort, l.port
+	if l.buffer.enter(p) {
+		n.request(l.farNode, p)
+	}
+}
+
+func (n *runs) request(node int32, p *packet) {
+	l := &n.links[n.Route(node, &p.Packet).Port]
+	l.requests.add(p)
+	if l.holder == nil {
+		n.wake(l, max(p.ready, l.clock))
+	}
+}
+
+// release frees a port, and the front of the buffer behind it, from the time at which the tail passes.
+func (n *runs) release(l *link, p *packet) {
+	l.holder = nil
+	if l.wire.toHost {
+		// The links behind finish with the packet in this same event, before any can be taken from the pool.
+		n.Landed(&p.Packet, l.clock+l.wire.delay)
+		n.packets.Put(p)
+	}
+	if l.from == nil {
+		n.Left(&p.Packet, l.clock)
+		if n.HasPacket(l.port) {
+			n.wake(l, l.clock)
+		}
+		return
+	}
+	l.clock += n.gap
+	if l.requests.first != nil {
+		n.wake(l, max(l.clock, l.requests.earliest(everyChannel)))
+	}
+	if next := l.from.buffer.leave(l.clock); next != nil {
+		n.request(l.from.farNode, next)
+	}
+}
+
+func (n *runs) Deadlock() error {
+	return n.Diagnose(func(waits *routing.Dependencies) {
+		for i := range n.links {
+			l := &n.links[i]
+			if l.holder != nil && l.from != nil {
+				waits.Add(routing.Hop{Port: l.from.port}, routing.Hop{Port: l.port})
+			}
+			for p := l.requests.first; p != nil; p = p.next {
+				waits.Add(routing.Hop{Port: p.came}, routing.Hop{Port: l.port})
+			}
+		}
+	})
+}

@@ -1,0 +1,158 @@
+package routing
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
+)
+
+// A shortest router takes shortest paths through any cabling. Where several ports serve, it draws one, or else picks
+// one by a digit of the destination's number, which on a tree is destination-mod-k.
+type shortest struct {
+	*topology.Graph
+	random bool
+	// tables holds a table for each switch that has hosts, once a packet has needed it.
+	tables []*table
+}
+
+// A table gives the ways from every switch to one last switch.
+type table struct {
+	rows    []row
+	ports   []int32
+	longest int
+}
+
+type row struct {
+	first, count int32
+	// place is the value of the digit that this switch reads: the product of the choices before it.
+	place int32
+}
+
+func newShortest(g *topology.Graph, random bool) *shortest {
+	return &shortest{g, random, make([]*table, g.Switches())}
+}
+
+func (r *shortest) Classes() int { return 1 }
+
+func (r *shortest) Next(node int32, h *Header) Hop {
+	last := r.Neighbour(h.Dst)
+	if node == last {
+		return Hop{r.Peer[h.Dst], AnyClass}
+	}
+	if r.tables[last-r.Hosts] == nil {
+		r.tables[last-r.Hosts] = r.tableTo(last)
+	}
+	ports := r.choices(r.tables[last-r.Hosts], node, h.Dst)
+	if len(ports) > 1 {
+		return Hop{ports[h.Dice.Below(len(ports))], AnyClass}
+	}
+	return Hop{ports[0], AnyClass}
+}
+
+// choices returns the ports that a packet may take from a switch: none at its last.
+func (r *shortest) choices(t *table, node, dst int32) []int32 {
+	row := t.rows[node-r.Hosts]
+	ports := t.ports[row.first : row.first+row.count]
+	if r.random || row.count <= 1 {
+		return ports
+	}
+	return ports[dst/row.place%row.count:][:1]
+}
+
+func (r *shortest) tableTo(last int32) *table {
+	distance, order := r.Distances(last)
+	t := &table{rows: make([]row, r.Switches())}
+	for _, node := range slices.Backward(order) {
+		if r.IsHost(node) {
+			t.longest = max(t.longest, int(distance[node]))
+			first := &t.rows[r.Neighbour(node)-r.Hosts]
+			first.place = max(first.place, 1)
+			continue
+		}
+		here := &t.rows[node-r.Hosts]
+		if here.first = int32(len(t.ports)); here.place == 0 {
+			continue // No route passes here.
+		}
+		for port, end := r.Ports(node); port < end; port++ {
+			if r.IsTrunk(port) && distance[r.Neighbour(port)] == distance[node]-1 {
+				t.ports, here.count = append(t.ports, port), here.count+1
+			}
+		}
+		// A digit beyond the largest host's would always be 0, so such a switch reads the lowest one again.
+		place := int64(here.place) * int64(here.count)
+		if place >= int64(r.Hosts) {
+			place = 1
+		}
+		for _, port := range t.ports[here.first:] {
+			next := &t.rows[r.Neighbour(port)-r.Hosts]
+			next.place = max(next.place, int32(place))
+		}
+	}
+	return t
+}
+
+// hostsBySwitch lists the hosts of each switch.
+func (r *shortest) hostsBySwitch() [][]int32 {
+	hosts := make([][]int32, r.Switches())
+	for host := range r.Hosts {
+		if node := r.Neighbour(host); !r.IsHost(node) {
+			hosts[node-r.Hosts] = append(hosts[node-r.Hosts], host)
+		}
+	}
+	return hosts
+}
+
+func (r *shortest) Diameter() int {
+	longest := 0
+	for i, hosts := range r.hostsBySwitch() {
+		if len(hosts) > 0 {
+			longest = max(longest, r.tableTo(r.Hosts+int32(i)).longest)
+		}
+	}
+	return longest
+}
+
+func (r *shortest) Dependencies(depend func(from, to Hop)) {
+	hostsBySwitch := r.hostsBySwitch()
+	reported := map[[2]int32]bool{}
+	for i, destinations := range hostsBySwitch {
+		if len(destinations) == 0 {
+			continue
+		}
+		t := r.tableTo(r.Hosts + int32(i))
+		if r.random {
+			destinations = destinations[:1]
+		}
+		for _, dst := range destinations {
+			r.visitTurns(t, dst, hostsBySwitch, func(from, to int32) {
+				if !reported[[2]int32{from, to}] {
+					reported[[2]int32{from, to}] = true
+					depend(Hop{from, AnyClass}, Hop{to, AnyClass})
+				}
+			})
+		}
+	}
+}
+
+// visitTurns visits each pair of ports that follow each other on a route from any host to dst.
+func (r *shortest) visitTurns(t *table, dst int32, hostsBySwitch [][]int32, visit func(from, to int32)) {
+	seen := make([]bool, r.Switches())
+	var follow func(node int32)
+	follow = func(node int32) {
+		if seen[node-r.Hosts] {
+			return
+		}
+		seen[node-r.Hosts] = true
+		for _, from := range r.choices(t, node, dst) {
+			for _, to := range r.choices(t, r.Neighbour(from), dst) {
+				visit(from, to)
+			}
+			follow(r.Neighbour(from))
+		}
+	}
+	for i, hosts := range hostsBySwitch {
+		if len(hosts) > 0 {
+			follow(r.Hosts + int32(i))
+		}
+	}
+}

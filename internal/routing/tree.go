@@ -1,0 +1,69 @@
+package routing
+
+import "github.com/cutthrough-sim/cutthrough/internal/topology"
+
+// A tree router climbs to the first switch above the destination, and descends from there.
+type tree struct {
+	*topology.Graph
+	random, likeSimGrid bool
+}
+
+func newTree(g *topology.Graph, name string) *tree { return &tree{g, name == Random, name == SimGrid} }
+
+func (t *tree) Classes() int { return 1 }
+
+func (t *tree) Next(node int32, h *Header) Hop {
+	s := &t.Tree[node-t.Hosts]
+	dst := uint32(h.Dst)
+	if dst-s.FirstHost >= s.Span {
+		var up uint32
+		switch {
+		case t.random:
+			up = uint32(h.Dice.Below(int(s.Ups)))
+		case t.likeSimGrid:
+			up = dst / s.Peers % s.Ups
+		default:
+			up = dst / s.Paths % s.Ups
+		}
+		_, end := t.Ports(node)
+		return Hop{end - int32(s.Ups-up), AnyClass}
+	}
+	child := (dst - s.FirstHost) / s.ChildSpan
+	number, cables := s.Down[child], s.Down[child+1]-s.Down[child]
+	switch {
+	case cables == 1:
+	case t.random:
+		number += int32(h.Dice.Below(int(cables)))
+	case t.likeSimGrid:
+		number += h.Src % cables
+	default:
+		number += int32(dst/s.CableSpread) % cables
+	}
+	return Hop{t.Port(node, number), AnyClass}
+}
+
+func (t *tree) Diameter() int {
+	for _, s := range t.Tree {
+		if s.Span >= uint32(t.Hosts) {
+			return 2*s.Level - 1
+		}
+	}
+	return 0
+}
+
+func (t *tree) Dependencies(depend func(from, to Hop)) {
+	for node := t.Hosts; node < t.Nodes(); node++ {
+		first, end := t.Ports(node)
+		firstUp := end - int32(t.Tree[node-t.Hosts].Ups)
+		for in := first; in < end; in++ {
+			if !t.IsTrunk(in) {
+				continue
+			}
+			for out := first; out < end; out++ {
+				if t.IsTrunk(out) && (in < firstUp || out < firstUp) {
+					depend(Hop{t.Peer[in], AnyClass}, Hop{out, AnyClass})
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package topology
+
+import (
+	"strconv"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// Build returns a machine's graph. The workload needs hostsNeeded hosts, or 0 if it takes any number.
+func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
+	b := &builder{Graph: &Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, machine: m, hostsNeeded: hostsNeeded}
+	var err error
+	switch spec := m.Topology.Spec.(type) {
+	case *model.Wired:
+		err = b.wired(spec)
+	case *model.Star:
+		err = b.star(spec)
+	case *model.Grid:
+		err = b.grid(spec)
+	case *model.FatTree:
+		err = b.fatTree(spec)
+	}
+	if err == nil {
+		err = b.changeNamedLinks()
+	}
+	return b.Graph, err
+}
+
+type builder struct {
+	*Graph
+	machine     *model.Machine
+	hostsNeeded int
+}
+
+// count returns how many hosts a topology that has no size of its own should have.
+func (b *builder) count(hosts model.Hosts) (int, error) {
+	if !hosts.Auto {
+		return hosts.Count, nil
+	}
+	if b.hostsNeeded == 0 {
+		return 0, hosts.Pos.Errorf("hosts: auto needs a workload with a number of ranks").
+			Hint("give such a workload, or --set machine.topology.hosts=64")
+	}
+	return b.hostsNeeded, nil
+}
+
+// addHosts adds all the hosts, before any switch.
+func (b *builder) addHosts(hosts model.Hosts, count int) error {
+	if count > hostlist.MaxNames {
+		return b.tooLarge()
+	}
+	if hosts.Count != 0 && hosts.Count != count {
+		return hosts.Pos.Errorf("this %s has places for %d hosts, not %d", b.Kind, count, hosts.Count).
+			Hint("leave hosts out, or give %d", count)
+	}
+	if err := checkUnique(hosts.Names); err != nil {
+		return err
+	}
+	b.Hosts = int32(count)
+	for i := range count {
+		if hosts.Names != nil {
+			b.addNode(hosts.Names[i].Value, 1)
+		} else {
+			b.addNode("n"+strconv.Itoa(i), 1)
+		}
+	}
+	return nil
+}
+
+func checkUnique(names []document.Text) error {
+	seen := make(map[string]diag.Pos, len(names))
+	for _, name := range names {
+		if first, ok := seen[name.Value]; ok {
+			return name.Pos.Errorf("the name %q is used twice, first at %s", name.Value, first).Hint("rename one of them")
+		}
+		seen[name.Value] = name.Pos
+	}
+	return nil
+}
+
+func (b *builder) addSwitch(name string, ports int) (int32, error) {
+	if len(b.Peer)+ports > sim.MaxEntities {
+		return 0, b.tooLarge()
+	}
+	return b.addNode(name, ports), nil
+}
+
+func (b *builder) tooLarge() error {
+	return b.machine.Topology.Pos.Errorf("this topology passes the limit of %d hosts or %d ports", hostlist.MaxNames, sim.MaxEntities).
+		Hint("model a part of the machine")
+}
+
+func (b *builder) addNode(name string, ports int) int32 {
+	node := b.Nodes()
+	b.names = append(b.names, name)
+	for range ports {
+		b.Owner, b.Peer = append(b.Owner, node), append(b.Peer, Unused)
+		b.Link = append(b.Link, Link{b.machine.Link.Bandwidth, b.machine.Link.Latency})
+	}
+	b.firstPort = append(b.firstPort, int32(len(b.Peer)))
+	return node
+}
+
+func (b *builder) connect(port, other int32) {
+	b.Peer[port], b.Peer[other] = other, port
+	if !b.IsTrunk(port) {
+		b.setLink(port, b.machine.HostLink)
+	}
+}
+
+func (b *builder) changeNamedLinks() error {
+	for _, entry := range b.machine.Links {
+		names, err := model.Expand(entry.Key)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			port, err := b.FindPort(name)
+			if err != nil {
+				return err
+			}
+			if b.Peer[port] == Unused {
+				return name.Pos.Errorf("%s has no cable", name.Value).Hint("name a port that has one")
+			}
+			b.setLink(port, entry.Value)
+		}
+	}
+	return nil
+}
+
+// product multiplies sizes, but stops growing past any limit that matters.
+func product(sizes ...int) int {
+	result := 1
+	for _, size := range sizes {
+		result = min(result*size, 1<<30)
+	}
+	return result
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

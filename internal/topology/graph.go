@@ -1,0 +1,134 @@
+// Package topology builds the graph of a machine: its hosts, switches and cables.
+package topology
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// Unused is the peer of a port with no cable.
+const Unused = -1
+
+// A Graph numbers its nodes with the hosts first, and its ports node by node. A host has one port, so host h is
+// also node h and port h. A graph does not change once it is built.
+type Graph struct {
+	Kind  string
+	Hosts int32
+	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
+	Owner, Peer []int32
+	Link        []Link
+	// Grid and Tree give the structure of a regular topology, from which routes are computed.
+	Grid *Grid
+	Tree []TreeSwitch
+
+	names     []string
+	firstPort []int32
+	indexOnce sync.Once
+	index     map[string]int32
+}
+
+type Link struct {
+	Bandwidth units.Bandwidth
+	Latency   sim.Time
+}
+
+func (g *Graph) Nodes() int32           { return int32(len(g.names)) }
+func (g *Graph) Switches() int32        { return g.Nodes() - g.Hosts }
+func (g *Graph) Name(node int32) string { return g.names[node] }
+func (g *Graph) IsHost(node int32) bool { return node < g.Hosts }
+
+// Ports returns a node's first port, and the one after its last.
+func (g *Graph) Ports(node int32) (first, end int32) { return g.firstPort[node], g.firstPort[node+1] }
+
+// Port returns the port that a node's own number for it stands for.
+func (g *Graph) Port(node, number int32) int32 { return g.firstPort[node] + number }
+
+// Number returns a port's number on its own node.
+func (g *Graph) Number(port int32) int32 { return port - g.firstPort[g.Owner[port]] }
+
+// Neighbour returns the node that a port leads to, or Unused.
+func (g *Graph) Neighbour(port int32) int32 {
+	if g.Peer[port] == Unused {
+		return Unused
+	}
+	return g.Owner[g.Peer[port]]
+}
+
+// IsTrunk reports whether a port's cable joins two switches.
+func (g *Graph) IsTrunk(port int32) bool { return port >= g.Hosts && g.Peer[port] >= g.Hosts }
+
+func (g *Graph) Cables() int {
+	ends := 0
+	for _, peer := range g.Peer {
+		if peer != Unused {
+			ends++
+		}
+	}
+	return ends / 2
+}
+
+// PortName returns "switch:number", or a host's name.
+func (g *Graph) PortName(port int32) string {
+	if g.IsHost(port) {
+		return g.names[port]
+	}
+	return fmt.Sprintf("%s:%d", g.names[g.Owner[port]], g.Number(port))
+}
+
+// Host finds a host by its name.
+func (g *Graph) Host(name document.Text) (int32, error) {
+	if node, ok := g.node(name.Value); ok && g.IsHost(node) {
+		return node, nil
+	}
+	return 0, name.Pos.Errorf("there is no host %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[:g.Hosts]))
+}
+
+// FindPort finds the port called "switch:number", or a host's port by the host's name.
+func (g *Graph) FindPort(name document.Text) (int32, error) {
+	nodeName, number := name.Value, ""
+	node, ok := g.node(nodeName)
+	if colon := strings.LastIndex(nodeName, ":"); !ok && colon >= 0 {
+		nodeName, number = nodeName[:colon], nodeName[colon+1:]
+		node, ok = g.node(nodeName)
+	}
+	if !ok {
+		return 0, name.Pos.Errorf("there is no host or switch %q", nodeName).Hint("%s", diag.Suggest(nodeName, g.names))
+	}
+	if g.IsHost(node) && (number == "" || number == "0") {
+		return node, nil
+	}
+	first, end := g.Ports(node)
+	if number == "" {
+		return 0, name.Pos.Errorf("switch %s needs a port's number", nodeName).Hint("write %s:0", nodeName)
+	}
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 0 || n >= int(end-first) {
+		return 0, name.Pos.Errorf("%s has no port %s", nodeName, number).Hint("its ports are 0 to %d", end-first-1)
+	}
+	return first + int32(n), nil
+}
+
+func (g *Graph) node(name string) (int32, bool) {
+	g.indexOnce.Do(func() {
+		g.index = make(map[string]int32, len(g.names))
+		for node, name := range g.names {
+			g.index[name] = int32(node)
+		}
+	})
+	node, ok := g.index[name]
+	return node, ok
+}
+
+func (g *Graph) setLink(port int32, changes model.Link) {
+	link := changes.Over(model.Link{Bandwidth: g.Link[port].Bandwidth, Latency: g.Link[port].Latency})
+	g.Link[port] = Link{link.Bandwidth, link.Latency}
+	g.Link[g.Peer[port]] = g.Link[port]
+}

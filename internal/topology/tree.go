@@ -1,0 +1,147 @@
+package topology
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// A TreeSwitch is a switch of a fat tree or a star. Its down ports come first, child by child, then its up ports.
+type TreeSwitch struct {
+	// The hosts beneath it are consecutive, and each child has ChildSpan of them, or fewer if it is the last.
+	FirstHost, Span, ChildSpan uint32
+	// Down holds each child's first port, and then the first up port.
+	Down []int32
+	Ups  uint32
+	// Paths counts the ways up from a host to this level, and Peers the switches at which they end.
+	Paths, Peers uint32
+	// CableSpread is what a destination is divided by to choose among the parallel cables to a child.
+	CableSpread uint32
+	Level       int
+}
+
+// A group is the nodes of one level that have the same hosts beneath them.
+type group []int32
+
+type treeBuilder struct {
+	*builder
+	groups []group
+	// level, span, ups and paths describe the nodes in groups; placed counts those of the level being built.
+	level, span, ups, paths, placed int
+}
+
+func (b *builder) newTree(hosts model.Hosts, count int) (*treeBuilder, error) {
+	if err := b.addHosts(hosts, count); err != nil {
+		return nil, err
+	}
+	t := &treeBuilder{builder: b, span: 1, ups: 1, paths: 1}
+	for host := range b.Hosts {
+		t.groups = append(t.groups, group{host})
+	}
+	return t, nil
+}
+
+func (b *builder) star(spec *model.Star) error {
+	count, err := b.count(spec.Hosts)
+	if err != nil {
+		return err
+	}
+	t, err := b.newTree(spec.Hosts, count)
+	if err == nil {
+		err = t.addLevel(count, 1, 0)
+	}
+	if err == nil {
+		b.names[count] = "s0"
+	}
+	return err
+}
+
+func (b *builder) fatTree(spec *model.FatTree) error {
+	if len(spec.Down) == 0 {
+		return b.treeOfRadix(spec)
+	}
+	t, err := b.newTree(spec.Hosts, product(spec.Down...))
+	for level := 0; level < len(spec.Down) && err == nil; level++ {
+		ups := 0
+		if above := level + 1; above < len(spec.Up) {
+			if ups = spec.Up[above]; len(spec.Cables) > 0 {
+				ups *= spec.Cables[above]
+			}
+		}
+		err = t.addLevel(spec.Down[level], spec.Up[level], ups)
+	}
+	return err
+}
+
+// treeOfRadix adds levels until one switch can reach every group. That top level has the fewest switches.
+func (b *builder) treeOfRadix(spec *model.FatTree) error {
+	count, err := b.count(spec.Hosts)
+	if err != nil {
+		return err
+	}
+	t, err := b.newTree(spec.Hosts, count)
+	if err != nil {
+		return err
+	}
+	ups := spec.Radix / (spec.Taper + 1)
+	for downs := ups * spec.Taper; len(t.groups) > spec.Radix; downs, ups = spec.Radix/2, spec.Radix/2 {
+		if err := t.addLevel(downs, t.ups, ups); err != nil {
+			return err
+		}
+	}
+	return t.addLevel(len(t.groups), ceilDiv(len(t.groups)*t.ups, spec.Radix), 0)
+}
+
+// addLevel joins each run of so many groups into one. The nodes at one position in those groups share so many
+// parents, which have so many up ports of their own.
+func (t *treeBuilder) addLevel(children, parents, ups int) error {
+	var joined []group
+	t.placed = 0
+	for siblings := range slices.Chunk(t.groups, children) {
+		shape := TreeSwitch{
+			FirstHost: uint32(len(joined) * children * t.span), Span: uint32(children * t.span), ChildSpan: uint32(t.span),
+			Ups: uint32(ups), Paths: uint32(product(t.paths, t.ups)), Peers: uint32(product(len(siblings[0]), parents)),
+			CableSpread: uint32(product(t.paths, parents)), Level: t.level + 1,
+		}
+		var above group
+		for position := range siblings[0] {
+			for parent := range parents {
+				node, err := t.addParent(shape, siblings, position, parent, parents)
+				if err != nil {
+					return err
+				}
+				above = append(above, node)
+			}
+		}
+		joined = append(joined, above)
+	}
+	t.groups, t.level, t.span, t.paths, t.ups = joined, t.level+1, t.span*children, product(t.paths, t.ups), ups
+	return nil
+}
+
+// addParent adds one of the parents of the nodes at a position. Their up ports are dealt to the parents in turn.
+func (t *treeBuilder) addParent(shape TreeSwitch, siblings []group, position, parent, parents int) (int32, error) {
+	var lowerPorts []int32
+	shape.Down = []int32{0}
+	for child, nodes := range siblings {
+		_, end := t.Ports(nodes[position])
+		for up := (parent + parents - child*t.ups%parents) % parents; up < t.ups; up += parents {
+			lowerPorts = append(lowerPorts, end-int32(t.ups-up))
+		}
+		shape.Down = append(shape.Down, int32(len(lowerPorts)))
+	}
+	// Sharing equal tables keeps them in the processor's cache.
+	if last := len(t.Tree) - 1; last >= 0 && slices.Equal(t.Tree[last].Down, shape.Down) {
+		shape.Down = t.Tree[last].Down
+	}
+	node, err := t.addSwitch(fmt.Sprintf("s%d-%d", shape.Level, t.placed), len(lowerPorts)+int(shape.Ups))
+	if err != nil {
+		return 0, err
+	}
+	for number, lower := range lowerPorts {
+		t.connect(lower, t.Port(node, int32(number)))
+	}
+	t.Tree, t.placed = append(t.Tree, shape), t.placed+1
+	return node, nil
+}
