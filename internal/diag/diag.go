@@ -4,7 +4,6 @@ package diag
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -123,14 +122,4 @@ func (d *Deadlock) Error() string {
 		text += "\n   " + Printable(line)
 	}
 	return text
-}
-
-// Warnings collects doubts that do not stop a run, each once, in order.
-type Warnings []string
-
-func (w *Warnings) Addf(format string, args ...any) {
-	text := Printable(fmt.Sprintf(format, args...))
-	if !slices.Contains(*w, text) {
-		*w = append(*w, text)
-	}
 }

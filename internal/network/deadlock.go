@@ -25,7 +25,7 @@ func (n *Interfaces) Diagnose(addWaits func(*routing.Dependencies)) error {
 		return fmt.Errorf("internal error: %s stopped with no cycle of ports", units.Count(n.inside, "message"))
 	}
 	return &diag.Deadlock{
-		Summary: fmt.Sprintf("the network stops at %s, with %s undelivered", n.Kernel.Now(), units.Count(n.inside, "message")),
+		Summary: fmt.Sprintf("the network is stuck, with %s undelivered", units.Count(n.inside, "message")),
 		Details: []string{
 			"packets fill each of these ports and wait for the next, in a cycle: " + strings.Join(cycle, ", "),
 			DeadlockRemedy,

@@ -47,7 +47,7 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		}
 		k := kind{g.Link[port], g.IsHost(peer)}
 		if wires[k] == nil {
-			if wires[k], err = newWire(k.Link, k.toHost, &f.Switch, g.PortName(peer)); err != nil {
+			if wires[k], err = f.newWire(k.Link, k.toHost, g.PortName(peer)); err != nil {
 				return nil, err
 			}
 			f.Kinds, f.slowest = append(f.Kinds, wires[k]), max(f.slowest, wires[k].Pace)

@@ -22,12 +22,11 @@ type Interfaces struct {
 	*Fabric
 	Kernel *sim.Kernel
 
+	*notifier
 	router   routing.Router
 	outboxes []outbox
 	// streamEnds holds the latest message of each stream that has some left to send.
 	streamEnds map[stream]*Message
-	notices    [Arrived + 1]sim.Kind
-	noticed    sim.Slots[*Message]
 	inside     int
 	hops       int64
 }
@@ -44,15 +43,12 @@ type stream struct {
 
 func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64) *Interfaces {
 	n := &Interfaces{
-		Fabric: f, Kernel: k, router: f.NewRouter(),
+		Fabric: f, Kernel: k, notifier: newNotifier(k), router: f.NewRouter(),
 		outboxes: make([]outbox, f.Hosts), streamEnds: map[stream]*Message{},
 	}
 	dice := sim.NewRandom(seed, "routes")
 	for host := range n.outboxes {
 		n.outboxes[host].dice = dice.For(uint64(host))
-	}
-	for _, notice := range []Notice{Departed, FirstByte, Arrived} {
-		n.notices[notice] = k.OnAct(func(_, slot int32) { n.noticed.Take(slot).Listener.Notify(notice) })
 	}
 	return n
 }
@@ -144,11 +140,5 @@ func (n *Interfaces) close(m *Message, at sim.Time) {
 	if m.open--; m.open == 0 {
 		n.inside--
 		n.tell(m, Arrived, m.Dst, m.end)
-	}
-}
-
-func (n *Interfaces) tell(m *Message, notice Notice, host int32, at sim.Time) {
-	if (m.Wants|Arrived)&notice != 0 {
-		n.Kernel.At(at, n.notices[notice], host, n.noticed.Put(m))
 	}
 }

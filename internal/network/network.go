@@ -57,3 +57,24 @@ type transit struct {
 	open int64
 	end  sim.Time
 }
+
+// A notifier gives listeners their notices at the right times.
+type notifier struct {
+	kernel   *sim.Kernel
+	kinds    [Arrived + 1]sim.Kind
+	messages sim.Slots[*Message]
+}
+
+func newNotifier(k *sim.Kernel) *notifier {
+	n := &notifier{kernel: k}
+	for _, notice := range []Notice{Departed, FirstByte, Arrived} {
+		n.kinds[notice] = k.OnAct(func(_, slot int32) { n.messages.Take(slot).Listener.Notify(notice) })
+	}
+	return n
+}
+
+func (n *notifier) tell(m *Message, notice Notice, host int32, at sim.Time) {
+	if (m.Wants|Arrived)&notice != 0 {
+		n.kernel.At(at, n.kinds[notice], host, n.messages.Put(m))
+	}
+}

@@ -14,6 +14,8 @@ const (
 	Endless = 1 << 62
 	// smallestAutoBuffer keeps a link with next to no latency from moving bytes a few at a time.
 	smallestAutoBuffer = 64
+	// largestWholePacket is the largest MTU for which auto makes room for whole packets.
+	largestWholePacket = 64 << 10
 	// smallestAutoSlack is the least distance between marks that auto chooses.
 	smallestAutoSlack = 16
 )
@@ -32,7 +34,8 @@ type Wire struct {
 	Example string
 }
 
-func newWire(link topology.Link, toHost bool, s *model.Switch, example string) (*Wire, error) {
+func (f *Fabric) newWire(link topology.Link, toHost bool, example string) (*Wire, error) {
+	s := &f.Switch
 	w := &Wire{Link: link, Pace: sim.PaceOf(link.Bandwidth), ToHost: toHost, Buffer: Endless, Example: example}
 	w.Echo, w.RoundTrip = w.Pace.BytesIn(2*link.Latency), w.Pace.BytesIn(2*link.Latency+s.Latency)
 	w.Echo, w.RoundTrip = min(w.Echo, Endless>>8), min(w.RoundTrip, Endless>>8)
@@ -40,8 +43,12 @@ func newWire(link topology.Link, toHost bool, s *model.Switch, example string) (
 	case toHost:
 	case s.FlowControl == model.StopGo:
 		return w, w.setMarks(s)
+	case s.Buffer != 0:
+		w.Buffer = int64(s.Buffer)
+	case f.Channels > 1 && f.MTU <= largestWholePacket:
+		w.Buffer = 2 * max(w.RoundTrip, f.MTU+f.Header)
 	default:
-		w.Buffer = cmp.Or(int64(s.Buffer), max(2*w.RoundTrip, smallestAutoBuffer))
+		w.Buffer = max(2*w.RoundTrip, smallestAutoBuffer)
 	}
 	return w, nil
 }

@@ -1,0 +1,85 @@
+// Package cutthrough predicts how fast a parallel program will run on a machine that nobody has built yet.
+//
+// [Load] merges machines and workloads into a [Model]. [Check] describes a model and proves its routes free of
+// deadlock. [Run] simulates it. The same inputs and seed always give the same [Result].
+package cutthrough
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+)
+
+// Test for these with [errors.Is].
+var (
+	// ErrInput marks a fault in the inputs. The error's text gives the file, the line and a remedy.
+	ErrInput = diag.ErrInput
+	// ErrDeadlock marks a run that cannot finish. The error's text says who waits for whom.
+	ErrDeadlock = diag.ErrDeadlock
+)
+
+// A Model is a checked machine, usually with a workload. It may be run many times, from several goroutines.
+type Model struct {
+	simulation *simulation.Simulation
+}
+
+// Warnings returns the doubts that arose in loading. A [Result] repeats them.
+func (m *Model) Warnings() []string { return m.simulation.Warnings.Clone().Texts }
+
+// LoadOptions change what the inputs say.
+type LoadOptions struct {
+	// Set holds settings of the form KEY=VALUE, as for the flag --set.
+	Set []string
+	// Network, if not empty, is the level of detail.
+	Network string
+	// Seed, if not nil, is the seed of every random draw.
+	Seed *int64
+}
+
+// Load reads and merges inputs in order. Each is the name of a built-in model, or the path of a model file, a SimGrid
+// platform or a trace.
+func Load(ctx context.Context, inputs []string, options LoadOptions) (*Model, error) {
+	warnings := new(diag.Warnings)
+	tree, err := input.Merge(inputs, options.Set, warnings)
+	if err != nil {
+		return nil, err
+	}
+	if options.Network != "" {
+		tree = tree.With(document.NewScalar(options.Network, diag.Pos{File: "--network"}), "network")
+	}
+	if options.Seed != nil {
+		tree = tree.With(document.NewScalar(strconv.FormatInt(*options.Seed, 10), diag.Pos{File: "--seed"}), "seed")
+	}
+	s, err := simulation.New(ctx, tree, warnings)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{s}, nil
+}
+
+// Check describes a model. Routes that can deadlock are no error: see [Description.DeadlockFree].
+func Check(m *Model) *Description { return describe(m.simulation) }
+
+// RunOptions say what to report of a run. None changes its times.
+type RunOptions struct {
+	// Progress, if not nil, is called often with the simulated seconds and the share of the work that is done.
+	Progress func(seconds, done float64)
+}
+
+// Run simulates a model. If ctx ends first, the error wraps its error and says how far the run got.
+func Run(ctx context.Context, m *Model, options RunOptions) (*Result, error) {
+	var watch simulation.Watcher
+	if options.Progress != nil {
+		watch = func(now sim.Time, done float64) { options.Progress(now.Seconds(), done) }
+	}
+	report, err := m.simulation.Run(ctx, watch)
+	if err != nil {
+		return nil, err
+	}
+	return newResult(m.simulation, report), nil
+}

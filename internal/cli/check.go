@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+func newCheck() *cobra.Command {
+	var input inputFlags
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "check INPUT...",
+		Short: "Validate a model, describe it, and prove its routes free of deadlock",
+		Long: "Validate a model, describe it with its defaults, and prove its routes free of deadlock.\n" +
+			"If they can deadlock, show a cycle of ports and exit with status 3.\n\n" + inputHelp,
+		Example: `  cutthrough check fat-tree --set hosts=4096 --set taper=3
+  cutthrough check deadlock`,
+		Args: needsInput,
+		RunE: func(command *cobra.Command, args []string) error {
+			model, err := input.load(command, args)
+			if err != nil {
+				return err
+			}
+			d, err := interruptible(command.Context(), "proving the routes", func() (*cutthrough.Description, error) {
+				return cutthrough.Check(model), nil
+			})
+			if err != nil {
+				return err
+			}
+			if err := present(command, d, d.Warnings, asJSON, func() string { return describe(d) }); err != nil || d.DeadlockFree {
+				return err
+			}
+			return &diag.Deadlock{
+				Summary: "packets can fill each of these ports and wait for the next, in a cycle: " + strings.Join(d.Cycle, ", "),
+				Details: []string{network.DeadlockRemedy},
+			}
+		},
+	}
+	input.addTo(command)
+	command.Flags().BoolVar(&asJSON, "json", false, "print the description as JSON, and nothing else on stdout")
+	return command
+}
+
+func describe(d *cutthrough.Description) string {
+	routes, verdict := "Its routes", "cannot deadlock"
+	if d.Routes == "workload" {
+		routes = "The workload's routes"
+	}
+	if !d.DeadlockFree {
+		verdict = "can deadlock"
+	}
+	var rows [][2]string
+	for _, part := range d.Parts {
+		rows = append(rows, [2]string{part.Name, part.Text})
+	}
+	return fmt.Sprintf("A %s network of %s, %s and %s.\n%s cross at most %s, and %s.\n",
+		d.Topology, units.Count(d.Hosts, "host"), units.Count(d.Switches, "switch"), units.Count(d.Cables, "cable"),
+		routes, units.Count(d.Diameter, "switch"), verdict) + notHonoured(d.NotHonoured) + columns(rows)
+}

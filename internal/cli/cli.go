@@ -1,0 +1,147 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+const (
+	exitFailure  = 1
+	exitInput    = 2
+	exitDeadlock = 3
+)
+
+const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content: a model in YAML,
+a SimGrid platform, or a SimGrid time-independent trace. Inputs merge in order; then --set applies.`
+
+// Main runs the command in os.Args, and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
+
+	// Whatever fails before a command begins is wrong usage.
+	began := false
+	root := newRoot()
+	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if !began {
+		fmt.Fprintf(os.Stderr, "%v\n   see: %s --help\n", err, command.CommandPath())
+		return exitInput
+	}
+	fmt.Fprintln(os.Stderr, err)
+	switch {
+	case errors.Is(err, cutthrough.ErrInput):
+		return exitInput
+	case errors.Is(err, cutthrough.ErrDeadlock):
+		return exitDeadlock
+	}
+	return exitFailure
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use: "cutthrough",
+		Long: `Cutthrough predicts how fast a parallel program will run on a machine that nobody has built yet.
+
+Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
+		Example: `  cutthrough examples
+  cutthrough run blocking
+  cutthrough run platform.xml trace/index.txt`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newRun(), newCheck(), newExamples())
+	return root
+}
+
+func needsInput(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s needs an INPUT, as in: %s blocking", command.Name(), command.CommandPath())
+	}
+	return nil
+}
+
+// inputFlags are those of every command that loads a model.
+type inputFlags struct {
+	set     []string
+	network string
+	seed    int64
+}
+
+func (f *inputFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.set, "set", nil, "change a param or a dotted key, as `KEY=VALUE` with VALUE in YAML; repeatable")
+	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: byte or packet (default: the inputs', else packet)")
+	flags.Int64Var(&f.seed, "seed", 0, "the seed `N` of every random draw (default: the inputs', else 1)")
+}
+
+func (f *inputFlags) load(command *cobra.Command, inputs []string) (*cutthrough.Model, error) {
+	options := cutthrough.LoadOptions{Set: f.set, Network: f.network}
+	if command.Flags().Changed("seed") {
+		options.Seed = &f.seed
+	}
+	return interruptible(command.Context(), "reading the inputs", func() (*cutthrough.Model, error) {
+		return cutthrough.Load(command.Context(), inputs, options)
+	})
+}
+
+// interruptible returns as soon as ctx ends, even if the work does not look at it.
+func interruptible[T any](ctx context.Context, doing string, work func() (T, error)) (T, error) {
+	var result, none T
+	finished := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		finished <- err
+	}()
+	select {
+	case err := <-finished:
+		if ctx.Err() == nil {
+			return result, err
+		}
+	case <-ctx.Done():
+	}
+	return none, fmt.Errorf("interrupted while %s; nothing was simulated", doing)
+}
+
+// present writes a value's warnings, then its JSON or its summary.
+func present(command *cobra.Command, value any, warnings []string, asJSON bool, summary func() string) error {
+	printWarnings(command, warnings)
+	if !asJSON {
+		_, err := io.WriteString(command.OutOrStdout(), summary())
+		return err
+	}
+	encoder := json.NewEncoder(command.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func printWarnings(command *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		command.PrintErrln("warning:", warning)
+	}
+}
+
+func notHonoured(settings []string) string {
+	if len(settings) == 0 {
+		return ""
+	}
+	return "Not honoured: " + diag.List(settings, 12) + ".\n"
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/library"
+)
+
+type example struct {
+	Name string `json:"name"`
+	// Kind is "example" for a machine with a workload, or else "machine" or "workload".
+	Kind        string `json:"kind"`
+	Description string `json:"description"`
+	Text        string `json:"text,omitempty"`
+}
+
+func newExamples() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "examples [NAME]",
+		Short: "List the built-in machines and examples, or print one to start from",
+		Example: `  cutthrough examples
+  cutthrough examples fat-tree > mine.yaml`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: library.Names(),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				e, err := readExample(args[0])
+				if err != nil {
+					return err
+				}
+				return present(command, e, nil, asJSON, func() string { return e.Text })
+			}
+			var all []example
+			for _, name := range library.Names() {
+				e, err := readExample(name)
+				if err != nil {
+					return err
+				}
+				e.Text = ""
+				all = append(all, e)
+			}
+			return present(command, all, nil, asJSON, func() string { return listExamples(all) })
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print as JSON")
+	return command
+}
+
+func readExample(name string) (example, error) {
+	text, found := library.Read(name)
+	if !found {
+		return example{}, diag.Errorf("there is no built-in %q", name).Hint("%s", diag.Suggest(name, library.Names()))
+	}
+	tree, err := document.Parse(text, name, "")
+	if err != nil {
+		return example{}, err
+	}
+	e := example{name, "example", tree.Get("description").Text, string(text)}
+	switch {
+	case tree.Get("include") != nil && tree.Get("machine", "topology") == nil:
+	case tree.Get("workload") == nil:
+		e.Kind = "machine"
+	case tree.Get("machine") == nil:
+		e.Kind = "workload"
+	}
+	return e, nil
+}
+
+func listExamples(all []example) string {
+	var text string
+	for _, section := range [][2]string{
+		{"example", "Examples, for: cutthrough run NAME"},
+		{"machine", "Machines, for: cutthrough run NAME WORKLOAD"},
+		{"workload", "Workloads, for: cutthrough run MACHINE NAME"},
+	} {
+		var rows [][2]string
+		for _, e := range all {
+			if e.Kind == section[0] {
+				rows = append(rows, [2]string{e.Name, e.Description})
+			}
+		}
+		text += fmt.Sprintf("%s\n%s\n", section[1], columns(rows))
+	}
+	return text + "To start a model of your own: cutthrough examples NAME > mine.yaml\n"
+}

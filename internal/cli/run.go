@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+func newRun() *cobra.Command {
+	var input inputFlags
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "run INPUT...",
+		Short: "Simulate a workload on a machine",
+		Long:  "Simulate a workload on a machine, and print a summary.\n\n" + inputHelp,
+		Example: `  cutthrough run blocking --set size=8kB --network byte
+  cutthrough run fat-tree ping-pong --set machine.link.bandwidth=400Gb/s --json
+  cutthrough run platform.xml trace/index.txt`,
+		Args: needsInput,
+		RunE: func(command *cobra.Command, args []string) error {
+			model, err := input.load(command, args)
+			if err != nil {
+				return err
+			}
+			bar := newProgressBar()
+			result, err := cutthrough.Run(command.Context(), model, cutthrough.RunOptions{Progress: bar.show})
+			bar.clear()
+			if err != nil {
+				printWarnings(command, model.Warnings())
+				return err
+			}
+			return present(command, result, result.Warnings, asJSON, func() string { return summarise(result) })
+		},
+	}
+	input.addTo(command)
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON, and nothing else on stdout")
+	return command
+}
+
+func summarise(r *cutthrough.Result) string {
+	placed := units.Count(r.Hosts, "host")
+	if r.Ranks != r.Hosts {
+		placed = units.Count(r.Ranks, "rank") + " on " + placed
+	}
+	text := fmt.Sprintf("Finished in %s: %s, %s, %s (%s level).\n",
+		units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
+	if len(r.Metrics) == 0 && r.Ranks > 1 {
+		first, last := slices.Min(r.RankFinish), slices.Max(r.RankFinish)
+		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
+			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
+	}
+	if r.LimitedBy != "" {
+		text += fmt.Sprintf("The rate is limited by %s.\n", diag.Printable(r.LimitedBy))
+	}
+	return text + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics))
+}
+
+// metricRows gives each metric a row, except that those of one stage, named "stage.figure", share one.
+func metricRows(metrics map[string]float64) [][2]string {
+	var plain, stages [][2]string
+	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+		dot := strings.LastIndex(name, ".")
+		label, value := formatMetric(name[dot+1:], metrics[name])
+		switch last := len(stages) - 1; {
+		case dot < 0:
+			plain = append(plain, [2]string{label, value})
+		case last >= 0 && stages[last][0] == "stage "+name[:dot]:
+			stages[last][1] += ", " + label + " " + value
+		default:
+			stages = append(stages, [2]string{"stage " + name[:dot], label + " " + value})
+		}
+	}
+	return append(plain, stages...)
+}
+
+// formatMetric reads a metric's unit from the end of its name.
+func formatMetric(name string, value float64) (label, text string) {
+	label = strings.ReplaceAll(name, "_", " ")
+	switch {
+	case name == "bytes_per_s":
+		return "bandwidth", units.Bandwidth(value).String()
+	case name == "utilisation":
+		return label, fmt.Sprintf("%.0f%%", 100*value)
+	case strings.HasSuffix(name, "_per_s"):
+		return strings.TrimSuffix(label, "per s") + "a second", units.FormatNumber(value)
+	case strings.HasSuffix(name, "_s"):
+		return strings.TrimSuffix(label, " s"), units.FormatSeconds(value)
+	case value == float64(int64(value)):
+		return label, units.FormatExact(value)
+	}
+	return label, units.FormatNumber(value)
+}

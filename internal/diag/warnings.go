@@ -1,0 +1,32 @@
+package diag
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Warnings collects doubts that do not stop a run, each once, in order.
+type Warnings struct {
+	Texts []string
+	// Ignored names the settings that have no effect. Each has a text too.
+	Ignored []string
+}
+
+func (w *Warnings) Addf(format string, args ...any) {
+	if text := Printable(fmt.Sprintf(format, args...)); !slices.Contains(w.Texts, text) {
+		w.Texts = append(w.Texts, text)
+	}
+}
+
+// Ignore says that a setting is not honoured, and why.
+func (w *Warnings) Ignore(at Pos, setting, why string) {
+	w.Addf("%s: %s is not honoured: %s", at, setting, why)
+	if setting = Printable(setting); !slices.Contains(w.Ignored, setting) {
+		w.Ignored = append(w.Ignored, setting)
+	}
+}
+
+// Clone returns a copy that can grow apart. Its Texts is never nil.
+func (w *Warnings) Clone() *Warnings {
+	return &Warnings{append([]string{}, w.Texts...), slices.Clone(w.Ignored)}
+}

@@ -1,0 +1,158 @@
+package exec
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// A Program is a state machine that issues operations, each under a token of its own choosing. It ends when a call
+// returns with none outstanding. Calls never nest.
+type Program interface {
+	Begin(t *Task)
+	Ended(t *Task, token int)
+}
+
+// A StartWatcher is a Program that also hears when each operation starts.
+type StartWatcher interface {
+	Started(t *Task, token int)
+}
+
+// A Locator is a Program that can say where it is, as in "at rank0.txt:12".
+type Locator interface {
+	Where() string
+}
+
+// A Rank is a process on a host.
+type Rank struct {
+	ID, Host int32
+	Core     *Resource
+	// Finish is when its program ended, if Done.
+	Finish  sim.Time
+	Done    bool
+	Program Program
+}
+
+// A Task is one running program of a rank: its main program, or one that it has spawned.
+type Task struct {
+	*Rank
+	runtime *Runtime
+	program Program
+	watcher StartWatcher
+	open    int
+	parent  *Op
+}
+
+// Launch begins a rank's main program now.
+func (r *Runtime) Launch(id, host int32, program Program) *Rank {
+	rank := &Rank{ID: id, Host: host, Core: r.TakeCore(host), Program: program}
+	r.begin(rank, program, nil)
+	return rank
+}
+
+func (r *Runtime) begin(rank *Rank, program Program, parent *Op) {
+	t := &Task{Rank: rank, runtime: r, program: program, parent: parent}
+	t.watcher, _ = program.(StartWatcher)
+	r.post(delivery{t, begun, 0})
+}
+
+// Compute does work on the rank's core.
+func (t *Task) Compute(token int, work node.Work) {
+	op := t.Open(token)
+	start := t.runtime.Use(t.Core, t.runtime.Price(work), op)
+	if t.watcher != nil {
+		t.runtime.ContinueAt(start, t.Core.Entity, Func(func() { t.runtime.post(delivery{t, started, token}) }))
+	}
+}
+
+// Sleep waits, and uses no resource.
+func (t *Task) Sleep(token int, duration sim.Time) {
+	op := t.Open(token)
+	op.Start()
+	t.runtime.ContinueAt(t.runtime.Now()+duration, t.Core.Entity, op)
+}
+
+// Spawn runs another program beside this one, as an operation that ends when that program does.
+func (t *Task) Spawn(token int, program Program) {
+	op := t.Open(token)
+	op.Start()
+	t.runtime.begin(t.Rank, program, op)
+}
+
+// An Op is an outstanding operation. Other packages build theirs from Open, Start and Continue.
+type Op struct {
+	task  *Task
+	token int
+}
+
+func (t *Task) Open(token int) *Op {
+	t.open++
+	op := t.runtime.ops.Get()
+	*op = Op{t, token}
+	return op
+}
+
+// Start tells the program that the operation starts now.
+func (o *Op) Start() {
+	if o.task.watcher != nil {
+		o.task.runtime.post(delivery{o.task, started, o.token})
+	}
+}
+
+// Continue ends the operation now. It must not be used afterwards.
+func (o *Op) Continue() {
+	r := o.task.runtime
+	r.post(delivery{o.task, ended, o.token})
+	r.ops.Put(o)
+}
+
+type news uint8
+
+const (
+	begun news = iota
+	started
+	ended
+)
+
+type delivery struct {
+	task  *Task
+	news  news
+	token int
+}
+
+func (r *Runtime) post(d delivery) {
+	if r.notices.Len() == 0 {
+		r.At(r.Now(), r.telling, 0, 0)
+	}
+	r.notices.Push(d)
+}
+
+// deliverNotices leaves what its calls post to the next round, so that the kernel can interrupt an endless instant.
+func (r *Runtime) deliverNotices() {
+	for range r.notices.Len() {
+		d := *r.notices.At(0)
+		d.task.hear(d.news, d.token)
+		r.notices.Pop()
+	}
+	if r.notices.Len() > 0 {
+		r.At(r.Now(), r.telling, 0, 0)
+	}
+}
+
+func (t *Task) hear(what news, token int) {
+	switch what {
+	case begun:
+		t.program.Begin(t)
+	case started:
+		t.watcher.Started(t, token)
+	case ended:
+		t.open--
+		t.program.Ended(t, token)
+	}
+	switch {
+	case t.open > 0:
+	case t.parent != nil:
+		t.parent.Continue()
+	default:
+		t.Finish, t.Done = t.runtime.Now(), true
+	}
+}

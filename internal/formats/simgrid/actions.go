@@ -1,0 +1,268 @@
+package simgrid
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
+)
+
+// SimGrid's special ranks and tags.
+const (
+	undefined = -333
+	anyTag    = -444
+	anySource = -555
+	procNull  = -666
+)
+
+const (
+	everyRank    = -1
+	largestBytes = 1 << 50
+	// firstArg is the word after the rank and the action.
+	firstArg = 2
+)
+
+// typeSizes gives the bytes of each datatype on x86-64 Linux, by its number.
+var typeSizes = [...]int64{
+	8, 4, 1, 2, 8, 4, 1, 8, 1, 1, 2, 4, 8, 8, 16, 4, 1, 1, 2, 4,
+	8, 1, 2, 4, 8, 8, 16, 32, 8, 8, 8, 16, 16, 8, 8, 8, 16, 16, 4, 4,
+	8, 16, 8, 16, 16, 4, 2, 4, 8, 16, 32, 1, 8, 16, 32, 0, 0, 1, 8, 8,
+}
+
+type reader struct {
+	ctx    context.Context
+	buffer []byte
+	line   line
+	trace  *trace.Trace
+	ranks  []rankState
+	// owner is the rank of the file being read, and rank that of the line.
+	owner, rank int
+	// doubleByDefault is set by an init with an argument, for all ranks.
+	doubleByDefault bool
+	derivedSize     int64
+	pairs           map[trace.Pair]*pairUse
+	doubts          doubts
+	action          trace.Action
+}
+
+// A reading turns the present line into r.action, and reports whether there is one to keep.
+type reading func(r *reader) bool
+
+var readings = listReadings()
+
+func listReadings() map[string]reading {
+	nothing := func(*reader) bool { return false }
+	all := map[string]reading{
+		"init":     func(r *reader) bool { r.doubleByDefault = len(r.line.words) > firstArg; return false },
+		"compute":  amount(trace.Compute, "flops"),
+		"sleep":    amount(trace.Sleep, "seconds"),
+		"send":     send(trace.Send, false),
+		"isend":    send(trace.Send, true),
+		"Ssend":    send(trace.SyncSend, false),
+		"ISsend":   send(trace.SyncSend, true),
+		"bsend":    send(trace.BufferedSend, false),
+		"ibsend":   send(trace.BufferedSend, true),
+		"recv":     receive(false),
+		"irecv":    receive(true),
+		"sendRecv": (*reader).exchange,
+		"wait":     (*reader).wait,
+		"waitall":  (*reader).waitAll,
+		"waitAny":  (*reader).waitAny,
+	}
+	for name := range strings.FieldsSeq("finalize comm_size comm_split comm_dup location test") {
+		all[name] = nothing
+	}
+	for name := range strings.FieldsSeq("testall testany testsome") {
+		all[name] = func(r *reader) bool { r.doubt(unrecordedTests); return false }
+	}
+	for name := range strings.FieldsSeq(`Start Startall IO migrate Put Get Accumulate Get_accumulate Compare_and_swap
+		Rput Rget Raccumulate Rget_accumulate Win_fence Win_post Win_start Win_complete Win_wait Win_lock Win_unlock
+		Win_lock_all Win_unlock_all Win_flush Win_flush_local Win_flush_all Win_flush_local_all`) {
+		all[name] = func(r *reader) bool { r.doubt(name + notModelled); return false }
+	}
+	for name, form := range collectiveForms {
+		all[name], all["i"+name] = form.reading(false), form.reading(true)
+	}
+	return all
+}
+
+func (r *reader) readActions(file source) error {
+	l, lines := &r.line, 0
+	err := r.scan(file, func() error {
+		lines++
+		if r.rank = l.rank(0, len(r.ranks)); l.err != nil {
+			return l.err
+		}
+		if r.owner != everyRank && r.rank != r.owner {
+			return l.between(0, 0).Errorf("this line is for rank %d, in the file of rank %d", r.rank, r.owner).
+				Hint("list the files in order of rank in the index")
+		}
+		if len(l.words) < firstArg {
+			return l.whole().Errorf("this line has no action").Hint("write it as: rank action arguments")
+		}
+		read, known := readings[string(l.word(1))]
+		if !known {
+			return r.unknownAction()
+		}
+		r.action = trace.Action{Line: l.number}
+		if keep := read(r); !keep || l.err != nil {
+			return l.err
+		}
+		return r.trace.Append(r.rank, &r.action)
+	})
+	if err == nil && lines == 0 {
+		return file.at.Errorf("the workload is empty in %s: the file has no lines", file.path).
+			Hint("was the recording cut short? A rank that does nothing still has init and finalize")
+	}
+	return err
+}
+
+func (r *reader) unknownAction() error {
+	name := string(r.line.word(1))
+	problem := r.line.between(1, 1).Errorf("unknown trace action %q", name)
+	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(readings))); ok && strings.EqualFold(name, nearest) {
+		return problem.Hint("did you mean %q? Traces from before SimGrid 3.20 spell it so and lack tags: upgrade those first", nearest)
+	} else if ok {
+		return problem.Hint("did you mean %q?", nearest)
+	}
+	return problem.Hint("actions include compute, send, isend, recv, irecv, wait, waitall, barrier, bcast and allreduce")
+}
+
+// takes checks that the line has from least to most arguments.
+func (r *reader) takes(least, most int, usage string) bool {
+	l := &r.line
+	if given := len(l.words) - firstArg; given < least || given > most {
+		l.err = l.whole().Errorf("%s has the wrong number of arguments, %d", l.word(1), given).
+			Hint("write it as: rank %s %s", l.word(1), usage)
+	}
+	return l.err == nil
+}
+
+// elementSize returns the bytes of the datatype in a word, which the line may lack.
+func (r *reader) elementSize(i int) int64 {
+	if i >= len(r.line.words) {
+		if r.doubleByDefault {
+			return 8
+		}
+		return 1
+	}
+	switch datatype := r.line.integer(i); {
+	case datatype == -1:
+		r.doubt(derivedTypes)
+		return r.derivedSize
+	case datatype < 0 || datatype >= len(typeSizes):
+		r.line.refuse(i, "is not one of SimGrid's datatypes", "use 0 for a double, 1 for an int or 6 for a byte")
+		return 0
+	default:
+		return typeSizes[datatype]
+	}
+}
+
+// bytes returns the size of the count in a word.
+func (r *reader) bytes(i int, elementSize int64) int64 {
+	count := r.line.amount(i)
+	if count*float64(max(elementSize, 1)) > largestBytes {
+		r.line.refuse(i, "elements pass the limit of 1 PiB for a message", "check the count and its datatype")
+		return 0
+	}
+	return int64(count) * elementSize
+}
+
+func amount(kind trace.Kind, usage string) reading {
+	return func(r *reader) bool {
+		if r.takes(1, 1, usage) {
+			r.action.Kind, r.action.Amount = kind, r.line.amount(firstArg)
+		}
+		return true
+	}
+}
+
+// destination and origin return a rank, trace.Any or procNull.
+func (r *reader) destination(i int) int {
+	if written := r.line.integer(i); written == procNull || written == undefined {
+		return procNull
+	}
+	return r.line.rank(i, len(r.ranks))
+}
+
+func (r *reader) origin(i int) int {
+	switch r.line.integer(i) {
+	case procNull:
+		return procNull
+	case undefined:
+		r.doubt(garbledWildcards)
+		return trace.Any
+	case anySource:
+		return trace.Any
+	}
+	return r.line.rank(i, len(r.ranks))
+}
+
+func (r *reader) tag(i int) int {
+	if tag := r.line.integer(i); tag != anyTag {
+		return tag
+	}
+	return trace.Any
+}
+
+func send(kind trace.Kind, immediate bool) reading {
+	return func(r *reader) bool {
+		if !r.takes(3, 4, "destination tag count [datatype]") {
+			return false
+		}
+		a := &r.action
+		a.Kind, a.Peer, a.Tag = kind, r.destination(firstArg), r.tag(firstArg+1)
+		if a.Call.Bytes = r.bytes(firstArg+2, r.elementSize(firstArg+3)); a.Peer == procNull {
+			return false
+		}
+		r.use(r.rank, a.Peer).sends++
+		if immediate {
+			r.openRequest(requestKey{r.rank, a.Peer, a.Tag})
+		}
+		return true
+	}
+}
+
+func receive(immediate bool) reading {
+	return func(r *reader) bool {
+		if !r.takes(3, 4, "source tag count [datatype]") {
+			return false
+		}
+		a := &r.action
+		a.Kind, a.Source, a.Tag = trace.Receive, r.origin(firstArg), r.tag(firstArg+1)
+		// The count is only the buffer's size: the sender's sets the transfer.
+		if r.line.real(firstArg + 2); a.Source == procNull {
+			return false
+		}
+		r.use(a.Source, r.rank).receives++
+		if immediate {
+			r.openRequest(requestKey{a.Source, r.rank, a.Tag})
+		}
+		return true
+	}
+}
+
+func (r *reader) exchange() bool {
+	if !r.takes(4, 6, "send_count destination receive_count source send_datatype receive_datatype") {
+		return false
+	}
+	a := &r.action
+	a.Call.Bytes = r.bytes(firstArg, r.elementSize(firstArg+4))
+	a.Peer, a.Source = r.destination(firstArg+1), r.origin(firstArg+3)
+	switch {
+	case a.Peer == procNull && a.Source == procNull:
+		return false
+	case a.Peer == procNull:
+		a.Kind = trace.Receive
+	case a.Source == procNull:
+		a.Kind = trace.Send
+	default:
+		a.Kind = trace.Exchange
+	}
+	r.use(r.rank, a.Peer).exchangeSends++
+	r.use(a.Source, r.rank).exchangeReceives++
+	return true
+}

@@ -1,0 +1,167 @@
+// Package simgrid reads SimGrid's platform files and its time-independent traces.
+package simgrid
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
+)
+
+const longestLine = 64 << 20
+
+var (
+	actionLine = regexp.MustCompile(`^\s*\d+[ \t]+[A-Za-z]`)
+	pathLike   = regexp.MustCompile(`^[^\s:<>{}=,;]*[./\\][^\s:<>{}=,;]+$`)
+)
+
+// IsTrace reports whether a file, which begins with head, is a trace's index or holds a trace's lines.
+func IsTrace(path string, head []byte) bool {
+	first := firstLine(head)
+	_, found := findRankFile(path, first)
+	return actionLine.MatchString(first) || first != "" && found || pathLike.MatchString(first)
+}
+
+func firstLine(text []byte) string {
+	for _, line := range textfile.Split(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return line
+		}
+	}
+	return ""
+}
+
+// findRankFile looks in the index's folder, then in the working directory, as SimGrid does.
+func findRankFile(index, name string) (string, bool) {
+	dir, slashed := filepath.Dir(index), strings.ReplaceAll(name, `\`, "/")
+	// SimGrid writes paths from the folder of the recording, so a trace that has been moved keeps only their ends.
+	moved := filepath.Join(dir, filepath.Base(filepath.Dir(slashed)), filepath.Base(slashed))
+	for _, path := range []string{filepath.Join(dir, slashed), name, moved} {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// ReadTrace reads an index and its files, or one file with the lines of every rank. The trace was named at a place.
+// An element of a derived datatype, whose size SimGrid does not record, counts as derivedSize bytes.
+func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64, warnings *diag.Warnings) (*trace.Trace, error) {
+	r := &reader{ctx: ctx, derivedSize: derivedSize, pairs: map[trace.Pair]*pairUse{}}
+	files, err := r.listFiles(source{path, at})
+	if err != nil {
+		return nil, err
+	}
+	ranks := len(files)
+	if ranks == 1 {
+		if ranks, err = r.countRanks(files[0]); err != nil {
+			return nil, err
+		}
+	}
+	r.trace, r.ranks = &trace.Trace{Ranks: make([]trace.Rank, ranks)}, make([]rankState, ranks)
+	for rank := range ranks {
+		r.trace.Ranks[rank].File = files[rank%len(files)].path
+	}
+	for i, file := range files {
+		if r.owner = i; len(files) == 1 {
+			r.owner = everyRank
+		}
+		if err := r.readActions(file); err != nil {
+			return nil, err
+		}
+	}
+	if r.trace.Actions == 0 {
+		return nil, diag.Pos{File: path, Line: 1}.Errorf("the workload is empty: this trace has no action that takes time").
+			Hint("record it with smpirun -trace-ti, or write lines such as: 0 compute 1e9")
+	}
+	r.pairHalves()
+	r.doubts.report(warnings)
+	return r.trace, nil
+}
+
+// A source is a file, and the place that names it.
+type source struct {
+	path string
+	at   diag.Pos
+}
+
+var errEnough = errors.New("enough read")
+
+func (r *reader) listFiles(index source) ([]source, error) {
+	var files []source
+	listed := map[string]int{}
+	err := r.scan(index, func() error {
+		name := string(bytes.TrimSpace(r.line.text))
+		at := r.line.whole()
+		path, found := findRankFile(index.path, name)
+		switch {
+		case len(files) == 0 && !found && actionLine.MatchString(name):
+			files = []source{index}
+			return errEnough
+		case !found:
+			return at.Errorf("the file of rank %d, %q, is missing", len(files), name).
+				Hint("put it in the index's folder or in the working directory, or correct this line")
+		case listed[path] != 0:
+			return at.Errorf("%q is listed twice, first in line %d", name, listed[path]).
+				Hint("list one file for each rank, or just the one that holds them all")
+		}
+		files, listed[path] = append(files, source{path, at}), at.Line
+		return nil
+	})
+	if err == errEnough {
+		return files, nil
+	}
+	if err == nil && len(files) == 0 {
+		err = diag.Pos{File: index.path, Line: 1}.Errorf("the workload is empty: this index names no file").
+			Hint("list one trace file for each rank")
+	}
+	return files, err
+}
+
+func (r *reader) countRanks(file source) (int, error) {
+	ranks := 0
+	err := r.scan(file, func() error {
+		ranks = max(ranks, r.line.rank(0, hostlist.MaxNames)+1)
+		return r.line.err
+	})
+	return ranks, err
+}
+
+// scan calls visit with each line of a file that is neither blank nor a comment in r.line.
+func (r *reader) scan(file source, visit func() error) error {
+	text, err := textfile.Open(file.path)
+	if err != nil {
+		return file.at.Errorf("cannot read %s: %v", file.path, textfile.Reason(err)).Hint("check the file's name and permissions")
+	}
+	defer text.Close()
+	if r.buffer == nil {
+		r.buffer = make([]byte, 64<<10)
+	}
+	lines := bufio.NewScanner(text)
+	lines.Buffer(r.buffer, longestLine)
+	lines.Split(textfile.Lines)
+	for r.line.file, r.line.number = file.path, 1; lines.Scan(); r.line.number++ {
+		if r.line.number%4096 == 1 && r.ctx.Err() != nil {
+			return r.ctx.Err()
+		}
+		if r.line.split(lines.Bytes()) {
+			if err := visit(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return diag.Pos{File: file.path, Line: r.line.number}.Errorf("cannot read on: %v", err).
+			Hint("the file is damaged, or is not a trace")
+	}
+	return nil
+}

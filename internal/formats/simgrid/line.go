@@ -1,0 +1,100 @@
+package simgrid
+
+import (
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// A line is the words of a trace's line. Reading a bad word gives 0 and keeps the first error.
+type line struct {
+	file   string
+	number int
+	text   []byte
+	words  []span
+	err    error
+}
+
+type span struct{ start, end int }
+
+// split reports whether the text has words and is not a comment.
+func (l *line) split(text []byte) bool {
+	l.text, l.words, l.err = text, l.words[:0], nil
+	for i := 0; i < len(text); i++ {
+		if text[i] == ' ' || text[i] == '\t' {
+			continue
+		}
+		start := i
+		for i < len(text) && text[i] != ' ' && text[i] != '\t' {
+			i++
+		}
+		l.words = append(l.words, span{start, i})
+	}
+	return len(l.words) > 0 && text[l.words[0].start] != '#'
+}
+
+func (l *line) word(i int) []byte { return l.text[l.words[i].start:l.words[i].end] }
+
+// between returns the place of the words from first to last.
+func (l *line) between(first, last int) diag.Pos {
+	start, end := l.words[first].start, l.words[last].end
+	return diag.Pos{
+		File: l.file, Line: l.number, Text: string(l.text),
+		Column: utf8.RuneCount(l.text[:start]) + 1, Width: utf8.RuneCount(l.text[start:end]),
+	}
+}
+
+func (l *line) whole() diag.Pos { return l.between(0, len(l.words)-1) }
+
+func (l *line) refuse(i int, problem, remedy string) {
+	if l.err == nil {
+		l.err = l.between(i, i).Errorf("%q %s", l.word(i), problem).Hint("%s", remedy)
+	}
+}
+
+// real reads a finite number, which may have an exponent.
+func (l *line) real(i int) float64 {
+	word := l.word(i)
+	digits, small := 0, len(word) < 16
+	for j := 0; small && j < len(word); j++ {
+		digits, small = digits*10+int(word[j]-'0'), word[j]-'0' < 10
+	}
+	if small {
+		return float64(digits)
+	}
+	value, err := strconv.ParseFloat(string(word), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		l.refuse(i, "is not a number", "write one such as 1024 or 1.5e+06")
+		return 0
+	}
+	return value
+}
+
+func (l *line) amount(i int) float64 {
+	value := l.real(i)
+	if value < 0 {
+		l.refuse(i, "is negative", "write 0 or more")
+		return 0
+	}
+	return value
+}
+
+func (l *line) integer(i int) int {
+	value := l.real(i)
+	if value != math.Trunc(value) || math.Abs(value) > math.MaxInt32 {
+		l.refuse(i, "is not a 32-bit whole number", "ranks, tags and datatypes are such numbers")
+		return 0
+	}
+	return int(value)
+}
+
+func (l *line) rank(i, ranks int) int {
+	rank := l.integer(i)
+	if rank < 0 || rank >= ranks {
+		l.refuse(i, "is not one of the ranks, 0 to "+strconv.Itoa(ranks-1), "give the index that lists every rank's file")
+		return 0
+	}
+	return rank
+}

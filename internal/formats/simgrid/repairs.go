@@ -1,0 +1,166 @@
+package simgrid
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// What SimGrid's writer loses or garbles, and what is done about it.
+const (
+	garbledWildcards = "the source -333 is read as any source, which SimGrid's writer garbles so"
+	derivedTypes     = "the trace lacks the size of derived datatypes, so an element counts as workload.derived_size; messages may be too small"
+	lostCounts       = "a collective lacks its receive count, which SimGrid's writer leaves out when it is 0"
+	partialWaitAll   = "waitall does not say what it covers, so requests that a later wait names are left to that wait"
+	strayWaits       = "a wait names no pending request, and has no effect"
+	vagueWaitAny     = "waitAny does not say what it covers, so it waits for any request that no wait names"
+	unrecordedTests  = "testall, testany and testsome do not say what they found, and have no effect"
+	notModelled      = " is not modelled and takes no time, so the result may be too low"
+)
+
+// doubts counts each kind of repair, and keeps where it was first needed.
+type doubts []doubt
+
+type doubt struct {
+	text  string
+	first diag.Pos
+	lines int
+}
+
+func (r *reader) doubt(text string) {
+	i := slices.IndexFunc(r.doubts, func(d doubt) bool { return d.text == text })
+	if i < 0 {
+		i, r.doubts = len(r.doubts), append(r.doubts, doubt{text: text, first: diag.Pos{File: r.line.file, Line: r.line.number}})
+	}
+	r.doubts[i].lines++
+}
+
+func (all doubts) report(warnings *diag.Warnings) {
+	for _, d := range all {
+		warnings.Addf("%s: %s (%s)", d.first, d.text, units.Count(d.lines, "time"))
+	}
+}
+
+// A requestKey is how a wait names a request.
+type requestKey struct{ source, destination, tag int }
+
+// collectiveRequest stands for every non-blocking collective, which a wait names only by a negative tag.
+var collectiveRequest = requestKey{undefined, undefined, undefined}
+
+type request struct {
+	key    requestKey
+	number int
+}
+
+type rankState struct {
+	requests int
+	// pending holds the requests that nothing has waited for, and covered those that were pending at the last waitall.
+	pending, covered []request
+}
+
+// mostPending bounds the search for a wait's request in a program that only ever tests them.
+const mostPending = 1 << 16
+
+func (r *reader) openRequest(key requestKey) {
+	s := &r.ranks[r.rank]
+	s.requests++
+	r.action.Request = s.requests
+	s.pending = append(s.pending[max(0, len(s.pending)-mostPending):], request{key, s.requests})
+}
+
+func takeOldest(requests *[]request, key requestKey) int {
+	i := slices.IndexFunc(*requests, func(r request) bool { return r.key == key })
+	if i < 0 {
+		return 0
+	}
+	number := (*requests)[i].number
+	copy((*requests)[1:], (*requests)[:i])
+	*requests = (*requests)[1:]
+	return number
+}
+
+func (r *reader) wait() bool {
+	if !r.takes(3, 3, "source destination tag") {
+		return false
+	}
+	key := requestKey{r.line.integer(firstArg), r.line.integer(firstArg + 1), r.tag(firstArg + 2)}
+	switch {
+	case key.source == procNull || key.destination == procNull:
+		return false
+	case key.tag < trace.Any:
+		key = collectiveRequest
+	case key.source == undefined || key.source == anySource:
+		key.source = trace.Any
+	}
+	s, a := &r.ranks[r.rank], &r.action
+	if a.Request = takeOldest(&s.pending, key); a.Request == 0 {
+		if a.Request = takeOldest(&s.covered, key); a.Request == 0 {
+			r.doubt(strayWaits)
+			return false
+		}
+		r.doubt(partialWaitAll)
+	}
+	a.Kind = trace.Wait
+	r.trace.Ranks[r.rank].Named.Add(a.Request)
+	return true
+}
+
+func (r *reader) waitAll() bool {
+	if s := &r.ranks[r.rank]; len(s.pending) > 0 {
+		s.covered, s.pending = s.pending, s.covered[:0]
+	}
+	r.action.Kind = trace.WaitAll
+	return true
+}
+
+func (r *reader) waitAny() bool {
+	r.doubt(vagueWaitAny)
+	r.action.Kind = trace.WaitAny
+	return true
+}
+
+// A pairUse counts the operations that name messages from one rank to another.
+type pairUse struct {
+	sends, receives, exchangeSends, exchangeReceives int
+}
+
+func (r *reader) use(from, to int) *pairUse {
+	use := r.pairs[trace.Pair{From: from, To: to}]
+	if use == nil {
+		use = &pairUse{}
+		r.pairs[trace.Pair{From: from, To: to}] = use
+	}
+	return use
+}
+
+// pairHalves decides what each half of a sendRecv meets. The writer gives it no tags, and leaves out the whole line
+// of a rank that has MPI_PROC_NULL on either side.
+func (r *reader) pairHalves() {
+	r.trace.Halves = map[trace.Pair]trace.Half{}
+	var count [trace.Orphan + 1]int
+	first := len(r.ranks)
+	for pair, use := range r.pairs {
+		wildcards := r.pairs[trace.Pair{From: trace.Any, To: pair.To}]
+		half := trace.AnyTag
+		switch {
+		case pair.From == procNull || pair.To == procNull || use.exchangeSends == use.exchangeReceives:
+			continue
+		case pair.From == trace.Any:
+		case use.exchangeSends+use.sends == 0, use.exchangeReceives+use.receives == 0 && wildcards == nil:
+			half = trace.Orphan
+		}
+		r.trace.Halves[pair] = half
+		count[half] += max(use.exchangeSends, use.exchangeReceives)
+		first = min(first, pair.To)
+	}
+	for half, text := range []string{
+		trace.AnyTag: "sendRecv has no tags, so where it meets a plain send or receive it matches any",
+		trace.Orphan: "half of a sendRecv has no partner and is left out: SimGrid's writer drops a sendRecv with MPI_PROC_NULL",
+	} {
+		if count[half] > 0 {
+			r.doubts = append(r.doubts, doubt{text, diag.Pos{File: r.trace.Ranks[first].File}, count[half]})
+		}
+	}
+}

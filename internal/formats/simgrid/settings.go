@@ -1,0 +1,85 @@
+package simgrid
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// defaultRules are SimGrid's, as keys of machine.mpi.
+var defaultRules = [][2]string{
+	{"rendezvous", model.SimGrid}, {"eager_limit", "65535 B"}, {"envelope", "16 B"},
+	{"collectives.barrier", "linear"}, {"collectives.bcast", "binomial"}, {"collectives.reduce", "linear"},
+	{"collectives.allreduce", "reduce-bcast"}, {"collectives.reduce-scatter", "reduce-scatterv"},
+	{"collectives.gather", "linear"}, {"collectives.scatter", "linear"}, {"collectives.allgather", "linear"},
+	{"collectives.allgatherv", "linear"}, {"collectives.alltoall", "pairwise"}, {"collectives.alltoallv", "linear"},
+}
+
+// algorithms maps SimGrid's names for each collective's algorithms to ours.
+var algorithms = map[string]map[string]string{
+	"barrier":    {"ompi_recursivedoubling": "recursive-doubling", "ompi_bruck": "dissemination", "ompi_basic_linear": "linear"},
+	"bcast":      {"binomial_tree": "binomial", "flattree": "linear"},
+	"reduce":     {"binomial": "binomial", "ompi_basic_linear": "linear"},
+	"allreduce":  {"rdb": "recursive-doubling", "redbcast": "reduce-bcast", "lr": "ring"},
+	"gather":     {"ompi_binomial": "binomial", "ompi_basic_linear": "linear"},
+	"scatter":    {"ompi_binomial": "binomial", "ompi_basic_linear": "linear"},
+	"allgather":  {"ring": "pairwise", "NTSLR": "ring"},
+	"allgatherv": {"ring": "pairwise", "mpich_ring": "ring"},
+	"alltoall":   {"ring": "pairwise", "basic_linear": "linear"},
+	"alltoallv":  {"ring": "pairwise", "ompi_basic_linear": "linear"},
+}
+
+// plainValues are the values at which settings that we lack make no difference.
+var plainValues = map[string]string{
+	"network/model": "CM02", "network/TCP-gamma": "0", "network/crosstraffic": "0", "network/latency-factor": "1",
+	"network/bandwidth-factor": "1", "network/weight-S": "0", "smpi/iprobe": "0", "smpi/test": "0",
+	"smpi/coll-selector": "default",
+}
+
+func (p *platform) readSettings(settings []element, top diag.Pos) {
+	for _, rule := range defaultRules {
+		p.set("machine.mpi."+rule[0], rule[1], top)
+	}
+	namesModel := false
+	for _, setting := range settings {
+		id, value := setting.attributes["id"].Value, setting.attributes["value"]
+		namesModel = namesModel || id == "network/model"
+		choices := algorithms[strings.TrimPrefix(id, "smpi/")]
+		plain, hasPlain := plainValues[id]
+		switch {
+		case id == "smpi/async-small-thresh":
+			p.set("machine.mpi.async_below", strconv.Itoa(p.threshold(value))+" B", value.Pos)
+		case id == "smpi/send-is-detached-thresh":
+			p.set("machine.mpi.eager_limit", strconv.Itoa(max(p.threshold(value)-1, 0))+" B", value.Pos)
+		case id == "smpi/host-speed": // It matters only while recording.
+		case choices[value.Value] != "":
+			p.set("machine.mpi.collectives."+strings.TrimPrefix(id, "smpi/"), choices[value.Value], value.Pos)
+		case choices != nil && value.Value != "default":
+			p.warnings.Ignore(setting.pos, id+"="+value.Value, "the algorithms are "+strings.Join(slices.Sorted(maps.Keys(choices)), ", "))
+		case choices == nil && !(hasPlain && sameValue(plain, value.Value)):
+			p.warnings.Ignore(setting.pos, id+"="+value.Value, "nothing in the model stands for it")
+		}
+	}
+	if !namesModel {
+		p.warnings.Addf("%s: links run at their stated speeds, without the corrections of SimGrid's default network/model", top)
+	}
+}
+
+func sameValue(a, b string) bool {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return a == b || errA == nil && errB == nil && x == y
+}
+
+func (p *platform) threshold(value document.Text) int {
+	bytes, err := strconv.Atoi(strings.TrimSpace(value.Value))
+	if err != nil || bytes < 0 {
+		p.fail(value.Pos.Errorf("%q is not a number of bytes", value.Value).Hint(`write it like "65536"`))
+	}
+	return bytes
+}

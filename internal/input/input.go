@@ -1,0 +1,131 @@
+// Package input recognises the inputs of a command by their content, and merges them into one model.
+package input
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// Merge reads the inputs, merges them in order, and applies settings of the form KEY=VALUE.
+func Merge(inputs, settings []string, warnings *diag.Warnings) (*document.Node, error) {
+	if len(inputs) == 0 {
+		return nil, diag.Errorf("no input is given").Hint("name a file, or one of the models that `cutthrough examples` lists")
+	}
+	m := &merger{warnings: warnings}
+	for _, name := range inputs {
+		if err := m.add(name, "", diag.Pos{}); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.apply(settings); err != nil {
+		return nil, err
+	}
+	if m.tree.Get("machine") == nil {
+		return nil, diag.Pos{File: inputs[0]}.Errorf("no input describes a machine").
+			Hint("put one first, as in: cutthrough run fat-tree %s", inputs[0])
+	}
+	return m.tree, nil
+}
+
+type merger struct {
+	tree     *document.Node
+	warnings *diag.Warnings
+	// including lists the files whose includes are being read, and merged counts all that have been.
+	including []string
+	merged    int
+}
+
+const mostInputs = 1000
+
+// add merges an input, whose name is relative to dir and was written at a place.
+func (m *merger) add(name, dir string, at diag.Pos) error {
+	tree, identity, err := m.read(name, dir, at)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(m.including, identity) {
+		return at.Errorf("%s includes itself", name).Hint("remove one of the includes that lead back to it")
+	}
+	if m.merged++; m.merged > mostInputs {
+		return at.Errorf("there are over %d inputs and includes, which is the limit", mostInputs).Hint("include each file once")
+	}
+	if includes := tree.Get("include"); includes != nil {
+		var names []document.Text
+		if err := document.Decode(includes, "include", &names); err != nil {
+			return err
+		}
+		m.including = append(m.including, identity)
+		for _, included := range names {
+			if err := m.add(included.Value, includes.Dir, included.Pos); err != nil {
+				return err
+			}
+		}
+		m.including = m.including[:len(m.including)-1]
+	}
+	m.layOver(tree.Without("include"))
+	return nil
+}
+
+func (m *merger) layOver(later *document.Node) {
+	if later.Get("machine", "topology") != nil {
+		m.tree = m.tree.Without("machine", "topology").Without("machine", "routing")
+	}
+	kind, earlierKind := later.Get("workload", "kind"), m.tree.Get("workload", "kind")
+	if kind != nil && earlierKind != nil && kind.Text != earlierKind.Text {
+		m.tree = m.tree.Without("workload")
+	}
+	m.tree = document.Merge(m.tree, later)
+}
+
+var topKeys = []string{"machine", "network", "seed", "workload", "params", "description"}
+
+func (m *merger) apply(settings []string) error {
+	routingIsSet := false
+	for _, text := range settings {
+		s, err := document.ParseSetting(text)
+		if err != nil {
+			return err
+		}
+		params := m.tree.Get("params").Keys()
+		switch first := s.Path[0]; {
+		case slices.Contains(params, first) && (len(s.Path) == 1 || !slices.Contains(topKeys, first)):
+			s.Path = append([]string{"params"}, s.Path...)
+		case !slices.Contains(topKeys, first):
+			return m.unknownSetting(s, params)
+		case slices.Equal(s.Path, []string{"machine", "routing"}):
+			routingIsSet = true
+		case slices.Equal(s.Path, []string{"machine", "topology"}) && !routingIsSet:
+			m.tree = m.tree.Without("machine", "routing")
+		}
+		if m.tree, err = s.Apply(m.tree); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) unknownSetting(s document.Setting, params []string) error {
+	problem := s.Pos.Errorf("%q is neither a param nor a key of a model", s.Path[0])
+	for _, section := range []string{"workload", "machine"} {
+		if m.tree.Get(section, s.Path[0]) != nil {
+			return problem.Hint("begin the key with \"%s.\"", section)
+		}
+	}
+	return problem.Hint("%s", diag.Suggest(s.Path[0], append(params, topKeys...)))
+}
+
+func checkVersion(tree *document.Node) error {
+	version := tree.Get("cutthrough")
+	switch {
+	case version == nil:
+		return tree.Pos.Errorf("a model file must state its version").Hint("begin it with the line cutthrough: %d", model.Version)
+	case version.Text != strconv.Itoa(model.Version):
+		return version.Pos.Errorf("this program reads version %d of model files, not %q", model.Version, version.Text).
+			Hint("write cutthrough: %d, or use a later release for a later version", model.Version)
+	}
+	return nil
+}

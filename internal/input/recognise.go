@@ -1,0 +1,105 @@
+package input
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/library"
+)
+
+const (
+	headSize = 64 << 10
+	// largestFile bounds what is read whole. Traces are not.
+	largestFile = 64 << 20
+	inputKinds  = "an input is a model in YAML, a SimGrid platform or trace, or a name that `cutthrough examples` lists"
+)
+
+var yamlMapping = regexp.MustCompile(`(?m)^\s*(\{|["']?[\w-]+["']?\s*:(\s|$)|cutthrough:)`)
+
+// read returns an input's tree, and a name for it that is the same however it was reached.
+func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, identity string, err error) {
+	path := name
+	if dir != "" && !filepath.IsAbs(name) {
+		path = filepath.Join(dir, name)
+	}
+	info, err := os.Stat(path)
+	// A file in the way never changes what one built-in includes of another.
+	if text, builtIn := library.Read(name); builtIn && (err != nil || info.IsDir() || dir == "" && at.File != "") {
+		tree, err = parseModel(text, name, "")
+		return tree, name, err
+	}
+	if err != nil {
+		problem := at.Errorf("cannot read %s: %v", path, textfile.Reason(err))
+		if nearest, ok := diag.Nearest(name, library.Names()); ok {
+			return nil, "", problem.Hint("did you mean the built-in %q?", nearest)
+		}
+		return nil, "", problem.Hint(inputKinds)
+	}
+	if info.IsDir() {
+		index := filepath.Join(path, "index.txt")
+		if _, err := os.Stat(index); err != nil {
+			return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it", path).Hint(inputKinds)
+		}
+		path = index
+	}
+	if identity, err = filepath.Abs(path); err == nil {
+		tree, err = m.readFile(path, at)
+	}
+	return tree, identity, err
+}
+
+func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
+	unreadable := func(err error) error {
+		return at.Errorf("cannot read %s: %v", path, textfile.Reason(err)).Hint("check that the file is whole, and its permissions")
+	}
+	file, err := textfile.Open(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	top := diag.Pos{File: path, Line: 1}
+	isPlatform := simgrid.IsPlatform(head)
+	switch {
+	case len(bytes.TrimSpace(head)) == 0:
+		return nil, top.Errorf("the file is empty").Hint(inputKinds)
+	case bytes.IndexByte(head, 0) >= 0:
+		return nil, top.Errorf("the file is not text").Hint(inputKinds)
+	case isPlatform || yamlMapping.Match(head):
+	case simgrid.IsTrace(path, head):
+		return document.NewMapping(top).
+			With(document.NewScalar("trace", top), "workload", "kind").With(document.NewScalar(path, top), "workload", "file"), nil
+	default:
+		top.Text = textfile.Split(head)[0]
+		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
+	}
+	text, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), file), largestFile+1))
+	switch {
+	case err != nil:
+		return nil, unreadable(err)
+	case len(text) > largestFile:
+		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(largestFile)).Hint("use name ranges, or a regular topology")
+	case isPlatform:
+		return simgrid.ReadPlatform(text, path, m.warnings)
+	}
+	return parseModel(text, path, filepath.Dir(path))
+}
+
+func parseModel(text []byte, file, dir string) (*document.Node, error) {
+	tree, err := document.Parse(text, file, dir)
+	if err != nil {
+		return nil, err
+	}
+	return tree, checkVersion(tree)
+}

@@ -1,0 +1,116 @@
+// Package simulation puts a machine and a workload together, checks them, and runs them.
+package simulation
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/pingpong"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/replay"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
+)
+
+// WorkloadKinds returns an empty workload of each kind.
+func WorkloadKinds() map[string]workload.Workload {
+	return map[string]workload.Workload{
+		"ping-pong": &pingpong.Spec{},
+		"tables":    &tables.Spec{},
+		"trace":     &replay.Spec{},
+		"traffic":   &traffic.Spec{},
+	}
+}
+
+// A Simulation is ready to run any number of times, side by side if need be.
+type Simulation struct {
+	Model  *model.Model
+	Fabric *network.Fabric
+	// Workload is nil for a machine alone.
+	Workload workload.Workload
+	Demand   workload.Demand
+	Warnings *diag.Warnings
+}
+
+// New builds the simulation of a merged tree, and adds to the warnings.
+func New(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
+	m, err := model.Decode(tree)
+	if err != nil {
+		return nil, err
+	}
+	s := &Simulation{Model: m, Warnings: warnings}
+	for _, step := range []func(context.Context) error{s.prepareWorkload, s.buildMachine, s.bindWorkload} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	s.warnOfIdleSettings()
+	return s, nil
+}
+
+func (s *Simulation) prepareWorkload(ctx context.Context) error {
+	spec, kinds := s.Model.Workload, WorkloadKinds()
+	if spec == nil {
+		return nil
+	}
+	if len(spec.Fields) == 0 && spec.Kind != document.Scalar {
+		return spec.Pos.Errorf("the workload is empty").Hint("give it a kind, as in {kind: ping-pong, size: 1 MiB}")
+	}
+	kind, err := document.KindOf(spec, "workload", slices.Sorted(maps.Keys(kinds)))
+	if err != nil {
+		return err
+	}
+	s.Workload = kinds[kind]
+	if err := document.Decode(spec, "the "+kind+" workload", s.Workload); err != nil {
+		return err
+	}
+	s.Demand, err = s.Workload.Prepare(ctx, &s.Model.Machine, s.Warnings)
+	return err
+}
+
+func (s *Simulation) buildMachine(context.Context) error {
+	machine := &s.Model.Machine
+	graph, err := topology.Build(machine, s.Demand.Hosts)
+	if err != nil {
+		return err
+	}
+	if s.Fabric, err = network.NewFabric(machine, graph); err != nil || s.Model.Network != model.PacketLevel {
+		return err
+	}
+	return packet.Check(s.Fabric)
+}
+
+func (s *Simulation) bindWorkload(context.Context) error {
+	if s.Workload == nil {
+		return nil
+	}
+	if hosts, need := int(s.Fabric.Hosts), s.Demand; need.Hosts > hosts {
+		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
+			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
+		if need.Ranks <= 2 {
+			return problem.Hint("add hosts")
+		}
+		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", (need.Ranks+hosts-1)/hosts)
+	}
+	return s.Workload.Bind(s.Fabric, s.Warnings)
+}
+
+func (s *Simulation) warnOfIdleSettings() {
+	m := &s.Model.Machine
+	for _, key := range []string{"stop_at", "go_at"} {
+		if m.Switch.Has(key) && m.Switch.FlowControl != model.StopGo {
+			s.Warnings.Ignore(m.Switch.At(key), "switch."+key, "it is for flow_control: stop-go")
+		}
+	}
+	if m.MPI.AsyncBelow != 0 && m.MPI.Rendezvous != model.SimGrid {
+		s.Warnings.Ignore(m.MPI.At("async_below"), "mpi.async_below", "it is for rendezvous: simgrid")
+	}
+}

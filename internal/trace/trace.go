@@ -1,0 +1,134 @@
+// Package trace holds the recorded actions of an MPI program in a compact form that replays as a stream.
+package trace
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
+)
+
+type Kind uint8
+
+const (
+	Compute Kind = iota
+	Sleep
+	Send
+	SyncSend
+	BufferedSend
+	Receive
+	// Exchange sends to Peer and receives from Source at once.
+	Exchange
+	Collective
+	// Wait is for one request. WaitAll and WaitAny are for the requests that no Wait names.
+	Wait
+	WaitAll
+	WaitAny
+)
+
+// Any is the wildcard for a source or a tag.
+const Any = -1
+
+// An Action is one step of a rank. Each kind uses only some of the fields.
+type Action struct {
+	Kind Kind
+	Line int
+	// Request numbers a non-blocking action, from 1 in each rank, or says which one a Wait is for.
+	Request      int
+	Peer, Source int
+	Tag          int
+	// Amount is flops, or a Sleep's seconds. A Collective's flops follow its messages.
+	Amount float64
+	// Call.Bytes is also the size of a send.
+	Call collective.Call
+}
+
+func (a *Action) integers() [6]*int {
+	return [...]*int{&a.Line, &a.Request, &a.Peer, &a.Source, &a.Tag, &a.Call.Root}
+}
+
+func (a *Action) appendTo(data []byte) []byte {
+	data = append(data, byte(a.Kind)|byte(a.Call.Op)<<4)
+	for _, field := range a.integers() {
+		data = binary.AppendVarint(data, int64(*field))
+	}
+	if a.hasAmount() {
+		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(a.Amount))
+	}
+	data = binary.AppendVarint(data, a.Call.Bytes)
+	data = binary.AppendVarint(data, int64(len(a.Call.Parts)))
+	for _, part := range a.Call.Parts {
+		data = binary.AppendVarint(data, part)
+	}
+	return data
+}
+
+func (a *Action) readFrom(data []byte) (rest []byte) {
+	*a = Action{Kind: Kind(data[0] & 15), Call: collective.Call{Op: collective.Op(data[0] >> 4)}}
+	data = data[1:]
+	next := func() int64 {
+		value, size := binary.Varint(data)
+		data = data[size:]
+		return value
+	}
+	for _, field := range a.integers() {
+		*field = int(next())
+	}
+	if a.hasAmount() {
+		a.Amount, data = math.Float64frombits(binary.LittleEndian.Uint64(data)), data[8:]
+	}
+	a.Call.Bytes = next()
+	for range next() {
+		a.Call.Parts = append(a.Call.Parts, next())
+	}
+	return data
+}
+
+func (a *Action) hasAmount() bool {
+	return a.Kind == Compute || a.Kind == Sleep || a.Kind == Collective
+}
+
+// A Trace is the actions of every rank. It does not change once it is written, and runs may read it side by side.
+type Trace struct {
+	Ranks []Rank
+	// Actions counts those of all ranks, and Flops adds up their work.
+	Actions int64
+	Flops   float64
+	// Halves says what to do with the part of an Exchange that goes between two ranks, where that is not Paired.
+	Halves map[Pair]Half
+	spool  spool
+}
+
+type Rank struct {
+	// File is where its lines are.
+	File string
+	// Named holds the requests that a Wait is for.
+	Named  Set
+	blocks []block
+	tail   []byte
+}
+
+type Pair struct{ From, To int }
+
+type Half uint8
+
+const (
+	// Paired meets the other rank's Exchange, with tag 0.
+	Paired Half = iota
+	// AnyTag meets a plain send or receive, whose tag the Exchange does not record.
+	AnyTag
+	// Orphan meets nothing, and is left out.
+	Orphan
+)
+
+// A Set holds small numbers, at one bit each.
+type Set []uint64
+
+func (s *Set) Add(n int) {
+	for n/64 >= len(*s) {
+		*s = append(*s, 0)
+	}
+	(*s)[n/64] |= 1 << (n % 64)
+}
+
+func (s Set) Has(n int) bool { return n/64 < len(s) && s[n/64]>>(n%64)&1 == 1 }

@@ -1,0 +1,121 @@
+package replay
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
+)
+
+// blocking is the token of an operation that the rank waits for at once. Any other token is a request's number.
+const blocking = 0
+
+var sendModes = [...]mpi.Mode{trace.Send: mpi.Standard, trace.SyncSend: mpi.Synchronous, trace.BufferedSend: mpi.Buffered}
+
+// A player is the program of one rank.
+type player struct {
+	*run
+	rank    *trace.Rank
+	actions trace.Reader
+	action  trace.Action
+
+	blockedOn int
+	// ended holds the named requests that have ended. The others are only counted: those that are open, and those
+	// that have ended since something waited for them.
+	ended           trace.Set
+	open, unclaimed int
+}
+
+func (p *player) Where() string { return "at " + p.place().String() }
+
+func (p *player) place() diag.Pos { return diag.Pos{File: p.rank.File, Line: p.action.Line} }
+
+func (p *player) Begin(t *exec.Task) {
+	for p.completes() {
+		more, err := p.actions.Next(&p.action)
+		if !more {
+			p.Fail(err)
+			p.action.Kind = trace.Compute // Nothing is left to wait for.
+			return
+		}
+		p.played++
+		p.issue(t, &p.action)
+	}
+}
+
+func (p *player) Ended(t *exec.Task, token int) {
+	switch {
+	case token == blocking:
+		p.blockedOn--
+	case p.rank.Named.Has(token):
+		p.ended.Add(token)
+	default:
+		p.open, p.unclaimed = p.open-1, p.unclaimed+1
+	}
+	p.Begin(t)
+}
+
+// completes reports whether the present action is over, and if so claims the requests that it waited for.
+func (p *player) completes() bool {
+	switch p.action.Kind {
+	case trace.Wait:
+		return p.ended.Has(p.action.Request)
+	case trace.WaitAll:
+		if p.open > 0 {
+			return false
+		}
+		p.unclaimed = 0
+	case trace.WaitAny:
+		if p.unclaimed == 0 {
+			return p.open == 0
+		}
+		p.unclaimed--
+	}
+	return p.blockedOn == 0
+}
+
+func (p *player) issue(t *exec.Task, a *trace.Action) {
+	switch a.Kind {
+	case trace.Compute:
+		t.Compute(p.token(), node.Work{Flops: a.Amount})
+	case trace.Sleep:
+		t.Sleep(p.token(), sim.FromSeconds(a.Amount))
+	case trace.Send, trace.SyncSend, trace.BufferedSend:
+		p.world.Send(t, p.token(), a.Peer, a.Tag, a.Call.Bytes, sendModes[a.Kind])
+	case trace.Receive:
+		p.world.Receive(t, p.token(), a.Source, a.Tag)
+	case trace.Exchange:
+		p.exchange(t, a)
+	case trace.Collective:
+		p.world.Collective(t, p.token(), a.Call, node.Work{Flops: a.Amount}, p.place())
+	}
+}
+
+// token counts one more operation of the present action.
+func (p *player) token() int {
+	switch request := p.action.Request; {
+	case request == blocking:
+		p.blockedOn++
+	case !p.rank.Named.Has(request):
+		p.open++
+	}
+	return p.action.Request
+}
+
+func (p *player) exchange(t *exec.Task, a *trace.Action) {
+	self := int(t.ID)
+	if a.Peer == self && a.Source == self && p.Machine.MPI.Rendezvous == model.SimGrid {
+		p.world.Count(a.Call.Bytes) // SimGrid copies it for free.
+		return
+	}
+	tags := [...]int{trace.Paired: 0, trace.AnyTag: mpi.Any}
+	if half := p.trace.Halves[trace.Pair{From: a.Source, To: self}]; half != trace.Orphan {
+		p.world.Receive(t, p.token(), a.Source, tags[half])
+	}
+	if half := p.trace.Halves[trace.Pair{From: self, To: a.Peer}]; half != trace.Orphan {
+		p.world.Send(t, p.token(), a.Peer, tags[half], a.Call.Bytes, mpi.Standard)
+	}
+}

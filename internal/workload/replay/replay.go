@@ -1,0 +1,63 @@
+// Package replay runs the recorded trace of an MPI program.
+package replay
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Common
+	File        document.Path `key:"file,required" help:"a SimGrid trace's index, or its one file"`
+	DerivedSize units.Bytes   `key:"derived_size" default:"1 B" max:"1 GiB" help:"of an element of a derived datatype, which SimGrid does not record"`
+
+	trace *trace.Trace
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
+	if s.trace, err = simgrid.ReadTrace(ctx, s.File.Value, s.File.Pos, int64(s.DerivedSize), warnings); err != nil {
+		return workload.Demand{}, err
+	}
+	if m.Node.Speed == 0 && s.trace.Flops > 0 {
+		warnings.Addf("the trace's %s take no time, since the machine has no node.speed: try --set 'machine.node.speed=10 Gflop/s'",
+			units.Format(s.trace.Flops, "flop"))
+	}
+	ranks := len(s.trace.Ranks)
+	return workload.Demand{Ranks: ranks, Hosts: (ranks + m.RanksPerHost - 1) / m.RanksPerHost}, nil
+}
+
+func (s *Spec) Bind(*network.Fabric, *diag.Warnings) error { return nil }
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("a trace of %s, with %s and %s", units.Count(len(s.trace.Ranks), "rank"),
+		units.Count(s.trace.Actions, "action"), units.Format(s.trace.Flops, "flop"))
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{Env: env, trace: s.trace, world: env.NewWorld()}
+	for rank := range s.trace.Ranks {
+		r.world.Launch(int32(rank/env.Machine.RanksPerHost), &player{run: r, rank: &s.trace.Ranks[rank], actions: s.trace.Read(rank)})
+	}
+	return r
+}
+
+type run struct {
+	*workload.Env
+	trace  *trace.Trace
+	world  *mpi.World
+	played int64
+}
+
+func (r *run) Progress() float64 { return float64(r.played) / float64(r.trace.Actions) }
+
+func (r *run) Finish() (workload.Outcome, error) { return workload.FinishWorld(r.world) }

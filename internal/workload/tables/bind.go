@@ -1,0 +1,175 @@
+package tables
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A station is a role on one host.
+type station struct {
+	*Role
+	id      int
+	host    int32
+	in, out []*piece
+}
+
+// A piece is a transmit entry, bound to its route and its receiver.
+type piece struct {
+	*Entry
+	from, to *station
+	// route is nil for a piece that stays in its host.
+	route []routing.Hop
+}
+
+// A place is an entry of a host's receive table, which is those of its roles in order.
+type place struct {
+	*Slot
+	station *station
+	senders []*piece
+}
+
+func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workload.Demand, error) {
+	return workload.Demand{}, nil
+}
+
+func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+	s.fabric = f
+	b := &binder{Spec: s, router: f.NewRouter(), places: make([][]*place, f.Hosts), sinks: map[int32]*station{}}
+	if err := b.addStations(); err != nil {
+		return err
+	}
+	for _, from := range slices.Clone(s.stations) {
+		for i := range from.Transmit {
+			if err := b.addPiece(from, &from.Transmit[i]); err != nil {
+				return err
+			}
+		}
+	}
+	if !slices.ContainsFunc(s.stations, func(st *station) bool { return st.Source != nil }) {
+		return s.At("hosts").Errorf("the workload is empty: no host has a source").Hint("add source: {blocks: 1} to a host that transmits")
+	}
+	return cmp.Or(b.checkPlaces(warnings), b.checkFlow())
+}
+
+type binder struct {
+	*Spec
+	router routing.Router
+	places [][]*place
+	// sinks holds the stations of hosts that are sent to but have no receive table.
+	sinks map[int32]*station
+}
+
+func (b *binder) addStations() error {
+	describedAt := map[int32]diag.Pos{}
+	for _, entry := range b.Hosts {
+		names, err := model.Expand(entry.Key)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			host, err := b.fabric.Host(name)
+			if err != nil {
+				return err
+			}
+			if first, described := describedAt[host]; described {
+				return name.Pos.Errorf("host %s is described twice, first at %s", name.Value, first).
+					Hint("name it once, with a list of roles if it has several")
+			}
+			describedAt[host] = name.Pos
+			for i := range entry.Value {
+				b.addRole(host, &entry.Value[i])
+			}
+		}
+	}
+	return nil
+}
+
+// addRole gives a role one station, or two if it both emits and receives.
+func (b *binder) addRole(host int32, role *Role) {
+	receiver := b.addStation(host, role)
+	if role.Source != nil && len(role.Receive) > 0 {
+		consumer := *role
+		consumer.Source, consumer.Transmit = nil, nil
+		receiver = b.addStation(host, &consumer)
+	}
+	for i := range role.Receive {
+		b.places[host] = append(b.places[host], &place{Slot: &role.Receive[i], station: receiver})
+	}
+}
+
+func (b *binder) addStation(host int32, role *Role) *station {
+	b.stations = append(b.stations, &station{Role: role, id: len(b.stations), host: host})
+	return b.stations[len(b.stations)-1]
+}
+
+func (b *binder) addPiece(from *station, e *Entry) error {
+	p := &piece{Entry: e, from: from}
+	dst, err := b.findRoute(p)
+	if err != nil {
+		return err
+	}
+	table, index := b.places[dst], *cmp.Or(e.DestIndex, new(0))
+	switch receiver := b.fabric.Name(dst); {
+	case len(table) == 0 && e.DestIndex == nil:
+		if b.sinks[dst] == nil {
+			b.sinks[dst] = b.addStation(dst, &Role{})
+		}
+		p.to = b.sinks[dst]
+	case index >= len(table):
+		return e.At("dest_index").Errorf("dest_index %d is out of range: the receive table of %s has %s", index, receiver, units.Count(len(table), "entry")).
+			Hint("count entries from 0, or add one under hosts.%s.receive", receiver)
+	case table[index].Size != e.Size:
+		return e.At("size").Errorf("sizes disagree: %s sends %s to entry %d of %s, which takes %s at %s",
+			b.fabric.Name(from.host), e.Size, index, receiver, table[index].Size, table[index].At("size")).Hint("make them equal")
+	default:
+		p.to, table[index].senders = table[index].station, append(table[index].senders, p)
+	}
+	from.out, p.to.in = append(from.out, p), append(p.to.in, p)
+	return nil
+}
+
+// findRoute sets a piece's route, and returns the host at its end.
+func (b *binder) findRoute(p *piece) (dst int32, err error) {
+	g, src := b.fabric.Graph, p.from.host
+	if p.To.Value != "" {
+		if dst, err = g.Host(p.To); err != nil {
+			return 0, err
+		}
+		if p.Route == nil {
+			if dst != src {
+				p.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, Dice: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
+			}
+			return dst, nil
+		}
+	}
+	route, end, err := routing.Follow(g, src, p.Route, p.At("route"))
+	if p.route = route; err == nil && p.To.Value != "" && end != dst {
+		err = p.At("route").Errorf("the route from %s ends at %s, not at %s", g.Name(src), g.Name(end), g.Name(dst)).
+			Hint("correct the route, or leave it out")
+	}
+	return end, err
+}
+
+func (s *Spec) Routes() [][]routing.Hop {
+	var routes [][]routing.Hop
+	for _, st := range s.stations {
+		for _, p := range st.out {
+			routes = append(routes, p.route)
+		}
+	}
+	return routes
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("tables with %s in all", units.Count(len(s.Routes()), "transmit entry"))
+}

@@ -1,0 +1,154 @@
+package tables
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A ledger keeps the account of a run.
+type ledger struct {
+	ends []sim.Time
+	sent map[*piece]int64
+	// blocks is the most that any source emits.
+	blocks int
+	// retiring holds the blocks that some last stations have finished with, and others not.
+	retiring map[int]*fate
+
+	completions  []sim.Time
+	longest      sim.Time
+	totalLatency float64
+	late, lost   int
+}
+
+type fate struct {
+	sinksLeft int
+	latency   sim.Time
+	void      bool
+}
+
+func newLedger(s *Spec) ledger {
+	l := ledger{ends: make([]sim.Time, s.fabric.Hosts), sent: map[*piece]int64{}, retiring: map[int]*fate{}}
+	for _, st := range s.stations {
+		if st.Source != nil {
+			l.blocks = max(l.blocks, st.Source.Blocks)
+		}
+	}
+	return l
+}
+
+// retire notes that a last station has finished with a block. The block is complete when all of them have.
+func (r *run) retire(b *block) {
+	f := r.retiring[b.number]
+	if f == nil {
+		f = &fate{}
+		r.retiring[b.number] = f
+		for _, sink := range r.sinks {
+			f.sinksLeft += min(sink.pieces(b.number), 1)
+		}
+	}
+	f.latency, f.void = max(f.latency, r.env.Now()-b.emitted), f.void || b.void
+	if f.sinksLeft--; f.sinksLeft > 0 {
+		return
+	}
+	delete(r.retiring, b.number)
+	if f.void {
+		r.lost++
+		return
+	}
+	r.completions, r.longest = append(r.completions, r.env.Now()), max(r.longest, f.latency)
+	r.totalLatency += f.latency.Seconds()
+	if r.Deadline != 0 && f.latency > r.Deadline {
+		r.late++
+	}
+}
+
+func (r *run) Progress() float64 { return float64(len(r.completions)+r.lost) / float64(r.blocks) }
+
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome := workload.Outcome{Ends: r.ends, Metrics: map[string]float64{"max_latency_s": r.longest.Seconds()}}
+	for p, count := range r.sent {
+		outcome.Messages, outcome.Bytes = outcome.Messages+count, outcome.Bytes+count*int64(p.Size)
+	}
+	isStream := r.blocks > 1 || r.Deadline != 0 || slices.ContainsFunc(r.stations, func(st *station) bool { return st.Name != "" })
+	if !isStream {
+		return outcome, nil
+	}
+	m := outcome.Metrics
+	m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = r.steadyRate(), float64(r.lost), 0
+	m["mean_latency_s"] = workload.Ratio(r.totalLatency, float64(len(r.completions)))
+	if r.Deadline != 0 {
+		m["missed_deadlines"] = float64(r.late + r.lost)
+	}
+	r.describeStages(m)
+	var limit float64
+	if outcome.LimitedBy, limit = r.bottleneck(); limit > 0 {
+		m["max_blocks_per_s"] = limit
+	}
+	return outcome, nil
+}
+
+// steadyRate leaves out the first half of the blocks, during which the pipeline fills.
+func (r *run) steadyRate() float64 {
+	if len(r.completions) < 2 {
+		return workload.Ratio(float64(len(r.completions)), r.longest.Seconds())
+	}
+	steady := r.completions[(len(r.completions)-1)/2:]
+	return workload.Ratio(float64(len(steady)-1), (steady[len(steady)-1] - steady[0]).Seconds())
+}
+
+// describeStages gives each named stage the figures of its busiest host.
+func (r *run) describeStages(metrics map[string]float64) {
+	duration := slices.Max(r.ends).Seconds()
+	for _, w := range r.workers {
+		if w.Name == "" {
+			continue
+		}
+		metrics[w.Name+".drops"] += float64(w.drops)
+		metrics[w.Name+".max_queue"] = max(metrics[w.Name+".max_queue"], float64(w.deepest))
+		if w.core != nil {
+			metrics[w.Name+".utilisation"] = max(metrics[w.Name+".utilisation"], workload.Ratio(w.busy.Seconds(), duration))
+		}
+	}
+}
+
+// bottleneck returns the core or link that needs the most time for each block, and the rate that it allows.
+func (r *run) bottleneck() (name string, blocksPerSecond float64) {
+	f := r.fabric
+	// share turns a station's work into what one block needs of it, had none been dropped.
+	share := func(w *worker) float64 {
+		return workload.Ratio(float64(w.passed+w.discarded), float64(w.passed)*float64(r.blocks))
+	}
+	var most float64
+	perCore, perPort := map[*exec.Resource]float64{}, make([]float64, len(f.Wires))
+	for _, w := range r.workers {
+		if w.core != nil {
+			perCore[w.core] += w.busy.Seconds() * share(w)
+			if perCore[w.core] > most {
+				most, name = perCore[w.core], "processing on "+f.Name(w.host)
+				if w.Name != "" {
+					name = fmt.Sprintf("stage %s, on %s", w.Name, f.Name(w.host))
+				}
+			}
+		}
+		for _, p := range w.out {
+			if p.to.host == w.host && p.route == nil {
+				continue
+			}
+			times := float64(r.sent[p]) * share(w)
+			packets := max(int64(p.Size)-1, 0)/f.MTU + 1
+			bytes := float64(int64(p.Size) + packets*f.Header)
+			perPort[w.host] += times * (bytes/float64(f.Link[w.host].Bandwidth) + float64(packets)*f.Startup.Seconds())
+			for _, hop := range p.route {
+				perPort[hop.Port] += times * (bytes/float64(f.Link[hop.Port].Bandwidth) + float64(packets)*f.Switch.Gap.Seconds())
+			}
+		}
+	}
+	if port := int32(slices.Index(perPort, slices.Max(perPort))); perPort[port] > most {
+		most, name = perPort[port], fmt.Sprintf("the link from %s to %s", f.PortName(port), f.PortName(f.Peer[port]))
+	}
+	return name, workload.Ratio(1, most)
+}

@@ -1,0 +1,211 @@
+package tables
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type run struct {
+	*Spec
+	env     *workload.Env
+	workers []*worker
+	sinks   []*worker
+	pool    sim.Pool[transfer]
+	ledger
+}
+
+// A block is one that a source emitted, or what a station has of it.
+type block struct {
+	number  int
+	emitted sim.Time
+	bytes   int64
+	// missing counts the pieces that are yet to come. A block is void if a station before this one dropped it.
+	missing int
+	void    bool
+}
+
+// A worker is a station in one run. Blocks pass from assembling through inbox and its core to outbox.
+type worker struct {
+	*station
+	run           *run
+	core          *exec.Resource
+	assembling    map[int]*block
+	inbox, outbox sim.FIFO[*block]
+	processing    bool
+	// departing counts the pieces that the interface has, all of one block.
+	departing int
+
+	// expected is the number of pieces of block expectedFor.
+	expected, expectedFor int
+	busy                  sim.Time
+	deepest, drops        int
+	passed, discarded     int
+}
+
+type transfer struct {
+	network.Message
+	sender *worker
+	piece  *piece
+	block  *block
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{Spec: s, env: env, ledger: newLedger(s)}
+	for _, st := range s.stations {
+		w := &worker{station: st, run: r, assembling: map[int]*block{}, expectedFor: -1}
+		r.workers = append(r.workers, w)
+		switch {
+		case st.Source != nil:
+			w.emitFrom(0)
+		case st.Rate != 0 || st.Time != 0:
+			w.core = env.TakeCore(st.host)
+		}
+		if len(st.out) == 0 {
+			r.sinks = append(r.sinks, w)
+		}
+	}
+	return r
+}
+
+func (w *worker) emitFrom(number int) {
+	at := w.Source.Start + sim.Time(number)*w.Source.Every
+	w.run.env.ContinueAt(at, w.host, exec.Func(func() {
+		if b := (&block{number: number, emitted: at}); w.admits(b, &w.outbox, w.departing > 0) {
+			w.transmit()
+		}
+		if number+1 < w.Source.Blocks {
+			w.emitFrom(number + 1)
+		}
+	}))
+}
+
+// admits adds a block to a queue, or drops it if it would have to wait and the queue is full.
+func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
+	if mustWait && w.Queue != nil && queue.Len() >= *w.Queue {
+		w.drops++
+		w.discard(b)
+		return false
+	}
+	if queue.Push(b); mustWait {
+		w.deepest = max(w.deepest, queue.Len())
+	}
+	return true
+}
+
+// discard tells the stations further on not to wait for a block.
+func (w *worker) discard(b *block) {
+	b.void = true
+	w.discarded++
+	if len(w.out) == 0 {
+		w.run.retire(b)
+	}
+	for _, p := range w.out {
+		if p.sends(b.number) {
+			w.run.workers[p.to.id].collect(b, 0)
+		}
+	}
+}
+
+func (p *piece) sends(number int) bool { return number%p.Turns == p.Turn }
+
+// pieces returns how many pieces of a block come to a station. A source has one of each of its own.
+func (w *worker) pieces(number int) int {
+	if w.expectedFor != number {
+		w.expected, w.expectedFor = 0, number
+		if w.Source != nil && number < w.Source.Blocks {
+			w.expected = 1
+		}
+		for _, p := range w.in {
+			if p.sends(number) && w.run.workers[p.from.id].pieces(number) > 0 {
+				w.expected++
+			}
+		}
+	}
+	return w.expected
+}
+
+// collect takes in one piece of a sender's block.
+func (w *worker) collect(sent *block, bytes int64) {
+	b := w.assembling[sent.number]
+	if b == nil {
+		b = &block{number: sent.number, emitted: sent.emitted, missing: w.pieces(sent.number)}
+		w.assembling[b.number] = b
+	}
+	b.emitted, b.bytes, b.void = min(b.emitted, sent.emitted), b.bytes+bytes, b.void || sent.void
+	if b.missing--; b.missing > 0 {
+		return
+	}
+	delete(w.assembling, b.number)
+	if b.void {
+		w.discard(b)
+	} else if w.admits(b, &w.inbox, w.processing) {
+		w.process()
+	}
+}
+
+func (w *worker) process() {
+	if w.processing || w.inbox.Len() == 0 {
+		return
+	}
+	b := w.inbox.Pop()
+	if w.core == nil {
+		w.passOn(b)
+		return
+	}
+	duration := min(w.Time+sim.FromSeconds(workload.Ratio(float64(b.bytes), float64(w.Rate))), sim.Horizon+1)
+	w.processing, w.busy = true, w.busy+duration
+	w.run.env.Use(w.core, duration, exec.Func(func() {
+		w.processing = false
+		w.passOn(b)
+		w.process()
+	}))
+}
+
+func (w *worker) passOn(b *block) {
+	w.run.ends[w.host] = w.run.env.Now()
+	if len(w.out) == 0 {
+		w.passed++
+		w.run.retire(b)
+		return
+	}
+	w.outbox.Push(b)
+	w.transmit()
+}
+
+// transmit gives the interface the next block's pieces, once those of the last have left.
+func (w *worker) transmit() {
+	for w.departing == 0 && w.outbox.Len() > 0 {
+		b := w.outbox.Pop()
+		w.passed++
+		for _, p := range w.out {
+			if p.sends(b.number) {
+				w.send(p, b)
+			}
+		}
+	}
+}
+
+func (w *worker) send(p *piece, b *block) {
+	t := w.run.pool.Get()
+	*t = transfer{sender: w, piece: p, block: b, Message: network.Message{
+		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Stream: int64(w.id) + 1, Listener: t, Wants: network.Departed,
+	}}
+	w.departing++
+	w.run.sent[p]++
+	w.run.env.WithLoopback.Send(&t.Message)
+}
+
+func (t *transfer) Notify(notice network.Notice) {
+	r := t.sender.run
+	if notice == network.Departed {
+		r.ends[t.Src] = r.env.Now()
+		t.sender.departing--
+		t.sender.transmit()
+		return
+	}
+	r.ends[t.Dst] = r.env.Now()
+	r.workers[t.piece.to.id].collect(t.block, t.Bytes)
+	r.pool.Put(t)
+}

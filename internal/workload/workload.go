@@ -1,0 +1,83 @@
+// Package workload defines what every kind of workload offers. Each kind is a package below it.
+package workload
+
+import (
+	"context"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// A Workload is a struct of keys for document.Decode. Prepare and Bind are called once each, in that order; after
+// that it must not change, since runs may share it.
+type Workload interface {
+	// Prepare reads what the keys refer to, and says how large a machine is needed.
+	Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (Demand, error)
+	// Bind checks the workload against the machine that was built for it.
+	Bind(f *network.Fabric, warnings *diag.Warnings) error
+	Start(env *Env) Run
+	// Describe says in a few words what will run.
+	Describe() string
+}
+
+// A Routed workload has routes of its own, in place of the machine's routing.
+type Routed interface {
+	Routes() [][]routing.Hop
+}
+
+// Common holds what every workload's keys have.
+type Common struct {
+	document.Origin
+	Kind string `key:"kind"`
+}
+
+// A Demand is so many ranks on so many hosts. It is zero for a workload that takes the machine as it is.
+type Demand struct{ Ranks, Hosts int }
+
+// Env is what one run gives its workload.
+type Env struct {
+	*exec.Runtime
+	Machine *model.Machine
+	// Network takes a host's message to itself through its switch; WithLoopback keeps it inside the host.
+	Network, WithLoopback network.Network
+	Seed                  uint64
+	Warnings              *diag.Warnings
+}
+
+func (e *Env) NewWorld() *mpi.World { return mpi.NewWorld(e.Runtime, e.WithLoopback, &e.Machine.MPI) }
+
+type Run interface {
+	// Progress estimates the share of the work that is done.
+	Progress() float64
+	// Finish is called when no event is left.
+	Finish() (Outcome, error)
+}
+
+type Outcome struct {
+	// Ends holds when each rank finished.
+	Ends            []sim.Time
+	Messages, Bytes int64
+	Metrics         map[string]float64
+	// LimitedBy names what sets the highest rate, for a workload that has one.
+	LimitedBy string
+}
+
+// FinishWorld returns the outcome of an MPI program.
+func FinishWorld(w *mpi.World) (Outcome, error) {
+	ends, err := w.Finish()
+	return Outcome{Ends: ends, Messages: w.Messages, Bytes: w.Bytes, Metrics: map[string]float64{}}, err
+}
+
+// Ratio divides, but gives 0 in place of a NaN or an infinity.
+func Ratio(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}
