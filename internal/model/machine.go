@@ -64,7 +64,7 @@ const (
 type Switch struct {
 	document.Origin
 	Latency         sim.Time    `key:"latency" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
-	Gap             sim.Time    `key:"gap" default:"0" max:"1 h" help:"idle time between two packets, on each channel of an input or an output"`
+	Gap             sim.Time    `key:"gap" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
 	FlowControl     string      `key:"flow_control" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
 	Buffer          units.Bytes `key:"buffer,positive,auto" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
 	StopAt          units.Bytes `key:"stop_at,positive,auto" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`

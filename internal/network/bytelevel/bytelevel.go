@@ -125,7 +125,7 @@ func (e *engine) offerFront(l *lane) {
 func (e *engine) step(p *port) {
 	now := e.Kernel.Now()
 	if now < p.wireFree {
-		return
+		return // It is poked again then.
 	}
 	if e.IsHost(p.id) {
 		e.load(p)
@@ -151,9 +151,16 @@ func (l *lane) canSend(now sim.Time) bool {
 func (e *engine) send(l *lane) {
 	p, packet, now := l.port, l.holder, e.Kernel.Now()
 	size := min(packet.Bytes, 1)
+	isTail := l.sent+size == packet.Bytes
 	end := now + p.Pace.For(l.sent+size) - p.Pace.For(l.sent)
+	p.wireFree, p.lastLane = end, int(l.channel)
 	if l.from != nil {
+		if isTail {
+			p.wireFree += e.Switch.Gap
+		}
+		// A byte from a slower link ends later, but takes no more of this wire's time.
 		end = max(end, l.from.buffer.At(0).end)
+		e.drain(l.from, p.wireFree, end, isTail)
 	}
 	if p.StopAt == 0 {
 		l.credits -= size
@@ -166,19 +173,14 @@ func (e *engine) send(l *lane) {
 		e.Reached(packet, now+p.Latency)
 	}
 	l.sent += size
-	isTail := l.sent == packet.Bytes
-	if l.from != nil {
-		e.drain(l.from, end, isTail)
-	}
-	p.wireFree, p.lastLane = end, int(l.channel)
-	e.poke(p.id, end)
+	e.poke(p.id, p.wireFree)
 	if isTail {
 		e.release(l, end)
 	}
 }
 
-// drain takes the first byte from a lane's buffer, which keeps the input busy until end.
-func (e *engine) drain(l *lane, end sim.Time, isTail bool) {
+// drain takes the first byte from a lane's buffer.
+func (e *engine) drain(l *lane, inputFree, end sim.Time, isTail bool) {
 	size := l.buffer.Pop().size()
 	l.fill -= size
 	if l.port.StopAt == 0 && size > 0 {
@@ -191,7 +193,7 @@ func (e *engine) drain(l *lane, end sim.Time, isTail bool) {
 	if isTail {
 		l.wants, l.granted, l.frontFree = nil, false, end+e.Switch.Gap
 	}
-	l.port.inputFree = end
+	l.port.inputFree = inputFree
 	// The other lanes are offered first, so that they share the input in turn.
 	for i := range l.port.lanes {
 		if other := l.port.lanes[(int(l.channel)+1+i)%len(l.port.lanes)]; other.buffer.Len() > 0 {

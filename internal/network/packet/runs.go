@@ -24,22 +24,21 @@ type runs struct {
 	mixed bool
 }
 
-// A link is a port, its wire, and the buffer at the far end.
+// A link is a port, its wire, and the buffer at the far end. It fills two cache lines, and a request needs the first.
 type link struct {
-	holder *packet
+	requests requests
+	holder   *packet
 	// from is the link that brings the holder's bytes, or nil at a host.
 	from *link
-	// clock is when the port can next send.
-	clock  sim.Time
-	unsent int64
-	credit credit
-	wire   *wire
-	// due is the time of the port's next choice, or Never.
-	due      sim.Time
-	requests requests
-	buffer   buffer
+	// clock is when the port can next send, and due is the time of its next choice, or Never.
+	clock, due sim.Time
+	unsent     int64
 
 	port, farPort, farNode, lastInput int32
+
+	wire   *wire
+	credit credit
+	buffer buffer
 }
 
 func newRuns(ends *network.Interfaces) *runs {

@@ -75,10 +75,11 @@ func newTurns(ends *network.Interfaces) *turns {
 			lanes: n.lanes[i*n.Channels:][:n.Channels], wire: w, due: sim.Never,
 			id: id, farPort: n.Peer[id], farNode: n.Neighbour(id), lastTurn: n.Channels - 1,
 		}
+		half := (w.window + 1) / 2
 		for channel := range o.lanes {
-			o.lanes[channel] = lane{port: o, channel: int32(channel), lastInput: -1, credit: credit{run: run{bytes: w.window}}}
+			o.lanes[channel] = lane{port: o, channel: int32(channel), lastInput: -1, credit: credit{run: run{bytes: 2 * half}}}
 		}
-		n.longest = min(n.longest, max(w.window/2, 1))
+		n.longest = min(n.longest, half)
 	}
 	return n
 }
@@ -161,11 +162,10 @@ func (n *turns) serve(o *port, now sim.Time) sim.Time {
 	for rest := bits.RotateLeft64(o.held, -o.lastTurn-1); rest != 0; rest &= rest - 1 {
 		l := &o.lanes[(bits.TrailingZeros64(rest)+o.lastTurn+1)%64]
 		bytes := min(l.holder.Bytes-l.sent, n.longest)
-		duration := o.wire.pace.For(l.sent+bytes) - o.wire.pace.For(l.sent)
 		start := max(o.clock, l.credit.streamsFrom(bytes, o.wire.pace))
 		if l.from != nil && start != sim.Never {
 			var yields bool
-			if start, yields = l.from.supplies(start, duration, now); yields {
+			if start, yields = l.from.supplies(start, now); yields {
 				next = now
 				continue
 			}
@@ -174,7 +174,7 @@ func (n *turns) serve(o *port, now sim.Time) sim.Time {
 			next = min(next, start)
 			continue
 		}
-		n.send(l, bytes, now, now+duration)
+		n.send(l, bytes, now)
 		if o.held == 0 {
 			return sim.Never
 		}
@@ -185,12 +185,12 @@ func (n *turns) serve(o *port, now sim.Time) sim.Time {
 
 // supplies returns from when, not before earliest, the lane's buffer can feed a turn. A lane that had the input last
 // yields it for one round if another has been waiting.
-func (l *lane) supplies(earliest, duration, now sim.Time) (start sim.Time, yields bool) {
+func (l *lane) supplies(earliest, now sim.Time) (start sim.Time, yields bool) {
 	if l.pieces.Len() == 0 {
 		return sim.Never, false
 	}
-	input, first := l.port, l.pieces.At(0)
-	start = max(earliest, first.start, first.end-duration)
+	input := l.port
+	start = max(earliest, l.pieces.At(0).start)
 	if start <= input.inputFree && now < input.inputFree && input.lastRead != l {
 		input.contested = true
 	}
@@ -201,16 +201,20 @@ func (l *lane) supplies(earliest, duration, now sim.Time) (start sim.Time, yield
 	return start, false
 }
 
-func (n *turns) send(l *lane, bytes int64, now, end sim.Time) {
+// send begins a turn. Bytes from a slower link end later than the turn does, but take no more of this wire's time.
+func (n *turns) send(l *lane, bytes int64, now sim.Time) {
 	o, p := l.port, l.holder
+	end := now + o.wire.pace.For(l.sent+bytes) - o.wire.pace.For(l.sent)
 	for owed := bytes; owed > 0; {
 		owed -= l.credit.take(owed).bytes
 	}
 	o.clock, o.lastTurn = end, int(l.channel)
 	if from := l.from; from != nil {
 		behind := from.port
-		from.pieces.Pop()
-		behind.inputFree, behind.lastRead = end, from
+		if l.sent+bytes == p.Bytes {
+			o.clock += n.Switch.Gap
+		}
+		behind.inputFree, behind.lastRead, end = o.clock, from, max(end, from.pieces.Pop().end)
 		if bytes > 0 {
 			from.credit.add(run{bytes, now + behind.wire.creditDelay, o.wire.pace}, behind.wire.pace, max(behind.clock, now))
 		}

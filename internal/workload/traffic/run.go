@@ -25,6 +25,8 @@ type run struct {
 
 	delivered int64
 	latencies histogram
+	// quickest is the least latency, warm-up included.
+	quickest sim.Time
 }
 
 type source struct {
@@ -48,7 +50,7 @@ type message struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{
 		Spec: s, env: env, sources: make([]source, s.fabric.Hosts),
-		end: s.Warmup + s.Measure, logMiss: math.Log1p(-s.Load / float64(s.Size)),
+		end: s.Warmup + s.Measure, quickest: sim.Never, logMiss: math.Log1p(-s.Load / float64(s.Size)),
 	}
 	if int64(s.Size) > s.fabric.MTU {
 		r.stream = 1
@@ -109,7 +111,7 @@ func (m *message) Notify(notice network.Notice) {
 	}
 	s.undelivered--
 	s.lastActive = now
-	r.delivered++
+	r.delivered, r.quickest = r.delivered+1, min(r.quickest, now-m.created)
 	r.pool.Put(m)
 }
 
@@ -147,10 +149,9 @@ func (r *run) Finish() (workload.Outcome, error) {
 }
 
 func (r *run) warnOfDoubts(offered, accepted float64) {
-	const fewMessages, latenciesInWindow, saturatedBelow = 100, 10, 0.95
-	shortWindow := r.Measure < latenciesInWindow*r.latencies.quantile(0.01)
+	const fewMessages, latenciesInWindow, saturatedBelow = 100, 40, 0.95
 	switch {
-	case r.latencies.count < fewMessages || shortWindow:
+	case r.latencies.count < fewMessages || r.Measure/latenciesInWindow < r.quickest:
 		r.env.Warnings.Addf("measuring for %s is too short for steady figures (%d messages): raise workload.measure", r.Measure, r.latencies.count)
 	case accepted < saturatedBelow*offered:
 		r.env.Warnings.Addf("the network is saturated: it accepts a load of %.3f of the %.3f offered, so latency grows with the run's length", accepted, offered)

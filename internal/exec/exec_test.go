@@ -1,0 +1,52 @@
+package exec
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// A script issues everything at once, and logs what it hears.
+type script struct {
+	log   *[]string
+	issue func(t *Task)
+}
+
+func (s script) Begin(t *Task)              { s.issue(t) }
+func (s script) Started(t *Task, token int) { s.note(t, "+", token) }
+func (s script) Ended(t *Task, token int)   { s.note(t, "-", token) }
+
+func (s script) note(t *Task, sign string, token int) {
+	*s.log = append(*s.log, fmt.Sprintf("%s%d@%d", sign, token, t.runtime.Now()/sim.Second))
+}
+
+func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
+	var k sim.Kernel
+	var log []string
+	r := NewRuntime(&k, model.Node{Cores: 2, Speed: 1})
+	compute := func(token int, flops float64) script {
+		return script{&log, func(t *Task) { t.Compute(token, node.Work{Flops: flops}) }}
+	}
+	first := r.Launch(0, 0, script{&log, func(t *Task) {
+		t.Compute(1, node.Work{Flops: 2})
+		t.Sleep(2, sim.Second)
+		t.Spawn(3, compute(4, 10))
+	}})
+	second, third := r.Launch(1, 0, compute(5, 3)), r.Launch(2, 0, compute(6, 5))
+	if err := k.Run(func() error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(log, " ")
+	for want := range strings.FieldsSeq("+1@0 -1@2 +2@0 -2@1 +3@0 -3@17 +4@7 -4@17 +5@0 -5@3 +6@2 -6@7") {
+		if !strings.Contains(got+" ", want+" ") {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+	if first.Finish != 17*sim.Second || second.Finish != 3*sim.Second || !third.Done {
+		t.Errorf("ranks end as %+v, %+v, %+v", first, second, third)
+	}
+}

@@ -1,0 +1,64 @@
+package simgrid
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+)
+
+const samplePlatform = `<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <config>
+    <prop id="smpi/send-is-detached-thresh" value="1000"/>
+    <prop id="smpi/allreduce" value="rdb"/>
+  </config>
+  <zone id="world" routing="Full">
+    <cluster id="c" prefix="node-" suffix=".lab" radical="0-2,7" core="4" speed="2gigaflops,1Gf"
+             bw="8Kibps" lat="1m" topology="FAT_TREE" topo_parameters="2;2,2;1,2;1,3"/>
+  </zone>
+</platform>`
+
+func readModel(text string) (*model.Model, error) {
+	tree, err := ReadPlatform([]byte(text), "p.xml", new(diag.Warnings))
+	if err != nil {
+		return nil, err
+	}
+	return model.Decode(tree)
+}
+
+func TestPlatformBecomesAModel(t *testing.T) {
+	read, err := readModel(samplePlatform)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := read.Machine
+	tree := m.Topology.Spec.(*model.FatTree)
+	if m.Link.Bandwidth != 1024 || m.Link.Latency != 60*sim.Second || m.Node.Speed != 2e9 || m.RanksPerHost != 4 ||
+		tree.Hosts.Names[3].Value != "node-7.lab" || tree.Cables[1] != 3 || m.Loopback.Latency != 2*m.Link.Latency ||
+		*m.MPI.EagerLimit != 999 || m.MPI.Collectives.Allreduce != "recursive-doubling" || m.MPI.Collectives.Reduce != "linear" {
+		t.Errorf("got %+v with %+v", m, tree)
+	}
+}
+
+func TestBadPlatformsAreRefusedWithTheirPlace(t *testing.T) {
+	for _, c := range [][3]string{
+		{"8Kibps", "8KBps", `p.xml:10:17: "8KBps" is not a quantity`},
+		{"8Kibps", "0Bps", "p.xml:10:17: bandwidth"},
+		{` lat="1m"`, "", `p.xml:9:5: <cluster> needs "lat"`},
+		{"core=", "cores=", `did you mean "core"`},
+		{"0-2,7", "0-x", "p.xml:9:"},
+		{"2;2,2", "3;2,2", "levels;down;up;cables"},
+		{"FAT_TREE", "RING", "RING is not supported"},
+		{"</zone>", `<host id="h"/></zone>`, "p.xml:11:3: <host> is not supported"},
+		{"</zone>", "", "p.xml:12:"},
+		{`"1000"`, `"many"`, "p.xml:5:"},
+	} {
+		_, err := readModel(strings.Replace(samplePlatform, c[0], c[1], 1))
+		testkit.ErrorHas(t, err, c[2])
+	}
+}

@@ -1,0 +1,87 @@
+package topology_test
+
+import (
+	"fmt"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
+)
+
+func TestSizes(t *testing.T) {
+	for spec, want := range map[string][3]int{
+		"star, hosts: 16":                                    {16, 1, 16},
+		`star, hosts: "a,b[1-2]"`:                            {3, 1, 3},
+		"mesh, shape: [8, 8]":                                {64, 64, 64 + 112},
+		"torus, shape: [4, 4, 4]":                            {64, 64, 64 + 192},
+		"torus, hosts: 32, dimensions: 3":                    {32, 32, 32 + 96},
+		"fat-tree, down: [4, 4, 4], up: [1, 4, 4]":           {64, 48, 192},
+		"fat-tree, down: [8, 8], up: [1, 2]":                 {64, 10, 80},
+		"fat-tree, hosts: 32, radix: 32":                     {32, 1, 32},
+		"fat-tree, hosts: 128, radix: 32":                    {128, 12, 256},
+		"fat-tree, hosts: 1024, radix: 32":                   {1024, 160, 3072},
+		"fat-tree, hosts: 1024, radix: 32, taper: 3":         {1024, 83, 1752},
+		"fat-tree, hosts: 1024, radix: 32, taper: 7":         {1024, 57, 1364},
+		"fat-tree, hosts: 65536, radix: 32":                  {65536, 3*4096 + 2048, 4 * 65536},
+		`wired, hosts: [a, b], cables: ["a -- b"]`:           {2, 0, 1},
+		"fat-tree, down: [2, 2], up: [1, 2], cables: [1, 3]": {4, 4, 16},
+	} {
+		_, g := machines.Build(t, "topology: {kind: "+spec+"}")
+		if got := [3]int{int(g.Hosts), int(g.Switches()), g.Cables()}; got != want {
+			t.Errorf("%s: hosts, switches and cables are %v, want %v", spec, got, want)
+		}
+	}
+}
+
+func TestTreeOfAnySizeKeepsToItsRadix(t *testing.T) {
+	testkit.Property(t, 200, func(t *rapid.T) {
+		radix := rapid.IntRange(4, 24).Draw(t, "radix")
+		_, g := machines.Build(t, fmt.Sprintf("topology: {kind: fat-tree, hosts: %d, radix: %d, taper: %d}",
+			rapid.IntRange(1, 700).Draw(t, "hosts"), radix, rapid.IntRange(1, 3).Draw(t, "taper")))
+		for port, peer := range g.Peer {
+			if peer == topology.Unused || g.Peer[peer] != int32(port) || g.Number(peer) >= int32(radix) {
+				t.Fatalf("%s is cabled to port %d", g.PortName(int32(port)), peer)
+			}
+		}
+	})
+}
+
+func TestTheMostSpecificLinkWins(t *testing.T) {
+	_, g := machines.Build(t, `link: {bandwidth: 1 B/s, latency: 1 ps}, host_link: {bandwidth: 2 B/s}, links: {"s:2": {latency: 0}},
+		topology: {kind: wired, hosts: [a, b, c], switches: {s: 5},
+			cables: ["a -- s:0", {ends: "b,c -- s:[1-2]", bandwidth: 3 B/s}, "s:3 -- s:4"]}`)
+	for port, want := range map[int32]topology.Link{0: {2, 1}, 1: {3, 1}, 2: {3, 0}, 6: {1, 1}} {
+		if g.Link[port] != want || g.Link[g.Peer[port]] != want {
+			t.Errorf("%s: got %v, want %v", g.PortName(port), g.Link[port], want)
+		}
+	}
+}
+
+func TestBadTopologies(t *testing.T) {
+	const wired = `wired, hosts: [a, b], switches: {"s[0-1]": 4}, cables: `
+	for spec, want := range map[string]string{
+		wired + `["a -- s0:0", "b -- s0:0"]`:              "s0:0 is cabled twice",
+		wired + `["a -- s0:0", "a -- s0:1"]`:              "a host has one port",
+		wired + `["a -- s0:0"]`:                           "b is unreachable",
+		wired + `["a -- s0:0", "b -- s1:0"]`:              "b is unreachable from a",
+		wired + `["a -- s0:4"]`:                           "its ports are 0 to 3",
+		wired + `["a -- s0"]`:                             "needs a port",
+		wired + `["a -- s9:0"]`:                           `no host or switch "s9"`,
+		wired + `["a -- s0:[0-1]"]`:                       "1 and 2 ports",
+		wired + `["a - s0:0"]`:                            "two ends",
+		`wired, hosts: [a], switches: {a: 2}, cables: []`: "used twice",
+		"star, hosts: 0":                                  "from 1 to",
+		"star, hosts: auto":                               "needs a workload",
+		"mesh, shape: [2, 2], hosts: 5":                   "places for 4 hosts",
+		"mesh, shape: [100000, 100000, 100000, 100000]":   "limit",
+		"fat-tree, down: [4, 4], up: [1]":                 "one number for each level",
+		"fat-tree, hosts: 64, radix: 8, taper: 8":         "no up port",
+		"fattree": `did you mean "fat-tree"`,
+	} {
+		_, _, err := machines.Try("topology: {kind: " + spec + "}")
+		testkit.ErrorHas(t, err, "test.yaml:1:", want)
+	}
+}

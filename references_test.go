@@ -1,0 +1,127 @@
+package cutthrough_test
+
+import (
+	"encoding/csv"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+)
+
+// These tests hold the engine to other simulators' results. With -v they print every error.
+
+func readTable(t *testing.T, path string) [][]string {
+	file, err := os.Open(testkit.Shared(t, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows[1:]
+}
+
+func number(t *testing.T, text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return value
+}
+
+func compare(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	t.Logf("%s: %.5g against %.5g, %+.1f%%", what, got, want, 100*(got/want-1))
+	testkit.Near(t, got, want, tolerance, "%s", what)
+}
+
+func TestAgainstBookSim(t *testing.T) {
+	const (
+		tree     = "machine.topology={kind: fat-tree, down: [4, 4, 4], up: [1, 4, 4]}"
+		torus    = "machine.topology={kind: torus, shape: [8, 8]}"
+		channels = "machine.switch.virtual_channels="
+	)
+	cases := []struct {
+		name string
+		set  []string
+		// saturation is the load at which some flow first stops growing, if that is not the overload throughput.
+		saturation, latencyTolerance, throughputTolerance float64
+	}{
+		{"xbar16_p16_uniform", []string{"machine.topology={kind: star, hosts: 16}", "workload.warmup=30us", "workload.measure=90us"}, 0, 0.1, 0.05},
+		{"mesh8x8_p16_uniform", nil, 0, 0.1, 0.05},
+		{"mesh8x8_p16_transpose", []string{"workload.pattern=transpose"}, 16.0 / 17 / 7, 0.1, 0.05},
+		{"fattree4x3_1vc_p16_uniform", []string{tree, "machine.routing=random"}, 0, 0.1, 0.05},
+		{"fattree4x3_4vc_p16_uniform", []string{tree, "machine.routing=random", channels + "4"}, 0, 0.15, 0.1},
+		{"torus8x8_2vc_p16_uniform", []string{torus, channels + "2"}, 0, 0.15, 0.1},
+		{"torus8x8_4vc_p16_uniform", []string{torus, channels + "4"}, 0, 0.15, 0.1},
+	}
+	rows := readTable(t, "data/booksim/expected.csv")
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			at := func(load string) map[string]float64 {
+				return run(t, append(c.set, "workload.load="+load), testkit.Shared(t, "models/traffic.yaml")).Metrics
+			}
+			for _, row := range rows {
+				if row[0] == c.name && row[1] == "1.0" {
+					metrics := at("1")
+					compare(t, "overload throughput", metrics["accepted_load"], number(t, row[2]), c.throughputTolerance)
+					t.Logf("the least served host gets %.4f", metrics["least_accepted_load"])
+					if metrics["least_accepted_load"] < metrics["accepted_load"]/100 {
+						t.Errorf("a host starves: %v", metrics)
+					}
+					if c.saturation == 0 {
+						c.saturation = number(t, row[2])
+					}
+				}
+			}
+			compared := 0
+			for _, row := range rows {
+				if row[0] == c.name && number(t, row[1]) <= 0.8*c.saturation {
+					compare(t, "latency at "+row[1], at(row[1])["mean_latency_s"]*1e9, number(t, row[3]), c.latencyTolerance)
+					compared++
+				}
+			}
+			if compared < 3 {
+				t.Errorf("only %d loads were compared", compared)
+			}
+		})
+	}
+}
+
+func TestAgainstSimGrid(t *testing.T) {
+	seconds := map[string]float64{}
+	for _, row := range readTable(t, "data/simgrid/expected.csv") {
+		if trace, platform := row[0], row[2]; !strings.HasPrefix(platform, "dragonfly") {
+			result := run(t, []string{"network=packet"},
+				testkit.Shared(t, "data/simgrid/platforms/"+platform+".xml"), testkit.Shared(t, "data/simgrid/traces/"+trace+"/index.txt"))
+			compare(t, trace+" on "+platform, result.Seconds, number(t, row[3]), 0.1)
+			seconds[trace+platform] = result.Seconds
+		}
+	}
+	if slowdown := seconds["nas-is-A-32fattree64"] / seconds["nas-is-A-32flat64"]; !(slowdown >= 1.15) {
+		t.Errorf("the tapered fat tree slows IS by a factor of only %.3f", slowdown)
+	}
+}
+
+func run(t testing.TB, set []string, inputs ...string) *cutthrough.Result {
+	t.Helper()
+	result, err := tryRun(t, set, inputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func tryRun(t testing.TB, set []string, inputs ...string) (*cutthrough.Result, error) {
+	model, err := cutthrough.Load(t.Context(), inputs, cutthrough.LoadOptions{Set: set})
+	if err != nil {
+		return nil, err
+	}
+	return cutthrough.Run(t.Context(), model, cutthrough.RunOptions{})
+}
