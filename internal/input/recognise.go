@@ -22,7 +22,7 @@ const (
 	inputKinds  = "an input is a model in YAML, a SimGrid platform or trace, or a name that `cutthrough examples` lists"
 )
 
-var yamlMapping = regexp.MustCompile(`(?m)^\s*(\{|["']?[\w-]+["']?\s*:(\s|$)|cutthrough:)`)
+var yamlMapping = regexp.MustCompile(`(^|[\r\n])\s*(\{|["']?[\w-]+["']?\s*:(\s|$)|cutthrough:)`)
 
 // read returns an input's tree, and a name for it that is the same however it was reached.
 func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, identity string, err error) {
