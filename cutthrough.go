@@ -6,11 +6,8 @@ package cutthrough
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
@@ -44,18 +41,7 @@ type LoadOptions struct {
 // Load reads and merges inputs in order. Each is the name of a built-in model, or the path of a model file, a SimGrid
 // platform or a trace.
 func Load(ctx context.Context, inputs []string, options LoadOptions) (*Model, error) {
-	warnings := new(diag.Warnings)
-	tree, err := input.Merge(inputs, options.Set, warnings)
-	if err != nil {
-		return nil, err
-	}
-	if options.Network != "" {
-		tree = tree.With(document.NewScalar(options.Network, diag.Pos{File: "--network"}), "network")
-	}
-	if options.Seed != nil {
-		tree = tree.With(document.NewScalar(strconv.FormatInt(*options.Seed, 10), diag.Pos{File: "--seed"}), "seed")
-	}
-	s, err := simulation.New(ctx, tree, warnings)
+	s, err := simulation.Load(ctx, inputs, simulation.Options(options))
 	if err != nil {
 		return nil, err
 	}

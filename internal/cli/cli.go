@@ -15,6 +15,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 const (
@@ -66,7 +67,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newExamples())
+	root.AddCommand(newRun(), newCheck(), newTables(), newExamples())
 	return root
 }
 
@@ -92,13 +93,24 @@ func (f *inputFlags) addTo(command *cobra.Command) {
 }
 
 func (f *inputFlags) load(command *cobra.Command, inputs []string) (*cutthrough.Model, error) {
-	options := cutthrough.LoadOptions{Set: f.set, Network: f.network}
+	return interruptible(command.Context(), "reading the inputs", func() (*cutthrough.Model, error) {
+		return cutthrough.Load(command.Context(), inputs, cutthrough.LoadOptions(f.options(command)))
+	})
+}
+
+// loadInside is for commands that need more than the public API shows.
+func (f *inputFlags) loadInside(command *cobra.Command, inputs []string) (*simulation.Simulation, error) {
+	return interruptible(command.Context(), "reading the inputs", func() (*simulation.Simulation, error) {
+		return simulation.Load(command.Context(), inputs, f.options(command))
+	})
+}
+
+func (f *inputFlags) options(command *cobra.Command) simulation.Options {
+	options := simulation.Options{Set: f.set, Network: f.network}
 	if command.Flags().Changed("seed") {
 		options.Seed = &f.seed
 	}
-	return interruptible(command.Context(), "reading the inputs", func() (*cutthrough.Model, error) {
-		return cutthrough.Load(command.Context(), inputs, options)
-	})
+	return options
 }
 
 // interruptible returns as soon as ctx ends, even if the work does not look at it.

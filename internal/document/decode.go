@@ -49,6 +49,9 @@ func (o Origin) At(keys ...string) diag.Pos {
 // Has reports whether a path of keys was written.
 func (o Origin) Has(keys ...string) bool { return o.node.Get(keys...) != nil }
 
+// Precedes reports whether one key was written before another.
+func (o Origin) Precedes(key, other string) bool { return o.node.index(key) < o.node.index(other) }
+
 // A Map is a mapping whose keys the user chooses, in written order.
 type Map[V any] []Entry[V]
 

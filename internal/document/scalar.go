@@ -51,6 +51,8 @@ var measures = map[reflect.Type]measure{
 	reflect.TypeFor[units.Bytes]():     {"size", units.Data, []string{"B", "KiB"}, 1 << 50},
 	reflect.TypeFor[units.Bandwidth](): {"bandwidth", units.Data.Per(units.Time), []string{"Gb/s", "GB/s"}, 1e24},
 	reflect.TypeFor[units.FlopRate]():  {"flop rate", units.Work.Per(units.Time), []string{"Gflop/s"}, 1e30},
+	reflect.TypeFor[units.Metres]():    {"length", units.Length, []string{"m"}, 1e9},
+	reflect.TypeFor[units.ByteCost]():  {"time a byte", units.Time.Per(units.Data), []string{"ns/B"}, 1},
 	reflect.TypeFor[float64]():         {"number", units.Number, nil, math.MaxFloat64},
 	reflect.TypeFor[int]():             {"whole number", units.Number, nil, math.MaxInt32},
 	reflect.TypeFor[int64]():           {"whole number", units.Number, nil, math.MaxInt64},

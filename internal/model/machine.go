@@ -9,6 +9,7 @@ import (
 type Machine struct {
 	document.Origin
 	Topology     Topology           `key:"topology,required" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}"`
+	Modules      *document.Node     `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
 	Routing      string             `key:"routing" oneof:"minimal dimension-order destination-mod-k random simgrid" help:"how packets find their way; each kind of topology has its default"`
 	Node         Node               `key:"node"`
 	RanksPerHost int                `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
@@ -19,6 +20,8 @@ type Machine struct {
 	NIC          NIC                `key:"nic"`
 	Loopback     Loopback           `key:"loopback"`
 	MPI          MPI                `key:"mpi"`
+
+	scope *document.Scope
 }
 
 func (m *Machine) Validate() error {
@@ -35,24 +38,6 @@ type Node struct {
 	document.Origin
 	Cores int            `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
 	Speed units.FlopRate `key:"speed,positive" help:"the speed of one core; without it computing takes no time, with a warning"`
-}
-
-// Link describes a full-duplex cable. What it leaves out comes from a more general description.
-type Link struct {
-	document.Origin
-	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"in each direction"`
-	Latency   sim.Time        `key:"latency" max:"1 h" help:"from one end to the other"`
-}
-
-// Over fills in what l leaves out.
-func (l Link) Over(base Link) Link {
-	if l.Has("bandwidth") {
-		base.Bandwidth = l.Bandwidth
-	}
-	if l.Has("latency") {
-		base.Latency = l.Latency
-	}
-	return base
 }
 
 // The kinds of flow control.

@@ -32,10 +32,14 @@ func Decode(tree *document.Node) (*Model, error) {
 	if params != nil && params.Kind != document.Mapping && params.Kind != document.Blank {
 		return nil, params.Pos.Errorf("params must be a mapping, not %s", params.Kind).Hint("write params: {size: 4 KiB}")
 	}
-	evaluated, err := document.NewScope(params, nil).Evaluate(tree.Without("description"))
+	// A module is evaluated where it is used, since it has params of its own.
+	scope := document.NewScope(params, nil)
+	evaluated, err := scope.Evaluate(tree.Without("description").Without("machine", "modules"))
 	if err != nil {
 		return nil, err
 	}
 	var m Model
-	return &m, document.Decode(evaluated, "the model", &m)
+	err = document.Decode(evaluated, "the model", &m)
+	m.Machine.Modules, m.Machine.scope = tree.Get("machine", "modules"), scope
+	return &m, err
 }

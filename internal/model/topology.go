@@ -41,23 +41,7 @@ type kinded struct {
 
 type Wired struct {
 	kinded
-	Hosts    []document.Text   `key:"hosts,required" help:"names or ranges, as in [a, \"n[0-3]\"]"`
-	Switches document.Map[int] `key:"switches" help:"the number of ports of each, as in {\"s[0-1]\": 8}"`
-	Cables   []Cable           `key:"cables,required" help:"each as in n[0-3] -- s0:[0-3], or as a mapping with that under ends"`
-}
-
-// A Cable joins two ends, or two ranges of ends element by element.
-type Cable struct {
-	Ends document.Text `key:"ends,required" help:"the two ends, as in a -- s0:0"`
-	Link
-}
-
-func (c *Cable) DecodeNode(n *document.Node, _ string) error {
-	if n.Kind != document.Mapping {
-		return document.Decode(n, "a cable", &c.Ends)
-	}
-	type plain Cable
-	return document.Decode(n, "a cable", (*plain)(c))
+	Assembly
 }
 
 type Star struct {

@@ -33,6 +33,15 @@ func Follow(g *topology.Graph, src int32, words []int, at diag.Pos) (route []Hop
 	return route, node, nil
 }
 
+// Words returns a route's port numbers.
+func Words(g *topology.Graph, route []Hop) []int {
+	words := make([]int, len(route))
+	for i, hop := range route {
+		words[i] = int(g.Number(hop.Port))
+	}
+	return words
+}
+
 func exits(g *topology.Graph, node int32) string {
 	var ways []string
 	for port, end := g.Ports(node); port < end; port++ {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
@@ -34,6 +35,15 @@ func FromSeconds(seconds float64) Time {
 func (t Time) Seconds() float64 { return float64(t) / float64(Second) }
 
 func (t Time) String() string { return units.FormatSeconds(t.Seconds()) }
+
+// Exact spells a time so that it reads back unchanged.
+func (t Time) Exact() string {
+	names := []string{"ps", "ns", "us", "ms", "s"}
+	for ; t%1000 == 0 && len(names) > 1; t /= 1000 {
+		names = names[1:]
+	}
+	return strconv.FormatInt(int64(t), 10) + " " + names[0]
+}
 
 // Pace is the time that one byte takes, in picoseconds. It is seldom whole: 56 Gb/s is 142.857.
 type Pace float64

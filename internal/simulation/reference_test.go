@@ -22,7 +22,8 @@ const referenceHead = "# Keys\n\n" +
 	"## The model\n\n"
 
 func TestTheReferenceIsFresh(t *testing.T) {
-	want := referenceHead + document.Reference(model.Model{}) + sections("Topology", model.TopologyKinds()) + sections("Workload", WorkloadKinds())
+	want := referenceHead + document.Reference(model.Model{}) +
+		"\n## A module\n\n" + document.Reference(model.Module{}) + sections("Topology", model.TopologyKinds()) + sections("Workload", WorkloadKinds())
 	path := filepath.Join(testkit.Root(), "docs", "keys.md")
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {

@@ -5,9 +5,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
@@ -15,6 +17,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pingpong"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/pipeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
@@ -24,6 +27,7 @@ import (
 func WorkloadKinds() map[string]workload.Workload {
 	return map[string]workload.Workload{
 		"ping-pong": &pingpong.Spec{},
+		"pipeline":  &pipeline.Spec{},
 		"tables":    &tables.Spec{},
 		"trace":     &replay.Spec{},
 		"traffic":   &traffic.Spec{},
@@ -40,8 +44,30 @@ type Simulation struct {
 	Warnings *diag.Warnings
 }
 
-// New builds the simulation of a merged tree, and adds to the warnings.
-func New(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
+// Options change what the inputs say.
+type Options struct {
+	Set     []string
+	Network string
+	Seed    *int64
+}
+
+// Load reads and merges inputs, and builds their simulation.
+func Load(ctx context.Context, inputs []string, options Options) (*Simulation, error) {
+	warnings := new(diag.Warnings)
+	tree, err := input.Merge(inputs, options.Set, warnings)
+	if err != nil {
+		return nil, err
+	}
+	if options.Network != "" {
+		tree = tree.With(document.NewScalar(options.Network, diag.Pos{File: "--network"}), "network")
+	}
+	if options.Seed != nil {
+		tree = tree.With(document.NewScalar(strconv.FormatInt(*options.Seed, 10), diag.Pos{File: "--seed"}), "seed")
+	}
+	return build(ctx, tree, warnings)
+}
+
+func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
 	m, err := model.Decode(tree)
 	if err != nil {
 		return nil, err

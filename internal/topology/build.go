@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -12,7 +13,7 @@ import (
 
 // Build returns a machine's graph. The workload needs hostsNeeded hosts, or 0 if it takes any number.
 func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
-	b := &builder{Graph: &Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, machine: m, hostsNeeded: hostsNeeded}
+	b := &builder{Graph: &Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, machine: m, hostsNeeded: hostsNeeded, changes: map[int32][]model.Link{}}
 	var err error
 	switch spec := m.Topology.Spec.(type) {
 	case *model.Wired:
@@ -25,7 +26,7 @@ func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 		err = b.fatTree(spec)
 	}
 	if err == nil {
-		err = b.changeNamedLinks()
+		err = b.setLinks()
 	}
 	return b.Graph, err
 }
@@ -34,6 +35,8 @@ type builder struct {
 	*Graph
 	machine     *model.Machine
 	hostsNeeded int
+	// changes holds what is said of single cables, by their lower port, the most specific last.
+	changes map[int32][]model.Link
 }
 
 // count returns how many hosts a topology that has no size of its own should have.
@@ -99,37 +102,61 @@ func (b *builder) addNode(name string, ports int) int32 {
 	b.names = append(b.names, name)
 	for range ports {
 		b.Owner, b.Peer = append(b.Owner, node), append(b.Peer, Unused)
-		b.Link = append(b.Link, Link{b.machine.Link.Bandwidth, b.machine.Link.Latency})
 	}
 	b.firstPort = append(b.firstPort, int32(len(b.Peer)))
 	return node
 }
 
-func (b *builder) connect(port, other int32) {
-	b.Peer[port], b.Peer[other] = other, port
-	if !b.IsTrunk(port) {
-		b.setLink(port, b.machine.HostLink)
-	}
+func (b *builder) connect(port, other int32) { b.Peer[port], b.Peer[other] = other, port }
+
+func (b *builder) changeLink(port int32, change model.Link) {
+	lower := min(port, b.Peer[port])
+	b.changes[lower] = append(b.changes[lower], change)
 }
 
-func (b *builder) changeNamedLinks() error {
+func (b *builder) setLinks() error {
 	for _, entry := range b.machine.Links {
-		names, err := model.Expand(entry.Key)
+		ports, err := b.FindCables(entry.Key)
 		if err != nil {
 			return err
 		}
-		for _, name := range names {
-			port, err := b.FindPort(name)
-			if err != nil {
-				return err
-			}
-			if b.Peer[port] == Unused {
-				return name.Pos.Errorf("%s has no cable", name.Value).Hint("name a port that has one")
-			}
-			b.setLink(port, entry.Value)
+		for _, port := range ports {
+			b.changeLink(port, entry.Value)
 		}
 	}
+	b.Link = make([]Link, len(b.Peer))
+	hostLink := b.machine.HostLink.Over(b.machine.Link)
+	for i, peer := range b.Peer {
+		port, link := int32(i), b.machine.Link
+		if peer < port {
+			continue
+		}
+		if b.IsHost(port) {
+			link = hostLink
+		}
+		for _, change := range b.changes[port] {
+			link = change.Over(link)
+		}
+		delay, err := link.Delay()
+		if err != nil {
+			return err
+		}
+		b.Link[port], b.Link[peer] = Link{link.Bandwidth, delay}, Link{link.Bandwidth, delay}
+	}
 	return nil
+}
+
+// FromCables returns a graph with no names or speeds. It has so many hosts, and then switches with so many ports.
+// Each end of a cable is a node and a port's number.
+func FromCables(hosts int, switchPorts []int, cables [][2][2]int32) *Graph {
+	b := &builder{Graph: &Graph{Kind: "wired", Hosts: int32(hosts), firstPort: []int32{0}}}
+	for _, ports := range append(slices.Repeat([]int{1}, hosts), switchPorts...) {
+		b.addNode("", ports)
+	}
+	for _, ends := range cables {
+		b.connect(b.Port(ends[0][0], ends[0][1]), b.Port(ends[1][0], ends[1][1]))
+	}
+	return b.Graph
 }
 
 // product multiplies sizes, but stops growing past any limit that matters.

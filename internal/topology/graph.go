@@ -31,6 +31,8 @@ type Graph struct {
 
 	names     []string
 	firstPort []int32
+	// exposed gives the end that each port of a part stands for.
+	exposed   map[string]document.Text
 	indexOnce sync.Once
 	index     map[string]int32
 }
@@ -91,8 +93,31 @@ func (g *Graph) Host(name document.Text) (int32, error) {
 	return 0, name.Pos.Errorf("there is no host %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[:g.Hosts]))
 }
 
-// FindPort finds the port called "switch:number", or a host's port by the host's name.
+// Switch finds a switch by its name.
+func (g *Graph) Switch(name document.Text) (int32, error) {
+	if node, ok := g.node(name.Value); ok && !g.IsHost(node) {
+		return node, nil
+	}
+	return 0, name.Pos.Errorf("there is no switch %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[g.Hosts:]))
+}
+
+// FindCables returns a port of each cable that a pattern names by either end.
+func (g *Graph) FindCables(pattern document.Text) ([]int32, error) {
+	names, err := model.Expand(pattern)
+	ports := make([]int32, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		if ports[i], err = g.FindPort(names[i]); err == nil && g.Peer[ports[i]] == Unused {
+			err = pattern.Pos.Errorf("%s has no cable", names[i].Value).Hint("name a port that has one")
+		}
+	}
+	return ports, err
+}
+
+// FindPort finds the port called "switch:number" or "part:port", or a host's port by the host's name.
 func (g *Graph) FindPort(name document.Text) (int32, error) {
+	if inner, ok := g.exposed[name.Value]; ok {
+		name.Value = inner.Value
+	}
 	nodeName, number := name.Value, ""
 	node, ok := g.node(nodeName)
 	if colon := strings.LastIndex(nodeName, ":"); !ok && colon >= 0 {
@@ -125,10 +150,4 @@ func (g *Graph) node(name string) (int32, bool) {
 	})
 	node, ok := g.index[name]
 	return node, ok
-}
-
-func (g *Graph) setLink(port int32, changes model.Link) {
-	link := changes.Over(model.Link{Bandwidth: g.Link[port].Bandwidth, Latency: g.Link[port].Latency})
-	g.Link[port] = Link{link.Bandwidth, link.Latency}
-	g.Link[g.Peer[port]] = g.Link[port]
 }

@@ -2,10 +2,13 @@ package topology_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
@@ -83,5 +86,50 @@ func TestBadTopologies(t *testing.T) {
 	} {
 		_, _, err := machines.Try("topology: {kind: " + spec + "}")
 		testkit.ErrorHas(t, err, "test.yaml:1:", want)
+	}
+}
+
+func TestLengthAddsLatency(t *testing.T) {
+	const star = `topology: {kind: star, hosts: 2}, link: {bandwidth: 1 GB/s, latency: 1 ns, length: 100 m}`
+	_, g := machines.Build(t, star+`, links: {n0: {length: 25 m}, n1: {medium: fibre}}`)
+	if g.Link[0].Latency != 141*sim.Nanosecond || g.Link[1].Latency != 491*sim.Nanosecond {
+		t.Errorf("got %v", g.Link)
+	}
+	_, _, err := machines.Try(star)
+	testkit.ErrorHas(t, err, "copper cable of 100 m", "fibre")
+}
+
+const modules = `modules: {
+	board: {params: {n: 2}, hosts: "n[0-${n - 1}]", switches: {x: "${n + 1}"},
+		cables: "n[0-${n - 1}] -- x:[0-${n - 1}]", ports: {up: "x:${n}"}},
+	rack: {params: {wide: 2}, parts: {b0: board, b1: {module: board, params: {n: "${wide}"}}}, hosts: io, switches: {y: 4},
+		cables: ["b[0-1]:up -- y:[0-1]", "io -- y:2"], ports: {out: "y:3"}},
+	loop: {parts: {inner: loop}}}, `
+
+func TestModulesNestTakeParamsAndMayBeAbstract(t *testing.T) {
+	_, g := machines.Build(t, modules+`links: {"r1:out": {latency: 1 ps}}, topology: {kind: wired, cables: "r0:out -- r1:out",
+		parts: {r0: {module: rack, params: {wide: 3}}, r1: {module: rack, abstract: true}}}`)
+	var names []string
+	for node := range g.Nodes() {
+		names = append(names, g.Name(node))
+	}
+	const want = "r0/b0/n0 r0/b0/n1 r0/b1/n0 r0/b1/n1 r0/b1/n2 r0/io r1/b0/n0 r1/b0/n1 r1/b1/n0 r1/b1/n1 r1/io r0/b0/x r0/b1/x r0/y r1/crossbar"
+	if got := strings.Join(names, " "); got != want || g.Cables() != 11+2+1 {
+		t.Errorf("got %s and %d cables", got, g.Cables())
+	}
+	if port, _ := g.FindPort(document.Text{Value: "r0/y:3"}); g.PortName(g.Peer[port]) != "r1/crossbar:5" || g.Link[port].Latency != 1 {
+		t.Errorf("r0/y:3 leads to %s", g.PortName(g.Peer[port]))
+	}
+}
+
+func TestBadModules(t *testing.T) {
+	for parts, want := range map[string]string{
+		`parts: {a: bord}`: `did you mean "board"`, `parts: {a: loop}`: "contain itself",
+		`parts: {a: {module: board, params: {m: 1}}}`:              `no param "m"`,
+		`parts: {"a,b": board}, cables: "a:upp -- b:up"`:           `did you mean "a:up"`,
+		`parts: {"a,b": board}, cables: "a:up,a/x:2 -- b:up,b:up"`: "a/x:2 is cabled twice",
+	} {
+		_, _, err := machines.Try(modules + "topology: {kind: wired, " + parts + "}")
+		testkit.ErrorHas(t, err, want)
 	}
 }

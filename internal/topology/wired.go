@@ -1,7 +1,7 @@
 package topology
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -9,102 +9,51 @@ import (
 )
 
 func (b *builder) wired(spec *model.Wired) error {
-	hosts, err := model.Expand(spec.Hosts...)
-	if err != nil {
+	w := &wiring{exposed: map[string]document.Text{}, portsOf: map[string][]string{}}
+	if err := w.flatten(b.machine, &spec.Assembly, spec.Origin, ""); err != nil {
 		return err
 	}
-	if len(hosts) == 0 {
+	if len(w.hosts) == 0 {
 		return spec.At("hosts").Errorf("there are no hosts").Hint(`try hosts: ["n[0-3]"]`)
 	}
-	if err := b.addHosts(model.Hosts{Names: hosts}, len(hosts)); err != nil {
+	if err := b.addHosts(model.Hosts{Names: w.hosts}, len(w.hosts)); err != nil {
 		return err
 	}
-	switches, err := b.addSwitches(spec.Switches)
-	if err != nil {
-		return err
+	names := slices.Clone(w.hosts)
+	for _, s := range w.switches {
+		if _, err := b.addSwitch(s.name.Value, s.ports); err != nil {
+			return err
+		}
+		names = append(names, s.name)
 	}
-	if err := checkUnique(append(hosts, switches...)); err != nil {
+	if err := checkUnique(names); err != nil {
 		return err
 	}
 	cabledAt := map[int32]diag.Pos{}
-	for _, cable := range spec.Cables {
-		if err := b.addCables(cable, cabledAt); err != nil {
+	for _, cable := range w.cables {
+		if err := b.addCable(cable, cabledAt); err != nil {
 			return err
 		}
 	}
-	return b.checkReachable(hosts)
+	b.exposed = w.exposed
+	return b.checkReachable(w.hosts)
 }
 
-func (b *builder) addSwitches(declared document.Map[int]) ([]document.Text, error) {
-	var all []document.Text
-	for _, entry := range declared {
-		names, err := model.Expand(entry.Key)
-		if err != nil {
-			return nil, err
+func (b *builder) addCable(cable wiredCable, cabledAt map[int32]diag.Pos) (err error) {
+	var ports [2]int32
+	for i, end := range cable.ends {
+		if ports[i], err = b.FindPort(end); err != nil {
+			return err
 		}
-		if entry.Value == 0 {
-			return nil, entry.Key.Pos.Errorf("switch %s has no ports", entry.Key.Value).Hint("give their number, such as 8")
+		if first, taken := cabledAt[ports[i]]; taken {
+			return end.Pos.Errorf("%s is cabled twice, first at %s", b.PortName(ports[i]), first).
+				Hint("%s", b.freePort(b.Owner[ports[i]], cabledAt))
 		}
-		for _, name := range names {
-			if _, err := b.addSwitch(name.Value, entry.Value); err != nil {
-				return nil, err
-			}
-		}
-		all = append(all, names...)
+		cabledAt[ports[i]] = end.Pos
 	}
-	return all, nil
-}
-
-func (b *builder) addCables(cable model.Cable, cabledAt map[int32]diag.Pos) error {
-	at := cable.Ends.Pos
-	left, right, ok := strings.Cut(cable.Ends.Value, " -- ")
-	if !ok {
-		left, right, ok = strings.Cut(cable.Ends.Value, "--")
-	}
-	if !ok {
-		return at.Errorf("the cable %q does not have two ends", cable.Ends.Value).Hint("write it as a -- s0:0")
-	}
-	pairs, err := pairUp(document.Text{Value: left, Pos: at}, document.Text{Value: right, Pos: at})
-	if err != nil {
-		return err
-	}
-	for _, pair := range pairs {
-		var ports [2]int32
-		for i, end := range pair {
-			if ports[i], err = b.FindPort(end); err != nil {
-				return err
-			}
-			if first, taken := cabledAt[ports[i]]; taken {
-				return at.Errorf("%s is cabled twice, first at %s", b.PortName(ports[i]), first).
-					Hint("%s", b.freePort(b.Owner[ports[i]], cabledAt))
-			}
-			cabledAt[ports[i]] = at
-		}
-		b.connect(ports[0], ports[1])
-		b.setLink(ports[0], cable.Link)
-	}
+	b.connect(ports[0], ports[1])
+	b.changeLink(ports[0], cable.link)
 	return nil
-}
-
-// pairUp expands two patterns and pairs them element by element.
-func pairUp(left, right document.Text) ([][2]document.Text, error) {
-	lefts, err := model.Expand(left)
-	if err != nil {
-		return nil, err
-	}
-	rights, err := model.Expand(right)
-	if err != nil {
-		return nil, err
-	}
-	if len(lefts) != len(rights) {
-		return nil, left.Pos.Errorf("the two sides name %d and %d ports", len(lefts), len(rights)).
-			Hint("they pair element by element, as in n[0-3] -- s0:[0-3]")
-	}
-	pairs := make([][2]document.Text, len(lefts))
-	for i := range pairs {
-		pairs[i] = [2]document.Text{lefts[i], rights[i]}
-	}
-	return pairs, nil
 }
 
 func (b *builder) freePort(node int32, cabledAt map[int32]diag.Pos) string {

@@ -15,6 +15,8 @@ type (
 	Bytes     int64
 	Bandwidth float64 // bytes a second
 	FlopRate  float64 // flops a second
+	Metres    float64
+	ByteCost  float64 // seconds a byte
 )
 
 // A Dimension is the power of each base unit, in the order of baseUnits.

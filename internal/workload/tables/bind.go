@@ -21,12 +21,16 @@ type station struct {
 	id      int
 	host    int32
 	in, out []*piece
+	// implied is set for the receiver in a host that has no receive table.
+	implied bool
 }
 
 // A piece is a transmit entry, bound to its route and its receiver.
 type piece struct {
 	*Entry
 	from, to *station
+	// index is its entry in the receiver's table, or -1 if that has none.
+	index int
 	// route is nil for a piece that stays in its host.
 	route []routing.Hop
 }
@@ -98,7 +102,8 @@ func (b *binder) addStations() error {
 func (b *binder) addRole(host int32, role *Role) {
 	receiver := b.addStation(host, role)
 	if role.Source != nil && len(role.Receive) > 0 {
-		consumer := *role
+		emitter, consumer := *role, *role
+		emitter.Receive, emitter.Rate, emitter.Time, receiver.Role = nil, 0, 0, &emitter
 		consumer.Source, consumer.Transmit = nil, nil
 		receiver = b.addStation(host, &consumer)
 	}
@@ -113,7 +118,7 @@ func (b *binder) addStation(host int32, role *Role) *station {
 }
 
 func (b *binder) addPiece(from *station, e *Entry) error {
-	p := &piece{Entry: e, from: from}
+	p := &piece{Entry: e, from: from, index: -1}
 	dst, err := b.findRoute(p)
 	if err != nil {
 		return err
@@ -123,6 +128,7 @@ func (b *binder) addPiece(from *station, e *Entry) error {
 	case len(table) == 0 && e.DestIndex == nil:
 		if b.sinks[dst] == nil {
 			b.sinks[dst] = b.addStation(dst, &Role{})
+			b.sinks[dst].implied = true
 		}
 		p.to = b.sinks[dst]
 	case index >= len(table):
@@ -132,7 +138,7 @@ func (b *binder) addPiece(from *station, e *Entry) error {
 		return e.At("size").Errorf("sizes disagree: %s sends %s to entry %d of %s, which takes %s at %s",
 			b.fabric.Name(from.host), e.Size, index, receiver, table[index].Size, table[index].At("size")).Hint("make them equal")
 	default:
-		p.to, table[index].senders = table[index].station, append(table[index].senders, p)
+		p.to, p.index, table[index].senders = table[index].station, index, append(table[index].senders, p)
 	}
 	from.out, p.to.in = append(from.out, p), append(p.to.in, p)
 	return nil
@@ -141,23 +147,26 @@ func (b *binder) addPiece(from *station, e *Entry) error {
 // findRoute sets a piece's route, and returns the host at its end.
 func (b *binder) findRoute(p *piece) (dst int32, err error) {
 	g, src := b.fabric.Graph, p.from.host
-	if p.To.Value != "" {
-		if dst, err = g.Host(p.To); err != nil {
-			return 0, err
-		}
-		if p.Route == nil {
-			if dst != src {
-				p.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, Dice: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
-			}
-			return dst, nil
-		}
+	if p.To.Value == "" {
+		p.route, dst, err = routing.Follow(g, src, p.Route, p.At("route"))
+		return dst, err
 	}
-	route, end, err := routing.Follow(g, src, p.Route, p.At("route"))
-	if p.route = route; err == nil && p.To.Value != "" && end != dst {
+	if dst, err = g.Host(p.To); err != nil {
+		return 0, err
+	}
+	if dst != src {
+		p.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, Dice: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
+	}
+	// Words cannot name virtual channels, so the machine's own route is kept if they spell it.
+	if p.Route == nil || slices.Equal(p.Route, routing.Words(g, p.route)) {
+		return dst, nil
+	}
+	var end int32
+	if p.route, end, err = routing.Follow(g, src, p.Route, p.At("route")); err == nil && end != dst {
 		err = p.At("route").Errorf("the route from %s ends at %s, not at %s", g.Name(src), g.Name(end), g.Name(dst)).
 			Hint("correct the route, or leave it out")
 	}
-	return end, err
+	return dst, err
 }
 
 func (s *Spec) Routes() [][]routing.Hop {

@@ -31,6 +31,13 @@ type Role struct {
 	Transmit []Entry         `key:"transmit" help:"the transmit table, sent in order for every block"`
 }
 
+func (r *Role) Validate() error {
+	if r.Source != nil && len(r.Receive) == 0 && (r.Rate != 0 || r.Time != 0) {
+		return r.At().Errorf("a source processes nothing, so its rate or time has no effect").Hint("pace it with source.every")
+	}
+	return nil
+}
+
 type Source struct {
 	Start  sim.Time `key:"start" default:"0" help:"the time of the first block"`
 	Every  sim.Time `key:"every" default:"0" help:"the time between blocks"`

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
+)
+
+func newTables() *cobra.Command {
+	var input inputFlags
+	var output string
+	command := &cobra.Command{
+		Use:   "tables INPUT... -o FILE",
+		Short: "Export a pipeline's transmit and receive tables",
+		Long: "Export the transmit and receive tables of a pipeline or tables workload. FILE's extension picks the format:\n" +
+			".yaml for a tables workload that runs the same, .csv for a spreadsheet, .h for a C header.\n\n" + inputHelp,
+		Example: `  cutthrough tables hpsc -o tables.yaml
+  cutthrough run hpsc tables.yaml`,
+		Args: needsInput,
+		RunE: func(command *cobra.Command, args []string) error {
+			export := tables.Exporters[strings.ToLower(filepath.Ext(output))]
+			if export == nil {
+				return diag.Errorf("cannot tell what to write from -o %q", output).Hint("name a file that ends in .yaml, .csv or .h")
+			}
+			if err := checkOutput(output, args); err != nil {
+				return err
+			}
+			s, err := input.loadInside(command, args)
+			if err != nil {
+				return err
+			}
+			holder, ok := s.Workload.(tables.Holder)
+			if !ok {
+				return s.Model.At("workload").Errorf("only a pipeline or tables workload has tables").Hint("see: cutthrough examples hpsc")
+			}
+			printWarnings(command, s.Warnings.Texts)
+			if err := textfile.Write(command.Context(), output, func(w io.Writer) error { return export(holder.Tables(), w) }); err != nil {
+				return err
+			}
+			command.PrintErrf("Wrote %s: %s.\n", diag.Printable(output), holder.Tables().Describe())
+			return nil
+		},
+	}
+	input.addTo(command)
+	command.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write")
+	return command
+}
+
+// checkOutput refuses, before any work is done, a file that cannot be written or that is one of the inputs.
+func checkOutput(path string, inputs []string) error {
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return diag.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path)).Hint("make the folder first")
+	}
+	existing, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	if existing.IsDir() {
+		return diag.Errorf("cannot write %s: it is a folder", path).Hint("name a file in it")
+	}
+	for _, input := range inputs {
+		if read, err := os.Stat(input); err == nil && os.SameFile(read, existing) {
+			return diag.Errorf("writing %s would destroy an input", path).Hint("choose another name")
+		}
+	}
+	return nil
+}

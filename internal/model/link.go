@@ -1,0 +1,52 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	// longestCopper is Myrinet's limit (ANSI/VITA 26-1998), which no faster link exceeds.
+	longestCopper = 25
+	// Signals are assumed to travel at 0.6 c in copper, and at c / 1.47 in glass.
+	copperSecondsAMetre = 5.6e-9
+	fibreSecondsAMetre  = 4.9e-9
+)
+
+// Link describes a full-duplex cable. What it leaves out comes from a more general description.
+type Link struct {
+	document.Origin
+	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"in each direction"`
+	Latency   sim.Time        `key:"latency" max:"1 h" help:"from one end to the other, apart from the length's"`
+	Length    units.Metres    `key:"length" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
+	Medium    string          `key:"medium" oneof:"copper fibre" help:"copper, the default, reaches 25 m"`
+}
+
+// Over fills in what l leaves out. The result's place is that of its length.
+func (l Link) Over(base Link) Link {
+	if l.Has("bandwidth") {
+		base.Bandwidth = l.Bandwidth
+	}
+	if l.Has("latency") {
+		base.Latency = l.Latency
+	}
+	if l.Has("length") {
+		base.Length, base.Origin = l.Length, l.Origin
+	}
+	if l.Has("medium") {
+		base.Medium = l.Medium
+	}
+	return base
+}
+
+// Delay returns the whole time from one end to the other.
+func (l Link) Delay() (sim.Time, error) {
+	if l.Medium == "fibre" {
+		return l.Latency + sim.FromSeconds(float64(l.Length)*fibreSecondsAMetre), nil
+	}
+	if l.Length > longestCopper {
+		return 0, l.At("length").Errorf("a copper cable of %g m is over the limit of %d m", l.Length, longestCopper).Hint("add medium: fibre")
+	}
+	return l.Latency + sim.FromSeconds(float64(l.Length)*copperSecondsAMetre), nil
+}

@@ -1,0 +1,83 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+)
+
+// Assembly is what a wired topology and a module have in common.
+type Assembly struct {
+	Hosts    []document.Text    `key:"hosts" help:"names or ranges, as in [a, \"n[0-3]\"]"`
+	Switches document.Map[int]  `key:"switches" help:"the number of ports of each, as in {\"s[0-1]\": 8}"`
+	Parts    document.Map[Part] `key:"parts" help:"the module that each is, as in {\"b[0-1]\": board}, or a mapping with that under module"`
+	Cables   []Cable            `key:"cables" help:"each as in n[0-3] -- s0:[0-3], or a mapping with that under ends"`
+}
+
+// A Cable joins two ends, or two ranges of ends element by element.
+type Cable struct {
+	Ends document.Text `key:"ends,required" help:"the two ends, as in a -- s0:0"`
+	Link
+}
+
+func (c *Cable) DecodeNode(n *document.Node, _ string) error {
+	if n.Kind != document.Mapping {
+		return document.Decode(n, "a cable", &c.Ends)
+	}
+	type plain Cable
+	return document.Decode(n, "a cable", (*plain)(c))
+}
+
+// A Part is one use of a module.
+type Part struct {
+	Module   document.Text  `key:"module,required" help:"one of machine.modules"`
+	Params   *document.Node `key:"params" help:"values for the module's params"`
+	Abstract *bool          `key:"abstract" help:"overrides the module's own"`
+}
+
+func (p *Part) DecodeNode(n *document.Node, name string) error {
+	if n.Kind != document.Mapping {
+		return document.Decode(n, name, &p.Module)
+	}
+	type plain Part
+	return document.Decode(n, "part "+name, (*plain)(p))
+}
+
+type Module struct {
+	document.Origin
+	Params *document.Node `key:"params" help:"its params and their defaults, which hide the model's"`
+	Assembly
+	Ports    document.Map[document.Text] `key:"ports" help:"what it exposes, as in {\"up[0-1]\": \"x:[4-5]\"}"`
+	Abstract bool                        `key:"abstract" default:"false" help:"one ideal crossbar stands for all its switches and their cables"`
+}
+
+// ModuleOf returns a part's module, evaluated with the part's params.
+func (m *Machine) ModuleOf(part Part) (*Module, error) {
+	name := part.Module.Value
+	written := m.Modules.Get(name)
+	if written == nil {
+		return nil, part.Module.Pos.Errorf("there is no module %q in machine.modules", name).Hint("%s", diag.Suggest(name, m.Modules.Keys()))
+	}
+	params := written.Get("params")
+	if part.Params != nil {
+		var given document.Map[*document.Node]
+		if err := document.Decode(part.Params, "params", &given); err != nil {
+			return nil, err
+		}
+		for _, param := range given {
+			if key := param.Key; params.Get(key.Value) == nil {
+				return nil, key.Pos.Errorf("module %s has no param %q", name, key.Value).Hint("%s", diag.Suggest(key.Value, params.Keys()))
+			}
+			params = params.With(param.Value, param.Key.Value)
+		}
+	}
+	evaluated, err := document.NewScope(params, m.scope).Evaluate(written.Without("params"))
+	if err != nil {
+		return nil, err
+	}
+	var module Module
+	err = document.Decode(evaluated, "module "+name, &module)
+	if part.Abstract != nil {
+		module.Abstract = *part.Abstract
+	}
+	return &module, err
+}

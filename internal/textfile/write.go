@@ -1,0 +1,58 @@
+package textfile
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Write replaces a file whole or not at all. If ctx ends first, an earlier file stays as it was.
+func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	if err := replace(ctx, path, write); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, Reason(err))
+	}
+	return nil
+}
+
+func replace(ctx context.Context, path string, write func(io.Writer) error) error {
+	mode := os.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return fill(device, write)
+	} else if err == nil {
+		mode = info.Mode()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".cutthrough-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := cmp.Or(fill(draft, write), os.Chmod(draft.Name(), mode), ctx.Err()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+func fill(file *os.File, write func(io.Writer) error) error {
+	buffered := bufio.NewWriter(file)
+	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
+}
+
+// Cell keeps a spreadsheet from reading a user's text as a formula.
+func Cell(text string) string {
+	if text != "" && strings.ContainsAny(text[:1], "=+-@\t\r") {
+		return "'" + text
+	}
+	return text
+}

@@ -1,0 +1,224 @@
+package topology
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+const (
+	deepestNesting = 32
+	// IdealSwitch is the name, within an abstract part, of the crossbar that stands for its switches.
+	IdealSwitch = "crossbar"
+)
+
+// A wiring is an assembly with its ranges expanded and its parts laid flat, under names such as "board/x".
+type wiring struct {
+	hosts    []document.Text
+	switches []wiredSwitch
+	cables   []wiredCable
+	// exposed gives the end that each "part:port" stands for.
+	exposed map[string]document.Text
+	// portsOf lists the ports of each part.
+	portsOf map[string][]string
+}
+
+type wiredSwitch struct {
+	name  document.Text
+	ports int
+}
+
+type wiredCable struct {
+	ends [2]document.Text
+	link model.Link
+}
+
+// flatten adds an assembly whose names take a prefix. Hosts keep the order in which they were declared.
+func (w *wiring) flatten(m *model.Machine, a *model.Assembly, written document.Origin, prefix string) error {
+	hosts, err := expandUnder(prefix, a.Hosts...)
+	if err != nil {
+		return err
+	}
+	hostsAt := len(w.hosts)
+	for _, entry := range a.Parts {
+		if err := w.addParts(m, entry, prefix); err != nil {
+			return err
+		}
+	}
+	if written.Precedes("parts", "hosts") {
+		hostsAt = len(w.hosts)
+	}
+	w.hosts = slices.Insert(w.hosts, hostsAt, hosts...)
+	for _, entry := range a.Switches {
+		names, err := expandUnder(prefix, entry.Key)
+		if err != nil {
+			return err
+		}
+		if entry.Value == 0 {
+			return entry.Key.Pos.Errorf("switch %s has no ports", entry.Key.Value).Hint("give their number, such as 8")
+		}
+		for _, name := range names {
+			w.switches = append(w.switches, wiredSwitch{name, entry.Value})
+		}
+	}
+	for _, cable := range a.Cables {
+		if err := w.addCables(cable, prefix); err != nil {
+			return err
+		}
+	}
+	if max(len(w.hosts), len(w.switches), len(w.portsOf), len(w.cables)/4) > hostlist.MaxNames {
+		return written.At().Errorf("this passes the limit of %d hosts, switches or parts", hostlist.MaxNames).Hint("model a part of the machine")
+	}
+	return nil
+}
+
+func expandUnder(prefix string, patterns ...document.Text) ([]document.Text, error) {
+	names, err := model.Expand(patterns...)
+	for i := range names {
+		names[i].Value = prefix + names[i].Value
+	}
+	return names, err
+}
+
+func (w *wiring) addParts(m *model.Machine, entry document.Entry[model.Part], prefix string) error {
+	names, err := expandUnder(prefix, entry.Key)
+	if err != nil {
+		return err
+	}
+	if strings.Count(prefix, "/") >= deepestNesting {
+		return entry.Value.Module.Pos.Errorf("modules nest over %d deep here", deepestNesting).Hint("does %s contain itself?", entry.Value.Module.Value)
+	}
+	module, err := m.ModuleOf(entry.Value)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if _, taken := w.portsOf[name.Value]; taken {
+			return name.Pos.Errorf("the name %q is used twice", name.Value).Hint("rename one of the parts")
+		}
+		w.portsOf[name.Value] = []string{}
+		hosts, switches, cables := len(w.hosts), len(w.switches), len(w.cables)
+		if err := w.flatten(m, &module.Assembly, module.Origin, name.Value+"/"); err != nil {
+			return err
+		}
+		if err := w.expose(name.Value, module.Ports); err != nil {
+			return err
+		}
+		if module.Abstract {
+			w.idealise(name, w.hosts[hosts:], switches, cables)
+		}
+	}
+	return nil
+}
+
+func (w *wiring) expose(part string, ports document.Map[document.Text]) error {
+	for _, entry := range ports {
+		pairs, err := pairUp(entry.Key, entry.Value)
+		if err != nil {
+			return err
+		}
+		for _, pair := range pairs {
+			port := part + ":" + pair[0].Value
+			if _, taken := w.exposed[port]; taken {
+				return pair[0].Pos.Errorf("the port %q is exposed twice", pair[0].Value).Hint("rename one of them")
+			}
+			if w.exposed[port], err = w.resolve(part+"/", pair[1]); err != nil {
+				return err
+			}
+			w.portsOf[part] = append(w.portsOf[part], port)
+		}
+	}
+	return nil
+}
+
+// resolve returns the flat name of an end that was written inside a prefix.
+func (w *wiring) resolve(prefix string, end document.Text) (document.Text, error) {
+	end.Value = prefix + end.Value
+	if inner, ok := w.exposed[end.Value]; ok {
+		return document.Text{Value: inner.Value, Pos: end.Pos}, nil
+	}
+	part, _, _ := strings.Cut(end.Value, ":")
+	if ports, ok := w.portsOf[part]; ok {
+		return end, end.Pos.Errorf("part %s exposes no port %q", part, end.Value).Hint("%s", diag.Suggest(end.Value, ports))
+	}
+	return end, nil
+}
+
+// idealise replaces the switches and cables from these indexes on, which are a part's, with one crossbar.
+func (w *wiring) idealise(part document.Text, hosts []document.Text, switches, cables int) {
+	crossbar := wiredSwitch{name: document.Text{Value: part.Value + "/" + IdealSwitch, Pos: part.Pos}}
+	isHost := map[string]bool{}
+	for _, host := range hosts {
+		isHost[host.Value], isHost[host.Value+":0"] = true, true
+	}
+	move := func(end document.Text) document.Text {
+		if !isHost[end.Value] {
+			end.Value = fmt.Sprintf("%s:%d", crossbar.name.Value, crossbar.ports)
+			crossbar.ports++
+		}
+		return end
+	}
+	inside := slices.Clone(w.cables[cables:])
+	w.cables = w.cables[:cables]
+	for _, c := range inside {
+		if isHost[c.ends[0].Value] || isHost[c.ends[1].Value] {
+			w.cables = append(w.cables, wiredCable{[2]document.Text{move(c.ends[0]), move(c.ends[1])}, c.link})
+		}
+	}
+	for _, port := range w.portsOf[part.Value] {
+		w.exposed[port] = move(w.exposed[port])
+	}
+	if w.switches = w.switches[:switches]; crossbar.ports > 0 {
+		w.switches = append(w.switches, crossbar)
+	}
+}
+
+func (w *wiring) addCables(cable model.Cable, prefix string) error {
+	at := cable.Ends.Pos
+	left, right, ok := strings.Cut(cable.Ends.Value, " -- ")
+	if !ok {
+		left, right, ok = strings.Cut(cable.Ends.Value, "--")
+	}
+	if !ok {
+		return at.Errorf("the cable %q does not have two ends", cable.Ends.Value).Hint("write it as a -- s0:0")
+	}
+	pairs, err := pairUp(document.Text{Value: left, Pos: at}, document.Text{Value: right, Pos: at})
+	if err != nil {
+		return err
+	}
+	for _, ends := range pairs {
+		for i := range ends {
+			if ends[i], err = w.resolve(prefix, ends[i]); err != nil {
+				return err
+			}
+		}
+		w.cables = append(w.cables, wiredCable{ends, cable.Link})
+	}
+	return nil
+}
+
+// pairUp expands two patterns and pairs them element by element.
+func pairUp(left, right document.Text) ([][2]document.Text, error) {
+	lefts, err := model.Expand(left)
+	if err != nil {
+		return nil, err
+	}
+	rights, err := model.Expand(right)
+	if err != nil {
+		return nil, err
+	}
+	if len(lefts) != len(rights) {
+		return nil, left.Pos.Errorf("the two sides name %d and %d ports", len(lefts), len(rights)).
+			Hint("they pair element by element, as in n[0-3] -- s0:[0-3]")
+	}
+	pairs := make([][2]document.Text, len(lefts))
+	for i := range pairs {
+		pairs[i] = [2]document.Text{lefts[i], rights[i]}
+	}
+	return pairs, nil
+}
