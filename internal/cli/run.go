@@ -51,8 +51,7 @@ func summarise(r *cutthrough.Result) string {
 	}
 	text := fmt.Sprintf("Finished in %s: %s, %s, %s (%s level).\n",
 		units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
-	if len(r.Metrics) == 0 && r.Ranks > 1 {
-		first, last := slices.Min(r.RankFinish), slices.Max(r.RankFinish)
+	if first, last := slices.Min(r.RankFinish), r.Seconds; len(r.Metrics) == 0 && first < last {
 		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
 			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
 	}

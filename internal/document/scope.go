@@ -140,3 +140,11 @@ func (s *Scope) names() []string {
 	}
 	return append(s.params.Keys(), s.outer.names()...)
 }
+
+// Mentions reports whether some ${...} in a tree may use a name.
+func (n *Node) Mentions(name string) bool {
+	_, expression, _ := strings.Cut(n.Text, "${")
+	return strings.Contains(expression, name) ||
+		slices.ContainsFunc(n.Items, func(item *Node) bool { return item.Mentions(name) }) ||
+		slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Key.Mentions(name) || f.Value.Mentions(name) })
+}

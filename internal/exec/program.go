@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
@@ -17,9 +18,9 @@ type StartWatcher interface {
 	Started(t *Task, token int)
 }
 
-// A Locator is a Program that can say where it is, as in "at rank0.txt:12".
+// A Locator is a Program that can say where in its input it is.
 type Locator interface {
-	Where() string
+	Where() diag.Pos
 }
 
 // A Rank is a process on a host.
@@ -30,6 +31,14 @@ type Rank struct {
 	Finish  sim.Time
 	Done    bool
 	Program Program
+}
+
+// Where returns the place that the rank's program has reached, if it can say.
+func (r *Rank) Where() diag.Pos {
+	if locator, ok := r.Program.(Locator); ok {
+		return locator.Where()
+	}
+	return diag.Pos{}
 }
 
 // A Task is one running program of a rank: its main program, or one that it has spawned.

@@ -94,6 +94,8 @@ func (m *merger) apply(settings []string) error {
 		switch first := s.Path[0]; {
 		case slices.Contains(params, first) && (len(s.Path) == 1 || !slices.Contains(topKeys, first)):
 			s.Path = append([]string{"params"}, s.Path...)
+		case first == "params" && len(s.Path) > 1 && !slices.Contains(params, s.Path[1]) && !m.tree.Mentions(s.Path[1]):
+			return s.Pos.Errorf("nothing declares or uses the param %q", s.Path[1]).Hint("%s", diag.Suggest(s.Path[1], params))
 		case !slices.Contains(topKeys, first):
 			return m.unknownSetting(s, params)
 		case slices.Equal(s.Path, []string{"machine", "routing"}):

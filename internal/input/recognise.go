@@ -78,6 +78,9 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 		return nil, top.Errorf("the file is not text").Hint(inputKinds)
 	case isPlatform || yamlMapping.Match(head):
 	case simgrid.IsTrace(path, head):
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return nil, top.Errorf("a trace cannot come from a pipe, since it is read more than once").Hint("save it to a file; gzip will do")
+		}
 		return document.NewMapping(top).
 			With(document.NewScalar("trace", top), "workload", "kind").With(document.NewScalar(path, top), "workload", "file"), nil
 	default:

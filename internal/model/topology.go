@@ -54,6 +54,7 @@ type Grid struct {
 	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
 	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
 	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
+	Direct         bool  `key:"direct" default:"false" help:"each host contains its switch, so the link between them has no latency"`
 	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"on each switch"`
 }
 
@@ -86,7 +87,7 @@ func (f *FatTree) Validate() error {
 	case byLevels && (len(f.Down) == 0 || len(f.Up) != len(f.Down) || f.Has("cables") && len(f.Cables) != len(f.Down)):
 		return f.At("up").Errorf("down, up and any cables need one number for each level").Hint(remedy)
 	case byLevels && (f.Up[0] != 1 || f.Has("cables") && f.Cables[0] != 1):
-		return f.At("up").Errorf("a host has one port, so up and cables must begin with 1").Hint(remedy)
+		return f.At("up").Errorf("a host has one port, so up and cables must begin with 1").Hint("write 1 for the first level")
 	case byLevels:
 		return nil
 	case !f.Has("hosts") || !f.Has("radix"):

@@ -16,10 +16,10 @@ type firstCall struct {
 }
 
 // Collective starts a collective of all ranks, whose messages are followed by some work. Every rank must call the same
-// ones in the same order; the place of the call is for the error if they do not.
-func (w *World) Collective(t *exec.Task, token int, call collective.Call, work node.Work, at diag.Pos) {
+// ones in the same order.
+func (w *World) Collective(t *exec.Task, token int, call collective.Call, work node.Work) {
 	w.called[t.ID]++
-	number := w.called[t.ID]
+	number, at := w.called[t.ID], t.Where()
 	first := w.unfinished[number]
 	if first == nil {
 		first = &firstCall{call: call, rank: t.ID, at: at}

@@ -1,12 +1,12 @@
 package mpi
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
@@ -31,8 +31,9 @@ func (w *World) Finish() ([]sim.Time, error) {
 	}
 	for to, box := range w.inboxes {
 		if m := box.unexpected.first; m != nil {
-			return nil, diag.Errorf("rank %d ends %s without receiving the message of %s from rank %d %s",
-				to, where(w.ranks[to]), units.Bytes(m.owner.payload), m.source, w.describe(m.envelope)).
+			at := diag.Pos{File: w.ranks[m.source].Where().File, Line: m.owner.line}
+			return nil, at.Errorf("rank %d ends without receiving the message of %s from rank %d %s",
+				to, units.Bytes(m.owner.payload), m.source, w.describe(m.envelope)).
 				Hint("every send needs a receive: look for a wrong tag or rank, or a trace that was cut short")
 		}
 	}
@@ -59,7 +60,7 @@ func (w *World) deadlock() error {
 	var stuck []string
 	for id, rank := range w.ranks {
 		if !rank.Done {
-			stuck = append(stuck, fmt.Sprintf("rank %d, %s, waits %s", id, where(rank), diag.List(waits[id], mostWaitsShown)))
+			stuck = append(stuck, fmt.Sprintf("rank %d, at %s, waits %s", id, cmp.Or(rank.Where().String(), "some step"), diag.List(waits[id], mostWaitsShown)))
 		}
 	}
 	report := &diag.Deadlock{
@@ -74,7 +75,7 @@ func (w *World) deadlock() error {
 
 func (w *World) name(rank int32) string {
 	if w.ranks[rank].Done {
-		return fmt.Sprintf("rank %d, which has ended", rank)
+		return fmt.Sprintf("rank %d (which has ended)", rank)
 	}
 	return fmt.Sprintf("rank %d", rank)
 }
@@ -89,11 +90,4 @@ func (w *World) describe(e envelope) string {
 		return "(any tag)"
 	}
 	return fmt.Sprintf("(tag %d)", e.tag)
-}
-
-func where(rank *exec.Rank) string {
-	if locator, ok := rank.Program.(exec.Locator); ok {
-		return locator.Where()
-	}
-	return "in its program"
 }

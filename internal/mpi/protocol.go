@@ -22,9 +22,11 @@ type message struct {
 	world   *World
 	to      int32
 	payload int64
-	mode    Mode
-	stage   stage
-	wire    network.Message
+	// line is that of the send in its rank's input.
+	line  int
+	mode  Mode
+	stage stage
+	wire  network.Message
 	// send is nil once it has ended, and receive is until the match.
 	send, receive *exec.Op
 
@@ -41,7 +43,7 @@ func (w *World) send(t *exec.Task, token int, to int32, e envelope, bytes int64,
 		}
 	}
 	m := w.messages.Get()
-	*m = message{entry: entry[message]{envelope: e, owner: m}, world: w, to: to, payload: bytes, mode: mode, send: t.Open(token)}
+	*m = message{entry: entry[message]{envelope: e, owner: m}, world: w, to: to, payload: bytes, line: t.Where().Line, mode: mode, send: t.Open(token)}
 	m.send.Start()
 	if w.rules.SendOverhead > 0 {
 		w.runtime.Use(t.Core, w.rules.SendOverhead, m)

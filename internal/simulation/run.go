@@ -43,7 +43,11 @@ func (s *Simulation) Run(ctx context.Context, watch Watcher) (*Report, error) {
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
 	poll := func() error {
 		if err := ctx.Err(); err != nil {
-			return &stopped{fmt.Sprintf("interrupted at %s of simulated time, about %.0f%% of the way", k.Now(), 100*done()), err}
+			text := fmt.Sprintf("interrupted at %s of simulated time", k.Now())
+			if percent := int(100 * done()); percent > 0 {
+				text += fmt.Sprintf(", about %d%% of the way", percent)
+			}
+			return &stopped{text, err}
 		}
 		if watch != nil {
 			watch(k.Now(), done())

@@ -58,7 +58,7 @@ func (b *builder) addHosts(hosts model.Hosts, count int) error {
 	}
 	if hosts.Count != 0 && hosts.Count != count {
 		return hosts.Pos.Errorf("this %s has places for %d hosts, not %d", b.Kind, count, hosts.Count).
-			Hint("leave hosts out, or give %d", count)
+			Hint("make the hosts and the shape agree")
 	}
 	if err := checkUnique(hosts.Names); err != nil {
 		return err
@@ -125,7 +125,11 @@ func (b *builder) setLinks() error {
 		}
 	}
 	b.Link = make([]Link, len(b.Peer))
-	hostLink := b.machine.HostLink.Over(b.machine.Link)
+	hostLink := b.machine.Link
+	if grid, ok := b.machine.Topology.Spec.(*model.Grid); ok && grid.Direct {
+		hostLink.Latency, hostLink.Length = 0, 0
+	}
+	hostLink = b.machine.HostLink.Over(hostLink)
 	for i, peer := range b.Peer {
 		port, link := int32(i), b.machine.Link
 		if peer < port {

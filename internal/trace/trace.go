@@ -94,8 +94,8 @@ type Trace struct {
 	// Actions counts those of all ranks, and Flops adds up their work.
 	Actions int64
 	Flops   float64
-	// Halves says what to do with the part of an Exchange that goes between two ranks, where that is not Paired.
-	Halves map[Pair]Half
+	// Uneven holds the pairs of ranks whose Exchanges do not simply meet each other.
+	Uneven map[Pair]Halves
 	spool  spool
 }
 
@@ -110,16 +110,13 @@ type Rank struct {
 
 type Pair struct{ From, To int }
 
-type Half uint8
-
-const (
-	// Paired meets the other rank's Exchange, with tag 0.
-	Paired Half = iota
-	// AnyTag meets a plain send or receive, whose tag the Exchange does not record.
-	AnyTag
-	// Orphan meets nothing, and is left out.
-	Orphan
-)
+// Halves describes the parts of Exchanges that go from one rank to another. Usually they meet each other, with tag 0.
+type Halves struct {
+	// AnyTag is set if some meet plain sends or receives, whose tags an Exchange does not record.
+	AnyTag bool
+	// So many of the first sends, or receives, meet nothing and are left out.
+	OrphanSends, OrphanReceives int
+}
 
 // A Set holds small numbers, at one bit each.
 type Set []uint64

@@ -202,10 +202,14 @@ func (r *reader) origin(i int) int {
 }
 
 func (r *reader) tag(i int) int {
-	if tag := r.line.integer(i); tag != anyTag {
-		return tag
+	tag := r.line.integer(i)
+	if tag == anyTag {
+		return trace.Any
 	}
-	return trace.Any
+	if tag < 0 {
+		r.line.refuse(i, "is not a tag", "tags count from 0, and -444 stands for any")
+	}
+	return tag
 }
 
 func send(kind trace.Kind, immediate bool) reading {
@@ -234,7 +238,8 @@ func receive(immediate bool) reading {
 		a := &r.action
 		a.Kind, a.Source, a.Tag = trace.Receive, r.origin(firstArg), r.tag(firstArg+1)
 		// The count is only the buffer's size: the sender's sets the transfer.
-		if r.line.real(firstArg + 2); a.Source == procNull {
+		r.line.real(firstArg + 2)
+		if r.elementSize(firstArg + 3); a.Source == procNull {
 			return false
 		}
 		r.use(a.Source, r.rank).receives++

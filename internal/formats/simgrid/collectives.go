@@ -69,6 +69,8 @@ func (f collectiveForm) reading(immediate bool) reading {
 	return func(r *reader) bool {
 		ranks, words, args := len(r.ranks), len(r.line.words), usual
 		switch {
+		case f.op == collective.ReduceScatter && r.readBlockScatter():
+			return r.keepCollective(immediate)
 		case len(garbled.names) < len(usual.names) && words == garbled.word("", ranks) && r.lacksReceiveCount(f.op):
 			args = garbled
 			r.doubt(lostCounts)
@@ -80,11 +82,33 @@ func (f collectiveForm) reading(immediate bool) reading {
 			return false
 		}
 		r.readCollective(f, args)
-		if immediate {
-			r.openRequest(collectiveRequest)
-		}
-		return true
+		return r.keepCollective(immediate)
 	}
+}
+
+func (r *reader) keepCollective(immediate bool) bool {
+	if immediate {
+		r.openRequest(collectiveRequest)
+	}
+	return true
+}
+
+// readBlockScatter reads the line of an MPI_Reduce_scatter_block, if this is one: as many zeros as its count, and
+// then its datatype.
+func (r *reader) readBlockScatter() bool {
+	last := len(r.line.words) - 1
+	for i := firstArg; i < last; i++ {
+		if string(r.line.word(i)) != "0" {
+			return false
+		}
+	}
+	count := last - firstArg
+	if count < 1 || count == len(r.ranks) || count == len(r.ranks)+1 {
+		return false // It is well formed as it stands, or has no count at all.
+	}
+	r.doubt(blockScatter)
+	r.action.Kind, r.action.Call = trace.Collective, collective.Call{Op: collective.ReduceScatter, Bytes: int64(count) * r.elementSize(last)}
+	return true
 }
 
 // lacksReceiveCount tells whether a line that is one word short lacks its receive count, which SimGrid's writer leaves
@@ -93,7 +117,7 @@ func (r *reader) lacksReceiveCount(op collective.Op) bool {
 	first, second := r.line.real(firstArg), r.line.real(firstArg+1)
 	if op == collective.Gather {
 		// Only a rank that is not the root can have no receive count and still send.
-		return first == 0 || second < float64(len(r.ranks)) && int(second) != r.rank && second != first
+		return first == 0 || second < float64(len(r.ranks)) && int(second) != r.rank
 	}
 	return first == 0
 }

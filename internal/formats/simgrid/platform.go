@@ -127,8 +127,9 @@ func (p *platform) readShape(c element) {
 	case "TORUS":
 		p.set("machine.topology.kind", "torus", kind.Pos)
 		p.setNode("machine.topology.shape", numbers(parameters.Value, parameters.Pos))
-		// SimGrid has no link between a host and its switch.
-		p.set("machine.host_link.latency", "0", kind.Pos)
+		p.set("machine.topology.direct", "true", kind.Pos)
+		p.warnings.Ignore(kind.Pos, "a torus host's use of all its links at once",
+			"here it sends and receives at one link's speed, so exchanges with several neighbours may take longer than in SimGrid")
 	case "FAT_TREE":
 		parts := strings.Split(parameters.Value, ";")
 		if len(parts) != 4 || strings.TrimSpace(parts[0]) != strconv.Itoa(strings.Count(parts[1], ",")+1) {

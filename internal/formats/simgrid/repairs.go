@@ -17,6 +17,9 @@ const (
 	strayWaits       = "a wait names no pending request, and has no effect"
 	vagueWaitAny     = "waitAny does not say what it covers, so it waits for any request that no wait names"
 	unrecordedTests  = "testall, testany and testsome do not say what they found, and have no effect"
+	untaggedHalves   = "sendRecv has no tags, so where it meets a plain send or receive it matches any"
+	orphanHalves     = "half of a sendRecv has no partner and is left out: SimGrid's writer drops a sendRecv with MPI_PROC_NULL"
+	blockScatter     = "a reducescatter of zeros is read as MPI_Reduce_scatter_block, whose count SimGrid's writer spells so"
 	notModelled      = " is not modelled and takes no time, so the result may be too low"
 )
 
@@ -85,13 +88,16 @@ func (r *reader) wait() bool {
 	if !r.takes(3, 3, "source destination tag") {
 		return false
 	}
-	key := requestKey{r.line.integer(firstArg), r.line.integer(firstArg + 1), r.tag(firstArg + 2)}
+	key := requestKey{r.line.integer(firstArg), r.line.integer(firstArg + 1), r.line.integer(firstArg + 2)}
 	switch {
 	case key.source == procNull || key.destination == procNull:
 		return false
-	case key.tag < trace.Any:
+	case key.tag == anyTag:
+		key.tag = trace.Any
+	case key.tag < 0:
 		key = collectiveRequest
-	case key.source == undefined || key.source == anySource:
+	}
+	if key != collectiveRequest && (key.source == undefined || key.source == anySource) {
 		key.source = trace.Any
 	}
 	s, a := &r.ranks[r.rank], &r.action
@@ -138,29 +144,41 @@ func (r *reader) use(from, to int) *pairUse {
 // pairHalves decides what each half of a sendRecv meets. The writer gives it no tags, and leaves out the whole line
 // of a rank that has MPI_PROC_NULL on either side.
 func (r *reader) pairHalves() {
-	r.trace.Halves = map[trace.Pair]trace.Half{}
-	var count [trace.Orphan + 1]int
-	first := len(r.ranks)
+	// unclaimed counts each rank's wildcard receives, less the plain sends to it that no other receive names.
+	unclaimed := make([]int, len(r.ranks))
 	for pair, use := range r.pairs {
-		wildcards := r.pairs[trace.Pair{From: trace.Any, To: pair.To}]
-		half := trace.AnyTag
 		switch {
-		case pair.From == procNull || pair.To == procNull || use.exchangeSends == use.exchangeReceives:
-			continue
+		case pair.From == procNull || pair.To == procNull:
 		case pair.From == trace.Any:
-		case use.exchangeSends+use.sends == 0, use.exchangeReceives+use.receives == 0 && wildcards == nil:
-			half = trace.Orphan
+			unclaimed[pair.To] += use.receives + use.exchangeReceives
+		default:
+			unclaimed[pair.To] -= max(use.sends-use.receives, 0)
 		}
-		r.trace.Halves[pair] = half
-		count[half] += max(use.exchangeSends, use.exchangeReceives)
-		first = min(first, pair.To)
 	}
-	for half, text := range []string{
-		trace.AnyTag: "sendRecv has no tags, so where it meets a plain send or receive it matches any",
-		trace.Orphan: "half of a sendRecv has no partner and is left out: SimGrid's writer drops a sendRecv with MPI_PROC_NULL",
-	} {
-		if count[half] > 0 {
-			r.doubts = append(r.doubts, doubt{text, diag.Pos{File: r.trace.Ranks[first].File}, count[half]})
+	r.trace.Uneven = map[trace.Pair]trace.Halves{}
+	untagged, orphans, first := 0, 0, len(r.ranks)
+	for pair, use := range r.pairs {
+		surplus := use.exchangeSends - use.exchangeReceives
+		if pair.From == procNull || pair.To == procNull || surplus == 0 {
+			continue
+		}
+		var h trace.Halves
+		switch {
+		case pair.From == trace.Any:
+		case surplus > 0:
+			h.OrphanSends = max(surplus-max(use.receives-use.sends, 0)-max(unclaimed[pair.To], 0), 0)
+		default:
+			h.OrphanReceives = max(-surplus-min(max(use.sends-use.receives, 0), max(-unclaimed[pair.To], 0)), 0)
+		}
+		plain := max(surplus, -surplus) - h.OrphanSends - h.OrphanReceives
+		h.AnyTag = plain > 0
+		r.trace.Uneven[pair] = h
+		untagged, orphans, first = untagged+plain, orphans+h.OrphanSends+h.OrphanReceives, min(first, pair.To)
+	}
+	for _, d := range []doubt{{text: untaggedHalves, lines: untagged}, {text: orphanHalves, lines: orphans}} {
+		if d.lines > 0 {
+			d.first.File = r.trace.Ranks[first].File
+			r.doubts = append(r.doubts, d)
 		}
 	}
 }

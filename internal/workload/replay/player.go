@@ -29,9 +29,7 @@ type player struct {
 	open, unclaimed int
 }
 
-func (p *player) Where() string { return "at " + p.place().String() }
-
-func (p *player) place() diag.Pos { return diag.Pos{File: p.rank.File, Line: p.action.Line} }
+func (p *player) Where() diag.Pos { return diag.Pos{File: p.rank.File, Line: p.action.Line} }
 
 func (p *player) Begin(t *exec.Task) {
 	for p.completes() {
@@ -90,7 +88,7 @@ func (p *player) issue(t *exec.Task, a *trace.Action) {
 	case trace.Exchange:
 		p.exchange(t, a)
 	case trace.Collective:
-		p.world.Collective(t, p.token(), a.Call, node.Work{Flops: a.Amount}, p.place())
+		p.world.Collective(t, p.token(), a.Call, node.Work{Flops: a.Amount})
 	}
 }
 
@@ -111,11 +109,24 @@ func (p *player) exchange(t *exec.Task, a *trace.Action) {
 		p.world.Count(a.Call.Bytes) // SimGrid copies it for free.
 		return
 	}
-	tags := [...]int{trace.Paired: 0, trace.AnyTag: mpi.Any}
-	if half := p.trace.Halves[trace.Pair{From: a.Source, To: self}]; half != trace.Orphan {
-		p.world.Receive(t, p.token(), a.Source, tags[half])
+	in, out := trace.Pair{From: a.Source, To: self}, trace.Pair{From: self, To: a.Peer}
+	if h := p.uneven[in]; h.OrphanReceives > 0 {
+		h.OrphanReceives--
+		p.uneven[in] = h
+	} else {
+		p.world.Receive(t, p.token(), a.Source, tagOf(h))
 	}
-	if half := p.trace.Halves[trace.Pair{From: self, To: a.Peer}]; half != trace.Orphan {
-		p.world.Send(t, p.token(), a.Peer, tags[half], a.Call.Bytes, mpi.Standard)
+	if h := p.uneven[out]; h.OrphanSends > 0 {
+		h.OrphanSends--
+		p.uneven[out] = h
+	} else {
+		p.world.Send(t, p.token(), a.Peer, tagOf(h), a.Call.Bytes, mpi.Standard)
 	}
+}
+
+func tagOf(h trace.Halves) int {
+	if h.AnyTag {
+		return mpi.Any
+	}
+	return 0
 }

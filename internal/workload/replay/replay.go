@@ -4,6 +4,7 @@ package replay
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -44,7 +45,7 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	r := &run{Env: env, trace: s.trace, world: env.NewWorld()}
+	r := &run{Env: env, trace: s.trace, world: env.NewWorld(), uneven: maps.Clone(s.trace.Uneven)}
 	for rank := range s.trace.Ranks {
 		r.world.Launch(int32(rank/env.Machine.RanksPerHost), &player{run: r, rank: &s.trace.Ranks[rank], actions: s.trace.Read(rank)})
 	}
@@ -56,6 +57,8 @@ type run struct {
 	trace  *trace.Trace
 	world  *mpi.World
 	played int64
+	// uneven is the trace's, less the orphans that have been left out.
+	uneven map[trace.Pair]trace.Halves
 }
 
 func (r *run) Progress() float64 { return float64(r.played) / float64(r.trace.Actions) }

@@ -59,17 +59,14 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 			}
 		}
 	}
-	if !slices.ContainsFunc(s.stations, func(st *station) bool { return st.Source != nil }) {
-		return s.At("hosts").Errorf("the workload is empty: no host has a source").Hint("add source: {blocks: 1} to a host that transmits")
-	}
-	return cmp.Or(b.checkPlaces(warnings), b.checkFlow())
+	return cmp.Or(b.checkPlaces(warnings), b.checkFlow(), b.checkVolume())
 }
 
 type binder struct {
 	*Spec
 	router routing.Router
 	places [][]*place
-	// sinks holds the stations of hosts that are sent to but have no receive table.
+	// sinks holds the station that takes what is sent to a host, should that have no receive table.
 	sinks map[int32]*station
 }
 
@@ -106,6 +103,9 @@ func (b *binder) addRole(host int32, role *Role) {
 		emitter.Receive, emitter.Rate, emitter.Time, receiver.Role = nil, 0, 0, &emitter
 		consumer.Source, consumer.Transmit = nil, nil
 		receiver = b.addStation(host, &consumer)
+	}
+	if receiver.Source == nil && b.sinks[host] == nil {
+		b.sinks[host] = receiver
 	}
 	for i := range role.Receive {
 		b.places[host] = append(b.places[host], &place{Slot: &role.Receive[i], station: receiver})

@@ -12,9 +12,8 @@ func (b *binder) checkPlaces(warnings *diag.Warnings) error {
 	for host, table := range b.places {
 		name := b.fabric.Name(int32(host))
 		for index, p := range table {
-			hasWork := p.station.Rate != 0 || p.station.Time != 0 || len(p.station.out) > 0
 			switch {
-			case len(p.senders) == 0 && hasWork:
+			case len(p.senders) == 0 && p.station.hasWork():
 				return p.At().Errorf("nothing is sent to entry %d of %s, so its blocks would never be whole", index, name).
 					Hint("send to it with dest_index: %d, or remove it", index)
 			case len(p.senders) == 0:
@@ -95,8 +94,8 @@ func (b *binder) checkFlow() error {
 		case st.Source != nil && len(st.out) == 0:
 			return st.At("source").Errorf("the workload is empty at %s: its source has no transmit table", name).
 				Hint("add transmit: [{size: 1 kB, route: [1]}]")
-		case st.Source == nil && len(st.in) == 0 && len(st.out) > 0:
-			return st.At().Errorf("%s would never transmit: it has no source, and receives nothing", name).Hint("add source: {blocks: 1}")
+		case st.Source == nil && len(st.in) == 0 && st.hasWork():
+			return st.At().Errorf("%s would never get a block: it has no source, and receives nothing", name).Hint("add source: {blocks: 1}")
 		}
 		for _, p := range st.in {
 			if err := visit(p.from, append(path, st)); err != nil {
@@ -110,6 +109,28 @@ func (b *binder) checkFlow() error {
 		if err := visit(st, nil); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (st *station) hasWork() bool { return st.Rate != 0 || st.Time != 0 || len(st.out) > 0 }
+
+func (b *binder) checkVolume() error {
+	var bytesABlock float64
+	blocks, sendsAny := 0, false
+	for _, st := range b.stations {
+		for _, p := range st.out {
+			bytesABlock += float64(p.Size) / float64(p.Turns)
+			if st.Source != nil {
+				blocks, sendsAny = max(blocks, st.Source.Blocks), sendsAny || p.Turn < st.Source.Blocks
+			}
+		}
+	}
+	switch {
+	case !sendsAny:
+		return b.At("hosts").Errorf("the workload is empty: no source ever sends anything").Hint("add source: {blocks: 1} to a host that transmits")
+	case bytesABlock*float64(blocks) > 1<<62:
+		return b.At().Errorf("the workload sends over 4 EiB, which is the limit").Hint("check its sizes and its number of blocks")
 	}
 	return nil
 }
