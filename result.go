@@ -1,6 +1,9 @@
 package cutthrough
 
-import "github.com/cutthrough-sim/cutthrough/internal/simulation"
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+)
 
 // format is the version of the JSON of a Result and of a Description.
 const format = 1
@@ -24,7 +27,10 @@ type Result struct {
 	Metrics map[string]float64 `json:"metrics"`
 	// LimitedBy names the stage or link that sets the highest rate of a stream of blocks.
 	LimitedBy string `json:"limited_by,omitempty"`
-	Engine    Engine `json:"engine"`
+	// Faults is nil for a machine that can lose no packet, and Mapper for one without a mapper.
+	Faults *Faults `json:"faults,omitempty"`
+	Mapper *Mapper `json:"mapper,omitempty"`
+	Engine Engine  `json:"engine"`
 	// NotHonoured names the settings that had no effect. Each has a warning that says why.
 	NotHonoured []string `json:"not_honoured,omitempty"`
 	Warnings    []string `json:"warnings"`
@@ -37,20 +43,54 @@ type Engine struct {
 	PacketHops int64 `json:"packet_hops"`
 }
 
+// Faults counts what went wrong with packets, acknowledgements included, and what was done about it.
+type Faults struct {
+	// Damaged packets were caught by the CRC. Severed ones met a dead link or switch. Reset ones were blocked too long.
+	Damaged int64 `json:"packets_damaged"`
+	Severed int64 `json:"packets_severed"`
+	Reset   int64 `json:"packets_reset"`
+	// Corrupt packets were delivered with damage that the CRC missed.
+	Corrupt int64 `json:"packets_corrupt"`
+	Resends int64 `json:"resends"`
+	// Duplicates arrived a second time, and were discarded.
+	Duplicates int64 `json:"duplicates"`
+	// MessagesLost never arrived. They are among the result's Messages.
+	MessagesLost int64 `json:"messages_lost"`
+}
+
+// Mapper says what Myrinet's mapper did.
+type Mapper struct {
+	// FirstMap is how long the first map took. That was before the workload began.
+	FirstMap     float64 `json:"first_map_s"`
+	Explorations int64   `json:"explorations"`
+	Probes       int64   `json:"probes"`
+	// Remaps holds the times at which it changed the routes.
+	Remaps []float64 `json:"remaps_s"`
+}
+
 func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 	r := &Result{
 		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
 		Hosts: s.Demand.Hosts, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
+		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
 	}
 	if r.Hosts == 0 {
 		r.Hosts = int(s.Fabric.Hosts)
 	}
-	for _, end := range report.Ends {
-		r.RankFinish = append(r.RankFinish, end.Seconds())
+	if stats := report.Mapper; stats != nil {
+		r.Mapper = &Mapper{s.Mapped.Duration.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
 	}
 	return r
+}
+
+func seconds(times []sim.Time) []float64 {
+	all := make([]float64, len(times))
+	for i, t := range times {
+		all[i] = t.Seconds()
+	}
+	return all
 }
 
 // A Description is what Check found. Its JSON is that of `cutthrough check --json`.

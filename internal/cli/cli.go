@@ -67,7 +67,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newTables(), newExamples())
+	root.AddCommand(newRun(), newCheck(), newTables(), newPacket(), newExamples())
 	return root
 }
 

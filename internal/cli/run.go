@@ -58,7 +58,31 @@ func summarise(r *cutthrough.Result) string {
 	if r.LimitedBy != "" {
 		text += fmt.Sprintf("The rate is limited by %s.\n", diag.Printable(r.LimitedBy))
 	}
-	return text + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics))
+	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics))
+}
+
+func describeFaults(f *cutthrough.Faults) string {
+	if f == nil || *f == (cutthrough.Faults{}) {
+		return ""
+	}
+	return fmt.Sprintf("Packets: %d damaged, %d cut off by dead links, %d reset, %d corrupt but unnoticed; %d resent, %d of them needlessly.\n"+
+		"Messages lost: %d.\n", f.Damaged, f.Severed, f.Reset, f.Corrupt, f.Resends, f.Duplicates, f.MessagesLost)
+}
+
+func describeMapper(m *cutthrough.Mapper) string {
+	if m == nil {
+		return ""
+	}
+	text := fmt.Sprintf("The mapper took %s before the run, and explored %s with %s.",
+		units.FormatSeconds(m.FirstMap), units.Count(m.Explorations, "time"), units.Count(m.Probes, "probe"))
+	var times []string
+	for _, at := range m.Remaps {
+		times = append(times, units.FormatSeconds(at))
+	}
+	if times != nil {
+		text += " It changed the routes at " + diag.List(times, 4) + "."
+	}
+	return text + "\n"
 }
 
 // metricRows gives each metric a row, except that those of one stage, named "stage.figure", share one.

@@ -69,7 +69,7 @@ func (t *Task) Compute(token int, work node.Work) {
 	op := t.Open(token)
 	start := t.runtime.Use(t.Core, t.runtime.Price(work), op)
 	if t.watcher != nil {
-		t.runtime.ContinueAt(start, t.Core.Entity, Func(func() { t.runtime.post(delivery{t, started, token}) }))
+		t.runtime.ContinueAt(start, t.Host, Func(func() { t.runtime.post(delivery{t, started, token}) }))
 	}
 }
 
@@ -77,7 +77,7 @@ func (t *Task) Compute(token int, work node.Work) {
 func (t *Task) Sleep(token int, duration sim.Time) {
 	op := t.Open(token)
 	op.Start()
-	t.runtime.ContinueAt(t.runtime.Now()+duration, t.Core.Entity, op)
+	t.runtime.ContinueAt(t.runtime.Now()+duration, t.Host, op)
 }
 
 // Spawn runs another program beside this one, as an operation that ends when that program does.

@@ -2,6 +2,8 @@
 package exec
 
 import (
+	"strconv"
+
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -19,8 +21,9 @@ func (f Func) Continue() { f() }
 
 // A Resource does one thing at a time, in order of request.
 type Resource struct {
-	// Entity orders the resource's events among others at one instant.
-	Entity int32
+	Host int32
+	// Name says which of the host's it is, as in "core 0".
+	Name string
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
 	free sim.Time
@@ -32,6 +35,8 @@ type Runtime struct {
 	node  node.Node
 	cores int
 	hosts map[int32]*host
+	// Resources lists all that have been made, in order.
+	Resources []*Resource
 
 	timing  sim.Kind
 	timers  sim.Slots[Continuation]
@@ -41,6 +46,7 @@ type Runtime struct {
 }
 
 type host struct {
+	id    int32
 	cores []*Resource
 	taken int
 }
@@ -54,16 +60,40 @@ func NewRuntime(k *sim.Kernel, spec model.Node) *Runtime {
 
 // TakeCore returns a host's next core. When all are taken, they are shared out again in turn.
 func (r *Runtime) TakeCore(hostID int32) *Resource {
-	h := r.hosts[hostID]
-	if h == nil {
-		h = &host{}
-		r.hosts[hostID] = h
-	}
-	if len(h.cores) < r.cores {
-		h.cores = append(h.cores, &Resource{Entity: hostID})
-	}
+	h := r.host(hostID)
 	h.taken++
-	return h.cores[(h.taken-1)%r.cores]
+	return r.core(h, (h.taken-1)%r.cores)
+}
+
+// IdlestCore returns the core of a host that is free soonest, for work that belongs to no rank.
+func (r *Runtime) IdlestCore(hostID int32) *Resource {
+	h := r.host(hostID)
+	idlest := r.core(h, 0)
+	for i := 1; i < r.cores && idlest.free > r.Now(); i++ {
+		if core := r.core(h, i); core.free < idlest.free {
+			idlest = core
+		}
+	}
+	return idlest
+}
+
+func (r *Runtime) host(id int32) *host {
+	if r.hosts[id] == nil {
+		r.hosts[id] = &host{id: id}
+	}
+	return r.hosts[id]
+}
+
+func (r *Runtime) NewResource(host int32, name string) *Resource {
+	r.Resources = append(r.Resources, &Resource{Host: host, Name: name})
+	return r.Resources[len(r.Resources)-1]
+}
+
+func (r *Runtime) core(h *host, i int) *Resource {
+	if i == len(h.cores) {
+		h.cores = append(h.cores, r.NewResource(h.id, "core "+strconv.Itoa(i)))
+	}
+	return h.cores[i]
 }
 
 // ContinueAt continues at a time, which must not be past.
@@ -76,7 +106,7 @@ func (r *Runtime) Use(resource *Resource, duration sim.Time, then Continuation) 
 	start := max(r.Now(), resource.free)
 	resource.free = min(start+duration, sim.Horizon+1)
 	resource.Busy += duration
-	r.ContinueAt(resource.free, resource.Entity, then)
+	r.ContinueAt(resource.free, resource.Host, then)
 	return start
 }
 

@@ -8,18 +8,23 @@ import (
 
 type Machine struct {
 	document.Origin
-	Topology     Topology           `key:"topology,required" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}"`
-	Modules      *document.Node     `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing      string             `key:"routing" oneof:"minimal dimension-order destination-mod-k random simgrid" help:"how packets find their way; each kind of topology has its default"`
-	Node         Node               `key:"node"`
-	RanksPerHost int                `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
-	Link         Link               `key:"link,required" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink     Link               `key:"host_link" help:"what differs on the cables of hosts"`
-	Links        document.Map[Link] `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
-	Switch       Switch             `key:"switch"`
-	NIC          NIC                `key:"nic"`
-	Loopback     Loopback           `key:"loopback"`
-	MPI          MPI                `key:"mpi"`
+	Topology     Topology            `key:"topology,required" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}"`
+	Modules      *document.Node      `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
+	Routing      string              `key:"routing" oneof:"minimal dimension-order destination-mod-k random simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Node         Node                `key:"node"`
+	RanksPerHost int                 `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
+	Link         Link                `key:"link,required" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink     Link                `key:"host_link" help:"what differs on the cables of hosts"`
+	Links        document.Map[Link]  `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	Switch       Switch              `key:"switch"`
+	NIC          NIC                 `key:"nic"`
+	Stacks       document.Map[Stack] `key:"stacks" help:"protocol stacks by name, such as direct, udp and tcp"`
+	Stack        string              `key:"stack" help:"the one that messages go through"`
+	Myrinet      *Myrinet            `key:"myrinet" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
+	Mapper       *Mapper             `key:"mapper" help:"the mapper's settings; it makes mapper the default routing"`
+	Faults       Faults              `key:"faults"`
+	Loopback     Loopback            `key:"loopback"`
+	MPI          MPI                 `key:"mpi"`
 
 	scope *document.Scope
 }
@@ -30,6 +35,15 @@ func (m *Machine) Validate() error {
 	}
 	if m.RanksPerHost == 0 {
 		m.RanksPerHost = m.Node.Cores
+	}
+	switch {
+	case m.Routing == "" && m.Mapper != nil:
+		m.Routing = "mapper"
+	case m.Routing == "mapper" && m.Mapper == nil:
+		m.Mapper = new(Mapper)
+		return document.Decode(document.NewMapping(m.At("routing")), "mapper", m.Mapper)
+	case m.Routing != "mapper":
+		m.Mapper = nil
 	}
 	return nil
 }
@@ -54,14 +68,8 @@ type Switch struct {
 	Buffer          units.Bytes `key:"buffer,positive,auto" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
 	StopAt          units.Bytes `key:"stop_at,positive,auto" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
 	GoAt            units.Bytes `key:"go_at,positive,auto" default:"auto" help:"with stop-go, the fill at which it sends GO"`
+	ResetAfter      sim.Time    `key:"reset_after,positive" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
 	VirtualChannels int         `key:"virtual_channels,positive,auto" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
-}
-
-type NIC struct {
-	document.Origin
-	Startup sim.Time    `key:"startup" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
-	MTU     units.Bytes `key:"mtu,positive" help:"the most payload in a packet; without it a message is one packet"`
-	Header  units.Bytes `key:"header" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
 }
 
 type Loopback struct {

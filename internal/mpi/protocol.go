@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"fmt"
+
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -110,6 +112,9 @@ func (m *message) Notify(notice network.Notice) {
 	switch {
 	case notice == network.Departed:
 		m.endSend()
+	case m.wire.Fate.IsLoss():
+		m.world.runtime.Fail(fmt.Errorf("a message from rank %d to rank %d is lost to %s at %s, and MPI cannot do without it\n"+
+			"   have the interfaces resend: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Fate, m.world.runtime.Now()))
 	case m.stage == requestToSend:
 		m.stage = waiting
 		m.world.announce(m)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/myrinet"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
@@ -20,9 +21,18 @@ type Fabric struct {
 	// Channels is the number of virtual channels on a link, and Classes that of the routing's classes.
 	Channels, Classes int
 	Startup           sim.Time
-	MTU, Header       int64
+	// Header is what every packet has on the wire beyond its payload and any route bytes.
+	MTU, Header int64
+	Memory      int64
+	HasBus      bool
+	Myrinet     *model.Myrinet
+	Stack       model.Stack
+	// Mapped holds the routes that the mapper found at the start, if it is the routing.
+	Mapped routing.Router
 
-	slowest sim.Pace
+	slowest      sim.Pace
+	outages      [][]outage
+	bitErrorRate float64
 }
 
 func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
@@ -33,6 +43,16 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	f := &Fabric{
 		Graph: g, Routing: algorithm, Wires: make([]*Wire, len(g.Peer)), Switch: m.Switch,
 		Startup: m.NIC.Startup, MTU: cmp.Or(int64(m.NIC.MTU), math.MaxInt64), Header: int64(m.NIC.Header),
+		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, bitErrorRate: m.Faults.BitErrorRate,
+	}
+	if f.Myrinet != nil {
+		f.Header += myrinet.Overhead
+	}
+	if f.Stack, err = m.ChosenStack(); err != nil {
+		return nil, err
+	}
+	if f.outages, err = findOutages(g, m.Faults.Outages); err != nil {
+		return nil, err
 	}
 	f.Classes = f.NewRouter().Classes()
 	f.Channels = cmp.Or(m.Switch.VirtualChannels, f.Classes)
@@ -58,14 +78,31 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 }
 
 func (f *Fabric) NewRouter() routing.Router {
+	if f.Mapped != nil {
+		return f.Mapped
+	}
 	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels)
 }
 
-// ChannelsOf returns the virtual channels of a class, as a set of bits.
-func (f *Fabric) ChannelsOf(class int32) uint64 {
+// Packets returns how many a message is cut into.
+func (f *Fabric) Packets(bytes int64) int64 { return max(bytes-1, 0)/f.MTU + 1 }
+
+// Overhead returns the bytes on the wire, beyond its payload, of a packet that crosses so many switches.
+func (f *Fabric) Overhead(switches int) int64 {
+	if f.Myrinet == nil {
+		return f.Header
+	}
+	return f.Header + int64(switches)
+}
+
+// ChannelsOf returns the virtual channels that a hop may take, as a set of bits.
+func (f *Fabric) ChannelsOf(hop routing.Hop) uint64 {
 	first, end := 0, f.Channels
-	if class != routing.AnyClass {
-		first, end = int(class)*f.Channels/f.Classes, int(class+1)*f.Channels/f.Classes
+	switch {
+	case f.Memory != 0 && f.Wires[hop.Port].ToHost:
+		end = 1 // An interface's memory is one buffer.
+	case hop.Class != routing.AnyClass:
+		first, end = int(hop.Class)*f.Channels/f.Classes, int(hop.Class+1)*f.Channels/f.Classes
 	}
 	return 1<<end - 1<<first
 }

@@ -11,9 +11,20 @@ type Packet struct {
 	// Bytes is its length on the wire.
 	Bytes int64
 
-	route       []routing.Hop
-	message     *Message
-	first, last bool
+	// Its head came to its present switch by channel Came, numbered at the sending end, and could have left Since.
+	// It Wants a port once it has been routed.
+	Since       sim.Time
+	Came, Wants int32
+
+	route   []routing.Hop
+	message *Message
+	// doom is when the first of its cables fails.
+	doom              sim.Time
+	cables, watchedAs int32
+	first, last       bool
+	// Dropped is set once the buffer of channel Came discards it.
+	Dropped bool
+	walked  []routing.Hop
 }
 
 // Interfaces are the hosts' ends of the network. They cut messages into packets, route those, and tell listeners
@@ -23,8 +34,11 @@ type Interfaces struct {
 	Kernel *sim.Kernel
 
 	*notifier
-	router   routing.Router
-	outboxes []outbox
+	level     Level
+	watchdog  *watchdog
+	releasing sim.Kind
+	router    routing.Router
+	outboxes  []outbox
 	// streamEnds holds the latest message of each stream that has some left to send.
 	streamEnds map[stream]*Message
 	inside     int
@@ -53,6 +67,15 @@ func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64) *Interfaces {
 	return n
 }
 
+// Attach names the level that moves the packets.
+func (n *Interfaces) Attach(level Level) {
+	n.level = level
+	n.releasing = n.Kernel.OnAct(func(host, bytes int32) { level.Release(host, int64(bytes)) })
+	if n.Switch.ResetAfter != 0 {
+		n.watchdog = newWatchdog(n)
+	}
+}
+
 func (n *Interfaces) Hops() int64 { return n.hops }
 
 // Accept queues a message at its sender.
@@ -61,7 +84,7 @@ func (n *Interfaces) Accept(m *Message) {
 		n.Kernel.Fail(sim.ErrHorizon)
 		return
 	}
-	m.transit = transit{open: 1}
+	m.transit, m.Fate = transit{open: 1}, Intact
 	n.inside++
 	if m.Stream != 0 {
 		ahead := n.streamEnds[stream{m.Src, m.Stream}]
@@ -90,9 +113,20 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	box := &n.outboxes[host]
 	m := box.first
 	box.first = m.next
-	payload := min(m.Bytes-m.cut, n.MTU)
+	payload := m.Bytes - m.cut
+	if !m.Whole {
+		payload = min(payload, n.MTU)
+	}
 	p.Header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: sim.Random(box.dice.Uint64())}
-	p.Bytes, p.route, p.message = payload+n.Header, m.Route, m
+	p.route, p.message, p.Since, p.cables, p.Dropped = m.Route, m, sim.Never, 1, false
+	if n.Myrinet != nil && p.route == nil {
+		p.walked = routing.AppendWalk(p.walked[:0], n.Graph, n.router, &p.Header)
+		p.route = p.walked
+	}
+	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.failsAt(host, n.Kernel.Now()+n.Startup)
+	if n.watchdog != nil {
+		n.watchdog.watch(p)
+	}
 	p.first, p.last = m.cut == 0, m.cut+payload == m.Bytes
 	m.cut += payload
 	m.open++
@@ -106,15 +140,38 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	}
 }
 
-// Route returns the way out of the switch that a packet's head has reached.
-func (n *Interfaces) Route(node int32, p *Packet) routing.Hop {
-	n.hops++
+// Route returns the way out of the switch in which a packet's head comes to the front at a time. If that is Nowhere,
+// the level must drop the packet.
+func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop) {
 	if len(p.route) == 0 {
-		return n.router.Next(node, &p.Header)
+		hop = n.router.Next(node, &p.Header)
+	} else {
+		hop, p.route = p.route[0], p.route[1:]
 	}
-	hop := p.route[0]
-	p.route = p.route[1:]
+	if n.outages != nil && hop.Port != routing.Nowhere {
+		if p.doom = min(p.doom, n.failsAt(hop.Port, at)); p.doom <= at {
+			hop.Port = routing.Nowhere
+		}
+	}
+	n.hops++
+	p.cables++
+	p.Wants = hop.Port
 	return hop
+}
+
+// Drop records that a switch discards a packet, from a time on.
+func (n *Interfaces) Drop(p *Packet, at sim.Time) {
+	fate := Reset
+	if p.doom <= at {
+		fate = Severed
+	} else if p.Wants == routing.Nowhere {
+		fate = Astray
+	}
+	p.Dropped, p.message.Fate = true, fate
+	if n.watchdog != nil {
+		n.watchdog.forget(p)
+	}
+	n.close(p.message, at)
 }
 
 // Left records when a packet's last byte leaves its sender. Like the next two, it may be called ahead of that time.
@@ -127,13 +184,28 @@ func (n *Interfaces) Left(p *Packet, at sim.Time) {
 
 // Reached records when a packet's head gets to its receiver.
 func (n *Interfaces) Reached(p *Packet, at sim.Time) {
+	if n.watchdog != nil {
+		n.watchdog.forget(p)
+	}
 	if p.first {
 		n.tell(p.message, FirstByte, p.Dst, at)
 	}
 }
 
 // Landed records when the receiver has the whole packet.
-func (n *Interfaces) Landed(p *Packet, at sim.Time) { n.close(p.message, at) }
+func (n *Interfaces) Landed(p *Packet, at sim.Time) {
+	m := p.message
+	if n.outages != nil || n.bitErrorRate != 0 {
+		m.Fate = max(m.Fate, n.fateOf(p, at))
+	}
+	if freed := p.Bytes; n.Memory != 0 {
+		if m.Keep && !m.Fate.IsLoss() {
+			freed -= m.Bytes // Only messages of one packet are kept here.
+		}
+		n.Kernel.At(at, n.releasing, p.Dst, int32(freed))
+	}
+	n.close(m, at)
+}
 
 func (n *Interfaces) close(m *Message, at sim.Time) {
 	m.end = max(m.end, at)

@@ -20,7 +20,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
-type level func(*network.Interfaces) network.Network
+type level func(*network.Interfaces) network.Level
 
 var levels = map[string]level{"byte": bytelevel.New, "packet": packet.New}
 

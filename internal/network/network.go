@@ -17,6 +17,15 @@ type Network interface {
 	Hops() int64
 }
 
+// A Level is a Network that moves packets through buffers.
+type Level interface {
+	Network
+	// Release frees bytes in the memory of a host's interface, if that is finite.
+	Release(host int32, bytes int64)
+	// Reset drops a packet whose head waits in a switch.
+	Reset(p *Packet)
+}
+
 // A Notice is a moment in a message's life. Notices combine as a set.
 type Notice uint8
 
@@ -25,7 +34,7 @@ const (
 	Departed Notice = 1 << iota
 	// FirstByte is when the message's first packet begins to reach the receiver.
 	FirstByte
-	// Arrived is when the receiver has every byte. It comes last.
+	// Arrived is when the receiver has every byte, or when the message is found to be lost: see its Fate. It comes last.
 	Arrived
 )
 
@@ -44,6 +53,12 @@ type Message struct {
 	// Listener hears of the arrival, and of the other notices in Wants.
 	Listener Listener
 	Wants    Notice
+	// Whole sends it as one packet, whatever the MTU.
+	Whole bool
+	// Keep leaves it in the receiving interface's memory. Kept is then how many bytes its receiver must release.
+	Keep bool
+	Kept int64
+	Fate Fate
 
 	transit
 }

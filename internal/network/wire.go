@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// Endless is the room in a host, which takes bytes as fast as they come.
+	// Endless is the room in a host that takes bytes as fast as they come.
 	Endless = 1 << 62
 	// smallestAutoBuffer keeps a link with next to no latency from moving bytes a few at a time.
 	smallestAutoBuffer = 64
@@ -40,6 +40,9 @@ func (f *Fabric) newWire(link topology.Link, toHost bool, example string) (*Wire
 	w.Echo, w.RoundTrip = w.Pace.BytesIn(2*link.Latency), w.Pace.BytesIn(2*link.Latency+s.Latency)
 	w.Echo, w.RoundTrip = min(w.Echo, Endless>>8), min(w.RoundTrip, Endless>>8)
 	switch {
+	case toHost && f.Memory != 0:
+		// The memory is for payload. One packet's headers pass through beside it.
+		w.Buffer = f.Memory + f.Overhead(int(f.Switches())) + int64(f.Stack.Header)
 	case toHost:
 	case s.FlowControl == model.StopGo:
 		return w, w.setMarks(s)

@@ -17,10 +17,17 @@ const (
 	DestinationModK = "destination-mod-k"
 	Random          = "random"
 	SimGrid         = "simgrid"
+	UpDown          = "up-down"
+	// Mapper stands for the routes that Myrinet's mapper finds, which are up*/down* too.
+	Mapper = "mapper"
 )
 
-// AnyClass lets a packet take any virtual channel.
-const AnyClass = -1
+const (
+	// AnyClass lets a packet take any virtual channel.
+	AnyClass = -1
+	// Nowhere is the port of a hop at which a switch drops the packet.
+	Nowhere = -1
+)
 
 // A Hop is the port by which a packet leaves a switch, and the class of virtual channels that it may take there.
 type Hop struct{ Port, Class int32 }
@@ -53,6 +60,7 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 	case g.Kind == "fat-tree":
 		suitable = []string{DestinationModK, Minimal, Random, SimGrid}
 	}
+	suitable = append(suitable, UpDown, Mapper)
 	if name == "" {
 		return suitable[0], nil
 	}
@@ -66,19 +74,22 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 // New returns a router for an algorithm that Choose gave. It uses at most so many classes, or with 0 as many as it needs.
 func New(g *topology.Graph, name string, maxClasses int) Router {
 	switch {
+	case name == UpDown || name == Mapper:
+		return newShortest(g, upDownMetric(g), false)
 	case g.Tree != nil:
 		return newTree(g, name)
 	case g.Grid != nil && name != Random:
 		return newGrid(g, name, maxClasses)
 	}
-	return newShortest(g, name == Random)
+	return newShortest(g, plainMetric(g), name == Random)
 }
 
 // Walk returns the route that a router gives a packet.
-func Walk(g *topology.Graph, r Router, h Header) []Hop {
-	var route []Hop
+func Walk(g *topology.Graph, r Router, h Header) []Hop { return AppendWalk(nil, g, r, &h) }
+
+func AppendWalk(route []Hop, g *topology.Graph, r Router, h *Header) []Hop {
 	for node := g.Neighbour(h.Src); !g.IsHost(node); {
-		hop := r.Next(node, &h)
+		hop := r.Next(node, h)
 		route, node = append(route, hop), g.Neighbour(hop.Port)
 	}
 	return route

@@ -3,6 +3,7 @@ package routing_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -28,14 +29,16 @@ func build(t machines.Failer, keys string, maxClasses int) (*topology.Graph, rou
 func TestRoutersAgreeWithWalkingEveryRoute(t *testing.T) {
 	verdicts := map[bool]int{}
 	testkit.Property(t, 300, func(t *rapid.T) {
-		g, router := build(t, machines.Draw(t), rapid.IntRange(0, 1).Draw(t, "classes"))
+		keys := machines.Draw(t)
+		upDown := strings.Contains(keys, routing.UpDown)
+		g, router := build(t, keys, rapid.IntRange(0, 1).Draw(t, "classes"))
 		walked, longest := routing.NewDependencies(g, router.Classes()), 0
 		for src := range g.Hosts {
 			distance, _ := g.Distances(src)
 			for dst := range g.Hosts {
 				for throw := range uint64(min(60, 1+6000/int(g.Hosts*g.Hosts))) {
 					route := routing.Walk(g, router, routing.Header{Src: src, Dst: dst, Dice: sim.Random(src<<16 | dst).For(throw)})
-					if g.Neighbour(route[len(route)-1].Port) != dst || len(route) != max(int(distance[dst])-1, 1) {
+					if g.Neighbour(route[len(route)-1].Port) != dst || !upDown && len(route) != max(int(distance[dst])-1, 1) {
 						t.Fatalf("from %d to %d: %v", src, dst, route)
 					}
 					walked.AddRoute(route)
@@ -45,7 +48,7 @@ func TestRoutersAgreeWithWalkingEveryRoute(t *testing.T) {
 		}
 		claimed := routing.NewDependencies(g, router.Classes())
 		router.Dependencies(claimed.Add)
-		if (claimed.Cycle() == nil) != (walked.Cycle() == nil) || router.Diameter() != longest {
+		if (claimed.Cycle() == nil) != (walked.Cycle() == nil) || router.Diameter() != longest || upDown && walked.Cycle() != nil {
 			t.Fatalf("claims cycle %v and diameter %d; walking finds %v and %d", claimed.Cycle(), router.Diameter(), walked.Cycle(), longest)
 		}
 		verdicts[claimed.Cycle() == nil]++

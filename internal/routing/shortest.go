@@ -6,10 +6,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
-// A shortest router takes shortest paths through any cabling. Where several ports serve, it draws one, or else picks
+// A shortest router takes a metric's shortest paths through any cabling. Where several ports serve, it draws one, or else picks
 // one by a digit of the destination's number, which on a tree is destination-mod-k.
 type shortest struct {
 	*topology.Graph
+	metric metric
 	random bool
 	// tables holds a table for each switch that has hosts, once a packet has needed it.
 	tables []*table
@@ -28,8 +29,8 @@ type row struct {
 	place int32
 }
 
-func newShortest(g *topology.Graph, random bool) *shortest {
-	return &shortest{g, random, make([]*table, g.Switches())}
+func newShortest(g *topology.Graph, m metric, random bool) *shortest {
+	return &shortest{g, m, random, make([]*table, g.Switches())}
 }
 
 func (r *shortest) Classes() int { return 1 }
@@ -60,7 +61,14 @@ func (r *shortest) choices(t *table, node, dst int32) []int32 {
 }
 
 func (r *shortest) tableTo(last int32) *table {
-	distance, order := r.Distances(last)
+	distance, leadsOn := r.metric(last)
+	var order []int32
+	for node := range r.Nodes() {
+		if distance[node] >= 0 {
+			order = append(order, node)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return int(distance[a] - distance[b]) })
 	t := &table{rows: make([]row, r.Switches())}
 	for _, node := range slices.Backward(order) {
 		if r.IsHost(node) {
@@ -74,7 +82,7 @@ func (r *shortest) tableTo(last int32) *table {
 			continue // No route passes here.
 		}
 		for port, end := r.Ports(node); port < end; port++ {
-			if r.IsTrunk(port) && distance[r.Neighbour(port)] == distance[node]-1 {
+			if r.IsTrunk(port) && leadsOn(port) {
 				t.ports, here.count = append(t.ports, port), here.count+1
 			}
 		}

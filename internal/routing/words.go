@@ -15,7 +15,7 @@ func Follow(g *topology.Graph, src int32, words []int, at diag.Pos) (route []Hop
 				Hint("give one port number for each switch on the way")
 		}
 		first, end := g.Ports(node)
-		if word >= int(end-first) {
+		if word < 0 || word >= int(end-first) {
 			return nil, 0, at.Errorf("the route from %s ends at no host: %s has no port %d", g.Name(src), g.Name(node), word).
 				Hint("%s", exits(g, node))
 		}

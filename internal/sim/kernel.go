@@ -45,6 +45,9 @@ type Kernel struct {
 	decides   [256]bool
 	events    int64
 	failure   error
+	// waiting counts the events in the future, and leisurely holds the times of those that keep no run busy.
+	waiting   int
+	leisurely []Time
 }
 
 func (k *Kernel) Now() Time { return k.now }
@@ -73,11 +76,29 @@ func (k *Kernel) At(t Time, kind Kind, entity, arg int32) {
 		k.addToInstant(what)
 	case t > k.now && t <= Horizon:
 		k.future.push(event{t, what}, k.now)
+		k.waiting++
 	case t < 0 || t > Horizon:
 		k.Fail(ErrHorizon)
 	default:
 		k.Fail(errors.New("internal error: an event was scheduled in the past"))
 	}
+}
+
+// AtLeisure schedules the event of a monitor, which IsBusy overlooks.
+func (k *Kernel) AtLeisure(t Time, kind Kind) {
+	k.At(t, kind, 0, 0)
+	k.forgetPastLeisure()
+	k.leisurely = append(k.leisurely, t)
+}
+
+// IsBusy reports whether anything but monitors is scheduled after the present round. A monitor stops when not.
+func (k *Kernel) IsBusy() bool {
+	k.forgetPastLeisure()
+	return len(k.acts)+len(k.decisions)+k.waiting > len(k.leisurely)
+}
+
+func (k *Kernel) forgetPastLeisure() {
+	k.leisurely = slices.DeleteFunc(k.leisurely, func(t Time) bool { return t <= k.now })
 }
 
 // Fail ends the run after the present round. The first failure is kept.
@@ -122,6 +143,7 @@ func (k *Kernel) advance() {
 	for _, e := range events {
 		if e.time == earliest {
 			k.addToInstant(e.what)
+			k.waiting--
 		} else {
 			k.future.push(e, earliest)
 		}

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -26,10 +27,46 @@ func (s *Simulation) Describe() []Part {
 	}
 	parts = append(parts, Part{"interfaces", describeNIC(m.NIC)}, Part{"in a host", describeLoopback(m.Loopback)},
 		Part{"mpi", describeMPI(m.MPI)}, Part{"collectives", describeCollectives(m.MPI.Collectives)})
+	parts = slices.Insert(parts, len(parts)-3, s.describeOptions()...)
 	if s.Workload != nil {
 		parts = append(parts, Part{"workload", s.Workload.Describe()})
 	}
 	return append(parts, Part{"run", fmt.Sprintf("%s level, seed %d", s.Model.Network, s.Model.Seed)})
+}
+
+// describeOptions describes what only some machines have.
+func (s *Simulation) describeOptions() (parts []Part) {
+	m, stack := &s.Model.Machine, s.Fabric.Stack
+	add := func(name, format string, args ...any) {
+		parts = append(parts, Part{name, fmt.Sprintf(format, args...)})
+	}
+	if m.Myrinet != nil {
+		add("packets", "Myrinet's, with %s ports and type %#04x", m.Myrinet.Ports, m.Myrinet.Type)
+	}
+	if m.NIC.Memory != 0 {
+		add("memory", "%s on each side of an interface", m.NIC.Memory)
+	}
+	if bus := m.NIC.Bus; bus != nil {
+		add("bus", "%s, set-up %s; sends by %s, receives by %s", bus.Bandwidth, bus.Setup, bus.Send, bus.Receive)
+	}
+	if m.Stack != "" {
+		add("stack", "%s: %s to send and %s to receive; at each end %s a packet and %s a byte; header %s",
+			m.Stack, stack.Send, stack.Receive, stack.PerPacket, units.FormatSeconds(float64(stack.PerByte)), stack.Header)
+	}
+	if r := m.NIC.Reliable; r != nil {
+		add("resends", "after %s, with a window of %s, for up to %s", r.Timeout, units.Count(r.Window, "packet"), r.GiveUp)
+	}
+	if m.Switch.ResetAfter != 0 {
+		add("resets", "of a packet that is blocked for %s", m.Switch.ResetAfter)
+	}
+	if faults := m.Faults; faults.BitErrorRate != 0 || len(faults.Outages) > 0 {
+		add("faults", "bit error rate %g, %s", faults.BitErrorRate, units.Count(len(faults.Outages), "outage"))
+	}
+	if start := s.Mapped; start != nil {
+		add("mapper", "on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Chart.Home),
+			units.Count(len(start.Chart.Switches), "switch"), start.Duration, units.Count(start.Probes, "probe"), m.Mapper.Pause)
+	}
+	return parts
 }
 
 func describeNodes(m *model.Machine) string {

@@ -8,11 +8,14 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/hostside"
+	"github.com/cutthrough-sim/cutthrough/internal/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/bytelevel"
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -22,6 +25,9 @@ type Report struct {
 	Time         sim.Time
 	Events, Hops int64
 	Warnings     *diag.Warnings
+	// Faults is nil for a machine that can lose nothing, and Mapper for one without a mapper.
+	Faults *hostside.Counts
+	Mapper *mapper.Stats
 }
 
 // A Watcher hears, now and then, the simulated time and the share of the work that is done.
@@ -33,12 +39,8 @@ func (s *Simulation) Run(ctx context.Context, watch Watcher) (*Report, error) {
 		return nil, s.Model.At().Errorf("this machine has no workload to run").
 			Hint("add one, as in: cutthrough run %s ping-pong", s.Model.At().File)
 	}
-	k, machine := new(sim.Kernel), &s.Model.Machine
-	net := s.newNetwork(k)
-	env := &workload.Env{
-		Runtime: exec.NewRuntime(k, machine.Node), Machine: machine, Seed: uint64(s.Model.Seed), Warnings: s.Warnings.Clone(),
-		Network: net, WithLoopback: network.WithLoopback(net, k, machine.Loopback),
-	}
+	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone()}
+	env := s.newEnv(k, report)
 	run := s.Workload.Start(env)
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
 	poll := func() error {
@@ -60,18 +62,44 @@ func (s *Simulation) Run(ctx context.Context, watch Watcher) (*Report, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := net.Deadlock(); err != nil {
+	if err := env.Network.Deadlock(); err != nil {
 		return nil, err
 	}
-	outcome, err := run.Finish()
-	if err != nil {
+	var err error
+	if report.Outcome, err = run.Finish(); err != nil {
 		return nil, err
 	}
-	return &Report{outcome, slices.Max(outcome.Ends), k.Events(), net.Hops(), env.Warnings}, nil
+	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()
+	if f := report.Faults; f != nil && f.MessagesLost > 0 {
+		report.Warnings.Addf("%s never arrived; to have them resent, --set 'machine.nic.reliable={}'", units.Count(f.MessagesLost, "message"))
+	}
+	if f := report.Faults; f != nil && f.Corrupt > 0 {
+		report.Warnings.Addf("%s arrived with damage that the CRC missed", units.Count(f.Corrupt, "packet"))
+	}
+	return report, nil
 }
 
-func (s *Simulation) newNetwork(k *sim.Kernel) network.Network {
-	ends := network.NewInterfaces(k, s.Fabric, uint64(s.Model.Seed))
+// newEnv stacks up the machine's layers, and points the report at what they count.
+func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
+	m, level := &s.Model.Machine, s.newLevel(k, s.Fabric)
+	env := &workload.Env{Runtime: exec.NewRuntime(k, m.Node), Machine: m, Network: level, Seed: uint64(s.Model.Seed), Warnings: report.Warnings}
+	var rerouter hostside.Rerouter
+	if s.Mapped != nil {
+		monitor := mapper.Monitor(env.Runtime, level, s.Fabric, m.Mapper, s.Mapped)
+		rerouter, report.Mapper = monitor, &monitor.Stats
+	}
+	if hostside.IsNeeded(m) {
+		adapter := hostside.New(level, env.Runtime, s.Fabric, &m.NIC, rerouter, env.Seed)
+		if env.Network, env.Release = adapter, adapter.Release; hostside.CanLose(m) {
+			report.Faults = &adapter.Counts
+		}
+	}
+	env.WithLoopback = network.WithLoopback(env.Network, k, m.Loopback)
+	return env
+}
+
+func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric) network.Level {
+	ends := network.NewInterfaces(k, f, uint64(s.Model.Seed))
 	if s.Model.Network == model.ByteLevel {
 		return bytelevel.New(ends)
 	}

@@ -9,10 +9,13 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -42,6 +45,8 @@ type Simulation struct {
 	Workload workload.Workload
 	Demand   workload.Demand
 	Warnings *diag.Warnings
+	// Mapped is what the mapper found before the workload began, if the machine has one.
+	Mapped *mapper.Start
 }
 
 // Options change what the inputs say.
@@ -73,7 +78,7 @@ func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings}
-	for _, step := range []func(context.Context) error{s.prepareWorkload, s.buildMachine, s.bindWorkload} {
+	for _, step := range []func(context.Context) error{s.prepareWorkload, s.buildMachine, s.bootMapper, s.bindWorkload} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -108,10 +113,26 @@ func (s *Simulation) buildMachine(context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.Fabric, err = network.NewFabric(machine, graph); err != nil || s.Model.Network != model.PacketLevel {
+	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
+		return err
+	}
+	if err := s.Fabric.CheckMyrinet(s.Warnings); err != nil || s.Model.Network != model.PacketLevel {
 		return err
 	}
 	return packet.Check(s.Fabric)
+}
+
+func (s *Simulation) bootMapper(ctx context.Context) (err error) {
+	m := &s.Model.Machine
+	if m.Mapper == nil {
+		return nil
+	}
+	k, sound := new(sim.Kernel), s.Fabric.WithoutFaults()
+	level := s.newLevel(k, sound)
+	if s.Mapped, err = mapper.Boot(exec.NewRuntime(k, m.Node), level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
+		s.Fabric.Mapped = s.Mapped.Routes
+	}
+	return err
 }
 
 func (s *Simulation) bindWorkload(context.Context) error {
@@ -135,6 +156,9 @@ func (s *Simulation) warnOfIdleSettings() {
 		if m.Switch.Has(key) && m.Switch.FlowControl != model.StopGo {
 			s.Warnings.Ignore(m.Switch.At(key), "switch."+key, "it is for flow_control: stop-go")
 		}
+	}
+	if m.Has("mapper") && m.Mapper == nil {
+		s.Warnings.Ignore(m.At("mapper"), "mapper", "the routing is "+m.Routing)
 	}
 	if m.MPI.AsyncBelow != 0 && m.MPI.Rendezvous != model.SimGrid {
 		s.Warnings.Ignore(m.MPI.At("async_below"), "mpi.async_below", "it is for rendezvous: simgrid")

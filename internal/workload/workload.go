@@ -46,8 +46,10 @@ type Env struct {
 	Machine *model.Machine
 	// Network takes a host's message to itself through its switch; WithLoopback keeps it inside the host.
 	Network, WithLoopback network.Network
-	Seed                  uint64
-	Warnings              *diag.Warnings
+	// Release frees what a message has Kept in the memory of a host's interface.
+	Release  func(host int32, bytes int64)
+	Seed     uint64
+	Warnings *diag.Warnings
 }
 
 func (e *Env) NewWorld() *mpi.World { return mpi.NewWorld(e.Runtime, e.WithLoopback, &e.Machine.MPI) }

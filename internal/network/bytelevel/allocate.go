@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
@@ -71,7 +70,7 @@ func (e *engine) waitingFor(l *lane) func(yield func(*lane) bool) {
 			}
 			for _, in := range e.ports[e.Peer[input]].lanes {
 				wantsPort := in.wants != nil && !in.granted && in.wants.Port == l.port.id
-				if wantsPort && e.ChannelsOf(in.wants.Class)>>l.channel&1 == 1 && !yield(in) {
+				if wantsPort && e.ChannelsOf(*in.wants)>>l.channel&1 == 1 && !yield(in) {
 					return
 				}
 			}
@@ -80,20 +79,3 @@ func (e *engine) waitingFor(l *lane) func(yield func(*lane) bool) {
 }
 
 func (e *engine) inputNumber(l *lane) int32 { return e.Peer[l.port.id]*int32(e.Channels) + l.channel }
-
-func (e *engine) Deadlock() error {
-	return e.Diagnose(func(waits *routing.Dependencies) {
-		hop := func(l *lane) routing.Hop { return routing.Hop{Port: l.port.id, Class: l.channel} }
-		for _, p := range e.ports[e.Hosts:] {
-			for i := 0; p != nil && i < len(p.lanes); i++ {
-				l := p.lanes[i]
-				if l.holder != nil {
-					waits.Add(hop(l.from), hop(l))
-				}
-				for in := range e.waitingFor(l) {
-					waits.Add(hop(in), hop(l))
-				}
-			}
-		}
-	})
-}

@@ -60,7 +60,7 @@ type symbol struct {
 
 func (s symbol) size() int64 { return min(s.packet.Bytes, 1) }
 
-func New(ends *network.Interfaces) network.Network {
+func New(ends *network.Interfaces) network.Level {
 	e := &engine{Interfaces: ends, ports: make([]*port, len(ends.Wires))}
 	for id, wire := range e.Wires {
 		if wire == nil {
@@ -80,6 +80,7 @@ func New(ends *network.Interfaces) network.Network {
 	e.stopping = onLane(func(l *lane) { l.stopped = true })
 	e.going = onLane(func(l *lane) { l.stopped = false; e.poke(l.port.id, 0) })
 	e.stepping = e.Kernel.OnDecision(func(id, _ int32) { e.step(e.ports[id]) })
+	ends.Attach(e)
 	return e
 }
 
@@ -100,6 +101,10 @@ func (e *engine) signal(kind sim.Kind, l *lane) {
 
 func (e *engine) arrive(l *lane) {
 	s := l.cable.Pop()
+	if s.packet.Dropped && s.packet.Came == e.number(l) {
+		e.free(l, s.size())
+		return
+	}
 	l.buffer.Push(s)
 	if l.fill += s.size(); l.fill > l.port.Buffer {
 		e.Kernel.Fail(errOverflow)
@@ -117,7 +122,11 @@ func (e *engine) arrive(l *lane) {
 func (e *engine) offerFront(l *lane) {
 	s := l.buffer.At(0)
 	if l.wants == nil {
-		l.wants = new(e.Route(e.Neighbour(l.port.id), s.packet))
+		at := max(s.start, l.frontFree, e.Kernel.Now())
+		if l.wants = new(e.Route(e.Neighbour(l.port.id), s.packet, at)); l.wants.Port == routing.Nowhere {
+			e.drop(l, s.packet, at)
+			return
+		}
 	}
 	e.poke(l.wants.Port, max(s.start, l.frontFree, l.port.inputFree))
 }
@@ -167,6 +176,9 @@ func (e *engine) send(l *lane) {
 	}
 	switch delay := p.Latency + e.Switch.Latency; {
 	case !p.ToHost:
+		if l.sent == 0 {
+			packet.Since, packet.Came = now+delay, e.number(l)
+		}
 		l.cable.Push(symbol{packet, now + delay, end + delay})
 		e.signal(e.arriving, l)
 	case l.sent == 0:
@@ -183,13 +195,7 @@ func (e *engine) send(l *lane) {
 func (e *engine) drain(l *lane, inputFree, end sim.Time, isTail bool) {
 	size := l.buffer.Pop().size()
 	l.fill -= size
-	if l.port.StopAt == 0 && size > 0 {
-		e.signal(e.crediting, l)
-	}
-	if l.saidStop && l.fill <= l.port.GoAt {
-		l.saidStop = false
-		e.signal(e.going, l)
-	}
+	e.free(l, size)
 	if isTail {
 		l.wants, l.granted, l.frontFree = nil, false, end+e.Switch.Gap
 	}
@@ -201,6 +207,19 @@ func (e *engine) drain(l *lane, inputFree, end sim.Time, isTail bool) {
 		}
 	}
 }
+
+// free tells a lane's sender of the room that a byte has left.
+func (e *engine) free(l *lane, size int64) {
+	if l.port.StopAt == 0 && size > 0 {
+		e.signal(e.crediting, l)
+	}
+	if l.saidStop && l.fill <= l.port.GoAt {
+		l.saidStop = false
+		e.signal(e.going, l)
+	}
+}
+
+func (e *engine) number(l *lane) int32 { return l.port.id*int32(e.Channels) + l.channel }
 
 func (e *engine) release(l *lane, end sim.Time) {
 	if l.from == nil {

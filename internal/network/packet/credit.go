@@ -25,6 +25,9 @@ func (c *credit) add(r run, pace sim.Pace, earliest sim.Time) {
 	if r.trickle <= pace {
 		r.trickle = 0
 	}
+	if r.bytes == 0 {
+		return
+	}
 	if c.bytes == 0 {
 		c.run = r
 		return

@@ -12,11 +12,14 @@ import (
 )
 
 // New returns the network of a fabric that passes Check.
-func New(ends *network.Interfaces) network.Network {
+func New(ends *network.Interfaces) (level network.Level) {
 	if ends.Channels == 1 {
-		return newRuns(ends)
+		level = newRuns(ends)
+	} else {
+		level = newTurns(ends)
 	}
-	return newTurns(ends)
+	ends.Attach(level)
+	return level
 }
 
 // Check refuses buffers that do not cover a link's round trip. This level assumes that bytes are at a port whenever

@@ -12,8 +12,6 @@ type packet struct {
 	ready sim.Time
 	// input is the channel that it came by, numbered at the switch's end; ports serve inputs in that order.
 	input int32
-	// came is the same channel, numbered at the sending end.
-	came int32
 	// channels is the set of virtual channels that it may take next.
 	channels uint64
 	network.Packet
@@ -52,6 +50,25 @@ func (b *buffer) leave(free sim.Time) *packet {
 	}
 	b.first, p.ready = p.next, max(p.ready, free)
 	return p
+}
+
+// remove reports whether a packet was in line, behind the front.
+func (b *buffer) remove(unwanted *network.Packet) bool {
+	found := unlink(&b.first, unwanted)
+	for p := b.first; p != nil; p = p.next {
+		b.last = p
+	}
+	return found
+}
+
+func unlink(list **packet, unwanted *network.Packet) bool {
+	for ; *list != nil; list = &(*list).next {
+		if &(*list).Packet == unwanted {
+			*list = (*list).next
+			return true
+		}
+	}
+	return false
 }
 
 // requests are the heads that want one port.

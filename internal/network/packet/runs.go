@@ -83,7 +83,11 @@ func (n *runs) choose(port, _ int32) {
 		l.holder.channels, l.holder.trail = everyChannel, l.holder.trail[:0]
 	} else {
 		l.holder, l.clock = l.requests.grant(now, &l.lastInput, everyChannel), now
-		l.from = &n.links[l.holder.came]
+		if l.holder == nil { // It has been reset.
+			n.wake(l, l.requests.earliest(everyChannel))
+			return
+		}
+		l.from = &n.links[l.holder.Came]
 	}
 	l.unsent = l.holder.Bytes
 	n.advance(l)
@@ -119,7 +123,7 @@ func (n *runs) commit(l *link) {
 		n.sendHead(l, p, start+w.delay)
 	}
 	l.unsent, l.clock = l.unsent-r.bytes, end
-	if from := l.from; from != nil && r.bytes > 0 {
+	if from := l.from; from != nil {
 		from.credit.add(run{r.bytes, start + from.wire.creditDelay, pace}, from.wire.pace, max(from.clock, n.Kernel.Now()))
 	}
 	if l.unsent == 0 {
@@ -132,17 +136,51 @@ func (n *runs) sendHead(l *link, p *packet, arrival sim.Time) {
 		n.Reached(&p.Packet, arrival)
 		return
 	}
-	p.ready, p.input, p.came = arrival, l.farPort, l.port
+	p.ready, p.Since, p.input, p.Came = arrival, arrival, l.farPort, l.port
 	if l.buffer.enter(p) {
-		n.request(l.farNode, p)
+		n.request(l, p)
 	}
 }
 
-func (n *runs) request(node int32, p *packet) {
-	l := &n.links[n.Route(node, &p.Packet).Port]
-	l.requests.add(p)
-	if l.holder == nil {
-		n.wake(l, max(p.ready, l.clock))
+// request routes the packet, if any, that has come to the front of a link's buffer.
+func (n *runs) request(came *link, p *packet) {
+	for ; p != nil; p = came.buffer.leave(p.ready) {
+		port := n.Route(came.farNode, &p.Packet, p.ready).Port
+		if port == routing.Nowhere {
+			n.drop(came, &p.Packet, p.ready)
+			continue
+		}
+		l := &n.links[port]
+		if l.requests.add(p); l.holder == nil {
+			n.wake(l, max(p.ready, l.clock))
+		}
+		return
+	}
+}
+
+// drop discards a packet as it comes, which to its link is credit for the whole of it.
+func (n *runs) drop(came *link, p *network.Packet, at sim.Time) {
+	n.Drop(p, at)
+	came.credit.add(run{bytes: p.Bytes, start: at + came.wire.creditDelay}, came.wire.pace, n.Kernel.Now())
+}
+
+func (n *runs) Reset(p *network.Packet) {
+	came, now := &n.links[p.Came], n.Kernel.Now()
+	n.drop(came, p, now)
+	if !came.buffer.remove(p) {
+		if l := &n.links[p.Wants]; !unlink(&l.requests.first, p) {
+			l.holder = nil
+			n.wake(l, max(now, l.requests.earliest(everyChannel)))
+		}
+		n.request(came, came.buffer.leave(now))
+	}
+	n.advance(came)
+}
+
+func (n *runs) Release(host int32, bytes int64) {
+	if l, now := &n.links[n.Peer[host]], n.Kernel.Now(); n.Memory != 0 {
+		l.credit.add(run{bytes: bytes, start: now}, l.wire.pace, now)
+		n.advance(l)
 	}
 }
 
@@ -165,9 +203,7 @@ func (n *runs) release(l *link, p *packet) {
 	if l.requests.first != nil {
 		n.wake(l, max(l.clock, l.requests.earliest(everyChannel)))
 	}
-	if next := l.from.buffer.leave(l.clock); next != nil {
-		n.request(l.from.farNode, next)
-	}
+	n.request(l.from, l.from.buffer.leave(l.clock))
 }
 
 func (n *runs) Deadlock() error {
@@ -178,7 +214,7 @@ func (n *runs) Deadlock() error {
 				waits.Add(routing.Hop{Port: l.from.port}, routing.Hop{Port: l.port})
 			}
 			for p := l.requests.first; p != nil; p = p.next {
-				waits.Add(routing.Hop{Port: p.came}, routing.Hop{Port: l.port})
+				waits.Add(routing.Hop{Port: p.Came}, routing.Hop{Port: l.port})
 			}
 		}
 	})

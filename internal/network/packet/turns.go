@@ -57,7 +57,11 @@ type lane struct {
 }
 
 // A piece is the bytes of one turn in a buffer, with the times at which its first and last may leave.
-type piece struct{ start, end sim.Time }
+type piece struct {
+	start, end sim.Time
+	of         *packet
+	bytes      int64
+}
 
 func newTurns(ends *network.Interfaces) *turns {
 	n := &turns{
@@ -137,7 +141,7 @@ func (n *turns) allocate(o *port, now sim.Time) {
 		}
 		untried &^= 1 << l.channel
 		if p := o.requests.grant(now, &l.lastInput, 1<<l.channel); p != nil {
-			l.holder, l.sent, l.from = p, 0, &n.lanes[p.came]
+			l.holder, l.sent, l.from = p, 0, &n.lanes[p.Came]
 			l.from.reader = o
 			o.held |= 1 << l.channel
 		}
@@ -215,16 +219,18 @@ func (n *turns) send(l *lane, bytes int64, now sim.Time) {
 			o.clock += n.Switch.Gap
 		}
 		behind.inputFree, behind.lastRead, end = o.clock, from, max(end, from.pieces.Pop().end)
-		if bytes > 0 {
-			from.credit.add(run{bytes, now + behind.wire.creditDelay, o.wire.pace}, behind.wire.pace, max(behind.clock, now))
-		}
-		if from.holder != nil {
-			n.wake(behind, now)
-		}
+		n.refund(from, run{bytes, now + behind.wire.creditDelay, o.wire.pace})
 	}
-	n.deliver(l, p, piece{now + o.wire.delay, end + o.wire.delay})
+	n.deliver(l, p, piece{now + o.wire.delay, end + o.wire.delay, p, bytes})
 	if l.sent += bytes; l.sent == p.Bytes {
 		n.release(l, p, end)
+	}
+}
+
+func (n *turns) refund(l *lane, room run) {
+	l.credit.add(room, l.port.wire.pace, max(l.port.clock, n.Kernel.Now()))
+	if l.holder != nil {
+		n.wake(l.port, n.Kernel.Now())
 	}
 }
 
@@ -237,23 +243,37 @@ func (n *turns) deliver(l *lane, p *packet, sent piece) {
 		}
 		return
 	}
+	if p.Dropped && p.Came == n.number(o.id, l) {
+		n.refund(l, run{bytes: sent.bytes, start: sent.start + o.wire.creditDelay})
+		return
+	}
 	l.pieces.Push(sent)
 	if l.sent == 0 {
-		p.ready, p.input, p.came = sent.start, o.farPort*int32(n.Channels)+l.channel, o.id*int32(n.Channels)+l.channel
+		p.ready, p.Since, p.input, p.Came = sent.start, sent.start, n.number(o.farPort, l), n.number(o.id, l)
 		if l.buffer.enter(p) {
-			n.request(o.farNode, p)
+			n.request(l, p)
 		}
 	} else if l.reader != nil && l.pieces.Len() == 1 {
 		n.wake(l.reader, sent.start)
 	}
 }
 
-func (n *turns) request(node int32, p *packet) {
-	hop := n.Route(node, &p.Packet)
-	p.channels = n.ChannelsOf(hop.Class)
-	o := &n.ports[hop.Port]
-	o.requests.add(p)
-	n.wake(o, p.ready)
+// number numbers a lane at one of its two ports.
+func (n *turns) number(port int32, l *lane) int32 { return port*int32(n.Channels) + l.channel }
+
+// request routes the packet, if any, that has come to the front of a lane's buffer.
+func (n *turns) request(came *lane, p *packet) {
+	for ; p != nil; p = came.buffer.leave(p.ready) {
+		hop := n.Route(came.port.farNode, &p.Packet, p.ready)
+		if hop.Port == routing.Nowhere {
+			n.drop(came, &p.Packet, p.ready)
+			continue
+		}
+		p.channels = n.ChannelsOf(hop)
+		n.ports[hop.Port].requests.add(p)
+		n.wake(&n.ports[hop.Port], p.ready)
+		return
+	}
 }
 
 func (n *turns) release(l *lane, p *packet, end sim.Time) {
@@ -263,32 +283,10 @@ func (n *turns) release(l *lane, p *packet, end sim.Time) {
 		n.Left(&p.Packet, end)
 	} else {
 		l.free, from.reader = end+n.Switch.Gap, nil
-		if next := from.buffer.leave(l.free); next != nil {
-			n.request(from.port.farNode, next)
-		}
+		n.request(from, from.buffer.leave(l.free))
 	}
 	if o.wire.toHost {
 		n.Landed(&p.Packet, end+o.wire.delay)
 		n.packets.Put(p)
 	}
-}
-
-func (n *turns) Deadlock() error {
-	return n.Diagnose(func(waits *routing.Dependencies) {
-		hop := func(l *lane) routing.Hop { return routing.Hop{Port: l.port.id, Class: l.channel} }
-		for i := range n.lanes {
-			l := &n.lanes[i]
-			if l.holder == nil {
-				continue
-			}
-			if l.from != nil {
-				waits.Add(hop(l.from), hop(l))
-			}
-			for p := l.port.requests.first; p != nil; p = p.next {
-				if p.channels>>l.channel&1 == 1 {
-					waits.Add(hop(&n.lanes[p.came]), hop(l))
-				}
-			}
-		}
-	})
 }

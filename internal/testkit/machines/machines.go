@@ -50,7 +50,7 @@ func Draw(t *rapid.T) string {
 	oneOf := func(choices string) string { return rapid.SampledFrom(strings.Fields(choices)).Draw(t, "choice") }
 	switch kind := oneOf("wired wired mesh torus levels radix star"); kind {
 	case "wired":
-		return fmt.Sprintf("routing: %s, topology: %s", oneOf("minimal random"), Cabling(between, between(1, 7), between(2, 8)))
+		return fmt.Sprintf("routing: %s, topology: %s", oneOf("minimal random up-down"), Cabling(between, between(1, 7), between(2, 8)))
 	case "mesh", "torus":
 		return fmt.Sprintf("routing: %s, topology: {kind: %s, shape: [%d, %d], hosts_per_switch: %d}",
 			oneOf("dimension-order dimension-order simgrid random"), kind, between(2, 7), between(1, 4), between(1, 2))

@@ -35,6 +35,8 @@ type piece struct {
 	route []routing.Hop
 }
 
+func (p *piece) isLocal() bool { return p.from.host == p.to.host && p.route == nil }
+
 // A place is an entry of a host's receive table, which is those of its roles in order.
 type place struct {
 	*Slot
@@ -59,7 +61,11 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 			}
 		}
 	}
-	return cmp.Or(b.checkPlaces(warnings), b.checkFlow(), b.checkVolume())
+	err := cmp.Or(b.checkPlaces(warnings), b.checkFlow(), b.checkVolume())
+	if err != nil {
+		return err
+	}
+	return b.checkMemory()
 }
 
 type binder struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 func (b *binder) checkPlaces(warnings *diag.Warnings) error {
@@ -131,6 +132,38 @@ func (b *binder) checkVolume() error {
 		return b.At("hosts").Errorf("the workload is empty: no source ever sends anything").Hint("add source: {blocks: 1} to a host that transmits")
 	case bytesABlock*float64(blocks) > 1<<62:
 		return b.At().Errorf("the workload sends over 4 EiB, which is the limit").Hint("check its sizes and its number of blocks")
+	}
+	return nil
+}
+
+// checkMemory refuses blocks that can never be put together. It counts the pieces that come for every block.
+func (b *binder) checkMemory() error {
+	f := b.fabric
+	if f.Memory == 0 || f.HasBus {
+		return nil
+	}
+	known := map[*station]bool{}
+	var alwaysSent func(p *piece) bool
+	alwaysSent = func(p *piece) bool {
+		if _, ok := known[p.from]; !ok {
+			known[p.from] = p.from.Source != nil || slices.ContainsFunc(p.from.in, alwaysSent)
+		}
+		return p.Turns == 1 && known[p.from]
+	}
+	for _, st := range b.stations {
+		var together, largest units.Bytes
+		for _, p := range st.in {
+			if p.isLocal() {
+				continue
+			}
+			if largest = max(largest, p.Size); alwaysSent(p) {
+				together += p.Size
+			}
+		}
+		if need := max(together, largest); int64(need) > f.Memory {
+			return st.At().Errorf("%s cannot put together a block of %s in its interface's %s", f.Name(st.host), need, units.Bytes(f.Memory)).
+				Hint("raise nic.memory, use smaller blocks, or give the interface a bus")
+		}
 	}
 	return nil
 }

@@ -1,10 +1,8 @@
 package tables
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -113,42 +111,4 @@ func (r *run) describeStages(metrics map[string]float64) {
 			metrics[w.Name+".utilisation"] = max(metrics[w.Name+".utilisation"], workload.Ratio(w.busy.Seconds(), duration))
 		}
 	}
-}
-
-// bottleneck returns the core or link that needs the most time for each block, and the rate that it allows.
-func (r *run) bottleneck() (name string, blocksPerSecond float64) {
-	f := r.fabric
-	// share turns a station's work into what one block needs of it, had none been dropped.
-	share := func(w *worker) float64 {
-		return workload.Ratio(float64(w.passed+w.discarded), float64(w.passed)*float64(r.blocks))
-	}
-	var most float64
-	perCore, perPort := map[*exec.Resource]float64{}, make([]float64, len(f.Wires))
-	for _, w := range r.workers {
-		if w.core != nil {
-			perCore[w.core] += w.busy.Seconds() * share(w)
-			if perCore[w.core] > most {
-				most, name = perCore[w.core], "processing on "+f.Name(w.host)
-				if w.Name != "" {
-					name = fmt.Sprintf("stage %s, on %s", w.Name, f.Name(w.host))
-				}
-			}
-		}
-		for _, p := range w.out {
-			if p.to.host == w.host && p.route == nil {
-				continue
-			}
-			times := float64(r.sent[p]) * share(w)
-			packets := max(int64(p.Size)-1, 0)/f.MTU + 1
-			bytes := float64(int64(p.Size) + packets*f.Header)
-			perPort[w.host] += times * (bytes/float64(f.Link[w.host].Bandwidth) + float64(packets)*f.Startup.Seconds())
-			for _, hop := range p.route {
-				perPort[hop.Port] += times * (bytes/float64(f.Link[hop.Port].Bandwidth) + float64(packets)*f.Switch.Gap.Seconds())
-			}
-		}
-	}
-	if port := int32(slices.Index(perPort, slices.Max(perPort))); perPort[port] > most {
-		most, name = perPort[port], fmt.Sprintf("the link from %s to %s", f.PortName(port), f.PortName(f.Peer[port]))
-	}
-	return name, workload.Ratio(1, most)
 }

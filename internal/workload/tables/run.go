@@ -20,8 +20,9 @@ type run struct {
 type block struct {
 	number  int
 	emitted sim.Time
-	bytes   int64
-	// missing counts the pieces that are yet to come. A block is void if a station before this one dropped it.
+	// kept is how many of its bytes are in the interface's memory.
+	bytes, kept int64
+	// missing counts the pieces that are yet to come. A block is void if a piece was dropped or lost.
 	missing int
 	void    bool
 }
@@ -36,6 +37,8 @@ type worker struct {
 	processing    bool
 	// departing counts the pieces that the interface has, all of one block.
 	departing int
+	// unsent is the bytes of those and of the outbox.
+	unsent int64
 
 	// expected is the number of pieces of block expectedFor.
 	expected, expectedFor int
@@ -73,6 +76,7 @@ func (w *worker) emitFrom(number int) {
 	at := w.Source.Start + sim.Time(number)*w.Source.Every
 	w.run.env.ContinueAt(at, w.host, exec.Func(func() {
 		if b := (&block{number: number, emitted: at}); w.admits(b, &w.outbox, w.departing > 0) {
+			w.unsent += w.outputOf(b)
 			w.transmit()
 		}
 		if number+1 < w.Source.Blocks {
@@ -98,14 +102,32 @@ func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
 func (w *worker) discard(b *block) {
 	b.void = true
 	w.discarded++
+	w.vacate(b)
 	if len(w.out) == 0 {
 		w.run.retire(b)
 	}
 	for _, p := range w.out {
 		if p.sends(b.number) {
-			w.run.workers[p.to.id].collect(b, 0)
+			w.run.workers[p.to.id].collect(b, &network.Message{})
 		}
 	}
+}
+
+// vacate frees a block's room in the interface's memory.
+func (w *worker) vacate(b *block) {
+	if b.kept > 0 {
+		w.run.env.Release(w.host, b.kept)
+		b.kept = 0
+	}
+}
+
+func (w *worker) outputOf(b *block) (bytes int64) {
+	for _, p := range w.out {
+		if p.sends(b.number) {
+			bytes += int64(p.Size)
+		}
+	}
+	return bytes
 }
 
 func (p *piece) sends(number int) bool { return number%p.Turns == p.Turn }
@@ -127,40 +149,46 @@ func (w *worker) pieces(number int) int {
 }
 
 // collect takes in one piece of a sender's block.
-func (w *worker) collect(sent *block, bytes int64) {
+func (w *worker) collect(sent *block, m *network.Message) {
 	b := w.assembling[sent.number]
 	if b == nil {
 		b = &block{number: sent.number, emitted: sent.emitted, missing: w.pieces(sent.number)}
 		w.assembling[b.number] = b
 	}
-	b.emitted, b.bytes, b.void = min(b.emitted, sent.emitted), b.bytes+bytes, b.void || sent.void
+	b.emitted, b.bytes, b.kept = min(b.emitted, sent.emitted), b.bytes+m.Bytes, b.kept+m.Kept
+	b.void = b.void || sent.void || m.Fate.IsLoss()
 	if b.missing--; b.missing > 0 {
 		return
 	}
 	delete(w.assembling, b.number)
 	if b.void {
 		w.discard(b)
-	} else if w.admits(b, &w.inbox, w.processing) {
+	} else if w.admits(b, &w.inbox, w.inbox.Len() > 0 || !w.canBegin(b)) {
 		w.process()
 	}
 }
 
+// canBegin reports whether the node is free, and the interface has room for a block's output.
+func (w *worker) canBegin(b *block) bool {
+	memory := w.run.fabric.Memory
+	return !w.processing && (memory == 0 || w.unsent == 0 || w.unsent+w.outputOf(b) <= memory)
+}
+
 func (w *worker) process() {
-	if w.processing || w.inbox.Len() == 0 {
-		return
+	for w.inbox.Len() > 0 && w.canBegin(*w.inbox.At(0)) {
+		b := w.inbox.Pop()
+		if w.vacate(b); w.core == nil {
+			w.passOn(b)
+			continue
+		}
+		duration := min(w.Time+sim.FromSeconds(workload.Ratio(float64(b.bytes), float64(w.Rate))), sim.Horizon+1)
+		w.processing, w.busy = true, w.busy+duration
+		w.run.env.Use(w.core, duration, exec.Func(func() {
+			w.processing = false
+			w.passOn(b)
+			w.process()
+		}))
 	}
-	b := w.inbox.Pop()
-	if w.core == nil {
-		w.passOn(b)
-		return
-	}
-	duration := min(w.Time+sim.FromSeconds(workload.Ratio(float64(b.bytes), float64(w.Rate))), sim.Horizon+1)
-	w.processing, w.busy = true, w.busy+duration
-	w.run.env.Use(w.core, duration, exec.Func(func() {
-		w.processing = false
-		w.passOn(b)
-		w.process()
-	}))
 }
 
 func (w *worker) passOn(b *block) {
@@ -171,6 +199,7 @@ func (w *worker) passOn(b *block) {
 		return
 	}
 	w.outbox.Push(b)
+	w.unsent += w.outputOf(b)
 	w.transmit()
 }
 
@@ -190,7 +219,8 @@ func (w *worker) transmit() {
 func (w *worker) send(p *piece, b *block) {
 	t := w.run.pool.Get()
 	*t = transfer{sender: w, piece: p, block: b, Message: network.Message{
-		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Stream: int64(w.id) + 1, Listener: t, Wants: network.Departed,
+		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Stream: int64(w.id) + 1,
+		Keep: true, Listener: t, Wants: network.Departed,
 	}}
 	w.departing++
 	w.run.sent[p]++
@@ -202,10 +232,12 @@ func (t *transfer) Notify(notice network.Notice) {
 	if notice == network.Departed {
 		r.ends[t.Src] = r.env.Now()
 		t.sender.departing--
+		t.sender.unsent -= t.Bytes
 		t.sender.transmit()
+		t.sender.process()
 		return
 	}
 	r.ends[t.Dst] = r.env.Now()
-	r.workers[t.piece.to.id].collect(t.block, t.Bytes)
+	r.workers[t.piece.to.id].collect(t.block, &t.Message)
 	r.pool.Put(t)
 }

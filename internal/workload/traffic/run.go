@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"errors"
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -23,8 +24,9 @@ type run struct {
 	logMiss float64
 	stream  int64
 
-	delivered int64
-	latencies histogram
+	// settled counts the messages that have arrived or are lost.
+	settled, lost int64
+	latencies     histogram
 	// quickest is the least latency, warm-up included.
 	quickest sim.Time
 }
@@ -104,14 +106,21 @@ func (m *message) Notify(notice network.Notice) {
 	now, s := r.env.Now(), &r.sources[m.Src]
 	if m.created >= r.Warmup {
 		s.offered++
-		r.latencies.add(now - m.created)
 	}
-	if now >= r.Warmup && now < r.end {
-		s.accepted++
+	if !m.Fate.IsLoss() {
+		r.quickest = min(r.quickest, now-m.created)
+		if m.created >= r.Warmup {
+			r.latencies.add(now - m.created)
+		}
+		if now >= r.Warmup && now < r.end {
+			s.accepted++
+		}
+	} else {
+		r.lost++
 	}
 	s.undelivered--
 	s.lastActive = now
-	r.delivered, r.quickest = r.delivered+1, min(r.quickest, now-m.created)
+	r.settled++
 	r.pool.Put(m)
 }
 
@@ -120,15 +129,18 @@ func (r *run) Progress() float64 {
 	for i := range r.sources {
 		expected += r.Load * float64(r.end) / float64(r.sources[i].pace) / float64(r.Size)
 	}
-	return float64(r.delivered) / expected
+	return float64(r.settled) / expected
 }
 
 func (r *run) Finish() (workload.Outcome, error) {
+	if r.latencies.count == 0 && r.lost > 0 {
+		return workload.Outcome{}, errors.New("every message that was measured is lost, so there is no latency to give")
+	}
 	if r.latencies.count == 0 {
 		return workload.Outcome{}, r.At("measure").Errorf("the workload is empty: no message was created in the %s measured", r.Measure).
 			Hint("measure for longer, or raise the load")
 	}
-	outcome := workload.Outcome{Messages: r.delivered, Bytes: r.delivered * int64(r.Size)}
+	outcome := workload.Outcome{Messages: r.settled, Bytes: r.settled * int64(r.Size)}
 	var offered, accepted float64
 	least := math.Inf(1)
 	for _, s := range r.sources {
@@ -153,7 +165,7 @@ func (r *run) warnOfDoubts(offered, accepted float64) {
 	switch {
 	case r.latencies.count < fewMessages || r.Measure/latenciesInWindow < r.quickest:
 		r.env.Warnings.Addf("measuring for %s is too short for steady figures (%d messages): raise workload.measure", r.Measure, r.latencies.count)
-	case accepted < saturatedBelow*offered:
+	case accepted < saturatedBelow*offered*(1-float64(r.lost)/float64(r.settled)):
 		r.env.Warnings.Addf("the network is saturated: it accepts a load of %.3f of the %.3f offered, so latency grows with the run's length", accepted, offered)
 	}
 }

@@ -1,0 +1,69 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+type NIC struct {
+	document.Origin
+	Startup  sim.Time    `key:"startup" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
+	MTU      units.Bytes `key:"mtu,positive" help:"the most payload in a packet; without it a message is one packet"`
+	Header   units.Bytes `key:"header" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
+	Memory   units.Bytes `key:"memory,positive" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
+	Bus      *Bus        `key:"bus" help:"joins it to the host's memory; without one, data is at the interface already"`
+	Reliable *Reliable   `key:"reliable" help:"acknowledges packets and resends lost ones; {} takes the defaults"`
+}
+
+func (n *NIC) Validate() error {
+	if n.Memory != 0 && (n.MTU == 0 || n.MTU > n.Memory) {
+		return n.At("memory").Errorf("the interface's memory must hold a whole packet").Hint("give it an mtu of at most %s", n.Memory)
+	}
+	return nil
+}
+
+// PIO is programmed I/O, in which a core moves the bytes.
+const PIO = "pio"
+
+type Bus struct {
+	document.Origin
+	Bandwidth    units.Bandwidth `key:"bandwidth,required,positive" help:"shared by both directions"`
+	Setup        sim.Time        `key:"setup" default:"0" max:"1 h" help:"for which the bus is held before each packet's DMA"`
+	Send         string          `key:"send" default:"dma" oneof:"dma pio" help:"programmed I/O takes a core as well as the bus"`
+	Receive      string          `key:"receive" default:"dma" oneof:"dma pio" help:"as for send"`
+	PIOBandwidth units.Bandwidth `key:"pio_bandwidth,positive" help:"of programmed I/O; by default the bus's"`
+}
+
+type Reliable struct {
+	Timeout sim.Time `key:"timeout,positive" default:"10 ms" max:"1 h" help:"from a packet's leaving until it is first resent; it then doubles, up to 32 times"`
+	Window  int      `key:"window,positive" default:"64" help:"unacknowledged packets in a stream"`
+	GiveUp  sim.Time `key:"give_up,positive" default:"5 s" max:"1 h" help:"the run fails if a packet stays unacknowledged so long"`
+}
+
+// A Stack is the software between a program and its interface. Its times are spent on a core of the host.
+type Stack struct {
+	Send      sim.Time       `key:"send" default:"0" max:"1 h" help:"for each message sent"`
+	Receive   sim.Time       `key:"receive" default:"0" max:"1 h" help:"for each message received"`
+	PerPacket sim.Time       `key:"per_packet" default:"0" max:"1 h" help:"at each end"`
+	PerByte   units.ByteCost `key:"per_byte" default:"0" help:"at each end, for copies and checksums"`
+	Header    units.Bytes    `key:"header" default:"0" max:"1 MiB" help:"added to every packet, on the bus and on the wire"`
+}
+
+// ChosenStack returns the stack in use, which costs nothing if there is none.
+func (m *Machine) ChosenStack() (Stack, error) {
+	var names []string
+	for _, entry := range m.Stacks {
+		if names = append(names, entry.Key.Value); entry.Key.Value == m.Stack {
+			return entry.Value, nil
+		}
+	}
+	if m.Stack == "" && names == nil {
+		return Stack{}, nil
+	}
+	if m.Stack == "" {
+		return Stack{}, m.At("stacks").Errorf("none of the stacks is chosen").Hint("add stack: %s", names[0])
+	}
+	return Stack{}, m.At("stack").Errorf("there is no stack %q in machine.stacks", m.Stack).Hint("%s", diag.Suggest(m.Stack, names))
+}

@@ -1,0 +1,50 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+type Myrinet struct {
+	document.Origin
+	Ports string `key:"ports" default:"relative" oneof:"relative absolute" help:"whether a route byte counts from the input port; tables always give port numbers"`
+	Type  int    `key:"type" default:"0x0008" max:"32767" help:"of a packet: GM is 0x0008, Ethernet 0x0009"`
+}
+
+func (m *Myrinet) Relative() bool { return m.Ports == "relative" }
+
+type Faults struct {
+	document.Origin
+	BitErrorRate float64  `key:"bit_error_rate" default:"0" max:"0.01" help:"the chance that a bit flips on one cable"`
+	Outages      []Outage `key:"outages" help:"links and switches that fail"`
+}
+
+type Outage struct {
+	document.Origin
+	Link   document.Text `key:"link" help:"cables, each named by a host or a switch:port at either end"`
+	Switch document.Text `key:"switch" help:"switches"`
+	From   sim.Time      `key:"at" default:"0" help:"when they fail"`
+	Until  sim.Time      `key:"until,positive" help:"when they return; never by default"`
+}
+
+func (o *Outage) Validate() error {
+	if o.Has("link") == o.Has("switch") {
+		return o.At().Errorf(`an outage needs either "link" or "switch"`).Hint(`try {link: "s0:3", at: 1 ms, until: 5 ms}`)
+	}
+	if o.Until == 0 {
+		o.Until = sim.Never
+	}
+	if o.Until <= o.From {
+		return o.At("until").Errorf("this outage ends before it begins, at %s", o.From).Hint("until is a time, not a duration")
+	}
+	return nil
+}
+
+type Mapper struct {
+	document.Origin
+	Host          document.Text `key:"host" help:"where it runs; by default the first host"`
+	Pause         sim.Time      `key:"pause,positive" default:"50 ms" max:"1 h" help:"between two explorations"`
+	ProbeInterval sim.Time      `key:"probe_interval" default:"5 us" max:"1 h" help:"from one probe's leaving until the next is sent"`
+	Timeout       sim.Time      `key:"timeout,positive" default:"1 ms" max:"1 h" help:"how long it waits for answers after a batch of probes"`
+	LargestSwitch int           `key:"largest_switch,positive" default:"16" max:"32" help:"the most ports that it expects a switch to have"`
+}

@@ -1,0 +1,53 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// A watchdog resets packets whose heads have waited too long in one switch. It sweeps when the oldest may be due, so
+// a network that flows pays one event for each timeout, not one for each hop.
+type watchdog struct {
+	*Interfaces
+	sweeping sim.Kind
+	armed    bool
+	heads    []*Packet
+}
+
+func newWatchdog(n *Interfaces) *watchdog {
+	w := &watchdog{Interfaces: n}
+	w.sweeping = n.Kernel.OnAct(w.sweep)
+	return w
+}
+
+func (w *watchdog) watch(p *Packet) {
+	p.watchedAs, w.heads = int32(len(w.heads)), append(w.heads, p)
+	if !w.armed {
+		w.armed = true
+		w.Kernel.AtLeisure(w.Kernel.Now()+w.Switch.ResetAfter, w.sweeping)
+	}
+}
+
+func (w *watchdog) forget(p *Packet) {
+	last := w.heads[len(w.heads)-1]
+	last.watchedAs, w.heads[p.watchedAs] = p.watchedAs, last
+	w.heads, p.Since = w.heads[:len(w.heads)-1], sim.Never
+}
+
+func (w *watchdog) sweep(_, _ int32) {
+	now := w.Kernel.Now()
+	for _, p := range slices.Clone(w.heads) {
+		if p.Since <= now-w.Switch.ResetAfter {
+			w.level.Reset(p)
+		}
+	}
+	oldest := sim.Never
+	for _, p := range w.heads {
+		oldest = min(oldest, p.Since)
+	}
+	// Heads that have not left their hosts can do so only if something else is still to happen.
+	if w.armed = oldest != sim.Never || len(w.heads) > 0 && w.Kernel.IsBusy(); w.armed {
+		w.Kernel.AtLeisure(max(min(oldest, now)+w.Switch.ResetAfter, now), w.sweeping)
+	}
+}
