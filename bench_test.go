@@ -9,8 +9,13 @@ import (
 
 // BenchmarkFatTree is our side of the comparison with BookSim in docs/performance.md. A flit is 1 B and a cycle 1 ns.
 func BenchmarkFatTree(b *testing.B) {
-	for _, flits := range []int{16, 256} {
-		b.Run(fmt.Sprintf("%d-flits", flits), func(b *testing.B) {
+	for _, c := range []struct {
+		name    string
+		flits   int
+		explain bool
+	}{{"16-flits", 16, false}, {"256-flits", 256, false}, {"16-flits-explained", 16, true}, {"256-flits-explained", 256, true}} {
+		flits := c.flits
+		b.Run(c.name, func(b *testing.B) {
 			model, err := cutthrough.Load(b.Context(), []string{"mesh-traffic"}, cutthrough.LoadOptions{Set: []string{
 				"machine.topology={kind: fat-tree, down: [4, 4, 4, 4, 4], up: [1, 4, 4, 4, 4]}", "machine.routing=random", "load=0.15",
 				fmt.Sprintf("workload.size=%d B", flits), "workload.warmup=0", fmt.Sprintf("workload.measure=%d us", 4*flits),
@@ -20,7 +25,7 @@ func BenchmarkFatTree(b *testing.B) {
 			}
 			var result *cutthrough.Result
 			for b.Loop() {
-				if result, err = cutthrough.Run(b.Context(), model, cutthrough.RunOptions{}); err != nil {
+				if result, err = cutthrough.Run(b.Context(), model, cutthrough.RunOptions{Explain: c.explain}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -6,9 +6,9 @@ package cutthrough
 
 import (
 	"context"
+	"io"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -53,19 +53,27 @@ func Check(m *Model) *Description { return describe(m.simulation) }
 
 // RunOptions say what to report of a run. None changes its times.
 type RunOptions struct {
+	// Explain adds hotspots, the critical path and an explanation to the result.
+	Explain bool
+	// Utilisation adds the use of every link and node.
+	Utilisation bool
+	// WhatIf reruns the model with one change at a time, and adds their ranking.
+	WhatIf bool
+
+	// Report, if not nil, gets a self-contained HTML page; it implies Explain. Trace gets a timeline for Perfetto.
+	// Either takes a second run.
+	Report, Trace io.Writer
+	// WindowFrom and WindowTo, in seconds, are a time that those two keep in full even if the run is too large for that.
+	WindowFrom, WindowTo float64
+	// Command is shown in the report, as the way to repeat the run.
+	Command string
+
 	// Progress, if not nil, is called often with the simulated seconds and the share of the work that is done.
+	// Calls do not overlap.
 	Progress func(seconds, done float64)
 }
 
 // Run simulates a model. If ctx ends first, the error wraps its error and says how far the run got.
 func Run(ctx context.Context, m *Model, options RunOptions) (*Result, error) {
-	var watch simulation.Watcher
-	if options.Progress != nil {
-		watch = func(now sim.Time, done float64) { options.Progress(now.Seconds(), done) }
-	}
-	report, err := m.simulation.Run(ctx, watch)
-	if err != nil {
-		return nil, err
-	}
-	return newResult(m.simulation, report), nil
+	return (&job{RunOptions: options, simulation: m.simulation}).run(ctx)
 }

@@ -44,6 +44,10 @@ func TestPipelinesByHand(t *testing.T) {
 		{stages: three + "}, " + two + "exchange: gather}", messages: 7, kilobytes: 24},
 		{stages: three + `rate: 100 MB/s, rates: {n3: 400 MB/s}, split: by-rate}`, messages: 3, kilobytes: 12,
 			metrics: map[string]float64{"max_latency_s": 32e-6}},
+		{stages: three + "}, {name: b, hosts: n7, from: in}", messages: 4, kilobytes: 24},
+		// A burst of completions does not pass for the steady rate.
+		{stages: `{name: a, hosts: "n[1-5]", from: in, exchange: round-robin, time: 10 ms}`,
+			metrics: map[string]float64{"blocks_per_s": 500, "max_blocks_per_s": 500}},
 		// Two stages on the same hosts share their cores, and a third of the corner turn stays inside them.
 		{stages: three + `time: 10 us}, {name: b, hosts: "n[1-3]", from: a, exchange: corner-turn, time: 30 us}`, messages: 12, kilobytes: 24,
 			limit: "stage a with b", metrics: map[string]float64{"max_blocks_per_s": 25000}},
@@ -96,4 +100,13 @@ func TestAnInterfaceFullOfPartialBlocksIsADeadlock(t *testing.T) {
 	_, err := tryRun(t, []string{"machine.nic={mtu: 1 kB, memory: 128 kB}", "workload.hosts.e.source.blocks=2",
 		"workload.hosts.a.source={start: 1 s, blocks: 2}"}, "blocking")
 	testkit.ErrorHas(t, err, "deadlock: interfaces are full", "c (128 kB)")
+}
+
+func TestResendsGetPastAFullInterface(t *testing.T) {
+	for _, trouble := range []string{"machine.faults.bit_error_rate=1e-7", "workload.stages.detect.rate=5MB/s"} {
+		r := run(t, []string{"machine.nic.reliable={}", trouble}, "hpsc")
+		if r.Metrics["dropped_blocks"] != 0 || r.Faults.Resends == 0 || r.Metrics["detect.max_queue"] > 2 {
+			t.Errorf("%s: %+v, %v", trouble, r.Faults, r.Metrics)
+		}
+	}
 }

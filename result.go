@@ -1,8 +1,10 @@
 package cutthrough
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
 )
 
 // format is the version of the JSON of a Result and of a Description.
@@ -30,11 +32,30 @@ type Result struct {
 	// Faults is nil for a machine that can lose no packet, and Mapper for one without a mapper.
 	Faults *Faults `json:"faults,omitempty"`
 	Mapper *Mapper `json:"mapper,omitempty"`
-	Engine Engine  `json:"engine"`
+	// These five are set by Explain. Waiting is all the time that packets waited inside the network, which is the sum of
+	// the hotspots' delays; SenderQueue is that which messages waited for their first byte to leave.
+	Explanation  []string      `json:"explanation,omitzero"`
+	CriticalPath *CriticalPath `json:"critical_path,omitzero"`
+	Hotspots     []Hotspot     `json:"hotspots,omitzero"`
+	Waiting      *float64      `json:"network_wait_s,omitzero"`
+	SenderQueue  *float64      `json:"sender_queue_s,omitzero"`
+
+	Utilisation *Utilisation `json:"utilisation,omitzero"`
+	WhatIf      *WhatIf      `json:"what_if,omitzero"`
+
+	Engine Engine `json:"engine"`
 	// NotHonoured names the settings that had no effect. Each has a warning that says why.
 	NotHonoured []string `json:"not_honoured,omitempty"`
 	Warnings    []string `json:"warnings"`
 }
+
+// The parts of an explanation. Their fields follow the JSON, which docs/explaining.md describes.
+type (
+	CriticalPath = explain.CriticalPath
+	Hotspot      = explain.Hotspot
+	Utilisation  = explain.Utilisation
+	WhatIf       = whatif.Study
+)
 
 // Engine counts the simulator's own work.
 type Engine struct {

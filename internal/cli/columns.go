@@ -18,15 +18,23 @@ func columns(rows [][2]string) string {
 	}
 	var table strings.Builder
 	for _, row := range rows {
-		line := fmt.Sprintf("  %-*s ", width, diag.Printable(row[0]))
-		for i, word := range strings.Fields(diag.Printable(row[1])) {
-			if i > 0 && utf8.RuneCountInString(line+word) >= screenWidth {
-				table.WriteString(line + "\n")
-				line = strings.Repeat(" ", width+3)
-			}
-			line += " " + word
-		}
-		table.WriteString(line + "\n")
+		table.WriteString(wrap(fmt.Sprintf("  %-*s  ", width, diag.Printable(row[0])), row[1]))
 	}
 	return table.String()
+}
+
+// wrap writes a text after a label, in lines that are indented to match.
+func wrap(label, text string) (lines string) {
+	line := label
+	for i, word := range strings.Fields(diag.Printable(text)) {
+		switch {
+		case i == 0:
+		case utf8.RuneCountInString(line+word) >= screenWidth:
+			lines, line = lines+line+"\n", strings.Repeat(" ", utf8.RuneCountInString(label))
+		default:
+			line += " "
+		}
+		line += word
+	}
+	return lines + line + "\n"
 }

@@ -86,10 +86,12 @@ func (p *packetFlags) trace(f *network.Fabric) (string, error) {
 		if f.Myrinet.Relative() {
 			words[i] -= int(f.Number(f.Peer[from]))
 		}
-		from = hop.Port
+		if from = hop.Port; !myrinet.Fits(words[i], f.Myrinet.Relative()) {
+			return "", diag.Errorf("no route byte can name %s, in an abstract part", f.PortName(from)).Hint("make the part detailed")
+		}
 	}
 	packet := myrinet.Encode(words, uint16(f.Myrinet.Type), payload)
-	if p.flip >= 8*len(packet) {
+	if p.flip >= 8*len(packet) || p.flip < -1 {
 		return "", diag.Errorf("the packet has no bit %d", p.flip).Hint("its bits are 0 to %d", 8*len(packet)-1)
 	} else if p.flip >= 0 {
 		packet[len(packet)-1-p.flip/8] ^= 1 << (p.flip % 8)

@@ -1,8 +1,13 @@
 package cli
 
 import (
-	"fmt"
-	"maps"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,113 +15,118 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
+type runFlags struct {
+	inputFlags
+	cutthrough.RunOptions
+	asJSON                bool
+	report, trace, window string
+}
+
 func newRun() *cobra.Command {
-	var input inputFlags
-	var asJSON bool
+	var f runFlags
 	command := &cobra.Command{
 		Use:   "run INPUT...",
 		Short: "Simulate a workload on a machine",
 		Long:  "Simulate a workload on a machine, and print a summary.\n\n" + inputHelp,
-		Example: `  cutthrough run blocking --set size=8kB --network byte
+		Example: `  cutthrough run blocking --explain --report why.html
+  cutthrough run hpsc --set period=2ms --what-if
   cutthrough run fat-tree ping-pong --set machine.link.bandwidth=400Gb/s --json
   cutthrough run platform.xml trace/index.txt`,
 		Args: needsInput,
-		RunE: func(command *cobra.Command, args []string) error {
-			model, err := input.load(command, args)
-			if err != nil {
-				return err
-			}
-			bar := newProgressBar()
-			result, err := cutthrough.Run(command.Context(), model, cutthrough.RunOptions{Progress: bar.show})
-			bar.clear()
-			if err != nil {
-				printWarnings(command, model.Warnings())
-				return err
-			}
-			return present(command, result, result.Warnings, asJSON, func() string { return summarise(result) })
-		},
+		RunE: f.run,
 	}
-	input.addTo(command)
-	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON, and nothing else on stdout")
+	f.addTo(command)
+	flags := command.Flags()
+	flags.BoolVar(&f.asJSON, "json", false, "print the result as JSON, and nothing else on stdout")
+	flags.BoolVar(&f.Explain, "explain", false, "add the critical path and the hotspots")
+	flags.BoolVar(&f.WhatIf, "what-if", false, "rerun with one change at a time, and rank them by the time saved")
+	flags.BoolVar(&f.Utilisation, "utilisation", false, "add the bytes and busy time of every link and node")
+	flags.StringVar(&f.report, "report", "", "write a self-contained HTML report to `FILE`")
+	flags.StringVar(&f.trace, "trace", "", "write a timeline for Perfetto to `FILE`")
+	flags.StringVar(&f.window, "window", "", "keep the time `FROM..TO` in full in a large report or trace, as in 1ms..1.2ms")
 	return command
 }
 
-func summarise(r *cutthrough.Result) string {
-	placed := units.Count(r.Hosts, "host")
-	if r.Ranks != r.Hosts {
-		placed = units.Count(r.Ranks, "rank") + " on " + placed
+func (f *runFlags) run(command *cobra.Command, args []string) error {
+	files, err := f.prepareFiles(args)
+	if err != nil {
+		return err
 	}
-	text := fmt.Sprintf("Finished in %s: %s, %s, %s (%s level).\n",
-		units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
-	if first, last := slices.Min(r.RankFinish), r.Seconds; len(r.Metrics) == 0 && first < last {
-		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
-			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
+	model, err := f.load(command, args)
+	if err != nil {
+		return err
 	}
-	if r.LimitedBy != "" {
-		text += fmt.Sprintf("The rate is limited by %s.\n", diag.Printable(r.LimitedBy))
+	bar := newProgressBar()
+	f.Progress, f.Command = bar.show, shellWords(append([]string{"cutthrough"}, os.Args[1:]...))
+	result, err := cutthrough.Run(command.Context(), model, f.RunOptions)
+	bar.clear()
+	if err != nil {
+		printWarnings(command, model.Warnings())
+		return err
 	}
-	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics))
+	// The answer is printed even if a file cannot be written.
+	err = present(command, result, result.Warnings, f.asJSON, func() string { return summarise(result) })
+	for _, file := range files {
+		err = errors.Join(err, textfile.Write(command.Context(), file.path, func(w io.Writer) error {
+			_, err := file.content.WriteTo(w)
+			return err
+		}))
+	}
+	return err
 }
 
-func describeFaults(f *cutthrough.Faults) string {
-	if f == nil || *f == (cutthrough.Faults{}) {
-		return ""
-	}
-	return fmt.Sprintf("Packets: %d damaged, %d cut off by dead links, %d reset, %d corrupt but unnoticed; %d resent, %d of them needlessly.\n"+
-		"Messages lost: %d.\n", f.Damaged, f.Severed, f.Reset, f.Corrupt, f.Resends, f.Duplicates, f.MessagesLost)
+type outputFile struct {
+	path    string
+	content *bytes.Buffer
 }
 
-func describeMapper(m *cutthrough.Mapper) string {
-	if m == nil {
-		return ""
-	}
-	text := fmt.Sprintf("The mapper took %s before the run, and explored %s with %s.",
-		units.FormatSeconds(m.FirstMap), units.Count(m.Explorations, "time"), units.Count(m.Probes, "probe"))
-	var times []string
-	for _, at := range m.Remaps {
-		times = append(times, units.FormatSeconds(at))
-	}
-	if times != nil {
-		text += " It changed the routes at " + diag.List(times, 4) + "."
-	}
-	return text + "\n"
-}
-
-// metricRows gives each metric a row, except that those of one stage, named "stage.figure", share one.
-func metricRows(metrics map[string]float64) [][2]string {
-	var plain, stages [][2]string
-	for _, name := range slices.Sorted(maps.Keys(metrics)) {
-		dot := strings.LastIndex(name, ".")
-		label, value := formatMetric(name[dot+1:], metrics[name])
-		switch last := len(stages) - 1; {
-		case dot < 0:
-			plain = append(plain, [2]string{label, value})
-		case last >= 0 && stages[last][0] == "stage "+name[:dot]:
-			stages[last][1] += ", " + label + " " + value
-		default:
-			stages = append(stages, [2]string{"stage " + name[:dot], label + " " + value})
+func (f *runFlags) prepareFiles(inputs []string) (files []outputFile, err error) {
+	for _, output := range []struct {
+		path   string
+		writer *io.Writer
+	}{{f.report, &f.Report}, {f.trace, &f.Trace}} {
+		if output.path != "" {
+			files = append(files, outputFile{output.path, new(bytes.Buffer)})
+			*output.writer, err = files[len(files)-1].content, cmp.Or(err, checkOutput(output.path, inputs))
 		}
 	}
-	return append(plain, stages...)
+	switch {
+	case err != nil:
+	case len(files) == 2 && filepath.Clean(f.report) == filepath.Clean(f.trace):
+		err = diag.Errorf("--report and --trace both name %s", f.report).Hint("give each its own file")
+	case f.window != "" && files == nil:
+		err = diag.Errorf("--window has no effect without --report or --trace").Hint("add --report why.html")
+	case f.window != "":
+		err = f.parseWindow()
+	}
+	return files, err
 }
 
-// formatMetric reads a metric's unit from the end of its name.
-func formatMetric(name string, value float64) (label, text string) {
-	label = strings.ReplaceAll(name, "_", " ")
-	switch {
-	case name == "bytes_per_s":
-		return "bandwidth", units.Bandwidth(value).String()
-	case name == "utilisation":
-		return label, fmt.Sprintf("%.0f%%", 100*value)
-	case strings.HasSuffix(name, "_per_s"):
-		return strings.TrimSuffix(label, "per s") + "a second", units.FormatNumber(value)
-	case strings.HasSuffix(name, "_s"):
-		return strings.TrimSuffix(label, " s"), units.FormatSeconds(value)
-	case value == float64(int64(value)):
-		return label, units.FormatExact(value)
+func (f *runFlags) parseWindow() error {
+	at := diag.Pos{File: "--window"}
+	from, to, _ := strings.Cut(f.window, "..")
+	var start, end sim.Time
+	if cmp.Or(document.Decode(document.NewScalar(from, at), "", &start), document.Decode(document.NewScalar(to, at), "", &end)) != nil || end <= start {
+		return at.Errorf("%q is not two times in order", f.window).Hint("write them with units, as in 1ms..1.2ms")
 	}
-	return label, units.FormatNumber(value)
+	f.WindowFrom, f.WindowTo = start.Seconds(), end.Seconds()
+	return nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:,=+@%-]+$`)
+
+// shellWords joins words so that a POSIX shell reads them back.
+func shellWords(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }

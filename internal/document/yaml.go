@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -140,4 +141,38 @@ func fillMapping(n *Node, keysAndValues []*Node) (*Node, error) {
 		}
 	}
 	return n, nil
+}
+
+// Format writes a tree as YAML.
+func Format(n *Node) (string, error) {
+	text, err := yaml.Dump(toYAML(n))
+	return string(text), err
+}
+
+func toYAML(n *Node) *yaml.Node {
+	out := &yaml.Node{Kind: [...]yaml.Kind{Scalar: yaml.ScalarNode, List: yaml.SequenceNode, Mapping: yaml.MappingNode, Null: yaml.ScalarNode, Blank: yaml.MappingNode}[n.Kind]}
+	isFlat := true
+	add := func(child *Node) {
+		out.Content, isFlat = append(out.Content, toYAML(child)), isFlat && child.Kind == Scalar && len(child.Text) < 16
+	}
+	for _, item := range n.Items {
+		add(item)
+	}
+	for _, field := range n.Fields {
+		if field.Value.Kind != Null {
+			add(field.Key)
+			add(field.Value)
+		}
+	}
+	switch {
+	case n.Kind == Null:
+		out.Value = "null"
+	case n.Kind == Scalar:
+		if out.Value = n.Text; slices.Contains([]string{"", "~", "null"}, strings.ToLower(n.Text)) {
+			out.Style = yaml.DoubleQuotedStyle
+		}
+	case isFlat:
+		out.Style = yaml.FlowStyle
+	}
+	return out
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // A Program is a state machine that issues operations, each under a token of its own choosing. It ends when a call
@@ -61,15 +62,15 @@ func (r *Runtime) Launch(id, host int32, program Program) *Rank {
 func (r *Runtime) begin(rank *Rank, program Program, parent *Op) {
 	t := &Task{Rank: rank, runtime: r, program: program, parent: parent}
 	t.watcher, _ = program.(StartWatcher)
-	r.post(delivery{t, begun, 0})
+	r.post(t, begun, 0)
 }
 
 // Compute does work on the rank's core.
 func (t *Task) Compute(token int, work node.Work) {
 	op := t.Open(token)
-	start := t.runtime.Use(t.Core, t.runtime.Price(work), op)
+	start := t.runtime.Use(t.Core, t.runtime.Price(work), Activity{timeline.Compute, "computing"}, op)
 	if t.watcher != nil {
-		t.runtime.ContinueAt(start, t.Host, Func(func() { t.runtime.post(delivery{t, started, token}) }))
+		t.runtime.ContinueAt(start, t.Host, Func(func() { t.runtime.post(t, started, token) }))
 	}
 }
 
@@ -103,14 +104,14 @@ func (t *Task) Open(token int) *Op {
 // Start tells the program that the operation starts now.
 func (o *Op) Start() {
 	if o.task.watcher != nil {
-		o.task.runtime.post(delivery{o.task, started, o.token})
+		o.task.runtime.post(o.task, started, o.token)
 	}
 }
 
 // Continue ends the operation now. It must not be used afterwards.
 func (o *Op) Continue() {
 	r := o.task.runtime
-	r.post(delivery{o.task, ended, o.token})
+	r.post(o.task, ended, o.token)
 	r.ops.Put(o)
 }
 
@@ -126,19 +127,21 @@ type delivery struct {
 	task  *Task
 	news  news
 	token int
+	cause *timeline.Cause
 }
 
-func (r *Runtime) post(d delivery) {
+func (r *Runtime) post(t *Task, what news, token int) {
 	if r.notices.Len() == 0 {
 		r.At(r.Now(), r.telling, 0, 0)
 	}
-	r.notices.Push(d)
+	r.notices.Push(delivery{t, what, token, r.Recorder.Current()})
 }
 
 // deliverNotices leaves what its calls post to the next round, so that the kernel can interrupt an endless instant.
 func (r *Runtime) deliverNotices() {
 	for range r.notices.Len() {
 		d := *r.notices.At(0)
+		r.Recorder.Resume(d.cause)
 		d.task.hear(d.news, d.token)
 		r.notices.Pop()
 	}
@@ -163,5 +166,6 @@ func (t *Task) hear(what news, token int) {
 		t.parent.Continue()
 	default:
 		t.Finish, t.Done = t.runtime.Now(), true
+		t.runtime.Recorder.MarkEnd()
 	}
 }

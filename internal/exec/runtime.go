@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // A Continuation is what happens after a wait.
@@ -23,23 +24,42 @@ func (f Func) Continue() { f() }
 type Resource struct {
 	Host int32
 	// Name says which of the host's it is, as in "core 0".
-	Name string
+	Name   string
+	IsCore bool
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
 	free sim.Time
+	lane int32
+	// last is the cause that ends when it is free.
+	last *timeline.Cause
+}
+
+// An Activity is what a resource is used for.
+type Activity struct {
+	Part  timeline.Part
+	Label string
+}
+
+var kindOfPart = [...]timeline.Kind{timeline.Compute: timeline.Processing, timeline.Overhead: timeline.Starting, timeline.Transfer: timeline.Moving}
+
+type timer struct {
+	then  Continuation
+	cause *timeline.Cause
 }
 
 // A Runtime holds the ranks of one run and their hosts' resources.
 type Runtime struct {
 	*sim.Kernel
-	node  node.Node
-	cores int
-	hosts map[int32]*host
+	// Recorder is nil unless the run is recorded.
+	Recorder *timeline.Recorder
+	node     node.Node
+	cores    int
+	hosts    map[int32]*host
 	// Resources lists all that have been made, in order.
 	Resources []*Resource
 
 	timing  sim.Kind
-	timers  sim.Slots[Continuation]
+	timers  sim.Slots[timer]
 	telling sim.Kind
 	notices sim.FIFO[delivery]
 	ops     sim.Pool[Op]
@@ -51,9 +71,13 @@ type host struct {
 	taken int
 }
 
-func NewRuntime(k *sim.Kernel, spec model.Node) *Runtime {
-	r := &Runtime{Kernel: k, node: node.New(spec), cores: spec.Cores, hosts: map[int32]*host{}}
-	r.timing = k.OnAct(func(_, slot int32) { r.timers.Take(slot).Continue() })
+func NewRuntime(k *sim.Kernel, spec model.Node, recorder *timeline.Recorder) *Runtime {
+	r := &Runtime{Kernel: k, Recorder: recorder, node: node.New(spec), cores: spec.Cores, hosts: map[int32]*host{}}
+	r.timing = k.OnAct(func(_, slot int32) {
+		t := r.timers.Take(slot)
+		recorder.Resume(t.cause)
+		t.then.Continue()
+	})
 	r.telling = k.OnAct(func(_, _ int32) { r.deliverNotices() })
 	return r
 }
@@ -85,29 +109,47 @@ func (r *Runtime) host(id int32) *host {
 }
 
 func (r *Runtime) NewResource(host int32, name string) *Resource {
-	r.Resources = append(r.Resources, &Resource{Host: host, Name: name})
+	r.Resources = append(r.Resources, &Resource{Host: host, Name: name, lane: r.Recorder.AddLane(timeline.Lane{Node: host, Name: name})})
 	return r.Resources[len(r.Resources)-1]
 }
 
 func (r *Runtime) core(h *host, i int) *Resource {
 	if i == len(h.cores) {
 		h.cores = append(h.cores, r.NewResource(h.id, "core "+strconv.Itoa(i)))
+		h.cores[i].IsCore = true
 	}
 	return h.cores[i]
 }
 
 // ContinueAt continues at a time, which must not be past.
 func (r *Runtime) ContinueAt(t sim.Time, entity int32, then Continuation) {
-	r.At(t, r.timing, entity, r.timers.Put(then))
+	r.At(t, r.timing, entity, r.timers.Put(timer{then, r.Recorder.Current()}))
 }
 
 // Use occupies a resource as soon as it is free, and continues afterwards. It returns when the use starts.
-func (r *Runtime) Use(resource *Resource, duration sim.Time, then Continuation) sim.Time {
+func (r *Runtime) Use(resource *Resource, duration sim.Time, what Activity, then Continuation) sim.Time {
 	start := max(r.Now(), resource.free)
 	resource.free = min(start+duration, sim.Horizon+1)
 	resource.Busy += duration
-	r.ContinueAt(resource.free, resource.Host, then)
+	if r.Recorder != nil {
+		r.record(resource, start, what)
+	}
+	r.At(resource.free, r.timing, resource.Host, r.timers.Put(timer{then, resource.last}))
 	return start
+}
+
+// record makes a use the resource's last cause. One that had to wait is caused by the use before it.
+func (r *Runtime) record(resource *Resource, start sim.Time, what Activity) {
+	if start == r.Now() {
+		resource.last = r.Recorder.Current()
+	}
+	var parts timeline.Split
+	parts[what.Part] = resource.free - start
+	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}
+	resource.last = resource.last.Then(resource.lane, start, parts, subject)
+	if chart := r.Recorder.Chart; chart != nil {
+		chart.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: resource.free, Cause: resource.lane, Subject: subject})
+	}
 }
 
 // Price returns how long work occupies a core.

@@ -86,6 +86,8 @@ type parcel struct {
 	// unsent and unsettled count its packets that have not yet left, and those neither received nor lost.
 	unsent, unsettled int64
 	heard             bool
+	// doorkeeper is set for a message that waits in the sender's memory until the receiver has taken it.
+	doorkeeper network.Doorkeeper
 }
 
 // A fragment is one packet's worth of a parcel, however often it is sent.
@@ -97,6 +99,9 @@ type fragment struct {
 	tries            int
 	firstLeft        sim.Time
 	delivered, acked bool
+	// lastFate is that of its latest attempt or acknowledgement; doublings is how far its timeout has grown.
+	lastFate  network.Fate
+	doublings int
 }
 
 // New wraps a level. The rerouter may be nil.
@@ -124,7 +129,11 @@ func (a *Adapter) Send(m *network.Message) {
 	}
 	packets := a.fabric.Packets(m.Bytes)
 	m.Fate = network.Intact
-	s.parcels.Push(&parcel{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets})
+	p := &parcel{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets}
+	if m.Keep && a.nic.Reliable != nil && a.nic.Memory != 0 && a.nic.Bus == nil {
+		p.doorkeeper, _ = m.Listener.(network.Doorkeeper)
+	}
+	s.parcels.Push(p)
 	a.offer(s)
 }
 
@@ -163,12 +172,13 @@ func (a *Adapter) take(s *stream) *fragment {
 	return f
 }
 
-// An attempt is one journey of a fragment, or of its acknowledgement.
+// An attempt is one journey of a fragment, or of the reply to it.
 type attempt struct {
 	network.Message
 	adapter  *Adapter
 	fragment *fragment
-	isAck    bool
+	// A reply is an acknowledgement, unless it is a refusal.
+	isReply, isRefusal bool
 }
 
 func (a *Adapter) transmit(f *fragment) {
@@ -196,10 +206,12 @@ func (t *attempt) Notify(notice network.Notice) {
 		return
 	}
 	a.count(t.Fate)
-	switch {
-	case t.isAck && !t.Fate.IsLoss():
+	switch f.lastFate = t.Fate; {
+	case t.isReply && t.Fate.IsLoss():
+	case t.isRefusal:
+		f.firstLeft, f.doublings = a.runtime.Now(), 0
+	case t.isReply:
 		a.acknowledged(f)
-	case t.isAck:
 	case !t.Fate.IsLoss():
 		a.received(f)
 	case a.nic.Reliable == nil:
@@ -228,7 +240,7 @@ func (a *Adapter) left(f *fragment) {
 		a.awaitAck(f)
 	}
 	a.offer(f.stream)
-	if f.tries == 1 {
+	if f.tries == 1 && f.doorkeeper == nil {
 		if f.unsent--; f.unsent == 0 {
 			f.tell(network.Departed)
 		}
@@ -238,11 +250,14 @@ func (a *Adapter) left(f *fragment) {
 func (a *Adapter) received(f *fragment) {
 	a.Level.Release(f.dst, int64(a.fabric.Stack.Header))
 	a.hosts[f.dst].kept += f.bytes
+	isRefused := !f.delivered && f.doorkeeper != nil && !f.doorkeeper.HasRoom()
 	if a.nic.Reliable != nil {
-		a.acknowledge(f)
+		a.reply(f, isRefused)
 	}
 	if f.delivered {
 		a.Counts.Duplicates++
+	}
+	if f.delivered || isRefused {
 		a.Release(f.dst, f.bytes)
 		return
 	}
@@ -259,6 +274,9 @@ func (a *Adapter) settle(f *fragment) {
 	}
 	if f.unsettled--; f.unsettled > 0 {
 		return
+	}
+	if f.doorkeeper != nil {
+		f.tell(network.Departed)
 	}
 	if m.Fate.IsLoss() {
 		a.Counts.MessagesLost++

@@ -42,8 +42,8 @@ func carry(t machines.Failer, level, keys string, messages func(hosts int) []mes
 		t.Fatalf("%v", err)
 	}
 	var k sim.Kernel
-	runtime := exec.NewRuntime(&k, m.Node)
-	a := New(levels[level](network.NewInterfaces(&k, f, 1)), runtime, f, &m.NIC, nil, 1)
+	runtime := exec.NewRuntime(&k, m.Node, nil)
+	a := New(levels[level](network.NewInterfaces(&k, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
 	all := messages(int(g.Hosts))
 	for i := range all {
 		m := &all[i]

@@ -9,7 +9,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+var (
+	inStack = exec.Activity{Part: timeline.Overhead, Label: "protocol stack"}
+	byDMA   = exec.Activity{Part: timeline.Transfer, Label: "DMA"}
+	byPIO   = exec.Activity{Part: timeline.Transfer, Label: "programmed I/O"}
 )
 
 // fetch brings a fragment through the stack and over the bus, and sends it. A resend skips the stack.
@@ -24,10 +31,10 @@ func (a *Adapter) fetch(f *fragment) {
 }
 
 // store brings a fragment over the bus and through the stack. Without a bus it stays in the interface's memory, if its
-// program wants to keep it there.
+// program wants to keep it there; a doorkeeper keeps its own account of that.
 func (a *Adapter) store(f *fragment) {
 	a.crossBus(f.dst, f.bytes, false, func() {
-		if f.message.Keep && a.nic.Bus == nil {
+		if f.message.Keep && a.nic.Bus == nil && f.doorkeeper == nil {
 			f.message.Kept += f.bytes
 		} else {
 			a.Release(f.dst, f.bytes)
@@ -49,7 +56,7 @@ func (a *Adapter) onCore(host int32, cost sim.Time, then exec.Func) {
 	if cost == 0 {
 		then()
 	} else {
-		a.runtime.Use(a.runtime.IdlestCore(host), cost, then)
+		a.runtime.Use(a.runtime.IdlestCore(host), cost, inStack, then)
 	}
 }
 
@@ -61,13 +68,14 @@ func (a *Adapter) crossBus(host int32, payload int64, sending bool, then exec.Fu
 	}
 	bytes := float64(payload) + float64(a.fabric.Stack.Header)
 	if sending && spec.Send != model.PIO || !sending && spec.Receive != model.PIO {
-		a.runtime.Use(bus, spec.Setup+sim.FromSeconds(bytes/float64(spec.Bandwidth)), then)
+		a.runtime.Use(bus, spec.Setup+sim.FromSeconds(bytes/float64(spec.Bandwidth)), byDMA, then)
 		return
 	}
 	// The bus is booked only once the core has come to it, so that a busy core does not hold up DMA.
 	duration := sim.FromSeconds(bytes / float64(cmp.Or(spec.PIOBandwidth, spec.Bandwidth)))
-	start := a.runtime.Use(a.runtime.IdlestCore(host), duration, exec.Func(func() {}))
-	a.runtime.ContinueAt(start, host, exec.Func(func() { a.runtime.Use(bus, duration, then) }))
+	core := a.runtime.IdlestCore(host)
+	a.runtime.Use(core, 0, byPIO, exec.Func(func() { a.runtime.Use(bus, duration, byPIO, then) }))
+	a.runtime.Use(core, duration, byPIO, exec.Func(func() {}))
 }
 
 // Release frees payload in an interface's memory.

@@ -18,7 +18,8 @@ func (a *Adapter) awaitAck(f *fragment) {
 	if f.tries == 1 {
 		f.firstLeft = now
 	}
-	wait := rules.Timeout << min(f.tries-1, mostDoublings)
+	wait := rules.Timeout << f.doublings
+	f.doublings = min(f.doublings+1, mostDoublings)
 	// Packets that were reset together would deadlock again if they were all resent together.
 	wait += sim.Time(a.hosts[f.src].jitter.Fraction() * float64(wait) / 4)
 	a.runtime.ContinueAt(now+wait, f.src, exec.Func(func() {
@@ -34,8 +35,8 @@ func (a *Adapter) awaitAck(f *fragment) {
 	}))
 }
 
-func (a *Adapter) acknowledge(f *fragment) {
-	t := &attempt{adapter: a, fragment: f, isAck: true}
+func (a *Adapter) reply(f *fragment, isRefusal bool) {
+	t := &attempt{adapter: a, fragment: f, isReply: true, isRefusal: isRefusal}
 	t.Message = network.Message{Src: f.dst, Dst: f.src, Route: a.route(f.dst, f.src, nil), Listener: t}
 	a.Level.Send(&t.Message)
 }
@@ -54,7 +55,7 @@ func (a *Adapter) giveUp(f *fragment) error {
 	switch {
 	case !a.fabric.HasPath(f.src, f.dst, now):
 		cause = "no path is left between them"
-	case c.Severed > 0 && a.rerouter == nil:
+	case f.lastFate == network.Severed && a.rerouter == nil:
 		cause = "another path is left, but routes do not change without a mapper: try --set 'machine.mapper={}' --set machine.routing=mapper"
 	}
 	return fmt.Errorf("%s gives up on %s at %s, after sending a packet %s with no acknowledgement\n   %s\n"+

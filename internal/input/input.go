@@ -83,6 +83,13 @@ func (m *merger) layOver(later *document.Node) {
 
 var topKeys = []string{"machine", "network", "seed", "workload", "params", "description"}
 
+// Apply returns a merged tree with further settings.
+func Apply(tree *document.Node, settings []string) (*document.Node, error) {
+	m := &merger{tree: tree}
+	err := m.apply(settings)
+	return m.tree, err
+}
+
 func (m *merger) apply(settings []string) error {
 	routingIsSet := false
 	for _, text := range settings {

@@ -92,7 +92,7 @@ func check(f *network.Fabric, spec *model.Mapper) (home int32, err error) {
 	for node := f.Hosts; node < f.Nodes(); node++ {
 		if first, end := f.Ports(node); int(end-first) > spec.LargestSwitch {
 			return 0, spec.At("largest_switch").Errorf("%s has %d ports, more than the mapper would probe", f.Name(node), end-first).
-				Hint("raise machine.mapper.largest_switch, or " + remedy)
+				Hint("raise machine.mapper.largest_switch, up to 32; or " + remedy)
 		}
 	}
 	if spec.Has("host") {

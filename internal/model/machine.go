@@ -72,6 +72,13 @@ type Switch struct {
 	VirtualChannels int         `key:"virtual_channels,positive,auto" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
 }
 
+func (s *Switch) Validate() error {
+	if s.ResetAfter != 0 && s.ResetAfter < 100*sim.Nanosecond {
+		return s.At("reset_after").Errorf("reset_after is under the limit of 100 ns").Hint("Myrinet's is about 50 ms")
+	}
+	return nil
+}
+
 type Loopback struct {
 	document.Origin
 	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"of each message between ranks on one host; without it their bytes take no time"`

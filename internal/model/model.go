@@ -24,6 +24,9 @@ type Model struct {
 	Network     string         `key:"network" default:"packet" oneof:"byte packet" help:"the level of detail"`
 	Seed        int64          `key:"seed" default:"1" help:"the seed of every random draw"`
 	Workload    *document.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
+
+	// Resolved is the merged tree with ${...} evaluated, except inside modules.
+	Resolved *document.Node
 }
 
 // Decode evaluates the ${...} in a merged tree, and reads it.
@@ -41,5 +44,8 @@ func Decode(tree *document.Node) (*Model, error) {
 	var m Model
 	err = document.Decode(evaluated, "the model", &m)
 	m.Machine.Modules, m.Machine.scope = tree.Get("machine", "modules"), scope
+	if m.Resolved = evaluated; m.Machine.Modules != nil {
+		m.Resolved = evaluated.With(m.Machine.Modules, "machine", "modules")
+	}
 	return &m, err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // A stage is what a message has in the network.
@@ -48,7 +49,7 @@ func (w *World) send(t *exec.Task, token int, to int32, e envelope, bytes int64,
 	*m = message{entry: entry[message]{envelope: e, owner: m}, world: w, to: to, payload: bytes, line: t.Where().Line, mode: mode, send: t.Open(token)}
 	m.send.Start()
 	if w.rules.SendOverhead > 0 {
-		w.runtime.Use(t.Core, w.rules.SendOverhead, m)
+		w.runtime.Use(t.Core, w.rules.SendOverhead, exec.Activity{Part: timeline.Overhead, Label: "MPI send"}, m)
 	} else {
 		m.Continue()
 	}
@@ -142,7 +143,7 @@ func (m *message) endSend() {
 func (m *message) finish() {
 	w := m.world
 	if w.rules.ReceiveOverhead > 0 {
-		w.runtime.Use(w.ranks[m.to].Core, w.rules.ReceiveOverhead, m.receive)
+		w.runtime.Use(w.ranks[m.to].Core, w.rules.ReceiveOverhead, exec.Activity{Part: timeline.Overhead, Label: "MPI receive"}, m.receive)
 	} else {
 		m.receive.Continue()
 	}

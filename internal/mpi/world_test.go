@@ -25,8 +25,8 @@ func (s *steps) Begin(t *exec.Task) {
 
 func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 	var k sim.Kernel
-	runtime := exec.NewRuntime(&k, model.Node{Cores: 2})
-	w := NewWorld(runtime, network.WithLoopback(nil, &k, model.Loopback{Bandwidth: 1}), &model.MPI{Rendezvous: model.Handshake})
+	runtime := exec.NewRuntime(&k, model.Node{Cores: 2}, nil)
+	w := NewWorld(runtime, network.WithLoopback(nil, &k, model.Loopback{Bandwidth: 1}, nil, 1), &model.MPI{Rendezvous: model.Handshake})
 	var seen []int64
 	probe := func(t *exec.Task) {
 		bytes, _ := w.Probe(t, Any, Any)

@@ -26,6 +26,14 @@ var (
 	ErrDamaged      = errors.New("the CRC does not match")
 )
 
+// Fits reports whether a route byte can hold a word.
+func Fits(word int, relative bool) bool {
+	if relative {
+		return max(word, -word) < MostRelativePorts
+	}
+	return word < MostPorts
+}
+
 // Encode builds a packet. Each word is a port's number, or with relative ports its distance from the input port.
 func Encode(words []int, packetType uint16, payload []byte) []byte {
 	var packet []byte

@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/myrinet"
@@ -17,7 +18,9 @@ type Fabric struct {
 	Routing string
 	// Wires describes what leaves each port, or is nil for an unused one. Kinds lists the distinct wires.
 	Wires, Kinds []*Wire
-	Switch       model.Switch
+	// Uniform is set if all links have one speed.
+	Uniform bool
+	Switch  model.Switch
 	// Channels is the number of virtual channels on a link, and Classes that of the routing's classes.
 	Channels, Classes int
 	Startup           sim.Time
@@ -74,6 +77,7 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		}
 		f.Wires[port] = wires[k]
 	}
+	f.Uniform = !slices.ContainsFunc(f.Kinds, func(w *Wire) bool { return w.Pace != f.slowest })
 	return f, nil
 }
 

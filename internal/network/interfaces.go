@@ -3,28 +3,30 @@ package network
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
-// A Packet is a part of a message.
+// A Packet is a part of a message. The fields that every hop uses come first, to share a cache line.
 type Packet struct {
 	routing.Header
 	// Bytes is its length on the wire.
 	Bytes int64
-
 	// Its head came to its present switch by channel Came, numbered at the sending end, and could have left Since.
 	// It Wants a port once it has been routed.
 	Since       sim.Time
 	Came, Wants int32
-
-	route   []routing.Hop
-	message *Message
-	// doom is when the first of its cables fails.
-	doom              sim.Time
-	cables, watchedAs int32
-	first, last       bool
+	route       []routing.Hop
+	cables      int32
+	first, last bool
 	// Dropped is set once the buffer of channel Came discards it.
 	Dropped bool
-	walked  []routing.Hop
+
+	message *Message
+	tale    *tale
+	// doom is when the first of its cables fails.
+	doom      sim.Time
+	watchedAs int32
+	walked    []routing.Hop
 }
 
 // Interfaces are the hosts' ends of the network. They cut messages into packets, route those, and tell listeners
@@ -32,6 +34,8 @@ type Packet struct {
 type Interfaces struct {
 	*Fabric
 	Kernel *sim.Kernel
+	// Blame is nil unless the run is recorded.
+	Blame *Blame
 
 	*notifier
 	level     Level
@@ -55,10 +59,14 @@ type stream struct {
 	id   int64
 }
 
-func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64) *Interfaces {
+// NewInterfaces takes a recorder that has no lanes yet, or nil.
+func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
 	n := &Interfaces{
-		Fabric: f, Kernel: k, notifier: newNotifier(k), router: f.NewRouter(),
+		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f.Channels), router: f.NewRouter(),
 		outboxes: make([]outbox, f.Hosts), streamEnds: map[stream]*Message{},
+	}
+	if r != nil {
+		n.Blame = newBlame(f, r)
 	}
 	dice := sim.NewRandom(seed, "routes")
 	for host := range n.outboxes {
@@ -85,7 +93,10 @@ func (n *Interfaces) Accept(m *Message) {
 		return
 	}
 	m.transit, m.Fate = transit{open: 1}, Intact
-	n.inside++
+	if n.inside++; n.Blame != nil {
+		n.beginStory(m)
+		m.story.before = n.Blame.senders[m.Src]
+	}
 	if m.Stream != 0 {
 		ahead := n.streamEnds[stream{m.Src, m.Stream}]
 		if n.streamEnds[stream{m.Src, m.Stream}] = m; ahead != nil {
@@ -127,6 +138,9 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
 	}
+	if n.Blame != nil {
+		n.Blame.beginTale(p)
+	}
 	p.first, p.last = m.cut == 0, m.cut+payload == m.Bytes
 	m.cut += payload
 	m.open++
@@ -153,6 +167,9 @@ func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop)
 			hop.Port = routing.Nowhere
 		}
 	}
+	if n.Blame != nil {
+		n.Blame.atFront(p, at)
+	}
 	n.hops++
 	p.cables++
 	p.Wants = hop.Port
@@ -167,7 +184,9 @@ func (n *Interfaces) Drop(p *Packet, at sim.Time) {
 	} else if p.Wants == routing.Nowhere {
 		fate = Astray
 	}
-	p.Dropped, p.message.Fate = true, fate
+	if p.Dropped, p.message.Fate = true, fate; n.Blame != nil {
+		n.Blame.dropped(p, at)
+	}
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}
@@ -177,6 +196,9 @@ func (n *Interfaces) Drop(p *Packet, at sim.Time) {
 // Left records when a packet's last byte leaves its sender. Like the next two, it may be called ahead of that time.
 func (n *Interfaces) Left(p *Packet, at sim.Time) {
 	if p.last {
+		if story := p.message.story; n.Blame != nil {
+			story.departure = n.Blame.senders[p.Src].since(story.before)
+		}
 		n.tell(p.message, Departed, p.Src, at)
 		n.close(p.message, at)
 	}
@@ -187,6 +209,9 @@ func (n *Interfaces) Reached(p *Packet, at sim.Time) {
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}
+	if n.Blame != nil {
+		p.tale.reached = at
+	}
 	if p.first {
 		n.tell(p.message, FirstByte, p.Dst, at)
 	}
@@ -195,6 +220,9 @@ func (n *Interfaces) Reached(p *Packet, at sim.Time) {
 // Landed records when the receiver has the whole packet.
 func (n *Interfaces) Landed(p *Packet, at sim.Time) {
 	m := p.message
+	if n.Blame != nil {
+		n.Blame.landed(p, at)
+	}
 	if n.outages != nil || n.bitErrorRate != 0 {
 		m.Fate = max(m.Fate, n.fateOf(p, at))
 	}

@@ -55,7 +55,7 @@ func fabric(t machines.Failer, keys string) *network.Fabric {
 // carry returns the times of each message, which are -1 for what a deadlock prevents.
 func carry(t machines.Failer, f *network.Fabric, newLevel level, sends []send) (all []times, deadlock error) {
 	var k sim.Kernel
-	net := newLevel(network.NewInterfaces(&k, f, 1))
+	net := newLevel(network.NewInterfaces(&k, f, 1, nil))
 	all = slices.Repeat([]times{{-1, -1, -1}}, len(sends))
 	sending := k.OnAct(func(_, i int32) {
 		s := sends[i]

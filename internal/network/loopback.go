@@ -3,11 +3,13 @@ package network
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and do not compete.
-func WithLoopback(outer Network, k *sim.Kernel, spec model.Loopback) Network {
-	return &loopback{outer, newNotifier(k), spec}
+// The recorder may be nil; the outer network has so many channels on a link.
+func WithLoopback(outer Network, k *sim.Kernel, spec model.Loopback, r *timeline.Recorder, channels int) Network {
+	return &loopback{outer, newNotifier(k, r, channels), spec}
 }
 
 type loopback struct {
@@ -20,6 +22,9 @@ func (l *loopback) Send(m *Message) {
 	if m.Src != m.Dst || m.Route != nil {
 		l.Network.Send(m)
 		return
+	}
+	if l.recorder != nil {
+		l.beginStory(m)
 	}
 	now := l.kernel.Now()
 	var copying sim.Time

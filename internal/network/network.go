@@ -5,6 +5,7 @@ package network
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // A Network carries messages between hosts.
@@ -42,6 +43,12 @@ type Listener interface {
 	Notify(Notice)
 }
 
+// A Doorkeeper is a Listener that knows whether its receiver has room for a message that it Keeps. A reliable protocol
+// asks it, and turns packets away rather than let them block the network and the resends behind them.
+type Doorkeeper interface {
+	HasRoom() bool
+}
+
 type Message struct {
 	Src, Dst int32
 	Bytes    int64
@@ -71,6 +78,8 @@ type transit struct {
 	// open counts the packets on their way, and one more until the message has departed.
 	open int64
 	end  sim.Time
+	// story is nil unless the run is recorded.
+	story *story
 }
 
 // A notifier gives listeners their notices at the right times.
@@ -78,12 +87,23 @@ type notifier struct {
 	kernel   *sim.Kernel
 	kinds    [Arrived + 1]sim.Kind
 	messages sim.Slots[*Message]
+
+	recorder *timeline.Recorder
+	stories  sim.Pool[story]
+	// channels is how many lanes a host's port has.
+	channels int32
 }
 
-func newNotifier(k *sim.Kernel) *notifier {
-	n := &notifier{kernel: k}
+func newNotifier(k *sim.Kernel, r *timeline.Recorder, channels int) *notifier {
+	n := &notifier{kernel: k, recorder: r, channels: int32(channels)}
 	for _, notice := range []Notice{Departed, FirstByte, Arrived} {
-		n.kinds[notice] = k.OnAct(func(_, slot int32) { n.messages.Take(slot).Listener.Notify(notice) })
+		n.kinds[notice] = k.OnAct(func(_, slot int32) {
+			m := n.messages.Take(slot)
+			if r != nil {
+				n.resume(m, notice)
+			}
+			m.Listener.Notify(notice)
+		})
 	}
 	return n
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/bytelevel"
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -28,18 +29,22 @@ type Report struct {
 	// Faults is nil for a machine that can lose nothing, and Mapper for one without a mapper.
 	Faults *hostside.Counts
 	Mapper *mapper.Stats
+	// Recorder and Blame are nil unless the run was recorded.
+	Recorder  *timeline.Recorder
+	Blame     *network.Blame
+	Resources []*exec.Resource
 }
 
 // A Watcher hears, now and then, the simulated time and the share of the work that is done.
 type Watcher func(now sim.Time, done float64)
 
-// Run simulates the workload. The watcher may be nil.
-func (s *Simulation) Run(ctx context.Context, watch Watcher) (*Report, error) {
+// Run simulates the workload. The recorder, which must be new, and the watcher may be nil.
+func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch Watcher) (*Report, error) {
 	if s.Workload == nil {
 		return nil, s.Model.At().Errorf("this machine has no workload to run").
 			Hint("add one, as in: cutthrough run %s ping-pong", s.Model.At().File)
 	}
-	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone()}
+	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder}
 	env := s.newEnv(k, report)
 	run := s.Workload.Start(env)
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
@@ -70,6 +75,9 @@ func (s *Simulation) Run(ctx context.Context, watch Watcher) (*Report, error) {
 		return nil, err
 	}
 	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()
+	if report.Resources = env.Resources; recorder != nil {
+		report.Blame.Finish()
+	}
 	if f := report.Faults; f != nil && f.MessagesLost > 0 {
 		report.Warnings.Addf("%s never arrived; to have them resent, --set 'machine.nic.reliable={}'", units.Count(f.MessagesLost, "message"))
 	}
@@ -81,8 +89,10 @@ func (s *Simulation) Run(ctx context.Context, watch Watcher) (*Report, error) {
 
 // newEnv stacks up the machine's layers, and points the report at what they count.
 func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
-	m, level := &s.Model.Machine, s.newLevel(k, s.Fabric)
-	env := &workload.Env{Runtime: exec.NewRuntime(k, m.Node), Machine: m, Network: level, Seed: uint64(s.Model.Seed), Warnings: report.Warnings}
+	m, ends := &s.Model.Machine, network.NewInterfaces(k, s.Fabric, uint64(s.Model.Seed), report.Recorder)
+	level := s.newLevel(ends)
+	report.Blame = ends.Blame
+	env := &workload.Env{Runtime: exec.NewRuntime(k, m.Node, report.Recorder), Machine: m, Network: level, Seed: uint64(s.Model.Seed), Warnings: report.Warnings}
 	var rerouter hostside.Rerouter
 	if s.Mapped != nil {
 		monitor := mapper.Monitor(env.Runtime, level, s.Fabric, m.Mapper, s.Mapped)
@@ -94,12 +104,11 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 			report.Faults = &adapter.Counts
 		}
 	}
-	env.WithLoopback = network.WithLoopback(env.Network, k, m.Loopback)
+	env.WithLoopback = network.WithLoopback(env.Network, k, m.Loopback, report.Recorder, s.Fabric.Channels)
 	return env
 }
 
-func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric) network.Level {
-	ends := network.NewInterfaces(k, f, uint64(s.Model.Seed))
+func (s *Simulation) newLevel(ends *network.Interfaces) network.Level {
 	if s.Model.Network == model.ByteLevel {
 		return bytelevel.New(ends)
 	}

@@ -47,6 +47,8 @@ type Simulation struct {
 	Warnings *diag.Warnings
 	// Mapped is what the mapper found before the workload began, if the machine has one.
 	Mapped *mapper.Start
+
+	tree *document.Node
 }
 
 // Options change what the inputs say.
@@ -72,12 +74,21 @@ func Load(ctx context.Context, inputs []string, options Options) (*Simulation, e
 	return build(ctx, tree, warnings)
 }
 
+// With returns the simulation that further settings would have given.
+func (s *Simulation) With(ctx context.Context, settings []string) (*Simulation, error) {
+	tree, err := input.Apply(s.tree, settings)
+	if err != nil {
+		return nil, err
+	}
+	return build(ctx, tree, new(diag.Warnings))
+}
+
 func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
 	m, err := model.Decode(tree)
 	if err != nil {
 		return nil, err
 	}
-	s := &Simulation{Model: m, Warnings: warnings}
+	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
 	for _, step := range []func(context.Context) error{s.prepareWorkload, s.buildMachine, s.bootMapper, s.bindWorkload} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -128,8 +139,8 @@ func (s *Simulation) bootMapper(ctx context.Context) (err error) {
 		return nil
 	}
 	k, sound := new(sim.Kernel), s.Fabric.WithoutFaults()
-	level := s.newLevel(k, sound)
-	if s.Mapped, err = mapper.Boot(exec.NewRuntime(k, m.Node), level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
+	level := s.newLevel(network.NewInterfaces(k, sound, uint64(s.Model.Seed), nil))
+	if s.Mapped, err = mapper.Boot(exec.NewRuntime(k, m.Node, nil), level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
 		s.Fabric.Mapped = s.Mapped.Routes
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 
 // Build returns a machine's graph. The workload needs hostsNeeded hosts, or 0 if it takes any number.
 func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
-	b := &builder{Graph: &Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, machine: m, hostsNeeded: hostsNeeded, changes: map[int32][]model.Link{}}
+	b := newBuilder(m, hostsNeeded)
 	var err error
 	switch spec := m.Topology.Spec.(type) {
 	case *model.Wired:
@@ -37,6 +37,10 @@ type builder struct {
 	hostsNeeded int
 	// changes holds what is said of single cables, by their lower port, the most specific last.
 	changes map[int32][]model.Link
+}
+
+func newBuilder(m *model.Machine, hostsNeeded int) *builder {
+	return &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, map[int32][]model.Link{}}
 }
 
 // count returns how many hosts a topology that has no size of its own should have.

@@ -31,8 +31,9 @@ type Graph struct {
 
 	names     []string
 	firstPort []int32
-	// exposed gives the end that each port of a part stands for.
+	// exposed gives the end that each port of a part stands for, and portsOf lists each part's.
 	exposed   map[string]document.Text
+	portsOf   map[string][]string
 	indexOnce sync.Once
 	index     map[string]int32
 }
@@ -92,6 +93,9 @@ func (g *Graph) Host(name document.Text) (int32, error) {
 	}
 	return 0, name.Pos.Errorf("there is no host %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[:g.Hosts]))
 }
+
+// HasPart reports whether a name is that of a use of a module.
+func (g *Graph) HasPart(name string) bool { return g.portsOf[name] != nil }
 
 // Switch finds a switch by its name.
 func (g *Graph) Switch(name document.Text) (int32, error) {

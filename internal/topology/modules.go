@@ -109,9 +109,13 @@ func (w *wiring) addParts(m *model.Machine, entry document.Entry[model.Part], pr
 		if err := w.expose(name.Value, module.Ports); err != nil {
 			return err
 		}
-		if module.Abstract {
-			w.idealise(name, w.hosts[hosts:], switches, cables)
+		if !module.Abstract {
+			continue
 		}
+		if err := w.checkInside(m, name.Value, hosts, switches, cables); err != nil {
+			return err
+		}
+		w.idealise(name, w.hosts[hosts:], switches, cables)
 	}
 	return nil
 }
@@ -147,6 +151,19 @@ func (w *wiring) resolve(prefix string, end document.Text) (document.Text, error
 		return end, end.Pos.Errorf("part %s exposes no port %q", part, end.Value).Hint("%s", diag.Suggest(end.Value, ports))
 	}
 	return end, nil
+}
+
+// checkInside cables a part alone, with each exposed port to a stand-in, since idealise will hide its faults.
+func (w *wiring) checkInside(m *model.Machine, part string, hosts, switches, cables int) error {
+	alone := &wiring{hosts: w.hosts[hosts:], switches: slices.Clone(w.switches[switches:]), cables: slices.Clone(w.cables[cables:])}
+	for _, port := range w.portsOf[part] {
+		inner := w.exposed[port]
+		standIn := document.Text{Value: port + " outside", Pos: inner.Pos}
+		alone.switches = append(alone.switches, wiredSwitch{standIn, 1})
+		standIn.Value += ":0"
+		alone.cables = append(alone.cables, wiredCable{ends: [2]document.Text{inner, standIn}})
+	}
+	return newBuilder(m, 0).lay(alone)
 }
 
 // idealise replaces the switches and cables from these indexes on, which are a part's, with one crossbar.

@@ -104,6 +104,7 @@ const modules = `modules: {
 		cables: "n[0-${n - 1}] -- x:[0-${n - 1}]", ports: {up: "x:${n}"}},
 	rack: {params: {wide: 2}, parts: {b0: board, b1: {module: board, params: {n: "${wide}"}}}, hosts: io, switches: {y: 4},
 		cables: ["b[0-1]:up -- y:[0-1]", "io -- y:2"], ports: {out: "y:3"}},
+	bad: {abstract: true, hosts: h, switches: {x: 2}, cables: "h -- x:0", ports: {up: "x:0"}},
 	loop: {parts: {inner: loop}}}, `
 
 func TestModulesNestTakeParamsAndMayBeAbstract(t *testing.T) {
@@ -124,7 +125,7 @@ func TestModulesNestTakeParamsAndMayBeAbstract(t *testing.T) {
 
 func TestBadModules(t *testing.T) {
 	for parts, want := range map[string]string{
-		`parts: {a: bord}`: `did you mean "board"`, `parts: {a: loop}`: "contain itself",
+		`parts: {a: bad}`: "a/x:0 is cabled twice", `parts: {a: bord}`: `did you mean "board"`, `parts: {a: loop}`: "contain itself",
 		`parts: {a: {module: board, params: {m: 1}}}`:              `no param "m"`,
 		`parts: {"a,b": board}, cables: "a:upp -- b:up"`:           `did you mean "a:up"`,
 		`parts: {"a,b": board}, cables: "a:up,a/x:2 -- b:up,b:up"`: "a/x:2 is cabled twice",

@@ -16,6 +16,14 @@ func (b *builder) wired(spec *model.Wired) error {
 	if len(w.hosts) == 0 {
 		return spec.At("hosts").Errorf("there are no hosts").Hint(`try hosts: ["n[0-3]"]`)
 	}
+	if err := b.lay(w); err != nil {
+		return err
+	}
+	b.exposed, b.portsOf = w.exposed, w.portsOf
+	return b.checkReachable(w.hosts)
+}
+
+func (b *builder) lay(w *wiring) error {
 	if err := b.addHosts(model.Hosts{Names: w.hosts}, len(w.hosts)); err != nil {
 		return err
 	}
@@ -35,8 +43,7 @@ func (b *builder) wired(spec *model.Wired) error {
 			return err
 		}
 	}
-	b.exposed = w.exposed
-	return b.checkReachable(w.hosts)
+	return nil
 }
 
 func (b *builder) addCable(cable wiredCable, cabledAt map[int32]diag.Pos) (err error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
@@ -20,6 +21,7 @@ func (e *engine) load(p *port) {
 	l := free[0]
 	l.holder, l.sent = new(network.Packet), 0
 	e.Cut(p.id, l.holder)
+	e.granted(l)
 	p.wireFree = e.Kernel.Now() + e.Startup
 	e.poke(p.id, p.wireFree)
 }
@@ -38,8 +40,20 @@ func (e *engine) allocate(p *port) {
 		if winner != nil {
 			l.holder, l.from, l.sent, l.lastInput = winner.buffer.At(0).packet, winner, 0, e.inputNumber(winner)
 			winner.granted = true
+			e.granted(l)
 		}
 	}
+}
+
+func (e *engine) granted(l *lane) {
+	if l.starved = sim.Never; e.Blame == nil {
+		return
+	}
+	othersReady := sim.Never
+	for in := range e.waitingFor(l) {
+		othersReady = min(othersReady, max(in.buffer.At(0).start, in.frontFree))
+	}
+	e.Blame.Granted(e.number(l), l.holder, e.Kernel.Now(), othersReady)
 }
 
 // freeLanes lists those with the most room first, and equals in round-robin order.

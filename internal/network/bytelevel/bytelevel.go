@@ -41,6 +41,8 @@ type lane struct {
 	lastInput int32
 	credits   int64
 	stopped   bool
+	// starved is when the holder was first found without credit, or Never.
+	starved sim.Time
 
 	cable, buffer sim.FIFO[symbol]
 	fill          int64
@@ -68,7 +70,7 @@ func New(ends *network.Interfaces) network.Level {
 		}
 		p := &port{Wire: wire, id: int32(id), lastLane: e.Channels - 1}
 		for channel := range int32(e.Channels) {
-			p.lanes = append(p.lanes, &lane{port: p, channel: channel, lastInput: -1, credits: wire.Buffer})
+			p.lanes = append(p.lanes, &lane{port: p, channel: channel, lastInput: -1, credits: wire.Buffer, starved: sim.Never})
 		}
 		e.ports[id] = p
 	}
@@ -143,6 +145,9 @@ func (e *engine) step(p *port) {
 	}
 	for i := range p.lanes {
 		l := p.lanes[(p.lastLane+1+i)%len(p.lanes)]
+		if now >= p.wireFree && l.holder != nil && l.lacksCredit() {
+			l.starved = min(l.starved, now)
+		}
 		if now >= p.wireFree && l.canSend(now) {
 			e.send(l)
 			return
@@ -150,8 +155,10 @@ func (e *engine) step(p *port) {
 	}
 }
 
+func (l *lane) lacksCredit() bool { return l.holder.Bytes > 0 && (l.stopped || l.credits == 0) }
+
 func (l *lane) canSend(now sim.Time) bool {
-	if l.holder == nil || l.holder.Bytes > 0 && (l.stopped || l.credits == 0) {
+	if l.holder == nil || l.lacksCredit() {
 		return false
 	}
 	return l.from == nil || l.from.buffer.Len() > 0 && l.from.buffer.At(0).start <= now && l.from.port.inputFree <= now
@@ -169,6 +176,11 @@ func (e *engine) send(l *lane) {
 		}
 		// A byte from a slower link ends later, but takes no more of this wire's time.
 		end = max(end, l.from.buffer.At(0).end)
+	}
+	if e.Blame != nil {
+		e.record(l, end, isTail)
+	}
+	if l.starved = sim.Never; l.from != nil {
 		e.drain(l.from, p.wireFree, end, isTail)
 	}
 	if p.StopAt == 0 {
@@ -188,6 +200,23 @@ func (e *engine) send(l *lane) {
 	e.poke(p.id, p.wireFree)
 	if isTail {
 		e.release(l, end)
+	}
+}
+
+// record tells of a byte that is about to be sent.
+func (e *engine) record(l *lane, end sim.Time, isTail bool) {
+	now, came := e.Kernel.Now(), int32(-1)
+	if l.starved < now {
+		e.Blame.Stalled(e.number(l), l.starved, now, l.port.Latency)
+	}
+	if l.sent == 0 {
+		e.Blame.HeadLeft(e.number(l), l.holder, now)
+	}
+	if l.from != nil {
+		came = e.number(l.from)
+	}
+	if isTail {
+		e.Blame.TailLeft(e.number(l), came, l.holder, end)
 	}
 }
 

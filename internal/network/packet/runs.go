@@ -1,8 +1,6 @@
 package packet
 
 import (
-	"slices"
-
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -20,8 +18,9 @@ type runs struct {
 	choosing sim.Kind
 	packets  sim.Pool[packet]
 	gap      sim.Time
-	// mixed is set if links differ in speed.
+	// These two are at hand for the hot loop.
 	mixed bool
+	blame *network.Blame
 }
 
 // A link is a port, its wire, and the buffer at the far end. It fills two cache lines, and a request needs the first.
@@ -44,7 +43,7 @@ type link struct {
 func newRuns(ends *network.Interfaces) *runs {
 	n := &runs{Interfaces: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
 	n.choosing = n.Kernel.OnDecision(n.choose)
-	n.mixed = slices.ContainsFunc(n.Kinds, func(w *network.Wire) bool { return w.Pace != n.Kinds[0].Pace })
+	n.mixed, n.blame = !n.Uniform, n.Blame
 	wires := newWires(n.Fabric)
 	for i, from := range n.Wires {
 		if w, port := wires[from], int32(i); w != nil {
@@ -89,7 +88,9 @@ func (n *runs) choose(port, _ int32) {
 		}
 		l.from = &n.links[l.holder.Came]
 	}
-	l.unsent = l.holder.Bytes
+	if l.unsent = l.holder.Bytes; n.blame != nil {
+		n.blame.Granted(port, &l.holder.Packet, now, l.requests.earliest(everyChannel))
+	}
 	n.advance(l)
 }
 
@@ -119,6 +120,9 @@ func (n *runs) commit(l *link) {
 	if n.mixed {
 		end, pace = l.stretch(r, start, end)
 	}
+	if n.blame != nil {
+		n.record(l, r, start, end)
+	}
 	if l.unsent == p.Bytes {
 		n.sendHead(l, p, start+w.delay)
 	}
@@ -128,6 +132,27 @@ func (n *runs) commit(l *link) {
 	}
 	if l.unsent == 0 {
 		n.release(l, p)
+	}
+}
+
+// record tells of a run that is about to be sent. One that trickles counts as stalled: the link ahead sets its pace.
+func (n *runs) record(l *link, r run, start, end sim.Time) {
+	p, w := &l.holder.Packet, l.wire
+	if start > l.clock {
+		n.blame.Stalled(l.port, l.clock, start, w.creditDelay)
+	}
+	if l.unsent == p.Bytes {
+		n.blame.HeadLeft(l.port, p, start)
+	}
+	if !r.keepsUp(start, w.pace) {
+		n.blame.Stalled(l.port, start, end, w.creditDelay)
+	}
+	if l.unsent == r.bytes {
+		came := int32(-1)
+		if l.from != nil {
+			came = l.from.port
+		}
+		n.blame.TailLeft(l.port, came, p, end)
 	}
 }
 

@@ -30,7 +30,7 @@ func (n *turns) Reset(p *network.Packet) {
 	unlink(&o.requests.first, p)
 	for i := range o.lanes {
 		if l := &o.lanes[i]; l.holder != nil && l.from == came {
-			l.holder, o.held, came.reader = nil, o.held&^(1<<l.channel), nil
+			l.holder, l.free, o.held, came.reader = nil, now, o.held&^(1<<l.channel), nil
 			n.wake(o, now)
 		}
 	}

@@ -45,8 +45,9 @@ type lane struct {
 	lastInput int32
 	holder    *packet
 	// from is the lane that brings the holder's bytes, or nil at a host.
-	from   *lane
-	sent   int64
+	from *lane
+	sent int64
+	// free is when it may be given to a packet; while it is held, when its last turn ended.
 	free   sim.Time
 	credit credit
 
@@ -129,6 +130,7 @@ func (n *turns) load(o *port, now sim.Time) {
 		l, p := o.roomiest(everyChannel, now), n.packets.Get()
 		n.Cut(o.id, &p.Packet)
 		l.holder, l.sent, o.held, o.clock = p, 0, 1<<l.channel, now+n.Startup
+		n.granted(l, now)
 	}
 }
 
@@ -144,7 +146,25 @@ func (n *turns) allocate(o *port, now sim.Time) {
 			l.holder, l.sent, l.from = p, 0, &n.lanes[p.Came]
 			l.from.reader = o
 			o.held |= 1 << l.channel
+			n.granted(l, now)
 		}
+	}
+}
+
+func (n *turns) granted(l *lane, now sim.Time) {
+	if l.free = max(now, l.port.clock); n.Blame != nil {
+		n.Blame.Granted(n.number(l.port.id, l), &l.holder.Packet, now, l.port.requests.earliest(everyChannel))
+	}
+}
+
+// record tells of a turn that is about to be sent.
+func (n *turns) record(l *lane, bytes int64, now sim.Time) {
+	id, w := n.number(l.port.id, l), l.port.wire
+	if credited := l.credit.streamsFrom(bytes, w.pace); credited > l.free {
+		n.Blame.Stalled(id, l.free, credited, w.creditDelay)
+	}
+	if l.sent == 0 {
+		n.Blame.HeadLeft(id, &l.holder.Packet, now)
 	}
 }
 
@@ -209,6 +229,9 @@ func (l *lane) supplies(earliest, now sim.Time) (start sim.Time, yields bool) {
 func (n *turns) send(l *lane, bytes int64, now sim.Time) {
 	o, p := l.port, l.holder
 	end := now + o.wire.pace.For(l.sent+bytes) - o.wire.pace.For(l.sent)
+	if n.Blame != nil {
+		n.record(l, bytes, now)
+	}
 	for owed := bytes; owed > 0; {
 		owed -= l.credit.take(owed).bytes
 	}
@@ -222,7 +245,7 @@ func (n *turns) send(l *lane, bytes int64, now sim.Time) {
 		n.refund(from, run{bytes, now + behind.wire.creditDelay, o.wire.pace})
 	}
 	n.deliver(l, p, piece{now + o.wire.delay, end + o.wire.delay, p, bytes})
-	if l.sent += bytes; l.sent == p.Bytes {
+	if l.sent, l.free = l.sent+bytes, end; l.sent == p.Bytes {
 		n.release(l, p, end)
 	}
 }
@@ -278,8 +301,15 @@ func (n *turns) request(came *lane, p *packet) {
 
 func (n *turns) release(l *lane, p *packet, end sim.Time) {
 	o := l.port
-	l.holder, o.held = nil, o.held&^(1<<l.channel)
+	if l.holder, o.held = nil, o.held&^(1<<l.channel); n.Blame != nil {
+		came := int32(-1)
+		if l.from != nil {
+			came = n.number(l.from.port.id, l.from)
+		}
+		n.Blame.TailLeft(n.number(o.id, l), came, &p.Packet, end)
+	}
 	if from := l.from; from == nil {
+		l.free = 0
 		n.Left(&p.Packet, end)
 	} else {
 		l.free, from.reader = end+n.Switch.Gap, nil

@@ -33,7 +33,8 @@ type host struct {
 type member struct {
 	*tables.Role
 	host *host
-	// input and output are its bytes of one block, and address is where its output lies.
+	// input and output are its bytes of one block, and address is where its output lies for the latest
+	// stage that takes it.
 	input, output, address int64
 }
 
@@ -130,14 +131,17 @@ func (p *placedStage) sizeOutputs() error {
 		case output > largestBlock:
 			return p.At("output_ratio").Errorf("stage %s puts out over 1 PiB a block", p.Name).Hint("lower its output_ratio")
 		}
-		m.output, m.address = int64(output), transmitBase+m.host.transmitEnd
-		m.host.transmitEnd += m.output
+		m.output = int64(output)
 	}
 	return nil
 }
 
 // takeFrom fills in the tables between two stages.
 func (p *placedStage) takeFrom(before *placedStage) {
+	for _, m := range before.members {
+		m.address = transmitBase + m.host.transmitEnd
+		m.host.transmitEnd += m.output
+	}
 	if !before.alternates() {
 		p.exchange(before.members)
 		return

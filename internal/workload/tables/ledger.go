@@ -84,18 +84,27 @@ func (r *run) Finish() (workload.Outcome, error) {
 	r.describeStages(m)
 	var limit float64
 	if outcome.LimitedBy, limit = r.bottleneck(); limit > 0 {
-		m["max_blocks_per_s"] = limit
+		m["max_blocks_per_s"], m["blocks_per_s"] = limit, min(m["blocks_per_s"], limit)
+	}
+	if len(r.completions) == 0 {
+		r.env.Warnings.Addf("no block got through, so the latencies of 0 mean nothing")
 	}
 	return outcome, nil
 }
 
-// steadyRate leaves out the first half of the blocks, during which the pipeline fills.
+// steadyRate leaves out the first half of the blocks, during which the pipeline fills. Completions can come in a burst
+// as a backlog drains, so the rate is held to that of the sources here, and to the bottleneck's by the caller.
 func (r *run) steadyRate() float64 {
-	if len(r.completions) < 2 {
-		return workload.Ratio(float64(len(r.completions)), r.longest.Seconds())
+	rate := workload.Ratio(float64(len(r.completions)), r.longest.Seconds())
+	if steady := r.completions[max(len(r.completions)-1, 0)/2:]; len(steady) > 1 && steady[len(steady)-1] > steady[0] {
+		rate = float64(len(steady)-1) / (steady[len(steady)-1] - steady[0]).Seconds()
 	}
-	steady := r.completions[(len(r.completions)-1)/2:]
-	return workload.Ratio(float64(len(steady)-1), (steady[len(steady)-1] - steady[0]).Seconds())
+	for _, st := range r.stations {
+		if st.Source != nil && st.Source.Blocks == r.blocks && st.Source.Every > 0 {
+			rate = min(rate, 1/st.Source.Every.Seconds())
+		}
+	}
+	return rate
 }
 
 // describeStages gives each named stage the figures of its busiest host.

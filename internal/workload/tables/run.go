@@ -1,9 +1,12 @@
 package tables
 
 import (
+	"cmp"
+
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -42,9 +45,11 @@ type worker struct {
 
 	// expected is the number of pieces of block expectedFor.
 	expected, expectedFor int
-	busy                  sim.Time
-	deepest, drops        int
-	passed, discarded     int
+	// Every block before oldest has left the interface's memory, as have those in vacated.
+	oldest         int
+	vacated        map[int]bool
+	busy           sim.Time
+	deepest, drops int
 }
 
 type transfer struct {
@@ -57,7 +62,7 @@ type transfer struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, ledger: newLedger(s)}
 	for _, st := range s.stations {
-		w := &worker{station: st, run: r, assembling: map[int]*block{}, expectedFor: -1}
+		w := &worker{station: st, run: r, assembling: map[int]*block{}, vacated: map[int]bool{}, expectedFor: -1}
 		r.workers = append(r.workers, w)
 		switch {
 		case st.Source != nil:
@@ -101,7 +106,6 @@ func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
 // discard tells the stations further on not to wait for a block.
 func (w *worker) discard(b *block) {
 	b.void = true
-	w.discarded++
 	w.vacate(b)
 	if len(w.out) == 0 {
 		w.run.retire(b)
@@ -111,23 +115,6 @@ func (w *worker) discard(b *block) {
 			w.run.workers[p.to.id].collect(b, &network.Message{})
 		}
 	}
-}
-
-// vacate frees a block's room in the interface's memory.
-func (w *worker) vacate(b *block) {
-	if b.kept > 0 {
-		w.run.env.Release(w.host, b.kept)
-		b.kept = 0
-	}
-}
-
-func (w *worker) outputOf(b *block) (bytes int64) {
-	for _, p := range w.out {
-		if p.sends(b.number) {
-			bytes += int64(p.Size)
-		}
-	}
-	return bytes
 }
 
 func (p *piece) sends(number int) bool { return number%p.Turns == p.Turn }
@@ -168,12 +155,6 @@ func (w *worker) collect(sent *block, m *network.Message) {
 	}
 }
 
-// canBegin reports whether the node is free, and the interface has room for a block's output.
-func (w *worker) canBegin(b *block) bool {
-	memory := w.run.fabric.Memory
-	return !w.processing && (memory == 0 || w.unsent == 0 || w.unsent+w.outputOf(b) <= memory)
-}
-
 func (w *worker) process() {
 	for w.inbox.Len() > 0 && w.canBegin(*w.inbox.At(0)) {
 		b := w.inbox.Pop()
@@ -183,7 +164,7 @@ func (w *worker) process() {
 		}
 		duration := min(w.Time+sim.FromSeconds(workload.Ratio(float64(b.bytes), float64(w.Rate))), sim.Horizon+1)
 		w.processing, w.busy = true, w.busy+duration
-		w.run.env.Use(w.core, duration, exec.Func(func() {
+		w.run.env.Use(w.core, duration, exec.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}, exec.Func(func() {
 			w.processing = false
 			w.passOn(b)
 			w.process()
@@ -192,9 +173,8 @@ func (w *worker) process() {
 }
 
 func (w *worker) passOn(b *block) {
-	w.run.ends[w.host] = w.run.env.Now()
+	w.run.markEnd(w.host)
 	if len(w.out) == 0 {
-		w.passed++
 		w.run.retire(b)
 		return
 	}
@@ -207,7 +187,6 @@ func (w *worker) passOn(b *block) {
 func (w *worker) transmit() {
 	for w.departing == 0 && w.outbox.Len() > 0 {
 		b := w.outbox.Pop()
-		w.passed++
 		for _, p := range w.out {
 			if p.sends(b.number) {
 				w.send(p, b)
@@ -230,14 +209,19 @@ func (w *worker) send(p *piece, b *block) {
 func (t *transfer) Notify(notice network.Notice) {
 	r := t.sender.run
 	if notice == network.Departed {
-		r.ends[t.Src] = r.env.Now()
+		r.markEnd(t.Src)
 		t.sender.departing--
 		t.sender.unsent -= t.Bytes
 		t.sender.transmit()
 		t.sender.process()
 		return
 	}
-	r.ends[t.Dst] = r.env.Now()
+	r.markEnd(t.Dst)
 	r.workers[t.piece.to.id].collect(t.block, &t.Message)
 	r.pool.Put(t)
+}
+
+func (r *run) markEnd(host int32) {
+	r.ends[host] = r.env.Now()
+	r.env.Recorder.MarkEnd()
 }

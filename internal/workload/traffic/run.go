@@ -6,6 +6,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -94,6 +95,13 @@ func (r *run) create(host int32) {
 	} else {
 		m.Wants = network.Departed
 	}
+	if recorder := r.env.Recorder; recorder != nil {
+		recorder.Resume(nil) // Nothing causes it.
+		if backlog := r.env.Now() - m.created; backlog > 0 {
+			recorder.Resume(recorder.Current().Then(host*int32(r.fabric.Channels), m.created, timeline.Split{timeline.Contention: backlog},
+				timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow}))
+		}
+	}
 	r.env.Network.Send(&m.Message)
 }
 
@@ -120,6 +128,7 @@ func (m *message) Notify(notice network.Notice) {
 	}
 	s.undelivered--
 	s.lastActive = now
+	r.env.Recorder.MarkEnd()
 	r.settled++
 	r.pool.Put(m)
 }
@@ -165,6 +174,7 @@ func (r *run) warnOfDoubts(offered, accepted float64) {
 	switch {
 	case r.latencies.count < fewMessages || r.Measure/latenciesInWindow < r.quickest:
 		r.env.Warnings.Addf("measuring for %s is too short for steady figures (%d messages): raise workload.measure", r.Measure, r.latencies.count)
+	case len(r.env.Machine.Faults.Outages) > 0: // Those may explain a shortfall.
 	case accepted < saturatedBelow*offered*(1-float64(r.lost)/float64(r.settled)):
 		r.env.Warnings.Addf("the network is saturated: it accepts a load of %.3f of the %.3f offered, so latency grows with the run's length", accepted, offered)
 	}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+func summarise(r *cutthrough.Result) string {
+	placed := units.Count(r.Hosts, "host")
+	if r.Ranks != r.Hosts {
+		placed = units.Count(r.Ranks, "rank") + " on " + placed
+	}
+	text := fmt.Sprintf("Finished in %s: %s, %s, %s (%s level).\n",
+		units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
+	for _, paragraph := range r.Explanation {
+		text += wrap("", paragraph)
+	}
+	if first, last := slices.Min(r.RankFinish), r.Seconds; len(r.Metrics) == 0 && r.Explanation == nil && first < last {
+		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
+			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
+	}
+	if r.LimitedBy != "" {
+		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
+	}
+	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics)) +
+		describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf)
+}
+
+func describeFaults(f *cutthrough.Faults) string {
+	if f == nil || *f == (cutthrough.Faults{}) {
+		return ""
+	}
+	return fmt.Sprintf("Packets: %d damaged, %d cut off by dead links, %d reset, %d corrupt but unnoticed; %d resent, %d of them needlessly.\n"+
+		"Messages lost: %d.\n", f.Damaged, f.Severed, f.Reset, f.Corrupt, f.Resends, f.Duplicates, f.MessagesLost)
+}
+
+func describeMapper(m *cutthrough.Mapper) string {
+	if m == nil {
+		return ""
+	}
+	text := fmt.Sprintf("The mapper took %s before the run, and explored %s with %s.",
+		units.FormatSeconds(m.FirstMap), units.Count(m.Explorations, "time"), units.Count(m.Probes, "probe"))
+	var times []string
+	for _, at := range m.Remaps {
+		times = append(times, units.FormatSeconds(at))
+	}
+	if times != nil {
+		text += " It changed the routes at " + diag.List(times, 4) + "."
+	}
+	return text + "\n"
+}
+
+// metricRows gives each metric a row, except that those of one stage, named "stage.figure", share one.
+func metricRows(metrics map[string]float64) [][2]string {
+	var plain, stages [][2]string
+	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+		dot := strings.LastIndex(name, ".")
+		label, value := formatMetric(name[dot+1:], metrics[name])
+		switch last := len(stages) - 1; {
+		case dot < 0:
+			plain = append(plain, [2]string{label, value})
+		case last >= 0 && stages[last][0] == "stage "+name[:dot]:
+			stages[last][1] += ", " + label + " " + value
+		default:
+			stages = append(stages, [2]string{"stage " + name[:dot], label + " " + value})
+		}
+	}
+	return append(plain, stages...)
+}
+
+// formatMetric reads a metric's unit from the end of its name.
+func formatMetric(name string, value float64) (label, text string) {
+	label = strings.ReplaceAll(name, "_", " ")
+	switch {
+	case name == "bytes_per_s":
+		return "bandwidth", units.Bandwidth(value).String()
+	case name == "utilisation":
+		return label, fmt.Sprintf("%.0f%%", 100*value)
+	case strings.HasSuffix(name, "_per_s"):
+		return strings.TrimSuffix(label, "per s") + "a second", units.FormatNumber(value)
+	case strings.HasSuffix(name, "_s"):
+		return strings.TrimSuffix(label, " s"), units.FormatSeconds(value)
+	case value == float64(int64(value)):
+		return label, units.FormatExact(value)
+	}
+	return label, units.FormatNumber(value)
+}

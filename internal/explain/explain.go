@@ -1,0 +1,179 @@
+// Package explain turns a recorded run into hotspots, a critical path, utilisation and a few plain sentences.
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	detailedHotspots = 20
+	flowsListed      = 8
+	stepsListed      = 10
+)
+
+// A Hotspot is a port, and the waiting that ends there.
+type Hotspot struct {
+	Port string `json:"port"`
+	// To is the host or switch that the port leads to.
+	To    string  `json:"to"`
+	Delay float64 `json:"delay_s"`
+	// VictimDelay is the part of Delay that fell on packets which never use the port.
+	VictimDelay float64 `json:"victim_delay_s"`
+	// Flows held the port while others waited, and Victims never use it. Only the worst hotspots list them.
+	Flows   []FlowDelay `json:"flows,omitzero"`
+	Victims []FlowDelay `json:"victims,omitzero"`
+}
+
+type FlowDelay struct {
+	From  string  `json:"from"`
+	To    string  `json:"to"`
+	Delay float64 `json:"delay_s"`
+}
+
+func (f FlowDelay) String() string { return f.From + " -> " + f.To }
+
+// Parts splits a time into five.
+type Parts struct {
+	Compute    float64 `json:"compute_s"`
+	Overhead   float64 `json:"overhead_s"`
+	Transfer   float64 `json:"transfer_s"`
+	Contention float64 `json:"contention_s"`
+	Idle       float64 `json:"idle_s"`
+}
+
+func partsOf(s timeline.Split) Parts {
+	return Parts{s[timeline.Compute].Seconds(), s[timeline.Overhead].Seconds(), s[timeline.Transfer].Seconds(), s[timeline.Contention].Seconds(), s[timeline.Idle].Seconds()}
+}
+
+// A CriticalPath is the chain of steps that ends with the last rank. Its parts sum to the run's time.
+type CriticalPath struct {
+	Parts
+	// Steps holds the longest, longest first.
+	Steps []Step `json:"steps"`
+}
+
+type Step struct {
+	What     string  `json:"what"`
+	Start    float64 `json:"start_s"`
+	Duration float64 `json:"duration_s"`
+	Parts
+}
+
+// Run is a recorded run, with what is needed to name its parts.
+type Run struct {
+	*simulation.Report
+	Fabric *network.Fabric
+	// Cores is how many a host has.
+	Cores int
+}
+
+// HotPorts returns the ports that waiting is charged to, worst first.
+func (r Run) HotPorts() []int32 {
+	var ports []int32
+	for port, tally := range r.Blame.Ports {
+		if tally.Delay > 0 {
+			ports = append(ports, int32(port))
+		}
+	}
+	slices.SortStableFunc(ports, func(a, b int32) int { return cmp.Compare(r.Blame.Ports[b].Delay, r.Blame.Ports[a].Delay) })
+	return ports
+}
+
+func (r Run) Hotspots() []Hotspot {
+	all := []Hotspot{}
+	for i, port := range r.HotPorts() {
+		tally := &r.Blame.Ports[port]
+		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.Name(r.Fabric.Neighbour(port)), Delay: tally.Delay, VictimDelay: tally.VictimDelay}
+		if i < detailedHotspots {
+			h.Flows, h.Victims = r.flows(tally.Culprits), r.flows(tally.Victims)
+		}
+		all = append(all, h)
+	}
+	return all
+}
+
+func (r Run) flows(ranking network.Ranking) []FlowDelay {
+	flows := []FlowDelay{}
+	for flow, delay := range ranking.All {
+		flows = append(flows, FlowDelay{r.Fabric.Name(flow.Src), r.Fabric.Name(flow.Dst), delay})
+	}
+	return flows[:min(len(flows), flowsListed)]
+}
+
+// Waiting returns all the seconds that packets waited inside the network.
+func (r Run) Waiting() (seconds float64) {
+	for _, tally := range r.Blame.Ports {
+		seconds += tally.Delay
+	}
+	return seconds
+}
+
+// Chain returns the critical path's steps in order of time, without its idle times.
+func (r Run) Chain() []*timeline.Cause {
+	var chain []*timeline.Cause
+	for c := r.Recorder.Last; c != nil; c = c.Before {
+		if c.End > c.Start {
+			chain = append(chain, c)
+		}
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+func (r Run) CriticalPath() *CriticalPath {
+	chain := r.Chain()
+	slices.SortStableFunc(chain, func(a, b *timeline.Cause) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
+	path := &CriticalPath{partsOf(r.Recorder.Last.TotalsAt(r.Time)), []Step{}}
+	for _, c := range chain[:min(len(chain), stepsListed)] {
+		path.Steps = append(path.Steps, Step{r.Describe(c), c.Start.Seconds(), (c.End - c.Start).Seconds(), partsOf(c.Parts)})
+	}
+	return path
+}
+
+// Describe says what a step is.
+func (r Run) Describe(c *timeline.Cause) string {
+	if c.Label != "" {
+		return c.Label + " on " + r.Fabric.Name(r.Recorder.Lanes[c.Lane].Node)
+	}
+	return r.Subject(c.Subject)
+}
+
+// Subject says what a span is about.
+func (r Run) Subject(s timeline.Subject) string {
+	if s.Label != "" {
+		return s.Label
+	}
+	return fmt.Sprintf("%s, %s -> %s", units.Format(float64(s.Bytes), "B"), r.Fabric.Name(s.Flow.Src), r.Fabric.Name(s.Flow.Dst))
+}
+
+// LaneName names a lane in full, as "s1:1", "a link" or "a core 0".
+func (r Run) LaneName(id int32) string {
+	lane, channels := r.Recorder.Lanes[id], int32(r.Fabric.Channels)
+	if lane.Name != "" {
+		return r.Fabric.Name(lane.Node) + " " + lane.Name
+	}
+	name := r.Fabric.PortName(id / channels)
+	if r.Fabric.IsHost(lane.Node) {
+		name += " link"
+	}
+	if channels > 1 {
+		name += fmt.Sprintf(" vc%d", id%channels)
+	}
+	return name
+}
+
+// All yields each part's name and seconds.
+func (p Parts) All(yield func(string, float64) bool) {
+	for part, seconds := range []float64{p.Compute, p.Overhead, p.Transfer, p.Contention, p.Idle} {
+		if !yield(timeline.Part(part).String(), seconds) {
+			return
+		}
+	}
+}

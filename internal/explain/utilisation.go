@@ -1,0 +1,73 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// Utilisation lists each direction of every cable, and every host, busiest first.
+type Utilisation struct {
+	Links []LinkUse `json:"links"`
+	Nodes []NodeUse `json:"nodes"`
+}
+
+type LinkUse struct {
+	Port string `json:"port"`
+	To   string `json:"to"`
+	// Bytes includes headers. Busy is their time at the link's speed, and Share that over the run's.
+	Bytes int64   `json:"bytes"`
+	Busy  float64 `json:"busy_s"`
+	Share float64 `json:"utilisation"`
+}
+
+type NodeUse struct {
+	Host     string `json:"host"`
+	Sent     int64  `json:"bytes_sent"`
+	Received int64  `json:"bytes_received"`
+	// Busy is summed over its cores, and Share is the mean of theirs.
+	Busy    float64 `json:"busy_s"`
+	Share   float64 `json:"utilisation"`
+	BusBusy float64 `json:"bus_busy_s,omitzero"`
+}
+
+// LinkShare returns the share of the run for which a port's wire carried bytes.
+func (r Run) LinkShare(port int32) float64 {
+	return min(workload.Ratio(r.busy(port), r.Time.Seconds()), 1)
+}
+
+func (r Run) busy(port int32) float64 {
+	return float64(r.Blame.Ports[port].Bytes) / float64(r.Fabric.Link[port].Bandwidth)
+}
+
+func (r Run) Utilisation() *Utilisation {
+	f, u := r.Fabric, &Utilisation{Nodes: r.NodeUses()}
+	for i, peer := range f.Peer {
+		if port := int32(i); peer != topology.Unused {
+			u.Links = append(u.Links, LinkUse{f.PortName(port), f.Name(f.Owner[peer]), r.Blame.Ports[port].Bytes, r.busy(port), r.LinkShare(port)})
+		}
+	}
+	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })
+	slices.SortStableFunc(u.Nodes, func(a, b NodeUse) int { return cmp.Compare(b.Busy, a.Busy) })
+	return u
+}
+
+// NodeUses returns the hosts in order.
+func (r Run) NodeUses() []NodeUse {
+	f := r.Fabric
+	nodes := make([]NodeUse, f.Hosts)
+	for host := range f.Hosts {
+		nodes[host] = NodeUse{Host: f.Name(host), Sent: r.Blame.Ports[host].Bytes, Received: r.Blame.Ports[f.Peer[host]].Bytes}
+	}
+	for _, resource := range r.Resources {
+		if node := &nodes[resource.Host]; resource.IsCore {
+			node.Busy += resource.Busy.Seconds()
+			node.Share = min(workload.Ratio(node.Busy, r.Time.Seconds()*float64(r.Cores)), 1)
+		} else {
+			node.BusBusy += resource.Busy.Seconds()
+		}
+	}
+	return nodes
+}

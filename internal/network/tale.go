@@ -1,0 +1,165 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+)
+
+// A tale is what Blame knows of one packet.
+type tale struct {
+	// front is when its head came to the front of its buffer, or Never while it is behind others.
+	front, reached sim.Time
+	// sender is its interface's account when its head left.
+	sender  sender
+	ports   []int32
+	charges []charge
+	// With several channels, began and ended are its times at each port.
+	began, ended []sim.Time
+}
+
+type charge struct {
+	root  int32
+	flow  timeline.Flow
+	delay sim.Time
+}
+
+// A story is what the critical path needs of one message.
+type story struct {
+	cause  *timeline.Cause
+	sent   sim.Time
+	before sender
+	// departure and arrival are its time in start-up, and held back by other flows, until each.
+	departure, arrival sender
+}
+
+func (p *Packet) flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
+
+func (s sender) since(earlier sender) sender {
+	return sender{s.startup - earlier.startup, s.blocked - earlier.blocked}
+}
+
+func (b *Blame) beginTale(p *Packet) {
+	if p.tale == nil {
+		p.tale = new(tale)
+	}
+	t := p.tale
+	t.ports, t.charges, t.began, t.ended = t.ports[:0], t.charges[:0], t.began[:0], t.ended[:0]
+}
+
+func (t *tale) charger() func(start sim.Time, s segment) {
+	return func(start sim.Time, s segment) {
+		if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
+			t.charges[last].delay += s.end - start
+		} else {
+			t.charges = append(t.charges, charge{s.root, s.flow, s.end - start})
+		}
+	}
+}
+
+// landed settles a packet's account. Its head has waited; and its tail may have fallen behind as well.
+func (b *Blame) landed(p *Packet, at sim.Time) {
+	t := p.tale
+	slowest := b.fabric.slowest
+	if !b.fabric.Uniform {
+		slowest = 0
+		for _, port := range t.ports {
+			slowest = max(slowest, b.fabric.Wires[port].Pace)
+		}
+	}
+	lag := at - t.reached - slowest.For(p.Bytes)
+	if roundingError := sim.Time(2 * len(t.ports)); lag > roundingError {
+		t.charger()(0, b.laggedAt(p, lag))
+	}
+	waited, onOthers := b.settle(p)
+	if m := p.message; at >= m.end {
+		m.story.arrival = t.sender.since(m.story.before)
+		m.story.arrival.blocked += max(min(onOthers, waited+min(lag, 0)), 0)
+	}
+}
+
+// laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
+func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
+	t, channels := p.tale, int32(b.fabric.Channels)
+	worst, most := len(t.ports)-1, sim.Time(0)
+	for i := 1; i < len(t.ended); i++ {
+		if growth := t.ended[i] - t.began[i] - (t.ended[i-1] - t.began[i-1]); growth > most {
+			worst, most = i, growth
+		}
+	}
+	s := segment{lag, t.ports[worst] * channels, p.flow()}
+	if b.fabric.Memory != 0 {
+		s.flow = timeline.NoFlow
+	}
+	for _, c := range b.channels[s.root:][:channels] {
+		if c.flow != p.flow() && c.flow != timeline.NoFlow {
+			s.flow = c.flow
+		}
+	}
+	return s
+}
+
+// dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
+// charged to the last port that the packet took.
+func (b *Blame) dropped(p *Packet, at sim.Time) {
+	t, since := p.tale, p.tale.front
+	if since == sim.Never {
+		b.channels[p.Came].queued--
+		since = p.Since
+	}
+	if at > since {
+		t.charger()(since, segment{at, p.Came, timeline.NoFlow})
+	}
+	_, onOthers := b.settle(p)
+	story := p.message.story
+	story.arrival = t.sender.since(story.before)
+	story.arrival.blocked += onOthers
+}
+
+// settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
+func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
+	for _, c := range p.tale.charges {
+		port, seconds := b.port(c.root), c.delay.Seconds()
+		tally := &b.Ports[port]
+		if waited, tally.Delay = waited+c.delay, tally.Delay+seconds; c.flow != p.flow() {
+			onOthers += c.delay
+		}
+		if c.flow != timeline.NoFlow {
+			tally.Culprits.add(c.flow, seconds)
+		}
+		if !slices.Contains(p.tale.ports, port) {
+			tally.VictimDelay += seconds
+			tally.Victims.add(p.flow(), seconds)
+		}
+	}
+	return waited, onOthers
+}
+
+// resume makes a message's journey until now the cause of what follows. Time that is neither start-up nor the fault
+// of other flows is transfer, and so is its wait while the interface sends other messages.
+func (n *notifier) resume(m *Message, notice Notice) {
+	s, now := m.story, n.kernel.Now()
+	account, subject := s.arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
+	if notice == Departed {
+		account = s.departure
+	}
+	var parts timeline.Split
+	parts[timeline.Overhead] = min(account.startup, now-s.sent)
+	parts[timeline.Contention] = min(account.blocked, now-s.sent-parts[timeline.Overhead])
+	parts[timeline.Transfer] = now - s.sent - parts[timeline.Overhead] - parts[timeline.Contention]
+	n.recorder.Resume(s.cause.Then(m.Src*n.channels, s.sent, parts, subject))
+	if notice != Arrived {
+		return
+	}
+	if chart := n.recorder.Chart; chart != nil && !m.Fate.IsLoss() {
+		chart.AddMessage(timeline.Message{Subject: subject, Sent: s.sent, Arrived: now})
+	}
+	s.cause = nil
+	n.stories.Put(s)
+}
+
+func (n *notifier) beginStory(m *Message) {
+	m.story = n.stories.Get()
+	*m.story = story{cause: n.recorder.Current(), sent: n.kernel.Now()}
+}

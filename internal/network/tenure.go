@@ -1,0 +1,72 @@
+package network
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+)
+
+// A tenure is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether
+// anyone waited for it.
+type tenure struct {
+	timeline.Subject
+	start, end              sim.Time
+	wantedFrom, wantedUntil sim.Time
+}
+
+func (t *tenure) want(from, until sim.Time) {
+	if from, until = max(from, t.start), min(until, t.end); from < until {
+		t.wantedFrom, t.wantedUntil = min(t.wantedFrom, from), max(t.wantedUntil, until)
+	}
+}
+
+func (b *Blame) beginTenure(id int32, p *Packet, now, oldestRequest sim.Time) {
+	c := &b.channels[id]
+	if c.tenure == nil {
+		c.tenure = new(tenure)
+	}
+	c.tenure.end = min(c.tenure.end, now) // A packet that was reset has no tail.
+	c.tenure.want(oldestRequest, now)
+	b.endTenure(id)
+	*c.tenure = tenure{timeline.Subject{Flow: p.flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
+}
+
+func (b *Blame) endTenure(id int32) {
+	c := &b.channels[id]
+	t := c.tenure
+	if t == nil || t.end == sim.Never {
+		return
+	}
+	draw := func(kind timeline.Kind, start, end sim.Time, cause int32) {
+		b.recorder.Chart.Add(timeline.Span{Lane: id, Kind: kind, Start: start, End: end, Cause: cause, Subject: t.Subject})
+	}
+	moving := t.start
+	if b.fabric.IsHost(b.port(id)) {
+		moving += b.fabric.Startup
+		draw(timeline.Starting, t.start, moving, id)
+	}
+	// Segments of one root may differ in their flows, but are one span.
+	pending := segment{end: moving, root: id}
+	flush := func() {
+		if pending.root != id {
+			draw(timeline.Stalled, moving, pending.end, pending.root)
+			return
+		}
+		from := min(max(t.wantedFrom, moving), pending.end)
+		until := min(max(t.wantedUntil, from), pending.end)
+		if from == until {
+			from, until = pending.end, pending.end
+		}
+		draw(timeline.Moving, moving, from, id)
+		draw(timeline.Wanted, from, until, id)
+		draw(timeline.Moving, until, pending.end, id)
+	}
+	extend := func(start sim.Time, s segment) {
+		if s.root != pending.root {
+			flush()
+			moving = start
+		}
+		pending = s
+	}
+	extend(c.history.visit(moving, t.end, extend), segment{end: t.end, root: id})
+	flush()
+}

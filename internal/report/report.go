@@ -1,0 +1,124 @@
+// Package report writes a recorded run as one HTML page that works offline, and as a timeline for Perfetto.
+// The page's script and style are built from web/ into assets/.
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	// HotspotsShown is how many a report lists; the worst few of them keep their detail in a large run.
+	HotspotsShown     = 10
+	favouriteHotspots = 3
+	// spanBudget keeps a report's spans under about 8 MB.
+	spanBudget   = 200_000
+	longestModel = 1 << 20
+)
+
+var (
+	//go:embed assets/report.js
+	script []byte
+	//go:embed assets/report.css
+	style []byte
+)
+
+// PlanChart says what a second run should keep, given the first and a window of time that may be empty.
+func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
+	f := first.Fabric
+	plan := timeline.Plan{Duration: first.Time, Hosts: int(f.Hosts), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
+	for _, tally := range first.Blame.Ports {
+		if tally.Bytes > 0 {
+			plan.Lanes += f.Channels
+		}
+	}
+	hot := first.HotPorts()
+	for _, port := range hot[:min(len(hot), favouriteHotspots)] {
+		for channel := range int32(f.Channels) {
+			plan.Favourites = append(plan.Favourites, port*int32(f.Channels)+channel)
+		}
+	}
+	return plan
+}
+
+// Notice says what a chart that is aggregated has kept.
+func Notice(c *timeline.Chart) string {
+	text := fmt.Sprintf("this run has %s, too many to keep. The critical path and the worst hotspots keep their detail", units.Count(c.Total, "span"))
+	if c.To > c.From {
+		return fmt.Sprintf("%s, as does everything from %s to %s", text, c.From, c.To)
+	}
+	return text + "; --window FROM..TO keeps a time in full"
+}
+
+// About is what a page shows beside the recording.
+type About struct {
+	// Result has the JSON of a result.
+	Result  any    `json:"result"`
+	Command string `json:"command"`
+	Model   string `json:"model"`
+}
+
+// The policy lets only our own script run, and the page load nothing.
+const page = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-%s'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>Cutthrough report</title>
+<style>%s</style>
+</head>
+<body>
+<noscript>This report needs JavaScript.</noscript>
+<script type="application/json" id="data">%s</script>
+<script>%s</script>
+</body>
+</html>
+`
+
+func WriteHTML(w io.Writer, run explain.Run, about About) error {
+	if len(about.Model) > longestModel {
+		about.Model = about.Model[:longestModel] + "\n# The rest is too long to show.\n"
+	}
+	chart := newChartData(run)
+	// Marshal escapes <, > and &, so no text of a user's can end the element.
+	data, err := json.Marshal(struct {
+		Format int `json:"format"`
+		About
+		Version  string        `json:"version"`
+		Chart    *chartData    `json:"chart"`
+		Topology *topologyData `json:"topology"`
+		Plots    *plotData     `json:"plots"`
+	}{1, about, version(), chart, newTopologyData(run), newPlotData(run)})
+	if err != nil {
+		return err
+	}
+	code := bytes.TrimSpace(script)
+	hash := sha256.Sum256(code)
+	_, err = fmt.Fprintf(w, page, base64.StdEncoding.EncodeToString(hash[:]), style, data, code)
+	return err
+}
+
+func version() string {
+	const module = "github.com/cutthrough-sim/cutthrough"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" {
+				return m.Version
+			}
+		}
+	}
+	return "(devel)"
+}

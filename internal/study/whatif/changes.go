@@ -1,0 +1,145 @@
+package whatif
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// A proposer writes settings for a model's resolved tree.
+type proposer struct {
+	*simulation.Simulation
+	remedies []Remedy
+}
+
+func propose(s *simulation.Simulation, hotPort int32) []Remedy {
+	p := &proposer{Simulation: s, remedies: []Remedy{}}
+	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
+	// Traffic's load is a share of the link, so it halves to offer the same bytes.
+	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), buffers, p.scale(0.5, "workload.load"))
+	p.add("nodes twice as fast", p.scale(2, "machine.node.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
+		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"))
+	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency"))
+	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.mpi.send_overhead|receive_overhead",
+		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
+	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
+	p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
+	if f := s.Fabric; hotPort >= 0 {
+		name := f.PortName(hotPort)
+		faster := spell(units.Quantity{Value: 2 * float64(f.Link[hotPort].Bandwidth), Dimension: units.Data.Per(units.Time)})
+		p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", name, faster)}, buffers)
+	}
+	p.addRoutings()
+	return p.remedies
+}
+
+// add proposes a change, unless the model has nothing for it to change.
+func (p *proposer) add(change string, settings ...[]string) {
+	if all := slices.Concat(settings...); len(all) > 0 {
+		p.remedies = append(p.remedies, Remedy{Change: change, Set: all})
+	}
+}
+
+func (p *proposer) scaleLinks(factor float64, keys string) []string {
+	return p.scale(factor, "machine.link|host_link."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
+		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys)
+}
+
+// scale multiplies every quantity at these paths that is written and is not 0. A step may be * or choices such as a|b.
+func (p *proposer) scale(factor float64, paths ...string) (settings []string) {
+	var walk func(n *document.Node, at string, steps []string)
+	walk = func(n *document.Node, at string, steps []string) {
+		if len(steps) == 0 {
+			if value, ok := scaled(n.Text, factor); ok && n.Kind == document.Scalar {
+				settings = append(settings, at[1:]+"="+value)
+			}
+			return
+		}
+		follow := func(name string, child *document.Node) {
+			if steps[0] == "*" || slices.Contains(strings.Split(steps[0], "|"), name) {
+				walk(child, at+"."+name, steps[1:])
+			}
+		}
+		for _, field := range n.Fields {
+			follow(field.Key.Text, field.Value)
+		}
+		for i, item := range n.Items {
+			if name := item.Get("name"); name != nil && steps[0] == "*" && plainName.MatchString(name.Text) && strings.HasSuffix(at, ".stages") {
+				follow(name.Text, item)
+			} else {
+				follow(strconv.Itoa(i), item)
+			}
+		}
+	}
+	for _, path := range paths {
+		walk(p.Model.Resolved, "", strings.Split(path, "."))
+	}
+	return settings
+}
+
+var plainName = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
+
+// scaled multiplies a quantity, or the one expression that a module holds in its place.
+func scaled(text string, factor float64) (string, bool) {
+	if inside, ok := strings.CutPrefix(text, "${"); ok && strings.Index(inside, "}") == len(inside)-1 {
+		return strconv.Quote(fmt.Sprintf("${(%s) * %g}", strings.TrimSuffix(inside, "}"), factor)), true
+	}
+	q, err := units.Parse(text)
+	q.Value *= factor
+	return spell(q), err == nil && q.Value != 0
+}
+
+// spell writes a quantity exactly, in a unit that suits it, and without a space that a shell would need quoted.
+func spell(q units.Quantity) string {
+	text := q.String()
+	switch q.Dimension {
+	case units.Time:
+		text = sim.FromSeconds(q.Value).Exact()
+	case units.Data:
+		text = units.Bytes(q.Value).String()
+	case units.Data.Per(units.Time), units.Work.Per(units.Time):
+		if short, err := units.Parse(units.Format(q.Value, q.Dimension.String())); err == nil && short == q {
+			text = units.Format(q.Value, q.Dimension.String())
+		}
+	}
+	return strings.ReplaceAll(text, " ", "")
+}
+
+// largerBuffers doubles explicit buffers and marks, or else the largest that auto chose.
+func (p *proposer) largerBuffers(explicit []string) []string {
+	if len(explicit) > 0 {
+		return explicit
+	}
+	var largest int64
+	for _, w := range p.Fabric.Kinds {
+		if !w.ToHost {
+			largest = max(largest, w.Buffer)
+		}
+	}
+	if largest == 0 {
+		return nil
+	}
+	return []string{"machine.switch.buffer=" + spell(units.Quantity{Value: float64(2 * largest), Dimension: units.Data})}
+}
+
+func (p *proposer) addRoutings() {
+	f := p.Fabric
+	// Tables have their routes written in, one switch offers no choice, and only the mapper goes round faults.
+	if p.Model.Workload.Get("kind").Text == "tables" || f.Switches() < 2 || f.Routing == routing.Mapper {
+		return
+	}
+	usual, _ := routing.Choose(f.Graph, "", p.Model.At())
+	for _, name := range []string{usual, routing.Random, routing.UpDown} {
+		if name != f.Routing && (name != routing.UpDown || f.Kind == "wired") {
+			p.remedies = append(p.remedies, Remedy{Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: name == routing.Random})
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package cutthrough
+
+import (
+	"context"
+	"sync"
+
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/report"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+)
+
+// A job is one call of Run. It has up to three stages: the run itself, the changes, and a second run for the chart.
+type job struct {
+	RunOptions
+	simulation *simulation.Simulation
+	stage      int
+	progress   sync.Mutex
+}
+
+func (j *job) wantsChart() bool { return j.Report != nil || j.Trace != nil }
+
+func (j *job) run(ctx context.Context) (*Result, error) {
+	s := j.simulation
+	var recorder *timeline.Recorder
+	if j.Explain || j.Utilisation || j.WhatIf || j.wantsChart() {
+		recorder = new(timeline.Recorder)
+	}
+	first, err := s.Run(ctx, recorder, j.watch)
+	if err != nil {
+		return nil, err
+	}
+	result, recorded := newResult(s, first), explain.Run{Report: first, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores}
+	if j.Utilisation {
+		result.Utilisation = recorded.Utilisation()
+	}
+	if j.Explain || j.Report != nil {
+		result.Hotspots, result.CriticalPath = recorded.Hotspots(), recorded.CriticalPath()
+		result.Waiting, result.SenderQueue = new(recorded.Waiting()), &first.Blame.SenderQueue
+		result.Explanation = recorded.Sentences(result.Hotspots, recorded.Utilisation())
+	}
+	if j.WhatIf {
+		j.stage++
+		result.WhatIf, err = whatif.Run(ctx, s, first, append(recorded.HotPorts(), -1)[0], func(done float64) { j.watch(first.Time, done) })
+	}
+	if err == nil && j.wantsChart() {
+		j.stage++
+		err = j.draw(ctx, recorded, result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// draw runs the model again. The first run has shown how long it lasts and which ports deserve their detail.
+func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (err error) {
+	s, plan := j.simulation, report.PlanChart(recorded, sim.FromSeconds(j.WindowFrom), sim.FromSeconds(j.WindowTo))
+	if plan.From >= plan.Duration && plan.To > 0 {
+		result.Warnings = append(result.Warnings, "the window begins after the run has ended, at "+plan.Duration.String())
+	}
+	if recorded.Report, err = s.Run(ctx, &timeline.Recorder{Chart: timeline.NewChart(plan)}, j.watch); err != nil {
+		return err
+	}
+	if chart := recorded.Recorder.Chart; j.Trace != nil {
+		if chart.Aggregated {
+			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(chart))
+		}
+		if err := report.WritePerfetto(j.Trace, recorded); err != nil {
+			return err
+		}
+	}
+	if j.Report == nil {
+		return nil
+	}
+	model, err := document.Format(s.Model.Resolved)
+	if err != nil {
+		return err
+	}
+	shown := *result
+	shown.RankFinish, shown.Utilisation, shown.Hotspots = nil, nil, result.Hotspots[:min(len(result.Hotspots), report.HotspotsShown)]
+	return report.WriteHTML(j.Report, recorded, report.About{Result: shown, Command: j.Command, Model: model})
+}
+
+func (j *job) watch(now sim.Time, done float64) {
+	if j.Progress == nil {
+		return
+	}
+	stages := 1
+	for _, wanted := range []bool{j.WhatIf, j.wantsChart()} {
+		if wanted {
+			stages++
+		}
+	}
+	j.progress.Lock()
+	defer j.progress.Unlock()
+	j.Progress(now.Seconds(), (float64(j.stage)+done)/float64(stages))
+}

@@ -1,0 +1,71 @@
+import { type Data, type Flow, PARTS, type Result } from "./data";
+import { button, el, section, table } from "./dom";
+import { PICOSECONDS, bytes, count, percent, seconds, shellWords } from "./format";
+import type { Gantt } from "./gantt";
+import { PART_FILLS, background } from "./palette";
+
+const ROWS_SHOWN = 5;
+
+/** The top of the page: the time, where it went, and who caused the waiting. */
+export function answer(result: Result, gantt: Gantt): HTMLElement[] {
+  const facts = [count(result.messages, "message"), bytes(result.bytes), count(result.hosts, "host"), `${result.network} level`];
+  const limit = result.limited_by && `The highest rate is set by ${result.limited_by}.`;
+  const header = el("header", {},
+    el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, `Finished in ${seconds(result.time_s)}`),
+    el("p", { className: "faint" }, facts.join(" · ")),
+    el("p", { className: "lead" }, result.explanation[0]), el("p", {}, [...result.explanation.slice(1), limit].filter(Boolean).join(" ")),
+    ...result.warnings.map((warning) => el("p", { className: "notice" }, warning)));
+  return [header, el("div", { className: "pair" }, criticalPath(result, gantt), hotspots(result, gantt))];
+}
+
+function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gantt): HTMLElement {
+  const [bar, legend] = [el("div", { className: "split" }), el("div", { className: "legend" })];
+  PARTS.forEach((part, i) => {
+    const [length, piece, swatch] = [path[`${part}_s`], el("div", { title: part }), el("i")];
+    piece.style.flexGrow = String(length / total);
+    piece.style.background = swatch.style.background = background(PART_FILLS[i]!);
+    if (length > 0) {
+      bar.append(piece);
+      legend.append(el("span", {}, swatch, `${part} `, el("b", {}, percent(length / total)), ` ${seconds(length)}`));
+    }
+  });
+  const steps = path.steps.slice(0, 3).map((step) => [
+    button(step.what, () => {
+      gantt.showTime((step.start_s - step.duration_s / 10) * PICOSECONDS, (step.start_s + 1.1 * step.duration_s) * PICOSECONDS);
+      gantt.element.scrollIntoView({ block: "nearest" });
+    }, { className: "link" }),
+    seconds(step.duration_s), seconds(step.start_s),
+  ]);
+  return section("path", "Critical path", bar, legend, steps.length > 0 && table(["longest steps", "takes", "from"], steps));
+}
+
+function flowList(flows: Flow[]): string {
+  return flows.slice(0, 2).map(({ from, to }) => `${from} → ${to}`).join(", ") + (flows.length > 2 ? ", …" : "");
+}
+
+function hotspots(result: Result, gantt: Gantt): HTMLElement {
+  const rows = result.hotspots.slice(0, ROWS_SHOWN).map((h) => [
+    button(`${h.port} (to ${h.to})`, () => gantt.showPlace(h.port), { className: "link" }), seconds(h.delay_s), flowList(h.flows),
+    h.victims.length > 0 ? `${seconds(h.victim_delay_s)}: ${flowList(h.victims)}` : "none",
+  ]);
+  const totals = `Packets waited ${seconds(result.network_wait_s)} in the network, and messages ${seconds(result.sender_queue_s)} in their senders' queues.`;
+  return section("hotspots", "Hotspots", rows.length > 0 && table(["port", "cost", "caused by", "victims that never use it"], rows),
+    el("p", { className: "faint" }, rows.length > 0 ? totals : "No packet waited inside the network."));
+}
+
+export function remedies({ what_if: study }: Result): HTMLElement[] {
+  if (!study) return [];
+  const rows = study.remedies.map((r) => [
+    r.change, r.failure ?? seconds(r.saved_s) + (r.within_spread ? ", within the spread between seeds" : ""),
+    el("code", {}, shellWords(r.set.flatMap((setting) => ["--set", setting]))),
+  ]);
+  return [section("what-if", "What if", table(["change", study.measure === "time_s" ? "time saved" : "mean latency saved", "to try it"], rows))];
+}
+
+export function provenance({ result, command, version, model }: Data): HTMLElement {
+  const figures = Object.entries({ ...result.metrics, ...result.faults }).map(([name, value]) => [name, String(Number(value.toPrecision(6)))]);
+  return section("repeat", "Repeat this run", command && el("pre", {}, command),
+    el("p", { className: "faint" }, `Cutthrough ${version}, seed ${result.seed}.`),
+    figures.length > 0 && el("details", {}, el("summary", {}, "The workload's figures"), table(["metric", "value"], figures)),
+    el("details", {}, el("summary", {}, "The resolved model"), el("pre", { id: "model" }, model)));
+}

@@ -1,0 +1,190 @@
+import type { ChartData, Step } from "./data";
+import { time } from "./format";
+import { type Row, type Span, detailed, firstAfter, meanBins } from "./lanes";
+import { CHARACTER, type Painter } from "./painter";
+import { FAINT_INK, type Fill, INK, KINDS, PART_FILLS, RULE } from "./palette";
+
+export const ROW = 22;
+/** The axis and the critical path stay above the rows. */
+export const HEAD = 2 * ROW + 6;
+const INSET = 3;
+const BAR = ROW - 2 * INSET;
+/** The width in pixels of a column that sums spans too small to draw. */
+const COLUMN = 2;
+
+export interface Scene {
+  chart: ChartData;
+  steps: (Step & { end: number })[];
+  rows: Row[];
+  from: number;
+  to: number;
+  width: number;
+  highlight: boolean;
+  marked?: { lane: number; span?: Span };
+}
+
+export const xOf = (scene: Scene, t: number): number => ((t - scene.from) / (scene.to - scene.from)) * scene.width;
+
+/** Returns the part of the picture's width that a time takes, at least one pixel. */
+function extent(scene: Scene, start: number, end: number): [x: number, width: number] {
+  const x = Math.max(xOf(scene, start), 0);
+  return [x, Math.max(Math.min(xOf(scene, end), scene.width) - x, 1)];
+}
+
+export function drawScene(p: Painter, scene: Scene): void {
+  drawAxis(p, scene);
+  drawPath(p, scene);
+  scene.rows.forEach((row, i) => {
+    const y = HEAD + i * ROW;
+    p.box(0, y + ROW - 0.5, scene.width, 0.5, RULE);
+    if (!row.open || row.children.length === 0) drawRow(p, scene, row, y + INSET);
+  });
+  if (scene.highlight) drawHighlight(p, scene);
+  drawMark(p, scene);
+}
+
+function drawAxis(p: Painter, scene: Scene): void {
+  const labelWidth = time(scene.to, (scene.to - scene.from) / 100).length * CHARACTER + 24;
+  const rough = ((scene.to - scene.from) * labelWidth) / scene.width;
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const step = Math.max([1, 2, 5, 10].find((n) => n * decade >= rough)! * decade, 1);
+  for (let i = Math.ceil(scene.from / step); i * step <= scene.to; i++) {
+    const [x, label] = [xOf(scene, i * step), time(i * step, step)];
+    p.box(x, 4, 1, HEAD + scene.rows.length * ROW - 4, RULE);
+    if (x + label.length * CHARACTER < scene.width) p.text(x + 4, ROW / 2, label, FAINT_INK);
+  }
+}
+
+function bar(p: Painter, scene: Scene, start: number, end: number, y: number, fill: Fill, label = ""): void {
+  const [x, width] = extent(scene, start, end);
+  // A hairline parts a wide bar from the next.
+  p.box(x, y, width > 6 ? width - 0.5 : width, BAR, fill);
+  if (label && width > label.length * CHARACTER + 10) {
+    p.box(x + 2, y + 1, label.length * CHARACTER + 4, BAR - 2, fill.colour);
+    p.text(x + 5, y + BAR / 2 + 0.5, label, fill.ink);
+  }
+}
+
+function* visibleSteps(scene: Scene): Generator<Scene["steps"][number]> {
+  for (let i = firstAfter(scene.steps, scene.from); i < scene.steps.length && scene.steps[i]!.start < scene.to; i++) {
+    yield scene.steps[i]!;
+  }
+}
+
+function drawPath(p: Painter, scene: Scene): void {
+  const [y, idle] = [ROW + INSET, PART_FILLS.length - 1];
+  bar(p, scene, scene.from, scene.to, y, PART_FILLS[idle]!);
+  const columns = new Columns(scene);
+  const steps = [...visibleSteps(scene)];
+  for (const step of steps) {
+    // A step's parts are totals. They are drawn in the order in which a packet usually meets them.
+    let start = step.start;
+    for (const part of [1, 3, 2, 0]) {
+      const end = start + step.parts[part]!;
+      if (steps.length > scene.width / 4) columns.add(start, end, part, 1);
+      else if (end > Math.max(start, scene.from) && start < scene.to) bar(p, scene, start, end, y, PART_FILLS[part]!, scene.chart.subjects[step.subject]);
+      start = end;
+    }
+  }
+  columns.draw(p, y, PART_FILLS);
+}
+
+/** Columns sums the time that each kind takes in each narrow column, and stacks the shares. */
+class Columns {
+  private readonly count: number;
+  private readonly shares: Float32Array;
+
+  constructor(private readonly scene: Scene) {
+    this.count = Math.ceil(scene.width / COLUMN);
+    this.shares = new Float32Array(this.count * KINDS.length);
+  }
+
+  add(start: number, end: number, kind: number, weight: number): void {
+    const from = Math.max(xOf(this.scene, start) / COLUMN, 0);
+    const to = Math.min(xOf(this.scene, end) / COLUMN, this.count);
+    for (let column = Math.floor(from); column < to; column++) {
+      this.shares[kind * this.count + column]! += weight * (Math.min(to, column + 1) - Math.max(from, column));
+    }
+  }
+
+  draw(p: Painter, y: number, fills: Fill[]): void {
+    const used = new Uint8Array(this.count);
+    fills.forEach((fill, kind) => {
+      let [from, base, height] = [0, 0, 0];
+      for (let column = 0; column <= this.count; column++) {
+        const share = column < this.count ? this.shares[kind * this.count + column]! : 0;
+        const below = used[column] ?? 0;
+        const own = share < 0.002 ? 0 : Math.min(Math.max(Math.round(share * BAR), 1), BAR + INSET - below);
+        if (own !== height || below !== base) {
+          if (height > 0) p.box(from * COLUMN, y + BAR - base - height, (column - from) * COLUMN, height, fill);
+          [from, base, height] = [column, below, own];
+        }
+        used[column] = below + own;
+      }
+    });
+  }
+}
+
+function drawRow(p: Painter, scene: Scene, row: Row, y: number): void {
+  const ranges = detailed(scene.chart, row);
+  if (ranges.some(([from, to]) => from <= scene.from + 1 && scene.to - 1 <= to)) {
+    drawSpans(p, scene, row, y, scene.from, scene.to);
+    return;
+  }
+  const [bins, columns, binTime] = [meanBins(scene.chart, row), new Columns(scene), scene.chart.duration / scene.chart.bins];
+  for (let bin = Math.max(Math.floor(scene.from / binTime), 0); bin < scene.chart.bins && bin * binTime < scene.to; bin++) {
+    KINDS.forEach((_, kind) => columns.add(bin * binTime, (bin + 1) * binTime, kind, bins[bin * KINDS.length + kind]!));
+  }
+  columns.draw(p, y, KINDS);
+  for (const [from, to] of ranges) {
+    const [x, width] = extent(scene, from, to);
+    if (width > 40 && to > scene.from && from < scene.to) {
+      p.box(x, y - INSET, width, BAR + INSET, "#fff");
+      drawSpans(p, scene, row, y, Math.max(from, scene.from), Math.min(to, scene.to));
+    }
+  }
+}
+
+function drawSpans(p: Painter, scene: Scene, row: Row, y: number, from: number, to: number): void {
+  const columns = new Columns(scene);
+  for (const { spans } of row.lanes) {
+    const first = firstAfter(spans, from);
+    const fewEnough = row.lanes.length === 1 && firstAfter(spans, to) - first < scene.width / 3;
+    for (let i = first; i < spans.length && spans[i]!.start < to; i++) {
+      const { start, end, kind, subject } = spans[i]!;
+      if (fewEnough) bar(p, scene, start, end, y, KINDS[kind]!, scene.chart.subjects[subject]);
+      else columns.add(start, end, kind, 1 / row.lanes.length);
+    }
+  }
+  columns.draw(p, y, KINDS);
+}
+
+/** Fades every row except where a step of the critical path is on it. A message counts as on its sender's link. */
+function drawHighlight(p: Painter, scene: Scene): void {
+  const steps = [...visibleSteps(scene)];
+  scene.rows.forEach((row, i) => {
+    const y = HEAD + i * ROW;
+    const ids = new Set(row.open && row.children.length > 0 ? [] : row.lanes.map((lane) => lane.id));
+    let clear = 0;
+    for (const step of steps.filter(({ lane }) => ids.has(lane))) {
+      const [x, width] = extent(scene, step.start, step.end);
+      if (x > clear) p.box(clear, y, x - clear, ROW - 1, "rgba(255,255,255,0.8)");
+      if (x + width > clear) {
+        p.box(x, y + 1, width, 2, INK);
+        p.box(x, y + ROW - INSET, width, 2, INK);
+        clear = x + width;
+      }
+    }
+    p.box(clear, y, scene.width - clear, ROW - 1, "rgba(255,255,255,0.8)");
+  });
+}
+
+function drawMark(p: Painter, scene: Scene): void {
+  const { marked } = scene;
+  scene.rows.forEach((row, i) => {
+    if (marked?.span && row.children.length === 0 && row.lanes[0]!.id === marked.lane && marked.span.end > scene.from) {
+      const [x, width] = extent(scene, marked.span.start, marked.span.end);
+      p.outline(x, HEAD + i * ROW + 2, width, ROW - 4, INK);
+    }
+  });
+}
