@@ -44,7 +44,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	}
 	if j.WhatIf {
 		j.stage++
-		result.WhatIf, err = whatif.Run(ctx, s, first, append(recorded.HotPorts(), -1)[0], func(done float64) { j.watch(first.Time, done) })
+		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[0], func(done float64) { j.watch(first.Time, done) })
 	}
 	if err == nil && j.wantsChart() {
 		j.stage++

@@ -74,25 +74,13 @@ type Run struct {
 	Cores int
 }
 
-// HotPorts returns the ports that waiting is charged to, worst first.
-func (r Run) HotPorts() []int32 {
-	var ports []int32
-	for port, tally := range r.Blame.Ports {
-		if tally.Delay > 0 {
-			ports = append(ports, int32(port))
-		}
-	}
-	slices.SortStableFunc(ports, func(a, b int32) int { return cmp.Compare(r.Blame.Ports[b].Delay, r.Blame.Ports[a].Delay) })
-	return ports
-}
-
 func (r Run) Hotspots() []Hotspot {
 	all := []Hotspot{}
-	for i, port := range r.HotPorts() {
-		tally := &r.Blame.Ports[port]
-		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.Name(r.Fabric.Neighbour(port)), Delay: tally.Delay, VictimDelay: tally.VictimDelay}
+	for i, port := range r.Blame.Worst() {
+		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.Name(r.Fabric.Neighbour(port)), Delay: r.Blame.Delay[port], VictimDelay: r.Blame.VictimDelay[port]}
 		if i < detailedHotspots {
-			h.Flows, h.Victims = r.flows(tally.Culprits), r.flows(tally.Victims)
+			detail := cmp.Or(r.Blame.Details[port], new(network.Detail))
+			h.Flows, h.Victims = r.flows(detail.Culprits), r.flows(detail.Victims)
 		}
 		all = append(all, h)
 	}
@@ -109,8 +97,8 @@ func (r Run) flows(ranking network.Ranking) []FlowDelay {
 
 // Waiting returns all the seconds that packets waited inside the network.
 func (r Run) Waiting() (seconds float64) {
-	for _, tally := range r.Blame.Ports {
-		seconds += tally.Delay
+	for _, delay := range r.Blame.Delay {
+		seconds += delay
 	}
 	return seconds
 }

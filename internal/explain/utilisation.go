@@ -39,14 +39,14 @@ func (r Run) LinkShare(port int32) float64 {
 }
 
 func (r Run) busy(port int32) float64 {
-	return float64(r.Blame.Ports[port].Bytes) / float64(r.Fabric.Link[port].Bandwidth)
+	return float64(r.Blame.Bytes[port]) / float64(r.Fabric.Link[port].Bandwidth)
 }
 
 func (r Run) Utilisation() *Utilisation {
 	f, u := r.Fabric, &Utilisation{Nodes: r.NodeUses()}
 	for i, peer := range f.Peer {
 		if port := int32(i); peer != topology.Unused {
-			u.Links = append(u.Links, LinkUse{f.PortName(port), f.Name(f.Owner[peer]), r.Blame.Ports[port].Bytes, r.busy(port), r.LinkShare(port)})
+			u.Links = append(u.Links, LinkUse{f.PortName(port), f.Name(f.Owner[peer]), r.Blame.Bytes[port], r.busy(port), r.LinkShare(port)})
 		}
 	}
 	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })
@@ -59,7 +59,7 @@ func (r Run) NodeUses() []NodeUse {
 	f := r.Fabric
 	nodes := make([]NodeUse, f.Hosts)
 	for host := range f.Hosts {
-		nodes[host] = NodeUse{Host: f.Name(host), Sent: r.Blame.Ports[host].Bytes, Received: r.Blame.Ports[f.Peer[host]].Bytes}
+		nodes[host] = NodeUse{Host: f.Name(host), Sent: r.Blame.Bytes[host], Received: r.Blame.Bytes[f.Peer[host]]}
 	}
 	for _, resource := range r.Resources {
 		if node := &nodes[resource.Host]; resource.IsCore {

@@ -1,6 +1,9 @@
 package network
 
 import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
@@ -14,138 +17,122 @@ import (
 //
 // A level calls Granted, HeadLeft and TailLeft for each packet and channel, and Stalled for each lack of credit.
 type Blame struct {
-	// Ports holds each port's tally. SenderQueue sums the waits of messages for their first byte to leave.
-	Ports       []Tally
+	// Tallies is complete after Finish. SenderQueue sums the waits of messages for their first byte to leave.
+	Tallies
 	SenderQueue float64
 
-	fabric   *Fabric
-	recorder *timeline.Recorder
-	channels []channel
-	senders  []sender
+	fabric         *Fabric
+	hosts, perPort int32
+	// keepsTrails is set if a packet's tail can fall behind its head by more than the one speed explains.
+	keepsTrails bool
+	recorder    *timeline.Recorder
+	channels    []channel
+	senders     []sender
+	// behind holds, for each channel, whom the heads that queue behind the front of its buffer have waited for.
+	behind []history
+	// tenures is nil unless spans are drawn.
+	tenures []tenure
 }
 
+// A channel fills one cache line, which is all that most hops touch.
 type channel struct {
-	// After its history, a wait is charged to the channel itself and its holder's flow.
-	history history
-	flow    timeline.Flow
+	// After its history, a wait is charged to the channel itself: until it was last granted with the flow before, and
+	// then with its holder's.
+	history      history
+	granted      sim.Time
+	before, flow timeline.Flow
+	carried      int64
 	// drainedBy is the channel that last took a packet from this one's buffer, or -1. queued counts the heads in that
-	// buffer that are behind its front, and behind is whom they have waited for.
-	drainedBy, queued int32
-	carried           int64
-	behind            history
-	room              [2]segment
-	tenure            *tenure
-}
-
-// A history is segments in order. The first has no beginning.
-type history []segment
-
-type segment struct {
-	end  sim.Time
-	root int32
-	flow timeline.Flow
+	// buffer that are behind its front.
+	drainedBy int32
+	queued    int32
 }
 
 // A sender sums its interface's time in start-up, and held back by other flows.
 type sender struct{ startup, blocked sim.Time }
 
 func newBlame(f *Fabric, r *timeline.Recorder) *Blame {
+	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, recorder: r, Ports: make([]Tally, len(f.Wires)),
-		channels: make([]channel, len(f.Wires)*f.Channels), senders: make([]sender, f.Hosts),
+		fabric: f, hosts: f.Hosts, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, recorder: r, Tallies: newTallies(len(f.Wires)),
+		channels: make([]channel, count), behind: make([]history, count), senders: make([]sender, f.Hosts),
+	}
+	if r.Chart != nil {
+		b.tenures = slices.Repeat([]tenure{{end: sim.Never}}, count)
 	}
 	for i := range b.channels {
-		c := &b.channels[i]
-		c.history, c.drainedBy, c.flow = c.room[:0], -1, timeline.NoFlow
+		b.channels[i] = channel{drainedBy: -1, flow: timeline.NoFlow}
 		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
 	}
 	return b
 }
 
 func (b *Blame) port(channel int32) int32 {
-	if b.fabric.Channels == 1 {
+	if b.perPort == 1 {
 		return channel
 	}
-	return channel / int32(b.fabric.Channels)
-}
-
-func (h *history) add(s segment) {
-	if last := len(*h) - 1; last < 0 || s.end > (*h)[last].end && (s.root != (*h)[last].root || s.flow != (*h)[last].flow) {
-		*h = append(*h, s)
-	} else {
-		(*h)[last].end = max((*h)[last].end, s.end)
-	}
-}
-
-// forget drops what has ended by a time.
-func (h *history) forget(until sim.Time) {
-	if old := h.after(until); old > 0 {
-		*h = (*h)[:copy(*h, (*h)[old:])]
-	}
-}
-
-// after returns the index of the first segment that ends after a time.
-func (h history) after(t sim.Time) int {
-	low, high := 0, len(h)
-	for low < high {
-		if middle := (low + high) / 2; h[middle].end <= t {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
-}
-
-// visit goes through the segments between two times, cut to fit, and returns how far they reach.
-func (h history) visit(from, to sim.Time, visit func(start sim.Time, s segment)) sim.Time {
-	for i := h.after(from); i < len(h) && from < to; i++ {
-		s := h[i]
-		s.end = min(s.end, to)
-		visit(from, s)
-		from = s.end
-	}
-	return from
+	return channel / b.perPort
 }
 
 // waitFor goes through whom a wait for a channel is charged to.
 func (b *Blame) waitFor(id int32, from, to sim.Time, visit func(start sim.Time, s segment)) {
-	c := &b.channels[id]
-	if c.tenure != nil {
-		c.tenure.want(from, to)
+	if b.tenures != nil {
+		b.tenures[id].want(from, to)
 	}
-	if from = c.history.visit(from, to, visit); from < to {
+	b.channels[id].visit(id, from, to, visit)
+}
+
+func (c *channel) visit(id int32, from, to sim.Time, visit func(start sim.Time, s segment)) {
+	if from = c.history.visit(from, to, visit); from < min(c.granted, to) {
+		visit(from, segment{min(c.granted, to), id, c.before})
+		from = c.granted
+	}
+	if from < to {
 		visit(from, segment{to, id, c.flow})
 	}
+}
+
+// close writes into the history that the channel moved until a time.
+func (c *channel) close(id int32, until sim.Time) {
+	if c.before != timeline.NoFlow {
+		c.history.add(segment{c.granted, id, c.before})
+	}
+	c.history.add(segment{until, id, c.flow})
 }
 
 // Granted gives a channel to a packet now. Of the others that want its port, the first was ready at a time.
 func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
 	c, oldest := &b.channels[id], now
-	if port := b.port(id); b.fabric.IsHost(port) {
+	if port := b.port(id); port < b.hosts {
 		b.senders[port].startup += b.fabric.Startup
+		c.carried += p.Bytes
 	} else {
-		b.channels[p.Came].drainedBy, oldest = id, min(othersReady, p.tale.front)
+		b.channels[p.Came].drainedBy, oldest = id, min(othersReady, p.front)
 	}
-	if b.recorder.Chart != nil {
+	if b.tenures != nil {
 		b.beginTenure(id, p, now, oldest)
 	}
-	if c.history.forget(oldest); oldest < now {
-		c.history.add(segment{now, id, c.flow})
+	switch {
+	case oldest >= now:
+		c.history, c.flow = c.history[:0], timeline.NoFlow // Nobody has waited for the last holder.
+	case oldest < c.granted:
+		c.history.forget(oldest)
+		c.history.add(segment{c.granted, id, c.before})
+	default:
+		c.history.forget(oldest)
 	}
-	c.flow = p.flow()
+	c.granted, c.before, c.flow = now, c.flow, p.flow()
 }
 
 // Stalled says that a channel's holder lacked credit between two times. Credit takes so long to come back.
 func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 	c, port := &b.channels[id], b.port(id)
-	c.history.add(segment{from, id, c.flow})
-	if c.drainedBy < 0 {
+	if c.close(id, from); c.drainedBy < 0 {
 		c.history.add(segment{to, id, timeline.NoFlow}) // The receiver's memory is full.
 		return
 	}
 	b.waitFor(c.drainedBy, from-creditDelay, to-creditDelay, func(start sim.Time, s segment) {
-		if s.flow != c.flow && b.fabric.IsHost(port) {
+		if s.flow != c.flow && port < b.hosts {
 			b.senders[port].blocked += s.end - start
 		}
 		s.end += creditDelay
@@ -155,63 +142,83 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 
 // atFront charges a head's wait behind others in its buffer, which ends at a time.
 func (b *Blame) atFront(p *Packet, at sim.Time) {
+	// Counting its bytes here, not when they leave, fetches the next channel from memory while its port is fetched.
+	b.count(p, p.Bytes)
 	came := &b.channels[p.Came]
 	came.queued--
-	if p.tale.front = at; at > p.Since {
-		charge := p.tale.charger()
-		came.behind.forget(p.Since)
-		if from := came.behind.visit(p.Since, at, charge); came.drainedBy >= 0 {
-			b.waitFor(came.drainedBy, from, at, charge)
-		} else if from < at {
-			charge(from, segment{at, p.Came, timeline.NoFlow}) // Those ahead were dropped.
-		}
+	if p.front = at; at > p.Since {
+		b.waitedBehind(p, came)
+	}
+}
+
+func (b *Blame) count(p *Packet, bytes int64) {
+	if p.Wants != routing.Nowhere {
+		b.channels[p.Wants*b.perPort].carried += bytes
+	}
+}
+
+func (b *Blame) waitedBehind(p *Packet, came *channel) {
+	behind := &b.behind[p.Came]
+	from := behind.visit(p.Since, p.front, p.charge)
+	if behind.forget(p.Since); came.queued == 0 {
+		*behind = (*behind)[:0]
+	}
+	if came.drainedBy >= 0 {
+		b.waitFor(came.drainedBy, from, p.front, p.charge)
+	} else if from < p.front {
+		// Those ahead were dropped.
+		p.tale.charges = append(p.tale.charges, charge{p.Came, true, timeline.NoFlow, p.front - from})
 	}
 }
 
 // HeadLeft says when a packet begins to move on its channel.
 func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
 	c, port, t := &b.channels[id], b.port(id), p.tale
-	if b.fabric.IsHost(port) {
+	if port < b.hosts {
 		if t.sender = b.senders[port]; p.first {
 			b.SenderQueue += (at - p.message.story.sent - b.fabric.Startup).Seconds()
 		}
-	} else if at > t.front {
-		b.waitFor(id, t.front, at, t.charger())
+	} else if at > p.front {
+		b.waitFor(id, p.front, at, p.charge)
 	}
 	c.queued++
-	c.carried += p.Bytes
-	t.ports, t.front = append(t.ports, port), sim.Never
-	if b.fabric.Channels > 1 {
-		t.began = append(t.began, at)
+	if p.front = sim.Never; p.hasWaited {
+		// A chain of waits leads onwards, so a packet that uses the port at its end has yet to do so.
+		for i := range t.charges {
+			t.charges[i].isUsed = t.charges[i].isUsed || b.port(t.charges[i].root) == port
+		}
+	}
+	if b.keepsTrails {
+		t.trail = append(t.trail, stay{port: port, began: at})
 	}
 }
 
 // TailLeft says when a packet has left a channel, and the buffer of the channel that it came by, or -1 at a host.
 func (b *Blame) TailLeft(id, came int32, p *Packet, at sim.Time) {
-	if tenure := b.channels[id].tenure; tenure != nil {
-		tenure.end = at
+	if b.tenures != nil {
+		b.tenures[id].end = at
 	}
-	if b.fabric.Channels > 1 {
-		p.tale.ended = append(p.tale.ended, at)
-	}
-	if came < 0 {
-		return
+	if b.perPort > 1 {
+		p.tale.trail[p.tale.left].ended = at
+		p.tale.left++
 	}
 	// The next head in line reads this channel's history itself. Those behind it need a copy.
-	if buffer := &b.channels[came]; buffer.queued > 1 {
-		var from sim.Time
-		if last := len(buffer.behind) - 1; last >= 0 {
-			from = buffer.behind[last].end
-		}
-		b.channels[id].history.visit(from, at, func(_ sim.Time, s segment) { buffer.behind.add(s) })
-		buffer.behind.add(segment{at + b.fabric.Switch.Gap, id, p.flow()})
+	if came < 0 || b.channels[came].queued <= 1 {
+		return
 	}
+	behind, from := &b.behind[came], sim.Time(0)
+	if len(*behind) > 0 {
+		from = (*behind)[len(*behind)-1].end
+	}
+	b.channels[id].visit(id, from, at+b.fabric.Switch.Gap, func(_ sim.Time, s segment) { behind.add(s) })
 }
 
 // Finish completes the tallies and the chart, once the run has ended.
 func (b *Blame) Finish() {
-	for id := range b.channels {
-		b.Ports[b.port(int32(id))].Bytes += b.channels[id].carried
-		b.endTenure(int32(id))
+	b.rank()
+	for id := range int32(len(b.channels)) {
+		if b.Bytes[b.port(id)] += b.channels[id].carried; b.tenures != nil {
+			b.endTenure(id)
+		}
 	}
 }

@@ -20,6 +20,10 @@ type Packet struct {
 	first, last bool
 	// Dropped is set once the buffer of channel Came discards it.
 	Dropped bool
+	// hasWaited spares a packet that has not from touching its tale.
+	hasWaited bool
+	// In a recorded run, front is when its head came to the front of its buffer, or Never while it is behind others.
+	front sim.Time
 
 	message *Message
 	tale    *tale
@@ -167,12 +171,11 @@ func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop)
 			hop.Port = routing.Nowhere
 		}
 	}
-	if n.Blame != nil {
-		n.Blame.atFront(p, at)
-	}
 	n.hops++
 	p.cables++
-	p.Wants = hop.Port
+	if p.Wants = hop.Port; n.Blame != nil {
+		n.Blame.atFront(p, at)
+	}
 	return hop
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 type level func(*network.Interfaces) network.Level
@@ -54,8 +55,14 @@ func fabric(t machines.Failer, keys string) *network.Fabric {
 
 // carry returns the times of each message, which are -1 for what a deadlock prevents.
 func carry(t machines.Failer, f *network.Fabric, newLevel level, sends []send) (all []times, deadlock error) {
+	all, _, deadlock = carryWith(t, f, newLevel, sends, nil)
+	return all, deadlock
+}
+
+func carryWith(t machines.Failer, f *network.Fabric, newLevel level, sends []send, r *timeline.Recorder) (all []times, ends *network.Interfaces, deadlock error) {
 	var k sim.Kernel
-	net := newLevel(network.NewInterfaces(&k, f, 1, nil))
+	ends = network.NewInterfaces(&k, f, 1, r)
+	net := newLevel(ends)
 	all = slices.Repeat([]times{{-1, -1, -1}}, len(sends))
 	sending := k.OnAct(func(_, i int32) {
 		s := sends[i]
@@ -73,7 +80,7 @@ func carry(t machines.Failer, f *network.Fabric, newLevel level, sends []send) (
 	if deadlock = net.Deadlock(); deadlock != nil && !errors.Is(deadlock, diag.ErrDeadlock) {
 		t.Fatalf("%v", deadlock)
 	}
-	return all, deadlock
+	return all, ends, deadlock
 }
 
 func randomSends(seed uint64, hosts int32, count int, within sim.Time, smallest, largest int) []send {

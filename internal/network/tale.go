@@ -1,28 +1,32 @@
 package network
 
 import (
-	"slices"
-
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // A tale is what Blame knows of one packet.
 type tale struct {
-	// front is when its head came to the front of its buffer, or Never while it is behind others.
-	front, reached sim.Time
-	// sender is its interface's account when its head left.
-	sender  sender
-	ports   []int32
 	charges []charge
-	// With several channels, began and ended are its times at each port.
-	began, ended []sim.Time
+	reached sim.Time
+	// sender is its interface's account when its head left.
+	sender sender
+	// trail lists the ports that its head has left, and left counts those that its tail has.
+	trail []stay
+	left  int
+}
+
+type stay struct {
+	port         int32
+	began, ended sim.Time
 }
 
 type charge struct {
-	root  int32
-	flow  timeline.Flow
-	delay sim.Time
+	root int32
+	// isUsed is set if the packet itself takes the root's port.
+	isUsed bool
+	flow   timeline.Flow
+	delay  sim.Time
 }
 
 // A story is what the critical path needs of one message.
@@ -45,16 +49,15 @@ func (b *Blame) beginTale(p *Packet) {
 		p.tale = new(tale)
 	}
 	t := p.tale
-	t.ports, t.charges, t.began, t.ended = t.ports[:0], t.charges[:0], t.began[:0], t.ended[:0]
+	t.charges, t.trail, t.left, p.hasWaited = t.charges[:0], t.trail[:0], 0, false
 }
 
-func (t *tale) charger() func(start sim.Time, s segment) {
-	return func(start sim.Time, s segment) {
-		if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
-			t.charges[last].delay += s.end - start
-		} else {
-			t.charges = append(t.charges, charge{s.root, s.flow, s.end - start})
-		}
+func (p *Packet) charge(start sim.Time, s segment) {
+	t := p.tale
+	if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
+		t.charges[last].delay += s.end - start
+	} else {
+		t.charges, p.hasWaited = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
 	}
 }
 
@@ -64,13 +67,14 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 	slowest := b.fabric.slowest
 	if !b.fabric.Uniform {
 		slowest = 0
-		for _, port := range t.ports {
-			slowest = max(slowest, b.fabric.Wires[port].Pace)
+		for _, s := range t.trail {
+			slowest = max(slowest, b.fabric.Wires[s.port].Pace)
 		}
 	}
 	lag := at - t.reached - slowest.For(p.Bytes)
-	if roundingError := sim.Time(2 * len(t.ports)); lag > roundingError {
-		t.charger()(0, b.laggedAt(p, lag))
+	if roundingError := sim.Time(2 * p.cables); lag > roundingError {
+		s := b.laggedAt(p, lag)
+		t.charges = append(t.charges, charge{s.root, true, s.flow, lag})
 	}
 	waited, onOthers := b.settle(p)
 	if m := p.message; at >= m.end {
@@ -82,13 +86,14 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 // laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
 func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
 	t, channels := p.tale, int32(b.fabric.Channels)
-	worst, most := len(t.ports)-1, sim.Time(0)
-	for i := 1; i < len(t.ended); i++ {
-		if growth := t.ended[i] - t.began[i] - (t.ended[i-1] - t.began[i-1]); growth > most {
-			worst, most = i, growth
+	worst, most := b.fabric.Peer[p.Dst], sim.Time(0)
+	for i := 1; i < t.left; i++ {
+		here, before := t.trail[i], t.trail[i-1]
+		if growth := here.ended - here.began - (before.ended - before.began); growth > most {
+			worst, most = here.port, growth
 		}
 	}
-	s := segment{lag, t.ports[worst] * channels, p.flow()}
+	s := segment{lag, worst * channels, p.flow()}
 	if b.fabric.Memory != 0 {
 		s.flow = timeline.NoFlow
 	}
@@ -103,13 +108,15 @@ func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
 // dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
 // charged to the last port that the packet took.
 func (b *Blame) dropped(p *Packet, at sim.Time) {
-	t, since := p.tale, p.tale.front
+	t, since := p.tale, p.front
 	if since == sim.Never {
 		b.channels[p.Came].queued--
 		since = p.Since
+	} else {
+		b.count(p, -p.Bytes)
 	}
 	if at > since {
-		t.charger()(since, segment{at, p.Came, timeline.NoFlow})
+		t.charges = append(t.charges, charge{p.Came, true, timeline.NoFlow, at - since})
 	}
 	_, onOthers := b.settle(p)
 	story := p.message.story
@@ -120,18 +127,10 @@ func (b *Blame) dropped(p *Packet, at sim.Time) {
 // settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
 func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
 	for _, c := range p.tale.charges {
-		port, seconds := b.port(c.root), c.delay.Seconds()
-		tally := &b.Ports[port]
-		if waited, tally.Delay = waited+c.delay, tally.Delay+seconds; c.flow != p.flow() {
+		if waited += c.delay; c.flow != p.flow() {
 			onOthers += c.delay
 		}
-		if c.flow != timeline.NoFlow {
-			tally.Culprits.add(c.flow, seconds)
-		}
-		if !slices.Contains(p.tale.ports, port) {
-			tally.VictimDelay += seconds
-			tally.Victims.add(p.flow(), seconds)
-		}
+		b.add(wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.flow()})
 	}
 	return waited, onOthers
 }
@@ -148,7 +147,7 @@ func (n *notifier) resume(m *Message, notice Notice) {
 	parts[timeline.Overhead] = min(account.startup, now-s.sent)
 	parts[timeline.Contention] = min(account.blocked, now-s.sent-parts[timeline.Overhead])
 	parts[timeline.Transfer] = now - s.sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.recorder.Resume(s.cause.Then(m.Src*n.channels, s.sent, parts, subject))
+	n.recorder.ResumeAfter(s.cause, m.Src*n.channels, s.sent, parts, subject)
 	if notice != Arrived {
 		return
 	}

@@ -7,13 +7,83 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
-// A Tally is what one port carried, and the waiting that is charged to it, in seconds.
-type Tally struct {
-	Bytes int64
+// rankedPorts is how many of the worst ports have their flows ranked.
+const rankedPorts = 32
+
+// Tallies holds what each port carried, and the seconds of waiting that are charged to it.
+type Tallies struct {
+	Bytes []int64
 	// VictimDelay is the part of Delay that fell on packets which never use the port.
-	Delay, VictimDelay float64
-	// Culprits held the port while others waited; Victims never use it.
+	Delay, VictimDelay []float64
+	// Details is there for the worst ports. One that joins those late in a long run lacks its earlier waits.
+	Details map[int32]*Detail
+
+	// waits are ranked in batches, when it is known which ports deserve it.
+	waits     []wait
+	threshold float64
+}
+
+type Detail struct {
+	// Culprits held the port while others waited. Victims never use it.
 	Culprits, Victims Ranking
+}
+
+type wait struct {
+	seconds         float64
+	port            int32
+	isVictim        bool
+	holder, waiting timeline.Flow
+}
+
+func newTallies(ports int) Tallies {
+	return Tallies{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
+}
+
+func (t *Tallies) add(w wait) {
+	const batch = 1 << 13
+	if t.Delay[w.port] += w.seconds; w.isVictim {
+		t.VictimDelay[w.port] += w.seconds
+	}
+	// Once the ports have been compared, those below the worst are passed over.
+	if t.Delay[w.port] < t.threshold {
+		return
+	}
+	if t.waits = append(t.waits, w); len(t.waits) >= max(batch, len(t.Delay)) {
+		t.rank()
+	}
+}
+
+// Worst returns the ports that waiting is charged to, worst first.
+func (t *Tallies) Worst() []int32 {
+	var ports []int32
+	for port, delay := range t.Delay {
+		if delay > 0 {
+			ports = append(ports, int32(port))
+		}
+	}
+	slices.SortFunc(ports, func(a, b int32) int { return cmp.Or(cmp.Compare(t.Delay[b], t.Delay[a]), cmp.Compare(a, b)) })
+	return ports
+}
+
+func (t *Tallies) rank() {
+	if worst := t.Worst(); len(worst) > rankedPorts {
+		t.threshold = t.Delay[worst[rankedPorts]]
+	}
+	for _, w := range t.waits {
+		if t.Delay[w.port] < t.threshold {
+			continue
+		}
+		if t.Details[w.port] == nil {
+			t.Details[w.port] = new(Detail)
+		}
+		if w.holder != timeline.NoFlow {
+			t.Details[w.port].Culprits.add(w.holder, w.seconds)
+		}
+		if w.isVictim {
+			t.Details[w.port].Victims.add(w.waiting, w.seconds)
+		}
+	}
+	t.waits = t.waits[:0]
 }
 
 const rankingSize = 16

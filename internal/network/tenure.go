@@ -20,20 +20,18 @@ func (t *tenure) want(from, until sim.Time) {
 }
 
 func (b *Blame) beginTenure(id int32, p *Packet, now, oldestRequest sim.Time) {
-	c := &b.channels[id]
-	if c.tenure == nil {
-		c.tenure = new(tenure)
+	t := &b.tenures[id]
+	if t.Bytes > 0 || t.end != sim.Never {
+		t.end = min(t.end, now) // A packet that was reset has no tail.
+		t.want(oldestRequest, now)
+		b.endTenure(id)
 	}
-	c.tenure.end = min(c.tenure.end, now) // A packet that was reset has no tail.
-	c.tenure.want(oldestRequest, now)
-	b.endTenure(id)
-	*c.tenure = tenure{timeline.Subject{Flow: p.flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
+	*t = tenure{timeline.Subject{Flow: p.flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
 }
 
 func (b *Blame) endTenure(id int32) {
-	c := &b.channels[id]
-	t := c.tenure
-	if t == nil || t.end == sim.Never {
+	c, t := &b.channels[id], &b.tenures[id]
+	if t.end == sim.Never {
 		return
 	}
 	draw := func(kind timeline.Kind, start, end sim.Time, cause int32) {
@@ -67,6 +65,6 @@ func (b *Blame) endTenure(id int32) {
 		}
 		pending = s
 	}
-	extend(c.history.visit(moving, t.end, extend), segment{end: t.end, root: id})
+	c.visit(id, moving, t.end, extend)
 	flush()
 }

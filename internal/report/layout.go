@@ -14,11 +14,11 @@ type point struct{ x, y float64 }
 // layOut places every node to suit the topology's kind, and returns the height that the drawing wants for a width of 1.
 func layOut(g *topology.Graph) (places []point, aspect float64) {
 	places = make([]point, g.Nodes())
-	layers := layersOf(g)
-	switch {
-	case g.Grid != nil:
+	if g.Grid != nil {
 		return places, layGrid(g, places)
-	case g.Kind == "star" || len(layers) == 2 && g.Switches() > 2:
+	}
+	layers := layersOf(g)
+	if g.Kind == "star" || len(layers) == 2 && g.Switches() > 2 {
 		layCircle(g, places)
 		return places, 0.6
 	}
@@ -42,9 +42,41 @@ func layersOf(g *topology.Graph) (layers [][]int32) {
 				}
 			}
 		}
+		if len(layers) > 1 {
+			var hubs []int32
+			layer, hubs = liftHubs(g, layer)
+			next = append(hubs, next...)
+		}
 		layers, layer = append(layers, layer), next
 	}
 	return layers
+}
+
+// liftHubs takes from a layer the switches that join more of its others than any of those do.
+func liftHubs(g *topology.Graph, layer []int32) (rest, hubs []int32) {
+	peers := map[int32]map[int32]bool{}
+	for _, node := range layer {
+		peers[node] = map[int32]bool{}
+	}
+	for _, node := range layer {
+		for port, end := g.Ports(node); port < end; port++ {
+			if other := g.Neighbour(port); peers[other] != nil {
+				peers[node][other] = true
+			}
+		}
+	}
+	for _, node := range layer {
+		isHub := len(peers[node]) > 0
+		for other := range peers[node] {
+			isHub = isHub && len(peers[other]) < len(peers[node])
+		}
+		if isHub {
+			hubs = append(hubs, node)
+		} else {
+			rest = append(rest, node)
+		}
+	}
+	return rest, hubs
 }
 
 // layLayers puts hosts at the bottom, grouped by their switch, and each switch in the order of the nodes beneath it.

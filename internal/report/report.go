@@ -38,12 +38,12 @@ var (
 func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 	f := first.Fabric
 	plan := timeline.Plan{Duration: first.Time, Hosts: int(f.Hosts), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
-	for _, tally := range first.Blame.Ports {
-		if tally.Bytes > 0 {
+	for _, bytes := range first.Blame.Bytes {
+		if bytes > 0 {
 			plan.Lanes += f.Channels
 		}
 	}
-	hot := first.HotPorts()
+	hot := first.Blame.Worst()
 	for _, port := range hot[:min(len(hot), favouriteHotspots)] {
 		for channel := range int32(f.Channels) {
 			plan.Favourites = append(plan.Favourites, port*int32(f.Channels)+channel)

@@ -49,7 +49,7 @@ func newTopologyData(run explain.Run) *topologyData {
 		}
 	}
 	if len(ports) > mostCables {
-		waiting := func(port int32) float64 { return run.Blame.Ports[port].Delay + run.Blame.Ports[g.Peer[port]].Delay }
+		waiting := func(port int32) float64 { return run.Blame.Delay[port] + run.Blame.Delay[g.Peer[port]] }
 		use := func(port int32) float64 { return run.LinkShare(port) + run.LinkShare(g.Peer[port]) }
 		slices.SortStableFunc(ports, func(a, b int32) int { return cmp.Or(cmp.Compare(waiting(b), waiting(a)), cmp.Compare(use(b), use(a))) })
 		d.Notice = fmt.Sprintf("Of %s, only the %d most contended are drawn.", units.Count(len(ports), "cable"), mostCables)
@@ -65,7 +65,7 @@ func newTopologyData(run explain.Run) *topologyData {
 				d.Nodes = append(d.Nodes, newNodeData(g, node, places[node], uses))
 			}
 			cable.Nodes[end], cable.Ports[end] = index[node], g.PortName(port)
-			cable.Busy[end], cable.Wait[end] = rounded(run.LinkShare(port)), run.Blame.Ports[port].Delay
+			cable.Busy[end], cable.Wait[end] = rounded(run.LinkShare(port)), run.Blame.Delay[port]
 		}
 		d.Cables = append(d.Cables, cable)
 	}

@@ -93,7 +93,13 @@ const fullDepth = 20000
 
 // Then returns the chain with one more step. Any time between them is idle. A nil chain is the start of the run.
 func (c *Cause) Then(lane int32, start sim.Time, parts Split, subject Subject) *Cause {
-	next := &Cause{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: c.TotalsAt(start), Before: c}
+	next := new(Cause)
+	follow(next, c, lane, start, parts, subject)
+	return next
+}
+
+func follow(next, c *Cause, lane int32, start sim.Time, parts Split, subject Subject) {
+	*next = Cause{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: c.TotalsAt(start), Before: c}
 	for part, time := range parts {
 		next.Totals[part], next.End = next.Totals[part]+time, next.End+time
 	}
@@ -102,7 +108,6 @@ func (c *Cause) Then(lane int32, start sim.Time, parts Split, subject Subject) *
 			next.Before, next.depth = c.Before, c.depth
 		}
 	}
-	return next
 }
 
 // TotalsAt returns the chain's totals, with idle time from its end until a time.
@@ -122,6 +127,8 @@ type Recorder struct {
 	// Last caused the latest end of a rank.
 	Last    *Cause
 	current *Cause
+	// Most steps cause nothing further. They are written here, and moved to the heap only if they do.
+	draft, lastDraft Cause
 }
 
 // AddLane is how any model of a node or a network gets a place for its spans.
@@ -138,6 +145,9 @@ func (r *Recorder) Current() *Cause {
 	if r == nil {
 		return nil
 	}
+	if r.current == &r.draft {
+		r.current = new(r.draft)
+	}
 	return r.current
 }
 
@@ -148,9 +158,18 @@ func (r *Recorder) Resume(c *Cause) {
 	}
 }
 
+// ResumeAfter is Resume(c.Then(...)), for a recorder that is not nil.
+func (r *Recorder) ResumeAfter(c *Cause, lane int32, start sim.Time, parts Split, subject Subject) {
+	follow(&r.draft, c, lane, start, parts, subject)
+	r.current = &r.draft
+}
+
 // MarkEnd notes that a rank's time of finishing has moved to now.
 func (r *Recorder) MarkEnd() {
-	if r != nil {
-		r.Last = r.current
+	if r == nil {
+		return
+	}
+	if r.Last = r.current; r.current == &r.draft {
+		r.Last, r.lastDraft = &r.lastDraft, r.draft
 	}
 }

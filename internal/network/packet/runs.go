@@ -21,6 +21,8 @@ type runs struct {
 	// These two are at hand for the hot loop.
 	mixed bool
 	blame *network.Blame
+	// prefetched is never read. Filling it fetches a link's second cache line along with its first.
+	prefetched int64
 }
 
 // A link is a port, its wire, and the buffer at the far end. It fills two cache lines, and a request needs the first.
@@ -120,7 +122,7 @@ func (n *runs) commit(l *link) {
 	if n.mixed {
 		end, pace = l.stretch(r, start, end)
 	}
-	if n.blame != nil {
+	if n.blame != nil && (start > l.clock || l.unsent == p.Bytes || l.unsent == r.bytes || n.mixed) {
 		n.record(l, r, start, end)
 	}
 	if l.unsent == p.Bytes {
@@ -144,7 +146,7 @@ func (n *runs) record(l *link, r run, start, end sim.Time) {
 	if l.unsent == p.Bytes {
 		n.blame.HeadLeft(l.port, p, start)
 	}
-	if !r.keepsUp(start, w.pace) {
+	if n.mixed && !r.keepsUp(start, w.pace) {
 		n.blame.Stalled(l.port, start, end, w.creditDelay)
 	}
 	if l.unsent == r.bytes {
@@ -176,6 +178,7 @@ func (n *runs) request(came *link, p *packet) {
 			continue
 		}
 		l := &n.links[port]
+		n.prefetched = l.credit.bytes
 		if l.requests.add(p); l.holder == nil {
 			n.wake(l, max(p.ready, l.clock))
 		}
