@@ -59,7 +59,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 // draw runs the model again. The first run has shown how long it lasts and which ports deserve their detail.
 func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (err error) {
 	s, plan := j.simulation, report.PlanChart(recorded, sim.FromSeconds(j.WindowFrom), sim.FromSeconds(j.WindowTo))
-	if plan.From >= plan.Duration && plan.To > 0 {
+	if plan.From >= plan.Duration && j.WindowTo > 0 {
 		result.Warnings = append(result.Warnings, "the window begins after the run has ended, at "+plan.Duration.String())
 	}
 	if recorded.Report, err = s.Run(ctx, &timeline.Recorder{Chart: timeline.NewChart(plan)}, j.watch); err != nil {

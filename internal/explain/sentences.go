@@ -26,6 +26,12 @@ func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {
 	if largest != timeline.Contention && totals[timeline.Contention] > 0 {
 		lead += ", and contention " + share(timeline.Contention)
 	}
+	if _, isOpenLoop := r.Metrics["offered_load"]; isOpenLoop {
+		// Its length is set in advance, so its latency says more than its critical path.
+		lead = fmt.Sprintf("On average a message takes %s, and waits %s inside the network",
+			units.FormatSeconds(r.Metrics["mean_latency_s"]), units.FormatSeconds(r.Waiting()/float64(r.Messages)))
+		return []string{lead + ". " + r.worstHotspot(hotspots, true, false), extremes(use)}
+	}
 	return []string{lead + ". " + r.worstHotspot(hotspots, totals[timeline.Contention] > 0, largest == timeline.Contention), extremes(use)}
 }
 

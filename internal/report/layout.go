@@ -135,6 +135,9 @@ func layGrid(g *topology.Graph, places []point) (aspect float64) {
 	wide, high := int(shape[0]), int(shape[1])
 	planes := int(g.Switches()) / (wide * high)
 	across := min(int(math.Ceil(math.Sqrt(2*float64(planes*high)/float64(wide)))), planes)
+	for planes%across != 0 && across < planes && planes <= 16 {
+		across++
+	}
 	columns, rows := float64(across*(wide+1)-1), float64((planes+across-1)/across*(high+1)-1)
 	for i := range int(g.Switches()) {
 		plane, node := i/(wide*high), g.Hosts+int32(i)

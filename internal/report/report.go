@@ -34,8 +34,12 @@ var (
 	style []byte
 )
 
-// PlanChart says what a second run should keep, given the first and a window of time that may be empty.
+// PlanChart says what a second run should keep, given the first and a window of time. Without one, it is the
+// start of the run.
 func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
+	if to == 0 {
+		to = first.Time
+	}
 	f := first.Fabric
 	plan := timeline.Plan{Duration: first.Time, Hosts: int(f.Hosts), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
 	for _, bytes := range first.Blame.Bytes {
@@ -56,9 +60,9 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 func Notice(c *timeline.Chart) string {
 	text := fmt.Sprintf("this run has %s, too many to keep. The critical path and the worst hotspots keep their detail", units.Count(c.Total, "span"))
 	if c.To > c.From {
-		return fmt.Sprintf("%s, as does everything from %s to %s", text, c.From, c.To)
+		text += fmt.Sprintf(", as does everything from %s to %s", c.From, c.To)
 	}
-	return text + "; --window FROM..TO keeps a time in full"
+	return text + "; --window FROM..TO chooses that time"
 }
 
 // About is what a page shows beside the recording.

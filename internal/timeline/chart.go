@@ -49,6 +49,7 @@ type Chart struct {
 	HostsARow int
 
 	inWindow int
+	latest   sim.Time
 	keptOf   map[int32]int
 }
 
@@ -87,7 +88,11 @@ func (c *Chart) Add(s Span) {
 // keeps gives a third of the budget to the favourites, and the rest to the window.
 func (c *Chart) keeps(s Span) bool {
 	if s.End > c.From && s.Start < c.To {
-		if c.inWindow++; c.inWindow <= c.Budget*2/3 {
+		// A lane reports a span only when its next begins, so the window closes while there is room for stragglers.
+		if c.inWindow, c.latest = c.inWindow+1, max(c.latest, s.Start); c.inWindow == c.Budget/2 {
+			c.To = max(min(c.To, c.latest), c.From)
+		}
+		if c.inWindow <= c.Budget*2/3 {
 			return true
 		}
 		c.To = max(s.Start, c.From)

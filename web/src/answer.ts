@@ -40,7 +40,7 @@ function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gan
 }
 
 function flowList(flows: Flow[]): string {
-  return flows.slice(0, 2).map(({ from, to }) => `${from} → ${to}`).join(", ") + (flows.length > 2 ? ", …" : "");
+  return flows.slice(0, 2).map(({ from, to }) => `${from} → ${to}`).join(", ") + (flows.length > 2 ? "…" : "");
 }
 
 function hotspots(result: Result, gantt: Gantt): HTMLElement {

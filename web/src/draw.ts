@@ -25,10 +25,10 @@ export interface Scene {
 
 export const xOf = (scene: Scene, t: number): number => ((t - scene.from) / (scene.to - scene.from)) * scene.width;
 
-/** Returns the part of the picture's width that a time takes, at least one pixel. */
+/** Returns the part of the picture's width that a time takes, in whole pixels and at least one. */
 function extent(scene: Scene, start: number, end: number): [x: number, width: number] {
-  const x = Math.max(xOf(scene, start), 0);
-  return [x, Math.max(Math.min(xOf(scene, end), scene.width) - x, 1)];
+  const x = Math.max(Math.round(xOf(scene, start)), 0);
+  return [x, Math.max(Math.min(Math.round(xOf(scene, end)), scene.width) - x, 1)];
 }
 
 export function drawScene(p: Painter, scene: Scene): void {
@@ -58,7 +58,7 @@ function drawAxis(p: Painter, scene: Scene): void {
 function bar(p: Painter, scene: Scene, start: number, end: number, y: number, fill: Fill, label = ""): void {
   const [x, width] = extent(scene, start, end);
   // A hairline parts a wide bar from the next.
-  p.box(x, y, width > 6 ? width - 0.5 : width, BAR, fill);
+  p.box(x, y, width > 6 ? width - 1 : width, BAR, fill);
   if (label && width > label.length * CHARACTER + 10) {
     p.box(x + 2, y + 1, label.length * CHARACTER + 4, BAR - 2, fill.colour);
     p.text(x + 5, y + BAR / 2 + 0.5, label, fill.ink);

@@ -15,7 +15,7 @@ export function time(ps: number, resolution = Infinity): string {
   return ps === 0 ? "0" : scaled(ps, ["ps", "ns", "µs", "ms", "s"], digits || 4);
 }
 
-export const seconds = (s: number): string => time(s * PICOSECONDS);
+export const seconds = (s: number): string => (s === 0 ? "0 s" : time(s * PICOSECONDS));
 export const bytes = (n: number): string => scaled(n, ["B", "kB", "MB", "GB", "TB", "PB"], 4);
 export const count = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 export const percent = (share: number): string => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);

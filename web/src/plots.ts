@@ -1,6 +1,6 @@
 import uPlot from "uplot";
 import type { PlotData } from "./data";
-import { addTooltip, el, onWidth, prepare } from "./dom";
+import { addTooltip, el, onWidth, prepare, section } from "./dom";
 import { bytes, percent, time } from "./format";
 import { BUSY_RAMP, FAINT_INK, KINDS, RULE, STALLED, shade } from "./palette";
 
@@ -9,10 +9,6 @@ const AXIS: uPlot.Axis = { stroke: FAINT_INK, grid: { stroke: RULE, width: 1 }, 
 
 export function plots(data: PlotData, duration: number): HTMLElement {
   return el("div", { className: "plots" }, utilisation(data, duration), histogram(data), matrix(data));
-}
-
-function figure(id: string, title: string, ...content: (HTMLElement | string)[]): HTMLElement {
-  return el("section", { id }, el("h2", {}, title), ...content);
 }
 
 function chart(options: Omit<uPlot.Options, "width" | "height">, data: uPlot.AlignedData): HTMLElement {
@@ -31,7 +27,7 @@ function utilisation(data: PlotData, duration: number): HTMLElement {
     { label: "cores working", stroke: KINDS[2]!.colour, shares: data.working, dash: [2, 3] },
   ].filter((line, i) => i === 0 || line.shares.some((share) => share > 0));
   const times = data.moving.map((_, i) => ((i + 0.5) * duration) / data.moving.length);
-  return figure("utilisation", "Utilisation over time", chart({
+  return section("utilisation", "Utilisation over time", chart({
     scales: { x: { time: false }, y: { range: (_, __, most) => [0, Math.min(Math.max(most * 1.1, 0.05), 1)] } },
     axes: [{ ...AXIS, values: (_, ticks) => ticks.map((t) => time(t)) }, { ...AXIS, space: 30, values: (_, ticks) => ticks.map(percent) }],
     series: [{ label: "at", value: orDash(time) }, ...lines.map(({ label, stroke, dash }) => ({ label, stroke, dash, width: 2, value: orDash(percent), points: { show: false } }))],
@@ -40,11 +36,11 @@ function utilisation(data: PlotData, duration: number): HTMLElement {
 
 function histogram(data: PlotData): HTMLElement {
   const title = "Latency of messages";
-  if (data.latencies.length === 0) return figure("latency", title, el("p", { className: "faint" }, "No message arrived."));
+  if (data.latencies.length === 0) return section("latency", title, el("p", { className: "faint" }, "No message arrived."));
   // Bins are even on a logarithmic axis, so the plot is of exponents.
   const exponents = data.latencies.map((_, i) => Math.log10(data.latencyEdges[i]! * data.latencyEdges[i + 1]!) / 2);
   const label = (exponent: number): string => time(Number((10 ** exponent).toPrecision(2)));
-  return figure("latency", title, chart({
+  return section("latency", title, chart({
     scales: { x: { time: false }, y: { range: (_, __, most) => [0, most * 1.1] } },
     axes: [{ ...AXIS, values: (_, ticks) => ticks.map(label) }, { ...AXIS, space: 30, size: 60, incrs: [1, 2, 5].flatMap((n) => [0, 1, 2, 3, 4, 5, 6, 7, 8].map((e) => n * 10 ** e)).toSorted((a, b) => a - b) }],
     series: [
@@ -69,5 +65,5 @@ function matrix({ matrix: cells, rows }: PlotData): HTMLElement {
     return amount === undefined ? [] : [`from ${rows[from]}`, `to ${rows[to]}`, bytes(amount)];
   });
   const caption = `Senders run down and receivers across, from ${rows[0]}. The darkest cell is ${bytes(most)}.`;
-  return figure("matrix", "Traffic", canvas, el("p", { className: "faint" }, caption));
+  return section("matrix", "Traffic", canvas, el("p", { className: "faint" }, caption));
 }
