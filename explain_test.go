@@ -2,6 +2,7 @@ package cutthrough_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -55,6 +56,10 @@ func TestEveryWorkloadIsExplainedWholeAndUnchanged(t *testing.T) {
 		{inputs: []string{"deadlock"}, set: []string{"machine.switch.reset_after=1ms", "network=byte"}},
 		{inputs: []string{"mesh-traffic"}, set: []string{"load=0.9", "workload.warmup=0", "workload.measure=2us", "machine.switch.virtual_channels=2"}},
 		{inputs: []string{"hpvm", trace}},
+		{inputs: []string{"hpvm", trace}, set: []string{"network=flow"}},
+		{inputs: []string{"hpsc"}, set: []string{"network=flow", "workload.blocks=5", "period=2ms", "machine.switch.bandwidth=200MB/s"}},
+		{inputs: []string{"myrinet-faults"}, set: []string{"network=flow", "workload.measure=5ms", "workload.load=0.4"}},
+		{inputs: []string{"fat-tree", "halo"}, set: []string{"network=flow", "hosts=64", "taper=3"}},
 		{inputs: []string{"fat-tree", trace}, set: []string{"hosts=2", "machine.ranks_per_host=2", "machine.mpi.receive_overhead=1us"}},
 	} {
 		plain, r := run(t, c.set, c.inputs...), runWith(t, cutthrough.RunOptions{Report: io.Discard, Trace: io.Discard}, c.set, c.inputs...)
@@ -97,6 +102,8 @@ func TestOneMessageOnAnIdleNetworkMeetsNoContention(t *testing.T) {
 	for _, set := range [][]string{
 		{}, {"network=byte"}, {"machine.switch.virtual_channels=3"}, {"machine.switch.gap=1us", "machine.nic.mtu=500B"},
 		{"machine.links={c: {bandwidth: 7 MB/s}}", "machine.nic.mtu=1kB"}, {"machine.nic={mtu: 1 kB, bus: {bandwidth: 50 MB/s}}"},
+		{"machine.links={c: {bandwidth: 7 MB/s}}", "machine.nic.mtu=100B", "network=byte"}, {"network=flow", "machine.nic.mtu=1kB"},
+		{"machine.links={c: {bandwidth: 7 MB/s}}", "machine.nic.mtu=100B", "machine.switch={buffer: 10 kB}"},
 	} {
 		r := runWith(t, explained, append(set, "size=9kB", "workload.hosts={a: {source: {}, transmit: [{size: 9 kB, to: c}]}}"), "blocking")
 		if p := r.CriticalPath; p.Contention != 0 || p.Idle != 0 {
@@ -167,5 +174,19 @@ func TestTheTraceHasAnArrowFromEachSendToItsReceive(t *testing.T) {
 	want := map[int][]any{1: {"e", 0.0, "c", 405.25}, 2: {"a", 10.0, "c", 805.25}, 3: {"b", 20.0, "d", 1205.25}}
 	if !reflect.DeepEqual(arrows, want) {
 		t.Errorf("arrows %v, want %v", arrows, want)
+	}
+}
+
+// incasts has two on one switch. The one at n2 ends last, but the one at n7 has more waiting.
+const incasts = `{cutthrough: 1, machine: {link: {bandwidth: 1 GB/s}, topology: {kind: star, hosts: 8}}, workload: {kind: tables, hosts: {
+	"n[0-1]": {source: {start: 10 us}, transmit: {size: 1 kB, to: n2}}, "n[3-6]": {source: {}, transmit: {size: 1 kB, to: n7}}}}}`
+
+func TestTheExplanationBlamesAPortOnTheCriticalPath(t *testing.T) {
+	for _, set := range [][]string{{}, {"network=flow"}, {"machine.nic.mtu=100B", "machine.switch.buffer=10kB"}, {"machine.nic.mtu=100B"}} {
+		r := runWith(t, cutthrough.RunOptions{Explain: true, WhatIf: true}, set, testkit.Files(t, "m", incasts))
+		testkit.Near(t, r.CriticalPath.Contention, 1e-6, 1e-6, "%v: contention", set)
+		if r.Hotspots[0].Port != "s0:7" || !strings.Contains(r.Explanation[0], "starts at s0:2") || !strings.Contains(fmt.Sprint(r.WhatIf), "link s0:2") {
+			t.Errorf("%v: %v, with %+v", set, r.Explanation, r.WhatIf)
+		}
 	}
 }

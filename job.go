@@ -6,6 +6,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/report"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
@@ -33,7 +34,10 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, recorded := newResult(s, first), explain.Run{Report: first, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores}
+	result, recorded := newResult(s, first), explain.Run{Report: first, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "packet"}
+	if s.Model.Network == model.FlowLevel {
+		recorded.Traveller = "message"
+	}
 	if j.Utilisation {
 		result.Utilisation = recorded.Utilisation()
 	}
@@ -44,7 +48,8 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	}
 	if j.WhatIf {
 		j.stage++
-		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[0], func(done float64) { j.watch(first.Time, done) })
+		rank, _ := recorded.LeadingHotspot()
+		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[rank], func(done float64) { j.watch(first.Time, done) })
 	}
 	if err == nil && j.wantsChart() {
 		j.stage++
@@ -76,13 +81,13 @@ func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (e
 	if j.Report == nil {
 		return nil
 	}
-	model, err := document.Format(s.Model.Resolved)
+	resolved, err := document.Format(s.Model.Portable())
 	if err != nil {
 		return err
 	}
 	shown := *result
 	shown.RankFinish, shown.Utilisation, shown.Hotspots = nil, nil, result.Hotspots[:min(len(result.Hotspots), report.HotspotsShown)]
-	return report.WriteHTML(j.Report, recorded, report.About{Result: shown, Command: j.Command, Model: model})
+	return report.WriteHTML(j.Report, recorded, report.About{Result: shown, Command: j.Command, Model: resolved})
 }
 
 func (j *job) watch(now sim.Time, done float64) {

@@ -98,8 +98,9 @@ func TestAgainstSimGrid(t *testing.T) {
 	seconds := map[string]float64{}
 	for _, row := range readTable(t, "data/simgrid/expected.csv") {
 		if trace, platform := row[0], row[2]; !strings.HasPrefix(platform, "dragonfly") {
-			result := run(t, []string{"network=packet"},
-				testkit.Shared(t, "data/simgrid/platforms/"+platform+".xml"), testkit.Shared(t, "data/simgrid/traces/"+trace+"/index.txt"))
+			inputs := []string{testkit.Shared(t, "data/simgrid/platforms/"+platform+".xml"), testkit.Shared(t, "data/simgrid/traces/"+trace+"/index.txt")}
+			compare(t, trace+" on "+platform+" as flows", run(t, nil, inputs...).Seconds, number(t, row[3]), 0.03)
+			result := run(t, []string{"network=packet"}, inputs...)
 			compare(t, trace+" on "+platform, result.Seconds, number(t, row[3]), 0.1)
 			seconds[trace+platform] = result.Seconds
 		}

@@ -29,6 +29,10 @@ type Result struct {
 	Metrics map[string]float64 `json:"metrics"`
 	// LimitedBy names the stage or link that sets the highest rate of a stream of blocks.
 	LimitedBy string `json:"limited_by,omitempty"`
+	// These are set where the machine states power and prices.
+	Energy    *float64 `json:"energy_j,omitzero"`
+	MeanPower float64  `json:"mean_power_w,omitzero"`
+	Price     float64  `json:"price_usd,omitzero"`
 	// Faults is nil for a machine that can lose no packet, and Mapper for one without a mapper.
 	Faults *Faults `json:"faults,omitempty"`
 	Mapper *Mapper `json:"mapper,omitempty"`
@@ -96,6 +100,9 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
+	}
+	if r.MeanPower, r.Price = s.Power(), s.Price(); r.MeanPower > 0 {
+		r.Energy = new(r.MeanPower * r.Seconds)
 	}
 	if r.Hosts == 0 {
 		r.Hosts = int(s.Fabric.Hosts)

@@ -88,7 +88,7 @@ type inputFlags struct {
 func (f *inputFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.set, "set", nil, "change a param or a dotted key, as `KEY=VALUE` with VALUE in YAML; repeatable")
-	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: byte or packet (default: the inputs', else packet)")
+	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: byte, packet or flow (default: the inputs', else packet)")
 	flags.Int64Var(&f.seed, "seed", 0, "the seed `N` of every random draw (default: the inputs', else 1)")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // shown is how many of a list fit on one screen. The JSON has the rest.
@@ -48,7 +49,7 @@ func describeHotspots(r *cutthrough.Result) string {
 		}
 		rows = append(rows, [2]string{h.Port + " (to " + h.To + ")", text})
 	}
-	return fmt.Sprintf("\nHotspots: packets waited %s in the network, and messages %s in their senders' queues.\n",
+	return fmt.Sprintf("\nHotspots: %s of waiting in the network, and %s more in senders' queues.\n",
 		units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue)) + columns(rows)
 }
 
@@ -97,7 +98,7 @@ func describeRemedies(study *cutthrough.WhatIf) string {
 			outcome = "no change"
 		default:
 			verb := map[bool]string{true: "saves", false: "costs"}[r.Saved > 0]
-			outcome = fmt.Sprintf("%s %s (%s)", verb, units.FormatSeconds(change), explain.Percent(change/max(study.Base, change)))
+			outcome = fmt.Sprintf("%s %s (%s)", verb, units.FormatSeconds(change), explain.Percent(workload.Ratio(change, study.Base)))
 		}
 		if r.WithinSpread {
 			outcome += ", within the spread between seeds"

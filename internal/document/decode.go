@@ -23,6 +23,19 @@ func Decode(n *Node, name string, target any) error {
 	return decode(n, declaration{name: name}, reflect.ValueOf(target).Elem())
 }
 
+// Amend sets just the fields of a struct that a mapping has.
+func Amend(n *Node, target any) error {
+	v := reflect.ValueOf(target).Elem()
+	for _, d := range declarations(v.Type()) {
+		if value := n.Get(d.name); value != nil {
+			if err := decode(value, d, v.FieldByIndex(d.field.Index)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // A Decoder is a type that reads itself.
 type Decoder interface {
 	DecodeNode(n *Node, name string) error

@@ -53,7 +53,7 @@ func TestSettings(t *testing.T) {
 	tree := mustParse(t, "{s: [{name: a, v: 1}, {name: b, v: 2}], m: {x: 1}, n0.site: {v: 1}}")
 	for setting, want := range map[string]string{
 		"s.b.v=9": "(name:b v:9)", "s.0.v=9": "(name:a v:9)", "m={y: 2}": "m:(y:2)", "m.y.z=a=b": "m:(x:1 y:(z:a=b))",
-		"n0.site.v=2": "n0.site:(v:2)", "s.c.v=1": `s has no item "c"`, "m.x.y=1": "single value", "m": "KEY=VALUE", "m=[": "not valid YAML",
+		`m."a.b=c".v=3`: "a.b=c:(v:3)", "n0.site.v=2": "n0.site:(v:2)", "s.c.v=1": `s has no item "c"`, "m.x.y=1": "single value", "m": "KEY=VALUE", "m=[": "not valid YAML",
 	} {
 		s, err := ParseSetting(setting)
 		changed := tree

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +18,13 @@ type Setting struct {
 	Pos diag.Pos
 }
 
-// ParseSetting reads KEY=VALUE, where KEY is a dotted path and VALUE is YAML.
+// ParseSetting reads KEY=VALUE, where KEY is a dotted path and VALUE is YAML. A step of the path may be in double quotes.
 func ParseSetting(text string) (Setting, error) {
-	key, value, _ := strings.Cut(text, "=")
+	key := keyPattern.FindString(text)
+	value := strings.TrimPrefix(text[len(key):], "=")
 	keyWidth := utf8.RuneCountInString(key)
 	s := Setting{
-		Path: strings.Split(strings.TrimSpace(key), "."),
+		Path: splitPath(strings.TrimSpace(key)),
 		Pos:  diag.Pos{File: "--set", Column: 1, Width: keyWidth, Text: text},
 	}
 	if strings.TrimSpace(value) == "" || slices.Contains(s.Path, "") {
@@ -33,6 +35,30 @@ func ParseSetting(text string) (Setting, error) {
 		return diag.Pos{File: "--set", Column: keyWidth + len("=") + column, Text: text}
 	})
 	return s, err
+}
+
+var (
+	keyPattern  = regexp.MustCompile(`^("[^"]*"|[^=])*`)
+	stepPattern = regexp.MustCompile(`^("[^"]*"|[^.]*)`)
+)
+
+func splitPath(key string) (path []string) {
+	for {
+		step := stepPattern.FindString(key)
+		path, key = append(path, strings.TrimSuffix(strings.TrimPrefix(step, `"`), `"`)), key[len(step):]
+		if key == "" {
+			return path
+		}
+		key = strings.TrimPrefix(key, ".")
+	}
+}
+
+// Step writes a key as one step of a setting's path.
+func Step(key string) string {
+	if strings.ContainsAny(key, ".=") {
+		return `"` + key + `"`
+	}
+	return key
 }
 
 // Apply returns a copy of the tree with the setting's value in place. A list's item is reached by its index or its name.

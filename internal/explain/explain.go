@@ -4,6 +4,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -72,6 +73,8 @@ type Run struct {
 	Fabric *network.Fabric
 	// Cores is how many a host has.
 	Cores int
+	// Traveller is what the level moves: a packet or a message.
+	Traveller string
 }
 
 func (r Run) Hotspots() []Hotspot {
@@ -80,19 +83,43 @@ func (r Run) Hotspots() []Hotspot {
 		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.Name(r.Fabric.Neighbour(port)), Delay: r.Blame.Delay[port], VictimDelay: r.Blame.VictimDelay[port]}
 		if i < detailedHotspots {
 			detail := cmp.Or(r.Blame.Details[port], new(network.Detail))
-			h.Flows, h.Victims = r.flows(detail.Culprits), r.flows(detail.Victims)
+			// Where routes vary, a flow may use the port with some packets and be its victim with others.
+			h.Flows, h.Victims = r.flows(detail.Culprits, nil), r.flows(detail.Victims, maps.Collect(detail.Culprits.All))
 		}
 		all = append(all, h)
 	}
 	return all
 }
 
-func (r Run) flows(ranking network.Ranking) []FlowDelay {
+func (r Run) flows(ranking network.Ranking, except map[timeline.Flow]float64) []FlowDelay {
 	flows := []FlowDelay{}
 	for flow, delay := range ranking.All {
-		flows = append(flows, FlowDelay{r.Fabric.Name(flow.Src), r.Fabric.Name(flow.Dst), delay})
+		if _, isExcepted := except[flow]; !isExcepted {
+			flows = append(flows, FlowDelay{r.Fabric.Name(flow.Src), r.Fabric.Name(flow.Dst), delay})
+		}
 	}
 	return flows[:min(len(flows), flowsListed)]
+}
+
+// LeadingHotspot returns the rank of the worst hotspot that holds up the critical path, and true; or else 0 and false.
+func (r Run) LeadingHotspot() (rank int, isOnPath bool) {
+	onPath := map[int32]bool{}
+	for _, c := range r.Chain() {
+		for _, port := range c.HeldBy.All() {
+			onPath[port] = onPath[port] || c.Parts[timeline.Contention] > 0
+		}
+	}
+	rank = slices.IndexFunc(r.Blame.Worst(), func(port int32) bool { return onPath[port] })
+	// Open-loop traffic lasts as long as it was told to, so its critical path picks out nothing.
+	if r.isOpenLoop() {
+		return 0, true
+	}
+	return max(rank, 0), rank >= 0
+}
+
+func (r Run) isOpenLoop() bool {
+	_, ok := r.Metrics["offered_load"]
+	return ok
 }
 
 // Waiting returns all the seconds that packets waited inside the network.

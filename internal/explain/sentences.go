@@ -26,33 +26,34 @@ func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {
 	if largest != timeline.Contention && totals[timeline.Contention] > 0 {
 		lead += ", and contention " + share(timeline.Contention)
 	}
-	if _, isOpenLoop := r.Metrics["offered_load"]; isOpenLoop {
-		// Its length is set in advance, so its latency says more than its critical path.
+	if r.isOpenLoop() {
 		lead = fmt.Sprintf("On average a message takes %s, and waits %s inside the network",
 			units.FormatSeconds(r.Metrics["mean_latency_s"]), units.FormatSeconds(r.Waiting()/float64(r.Messages)))
-		return []string{lead + ". " + r.worstHotspot(hotspots, true, false), extremes(use)}
+		largest = timeline.Idle
 	}
-	return []string{lead + ". " + r.worstHotspot(hotspots, totals[timeline.Contention] > 0, largest == timeline.Contention), extremes(use)}
+	return []string{lead + ". " + r.worstHotspot(hotspots, largest == timeline.Contention), extremes(use)}
 }
 
-func (r Run) worstHotspot(hotspots []Hotspot, matters, leads bool) string {
+func (r Run) worstHotspot(hotspots []Hotspot, leads bool) string {
 	if len(hotspots) == 0 {
-		return "No packet waited inside the network."
+		return "No " + r.Traveller + " waited inside the network."
 	}
 	// A port stands out if it has a tenth of all the waiting, or several times its even share.
-	h, opening := hotspots[0], "Contention starts at"
+	rank, matters := r.LeadingHotspot()
+	h, opening := hotspots[rank], "Contention starts at"
 	if leads {
 		opening = "It starts at"
 	}
 	switch share := h.Delay / r.Waiting(); {
+	case rank > 0:
 	case share < 0.1 && share*float64(len(hotspots)) < 5:
 		opening = fmt.Sprintf("Waiting is spread over %s; the worst is", units.Count(len(hotspots), "port"))
 	case !matters:
-		opening = "Off that path, packets wait most for"
+		opening = "Away from that path, " + r.Traveller + "s wait most for"
 	case share < 0.1:
 		opening = fmt.Sprintf("%s %s; the worst is", opening, units.Count(len(hotspots), "port"))
 	}
-	text := fmt.Sprintf("%s %s (to %s), which cost packets %s", opening, h.Port, h.To, units.FormatSeconds(h.Delay))
+	text := fmt.Sprintf("%s %s (to %s), which cost %ss %s", opening, h.Port, h.To, r.Traveller, units.FormatSeconds(h.Delay))
 	switch len(h.Victims) {
 	case 0:
 	case 1:

@@ -11,9 +11,10 @@ type Machine struct {
 	Topology     Topology            `key:"topology,required" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}"`
 	Modules      *document.Node      `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
 	Routing      string              `key:"routing" oneof:"minimal dimension-order destination-mod-k random simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Sharing      string              `key:"sharing" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
 	Node         Node                `key:"node"`
 	RanksPerHost int                 `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
-	Link         Link                `key:"link,required" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	Link         PricedLink          `key:"link,required" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
 	HostLink     Link                `key:"host_link" help:"what differs on the cables of hosts"`
 	Links        document.Map[Link]  `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
 	Switch       Switch              `key:"switch"`
@@ -52,6 +53,18 @@ type Node struct {
 	document.Origin
 	Cores int            `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
 	Speed units.FlopRate `key:"speed,positive" help:"the speed of one core; without it computing takes no time, with a warning"`
+	Cost
+}
+
+// Cost is that of one host, switch or cable.
+type Cost struct {
+	Power units.Watts   `key:"power" help:"of each"`
+	Price units.Dollars `key:"price" help:"of each"`
+}
+
+type PricedLink struct {
+	Link
+	Cost
 }
 
 // The kinds of flow control.
@@ -62,14 +75,16 @@ const (
 
 type Switch struct {
 	document.Origin
-	Latency         sim.Time    `key:"latency" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
-	Gap             sim.Time    `key:"gap" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
-	FlowControl     string      `key:"flow_control" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
-	Buffer          units.Bytes `key:"buffer,positive,auto" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
-	StopAt          units.Bytes `key:"stop_at,positive,auto" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
-	GoAt            units.Bytes `key:"go_at,positive,auto" default:"auto" help:"with stop-go, the fill at which it sends GO"`
-	ResetAfter      sim.Time    `key:"reset_after,positive" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
-	VirtualChannels int         `key:"virtual_channels,positive,auto" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
+	Latency         sim.Time        `key:"latency" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
+	Gap             sim.Time        `key:"gap" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
+	FlowControl     string          `key:"flow_control" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
+	Buffer          units.Bytes     `key:"buffer,positive,auto" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
+	StopAt          units.Bytes     `key:"stop_at,positive,auto" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
+	GoAt            units.Bytes     `key:"go_at,positive,auto" default:"auto" help:"with stop-go, the fill at which it sends GO"`
+	ResetAfter      sim.Time        `key:"reset_after,positive" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
+	Bandwidth       units.Bandwidth `key:"bandwidth,positive" help:"at the flow level, the most that passes through a switch in all; unlimited by default"`
+	VirtualChannels int             `key:"virtual_channels,positive,auto" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
+	Cost
 }
 
 func (s *Switch) Validate() error {

@@ -12,6 +12,7 @@ const Version = 1
 const (
 	ByteLevel   = "byte"
 	PacketLevel = "packet"
+	FlowLevel   = "flow"
 )
 
 type Model struct {
@@ -21,7 +22,7 @@ type Model struct {
 	Include     []string       `key:"include" help:"files or built-in names to merge before this one"`
 	Params      *document.Node `key:"params" help:"values for ${...} and --set"`
 	Machine     Machine        `key:"machine"`
-	Network     string         `key:"network" default:"packet" oneof:"byte packet" help:"the level of detail"`
+	Network     string         `key:"network" default:"packet" oneof:"byte packet flow" help:"the level of detail"`
 	Seed        int64          `key:"seed" default:"1" help:"the seed of every random draw"`
 	Workload    *document.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
 
@@ -48,4 +49,13 @@ func Decode(tree *document.Node) (*Model, error) {
 		m.Resolved = evaluated.With(m.Machine.Modules, "machine", "modules")
 	}
 	return &m, err
+}
+
+// Portable returns the resolved tree with its workload's file named from the working directory.
+func (m *Model) Portable() *document.Node {
+	var path document.Path
+	if file := m.Resolved.Get("workload", "file"); file == nil || document.Decode(file, "file", &path) != nil {
+		return m.Resolved
+	}
+	return m.Resolved.With(document.NewScalar(path.Value, path.Pos), "workload", "file")
 }

@@ -54,7 +54,7 @@ type Grid struct {
 	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
 	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
 	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
-	Direct         bool  `key:"direct" default:"false" help:"each host contains its switch, so the link between them has no latency"`
+	Direct         bool  `key:"direct" default:"false" help:"each host contains its switch, so the link between them has no latency, and at the flow level no limit"`
 	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"on each switch"`
 }
 

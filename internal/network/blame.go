@@ -17,9 +17,8 @@ import (
 //
 // A level calls Granted, HeadLeft and TailLeft for each packet and channel, and Stalled for each lack of credit.
 type Blame struct {
-	// Tallies is complete after Finish. SenderQueue sums the waits of messages for their first byte to leave.
+	// Tallies is complete after Finish.
 	Tallies
-	SenderQueue float64
 
 	fabric         *Fabric
 	hosts, perPort int32
@@ -48,13 +47,17 @@ type channel struct {
 	queued    int32
 }
 
-// A sender sums its interface's time in start-up, and held back by other flows.
-type sender struct{ startup, blocked sim.Time }
+// A sender sums its interface's time in start-up, held back at all, and held back by other flows.
+type sender struct {
+	startup, stalled, blocked sim.Time
+	// blockedBy is the latest port at which that started.
+	blockedBy int32
+}
 
 func newBlame(f *Fabric, r *timeline.Recorder) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Hosts, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, recorder: r, Tallies: newTallies(len(f.Wires)),
+		fabric: f, hosts: f.Hosts, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, recorder: r, Tallies: newTallies(f, r),
 		channels: make([]channel, count), behind: make([]history, count), senders: make([]sender, f.Hosts),
 	}
 	if r.Chart != nil {
@@ -62,7 +65,6 @@ func newBlame(f *Fabric, r *timeline.Recorder) *Blame {
 	}
 	for i := range b.channels {
 		b.channels[i] = channel{drainedBy: -1, flow: timeline.NoFlow}
-		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
 	}
 	return b
 }
@@ -94,7 +96,7 @@ func (c *channel) visit(id int32, from, to sim.Time, visit func(start sim.Time, 
 
 // close writes into the history that the channel moved until a time.
 func (c *channel) close(id int32, until sim.Time) {
-	if c.before != timeline.NoFlow {
+	if c.before != c.flow {
 		c.history.add(segment{c.granted, id, c.before})
 	}
 	c.history.add(segment{until, id, c.flow})
@@ -114,7 +116,7 @@ func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
 	}
 	switch {
 	case oldest >= now:
-		c.history, c.flow = c.history[:0], timeline.NoFlow // Nobody has waited for the last holder.
+		c.history, c.flow = c.history[:0], p.flow() // Nobody has waited for the last holder.
 	case oldest < c.granted:
 		c.history.forget(oldest)
 		c.history.add(segment{c.granted, id, c.before})
@@ -132,8 +134,11 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 		return
 	}
 	b.waitFor(c.drainedBy, from-creditDelay, to-creditDelay, func(start sim.Time, s segment) {
-		if s.flow != c.flow && port < b.hosts {
-			b.senders[port].blocked += s.end - start
+		if port < b.hosts {
+			host := &b.senders[port]
+			if host.stalled += s.end - start; s.flow != c.flow {
+				host.blocked, host.blockedBy = host.blocked+s.end-start, b.port(s.root)
+			}
 		}
 		s.end += creditDelay
 		c.history.add(s)
@@ -215,7 +220,7 @@ func (b *Blame) TailLeft(id, came int32, p *Packet, at sim.Time) {
 
 // Finish completes the tallies and the chart, once the run has ended.
 func (b *Blame) Finish() {
-	b.rank()
+	b.Rank()
 	for id := range int32(len(b.channels)) {
 		if b.Bytes[b.port(id)] += b.channels[id].carried; b.tenures != nil {
 			b.endTenure(id)

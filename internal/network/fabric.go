@@ -20,7 +20,9 @@ type Fabric struct {
 	Wires, Kinds []*Wire
 	// Uniform is set if all links have one speed.
 	Uniform bool
-	Switch  model.Switch
+	// Direct is set if each host contains its switch.
+	Direct, SharesLikeSimGrid bool
+	Switch                    model.Switch
 	// Channels is the number of virtual channels on a link, and Classes that of the routing's classes.
 	Channels, Classes int
 	Startup           sim.Time
@@ -48,6 +50,8 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		Startup: m.NIC.Startup, MTU: cmp.Or(int64(m.NIC.MTU), math.MaxInt64), Header: int64(m.NIC.Header),
 		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, bitErrorRate: m.Faults.BitErrorRate,
 	}
+	grid, isGrid := m.Topology.Spec.(*model.Grid)
+	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct, m.Sharing == model.SimGrid
 	if f.Myrinet != nil {
 		f.Header += myrinet.Overhead
 	}

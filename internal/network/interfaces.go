@@ -70,7 +70,7 @@ func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) 
 		outboxes: make([]outbox, f.Hosts), streamEnds: map[stream]*Message{},
 	}
 	if r != nil {
-		n.Blame = newBlame(f, r)
+		n.Blame, n.isUniform = newBlame(f, r), f.Uniform
 	}
 	dice := sim.NewRandom(seed, "routes")
 	for host := range n.outboxes {

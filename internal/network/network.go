@@ -91,7 +91,8 @@ type notifier struct {
 	recorder *timeline.Recorder
 	stories  sim.Pool[story]
 	// channels is how many lanes a host's port has.
-	channels int32
+	channels  int32
+	isUniform bool
 }
 
 func newNotifier(k *sim.Kernel, r *timeline.Recorder, channels int) *notifier {

@@ -34,14 +34,16 @@ type story struct {
 	cause  *timeline.Cause
 	sent   sim.Time
 	before sender
-	// departure and arrival are its time in start-up, and held back by other flows, until each.
+	// departure and arrival are its own account until each.
 	departure, arrival sender
+	// heldBy is empty unless another flow has held it up.
+	heldBy timeline.Ports
 }
 
 func (p *Packet) flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
 
 func (s sender) since(earlier sender) sender {
-	return sender{s.startup - earlier.startup, s.blocked - earlier.blocked}
+	return sender{s.startup - earlier.startup, s.stalled - earlier.stalled, s.blocked - earlier.blocked, s.blockedBy}
 }
 
 func (b *Blame) beginTale(p *Packet) {
@@ -79,6 +81,7 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 	waited, onOthers := b.settle(p)
 	if m := p.message; at >= m.end {
 		m.story.arrival = t.sender.since(m.story.before)
+		m.story.arrival.stalled += max(waited+min(lag, 0), 0)
 		m.story.arrival.blocked += max(min(onOthers, waited+min(lag, 0)), 0)
 	}
 }
@@ -118,9 +121,13 @@ func (b *Blame) dropped(p *Packet, at sim.Time) {
 	if at > since {
 		t.charges = append(t.charges, charge{p.Came, true, timeline.NoFlow, at - since})
 	}
-	_, onOthers := b.settle(p)
+	for i := range t.charges {
+		t.charges[i].isUsed = true // It might have gone on to use any of them.
+	}
+	waited, onOthers := b.settle(p)
 	story := p.message.story
 	story.arrival = t.sender.since(story.before)
+	story.arrival.stalled += waited
 	story.arrival.blocked += onOthers
 }
 
@@ -129,6 +136,7 @@ func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
 	for _, c := range p.tale.charges {
 		if waited += c.delay; c.flow != p.flow() {
 			onOthers += c.delay
+			p.message.story.heldBy.Add(b.port(c.root))
 		}
 		b.add(wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.flow()})
 	}
@@ -143,11 +151,19 @@ func (n *notifier) resume(m *Message, notice Notice) {
 	if notice == Departed {
 		account = s.departure
 	}
+	heldBy := s.heldBy
+	if account.blocked > 0 && len(heldBy.All()) == 0 {
+		heldBy.Add(account.blockedBy)
+	}
+	// With one speed, packets wait behind their own flow's only because others have held those up.
+	if n.isUniform && len(heldBy.All()) > 0 {
+		account.blocked = max(account.blocked, account.stalled)
+	}
 	var parts timeline.Split
 	parts[timeline.Overhead] = min(account.startup, now-s.sent)
 	parts[timeline.Contention] = min(account.blocked, now-s.sent-parts[timeline.Overhead])
 	parts[timeline.Transfer] = now - s.sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.recorder.ResumeAfter(s.cause, m.Src*n.channels, s.sent, parts, subject)
+	n.recorder.ResumeAfter(s.cause, m.Src*n.channels, s.sent, parts, subject, heldBy)
 	if notice != Arrived {
 		return
 	}

@@ -15,6 +15,8 @@ type Tallies struct {
 	Bytes []int64
 	// VictimDelay is the part of Delay that fell on packets which never use the port.
 	Delay, VictimDelay []float64
+	// SenderQueue sums the waits of messages for their first byte to leave.
+	SenderQueue float64
 	// Details is there for the worst ports. One that joins those late in a long run lacks its earlier waits.
 	Details map[int32]*Detail
 
@@ -35,7 +37,12 @@ type wait struct {
 	holder, waiting timeline.Flow
 }
 
-func newTallies(ports int) Tallies {
+// newTallies also gives each channel its lane.
+func newTallies(f *Fabric, r *timeline.Recorder) Tallies {
+	ports := len(f.Wires)
+	for i := range ports * f.Channels {
+		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
+	}
 	return Tallies{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
 }
 
@@ -49,7 +56,7 @@ func (t *Tallies) add(w wait) {
 		return
 	}
 	if t.waits = append(t.waits, w); len(t.waits) >= max(batch, len(t.Delay)) {
-		t.rank()
+		t.Rank()
 	}
 }
 
@@ -65,7 +72,8 @@ func (t *Tallies) Worst() []int32 {
 	return ports
 }
 
-func (t *Tallies) rank() {
+// Rank brings Details up to date.
+func (t *Tallies) Rank() {
 	if worst := t.Worst(); len(worst) > rankedPorts {
 		t.threshold = t.Delay[worst[rankedPorts]]
 	}

@@ -20,7 +20,9 @@ type Part struct {
 func (s *Simulation) Describe() []Part {
 	m, f := &s.Model.Machine, s.Fabric
 	parts := []Part{{"nodes", describeNodes(m)}, {"links", s.describeLinks()}}
-	if f.Switches() > 0 {
+	if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
+		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)}, Part{"routing", f.Routing})
+	} else if f.Switches() > 0 {
 		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s, gap %s, %s flow control, %s",
 			m.Switch.Latency, m.Switch.Gap, m.Switch.FlowControl, units.Count(f.Channels, "virtual channel"))},
 			Part{"buffers", s.describeBuffers()}, Part{"routing", f.Routing})
@@ -61,6 +63,9 @@ func (s *Simulation) describeOptions() (parts []Part) {
 	}
 	if faults := m.Faults; faults.BitErrorRate != 0 || len(faults.Outages) > 0 {
 		add("faults", "bit error rate %g, %s", faults.BitErrorRate, units.Count(len(faults.Outages), "outage"))
+	}
+	if power, price := s.Power(), s.Price(); power+price > 0 {
+		add("cost", "%s and %s USD in all", units.Format(power, "W"), units.FormatExact(price))
 	}
 	if start := s.Mapped; start != nil {
 		add("mapper", "on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Chart.Home),

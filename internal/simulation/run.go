@@ -10,10 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/hostside"
 	"github.com/cutthrough-sim/cutthrough/internal/mapper"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/bytelevel"
-	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -31,8 +28,10 @@ type Report struct {
 	Mapper *mapper.Stats
 	// Recorder and Blame are nil unless the run was recorded.
 	Recorder  *timeline.Recorder
-	Blame     *network.Blame
+	Blame     *network.Tallies
 	Resources []*exec.Resource
+
+	finishTallies func()
 }
 
 // A Watcher hears, now and then, the simulated time and the share of the work that is done.
@@ -76,7 +75,7 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	}
 	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()
 	if report.Resources = env.Resources; recorder != nil {
-		report.Blame.Finish()
+		report.finishTallies()
 	}
 	if f := report.Faults; f != nil && f.MessagesLost > 0 {
 		report.Warnings.Addf("%s never arrived; to have them resent, --set 'machine.nic.reliable={}'", units.Count(f.MessagesLost, "message"))
@@ -89,9 +88,9 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 
 // newEnv stacks up the machine's layers, and points the report at what they count.
 func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
-	m, ends := &s.Model.Machine, network.NewInterfaces(k, s.Fabric, uint64(s.Model.Seed), report.Recorder)
-	level := s.newLevel(ends)
-	report.Blame = ends.Blame
+	m := &s.Model.Machine
+	var level network.Level
+	level, report.Blame, report.finishTallies = s.newLevel(k, s.Fabric, report.Recorder)
 	env := &workload.Env{Runtime: exec.NewRuntime(k, m.Node, report.Recorder), Machine: m, Network: level, Seed: uint64(s.Model.Seed), Warnings: report.Warnings}
 	var rerouter hostside.Rerouter
 	if s.Mapped != nil {
@@ -106,13 +105,6 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	}
 	env.WithLoopback = network.WithLoopback(env.Network, k, m.Loopback, report.Recorder, s.Fabric.Channels)
 	return env
-}
-
-func (s *Simulation) newLevel(ends *network.Interfaces) network.Level {
-	if s.Model.Network == model.ByteLevel {
-		return bytelevel.New(ends)
-	}
-	return packet.New(ends)
 }
 
 // stopped says how far a run got before its context ended.

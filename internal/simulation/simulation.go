@@ -19,6 +19,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/halo"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/onecollective"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pingpong"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pipeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay"
@@ -29,11 +31,13 @@ import (
 // WorkloadKinds returns an empty workload of each kind.
 func WorkloadKinds() map[string]workload.Workload {
 	return map[string]workload.Workload{
-		"ping-pong": &pingpong.Spec{},
-		"pipeline":  &pipeline.Spec{},
-		"tables":    &tables.Spec{},
-		"trace":     &replay.Spec{},
-		"traffic":   &traffic.Spec{},
+		"collective": &onecollective.Spec{},
+		"halo":       &halo.Spec{},
+		"ping-pong":  &pingpong.Spec{},
+		"pipeline":   &pipeline.Spec{},
+		"tables":     &tables.Spec{},
+		"trace":      &replay.Spec{},
+		"traffic":    &traffic.Spec{},
 	}
 }
 
@@ -89,12 +93,11 @@ func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
-	for _, step := range []func(context.Context) error{s.prepareWorkload, s.buildMachine, s.bootMapper, s.bindWorkload} {
+	for _, step := range []func(context.Context) error{s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.bootMapper, s.bindWorkload} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	s.warnOfIdleSettings()
 	return s, nil
 }
 
@@ -139,7 +142,7 @@ func (s *Simulation) bootMapper(ctx context.Context) (err error) {
 		return nil
 	}
 	k, sound := new(sim.Kernel), s.Fabric.WithoutFaults()
-	level := s.newLevel(network.NewInterfaces(k, sound, uint64(s.Model.Seed), nil))
+	level, _, _ := s.newLevel(k, sound, nil)
 	if s.Mapped, err = mapper.Boot(exec.NewRuntime(k, m.Node, nil), level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
 		s.Fabric.Mapped = s.Mapped.Routes
 	}
@@ -159,19 +162,4 @@ func (s *Simulation) bindWorkload(context.Context) error {
 		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", (need.Ranks+hosts-1)/hosts)
 	}
 	return s.Workload.Bind(s.Fabric, s.Warnings)
-}
-
-func (s *Simulation) warnOfIdleSettings() {
-	m := &s.Model.Machine
-	for _, key := range []string{"stop_at", "go_at"} {
-		if m.Switch.Has(key) && m.Switch.FlowControl != model.StopGo {
-			s.Warnings.Ignore(m.Switch.At(key), "switch."+key, "it is for flow_control: stop-go")
-		}
-	}
-	if m.Has("mapper") && m.Mapper == nil {
-		s.Warnings.Ignore(m.At("mapper"), "mapper", "the routing is "+m.Routing)
-	}
-	if m.MPI.AsyncBelow != 0 && m.MPI.Rendezvous != model.SimGrid {
-		s.Warnings.Ignore(m.MPI.At("async_below"), "mpi.async_below", "it is for rendezvous: simgrid")
-	}
 }

@@ -5,7 +5,11 @@
 // the Current one when it ends; so what a program does next is always caused by the last thing that it waited for.
 package timeline
 
-import "github.com/cutthrough-sim/cutthrough/internal/sim"
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
 
 // A Part is one of the five into which the critical path is split.
 type Part uint8
@@ -85,7 +89,24 @@ type Cause struct {
 	Parts      Split
 	Totals     Split
 	Before     *Cause
+	// HeldBy names some of the ports at which its contention starts.
+	HeldBy Ports
 }
+
+// Ports holds the first few distinct ports that are added to it.
+type Ports struct {
+	ports [3]int32
+	count int32
+}
+
+func (p *Ports) Add(port int32) {
+	if int(p.count) < len(p.ports) && !slices.Contains(p.All(), port) {
+		p.ports[p.count] = port
+		p.count++
+	}
+}
+
+func (p *Ports) All() []int32 { return p.ports[:p.count] }
 
 // fullDepth is how many steps a chain keeps whatever their length. After that it keeps only those that last at least
 // that fraction of the time so far, which bounds its memory. Totals miss nothing.
@@ -159,9 +180,9 @@ func (r *Recorder) Resume(c *Cause) {
 }
 
 // ResumeAfter is Resume(c.Then(...)), for a recorder that is not nil.
-func (r *Recorder) ResumeAfter(c *Cause, lane int32, start sim.Time, parts Split, subject Subject) {
+func (r *Recorder) ResumeAfter(c *Cause, lane int32, start sim.Time, parts Split, subject Subject, heldBy Ports) {
 	follow(&r.draft, c, lane, start, parts, subject)
-	r.current = &r.draft
+	r.current, r.draft.HeldBy = &r.draft, heldBy
 }
 
 // MarkEnd notes that a rank's time of finishing has moved to now.

@@ -129,13 +129,13 @@ func (b *builder) setLinks() error {
 		}
 	}
 	b.Link = make([]Link, len(b.Peer))
-	hostLink := b.machine.Link
+	hostLink := b.machine.Link.Link
 	if grid, ok := b.machine.Topology.Spec.(*model.Grid); ok && grid.Direct {
 		hostLink.Latency, hostLink.Length = 0, 0
 	}
 	hostLink = b.machine.HostLink.Over(hostLink)
 	for i, peer := range b.Peer {
-		port, link := int32(i), b.machine.Link
+		port, link := int32(i), b.machine.Link.Link
 		if peer < port {
 			continue
 		}

@@ -72,11 +72,7 @@ func (b *builder) connectGrid() {
 // nearCube returns a shape with room for count, whose sides differ by at most one. If count itself factors into
 // sides of which none is over twice another, it returns those.
 func nearCube(count, dimensions int) []int {
-	exact := slices.Repeat([]int{1}, dimensions)
-	for _, factor := range slices.Backward(primeFactors(count)) {
-		exact[dimensions-1] *= factor
-		slices.SortFunc(exact, func(a, b int) int { return b - a })
-	}
+	exact := Factor(count, dimensions)
 	if exact[0] <= 2*exact[dimensions-1] {
 		return exact
 	}
@@ -85,6 +81,16 @@ func nearCube(count, dimensions int) []int {
 		shape[i%dimensions]++
 	}
 	return shape
+}
+
+// Factor returns sides whose product is count, longest first. Each prime factor, from the largest, joins the shortest.
+func Factor(count, dimensions int) []int {
+	sides := slices.Repeat([]int{1}, dimensions)
+	for _, factor := range slices.Backward(primeFactors(count)) {
+		sides[dimensions-1] *= factor
+		slices.SortFunc(sides, func(a, b int) int { return b - a })
+	}
+	return sides
 }
 
 func primeFactors(n int) []int {

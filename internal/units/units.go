@@ -15,6 +15,9 @@ type (
 	Bytes     int64
 	Bandwidth float64 // bytes a second
 	FlopRate  float64 // flops a second
+	Flops     float64
+	Watts     float64
+	Dollars   float64
 	Metres    float64
 	ByteCost  float64 // seconds a byte
 )

@@ -48,9 +48,9 @@ function hotspots(result: Result, gantt: Gantt): HTMLElement {
     button(`${h.port} (to ${h.to})`, () => gantt.showPlace(h.port), { className: "link" }), seconds(h.delay_s), flowList(h.flows),
     h.victims.length > 0 ? `${seconds(h.victim_delay_s)}: ${flowList(h.victims)}` : "none",
   ]);
-  const totals = `Packets waited ${seconds(result.network_wait_s)} in the network, and messages ${seconds(result.sender_queue_s)} in their senders' queues.`;
+  const totals = `${seconds(result.network_wait_s)} of waiting in the network, and ${seconds(result.sender_queue_s)} more in senders' queues.`;
   return section("hotspots", "Hotspots", rows.length > 0 && table(["port", "cost", "caused by", "victims that never use it"], rows),
-    el("p", { className: "faint" }, rows.length > 0 ? totals : "No packet waited inside the network."));
+    el("p", { className: "faint" }, rows.length > 0 ? totals : "Nothing waited inside the network."));
 }
 
 export function remedies({ what_if: study }: Result): HTMLElement[] {

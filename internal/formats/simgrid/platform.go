@@ -55,6 +55,7 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 			Hint("keep exactly one <cluster>, or describe the machine in a model file")
 	}
 	p.set("cutthrough", strconv.Itoa(model.Version), elements[0].pos)
+	p.set("network", model.FlowLevel, elements[0].pos)
 	p.readCluster(clusters[0])
 	p.readSettings(settings, elements[0].pos)
 	return p.tree, p.err
@@ -97,6 +98,7 @@ func (p *platform) readCluster(c element) {
 	}
 	p.setQuantity("machine.link.bandwidth", c.attributes["bw"], bandwidths)
 	p.setQuantity("machine.link.latency", c.attributes["lat"], times)
+	p.set("machine.sharing", model.SimGrid, c.pos)
 	p.set("machine.nic.mtu", assumedMTU, c.pos)
 	p.readLoopback(c)
 	p.readShape(c)
@@ -123,13 +125,14 @@ func (p *platform) readShape(c element) {
 	case "", "FLAT":
 		p.set("machine.topology.kind", "star", c.pos)
 		p.setQuantity("machine.switch.latency", c.attributes["bb_lat"], times)
+		if backbone := c.attributes["bb_bw"]; p.quantity(backbone, bandwidths) > 0 && c.attributes["bb_sharing_policy"].Value != "FATPIPE" {
+			p.setQuantity("machine.switch.bandwidth", backbone, bandwidths)
+		}
 		return
 	case "TORUS":
 		p.set("machine.topology.kind", "torus", kind.Pos)
 		p.setNode("machine.topology.shape", numbers(parameters.Value, parameters.Pos))
 		p.set("machine.topology.direct", "true", kind.Pos)
-		p.warnings.Ignore(kind.Pos, "a torus host's use of all its links at once",
-			"here it sends and receives at one link's speed, so exchanges with several neighbours may take longer than in SimGrid")
 	case "FAT_TREE":
 		parts := strings.Split(parameters.Value, ";")
 		if len(parts) != 4 || strings.TrimSpace(parts[0]) != strconv.Itoa(strings.Count(parts[1], ",")+1) {
@@ -160,9 +163,12 @@ func (p *platform) warnOfLimits(c element) {
 	if policy := c.attributes["sharing_policy"]; !slices.Contains([]string{"", "SPLITDUPLEX", "FULLDUPLEX"}, policy.Value) {
 		p.warnings.Ignore(policy.Pos, "sharing_policy="+policy.Value, "every cable is full duplex, and shared in each direction")
 	}
-	for _, name := range []string{"bb_bw", "limiter_link"} {
-		if limit := c.attributes[name]; p.quantity(limit, bandwidths) > 0 {
-			p.warnings.Ignore(limit.Pos, name, "traffic is limited by cables alone, so the result may be too low")
-		}
+	const tooLow = "nothing in the model stands for it, so the result may be too low"
+	if limit := c.attributes["limiter_link"]; p.quantity(limit, bandwidths) > 0 {
+		p.warnings.Ignore(limit.Pos, "limiter_link", tooLow)
+	}
+	backbone := p.quantity(c.attributes["bb_bw"], bandwidths)
+	if policy := c.attributes["bb_sharing_policy"]; policy.Value == "FATPIPE" && backbone > 0 && backbone < p.quantity(c.attributes["bw"], bandwidths) {
+		p.warnings.Ignore(policy.Pos, "bb_sharing_policy=FATPIPE", tooLow)
 	}
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
 
 // A proposer writes settings for a model's resolved tree.
@@ -24,18 +26,18 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	p := &proposer{Simulation: s, remedies: []Remedy{}}
 	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
 	// Traffic's load is a share of the link, so it halves to offer the same bytes.
-	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), buffers, p.scale(0.5, "workload.load"))
+	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), buffers, p.scale(0.5, "workload.load"))
 	p.add("nodes twice as fast", p.scale(2, "machine.node.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
 		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"))
 	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency"))
 	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.mpi.send_overhead|receive_overhead",
 		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
 	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
-	p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
-	if f := s.Fabric; hotPort >= 0 {
-		name := f.PortName(hotPort)
-		faster := spell(units.Quantity{Value: 2 * float64(f.Link[hotPort].Bandwidth), Dimension: units.Data.Per(units.Time)})
-		p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", name, faster)}, buffers)
+	if s.Model.Network != model.FlowLevel {
+		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
+	}
+	if hotPort >= 0 {
+		p.addHotLink(hotPort, buffers)
 	}
 	p.addRoutings()
 	return p.remedies
@@ -48,8 +50,23 @@ func (p *proposer) add(change string, settings ...[]string) {
 	}
 }
 
+func (p *proposer) addHotLink(port int32, buffers []string) {
+	f := p.Fabric
+	if _, loadFollowsLink := p.Workload.(*traffic.Spec); loadFollowsLink && !f.IsTrunk(port) {
+		return
+	}
+	// Of two entries for one cable the later wins, and a new one comes last.
+	name, other, keys := f.PortName(port), f.PortName(f.Peer[port]), p.Model.Resolved.Get("machine", "links").Keys()
+	key := name
+	if i, j := slices.Index(keys, name), slices.Index(keys, other); i >= 0 && (j < 0 || j > i) {
+		key = other
+	}
+	faster := spell(units.Quantity{Value: 2 * float64(f.Link[port].Bandwidth), Dimension: units.Data.Per(units.Time)})
+	p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", document.Step(key), faster)}, buffers)
+}
+
 func (p *proposer) scaleLinks(factor float64, keys string) []string {
-	return p.scale(factor, "machine.link|host_link."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
+	return p.scale(factor, "machine.link|host_link|loopback."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
 		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys)
 }
 
@@ -65,7 +82,7 @@ func (p *proposer) scale(factor float64, paths ...string) (settings []string) {
 		}
 		follow := func(name string, child *document.Node) {
 			if steps[0] == "*" || slices.Contains(strings.Split(steps[0], "|"), name) {
-				walk(child, at+"."+name, steps[1:])
+				walk(child, at+"."+document.Step(name), steps[1:])
 			}
 		}
 		for _, field := range n.Fields {

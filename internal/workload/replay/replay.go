@@ -29,12 +29,8 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.trace, err = simgrid.ReadTrace(ctx, s.File.Value, s.File.Pos, int64(s.DerivedSize), warnings); err != nil {
 		return workload.Demand{}, err
 	}
-	if m.Node.Speed == 0 && s.trace.Flops > 0 {
-		warnings.Addf("the trace's %s take no time, since the machine has no node.speed: try --set 'machine.node.speed=10 Gflop/s'",
-			units.Format(s.trace.Flops, "flop"))
-	}
-	ranks := len(s.trace.Ranks)
-	return workload.Demand{Ranks: ranks, Hosts: (ranks + m.RanksPerHost - 1) / m.RanksPerHost}, nil
+	workload.WarnOfFreeWork(m, s.trace.Flops, warnings)
+	return workload.DemandOf(len(s.trace.Ranks), m), nil
 }
 
 func (s *Spec) Bind(*network.Fabric, *diag.Warnings) error { return nil }

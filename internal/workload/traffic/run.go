@@ -99,7 +99,7 @@ func (r *run) create(host int32) {
 		recorder.Resume(nil) // Nothing causes it.
 		if backlog := r.env.Now() - m.created; backlog > 0 {
 			recorder.ResumeAfter(nil, host*int32(r.fabric.Channels), m.created, timeline.Split{timeline.Contention: backlog},
-				timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow})
+				timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow}, timeline.Ports{})
 		}
 	}
 	r.env.Network.Send(&m.Message)

@@ -1,0 +1,66 @@
+package network
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+)
+
+// A Courier is what a level without packets uses in place of Interfaces, to tell of messages and to explain them.
+type Courier struct {
+	*notifier
+	// Tallies is nil unless the run is recorded.
+	*Tallies
+}
+
+// NewCourier takes a recorder that has no lanes yet, or nil.
+func NewCourier(k *sim.Kernel, f *Fabric, r *timeline.Recorder) *Courier {
+	c := &Courier{notifier: newNotifier(k, r, f.Channels)}
+	if r != nil {
+		c.Tallies = new(newTallies(f, r))
+	}
+	return c
+}
+
+func (c *Courier) Records() bool { return c.recorder != nil }
+
+// Chart returns what takes spans, or nil.
+func (c *Courier) Chart() *timeline.Chart {
+	if c.recorder == nil {
+		return nil
+	}
+	return c.recorder.Chart
+}
+
+// Begin is for a message that is sent now.
+func (c *Courier) Begin(m *Message) {
+	if m.Fate = Intact; c.Records() {
+		c.beginStory(m)
+	}
+}
+
+// Leaves is for a message whose turn at its sender has come.
+func (c *Courier) Leaves(m *Message) {
+	if c.Records() {
+		c.SenderQueue += (c.kernel.Now() - m.story.sent).Seconds()
+	}
+}
+
+func (c *Courier) Tell(m *Message, notice Notice, at sim.Time) {
+	if notice == Departed {
+		c.tell(m, notice, m.Src, at)
+	} else {
+		c.tell(m, notice, m.Dst, at)
+	}
+}
+
+// Account says how much of a recorded message's time is start-up, and how much it has lost to others.
+func (c *Courier) Account(m *Message, startup, lost sim.Time) {
+	m.story.departure = sender{startup: startup, blocked: lost}
+	m.story.arrival = m.story.departure
+}
+
+// Charge blames a port, and a flow on it, for the seconds that a message has lost there.
+func (c *Courier) Charge(m *Message, port int32, seconds float64, holder timeline.Flow) {
+	m.story.heldBy.Add(port)
+	c.add(wait{seconds, port, false, holder, timeline.Flow{Src: m.Src, Dst: m.Dst}})
+}
