@@ -37,3 +37,12 @@ func BenchmarkFatTree(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHalo is a halo exchange on a large cluster at the flow level.
+func BenchmarkHalo(b *testing.B) {
+	var result *cutthrough.Result
+	for b.Loop() {
+		result = run(b, []string{"network=flow", "hosts=65536", "workload.steps=1"}, "fat-tree", "halo")
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(result.Messages), "ns/message")
+}

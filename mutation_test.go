@@ -1,0 +1,72 @@
+package cutthrough_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+)
+
+// paths lists every place in a tree, as --set names it.
+func paths(n *document.Node, prefix string) (all []string) {
+	visit := func(step string, child *document.Node) {
+		all = append(append(all, prefix+step), paths(child, prefix+step+".")...)
+	}
+	for _, field := range n.Fields {
+		visit(document.Step(field.Key.Text), field.Value)
+	}
+	for i, item := range n.Items {
+		visit(strconv.Itoa(i), item)
+	}
+	return all
+}
+
+func TestMangledModelsEndInAResultOrAClearError(t *testing.T) {
+	values := strings.Split(`null|{}|[]|[[]]|[null]|{a: }|""|0|1|2|3|-1|0.5|1e30|auto|true|n0|a|"n[0-1]"|[0]|[1, 1]|1 B|3 B|1 PiB|1 ps|1 us|1 h|300 h|`+
+		`1e-9 B/s|1 kB/s|1e23 B/s|1e30 flop|1e-20 flop/s|1 m|"${1}"|star|torus|round-robin|broadcast|random|mapper|tables|stop-go`, "|")
+	testkit.Property(t, 400, func(t *rapid.T) {
+		inputs := rapid.SampledFrom([][]string{
+			{"blocking"}, {"deadlock"}, {"hpsc"}, {"atomic"}, {"mesh-traffic"}, {"myrinet-faults"}, {"hpvm", "ping-pong"}, {"myrinet-2000", "halo"},
+		}).Draw(t, "inputs")
+		tree, err := input.Merge(inputs, nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		set := []string{"network=" + rapid.SampledFrom([]string{"packet", "packet", "flow", "byte"}).Draw(t, "level")}
+		for range rapid.IntRange(1, 2).Draw(t, "changes") {
+			set = append(set, rapid.SampledFrom(paths(tree, "")).Draw(t, "key")+"="+rapid.SampledFrom(values).Draw(t, "value"))
+		}
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
+		model, err := cutthrough.Load(ctx, inputs, cutthrough.LoadOptions{Set: set})
+		if err != nil {
+			if !errors.Is(err, cutthrough.ErrInput) || !strings.Contains(err.Error(), "\n") {
+				t.Fatalf("%v %q: no remedy in: %v", inputs, set, err)
+			}
+			return
+		}
+		cutthrough.Check(model)
+		polls := 0
+		result, err := cutthrough.Run(ctx, model, cutthrough.RunOptions{Report: io.Discard, Progress: func(_, _ float64) {
+			if polls++; polls > 6 {
+				stop() // Enough of a long run.
+			}
+		}})
+		if err == nil {
+			_, err = json.Marshal(result)
+		}
+		if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "json")) {
+			t.Fatalf("%v %q: %v", inputs, set, err)
+		}
+	})
+}
