@@ -187,10 +187,13 @@ func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
 		b.waitFor(id, p.front, at, p.charge)
 	}
 	c.queued++
-	if p.front = sim.Never; p.hasWaited {
+	if p.front = sim.Never; p.mayBeVictim {
 		// A chain of waits leads onwards, so a packet that uses the port at its end has yet to do so.
+		p.mayBeVictim = false
 		for i := range t.charges {
-			t.charges[i].isUsed = t.charges[i].isUsed || b.port(t.charges[i].root) == port
+			c := &t.charges[i]
+			c.isUsed = c.isUsed || b.port(c.root) == port
+			p.mayBeVictim = p.mayBeVictim || !c.isUsed
 		}
 	}
 	if b.keepsTrails {

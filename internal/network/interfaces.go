@@ -20,8 +20,8 @@ type Packet struct {
 	first, last bool
 	// Dropped is set once the buffer of channel Came discards it.
 	Dropped bool
-	// hasWaited spares a packet that has not from touching its tale.
-	hasWaited bool
+	// mayBeVictim is set while it has waited on a port that it has not used.
+	mayBeVictim bool
 	// In a recorded run, front is when its head came to the front of its buffer, or Never while it is behind others.
 	front sim.Time
 

@@ -51,7 +51,7 @@ func (b *Blame) beginTale(p *Packet) {
 		p.tale = new(tale)
 	}
 	t := p.tale
-	t.charges, t.trail, t.left, p.hasWaited = t.charges[:0], t.trail[:0], 0, false
+	t.charges, t.trail, t.left, p.mayBeVictim = t.charges[:0], t.trail[:0], 0, false
 }
 
 func (p *Packet) charge(start sim.Time, s segment) {
@@ -59,7 +59,7 @@ func (p *Packet) charge(start sim.Time, s segment) {
 	if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
 		t.charges[last].delay += s.end - start
 	} else {
-		t.charges, p.hasWaited = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
+		t.charges, p.mayBeVictim = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
 	}
 }
 

@@ -122,7 +122,7 @@ func (n *runs) commit(l *link) {
 	if n.mixed {
 		end, pace = l.stretch(r, start, end)
 	}
-	if n.blame != nil && (start > l.clock || l.unsent == p.Bytes || l.unsent == r.bytes || n.mixed) {
+	if n.blame != nil && (start > l.clock || l.unsent == p.Bytes || r.trickle != 0) {
 		n.record(l, r, start, end)
 	}
 	if l.unsent == p.Bytes {
@@ -146,15 +146,8 @@ func (n *runs) record(l *link, r run, start, end sim.Time) {
 	if l.unsent == p.Bytes {
 		n.blame.HeadLeft(l.port, p, start)
 	}
-	if n.mixed && !r.keepsUp(start, w.pace) {
+	if r.trickle != 0 && !r.keepsUp(start, w.pace) {
 		n.blame.Stalled(l.port, start, end, w.creditDelay)
-	}
-	if l.unsent == r.bytes {
-		came := int32(-1)
-		if l.from != nil {
-			came = l.from.port
-		}
-		n.blame.TailLeft(l.port, came, p, end)
 	}
 }
 
@@ -221,11 +214,17 @@ func (n *runs) release(l *link, p *packet) {
 		n.packets.Put(p)
 	}
 	if l.from == nil {
+		if n.blame != nil {
+			n.blame.TailLeft(l.port, -1, &p.Packet, l.clock)
+		}
 		n.Left(&p.Packet, l.clock)
 		if n.HasPacket(l.port) {
 			n.wake(l, l.clock)
 		}
 		return
+	}
+	if n.blame != nil {
+		n.blame.TailLeft(l.port, l.from.port, &p.Packet, l.clock)
 	}
 	l.clock += n.gap
 	if l.requests.first != nil {
