@@ -38,13 +38,14 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	if s.Model.Network == model.FlowLevel {
 		recorded.Traveller = "message"
 	}
+	utilisation := sync.OnceValue(recorded.Utilisation)
 	if j.Utilisation {
-		result.Utilisation = recorded.Utilisation()
+		result.Utilisation = utilisation()
 	}
 	if j.Explain || j.Report != nil {
 		result.Hotspots, result.CriticalPath = recorded.Hotspots(), recorded.CriticalPath()
 		result.Waiting, result.SenderQueue = new(recorded.Waiting()), &first.Blame.SenderQueue
-		result.Explanation = recorded.Sentences(result.Hotspots, recorded.Utilisation())
+		result.Explanation = recorded.Sentences(result.Hotspots, utilisation())
 	}
 	if j.WhatIf {
 		j.stage++

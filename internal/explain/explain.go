@@ -103,6 +103,10 @@ func (r Run) flows(ranking network.Ranking, except map[timeline.Flow]float64) []
 
 // LeadingHotspot returns the rank of the worst hotspot that holds up the critical path, and true; or else 0 and false.
 func (r Run) LeadingHotspot() (rank int, isOnPath bool) {
+	// Open-loop traffic lasts as long as it was told to, so its critical path picks out nothing.
+	if r.isOpenLoop() {
+		return 0, true
+	}
 	onPath := map[int32]bool{}
 	for _, c := range r.Chain() {
 		for _, port := range c.HeldBy.All() {
@@ -110,10 +114,6 @@ func (r Run) LeadingHotspot() (rank int, isOnPath bool) {
 		}
 	}
 	rank = slices.IndexFunc(r.Blame.Worst(), func(port int32) bool { return onPath[port] })
-	// Open-loop traffic lasts as long as it was told to, so its critical path picks out nothing.
-	if r.isOpenLoop() {
-		return 0, true
-	}
 	return max(rank, 0), rank >= 0
 }
 

@@ -29,9 +29,8 @@ func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {
 	if r.isOpenLoop() {
 		lead = fmt.Sprintf("On average a message takes %s, and waits %s inside the network",
 			units.FormatSeconds(r.Metrics["mean_latency_s"]), units.FormatSeconds(r.Waiting()/float64(r.Messages)))
-		largest = timeline.Idle
 	}
-	return []string{lead + ". " + r.worstHotspot(hotspots, largest == timeline.Contention), extremes(use)}
+	return []string{lead + ". " + r.worstHotspot(hotspots, largest == timeline.Contention && !r.isOpenLoop()), extremes(use)}
 }
 
 func (r Run) worstHotspot(hotspots []Hotspot, leads bool) string {

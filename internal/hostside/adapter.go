@@ -50,7 +50,7 @@ type Adapter struct {
 	nic      *model.NIC
 	rerouter Rerouter
 	hosts    []host
-	streams  map[streamID]*stream
+	streams  map[network.StreamID]*stream
 }
 
 type host struct {
@@ -63,13 +63,8 @@ type host struct {
 	jitter sim.Random
 }
 
-type streamID struct {
-	host int32
-	id   int64
-}
-
 type stream struct {
-	streamID
+	host    int32
 	parcels sim.FIFO[*parcel]
 	resends sim.FIFO[*fragment]
 	unacked int
@@ -108,7 +103,7 @@ type fragment struct {
 func New(level network.Level, runtime *exec.Runtime, f *network.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
 		Level: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
-		hosts: make([]host, f.Hosts), streams: map[streamID]*stream{},
+		hosts: make([]host, f.Hosts), streams: map[network.StreamID]*stream{},
 	}
 	for id := range f.Hosts {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
@@ -120,10 +115,10 @@ func New(level network.Level, runtime *exec.Runtime, f *network.Fabric, nic *mod
 }
 
 func (a *Adapter) Send(m *network.Message) {
-	id := streamID{m.Src, m.Stream}
+	id := m.StreamID()
 	s := a.streams[id]
 	if s == nil {
-		if s = (&stream{streamID: id}); m.Stream != 0 {
+		if s = (&stream{host: m.Src}); m.Stream != 0 {
 			a.streams[id] = s
 		}
 	}

@@ -114,14 +114,10 @@ func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
 	if b.tenures != nil {
 		b.beginTenure(id, p, now, oldest)
 	}
-	switch {
-	case oldest >= now:
+	if oldest >= now {
 		c.history, c.flow = c.history[:0], p.flow() // Nobody has waited for the last holder.
-	case oldest < c.granted:
-		c.history.forget(oldest)
+	} else if c.history.forget(oldest); oldest < c.granted {
 		c.history.add(segment{c.granted, id, c.before})
-	default:
-		c.history.forget(oldest)
 	}
 	c.granted, c.before, c.flow = now, c.flow, p.flow()
 }

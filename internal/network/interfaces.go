@@ -48,7 +48,7 @@ type Interfaces struct {
 	router    routing.Router
 	outboxes  []outbox
 	// streamEnds holds the latest message of each stream that has some left to send.
-	streamEnds map[stream]*Message
+	streamEnds map[StreamID]*Message
 	inside     int
 	hops       int64
 }
@@ -58,16 +58,11 @@ type outbox struct {
 	dice        sim.Random
 }
 
-type stream struct {
-	host int32
-	id   int64
-}
-
 // NewInterfaces takes a recorder that has no lanes yet, or nil.
 func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
 	n := &Interfaces{
 		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f.Channels), router: f.NewRouter(),
-		outboxes: make([]outbox, f.Hosts), streamEnds: map[stream]*Message{},
+		outboxes: make([]outbox, f.Hosts), streamEnds: map[StreamID]*Message{},
 	}
 	if r != nil {
 		n.Blame, n.isUniform = newBlame(f, r), f.Uniform
@@ -102,8 +97,8 @@ func (n *Interfaces) Accept(m *Message) {
 		m.story.before = n.Blame.senders[m.Src]
 	}
 	if m.Stream != 0 {
-		ahead := n.streamEnds[stream{m.Src, m.Stream}]
-		if n.streamEnds[stream{m.Src, m.Stream}] = m; ahead != nil {
+		ahead := n.streamEnds[m.StreamID()]
+		if n.streamEnds[m.StreamID()] = m; ahead != nil {
 			ahead.behind = m
 			return
 		}
@@ -154,7 +149,7 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	case m.behind != nil:
 		box.push(m.behind)
 	case m.Stream != 0:
-		delete(n.streamEnds, stream{host, m.Stream})
+		delete(n.streamEnds, m.StreamID())
 	}
 }
 

@@ -70,6 +70,14 @@ type Message struct {
 	transit
 }
 
+// A StreamID tells one of a host's streams from all others.
+type StreamID struct {
+	Host   int32
+	Stream int64
+}
+
+func (m *Message) StreamID() StreamID { return StreamID{m.Src, m.Stream} }
+
 // transit is the state of a message inside the network.
 type transit struct {
 	// next is the message whose turn follows; behind is the following one of this stream.

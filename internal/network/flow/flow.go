@@ -24,17 +24,12 @@ type engine struct {
 	flows []*flow
 	spare []*flow
 	// streamEnds holds the latest flow of each stream that has not yet departed.
-	streamEnds map[stream]*flow
+	streamEnds map[network.StreamID]*flow
 	route      []routing.Hop
 	hops       int64
 
 	joining, ending, solving sim.Kind
 	isSolveDue               bool
-}
-
-type stream struct {
-	host int32
-	id   int64
 }
 
 type flow struct {
@@ -58,7 +53,7 @@ type flow struct {
 
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
 func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64) network.Level {
-	e := &engine{Courier: courier, fabric: f, kernel: k, router: f.NewRouter(), streamEnds: map[stream]*flow{}}
+	e := &engine{Courier: courier, fabric: f, kernel: k, router: f.NewRouter(), streamEnds: map[network.StreamID]*flow{}}
 	for host := range f.Hosts {
 		e.dice = append(e.dice, sim.NewRandom(seed, "routes").For(uint64(host)))
 	}
@@ -97,8 +92,8 @@ func (e *engine) Send(m *network.Message) {
 	f.owner = f
 	e.plan(f)
 	if m.Stream != 0 {
-		ahead := e.streamEnds[stream{m.Src, m.Stream}]
-		if e.streamEnds[stream{m.Src, m.Stream}] = f; ahead != nil {
+		ahead := e.streamEnds[m.StreamID()]
+		if e.streamEnds[m.StreamID()] = f; ahead != nil {
 			ahead.behind = f
 			return
 		}
@@ -232,7 +227,7 @@ func (e *engine) finish(f *flow) {
 	if behind != nil {
 		e.start(behind)
 	} else if m.Stream != 0 {
-		delete(e.streamEnds, stream{m.Src, m.Stream})
+		delete(e.streamEnds, m.StreamID())
 	}
 }
 
