@@ -11,7 +11,7 @@ params:
 machine:
   link: {bandwidth: 250 MB/s, medium: fibre, length: 10 m}    # the length is assumed
   switch:
-    latency: 300 ns                                 # assumed, and chosen with the measurements in view
+    latency: 300 ns                                 # fitted, loosely, to the two rates both ways
     flow_control: stop-go
     reset_after: 50 ms                              # assumed
   myrinet: {ports: relative, type: 0x0008}
