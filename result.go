@@ -105,7 +105,7 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 		r.Energy = new(r.MeanPower * r.Seconds)
 	}
 	if r.Hosts == 0 {
-		r.Hosts = int(s.Fabric.Hosts)
+		r.Hosts = int(s.Fabric.Ends)
 	}
 	if stats := report.Mapper; stats != nil {
 		r.Mapper = &Mapper{s.Mapped.Duration.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
@@ -150,7 +150,7 @@ type Part struct {
 func describe(s *simulation.Simulation) *Description {
 	f, proof, warnings := s.Fabric, s.Prove(), s.Warnings.Clone()
 	d := &Description{
-		Format: format, Topology: f.Kind, Hosts: int(f.Hosts), Switches: int(f.Switches()), Cables: f.Cables(),
+		Format: format, Topology: f.Kind, Hosts: int(f.Ends), Switches: int(f.Switches()), Cables: f.Cables(),
 		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
 		NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
 	}

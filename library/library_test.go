@@ -43,7 +43,7 @@ func TestHPVMIsCabledToItsBisection(t *testing.T) {
 		t.Fatal(err)
 	}
 	g := s.Fabric.Graph
-	for node := g.Hosts; node < g.Nodes(); node++ {
+	for node := g.Ends; node < g.Nodes(); node++ {
 		if first, end := g.Ports(node); end-first != 8 {
 			t.Errorf("%s has %d ports", g.Name(node), end-first)
 		}
@@ -58,7 +58,7 @@ func TestHPVMIsCabledToItsBisection(t *testing.T) {
 			least = min(least, flow(g, side))
 		}
 	}
-	if bisection := float64(least) * float64(g.Link[0].Bandwidth); g.Hosts != 96 || bisection != 1.6e9 || s.Prove().Cycle != nil {
-		t.Errorf("%d hosts, %g B/s across the bisection, cycle %v", g.Hosts, bisection, s.Prove().Cycle)
+	if bisection := float64(least) * float64(g.Link[0].Bandwidth); g.Ends != 96 || bisection != 1.6e9 || s.Prove().Cycle != nil {
+		t.Errorf("%d hosts, %g B/s across the bisection, cycle %v", g.Ends, bisection, s.Prove().Cycle)
 	}
 }

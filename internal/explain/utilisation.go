@@ -57,8 +57,8 @@ func (r Run) Utilisation() *Utilisation {
 // NodeUses returns the hosts in order.
 func (r Run) NodeUses() []NodeUse {
 	f := r.Fabric
-	nodes := make([]NodeUse, f.Hosts)
-	for host := range f.Hosts {
+	nodes := make([]NodeUse, f.Ends)
+	for host := range f.Ends {
 		nodes[host] = NodeUse{Host: f.Name(host), Sent: r.Blame.Bytes[host], Received: r.Blame.Bytes[f.Peer[host]]}
 	}
 	for _, resource := range r.Resources {

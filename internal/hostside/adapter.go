@@ -103,9 +103,9 @@ type fragment struct {
 func New(level network.Level, runtime *exec.Runtime, f *network.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
 		Level: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
-		hosts: make([]host, f.Hosts), streams: map[network.StreamID]*stream{},
+		hosts: make([]host, f.Ends), streams: map[network.StreamID]*stream{},
 	}
-	for id := range f.Hosts {
+	for id := range f.Ends {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
 		if nic.Bus != nil {
 			a.hosts[id].bus = runtime.NewResource(id, "bus")

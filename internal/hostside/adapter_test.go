@@ -44,7 +44,7 @@ func carry(t machines.Failer, level, keys string, messages func(hosts int) []mes
 	var k sim.Kernel
 	runtime := exec.NewRuntime(&k, m.Node, nil)
 	a := New(levels[level](network.NewInterfaces(&k, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
-	all := messages(int(g.Hosts))
+	all := messages(int(g.Ends))
 	for i := range all {
 		m := &all[i]
 		m.kernel, m.Listener, m.Wants = &k, m, network.Departed

@@ -42,8 +42,8 @@ func (c *Chart) routes() map[[2]int32]path {
 	g, hosts := c.graph()
 	router := routing.New(g, routing.UpDown, 1)
 	paths := map[[2]int32]path{}
-	for src := range g.Hosts {
-		for dst := range g.Hosts {
+	for src := range g.Ends {
+		for dst := range g.Ends {
 			var turns path
 			from := src
 			for _, hop := range routing.Walk(g, router, routing.Header{Src: src, Dst: dst}) {

@@ -49,7 +49,7 @@ type Mapper struct {
 }
 
 func newMapper(runtime *exec.Runtime, net network.Network, f *network.Fabric, spec *model.Mapper) *Mapper {
-	return &Mapper{runtime: runtime, network: net, fabric: f, spec: spec, installed: map[[2]int32][]routing.Hop{}, outdated: make([]bool, f.Hosts)}
+	return &Mapper{runtime: runtime, network: net, fabric: f, spec: spec, installed: map[[2]int32][]routing.Hop{}, outdated: make([]bool, f.Ends)}
 }
 
 // Boot maps a sound and quiet network, in a kernel of its own that run carries out.
@@ -58,7 +58,7 @@ func Boot(runtime *exec.Runtime, net network.Network, f *network.Fabric, spec *m
 	if m.home, err = check(f, spec); err != nil {
 		return nil, err
 	}
-	start = &Start{Routes: routing.Listed{Graph: f.Graph, Routes: make([][][]routing.Hop, f.Hosts)}}
+	start = &Start{Routes: routing.Listed{Graph: f.Graph, Routes: make([][][]routing.Hop, f.Ends)}}
 	explore(m.home, spec.LargestSwitch, m.ask, func(c *Chart) { start.Chart, start.Duration = c, runtime.Now() })
 	if err := run(); err != nil {
 		return nil, err
@@ -66,12 +66,12 @@ func Boot(runtime *exec.Runtime, net network.Network, f *network.Fabric, spec *m
 	if start.Chart != nil {
 		m.paths = start.Chart.routes()
 	}
-	if len(m.paths) < int(f.Hosts*f.Hosts) {
+	if len(m.paths) < int(f.Ends*f.Ends) {
 		return nil, spec.At("timeout").Errorf("the mapper does not find every host, since answers come later than its timeout of %s", spec.Timeout).
 			Hint("raise machine.mapper.timeout")
 	}
-	for src := range f.Hosts {
-		for dst := range f.Hosts {
+	for src := range f.Ends {
+		for dst := range f.Ends {
 			route, _, _ := follow(f.Graph, src, m.paths[[2]int32{src, dst}])
 			start.Routes.Routes[src] = append(start.Routes.Routes[src], route)
 		}
@@ -84,12 +84,12 @@ func Boot(runtime *exec.Runtime, net network.Network, f *network.Fabric, spec *m
 func check(f *network.Fabric, spec *model.Mapper) (home int32, err error) {
 	const remedy = "use routing: up-down, which gives such routes directly"
 	switch {
-	case f.Switches() == 0 || f.Hosts > mostHosts || f.Switches() >= mostSwitches:
+	case f.Switches() == 0 || f.Ends > mostHosts || f.Switches() >= mostSwitches:
 		return 0, spec.At().Errorf("the mapper needs from 1 to %d switches, and at most %d hosts", mostSwitches-1, mostHosts).Hint(remedy)
 	case f.Myrinet != nil && !f.Myrinet.Relative():
 		return 0, f.Myrinet.At("ports").Errorf("the mapper needs relative ports, so that a probe can retrace its path").Hint(remedy)
 	}
-	for node := f.Hosts; node < f.Nodes(); node++ {
+	for node := f.Ends; node < f.Nodes(); node++ {
 		if first, end := f.Ports(node); int(end-first) > spec.LargestSwitch {
 			return 0, spec.At("largest_switch").Errorf("%s has %d ports, more than the mapper would probe", f.Name(node), end-first).
 				Hint("raise machine.mapper.largest_switch, up to 32; or " + remedy)
@@ -145,7 +145,7 @@ func (m *Mapper) explore() {
 
 func (m *Mapper) adopt(c *Chart) {
 	m.chart, m.paths, m.Stats.Remaps = c, c.routes(), append(m.Stats.Remaps, m.runtime.Now())
-	for host := range m.fabric.Hosts {
+	for host := range m.fabric.Ends {
 		m.outdated[host] = m.paths[[2]int32{m.home, host}] != nil
 	}
 }
@@ -153,13 +153,13 @@ func (m *Mapper) adopt(c *Chart) {
 // handOut sends their routes to the hosts that have not confirmed them. A route to a host that is off the chart stays.
 func (m *Mapper) handOut() {
 	chart, paths := m.chart, m.paths
-	for host := range m.fabric.Hosts {
+	for host := range m.fabric.Ends {
 		if !m.outdated[host] {
 			continue
 		}
 		var bytes int64
 		routes := map[[2]int32][]routing.Hop{}
-		for dst := range m.fabric.Hosts {
+		for dst := range m.fabric.Ends {
 			if turns := paths[[2]int32{host, dst}]; turns != nil {
 				routes[[2]int32{host, dst}], _, _ = follow(m.fabric.Graph, host, turns)
 				bytes += probeBytes + int64(len(turns))

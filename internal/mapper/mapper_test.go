@@ -40,8 +40,8 @@ func TestTheMapperRecoversRandomCablings(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		dependencies := routing.NewDependencies(g, 1)
-		for src := range g.Hosts {
-			for dst := range g.Hosts {
+		for src := range g.Ends {
+			for dst := range g.Ends {
 				route := routing.Walk(g, start.Routes, routing.Header{Src: src, Dst: dst})
 				if dependencies.AddRoute(route); g.Neighbour(route[len(route)-1].Port) != dst {
 					t.Fatalf("seed %d: the route from %d misses %d", seed, src, dst)

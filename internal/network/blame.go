@@ -57,8 +57,8 @@ type sender struct {
 func newBlame(f *Fabric, r *timeline.Recorder) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Hosts, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, recorder: r, Tallies: newTallies(f, r),
-		channels: make([]channel, count), behind: make([]history, count), senders: make([]sender, f.Hosts),
+		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, recorder: r, Tallies: newTallies(f, r),
+		channels: make([]channel, count), behind: make([]history, count), senders: make([]sender, f.Ends),
 	}
 	if r.Chart != nil {
 		b.tenures = slices.Repeat([]tenure{{end: sim.Never}}, count)

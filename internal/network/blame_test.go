@@ -19,7 +19,7 @@ import (
 
 // record carries messages as carry does, with every span kept.
 func record(t machines.Failer, f *network.Fabric, newLevel level, sends []send) ([]times, *network.Blame, *timeline.Chart, error) {
-	chart := timeline.NewChart(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Hosts), Lanes: 1 << 20, Budget: 1 << 30})
+	chart := timeline.NewChart(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Ends), Lanes: 1 << 20, Budget: 1 << 30})
 	all, ends, deadlock := carryWith(t, f, newLevel, sends, &timeline.Recorder{Chart: chart})
 	ends.Blame.Finish()
 	return all, ends.Blame, chart, deadlock
@@ -32,7 +32,7 @@ func TestHotspotsSumToAllTheWaiting(t *testing.T) {
 		f := fabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ns}, nic: {startup: 2 ns},
 			switch: {latency: %d ns, gap: %d ns, virtual_channels: %d, flow_control: %s}`, strings.ReplaceAll(machines.Draw(t), "up-down", "minimal"),
 			link, inSwitch, between(t, 0, 1), between(t, 1, 3), rapid.SampledFrom([]string{"credit", "stop-go"}).Draw(t, "control")))
-		sends := randomSends(uint64(between(t, 0, 1e6)), f.Hosts, 100, 400*sim.Nanosecond, 1, 150-between(t, 0, 140))
+		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 100, 400*sim.Nanosecond, 1, 150-between(t, 0, 140))
 		for name, newLevel := range levels {
 			got, blame, _, deadlock := record(t, f, newLevel, sends)
 			if deadlock != nil {
@@ -59,7 +59,7 @@ func TestHotspotsSumToAllTheWaiting(t *testing.T) {
 func TestRecordingChangesNoTimeAndDrawsLanesInOrder(t *testing.T) {
 	testkit.Property(t, 100, func(t *rapid.T) {
 		f := drawUneven(t)
-		sends := randomSends(uint64(between(t, 0, 1e6)), f.Hosts, 60, 500*sim.Nanosecond, 0, 300-between(t, 0, 300))
+		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 60, 500*sim.Nanosecond, 0, 300-between(t, 0, 300))
 		for name, newLevel := range levels {
 			want, _ := carry(t, f, newLevel, sends)
 			got, _, chart, _ := record(t, f, newLevel, sends)

@@ -62,7 +62,7 @@ type outbox struct {
 func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
 	n := &Interfaces{
 		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f.Channels), router: f.NewRouter(),
-		outboxes: make([]outbox, f.Hosts), streamEnds: map[StreamID]*Message{},
+		outboxes: make([]outbox, f.Ends), streamEnds: map[StreamID]*Message{},
 	}
 	if r != nil {
 		n.Blame, n.isUniform = newBlame(f, r), f.Uniform

@@ -111,7 +111,7 @@ func TestPacketLevelEqualsByteLevelWithCreditsAndOneChannel(t *testing.T) {
 			switch: {latency: %d ps, gap: %d ns, buffer: %d B, virtual_channels: 1}, nic: {startup: %d ns, mtu: %d B}`,
 			shape, link, inSwitch, gap, buffer, between(t, 0, 3), between(t, 5, 90)))
 		// Empty packets with no gap all pass at one instant, in an order that is each level's own.
-		sends := randomSends(uint64(between(t, 0, 1e6)), f.Hosts, 150-between(t, 0, 149), 300*sim.Nanosecond, max(1-gap, 0), 100-between(t, 0, 99))
+		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 150-between(t, 0, 149), 300*sim.Nanosecond, max(1-gap, 0), 100-between(t, 0, 99))
 		want, wantDeadlock := carry(t, f, bytelevel.New, sends)
 		got, gotDeadlock := carry(t, f, packet.New, sends)
 		if !slices.Equal(got, want) || (gotDeadlock == nil) != (wantDeadlock == nil) {
@@ -187,7 +187,7 @@ func drawUneven(t *rapid.T) *network.Fabric {
 func TestEveryLevelKeepsTheInvariants(t *testing.T) {
 	testkit.Property(t, 200, func(t *rapid.T) {
 		f := drawUneven(t)
-		sends := randomSends(uint64(between(t, 0, 1e6)), f.Hosts, 80-between(t, 0, 79), 500*sim.Nanosecond, 0, 400-between(t, 0, 400))
+		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 80-between(t, 0, 79), 500*sim.Nanosecond, 0, 400-between(t, 0, 400))
 		for name, newLevel := range levels {
 			got, deadlock := carry(t, f, newLevel, sends)
 			if deadlock != nil {
@@ -249,7 +249,7 @@ func TestMeanLatencyStaysNearTheByteLevel(t *testing.T) {
 			mean := map[string]float64{}
 			for levelName, newLevel := range levels {
 				for seed := range uint64(6) {
-					sends := randomSends(seed, f.Hosts, 300, load.within, 20, 200)
+					sends := randomSends(seed, f.Ends, 300, load.within, 20, 200)
 					got, _ := carry(t, f, newLevel, sends)
 					for i, s := range sends {
 						mean[levelName] += float64(got[i].arrived - s.at)

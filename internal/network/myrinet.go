@@ -21,7 +21,7 @@ func (f *Fabric) CheckMyrinet(warnings *diag.Warnings) error {
 		most = myrinet.MostRelativePorts
 	}
 	var odd []string
-	for node := f.Hosts; node < f.Nodes(); node++ {
+	for node := f.Ends; node < f.Nodes(); node++ {
 		first, end := f.Ports(node)
 		// A generated switch has only the ports that it uses.
 		isReal := slices.Contains(myrinetSwitchSizes, end-first) || f.Kind != "wired" && end-first <= slices.Max(myrinetSwitchSizes)

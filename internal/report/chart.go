@@ -144,7 +144,7 @@ func groupsOf(run explain.Run, node int32) []string {
 	case f.IsHost(node):
 		groups = []string{"hosts"}
 	case f.Kind == "fat-tree":
-		groups = []string{fmt.Sprintf("level %d switches", f.Tree[node-f.Hosts].Level)}
+		groups = []string{fmt.Sprintf("level %d switches", f.Tree[node-f.Ends].Level)}
 	default:
 		groups = []string{"switches"}
 	}

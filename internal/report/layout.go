@@ -30,7 +30,7 @@ func layOut(g *topology.Graph) (places []point, aspect float64) {
 func layersOf(g *topology.Graph) (layers [][]int32) {
 	seen := make([]bool, g.Nodes())
 	var layer []int32
-	for host := range g.Hosts {
+	for host := range g.Ends {
 		layer, seen[host] = append(layer, host), true
 	}
 	for len(layer) > 0 {
@@ -119,8 +119,8 @@ func layCircle(g *topology.Graph, places []point) {
 		return point{0.5 + radius*math.Sin(2*math.Pi*turns), 0.5 - radius*math.Cos(2*math.Pi*turns)}
 	}
 	switches := float64(g.Switches())
-	for node := g.Hosts; node < g.Nodes(); node++ {
-		turns := float64(node-g.Hosts) / switches
+	for node := g.Ends; node < g.Nodes(); node++ {
+		turns := float64(node-g.Ends) / switches
 		places[node] = at(turns, 0.3*min(switches-1, 1))
 		hosts := hostsOf(g, node)
 		for i, host := range hosts {
@@ -140,7 +140,7 @@ func layGrid(g *topology.Graph, places []point) (aspect float64) {
 	}
 	columns, rows := float64(across*(wide+1)-1), float64((planes+across-1)/across*(high+1)-1)
 	for i := range int(g.Switches()) {
-		plane, node := i/(wide*high), g.Hosts+int32(i)
+		plane, node := i/(wide*high), g.Ends+int32(i)
 		x, y := float64(plane%across*(wide+1)+i%wide)+0.35, float64(plane/across*(high+1)+i/wide%high)+0.35
 		places[node] = point{x / columns, y / rows}
 		hosts := hostsOf(g, node)

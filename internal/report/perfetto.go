@@ -38,7 +38,7 @@ func WritePerfetto(w io.Writer, run explain.Run) error {
 	// Numbers begin at 1, since viewers give 0 a meaning. After the lanes come two threads for each host's messages.
 	lanes := int32(len(run.Recorder.Lanes))
 	for _, c := range run.Chain() {
-		p.slice(p.track(run.Fabric.Nodes(), lanes+2*run.Fabric.Hosts, "critical path"), run.Describe(c), "critical path", c.Start, c.End, nil)
+		p.slice(p.track(run.Fabric.Nodes(), lanes+2*run.Fabric.Ends, "critical path"), run.Describe(c), "critical path", c.Start, c.End, nil)
 	}
 	for _, s := range chart.Spans {
 		args := map[string]string{"what": run.Subject(s.Subject)}

@@ -36,9 +36,9 @@ func newPlotData(run explain.Run) *plotData {
 		}
 		d.Latencies = d.Latencies[:len(d.Latencies)-1]
 	}
-	for first := int32(0); first < f.Hosts; first += int32(chart.HostsARow) {
+	for first := int32(0); first < f.Ends; first += int32(chart.HostsARow) {
 		name := f.Name(first)
-		if last := min(first+int32(chart.HostsARow), f.Hosts) - 1; last > first {
+		if last := min(first+int32(chart.HostsARow), f.Ends) - 1; last > first {
 			name += " to " + f.Name(last)
 		}
 		d.Rows = append(d.Rows, name)

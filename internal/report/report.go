@@ -41,7 +41,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 		to = first.Time
 	}
 	f := first.Fabric
-	plan := timeline.Plan{Duration: first.Time, Hosts: int(f.Hosts), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
+	plan := timeline.Plan{Duration: first.Time, Hosts: int(f.Ends), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
 	for _, bytes := range first.Blame.Bytes {
 		if bytes > 0 {
 			plan.Lanes += f.Channels

@@ -24,7 +24,7 @@ func newGrid(g *topology.Graph, name string, maxClasses int) *grid {
 func (r *grid) Classes() int { return r.classes }
 
 func (r *grid) Next(node int32, h *Header) Hop {
-	here, src, dst := node-r.Hosts, h.Src/r.Grid.HostsPerSwitch, h.Dst/r.Grid.HostsPerSwitch
+	here, src, dst := node-r.Ends, h.Src/r.Grid.HostsPerSwitch, h.Dst/r.Grid.HostsPerSwitch
 	for dimension, size := range r.Grid.Shape {
 		if at, to := here%size, dst%size; at != to {
 			forward, backward := r.ways(at, to, size)
@@ -70,8 +70,8 @@ func (r *grid) Diameter() int {
 }
 
 func (r *grid) Dependencies(depend func(from, to Hop)) {
-	for node := r.Hosts; node < r.Nodes(); node++ {
-		rest := node - r.Hosts
+	for node := r.Ends; node < r.Nodes(); node++ {
+		rest := node - r.Ends
 		_, end := r.Ports(node)
 		for dimension, size := range r.Grid.Shape {
 			for _, forward := range []bool{true, false} {

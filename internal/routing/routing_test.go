@@ -33,10 +33,10 @@ func TestRoutersAgreeWithWalkingEveryRoute(t *testing.T) {
 		upDown := strings.Contains(keys, routing.UpDown)
 		g, router := build(t, keys, rapid.IntRange(0, 1).Draw(t, "classes"))
 		walked, longest := routing.NewDependencies(g, router.Classes()), 0
-		for src := range g.Hosts {
+		for src := range g.Ends {
 			distance, _ := g.Distances(src)
-			for dst := range g.Hosts {
-				for throw := range uint64(min(60, 1+6000/int(g.Hosts*g.Hosts))) {
+			for dst := range g.Ends {
+				for throw := range uint64(min(60, 1+6000/int(g.Ends*g.Ends))) {
 					route := routing.Walk(g, router, routing.Header{Src: src, Dst: dst, Dice: sim.Random(src<<16 | dst).For(throw)})
 					if g.Neighbour(route[len(route)-1].Port) != dst || !upDown && len(route) != max(int(distance[dst])-1, 1) {
 						t.Fatalf("from %d to %d: %v", src, dst, route)
@@ -77,10 +77,10 @@ func TestDestinationModKCarriesEveryShiftWithoutSharing(t *testing.T) {
 			"leaf2:[4-7] -- top[0-3]:2", "leaf3:[4-7] -- top[0-3]:3"]`
 	for _, spec := range []string{"fat-tree, down: [4, 4, 4], up: [1, 4, 4]", "fat-tree, hosts: 64, radix: 8", "fat-tree, hosts: 16, radix: 8", wired} {
 		g, router := build(t, "topology: {kind: "+spec+"}", 0)
-		for shift := range g.Hosts {
+		for shift := range g.Ends {
 			var used []routing.Hop
-			for src := range g.Hosts {
-				for _, hop := range routing.Walk(g, router, routing.Header{Src: src, Dst: (src + shift) % g.Hosts}) {
+			for src := range g.Ends {
+				for _, hop := range routing.Walk(g, router, routing.Header{Src: src, Dst: (src + shift) % g.Ends}) {
 					if slices.Contains(used, hop) {
 						t.Fatalf("%s: shift %d uses %s twice", spec, shift, g.PortName(hop.Port))
 					}

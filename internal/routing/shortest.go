@@ -40,10 +40,10 @@ func (r *shortest) Next(node int32, h *Header) Hop {
 	if node == last {
 		return Hop{r.Peer[h.Dst], AnyClass}
 	}
-	if r.tables[last-r.Hosts] == nil {
-		r.tables[last-r.Hosts] = r.tableTo(last)
+	if r.tables[last-r.Ends] == nil {
+		r.tables[last-r.Ends] = r.tableTo(last)
 	}
-	ports := r.choices(r.tables[last-r.Hosts], node, h.Dst)
+	ports := r.choices(r.tables[last-r.Ends], node, h.Dst)
 	if len(ports) > 1 {
 		return Hop{ports[h.Dice.Below(len(ports))], AnyClass}
 	}
@@ -52,7 +52,7 @@ func (r *shortest) Next(node int32, h *Header) Hop {
 
 // choices returns the ports that a packet may take from a switch: none at its last.
 func (r *shortest) choices(t *table, node, dst int32) []int32 {
-	row := t.rows[node-r.Hosts]
+	row := t.rows[node-r.Ends]
 	ports := t.ports[row.first : row.first+row.count]
 	if r.random || row.count <= 1 {
 		return ports
@@ -73,11 +73,11 @@ func (r *shortest) tableTo(last int32) *table {
 	for _, node := range slices.Backward(order) {
 		if r.IsHost(node) {
 			t.longest = max(t.longest, int(distance[node]))
-			first := &t.rows[r.Neighbour(node)-r.Hosts]
+			first := &t.rows[r.Neighbour(node)-r.Ends]
 			first.place = max(first.place, 1)
 			continue
 		}
-		here := &t.rows[node-r.Hosts]
+		here := &t.rows[node-r.Ends]
 		if here.first = int32(len(t.ports)); here.place == 0 {
 			continue // No route passes here.
 		}
@@ -88,11 +88,11 @@ func (r *shortest) tableTo(last int32) *table {
 		}
 		// A digit beyond the largest host's would always be 0, so such a switch reads the lowest one again.
 		place := int64(here.place) * int64(here.count)
-		if place >= int64(r.Hosts) {
+		if place >= int64(r.Ends) {
 			place = 1
 		}
 		for _, port := range t.ports[here.first:] {
-			next := &t.rows[r.Neighbour(port)-r.Hosts]
+			next := &t.rows[r.Neighbour(port)-r.Ends]
 			next.place = max(next.place, int32(place))
 		}
 	}
@@ -102,9 +102,9 @@ func (r *shortest) tableTo(last int32) *table {
 // hostsBySwitch lists the hosts of each switch.
 func (r *shortest) hostsBySwitch() [][]int32 {
 	hosts := make([][]int32, r.Switches())
-	for host := range r.Hosts {
+	for host := range r.Ends {
 		if node := r.Neighbour(host); !r.IsHost(node) {
-			hosts[node-r.Hosts] = append(hosts[node-r.Hosts], host)
+			hosts[node-r.Ends] = append(hosts[node-r.Ends], host)
 		}
 	}
 	return hosts
@@ -114,7 +114,7 @@ func (r *shortest) Diameter() int {
 	longest := 0
 	for i, hosts := range r.hostsBySwitch() {
 		if len(hosts) > 0 {
-			longest = max(longest, r.tableTo(r.Hosts+int32(i)).longest)
+			longest = max(longest, r.tableTo(r.Ends+int32(i)).longest)
 		}
 	}
 	return longest
@@ -127,7 +127,7 @@ func (r *shortest) Dependencies(depend func(from, to Hop)) {
 		if len(destinations) == 0 {
 			continue
 		}
-		t := r.tableTo(r.Hosts + int32(i))
+		t := r.tableTo(r.Ends + int32(i))
 		if r.random {
 			destinations = destinations[:1]
 		}
@@ -147,10 +147,10 @@ func (r *shortest) visitTurns(t *table, dst int32, hostsBySwitch [][]int32, visi
 	seen := make([]bool, r.Switches())
 	var follow func(node int32)
 	follow = func(node int32) {
-		if seen[node-r.Hosts] {
+		if seen[node-r.Ends] {
 			return
 		}
-		seen[node-r.Hosts] = true
+		seen[node-r.Ends] = true
 		for _, from := range r.choices(t, node, dst) {
 			for _, to := range r.choices(t, r.Neighbour(from), dst) {
 				visit(from, to)
@@ -160,7 +160,7 @@ func (r *shortest) visitTurns(t *table, dst int32, hostsBySwitch [][]int32, visi
 	}
 	for i, hosts := range hostsBySwitch {
 		if len(hosts) > 0 {
-			follow(r.Hosts + int32(i))
+			follow(r.Ends + int32(i))
 		}
 	}
 }

@@ -13,7 +13,7 @@ func newTree(g *topology.Graph, name string) *tree { return &tree{g, name == Ran
 func (t *tree) Classes() int { return 1 }
 
 func (t *tree) Next(node int32, h *Header) Hop {
-	s := &t.Tree[node-t.Hosts]
+	s := &t.Tree[node-t.Ends]
 	dst := uint32(h.Dst)
 	if dst-s.FirstHost >= s.Span {
 		var up uint32
@@ -44,7 +44,7 @@ func (t *tree) Next(node int32, h *Header) Hop {
 
 func (t *tree) Diameter() int {
 	for _, s := range t.Tree {
-		if s.Span >= uint32(t.Hosts) {
+		if s.Span >= uint32(t.Ends) {
 			return 2*s.Level - 1
 		}
 	}
@@ -52,9 +52,9 @@ func (t *tree) Diameter() int {
 }
 
 func (t *tree) Dependencies(depend func(from, to Hop)) {
-	for node := t.Hosts; node < t.Nodes(); node++ {
+	for node := t.Ends; node < t.Nodes(); node++ {
 		first, end := t.Ports(node)
-		firstUp := end - int32(t.Tree[node-t.Hosts].Ups)
+		firstUp := end - int32(t.Tree[node-t.Ends].Ups)
 		for in := first; in < end; in++ {
 			if !t.IsTrunk(in) {
 				continue

@@ -153,7 +153,7 @@ func (s *Simulation) bindWorkload(context.Context) error {
 	if s.Workload == nil {
 		return nil
 	}
-	if hosts, need := int(s.Fabric.Hosts), s.Demand; need.Hosts > hosts {
+	if hosts, need := int(s.Fabric.Ends), s.Demand; need.Hosts > hosts {
 		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
 			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
 		if need.Ranks <= 2 {

@@ -67,7 +67,7 @@ func (b *builder) addHosts(hosts model.Hosts, count int) error {
 	if err := checkUnique(hosts.Names); err != nil {
 		return err
 	}
-	b.Hosts = int32(count)
+	b.Ends = int32(count)
 	for i := range count {
 		if hosts.Names != nil {
 			b.addNode(hosts.Names[i].Value, 1)
@@ -157,7 +157,7 @@ func (b *builder) setLinks() error {
 // FromCables returns a graph with no names or speeds. It has so many hosts, and then switches with so many ports.
 // Each end of a cable is a node and a port's number.
 func FromCables(hosts int, switchPorts []int, cables [][2][2]int32) *Graph {
-	b := &builder{Graph: &Graph{Kind: "wired", Hosts: int32(hosts), firstPort: []int32{0}}}
+	b := &builder{Graph: &Graph{Kind: "wired", Ends: int32(hosts), firstPort: []int32{0}}}
 	for _, ports := range append(slices.Repeat([]int{1}, hosts), switchPorts...) {
 		b.addNode("", ports)
 	}

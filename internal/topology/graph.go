@@ -20,8 +20,8 @@ const Unused = -1
 // A Graph numbers its nodes with the hosts first, and its ports node by node. A host has one port, so host h is
 // also node h and port h. A graph does not change once it is built.
 type Graph struct {
-	Kind  string
-	Hosts int32
+	Kind string
+	Ends int32
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
 	Owner, Peer []int32
 	Link        []Link
@@ -44,9 +44,9 @@ type Link struct {
 }
 
 func (g *Graph) Nodes() int32           { return int32(len(g.names)) }
-func (g *Graph) Switches() int32        { return g.Nodes() - g.Hosts }
+func (g *Graph) Switches() int32        { return g.Nodes() - g.Ends }
 func (g *Graph) Name(node int32) string { return g.names[node] }
-func (g *Graph) IsHost(node int32) bool { return node < g.Hosts }
+func (g *Graph) IsHost(node int32) bool { return node < g.Ends }
 
 // Ports returns a node's first port, and the one after its last.
 func (g *Graph) Ports(node int32) (first, end int32) { return g.firstPort[node], g.firstPort[node+1] }
@@ -66,7 +66,7 @@ func (g *Graph) Neighbour(port int32) int32 {
 }
 
 // IsTrunk reports whether a port's cable joins two switches.
-func (g *Graph) IsTrunk(port int32) bool { return port >= g.Hosts && g.Peer[port] >= g.Hosts }
+func (g *Graph) IsTrunk(port int32) bool { return port >= g.Ends && g.Peer[port] >= g.Ends }
 
 func (g *Graph) Cables() int {
 	ends := 0
@@ -91,7 +91,7 @@ func (g *Graph) Host(name document.Text) (int32, error) {
 	if node, ok := g.node(name.Value); ok && g.IsHost(node) {
 		return node, nil
 	}
-	return 0, name.Pos.Errorf("there is no host %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[:g.Hosts]))
+	return 0, name.Pos.Errorf("there is no host %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[:g.Ends]))
 }
 
 // HasPart reports whether a name is that of a use of a module.
@@ -102,7 +102,7 @@ func (g *Graph) Switch(name document.Text) (int32, error) {
 	if node, ok := g.node(name.Value); ok && !g.IsHost(node) {
 		return node, nil
 	}
-	return 0, name.Pos.Errorf("there is no switch %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[g.Hosts:]))
+	return 0, name.Pos.Errorf("there is no switch %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[g.Ends:]))
 }
 
 // FindCables returns a port of each cable that a pattern names by either end.

@@ -63,7 +63,7 @@ func (b *builder) connectGrid() {
 					continue
 				}
 			}
-			b.connect(b.Port(b.Hosts+i, b.Grid.PortNumber(dimension, true)), b.Port(b.Hosts+next, b.Grid.PortNumber(dimension, false)))
+			b.connect(b.Port(b.Ends+i, b.Grid.PortNumber(dimension, true)), b.Port(b.Ends+next, b.Grid.PortNumber(dimension, false)))
 		}
 		stride *= size
 	}

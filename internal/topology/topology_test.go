@@ -33,7 +33,7 @@ func TestSizes(t *testing.T) {
 		"fat-tree, down: [2, 2], up: [1, 2], cables: [1, 3]": {4, 4, 16},
 	} {
 		_, g := machines.Build(t, "topology: {kind: "+spec+"}")
-		if got := [3]int{int(g.Hosts), int(g.Switches()), g.Cables()}; got != want {
+		if got := [3]int{int(g.Ends), int(g.Switches()), g.Cables()}; got != want {
 			t.Errorf("%s: hosts, switches and cables are %v, want %v", spec, got, want)
 		}
 	}

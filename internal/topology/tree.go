@@ -36,7 +36,7 @@ func (b *builder) newTree(hosts model.Hosts, count int) (*treeBuilder, error) {
 		return nil, err
 	}
 	t := &treeBuilder{builder: b, span: 1, ups: 1, paths: 1}
-	for host := range b.Hosts {
+	for host := range b.Ends {
 		t.groups = append(t.groups, group{host})
 	}
 	return t, nil

@@ -26,7 +26,7 @@ func (r *Ranked) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) 
 }
 
 func (r *Ranked) Bind(f *network.Fabric, _ *diag.Warnings) error {
-	if r.Ranks = cmp.Or(r.Ranks, int(f.Hosts)*r.perHost); r.Ranks > hostlist.MaxNames {
+	if r.Ranks = cmp.Or(r.Ranks, int(f.Ends)*r.perHost); r.Ranks > hostlist.MaxNames {
 		return r.At().Errorf("the machine has places for %d ranks, over the limit of %d", r.Ranks, hostlist.MaxNames).Hint("give the workload's ranks")
 	}
 	return nil

@@ -48,7 +48,7 @@ func (e *engine) Release(host int32, bytes int64) {
 func (e *engine) Deadlock() error {
 	return e.Diagnose(func(waits *routing.Dependencies) {
 		hop := func(l *lane) routing.Hop { return routing.Hop{Port: l.port.id, Class: l.channel} }
-		for _, p := range e.ports[e.Hosts:] {
+		for _, p := range e.ports[e.Ends:] {
 			for i := 0; p != nil && i < len(p.lanes); i++ {
 				l := p.lanes[i]
 				if l.holder != nil {

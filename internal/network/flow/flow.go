@@ -54,7 +54,7 @@ type flow struct {
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
 func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64) network.Level {
 	e := &engine{Courier: courier, fabric: f, kernel: k, router: f.NewRouter(), streamEnds: map[network.StreamID]*flow{}}
-	for host := range f.Hosts {
+	for host := range f.Ends {
 		e.dice = append(e.dice, sim.NewRandom(seed, "routes").For(uint64(host)))
 	}
 	// A switch's limit on all its traffic is one more link, after those of the ports.
@@ -132,7 +132,7 @@ func (e *engine) plan(f *flow) {
 			take(int(hop.Port))
 		}
 		if g.Switch.Bandwidth != 0 {
-			take(len(g.Wires) + int(g.Owner[hop.Port]-g.Hosts))
+			take(len(g.Wires) + int(g.Owner[hop.Port]-g.Ends))
 		}
 	}
 	alone := max(f.startups+sim.FromSeconds(f.left/float64(g.Link[m.Src].Bandwidth)), g.Startup+sim.FromSeconds(f.left/slowest))

@@ -94,7 +94,7 @@ func TestEveryFlowEndsWhenTheTextbookSolverSays(t *testing.T) {
 		sending := k.OnAct(func(_, i int32) { net.Send(&all[i].Message) })
 		for i := range all {
 			m, at := &transfer{kernel: &k, weight: 1}, sim.Time(random.Below(4)*random.Below(100))*sim.Microsecond
-			m.Src, m.Dst, m.Bytes, m.Listener = int32(random.Below(int(f.Hosts))), int32(random.Below(int(f.Hosts))), int64(1+random.Below(20))*10_000, m
+			m.Src, m.Dst, m.Bytes, m.Listener = int32(random.Below(int(f.Ends))), int32(random.Below(int(f.Ends))), int64(1+random.Below(20))*10_000, m
 			m.Route, m.ports = routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: m.Src, Dst: m.Dst, Dice: random}), []int32{m.Src}
 			for _, hop := range m.Route {
 				m.ports = append(m.ports, hop.Port)

@@ -47,7 +47,7 @@ type placedStage struct {
 func (p *placedStage) alternates() bool { return p.Exchange == "round-robin" }
 
 func (s *Spec) derive(f *network.Fabric) (document.Map[[]tables.Role], error) {
-	hosts, placed := make([]host, f.Hosts), map[string]*placedStage{}
+	hosts, placed := make([]host, f.Ends), map[string]*placedStage{}
 	for i := range s.Stages {
 		stage, err := s.place(&s.Stages[i], f, hosts)
 		if err != nil {

@@ -50,7 +50,7 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	s.fabric = f
-	b := &binder{Spec: s, router: f.NewRouter(), places: make([][]*place, f.Hosts), sinks: map[int32]*station{}}
+	b := &binder{Spec: s, router: f.NewRouter(), places: make([][]*place, f.Ends), sinks: map[int32]*station{}}
 	if err := b.addStations(); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type fate struct {
 }
 
 func newLedger(s *Spec) ledger {
-	l := ledger{ends: make([]sim.Time, s.fabric.Hosts), sent: map[*piece]int64{}, retiring: map[int]*fate{}}
+	l := ledger{ends: make([]sim.Time, s.fabric.Ends), sent: map[*piece]int64{}, retiring: map[int]*fate{}}
 	for _, st := range s.stations {
 		if st.Source != nil {
 			l.blocks = max(l.blocks, st.Source.Blocks)

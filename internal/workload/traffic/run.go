@@ -52,7 +52,7 @@ type message struct {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{
-		Spec: s, env: env, sources: make([]source, s.fabric.Hosts),
+		Spec: s, env: env, sources: make([]source, s.fabric.Ends),
 		end: s.Warmup + s.Measure, quickest: sim.Never, logMiss: math.Log1p(-s.Load / float64(s.Size)),
 	}
 	if int64(s.Size) > s.fabric.MTU {

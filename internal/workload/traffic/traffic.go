@@ -37,12 +37,12 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	s.fabric = f
 	switch side := s.side(); {
-	case f.Hosts == 1 && !s.IncludeSelf:
+	case f.Ends == 1 && !s.IncludeSelf:
 		return s.At().Errorf("the workload is empty: the only host has no other to send to").Hint("add hosts, or set include_self: true")
 	case f.Switches() == 0 && s.IncludeSelf:
 		return s.At("include_self").Errorf("a host cannot reach itself without a switch").Hint("set include_self: false")
-	case s.Pattern == "transpose" && side*side != f.Hosts:
-		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.Hosts).
+	case s.Pattern == "transpose" && side*side != f.Ends:
+		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.Ends).
 			Hint("use %d or %d hosts, or the pattern permutation", side*side, (side+1)*(side+1))
 	}
 	for _, key := range []string{"hotspot", "hotspot_share"} {
@@ -56,7 +56,7 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	return err
 }
 
-func (s *Spec) side() int32 { return int32(math.Sqrt(float64(s.fabric.Hosts))) }
+func (s *Spec) side() int32 { return int32(math.Sqrt(float64(s.fabric.Ends))) }
 
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s traffic of %s messages at load %s, for %s", s.Pattern, s.Size, units.FormatNumber(s.Load), s.Warmup+s.Measure)
@@ -67,7 +67,7 @@ const anyHost = -1
 
 // partners returns each host's fixed destination, or anyHost.
 func (s *Spec) partners(random sim.Random) []int32 {
-	hosts, side := s.fabric.Hosts, s.side()
+	hosts, side := s.fabric.Ends, s.side()
 	partners := make([]int32, hosts)
 	for host := range hosts {
 		switch s.Pattern {
@@ -98,9 +98,9 @@ func (s *Spec) draw(src int32, random *sim.Random) int32 {
 		return s.hotspot
 	}
 	if s.IncludeSelf {
-		return int32(random.Below(int(s.fabric.Hosts)))
+		return int32(random.Below(int(s.fabric.Ends)))
 	}
-	dst := int32(random.Below(int(s.fabric.Hosts) - 1))
+	dst := int32(random.Below(int(s.fabric.Ends) - 1))
 	if dst >= src {
 		dst++
 	}
