@@ -46,3 +46,12 @@ func BenchmarkHalo(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(result.Messages), "ns/message")
 }
+
+// BenchmarkMillionRanks is a recursive-doubling allreduce at the loggp level.
+func BenchmarkMillionRanks(b *testing.B) {
+	var result *cutthrough.Result
+	for b.Loop() {
+		result = run(b, []string{"workload={kind: collective, op: allreduce, size: 8 B, ranks: 1048576}"}, "loggops")
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(result.Messages), "ns/message")
+}

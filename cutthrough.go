@@ -38,8 +38,8 @@ type LoadOptions struct {
 	Seed *int64
 }
 
-// Load reads and merges inputs in order. Each is the name of a built-in model, or the path of a model file, a SimGrid
-// platform or a trace.
+// Load reads and merges inputs in order. Each is the name of a built-in model, or the path of a file of any kind that
+// the command takes.
 func Load(ctx context.Context, inputs []string, options LoadOptions) (*Model, error) {
 	s, err := simulation.Load(ctx, inputs, simulation.Options(options))
 	if err != nil {
@@ -59,6 +59,8 @@ type RunOptions struct {
 	Utilisation bool
 	// WhatIf reruns the model with one change at a time, and adds their ranking.
 	WhatIf bool
+	// Compare runs the model at every level of detail that is feasible, and adds what the cheaper ones miss.
+	Compare bool
 
 	// Report, if not nil, gets a self-contained HTML page; it implies Explain. Trace gets a timeline for Perfetto.
 	// Either takes a second run.

@@ -6,15 +6,15 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/report"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
 	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
-// A job is one call of Run. It has up to three stages: the run itself, the changes, and a second run for the chart.
+// A job is one call of Run. It has up to four stages: the run itself, the changes, the other levels, and a second run for the chart.
 type job struct {
 	RunOptions
 	simulation *simulation.Simulation
@@ -34,10 +34,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, recorded := newResult(s, first), explain.Run{Report: first, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "packet"}
-	if s.Model.Network == model.FlowLevel {
-		recorded.Traveller = "message"
-	}
+	result, recorded := newResult(s, first), explain.NewRun(s, first)
 	utilisation := sync.OnceValue(recorded.Utilisation)
 	if j.Utilisation {
 		result.Utilisation = utilisation()
@@ -51,6 +48,10 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		j.stage++
 		rank, _ := recorded.LeadingHotspot()
 		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[rank], func(done float64) { j.watch(first.Time, done) })
+	}
+	if err == nil && j.Compare {
+		j.stage++
+		result.Compare, err = compare.Run(ctx, s, func(done float64) { j.watch(first.Time, done) })
 	}
 	if err == nil && j.wantsChart() {
 		j.stage++
@@ -96,7 +97,7 @@ func (j *job) watch(now sim.Time, done float64) {
 		return
 	}
 	stages := 1
-	for _, wanted := range []bool{j.WhatIf, j.wantsChart()} {
+	for _, wanted := range []bool{j.WhatIf, j.Compare, j.wantsChart()} {
 		if wanted {
 			stages++
 		}

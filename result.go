@@ -4,6 +4,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
 	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
 )
 
@@ -46,6 +47,7 @@ type Result struct {
 
 	Utilisation *Utilisation `json:"utilisation,omitzero"`
 	WhatIf      *WhatIf      `json:"what_if,omitzero"`
+	Compare     *Comparison  `json:"compare,omitzero"`
 
 	Engine Engine `json:"engine"`
 	// NotHonoured names the settings that had no effect. Each has a warning that says why.
@@ -59,6 +61,7 @@ type (
 	Hotspot      = explain.Hotspot
 	Utilisation  = explain.Utilisation
 	WhatIf       = whatif.Study
+	Comparison   = compare.Study
 )
 
 // Engine counts the simulator's own work.
@@ -105,7 +108,7 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 		r.Energy = new(r.MeanPower * r.Seconds)
 	}
 	if r.Hosts == 0 {
-		r.Hosts = int(s.Fabric.Ends)
+		r.Hosts = len(s.Fabric.Hosts)
 	}
 	if stats := report.Mapper; stats != nil {
 		r.Mapper = &Mapper{s.Mapped.Duration.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
@@ -128,6 +131,10 @@ type Description struct {
 	Hosts    int    `json:"hosts"`
 	Switches int    `json:"switches"`
 	Cables   int    `json:"cables"`
+	// Bisection is what half the hosts can send to the others, in bytes a second, across the narrowest cut that was
+	// found. Oversubscription is how many times more their own cables could carry. Both are 0 where there is no such cut.
+	Bisection        float64 `json:"bisection_bytes_per_s,omitzero"`
+	Oversubscription float64 `json:"oversubscription,omitzero"`
 	// Routes is the name of the machine's routing, or "workload" if the workload has routes of its own.
 	Routes string `json:"routes"`
 	// Diameter is the number of switches on the longest of those routes.
@@ -150,9 +157,13 @@ type Part struct {
 func describe(s *simulation.Simulation) *Description {
 	f, proof, warnings := s.Fabric, s.Prove(), s.Warnings.Clone()
 	d := &Description{
-		Format: format, Topology: f.Kind, Hosts: int(f.Ends), Switches: int(f.Switches()), Cables: f.Cables(),
+		Format: format, Topology: f.Kind, Hosts: len(f.Hosts),
 		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
 		NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
+	}
+	if d.Switches, d.Cables = f.Parts(); f.Places == nil && len(f.Hosts) > 1 && s.Model.Machine.Has("topology") {
+		across, offered := f.Bisection()
+		d.Bisection, d.Oversubscription = float64(across), float64(offered/across)
 	}
 	if proof.OwnRoutes {
 		d.Routes = "workload"

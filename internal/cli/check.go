@@ -57,8 +57,15 @@ func describe(d *cutthrough.Description) string {
 		verdict = "can deadlock"
 	}
 	var rows [][2]string
+	if d.Bisection > 0 {
+		rows = append(rows, [2]string{"bisection", fmt.Sprintf("%s each way; oversubscribed %.3g to 1", units.Bandwidth(d.Bisection), d.Oversubscription)})
+	}
 	for _, part := range d.Parts {
 		rows = append(rows, [2]string{part.Name, part.Text})
+	}
+	if d.Topology == "zones" {
+		return fmt.Sprintf("A network of %s and %s, in zones that list their routes.\n", units.Count(d.Hosts, "host"), units.Count(d.Cables, "link")) +
+			notHonoured(d.NotHonoured) + columns(rows)
 	}
 	return fmt.Sprintf("A %s network of %s, %s and %s.\n%s cross at most %s, and %s.\n",
 		d.Topology, units.Count(d.Hosts, "host"), units.Count(d.Switches, "switch"), units.Count(d.Cables, "cable"),

@@ -24,8 +24,9 @@ const (
 	exitDeadlock = 3
 )
 
-const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content: a model in YAML,
-a SimGrid platform, or a SimGrid time-independent trace. Inputs merge in order; then --set applies.`
+const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content: a model in YAML;
+a SimGrid platform or trace; a GOAL schedule; a script in Starlark; ibnetdiscover's output, Slurm's topology.conf or
+Graphviz DOT. Inputs merge in order; then --set applies.`
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
@@ -88,7 +89,7 @@ type inputFlags struct {
 func (f *inputFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.set, "set", nil, "change a param or a dotted key, as `KEY=VALUE` with VALUE in YAML; repeatable")
-	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: byte, packet or flow (default: the inputs', else packet)")
+	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: byte, packet, flow or loggp (default: the inputs', else packet)")
 	flags.Int64Var(&f.seed, "seed", 0, "the seed `N` of every random draw (default: the inputs', else 1)")
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -79,12 +80,13 @@ func describeUse(u *cutthrough.Utilisation) string {
 	return "\nThe busiest links and nodes (--json lists all):\n" + columns(rows)
 }
 
+var measures = map[string]string{"time_s": "time", "mean_latency_s": "mean latency"}
+
 func describeRemedies(study *cutthrough.WhatIf) string {
 	if study == nil {
 		return ""
 	}
-	measure := map[string]string{"time_s": "time", "mean_latency_s": "mean latency"}[study.Measure]
-	text := fmt.Sprintf("\nWhat if, by %s saved", measure)
+	text := fmt.Sprintf("\nWhat if, by %s saved", measures[study.Measure])
 	if study.Spread > 0 {
 		text += " (seeds differ by " + units.FormatSeconds(study.Spread) + ")"
 	}
@@ -110,4 +112,20 @@ func describeRemedies(study *cutthrough.WhatIf) string {
 		text += diag.Printable(fmt.Sprintf("  %d. %s: %s  %s", i+1, r.Change, outcome, shellWords(words))) + "\n"
 	}
 	return text
+}
+
+func describeLevels(study *cutthrough.Comparison) string {
+	if study == nil {
+		return ""
+	}
+	var rows [][2]string
+	for _, l := range study.Levels {
+		text := "no result: " + l.Failure
+		if l.Failure == "" {
+			text = fmt.Sprintf("%s, for %s in %s. %s", units.FormatSeconds(l.Value), units.Count(l.Events, "event"),
+				units.FormatSeconds(l.Took.Round(100*time.Microsecond).Seconds()), l.Misses)
+		}
+		rows = append(rows, [2]string{l.Network, text})
+	}
+	return fmt.Sprintf("\nThe %s at each level, and what it cost to simulate:\n", measures[study.Measure]) + columns(rows)
 }

@@ -68,7 +68,7 @@ func (p *packetFlags) findRoute(f *network.Fabric) (src int32, route []routing.H
 		route, _, err = routing.Follow(f.Graph, src, p.route, diag.Pos{File: "--route"})
 		return src, route, err
 	}
-	dst, err := f.Host(document.Text{Value: cmp.Or(p.to, f.Name(f.Hosts-1)), Pos: diag.Pos{File: "--to"}})
+	dst, err := f.Host(document.Text{Value: cmp.Or(p.to, f.Name(f.Hosts[len(f.Hosts)-1])), Pos: diag.Pos{File: "--to"}})
 	return src, routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: src, Dst: dst}), err
 }
 

@@ -45,6 +45,7 @@ func newRun() *cobra.Command {
 	flags.BoolVar(&f.asJSON, "json", false, "print the result as JSON, and nothing else on stdout")
 	flags.BoolVar(&f.Explain, "explain", false, "add the critical path and the hotspots")
 	flags.BoolVar(&f.WhatIf, "what-if", false, "rerun with one change at a time, and rank them by the time saved")
+	flags.BoolVar(&f.Compare, "compare", false, "run at every level that is feasible, and say what the cheaper ones miss")
 	flags.BoolVar(&f.Utilisation, "utilisation", false, "add the bytes and busy time of every link and node")
 	flags.StringVar(&f.report, "report", "", "write a self-contained HTML report to `FILE`")
 	flags.StringVar(&f.trace, "trace", "", "write a timeline for Perfetto to `FILE`")

@@ -36,7 +36,7 @@ func summarise(r *cutthrough.Result) string {
 		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
 	}
 	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics)) +
-		describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf)
+		describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
 }
 
 func describeFaults(f *cutthrough.Faults) string {
@@ -63,7 +63,7 @@ func describeMapper(m *cutthrough.Mapper) string {
 	return text + "\n"
 }
 
-// metricRows gives each metric a row, except that those of one stage, named "stage.figure", share one.
+// metricRows gives each metric a row, except that those of one stage or job, named "stage.figure", share one.
 func metricRows(metrics map[string]float64) [][2]string {
 	var plain, stages [][2]string
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
@@ -72,10 +72,10 @@ func metricRows(metrics map[string]float64) [][2]string {
 		switch last := len(stages) - 1; {
 		case dot < 0:
 			plain = append(plain, [2]string{label, value})
-		case last >= 0 && stages[last][0] == "stage "+name[:dot]:
+		case last >= 0 && stages[last][0] == name[:dot]+":":
 			stages[last][1] += ", " + label + " " + value
 		default:
-			stages = append(stages, [2]string{"stage " + name[:dot], label + " " + value})
+			stages = append(stages, [2]string{name[:dot] + ":", label + " " + value})
 		}
 	}
 	return append(plain, stages...)

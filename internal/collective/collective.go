@@ -2,10 +2,9 @@
 package collective
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -36,6 +35,8 @@ func (op Op) String() string {
 	}[op]
 }
 
+func (op Op) HasRoot() bool { return op == Bcast || op == Reduce || op >= Gather && op <= Scatterv }
+
 // A Call is one rank's view of a collective.
 type Call struct {
 	Op   Op
@@ -49,16 +50,20 @@ type Call struct {
 
 // Agrees reports whether two ranks' calls can be the same collective.
 func (c Call) Agrees(other Call) bool {
-	return c.Op == other.Op && c.Root == other.Root && (c.Bytes == other.Bytes || c.Op == Gatherv)
+	sharesParts := c.Op == Allgatherv || c.Op == ReduceScatter
+	return c.Op == other.Op && c.Root == other.Root && (c.Bytes == other.Bytes || c.Op == Gatherv) &&
+		(!sharesParts || slices.Equal(c.Parts, other.Parts))
 }
 
 func (c Call) String() string {
 	text := c.Op.String()
-	if c.Op != Barrier && c.Parts == nil {
+	switch {
+	case c.Parts != nil:
+		text += fmt.Sprintf(" of the parts %v B", c.Parts[:min(len(c.Parts), 16)])
+	case c.Op != Barrier:
 		text += " of " + units.Bytes(c.Bytes).String()
 	}
-	switch c.Op {
-	case Bcast, Reduce, Gather, Gatherv, Scatter, Scatterv:
+	if c.Op.HasRoot() {
 		text += fmt.Sprintf(" with root %d", c.Root)
 	}
 	return text
@@ -71,12 +76,21 @@ type Round struct {
 }
 
 type Send struct {
-	To    int
-	Bytes int64
+	To int
+	Cargo
 }
 
-func (r *Round) send(to int, bytes int64) { r.Sends = append(r.Sends, Send{to, bytes}) }
-func (r *Round) receive(from int)         { r.Receives = append(r.Receives, from) }
+// Cargo is what a message holds.
+type Cargo struct {
+	Bytes int64
+	// From is where those lie in the collective's buffer, which is its vector or all ranks' parts in order, as a ring.
+	// In an alltoall it is the first of so many Destinations; and if there is a Bit, only what has that bit in its
+	// remaining distance goes.
+	From              int64
+	Destinations, Bit int
+	// Combines is set if the receiver reduces it with what it has, rather than storing it.
+	Combines bool
+}
 
 // A Schedule is one rank's part in a collective. Fill adds a round's messages when that round is due.
 type Schedule struct {
@@ -92,46 +106,4 @@ func (s Schedule) then(next Schedule) Schedule {
 			next.Fill(round-s.Rounds, r)
 		}
 	}}
-}
-
-// Plan returns a rank's schedule by the chosen algorithm. A rank's own part moves without a message.
-func Plan(c Call, algorithms *model.Collectives, rank, ranks int) Schedule {
-	m := member{rank, ranks}
-	part := func(of int) int64 {
-		if c.Parts != nil {
-			return c.Parts[of]
-		}
-		return c.Bytes
-	}
-	whole := func(int) int64 { return c.Bytes }
-	subtree := func(members int) int64 { return c.Bytes * int64(members) }
-	switch c.Op {
-	case Barrier:
-		return m.barrier(algorithms.Barrier)
-	case Bcast:
-		return m.fromRoot(algorithms.Bcast, c.Root, whole)
-	case Reduce:
-		return m.toRoot(algorithms.Reduce, c.Root, whole)
-	case Allreduce:
-		return m.allreduce(algorithms, c.Bytes)
-	case ReduceScatter:
-		return m.reduceScatter(algorithms, part)
-	case Scan, Exscan:
-		return m.scan(algorithms.Scan, c.Bytes)
-	case Gather:
-		return m.toRoot(algorithms.Gather, c.Root, subtree)
-	case Gatherv:
-		return m.toRoot(linear, c.Root, whole)
-	case Scatter:
-		return m.fromRoot(algorithms.Scatter, c.Root, subtree)
-	case Scatterv:
-		return m.linearFromRoot(c.Root, part)
-	case Allgather:
-		return m.allgather(algorithms.Allgather, part)
-	case Allgatherv:
-		return m.allgather(cmp.Or(algorithms.Allgatherv, algorithms.Allgather), part)
-	case Alltoall:
-		return m.exchange(algorithms.Alltoall, part)
-	}
-	return m.exchange(cmp.Or(algorithms.Alltoallv, algorithms.Alltoall), part)
 }

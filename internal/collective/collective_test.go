@@ -1,131 +1,317 @@
 package collective
 
 import (
-	"math/big"
-	"reflect"
+	"fmt"
+	"math/bits"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
-// play runs every rank's schedule with synchronous messages. It returns the ranks whose input has reached each rank,
-// and the bytes that each has received.
-func play(t *testing.T, call Call, algorithms *model.Collectives, ranks int) (knows []big.Int, received []int64) {
-	type state struct {
-		schedule Schedule
-		next     int
-		round    Round
-		// before is what the rank knew when its round began.
-		before big.Int
+// A symbol is the set of ranks whose inputs a byte holds, and how many were added, which shows any added twice.
+type symbol struct {
+	ranks [2]uint64
+	terms int
+}
+
+func input(rank int) (s symbol) {
+	s.ranks[rank/64], s.terms = 1<<(rank%64), 1
+	return s
+}
+
+func (s symbol) plus(other symbol) symbol {
+	return symbol{[2]uint64{s.ranks[0] | other.ranks[0], s.ranks[1] | other.ranks[1]}, s.terms + other.terms}
+}
+
+func sumOf(first, last int) (s symbol) {
+	for rank := first; rank <= last; rank++ {
+		s = s.plus(input(rank))
 	}
-	states := make([]state, ranks)
-	knows, received = make([]big.Int, ranks), make([]int64, ranks)
-	for rank := range states {
-		states[rank].schedule = Plan(call, algorithms, rank, ranks)
-		knows[rank].SetBit(&knows[rank], rank, 1)
+	return s
+}
+
+// A player holds a rank's buffer. In an alltoall each cell is the parts that it has for one destination.
+type player struct {
+	schedule Schedule
+	next     int
+	cells    []symbol
+	sends    []parcel
+	receives []int
+}
+
+type parcel struct {
+	Send
+	cells map[int]symbol
+}
+
+// pack copies a cargo from a buffer, or in an alltoall moves it.
+func (p *player) pack(t *testing.T, c Call, rank int, send Send) parcel {
+	packed, bytes := parcel{send, map[int]symbol{}}, int64(0)
+	if c.Op < Alltoall {
+		for i := range send.Bytes {
+			cell := int(send.From+i) % len(p.cells)
+			if packed.cells[cell] = p.cells[cell]; p.cells[cell].terms == 0 {
+				t.Fatalf("rank %d sends byte %d, which it lacks", rank, cell)
+			}
+		}
+		return packed
 	}
+	for cell := int(send.From); cell < int(send.From)+send.Destinations; cell++ {
+		if distance := (cell - rank + len(p.cells)) % len(p.cells); distance&send.Bit == send.Bit {
+			size := c.Bytes
+			if c.Parts != nil {
+				size = c.Parts[cell]
+			}
+			bytes += int64(p.cells[cell].terms) * size
+			packed.cells[cell], p.cells[cell] = p.cells[cell], symbol{}
+		}
+	}
+	if bytes != send.Bytes {
+		t.Fatalf("rank %d moves %d B in a message of %d B", rank, bytes, send.Bytes)
+	}
+	return packed
+}
+
+// play runs the schedules with synchronous messages, and returns how many there were and their bytes.
+func play(t *testing.T, c Call, players []player) (messages, bytes int64) {
 	for moved := true; moved; {
 		moved = false
-		for rank := range states {
-			s := &states[rank]
-			if len(s.round.Sends)+len(s.round.Receives) == 0 && s.next < s.schedule.Rounds {
-				s.schedule.Fill(s.next, &s.round)
-				s.before.Set(&knows[rank])
-				s.next, moved = s.next+1, true
-			}
-			var unmatched []Send
-			for _, send := range s.round.Sends {
-				peer := &states[send.To].round
-				i := 0
-				for i < len(peer.Receives) && peer.Receives[i] != rank {
-					i++
+		for rank := range players {
+			p := &players[rank]
+			if len(p.sends)+len(p.receives) == 0 && p.next < p.schedule.Rounds {
+				var round Round
+				p.schedule.Fill(p.next, &round)
+				for _, send := range round.Sends {
+					p.sends = append(p.sends, p.pack(t, c, rank, send))
 				}
-				if i == len(peer.Receives) || send.To == rank {
-					unmatched = append(unmatched, send)
-					continue
-				}
-				peer.Receives, moved = append(peer.Receives[:i], peer.Receives[i+1:]...), true
-				knows[send.To].Or(&knows[send.To], &s.before)
-				received[send.To] += send.Bytes
+				p.receives, p.next, moved = round.Receives, p.next+1, true
 			}
-			s.round.Sends = unmatched
+			p.sends = slices.DeleteFunc(p.sends, func(sent parcel) bool {
+				peer := &players[sent.To]
+				i := slices.Index(peer.receives, rank)
+				if i < 0 || sent.To == rank {
+					return false
+				}
+				for cell, value := range sent.cells {
+					if sent.Combines || c.Op >= Alltoall {
+						value = value.plus(peer.cells[cell])
+					}
+					peer.cells[cell] = value
+				}
+				if c.Op == Barrier {
+					peer.cells[0] = peer.cells[0].plus(p.cells[0])
+				}
+				peer.receives, moved = slices.Delete(peer.receives, i, i+1), true
+				messages, bytes = messages+1, bytes+sent.Bytes
+				return true
+			})
 		}
 	}
-	for rank, s := range states {
-		if len(s.round.Sends)+len(s.round.Receives) > 0 {
-			t.Fatalf("%s of %d ranks: rank %d is stuck with %v", call, ranks, rank, s.round)
+	for rank, p := range players {
+		if len(p.sends)+len(p.receives) > 0 {
+			t.Fatalf("rank %d is stuck with %v and %v", rank, p.sends, p.receives)
 		}
 	}
-	return knows, received
+	return messages, bytes
 }
 
-// choices returns a set of algorithms for each name that any collective allows, with the others at their defaults.
-func choices() map[string]*model.Collectives {
-	all := map[string]*model.Collectives{}
-	fields := reflect.VisibleFields(reflect.TypeFor[model.Collectives]())
-	for _, field := range fields {
-		for name := range strings.FieldsSeq(field.Tag.Get("oneof")) {
-			if all[name] == nil {
-				all[name] = new(model.Collectives)
-				for _, other := range fields {
-					reflect.ValueOf(all[name]).Elem().FieldByIndex(other.Index).SetString(other.Tag.Get("default"))
-				}
-			}
-			reflect.ValueOf(all[name]).Elem().FieldByIndex(field.Index).SetString(name)
-		}
+// layOut returns, for each cell of a call's buffer, the rank that it belongs to.
+func layOut(c Call, order []int) (owners []int) {
+	switch c.Op {
+	case Barrier:
+		return []int{0}
+	case Bcast, Reduce, Allreduce, Scan, Exscan:
+		return make([]int, c.Bytes)
+	case Alltoall, Alltoallv:
+		return order
 	}
-	return all
+	for _, rank := range order {
+		size := c.Bytes
+		if c.Parts != nil {
+			size = c.Parts[rank]
+		}
+		owners = append(owners, slices.Repeat([]int{rank}, int(size))...)
+	}
+	return owners
 }
 
-func TestEveryAlgorithmBringsEachRankWhatItNeeds(t *testing.T) {
-	const size = 720720
-	for name, algorithms := range choices() {
-		for _, ranks := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 21, 27, 33} {
-			for op := range Alltoallv + 1 {
-				call, others := Call{Op: op, Bytes: size}, int64(ranks-1)
-				if strings.Contains(call.String(), "root") {
-					call.Root = ranks * 2 / 3
-				}
-				knows, received := play(t, call, algorithms, ranks)
-				for rank := range ranks {
-					// The rank needs the inputs of ranks first to last, and at least so many bytes.
-					first, last, least := 0, ranks-1, min(others, 1)*size
-					isRoot := rank == call.Root
-					switch {
-					case op == Barrier:
-						least = 0
-					case op == Scan || op == Exscan:
-						last, least = rank, min(int64(rank), 1)*size
-					case (op == Bcast || op == Scatter || op == Scatterv) && !isRoot:
-						first, last = call.Root, call.Root
-					case op == Bcast || op == Scatter || op == Scatterv || (op == Reduce || op == Gather || op == Gatherv) && !isRoot:
-						continue
-					case op >= Gather:
-						if least = others * size; received[rank] != least {
-							t.Fatalf("%s %s of %d ranks: rank %d gets %d B, want %d", name, op, ranks, rank, received[rank], least)
+// startAndEnd returns what a rank has in a cell at first, and must have at last. Nothing is asked with no terms.
+func startAndEnd(c Call, rank, owner int, prefixes []symbol) (start, end symbol) {
+	only := func(holds bool, s symbol) symbol { return map[bool]symbol{true: s}[holds] }
+	all := prefixes[len(prefixes)-1]
+	switch c.Op {
+	case Bcast:
+		return only(rank == c.Root, input(c.Root)), input(c.Root)
+	case Reduce:
+		return input(rank), only(rank == c.Root, all)
+	case Scan, Exscan:
+		return input(rank), prefixes[rank]
+	case ReduceScatter, Alltoall, Alltoallv:
+		return input(rank), only(rank == owner, all)
+	case Gather, Gatherv:
+		return only(rank == owner, input(owner)), only(rank == c.Root, input(owner))
+	case Scatter, Scatterv:
+		return only(rank == c.Root, input(owner)), only(rank == owner, input(owner))
+	case Allgather, Allgatherv:
+		return only(rank == owner, input(owner)), input(owner)
+	}
+	return input(rank), all
+}
+
+func check(t *testing.T, c Call, algorithm string, algorithms *model.Collectives, g *Group) (messages, bytes int64) {
+	players, order, prefixes := make([]player, g.Size), make([]int, g.Size), make([]symbol, g.Size)
+	for rank := range players {
+		players[rank].schedule, order[rank], prefixes[rank] = Plan(c, algorithms, g, rank), rank, sumOf(0, rank)
+	}
+	if algorithm == hierarchical {
+		order = g.order
+	}
+	owners := layOut(c, order)
+	for rank := range players {
+		for _, owner := range owners {
+			start, _ := startAndEnd(c, rank, owner, prefixes)
+			players[rank].cells = append(players[rank].cells, start)
+		}
+	}
+	messages, bytes = play(t, c, players)
+	for rank, p := range players {
+		for cell, got := range p.cells {
+			if _, want := startAndEnd(c, rank, owners[cell], prefixes); want.terms > 0 && (got.ranks != want.ranks || got.terms != want.terms && c.Op != Barrier) {
+				t.Fatalf("%s on %d ranks: rank %d ends with %v in cell %d, want %v", c, g.Size, rank, got, cell, want)
+			}
+		}
+	}
+	return messages, bytes
+}
+
+// textbook returns the bytes that all p ranks move together, in vectors or parts; or for a barrier, its messages.
+// There are so many ranks on each node, and the root is on the first.
+func textbook(name string, p int, nodes []int) float64 {
+	floor, ceiling := bits.Len(uint(p))-1, bits.Len(uint(p-1))
+	cube, extra := 1<<floor, p-1<<floor
+	doubling := func(p int) int { d := bits.Len(uint(p)) - 1; return d<<d + 2*(p-1<<d) }
+	// In a binomial tree, member i's part crosses one edge for each bit of i; and so in Bruck's alltoall.
+	hops, nodeHops, squares, scan := 0, 0, 0, 0
+	for i := range p {
+		hops += bits.OnesCount(uint(i))
+	}
+	for i, size := range nodes {
+		nodeHops, squares = nodeHops+size*bits.OnesCount(uint(i)), squares+size*size
+	}
+	for k := range ceiling {
+		scan += p - 1<<k
+	}
+	n := len(nodes)
+	counts := map[string]int{
+		"barrier dissemination,barrier bruck":                     p * ceiling,
+		"barrier recursive-doubling,allreduce recursive-doubling": doubling(p),
+		"barrier linear,barrier binomial,allreduce ring,allreduce reduce-bcast,allreduce binomial,allreduce linear,allreduce rabenseifner": 2 * (p - 1),
+		"bcast binomial,bcast linear,bcast hierarchical,reduce binomial,reduce linear,reduce hierarchical":                                 p - 1,
+		"scan linear,gather linear,scatter linear": p - 1,
+		"barrier hierarchical":                     2*(p-n) + n*bits.Len(uint(n-1)),
+		"allreduce hierarchical":                   2*(p-n) + doubling(n),
+		"scan recursive-doubling":                  scan,
+		"gather binomial,scatter binomial":         hops,
+		"gather hierarchical,scatter hierarchical": p - n + nodeHops,
+		"reduce-scatter pairwise,reduce-scatter linear,reduce-scatter ring,alltoall pairwise,alltoall ring,alltoall linear":       p * (p - 1),
+		"allgather ring,allgather pairwise,allgather linear,allgather bruck,allgather dissemination,allgather recursive-doubling": p * (p - 1),
+		"reduce-scatter reduce-scatterv": p*(p-1) + p - 1,
+		"reduce-scatter rabenseifner":    p*(p-1) + extra,
+		"allgather hierarchical":         p - n + p*(p-1),
+		"alltoall bruck":                 p * hops,
+		"alltoall hierarchical":          2*p*(p-n) + p*p - squares,
+	}
+	for names, count := range counts {
+		if slices.Contains(strings.Split(names, ","), name) {
+			return float64(count)
+		}
+	}
+	return map[string]float64{
+		"bcast ring":          float64(p-1) + float64(hops)/float64(p),
+		"reduce rabenseifner": float64(extra+cube-1+min(extra, 1)) + float64(floor)/2,
+	}[name]
+}
+
+func choose(t *testing.T, text string) (*model.Collectives, error) {
+	tree, err := document.Parse([]byte(text), "test.yaml", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	algorithms := new(model.Collectives)
+	return algorithms, document.Decode(tree, "collectives", algorithms)
+}
+
+func TestEveryAlgorithmGivesTheRightResultWithTheTextbooksBytes(t *testing.T) {
+	counts := []int{101}
+	for ranks := range 33 {
+		counts = append(counts, ranks+1)
+	}
+	for op := range Alltoallv + 1 {
+		for _, algorithm := range model.Algorithms(op.String()) {
+			name := fmt.Sprint(op, " ", algorithm)
+			t.Run(name, func(t *testing.T) {
+				algorithms, _ := choose(t, fmt.Sprintf("%s: %s", op, algorithm))
+				for _, ranks := range counts {
+					// Ranks are dealt to nodes in turn, so that a node's are not neighbours.
+					nodes := make([]int, (ranks+3)/4)
+					for rank := range ranks {
+						nodes[rank%len(nodes)]++
+					}
+					g := &Group{Size: ranks, HostOf: func(rank int) int32 { return int32(rank % len(nodes)) }}
+					even, uneven := Call{Op: op, Bytes: 2}, Call{Op: op, Bytes: 2}
+					if op >= Bcast && op <= Allreduce {
+						even.Bytes, uneven.Bytes = int64(ranks), 37
+						if algorithm == rabenseifner {
+							even.Bytes = 64
 						}
 					}
-					for from := first; from <= last; from++ {
-						if knows[rank].Bit(from) == 0 || received[rank] < least {
-							t.Fatalf("%s %s of %d ranks: rank %d gets %d B, from %b", name, op, ranks, rank, received[rank], &knows[rank])
+					if op.HasRoot() {
+						uneven.Root = ranks * 2 / 3
+					}
+					if op == ReduceScatter || op == Allgatherv || op == Alltoallv {
+						for uneven.Bytes = 0; len(uneven.Parts) < ranks; {
+							uneven.Parts = append(uneven.Parts, int64(len(uneven.Parts)*7%4))
 						}
 					}
+					check(t, uneven, algorithm, algorithms, g)
+					moved, bytes := check(t, even, algorithm, algorithms, g)
+					got := float64(bytes) / float64(even.Bytes)
+					if op == Barrier {
+						got = float64(moved)
+					}
+					plain := strings.NewReplacer("allgatherv", "allgather", "alltoallv", "alltoall").Replace(name)
+					testkit.Near(t, got, textbook(plain, ranks, nodes), 1e-12, "%d ranks", ranks)
 				}
-			}
+			})
 		}
 	}
 }
 
-func TestUnequalPartsReachTheirRanks(t *testing.T) {
-	parts := []int64{1, 20, 300, 0, 5000}
-	for name, algorithms := range choices() {
-		for op, want := range map[Op][]int64{
-			Allgatherv: {5320, 5301, 5021, 5321, 321}, Scatterv: {0, 20, 300, 0, 5000}, Alltoallv: {4, 80, 1200, 0, 20000},
-		} {
-			if _, got := play(t, Call{Op: op, Parts: parts}, algorithms, len(parts)); !reflect.DeepEqual(got, want) {
-				t.Errorf("%s %s: ranks get %v B, want %v", name, op, got, want)
-			}
+func TestTheRootedVectorFormsAndExscan(t *testing.T) {
+	algorithms, _ := choose(t, "{}")
+	for _, c := range []Call{{Op: Scatterv, Root: 3, Parts: []int64{1, 20, 0, 4, 5}}, {Op: Gatherv, Root: 2, Bytes: 6}, {Op: Exscan, Bytes: 3}} {
+		if _, bytes := check(t, c, "", algorithms, &Group{Size: 5}); bytes != map[Op]int64{Scatterv: 26, Gatherv: 24, Exscan: 24}[c.Op] {
+			t.Errorf("%s moves %d B", c, bytes)
 		}
+	}
+}
+
+func TestATableChoosesBySizeAndRanks(t *testing.T) {
+	algorithms, err := choose(t, "allreduce: [{up_to: 1 kB, up_to_ranks: 8, algorithm: linear}, {up_to: 1 kB, algorithm: binomial}, {algorithm: ring}]")
+	if c := algorithms.Allreduce; err != nil || c.For(1000, 8) != linear || c.For(1000, 9) != binomial || c.For(1001, 2) != ring {
+		t.Errorf("got %v, %v", c, err)
+	}
+	for text, want := range map[string]string{
+		"bcast: [{up_to: 1 kB, algorithm: linear}]":       "leaves some calls without",
+		"bcast: [{algorithm: linear}, {algorithm: ring}]": "never used",
+		"bcast: [{up_to: 1 B, algorithm: bruck}]":         `unknown bcast "bruck"`,
+		"bcast: [{upto: 1 B, algorithm: ring}]":           `did you mean "up_to"`,
+	} {
+		_, err := choose(t, text)
+		testkit.ErrorHas(t, err, want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 )
@@ -23,17 +24,17 @@ func Decode(n *Node, name string, target any) error {
 	return decode(n, declaration{name: name}, reflect.ValueOf(target).Elem())
 }
 
-// Amend sets just the fields of a struct that a mapping has.
-func Amend(n *Node, target any) error {
-	v := reflect.ValueOf(target).Elem()
-	for _, d := range declarations(v.Type()) {
-		if value := n.Get(d.name); value != nil {
-			if err := decode(value, d, v.FieldByIndex(d.field.Index)); err != nil {
-				return err
-			}
+// Overlay copies the fields that were written for one struct to another.
+func Overlay[T any](written Origin, from, to *T) {
+	if written.node == nil {
+		return
+	}
+	source, target := reflect.ValueOf(from).Elem(), reflect.ValueOf(to).Elem()
+	for _, d := range declarations(source.Type()) {
+		if written.Has(d.name) {
+			target.FieldByIndex(d.field.Index).Set(source.FieldByIndex(d.field.Index))
 		}
 	}
-	return nil
 }
 
 // A Decoder is a type that reads itself.
@@ -99,7 +100,13 @@ type declaration struct {
 	field                    reflect.StructField
 }
 
+// declared remembers each type's declarations, since a site's cabling has tens of thousands of structs.
+var declared sync.Map
+
 func declarations(t reflect.Type) []declaration {
+	if known, ok := declared.Load(t); ok {
+		return known.([]declaration)
+	}
 	var all []declaration
 	for _, field := range reflect.VisibleFields(t) {
 		if key, ok := field.Tag.Lookup("key"); ok {
@@ -108,6 +115,7 @@ func declarations(t reflect.Type) []declaration {
 			all = append(all, declaration{words[0], has("required"), has("positive"), has("auto"), field.Tag, field})
 		}
 	}
+	declared.Store(t, all)
 	return all
 }
 

@@ -27,7 +27,8 @@ func (s script) note(t *Task, sign string, token int) {
 func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 	var k sim.Kernel
 	var log []string
-	r := NewRuntime(&k, model.Node{Cores: 2, Speed: 1}, nil)
+	m := &model.Machine{Node: model.Node{Cores: 2, Speed: 1}}
+	r := NewRuntime(&k, m, node.New(&m.Node, nil), nil)
 	compute := func(token int, flops float64) script {
 		return script{&log, func(t *Task) { t.Compute(token, node.Work{Flops: flops}) }}
 	}

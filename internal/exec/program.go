@@ -49,36 +49,42 @@ type Task struct {
 	program Program
 	watcher StartWatcher
 	open    int
-	parent  *Op
+	parent  Op
 }
 
 // Launch begins a rank's main program now.
 func (r *Runtime) Launch(id, host int32, program Program) *Rank {
 	rank := &Rank{ID: id, Host: host, Core: r.TakeCore(host), Program: program}
-	r.begin(rank, program, nil)
+	r.begin(rank, program, Op{})
 	return rank
 }
 
-func (r *Runtime) begin(rank *Rank, program Program, parent *Op) {
+func (r *Runtime) begin(rank *Rank, program Program, parent Op) {
 	t := &Task{Rank: rank, runtime: r, program: program, parent: parent}
 	t.watcher, _ = program.(StartWatcher)
 	r.post(t, begun, 0)
 }
 
+// IsIdle reports whether no operation is outstanding.
+func (t *Task) IsIdle() bool { return t.open == 0 }
+
 // Compute does work on the rank's core.
-func (t *Task) Compute(token int, work node.Work) {
-	op := t.Open(token)
-	start := t.runtime.Use(t.Core, t.runtime.Price(work), Activity{timeline.Compute, "computing"}, op)
-	if t.watcher != nil {
-		t.runtime.ContinueAt(start, t.Host, Func(func() { t.runtime.post(t, started, token) }))
+func (t *Task) Compute(token int, work node.Work) { t.ComputeOn(token, t.Core, work) }
+
+func (t *Task) ComputeOn(token int, core *Resource, work node.Work) {
+	r, op, duration := t.runtime, t.Open(token), t.runtime.Price(work, core)
+	if r.Arbiter != nil {
+		r.Arbiter.Queue(core, duration, op)
+	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watcher != nil {
+		r.ContinueAt(start, t.Host, Func(op.Start))
 	}
 }
 
 // Sleep waits, and uses no resource.
 func (t *Task) Sleep(token int, duration sim.Time) {
-	op := t.Open(token)
+	r, op := t.runtime, t.Open(token)
 	op.Start()
-	t.runtime.ContinueAt(t.runtime.Now()+duration, t.Host, op)
+	r.At(r.Now()+duration, r.timing, t.Host, r.timers.Put(timer{op: op, cause: r.Recorder.Current()}))
 }
 
 // Spawn runs another program beside this one, as an operation that ends when that program does.
@@ -88,32 +94,43 @@ func (t *Task) Spawn(token int, program Program) {
 	t.runtime.begin(t.Rank, program, op)
 }
 
-// An Op is an outstanding operation. Other packages build theirs from Open, Start and Continue.
+// An Op is an outstanding operation. Other packages build theirs from Open, Start and End. Its zero value is none.
 type Op struct {
 	task  *Task
 	token int
 }
 
-func (t *Task) Open(token int) *Op {
+func (t *Task) Open(token int) Op {
 	t.open++
-	op := t.runtime.ops.Get()
-	*op = Op{t, token}
-	return op
+	return Op{t, token}
 }
 
+func (o Op) IsOpen() bool { return o.task != nil }
+
 // Start tells the program that the operation starts now.
-func (o *Op) Start() {
+func (o Op) Start() {
 	if o.task.watcher != nil {
 		o.task.runtime.post(o.task, started, o.token)
 	}
 }
 
-// Continue ends the operation now. It must not be used afterwards.
-func (o *Op) Continue() {
-	r := o.task.runtime
-	r.post(o.task, ended, o.token)
-	r.ops.Put(o)
+// End ends the operation now.
+func (o Op) End() { o.task.runtime.post(o.task, ended, o.token) }
+
+// Steps is a program that takes so many steps. Each begins when all operations of the one before have ended.
+type Steps struct {
+	Count int
+	Take  func(t *Task, step int)
+	next  int
 }
+
+func (s *Steps) Begin(t *Task) {
+	for ; t.IsIdle() && s.next < s.Count; s.next++ {
+		s.Take(t, s.next)
+	}
+}
+
+func (s *Steps) Ended(t *Task, _ int) { s.Begin(t) }
 
 type news uint8
 
@@ -162,8 +179,8 @@ func (t *Task) hear(what news, token int) {
 	}
 	switch {
 	case t.open > 0:
-	case t.parent != nil:
-		t.parent.Continue()
+	case t.parent.IsOpen():
+		t.parent.End()
 	default:
 		t.Finish, t.Done = t.runtime.Now(), true
 		t.runtime.Recorder.MarkEnd()

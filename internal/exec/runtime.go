@@ -22,16 +22,17 @@ func (f Func) Continue() { f() }
 
 // A Resource does one thing at a time, in order of request.
 type Resource struct {
-	Host int32
-	// Name says which of the host's it is, as in "core 0".
-	Name   string
-	IsCore bool
+	// ID is its place in the runtime's Resources, and Number among the host's cores if it is one.
+	ID, Host, Number int32
+	lane             int32
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
 	free sim.Time
-	lane int32
 	// last is the cause that ends when it is free.
 	last *timeline.Cause
+	// Name says which of the host's it is, as in "core 0".
+	Name   string
+	IsCore bool
 }
 
 // An Activity is what a resource is used for.
@@ -40,11 +41,22 @@ type Activity struct {
 	Label string
 }
 
+// Computing is the activity of a program's own work.
+var Computing = Activity{timeline.Compute, "computing"}
+
 var kindOfPart = [...]timeline.Kind{timeline.Compute: timeline.Processing, timeline.Overhead: timeline.Starting, timeline.Transfer: timeline.Moving}
 
+// A timer continues, or else ends an operation.
 type timer struct {
 	then  Continuation
+	op    Op
 	cause *timeline.Cause
+}
+
+// An Arbiter takes over the order in which programs' work gets its core.
+type Arbiter interface {
+	// Queue must start the operation, reserve the core for it, and end it.
+	Queue(core *Resource, duration sim.Time, op Op)
 }
 
 // A Runtime holds the ranks of one run and their hosts' resources.
@@ -52,31 +64,38 @@ type Runtime struct {
 	*sim.Kernel
 	// Recorder is nil unless the run is recorded.
 	Recorder *timeline.Recorder
-	node     node.Node
-	cores    int
-	hosts    map[int32]*host
 	// Resources lists all that have been made, in order.
 	Resources []*Resource
+	// Arbiter is usually nil.
+	Arbiter Arbiter
+
+	machine   *model.Machine
+	node      node.Node
+	hosts     []host
+	coreNames []string
+	noise     sim.Random
 
 	timing  sim.Kind
 	timers  sim.Slots[timer]
 	telling sim.Kind
 	notices sim.FIFO[delivery]
-	ops     sim.Pool[Op]
 }
 
 type host struct {
-	id    int32
 	cores []*Resource
 	taken int
 }
 
-func NewRuntime(k *sim.Kernel, spec model.Node, recorder *timeline.Recorder) *Runtime {
-	r := &Runtime{Kernel: k, Recorder: recorder, node: node.New(spec), cores: spec.Cores, hosts: map[int32]*host{}}
+// NewRuntime takes a recorder or nil. With no node, nothing may compute.
+func NewRuntime(k *sim.Kernel, m *model.Machine, n node.Node, recorder *timeline.Recorder) *Runtime {
+	r := &Runtime{Kernel: k, Recorder: recorder, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
 	r.timing = k.OnAct(func(_, slot int32) {
 		t := r.timers.Take(slot)
-		recorder.Resume(t.cause)
-		t.then.Continue()
+		if recorder.Resume(t.cause); t.then != nil {
+			t.then.Continue()
+		} else {
+			t.op.End()
+		}
 	})
 	r.telling = k.OnAct(func(_, _ int32) { r.deliverNotices() })
 	return r
@@ -86,15 +105,14 @@ func NewRuntime(k *sim.Kernel, spec model.Node, recorder *timeline.Recorder) *Ru
 func (r *Runtime) TakeCore(hostID int32) *Resource {
 	h := r.host(hostID)
 	h.taken++
-	return r.core(h, (h.taken-1)%r.cores)
+	return r.core(hostID, (h.taken-1)%r.machine.Node.Cores)
 }
 
 // IdlestCore returns the core of a host that is free soonest, for work that belongs to no rank.
 func (r *Runtime) IdlestCore(hostID int32) *Resource {
-	h := r.host(hostID)
-	idlest := r.core(h, 0)
-	for i := 1; i < r.cores && idlest.free > r.Now(); i++ {
-		if core := r.core(h, i); core.free < idlest.free {
+	idlest := r.core(hostID, 0)
+	for i := 1; i < r.machine.Node.Cores && idlest.free > r.Now(); i++ {
+		if core := r.core(hostID, i); core.free < idlest.free {
 			idlest = core
 		}
 	}
@@ -102,49 +120,80 @@ func (r *Runtime) IdlestCore(hostID int32) *Resource {
 }
 
 func (r *Runtime) host(id int32) *host {
-	if r.hosts[id] == nil {
-		r.hosts[id] = &host{id: id}
+	if missing := int(id) + 1 - len(r.hosts); missing > 0 {
+		r.hosts = append(r.hosts, make([]host, missing)...)
 	}
-	return r.hosts[id]
+	return &r.hosts[id]
 }
 
 func (r *Runtime) NewResource(host int32, name string) *Resource {
-	r.Resources = append(r.Resources, &Resource{Host: host, Name: name, lane: r.Recorder.AddLane(timeline.Lane{Node: host, Name: name})})
-	return r.Resources[len(r.Resources)-1]
+	resource := &Resource{ID: int32(len(r.Resources)), Host: host, Name: name, lane: r.Recorder.AddLane(timeline.Lane{Node: host, Name: name})}
+	r.Resources = append(r.Resources, resource)
+	return resource
 }
 
-func (r *Runtime) core(h *host, i int) *Resource {
+// NewCore returns a core beyond a host's own, for a program that brings its own helpers.
+func (r *Runtime) NewCore(host int32, name string) *Resource {
+	core := r.NewResource(host, name)
+	core.IsCore, core.Number = true, -core.ID
+	return core
+}
+
+func (r *Runtime) core(hostID int32, i int) *Resource {
+	h := r.host(hostID)
+	if i == len(r.coreNames) {
+		r.coreNames = append(r.coreNames, "core "+strconv.Itoa(i))
+	}
 	if i == len(h.cores) {
-		h.cores = append(h.cores, r.NewResource(h.id, "core "+strconv.Itoa(i)))
-		h.cores[i].IsCore = true
+		h.cores = append(h.cores, r.NewCore(hostID, r.coreNames[i]))
+		h.cores[i].Number = int32(i)
 	}
 	return h.cores[i]
 }
 
 // ContinueAt continues at a time, which must not be past.
 func (r *Runtime) ContinueAt(t sim.Time, entity int32, then Continuation) {
-	r.At(t, r.timing, entity, r.timers.Put(timer{then, r.Recorder.Current()}))
+	r.At(t, r.timing, entity, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
 }
 
-// Use occupies a resource as soon as it is free, and continues afterwards. It returns when the use starts.
-func (r *Runtime) Use(resource *Resource, duration sim.Time, what Activity, then Continuation) sim.Time {
-	start := max(r.Now(), resource.free)
-	resource.free = min(start+duration, sim.Horizon+1)
-	resource.Busy += duration
-	if r.Recorder != nil {
-		r.record(resource, start, what)
-	}
-	r.At(resource.free, r.timing, resource.Host, r.timers.Put(timer{then, resource.last}))
+// Use occupies a resource as soon as it is free, and continues afterwards.
+func (r *Runtime) Use(resource *Resource, duration sim.Time, what Activity, then Continuation) {
+	_, end := r.Reserve(resource, duration, what)
+	r.At(end, r.timing, resource.Host, r.timers.Put(timer{then: then, cause: resource.last}))
+}
+
+// UseAndEnd is Use for an operation that ends afterwards. It returns when the use starts.
+func (r *Runtime) UseAndEnd(resource *Resource, duration sim.Time, what Activity, op Op) sim.Time {
+	start, end := r.Reserve(resource, duration, what)
+	r.At(end, r.timing, resource.Host, r.timers.Put(timer{op: op, cause: resource.last}))
 	return start
 }
 
+// Reserve occupies a resource as soon as it is free. Noise makes a core's work last longer.
+func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) (start, end sim.Time) {
+	start = max(r.Now(), resource.free)
+	if end = start + duration; r.machine.Noise != nil && resource.IsCore {
+		end = finishDespite(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
+	}
+	resource.free = min(end, sim.Horizon+1)
+	resource.Busy += duration
+	if r.Recorder != nil {
+		r.record(resource, start, min(duration, resource.free-start), what)
+	}
+	return start, resource.free
+}
+
+// Cause returns that of a resource's becoming free.
+func (resource *Resource) Cause() *timeline.Cause { return resource.last }
+
 // record makes a use the resource's last cause. One that had to wait is caused by the use before it.
-func (r *Runtime) record(resource *Resource, start sim.Time, what Activity) {
+func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Activity) {
 	if start == r.Now() {
 		resource.last = r.Recorder.Current()
 	}
 	var parts timeline.Split
-	parts[what.Part] = resource.free - start
+	parts[what.Part] = duration
+	parts[timeline.Overhead] += resource.free - start - duration
 	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}
 	resource.last = resource.last.Then(resource.lane, start, parts, subject)
 	if chart := r.Recorder.Chart; chart != nil {
@@ -153,4 +202,6 @@ func (r *Runtime) record(resource *Resource, start sim.Time, what Activity) {
 }
 
 // Price returns how long work occupies a core.
-func (r *Runtime) Price(work node.Work) sim.Time { return r.node.Price(work) }
+func (r *Runtime) Price(work node.Work, core *Resource) sim.Time {
+	return r.node.Price(work, node.Core{Host: core.Host, Number: core.Number, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores)})
+}

@@ -77,6 +77,15 @@ type Run struct {
 	Traveller string
 }
 
+// NewRun takes the report of a recorded run.
+func NewRun(s *simulation.Simulation, report *simulation.Report) Run {
+	r := Run{Report: report, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
+	if s.MovesPackets() {
+		r.Traveller = "packet"
+	}
+	return r
+}
+
 func (r Run) Hotspots() []Hotspot {
 	all := []Hotspot{}
 	for i, port := range r.Blame.Worst() {

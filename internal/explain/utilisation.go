@@ -43,7 +43,11 @@ func (r Run) busy(port int32) float64 {
 }
 
 func (r Run) Utilisation() *Utilisation {
-	f, u := r.Fabric, &Utilisation{Nodes: r.NodeUses()}
+	f, u := r.Fabric, &Utilisation{}
+	uses := r.NodeUses()
+	for _, host := range f.Hosts {
+		u.Nodes = append(u.Nodes, uses[host])
+	}
 	for i, peer := range f.Peer {
 		if port := int32(i); peer != topology.Unused {
 			u.Links = append(u.Links, LinkUse{f.PortName(port), f.Name(f.Owner[peer]), r.Blame.Bytes[port], r.busy(port), r.LinkShare(port)})
@@ -54,15 +58,16 @@ func (r Run) Utilisation() *Utilisation {
 	return u
 }
 
-// NodeUses returns the hosts in order.
+// NodeUses returns an entry for each end. A host's own, which is its first, has all of its use.
 func (r Run) NodeUses() []NodeUse {
 	f := r.Fabric
 	nodes := make([]NodeUse, f.Ends)
-	for host := range f.Ends {
-		nodes[host] = NodeUse{Host: f.Name(host), Sent: r.Blame.Bytes[host], Received: r.Blame.Bytes[f.Peer[host]]}
+	for end := range f.Ends {
+		node := &nodes[f.HostOf(end)]
+		node.Host, node.Sent, node.Received = f.Name(f.HostOf(end)), node.Sent+r.Blame.Bytes[end], node.Received+r.Blame.Bytes[f.Peer[end]]
 	}
 	for _, resource := range r.Resources {
-		if node := &nodes[resource.Host]; resource.IsCore {
+		if node := &nodes[f.HostOf(resource.Host)]; resource.IsCore {
 			node.Busy += resource.Busy.Seconds()
 			node.Share = min(workload.Ratio(node.Busy, r.Time.Seconds()*float64(r.Cores)), 1)
 		} else {

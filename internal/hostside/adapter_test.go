@@ -42,7 +42,7 @@ func carry(t machines.Failer, level, keys string, messages func(hosts int) []mes
 		t.Fatalf("%v", err)
 	}
 	var k sim.Kernel
-	runtime := exec.NewRuntime(&k, m.Node, nil)
+	runtime := exec.NewRuntime(&k, m, nil, nil)
 	a := New(levels[level](network.NewInterfaces(&k, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
 	all := messages(int(g.Ends))
 	for i := range all {

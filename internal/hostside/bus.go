@@ -56,7 +56,7 @@ func (a *Adapter) onCore(host int32, cost sim.Time, then exec.Func) {
 	if cost == 0 {
 		then()
 	} else {
-		a.runtime.Use(a.runtime.IdlestCore(host), cost, inStack, then)
+		a.runtime.Use(a.runtime.IdlestCore(a.fabric.HostOf(host)), cost, inStack, then)
 	}
 }
 
@@ -73,7 +73,7 @@ func (a *Adapter) crossBus(host int32, payload int64, sending bool, then exec.Fu
 	}
 	// The bus is booked only once the core has come to it, so that a busy core does not hold up DMA.
 	duration := sim.FromSeconds(bytes / float64(cmp.Or(spec.PIOBandwidth, spec.Bandwidth)))
-	core := a.runtime.IdlestCore(host)
+	core := a.runtime.IdlestCore(a.fabric.HostOf(host))
 	a.runtime.Use(core, 0, byPIO, exec.Func(func() { a.runtime.Use(bus, duration, byPIO, then) }))
 	a.runtime.Use(core, duration, byPIO, exec.Func(func() {}))
 }

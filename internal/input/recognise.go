@@ -5,11 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/library"
@@ -19,10 +18,8 @@ const (
 	headSize = 64 << 10
 	// largestFile bounds what is read whole. Traces are not.
 	largestFile = 64 << 20
-	inputKinds  = "an input is a model in YAML, a SimGrid platform or trace, or a name that `cutthrough examples` lists"
+	inputKinds  = "an input is a name that `cutthrough examples` lists, or a file of a kind that `cutthrough run --help` does"
 )
-
-var yamlMapping = regexp.MustCompile(`(^|[\r\n])\s*(\{|["']?[\w-]+["']?\s*:(\s|$)|cutthrough:)`)
 
 // read returns an input's tree, and a name for it that is the same however it was reached.
 func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, identity string, err error) {
@@ -70,22 +67,23 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 		return nil, unreadable(err)
 	}
 	top := diag.Pos{File: path, Line: 1}
-	isPlatform := simgrid.IsPlatform(head)
 	switch {
 	case len(bytes.TrimSpace(head)) == 0:
 		return nil, top.Errorf("the file is empty").Hint(inputKinds)
 	case bytes.IndexByte(head, 0) >= 0:
 		return nil, top.Errorf("the file is not text").Hint(inputKinds)
-	case isPlatform || yamlMapping.Match(head):
-	case simgrid.IsTrace(path, head):
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return nil, top.Errorf("a trace cannot come from a pipe, since it is read more than once").Hint("save it to a file; gzip will do")
-		}
-		return document.NewMapping(top).
-			With(document.NewScalar("trace", top), "workload", "kind").With(document.NewScalar(path, top), "workload", "file"), nil
-	default:
+	}
+	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(path, head) })
+	if i < 0 {
 		top.Text = textfile.Split(head)[0]
 		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
+	}
+	if kind := formats[i].workload; kind != "" {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return nil, top.Errorf("a %s workload cannot come from a pipe, since it is read more than once", kind).Hint("save it to a file; gzip will do")
+		}
+		return document.NewMapping(top).
+			With(document.NewScalar(kind, top), "workload", "kind").With(document.NewScalar(path, top), "workload", "file"), nil
 	}
 	text, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), file), largestFile+1))
 	switch {
@@ -93,10 +91,8 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 		return nil, unreadable(err)
 	case len(text) > largestFile:
 		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(largestFile)).Hint("use name ranges, or a regular topology")
-	case isPlatform:
-		return simgrid.ReadPlatform(text, path, m.warnings)
 	}
-	return parseModel(text, path, filepath.Dir(path))
+	return formats[i].read(text, path, m.warnings)
 }
 
 func parseModel(text []byte, file, dir string) (*document.Node, error) {

@@ -40,7 +40,7 @@ type Port struct{ Switch, Offset int }
 // routes returns up*/down* paths between all the hosts on the chart, by their numbers.
 func (c *Chart) routes() map[[2]int32]path {
 	g, hosts := c.graph()
-	router := routing.New(g, routing.UpDown, 1)
+	router := routing.New(g, routing.UpDown, 1, nil)
 	paths := map[[2]int32]path{}
 	for src := range g.Ends {
 		for dst := range g.Ends {

@@ -22,7 +22,7 @@ func boot(t *testing.T, keys string) (*topology.Graph, *Start, error) {
 		t.Fatal(err)
 	}
 	var k sim.Kernel
-	start, err := Boot(exec.NewRuntime(&k, m.Node, nil), packet.New(network.NewInterfaces(&k, f, 1, nil)), f, m.Mapper,
+	start, err := Boot(exec.NewRuntime(&k, m, nil, nil), packet.New(network.NewInterfaces(&k, f, 1, nil)), f, m.Mapper,
 		func() error { return k.Run(func() error { return nil }) })
 	return g, start, err
 }

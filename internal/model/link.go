@@ -21,21 +21,14 @@ type Link struct {
 	Latency   sim.Time        `key:"latency" max:"1 h" help:"from one end to the other, apart from the length's"`
 	Length    units.Metres    `key:"length" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
 	Medium    string          `key:"medium" oneof:"copper fibre" help:"copper, the default, reaches 25 m"`
+	Sharing   string          `key:"sharing" oneof:"split shared none" help:"at the flow level: each direction has the bandwidth, by default; or both share it; or each message has it"`
+	Removed   bool            `key:"removed" help:"takes the cable out; routes then follow the shortest paths that are left"`
 }
 
 // Over fills in what l leaves out. The result's place is that of its length.
 func (l Link) Over(base Link) Link {
-	if l.Has("bandwidth") {
-		base.Bandwidth = l.Bandwidth
-	}
-	if l.Has("latency") {
-		base.Latency = l.Latency
-	}
-	if l.Has("length") {
-		base.Length, base.Origin = l.Length, l.Origin
-	}
-	if l.Has("medium") {
-		base.Medium = l.Medium
+	if document.Overlay(l.Origin, &l, &base); l.Has("length") {
+		base.Origin = l.Origin
 	}
 	return base
 }

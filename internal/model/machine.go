@@ -8,31 +8,40 @@ import (
 
 type Machine struct {
 	document.Origin
-	Topology     Topology            `key:"topology,required" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}"`
-	Modules      *document.Node      `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing      string              `key:"routing" oneof:"minimal dimension-order destination-mod-k random simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
-	Sharing      string              `key:"sharing" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
-	Node         Node                `key:"node"`
-	RanksPerHost int                 `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
-	Link         PricedLink          `key:"link,required" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink     Link                `key:"host_link" help:"what differs on the cables of hosts"`
-	Links        document.Map[Link]  `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
-	Switch       Switch              `key:"switch"`
-	NIC          NIC                 `key:"nic"`
-	Stacks       document.Map[Stack] `key:"stacks" help:"protocol stacks by name, such as direct, udp and tcp"`
-	Stack        string              `key:"stack" help:"the one that messages go through"`
-	Myrinet      *Myrinet            `key:"myrinet" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
-	Mapper       *Mapper             `key:"mapper" help:"the mapper's settings; it makes mapper the default routing"`
-	Faults       Faults              `key:"faults"`
-	Loopback     Loopback            `key:"loopback"`
-	MPI          MPI                 `key:"mpi"`
+	Topology     Topology                 `key:"topology" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
+	Modules      *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
+	Routing      string                   `key:"routing" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Sharing      string                   `key:"sharing" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
+	Node         Node                     `key:"node"`
+	Nodes        document.Map[NodeChange] `key:"nodes" help:"what differs on single hosts, by name or range"`
+	Noise        *Noise                   `key:"noise" help:"the operating system's interruptions; none by default"`
+	RanksPerHost int                      `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
+	Link         PricedLink               `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink     Link                     `key:"host_link" help:"what differs on the cables of hosts"`
+	Links        document.Map[Link]       `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	Switch       Switch                   `key:"switch"`
+	NIC          NIC                      `key:"nic"`
+	Stacks       document.Map[Stack]      `key:"stacks" help:"protocol stacks by name, such as direct, udp and tcp"`
+	Stack        string                   `key:"stack" help:"the one that messages go through"`
+	Myrinet      *Myrinet                 `key:"myrinet" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
+	Mapper       *Mapper                  `key:"mapper" help:"the mapper's settings; it makes mapper the default routing"`
+	Faults       Faults                   `key:"faults"`
+	Loopback     Loopback                 `key:"loopback"`
+	MPI          MPI                      `key:"mpi"`
+	LogGP        *LogGP                   `key:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
 
+	// Seed is the model's.
+	Seed  uint64
 	scope *document.Scope
 }
 
 func (m *Machine) Validate() error {
-	if m.Link.Bandwidth == 0 {
-		return m.Link.At().Errorf(`link needs "bandwidth"`).Hint("add bandwidth: 100 Gb/s")
+	switch {
+	case m.Has("topology"):
+	case m.LogGP == nil:
+		return m.At().Errorf(`machine needs "topology"`).Hint("add topology: {kind: star, hosts: 16}, or give loggp values")
+	default:
+		m.standIn()
 	}
 	if m.RanksPerHost == 0 {
 		m.RanksPerHost = m.Node.Cores
@@ -47,13 +56,6 @@ func (m *Machine) Validate() error {
 		m.Mapper = nil
 	}
 	return nil
-}
-
-type Node struct {
-	document.Origin
-	Cores int            `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
-	Speed units.FlopRate `key:"speed,positive" help:"the speed of one core; without it computing takes no time, with a warning"`
-	Cost
 }
 
 // Cost is that of one host, switch or cable.
@@ -96,6 +98,6 @@ func (s *Switch) Validate() error {
 
 type Loopback struct {
 	document.Origin
-	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"of each message between ranks on one host; without it their bytes take no time"`
+	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; without either their bytes take no time"`
 	Latency   sim.Time        `key:"latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
 }

@@ -13,6 +13,7 @@ const (
 	ByteLevel   = "byte"
 	PacketLevel = "packet"
 	FlowLevel   = "flow"
+	LogGPLevel  = "loggp"
 )
 
 type Model struct {
@@ -22,7 +23,7 @@ type Model struct {
 	Include     []string       `key:"include" help:"files or built-in names to merge before this one"`
 	Params      *document.Node `key:"params" help:"values for ${...} and --set"`
 	Machine     Machine        `key:"machine"`
-	Network     string         `key:"network" default:"packet" oneof:"byte packet flow" help:"the level of detail"`
+	Network     string         `key:"network" default:"packet" oneof:"byte packet flow loggp" help:"the level of detail"`
 	Seed        int64          `key:"seed" default:"1" help:"the seed of every random draw"`
 	Workload    *document.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
 
@@ -44,7 +45,7 @@ func Decode(tree *document.Node) (*Model, error) {
 	}
 	var m Model
 	err = document.Decode(evaluated, "the model", &m)
-	m.Machine.Modules, m.Machine.scope = tree.Get("machine", "modules"), scope
+	m.Machine.Modules, m.Machine.scope, m.Machine.Seed = tree.Get("machine", "modules"), scope, uint64(m.Seed)
 	if m.Resolved = evaluated; m.Machine.Modules != nil {
 		m.Resolved = evaluated.With(m.Machine.Modules, "machine", "modules")
 	}

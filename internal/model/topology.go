@@ -20,7 +20,10 @@ type Topology struct {
 
 // TopologyKinds returns an empty spec for each kind.
 func TopologyKinds() map[string]any {
-	return map[string]any{"wired": &Wired{}, "star": &Star{}, "mesh": &Grid{}, "torus": &Grid{}, "fat-tree": &FatTree{}}
+	return map[string]any{
+		"wired": &Wired{}, "star": &Star{}, "mesh": &Grid{}, "torus": &Grid{}, "fat-tree": &FatTree{},
+		"dragonfly": &Dragonfly{}, "hyperx": &HyperX{}, "zones": &Zoned{},
+	}
 }
 
 func (Topology) Shape() string { return "mapping" }
@@ -39,18 +42,26 @@ type kinded struct {
 	Kind string `key:"kind"`
 }
 
+// Generated is what the topologies that are made by rule share.
+type Generated struct {
+	kinded
+	Rails int `key:"rails,positive" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
+}
+
+func (g *Generated) PortsOfAHost() int { return g.Rails }
+
 type Wired struct {
 	kinded
 	Assembly
 }
 
 type Star struct {
-	kinded
+	Generated
 	Hosts Hosts `key:"hosts,required" help:"the hosts on the one switch"`
 }
 
 type Grid struct {
-	kinded
+	Generated
 	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
 	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
 	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
@@ -69,9 +80,9 @@ func (g *Grid) Validate() error {
 }
 
 type FatTree struct {
-	kinded
+	Generated
 	Down   []int `key:"down,positive" max:"4096" help:"children of a switch at each level, leaves first"`
-	Up     []int `key:"up,positive" max:"4096" help:"parents of a host, then of a switch at each level but the top"`
+	Up     []int `key:"up,positive" max:"4096" help:"1 for a host's port, then the parents of a switch at each level but the top"`
 	Cables []int `key:"cables,positive" max:"4096" help:"parallel cables to each parent, as for up; by default 1"`
 	Hosts  Hosts `key:"hosts" help:"with radix, the tree gets as many levels as these need"`
 	Radix  int   `key:"radix,positive" max:"4096" help:"ports of a switch"`
@@ -87,7 +98,7 @@ func (f *FatTree) Validate() error {
 	case byLevels && (len(f.Down) == 0 || len(f.Up) != len(f.Down) || f.Has("cables") && len(f.Cables) != len(f.Down)):
 		return f.At("up").Errorf("down, up and any cables need one number for each level").Hint(remedy)
 	case byLevels && (f.Up[0] != 1 || f.Has("cables") && f.Cables[0] != 1):
-		return f.At("up").Errorf("a host has one port, so up and cables must begin with 1").Hint("write 1 for the first level")
+		return f.At("up").Errorf("up and cables must begin with 1, for each port of a host").Hint("write 1 for the first level; rails gives hosts more ports")
 	case byLevels:
 		return nil
 	case !f.Has("hosts") || !f.Has("radix"):

@@ -5,7 +5,21 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
+
+// A Comm is a communicator. Its members are numbered from 0.
+type Comm struct {
+	collective.Group
+	world *World
+	id    int32
+	// ranks is nil if each member's number is its rank in the world.
+	ranks []int32
+	// called counts each member's collectives. All have called so many, and unfinished holds those that follow.
+	called     []int32
+	finished   int32
+	unfinished sim.FIFO[firstCall]
+}
 
 // A firstCall is a collective as the first rank to reach it called it.
 type firstCall struct {
@@ -15,58 +29,103 @@ type firstCall struct {
 	callers int
 }
 
-// Collective starts a collective of all ranks, whose messages are followed by some work. Every rank must call the same
-// ones in the same order.
-func (w *World) Collective(t *exec.Task, token int, call collective.Call, work node.Work) {
-	w.called[t.ID]++
-	number, at := w.called[t.ID], t.Where()
-	first := w.unfinished[number]
-	if first == nil {
-		first = &firstCall{call: call, rank: t.ID, at: at}
-		w.unfinished[number] = first
+// NewComm returns a communicator of some ranks, in order.
+func (w *World) NewComm(ranks []int32) *Comm {
+	c := &Comm{world: w, id: int32(len(w.comms)), ranks: ranks}
+	if c.Size = len(ranks); ranks == nil {
+		c.Size = len(w.ranks)
 	}
-	if !call.Agrees(first.call) {
-		w.runtime.Fail(at.Errorf("rank %d calls %s where rank %d calls %s, at %s", t.ID, call, first.rank, first.call, first.at).
-			Hint(subCommunicators))
-	}
-	if first.callers++; first.callers == len(w.ranks) {
-		delete(w.unfinished, number)
-	}
-	schedule := collective.Plan(call, &w.rules.Collectives, int(t.ID), len(w.ranks))
-	t.Spawn(token, &rounds{world: w, schedule: schedule, context: number, work: work})
+	c.HostOf = func(member int) int32 { return w.ranks[c.Rank(member)].host }
+	c.called, w.comms = make([]int32, c.Size), append(w.comms, c)
+	return c
 }
 
-const subCommunicators = "all ranks must call the same collectives in the same order; " +
-	"a SimGrid trace does not record communicators, so one made with sub-communicators cannot be replayed"
+// NewStrided returns a communicator of so many ranks, a stride apart.
+func (w *World) NewStrided(first, stride, count int) *Comm {
+	ranks := make([]int32, count)
+	for i := range ranks {
+		ranks[i] = int32(first + i*stride)
+	}
+	return w.NewComm(ranks)
+}
+
+// Rank returns a member's rank in the world.
+func (c *Comm) Rank(member int) int {
+	if c.ranks == nil {
+		return member
+	}
+	return int(c.ranks[member])
+}
+
+func (c *Comm) number() int32 {
+	if c == nil {
+		return 0
+	}
+	return c.id
+}
+
+// Collective starts a collective of all ranks.
+func (w *World) Collective(t *exec.Task, token int, call collective.Call) {
+	w.All.Collective(t, token, int(t.ID), call, node.Work{})
+}
+
+// Collective starts a member's part in a collective, whose messages are followed by some work. Every member must call
+// the same ones in the same order.
+func (c *Comm) Collective(t *exec.Task, token, member int, call collective.Call, work node.Work) {
+	w := c.world
+	c.called[member]++
+	number := c.called[member]
+	if c.callNumbered(number) == nil {
+		c.unfinished.Push(firstCall{call: call, rank: t.ID, at: t.Where()})
+	}
+	first := c.callNumbered(number)
+	if !call.Agrees(first.call) {
+		w.runtime.Fail(t.Where().Errorf("rank %d calls %s where rank %d calls %s, at %s", t.ID, call, first.rank, first.call, first.at).
+			Hint("%s", w.sameOrder()))
+	}
+	if first.callers++; first.callers == c.Size {
+		c.finished++
+		c.unfinished.Pop()
+	}
+	t.Spawn(token, &rounds{comm: c, schedule: collective.Plan(call, &w.rules.Collectives, &c.Group, member), call: number, work: work})
+}
+
+// callNumbered returns a collective that some members have called and some have not, or else nil.
+func (c *Comm) callNumbered(number int32) *firstCall {
+	if i := int(number - c.finished - 1); i >= 0 && i < c.unfinished.Len() {
+		return c.unfinished.At(i)
+	}
+	return nil
+}
+
+func (w *World) sameOrder() string {
+	return "all ranks of a communicator must call the same collectives in the same order" + w.Advice
+}
 
 // rounds is the program of one rank in one collective.
 type rounds struct {
-	world               *World
-	schedule            collective.Schedule
-	work                node.Work
-	context, next, open int
+	comm       *Comm
+	schedule   collective.Schedule
+	work       node.Work
+	call, next int32
 }
 
 func (p *rounds) Begin(t *exec.Task) {
-	w, round := p.world, &p.world.round
-	for ; p.open == 0 && p.next < p.schedule.Rounds; p.next++ {
+	c, w := p.comm, p.comm.world
+	for round := &w.round; t.IsIdle() && int(p.next) < p.schedule.Rounds; p.next++ {
 		round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
-		p.schedule.Fill(p.next, round)
+		p.schedule.Fill(int(p.next), round)
 		for _, from := range round.Receives {
-			w.receive(t, 0, envelope{source: int32(from), context: p.context})
+			w.post(t, receive{envelope: envelope{source: int32(c.Rank(from)), comm: c.id, call: p.call}, op: t.Open(0)})
 		}
 		for _, send := range round.Sends {
-			w.send(t, 0, int32(send.To), envelope{source: t.ID, context: p.context}, send.Bytes, Standard)
+			w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes}, envelope{source: t.ID, comm: c.id, call: p.call})
 		}
-		p.open = len(round.Sends) + len(round.Receives)
 	}
-	if p.open == 0 && p.work != (node.Work{}) {
+	if t.IsIdle() && p.work != (node.Work{}) {
 		t.Compute(0, p.work)
-		p.open, p.work = 1, node.Work{}
+		p.work = node.Work{}
 	}
 }
 
-func (p *rounds) Ended(t *exec.Task, _ int) {
-	p.open--
-	p.Begin(t)
-}
+func (p *rounds) Ended(t *exec.Task, _ int) { p.Begin(t) }

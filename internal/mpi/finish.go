@@ -3,7 +3,6 @@ package mpi
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -19,41 +18,54 @@ const (
 // Finish is for when no event is left. It returns each rank's end, or says why the program did not end well.
 func (w *World) Finish() ([]sim.Time, error) {
 	ends := make([]sim.Time, len(w.ranks))
-	for i, rank := range w.ranks {
-		if ends[i] = rank.Finish; !rank.Done {
+	for i := range w.ranks {
+		if ends[i] = w.ranks[i].Finish; !w.ranks[i].Done {
 			return nil, w.deadlock()
 		}
 	}
-	if len(w.unfinished) > 0 {
-		number := slices.Min(slices.Collect(maps.Keys(w.unfinished)))
-		first, absent := w.unfinished[number], slices.IndexFunc(w.called, func(n int) bool { return n < number })
-		return nil, first.at.Errorf("rank %d calls %s, which rank %d never does", first.rank, first.call, absent).Hint(subCommunicators)
+	for _, c := range w.comms {
+		if c.unfinished.Len() > 0 {
+			first, absent := c.unfinished.At(0), c.Rank(slices.Index(c.called, c.finished))
+			return nil, first.at.Errorf("rank %d calls %s, which rank %d never does", first.rank, first.call, absent).Hint("%s", w.sameOrder())
+		}
 	}
-	for to, box := range w.inboxes {
-		if m := box.unexpected.first; m != nil {
-			at := diag.Pos{File: w.ranks[m.source].Where().File, Line: m.owner.line}
-			return nil, at.Errorf("rank %d ends without receiving the message of %s from rank %d %s",
-				to, units.Bytes(m.owner.payload), m.source, w.describe(m.envelope)).
-				Hint("every send needs a receive: look for a wrong tag or rank, or a trace that was cut short")
+	for to := range w.ranks {
+		if unexpected := &w.ranks[to].unexpected; unexpected.Len() > 0 {
+			m := *unexpected.At(0)
+			return nil, w.place(m.source, m.line).Errorf("rank %d ends without receiving the message of %s from rank %d %s",
+				to, units.Bytes(m.payload), m.source, w.describe(m.envelope)).
+				Hint("every send needs a receive: look for a wrong tag or rank, or an input that was cut short")
 		}
 	}
 	return ends, nil
 }
 
+// place returns a line of a rank's input, or with 0 the one that it has reached.
+func (w *World) place(rank, line int32) diag.Pos {
+	at := w.ranks[rank].Where()
+	return diag.Pos{File: at.File, Line: cmp.Or(int(line), at.Line)}
+}
+
 func (w *World) deadlock() error {
 	waits := make([][]string, len(w.ranks))
-	for id, box := range w.inboxes {
-		for r := box.posted.first; r != nil; r = r.next {
-			source := "any rank"
+	note := func(rank, line int32, format string, args ...any) {
+		if line != 0 && int(line) != w.ranks[rank].Where().Line {
+			format += fmt.Sprintf(" in line %d", line)
+		}
+		waits[rank] = append(waits[rank], fmt.Sprintf(format, args...))
+	}
+	for id := range int32(len(w.ranks)) {
+		box := &w.ranks[id].inbox
+		for i := range box.posted.Len() {
+			r, source := box.posted.At(i), "any rank"
 			if r.source != Any {
 				source = w.name(r.source)
 			}
-			waits[id] = append(waits[id], fmt.Sprintf("to receive from %s %s", source, w.describe(r.envelope)))
+			note(id, r.line, "to receive from %s %s", source, w.describe(r.envelope))
 		}
-		for m := box.unexpected.first; m != nil; m = m.next {
-			if m.owner.send != nil {
-				waits[m.source] = append(waits[m.source],
-					fmt.Sprintf("for %s to receive %s %s", w.name(int32(id)), units.Bytes(m.owner.payload), w.describe(m.envelope)))
+		for i := range box.unexpected.Len() {
+			if m := *box.unexpected.At(i); m.send.IsOpen() {
+				note(m.source, m.line, "for %s to receive %s %s", w.name(id), units.Bytes(m.payload), w.describe(m.envelope))
 			}
 		}
 	}
@@ -81,10 +93,10 @@ func (w *World) name(rank int32) string {
 }
 
 func (w *World) describe(e envelope) string {
-	switch {
-	case e.context != 0 && w.unfinished[e.context] != nil:
-		return fmt.Sprintf("(in %s, which not every rank has called)", w.unfinished[e.context].call.Op)
-	case e.context != 0:
+	switch first := w.comms[e.comm].callNumbered(e.call); {
+	case first != nil:
+		return fmt.Sprintf("(in %s, which not every rank has called)", first.call.Op)
+	case e.call != 0:
 		return "(in a collective)"
 	case e.tag == Any:
 		return "(any tag)"

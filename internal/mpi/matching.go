@@ -1,99 +1,72 @@
 package mpi
 
-import "github.com/cutthrough-sim/cutthrough/internal/exec"
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
 
 type envelope struct {
-	source int32
-	tag    int
-	// context is 0, or the number of the collective that the message belongs to.
-	context int
+	source, tag, comm int32
+	// call is 0, or the number of the collective that the message belongs to.
+	call int32
 }
 
 // matches reports whether a receive's envelope takes a message's.
 func (e envelope) matches(sent envelope) bool {
-	return e.context == sent.context && (e.source == Any || e.source == sent.source) &&
-		(e.tag == Any || sent.tag == Any || e.tag == sent.tag)
+	return (e.source == sent.source || e.source == Any) && e.call == sent.call && e.comm == sent.comm &&
+		(e.tag == sent.tag || e.tag == Any || sent.tag == Any)
 }
 
 type receive struct {
-	entry[receive]
-	op *exec.Op
+	envelope
+	op     exec.Op
+	status *Status
+	// line is that of the receive in its rank's input.
+	line int32
 }
 
 // An inbox holds what a rank has not yet matched, oldest first.
 type inbox struct {
-	posted     list[receive]
-	unexpected list[message]
+	posted     sim.FIFO[receive]
+	unexpected sim.FIFO[*message]
 }
 
-type entry[T any] struct {
-	envelope
-	owner *T
-	next  *entry[T]
+func (b *inbox) findMessage(wanted envelope) int {
+	for i := range b.unexpected.Len() {
+		if wanted.matches((*b.unexpected.At(i)).envelope) {
+			return i
+		}
+	}
+	return -1
 }
 
-type list[T any] struct{ first, last *entry[T] }
-
-func (l *list[T]) push(e *entry[T]) {
-	if e.next = nil; l.first == nil {
-		l.first = e
+func (w *World) post(t *exec.Task, r receive) {
+	box := &w.ranks[t.ID].inbox
+	r.op.Start()
+	if i := box.findMessage(r.envelope); i >= 0 {
+		box.unexpected.Remove(i).match(r)
 	} else {
-		l.last.next = e
+		box.posted.Push(r)
 	}
-	l.last = e
-}
-
-// take removes the oldest entry that fits, or returns nil.
-func (l *list[T]) take(fits func(envelope) bool) *T {
-	var before *entry[T]
-	for e := l.first; e != nil; before, e = e, e.next {
-		if !fits(e.envelope) {
-			continue
-		}
-		if before == nil {
-			l.first = e.next
-		} else {
-			before.next = e.next
-		}
-		if e == l.last {
-			l.last = before
-		}
-		return e.owner
-	}
-	return nil
-}
-
-func (w *World) receive(t *exec.Task, token int, wanted envelope) {
-	op, box := t.Open(token), &w.inboxes[t.ID]
-	op.Start()
-	if m := box.unexpected.take(wanted.matches); m != nil {
-		m.match(op)
-		return
-	}
-	r := w.receives.Get()
-	*r = receive{entry[receive]{envelope: wanted, owner: r}, op}
-	box.posted.push(&r.entry)
 }
 
 // present shows a message's envelope to its receiver.
 func (w *World) present(m *message) {
-	box := &w.inboxes[m.to]
-	r := box.posted.take(func(wanted envelope) bool { return wanted.matches(m.envelope) })
-	if r == nil {
-		box.unexpected.push(&m.entry)
-		return
+	box := &w.ranks[m.to].inbox
+	for i := range box.posted.Len() {
+		if box.posted.At(i).matches(m.envelope) {
+			m.match(box.posted.Remove(i))
+			return
+		}
 	}
-	w.receives.Put(r)
-	m.match(r.op)
+	box.unexpected.Push(m)
 }
 
 // lineUp puts a message behind the earlier ones between its ranks, which it may overtake in the network.
 func (w *World) lineUp(m *message) {
-	between := pair{m.source, m.to}
-	if ahead := w.latest[between]; ahead != nil {
+	if ahead := w.ranks[m.source].latest.Swap(m.to, m); ahead != nil {
 		ahead.follower, m.heldBack = m, true
 	}
-	w.latest[between] = m
 }
 
 // announce presents a message that has reached its receiver, and those that were held back for it.
@@ -101,7 +74,7 @@ func (w *World) announce(m *message) {
 	for m.announced = true; m != nil && m.announced && !m.heldBack; {
 		follower := m.follower
 		if follower == nil {
-			delete(w.latest, pair{m.source, m.to})
+			w.ranks[m.source].latest.Swap(m.to, nil)
 		} else {
 			follower.heldBack = false
 		}

@@ -21,35 +21,50 @@ const (
 )
 
 type message struct {
-	entry[message]
+	envelope
 	world   *World
-	to      int32
 	payload int64
+	to      int32
 	// line is that of the send in its rank's input.
-	line  int
-	mode  Mode
-	stage stage
-	wire  network.Message
-	// send is nil once it has ended, and receive is until the match.
-	send, receive *exec.Op
-
-	// With a handshake, envelopes are presented in order of sending.
+	line int32
+	// send is open until it ends, and receive from the match on.
+	send, receive exec.Op
+	// With a handshake, envelopes are presented in order of sending. A spare message's follower is the next spare one.
 	follower            *message
 	announced, heldBack bool
+	mode                Mode
+	stage               stage
+	cpu                 uint8
+	hasLeft             bool
+
+	wire network.Message
 }
 
-func (w *World) send(t *exec.Task, token int, to int32, e envelope, bytes int64, mode Mode) {
-	w.Count(bytes)
+var (
+	sending   = exec.Activity{Part: timeline.Overhead, Label: "MPI send"}
+	receiving = exec.Activity{Part: timeline.Overhead, Label: "MPI receive"}
+)
+
+func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
+	w.Count(s.Bytes)
+	sender, mode := &w.ranks[t.ID], s.Mode
 	if limit := w.rules.EagerLimit; mode == Standard && limit != nil {
-		if mode = Synchronous; bytes <= int64(*limit) {
+		if mode = Synchronous; s.Bytes <= int64(*limit) {
 			mode = Buffered
 		}
 	}
-	m := w.messages.Get()
-	*m = message{entry: entry[message]{envelope: e, owner: m}, world: w, to: to, payload: bytes, line: t.Where().Line, mode: mode, send: t.Open(token)}
-	m.send.Start()
-	if w.rules.SendOverhead > 0 {
-		w.runtime.Use(t.Core, w.rules.SendOverhead, exec.Activity{Part: timeline.Overhead, Label: "MPI send"}, m)
+	m := sender.spare
+	if m == nil {
+		m = new(message)
+	}
+	sender.spare = m.follower
+	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
+	if m.wire.Rail = sender.rail + s.Rail; w.carrier != nil {
+		m.handOver()
+		return
+	}
+	if m.send.Start(); w.rules.SendOverhead > 0 {
+		w.runtime.Use(w.Core(t.ID, s.CPU), w.rules.SendOverhead, sending, m)
 	} else {
 		m.Continue()
 	}
@@ -76,8 +91,17 @@ func (m *message) Continue() {
 	}
 }
 
-func (m *message) match(receive *exec.Op) {
-	m.receive = receive
+func (m *message) describe(status *Status) {
+	if status != nil {
+		*status = Status{int(m.source), int(m.tag), m.payload}
+	}
+}
+
+func (m *message) match(r receive) {
+	m.receive = r.op
+	if m.describe(r.status); m.hasLeft {
+		m.endSend()
+	}
 	switch {
 	case m.stage == delivered:
 		m.finish()
@@ -89,24 +113,28 @@ func (m *message) match(receive *exec.Op) {
 	}
 }
 
-func (m *message) transmit(next stage) {
-	w := m.world
-	m.stage = next
-	m.wire = network.Message{Src: w.ranks[m.source].Host, Dst: w.ranks[m.to].Host, Bytes: int64(w.rules.Envelope), Listener: m}
+func (m *message) address(next stage) *network.Message {
+	w, wire := m.world, &m.wire
+	wire.Src, wire.Dst, wire.Bytes = w.ranks[m.source].host, w.ranks[m.to].host, int64(w.rules.Envelope)
+	m.stage, wire.Stream, wire.Wants, wire.Listener = next, 0, 0, m
 	switch next {
 	case clearToSend:
-		m.wire.Src, m.wire.Dst = m.wire.Dst, m.wire.Src
+		wire.Src, wire.Dst = wire.Dst, wire.Src
 	case data:
-		m.wire.Bytes += m.payload
-		// SimGrid shares a link among all messages, and ends a send only on arrival.
-		if w.rules.Rendezvous == model.Handshake {
-			m.wire.Stream = int64(m.source)<<32 | int64(m.to+1)
-			if m.send != nil {
-				m.wire.Wants = network.Departed
-			}
+		wire.Bytes += m.payload
+	}
+	return wire
+}
+
+func (m *message) transmit(next stage) {
+	wire := m.address(next)
+	// SimGrid shares a link among all messages, and ends a send only on arrival.
+	if next == data && m.world.rules.Rendezvous == model.Handshake {
+		if wire.Stream = int64(m.source)<<32 | int64(m.to+1); m.send.IsOpen() {
+			wire.Wants = network.Departed
 		}
 	}
-	w.network.Send(&m.wire)
+	m.world.network.Send(wire)
 }
 
 func (m *message) Notify(notice network.Notice) {
@@ -124,7 +152,7 @@ func (m *message) Notify(notice network.Notice) {
 	default:
 		m.stage = delivered
 		m.endSend()
-		if m.receive != nil {
+		if m.receive.IsOpen() {
 			m.finish()
 		} else if m.world.rules.Rendezvous == model.Handshake {
 			m.world.announce(m)
@@ -133,9 +161,9 @@ func (m *message) Notify(notice network.Notice) {
 }
 
 func (m *message) endSend() {
-	if m.send != nil {
-		m.send.Continue()
-		m.send = nil
+	if m.send.IsOpen() {
+		m.send.End()
+		m.send = exec.Op{}
 	}
 }
 
@@ -143,9 +171,10 @@ func (m *message) endSend() {
 func (m *message) finish() {
 	w := m.world
 	if w.rules.ReceiveOverhead > 0 {
-		w.runtime.Use(w.ranks[m.to].Core, w.rules.ReceiveOverhead, exec.Activity{Part: timeline.Overhead, Label: "MPI receive"}, m.receive)
+		w.runtime.UseAndEnd(w.Core(m.to, m.cpu), w.rules.ReceiveOverhead, receiving, m.receive)
 	} else {
-		m.receive.Continue()
+		m.receive.End()
 	}
-	w.messages.Put(m)
+	sender := &w.ranks[m.source]
+	m.follower, sender.spare = sender.spare, m
 }

@@ -2,6 +2,8 @@
 package mpi
 
 import (
+	"fmt"
+
 	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
@@ -25,37 +27,75 @@ const (
 	Buffered
 )
 
+// A CoreCarrier is a network that spends the time of the cores at both ends itself, as the loggp level does.
+type CoreCarrier interface {
+	Carry(m *network.Message, from, to *exec.Resource)
+}
+
 // A World is the ranks of one MPI program.
 type World struct {
 	// Messages and Bytes count what programs and collectives have sent.
 	Messages, Bytes int64
+	// All is the communicator of every rank.
+	All *Comm
+	// Advice is added to the remedy for collectives that disagree.
+	Advice string
 
-	runtime  *exec.Runtime
-	network  network.Network
-	rules    *model.MPI
-	ranks    []*exec.Rank
-	inboxes  []inbox
-	messages sim.Pool[message]
-	receives sim.Pool[receive]
-	// latest holds, for each pair of ranks, the last message whose envelope the receiver has not yet seen.
-	latest map[pair]*message
-
-	// called counts each rank's collectives; unfinished holds those that some rank has not yet called.
-	called     []int
-	unfinished map[int]*firstCall
-	round      collective.Round
+	runtime *exec.Runtime
+	network network.Network
+	// carrier is nil unless the network is one.
+	carrier CoreCarrier
+	rules   *model.MPI
+	ranks   []process
+	helpers map[helper]*exec.Resource
+	comms   []*Comm
+	round   collective.Round
 }
 
-type pair struct{ from, to int32 }
+type process struct {
+	*exec.Rank
+	// host, rail and core are the rank's own, at hand for its peers.
+	host int32
+	rail uint8
+	core *exec.Resource
+	inbox
+	// latest holds, for each receiver, the last message whose envelope it has not yet seen.
+	latest sim.Few[int32, message]
+	// spare lists its messages that are not in use. Using its own again keeps them near each other in memory.
+	spare *message
+}
+
+type helper struct {
+	rank int32
+	cpu  uint8
+}
 
 func NewWorld(runtime *exec.Runtime, net network.Network, rules *model.MPI) *World {
-	return &World{runtime: runtime, network: net, rules: rules, latest: map[pair]*message{}, unfinished: map[int]*firstCall{}}
+	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}}
+	w.carrier, _ = net.(CoreCarrier)
+	return w
 }
 
-// Launch adds the next rank. All must be added before the kernel runs.
-func (w *World) Launch(host int32, program exec.Program) {
-	w.ranks = append(w.ranks, w.runtime.Launch(int32(len(w.ranks)), host, program))
-	w.inboxes, w.called = append(w.inboxes, inbox{}), append(w.called, 0)
+// Launch starts a rank on each of these hosts. It is called once.
+func (w *World) Launch(hosts []int32, newProgram func(rank int) exec.Program) {
+	w.ranks = make([]process, len(hosts))
+	w.All = w.NewComm(nil)
+	for id, host := range hosts {
+		rank := w.runtime.Launch(int32(id), host, newProgram(id))
+		w.ranks[id] = process{Rank: rank, host: host, rail: uint8(rank.Core.Number), core: rank.Core}
+	}
+}
+
+// Core returns a rank's own core as its cpu 0. Any other is a helper that is made for it.
+func (w *World) Core(rank int32, cpu uint8) *exec.Resource {
+	if cpu == 0 {
+		return w.ranks[rank].core
+	}
+	key := helper{rank, cpu}
+	if w.helpers[key] == nil {
+		w.helpers[key] = w.runtime.NewCore(w.ranks[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
+	}
+	return w.helpers[key]
 }
 
 // Count adds a message to the totals.
@@ -65,22 +105,53 @@ func (w *World) Count(bytes int64) {
 	}
 }
 
+// A Send says what to send, and to which rank of the world.
+type Send struct {
+	To, Tag int
+	Bytes   int64
+	Mode    Mode
+	// CPU and Rail count on from the rank's own core and port.
+	CPU, Rail uint8
+	// In is nil for the world.
+	In *Comm
+	// Line is where it stands in the rank's input, if it stands anywhere.
+	Line int
+}
+
 // Send posts a send. A blocking one is a send whose program waits for its token.
-func (w *World) Send(t *exec.Task, token, to, tag int, bytes int64, mode Mode) {
-	w.send(t, token, int32(to), envelope{source: t.ID, tag: tag}, bytes, mode)
+func (w *World) Send(t *exec.Task, token int, s Send) {
+	w.send(t, token, &s, envelope{source: t.ID, tag: int32(s.Tag), comm: s.In.number()})
+}
+
+// A Receive says what to take, from which rank of the world.
+type Receive struct {
+	From, Tag int
+	In        *Comm
+	// Status, if not nil, is filled in at the match.
+	Status *Status
+	Line   int
+}
+
+type Status struct {
+	Source, Tag int
+	Bytes       int64
+}
+
+func (r Receive) envelope() envelope {
+	return envelope{source: int32(r.From), tag: int32(r.Tag), comm: r.In.number()}
 }
 
 // Receive posts a receive.
-func (w *World) Receive(t *exec.Task, token, from, tag int) {
-	w.receive(t, token, envelope{source: int32(from), tag: tag})
+func (w *World) Receive(t *exec.Task, token int, r Receive) {
+	w.post(t, receive{r.envelope(), t.Open(token), r.Status, int32(r.Line)})
 }
 
-// Probe reports the size of the message that a receive would take now, if there is one.
-func (w *World) Probe(t *exec.Task, from, tag int) (bytes int64, found bool) {
-	for m := w.inboxes[t.ID].unexpected.first; m != nil; m = m.next {
-		if (envelope{source: int32(from), tag: tag}).matches(m.envelope) {
-			return m.owner.payload, true
-		}
+// Probe reports whether a receive would take a message now, and if so fills in its status.
+func (w *World) Probe(t *exec.Task, r Receive) bool {
+	box := &w.ranks[t.ID].inbox
+	i := box.findMessage(r.envelope())
+	if i >= 0 {
+		(*box.unexpected.At(i)).describe(r.Status)
 	}
-	return 0, false
+	return i >= 0
 }

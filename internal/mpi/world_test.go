@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
 // steps is a program that takes its next step whenever an operation ends.
@@ -25,23 +25,25 @@ func (s *steps) Begin(t *exec.Task) {
 
 func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 	var k sim.Kernel
-	runtime := exec.NewRuntime(&k, model.Node{Cores: 2}, nil)
-	w := NewWorld(runtime, network.WithLoopback(nil, &k, model.Loopback{Bandwidth: 1}, nil, 1), &model.MPI{Rendezvous: model.Handshake})
+	m, g := machines.Build(t, "topology: {kind: star, hosts: 1}, node: {cores: 2}, loopback: {bandwidth: 1 B/s}")
+	f, _ := network.NewFabric(m, g)
+	w := NewWorld(exec.NewRuntime(&k, m, nil, nil), network.WithLoopback(nil, &k, m, f, nil), &m.MPI)
 	var seen []int64
 	probe := func(t *exec.Task) {
-		bytes, _ := w.Probe(t, Any, Any)
-		seen = append(seen, bytes)
+		var status Status
+		w.Probe(t, Receive{From: Any, Tag: Any, Status: &status})
+		seen = append(seen, status.Bytes)
 	}
-	w.Launch(0, &steps{func(t *exec.Task) {
-		w.Send(t, 0, 1, 0, 10, Buffered)
-		w.Send(t, 0, 1, 0, 1, Buffered)
-	}})
-	w.Launch(0, &steps{
+	programs := []*steps{{func(t *exec.Task) {
+		w.Send(t, 0, Send{To: 1, Bytes: 10, Mode: Buffered})
+		w.Send(t, 0, Send{To: 1, Bytes: 1, Mode: Synchronous})
+	}}, {
 		func(t *exec.Task) { t.Sleep(0, 5*sim.Second) },
 		func(t *exec.Task) { probe(t); t.Sleep(0, 6*sim.Second) },
-		func(t *exec.Task) { probe(t); w.Receive(t, 0, 0, 0) },
-		func(t *exec.Task) { probe(t); w.Receive(t, 0, 0, 0) },
-	})
+		func(t *exec.Task) { probe(t); w.Receive(t, 0, Receive{}) },
+		func(t *exec.Task) { probe(t); w.Receive(t, 0, Receive{}) },
+	}}
+	w.Launch([]int32{0, 0}, func(rank int) exec.Program { return programs[rank] })
 	if err := k.Run(func() error { return nil }); err != nil {
 		t.Fatal(err)
 	}

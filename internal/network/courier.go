@@ -10,11 +10,12 @@ type Courier struct {
 	*notifier
 	// Tallies is nil unless the run is recorded.
 	*Tallies
+	Streams
 }
 
 // NewCourier takes a recorder that has no lanes yet, or nil.
 func NewCourier(k *sim.Kernel, f *Fabric, r *timeline.Recorder) *Courier {
-	c := &Courier{notifier: newNotifier(k, r, f.Channels)}
+	c := &Courier{notifier: newNotifier(k, r, f.Channels), Streams: make(Streams, f.Ends)}
 	if r != nil {
 		c.Tallies = new(newTallies(f, r))
 	}

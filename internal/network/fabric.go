@@ -35,6 +35,7 @@ type Fabric struct {
 	// Mapped holds the routes that the mapper found at the start, if it is the routing.
 	Mapped routing.Router
 
+	hashes       bool
 	slowest      sim.Pace
 	outages      [][]outage
 	bitErrorRate float64
@@ -46,12 +47,12 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		return nil, err
 	}
 	f := &Fabric{
-		Graph: g, Routing: algorithm, Wires: make([]*Wire, len(g.Peer)), Switch: m.Switch,
+		Graph: g, Routing: algorithm, hashes: algorithm == routing.ECMP, Wires: make([]*Wire, len(g.Peer)), Switch: m.Switch,
 		Startup: m.NIC.Startup, MTU: cmp.Or(int64(m.NIC.MTU), math.MaxInt64), Header: int64(m.NIC.Header),
 		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, bitErrorRate: m.Faults.BitErrorRate,
 	}
 	grid, isGrid := m.Topology.Spec.(*model.Grid)
-	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct, m.Sharing == model.SimGrid
+	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct || g.Places != nil, m.Sharing == model.SimGrid
 	if f.Myrinet != nil {
 		f.Header += myrinet.Overhead
 	}
@@ -61,7 +62,9 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	if f.outages, err = findOutages(g, m.Faults.Outages); err != nil {
 		return nil, err
 	}
-	f.Classes = f.NewRouter().Classes()
+	if f.Classes = 1; f.Places == nil {
+		f.Classes = f.NewRouter().Classes()
+	}
 	f.Channels = cmp.Or(m.Switch.VirtualChannels, f.Classes)
 	type kind struct {
 		topology.Link
@@ -85,11 +88,41 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	return f, nil
 }
 
-func (f *Fabric) NewRouter() routing.Router {
+// NewRouter returns one that finds every port idle.
+func (f *Fabric) NewRouter() routing.Router { return f.newRouter(nil) }
+
+// NewPathFinder returns what gives whole routes on an idle network of any kind.
+func (f *Fabric) NewPathFinder() func(routing.Header) ([]routing.Hop, error) {
+	if f.Places != nil {
+		zoned := routing.NewZoned(f.Graph)
+		return func(h routing.Header) ([]routing.Hop, error) { return zoned.AppendRoute(nil, h.Src, h.Dst) }
+	}
+	router := f.NewRouter()
+	return func(h routing.Header) ([]routing.Hop, error) { return routing.Walk(f.Graph, router, h), nil }
+}
+
+// NewGaugedRouter also returns the loads that the level must keep up to date, or nil if the routing reads none.
+func (f *Fabric) NewGaugedRouter(seesAhead bool) (_ routing.Router, load []int32) {
+	if !routing.Adapts(f.Routing) {
+		return f.NewRouter(), nil
+	}
+	load = make([]int32, len(f.Peer))
+	return f.newRouter(&routing.Gauge{Load: load, SeesAhead: seesAhead}), load
+}
+
+func (f *Fabric) newRouter(gauge *routing.Gauge) routing.Router {
 	if f.Mapped != nil {
 		return f.Mapped
 	}
-	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels)
+	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels, gauge)
+}
+
+// Dice returns the draws for a packet or a flow, from its host's stream. With ECMP they are a hash of its connection.
+func (f *Fabric) Dice(m *Message, host *sim.Random) sim.Random {
+	if f.hashes {
+		return host.For(uint64(m.Dst)).For(uint64(m.Stream))
+	}
+	return sim.Random(host.Uint64())
 }
 
 // Packets returns how many a message is cut into.

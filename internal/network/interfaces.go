@@ -47,10 +47,11 @@ type Interfaces struct {
 	releasing sim.Kind
 	router    routing.Router
 	outboxes  []outbox
-	// streamEnds holds the latest message of each stream that has some left to send.
-	streamEnds map[StreamID]*Message
-	inside     int
-	hops       int64
+	streams   Streams
+	// load is nil unless the routing adapts. It counts a packet at a port from its being routed there until it is routed again.
+	load   []int32
+	inside int
+	hops   int64
 }
 
 type outbox struct {
@@ -61,9 +62,10 @@ type outbox struct {
 // NewInterfaces takes a recorder that has no lanes yet, or nil.
 func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
 	n := &Interfaces{
-		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f.Channels), router: f.NewRouter(),
-		outboxes: make([]outbox, f.Ends), streamEnds: map[StreamID]*Message{},
+		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f.Channels),
+		outboxes: make([]outbox, f.Ends), streams: make(Streams, f.Ends),
 	}
+	n.router, n.load = f.NewGaugedRouter(false)
 	if r != nil {
 		n.Blame, n.isUniform = newBlame(f, r), f.Uniform
 	}
@@ -96,14 +98,9 @@ func (n *Interfaces) Accept(m *Message) {
 		n.beginStory(m)
 		m.story.before = n.Blame.senders[m.Src]
 	}
-	if m.Stream != 0 {
-		ahead := n.streamEnds[m.StreamID()]
-		if n.streamEnds[m.StreamID()] = m; ahead != nil {
-			ahead.behind = m
-			return
-		}
+	if n.streams.Join(m) {
+		n.outboxes[m.Src].push(m)
 	}
-	n.outboxes[m.Src].push(m)
 }
 
 func (o *outbox) push(m *Message) {
@@ -127,8 +124,8 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	if !m.Whole {
 		payload = min(payload, n.MTU)
 	}
-	p.Header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: sim.Random(box.dice.Uint64())}
-	p.route, p.message, p.Since, p.cables, p.Dropped = m.Route, m, sim.Never, 1, false
+	p.Header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: n.Dice(m, &box.dice)}
+	p.route, p.message, p.Since, p.Wants, p.cables, p.Dropped = m.Route, m, sim.Never, routing.Nowhere, 1, false
 	if n.Myrinet != nil && p.route == nil {
 		p.walked = routing.AppendWalk(p.walked[:0], n.Graph, n.router, &p.Header)
 		p.route = p.walked
@@ -143,13 +140,11 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	p.first, p.last = m.cut == 0, m.cut+payload == m.Bytes
 	m.cut += payload
 	m.open++
-	switch {
-	case !p.last:
+	if p.last {
+		m = n.streams.Leave(m)
+	}
+	if m != nil {
 		box.push(m)
-	case m.behind != nil:
-		box.push(m.behind)
-	case m.Stream != 0:
-		delete(n.streamEnds, m.StreamID())
 	}
 }
 
@@ -166,12 +161,20 @@ func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop)
 			hop.Port = routing.Nowhere
 		}
 	}
+	n.weigh(p.Wants, -1)
+	n.weigh(hop.Port, 1)
 	n.hops++
 	p.cables++
 	if p.Wants = hop.Port; n.Blame != nil {
 		n.Blame.atFront(p, at)
 	}
 	return hop
+}
+
+func (n *Interfaces) weigh(port, packets int32) {
+	if n.load != nil && port != routing.Nowhere {
+		n.load[port] += packets
+	}
 }
 
 // Drop records that a switch discards a packet, from a time on.
@@ -182,6 +185,7 @@ func (n *Interfaces) Drop(p *Packet, at sim.Time) {
 	} else if p.Wants == routing.Nowhere {
 		fate = Astray
 	}
+	n.weigh(p.Wants, -1)
 	if p.Dropped, p.message.Fate = true, fate; n.Blame != nil {
 		n.Blame.dropped(p, at)
 	}
@@ -204,6 +208,7 @@ func (n *Interfaces) Left(p *Packet, at sim.Time) {
 
 // Reached records when a packet's head gets to its receiver.
 func (n *Interfaces) Reached(p *Packet, at sim.Time) {
+	n.weigh(p.Wants, -1)
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}

@@ -37,6 +37,8 @@ const (
 	FirstByte
 	// Arrived is when the receiver has every byte, or when the message is found to be lost: see its Fate. It comes last.
 	Arrived
+	// Begun is when the sender's core turns to it. Only the loggp level, which has the cores in its hands, tells of that.
+	Begun
 )
 
 type Listener interface {
@@ -60,12 +62,14 @@ type Message struct {
 	// Listener hears of the arrival, and of the other notices in Wants.
 	Listener Listener
 	Wants    Notice
+	// Rail chooses among a host's ports, counted round.
+	Rail uint8
 	// Whole sends it as one packet, whatever the MTU.
 	Whole bool
 	// Keep leaves it in the receiving interface's memory. Kept is then how many bytes its receiver must release.
 	Keep bool
-	Kept int64
 	Fate Fate
+	Kept int64
 
 	transit
 }
@@ -77,6 +81,29 @@ type StreamID struct {
 }
 
 func (m *Message) StreamID() StreamID { return StreamID{m.Src, m.Stream} }
+
+// Streams holds, for each host, the last message of each stream that has some left to send.
+type Streams []sim.Few[int64, Message]
+
+// Join puts a message at the end of its stream, and reports whether its turn has come.
+func (s Streams) Join(m *Message) bool {
+	if m.behind = nil; m.Stream == 0 {
+		return true
+	}
+	ahead := s[m.Src].Swap(m.Stream, m)
+	if ahead != nil {
+		ahead.behind = m
+	}
+	return ahead == nil
+}
+
+// Leave ends a message's turn, and returns the one whose turn follows, or nil.
+func (s Streams) Leave(m *Message) *Message {
+	if m.Stream != 0 && m.behind == nil {
+		s[m.Src].Swap(m.Stream, nil)
+	}
+	return m.behind
+}
 
 // transit is the state of a message inside the network.
 type transit struct {

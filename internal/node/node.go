@@ -2,28 +2,46 @@
 package node
 
 import (
+	"cmp"
+
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
 
-// Work is something for a node to do.
+// Work is something for a node to do: flops, bytes to or from memory, and seconds whatever its speed.
 type Work struct {
-	Flops float64
+	Flops, Bytes, Seconds float64
+}
+
+// A Core is where work is done.
+type Core struct {
+	Host, Number int32
+	// Sharers is how many of the host's cores have ranks.
+	Sharers int
 }
 
 type Node interface {
 	// Price returns how long the work occupies one core.
-	Price(Work) sim.Time
+	Price(Work, Core) sim.Time
 }
 
-func New(spec model.Node) Node { return cpu{float64(spec.Speed)} }
+// New returns the nodes of a machine, of which some hosts differ.
+func New(spec *model.Node, changes map[int32]model.NodeChange) Node { return cpu{spec, changes} }
 
-// A cpu does every flop at one speed. With none, computing takes no time.
-type cpu struct{ speed float64 }
+// A cpu is a roofline: work takes as long as its flops or its bytes do, whichever is longer.
+type cpu struct {
+	*model.Node
+	changes map[int32]model.NodeChange
+}
 
-func (c cpu) Price(w Work) sim.Time {
-	if c.speed == 0 {
-		return 0
+func (c cpu) Price(w Work, on Core) sim.Time {
+	var seconds float64
+	change := c.changes[on.Host]
+	if speed := cmp.Or(change.Speed, c.Speed); speed != 0 {
+		seconds = w.Flops / float64(speed)
 	}
-	return sim.FromSeconds(w.Flops / c.speed)
+	if c.MemoryBandwidth != 0 {
+		seconds = max(seconds, w.Bytes*float64(max(on.Sharers, 1))/float64(c.MemoryBandwidth))
+	}
+	return sim.FromSeconds((seconds + w.Seconds) * cmp.Or(change.Slowdown, 1))
 }

@@ -133,6 +133,9 @@ func newLaneData(run explain.Run, id int32) *laneData {
 
 func groupsOf(run explain.Run, node int32) []string {
 	f, name := run.Fabric, run.Fabric.Name(node)
+	if f.IsHost(node) {
+		name = f.Name(f.HostOf(node))
+	}
 	var groups []string
 	for i, c := range name {
 		if c == '/' && f.HasPart(name[:i]) {
@@ -143,8 +146,12 @@ func groupsOf(run explain.Run, node int32) []string {
 	case groups != nil:
 	case f.IsHost(node):
 		groups = []string{"hosts"}
-	case f.Kind == "fat-tree":
+	case f.Kind == "fat-tree" && f.Tree != nil:
 		groups = []string{fmt.Sprintf("level %d switches", f.Tree[node-f.Ends].Level)}
+	case f.Kind == "dragonfly" && f.Dragonfly != nil:
+		groups = []string{fmt.Sprint("group ", (node-f.Ends)/f.Dragonfly.PerGroup)}
+	case f.Places != nil:
+		groups = []string{"links"}
 	default:
 		groups = []string{"switches"}
 	}

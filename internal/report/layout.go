@@ -18,7 +18,7 @@ func layOut(g *topology.Graph) (places []point, aspect float64) {
 		return places, layGrid(g, places)
 	}
 	layers := layersOf(g)
-	if g.Kind == "star" || len(layers) == 2 && g.Switches() > 2 {
+	if g.Kind == "star" || g.Dragonfly != nil || len(layers) == 2 && g.Switches() > 2 {
 		layCircle(g, places)
 		return places, 0.6
 	}

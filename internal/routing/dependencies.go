@@ -33,10 +33,8 @@ func (d *Dependencies) AddRoute(route []Hop) {
 }
 
 func (d *Dependencies) channels(h Hop) (first, end int32) {
-	if h.Class == AnyClass {
-		return h.Port * d.classes, (h.Port + 1) * d.classes
-	}
-	return h.Port*d.classes + h.Class, h.Port*d.classes + h.Class + 1
+	first, end = h.classes(d.classes)
+	return h.Port*d.classes + first, h.Port*d.classes + end
 }
 
 // Cycle returns the names of the ports on a cycle, or nil if there is none.

@@ -2,6 +2,7 @@
 package routing
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,10 +17,17 @@ const (
 	DimensionOrder  = "dimension-order"
 	DestinationModK = "destination-mod-k"
 	Random          = "random"
-	SimGrid         = "simgrid"
-	UpDown          = "up-down"
+	// ECMP is Random with the same draws for all packets of a connection: see network.Fabric.Dice.
+	ECMP     = "ecmp"
+	Adaptive = "adaptive"
+	Valiant  = "valiant"
+	UGAL     = "ugal"
+	SimGrid  = "simgrid"
+	UpDown   = "up-down"
 	// Mapper stands for the routes that Myrinet's mapper finds, which are up*/down* too.
 	Mapper = "mapper"
+	// Zones stands for the routes that a network of zones lists.
+	Zones = "zones"
 )
 
 const (
@@ -32,11 +40,23 @@ const (
 // A Hop is the port by which a packet leaves a switch, and the class of virtual channels that it may take there.
 type Hop struct{ Port, Class int32 }
 
+// classes returns the range of those that a hop may take, out of so many.
+func (h Hop) classes(all int32) (first, end int32) {
+	if h.Class == AnyClass {
+		return 0, all
+	}
+	return h.Class, h.Class + 1
+}
+
 // A Header is what a packet shows to a router.
 type Header struct {
 	Src, Dst int32
 	// Dice is the packet's own stream, so that its route does not depend on other packets.
 	Dice sim.Random
+
+	// Routers note here the end that a detour turns at, the global cable that they chose (from 1), and the present leg.
+	via, cable int32
+	leg        uint8
 }
 
 // A Router belongs to one run, since it may fill tables as it goes.
@@ -53,14 +73,17 @@ type Router interface {
 
 // Choose checks that an algorithm suits a graph. Given no name, it returns the graph's default.
 func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
-	suitable := []string{Minimal, DestinationModK, Random}
-	switch {
-	case g.Grid != nil:
-		suitable = []string{DimensionOrder, Minimal, Random, SimGrid}
-	case g.Kind == "fat-tree":
-		suitable = []string{DestinationModK, Minimal, Random, SimGrid}
+	suitable := []string{Minimal, DestinationModK, Random, ECMP, Adaptive, Valiant, UGAL, UpDown, Mapper}
+	switch g.Kind {
+	case "mesh", "torus":
+		suitable = []string{DimensionOrder, Minimal, Random, ECMP, Adaptive, Valiant, UGAL, SimGrid, UpDown, Mapper}
+	case "hyperx":
+		suitable = []string{DimensionOrder, Minimal, Random, ECMP, Adaptive, Valiant, UGAL, UpDown, Mapper}
+	case "fat-tree":
+		suitable = []string{DestinationModK, Minimal, Random, ECMP, Adaptive, SimGrid, UpDown, Mapper}
+	case Zones:
+		suitable = []string{Zones}
 	}
-	suitable = append(suitable, UpDown, Mapper)
 	if name == "" {
 		return suitable[0], nil
 	}
@@ -71,17 +94,49 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 	return name, nil
 }
 
-// New returns a router for an algorithm that Choose gave. It uses at most so many classes, or with 0 as many as it needs.
-func New(g *topology.Graph, name string, maxClasses int) Router {
+// Adapts reports whether an algorithm reads a gauge.
+func Adapts(name string) bool { return name == Adaptive || name == UGAL }
+
+// mostClasses is as many as a link can have virtual channels.
+const mostClasses = 64
+
+// New returns a router for an algorithm that Choose gave, other than Zones. It uses at most so many classes, or with 0
+// as many as it needs. An algorithm that Adapts takes all ports to be idle if the gauge is nil.
+func New(g *topology.Graph, name string, maxClasses int, gauge *Gauge) Router {
+	maxClasses = cmp.Or(maxClasses, mostClasses)
+	c := chooser{varies: name == Random || name == ECMP || name == Adaptive}
+	if name == Adaptive {
+		c.gauge = gauge
+	}
 	switch {
 	case name == UpDown || name == Mapper:
-		return newShortest(g, upDownMetric(g), false)
+		return newShortest(g, upDownMetric(g), c, 1)
+	case name == Valiant || name == UGAL:
+		r := &detour{Graph: g, base: newMinimal(g, DimensionOrder, c, max(maxClasses/2, 1))}
+		if name == UGAL {
+			r.gauge = gauge
+		}
+		r.later = int32(min(r.base.Classes(), maxClasses-1))
+		return r
+	case g.Kind == "wired" && name != ECMP && name != Adaptive:
+		maxClasses = 1 // As on a network that has no virtual channels.
+	}
+	return newMinimal(g, name, c, maxClasses)
+}
+
+func newMinimal(g *topology.Graph, name string, c chooser, maxClasses int) Router {
+	switch {
 	case g.Tree != nil:
-		return newTree(g, name)
-	case g.Grid != nil && name != Random:
+		return &tree{g, c, name == SimGrid}
+	case g.Dragonfly != nil:
+		return newDragonfly(g, c, maxClasses)
+	case g.Grid != nil && !c.varies:
 		return newGrid(g, name, maxClasses)
 	}
-	return newShortest(g, plainMetric(g), name == Random)
+	if maxClasses > 1 {
+		maxClasses = min(max(g.Diameter()-1, 1), maxClasses)
+	}
+	return newShortest(g, plainMetric(g), c, maxClasses)
 }
 
 // Walk returns the route that a router gives a packet.

@@ -22,7 +22,7 @@ func build(t machines.Failer, keys string, maxClasses int) (*topology.Graph, rou
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	return g, routing.New(g, name, maxClasses)
+	return g, routing.New(g, name, maxClasses, nil)
 }
 
 // Walking every pair many times is the slow twin of each router's own account of its routes.

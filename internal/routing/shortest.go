@@ -6,12 +6,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
-// A shortest router takes a metric's shortest paths through any cabling. Where several ports serve, it draws one, or else picks
-// one by a digit of the destination's number, which on a tree is destination-mod-k.
+// A shortest router takes a metric's shortest paths through any cabling. Where several ports serve, it asks its chooser,
+// or else picks one by a digit of the destination's number, which on a tree is destination-mod-k.
 type shortest struct {
 	*topology.Graph
 	metric metric
-	random bool
+	chooser
+	classes int
 	// tables holds a table for each switch that has hosts, once a packet has needed it.
 	tables []*table
 }
@@ -27,13 +28,15 @@ type row struct {
 	first, count int32
 	// place is the value of the digit that this switch reads: the product of the choices before it.
 	place int32
+	// trunks counts those that are left.
+	trunks int32
 }
 
-func newShortest(g *topology.Graph, m metric, random bool) *shortest {
-	return &shortest{g, m, random, make([]*table, g.Switches())}
+func newShortest(g *topology.Graph, m metric, c chooser, classes int) *shortest {
+	return &shortest{g, m, c, classes, make([]*table, g.Switches())}
 }
 
-func (r *shortest) Classes() int { return 1 }
+func (r *shortest) Classes() int { return r.classes }
 
 func (r *shortest) Next(node int32, h *Header) Hop {
 	last := r.Neighbour(h.Dst)
@@ -43,18 +46,26 @@ func (r *shortest) Next(node int32, h *Header) Hop {
 	if r.tables[last-r.Ends] == nil {
 		r.tables[last-r.Ends] = r.tableTo(last)
 	}
-	ports := r.choices(r.tables[last-r.Ends], node, h.Dst)
+	t := r.tables[last-r.Ends]
+	ports := r.choices(t, node, h.Dst)
 	if len(ports) > 1 {
-		return Hop{ports[h.Dice.Below(len(ports))], AnyClass}
+		return r.hop(t, ports[r.among(len(ports), h, func(i int) int32 { return ports[i] })])
 	}
-	return Hop{ports[0], AnyClass}
+	return r.hop(t, ports[0])
+}
+
+func (r *shortest) hop(t *table, port int32) Hop {
+	if r.classes == 1 {
+		return Hop{port, AnyClass}
+	}
+	return Hop{port, countdown(r.classes, t.rows[r.Neighbour(port)-r.Ends].trunks)}
 }
 
 // choices returns the ports that a packet may take from a switch: none at its last.
 func (r *shortest) choices(t *table, node, dst int32) []int32 {
 	row := t.rows[node-r.Ends]
 	ports := t.ports[row.first : row.first+row.count]
-	if r.random || row.count <= 1 {
+	if r.varies || row.count <= 1 {
 		return ports
 	}
 	return ports[dst/row.place%row.count:][:1]
@@ -78,7 +89,7 @@ func (r *shortest) tableTo(last int32) *table {
 			continue
 		}
 		here := &t.rows[node-r.Ends]
-		if here.first = int32(len(t.ports)); here.place == 0 {
+		if here.first, here.trunks = int32(len(t.ports)), distance[node]; here.place == 0 {
 			continue // No route passes here.
 		}
 		for port, end := r.Ports(node); port < end; port++ {
@@ -122,20 +133,20 @@ func (r *shortest) Diameter() int {
 
 func (r *shortest) Dependencies(depend func(from, to Hop)) {
 	hostsBySwitch := r.hostsBySwitch()
-	reported := map[[2]int32]bool{}
+	reported := map[[2]Hop]bool{}
 	for i, destinations := range hostsBySwitch {
 		if len(destinations) == 0 {
 			continue
 		}
 		t := r.tableTo(r.Ends + int32(i))
-		if r.random {
+		if r.varies {
 			destinations = destinations[:1]
 		}
 		for _, dst := range destinations {
 			r.visitTurns(t, dst, hostsBySwitch, func(from, to int32) {
-				if !reported[[2]int32{from, to}] {
-					reported[[2]int32{from, to}] = true
-					depend(Hop{from, AnyClass}, Hop{to, AnyClass})
+				if turn := [2]Hop{r.hop(t, from), r.hop(t, to)}; !reported[turn] {
+					reported[turn] = true
+					depend(turn[0], turn[1])
 				}
 			})
 		}

@@ -5,10 +5,9 @@ import "github.com/cutthrough-sim/cutthrough/internal/topology"
 // A tree router climbs to the first switch above the destination, and descends from there.
 type tree struct {
 	*topology.Graph
-	random, likeSimGrid bool
+	chooser
+	likeSimGrid bool
 }
-
-func newTree(g *topology.Graph, name string) *tree { return &tree{g, name == Random, name == SimGrid} }
 
 func (t *tree) Classes() int { return 1 }
 
@@ -16,24 +15,24 @@ func (t *tree) Next(node int32, h *Header) Hop {
 	s := &t.Tree[node-t.Ends]
 	dst := uint32(h.Dst)
 	if dst-s.FirstHost >= s.Span {
+		_, end := t.Ports(node)
 		var up uint32
 		switch {
-		case t.random:
-			up = uint32(h.Dice.Below(int(s.Ups)))
+		case t.varies:
+			up = uint32(t.among(int(s.Ups), h, func(i int) int32 { return end - int32(s.Ups) + int32(i) }))
 		case t.likeSimGrid:
 			up = dst / s.Peers % s.Ups
 		default:
 			up = dst / s.Paths % s.Ups
 		}
-		_, end := t.Ports(node)
 		return Hop{end - int32(s.Ups-up), AnyClass}
 	}
 	child := (dst - s.FirstHost) / s.ChildSpan
 	number, cables := s.Down[child], s.Down[child+1]-s.Down[child]
 	switch {
 	case cables == 1:
-	case t.random:
-		number += int32(h.Dice.Below(int(cables)))
+	case t.varies:
+		number += int32(t.among(int(cables), h, func(i int) int32 { return t.Port(node, number+int32(i)) }))
 	case t.likeSimGrid:
 		number += h.Src % cables
 	default:

@@ -28,3 +28,13 @@ func (q *FIFO[T]) Pop() T {
 	q.head, q.count = q.head+1, q.count-1
 	return value
 }
+
+// Remove takes out the element that has i others before it, at a cost of i moves.
+func (q *FIFO[T]) Remove(i int) T {
+	value := *q.At(i)
+	for ; i > 0; i-- {
+		*q.At(i) = *q.At(i - 1)
+	}
+	q.Pop()
+	return value
+}

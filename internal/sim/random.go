@@ -34,6 +34,26 @@ func (r *Random) Below(n int) int {
 // Fraction draws from (0, 1].
 func (r *Random) Fraction() float64 { return float64(r.Uint64()>>11+1) / (1 << 53) }
 
+// Normal draws from the standard normal distribution, near enough: it sums twelve uniform draws, which gives the same
+// bits on every processor.
+func (r *Random) Normal() float64 {
+	var sum uint64
+	for range 3 {
+		for bits, i := r.Uint64(), 0; i < 4; bits, i = bits>>16, i+1 {
+			sum += bits & 0xffff
+		}
+	}
+	return (float64(sum)+6)/(1<<16) - 6
+}
+
+// Shuffle puts values in a random order.
+func Shuffle[T any](r Random, values []T) {
+	for i := range values {
+		j := r.Below(i + 1)
+		values[i], values[j] = values[j], values[i]
+	}
+}
+
 func mix(z uint64) uint64 {
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb

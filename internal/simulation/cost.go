@@ -13,6 +13,6 @@ func (s *Simulation) Price() float64 {
 }
 
 func (s *Simulation) sumOverParts(ofHost, ofSwitch, ofCable float64) float64 {
-	f := s.Fabric
-	return float64(ofHost*float64(f.Ends)) + float64(ofSwitch*float64(f.Switches())) + float64(ofCable*float64(f.Cables()))
+	switches, cables := s.Fabric.Parts()
+	return float64(ofHost*float64(len(s.Fabric.Hosts))) + float64(ofSwitch*float64(switches)) + float64(ofCable*float64(cables))
 }

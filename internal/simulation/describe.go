@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,14 +21,16 @@ type Part struct {
 func (s *Simulation) Describe() []Part {
 	m, f := &s.Model.Machine, s.Fabric
 	parts := []Part{{"nodes", describeNodes(m)}, {"links", s.describeLinks()}}
-	if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
+	if s.far != nil {
+		parts = append(parts, Part{"loggp", s.far.String()})
+	} else if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
 		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)}, Part{"routing", f.Routing})
 	} else if f.Switches() > 0 {
 		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s, gap %s, %s flow control, %s",
 			m.Switch.Latency, m.Switch.Gap, m.Switch.FlowControl, units.Count(f.Channels, "virtual channel"))},
 			Part{"buffers", s.describeBuffers()}, Part{"routing", f.Routing})
 	}
-	parts = append(parts, Part{"interfaces", describeNIC(m.NIC)}, Part{"in a host", describeLoopback(m.Loopback)},
+	parts = append(parts, Part{"interfaces", describeNIC(m.NIC)}, Part{"in a host", describeLoopback(m)},
 		Part{"mpi", describeMPI(m.MPI)}, Part{"collectives", describeCollectives(m.MPI.Collectives)})
 	parts = slices.Insert(parts, len(parts)-3, s.describeOptions()...)
 	if s.Workload != nil {
@@ -41,6 +44,16 @@ func (s *Simulation) describeOptions() (parts []Part) {
 	m, stack := &s.Model.Machine, s.Fabric.Stack
 	add := func(name, format string, args ...any) {
 		parts = append(parts, Part{name, fmt.Sprintf(format, args...)})
+	}
+	if f := s.Fabric; f.Rails != nil {
+		use := "each rank keeps to one"
+		if m.NIC.Stripe != 0 {
+			use = fmt.Sprintf("a message takes as many as get %s each", m.NIC.Stripe)
+		}
+		add("rails", "%s on %s; %s", units.Count(f.Ends, "port"), units.Count(len(f.Hosts), "host"), use)
+	}
+	if m.Noise != nil {
+		add("noise", "takes each core for %s in every %s", m.Noise.Takes, m.Noise.Every)
 	}
 	if m.Myrinet != nil {
 		add("packets", "Myrinet's, with %s ports and type %#04x", m.Myrinet.Ports, m.Myrinet.Type)
@@ -115,11 +128,16 @@ func describeNIC(nic model.NIC) string {
 	return fmt.Sprintf("start-up %s, header %s, %s", nic.Startup, nic.Header, mtu)
 }
 
-func describeLoopback(l model.Loopback) string {
-	if l.Bandwidth == 0 {
+func describeLoopback(m *model.Machine) string {
+	l, memory := m.Loopback, m.Node.MemoryBandwidth
+	if l.Bandwidth == 0 && memory == 0 {
 		return fmt.Sprintf("a message takes %s, whatever its size", l.Latency)
 	}
-	return fmt.Sprintf("%s and %s", l.Bandwidth, l.Latency)
+	text := fmt.Sprintf("%s and %s", cmp.Or(l.Bandwidth, memory), l.Latency)
+	if memory != 0 {
+		text += fmt.Sprintf("; all messages share %s", memory)
+	}
+	return text
 }
 
 func describeMPI(m model.MPI) string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/loggp"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/bytelevel"
@@ -11,7 +13,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // setAsideUnhonoured names the settings that have no effect at the model's level, and removes those that other
@@ -31,7 +32,12 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	if m.MPI.AsyncBelow != 0 && m.MPI.Rendezvous != model.SimGrid {
 		ignore("it is for rendezvous: simgrid", "mpi.async_below")
 	}
-	if s.Model.Network != model.FlowLevel {
+	if m.Has("topology") && s.Model.Network != model.LogGPLevel {
+		ignore("it is for the loggp level", "loggp")
+	} else if !m.Has("topology") && s.Model.Network != model.LogGPLevel {
+		s.Warnings.Addf("%s: with no topology, a star stands in: its links have 1 / G and half of L, and MPI has o and S; g and O have no part in it", m.At("loggp"))
+	}
+	if s.MovesPackets() {
 		if m.Switch.FlowControl != model.StopGo {
 			ignore("it is for flow_control: stop-go", "switch.stop_at", "switch.go_at")
 		}
@@ -41,9 +47,13 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 		}
 		return nil
 	}
-	ignore("the flow level has no buffers, and nothing in it blocks",
+	level := "the " + s.Model.Network + " level"
+	ignore(level+" has no buffers, and nothing in it blocks",
 		"switch.buffer", "switch.flow_control", "switch.stop_at", "switch.go_at", "switch.virtual_channels", "switch.gap", "nic.memory")
-	ignore("the flow level loses no packet", "switch.reset_after", "nic.reliable", "faults", "mapper")
+	ignore(level+" loses no packet", "switch.reset_after", "nic.reliable", "faults", "mapper")
+	if s.Model.Network == model.LogGPLevel {
+		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe")
+	}
 	if m.Mapper != nil {
 		m.Routing = routing.UpDown
 	}
@@ -52,19 +62,32 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	return nil
 }
 
-// newLevel returns the model's level for a fabric, with its tallies and what completes them if it is recorded.
-func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, r *timeline.Recorder) (_ network.Level, tallies *network.Tallies, finish func()) {
-	seed := uint64(s.Model.Seed)
+func (s *Simulation) MovesPackets() bool {
+	return s.Model.Network == model.PacketLevel || s.Model.Network == model.ByteLevel
+}
+
+// newLevel returns the model's level for a fabric, and the runtime beside it. If the report has a recorder, it gets the
+// level's tallies.
+func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) (level network.Level, _ *exec.Runtime) {
+	m, r := &s.Model.Machine, report.Recorder
+	if s.MovesPackets() {
+		ends := network.NewInterfaces(k, f, m.Seed, r)
+		if r != nil {
+			report.Blame, report.finishTallies = &ends.Blame.Tallies, ends.Blame.Finish
+		}
+		if s.Model.Network == model.ByteLevel {
+			level = bytelevel.New(ends)
+		} else {
+			level = packet.New(ends)
+		}
+		return level, exec.NewRuntime(k, m, s.nodes, r)
+	}
+	courier := network.NewCourier(k, f, r)
+	report.Blame, report.finishTallies = courier.Tallies, courier.Tallies.Rank
 	if s.Model.Network == model.FlowLevel {
-		courier := network.NewCourier(k, f, r)
-		return flow.New(k, f, courier, seed), courier.Tallies, courier.Tallies.Rank
+		level = flow.New(k, f, courier, m.Seed)
+		return level, exec.NewRuntime(k, m, s.nodes, r)
 	}
-	ends := network.NewInterfaces(k, f, seed, r)
-	if r != nil {
-		tallies = &ends.Blame.Tallies
-	}
-	if s.Model.Network == model.ByteLevel {
-		return bytelevel.New(ends), tallies, ends.Blame.Finish
-	}
-	return packet.New(ends), tallies, ends.Blame.Finish
+	runtime := exec.NewRuntime(k, m, s.nodes, r)
+	return loggp.New(runtime, f, courier, s.far, s.near), runtime
 }

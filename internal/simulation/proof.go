@@ -23,7 +23,7 @@ func (s *Simulation) Prove() Proof {
 			dependencies.AddRoute(route)
 			proof.Diameter = max(proof.Diameter, len(route))
 		}
-	} else {
+	} else if s.Fabric.Places == nil {
 		router := s.Fabric.NewRouter()
 		router.Dependencies(dependencies.Add)
 		proof.Diameter = router.Diameter()

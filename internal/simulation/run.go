@@ -10,11 +10,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/hostside"
 	"github.com/cutthrough-sim/cutthrough/internal/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
 
 // A Report is what a run found.
@@ -45,6 +48,7 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	}
 	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder}
 	env := s.newEnv(k, report)
+	defer env.Close()
 	run := s.Workload.Start(env)
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
 	poll := func() error {
@@ -83,15 +87,46 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	if f := report.Faults; f != nil && f.Corrupt > 0 {
 		report.Warnings.Addf("%s arrived with damage that the CRC missed", units.Count(f.Corrupt, "packet"))
 	}
+	if several, ok := s.Workload.(*jobs.Spec); ok {
+		return report, several.AddSlowdowns(report.Metrics, func(job workload.Workload) (sim.Time, error) { return s.timeAlone(ctx, job) })
+	}
 	return report, nil
+}
+
+func (s *Simulation) timeAlone(ctx context.Context, job workload.Workload) (sim.Time, error) {
+	alone := *s
+	alone.Workload = job
+	report, err := alone.Run(ctx, nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	return report.Time, nil
+}
+
+// Measure names the figure by which runs are compared: time_s, or mean_latency_s for traffic, whose length is fixed.
+func (s *Simulation) Measure() string {
+	if _, ok := s.Workload.(*traffic.Spec); ok {
+		return "mean_latency_s"
+	}
+	return "time_s"
+}
+
+// Value returns a run's Measure.
+func (s *Simulation) Value(report *Report) float64 {
+	if s.Measure() == "time_s" {
+		return report.Time.Seconds()
+	}
+	return report.Metrics[s.Measure()]
 }
 
 // newEnv stacks up the machine's layers, and points the report at what they count.
 func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	m := &s.Model.Machine
-	var level network.Level
-	level, report.Blame, report.finishTallies = s.newLevel(k, s.Fabric, report.Recorder)
-	env := &workload.Env{Runtime: exec.NewRuntime(k, m.Node, report.Recorder), Machine: m, Network: level, Seed: uint64(s.Model.Seed), Warnings: report.Warnings}
+	level, runtime := s.newLevel(k, s.Fabric, report)
+	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Seed: m.Seed, Warnings: report.Warnings}
+	if s.Model.Network == model.LogGPLevel {
+		return env // Its values stand for all the layers.
+	}
 	var rerouter hostside.Rerouter
 	if s.Mapped != nil {
 		monitor := mapper.Monitor(env.Runtime, level, s.Fabric, m.Mapper, s.Mapped)
@@ -103,7 +138,7 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 			report.Faults = &adapter.Counts
 		}
 	}
-	env.WithLoopback = network.WithLoopback(env.Network, k, m.Loopback, report.Recorder, s.Fabric.Channels)
+	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, int64(m.NIC.Stripe)), k, m, s.Fabric, report.Recorder)
 	return env
 }
 

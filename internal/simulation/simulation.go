@@ -3,27 +3,31 @@ package simulation
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/cg"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/fft"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/halo"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/montecarlo"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/onecollective"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pingpong"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pipeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/schedule"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
@@ -31,13 +35,19 @@ import (
 // WorkloadKinds returns an empty workload of each kind.
 func WorkloadKinds() map[string]workload.Workload {
 	return map[string]workload.Workload{
-		"collective": &onecollective.Spec{},
-		"halo":       &halo.Spec{},
-		"ping-pong":  &pingpong.Spec{},
-		"pipeline":   &pipeline.Spec{},
-		"tables":     &tables.Spec{},
-		"trace":      &replay.Spec{},
-		"traffic":    &traffic.Spec{},
+		"cg":          &cg.Spec{},
+		"collective":  &onecollective.Spec{},
+		"fft":         &fft.Spec{},
+		"goal":        &schedule.Spec{},
+		"jobs":        &jobs.Spec{Kinds: WorkloadKinds},
+		"monte-carlo": &montecarlo.Spec{},
+		"script":      &script.Spec{},
+		"halo":        &halo.Spec{},
+		"ping-pong":   &pingpong.Spec{},
+		"pipeline":    &pipeline.Spec{},
+		"tables":      &tables.Spec{},
+		"trace":       &replay.Spec{},
+		"traffic":     &traffic.Spec{},
 	}
 }
 
@@ -52,7 +62,10 @@ type Simulation struct {
 	// Mapped is what the mapper found before the workload began, if the machine has one.
 	Mapped *mapper.Start
 
-	tree *document.Node
+	tree  *document.Node
+	nodes node.Node
+	// At the loggp level, far is for messages between hosts, and near for those inside one, unless it is nil.
+	far, near *model.LogGP
 }
 
 // Options change what the inputs say.
@@ -93,7 +106,7 @@ func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
-	for _, step := range []func(context.Context) error{s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.bootMapper, s.bindWorkload} {
+	for _, step := range []func(context.Context) error{s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.deriveLogGP} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -102,19 +115,11 @@ func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*
 }
 
 func (s *Simulation) prepareWorkload(ctx context.Context) error {
-	spec, kinds := s.Model.Workload, WorkloadKinds()
-	if spec == nil {
+	if s.Model.Workload == nil {
 		return nil
 	}
-	if len(spec.Fields) == 0 && spec.Kind != document.Scalar {
-		return spec.Pos.Errorf("the workload is empty").Hint("give it a kind, as in {kind: ping-pong, size: 1 MiB}")
-	}
-	kind, err := document.KindOf(spec, "workload", slices.Sorted(maps.Keys(kinds)))
-	if err != nil {
-		return err
-	}
-	s.Workload = kinds[kind]
-	if err := document.Decode(spec, "the "+kind+" workload", s.Workload); err != nil {
+	var err error
+	if s.Workload, err = workload.Kinds(WorkloadKinds).Decode(s.Model.Workload); err != nil {
 		return err
 	}
 	s.Demand, err = s.Workload.Prepare(ctx, &s.Model.Machine, s.Warnings)
@@ -127,6 +132,10 @@ func (s *Simulation) buildMachine(context.Context) error {
 	if err != nil {
 		return err
 	}
+	if level := s.Model.Network; graph.Places != nil && (s.MovesPackets() || machine.Myrinet != nil) {
+		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", level).
+			Hint("use --network flow or loggp; or describe it as one <cluster>, or as a wired topology")
+	}
 	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
 		return err
 	}
@@ -136,14 +145,34 @@ func (s *Simulation) buildMachine(context.Context) error {
 	return packet.Check(s.Fabric)
 }
 
+func (s *Simulation) buildNodes(context.Context) error {
+	changes := map[int32]model.NodeChange{}
+	for _, entry := range s.Model.Machine.Nodes {
+		hosts, err := s.Fabric.FindHosts(entry.Key)
+		if err != nil {
+			return err
+		}
+		for _, host := range hosts {
+			change := changes[host]
+			document.Overlay(entry.Value.Origin, &entry.Value, &change)
+			changes[host] = change
+		}
+	}
+	s.nodes = node.New(&s.Model.Machine.Node, changes)
+	return nil
+}
+
 func (s *Simulation) bootMapper(ctx context.Context) (err error) {
 	m := &s.Model.Machine
 	if m.Mapper == nil {
 		return nil
 	}
 	k, sound := new(sim.Kernel), s.Fabric.WithoutFaults()
-	level, _, _ := s.newLevel(k, sound, nil)
-	if s.Mapped, err = mapper.Boot(exec.NewRuntime(k, m.Node, nil), level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
+	if sound.Rails != nil {
+		return m.At("routing").Errorf("the mapper knows only hosts with one port").Hint("use routing: up-down")
+	}
+	level, runtime := s.newLevel(k, sound, new(Report))
+	if s.Mapped, err = mapper.Boot(runtime, level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
 		s.Fabric.Mapped = s.Mapped.Routes
 	}
 	return err
@@ -153,7 +182,7 @@ func (s *Simulation) bindWorkload(context.Context) error {
 	if s.Workload == nil {
 		return nil
 	}
-	if hosts, need := int(s.Fabric.Ends), s.Demand; need.Hosts > hosts {
+	if hosts, need := len(s.Fabric.Hosts), s.Demand; need.Hosts > hosts {
 		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
 			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
 		if need.Ranks <= 2 {

@@ -2,7 +2,6 @@ package topology
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -24,6 +23,12 @@ func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 		err = b.grid(spec)
 	case *model.FatTree:
 		err = b.fatTree(spec)
+	case *model.Dragonfly:
+		err = b.dragonfly(spec)
+	case *model.HyperX:
+		err = b.hyperX(spec)
+	case *model.Zoned:
+		err = b.zoned(spec)
 	}
 	if err == nil {
 		err = b.setLinks()
@@ -33,49 +38,20 @@ func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 
 type builder struct {
 	*Graph
-	machine     *model.Machine
-	hostsNeeded int
+	machine            *model.Machine
+	hostsNeeded, rails int
+	// hostLink is that of a host's cable, before machine.host_link.
+	hostLink model.Link
 	// changes holds what is said of single cables, by their lower port, the most specific last.
 	changes map[int32][]model.Link
 }
 
 func newBuilder(m *model.Machine, hostsNeeded int) *builder {
-	return &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, map[int32][]model.Link{}}
-}
-
-// count returns how many hosts a topology that has no size of its own should have.
-func (b *builder) count(hosts model.Hosts) (int, error) {
-	if !hosts.Auto {
-		return hosts.Count, nil
+	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link.Link, map[int32][]model.Link{}}
+	if generated, ok := m.Topology.Spec.(interface{ PortsOfAHost() int }); ok {
+		b.rails = generated.PortsOfAHost()
 	}
-	if b.hostsNeeded == 0 {
-		return 0, hosts.Pos.Errorf("hosts: auto needs a workload with a number of ranks").
-			Hint("give such a workload, or --set machine.topology.hosts=64")
-	}
-	return b.hostsNeeded, nil
-}
-
-// addHosts adds all the hosts, before any switch.
-func (b *builder) addHosts(hosts model.Hosts, count int) error {
-	if count > hostlist.MaxNames {
-		return b.tooLarge()
-	}
-	if hosts.Count != 0 && hosts.Count != count {
-		return hosts.Pos.Errorf("this %s has places for %d hosts, not %d", b.Kind, count, hosts.Count).
-			Hint("make the hosts and the shape agree")
-	}
-	if err := checkUnique(hosts.Names); err != nil {
-		return err
-	}
-	b.Ends = int32(count)
-	for i := range count {
-		if hosts.Names != nil {
-			b.addNode(hosts.Names[i].Value, 1)
-		} else {
-			b.addNode("n"+strconv.Itoa(i), 1)
-		}
-	}
-	return nil
+	return b
 }
 
 func checkUnique(names []document.Text) error {
@@ -129,11 +105,8 @@ func (b *builder) setLinks() error {
 		}
 	}
 	b.Link = make([]Link, len(b.Peer))
-	hostLink := b.machine.Link.Link
-	if grid, ok := b.machine.Topology.Spec.(*model.Grid); ok && grid.Direct {
-		hostLink.Latency, hostLink.Length = 0, 0
-	}
-	hostLink = b.machine.HostLink.Over(hostLink)
+	hostLink := b.machine.HostLink.Over(b.hostLink)
+	var removed []int32
 	for i, peer := range b.Peer {
 		port, link := int32(i), b.machine.Link.Link
 		if peer < port {
@@ -145,13 +118,40 @@ func (b *builder) setLinks() error {
 		for _, change := range b.changes[port] {
 			link = change.Over(link)
 		}
+		if link.Removed {
+			removed = append(removed, port)
+			continue
+		}
+		if link.Bandwidth == 0 {
+			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(port)).
+				Hint("add it, as in --set 'machine.link={bandwidth: 100 Gb/s, latency: 50 ns}'")
+		}
 		delay, err := link.Delay()
 		if err != nil {
 			return err
 		}
-		b.Link[port], b.Link[peer] = Link{link.Bandwidth, delay}, Link{link.Bandwidth, delay}
+		b.Link[port] = Link{link.Bandwidth, delay, sharings[link.Sharing]}
+		b.Link[peer] = b.Link[port]
 	}
-	return nil
+	return b.remove(removed)
+}
+
+var sharings = map[string]Sharing{"shared": BothWays, "none": Nothing}
+
+// remove takes out cables, and with them the structure that routes were to be computed from.
+func (b *builder) remove(ports []int32) error {
+	if len(ports) == 0 {
+		return nil
+	}
+	at := b.machine.At("links")
+	if b.Places != nil {
+		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
+	}
+	for _, port := range ports {
+		b.Peer[b.Peer[port]], b.Peer[port] = Unused, Unused
+	}
+	b.Tree, b.Grid, b.Dragonfly = nil, nil, nil
+	return b.checkReachable(func(int32) diag.Pos { return at })
 }
 
 // FromCables returns a graph with no names or speeds. It has so many hosts, and then switches with so many ports.

@@ -17,17 +17,22 @@ import (
 // Unused is the peer of a port with no cable.
 const Unused = -1
 
-// A Graph numbers its nodes with the hosts first, and its ports node by node. A host has one port, so host h is
-// also node h and port h. A graph does not change once it is built.
+// A Graph numbers its nodes with the ends first, and its ports node by node. An end is one port of a host, so end e is
+// also node e and port e; and a host goes by the number of its first end. A graph does not change once it is built.
 type Graph struct {
 	Kind string
 	Ends int32
+	// Hosts lists the hosts in order. Rails gives, for each end, all those of its host; it is nil if each has one.
+	Hosts []int32
+	Rails [][]int32
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
 	Owner, Peer []int32
 	Link        []Link
-	// Grid and Tree give the structure of a regular topology, from which routes are computed.
-	Grid *Grid
-	Tree []TreeSwitch
+	// One of these gives the structure from which routes are computed, unless the graph is wired or has lost cables.
+	Grid      *Grid
+	Tree      []TreeSwitch
+	Dragonfly *Dragonfly
+	Places    []Place
 
 	names     []string
 	firstPort []int32
@@ -36,12 +41,25 @@ type Graph struct {
 	portsOf   map[string][]string
 	indexOnce sync.Once
 	index     map[string]int32
+
+	diameterOnce sync.Once
+	diameter     int
 }
 
 type Link struct {
 	Bandwidth units.Bandwidth
 	Latency   sim.Time
+	Sharing   Sharing
 }
+
+// Sharing says what competes for a link's bandwidth at the flow level.
+type Sharing uint8
+
+const (
+	EachWay Sharing = iota
+	BothWays
+	Nothing
+)
 
 func (g *Graph) Nodes() int32           { return int32(len(g.names)) }
 func (g *Graph) Switches() int32        { return g.Nodes() - g.Ends }
@@ -68,6 +86,14 @@ func (g *Graph) Neighbour(port int32) int32 {
 // IsTrunk reports whether a port's cable joins two switches.
 func (g *Graph) IsTrunk(port int32) bool { return port >= g.Ends && g.Peer[port] >= g.Ends }
 
+// Parts counts the switches and cables. A network of zones has only links.
+func (g *Graph) Parts() (switches, cables int) {
+	if g.Places != nil {
+		return 0, int(g.Switches()) - 1
+	}
+	return int(g.Switches()), g.Cables()
+}
+
 func (g *Graph) Cables() int {
 	ends := 0
 	for _, peer := range g.Peer {
@@ -78,10 +104,10 @@ func (g *Graph) Cables() int {
 	return ends / 2
 }
 
-// PortName returns "switch:number", or a host's name.
+// PortName returns "switch:number", or the name of an end or of a zone's link.
 func (g *Graph) PortName(port int32) string {
-	if g.IsHost(port) {
-		return g.names[port]
+	if g.IsHost(port) || g.Places != nil && g.Owner[port] > g.Ends {
+		return g.names[g.Owner[port]]
 	}
 	return fmt.Sprintf("%s:%d", g.names[g.Owner[port]], g.Number(port))
 }
@@ -92,6 +118,17 @@ func (g *Graph) Host(name document.Text) (int32, error) {
 		return node, nil
 	}
 	return 0, name.Pos.Errorf("there is no host %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[:g.Ends]))
+}
+
+// FindHosts returns the hosts that patterns name, in order.
+func (g *Graph) FindHosts(patterns ...document.Text) ([]int32, error) {
+	names, err := model.Expand(patterns...)
+	hosts := make([]int32, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		hosts[i], err = g.Host(names[i])
+		hosts[i] = g.HostOf(hosts[i])
+	}
+	return hosts, err
 }
 
 // HasPart reports whether a name is that of a use of a module.
@@ -135,6 +172,9 @@ func (g *Graph) FindPort(name document.Text) (int32, error) {
 		return node, nil
 	}
 	first, end := g.Ports(node)
+	if number == "" && g.Places != nil {
+		return first, nil
+	}
 	if number == "" {
 		return 0, name.Pos.Errorf("switch %s needs a port's number", nodeName).Hint("write %s:0", nodeName)
 	}

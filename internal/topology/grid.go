@@ -26,15 +26,18 @@ func (g *Grid) PortNumber(dimension int, forward bool) int32 {
 func (b *builder) grid(spec *model.Grid) error {
 	shape := spec.Shape
 	if len(shape) == 0 {
-		hosts, err := b.count(spec.Hosts)
+		hosts, err := b.endsFor(spec.Hosts)
 		if err != nil {
 			return err
 		}
 		shape = nearCube(ceilDiv(hosts, spec.HostsPerSwitch), spec.Dimensions)
 	}
 	switches := product(shape...)
-	if err := b.addHosts(spec.Hosts, switches*spec.HostsPerSwitch); err != nil {
+	if err := b.addEnds(spec.Hosts, switches*spec.HostsPerSwitch, spec.HostsPerSwitch); err != nil {
 		return err
+	}
+	if spec.Direct {
+		b.hostLink.Latency, b.hostLink.Length = 0, 0
 	}
 	b.Grid = &Grid{HostsPerSwitch: int32(spec.HostsPerSwitch), Wraps: spec.Kind == "torus"}
 	for i := range switches {

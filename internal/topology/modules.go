@@ -169,12 +169,16 @@ func (w *wiring) checkInside(m *model.Machine, part string, hosts, switches, cab
 // idealise replaces the switches and cables from these indexes on, which are a part's, with one crossbar.
 func (w *wiring) idealise(part document.Text, hosts []document.Text, switches, cables int) {
 	crossbar := wiredSwitch{name: document.Text{Value: part.Value + "/" + IdealSwitch, Pos: part.Pos}}
-	isHost := map[string]bool{}
+	named := map[string]bool{}
 	for _, host := range hosts {
-		isHost[host.Value], isHost[host.Value+":0"] = true, true
+		named[host.Value] = true
+	}
+	isHost := func(end document.Text) bool {
+		name, _ := splitPort(end.Value)
+		return named[end.Value] || named[name]
 	}
 	move := func(end document.Text) document.Text {
-		if !isHost[end.Value] {
+		if !isHost(end) {
 			end.Value = fmt.Sprintf("%s:%d", crossbar.name.Value, crossbar.ports)
 			crossbar.ports++
 		}
@@ -183,7 +187,7 @@ func (w *wiring) idealise(part document.Text, hosts []document.Text, switches, c
 	inside := slices.Clone(w.cables[cables:])
 	w.cables = w.cables[:cables]
 	for _, c := range inside {
-		if isHost[c.ends[0].Value] || isHost[c.ends[1].Value] {
+		if isHost(c.ends[0]) || isHost(c.ends[1]) {
 			w.cables = append(w.cables, wiredCable{[2]document.Text{move(c.ends[0]), move(c.ends[1])}, c.link})
 		}
 	}

@@ -56,7 +56,9 @@ func TestTheMostSpecificLinkWins(t *testing.T) {
 	_, g := machines.Build(t, `link: {bandwidth: 1 B/s, latency: 1 ps}, host_link: {bandwidth: 2 B/s}, links: {"s:2": {latency: 0}},
 		topology: {kind: wired, hosts: [a, b, c], switches: {s: 5},
 			cables: ["a -- s:0", {ends: "b,c -- s:[1-2]", bandwidth: 3 B/s}, "s:3 -- s:4"]}`)
-	for port, want := range map[int32]topology.Link{0: {2, 1}, 1: {3, 1}, 2: {3, 0}, 6: {1, 1}} {
+	for port, want := range map[int32]topology.Link{
+		0: {Bandwidth: 2, Latency: 1}, 1: {Bandwidth: 3, Latency: 1}, 2: {Bandwidth: 3}, 6: {Bandwidth: 1, Latency: 1},
+	} {
 		if g.Link[port] != want || g.Link[g.Peer[port]] != want {
 			t.Errorf("%s: got %v, want %v", g.PortName(port), g.Link[port], want)
 		}
@@ -67,7 +69,7 @@ func TestBadTopologies(t *testing.T) {
 	const wired = `wired, hosts: [a, b], switches: {"s[0-1]": 4}, cables: `
 	for spec, want := range map[string]string{
 		wired + `["a -- s0:0", "b -- s0:0"]`:              "s0:0 is cabled twice",
-		wired + `["a -- s0:0", "a -- s0:1"]`:              "a host has one port",
+		wired + `["a -- s0:0", "a -- s0:1"]`:              "a further port of the host",
 		wired + `["a -- s0:0"]`:                           "b is unreachable",
 		wired + `["a -- s0:0", "b -- s1:0"]`:              "b is unreachable from a",
 		wired + `["a -- s0:4"]`:                           "its ports are 0 to 3",

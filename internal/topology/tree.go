@@ -31,23 +31,25 @@ type treeBuilder struct {
 	level, span, ups, paths, placed int
 }
 
-func (b *builder) newTree(hosts model.Hosts, count int) (*treeBuilder, error) {
-	if err := b.addHosts(hosts, count); err != nil {
+func (b *builder) newTree(hosts model.Hosts, count, perLeaf int) (*treeBuilder, error) {
+	if err := b.addEnds(hosts, count, perLeaf); err != nil {
 		return nil, err
 	}
 	t := &treeBuilder{builder: b, span: 1, ups: 1, paths: 1}
-	for host := range b.Ends {
-		t.groups = append(t.groups, group{host})
+	ends := make([]int32, b.Ends)
+	for end := range b.Ends {
+		ends[end] = end
 	}
+	t.groups = slices.AppendSeq(make([]group, 0, b.Ends), slices.Chunk(group(ends), 1))
 	return t, nil
 }
 
 func (b *builder) star(spec *model.Star) error {
-	count, err := b.count(spec.Hosts)
+	count, err := b.endsFor(spec.Hosts)
 	if err != nil {
 		return err
 	}
-	t, err := b.newTree(spec.Hosts, count)
+	t, err := b.newTree(spec.Hosts, count, count)
 	if err == nil {
 		err = t.addLevel(count, 1, 0)
 	}
@@ -61,7 +63,7 @@ func (b *builder) fatTree(spec *model.FatTree) error {
 	if len(spec.Down) == 0 {
 		return b.treeOfRadix(spec)
 	}
-	t, err := b.newTree(spec.Hosts, product(spec.Down...))
+	t, err := b.newTree(spec.Hosts, product(spec.Down...), spec.Down[0])
 	for level := 0; level < len(spec.Down) && err == nil; level++ {
 		ups := 0
 		if above := level + 1; above < len(spec.Up) {
@@ -76,15 +78,15 @@ func (b *builder) fatTree(spec *model.FatTree) error {
 
 // treeOfRadix adds levels until one switch can reach every group. That top level has the fewest switches.
 func (b *builder) treeOfRadix(spec *model.FatTree) error {
-	count, err := b.count(spec.Hosts)
-	if err != nil {
-		return err
-	}
-	t, err := b.newTree(spec.Hosts, count)
+	count, err := b.endsFor(spec.Hosts)
 	if err != nil {
 		return err
 	}
 	ups := spec.Radix / (spec.Taper + 1)
+	t, err := b.newTree(spec.Hosts, count, ups*spec.Taper)
+	if err != nil {
+		return err
+	}
 	for downs := ups * spec.Taper; len(t.groups) > spec.Radix; downs, ups = spec.Radix/2, spec.Radix/2 {
 		if err := t.addLevel(downs, t.ups, ups); err != nil {
 			return err

@@ -1,7 +1,10 @@
 package topology
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -20,13 +23,14 @@ func (b *builder) wired(spec *model.Wired) error {
 		return err
 	}
 	b.exposed, b.portsOf = w.exposed, w.portsOf
-	return b.checkReachable(w.hosts)
+	return b.checkReachable(func(end int32) diag.Pos { return w.hosts[b.HostOf(end)].Pos })
 }
 
 func (b *builder) lay(w *wiring) error {
-	if err := b.addHosts(model.Hosts{Names: w.hosts}, len(w.hosts)); err != nil {
+	if err := b.addEnds(model.Hosts{Names: w.hosts}, len(w.hosts), len(w.hosts)); err != nil {
 		return err
 	}
+	b.addCabledRails(w)
 	names := slices.Clone(w.hosts)
 	for _, s := range w.switches {
 		if _, err := b.addSwitch(s.name.Value, s.ports); err != nil {
@@ -44,6 +48,33 @@ func (b *builder) lay(w *wiring) error {
 		}
 	}
 	return nil
+}
+
+// addCabledRails gives hosts the further ports that cables name, as in n0:1.
+func (b *builder) addCabledRails(w *wiring) {
+	numbers := map[string][]int{}
+	for _, cable := range w.cables {
+		for _, end := range cable.ends {
+			if name, number := splitPort(end.Value); number > 0 {
+				numbers[name] = append(numbers[name], number)
+			}
+		}
+	}
+	for host, name := range w.hosts {
+		for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers[name.Value]))) {
+			b.addRail(int32(host), number)
+		}
+	}
+}
+
+// splitPort returns the two parts of "name:number", or else the whole and 0.
+func splitPort(end string) (name string, number int) {
+	if colon := strings.LastIndex(end, ":"); colon >= 0 {
+		if number, err := strconv.Atoi(end[colon+1:]); err == nil {
+			return end[:colon], number
+		}
+	}
+	return end, 0
 }
 
 func (b *builder) addCable(cable wiredCable, cabledAt map[int32]diag.Pos) (err error) {
@@ -65,7 +96,7 @@ func (b *builder) addCable(cable wiredCable, cabledAt map[int32]diag.Pos) (err e
 
 func (b *builder) freePort(node int32, cabledAt map[int32]diag.Pos) string {
 	if b.IsHost(node) {
-		return "a host has one port: remove one of the cables"
+		return fmt.Sprintf("remove one of the cables, or name a further port of the host, as in %s:1", b.Name(b.HostOf(node)))
 	}
 	for port, end := b.Ports(node); port < end; port++ {
 		if _, taken := cabledAt[port]; !taken {
@@ -75,21 +106,28 @@ func (b *builder) freePort(node int32, cabledAt map[int32]diag.Pos) string {
 	return "give " + b.Name(node) + " more ports"
 }
 
-func (b *builder) checkReachable(hosts []document.Text) error {
-	for host, name := range hosts {
-		if b.Peer[host] == Unused {
-			return name.Pos.Errorf("host %s is unreachable: it has no cable", name.Value).
-				Hint("add a cable such as %s -- SWITCH:PORT, or remove the host", name.Value)
+func (b *builder) checkReachable(placeOf func(end int32) diag.Pos) error {
+	for end := range b.Ends {
+		if name := b.Name(end); b.Peer[end] == Unused {
+			return placeOf(end).Errorf("host %s is unreachable: it has no cable", name).
+				Hint("give it a cable such as %s -- SWITCH:PORT, or remove the host", name)
 		}
 	}
 	distance, _ := b.Distances(0)
-	for host, name := range hosts {
-		if distance[host] < 0 {
-			return name.Pos.Errorf("host %s is unreachable from %s", name.Value, b.Name(0)).
-				Hint("add a cable that joins their parts of the network")
+	var apart []string
+	for end := range b.Ends {
+		if distance[end] < 0 {
+			apart = append(apart, b.Name(end))
 		}
 	}
-	return nil
+	if apart == nil {
+		return nil
+	}
+	problem := placeOf(int32(slices.Index(distance, -1))).Errorf("host %s is unreachable from %s", apart[0], b.Name(0))
+	if len(apart) > 1 {
+		problem.Message += ", as are " + diag.List(apart[1:], 4)
+	}
+	return problem.Hint("the fabric is disconnected: it needs a cable that joins its parts")
 }
 
 // Distances returns the cables between a node and every other, or -1, and the reachable nodes from near to far.
@@ -107,4 +145,18 @@ func (g *Graph) Distances(from int32) (distance, order []int32) {
 		}
 	}
 	return distance, order
+}
+
+// Diameter returns the most switches on a shortest path between two ends.
+func (g *Graph) Diameter() int {
+	g.diameterOnce.Do(func() {
+		tried := make([]bool, g.Nodes())
+		for end := range g.Ends {
+			if first := g.Neighbour(end); !tried[first] {
+				distance, _ := g.Distances(first)
+				tried[first], g.diameter = true, max(g.diameter, int(slices.Max(distance[:g.Ends])))
+			}
+		}
+	})
+	return g.diameter
 }

@@ -1,47 +1,53 @@
 package workload
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
-// Ranked is what the built-in MPI programs share: a number of ranks, which by default fills the machine.
+// Ranked is for a program that runs on any number of ranks.
 type Ranked struct {
-	Common
+	Placed
 	Ranks int `key:"ranks,positive" max:"2097152" help:"by default, as many as the machine has places for"`
-
-	perHost int
 }
 
 func (r *Ranked) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (Demand, error) {
-	r.perHost = m.RanksPerHost
-	return DemandOf(r.Ranks, m), nil
+	return r.Need(r.Ranks, m)
 }
 
-func (r *Ranked) Bind(f *network.Fabric, _ *diag.Warnings) error {
-	if r.Ranks = cmp.Or(r.Ranks, int(f.Ends)*r.perHost); r.Ranks > hostlist.MaxNames {
-		return r.At().Errorf("the machine has places for %d ranks, over the limit of %d", r.Ranks, hostlist.MaxNames).Hint("give the workload's ranks")
+// A Phase issues some operations of a rank in a step. The next begins when all of them have ended.
+type Phase func(t *exec.Task, step int)
+
+// Repeat has every rank go through the phases in each of so many steps. The run's metric is step_s.
+func (p *Placed) Repeat(world *mpi.World, steps int, phases ...Phase) Run {
+	r := &repetition{world: world, steps: steps, phases: float64(steps) * float64(len(phases)) * float64(p.ranks)}
+	take := func(t *exec.Task, i int) {
+		r.begun++
+		phases[i%len(phases)](t, i/len(phases))
 	}
-	return nil
+	p.Launch(world, func(int) exec.Program { return &exec.Steps{Count: steps * len(phases), Take: take} })
+	return r
 }
 
-// Launch starts every rank on its host.
-func (r *Ranked) Launch(world *mpi.World, newProgram func() exec.Program) {
-	for rank := range r.Ranks {
-		world.Launch(int32(rank/r.perHost), newProgram())
+type repetition struct {
+	world         *mpi.World
+	steps         int
+	begun, phases float64
+}
+
+func (r *repetition) Progress() float64 { return r.begun / r.phases }
+
+func (r *repetition) Finish() (Outcome, error) {
+	outcome, err := FinishWorld(r.world)
+	if err == nil {
+		outcome.Metrics["step_s"] = slices.Max(outcome.Ends).Seconds() / float64(r.steps)
 	}
-}
-
-// DemandOf returns the demand of ranks that fill hosts in order.
-func DemandOf(ranks int, m *model.Machine) Demand {
-	return Demand{Ranks: ranks, Hosts: (ranks + m.RanksPerHost - 1) / m.RanksPerHost}
+	return outcome, err
 }
 
 // WarnOfFreeWork is for a workload that has flops to do.

@@ -3,6 +3,8 @@ package workload
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -26,6 +28,22 @@ type Workload interface {
 	Describe() string
 }
 
+// Kinds returns an empty workload of each kind.
+type Kinds func() map[string]Workload
+
+// Decode reads a workload's keys.
+func (k Kinds) Decode(spec *document.Node) (Workload, error) {
+	if len(spec.Fields) == 0 && spec.Kind != document.Scalar {
+		return nil, spec.Pos.Errorf("the workload is empty").Hint("give it a kind, as in {kind: ping-pong, size: 1 MiB}")
+	}
+	kinds := k()
+	kind, err := document.KindOf(spec, "workload", slices.Sorted(maps.Keys(kinds)))
+	if err != nil {
+		return nil, err
+	}
+	return kinds[kind], document.Decode(spec, "the "+kind+" workload", kinds[kind])
+}
+
 // A Routed workload has routes of its own, in place of the machine's routing.
 type Routed interface {
 	Routes() [][]routing.Hop
@@ -44,15 +62,27 @@ type Demand struct{ Ranks, Hosts int }
 type Env struct {
 	*exec.Runtime
 	Machine *model.Machine
-	// Network takes a host's message to itself through its switch; WithLoopback keeps it inside the host.
-	Network, WithLoopback network.Network
+	// Network joins ends, and takes a message to its sender through the switch. OfHosts joins hosts, by all their ports,
+	// and keeps such a message inside.
+	Network, OfHosts network.Network
 	// Release frees what a message has Kept in the memory of a host's interface.
 	Release  func(host int32, bytes int64)
 	Seed     uint64
 	Warnings *diag.Warnings
+
+	deferred []func()
 }
 
-func (e *Env) NewWorld() *mpi.World { return mpi.NewWorld(e.Runtime, e.WithLoopback, &e.Machine.MPI) }
+// Defer leaves something for Close to do, however the run ends.
+func (e *Env) Defer(do func()) { e.deferred = append(e.deferred, do) }
+
+func (e *Env) Close() {
+	for _, do := range e.deferred {
+		do()
+	}
+}
+
+func (e *Env) NewWorld() *mpi.World { return mpi.NewWorld(e.Runtime, e.OfHosts, &e.Machine.MPI) }
 
 type Run interface {
 	// Progress estimates the share of the work that is done.

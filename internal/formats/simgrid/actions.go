@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/trace"
 )
 
@@ -33,11 +34,11 @@ var typeSizes = [...]int64{
 }
 
 type reader struct {
-	ctx    context.Context
-	buffer []byte
-	line   line
-	trace  *trace.Trace
-	ranks  []rankState
+	ctx     context.Context
+	scanner textfile.Scanner
+	line    line
+	trace   *trace.Trace
+	ranks   []rankState
 	// owner is the rank of the file being read, and rank that of the line.
 	owner, rank int
 	// doubleByDefault is set by an init with an argument, for all ranks.

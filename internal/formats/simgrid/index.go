@@ -2,7 +2,6 @@
 package simgrid
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -16,8 +15,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/trace"
 )
-
-const longestLine = 64 << 20
 
 var (
 	actionLine = regexp.MustCompile(`^\s*\d+[ \t]+[A-Za-z]`)
@@ -138,30 +135,10 @@ func (r *reader) countRanks(file source) (int, error) {
 
 // scan calls visit with each line of a file that is neither blank nor a comment in r.line.
 func (r *reader) scan(file source, visit func() error) error {
-	text, err := textfile.Open(file.path)
-	if err != nil {
-		return file.at.Errorf("cannot read %s: %v", file.path, textfile.Reason(err)).Hint("check the file's name and permissions")
-	}
-	defer text.Close()
-	if r.buffer == nil {
-		r.buffer = make([]byte, 64<<10)
-	}
-	lines := bufio.NewScanner(text)
-	lines.Buffer(r.buffer, longestLine)
-	lines.Split(textfile.Lines)
-	for r.line.file, r.line.number = file.path, 1; lines.Scan(); r.line.number++ {
-		if r.line.number%4096 == 1 && r.ctx.Err() != nil {
-			return r.ctx.Err()
+	return r.scanner.Scan(r.ctx, file.path, file.at, func(number int, text []byte) error {
+		if r.line.file, r.line.number = file.path, number; r.line.split(text) {
+			return visit()
 		}
-		if r.line.split(lines.Bytes()) {
-			if err := visit(); err != nil {
-				return err
-			}
-		}
-	}
-	if err := lines.Err(); err != nil {
-		return diag.Pos{File: file.path, Line: r.line.number}.Errorf("cannot read on: %v", err).
-			Hint("the file is damaged, or is not a trace")
-	}
-	return nil
+		return nil
+	})
 }

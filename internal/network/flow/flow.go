@@ -3,10 +3,6 @@
 package flow
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -18,60 +14,76 @@ type engine struct {
 	solver
 	fabric *network.Fabric
 	kernel *sim.Kernel
+	// One of these finds routes. load is nil unless they adapt.
 	router routing.Router
-	dice   []sim.Random
+	zoned  *routing.Zoned
+	load   []int32
 
-	flows []*flow
-	spare []*flow
-	// streamEnds holds the latest flow of each stream that has not yet departed.
-	streamEnds map[network.StreamID]*flow
-	route      []routing.Hop
-	hops       int64
+	senders []sender
+	// longest is the most links of a flow so far.
+	longest int32
+	hops    int64
+	// These three are for the message that is being planned.
+	header routing.Header
+	route  []routing.Hop
+	path   []int32
+	// marks is nil unless the run is recorded.
+	marks []mark
 
 	joining, ending, solving sim.Kind
 	isSolveDue               bool
 }
 
+type sender struct {
+	dice sim.Random
+	// spare is the first of its flows that are not in use, or 0.
+	spare int32
+}
+
 type flow struct {
 	share
-	id      int32
 	message *network.Message
-	// behind is the next of its stream.
-	behind *flow
-	// On an idle network it waits for lead, takes bytes at its peak rate, and arrives after lag.
-	lead, lag, startups sim.Time
-	bytes               int64
+	// On an idle network it takes bytes at its peak rate, and arrives after lag.
+	lag, startups sim.Time
+	bytes         int64
 	// left is its bytes at the time updated, since when it has had the rate flowing.
 	left, flowing float64
 	updated, end  sim.Time
 	// due is the time of its event, which may be before its end.
 	due sim.Time
-	// heldBy is the link that sets that rate, and lost is the seconds that sharing has cost it.
-	heldBy *link
-	lost   float64
+	// In a recorded run, lost is the seconds that sharing has cost it, and heldBy the link that sets its rate, or -1.
+	lost              float64
+	heldBy, nextSpare int32
+}
+
+// A mark says how far a link's lane has been drawn, and which flow left it last.
+type mark struct {
+	drawn    sim.Time
+	lastLeft timeline.Flow
 }
 
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
 func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64) network.Level {
-	e := &engine{Courier: courier, fabric: f, kernel: k, router: f.NewRouter(), streamEnds: map[network.StreamID]*flow{}}
-	for host := range f.Ends {
-		e.dice = append(e.dice, sim.NewRandom(seed, "routes").For(uint64(host)))
+	e := &engine{Courier: courier, fabric: f, kernel: k, senders: make([]sender, f.Ends)}
+	e.links, e.flows, e.seats = newLinks(f), make([]flow, 1), make([]seat, 1)
+	if f.Places != nil {
+		e.zoned = routing.NewZoned(f.Graph)
+	} else {
+		e.router, e.load = f.NewGaugedRouter(true)
 	}
-	// A switch's limit on all its traffic is one more link, after those of the ports.
-	e.links = make([]link, len(f.Wires)+int(f.Switches()))
-	for i := range e.links {
-		l := &e.links[i]
-		if l.port, l.capacity, l.level = int32(i), float64(f.Switch.Bandwidth), math.Inf(1); i < len(f.Wires) {
-			l.capacity = float64(f.Link[i].Bandwidth)
-		}
-		if f.IsHost(int32(i)) && f.MTU < math.MaxInt64 {
-			packet := float64(f.MTU + f.Header)
-			l.capacity = packet / (f.Startup.Seconds() + packet/l.capacity)
-		}
+	dice := sim.NewRandom(seed, "routes")
+	for end := range e.senders {
+		e.senders[end].dice = dice.For(uint64(end))
 	}
-	e.ending = k.OnAct(func(_, id int32) { e.mayEnd(e.flows[id]) })
-	e.joining = k.OnAct(func(_, id int32) { e.join(e.flows[id]) })
-	e.solving = k.OnDecision(func(_, _ int32) { e.resolve() })
+	if e.Records() {
+		e.marks = make([]mark, len(e.links))
+	}
+	e.ending = k.OnAct(func(_, id int32) { e.mayEnd(id) })
+	e.joining = k.OnAct(func(_, id int32) { e.join(id) })
+	e.solving = k.OnDecision(func(_, _ int32) {
+		e.isSolveDue = false
+		e.solve(e.takeRate)
+	})
 	return e
 }
 
@@ -81,92 +93,39 @@ func (e *engine) Release(int32, int64)  {}
 func (e *engine) Reset(*network.Packet) {}
 
 func (e *engine) Send(m *network.Message) {
-	e.Begin(m)
-	if len(e.spare) == 0 {
-		e.flows = append(e.flows, &flow{id: int32(len(e.flows))})
-		e.spare = append(e.spare, e.flows[len(e.flows)-1])
-	}
-	f := e.spare[len(e.spare)-1]
-	e.spare = e.spare[:len(e.spare)-1]
-	*f = flow{id: f.id, share: share{seats: f.seats[:0]}, message: m, due: sim.Never}
-	f.owner = f
-	e.plan(f)
-	if m.Stream != 0 {
-		ahead := e.streamEnds[m.StreamID()]
-		if e.streamEnds[m.StreamID()] = f; ahead != nil {
-			ahead.behind = f
-			return
-		}
-	}
-	e.start(f)
-}
-
-// plan finds a flow's links and times, so that alone it takes as long as its packets would.
-func (e *engine) plan(f *flow) {
-	g, m := e.fabric, f.message
-	route := m.Route
-	if route == nil {
-		e.route = routing.AppendWalk(e.route[:0], g.Graph, e.router, &routing.Header{Src: m.Src, Dst: m.Dst, Dice: sim.Random(e.dice[m.Src].Uint64())})
-		route = e.route
-	}
-	packets := g.Packets(m.Bytes)
-	if m.Whole {
-		packets = 1
-	}
-	e.hops += packets * int64(len(route))
-	f.bytes = m.Bytes + packets*g.Overhead(len(route))
-	f.left, f.startups = float64(f.bytes), sim.FromSeconds(float64(packets)*g.Startup.Seconds())
-	f.weight, f.peak = 1, math.Inf(1)
-	latency, slowest := g.Link[m.Src].Latency, float64(g.Link[m.Src].Bandwidth)
-	take := func(index int) {
-		f.seats, f.peak = append(f.seats, seat{link: &e.links[index]}), min(f.peak, e.links[index].capacity)
-	}
-	// A host that contains its switch has no link to share, unless it sends to itself.
-	sharesHostLinks := !g.Direct || len(route) < 2
-	if sharesHostLinks || g.Startup != 0 {
-		take(int(m.Src))
-	}
-	for _, hop := range route {
-		latency, slowest = latency+g.Switch.Latency+g.Link[hop.Port].Latency, min(slowest, float64(g.Link[hop.Port].Bandwidth))
-		if sharesHostLinks || g.IsTrunk(hop.Port) {
-			take(int(hop.Port))
-		}
-		if g.Switch.Bandwidth != 0 {
-			take(len(g.Wires) + int(g.Owner[hop.Port]-g.Ends))
-		}
-	}
-	alone := max(f.startups+sim.FromSeconds(f.left/float64(g.Link[m.Src].Bandwidth)), g.Startup+sim.FromSeconds(f.left/slowest))
-	f.lead, f.lag = max(alone-sim.FromSeconds(f.left/f.peak), 0), latency
-	if g.SharesLikeSimGrid {
-		f.lead, f.lag, f.weight = f.lead+latency, 0, 1/max(latency, 1).Seconds()
+	if e.Begin(m); e.Join(m) {
+		e.start(m)
 	}
 }
 
-func (e *engine) start(f *flow) {
-	m, at := f.message, e.kernel.Now()+f.lead
+func (e *engine) start(m *network.Message) {
+	f, lead := e.plan(m)
+	at := e.kernel.Now() + lead
 	e.Leaves(m)
 	e.Tell(m, network.FirstByte, at+f.lag)
 	switch {
 	case f.left == 0 && m.Stream == 0:
-		e.deliver(f, at)
-	case f.lead == 0 && f.left > 0:
-		e.join(f)
+		e.deliver(&f, at)
+	case lead == 0 && f.left > 0:
+		e.join(e.seat(&f))
 	default:
-		e.kernel.At(at, e.joining, m.Src, f.id)
+		e.kernel.At(at, e.joining, m.Src, e.seat(&f))
 	}
 }
 
-func (e *engine) join(f *flow) {
+func (e *engine) join(id int32) {
+	f := &e.flows[id]
 	if f.left == 0 {
-		e.finish(f)
+		e.finish(id)
 		return
 	}
 	f.updated = e.kernel.Now()
 	e.redraw(f)
-	e.add(&f.share)
+	e.add(id)
 	e.askToSolve()
 }
 
+// askToSolve has the rates found once, after all of an instant's changes.
 func (e *engine) askToSolve() {
 	if !e.isSolveDue {
 		e.isSolveDue = true
@@ -174,25 +133,22 @@ func (e *engine) askToSolve() {
 	}
 }
 
-// resolve finds the rates after all of an instant's changes, and moves the ends of the flows whose rates have changed.
-func (e *engine) resolve() {
-	e.isSolveDue = false
-	for _, s := range e.solve() {
-		f := s.owner
-		e.advance(f)
-		f.flowing, f.end = f.rate, f.updated+sim.FromSeconds(f.left/f.rate)
-		if e.Records() {
-			f.heldBy = slices.MinFunc(f.seats, func(a, b seat) int { return cmp.Compare(a.link.level, b.link.level) }).link
-		}
-		e.await(f)
+// takeRate moves the end of a flow whose rate has changed.
+func (e *engine) takeRate(id int32) {
+	f := &e.flows[id]
+	e.advance(f)
+	f.flowing, f.end = f.rate, f.updated+sim.FromSeconds(f.left/f.rate)
+	if e.Records() {
+		f.heldBy = e.bottleneck(f)
 	}
+	e.await(id)
 }
 
 // await leaves an earlier event in place: a flow that slows down many times then costs one more.
-func (e *engine) await(f *flow) {
-	if f.end < f.due {
+func (e *engine) await(id int32) {
+	if f := &e.flows[id]; f.end < f.due {
 		f.due = f.end
-		e.kernel.At(f.due, e.ending, f.message.Src, f.id)
+		e.kernel.At(f.due, e.ending, f.message.Src, id)
 	}
 }
 
@@ -200,34 +156,34 @@ func (e *engine) await(f *flow) {
 func (e *engine) advance(f *flow) {
 	seconds := (e.kernel.Now() - f.updated).Seconds()
 	f.left, f.updated = max(f.left-float64(f.flowing*seconds), 0), e.kernel.Now()
-	if lost := seconds * (1 - f.flowing/f.peak); f.heldBy != nil && lost > 1e-9*seconds {
+	if lost := seconds * (1 - f.flowing/f.peak); f.heldBy >= 0 && lost > 1e-9*seconds {
 		f.lost += lost
 		e.Charge(f.message, e.portOf(f, f.heldBy), lost, e.rival(f))
 	}
 }
 
-func (e *engine) mayEnd(f *flow) {
+func (e *engine) mayEnd(id int32) {
+	f := &e.flows[id]
 	if f.due != e.kernel.Now() {
 		return // An earlier end overtook this one.
 	}
 	if f.due = sim.Never; f.end > e.kernel.Now() {
-		e.await(f)
+		e.await(id)
 		return
 	}
 	e.advance(f)
 	e.redraw(f)
-	e.remove(&f.share)
+	e.remove(f)
 	e.askToSolve()
-	e.finish(f)
+	e.finish(id)
 }
 
-func (e *engine) finish(f *flow) {
-	behind, m := f.behind, f.message
+func (e *engine) finish(id int32) {
+	f := &e.flows[id]
 	e.deliver(f, e.kernel.Now())
-	if behind != nil {
+	e.unseat(id)
+	if behind := e.Leave(f.message); behind != nil {
 		e.start(behind)
-	} else if m.Stream != 0 {
-		delete(e.streamEnds, m.StreamID())
 	}
 }
 
@@ -237,9 +193,4 @@ func (e *engine) deliver(f *flow, departure sim.Time) {
 	}
 	e.Tell(f.message, network.Departed, departure)
 	e.Tell(f.message, network.Arrived, departure+f.lag)
-	e.spare = append(e.spare, f)
-}
-
-func subjectOf(f *flow) timeline.Subject {
-	return timeline.Subject{Flow: timeline.Flow{Src: f.message.Src, Dst: f.message.Dst}, Bytes: f.message.Bytes}
 }

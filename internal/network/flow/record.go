@@ -1,34 +1,44 @@
 package flow
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-func (e *engine) isPort(l *link) bool { return int(l.port) < len(e.fabric.Wires) }
+func (e *engine) isPort(link int32) bool { return int(link) < len(e.fabric.Peer) }
+
+func subjectOf(f *flow) timeline.Subject {
+	return timeline.Subject{Flow: timeline.Flow{Src: f.message.Src, Dst: f.message.Dst}, Bytes: f.message.Bytes}
+}
+
+func (e *engine) bottleneck(f *flow) int32 {
+	return slices.MinFunc(e.seatsOf(f), func(a, b seat) int { return cmp.Compare(e.links[a.link].level, e.links[b.link].level) }).link
+}
 
 // portOf returns a link's port; or for a switch's own limit, the port by which a flow leaves that switch.
-func (e *engine) portOf(f *flow, l *link) int32 {
-	for i, seat := range f.seats {
-		if seat.link == l && !e.isPort(l) {
-			if i > 0 && e.isPort(f.seats[i-1].link) {
-				return f.seats[i-1].link.port
-			}
-			return e.fabric.Peer[f.message.Dst]
-		}
+func (e *engine) portOf(f *flow, link int32) int32 {
+	if e.isPort(link) {
+		return link
 	}
-	return l.port
+	seats := e.seatsOf(f)
+	if i := slices.IndexFunc(seats, func(s seat) bool { return s.link == link }); i > 0 && e.isPort(seats[i-1].link) {
+		return seats[i-1].link
+	}
+	return e.fabric.Peer[f.message.Dst]
 }
 
 // rival returns another flow on the link that holds a flow back, or else the last to leave it.
 func (e *engine) rival(f *flow) timeline.Flow {
-	for _, u := range f.heldBy.users {
-		if other := u.share.owner; other != f && other.flowing > 0 {
+	for i := e.links[f.heldBy].first; i != 0; i = e.seats[i].after {
+		if other := &e.flows[e.seats[i].flow]; other != f && other.flowing > 0 {
 			return subjectOf(other).Flow
 		}
 	}
-	return f.heldBy.lastLeft
+	return e.marks[f.heldBy].lastLeft
 }
 
 // account gives the courier a flow's part in the critical path and in the ports' loads.
@@ -39,11 +49,11 @@ func (e *engine) account(f *flow) {
 	if last := e.fabric.Peer[m.Dst]; last != m.Src {
 		e.Bytes[last] += f.bytes
 	}
-	for _, seat := range f.seats {
-		if l := seat.link; e.isPort(l) && e.fabric.IsTrunk(l.port) {
-			e.Bytes[l.port] += f.bytes
+	for _, seat := range e.seatsOf(f) {
+		if e.links[seat.link].isTrunk {
+			e.Bytes[seat.link] += f.bytes
 		}
-		seat.link.lastLeft = subjectOf(f).Flow
+		e.marks[seat.link].lastLeft = subjectOf(f).Flow
 	}
 }
 
@@ -53,18 +63,25 @@ func (e *engine) redraw(f *flow) {
 	if chart == nil {
 		return
 	}
-	for _, seat := range f.seats {
-		l := seat.link
-		if len(l.users) > 0 && e.isPort(l) && l.drawn < e.kernel.Now() {
-			lane := l.port * int32(e.fabric.Channels)
-			span := timeline.Span{Lane: lane, Kind: timeline.Moving, Start: l.drawn, End: e.kernel.Now(), Cause: lane, Subject: subjectOf(l.users[0].share.owner)}
-			if len(l.users) > 1 {
-				if span.Label = units.Count(len(l.users), "flow"); l.load > l.capacity*(1-1e-6) {
+	for _, seat := range e.seatsOf(f) {
+		l, mark := &e.links[seat.link], &e.marks[seat.link]
+		if l.first != 0 && e.isPort(seat.link) && mark.drawn < e.kernel.Now() {
+			lane := seat.link * int32(e.fabric.Channels)
+			span := timeline.Span{Lane: lane, Kind: timeline.Moving, Start: mark.drawn, End: e.kernel.Now(), Cause: lane, Subject: subjectOf(&e.flows[e.seats[l.first].flow])}
+			if users := e.usersOf(l); users > 1 {
+				if span.Label = units.Count(users, "flow"); l.load > l.capacity*(1-1e-6) {
 					span.Kind = timeline.Wanted
 				}
 			}
 			chart.Add(span)
 		}
-		l.drawn = e.kernel.Now()
+		mark.drawn = e.kernel.Now()
 	}
+}
+
+func (e *engine) usersOf(l *link) (count int) {
+	for i := l.first; i != 0; i = e.seats[i].after {
+		count++
+	}
+	return count
 }

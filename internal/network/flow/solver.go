@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // tolerance is the relative change in a rate that counts as none.
@@ -15,124 +14,138 @@ const tolerance = 1e-10
 // Each link has a water level, infinite unless it is full, and a flow's rate is its weight times the lowest level on
 // its path. After a change, a link's level is found again with each flow capped by its other links. Where that changes
 // a rate, the flow's other links follow if they are full or overfull, until none is left.
+//
+// A large machine's time goes in waiting for memory, so all this lies in three arrays.
 type solver struct {
-	links   []link
-	stale   sim.FIFO[*link]
-	changed []*share
-	caps    []float64
+	links []link
+	flows []flow
+	// seats begins with one that stands for none.
+	seats   []seat
+	stale   sim.FIFO[int32]
+	changed []int32
+	users   []user
 }
 
+// A link fills one cache line. It also holds what finding a route needs of its port.
 type link struct {
 	capacity, load, level float64
-	users                 []user
-	port                  int32
-	isStale               bool
-	// In a recorded run, drawn is how far its lane has been drawn, and lastLeft the latest flow to leave it.
-	drawn    sim.Time
-	lastLeft timeline.Flow
+	// first is the seat of its latest user.
+	first            int32
+	isStale, isTrunk bool
+
+	bandwidth float64
+	latency   sim.Time
+	// leadsTo is the node at its far end; shared is the link whose capacity it uses, which is usually itself.
+	leadsTo, shared int32
+	_               int64
 }
 
 // A share is a flow as the solver sees it. Its peak is the least capacity on its path.
 type share struct {
-	seats              []seat
 	weight, peak, rate float64
-	hasChanged         bool
-	owner              *flow
+	// Its seats are so many from the first, in a stretch that has room for more.
+	firstSeat, seats, room int32
+	hasChanged             bool
 }
 
-// A seat and a user point at each other by index, so that either can be removed at once.
-type seat struct {
-	link *link
-	user int32
-}
+// A seat is a flow's place in a link's list of users.
+type seat struct{ link, flow, before, after int32 }
 
 type user struct {
-	share *share
-	seat  int32
+	flow        int32
+	weight, cap float64
 }
 
-func (s *solver) add(f *share) {
-	for i := range f.seats {
-		l := f.seats[i].link
-		f.seats[i].user, l.users = int32(len(l.users)), append(l.users, user{f, int32(i)})
+func (s *solver) seatsOf(f *flow) []seat { return s.seats[f.firstSeat:][:f.seats] }
+
+func (s *solver) add(id int32) {
+	f := &s.flows[id]
+	for i := f.firstSeat; i < f.firstSeat+f.seats; i++ {
+		l := &s.links[s.seats[i].link]
+		s.seats[i].before, s.seats[i].after = 0, l.first
+		s.seats[l.first].before, l.first = i, i
 	}
-	s.setRate(f, f.weight*f.capAway(nil), nil)
+	s.setRate(id, f.weight*s.capAway(f, -1), -1)
 }
 
-func (s *solver) remove(f *share) {
-	for i := range f.seats {
-		l, index := f.seats[i].link, f.seats[i].user
-		last := l.users[len(l.users)-1]
-		l.users[index], last.share.seats[last.seat].user = last, index
-		if l.users, l.load = l.users[:len(l.users)-1], l.load-f.rate; len(l.users) == 0 {
+func (s *solver) remove(f *flow) {
+	for i := f.firstSeat; i < f.firstSeat+f.seats; i++ {
+		leaving := s.seats[i]
+		l := &s.links[leaving.link]
+		if s.seats[leaving.after].before = leaving.before; leaving.before == 0 {
+			l.first = leaving.after
+		} else {
+			s.seats[leaving.before].after = leaving.after
+		}
+		if l.load -= f.rate; l.first == 0 {
 			l.load, l.level = 0, math.Inf(1)
 		}
-		s.check(l)
+		s.check(leaving.link)
 	}
 	f.hasChanged = false
 }
 
 // capAway returns the level to which a flow's other links, and its peak, hold it.
-func (f *share) capAway(from *link) float64 {
+func (s *solver) capAway(f *flow, from int32) float64 {
 	level := f.peak / f.weight
-	for _, seat := range f.seats {
-		if l := seat.link; l.level < level && l != from {
-			level = l.level
+	for _, seat := range s.seatsOf(f) {
+		if other := s.links[seat.link].level; other < level && seat.link != from {
+			level = other
 		}
 	}
 	return level
 }
 
-func (s *solver) setRate(f *share, rate float64, by *link) {
-	for _, seat := range f.seats {
-		if seat.link.load += rate - f.rate; seat.link != by {
+func (s *solver) setRate(id int32, rate float64, by int32) {
+	f := &s.flows[id]
+	for _, seat := range s.seatsOf(f) {
+		if s.links[seat.link].load += rate - f.rate; seat.link != by {
 			s.check(seat.link)
 		}
 	}
 	if f.rate = rate; !f.hasChanged {
-		f.hasChanged, s.changed = true, append(s.changed, f)
+		f.hasChanged, s.changed = true, append(s.changed, id)
 	}
 }
 
-func (s *solver) check(l *link) {
-	if !l.isStale && (l.level < math.MaxFloat64 || l.load > l.capacity*(1+tolerance)) {
+func (s *solver) check(id int32) {
+	if l := &s.links[id]; !l.isStale && (l.level < math.MaxFloat64 || l.load > l.capacity*(1+tolerance)) {
 		l.isStale = true
-		s.stale.Push(l)
+		s.stale.Push(id)
 	}
 }
 
-// solve returns the flows that are new or have new rates. The list is good until the next change.
-func (s *solver) solve() []*share {
+// solve visits the flows that are new or have new rates.
+func (s *solver) solve(visit func(id int32)) {
 	for s.stale.Len() > 0 {
-		l := s.stale.Pop()
-		l.isStale = false
-		s.fill(l)
+		s.fill(s.stale.Pop())
 	}
-	// A flow that has left may be listed, or listed twice if its struct is in use again.
-	live := s.changed[:0]
-	for _, f := range s.changed {
-		if f.hasChanged {
-			f.hasChanged, live = false, append(live, f)
+	// A flow that has left may be listed, or listed twice if its place is in use again.
+	for _, id := range s.changed {
+		if f := &s.flows[id]; f.hasChanged {
+			f.hasChanged = false
+			visit(id)
 		}
 	}
 	s.changed = s.changed[:0]
-	return live
 }
 
 // fill finds a link's level: it rises until the flows that are not capped below it have taken what the others leave.
-func (s *solver) fill(l *link) {
-	s.caps = s.caps[:0]
-	for _, u := range l.users {
-		s.caps = append(s.caps, u.share.capAway(l))
+func (s *solver) fill(id int32) {
+	l := &s.links[id]
+	l.isStale, s.users = false, s.users[:0]
+	for i := l.first; i != 0; i = s.seats[i].after {
+		f := &s.flows[s.seats[i].flow]
+		s.users = append(s.users, user{s.seats[i].flow, f.weight, s.capAway(f, id)})
 	}
 	level := 0.0
 	for before := -1.0; level > before && level < math.MaxFloat64; {
 		room, weight := l.capacity, 0.0
-		for i, u := range l.users {
-			if s.caps[i] <= level {
-				room -= float64(u.share.weight * s.caps[i])
+		for _, u := range s.users {
+			if u.cap <= level {
+				room -= float64(u.weight * u.cap)
 			} else {
-				weight += u.share.weight
+				weight += u.weight
 			}
 		}
 		if before, level = level, math.Inf(1); weight > 0 {
@@ -140,9 +153,9 @@ func (s *solver) fill(l *link) {
 		}
 	}
 	l.level = level
-	for i, u := range l.users {
-		if f, rate := u.share, u.share.weight*min(level, s.caps[i]); math.Abs(rate-f.rate) > tolerance*rate {
-			s.setRate(f, rate, l)
+	for _, u := range s.users {
+		if rate := u.weight * min(level, u.cap); math.Abs(rate-s.flows[u.flow].rate) > tolerance*rate {
+			s.setRate(u.flow, rate, id)
 		}
 	}
 }

@@ -26,14 +26,14 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	p := &proposer{Simulation: s, remedies: []Remedy{}}
 	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
 	// Traffic's load is a share of the link, so it halves to offer the same bytes.
-	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), buffers, p.scale(0.5, "workload.load"))
-	p.add("nodes twice as fast", p.scale(2, "machine.node.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
+	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), p.scale(0.5, "machine.loggp.G"), buffers, p.scale(0.5, "workload.load"))
+	p.add("nodes twice as fast", p.scale(0.5, "workload.unit"), p.scale(2, "machine.node.speed|memory_bandwidth", "machine.nodes.*.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
 		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"))
-	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency"))
-	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.mpi.send_overhead|receive_overhead",
+	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
+	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O", "machine.mpi.send_overhead|receive_overhead",
 		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
 	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
-	if s.Model.Network != model.FlowLevel {
+	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
 	}
 	if hotPort >= 0 {
@@ -67,7 +67,8 @@ func (p *proposer) addHotLink(port int32, buffers []string) {
 
 func (p *proposer) scaleLinks(factor float64, keys string) []string {
 	return p.scale(factor, "machine.link|host_link|loopback."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
-		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys)
+		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys, "machine.topology.links|local_link.*."+keys,
+		"machine.topology.local_link|global_link."+keys)
 }
 
 // scale multiplies every quantity at these paths that is written and is not 0. A step may be * or choices such as a|b.
@@ -150,13 +151,14 @@ func (p *proposer) largerBuffers(explicit []string) []string {
 func (p *proposer) addRoutings() {
 	f := p.Fabric
 	// Tables have their routes written in, one switch offers no choice, and only the mapper goes round faults.
-	if p.Model.Workload.Get("kind").Text == "tables" || f.Switches() < 2 || f.Routing == routing.Mapper {
+	if p.Model.Workload.Get("kind").Text == "tables" || f.Switches() < 2 || f.Routing == routing.Mapper || p.Model.Network == model.LogGPLevel {
 		return
 	}
 	usual, _ := routing.Choose(f.Graph, "", p.Model.At())
-	for _, name := range []string{usual, routing.Random, routing.UpDown} {
-		if name != f.Routing && (name != routing.UpDown || f.Kind == "wired") {
-			p.remedies = append(p.remedies, Remedy{Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: name == routing.Random})
+	for _, name := range []string{usual, routing.Random, routing.Adaptive, routing.UGAL, routing.UpDown} {
+		_, unsuited := routing.Choose(f.Graph, name, p.Model.At())
+		if name != f.Routing && unsuited == nil && (name != routing.UpDown || f.Kind == "wired") && (name != routing.UGAL || f.Dragonfly != nil) {
+			p.remedies = append(p.remedies, Remedy{Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: name == routing.Random || routing.Adapts(name)})
 		}
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
 
 // otherSeeds is how many further seeds show the spread of a random run.
@@ -47,11 +46,7 @@ type Remedy struct {
 // Run tries the remedies that suit a model. The base report is its recorded run, and hotPort its worst port or -1.
 // Progress hears the share of the reruns that are done, from any goroutine.
 func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Report, hotPort int32, progress func(done float64)) (*Study, error) {
-	study := &Study{Measure: "time_s", Remedies: propose(s, hotPort)}
-	if _, ok := s.Workload.(*traffic.Spec); ok {
-		study.Measure = "mean_latency_s"
-	}
-	study.Base = study.read(base)
+	study := &Study{Measure: s.Measure(), Base: s.Value(base), Remedies: propose(s, hotPort)}
 	var group errgroup.Group
 	var done atomic.Int64
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -80,13 +75,6 @@ func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Report,
 	return study, nil
 }
 
-func (st *Study) read(report *simulation.Report) float64 {
-	if value, ok := report.Metrics[st.Measure]; ok {
-		return value
-	}
-	return report.Time.Seconds()
-}
-
 // try fills in a remedy, and returns any spread between seeds that it brings itself.
 func (st *Study) try(ctx context.Context, s *simulation.Simulation, r *Remedy) (spread float64) {
 	value, err := st.measure(ctx, s, r.Set)
@@ -112,7 +100,7 @@ func (st *Study) measure(ctx context.Context, s *simulation.Simulation, settings
 	if err != nil {
 		return 0, err
 	}
-	return st.read(report), nil
+	return s.Value(report), nil
 }
 
 // spread returns the range of the measure over seeds. It stops after one if that changes nothing.

@@ -2,6 +2,7 @@
 package pingpong
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,33 +11,29 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 type Spec struct {
-	workload.Common
-	Size       units.Bytes `key:"size,required" help:"of each message"`
+	workload.Placed
+	Bytes      units.Bytes `key:"size,required" help:"of each message"`
 	BothWays   bool        `key:"both_ways" default:"false" help:"both ranks send at once"`
 	Iterations int         `key:"iterations,positive" default:"1" help:"round trips, or exchanges"`
 }
 
-func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workload.Demand, error) {
-	return workload.Demand{Ranks: 2, Hosts: 2}, nil
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
+	s.PerHost = cmp.Or(s.PerHost, 1)
+	return s.Need(2, m)
 }
 
-func (s *Spec) Bind(*network.Fabric, *diag.Warnings) error { return nil }
-
 func (s *Spec) Describe() string {
-	return fmt.Sprintf("ping-pong of %s between the first two hosts", s.Size)
+	return fmt.Sprintf("ping-pong of %s between two ranks", s.Bytes)
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, world: env.NewWorld()}
-	for host := range int32(2) {
-		r.world.Launch(host, &player{run: r})
-	}
+	s.Launch(r.world, func(int) exec.Program { return &exec.Steps{Count: r.legs(), Take: r.play} })
 	return r
 }
 
@@ -65,29 +62,12 @@ func (r *run) Finish() (workload.Outcome, error) {
 	return outcome, err
 }
 
-type player struct {
-	*run
-	leg, open int
-}
-
-func (p *player) Begin(t *exec.Task) {
-	if p.leg == p.legs() {
-		return
+func (r *run) play(t *exec.Task, leg int) {
+	serves, other := leg%2 == int(t.ID), 1-int(t.ID)
+	if r.BothWays || !serves {
+		r.world.Receive(t, 0, mpi.Receive{From: other})
 	}
-	serves, other := p.leg%2 == int(t.ID), 1-int(t.ID)
-	if p.BothWays || !serves {
-		p.world.Receive(t, 0, other, 0)
-		p.open++
-	}
-	if p.BothWays || serves {
-		p.world.Send(t, 0, other, 0, int64(p.Size), mpi.Standard)
-		p.open++
-	}
-	p.leg++
-}
-
-func (p *player) Ended(t *exec.Task, _ int) {
-	if p.open--; p.open == 0 {
-		p.Begin(t)
+	if r.BothWays || serves {
+		r.world.Send(t, 0, mpi.Send{To: other, Bytes: int64(r.Bytes)})
 	}
 }

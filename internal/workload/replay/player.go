@@ -82,13 +82,13 @@ func (p *player) issue(t *exec.Task, a *trace.Action) {
 	case trace.Sleep:
 		t.Sleep(p.token(), sim.FromSeconds(a.Amount))
 	case trace.Send, trace.SyncSend, trace.BufferedSend:
-		p.world.Send(t, p.token(), a.Peer, a.Tag, a.Call.Bytes, sendModes[a.Kind])
+		p.world.Send(t, p.token(), mpi.Send{To: a.Peer, Tag: a.Tag, Bytes: a.Call.Bytes, Mode: sendModes[a.Kind], Line: a.Line})
 	case trace.Receive:
-		p.world.Receive(t, p.token(), a.Source, a.Tag)
+		p.world.Receive(t, p.token(), mpi.Receive{From: a.Source, Tag: a.Tag, Line: a.Line})
 	case trace.Exchange:
 		p.exchange(t, a)
 	case trace.Collective:
-		p.world.Collective(t, p.token(), a.Call, node.Work{Flops: a.Amount})
+		p.world.All.Collective(t, p.token(), int(t.ID), a.Call, node.Work{Flops: a.Amount})
 	}
 }
 
@@ -114,13 +114,13 @@ func (p *player) exchange(t *exec.Task, a *trace.Action) {
 		h.OrphanReceives--
 		p.uneven[in] = h
 	} else {
-		p.world.Receive(t, p.token(), a.Source, tagOf(h))
+		p.world.Receive(t, p.token(), mpi.Receive{From: a.Source, Tag: tagOf(h), Line: a.Line})
 	}
 	if h := p.uneven[out]; h.OrphanSends > 0 {
 		h.OrphanSends--
 		p.uneven[out] = h
 	} else {
-		p.world.Send(t, p.token(), a.Peer, tagOf(h), a.Call.Bytes, mpi.Standard)
+		p.world.Send(t, p.token(), mpi.Send{To: a.Peer, Tag: tagOf(h), Bytes: a.Call.Bytes, Line: a.Line})
 	}
 }
 

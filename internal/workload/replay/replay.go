@@ -8,17 +8,17 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/trace"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 type Spec struct {
-	workload.Common
+	workload.Placed
 	File        document.Path `key:"file,required" help:"a SimGrid trace's index, or its one file"`
 	DerivedSize units.Bytes   `key:"derived_size" default:"1 B" max:"1 GiB" help:"of an element of a derived datatype, which SimGrid does not record"`
 
@@ -30,10 +30,8 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return workload.Demand{}, err
 	}
 	workload.WarnOfFreeWork(m, s.trace.Flops, warnings)
-	return workload.DemandOf(len(s.trace.Ranks), m), nil
+	return s.Need(len(s.trace.Ranks), m)
 }
-
-func (s *Spec) Bind(*network.Fabric, *diag.Warnings) error { return nil }
 
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("a trace of %s, with %s and %s", units.Count(len(s.trace.Ranks), "rank"),
@@ -42,9 +40,10 @@ func (s *Spec) Describe() string {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Env: env, trace: s.trace, world: env.NewWorld(), uneven: maps.Clone(s.trace.Uneven)}
-	for rank := range s.trace.Ranks {
-		r.world.Launch(int32(rank/env.Machine.RanksPerHost), &player{run: r, rank: &s.trace.Ranks[rank], actions: s.trace.Read(rank)})
-	}
+	r.world.Advice = "; a SimGrid trace does not record communicators, so the likely cause is a lost sub-communicator"
+	s.Launch(r.world, func(rank int) exec.Program {
+		return &player{run: r, rank: &s.trace.Ranks[rank], actions: s.trace.Read(rank)}
+	})
 	return r
 }
 

@@ -49,7 +49,12 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 }
 
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
-	s.fabric = f
+	if s.fabric = f; f.Places != nil {
+		return s.At().Errorf("tables hold route words, which a network of zones has no switches for").Hint("use another kind of topology")
+	}
+	if routing.Adapts(f.Routing) || f.Routing == routing.Valiant {
+		warnings.Ignore(s.At(), "routing", "each entry of a table keeps to one route")
+	}
 	b := &binder{Spec: s, router: f.NewRouter(), places: make([][]*place, f.Ends), sinks: map[int32]*station{}}
 	if err := b.addStations(); err != nil {
 		return err

@@ -203,7 +203,7 @@ func (w *worker) send(p *piece, b *block) {
 	}}
 	w.departing++
 	w.run.sent[p]++
-	w.run.env.WithLoopback.Send(&t.Message)
+	w.run.env.OfHosts.Send(&t.Message)
 }
 
 func (t *transfer) Notify(notice network.Notice) {

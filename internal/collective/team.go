@@ -1,0 +1,76 @@
+package collective
+
+import "math/bits"
+
+// A team is some ranks that work together, as one of them sees it. Its members are numbered from 0.
+type team struct {
+	me, size int
+	// rankOf is nil if each member's number is its rank.
+	rankOf func(member int) int
+}
+
+func (t team) send(r *Round, to int, c Cargo) { r.Sends = append(r.Sends, Send{t.rank(to), c}) }
+func (t team) receive(r *Round, from int)     { r.Receives = append(r.Receives, t.rank(from)) }
+
+func (t team) rank(member int) int {
+	if t.rankOf == nil {
+		return member
+	}
+	return t.rankOf(member)
+}
+
+// ahead returns the member so many places round the ring, in either direction.
+func (t team) ahead(places int) int { return ((t.me+places)%t.size + t.size) % t.size }
+
+// doublings returns how often 1 must double to reach the team's size.
+func (t team) doublings() int { return bits.Len(uint(t.size - 1)) }
+
+// A load gives the cargo of a message that serves so many members, round the ring from the first.
+type load func(first, count int) Cargo
+
+func whole(bytes int64) load { return func(int, int) Cargo { return Cargo{Bytes: bytes} } }
+
+func (l load) combined() load {
+	return func(first, count int) Cargo { return l(first, count).combined() }
+}
+
+func (c Cargo) combined() Cargo {
+	c.Combines = true
+	return c
+}
+
+// A buffer is so many bytes in so many parts. They are as equal as can be, unless starts says where each begins.
+type buffer struct {
+	bytes  int64
+	parts  int
+	starts []int64
+}
+
+// partsOf returns the buffer that holds a part for each rank.
+func partsOf(c Call, ranks int) buffer {
+	if c.Parts == nil {
+		return buffer{bytes: c.Bytes * int64(ranks), parts: ranks}
+	}
+	b := buffer{parts: ranks, starts: make([]int64, ranks+1)}
+	for rank, part := range c.Parts {
+		b.bytes += part
+		b.starts[rank+1] = b.bytes
+	}
+	return b
+}
+
+func (b buffer) meanPart() int64 { return b.bytes / int64(b.parts) }
+
+func (b buffer) start(part int) int64 {
+	switch {
+	case part > b.parts:
+		return b.bytes + b.start(part-b.parts)
+	case b.starts != nil:
+		return b.starts[part]
+	}
+	return b.meanPart()*int64(part) + min(int64(part), b.bytes%int64(b.parts))
+}
+
+func (b buffer) load(first, count int) Cargo {
+	return Cargo{Bytes: b.start(first+count) - b.start(first), From: b.start(first)}
+}

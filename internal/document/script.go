@@ -1,0 +1,173 @@
+package document
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	starlarkmath "go.starlark.net/lib/math"
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	largestScript = 1 << 20
+	// loadingSteps bounds a script's top level.
+	loadingSteps = 50_000_000
+	// unitNames may stand in a script, as in 4 * KiB.
+	unitNames = "B kB MB GB KiB MiB GiB ns us ms flop kflop Mflop Gflop Tflop"
+)
+
+// Script holds the keys by which a workload takes a program in Starlark.
+type Script struct {
+	File   Path  `key:"file" help:"the script"`
+	Source Text  `key:"source" help:"its text, in place of a file"`
+	Params *Node `key:"params" help:"what the script finds in its dictionary params"`
+}
+
+// A Program is a script whose top level has run. It does not change, so runs may share it.
+type Program struct {
+	globals starlark.StringDict
+	names   []string
+	file    string
+	lines   []string
+	// Its first line and column are so far into the file.
+	linesBefore, indent int
+}
+
+// Load runs a script's top level. Beside the built-ins it has math, some units and its params.
+func (s *Script) Load(written Origin, builtins starlark.StringDict) (*Program, error) {
+	p, text, err := s.read(written)
+	if err != nil {
+		return nil, err
+	}
+	known := starlark.StringDict{"math": starlarkmath.Module, "params": starlark.NewDict(0)}
+	for name := range strings.FieldsSeq(unitNames) {
+		q, _ := units.Parse("1 " + name)
+		known[name] = quantity(q)
+	}
+	if s.Params != nil && s.Params.Kind != Mapping {
+		return nil, s.Params.Pos.Errorf("params must be a mapping, not %s", s.Params.Kind).Hint("write params: {size: 4 KiB}")
+	} else if s.Params != nil {
+		known["params"] = toValue(s.Params)
+	}
+	maps.Copy(known, builtins)
+	known.Freeze()
+	p.lines, p.names = textfile.Split(text), slices.Concat(known.Keys(), starlark.Universe.Keys())
+	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread.SetMaxExecutionSteps(loadingSteps)
+	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
+	if p.globals, err = starlark.ExecFileOptions(options, thread, p.file, strings.Join(p.lines, "\n"), known); err != nil {
+		return nil, p.Explain(err)
+	}
+	return p, nil
+}
+
+func (s *Script) read(written Origin) (*Program, []byte, error) {
+	if written.Has("file") == written.Has("source") {
+		return nil, nil, written.At().Errorf(`this needs either "file" or "source"`).Hint("add file: mine.star")
+	}
+	if at := s.Source.Pos; written.Has("source") {
+		// A block of YAML begins in the line after its key, further in.
+		indent := len(at.Text) - len(strings.TrimLeft(at.Text, " ")) + 2
+		return &Program{file: at.File, linesBefore: at.Line, indent: indent}, []byte(s.Source.Value), nil
+	}
+	var text []byte
+	file, err := textfile.Open(s.File.Value)
+	if err == nil {
+		defer file.Close()
+		text, err = io.ReadAll(io.LimitReader(file, largestScript+1))
+	}
+	if err != nil {
+		return nil, nil, s.File.Pos.Errorf("cannot read %s: %v", s.File.Value, textfile.Reason(err)).Hint("check the file's name and permissions")
+	}
+	if len(text) > largestScript {
+		return nil, nil, s.File.Pos.Errorf("the script passes the limit of %s", units.Bytes(largestScript)).Hint("use loops")
+	}
+	return &Program{file: s.File.Value}, text, nil
+}
+
+// Function finds one that takes so many arguments.
+func (p *Program) Function(name string, arguments ...string) (starlark.Callable, error) {
+	usage := "def " + name + "(" + strings.Join(arguments, ", ") + "):"
+	f, ok := p.globals[name].(*starlark.Function)
+	if !ok {
+		return nil, p.Line(1).Errorf("the script defines no function %s", name).Hint("begin it with %s", usage)
+	}
+	if f.NumParams() != len(arguments) {
+		return nil, p.place(f.Position()).Errorf("%s must take %s", name, units.Count(len(arguments), "argument")).Hint("write %s", usage)
+	}
+	return f, nil
+}
+
+// Line returns the place of a line of the script.
+func (p *Program) Line(number int) diag.Pos {
+	at := diag.Pos{File: p.file, Line: p.linesBefore + number}
+	if number >= 1 && number <= len(p.lines) {
+		at.Text = strings.Repeat(" ", p.indent) + p.lines[number-1]
+	}
+	return at
+}
+
+func (p *Program) place(position syntax.Position) diag.Pos {
+	at := p.Line(int(position.Line))
+	at.Column = p.indent + int(position.Col)
+	return at
+}
+
+// Explain points one of Starlark's errors into the script.
+func (p *Program) Explain(err error) *diag.Error {
+	if parse, ok := errors.AsType[syntax.Error](err); ok {
+		return p.place(parse.Pos).Errorf("%s", parse.Msg).Hint("Starlark is much like Python, without imports, classes or exceptions; write 4 KiB as 4 * KiB")
+	}
+	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
+		problem := p.place(list[0].Pos).Errorf("%s", list[0].Msg).Hint("see the manual's page on scripts")
+		if name, undefined := strings.CutPrefix(list[0].Msg, "undefined: "); undefined {
+			name, _, _ = strings.Cut(name, " ")
+			problem = problem.Pos.Errorf("nothing is called %q", name).Hint("%s", diag.Suggest(name, p.names))
+		}
+		return problem
+	}
+	failed, ok := errors.AsType[*starlark.EvalError](err)
+	if !ok {
+		return p.Line(1).Errorf("%v", err)
+	}
+	var places []diag.Pos
+	for _, frame := range slices.Backward(failed.CallStack) {
+		if frame.Pos.Filename() == p.file {
+			places = append(places, p.place(frame.Pos))
+		}
+	}
+	problem := append(places, p.Line(1))[0].Errorf("%s", failed.Msg)
+	switch {
+	case IsOutOfSteps(err):
+		problem.Message = "the script passes its limit on steps"
+		return problem.Hint("look for a loop that never ends")
+	case len(places) > 1:
+		return problem.Hint("this was called from %s", places[1])
+	}
+	return problem.Hint("see the manual's page on scripts")
+}
+
+// IsOutOfSteps reports whether an error is that of a thread's limit.
+func IsOutOfSteps(err error) bool { return strings.HasSuffix(err.Error(), "too many steps") }
+
+// QuantityOf reads a number, a quantity, or a text such as "4 KiB".
+func QuantityOf(value starlark.Value) (units.Quantity, bool) {
+	switch v := value.(type) {
+	case quantity:
+		return units.Quantity(v), true
+	case starlark.String:
+		q, err := units.Parse(string(v))
+		return q, err == nil
+	}
+	number, ok := starlark.AsFloat(value)
+	return units.Quantity{Value: number}, ok
+}

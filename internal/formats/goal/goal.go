@@ -1,0 +1,151 @@
+// Package goal reads GOAL schedules, the text format of LogGOPSim: each rank's operations, and what each waits for.
+package goal
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+// A Kind is one of operation. Operations that are ready together are issued in this order.
+type Kind uint8
+
+const (
+	Send Kind = iota
+	Receive
+	Calc
+)
+
+// Any is the wildcard for a source or a tag.
+const Any = -1
+
+type Op struct {
+	// Amount is a message's bytes, or a calc's time.
+	Amount    int64
+	Peer, Tag int32
+	Line      int32
+	// Waits counts the edges that lead to it. Those that leave it are so many of its rank's, from the first.
+	Waits, firstEdge int32
+	Kind             Kind
+	CPU, NIC         uint8
+}
+
+// An Edge leads to an operation of the same rank, from the end of another or else from its start.
+type Edge uint32
+
+func (e Edge) To() int         { return int(e >> 1) }
+func (e Edge) FromStart() bool { return e&1 == 1 }
+
+type Rank struct {
+	Ops []Op
+	// Line is that of its block, or 0 until that is read.
+	Line  int
+	edges []Edge
+}
+
+func (r *Rank) EdgesFrom(op int) []Edge {
+	if op+1 == len(r.Ops) {
+		return r.edges[r.Ops[op].firstEdge:]
+	}
+	return r.edges[r.Ops[op].firstEdge:r.Ops[op+1].firstEdge]
+}
+
+type Schedule struct {
+	Ranks []Rank
+	// Ops counts those of all ranks. WatchesStarts is set if any edge is from a start.
+	Ops           int
+	WatchesStarts bool
+}
+
+var opening = regexp.MustCompile(`(?im)^\s*(num_ranks\s+\d|rank\s+\d+\s*\{)`)
+
+// IsSchedule reports whether a file that begins with head is one.
+func IsSchedule(head []byte) bool { return opening.Match(head) }
+
+// Read reads a schedule, which was named at a place.
+func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Schedule, error) {
+	r := &reader{line: line{file: path}, short: map[uint64]int32{}, long: map[string]int32{}}
+	if err := new(textfile.Scanner).Scan(ctx, path, at, r.readLine); err != nil {
+		return nil, err
+	}
+	missing := slices.IndexFunc(r.Ranks, func(rank Rank) bool { return rank.Line == 0 })
+	switch end := (diag.Pos{File: path, Line: r.number}); {
+	case r.inComment:
+		return nil, end.Errorf("the file ends inside a comment").Hint("close it with */")
+	case r.rank != nil:
+		return nil, end.Errorf("the file ends inside the block of line %d", r.rank.Line).Hint("close it with }, or look for where the file was cut short")
+	case missing >= 0:
+		return nil, end.Errorf("rank %d has no block", missing).Hint("add rank %d { }, or look for where the file was cut short", missing)
+	case r.Ops == 0:
+		return nil, end.Errorf("the workload is empty: this schedule has no operation").Hint("begin with num_ranks, and give a rank a line such as: calc 1000")
+	}
+	if r.repeated.File != "" {
+		warnings.Addf("%s: a label is defined again; edges refer to its first definition", r.repeated)
+	}
+	return &r.Schedule, nil
+}
+
+// closeBlock stores a rank's operations with their edges in order, and looks for a cycle.
+func (r *reader) closeBlock() error {
+	for _, e := range r.edges {
+		r.ops[e.from].firstEdge++
+		r.ops[e.To()].Waits++
+	}
+	var total int32
+	for i := range r.ops {
+		total += r.ops[i].firstEdge
+		r.ops[i].firstEdge = total
+	}
+	rank, leadsBack := r.rank, false
+	rank.edges = make([]Edge, total)
+	for _, e := range slices.Backward(r.edges) {
+		r.ops[e.from].firstEdge--
+		rank.edges[r.ops[e.from].firstEdge], leadsBack = e.Edge, leadsBack || e.To() <= int(e.from)
+	}
+	rank.Ops, r.rank, r.Ops = slices.Clone(r.ops), nil, r.Ops+len(r.ops)
+	if leadsBack {
+		return r.findCycle(rank)
+	}
+	return nil
+}
+
+func (r *reader) findCycle(rank *Rank) error {
+	var ready []int
+	for i, op := range r.ops {
+		if op.Waits == 0 {
+			ready = append(ready, i)
+		}
+	}
+	for i := 0; i < len(ready); i++ {
+		for _, e := range rank.EdgesFrom(ready[i]) {
+			if r.ops[e.To()].Waits--; r.ops[e.To()].Waits == 0 {
+				ready = append(ready, e.To())
+			}
+		}
+	}
+	if len(ready) == len(r.ops) {
+		return nil
+	}
+	// Each operation that is left waits for another that is left, so going back from any leads into a cycle.
+	awaited, op := map[int]edge{}, 0
+	for _, e := range r.edges {
+		if r.ops[e.from].Waits > 0 {
+			awaited[e.To()], op = e, e.To()
+		}
+	}
+	for range r.ops {
+		op = int(awaited[op].from)
+	}
+	var lines []string
+	for at := op; at != op || lines == nil; at = int(awaited[at].from) {
+		lines = append(lines, strconv.Itoa(int(r.ops[at].Line)))
+	}
+	return diag.Pos{File: r.file, Line: int(awaited[op].line)}.
+		Errorf("rank %d has a dependency cycle: the operations in lines %s each wait for the next, and the last for the first",
+			r.rankNumber, strings.TrimSpace(diag.List(lines, 12))).Hint("remove one of those edges")
+}

@@ -1,0 +1,119 @@
+package goal
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// A line is read word by word. After a fault it keeps the first error.
+type line struct {
+	file   string
+	number int
+	text   []byte
+	// word is the present one, from start, or empty at the end. The next is sought from end.
+	word       []byte
+	start, end int
+	inComment  bool
+	err        error
+}
+
+const (
+	partOfWord = iota
+	space
+	mark
+)
+
+var classes = [256]uint8{' ': space, '\t': space, ':': mark, '{': mark, '}': mark, '/': mark}
+
+func (l *line) begin(number int, text []byte) {
+	l.number, l.text, l.end = number, text, 0
+	l.advance()
+}
+
+func (l *line) advance() {
+	text, i := l.text, l.end
+	for i < len(text) && classes[text[i]] == space {
+		i++
+	}
+	if l.start = i; l.inComment || i < len(text) && text[i] == '/' {
+		l.skipComment()
+		return
+	}
+	for i < len(text) && classes[text[i]] == partOfWord {
+		i++
+	}
+	if i == l.start && i < len(text) {
+		i++
+	}
+	l.word, l.end = text[l.start:i], i
+}
+
+func (l *line) skipComment() {
+	switch rest := l.text[l.start:]; {
+	case l.inComment:
+		_, after, closed := bytes.Cut(rest, []byte("*/"))
+		if l.word, l.end, l.inComment = nil, len(l.text)-len(after), !closed; closed {
+			l.advance()
+		}
+	case bytes.HasPrefix(rest, []byte("/*")):
+		l.end, l.inComment = l.start+2, true
+		l.advance()
+	case bytes.HasPrefix(rest, []byte("//")):
+		l.word, l.end = nil, len(l.text)
+	default:
+		l.word, l.end = rest[:1], l.start+1
+	}
+}
+
+func (l *line) is(word string) bool { return string(l.word) == word }
+
+func (l *line) take(word string) bool {
+	if !l.is(word) {
+		return false
+	}
+	l.advance()
+	return true
+}
+
+func (l *line) expect(word, remedy string) {
+	if !l.take(word) {
+		l.refuse(fmt.Sprintf("%q", word), remedy)
+	}
+}
+
+// integer returns the least if it refuses.
+func (l *line) integer(least, most int64, what string) int64 {
+	var value int64
+	isNumber := len(l.word) > 0 && len(l.word) < 19
+	for _, c := range l.word {
+		value, isNumber = value*10+int64(c-'0'), isNumber && c-'0' < 10
+	}
+	if !isNumber && l.is("-1") {
+		value, isNumber = -1, true
+	}
+	if !isNumber || value < least || value > most {
+		l.refuse(what, fmt.Sprintf("write a whole number from %d to %d, in digits alone", least, most))
+		return least
+	}
+	l.advance()
+	return value
+}
+
+func (l *line) place() diag.Pos {
+	return diag.Pos{File: l.file, Line: l.number, Text: string(l.text), Column: utf8.RuneCount(l.text[:l.start]) + 1, Width: utf8.RuneCount(l.word)}
+}
+
+func (l *line) refuse(wanted, remedy string) {
+	switch {
+	case l.err != nil:
+	case len(l.word) == 0:
+		l.err = l.place().Errorf("the line ends where %s belongs", wanted).Hint("%s", remedy)
+	case l.word[0] == '#':
+		l.err = l.place().Errorf("# begins no comment in a GOAL schedule").Hint("use //")
+	default:
+		l.err = l.place().Errorf("%q stands where %s belongs", l.word, wanted).Hint("%s", remedy)
+	}
+}

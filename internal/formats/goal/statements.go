@@ -1,0 +1,176 @@
+package goal
+
+import (
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+)
+
+const largestAmount = 1 << 50
+
+type reader struct {
+	line
+	Schedule
+	// rank is nil outside a block. These hold what has been read of it.
+	rank       *Rank
+	rankNumber int64
+	ops        []Op
+	edges      []edge
+	// Labels of up to eight bytes are kept as numbers, which is several times faster.
+	short map[uint64]int32
+	long  map[string]int32
+	// repeated is where a label was first defined again.
+	repeated diag.Pos
+}
+
+type edge struct {
+	Edge
+	from, line int32
+}
+
+func (r *reader) readLine(number int, text []byte) error {
+	for r.begin(number, text); len(r.word) > 0 && r.err == nil; {
+		switch {
+		case r.rank == nil:
+			r.readHeading()
+		case r.take("}"):
+			r.err = r.closeBlock()
+		default:
+			if r.readStatement(); len(r.word) > 0 && !r.is("}") {
+				r.refuse("the end of the line", "write one statement on each line")
+			}
+		}
+	}
+	return r.err
+}
+
+func (r *reader) readHeading() {
+	if r.Ranks == nil {
+		r.expect("num_ranks", "a schedule begins with num_ranks N")
+		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks"))
+		return
+	}
+	r.expect("rank", "operations stand between rank R { and }")
+	r.rankNumber = r.peer(0)
+	if r.expect("{", "write it as: rank 0 {"); r.err != nil {
+		return
+	}
+	if r.rank = &r.Ranks[r.rankNumber]; r.rank.Line != 0 {
+		r.err = r.place().Errorf("rank %d has a block already, in line %d", r.rankNumber, r.rank.Line).Hint("give each rank one")
+	}
+	r.rank.Line, r.ops, r.edges = r.number, r.ops[:0], r.edges[:0]
+	// Clearing a map costs as much as its largest size so far.
+	if clear(r.long); len(r.short) > 1<<10 {
+		r.short = map[uint64]int32{}
+	}
+	clear(r.short)
+}
+
+func (r *reader) peer(least int64) int64 { return r.integer(least, int64(len(r.Ranks)-1), "a rank") }
+
+func (r *reader) readStatement() {
+	if r.readOperation() {
+		return
+	}
+	label, start := r.word, r.start
+	switch r.advance(); {
+	case r.take(":"):
+		r.define(label)
+		if !r.readOperation() {
+			r.refuse("an operation", "choose from send, recv, calc")
+		}
+	case r.is("requires") || r.is("irequires"):
+		e := edge{Edge: Edge(r.lookUp(label, start)) << 1, line: int32(r.number)}
+		if r.is("irequires") {
+			e.Edge, r.WatchesStarts = e.Edge|1, true
+		}
+		r.advance()
+		e.from = r.lookUp(r.word, r.start)
+		r.edges = append(r.edges, e)
+		r.advance()
+	default:
+		r.word, r.start = label, start
+		r.refuse("a statement", "write send, recv or calc, perhaps after a label and a colon; or: LABEL requires LABEL")
+	}
+}
+
+func (r *reader) readOperation() bool {
+	op := Op{Line: int32(r.number)}
+	switch {
+	case r.take("send"):
+		op.Amount = r.size()
+		r.expect("to", "write it as: send 1024b to 1 tag 0")
+		op.Peer = int32(r.peer(0))
+	case r.take("recv"):
+		op.Kind, op.Amount = Receive, r.size()
+		r.expect("from", "write it as: recv 1024b from 0 tag 0")
+		op.Peer = int32(r.peer(Any))
+	case r.take("calc"):
+		op.Kind, op.Amount = Calc, r.integer(0, largestAmount, "a time")
+	default:
+		return false
+	}
+	for r.err == nil {
+		switch {
+		case op.Kind != Calc && r.take("tag"):
+			op.Tag = int32(r.integer(Any, math.MaxUint32, "a tag"))
+		case r.take("cpu"):
+			op.CPU = uint8(r.integer(0, math.MaxUint8, "a cpu"))
+		case op.Kind != Calc && r.take("nic"):
+			op.NIC = uint8(r.integer(0, math.MaxUint8, "a nic"))
+		default:
+			r.ops = append(r.ops, op)
+			return true
+		}
+	}
+	return true
+}
+
+// size reads 1024b, or 1024 b.
+func (r *reader) size() int64 {
+	if last := len(r.word) - 1; last > 0 && r.word[last] == 'b' {
+		r.word = r.word[:last]
+		return r.integer(0, largestAmount, "a size")
+	}
+	size := r.integer(0, largestAmount, "a size")
+	r.expect("b", "a size is in bytes, as in 1024b")
+	return size
+}
+
+func pack(label []byte) (key uint64) {
+	for _, c := range label {
+		key = key<<8 | uint64(c)
+	}
+	return key
+}
+
+func (r *reader) find(label []byte) (op int32, known bool) {
+	if len(label) <= 8 {
+		op, known = r.short[pack(label)]
+	} else {
+		op, known = r.long[string(label)]
+	}
+	return op, known
+}
+
+func (r *reader) define(label []byte) {
+	switch _, known := r.find(label); {
+	case known && r.repeated.File == "":
+		r.repeated = diag.Pos{File: r.file, Line: r.number}
+	case known:
+	case len(label) <= 8:
+		r.short[pack(label)] = int32(len(r.ops))
+	default:
+		r.long[string(label)] = int32(len(r.ops))
+	}
+}
+
+func (r *reader) lookUp(label []byte, start int) int32 {
+	op, known := r.find(label)
+	if !known && r.err == nil {
+		r.word, r.start = label, start
+		r.err = r.place().Errorf("rank %d has no operation labelled %q", r.rankNumber, label).Hint("define a label before an edge names it, in the same block")
+	}
+	return op
+}

@@ -1,0 +1,41 @@
+package model
+
+// A HyperX joins each switch to all that differ from it in one coordinate.
+type HyperX struct {
+	Generated
+	Shape          []int `key:"shape,required,positive" max:"4096" help:"switches along each dimension, as in [8, 8]; the first varies fastest"`
+	Hosts          Hosts `key:"hosts" help:"by default as many as there are places for"`
+	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"ports for hosts on each switch"`
+}
+
+func (h *HyperX) Validate() error {
+	if len(h.Shape) == 0 {
+		return h.At("shape").Errorf("the shape is empty").Hint("try shape: [8, 8]")
+	}
+	return nil
+}
+
+// A Dragonfly joins every pair of its groups, each of which is a HyperX.
+type Dragonfly struct {
+	Generated
+	Groups         int    `key:"groups,positive" max:"4096" help:"by default as many as the hosts need"`
+	Shape          []int  `key:"switches_per_group,required,positive" max:"4096" help:"a number, all joined to each other; or the shape of a HyperX, as in [16, 6]"`
+	Hosts          Hosts  `key:"hosts" help:"by default as many as there are places for"`
+	HostsPerSwitch int    `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"ports for hosts on each switch"`
+	GlobalPorts    int    `key:"global_ports,positive" max:"4096" help:"of each switch, shared evenly among the other groups; by default enough for one cable to each"`
+	Arrangement    string `key:"arrangement" default:"consecutive" oneof:"consecutive simgrid" help:"a group's global ports lead to the others in order; as in SimGrid, its own number's stays unused"`
+	LocalLinks     []Link `key:"local_link" help:"what differs on cables inside a group; a list gives each dimension's"`
+	GlobalLink     Link   `key:"global_link" help:"what differs on cables between groups"`
+}
+
+func (d *Dragonfly) Validate() error {
+	switch {
+	case d.Groups == 0 && !d.Has("hosts"):
+		return d.At().Errorf(`a dragonfly needs "groups" or "hosts"`).Hint("add groups: 9")
+	case len(d.Shape) == 0:
+		return d.At("switches_per_group").Errorf("a group has no switches").Hint("try switches_per_group: 16")
+	case len(d.LocalLinks) > 1 && len(d.LocalLinks) != len(d.Shape):
+		return d.At("local_link").Errorf("there are %d local links for %d dimensions", len(d.LocalLinks), len(d.Shape)).Hint("give one, or one for each")
+	}
+	return nil
+}

@@ -1,0 +1,30 @@
+package mpi
+
+import "github.com/cutthrough-sim/cutthrough/internal/network"
+
+// A carried message follows LogGOPS's rule. Its data always travels at once, and is matched when its receiver's core
+// turns to it. A rendezvous only keeps the send from ending before that.
+type carried message
+
+func (m *message) handOver() {
+	w, wire := m.world, m.address(data)
+	wire.Listener, wire.Wants = (*carried)(m), network.Begun|network.Departed|network.FirstByte
+	w.carrier.Carry(wire, w.Core(m.source, m.cpu), w.Core(m.to, m.cpu))
+}
+
+func (c *carried) Notify(notice network.Notice) {
+	switch m := (*message)(c); notice {
+	case network.Begun:
+		m.send.Start()
+	case network.Departed:
+		if m.hasLeft = true; m.mode != Synchronous || m.receive.IsOpen() {
+			m.endSend()
+		}
+	case network.FirstByte:
+		m.world.present(m)
+	case network.Arrived:
+		if m.stage = delivered; m.receive.IsOpen() {
+			m.finish()
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// WithRails returns a network that carries a message between hosts over one or several of their ports. It splits one
+// over as many as get a stripe of bytes each, unless that is 0.
+func WithRails(outer Network, f *Fabric, stripe int64) Network {
+	if f.Rails == nil {
+		return outer
+	}
+	return &rails{Network: outer, of: f.Rails, stripe: stripe}
+}
+
+type rails struct {
+	Network
+	of     [][]int32
+	stripe int64
+	splits sim.Pool[split]
+}
+
+// A split is a message in parts. It has departed or arrived when all of them have.
+type split struct {
+	*rails
+	whole             *Message
+	parts             []Message
+	unsent, unarrived int
+	isHeard           bool
+}
+
+func (r *rails) Send(m *Message) {
+	if m.Route != nil {
+		r.Network.Send(m)
+		return
+	}
+	from, to, count := r.of[m.Src], r.of[m.Dst], int64(1)
+	if r.stripe > 0 {
+		count = max(min(m.Bytes/r.stripe, int64(max(len(from), len(to)))), 1)
+	}
+	s := r.splits.Get()
+	*s = split{rails: r, whole: m, parts: slices.Grow(s.parts[:0], int(count))[:count], unsent: int(count), unarrived: int(count)}
+	m.Fate = Intact
+	for i := range count {
+		rail := int(m.Rail) + int(i)
+		s.parts[i] = Message{
+			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Stream: m.Stream, Wants: m.Wants, Listener: s,
+		}
+		r.Network.Send(&s.parts[i])
+	}
+}
+
+func (s *split) Notify(notice Notice) {
+	whole := s.whole
+	switch notice {
+	case FirstByte:
+		if s.isHeard {
+			return
+		}
+		s.isHeard = true
+	case Departed:
+		if s.unsent--; s.unsent > 0 {
+			return
+		}
+	case Arrived:
+		if s.unarrived--; s.unarrived > 0 {
+			return
+		}
+		for i := range s.parts {
+			whole.Fate = max(whole.Fate, s.parts[i].Fate)
+		}
+		s.splits.Put(s)
+	}
+	whole.Listener.Notify(notice)
+}

@@ -1,0 +1,36 @@
+package workload
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+)
+
+// A Grid lays ranks out in dimensions, of which the first varies fastest.
+type Grid struct {
+	Shape      []int
+	IsPeriodic bool
+}
+
+// SwapFaces tags a message with the face by which it leaves: forward then backward in each dimension.
+func (g Grid) SwapFaces(w *mpi.World, t *exec.Task, bytes func(dimension int) int64) {
+	for face := range 2 * len(g.Shape) {
+		if peer, ok := g.neighbour(int(t.ID), face); ok {
+			w.Receive(t, 0, mpi.Receive{From: peer, Tag: face ^ 1})
+		}
+	}
+	for face := range 2 * len(g.Shape) {
+		if peer, ok := g.neighbour(int(t.ID), face); ok {
+			w.Send(t, 0, mpi.Send{To: peer, Tag: face, Bytes: bytes(face / 2)})
+		}
+	}
+}
+
+func (g Grid) neighbour(rank, face int) (peer int, exists bool) {
+	stride, size := 1, g.Shape[face/2]
+	for _, lower := range g.Shape[:face/2] {
+		stride *= lower
+	}
+	at := rank / stride % size
+	next := at + 1 - 2*(face%2)
+	return rank + ((next+size)%size-at)*stride, g.IsPeriodic || next >= 0 && next < size
+}

@@ -1,0 +1,173 @@
+// Package jobs runs several MPI programs side by side, each on hosts of its own.
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Common
+	Written   document.Map[*document.Node] `key:"jobs,required" help:"MPI workloads by name, each with its ranks or a placement that lists its hosts"`
+	Placement string                       `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the others one job after another, in turn, or at random"`
+
+	// Kinds gives the workloads to choose from.
+	Kinds workload.Kinds
+	Jobs  []Job
+	seed  uint64
+}
+
+type Job struct {
+	workload.MPI
+	Name  string
+	hosts int
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (all workload.Demand, _ error) {
+	if s.seed = m.Seed; len(s.Written) == 0 {
+		return all, s.At("jobs").Errorf("the workload is empty: there are no jobs").Hint("try jobs: {a: {kind: halo, face: 1 MB, ranks: 8}}")
+	}
+	for _, entry := range s.Written {
+		read, err := s.Kinds.Decode(entry.Value)
+		if err != nil {
+			return all, err
+		}
+		program, ok := read.(workload.MPI)
+		if !ok {
+			return all, entry.Value.Pos.Errorf("job %s is not an MPI program", entry.Key.Value).Hint("use a kind that has a placement, such as halo or trace")
+		}
+		need, err := program.Prepare(ctx, m, warnings)
+		if err != nil {
+			return all, err
+		}
+		if need.Ranks == 0 {
+			return all, entry.Key.Pos.Errorf("job %s would fill the whole machine", entry.Key.Value).Hint("give it ranks, or a placement that lists its hosts")
+		}
+		s.Jobs = append(s.Jobs, Job{program, entry.Key.Value, need.Hosts})
+		all.Ranks, all.Hosts = all.Ranks+need.Ranks, all.Hosts+need.Hosts
+	}
+	return all, nil
+}
+
+func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+	free, err := s.unlisted(f)
+	if err != nil {
+		return err
+	}
+	if s.Placement == workload.Random {
+		sim.Shuffle(sim.NewRandom(s.seed, "jobs"), free)
+	}
+	dealt := make([][]int32, len(s.Jobs))
+	for wanting := true; wanting; {
+		wanting = false
+		for i, job := range s.Jobs {
+			count := job.hosts - len(dealt[i])
+			if job.Listed() != nil || count == 0 {
+				continue
+			}
+			if s.Placement == workload.Cyclic {
+				count = 1
+			}
+			if count > len(free) {
+				return s.At("jobs").Errorf("too few hosts are left for job %s", job.Name).Hint("list only the hosts that the other jobs use")
+			}
+			dealt[i], free, wanting = append(dealt[i], free[:count]...), free[count:], true
+		}
+	}
+	for i, job := range s.Jobs {
+		slices.Sort(dealt[i])
+		job.Confine(dealt[i])
+		if err := job.Bind(f, warnings); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unlisted returns the hosts that no job names.
+func (s *Spec) unlisted(f *network.Fabric) ([]int32, error) {
+	owners := map[int32]string{}
+	for _, job := range s.Jobs {
+		hosts, err := f.FindHosts(job.Listed()...)
+		if err != nil {
+			return nil, err
+		}
+		for i, host := range hosts {
+			if owner, taken := owners[host]; taken && owner != job.Name {
+				return nil, job.Listed()[i].Pos.Errorf("jobs %s and %s both list %s", owner, job.Name, f.Name(host)).Hint("give each job hosts of its own")
+			}
+			owners[host] = job.Name
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(f.Hosts), func(host int32) bool { _, taken := owners[host]; return taken }), nil
+}
+
+func (s *Spec) Describe() string {
+	var each []string
+	for _, job := range s.Jobs {
+		each = append(each, fmt.Sprintf("%s is %s", job.Name, job.Describe()))
+	}
+	return fmt.Sprintf("jobs in %s placement: %s", s.Placement, strings.Join(each, "; "))
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{Spec: s}
+	for _, job := range s.Jobs {
+		r.runs = append(r.runs, job.Start(env))
+	}
+	return r
+}
+
+type run struct {
+	*Spec
+	runs []workload.Run
+}
+
+func (r *run) Progress() (done float64) {
+	for _, job := range r.runs {
+		done += job.Progress() / float64(len(r.runs))
+	}
+	return done
+}
+
+func (r *run) Finish() (workload.Outcome, error) {
+	all := workload.Outcome{Metrics: map[string]float64{}}
+	for i, job := range r.Jobs {
+		outcome, err := r.runs[i].Finish()
+		if err != nil {
+			return all, fmt.Errorf("job %s: %w", diag.Printable(job.Name), err)
+		}
+		all.Ends, all.Messages, all.Bytes = append(all.Ends, outcome.Ends...), all.Messages+outcome.Messages, all.Bytes+outcome.Bytes
+		all.Metrics[job.Name+".time_s"] = slices.Max(outcome.Ends).Seconds()
+		for name, value := range outcome.Metrics {
+			all.Metrics[job.Name+"."+name] = value
+		}
+	}
+	return all, nil
+}
+
+// AddSlowdowns sets each job's time beside that which it takes alone, on the same hosts.
+func (s *Spec) AddSlowdowns(metrics map[string]float64, alone func(workload.Workload) (sim.Time, error)) error {
+	for _, job := range s.Jobs {
+		time, err := alone(job.MPI)
+		if err != nil {
+			return err
+		}
+		slowdown := 1.0
+		if time > 0 {
+			slowdown = metrics[job.Name+".time_s"] / time.Seconds()
+		}
+		metrics[job.Name+".alone_s"], metrics[job.Name+".slowdown"] = time.Seconds(), slowdown
+		metrics["max_slowdown"] = max(metrics["max_slowdown"], slowdown)
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// The rules of placement.
+const (
+	Block  = "block"
+	Cyclic = "cyclic"
+	Random = "random"
+)
+
+// A Placement is a rule, or else a list of hosts.
+type Placement struct {
+	Rule  string
+	Hosts []document.Text
+}
+
+func (Placement) Shape() string { return "block, cyclic, random or hosts" }
+
+func (p *Placement) DecodeNode(n *document.Node, name string) (err error) {
+	rules := []string{Block, Cyclic, Random}
+	if slices.Contains(rules, n.Text) {
+		p.Rule = n.Text
+		return nil
+	}
+	if nearest, ok := diag.Nearest(n.Text, rules); ok {
+		return n.Pos.Errorf("unknown placement %q", n.Text).Hint("did you mean %q? Hosts of such a name go in a list", nearest)
+	}
+	if err = document.Decode(n, name, &p.Hosts); err == nil {
+		p.Hosts, err = model.Expand(p.Hosts...)
+	}
+	if err == nil && len(p.Hosts) == 0 {
+		return n.Pos.Errorf("the placement names no host").Hint(`try "n[0-3]", or block, cyclic or random`)
+	}
+	return err
+}
+
+// Placed is what MPI programs share: ranks that are put on hosts.
+type Placed struct {
+	Common
+	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones"`
+	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"in place of the machine's"`
+
+	// ranks is 0 until Bind, if they are to fill the machine.
+	ranks int
+	seed  uint64
+	// allowed is nil for the whole machine.
+	allowed, hostOfRank []int32
+}
+
+// An MPI workload embeds Placed.
+type MPI interface {
+	Workload
+	// Listed returns the hosts that it names, if any. Otherwise it may be confined to some before Bind.
+	Listed() []document.Text
+	Confine(hosts []int32)
+}
+
+func (p *Placed) Listed() []document.Text { return p.Placement.Hosts }
+func (p *Placed) Confine(hosts []int32)   { p.allowed = hosts }
+
+// Need is for Prepare. With no ranks, the program fills its hosts.
+func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
+	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
+	p.ranks = cmp.Or(ranks, len(p.Listed())*p.PerHost)
+	need := Demand{Ranks: p.ranks, Hosts: p.hostsNeeded()}
+	if p.Listed() == nil {
+		return need, nil
+	}
+	if need.Hosts > len(p.Listed()) {
+		return need, p.At("placement").Errorf("%s need %s, but the placement lists %d", units.Count(ranks, "rank"), units.Count(need.Hosts, "host"), len(p.Listed())).
+			Hint("list more, or raise ranks_per_host")
+	}
+	distinct := map[string]bool{}
+	for _, name := range p.Listed()[:need.Hosts] {
+		distinct[name.Value] = true
+	}
+	return Demand{Ranks: p.ranks, Hosts: len(distinct)}, nil
+}
+
+func (p *Placed) hostsNeeded() int { return (p.ranks + p.PerHost - 1) / p.PerHost }
+
+func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
+	hosts := p.allowed
+	if p.Listed() != nil {
+		if hosts, err = f.FindHosts(p.Listed()...); err != nil {
+			return err
+		}
+	} else if hosts == nil {
+		hosts = f.Hosts
+	}
+	if p.ranks = cmp.Or(p.ranks, len(hosts)*p.PerHost); p.ranks > hostlist.MaxNames {
+		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("give the workload's ranks")
+	}
+	if p.Placement.Rule == Random {
+		hosts = slices.Clone(hosts)
+		sim.Shuffle(sim.NewRandom(p.seed, "placement"), hosts)
+	}
+	p.hostOfRank = make([]int32, p.ranks)
+	for rank := range p.hostOfRank {
+		if p.hostOfRank[rank] = hosts[rank/p.PerHost]; p.Placement.Rule == Cyclic {
+			p.hostOfRank[rank] = hosts[rank%p.hostsNeeded()]
+		}
+	}
+	return nil
+}
+
+// Size returns the number of ranks, once it is bound.
+func (p *Placed) Size() int { return p.ranks }
+
+// Launch starts every rank on its host.
+func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) exec.Program) {
+	world.Launch(p.hostOfRank, newProgram)
+}

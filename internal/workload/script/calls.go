@@ -1,0 +1,286 @@
+package script
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A call is one of a built-in function by a rank. After a fault it keeps the first error.
+type call struct {
+	*player
+	name   string
+	args   starlark.Tuple
+	kwargs []starlark.Tuple
+	// in is the world, unless the function takes another communicator.
+	in  *comm
+	err error
+}
+
+func builtin(name string, do func(c *call) starlark.Value) *starlark.Builtin {
+	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		p, ok := thread.Local(playerKey).(*player)
+		if !ok {
+			return nil, fmt.Errorf("%s is for a rank to call, inside main", name)
+		}
+		p.line = int(thread.CallFrame(1).Pos.Line)
+		c := &call{player: p, name: name, args: args, kwargs: kwargs, in: p.all}
+		return cmp.Or(do(c), starlark.Value(starlark.None)), c.err
+	})
+}
+
+func builtins() starlark.StringDict {
+	all := starlark.StringDict{"ANY": starlark.MakeInt(mpi.Any), "dims": starlark.NewBuiltin("dims", dims)}
+	for name, do := range map[string]func(*call) starlark.Value{
+		"sendrecv": (*call).sendrecv, "wait": (*call).wait, "waitany": (*call).waitAny, "split": (*call).split,
+		"metric": (*call).metric, "now": (*call).now, "random": (*call).random,
+		"compute": blocking((*call).compute), "sleep": blocking((*call).sleep),
+	} {
+		all[name] = builtin(name, do)
+	}
+	starts := collectives()
+	starts["send"], starts["recv"] = (*call).send, (*call).recv
+	for name, start := range starts {
+		all[name] = builtin(name, blocking(start))
+		all["i"+name] = builtin("i"+name, func(c *call) starlark.Value { return start(c) })
+	}
+	return all
+}
+
+// A start issues an operation, unless its call has a fault.
+type start func(c *call) *request
+
+func blocking(begin start) func(c *call) starlark.Value {
+	return func(c *call) starlark.Value { return c.finish(begin(c)) }
+}
+
+// finish waits for requests, and returns the first one's result.
+func (c *call) finish(requests ...*request) starlark.Value {
+	if c.err == nil {
+		c.err = c.await(len(requests), requests...)
+	}
+	if c.err != nil {
+		return nil
+	}
+	return requests[0].result()
+}
+
+func (r *request) result() starlark.Value {
+	if r.from == nil {
+		return starlark.None
+	}
+	return starlarkstruct.FromStringDict(starlark.String("message"), starlark.StringDict{
+		"source": starlark.MakeInt(r.from.memberOf(r.status.Source)), "tag": starlark.MakeInt(r.status.Tag), "size": starlark.MakeInt64(r.status.Bytes),
+	})
+}
+
+func (c *call) unpack(pairs ...any) bool {
+	c.err = starlark.UnpackArgs(c.name, c.args, c.kwargs, pairs...)
+	return c.err == nil
+}
+
+func (c *call) refuse(format string, args ...any) {
+	c.err = cmp.Or(c.err, errors.New(c.name+": "+fmt.Sprintf(format, args...)))
+}
+
+// amount reads a quantity, or a plain number of its base unit.
+func (c *call) amount(value starlark.Value, dimension units.Dimension) float64 {
+	q, ok := document.QuantityOf(value)
+	if !ok || q.Dimension != dimension && q.Dimension != units.Number || !(q.Value >= 0) || math.IsInf(q.Value, 0) {
+		c.refuse("%s is not an amount in %s, from 0 up", value, dimension)
+	}
+	return q.Value
+}
+
+func (c *call) bytes(value starlark.Value) int64 {
+	size := math.Ceil(c.amount(value, units.Data))
+	if size > 1<<50 {
+		c.refuse("%s passes the limit of 1 PiB for a message", value)
+	}
+	return int64(size)
+}
+
+// rank returns the rank in the world of a member, or of a wildcard if the least is that.
+func (c *call) rank(member, least int) int {
+	if member < least || member >= c.in.Size {
+		c.refuse("%d is not one of the ranks, 0 to %d", member, c.in.Size-1)
+	}
+	if c.err != nil || member == mpi.Any {
+		return member
+	}
+	return c.in.Rank(member)
+}
+
+func (c *call) tag(tag, least int) int {
+	if tag < least || tag > math.MaxInt32 {
+		c.refuse("%d is not a tag", tag)
+	}
+	return tag
+}
+
+func (c *call) compute() *request {
+	var amount, bytes starlark.Value = nil, starlark.MakeInt(0)
+	if !c.unpack("work", &amount, "bytes?", &bytes) {
+		return nil
+	}
+	work := node.Work{Bytes: c.amount(bytes, units.Data)}
+	if q, _ := document.QuantityOf(amount); q.Dimension == units.Time {
+		work.Seconds = c.amount(amount, units.Time)
+	} else {
+		work.Flops = c.amount(amount, units.Work)
+	}
+	workload.WarnOfFreeWork(c.env.Machine, work.Flops, c.env.Warnings)
+	return c.issue(func(_ *request, token int) { c.task.Compute(token, work) })
+}
+
+func (c *call) issue(operation func(r *request, token int)) *request {
+	if c.err != nil {
+		return nil
+	}
+	r, token := c.open()
+	operation(r, token)
+	return r
+}
+
+func (c *call) sleep() *request {
+	var time starlark.Value
+	if !c.unpack("time", &time) {
+		return nil
+	}
+	duration := sim.FromSeconds(c.amount(time, units.Time))
+	return c.issue(func(_ *request, token int) { c.task.Sleep(token, duration) })
+}
+
+func (c *call) send() *request {
+	var to, tag int
+	var size starlark.Value
+	if !c.unpack("to", &to, "size", &size, "tag?", &tag, "comm?", &c.in) {
+		return nil
+	}
+	return c.startSend(to, tag, size)
+}
+
+func (c *call) startSend(to, tag int, size starlark.Value) *request {
+	s := mpi.Send{To: c.rank(to, 0), Tag: c.tag(tag, 0), Bytes: c.bytes(size), In: c.in.Comm, Line: c.line}
+	return c.issue(func(_ *request, token int) { c.world.Send(c.task, token, s) })
+}
+
+func (c *call) recv() *request {
+	from, tag := mpi.Any, mpi.Any
+	if !c.unpack("source?", &from, "tag?", &tag, "comm?", &c.in) {
+		return nil
+	}
+	return c.startReceive(from, tag)
+}
+
+func (c *call) startReceive(from, tag int) *request {
+	wanted := mpi.Receive{From: c.rank(from, mpi.Any), Tag: c.tag(tag, mpi.Any), In: c.in.Comm, Line: c.line}
+	return c.issue(func(r *request, token int) {
+		r.from, wanted.Status = c.in, &r.status
+		c.world.Receive(c.task, token, wanted)
+	})
+}
+
+func (c *call) sendrecv() starlark.Value {
+	var to, from, tag int
+	var size starlark.Value
+	if !c.unpack("to", &to, "size", &size, "source", &from, "tag?", &tag, "comm?", &c.in) {
+		return nil
+	}
+	return c.finish(c.startReceive(from, tag), c.startSend(to, tag, size))
+}
+
+func (c *call) requestsIn(value starlark.Value) (requests []*request) {
+	list, ok := value.(starlark.Indexable)
+	if !ok {
+		list = starlark.Tuple{value}
+	}
+	for i := range list.Len() {
+		r, ok := list.Index(i).(*request)
+		if requests = append(requests, r); !ok {
+			c.refuse("%s is not a request, such as isend returns", list.Index(i))
+			return nil
+		}
+	}
+	return requests
+}
+
+func (c *call) wait() starlark.Value {
+	var value starlark.Value
+	if !c.unpack("requests", &value) {
+		return nil
+	}
+	requests := c.requestsIn(value)
+	if _, isOne := value.(*request); isOne {
+		return c.finish(requests...)
+	}
+	c.err = cmp.Or(c.err, c.await(len(requests), requests...))
+	results := make([]starlark.Value, len(requests))
+	for i := 0; i < len(requests) && c.err == nil; i++ {
+		results[i] = requests[i].result()
+	}
+	return starlark.NewList(results)
+}
+
+func (c *call) waitAny() starlark.Value {
+	var value starlark.Value
+	if !c.unpack("requests", &value) {
+		return nil
+	}
+	requests := c.requestsIn(value)
+	if len(requests) == 0 {
+		c.refuse("there is no request to wait for")
+		return nil
+	}
+	c.err = c.await(1, requests...)
+	return starlark.MakeInt(slices.IndexFunc(requests, func(r *request) bool { return r.isDone }))
+}
+
+func (c *call) now() starlark.Value {
+	c.unpack()
+	return starlark.Float(c.env.Now().Seconds())
+}
+
+func (c *call) random() starlark.Value {
+	c.unpack()
+	return starlark.Float(1 - c.dice.Fraction())
+}
+
+// metric keeps the largest value that any rank gives a name.
+func (c *call) metric() starlark.Value {
+	var name string
+	var value starlark.Value
+	if c.unpack("name", &name, "value", &value) {
+		q, _ := document.QuantityOf(value)
+		c.metrics[name] = max(c.metrics[name], c.amount(value, q.Dimension))
+	}
+	return nil
+}
+
+func dims(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var ranks, dimensions int
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "ranks", &ranks, "dimensions", &dimensions); err != nil {
+		return nil, err
+	}
+	if ranks < 1 || ranks > mostRanks || dimensions < 1 || dimensions > 20 {
+		return nil, fmt.Errorf("dims: needs 1 to %d ranks and 1 to 20 dimensions", mostRanks)
+	}
+	var sides starlark.Tuple
+	for _, side := range topology.Factor(ranks, dimensions) {
+		sides = append(sides, starlark.MakeInt(side))
+	}
+	return sides, nil
+}
