@@ -2,9 +2,11 @@ package cutthrough_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
 // BenchmarkFatTree is our side of the comparison with BookSim in docs/performance.md. A flit is 1 B and a cycle 1 ns.
@@ -42,7 +44,7 @@ func BenchmarkFatTree(b *testing.B) {
 func BenchmarkHalo(b *testing.B) {
 	var result *cutthrough.Result
 	for b.Loop() {
-		result = run(b, []string{"network=flow", "hosts=65536", "workload.steps=1"}, "fat-tree", "halo")
+		result = run(b, []string{"network=flow", "hosts=65536", "workload.steps=2"}, "fat-tree", "halo")
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(result.Messages), "ns/message")
 }
@@ -54,4 +56,25 @@ func BenchmarkMillionRanks(b *testing.B) {
 		result = run(b, []string{"workload={kind: collective, op: allreduce, size: 8 B, ranks: 1048576}"}, "loggops")
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(result.Messages), "ns/message")
+}
+
+// BenchmarkGOAL reads and runs a dissemination among 65,536 ranks, as LogGOPSim's schedgen writes it.
+func BenchmarkGOAL(b *testing.B) {
+	const ranks, rounds = 1 << 16, 16
+	var text strings.Builder
+	fmt.Fprintf(&text, "num_ranks %d\n", ranks)
+	for rank := range ranks {
+		fmt.Fprintf(&text, "\nrank %d {\n", rank)
+		for round := range rounds {
+			fmt.Fprintf(&text, "l%d: send 1024b to %d tag 0\n", 2*round+1, (rank+1<<round)%ranks)
+			if round > 0 {
+				fmt.Fprintf(&text, "l%d requires l%d\n", 2*round+1, 2*round)
+			}
+			fmt.Fprintf(&text, "l%d: recv 1024b from %d tag 0\n", 2*round+2, (rank+ranks-1<<round)%ranks)
+		}
+		text.WriteString("}\n")
+	}
+	for path := testkit.Files(b, "d.goal", text.String()); b.Loop(); {
+		run(b, nil, "loggops", path)
+	}
 }

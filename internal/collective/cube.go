@@ -56,9 +56,10 @@ func (c cube) fill(round int, r *Round, steps int, over, back Cargo, step func(i
 }
 
 func (t team) allreduceByDoubling(bytes int64) Schedule {
-	return Schedule{t.cube().dimensions + 2, func(round int, r *Round) {
-		c, vector := t.cube(), Cargo{Bytes: bytes}
-		c.fill(round, r, c.dimensions, vector.combined(), vector, func(step int) { c.swap(r, step, vector.combined()) })
+	c := t.cube()
+	return Schedule{c.dimensions + 2, func(round int, r *Round) {
+		sum := Cargo{Bytes: bytes, Combines: true}
+		c.fill(round, r, c.dimensions, sum, Cargo{Bytes: bytes}, func(step int) { c.swap(r, step, sum) })
 	}}
 }
 

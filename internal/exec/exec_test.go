@@ -42,12 +42,12 @@ func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := strings.Join(log, " ")
-	for want := range strings.FieldsSeq("+1@0 -1@2 +2@0 -2@1 +3@0 -3@17 +4@7 -4@17 +5@0 -5@3 +6@2 -6@7") {
+	for want := range strings.FieldsSeq("+1@0 -1@2 +2@0 -2@1 +3@0 -3@12 +4@2 -4@12 +5@0 -5@3 +6@12 -6@17") {
 		if !strings.Contains(got+" ", want+" ") {
 			t.Errorf("no %s in %s", want, got)
 		}
 	}
-	if first.Finish != 17*sim.Second || second.Finish != 3*sim.Second || !third.Done {
+	if first.Finish != 12*sim.Second || second.Finish != 3*sim.Second || !third.Done {
 		t.Errorf("ranks end as %+v, %+v, %+v", first, second, third)
 	}
 }

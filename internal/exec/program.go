@@ -45,24 +45,29 @@ func (r *Rank) Where() diag.Pos {
 // A Task is one running program of a rank: its main program, or one that it has spawned.
 type Task struct {
 	*Rank
+	// ID is the rank's, at hand.
+	ID      int32
+	open    int32
 	runtime *Runtime
 	program Program
-	watcher StartWatcher
-	open    int
+	watches bool
 	parent  Op
 }
 
 // Launch begins a rank's main program now.
 func (r *Runtime) Launch(id, host int32, program Program) *Rank {
-	rank := &Rank{ID: id, Host: host, Core: r.TakeCore(host), Program: program}
-	r.begin(rank, program, Op{})
-	return rank
+	both := &struct {
+		Task
+		Rank
+	}{Rank: Rank{ID: id, Host: host, Core: r.TakeCore(host), Program: program}}
+	both.prepare(r, &both.Rank, program, Op{})
+	r.At(r.Now(), r.launching, 0, r.launched.Put(&both.Task))
+	return &both.Rank
 }
 
-func (r *Runtime) begin(rank *Rank, program Program, parent Op) {
-	t := &Task{Rank: rank, runtime: r, program: program, parent: parent}
-	t.watcher, _ = program.(StartWatcher)
-	r.post(t, begun, 0)
+func (t *Task) prepare(r *Runtime, rank *Rank, program Program, parent Op) {
+	*t = Task{Rank: rank, ID: rank.ID, runtime: r, program: program, parent: parent}
+	_, t.watches = program.(StartWatcher)
 }
 
 // IsIdle reports whether no operation is outstanding.
@@ -75,7 +80,7 @@ func (t *Task) ComputeOn(token int, core *Resource, work node.Work) {
 	r, op, duration := t.runtime, t.Open(token), t.runtime.Price(work, core)
 	if r.Arbiter != nil {
 		r.Arbiter.Queue(core, duration, op)
-	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watcher != nil {
+	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watches {
 		r.ContinueAt(start, t.Host, Func(op.Start))
 	}
 }
@@ -88,10 +93,14 @@ func (t *Task) Sleep(token int, duration sim.Time) {
 }
 
 // Spawn runs another program beside this one, as an operation that ends when that program does.
-func (t *Task) Spawn(token int, program Program) {
+func (t *Task) Spawn(token int, program Program) { t.SpawnIn(new(Task), token, program) }
+
+// SpawnIn is for a program that holds its own task, so that the two lie together in memory.
+func (t *Task) SpawnIn(child *Task, token int, program Program) {
 	op := t.Open(token)
 	op.Start()
-	t.runtime.begin(t.Rank, program, op)
+	child.prepare(t.runtime, t.Rank, program, op)
+	t.runtime.post(child, begun, 0)
 }
 
 // An Op is an outstanding operation. Other packages build theirs from Open, Start and End. Its zero value is none.
@@ -109,7 +118,7 @@ func (o Op) IsOpen() bool { return o.task != nil }
 
 // Start tells the program that the operation starts now.
 func (o Op) Start() {
-	if o.task.watcher != nil {
+	if o.task.watches {
 		o.task.runtime.post(o.task, started, o.token)
 	}
 }
@@ -148,15 +157,15 @@ type delivery struct {
 }
 
 func (r *Runtime) post(t *Task, what news, token int) {
-	if r.notices.Len() == 0 {
-		r.At(r.Now(), r.telling, 0, 0)
+	if r.notices.Push(delivery{t, what, token, r.Recorder.Current()}); r.notices.Len() == 1 {
+		r.FollowUp(r.deliver)
 	}
-	r.notices.Push(delivery{t, what, token, r.Recorder.Current()})
 }
 
-// deliverNotices leaves what its calls post to the next round, so that the kernel can interrupt an endless instant.
+// deliverNotices leaves the rest of a long chain to the next round, so that the kernel can interrupt an endless instant.
 func (r *Runtime) deliverNotices() {
-	for range r.notices.Len() {
+	const longestChain = 64
+	for left := r.notices.Len() + longestChain; left > 0 && r.notices.Len() > 0; left-- {
 		d := *r.notices.At(0)
 		r.Recorder.Resume(d.cause)
 		d.task.hear(d.news, d.token)
@@ -172,7 +181,7 @@ func (t *Task) hear(what news, token int) {
 	case begun:
 		t.program.Begin(t)
 	case started:
-		t.watcher.Started(t, token)
+		t.program.(StartWatcher).Started(t, token)
 	case ended:
 		t.open--
 		t.program.Ended(t, token)

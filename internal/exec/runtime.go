@@ -75,10 +75,13 @@ type Runtime struct {
 	coreNames []string
 	noise     sim.Random
 
-	timing  sim.Kind
-	timers  sim.Slots[timer]
-	telling sim.Kind
-	notices sim.FIFO[delivery]
+	timing    sim.Kind
+	timers    sim.Slots[timer]
+	telling   sim.Kind
+	notices   sim.FIFO[delivery]
+	deliver   func()
+	launching sim.Kind
+	launched  sim.Slots[*Task]
 }
 
 type host struct {
@@ -98,6 +101,11 @@ func NewRuntime(k *sim.Kernel, m *model.Machine, n node.Node, recorder *timeline
 		}
 	})
 	r.telling = k.OnAct(func(_, _ int32) { r.deliverNotices() })
+	r.deliver = r.deliverNotices
+	r.launching = k.OnAct(func(_, slot int32) {
+		recorder.Resume(nil)
+		r.post(r.launched.Take(slot), begun, 0)
+	})
 	return r
 }
 
@@ -120,8 +128,8 @@ func (r *Runtime) IdlestCore(hostID int32) *Resource {
 }
 
 func (r *Runtime) host(id int32) *host {
-	if missing := int(id) + 1 - len(r.hosts); missing > 0 {
-		r.hosts = append(r.hosts, make([]host, missing)...)
+	if int(id) >= len(r.hosts) {
+		r.hosts = append(r.hosts, make([]host, 2*int(id)+1-len(r.hosts))...)
 	}
 	return &r.hosts[id]
 }

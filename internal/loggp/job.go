@@ -8,9 +8,23 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
+// A job is a computation, or else a message: first as a send, which names the core to go to, and then as an arrival.
+type job struct {
+	next      *job
+	ticket    uint64
+	ready     sim.Time
+	message   *network.Message
+	core, to  int32
+	isArrival bool
+	// duration is a computation's. For an arrival it is the time from the message's handing over until it is ready.
+	duration sim.Time
+	op       exec.Op
+	cause    *timeline.Cause
+}
+
 // begin gives a core to the first job of a line.
-func (n *Network) begin(id int32, l *line) {
-	c, j, through := &n.cores[id], l.first, l.gate
+func (n *Network) begin(c *core, l *line, ticket uint64) {
+	j, through := l.first, l.gate
 	l.first, c.current = j.next, j
 	if n.Records() {
 		n.resume(c, j, through)
@@ -22,17 +36,17 @@ func (n *Network) begin(id int32, l *line) {
 	case j.isArrival:
 		n.receive(c, j.message, through)
 	default:
-		n.send(c, j, through)
+		n.send(c, j, through, ticket)
 	}
-	c.heir, c.wakes = n.draw(), c.free
-	n.runtime.At(c.free, n.waking, id, 0)
+	c.heir, c.wakes = ticket+1, c.free
+	n.runtime.At(c.free, n.waking, j.core, 0)
 }
 
 func forBytes(m *network.Message, cost units.ByteCost) sim.Time {
 	return sim.FromSeconds(float64(max(m.Bytes-1, 0)) * float64(cost))
 }
 
-func (n *Network) send(c *core, j *job, through *gate) {
+func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
 	m, p, now := j.message, n.parameters(j.message), n.runtime.Now()
 	tell(m, network.Begun)
 	n.close(through, m)
@@ -42,13 +56,14 @@ func (n *Network) send(c *core, j *job, through *gate) {
 	}
 	// Whatever the noise, and even with no latency, a message must have departed before it has arrived.
 	handling := p.Overhead + forBytes(m, max(p.ByteGap, p.ByteOverhead))
-	arrival := job{message: m, isArrival: true, ticket: n.draw(), sent: j.ready, ready: max(left+p.Latency, c.free-handling+1)}
+	arrival := job{message: m, core: j.to, isArrival: true, ticket: ticket, ready: max(left+p.Latency, c.free-handling+1)}
 	if n.Records() {
 		n.SenderQueue += (now - j.ready).Seconds()
 		parts := timeline.Split{timeline.Overhead: left - now, timeline.Transfer: arrival.ready - left}
+		arrival.duration = arrival.ready - j.ready
 		arrival.cause = n.runtime.Recorder.Current().Then(n.laneOf(m.Src), now, parts, subjectOf(m))
 	}
-	n.enqueue(j.to, arrival, n.gateOf(m, m.Dst, 1))
+	n.enqueue(arrival, n.gateOf(m, m.Dst, 1))
 }
 
 func (n *Network) receive(c *core, m *network.Message, through *gate) {
@@ -81,9 +96,11 @@ func (n *Network) close(g *gate, m *network.Message) {
 }
 
 func (n *Network) end(c *core) {
-	j := c.current
-	n.runtime.Recorder.Resume(c.Cause())
-	c.current, j.next, c.spare = nil, c.spare, j
+	j := *c.current
+	n.jobs.Put(c.current)
+	if c.current = nil; n.Records() {
+		n.runtime.Recorder.Resume(c.Cause())
+	}
 	switch m := j.message; {
 	case m == nil:
 		j.op.End()
@@ -91,7 +108,7 @@ func (n *Network) end(c *core) {
 		tell(m, network.Departed)
 	default:
 		if chart := n.Chart(); chart != nil {
-			chart.AddMessage(timeline.Message{Subject: subjectOf(m), Sent: j.sent, Arrived: n.runtime.Now()})
+			chart.AddMessage(timeline.Message{Subject: subjectOf(m), Sent: j.ready - j.duration, Arrived: n.runtime.Now()})
 		}
 		tell(m, network.Arrived)
 	}

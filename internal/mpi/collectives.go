@@ -35,7 +35,7 @@ func (w *World) NewComm(ranks []int32) *Comm {
 	if c.Size = len(ranks); ranks == nil {
 		c.Size = len(w.ranks)
 	}
-	c.HostOf = func(member int) int32 { return w.ranks[c.Rank(member)].host }
+	c.HostOf = func(member int) int32 { return w.seats[c.Rank(member)].host }
 	c.called, w.comms = make([]int32, c.Size), append(w.comms, c)
 	return c
 }
@@ -87,7 +87,11 @@ func (c *Comm) Collective(t *exec.Task, token, member int, call collective.Call,
 		c.finished++
 		c.unfinished.Pop()
 	}
-	t.Spawn(token, &rounds{comm: c, schedule: collective.Plan(call, &w.rules.Collectives, &c.Group, member), call: number, work: work})
+	p := &rounds{comm: c, schedule: collective.Plan(call, &w.rules.Collectives, &c.Group, member), call: number}
+	if work != (node.Work{}) {
+		p.work = new(work)
+	}
+	t.SpawnIn(&p.task, token, p)
 }
 
 // callNumbered returns a collective that some members have called and some have not, or else nil.
@@ -104,10 +108,11 @@ func (w *World) sameOrder() string {
 
 // rounds is the program of one rank in one collective.
 type rounds struct {
+	task       exec.Task
 	comm       *Comm
 	schedule   collective.Schedule
-	work       node.Work
 	call, next int32
+	work       *node.Work
 }
 
 func (p *rounds) Begin(t *exec.Task) {
@@ -122,9 +127,9 @@ func (p *rounds) Begin(t *exec.Task) {
 			w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes}, envelope{source: t.ID, comm: c.id, call: p.call})
 		}
 	}
-	if t.IsIdle() && p.work != (node.Work{}) {
-		t.Compute(0, p.work)
-		p.work = node.Work{}
+	if t.IsIdle() && p.work != nil {
+		t.Compute(0, *p.work)
+		p.work = nil
 	}
 }
 

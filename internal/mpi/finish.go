@@ -56,8 +56,8 @@ func (w *World) deadlock() error {
 	}
 	for id := range int32(len(w.ranks)) {
 		box := &w.ranks[id].inbox
-		for i := range box.posted.Len() {
-			r, source := box.posted.At(i), "any rank"
+		for r := range box.receives {
+			source := "any rank"
 			if r.source != Any {
 				source = w.name(r.source)
 			}

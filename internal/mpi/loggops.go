@@ -9,7 +9,7 @@ type carried message
 func (m *message) handOver() {
 	w, wire := m.world, m.address(data)
 	wire.Listener, wire.Wants = (*carried)(m), network.Begun|network.Departed|network.FirstByte
-	w.carrier.Carry(wire, w.Core(m.source, m.cpu), w.Core(m.to, m.cpu))
+	w.carrier.Carry(wire, w.coreID(m.source, m.cpu), w.coreID(m.to, m.cpu))
 }
 
 func (c *carried) Notify(notice network.Notice) {

@@ -27,8 +27,17 @@ type receive struct {
 
 // An inbox holds what a rank has not yet matched, oldest first.
 type inbox struct {
+	// oldest is that of the posted receives if it is open. Most often it is the only one.
+	oldest     receive
 	posted     sim.FIFO[receive]
 	unexpected sim.FIFO[*message]
+}
+
+func (b *inbox) receives(yield func(*receive) bool) {
+	more := !b.oldest.op.IsOpen() || yield(&b.oldest)
+	for i := 0; more && i < b.posted.Len(); i++ {
+		more = yield(b.posted.At(i))
+	}
 }
 
 func (b *inbox) findMessage(wanted envelope) int {
@@ -45,6 +54,8 @@ func (w *World) post(t *exec.Task, r receive) {
 	r.op.Start()
 	if i := box.findMessage(r.envelope); i >= 0 {
 		box.unexpected.Remove(i).match(r)
+	} else if !box.oldest.op.IsOpen() && box.posted.Len() == 0 {
+		box.oldest = r
 	} else {
 		box.posted.Push(r)
 	}
@@ -53,6 +64,11 @@ func (w *World) post(t *exec.Task, r receive) {
 // present shows a message's envelope to its receiver.
 func (w *World) present(m *message) {
 	box := &w.ranks[m.to].inbox
+	if r := box.oldest; r.op.IsOpen() && r.matches(m.envelope) {
+		box.oldest.op = exec.Op{}
+		m.match(r)
+		return
+	}
 	for i := range box.posted.Len() {
 		if box.posted.At(i).matches(m.envelope) {
 			m.match(box.posted.Remove(i))
@@ -62,8 +78,12 @@ func (w *World) present(m *message) {
 	box.unexpected.Push(m)
 }
 
-// lineUp puts a message behind the earlier ones between its ranks, which it may overtake in the network.
+// lineUp puts a message behind the earlier ones between its ranks, which it may overtake in the network. A
+// collective's need no order: each of its receives names its source, and takes a message of any size.
 func (w *World) lineUp(m *message) {
+	if m.call != 0 {
+		return
+	}
 	if ahead := w.ranks[m.source].latest.Swap(m.to, m); ahead != nil {
 		ahead.follower, m.heldBack = m, true
 	}
@@ -73,10 +93,10 @@ func (w *World) lineUp(m *message) {
 func (w *World) announce(m *message) {
 	for m.announced = true; m != nil && m.announced && !m.heldBack; {
 		follower := m.follower
-		if follower == nil {
-			w.ranks[m.source].latest.Swap(m.to, nil)
-		} else {
+		if follower != nil {
 			follower.heldBack = false
+		} else if m.call == 0 {
+			w.ranks[m.source].latest.Swap(m.to, nil)
 		}
 		w.present(m)
 		m = follower

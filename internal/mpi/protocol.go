@@ -29,7 +29,7 @@ type message struct {
 	line int32
 	// send is open until it ends, and receive from the match on.
 	send, receive exec.Op
-	// With a handshake, envelopes are presented in order of sending. A spare message's follower is the next spare one.
+	// With a handshake, envelopes are presented in order of sending.
 	follower            *message
 	announced, heldBack bool
 	mode                Mode
@@ -47,19 +47,15 @@ var (
 
 func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
 	w.Count(s.Bytes)
-	sender, mode := &w.ranks[t.ID], s.Mode
+	mode := s.Mode
 	if limit := w.rules.EagerLimit; mode == Standard && limit != nil {
 		if mode = Synchronous; s.Bytes <= int64(*limit) {
 			mode = Buffered
 		}
 	}
-	m := sender.spare
-	if m == nil {
-		m = new(message)
-	}
-	sender.spare = m.follower
+	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
-	if m.wire.Rail = sender.rail + s.Rail; w.carrier != nil {
+	if m.wire.Rail = w.seats[t.ID].rail + s.Rail; w.carrier != nil {
 		m.handOver()
 		return
 	}
@@ -115,7 +111,7 @@ func (m *message) match(r receive) {
 
 func (m *message) address(next stage) *network.Message {
 	w, wire := m.world, &m.wire
-	wire.Src, wire.Dst, wire.Bytes = w.ranks[m.source].host, w.ranks[m.to].host, int64(w.rules.Envelope)
+	wire.Src, wire.Dst, wire.Bytes = w.seats[m.source].host, w.seats[m.to].host, int64(w.rules.Envelope)
 	m.stage, wire.Stream, wire.Wants, wire.Listener = next, 0, 0, m
 	switch next {
 	case clearToSend:
@@ -175,6 +171,5 @@ func (m *message) finish() {
 	} else {
 		m.receive.End()
 	}
-	sender := &w.ranks[m.source]
-	m.follower, sender.spare = sender.spare, m
+	w.messages.Put(m)
 }

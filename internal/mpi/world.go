@@ -29,7 +29,8 @@ const (
 
 // A CoreCarrier is a network that spends the time of the cores at both ends itself, as the loggp level does.
 type CoreCarrier interface {
-	Carry(m *network.Message, from, to *exec.Resource)
+	// Carry takes the cores by their IDs.
+	Carry(m *network.Message, from, to int32)
 }
 
 // A World is the ranks of one MPI program.
@@ -44,25 +45,27 @@ type World struct {
 	runtime *exec.Runtime
 	network network.Network
 	// carrier is nil unless the network is one.
-	carrier CoreCarrier
-	rules   *model.MPI
-	ranks   []process
-	helpers map[helper]*exec.Resource
-	comms   []*Comm
-	round   collective.Round
+	carrier  CoreCarrier
+	rules    *model.MPI
+	ranks    []process
+	seats    []seat
+	messages sim.Pool[message]
+	helpers  map[helper]*exec.Resource
+	comms    []*Comm
+	round    collective.Round
 }
 
 type process struct {
-	*exec.Rank
-	// host, rail and core are the rank's own, at hand for its peers.
-	host int32
-	rail uint8
-	core *exec.Resource
 	inbox
 	// latest holds, for each receiver, the last message whose envelope it has not yet seen.
 	latest sim.Few[int32, message]
-	// spare lists its messages that are not in use. Using its own again keeps them near each other in memory.
-	spare *message
+	*exec.Rank
+}
+
+// A seat is where a rank runs. Its peers need it for every message, so it is kept small.
+type seat struct {
+	host, core int32
+	rail       uint8
 }
 
 type helper struct {
@@ -78,24 +81,28 @@ func NewWorld(runtime *exec.Runtime, net network.Network, rules *model.MPI) *Wor
 
 // Launch starts a rank on each of these hosts. It is called once.
 func (w *World) Launch(hosts []int32, newProgram func(rank int) exec.Program) {
-	w.ranks = make([]process, len(hosts))
+	w.ranks, w.seats = make([]process, len(hosts)), make([]seat, len(hosts))
 	w.All = w.NewComm(nil)
 	for id, host := range hosts {
 		rank := w.runtime.Launch(int32(id), host, newProgram(id))
-		w.ranks[id] = process{Rank: rank, host: host, rail: uint8(rank.Core.Number), core: rank.Core}
+		w.ranks[id].Rank, w.seats[id] = rank, seat{host, rank.Core.ID, uint8(rank.Core.Number)}
 	}
 }
 
 // Core returns a rank's own core as its cpu 0. Any other is a helper that is made for it.
 func (w *World) Core(rank int32, cpu uint8) *exec.Resource {
+	return w.runtime.Resources[w.coreID(rank, cpu)]
+}
+
+func (w *World) coreID(rank int32, cpu uint8) int32 {
 	if cpu == 0 {
-		return w.ranks[rank].core
+		return w.seats[rank].core
 	}
 	key := helper{rank, cpu}
 	if w.helpers[key] == nil {
-		w.helpers[key] = w.runtime.NewCore(w.ranks[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
+		w.helpers[key] = w.runtime.NewCore(w.seats[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
 	}
-	return w.helpers[key]
+	return w.helpers[key].ID
 }
 
 // Count adds a message to the totals.

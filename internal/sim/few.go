@@ -1,10 +1,13 @@
 package sim
 
-// A Few maps keys to pointers. It is for an entity of which there are very many, each with a few keys at a time:
-// it searches those in one small array, where a map would miss the cache several times. Its zero value is empty.
+// A Few maps keys to pointers. It is for an entity of which there are very many, most with one key or a few at a time:
+// it keeps one in place and the next in a small array, where a map would miss the cache several times. Its zero value
+// is empty.
 type Few[K comparable, V any] struct {
-	pairs []pair[K, V]
-	more  map[K]*V
+	first pair[K, V]
+	// others counts those in rest, which is looked at only if there are any.
+	others int
+	rest   *overflow[K, V]
 }
 
 type pair[K comparable, V any] struct {
@@ -12,30 +15,56 @@ type pair[K comparable, V any] struct {
 	value *V
 }
 
-const mostPairs = 16
+type overflow[K comparable, V any] struct {
+	more  map[K]*V
+	pairs [7]pair[K, V]
+}
 
 // Swap sets a key's value, or with nil removes the key. It returns the value before, or nil.
 func (f *Few[K, V]) Swap(key K, value *V) (old *V) {
-	for i := range f.pairs {
-		if p, last := &f.pairs[i], len(f.pairs)-1; p.key == key {
-			if old, p.value = p.value, value; value == nil {
-				*p, f.pairs = f.pairs[last], f.pairs[:last]
-			}
-			return old
-		}
+	if f.first.value != nil && f.first.key == key {
+		old, f.first.value = f.first.value, value
+		return old
 	}
-	if len(f.more) > 0 {
-		old = f.more[key]
-		delete(f.more, key)
+	if f.others > 0 {
+		if old = f.rest.remove(key); old != nil {
+			f.others--
+		}
 	}
 	switch {
 	case value == nil:
-	case len(f.pairs) < mostPairs:
-		f.pairs = append(f.pairs, pair[K, V]{key, value})
-	case f.more == nil:
-		f.more = map[K]*V{key: value}
+	case f.first.value == nil:
+		f.first = pair[K, V]{key, value}
 	default:
-		f.more[key] = value
+		if f.others++; f.rest == nil {
+			f.rest = new(overflow[K, V])
+		}
+		f.rest.add(key, value)
 	}
 	return old
+}
+
+func (o *overflow[K, V]) remove(key K) (old *V) {
+	for i := range o.pairs {
+		if p := &o.pairs[i]; p.value != nil && p.key == key {
+			old, p.value = p.value, nil
+			return old
+		}
+	}
+	old = o.more[key]
+	delete(o.more, key)
+	return old
+}
+
+func (o *overflow[K, V]) add(key K, value *V) {
+	for i := range o.pairs {
+		if o.pairs[i].value == nil {
+			o.pairs[i] = pair[K, V]{key, value}
+			return
+		}
+	}
+	if o.more == nil {
+		o.more = map[K]*V{}
+	}
+	o.more[key] = value
 }

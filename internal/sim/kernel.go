@@ -5,7 +5,8 @@
 // An event either acts (a message arrives, a program takes a step) or decides (a port chooses among its requests).
 // At one instant, all acts run before any decision, so that every request made at that instant competes. Acts run in
 // order of their kind's registration, then of their entity's number. Decisions run in the order in which they were
-// scheduled. What is scheduled for the present instant joins its next round, again with acts first.
+// scheduled. What is scheduled for the present instant joins its next round, again with acts first. A follow-up runs as
+// soon as the present event is over, while what that touched is still in the processor's cache.
 //
 // # Limits
 //
@@ -45,6 +46,7 @@ type Kernel struct {
 	decides   [256]bool
 	events    int64
 	failure   error
+	followUp  func()
 	// waiting counts the events in the future, and leisurely holds the times of those that keep no run busy.
 	waiting   int
 	leisurely []Time
@@ -83,6 +85,9 @@ func (k *Kernel) At(t Time, kind Kind, entity, arg int32) {
 		k.Fail(errors.New("internal error: an event was scheduled in the past"))
 	}
 }
+
+// FollowUp has a function called after the present event, in place of any other.
+func (k *Kernel) FollowUp(do func()) { k.followUp = do }
 
 // AtLeisure schedules the event of a monitor, which IsBusy overlooks.
 func (k *Kernel) AtLeisure(t Time, kind Kind) {
@@ -127,6 +132,10 @@ func (k *Kernel) Run(poll func() error) error {
 		}
 		for _, what := range round {
 			k.handlers[what>>56](int32(what>>32)&(MaxEntities-1), int32(what))
+			if do := k.followUp; do != nil {
+				k.followUp = nil
+				do()
+			}
 		}
 		k.events += int64(len(round))
 		if k.events >= nextPoll {

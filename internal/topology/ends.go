@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
@@ -53,6 +54,8 @@ func (b *builder) addEnds(hosts model.Hosts, ends, perSwitch int) error {
 	if err := checkUnique(hosts.Names); err != nil {
 		return err
 	}
+	b.names, b.firstPort, b.Hosts = slices.Grow(b.names, ends+1), slices.Grow(b.firstPort, ends+1), slices.Grow(b.Hosts, count)
+	b.Owner, b.Peer = slices.Grow(b.Owner, 2*ends), slices.Grow(b.Peer, 2*ends)
 	for first := 0; first < count; first += perSwitch {
 		width := min(perSwitch, count-first)
 		for host := first; host < first+width; host++ {

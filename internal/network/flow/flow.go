@@ -18,8 +18,12 @@ type engine struct {
 	router routing.Router
 	zoned  *routing.Zoned
 	load   []int32
+	// leadsTo gives each port's neighbour. It is small enough to stay in the cache, so a route does not wait for each link.
+	leadsTo []int32
 
-	senders []sender
+	dice []sim.Random
+	// spare is the first of the flows that are not in use, or 0.
+	spare int32
 	// longest is the most links of a flow so far.
 	longest int32
 	hops    int64
@@ -32,12 +36,6 @@ type engine struct {
 
 	joining, ending, solving sim.Kind
 	isSolveDue               bool
-}
-
-type sender struct {
-	dice sim.Random
-	// spare is the first of its flows that are not in use, or 0.
-	spare int32
 }
 
 type flow struct {
@@ -64,16 +62,20 @@ type mark struct {
 
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
 func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64) network.Level {
-	e := &engine{Courier: courier, fabric: f, kernel: k, senders: make([]sender, f.Ends)}
-	e.links, e.flows, e.seats = newLinks(f), make([]flow, 1), make([]seat, 1)
+	e := &engine{Courier: courier, fabric: f, kernel: k}
+	e.flows, e.seats = make([]flow, 1), make([]seat, 1)
+	e.addLinks(f)
 	if f.Places != nil {
 		e.zoned = routing.NewZoned(f.Graph)
 	} else {
 		e.router, e.load = f.NewGaugedRouter(true)
 	}
+	for port := range int32(len(f.Peer)) {
+		e.leadsTo = append(e.leadsTo, f.Neighbour(port))
+	}
 	dice := sim.NewRandom(seed, "routes")
-	for end := range e.senders {
-		e.senders[end].dice = dice.For(uint64(end))
+	for end := range f.Ends {
+		e.dice = append(e.dice, dice.For(uint64(end)))
 	}
 	if e.Records() {
 		e.marks = make([]mark, len(e.links))
@@ -121,13 +123,15 @@ func (e *engine) join(id int32) {
 	}
 	f.updated = e.kernel.Now()
 	e.redraw(f)
-	e.add(id)
+	if e.add(id) {
+		e.takeRate(id)
+	}
 	e.askToSolve()
 }
 
 // askToSolve has the rates found once, after all of an instant's changes.
 func (e *engine) askToSolve() {
-	if !e.isSolveDue {
+	if !e.isSolveDue && e.queue.Len() > 0 {
 		e.isSolveDue = true
 		e.kernel.At(e.kernel.Now(), e.solving, 0, 0)
 	}

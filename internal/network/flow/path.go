@@ -2,6 +2,7 @@ package flow
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
@@ -9,33 +10,46 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
-// newLinks returns one for each port, and then one for each switch's limit on all its traffic, if it has one.
-func newLinks(f *network.Fabric) []link {
+// addLinks adds one for each port, and then one for each switch's limit on all its traffic, if it has one.
+func (s *solver) addLinks(f *network.Fabric) {
 	count := len(f.Peer)
 	if f.Switch.Bandwidth != 0 {
 		count += int(f.Switches())
 	}
-	links := make([]link, count)
+	s.links = make([]link, count)
+	known := map[sort]int32{}
 	for port := range int32(count) {
-		l := &links[port]
-		if l.capacity, l.level, l.shared = float64(f.Switch.Bandwidth), math.Inf(1), port; int(port) >= len(f.Peer) {
-			continue
+		own := sort{capacity: float64(f.Switch.Bandwidth)}
+		if int(port) < len(f.Peer) {
+			own = sortOfPort(f, port)
 		}
-		cable := f.Link[port]
-		l.capacity, l.bandwidth, l.latency = float64(cable.Bandwidth), float64(cable.Bandwidth), cable.Latency
-		l.leadsTo, l.isTrunk = f.Neighbour(port), f.IsTrunk(port)
-		switch {
-		case cable.Sharing == topology.BothWays:
-			l.shared = min(port, f.Peer[port])
-		case cable.Sharing == topology.Nothing:
-			l.capacity = math.Inf(1)
+		index, ok := known[own]
+		if !ok {
+			index, known[own], s.sorts = int32(len(s.sorts)), int32(len(s.sorts)), append(s.sorts, own)
 		}
-		if f.IsHost(port) && f.MTU < math.MaxInt64 {
-			packet := float64(f.MTU + f.Header)
-			l.capacity = packet / (f.Startup.Seconds() + packet/l.capacity)
-		}
+		s.links[port] = link{level: math.Inf(1), sort: index << 1}
 	}
-	return links
+}
+
+func sortOfPort(f *network.Fabric, port int32) sort {
+	cable := f.Link[port]
+	s := sort{float64(cable.Bandwidth), float64(cable.Bandwidth), cable.Latency, f.IsTrunk(port), cable.Sharing == topology.BothWays && f.Peer[port] < port}
+	if cable.Sharing == topology.Nothing {
+		s.capacity = math.Inf(1)
+	}
+	if f.IsHost(port) && f.MTU < math.MaxInt64 {
+		packet := float64(f.MTU + f.Header)
+		s.capacity = packet / (f.Startup.Seconds() + packet/s.capacity)
+	}
+	return s
+}
+
+// linkOf returns the link whose capacity a port uses.
+func (e *engine) linkOf(port int32) int32 {
+	if e.sortOf(port).usesPeer {
+		return e.fabric.Peer[port]
+	}
+	return port
 }
 
 func (e *engine) routeOf(m *network.Message) []routing.Hop {
@@ -48,17 +62,17 @@ func (e *engine) routeOf(m *network.Message) []routing.Hop {
 		e.kernel.Fail(err)
 		return e.route
 	}
-	e.header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: e.fabric.Dice(m, &e.senders[m.Src].dice)}
-	for node := e.links[m.Src].leadsTo; !e.fabric.IsHost(node); {
+	e.header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: e.fabric.Dice(m, &e.dice[m.Src])}
+	for node := e.leadsTo[m.Src]; !e.fabric.IsHost(node); {
 		hop := e.router.Next(node, &e.header)
-		e.route, node = append(e.route, hop), e.links[hop.Port].leadsTo
+		e.route, node = append(e.route, hop), e.leadsTo[hop.Port]
 	}
 	return e.route
 }
 
 // plan finds a message's times, so that alone it takes as long as its packets would. It leaves its links in e.path.
 func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
-	g, route, own := e.fabric, e.routeOf(m), &e.links[m.Src]
+	g, route, own := e.fabric, e.routeOf(m), e.sortOf(m.Src)
 	packets := g.Packets(m.Bytes)
 	if m.Whole {
 		packets = 1
@@ -69,14 +83,14 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	// A host that contains its switch has no link to share, unless it sends to itself.
 	sharesHostLinks := !g.Direct || len(route) < 2
 	if e.path = e.path[:0]; sharesHostLinks || g.Startup != 0 {
-		e.path = append(e.path, own.shared)
+		e.path = append(e.path, e.linkOf(m.Src))
 	}
 	latency, slowest := own.latency, own.bandwidth
 	for _, hop := range route {
-		l := &e.links[hop.Port]
+		l := e.sortOf(hop.Port)
 		latency, slowest = latency+g.Switch.Latency+l.latency, min(slowest, l.bandwidth)
 		if sharesHostLinks || l.isTrunk {
-			e.path = append(e.path, l.shared)
+			e.path = append(e.path, e.linkOf(hop.Port))
 		}
 		if g.Switch.Bandwidth != 0 {
 			e.path = append(e.path, int32(len(g.Peer))+g.Owner[hop.Port]-g.Ends)
@@ -84,7 +98,7 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	}
 	f.peak = math.Inf(1)
 	for _, id := range e.path {
-		if l := &e.links[id]; math.IsInf(l.capacity, 1) {
+		if l := e.sortOf(id); math.IsInf(l.capacity, 1) {
 			f.peak = min(f.peak, l.bandwidth)
 		} else {
 			f.peak = min(f.peak, l.capacity)
@@ -98,17 +112,16 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	return f, lead
 }
 
-// seat gives a planned flow a place. Each sender uses its own places again, which keeps them near each other in memory.
+// seat gives a planned flow a place.
 func (e *engine) seat(planned *flow) int32 {
-	s := &e.senders[planned.message.Src]
-	if s.spare == 0 {
-		s.spare, e.flows = int32(len(e.flows)), append(e.flows, flow{})
+	if e.spare == 0 {
+		e.spare, e.flows = int32(len(e.flows)), extend(e.flows, 1)
 	}
-	id, f := s.spare, &e.flows[s.spare]
+	id, f := e.spare, &e.flows[e.spare]
 	planned.firstSeat, planned.seats, planned.room = f.firstSeat, int32(len(e.path)), f.room
-	if s.spare, *f = f.nextSpare, *planned; f.room < f.seats {
+	if e.spare, *f = f.nextSpare, *planned; f.room < f.seats {
 		e.longest = max(e.longest, f.seats)
-		f.firstSeat, f.room, e.seats = int32(len(e.seats)), e.longest, append(e.seats, make([]seat, e.longest)...)
+		f.firstSeat, f.room, e.seats = int32(len(e.seats)), e.longest, extend(e.seats, int(e.longest))
 	}
 	for i, link := range e.path {
 		e.seats[int(f.firstSeat)+i] = seat{link: link, flow: id}
@@ -117,10 +130,17 @@ func (e *engine) seat(planned *flow) int32 {
 	return id
 }
 
+// extend doubles an array when it is full, where append would copy a large one four times as often.
+func extend[T any](values []T, more int) []T {
+	if len(values)+more > cap(values) {
+		values = slices.Grow(values, len(values)+more)
+	}
+	return values[:len(values)+more]
+}
+
 func (e *engine) unseat(id int32) {
 	f := &e.flows[id]
-	s := &e.senders[f.message.Src]
-	f.nextSpare, s.spare = s.spare, id
+	f.nextSpare, e.spare = e.spare, id
 	e.weigh(f, -1)
 }
 

@@ -50,7 +50,7 @@ func (e *engine) account(f *flow) {
 		e.Bytes[last] += f.bytes
 	}
 	for _, seat := range e.seatsOf(f) {
-		if e.links[seat.link].isTrunk {
+		if e.sortOf(seat.link).isTrunk {
 			e.Bytes[seat.link] += f.bytes
 		}
 		e.marks[seat.link].lastLeft = subjectOf(f).Flow
@@ -69,7 +69,7 @@ func (e *engine) redraw(f *flow) {
 			lane := seat.link * int32(e.fabric.Channels)
 			span := timeline.Span{Lane: lane, Kind: timeline.Moving, Start: mark.drawn, End: e.kernel.Now(), Cause: lane, Subject: subjectOf(&e.flows[e.seats[l.first].flow])}
 			if users := e.usersOf(l); users > 1 {
-				if span.Label = units.Count(users, "flow"); l.load > l.capacity*(1-1e-6) {
+				if span.Label = units.Count(users, "flow"); l.load > e.sortOf(seat.link).capacity*(1-1e-6) {
 					span.Kind = timeline.Wanted
 				}
 			}

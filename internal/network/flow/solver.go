@@ -15,30 +15,37 @@ const tolerance = 1e-10
 // its path. After a change, a link's level is found again with each flow capped by its other links. Where that changes
 // a rate, the flow's other links follow if they are full or overfull, until none is left.
 //
-// A large machine's time goes in waiting for memory, so all this lies in three arrays.
+// A large machine's time goes in waiting for memory, so all this lies in a few compact arrays.
 type solver struct {
 	links []link
+	sorts []sort
 	flows []flow
 	// seats begins with one that stands for none.
 	seats   []seat
-	stale   sim.FIFO[int32]
+	queue   sim.FIFO[int32]
 	changed []int32
 	users   []user
 }
 
-// A link fills one cache line. It also holds what finding a route needs of its port.
 type link struct {
-	capacity, load, level float64
+	load, level float64
 	// first is the seat of its latest user.
-	first            int32
-	isStale, isTrunk bool
-
-	bandwidth float64
-	latency   sim.Time
-	// leadsTo is the node at its far end; shared is the link whose capacity it uses, which is usually itself.
-	leadsTo, shared int32
-	_               int64
+	first int32
+	// sort is its place in the solver's sorts, shifted left to make room for the bit that says that it is stale.
+	sort int32
 }
+
+const stale = 1
+
+// A sort is what many links have in common. It also holds what planning a flow needs of their ports.
+type sort struct {
+	capacity, bandwidth float64
+	latency             sim.Time
+	// usesPeer is set if it takes the capacity of the opposite direction, as well as that does.
+	isTrunk, usesPeer bool
+}
+
+func (s *solver) sortOf(link int32) *sort { return &s.sorts[s.links[link].sort>>1] }
 
 // A share is a flow as the solver sees it. Its peak is the least capacity on its path.
 type share struct {
@@ -58,14 +65,25 @@ type user struct {
 
 func (s *solver) seatsOf(f *flow) []seat { return s.seats[f.firstSeat:][:f.seats] }
 
-func (s *solver) add(id int32) {
+// add reports whether the flow's rate is settled, as it is if it fills no link.
+func (s *solver) add(id int32) bool {
 	f := &s.flows[id]
 	for i := f.firstSeat; i < f.firstSeat+f.seats; i++ {
 		l := &s.links[s.seats[i].link]
 		s.seats[i].before, s.seats[i].after = 0, l.first
 		s.seats[l.first].before, l.first = i, i
 	}
-	s.setRate(id, f.weight*s.capAway(f, -1), -1)
+	f.rate = f.weight * s.capAway(f, -1)
+	isSettled := true
+	for _, seat := range s.seatsOf(f) {
+		s.links[seat.link].load += f.rate
+		s.check(seat.link)
+		isSettled = isSettled && s.links[seat.link].sort&stale == 0
+	}
+	if !isSettled {
+		f.hasChanged, s.changed = true, append(s.changed, id)
+	}
+	return isSettled
 }
 
 func (s *solver) remove(f *flow) {
@@ -109,16 +127,16 @@ func (s *solver) setRate(id int32, rate float64, by int32) {
 }
 
 func (s *solver) check(id int32) {
-	if l := &s.links[id]; !l.isStale && (l.level < math.MaxFloat64 || l.load > l.capacity*(1+tolerance)) {
-		l.isStale = true
-		s.stale.Push(id)
+	if l := &s.links[id]; l.sort&stale == 0 && (l.level < math.MaxFloat64 || l.load > s.sortOf(id).capacity*(1+tolerance)) {
+		l.sort |= stale
+		s.queue.Push(id)
 	}
 }
 
 // solve visits the flows that are new or have new rates.
 func (s *solver) solve(visit func(id int32)) {
-	for s.stale.Len() > 0 {
-		s.fill(s.stale.Pop())
+	for s.queue.Len() > 0 {
+		s.fill(s.queue.Pop())
 	}
 	// A flow that has left may be listed, or listed twice if its place is in use again.
 	for _, id := range s.changed {
@@ -133,14 +151,16 @@ func (s *solver) solve(visit func(id int32)) {
 // fill finds a link's level: it rises until the flows that are not capped below it have taken what the others leave.
 func (s *solver) fill(id int32) {
 	l := &s.links[id]
-	l.isStale, s.users = false, s.users[:0]
+	l.sort, s.users = l.sort&^stale, s.users[:0]
 	for i := l.first; i != 0; i = s.seats[i].after {
-		f := &s.flows[s.seats[i].flow]
-		s.users = append(s.users, user{s.seats[i].flow, f.weight, s.capAway(f, id)})
+		s.users = append(s.users, user{flow: s.seats[i].flow, weight: s.flows[s.seats[i].flow].weight})
+	}
+	for i, u := range s.users {
+		s.users[i].cap = s.capAway(&s.flows[u.flow], id)
 	}
 	level := 0.0
 	for before := -1.0; level > before && level < math.MaxFloat64; {
-		room, weight := l.capacity, 0.0
+		room, weight := s.sortOf(id).capacity, 0.0
 		for _, u := range s.users {
 			if u.cap <= level {
 				room -= float64(u.weight * u.cap)

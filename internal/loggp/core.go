@@ -1,0 +1,212 @@
+package loggp
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+type core struct {
+	*exec.Resource
+	current *job
+	// It is busy until free, and next looks at its lines at wakes.
+	free, wakes sim.Time
+	// heir is the ticket of what its last job releases.
+	heir uint64
+	// turn is its place among those that are due, from 1, or else 0.
+	turn int32
+	// Its jobs wait in one line for each gate. Any gate may take an empty line, so there are seldom more than these two.
+	lines [2]line
+	more  *[]line
+}
+
+// A line is in order of readiness, and then of tickets.
+type line struct {
+	gate        *gate
+	first, last *job
+}
+
+type turn struct {
+	ticket uint64
+	core   int32
+}
+
+func (c *core) all(yield func(*line) bool) {
+	goesOn := yield(&c.lines[0]) && yield(&c.lines[1])
+	for i := 0; goesOn && c.more != nil && i < len(*c.more); i++ {
+		goesOn = yield(&(*c.more)[i])
+	}
+}
+
+func (c *core) lineFor(through *gate) (empty *line) {
+	for l := range c.all {
+		if l.first != nil && l.gate == through {
+			return l
+		} else if l.first == nil && empty == nil {
+			empty = l
+		}
+	}
+	if empty == nil {
+		c.more = cmp.Or(c.more, new([]line))
+		*c.more = append(*c.more, line{})
+		empty = &(*c.more)[len(*c.more)-1]
+	}
+	empty.gate = through
+	return empty
+}
+
+func (j *job) follows(other *job) bool {
+	return j.ready > other.ready || j.ready == other.ready && j.ticket >= other.ticket
+}
+
+func (n *Network) enqueue(value job, through *gate) {
+	j, l := n.jobs.Get(), n.cores[value.core].lineFor(through)
+	*j = value
+	at := &l.first
+	if l.first != nil && j.follows(l.last) {
+		at = &l.last.next
+	}
+	for *at != nil && j.follows(*at) {
+		at = &(*at).next
+	}
+	if j.next, *at = *at, j; j.next == nil {
+		l.last = j
+	}
+	n.look(j.core)
+}
+
+// next returns the line whose first job goes now; or nil, and when one may. Sends go before computing.
+func (c *core) next(now sim.Time) (best *line, opens sim.Time) {
+	opens = sim.Never
+	for l := range c.all {
+		if l.first == nil {
+			continue
+		}
+		at := l.first.ready
+		if l.gate != nil {
+			at = max(at, l.gate.free)
+		}
+		if at > now {
+			opens = min(opens, at)
+		} else if best == nil || l.first.ticket < best.first.ticket || l.first.ticket == best.first.ticket && best.first.message == nil {
+			best = l
+		}
+	}
+	return best, opens
+}
+
+// look makes an idle core due if it can begin a job, and otherwise has it woken when it may. An earlier event stays.
+func (n *Network) look(id int32) {
+	c, now := &n.cores[id], n.runtime.Now()
+	if c.current != nil {
+		return
+	}
+	switch l, opens := c.next(now); {
+	case l != nil && c.turn != 0:
+		n.due[c.turn-1].ticket = l.first.ticket
+	case l != nil:
+		n.due = append(n.due, turn{l.first.ticket, id})
+		if c.turn = int32(len(n.due)); c.turn == 1 {
+			n.runtime.At(now, n.deciding, 0, 0)
+		}
+	case opens < c.wakes:
+		c.wakes = opens
+		n.runtime.At(opens, n.waking, id, 0)
+	}
+}
+
+func (n *Network) wake(id int32) {
+	c := &n.cores[id]
+	if c.wakes != n.runtime.Now() {
+		return // It has found work since.
+	}
+	if c.wakes = sim.Never; c.current != nil {
+		n.end(c)
+	}
+	n.look(id)
+}
+
+// decide has the cores that are due draw their new tickets in the order of their old ones. Unless they compete for
+// gates they may then begin in any order, and that in which they lie in memory is several times faster.
+func (n *Network) decide() {
+	count := len(n.due)
+	first := n.ticket + 1
+	n.ticket += 2 * uint64(count)
+	for place, i := range n.sortDue() {
+		if ticket := first + 2*uint64(place); n.sharesGates {
+			n.take(n.due[i].core, ticket)
+		} else {
+			n.due[i].ticket = ticket
+		}
+	}
+	for i := 0; i < count && !n.sharesGates; i++ {
+		if i%batch == 0 {
+			n.fetch(n.due[i:min(i+batch, count)])
+		}
+		n.take(n.due[i].core, n.due[i].ticket)
+	}
+	// With no latency and no overhead, more may have become due meanwhile.
+	late := slices.Clone(n.due[count:])
+	n.due = n.due[:0]
+	for _, t := range late {
+		n.cores[t.core].turn = 0
+		n.look(t.core)
+	}
+}
+
+// sortDue returns the places of the cores that are due, in the order of their tickets. Those are most often a dense
+// range, which can be counted rather than compared.
+func (n *Network) sortDue() []int32 {
+	least, most := n.due[0].ticket, n.due[0].ticket
+	for _, t := range n.due {
+		least, most = min(least, t.ticket), max(most, t.ticket)
+	}
+	if n.order = slices.Grow(n.order[:0], len(n.due))[:len(n.due)]; most-least > 8*uint64(len(n.due)) {
+		for i := range n.order {
+			n.order[i] = int32(i)
+		}
+		slices.SortFunc(n.order, func(a, b int32) int { return cmp.Or(cmp.Compare(n.due[a].ticket, n.due[b].ticket), int(a-b)) })
+		return n.order
+	}
+	n.counts = append(n.counts[:0], make([]int32, most-least+2)...)
+	for _, t := range n.due {
+		n.counts[t.ticket-least+1]++
+	}
+	for i := 1; i < len(n.counts); i++ {
+		n.counts[i] += n.counts[i-1]
+	}
+	for i, t := range n.due {
+		n.order[n.counts[t.ticket-least]] = int32(i)
+		n.counts[t.ticket-least]++
+	}
+	return n.order
+}
+
+// batch is how many cores' jobs are fetched together.
+const batch = 32
+
+// fetch reads what some cores will need in a loop so short that the processor waits for all of it at once.
+func (n *Network) fetch(turns []turn) {
+	var sum int64
+	for _, t := range turns {
+		for _, l := range &n.cores[t.core].lines {
+			if l.first != nil && l.first.message != nil {
+				sum += l.first.message.Bytes + int64(l.first.message.Wants)
+			}
+		}
+	}
+	n.fetched = sum
+}
+
+// take lets a core begin its next job, which may draw two tickets from this one on.
+func (n *Network) take(id int32, ticket uint64) {
+	c := &n.cores[id]
+	c.turn = 0
+	if l, _ := c.next(n.runtime.Now()); l != nil {
+		n.begin(c, l, ticket)
+	} else {
+		n.look(id)
+	}
+}
