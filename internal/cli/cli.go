@@ -30,6 +30,7 @@ Graphviz DOT. Inputs merge in order; then --set applies.`
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
@@ -68,7 +69,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newTables(), newPacket(), newExamples())
+	root.AddCommand(newRun(), newCheck(), newTables(), newDOT(), newPacket(), newExamples())
 	return root
 }
 

@@ -39,6 +39,8 @@ type Field struct{ Key, Value *Node }
 func NewScalar(text string, at diag.Pos) *Node { return &Node{Kind: Scalar, Text: text, Pos: at} }
 func NewMapping(at diag.Pos) *Node             { return &Node{Kind: Mapping, Pos: at} }
 
+func NewList(at diag.Pos, items ...*Node) *Node { return &Node{Kind: List, Items: items, Pos: at} }
+
 // Get follows keys through mappings. It returns nil where one is left out.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {

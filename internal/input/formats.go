@@ -6,6 +6,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/cabling"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
@@ -29,6 +30,9 @@ var formats = []format{
 	{recognises: byHead(statesVersion.Match), read: readModel},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
 	{recognises: byHead(script.IsScript), workload: "script"},
+	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand},
+	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm},
+	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT},
 	{recognises: byHead(yamlMapping.Match), read: readModel},
 	{recognises: simgrid.IsTrace, workload: "trace"},
 }

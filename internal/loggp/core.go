@@ -31,6 +31,8 @@ type line struct {
 type turn struct {
 	ticket uint64
 	core   int32
+	// place is its own in the order of the tickets.
+	place int32
 }
 
 func (c *core) all(yield func(*line) bool) {
@@ -107,7 +109,7 @@ func (n *Network) look(id int32) {
 	case l != nil && c.turn != 0:
 		n.due[c.turn-1].ticket = l.first.ticket
 	case l != nil:
-		n.due = append(n.due, turn{l.first.ticket, id})
+		n.due = append(n.due, turn{ticket: l.first.ticket, core: id})
 		if c.turn = int32(len(n.due)); c.turn == 1 {
 			n.runtime.At(now, n.deciding, 0, 0)
 		}
@@ -135,17 +137,15 @@ func (n *Network) decide() {
 	first := n.ticket + 1
 	n.ticket += 2 * uint64(count)
 	for place, i := range n.sortDue() {
-		if ticket := first + 2*uint64(place); n.sharesGates {
-			n.take(n.due[i].core, ticket)
-		} else {
-			n.due[i].ticket = ticket
+		if n.due[i].place = int32(place); n.sharesGates {
+			n.take(n.due[i].core, first+2*uint64(place))
 		}
 	}
 	for i := 0; i < count && !n.sharesGates; i++ {
-		if i%batch == 0 {
-			n.fetch(n.due[i:min(i+batch, count)])
+		if i%sim.FetchBatch == 0 && count > sim.FetchBatch {
+			n.fetch(n.due[i:min(i+sim.FetchBatch, count)])
 		}
-		n.take(n.due[i].core, n.due[i].ticket)
+		n.take(n.due[i].core, first+2*uint64(n.due[i].place))
 	}
 	// With no latency and no overhead, more may have become due meanwhile.
 	late := slices.Clone(n.due[count:])
@@ -184,20 +184,19 @@ func (n *Network) sortDue() []int32 {
 	return n.order
 }
 
-// batch is how many cores' jobs are fetched together.
-const batch = 32
-
-// fetch reads what some cores will need in a loop so short that the processor waits for all of it at once.
+// fetch reads what some cores will need: see sim.Fetcher.
 func (n *Network) fetch(turns []turn) {
-	var sum int64
 	for _, t := range turns {
-		for _, l := range &n.cores[t.core].lines {
-			if l.first != nil && l.first.message != nil {
-				sum += l.first.message.Bytes + int64(l.first.message.Wants)
-			}
-		}
+		c := &n.cores[t.core]
+		n.fetched += c.lines[0].first.fetch() + c.lines[1].first.fetch()
 	}
-	n.fetched = sum
+}
+
+func (j *job) fetch() int64 {
+	if j == nil || j.message == nil {
+		return 0
+	}
+	return j.message.Bytes + int64(j.message.Wants)
 }
 
 // take lets a core begin its next job, which may draw two tickets from this one on.

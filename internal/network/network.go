@@ -74,6 +74,14 @@ type Message struct {
 	transit
 }
 
+// Fetch is for a sim.Fetcher. It also calls any FetchOwn that its listener has.
+func (m *Message) Fetch() int64 {
+	if listener, ok := m.Listener.(interface{ FetchOwn() int64 }); ok {
+		return m.Bytes + m.open + listener.FetchOwn()
+	}
+	return m.Bytes + m.open
+}
+
 // A StreamID tells one of a host's streams from all others.
 type StreamID struct {
 	Host   int32
@@ -140,6 +148,7 @@ func newNotifier(k *sim.Kernel, r *timeline.Recorder, channels int) *notifier {
 			}
 			m.Listener.Notify(notice)
 		})
+		k.OnFetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Fetch() })
 	}
 	return n
 }

@@ -13,7 +13,7 @@ func (q *FIFO[T]) At(i int) *T { return &q.ring[(q.head+i)&(len(q.ring)-1)] }
 
 func (q *FIFO[T]) Push(value T) {
 	if q.count == len(q.ring) {
-		larger := make([]T, max(2, 2*len(q.ring)))
+		larger := make([]T, max(2*len(q.ring), min(4*len(q.ring), 16), 1))
 		for i := range q.count {
 			larger[i] = *q.At(i)
 		}

@@ -24,6 +24,9 @@ const MaxEntities = 1 << 24
 // pollEvery is how many events pass between two calls of a run's poll function.
 const pollEvery = 1 << 15
 
+// longRound is the fewest events at one instant that suggest a machine too large for the cache.
+const longRound = 2048
+
 // ErrHorizon ends a run that schedules an event past the [Horizon].
 var ErrHorizon = errors.New("the run passes the limit of 26 days of simulated time")
 
@@ -36,6 +39,8 @@ type Kind uint8
 // A key holds an event's kind, entity and argument, and sorts by them in that order.
 type key uint64
 
+func (k key) entity() int32 { return int32(k>>32) & (MaxEntities - 1) }
+
 // A Kernel runs events in order of time. Its zero value is ready for use.
 type Kernel struct {
 	now       Time
@@ -44,9 +49,12 @@ type Kernel struct {
 	decisions []key
 	handlers  []Handler
 	decides   [256]bool
-	events    int64
-	failure   error
-	followUp  func()
+	fetchers  [256]Fetcher
+	// fetched is never read.
+	fetched  int64
+	events   int64
+	failure  error
+	followUp func()
 	// waiting counts the events in the future, and leisurely holds the times of those that keep no run busy.
 	waiting   int
 	leisurely []Time
@@ -68,6 +76,26 @@ func (k *Kernel) OnDecision(h Handler) Kind {
 	kind := k.OnAct(h)
 	k.decides[kind] = true
 	return kind
+}
+
+// A Fetcher reads what an event will need, changes nothing, and returns anything that depends on what it read.
+type Fetcher func(entity, arg int32) int64
+
+// FetchBatch is how many things are worth fetching together.
+const FetchBatch = 16
+
+// OnFetch speeds up a kind of event on large machines. In a long round each batch of events is fetched before any of it
+// runs, so that the processor waits for all their memory at once.
+func (k *Kernel) OnFetch(kind Kind, f Fetcher) { k.fetchers[kind] = f }
+
+func (k *Kernel) fetch(batch []key) {
+	var sum int64
+	for _, what := range batch {
+		if f := k.fetchers[what>>56]; f != nil {
+			sum += f(what.entity(), int32(what))
+		}
+	}
+	k.fetched = sum
 }
 
 // At schedules an event for now or later.
@@ -130,8 +158,11 @@ func (k *Kernel) Run(poll func() error) error {
 			k.advance()
 			continue
 		}
-		for _, what := range round {
-			k.handlers[what>>56](int32(what>>32)&(MaxEntities-1), int32(what))
+		for i, what := range round {
+			if i%FetchBatch == 0 && len(round) >= longRound {
+				k.fetch(round[i:min(i+FetchBatch, len(round))])
+			}
+			k.handlers[what>>56](what.entity(), int32(what))
 			if do := k.followUp; do != nil {
 				k.followUp = nil
 				do()

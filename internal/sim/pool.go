@@ -18,6 +18,8 @@ func (s *Slots[T]) Put(value T) int32 {
 	return slot
 }
 
+func (s *Slots[T]) At(slot int32) T { return s.values[slot] }
+
 // Take returns a slot's value and frees the slot.
 func (s *Slots[T]) Take(slot int32) T {
 	s.free = append(s.free, slot)

@@ -25,7 +25,7 @@ const (
 
 // FromSeconds rounds to the picosecond. What is too long becomes a time just past the horizon.
 func FromSeconds(seconds float64) Time {
-	ps := math.Round(seconds * float64(Second))
+	ps := float64(seconds*float64(Second)) + 0.5
 	if !(ps <= float64(Horizon)) {
 		return Horizon + 1
 	}

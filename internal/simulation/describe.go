@@ -23,6 +23,8 @@ func (s *Simulation) Describe() []Part {
 	parts := []Part{{"nodes", describeNodes(m)}, {"links", s.describeLinks()}}
 	if s.far != nil {
 		parts = append(parts, Part{"loggp", s.far.String()})
+	} else if f.Places != nil {
+		parts = append(parts, Part{"flows", "share links by " + m.Sharing})
 	} else if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
 		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)}, Part{"routing", f.Routing})
 	} else if f.Switches() > 0 {

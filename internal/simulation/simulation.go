@@ -3,6 +3,7 @@ package simulation
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -135,6 +136,14 @@ func (s *Simulation) buildMachine(context.Context) error {
 	if level := s.Model.Network; graph.Places != nil && (s.MovesPackets() || machine.Myrinet != nil) {
 		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", level).
 			Hint("use --network flow or loggp; or describe it as one <cluster>, or as a wired topology")
+	}
+	if !slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Latency > 0 }) &&
+		graph.Kind == "wired" && !machine.Has("link") && !machine.Has("switch") {
+		s.Warnings.Addf("%s: nothing gives the latency of cables or switches, so small messages take too little time: add it, as in "+
+			"--set machine.link.latency=50ns --set machine.switch.latency=130ns", machine.Topology.Pos)
+	}
+	if i := slices.IndexFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay }); i >= 0 && s.Model.Network != model.FlowLevel {
+		s.Warnings.Ignore(machine.At("link", "sharing"), "sharing of links", "only at the flow level is a cable anything but full duplex")
 	}
 	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
 		return err

@@ -69,7 +69,7 @@ func IsSchedule(head []byte) bool { return opening.Match(head) }
 
 // Read reads a schedule, which was named at a place.
 func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Schedule, error) {
-	r := &reader{line: line{file: path}, short: map[uint64]int32{}, long: map[string]int32{}}
+	r := &reader{line: line{file: path}}
 	if err := new(textfile.Scanner).Scan(ctx, path, at, r.readLine); err != nil {
 		return nil, err
 	}

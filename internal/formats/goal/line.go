@@ -13,8 +13,7 @@ type line struct {
 	file   string
 	number int
 	text   []byte
-	// word is the present one, from start, or empty at the end. The next is sought from end.
-	word       []byte
+	// The present word lies between these, and is empty at the end of the line.
 	start, end int
 	inComment  bool
 	err        error
@@ -48,27 +47,29 @@ func (l *line) advance() {
 	if i == l.start && i < len(text) {
 		i++
 	}
-	l.word, l.end = text[l.start:i], i
+	l.end = i
 }
 
 func (l *line) skipComment() {
 	switch rest := l.text[l.start:]; {
 	case l.inComment:
 		_, after, closed := bytes.Cut(rest, []byte("*/"))
-		if l.word, l.end, l.inComment = nil, len(l.text)-len(after), !closed; closed {
+		if l.start, l.end, l.inComment = len(l.text), len(l.text)-len(after), !closed; closed {
 			l.advance()
 		}
 	case bytes.HasPrefix(rest, []byte("/*")):
 		l.end, l.inComment = l.start+2, true
 		l.advance()
 	case bytes.HasPrefix(rest, []byte("//")):
-		l.word, l.end = nil, len(l.text)
+		l.start, l.end = len(l.text), len(l.text)
 	default:
-		l.word, l.end = rest[:1], l.start+1
+		l.end = l.start + 1
 	}
 }
 
-func (l *line) is(word string) bool { return string(l.word) == word }
+func (l *line) word() []byte { return l.text[l.start:l.end] }
+
+func (l *line) is(word string) bool { return string(l.word()) == word }
 
 func (l *line) take(word string) bool {
 	if !l.is(word) {
@@ -87,8 +88,8 @@ func (l *line) expect(word, remedy string) {
 // integer returns the least if it refuses.
 func (l *line) integer(least, most int64, what string) int64 {
 	var value int64
-	isNumber := len(l.word) > 0 && len(l.word) < 19
-	for _, c := range l.word {
+	isNumber := len(l.word()) > 0 && len(l.word()) < 19
+	for _, c := range l.word() {
 		value, isNumber = value*10+int64(c-'0'), isNumber && c-'0' < 10
 	}
 	if !isNumber && l.is("-1") {
@@ -103,17 +104,17 @@ func (l *line) integer(least, most int64, what string) int64 {
 }
 
 func (l *line) place() diag.Pos {
-	return diag.Pos{File: l.file, Line: l.number, Text: string(l.text), Column: utf8.RuneCount(l.text[:l.start]) + 1, Width: utf8.RuneCount(l.word)}
+	return diag.Pos{File: l.file, Line: l.number, Text: string(l.text), Column: utf8.RuneCount(l.text[:l.start]) + 1, Width: utf8.RuneCount(l.word())}
 }
 
 func (l *line) refuse(wanted, remedy string) {
 	switch {
 	case l.err != nil:
-	case len(l.word) == 0:
+	case len(l.word()) == 0:
 		l.err = l.place().Errorf("the line ends where %s belongs", wanted).Hint("%s", remedy)
-	case l.word[0] == '#':
+	case l.word()[0] == '#':
 		l.err = l.place().Errorf("# begins no comment in a GOAL schedule").Hint("use //")
 	default:
-		l.err = l.place().Errorf("%q stands where %s belongs", l.word, wanted).Hint("%s", remedy)
+		l.err = l.place().Errorf("%q stands where %s belongs", l.word(), wanted).Hint("%s", remedy)
 	}
 }

@@ -17,9 +17,7 @@ type reader struct {
 	rankNumber int64
 	ops        []Op
 	edges      []edge
-	// Labels of up to eight bytes are kept as numbers, which is several times faster.
-	short map[uint64]int32
-	long  map[string]int32
+	labels     labels
 	// repeated is where a label was first defined again.
 	repeated diag.Pos
 }
@@ -30,14 +28,14 @@ type edge struct {
 }
 
 func (r *reader) readLine(number int, text []byte) error {
-	for r.begin(number, text); len(r.word) > 0 && r.err == nil; {
+	for r.begin(number, text); len(r.word()) > 0 && r.err == nil; {
 		switch {
 		case r.rank == nil:
 			r.readHeading()
 		case r.take("}"):
 			r.err = r.closeBlock()
 		default:
-			if r.readStatement(); len(r.word) > 0 && !r.is("}") {
+			if r.readStatement(); len(r.word()) > 0 && !r.is("}") {
 				r.refuse("the end of the line", "write one statement on each line")
 			}
 		}
@@ -60,11 +58,7 @@ func (r *reader) readHeading() {
 		r.err = r.place().Errorf("rank %d has a block already, in line %d", r.rankNumber, r.rank.Line).Hint("give each rank one")
 	}
 	r.rank.Line, r.ops, r.edges = r.number, r.ops[:0], r.edges[:0]
-	// Clearing a map costs as much as its largest size so far.
-	if clear(r.long); len(r.short) > 1<<10 {
-		r.short = map[uint64]int32{}
-	}
-	clear(r.short)
+	r.labels.clear()
 }
 
 func (r *reader) peer(least int64) int64 { return r.integer(least, int64(len(r.Ranks)-1), "a rank") }
@@ -73,10 +67,12 @@ func (r *reader) readStatement() {
 	if r.readOperation() {
 		return
 	}
-	label, start := r.word, r.start
+	label, start := r.word(), r.start
 	switch r.advance(); {
 	case r.take(":"):
-		r.define(label)
+		if !r.labels.define(label, int32(len(r.ops))) && r.repeated.File == "" {
+			r.repeated = diag.Pos{File: r.file, Line: r.number}
+		}
 		if !r.readOperation() {
 			r.refuse("an operation", "choose from send, recv, calc")
 		}
@@ -86,11 +82,11 @@ func (r *reader) readStatement() {
 			e.Edge, r.WatchesStarts = e.Edge|1, true
 		}
 		r.advance()
-		e.from = r.lookUp(r.word, r.start)
+		e.from = r.lookUp(r.word(), r.start)
 		r.edges = append(r.edges, e)
 		r.advance()
 	default:
-		r.word, r.start = label, start
+		r.start, r.end = start, start+len(label)
 		r.refuse("a statement", "write send, recv or calc, perhaps after a label and a colon; or: LABEL requires LABEL")
 	}
 }
@@ -129,47 +125,18 @@ func (r *reader) readOperation() bool {
 
 // size reads 1024b, or 1024 b.
 func (r *reader) size() int64 {
-	if last := len(r.word) - 1; last > 0 && r.word[last] == 'b' {
-		r.word = r.word[:last]
-		return r.integer(0, largestAmount, "a size")
+	if r.end > r.start+1 && r.text[r.end-1] == 'b' {
+		r.end--
 	}
 	size := r.integer(0, largestAmount, "a size")
 	r.expect("b", "a size is in bytes, as in 1024b")
 	return size
 }
 
-func pack(label []byte) (key uint64) {
-	for _, c := range label {
-		key = key<<8 | uint64(c)
-	}
-	return key
-}
-
-func (r *reader) find(label []byte) (op int32, known bool) {
-	if len(label) <= 8 {
-		op, known = r.short[pack(label)]
-	} else {
-		op, known = r.long[string(label)]
-	}
-	return op, known
-}
-
-func (r *reader) define(label []byte) {
-	switch _, known := r.find(label); {
-	case known && r.repeated.File == "":
-		r.repeated = diag.Pos{File: r.file, Line: r.number}
-	case known:
-	case len(label) <= 8:
-		r.short[pack(label)] = int32(len(r.ops))
-	default:
-		r.long[string(label)] = int32(len(r.ops))
-	}
-}
-
 func (r *reader) lookUp(label []byte, start int) int32 {
-	op, known := r.find(label)
+	op, known := r.labels.find(label)
 	if !known && r.err == nil {
-		r.word, r.start = label, start
+		r.start, r.end = start, start+len(label)
 		r.err = r.place().Errorf("rank %d has no operation labelled %q", r.rankNumber, label).Hint("define a label before an edge names it, in the same block")
 	}
 	return op

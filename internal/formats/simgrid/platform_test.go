@@ -54,7 +54,7 @@ func TestBadPlatformsAreRefusedWithTheirPlace(t *testing.T) {
 		{"0-2,7", "0-x", "p.xml:9:"},
 		{"2;2,2", "3;2,2", "levels;down;up;cables"},
 		{"FAT_TREE", "RING", "RING is not supported"},
-		{"</zone>", `<host id="h"/></zone>`, "p.xml:11:3: <host> is not supported"},
+		{"</zone>", `<host id="h" speed="1f"/></zone>`, "only a FLAT cluster"},
 		{"</zone>", "", "p.xml:12:"},
 		{`"1000"`, `"many"`, "p.xml:5:"},
 	} {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
@@ -23,14 +22,14 @@ var defaultRules = [][2]string{
 // algorithms maps SimGrid's names for each collective's algorithms to ours.
 var algorithms = map[string]map[string]string{
 	"barrier":    {"ompi_recursivedoubling": "recursive-doubling", "ompi_bruck": "dissemination", "ompi_basic_linear": "linear"},
-	"bcast":      {"binomial_tree": "binomial", "flattree": "linear"},
-	"reduce":     {"binomial": "binomial", "ompi_basic_linear": "linear"},
-	"allreduce":  {"rdb": "recursive-doubling", "redbcast": "reduce-bcast", "lr": "ring"},
+	"bcast":      {"binomial_tree": "binomial", "flattree": "linear", "scatter_LR_allgather": "ring"},
+	"reduce":     {"binomial": "binomial", "ompi_basic_linear": "linear", "scatter_gather": "rabenseifner", "rab": "rabenseifner"},
+	"allreduce":  {"rdb": "recursive-doubling", "redbcast": "reduce-bcast", "lr": "ring", "rab_rdb": "rabenseifner", "rab": "rabenseifner", "smp_rdb": "hierarchical"},
 	"gather":     {"ompi_binomial": "binomial", "ompi_basic_linear": "linear"},
 	"scatter":    {"ompi_binomial": "binomial", "ompi_basic_linear": "linear"},
-	"allgather":  {"ring": "pairwise", "NTSLR": "ring"},
+	"allgather":  {"ring": "pairwise", "NTSLR": "ring", "bruck": "bruck", "rdb": "recursive-doubling"},
 	"allgatherv": {"ring": "pairwise", "mpich_ring": "ring"},
-	"alltoall":   {"ring": "pairwise", "basic_linear": "linear"},
+	"alltoall":   {"ring": "pairwise", "basic_linear": "linear", "bruck": "bruck"},
 	"alltoallv":  {"ring": "pairwise", "ompi_basic_linear": "linear"},
 }
 
@@ -53,9 +52,9 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 		plain, hasPlain := plainValues[id]
 		switch {
 		case id == "smpi/async-small-thresh":
-			p.set("machine.mpi.async_below", strconv.Itoa(p.threshold(value))+" B", value.Pos)
+			p.set("machine.mpi.async_below", strconv.Itoa(p.count(value, 0))+" B", value.Pos)
 		case id == "smpi/send-is-detached-thresh":
-			p.set("machine.mpi.eager_limit", strconv.Itoa(max(p.threshold(value)-1, 0))+" B", value.Pos)
+			p.set("machine.mpi.eager_limit", strconv.Itoa(max(p.count(value, 0)-1, 0))+" B", value.Pos)
 		case id == "smpi/host-speed": // It matters only while recording.
 		case choices[value.Value] != "":
 			p.set("machine.mpi.collectives."+strings.TrimPrefix(id, "smpi/"), choices[value.Value], value.Pos)
@@ -74,12 +73,4 @@ func sameValue(a, b string) bool {
 	x, errA := strconv.ParseFloat(a, 64)
 	y, errB := strconv.ParseFloat(b, 64)
 	return a == b || errA == nil && errB == nil && x == y
-}
-
-func (p *platform) threshold(value document.Text) int {
-	bytes, err := strconv.Atoi(strings.TrimSpace(value.Value))
-	if err != nil || bytes < 0 {
-		p.fail(value.Pos.Errorf("%q is not a number of bytes", value.Value).Hint(`write it like "65536"`))
-	}
-	return bytes
 }

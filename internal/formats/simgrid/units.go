@@ -66,6 +66,10 @@ func (p *platform) quantity(text document.Text, table unitTable) float64 {
 
 func (p *platform) setQuantity(path string, text document.Text, table unitTable) {
 	if text.Value != "" {
-		p.set(path, units.Quantity{Value: p.quantity(text, table), Dimension: table.dimension}.String(), text.Pos)
+		p.setNode(path, p.quantityNode(text, table))
 	}
+}
+
+func (p *platform) quantityNode(text document.Text, table unitTable) *document.Node {
+	return document.NewScalar(units.Quantity{Value: p.quantity(text, table), Dimension: table.dimension}.String(), text.Pos)
 }

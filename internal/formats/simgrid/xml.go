@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"sort"
 	"unicode/utf8"
 
@@ -18,21 +19,31 @@ type element struct {
 	name       string
 	pos        diag.Pos
 	attributes map[string]document.Text
+	children   []element
 }
 
 var attributeValue = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
 
-// readElements returns every element in order. A platform's meaning does not yet depend on how they nest.
+// all yields an element and everything inside it, in order.
+func (e element) all(yield func(element) bool) { e.walk(yield) }
+
+func (e element) walk(yield func(element) bool) bool {
+	return yield(e) && !slices.ContainsFunc(e.children, func(child element) bool { return !child.walk(yield) })
+}
+
+const deepestNesting = 100
+
+// readElements returns the outermost elements.
 func readElements(text []byte, file string) ([]element, error) {
 	locate := locator(text, file)
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	var all []element
+	open := []element{{}}
 	for {
 		start := int(decoder.InputOffset())
 		token, err := decoder.Token()
 		if err == io.EOF {
-			return all, nil
+			return open[0].children, nil
 		}
 		end := int(decoder.InputOffset())
 		if err != nil {
@@ -42,13 +53,19 @@ func readElements(text []byte, file string) ([]element, error) {
 			}
 			return nil, locate(max(end-1, 0), end).Errorf("not valid XML: %s", message).Hint("check the quotes and closing tags")
 		}
+		if _, ok := token.(xml.EndElement); ok {
+			last := len(open) - 1
+			open[last-1].children, open = append(open[last-1].children, open[last]), open[:last]
+		}
 		if tag, ok := token.(xml.StartElement); ok {
-			e := element{tag.Name.Local, locate(start, start+1+len(tag.Name.Local)), map[string]document.Text{}}
+			e := element{tag.Name.Local, locate(start, start+1+len(tag.Name.Local)), map[string]document.Text{}, nil}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
 			for i, attribute := range tag.Attr {
 				e.attributes[attribute.Name.Local] = document.Text{Value: attribute.Value, Pos: locate(start+values[i][2], start+values[i][3])}
 			}
-			all = append(all, e)
+			if open = append(open, e); len(open) > deepestNesting {
+				return nil, e.pos.Errorf("elements nest over %d deep", deepestNesting).Hint("look for one that is not closed")
+			}
 		}
 	}
 }

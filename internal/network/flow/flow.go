@@ -81,6 +81,7 @@ func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64
 		e.marks = make([]mark, len(e.links))
 	}
 	e.ending = k.OnAct(func(_, id int32) { e.mayEnd(id) })
+	k.OnFetch(e.ending, func(_, id int32) int64 { return e.fetchFlow(id) + e.flows[id].message.Bytes })
 	e.joining = k.OnAct(func(_, id int32) { e.join(id) })
 	e.solving = k.OnDecision(func(_, _ int32) {
 		e.isSolveDue = false

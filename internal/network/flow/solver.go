@@ -25,6 +25,8 @@ type solver struct {
 	queue   sim.FIFO[int32]
 	changed []int32
 	users   []user
+	// fetched is never read.
+	fetched int64
 }
 
 type link struct {
@@ -135,7 +137,10 @@ func (s *solver) check(id int32) {
 
 // solve visits the flows that are new or have new rates.
 func (s *solver) solve(visit func(id int32)) {
-	for s.queue.Len() > 0 {
+	for filled := 0; s.queue.Len() > 0; filled++ {
+		if filled%sim.FetchBatch == 0 && s.queue.Len() >= longQueue {
+			s.fetchUsers()
+		}
 		s.fill(s.queue.Pop())
 	}
 	// A flow that has left may be listed, or listed twice if its place is in use again.
@@ -178,4 +183,30 @@ func (s *solver) fill(id int32) {
 			s.setRate(u.flow, rate, id)
 		}
 	}
+}
+
+// longQueue is the fewest stale links that suggest a machine too large for the cache.
+const longQueue = 1024
+
+// fetchUsers goes down the lists of the next stale links side by side: see sim.Fetcher.
+func (s *solver) fetchUsers() {
+	var seats [sim.FetchBatch]int32
+	for i := range seats {
+		seats[i] = s.links[*s.queue.At(i)].first
+	}
+	for left := int32(1); left != 0; {
+		left = 0
+		for i, at := range seats {
+			s.fetched += int64(s.flows[s.seats[at].flow].seats)
+			seats[i] = s.seats[at].after
+			left |= seats[i]
+		}
+	}
+}
+
+func (s *solver) fetchFlow(id int32) (sum int64) {
+	for _, seat := range s.seatsOf(&s.flows[id]) {
+		sum += int64(s.links[seat.link].first)
+	}
+	return sum
 }

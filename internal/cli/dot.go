@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+func newDOT() *cobra.Command {
+	var input inputFlags
+	var output string
+	command := &cobra.Command{
+		Use:   "dot INPUT... [-o FILE]",
+		Short: "Write a machine's cabling for Graphviz",
+		Long:  "Write a machine's hosts, switches and cables in Graphviz's DOT. The file is an input too.\n\n" + inputHelp,
+		Example: `  cutthrough dot hpsc | dot -Tsvg > hpsc.svg
+  cutthrough dot fabric.txt -o fabric.dot`,
+		Args: needsInput,
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkOutput(output, args); output != "" && err != nil {
+				return err
+			}
+			s, err := input.loadInside(command, args)
+			if err != nil {
+				return err
+			}
+			if s.Fabric.Places != nil {
+				return s.Model.Machine.At("topology").Errorf("a network of zones has routes, but no cabling to draw").Hint("see its links' loads in: cutthrough run --report")
+			}
+			if printWarnings(command, s.Warnings.Texts); output == "" {
+				return s.Fabric.WriteDOT(command.OutOrStdout())
+			}
+			return textfile.Write(command.Context(), output, s.Fabric.WriteDOT)
+		},
+	}
+	input.addTo(command)
+	command.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write (default: stdout)")
+	return command
+}

@@ -1,0 +1,289 @@
+package simgrid
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// A zoner turns a platform of hosts, links and routes into a topology of zones.
+type zoner struct {
+	*platform
+	zones, links, speeds *document.Node
+	// declared holds each link's element, by its id.
+	declared map[string]element
+	// The first host has this speed. All have at least so many cores.
+	speed       float64
+	cores       int
+	hasLoopback bool
+}
+
+// A zone is one that is being read. Its lists are filled in place.
+type zone struct {
+	name                   string
+	hosts, routers, routes *document.Node
+	// In a cluster's zone, every route leads up to one point, over any backbone, and down from another.
+	isCluster bool
+	backbone  []string
+}
+
+func (z *zone) top() string    { return z.name + "/up" }
+func (z *zone) bottom() string { return z.name + "/down" }
+
+func (p *platform) readZones(root element) {
+	z := &zoner{platform: p, zones: document.NewList(root.pos), links: document.NewMapping(root.pos), speeds: document.NewMapping(root.pos), declared: map[string]element{}}
+	p.setNode("machine", document.NewMapping(root.pos))
+	p.set("machine.loopback.bandwidth", "10 GB/s", root.pos) // SimGrid's, where no route leads from a host to itself.
+	root.attributes = map[string]document.Text{"id": {Value: "(platform)", Pos: root.pos}, "routing": {Value: "Full"}}
+	if outer := slices.DeleteFunc(slices.Clone(root.children), func(e element) bool { return !e.isZone() }); len(outer) == 1 && outer[0].name != "cluster" {
+		root = outer[0]
+	}
+	z.readZone(root, "")
+	p.set("machine.topology.kind", "zones", root.pos)
+	p.setNode("machine.topology.links", z.links)
+	p.setNode("machine.topology.zones", z.zones)
+	p.setNode("machine.nodes", z.speeds)
+	p.set("machine.sharing", model.SimGrid, root.pos)
+	p.set("machine.node.cores", strconv.Itoa(max(z.cores, 1)), root.pos)
+}
+
+func (e element) isZone() bool { return e.name == "zone" || e.name == "AS" || e.name == "cluster" }
+
+func (z *zoner) need(e element, names ...string) {
+	for _, name := range names {
+		if e.attributes[name].Value == "" {
+			z.fail(e.pos.Errorf("<%s> needs %q", e.name, name).Hint(`add it, as in %s="..."`, name))
+		}
+	}
+}
+
+func (z *zoner) open(e element, inside string, chains bool) *zone {
+	z.need(e, "id")
+	id := e.attributes["id"]
+	own := &zone{name: id.Value, hosts: document.NewList(e.pos), routers: document.NewList(e.pos), routes: document.NewList(e.pos)}
+	node := document.NewMapping(e.pos).With(scalar(id), "name").With(own.hosts, "hosts").With(own.routers, "routers").
+		With(own.routes, "routes").With(document.NewScalar(strconv.FormatBool(chains), e.pos), "chains")
+	if inside != "" {
+		node = node.With(document.NewScalar(inside, e.pos), "inside")
+	}
+	z.zones.Items = append(z.zones.Items, node)
+	return own
+}
+
+func scalar(text document.Text) *document.Node { return document.NewScalar(text.Value, text.Pos) }
+
+func (z *zoner) readZone(e element, inside string) {
+	routing := e.attributes["routing"]
+	if !slices.Contains([]string{"full", "floyd", "dijkstra", "dijkstracache", "cluster", "none"}, strings.ToLower(routing.Value)) {
+		z.fail(cmp.Or(routing.Pos, e.pos).Errorf("the routing %q is not supported", routing.Value).Hint("choose from Full, Floyd, Dijkstra, DijkstraCache, Cluster, None"))
+	}
+	own := z.open(e, inside, !strings.EqualFold(routing.Value, "Full"))
+	if strings.EqualFold(routing.Value, "Cluster") {
+		own.makeCluster(e.pos)
+	}
+	for _, child := range e.children {
+		z.readMember(own, child)
+	}
+	if own.isCluster {
+		own.addRoute(own.top(), own.bottom(), e.pos, own.backbone...)
+	}
+}
+
+func (z *zone) makeCluster(at diag.Pos) {
+	z.isCluster, z.routers.Items = true, append(z.routers.Items, document.NewScalar(z.top(), at), document.NewScalar(z.bottom(), at))
+}
+
+func (z *zoner) readMember(in *zone, e element) {
+	id := e.attributes["id"]
+	for _, name := range []string{"speed_file", "state_file", "bandwidth_file", "latency_file", "availability_file", "coordinates"} {
+		if value := e.attributes[name]; value.Value != "" && !slices.Contains(z.warnings.Ignored, name) {
+			z.warnings.Ignore(value.Pos, name, "hosts and links keep their stated speeds")
+		}
+	}
+	switch e.name {
+	case "zone", "AS":
+		z.readZone(e, in.name)
+	case "cluster":
+		z.readFlatCluster(e, in.name)
+	case "host":
+		z.need(e, "id")
+		z.addHosts(in, id, e)
+	case "router":
+		z.need(e, "id")
+		in.addRouter(id)
+	case "link":
+		z.need(e, "id", "bandwidth")
+		z.addLink(id.Value, e, "bandwidth", "latency", e.attributes["sharing_policy"], "SHARED")
+	case "backbone":
+		z.need(e, "id", "bandwidth")
+		z.addLink(id.Value, e, "bandwidth", "latency", document.Text{}, "SHARED")
+		in.backbone = []string{id.Value}
+	case "host_link":
+		z.need(e, "id", "up", "down")
+		in.attach(id.Value, e.pos, []string{e.attributes["up"].Value}, []string{e.attributes["down"].Value})
+	case "cabinet":
+		z.addRack(in, e)
+	case "route", "zoneRoute", "ASroute":
+		z.readRoute(in, e)
+	case "prop", "config", "disk", "actor", "process":
+	case "bypassRoute", "bypassZoneRoute", "bypassASroute", "peer", "include":
+		z.fail(e.pos.Errorf("<%s> is not supported", e.name).Hint("write it with host, link, route and zoneRoute"))
+	default:
+		z.warnings.Ignore(e.pos, "<"+e.name+">", "nothing in the model stands for it")
+	}
+}
+
+func (z *zone) addRouter(id document.Text) {
+	if z.routers.Items = append(z.routers.Items, scalar(id)); z.isCluster {
+		z.attach(id.Value, id.Pos, nil, nil)
+	}
+}
+
+func (z *zone) attach(member string, at diag.Pos, up, down []string) {
+	z.addRoute(member, z.top(), at, up...)
+	z.addRoute(z.bottom(), member, at, down...)
+}
+
+// addRoute adds one that leads one way, and returns it for more keys.
+func (z *zone) addRoute(from, to string, at diag.Pos, links ...string) **document.Node {
+	list := document.NewList(at)
+	for _, link := range links {
+		list.Items = append(list.Items, document.NewScalar(link, at))
+	}
+	z.routes.Items = append(z.routes.Items, document.NewMapping(at).With(document.NewScalar(from, at), "from").
+		With(document.NewScalar(to, at), "to").With(list, "links").With(document.NewScalar("true", at), "one_way"))
+	return &z.routes.Items[len(z.routes.Items)-1]
+}
+
+func (z *zoner) addHosts(in *zone, names document.Text, e element) {
+	e.attributes["speed"] = cmp.Or(e.attributes["speed"], e.attributes["power"])
+	z.need(e, "speed")
+	speed := z.speedOf(e)
+	if z.speed == 0 {
+		z.speed = z.quantity(speed, flopRates)
+		z.setQuantity("machine.node.speed", speed, flopRates)
+	} else if z.quantity(speed, flopRates) != z.speed {
+		z.speeds.Fields = append(z.speeds.Fields, document.Field{Key: scalar(names), Value: document.NewMapping(e.pos).With(z.quantityNode(speed, flopRates), "speed")})
+	}
+	cores := z.count(e.attributes["core"], 1)
+	if z.cores != 0 && cores != z.cores && !slices.Contains(z.warnings.Ignored, "core") {
+		z.warnings.Ignore(e.pos, "core", "hosts differ in it, and all get the fewest")
+	}
+	z.cores, in.hosts.Items = min(cmp.Or(z.cores, cores), cores), append(in.hosts.Items, scalar(names))
+}
+
+// addLink returns the names of a link's two directions, which are one unless it is split.
+func (z *zoner) addLink(id string, e element, bandwidth, latency string, policy document.Text, usual string) (up, down string) {
+	link := document.NewMapping(e.pos).With(z.quantityNode(e.attributes[bandwidth], bandwidths), "bandwidth").With(z.quantityNode(e.attributes[latency], times), "latency")
+	names := []string{id}
+	switch sharing := z.sharing(policy, usual); sharing {
+	case "split":
+		names = []string{id + "_UP", id + "_DOWN"}
+	case "none":
+		link = link.With(document.NewScalar(sharing, e.pos), "sharing")
+	}
+	for _, name := range names {
+		if first, taken := z.declared[name]; taken {
+			z.fail(e.pos.Errorf("link %s is declared twice, first in line %d", name, first.pos.Line).Hint("rename one of them"))
+		}
+		z.links.Fields, z.declared[name] = append(z.links.Fields, document.Field{Key: document.NewScalar(name, e.pos), Value: link}), e
+	}
+	return names[0], names[len(names)-1]
+}
+
+// addRack adds the hosts of a cluster or a cabinet, each with its own link.
+func (z *zoner) addRack(in *zone, e element) {
+	z.need(e, "id", "radical", "bw", "lat")
+	pattern := hostsOf(e)
+	hosts, err := model.Expand(pattern)
+	z.fail(err)
+	z.addHosts(in, pattern, e)
+	for _, host := range hosts {
+		number := strings.TrimSuffix(strings.TrimPrefix(host.Value, e.attributes["prefix"].Value), e.attributes["suffix"].Value)
+		id := fmt.Sprintf("%s_link_%s", e.attributes["id"].Value, number)
+		up, down := z.addLink(id, e, "bw", "lat", e.attributes["sharing_policy"], "SPLITDUPLEX")
+		if z.quantity(e.attributes["limiter_link"], bandwidths) == 0 {
+			in.attach(host.Value, e.pos, []string{up}, []string{down})
+			continue
+		}
+		limiter, _ := z.addLink(id+"_limiter", e, "limiter_link", "", document.Text{}, "SHARED")
+		in.attach(host.Value, e.pos, []string{limiter, up}, []string{down, limiter})
+	}
+}
+
+func (z *zoner) readFlatCluster(e element, inside string) {
+	if z.checkCluster(e); !isFlat(e) {
+		z.fail(e.attributes["topology"].Pos.Errorf("only a FLAT cluster has a router by which to join other zones").Hint("keep this cluster alone in its platform"))
+	}
+	own := z.open(e, inside, true)
+	own.makeCluster(e.pos)
+	own.addRouter(cmp.Or(e.attributes["router_id"], document.Text{Value: e.attributes["prefix"].Value + own.name + "_router" + e.attributes["suffix"].Value, Pos: e.pos}))
+	z.addRack(own, e)
+	if z.quantity(e.attributes["bb_bw"], bandwidths) > 0 {
+		backbone, _ := z.addLink(own.name+"_backbone", e, "bb_bw", "bb_lat", e.attributes["bb_sharing_policy"], "SHARED")
+		own.backbone = []string{backbone}
+	}
+	own.addRoute(own.top(), own.bottom(), e.pos, own.backbone...)
+	if !z.hasLoopback {
+		z.hasLoopback = true
+		z.readLoopback(e)
+	}
+}
+
+func (z *zoner) readRoute(in *zone, e element) {
+	z.need(e, "src", "dst")
+	var there, back []string
+	for _, step := range e.children {
+		id := step.attributes["id"].Value
+		switch direction := strings.ToUpper(step.attributes["direction"].Value); {
+		case z.declared[id+"_UP"].name != "" && direction == "DOWN":
+			there, back = append(there, id+"_DOWN"), append(back, id+"_UP")
+		case z.declared[id+"_UP"].name != "" && direction == "UP":
+			there, back = append(there, id+"_UP"), append(back, id+"_DOWN")
+		case z.declared[id+"_UP"].name != "":
+			z.fail(step.pos.Errorf("link %s is SPLITDUPLEX, and needs a direction", id).Hint(`add direction="UP" or "DOWN"`))
+		default:
+			there, back = append(there, id), append(back, id)
+		}
+	}
+	from, to, gateways := e.attributes["src"].Value, e.attributes["dst"].Value, []document.Text{e.attributes["gw_src"], e.attributes["gw_dst"]}
+	if from == to {
+		z.readOwnRoute(e, there)
+		return
+	}
+	add := func(links []string) {
+		if route := in.addRoute(from, to, e.pos, links...); gateways[0].Value+gateways[1].Value != "" {
+			*route = (*route).With(scalar(gateways[0]), "from_gateway").With(scalar(gateways[1]), "to_gateway")
+		}
+	}
+	if add(there); !strings.EqualFold(e.attributes["symmetrical"].Value, "NO") {
+		from, to = to, from
+		slices.Reverse(gateways)
+		slices.Reverse(back)
+		add(back)
+	}
+}
+
+// readOwnRoute takes the first route from a host to itself for every host's.
+func (z *zoner) readOwnRoute(e element, links []string) {
+	if len(links) == 0 || z.declared[links[0]].name == "" {
+		return
+	}
+	link := z.declared[links[0]]
+	bandwidth := units.Quantity{Value: z.quantity(link.attributes["bandwidth"], bandwidths), Dimension: bandwidths.dimension}.String()
+	if !z.hasLoopback {
+		z.hasLoopback = true
+		z.setQuantity("machine.loopback.bandwidth", link.attributes["bandwidth"], bandwidths)
+		z.setQuantity("machine.loopback.latency", link.attributes["latency"], times)
+	}
+	if (len(links) > 1 || z.tree.Get("machine", "loopback", "bandwidth").Text != bandwidth) && !slices.Contains(z.warnings.Ignored, "loopback routes") {
+		z.warnings.Ignore(e.pos, "loopback routes", "every host reaches itself over the first link of the first one")
+	}
+}
