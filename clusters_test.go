@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -70,5 +71,108 @@ func TestAMessageAloneTakesAsLongAsAFlowAsItDoesInPackets(t *testing.T) {
 	} {
 		set = append(set, `workload.hosts={a: {source: {}, transmit: [{size: "${size}", to: c}]}}`)
 		testkit.Near(t, run(t, append(set, "network=flow"), "blocking").Seconds, run(t, set, "blocking").Seconds, 1e-6, "%v", set)
+	}
+}
+
+func TestJobsSlowEachOtherOnlyWhereTheyShareLinks(t *testing.T) {
+	apart, mixed := run(t, nil, "two-jobs").Metrics, run(t, []string{"placement=cyclic"}, "two-jobs").Metrics
+	if apart["a.slowdown"] != 1 || apart["b.slowdown"] != 1 || !(min(mixed["a.slowdown"], mixed["b.slowdown"]) > 1.2) {
+		t.Errorf("apart %v, mixed %v", apart, mixed)
+	}
+	listed := run(t, []string{`workload.jobs.a={kind: halo, face: 1 kB, placement: "n[5-9]"}`}, "two-jobs")
+	if listed.Ranks != 33 || listed.Hosts != 33 {
+		t.Errorf("got %+v", listed)
+	}
+	_, err := tryRun(t, []string{"job={kind: halo, face: 0, placement: [n1, n2]}"}, "two-jobs")
+	testkit.ErrorHas(t, err, "jobs a and b both list n1")
+}
+
+func TestWhereRanksRunAndWhatTheyShare(t *testing.T) {
+	const exchange = "workload={kind: collective, op: alltoall, size: 9 kB, ranks: 4, algorithm: linear}"
+	for _, c := range []struct {
+		name         string
+		set          []string
+		microseconds float64
+	}{
+		{"twelve copies share the memory", []string{exchange, "machine.node={cores: 4, memory_bandwidth: 4 GB/s}"}, 27},
+		{"or each has its own limit", []string{exchange, "machine.node={cores: 4, memory_bandwidth: 40 GB/s}", "machine.loopback.bandwidth=1GB/s"}, 9},
+		{"a message is striped over rails", []string{"workload.size=64kB", "machine.topology.rails=2", "machine.mpi={}"}, 2 * (2 + 32)},
+		{"unless that is off", []string{"workload.size=64kB", "machine.topology.rails=2", "machine.mpi={}", "machine.nic.stripe=0"}, 2 * (2 + 64)},
+		{"ranks keep to their own rails", []string{exchange, "machine.node.cores=2", "machine.topology.rails=2"}, 2 + 18},
+		{"neighbours meet in a host", []string{"workload={kind: collective, op: scan, algorithm: linear, size: 0, ranks: 4}", "machine.node.cores=2"}, 2},
+		{"but not if dealt in turn", []string{"workload={kind: collective, op: scan, algorithm: linear, size: 0, ranks: 4, placement: cyclic}", "machine.node.cores=2"}, 6},
+		{"a slow node holds up the rest", []string{"workload={kind: halo, face: 0, work: 1 kflop, dimensions: 1, ranks: 3}", "machine.nodes={n1: {slowdown: 5}}"}, 7},
+		{"noise takes its share", []string{"workload={kind: halo, face: 0, work: 900 kflop, ranks: 1}", "machine.noise={every: 10 ns, takes: 1 ns}"}, 1000},
+		{"half duplex", []string{"workload.size=9kB", "workload.both_ways=true", "machine.link.sharing=shared"}, 2 + 18},
+		{"costs by size", []string{"workload.size=1kB", "machine.mpi.between_hosts=[{latency: 1 s}, {from: 1 kB, latency: 1 us, efficiency: 50%, receive_per_byte: 3 ns/B}]"}, 2 * 8},
+	} {
+		testkit.Near(t, run(t, append(c.set, "network=flow"), testkit.Files(t, "m", plainMachine), "ping-pong").Seconds*1e6, c.microseconds, 1e-5, "%s", c.name)
+	}
+}
+
+func TestBisectionsOfKnownShapes(t *testing.T) {
+	for shape, want := range map[string][2]float64{
+		"fat-tree, down: [8, 4], up: [1, 2]": {4, 4}, "torus, shape: [8, 4]": {8, 2}, "mesh, shape: [4, 6]": {4, 3}, "hyperx, shape: [4, 6]": {24 / 2, 1},
+		"hyperx, shape: [4, 6], hosts_per_switch: 4": {24, 2}, "dragonfly, groups: 4, switches_per_group: 3, hosts_per_switch: 2": {4, 3}, "star, hosts: 6, rails: 2": {6, 1},
+	} {
+		d := cutthrough.Check(load(t, []string{"machine.topology={kind: " + shape + "}"}, testkit.Files(t, "m", plainMachine)))
+		if got := [2]float64{d.Bisection / 1e9, d.Oversubscription}; got != want {
+			t.Errorf("%s: got %v, want %v", shape, got, want)
+		}
+	}
+}
+
+func TestRoutesGoRoundARemovedLink(t *testing.T) {
+	set := []string{"machine.topology={kind: torus, shape: [5]}", "workload.size=0", `machine.links={"s0:1": {removed: true}}`}
+	testkit.Near(t, run(t, set, testkit.Files(t, "m", plainMachine), "ping-pong").Metrics["one_way_s"], 6e-6, 1e-9, "the long way")
+	_, err := tryRun(t, append(set, `machine.links={"s0:[1-2]": {removed: true}}`), testkit.Files(t, "m", plainMachine), "ping-pong")
+	testkit.ErrorHas(t, err, "host n1 is unreachable from n0", "disconnected")
+}
+
+func TestUGALCarriesTheAdversarialPattern(t *testing.T) {
+	for _, level := range []string{"packet", "flow"} {
+		accepted := func(routing string) float64 {
+			return run(t, []string{dragonfly, "network=" + level, "machine.routing=" + routing, "workload.pattern=next-group", "load=0.4"}, "mesh-traffic").Metrics["accepted_load"]
+		}
+		minimal, ugal := accepted("minimal"), accepted("ugal")
+		if t.Logf("%s: minimal %.3f, UGAL %.3f", level, minimal, ugal); !(ugal >= 1.7*minimal) {
+			t.Errorf("%s: UGAL is too slow", level)
+		}
+	}
+}
+
+func TestAdaptiveRoutingAvoidsWhatECMPCollidesOn(t *testing.T) {
+	seconds := func(routing string) float64 {
+		return run(t, []string{"network=flow", "hosts=64", "machine.topology.radix=16", "machine.routing=" + routing, "workload={kind: collective, op: alltoall, size: 1 MB}"}, "fat-tree").Seconds
+	}
+	if ideal, hashed, adaptive := seconds("destination-mod-k"), seconds("ecmp"), seconds("adaptive"); !(hashed > 1.5*ideal && adaptive < hashed) {
+		t.Errorf("ideal %g, hashed %g, adaptive %g", ideal, hashed, adaptive)
+	}
+}
+
+func TestCompareNamesTheBlockingThatFlowsMiss(t *testing.T) {
+	result, err := cutthrough.Run(t.Context(), load(t, nil, "blocking"), cutthrough.RunOptions{Compare: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if flow := result.Compare.Levels[1]; !strings.Contains(flow.Misses, "blocking: packets that queue for s1:1") || !strings.Contains(flow.Misses, "b -> d") {
+		t.Errorf("got %+v", flow)
+	}
+	if result, err = cutthrough.Run(t.Context(), load(t, []string{"network=flow"}, "deadlock"), cutthrough.RunOptions{Compare: true}); err != nil ||
+		!strings.Contains(result.Compare.Levels[1].Misses, "misses the deadlock") {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestSkeletonsMoveWhatTheirMethodsDo(t *testing.T) {
+	for spec, want := range map[string][2]int64{
+		"cg, grid: [8, 4], steps: 3":                    {3 * (8 + 16), 3 * (4*16 + 4*32 + 16*8)},
+		"fft, grid: [4, 4, 4]":                          {8, 2 * 64 * 16 / 2},
+		"fft, grid: [4, 4, 4], decomposition: slab":     {12, 64 * 16 * 3 / 4},
+		"monte-carlo, work: 0, walkers: 1 kB, steps: 2": {2 * (8 + 4), 2 * (8*64 + 4000)},
+	} {
+		if r := run(t, []string{"workload={ranks: 4, kind: " + spec + "}"}, testkit.Files(t, "m", plainMachine)); [2]int64{r.Messages, r.Bytes} != want {
+			t.Errorf("%s: %d messages of %d B, want %v", spec, r.Messages, r.Bytes, want)
+		}
 	}
 }

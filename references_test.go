@@ -2,6 +2,7 @@ package cutthrough_test
 
 import (
 	"encoding/csv"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -40,6 +41,10 @@ func compare(t *testing.T, what string, got, want, tolerance float64) {
 	testkit.Near(t, got, want, tolerance, "%s", what)
 }
 
+// dragonfly is BookSim's, of 72 hosts.
+const dragonfly = "machine={link: {bandwidth: 1 GB/s, latency: 10 ns}, host_link: {latency: 1 ns}, switch: {latency: 3 ns, gap: 1 ns, buffer: 256 B}, " +
+	"topology: {kind: dragonfly, groups: 9, switches_per_group: 4, hosts_per_switch: 2, global_link: {latency: 100 ns}}}"
+
 func TestAgainstBookSim(t *testing.T) {
 	const (
 		tree     = "machine.topology={kind: fat-tree, down: [4, 4, 4], up: [1, 4, 4]}"
@@ -59,6 +64,8 @@ func TestAgainstBookSim(t *testing.T) {
 		{"fattree4x3_4vc_p16_uniform", []string{tree, "machine.routing=random", channels + "4"}, 0, 0.15, 0.1},
 		{"torus8x8_2vc_p16_uniform", []string{torus, channels + "2"}, 0, 0.15, 0.1},
 		{"torus8x8_4vc_p16_uniform", []string{torus, channels + "4"}, 0, 0.15, 0.1},
+		{"dfly72_min_uniform", []string{dragonfly}, 0, 0.15, 0.15},
+		{"dfly72_min_adversarial", []string{dragonfly, "workload.pattern=next-group"}, 0, 0.15, 0.15},
 	}
 	rows := readTable(t, "data/booksim/expected.csv")
 	for _, c := range cases {
@@ -97,8 +104,13 @@ func TestAgainstBookSim(t *testing.T) {
 func TestAgainstSimGrid(t *testing.T) {
 	seconds := map[string]float64{}
 	for _, row := range readTable(t, "data/simgrid/expected.csv") {
-		if trace, platform := row[0], row[2]; !strings.HasPrefix(platform, "dragonfly") {
-			inputs := []string{testkit.Shared(t, "data/simgrid/platforms/"+platform+".xml"), testkit.Shared(t, "data/simgrid/traces/"+trace+"/index.txt")}
+		trace, platform := row[0], row[2]
+		inputs := []string{testkit.Shared(t, "data/simgrid/platforms/"+platform+".xml"), testkit.Shared(t, "data/simgrid/traces/"+trace+"/index.txt")}
+		if strings.HasPrefix(platform, "dragonfly") {
+			// SimGrid's routes have a quirk here, so this is only reported.
+			got := run(t, nil, inputs...).Seconds
+			t.Logf("%s on %s as flows: %+.1f%%", trace, platform, 100*(got/number(t, row[3])-1))
+		} else {
 			compare(t, trace+" on "+platform+" as flows", run(t, nil, inputs...).Seconds, number(t, row[3]), 0.03)
 			result := run(t, []string{"network=packet"}, inputs...)
 			compare(t, trace+" on "+platform, result.Seconds, number(t, row[3]), 0.1)
@@ -107,6 +119,14 @@ func TestAgainstSimGrid(t *testing.T) {
 	}
 	if slowdown := seconds["nas-is-A-32fattree64"] / seconds["nas-is-A-32flat64"]; !(slowdown >= 1.15) {
 		t.Errorf("the tapered fat tree slows IS by a factor of only %.3f", slowdown)
+	}
+}
+
+func TestAgainstLogGOPSim(t *testing.T) {
+	for _, row := range readTable(t, "data/goal/expected.csv") {
+		set := fmt.Sprintf("machine.loggp={L: %s ns, o: %s ns, g: %s ns, G: %s ns/B, O: %s ns/B, S: %s B}", row[1], row[2], row[3], row[4], row[5], row[6])
+		result := run(t, []string{set}, testkit.Shared(t, "models/loggops.yaml"), testkit.Shared(t, "data/goal/"+row[0]))
+		compare(t, row[0]+" with L "+row[1], result.Seconds*1e9, number(t, row[7]), 1e-9)
 	}
 }
 

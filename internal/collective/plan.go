@@ -53,6 +53,23 @@ func Plan(c Call, algorithms *model.Collectives, g *Group, rank int) Schedule {
 	return p.alltoall(c)
 }
 
+// Tuning returns the row of a call's table, if that has costs of its own.
+func Tuning(c Call, algorithms *model.Collectives, ranks int) *model.Rule {
+	choices := [Alltoallv + 1]model.Choice{
+		Barrier: algorithms.Barrier, Bcast: algorithms.Bcast, Reduce: algorithms.Reduce, Allreduce: algorithms.Allreduce,
+		ReduceScatter: algorithms.ReduceScatter, Scan: algorithms.Scan, Exscan: algorithms.Scan, Gather: algorithms.Gather,
+		Scatter: algorithms.Scatter, Allgather: algorithms.Allgather, Allgatherv: algorithms.Allgatherv,
+		Alltoall: algorithms.Alltoall, Alltoallv: algorithms.Alltoallv,
+	}
+	if c.Parts != nil {
+		c.Bytes = partsOf(c, ranks).meanPart()
+	}
+	if r := choices[c.Op].Rule(c.Bytes, ranks); r != nil && (r.Copies != 1 || r.Overhead != 0) {
+		return r
+	}
+	return nil
+}
+
 func (p planner) barrier() Schedule {
 	switch algorithm := p.algorithms.Barrier.For(0, p.size); algorithm {
 	case linear, binomial:

@@ -51,3 +51,22 @@ func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 		t.Errorf("ranks end as %+v, %+v, %+v", first, second, third)
 	}
 }
+
+func TestNoiseEqualsCountingEveryTick(t *testing.T) {
+	dice := sim.NewRandom(1, "noise")
+	for range 3000 {
+		noise := &model.Noise{Every: sim.Time(2 + dice.Below(20))}
+		noise.Takes = sim.Time(1 + dice.Below(int(noise.Every)-1))
+		core, start, work := sim.Random(dice.Uint64()), sim.Time(dice.Below(100)), sim.Time(dice.Below(100))
+		now := start
+		for left := work; left > 0; now++ {
+			draw := core.For(uint64(now / noise.Every))
+			if begins := sim.Time(draw.Below(int(noise.Every-noise.Takes) + 1)); now%noise.Every < begins || now%noise.Every >= begins+noise.Takes {
+				left--
+			}
+		}
+		if got := finishDespite(noise, core, start, work); got != now {
+			t.Fatalf("%+v: %d from %d ends at %d, want %d", noise, work, start, got, now)
+		}
+	}
+}

@@ -68,6 +68,8 @@ type Runtime struct {
 	Resources []*Resource
 	// Arbiter is usually nil.
 	Arbiter Arbiter
+	// LargestMessage is that of any MPI program so far, in bytes.
+	LargestMessage int64
 
 	machine   *model.Machine
 	node      node.Node
@@ -87,6 +89,8 @@ type Runtime struct {
 type host struct {
 	cores []*Resource
 	taken int
+	// computes is until when some core does.
+	computes sim.Time
 }
 
 // NewRuntime takes a recorder or nil. With no node, nothing may compute.
@@ -164,6 +168,19 @@ func (r *Runtime) ContinueAt(t sim.Time, entity int32, then Continuation) {
 	r.At(t, r.timing, entity, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
 }
 
+// Delay continues after a time that is part of an activity on a host, but holds none of its resources.
+func (r *Runtime) Delay(duration sim.Time, host int32, what Activity, then Continuation) {
+	if r.Recorder != nil {
+		var parts timeline.Split
+		parts[what.Part] = duration
+		r.Recorder.ResumeAfter(r.Recorder.Current(), r.core(host, 0).lane, r.Now(), parts, timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}, timeline.Ports{})
+	}
+	r.ContinueAt(r.Now()+duration, host, then)
+}
+
+// IsComputing reports whether any core of a host is.
+func (r *Runtime) IsComputing(host int32) bool { return r.host(host).computes > r.Now() }
+
 // Use occupies a resource as soon as it is free, and continues afterwards.
 func (r *Runtime) Use(resource *Resource, duration sim.Time, what Activity, then Continuation) {
 	_, end := r.Reserve(resource, duration, what)
@@ -184,7 +201,10 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 		end = finishDespite(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
 	}
 	resource.free = min(end, sim.Horizon+1)
-	resource.Busy += duration
+	if resource.Busy += duration; what.Part == timeline.Compute {
+		h := r.host(resource.Host)
+		h.computes = max(h.computes, resource.free)
+	}
 	if r.Recorder != nil {
 		r.record(resource, start, min(duration, resource.free-start), what)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -56,12 +57,15 @@ type Rule struct {
 	Algorithm document.Text `key:"algorithm,required"`
 	Size      *units.Bytes  `key:"up_to"`
 	Ranks     int           `key:"up_to_ranks,positive"`
+	// Copies multiplies the bytes of its messages inside a host, and Overhead is added to each of its sends.
+	Copies   float64  `key:"copies,positive" default:"1" max:"1000"`
+	Overhead sim.Time `key:"overhead" default:"0" max:"1 h"`
 }
 
 func (c *Choice) DecodeNode(n *document.Node, collective string) error {
 	var rules []Rule
 	if n.Kind == document.Scalar {
-		rules = []Rule{{Algorithm: document.Text{Value: n.Text, Pos: n.Pos}}}
+		rules = []Rule{{Algorithm: document.Text{Value: n.Text, Pos: n.Pos}, Copies: 1}}
 	} else if err := document.Decode(n, "a row for "+collective, &rules); err != nil {
 		return err
 	}
@@ -85,12 +89,19 @@ func (r Rule) fitsAll() bool { return r.Size == nil && r.Ranks == 0 }
 
 // For returns the algorithm for a call, or "" if there is no choice.
 func (c Choice) For(bytes int64, ranks int) string {
-	for i := range c {
-		if r := &c[i]; (r.Size == nil || bytes <= int64(*r.Size)) && ranks <= cmp.Or(r.Ranks, ranks) {
-			return r.Algorithm.Value
-		}
+	if r := c.Rule(bytes, ranks); r != nil {
+		return r.Algorithm.Value
 	}
 	return ""
+}
+
+func (c Choice) Rule(bytes int64, ranks int) *Rule {
+	for i := range c {
+		if r := &c[i]; (r.Size == nil || bytes <= int64(*r.Size)) && ranks <= cmp.Or(r.Ranks, ranks) {
+			return r
+		}
+	}
+	return nil
 }
 
 func (c Choice) String() string {
@@ -102,6 +113,9 @@ func (c Choice) String() string {
 		}
 		if r.Ranks != 0 {
 			row += fmt.Sprintf(" on up to %d ranks", r.Ranks)
+		}
+		if len(rows) > 0 && strings.HasPrefix(rows[len(rows)-1], r.Algorithm.Value+" up to") && r.Ranks == 0 {
+			rows = rows[:len(rows)-1]
 		}
 		rows = append(rows, row)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
@@ -88,6 +89,7 @@ func (c *Comm) Collective(t *exec.Task, token, member int, call collective.Call,
 		c.unfinished.Pop()
 	}
 	p := &rounds{comm: c, schedule: collective.Plan(call, &w.rules.Collectives, &c.Group, member), call: number}
+	p.tuning = collective.Tuning(call, &w.rules.Collectives, c.Size)
 	if work != (node.Work{}) {
 		p.work = new(work)
 	}
@@ -113,6 +115,7 @@ type rounds struct {
 	schedule   collective.Schedule
 	call, next int32
 	work       *node.Work
+	tuning     *model.Rule
 }
 
 func (p *rounds) Begin(t *exec.Task) {
@@ -124,7 +127,7 @@ func (p *rounds) Begin(t *exec.Task) {
 			w.post(t, receive{envelope: envelope{source: int32(c.Rank(from)), comm: c.id, call: p.call}, op: t.Open(0)})
 		}
 		for _, send := range round.Sends {
-			w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes}, envelope{source: t.ID, comm: c.id, call: p.call})
+			w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, tuning: p.tuning}, envelope{source: t.ID, comm: c.id, call: p.call})
 		}
 	}
 	if t.IsIdle() && p.work != nil {

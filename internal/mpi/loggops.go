@@ -8,6 +8,7 @@ type carried message
 
 func (m *message) handOver() {
 	w, wire := m.world, m.address(data)
+	wire.Bytes = m.payload * int64(m.times)
 	wire.Listener, wire.Wants = (*carried)(m), network.Begun|network.Departed|network.FirstByte
 	w.carrier.Carry(wire, w.coreID(m.source, m.cpu), w.coreID(m.to, m.cpu))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
@@ -36,18 +37,23 @@ type message struct {
 	stage               stage
 	cpu                 uint8
 	hasLeft             bool
+	// It stands for so many messages. If that is several, departure is when its data left.
+	times     int32
+	departure sim.Time
+	tuning    *model.Rule
 
 	wire network.Message
 }
 
 var (
-	sending   = exec.Activity{Part: timeline.Overhead, Label: "MPI send"}
-	receiving = exec.Activity{Part: timeline.Overhead, Label: "MPI receive"}
+	sending    = exec.Activity{Part: timeline.Overhead, Label: "MPI send"}
+	receiving  = exec.Activity{Part: timeline.Overhead, Label: "MPI receive"}
+	inSoftware = exec.Activity{Part: timeline.Overhead, Label: "MPI's latency"}
 )
 
 func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
-	w.Count(s.Bytes)
-	mode := s.Mode
+	mode, times := s.Mode, max(s.Times, 1)
+	w.Count(s.Bytes, int64(times))
 	if limit := w.rules.EagerLimit; mode == Standard && limit != nil {
 		if mode = Synchronous; s.Bytes <= int64(*limit) {
 			mode = Buffered
@@ -55,12 +61,14 @@ func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
 	}
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
+	m.times, m.tuning = int32(times), s.tuning
 	if m.wire.Rail = w.seats[t.ID].rail + s.Rail; w.carrier != nil {
 		m.handOver()
 		return
 	}
-	if m.send.Start(); w.rules.SendOverhead > 0 {
-		w.runtime.Use(w.Core(t.ID, s.CPU), w.rules.SendOverhead, sending, m)
+	m.send.Start()
+	if cost := m.sendCost(); cost > 0 {
+		w.runtime.Use(w.Core(t.ID, s.CPU), cost, sending, m)
 	} else {
 		m.Continue()
 	}
@@ -117,7 +125,7 @@ func (m *message) address(next stage) *network.Message {
 	case clearToSend:
 		wire.Src, wire.Dst = wire.Dst, wire.Src
 	case data:
-		wire.Bytes += m.payload
+		wire.Bytes = m.load()
 	}
 	return wire
 }
@@ -130,13 +138,18 @@ func (m *message) transmit(next stage) {
 			wire.Wants = network.Departed
 		}
 	}
+	if next == data && m.times > 1 {
+		wire.Wants = network.Departed
+	}
 	m.world.network.Send(wire)
 }
 
 func (m *message) Notify(notice network.Notice) {
 	switch {
 	case notice == network.Departed:
-		m.endSend()
+		if m.departure = m.world.runtime.Now(); m.world.rules.Rendezvous == model.Handshake {
+			m.endSend()
+		}
 	case m.wire.Fate.IsLoss():
 		m.world.runtime.Fail(fmt.Errorf("a message from rank %d to rank %d is lost to %s at %s, and MPI cannot do without it\n"+
 			"   have the interfaces resend: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Fate, m.world.runtime.Now()))
@@ -146,13 +159,26 @@ func (m *message) Notify(notice network.Notice) {
 	case m.stage == clearToSend:
 		m.transmit(data)
 	default:
-		m.stage = delivered
-		m.endSend()
-		if m.receive.IsOpen() {
-			m.finish()
-		} else if m.world.rules.Rendezvous == model.Handshake {
-			m.world.announce(m)
+		if delay := m.delay(); delay > 0 {
+			m.world.runtime.Delay(delay, m.wire.Dst, inSoftware, (*late)(m))
+		} else {
+			m.deliver()
 		}
+	}
+}
+
+// A late message has arrived, but has a delay left.
+type late message
+
+func (l *late) Continue() { (*message)(l).deliver() }
+
+func (m *message) deliver() {
+	m.stage = delivered
+	m.endSend()
+	if m.receive.IsOpen() {
+		m.finish()
+	} else if m.world.rules.Rendezvous == model.Handshake {
+		m.world.announce(m)
 	}
 }
 
@@ -166,8 +192,8 @@ func (m *message) endSend() {
 // finish ends the receive of a message that is both delivered and matched.
 func (m *message) finish() {
 	w := m.world
-	if w.rules.ReceiveOverhead > 0 {
-		w.runtime.UseAndEnd(w.Core(m.to, m.cpu), w.rules.ReceiveOverhead, receiving, m.receive)
+	if cost := m.receiveCost(); cost > 0 && w.carrier == nil {
+		w.runtime.UseAndEnd(w.Core(m.to, m.cpu), cost, receiving, m.receive)
 	} else {
 		m.receive.End()
 	}

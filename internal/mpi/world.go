@@ -105,9 +105,10 @@ func (w *World) coreID(rank int32, cpu uint8) int32 {
 	return w.helpers[key].ID
 }
 
-// Count adds a message to the totals.
-func (w *World) Count(bytes int64) {
-	if w.Messages, w.Bytes = w.Messages+1, w.Bytes+bytes; w.Bytes < 0 {
+// Count adds so many messages of a size to the totals.
+func (w *World) Count(bytes, times int64) {
+	w.runtime.LargestMessage = max(w.runtime.LargestMessage, bytes)
+	if w.Messages, w.Bytes = w.Messages+times, w.Bytes+bytes*times; w.Bytes < 0 {
 		w.runtime.Fail(diag.Errorf("the program sends over 8 EiB, which is the limit").Hint("check its counts and datatypes"))
 	}
 }
@@ -123,6 +124,10 @@ type Send struct {
 	In *Comm
 	// Line is where it stands in the rank's input, if it stands anywhere.
 	Line int
+	// Times, if over 1, makes it stand for so many such messages, each sent when the one before has arrived.
+	Times int
+
+	tuning *model.Rule
 }
 
 // Send posts a send. A blocking one is a send whose program waits for its token.

@@ -2,7 +2,7 @@ package routing
 
 import "github.com/cutthrough-sim/cutthrough/internal/topology"
 
-// A detour router sends a packet by way of a random host's switch (Valiant). With a gauge it does so only if the direct
+// A detour router sends a packet by way of a random switch or group (Valiant). With a gauge it does so only if the direct
 // way is the busier by enough (UGAL). Each of the two legs has its own set of the base's classes.
 type detour struct {
 	*topology.Graph
@@ -29,7 +29,7 @@ func (r *detour) Next(node int32, h *Header) Hop {
 	if h.leg == undecided {
 		r.decide(node, h)
 	}
-	if h.leg == outward && node == r.Neighbour(h.via) {
+	if h.leg == outward && r.region(node) == r.region(r.Neighbour(h.via)) {
 		h.leg, h.cable = homeward, 0
 	}
 	// The base router sees one leg as the whole way.
@@ -46,9 +46,25 @@ func (r *detour) Next(node int32, h *Header) Hop {
 	return hop
 }
 
+// region returns a switch's group in a dragonfly, and otherwise the switch itself.
+func (r *detour) region(node int32) int32 {
+	if d := r.Dragonfly; d != nil && d.Groups > 1 {
+		return (node - r.Ends) / d.PerGroup
+	}
+	return node
+}
+
 func (r *detour) decide(node int32, h *Header) {
-	h.leg, h.via = outward, int32(h.Dice.Below(int(r.Ends)))
-	if node == r.Neighbour(h.Dst) || r.gauge != nil && r.prefersDirect(node, h) {
+	const mostDraws = 8
+	// A detour by the source's or the destination's own region would be none.
+	h.leg = outward
+	for range mostDraws {
+		h.via = int32(h.Dice.Below(int(r.Ends)))
+		if region := r.region(r.Neighbour(h.via)); region != r.region(node) && region != r.region(r.Neighbour(h.Dst)) {
+			break
+		}
+	}
+	if r.region(node) == r.region(r.Neighbour(h.Dst)) || r.gauge != nil && r.prefersDirect(node, h) {
 		h.via = h.Src
 	}
 }

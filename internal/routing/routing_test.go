@@ -28,7 +28,7 @@ func build(t machines.Failer, keys string, maxClasses int) (*topology.Graph, rou
 // Walking every pair many times is the slow twin of each router's own account of its routes.
 func TestRoutersAgreeWithWalkingEveryRoute(t *testing.T) {
 	verdicts := map[bool]int{}
-	testkit.Property(t, 300, func(t *rapid.T) {
+	testkit.Property(t, 600, func(t *rapid.T) {
 		keys := machines.Draw(t)
 		upDown := strings.Contains(keys, routing.UpDown)
 		g, router := build(t, keys, rapid.IntRange(0, 1).Draw(t, "classes"))
@@ -38,7 +38,7 @@ func TestRoutersAgreeWithWalkingEveryRoute(t *testing.T) {
 			for dst := range g.Ends {
 				for throw := range uint64(min(60, 1+6000/int(g.Ends*g.Ends))) {
 					route := routing.Walk(g, router, routing.Header{Src: src, Dst: dst, Dice: sim.Random(src<<16 | dst).For(throw)})
-					if g.Neighbour(route[len(route)-1].Port) != dst || !upDown && len(route) != max(int(distance[dst])-1, 1) {
+					if g.Neighbour(route[len(route)-1].Port) != dst || !upDown && g.Kind != "dragonfly" && len(route) != max(int(distance[dst])-1, 1) {
 						t.Fatalf("from %d to %d: %v", src, dst, route)
 					}
 					walked.AddRoute(route)
@@ -101,5 +101,41 @@ func TestRouteWords(t *testing.T) {
 	} {
 		_, _, err := routing.Follow(g, 0, words, diag.Pos{})
 		testkit.ErrorHas(t, err, want)
+	}
+}
+
+// Whatever the loads, every pair of hops that a packet takes must be one that the proof has, and the proof must hold.
+func TestAdaptiveAndDetouringRoutesAreAllInTheirProof(t *testing.T) {
+	for _, shape := range []string{
+		"dragonfly, groups: 5, switches_per_group: 3, global_ports: 3, hosts_per_switch: 2", "dragonfly, hosts: 21, switches_per_group: [3, 2]",
+		"hyperx, shape: [3, 3, 2]", "torus, shape: [5, 4]", "mesh, shape: [3, 3], rails: 3", "fat-tree, hosts: 30, radix: 6",
+		`torus, shape: [4, 3]}, links: {"s0:1": {removed: true}`,
+	} {
+		for _, name := range []string{routing.ECMP, routing.Adaptive, routing.Valiant, routing.UGAL} {
+			_, g := machines.Build(t, "topology: {kind: "+shape+"}")
+			if _, err := routing.Choose(g, name, diag.Pos{}); err != nil {
+				continue
+			}
+			gauge, dice := &routing.Gauge{Load: make([]int32, len(g.Peer))}, sim.NewRandom(1, name)
+			router := routing.New(g, name, 0, gauge)
+			proof, claimed := routing.NewDependencies(g, router.Classes()), map[[2]routing.Hop]bool{}
+			router.Dependencies(func(from, to routing.Hop) { claimed[[2]routing.Hop{from, to}] = true; proof.Add(from, to) })
+			if cycle := proof.Cycle(); cycle != nil {
+				t.Errorf("%s on %s can deadlock: %v", name, shape, cycle)
+			}
+			for range 3000 {
+				gauge.Load[dice.Below(len(g.Peer))], gauge.SeesAhead = int32(dice.Below(9)), dice.Below(2) == 0
+				h := routing.Header{Src: int32(dice.Below(int(g.Ends))), Dst: int32(dice.Below(int(g.Ends))), Dice: sim.Random(dice.Uint64())}
+				route := routing.Walk(g, router, h)
+				if g.Neighbour(route[len(route)-1].Port) != h.Dst || len(route) > router.Diameter() {
+					t.Fatalf("%s on %s: %v takes %v", name, shape, h, route)
+				}
+				for i := 2; i < len(route); i++ {
+					if from, to := route[i-2], route[i-1]; !claimed[[2]routing.Hop{from, to}] || int(to.Class) >= router.Classes() {
+						t.Fatalf("%s on %s: the proof lacks %v then %v", name, shape, from, to)
+					}
+				}
+			}
+		}
 	}
 }

@@ -103,3 +103,15 @@ func TestNeighbouringStreamsAreUncorrelated(t *testing.T) {
 		testkit.Near(t, float64(count), draws/16, 0.1, "cell %d", cell)
 	}
 }
+
+func TestAFewIsAMap(t *testing.T) {
+	var few Few[int, int]
+	plain, dice := map[int]*int{}, NewRandom(1, "few")
+	for range 20000 {
+		key, value := dice.Below(20), []*int{nil, new(int)}[dice.Below(2)]
+		if old := few.Swap(key, value); old != plain[key] {
+			t.Fatalf("key %d had %v, want %v", key, old, plain[key])
+		}
+		plain[key] = value
+	}
+}

@@ -147,7 +147,14 @@ func describeMPI(m model.MPI) string {
 	if m.EagerLimit != nil {
 		limit = "eager up to " + m.EagerLimit.String()
 	}
-	return fmt.Sprintf("%s, %s rendezvous, envelope %s, overheads %s and %s", limit, m.Rendezvous, m.Envelope, m.SendOverhead, m.ReceiveOverhead)
+	text := fmt.Sprintf("%s, %s rendezvous, envelope %s, overheads %s and %s", limit, m.Rendezvous, m.Envelope, m.SendOverhead, m.ReceiveOverhead)
+	if pieces := len(m.BetweenHosts) + len(m.WithinHost); pieces > 0 {
+		text += "; further costs in " + units.Count(pieces, "piece") + " by size"
+	}
+	if b := m.BesideCompute; b != nil {
+		text += fmt.Sprintf("; from %s, %.3g times slower beside computing", b.From, b.Slowdown)
+	}
+	return text
 }
 
 func describeCollectives(c model.Collectives) string {

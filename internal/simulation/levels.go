@@ -53,6 +53,7 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	ignore(level+" loses no packet", "switch.reset_after", "nic.reliable", "faults", "mapper")
 	if s.Model.Network == model.LogGPLevel {
 		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe")
+		ignore("the loggp level has one set of costs for all messages, which it takes from the smallest", "mpi.between_hosts", "mpi.within_host", "mpi.beside_compute")
 	}
 	if m.Mapper != nil {
 		m.Routing = routing.UpDown

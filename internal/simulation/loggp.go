@@ -14,7 +14,7 @@ import (
 const routesSampled = 1024
 
 // deriveLogGP fills in the values that the model leaves out, so that a message alone takes about as long as at the
-// other levels. The level charges overheads itself, so MPI is left with none.
+// other levels.
 func (s *Simulation) deriveLogGP(context.Context) error {
 	m := &s.Model.Machine
 	if s.Model.Network != model.LogGPLevel {
@@ -32,7 +32,7 @@ func (s *Simulation) deriveLogGP(context.Context) error {
 			s.near.ByteGap = units.ByteCost(1 / m.Loopback.Bandwidth)
 		}
 	}
-	m.MPI.EagerLimit, m.MPI.SendOverhead, m.MPI.ReceiveOverhead, m.MPI.Envelope = s.far.EagerLimit, 0, 0, 0
+	m.MPI.EagerLimit = s.far.EagerLimit
 	return nil
 }
 
@@ -45,6 +45,9 @@ func (s *Simulation) logGPOfFabric() (model.LogGP, error) {
 		Overhead:     (m.MPI.SendOverhead+m.MPI.ReceiveOverhead+f.Stack.Send+f.Stack.Receive)/2 + f.Stack.PerPacket,
 		ByteOverhead: f.Stack.PerByte + units.ByteCost(f.Stack.PerPacket.Seconds()/float64(f.MTU)),
 		ByteGap:      units.ByteCost(secondsAByte + (f.Startup+headers).Seconds()/float64(f.MTU)),
+	}
+	if small := m.MPI.BetweenHosts.For(0); small != nil {
+		p.Latency, p.Overhead = p.Latency+small.Latency, p.Overhead+(small.Send+small.Receive)/2
 	}
 	if bus := m.NIC.Bus; bus != nil {
 		onBus := 1/float64(bus.Bandwidth) + bus.Setup.Seconds()/float64(f.MTU)

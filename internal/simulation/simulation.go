@@ -129,7 +129,11 @@ func (s *Simulation) prepareWorkload(ctx context.Context) error {
 
 func (s *Simulation) buildMachine(context.Context) error {
 	machine := &s.Model.Machine
-	graph, err := topology.Build(machine, s.Demand.Hosts)
+	hosts := s.Demand.Hosts
+	if s.Workload == nil {
+		hosts = 2 // So that one which is sized to its workload can be checked.
+	}
+	graph, err := topology.Build(machine, hosts)
 	if err != nil {
 		return err
 	}

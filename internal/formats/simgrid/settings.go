@@ -37,7 +37,7 @@ var algorithms = map[string]map[string]string{
 var plainValues = map[string]string{
 	"network/model": "CM02", "network/TCP-gamma": "0", "network/crosstraffic": "0", "network/latency-factor": "1",
 	"network/bandwidth-factor": "1", "network/weight-S": "0", "smpi/iprobe": "0", "smpi/test": "0",
-	"smpi/coll-selector": "default",
+	"smpi/coll-selector": "default", "smpi/ois": "0",
 }
 
 func (p *platform) readSettings(settings []element, top diag.Pos) {
@@ -45,6 +45,7 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 		p.set("machine.mpi."+rule[0], rule[1], top)
 	}
 	namesModel := false
+	var tables []table
 	for _, setting := range settings {
 		id, value := setting.attributes["id"].Value, setting.attributes["value"]
 		namesModel = namesModel || id == "network/model"
@@ -55,6 +56,8 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 			p.set("machine.mpi.async_below", strconv.Itoa(p.count(value, 0))+" B", value.Pos)
 		case id == "smpi/send-is-detached-thresh":
 			p.set("machine.mpi.eager_limit", strconv.Itoa(max(p.count(value, 0)-1, 0))+" B", value.Pos)
+		case pieceKeys[id] != nil && !sameValue(plain, value.Value):
+			tables = append(tables, p.readTable(pieceKeys[id], value))
 		case id == "smpi/host-speed": // It matters only while recording.
 		case choices[value.Value] != "":
 			p.set("machine.mpi.collectives."+strings.TrimPrefix(id, "smpi/"), choices[value.Value], value.Pos)
@@ -64,7 +67,7 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 			p.warnings.Ignore(setting.pos, id+"="+value.Value, "nothing in the model stands for it")
 		}
 	}
-	if !namesModel {
+	if p.setPieces(tables); !namesModel {
 		p.warnings.Addf("%s: links run at their stated speeds, without the corrections of SimGrid's default network/model", top)
 	}
 }

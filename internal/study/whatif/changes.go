@@ -30,7 +30,8 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	p.add("nodes twice as fast", p.scale(0.5, "workload.unit"), p.scale(2, "machine.node.speed|memory_bandwidth", "machine.nodes.*.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
 		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"))
 	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
-	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O", "machine.mpi.send_overhead|receive_overhead",
+	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",
+		"machine.mpi.between_hosts|within_host.*.latency|per_byte|send|send_per_byte|receive|receive_per_byte", "machine.mpi.send_overhead|receive_overhead",
 		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
 	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
 	if s.MovesPackets() {

@@ -48,7 +48,11 @@ func Try(keys string) (*model.Machine, *topology.Graph, error) {
 func Draw(t *rapid.T) string {
 	between := func(low, high int) int { return rapid.IntRange(low, high).Draw(t, "size") }
 	oneOf := func(choices string) string { return rapid.SampledFrom(strings.Fields(choices)).Draw(t, "choice") }
-	switch kind := oneOf("wired wired mesh torus levels radix star"); kind {
+	switch kind := oneOf("wired wired mesh torus levels radix star hyperx dragonfly"); kind {
+	case "hyperx":
+		return fmt.Sprintf("routing: %s, topology: {kind: hyperx, shape: [%d, %d]}", oneOf("dimension-order random"), between(2, 4), between(1, 3))
+	case "dragonfly":
+		return fmt.Sprintf("topology: {kind: dragonfly, groups: %d, switches_per_group: %d}", between(1, 4), between(2, 3))
 	case "wired":
 		return fmt.Sprintf("routing: %s, topology: %s", oneOf("minimal random up-down"), Cabling(between, between(1, 7), between(2, 8)))
 	case "mesh", "torus":

@@ -18,7 +18,7 @@ import (
 type Spec struct {
 	workload.Common
 	Written   document.Map[*document.Node] `key:"jobs,required" help:"MPI workloads by name, each with its ranks or a placement that lists its hosts"`
-	Placement string                       `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the others one job after another, in turn, or at random"`
+	Placement string                       `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the first of the others in order, or from their switches in turn; or take any at random"`
 
 	// Kinds gives the workloads to choose from.
 	Kinds workload.Kinds
@@ -63,34 +63,40 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if err != nil {
 		return err
 	}
-	if s.Placement == workload.Random {
-		sim.Shuffle(sim.NewRandom(s.seed, "jobs"), free)
-	}
-	dealt := make([][]int32, len(s.Jobs))
-	for wanting := true; wanting; {
-		wanting = false
-		for i, job := range s.Jobs {
-			count := job.hosts - len(dealt[i])
-			if job.Listed() != nil || count == 0 {
-				continue
-			}
-			if s.Placement == workload.Cyclic {
-				count = 1
-			}
-			if count > len(free) {
-				return s.At("jobs").Errorf("too few hosts are left for job %s", job.Name).Hint("list only the hosts that the other jobs use")
-			}
-			dealt[i], free, wanting = append(dealt[i], free[:count]...), free[count:], true
+	needed := 0
+	for _, job := range s.Jobs {
+		if job.Listed() == nil {
+			needed += job.hosts
 		}
 	}
-	for i, job := range s.Jobs {
-		slices.Sort(dealt[i])
-		job.Confine(dealt[i])
+	switch {
+	case needed > len(free):
+		return s.At("jobs").Errorf("the jobs need %d hosts that none lists, and %d are left", needed, len(free)).Hint("list only the hosts that a job uses")
+	case s.Placement == workload.Random:
+		sim.Shuffle(sim.NewRandom(s.seed, "jobs"), free)
+	case s.Placement == workload.Cyclic:
+		interleave(f, free[:needed])
+	}
+	for _, job := range s.Jobs {
+		if job.Listed() == nil {
+			job.Confine(slices.Sorted(slices.Values(free[:job.hosts])))
+			free = free[job.hosts:]
+		}
 		if err := job.Bind(f, warnings); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// interleave puts the first host of each switch first, then the second of each, and so on.
+func interleave(f *network.Fabric, hosts []int32) {
+	seen, turn := map[int32]int{}, map[int32]int{}
+	for _, host := range hosts {
+		turn[host] = seen[f.Neighbour(host)]
+		seen[f.Neighbour(host)]++
+	}
+	slices.SortStableFunc(hosts, func(a, b int32) int { return turn[a] - turn[b] })
 }
 
 // unlisted returns the hosts that no job names.

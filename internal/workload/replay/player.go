@@ -106,7 +106,7 @@ func (p *player) token() int {
 func (p *player) exchange(t *exec.Task, a *trace.Action) {
 	self := int(t.ID)
 	if a.Peer == self && a.Source == self && p.Machine.MPI.Rendezvous == model.SimGrid {
-		p.world.Count(a.Call.Bytes) // SimGrid copies it for free.
+		p.world.Count(a.Call.Bytes, 1) // SimGrid copies it for free.
 		return
 	}
 	in, out := trace.Pair{From: a.Source, To: self}, trace.Pair{From: self, To: a.Peer}

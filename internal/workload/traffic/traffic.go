@@ -17,7 +17,7 @@ import (
 
 type Spec struct {
 	workload.Common
-	Pattern      string        `key:"pattern" default:"uniform" oneof:"uniform transpose bit-complement neighbour hotspot permutation" help:"who sends to whom"`
+	Pattern      string        `key:"pattern" default:"uniform" oneof:"uniform transpose bit-complement neighbour hotspot permutation next-group" help:"who sends to whom"`
 	Size         units.Bytes   `key:"size,required,positive" help:"of each message"`
 	Load         float64       `key:"load,required,positive" max:"1" help:"the share of its link's bandwidth that each host offers, such as 0.2"`
 	Warmup       sim.Time      `key:"warmup" default:"0" help:"how long traffic runs before it is measured"`
@@ -44,6 +44,9 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	case s.Pattern == "transpose" && side*side != f.Ends:
 		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.Ends).
 			Hint("use %d or %d hosts, or the pattern permutation", side*side, (side+1)*(side+1))
+	}
+	if s.Pattern == "next-group" && (f.Dragonfly == nil || f.Dragonfly.Groups == 1) {
+		return s.At("pattern").Errorf("next-group is for a whole dragonfly of several groups").Hint("try the pattern permutation")
 	}
 	for _, key := range []string{"hotspot", "hotspot_share"} {
 		if s.Has(key) && s.Pattern != "hotspot" {
@@ -96,6 +99,14 @@ func (s *Spec) partners(random sim.Random) []int32 {
 func (s *Spec) draw(src int32, random *sim.Random) int32 {
 	if s.Pattern == "hotspot" && random.Fraction() <= s.HotspotShare && (src != s.hotspot || s.IncludeSelf) {
 		return s.hotspot
+	}
+	if d := s.fabric.Dragonfly; s.Pattern == "next-group" {
+		size := d.PerGroup * d.HostsPerSwitch
+		first := (src/size + 1) * size
+		if first >= s.fabric.Ends {
+			first = 0
+		}
+		return first + int32(random.Below(int(min(size, s.fabric.Ends-first))))
 	}
 	if s.IncludeSelf {
 		return int32(random.Below(int(s.fabric.Ends)))

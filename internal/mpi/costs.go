@@ -1,0 +1,80 @@
+package mpi
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// piece returns the costs for a message's size and way, or nil.
+func (m *message) piece() *model.Piece {
+	pieces := m.world.rules.BetweenHosts
+	if len(pieces)+len(m.world.rules.WithinHost) > 0 && m.isLocal() {
+		pieces = m.world.rules.WithinHost
+	}
+	return pieces.For(m.payload)
+}
+
+func (m *message) isLocal() bool { return m.world.seats[m.source].host == m.world.seats[m.to].host }
+
+// repeated returns a time for each of the messages that this one stands for.
+func (m *message) repeated(each sim.Time) sim.Time {
+	if m.times == 1 {
+		return each
+	}
+	return sim.FromSeconds(each.Seconds() * float64(m.times))
+}
+
+func (m *message) sendCost() sim.Time {
+	cost := m.world.rules.SendOverhead
+	if p := m.piece(); p != nil {
+		cost += p.Send + sim.FromSeconds(float64(p.SendPerByte)*float64(m.payload))
+	}
+	if m.tuning != nil {
+		cost += m.tuning.Overhead
+	}
+	return m.repeated(cost)
+}
+
+func (m *message) receiveCost() sim.Time {
+	cost := m.world.rules.ReceiveOverhead
+	if p := m.piece(); p != nil {
+		cost += p.Receive + sim.FromSeconds(float64(p.ReceivePerByte)*float64(m.payload))
+	}
+	return m.repeated(cost)
+}
+
+// load returns the bytes that the data puts on its links, or on its host's memory.
+func (m *message) load() int64 {
+	w, factor := m.world, float64(m.times)
+	if p := m.piece(); p != nil {
+		factor /= p.Efficiency
+	}
+	if m.tuning != nil && m.isLocal() {
+		factor *= m.tuning.Copies
+	}
+	if beside := w.rules.BesideCompute; beside != nil && m.payload >= int64(beside.From) && !m.isLocal() &&
+		(w.runtime.IsComputing(m.wire.Src) || w.runtime.IsComputing(m.wire.Dst)) {
+		factor *= beside.Slowdown
+	}
+	bytes := m.payload + int64(w.rules.Envelope)
+	if factor == 1 {
+		return bytes
+	}
+	return int64(min(float64(bytes)*factor, 1<<60))
+}
+
+// delay returns the time from the data's arrival until MPI has it. A message that stands for several has crossed the
+// network once, so it adds the crossings of the others, and of their handshakes.
+func (m *message) delay() (delay sim.Time) {
+	if p := m.piece(); p != nil {
+		delay = m.repeated(p.Latency + sim.FromSeconds(float64(p.PerByte)*float64(m.payload)))
+	}
+	if m.times == 1 {
+		return delay
+	}
+	flight := m.world.runtime.Now() - m.departure
+	if m.mode == Synchronous && m.world.rules.Rendezvous == model.Handshake {
+		flight *= 3
+	}
+	return delay + m.repeated(flight) - flight
+}

@@ -1,0 +1,12 @@
+# A sketch of an SGI Origin 2000, to set beside hpvm. Every value is assumed.
+cutthrough: 1
+description: An assumed SGI Origin 2000 of 128 processors on a hypercube
+network: flow
+machine:
+  node: {cores: 2, speed: 500 Mflop/s}              # the peak, as hpvm's is
+  link: {bandwidth: 680 MB/s, latency: 20 ns}
+  host_link: {bandwidth: 300 MB/s}                  # what MPI's copies leave of it
+  switch: {latency: 50 ns}
+  mpi: {send_overhead: 5 us, receive_overhead: 5 us}
+  loopback: {bandwidth: 150 MB/s}
+  topology: {kind: hyperx, shape: [2, 2, 2, 2, 2], hosts_per_switch: 2}

@@ -1,0 +1,11 @@
+# A sketch of a Cray T3E-900, to set beside hpvm. Every value is assumed.
+cutthrough: 1
+description: An assumed Cray T3E of 128 processors on a 3-D torus
+network: flow
+machine:
+  node: {speed: 900 Mflop/s}                        # the peak, as hpvm's is
+  link: {bandwidth: 480 MB/s, latency: 20 ns}
+  host_link: {bandwidth: 320 MB/s}
+  switch: {latency: 40 ns}
+  mpi: {send_overhead: 6 us, receive_overhead: 6 us}
+  topology: {kind: torus, shape: [8, 4, 4]}
