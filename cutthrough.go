@@ -61,6 +61,8 @@ type RunOptions struct {
 	WhatIf bool
 	// Compare runs the model at every level of detail that is feasible, and adds what the cheaper ones miss.
 	Compare bool
+	// Seeds, if over 1, runs the model with so many seeds from its own on, and adds their mean and spread.
+	Seeds int
 
 	// Report, if not nil, gets a self-contained HTML page; it implies Explain. Trace gets a timeline for Perfetto.
 	// Either takes a second run.

@@ -10,11 +10,12 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
+	"github.com/cutthrough-sim/cutthrough/internal/study/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
-// A job is one call of Run. It has up to four stages: the run itself, the changes, the other levels, and a second run for the chart.
+// A job is one call of Run. Its stages are the run itself, any studies, and a second run for the chart.
 type job struct {
 	RunOptions
 	simulation *simulation.Simulation
@@ -48,6 +49,10 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		j.stage++
 		rank, _ := recorded.LeadingHotspot()
 		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[rank], func(done float64) { j.watch(first.Time, done) })
+	}
+	if err == nil && j.Seeds > 1 {
+		j.stage++
+		result.Seeds, err = seeds.Run(ctx, s, first, j.Seeds, func(done float64) { j.watch(first.Time, done) })
 	}
 	if err == nil && j.Compare {
 		j.stage++
@@ -97,7 +102,7 @@ func (j *job) watch(now sim.Time, done float64) {
 		return
 	}
 	stages := 1
-	for _, wanted := range []bool{j.WhatIf, j.Compare, j.wantsChart()} {
+	for _, wanted := range []bool{j.WhatIf, j.Seeds > 1, j.Compare, j.wantsChart()} {
 		if wanted {
 			stages++
 		}

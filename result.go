@@ -5,7 +5,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
+	"github.com/cutthrough-sim/cutthrough/internal/study/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // format is the version of the JSON of a Result and of a Description.
@@ -30,6 +32,10 @@ type Result struct {
 	Metrics map[string]float64 `json:"metrics"`
 	// LimitedBy names the stage or link that sets the highest rate of a stream of blocks.
 	LimitedBy string `json:"limited_by,omitempty"`
+	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
+	HPL []HPLRun `json:"hpl,omitempty"`
+	// Seeds is set by the option of that name.
+	Seeds *Seeds `json:"seeds,omitzero"`
 	// These are set where the machine states power and prices.
 	Energy    *float64 `json:"energy_j,omitzero"`
 	MeanPower float64  `json:"mean_power_w,omitzero"`
@@ -63,6 +69,12 @@ type (
 	WhatIf       = whatif.Study
 	Comparison   = compare.Study
 )
+
+// An HPLRun is one line of HPL's own table.
+type HPLRun = workload.HPLRun
+
+// Seeds gives the mean and the spread of time_s and of each metric, over several seeds.
+type Seeds = seeds.Study
 
 // Engine counts the simulator's own work.
 type Engine struct {
@@ -99,16 +111,13 @@ type Mapper struct {
 func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 	r := &Result{
 		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
-		Hosts: s.Demand.Hosts, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
+		Hosts: s.Hosts(), HPL: report.HPL, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
 	}
 	if r.MeanPower, r.Price = s.Power(), s.Price(); r.MeanPower > 0 {
 		r.Energy = new(r.MeanPower * r.Seconds)
-	}
-	if r.Hosts == 0 {
-		r.Hosts = len(s.Fabric.Hosts)
 	}
 	if stats := report.Mapper; stats != nil {
 		r.Mapper = &Mapper{s.Mapped.Duration.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}

@@ -20,6 +20,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
+const mostSeeds = 100_000
+
 type runFlags struct {
 	inputFlags
 	cutthrough.RunOptions
@@ -46,6 +48,7 @@ func newRun() *cobra.Command {
 	flags.BoolVar(&f.Explain, "explain", false, "add the critical path and the hotspots")
 	flags.BoolVar(&f.WhatIf, "what-if", false, "rerun with one change at a time, and rank them by the time saved")
 	flags.BoolVar(&f.Compare, "compare", false, "run at every level that is feasible, and say what the cheaper ones miss")
+	flags.IntVar(&f.Seeds, "seeds", 1, "run with `N` seeds, and give the mean and the spread")
 	flags.BoolVar(&f.Utilisation, "utilisation", false, "add the bytes and busy time of every link and node")
 	flags.StringVar(&f.report, "report", "", "write a self-contained HTML report to `FILE`")
 	flags.StringVar(&f.trace, "trace", "", "write a timeline for Perfetto to `FILE`")
@@ -54,6 +57,9 @@ func newRun() *cobra.Command {
 }
 
 func (f *runFlags) run(command *cobra.Command, args []string) error {
+	if f.Seeds < 1 || f.Seeds > mostSeeds {
+		return diag.Errorf("--seeds %d is not from 1 to %d", f.Seeds, mostSeeds).Hint("try --seeds 5")
+	}
 	files, err := f.prepareFiles(args)
 	if err != nil {
 		return err

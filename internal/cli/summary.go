@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 func summarise(r *cutthrough.Result) string {
@@ -36,7 +37,34 @@ func summarise(r *cutthrough.Result) string {
 		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
 	}
 	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics)) +
-		describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
+		describeHPL(r.HPL) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
+}
+
+func describeHPL(runs []cutthrough.HPLRun) (text string) {
+	for i, r := range runs {
+		if i == 0 {
+			text = fmt.Sprintf("\n%-10s %10s %5s %5s %5s %18s %22s\n%s\n", "T/V", "N", "NB", "P", "Q", "Time", "Gflops", strings.Repeat("-", 81))
+		}
+		text += fmt.Sprintf("%-10s %10d %5d %5d %5d %18.2f %22.4e\n", r.Variant, r.N, r.NB, r.P, r.Q, r.Seconds, r.Gflops)
+	}
+	return text
+}
+
+func describeSeeds(study *cutthrough.Seeds) string {
+	if study == nil {
+		return ""
+	}
+	var rows [][2]string
+	for _, name := range slices.Sorted(maps.Keys(study.Figures)) {
+		f, spell := study.Figures[name], func(value float64) string { _, text := formatMetric(name, value); return text }
+		label, _ := formatMetric(name, 0)
+		rows = append(rows, [2]string{label, fmt.Sprintf("mean %s, standard deviation %s (%.2g%%), from %s to %s",
+			spell(f.Mean), spell(f.Deviation), 100*workload.Ratio(f.Deviation, f.Mean), spell(f.Least), spell(f.Most))})
+	}
+	if !study.Varies {
+		return fmt.Sprintf("\nAll %d seeds give the same: nothing in this model is random.\n", study.Count)
+	}
+	return fmt.Sprintf("\nOver %d seeds:\n", study.Count) + columns(rows)
 }
 
 func describeFaults(f *cutthrough.Faults) string {
@@ -87,7 +115,7 @@ func formatMetric(name string, value float64) (label, text string) {
 	switch {
 	case name == "bytes_per_s":
 		return "bandwidth", units.Bandwidth(value).String()
-	case name == "utilisation":
+	case name == "utilisation" || name == "efficiency":
 		return label, fmt.Sprintf("%.0f%%", 100*value)
 	case strings.HasSuffix(name, "_per_s"):
 		return strings.TrimSuffix(label, "per s") + "a second", units.FormatNumber(value)

@@ -2,6 +2,7 @@
 package exec
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -30,6 +31,7 @@ type Resource struct {
 	free sim.Time
 	// last is the cause that ends when it is free.
 	last *timeline.Cause
+	dice sim.Random
 	// Name says which of the host's it is, as in "core 0".
 	Name   string
 	IsCore bool
@@ -231,5 +233,11 @@ func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Acti
 
 // Price returns how long work occupies a core.
 func (r *Runtime) Price(work node.Work, core *Resource) sim.Time {
-	return r.node.Price(work, node.Core{Host: core.Host, Number: core.Number, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores)})
+	if core.dice == 0 {
+		core.dice = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
+	}
+	return r.node.Price(work, node.Core{Host: core.Host, Number: core.Number, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores), Dice: &core.dice})
 }
+
+// Peak returns the flops a second of one of a host's cores.
+func (r *Runtime) Peak(host int32) float64 { return r.node.Peak(host) }

@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/cabling"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
 )
@@ -33,6 +34,7 @@ var formats = []format{
 	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand},
 	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm},
 	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT},
+	{recognises: byHead(hpl.IsInput), read: hpl.ReadInput},
 	{recognises: byHead(yamlMapping.Match), read: readModel},
 	{recognises: simgrid.IsTrace, workload: "trace"},
 }

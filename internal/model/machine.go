@@ -29,6 +29,7 @@ type Machine struct {
 	Loopback     Loopback                 `key:"loopback"`
 	MPI          MPI                      `key:"mpi"`
 	LogGP        *LogGP                   `key:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
+	Calibrated   Calibrated               `key:"calibrated"`
 
 	// Seed is the model's.
 	Seed  uint64

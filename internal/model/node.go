@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -11,14 +13,36 @@ type Node struct {
 	Cores           int             `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
 	Speed           units.FlopRate  `key:"speed,positive" help:"the speed of one core; without it computing takes no time, with a warning"`
 	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,positive" help:"shared by a host's cores, and by the messages inside it; unlimited by default"`
+	Memory          units.Bytes     `key:"memory,positive" help:"of a host; a workload that needs more says so"`
+	Sockets         int             `key:"sockets,positive" default:"1" help:"a host's cores are numbered socket by socket"`
+	Spread          float64         `key:"spread" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
+	Variation       float64         `key:"variation" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
+	DGEMM           DGEMM           `key:"dgemm"`
 	Cost
+}
+
+func (n *Node) Validate() error {
+	if n.Sockets > n.Cores {
+		return n.At("sockets").Errorf("there are %d sockets for %s", n.Sockets, units.Count(n.Cores, "core")).Hint("count the cores of the whole host")
+	}
+	n.Speed = cmp.Or(n.Speed, n.DGEMM.Speed)
+	return nil
+}
+
+// DGEMM prices a matrix product C += A B on a core, by its shape.
+type DGEMM struct {
+	Speed units.FlopRate `key:"speed,positive" help:"of a very large product; by default node.speed"`
+	Call  sim.Time       `key:"call" default:"0" max:"1 h" help:"for each product"`
+	A     units.ByteCost `key:"a" default:"0" help:"for each byte of A, in C += A B"`
+	B     units.ByteCost `key:"b" default:"0" help:"likewise"`
+	C     units.ByteCost `key:"c" default:"0" help:"likewise"`
 }
 
 // A NodeChange is what differs on some hosts.
 type NodeChange struct {
 	document.Origin
 	Speed    units.FlopRate `key:"speed,positive" help:"in place of node.speed"`
-	Slowdown float64        `key:"slowdown,positive" default:"1" max:"1e6" help:"all computing takes so many times as long"`
+	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"all computing takes so many times as long; a list gives each socket's"`
 }
 
 // Noise is the operating system's. It takes each core away once in every interval, at a moment drawn from the seed.
@@ -33,4 +57,10 @@ func (n *Noise) Validate() error {
 		return n.At("takes").Errorf("noise of %s in every %s leaves no time to work", n.Takes, n.Every).Hint("try {every: 1 ms, takes: 25 us}")
 	}
 	return nil
+}
+
+// Calibrated says how far the measurements reach that a machine was fitted to.
+type Calibrated struct {
+	Message units.Bytes `key:"message" help:"the largest message that was timed; a run with larger ones says so"`
+	Hosts   int         `key:"hosts" help:"the most hosts that were timed together; likewise"`
 }

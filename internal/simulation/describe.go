@@ -94,6 +94,15 @@ func describeNodes(m *model.Machine) string {
 	if m.Node.Speed != 0 {
 		speed = m.Node.Speed.String() + " a core"
 	}
+	if d := m.Node.DGEMM; d != (model.DGEMM{}) {
+		speed += fmt.Sprintf(" (DGEMM by shape, up to %s)", cmp.Or(d.Speed, m.Node.Speed))
+	}
+	if m.Node.Spread+m.Node.Variation > 0 {
+		speed += fmt.Sprintf(", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)
+	}
+	if len(m.Nodes) > 0 {
+		speed += ", but for those named in nodes"
+	}
 	return fmt.Sprintf("%s, %s, %s a host", units.Count(m.Node.Cores, "core"), speed, units.Count(m.RanksPerHost, "rank"))
 }
 

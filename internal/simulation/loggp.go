@@ -62,7 +62,7 @@ func (s *Simulation) logGPOfFabric() (model.LogGP, error) {
 // meanRoute returns the mean latency between the workload's hosts, and the mean time for a byte on the slowest link.
 func (s *Simulation) meanRoute() (latency sim.Time, secondsAByte float64, err error) {
 	f, dice := s.Fabric, sim.NewRandom(0, "sampled routes")
-	hosts := f.Hosts[:min(max(cmp.Or(s.Demand.Hosts, len(f.Hosts)), 2), len(f.Hosts))]
+	hosts := f.Hosts[:min(max(s.Hosts(), 2), len(f.Hosts))]
 	if len(hosts) == 1 {
 		return 0, 0, nil
 	}

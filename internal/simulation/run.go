@@ -1,10 +1,12 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
@@ -87,11 +89,29 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	if f := report.Faults; f != nil && f.Corrupt > 0 {
 		report.Warnings.Addf("%s arrived with damage that the CRC missed", units.Count(f.Corrupt, "packet"))
 	}
+	s.warnOfExtrapolation(report, env.LargestMessage)
 	if several, ok := s.Workload.(*jobs.Spec); ok {
 		return report, several.AddSlowdowns(report.Metrics, func(job workload.Workload) (sim.Time, error) { return s.timeAlone(ctx, job) })
 	}
 	return report, nil
 }
+
+func (s *Simulation) warnOfExtrapolation(report *Report, largestMessage int64) {
+	var beyond []string
+	timed := s.Model.Machine.Calibrated
+	if timed.Message != 0 && largestMessage > int64(timed.Message) {
+		beyond = append(beyond, fmt.Sprintf("it has messages of %s, and the largest timed was %s", units.Format(float64(largestMessage), "B"), units.Format(float64(timed.Message), "B")))
+	}
+	if timed.Hosts != 0 && s.Hosts() > timed.Hosts {
+		beyond = append(beyond, fmt.Sprintf("it has %s, and at most %d were timed together", units.Count(s.Hosts(), "host"), timed.Hosts))
+	}
+	if beyond != nil {
+		report.Warnings.Addf("this run is outside the calibrated range: %s", strings.Join(beyond, "; "))
+	}
+}
+
+// Hosts counts those that the workload is placed on.
+func (s *Simulation) Hosts() int { return cmp.Or(s.Demand.Hosts, len(s.Fabric.Hosts)) }
 
 func (s *Simulation) timeAlone(ctx context.Context, job workload.Workload) (sim.Time, error) {
 	alone := *s

@@ -2,6 +2,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -21,6 +22,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/cg"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/fft"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/halo"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/montecarlo"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/onecollective"
@@ -40,6 +42,7 @@ func WorkloadKinds() map[string]workload.Workload {
 		"collective":  &onecollective.Spec{},
 		"fft":         &fft.Spec{},
 		"goal":        &schedule.Spec{},
+		"hpl":         &hpl.Spec{},
 		"jobs":        &jobs.Spec{Kinds: WorkloadKinds},
 		"monte-carlo": &montecarlo.Spec{},
 		"script":      &script.Spec{},
@@ -101,6 +104,15 @@ func (s *Simulation) With(ctx context.Context, settings []string) (*Simulation, 
 	return build(ctx, tree, new(diag.Warnings))
 }
 
+// RunWith runs the simulation that further settings would have given.
+func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Report, error) {
+	changed, err := s.With(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	return changed.Run(ctx, nil, nil)
+}
+
 func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
 	m, err := model.Decode(tree)
 	if err != nil {
@@ -159,19 +171,21 @@ func (s *Simulation) buildMachine(context.Context) error {
 }
 
 func (s *Simulation) buildNodes(context.Context) error {
-	changes := map[int32]model.NodeChange{}
+	changes := map[int32]*model.NodeChange{}
 	for _, entry := range s.Model.Machine.Nodes {
 		hosts, err := s.Fabric.FindHosts(entry.Key)
 		if err != nil {
 			return err
 		}
+		if count := len(entry.Value.Slowdown); entry.Value.Has("slowdown") && count != 1 && count != s.Model.Machine.Node.Sockets {
+			return entry.Value.At("slowdown").Errorf("there are %d slowdowns for %s", count, units.Count(s.Model.Machine.Node.Sockets, "socket")).Hint("give one, or one for each")
+		}
 		for _, host := range hosts {
-			change := changes[host]
-			document.Overlay(entry.Value.Origin, &entry.Value, &change)
-			changes[host] = change
+			changes[host] = cmp.Or(changes[host], new(model.NodeChange))
+			document.Overlay(entry.Value.Origin, &entry.Value, changes[host])
 		}
 	}
-	s.nodes = node.New(&s.Model.Machine.Node, changes)
+	s.nodes = node.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
 	return nil
 }
 

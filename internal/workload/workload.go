@@ -98,6 +98,19 @@ type Outcome struct {
 	Metrics         map[string]float64
 	// LimitedBy names what sets the highest rate, for a workload that has one.
 	LimitedBy string
+	HPL       []HPLRun
+}
+
+// An HPLRun is one line of HPL's own table.
+type HPLRun struct {
+	// Variant is HPL's code for the mapping, the look-ahead, the broadcast and the panel's factorisation.
+	Variant string  `json:"variant"`
+	N       int     `json:"n"`
+	NB      int     `json:"nb"`
+	P       int     `json:"p"`
+	Q       int     `json:"q"`
+	Seconds float64 `json:"time_s"`
+	Gflops  float64 `json:"gflops"`
 }
 
 // FinishWorld returns the outcome of an MPI program.

@@ -27,7 +27,7 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
 	// Traffic's load is a share of the link, so it halves to offer the same bytes.
 	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), p.scale(0.5, "machine.loggp.G"), buffers, p.scale(0.5, "workload.load"))
-	p.add("nodes twice as fast", p.scale(0.5, "workload.unit"), p.scale(2, "machine.node.speed|memory_bandwidth", "machine.nodes.*.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
+	p.add("nodes twice as fast", p.scale(0.5, "workload.unit", "machine.node.dgemm.call|a|b|c"), p.scale(2, "machine.node.speed|memory_bandwidth", "machine.nodes.*.speed", "machine.node.dgemm.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
 		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"))
 	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
 	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",

@@ -1,0 +1,63 @@
+package hpl
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+var (
+	outputSign = regexp.MustCompile(`(?i)High-Performance Linpack benchmark|T/V\s+N\s+NB\s+P\s+Q`)
+	resultLine = regexp.MustCompile(`(?i)^\s*W([RC])(\d)([0-5])([LCR])(\d+)([LCR])(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+([\d.]+)\s+([\d.]+e[-+]\d\d+)(\s|$)`)
+	swapLine   = regexp.MustCompile(`(?i)SWAP\s*:\s*(Binary|Spread|Mix)(?:\s*\(threshold\s*=\s*(\d+))?`)
+)
+
+// IsOutput reports whether a file that begins with head is what HPL printed.
+func IsOutput(head []byte) bool { return outputSign.Match(head) }
+
+// A Result is one run.
+type Result struct {
+	// Workload is its keys, in YAML.
+	Workload string
+	Ranks    int
+	Gflops   float64
+	At       diag.Pos
+}
+
+// ReadOutput returns the runs that finished.
+func ReadOutput(text []byte, file string) (results []Result, _ error) {
+	swap, lines := "", textfile.Split(text)
+	for i, line := range lines {
+		at := diag.Pos{File: file, Line: i + 1, Text: line}
+		if found := swapLine.FindStringSubmatch(line); found != nil {
+			if swap = fmt.Sprint(", swap: ", strings.Index("BSM", strings.ToUpper(found[1][:1]))); found[2] != "" {
+				swap += ", swap_threshold: " + found[2]
+			}
+		}
+		if strings.Contains(line, "...... FAILED") {
+			return nil, at.Errorf("this run failed HPL's own check, so its time means nothing").Hint("give the output of runs that passed")
+		}
+		f := resultLine.FindStringSubmatch(strings.ToUpper(line))
+		if f == nil {
+			continue
+		}
+		p, _ := strconv.Atoi(f[10])
+		q, _ := strconv.Atoi(f[11])
+		gflops, err := strconv.ParseFloat(f[13], 64)
+		if err != nil || gflops <= 0 {
+			return nil, at.Errorf("%s is no rate", f[13]).Hint("give the output as HPL wrote it")
+		}
+		results = append(results, Result{Ranks: p * q, Gflops: gflops, At: at, Workload: fmt.Sprintf(
+			"{kind: hpl, pmap: %s, depth: %s, bcast: %s, rfact: %d, ndiv: %s, pfact: %d, nbmin: %s, n: %s, nb: %s, p: %d, q: %d%s}",
+			map[string]string{"R": "row", "C": "column"}[f[1]], f[2], f[3], strings.Index("LCR", f[4]), f[5], strings.Index("LCR", f[6]), f[7], f[8], f[9], p, q, swap)})
+	}
+	if results == nil {
+		return nil, diag.Pos{File: file, Line: len(lines)}.Errorf("this output of HPL ends before any result: it was cut short, or the run did not finish").
+			Hint("give one with a whole line such as WR11C2R4 115584 192 1 1 1012.71 1.01654e+03")
+	}
+	return results, nil
+}

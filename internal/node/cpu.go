@@ -1,0 +1,71 @@
+package node
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+const doubleBytes = 8
+
+// A cpu is a roofline: work takes as long as its flops or its bytes do, whichever is longer.
+type cpu struct {
+	*model.Node
+	changes map[int32]*model.NodeChange
+	sockets sim.Random
+}
+
+// New returns the nodes of a machine, of which some hosts differ.
+func New(spec *model.Node, changes map[int32]*model.NodeChange, seed uint64) Node {
+	return &cpu{spec, changes, sim.NewRandom(seed, "sockets")}
+}
+
+func (c *cpu) Peak(host int32) float64 {
+	if change := c.changes[host]; change != nil && change.Speed != 0 {
+		return float64(change.Speed)
+	}
+	return float64(c.Speed)
+}
+
+func (c *cpu) Price(w Work, on Core) sim.Time {
+	var seconds, onFlops float64
+	if speed := c.Peak(on.Host); speed != 0 {
+		seconds, onFlops = w.Flops/speed, c.priceProduct(w.Product, speed)
+	}
+	if c.MemoryBandwidth != 0 {
+		seconds = max(seconds, w.Bytes*float64(max(on.Sharers, 1))/float64(c.MemoryBandwidth))
+	}
+	return sim.FromSeconds((seconds + onFlops + w.Seconds) * c.slowdown(on, max(w.Calls, 1)))
+}
+
+// priceProduct adds up the flops, and what it costs to bring each matrix to them. The conversions forbid fused
+// multiply-adds, whose rounding would differ between processors.
+func (c *cpu) priceProduct(p Product, speed float64) float64 {
+	if p.M*p.N*p.K == 0 {
+		return 0
+	}
+	d := &c.DGEMM
+	if d.Speed != 0 {
+		speed *= float64(d.Speed / c.Speed)
+	}
+	matrices := float64(p.M*p.K*float64(d.A)) + float64(p.K*p.N*float64(d.B)) + float64(p.M*p.N*float64(d.C))
+	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + float64(doubleBytes*matrices))
+}
+
+// slowdown returns that of a core's socket, with the mean variation of so many calls.
+func (c *cpu) slowdown(on Core, calls float64) float64 {
+	factor, socket := 1.0, max(int(on.Number), 0)*cmp.Or(c.Sockets, 1)/c.Cores
+	if change := c.changes[on.Host]; change != nil && change.Slowdown != nil {
+		factor = change.Slowdown[socket%len(change.Slowdown)]
+	}
+	if c.Spread != 0 {
+		dice := c.sockets.For(uint64(on.Host)).For(uint64(socket))
+		factor *= 1 + float64(c.Spread*dice.Normal())
+	}
+	if c.Variation != 0 {
+		factor *= 1 + float64(c.Variation/math.Sqrt(calls)*on.Dice.Normal())
+	}
+	return factor
+}

@@ -1,0 +1,68 @@
+package hpl
+
+// The broadcasts other than one ring, by HPL's codes. The odd ones are modified: the root first serves the next column, which has the next
+// panel to factor and passes nothing on.
+const (
+	twoRings = 2
+	long     = 4
+)
+
+func (p *process) isModified() bool { return p.trial.Bcast%2 == 1 }
+func (p *process) shape() int       { return p.trial.Bcast &^ 1 }
+
+// startsARing reports whether the root sends straight to a member of a row of some size.
+func (p *process) startsARing(member, size int) bool {
+	return member == 1 || member == 2 && p.isModified() || p.shape() == twoRings && member == (size+1)/2
+}
+
+func (p *process) sourceIn(r ring) int {
+	if p.startsARing(r.me, r.size) {
+		return r.rank(0)
+	}
+	return r.rank(r.me - 1)
+}
+
+// probedSource returns the rank whose message it probes for, or nobody if it takes part at once. The long broadcasts
+// do not probe, as in HPL since 2.1.
+func (p *process) probedSource() int {
+	if r := p.alongRow(p.awaited % p.trial.Q); r.me != 0 && p.shape() != long {
+		return p.sourceIn(r)
+	}
+	return nobody
+}
+
+// joinBroadcast puts its part in the awaited broadcast before all else. A panel has L, its top block and its pivots.
+func (p *process) joinBroadcast() {
+	a, r, width := &p.urgent, p.alongRow(p.awaited%p.trial.Q), p.width(p.awaited)
+	bytes := doubleBytes * (int64(width)*int64(p.rowsFrom(p.awaited+1)+width+1) + 1)
+	switch p.isAwaiting = false; {
+	case r.size == 1:
+	case p.shape() == long:
+		p.joinLong(r, bytes)
+	case r.me == 0:
+		for member := 1; member < r.size; member++ {
+			if p.startsARing(member, r.size) {
+				a.send(r.rank(member), bytes)
+			}
+		}
+	default:
+		if a.receive(p.sourceIn(r)); r.me+1 < r.size && !p.startsARing(r.me+1, r.size) {
+			a.send(r.rank(r.me+1), bytes)
+		}
+	}
+}
+
+func (p *process) joinLong(r ring, bytes int64) {
+	if a := &p.urgent; p.isModified() {
+		switch r.me {
+		case 0:
+			a.send(r.rank(1), bytes)
+		case 1:
+			a.receive(r.rank(0))
+			return
+		}
+		r.me, r.size, r.skips = max(r.me-1, 0), r.size-1, true
+	}
+	r.spread(&p.urgent, bytes/int64(r.size))
+	r.roll(&p.urgent, bytes/int64(r.size), p.Aggregate)
+}

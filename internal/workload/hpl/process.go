@@ -1,0 +1,165 @@
+package hpl
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+)
+
+// A process is the program of one rank. It plans one panel's steps at a time, and takes each when the last has ended.
+type process struct {
+	*run
+	*trial
+	// number counts the trials that it has begun, and stage the panels of this one: first factored, then solved.
+	number, stage int
+	row, column   int
+	// urgent holds a broadcast's steps, which come before the rest.
+	steps, urgent agenda
+	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one.
+	awaited    int
+	isAwaiting bool
+}
+
+type kind uint8
+
+const (
+	computing kind = iota
+	exchanging
+	meeting
+	// awaiting begins to await the broadcast of the panel that its times give.
+	awaiting
+	// probing takes part in the awaited broadcast if that has come; receiving waits for it.
+	probing
+	receiving
+	updating
+)
+
+const nobody = -1
+
+type step struct {
+	kind kind
+	// An exchange sends so many messages of a size to one rank, while it receives as many from another.
+	to, from, times int32
+	bytes           int64
+	// An update's product has all its columns, and loses those that are done.
+	product node.Product
+	// A meeting is of so many times.
+	meeting *exec.Meeting
+}
+
+type agenda struct {
+	steps []step
+	next  int
+}
+
+func (a *agenda) add(s step) { a.steps = append(a.steps, s) }
+
+// first returns nil, and makes room for more, when all steps are taken.
+func (a *agenda) first() *step {
+	if a.next < len(a.steps) {
+		return &a.steps[a.next]
+	}
+	a.steps, a.next = a.steps[:0], 0
+	return nil
+}
+
+func (p *process) Ended(t *exec.Task, _ int) { p.Begin(t) }
+
+func (p *process) Begin(t *exec.Task) {
+	for t.IsIdle() {
+		from := &p.urgent
+		if from.first() == nil {
+			from = &p.steps
+		}
+		if s := from.first(); s == nil {
+			if !p.plan(t) {
+				return
+			}
+		} else if p.take(t, s) {
+			from.next++
+		}
+	}
+}
+
+// take reports whether a step is over once its operations have ended.
+func (p *process) take(t *exec.Task, s *step) bool {
+	switch s.kind {
+	case computing:
+		t.Compute(0, node.Work{Product: s.product})
+	case exchanging:
+		if s.from != nobody {
+			p.world.Receive(t, 0, mpi.Receive{From: int(s.from)})
+		}
+		if s.to != nobody {
+			p.world.Send(t, 0, mpi.Send{To: int(s.to), Bytes: s.bytes, Times: int(s.times)})
+		}
+	case meeting:
+		t.Meet(0, s.meeting, int(s.times))
+	case awaiting:
+		p.awaited, p.isAwaiting = int(s.times), true
+	case probing:
+		p.probe(t)
+	case receiving:
+		if p.isAwaiting {
+			p.joinBroadcast()
+		}
+	case updating:
+		return !p.probe(t) && p.update(t, &s.product)
+	}
+	return true
+}
+
+// probe reports whether it has found the awaited broadcast.
+func (p *process) probe(t *exec.Task) bool {
+	if !p.isAwaiting {
+		return false
+	}
+	if source := p.probedSource(); source != nobody && !p.world.Probe(t, mpi.Receive{From: source}) {
+		return false
+	}
+	p.joinBroadcast()
+	return true
+}
+
+// update goes block by block while it has a broadcast to probe for, and then does the rest at once. It also copies U.
+func (p *process) update(t *exec.Task, rest *node.Product) (isDone bool) {
+	part := *rest
+	if p.isAwaiting {
+		part.N = min(part.N, float64(p.trial.NB))
+	}
+	t.Compute(0, node.Work{Product: part, Bytes: 2 * doubleBytes * part.K * part.N})
+	rest.N -= part.N
+	return rest.N == 0
+}
+
+// plan adds the next steps, and reports whether there are any more.
+func (p *process) plan(t *exec.Task) bool {
+	switch {
+	case p.trial == nil && p.number == len(p.trials):
+		return false
+	case p.trial == nil:
+		p.beginTrial(t)
+	case int(t.ID) >= p.trial.P*p.trial.Q || p.stage > 2*p.panels:
+		p.ended = p.env.Now()
+		if p.trial = nil; p.number < len(p.trials) {
+			p.steps.add(step{kind: meeting, meeting: &p.between, times: int32(p.Size())})
+		}
+	default:
+		p.planStage()
+		p.stage++
+	}
+	return true
+}
+
+func (p *process) beginTrial(t *exec.Task) {
+	c, id := p.trials[p.number], int(t.ID)
+	if p.trial, p.number, p.stage, c.began = c, p.number+1, 0, p.env.Now(); c.rows == nil {
+		c.rows, c.columns = make([]exec.Meeting, c.P), make([]exec.Meeting, c.Q)
+	}
+	if p.row, p.column = id/c.Q, id%c.Q; p.Mapping == "column" {
+		p.row, p.column = id%c.P, id/c.P
+	}
+	if id < c.P*c.Q {
+		c.peak += p.env.Peak(t.Host)
+	}
+}

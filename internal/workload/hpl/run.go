@@ -1,0 +1,56 @@
+package hpl
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type run struct {
+	*Spec
+	env    *workload.Env
+	world  *mpi.World
+	trials []*trial
+	// All ranks meet between two trials.
+	between exec.Meeting
+	// planned counts the panels that ranks have turned to, out of all.
+	planned, all float64
+}
+
+// A trial is a case as it runs.
+type trial struct {
+	Case
+	panels        int
+	began, ended  sim.Time
+	peak          float64
+	rows, columns []exec.Meeting
+	// shapes holds the products by which a panel of each width is factored.
+	shapes map[int][]node.Product
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{Spec: s, env: env, world: env.NewWorld()}
+	for _, c := range s.cases {
+		t := &trial{Case: c, panels: (c.N + c.NB - 1) / c.NB, shapes: map[int][]node.Product{}}
+		r.trials, r.all = append(r.trials, t), r.all+float64(t.panels)*float64(c.P*c.Q)
+	}
+	s.Launch(r.world, func(int) exec.Program { return &process{run: r} })
+	return r
+}
+
+func (r *run) Progress() float64 { return r.planned / r.all }
+
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome, err := workload.FinishWorld(r.world)
+	for _, t := range r.trials {
+		seconds := (t.ended - t.began).Seconds()
+		rate := workload.Ratio(t.flops(), seconds)
+		outcome.HPL = append(outcome.HPL, workload.HPLRun{Variant: r.variant(t.Case), N: t.N, NB: t.NB, P: t.P, Q: t.Q, Seconds: seconds, Gflops: rate / 1e9})
+		if rate/1e9 > outcome.Metrics["gflops"] {
+			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/t.peak
+		}
+	}
+	return outcome, err
+}
