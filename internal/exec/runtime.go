@@ -221,6 +221,10 @@ func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Acti
 	if start == r.Now() {
 		resource.last = r.Recorder.Current()
 	}
+	r.extend(resource, start, duration, what)
+}
+
+func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Activity) {
 	var parts timeline.Split
 	parts[what.Part] = duration
 	parts[timeline.Overhead] += resource.free - start - duration

@@ -31,6 +31,8 @@ type inbox struct {
 	oldest     receive
 	posted     sim.FIFO[receive]
 	unexpected sim.FIFO[*message]
+	// probe is nil unless the rank waits for an unexpected message.
+	probe *receive
 }
 
 func (b *inbox) receives(yield func(*receive) bool) {
@@ -75,7 +77,10 @@ func (w *World) present(m *message) {
 			return
 		}
 	}
-	box.unexpected.Push(m)
+	if box.unexpected.Push(m); box.probe != nil && box.probe.matches(m.envelope) {
+		box.probe.op.End()
+		box.probe = nil
+	}
 }
 
 // lineUp puts a message behind the earlier ones between its ranks, which it may overtake in the network. A

@@ -167,3 +167,10 @@ func (w *World) Probe(t *exec.Task, r Receive) bool {
 	}
 	return i >= 0
 }
+
+// AwaitProbe is an operation that ends when Probe would find a message. A rank has one at a time.
+func (w *World) AwaitProbe(t *exec.Task, token int, r Receive) {
+	if box := &w.ranks[t.ID].inbox; box.findMessage(r.envelope()) < 0 {
+		box.probe = &receive{envelope: r.envelope(), op: t.Open(token)}
+	}
+}

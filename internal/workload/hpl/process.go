@@ -1,6 +1,8 @@
 package hpl
 
 import (
+	"math"
+
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
@@ -15,9 +17,12 @@ type process struct {
 	row, column   int
 	// urgent holds a broadcast's steps, which come before the rest.
 	steps, urgent agenda
-	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one.
-	awaited    int
-	isAwaiting bool
+	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one. It probes for source.
+	awaited, source int
+	isAwaiting      bool
+	// stint is the update that it does meanwhile, if it has one.
+	stint    exec.Stint
+	hasStint bool
 }
 
 type kind uint8
@@ -97,6 +102,7 @@ func (p *process) take(t *exec.Task, s *step) bool {
 		t.Meet(0, s.meeting, int(s.times))
 	case awaiting:
 		p.awaited, p.isAwaiting = int(s.times), true
+		p.source = p.probedSource()
 	case probing:
 		p.probe(t)
 	case receiving:
@@ -104,6 +110,11 @@ func (p *process) take(t *exec.Task, s *step) bool {
 			p.joinBroadcast()
 		}
 	case updating:
+		if p.hasStint {
+			s.product.N -= min(s.product.N, float64(p.trial.NB*t.EndStint(0, p.stint)))
+			p.hasStint = false
+			return s.product.N == 0
+		}
 		return !p.probe(t) && p.update(t, &s.product)
 	}
 	return true
@@ -114,22 +125,33 @@ func (p *process) probe(t *exec.Task) bool {
 	if !p.isAwaiting {
 		return false
 	}
-	if source := p.probedSource(); source != nobody && !p.world.Probe(t, mpi.Receive{From: source}) {
+	if p.source != nobody && !p.world.Probe(t, mpi.Receive{From: p.source}) {
 		return false
 	}
 	p.joinBroadcast()
 	return true
 }
 
-// update goes block by block while it has a broadcast to probe for, and then does the rest at once. It also copies U.
+// update goes block by block while it has a broadcast to probe for, and then does the rest at once.
 func (p *process) update(t *exec.Task, rest *node.Product) (isDone bool) {
 	part := *rest
 	if p.isAwaiting {
 		part.N = min(part.N, float64(p.trial.NB))
 	}
-	t.Compute(0, node.Work{Product: part, Bytes: 2 * doubleBytes * part.K * part.N})
+	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && t.CanStint() {
+		part.N, part.Calls = rest.N/blocks, blocks
+		p.stint, p.hasStint = t.BeginStint(withCopy(part), int(blocks)), true
+		p.world.AwaitProbe(t, 0, mpi.Receive{From: p.source})
+		return false
+	}
+	t.Compute(0, withCopy(part))
 	rest.N -= part.N
 	return rest.N == 0
+}
+
+// withCopy adds the copying of U to an update.
+func withCopy(p node.Product) node.Work {
+	return node.Work{Product: p, Bytes: 2 * doubleBytes * p.K * p.N * p.Calls}
 }
 
 // plan adds the next steps, and reports whether there are any more.

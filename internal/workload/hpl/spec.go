@@ -33,7 +33,7 @@ type Spec struct {
 	Swap      int    `key:"swap" default:"2" max:"2" help:"0 binary exchange, 1 long, 2 long above the threshold"`
 	Threshold int    `key:"swap_threshold" default:"64" help:"in columns"`
 	Mapping   string `key:"pmap" default:"row" oneof:"row column" help:"ranks fill the grid's rows first, or its columns"`
-	Aggregate bool   `key:"aggregate" default:"true" help:"one message stands for each run of equal ones in a pivot search or a roll"`
+	Aggregate bool   `key:"aggregate" default:"true" help:"one message stands for each run of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
 
 	cases  []Case
 	memory units.Bytes
