@@ -69,7 +69,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newTables(), newDOT(), newPacket(), newExamples())
+	root.AddCommand(newRun(), newCheck(), newCalibrate(), newTables(), newDOT(), newPacket(), newExamples())
 	return root
 }
 
@@ -131,7 +131,7 @@ func interruptible[T any](ctx context.Context, doing string, work func() (T, err
 		}
 	case <-ctx.Done():
 	}
-	return none, fmt.Errorf("interrupted while %s; nothing was simulated", doing)
+	return none, fmt.Errorf("interrupted while %s", doing)
 }
 
 // present writes a value's warnings, then its JSON or its summary.

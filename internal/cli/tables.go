@@ -55,6 +55,9 @@ func newTables() *cobra.Command {
 
 // checkOutput refuses, before any work is done, a file that cannot be written or that is one of the inputs.
 func checkOutput(path string, inputs []string) error {
+	if path == "" {
+		return nil
+	}
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return diag.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path)).Hint("make the folder first")
 	}

@@ -32,6 +32,8 @@ type Node struct {
 	Pos    diag.Pos
 	// Dir is the folder to which a path in Text is relative.
 	Dir string
+	// Comment is written beside it by Format.
+	Comment string
 }
 
 type Field struct{ Key, Value *Node }
@@ -89,6 +91,25 @@ func Merge(earlier, later *Node) *Node {
 		earlier = earlier.withField(Field{field.Key, Merge(earlier.Get(field.Key.Text), field.Value)})
 	}
 	return earlier
+}
+
+// Changes returns what must be merged into one mapping to give another that was made from it.
+func Changes(from, to *Node) *Node {
+	if from == nil || from.Kind != Mapping || to.Kind != Mapping {
+		return to
+	}
+	changes := NewMapping(to.Pos)
+	for _, field := range from.Fields {
+		if to.index(field.Key.Text) < 0 {
+			changes = changes.With(&Node{Kind: Null, Comment: "removed"}, field.Key.Text)
+		}
+	}
+	for _, field := range to.Fields {
+		if before := from.Get(field.Key.Text); before != field.Value && (before != nil || field.Value.Kind != Null) {
+			changes = changes.With(Changes(before, field.Value), field.Key.Text)
+		}
+	}
+	return changes
 }
 
 func (n *Node) withField(field Field) *Node {

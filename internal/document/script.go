@@ -2,7 +2,6 @@ package document
 
 import (
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -79,19 +78,8 @@ func (s *Script) read(written Origin) (*Program, []byte, error) {
 		indent := len(at.Text) - len(strings.TrimLeft(at.Text, " ")) + 2
 		return &Program{file: at.File, linesBefore: at.Line, indent: indent}, []byte(s.Source.Value), nil
 	}
-	var text []byte
-	file, err := textfile.Open(s.File.Value)
-	if err == nil {
-		defer file.Close()
-		text, err = io.ReadAll(io.LimitReader(file, largestScript+1))
-	}
-	if err != nil {
-		return nil, nil, s.File.Pos.Errorf("cannot read %s: %v", s.File.Value, textfile.Reason(err)).Hint("check the file's name and permissions")
-	}
-	if len(text) > largestScript {
-		return nil, nil, s.File.Pos.Errorf("the script passes the limit of %s", units.Bytes(largestScript)).Hint("use loops")
-	}
-	return &Program{file: s.File.Value}, text, nil
+	text, err := textfile.Read(s.File.Value, s.File.Pos, largestScript)
+	return &Program{file: s.File.Value}, text, err
 }
 
 // Function finds one that takes so many arguments.

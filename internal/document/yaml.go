@@ -145,7 +145,7 @@ func fillMapping(n *Node, keysAndValues []*Node) (*Node, error) {
 
 // Format writes a tree as YAML.
 func Format(n *Node) (string, error) {
-	text, err := yaml.Dump(toYAML(n))
+	text, err := yaml.Dump(toYAML(n), yaml.WithLineWidth(-1))
 	return string(text), err
 }
 
@@ -153,15 +153,22 @@ func toYAML(n *Node) *yaml.Node {
 	out := &yaml.Node{Kind: [...]yaml.Kind{Scalar: yaml.ScalarNode, List: yaml.SequenceNode, Mapping: yaml.MappingNode, Null: yaml.ScalarNode, Blank: yaml.MappingNode}[n.Kind]}
 	isFlat := true
 	add := func(child *Node) {
-		out.Content, isFlat = append(out.Content, toYAML(child)), isFlat && child.Kind == Scalar && len(child.Text) < 16
+		isShort := child.Kind == Scalar && len(child.Text) < 20 || child.Kind == List && len(child.Items) <= 2 && len(n.Fields) == 1 && toYAML(child).Style == yaml.FlowStyle
+		out.Content, isFlat = append(out.Content, toYAML(child)), isFlat && isShort && child.Comment == ""
 	}
 	for _, item := range n.Items {
 		add(item)
 	}
 	for _, field := range n.Fields {
-		if field.Value.Kind != Null {
+		if field.Value.Kind != Null || field.Value.Comment != "" {
 			add(field.Key)
 			add(field.Value)
+			// A comment goes at the end of the key's line, which for a block is before its value.
+			key, value := out.Content[len(out.Content)-2], out.Content[len(out.Content)-1]
+			if value.Kind == yaml.ScalarNode || value.Style == yaml.FlowStyle {
+				key = value
+			}
+			key.LineComment = diag.Printable(field.Value.Comment)
 		}
 	}
 	switch {

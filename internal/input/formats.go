@@ -3,6 +3,7 @@ package input
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -10,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
 )
 
@@ -18,6 +20,7 @@ type format struct {
 	recognises func(path string, head []byte) bool
 	read       func(text []byte, path string, warnings *diag.Warnings) (*document.Node, error)
 	workload   string
+	isMachine  bool
 }
 
 var (
@@ -27,14 +30,16 @@ var (
 
 // formats has the surest signs first.
 var formats = []format{
-	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform},
-	{recognises: byHead(statesVersion.Match), read: readModel},
+	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
+	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
 	{recognises: byHead(script.IsScript), workload: "script"},
-	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand},
-	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm},
-	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT},
+	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand, isMachine: true},
+	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm, isMachine: true},
+	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT, isMachine: true},
 	{recognises: byHead(hpl.IsInput), read: hpl.ReadInput},
+	{recognises: byHead(hpl.IsOutput), read: refuseTimings},
+	{recognises: func(_ string, head []byte) bool { return timings.Reader(head) != nil }, read: refuseTimings},
 	{recognises: byHead(yamlMapping.Match), read: readModel},
 	{recognises: simgrid.IsTrace, workload: "trace"},
 }
@@ -43,6 +48,16 @@ func byHead(recognises func([]byte) bool) func(string, []byte) bool {
 	return func(_ string, head []byte) bool { return recognises(head) }
 }
 
+func refuseTimings(_ []byte, path string, _ *diag.Warnings) (*document.Node, error) {
+	return nil, diag.Pos{File: path, Line: 1}.Errorf("this is the output of a benchmark, not a model").Hint("fit a machine to it: cutthrough calibrate %s -o mine.yaml", path)
+}
+
 func readModel(text []byte, path string, _ *diag.Warnings) (*document.Node, error) {
 	return parseModel(text, path, filepath.Dir(path))
+}
+
+// IsMachine reports whether a text is sure to be of a kind that describes machines.
+func IsMachine(text []byte) bool {
+	head := text[:min(len(text), headSize)]
+	return slices.ContainsFunc(formats, func(f format) bool { return f.isMachine && f.recognises("", head) })
 }

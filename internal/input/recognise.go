@@ -16,8 +16,8 @@ import (
 
 const (
 	headSize = 64 << 10
-	// largestFile bounds what is read whole. Traces are not.
-	largestFile = 64 << 20
+	// LargestFile bounds what is read whole. Traces are not.
+	LargestFile = 64 << 20
 	inputKinds  = "an input is a name that `cutthrough examples` lists, or a file of a kind that `cutthrough run --help` does"
 )
 
@@ -85,12 +85,12 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 		return document.NewMapping(top).
 			With(document.NewScalar(kind, top), "workload", "kind").With(document.NewScalar(path, top), "workload", "file"), nil
 	}
-	text, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), file), largestFile+1))
+	text, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), file), LargestFile+1))
 	switch {
 	case err != nil:
 		return nil, unreadable(err)
-	case len(text) > largestFile:
-		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(largestFile)).Hint("use name ranges, or a regular topology")
+	case len(text) > LargestFile:
+		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(LargestFile)).Hint("use name ranges, or a regular topology")
 	}
 	return formats[i].read(text, path, m.warnings)
 }
@@ -101,4 +101,24 @@ func parseModel(text []byte, file, dir string) (*document.Node, error) {
 		return nil, err
 	}
 	return tree, checkVersion(tree)
+}
+
+// IsBuiltIn reports whether an input stands for a built-in model.
+func IsBuiltIn(name string) bool {
+	_, builtIn := library.Read(name)
+	info, err := os.Stat(name)
+	return builtIn && (err != nil || info.IsDir())
+}
+
+// NameFrom returns what a model in a folder must include to get an input.
+func NameFrom(dir, name string) string {
+	if IsBuiltIn(name) {
+		return name
+	}
+	from, _ := filepath.Abs(dir)
+	whole, _ := filepath.Abs(name)
+	if relative, err := filepath.Rel(from, whole); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return whole
 }

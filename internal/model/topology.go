@@ -45,10 +45,11 @@ type kinded struct {
 // Generated is what the topologies that are made by rule share.
 type Generated struct {
 	kinded
-	Rails int `key:"rails,positive" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
+	Rails     int `key:"rails,positive" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
+	MostHosts int `key:"most_hosts,positive" help:"the most that hosts: auto may give"`
 }
 
-func (g *Generated) PortsOfAHost() int { return g.Rails }
+func (g *Generated) Rules() *Generated { return g }
 
 type Wired struct {
 	kinded

@@ -92,7 +92,7 @@ func Load(ctx context.Context, inputs []string, options Options) (*Simulation, e
 	if options.Seed != nil {
 		tree = tree.With(document.NewScalar(strconv.FormatInt(*options.Seed, 10), diag.Pos{File: "--seed"}), "seed")
 	}
-	return build(ctx, tree, warnings)
+	return Build(ctx, tree, warnings)
 }
 
 // With returns the simulation that further settings would have given.
@@ -101,7 +101,7 @@ func (s *Simulation) With(ctx context.Context, settings []string) (*Simulation, 
 	if err != nil {
 		return nil, err
 	}
-	return build(ctx, tree, new(diag.Warnings))
+	return Build(ctx, tree, new(diag.Warnings))
 }
 
 // RunWith runs the simulation that further settings would have given.
@@ -113,7 +113,8 @@ func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Report, 
 	return changed.Run(ctx, nil, nil)
 }
 
-func build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
+// Build returns the simulation of a merged tree.
+func Build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
 	m, err := model.Decode(tree)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A File yields UTF-8 without a byte-order mark.
@@ -93,4 +96,21 @@ func Reason(err error) error {
 		return pathError.Err
 	}
 	return err
+}
+
+// Read returns a whole file, which was named at a place, unless it has over so many bytes.
+func Read(path string, at diag.Pos, most int64) ([]byte, error) {
+	var text []byte
+	file, err := Open(path)
+	if err == nil {
+		defer file.Close()
+		text, err = io.ReadAll(io.LimitReader(file, most+1))
+	}
+	if err != nil {
+		return nil, at.Errorf("cannot read %s: %v", path, Reason(err)).Hint("check the file's name and permissions")
+	}
+	if int64(len(text)) > most {
+		return nil, at.Errorf("%s passes the limit of %s", path, units.Bytes(most)).Hint("check that it is the right file")
+	}
+	return text, nil
 }

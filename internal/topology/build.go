@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -48,8 +49,8 @@ type builder struct {
 
 func newBuilder(m *model.Machine, hostsNeeded int) *builder {
 	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link.Link, map[int32][]model.Link{}}
-	if generated, ok := m.Topology.Spec.(interface{ PortsOfAHost() int }); ok {
-		b.rails = generated.PortsOfAHost()
+	if generated, ok := m.Topology.Spec.(interface{ Rules() *model.Generated }); ok {
+		b.rails, b.hostsNeeded = generated.Rules().Rails, min(hostsNeeded, cmp.Or(generated.Rules().MostHosts, hostsNeeded))
 	}
 	return b
 }

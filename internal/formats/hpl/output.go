@@ -22,10 +22,16 @@ func IsOutput(head []byte) bool { return outputSign.Match(head) }
 // A Result is one run.
 type Result struct {
 	// Workload is its keys, in YAML.
-	Workload string
-	Ranks    int
-	Gflops   float64
-	At       diag.Pos
+	Workload      string
+	Ranks         int
+	Flops, Gflops float64
+	At            diag.Pos
+}
+
+// Flops returns those that HPL counts for a matrix of some order.
+func Flops(order int) float64 {
+	n := float64(order)
+	return n * n * (float64(2.0/3*n) + 1.5)
 }
 
 // ReadOutput returns the runs that finished.
@@ -45,13 +51,14 @@ func ReadOutput(text []byte, file string) (results []Result, _ error) {
 		if f == nil {
 			continue
 		}
+		n, _ := strconv.Atoi(f[8])
 		p, _ := strconv.Atoi(f[10])
 		q, _ := strconv.Atoi(f[11])
 		gflops, err := strconv.ParseFloat(f[13], 64)
 		if err != nil || gflops <= 0 {
 			return nil, at.Errorf("%s is no rate", f[13]).Hint("give the output as HPL wrote it")
 		}
-		results = append(results, Result{Ranks: p * q, Gflops: gflops, At: at, Workload: fmt.Sprintf(
+		results = append(results, Result{Ranks: p * q, Flops: Flops(n), Gflops: gflops, At: at, Workload: fmt.Sprintf(
 			"{kind: hpl, pmap: %s, depth: %s, bcast: %s, rfact: %d, ndiv: %s, pfact: %d, nbmin: %s, n: %s, nb: %s, p: %d, q: %d%s}",
 			map[string]string{"R": "row", "C": "column"}[f[1]], f[2], f[3], strings.Index("LCR", f[4]), f[5], strings.Index("LCR", f[6]), f[7], f[8], f[9], p, q, swap)})
 	}

@@ -2,6 +2,7 @@ package hpl
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	format "github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -46,7 +47,7 @@ func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
 	for _, t := range r.trials {
 		seconds := (t.ended - t.began).Seconds()
-		rate := workload.Ratio(t.flops(), seconds)
+		rate := workload.Ratio(format.Flops(t.N), seconds)
 		outcome.HPL = append(outcome.HPL, workload.HPLRun{Variant: r.variant(t.Case), N: t.N, NB: t.NB, P: t.P, Q: t.Q, Seconds: seconds, Gflops: rate / 1e9})
 		if rate/1e9 > outcome.Metrics["gflops"] {
 			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/t.peak

@@ -44,11 +44,6 @@ type Case struct {
 	N, NB, P, Q, Bcast, Depth, PFact, RFact, NBMin, NDiv int
 }
 
-func (c Case) flops() float64 {
-	n := float64(c.N)
-	return n * n * (float64(2.0/3*n) + 1.5)
-}
-
 func (s *Spec) Validate() error {
 	for key, list := range map[string][]int{"n": s.N, "nb": s.NB, "bcast": s.Bcast, "depth": s.Depth, "pfact": s.PFact, "rfact": s.RFact, "nbmin": s.NBMin, "ndiv": s.NDiv} {
 		if len(list) == 0 {

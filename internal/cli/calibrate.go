@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/study/calibrate"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+type calibrateFlags struct {
+	calibrate.Request
+	report string
+	asJSON bool
+}
+
+func newCalibrate() *cobra.Command {
+	var f calibrateFlags
+	command := &cobra.Command{
+		Use:   "calibrate INPUT... -o FILE",
+		Short: "Fit a machine to the output of benchmarks",
+		Long: `Fit a machine to the output of the OSU benchmarks, Intel's MPI benchmarks or HPL, or to timings in CSV. An INPUT may
+also be a machine to start from; without one it is a star that grows with its workload. A ping-pong is taken to be
+between two nodes.`,
+		Example: `  cutthrough calibrate latency.out bw.out HPL.out -o mine.yaml --report fit.html
+  cutthrough calibrate fabric.txt latency.out allreduce.out --ranks 64 --nodes 2 -o mine.yaml`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || f.Output == "" {
+				return fmt.Errorf("calibrate needs the output of benchmarks, and -o FILE for the model")
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	flags := command.Flags()
+	flags.StringVarP(&f.Output, "output", "o", "", "the model `FILE` to write")
+	flags.StringVar(&f.report, "report", "", "plot the model beside the timings, in the HTML `FILE`")
+	flags.StringArrayVar(&f.Set, "set", nil, "change the machine before it is fitted, as `KEY=VALUE`; repeatable")
+	flags.StringArrayVar(&f.Ranks, "ranks", nil, "the ranks of collectives whose files do not state them, as `N` or FILE=N; repeatable")
+	flags.StringArrayVar(&f.Nodes, "nodes", nil, "likewise their nodes, and HPL's; `N` or FILE=N, and FILE=1 for a ping-pong on one node")
+	flags.BoolVar(&f.asJSON, "json", false, "print the values and every residual as JSON")
+	return command
+}
+
+func (f *calibrateFlags) run(command *cobra.Command, args []string) error {
+	if f.Inputs = args; filepath.Clean(f.report) == filepath.Clean(f.Output) {
+		return diag.Errorf("--report and -o both name %s", f.report).Hint("give each its own file")
+	}
+	if err := cmp.Or(checkOutput(f.Output, args), checkOutput(f.report, args)); err != nil {
+		return err
+	}
+	ctx := command.Context()
+	result, err := interruptible(ctx, "fitting", func() (*calibrate.Result, error) { return calibrate.Run(ctx, f.Request) })
+	if err != nil {
+		return err
+	}
+	if err := textfile.Write(ctx, f.Output, func(w io.Writer) error { _, err := io.WriteString(w, result.Model); return err }); err != nil {
+		return err
+	}
+	if err := present(command, result, result.Warnings, f.asJSON, func() string { return describeFit(result, f.Output) }); err != nil || f.report == "" {
+		return err
+	}
+	return textfile.Write(ctx, f.report, result.WriteHTML)
+}
+
+func describeFit(r *calibrate.Result, output string) string {
+	var values, residuals, unknown [][2]string
+	for _, v := range r.Values {
+		values = append(values, [2]string{v.Key, v.Value + ", from " + v.From})
+	}
+	for _, series := range r.Residuals {
+		residuals = append(residuals, [2]string{series.File, series.What + ": " + series.Errors()})
+	}
+	for _, line := range r.Undetermined {
+		unknown = append(unknown, [2]string{"-", line})
+	}
+	return fmt.Sprintf("Wrote %s, with these fitted values:\n%s\nResiduals, of the model against the timings:\n%s\nThe timings cannot determine:\n%s",
+		diag.Printable(output), columns(values), columns(residuals), columns(unknown))
+}

@@ -1,0 +1,99 @@
+// Package timings reads the output of benchmarks: OSU's, Intel's, and tables in CSV.
+package timings
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// The calls that are timed, beside collectives under their own names.
+const (
+	// OneWay is half a round trip, and Stream the time between messages that are sent back to back.
+	OneWay = "one_way"
+	Stream = "stream"
+	// These three are the time inside one call.
+	Send    = "send"
+	Isend   = "isend"
+	Receive = "recv"
+)
+
+// A Timing is that of a message or a collective.
+type Timing struct {
+	Call    string
+	Bytes   int64
+	Seconds float64
+	// Ranks and Nodes are 0 where the file does not say.
+	Ranks, Nodes    int
+	IsBesideCompute bool
+	At              diag.Pos
+}
+
+// A Product is the timing of one DGEMM.
+type Product struct {
+	M, N, K, Seconds float64
+	At               diag.Pos
+}
+
+// A Socket is someone's own fit for one socket: a DGEMM takes Fixed + PerMNK * m * n * k, give or take so much of PerMNK.
+type Socket struct {
+	Node                     string
+	Socket                   int
+	Fixed, PerMNK, Deviation float64
+	At                       diag.Pos
+}
+
+// A Set is what files hold.
+type Set struct {
+	Timings  []Timing
+	Products []Product
+	Sockets  []Socket
+}
+
+// Reader returns what adds a file that begins with head to a set, or nil if it is of no kind that is known here.
+func Reader(head []byte) func(s *Set, lines []string, file string, warnings *diag.Warnings) error {
+	switch {
+	case osuTitle.Match(head):
+		return (*Set).readOSU
+	case intelTitle.Match(head):
+		return (*Set).readIntel
+	case tableHeader.Match(head):
+		return (*Set).readTable
+	}
+	return nil
+}
+
+// A row is the fields of a line. Reading a bad one gives 0 and keeps the first error.
+type row struct {
+	fields []string
+	at     diag.Pos
+	err    error
+}
+
+func (r *row) number(i int, least float64) float64 {
+	if r.err != nil {
+		return 0
+	}
+	if i >= len(r.fields) {
+		r.err = r.at.Errorf("this line has too few values: the file seems to be cut short").Hint("give the whole output, or remove the line")
+		return 0
+	}
+	value, err := strconv.ParseFloat(strings.TrimSpace(r.fields[i]), 64)
+	if err != nil || !(value >= least && value < 1<<50) {
+		r.err = r.at.Errorf("%q is not a number from %g up", r.fields[i], least).Hint("correct the line, or remove it")
+		return 0
+	}
+	return value
+}
+
+func (r *row) positive(i int) float64 {
+	value := r.number(i, 0)
+	if value < 1e-30 && r.err == nil {
+		r.err = r.at.Errorf("a timing of 0 tells nothing").Hint("remove the line, or time more repetitions")
+	}
+	return value
+}
+
+func (r *row) count(i int, least float64) int { return int(math.Round(r.number(i, least))) }

@@ -1,0 +1,116 @@
+// Package plot draws points and lines on logarithmic axes, as SVG that needs no script.
+package plot
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"strings"
+)
+
+type Point struct{ X, Y float64 }
+
+type Series struct {
+	Name   string
+	Points []Point
+	IsLine bool
+}
+
+// An Axis spells each power of ten that it marks.
+type Axis struct {
+	Title string
+	Spell func(float64) string
+}
+
+type Plot struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+	// Band, if not 0, shades where y is within so large a share of x.
+	Band float64
+}
+
+const (
+	width, height            = 560, 420
+	left, right, top, bottom = 74, 24, 40, 50
+)
+
+// colours are Okabe and Ito's, which the colour-blind can tell apart.
+var colours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"}
+
+// A scale puts the powers of ten from low to high between two pixels.
+type scale struct{ low, high, from, to float64 }
+
+func (s scale) at(value float64) float64 {
+	return s.from + (math.Log10(value)-s.low)/(s.high-s.low)*(s.to-s.from)
+}
+
+func (s *scale) hold(value float64) {
+	const margin = 0.08
+	s.low, s.high = min(s.low, math.Log10(value)-margin), max(s.high, math.Log10(value)+margin)
+}
+
+// ticks yields powers of ten, or more marks on a short axis.
+func (s scale) ticks(yield func(float64) bool) {
+	multiples, every := []float64{1}, math.Ceil((s.high-s.low)/7)
+	if s.high-s.low < 2.5 {
+		multiples = []float64{1, 2, 5}
+	}
+	for power := math.Floor(s.low); power <= s.high; power += every {
+		for _, multiple := range multiples {
+			if at := power + math.Log10(multiple); at >= s.low && at <= s.high && !yield(multiple*math.Pow(10, power)) {
+				return
+			}
+		}
+	}
+}
+
+// SVG needs at least one point, and all must be above 0.
+func (p Plot) SVG() string {
+	x, y := scale{math.Inf(1), math.Inf(-1), left, width - right}, scale{math.Inf(1), math.Inf(-1), height - bottom, top}
+	for _, series := range p.Series {
+		for _, point := range series.Points {
+			x.hold(point.X)
+			if y.hold(point.Y); p.Band != 0 {
+				x.hold(point.Y)
+				y.hold(point.X)
+			}
+		}
+	}
+	var svg strings.Builder
+	add := func(format string, args ...any) { fmt.Fprintf(&svg, format+"\n", args...) }
+	label := func(x, y float64, more, text string) {
+		add(`<text x="%.1f" y="%.1f" %s>%s</text>`, x, y, more, html.EscapeString(text))
+	}
+	add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" font-size="12" fill="#222">`, width, height)
+	add(`<rect width="%d" height="%d" fill="#fff"/>`, width, height)
+	label(left, 22, `font-size="14" font-weight="bold"`, p.Title)
+	if low, high := math.Pow(10, x.low), math.Pow(10, x.high); p.Band != 0 {
+		add(`<polygon points="%.1f,%.1f %.1f,%.1f %.1f,%.1f %.1f,%.1f" fill="#e3e3e3"/>`, x.at(low), y.at(low*(1+p.Band)),
+			x.at(high), y.at(high*(1+p.Band)), x.at(high), y.at(high*(1-p.Band)), x.at(low), y.at(low*(1-p.Band)))
+	}
+	for tick := range x.ticks {
+		add(`<path d="M%.1f %dV%d" stroke="#ccc"/>`, x.at(tick), top, height-bottom)
+		label(x.at(tick), height-bottom+16, `text-anchor="middle"`, p.X.Spell(tick))
+	}
+	for tick := range y.ticks {
+		add(`<path d="M%d %.1fH%d" stroke="#ccc"/>`, left, y.at(tick), width-right)
+		label(left-6, y.at(tick)+4, `text-anchor="end"`, p.Y.Spell(tick))
+	}
+	label((left+width-right)/2, height-10, `text-anchor="middle"`, p.X.Title)
+	label(-(top+height-bottom)/2, 14, `text-anchor="middle" transform="rotate(-90)"`, p.Y.Title)
+	for i, series := range p.Series {
+		colour, line := colours[i%len(colours)], ""
+		for _, point := range series.Points {
+			if line += fmt.Sprintf("%.1f,%.1f ", x.at(point.X), y.at(point.Y)); !series.IsLine {
+				add(`<circle cx="%.1f" cy="%.1f" r="3" fill="%s" fill-opacity="0.7"/>`, x.at(point.X), y.at(point.Y), colour)
+			}
+		}
+		if series.IsLine {
+			add(`<polyline points="%s" fill="none" stroke="%s" stroke-width="1.5"/>`, line, colour)
+		}
+		label(left+10, float64(top+16*(i+1)), `fill="`+colour+`"`, series.Name)
+	}
+	add("</svg>")
+	return svg.String()
+}

@@ -1,0 +1,144 @@
+package calibrate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/fit"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// fitCores gives a host as many cores as the benchmarks had ranks on one. With no timing of a link, it needs a stand-in.
+func (c *calibration) fitCores() error {
+	most, files := 0, []string{}
+	note := func(ranks, nodes int, at diag.Pos) {
+		if perNode(ranks, nodes) > most {
+			most, files = perNode(ranks, nodes), filesOf([]diag.Pos{at}, func(at diag.Pos) diag.Pos { return at })
+		}
+	}
+	for _, t := range c.where(func(t timings.Timing) bool { return isCollective(t) || t.Nodes == 1 }) {
+		note(t.Ranks, t.Nodes, t.At)
+	}
+	for _, run := range c.runs {
+		note(run.Ranks, run.nodes, run.At)
+	}
+	for _, s := range c.Sockets {
+		note(s.Socket+1, 1, s.At)
+	}
+	if most > 0 && !c.has("machine.node.cores") {
+		c.keep("node.cores", files, "%d", most)
+	}
+	if !c.has("machine.link.bandwidth") && c.base.Get("machine", "topology") == nil {
+		c.put("machine.link.bandwidth", "100 Gb/s").Comment = "assumed: no timing tells"
+	}
+	return nil
+}
+
+func (c *calibration) fitProducts() error {
+	if len(c.Products) == 0 {
+		return nil
+	}
+	var samples []fit.Sample
+	for _, p := range c.Products {
+		samples = append(samples, fit.Sample{Terms: []float64{2 * p.M * p.N * p.K, 1, 8 * p.M * p.N, 8 * p.M * p.K, 8 * p.K * p.N}, Seconds: p.Seconds})
+	}
+	costs, noise := fit.Linear(samples)
+	files := filesOf(c.Products, func(p timings.Product) diag.Pos { return p.At })
+	if costs[0] == 0 {
+		return c.Products[0].At.Errorf("these timings of DGEMM do not grow with m * n * k").Hint("give products of many sizes, large ones too")
+	}
+	c.keep("node.speed", files, "%s", units.FlopRate(1/costs[0]))
+	c.keep("node.dgemm", files, "{call: %s, a: %s, b: %s, c: %s}", spellTime(costs[1]), spellCost(costs[3]), spellCost(costs[4]), spellCost(costs[2]))
+	if len(c.Sockets) == 0 && len(samples) > 4*len(costs) {
+		c.keep("node.variation", files, "%s", spellShare(noise))
+		c.cannotTell("how much of node.variation is a difference between sockets; a fit for each socket would tell")
+	}
+	return nil
+}
+
+func spellShare(share float64) string { return fmt.Sprintf("%.2g%%", 100*min(share, 0.15)) }
+
+// fitSockets takes each socket's speed against the mean. The nodes are the machine's first hosts, in order.
+func (c *calibration) fitSockets() error {
+	if len(c.Sockets) == 0 {
+		return nil
+	}
+	var mean, fixed, deviation, squares float64
+	count, byNode, nodes := float64(len(c.Sockets)), map[string]map[int]float64{}, []string{}
+	for _, s := range c.Sockets {
+		if byNode[s.Node] == nil {
+			byNode[s.Node], nodes = map[int]float64{}, append(nodes, s.Node)
+		}
+		byNode[s.Node][s.Socket] = s.PerMNK
+		mean, fixed, deviation, squares = mean+s.PerMNK/count, fixed+s.Fixed/count, deviation+s.Deviation/s.PerMNK/count, squares+s.PerMNK*s.PerMNK/count
+	}
+	files, sockets := filesOf(c.Sockets, func(s timings.Socket) diag.Pos { return s.At }), len(byNode[nodes[0]])
+	if len(c.Products) == 0 {
+		c.keep("node.speed", files, "%s", units.FlopRate(2/mean))
+		c.keep("node.dgemm", files, "{call: %s}", spellTime(fixed))
+	}
+	c.keep("node.sockets", files, "%d", sockets)
+	c.keep("node.variation", files, "%s", spellShare(deviation))
+	s, err := c.build("null")
+	if err != nil {
+		return err
+	}
+	if len(s.Fabric.Hosts) < len(nodes) || c.tree().Get("machine", "topology", "hosts") != nil && c.tree().Get("machine", "topology", "hosts").Text == "auto" {
+		c.keep("node.spread", files, "%s", spellShare(math.Sqrt(max(squares-mean*mean, 0))/mean))
+		return nil
+	}
+	var entries []string
+	for i, node := range nodes {
+		if len(byNode[node]) != sockets {
+			return c.Sockets[0].At.Errorf("node %s has %s, and node %s has %d", node, units.Count(len(byNode[node]), "socket"), nodes[0], sockets).
+				Hint("give every socket of every node; was the file cut short?")
+		}
+		var slowdowns []string
+		for _, socket := range slices.Sorted(maps.Keys(byNode[node])) {
+			slowdowns = append(slowdowns, units.FormatNumber(byNode[node][socket]/mean))
+		}
+		entries = append(entries, fmt.Sprintf("%s: {slowdown: [%s]}", strconv.Quote(s.Fabric.Name(s.Fabric.Hosts[i])), strings.Join(slowdowns, ", ")))
+	}
+	c.keep("nodes", files, "{%s}", strings.Join(entries, ", "))
+	return nil
+}
+
+func (c *calibration) simulateHPL(run hplRun) (gflops float64, _ error) {
+	return c.simulate("gflops", run.Workload, fmt.Sprint("workload.ranks_per_host=", perNode(run.Ranks, run.nodes)))
+}
+
+// fitHPL finds the speed at which the runs take their times, unless DGEMM was timed by itself.
+func (c *calibration) fitHPL() error {
+	if len(c.runs) == 0 || len(c.Products)+len(c.Sockets) > 0 {
+		return nil
+	}
+	best := slices.MaxFunc(c.runs, func(a, b hplRun) int { return cmp.Compare(a.Gflops/float64(a.Ranks), b.Gflops/float64(b.Ranks)) })
+	files, speed := filesOf(c.runs, func(run hplRun) diag.Pos { return run.At }), 1e9*best.Gflops/float64(best.Ranks)
+	if c.has("machine.node.dgemm.speed") {
+		c.put("machine.node.dgemm.speed", "null")
+	}
+	const mostRounds, settled = 8, 0.001
+	for range mostRounds {
+		c.keep("node.speed", files, "%s", units.FlopRate(speed))
+		var ratios []float64
+		for _, run := range c.runs {
+			gflops, err := c.simulateHPL(run)
+			if err != nil {
+				return err
+			}
+			ratios = append(ratios, run.Gflops/gflops)
+		}
+		if speed *= fit.Median(ratios); math.Abs(fit.Median(ratios)-1) < settled {
+			c.cannotTell("how DGEMM's speed depends on its shape: node.speed is that of one rank of these runs of HPL, threads and all")
+			return nil
+		}
+	}
+	return best.At.Errorf("no speed of the cores explains this run: the network alone would make it slower").Hint("check --nodes, and that all timings are of one machine")
+}

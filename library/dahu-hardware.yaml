@@ -1,0 +1,16 @@
+# What is known of Dahu (Grid'5000) without timing it. The built-in dahu is this, fitted to benchmarks.
+cutthrough: 1
+description: Dahu before calibration; use dahu
+network: flow
+machine:
+  node:
+    cores: 32                         # two 16-core Xeon Gold 6130
+    sockets: 2
+    memory: 192 GiB                   # assumed
+    memory_bandwidth: 100 GB/s        # assumed: copies in twelve channels of DDR4
+  link: {bandwidth: 100 Gb/s}         # Omni-Path
+  loopback: {latency: 0.4 us}         # assumed
+  mpi:
+    rendezvous: simgrid               # a handshake's time is in the pieces, which spares its events
+    beside_compute: {from: 160 MB}    # where Tom Cornebize saw the bandwidth drop
+  topology: {kind: star, hosts: 32}
