@@ -6,7 +6,7 @@
 #   node.memory_bandwidth: it stays as given; a large allgather or alltoall on one node would tell
 #   the topology, and what a larger machine's switches add to the latency or take from the bandwidth
 cutthrough: 1
-description: A machine fitted to benchmarks
+description: Dahu (Grid'5000), 32 nodes of 32 cores on Omni-Path
 include: [dahu-hardware]
 machine:
   node:

@@ -69,7 +69,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newCalibrate(), newTables(), newDOT(), newPacket(), newExamples())
+	root.AddCommand(newRun(), newCheck(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples())
 	return root
 }
 

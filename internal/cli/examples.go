@@ -62,10 +62,9 @@ func readExample(name string) (example, error) {
 	}
 	e := example{name, "example", tree.Get("description").Text, string(text)}
 	switch {
-	case tree.Get("include") != nil && tree.Get("machine", "topology") == nil:
 	case tree.Get("workload") == nil:
 		e.Kind = "machine"
-	case tree.Get("machine") == nil:
+	case tree.Get("machine") == nil && tree.Get("include") == nil:
 		e.Kind = "workload"
 	}
 	return e, nil

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,7 @@ type progressBar struct {
 	container *mpb.Progress
 	bar       *mpb.Bar
 	label     atomic.Value
+	lock      sync.Mutex
 }
 
 func newProgressBar() *progressBar {
@@ -32,10 +34,17 @@ func newProgressBar() *progressBar {
 }
 
 func (p *progressBar) show(seconds, done float64) {
+	p.showWith(units.FormatSeconds(seconds)+" simulated", done)
+}
+
+// showWith may be called from any goroutine.
+func (p *progressBar) showWith(label string, done float64) {
 	if !p.wanted || time.Since(p.began) < quietPeriod {
 		return
 	}
-	p.label.Store(units.FormatSeconds(seconds) + " simulated")
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.label.Store(label)
 	if p.bar == nil {
 		p.container = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
 		p.bar = p.container.AddBar(barSteps, mpb.AppendDecorators(

@@ -64,7 +64,7 @@ func Tuning(c Call, algorithms *model.Collectives, ranks int) *model.Rule {
 	if c.Parts != nil {
 		c.Bytes = partsOf(c, ranks).meanPart()
 	}
-	if r := choices[c.Op].Rule(c.Bytes, ranks); r != nil && (r.Copies != 1 || r.Overhead != 0) {
+	if r := choices[c.Op].Rule(c.Bytes, ranks); r != nil && (r.Copies != 1 || r.Efficiency != 1 || r.Overhead != 0) {
 		return r
 	}
 	return nil

@@ -57,15 +57,17 @@ type Rule struct {
 	Algorithm document.Text `key:"algorithm,required"`
 	Size      *units.Bytes  `key:"up_to"`
 	Ranks     int           `key:"up_to_ranks,positive"`
-	// Copies multiplies the bytes of its messages inside a host, and Overhead is added to each of its sends.
-	Copies   float64  `key:"copies,positive" default:"1" max:"1000"`
-	Overhead sim.Time `key:"overhead" default:"0" max:"1 h"`
+	// Copies multiplies the bytes of its messages inside a host, Efficiency divides those of the others, and Overhead
+	// is added to each of its sends.
+	Copies     float64  `key:"copies,positive" default:"1" max:"1000"`
+	Efficiency float64  `key:"efficiency,positive" default:"1" max:"1"`
+	Overhead   sim.Time `key:"overhead" default:"0" max:"1 h"`
 }
 
 func (c *Choice) DecodeNode(n *document.Node, collective string) error {
 	var rules []Rule
 	if n.Kind == document.Scalar {
-		rules = []Rule{{Algorithm: document.Text{Value: n.Text, Pos: n.Pos}, Copies: 1}}
+		rules = []Rule{{Algorithm: document.Text{Value: n.Text, Pos: n.Pos}, Copies: 1, Efficiency: 1}}
 	} else if err := document.Decode(n, "a row for "+collective, &rules); err != nil {
 		return err
 	}

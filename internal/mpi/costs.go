@@ -51,6 +51,8 @@ func (m *message) load() int64 {
 	}
 	if m.tuning != nil && m.isLocal() {
 		factor *= m.tuning.Copies
+	} else if m.tuning != nil {
+		factor /= m.tuning.Efficiency
 	}
 	if beside := w.rules.BesideCompute; beside != nil && m.payload >= int64(beside.From) && !m.isLocal() &&
 		(w.runtime.IsComputing(m.wire.Src) || w.runtime.IsComputing(m.wire.Dst)) {

@@ -82,7 +82,7 @@ func (p Plot) SVG() string {
 	label := func(x, y float64, more, text string) {
 		add(`<text x="%.1f" y="%.1f" %s>%s</text>`, x, y, more, html.EscapeString(text))
 	}
-	add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" font-size="12" fill="#222">`, width, height)
+	add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-family="sans-serif" font-size="12" fill="#222">`, width, height)
 	add(`<rect width="%d" height="%d" fill="#fff"/>`, width, height)
 	label(left, 22, `font-size="14" font-weight="bold"`, p.Title)
 	if low, high := math.Pow(10, x.low), math.Pow(10, x.high); p.Band != 0 {
@@ -113,4 +113,13 @@ func (p Plot) SVG() string {
 	}
 	add("</svg>")
 	return svg.String()
+}
+
+// Grid sets plots out two abreast, as one SVG.
+func Grid(plots []Plot) string {
+	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d">`+"\n", min(len(plots), 2)*width, (len(plots)+1)/2*height)
+	for i, p := range plots {
+		svg += fmt.Sprintf(`<g transform="translate(%d %d)">`+"\n%s</g>\n", i%2*width, i/2*height, p.SVG())
+	}
+	return svg + "</svg>\n"
 }

@@ -34,6 +34,10 @@ const (
 	smallMessage = 512
 	// A library's copies inside a host are believed within this factor of the plain algorithm's.
 	mostCopies = 4
+	// When all ranks send at once, a link is believed to keep this much of the rate that it gives one.
+	leastEfficiency = 0.5
+	// A timing is met within this share.
+	closeEnough = 0.005
 )
 
 func (c *calibration) simulateCollective(t timings.Timing, settings ...string) (float64, error) {
@@ -64,14 +68,17 @@ func (c *calibration) fitMemory() {
 
 // A row is a collective's entry for one size.
 type row struct {
-	algorithm        string
-	copies, overhead float64
+	algorithm                    string
+	copies, efficiency, overhead float64
 }
 
 func (r row) String() string {
 	text := "algorithm: " + r.algorithm
 	if r.copies != 1 {
 		text += ", copies: " + units.FormatNumber(r.copies)
+	}
+	if r.efficiency != 1 {
+		text += ", efficiency: " + units.FormatNumber(r.efficiency)
 	}
 	if r.overhead > 0 {
 		text += ", overhead: " + spellTime(r.overhead)
@@ -137,7 +144,28 @@ func (c *calibration) chooseRow(same []timings.Timing) (best row, _ error) {
 			best, least = r, score
 		}
 	}
+	if last := slices.MaxFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, a.Ranks-b.Ranks) }); last.Nodes > first.Nodes {
+		return c.stretch(best, last)
+	}
 	return best, nil
+}
+
+// stretch makes a row meet the timing on the most nodes too, since predictions go on from there. It lowers the
+// efficiency between hosts if that explains the timing, and otherwise lets the copies take up a small difference.
+func (c *calibration) stretch(r row, t timings.Timing) (row, error) {
+	const small = 0.1
+	now, err := c.tryRow(r, t)
+	if err != nil {
+		return r, err
+	}
+	slower := r
+	if isMet, err := c.solve(&slower, &slower.efficiency, t, now, now/t.Seconds, leastEfficiency, 1); isMet || err != nil {
+		return slower, err
+	}
+	if math.Abs(now/t.Seconds-1) < small {
+		_, err = c.solve(&r, &r.copies, t, now, r.copies*t.Seconds/now, r.copies*(1-small), r.copies*(1+small))
+	}
+	return r, err
 }
 
 func (c *calibration) tryRow(r row, t timings.Timing) (float64, error) {
@@ -148,31 +176,32 @@ func (c *calibration) tryRow(r row, t timings.Timing) (float64, error) {
 // tune changes the copies if a believable number of them explains a timing, and otherwise adds overhead. It also
 // returns the plain algorithm's time.
 func (c *calibration) tune(algorithm string, t timings.Timing) (r row, plain float64, err error) {
-	r = row{algorithm: algorithm, copies: 1}
+	r = row{algorithm: algorithm, copies: 1, efficiency: 1}
 	if plain, err = c.tryRow(r, t); err != nil {
 		return r, 0, err
 	}
-	// solve follows secants from the plain row through a first guess.
-	solve := func(value *float64, guess, least, most float64) (isMet bool) {
-		before, then := *value, plain
-		for range 3 {
-			var now float64
-			*value = min(max(guess, least), most)
-			if now, err = c.tryRow(r, t); err != nil || now == then || *value == before {
-				return false
-			}
-			if math.Abs(now/t.Seconds-1) < 0.005 {
-				return true
-			}
-			guess, before, then = *value+(t.Seconds-now)*(*value-before)/(now-then), *value, now
-		}
-		*value = min(max(guess, least), most)
-		return *value == guess
-	}
-	if math.Abs(plain/t.Seconds-1) < 0.005 || solve(&r.copies, t.Seconds/plain, 1.0/mostCopies, mostCopies) || plain > t.Seconds {
+	if isMet, err := c.solve(&r, &r.copies, t, plain, t.Seconds/plain, 1.0/mostCopies, mostCopies); isMet || err != nil || plain > t.Seconds {
 		return r, plain, err
 	}
 	r.copies = 1
-	solve(&r.overhead, (t.Seconds-plain)/float64(t.Ranks), 0, t.Seconds)
+	_, err = c.solve(&r, &r.overhead, t, plain, (t.Seconds-plain)/float64(t.Ranks), 0, t.Seconds)
 	return r, plain, err
+}
+
+// solve moves one value of a row, between bounds, until the row meets a timing. It follows secants, from the time that
+// the row takes as it is, through a first guess.
+func (c *calibration) solve(r *row, value *float64, t timings.Timing, then, guess, least, most float64) (isMet bool, _ error) {
+	const mostSteps = 5
+	for step := 0; math.Abs(then/t.Seconds-1) >= closeEnough; step++ {
+		before := *value
+		if *value = min(max(guess, least), most); *value == before || step == mostSteps {
+			return false, nil
+		}
+		now, err := c.tryRow(*r, t)
+		if err != nil || now == then {
+			return false, err
+		}
+		guess, then = *value+(t.Seconds-now)*(*value-before)/(now-then), now
+	}
+	return true, nil
 }

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough/internal/study/validate"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+func newValidate() *cobra.Command {
+	var quick, asJSON bool
+	var plot string
+	command := &cobra.Command{
+		Use:   "validate [NAME...]",
+		Short: "Set the built-in machines' predictions beside published measurements",
+		Long:  "Set the predictions of the built-in machines, or of those named, beside published measurements. All of them take some minutes.",
+		Example: `  cutthrough validate --quick
+  cutthrough validate archer2 --plot archer2.svg`,
+		ValidArgs: validate.Machines(),
+		RunE: func(command *cobra.Command, machines []string) error {
+			if len(machines) == 0 {
+				machines = validate.Machines()
+			}
+			if err := checkOutput(plot, nil); err != nil {
+				return err
+			}
+			bar := newProgressBar()
+			result, err := validate.Run(command.Context(), machines, quick, func(done float64) { bar.showWith("of the cases", done) })
+			if bar.clear(); err != nil {
+				return err
+			}
+			if err := present(command, result, nil, asJSON, result.String); err != nil || plot == "" {
+				return err
+			}
+			return textfile.Write(command.Context(), plot, func(w io.Writer) error { _, err := io.WriteString(w, result.SVG()); return err })
+		},
+	}
+	command.Flags().BoolVar(&quick, "quick", false, "leave out the slow cases")
+	command.Flags().StringVar(&plot, "plot", "", "plot predicted against measured, in the SVG `FILE`")
+	command.Flags().BoolVar(&asJSON, "json", false, "print as JSON")
+	return command
+}

@@ -1,0 +1,167 @@
+// Package validate sets the built-in machines' predictions beside published measurements.
+package validate
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/fit"
+	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+)
+
+// Promise is the error that a prediction should stay within.
+const Promise = 0.1
+
+type Result struct {
+	Format        int             `json:"format"`
+	Series        []*Series       `json:"series"`
+	Illustrations []*Illustration `json:"illustrations"`
+}
+
+type Series struct {
+	Machine string `json:"machine"`
+	Title   string `json:"title"`
+	Source  string `json:"source"`
+	Unit    string `json:"unit"`
+	// Fitted names the constants that were fitted to these very measurements. It is empty for predictions.
+	Fitted string  `json:"fitted"`
+	Cases  []*Case `json:"cases"`
+	// Within counts the cases that keep the promise.
+	Within int     `json:"within_10_percent"`
+	Median float64 `json:"median_error"`
+}
+
+type Case struct {
+	Name string `json:"name"`
+	// Set repeats the case, when each is given to run's --set.
+	Set       []string `json:"set"`
+	Measured  float64  `json:"measured"`
+	Predicted float64  `json:"predicted"`
+	Error     float64  `json:"error"`
+}
+
+type Illustration struct {
+	Machine  string   `json:"machine"`
+	Title    string   `json:"title"`
+	Reported string   `json:"reported"`
+	Ratios   []*Ratio `json:"ratios"`
+}
+
+type Ratio struct {
+	Workload string  `json:"workload"`
+	Against  string  `json:"against"`
+	Times    float64 `json:"times_as_long"`
+}
+
+type study struct {
+	Result
+	jobs []func(context.Context) error
+}
+
+// Run leaves out the slow cases if it is to be quick. Progress hears the share that is done, from any goroutine.
+func Run(ctx context.Context, machines []string, quick bool, progress func(done float64)) (*Result, error) {
+	s := &study{Result: Result{1, []*Series{}, []*Illustration{}}}
+	for _, machine := range machines {
+		r, err := readRecord(machine)
+		if err != nil {
+			return nil, err
+		}
+		for _, series := range r.Series {
+			s.addSeries(machine, series, quick)
+		}
+		for _, c := range r.Comparisons {
+			s.addComparison(machine, c)
+		}
+	}
+	var done atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, job := range s.jobs {
+		group.Go(func() error {
+			defer func() { progress(float64(done.Add(1)) / float64(len(s.jobs))) }()
+			return job(ctx)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, series := range s.Series {
+		series.summarise()
+	}
+	return &s.Result, nil
+}
+
+func (s *study) addSeries(machine string, published series, quick bool) {
+	result := &Series{Machine: machine, Title: published.Title, Source: published.Source, Unit: published.Unit, Fitted: published.Fitted}
+	for _, m := range published.Cases {
+		if quick && m.IsSlow {
+			continue
+		}
+		c := &Case{Measured: m.Measured}
+		c.Set, c.Name = published.settings(m)
+		result.Cases = append(result.Cases, c)
+		s.jobs = append(s.jobs, func(ctx context.Context) error {
+			report, err := simulate(ctx, c.Set, machine)
+			if err == nil {
+				c.Predicted = report.Metrics[published.Metric] * published.Scale
+				c.Error = c.Predicted/c.Measured - 1
+			}
+			return err
+		})
+	}
+	if result.Cases != nil {
+		s.Series = append(s.Series, result)
+	}
+}
+
+func (s *study) addComparison(machine string, c comparison) {
+	result := &Illustration{Machine: machine, Title: c.Title, Reported: c.Reported}
+	s.Illustrations = append(s.Illustrations, result)
+	for _, workload := range c.Workloads {
+		for _, other := range c.Against {
+			ratio := &Ratio{Workload: workload, Against: other}
+			result.Ratios = append(result.Ratios, ratio)
+			s.jobs = append(s.jobs, func(ctx context.Context) error {
+				here, err := simulate(ctx, c.Set, machine, workload)
+				if err != nil {
+					return err
+				}
+				there, err := simulate(ctx, nil, other, workload)
+				if err == nil {
+					ratio.Times = here.Time.Seconds() / there.Time.Seconds()
+				}
+				return err
+			})
+		}
+	}
+}
+
+func simulate(ctx context.Context, set []string, builtIns ...string) (*simulation.Report, error) {
+	for _, name := range builtIns {
+		if !input.IsBuiltIn(name) {
+			return nil, diag.Errorf("the file %s hides the built-in of that name", name).Hint("run validate in another folder")
+		}
+	}
+	s, err := simulation.Load(ctx, builtIns, simulation.Options{Set: set})
+	if err != nil {
+		return nil, fmt.Errorf("%s with %v: %w", builtIns[0], set, err)
+	}
+	return s.Run(ctx, nil, nil)
+}
+
+func (s *Series) summarise() {
+	errors := make([]float64, len(s.Cases))
+	for i, c := range s.Cases {
+		if errors[i] = math.Abs(c.Error); errors[i] <= Promise {
+			s.Within++
+		}
+	}
+	s.Median = fit.Median(errors)
+}
