@@ -1,0 +1,123 @@
+package calibrate
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/library"
+)
+
+func fitTo(t *testing.T, request Request) (path string, _ *Result) {
+	t.Helper()
+	result, err := Run(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return testkit.Files(t, "fitted.yaml", result.Model), result
+}
+
+func load(t *testing.T, set []string, inputs ...string) *simulation.Simulation {
+	t.Helper()
+	s, err := simulation.Load(t.Context(), inputs, simulation.Options{Set: set})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func metrics(t *testing.T, set []string, inputs ...string) map[string]float64 {
+	t.Helper()
+	report, err := load(t, set, inputs...).Run(t.Context(), nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report.Metrics
+}
+
+func TestAKnownMachineIsRecoveredFromItsTimings(t *testing.T) {
+	for _, known := range []struct{ latency, bandwidth, eager float64 }{{1e-6, 10e9, 16384}, {5e-6, 1.25e9, 12000}, {0.4e-6, 25e9, 8192}} {
+		machine := testkit.Files(t, "known.yaml", fmt.Sprintf("{cutthrough: 1, network: flow, machine: {link: {latency: %g s, bandwidth: %.0f B/s}, "+
+			"mpi: {eager_limit: %g B}, topology: {kind: star, hosts: 2}}}", known.latency, known.bandwidth, known.eager))
+		var sizes, times []float64
+		for size := 1.0; size < 8<<20; size = math.Ceil(size * 1.03) {
+			sizes = append(sizes, size)
+			times = append(times, metrics(t, []string{fmt.Sprintf("workload={kind: ping-pong, size: %.0f B}", size)}, machine)["one_way_s"])
+		}
+		for seed := range uint64(6) {
+			dice, table := rand.New(rand.NewPCG(seed, 0)), "bytes,one_way_s\n"
+			for i, seconds := range times {
+				if seed > 0 {
+					seconds *= 1 + 0.05*dice.NormFloat64()
+				}
+				if seed > 0 && dice.IntN(50) == 0 {
+					seconds *= 2 + 20*dice.Float64()
+				}
+				table += fmt.Sprintf("%.0f,%g\n", sizes[i], seconds)
+			}
+			path, _ := fitTo(t, Request{Inputs: []string{testkit.Files(t, "timings.csv", table)}})
+			m := load(t, nil, path).Model.Machine
+			if m.MPI.EagerLimit == nil {
+				t.Fatalf("%v, seed %d: no eager limit", known, seed)
+			}
+			got := []float64{m.Link.Latency.Seconds() / known.latency, float64(m.Link.Bandwidth) / known.bandwidth, float64(*m.MPI.EagerLimit) / known.eager}
+			t.Logf("%v, seed %d: latency, bandwidth and eager limit are %.3f of the true ones", known, seed, got)
+			for i, name := range []string{"latency", "bandwidth", "eager limit"} {
+				testkit.Near(t, got[i], 1, 0.05, "%v, seed %d: the %s", known, seed, name)
+			}
+		}
+	}
+}
+
+func TestOneNodeOfAlaskaPredictsSixteen(t *testing.T) {
+	var inputs []string
+	for _, name := range []string{"alaska-ib-latency.out", "alaska-ib-bw.out", "alaska-single.HPL.out"} {
+		inputs = append(inputs, testkit.Shared(t, "data/benchmark-output/"+name))
+	}
+	path, _ := fitTo(t, Request{Inputs: inputs})
+	dat := testkit.Shared(t, "data/site-files/alaska-all.HPL.dat")
+	slow := fmt.Sprint("machine.link.bandwidth=", load(t, nil, path).Model.Machine.Link.Bandwidth/100)
+	predicted, slowed := metrics(t, nil, path, dat)["gflops"], metrics(t, []string{slow}, path, dat)["gflops"]
+	t.Logf("%.0f Gflop/s, and %.0f with slow links", predicted, slowed)
+	if testkit.Near(t, predicted, 16091, 0.1, "HPL"); slowed > predicted/2 {
+		t.Errorf("slow links give %g Gflop/s", slowed)
+	}
+}
+
+// commandIn returns the request of the manual's command that writes a file.
+func commandIn(t *testing.T, manual, output string) (request Request) {
+	for line := range strings.Lines(strings.ReplaceAll(manual, "\\\n", "")) {
+		command, description, _ := strings.Cut(strings.TrimSpace(line), ` --set description=`)
+		if words := strings.Fields(command); slices.Contains(words, output) && words[1] == "calibrate" {
+			for _, word := range words[2 : len(words)-2] {
+				if path, isShared := strings.CutPrefix(word, "../shared/"); isShared {
+					word = testkit.Shared(t, path)
+				}
+				request.Inputs = append(request.Inputs, word)
+			}
+			request.Output, request.Set = output, []string{"description=" + strings.Trim(description, `"`)}
+		}
+	}
+	return request
+}
+
+func TestTheBuiltInMachinesAreWhatTheManualsCommandsFit(t *testing.T) {
+	t.Chdir(testkit.Root())
+	manual, err := os.ReadFile(filepath.Join("docs", "calibrating.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"dahu", "archer2"} {
+		_, result := fitTo(t, commandIn(t, string(manual), "library/"+name+".yaml"))
+		if builtIn, _ := library.Read(name); result.Model != string(builtIn) {
+			t.Errorf("library/%s.yaml is stale: run its command in docs/calibrating.md", name)
+		}
+	}
+}
