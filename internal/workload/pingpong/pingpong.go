@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -55,9 +56,12 @@ func (r *run) Progress() float64 { return float64(r.world.Messages-1) / float64(
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
 	if err == nil {
-		seconds := slices.Max(outcome.Ends).Seconds()
-		outcome.Metrics["one_way_s"] = seconds / float64(r.legs())
-		outcome.Metrics["bytes_per_s"] = workload.Ratio(float64(outcome.Bytes), seconds)
+		end := slices.Max(outcome.Ends)
+		outcome.Metrics["one_way_s"] = end.Seconds() / float64(r.legs())
+		// Messages that cost nothing have no bandwidth, though the loggp level gives each a tick.
+		if end > sim.Time(r.legs()) {
+			outcome.Metrics["bytes_per_s"] = float64(outcome.Bytes) / end.Seconds()
+		}
 	}
 	return outcome, err
 }
