@@ -64,13 +64,17 @@ type Placed struct {
 // An MPI workload embeds Placed.
 type MPI interface {
 	Workload
+	Grouped
 	// Listed returns the hosts that it names, if any. Otherwise it may be confined to some before Bind.
 	Listed() []document.Text
 	Confine(hosts []int32)
+	IsRandom() bool
 }
 
 func (p *Placed) Listed() []document.Text { return p.Placement.Hosts }
 func (p *Placed) Confine(hosts []int32)   { p.allowed = hosts }
+func (p *Placed) IsRandom() bool          { return p.Placement.Rule == Random }
+func (p *Placed) Groups() [][]int32       { return [][]int32{p.hostOfRank} }
 
 // Need is for Prepare. With no ranks, the program fills its hosts.
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
@@ -105,7 +109,7 @@ func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
 	if p.ranks = cmp.Or(p.ranks, len(hosts)*p.PerHost); p.ranks > hostlist.MaxNames {
 		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("give the workload's ranks")
 	}
-	if p.Placement.Rule == Random {
+	if p.IsRandom() {
 		hosts = slices.Clone(hosts)
 		sim.Shuffle(sim.NewRandom(p.seed, "placement"), hosts)
 	}

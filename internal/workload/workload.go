@@ -49,6 +49,12 @@ type Routed interface {
 	Routes() [][]routing.Hop
 }
 
+// A Grouped workload keeps to some of the hosts, and its messages stay within groups of them.
+type Grouped interface {
+	// Groups gives the host of each member of each group, once it is bound.
+	Groups() [][]int32
+}
+
 // Common holds what every workload's keys have.
 type Common struct {
 	document.Origin

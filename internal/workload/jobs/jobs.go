@@ -63,30 +63,54 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if err != nil {
 		return err
 	}
-	needed := 0
+	var inOrder, atRandom []Job
 	for _, job := range s.Jobs {
-		if job.Listed() == nil {
-			needed += job.hosts
+		switch {
+		case job.Listed() != nil:
+		case job.IsRandom() || s.Placement == workload.Random:
+			atRandom = append(atRandom, job)
+		default:
+			inOrder = append(inOrder, job)
 		}
 	}
-	switch {
-	case needed > len(free):
+	if needed := hostsOf(inOrder) + hostsOf(atRandom); needed > len(free) {
 		return s.At("jobs").Errorf("the jobs need %d hosts that none lists, and %d are left", needed, len(free)).Hint("list only the hosts that a job uses")
-	case s.Placement == workload.Random:
-		sim.Shuffle(sim.NewRandom(s.seed, "jobs"), free)
-	case s.Placement == workload.Cyclic:
-		interleave(f, free[:needed])
 	}
+	if s.Placement == workload.Cyclic {
+		interleave(f, free[:hostsOf(inOrder)])
+	}
+	free = deal(inOrder, free)
+	sim.Shuffle(sim.NewRandom(s.seed, "jobs"), free)
+	deal(atRandom, free)
 	for _, job := range s.Jobs {
-		if job.Listed() == nil {
-			job.Confine(slices.Sorted(slices.Values(free[:job.hosts])))
-			free = free[job.hosts:]
-		}
 		if err := job.Bind(f, warnings); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func hostsOf(jobs []Job) (count int) {
+	for _, job := range jobs {
+		count += job.hosts
+	}
+	return count
+}
+
+// deal gives each job the next hosts, and returns those that are left.
+func deal(jobs []Job, hosts []int32) []int32 {
+	for _, job := range jobs {
+		job.Confine(slices.Sorted(slices.Values(hosts[:job.hosts])))
+		hosts = hosts[job.hosts:]
+	}
+	return hosts
+}
+
+func (s *Spec) Groups() (groups [][]int32) {
+	for _, job := range s.Jobs {
+		groups = append(groups, job.Groups()...)
+	}
+	return groups
 }
 
 // interleave puts the first host of each switch first, then the second of each, and so on.

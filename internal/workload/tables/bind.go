@@ -190,6 +190,16 @@ func (s *Spec) Routes() [][]routing.Hop {
 	return routes
 }
 
+// Groups gives the two ends of each transmit entry.
+func (s *Spec) Groups() (pairs [][]int32) {
+	for _, st := range s.stations {
+		for _, p := range st.out {
+			pairs = append(pairs, []int32{p.from.host, p.to.host})
+		}
+	}
+	return pairs
+}
+
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("tables with %s in all", units.Count(len(s.Routes()), "transmit entry"))
 }
