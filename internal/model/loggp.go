@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -28,16 +29,22 @@ func (p *LogGP) String() string {
 		units.FormatSeconds(float64(p.ByteGap)), units.FormatSeconds(float64(p.ByteOverhead)), limit)
 }
 
-// standIn gives a machine of LogGP values alone the star that comes nearest to them, for the other levels.
+// standIn gives a machine of LogGP values alone the star that comes nearest to them, for the other levels. What the
+// machine states of links and MPI stays.
 func (m *Machine) standIn() {
 	const fastest = 1e18
 	p := m.LogGP
 	m.Topology = Topology{Kind: "star", Spec: &Star{Generated: Generated{Rails: 1}, Hosts: Hosts{Auto: true, Pos: p.At()}}, Pos: p.At()}
-	if m.Link.Bandwidth == 0 {
-		m.Link.Bandwidth, m.Link.Latency = units.Bandwidth(min(1/float64(p.ByteGap), fastest)), p.Latency/2
+	m.Link.Bandwidth = cmp.Or(m.Link.Bandwidth, units.Bandwidth(min(1/float64(p.ByteGap), fastest)))
+	m.MPI.EagerLimit = cmp.Or(m.MPI.EagerLimit, p.EagerLimit)
+	if !m.Has("link", "latency") {
+		m.Link.Latency = p.Latency / 2
 	}
-	if !m.Has("mpi") {
-		m.MPI.SendOverhead, m.MPI.ReceiveOverhead, m.MPI.EagerLimit = p.Overhead, p.Overhead, p.EagerLimit
+	if !m.Has("mpi", "send_overhead") {
+		m.MPI.SendOverhead = p.Overhead
+	}
+	if !m.Has("mpi", "receive_overhead") {
+		m.MPI.ReceiveOverhead = p.Overhead
 	}
 }
 
