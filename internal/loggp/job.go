@@ -16,7 +16,8 @@ type job struct {
 	message   *network.Message
 	core, to  int32
 	isArrival bool
-	// duration is a computation's. For an arrival it is the time from the message's handing over until it is ready.
+	// duration is a computation's, or what a send takes beyond o. For an arrival it is the time from the message's
+	// handing over until it is ready.
 	duration sim.Time
 	op       exec.Op
 	cause    *timeline.Cause
@@ -50,7 +51,7 @@ func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
 	m, p, now := j.message, n.parameters(j.message), n.runtime.Now()
 	tell(m, network.Begun)
 	n.close(through, m)
-	_, left := n.runtime.Reserve(c.Resource, p.Overhead, sending)
+	_, left := n.runtime.Reserve(c.Resource, p.Overhead+j.duration, sending)
 	if c.free = left; p.ByteOverhead > 0 {
 		_, c.free = n.runtime.Reserve(c.Resource, forBytes(m, p.ByteOverhead), sending)
 	}
@@ -80,16 +81,22 @@ func (n *Network) close(g *gate, m *network.Message) {
 	if g == nil {
 		return
 	}
-	now, closed := n.runtime.Now(), n.far.Gap+forBytes(m, n.far.ByteGap)
+	now, closed, isMemory := n.runtime.Now(), n.far.Gap+forBytes(m, n.far.ByteGap), n.parameters(m) == n.near
+	if isMemory {
+		closed = forBytes(m, n.memoryGap)
+	}
 	if g.free = now + closed; !n.Records() {
 		return
 	}
 	port := m.Src
-	if g != n.gateOf(m, m.Src, 0) {
+	if !isMemory && g != n.gateOf(m, m.Src, 0) {
 		port = n.fabric.Peer[m.Dst]
 	}
-	n.Bytes[port] += m.Bytes
 	g.cause = n.runtime.Recorder.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: closed}, subjectOf(m))
+	if isMemory {
+		return
+	}
+	n.Bytes[port] += m.Bytes
 	if chart := n.Chart(); chart != nil {
 		chart.Add(timeline.Span{Lane: n.laneOf(port), Kind: timeline.Moving, Start: now, End: g.free, Cause: n.laneOf(port), Subject: subjectOf(m)})
 	}

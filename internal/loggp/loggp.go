@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A Network is a network.Level, an mpi.CoreCarrier and an exec.Arbiter.
@@ -22,6 +23,9 @@ type Network struct {
 	fabric  *network.Fabric
 	// Messages between hosts take far, and those inside one take near, unless that is nil. Only far needs an interface.
 	far, near *model.LogGP
+	// An arrival from inside holds its host's memory for memoryGap a byte. Without that, memories is nil.
+	memoryGap units.ByteCost
+	memories  []gate
 
 	cores []core
 	// gates holds the way out and the way in of each end. Further interfaces that a program names are in spares.
@@ -38,7 +42,7 @@ type Network struct {
 	waking, deciding sim.Kind
 }
 
-// A gate is one direction of an interface.
+// A gate is one direction of an interface, or a host's memory.
 type gate struct {
 	free  sim.Time
 	cause *timeline.Cause
@@ -51,8 +55,11 @@ var (
 )
 
 // New makes itself the runtime's arbiter.
-func New(runtime *exec.Runtime, f *network.Fabric, courier *network.Courier, far, near *model.LogGP) *Network {
+func New(runtime *exec.Runtime, f *network.Fabric, courier *network.Courier, far, near *model.LogGP, memoryGap units.ByteCost) *Network {
 	n := &Network{Courier: courier, runtime: runtime, fabric: f, far: far, near: near, gates: make([]gate, 2*f.Ends), spares: map[[2]int32]*[2]gate{}}
+	if near != nil && memoryGap > 0 {
+		n.memoryGap, n.memories = memoryGap, make([]gate, f.Ends)
+	}
 	n.waking = runtime.OnAct(func(id, _ int32) { n.wake(id) })
 	n.deciding = runtime.OnDecision(func(_, _ int32) { n.decide() })
 	runtime.Arbiter = n
@@ -65,12 +72,12 @@ func (n *Network) Release(int32, int64)  {}
 func (n *Network) Reset(*network.Packet) {}
 
 func (n *Network) Send(m *network.Message) {
-	n.Carry(m, n.runtime.IdlestCore(m.Src).ID, n.runtime.IdlestCore(m.Dst).ID)
+	n.Carry(m, n.runtime.IdlestCore(m.Src).ID, n.runtime.IdlestCore(m.Dst).ID, 0)
 }
 
-func (n *Network) Carry(m *network.Message, from, to int32) {
+func (n *Network) Carry(m *network.Message, from, to int32, extra sim.Time) {
 	m.Fate = network.Intact
-	n.submit(job{message: m, core: from, to: to}, n.gateOf(m, m.Src, 0))
+	n.submit(job{message: m, core: from, to: to, duration: extra}, n.gateOf(m, m.Src, 0))
 }
 
 func (n *Network) Queue(on *exec.Resource, duration sim.Time, op exec.Op) {
@@ -87,7 +94,10 @@ func (n *Network) parameters(m *network.Message) *model.LogGP {
 func (n *Network) gateOf(m *network.Message, host int32, direction int32) *gate {
 	switch rails := n.fabric.Rails; {
 	case n.parameters(m) == n.near:
-		return nil
+		if direction == 0 || n.memories == nil {
+			return nil
+		}
+		return &n.memories[host]
 	case rails != nil:
 		host = rails[host][int(m.Rail)%len(rails[host])]
 	case m.Rail != 0 && n.near == nil: // With no topology, a host has as many as its program names.

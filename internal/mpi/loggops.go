@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/cutthrough-sim/cutthrough/internal/network"
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
 
 // A carried message follows LogGOPS's rule. Its data always travels at once, and is matched when its receiver's core
 // turns to it. A rendezvous only keeps the send from ending before that.
@@ -10,7 +13,13 @@ func (m *message) handOver() {
 	w, wire := m.world, m.address(data)
 	wire.Bytes = m.payload * int64(m.times)
 	wire.Listener, wire.Wants = (*carried)(m), network.Begun|network.Departed|network.FirstByte
-	w.carrier.Carry(wire, w.coreID(m.source, m.cpu), w.coreID(m.to, m.cpu))
+	var extra sim.Time
+	if m.tuning != nil {
+		if extra = m.tuning.Overhead; m.isLocal() {
+			wire.Bytes = int64(min(float64(wire.Bytes)*m.tuning.Copies, 1<<60))
+		}
+	}
+	w.carrier.Carry(wire, w.coreID(m.source, m.cpu), w.coreID(m.to, m.cpu), extra)
 }
 
 func (c *carried) Notify(notice network.Notice) {

@@ -29,8 +29,8 @@ const (
 
 // A CoreCarrier is a network that spends the time of the cores at both ends itself, as the loggp level does.
 type CoreCarrier interface {
-	// Carry takes the cores by their IDs.
-	Carry(m *network.Message, from, to int32)
+	// Carry takes the cores by their IDs, and any time on the sender's beyond the network's own overhead.
+	Carry(m *network.Message, from, to int32, extra sim.Time)
 }
 
 // A World is the ranks of one MPI program.

@@ -65,6 +65,8 @@ type Simulation struct {
 	Warnings *diag.Warnings
 	// Mapped is what the mapper found before the workload began, if the machine has one.
 	Mapped *mapper.Start
+	// RoutesDiffer is set at the loggp level if the routes whose mean it takes are not all alike.
+	RoutesDiffer bool
 
 	tree  *document.Node
 	nodes node.Node
@@ -120,7 +122,7 @@ func Build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
-	for _, step := range []func(context.Context) error{s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.deriveLogGP} {
+	for _, step := range []func(context.Context) error{s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.warnOfSharedHosts, s.deriveLogGP} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -160,7 +162,7 @@ func (s *Simulation) buildMachine(context.Context) error {
 			"--set machine.link.latency=50ns --set machine.switch.latency=130ns", machine.Topology.Pos)
 	}
 	if i := slices.IndexFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay }); i >= 0 && s.Model.Network != model.FlowLevel {
-		s.Warnings.Ignore(machine.At("link", "sharing"), "sharing of links", "only at the flow level is a cable anything but full duplex")
+		s.ignoreSharing(machine.At("link", "sharing"))
 	}
 	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
 		return err
