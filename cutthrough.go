@@ -59,7 +59,8 @@ type RunOptions struct {
 	Utilisation bool
 	// WhatIf reruns the model with one change at a time, and adds their ranking.
 	WhatIf bool
-	// Compare runs the model at every level of detail that is feasible, and adds what the cheaper ones miss.
+	// Compare runs the model at every level of detail that is feasible, and adds what the cheaper ones miss. If the
+	// model's own level deadlocks, that error comes with a result that has only Compare and Warnings.
 	Compare bool
 	// Seeds, if over 1, runs the model with so many seeds from its own on, and adds their mean and spread.
 	Seeds int

@@ -2,6 +2,7 @@ package cutthrough
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -32,8 +33,13 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		recorder = new(timeline.Recorder)
 	}
 	first, err := s.Run(ctx, recorder, j.watch)
-	if err != nil {
+	if j.Compare && errors.Is(err, ErrDeadlock) {
+		return j.compareStuck(ctx, err)
+	} else if err != nil {
 		return nil, err
+	}
+	if j.Compare {
+		s.WarnOfStandIn(first.Warnings)
 	}
 	result, recorded := newResult(s, first), explain.NewRun(s, first)
 	utilisation := sync.OnceValue(recorded.Utilisation)
@@ -66,6 +72,18 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+// compareStuck returns a run's deadlock together with the comparison, since other levels may miss it.
+func (j *job) compareStuck(ctx context.Context, deadlock error) (*Result, error) {
+	j.stage++
+	study, err := compare.Run(ctx, j.simulation, func(done float64) { j.watch(0, done) })
+	if err != nil {
+		return nil, err
+	}
+	warnings := j.simulation.Warnings.Clone()
+	j.simulation.WarnOfStandIn(warnings)
+	return &Result{Compare: study, Warnings: warnings.Texts}, deadlock
 }
 
 // draw runs the model again. The first run has shown how long it lasts and which ports deserve their detail.

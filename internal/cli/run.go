@@ -72,9 +72,12 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	f.Progress, f.Command = bar.show, shellWords(append([]string{"cutthrough"}, os.Args[1:]...))
 	result, err := cutthrough.Run(command.Context(), model, f.RunOptions)
 	bar.clear()
-	if err != nil {
+	if result == nil {
 		printWarnings(command, model.Warnings())
 		return err
+	} else if err != nil {
+		levels := func() string { return strings.TrimPrefix(describeLevels(result.Compare), "\n") }
+		return errors.Join(err, present(command, map[string]any{"compare": result.Compare}, result.Warnings, f.asJSON, levels))
 	}
 	// The answer is printed even if a file cannot be written.
 	err = present(command, result, result.Warnings, f.asJSON, func() string { return summarise(result) })

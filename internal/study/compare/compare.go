@@ -43,6 +43,7 @@ type Level struct {
 	// Took is the time on the clock, which JSON leaves out since it varies.
 	Took time.Duration `json:"-"`
 
+	simulation *simulation.Simulation
 	run        explain.Run
 	isDeadlock bool
 }
@@ -85,6 +86,7 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 	if events := estimate(s, flows); events > mostEvents {
 		return fmt.Errorf("it would take about %s events", units.FormatNumber(events))
 	}
+	l.simulation = s
 	began := time.Now()
 	report, err := s.Run(ctx, new(timeline.Recorder), nil)
 	if err == nil {
@@ -133,7 +135,7 @@ func (l *Level) explainBy(finer []Level) {
 	cheaper := *l
 	for _, next := range finer {
 		if !next.isDeadlock && math.Abs(cheaper.Value-next.Value) > agreement/4*finest.Value {
-			l.Misses += " " + reason(cheaper, next)
+			l.Misses += " " + l.reason(cheaper, next)
 		}
 		if !next.isDeadlock {
 			cheaper = next
@@ -146,25 +148,48 @@ func (l *Level) explainBy(finer []Level) {
 	}
 }
 
-// reason says what the finer of two levels shows that the other lacks.
-func reason(cheaper, finer Level) string {
+// reason says what l lacks that the finer of two levels shows. The cheaper is l, or lies between them.
+func (l *Level) reason(cheaper, finer Level) string {
 	hotspots, isSlower := finer.run.Hotspots(), finer.Value > cheaper.Value
 	victimised := slices.IndexFunc(hotspots, func(h explain.Hotspot) bool { return len(h.Victims) > 0 })
 	switch {
-	case cheaper.Network == model.PacketLevel:
+	case l.Network == model.PacketLevel:
 		return "It treats STOP and GO as credit, and shares a link among channels by longer turns."
+	case cheaper.Network == model.PacketLevel:
+		return "It has no flow control and no virtual channels."
 	case cheaper.Network == model.LogGPLevel && isSlower && len(hotspots) > 0:
 		rank, _ := finer.run.LeadingHotspot()
 		h := hotspots[rank]
 		return fmt.Sprintf("It misses the sharing of links: %s (to %s) costs %ss %s.", h.Port, h.To, finer.run.Traveller, units.FormatSeconds(h.Delay))
-	case cheaper.Network == model.LogGPLevel && isSlower:
-		return "It gives every route the mean latency, and has no handshakes and no shared memory bandwidth."
 	case cheaper.Network == model.LogGPLevel:
-		return "It gives every route the mean latency, uses one port for a message, and keeps a receiver's core busy for the whole of it."
+		return "It " + strings.Join(l.shortcuts(finer.simulation, isSlower), ", and ") + "."
 	case isSlower && victimised >= 0:
 		h := hotspots[victimised]
 		return fmt.Sprintf("It misses blocking: packets that queue for %s (to %s) fill the buffers behind them, and hold up %s, which never uses that port, for %s.",
 			h.Port, h.To, h.Victims[0], units.FormatSeconds(h.Victims[0].Delay))
+	case l.Network == model.LogGPLevel:
+		return "It has no packets, so it misses the order in which switches serve them."
 	}
 	return "It shares links evenly among messages, where switches serve one packet at a time, input by input."
+}
+
+// shortcuts lists those of the loggp level that apply to this machine, and can make it too fast or else too slow.
+func (l *Level) shortcuts(finer *simulation.Simulation, isTooFast bool) (list []string) {
+	m, f := &finer.Model.Machine, finer.Fabric
+	for _, shortcut := range []struct {
+		applies bool
+		text    string
+	}{
+		{l.simulation.RoutesDiffer, "gives every route the mean latency and bandwidth"},
+		{isTooFast && m.MPI.EagerLimit != nil, "has no handshakes"},
+		{isTooFast, "lets messages compete only at their ends"},
+		{!isTooFast && !m.Has("topology"), "has g and O, which the star that stands in lacks"},
+		{!isTooFast && (f.Rails != nil && m.NIC.Stripe != 0 || f.Direct && f.Places == nil), "uses one port for a message"},
+		{!isTooFast, "keeps a receiver's core busy for the whole of a message"},
+	} {
+		if shortcut.applies {
+			list = append(list, shortcut.text)
+		}
+	}
+	return list
 }
