@@ -43,16 +43,22 @@ func (m *message) receiveCost() sim.Time {
 	return m.repeated(cost)
 }
 
+// tunedLoad returns by how much its collective's row multiplies its bytes.
+func (m *message) tunedLoad() float64 {
+	if m.isLocal() {
+		return m.tuning.Copies
+	}
+	return 1 / m.tuning.Efficiency
+}
+
 // load returns the bytes that the data puts on its links, or on its host's memory.
 func (m *message) load() int64 {
 	w, factor := m.world, float64(m.times)
 	if p := m.piece(); p != nil {
 		factor /= p.Efficiency
 	}
-	if m.tuning != nil && m.isLocal() {
-		factor *= m.tuning.Copies
-	} else if m.tuning != nil {
-		factor /= m.tuning.Efficiency
+	if m.tuning != nil {
+		factor *= m.tunedLoad()
 	}
 	if beside := w.rules.BesideCompute; beside != nil && m.payload >= int64(beside.From) && !m.isLocal() &&
 		(w.runtime.IsComputing(m.wire.Src) || w.runtime.IsComputing(m.wire.Dst)) {

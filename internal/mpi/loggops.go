@@ -15,9 +15,7 @@ func (m *message) handOver() {
 	wire.Listener, wire.Wants = (*carried)(m), network.Begun|network.Departed|network.FirstByte
 	var extra sim.Time
 	if m.tuning != nil {
-		if extra = m.tuning.Overhead; m.isLocal() {
-			wire.Bytes = int64(min(float64(wire.Bytes)*m.tuning.Copies, 1<<60))
-		}
+		extra, wire.Bytes = m.tuning.Overhead, int64(min(float64(wire.Bytes)*m.tunedLoad(), 1<<60))
 	}
 	w.carrier.Carry(wire, w.coreID(m.source, m.cpu), w.coreID(m.to, m.cpu), extra)
 }

@@ -64,13 +64,37 @@ func jump(segments []fit.Segment, i int) (seconds, share float64) {
 }
 
 // findHandshake takes the steepest rise of at least half a round trip for the eager limit.
-func (c *curve) findHandshake() {
+func (c *curve) findHandshake(all []timings.Timing) {
 	steepest := 0.0
 	for i := 1; i < len(c.segments); i++ {
 		if seconds, share := jump(c.segments, i); seconds > c.segments[0].Fixed/2 && share > steepest {
 			c.eager, steepest = i, share
 		}
 	}
+	if c.eager > 0 {
+		sharpen(&c.segments[c.eager-1], &c.segments[c.eager], all)
+	}
+}
+
+// sharpen shares out the timings between two segments, which thinning left out, so that each line explains its own.
+func sharpen(below, above *fit.Segment, all []timings.Timing) {
+	var between []fit.Point
+	for _, t := range all {
+		if size := float64(t.Bytes); size > below.Last() && size < above.First() {
+			between = append(between, fit.Point{Bytes: size, Seconds: t.Seconds})
+		}
+	}
+	between = fit.Thin(between)
+	cut, gain, most := 0, 0.0, 0.0
+	for i, p := range between {
+		// A timing that is too slow for a line may have been disturbed, and one that is too fast cannot.
+		const disturbed = 0.2
+		off := func(s *fit.Segment) float64 { return math.Abs(min(math.Log(p.Seconds/s.At(p.Bytes)), disturbed)) }
+		if gain += off(above) - off(below); gain > most {
+			cut, most = i+1, gain
+		}
+	}
+	below.Points, above.Points = slices.Concat(below.Points, between[:cut]), slices.Concat(between[cut:], above.Points)
 }
 
 // limitIn returns the size above which a call comes to take at least twice as long, or -1.

@@ -67,7 +67,7 @@ func (c *calibration) fitWay(w way) error {
 		return oneWay[0].At.Errorf("these timings do not grow with the size").Hint("check their columns and units")
 	}
 	if curve.settle(curve.perByte); w.nodes == 2 {
-		c.keepEagerLimit(curve, sources(oneWay), sources(receives))
+		c.keepEagerLimit(curve, oneWay, receives)
 	}
 	c.put("machine."+w.pieces, "[]")
 	if err := c.fitRate(w, curve.perByte, curve.segments[len(curve.segments)-1].Last(), sources(rateFrom)); err != nil {
@@ -125,11 +125,11 @@ func (c *calibration) simulateLine(w way, from, to float64, settings ...string) 
 	return line, cmp.Or(errLow, errHigh)
 }
 
-func (c *calibration) keepEagerLimit(curve *curve, ofPingPong, ofReceives []string) {
-	files := ofReceives
+func (c *calibration) keepEagerLimit(curve *curve, pingPong, receives []timings.Timing) {
+	files := sources(receives)
 	if curve.eager == 0 {
-		files = ofPingPong
-		curve.findHandshake()
+		files = sources(pingPong)
+		curve.findHandshake(pingPong)
 	}
 	if curve.eager == 0 {
 		c.lacks("mpi.eager_limit", "no message waits for its receive", "a clear jump in a ping-pong's time, or timings of recv,")
