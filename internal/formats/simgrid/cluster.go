@@ -3,7 +3,6 @@ package simgrid
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,15 +16,7 @@ import (
 // assumedMTU lets messages share a link in small turns, which is nearest to SimGrid's flows. A platform states none.
 const assumedMTU = "2 KiB"
 
-var clusterAttributes = strings.Fields(`id prefix suffix radical speed bw lat core topology topo_parameters sharing_policy
-	bb_bw bb_lat bb_sharing_policy loopback_bw loopback_lat limiter_link router_id power`)
-
 func (p *platform) checkCluster(c element) {
-	for _, name := range slices.Sorted(maps.Keys(c.attributes)) {
-		if !slices.Contains(clusterAttributes, name) {
-			p.fail(c.attributes[name].Pos.Errorf("unknown attribute %q of <cluster>", name).Hint("%s", diag.Suggest(name, clusterAttributes)))
-		}
-	}
 	c.attributes["speed"] = cmp.Or(c.attributes["speed"], c.attributes["power"])
 	for _, name := range []string{"radical", "speed", "bw", "lat"} {
 		if c.attributes[name].Value == "" {

@@ -34,6 +34,9 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 	p := &platform{tree: document.NewMapping(elements[0].pos), warnings: warnings}
 	var parts, settings []element
 	for e := range elements[0].all {
+		if err := checkAttributes(e); err != nil {
+			return nil, err
+		}
 		switch e.name {
 		case "config":
 			settings = append(settings, e.children...)

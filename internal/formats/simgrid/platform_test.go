@@ -62,3 +62,30 @@ func TestBadPlatformsAreRefusedWithTheirPlace(t *testing.T) {
 		testkit.ErrorHas(t, err, c[2])
 	}
 }
+
+func TestMistakesInZonesAreRefused(t *testing.T) {
+	const (
+		there = `<route src="a" dst="b"><link_ctn id="l"/></route>`
+		back  = `<route src="b" dst="a"><link_ctn id="l"/></route>`
+	)
+	read := func(rest string) error {
+		_, err := readModel(`<platform version="4.1"><zone id="z" routing="Full"><host id="a" speed="1Gf"/><host id="b" speed="1Gf"/>
+			<link id="l" bandwidth="1GBps"/>` + "\n" + rest + "</zone></platform>")
+		return err
+	}
+	for rest, want := range map[string]string{
+		`<link id="m" bandwidth="1GBps" latncy="1us"/>`:          `did you mean "latency"`,
+		`<host id="c" speed="1Gf" cores="2"/>`:                   `p.xml:3:32: unknown attribute "cores" of <host>`,
+		`<host id="c" speed="1Gf" speed="2Gf"/>`:                 `<host> has "speed" twice`,
+		`<route src="a" dst="b" symmetrical="false"/>`:           "choose from YES, NO",
+		`<route src="a" dst="b"><link id="l"/></route>`:          "<link> cannot stand in a route",
+		there + "\n" + there:                                     "p.xml:4:1: the route from a to b is given twice, first in line 3",
+		there + back:                                             "the route from b to a is given twice",
+		strings.Repeat(`<host_link id="a" up="l" down="l"/>`, 2): "the host_link of a is given twice",
+	} {
+		testkit.ErrorHas(t, read(rest), want)
+	}
+	if err := read(strings.ReplaceAll(there+back, " dst", ` symmetrical="no" dst`)); err != nil {
+		t.Error(err)
+	}
+}

@@ -61,7 +61,11 @@ func readElements(text []byte, file string) ([]element, error) {
 			e := element{tag.Name.Local, locate(start, start+1+len(tag.Name.Local)), map[string]document.Text{}, nil}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
 			for i, attribute := range tag.Attr {
-				e.attributes[attribute.Name.Local] = document.Text{Value: attribute.Value, Pos: locate(start+values[i][2], start+values[i][3])}
+				name, at := attribute.Name.Local, locate(start+values[i][2], start+values[i][3])
+				if _, given := e.attributes[name]; given {
+					return nil, at.Errorf("<%s> has %q twice", e.name, name).Hint("keep one")
+				}
+				e.attributes[name] = document.Text{Value: attribute.Value, Pos: at}
 			}
 			if open = append(open, e); len(open) > deepestNesting {
 				return nil, e.pos.Errorf("elements nest over %d deep", deepestNesting).Hint("look for one that is not closed")

@@ -19,6 +19,8 @@ type zoner struct {
 	zones, links, speeds *document.Node
 	// declared holds each link's element, by its id.
 	declared map[string]element
+	// stated holds the line of each thing that a platform may say only once.
+	stated map[string]int
 	// The first host has this speed. All have at least so many cores.
 	speed       float64
 	cores       int
@@ -38,7 +40,8 @@ func (z *zone) top() string    { return z.name + "/up" }
 func (z *zone) bottom() string { return z.name + "/down" }
 
 func (p *platform) readZones(root element) {
-	z := &zoner{platform: p, zones: document.NewList(root.pos), links: document.NewMapping(root.pos), speeds: document.NewMapping(root.pos), declared: map[string]element{}}
+	z := &zoner{platform: p, zones: document.NewList(root.pos), links: document.NewMapping(root.pos), speeds: document.NewMapping(root.pos),
+		declared: map[string]element{}, stated: map[string]int{}}
 	p.setNode("machine", document.NewMapping(root.pos))
 	p.set("machine.loopback.bandwidth", "10 GB/s", root.pos) // SimGrid's, where no route leads from a host to itself.
 	root.attributes = map[string]document.Text{"id": {Value: "(platform)", Pos: root.pos}, "routing": {Value: "Full"}}
@@ -62,6 +65,13 @@ func (z *zoner) need(e element, names ...string) {
 			z.fail(e.pos.Errorf("<%s> needs %q", e.name, name).Hint(`add it, as in %s="..."`, name))
 		}
 	}
+}
+
+func (z *zoner) once(e element, what, remedy string) {
+	if first, taken := z.stated[what]; taken {
+		z.fail(e.pos.Errorf("%s is given twice, first in line %d", what, first).Hint("%s", remedy))
+	}
+	z.stated[what] = e.pos.Line
 }
 
 func (z *zoner) open(e element, inside string, chains bool) *zone {
@@ -124,9 +134,11 @@ func (z *zoner) readMember(in *zone, e element) {
 	case "backbone":
 		z.need(e, "id", "bandwidth")
 		z.addLink(id.Value, e, "bandwidth", "latency", document.Text{}, "SHARED")
+		z.once(e, "the backbone of "+in.name, "keep one")
 		in.backbone = []string{id.Value}
 	case "host_link":
 		z.need(e, "id", "up", "down")
+		z.once(e, "the host_link of "+id.Value, "keep one")
 		in.attach(id.Value, e.pos, []string{e.attributes["up"].Value}, []string{e.attributes["down"].Value})
 	case "cabinet":
 		z.addRack(in, e)
@@ -243,6 +255,8 @@ func (z *zoner) readRoute(in *zone, e element) {
 	for _, step := range e.children {
 		id := step.attributes["id"].Value
 		switch direction := strings.ToUpper(step.attributes["direction"].Value); {
+		case step.name != "link_ctn":
+			z.fail(step.pos.Errorf("<%s> cannot stand in a route", step.name).Hint(`name each link as in <link_ctn id="..."/>`))
 		case z.declared[id+"_UP"].name != "" && direction == "DOWN":
 			there, back = append(there, id+"_DOWN"), append(back, id+"_UP")
 		case z.declared[id+"_UP"].name != "" && direction == "UP":
@@ -255,10 +269,12 @@ func (z *zoner) readRoute(in *zone, e element) {
 	}
 	from, to, gateways := e.attributes["src"].Value, e.attributes["dst"].Value, []document.Text{e.attributes["gw_src"], e.attributes["gw_dst"]}
 	if from == to {
+		z.once(e, "the route from "+from+" to itself", "keep one")
 		z.readOwnRoute(e, there)
 		return
 	}
 	add := func(links []string) {
+		z.once(e, "the route from "+from+" to "+to, `keep one; a route also leads back, unless it has symmetrical="NO"`)
 		if route := in.addRoute(from, to, e.pos, links...); gateways[0].Value+gateways[1].Value != "" {
 			*route = (*route).With(scalar(gateways[0]), "from_gateway").With(scalar(gateways[1]), "to_gateway")
 		}

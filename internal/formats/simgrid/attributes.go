@@ -1,0 +1,56 @@
+package simgrid
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+const (
+	rackAttributes      = "id prefix suffix radical speed power core bw lat sharing_policy limiter_link"
+	zoneRouteAttributes = "src dst gw_src gw_dst symmetrical"
+)
+
+// attributesOf lists the attributes of each element that we read.
+var attributesOf = map[string]string{
+	"zone":      "id routing",
+	"AS":        "id routing",
+	"prop":      "id value",
+	"host":      "id speed power core pstate speed_file availability_file state_file coordinates",
+	"router":    "id coordinates",
+	"link":      "id bandwidth latency sharing_policy bandwidth_file latency_file state_file",
+	"backbone":  "id bandwidth latency",
+	"host_link": "id up down",
+	"cabinet":   rackAttributes,
+	"cluster":   rackAttributes + " topology topo_parameters bb_bw bb_lat bb_sharing_policy loopback_bw loopback_lat router_id",
+	"route":     "src dst symmetrical",
+	"zoneRoute": zoneRouteAttributes,
+	"ASroute":   zoneRouteAttributes,
+	"link_ctn":  "id direction",
+}
+
+// wordsOf lists the values of attributes in which any other would pass for the default.
+var wordsOf = map[string][]string{
+	"symmetrical":       {"YES", "NO"},
+	"direction":         {"UP", "DOWN", "NONE"},
+	"bb_sharing_policy": {"SHARED", "FATPIPE"},
+}
+
+func checkAttributes(e element) error {
+	known := strings.Fields(attributesOf[e.name])
+	if len(known) == 0 {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.attributes)) {
+		value, words := e.attributes[name], wordsOf[name]
+		if !slices.Contains(known, name) {
+			return value.Pos.Errorf("unknown attribute %q of <%s>", name, e.name).Hint("%s", diag.Suggest(name, known))
+		}
+		if words != nil && !slices.Contains(words, strings.ToUpper(value.Value)) {
+			return value.Pos.Errorf("%s cannot be %q", name, value.Value).Hint("choose from %s", strings.Join(words, ", "))
+		}
+	}
+	return nil
+}
