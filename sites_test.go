@@ -71,6 +71,70 @@ func TestCablingAsPeopleWriteIt(t *testing.T) {
 	}
 }
 
+func TestMistakesInCablingAreRefused(t *testing.T) {
+	fabric := func(here, there string) string {
+		return "Ca 1 \"H-1\" # \"a\"\n[1](1) \"S-1\"[1] # " + here + "\nSwitch 8 \"S-1\"\n[1] \"H-1\"[1] # " + there
+	}
+	for text, want := range map[string]string{
+		"graph {\n a -- s\n b -- s [bandwith=\"1 MB/s\"] }":                          `f:3: unknown attribute "bandwith"`,
+		"graph { edge [Latncy=\"1 us\"]; {a b} -- s }":                               `did you mean "latency"`,
+		"graph { {a b} -- s [length=\"30 m\"] }":                                     "add medium: fibre",
+		"graph { {a b} -- s; s -- s }":                                               "joins s to itself",
+		"digraph { a -> s [bandwidth=\"1 MB/s\"]\n s -> a [bandwidth=\"10 MB/s\"] }": `f:2: the cable between s and a has the bandwidth "1 MB/s" and also "10 MB/s"`,
+		"strict graph { a -- s [latency=\"1 us\"]; a -- s [latency=\"2 us\"] }":      "and also",
+		"SwitchName=s0 Nodes=a[1-2] Nodes=b[1-3]":                                    "f:1: Nodes is given twice",
+		"SwitchName=s0 Nodes=a1,a1,a2":                                               "lists a1 twice",
+		"SwitchName=s0 Nodes=a,b Switches=s0":                                        "s0 lists itself",
+		"SwitchName=s0 Nodes=a,b Switches":                                           "Switches has no value",
+		"SwitchName=s0 Nodes=a Switches=s1\nSwitchName=s1 Nodes=b Switches=s0":       "f:2: switches s1 and s0 list each other",
+		"Include /etc/slurm/racks.conf":                                              "put the lines of that file in its place",
+		fabric("4xFOO", "4xFOO"):                                                     `f:2: unknown speed "4xFOO"`,
+		fabric("4xEDR", "3xEDR"):                                                     `f:4: unknown speed "3xEDR"`,
+		fabric("4xEDR", "4xHDR"):                                                     "100 Gb/s here, but 200 Gb/s in line 4",
+	} {
+		_, err := tryRun(t, []string{"machine.link.bandwidth=1GB/s"}, testkit.Files(t, "f", text), "ping-pong")
+		testkit.ErrorHas(t, err, want)
+	}
+}
+
+func TestDOTGivesEveryKeyOfALink(t *testing.T) {
+	for text, want := range map[string]string{
+		`graph { a -- s [bandwidth="1 MB/s", length="100 m", medium=fibre, penwidth=2, len=3]; b -- s }`: `bandwidth="0.001 GB/s", latency="490 ns"`,
+		`digraph { a -> s; s -> a [bandwidth="1 MB/s"]; b -> s }`:                                        `bandwidth="0.001 GB/s"`,
+		`digraph { a -> s [bandwidth="2 GB/s"]; s -> a [bandwidth="16 Gb/s"]; b -> s }`:                  `bandwidth="2 GB/s"`,
+	} {
+		s, err := simulation.Load(t.Context(), []string{testkit.Files(t, "f", text)}, simulation.Options{Set: []string{"machine.link.bandwidth=1GB/s"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got strings.Builder
+		if s.Fabric.WriteDOT(&got); !strings.Contains(got.String(), want) || s.Warnings.Ignored != nil {
+			t.Errorf("%s: got %s and %v", text, got.String(), s.Warnings.Texts)
+		}
+	}
+	const strays = `graph { rankdir=LR; latency="1 us"; s [knd=switch, shape=box]; {a b} -- s [bandwidth="1 GB/s", speed=9] }`
+	if got := cutthrough.Check(load(t, nil, testkit.Files(t, "f", strays))).NotHonoured; strings.Join(got, " ") != "speed knd latency" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestEveryLineEndingIsRecognised(t *testing.T) {
+	for _, ending := range []string{"\r", "\r\n"} {
+		file := func(text string) string { return testkit.Files(t, "f", strings.ReplaceAll(text, "\n", ending)) }
+		for _, text := range []string{
+			"# Mine.\nSwitchName=s0 Nodes=a,b\n",
+			"// Mine.\ngraph {\n {a b} -- s\n}\n",
+			"# Mine.\nCa 1 \"H-1\" # \"a\"\n[1] \"H-2\"[1]\nCa 1 \"H-2\" # \"b\"\n[1] \"H-1\"[1]\n",
+			"# Mine.\ndef main(rank, ranks):\n  barrier()\n",
+			"// Mine.\nnum_ranks 1\nrank 0 {\nl1: calc 1\n}\n",
+		} {
+			load(t, nil, testkit.Files(t, "m", strings.Replace(plainMachine, "auto", "2", 1)), file(text))
+		}
+		_, err := tryRun(t, nil, file("<platform>\n<host id='a' sped='1f'/>\n</platform>"))
+		testkit.ErrorHas(t, err, "f:2:")
+	}
+}
+
 func TestAPlatformOfZonesFollowsItsRoutes(t *testing.T) {
 	const zones = `<platform version="4.1"><config><prop id="network/model" value="CM02"/></config><zone id="world" routing="Full">
 		<zone id="left" routing="Floyd"><host id="a" speed="1Gf"/><host id="b" speed="1Gf,2Gf" pstate="1"/><router id="r"/>

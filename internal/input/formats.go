@@ -58,6 +58,6 @@ func readModel(text []byte, path string, _ *diag.Warnings) (*document.Node, erro
 
 // IsMachine reports whether a text is sure to be of a kind that describes machines.
 func IsMachine(text []byte) bool {
-	head := text[:min(len(text), headSize)]
+	head := withLineFeeds(text[:min(len(text), headSize)])
 	return slices.ContainsFunc(formats, func(f format) bool { return f.isMachine && f.recognises("", head) })
 }

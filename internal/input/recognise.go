@@ -73,7 +73,8 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 	case bytes.IndexByte(head, 0) >= 0:
 		return nil, top.Errorf("the file is not text").Hint(inputKinds)
 	}
-	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(path, head) })
+	lines := withLineFeeds(head)
+	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(path, lines) })
 	if i < 0 {
 		top.Text = textfile.Split(head)[0]
 		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
@@ -92,7 +93,12 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 	case len(text) > LargestFile:
 		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(LargestFile)).Hint("use name ranges, or a regular topology")
 	}
-	return formats[i].read(text, path, m.warnings)
+	return formats[i].read(withLineFeeds(text), path, m.warnings)
+}
+
+// withLineFeeds ends every line with LF, the only ending that regular expressions and the XML reader know.
+func withLineFeeds(text []byte) []byte {
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 func parseModel(text []byte, file, dir string) (*document.Node, error) {

@@ -62,10 +62,13 @@ func (e end) take() string {
 	return e.name + ":" + strconv.Itoa(e.number)
 }
 
-// join adds a cable. Its keys, such as its bandwidth, are those of a link.
+// linkKeys are those of a [model.Link].
+var linkKeys = []string{"bandwidth", "latency", "length", "medium", "sharing", "removed"}
+
+// join adds a cable, with those of the keys that a link has.
 func (p *plan) join(a, b end, at diag.Pos, keys map[string]string) {
 	cable := document.NewMapping(at).With(document.NewScalar(a.take()+" -- "+b.take(), at), "ends")
-	for _, key := range []string{"bandwidth", "latency"} {
+	for _, key := range linkKeys {
 		if keys[key] != "" {
 			cable = cable.With(document.NewScalar(keys[key], at), key)
 		}

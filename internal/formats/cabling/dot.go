@@ -24,17 +24,6 @@ var (
 // IsDOT reports whether a file that begins with head is a graph for Graphviz.
 func IsDOT(head []byte) bool { return dotOpening.Match(head) }
 
-type attributes map[string]string
-
-func (a attributes) with(list []*ast.Attr) attributes {
-	changed := attributes{}
-	maps.Copy(changed, a)
-	for _, attribute := range list {
-		changed[strings.ToLower(unquote(attribute.Key))] = unquote(attribute.Val)
-	}
-	return changed
-}
-
 func unquote(id string) string {
 	if len(id) >= 2 && id[0] == '"' {
 		return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(id[1 : len(id)-1])
@@ -47,6 +36,8 @@ type drawing struct {
 	names []string
 	nodes map[string]attributes
 	edges []edge
+	// These are the attributes as written, wherever they stand.
+	onGraphs, onNodes, onEdges []*ast.Attr
 }
 
 type edge struct {
@@ -55,7 +46,7 @@ type edge struct {
 }
 
 // ReadDOT reads a graph. A node's kind says whether it is a host or a switch; without one, it is a host if it has one edge.
-func ReadDOT(text []byte, file string, _ *diag.Warnings) (*document.Node, error) {
+func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
 	lines := textfile.Split(text)
 	parsed, err := dot.ParseString(strings.Join(lines, "\n") + "\n")
 	if err != nil {
@@ -73,8 +64,10 @@ func ReadDOT(text []byte, file string, _ *diag.Warnings) (*document.Node, error)
 		return nil, p.top.Errorf("the file holds %d graphs", len(parsed.Graphs)).Hint("keep one")
 	}
 	d.read(parsed.Graphs[0].Stmts, nil, nil)
-	d.dropRepeats(parsed.Graphs[0])
 	places := firstMentions(lines, file)
+	if err := cmp.Or(d.checkAttributes(places, warnings), d.mergeRepeats(parsed.Graphs[0], places)); err != nil {
+		return nil, err
+	}
 	parts, err := d.addParts(p, places)
 	if err != nil {
 		return nil, err
@@ -82,6 +75,9 @@ func ReadDOT(text []byte, file string, _ *diag.Warnings) (*document.Node, error)
 	var cables [][2]end
 	for _, e := range d.edges {
 		tail, head := end{parts[unquote(e.ends[0].ID)], portOf(e.ends[0], e.attributes["taillabel"])}, end{parts[unquote(e.ends[1].ID)], portOf(e.ends[1], e.attributes["headlabel"])}
+		if tail.part == head.part && min(tail.number, head.number) == nextFree {
+			return nil, tail.at.Errorf("an edge joins %s to itself", tail.name).Hint("remove it; or if there is such a cable, number both its ports")
+		}
 		// Ports without a number come after all that have one.
 		tail.ports, head.ports, cables = max(tail.ports, tail.number+1), max(head.ports, head.number+1), append(cables, [2]end{tail, head})
 	}
@@ -138,16 +134,23 @@ func (d *drawing) read(statements []ast.Stmt, ofNodes, ofEdges attributes) (ment
 	for _, statement := range statements {
 		switch s := statement.(type) {
 		case *ast.NodeStmt:
+			d.onNodes = append(d.onNodes, s.Attrs...)
 			visit(s.Node, s.Attrs)
+		case *ast.Attr:
+			d.onGraphs = append(d.onGraphs, s)
 		case *ast.Subgraph:
 			visit(s, nil)
 		case *ast.AttrStmt:
-			if s.Kind == ast.NodeKind {
-				ofNodes = ofNodes.with(s.Attrs)
-			} else if s.Kind == ast.EdgeKind {
-				ofEdges = ofEdges.with(s.Attrs)
+			switch s.Kind {
+			case ast.NodeKind:
+				ofNodes, d.onNodes = ofNodes.with(s.Attrs), append(d.onNodes, s.Attrs...)
+			case ast.EdgeKind:
+				ofEdges, d.onEdges = ofEdges.with(s.Attrs), append(d.onEdges, s.Attrs...)
+			default:
+				d.onGraphs = append(d.onGraphs, s.Attrs...)
 			}
 		case *ast.EdgeStmt:
+			d.onEdges = append(d.onEdges, s.Attrs...)
 			for from, next := visit(s.From, nil), s.To; next != nil; next = next.To {
 				to := visit(next.Vertex, nil)
 				d.joinAll(from, to, ofEdges.with(s.Attrs))
@@ -161,27 +164,44 @@ func (d *drawing) read(statements []ast.Stmt, ofNodes, ofEdges attributes) (ment
 func (d *drawing) joinAll(from, to []*ast.Node, a attributes) {
 	for _, one := range from {
 		for _, other := range to {
-			d.edges = append(d.edges, edge{[2]*ast.Node{one, other}, a})
+			d.edges = append(d.edges, edge{[2]*ast.Node{one, other}, maps.Clone(a)})
 		}
 	}
 }
 
-// dropRepeats makes one cable of the two directions of a digraph, and of the repeated edges of a strict graph.
-func (d *drawing) dropRepeats(g *ast.Graph) {
-	unpaired, seen := map[[2]string]int{}, map[[2]string]bool{}
-	d.edges = slices.DeleteFunc(d.edges, func(e edge) bool {
+// mergeRepeats makes one cable of the two directions of a digraph, and of the repeated edges of a strict graph.
+func (d *drawing) mergeRepeats(g *ast.Graph, places map[string]diag.Pos) error {
+	var cables []edge
+	// awaited holds the cables that an edge from one node to another would repeat.
+	awaited := map[[2]string][]edge{}
+	for _, e := range d.edges {
 		from, to := unquote(e.ends[0].ID), unquote(e.ends[1].ID)
-		pair := [2]string{min(from, to), max(from, to)}
-		if g.Strict && seen[pair] {
-			return true
+		there, back := [2]string{from, to}, [2]string{to, from}
+		earlier := awaited[there]
+		if len(earlier) == 0 {
+			if cables = append(cables, e); g.Strict {
+				awaited[there], awaited[back] = []edge{e}, []edge{e}
+			} else if g.Directed {
+				awaited[back] = append(awaited[back], e)
+			}
+			continue
 		}
-		if seen[pair] = true; g.Directed && unpaired[[2]string{to, from}] > 0 {
-			unpaired[[2]string{to, from}]--
-			return true
+		i := slices.IndexFunc(earlier, func(cable edge) bool { return cable.conflict(e.attributes) == "" })
+		if i < 0 {
+			key := earlier[0].conflict(e.attributes)
+			return cmp.Or(places[e.attributes[key]], places[from]).
+				Errorf("the cable between %s and %s has the %s %q and also %q", from, to, key, earlier[0].attributes[key], e.attributes[key]).
+				Hint("give it one; a cable is the same in both directions")
 		}
-		unpaired[[2]string{from, to}]++
-		return false
-	})
+		for _, key := range linkKeys {
+			earlier[i].attributes[key] = cmp.Or(earlier[i].attributes[key], e.attributes[key])
+		}
+		if !g.Strict {
+			awaited[there] = slices.Delete(earlier, i, i+1)
+		}
+	}
+	d.edges = cables
+	return nil
 }
 
 func (d *drawing) addParts(p *plan, places map[string]diag.Pos) (map[string]*part, error) {

@@ -3,6 +3,7 @@ package cabling
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 var (
 	deviceLine = regexp.MustCompile(`(?im)^\s*(Switch|Ca|Hca|Rt)\s+\d+\s+"([^"]+)"\s*(?:#[^"\r\n]*"(.*)")?`)
 	portLine   = regexp.MustCompile(`^\s*\[(\d{1,3})\][^"]*"([^"]+)"\[(\d{1,3})\]`)
-	linkRate   = regexp.MustCompile(`(?i)\b(\d{1,2})x([A-Z]DR(?:10)?)\b[^"]*$`)
+	linkRate   = regexp.MustCompile(`(?i)\b([1-9]\d*)x([\w?]*)[^"]*$`)
 	// A managed switch is described as MF0;NAME:MODEL/U1, with its slot before the unit if it is in a chassis.
 	managedSwitch = regexp.MustCompile(`^MF\d+;([^:]+):[^/]*((?:/[^/]+)*?)(?:/U\d+)?$`)
 	// An adapter's own description, before the host has set one, and names that many hosts share.
@@ -93,14 +94,30 @@ func readDevices(text []byte, file string) (devices []*device, _ error) {
 		port := cabledPort{peer: found[2], at: at}
 		port.number, _ = strconv.Atoi(found[1])
 		port.peerNumber, _ = strconv.Atoi(found[3])
-		if rate := linkRate.FindStringSubmatch(line); rate != nil && laneRates[strings.ToUpper(rate[2])] != 0 {
-			lanes, _ := strconv.ParseFloat(rate[1], 64)
-			port.bandwidth = fmt.Sprint(lanes*laneRates[strings.ToUpper(rate[2])], " Gb/s")
+		var err error
+		if port.bandwidth, err = bandwidthIn(at); err != nil {
+			return nil, err
 		}
 		last := devices[len(devices)-1]
 		last.ports = append(last.ports, port)
 	}
 	return devices, nil
+}
+
+// bandwidthIn reads a speed such as 4xHDR in a port's line. It returns "" if there is none.
+func bandwidthIn(line diag.Pos) (string, error) {
+	found := linkRate.FindStringSubmatch(line.Text)
+	if found == nil {
+		return "", nil
+	}
+	lanes, _ := strconv.Atoi(found[1])
+	rate := laneRates[strings.ToUpper(found[2])]
+	if rate == 0 || !slices.Contains([]int{1, 2, 4, 8, 12}, lanes) {
+		return "", line.Errorf("unknown speed %q", found[1]+"x"+found[2]).
+			Hint("write 1x, 2x, 4x, 8x or 12x and one of %s; or delete it at both ends, and machine.link gives the speed",
+				strings.Join(slices.Sorted(maps.Keys(laneRates)), ", "))
+	}
+	return fmt.Sprint(float64(lanes)*rate, " Gb/s"), nil
 }
 
 func switchName(d *device) string {
@@ -173,6 +190,9 @@ func (p *plan) addCable(d *device, port cabledPort, peer *device) error {
 	case i < 0 || peer.ports[i].peer != d.guid || peer.ports[i].peerNumber != port.number:
 		return port.at.Errorf("port %d of %s, in line %d, does not lead back to this one", port.peerNumber, port.peer, peer.at.Line).
 			Hint("give the whole output of one run of ibnetdiscover, unedited")
+	case port.bandwidth != "" && cmp.Or(peer.ports[i].bandwidth, port.bandwidth) != port.bandwidth:
+		return port.at.Errorf("this cable has %s here, but %s in line %d", port.bandwidth, peer.ports[i].bandwidth, peer.ports[i].at.Line).
+			Hint("give both ends one speed, or change it by machine.links")
 	case port.at.Line < peer.ports[i].at.Line:
 		p.join(d.end(port.number), peer.end(port.peerNumber), port.at, map[string]string{"bandwidth": cmp.Or(port.bandwidth, peer.ports[i].bandwidth)})
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	slurmLine  = regexp.MustCompile(`(?im)^\s*(SwitchName|BlockName)\s*=`)
+	slurmLine  = regexp.MustCompile(`(?im)^\s*((SwitchName|BlockName)\s*=|Include[ \t]+\S+\.conf\b)`)
 	aroundSign = regexp.MustCompile(`\s*=\s*`)
 )
 
@@ -41,6 +41,7 @@ func ReadSlurm(text []byte, file string, warnings *diag.Warnings) (*document.Nod
 			warnings.Ignore(line.at, "LinkSpeed", "it has no unit in Slurm; machine.link gives the speed")
 		}
 	}
+	joined := map[[2]*part]bool{}
 	for _, key := range []string{"nodes", "switches"} {
 		for _, line := range lines {
 			if line.values[key] == "" {
@@ -60,7 +61,17 @@ func ReadSlurm(text []byte, file string, warnings *diag.Warnings) (*document.Nod
 				} else if child == nil {
 					return nil, line.at.Errorf("there is no switch %q", name.Value).Hint("add a line that begins SwitchName=%s", name.Value)
 				}
-				p.join(end{child, nextFree}, end{switches[line.values["switchname"]], nextFree}, line.at, nil)
+				parent := switches[line.values["switchname"]]
+				switch {
+				case child == parent:
+					return nil, line.at.Errorf("switch %s lists itself", parent.name).Hint("list only the switches below it")
+				case joined[[2]*part{parent, child}]:
+					return nil, line.at.Errorf("switches %s and %s list each other", parent.name, child.name).Hint("list the lower one under the upper one only")
+				case joined[[2]*part{child, parent}]:
+					return nil, line.at.Errorf("switch %s lists %s twice", parent.name, child.name).Hint("list it once; for several cables, give machine.links their speed together")
+				}
+				joined[[2]*part{child, parent}] = true
+				p.join(end{child, nextFree}, end{parent, nextFree}, line.at, nil)
 			}
 		}
 	}
@@ -87,8 +98,14 @@ func readSwitchLines(text []byte, file string) (all []slurmSwitch, _ error) {
 			switch known := []string{"switchname", "nodes", "switches", "linkspeed"}; {
 			case strings.EqualFold(key, "BlockName"):
 				return nil, s.at.Errorf("blocks say nothing of cables").Hint("give a file for Slurm's topology/tree, or the output of ibnetdiscover")
+			case strings.EqualFold(key, "Include"):
+				return nil, s.at.Errorf("Include is not followed").Hint("put the lines of that file in its place")
 			case !slices.Contains(known, strings.ToLower(key)):
 				return nil, s.at.Errorf("unknown key %q", key).Hint("choose from SwitchName, Nodes, Switches, LinkSpeed; a list has no spaces")
+			case strings.Trim(value, `"`) == "":
+				return nil, s.at.Errorf("%s has no value", key).Hint("write %s=VALUE, or leave it out", key)
+			case s.values[strings.ToLower(key)] != "":
+				return nil, s.at.Errorf("%s is given twice", key).Hint("give each switch a line, and each key one list, as in Nodes=a[1-2],b[1-3]")
 			}
 			s.values[strings.ToLower(key)] = strings.Trim(value, `"`)
 		}
