@@ -61,13 +61,16 @@ func Step(key string) string {
 	return key
 }
 
-// Apply returns a copy of the tree with the setting's value in place. A list's item is reached by its index or its name.
+// Apply returns a copy of the tree with the setting's value in place. A list's item is reached by its index or its name,
+// and the step * reaches everything in a list or a mapping.
 func (s Setting) Apply(tree *Node) (*Node, error) { return s.replace(tree, s.Path) }
 
 func (s Setting) replace(n *Node, path []string) (*Node, error) {
 	switch {
 	case len(path) == 0:
 		return s.Value, nil
+	case path[0] == "*":
+		return s.replaceAll(n, path)
 	case n != nil && n.Kind == List:
 		return s.replaceItem(n, path)
 	case n != nil && n.Kind == Scalar:
@@ -85,6 +88,28 @@ func (s Setting) replace(n *Node, path []string) (*Node, error) {
 		return nil, err
 	}
 	return n.withField(Field{NewScalar(key, s.Pos), value}), nil
+}
+
+func (s Setting) replaceAll(n *Node, path []string) (_ *Node, err error) {
+	if n == nil || len(n.Items)+len(n.Fields) == 0 {
+		return nil, s.Pos.Errorf("%s has no items for * to stand for", s.before(path)).Hint("put * after a list or a mapping that an input gives")
+	}
+	changed := *n
+	changed.Items, changed.Fields = slices.Clone(n.Items), slices.Clone(n.Fields)
+	for i, item := range n.Items {
+		if changed.Items[i], err = s.replace(item, path[1:]); err != nil {
+			return nil, err
+		}
+	}
+	for i, field := range n.Fields {
+		if field.Value.Kind == Null {
+			continue
+		}
+		if changed.Fields[i].Value, err = s.replace(field.Value, path[1:]); err != nil {
+			return nil, err
+		}
+	}
+	return &changed, nil
 }
 
 func (s Setting) replaceItem(list *Node, path []string) (*Node, error) {
