@@ -1,6 +1,7 @@
 package cutthrough_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,6 +116,37 @@ func TestDOTGivesEveryKeyOfALink(t *testing.T) {
 	const strays = `graph { rankdir=LR; latency="1 us"; s [knd=switch, shape=box]; {a b} -- s [bandwidth="1 GB/s", speed=9] }`
 	if got := cutthrough.Check(load(t, nil, testkit.Files(t, "f", strays))).NotHonoured; strings.Join(got, " ") != "speed knd latency" {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestSettingsThatASitesFileOverridesAreNamed(t *testing.T) {
+	const (
+		slurm = "SwitchName=s0 Nodes=a,b"
+		rated = `graph { {a b} -- s [bandwidth="1 GB/s"] }`
+		timed = `graph { {a b} -- s [bandwidth="1 GB/s", latency="1 us"] }`
+		mixed = `graph { a -- s [bandwidth="1 GB/s", latency="1 us"]; b -- s }`
+		zones = `<platform><config><prop id="network/model" value="CM02"/></config><zone id="z" routing="Full">
+			<host id="a" speed="1Gf"/><host id="b" speed="2Gf"/><link id="l" bandwidth="1GBps"/></zone></platform>`
+	)
+	for _, c := range []struct {
+		file, set string
+		want      []string
+	}{
+		{slurm, "link.bandwidth=1Gb/s", []string{"nothing gives the latency"}},
+		{slurm, "link={bandwidth: 1 Gb/s, latency: 0}", nil},
+		{rated, "link.bandwidth=1Gb/s", []string{"nothing gives the latency", "link.bandwidth is not honoured"}},
+		{rated, "link.latency=1us", nil},
+		{timed, "link.latency=2us", []string{"link.latency is not honoured"}},
+		{timed, "host_link={bandwidth: 1 Gb/s, latency: 0}", []string{"host_link.bandwidth is not", "host_link.latency is not"}},
+		{timed, "topology.cables.*.bandwidth=1Gb/s", nil},
+		{mixed, "link={bandwidth: 1 Gb/s, latency: 0}", nil},
+		{zones, "link.bandwidth=1MB/s", []string{"machine.topology.links.*.bandwidth"}},
+		{zones, "node.speed=9Gflop/s", []string{"node.speed does not reach b,"}},
+		{zones, "nodes.a.speed=9Gflop/s", nil},
+	} {
+		if got := load(t, []string{"machine." + c.set}, testkit.Files(t, "f", c.file)).Warnings(); !slices.EqualFunc(got, c.want, strings.Contains) {
+			t.Errorf("%s with %s: got %q, want %q", c.file, c.set, got, c.want)
+		}
 	}
 }
 

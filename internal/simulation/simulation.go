@@ -156,11 +156,9 @@ func (s *Simulation) buildMachine(context.Context) error {
 		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", level).
 			Hint("use --network flow or loggp; or describe it as one <cluster>, or as a wired topology")
 	}
-	if !slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Latency > 0 }) &&
-		graph.Kind == "wired" && !machine.Has("link") && !machine.Has("switch") {
-		s.Warnings.Addf("%s: nothing gives the latency of cables or switches, so small messages take too little time: add it, as in "+
-			"--set machine.link.latency=50ns --set machine.switch.latency=130ns", machine.Topology.Pos)
-	}
+	s.warnOfNoLatency(graph)
+	s.warnOfOverriddenLinks(graph, hosts)
+	s.warnOfOwnSpeeds(graph)
 	if i := slices.IndexFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay }); i >= 0 && s.Model.Network != model.FlowLevel {
 		s.ignoreSharing(machine.At("link", "sharing"))
 	}
