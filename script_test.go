@@ -33,6 +33,11 @@ func TestTimesOfSmallScripts(t *testing.T) {
 		"r = iallreduce(1000); compute(4 * us); wait(r)":                                                                          {6, 6, 6, 6},
 		"scatterv([0, 1000, 0, 0], root = 0)":                                                                                     {0, 3, 3, 3},
 		"if rank: compute(rank * us); if rank: send(0, 0); if not rank: sleep(us * waitany([irecv(3), irecv(2), irecv(1)]) * 10)": {23, 1, 2, 3},
+		"sleep(rank * us); compute(now())":                                                                                        {0, 2, 4, 6},
+		"sleep(rank * us); if now() < 2 * us: sleep(5 * us - now())":                                                              {5, 5, 2, 3},
+		"r = [iallreduce(1000)] * 2; waitany(r); if waitany(r) != None or waitany([]) != None: fail()":                            {6, 6, 6, 6},
+		"r = [iallreduce(1000)]; wait(r); if waitany(r) != None: fail()":                                                          {6, 6, 6, 6},
+		"r = [] if rank else [irecv(3), irecv(2), irecv(1)]; sleep(rank * us); if rank: send(0, 0); if r and [(waitany(r), now() > (i + 2.5) * us) for i in range(3)] != [(2, True), (1, True), (0, True)]: fail()": {5, 1, 2, 3},
 	} {
 		result, err := script(t, body)
 		if err != nil {
@@ -53,6 +58,9 @@ func TestBadScriptsPointIntoThemselvesAndLeaveNothingRunning(t *testing.T) {
 		"compute(4 KiB)":                        "write 4 KiB as 4 * KiB",
 		"while True: compute(1)":                "passes its limit of 100000 steps",
 		"while True: pass":                      "raise workload.step_limit",
+		"barrier(); while True: pass":           "mine.star:3:3:",
+		"barrier(); while 1: x = 1; barrier()":  "mine.star:3:3:",
+		"metric('x', None)":                     "None is not a finite number",
 		"recv()":                                "rank 3, at ",
 		"bcast(8, root = rank % 2)":             "mine.star:2: rank 1 calls bcast of 8 B with root 1 where rank 0",
 		"allreduce(8 + rank)":                   "rank 1 calls allreduce of 9 B where",
@@ -67,5 +75,29 @@ func TestBadScriptsPointIntoThemselvesAndLeaveNothingRunning(t *testing.T) {
 	}
 	if after := runtime.NumGoroutine(); after > before {
 		t.Errorf("%d coroutines are left", after-before)
+	}
+}
+
+func TestAMetricIsTheLargestOfAnySign(t *testing.T) {
+	result, err := script(t, `metric("x", -3 - rank); sleep(rank * ms); metric("t", now())`)
+	if err != nil || result.Metrics["x"] != -3 || result.Metrics["t"] != 3e-3 {
+		t.Errorf("got %+v and %v", result, err)
+	}
+}
+
+func TestParamsThatAScriptNeverReadsAreNamed(t *testing.T) {
+	for use, want := range map[string]string{
+		`1`:                                "params.w params.ww",
+		`params["w"]`:                      "params.ww",
+		`params.get("x", params.get("w"))`: "params.ww",
+		`"ww" not in params`:               "params.w",
+		`params["w" * ranks]`:              "",
+		`params.values()`:                  "",
+	} {
+		path := testkit.Files(t, "mine.star", "def main(rank, ranks):\n  while rank: x = "+use+"\n")
+		model := load(t, []string{"workload.ranks=2", "workload.params={w: 1 ms, ww: 2 ms}"}, testkit.Files(t, "m", plainMachine), path)
+		if got := strings.Join(cutthrough.Check(model).NotHonoured, " "); got != want {
+			t.Errorf("%s: got %q, want %q", use, got, want)
+		}
 	}
 }

@@ -34,6 +34,7 @@ type Script struct {
 // A Program is a script whose top level has run. It does not change, so runs may share it.
 type Program struct {
 	globals starlark.StringDict
+	syntax  *syntax.File
 	names   []string
 	file    string
 	lines   []string
@@ -63,10 +64,24 @@ func (s *Script) Load(written Origin, builtins starlark.StringDict) (*Program, e
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 	thread.SetMaxExecutionSteps(loadingSteps)
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
-	if p.globals, err = starlark.ExecFileOptions(options, thread, p.file, strings.Join(p.lines, "\n"), known); err != nil {
+	if err := p.execute(options, thread, known); err != nil {
 		return nil, p.Explain(err)
 	}
 	return p, nil
+}
+
+func (p *Program) execute(options *syntax.FileOptions, thread *starlark.Thread, known starlark.StringDict) (err error) {
+	if p.syntax, err = options.Parse(p.file, strings.Join(p.lines, "\n"), 0); err != nil {
+		return err
+	}
+	markLoops(p.syntax, known)
+	compiled, err := starlark.FileProgram(p.syntax, known.Has)
+	if err != nil {
+		return err
+	}
+	p.globals, err = compiled.Init(thread, known)
+	p.globals.Freeze()
+	return err
 }
 
 func (s *Script) read(written Origin) (*Program, []byte, error) {
@@ -146,6 +161,9 @@ func (p *Program) Explain(err error) *diag.Error {
 
 // IsOutOfSteps reports whether an error is that of a thread's limit.
 func IsOutOfSteps(err error) bool { return strings.HasSuffix(err.Error(), "too many steps") }
+
+// ValueOf returns a quantity as a script sees it.
+func ValueOf(q units.Quantity) starlark.Value { return fromQuantity(q) }
 
 // QuantityOf reads a number, a quantity, or a text such as "4 KiB".
 func QuantityOf(value starlark.Value) (units.Quantity, bool) {

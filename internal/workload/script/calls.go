@@ -70,7 +70,7 @@ func blocking(begin start) func(c *call) starlark.Value {
 // finish waits for requests, and returns the first one's result.
 func (c *call) finish(requests ...*request) starlark.Value {
 	if c.err == nil {
-		c.err = c.await(len(requests), requests...)
+		c.err = c.awaitAll(requests)
 	}
 	if c.err != nil {
 		return nil
@@ -227,7 +227,7 @@ func (c *call) wait() starlark.Value {
 	if _, isOne := value.(*request); isOne {
 		return c.finish(requests...)
 	}
-	c.err = cmp.Or(c.err, c.await(len(requests), requests...))
+	c.err = cmp.Or(c.err, c.awaitAll(requests))
 	results := make([]starlark.Value, len(requests))
 	for i := 0; i < len(requests) && c.err == nil; i++ {
 		results[i] = requests[i].result()
@@ -235,23 +235,30 @@ func (c *call) wait() starlark.Value {
 	return starlark.NewList(results)
 }
 
+// waitAny passes over requests that were already waited for, and returns None if no other is left, as MPI_Waitany does.
 func (c *call) waitAny() starlark.Value {
 	var value starlark.Value
 	if !c.unpack("requests", &value) {
 		return nil
 	}
 	requests := c.requestsIn(value)
-	if len(requests) == 0 {
-		c.refuse("there is no request to wait for")
+	if !slices.ContainsFunc(requests, func(r *request) bool { return !r.isSpent }) {
 		return nil
 	}
-	c.err = c.await(1, requests...)
-	return starlark.MakeInt(slices.IndexFunc(requests, func(r *request) bool { return r.isDone }))
+	isReady := func(r *request) bool { return r.isDone && !r.isSpent }
+	if !slices.ContainsFunc(requests, isReady) {
+		if c.err = c.await(1, requests); c.err != nil {
+			return nil
+		}
+	}
+	i := slices.IndexFunc(requests, isReady)
+	requests[i].isSpent = true
+	return starlark.MakeInt(i)
 }
 
 func (c *call) now() starlark.Value {
 	c.unpack()
-	return starlark.Float(c.env.Now().Seconds())
+	return document.ValueOf(units.Quantity{Value: c.env.Now().Seconds(), Dimension: units.Time})
 }
 
 func (c *call) random() starlark.Value {
@@ -263,9 +270,14 @@ func (c *call) random() starlark.Value {
 func (c *call) metric() starlark.Value {
 	var name string
 	var value starlark.Value
-	if c.unpack("name", &name, "value", &value) {
-		q, _ := document.QuantityOf(value)
-		c.metrics[name] = max(c.metrics[name], c.amount(value, q.Dimension))
+	if !c.unpack("name", &name, "value", &value) {
+		return nil
+	}
+	q, ok := document.QuantityOf(value)
+	if !ok || math.IsNaN(q.Value) || math.IsInf(q.Value, 0) {
+		c.refuse("%s is not a finite number or amount", value)
+	} else if largest, given := c.metrics[name]; !given || q.Value > largest {
+		c.metrics[name] = q.Value
 	}
 	return nil
 }

@@ -102,15 +102,23 @@ func (p *player) open() (*request, int) {
 
 var errStopped = errors.New("the run has ended")
 
-// await returns when so many of the requests are done.
-func (p *player) await(count int, requests ...*request) error {
-	p.awaited = count
+func (p *player) awaitAll(requests []*request) error {
 	for _, r := range requests {
-		if r.isDone || r.isAwaited {
-			p.awaited--
+		r.isSpent = true
+	}
+	return p.await(len(requests), requests)
+}
+
+// await returns when so many more of the requests are done, or all are.
+func (p *player) await(count int, requests []*request) error {
+	pending := 0
+	for _, r := range requests {
+		if !r.isDone && !r.isAwaited {
+			pending++
 		}
 		r.isAwaited = true
 	}
+	p.awaited = min(count, pending)
 	if p.awaited > 0 && !p.yield(struct{}{}) {
 		return errStopped
 	}
@@ -124,6 +132,8 @@ func (p *player) await(count int, requests ...*request) error {
 type request struct {
 	opaque
 	isDone, isAwaited bool
+	// isSpent is set once a wait has accounted for it.
+	isSpent bool
 	// from is nil unless it is a receive.
 	from   *comm
 	status mpi.Status

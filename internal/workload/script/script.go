@@ -46,6 +46,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.main, err = s.program.Function("main", "rank", "ranks"); err != nil {
 		return workload.Demand{}, err
 	}
+	s.program.WarnOfUnreadParams(s.Params, warnings)
 	return s.Ranked.Prepare(ctx, m, warnings)
 }
 

@@ -1,0 +1,73 @@
+package document
+
+import (
+	"cmp"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// markLoops lets the limit on steps point at an endless loop. Starlark keeps places only for what can fail, which
+// nothing in "while True: pass" can, so each condition and body is made to begin by looking up a name.
+func markLoops(file *syntax.File, known starlark.StringDict) {
+	const name = "(loop)"
+	known[name] = starlark.True
+	syntax.Walk(file, func(n syntax.Node) bool {
+		if loop, ok := n.(*syntax.WhileStmt); ok {
+			mark := func() syntax.Expr { return &syntax.Ident{NamePos: loop.While, Name: name} }
+			loop.Cond = &syntax.BinaryExpr{X: mark(), OpPos: loop.While, Op: syntax.AND, Y: loop.Cond}
+			loop.Body = slices.Insert(loop.Body, 0, syntax.Stmt(&syntax.ExprStmt{X: mark()}))
+		}
+		return true
+	})
+}
+
+// WarnOfUnreadParams names the params that a script never asks for. It says nothing if the script computes their names.
+func (p *Program) WarnOfUnreadParams(params *Node, warnings *diag.Warnings) {
+	var read []string
+	uses := 0
+	syntax.Walk(p.syntax, func(n syntax.Node) bool {
+		if key, ok := keyOfParams(n).(*syntax.Literal); ok && key.Token == syntax.STRING {
+			read = append(read, key.Value.(string))
+		} else if isNamed(n, "params") {
+			uses++
+		}
+		return true
+	})
+	if params == nil || uses > len(read) {
+		return
+	}
+	read = slices.Compact(slices.Sorted(slices.Values(read)))
+	for _, field := range params.Fields {
+		if name := field.Key.Text; field.Value.Kind != Null && !slices.Contains(read, name) {
+			warnings.Ignore(field.Value.Pos, "params."+name, "the script never reads it; it reads "+cmp.Or(diag.List(read, 8), "none"))
+		}
+	}
+}
+
+// keyOfParams returns the key in params[key], params.get(key) or key in params, and otherwise nil.
+func keyOfParams(n syntax.Node) syntax.Expr {
+	switch e := n.(type) {
+	case *syntax.IndexExpr:
+		if isNamed(e.X, "params") {
+			return e.Y
+		}
+	case *syntax.CallExpr:
+		if method, ok := e.Fn.(*syntax.DotExpr); ok && isNamed(method.X, "params") && method.Name.Name == "get" && len(e.Args) > 0 {
+			return e.Args[0]
+		}
+	case *syntax.BinaryExpr:
+		if (e.Op == syntax.IN || e.Op == syntax.NOT_IN) && isNamed(e.Y, "params") {
+			return e.X
+		}
+	}
+	return nil
+}
+
+func isNamed(n syntax.Node, name string) bool {
+	id, ok := n.(*syntax.Ident)
+	return ok && id.Name == name
+}
