@@ -156,6 +156,10 @@ func (c *calibration) overheads(w way, curve *curve, s fit.Segment) (p piece) {
 		p.send = lineWithin(pointsOf(c.of(timings.Isend, w.nodes)), s)
 	}
 	gaps := slices.DeleteFunc(pointsOf(c.of(timings.Stream, w.nodes)), func(p fit.Point) bool { return p.Seconds < 1.2*curve.perByte*p.Bytes })
+	for i := range gaps {
+		// Each window ends with a round trip, which is no overhead. It cannot take most of the time.
+		gaps[i].Seconds -= min(2*curve.segments[0].Fixed/window, gaps[i].Seconds/2)
+	}
 	if p.send.Points == nil {
 		p.send = lineWithin(gaps, s)
 	}

@@ -42,8 +42,9 @@ func (c *calibration) addPoint(path, what, against string, p Point) {
 
 // stream is osu_bw's window of messages, and busy a message beside a rank that computes.
 const (
-	stream = `"def main(rank, ranks):\n  wait([irecv(0) if rank else isend(1, params['size']) for _ in range(64)])\n` +
-		`  send(0, 4) if rank else recv(1)\n  metric('t', now() / 64)"`
+	window = 64
+	stream = `"def main(rank, ranks):\n  wait([irecv(0) if rank else isend(1, params['size']) for _ in range(params['window'])])\n` +
+		`  send(0, 4) if rank else recv(1)\n  metric('t', now() / params['window'])"`
 	busy = `"def main(rank, ranks):\n  if rank == 0: send(params['to'], params['size'])\n` +
 		`  elif rank == params['to']: recv(0); metric('t', now())\n  else: compute(1 * ms)"`
 )
@@ -63,7 +64,7 @@ func (c *calibration) replay(t timings.Timing) (what string, seconds float64, er
 		seconds, err = c.oneWay(t.Nodes, float64(t.Bytes))
 		return "one way" + nodes, seconds, err
 	case t.Call == timings.Stream:
-		seconds, err = c.simulate("t", fmt.Sprintf("{kind: script, ranks: 2, ranks_per_host: %d, params: {size: %d}, source: %s}", 3-t.Nodes, t.Bytes, stream))
+		seconds, err = c.simulate("t", fmt.Sprintf("{kind: script, ranks: 2, ranks_per_host: %d, params: {size: %d, window: %d}, source: %s}", 3-t.Nodes, t.Bytes, window, stream))
 		return "back to back" + nodes, seconds, err
 	}
 	return "", 0, nil
