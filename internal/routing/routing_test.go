@@ -75,17 +75,33 @@ func TestDestinationModKCarriesEveryShiftWithoutSharing(t *testing.T) {
 	wired := `wired, hosts: "n[0-15]", switches: {"leaf[0-3]": 8, "top[0-3]": 4},
 		cables: ["n[0-15] -- leaf[0-3]:[0-3]", "leaf0:[4-7] -- top[0-3]:0", "leaf1:[4-7] -- top[0-3]:1",
 			"leaf2:[4-7] -- top[0-3]:2", "leaf3:[4-7] -- top[0-3]:3"]`
-	for _, spec := range []string{"fat-tree, down: [4, 4, 4], up: [1, 4, 4]", "fat-tree, hosts: 64, radix: 8", "fat-tree, hosts: 16, radix: 8", wired} {
+	bundled := `wired, hosts: "n[0-11]", switches: {"leaf[0-2]": 8, "top[0-1]": 6},
+		cables: ["n[0-11] -- leaf[0-2]:[0-3]", "leaf0:[4-7] -- top[0-1]:[0-1]", "leaf1:[4-7] -- top[1,0]:[2-3]", "leaf2:[4-7] -- top[0-1]:[4-5]"]`
+	for _, spec := range []string{"fat-tree, down: [4, 4, 4], up: [1, 4, 4]", "fat-tree, hosts: 64, radix: 8", "fat-tree, hosts: 16, radix: 8", wired, bundled} {
 		g, router := build(t, "topology: {kind: "+spec+"}", 0)
-		for shift := range g.Ends {
-			var used []routing.Hop
-			for src := range g.Ends {
-				for _, hop := range routing.Walk(g, router, routing.Header{Src: src, Dst: (src + shift) % g.Ends}) {
-					if slices.Contains(used, hop) {
-						t.Fatalf("%s: shift %d uses %s twice", spec, shift, g.PortName(hop.Port))
-					}
-					used = append(used, hop)
+		checkShifts(t, spec, g, router)
+	}
+}
+
+func TestTablesSpreadDestinationsOverParallelCables(t *testing.T) {
+	for _, spec := range []string{
+		"hosts: 16, radix: 8", "hosts: 64, radix: 8", "hosts: 64, radix: 32", "hosts: 128, radix: 32", "down: [4, 2, 2], up: [1, 2, 2], cables: [1, 2, 2]",
+	} {
+		_, g := machines.Build(t, "topology: {kind: fat-tree, "+spec+"}")
+		g.Kind, g.Tree = "wired", nil
+		checkShifts(t, spec, g, routing.New(g, routing.Minimal, 0, nil))
+	}
+}
+
+func checkShifts(t *testing.T, spec string, g *topology.Graph, router routing.Router) {
+	for shift := range g.Ends {
+		var used []routing.Hop
+		for src := range g.Ends {
+			for _, hop := range routing.Walk(g, router, routing.Header{Src: src, Dst: (src + shift) % g.Ends}) {
+				if slices.Contains(used, hop) {
+					t.Fatalf("%s: shift %d uses %s twice", spec, shift, g.PortName(hop.Port))
 				}
+				used = append(used, hop)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
@@ -26,7 +27,8 @@ type table struct {
 
 type row struct {
 	first, count int32
-	// place is the value of the digit that this switch reads: the product of the choices before it.
+	// place is the value of the digit that this switch reads: the product of the choices of switch before it. A choice
+	// among parallel cables does not count, since all their destinations meet again.
 	place int32
 	// trunks counts those that are left.
 	trunks int32
@@ -81,11 +83,17 @@ func (r *shortest) tableTo(last int32) *table {
 	}
 	slices.SortStableFunc(order, func(a, b int32) int { return int(distance[a] - distance[b]) })
 	t := &table{rows: make([]row, r.Switches())}
+	// A switch's place is that of the way to it with the most choices, and least holds that of the way with the fewest.
+	least := make([]int32, r.Nodes())
+	reach := func(node, place int32) {
+		row := &t.rows[node-r.Ends]
+		row.place, least[node] = max(row.place, place), min(cmp.Or(least[node], place), place)
+	}
+	cables := make([]int32, r.Nodes())
 	for _, node := range slices.Backward(order) {
 		if r.IsHost(node) {
 			t.longest = max(t.longest, int(distance[node]))
-			first := &t.rows[r.Neighbour(node)-r.Ends]
-			first.place = max(first.place, 1)
+			reach(r.Neighbour(node), 1)
 			continue
 		}
 		here := &t.rows[node-r.Ends]
@@ -97,17 +105,39 @@ func (r *shortest) tableTo(last int32) *table {
 				t.ports, here.count = append(t.ports, port), here.count+1
 			}
 		}
+		switches := r.deal(t.ports[here.first:], cables)
 		// A digit beyond the largest host's would always be 0, so such a switch reads the lowest one again.
-		place := int64(here.place) * int64(here.count)
+		place := int64(here.place) * int64(switches)
 		if place >= int64(r.Ends) {
 			place = 1
 		}
 		for _, port := range t.ports[here.first:] {
-			next := &t.rows[r.Neighbour(port)-r.Ends]
-			next.place = max(next.place, int32(place))
+			reach(r.Neighbour(port), int32(place))
+		}
+		if switches == 1 {
+			here.place = least[node] // Going down a tree, only this digit differs among the hosts beneath.
 		}
 	}
 	return t
+}
+
+// deal orders ports so that they lead to each switch in turn, and counts those switches. The lower part of a digit then
+// picks the switch, however the cables were plugged in. It borrows a zeroed count for each node.
+func (r *shortest) deal(ports, cables []int32) (switches int) {
+	type cable struct{ round, next, port int32 }
+	dealt := make([]cable, 0, 64)
+	for _, port := range ports {
+		next := r.Neighbour(port)
+		dealt = append(dealt, cable{cables[next], next, port})
+		if cables[next]++; cables[next] == 1 {
+			switches++
+		}
+	}
+	slices.SortFunc(dealt, func(a, b cable) int { return int(cmp.Or(a.round-b.round, a.next-b.next)) })
+	for i, c := range dealt {
+		ports[i], cables[c.next] = c.port, 0
+	}
+	return switches
 }
 
 // hostsBySwitch lists the hosts of each switch.
