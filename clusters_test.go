@@ -129,6 +129,29 @@ func TestRoutesGoRoundARemovedLink(t *testing.T) {
 	testkit.ErrorHas(t, err, "host n1 is unreachable from n0", "disconnected")
 }
 
+func TestAnUnusedCableIsNotMissed(t *testing.T) {
+	for _, level := range []string{"flow", "packet"} {
+		set := []string{"hosts=64", "network=" + level, "workload={kind: collective, op: alltoall, size: 20 kB, ranks: 32}"}
+		whole, cut := run(t, set, "fat-tree"), run(t, append(set, `machine.links={"s1-3:16": {removed: true}}`), "fat-tree")
+		if cut.Seconds != whole.Seconds || len(cut.Warnings) != len(whole.Warnings) {
+			t.Errorf("%s: %g s, but %g s without the cable, and %q", level, whole.Seconds, cut.Seconds, cut.Warnings)
+		}
+	}
+}
+
+func TestWhatElseARemovedCableChangesIsSaid(t *testing.T) {
+	for routing, want := range map[string]string{"up-down": "finds all routes anew", "minimal": "into 6 classes rather than 2"} {
+		set := []string{"machine.topology={kind: torus, shape: [5]}", "machine.routing=" + routing, "network=packet", `machine.links={"s0:1": {removed: true}}`}
+		if d := cutthrough.Check(load(t, set, testkit.Files(t, "m", plainMachine))); !d.DeadlockFree || !strings.Contains(fmt.Sprint(d.Warnings), want) {
+			t.Errorf("%s: got %+v", routing, d)
+		}
+	}
+}
+
+func TestADragonflyKeepsItsGroupsWithoutACable(t *testing.T) {
+	run(t, []string{dragonfly, "network=flow", "workload.pattern=next-group", `machine.links={"s0-0:4": {removed: true}}`}, "mesh-traffic")
+}
+
 func TestUGALCarriesTheAdversarialPattern(t *testing.T) {
 	for _, level := range []string{"packet", "flow"} {
 		accepted := func(routing string) float64 {

@@ -22,7 +22,7 @@ type Link struct {
 	Length    units.Metres    `key:"length" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
 	Medium    string          `key:"medium" oneof:"copper fibre" help:"copper, the default, reaches 25 m"`
 	Sharing   string          `key:"sharing" oneof:"split shared none" help:"at the flow level: each direction has the bandwidth, by default; or both share it; or each message has it"`
-	Removed   bool            `key:"removed" help:"takes the cable out; routes then follow the shortest paths that are left"`
+	Removed   bool            `key:"removed" help:"takes the cable out; routes that used it take the shortest paths that are left"`
 }
 
 // Over fills in what l leaves out. The result's place is that of its length.

@@ -16,6 +16,13 @@ type chooser struct {
 	gauge *Gauge
 }
 
+func newChooser(name string, gauge *Gauge) chooser {
+	if name == Adaptive {
+		return chooser{true, gauge}
+	}
+	return chooser{varies: name == Random || name == ECMP}
+}
+
 // among draws one of so many, and with a gauge moves on from there to any that is less loaded.
 func (c chooser) among(count int, h *Header, port func(i int) int32) int {
 	best := h.Dice.Below(count)

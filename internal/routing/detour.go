@@ -91,11 +91,9 @@ func (r *detour) load(node int32, h Header, dst int32) (most int32) {
 
 func (r *detour) Dependencies(depend func(from, to Hop)) {
 	spread := func(from, to Hop, firstFrom, firstTo int32) {
-		for a, endA := from.classes(int32(r.base.Classes())); a < endA; a++ {
-			for b, endB := to.classes(int32(r.base.Classes())); b < endB; b++ {
-				depend(Hop{from.Port, firstFrom + a}, Hop{to.Port, firstTo + b})
-			}
-		}
+		eachClass(from, to, r.base.Classes(), func(from, to Hop) {
+			depend(Hop{from.Port, firstFrom + from.Class}, Hop{to.Port, firstTo + to.Class})
+		})
 	}
 	r.base.Dependencies(func(from, to Hop) {
 		spread(from, to, 0, 0)

@@ -48,6 +48,15 @@ func (h Hop) classes(all int32) (first, end int32) {
 	return h.Class, h.Class + 1
 }
 
+// eachClass visits two hops in each pair of the classes that they may take.
+func eachClass(from, to Hop, classes int, visit func(from, to Hop)) {
+	for a, endA := from.classes(int32(classes)); a < endA; a++ {
+		for b, endB := to.classes(int32(classes)); b < endB; b++ {
+			visit(Hop{from.Port, a}, Hop{to.Port, b})
+		}
+	}
+}
+
 // A Header is what a packet shows to a router.
 type Header struct {
 	Src, Dst int32
@@ -57,6 +66,8 @@ type Header struct {
 	// Routers note here the end that a detour turns at, the global cable that they chose (from 1), and the present leg.
 	via, cable int32
 	leg        uint8
+	// route says whether the packet bypasses a removed cable.
+	route uint8
 }
 
 // A Router belongs to one run, since it may fill tables as it goes.
@@ -97,6 +108,9 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 // Adapts reports whether an algorithm reads a gauge.
 func Adapts(name string) bool { return name == Adaptive || name == UGAL }
 
+// GoesUpAndDown reports whether an algorithm orders the switches, so that any cable may bear on any route.
+func GoesUpAndDown(name string) bool { return name == UpDown || name == Mapper }
+
 // mostClasses is as many as a link can have virtual channels.
 const mostClasses = 64
 
@@ -104,13 +118,17 @@ const mostClasses = 64
 // as many as it needs. An algorithm that Adapts takes all ports to be idle if the gauge is nil.
 func New(g *topology.Graph, name string, maxClasses int, gauge *Gauge) Router {
 	maxClasses = cmp.Or(maxClasses, mostClasses)
-	c := chooser{varies: name == Random || name == ECMP || name == Adaptive}
-	if name == Adaptive {
-		c.gauge = gauge
+	if g.Kind == "wired" && name != ECMP && name != Valiant && !Adapts(name) {
+		maxClasses = 1 // As on a network that has no virtual channels.
 	}
+	c := newChooser(name, gauge)
 	switch {
-	case name == UpDown || name == Mapper:
+	case GoesUpAndDown(name):
 		return newShortest(g, upDownMetric(g), c, 1)
+	case g.Whole != nil && name == Adaptive && (g.Dragonfly == nil || g.Dragonfly.Groups == 1):
+		return newTables(g, c, maxClasses) // Each switch chooses anew, so the first cannot see whether a gap lies ahead.
+	case g.Whole != nil:
+		return newBypass(g, name, maxClasses, gauge)
 	case name == Valiant || name == UGAL:
 		r := &detour{Graph: g, base: newMinimal(g, DimensionOrder, c, max(maxClasses/2, 1))}
 		if name == UGAL {
@@ -118,8 +136,6 @@ func New(g *topology.Graph, name string, maxClasses int, gauge *Gauge) Router {
 		}
 		r.later = int32(min(r.base.Classes(), maxClasses-1))
 		return r
-	case g.Kind == "wired" && name != ECMP && name != Adaptive:
-		maxClasses = 1 // As on a network that has no virtual channels.
 	}
 	return newMinimal(g, name, c, maxClasses)
 }
@@ -133,11 +149,20 @@ func newMinimal(g *topology.Graph, name string, c chooser, maxClasses int) Route
 	case g.Grid != nil && !c.varies:
 		return newGrid(g, name, maxClasses)
 	}
-	if maxClasses > 1 {
+	return newTables(g, c, maxClasses)
+}
+
+func newTables(g *topology.Graph, c chooser, maxClasses int) Router {
+	if isUpThenDown(g) {
+		maxClasses = 1
+	} else if maxClasses > 1 {
 		maxClasses = min(max(g.Diameter()-1, 1), maxClasses)
 	}
 	return newShortest(g, plainMetric(g), c, maxClasses)
 }
+
+// isUpThenDown reports whether every shortest path climbs a tree and then descends, for which one class is enough.
+func isUpThenDown(g *topology.Graph) bool { return g.Tree != nil && !g.IsStretched() }
 
 // Walk returns the route that a router gives a packet.
 func Walk(g *topology.Graph, r Router, h Header) []Hop { return AppendWalk(nil, g, r, &h) }

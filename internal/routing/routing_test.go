@@ -125,7 +125,7 @@ func TestAdaptiveAndDetouringRoutesAreAllInTheirProof(t *testing.T) {
 	for _, shape := range []string{
 		"dragonfly, groups: 5, switches_per_group: 3, global_ports: 3, hosts_per_switch: 2", "dragonfly, hosts: 21, switches_per_group: [3, 2]",
 		"hyperx, shape: [3, 3, 2]", "torus, shape: [5, 4]", "mesh, shape: [3, 3], rails: 3", "fat-tree, hosts: 30, radix: 6",
-		`torus, shape: [4, 3]}, links: {"s0:1": {removed: true}`,
+		`torus, shape: [4, 3]}, links: {"s0:1": {removed: true}`, `dragonfly, groups: 4, switches_per_group: 3}, links: {"s0-0:[2-3]": {removed: true}`,
 	} {
 		for _, name := range []string{routing.ECMP, routing.Adaptive, routing.Valiant, routing.UGAL} {
 			_, g := machines.Build(t, "topology: {kind: "+shape+"}")
@@ -151,6 +151,42 @@ func TestAdaptiveAndDetouringRoutesAreAllInTheirProof(t *testing.T) {
 						t.Fatalf("%s on %s: the proof lacks %v then %v", name, shape, from, to)
 					}
 				}
+			}
+		}
+	}
+}
+
+func TestRemovingCablesChangesOnlyTheRoutesThatUsedThem(t *testing.T) {
+	for _, c := range []struct{ shape, removed string }{
+		{"fat-tree, hosts: 32, radix: 16", "s1-3:8"},
+		{"fat-tree, down: [2, 2, 3], up: [1, 2, 2]", "s2-0:2"},
+		{"fat-tree, down: [2, 3], up: [1, 2]", "s1-0:2,s1-1:3"}, // These two leaves have no top in common.
+		{"dragonfly, groups: 4, switches_per_group: 3, hosts_per_switch: 2", "s0-0:[3-4]"},
+		{"dragonfly, hosts: 21, switches_per_group: [3, 2]", "s0-0:1"},
+		{"torus, shape: [5, 4]", "s0:1,s7:3"},
+		{"mesh, shape: [3, 3]", "s4:1"},
+		{"hyperx, shape: [3, 3]", "s0:1"},
+		{`wired, hosts: "n[0-3]", switches: {"s[0-1]": 5}, cables: ["n[0-3] -- s[0-1]:[0-1]", "s0:[2-4] -- s1:[2-4]"]`, "s0:2"},
+	} {
+		_, g := machines.Build(t, fmt.Sprintf("topology: {kind: %s}, links: {%q: {removed: true}}", c.shape, c.removed))
+		for _, name := range []string{routing.Minimal, routing.SimGrid, routing.ECMP, routing.Adaptive, routing.Valiant, routing.UGAL} {
+			if _, err := routing.Choose(g, name, diag.Pos{}); err != nil {
+				continue
+			}
+			whole, router := routing.New(g.Whole, name, 0, nil), routing.New(g, name, 0, nil)
+			proof := routing.NewDependencies(g, router.Classes())
+			router.Dependencies(proof.Add)
+			for pair := range g.Ends * g.Ends {
+				h := routing.Header{Src: pair / g.Ends, Dst: pair % g.Ends, Dice: sim.Random(pair)}
+				was, is := routing.Walk(g.Whole, whole, h), routing.Walk(g, router, h)
+				mayChange := name == routing.Adaptive || slices.ContainsFunc(was, func(hop routing.Hop) bool { return g.Peer[hop.Port] == topology.Unused })
+				if g.Neighbour(is[len(is)-1].Port) != h.Dst || !mayChange && !slices.EqualFunc(was, is, func(a, b routing.Hop) bool { return a.Port == b.Port }) {
+					t.Fatalf("%s on %s: %v took %v, and takes %v", name, c.shape, h, was, is)
+				}
+				proof.AddRoute(is)
+			}
+			if cycle := proof.Cycle(); cycle != nil {
+				t.Errorf("%s on %s can deadlock: %v", name, c.shape, cycle)
 			}
 		}
 	}

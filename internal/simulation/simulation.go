@@ -15,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -165,10 +166,26 @@ func (s *Simulation) buildMachine(context.Context) error {
 	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
 		return err
 	}
+	s.warnOfRerouting()
 	if err := s.Fabric.CheckMyrinet(s.Warnings); err != nil || s.Model.Network != model.PacketLevel {
 		return err
 	}
 	return packet.Check(s.Fabric)
+}
+
+// warnOfRerouting says what removing cables changes beyond the routes that used them.
+func (s *Simulation) warnOfRerouting() {
+	f, at := s.Fabric, s.Model.Machine.At("links")
+	if f.Whole == nil {
+		return
+	}
+	if routing.GoesUpAndDown(f.Routing) {
+		s.Warnings.Addf("%s: %s routing finds all routes anew without the removed cables, so those that never used them may change too", at, f.Routing)
+	}
+	if before := routing.New(f.Whole, f.Routing, f.Switch.VirtualChannels, nil).Classes(); before != f.Classes && s.MovesPackets() {
+		s.Warnings.Addf("%s: to go round the removed cables, routing divides the virtual channels into %d classes rather than %d, which may change other routes' times too",
+			at, f.Classes, before)
+	}
 }
 
 func (s *Simulation) buildNodes(context.Context) error {

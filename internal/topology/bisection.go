@@ -20,7 +20,7 @@ func (g *Graph) Bisection() (across, offered units.Bandwidth) {
 	return across, offered
 }
 
-// ordersToHalve sorts the hosts along each dimension of a regular shape, and otherwise also from one side to the other.
+// ordersToHalve sorts the hosts along each dimension of a regular shape, and in any other or damaged one from side to side.
 func (g *Graph) ordersToHalve() [][]int32 {
 	orders := [][]int32{g.Hosts}
 	sortBy := func(key func(host int32) int32) {
@@ -32,7 +32,8 @@ func (g *Graph) ordersToHalve() [][]int32 {
 		shape = g.Grid.Shape[:len(g.Grid.Shape)-1]
 	case g.Dragonfly != nil:
 		shape = g.Dragonfly.Shape
-	case g.Tree == nil:
+	}
+	if g.Grid == nil && g.Dragonfly == nil && g.Tree == nil || g.Whole != nil {
 		_, near := g.Distances(0)
 		for _, from := range []int32{0, near[len(near)-1]} {
 			rank := make([]int32, g.Nodes())

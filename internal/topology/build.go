@@ -139,7 +139,6 @@ func (b *builder) setLinks() error {
 
 var sharings = map[string]Sharing{"shared": BothWays, "none": Nothing}
 
-// remove takes out cables, and with them the structure that routes were to be computed from.
 func (b *builder) remove(ports []int32) error {
 	if len(ports) == 0 {
 		return nil
@@ -148,10 +147,13 @@ func (b *builder) remove(ports []int32) error {
 	if b.Places != nil {
 		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
 	}
+	b.Whole = &Graph{
+		Kind: b.Kind, Ends: b.Ends, Owner: b.Owner, Peer: slices.Clone(b.Peer),
+		Grid: b.Grid, Tree: b.Tree, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
+	}
 	for _, port := range ports {
 		b.Peer[b.Peer[port]], b.Peer[port] = Unused, Unused
 	}
-	b.Tree, b.Grid, b.Dragonfly = nil, nil, nil
 	return b.checkReachable(func(int32) diag.Pos { return at })
 }
 

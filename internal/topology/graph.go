@@ -28,11 +28,13 @@ type Graph struct {
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
 	Owner, Peer []int32
 	Link        []Link
-	// One of these gives the structure from which routes are computed, unless the graph is wired or has lost cables.
+	// One of these gives the structure from which routes are computed, unless the graph is wired.
 	Grid      *Grid
 	Tree      []TreeSwitch
 	Dragonfly *Dragonfly
 	Places    []Place
+	// Whole is the cabling before any was removed, with no speeds, or nil if none was. The structure describes that.
+	Whole *Graph
 
 	names     []string
 	firstPort []int32
@@ -42,8 +44,9 @@ type Graph struct {
 	indexOnce sync.Once
 	index     map[string]int32
 
-	diameterOnce sync.Once
-	diameter     int
+	measureOnce sync.Once
+	diameter    int
+	isStretched bool
 }
 
 type Link struct {

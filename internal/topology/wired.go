@@ -149,14 +149,28 @@ func (g *Graph) Distances(from int32) (distance, order []int32) {
 
 // Diameter returns the most switches on a shortest path between two ends.
 func (g *Graph) Diameter() int {
-	g.diameterOnce.Do(func() {
-		tried := make([]bool, g.Nodes())
-		for end := range g.Ends {
-			if first := g.Neighbour(end); !tried[first] {
-				distance, _ := g.Distances(first)
-				tried[first], g.diameter = true, max(g.diameter, int(slices.Max(distance[:g.Ends])))
-			}
-		}
-	})
+	g.measureOnce.Do(g.measure)
 	return g.diameter
+}
+
+// IsStretched reports whether removing cables has left some two ends further apart.
+func (g *Graph) IsStretched() bool {
+	g.measureOnce.Do(g.measure)
+	return g.isStretched
+}
+
+func (g *Graph) measure() {
+	tried := make([]bool, g.Nodes())
+	for end := range g.Ends {
+		first := g.Neighbour(end)
+		if tried[first] {
+			continue
+		}
+		distance, _ := g.Distances(first)
+		tried[first], g.diameter = true, max(g.diameter, int(slices.Max(distance[:g.Ends])))
+		if g.Whole != nil && !g.isStretched {
+			before, _ := g.Whole.Distances(first)
+			g.isStretched = !slices.EqualFunc(before[:g.Ends], distance[:g.Ends], func(was, is int32) bool { return is <= was })
+		}
+	}
 }

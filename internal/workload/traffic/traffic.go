@@ -46,7 +46,7 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 			Hint("use %d or %d hosts, or the pattern permutation", side*side, (side+1)*(side+1))
 	}
 	if s.Pattern == "next-group" && (f.Dragonfly == nil || f.Dragonfly.Groups == 1) {
-		return s.At("pattern").Errorf("next-group is for a whole dragonfly of several groups").Hint("try the pattern permutation")
+		return s.At("pattern").Errorf("next-group is for a dragonfly of several groups").Hint("try the pattern permutation")
 	}
 	for _, key := range []string{"hotspot", "hotspot_share"} {
 		if s.Has(key) && s.Pattern != "hotspot" {
