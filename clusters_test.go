@@ -152,6 +152,25 @@ func TestADragonflyKeepsItsGroupsWithoutACable(t *testing.T) {
 	run(t, []string{dragonfly, "network=flow", "workload.pattern=next-group", `machine.links={"s0-0:4": {removed: true}}`}, "mesh-traffic")
 }
 
+func TestAHostRunsOnTheRailsThatAreLeft(t *testing.T) {
+	machine := testkit.Files(t, "m", plainMachine)
+	for _, port := range []string{"n0", "n0:2", "n1", "n1:3"} {
+		set := []string{"machine.topology.rails=4", "machine.mpi={}", "workload.size=300kB", fmt.Sprintf("machine.links={%q: {removed: true}}", port)}
+		for _, more := range []string{"network=flow", "network=packet", "machine.routing=up-down", "machine.routing=adaptive"} {
+			testkit.Near(t, run(t, append(set, more), machine, "ping-pong").Metrics["one_way_s"], 102e-6, 0.02, "without %s, %s", port, more)
+		}
+		for _, level := range []string{"packet", "flow", "loggp"} {
+			if _, err := cutthrough.Run(t.Context(), load(t, append(set, "network="+level), machine, "ping-pong"), cutthrough.RunOptions{Explain: true, Utilisation: true}); err != nil {
+				t.Errorf("without %s, %s: %v", port, level, err)
+			}
+		}
+		_, err := tryRun(t, append(set, "machine.topology.hosts=2", "workload={kind: traffic, size: 1 kB, load: 0.1, measure: 1 us}"), machine, "ping-pong")
+		testkit.ErrorHas(t, err, "traffic treats each port as a host", "has no cable")
+	}
+	_, err := tryRun(t, []string{"machine.topology.rails=2", `machine.links={"n1,n1:1": {removed: true}}`}, machine, "ping-pong")
+	testkit.ErrorHas(t, err, "host n1 is unreachable")
+}
+
 func TestUGALCarriesTheAdversarialPattern(t *testing.T) {
 	for _, level := range []string{"packet", "flow"} {
 		accepted := func(routing string) float64 {

@@ -64,12 +64,12 @@ func (p *packetFlags) findRoute(f *network.Fabric) (src int32, route []routing.H
 	if src, err = f.Host(document.Text{Value: cmp.Or(p.from, f.Name(0)), Pos: diag.Pos{File: "--from"}}); err != nil {
 		return 0, nil, err
 	}
-	if p.route != nil {
+	if src = f.CabledEnd(src); p.route != nil {
 		route, _, err = routing.Follow(f.Graph, src, p.route, diag.Pos{File: "--route"})
 		return src, route, err
 	}
 	dst, err := f.Host(document.Text{Value: cmp.Or(p.to, f.Name(f.Hosts[len(f.Hosts)-1])), Pos: diag.Pos{File: "--to"}})
-	return src, routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: src, Dst: dst}), err
+	return src, routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: src, Dst: f.CabledEnd(dst)}), err
 }
 
 func (p *packetFlags) trace(f *network.Fabric) (string, error) {

@@ -64,7 +64,9 @@ func (r Run) NodeUses() []NodeUse {
 	nodes := make([]NodeUse, f.Ends)
 	for end := range f.Ends {
 		node := &nodes[f.HostOf(end)]
-		node.Host, node.Sent, node.Received = f.Name(f.HostOf(end)), node.Sent+r.Blame.Bytes[end], node.Received+r.Blame.Bytes[f.Peer[end]]
+		if node.Host = f.Name(f.HostOf(end)); f.Peer[end] != topology.Unused {
+			node.Sent, node.Received = node.Sent+r.Blame.Bytes[end], node.Received+r.Blame.Bytes[f.Peer[end]]
+		}
 	}
 	for _, resource := range r.Resources {
 		if node := &nodes[f.HostOf(resource.Host)]; resource.IsCore {

@@ -88,9 +88,9 @@ func (n *Network) close(g *gate, m *network.Message) {
 	if g.free = now + closed; !n.Records() {
 		return
 	}
-	port := m.Src
+	port := n.fabric.CabledEnd(m.Src)
 	if !isMemory && g != n.gateOf(m, m.Src, 0) {
-		port = n.fabric.Peer[m.Dst]
+		port = n.fabric.Peer[n.fabric.CabledEnd(m.Dst)]
 	}
 	g.cause = n.runtime.Recorder.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: closed}, subjectOf(m))
 	if isMemory {

@@ -38,7 +38,9 @@ func (r *rails) Send(m *Message) {
 	}
 	from, to, count := r.of[m.Src], r.of[m.Dst], int64(1)
 	if r.stripe > 0 {
-		count = max(min(m.Bytes/r.stripe, int64(max(len(from), len(to)))), 1)
+		// The host with fewer ports gets as many parts on each, or the busiest would hold up the rest.
+		most, fewest := max(len(from), len(to)), min(len(from), len(to))
+		count = max(min(m.Bytes/r.stripe, int64(most-most%fewest)), 1)
 	}
 	s := r.splits.Get()
 	*s = split{rails: r, whole: m, parts: slices.Grow(s.parts[:0], int(count))[:count], unsent: int(count), unarrived: int(count)}

@@ -59,7 +59,7 @@ func (r *detour) decide(node int32, h *Header) {
 	// A detour by the source's or the destination's own region would be none.
 	h.leg = outward
 	for range mostDraws {
-		h.via = int32(h.Dice.Below(int(r.Ends)))
+		h.via = r.CabledEnd(int32(h.Dice.Below(int(r.Ends))))
 		if region := r.region(r.Neighbour(h.via)); region != r.region(node) && region != r.region(r.Neighbour(h.Dst)) {
 			break
 		}

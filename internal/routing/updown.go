@@ -20,7 +20,8 @@ func plainMetric(g *topology.Graph) metric {
 // upDownMetric orders nodes by their distance from the first host, so that every cable leads up or down. A route
 // climbs until it can reach its end by descending alone. It never climbs again, so no routes can close a cycle.
 func upDownMetric(g *topology.Graph) metric {
-	_, fromTop := g.Distances(0)
+	top := g.CabledEnd(0)
+	_, fromTop := g.Distances(top)
 	height := make([]int, g.Nodes())
 	for depth, node := range fromTop {
 		height[node] = -depth
@@ -43,7 +44,7 @@ func upDownMetric(g *topology.Graph) metric {
 				}
 			}
 		}
-		distance[0] = distance[g.Neighbour(0)] + 1
+		distance[top] = distance[g.Neighbour(top)] + 1
 		return distance, func(port int32) bool {
 			node, next := g.Owner[port], g.Neighbour(port)
 			if descends[node] {

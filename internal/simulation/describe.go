@@ -52,7 +52,11 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		if m.NIC.Stripe != 0 {
 			use = fmt.Sprintf("a message takes as many as get %s each", m.NIC.Stripe)
 		}
-		add("rails", "%s on %s; %s", units.Count(f.Ends, "port"), units.Count(len(f.Hosts), "host"), use)
+		ports := 0
+		for _, host := range f.Hosts {
+			ports += len(f.Rails[host])
+		}
+		add("rails", "%s on %s; %s", units.Count(ports, "port"), units.Count(len(f.Hosts), "host"), use)
 	}
 	if m.Noise != nil {
 		add("noise", "takes each core for %s in every %s", m.Noise.Takes, m.Noise.Every)

@@ -82,6 +82,7 @@ func (s *Simulation) meanRoute() (latency sim.Time, secondsAByte float64, err er
 	f, seconds := s.Fabric, 0.0
 	routeOf, kinds := f.NewPathFinder(), map[topology.Link]bool{}
 	for _, header := range samplePairs(s.groups()) {
+		header.Src, header.Dst = f.CabledEnd(header.Src), f.CabledEnd(header.Dst)
 		route, err := routeOf(header)
 		if err != nil {
 			return 0, 0, err

@@ -24,7 +24,8 @@ func (g *Graph) Bisection() (across, offered units.Bandwidth) {
 func (g *Graph) ordersToHalve() [][]int32 {
 	orders := [][]int32{g.Hosts}
 	sortBy := func(key func(host int32) int32) {
-		orders = append(orders, slices.SortedStableFunc(slices.Values(g.Hosts), func(a, b int32) int { return cmp.Compare(key(a), key(b)) }))
+		compare := func(a, b int32) int { return cmp.Compare(key(g.CabledEnd(a)), key(g.CabledEnd(b))) }
+		orders = append(orders, slices.SortedStableFunc(slices.Values(g.Hosts), compare))
 	}
 	var shape []int32
 	switch {
@@ -34,8 +35,8 @@ func (g *Graph) ordersToHalve() [][]int32 {
 		shape = g.Dragonfly.Shape
 	}
 	if g.Grid == nil && g.Dragonfly == nil && g.Tree == nil || g.Whole != nil {
-		_, near := g.Distances(0)
-		for _, from := range []int32{0, near[len(near)-1]} {
+		_, near := g.Distances(g.CabledEnd(0))
+		for _, from := range []int32{near[0], near[len(near)-1]} {
 			rank := make([]int32, g.Nodes())
 			_, order := g.Distances(from)
 			for i, node := range order {

@@ -32,6 +32,7 @@ func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 		err = b.zoned(spec)
 	}
 	if err == nil {
+		b.findRails()
 		err = b.setLinks()
 	}
 	return b.Graph, err
@@ -147,9 +148,11 @@ func (b *builder) remove(ports []int32) error {
 	if b.Places != nil {
 		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
 	}
-	b.Whole = &Graph{
-		Kind: b.Kind, Ends: b.Ends, Owner: b.Owner, Peer: slices.Clone(b.Peer),
-		Grid: b.Grid, Tree: b.Tree, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
+	if slices.ContainsFunc(ports, b.IsTrunk) {
+		b.Whole = &Graph{
+			Kind: b.Kind, Ends: b.Ends, Rails: b.Rails, Owner: b.Owner, Peer: slices.Clone(b.Peer),
+			Grid: b.Grid, Tree: b.Tree, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
+		}
 	}
 	for _, port := range ports {
 		b.Peer[b.Peer[port]], b.Peer[port] = Unused, Unused

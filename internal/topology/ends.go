@@ -4,16 +4,43 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // HostOf returns the host that an end belongs to, which is its first end.
 func (g *Graph) HostOf(end int32) int32 {
-	if g.Rails == nil {
+	if g.endsOf == nil {
+		return end
+	}
+	return g.endsOf[end][0]
+}
+
+// CabledEnd returns an end if it has a cable, and otherwise the first of its host's that does.
+func (g *Graph) CabledEnd(end int32) int32 {
+	if g.Peer[end] != Unused {
 		return end
 	}
 	return g.Rails[end][0]
+}
+
+// NeedEveryEnd is for a user of the graph to which each end is a host.
+func (g *Graph) NeedEveryEnd(user string, at diag.Pos) error {
+	if end := int32(slices.Index(g.Peer[:g.Ends], Unused)); end != Unused {
+		host, number := g.partOf(end)
+		return at.Errorf("%s treats each port as a host, but port %d of %s has no cable", user, number, host).
+			Hint("keep the cable and slow it, or use an MPI workload, which takes the host's other ports")
+	}
+	return nil
+}
+
+// findRails notes which ends of each host have cables.
+func (b *builder) findRails() {
+	b.Rails = slices.Clone(b.endsOf)
+	for end, ends := range b.Rails {
+		b.Rails[end] = slices.DeleteFunc(slices.Clone(ends), func(end int32) bool { return b.Peer[end] == Unused })
+	}
 }
 
 // endsFor returns how many ends a topology that has no size of its own should have.
@@ -76,18 +103,18 @@ func (b *builder) addEnds(hosts model.Hosts, ends, perSwitch int) error {
 
 func (b *builder) addHost(name string) {
 	host := b.addNode(name, 1)
-	if b.Hosts, b.Ends = append(b.Hosts, host), host+1; b.Rails != nil {
-		b.Rails = append(b.Rails, []int32{host})
+	if b.Hosts, b.Ends = append(b.Hosts, host), host+1; b.endsOf != nil {
+		b.endsOf = append(b.endsOf, []int32{host})
 	}
 }
 
 func (b *builder) addRail(host int32, number int) {
-	for end := int32(len(b.Rails)); end < b.Ends; end++ {
-		b.Rails = append(b.Rails, []int32{end})
+	for end := int32(len(b.endsOf)); end < b.Ends; end++ {
+		b.endsOf = append(b.endsOf, []int32{end})
 	}
-	rails := append(b.Rails[host], b.addNode(b.names[host]+":"+strconv.Itoa(number), 1))
-	b.Rails, b.Ends = append(b.Rails, nil), b.Ends+1
+	rails := append(b.endsOf[host], b.addNode(b.names[host]+":"+strconv.Itoa(number), 1))
+	b.endsOf, b.Ends = append(b.endsOf, nil), b.Ends+1
 	for _, end := range rails {
-		b.Rails[end] = rails
+		b.endsOf[end] = rails
 	}
 }

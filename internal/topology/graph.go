@@ -22,7 +22,8 @@ const Unused = -1
 type Graph struct {
 	Kind string
 	Ends int32
-	// Hosts lists the hosts in order. Rails gives, for each end, all those of its host; it is nil if each has one.
+	// Hosts lists the hosts in order. Rails gives, for each end, those of its host that have cables; it is nil if each
+	// host has one end.
 	Hosts []int32
 	Rails [][]int32
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
@@ -33,11 +34,13 @@ type Graph struct {
 	Tree      []TreeSwitch
 	Dragonfly *Dragonfly
 	Places    []Place
-	// Whole is the cabling before any was removed, with no speeds, or nil if none was. The structure describes that.
+	// Whole is the cabling before any was removed, with no speeds, or nil if no trunk was. The structure describes that.
 	Whole *Graph
 
 	names     []string
 	firstPort []int32
+	// endsOf is Rails, but includes the ends with no cable.
+	endsOf [][]int32
 	// exposed gives the end that each port of a part stands for, and portsOf lists each part's.
 	exposed   map[string]document.Text
 	portsOf   map[string][]string

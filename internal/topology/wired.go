@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -107,23 +108,25 @@ func (b *builder) freePort(node int32, cabledAt map[int32]diag.Pos) string {
 }
 
 func (b *builder) checkReachable(placeOf func(end int32) diag.Pos) error {
-	for end := range b.Ends {
-		if name := b.Name(end); b.Peer[end] == Unused {
-			return placeOf(end).Errorf("host %s is unreachable: it has no cable", name).
+	b.findRails()
+	for _, host := range b.Hosts {
+		if name := b.Name(host); b.Peer[host] == Unused && (b.Rails == nil || len(b.Rails[host]) == 0) {
+			return placeOf(host).Errorf("host %s is unreachable: it has no cable", name).
 				Hint("give it a cable such as %s -- SWITCH:PORT, or remove the host", name)
 		}
 	}
-	distance, _ := b.Distances(0)
+	distance, _ := b.Distances(b.CabledEnd(0))
 	var apart []string
+	var at diag.Pos
 	for end := range b.Ends {
-		if distance[end] < 0 {
-			apart = append(apart, b.Name(end))
+		if distance[end] < 0 && b.Peer[end] != Unused {
+			apart, at = append(apart, b.Name(end)), cmp.Or(at, placeOf(end))
 		}
 	}
 	if apart == nil {
 		return nil
 	}
-	problem := placeOf(int32(slices.Index(distance, -1))).Errorf("host %s is unreachable from %s", apart[0], b.Name(0))
+	problem := at.Errorf("host %s is unreachable from %s", apart[0], b.Name(b.CabledEnd(0)))
 	if len(apart) > 1 {
 		problem.Message += ", as are " + diag.List(apart[1:], 4)
 	}
@@ -163,7 +166,7 @@ func (g *Graph) measure() {
 	tried := make([]bool, g.Nodes())
 	for end := range g.Ends {
 		first := g.Neighbour(end)
-		if tried[first] {
+		if first == Unused || tried[first] {
 			continue
 		}
 		distance, _ := g.Distances(first)

@@ -117,8 +117,9 @@ func (s *Spec) Groups() (groups [][]int32) {
 func interleave(f *network.Fabric, hosts []int32) {
 	seen, turn := map[int32]int{}, map[int32]int{}
 	for _, host := range hosts {
-		turn[host] = seen[f.Neighbour(host)]
-		seen[f.Neighbour(host)]++
+		leaf := f.Neighbour(f.CabledEnd(host))
+		turn[host] = seen[leaf]
+		seen[leaf]++
 	}
 	slices.SortStableFunc(hosts, func(a, b int32) int { return turn[a] - turn[b] })
 }

@@ -52,6 +52,9 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if s.fabric = f; f.Places != nil {
 		return s.At().Errorf("tables hold route words, which a network of zones has no switches for").Hint("use another kind of topology")
 	}
+	if err := f.NeedEveryEnd("this workload", s.At()); err != nil {
+		return err
+	}
 	if routing.Adapts(f.Routing) || f.Routing == routing.Valiant {
 		warnings.Ignore(s.At(), "routing", "each entry of a table keeps to one route")
 	}

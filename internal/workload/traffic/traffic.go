@@ -36,6 +36,9 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	s.fabric = f
+	if err := f.NeedEveryEnd("traffic", s.At()); err != nil {
+		return err
+	}
 	switch side := s.side(); {
 	case f.Ends == 1 && !s.IncludeSelf:
 		return s.At().Errorf("the workload is empty: the only host has no other to send to").Hint("add hosts, or set include_self: true")
