@@ -122,6 +122,13 @@ func TestBisectionsOfKnownShapes(t *testing.T) {
 	}
 }
 
+func TestCheckSaysThatTheBisectionLeavesOutASlowSwitch(t *testing.T) {
+	d := cutthrough.Check(load(t, []string{"network=flow", "machine.switch.bandwidth=1GB/s"}, testkit.Files(t, "m", plainMachine)))
+	if !strings.Contains(fmt.Sprint(d.Parts), "each passes at most 1 GB/s, which the bisection leaves out") {
+		t.Errorf("got %v", d.Parts)
+	}
+}
+
 func TestRoutesGoRoundARemovedLink(t *testing.T) {
 	set := []string{"machine.topology={kind: torus, shape: [5]}", "workload.size=0", `machine.links={"s0:1": {removed: true}}`}
 	testkit.Near(t, run(t, set, testkit.Files(t, "m", plainMachine), "ping-pong").Metrics["one_way_s"], 6e-6, 1e-9, "the long way")

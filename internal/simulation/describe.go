@@ -26,7 +26,11 @@ func (s *Simulation) Describe() []Part {
 	} else if f.Places != nil {
 		parts = append(parts, Part{"flows", "share links by " + m.Sharing})
 	} else if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
-		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)}, Part{"routing", f.Routing})
+		text := fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)
+		if m.Switch.Bandwidth != 0 {
+			text += fmt.Sprintf("; each passes at most %s, which the bisection leaves out", m.Switch.Bandwidth)
+		}
+		parts = append(parts, Part{"switches", text}, Part{"routing", f.Routing})
 	} else if f.Switches() > 0 {
 		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s, gap %s, %s flow control, %s",
 			m.Switch.Latency, m.Switch.Gap, m.Switch.FlowControl, units.Count(f.Channels, "virtual channel"))},
