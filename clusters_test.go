@@ -225,3 +225,17 @@ func TestSkeletonsMoveWhatTheirMethodsDo(t *testing.T) {
 		}
 	}
 }
+
+func TestZonesHaveNoRoutingAndTheirLinksLeadNowhere(t *testing.T) {
+	set := []string{"network=flow", "machine.topology={kind: zones, links: {l: {bandwidth: 1 GB/s}}, zones: [{name: z, hosts: [a, b], routes: [{from: a, to: b, links: [l]}]}]}"}
+	machine := testkit.Files(t, "m", plainMachine)
+	result, err := cutthrough.Run(t.Context(), load(t, set, machine, "ping-pong"), cutthrough.RunOptions{Utilisation: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if link := result.Utilisation.Links[0]; link.Port != "l" || link.To != "" {
+		t.Errorf("got %+v", link)
+	}
+	_, err = tryRun(t, append(set, "machine.routing=ugal"), machine, "ping-pong")
+	testkit.ErrorHas(t, err, "lists its own routes", "leave routing out")
+}

@@ -48,7 +48,7 @@ func describeHotspots(r *cutthrough.Result) string {
 		if len(h.Victims) > 0 {
 			text += fmt.Sprintf("; %s of it hit %s", units.FormatSeconds(h.VictimDelay), listFlows(h.Victims))
 		}
-		rows = append(rows, [2]string{h.Port + " (to " + h.To + ")", text})
+		rows = append(rows, [2]string{explain.Label(h.Port, h.To), text})
 	}
 	return fmt.Sprintf("\nHotspots: %s of waiting in the network, and %s more in senders' queues.\n",
 		units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue)) + columns(rows)
@@ -70,7 +70,7 @@ func describeUse(u *cutthrough.Utilisation) string {
 	}
 	var rows [][2]string
 	for _, l := range first(u.Links) {
-		rows = append(rows, [2]string{l.Port + " (to " + l.To + ")", explain.Percent(l.Share) + ", " + units.Format(float64(l.Bytes), "B")})
+		rows = append(rows, [2]string{explain.Label(l.Port, l.To), explain.Percent(l.Share) + ", " + units.Format(float64(l.Bytes), "B")})
 	}
 	for _, n := range first(u.Nodes) {
 		if n.Busy > 0 {

@@ -22,7 +22,7 @@ const (
 // A Hotspot is a port, and the waiting that ends there.
 type Hotspot struct {
 	Port string `json:"port"`
-	// To is the host or switch that the port leads to.
+	// To is the host or switch that the port leads to. It is empty for a zone's link.
 	To    string  `json:"to"`
 	Delay float64 `json:"delay_s"`
 	// VictimDelay is the part of Delay that fell on packets which never use the port.
@@ -36,6 +36,14 @@ type FlowDelay struct {
 	From  string  `json:"from"`
 	To    string  `json:"to"`
 	Delay float64 `json:"delay_s"`
+}
+
+// Label names a port, and where it leads if that is anywhere.
+func Label(port, to string) string {
+	if to == "" {
+		return port
+	}
+	return port + " (to " + to + ")"
 }
 
 func (f FlowDelay) String() string { return f.From + " -> " + f.To }
@@ -89,7 +97,7 @@ func NewRun(s *simulation.Simulation, report *simulation.Report) Run {
 func (r Run) Hotspots() []Hotspot {
 	all := []Hotspot{}
 	for i, port := range r.Blame.Worst() {
-		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.Name(r.Fabric.Neighbour(port)), Delay: r.Blame.Delay[port], VictimDelay: r.Blame.VictimDelay[port]}
+		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.FarName(port), Delay: r.Blame.Delay[port], VictimDelay: r.Blame.VictimDelay[port]}
 		if i < detailedHotspots {
 			detail := cmp.Or(r.Blame.Details[port], new(network.Detail))
 			// Where routes vary, a flow may use the port with some packets and be its victim with others.

@@ -52,7 +52,7 @@ func (r Run) worstHotspot(hotspots []Hotspot, leads bool) string {
 	case share < 0.1:
 		opening = fmt.Sprintf("%s %s; the worst is", opening, units.Count(len(hotspots), "port"))
 	}
-	text := fmt.Sprintf("%s %s (to %s), which cost %ss %s", opening, h.Port, h.To, r.Traveller, units.FormatSeconds(h.Delay))
+	text := fmt.Sprintf("%s %s, which cost %ss %s", opening, Label(h.Port, h.To), r.Traveller, units.FormatSeconds(h.Delay))
 	switch len(h.Victims) {
 	case 0:
 	case 1:
@@ -67,7 +67,7 @@ func extremes(use *Utilisation) string {
 	var sentences []string
 	if busiest, idlest := use.Links[0], use.Links[len(use.Links)-1]; busiest.Bytes > 0 {
 		unused := len(use.Links) - 1 - slices.IndexFunc(use.Links, func(l LinkUse) bool { return l.Bytes == 0 })
-		text := fmt.Sprintf("The busiest link is %s (to %s), at %s; ", busiest.Port, busiest.To, Percent(busiest.Share))
+		text := fmt.Sprintf("The busiest link is %s, at %s; ", Label(busiest.Port, busiest.To), Percent(busiest.Share))
 		switch {
 		case idlest.Bytes > 0:
 			text += fmt.Sprintf("the idlest is %s, at %s.", idlest.Port, Percent(idlest.Share))

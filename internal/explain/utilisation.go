@@ -50,7 +50,7 @@ func (r Run) Utilisation() *Utilisation {
 	}
 	for i, peer := range f.Peer {
 		if port := int32(i); peer != topology.Unused && (f.Places == nil || f.Owner[port] > f.Ends || f.Switches() == 1) {
-			u.Links = append(u.Links, LinkUse{f.PortName(port), f.Name(f.Owner[peer]), r.Blame.Bytes[port], r.busy(port), r.LinkShare(port)})
+			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.busy(port), r.LinkShare(port)})
 		}
 	}
 	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })

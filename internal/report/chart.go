@@ -118,7 +118,7 @@ func newLaneData(run explain.Run, id int32) *laneData {
 	f, chart, lane := run.Fabric, run.Recorder.Chart, run.Recorder.Lanes[id]
 	d := &laneData{ID: id, Name: run.LaneName(id), Groups: groupsOf(run, lane.Node), node: lane.Node}
 	if port := id / int32(f.Channels); lane.Name == "" {
-		d.Port, d.To = f.PortName(port), f.Name(f.Neighbour(port))
+		d.Port, d.To = f.PortName(port), f.FarName(port)
 	}
 	if chart.Aggregated {
 		d.Until = chart.Until[id]

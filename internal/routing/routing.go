@@ -98,6 +98,10 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 	if name == "" {
 		return suitable[0], nil
 	}
+	if g.Kind == Zones && name != Zones {
+		return "", at.Errorf("a network of zones lists its own routes, so it cannot take %s routing", name).
+			Hint("leave routing out; or describe the network as one <cluster>, or as a wired topology")
+	}
 	if !slices.Contains(suitable, name) {
 		return "", at.Errorf("%s routing does not suit a %s topology", name, g.Kind).
 			Hint("choose from %s", strings.Join(suitable, ", "))

@@ -118,6 +118,14 @@ func (g *Graph) PortName(port int32) string {
 	return fmt.Sprintf("%s:%d", g.names[g.Owner[port]], g.Number(port))
 }
 
+// FarName returns the name of the host or switch that a port leads to, or "" for a zone's link, which leads to neither.
+func (g *Graph) FarName(port int32) string {
+	if g.Places != nil && !g.IsHost(g.Neighbour(port)) {
+		return ""
+	}
+	return g.names[g.Neighbour(port)]
+}
+
 // Host finds a host by its name.
 func (g *Graph) Host(name document.Text) (int32, error) {
 	if node, ok := g.node(name.Value); ok && g.IsHost(node) {

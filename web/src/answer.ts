@@ -45,7 +45,7 @@ function flowList(flows: Flow[]): string {
 
 function hotspots(result: Result, gantt: Gantt): HTMLElement {
   const rows = result.hotspots.slice(0, ROWS_SHOWN).map((h) => [
-    button(`${h.port} (to ${h.to})`, () => gantt.showPlace(h.port), { className: "link" }), seconds(h.delay_s), flowList(h.flows),
+    button(h.to ? `${h.port} (to ${h.to})` : h.port, () => gantt.showPlace(h.port), { className: "link" }), seconds(h.delay_s), flowList(h.flows),
     h.victims.length > 0 ? `${seconds(h.victim_delay_s)}: ${flowList(h.victims)}` : "none",
   ]);
   const totals = `${seconds(result.network_wait_s)} of waiting in the network, and ${seconds(result.sender_queue_s)} more in senders' queues.`;

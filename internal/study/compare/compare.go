@@ -160,7 +160,7 @@ func (l *Level) reason(cheaper, finer Level) string {
 	case cheaper.Network == model.LogGPLevel && isSlower && len(hotspots) > 0:
 		rank, _ := finer.run.LeadingHotspot()
 		h := hotspots[rank]
-		return fmt.Sprintf("It misses the sharing of links: %s (to %s) costs %ss %s.", h.Port, h.To, finer.run.Traveller, units.FormatSeconds(h.Delay))
+		return fmt.Sprintf("It misses the sharing of links: %s costs %ss %s.", explain.Label(h.Port, h.To), finer.run.Traveller, units.FormatSeconds(h.Delay))
 	case cheaper.Network == model.LogGPLevel:
 		return "It " + strings.Join(l.shortcuts(finer.simulation, isSlower), ", and ") + "."
 	case isSlower && victimised >= 0:
