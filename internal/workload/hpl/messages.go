@@ -26,18 +26,20 @@ type ring struct {
 	// Its members' ranks lie a stride apart from the first. The root is so many places along, among all.
 	first, stride, root, all int
 	// skips is set if the member after the root is left out.
-	skips   bool
+	skips bool
+	// probes is set if its members probe for the awaited broadcast after each step.
+	probes  bool
 	meeting *exec.Meeting
 }
 
 func (p *process) downColumn(root int) ring {
 	size, first := p.trial.P, p.rank(0, p.column)
-	return ring{(p.row - root + size) % size, size, first, p.rank(1, p.column) - first, root, size, false, &p.columns[p.column]}
+	return ring{(p.row - root + size) % size, size, first, p.rank(1, p.column) - first, root, size, false, true, &p.columns[p.column]}
 }
 
 func (p *process) alongRow(root int) ring {
 	size, first := p.trial.Q, p.rank(p.row, 0)
-	return ring{(p.column - root + size) % size, size, first, p.rank(p.row, 1) - first, root, size, false, &p.rows[p.row]}
+	return ring{(p.column - root + size) % size, size, first, p.rank(p.row, 1) - first, root, size, false, false, &p.rows[p.row]}
 }
 
 func (r ring) rank(member int) int {
@@ -48,6 +50,12 @@ func (r ring) rank(member int) int {
 }
 
 func (r ring) meet(a *agenda) { a.add(step{kind: meeting, meeting: r.meeting, times: int32(r.size)}) }
+
+func (r ring) probe(a *agenda) {
+	if r.probes {
+		a.add(step{kind: probing})
+	}
+}
 
 // cube returns the largest power of two that the ring holds.
 func (r ring) cube() int { return 1 << (bits.Len(uint(r.size)) - 1) }
@@ -60,6 +68,7 @@ func (r ring) spread(a *agenda, piece int64) {
 		} else if r.me%(2*stride) == 0 && r.me+stride < r.size {
 			a.send(r.rank(r.me+stride), piece*int64(min(stride, r.size-r.me-stride)))
 		}
+		r.probe(a)
 	}
 }
 
@@ -79,6 +88,7 @@ func (r ring) roll(a *agenda, piece int64, aggregates bool) {
 		} else { // An odd ring does not pair off, so pieces go round it.
 			a.exchange(r.rank(r.me+1), r.rank(r.me-1), piece, times)
 		}
+		r.probe(a)
 	}
 	if aggregates {
 		r.meet(a)
@@ -126,7 +136,6 @@ func (p *process) planSwap(panel, columns int) {
 	case r.size == 1:
 	case p.Swap == 1 || p.Swap == 2 && columns > p.Threshold:
 		r.spread(&p.steps, whole/int64(r.size))
-		p.steps.add(step{kind: probing})
 		r.roll(&p.steps, whole/int64(r.size), p.Aggregate)
 	default:
 		p.planBinaryExchange(r, whole)
@@ -163,7 +172,7 @@ func (p *process) planBinaryExchange(r ring, whole int64) {
 		case beyond >= bit && beyond < 2*bit:
 			a.receive(partner)
 		}
-		a.add(step{kind: probing})
+		r.probe(a)
 	}
 	if r.me < extra {
 		a.send(r.rank(r.me+cube), whole)
