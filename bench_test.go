@@ -78,3 +78,10 @@ func BenchmarkGOAL(b *testing.B) {
 		run(b, nil, "loggops", path)
 	}
 }
+
+// BenchmarkHPL is 1,024 ranks of Dahu at N = 250,000.
+func BenchmarkHPL(b *testing.B) {
+	for b.Loop() {
+		run(b, []string{"workload.n=250000"}, "dahu", "hpl")
+	}
+}

@@ -69,7 +69,7 @@ func (p *process) planUpdate(panel, from, to int) {
 	if columns == 0 {
 		return
 	}
-	p.steps.add(step{kind: probing})
+	p.steps.probe()
 	p.planSwap(panel, columns)
 	p.steps.add(step{kind: updating, product: node.Product{M: float64(p.rowsFrom(panel+1)) + float64(width)/2, N: float64(columns), K: float64(width), Calls: 1}})
 }
@@ -83,7 +83,7 @@ func (p *process) planFactor(panel int) {
 		}
 		p.planPivots(panel)
 	}
-	p.steps.add(step{kind: awaiting, times: int32(panel)})
+	p.steps.add(step{kind: awaiting, count: int32(panel)})
 }
 
 // shapesOf returns the products of a panel's factorisation, each without its rows.

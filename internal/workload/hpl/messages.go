@@ -7,7 +7,14 @@ import (
 )
 
 func (a *agenda) exchange(to, from int, bytes int64, times int) {
-	a.add(step{kind: exchanging, to: int32(to), from: int32(from), bytes: bytes, times: int32(times)})
+	a.add(step{kind: exchanging, to: int32(to), from: int32(from), bytes: bytes, count: int32(times)})
+}
+
+// probe adds none straight after another, which would find the same.
+func (a *agenda) probe() {
+	if last := len(a.steps) - 1; last < 0 || a.steps[last].kind != probing {
+		a.add(step{kind: probing})
+	}
 }
 
 func (a *agenda) send(to int, bytes int64) { a.exchange(to, nobody, bytes, 1) }
@@ -34,7 +41,7 @@ type ring struct {
 
 func (p *process) downColumn(root int) ring {
 	size, first := p.trial.P, p.rank(0, p.column)
-	return ring{(p.row - root + size) % size, size, first, p.rank(1, p.column) - first, root, size, false, true, &p.columns[p.column]}
+	return ring{(p.row - root + size) % size, size, first, p.rank(1, p.column) - first, root, size, false, p.trial.Depth > 0 && p.shape() != long, &p.columns[p.column]}
 }
 
 func (p *process) alongRow(root int) ring {
@@ -49,11 +56,11 @@ func (r ring) rank(member int) int {
 	return r.first + (r.root+member)%r.all*r.stride
 }
 
-func (r ring) meet(a *agenda) { a.add(step{kind: meeting, meeting: r.meeting, times: int32(r.size)}) }
+func (r ring) meet(a *agenda) { a.add(step{kind: meeting, meeting: r.meeting, count: int32(r.size)}) }
 
 func (r ring) probe(a *agenda) {
 	if r.probes {
-		a.add(step{kind: probing})
+		a.probe()
 	}
 }
 

@@ -31,7 +31,7 @@ const (
 	computing kind = iota
 	exchanging
 	meeting
-	// awaiting begins to await the broadcast of the panel that its times give.
+	// awaiting begins to await the broadcast of its panel.
 	awaiting
 	// probing takes part in the awaited broadcast if that has come; receiving waits for it.
 	probing
@@ -43,12 +43,13 @@ const nobody = -1
 
 type step struct {
 	kind kind
+	// count is an exchange's messages, a meeting's members, or the number of an awaited panel.
+	count int32
 	// An exchange sends so many messages of a size to one rank, while it receives as many from another.
-	to, from, times int32
-	bytes           int64
+	to, from int32
+	bytes    int64
 	// An update's product has all its columns, and loses those that are done.
 	product node.Product
-	// A meeting is of so many times.
 	meeting *exec.Meeting
 }
 
@@ -96,12 +97,12 @@ func (p *process) take(t *exec.Task, s *step) bool {
 			p.world.Receive(t, 0, mpi.Receive{From: int(s.from)})
 		}
 		if s.to != nobody {
-			p.world.Send(t, 0, mpi.Send{To: int(s.to), Bytes: s.bytes, Times: int(s.times)})
+			p.world.Send(t, 0, mpi.Send{To: int(s.to), Bytes: s.bytes, Times: int(s.count)})
 		}
 	case meeting:
-		t.Meet(0, s.meeting, int(s.times))
+		t.Meet(0, s.meeting, int(s.count))
 	case awaiting:
-		p.awaited, p.isAwaiting = int(s.times), true
+		p.awaited, p.isAwaiting = int(s.count), true
 		p.source = p.probedSource()
 	case probing:
 		p.probe(t)
@@ -164,7 +165,7 @@ func (p *process) plan(t *exec.Task) bool {
 	case int(t.ID) >= p.trial.P*p.trial.Q || p.stage > 2*p.panels:
 		p.ended = p.env.Now()
 		if p.trial = nil; p.number < len(p.trials) {
-			p.steps.add(step{kind: meeting, meeting: &p.between, times: int32(p.Size())})
+			p.steps.add(step{kind: meeting, meeting: &p.between, count: int32(p.Size())})
 		}
 	default:
 		p.planStage()
