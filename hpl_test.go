@@ -41,6 +41,8 @@ func TestHPLEndsOnEveryGridAndDoesItsFlops(t *testing.T) {
 		}
 	})
 	alone := run(t, []string{"workload={kind: hpl, n: 4000, nb: 100, p: 1, q: 1}"}, machine)
+	crowded := run(t, []string{"workload={kind: hpl, n: 4000, nb: 100, p: 2, q: 4, ranks_per_host: 8}"}, machine).Metrics
+	testkit.Near(t, crowded["efficiency"], crowded["gflops"]/40, 1e-9, "eight ranks on four cores")
 	testkit.Near(t, alone.Seconds, 2.0/3*4000*4000*4000/10e9, 0.01, "one rank's time")
 }
 

@@ -9,8 +9,8 @@ machine:
     sockets: 2
     speed: 26 Gflop/s                 # assumed: 72% of a core's peak at 2.25 GHz
     memory: 256 GiB                   # assumed
-  link: {bandwidth: 100 Gb/s, latency: 20 ns}       # Slingshot; the latency is assumed
-  host_link: {bandwidth: 100 Gb/s}
+  link: {bandwidth: 200 Gb/s, latency: 20 ns}       # assumed, between switches
+  host_link: {bandwidth: 100 Gb/s}    # Slingshot
   switch: {latency: 350 ns}           # assumed
   nic: {stripe: 0}                    # a rank keeps to one port, as the ping-pong's rate shows
   loopback: {bandwidth: 10 GB/s}      # assumed: one core's copying
@@ -22,6 +22,5 @@ machine:
     switches_per_group: 16
     hosts_per_switch: 16              # 128 nodes of two ports in a group
     global_ports: 18                  # assumed: six cables to each other group of the whole machine
-    local_link: {bandwidth: 200 Gb/s}                       # assumed
-    global_link: {bandwidth: 200 Gb/s, latency: 150 ns}     # assumed
+    global_link: {latency: 150 ns}    # assumed
   routing: adaptive                   # assumed: among minimal routes

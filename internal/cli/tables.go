@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
 )
@@ -68,9 +69,11 @@ func checkOutput(path string, inputs []string) error {
 	if existing.IsDir() {
 		return diag.Errorf("cannot write %s: it is a folder", path).Hint("name a file in it")
 	}
-	for _, input := range inputs {
-		if read, err := os.Stat(input); err == nil && os.SameFile(read, existing) {
-			return diag.Errorf("writing %s would destroy an input", path).Hint("choose another name")
+	for _, name := range inputs {
+		for _, file := range input.Included(name) {
+			if read, err := os.Stat(file); err == nil && os.SameFile(read, existing) {
+				return diag.Errorf("writing %s would destroy an input", path).Hint("choose another name")
+			}
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ var formats = []format{
 	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT, isMachine: true},
 	{recognises: byHead(hpl.IsInput), read: hpl.ReadInput},
 	{recognises: byHead(hpl.IsOutput), read: refuseTimings},
-	{recognises: func(_ string, head []byte) bool { return timings.Reader(head) != nil }, read: refuseTimings},
+	{recognises: func(_ string, head []byte) bool { return timings.AreIn(head) }, read: refuseTimings},
 	{recognises: byHead(yamlMapping.Match), read: readModel},
 	{recognises: simgrid.IsTrace, workload: "trace"},
 }

@@ -2,6 +2,7 @@
 package input
 
 import (
+	"os"
 	"slices"
 	"strconv"
 
@@ -34,9 +35,17 @@ func Merge(inputs, settings []string, warnings *diag.Warnings) (*document.Node, 
 type merger struct {
 	tree     *document.Node
 	warnings *diag.Warnings
-	// including lists the files whose includes are being read, and merged counts all that have been.
-	including []string
-	merged    int
+	// including lists the files whose includes are being read, and merged all that have been.
+	including, merged []string
+}
+
+// Included returns an input's file and those that it includes, as far as they can be read.
+func Included(name string) []string {
+	m := &merger{warnings: new(diag.Warnings)}
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() { // A pipe can be read only once.
+		_ = m.add(name, "", diag.Pos{})
+	}
+	return append(m.merged, name)
 }
 
 const mostInputs = 1000
@@ -50,7 +59,7 @@ func (m *merger) add(name, dir string, at diag.Pos) error {
 	if slices.Contains(m.including, identity) {
 		return at.Errorf("%s includes itself", name).Hint("remove one of the includes that lead back to it")
 	}
-	if m.merged++; m.merged > mostInputs {
+	if m.merged = append(m.merged, identity); len(m.merged) > mostInputs {
 		return at.Errorf("there are over %d inputs and includes, which is the limit", mostInputs).Hint("include each file once")
 	}
 	if includes := tree.Get("include"); includes != nil {

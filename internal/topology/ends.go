@@ -50,7 +50,7 @@ func (b *builder) endsFor(hosts model.Hosts) (int, error) {
 	}
 	if b.hostsNeeded == 0 {
 		return 0, hosts.Pos.Errorf("this machine is sized to its workload, and needs a workload with a number of ranks").
-			Hint("give such a workload, or --set workload.ranks=64")
+			Hint("give such a workload, or --set workload.ranks=64; for HPL, set workload.p and workload.q")
 	}
 	return b.hostsNeeded * b.rails, nil
 }

@@ -2,6 +2,7 @@ package hpl
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,9 +12,10 @@ import (
 )
 
 var (
-	outputSign = regexp.MustCompile(`(?i)High-Performance Linpack benchmark|T/V\s+N\s+NB\s+P\s+Q`)
-	resultLine = regexp.MustCompile(`(?i)^\s*W([RC])(\d)([0-5])([LCR])(\d+)([LCR])(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+([\d.]+)\s+([\d.]+e[-+]\d\d+)(\s|$)`)
-	swapLine   = regexp.MustCompile(`(?i)SWAP\s*:\s*(Binary|Spread|Mix)(?:\s*\(threshold\s*=\s*(\d+))?`)
+	outputSign  = regexp.MustCompile(`(?i)High-Performance Linpack benchmark|T/V\s+N\s+NB\s+P\s+Q`)
+	resultLine  = regexp.MustCompile(`(?i)^\s*W([RC])(\d)([0-5])([LCR])(\d+)([LCR])(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+([\d.]+)\s+([\d.]+e[-+]\d\d+)(\s|$)`)
+	resultStart = regexp.MustCompile(`(?i)^\s*W[RC]\d[0-5][LCR]\d`)
+	swapLine    = regexp.MustCompile(`(?i)SWAP\s*:\s*(Binary|Spread|Mix)(?:\s*\(threshold\s*=\s*(\d+))?`)
 )
 
 // IsOutput reports whether a file that begins with head is what HPL printed.
@@ -48,7 +50,9 @@ func ReadOutput(text []byte, file string) (results []Result, _ error) {
 			return nil, at.Errorf("this run failed HPL's own check, so its time means nothing").Hint("give the output of runs that passed")
 		}
 		f := resultLine.FindStringSubmatch(strings.ToUpper(line))
-		if f == nil {
+		if f == nil && resultStart.MatchString(line) {
+			return nil, at.Errorf("this result is not whole: the output seems to be cut short").Hint("give the whole output, or remove the line")
+		} else if f == nil {
 			continue
 		}
 		n, _ := strconv.Atoi(f[8])
@@ -57,6 +61,10 @@ func ReadOutput(text []byte, file string) (results []Result, _ error) {
 		gflops, err := strconv.ParseFloat(f[13], 64)
 		if err != nil || gflops <= 0 {
 			return nil, at.Errorf("%s is no rate", f[13]).Hint("give the output as HPL wrote it")
+		}
+		// HPL prints its time to a hundredth of a second.
+		if seconds, _ := strconv.ParseFloat(f[12], 64); math.Abs(Flops(n)/gflops/1e9-seconds) > 0.01+0.01*seconds {
+			return nil, at.Errorf("this rate does not follow from the order and the time").Hint("give the output as HPL wrote it")
 		}
 		results = append(results, Result{Ranks: p * q, Flops: Flops(n), Gflops: gflops, At: at, Workload: fmt.Sprintf(
 			"{kind: hpl, pmap: %s, depth: %s, bcast: %s, rfact: %d, ndiv: %s, pfact: %d, nbmin: %s, n: %s, nb: %s, p: %d, q: %d%s}",

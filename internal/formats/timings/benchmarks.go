@@ -25,7 +25,7 @@ var calls = map[string]string{
 	"reduce": "reduce", "gather": "gather", "scatter": "scatter",
 }
 
-func (s *Set) readOSU(lines []string, file string, _ *diag.Warnings) error {
+func (s *Set) readOSU(lines []string, file string) error {
 	call, title, before, decimals := "", diag.Pos{}, len(s.Timings), 0
 	for i, line := range lines {
 		r := row{fields: strings.Fields(line), at: diag.Pos{File: file, Line: i + 1, Text: line}}
@@ -34,6 +34,9 @@ func (s *Set) readOSU(lines []string, file string, _ *diag.Warnings) error {
 			if call, title, decimals = calls[strings.TrimSuffix(name, " latency")], r.at, 0; call == "" {
 				return title.Errorf("OSU's %s test is not one that can be fitted", found[1]).Hint("give osu_latency, osu_bw, or a blocking collective such as osu_allreduce")
 			}
+		}
+		if intelTitle.MatchString(line) {
+			call = ""
 		}
 		if call == "" || !numbers.MatchString(line) {
 			continue
@@ -84,6 +87,8 @@ func (s *Set) readIntel(lines []string, file string, warnings *diag.Warnings) er
 			} else {
 				tables = append(tables, table)
 			}
+		} else if osuTitle.MatchString(line) {
+			table = new(intelTable)
 		} else if found := intelRanks.FindStringSubmatch(line); found != nil {
 			table.ranks, _ = strconv.Atoi(found[1])
 		} else if time := max(slices.Index(r.fields, "t[usec]"), slices.Index(r.fields, "t_avg[usec]")); time >= 0 {

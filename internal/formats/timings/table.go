@@ -13,7 +13,9 @@ import (
 var (
 	tableHeader = regexp.MustCompile(`(?im)(^|[\r,;\t])[ "]*(bytes|per_mnk_s|k)[ "]*[,;\t]|[,;\t][ "]*(bytes|per_mnk_s|k)[ "]*(\r|$)`)
 	timeColumn  = regexp.MustCompile(`^(?:(seconds)|(time|mean|one_way|latency|round_trip)_(s|ms|us|µs|ns))$`)
-	timeUnits   = map[string]float64{"": 1, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
+	// cellError is what a spreadsheet writes for a formula that failed.
+	cellError = regexp.MustCompile(`^#(n/a|[a-z/0]+[!?])$`)
+	timeUnits = map[string]float64{"": 1, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 )
 
 // A table knows its columns by their names in lower case.
@@ -42,7 +44,7 @@ func (t *table) split(line string, at diag.Pos) row {
 	return row{fields: fields, at: at}
 }
 
-func (s *Set) readTable(lines []string, file string, _ *diag.Warnings) error {
+func (s *Set) readTable(lines []string, file string) error {
 	first := slices.IndexFunc(lines, func(line string) bool {
 		return tableHeader.MatchString(line) && !strings.HasPrefix(strings.TrimSpace(line), "#")
 	})
@@ -63,7 +65,7 @@ func (s *Set) readTable(lines []string, file string, _ *diag.Warnings) error {
 	for i := first + 1; i < len(lines) && err == nil; i++ {
 		r := t.split(lines[i], diag.Pos{File: file, Line: i + 1, Text: lines[i]})
 		switch {
-		case strings.Join(r.fields, "") == "" || strings.HasPrefix(r.fields[0], "#"):
+		case strings.Join(r.fields, "") == "" || strings.HasPrefix(r.fields[0], "#") && !cellError.MatchString(r.fields[0]):
 		case len(r.fields) < len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })):
 			r.number(len(r.fields), 0)
 		case strings.Join(r.fields[min(len(names), len(r.fields)):], "") != "":
@@ -103,6 +105,9 @@ func (t *table) optional(r *row, name string) float64 {
 }
 
 func (s *Set) addSocket(t *table, r *row) {
+	if r.fields[t.columns["node"]] == "" {
+		r.err = r.at.Errorf("this line names no node").Hint("give its number, or its host's name")
+	}
 	s.Sockets = append(s.Sockets, Socket{
 		Node: r.fields[t.columns["node"]], Socket: r.count(t.columns["socket"], 0), At: r.at,
 		Fixed: t.optional(r, "fixed_s"), PerMNK: r.positive(t.columns["per_mnk_s"]), Deviation: t.optional(r, "sd_per_mnk_s"),

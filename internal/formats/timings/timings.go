@@ -2,11 +2,13 @@
 package timings
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 // The calls that are timed, beside collectives under their own names.
@@ -52,15 +54,39 @@ type Set struct {
 	Sockets  []Socket
 }
 
-// Reader returns what adds a file that begins with head to a set, or nil if it is of no kind that is known here.
-func Reader(head []byte) func(s *Set, lines []string, file string, warnings *diag.Warnings) error {
-	switch {
-	case osuTitle.Match(head):
-		return (*Set).readOSU
-	case intelTitle.Match(head):
-		return (*Set).readIntel
-	case tableHeader.Match(head):
-		return (*Set).readTable
+// AreIn reports whether a file that begins with head holds timings.
+func AreIn(head []byte) bool {
+	return osuTitle.Match(head) || intelTitle.Match(head) || tableHeader.Match(head)
+}
+
+// Read adds the timings in a file, which may be the log of several benchmarks.
+func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) (err error) {
+	lines, before := textfile.Split(text), len(s.Timings)
+	hasOSU, hasIntel := osuTitle.Match(text), intelTitle.Match(text)
+	if hasOSU {
+		err = s.readOSU(lines, file)
+	}
+	if hasIntel && err == nil {
+		err = s.readIntel(lines, file, warnings)
+	}
+	if !hasOSU && !hasIntel {
+		err = s.readTable(lines, file)
+	}
+	if err == nil && !bytes.HasSuffix(text, []byte("\n")) {
+		err = checkEnd(s.Timings[before:])
+	}
+	return err
+}
+
+// checkEnd looks for a last number that has lost some digits.
+func checkEnd(all []Timing) error {
+	if len(all) < 2 {
+		return nil
+	}
+	before, last := all[len(all)-2], all[len(all)-1]
+	if last.Call == before.Call && last.Nodes == before.Nodes && last.Ranks == before.Ranks && last.Bytes > before.Bytes && last.Seconds < before.Seconds/2 {
+		return last.At.Errorf("this last timing is under half that of a smaller size: the file seems to be cut short").
+			Hint("give the whole file; or end the line with a line break if it is right")
 	}
 	return nil
 }

@@ -49,7 +49,8 @@ type calibration struct {
 	ctx      context.Context
 	warnings *diag.Warnings
 	// base is the merged machine that was given, and fitted what is laid over it.
-	base, fitted *document.Node
+	// The settings are in given, as well as in fitted.
+	base, fitted, given *document.Node
 }
 
 var origin = diag.Pos{File: "the fitted model"}
@@ -99,7 +100,8 @@ func (c *calibration) begin(machines []string, request Request) (err error) {
 		if err != nil {
 			return err
 		}
-		c.fitted = document.Merge(c.fitted, document.Changes(c.tree(), changed))
+		changes := document.Changes(c.tree(), changed)
+		c.fitted, c.given = document.Merge(c.fitted, changes), document.Merge(c.given, changes)
 	}
 	return nil
 }
@@ -122,6 +124,9 @@ func (c *calibration) put(path, format string, args ...any) *document.Node {
 
 // keep is put for a value that some files gave.
 func (c *calibration) keep(path string, files []string, format string, args ...any) {
+	if given := c.given.Get(strings.Split("machine."+path, ".")...); given != nil {
+		c.warnings.Addf("%s: the timings give %s, so they replace this setting; set it when you run the model instead", given.Pos, path)
+	}
 	node, from := c.put("machine."+path, format, args...), strings.Join(files, ", ")
 	node.Comment = "fitted to " + from
 	value := Value{path, node.Text, from}

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -88,6 +89,46 @@ func TestOneNodeOfAlaskaPredictsSixteen(t *testing.T) {
 	t.Logf("%.0f Gflop/s, and %.0f with slow links", predicted, slowed)
 	if testkit.Near(t, predicted, 16091, 0.1, "HPL"); slowed > predicted/2 {
 		t.Errorf("slow links give %g Gflop/s", slowed)
+	}
+}
+
+func TestAJobsLogGivesWhatItsPartsDo(t *testing.T) {
+	var paths, texts []string
+	for _, name := range []string{"ib-latency", "ib-imb-pingpong", "ib-bw", "single.HPL"} {
+		path := testkit.Shared(t, "data/benchmark-output/alaska-"+name+".out")
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		paths, texts = append(paths, path), append(texts, string(text))
+	}
+	values := func(inputs ...string) (all []string) {
+		_, result := fitTo(t, Request{Inputs: inputs})
+		for _, v := range result.Values {
+			all = append(all, v.Key+" "+v.Value)
+		}
+		return all
+	}
+	for range 2 {
+		if got, want := values(testkit.Files(t, "job.log", strings.Join(texts, ""))), values(paths...); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		slices.Reverse(texts)
+	}
+}
+
+func TestANumberCutShortIsRefused(t *testing.T) {
+	_, err := Run(t.Context(), Request{Inputs: []string{testkit.Files(t, "t.csv", "bytes,one_way_us\n0,2\n1024,3\n1048576,106.14\n2097152,19")}})
+	testkit.ErrorHas(t, err, "t.csv:5", "cut short")
+}
+
+func TestSocketsGoToTheirOwnHosts(t *testing.T) {
+	hosts := []string{"A", "B", "C"}
+	if got := matchHosts([]string{"3", "1"}, hosts); !maps.Equal(got, map[string]string{"A": "1", "C": "3"}) {
+		t.Errorf("by number: %v", got)
+	}
+	if got := matchHosts([]string{"c", "z"}, hosts); !maps.Equal(got, map[string]string{"C": "c"}) {
+		t.Errorf("by name: %v", got)
 	}
 }
 

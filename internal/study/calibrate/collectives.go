@@ -46,12 +46,12 @@ func (c *calibration) simulateCollective(t timings.Timing, settings ...string) (
 
 // fitMemory takes a host's bandwidth and latency from the collectives that do best on one node.
 func (c *calibration) fitMemory() {
-	const large = 16 << 10
+	const memoryBound = 16 << 10
 	local := c.where(func(t timings.Timing) bool { return isCollective(t) && t.Nodes == 1 })
 	rates, latency := map[string][]float64{}, math.Inf(1)
 	for _, t := range local {
 		ranks := float64(t.Ranks)
-		if t.Bytes >= large && (t.Call == "allgather" || t.Call == "alltoall") {
+		if t.Bytes >= memoryBound && (t.Call == "allgather" || t.Call == "alltoall") {
 			rates[t.Call] = append(rates[t.Call], ranks*(ranks-1)*float64(t.Bytes)/t.Seconds)
 		}
 		if t.Bytes <= smallMessage {

@@ -3,11 +3,8 @@ package calibrate
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/fit"
@@ -65,51 +62,6 @@ func (c *calibration) fitProducts() error {
 
 func spellShare(share float64) string { return fmt.Sprintf("%.2g%%", 100*min(share, 0.15)) }
 
-// fitSockets takes each socket's speed against the mean. The nodes are the machine's first hosts, in order.
-func (c *calibration) fitSockets() error {
-	if len(c.Sockets) == 0 {
-		return nil
-	}
-	var mean, fixed, deviation, squares float64
-	count, byNode, nodes := float64(len(c.Sockets)), map[string]map[int]float64{}, []string{}
-	for _, s := range c.Sockets {
-		if byNode[s.Node] == nil {
-			byNode[s.Node], nodes = map[int]float64{}, append(nodes, s.Node)
-		}
-		byNode[s.Node][s.Socket] = s.PerMNK
-		mean, fixed, deviation, squares = mean+s.PerMNK/count, fixed+s.Fixed/count, deviation+s.Deviation/s.PerMNK/count, squares+s.PerMNK*s.PerMNK/count
-	}
-	files, sockets := filesOf(c.Sockets, func(s timings.Socket) diag.Pos { return s.At }), len(byNode[nodes[0]])
-	if len(c.Products) == 0 {
-		c.keep("node.speed", files, "%s", units.FlopRate(2/mean))
-		c.keep("node.dgemm", files, "{call: %s}", spellTime(fixed))
-	}
-	c.keep("node.sockets", files, "%d", sockets)
-	c.keep("node.variation", files, "%s", spellShare(deviation))
-	s, err := c.build("null")
-	if err != nil {
-		return err
-	}
-	if len(s.Fabric.Hosts) < len(nodes) || c.tree().Get("machine", "topology", "hosts") != nil && c.tree().Get("machine", "topology", "hosts").Text == "auto" {
-		c.keep("node.spread", files, "%s", spellShare(math.Sqrt(max(squares-mean*mean, 0))/mean))
-		return nil
-	}
-	var entries []string
-	for i, node := range nodes {
-		if len(byNode[node]) != sockets {
-			return c.Sockets[0].At.Errorf("node %s has %s, and node %s has %d", node, units.Count(len(byNode[node]), "socket"), nodes[0], sockets).
-				Hint("give every socket of every node; was the file cut short?")
-		}
-		var slowdowns []string
-		for _, socket := range slices.Sorted(maps.Keys(byNode[node])) {
-			slowdowns = append(slowdowns, units.FormatNumber(byNode[node][socket]/mean))
-		}
-		entries = append(entries, fmt.Sprintf("%s: {slowdown: [%s]}", strconv.Quote(s.Fabric.Name(s.Fabric.Hosts[i])), strings.Join(slowdowns, ", ")))
-	}
-	c.keep("nodes", files, "{%s}", strings.Join(entries, ", "))
-	return nil
-}
-
 func (c *calibration) simulateHPL(run hplRun) (gflops float64, _ error) {
 	return c.simulate("gflops", run.Workload, fmt.Sprint("workload.ranks_per_host=", perNode(run.Ranks, run.nodes)))
 }
@@ -121,6 +73,14 @@ func (c *calibration) fitHPL() error {
 	}
 	best := slices.MaxFunc(c.runs, func(a, b hplRun) int { return cmp.Compare(a.Gflops/float64(a.Ranks), b.Gflops/float64(b.Ranks)) })
 	files, speed := filesOf(c.runs, func(run hplRun) diag.Pos { return run.At }), 1e9*best.Gflops/float64(best.Ranks)
+	s, err := c.build("null")
+	if err != nil {
+		return err
+	}
+	if ranks, cores := perNode(best.Ranks, best.nodes), s.Model.Machine.Node.Cores; 2*ranks <= cores {
+		return best.At.Errorf("this run has %s on a node of %d cores; if they had threads, it does not give a core's speed", units.Count(ranks, "rank"), cores).
+			Hint("give a run with a rank on each core; or model such ranks, with --set machine.node.cores=%d and no collectives of more", ranks)
+	}
 	if c.has("machine.node.dgemm.speed") {
 		c.put("machine.node.dgemm.speed", "null")
 	}

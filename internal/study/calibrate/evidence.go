@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ import (
 )
 
 const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collective, IMB-MPI1 or HPL, or timings in CSV"
+
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 // evidence is what the benchmarks' files hold.
 type evidence struct {
@@ -60,7 +63,8 @@ func (c *calibration) read(request Request) (machines []string, _ error) {
 func (c *calibration) readFile(path string) (isMachine bool, _ error) {
 	top := diag.Pos{File: path, Line: 1}
 	text, err := textfile.Read(path, diag.Pos{}, input.LargestFile)
-	switch read := timings.Reader(text); {
+	text = bytes.ReplaceAll(colourCode.ReplaceAll(text, nil), []byte("\u00a0"), []byte(" "))
+	switch {
 	case err != nil:
 		return false, err
 	case len(bytes.TrimSpace(text)) == 0:
@@ -69,12 +73,18 @@ func (c *calibration) readFile(path string) (isMachine bool, _ error) {
 		return true, nil
 	case hpl.IsOutput(text):
 		results, err := hpl.ReadOutput(text, path)
+		if err != nil {
+			return false, err
+		}
 		for _, result := range results {
 			c.runs = append(c.runs, hplRun{Result: result})
 		}
-		return false, err
-	case read != nil:
-		return false, read(&c.Set, textfile.Split(text), path, c.warnings)
+	}
+	if timings.AreIn(text) {
+		return false, c.Read(text, path, c.warnings)
+	}
+	if hpl.IsOutput(text) {
+		return false, nil
 	}
 	top.Text = textfile.Split(text)[0]
 	return false, top.Errorf("this is neither a machine nor the output of a benchmark that can be fitted").Hint(benchmarkKinds)
@@ -103,10 +113,12 @@ func countFor(flags []string, path string, takesGeneral bool) (found int) {
 func isCollective(t timings.Timing) bool { return model.Algorithms(t.Call) != nil }
 
 func (c *calibration) fillInCounts(request Request) error {
+	// A count for all files is meant for a ping-pong only if nothing else can use it.
+	isPairsOnly := len(c.runs) == 0 && !slices.ContainsFunc(c.Timings, isCollective)
 	for i := range c.Timings {
 		t, file := &c.Timings[i], c.Timings[i].At.File
 		if !isCollective(*t) {
-			t.Ranks, t.Nodes = 2, min(cmp.Or(t.Nodes, countFor(request.Nodes, file, false), 2), 2)
+			t.Ranks, t.Nodes = 2, min(cmp.Or(t.Nodes, countFor(request.Nodes, file, isPairsOnly), 2), 2)
 			continue
 		}
 		t.Ranks, t.Nodes = cmp.Or(t.Ranks, countFor(request.Ranks, file, true)), cmp.Or(t.Nodes, countFor(request.Nodes, file, true))

@@ -12,6 +12,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
+// large is the least size that shows a steady rate.
+const large = 256 << 10
+
 // A way is that between two ranks, on so many nodes, with the keys that describe it.
 type way struct {
 	nodes                      int
@@ -47,8 +50,9 @@ func (c *calibration) fitWay(w way) error {
 	if len(points) < fewestSizes {
 		return c.fitRateAlone(w, slices.Concat(oneWay, streams))
 	}
-	if first, last := points[0], points[len(points)-1]; last.Seconds < 4*first.Seconds && streams == nil || last.Bytes < 1024 {
-		return oneWay[len(oneWay)-1].At.Errorf("the timings stop at %s, where bytes take too little of the time to give a bandwidth", units.Bytes(last.Bytes)).
+	if first, last := points[0], points[len(points)-1]; last.Bytes < 1024 ||
+		(last.Seconds < 4*first.Seconds || last.Bytes < large) && !slices.ContainsFunc(streams, func(t timings.Timing) bool { return t.Bytes >= large }) {
+		return oneWay[len(oneWay)-1].At.Errorf("the timings stop at %s, which is too small to give the bandwidth", units.Bytes(last.Bytes)).
 			Hint("was the output cut short? Give sizes up to 1 MiB or more")
 	}
 	receives, above := c.of(timings.Receive, w.nodes), -1.0
@@ -90,7 +94,6 @@ func bestPerByte(points []fit.Point) float64 {
 
 // fitRateAlone is for timings too few to show a latency. They must be of large messages.
 func (c *calibration) fitRateAlone(w way, all []timings.Timing) error {
-	const large = 256 << 10
 	if len(all) == 0 {
 		return nil
 	}

@@ -104,7 +104,7 @@ func (c *calibration) findResiduals() error {
 	for i := range c.Residuals {
 		c.Residuals[i].summarise()
 		if r := c.Residuals[i]; r.Median > 0.2 {
-			c.warnings.Addf("%s: the model misses %s by %.0f%% in the median: are all the files of one machine?", r.File, r.What, 100*r.Median)
+			c.warnings.Addf("%s: the model misses %s by %.0f%% in the median: a ping-pong may be missing, or the files may be of different machines", r.File, r.What, 100*r.Median)
 		}
 	}
 	return nil

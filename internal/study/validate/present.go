@@ -28,7 +28,9 @@ func (r *Result) String() string {
 			}
 			fmt.Fprintln(table)
 		}
-		if len(s.Cases) > 2 {
+		if s.Skipped > 0 {
+			fmt.Fprintf(table, "  %s left out by --quick\n", units.Count(s.Skipped, "slow case"))
+		} else if len(s.Cases) > 2 {
 			fmt.Fprintf(table, "  %d of %d within 10%%; median error %.1f%%\n", s.Within, len(s.Cases), 100*s.Median)
 		}
 		fmt.Fprintln(table)

@@ -33,6 +33,8 @@ type Series struct {
 	// Fitted names the constants that were fitted to these very measurements. It is empty for predictions.
 	Fitted string  `json:"fitted"`
 	Cases  []*Case `json:"cases"`
+	// Skipped counts the slow cases that a quick study leaves out.
+	Skipped int `json:"skipped"`
 	// Within counts the cases that keep the promise.
 	Within int     `json:"within_10_percent"`
 	Median float64 `json:"median_error"`
@@ -102,6 +104,7 @@ func (s *study) addSeries(machine string, published series, quick bool) {
 	result := &Series{Machine: machine, Title: published.Title, Source: published.Source, Unit: published.Unit, Fitted: published.Fitted}
 	for _, m := range published.Cases {
 		if quick && m.IsSlow {
+			result.Skipped++
 			continue
 		}
 		c := &Case{Measured: m.Measured}

@@ -20,7 +20,7 @@ func TestTheManualHoldsTodaysQuickCases(t *testing.T) {
 	}
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	for line := range strings.Lines(result.String()) {
-		if !strings.Contains(line, "within 10%") && !strings.Contains(words(string(manual)), words(line)) {
+		if !strings.Contains(line, "--quick") && !strings.Contains(words(string(manual)), words(line)) {
 			t.Errorf("docs/validation.md lacks %q: paste the output of cutthrough validate", line)
 		}
 	}

@@ -183,6 +183,7 @@ func (p *process) beginTrial(t *exec.Task) {
 		p.row, p.column = id%c.P, id/c.P
 	}
 	if id < c.P*c.Q {
-		c.peak += p.env.Peak(t.Host)
+		// Ranks beyond a host's cores add nothing to its peak.
+		c.peak += p.env.Peak(t.Host) * min(float64(p.env.Machine.Node.Cores)/float64(min(p.PerHost, c.P*c.Q)), 1)
 	}
 }
