@@ -18,6 +18,7 @@ type Node struct {
 	Spread          float64         `key:"spread" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
 	Variation       float64         `key:"variation" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
 	DGEMM           DGEMM           `key:"dgemm"`
+	Stream          *Stream         `key:"stream" help:"makes each host a stream processor; {} takes Merrimac's values"`
 	Cost
 }
 

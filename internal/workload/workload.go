@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
@@ -105,6 +106,8 @@ type Outcome struct {
 	// LimitedBy names what sets the highest rate, for a workload that has one.
 	LimitedBy string
 	HPL       []HPLRun
+	// Stream is set for a program of stream processors, and sums up all of them.
+	Stream *stream.Profile
 }
 
 // An HPLRun is one line of HPL's own table.

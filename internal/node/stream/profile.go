@@ -1,0 +1,23 @@
+// Package stream is a stream processor. It runs passes over real data, strip by strip, and keeps what each step took.
+package stream
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/kernel/vliw"
+)
+
+// A Profile sums up what some processors have done.
+type Profile struct {
+	// These count references in words: to local registers, to stream registers, and to memory, of which the cache
+	// passed some on to DRAM.
+	Local, SRF, Memory, DRAM float64
+	// Useful is the part of the flops that is no padding.
+	Flops, Useful float64
+	Kernels       []*Kernel
+}
+
+// A Kernel is a graph with its schedule.
+type Kernel struct {
+	*kernel.Graph
+	Schedule *vliw.Schedule
+}
