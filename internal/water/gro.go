@@ -1,0 +1,37 @@
+package water
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// groAtom matches the residue's number and name, the atom's name and number, and from one decimal point to the next.
+var groAtom = regexp.MustCompile(`^[ \d]{4}\d.{5}(.{5})[ \d]{4}\d[^.]*(\.[^.]*)\.`)
+
+// gro lays out GROMACS's format from the line after its title.
+func gro(lines []diag.Pos) layout {
+	size := func() (Vector, error) {
+		line := lines[len(lines)-1]
+		v := numbers(strings.Fields(line.Text))
+		if len(v) != 3 && len(v) != 9 {
+			return Vector{}, line.Errorf("the last line is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86")
+		}
+		return rectangular(line, Vector(v), v[3:]...)
+	}
+	return layout{count: lines[0], body: lines[1:], trailer: 1, size: size, atom: readGroAtom}
+}
+
+// readGroAtom takes the width of a coordinate from the decimal points, as GROMACS does, since numbers may touch.
+func readGroAtom(line diag.Pos) (string, Vector, error) {
+	const start = 20
+	if found := groAtom.FindStringSubmatch(line.Text); found != nil && len(line.Text) >= start+3*len(found[2]) {
+		text, width := line.Text[start:], len(found[2])
+		if v := numbers([]string{text[:width], text[width : 2*width], text[2*width : 3*width]}); v != nil {
+			return strings.TrimSpace(found[1]), Vector(v), nil
+		}
+	}
+	return "", Vector{}, line.Errorf("this is not an atom in the columns of a .gro file").
+		Hint("give 5 columns each to the residue's number and name and the atom's name and number, then x, y and z in equal widths")
+}

@@ -1,0 +1,134 @@
+package water
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+// A layout says where a file keeps its parts, and how it writes them.
+type layout struct {
+	count diag.Pos
+	// body begins with the atoms, and has so many lines after them.
+	body    []diag.Pos
+	trailer int
+	size    func() (Vector, error)
+	atom    func(line diag.Pos) (name string, place Vector, err error)
+}
+
+// Read returns the box in a .gro or .xyz file, which was named at a place. The content tells which it is.
+func Read(path string, at diag.Pos) (*Box, error) {
+	var lines []diag.Pos
+	err := new(textfile.Scanner).Scan(context.Background(), path, at, func(number int, line []byte) error {
+		if text := string(line); strings.TrimSpace(text) != "" {
+			lines = append(lines, diag.Pos{File: path, Line: number, Text: text})
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(lines) < 2:
+		return nil, diag.Pos{File: path, Line: 1}.Errorf("the file ends before its atoms").Hint("give a whole .gro or .xyz file")
+	case count(lines[1]) >= 0:
+		return gro(lines[1:]).read()
+	case count(lines[0]) >= 0 && groAtom.MatchString(lines[1].Text): // its title is blank
+		return gro(lines).read()
+	case count(lines[0]) >= 0:
+		return xyz(lines).read()
+	}
+	return nil, lines[0].Errorf("this is neither a .gro nor an .xyz file").Hint("the count of atoms is the second line of a .gro, and the first of an .xyz")
+}
+
+// count returns the number that is alone on a line, or else a negative one.
+func count(line diag.Pos) int {
+	n, err := strconv.Atoi(strings.TrimSpace(line.Text))
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+func (l layout) read() (*Box, error) {
+	atoms := count(l.count)
+	switch {
+	case atoms == 0:
+		return nil, l.count.Errorf("there are no atoms").Hint("give a box with at least one molecule")
+	case len(l.body) < atoms:
+		last := append([]diag.Pos{l.count}, l.body...)[len(l.body)]
+		return nil, last.Errorf("the file ends before the last of its %d atoms", atoms).Hint("was it cut short? If not, mend the count on line %d", l.count.Line)
+	case len(l.body)-l.trailer < atoms:
+		return nil, l.body[atoms-1].Errorf("the file ends without a box after its %d atoms", atoms).Hint("was it cut short? The last line gives the three sides in nm")
+	case len(l.body)-l.trailer > atoms:
+		return nil, l.body[atoms+l.trailer].Errorf("the file goes on after its %d atoms", atoms).Hint("give one frame only, or mend the count on line %d", l.count.Line)
+	}
+	size, err := l.size()
+	if err != nil {
+		return nil, err
+	}
+	b := &Box{Size: size}
+	for first := 0; first < atoms; first += 3 {
+		m, err := l.molecule(b, l.body[first:min(first+3, atoms)])
+		if err != nil {
+			return nil, err
+		}
+		b.Molecules = append(b.Molecules, m)
+	}
+	return b, nil
+}
+
+func (l layout) molecule(b *Box, lines []diag.Pos) (m Molecule, _ error) {
+	const onlyWater, slack = "give only three-site water, each molecule as O, H, H", 0.02
+	for i, line := range lines {
+		name, place, err := l.atom(line)
+		switch upper, element := strings.ToUpper(name), "OHH"[i:i+1]; {
+		case err != nil:
+			return m, err
+		case upper == "M" || strings.HasPrefix(upper, "MW") || strings.HasPrefix(upper, "EP") || strings.HasPrefix(upper, "LP"):
+			return m, line.Errorf("%s is an extra site, as in four-site water", name).Hint(onlyWater)
+		case !strings.HasPrefix(upper, element):
+			return m, line.Errorf("found the atom %q where water has %s", name, element).Hint(onlyWater)
+		}
+		m[i] = place
+	}
+	if len(lines) < len(m) {
+		return m, lines[len(lines)-1].Errorf("the last molecule lacks a hydrogen").Hint(onlyWater)
+	}
+	m = b.whole(m)
+	for h := 1; h < len(m); h++ {
+		if r := length(minus(m[h], m[0])); !(math.Abs(r-bond) <= slack) {
+			return m, lines[h].Errorf("this hydrogen is %.3g nm from its oxygen, not about %g nm", r, bond).
+				Hint("check the order of the atoms, the box and the unit: nm in a .gro, angstroms in an .xyz")
+		}
+	}
+	return m, nil
+}
+
+// numbers returns words as finite numbers, or nil if any is not one.
+func numbers(words []string) (values []float64) {
+	for _, word := range words {
+		v, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+// rectangular returns the sides of a box, unless its vectors have other components too.
+func rectangular(line diag.Pos, sides Vector, others ...float64) (Vector, error) {
+	for _, v := range others {
+		if v != 0 {
+			return sides, line.Errorf("the box is triclinic").Hint("give a rectangular box")
+		}
+	}
+	if min(sides[0], sides[1], sides[2]) <= 0 {
+		return sides, line.Errorf("a side of the box is not positive").Hint("give the three sides of the periodic box")
+	}
+	return sides, nil
+}
