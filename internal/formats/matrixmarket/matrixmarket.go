@@ -1,0 +1,126 @@
+// Package matrixmarket reads real matrices in NIST's Matrix Market format.
+package matrixmarket
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+// A Matrix has its entries sorted by row, then column, both from 0. Repeated entries and zeros are kept.
+type Matrix struct {
+	Rows, Columns      int
+	Row, Column, Value []float64
+}
+
+type entry struct {
+	row, column int
+	value       float64
+}
+
+type reader struct {
+	header
+	entries []entry
+	// found counts the file's own entries, and next is the place of an array's coming one.
+	found int64
+	next  entry
+}
+
+// Read returns the matrix in a file, which was named at a place, with both halves of a symmetric one.
+func Read(path string, at diag.Pos) (*Matrix, error) {
+	r, last := new(reader), diag.Pos{File: path, Line: 1}
+	err := new(textfile.Scanner).Scan(context.Background(), path, at, func(number int, line []byte) error {
+		text := string(line)
+		words := strings.Fields(text)
+		if len(words) == 0 || r.format != "" && words[0][0] == '%' {
+			return nil
+		}
+		last.Line, last.Text = number, text
+		switch {
+		case r.format == "":
+			return r.readBanner(last)
+		case r.rows == 0:
+			return r.readSize(last, words)
+		}
+		return r.readEntry(last, words)
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case r.rows == 0:
+		return nil, last.Errorf("the file ends before the matrix's size").Hint("give a whole Matrix Market file")
+	case r.found < r.count:
+		return nil, last.Errorf("the file ends after %d of its %d entries", r.found, r.count).Hint("was it cut short? If not, mend line %d", r.sizeLine)
+	}
+	slices.SortStableFunc(r.entries, func(a, b entry) int { return cmp.Or(a.row-b.row, a.column-b.column) })
+	m := &Matrix{Rows: r.rows, Columns: r.columns}
+	for _, e := range r.entries {
+		m.Row, m.Column, m.Value = append(m.Row, float64(e.row)), append(m.Column, float64(e.column)), append(m.Value, e.value)
+	}
+	return m, nil
+}
+
+func (r *reader) readEntry(at diag.Pos, words []string) (err error) {
+	if r.found++; r.found > r.count {
+		return at.Errorf("there are more entries than the %d declared", r.count).Hint("remove the rest, or mend line %d", r.sizeLine)
+	}
+	if parts := r.parts(); len(words) != len(parts) {
+		return at.Errorf("this is not an entry of a %s %s matrix", r.field, r.format).Hint("give just its %s", strings.Join(parts, ", "))
+	}
+	var e entry
+	if r.format == "array" {
+		e = r.advance()
+	} else if e.row, err = index(at, "row", words[0], r.rows); err != nil {
+		return err
+	} else if e.column, err = index(at, "column", words[1], r.columns); err != nil {
+		return err
+	}
+	if e.value, err = r.value(at, words[len(words)-1]); err != nil {
+		return err
+	}
+	if top := r.top(e.column); e.row < top {
+		return at.Errorf("a %s matrix gives no entry at row %d, column %d", r.symmetry, e.row+1, e.column+1).
+			Hint("give only the lower triangle, or declare the matrix general")
+	}
+	r.entries = append(r.entries, e)
+	if sign := mirrors[r.symmetry]; sign != 0 && e.row != e.column {
+		r.entries = append(r.entries, entry{e.column, e.row, sign * e.value})
+	}
+	return nil
+}
+
+// advance returns the place of an array's entry. Arrays run down each column in turn.
+func (r *reader) advance() entry {
+	if r.next.row == r.rows {
+		r.next = entry{column: r.next.column + 1}
+	}
+	e := entry{row: max(r.next.row, r.top(r.next.column)), column: r.next.column}
+	r.next.row = e.row + 1
+	return e
+}
+
+func index(at diag.Pos, what, word string, most int) (int, error) {
+	n, err := strconv.Atoi(word)
+	if err != nil || n < 1 || n > most {
+		return 0, at.Errorf("there is no %s %s", what, word).Hint("give a whole number from 1 to %d", most)
+	}
+	return n - 1, nil
+}
+
+func (r *reader) value(at diag.Pos, word string) (float64, error) {
+	if r.field == "pattern" {
+		return 1, nil
+	}
+	// Fortran writes exponents with a D.
+	v, err := strconv.ParseFloat(strings.Replace(strings.ToLower(word), "d", "e", 1), 64)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) || r.field == "integer" && v != math.Trunc(v) {
+		return 0, at.Errorf("%q is no %s value", word, r.field).Hint("give a finite number of the kind that the first line declares")
+	}
+	return v, nil
+}
