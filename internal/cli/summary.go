@@ -117,6 +117,8 @@ func formatMetric(name string, value float64) (label, text string) {
 		return "bandwidth", units.Bandwidth(value).String()
 	case name == "utilisation" || name == "efficiency":
 		return label, fmt.Sprintf("%.0f%%", 100*value)
+	case strings.HasSuffix(name, "_share"):
+		return label, fmt.Sprintf("%.3g%%", 100*value)
 	case strings.HasSuffix(name, "_per_s"):
 		return strings.TrimSuffix(label, "per s") + "a second", units.FormatNumber(value)
 	case strings.HasSuffix(name, "_s"):

@@ -48,6 +48,15 @@ func (s *Script) Load(written Origin, builtins starlark.StringDict) (*Program, e
 	if err != nil {
 		return nil, err
 	}
+	return s.load(p, text, builtins)
+}
+
+// LoadText is Load for a script that is built in.
+func LoadText(name, text string, params *Node, builtins starlark.StringDict) (*Program, error) {
+	return (&Script{Params: params}).load(&Program{file: name}, []byte(text), builtins)
+}
+
+func (s *Script) load(p *Program, text []byte, builtins starlark.StringDict) (*Program, error) {
 	known := starlark.StringDict{"math": starlarkmath.Module, "params": starlark.NewDict(0)}
 	for name := range strings.FieldsSeq(unitNames) {
 		q, _ := units.Parse("1 " + name)

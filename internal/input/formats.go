@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/streams"
 )
 
 // A format is either read whole into a model's tree, or left for a kind of workload to read.
@@ -34,6 +35,7 @@ var formats = []format{
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
 	{recognises: byHead(script.IsScript), workload: "script"},
+	{recognises: byHead(streams.IsProgram), workload: "stream"},
 	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand, isMachine: true},
 	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm, isMachine: true},
 	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT, isMachine: true},

@@ -32,6 +32,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/schedule"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/streammd"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/streams"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
@@ -47,6 +49,8 @@ func WorkloadKinds() map[string]workload.Workload {
 		"jobs":        &jobs.Spec{Kinds: WorkloadKinds},
 		"monte-carlo": &montecarlo.Spec{},
 		"script":      &script.Spec{},
+		"stream":      &streams.Spec{},
+		"stream-md":   &streammd.Spec{},
 		"halo":        &halo.Spec{},
 		"ping-pong":   &pingpong.Spec{},
 		"pipeline":    &pipeline.Spec{},

@@ -21,3 +21,10 @@ type Kernel struct {
 	*kernel.Graph
 	Schedule *vliw.Schedule
 }
+
+// Scale makes a sample's counts stand for so many times as much.
+func (p *Profile) Scale(times float64) {
+	for _, count := range []*float64{&p.Local, &p.SRF, &p.Memory, &p.DRAM, &p.Flops, &p.Useful} {
+		*count *= times
+	}
+}

@@ -1,0 +1,126 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// opaque is the dull part of a starlark.Value.
+type opaque struct{ kind string }
+
+// Opaque returns a value of some type, for a struct to embed.
+func Opaque(kind string) starlark.Value { return opaque{kind} }
+
+func (o opaque) String() string        { return "<" + o.kind + ">" }
+func (o opaque) Type() string          { return o.kind }
+func (o opaque) Freeze()               {}
+func (o opaque) Truth() starlark.Bool  { return true }
+func (o opaque) Hash() (uint32, error) { return 0, fmt.Errorf("unhashable: %s", o.kind) }
+
+// A word stands for whatever an operation gives.
+type word struct {
+	tracer *tracer
+	op     Op
+}
+
+type untaken struct {
+	opaque
+	tracer *tracer
+	port   int32
+}
+
+type emitted struct {
+	opaque
+	record, when starlark.Value
+}
+
+const noBranches = "all clusters run one instruction, so write where(less(a, b), this, that)"
+
+func (w word) String() string        { return "<word>" }
+func (w word) Type() string          { return "word" }
+func (w word) Freeze()               {}
+func (w word) Hash() (uint32, error) { return 0, errors.New("unhashable: word") }
+
+func (w word) Truth() starlark.Bool {
+	w.tracer.misuse = errors.New("branches on a word: " + noBranches)
+	return true
+}
+
+func (w word) CompareSameType(syntax.Token, starlark.Value, int) (bool, error) {
+	return false, errors.New("a kernel cannot branch on words: " + noBranches)
+}
+
+var operators = map[syntax.Token]Code{syntax.PLUS: Add, syntax.MINUS: Subtract, syntax.STAR: Multiply, syntax.SLASH: Divide}
+
+func (w word) Binary(operator syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
+	code, known := operators[operator]
+	if !known {
+		return nil, nil
+	}
+	if side == starlark.Right {
+		return w.tracer.add(Op{Code: code}, other, w)
+	}
+	return w.tracer.add(Op{Code: code}, w, other)
+}
+
+func (w word) Unary(operator syntax.Token) (starlark.Value, error) {
+	if operator != syntax.MINUS {
+		return nil, nil
+	}
+	return w.tracer.add(Op{Code: Negate}, w)
+}
+
+// Builtins returns the functions that a kernel may call.
+func Builtins() starlark.StringDict {
+	all := starlark.StringDict{}
+	define := func(name string, count int, do func(*tracer, starlark.Tuple) (starlark.Value, error)) {
+		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			t, ok := thread.Local(tracerKey).(*tracer)
+			if !ok {
+				return nil, fmt.Errorf("%s is for a kernel to call, which is a function given to apply", name)
+			}
+			if len(args) != count || len(kwargs) > 0 {
+				return nil, fmt.Errorf("%s takes %d arguments, without names", name, count)
+			}
+			return do(t, args)
+		})
+	}
+	for name, code := range map[string]Code{"sqrt": Sqrt, "rsqrt": InverseSqrt, "magnitude": Abs, "minimum": Min, "maximum": Max, "less": Less, "where": Select, "running": Running} {
+		define(name, code.Operands(), func(t *tracer, args starlark.Tuple) (starlark.Value, error) { return t.add(Op{Code: code}, args...) })
+	}
+	define("take", 2, (*tracer).take)
+	define("total", 2, (*tracer).total)
+	define("emit", 2, func(_ *tracer, args starlark.Tuple) (starlark.Value, error) {
+		return emitted{opaque{"conditional record"}, args[0], args[1]}, nil
+	})
+	return all
+}
+
+func (t *tracer) take(args starlark.Tuple) (starlark.Value, error) {
+	from, ok := args[0].(untaken)
+	if !ok || from.tracer != t {
+		return nil, fmt.Errorf("take needs a conditional stream, not a %s; give apply conditional(stream)", args[0].Type())
+	}
+	when, err := t.place(args[1])
+	if earlier, isTaken := t.conditions[from.port]; err == nil && isTaken && earlier != when {
+		err = errors.New("a stream is taken on one condition only")
+	}
+	t.conditions[from.port] = when
+	return t.record(Op{Code: Take, Port: from.port, Args: [3]int32{when}}), err
+}
+
+func (t *tracer) total(args starlark.Tuple) (starlark.Value, error) {
+	name, ok := starlark.AsString(args[0])
+	if !ok {
+		return nil, errors.New(`a total has a name, as in total("energy", e)`)
+	}
+	if !slices.Contains(t.Totals, name) {
+		t.Totals = append(t.Totals, name)
+	}
+	_, err := t.add(Op{Code: Total, Port: int32(slices.Index(t.Totals, name))}, args[1])
+	return starlark.None, err
+}

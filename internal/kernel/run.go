@@ -1,0 +1,175 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+)
+
+// A Runner executes a graph on one batch of records after another. It does each operation for a whole batch at once.
+type Runner struct {
+	*Graph
+	// Sums holds each total so far.
+	Sums []float64
+	// held is what each Take and Running carries into the next iteration.
+	held []float64
+	// An operation's values are in the vector of its slot, which a later one reuses.
+	slots   []int
+	vectors [][]float64
+}
+
+func NewRunner(g *Graph) *Runner {
+	r := &Runner{Graph: g, Sums: make([]float64, len(g.Totals)), held: make([]float64, len(g.Ops)), slots: make([]int, len(g.Ops))}
+	lastUse := make([]int, len(g.Ops))
+	for i, op := range g.Ops {
+		lastUse[i] = i
+		for _, operand := range op.Operands() {
+			lastUse[operand] = i
+		}
+	}
+	var free []int
+	for i, op := range g.Ops {
+		if len(free) == 0 {
+			free, r.vectors = append(free, len(r.vectors)), append(r.vectors, nil)
+		}
+		r.slots[i], free = free[len(free)-1], free[:len(free)-1]
+		for _, value := range append(slices.Clone(op.Operands()), int32(i)) {
+			if lastUse[value] == i {
+				free, lastUse[value] = append(free, r.slots[value]), -1
+			}
+		}
+	}
+	return r
+}
+
+// An Input returns the words of the next so many records of a port.
+type Input func(port, records int) ([]float64, error)
+
+// Run does so many iterations, and returns the words of each output.
+func (r *Runner) Run(count int, input Input) (outputs [][]float64, err error) {
+	for i := range r.vectors {
+		r.vectors[i] = slices.Grow(r.vectors[i][:0], count)[:count]
+	}
+	inputs, outputs := make([][]float64, len(r.Inputs)), make([][]float64, len(r.Outputs))
+	isFetched := make([]bool, len(r.Inputs))
+	for i, op := range r.Ops {
+		to, a, b, c := r.vectors[r.slots[i]], r.vectors[r.slots[op.Args[0]]], r.vectors[r.slots[op.Args[1]]], r.vectors[r.slots[op.Args[2]]]
+		switch op.Code {
+		case Read, Take:
+			records, when := count, []float64(nil)
+			if op.Code == Take {
+				records, when = countSet(a), a
+			}
+			if !isFetched[op.Port] {
+				if inputs[op.Port], err = input(int(op.Port), records); err != nil {
+					return nil, err
+				}
+				isFetched[op.Port] = true
+			}
+			unpack(to, inputs[op.Port], int(op.Word), r.Inputs[op.Port].Width, when, &r.held[i])
+		case Write, Emit:
+			records, when, width := count, []float64(nil), r.Outputs[op.Port].Width
+			if op.Code == Emit {
+				records, when = countSet(b), b
+			}
+			if outputs[op.Port] == nil {
+				outputs[op.Port] = make([]float64, records*width)
+			}
+			pack(outputs[op.Port], a, int(op.Word), width, when)
+		case Running:
+			for j := range to {
+				if b[j] != 0 {
+					r.held[i] = 0
+				}
+				r.held[i] += a[j]
+				to[j] = r.held[i]
+			}
+		case Total:
+			for _, value := range a {
+				r.Sums[op.Port] += value
+			}
+		default:
+			compute(&op, to, a, b, c)
+		}
+	}
+	return outputs, nil
+}
+
+func countSet(conditions []float64) (count int) {
+	for _, condition := range conditions {
+		if condition != 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// unpack and pack move one word of each record; with conditions, only where those are set.
+
+func unpack(to, words []float64, at, width int, when []float64, held *float64) {
+	for j := range to {
+		if when == nil || when[j] != 0 {
+			*held, at = words[at], at+width
+		}
+		to[j] = *held
+	}
+}
+
+func pack(words, from []float64, at, width int, when []float64) {
+	for j, value := range from {
+		if when == nil || when[j] != 0 {
+			words[at], at = value, at+width
+		}
+	}
+}
+
+// compute has a loop of its own for each of the commonest operations.
+func compute(op *Op, to, a, b, c []float64) {
+	switch a, b, c = a[:len(to)], b[:len(to)], c[:len(to)]; op.Code {
+	case Add:
+		for j := range to {
+			to[j] = a[j] + b[j]
+		}
+	case Subtract:
+		for j := range to {
+			to[j] = a[j] - b[j]
+		}
+	case Multiply:
+		for j := range to {
+			to[j] = a[j] * b[j]
+		}
+	default:
+		for j := range to {
+			to[j] = op.of(a[j], b[j], c[j])
+		}
+	}
+}
+
+func (o *Op) of(a, b, c float64) float64 {
+	switch o.Code {
+	case Divide:
+		return a / b
+	case Sqrt:
+		return math.Sqrt(a)
+	case InverseSqrt:
+		return 1 / math.Sqrt(a)
+	case Negate:
+		return -a
+	case Abs:
+		return math.Abs(a)
+	case Min:
+		return min(a, b)
+	case Max:
+		return max(a, b)
+	case Less:
+		if a < b {
+			return 1
+		}
+		return 0
+	case Select:
+		if a != 0 {
+			return b
+		}
+		return c
+	}
+	return o.Value
+}

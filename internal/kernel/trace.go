@@ -1,0 +1,145 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+)
+
+const (
+	tracerKey = "kernel"
+	mostOps   = 100_000
+)
+
+// A tracer builds a graph from what a function does with words that stand for any record's.
+type tracer struct {
+	Graph
+	places map[Op]int32
+	// conditions holds that of each conditional input which has been taken.
+	conditions map[int32]int32
+	// misuse is a fault that Starlark gives no way to report where it happens.
+	misuse error
+}
+
+// Trace calls a function once, with a list of words for each input, and returns what it computed.
+func Trace(thread *starlark.Thread, f starlark.Callable, inputs []Port) (*Graph, error) {
+	if thread.Local(tracerKey) != nil {
+		return nil, errors.New("a kernel cannot apply another; call its function instead")
+	}
+	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, places: map[Op]int32{}, conditions: map[int32]int32{}}
+	args := make(starlark.Tuple, len(inputs))
+	for i, port := range inputs {
+		if args[i] = (untaken{opaque{"conditional stream"}, t, int32(i)}); !port.IsConditional {
+			args[i] = t.record(Op{Code: Read, Port: int32(i)})
+		}
+	}
+	thread.SetLocal(tracerKey, t)
+	defer thread.SetLocal(tracerKey, nil)
+	result, err := starlark.Call(thread, f, args, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(t.misuse, t.addOutputs(result)); err != nil {
+		return nil, fmt.Errorf("the kernel %s %w", t.Name, err)
+	}
+	t.prune()
+	for i, port := range inputs {
+		if port.IsConditional && !slices.ContainsFunc(t.Ops, func(op Op) bool { return op.Code == Take && op.Port == int32(i) }) {
+			return nil, fmt.Errorf("the kernel %s uses nothing of its conditional stream %d; get its records with take(stream, when)", t.Name, i+1)
+		}
+	}
+	return &t.Graph, nil
+}
+
+// record returns the words of an input. Each joins the graph when it is first used, which keeps its life short.
+func (t *tracer) record(op Op) *starlark.List {
+	words := make([]starlark.Value, t.Inputs[op.Port].Width)
+	for i := range words {
+		op.Word = int32(i)
+		words[i] = word{t, op}
+	}
+	return starlark.NewList(words)
+}
+
+// place returns where a word or a number is in the graph. Equal operations share a place.
+func (t *tracer) place(value starlark.Value) (int32, error) {
+	w, isWord := value.(word)
+	if number, isNumber := starlark.AsFloat(value); isNumber {
+		w = word{t, Op{Code: Constant, Value: number}}
+	} else if !isWord {
+		return 0, fmt.Errorf("a kernel computes with words and numbers, not a %s; a record is a list, as in x[0]", value.Type())
+	}
+	if w.tracer != t {
+		return 0, errors.New("this word belongs to another kernel; pass it on in a stream")
+	}
+	if _, known := t.places[w.op]; !known || w.op.Code == Total {
+		if len(t.Ops) == mostOps {
+			return 0, fmt.Errorf("the kernel passes the limit of %d operations", mostOps)
+		}
+		t.places[w.op], t.Ops = int32(len(t.Ops)), append(t.Ops, w.op)
+	}
+	return t.places[w.op], nil
+}
+
+func (t *tracer) add(op Op, operands ...starlark.Value) (_ starlark.Value, err error) {
+	for i, operand := range operands {
+		if op.Args[i], err = t.place(operand); err != nil {
+			return nil, err
+		}
+	}
+	_, err = t.place(word{t, op})
+	return word{t, op}, err
+}
+
+// addOutputs takes a record, a tuple of them, or None.
+func (t *tracer) addOutputs(result starlark.Value) error {
+	records, isTuple := result.(starlark.Tuple)
+	if !isTuple && result != starlark.None {
+		records = starlark.Tuple{result}
+	}
+	for i, record := range records {
+		op, condition := Op{Code: Write, Port: int32(i)}, []starlark.Value{}
+		if e, ok := record.(emitted); ok {
+			op.Code, record, condition = Emit, e.record, []starlark.Value{e.when}
+		}
+		list, ok := record.(*starlark.List)
+		if !ok || list.Len() == 0 {
+			return fmt.Errorf("returns a %s, where a list of words belongs, or a tuple of such lists", record.Type())
+		}
+		t.Outputs = append(t.Outputs, Port{list.Len(), op.Code == Emit})
+		for value := range list.Elements() {
+			if _, err := t.add(op, append([]starlark.Value{value}, condition...)...); err != nil {
+				return fmt.Errorf("returns a bad record: %w", err)
+			}
+			op.Word++
+		}
+	}
+	if len(t.Outputs)+len(t.Totals) == 0 {
+		return errors.New("returns no record and adds to no total")
+	}
+	return nil
+}
+
+// prune drops what no output and no total needs.
+func (t *tracer) prune() {
+	isNeeded, moved := make([]bool, len(t.Ops)), make([]int32, len(t.Ops))
+	for i, op := range slices.Backward(t.Ops) {
+		if isNeeded[i] = isNeeded[i] || op.Code == Write || op.Code == Emit || op.Code == Total; isNeeded[i] {
+			for _, operand := range op.Operands() {
+				isNeeded[operand] = true
+			}
+		}
+	}
+	var kept []Op
+	for i, op := range t.Ops {
+		for j, operand := range op.Operands() {
+			op.Args[j] = moved[operand]
+		}
+		if moved[i] = int32(len(kept)); isNeeded[i] {
+			kept = append(kept, op)
+		}
+	}
+	t.Ops = kept
+}

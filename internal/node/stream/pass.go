@@ -1,0 +1,126 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// A Pass is strips, of which so many fit in the stream registers at once. A strip's steps follow one another.
+type Pass struct {
+	Strips   [][]Step
+	InFlight int
+}
+
+// A Step holds the clusters, or else the memory system.
+type Step struct {
+	IsKernel bool
+	Cycles   float64
+	Label    string
+}
+
+// A Stream is records on their way through the stream registers. It holds one strip at a time.
+type Stream struct {
+	Width int
+	From  *Operation
+	words []float64
+}
+
+func (s *Stream) records() int { return len(s.words) / s.Width }
+
+// An Operation is a transfer or a kernel. It does nothing until a pass needs it.
+type Operation struct {
+	Outputs []*Stream
+	inputs  []*Stream
+	// do handles up to so many records. It pulls its inputs.
+	do func(s *strip, records int) error
+	// finish, if set, is called after the last strip.
+	finish func(totals map[string]float64) error
+	pass   *Pass
+	doneIn *strip
+}
+
+func (o *Operation) output(width int) *Stream {
+	o.Outputs = append(o.Outputs, &Stream{Width: width, From: o})
+	return o.Outputs[len(o.Outputs)-1]
+}
+
+type strip struct {
+	*Processor
+	steps []Step
+}
+
+func (s *strip) run(o *Operation, records int) error {
+	if o.doneIn == s {
+		return nil
+	}
+	o.doneIn = s
+	return o.do(s, records)
+}
+
+// pull fills a stream, which must then have just so many records.
+func (s *strip) pull(stream *Stream, records int) error {
+	if err := s.run(stream.From, records); err != nil || stream.records() == records {
+		return err
+	}
+	return errUneven
+}
+
+var errUneven = errors.New("streams that go together differ in length; give each as many records, and a kernel its filtered input first")
+
+// Run does some operations and all that they need, and returns the kernels' totals. With no length given, the strips are
+// as long as lets two fit.
+func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (totals map[string]float64, _ error) {
+	pass := new(Pass)
+	all, width, err := claim(pass, ends)
+	if err != nil {
+		return nil, err
+	}
+	const longestStrip = 1 << 16
+	each := cmp.Or((length+p.Clusters-1)/p.Clusters, max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
+	if pass.InFlight = min(p.SRF/(each*width), 2); pass.InFlight == 0 {
+		return nil, fmt.Errorf("a strip of %s a cluster needs %d words of its stream registers, which have %d", units.Count(each, "record"), each*width, p.SRF)
+	}
+	for {
+		s := &strip{Processor: p}
+		for _, end := range ends {
+			if err := cmp.Or(ctx.Err(), s.run(end, cmp.Or(length, each*p.Clusters))); err != nil {
+				return nil, err
+			}
+		}
+		if s.steps == nil {
+			break
+		}
+		pass.Strips = append(pass.Strips, s.steps)
+	}
+	totals, p.Passes = map[string]float64{}, append(p.Passes, *pass)
+	for _, o := range all {
+		if o.finish != nil {
+			err = cmp.Or(err, o.finish(totals))
+		}
+	}
+	return totals, err
+}
+
+// claim gives a pass all that some operations need, and returns the words of one record of each of their streams.
+func claim(pass *Pass, ends []*Operation) (all []*Operation, width int, _ error) {
+	for left := append([]*Operation{}, ends...); len(left) > 0; left = left[1:] {
+		o := left[0]
+		if o.pass == pass {
+			continue
+		} else if o.pass != nil {
+			return nil, 0, errors.New("a stream lasts for one run; write it to an array, and read that again")
+		}
+		o.pass, all = pass, append(all, o)
+		for _, stream := range o.inputs {
+			left = append(left, stream.From)
+		}
+		for _, stream := range o.Outputs {
+			width += stream.Width
+		}
+	}
+	return all, width, nil
+}

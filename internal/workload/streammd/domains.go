@@ -1,0 +1,81 @@
+package streammd
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/water"
+)
+
+// A grid cuts a box into one domain for each node. The first dimension varies fastest.
+type grid [3]int
+
+func (g grid) count() int { return g[0] * g[1] * g[2] }
+
+func (g grid) node(at [3]int) int {
+	wrap := func(axis int) int { return (at[axis]%g[axis] + g[axis]) % g[axis] }
+	return wrap(0) + g[0]*(wrap(1)+g[1]*wrap(2))
+}
+
+func (g grid) place(node int) [3]int {
+	return [3]int{node % g[0], node / g[0] % g[1], node / g[0] / g[1]}
+}
+
+// A split gives each molecule and each pair of a box to a node.
+type split struct {
+	owners []int
+	pairs  [][]water.Pair
+	owned  [][]int32
+}
+
+// split gives a pair between two domains to the one from which the other lies forwards, which halves what a node imports.
+func (g grid) split(box *water.Box, cutoff float64) *split {
+	s := &split{make([]int, len(box.Molecules)), make([][]water.Pair, g.count()), make([][]int32, g.count())}
+	for i, molecule := range box.Molecules {
+		var at [3]int
+		for axis := range at {
+			at[axis] = min(int(molecule[0][axis]/box.Size[axis]*float64(g[axis])), g[axis]-1)
+		}
+		s.owners[i] = g.node(at)
+		s.owned[s.owners[i]] = append(s.owned[s.owners[i]], int32(i))
+	}
+	for _, p := range box.Pairs(cutoff) {
+		if s.owners[p.I] != s.owners[p.J] {
+			from, to, shift := g.place(s.owners[p.I]), g.place(s.owners[p.J]), box.Shift(p.Image)
+			for axis := range from {
+				if g[axis] > 1 {
+					from[axis] += g[axis] * int(math.Round(shift[axis]/box.Size[axis]))
+				}
+			}
+			if slices.Compare(from[:], to[:]) > 0 {
+				p = reversed(p)
+			}
+		}
+		s.pairs[s.owners[p.I]] = append(s.pairs[s.owners[p.I]], p)
+	}
+	return s
+}
+
+// imports returns the other nodes' molecules that a node's pairs need, in order of their owners.
+func (s *split) imports(node int) (byOwner [][]int32) {
+	var all []int32
+	for _, p := range s.pairs[node] {
+		if s.owners[p.J] != node {
+			all = append(all, p.J)
+		}
+	}
+	slices.SortFunc(all, func(a, b int32) int {
+		if s.owners[a] != s.owners[b] {
+			return s.owners[a] - s.owners[b]
+		}
+		return int(a - b)
+	})
+	for all = slices.Compact(all); len(all) > 0; {
+		count := 1
+		for count < len(all) && s.owners[all[count]] == s.owners[all[0]] {
+			count++
+		}
+		byOwner, all = append(byOwner, all[:count]), all[count:]
+	}
+	return byOwner
+}

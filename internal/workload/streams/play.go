@@ -1,0 +1,98 @@
+package streams
+
+import (
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// Play takes the steps that a processor's passes took, on a host's clusters and memory system. Each pass's strips are
+// gone through so many times, which need not be whole.
+func Play(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64) {
+	clusters, memory := env.NewResource(t.Host, "kernels"), env.NewResource(t.Host, "memory")
+	t.Spawn(0, &exec.Steps{Count: len(passes), Take: func(t *exec.Task, i int) {
+		p := &player{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
+		for range passes[i].InFlight {
+			t.Spawn(0, &buffer{player: p})
+		}
+	}})
+}
+
+type player struct {
+	env              *workload.Env
+	clusters, memory *exec.Resource
+	strips           [][]stream.Step
+	next, count      int
+}
+
+// A buffer is room for one strip in the stream registers. It takes the next when its own is stored.
+type buffer struct {
+	*player
+	steps []stream.Step
+}
+
+func (b *buffer) Ended(t *exec.Task, _ int) { b.Begin(t) }
+
+func (b *buffer) Begin(t *exec.Task) {
+	if len(b.steps) == 0 {
+		if b.next == b.count {
+			return
+		}
+		b.steps, b.next = b.strips[b.next%len(b.strips)], b.next+1
+	}
+	step, unit, part := b.steps[0], b.memory, timeline.Transfer
+	if b.steps = b.steps[1:]; step.IsKernel {
+		unit, part = b.clusters, timeline.Compute
+	}
+	duration := b.env.Price(node.Work{Seconds: step.Cycles * b.env.Machine.Node.Stream.Cycle.Seconds()}, t.Core)
+	b.env.UseAndEnd(unit, duration, exec.Activity{Part: part, Label: step.Label}, t.Open(0))
+}
+
+// AddFigures gives an outcome a profile, and the metrics that follow from it on so many nodes.
+func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *stream.Profile, nodes int) {
+	seconds, references := env.Now().Seconds(), profile.Local+profile.SRF+profile.Memory
+	outcome.Stream = profile
+	for name, value := range map[string]float64{
+		"memory_words": profile.Memory, "dram_words": profile.DRAM,
+		"arithmetic_intensity": workload.Ratio(profile.Useful, profile.Memory), "executed_intensity": workload.Ratio(profile.Flops, profile.Memory),
+		"total_gflops": workload.Ratio(profile.Flops, seconds) / 1e9,
+		"lrf_share":    workload.Ratio(profile.Local, references), "srf_share": workload.Ratio(profile.SRF, references), "memory_share": workload.Ratio(profile.Memory, references),
+	} {
+		outcome.Metrics[name] = value
+	}
+	for _, k := range profile.Kernels {
+		outcome.Metrics[k.Name+".interval"], outcome.Metrics[k.Name+".registers"] = float64(k.Schedule.Interval), float64(k.Schedule.Registers)
+	}
+	AddUsefulRate(outcome, env, profile.Useful, nodes)
+	outcome.LimitedBy = limit(env, profile)
+}
+
+func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, nodes int) {
+	rate := workload.Ratio(flops, env.Now().Seconds()) / 1e9
+	if outcome.Metrics["useful_gflops"] = rate; env.Machine.Node.Power > 0 {
+		outcome.Metrics["gflops_a_watt"] = rate / float64(nodes) / float64(env.Machine.Node.Power)
+	}
+}
+
+// limit names the busier of the two units, and what holds that back.
+func limit(env *workload.Env, profile *stream.Profile) string {
+	busy, spec := map[string]float64{}, env.Machine.Node.Stream
+	for _, resource := range env.Resources {
+		busy[resource.Name] += resource.Busy.Seconds()
+	}
+	switch {
+	case busy["kernels"]+busy["memory"] == 0:
+		return ""
+	case busy["kernels"] > busy["memory"] && len(profile.Kernels) == 1:
+		return "the kernel " + profile.Kernels[0].Name + ", whose interval is set by " + profile.Kernels[0].Schedule.Bound
+	case busy["kernels"] > busy["memory"]:
+		return "the kernels"
+	case profile.DRAM/spec.DRAM.Rate > profile.Memory/spec.Cache.Rate:
+		return "the memory system, mostly DRAM"
+	}
+	return "the memory system, mostly the cache's rate"
+}

@@ -1,0 +1,10 @@
+# A PC to set beside merrimac: compare `run pentium-4 water` with `run merrimac water`.
+cutthrough: 1
+description: An assumed Pentium 4 PC
+network: flow
+machine:
+  node:
+    speed: 2.4 Gflop/s                # assumed: what a tuned force loop sustains, a flop in each cycle
+    power: 230 W                      # as Merrimac's authors state it
+  link: {bandwidth: 1 Gb/s, latency: 20 us}         # assumed
+  topology: {kind: star, hosts: 1}
