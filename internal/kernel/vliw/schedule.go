@@ -16,10 +16,32 @@ type Schedule struct {
 	Registers int
 	// LocalReferences counts an iteration's reads and writes of local registers.
 	LocalReferences int
+	// Slots are an iteration's, by cycle. A word of a conditional stream has two: the SRF's and the switch's.
+	Slots []Slot
 }
 
-// New fails if no schedule fits the cluster's registers.
+// New fails if no schedule fits the cluster's registers, or an operation needs more read ports than there are.
 func New(g *kernel.Graph, c *model.Cluster) (*Schedule, error) {
-	interval := len(g.Ops)/c.FPUs + 1
-	return &Schedule{Interval: interval, Length: 2 * interval, Least: interval, Bound: "FPUs"}, nil
+	s, _, err := schedule(g, c)
+	return s, err
+}
+
+func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) {
+	l := newLoop(lower(g, c), c)
+	for _, op := range l.ops {
+		if op.unit == fpu && op.reads() > readPorts(c) {
+			return nil, nil, g.At.Errorf("kernel %s reads %d registers at once for %q, but a cluster can read only %d", g.Name, op.reads(), op.label, readPorts(c)).
+				Hint("raise machine.node.stream.cluster.read_ports")
+		}
+	}
+	least, bound := l.demand.lowerBound(c)
+	found, bound := l.search(least, bound)
+	if !l.fits(found) {
+		return nil, nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
+			Hint("split the kernel, or raise machine.node.stream.cluster.lrf_words")
+	}
+	p := found.placement
+	_, length := p.span()
+	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: found.registers,
+		LocalReferences: l.localReferences(), Slots: p.slots()}, p, nil
 }

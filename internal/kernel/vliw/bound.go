@@ -1,0 +1,67 @@
+package vliw
+
+import "github.com/cutthrough-sim/cutthrough/internal/model"
+
+// What may set an interval, in words for users.
+const (
+	byFPUs       = "FPUs"
+	bySRF        = "SRF bandwidth"
+	bySwitch     = "the switch between clusters"
+	byPorts      = "register ports"
+	byRecurrence = "a recurrence"
+	byRegisters  = "local registers"
+	byScheduling = "scheduling"
+)
+
+// readPorts counts those that the FPUs share. The SRF and the switch reach the registers by ports of their own, which
+// their rates limit. Write ports need no counting: FPUs have one latency, so each finishes at most one result a cycle,
+// and each has at least one port.
+func readPorts(c *model.Cluster) int { return c.FPUs * c.ReadPorts }
+
+// A demand is what an iteration asks of a cluster.
+type demand struct {
+	fpuSlots, fpuReads, srfWords, switchWords int
+	// recurrence is the longest latency that the next iteration must wait for.
+	recurrence int
+}
+
+func demandOf(ops []operation, c *model.Cluster) (d demand) {
+	for i := range ops {
+		op := &ops[i]
+		switch op.unit {
+		case fpu:
+			d.fpuSlots++
+			d.fpuReads += op.reads()
+		case srf:
+			d.srfWords++
+		case srfAndSwitch:
+			d.srfWords++
+			d.switchWords++
+		}
+		if op.isRecurrent {
+			d.recurrence = max(d.recurrence, op.latency(c))
+		}
+	}
+	return d
+}
+
+// lowerBound returns the least interval that could serve the demand, and the first of the limits that ask for it.
+func (d demand) lowerBound(c *model.Cluster) (least int, bound string) {
+	limits := []struct {
+		name         string
+		amount, rate int
+	}{
+		{byFPUs, d.fpuSlots, c.FPUs},
+		{bySRF, d.srfWords, c.SRFRate},
+		{bySwitch, d.switchWords, c.SwitchRate},
+		{byPorts, d.fpuReads, readPorts(c)},
+		{byRecurrence, d.recurrence, 1},
+	}
+	bound = byScheduling
+	for _, limit := range limits {
+		if cycles := (limit.amount + limit.rate - 1) / limit.rate; cycles > least {
+			least, bound = cycles, limit.name
+		}
+	}
+	return max(least, 1), bound
+}

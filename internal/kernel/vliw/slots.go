@@ -1,0 +1,41 @@
+package vliw
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// A Slot is the use of a unit, as in "FPU 0", in a cycle that is counted from the iteration's start.
+type Slot struct {
+	Cycle       int
+	Unit, Label string
+}
+
+// slots numbers the units of each kind so that overlapped iterations never meet on one.
+func (p *placement) slots() []Slot {
+	start, _ := p.span()
+	slots := make([]Slot, 0, len(p.ops))
+	used := make([]row, p.interval)
+	for i, cycle := range p.cycles {
+		if cycle == unplaced {
+			continue
+		}
+		op, r := &p.ops[i], &used[cycle%p.interval]
+		occupy := func(kind string, count *int) {
+			slots = append(slots, Slot{cycle - start, kind + " " + strconv.Itoa(*count), op.label})
+			*count++
+		}
+		switch op.unit {
+		case fpu:
+			occupy("FPU", &r.fpus)
+		case srf:
+			occupy("SRF", &r.srfWords)
+		case srfAndSwitch:
+			occupy("SRF", &r.srfWords)
+			occupy("switch", &r.switchWords)
+		}
+	}
+	slices.SortStableFunc(slots, func(a, b Slot) int { return cmp.Compare(a.Cycle, b.Cycle) })
+	return slots
+}
