@@ -40,6 +40,7 @@ func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) 
 		return nil, nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
 			Hint("split the kernel, or raise machine.node.stream.cluster.lrf_words")
 	}
+	found = l.loosen(found)
 	p := found.placement
 	_, length := p.span()
 	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: found.registers,

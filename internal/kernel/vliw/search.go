@@ -4,7 +4,7 @@ import "math"
 
 // leads are how far, in FPU latencies, an operation may run ahead of those written before it. A long lead makes an
 // iteration short, and a short lead makes lifetimes short.
-var leads = [...]int{64, 16, 4, 1, 0}
+var leads = [...]int{4096, 16, 4, 1, 0}
 
 // An attempt is the outcome of trying one interval.
 type attempt struct {
@@ -68,4 +68,23 @@ func (l *loop) search(least int, bound string) (attempt, string) {
 		return found, bound
 	}
 	return found, byScheduling
+}
+
+// shortRun is the iterations of a run for which an iteration's length still matters.
+const shortRun = 32
+
+// loosen gives up a hundredth of the interval if a short run then ends sooner. In a full table each of the last
+// operations may wait most of an interval for a free slot, which makes an unrolled kernel several times as long.
+func (l *loop) loosen(tight attempt) attempt {
+	runCycles := func(p *placement) int {
+		_, length := p.span()
+		return (shortRun-1)*p.interval + length
+	}
+	interval := tight.placement.interval
+	if slack := interval / 100; slack > 0 {
+		if loose := l.try(interval + slack); l.fits(loose) && runCycles(loose.placement) < runCycles(tight.placement) {
+			return loose
+		}
+	}
+	return tight
 }
