@@ -112,7 +112,7 @@ func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (e
 	}
 	shown := *result
 	shown.RankFinish, shown.Utilisation, shown.Hotspots = nil, nil, result.Hotspots[:min(len(result.Hotspots), report.HotspotsShown)]
-	return report.WriteHTML(j.Report, recorded, report.About{Result: shown, Command: j.Command, Model: resolved})
+	return report.WriteHTML(j.Report, recorded, report.About{Result: shown, Command: j.Command, Model: resolved, Simulation: s})
 }
 
 func (j *job) watch(now sim.Time, done float64) {

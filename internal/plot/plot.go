@@ -1,4 +1,4 @@
-// Package plot draws points and lines on logarithmic axes, as SVG that needs no script.
+// Package plot draws points and lines on logarithmic axes, and timetables, as SVG that needs no script.
 package plot
 
 import (

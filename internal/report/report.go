@@ -14,6 +14,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
@@ -71,6 +72,8 @@ type About struct {
 	Result  any    `json:"result"`
 	Command string `json:"command"`
 	Model   string `json:"model"`
+	// Simulation gives the peak and the power that a stream processor's work is set against.
+	Simulation *simulation.Simulation `json:"-"`
 }
 
 // The policy lets only our own script run, and the page load nothing.
@@ -105,7 +108,8 @@ func WriteHTML(w io.Writer, run explain.Run, about About) error {
 		Chart    *chartData    `json:"chart"`
 		Topology *topologyData `json:"topology"`
 		Plots    *plotData     `json:"plots"`
-	}{1, about, version(), chart, newTopologyData(run), newPlotData(run)})
+		Stream   *streamData   `json:"stream"`
+	}{1, about, version(), chart, newTopologyData(run), newPlotData(run), newStreamData(run, about.Simulation)})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,33 @@ export interface Data {
   chart: ChartData;
   topology: TopologyData;
   plots: PlotData;
+  stream: StreamData | null;
+}
+
+export interface StreamData {
+  local: number;
+  srf: number;
+  memory: number;
+  dram: number;
+  useful: number;
+  executed: number;
+  peak: number;
+  watts: number;
+  registers: number;
+  roofline: string;
+  kernels: KernelData[];
+}
+
+export interface KernelData {
+  name: string;
+  flops: number;
+  interval: number;
+  least: number;
+  bound: string;
+  length: number;
+  registers: number;
+  picture: string;
+  legend: { name: string; colour: string; slots: number }[];
 }
 
 export interface Result {

@@ -1,6 +1,6 @@
 export const PICOSECONDS = 1e12;
 
-function scaled(value: number, units: string[], digits: number): string {
+export function scaled(value: number, units: string[], digits: number): string {
   let step = 0;
   while (step < units.length - 1 && Math.abs(Number(value.toPrecision(digits))) >= 1000) {
     value /= 1000;
