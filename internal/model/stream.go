@@ -32,8 +32,7 @@ type Cluster struct {
 	FPUs       int `key:"fpus,positive" default:"4" max:"256" help:"each begins one multiply-add, or a simpler operation, in every cycle"`
 	Latency    int `key:"latency,positive" default:"4" max:"256" help:"of an FPU, in cycles"`
 	Registers  int `key:"lrf_words,positive" default:"768" help:"local registers"`
-	ReadPorts  int `key:"read_ports,positive" default:"3" max:"64" help:"words that are read from them in a cycle, for each FPU"`
-	WritePorts int `key:"write_ports,positive" default:"1" max:"64" help:"results that are written to them in a cycle, for each FPU"`
+	ReadPorts  int `key:"read_ports,positive" default:"3" max:"64" help:"words that are read from them in a cycle, for each FPU; it writes one"`
 	Iterations int `key:"iterations" default:"3" max:"16" help:"Newton's steps in a divide or a square root, after a look-up"`
 	SRFRate    int `key:"srf_rate,positive" default:"4" max:"1024" help:"words a cycle to and from its stream registers"`
 	SRFLatency int `key:"srf_latency,positive" default:"3" max:"256" help:"in cycles"`

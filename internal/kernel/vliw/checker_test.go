@@ -57,7 +57,7 @@ func (c *claim) checkTiming(report reporter) {
 func (c *claim) checkUnits(report reporter) {
 	k := c.cluster
 	limits := map[string]int{"FPU": k.FPUs, "SRF": k.SRFRate, "switch": k.SwitchRate,
-		"read port": k.FPUs * k.ReadPorts, "write port": k.FPUs * k.WritePorts}
+		"read port": k.FPUs * k.ReadPorts, "write port": k.FPUs}
 	kinds := map[unit][]string{fpu: {"FPU"}, srf: {"SRF"}, srfAndSwitch: {"SRF", "switch"}}
 	used := map[Slot]int{}
 	use := func(kind string, cycle, amount int) {

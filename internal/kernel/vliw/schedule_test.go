@@ -13,7 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-var merrimac = model.Cluster{FPUs: 4, Latency: 4, Registers: 768, ReadPorts: 3, WritePorts: 1, Iterations: 3, SRFRate: 4, SRFLatency: 3, SwitchRate: 1}
+var merrimac = model.Cluster{FPUs: 4, Latency: 4, Registers: 768, ReadPorts: 3, Iterations: 3, SRFRate: 4, SRFLatency: 3, SwitchRate: 1}
 
 func withPorts(fpus, each int) model.Cluster {
 	c := merrimac
@@ -53,7 +53,7 @@ func TestRandomKernels(t *testing.T) {
 		if s.Interval == s.Least {
 			exact++
 		}
-		checked(t, g, model.Cluster{FPUs: 3 + r.IntN(6), Latency: 1 + r.IntN(8), Registers: 96 + r.IntN(200), ReadPorts: 1 + r.IntN(3), WritePorts: 1,
+		checked(t, g, model.Cluster{FPUs: 3 + r.IntN(6), Latency: 1 + r.IntN(8), Registers: 96 + r.IntN(200), ReadPorts: 1 + r.IntN(3),
 			Iterations: r.IntN(5), SRFRate: 1 + r.IntN(4), SRFLatency: 1 + r.IntN(8), SwitchRate: 1 + r.IntN(3)})
 	}
 	t.Logf("%d of %d kernels are within a cycle of the lower bound, and %d at it", near, kernels, exact)
