@@ -144,6 +144,10 @@ type Description struct {
 	// found. Oversubscription is how many times more their own cables could carry. Both are 0 where there is no such cut.
 	Bisection        float64 `json:"bisection_bytes_per_s,omitzero"`
 	Oversubscription float64 `json:"oversubscription,omitzero"`
+	// Tiers gives, for each level of a tree from the leaves up, the bytes a second that each host has when all send
+	// through that level. TierHosts gives the most hosts that each level joins. Other networks have neither.
+	Tiers     []float64 `json:"tier_bytes_per_s,omitempty"`
+	TierHosts []int     `json:"tier_hosts,omitempty"`
 	// Routes is the name of the machine's routing, or "workload" if the workload has routes of its own.
 	Routes string `json:"routes"`
 	// Diameter is the number of switches on the longest of those routes.
@@ -173,6 +177,11 @@ func describe(s *simulation.Simulation) *Description {
 	if d.Switches, d.Cables = f.Parts(); f.Places == nil && len(f.Hosts) > 1 && s.Model.Machine.Has("topology") {
 		across, offered := f.Bisection()
 		d.Bisection, d.Oversubscription = float64(across), float64(offered/across)
+	}
+	if f.Places == nil && s.Model.Machine.Has("topology") {
+		for _, tier := range f.Tiers() {
+			d.Tiers, d.TierHosts = append(d.Tiers, float64(tier.Bandwidth)), append(d.TierHosts, tier.Hosts)
+		}
 	}
 	if proof.OwnRoutes {
 		d.Routes = "workload"

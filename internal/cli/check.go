@@ -60,6 +60,13 @@ func describe(d *cutthrough.Description) string {
 	if d.Bisection > 0 {
 		rows = append(rows, [2]string{"bisection", fmt.Sprintf("%s each way; oversubscribed %.3g to 1", units.Bandwidth(d.Bisection), d.Oversubscription)})
 	}
+	if len(d.Tiers) > 0 && d.Switches > 1 {
+		tiers := make([]string, len(d.Tiers))
+		for i, rate := range d.Tiers {
+			tiers[i] = fmt.Sprintf("%s among %s", units.Bandwidth(rate), units.Count(d.TierHosts[i], "host"))
+		}
+		rows = append(rows, [2]string{"each host", strings.Join(tiers, "; ")})
+	}
 	for _, part := range d.Parts {
 		rows = append(rows, [2]string{part.Name, part.Text})
 	}

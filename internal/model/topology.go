@@ -37,6 +37,14 @@ func (t *Topology) DecodeNode(n *document.Node, name string) (err error) {
 	return document.Decode(n, "the "+t.Kind+" topology", t.Spec)
 }
 
+// Rules returns nil unless the topology is made by rule.
+func (t Topology) Rules() *Generated {
+	if generated, ok := t.Spec.(interface{ rules() *Generated }); ok {
+		return generated.rules()
+	}
+	return nil
+}
+
 type kinded struct {
 	document.Origin
 	Kind string `key:"kind"`
@@ -45,11 +53,12 @@ type kinded struct {
 // Generated is what the topologies that are made by rule share.
 type Generated struct {
 	kinded
-	Rails     int `key:"rails,positive" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
-	MostHosts int `key:"most_hosts,positive" help:"the most that hosts: auto may give"`
+	Rails        int `key:"rails,positive" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
+	MostHosts    int `key:"most_hosts,positive" help:"the most that hosts: auto may give"`
+	DefaultHosts int `key:"default_hosts,positive" max:"1048576" help:"what hosts: auto gives when no workload states its ranks"`
 }
 
-func (g *Generated) Rules() *Generated { return g }
+func (g *Generated) rules() *Generated { return g }
 
 type Wired struct {
 	kinded
@@ -83,11 +92,25 @@ func (g *Grid) Validate() error {
 type FatTree struct {
 	Generated
 	Down   []int `key:"down,positive" max:"4096" help:"children of a switch at each level, leaves first"`
-	Up     []int `key:"up,positive" max:"4096" help:"1 for a host's port, then the parents of a switch at each level but the top"`
+	Up     []int `key:"up,positive" max:"4096" help:"the leaves that a host is cabled to, usually 1, then the parents of a switch at each level but the top"`
 	Cables []int `key:"cables,positive" max:"4096" help:"parallel cables to each parent, as for up; by default 1"`
-	Hosts  Hosts `key:"hosts" help:"with radix, the tree gets as many levels as these need"`
+	Hosts  Hosts `key:"hosts" help:"with radix, the tree gets as many levels as these need; with down, it is the part that holds them"`
 	Radix  int   `key:"radix,positive" max:"4096" help:"ports of a switch"`
 	Taper  int   `key:"taper,positive" default:"1" help:"a leaf's down ports for each of its up ports"`
+}
+
+// mostPorts is the limit for one host.
+const mostPorts = 64
+
+// UpPorts counts the cables that climb from a node at a level, where hosts are level 0.
+func (f *FatTree) UpPorts(level int) int {
+	switch {
+	case level >= len(f.Up):
+		return 0
+	case len(f.Cables) == 0:
+		return f.Up[level]
+	}
+	return f.Up[level] * f.Cables[level]
 }
 
 func (f *FatTree) Validate() error {
@@ -98,8 +121,10 @@ func (f *FatTree) Validate() error {
 		return f.At().Errorf("this fat tree is described in two ways").Hint(remedy)
 	case byLevels && (len(f.Down) == 0 || len(f.Up) != len(f.Down) || f.Has("cables") && len(f.Cables) != len(f.Down)):
 		return f.At("up").Errorf("down, up and any cables need one number for each level").Hint(remedy)
-	case byLevels && (f.Up[0] != 1 || f.Has("cables") && f.Cables[0] != 1):
-		return f.At("up").Errorf("up and cables must begin with 1, for each port of a host").Hint("write 1 for the first level; rails gives hosts more ports")
+	case byLevels && f.UpPorts(0) > mostPorts:
+		return f.At("up").Errorf("up and cables give a host %d ports, over the limit of %d", f.UpPorts(0), mostPorts).Hint("begin them with smaller numbers, usually 1")
+	case byLevels && f.UpPorts(0) > 1 && f.Rails > 1:
+		return f.At("rails").Errorf("a host's ports are given twice: by rails, and by the first of up and cables").Hint("leave rails out, or begin up and cables with 1")
 	case byLevels:
 		return nil
 	case !f.Has("hosts") || !f.Has("radix"):

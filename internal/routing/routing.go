@@ -92,6 +92,9 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 		suitable = []string{DimensionOrder, Minimal, Random, ECMP, Adaptive, Valiant, UGAL, UpDown, Mapper}
 	case "fat-tree":
 		suitable = []string{DestinationModK, Minimal, Random, ECMP, Adaptive, SimGrid, UpDown, Mapper}
+		if g.HasPlanes() { // The others need one connected fabric, or know nothing of a host's ports.
+			suitable = []string{DestinationModK, Minimal, Random, ECMP, Adaptive}
+		}
 	case Zones:
 		suitable = []string{Zones}
 	}

@@ -2,7 +2,8 @@ package routing
 
 import "github.com/cutthrough-sim/cutthrough/internal/topology"
 
-// A tree router climbs to the first switch above the destination, and descends from there.
+// A tree router climbs to the first switch above the destination, and descends from there. Where there are several
+// planes it keeps to its own, and arrives by the destination host's port in that.
 type tree struct {
 	*topology.Graph
 	chooser
@@ -23,7 +24,7 @@ func (t *tree) Next(node int32, h *Header) Hop {
 		case t.likeSimGrid:
 			up = dst / s.Peers % s.Ups
 		default:
-			up = dst / s.Paths % s.Ups
+			up = t.digits(dst) / s.Paths % s.Ups
 		}
 		return Hop{end - int32(s.Ups-up), AnyClass}
 	}
@@ -31,14 +32,26 @@ func (t *tree) Next(node int32, h *Header) Hop {
 	number, cables := s.Down[child], s.Down[child+1]-s.Down[child]
 	switch {
 	case cables == 1:
+	case s.Level == 1: // Parallel cables to a host are different ends, so the destination decides.
+		number += int32(dst/s.CableSpread) % cables
 	case t.varies:
 		number += int32(t.among(int(cables), h, func(i int) int32 { return t.Port(node, number+int32(i)) }))
 	case t.likeSimGrid:
 		number += h.Src % cables
 	default:
-		number += int32(dst/s.CableSpread) % cables
+		number += int32(t.digits(dst)/s.CableSpread) % cables
 	}
 	return Hop{t.Port(node, number), AnyClass}
+}
+
+// digits returns the number whose digits choose among ports. If leaves take several ends of a host as one child, it is
+// the host's number plus the cable's, so that traffic spreads evenly whether it uses one of those ends or all.
+func (t *tree) digits(dst uint32) uint32 {
+	leaf := &t.Tree[0]
+	if leaf.ChildSpan == 1 {
+		return dst
+	}
+	return dst/leaf.ChildSpan + dst%leaf.ChildSpan/leaf.Peers
 }
 
 func (t *tree) Diameter() int {

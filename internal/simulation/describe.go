@@ -51,6 +51,16 @@ func (s *Simulation) describeOptions() (parts []Part) {
 	add := func(name, format string, args ...any) {
 		parts = append(parts, Part{name, fmt.Sprintf(format, args...)})
 	}
+	if p := m.Node.Stream; p != nil {
+		size := func(words int) units.Bytes { return units.Bytes(words * model.WordBytes) }
+		rate := func(words float64) units.Bandwidth {
+			return units.Bandwidth(words * model.WordBytes / p.Cycle.Seconds())
+		}
+		add("clusters", "%d of %s, with a cycle of %s; each has %s of LRF and %s of SRF", p.Clusters,
+			units.Count(p.Cluster.FPUs, "FPU"), p.Cycle, units.Count(p.Cluster.Registers, "word"), units.Count(p.SRF, "word"))
+		add("cache", "%s at %s", size(p.Cache.Words), rate(p.Cache.Rate))
+		add("dram", "%s at %s", p.DRAM.Size, rate(p.DRAM.Rate))
+	}
 	if f := s.Fabric; f.Rails != nil {
 		use := "each rank keeps to one"
 		if m.NIC.Stripe != 0 {
@@ -101,6 +111,9 @@ func describeNodes(m *model.Machine) string {
 	speed := "computing takes no time"
 	if m.Node.Speed != 0 {
 		speed = m.Node.Speed.String() + " a core"
+	}
+	if m.Node.Stream != nil {
+		speed = "a stream processor of " + m.Node.Stream.Peak().String()
 	}
 	if d := m.Node.DGEMM; d != (model.DGEMM{}) {
 		speed += fmt.Sprintf(" (DGEMM by shape, up to %s)", cmp.Or(d.Speed, m.Node.Speed))

@@ -150,7 +150,7 @@ func (s *Simulation) prepareWorkload(ctx context.Context) error {
 func (s *Simulation) buildMachine(context.Context) error {
 	machine := &s.Model.Machine
 	hosts := s.Demand.Hosts
-	if s.Workload == nil {
+	if rules := machine.Topology.Rules(); s.Workload == nil && (rules == nil || rules.DefaultHosts == 0) {
 		hosts = 2 // So that one which is sized to its workload can be checked.
 	}
 	graph, err := topology.Build(machine, hosts)

@@ -50,8 +50,9 @@ type builder struct {
 
 func newBuilder(m *model.Machine, hostsNeeded int) *builder {
 	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link.Link, map[int32][]model.Link{}}
-	if generated, ok := m.Topology.Spec.(interface{ Rules() *model.Generated }); ok {
-		b.rails, b.hostsNeeded = generated.Rules().Rails, min(hostsNeeded, cmp.Or(generated.Rules().MostHosts, hostsNeeded))
+	if rules := m.Topology.Rules(); rules != nil {
+		hosts := cmp.Or(hostsNeeded, rules.DefaultHosts)
+		b.rails, b.hostsNeeded = rules.Rails, min(hosts, cmp.Or(rules.MostHosts, hosts))
 	}
 	return b
 }
@@ -147,6 +148,9 @@ func (b *builder) remove(ports []int32) error {
 	at := b.machine.At("links")
 	if b.Places != nil {
 		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
+	}
+	if b.HasPlanes() {
+		return at.Errorf("a cable cannot be removed from a tree of several planes").Hint("slow the cable instead")
 	}
 	if slices.ContainsFunc(ports, b.IsTrunk) {
 		b.Whole = &Graph{

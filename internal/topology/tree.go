@@ -14,7 +14,7 @@ type TreeSwitch struct {
 	// Down holds each child's first port, and then the first up port.
 	Down []int32
 	Ups  uint32
-	// Paths counts the ways up from a host to this level, and Peers the switches at which they end.
+	// Paths counts the ways up from an end to this level, and Peers the switches at which they end.
 	Paths, Peers uint32
 	// CableSpread is what a destination is divided by to choose among the parallel cables to a child.
 	CableSpread uint32
@@ -31,25 +31,30 @@ type treeBuilder struct {
 	level, span, ups, paths, placed int
 }
 
-func (b *builder) newTree(hosts model.Hosts, count, perLeaf int) (*treeBuilder, error) {
+// newTree begins with so many ends, and takes each run of so many ports as one child of the leaves.
+func (b *builder) newTree(hosts model.Hosts, count, perLeaf, ports int) (*treeBuilder, error) {
 	if err := b.addEnds(hosts, count, perLeaf); err != nil {
 		return nil, err
 	}
-	t := &treeBuilder{builder: b, span: 1, ups: 1, paths: 1}
-	ends := make([]int32, b.Ends)
-	for end := range b.Ends {
-		ends[end] = end
+	t := &treeBuilder{builder: b, span: ports, ups: ports, paths: 1}
+	// Up ports are counted back from a node's last, so the last end of a run stands for it.
+	lasts := make(group, count/ports)
+	for i := range lasts {
+		lasts[i] = int32((i+1)*ports - 1)
 	}
-	t.groups = slices.AppendSeq(make([]group, 0, b.Ends), slices.Chunk(group(ends), 1))
+	t.groups = slices.AppendSeq(make([]group, 0, len(lasts)), slices.Chunk(lasts, 1))
 	return t, nil
 }
+
+// HasPlanes reports whether the graph is several trees side by side, which only the hosts join.
+func (g *Graph) HasPlanes() bool { return g.Tree != nil && g.Tree[0].Peers > 1 }
 
 func (b *builder) star(spec *model.Star) error {
 	count, err := b.endsFor(spec.Hosts)
 	if err != nil {
 		return err
 	}
-	t, err := b.newTree(spec.Hosts, count, count)
+	t, err := b.newTree(spec.Hosts, count, count, 1)
 	if err == nil {
 		err = t.addLevel(count, 1, 0)
 	}
@@ -59,19 +64,34 @@ func (b *builder) star(spec *model.Star) error {
 	return err
 }
 
+// fatTree builds as much of the tree as its hosts need: the last group of a level may be short, and upper levels absent.
 func (b *builder) fatTree(spec *model.FatTree) error {
 	if len(spec.Down) == 0 {
 		return b.treeOfRadix(spec)
 	}
-	t, err := b.newTree(spec.Hosts, product(spec.Down...), spec.Down[0])
+	if spec.Up[0] > 1 && b.machine.NIC.Memory != 0 { // A packet from another plane would free the wrong port's.
+		return b.machine.At("nic", "memory").Errorf("nic.memory cannot be limited in a tree of several planes").
+			Hint("leave it out, or begin up with 1 and give hosts their ports with rails")
+	}
+	ports, perLeaf := spec.UpPorts(0), spec.Down[0]
+	if ports > 1 {
+		b.rails, perLeaf = ports, 1 // A host's ends are then consecutive, like the up ports of a switch.
+	}
+	places := product(ports, product(spec.Down...))
+	if most := places / b.rails; spec.Hosts.Count > most {
+		return spec.Hosts.Pos.Errorf("this fat tree has places for %d hosts, not %d", most, spec.Hosts.Count).
+			Hint("ask for at most %d, or enlarge machine.topology.down", most)
+	}
+	ends := places
+	if !spec.Hosts.Auto || b.hostsNeeded > 0 {
+		ends, _ = b.endsWithin(spec.Hosts, places) // Only auto with no size fails.
+	}
+	t, err := b.newTree(spec.Hosts, ends, perLeaf, ports)
 	for level := 0; level < len(spec.Down) && err == nil; level++ {
-		ups := 0
-		if above := level + 1; above < len(spec.Up) {
-			if ups = spec.Up[above]; len(spec.Cables) > 0 {
-				ups *= spec.Cables[above]
-			}
+		if ends < places && len(t.groups) <= spec.Down[level] {
+			return t.addLevel(spec.Down[level], spec.Up[level], 0)
 		}
-		err = t.addLevel(spec.Down[level], spec.Up[level], ups)
+		err = t.addLevel(spec.Down[level], spec.Up[level], spec.UpPorts(level+1))
 	}
 	return err
 }
@@ -83,7 +103,7 @@ func (b *builder) treeOfRadix(spec *model.FatTree) error {
 		return err
 	}
 	ups := spec.Radix / (spec.Taper + 1)
-	t, err := b.newTree(spec.Hosts, count, ups*spec.Taper)
+	t, err := b.newTree(spec.Hosts, count, ups*spec.Taper, 1)
 	if err != nil {
 		return err
 	}
@@ -100,10 +120,14 @@ func (b *builder) treeOfRadix(spec *model.FatTree) error {
 func (t *treeBuilder) addLevel(children, parents, ups int) error {
 	var joined []group
 	t.placed = 0
+	paths := product(t.paths, t.ups)
+	if t.level == 0 {
+		paths = 1 // A host's ports are not a router's to choose.
+	}
 	for siblings := range slices.Chunk(t.groups, children) {
 		shape := TreeSwitch{
 			FirstHost: uint32(len(joined) * children * t.span), Span: uint32(children * t.span), ChildSpan: uint32(t.span),
-			Ups: uint32(ups), Paths: uint32(product(t.paths, t.ups)), Peers: uint32(product(len(siblings[0]), parents)),
+			Ups: uint32(ups), Paths: uint32(paths), Peers: uint32(product(len(siblings[0]), parents)),
 			CableSpread: uint32(product(t.paths, parents)), Level: t.level + 1,
 		}
 		var above group
@@ -118,7 +142,7 @@ func (t *treeBuilder) addLevel(children, parents, ups int) error {
 		}
 		joined = append(joined, above)
 	}
-	t.groups, t.level, t.span, t.paths, t.ups = joined, t.level+1, t.span*children, product(t.paths, t.ups), ups
+	t.groups, t.level, t.span, t.paths, t.ups = joined, t.level+1, t.span*children, paths, ups
 	return nil
 }
 

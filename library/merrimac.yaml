@@ -1,0 +1,22 @@
+# Stanford's Merrimac, which was never built. Values that are not marked as assumed are those of its designers.
+# It has one node, or as many as a workload's ranks need, or --set nodes=N, up to 16,384.
+cutthrough: 1
+description: Stanford's Merrimac, from one stream processor to 16,384 on a fat tree
+network: flow
+params:
+  nodes: auto
+machine:
+  # The stream processor.
+  node: {stream: {}, power: 25 W, price: 1000 USD}
+  link: {bandwidth: 2.5 GB/s, latency: 10 ns}       # the latency is assumed
+  switch: {latency: 40 ns}            # assumed, as are its buffers, which fit the links
+  nic: {mtu: 4 KiB, stripe: 4 KiB}    # assumed: a message takes another port for each packet
+  mpi: {eager_limit: 16 KiB, send_overhead: 200 ns, receive_overhead: 200 ns}     # assumed
+  topology:
+    kind: fat-tree
+    hosts: ${nodes}
+    default_hosts: 1
+    down: [16, 32, 32]                # nodes on a board, boards on a backplane, backplanes
+    up: [4, 8, 16]                    # so 4 routers on a board, 32 on a backplane and 512 for the system
+    cables: [2, 1, 1]                 # a node has two channels to each router of its board
+  routing: destination-mod-k          # assumed
