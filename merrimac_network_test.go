@@ -66,6 +66,12 @@ func TestMerrimacsFlowsGetTheRatesOfItsTiers(t *testing.T) {
 	}
 }
 
+func TestMerrimacsShortMessagesTakeAllItsPorts(t *testing.T) {
+	trace := strings.Repeat("0 isend 1 0 8000\n1 irecv 0 0 8000\n", 8) + "0 waitall\n1 waitall\n"
+	r := run(t, []string{"machine.mpi={}"}, "merrimac", testkit.Files(t, "trace", trace))
+	testkit.Near(t, r.Seconds, 8*8000/20e9, 0.03, "eight messages")
+}
+
 func TestTreesOfPlanesRefuseWhatTheyCannotDo(t *testing.T) {
 	for setting, want := range map[string]string{
 		"nodes=16385":                         "at most 16384",

@@ -10,8 +10,8 @@ machine:
   node: {stream: {}, power: 25 W, price: 1000 USD}
   link: {bandwidth: 2.5 GB/s, latency: 10 ns}       # the latency is assumed
   switch: {latency: 40 ns}            # assumed, as are its buffers, which fit the links
-  nic: {mtu: 4 KiB, stripe: 4 KiB}    # assumed: a message takes another port for each packet
-  mpi: {eager_limit: 16 KiB, send_overhead: 200 ns, receive_overhead: 200 ns}     # assumed
+  nic: {mtu: 4 KiB, stripe: 8 KiB, rotate: true}    # assumed: from 64 KiB, a message takes all eight channels
+  mpi: {eager_limit: 64 KiB, send_overhead: 200 ns, receive_overhead: 200 ns}     # assumed
   topology:
     kind: fat-tree
     hosts: ${nodes}

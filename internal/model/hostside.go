@@ -14,6 +14,7 @@ type NIC struct {
 	Header   units.Bytes `key:"header" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
 	Memory   units.Bytes `key:"memory,positive" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
 	Stripe   units.Bytes `key:"stripe" default:"16 KiB" help:"with several ports, a message is split over as many as get this much each; with 0 each rank keeps to one"`
+	Rotate   bool        `key:"rotate" default:"false" help:"a host with several ports takes them in turn from message to message, rather than by the sending core"`
 	Bus      *Bus        `key:"bus" help:"joins it to the host's memory; without one, data is at the interface already"`
 	Reliable *Reliable   `key:"reliable" help:"acknowledges packets and resends lost ones; {} takes the defaults"`
 }

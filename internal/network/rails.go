@@ -3,22 +3,29 @@ package network
 import (
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
 
 // WithRails returns a network that carries a message between hosts over one or several of their ports. It splits one
 // over as many as get a stripe of bytes each, unless that is 0.
-func WithRails(outer Network, f *Fabric, stripe int64) Network {
+func WithRails(outer Network, f *Fabric, nic model.NIC) Network {
 	if f.Rails == nil {
 		return outer
 	}
-	return &rails{Network: outer, of: f.Rails, stripe: stripe}
+	r := &rails{Network: outer, of: f.Rails, stripe: int64(nic.Stripe)}
+	if nic.Rotate {
+		r.turn = make([]int, f.Ends)
+	}
+	return r
 }
 
 type rails struct {
 	Network
 	of     [][]int32
 	stripe int64
+	// turn counts the parts that each host has sent, if hosts take their ports in turn.
+	turn   []int
 	splits sim.Pool[split]
 }
 
@@ -45,8 +52,13 @@ func (r *rails) Send(m *Message) {
 	s := r.splits.Get()
 	*s = split{rails: r, whole: m, parts: slices.Grow(s.parts[:0], int(count))[:count], unsent: int(count), unarrived: int(count)}
 	m.Fate = Intact
+	first := int(m.Rail)
+	if r.turn != nil {
+		first = r.turn[m.Src]
+		r.turn[m.Src] += int(count)
+	}
 	for i := range count {
-		rail := int(m.Rail) + int(i)
+		rail := first + int(i)
 		s.parts[i] = Message{
 			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Stream: m.Stream, Wants: m.Wants, Listener: s,
 		}

@@ -105,6 +105,10 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 		return "", at.Errorf("a network of zones lists its own routes, so it cannot take %s routing", name).
 			Hint("leave routing out; or describe the network as one <cluster>, or as a wired topology")
 	}
+	if !slices.Contains(suitable, name) && g.HasPlanes() {
+		return "", at.Errorf("%s routing does not suit a tree of several planes", name).
+			Hint("begin up with 1, or choose from %s", strings.Join(suitable, ", "))
+	}
 	if !slices.Contains(suitable, name) {
 		return "", at.Errorf("%s routing does not suit a %s topology", name, g.Kind).
 			Hint("choose from %s", strings.Join(suitable, ", "))

@@ -66,6 +66,12 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		if m.NIC.Stripe != 0 {
 			use = fmt.Sprintf("a message takes as many as get %s each", m.NIC.Stripe)
 		}
+		if m.NIC.Rotate {
+			use = "messages take them in turn"
+			if m.NIC.Stripe != 0 {
+				use += fmt.Sprintf(", as many as get %s each", m.NIC.Stripe)
+			}
+		}
 		ports := 0
 		for _, host := range f.Hosts {
 			ports += len(f.Rails[host])

@@ -61,7 +61,7 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 		"switch.buffer", "switch.flow_control", "switch.stop_at", "switch.go_at", "switch.virtual_channels", "switch.gap", "nic.memory")
 	ignore(level+" loses no packet", "switch.reset_after", "nic.reliable", "faults", "mapper")
 	if s.Model.Network == model.LogGPLevel {
-		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe", "sharing", "mpi.beside_compute")
+		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe", "nic.rotate", "sharing", "mpi.beside_compute")
 		ignore("at the loggp level a message never waits for its receive before it travels", "mpi.rendezvous", "mpi.async_below")
 		ignore("the loggp level has one latency and one overhead for all sizes, which it takes from the smallest", "mpi.between_hosts", "mpi.within_host")
 	}

@@ -158,7 +158,7 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 			report.Faults = &adapter.Counts
 		}
 	}
-	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, int64(m.NIC.Stripe)), k, m, s.Fabric, report.Recorder)
+	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC), k, m, s.Fabric, report.Recorder)
 	return env
 }
 
