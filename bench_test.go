@@ -85,3 +85,14 @@ func BenchmarkHPL(b *testing.B) {
 		run(b, []string{"workload.n=250000"}, "dahu", "hpl")
 	}
 }
+
+// BenchmarkWater has 900 molecules on each node of Merrimac.
+func BenchmarkWater(b *testing.B) {
+	for _, nodes := range []int{1, 16384} {
+		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
+			for b.Loop() {
+				run(b, []string{fmt.Sprint("nodes=", nodes), fmt.Sprint("workload.molecules=", 900*nodes)}, "merrimac", "water")
+			}
+		})
+	}
+}

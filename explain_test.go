@@ -56,6 +56,7 @@ func TestEveryWorkloadIsExplainedWholeAndUnchanged(t *testing.T) {
 		{inputs: []string{"deadlock"}, set: []string{"machine.switch.reset_after=1ms", "network=byte"}},
 		{inputs: []string{"mesh-traffic"}, set: []string{"load=0.9", "workload.warmup=0", "workload.measure=2us", "machine.switch.virtual_channels=2"}},
 		{inputs: []string{"hpvm", trace}},
+		{inputs: []string{"merrimac", "water"}, set: []string{"nodes=6"}},
 		{inputs: []string{"fat-tree", "halo"}, set: []string{"network=loggp", "hosts=64"}},
 		{inputs: []string{"dahu", "hpl"}, set: []string{"workload.n=3000", "workload.p=6", "workload.q=8"}},
 		{inputs: []string{"hpvm", trace}, set: []string{"network=flow"}},

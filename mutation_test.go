@@ -37,6 +37,7 @@ func TestMangledModelsEndInAResultOrAClearError(t *testing.T) {
 	testkit.Property(t, 400, func(t *rapid.T) {
 		inputs := rapid.SampledFrom([][]string{
 			{"blocking"}, {"deadlock"}, {"hpsc"}, {"atomic"}, {"mesh-traffic"}, {"myrinet-faults"}, {"hpvm", "ping-pong"}, {"myrinet-2000", "halo"},
+			{"merrimac", "water"},
 		}).Draw(t, "inputs")
 		tree, err := input.Merge(inputs, nil, nil)
 		if err != nil {

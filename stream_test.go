@@ -16,7 +16,7 @@ const streamKey = "machine.node.stream."
 var variants = []string{"expanded", "fixed", "variable", "blocked"}
 
 func TestEveryVariantGivesThePublishedEnergies(t *testing.T) {
-	for _, row := range readTable(t, testkit.Shared(t, "data/water/expected.csv")) {
+	for _, row := range readTable(t, "data/water/expected.csv") {
 		for _, variant := range variants {
 			got := run(t, []string{"workload.variant=" + variant, "workload.molecules=" + testkit.Shared(t, "data/water/"+row[0]),
 				"workload.water_model=" + row[1], "workload.cutoff=" + row[2] + "nm"}, "merrimac", testkit.Shared(t, "models/water.yaml")).Metrics
@@ -60,7 +60,7 @@ func TestASmallSRFLosesTheOverlap(t *testing.T) {
 func TestASampleStandsForTheWhole(t *testing.T) {
 	for _, size := range [][]string{{"nodes=1", "workload.molecules=9000"}, {"nodes=36", "workload.molecules=10800"}} {
 		whole, sample := run(t, size, "merrimac", "water"), run(t, append(size, "workload.execute_up_to=0"), "merrimac", "water")
-		compare(t, fmt.Sprint(size, " pairs"), sample.Metrics["pairs"], whole.Metrics["pairs"], 0.1)
+		compare(t, fmt.Sprint(size, " pairs"), sample.Metrics["pairs"], whole.Metrics["pairs"], 0.05)
 		compare(t, fmt.Sprint(size, " time"), sample.Seconds, whole.Seconds, 0.1)
 		compare(t, fmt.Sprint(size, " bytes"), float64(sample.Bytes+1), float64(whole.Bytes+1), 0.15)
 		if _, has := sample.Metrics["lj_kj_mol"]; has || !strings.Contains(fmt.Sprint(sample.Warnings), "a sample") {

@@ -6,8 +6,25 @@ network: flow
 params:
   nodes: auto
 machine:
-  # The stream processor.
-  node: {stream: {}, power: 25 W, price: 1000 USD}
+  node:
+    power: 25 W
+    price: 1000 USD
+    stream:
+      cycle: 1 ns
+      clusters: 16
+      srf_words: 8192
+      issue_cycles: 20                # assumed
+      cluster:
+        fpus: 4
+        lrf_words: 768
+        read_ports: 3
+        srf_rate: 4
+        latency: 4                    # assumed, as are the next three
+        srf_latency: 3
+        iterations: 3
+        switch_rate: 1
+      cache: {words: 131072, rate: 8, line_words: 8, ways: 4}     # its lines and ways are assumed
+      dram: {size: 2 GB, rate: 2, latency: 100}                   # the latency is assumed
   link: {bandwidth: 2.5 GB/s, latency: 10 ns}       # the latency is assumed
   switch: {latency: 40 ns}            # assumed, as are its buffers, which fit the links
   nic: {mtu: 4 KiB, stripe: 8 KiB, rotate: true}    # assumed: from 64 KiB, a message takes all eight channels

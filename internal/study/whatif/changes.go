@@ -35,6 +35,9 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 		"machine.mpi.between_hosts|within_host.*.latency|per_byte|send|send_per_byte|receive|receive_per_byte", "machine.mpi.send_overhead|receive_overhead",
 		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
 	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
+	if s.Model.Machine.Node.Stream != nil {
+		p.addStreamParts(s.Model.Machine.Node.Stream)
+	}
 	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
 	}
@@ -50,6 +53,17 @@ func (p *proposer) add(change string, settings ...[]string) {
 	if all := slices.Concat(settings...); len(all) > 0 {
 		p.remedies = append(p.remedies, Remedy{Change: change, Set: all})
 	}
+}
+
+func (p *proposer) addStreamParts(s *model.Stream) {
+	double := func(change, key string, value float64) {
+		p.add(change, []string{"machine.node.stream." + key + "=" + units.FormatExact(2*value)})
+	}
+	double("twice the FPUs", "cluster.fpus", float64(s.Cluster.FPUs))
+	double("twice the stream registers", "srf_words", float64(s.SRF))
+	double("a cache twice as large", "cache.words", float64(s.Cache.Words))
+	double("a cache twice as fast", "cache.rate", s.Cache.Rate)
+	double("DRAM twice as fast", "dram.rate", s.DRAM.Rate)
 }
 
 func (p *proposer) addHotLink(port int32, buffers []string) {

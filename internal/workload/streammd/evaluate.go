@@ -45,6 +45,18 @@ func (e *evaluation) addBorder(importer, owner int, molecules float64) {
 	e.shares[owner].exports = append(e.shares[owner].exports, border{importer, bytes})
 }
 
+// checkEffort refuses to go through the pairs in a part of the box if they are too many.
+func (s *Spec) checkEffort(whole, part water.Vector) error {
+	const mostPairs = 30e6
+	density := float64(s.count) / (whole[0] * whole[1] * whole[2])
+	molecules := density * part[0] * part[1] * part[2]
+	if pairs := molecules * density * 2 * math.Pi / 3 * math.Pow(s.cutoff, 3); max(pairs, molecules) > mostPairs {
+		return s.At("cutoff").Errorf("%.3g pairs of %.3g molecules would be executed, over the limit of %g", pairs, molecules, mostPairs).
+			Hint("lower the cutoff or execute_up_to, or choose a number of nodes that makes a squarer grid")
+	}
+	return nil
+}
+
 func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
 	s.times, s.energies, s.forces = 1, map[string]float64{}, make([]float64, moleculeWords*len(box.Molecules))
 	split := g.split(box, s.cutoff)
@@ -65,7 +77,6 @@ func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
 func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 	const largestDomain = 4000
 	each, density := float64(s.count)/float64(g.count()), float64(s.count)/(size[0]*size[1]*size[2])
-	cutoff := s.cutoff * math.Cbrt(density/water.Density) // It then holds as many of the generated molecules.
 	shrink := math.Cbrt(min(largestDomain/each, 1))
 	var small grid
 	var shape water.Vector
@@ -77,14 +88,24 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 		small[axis] = min(g[axis], 2*int(math.Ceil(s.cutoff/side))+1)
 		shape[axis] = side * float64(small[axis])
 	}
-	box := water.Generate(int(math.Ceil(density*shape[0]*shape[1]*shape[2])), shape, s.seed)
-	split := small.split(box, cutoff)
-	imports := split.imports(0)
-	s.times = max(each/float64(max(len(split.owned[0]), 1)), 1)
-	if shrink == 1 {
-		s.times = 1
+	if err := s.checkEffort(size, shape); err != nil {
+		return err
 	}
-	s.cutoff = cutoff
+	box := water.Generate(int(math.Ceil(density*shape[0]*shape[1]*shape[2])), shape, s.seed)
+	// The molecules keep their sizes and move to the density of the real box.
+	for i := range box.Molecules {
+		for axis, oxygen := range box.Molecules[i][0] {
+			for atom := range box.Molecules[i] {
+				box.Molecules[i][atom][axis] += oxygen * (shape[axis]/box.Size[axis] - 1)
+			}
+		}
+	}
+	box.Size = shape
+	split := small.split(box, s.cutoff)
+	imports := split.imports(0)
+	// A domain that happens to be fuller than the mean keeps its time, since some node is as full.
+	owned := float64(max(len(split.owned[0]), 1))
+	s.times = max(each/owned, 1)
 	if err := s.execute(box, split.pairs[0], append([][]int32{split.owned[0]}, imports...), &s.shares[0]); err != nil {
 		return err
 	}
@@ -104,7 +125,7 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 			s.addBorder(node, g.node(at), count)
 		}
 	}
-	all := s.times * float64(g.count())
+	all := float64(s.count) / owned
 	s.profile.Scale(all)
 	s.pairs, s.computed = math.Round(s.pairs*all), s.computed*all
 	return nil

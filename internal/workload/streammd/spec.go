@@ -37,8 +37,6 @@ const (
 	blocked  = "blocked"
 
 	nanometre = 1e-9
-	// mostPairs bounds those that are executed.
-	mostPairs = 30e6
 )
 
 type Spec struct {
@@ -138,11 +136,8 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
 	}
-	// A generated box has the grid's proportions, so that its domains are cubes.
-	g, size := grid(topology.Factor(s.Size(), 3)), water.Vector{}
-	for axis := range size {
-		size[axis] = float64(g[axis]) * math.Cbrt(float64(s.count)/water.Density/float64(s.Size()))
-	}
+	side := math.Cbrt(float64(s.count) / water.Density)
+	g, size := grid(topology.Factor(s.Size(), 3)), water.Vector{side, side, side}
 	if s.shares = make([]share, s.Size()); s.box != nil {
 		size = s.box.Size
 	}
@@ -151,15 +146,13 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 			Hint("lower it to %.3f nm or less, or give more molecules", math.Floor(500*shortest)/1000)
 	}
 	s.cutoff = min(s.cutoff, slices.Min(size[:])/2)
-	isWhole, inReach := s.count <= s.MostWhole, 4*math.Pi/3*math.Pow(s.cutoff, 3)*float64(s.count)/(size[0]*size[1]*size[2])
-	if isWhole && float64(s.count)*inReach/2 > mostPairs || !isWhole && 26*inReach*inReach > mostPairs {
-		return s.At("cutoff").Errorf("with %.0f molecules within the cutoff, over %g pairs would be executed, which is the limit", inReach, mostPairs).
-			Hint("lower the cutoff, or execute_up_to")
-	}
-	if !isWhole {
+	if s.count > s.MostWhole {
 		warnings.Addf("%d molecules are over workload.execute_up_to, so a sample of one node's strips is timed for all: the counts are estimates, "+
 			"there are no energies, and the cache does better than on a domain of over 4,000 molecules", s.count)
 		return s.evaluateSample(size, g)
+	}
+	if err := s.checkEffort(size, size); err != nil {
+		return err
 	}
 	if s.box == nil {
 		s.box = water.Generate(s.count, size, s.seed)

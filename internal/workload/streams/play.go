@@ -13,7 +13,7 @@ import (
 // Play takes the steps that a processor's passes took, on a host's clusters and memory system. Each pass's strips are
 // gone through so many times, which need not be whole.
 func Play(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64) {
-	clusters, memory := env.NewResource(t.Host, "kernels"), env.NewResource(t.Host, "memory")
+	clusters, memory := env.NewCore(t.Host, "kernels"), env.NewResource(t.Host, "memory")
 	t.Spawn(0, &exec.Steps{Count: len(passes), Take: func(t *exec.Task, i int) {
 		p := &player{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
 		for range passes[i].InFlight {
