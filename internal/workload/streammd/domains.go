@@ -1,6 +1,7 @@
 package streammd
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,14 +32,11 @@ type split struct {
 // split gives a pair between two domains to the one from which the other lies forwards, which halves what a node imports.
 func (g grid) split(box *water.Box, cutoff float64) *split {
 	s := &split{make([]int, len(box.Molecules)), make([][]water.Pair, g.count()), make([][]int32, g.count())}
-	for i, molecule := range box.Molecules {
-		var at [3]int
-		for axis := range at {
-			at[axis] = min(int(molecule[0][axis]/box.Size[axis]*float64(g[axis])), g[axis]-1)
-		}
-		s.owners[i] = g.node(at)
-		s.owned[s.owners[i]] = append(s.owned[s.owners[i]], int32(i))
+	all := make([]int32, len(box.Molecules))
+	for i := range all {
+		all[i] = int32(i)
 	}
+	s.deal(box, g, all, 0, [3]int{})
 	for _, p := range box.Pairs(cutoff) {
 		if s.owners[p.I] != s.owners[p.J] {
 			from, to, shift := g.place(s.owners[p.I]), g.place(s.owners[p.J]), box.Shift(p.Image)
@@ -54,6 +52,29 @@ func (g grid) split(box *water.Box, cutoff float64) *split {
 		s.pairs[s.owners[p.I]] = append(s.pairs[s.owners[p.I]], p)
 	}
 	return s
+}
+
+// deal cuts along one axis after another, so that every domain has as many molecules.
+func (s *split) deal(box *water.Box, g grid, molecules []int32, axis int, at [3]int) {
+	if axis == len(g) {
+		slices.Sort(molecules)
+		s.owned[g.node(at)] = molecules
+		for _, molecule := range molecules {
+			s.owners[molecule] = g.node(at)
+		}
+		return
+	}
+	slices.SortFunc(molecules, along(box, axis))
+	for at[axis] = range g[axis] {
+		s.deal(box, g, molecules[len(molecules)*at[axis]/g[axis]:len(molecules)*(at[axis]+1)/g[axis]], axis+1, at)
+	}
+}
+
+// along orders molecules by where their oxygens are.
+func along(box *water.Box, axis int) func(a, b int32) int {
+	return func(a, b int32) int {
+		return cmp.Or(cmp.Compare(box.Molecules[a][0][axis], box.Molecules[b][0][axis]), int(a-b))
+	}
 }
 
 // imports returns the other nodes' molecules that a node's pairs need, in order of their owners.

@@ -103,7 +103,6 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 	box.Size = shape
 	split := small.split(box, s.cutoff)
 	imports := split.imports(0)
-	// A domain that happens to be fuller than the mean keeps its time, since some node is as full.
 	owned := float64(max(len(split.owned[0]), 1))
 	s.times = max(each/owned, 1)
 	if err := s.execute(box, split.pairs[0], append([][]int32{split.owned[0]}, imports...), &s.shares[0]); err != nil {

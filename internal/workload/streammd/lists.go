@@ -110,19 +110,14 @@ func cluster(box *water.Box, molecules []int32, size int) {
 	if len(molecules) <= size {
 		return
 	}
-	along := func(axis int) func(a, b int32) int {
-		return func(a, b int32) int {
-			return cmp.Or(cmp.Compare(box.Molecules[a][0][axis], box.Molecules[b][0][axis]), int(a-b))
-		}
-	}
 	longest, length := 0, 0.0
 	for axis := range 3 {
-		low, high := slices.MinFunc(molecules, along(axis)), slices.MaxFunc(molecules, along(axis))
+		low, high := slices.MinFunc(molecules, along(box, axis)), slices.MaxFunc(molecules, along(box, axis))
 		if side := box.Molecules[high][0][axis] - box.Molecules[low][0][axis]; side > length {
 			longest, length = axis, side
 		}
 	}
-	slices.SortFunc(molecules, along(longest))
+	slices.SortFunc(molecules, along(box, longest))
 	half := (len(molecules) + size - 1) / size / 2 * size
 	cluster(box, molecules[:half], size)
 	cluster(box, molecules[half:], size)
