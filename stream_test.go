@@ -138,6 +138,31 @@ func TestTheBuiltInProgramsEqualPlainLoops(t *testing.T) {
 	}
 }
 
+func TestAStripLoadsBeforeItStoresAndNamesEachKernel(t *testing.T) {
+	r, err := program(t, `
+def power(n):
+    def f(x):
+        y = x[0]
+        for _ in range(n - 1):
+            y *= x[0]
+        return [y]
+    return f
+
+def program():
+    a, b = array([2]), array([3])
+    apply(power(5), read(a))
+    run(write(apply(power(2), read(a)), b), write(apply(power(3), read(b)), a))
+    metric("a", a[0])
+    metric("b", b[0])
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m := r.Metrics; m["a"] != 27 || m["b"] != 4 || m["f.interval"] != 0 || m["f-2.interval"]*m["f-3.interval"] == 0 || len(r.Warnings) != 1 {
+		t.Errorf("%v, %q", m, r.Warnings)
+	}
+}
+
 func TestBadStreamProgramsAreNamed(t *testing.T) {
 	const same = "def same(x):\n  return x\ndef program():\n  a = array([0, 1, 7])\n  "
 	for last, want := range map[string][]string{
@@ -152,7 +177,9 @@ func TestBadStreamProgramsAreNamed(t *testing.T) {
 		_, err := program(t, same+last)
 		testkit.ErrorHas(t, err, want...)
 	}
+	const molecule = "w\n3\n    1SOL     OW    1   0.500   0.500   0.500\n    1SOL    HW1    2   0.600   0.500   0.500\n    1SOL    HW2    3   0.500   0.600   0.500\n"
 	for set, want := range map[string]string{
+		"workload.molecules=" + testkit.Files(t, "cut.gro", molecule+"   2.86206   2.86206   2.86"): "cut short",
 		"workload.cutoff=1.6nm": "over half the box", "workload.molecules=100000000": "of a node's DRAM", streamKey + "srf_words=20": "of its stream registers",
 		streamKey + "cluster.lrf_words=20": "registers",
 	} {

@@ -136,11 +136,16 @@ func (p *Program) place(position syntax.Position) diag.Pos {
 
 // Explain points one of Starlark's errors into the script.
 func (p *Program) Explain(err error) *diag.Error {
+	return p.ExplainWith(err, "see the manual's page on scripts")
+}
+
+// ExplainWith has a remedy for when it knows no better.
+func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	if parse, ok := errors.AsType[syntax.Error](err); ok {
 		return p.place(parse.Pos).Errorf("%s", parse.Msg).Hint("Starlark is much like Python, without imports, classes or exceptions; write 4 KiB as 4 * KiB")
 	}
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
-		problem := p.place(list[0].Pos).Errorf("%s", list[0].Msg).Hint("see the manual's page on scripts")
+		problem := p.place(list[0].Pos).Errorf("%s", list[0].Msg).Hint("%s", remedy)
 		if name, undefined := strings.CutPrefix(list[0].Msg, "undefined: "); undefined {
 			name, _, _ = strings.Cut(name, " ")
 			problem = problem.Pos.Errorf("nothing is called %q", name).Hint("%s", diag.Suggest(name, p.names))
@@ -165,7 +170,7 @@ func (p *Program) Explain(err error) *diag.Error {
 	case len(places) > 1:
 		return problem.Hint("this was called from %s", places[1])
 	}
-	return problem.Hint("see the manual's page on scripts")
+	return problem.Hint("%s", remedy)
 }
 
 // IsOutOfSteps reports whether an error is that of a thread's limit.

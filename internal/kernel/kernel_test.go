@@ -30,13 +30,13 @@ func TestFlopsAreCountedFromWhatIsNeeded(t *testing.T) {
 
 func TestWhatCannotBeTracedIsRefused(t *testing.T) {
 	for body, want := range map[string]string{
-		"return [1 if x[0] else take(y, 1)[0]]":    "branches on a word",
-		"return [x[0] < x[0]]":                     "cannot branch",
-		"return x":                                 "uses nothing of its conditional stream",
-		"return [x[0] + take(y, 1)]":               "not a list",
-		"return take(y, x[0]) + take(y, x[0] + 1)": "one condition only",
-		"return x[0]":                              "returns a word",
-		"pass":                                     "returns no record",
+		"return [1 if x[0] else take(y, 1)[0]]": "branches on a word",
+		"return [x[0] < x[0]]":                  "cannot branch",
+		"return x":                              "uses nothing of its conditional stream",
+		"return [x[0] + take(y, 1)]":            "not a list",
+		"return take(y, x[0]) + take(y, x[0])":  "only once",
+		"return x[0]":                           "returns a word",
+		"pass":                                  "returns no record",
 	} {
 		_, err := trace(body, Port{Width: 1}, Port{1, true})
 		testkit.ErrorHas(t, err, want)

@@ -106,10 +106,10 @@ func (t *tracer) take(args starlark.Tuple) (starlark.Value, error) {
 		return nil, fmt.Errorf("take needs a conditional stream, not a %s; give apply conditional(stream)", args[0].Type())
 	}
 	when, err := t.place(args[1])
-	if earlier, isTaken := t.conditions[from.port]; err == nil && isTaken && earlier != when {
-		err = errors.New("a stream is taken on one condition only")
+	if err == nil && t.isTaken[from.port] {
+		err = errors.New("a stream is taken only once in a kernel; keep its record in a variable, or widen it")
 	}
-	t.conditions[from.port] = when
+	t.isTaken[from.port] = true
 	return t.record(Op{Code: Take, Port: from.port, Args: [3]int32{when}}), err
 }
 

@@ -16,9 +16,8 @@ const (
 // A tracer builds a graph from what a function does with words that stand for any record's.
 type tracer struct {
 	Graph
-	places map[Op]int32
-	// conditions holds that of each conditional input which has been taken.
-	conditions map[int32]int32
+	places  map[Op]int32
+	isTaken []bool
 	// misuse is a fault that Starlark gives no way to report where it happens.
 	misuse error
 }
@@ -28,7 +27,7 @@ func Trace(thread *starlark.Thread, f starlark.Callable, inputs []Port) (*Graph,
 	if thread.Local(tracerKey) != nil {
 		return nil, errors.New("a kernel cannot apply another; call its function instead")
 	}
-	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, places: map[Op]int32{}, conditions: map[int32]int32{}}
+	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, places: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
 	args := make(starlark.Tuple, len(inputs))
 	for i, port := range inputs {
 		if args[i] = (untaken{opaque{"conditional stream"}, t, int32(i)}); !port.IsConditional {

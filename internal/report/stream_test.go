@@ -46,7 +46,8 @@ func writeStreamReport(t *testing.T, profile *stream.Profile, power string) stri
 
 func newKernel(name string, interval int, slots ...vliw.Slot) *stream.Kernel {
 	return &stream.Kernel{
-		Graph:    &kernel.Graph{Name: name, Ops: slices.Repeat([]kernel.Op{{Code: kernel.Add}}, 3*interval)},
+		Name:     name,
+		Graph:    &kernel.Graph{Ops: slices.Repeat([]kernel.Op{{Code: kernel.Add}}, 3*interval)},
 		Schedule: &vliw.Schedule{Interval: interval, Least: max(interval-1, 1), Bound: "FPUs", Length: 2 * interval, Registers: 99, Slots: slots},
 	}
 }

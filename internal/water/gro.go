@@ -10,6 +10,9 @@ import (
 // groAtom matches the residue's number and name, the atom's name and number, and from one decimal point to the next.
 var groAtom = regexp.MustCompile(`^[ \d]{4}\d.{5}(.{5})[ \d]{4}\d[^.]*(\.[^.]*)\.`)
 
+// cutBox matches two sides with GROMACS's five decimals, and a third with fewer.
+var cutBox = regexp.MustCompile(`^(\s*\d+\.\d{5}){2}\s+\d+(\.\d{0,4})?$`)
+
 // gro lays out GROMACS's format from the line after its title.
 func gro(lines []diag.Pos) layout {
 	size := func() (Vector, error) {
@@ -17,6 +20,9 @@ func gro(lines []diag.Pos) layout {
 		v := numbers(strings.Fields(line.Text))
 		if len(v) != 3 && len(v) != 9 {
 			return Vector{}, line.Errorf("the last line is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86")
+		}
+		if cutBox.MatchString(line.Text) {
+			return Vector{}, line.Errorf("the last side has fewer decimals than the others: the file seems to be cut short").Hint("give the whole file, or write all sides alike")
 		}
 		return rectangular(line, Vector(v), v[3:]...)
 	}

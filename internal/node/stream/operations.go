@@ -47,7 +47,7 @@ func (s *Stream) resize(records int) {
 
 // Read streams an array's records from one on, a stride apart.
 func Read(a *Array, next, stride int) *Stream {
-	o := new(Operation)
+	o := &Operation{name: "a read"}
 	out := o.output(a.Width)
 	o.do = func(s *strip, records int) error {
 		first := next
@@ -57,7 +57,7 @@ func Read(a *Array, next, stride int) *Stream {
 	}
 	o.finish = func(map[string]float64) error {
 		if next < a.Records() {
-			return errUneven
+			return fmt.Errorf("a read has %s left over: %s", units.Count((a.Records()-next+stride-1)/stride, "record"), keepInStep)
 		}
 		return nil
 	}
@@ -67,9 +67,8 @@ func Read(a *Array, next, stride int) *Stream {
 // Write stores a stream in an array's records from one on, a stride apart.
 func Write(in *Stream, a *Array, next, stride int) (*Operation, error) {
 	return &Operation{inputs: []*Stream{in}, do: func(s *strip, records int) error {
-		if err := s.run(in.From, records); err != nil {
-			return err
-		}
+		return s.run(in.From, records)
+	}, store: func(s *strip) error {
 		first := next
 		next += in.records() * stride
 		return s.transfer("write", a, in.words, writing, func(i int) float64 { return float64(first + i*stride) })
@@ -85,7 +84,7 @@ func checkWidth(in *Stream, width int) error {
 
 // Gather streams the records that indices name. Those of one record of indices make one record.
 func Gather(a *Array, indices *Stream) *Stream {
-	o := &Operation{inputs: []*Stream{indices}}
+	o := &Operation{name: "a gather", inputs: []*Stream{indices}}
 	out := o.output(indices.Width * a.Width)
 	o.do = func(s *strip, records int) error {
 		if err := s.run(indices.From, records); err != nil {
@@ -107,9 +106,8 @@ func Scatter(in *Stream, a *Array, indices *Stream, adds bool) (*Operation, erro
 		if err := s.run(in.From, records); err != nil {
 			return err
 		}
-		if err := s.pull(indices, in.records()); err != nil {
-			return err
-		}
+		return s.pull(indices, in.records())
+	}, store: func(s *strip) error {
 		return s.transfer(label, a, in.words, how, func(i int) float64 { return indices.words[i] })
 	}}, checkWidth(in, indices.Width*a.Width)
 }
@@ -120,8 +118,12 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 	if leader < 0 {
 		return nil, errors.New("a kernel needs a stream that is not conditional, which counts its iterations")
 	}
-	schedule, err := p.schedule(g)
-	o, runner, flops := &Operation{inputs: inputs}, kernel.NewRunner(g), float64(g.Flops())
+	k, err := p.schedule(g)
+	if err != nil {
+		return nil, err
+	}
+	schedule := k.Schedule
+	o, runner, flops := &Operation{name: "the kernel " + k.Name, inputs: inputs}, kernel.NewRunner(g), float64(g.Flops())
 	for _, port := range g.Outputs {
 		o.output(port.Width)
 	}
@@ -151,7 +153,8 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 		}
 		p.profile.Flops, p.profile.Local = p.profile.Flops+flops*float64(count), p.profile.Local+float64(schedule.LocalReferences*count)
 		rounds := (count + p.Clusters - 1) / p.Clusters
-		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*schedule.Interval + schedule.Length), g.Name})
+		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*schedule.Interval + schedule.Length), k.Name})
+		k.HasRun = true
 		return nil
 	}
 	o.finish = func(totals map[string]float64) error {
@@ -160,5 +163,5 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 		}
 		return nil
 	}
-	return o, err
+	return o, nil
 }

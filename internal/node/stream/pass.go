@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
@@ -34,9 +35,12 @@ func (s *Stream) records() int { return len(s.words) / s.Width }
 // An Operation is a transfer or a kernel. It does nothing until a pass needs it.
 type Operation struct {
 	Outputs []*Stream
+	name    string
 	inputs  []*Stream
 	// do handles up to so many records. It pulls its inputs.
 	do func(s *strip, records int) error
+	// store, if set, is called when all of a strip's loads and kernels are done.
+	store func(s *strip) error
 	// finish, if set, is called after the last strip.
 	finish func(totals map[string]float64) error
 	pass   *Pass
@@ -66,10 +70,10 @@ func (s *strip) pull(stream *Stream, records int) error {
 	if err := s.run(stream.From, records); err != nil || stream.records() == records {
 		return err
 	}
-	return errUneven
+	return fmt.Errorf("%s gives %s in a strip, where %d are needed: %s", stream.From.name, units.Count(stream.records(), "record"), records, keepInStep)
 }
 
-var errUneven = errors.New("streams that go together differ in length; give each as many records, and a kernel its filtered input first")
+const keepInStep = "streams that go together differ in length, or are out of step. Only a kernel's first input or a scatter's values may be filtered"
 
 // Run does some operations and all that they need, and returns the kernels' totals. With no length given, the strips are
 // as long as lets two fit.
@@ -79,6 +83,7 @@ func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (tot
 	if err != nil {
 		return nil, err
 	}
+	ends = slices.DeleteFunc(slices.Clone(all), func(o *Operation) bool { return !slices.Contains(ends, o) }) // Each once.
 	const longestStrip = 1 << 16
 	each := cmp.Or((length+p.Clusters-1)/p.Clusters, max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
 	if pass.InFlight = min(p.SRF/(each*width), 2); pass.InFlight == 0 {
@@ -88,6 +93,14 @@ func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (tot
 		s := &strip{Processor: p}
 		for _, end := range ends {
 			if err := cmp.Or(ctx.Err(), s.run(end, cmp.Or(length, each*p.Clusters))); err != nil {
+				return nil, err
+			}
+		}
+		for _, end := range ends {
+			if end.store == nil {
+				continue
+			}
+			if err := end.store(s); err != nil {
 				return nil, err
 			}
 		}

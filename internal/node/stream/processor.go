@@ -49,17 +49,25 @@ func (p *Processor) Place(words []float64, width int) (*Array, error) {
 	return a, p.Holds(float64(p.Words))
 }
 
-// schedule finds a kernel's, unless one that differs only in its constants has one.
-func (p *Processor) schedule(g *kernel.Graph) (*vliw.Schedule, error) {
+// schedule finds a kernel's, unless one that differs only in its constants has one. Others of one name are numbered.
+func (p *Processor) schedule(g *kernel.Graph) (*Kernel, error) {
 	isAlike := func(a, b kernel.Op) bool { a.Value = b.Value; return a == b }
+	name, namesakes := g.Name, 1
 	for _, k := range p.profile.Kernels {
-		if k.Name == g.Name && slices.EqualFunc(k.Ops, g.Ops, isAlike) {
-			return k.Schedule, nil
+		if k.Graph.Name != g.Name {
+			continue
 		}
+		if slices.EqualFunc(k.Ops, g.Ops, isAlike) {
+			return k, nil
+		}
+		namesakes++
+		name = fmt.Sprint(g.Name, "-", namesakes)
 	}
 	schedule, err := vliw.New(g, &p.Cluster)
-	if err == nil {
-		p.profile.Kernels = append(p.profile.Kernels, &Kernel{g, schedule})
+	if err != nil {
+		return nil, err
 	}
-	return schedule, err
+	k := &Kernel{Graph: g, Schedule: schedule, Name: name}
+	p.profile.Kernels = append(p.profile.Kernels, k)
+	return k, nil
 }

@@ -20,6 +20,9 @@ type Profile struct {
 type Kernel struct {
 	*kernel.Graph
 	Schedule *vliw.Schedule
+	// Name is the graph's, made unique.
+	Name   string
+	HasRun bool
 }
 
 // Scale makes a sample's counts stand for so many times as much.

@@ -52,7 +52,7 @@ func (s *Spec) checkEffort(whole, part water.Vector) error {
 	molecules := density * part[0] * part[1] * part[2]
 	if pairs := molecules * density * 2 * math.Pi / 3 * math.Pow(s.cutoff, 3); max(pairs, molecules) > mostPairs {
 		return s.At("cutoff").Errorf("%.3g pairs of %.3g molecules would be executed, over the limit of %g", pairs, molecules, mostPairs).
-			Hint("lower the cutoff or execute_up_to, or choose a number of nodes that makes a squarer grid")
+			Hint("lower the cutoff; a sample, or a squarer grid of nodes, also has fewer")
 	}
 	return nil
 }

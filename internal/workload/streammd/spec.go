@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -79,6 +80,12 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if err := s.loadProgram(); err != nil {
 		return none, err
 	}
+	if s.Has("block") && s.Variant != blocked {
+		warnings.Ignore(s.At("block"), "workload.block", "it is for the variant blocked")
+	}
+	if s.Has("strip") && m.Node.Stream == nil {
+		warnings.Ignore(s.At("strip"), "workload.strip", "a core is charged the useful flops, however the program is written")
+	}
 	need, err := s.Ranked.Prepare(ctx, m, warnings)
 	if err == nil && m.Node.Stream != nil && s.PerHost > 1 {
 		err = s.At("ranks_per_host").Errorf("%d ranks cannot share a stream processor", s.PerHost).Hint("set ranks_per_host to 1")
@@ -125,10 +132,18 @@ func (s *Spec) loadProgram() error {
 
 // blameKeys moves an error from the program, which is not the user's, to the keys that are.
 func (s *Spec) blameKeys(err error) error {
-	if problem, ok := errors.AsType[*diag.Error](err); ok {
-		return s.At("variant").Errorf("%s", problem.Message).Hint("give machine.node.stream more registers; or lower workload.neighbours, block or strip")
+	problem, ok := errors.AsType[*diag.Error](err)
+	if !ok {
+		return err
 	}
-	return err
+	key := map[string]string{fixed: "neighbours", blocked: "block"}[s.Variant]
+	if s.Has("strip") && strings.Contains(problem.Message, "a strip of") {
+		key = "strip"
+	}
+	if key == "" {
+		return s.At("variant").Errorf("%s", problem.Message).Hint("give machine.node.stream more of them")
+	}
+	return s.At(key).Errorf("%s", problem.Message).Hint("give machine.node.stream more of them, or lower workload.%s", key)
 }
 
 // Bind executes the program. A run then only takes its steps in time.

@@ -96,7 +96,8 @@ def list_of_pairs(mark, neighbour, centre, shift, index):
 
 def list_of_blocks(mark, neighbours, centres, shift, index):
     first, last, same = flags(mark)
-    all_a, all_b = [moved(a, take(shift, first)) for a in molecules(take(centres, first))], molecules(neighbours)
+    by = take(shift, first)
+    all_a, all_b = [moved(a, by) for a in molecules(take(centres, first))], molecules(neighbours)
     on_a, on_b = [[0] * 9 for _ in all_a], [[0] * 9 for _ in all_b]
     for j, b in enumerate(all_b):
         for i, a in enumerate(all_a):

@@ -49,7 +49,7 @@ func (h *Host) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value
 	if placed, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, placed
 	} else if err != nil {
-		return nil, cmp.Or[error](h.ctx.Err(), h.program.Explain(err))
+		return nil, cmp.Or[error](h.ctx.Err(), h.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call"))
 	}
 	return result, nil
 }

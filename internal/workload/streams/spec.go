@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"regexp"
+	"slices"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
@@ -63,6 +64,12 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.Has("matrix") && !isRead {
 		warnings.Ignore(s.At("matrix"), "workload.matrix", "the program never calls matrix()")
 	}
+	s.profile.Kernels = slices.DeleteFunc(s.profile.Kernels, func(k *stream.Kernel) bool {
+		if !k.HasRun {
+			warnings.Addf("%s: the kernel %s never runs on a record; give run what it returns, or something that needs that", k.At, k.Name)
+		}
+		return !k.HasRun
+	})
 	s.profile.Useful = s.profile.Flops
 	return s.Need(1, m)
 }
@@ -105,7 +112,14 @@ type run struct {
 
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
-	outcome.Metrics = maps.Clone(r.spec.host.Metrics)
+	outcome.Metrics = map[string]float64{}
 	AddFigures(&outcome, r.env, &r.spec.profile, 1)
+	for _, name := range slices.Sorted(maps.Keys(r.spec.host.Metrics)) {
+		if _, isTaken := outcome.Metrics[name]; isTaken {
+			r.env.Warnings.Addf("every stream program has a metric %s, so the program's own is dropped; give it another name", name)
+		} else {
+			outcome.Metrics[name] = r.spec.host.Metrics[name]
+		}
+	}
 	return outcome, err
 }
