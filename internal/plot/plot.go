@@ -46,7 +46,7 @@ func (s scale) at(value float64) float64 {
 }
 
 func (s *scale) hold(value float64) {
-	const margin = 0.08
+	const margin = 0.2 // So that even one point has a mark near it.
 	s.low, s.high = min(s.low, math.Log10(value)-margin), max(s.high, math.Log10(value)+margin)
 }
 
@@ -86,6 +86,7 @@ func (p Plot) SVG() string {
 	add(`<rect width="%d" height="%d" fill="#fff"/>`, width, height)
 	label(left, 22, `font-size="14" font-weight="bold"`, p.Title)
 	if low, high := math.Pow(10, x.low), math.Pow(10, x.high); p.Band != 0 {
+		low, high = low/(1-p.Band), high/(1+p.Band)
 		add(`<polygon points="%.1f,%.1f %.1f,%.1f %.1f,%.1f %.1f,%.1f" fill="#e3e3e3"/>`, x.at(low), y.at(low*(1+p.Band)),
 			x.at(high), y.at(high*(1+p.Band)), x.at(high), y.at(high*(1-p.Band)), x.at(low), y.at(low*(1-p.Band)))
 	}

@@ -46,17 +46,17 @@ func (r *Result) String() string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-// SVG plots predicted against measured, with a panel for each machine and unit.
+// SVG plots predicted against measured, with a panel for each unit.
 func (r *Result) SVG() string {
 	var panels []plot.Plot
 	for _, s := range r.Series {
-		title := s.Machine + ", in " + s.Unit + "; the band is 10%"
+		title := "In " + s.Unit + "; the band is 10%"
 		i := slices.IndexFunc(panels, func(p plot.Plot) bool { return p.Title == title })
 		if i < 0 {
 			i, panels = len(panels), append(panels, plot.Plot{Title: title, Band: Promise,
 				X: plot.Axis{Title: "measured", Spell: units.FormatNumber}, Y: plot.Axis{Title: "predicted", Spell: units.FormatNumber}})
 		}
-		points := plot.Series{Name: s.Title}
+		points := plot.Series{Name: s.Machine + ": " + s.Title}
 		if s.Fitted != "" {
 			points.Name += " (fitted)"
 		}
