@@ -21,7 +21,6 @@ type job struct {
 	RunOptions
 	simulation *simulation.Simulation
 	stage      int
-	progress   sync.Mutex
 }
 
 func (j *job) wantsChart() bool { return j.Report != nil || j.Trace != nil }
@@ -125,7 +124,5 @@ func (j *job) watch(now sim.Time, done float64) {
 			stages++
 		}
 	}
-	j.progress.Lock()
-	defer j.progress.Unlock()
 	j.Progress(now.Seconds(), (float64(j.stage)+done)/float64(stages))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -59,7 +58,7 @@ func (f *calibrateFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := textfile.Write(ctx, f.Output, func(w io.Writer) error { _, err := io.WriteString(w, result.Model); return err }); err != nil {
+	if err := textfile.WriteString(ctx, f.Output, result.Model); err != nil {
 		return err
 	}
 	if err := present(command, result, result.Warnings, f.asJSON, func() string { return describeFit(result, f.Output) }); err != nil || f.report == "" {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,7 +25,6 @@ type progressBar struct {
 	container *mpb.Progress
 	bar       *mpb.Bar
 	label     atomic.Value
-	lock      sync.Mutex
 }
 
 func newProgressBar() *progressBar {
@@ -37,13 +35,10 @@ func (p *progressBar) show(seconds, done float64) {
 	p.showWith(units.FormatSeconds(seconds)+" simulated", done)
 }
 
-// showWith may be called from any goroutine.
 func (p *progressBar) showWith(label string, done float64) {
 	if !p.wanted || time.Since(p.began) < quietPeriod {
 		return
 	}
-	p.lock.Lock()
-	defer p.lock.Unlock()
 	p.label.Store(label)
 	if p.bar == nil {
 		p.container = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough/internal/study/validate"
@@ -34,7 +32,7 @@ func newValidate() *cobra.Command {
 			if err := present(command, result, nil, asJSON, result.String); err != nil || plot == "" {
 				return err
 			}
-			return textfile.Write(command.Context(), plot, func(w io.Writer) error { _, err := io.WriteString(w, result.SVG()); return err })
+			return textfile.WriteString(command.Context(), plot, result.SVG())
 		},
 	}
 	command.Flags().BoolVar(&quick, "quick", false, "leave out the slow cases")

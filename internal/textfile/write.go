@@ -19,6 +19,11 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	return nil
 }
 
+// WriteString is Write for a text that is at hand.
+func WriteString(ctx context.Context, path, text string) error {
+	return Write(ctx, path, func(w io.Writer) error { _, err := io.WriteString(w, text); return err })
+}
+
 func replace(ctx context.Context, path string, write func(io.Writer) error) error {
 	mode := os.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {

@@ -2,17 +2,16 @@ package calibrate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/cutthrough-sim/cutthrough/internal/fit"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
+	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -98,18 +97,14 @@ func (c *calibration) fitCollectives() error {
 		}
 		sizes := slices.Sorted(maps.Keys(bySize))
 		rows := make([]string, len(sizes))
-		var group errgroup.Group
-		group.SetLimit(runtime.GOMAXPROCS(0))
-		for i, size := range sizes {
-			group.Go(func() error {
-				best, err := c.chooseRow(bySize[size])
-				if rows[i] = "{" + best.String() + "}"; i+1 < len(sizes) {
-					rows[i] = fmt.Sprintf("{up_to: %s, %s}", units.Bytes(math.Sqrt(float64(size)*float64(sizes[i+1]))), best)
-				}
-				return err
-			})
-		}
-		if err := group.Wait(); err != nil {
+		err := parallel.Each(c.ctx, len(sizes), nil, func(_ context.Context, i int) error {
+			best, err := c.chooseRow(bySize[sizes[i]])
+			if rows[i] = "{" + best.String() + "}"; i+1 < len(sizes) {
+				rows[i] = fmt.Sprintf("{up_to: %s, %s}", units.Bytes(math.Sqrt(float64(sizes[i])*float64(sizes[i+1]))), best)
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		if !slices.ContainsFunc(all, func(t timings.Timing) bool { return t.Nodes != all[0].Nodes }) {

@@ -5,12 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -32,7 +29,7 @@ type Figure struct {
 	Values []float64 `json:"values"`
 }
 
-// Run goes on from a first run's seed until there are so many. Progress hears the share that is done, from any goroutine.
+// Run goes on from a first run's seed until there are so many. Progress hears the share that is done.
 func Run(ctx context.Context, s *simulation.Simulation, first *simulation.Report, count int, progress func(done float64)) (*Study, error) {
 	values := map[string][]float64{"time_s": make([]float64, count)}
 	for name := range first.Metrics {
@@ -45,22 +42,16 @@ func Run(ctx context.Context, s *simulation.Simulation, first *simulation.Report
 		values["time_s"][i] = report.Time.Seconds()
 	}
 	keep(0, first)
-	var done atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 1; i < count; i++ {
-		group.Go(func() error {
-			seed := (s.Model.Seed + int64(i)) & math.MaxInt64
-			report, err := s.RunWith(ctx, fmt.Sprint("seed=", seed))
-			if err != nil {
-				return fmt.Errorf("with seed %d: %w", seed, err)
-			}
-			keep(i, report)
-			progress(float64(done.Add(1)) / float64(count-1))
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Each(ctx, count-1, progress, func(ctx context.Context, i int) error {
+		seed := (s.Model.Seed + int64(i+1)) & math.MaxInt64
+		report, err := s.RunWith(ctx, fmt.Sprint("seed=", seed))
+		if err != nil {
+			return fmt.Errorf("with seed %d: %w", seed, err)
+		}
+		keep(i+1, report)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	study := &Study{Count: count, Figures: map[string]Figure{}}

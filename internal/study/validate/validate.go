@@ -5,14 +5,11 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/fit"
 	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -67,7 +64,7 @@ type study struct {
 	jobs []func(context.Context) error
 }
 
-// Run leaves out the slow cases if it is to be quick. Progress hears the share that is done, from any goroutine.
+// Run leaves out the slow cases if it is to be quick. Progress hears the share that is done.
 func Run(ctx context.Context, machines []string, quick bool, progress func(done float64)) (*Result, error) {
 	s := &study{Result: Result{1, []*Series{}, []*Illustration{}}}
 	for _, machine := range machines {
@@ -82,16 +79,7 @@ func Run(ctx context.Context, machines []string, quick bool, progress func(done 
 			s.addComparison(machine, c)
 		}
 	}
-	var done atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, job := range s.jobs {
-		group.Go(func() error {
-			defer func() { progress(float64(done.Add(1)) / float64(len(s.jobs))) }()
-			return job(ctx)
-		})
-	}
-	if err := group.Wait(); err != nil {
+	if err := parallel.Each(ctx, len(s.jobs), progress, func(ctx context.Context, i int) error { return s.jobs[i](ctx) }); err != nil {
 		return nil, err
 	}
 	for _, series := range s.Series {

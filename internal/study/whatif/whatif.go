@@ -6,13 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -44,25 +41,19 @@ type Remedy struct {
 }
 
 // Run tries the remedies that suit a model. The base report is its recorded run, and hotPort its worst port or -1.
-// Progress hears the share of the reruns that are done, from any goroutine.
+// Progress hears the share of the reruns that are done.
 func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Report, hotPort int32, progress func(done float64)) (*Study, error) {
 	study := &Study{Measure: s.Measure(), Base: s.Value(base), Remedies: propose(s, hotPort)}
-	var group errgroup.Group
-	var done atomic.Int64
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	rerun := func(work func()) {
-		group.Go(func() error {
-			work()
-			progress(float64(done.Add(1)) / float64(len(study.Remedies)+1))
-			return nil
-		})
-	}
-	rerun(func() { study.Spread = study.spread(ctx, s, nil, study.Base) })
 	spreads := make([]float64, len(study.Remedies))
-	for i := range study.Remedies {
-		rerun(func() { spreads[i] = study.try(ctx, s, &study.Remedies[i]) })
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+	err := parallel.Each(ctx, 1+len(study.Remedies), progress, func(ctx context.Context, i int) error {
+		if i == 0 {
+			study.Spread = study.spread(ctx, s, nil, study.Base)
+		} else {
+			spreads[i-1] = study.try(ctx, s, &study.Remedies[i-1])
+		}
+		return ctx.Err()
+	})
+	if err != nil {
 		return nil, fmt.Errorf("interrupted while trying changes: %w", err)
 	}
 	for i := range study.Remedies {

@@ -6,7 +6,6 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
-	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/water"
@@ -152,12 +151,7 @@ func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into
 	if err != nil {
 		return s.blameKeys(err)
 	}
-	// The useful flops are those of a pair by itself, in every variant.
-	alone, err := host.Trace(s.onePair, []kernel.Port{{Width: moleculeWords}, {Width: moleculeWords}, {Width: moleculeWords}})
-	if err != nil {
-		return err
-	}
-	useful := count * float64(alone.Flops())
+	useful := count * s.flopsAPair
 	into.passes, into.flops = host.Passes, useful*s.times
 	s.pairs, s.computed, s.profile.Useful = s.pairs+count, s.computed+float64(l.computed()), s.profile.Useful+useful
 	if s.energies == nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -53,10 +54,12 @@ type Spec struct {
 	MostWhole  int            `key:"execute_up_to" default:"30000" help:"molecules; a larger box is timed by a sample"`
 
 	evaluation
-	ctx           context.Context
-	processor     *model.Stream
-	program       *document.Program
-	main, onePair starlark.Callable
+	ctx       context.Context
+	processor *model.Stream
+	program   *document.Program
+	main      starlark.Callable
+	// flopsAPair is those of a pair by itself, which are the useful ones in every variant.
+	flopsAPair float64
 	// box is nil if it is to be generated.
 	box    *water.Box
 	count  int
@@ -124,8 +127,16 @@ func (s *Spec) loadProgram() error {
 	if s.Variant == expanded || s.Variant == fixed {
 		name = "padded"
 	}
-	if s.main, err = s.program.Function(name, "lists"); err == nil {
-		s.onePair, err = s.program.Function("pairs", "centre", "shift", "neighbours")
+	if s.main, err = s.program.Function(name, "lists"); err != nil {
+		return err
+	}
+	onePair, err := s.program.Function("pairs", "centre", "shift", "neighbours")
+	if err != nil {
+		return err
+	}
+	alone, err := kernel.Trace(new(starlark.Thread), onePair, slices.Repeat([]kernel.Port{{Width: moleculeWords}}, 3))
+	if err == nil {
+		s.flopsAPair = float64(alone.Flops())
 	}
 	return err
 }
