@@ -14,4 +14,5 @@ series:
     vary: [workload.variant]
     metric: arithmetic_intensity
     unit: flops a word
+    fitted: how the kernel is written
     cases: [{at: [expanded], measured: 4.9}, {at: [fixed], measured: 8.6}, {at: [variable], measured: 9.7}]

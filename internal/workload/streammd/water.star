@@ -1,5 +1,6 @@
 # The forces in a box of three-site water, written four ways. A molecule is nine words: O, H and H.
 # Each program gets its lists as arrays, adds to lists.forces, and returns the energies.
+# Fitted: forces are summed from 0, which keeps a pair's flops near the 234 of Merrimac's authors.
 
 CHARGES = [-2 * params["charge"], params["charge"], params["charge"]]
 C6 = 4 * params["epsilon"] * math.pow(params["sigma"], 6)
