@@ -73,6 +73,9 @@ func (t *Task) prepare(r *Runtime, rank *Rank, program Program, parent Op) {
 // IsIdle reports whether no operation is outstanding.
 func (t *Task) IsIdle() bool { return t.open == 0 }
 
+// Outstanding counts its operations that have not ended.
+func (t *Task) Outstanding() int { return int(t.open) }
+
 // Compute does work on the rank's core.
 func (t *Task) Compute(token int, work node.Work) { t.ComputeOn(token, t.Core, work) }
 

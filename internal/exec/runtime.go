@@ -33,8 +33,11 @@ type Resource struct {
 	last *timeline.Cause
 	dice sim.Random
 	// Name says which of the host's it is, as in "core 0".
-	Name   string
-	IsCore bool
+	Name string
+	// IsAccelerator marks the chips of a card.
+	IsCore, IsAccelerator bool
+	// Helpers counts the further cores that a core stands for, if its rank has threads.
+	Helpers int
 }
 
 // An Activity is what a resource is used for.
@@ -240,7 +243,7 @@ func (r *Runtime) Price(work node.Work, core *Resource) sim.Time {
 	if core.dice == 0 {
 		core.dice = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
 	}
-	return r.node.Price(work, node.Core{Host: core.Host, Number: core.Number, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores), Dice: &core.dice})
+	return r.node.Price(work, node.Core{Host: core.Host, Number: core.Number, Helpers: core.Helpers, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores), Dice: &core.dice})
 }
 
 // Peak returns the flops a second of one of a host's cores.

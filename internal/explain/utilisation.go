@@ -31,6 +31,8 @@ type NodeUse struct {
 	Busy    float64 `json:"busy_s"`
 	Share   float64 `json:"utilisation"`
 	BusBusy float64 `json:"bus_busy_s,omitzero"`
+	// ChipsBusy is summed over its accelerator cards.
+	ChipsBusy float64 `json:"accelerator_busy_s,omitzero"`
 }
 
 // LinkShare returns the share of the run for which a port's wire carried bytes.
@@ -70,8 +72,10 @@ func (r Run) NodeUses() []NodeUse {
 	}
 	for _, resource := range r.Resources {
 		if node := &nodes[f.HostOf(resource.Host)]; resource.IsCore {
-			node.Busy += resource.Busy.Seconds()
+			node.Busy += float64(resource.Busy.Seconds() * float64(1+resource.Helpers))
 			node.Share = min(workload.Ratio(node.Busy, r.Time.Seconds()*float64(r.Cores)), 1)
+		} else if resource.IsAccelerator {
+			node.ChipsBusy += resource.Busy.Seconds()
 		} else {
 			node.BusBusy += resource.Busy.Seconds()
 		}

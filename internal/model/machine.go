@@ -8,28 +8,29 @@ import (
 
 type Machine struct {
 	document.Origin
-	Topology     Topology                 `key:"topology" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
-	Modules      *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing      string                   `key:"routing" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
-	Sharing      string                   `key:"sharing" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
-	Node         Node                     `key:"node"`
-	Nodes        document.Map[NodeChange] `key:"nodes" help:"what differs on single hosts, by name or range"`
-	Noise        *Noise                   `key:"noise" help:"the operating system's interruptions; none by default"`
-	RanksPerHost int                      `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
-	Link         PricedLink               `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink     Link                     `key:"host_link" help:"what differs on the cables of hosts"`
-	Links        document.Map[Link]       `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
-	Switch       Switch                   `key:"switch"`
-	NIC          NIC                      `key:"nic"`
-	Stacks       document.Map[Stack]      `key:"stacks" help:"protocol stacks by name, such as direct, udp and tcp"`
-	Stack        string                   `key:"stack" help:"the one that messages go through"`
-	Myrinet      *Myrinet                 `key:"myrinet" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
-	Mapper       *Mapper                  `key:"mapper" help:"the mapper's settings; it makes mapper the default routing"`
-	Faults       Faults                   `key:"faults"`
-	Loopback     Loopback                 `key:"loopback"`
-	MPI          MPI                      `key:"mpi"`
-	LogGP        *LogGP                   `key:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
-	Calibrated   Calibrated               `key:"calibrated"`
+	Topology      Topology                 `key:"topology" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
+	Modules       *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
+	Routing       string                   `key:"routing" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Sharing       string                   `key:"sharing" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
+	Node          Node                     `key:"node"`
+	Nodes         document.Map[NodeChange] `key:"nodes" help:"what differs on single hosts, by name or range"`
+	Noise         *Noise                   `key:"noise" help:"the operating system's interruptions; none by default"`
+	RanksPerHost  int                      `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
+	Link          PricedLink               `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink      Link                     `key:"host_link" help:"what differs on the cables of hosts"`
+	Links         document.Map[Link]       `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	Switch        Switch                   `key:"switch"`
+	NIC           NIC                      `key:"nic"`
+	Stacks        document.Map[Stack]      `key:"stacks" help:"protocol stacks by name, such as direct, udp and tcp"`
+	Stack         string                   `key:"stack" help:"the one that messages go through"`
+	Myrinet       *Myrinet                 `key:"myrinet" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
+	Mapper        *Mapper                  `key:"mapper" help:"the mapper's settings; it makes mapper the default routing"`
+	Faults        Faults                   `key:"faults"`
+	Loopback      Loopback                 `key:"loopback"`
+	MPI           MPI                      `key:"mpi"`
+	LinearAlgebra LinearAlgebra            `key:"linear_algebra"`
+	LogGP         *LogGP                   `key:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
+	Calibrated    Calibrated               `key:"calibrated"`
 
 	// Seed is the model's.
 	Seed  uint64

@@ -18,6 +18,8 @@ type Node struct {
 	Spread          float64         `key:"spread" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
 	Variation       float64         `key:"variation" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
 	DGEMM           DGEMM           `key:"dgemm"`
+	CacheLine       units.Bytes     `key:"cache_line,positive" max:"1 MiB" help:"what the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
+	Accelerator     *Accelerator    `key:"accelerator" help:"cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
 	Stream          *Stream         `key:"stream" help:"makes each host a stream processor; {} takes Merrimac's values"`
 	Cost
 }

@@ -31,7 +31,7 @@ func (c *cpu) Peak(host int32) float64 {
 
 func (c *cpu) Price(w Work, on Core) sim.Time {
 	var seconds, onFlops float64
-	if speed := c.Peak(on.Host); speed != 0 {
+	if speed := c.Peak(on.Host) * float64(1+on.Helpers); speed != 0 {
 		seconds, onFlops = w.Flops/speed, c.priceProduct(w.Product, speed)
 	}
 	if c.MemoryBandwidth != 0 {

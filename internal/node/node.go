@@ -19,6 +19,8 @@ type Core struct {
 	Host, Number int32
 	// Sharers is how many of the host's cores have ranks.
 	Sharers int
+	// Helpers is how many further cores share its flops.
+	Helpers int
 	// Dice is the core's own stream.
 	Dice *sim.Random
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -143,7 +144,7 @@ func (s *Simulation) Value(report *Report) float64 {
 func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	m := &s.Model.Machine
 	level, runtime := s.newLevel(k, s.Fabric, report)
-	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Seed: m.Seed, Warnings: report.Warnings}
+	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Cards: offload.New(runtime, m.Node.Accelerator), Seed: m.Seed, Warnings: report.Warnings}
 	if s.Model.Network == model.LogGPLevel {
 		return env // Its values stand for all the layers.
 	}

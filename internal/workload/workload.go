@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
+	"github.com/cutthrough-sim/cutthrough/internal/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
@@ -74,6 +75,7 @@ type Env struct {
 	Network, OfHosts network.Network
 	// Release frees what a message has Kept in the memory of a host's interface.
 	Release  func(host int32, bytes int64)
+	Cards    *offload.Cards
 	Seed     uint64
 	Warnings *diag.Warnings
 

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// An Accelerator is the cards of a host. Their chips are of one of three kinds.
+type Accelerator struct {
+	document.Origin
+	Cards     int             `key:"cards" default:"1" max:"1024" help:"in a host; with 0 the host does everything"`
+	Chips     int             `key:"chips,positive" default:"1" max:"65536" help:"on a card"`
+	SIMD      *SIMD           `key:"simd" help:"makes each chip an array of processing elements; {} takes GRAPE-DR's values"`
+	Generic   *Generic        `key:"generic" help:"gives each chip by its peak alone"`
+	Pipelines *Pipelines      `key:"pipelines" help:"makes each chip hard-wired for pairs of particles; the host does all else"`
+	Word      units.Bytes     `key:"word,positive" default:"8 B" max:"1 KiB" help:"a number's size on the bus and on the card; all arithmetic is done in double precision"`
+	Memory    units.Bytes     `key:"memory,positive" help:"of a card; data that does not fit goes in parts; unbounded by default"`
+	Ring      units.Bandwidth `key:"ring,positive" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
+	Bus       CardBus         `key:"bus,required"`
+	Packing   units.Bandwidth `key:"packing,positive" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
+	Cost
+}
+
+func (a *Accelerator) Validate() error {
+	var kinds []string
+	for _, kind := range []string{"simd", "generic", "pipelines"} {
+		if a.Has(kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	switch len(kinds) {
+	case 0:
+		return a.At().Errorf("the accelerator's chips are of no kind").Hint("add simd, pipelines or generic, as in generic: {peak: 1 Tflop/s, memory_bandwidth: 200 GB/s}")
+	case 1:
+		return nil
+	}
+	return a.At(kinds[1]).Errorf("the accelerator's chips are both %s and %s", kinds[0], kinds[1]).Hint("remove one, as in --set machine.node.accelerator.%s=null", kinds[0])
+}
+
+// ChipPeak returns that of one chip, and Peak that of a card.
+func (a *Accelerator) ChipPeak() units.FlopRate {
+	switch {
+	case a.SIMD != nil:
+		s := a.SIMD
+		return units.FlopRate(float64(s.Blocks*s.Elements) * (1/float64(s.Multiply) + 1/float64(s.Add)) / s.Cycle.Seconds())
+	case a.Pipelines != nil:
+		return units.FlopRate(float64(a.Pipelines.Count) * a.Pipelines.Flops / a.Pipelines.Cycle.Seconds())
+	}
+	return a.Generic.Peak
+}
+
+func (a *Accelerator) Peak() units.FlopRate { return units.FlopRate(a.Chips) * a.ChipPeak() }
+
+// A SIMD chip has blocks of processing elements, which all run one instruction. Input is broadcast to the elements of
+// a block from its memory, and output leaves through a tree that can add up the blocks' words.
+type SIMD struct {
+	document.Origin
+	Cycle       sim.Time        `key:"cycle,positive" default:"2.5 ns" max:"1 s" help:"of its clock"`
+	Blocks      int             `key:"blocks,positive" default:"16" max:"65536" help:"broadcast blocks"`
+	Elements    int             `key:"elements,positive" default:"32" max:"65536" help:"processing elements in a block"`
+	Multiply    int             `key:"multiply_cycles,positive" default:"2" max:"64" help:"from one operation of an element's multiplier until it can begin the next"`
+	Add         int             `key:"add_cycles,positive" default:"2" max:"64" help:"the same for its adder; its integer unit, which compares, selects and looks up, begins one in every cycle"`
+	Latency     int             `key:"latency,positive" default:"4" max:"256" help:"of an operation, and of each level of the reduction tree, in cycles"`
+	Iterations  int             `key:"iterations" default:"3" max:"16" help:"Newton's steps in a divide or a square root, after a look-up"`
+	Registers   int             `key:"registers,positive" default:"32" max:"65536" help:"of an element"`
+	MemoryWords int             `key:"memory_words,positive" default:"256" max:"16777216" help:"of an element's local memory"`
+	BlockWords  int             `key:"block_words,positive" default:"1024" max:"1073741824" help:"of a block's memory, which broadcasts a word a cycle"`
+	TreeRate    float64         `key:"tree_rate,positive" default:"1" help:"words a cycle out of the reduction tree; one element of a block writes at a time"`
+	Port        units.Bandwidth `key:"port,positive" default:"5 GB/s" help:"to the card, shared by both directions"`
+}
+
+// A Generic chip is a roofline.
+type Generic struct {
+	Peak            units.FlopRate  `key:"peak,required,positive" help:"of a chip"`
+	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" help:"of a chip"`
+	DGEMM           float64         `key:"dgemm_efficiency,positive" default:"1" max:"1" help:"the share of the peak that a product reaches once its matrices are on the card"`
+	Kernel          float64         `key:"kernel_efficiency,positive" default:"1" max:"1" help:"the same for any other kernel"`
+}
+
+type Pipelines struct {
+	Count int      `key:"count,required,positive" max:"16777216" help:"on a chip; each finishes one interaction in every cycle"`
+	Cycle sim.Time `key:"cycle,required,positive" max:"1 s" help:"of their clock"`
+	Flops float64  `key:"flops,positive" default:"38" help:"that an interaction counts for in the peak"`
+}
+
+// A CardBus joins each card to its host.
+type CardBus struct {
+	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" help:"of a card's link, each way"`
+	HostLimit units.Bandwidth `key:"host_limit,positive" help:"of the host's DMA, for all cards and both ways together; unlimited by default"`
+	Overlap   bool            `key:"overlap" default:"true" help:"a card may be read and written at once"`
+	Setup     sim.Time        `key:"setup" default:"0" max:"1 h" help:"for each transfer"`
+}
+
+// LinearAlgebra is how the machine's library does products and factorisations. A workload may override each key.
+type LinearAlgebra struct {
+	Threads          int  `key:"threads,positive" default:"1" max:"1048576" help:"cores on which a rank's library works"`
+	HideA            bool `key:"hide_a" default:"false" help:"in DGEMM, the next part of A goes to the card while the chips work"`
+	SolveAsDGEMM     bool `key:"solve_as_dgemm" default:"false" help:"a triangular solve is a recursive inverse and a DGEMM"`
+	ContiguousRows   bool `key:"contiguous_rows" default:"false" help:"the matrix is stored by rows, which makes swaps fast and columns slow; see node.cache_line"`
+	TransposedPanels bool `key:"transposed_panels" default:"false" help:"the narrowest panels of such a matrix are transposed for the search for pivots"`
+	HideRows         bool `key:"hide_row_communication" default:"false" help:"a thread broadcasts a panel along its row while the update goes on"`
+	HideColumns      bool `key:"hide_column_communication" default:"false" help:"a thread swaps all but the first block of U down its column while the update goes on"`
+}

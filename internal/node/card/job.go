@@ -1,0 +1,86 @@
+// Package card prices work on a host's accelerator cards, as jobs. It keeps no queues: package offload runs the jobs.
+package card
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// A Job is one call of the cards' library. First something goes to every card; then they take the rounds in turn.
+type Job struct {
+	// Shared is in bytes.
+	Shared float64
+	Rounds []Round
+	// Prefetches is set if a round's input may go to the card while its chips work on the round before.
+	Prefetches bool
+	// Label says what the chips do, as in "multiplying".
+	Label string
+}
+
+// A Round is the work of one card. The host packs the input, which then crosses the bus. Then, all at once, the chips
+// work, their output crosses the bus, and the host takes it in.
+type Round struct {
+	// In and Out are in bytes, and Chips in seconds.
+	In, Chips, Out float64
+	// Intake is the bytes that the host's memory moves to take the output in.
+	Intake float64
+	// Times is how many such rounds were added up in this one. Each pays the bus's set-up.
+	Times float64
+}
+
+// Repeated returns a round that stands for so many of these.
+func (r Round) Repeated(times float64) Round {
+	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, max(r.Times, 1) * times}
+}
+
+// Plus returns a round that stands for both.
+func (r Round) Plus(other Round) Round {
+	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.Times + other.Times}
+}
+
+// Add appends so many equal rounds, for so many cards, as a few each. The first of each card stays single, since that
+// is the one that cannot be prefetched.
+func (j *Job) Add(round Round, count, cards, few int) {
+	for range min(count, cards) {
+		j.Rounds = append(j.Rounds, round.Repeated(1))
+	}
+	count -= min(count, cards)
+	for turns := min(few-1, (count+cards-1)/cards); turns > 0; turns-- {
+		each := (count + turns*cards - 1) / (turns * cards)
+		for range cards {
+			if times := min(each, count); times > 0 {
+				j.Rounds, count = append(j.Rounds, round.Repeated(float64(times))), count-times
+			}
+		}
+	}
+}
+
+// Seconds returns the time for bytes at a rate, of which 0 is unlimited.
+func Seconds[Rate ~float64](bytes float64, rate Rate) float64 {
+	return bytes / cmp.Or(float64(rate), math.Inf(1))
+}
+
+// Estimate returns the seconds that a job takes on so many cards of an otherwise idle host, as a library would reckon
+// them. It is exact for one card without prefetching.
+func (j *Job) Estimate(n *model.Node, cards int) float64 {
+	a := n.Accelerator
+	crossing := func(bytes, times float64) float64 {
+		if bytes == 0 {
+			return 0
+		}
+		return max(float64(times*a.Bus.Setup.Seconds())+Seconds(bytes, a.Bus.Bandwidth), Seconds(bytes, a.Bus.HostLimit))
+	}
+	var onCards, onHost float64
+	for _, r := range j.Rounds {
+		packing, intake := Seconds(r.In, a.Packing), Seconds(r.Intake, n.MemoryBandwidth)
+		loading, working := packing+crossing(r.In, r.Times), max(r.Chips, crossing(r.Out, r.Times), intake)
+		if onHost += packing + intake; j.Prefetches {
+			onCards += max(loading, working)
+		} else {
+			onCards += loading + working
+		}
+	}
+	return Seconds(j.Shared, a.Packing) + crossing(j.Shared, 1) + max(onCards/float64(max(min(cards, len(j.Rounds)), 1)), onHost)
+}

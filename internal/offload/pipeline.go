@@ -1,0 +1,90 @@
+package offload
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+)
+
+var (
+	packing   = exec.Activity{Part: timeline.Overhead, Label: "packing for the card"}
+	loading   = exec.Activity{Part: timeline.Transfer, Label: "loading the card"}
+	returning = exec.Activity{Part: timeline.Transfer, Label: "returning results"}
+	takingIn  = exec.Activity{Part: timeline.Compute, Label: "taking in the card's results"}
+)
+
+// The stages of a round, which are also the tokens of their operations.
+const (
+	packStage = iota
+	loadStage
+	workStage
+)
+
+// A pipeline takes one card through its rounds of a job.
+type pipeline struct {
+	*Driver
+	*device
+	job *card.Job
+	// packed is the round that is next to be loaded, and working the one that is next to be worked on.
+	packed, working int
+	isPacked        bool
+	open            [workStage + 1]int
+}
+
+func (p *pipeline) Ended(t *exec.Task, stage int) {
+	p.open[stage]--
+	p.Begin(t)
+}
+
+// Begin does all that can be done now. The card holds the input of at most one round beyond the one at work.
+func (p *pipeline) Begin(t *exec.Task) {
+	for rounds := p.job.Rounds; p.open[packStage]+p.open[loadStage] == 0; {
+		isLoaded, isWorking := p.packed > p.working, p.open[workStage] > 0
+		switch {
+		case isLoaded && !isWorking:
+			p.open[workStage] = p.work(t, &rounds[p.working])
+			p.working += p.Count()
+		case isLoaded || p.packed >= len(rounds) || isWorking && !p.job.Prefetches:
+			return
+		case p.isPacked:
+			p.open[loadStage] = p.cross(t, loadStage, p.down, loading, rounds[p.packed].In, rounds[p.packed].Times)
+			p.packed, p.isPacked = p.packed+p.Count(), false
+		default:
+			p.open[packStage], p.isPacked = p.pack(t, packStage, rounds[p.packed].In), true
+		}
+	}
+}
+
+// work, pack, cross and use return how many operations they have issued.
+
+func (p *pipeline) work(t *exec.Task, r *card.Round) int {
+	intake := p.runtime.Price(node.Work{Bytes: r.Intake}, t.Core)
+	return p.use(t, workStage, p.chips, exec.Activity{Part: timeline.Compute, Label: p.job.Label}, sim.FromSeconds(r.Chips)) +
+		p.cross(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake)
+}
+
+func (d *Driver) pack(t *exec.Task, token int, bytes float64) int {
+	return d.use(t, token, t.Core, packing, sim.FromSeconds(card.Seconds(bytes, d.spec.Packing)))
+}
+
+func (d *Driver) cross(t *exec.Task, token int, link *exec.Resource, what exec.Activity, bytes, times float64) int {
+	if bytes == 0 {
+		return 0
+	}
+	bus := &d.spec.Bus
+	issued := d.use(t, token, link, what, sim.FromSeconds(float64(times*bus.Setup.Seconds())+card.Seconds(bytes, bus.Bandwidth)))
+	if d.dma != nil {
+		issued += d.use(t, token, d.dma, what, sim.FromSeconds(card.Seconds(bytes, bus.HostLimit)))
+	}
+	return issued
+}
+
+func (d *Driver) use(t *exec.Task, token int, resource *exec.Resource, what exec.Activity, duration sim.Time) int {
+	if duration == 0 {
+		return 0
+	}
+	d.runtime.UseAndEnd(resource, duration, what, t.Open(token))
+	return 1
+}
