@@ -34,6 +34,8 @@ type Result struct {
 	LimitedBy string `json:"limited_by,omitempty"`
 	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
 	HPL []HPLRun `json:"hpl,omitempty"`
+	// Breakdown has the timers of an lu workload, or of hpl on accelerators.
+	Breakdown []Timer `json:"breakdown,omitempty"`
 	// Seeds is set by the option of that name.
 	Seeds *Seeds `json:"seeds,omitzero"`
 	// These are set where the machine states power and prices.
@@ -73,6 +75,9 @@ type (
 // An HPLRun is one line of HPL's own table.
 type HPLRun = workload.HPLRun
 
+// A Timer is the mean time of a rank in one part of its program.
+type Timer = workload.Timer
+
 // Seeds gives the mean and the spread of time_s and of each metric, over several seeds.
 type Seeds = seeds.Study
 
@@ -111,7 +116,7 @@ type Mapper struct {
 func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 	r := &Result{
 		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
-		Hosts: s.Hosts(), HPL: report.HPL, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
+		Hosts: s.Hosts(), HPL: report.HPL, Breakdown: report.Breakdown, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,

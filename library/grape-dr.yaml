@@ -14,7 +14,7 @@ machine:
     memory: 24 GB                     # assumed for November 2010, whose matrix needs 19.3 GB; 18 GB before
     memory_bandwidth: 12.8 GB/s       # assumed: half the peak of three channels of DDR3-1066
     cache_line: 64 B
-    dgemm: {speed: 11.4 Gflop/s, a: 0.08 ns/B, b: 0.08 ns/B, c: 0.16 ns/B}    # assumed: 95% of the peak, and each byte at the memory's rate
+    dgemm: {speed: 11.4 Gflop/s}      # assumed: 95% of the peak, whatever the shape
     power: 200 W                      # assumed
     accelerator:
       cards: ${cards}

@@ -36,8 +36,8 @@ func summarise(r *cutthrough.Result) string {
 	if r.LimitedBy != "" {
 		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
 	}
-	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(r.Metrics)) +
-		describeHPL(r.HPL) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
+	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(untimed(r))) +
+		describeHPL(r.HPL) + describeBreakdown(r.Breakdown) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
 }
 
 func describeHPL(runs []cutthrough.HPLRun) (text string) {
@@ -48,6 +48,30 @@ func describeHPL(runs []cutthrough.HPLRun) (text string) {
 		text += fmt.Sprintf("%-10s %10d %5d %5d %5d %18.2f %22.4e\n", r.Variant, r.N, r.NB, r.P, r.Q, r.Seconds, r.Gflops)
 	}
 	return text
+}
+
+// untimed returns the metrics that the breakdown does not show.
+func untimed(r *cutthrough.Result) map[string]float64 {
+	metrics := maps.Clone(r.Metrics)
+	for _, timer := range r.Breakdown {
+		delete(metrics, timer.Metric)
+	}
+	return metrics
+}
+
+func describeBreakdown(timers []cutthrough.Timer) string {
+	var rows [][2]string
+	for _, timer := range timers {
+		if text := units.FormatSeconds(timer.Seconds); timer.Gflops > 0 {
+			rows = append(rows, [2]string{timer.Name, fmt.Sprintf("%-10s at %s", text, units.FlopRate(timer.Gflops*1e9))})
+		} else if timer.Seconds > 0 {
+			rows = append(rows, [2]string{timer.Name, text})
+		}
+	}
+	if rows == nil {
+		return ""
+	}
+	return "\nWhere a rank's time goes:\n" + columns(rows)
 }
 
 func describeSeeds(study *cutthrough.Seeds) string {

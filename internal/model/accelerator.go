@@ -91,14 +91,3 @@ type CardBus struct {
 	Overlap   bool            `key:"overlap" default:"true" help:"a card may be read and written at once"`
 	Setup     sim.Time        `key:"setup" default:"0" max:"1 h" help:"for each transfer"`
 }
-
-// LinearAlgebra is how the machine's library does products and factorisations. A workload may override each key.
-type LinearAlgebra struct {
-	Threads          int  `key:"threads,positive" default:"1" max:"1048576" help:"cores on which a rank's library works"`
-	HideA            bool `key:"hide_a" default:"false" help:"in DGEMM, the next part of A goes to the card while the chips work"`
-	SolveAsDGEMM     bool `key:"solve_as_dgemm" default:"false" help:"a triangular solve is a recursive inverse and a DGEMM"`
-	ContiguousRows   bool `key:"contiguous_rows" default:"false" help:"the matrix is stored by rows, which makes swaps fast and columns slow; see node.cache_line"`
-	TransposedPanels bool `key:"transposed_panels" default:"false" help:"the narrowest panels of such a matrix are transposed for the search for pivots"`
-	HideRows         bool `key:"hide_row_communication" default:"false" help:"a thread broadcasts a panel along its row while the update goes on"`
-	HideColumns      bool `key:"hide_column_communication" default:"false" help:"a thread swaps all but the first block of U down its column while the update goes on"`
-}

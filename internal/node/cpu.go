@@ -32,7 +32,7 @@ func (c *cpu) Peak(host int32) float64 {
 func (c *cpu) Price(w Work, on Core) sim.Time {
 	var seconds, onFlops float64
 	if speed := c.Peak(on.Host) * float64(1+on.Helpers); speed != 0 {
-		seconds, onFlops = w.Flops/speed, c.priceProduct(w.Product, speed)
+		seconds, onFlops = w.Flops/speed, c.priceProduct(w.Product, speed, float64(1+on.Helpers))
 	}
 	if c.MemoryBandwidth != 0 {
 		seconds = max(seconds, w.Bytes*float64(max(on.Sharers, 1))/float64(c.MemoryBandwidth))
@@ -42,7 +42,7 @@ func (c *cpu) Price(w Work, on Core) sim.Time {
 
 // priceProduct adds up the flops, and what it costs to bring each matrix to them. The conversions forbid fused
 // multiply-adds, whose rounding would differ between processors.
-func (c *cpu) priceProduct(p Product, speed float64) float64 {
+func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
 	if p.M*p.N*p.K == 0 {
 		return 0
 	}
@@ -51,7 +51,7 @@ func (c *cpu) priceProduct(p Product, speed float64) float64 {
 		speed *= float64(d.Speed / c.Speed)
 	}
 	matrices := float64(p.M*p.K*float64(d.A)) + float64(p.K*p.N*float64(d.B)) + float64(p.M*p.N*float64(d.C))
-	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + float64(doubleBytes*matrices))
+	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + doubleBytes*matrices/threads)
 }
 
 // slowdown returns that of a core's socket, with the mean variation of so many calls.

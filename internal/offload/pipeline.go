@@ -62,7 +62,8 @@ func (p *pipeline) Begin(t *exec.Task) {
 func (p *pipeline) work(t *exec.Task, r *card.Round) int {
 	intake := p.runtime.Price(node.Work{Bytes: r.Intake}, t.Core)
 	return p.use(t, workStage, p.chips, exec.Activity{Part: timeline.Compute, Label: p.job.Label}, sim.FromSeconds(r.Chips)) +
-		p.cross(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake)
+		p.cross(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake) +
+		p.use(t, workStage, t.Core, exec.Computing, sim.FromSeconds(r.Beside))
 }
 
 func (d *Driver) pack(t *exec.Task, token int, bytes float64) int {

@@ -21,6 +21,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/cg"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/dgemm"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/fft"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/halo"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/hpl"
@@ -43,6 +44,8 @@ func WorkloadKinds() map[string]workload.Workload {
 	return map[string]workload.Workload{
 		"cg":          &cg.Spec{},
 		"collective":  &onecollective.Spec{},
+		"dgemm":       &dgemm.Spec{},
+		"lu":          &hpl.LU{},
 		"fft":         &fft.Spec{},
 		"goal":        &schedule.Spec{},
 		"hpl":         &hpl.Spec{},

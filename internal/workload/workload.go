@@ -108,6 +108,8 @@ type Outcome struct {
 	// LimitedBy names what sets the highest rate, for a workload that has one.
 	LimitedBy string
 	HPL       []HPLRun
+	// Breakdown is set by a workload that times its own parts.
+	Breakdown []Timer
 	// Stream is set for a program of stream processors, and sums up all of them.
 	Stream *stream.Profile
 }
@@ -122,6 +124,15 @@ type HPLRun struct {
 	Q       int     `json:"q"`
 	Seconds float64 `json:"time_s"`
 	Gflops  float64 `json:"gflops"`
+}
+
+// A Timer is the time that a rank spent in one part of its program, on average. Metrics has it too.
+type Timer struct {
+	Name    string  `json:"name"`
+	Metric  string  `json:"metric"`
+	Seconds float64 `json:"time_s"`
+	// Gflops is a rank's rate meanwhile.
+	Gflops float64 `json:"gflops,omitzero"`
 }
 
 // FinishWorld returns the outcome of an MPI program.

@@ -26,18 +26,20 @@ type Round struct {
 	In, Chips, Out float64
 	// Intake is the bytes that the host's memory moves to take the output in.
 	Intake float64
+	// Beside is the seconds of other work that the host does meanwhile.
+	Beside float64
 	// Times is how many such rounds were added up in this one. Each pays the bus's set-up.
 	Times float64
 }
 
 // Repeated returns a round that stands for so many of these.
 func (r Round) Repeated(times float64) Round {
-	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, max(r.Times, 1) * times}
+	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.Beside * times, max(r.Times, 1) * times}
 }
 
 // Plus returns a round that stands for both.
 func (r Round) Plus(other Round) Round {
-	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.Times + other.Times}
+	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.Beside + other.Beside, r.Times + other.Times}
 }
 
 // Add appends so many equal rounds, for so many cards, as a few each. The first of each card stays single, since that
@@ -54,6 +56,35 @@ func (j *Job) Add(round Round, count, cards, few int) {
 				j.Rounds, count = append(j.Rounds, round.Repeated(float64(times))), count-times
 			}
 		}
+	}
+}
+
+// repeat makes it stand for so many such jobs.
+func (j *Job) repeat(times float64) {
+	j.Shared *= times
+	for i, r := range j.Rounds {
+		j.Rounds[i] = r.Repeated(times)
+	}
+}
+
+// Spare returns the seconds for which the host has nothing to do while so many cards' chips work.
+func (j *Job) Spare(n *model.Node, cards int) (seconds float64) {
+	for _, r := range j.Rounds {
+		if seconds += r.Chips/float64(cards) - Seconds(r.Intake, n.MemoryBandwidth); j.Prefetches {
+			seconds -= Seconds(r.In, n.Accelerator.Packing)
+		}
+	}
+	return max(seconds, 0)
+}
+
+// Spread gives the host so many seconds of other work, in step with the chips'.
+func (j *Job) Spread(seconds float64) {
+	var all Round
+	for _, r := range j.Rounds {
+		all = all.Plus(r)
+	}
+	for i, r := range j.Rounds {
+		j.Rounds[i].Beside = seconds * r.Chips / all.Chips
 	}
 }
 
@@ -74,7 +105,7 @@ func (j *Job) Estimate(n *model.Node, cards int) float64 {
 	}
 	var onCards, onHost float64
 	for _, r := range j.Rounds {
-		packing, intake := Seconds(r.In, a.Packing), Seconds(r.Intake, n.MemoryBandwidth)
+		packing, intake := Seconds(r.In, a.Packing), Seconds(r.Intake, n.MemoryBandwidth)+r.Beside
 		loading, working := packing+crossing(r.In, r.Times), max(r.Chips, crossing(r.Out, r.Times), intake)
 		if onHost += packing + intake; j.Prefetches {
 			onCards += max(loading, working)

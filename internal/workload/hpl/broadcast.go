@@ -31,14 +31,47 @@ func (p *process) probedSource() int {
 	return nobody
 }
 
-// joinBroadcast puts its part in the awaited broadcast before all else. A panel has L, its top block and its pivots.
+// panelBytes returns those of a panel's top block and pivots, which a swap and a solve need, and those of its L.
+func (p *process) panelBytes(panel int) (head, rest int64) {
+	width := int64(p.width(panel))
+	return doubleBytes * (width*(width+1) + 1), doubleBytes * width * int64(p.rowsFrom(panel+1))
+}
+
+// planDeparture begins a panel's broadcast. Hidden, it is a thread's; but with no look-ahead, the head is needed at once.
+func (p *process) planDeparture(panel int) {
+	switch head, rest := p.panelBytes(panel); {
+	case !p.HideRows:
+		p.steps.add(step{kind: awaiting, count: int32(panel)})
+	case p.trial.Depth == 0:
+		if p.planBroadcast(&p.steps, panel, head); rest > 0 {
+			p.planBroadcast(p.fork(rowStrand), panel, rest)
+		}
+	default:
+		p.planBroadcast(p.fork(rowStrand), panel, head+rest)
+	}
+}
+
+// planArrival waits for the broadcast to end.
+func (p *process) planArrival() {
+	if p.HideRows {
+		p.steps.join(rowStrand)
+	} else {
+		p.steps.add(step{kind: receiving})
+	}
+}
+
+// joinBroadcast puts its part in the awaited broadcast before all else.
 func (p *process) joinBroadcast() {
-	a, r, width := &p.urgent, p.alongRow(p.awaited%p.trial.Q), p.width(p.awaited)
-	bytes := doubleBytes * (int64(width)*int64(p.rowsFrom(p.awaited+1)+width+1) + 1)
-	switch p.isAwaiting = false; {
+	head, rest := p.panelBytes(p.awaited)
+	p.isAwaiting = false
+	p.planBroadcast(&p.urgent, p.awaited, head+rest)
+}
+
+func (p *process) planBroadcast(a *agenda, panel int, bytes int64) {
+	switch r := p.alongRow(panel % p.trial.Q); {
 	case r.size == 1:
 	case p.shape() == long:
-		p.joinLong(r, bytes)
+		p.planLong(a, r, bytes)
 	case r.me == 0:
 		for member := 1; member < r.size; member++ {
 			if p.startsARing(member, r.size) {
@@ -52,8 +85,8 @@ func (p *process) joinBroadcast() {
 	}
 }
 
-func (p *process) joinLong(r ring, bytes int64) {
-	if a := &p.urgent; p.isModified() {
+func (p *process) planLong(a *agenda, r ring, bytes int64) {
+	if p.isModified() {
 		switch r.me {
 		case 0:
 			a.send(r.rank(1), bytes)
@@ -63,6 +96,6 @@ func (p *process) joinLong(r ring, bytes int64) {
 		}
 		r.me, r.size, r.skips = max(r.me-1, 0), r.size-1, true
 	}
-	r.spread(&p.urgent, bytes/int64(r.size))
-	r.roll(&p.urgent, bytes/int64(r.size), p.Aggregate)
+	r.spread(a, bytes/int64(r.size))
+	r.roll(a, bytes/int64(r.size), p.Aggregate)
 }

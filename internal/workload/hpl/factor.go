@@ -44,9 +44,13 @@ func (p *process) planStage() {
 			p.planUpdate(late, c.N, c.N+1)
 		}
 		return
+	case depth == 0 && p.HideRows:
+		p.planFactor(panel)
+		p.planUpdate(panel, c.start(panel+1), c.N+1)
+		p.planArrival()
 	case depth == 0 || panel < depth:
 		p.planFactor(panel)
-		p.steps.add(step{kind: receiving})
+		p.planArrival()
 		if depth == 0 {
 			p.planUpdate(panel, c.start(panel+1), c.N+1)
 		} else {
@@ -58,32 +62,61 @@ func (p *process) planStage() {
 		}
 		p.planFactor(panel)
 		p.planUpdate(panel-depth, c.start(panel+1), c.N+1)
-		p.steps.add(step{kind: receiving})
+		p.planArrival()
 	}
 	p.planned++
 }
 
-// planUpdate applies a panel to some columns. The triangular solve counts as half a block's further rows.
+// planUpdate applies a panel to some columns.
 func (p *process) planUpdate(panel, from, to int) {
 	columns, width := p.columnsIn(from, to), p.width(panel)
 	if columns == 0 {
 		return
 	}
 	p.steps.probe()
-	p.planSwap(panel, columns)
-	p.steps.add(step{kind: updating, product: node.Product{M: float64(p.rowsFrom(panel+1)) + float64(width)/2, N: float64(columns), K: float64(width), Calls: 1}})
+	p.planLocalSwap(panel, columns)
+	exposed := columns
+	if p.HideColumns {
+		exposed = min(columns, p.trial.NB)
+	}
+	if p.planSwap(&p.steps, panel, exposed); exposed < columns {
+		p.planSwap(p.fork(columnStrand), panel, columns-exposed)
+		defer p.steps.join(columnStrand)
+	}
+	update := node.Product{M: float64(p.rowsFrom(panel + 1)), N: float64(columns), K: float64(width), Calls: 1}
+	solve := node.Product{M: update.K / 2, N: update.N, K: update.K, Calls: 1}
+	switch {
+	case p.SolveAsDGEMM:
+		p.planInverse(panel)
+		solve.M = update.K
+		p.steps.add(step{kind: computing, timer: solvingDGEMM, product: solve})
+	case p.isTimed:
+		p.steps.add(step{kind: onCores, timer: solving, product: solve})
+	default: // As further rows of the update, the solve too goes block by block between probes.
+		update.M += solve.M
+	}
+	p.steps.add(step{kind: updating, timer: updatingDGEMM, product: update})
 }
 
-// planFactor has a panel's column factor it. Then every process awaits its broadcast.
+// planInverse inverts a panel's triangle when it is first needed, in a third of the cube of its width in flops.
+func (p *process) planInverse(panel int) {
+	if width := float64(p.width(panel)); panel >= p.inverted {
+		p.inverted = panel + 1
+		p.steps.add(step{kind: onCores, timer: solving, product: node.Product{M: width / 6, N: width, K: width, Calls: 1}})
+	}
+}
+
+// planFactor has a panel's column factor it. Then every process turns to its broadcast.
 func (p *process) planFactor(panel int) {
 	if width := p.width(panel); p.column == panel%p.trial.Q {
 		for _, shape := range p.shapesOf(width) {
 			shape.M = float64(p.rowsFrom(panel))
-			p.steps.add(step{kind: computing, product: shape})
+			p.steps.add(step{kind: computing, timer: p.timerOf(shape), product: shape})
 		}
+		p.planColumns(panel)
 		p.planPivots(panel)
 	}
-	p.steps.add(step{kind: awaiting, count: int32(panel)})
+	p.planDeparture(panel)
 }
 
 // shapesOf returns the products of a panel's factorisation, each without its rows.
@@ -94,7 +127,7 @@ func (t *trial) shapesOf(width int) []node.Product {
 	return t.shapes[width]
 }
 
-const rightLooking = 2
+const crout, rightLooking = 1, 2
 
 // recurse cuts some columns of a panel into parts, down to single ones. A right-looking step updates the columns after
 // a part with it; the others update a part with the columns before it.
@@ -143,7 +176,7 @@ func (p *process) planSolve(block int) {
 		p.steps.receive(p.rank(p.row, (p.column+1)%c.Q))
 	}
 	if column.me == 0 {
-		p.steps.add(step{kind: computing, product: node.Product{M: float64(width) / 2, N: 1, K: float64(width), Calls: 1}})
+		p.steps.add(step{kind: onCores, timer: substituting, product: node.Product{M: float64(width) / 2, N: 1, K: float64(width), Calls: 1}})
 	} else {
 		p.steps.receive(column.rank(column.me + 1))
 	}
@@ -151,9 +184,9 @@ func (p *process) planSolve(block int) {
 		p.steps.send(column.rank(next), doubleBytes*int64(width))
 	}
 	near := above - owned(c.start(max(block-c.Q, 0)), c.NB, p.row, c.P)
-	p.steps.add(step{kind: computing, product: node.Product{M: float64(near), N: 1, K: float64(width), Calls: 1}})
+	p.steps.add(step{kind: onCores, timer: substituting, product: node.Product{M: float64(near), N: 1, K: float64(width), Calls: 1}})
 	if block > 0 && c.Q > 1 {
 		p.steps.send(p.rank(p.row, (p.column+c.Q-1)%c.Q), doubleBytes*int64(near))
 	}
-	p.steps.add(step{kind: computing, product: node.Product{M: float64(above - near), N: 1, K: float64(width), Calls: 1}})
+	p.steps.add(step{kind: onCores, timer: substituting, product: node.Product{M: float64(above - near), N: 1, K: float64(width), Calls: 1}})
 }

@@ -136,23 +136,24 @@ func (p *process) planPivots(panel int) {
 }
 
 // planSwap swaps a panel's pivot rows into so many columns, and leaves every process row with U.
-func (p *process) planSwap(panel, columns int) {
+func (p *process) planSwap(a *agenda, panel, columns int) {
 	r := p.downColumn(panel % p.trial.P)
+	r.probes = r.probes && a == &p.steps
 	whole := doubleBytes * int64(p.width(panel)) * int64(columns)
 	switch {
 	case r.size == 1:
 	case p.Swap == 1 || p.Swap == 2 && columns > p.Threshold:
-		r.spread(&p.steps, whole/int64(r.size))
-		r.roll(&p.steps, whole/int64(r.size), p.Aggregate)
+		r.spread(a, whole/int64(r.size))
+		r.roll(a, whole/int64(r.size), p.Aggregate)
 	default:
-		p.planBinaryExchange(r, whole)
+		r.exchangeInPairs(a, whole)
 	}
 }
 
-// planBinaryExchange has members send the pivot rows that they have collected, until U reaches them; then they send U.
+// exchangeInPairs is the binary exchange. It has members send the pivot rows that they have collected, until U reaches them; then they send U.
 // Those beyond a power of two hand in their rows, get the first U down a tree of their own, and the final one at the end.
-func (p *process) planBinaryExchange(r ring, whole int64) {
-	a, cube := &p.steps, r.cube()
+func (r ring) exchangeInPairs(a *agenda, whole int64) {
+	cube := r.cube()
 	extra := r.size - cube
 	rowsOf := func(first, members int) int64 {
 		return whole * int64(members+min(max(extra-first, 0), members)) / int64(r.size)

@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/blas"
 )
 
 // A process is the program of one rank. It plans one panel's steps at a time, and takes each when the last has ended.
@@ -15,6 +16,8 @@ type process struct {
 	// number counts the trials that it has begun, and stage the panels of this one: first factored, then solved.
 	number, stage int
 	row, column   int
+	// inverted counts the panels whose triangles it has planned to invert.
+	inverted int
 	// urgent holds a broadcast's steps, which come before the rest.
 	steps, urgent agenda
 	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one. It probes for source.
@@ -23,6 +26,11 @@ type process struct {
 	// stint is the update that it does meanwhile, if it has one.
 	stint    exec.Stint
 	hasStint bool
+	library  *blas.Library
+	// threads counts the strands that have one running.
+	threads   int
+	hasThread [strandCount]bool
+	watch     stopwatch
 }
 
 type kind uint8
@@ -37,13 +45,18 @@ const (
 	probing
 	receiving
 	updating
+	// onCores is a product or a copy that no card can do.
+	onCores
+	forking
+	joining
 )
 
 const nobody = -1
 
 type step struct {
-	kind kind
-	// count is an exchange's messages, a meeting's members, or the number of an awaited panel.
+	kind  kind
+	timer timer
+	// count is an exchange's messages, a meeting's members, the number of an awaited panel, or the strand to be joined.
 	count int32
 	// An exchange sends so many messages of a size to one rank, while it receives as many from another.
 	to, from int32
@@ -51,6 +64,7 @@ type step struct {
 	// An update's product has all its columns, and loses those that are done.
 	product node.Product
 	meeting *exec.Meeting
+	thread  *thread
 }
 
 type agenda struct {
@@ -69,38 +83,70 @@ func (a *agenda) first() *step {
 	return nil
 }
 
-func (p *process) Ended(t *exec.Task, _ int) { p.Begin(t) }
+func (p *process) Ended(t *exec.Task, token int) {
+	if strand(token) != mainStrand {
+		p.hasThread[token], p.threads = false, p.threads-1
+	}
+	p.Begin(t)
+}
 
 func (p *process) Begin(t *exec.Task) {
-	for t.IsIdle() {
+	for t.Outstanding() == p.threads {
 		from := &p.urgent
 		if from.first() == nil {
 			from = &p.steps
 		}
-		if s := from.first(); s == nil {
+		s := from.first()
+		if p.isTimed {
+			p.time(s)
+		}
+		if s == nil {
 			if !p.plan(t) {
 				return
 			}
+		} else if s.kind == joining && p.hasThread[s.count] {
+			return
 		} else if p.take(t, s) {
 			from.next++
 		}
 	}
 }
 
+// time switches the stopwatch to a step, which may be nil.
+func (p *process) time(s *step) {
+	if p.trial == nil || p.row >= p.trial.P || p.column >= p.trial.Q {
+		return
+	}
+	next := communicating
+	if s != nil {
+		next = s.timer
+	}
+	p.watch.switchTo(next, p.env.Now(), &p.timers)
+}
+
+// multiply is an operation that does a product where the library thinks best.
+func (p *process) multiply(t *exec.Task, work node.Work, on timer) {
+	flops := 2 * work.M * work.N * work.K * work.Calls
+	if on == solvingDGEMM {
+		flops /= 2
+	}
+	p.timers.flops[on] += flops
+	p.library.Multiply(t, 0, work)
+}
+
 // take reports whether a step is over once its operations have ended.
 func (p *process) take(t *exec.Task, s *step) bool {
 	switch s.kind {
 	case computing:
-		t.Compute(0, node.Work{Product: s.product})
-	case exchanging:
-		if s.from != nobody {
-			p.world.Receive(t, 0, mpi.Receive{From: int(s.from)})
-		}
-		if s.to != nobody {
-			p.world.Send(t, 0, mpi.Send{To: int(s.to), Bytes: s.bytes, Times: int(s.count)})
-		}
-	case meeting:
-		t.Meet(0, s.meeting, int(s.count))
+		p.multiply(t, node.Work{Product: s.product}, s.timer)
+	case onCores:
+		p.timers.flops[s.timer] += 2 * s.product.M * s.product.N * s.product.K
+		t.Compute(0, node.Work{Product: s.product, Bytes: float64(s.bytes)})
+	case exchanging, meeting:
+		s.communicate(t, p.world, mainStrand)
+	case forking:
+		p.hasThread[s.thread.strand], p.threads = true, p.threads+1
+		t.Spawn(int(s.thread.strand), s.thread)
 	case awaiting:
 		p.awaited, p.isAwaiting = int(s.count), true
 		p.source = p.probedSource()
@@ -139,13 +185,13 @@ func (p *process) update(t *exec.Task, rest *node.Product) (isDone bool) {
 	if p.isAwaiting {
 		part.N = min(part.N, float64(p.trial.NB))
 	}
-	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && t.CanStint() {
+	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && !p.isTimed && t.CanStint() {
 		part.N, part.Calls = rest.N/blocks, blocks
 		p.stint, p.hasStint = t.BeginStint(withCopy(part), int(blocks)), true
 		p.world.AwaitProbe(t, 0, mpi.Receive{From: p.source})
 		return false
 	}
-	t.Compute(0, withCopy(part))
+	p.multiply(t, withCopy(part), updatingDGEMM)
 	rest.N -= part.N
 	return rest.N == 0
 }
@@ -176,7 +222,10 @@ func (p *process) plan(t *exec.Task) bool {
 
 func (p *process) beginTrial(t *exec.Task) {
 	c, id := p.trials[p.number], int(t.ID)
-	if p.trial, p.number, p.stage, c.began = c, p.number+1, 0, p.env.Now(); c.rows == nil {
+	if p.watch = (stopwatch{since: p.env.Now()}); p.library == nil {
+		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
+	}
+	if p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now(); c.rows == nil {
 		c.rows, c.columns = make([]exec.Meeting, c.P), make([]exec.Meeting, c.Q)
 	}
 	if p.row, p.column = id/c.Q, id%c.Q; p.Mapping == "column" {
@@ -184,6 +233,7 @@ func (p *process) beginTrial(t *exec.Task) {
 	}
 	if id < c.P*c.Q {
 		// Ranks beyond a host's cores add nothing to its peak.
-		c.peak += p.env.Peak(t.Host) * min(float64(p.env.Machine.Node.Cores)/float64(min(p.PerHost, c.P*c.Q)), 1)
+		onHost := min(p.PerHost, c.P*c.Q)
+		c.peak += float64(p.env.Peak(t.Host)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak(onHost)
 	}
 }

@@ -29,6 +29,7 @@ type trial struct {
 	rows, columns []exec.Meeting
 	// shapes holds the products by which a panel of each width is factored.
 	shapes map[int][]node.Product
+	timers timers
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
@@ -51,7 +52,13 @@ func (r *run) Finish() (workload.Outcome, error) {
 		outcome.HPL = append(outcome.HPL, workload.HPLRun{Variant: r.variant(t.Case), N: t.N, NB: t.NB, P: t.P, Q: t.Q, Seconds: seconds, Gflops: rate / 1e9})
 		if rate/1e9 > outcome.Metrics["gflops"] {
 			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/t.peak
+			if r.isTimed {
+				outcome.Breakdown = t.breakdown()
+			}
 		}
+	}
+	for _, timer := range outcome.Breakdown {
+		outcome.Metrics[timer.Metric] = timer.Seconds
 	}
 	return outcome, err
 }

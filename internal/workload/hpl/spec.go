@@ -10,9 +10,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/blas"
 )
 
 const mostCases = 10_000
@@ -34,9 +36,12 @@ type Spec struct {
 	Threshold int    `key:"swap_threshold" default:"64" help:"in columns"`
 	Mapping   string `key:"pmap" default:"row" oneof:"row column" help:"ranks fill the grid's rows first, or its columns"`
 	Aggregate bool   `key:"aggregate" default:"true" help:"one message stands for each run of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
+	model.LinearAlgebra
 
-	cases  []Case
-	memory units.Bytes
+	cases []Case
+	node  *model.Node
+	// isTimed is set if the result has a breakdown.
+	isTimed bool
 }
 
 // A Case is one factorisation and solve.
@@ -58,15 +63,20 @@ func (s *Spec) Validate() error {
 	return nil
 }
 
-func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
 	if m.Node.Speed == 0 {
-		return workload.Demand{}, m.At("node").Errorf("HPL needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s'")
+		return workload.Demand{}, m.At("node").Errorf("the factorisation needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s'")
 	}
 	ranks := 0
 	for i := range s.P {
 		ranks = max(ranks, s.P[i]*s.Q[i])
 	}
-	s.memory = m.Node.Memory
+	s.node, s.isTimed = &m.Node, card.CanMultiply(m.Node.Accelerator)
+	blas.Settle(s.Origin, &s.LinearAlgebra, m.LinearAlgebra)
+	blas.WarnOfIdleCards(m, warnings)
+	if (s.ContiguousRows || s.TransposedPanels) && m.Node.CacheLine == 0 {
+		warnings.Addf("how the matrix is stored makes no difference, since the machine has no node.cache_line: try --set 'machine.node.cache_line=64 B'")
+	}
 	return s.Need(ranks, m)
 }
 
@@ -111,9 +121,9 @@ func (s *Spec) warnOfMemory(warnings *diag.Warnings) {
 	for _, c := range s.cases {
 		// The first process row and column have the most.
 		each := doubleBytes * float64(owned(c.N, c.NB, 0, c.P)) * float64(owned(c.N+1, c.NB, 0, c.Q))
-		if need := each * float64(min(s.PerHost, c.P*c.Q)); s.memory != 0 && need > float64(s.memory) {
+		if need := each * float64(min(s.PerHost, c.P*c.Q)); s.node.Memory != 0 && need > float64(s.node.Memory) {
 			warnings.Addf("a matrix of order %d on %d x %d ranks needs up to %s on a host, which has %s: the real run would swap or fail",
-				c.N, c.P, c.Q, units.Format(need, "B"), units.Format(float64(s.memory), "B"))
+				c.N, c.P, c.Q, units.Format(need, "B"), units.Format(float64(s.node.Memory), "B"))
 		}
 	}
 }

@@ -1,0 +1,21 @@
+package model
+
+// LinearAlgebra is how the machine's library multiplies and factors matrices. A workload may override each key.
+type LinearAlgebra struct {
+	Products
+	Factoring
+	HideRows    bool `key:"hide_row_communication" help:"a thread broadcasts a panel along its row while the update goes on"`
+	HideColumns bool `key:"hide_column_communication" help:"a thread swaps all but the first block of U down its column while the update goes on"`
+}
+
+type Products struct {
+	Threads   int  `key:"threads,positive" max:"1048576" help:"cores on which a rank multiplies, up to its share of the host's; by default 1 in hpl, and all in dgemm and lu"`
+	HideA     bool `key:"hide_a" help:"the next part of A goes to the card while the chips work"`
+	HostHelps bool `key:"host_helps" help:"the cores take some of a product's rows, while the chips work on the rest"`
+}
+
+type Factoring struct {
+	SolveAsDGEMM     bool `key:"solve_as_dgemm" help:"a triangular solve is a recursive inverse and a DGEMM"`
+	ContiguousRows   bool `key:"contiguous_rows" help:"the matrix is stored by rows, which makes swaps fast and columns slow; see node.cache_line"`
+	TransposedPanels bool `key:"transposed_panels" help:"the narrowest panels are copied, column by column, for the search for pivots"`
+}

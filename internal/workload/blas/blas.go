@@ -1,0 +1,96 @@
+// Package blas is a rank's library of linear algebra. It gives each product to its cards or to its cores.
+package blas
+
+import (
+	"cmp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// Settle gives a workload's keys the machine's values, where it has none of its own.
+func Settle[Keys any](written document.Origin, own *Keys, machines Keys) {
+	document.Overlay(written, own, &machines)
+	*own = machines
+}
+
+// WarnOfIdleCards is for a workload that has only products for them.
+func WarnOfIdleCards(m *model.Machine, warnings *diag.Warnings) {
+	if a := m.Node.Accelerator; a != nil && a.Cards > 0 && !card.CanMultiply(a) {
+		warnings.Addf("%s: hard-wired pipelines cannot multiply matrices, so the host does it all", a.At("pipelines"))
+	}
+}
+
+// A Library is one rank's.
+type Library struct {
+	*model.Products
+	env *workload.Env
+	// driver is nil without cards that can multiply.
+	driver *offload.Driver
+	// few is how many rounds stand for a card's part of a product.
+	few int
+}
+
+// Open is for one of so many ranks, of which some share its host. It takes its threads now.
+func Open(t *exec.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
+	l := &Library{Products: keys, env: env, few: max(256/ranks, 4)}
+	t.Core.Helpers = max(min(cmp.Or(keys.Threads, 1), env.Machine.Node.Cores/onHost), 1) - 1
+	if a := env.Machine.Node.Accelerator; card.CanMultiply(a) {
+		l.driver = env.Cards.Driver(t.Host, onHost)
+	}
+	return l
+}
+
+func (l *Library) HasCards() bool { return l.driver != nil }
+
+// CardsPeak returns the flops a second of its part of the cards, when so many ranks share its host.
+func (l *Library) CardsPeak(onHost int) float64 {
+	if a := l.env.Machine.Node.Accelerator; l.HasCards() {
+		return float64(a.Peak()) * float64(a.Cards) / float64(onHost)
+	}
+	return 0
+}
+
+// Multiply is an operation that does a product where it ends sooner. It reports whether that is on the cards.
+// The work's bytes are the copying that only the cores need.
+func (l *Library) Multiply(t *exec.Task, token int, work node.Work) (isOnCards bool) {
+	if p := work.Product; l.HasCards() && p.M >= 1 && p.N >= 1 && p.K >= 1 {
+		jobs, onCores := l.jobs(p), l.env.Price(work, t.Core).Seconds()
+		// A host without a speed would do anything in no time.
+		if l.estimate(jobs) < onCores || l.env.Peak(t.Host) == 0 {
+			if l.HostHelps && onCores > 0 {
+				jobs = l.share(p, jobs, onCores)
+			}
+			l.driver.Run(t, token, jobs...)
+			return true
+		}
+	}
+	t.Compute(token, work)
+	return false
+}
+
+func (l *Library) jobs(p node.Product) []card.Job {
+	return card.Block(l.env.Machine.Node.Accelerator, int(p.M), int(p.N), int(p.K), l.driver.Count()).Jobs(p.Calls, l.few, l.HideA)
+}
+
+// estimate takes jobs that are all alike.
+func (l *Library) estimate(jobs []card.Job) float64 {
+	return float64(len(jobs)) * jobs[0].Estimate(&l.env.Machine.Node, l.driver.Count())
+}
+
+// share gives the cores as many rows as they can do in the time that they would wait for the chips.
+func (l *Library) share(p node.Product, whole []card.Job, onCores float64) []card.Job {
+	spare := float64(len(whole)) * whole[0].Spare(&l.env.Machine.Node, l.driver.Count())
+	rows := float64(int(p.M * spare / (spare + onCores)))
+	seconds := onCores * rows / p.M
+	p.M -= rows
+	jobs := l.jobs(p)
+	jobs[0].Spread(seconds / float64(len(jobs))) // They share their rounds.
+	return jobs
+}
