@@ -61,6 +61,7 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		add("cache", "%s at %s", size(p.Cache.Words), rate(p.Cache.Rate))
 		add("dram", "%s at %s", p.DRAM.Size, rate(p.DRAM.Rate))
 	}
+	parts = append(parts, describeCards(m)...)
 	if f := s.Fabric; f.Rails != nil {
 		use := "each rank keeps to one"
 		if m.NIC.Stripe != 0 {

@@ -59,6 +59,13 @@ func (j *Job) Add(round Round, count, cards, few int) {
 	}
 }
 
+func (j *Job) total() (all Round) {
+	for _, r := range j.Rounds {
+		all = all.Plus(r)
+	}
+	return all
+}
+
 // repeat makes it stand for so many such jobs.
 func (j *Job) repeat(times float64) {
 	j.Shared *= times
@@ -79,10 +86,7 @@ func (j *Job) Spare(n *model.Node, cards int) (seconds float64) {
 
 // Spread gives the host so many seconds of other work, in step with the chips'.
 func (j *Job) Spread(seconds float64) {
-	var all Round
-	for _, r := range j.Rounds {
-		all = all.Plus(r)
-	}
+	all := j.total()
 	for i, r := range j.Rounds {
 		j.Rounds[i].Beside = seconds * r.Chips / all.Chips
 	}

@@ -50,13 +50,16 @@ func ceiling(a, b int) int { return (a + b - 1) / b }
 
 func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
 
-// Jobs returns so many such products, in about so few rounds for each card.
+// Jobs returns so many such products, in about so few rounds for each card. With 1 they are all one card's.
 func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
 	slabs := calls * float64(b.depths) * float64(b.widths)
 	count := int(min(slabs, math.Sqrt(float64(few))))
 	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, Label: "multiplying"}
 	if job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(few/count, 2)); b.m%b.rows != 0 {
 		job.Rounds = append(job.Rounds, b.pass(b.m%b.rows))
+	}
+	if few == 1 {
+		job.Rounds = []Round{job.total()}
 	}
 	job.repeat(slabs / float64(count))
 	jobs := make([]Job, count)

@@ -20,6 +20,9 @@ func (r *Result) String() string {
 		if s.Fitted != "" {
 			use = "used in fitting " + s.Fitted
 		}
+		if s.Caveat != "" {
+			use += ".\n  Not like for like: " + s.Caveat
+		}
 		fmt.Fprintf(table, "%s: %s, in %s\n  %s; %s.\n  case\tmeasured\tpredicted\terror\n", s.Machine, s.Title, s.Unit, s.Source, use)
 		for _, c := range s.Cases {
 			fmt.Fprintf(table, "  %s\t%s\t%s\t%+.1f%%", c.Name, units.FormatNumber(c.Measured), units.FormatNumber(c.Predicted), 100*c.Error)

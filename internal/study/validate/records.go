@@ -23,8 +23,13 @@ type series struct {
 	// Workload is in YAML, and Vary names params or dotted keys.
 	Workload string   `key:"workload,required"`
 	Vary     []string `key:"vary"`
+	// Set holds further settings. With Over, the figure is a ratio: the metric over that with those settings too.
+	Set  []string `key:"set"`
+	Over []string `key:"over"`
+	// Caveat says why the figures only stand side by side, and are not held to the promise.
+	Caveat string `key:"caveat"`
 	// The metric times the scale is in the unit.
-	Metric string  `key:"metric,required"`
+	Metric string  `key:"metric"`
 	Scale  float64 `key:"scale,positive" default:"1"`
 	Unit   string  `key:"unit,required"`
 	// Fitted names the constants that were fitted to these measurements, if any.
@@ -33,9 +38,11 @@ type series struct {
 }
 
 type measurement struct {
-	At       []string `key:"at"`
-	Measured float64  `key:"measured,required,positive"`
-	IsSlow   bool     `key:"slow"`
+	At []string `key:"at"`
+	// Metric is in place of the series'.
+	Metric   string  `key:"metric"`
+	Measured float64 `key:"measured,required,positive"`
+	IsSlow   bool    `key:"slow"`
 }
 
 // A comparison is a claim too loose to have an error: how much longer programs took than on other machines.
@@ -69,9 +76,12 @@ func readRecord(machine string) (r record, _ error) {
 // settings returns what sets a case up, and its name for people.
 func (s series) settings(m measurement) (set []string, name string) {
 	var words []string
+	if m.Metric != "" {
+		words = append(words, m.Metric)
+	}
 	for i, key := range s.Vary {
 		set = append(set, key+"="+m.At[i])
 		words = append(words, fmt.Sprintf("%s=%s", key[strings.LastIndex(key, ".")+1:], m.At[i]))
 	}
-	return append([]string{"workload=" + s.Workload}, set...), strings.Join(words, " ")
+	return slices.Concat([]string{"workload=" + s.Workload}, s.Set, set), strings.Join(words, " ")
 }

@@ -2,9 +2,11 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/fit"
@@ -28,8 +30,12 @@ type Series struct {
 	Source  string `json:"source"`
 	Unit    string `json:"unit"`
 	// Fitted names the constants that were fitted to these very measurements. It is empty for predictions.
-	Fitted string  `json:"fitted"`
-	Cases  []*Case `json:"cases"`
+	Fitted string `json:"fitted"`
+	// Caveat, if any, says why its figures are not like for like.
+	Caveat string `json:"caveat,omitempty"`
+	// Over, if any, makes each prediction a ratio to that with these further settings.
+	Over  []string `json:"over,omitempty"`
+	Cases []*Case  `json:"cases"`
 	// Skipped counts the slow cases that a quick study leaves out.
 	Skipped int `json:"skipped"`
 	// Within counts the cases that keep the promise.
@@ -89,21 +95,26 @@ func Run(ctx context.Context, machines []string, quick bool, progress func(done 
 }
 
 func (s *study) addSeries(machine string, published series, quick bool) {
-	result := &Series{Machine: machine, Title: published.Title, Source: published.Source, Unit: published.Unit, Fitted: published.Fitted}
+	result := &Series{Machine: machine, Title: published.Title, Source: published.Source, Unit: published.Unit, Fitted: published.Fitted, Caveat: published.Caveat, Over: published.Over}
 	for _, m := range published.Cases {
 		if quick && m.IsSlow {
 			result.Skipped++
 			continue
 		}
-		c := &Case{Measured: m.Measured}
+		c, metric := &Case{Measured: m.Measured}, cmp.Or(m.Metric, published.Metric)
 		c.Set, c.Name = published.settings(m)
 		result.Cases = append(result.Cases, c)
 		s.jobs = append(s.jobs, func(ctx context.Context) error {
 			report, err := simulate(ctx, c.Set, machine)
 			if err == nil {
-				c.Predicted = report.Metrics[published.Metric] * published.Scale
-				c.Error = c.Predicted/c.Measured - 1
+				c.Predicted = report.Metrics[metric] * published.Scale
 			}
+			if err == nil && published.Over != nil {
+				if report, err = simulate(ctx, slices.Concat(c.Set, published.Over), machine); err == nil {
+					c.Predicted /= report.Metrics[metric]
+				}
+			}
+			c.Error = c.Predicted/c.Measured - 1
 			return err
 		})
 	}

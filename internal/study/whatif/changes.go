@@ -38,6 +38,9 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	if s.Model.Machine.Node.Stream != nil {
 		p.addStreamParts(s.Model.Machine.Node.Stream)
 	}
+	if a := s.Model.Machine.Node.Accelerator; a != nil && a.Cards > 0 {
+		p.addCardParts(a)
+	}
 	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
 	}
@@ -64,6 +67,17 @@ func (p *proposer) addStreamParts(s *model.Stream) {
 	double("a cache twice as large", "cache.words", float64(s.Cache.Words))
 	double("a cache twice as fast", "cache.rate", s.Cache.Rate)
 	double("DRAM twice as fast", "dram.rate", s.DRAM.Rate)
+}
+
+func (p *proposer) addCardParts(a *model.Accelerator) {
+	const at = "machine.node.accelerator."
+	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
+	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
+	p.add("the cards' bus twice as fast", p.scale(2, at+"bus.bandwidth|host_limit"))
+	p.add("packing for the cards twice as fast", p.scale(2, at+"packing"))
+	if !a.Bus.Overlap {
+		p.add("reading and writing a card at once", []string{at + "bus.overlap=true"})
+	}
 }
 
 func (p *proposer) addHotLink(port int32, buffers []string) {

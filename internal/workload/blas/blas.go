@@ -39,10 +39,14 @@ type Library struct {
 
 // Open is for one of so many ranks, of which some share its host. It takes its threads now.
 func Open(t *exec.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
-	l := &Library{Products: keys, env: env, few: max(256/ranks, 4)}
+	const most, fewest = 256, 8
+	l := &Library{Products: keys, env: env, few: max(most/ranks, fewest)}
 	t.Core.Helpers = max(min(cmp.Or(keys.Threads, 1), env.Machine.Node.Cores/onHost), 1) - 1
 	if a := env.Machine.Node.Accelerator; card.CanMultiply(a) {
-		l.driver = env.Cards.Driver(t.Host, onHost)
+		// Where nothing overlaps, rounds only add detail to a chart.
+		if l.driver = env.Cards.Driver(t.Host, onHost); l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
+			l.few = 1
+		}
 	}
 	return l
 }

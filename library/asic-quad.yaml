@@ -1,0 +1,12 @@
+# The structured ASIC that GRAPE-DR's designers planned for quadruple precision, in their host. They gave only its six
+# elements; all else is assumed. The host's own arithmetic, which would be slow software, is priced as in double precision.
+cutthrough: 1
+description: a planned structured ASIC of six quadruple-precision elements
+include: [grape-dr]
+machine:
+  node:
+    accelerator:
+      chips: 1
+      simd: {blocks: 1, elements: 6, cycle: 5 ns, multiply_cycles: 1, add_cycles: 1}
+      word: 16 B
+      power: 10 W

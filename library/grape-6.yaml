@@ -1,0 +1,21 @@
+# GRAPE-6: hard-wired pipelines for gravity. The chips and boards are as in Makino, Fukushige, Koga and Namura,
+# PASJ 55 (2003). --set workload.ranks=16 gives the whole machine of 2,048 chips, at about 64 Tflop/s.
+cutthrough: 1
+description: GRAPE-6, hosts with four boards of hard-wired gravity pipelines
+network: flow
+params:
+  hosts: auto
+  cards: 4
+machine:
+  node:
+    speed: 1 Gflop/s                  # assumed, as is the rest of the host
+    memory_bandwidth: 1 GB/s
+    power: 150 W
+    accelerator:
+      cards: ${cards}
+      chips: 32
+      pipelines: {count: 6, cycle: 11.11 ns, flops: 57}     # 90 MHz; 57 flops include the force's derivative
+      bus: {bandwidth: 133 MB/s, host_limit: 133 MB/s, overlap: false, setup: 10 us}    # PCI; the set-up is assumed
+      power: 650 W                    # derived from 1.5 Gflop/s a watt
+  link: {bandwidth: 1 Gb/s, latency: 20 us}         # assumed: Gigabit Ethernet, with none of the boards' own links
+  topology: {kind: star, hosts: "${hosts}", default_hosts: 1}
