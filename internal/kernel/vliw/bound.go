@@ -11,6 +11,12 @@ const (
 	byRecurrence = "a recurrence"
 	byRegisters  = "local registers"
 	byScheduling = "scheduling"
+	byMultiplier = "the multiplier"
+	byAdder      = "the adder"
+	byInteger    = "the integer unit"
+	byMemoryPort = "the local memory's port"
+	byBroadcast  = "the broadcast"
+	byMemory     = "local memory"
 )
 
 // readPorts counts those that the FPUs share. The SRF and the switch reach the registers by ports of their own, which
@@ -39,24 +45,30 @@ func demandOf(ops []operation, c *model.Cluster) (d demand) {
 			d.switchWords++
 		}
 		if op.isRecurrent {
-			d.recurrence = max(d.recurrence, op.latency(c))
+			d.recurrence = max(d.recurrence, op.latency(clusterLatencies(c)))
 		}
 	}
 	return d
 }
 
-// lowerBound returns the least interval that could serve the demand, and the first of the limits that ask for it.
-func (d demand) lowerBound(c *model.Cluster) (least int, bound string) {
-	limits := []struct {
-		name         string
-		amount, rate int
-	}{
+func (d demand) limits(c *model.Cluster) []limit {
+	return []limit{
 		{byFPUs, d.fpuSlots, c.FPUs},
 		{bySRF, d.srfWords, c.SRFRate},
 		{bySwitch, d.switchWords, c.SwitchRate},
 		{byPorts, d.fpuReads, readPorts(c)},
 		{byRecurrence, d.recurrence, 1},
 	}
+}
+
+// A limit is an amount that an iteration needs, of which a cycle gives the rate.
+type limit struct {
+	name         string
+	amount, rate int
+}
+
+// lowerBound returns the least interval that the limits allow, and the first of them that asks for it.
+func lowerBound(limits []limit) (least int, bound string) {
 	bound = byScheduling
 	for _, limit := range limits {
 		if cycles := (limit.amount + limit.rate - 1) / limit.rate; cycles > least {

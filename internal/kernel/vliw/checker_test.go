@@ -17,6 +17,9 @@ type claim struct {
 	cluster model.Cluster
 	ops     []operation
 	cycles  []int
+	// element is nil for a cluster.
+	element *model.SIMD
+	use     Use
 }
 
 // faults returns a line for each thing that is wrong.
@@ -26,6 +29,7 @@ func (c *claim) faults() string {
 	c.checkTiming(report)
 	c.checkUnits(report)
 	c.checkRegisters(report)
+	c.checkMemory(report)
 	c.checkCover(report)
 	return lines.String()
 }
@@ -34,6 +38,9 @@ type reporter func(format string, args ...any)
 
 func (c *claim) checkTiming(report reporter) {
 	latency := map[unit]int{fpu: c.cluster.Latency, srf: c.cluster.SRFLatency, srfAndSwitch: c.cluster.SRFLatency}
+	if e := c.element; e != nil {
+		latency = map[unit]int{multiplier: e.Latency, adder: e.Latency, integerUnit: e.Latency, memoryPort: e.Latency, broadcast: e.Latency}
+	}
 	var moments []int
 	for i, op := range c.ops {
 		if op.unit == noUnit {
@@ -48,6 +55,10 @@ func (c *claim) checkTiming(report reporter) {
 		if op.isRecurrent && latency[op.unit] > c.Interval {
 			report("recurrence of %d", i)
 		}
+		stored := c.cycles[op.store] + latency[memoryPort]
+		if op.isReload && stored > c.cycles[i] || op.isCarried && stored > c.cycles[i]+c.Interval {
+			report("load %d comes before its store", i)
+		}
 	}
 	if length := slices.Max(moments) - slices.Min(moments); length != c.Length {
 		report("length is %d", length)
@@ -59,6 +70,12 @@ func (c *claim) checkUnits(report reporter) {
 	limits := map[string]int{"FPU": k.FPUs, "SRF": k.SRFRate, "switch": k.SwitchRate,
 		"read port": k.FPUs * k.ReadPorts, "write port": k.FPUs}
 	kinds := map[unit][]string{fpu: {"FPU"}, srf: {"SRF"}, srfAndSwitch: {"SRF", "switch"}}
+	periods := map[unit]int{}
+	if e := c.element; e != nil {
+		limits = map[string]int{"multiplier": 1, "adder": 1, "integer": 1, "memory": 1, "broadcast": 1}
+		kinds = map[unit][]string{multiplier: {"multiplier"}, adder: {"adder"}, integerUnit: {"integer"}, memoryPort: {"memory"}, broadcast: {"broadcast"}}
+		periods = map[unit]int{multiplier: e.Multiply, adder: e.Add}
+	}
 	used := map[Slot]int{}
 	use := func(kind string, cycle, amount int) {
 		key := Slot{Cycle: cycle % c.Interval, Unit: kind}
@@ -70,7 +87,9 @@ func (c *claim) checkUnits(report reporter) {
 	undrawn := map[Slot]int{}
 	for i, op := range c.ops {
 		for _, kind := range kinds[op.unit] {
-			use(kind, c.cycles[i], 1)
+			for busy := range max(periods[op.unit], 1) {
+				use(kind, c.cycles[i]+busy, 1)
+			}
 			undrawn[Slot{c.cycles[i] - start, kind, op.label}]++
 		}
 		if op.unit == fpu {
@@ -119,18 +138,99 @@ func (c *claim) checkRegisters(report reporter) {
 			live[cycle%c.Interval]++
 		}
 	}
-	if most := constants + slices.Max(live); most != c.Registers || most > c.cluster.Registers {
+	limit := c.cluster.Registers
+	if c.element != nil {
+		limit = c.element.Registers
+	}
+	if most := constants + slices.Max(live); most != c.Registers || most > limit {
 		report("registers are %d", most)
 	}
 }
 
+// checkMemory walks every cycle in which a word waits in an element's memory.
+func (c *claim) checkMemory(report reporter) {
+	isLoaded, lastLoad, totals := map[int]bool{}, map[int]int{}, 0
+	for i, op := range c.ops {
+		switch {
+		case op.label == "load constant":
+			isLoaded[op.source] = true
+		case op.isReload:
+			lastLoad[op.store] = max(lastLoad[op.store], c.cycles[i])
+		case op.isCarried && c.graph.Ops[op.source].Code == kernel.Total:
+			totals++
+		}
+	}
+	live := make([]int, c.Interval)
+	for store, last := range lastLoad {
+		for cycle := c.cycles[store]; cycle < last; cycle++ {
+			live[cycle%c.Interval]++
+		}
+	}
+	most := len(isLoaded) + totals + slices.Max(live)
+	if most != c.MemoryWords {
+		report("memory is %d", most)
+	}
+	if c.element == nil {
+		return
+	}
+	for _, input := range c.use.Resident {
+		most += c.graph.Inputs[input].Width
+	}
+	for _, output := range c.graph.Outputs {
+		most += output.Width
+	}
+	if most > c.element.MemoryWords {
+		report("memory overflows")
+	}
+}
+
+// isOnItsUnit says whether part, of one of the graph's operations, is done by the right unit.
+func (c *claim) isOnItsUnit(op kernel.Op, part operation) bool {
+	if c.element == nil {
+		want, ok := map[kernel.Code]unit{kernel.Constant: noUnit, kernel.Read: srf, kernel.Write: srf, kernel.Take: srfAndSwitch, kernel.Emit: srfAndSwitch}[op.Code]
+		return part.unit == want && ok || part.unit == fpu && !ok
+	}
+	switch op.Code {
+	case kernel.Constant:
+		return part.unit == noUnit || part.unit == memoryPort
+	case kernel.Read:
+		return part.unit == map[bool]unit{true: memoryPort, false: broadcast}[slices.Contains(c.use.Resident, int(op.Port))]
+	case kernel.Write:
+		return part.unit == memoryPort && part.label != "add" || part.unit == adder && c.use.Accumulates
+	case kernel.Add, kernel.Subtract, kernel.Total:
+		return part.unit == adder
+	case kernel.Multiply:
+		return part.unit == multiplier
+	case kernel.Divide, kernel.Sqrt, kernel.InverseSqrt:
+		return part.unit == map[string]unit{"look-up": integerUnit, "multiply": multiplier, "add": adder}[part.label]
+	}
+	return part.unit == integerUnit
+}
+
+// origin looks through memory and signs for the operation that made a value.
+func (c *claim) origin(a int) int {
+	switch op := c.ops[a]; {
+	case op.isReload:
+		return c.origin(c.ops[op.store].operands[0])
+	case op.label == "negate":
+		return c.origin(op.operands[0])
+	}
+	return a
+}
+
+// addsInMemory says whether an operation reads a sum that the iteration before stored from the same operation.
+func (c *claim) addsInMemory(i int) bool {
+	return slices.ContainsFunc(c.ops[i].operands, func(a int) bool {
+		return c.ops[a].isCarried && c.origin(c.ops[c.ops[a].store].operands[0]) == i
+	})
+}
+
 // checkCover wants each of the graph's operations done by the right unit, from the operands that the graph gives it.
 func (c *claim) checkCover(report reporter) {
-	units := map[kernel.Code]unit{kernel.Constant: noUnit, kernel.Read: srf, kernel.Write: srf, kernel.Take: srfAndSwitch, kernel.Emit: srfAndSwitch}
-	parts := map[int][]operation{}
-	for _, op := range c.ops {
-		if op.label != "negate" {
-			parts[op.source] = append(parts[op.source], op)
+	parts := map[int][]int{}
+	for i, op := range c.ops {
+		if op.label != "negate" && op.label != "spill" && op.label != "reload" {
+			parts[op.source] = append(parts[op.source], i)
 		}
 	}
 	// inputs holds what each operation needs, seen through those that were folded into it.
@@ -145,26 +245,23 @@ func (c *claim) checkCover(report reporter) {
 			}
 		}
 		if parts[i] == nil {
-			if op.Code != kernel.Negate && op.Code != kernel.Multiply {
+			if op.Code != kernel.Negate && (op.Code != kernel.Multiply || c.element != nil) {
 				report("cover misses %d", i)
 			}
 			continue
 		}
-		want, ok := units[op.Code]
-		if !ok {
-			want = fpu
+		if op.Code == kernel.Write && c.use.Accumulates && !slices.ContainsFunc(parts[i], c.addsInMemory) {
+			report("cover of %d adds to no sum", i)
 		}
 		recurs := op.Code == kernel.Take || op.Code == kernel.Running || op.Code == kernel.Total
 		read := map[int]bool{}
-		for _, part := range parts[i] {
-			if part.unit != want || part.isRecurrent != recurs {
+		for _, place := range parts[i] {
+			part := c.ops[place]
+			if !c.isOnItsUnit(op, part) || recurs != (part.isRecurrent || op.Code == kernel.Total && c.addsInMemory(place)) {
 				report("cover of %d is of the wrong kind", i)
 			}
 			for _, a := range part.operands {
-				if c.ops[a].label == "negate" {
-					a = c.ops[a].operands[0]
-				}
-				if from := c.ops[a].source; from != i && from >= 0 {
+				if from := c.ops[c.origin(a)].source; from != i && from >= 0 {
 					read[from] = true
 				}
 			}

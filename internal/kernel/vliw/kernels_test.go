@@ -1,6 +1,7 @@
 package vliw
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/cutthrough-sim/cutthrough/internal/kernel"
@@ -44,7 +45,9 @@ func chain(code kernel.Code, length int) *kernel.Graph {
 }
 
 // randomKernel draws from every code, and writes whatever would be unused.
-func randomKernel(r *rand.Rand) *kernel.Graph {
+func randomKernel(r *rand.Rand) *kernel.Graph { return randomKernelWith(r, nil) }
+
+func randomKernelWith(r *rand.Rand, substitutes map[kernel.Code]kernel.Code) *kernel.Graph {
 	return build(func(b *builder) {
 		values, isUsed := b.reads(1+r.IntN(12)), map[int32]bool{}
 		for range 5 + r.IntN(200) {
@@ -52,6 +55,7 @@ func randomKernel(r *rand.Rand) *kernel.Graph {
 			if r.IntN(2) == 0 {
 				code = kernel.Add + kernel.Code(r.IntN(3))
 			}
+			code = cmp.Or(substitutes[code], code)
 			args := make([]int32, code.Operands())
 			for i := range args {
 				args[i] = values[len(values)-1-r.IntN(min(len(values), 16))]
@@ -67,6 +71,23 @@ func randomKernel(r *rand.Rand) *kernel.Graph {
 			}
 		}
 	})
+}
+
+// randomElementKernel has no conditional streams and no running sums, and two inputs.
+func randomElementKernel(r *rand.Rand) *kernel.Graph {
+	g := randomKernelWith(r, map[kernel.Code]kernel.Code{kernel.Take: kernel.Total, kernel.Emit: kernel.Multiply, kernel.Running: kernel.Add})
+	g.Inputs, g.Outputs = make([]kernel.Port, 2), make([]kernel.Port, 1)
+	for i := range g.Ops {
+		op := &g.Ops[i]
+		switch op.Code {
+		case kernel.Write:
+			g.Outputs[0].Width++
+		case kernel.Read:
+			op.Port = r.Int32N(2)
+			g.Inputs[op.Port].Width++
+		}
+	}
+	return g
 }
 
 // water has the shape of the forces between one molecule and so many neighbours.

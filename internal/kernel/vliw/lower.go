@@ -2,7 +2,6 @@ package vliw
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/kernel"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // fpuOperands is the most that an FPU takes. A Running has that many already, so no multiply is fused with it.
@@ -17,14 +16,19 @@ type lowering struct {
 	results   []int
 	negations map[int32]int
 	constants map[float64]int
-	canFuse   bool
-	steps     int
+	dialect
 }
 
-// lower returns the machine's operations for a graph, in written order.
-func lower(g *kernel.Graph, c *model.Cluster) []operation {
-	l := lowering{graph: g, results: make([]int, len(g.Ops)), negations: map[int32]int{}, constants: map[float64]int{},
-		canFuse: readPorts(c) >= fpuOperands, steps: c.Iterations}
+// A dialect is what lowering must know of a machine.
+type dialect struct {
+	canFuse, accumulates bool
+	// steps are Newton's.
+	steps int
+}
+
+// lower returns a cluster's operations for a graph, in written order.
+func lower(g *kernel.Graph, d dialect) []operation {
+	l := lowering{graph: g, results: make([]int, len(g.Ops)), negations: map[int32]int{}, constants: map[float64]int{}, dialect: d}
 	isFused := l.chooseFusions()
 	for i := range g.Ops {
 		l.source = i
@@ -92,6 +96,9 @@ func (l *lowering) translate(op *kernel.Op, isFused []bool) int {
 	case kernel.Take:
 		return l.add(operation{label: label, unit: srfAndSwitch, operands: in, hasResult: true, isRecurrent: true})
 	case kernel.Write:
+		if l.accumulates {
+			return l.accumulate(in[0])
+		}
 		return l.add(operation{label: label, unit: srf, operands: []int{l.signed(op.Args[0])}})
 	case kernel.Emit:
 		return l.add(operation{label: label, unit: srfAndSwitch, operands: []int{l.signed(op.Args[0]), in[1]}})
@@ -105,6 +112,14 @@ func (l *lowering) translate(op *kernel.Op, isFused []bool) int {
 		return l.inverseSqrt(in[0])
 	}
 	return l.compute(label, in...)
+}
+
+// accumulate adds a value to a sum in memory, which the next iteration may load again.
+func (l *lowering) accumulate(value int) int {
+	load := l.add(operation{label: "load sum", unit: memoryPort, hasResult: true, isCarried: true})
+	store := l.add(operation{label: "store sum", unit: memoryPort, operands: []int{l.compute("add", value, load)}})
+	l.ops[load].store = store
+	return store
 }
 
 // unsigned looks through negations: an FPU flips an operand's sign for nothing, and a condition ignores it.

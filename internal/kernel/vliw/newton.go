@@ -37,7 +37,7 @@ func (l *lowering) multiplyAdd(a, b, c int) int {
 func (l *lowering) constant(value float64) int {
 	if _, ok := l.constants[value]; !ok {
 		l.constants[value] = len(l.ops)
-		l.ops = append(l.ops, operation{label: "constant", source: -1, hasResult: true})
+		l.ops = append(l.ops, operation{label: "constant", source: -len(l.constants), hasResult: true})
 	}
 	return l.constants[value]
 }

@@ -1,39 +1,52 @@
 package vliw
 
-import "github.com/cutthrough-sim/cutthrough/internal/model"
-
 // A unit is what an operation occupies in the cycle in which it begins.
 type unit uint8
 
 const (
 	// noUnit is a constant's: it is in its register before the loop starts.
 	noUnit unit = iota
+	// A cluster has these.
 	fpu
 	srf
 	srfAndSwitch
+	// A processing element has these.
+	multiplier
+	adder
+	integerUnit
+	memoryPort
+	broadcast
+	unitCount
 )
 
 // An operation is one that the machine has.
 type operation struct {
 	label string
 	unit  unit
-	// operands are the places of earlier operations.
+	// operands are the places of the operations whose results it reads.
 	operands []int
-	// source is the place in the graph of what it computes or helps to, and -1 for a constant of Newton's method.
+	// source is the place in the graph of what it computes or helps to, and negative for a constant of Newton's method.
 	source    int
 	hasResult bool
-	// isRecurrent says that it also reads its own result of the iteration before. There are no other recurrences.
+	// isRecurrent says that it also reads its own result of the iteration before.
 	isRecurrent bool
+	// store is the place of the operation that put in local memory what this one loads: in the same iteration if
+	// isReload, and in the one before if isCarried.
+	store               int
+	isReload, isCarried bool
 }
 
-func (o *operation) latency(c *model.Cluster) int {
+// latencies are those of arithmetic, and of moving a word to or from the registers.
+type latencies struct{ compute, move int }
+
+func (o *operation) latency(l latencies) int {
 	switch o.unit {
 	case noUnit:
 		return 0
-	case fpu:
-		return c.Latency
+	case fpu, multiplier, adder, integerUnit:
+		return l.compute
 	}
-	return c.SRFLatency
+	return l.move
 }
 
 // reads counts the words that it takes from local registers.
@@ -44,4 +57,7 @@ func (o *operation) reads() int {
 	return len(o.operands)
 }
 
-func (o *operation) isStreamRead() bool { return o.unit == srf && o.hasResult }
+// isFetch says that it brings a word to the registers, and waits for none of them.
+func (o *operation) isFetch() bool {
+	return o.hasResult && (o.unit == srf || o.unit == memoryPort || o.unit == broadcast)
+}

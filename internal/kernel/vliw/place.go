@@ -3,27 +3,32 @@ package vliw
 import (
 	"cmp"
 	"slices"
-
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// A loop is a kernel in the machine's operations.
+// A loop is a kernel in a machine's operations, with what the scheduler must know of that machine.
 type loop struct {
-	cluster *model.Cluster
-	ops     []operation
-	demand  demand
-	order   []int
+	ops   []operation
+	order []int
+	latencies
+	limits  []limit
+	newRoom func(interval int) room
+	// leads are how many cycles an operation may run ahead of those written before it. A long lead makes an iteration
+	// short, and a short lead makes lifetimes short.
+	leads []int
+	// capacity is the words that the kernel may take. Values go to memory only if canSpill.
+	capacity words
+	canSpill bool
+	// longest is an interval that is known to fit, or 0.
+	longest int
 }
 
-func newLoop(ops []operation, c *model.Cluster) *loop {
-	return &loop{cluster: c, ops: ops, demand: demandOf(ops, c), order: placingOrder(ops)}
-}
+type words struct{ registers, memory int }
 
 // placingOrder is the written order, except that a write follows its value at once, which frees a register. It leaves
-// out stream reads, which are placed with their first user.
+// out fetches, which are placed with their first user.
 func placingOrder(ops []operation) (order []int) {
 	rank := make([]int, len(ops))
-	isFetched := func(i int) bool { return ops[i].unit == noUnit || ops[i].isStreamRead() }
+	isFetched := func(i int) bool { return ops[i].unit == noUnit || ops[i].isFetch() }
 	for i, op := range ops {
 		if isFetched(i) {
 			continue
@@ -32,6 +37,16 @@ func placingOrder(ops []operation) (order []int) {
 		rank[i] = i
 		if !op.hasResult && !isFetched(op.operands[0]) {
 			rank[i] = slices.Max(op.operands)
+		}
+	}
+	// So does the add to a sum, with its store.
+	for _, op := range ops {
+		if !op.isCarried {
+			continue
+		}
+		add := ops[op.store].operands[0]
+		if value := ops[add].operands[0]; !isFetched(value) {
+			rank[add], rank[op.store] = value, value
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rank[a], rank[b]) })
@@ -43,17 +58,21 @@ const unplaced = -1
 // A placement gives each of a loop's operations the cycle in which it begins. Constants stay unplaced.
 type placement struct {
 	*loop
+	// ops are the loop's, and those that spilling adds.
+	ops      []operation
 	interval int
 	cycles   []int
 	table    *table
+	// spilled is the words of local memory that it takes.
+	spilled int
 }
 
 // place puts each operation in the first cycle that has room, but at most lead cycles before the latest so far.
-// Nothing need ever be undone to meet a dependence, since an operation's only recurrence is with itself. It returns
-// nil if an operation finds no row, which happens only when free read ports are scattered.
+// Nothing is ever undone to meet a dependence. It returns nil if an operation finds no row, which happens only when
+// free read ports are scattered, or if a sum is stored too late for the next iteration.
 func (l *loop) place(interval, lead int) *placement {
-	p := &placement{loop: l, interval: interval, cycles: slices.Repeat([]int{unplaced}, len(l.ops)),
-		table: newTable(interval, l.demand, l.cluster)}
+	p := &placement{loop: l, ops: l.ops, interval: interval, cycles: slices.Repeat([]int{unplaced}, len(l.ops)),
+		table: &table{interval, l.newRoom(interval)}}
 	latest := 0
 	for _, i := range l.order {
 		if !p.putWithReads(i, max(latest-lead, 0)) {
@@ -61,15 +80,20 @@ func (l *loop) place(interval, lead int) *placement {
 		}
 		latest = max(latest, p.cycles[i])
 	}
+	for i, op := range l.ops {
+		if op.isCarried && p.end(op.store) > p.cycles[i]+interval {
+			return nil
+		}
+	}
 	return p
 }
 
-// putWithReads places an operation and, just in time, the stream reads that it is the first to use.
+// putWithReads places an operation and, just in time, the fetches that it is the first to use.
 func (p *placement) putWithReads(i, floor int) bool {
-	op, latency := &p.ops[i], p.cluster.SRFLatency
+	op, latency := &p.ops[i], p.move
 	reads := make([]int, 0, fpuOperands)
 	for _, a := range op.operands {
-		if !p.ops[a].isStreamRead() || p.cycles[a] != unplaced {
+		if !p.ops[a].isFetch() || p.cycles[a] != unplaced {
 			continue
 		}
 		wanted, ok := p.table.find(op, max(p.ready(op), floor, latency), 1)
@@ -108,7 +132,7 @@ func (p *placement) ready(op *operation) (cycle int) {
 	return cycle
 }
 
-func (p *placement) end(i int) int { return p.cycles[i] + p.ops[i].latency(p.cluster) }
+func (p *placement) end(i int) int { return p.cycles[i] + p.ops[i].latency(p.latencies) }
 
 // span returns the cycle in which the first operation begins, and the cycles until the last has ended.
 func (p *placement) span() (start, length int) {

@@ -1,8 +1,13 @@
 package vliw
 
-// registers returns the most that are live at once in the steady state. A value holds one from the cycle in which its
-// operation begins until its last reader begins, which may then have the same register for its result.
-func (p *placement) registers() int {
+import "slices"
+
+// registers returns the most that are live at once in the steady state.
+func (p *placement) registers() int { return slices.Max(p.liveRegisters()) }
+
+// liveRegisters counts them in each row. A value holds one from the cycle in which its operation begins until its last
+// reader begins, which may then have the same register for its result.
+func (p *placement) liveRegisters() []int {
 	lastUse := make([]int, len(p.ops))
 	for i := range p.ops {
 		if p.ops[i].isRecurrent {
@@ -12,28 +17,39 @@ func (p *placement) registers() int {
 			lastUse[a] = max(lastUse[a], p.cycles[i])
 		}
 	}
-	// A lifetime covers every row once for each time that it wraps, corrected at its two ends.
-	live, changes := 0, make([]int, p.interval)
+	constants, lives := 0, make([]lifetime, 0, len(p.ops))
 	for i, born := range p.cycles {
 		if p.ops[i].unit == noUnit {
-			live++
+			constants++
 		} else if lastUse[i] > born {
-			live += lastUse[i]/p.interval - born/p.interval
-			changes[born%p.interval]++
-			changes[lastUse[i]%p.interval]--
+			lives = append(lives, lifetime{born, lastUse[i]})
 		}
 	}
-	most := 0
-	for _, change := range changes {
-		live += change
-		most = max(most, live)
+	return liveByRow(constants, lives, p.interval)
+}
+
+// A lifetime has its first cycle but not its last.
+type lifetime struct{ from, to int }
+
+// liveByRow counts the lifetimes that cover each row, beside those that always do.
+func liveByRow(always int, lives []lifetime, interval int) []int {
+	// A lifetime covers every row once for each time that it wraps, corrected at its two ends.
+	live, rows := always, make([]int, interval)
+	for _, life := range lives {
+		live += life.to/interval - life.from/interval
+		rows[life.from%interval]++
+		rows[life.to%interval]--
 	}
-	return most
+	for i, change := range rows {
+		live += change
+		rows[i] = live
+	}
+	return rows
 }
 
 // localReferences counts an iteration's reads and writes of local registers, those for streams included.
-func (l *loop) localReferences() (count int) {
-	for _, op := range l.ops {
+func (p *placement) localReferences() (count int) {
+	for _, op := range p.ops {
 		count += op.reads()
 		if op.hasResult && op.unit != noUnit {
 			count++

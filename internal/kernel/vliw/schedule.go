@@ -1,4 +1,5 @@
-// Package vliw schedules a kernel for a cluster of FPUs, so that a new iteration begins at a fixed interval.
+// Package vliw schedules a kernel for a cluster of FPUs or for a processing element, so that a new iteration begins
+// at a fixed interval.
 package vliw
 
 import (
@@ -14,6 +15,9 @@ type Schedule struct {
 	Bound string
 	// Registers is the most local registers that are live at once.
 	Registers int
+	// MemoryWords is the local memory that an element's kernel takes for constants and for values that do not fit the
+	// registers. Resident records and outputs are not part of it.
+	MemoryWords int
 	// LocalReferences counts an iteration's reads and writes of local registers.
 	LocalReferences int
 	// Slots are an iteration's, by cycle. A word of a conditional stream has two: the SRF's and the switch's.
@@ -27,22 +31,31 @@ func New(g *kernel.Graph, c *model.Cluster) (*Schedule, error) {
 }
 
 func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) {
-	l := newLoop(lower(g, c), c)
-	for _, op := range l.ops {
+	ops := lower(g, dialect{canFuse: readPorts(c) >= fpuOperands, steps: c.Iterations})
+	for _, op := range ops {
 		if op.unit == fpu && op.reads() > readPorts(c) {
 			return nil, nil, g.At.Errorf("kernel %s reads %d registers at once for %q, but a cluster can read only %d", g.Name, op.reads(), op.label, readPorts(c)).
 				Hint("raise machine.node.stream.cluster.read_ports")
 		}
 	}
-	least, bound := l.demand.lowerBound(c)
-	found, bound := l.search(least, bound)
+	d := demandOf(ops, c)
+	l := &loop{ops: ops, order: placingOrder(ops), latencies: clusterLatencies(c), limits: d.limits(c),
+		newRoom: func(interval int) room { return newClusterRoom(interval, d, c) },
+		leads:   []int{4096 * c.Latency, 16 * c.Latency, 4 * c.Latency, c.Latency, 0}, capacity: words{registers: c.Registers}}
+	found, bound := l.search()
 	if !l.fits(found) {
 		return nil, nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
 			Hint("split the kernel, or raise machine.node.stream.cluster.lrf_words")
 	}
-	found = l.loosen(found)
-	p := found.placement
+	p := l.loosen(found).placement
+	return p.describe(bound), p, nil
+}
+
+func clusterLatencies(c *model.Cluster) latencies { return latencies{c.Latency, c.SRFLatency} }
+
+func (p *placement) describe(bound string) *Schedule {
+	least, _ := lowerBound(p.limits)
 	_, length := p.span()
-	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: found.registers,
-		LocalReferences: l.localReferences(), Slots: p.slots()}, p, nil
+	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: p.registers(),
+		MemoryWords: p.spilled, LocalReferences: p.localReferences(), Slots: p.slots()}
 }

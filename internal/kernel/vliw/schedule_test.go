@@ -33,7 +33,7 @@ func checked(t *testing.T, g *kernel.Graph, cluster model.Cluster) *claim {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &claim{s, g, cluster, p.ops, p.cycles}
+	c := &claim{Schedule: s, graph: g, cluster: cluster, ops: p.ops, cycles: p.cycles}
 	if faults := c.faults(); faults != "" {
 		t.Fatalf("on %+v:\n%s", cluster, faults)
 	}

@@ -1,36 +1,40 @@
 package vliw
 
-import "math"
-
-// leads are how far, in FPU latencies, an operation may run ahead of those written before it. A long lead makes an
-// iteration short, and a short lead makes lifetimes short.
-var leads = [...]int{4096, 16, 4, 1, 0}
+import (
+	"cmp"
+	"math"
+)
 
 // An attempt is the outcome of trying one interval.
 type attempt struct {
-	// placement is the first that fits the registers, or else the thriftiest, or nil if there is none.
+	// placement is the first that fits in the least memory, or else the thriftiest, or nil if there is none.
 	placement *placement
-	registers int
+	words
 	// isHopeless says that iterations did not overlap at any lead, so that a longer interval would change nothing.
 	isHopeless bool
 }
 
-func (l *loop) fits(a attempt) bool { return a.placement != nil && a.registers <= l.cluster.Registers }
+func (l *loop) fits(a attempt) bool {
+	return a.placement != nil && a.registers <= l.capacity.registers && a.memory <= l.capacity.memory
+}
 
 func (l *loop) try(interval int) attempt {
-	best := attempt{registers: math.MaxInt, isHopeless: true}
-	for _, lead := range leads {
-		p := l.place(interval, lead*l.cluster.Latency)
+	best := attempt{words: words{registers: math.MaxInt}, isHopeless: l.longest == 0}
+	for _, lead := range l.leads {
+		p := l.place(interval, lead)
 		if p == nil {
 			best.isHopeless = false
 			continue
 		}
-		registers := p.registers()
-		if registers <= l.cluster.Registers {
-			return attempt{placement: p, registers: registers}
+		if l.canSpill {
+			p.spill()
 		}
-		if registers < best.registers {
-			best.placement, best.registers = p, registers
+		taken := words{p.registers(), p.spilled}
+		if l.isThriftier(taken, best.words) {
+			best.placement, best.words = p, taken
+		}
+		if best.registers <= l.capacity.registers && best.memory == 0 {
+			break
 		}
 		if _, length := p.span(); length > interval {
 			best.isHopeless = false
@@ -39,9 +43,16 @@ func (l *loop) try(interval int) attempt {
 	return best
 }
 
+// isThriftier compares the registers that are lacking, and then the memory.
+func (l *loop) isThriftier(a, b words) bool {
+	free := l.capacity.registers
+	return cmp.Or(cmp.Compare(max(a.registers, free), max(b.registers, free)), cmp.Compare(a.memory, b.memory)) < 0
+}
+
 // search looks for the least interval that fits, and names what set it. If none does, it returns the last attempt.
 // Its strides double and it then bisects, since a large kernel may end thousands of cycles above its bound.
-func (l *loop) search(least int, bound string) (attempt, string) {
+func (l *loop) search() (attempt, string) {
+	least, bound := lowerBound(l.limits)
 	var failure attempt
 	failed, interval := least-1, least
 	found := l.try(interval)
@@ -50,7 +61,9 @@ func (l *loop) search(least int, bound string) (attempt, string) {
 			return found, byRegisters
 		}
 		failure, failed = found, interval
-		interval += max(interval-least, 1)
+		if interval += max(interval-least, 1); l.longest > 0 {
+			interval = min(interval, l.longest)
+		}
 		found = l.try(interval)
 	}
 	for interval-failed > 1 {
@@ -62,6 +75,8 @@ func (l *loop) search(least int, bound string) (attempt, string) {
 		}
 	}
 	switch {
+	case failure.placement != nil && failure.registers <= l.capacity.registers:
+		return found, byMemory
 	case failure.placement != nil:
 		return found, byRegisters
 	case interval == least || bound == byPorts:

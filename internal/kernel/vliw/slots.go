@@ -6,11 +6,13 @@ import (
 	"strconv"
 )
 
-// A Slot is the use of a unit, as in "FPU 0", in a cycle that is counted from the iteration's start.
+// A Slot is the use of a unit, as in "FPU 0" or "adder", in a cycle that is counted from the iteration's start.
 type Slot struct {
 	Cycle       int
 	Unit, Label string
 }
+
+var elementUnits = [unitCount]string{multiplier: "multiplier", adder: "adder", integerUnit: "integer", memoryPort: "memory", broadcast: "broadcast"}
 
 // slots numbers the units of each kind so that overlapped iterations never meet on one.
 func (p *placement) slots() []Slot {
@@ -34,6 +36,8 @@ func (p *placement) slots() []Slot {
 		case srfAndSwitch:
 			occupy("SRF", &r.srfWords)
 			occupy("switch", &r.switchWords)
+		default:
+			slots = append(slots, Slot{cycle - start, elementUnits[op.unit], op.label})
 		}
 	}
 	slices.SortStableFunc(slots, func(a, b Slot) int { return cmp.Compare(a.Cycle, b.Cycle) })

@@ -2,46 +2,62 @@ package vliw
 
 import "github.com/cutthrough-sim/cutthrough/internal/model"
 
-// A row is what is still free in all the cycles that are equal modulo the interval.
+// A table is a modulo reservation table. A row stands for all the cycles that are equal modulo the interval.
+type table struct {
+	interval int
+	room
+}
+
+// A room knows what is still free in each row.
+type room interface {
+	fits(op *operation, row int) bool
+	// adjust takes what op needs if change is -1, and gives it back if it is 1.
+	adjust(op *operation, row, change int)
+}
+
+// find returns the nearest cycle with room for op, going forwards if step is 1 and backwards if it is -1.
+func (t *table) find(op *operation, from, step int) (cycle int, ok bool) {
+	i := from % t.interval
+	for distance := range t.interval {
+		if t.fits(op, i) {
+			return from + distance*step, true
+		}
+		if i += step; i == t.interval {
+			i = 0
+		} else if i < 0 {
+			i = t.interval - 1
+		}
+	}
+	return 0, false
+}
+
+func (t *table) reserve(op *operation, cycle int) { t.adjust(op, cycle%t.interval, -1) }
+func (t *table) release(op *operation, cycle int) { t.adjust(op, cycle%t.interval, 1) }
+
+// A row is what is still free of a cluster.
 type row struct{ fpus, readPorts, srfWords, switchWords int }
 
 // conditionalRoom counts the words of conditional streams that could still pass.
 func (r *row) conditionalRoom() int { return min(r.srfWords, r.switchWords) }
 
-// A table is a modulo reservation table.
-type table struct {
+type clusterRoom struct {
 	rows []row
 	// spareRoom is the rows' conditional room less the words that are yet to need it. Plain reads and writes may use
 	// up no more, or a Take could find the switch free only where the SRF is not.
 	spareRoom int
 }
 
-func newTable(interval int, d demand, c *model.Cluster) *table {
+func newClusterRoom(interval int, d demand, c *model.Cluster) *clusterRoom {
 	empty := row{c.FPUs, readPorts(c), c.SRFRate, c.SwitchRate}
-	t := &table{rows: make([]row, interval), spareRoom: interval*empty.conditionalRoom() - d.switchWords}
+	t := &clusterRoom{rows: make([]row, interval), spareRoom: interval*empty.conditionalRoom() - d.switchWords}
 	for i := range t.rows {
 		t.rows[i] = empty
 	}
 	return t
 }
 
-// find returns the nearest cycle with room for op, going forwards if step is 1 and backwards if it is -1.
-func (t *table) find(op *operation, from, step int) (cycle int, ok bool) {
-	i := from % len(t.rows)
-	for distance := range t.rows {
-		if t.fits(op, &t.rows[i]) {
-			return from + distance*step, true
-		}
-		if i += step; i == len(t.rows) {
-			i = 0
-		} else if i < 0 {
-			i = len(t.rows) - 1
-		}
-	}
-	return 0, false
-}
-
-func (t *table) fits(op *operation, r *row) bool {
+func (t *clusterRoom) fits(op *operation, row int) bool {
+	r := &t.rows[row]
 	switch op.unit {
 	case fpu:
 		return r.fpus > 0 && r.readPorts >= op.reads()
@@ -51,11 +67,8 @@ func (t *table) fits(op *operation, r *row) bool {
 	return r.conditionalRoom() > 0
 }
 
-func (t *table) reserve(op *operation, cycle int) { t.adjust(op, cycle, -1) }
-func (t *table) release(op *operation, cycle int) { t.adjust(op, cycle, 1) }
-
-func (t *table) adjust(op *operation, cycle, change int) {
-	r := &t.rows[cycle%len(t.rows)]
+func (t *clusterRoom) adjust(op *operation, row, change int) {
+	r := &t.rows[row]
 	switch op.unit {
 	case fpu:
 		r.fpus += change
@@ -69,3 +82,17 @@ func (t *table) adjust(op *operation, cycle, change int) {
 		r.switchWords += change
 	}
 }
+
+// An elementRoom has one unit of each kind. A unit begins operations only in rows that are multiples of its period, so
+// that none of its cycles are lost between two of them.
+type elementRoom struct {
+	periods [unitCount]int
+	isTaken [][unitCount]bool
+}
+
+func (t *elementRoom) fits(op *operation, row int) bool {
+	period := t.periods[op.unit]
+	return !t.isTaken[row][op.unit] && row%period == 0 && row+period <= len(t.isTaken)
+}
+
+func (t *elementRoom) adjust(op *operation, row, change int) { t.isTaken[row][op.unit] = change < 0 }
