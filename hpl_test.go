@@ -46,6 +46,12 @@ func TestHPLEndsOnEveryGridAndDoesItsFlops(t *testing.T) {
 	testkit.Near(t, alone.Seconds, 2.0/3*4000*4000*4000/10e9, 0.01, "one rank's time")
 }
 
+func TestAColumnThatALongBroadcastLeavesOutMayRunAhead(t *testing.T) {
+	const workload = "workload={kind: hpl, n: 513, nb: 256, p: 1, q: 5, bcast: 5, depth: 0}"
+	fast, literal := run(t, []string{workload, "cards=0"}, "grape-dr"), run(t, []string{workload, "cards=0", "workload.aggregate=false"}, "grape-dr")
+	testkit.Near(t, fast.Seconds, literal.Seconds, 0.02, "the time")
+}
+
 func TestAggregatingHPLsSmallExchangesChangesLittle(t *testing.T) {
 	machine := smallCluster(t)
 	for bcast := range 6 {

@@ -76,6 +76,9 @@ func describeUse(u *cutthrough.Utilisation) string {
 		if n.Busy > 0 {
 			rows = append(rows, [2]string{"node " + n.Host, explain.Percent(n.Share) + ", " + units.FormatSeconds(n.Busy)})
 		}
+		if n.ChipsBusy > 0 {
+			rows = append(rows, [2]string{"cards of " + n.Host, explain.Percent(n.ChipsShare) + ", " + units.FormatSeconds(n.ChipsBusy)})
+		}
 	}
 	return "\nThe busiest links and nodes (--json lists all):\n" + columns(rows)
 }

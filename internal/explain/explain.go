@@ -79,8 +79,8 @@ type Step struct {
 type Run struct {
 	*simulation.Report
 	Fabric *network.Fabric
-	// Cores is how many a host has.
-	Cores int
+	// Cores and Cards are how many a host has.
+	Cores, Cards int
 	// Traveller is what the level moves: a packet or a message.
 	Traveller string
 }
@@ -88,6 +88,9 @@ type Run struct {
 // NewRun takes the report of a recorded run.
 func NewRun(s *simulation.Simulation, report *simulation.Report) Run {
 	r := Run{Report: report, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
+	if a := s.Model.Machine.Node.Accelerator; a != nil {
+		r.Cards = a.Cards
+	}
 	if s.MovesPackets() {
 		r.Traveller = "packet"
 	}

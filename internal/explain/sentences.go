@@ -78,7 +78,11 @@ func extremes(use *Utilisation) string {
 		}
 		sentences = append(sentences, text)
 	}
-	if busiest, idlest := use.Nodes[0], use.Nodes[len(use.Nodes)-1]; busiest.Busy > 0 {
+	if busiest, idlest := use.Nodes[0], use.Nodes[len(use.Nodes)-1]; busiest.ChipsBusy > 0 {
+		sentences = append(sentences, fmt.Sprintf("On %s the cards' chips work for %s of the run, and the cores for %s.", busiest.Host, Percent(busiest.ChipsShare), Percent(busiest.Share)))
+	} else if busiest.Busy > 0 && len(use.Nodes) == 1 {
+		sentences = append(sentences, fmt.Sprintf("The node works for %s of the run.", Percent(busiest.Share)))
+	} else if busiest.Busy > 0 {
 		sentences = append(sentences, fmt.Sprintf("The busiest node is %s, at %s; the idlest is %s, at %s.",
 			busiest.Host, Percent(busiest.Share), idlest.Host, Percent(idlest.Share)))
 	}

@@ -31,8 +31,9 @@ type NodeUse struct {
 	Busy    float64 `json:"busy_s"`
 	Share   float64 `json:"utilisation"`
 	BusBusy float64 `json:"bus_busy_s,omitzero"`
-	// ChipsBusy is summed over its accelerator cards.
-	ChipsBusy float64 `json:"accelerator_busy_s,omitzero"`
+	// ChipsBusy is summed over its accelerator cards, and ChipsShare is the mean of theirs.
+	ChipsBusy  float64 `json:"accelerator_busy_s,omitzero"`
+	ChipsShare float64 `json:"accelerator_utilisation,omitzero"`
 }
 
 // LinkShare returns the share of the run for which a port's wire carried bytes.
@@ -76,6 +77,7 @@ func (r Run) NodeUses() []NodeUse {
 			node.Share = min(workload.Ratio(node.Busy, r.Time.Seconds()*float64(r.Cores)), 1)
 		} else if resource.IsAccelerator {
 			node.ChipsBusy += resource.Busy.Seconds()
+			node.ChipsShare = workload.Ratio(node.ChipsBusy, r.Time.Seconds()*float64(r.Cards))
 		} else {
 			node.BusBusy += resource.Busy.Seconds()
 		}

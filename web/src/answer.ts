@@ -15,7 +15,13 @@ export function answer(result: Result, gantt: Gantt): HTMLElement[] {
     el("p", { className: "faint" }, facts.join(" · ")),
     el("p", { className: "lead" }, result.explanation[0]), el("p", {}, [...result.explanation.slice(1), limit].filter(Boolean).join(" ")),
     ...result.warnings.map((warning) => el("p", { className: "notice" }, warning)));
-  return [header, el("div", { className: "pair" }, criticalPath(result, gantt), hotspots(result, gantt))];
+  return [header, el("div", { className: "pair" }, criticalPath(result, gantt), hotspots(result, gantt)), ...breakdown(result)];
+}
+
+function breakdown({ breakdown: timers }: Result): HTMLElement[] {
+  if (!timers) return [];
+  const rows = timers.filter((timer) => timer.time_s > 0).map((timer) => [timer.name, seconds(timer.time_s), timer.gflops?.toPrecision(4) ?? ""]);
+  return [section("breakdown", "Where a rank's time goes", table(["part", "takes", "Gflop/s"], rows))];
 }
 
 function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gantt): HTMLElement {

@@ -46,6 +46,7 @@ export interface Result {
   messages: number;
   bytes: number;
   metrics: Record<string, number>;
+  breakdown?: { name: string; time_s: number; gflops?: number }[];
   limited_by?: string;
   faults?: Record<string, number>;
   explanation: string[];

@@ -25,7 +25,7 @@ func (p *process) sourceIn(r ring) int {
 // probedSource returns the rank whose message it probes for, or nobody if it takes part at once. The long broadcasts
 // do not probe, as in HPL since 2.1.
 func (p *process) probedSource() int {
-	if r := p.alongRow(p.awaited % p.trial.Q); r.me != 0 && p.shape() != long {
+	if r := p.alongRow(p.awaited); r.me != 0 && p.shape() != long {
 		return p.sourceIn(r)
 	}
 	return nobody
@@ -68,7 +68,7 @@ func (p *process) joinBroadcast() {
 }
 
 func (p *process) planBroadcast(a *agenda, panel int, bytes int64) {
-	switch r := p.alongRow(panel % p.trial.Q); {
+	switch r := p.alongRow(panel); {
 	case r.size == 1:
 	case p.shape() == long:
 		p.planLong(a, r, bytes)

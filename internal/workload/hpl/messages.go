@@ -44,9 +44,9 @@ func (p *process) downColumn(root int) ring {
 	return ring{(p.row - root + size) % size, size, first, p.rank(1, p.column) - first, root, size, false, p.trial.Depth > 0 && p.shape() != long, &p.columns[p.column]}
 }
 
-func (p *process) alongRow(root int) ring {
-	size, first := p.trial.Q, p.rank(p.row, 0)
-	return ring{(p.column - root + size) % size, size, first, p.rank(p.row, 1) - first, root, size, false, false, &p.rows[p.row]}
+func (p *process) alongRow(panel int) ring {
+	size, first, root := p.trial.Q, p.rank(p.row, 0), panel%p.trial.Q
+	return ring{(p.column - root + size) % size, size, first, p.rank(p.row, 1) - first, root, size, false, false, &p.rows[p.row][panel%2]}
 }
 
 func (r ring) rank(member int) int {

@@ -226,7 +226,7 @@ func (p *process) beginTrial(t *exec.Task) {
 		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
 	}
 	if p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now(); c.rows == nil {
-		c.rows, c.columns = make([]exec.Meeting, c.P), make([]exec.Meeting, c.Q)
+		c.rows, c.columns = make([][2]exec.Meeting, c.P), make([]exec.Meeting, c.Q)
 	}
 	if p.row, p.column = id/c.Q, id%c.Q; p.Mapping == "column" {
 		p.row, p.column = id%c.P, id/c.P

@@ -23,10 +23,12 @@ type run struct {
 // A trial is a case as it runs.
 type trial struct {
 	Case
-	panels        int
-	began, ended  sim.Time
-	peak          float64
-	rows, columns []exec.Meeting
+	panels       int
+	began, ended sim.Time
+	peak         float64
+	// A row has a meeting for even panels and one for odd, since a column that one broadcast leaves out goes on to the next.
+	rows    [][2]exec.Meeting
+	columns []exec.Meeting
 	// shapes holds the products by which a panel of each width is factored.
 	shapes map[int][]node.Product
 	timers timers
