@@ -1,9 +1,8 @@
-// Bundles the report into the Go package that embeds it, with the licences of the libraries inside.
+// Bundles each report into the Go package that embeds it, with the licences of the libraries inside.
 import { readFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const options = {
-  entryPoints: { report: "src/main.ts" },
   outdir: "../internal/report/assets",
   bundle: true,
   minify: true,
@@ -11,8 +10,14 @@ const options = {
   legalComments: "none",
 };
 
-const { metafile } = await build({ ...options, metafile: true, write: false });
-const libraries = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/([^/]+)/)?.[1] ?? []));
-const licences = [...libraries].toSorted().map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`);
-await build({ ...options, banner: { js: `/*! This script contains the following libraries.\n\n${licences.join("\n")}*/` } });
-await build({ ...options, entryPoints: { report: "src/report.css" } });
+async function bundle(name, script, style) {
+  const scriptOptions = { ...options, entryPoints: { [name]: script } };
+  const { metafile } = await build({ ...scriptOptions, metafile: true, write: false });
+  const libraries = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/([^/]+)/)?.[1] ?? []));
+  const licences = [...libraries].toSorted().map((library) => `${library}\n\n${readFileSync(`node_modules/${library}/LICENSE`, "utf8")}`);
+  await build({ ...scriptOptions, banner: { js: `/*! This script contains the following libraries.\n\n${licences.join("\n")}*/` } });
+  await build({ ...options, entryPoints: { [name]: style } });
+}
+
+await bundle("report", "src/main.ts", "src/report.css");
+await bundle("sweep", "src/sweep/main.ts", "src/sweep/sweep.css");

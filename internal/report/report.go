@@ -3,14 +3,8 @@
 package report
 
 import (
-	"bytes"
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -26,13 +20,6 @@ const (
 	// spanBudget keeps a report's spans under about 8 MB.
 	spanBudget   = 200_000
 	longestModel = 1 << 20
-)
-
-var (
-	//go:embed assets/report.js
-	script []byte
-	//go:embed assets/report.css
-	style []byte
 )
 
 // PlanChart says what a second run should keep, given the first and a window of time. Without one, it is the
@@ -76,32 +63,12 @@ type About struct {
 	Simulation *simulation.Simulation `json:"-"`
 }
 
-// The policy lets only our own script run, and the page load nothing.
-const page = `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-%s'; style-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">
-<title>Cutthrough report</title>
-<style>%s</style>
-</head>
-<body>
-<noscript>This report needs JavaScript.</noscript>
-<script type="application/json" id="data">%s</script>
-<script>%s</script>
-</body>
-</html>
-`
-
 func WriteHTML(w io.Writer, run explain.Run, about About) error {
 	if len(about.Model) > longestModel {
 		about.Model = about.Model[:longestModel] + "\n# The rest is too long to show.\n"
 	}
 	chart := newChartData(run)
-	// Marshal escapes <, > and &, so no text of a user's can end the element.
-	data, err := json.Marshal(struct {
+	return writePage(w, runScript, runStyle, struct {
 		Format int `json:"format"`
 		About
 		Version  string        `json:"version"`
@@ -109,24 +76,5 @@ func WriteHTML(w io.Writer, run explain.Run, about About) error {
 		Topology *topologyData `json:"topology"`
 		Plots    *plotData     `json:"plots"`
 		Stream   *streamData   `json:"stream"`
-	}{1, about, version(), chart, newTopologyData(run), newPlotData(run), newStreamData(run, about.Simulation)})
-	if err != nil {
-		return err
-	}
-	code := bytes.TrimSpace(script)
-	hash := sha256.Sum256(code)
-	_, err = fmt.Fprintf(w, page, base64.StdEncoding.EncodeToString(hash[:]), style, data, code)
-	return err
-}
-
-func version() string {
-	const module = "github.com/cutthrough-sim/cutthrough"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Version != "" {
-				return m.Version
-			}
-		}
-	}
-	return "(devel)"
+	}{1, about, Version(), chart, newTopologyData(run), newPlotData(run), newStreamData(run, about.Simulation)})
 }

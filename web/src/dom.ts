@@ -1,6 +1,6 @@
 // Strings become text nodes here and nowhere become markup, so a user's names stay text.
 
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 
 export function el<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
@@ -18,7 +18,7 @@ export function button(label: string, action: () => void, properties: Partial<HT
   return element;
 }
 
-export function table(head: string[], rows: Child[][]): HTMLElement {
+export function table(head: Child[], rows: Child[][]): HTMLElement {
   const body = rows.map((cells) => el("tr", {}, ...cells.map((cell) => el("td", {}, cell))));
   const header = el("tr", {}, ...head.map((name) => el("th", {}, name)));
   return el("div", { className: "table" }, el("table", {}, el("thead", {}, header), el("tbody", {}, ...body)));

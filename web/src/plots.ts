@@ -5,7 +5,7 @@ import { bytes, percent, time } from "./format";
 import { BUSY_RAMP, FAINT_INK, KINDS, RULE, STALLED, shade } from "./palette";
 
 const HEIGHT = 220;
-const AXIS: uPlot.Axis = { stroke: FAINT_INK, grid: { stroke: RULE, width: 1 }, ticks: { show: false }, space: 70 };
+export const AXIS: uPlot.Axis = { stroke: FAINT_INK, grid: { stroke: RULE, width: 1 }, ticks: { show: false }, space: 70 };
 
 export function plots(data: PlotData, duration: number): HTMLElement {
   return el("div", { className: "plots" }, utilisation(data, duration), histogram(data), matrix(data));

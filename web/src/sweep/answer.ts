@@ -1,0 +1,76 @@
+import { el } from "../dom";
+import { count } from "../format";
+import type { Influence } from "./influence";
+import { isSaturated } from "./latency";
+import type { Result } from "./results";
+import { type Design, type Sweep, groups, isOK, least, most } from "./sweep";
+import { faint } from "./view";
+
+const TITLES = new Map([
+  ["lowest time_s", "Fastest"], ["lowest price_usd", "Cheapest"], ["lowest total_cost_usd", "Lowest total cost"], ["lowest mean_power_w", "Least power"],
+  ["lowest energy_j", "Least energy"], ["lowest mean_latency_s", "Lowest mean latency"], ["highest accepted_load", "Highest accepted load"],
+]);
+
+export function headline(sweep: Sweep): string {
+  const { best, measure, search, points, designs } = sweep;
+  if (points.length === 0) return "No point was run";
+  if (!points.some(isOK)) return points.length === 1 ? "The only point failed" : `All ${count(points.length, "point")} failed`;
+  if (search && !best) return search.limits ? "No point tried met the limits" : "The search found no best point";
+  if (!best || !measure) return `${count(points.filter(isOK).length, "point")} finished, with no results`;
+  const value = measure.format((search ? points[search.best]!.results[measure.index] : best.value(measure)) ?? NaN);
+  if (designs.length === 1 && !search) return measure.name === "time_s" ? `Finished in ${value}` : `${measure.name}: ${value}`;
+  const aim = `${sweep.maximises ? "highest" : "lowest"} ${measure.name}`;
+  return `${TITLES.get(aim) ?? aim[0]!.toUpperCase() + aim.slice(1)}${search ? " found" : ""}: ${value}`;
+}
+
+function lead(sweep: Sweep, best: Design, measure: Result, ranked: Influence[]): string {
+  const values = sweep.designs.flatMap((design) => design.spread(measure)?.mean ?? []);
+  const worst = sweep.maximises ? least(values) : most(values);
+  if (sweep.keys.length === 0) return best.points.length > 1 ? `That is the mean of ${count(best.samples(measure).length, "run")}.` : "";
+  if (values.length > 1 && least(values) === most(values) && !sweep.search) return `Every design that finished has the same ${measure.name}: no key changes it.`;
+  const ties = sweep.search ? 0 : values.filter((value) => value === best.value(measure)).length - 1;
+  const where = `That is with ${sweep.settings(best)}${ties > 0 ? `, tied with ${count(ties, "other design")}` : ""}.`;
+  const [top, next] = ranked;
+  if (!top || top.size <= 0) return where;
+  if (!next) return sweep.search ? where : `${where} The worst is ${measure.format(worst)}.`;
+  const isKnown = ranked.every(({ sets }) => sets > 0);
+  const rank = top.typical === next.typical ? `${top.key.name} and ${next.key.name} matter most: each` : `${top.key.name} matters most: it`;
+  return `${where} Of the keys${isKnown ? "" : " that can be compared"}, ${rank} typically swings ${measure.name} by ${top.typical}.`;
+}
+
+/** What should shake the reader's trust in the best design. */
+function doubts(sweep: Sweep, best: Design, measure: Result): string[] {
+  const others = sweep.search ? [] : sweep.designs.filter((design) => design !== best && design.spread(measure));
+  const own = best.spread(measure);
+  const overlaps = (design: Design): boolean => {
+    const { low, high, mean } = design.spread(measure)!;
+    return mean !== own!.mean && low <= own!.high && high >= own!.low;
+  };
+  const isBetter = (design: Design): boolean => (design.value(measure) - own!.mean) * (sweep.maximises ? 1 : -1) > 0;
+  const [close, passed] = [others.filter(overlaps).length, others.filter(isBetter).length];
+  return [
+    close > 0 && `The seeds do not separate the best from ${count(close, "other design")}: their ranges overlap.`,
+    passed > 0 && `Passed over for failing with some seed: ${count(passed, "design")} with a better mean.`,
+    best.failures.length > 0 && `This design failed with ${best.failures.length} of its ${count(best.points.length, "seed")}.`,
+    isSaturated(sweep, best) && "This design accepts less than it is offered, so its latency may grow with the run's length.",
+    sweep.load && measure.name === "accepted_load" && !isSaturated(sweep, best) && "This design is not saturated, so it may accept a higher load than was tried.",
+  ].filter((doubt) => typeof doubt === "string");
+}
+
+/** The top of the page. */
+export function answer(sweep: Sweep, ranked: Influence[]): HTMLElement {
+  const { best, measure, search, points, keys, seed } = sweep;
+  const failed = groups(points.filter((point) => !isOK(point)), (point) => point.status);
+  const tally = failed.map((same) => `${same.length.toLocaleString("en")} ${same[0]!.status}`).join(", ");
+  const facts = [count(points.length, "point"), keys.length > 0 && count(keys.length, "key"), seed && count(seed.values.length, "seed"), tally];
+  const combinations = sweep.allKeys.reduce((product, key) => product * key.values.length, 1);
+  const partial = points.length < combinations ? ` It ran ${points.length.toLocaleString("en")} of ${count(combinations, "combination")}, so a better one may exist.` : "";
+  const first = failed[0]?.[0];
+  const sentence = best && measure ? lead(sweep, best, measure, ranked)
+    : first && !points.some(isOK) && `The first ended as ${first.status}${first.reason ? `: ${first.reason.split("\n")[0]}` : "."}`;
+  return el("header", {},
+    el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, headline(sweep)), faint(facts.filter(Boolean).join(" · ")),
+    sentence && el("p", { className: "lead" }, sentence),
+    search && el("p", {}, `The search was to ${search.goal}${search.limits ? `, with ${search.limits.join(" and ")}` : ""}.${partial}`),
+    ...(best && measure ? doubts(sweep, best, measure) : []).map((doubt) => el("p", { className: "notice" }, doubt)));
+}

@@ -1,0 +1,134 @@
+import uPlot from "uplot";
+import { addTooltip, el, onWidth } from "../dom";
+import { CHARACTER, canvasPainter } from "../painter";
+import { FAINT_INK, type Fill } from "../palette";
+import { AXIS } from "../plots";
+import type { Axis } from "./axis";
+
+export interface Mark {
+  x: number;
+  y: number;
+  /** The ends of a whisker. */
+  range?: [number, number];
+  isHollow?: boolean;
+  /** Fills the mark's slot, as in a heat map. */
+  cell?: { fill: Fill | string; text: string; ink: string };
+  describe?: () => string[];
+  choose?: () => void;
+}
+
+export interface Series {
+  colour: string;
+  marks: Mark[];
+  /** The dashes of a line through the marks, which breaks at one whose y is NaN. */
+  line?: number[];
+}
+
+export const guide = (marks: Mark[]): Series => ({ colour: FAINT_INK, line: [2, 4], marks });
+
+const HEIGHT = 300;
+const REACH = 24;
+const LONGEST_TICK = 16;
+const FONT = "12px system-ui, sans-serif";
+
+const shorten = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+const widthOf = (text: string): number => (Math.min(text.length, LONGEST_TICK) + 1) * (CHARACTER + 0.6);
+
+/** Keeps the ticks that have room in `length` pixels. */
+function plotAxis(axis: Axis, length: number, size: number, room: (text: string) => number, hasGrid: boolean): uPlot.Axis {
+  let free = -Infinity;
+  const ticks = axis.ticks.filter(({ at, text }) => {
+    if (at * length - room(text) / 2 < free) return false;
+    free = at * length + room(text) / 2;
+    return true;
+  });
+  return {
+    ...AXIS, size, space: 1, font: FONT, labelFont: FONT, labelSize: 18, label: shorten(axis.label, Math.floor(length / CHARACTER)), grid: { ...AXIS.grid, show: hasGrid },
+    splits: () => ticks.map(({ at }) => at), values: () => ticks.map(({ text }) => shorten(text, LONGEST_TICK)),
+  };
+}
+
+/** uPlot lays out the axes; the marks are ours, as they need not share their x. */
+export function chart(x: Axis, y: Axis, series: Series[]): HTMLElement {
+  const frame = el("div", { className: "frame chart", role: "img", ariaLabel: `${y.label} against ${x.label}` });
+  frame.style.height = `${HEIGHT}px`;
+  const targets = series.flatMap(({ marks }) => marks.filter((mark) => mark.describe && !Number.isNaN(mark.y)));
+  const hasCells = Boolean(targets[0]?.cell);
+  const left = y.ticks.reduce((widest, { text }) => Math.max(widest, widthOf(text)), 20) + 4;
+  let plot: uPlot | undefined;
+  // A frame that leaves the page has no width, which frees its plot.
+  onWidth(frame, (width) => {
+    plot?.destroy();
+    plot = undefined;
+    if (width === 0) return;
+    plot = new uPlot({
+      width, height: HEIGHT, padding: [6, 20, 0, 0], legend: { show: false }, cursor: { show: false },
+      scales: { x: { time: false, range: [0, 1] }, y: { range: [0, 1] } }, series: [{}, { paths: () => null, points: { show: false } }],
+      axes: [plotAxis(x, width - left - 38, 24, widthOf, !hasCells), plotAxis(y, HEIGHT - 48, left, () => 16, !hasCells)],
+      hooks: { draw: [(drawn) => draw(drawn, x, y, series)] },
+    }, [[0, 1], [0, 1]], frame);
+    const { over } = plot;
+    const nearest = (atX: number, atY: number): Mark | undefined => {
+      const [across, down] = [over.clientWidth, over.clientHeight];
+      let [found, reach]: [Mark | undefined, number] = [undefined, hasCells ? Infinity : REACH];
+      for (const mark of targets) {
+        const [dx, dy] = [Math.abs(x.place(mark.x) * across - atX), Math.abs((1 - y.place(mark.y)) * down - atY)];
+        const isInSlot = dx <= across / x.ticks.length / 2 && dy <= down / y.ticks.length / 2;
+        if (Math.hypot(dx, dy) <= reach && (isInSlot || !hasCells)) [found, reach] = [mark, Math.hypot(dx, dy)];
+      }
+      return found;
+    };
+    addTooltip(over, (atX, atY) => nearest(atX, atY)?.describe!() ?? []);
+    over.addEventListener("click", (event) => nearest(event.offsetX, event.offsetY)?.choose?.());
+  });
+  return frame;
+}
+
+function draw({ ctx: context, bbox }: uPlot, x: Axis, y: Axis, series: Series[]): void {
+  const [width, height] = [bbox.width / uPlot.pxRatio, bbox.height / uPlot.pxRatio];
+  const across = (value: number): number => x.place(value) * width;
+  const down = (value: number): number => (1 - y.place(value)) * height;
+  context.save();
+  context.translate(bbox.left, bbox.top);
+  context.scale(uPlot.pxRatio, uPlot.pxRatio);
+  context.textAlign = "center";
+  const painter = canvasPainter(context);
+
+  const drawCell = (mark: Mark, { fill, text, ink }: NonNullable<Mark["cell"]>): void => {
+    const [w, h] = [width / x.ticks.length, height / y.ticks.length];
+    const gap = Math.min(w, h) > 8 ? 1 : -0.5;
+    painter.box(across(mark.x) - w / 2, down(mark.y) - h / 2, w - gap, h - gap, fill);
+    if (h > 14 && text.length * CHARACTER < w - 2) painter.text(across(mark.x), down(mark.y), text, ink);
+  };
+  const drawDot = (mark: Mark, colour: string, radius: number): void => {
+    context.beginPath();
+    if (mark.range) {
+      mark.range.forEach((end) => context.rect(across(mark.x) - radius - 1, down(end), 2 * radius + 2, 0.01));
+      context.moveTo(across(mark.x), down(mark.range[0]));
+      context.lineTo(across(mark.x), down(mark.range[1]));
+      context.stroke();
+      context.beginPath();
+    }
+    context.fillStyle = mark.isHollow ? "#fff" : colour;
+    context.arc(across(mark.x), down(mark.y), radius, 0, 2 * Math.PI);
+    context.fill();
+    if (mark.isHollow) context.stroke();
+  };
+
+  for (const { colour, marks, line } of series) {
+    context.strokeStyle = colour;
+    context.lineWidth = 1.5;
+    if (line) {
+      context.setLineDash(line);
+      context.beginPath();
+      marks.forEach((mark, i) => context[Number.isNaN(marks[i - 1]?.y ?? NaN) ? "moveTo" : "lineTo"](across(mark.x), down(mark.y)));
+      context.stroke();
+      context.setLineDash([]);
+    }
+    for (const mark of marks) {
+      if (mark.cell) drawCell(mark, mark.cell);
+      else if (mark.describe && !Number.isNaN(mark.y)) drawDot(mark, colour, marks.length > 100 ? 2 : 3.5);
+    }
+  }
+  context.restore();
+}

@@ -1,0 +1,55 @@
+import { el, table } from "../dom";
+import { type Result, plain, share } from "./results";
+import { type Key, type Sweep, groups, least, mean, most } from "./sweep";
+import { type View, faint, toolbar } from "./view";
+
+export interface Influence {
+  key: Key;
+  /** How many sets of designs differ in this key alone. */
+  sets: number;
+  /** The mean swing, as a logarithm where swings are ratios; -1 without a set. */
+  size: number;
+  typical: string;
+  largest: string;
+}
+
+const factor = (ratio: number): string => (ratio < 2 ? share(Number((ratio - 1).toFixed(6))) : `${plain(ratio, 3)}×`);
+const isPositive = (sweep: Sweep, result: Result): boolean => sweep.designs.every((design) => (design.spread(result)?.low ?? 1) > 0);
+
+/** Ranks keys by how far each alone swings a result. Like is compared only with like, so no key gets credit for another where points are missing. */
+export function influences(sweep: Sweep, result: Result): Influence[] {
+  const designs = sweep.designs.filter((design) => design.spread(result));
+  const byRatio = isPositive(sweep, result);
+  const spell = (swing: number): string => (byRatio ? factor(Math.exp(swing)) : result.format(swing));
+  const influence = (key: Key, sets: number[][]): Influence => {
+    const swings = sets.filter((set) => set.length > 1).map((set) => (byRatio ? Math.log(most(set) / least(set)) : most(set) - least(set)));
+    if (swings.length === 0) return { key, sets: 0, size: -1, typical: "unknown", largest: "" };
+    return { key, sets: swings.length, size: mean(swings), typical: spell(mean(swings)), largest: spell(most(swings)) };
+  };
+  const all = sweep.keys.map((key) => {
+    const sets = groups(designs, (design) => design.choice.map((choice, k) => (k === key.index || k === sweep.seed?.index ? 0 : choice)).join());
+    return influence(key, sets.map((set) => set.map((design) => design.value(result))));
+  });
+  if (sweep.seed && sweep.seed.values.length > 1) all.push(influence(sweep.seed, designs.map((design) => design.samples(result))));
+  return all.toSorted((a, b) => b.size - a.size);
+}
+
+export function influencePanel(view: View): HTMLElement {
+  const known = new Map<Result, Influence[]>();
+  return view.panel("influence", "Which key matters most", () => {
+    const { sweep, result } = view;
+    if (!known.has(result)) known.set(result, influences(sweep, result));
+    const ranked = known.get(result)!;
+    const rows = ranked.map(({ key, sets, size, typical, largest }) => {
+      const bar = el("div", { className: "bar" });
+      bar.style.width = `${size > 0 ? (100 * size) / ranked[0]!.size : 0}%`;
+      return [key.name, bar, typical, largest, sets.toLocaleString("en")];
+    });
+    const swing = isPositive(sweep, result) ? "the highest result over the lowest; the typical one is their geometric mean" : "the highest result less the lowest; the typical one is their mean";
+    return [
+      toolbar(view.resultControl()), table(["key", "", "typical", "largest", "sets"], rows),
+      faint(`One key at a time: in each set of designs that differ only in that key, the swing is ${swing}. It depends on the values tried.`,
+        sweep.search && " A search fills its sets only in part, so it may understate a swing."),
+    ];
+  });
+}

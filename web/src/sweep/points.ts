@@ -1,0 +1,108 @@
+import { type Child, button, el, section, table } from "../dom";
+import { count } from "../format";
+import type { Point } from "./data";
+import type { Result } from "./results";
+import { type Design, type Key, type Sweep, groups, isOK } from "./sweep";
+import { type View, faint, select, toolbar } from "./view";
+
+interface Column<Row> {
+  name: string;
+  cell: (row: Row) => Child;
+  /** What the column sorts by. Rows with NaN come last either way. */
+  rank?: (row: Row) => number;
+}
+
+/** A table that sorts, and shows a page at a time so that its length costs nothing. */
+class Pages<Row> {
+  readonly element = el("div", { className: "pages" });
+  private rows: Row[] = [];
+  private page = 0;
+  private sorting?: { column: Column<Row>; sign: number };
+
+  constructor(private readonly columns: Column<Row>[], private readonly length: number, rows: Row[]) {
+    this.show(rows);
+  }
+
+  show(rows: Row[]): void {
+    const { column, sign = 1 } = this.sorting ?? {};
+    const rank = column?.rank;
+    this.rows = rank ? rows.toSorted((a, b) => Number(Number.isNaN(rank(a))) - Number(Number.isNaN(rank(b))) || sign * (rank(a) - rank(b))) : rows;
+    this.turn(0);
+  }
+
+  private turn(page: number): void {
+    const { rows, columns, length, element } = this;
+    this.page = page;
+    const shown = rows.slice(page * length, (page + 1) * length);
+    const head = columns.map((column) => {
+      const sign = this.sorting?.column === column ? this.sorting.sign : 0;
+      return !column.rank ? column.name : button(column.name + ["  ▾", "", "  ▴"][sign + 1], () => {
+        this.sorting = { column, sign: -sign || 1 };
+        this.show(rows);
+      }, { className: "link", name: `by ${column.name}` });
+    });
+    const range = `${(page * length + 1).toLocaleString("en")} to ${(page * length + shown.length).toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
+    const step = (name: string, by: number, disabled: boolean): Child => button(name, () => this.turn(this.page + by), { name, disabled });
+    const focus = [...element.querySelectorAll("button")].find((control) => control === document.activeElement)?.name;
+    const scroll = element.firstElementChild?.scrollLeft ?? 0;
+    element.replaceChildren(
+      table(head, shown.map((row) => columns.map((column) => column.cell(row)))),
+      rows.length > length ? toolbar(step("Previous", -1, page === 0), step("Next", 1, (page + 1) * length >= rows.length), range) : rows.length === 0 ? faint("None.") : "");
+    if (scroll > 0) element.firstElementChild!.scrollLeft = scroll;
+    if (focus) [...element.querySelectorAll("button")].find((control) => control.name === focus)?.focus({ preventScroll: true });
+  }
+}
+
+function keyColumn(key: Key): Column<Design | Point> {
+  return { name: key.name, cell: ({ choice }) => key.values[choice[key.index]!], rank: ({ choice }) => key.numbers?.[choice[key.index]!] ?? choice[key.index]! };
+}
+
+function resultColumn<Row>(result: Result, value: (row: Row) => number): Column<Row> {
+  return { name: result.name, cell: (row) => result.format(value(row)), rank: value };
+}
+
+const opener = <Row>(open: (row: Row) => void): Column<Row> => ({ name: "", cell: (row) => button("command", () => open(row), { className: "link open" }) });
+
+export function designTable(view: View, designs: Design[], results: Result[]): HTMLElement {
+  const figures = results.map((result) => resultColumn(result, (design: Design) => design.value(result)));
+  return new Pages<Design>([opener((design) => view.onChoose(design)), ...figures, ...view.sweep.keys.map(keyColumn)], 8, designs).element;
+}
+
+export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElement {
+  const statuses = [...new Set(sweep.points.map((point) => point.status))];
+  const reason = (point: Point): string => point.reason?.split("\n")[0] ?? "";
+  const pages = new Pages<Point>([
+    opener(open), ...sweep.allKeys.map(keyColumn),
+    { name: "status", cell: (point) => el("span", { className: isOK(point) ? "" : "failed" }, point.status), rank: (point) => statuses.indexOf(point.status) },
+    ...sweep.results.map((result) => resultColumn(result, (point: Point) => point.results[result.index] ?? NaN)),
+    ...(sweep.points.some(reason) ? [{ name: "reason", cell: (point: Point) => el("span", { className: "reason", title: reason(point) }, reason(point)) }] : []),
+  ], 25, sweep.points);
+
+  let status: string | undefined;
+  const search = el("input", { type: "search", placeholder: "Find a value or a reason", ariaLabel: "Find a value or a reason" });
+  const filter = (): void => {
+    const words = search.value.toLowerCase().split(/\s+/);
+    pages.show(sweep.points.filter((point) => {
+      const text = [...sweep.allKeys.map((key) => `${key.name}=${key.values[point.choice[key.index]!]}`), point.status, point.reason, ""].join(" ").toLowerCase();
+      // A setting matches whole, so that hosts=1 does not find hosts=16.
+      return (status ?? point.status) === point.status && words.every((word) => text.includes(/=./.test(word) ? `${word} ` : word));
+    }));
+  };
+  search.addEventListener("input", filter);
+  const byStatus = statuses.length > 1 && select("status", ["all", ...statuses], 0, (index) => {
+    status = statuses[index - 1];
+    filter();
+  });
+  return section("points", "Points", toolbar(search, byStatus), pages.element);
+}
+
+export function failures(sweep: Sweep, open: (point: Point) => void): HTMLElement | false {
+  const kinds = groups(sweep.points.filter((point) => !isOK(point)), (point) => `${point.status}\n${point.reason}`).toSorted((a, b) => b.length - a.length);
+  const shared = (points: Point[]): Key[] => sweep.allKeys.filter(({ index, values }) => values.length > 1 && points.every(({ choice }) => choice[index] === points[0]!.choice[index]));
+  return kinds.length > 0 && section("failures", "Failures", new Pages<Point[]>([
+    { name: "how many", cell: (points) => button(count(points.length, "point"), () => open(points[0]!), { className: "link", title: "Show the first" }) },
+    { name: "status", cell: ([first]) => el("span", { className: "failed" }, first!.status) },
+    { name: "all have", cell: (points) => sweep.settings(points[0]!, shared(points)) },
+    { name: "reason", cell: ([first]) => first!.reason?.split("\n")[0] },
+  ], 5, kinds).element);
+}

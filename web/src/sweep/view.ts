@@ -1,0 +1,110 @@
+import { type Child, el, section } from "../dom";
+import { count } from "../format";
+import type { Mark } from "./chart";
+import type { Result } from "./results";
+import { type Design, type Key, type Sweep, groups } from "./sweep";
+
+/** Held at no one value: each mark is the best design over all of them. */
+const ANY = -1;
+
+export const faint = (...children: Child[]): HTMLElement => el("p", { className: "faint" }, ...children);
+export const toolbar = (...children: Child[]): HTMLElement => el("div", { className: "toolbar" }, ...children);
+
+export function select(label: string, names: string[], chosen: number, choose: (index: number) => void): HTMLElement {
+  const list = el("select", { name: label }, ...names.map((name) => el("option", {}, name)));
+  list.selectedIndex = chosen;
+  list.addEventListener("change", () => choose(list.selectedIndex));
+  return el("label", {}, el("span", {}, label), list);
+}
+
+/** What the plots share: the result in view, and where the keys off their axes are held. */
+export class View {
+  private held: number[];
+  private readonly redraws: (() => void)[] = [];
+  onChoose: (design: Design) => void = () => {};
+
+  constructor(readonly sweep: Sweep, public result: Result) {
+    // A search leaves most slices nearly empty.
+    const start = sweep.search ? undefined : sweep.best;
+    this.held = sweep.allKeys.map((key) => start?.choice[key.index] ?? ANY);
+  }
+
+  holdAt(design: Design): void {
+    this.held = [...design.choice];
+    this.redraw();
+  }
+
+  private redraw(): void {
+    this.redraws.forEach((redraw) => redraw());
+  }
+
+  /** Returns a section that is filled anew after each change. */
+  panel(id: string, title: string, content: () => Child[]): HTMLElement {
+    const body = el("div");
+    const redraw = (): void => {
+      const focus = [...body.querySelectorAll("select")].find((list) => list === document.activeElement)?.name;
+      body.replaceChildren(el("div", {}, ...content()));
+      [...body.querySelectorAll("select")].find((list) => list.name === focus)?.focus({ preventScroll: true });
+    };
+    this.redraws.push(redraw);
+    redraw();
+    return section(id, title, body);
+  }
+
+  /** Returns a control, if there is a choice to make. */
+  control<T extends { name: string } | undefined>(label: string, options: T[], chosen: T, choose: (option: T) => void): Child {
+    return options.length > 1 && select(label, options.map((option) => option?.name ?? "none"), options.indexOf(chosen), (index) => {
+      choose(options[index]!);
+      this.redraw();
+    });
+  }
+
+  resultControl(): Child {
+    return this.control("result", this.sweep.results, this.result, (result) => (this.result = result));
+  }
+
+  private others(axes: (Key | undefined)[]): Key[] {
+    return this.sweep.keys.filter((key) => !axes.includes(key));
+  }
+
+  holdControls(...axes: (Key | undefined)[]): Child {
+    const { measure, maximises, search } = this.sweep;
+    const keys = this.others(axes);
+    const controls = keys.map((key) => select(key.name, ["any", ...key.order.map((choice) => key.values[choice]!)], key.order.indexOf(this.held[key.index]!) + 1, (index) => {
+      this.held[key.index] = key.order[index - 1] ?? ANY;
+      this.redraw();
+    }));
+    const rule = `“Any” takes the design of ${maximises ? "highest" : "lowest"} ${measure?.name} at each place${search?.limits ? ", whatever the search's limits" : ""}.`;
+    return keys.length > 0 && el("div", { className: "held" }, toolbar(el("b", {}, "Held at"), ...controls), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
+  }
+
+  heldAt(key: Key): number {
+    return this.held[key.index]!;
+  }
+
+  /** Returns the design at each place on the axes that has one. */
+  slice(...axes: (Key | undefined)[]): Design[] {
+    const fixed = this.others(axes).filter((key) => this.held[key.index] !== ANY);
+    const matching = this.sweep.designs.filter((design) => fixed.every((key) => design.choice[key.index] === this.held[key.index]));
+    return groups(matching, (design) => axes.map((key) => key && design.choice[key.index]).join()).map((rivals) => this.sweep.bestOf(rivals)!);
+  }
+
+  /** Returns a mark that describes its design under the pointer, and opens it on a click. */
+  mark(design: Design, x: number, y: number, figures: () => string[]): Mark {
+    const { failures, points } = design;
+    const failed = points.length > 1 ? `${failures.length} of ${count(points.length, "seed")} failed. ` : "";
+    const trouble = failures.slice(0, 1).map(({ status, reason }) => failed + [status, reason?.split("\n")[0]].filter(Boolean).join(": "));
+    return {
+      x, y, isHollow: failures.length > 0, choose: () => this.onChoose(design),
+      describe: () => [...figures(), this.sweep.settings(design), ...trouble].filter(Boolean),
+    };
+  }
+}
+
+/** Spells a design's result, with its range over seeds. */
+export function figure(design: Design, result: Result): string {
+  const spread = design.spread(result);
+  if (!spread) return `no ${result.name}`;
+  const range = spread.low < spread.high ? ` (${result.format(spread.low)} to ${result.format(spread.high)} over ${count(design.samples(result).length, "seed")})` : "";
+  return `${result.name} ${result.format(spread.mean)}${range}`;
+}
