@@ -6,6 +6,7 @@ import type { Result } from "./results";
 import { type Design, type Sweep, groups, isOK, least, most } from "./sweep";
 import { faint } from "./view";
 
+const KEYS_NAMED = 4;
 const TITLES = new Map([
   ["lowest time_s", "Fastest"], ["lowest price_usd", "Cheapest"], ["lowest total_cost_usd", "Lowest total cost"], ["lowest mean_power_w", "Least power"],
   ["lowest energy_j", "Least energy"], ["lowest mean_latency_s", "Lowest mean latency"], ["highest accepted_load", "Highest accepted load"],
@@ -29,13 +30,17 @@ function lead(sweep: Sweep, best: Design, measure: Result, ranked: Influence[]):
   if (sweep.keys.length === 0) return best.points.length > 1 ? `That is the mean of ${count(best.samples(measure).length, "run")}.` : "";
   if (values.length > 1 && least(values) === most(values) && !sweep.search) return `Every design that finished has the same ${measure.name}: no key changes it.`;
   const ties = sweep.search ? 0 : values.filter((value) => value === best.value(measure)).length - 1;
-  const where = `That is with ${sweep.settings(best)}${ties > 0 ? `, tied with ${count(ties, "other design")}` : ""}.`;
+  const named = sweep.keys.filter((key) => ranked.findIndex((influence) => influence.key === key) < KEYS_NAMED || sweep.keys.length <= KEYS_NAMED);
+  const rest = named.length < sweep.keys.length ? ` and ${count(sweep.keys.length - named.length, "more setting")}` : "";
+  const where = `That is ${!sweep.search && best.samples(measure).length > 1 ? "the mean over seeds " : ""}with ${sweep.settings(best, named)}${rest}${ties > 0 ? `, tied with ${count(ties, "other design")}` : ""}.`;
   const [top, next] = ranked;
   if (!top || top.size <= 0) return where;
-  if (!next) return sweep.search ? where : `${where} The worst is ${measure.format(worst)}.`;
-  const isKnown = ranked.every(({ sets }) => sets > 0);
-  const rank = top.typical === next.typical ? `${top.key.name} and ${next.key.name} matter most: each` : `${top.key.name} matters most: it`;
-  return `${where} Of the keys${isKnown ? "" : " that can be compared"}, ${rank} typically swings ${measure.name} by ${top.typical}.`;
+  // A search tries too few of a key's values together to say by how much it matters.
+  if (sweep.search) return next && top.key !== sweep.seed ? `${where} Among the points tried, ${top.key.name} matters most.` : where;
+  if (!next) return `${where} The worst is ${measure.format(worst)}.`;
+  const among = ranked.every(({ sets }) => sets > 0) ? "" : ", of those that can be compared,";
+  const rank = top.typical === next.typical ? `keys that matter most${among} are ${top.key.name} and ${next.key.name}: each` : `key that matters most${among} is ${top.key.name}: it`;
+  return `${where} The ${rank} typically swings ${measure.name} by ${top.typical}.`;
 }
 
 /** What should shake the reader's trust in the best design. */

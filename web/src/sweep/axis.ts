@@ -8,6 +8,7 @@ export interface Axis {
 }
 
 const MARGIN = 0.05;
+const MOST_TICKS = 24;
 
 function placer(low: number, high: number, isLog: boolean): Axis["place"] {
   const warp = isLog ? Math.log : (value: number): number => value;
@@ -31,11 +32,14 @@ export function keyAxis(key: Key, preferLog = false): Axis {
   const [linear, log] = [placer(sorted[0]!, sorted.at(-1)!, false), placer(sorted[0]!, sorted.at(-1)!, true)];
   const gap = (place: Axis["place"]): number => most(sorted.slice(1).map((value, i) => place(value) - place(sorted[i]!)));
   const isLog = sorted[0]! > 0 && (preferLog || gap(log) < gap(linear) - 1e-9);
-  return withValues(key, labelled(key.name, isLog), (choice) => (isLog ? log : linear)(numbers[choice]!));
+  // Of very many values, those nearest to round numbers get ticks.
+  const nearest = (round: number): number => key.order.reduce((a, b) => (Math.abs(numbers[a]! - round) <= Math.abs(numbers[b]! - round) ? a : b));
+  const ticks = sorted.length > MOST_TICKS ? [...new Set(roundTicks(sorted[0]!, sorted.at(-1)!, isLog).map(nearest))] : key.order;
+  return withValues(key, labelled(key.name, isLog), (choice) => (isLog ? log : linear)(numbers[choice]!), ticks);
 }
 
-function withValues(key: Key, label: string, place: Axis["place"]): Axis {
-  return { label, place, ticks: key.order.map((choice) => ({ at: place(choice), text: key.values[choice]! })) };
+function withValues(key: Key, label: string, place: Axis["place"], ticks = key.order): Axis {
+  return { label, place, ticks: ticks.map((choice) => ({ at: place(choice), text: key.values[choice]! })) };
 }
 
 export const spansDecades = (values: number[]): boolean => least(values) > 0 && most(values) > 30 * least(values);
@@ -49,9 +53,11 @@ export function valueAxis(label: string, values: number[], format: (value: numbe
   const narrowest = Math.abs(high) / 100;
   if (high > low && high - low < narrowest) [low, high] = [low - narrowest / 2, high + narrowest / 2];
   const place = placer(low, high, isLog);
-  const ticks = low === high ? [low] : isLog && high > 8 * low ? logTicks(low, high) : evenTicks(low, high);
+  const ticks = low === high ? [low] : roundTicks(low, high, isLog);
   return { label: labelled(label, isLog), place, ticks: ticks.map((value) => ({ at: place(value), text: format(value) })).filter(({ at }) => at >= 0 && at <= 1) };
 }
+
+const roundTicks = (low: number, high: number, isLog: boolean): number[] => (isLog && high > 8 * low ? logTicks(low, high) : evenTicks(low, high));
 
 function evenTicks(low: number, high: number): number[] {
   const decade = 10 ** Math.floor(Math.log10((high - low) / 6));

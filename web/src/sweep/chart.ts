@@ -1,15 +1,17 @@
 import uPlot from "uplot";
 import { addTooltip, el, onWidth } from "../dom";
 import { CHARACTER, canvasPainter } from "../painter";
-import { FAINT_INK, type Fill } from "../palette";
+import type { Fill } from "../palette";
 import { AXIS } from "../plots";
 import type { Axis } from "./axis";
+import { most } from "./sweep";
 
 export interface Mark {
   x: number;
   y: number;
   /** The ends of a whisker. */
   range?: [number, number];
+  /** Marks a doubtful value. A cell gets a red corner instead. */
   isHollow?: boolean;
   /** Fills the mark's slot, as in a heat map. */
   cell?: { fill: Fill | string; text: string; ink: string };
@@ -22,10 +24,12 @@ export interface Series {
   marks: Mark[];
   /** The dashes of a line through the marks, which breaks at one whose y is NaN. */
   line?: number[];
+  width?: number;
 }
 
-export const guide = (marks: Mark[]): Series => ({ colour: FAINT_INK, line: [2, 4], marks });
+export const guide = (marks: Mark[]): Series => ({ colour: "#c5ccd6", line: [], width: 4, marks });
 
+export const ALARM = "#d92b2b";
 const HEIGHT = 300;
 const REACH = 24;
 const LONGEST_TICK = 16;
@@ -94,11 +98,14 @@ function draw({ ctx: context, bbox }: uPlot, x: Axis, y: Axis, series: Series[])
   context.textAlign = "center";
   const painter = canvasPainter(context);
 
+  // Cells show their texts only if all of those fit.
+  const longest = most(series.flatMap(({ marks }) => marks.map((mark) => mark.cell?.text.length ?? 0)));
   const drawCell = (mark: Mark, { fill, text, ink }: NonNullable<Mark["cell"]>): void => {
     const [w, h] = [width / x.ticks.length, height / y.ticks.length];
     const gap = Math.min(w, h) > 8 ? 1 : -0.5;
     painter.box(across(mark.x) - w / 2, down(mark.y) - h / 2, w - gap, h - gap, fill);
-    if (h > 14 && text.length * CHARACTER < w - 2) painter.text(across(mark.x), down(mark.y), text, ink);
+    if (h > 14 && longest * CHARACTER < w - 2) painter.text(across(mark.x), down(mark.y), text, ink);
+    if (mark.isHollow) painter.box(across(mark.x) - w / 2, down(mark.y) - h / 2, Math.min(w / 2, 6), Math.min(h / 2, 6), ALARM);
   };
   const drawDot = (mark: Mark, colour: string, radius: number): void => {
     context.beginPath();
@@ -115,9 +122,9 @@ function draw({ ctx: context, bbox }: uPlot, x: Axis, y: Axis, series: Series[])
     if (mark.isHollow) context.stroke();
   };
 
-  for (const { colour, marks, line } of series) {
+  for (const { colour, marks, line, width: lineWidth = 1.5 } of series) {
     context.strokeStyle = colour;
-    context.lineWidth = 1.5;
+    context.lineWidth = lineWidth;
     if (line) {
       context.setLineDash(line);
       context.beginPath();

@@ -1,10 +1,12 @@
 import { type Child, button, el } from "../dom";
 import type { Point } from "./data";
 import { type Design, type Sweep, isOK } from "./sweep";
-import { faint, select, toolbar } from "./view";
+import { faint, figure, select, toolbar } from "./view";
 
 export function command(text: string): HTMLElement {
-  const block = el("pre", {}, text);
+  const block = el("pre");
+  // Lines break between words, and not inside a flag.
+  block.append(...text.split(/(\s+)/).map((word, i) => (i % 2 === 0 ? el("span", {}, word) : word)));
   const copy = button("Copy", async () => {
     // Where the clipboard is refused, the selection is there to copy by hand.
     getSelection()?.selectAllChildren(block);
@@ -14,7 +16,8 @@ export function command(text: string): HTMLElement {
 }
 
 /** One point of a design, with a choice of its other seeds. */
-export function details(sweep: Sweep, { points }: Design, first: Point): HTMLElement {
+export function details(sweep: Sweep, design: Design, first: Point): HTMLElement {
+  const { points } = design;
   const body = el("div");
   const show = (point: Point): void => {
     const figures = sweep.results.flatMap(({ name, index, format }) => {
@@ -29,7 +32,8 @@ export function details(sweep: Sweep, { points }: Design, first: Point): HTMLEle
   const names = points.map((point, i) => (sweep.seed?.values[point.choice[sweep.seed.index]!] ?? String(i + 1)) + (isOK(point) ? "" : ` (${point.status})`));
   const others = points.length > 1 && select(sweep.seed ? "seed" : "run", names, points.indexOf(first), (index) => show(points[index]!));
   const title = sweep.settings(first, sweep.allKeys.filter((key) => key !== sweep.seed || points.length === 1));
-  return el("div", {}, toolbar(el("b", { className: "settings" }, title), others), body);
+  return el("div", {}, toolbar(el("b", { className: "settings" }, title), others), body,
+    points.length > 1 && sweep.measure && faint(`Mean: ${figure(design, sweep.measure)}.`));
 }
 
 /** Stays at the foot of the window, so that a click anywhere on the page shows its point. */

@@ -1,7 +1,7 @@
 import { el } from "../dom";
 import { BUSY_RAMP, type Fill, INK, background, shade } from "../palette";
 import { slotAxis, spansDecades } from "./axis";
-import { chart } from "./chart";
+import { ALARM, chart } from "./chart";
 import { type Key, least, most } from "./sweep";
 import { type View, figure, toolbar } from "./view";
 
@@ -19,10 +19,11 @@ export function heatMap(view: View, keys: Key[]): HTMLElement {
       const [value, failure] = [design.value(result), design.failures[0]];
       const cell = Number.isNaN(value)
         ? { fill: failure ? FAILED : "#fff", text: failure?.status ?? "no result", ink: INK }
-        : { fill: shade(BUSY_RAMP, depth(value)), text: result.format(value) + (failure ? " *" : ""), ink: depth(value) > 0.6 ? "#fff" : INK };
-      return Object.assign(view.mark(design, design.choice[across.index]!, design.choice[up.index]!, () => [figure(design, result)]), { cell });
+        : { fill: shade(BUSY_RAMP, depth(value)), text: result.format(value), ink: depth(value) > 0.6 ? "#fff" : INK };
+      return Object.assign(view.mark(design, design.choice[across.index]!, design.choice[up.index]!, () => [figure(design, result)]), { cell, isHollow: Boolean(failure) && !Number.isNaN(value) });
     });
-    const [ramp, hatch] = [el("i"), el("i")];
+    const [ramp, hatch, corner] = [el("i"), el("i"), el("i", { className: "corner" })];
+    corner.style.background = ALARM;
     ramp.style.background = `linear-gradient(to right, ${[0, 0.5, 1].map((at) => shade(BUSY_RAMP, at)).join()})`;
     hatch.style.background = background(FAILED);
     return [
@@ -33,7 +34,7 @@ export function heatMap(view: View, keys: Key[]): HTMLElement {
       el("div", { className: "legend" },
         values.length > 0 && el("span", { className: "scale" }, result.format(low), ramp, result.format(high), isLog && " (log scale)"),
         marks.some(({ cell }) => cell.fill === FAILED) && el("span", {}, hatch, FAILED.name),
-        designs.some((design) => design.spread(result) && design.failures.length > 0) && el("span", {}, "* failed with some seed"),
+        designs.some((design) => design.spread(result) && design.failures.length > 0) && el("span", {}, corner, "failed with some seed"),
         designs.length < across.values.length * up.values.length && el("span", { className: "faint" }, "Blank cells were not run.")),
     ];
   });

@@ -4,7 +4,8 @@ import type { Result } from "./results";
 import type { Design, Key } from "./sweep";
 import { type View, faint, figure } from "./view";
 
-const COLOURS = ["#2a72d4", "#e8790c", "#2e9e4f", "#d92b2b", "#8250c4", "#0f9aa8", "#8a5a2b", "#1c2430"];
+export const BLUE = "#2a72d4";
+const COLOURS = [BLUE, "#e8790c", "#2e9e4f", "#d92b2b", "#8250c4", "#0f9aa8", "#8a5a2b", "#1c2430"];
 const DASHES = [[], [8, 3], [3, 2], [10, 3, 2, 3]];
 
 /** A family of lines along one key, one for each value of another that the reader chooses. */

@@ -22,7 +22,7 @@ const keys = ranked.map(({ key }) => key).filter((key) => key !== sweep.seed);
 const view = measure && new View(sweep, measure);
 const drawer = new Drawer(sweep, view && keys.length > 1 ? (design) => view.holdAt(design) : undefined);
 const open = (point: Point): void => drawer.open(sweep.designOf(point)!, point);
-if (view) view.onChoose = (design) => drawer.open(design);
+if (view) view.onChoose = (design, point) => drawer.open(design, point);
 
 const row = (...sections: Child[]): Child => sections.some(Boolean) && el("div", { className: "halves" }, ...sections);
 const winner = best && section("best", sweep.designs.length > 1 ? "The best design" : "The design",

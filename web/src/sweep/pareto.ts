@@ -2,12 +2,13 @@ import { el } from "../dom";
 import { count } from "../format";
 import { valueAxis } from "./axis";
 import { type Mark, chart } from "./chart";
+import { BLUE } from "./lines";
 import { designTable } from "./points";
 import type { Result } from "./results";
 import type { Design } from "./sweep";
 import { type View, faint, figure, toolbar } from "./view";
 
-const [FRONT, BEATEN] = ["#2a72d4", "#b4bdca"];
+const BEATEN = "#b4bdca";
 
 /** Returns the designs that no other beats, in the order of the first aim. */
 function frontOf(designs: Design[], aims: Result[]): Design[] {
@@ -46,7 +47,7 @@ export function pareto(view: View): HTMLElement | undefined {
     const [onFront, left] = [new Set(front), sweep.designs.length - designs.length];
     const notes = [
       "A design is on the front, in blue, if no other is as low in all of these and lower in one.",
-      aims.length > 2 && "One that looks beaten here wins in the third.",
+      aims.length > 2 && "A blue one that looks beaten here wins in the third.",
       left > 0 && `Left out for a failure or a missing result: ${count(left, "design")}.`,
       sweep.search?.limits && "The search's limits are not applied.",
     ];
@@ -55,7 +56,7 @@ export function pareto(view: View): HTMLElement | undefined {
       toolbar(view.control("cost", costs, cost, (chosen) => (solved = solve(chosen))), view.control("across", aims.slice(1), x, (chosen) => (againstPower = chosen === power[0]))),
       designs.length > 0 && el("div", { className: "halves" }, chart(axis(x), axis(y), [
         { colour: BEATEN, marks: marks(designs.filter((design) => !onFront.has(design)), "beaten") },
-        { colour: FRONT, marks: marks(front, "on the front") },
+        { colour: BLUE, marks: marks(front, "on the front") },
       ]), list),
       faint(notes.filter(Boolean).join(" ")),
     ];

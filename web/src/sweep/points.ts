@@ -68,14 +68,19 @@ export function designTable(view: View, designs: Design[], results: Result[]): H
   return new Pages<Design>([opener((design) => view.onChoose(design)), ...figures, ...view.sweep.keys.map(keyColumn)], 8, designs).element;
 }
 
+/** A reason runs on over the cells of the results, if those are empty. */
+function statusCell(point: Point): Child {
+  const reason = point.reason?.split("\n")[0];
+  const className = point.results.every((value) => value === null) ? "reason alone" : "reason";
+  return el("div", { className: "status" }, el("span", { className: isOK(point) ? "" : "failed" }, point.status), reason && el("span", { className, title: reason }, el("span", {}, reason)));
+}
+
 export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElement {
   const statuses = [...new Set(sweep.points.map((point) => point.status))];
-  const reason = (point: Point): string => point.reason?.split("\n")[0] ?? "";
   const pages = new Pages<Point>([
     opener(open), ...sweep.allKeys.map(keyColumn),
-    { name: "status", cell: (point) => el("span", { className: isOK(point) ? "" : "failed" }, point.status), rank: (point) => statuses.indexOf(point.status) },
+    { name: "status", cell: statusCell, rank: (point) => statuses.indexOf(point.status) },
     ...sweep.results.map((result) => resultColumn(result, (point: Point) => point.results[result.index] ?? NaN)),
-    ...(sweep.points.some(reason) ? [{ name: "reason", cell: (point: Point) => el("span", { className: "reason", title: reason(point) }, reason(point)) }] : []),
   ], 25, sweep.points);
 
   let status: string | undefined;
@@ -99,10 +104,10 @@ export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElem
 export function failures(sweep: Sweep, open: (point: Point) => void): HTMLElement | false {
   const kinds = groups(sweep.points.filter((point) => !isOK(point)), (point) => `${point.status}\n${point.reason}`).toSorted((a, b) => b.length - a.length);
   const shared = (points: Point[]): Key[] => sweep.allKeys.filter(({ index, values }) => values.length > 1 && points.every(({ choice }) => choice[index] === points[0]!.choice[index]));
+  const common = (points: Point[]): Child => shared(points).length > 0 && faint(`${points.length > 1 ? "All have" : "With"} ${sweep.settings(points[0]!, shared(points))}.`);
   return kinds.length > 0 && section("failures", "Failures", new Pages<Point[]>([
     { name: "how many", cell: (points) => button(count(points.length, "point"), () => open(points[0]!), { className: "link", title: "Show the first" }) },
     { name: "status", cell: ([first]) => el("span", { className: "failed" }, first!.status) },
-    { name: "all have", cell: (points) => sweep.settings(points[0]!, shared(points)) },
-    { name: "reason", cell: ([first]) => first!.reason?.split("\n")[0] },
+    { name: "reason", cell: (points) => el("div", {}, points[0]!.reason?.split("\n")[0], common(points)) },
   ], 5, kinds).element);
 }

@@ -2,6 +2,7 @@ import { el } from "../dom";
 import { count } from "../format";
 import { slotAxis, valueAxis } from "./axis";
 import { chart, guide } from "./chart";
+import { BLUE } from "./lines";
 import { share } from "./results";
 import { type Design, isOK } from "./sweep";
 import { type View, faint, figure, toolbar } from "./view";
@@ -27,15 +28,16 @@ export function seeds(view: View): HTMLElement | undefined {
     const shown = ranked.slice(0, MOST_DESIGNS);
     const marks = shown.flatMap((design, x) => design.points.filter(isOK).flatMap((point) => {
       const value = point.results[result.index] ?? NaN;
-      return Number.isNaN(value) ? [] : view.mark(design, x, (value - design.value(result)) / Math.abs(design.value(result)), () => [`${sweep.settings(point, [seed])}: ${result.format(value)}`, figure(design, result)]);
+      const figures = (): string[] => [`${sweep.settings(point, [seed])}: ${result.format(value)}`, figure(design, result)];
+      return Number.isNaN(value) ? [] : view.mark(design, x, (value - design.value(result)) / Math.abs(design.value(result)), figures, point);
     }));
     const x = slotAxis({ name: "designs, the widest first", index: -1, values: shown.map((_, i) => String(i + 1)), order: [...shown.keys()] });
     const sentence = ranked.length === 1 ? `${figure(widest, result)}: a range of ${share(median)} of the mean.`
       : `Over seeds, the range of ${result.name} is ${share(median)} of the mean in the median design, and ${share(widthOf(widest))} at most, with ${sweep.settings(widest)}.`;
     return [
       controls, el("p", {}, sentence),
-      chart(x, valueAxis("from the design's mean", marks.map((mark) => mark.y), share), [guide([{ x: 0, y: 0 }, { x: shown.length - 1, y: 0 }]), { colour: "#2a72d4", marks }]),
-      faint("Each mark is one seed.", shown.length < ranked.length && ` These are the widest ${shown.length} of ${count(ranked.length, "design")}.`),
+      chart(x, valueAxis("from the design's mean", marks.map((mark) => mark.y), share), [guide([{ x: 0, y: 0 }, { x: shown.length - 1, y: 0 }]), { colour: BLUE, marks }]),
+      faint("Each column is a design, and each mark one of its seeds.", shown.length < ranked.length && ` These are the widest ${shown.length} of ${count(ranked.length, "design")}.`),
     ];
   });
 }

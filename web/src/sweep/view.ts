@@ -1,6 +1,7 @@
 import { type Child, el, section } from "../dom";
 import { count } from "../format";
 import type { Mark } from "./chart";
+import type { Point } from "./data";
 import type { Result } from "./results";
 import { type Design, type Key, type Sweep, groups } from "./sweep";
 
@@ -21,7 +22,7 @@ export function select(label: string, names: string[], chosen: number, choose: (
 export class View {
   private held: number[];
   private readonly redraws: (() => void)[] = [];
-  onChoose: (design: Design) => void = () => {};
+  onChoose: (design: Design, point?: Point) => void = () => {};
 
   constructor(readonly sweep: Sweep, public result: Result) {
     // A search leaves most slices nearly empty.
@@ -74,7 +75,7 @@ export class View {
       this.held[key.index] = key.order[index - 1] ?? ANY;
       this.redraw();
     }));
-    const rule = `“Any” takes the design of ${maximises ? "highest" : "lowest"} ${measure?.name} at each place${search?.limits ? ", whatever the search's limits" : ""}.`;
+    const rule = `“Any” takes the design of ${maximises ? "highest" : "lowest"} ${measure?.name} at each place${search?.limits ? ", whatever the search's limits" : ""}. Neighbouring marks may differ in that key.`;
     return keys.length > 0 && el("div", { className: "held" }, toolbar(el("b", {}, "Held at"), ...controls), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
   }
 
@@ -90,12 +91,12 @@ export class View {
   }
 
   /** Returns a mark that describes its design under the pointer, and opens it on a click. */
-  mark(design: Design, x: number, y: number, figures: () => string[]): Mark {
+  mark(design: Design, x: number, y: number, figures: () => string[], point?: Point): Mark {
     const { failures, points } = design;
     const failed = points.length > 1 ? `${failures.length} of ${count(points.length, "seed")} failed. ` : "";
     const trouble = failures.slice(0, 1).map(({ status, reason }) => failed + [status, reason?.split("\n")[0]].filter(Boolean).join(": "));
     return {
-      x, y, isHollow: failures.length > 0, choose: () => this.onChoose(design),
+      x, y, isHollow: failures.length > 0, choose: () => this.onChoose(design, point),
       describe: () => [...figures(), this.sweep.settings(design), ...trouble].filter(Boolean),
     };
   }
