@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -48,6 +51,48 @@ func TestAScheduleRunsAtEveryLevel(t *testing.T) {
 	for _, level := range []string{"byte", "packet", "flow", "loggp"} {
 		testkit.Near(t, run(t, []string{"network=" + level}, testkit.Files(t, "m", plainMachine), path).Seconds, 7e-6, 2e-4, "%s", level)
 	}
+}
+
+// Recording a run gives it to the general engine.
+func TestTheLeanEngineEqualsTheGeneralOne(t *testing.T) {
+	testkit.Property(t, 300, func(r *rapid.T) {
+		draw := func(name string, most int) int { return rapid.IntRange(0, most).Draw(r, name) }
+		blocks := make([][]string, 1+draw("ranks", 4))
+		add := func(rank int, format string, args ...any) {
+			label := len(blocks[rank])
+			text := fmt.Sprintf("l%d: "+format+"\n", append([]any{label}, args...)...)
+			for range min(draw("edges", 2), label) {
+				text += fmt.Sprintf("l%d %s l%d\n", label, []string{"requires", "irequires"}[draw("edge", 1)], label-1-draw("back", min(label-1, 3)))
+			}
+			blocks[rank] = append(blocks[rank], text)
+		}
+		for range 1 + draw("messages", 3)*draw("times", 50) {
+			from, to, tag, size := draw("from", len(blocks)-1), draw("to", len(blocks)-1), draw("tag", 1), 5*draw("size", 3)
+			add(from, "send %db to %d tag %d", size, to, tag)
+			if draw("wildcard", 30) == 30 {
+				from, tag = -1, -1
+			}
+			if add(to, "recv %db from %d tag %d", size, from, tag); draw("calc", 2) == 0 {
+				add(to, "calc %d", draw("time", 4))
+			}
+		}
+		text := fmt.Sprintf("num_ranks %d\n", len(blocks))
+		for rank, block := range blocks {
+			text += fmt.Sprintf("rank %d {\n%s}\n", rank, strings.Join(block, ""))
+		}
+		values := fmt.Sprintf("machine.loggp={L: %d ns, o: %d ns, g: %d ns, G: %d ns/B, O: %d ns/B, S: 8 B}", draw("L", 9), draw("o", 2), draw("g", 3), draw("G", 1), draw("O", 1))
+		model := load(t, []string{values}, "loggops", testkit.Files(t, "s.goal", text))
+		outcome := func(options cutthrough.RunOptions) string {
+			result, err := cutthrough.Run(t.Context(), model, options)
+			if err != nil {
+				return err.Error()
+			}
+			return fmt.Sprint(result.RankFinish, result.Messages, result.Bytes, result.Engine)
+		}
+		if lean, general := outcome(cutthrough.RunOptions{}), outcome(cutthrough.RunOptions{Utilisation: true}); lean != general {
+			r.Fatalf("%s\n%s\ngives %s, and in the general engine %s", values, text, lean, general)
+		}
+	})
 }
 
 func TestBadSchedules(t *testing.T) {

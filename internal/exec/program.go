@@ -173,10 +173,12 @@ func (r *Runtime) post(t *Task, what news, token int) {
 	}
 }
 
-// deliverNotices leaves the rest of a long chain to the next round, so that the kernel can interrupt an endless instant.
+// LongestChain is how many further notices are delivered at once. The rest are left to the next round, so that the
+// kernel can interrupt an endless instant.
+const LongestChain = 64
+
 func (r *Runtime) deliverNotices() {
-	const longestChain = 64
-	for left := r.notices.Len() + longestChain; left > 0 && r.notices.Len() > 0; left-- {
+	for left := r.notices.Len() + LongestChain; left > 0 && r.notices.Len() > 0; left-- {
 		d := *r.notices.At(0)
 		r.Recorder.Resume(d.cause)
 		d.task.hear(d.news, d.token)

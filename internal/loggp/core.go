@@ -2,7 +2,6 @@ package loggp
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -26,13 +25,6 @@ type core struct {
 type line struct {
 	gate        *gate
 	first, last *job
-}
-
-type turn struct {
-	ticket uint64
-	core   int32
-	// place is its own in the order of the tickets.
-	place int32
 }
 
 func (c *core) all(yield func(*line) bool) {
@@ -106,11 +98,8 @@ func (n *Network) look(id int32) {
 		return
 	}
 	switch l, opens := c.next(now); {
-	case l != nil && c.turn != 0:
-		n.due[c.turn-1].ticket = l.first.ticket
 	case l != nil:
-		n.due = append(n.due, turn{ticket: l.first.ticket, core: id})
-		if c.turn = int32(len(n.due)); c.turn == 1 {
+		if n.Claim(&c.turn, id, l.first.ticket) {
 			n.runtime.At(now, n.deciding, 0, 0)
 		}
 	case opens < c.wakes:
@@ -133,61 +122,25 @@ func (n *Network) wake(id int32) {
 // decide has the cores that are due draw their new tickets in the order of their old ones. Unless they compete for
 // gates they may then begin in any order, and that in which they lie in memory is several times faster.
 func (n *Network) decide() {
-	count := len(n.due)
-	first := n.ticket + 1
-	n.ticket += 2 * uint64(count)
-	for place, i := range n.sortDue() {
-		if n.due[i].place = int32(place); n.sharesGates {
-			n.take(n.due[i].core, first+2*uint64(place))
+	count := n.Deal()
+	for i := range count {
+		if n.sharesGates {
+			i = int(n.order[i])
+		} else if i%sim.FetchBatch == 0 && count > sim.FetchBatch {
+			n.fetch(n.Due[i:min(i+sim.FetchBatch, count)])
 		}
+		n.take(n.Due[i].Core, n.Due[i].Ticket)
 	}
-	for i := 0; i < count && !n.sharesGates; i++ {
-		if i%sim.FetchBatch == 0 && count > sim.FetchBatch {
-			n.fetch(n.due[i:min(i+sim.FetchBatch, count)])
-		}
-		n.take(n.due[i].core, first+2*uint64(n.due[i].place))
+	for _, late := range n.Clear(count) {
+		n.cores[late.Core].turn = 0
+		n.look(late.Core)
 	}
-	// With no latency and no overhead, more may have become due meanwhile.
-	late := slices.Clone(n.due[count:])
-	n.due = n.due[:0]
-	for _, t := range late {
-		n.cores[t.core].turn = 0
-		n.look(t.core)
-	}
-}
-
-// sortDue returns the places of the cores that are due, in the order of their tickets. Those are most often a dense
-// range, which can be counted rather than compared.
-func (n *Network) sortDue() []int32 {
-	least, most := n.due[0].ticket, n.due[0].ticket
-	for _, t := range n.due {
-		least, most = min(least, t.ticket), max(most, t.ticket)
-	}
-	if n.order = slices.Grow(n.order[:0], len(n.due))[:len(n.due)]; most-least > 8*uint64(len(n.due)) {
-		for i := range n.order {
-			n.order[i] = int32(i)
-		}
-		slices.SortFunc(n.order, func(a, b int32) int { return cmp.Or(cmp.Compare(n.due[a].ticket, n.due[b].ticket), int(a-b)) })
-		return n.order
-	}
-	n.counts = append(n.counts[:0], make([]int32, most-least+2)...)
-	for _, t := range n.due {
-		n.counts[t.ticket-least+1]++
-	}
-	for i := 1; i < len(n.counts); i++ {
-		n.counts[i] += n.counts[i-1]
-	}
-	for i, t := range n.due {
-		n.order[n.counts[t.ticket-least]] = int32(i)
-		n.counts[t.ticket-least]++
-	}
-	return n.order
 }
 
 // fetch reads what some cores will need: see sim.Fetcher.
-func (n *Network) fetch(turns []turn) {
+func (n *Network) fetch(turns []Turn) {
 	for _, t := range turns {
-		c := &n.cores[t.core]
+		c := &n.cores[t.Core]
 		n.fetched += c.lines[0].first.fetch() + c.lines[1].first.fetch()
 	}
 }

@@ -43,8 +43,9 @@ func (n *Network) begin(c *core, l *line, ticket uint64) {
 	n.runtime.At(c.free, n.waking, j.core, 0)
 }
 
-func forBytes(m *network.Message, cost units.ByteCost) sim.Time {
-	return sim.FromSeconds(float64(max(m.Bytes-1, 0)) * float64(cost))
+// ForBytes returns the time for all but the first of so many.
+func ForBytes(bytes int64, cost units.ByteCost) sim.Time {
+	return sim.FromSeconds(float64(max(bytes-1, 0)) * float64(cost))
 }
 
 func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
@@ -53,10 +54,10 @@ func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
 	n.close(through, m)
 	_, left := n.runtime.Reserve(c.Resource, p.Overhead+j.duration, sending)
 	if c.free = left; p.ByteOverhead > 0 {
-		_, c.free = n.runtime.Reserve(c.Resource, forBytes(m, p.ByteOverhead), sending)
+		_, c.free = n.runtime.Reserve(c.Resource, ForBytes(m.Bytes, p.ByteOverhead), sending)
 	}
 	// Whatever the noise, and even with no latency, a message must have departed before it has arrived.
-	handling := p.Overhead + forBytes(m, max(p.ByteGap, p.ByteOverhead))
+	handling := p.Overhead + ForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead))
 	arrival := job{message: m, core: j.to, isArrival: true, ticket: ticket, ready: max(left+p.Latency, c.free-handling+1)}
 	if n.Records() {
 		n.SenderQueue += (now - j.ready).Seconds()
@@ -71,7 +72,7 @@ func (n *Network) receive(c *core, m *network.Message, through *gate) {
 	p := n.parameters(m)
 	n.close(through, m)
 	_, c.free = n.runtime.Reserve(c.Resource, p.Overhead, receiving)
-	if transfer := forBytes(m, max(p.ByteGap, p.ByteOverhead)); transfer > 0 {
+	if transfer := ForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead)); transfer > 0 {
 		_, c.free = n.runtime.Reserve(c.Resource, transfer, draining)
 	}
 	tell(m, network.FirstByte)
@@ -81,9 +82,9 @@ func (n *Network) close(g *gate, m *network.Message) {
 	if g == nil {
 		return
 	}
-	now, closed, isMemory := n.runtime.Now(), n.far.Gap+forBytes(m, n.far.ByteGap), n.parameters(m) == n.near
+	now, closed, isMemory := n.runtime.Now(), n.far.Gap+ForBytes(m.Bytes, n.far.ByteGap), n.parameters(m) == n.near
 	if isMemory {
-		closed = forBytes(m, n.memoryGap)
+		closed = ForBytes(m.Bytes, n.memoryGap)
 	}
 	if g.free = now + closed; !n.Records() {
 		return

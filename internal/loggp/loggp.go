@@ -31,13 +31,11 @@ type Network struct {
 	// gates holds the way out and the way in of each end. Further interfaces that a program names are in spares.
 	gates  []gate
 	spares map[[2]int32]*[2]gate
-	ticket uint64
 	jobs   sim.Pool[job]
-	// due lists the cores that can begin a job now. The next two are for sorting them, and fetched is never read.
-	due           []turn
-	order, counts []int32
-	fetched       int64
-	sharesGates   bool
+	Turns
+	// fetched is never read.
+	fetched     int64
+	sharesGates bool
 
 	waking, deciding sim.Kind
 }
@@ -116,8 +114,7 @@ func (n *Network) submit(j job, through *gate) {
 	}
 	c := &n.cores[j.core]
 	if j.ready, j.cause, j.ticket = n.runtime.Now(), n.runtime.Recorder.Current(), c.heir; c.free != j.ready || c.heir == 0 {
-		n.ticket++
-		j.ticket = n.ticket
+		j.ticket = n.Draw()
 	}
 	n.enqueue(j, through)
 }

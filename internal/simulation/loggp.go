@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 
 // routesSampled is how many pairs of hosts stand for all.
@@ -32,6 +33,8 @@ func (s *Simulation) deriveLogGP(context.Context) error {
 		s.far, s.near = given.Over(derived), logGPInHost(m, given)
 	}
 	m.MPI.EagerLimit = s.far.EagerLimit
+	_, areJobs := s.Workload.(*jobs.Spec)
+	s.isPlain = !areJobs && s.near == nil && m.Noise == nil && m.Nodes == nil && m.Node.Spread+m.Node.Variation == 0
 	return nil
 }
 

@@ -51,6 +51,9 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	}
 	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder}
 	env := s.newEnv(k, report)
+	if s.isPlain && recorder == nil {
+		env.Plain = s.far
+	}
 	defer env.Close()
 	run := s.Workload.Start(env)
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
@@ -77,7 +80,11 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 		return nil, err
 	}
 	var err error
-	if report.Outcome, err = run.Finish(); err != nil {
+	if report.Outcome, err = run.Finish(); errors.Is(err, workload.ErrNotPlain) {
+		general := *s
+		general.isPlain = false
+		return general.Run(ctx, nil, watch)
+	} else if err != nil {
 		return nil, err
 	}
 	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()

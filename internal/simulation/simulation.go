@@ -80,6 +80,8 @@ type Simulation struct {
 	nodes node.Node
 	// At the loggp level, far is for messages between hosts, and near for those inside one, unless it is nil.
 	far, near *model.LogGP
+	// isPlain is set if far says all about the machine, and one workload has it to itself.
+	isPlain bool
 }
 
 // Options change what the inputs say.

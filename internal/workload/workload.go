@@ -3,6 +3,7 @@ package workload
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -66,6 +67,9 @@ type Common struct {
 // A Demand is so many ranks on so many hosts. It is zero for a workload that takes the machine as it is.
 type Demand struct{ Ranks, Hosts int }
 
+// ErrNotPlain asks for the run to be repeated without Env.Plain.
+var ErrNotPlain = errors.New("the run needs the general engine")
+
 // Env is what one run gives its workload.
 type Env struct {
 	*exec.Runtime
@@ -74,8 +78,11 @@ type Env struct {
 	// and keeps such a message inside.
 	Network, OfHosts network.Network
 	// Release frees what a message has Kept in the memory of a host's interface.
-	Release  func(host int32, bytes int64)
-	Cards    *offload.Cards
+	Release func(host int32, bytes int64)
+	Cards   *offload.Cards
+	// Plain is nil unless these values say all about the machine, and the workload runs alone and is not recorded.
+	// A workload that takes a short cut by them may finish with ErrNotPlain.
+	Plain    *model.LogGP
 	Seed     uint64
 	Warnings *diag.Warnings
 

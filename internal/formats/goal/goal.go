@@ -5,8 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
@@ -26,9 +24,10 @@ const Any = -1
 
 type Op struct {
 	// Amount is a message's bytes, or a calc's time.
-	Amount    int64
-	Peer, Tag int32
-	Line      int32
+	Amount int64
+	Tag    int32
+	// Line is counted from its block's.
+	Line int32
 	// Waits counts the edges that lead to it. Those that leave it are so many of its rank's, from the first.
 	Waits, firstEdge int32
 	Kind             Kind
@@ -42,17 +41,26 @@ func (e Edge) To() int         { return int(e >> 1) }
 func (e Edge) FromStart() bool { return e&1 == 1 }
 
 type Rank struct {
-	Ops []Op
+	*Shape
+	// Peers holds that of each operation.
+	Peers []int32
 	// Line is that of its block, or 0 until that is read.
-	Line  int
+	Line int
+}
+
+// A Shape is a rank's operations without their peers. Ranks that are alike share one, which keeps it in the cache.
+type Shape struct {
+	Ops []Op
+	// First lists those that wait for nothing.
+	First []int32
 	edges []Edge
 }
 
-func (r *Rank) EdgesFrom(op int) []Edge {
-	if op+1 == len(r.Ops) {
-		return r.edges[r.Ops[op].firstEdge:]
+func (s *Shape) EdgesFrom(op int) []Edge {
+	if op+1 == len(s.Ops) {
+		return s.edges[s.Ops[op].firstEdge:]
 	}
-	return r.edges[r.Ops[op].firstEdge:r.Ops[op+1].firstEdge]
+	return s.edges[s.Ops[op].firstEdge:s.Ops[op+1].firstEdge]
 }
 
 type Schedule struct {
@@ -60,6 +68,8 @@ type Schedule struct {
 	// Ops counts those of all ranks. WatchesStarts is set if any edge is from a start.
 	Ops           int
 	WatchesStarts bool
+	// IsPlain is set if no operation names a further cpu or nic.
+	IsPlain bool
 }
 
 var opening = regexp.MustCompile(`(?im)^\s*(num_ranks\s+\d|rank\s+\d+\s*\{)`)
@@ -88,64 +98,4 @@ func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings
 		warnings.Addf("%s: a label is defined again; edges refer to its first definition", r.repeated)
 	}
 	return &r.Schedule, nil
-}
-
-// closeBlock stores a rank's operations with their edges in order, and looks for a cycle.
-func (r *reader) closeBlock() error {
-	for _, e := range r.edges {
-		r.ops[e.from].firstEdge++
-		r.ops[e.To()].Waits++
-	}
-	var total int32
-	for i := range r.ops {
-		total += r.ops[i].firstEdge
-		r.ops[i].firstEdge = total
-	}
-	rank, leadsBack := r.rank, false
-	rank.edges = make([]Edge, total)
-	for _, e := range slices.Backward(r.edges) {
-		r.ops[e.from].firstEdge--
-		rank.edges[r.ops[e.from].firstEdge], leadsBack = e.Edge, leadsBack || e.To() <= int(e.from)
-	}
-	rank.Ops, r.rank, r.Ops = slices.Clone(r.ops), nil, r.Ops+len(r.ops)
-	if leadsBack {
-		return r.findCycle(rank)
-	}
-	return nil
-}
-
-func (r *reader) findCycle(rank *Rank) error {
-	var ready []int
-	for i, op := range r.ops {
-		if op.Waits == 0 {
-			ready = append(ready, i)
-		}
-	}
-	for i := 0; i < len(ready); i++ {
-		for _, e := range rank.EdgesFrom(ready[i]) {
-			if r.ops[e.To()].Waits--; r.ops[e.To()].Waits == 0 {
-				ready = append(ready, e.To())
-			}
-		}
-	}
-	if len(ready) == len(r.ops) {
-		return nil
-	}
-	// Each operation that is left waits for another that is left, so going back from any leads into a cycle.
-	awaited, op := map[int]edge{}, 0
-	for _, e := range r.edges {
-		if r.ops[e.from].Waits > 0 {
-			awaited[e.To()], op = e, e.To()
-		}
-	}
-	for range r.ops {
-		op = int(awaited[op].from)
-	}
-	var lines []string
-	for at := op; at != op || lines == nil; at = int(awaited[at].from) {
-		lines = append(lines, strconv.Itoa(int(r.ops[at].Line)))
-	}
-	return diag.Pos{File: r.file, Line: int(awaited[op].line)}.
-		Errorf("rank %d has a dependency cycle: the operations in lines %s each wait for the next, and the last for the first",
-			r.rankNumber, strings.TrimSpace(diag.List(lines, 12))).Hint("remove one of those edges")
 }

@@ -15,9 +15,12 @@ type reader struct {
 	// rank is nil outside a block. These hold what has been read of it.
 	rank       *Rank
 	rankNumber int64
-	ops        []Op
-	edges      []edge
-	labels     labels
+	draft
+	peers  []int32
+	labels labels
+	// last is the draft of the last new shape.
+	last      draft
+	lastShape *Shape
 	// repeated is where a label was first defined again.
 	repeated diag.Pos
 }
@@ -45,6 +48,7 @@ func (r *reader) readLine(number int, text []byte) error {
 
 func (r *reader) readHeading() {
 	if r.Ranks == nil {
+		r.IsPlain = true
 		r.expect("num_ranks", "a schedule begins with num_ranks N")
 		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks"))
 		return
@@ -57,7 +61,7 @@ func (r *reader) readHeading() {
 	if r.rank = &r.Ranks[r.rankNumber]; r.rank.Line != 0 {
 		r.err = r.place().Errorf("rank %d has a block already, in line %d", r.rankNumber, r.rank.Line).Hint("give each rank one")
 	}
-	r.rank.Line, r.ops, r.edges = r.number, r.ops[:0], r.edges[:0]
+	r.rank.Line, r.ops, r.edges, r.peers = r.number, r.ops[:0], r.edges[:0], r.peers[:0]
 	r.labels.clear()
 }
 
@@ -77,7 +81,7 @@ func (r *reader) readStatement() {
 			r.refuse("an operation", "choose from send, recv, calc")
 		}
 	case r.is("requires") || r.is("irequires"):
-		e := edge{Edge: Edge(r.lookUp(label, start)) << 1, line: int32(r.number)}
+		e := edge{Edge: Edge(r.lookUp(label, start)) << 1, line: int32(r.number - r.rank.Line)}
 		if r.is("irequires") {
 			e.Edge, r.WatchesStarts = e.Edge|1, true
 		}
@@ -92,16 +96,16 @@ func (r *reader) readStatement() {
 }
 
 func (r *reader) readOperation() bool {
-	op := Op{Line: int32(r.number)}
+	op, peer := Op{Line: int32(r.number - r.rank.Line)}, int32(0)
 	switch {
 	case r.take("send"):
 		op.Amount = r.size()
 		r.expect("to", "write it as: send 1024b to 1 tag 0")
-		op.Peer = int32(r.peer(0))
+		peer = int32(r.peer(0))
 	case r.take("recv"):
 		op.Kind, op.Amount = Receive, r.size()
 		r.expect("from", "write it as: recv 1024b from 0 tag 0")
-		op.Peer = int32(r.peer(Any))
+		peer = int32(r.peer(Any))
 	case r.take("calc"):
 		op.Kind, op.Amount = Calc, r.integer(0, largestAmount, "a time")
 	default:
@@ -116,7 +120,7 @@ func (r *reader) readOperation() bool {
 		case op.Kind != Calc && r.take("nic"):
 			op.NIC = uint8(r.integer(0, math.MaxUint8, "a nic"))
 		default:
-			r.ops = append(r.ops, op)
+			r.ops, r.peers = append(r.ops, op), append(r.peers, peer)
 			return true
 		}
 	}

@@ -2,15 +2,14 @@
 package schedule
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
+	"github.com/cutthrough-sim/cutthrough/internal/loggp/lean"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
@@ -39,6 +38,9 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
+	if env.Plain != nil && s.schedule.IsPlain && s.PerHost == 1 && s.Listed() == nil {
+		return leanRun{lean.Start(env.Kernel, env.Plain, s.schedule, s.Unit), s, env}
+	}
 	r := &run{Spec: s, world: env.NewWorld()}
 	players, met := make([]player, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
 	s.Launch(r.world, func(id int) exec.Program {
@@ -52,11 +54,27 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	return r
 }
 
+type leanRun struct {
+	*lean.Run
+	*Spec
+	env *workload.Env
+}
+
+func (r leanRun) Progress() float64 { return float64(r.Ended) / float64(r.schedule.Ops) }
+
+func (r leanRun) Finish() (workload.Outcome, error) {
+	ends := r.Run.Finish()
+	if r.env.LargestMessage = r.LargestMessage; ends == nil {
+		return workload.Outcome{}, workload.ErrNotPlain
+	}
+	return workload.Outcome{Ends: ends, Messages: r.Messages, Bytes: r.Bytes, Metrics: map[string]float64{}}, nil
+}
+
 type run struct {
 	*Spec
 	world *mpi.World
 	ended int
-	ready []int
+	ready []int32
 }
 
 func (r *run) Progress() float64                 { return float64(r.ended) / float64(r.schedule.Ops) }
@@ -77,11 +95,7 @@ func (w watcher) Started(t *exec.Task, op int) { w.release(t, op, true) }
 func (p *player) Where() diag.Pos { return diag.Pos{File: p.File.Value, Line: p.rank.Line} }
 
 func (p *player) Begin(t *exec.Task) {
-	for i := range p.rank.Ops {
-		if p.rank.Ops[i].Waits == 0 {
-			p.ready = append(p.ready, i)
-		}
-	}
+	p.ready = append(p.ready, p.rank.First...)
 	p.issue(t)
 }
 
@@ -94,7 +108,7 @@ func (p *player) release(t *exec.Task, op int, atStart bool) {
 	for _, e := range p.rank.EdgesFrom(op) {
 		if e.FromStart() == atStart {
 			if p.met[e.To()]++; p.met[e.To()] == p.rank.Ops[e.To()].Waits {
-				p.ready = append(p.ready, e.To())
+				p.ready = append(p.ready, int32(e.To()))
 			}
 		}
 	}
@@ -102,18 +116,15 @@ func (p *player) release(t *exec.Task, op int, atStart bool) {
 }
 
 func (p *player) issue(t *exec.Task) {
-	ops := p.rank.Ops
-	if len(p.ready) > 1 {
-		slices.SortStableFunc(p.ready, func(a, b int) int { return cmp.Compare(ops[a].Kind, ops[b].Kind) })
-	}
-	for _, i := range p.ready {
-		switch op := &ops[i]; op.Kind {
+	for _, i := range p.rank.InOrder(p.ready) {
+		op, peer := &p.rank.Ops[i], int(p.rank.Peers[i])
+		switch token, line := int(i), p.rank.Line+int(op.Line); op.Kind {
 		case goal.Send:
-			p.world.Send(t, i, mpi.Send{To: int(op.Peer), Tag: int(op.Tag), Bytes: op.Amount, CPU: op.CPU, Rail: op.NIC, Line: int(op.Line)})
+			p.world.Send(t, token, mpi.Send{To: peer, Tag: int(op.Tag), Bytes: op.Amount, CPU: op.CPU, Rail: op.NIC, Line: line})
 		case goal.Receive:
-			p.world.Receive(t, i, mpi.Receive{From: int(op.Peer), Tag: int(op.Tag), Line: int(op.Line)})
+			p.world.Receive(t, token, mpi.Receive{From: peer, Tag: int(op.Tag), Line: line})
 		case goal.Calc:
-			t.ComputeOn(i, p.world.Core(t.ID, op.CPU), node.Work{Seconds: float64(op.Amount) * p.Unit.Seconds()})
+			t.ComputeOn(token, p.world.Core(t.ID, op.CPU), node.Work{Seconds: float64(op.Amount) * p.Unit.Seconds()})
 		}
 	}
 	p.ready = p.ready[:0]

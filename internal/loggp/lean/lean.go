@@ -1,0 +1,142 @@
+// Package lean runs a plain GOAL schedule on a plain LogGP machine: one rank on each host, with one core and one
+// interface, no noise and no recording. It does in a few arrays what exec, mpi and loggp do together, event for event,
+// and tests hold it to them. A schedule that does not end well is left to them to explain.
+package lean
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
+	"github.com/cutthrough-sim/cutthrough/internal/loggp"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+)
+
+// A Run's totals are for reading.
+type Run struct {
+	Messages, Bytes, LargestMessage int64
+	// Ended counts the operations that have.
+	Ended int
+
+	kernel   *sim.Kernel
+	machine  *model.LogGP
+	schedule *goal.Schedule
+	unit     sim.Time
+
+	ranks []rank
+	// jobs[0] stands for none, and unused is the first of a list of free ones.
+	jobs   []job
+	unused int32
+	// met counts, for each operation that waits for several edges, those that no longer hold it back.
+	met   [][]int32
+	ready []int32
+	// unmatched counts the messages that wait for a receive.
+	unmatched int
+
+	// notices from heard on are yet to be given to their ranks.
+	notices   []notice
+	heard     int
+	isTelling bool
+
+	loggp.Turns
+	// costs are those of the last size that was asked for.
+	costs costs
+
+	telling, waking, deciding sim.Kind
+}
+
+// A notice says that an operation has started or ended.
+type notice struct {
+	rank, op int32
+	isStart  bool
+}
+
+// Start takes the unit of the schedule's calcs.
+func Start(k *sim.Kernel, machine *model.LogGP, s *goal.Schedule, unit sim.Time) *Run {
+	r := &Run{kernel: k, machine: machine, schedule: s, unit: unit, ranks: make([]rank, len(s.Ranks)), jobs: make([]job, 1, 1+2*len(s.Ranks)), costs: costs{bytes: -1}}
+	r.telling = k.OnAct(func(_, _ int32) { r.isTelling = false; r.tell() })
+	launching := k.OnAct(func(id, _ int32) { r.notices = append(r.notices, notice{rank: id, op: launch}); r.tell() })
+	r.waking = k.OnAct(r.wake)
+	r.deciding = k.OnDecision(func(_, _ int32) { r.decide(); r.tell() })
+	for id := range r.ranks {
+		r.ranks[id].wakes = sim.Never
+		k.At(0, launching, int32(id), 0)
+	}
+	return r
+}
+
+// Finish returns each rank's end, or nil if an operation or a message is left over.
+func (r *Run) Finish() []sim.Time {
+	if r.Ended < r.schedule.Ops || r.unmatched > 0 || r.Bytes < 0 {
+		return nil
+	}
+	ends := make([]sim.Time, len(r.ranks))
+	for id := range ends {
+		ends[id] = r.ranks[id].finish
+	}
+	return ends
+}
+
+// launch is the operation of a rank's first notice.
+const launch = -1
+
+func (r *Run) started(rank, op int32) {
+	if r.schedule.WatchesStarts {
+		r.notices = append(r.notices, notice{rank, op, true})
+	}
+}
+
+func (r *Run) ended(rank, op int32) { r.notices = append(r.notices, notice{rank, op, false}) }
+
+// tell gives out notices, and leaves the rest of a long chain to the next round.
+func (r *Run) tell() {
+	if r.isTelling {
+		return
+	}
+	for end := len(r.notices) + exec.LongestChain; r.heard < min(end, len(r.notices)); r.heard++ {
+		r.hear(r.notices[r.heard])
+	}
+	if r.isTelling = r.heard < len(r.notices); r.isTelling {
+		r.kernel.At(r.kernel.Now(), r.telling, 0, 0)
+	} else {
+		r.notices, r.heard = r.notices[:0], 0
+	}
+}
+
+// hear issues the operations that a notice releases.
+func (r *Run) hear(n notice) {
+	block := &r.schedule.Ranks[n.rank]
+	ops, ready := block.Ops, r.ready[:0]
+	if n.op == launch {
+		ready = append(ready, block.First...)
+	} else {
+		if !n.isStart {
+			r.Ended, r.ranks[n.rank].finish = r.Ended+1, r.kernel.Now()
+		}
+		for _, e := range block.EdgesFrom(int(n.op)) {
+			if e.FromStart() == n.isStart && (ops[e.To()].Waits == 1 || r.meet(n.rank, e.To())) {
+				ready = append(ready, int32(e.To()))
+			}
+		}
+	}
+	r.ready = ready
+	for _, i := range block.InOrder(ready) {
+		if op := &ops[i]; op.Kind == goal.Receive {
+			r.post(n.rank, i, block.Peers[i], op.Tag)
+		} else {
+			r.submit(n.rank, i, block.Peers[i], op)
+		}
+	}
+}
+
+// meet counts an edge to an operation, and reports whether it was the last.
+func (r *Run) meet(id int32, op int) bool {
+	ops := r.schedule.Ranks[id].Ops
+	if r.met == nil {
+		r.met = make([][]int32, len(r.ranks))
+	}
+	if r.met[id] == nil {
+		r.met[id] = make([]int32, len(ops))
+	}
+	r.met[id][op]++
+	return r.met[id][op] == ops[op].Waits
+}
