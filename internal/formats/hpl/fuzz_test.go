@@ -1,0 +1,20 @@
+package hpl
+
+import (
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/samples"
+)
+
+func FuzzRead(f *testing.F) {
+	testkit.Fuzz(f, func(_ *testing.T, text []byte) (err error) {
+		if IsInput(text) {
+			_, err = ReadInput(text, "input", new(diag.Warnings))
+		} else {
+			_, err = ReadOutput(text, "input")
+		}
+		return err
+	}, samples.HPLInput, samples.HPLOutput)
+}

@@ -1,0 +1,43 @@
+package testkit
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// Fuzz gives a reader texts that grow from some seeds. It must take each, or refuse it with a place and a remedy.
+func Fuzz(f *testing.F, read func(t *testing.T, text []byte) error, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		err := read(t, text)
+		if problem, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || problem.Pos.File == "" || problem.Remedy == "" || err.Error() == "") {
+			t.Errorf("no place or no remedy in: %v", err)
+		}
+	})
+}
+
+// Scratch returns a function that puts a text in a file, the same one each time.
+func Scratch(f *testing.F) func(t *testing.T, text []byte) (path string) {
+	path := Files(f, "input", "")
+	return func(t *testing.T, text []byte) string {
+		if err := os.WriteFile(path, text, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+}
+
+var largeRange = regexp.MustCompile(`\d\s*-\s*\d{4,7}\b|\b\d{4,7}\s*-\s*\d|-\s*\d{3}\S*\[`)
+
+// SkipLargeRanges keeps a fuzzer fast. Ranges that pass the limit are quick, and stay.
+func SkipLargeRanges(t *testing.T, text []byte) {
+	if largeRange.Match(text) {
+		t.Skip("a range may stand for very many names")
+	}
+}
