@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // The two failures that have an exit status of their own. Test for them with errors.Is.
@@ -66,7 +67,21 @@ func (e *Error) Error() string {
 	if e.Remedy != "" {
 		lines = append(lines, Printable(e.Remedy))
 	}
+	if note := e.Pos.oddity(); note != "" {
+		lines = append(lines, note)
+	}
 	return strings.Join(lines, "\n   ")
+}
+
+// oddity names what is hard to see in the line, and may be the cause of any error in it.
+func (p Pos) oddity() string {
+	if !utf8.ValidString(p.Text) {
+		return "the line is in another encoding: save the file as UTF-8"
+	}
+	if i := strings.IndexAny(p.Text, "“”„‘’−–—"); i >= 0 {
+		return fmt.Sprintf("the line has %.1s, which a word processor puts for a plain quote or hyphen", p.Text[i:])
+	}
+	return ""
 }
 
 // excerpt shows the line, or the part of a long one around the place, with carets beneath.

@@ -9,7 +9,9 @@ import (
 
 // Suggest returns a remedy for a word that is not among the choices: the nearest, or else a list of them.
 func Suggest(word string, choices []string) string {
-	if nearest, ok := Nearest(word, choices); ok {
+	if nearest, ok := Nearest(word, choices); ok && nearest != word && strings.EqualFold(nearest, word) {
+		return fmt.Sprintf("letter case matters: did you mean %q?", nearest)
+	} else if ok {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	if len(choices) == 0 {

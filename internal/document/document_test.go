@@ -86,7 +86,7 @@ func TestExpressions(t *testing.T) {
 	for value, want := range map[string]string{
 		"${sise}": `did you mean "size"`, "${size + rate}": "different units", "${size + 1}": "different units",
 		"${loop}": "loop -> back -> loop", "${1 +}": "cannot compute", "${size": "not closed", "${size / 0}": "by zero",
-		"x${shape}": "part of a text", "${[0 for i in range(1000000000)]}": "too many steps", "${1e308 * 10}": "not finite",
+		"x${shape}": "part of a text", "${[0 for i in range(1000000000)]}": "limit of 1000000 steps", "${1e308 * 10}": "not finite",
 	} {
 		_, err := evaluate(t, value)
 		testkit.ErrorHas(t, err, "f.yaml:", want)

@@ -53,6 +53,9 @@ func (s *Scope) explain(err error, source string, at diag.Pos) error {
 	if errors.Is(err, diag.ErrInput) {
 		return err
 	}
+	if IsOutOfSteps(err) {
+		return at.Errorf("${%s} passes the limit of %d steps", source, maxSteps).Hint("use a name range, or a script")
+	}
 	message := err.Error()
 	if parse, ok := errors.AsType[syntax.Error](err); ok {
 		message = parse.Msg
@@ -153,7 +156,7 @@ func fromValue(value starlark.Value, at *Node, depth int) (*Node, error) {
 		n.Kind = List
 		for item := range starlark.Elements(v.(starlark.Iterable)) {
 			if depth > 2 || len(n.Items) > maxAliased {
-				return nil, errors.New("the list is too large")
+				return nil, fmt.Errorf("the list passes the limit of %d values, or of 3 deep", maxAliased)
 			}
 			child, err := fromValue(item, at, depth+1)
 			if err != nil {

@@ -136,7 +136,7 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 
 func (m measure) remedyFor(err error) string {
 	if errors.Is(err, units.ErrComma) {
-		return "write decimals with a point, and thousands with nothing"
+		return units.CommaRemedy
 	}
 	if unknown, ok := errors.AsType[*units.UnknownUnitError](err); ok {
 		fitting := slices.DeleteFunc(unknown.Alike, func(unit string) bool {

@@ -116,7 +116,7 @@ func (s *Scope) lookUp(name string) (*Node, error) {
 		return nil, err
 	}
 	if size(value, maxAliased) > maxAliased {
-		return nil, written.Pos.Errorf("param %s holds over %d values", name, maxAliased).Hint("use a name range")
+		return nil, written.Pos.Errorf("param %s passes the limit of %d values", name, maxAliased).Hint("use a name range")
 	}
 	s.values[name] = value
 	return value, nil

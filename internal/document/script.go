@@ -2,6 +2,7 @@ package document
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func (s *Script) load(p *Program, text []byte, builtins starlark.StringDict) (*P
 	known.Freeze()
 	p.lines, p.names = textfile.Split(text), slices.Concat(known.Keys(), starlark.Universe.Keys())
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
-	thread.SetMaxExecutionSteps(loadingSteps)
+	LimitSteps(thread, loadingSteps)
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 	if err := p.execute(options, thread, known); err != nil {
 		return nil, p.Explain(err)
@@ -134,6 +135,14 @@ func (p *Program) place(position syntax.Position) diag.Pos {
 	return at
 }
 
+// isAtTop reports whether only comments and blank lines stand above a place.
+func (p *Program) isAtTop(position syntax.Position) bool {
+	return int(position.Line) == 1+slices.IndexFunc(p.lines, func(line string) bool {
+		code, _, _ := strings.Cut(line, "#")
+		return strings.TrimSpace(code) != ""
+	})
+}
+
 // Explain points one of Starlark's errors into the script.
 func (p *Program) Explain(err error) *diag.Error {
 	return p.ExplainWith(err, "see the manual's page on scripts")
@@ -142,7 +151,11 @@ func (p *Program) Explain(err error) *diag.Error {
 // ExplainWith has a remedy for when it knows no better.
 func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	if parse, ok := errors.AsType[syntax.Error](err); ok {
-		return p.place(parse.Pos).Errorf("%s", parse.Msg).Hint("Starlark is much like Python, without imports, classes or exceptions; write 4 KiB as 4 * KiB")
+		problem := p.place(parse.Pos).Errorf("%s", parse.Msg)
+		if p.isAtTop(parse.Pos) {
+			return problem.Hint("if this is a title or a log, put # before its lines; Starlark is much like Python, without imports")
+		}
+		return problem.Hint("Starlark is much like Python, without imports, classes or exceptions; write 4 KiB as 4 * KiB")
 	}
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
 		problem := p.place(list[0].Pos).Errorf("%s", list[0].Msg).Hint("%s", remedy)
@@ -165,7 +178,7 @@ func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	problem := append(places, p.Line(1))[0].Errorf("%s", failed.Msg)
 	switch {
 	case IsOutOfSteps(err):
-		problem.Message = "the script passes its limit on steps"
+		problem.Message = strings.TrimPrefix(failed.Msg, cancelled)
 		return problem.Hint("look for a loop that never ends")
 	case len(places) > 1:
 		return problem.Hint("this was called from %s", places[1])
@@ -173,8 +186,17 @@ func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	return problem.Hint("%s", remedy)
 }
 
+// LimitSteps ends a thread after so many, with an error that states the limit.
+func LimitSteps(thread *starlark.Thread, most uint64) {
+	thread.SetMaxExecutionSteps(most)
+	thread.OnMaxSteps = func(*starlark.Thread) { thread.Cancel(fmt.Sprintf("the script passes its limit of %d steps", most)) }
+}
+
+// cancelled begins the error of a thread that passes its limit.
+const cancelled = "Starlark computation cancelled: "
+
 // IsOutOfSteps reports whether an error is that of a thread's limit.
-func IsOutOfSteps(err error) bool { return strings.HasSuffix(err.Error(), "too many steps") }
+func IsOutOfSteps(err error) bool { return strings.HasPrefix(err.Error(), cancelled) }
 
 // ValueOf returns a quantity as a script sees it.
 func ValueOf(q units.Quantity) starlark.Value { return fromQuantity(q) }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 const (
@@ -24,6 +25,13 @@ const (
 // Parse reads one YAML document. Paths in it are relative to dir.
 func Parse(text []byte, file, dir string) (*Node, error) {
 	lines := textfile.Split(text)
+	if !utf8.Valid(text) {
+		i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) })
+		return nil, diag.Pos{File: file, Line: i + 1, Text: lines[i]}.Errorf("not valid YAML").Hint("YAML is in UTF-8")
+	}
+	if bytes.IndexByte(text, '\t') >= 0 {
+		text, lines = withoutTabs(lines)
+	}
 	return parse(text, dir, func(line, column int) diag.Pos {
 		at := diag.Pos{File: file, Line: line, Column: column}
 		if line >= 1 && line <= len(lines) {
@@ -31,6 +39,20 @@ func Parse(text []byte, file, dir string) (*Node, error) {
 		}
 		return at
 	})
+}
+
+// withoutTabs indents by spaces, as YAML demands. Where some lines begin with spaces a tab's width is unknown, and it stays.
+func withoutTabs(lines []string) ([]byte, []string) {
+	isMixed := slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, " ") && strings.TrimSpace(line) != "" })
+	for i, line := range lines {
+		switch rest := strings.TrimLeft(line, "\t"); {
+		case strings.TrimSpace(line) == "":
+			lines[i] = ""
+		case !isMixed:
+			lines[i] = strings.Repeat("  ", len(line)-len(rest)) + rest
+		}
+	}
+	return []byte(strings.Join(lines, "\n") + "\n"), lines
 }
 
 type parser struct {
@@ -69,6 +91,12 @@ func (p *parser) syntaxError(err error) error {
 	}
 	problem := at.Errorf("not valid YAML: %s", message)
 	switch {
+	case strings.HasPrefix(message, "exceeded max depth"):
+		return tooDeep(at)
+	case strings.HasPrefix(strings.TrimSpace(at.Text), "```"):
+		return at.Errorf("this is a Markdown fence, not YAML").Hint("keep only the lines inside one fence")
+	case strings.HasPrefix(strings.TrimLeft(at.Text, " "), "\t"):
+		return problem.Hint("indent with spaces, not tabs")
 	case unquotedInBraces.MatchString(at.Text):
 		return problem.Hint(`inside {...} or [...], put quotes around a value such as "n[0-3]" or "${size}"`)
 	case strings.Contains(at.Text, "\t"):
@@ -79,14 +107,20 @@ func (p *parser) syntaxError(err error) error {
 	return problem.Hint("check the indentation, quotes and brackets here and in the line above")
 }
 
+func tooDeep(at diag.Pos) error {
+	return at.Errorf("values nest past the limit of %d deep", maxDepth).Hint("look for an alias inside its own anchor, or brackets that are not closed")
+}
+
 func (p *parser) convert(from *yaml.Node, depth int, inAlias bool) (*Node, error) {
 	n := &Node{Text: from.Value, Pos: p.locate(from.Line, from.Column), Dir: p.dir}
 	if inAlias {
 		p.aliased++
 	}
-	if depth > maxDepth || p.aliased > maxAliased {
-		return nil, n.Pos.Errorf("values nest over %d deep, or aliases stand for over %d values", maxDepth, maxAliased).
-			Hint("look for an alias inside its own anchor")
+	if depth > maxDepth {
+		return nil, tooDeep(n.Pos)
+	}
+	if p.aliased > maxAliased {
+		return nil, n.Pos.Errorf("aliases pass the limit of %d values", maxAliased).Hint("use name ranges or modules")
 	}
 	if from.Kind == yaml.AliasNode {
 		return p.convert(from.Alias, depth+1, true)
@@ -123,6 +157,9 @@ func fillMapping(n *Node, keysAndValues []*Node) (*Node, error) {
 		switch first := seen[key.Text]; {
 		case key.Kind != Scalar:
 			return nil, key.Pos.Errorf("a key must be a name, not %s", key.Kind).Hint("put quotes around it")
+		case i > 0 && value.Kind == Blank && isCutAtComma(keysAndValues[i-1], key):
+			before := keysAndValues[i-1]
+			return nil, before.Pos.Errorf("%q %s", before.Text+","+key.Text, units.ErrComma).Hint(units.CommaRemedy)
 		case first != nil:
 			return nil, key.Pos.Errorf("%q is given twice, first at %s", key.Text, first.Pos).Hint("keep one of them")
 		case key.Text == "<<":
@@ -141,6 +178,13 @@ func fillMapping(n *Node, keysAndValues []*Node) (*Node, error) {
 		}
 	}
 	return n, nil
+}
+
+var digitsAroundComma = regexp.MustCompile(`\d\x00\d`)
+
+// isCutAtComma reports whether YAML took the comma of a number, as in {size: 1,5 kB}, for the end of a value.
+func isCutAtComma(value, next *Node) bool {
+	return next.Pos.Line == value.Pos.Line && next.Pos.Column == value.Pos.Column+value.Pos.Width+1 && digitsAroundComma.MatchString(value.Text+"\x00"+next.Text)
 }
 
 // Format writes a tree as YAML.

@@ -9,7 +9,7 @@ import (
 func FuzzExpand(f *testing.F) {
 	testkit.Fuzz(f, func(t *testing.T, text []byte) error {
 		testkit.SkipLargeRanges(t, text)
-		if names, err := Expand(string(text)); err == nil && (len(names) == 0 || len(names) > MaxNames) {
+		if names, err := Expand(string(text)); err == nil && (len(names) == 0 || len(names) != Count(string(text))) {
 			t.Errorf("%q stands for %d names", text, len(names))
 		}
 		return nil

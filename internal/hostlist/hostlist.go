@@ -16,18 +16,45 @@ var errTooMany = fmt.Errorf("stands for more than %d names, which is the limit",
 // Expand returns the names in written order; the last bracket varies fastest. Commas outside brackets separate
 // patterns. Its errors complete a sentence that begins with the pattern.
 func Expand(patterns string) ([]string, error) {
-	var names []string
-	for _, pattern := range splitOutsideBrackets(patterns) {
-		if pattern = strings.TrimSpace(pattern); pattern == "" {
-			return nil, errors.New("has an empty name")
-		}
-		more, err := expandPattern(pattern, MaxNames-len(names))
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, more...)
+	all, count, err := parse(patterns)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, 0, count)
+	for _, pieces := range all {
+		names = appendNames(names, "", pieces)
 	}
 	return names, nil
+}
+
+// Count returns how many names Expand would, without making them; or 0 if it would fail.
+func Count(patterns string) int {
+	_, count, _ := parse(patterns)
+	return count
+}
+
+// A piece is a text and the spans in the bracket after it, if there is one.
+type piece struct {
+	literal string
+	spans   []span
+}
+
+type span struct {
+	first, step, count int64
+	digits             int
+}
+
+func parse(patterns string) (all [][]piece, total int, _ error) {
+	for _, pattern := range splitOutsideBrackets(patterns) {
+		pieces, count, err := parsePattern(strings.TrimSpace(pattern))
+		if err != nil {
+			return nil, 0, err
+		}
+		if all, total = append(all, pieces), total+int(count); total > MaxNames {
+			return nil, 0, errTooMany
+		}
+	}
+	return all, total, nil
 }
 
 func splitOutsideBrackets(text string) []string {
@@ -44,56 +71,63 @@ func splitOutsideBrackets(text string) []string {
 	return append(parts, text[start:])
 }
 
-func expandPattern(pattern string, room int) ([]string, error) {
-	names := []string{""}
-	for pattern != "" {
+func parsePattern(pattern string) (pieces []piece, count int64, _ error) {
+	if pattern == "" {
+		return nil, 0, errors.New("has an empty name")
+	}
+	for count = 1; pattern != ""; {
 		literal, rest, opened := strings.Cut(pattern, "[")
 		ranges, after, closed := strings.Cut(rest, "]")
 		if opened != closed || strings.Contains(literal, "]") {
-			return nil, errors.New("has an unmatched bracket")
+			return nil, 0, errors.New("has an unmatched bracket")
 		}
-		numbers := []string{""}
+		next := piece{literal: literal}
 		if opened {
-			var err error
-			if numbers, err = expandRanges(ranges, room/len(names)); err != nil {
-				return nil, err
+			var numbers int64
+			for text := range strings.SplitSeq(ranges, ",") {
+				s, err := parseSpan(text)
+				if err != nil {
+					return nil, 0, err
+				}
+				if next.spans, numbers = append(next.spans, s), numbers+s.count; numbers > MaxNames/count {
+					return nil, 0, errTooMany
+				}
 			}
+			count *= numbers
 		}
-		longer := make([]string, 0, len(names)*len(numbers))
-		for _, name := range names {
-			for _, number := range numbers {
-				longer = append(longer, name+literal+number)
-			}
-		}
-		names, pattern = longer, after
+		pieces, pattern = append(pieces, next), after
 	}
-	return names, nil
+	return pieces, count, nil
 }
 
-func expandRanges(ranges string, room int) ([]string, error) {
-	var numbers []string
-	for span := range strings.SplitSeq(ranges, ",") {
-		from, to, isSpan := strings.Cut(span, "-")
-		if !isSpan {
-			to = from
-		}
-		from, to = strings.TrimSpace(from), strings.TrimSpace(to)
-		first, errFirst := strconv.ParseUint(from, 10, 62)
-		last, errLast := strconv.ParseUint(to, 10, 62)
-		if errFirst != nil || errLast != nil {
-			return nil, fmt.Errorf("has %q where a number or a range such as 0-3 belongs", span)
-		}
-		step, digits := int64(1), len(from)
-		if last < first {
-			step, digits = -1, len(to)
-		}
-		count := (int64(last)-int64(first))*step + 1
-		if count > int64(room-len(numbers)) {
-			return nil, errTooMany
-		}
-		for i := range count {
-			numbers = append(numbers, fmt.Sprintf("%0*d", digits, int64(first)+i*step))
+func parseSpan(text string) (span, error) {
+	from, to, isSpan := strings.Cut(text, "-")
+	if !isSpan {
+		to = from
+	}
+	from, to = strings.TrimSpace(from), strings.TrimSpace(to)
+	first, errFirst := strconv.ParseUint(from, 10, 62)
+	last, errLast := strconv.ParseUint(to, 10, 62)
+	switch {
+	case errFirst != nil || errLast != nil:
+		return span{}, fmt.Errorf("has %q where a number or a range such as 0-3 belongs", text)
+	case last < first:
+		return span{int64(first), -1, int64(first-last) + 1, len(to)}, nil
+	}
+	return span{int64(first), 1, int64(last-first) + 1, len(from)}, nil
+}
+
+func appendNames(names []string, prefix string, pieces []piece) []string {
+	if len(pieces) == 0 {
+		return append(names, prefix)
+	}
+	if prefix += pieces[0].literal; pieces[0].spans == nil {
+		return append(names, prefix)
+	}
+	for _, s := range pieces[0].spans {
+		for i := range s.count {
+			names = appendNames(names, fmt.Sprintf("%s%0*d", prefix, s.digits, s.first+i*s.step), pieces[1:])
 		}
 	}
-	return numbers, nil
+	return names
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/streams"
 )
@@ -25,7 +26,7 @@ type format struct {
 }
 
 var (
-	statesVersion = regexp.MustCompile(`(^|[\r\n{,])\s*["']?cutthrough["']?\s*:`)
+	statesVersion = regexp.MustCompile(`(?i)(^|[\r\n{,])\s*["']?cutthrough["']?\s*:`)
 	yamlMapping   = regexp.MustCompile(`(^|[\r\n])\s*(\{|["']?[\w-]+["']?\s*:(\s|$))`)
 )
 
@@ -42,8 +43,9 @@ var formats = []format{
 	{recognises: byHead(hpl.IsInput), read: hpl.ReadInput},
 	{recognises: byHead(hpl.IsOutput), read: refuseTimings},
 	{recognises: func(_ string, head []byte) bool { return timings.AreIn(head) }, read: refuseTimings},
-	{recognises: byHead(yamlMapping.Match), read: readModel},
 	{recognises: simgrid.IsTrace, workload: "trace"},
+	{recognises: byHead(yamlMapping.Match), read: readModel},
+	{recognises: simgrid.MayBeTrace, workload: "trace"},
 }
 
 func byHead(recognises func([]byte) bool) func(string, []byte) bool {
@@ -54,12 +56,24 @@ func refuseTimings(_ []byte, path string, _ *diag.Warnings) (*document.Node, err
 	return nil, diag.Pos{File: path, Line: 1}.Errorf("this is the output of a benchmark, not a model").Hint("fit a machine to it: cutthrough calibrate %s -o mine.yaml", path)
 }
 
-func readModel(text []byte, path string, _ *diag.Warnings) (*document.Node, error) {
-	return parseModel(text, path, filepath.Dir(path))
+func readModel(text []byte, path string, warnings *diag.Warnings) (*document.Node, error) {
+	return parseModel(textfile.SkipTitle(text, path, beginsModel, warnings), path, filepath.Dir(path))
+}
+
+var modelOpening = regexp.MustCompile(`^\s*(?:\{|%YAML|---(?:\s|$)|[\w-]+:\s*$|["']?(\w+)["']?\s*:)`)
+
+// beginsModel tells a model's first line, even with a slip in its key, from a log's "srun: job 7 queued".
+func beginsModel(line []byte) bool {
+	found := modelOpening.FindSubmatch(line)
+	if found == nil || found[1] == nil {
+		return found != nil
+	}
+	_, isKey := diag.Nearest(string(found[1]), append([]string{"cutthrough", "include"}, topKeys...))
+	return isKey
 }
 
 // IsMachine reports whether a text is sure to be of a kind that describes machines.
 func IsMachine(text []byte) bool {
-	head := withLineFeeds(text[:min(len(text), headSize)])
+	head := textfile.Tidy(text[:min(len(text), headSize)])
 	return slices.ContainsFunc(formats, func(f format) bool { return f.isMachine && f.recognises("", head) })
 }

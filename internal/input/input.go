@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -140,6 +141,11 @@ func checkVersion(tree *document.Node) error {
 	version := tree.Get("cutthrough")
 	switch {
 	case version == nil:
+		for _, field := range tree.Fields {
+			if key := field.Key; key.Text != "cutthrough" && strings.EqualFold(key.Text, "cutthrough") {
+				return key.Pos.Errorf("unknown key %q", key.Text).Hint("letter case matters: write a model's keys in lower case")
+			}
+		}
 		return tree.Pos.Errorf("a model file must state its version").Hint("begin it with the line cutthrough: %d", model.Version)
 	case version.Text != strconv.Itoa(model.Version):
 		return version.Pos.Errorf("this program reads version %d of model files, not %q", model.Version, version.Text).

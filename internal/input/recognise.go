@@ -55,7 +55,7 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, ident
 
 func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 	unreadable := func(err error) error {
-		return at.Errorf("cannot read %s: %v", path, textfile.Reason(err)).Hint("check that the file is whole, and its permissions")
+		return at.Errorf("cannot read %s: %v", path, textfile.Reason(err)).Hint(textfile.Unreadable)
 	}
 	file, err := textfile.Open(path)
 	if err != nil {
@@ -73,7 +73,7 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 	case bytes.IndexByte(head, 0) >= 0:
 		return nil, top.Errorf("the file is not text").Hint(inputKinds)
 	}
-	lines := withLineFeeds(head)
+	lines := textfile.Tidy(head)
 	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(path, lines) })
 	if i < 0 {
 		top.Text = textfile.Split(head)[0]
@@ -93,12 +93,7 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 	case len(text) > LargestFile:
 		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(LargestFile)).Hint("use name ranges, or a regular topology")
 	}
-	return formats[i].read(withLineFeeds(text), path, m.warnings)
-}
-
-// withLineFeeds ends every line with LF, the only ending that regular expressions and the XML reader know.
-func withLineFeeds(text []byte) []byte {
-	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	return formats[i].read(textfile.Tidy(text), path, m.warnings)
 }
 
 func parseModel(text []byte, file, dir string) (*document.Node, error) {

@@ -99,8 +99,8 @@ type FatTree struct {
 	Taper  int   `key:"taper,positive" default:"1" help:"a leaf's down ports for each of its up ports"`
 }
 
-// mostPorts is the limit for one host.
-const mostPorts = 64
+// MostPorts is the limit for one host.
+const MostPorts = 64
 
 // UpPorts counts the cables that climb from a node at a level, where hosts are level 0.
 func (f *FatTree) UpPorts(level int) int {
@@ -121,8 +121,8 @@ func (f *FatTree) Validate() error {
 		return f.At().Errorf("this fat tree is described in two ways").Hint(remedy)
 	case byLevels && (len(f.Down) == 0 || len(f.Up) != len(f.Down) || f.Has("cables") && len(f.Cables) != len(f.Down)):
 		return f.At("up").Errorf("down, up and any cables need one number for each level").Hint(remedy)
-	case byLevels && f.UpPorts(0) > mostPorts:
-		return f.At("up").Errorf("up and cables give a host %d ports, over the limit of %d", f.UpPorts(0), mostPorts).Hint("begin them with smaller numbers, usually 1")
+	case byLevels && f.UpPorts(0) > MostPorts:
+		return f.At("up").Errorf("up and cables give a host %d ports, over the limit of %d", f.UpPorts(0), MostPorts).Hint("begin them with smaller numbers, usually 1")
 	case byLevels && f.UpPorts(0) > 1 && f.Rails > 1:
 		return f.At("rails").Errorf("a host's ports are given twice: by rails, and by the first of up and cables").Hint("leave rails out, or begin up and cables with 1")
 	case byLevels:
@@ -169,22 +169,32 @@ func (h *Hosts) DecodeNode(n *document.Node, name string) error {
 		}
 	}
 	if h.Count < 1 || h.Count > hostlist.MaxNames {
-		return n.Pos.Errorf("there must be from 1 to %d hosts", hostlist.MaxNames).Hint("try hosts: 16")
+		return n.Pos.Errorf("there must be from 1 to %d hosts, which is the limit", hostlist.MaxNames).Hint("try hosts: 16")
 	}
 	return nil
 }
 
+// CountNames refuses patterns that together pass the limit, before any name is made.
+func CountNames(patterns ...document.Text) (count int, _ error) {
+	for _, pattern := range patterns {
+		if count += hostlist.Count(pattern.Value); count > hostlist.MaxNames {
+			return 0, pattern.Pos.Errorf("there are over %d names, which is the limit", hostlist.MaxNames).Hint("model a part of the machine")
+		}
+	}
+	return count, nil
+}
+
 // Expand returns the names that patterns stand for, each with its pattern's place.
 func Expand(patterns ...document.Text) ([]document.Text, error) {
-	var all []document.Text
+	count, err := CountNames(patterns...)
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Grow([]document.Text(nil), count)
 	for _, pattern := range patterns {
 		names, err := hostlist.Expand(pattern.Value)
 		if err != nil {
 			return nil, pattern.Pos.Errorf("%q %s", pattern.Value, err).Hint("a range looks like n[0-3] or n[0-3,8]")
-		}
-		if len(all)+len(names) > hostlist.MaxNames {
-			return nil, pattern.Pos.Errorf("there are over %d names, which is the limit", hostlist.MaxNames).
-				Hint("model a part of the machine")
 		}
 		for _, name := range names {
 			all = append(all, document.Text{Value: name, Pos: pattern.Pos})

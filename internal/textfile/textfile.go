@@ -6,9 +6,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -51,14 +53,33 @@ func decode(r *bufio.Reader) (*bufio.Reader, error) {
 		}
 		r = bufio.NewReader(unzipped)
 	}
-	start, _ = r.Peek(3)
+	start, _ = r.Peek(6)
+	for magic, kind := range packings {
+		if bytes.HasPrefix(start, []byte(magic)) {
+			return nil, fmt.Errorf("it is %s, not plain or gzipped text in UTF-8 or UTF-16", kind)
+		}
+	}
 	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
 		if bytes.HasPrefix(start, []byte(mark)) {
 			return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), nil
 		}
 	}
+	if found := unmarkedUTF16.FindSubmatch(start); found != nil {
+		order := unicode.Endianness(found[1] != nil)
+		return bufio.NewReader(transform.NewReader(r, unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder())), nil
+	}
 	return r, nil
 }
+
+var (
+	// packings names the files that people take for text, by how they begin.
+	packings = map[string]string{
+		"PK\x03\x04": "a zip archive or an office document", "\xd0\xcf\x11\xe0": "an office document", "{\\rtf": "rich text", "%PDF-": "a PDF",
+		"BZh91": "packed by bzip2", "\xfd7zXZ": "packed by xz", "\x28\xb5\x2f\xfd": "packed by zstd", "\xff\xfe\x00\x00": "in UTF-32",
+	}
+	// Its group is for little-endian order.
+	unmarkedUTF16 = regexp.MustCompile(`^((?:[\t-~]\x00){3})|^(?:\x00[\t-~]){3}`)
+)
 
 // Lines splits at LF, CRLF or CR, for a bufio.Scanner.
 func Lines(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -90,6 +111,9 @@ func Split(text []byte) []string {
 	return lines
 }
 
+// Unreadable is the remedy for a file that cannot be opened.
+const Unreadable = "check the file's name and permissions, and that it is whole and saved as text"
+
 // Reason returns why a file could not be used, without its path.
 func Reason(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
@@ -98,7 +122,7 @@ func Reason(err error) error {
 	return err
 }
 
-// Read returns a whole file, which was named at a place, unless it has over so many bytes.
+// Read returns a whole file, made tidy, which was named at a place, unless it has over so many bytes.
 func Read(path string, at diag.Pos, most int64) ([]byte, error) {
 	var text []byte
 	file, err := Open(path)
@@ -107,10 +131,10 @@ func Read(path string, at diag.Pos, most int64) ([]byte, error) {
 		text, err = io.ReadAll(io.LimitReader(file, most+1))
 	}
 	if err != nil {
-		return nil, at.Errorf("cannot read %s: %v", path, Reason(err)).Hint("check the file's name and permissions")
+		return nil, at.Errorf("cannot read %s: %v", path, Reason(err)).Hint(Unreadable)
 	}
 	if int64(len(text)) > most {
 		return nil, at.Errorf("%s passes the limit of %s", path, units.Bytes(most)).Hint("check that it is the right file")
 	}
-	return text, nil
+	return Tidy(text), nil
 }

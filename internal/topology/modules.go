@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,8 +72,12 @@ func (w *wiring) flatten(m *model.Machine, a *model.Assembly, written document.O
 			return err
 		}
 	}
-	if max(len(w.hosts), len(w.switches), len(w.portsOf), len(w.cables)/4) > hostlist.MaxNames {
-		return written.At().Errorf("this passes the limit of %d hosts, switches or parts", hostlist.MaxNames).Hint("model a part of the machine")
+	return checkSize(written.At(), len(w.hosts), len(w.switches), len(w.portsOf), len(w.cables))
+}
+
+func checkSize(at diag.Pos, hosts, switches, parts, cables int) error {
+	if max(hosts, switches, parts, cables/4) > hostlist.MaxNames {
+		return at.Errorf("this passes the limit of %d hosts, switches or parts, or four times as many cables", hostlist.MaxNames).Hint("model a part of the machine")
 	}
 	return nil
 }
@@ -91,22 +96,28 @@ func (w *wiring) addParts(m *model.Machine, entry document.Entry[model.Part], pr
 		return err
 	}
 	if strings.Count(prefix, "/") >= deepestNesting {
-		return entry.Value.Module.Pos.Errorf("modules nest over %d deep here", deepestNesting).Hint("does %s contain itself?", entry.Value.Module.Value)
+		return entry.Value.Module.Pos.Errorf("modules nest over %d deep here, which is the limit", deepestNesting).Hint("does %s contain itself?", entry.Value.Module.Value)
 	}
 	module, err := m.ModuleOf(entry.Value)
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
+	for i, name := range names {
 		if _, taken := w.portsOf[name.Value]; taken {
 			return name.Pos.Errorf("the name %q is used twice", name.Value).Hint("rename one of the parts")
 		}
 		w.portsOf[name.Value] = []string{}
-		hosts, switches, cables := len(w.hosts), len(w.switches), len(w.cables)
+		hosts, switches, parts, cables := len(w.hosts), len(w.switches), len(w.portsOf), len(w.cables)
 		if err := w.flatten(m, &module.Assembly, module.Origin, name.Value+"/"); err != nil {
 			return err
 		}
-		if err := w.expose(name.Value, module.Ports); err != nil {
+		// The parts to come are as large, so too many are refused before they are made.
+		all := func(before, after int) int { return before + (after-before)*(len(names)-i) }
+		tooLarge := checkSize(name.Pos, all(hosts, len(w.hosts)), 0, all(parts, len(w.portsOf)), 0)
+		if !module.Abstract {
+			tooLarge = cmp.Or(tooLarge, checkSize(name.Pos, 0, all(switches, len(w.switches)), 0, all(cables, len(w.cables))))
+		}
+		if err := cmp.Or(tooLarge, w.expose(name.Value, module.Ports)); err != nil {
 			return err
 		}
 		if !module.Abstract {

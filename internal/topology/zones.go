@@ -32,10 +32,12 @@ type zoneBuilder struct {
 	*builder
 	places map[string]int32
 	isZone map[int32]bool
+	// routed holds where the route from one place to another is given.
+	routed map[[2]int32]diag.Pos
 }
 
 func (b *builder) zoned(spec *model.Zoned) error {
-	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}}
+	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}, map[[2]int32]diag.Pos{}}
 	hosts, err := z.addPlaces(spec.Zones)
 	if err != nil {
 		return err
@@ -61,7 +63,13 @@ func (b *builder) zoned(spec *model.Zoned) error {
 }
 
 func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []document.Text, err error) {
-	var others []document.Text
+	var others, patterns []document.Text
+	for _, zone := range zones {
+		patterns = append(patterns, zone.Hosts...)
+	}
+	if _, err := model.CountNames(patterns...); err != nil {
+		return nil, err
+	}
 	holders := map[string]document.Text{}
 	for i, zone := range zones {
 		if _, isEarlier := holders[zone.Inside.Value]; isEarlier == (i == 0) {
@@ -135,11 +143,20 @@ func (z *zoneBuilder) addRoute(zone string, route model.Route, links map[string]
 		}
 		ports = append(ports, port)
 	}
-	z.Places[from].Legs = append(z.Places[from].Legs, Leg{to, exit, entry, ports})
-	if back := slices.Clone(ports); !route.OneWay {
-		slices.Reverse(back)
-		z.Places[to].Legs = append(z.Places[to].Legs, Leg{from, entry, exit, back})
+	if err := z.addLeg(from, Leg{to, exit, entry, ports}, route); err != nil || route.OneWay || from == to {
+		return err
 	}
+	back := slices.Clone(ports)
+	slices.Reverse(back)
+	return z.addLeg(to, Leg{from, entry, exit, back}, route)
+}
+
+func (z *zoneBuilder) addLeg(from int32, leg Leg, route model.Route) error {
+	if first, given := z.routed[[2]int32{from, leg.To}]; given {
+		return route.From.Pos.Errorf("the route between %s and %s is given twice, first at %s", route.From.Value, route.To.Value, first).
+			Hint("keep one; a route also leads back, unless it has one_way: true")
+	}
+	z.routed[[2]int32{from, leg.To}], z.Places[from].Legs = route.From.Pos, append(z.Places[from].Legs, leg)
 	return nil
 }
 

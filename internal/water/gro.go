@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
-// groAtom matches the residue's number and name, the atom's name and number, and from one decimal point to the next.
-var groAtom = regexp.MustCompile(`^[ \d]{4}\d.{5}(.{5})[ \d]{4}\d[^.]*(\.[^.]*)\.`)
+// groAtom matches the residue's number and name, the atom's name and number, and then its place, with the text
+// from one decimal point to the next.
+var groAtom = regexp.MustCompile(`^[ \d]{4}\d.{5}(.{5})[ \d]{4}\d([^.,]*([.,][^.,]*)[.,].*)`)
 
 // cutBox matches two sides with GROMACS's five decimals, and a third with fewer.
 var cutBox = regexp.MustCompile(`^(\s*\d+\.\d{5}){2}\s+\d+(\.\d{0,4})?$`)
@@ -17,7 +19,7 @@ var cutBox = regexp.MustCompile(`^(\s*\d+\.\d{5}){2}\s+\d+(\.\d{0,4})?$`)
 func gro(lines []diag.Pos) layout {
 	size := func() (Vector, error) {
 		line := lines[len(lines)-1]
-		v := numbers(strings.Fields(line.Text))
+		v := numbers(textfile.Fields(line.Text))
 		if len(v) != 3 && len(v) != 9 {
 			return Vector{}, line.Errorf("the last line is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86")
 		}
@@ -29,11 +31,21 @@ func gro(lines []diag.Pos) layout {
 	return layout{count: lines[0], body: lines[1:], trailer: 1, size: size, atom: readGroAtom}
 }
 
+func isGroAtom(line diag.Pos) bool {
+	_, _, err := readGroAtom(line)
+	return err == nil
+}
+
 // readGroAtom takes the width of a coordinate from the decimal points, as GROMACS does, since numbers may touch.
+// Tabs or semicolons take the place of columns.
 func readGroAtom(line diag.Pos) (string, Vector, error) {
-	const start = 20
-	if found := groAtom.FindStringSubmatch(line.Text); found != nil && len(line.Text) >= start+3*len(found[2]) {
-		text, width := line.Text[start:], len(found[2])
+	if words := textfile.Fields(line.Text); strings.ContainsAny(strings.TrimSpace(line.Text), "\t;") && (len(words) == 6 || len(words) == 9) {
+		if v := numbers(words[2:6]); v != nil {
+			return words[1], Vector(v[1:]), nil
+		}
+	}
+	if found := groAtom.FindStringSubmatch(line.Text); found != nil && len(found[2]) >= 3*len(found[3]) {
+		text, width := found[2], len(found[3])
 		if v := numbers([]string{text[:width], text[width : 2*width], text[2*width : 3*width]}); v != nil {
 			return strings.TrimSpace(found[1]), Vector(v), nil
 		}

@@ -1,7 +1,6 @@
 package water
 
 import (
-	"context"
 	"math"
 	"strconv"
 	"strings"
@@ -20,24 +19,35 @@ type layout struct {
 	atom    func(line diag.Pos) (name string, place Vector, err error)
 }
 
+const largestFile = 256 << 20
+
 // Read returns the box in a .gro or .xyz file, which was named at a place. The content tells which it is.
 func Read(path string, at diag.Pos) (*Box, error) {
-	var lines []diag.Pos
-	err := new(textfile.Scanner).Scan(context.Background(), path, at, func(number int, line []byte) error {
-		if text := string(line); strings.TrimSpace(text) != "" {
-			lines = append(lines, diag.Pos{File: path, Line: number, Text: text})
-		}
-		return nil
-	})
-	switch {
-	case err != nil:
+	text, err := textfile.Read(path, at, largestFile)
+	if err != nil {
 		return nil, err
+	}
+	var lines []diag.Pos
+	for i, line := range textfile.Split(text) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, diag.Pos{File: path, Line: i + 1, Text: line})
+		}
+	}
+	// A count before an atom or a box shows where the data begins, under a title of any length.
+	for i := 1; i < len(lines); i++ {
+		switch {
+		case count(lines[i-1]) < 0:
+		case xyzBox.MatchString(lines[i].Text):
+			return xyz(lines[i-1:]).read()
+		case isGroAtom(lines[i]):
+			return gro(lines[i-1:]).read()
+		}
+	}
+	switch {
 	case len(lines) < 2:
 		return nil, diag.Pos{File: path, Line: 1}.Errorf("the file ends before its atoms").Hint("give a whole .gro or .xyz file")
 	case count(lines[1]) >= 0:
 		return gro(lines[1:]).read()
-	case count(lines[0]) >= 0 && groAtom.MatchString(lines[1].Text): // its title is blank
-		return gro(lines).read()
 	case count(lines[0]) >= 0:
 		return xyz(lines).read()
 	}
@@ -46,7 +56,7 @@ func Read(path string, at diag.Pos) (*Box, error) {
 
 // count returns the number that is alone on a line, or else a negative one.
 func count(line diag.Pos) int {
-	n, err := strconv.Atoi(strings.TrimSpace(line.Text))
+	n, err := strconv.Atoi(strings.Trim(line.Text, " \t;"))
 	if err != nil {
 		return -1
 	}
@@ -108,10 +118,10 @@ func (l layout) molecule(b *Box, lines []diag.Pos) (m Molecule, _ error) {
 	return m, nil
 }
 
-// numbers returns words as finite numbers, or nil if any is not one.
+// numbers returns words as finite numbers, or nil if any is not one. A comma is a decimal point, since no box has thousands.
 func numbers(words []string) (values []float64) {
 	for _, word := range words {
-		v, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(word), ",", ".", 1), 64)
 		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil
 		}

@@ -2,21 +2,21 @@ package water
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 const angstrom = 0.1 // nm
 
-var xyzBox = regexp.MustCompile(`(?i)\b(?:lattice\s*=\s*"|cell\s*:)([-+.\de\s]*\d\.?)`)
+var xyzBox = regexp.MustCompile(`(?i)\b(?:lattice\s*=\s*"|cell\s*:)([-+.,;\de\s]*\d\.?)`)
 
 // xyz lays out a file whose comment line gives the box.
 func xyz(lines []diag.Pos) layout {
 	size := func() (Vector, error) {
 		var v []float64
 		if found := xyzBox.FindStringSubmatch(lines[1].Text); found != nil {
-			v = numbers(strings.Fields(found[1]))
+			v = numbers(textfile.Fields(found[1]))
 		}
 		switch len(v) {
 		case 3:
@@ -35,7 +35,7 @@ func xyz(lines []diag.Pos) layout {
 }
 
 func readXYZAtom(line diag.Pos) (string, Vector, error) {
-	if words := strings.Fields(line.Text); len(words) >= 4 {
+	if words := textfile.Fields(line.Text); len(words) >= 4 {
 		if v := numbers(words[1:4]); v != nil {
 			return words[0], times(angstrom, Vector(v)), nil
 		}

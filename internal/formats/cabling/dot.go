@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gonum.org/v1/gonum/graph/formats/dot"
 	"gonum.org/v1/gonum/graph/formats/dot/ast"
@@ -18,6 +19,7 @@ import (
 
 var (
 	dotOpening = regexp.MustCompile(`(?im)^\s*(strict\s+)?(di)?graph(\s+("[^"]*"|[\pL\w.]+))?\s*\{`)
+	dotStart   = regexp.MustCompile(`(?i)^\s*(/\*|strict\s*$|(strict\s+)?(di)?graph(\s+("[^"]*"|[\pL\w.]+))?\s*($|[{/]))|\{\s*$`)
 	dotFault   = regexp.MustCompile(`(?:line=|^)(\d+)(?:, column=|:)(\d+)`)
 )
 
@@ -36,6 +38,8 @@ type drawing struct {
 	names []string
 	nodes map[string]attributes
 	edges []edge
+	// hasTooMany is set once the edges pass their limit.
+	hasTooMany bool
 	// These are the attributes as written, wherever they stand.
 	onGraphs, onNodes, onEdges []*ast.Attr
 }
@@ -47,7 +51,11 @@ type edge struct {
 
 // ReadDOT reads a graph. A node's kind says whether it is a host or a switch; without one, it is a host if it has one edge.
 func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
+	text = textfile.SkipTitle(text, file, dotStart.Match, warnings)
 	lines := textfile.Split(text)
+	if err := checkText(lines, file); err != nil {
+		return nil, err
+	}
 	parsed, err := dot.ParseString(strings.Join(lines, "\n") + "\n")
 	if err != nil {
 		at := diag.Pos{File: file, Line: 1}
@@ -63,7 +71,9 @@ func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*document.Node,
 	if len(parsed.Graphs) > 1 {
 		return nil, p.top.Errorf("the file holds %d graphs", len(parsed.Graphs)).Hint("keep one")
 	}
-	d.read(parsed.Graphs[0].Stmts, nil, nil)
+	if d.read(parsed.Graphs[0].Stmts, nil, nil); d.hasTooMany {
+		return nil, p.top.Errorf("the graph passes the limit of %d edges", mostEdges).Hint("look for an edge between two large subgraphs, which joins all their nodes")
+	}
 	places := firstMentions(lines, file)
 	if err := cmp.Or(d.checkAttributes(places, warnings), d.mergeRepeats(parsed.Graphs[0], places)); err != nil {
 		return nil, err
@@ -87,6 +97,37 @@ func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*document.Node,
 	return p.tree(), nil
 }
 
+const (
+	deepestSubgraph = 100
+	mostEdges       = 1 << 21
+)
+
+// checkText finds what the parser would not explain, or would take long over.
+func checkText(lines []string, file string) error {
+	depth := 0
+	for i, line := range lines {
+		at := diag.Pos{File: file, Line: i + 1, Text: line}
+		if !utf8.ValidString(line) {
+			return at.Errorf("not valid DOT").Hint("DOT is in UTF-8")
+		}
+		isQuoted := false
+		for _, c := range line {
+			switch {
+			case c == '"':
+				isQuoted = !isQuoted
+			case c == '{' && !isQuoted:
+				depth++
+			case c == '}' && !isQuoted:
+				depth--
+			}
+			if depth > deepestSubgraph {
+				return at.Errorf("subgraphs nest past the limit of %d deep", deepestSubgraph).Hint("look for a brace that is not closed")
+			}
+		}
+	}
+	return nil
+}
+
 func laterOf(a, b diag.Pos) diag.Pos {
 	return slices.MaxFunc([]diag.Pos{a, b}, func(a, b diag.Pos) int { return a.Line - b.Line })
 }
@@ -94,7 +135,7 @@ func laterOf(a, b diag.Pos) diag.Pos {
 // portOf finds a number in a node's port, as in s0:3 or s0:p3, or else in the label at that end of the edge.
 func portOf(node *ast.Node, label string) int {
 	if node.Port != nil {
-		label = strings.TrimPrefix(unquote(node.Port.ID), "p")
+		label = strings.TrimLeft(unquote(node.Port.ID), "pP")
 	}
 	if number, err := strconv.ParseUint(label, 10, 21); err == nil {
 		return int(number)
@@ -162,6 +203,9 @@ func (d *drawing) read(statements []ast.Stmt, ofNodes, ofEdges attributes) (ment
 }
 
 func (d *drawing) joinAll(from, to []*ast.Node, a attributes) {
+	if d.hasTooMany = d.hasTooMany || len(d.edges)+len(from)*len(to) > mostEdges; d.hasTooMany {
+		return
+	}
 	for _, one := range from {
 		for _, other := range to {
 			d.edges = append(d.edges, edge{[2]*ast.Node{one, other}, maps.Clone(a)})

@@ -20,9 +20,13 @@ var (
 	portLine   = regexp.MustCompile(`^\s*\[(\d{1,3})\][^"]*"([^"]+)"\[(\d{1,3})\]`)
 	linkRate   = regexp.MustCompile(`(?i)\b([1-9]\d*)x([\w?]*)[^"]*$`)
 	// A managed switch is described as MF0;NAME:MODEL/U1, with its slot before the unit if it is in a chassis.
-	managedSwitch = regexp.MustCompile(`^MF\d+;([^:]+):[^/]*((?:/[^/]+)*?)(?:/U\d+)?$`)
+	managedSwitch = regexp.MustCompile(`(?i)^MF\d+;([^:]+):[^/]*((?:/[^/]+)*?)(?:/U\d+)?$`)
 	// An adapter's own description, before the host has set one, and names that many hosts share.
 	anonymous = regexp.MustCompile(`(?i)Mellanox|ConnectX|^(localhost|ubuntu|HCA-\d+|mlx\d)\b|^$`)
+	// An adapter is described by its host's name, which may have spaces, and then its own.
+	hostAndAdapter = regexp.MustCompile(`(?i)^(.+?)\s+(HCA-|mlx|hfi|qib|mthca)\d`)
+	// That is inside a switch.
+	aggregationNode = regexp.MustCompile(`(?i)Aggregation\s+Node`)
 )
 
 // laneRates gives a lane's data rate in Gb/s, after its line code.
@@ -133,11 +137,14 @@ func switchName(d *device) string {
 // addAdapters adds hosts in the order of their names, and each one's ports in the order of their adapters' names.
 func (p *plan) addAdapters(devices []*device, warnings *diag.Warnings) {
 	adapters := slices.DeleteFunc(slices.Clone(devices), func(d *device) bool {
-		return d.isSwitch || len(d.ports) == 0 || strings.Contains(d.description, "Aggregation Node") // That is inside a switch.
+		return d.isSwitch || len(d.ports) == 0 || aggregationNode.MatchString(d.description)
 	})
 	hostOf := func(d *device) string {
 		if anonymous.MatchString(d.description) {
 			return d.guid
+		}
+		if found := hostAndAdapter.FindStringSubmatch(d.description); found != nil {
+			return found[1]
 		}
 		return strings.Fields(d.description)[0]
 	}
@@ -179,14 +186,14 @@ func naturalOrder(name string) string {
 
 func (p *plan) addCable(d *device, port cabledPort, peer *device) error {
 	if peer == nil {
-		if strings.Contains(port.at.Text, "Aggregation Node") {
+		if aggregationNode.MatchString(port.at.Text) {
 			return nil
 		}
 		return port.at.Errorf("this port leads to %s, which the file does not describe", port.peer).Hint("give the whole output of ibnetdiscover; was it cut short?")
 	}
 	i := slices.IndexFunc(peer.ports, func(back cabledPort) bool { return back.number == port.peerNumber })
 	switch {
-	case d.part == nil || peer.part == nil && strings.Contains(peer.description, "Aggregation Node"):
+	case d.part == nil || peer.part == nil && aggregationNode.MatchString(peer.description):
 	case i < 0 || peer.ports[i].peer != d.guid || peer.ports[i].peerNumber != port.number:
 		return port.at.Errorf("port %d of %s, in line %d, does not lead back to this one", port.peerNumber, port.peer, peer.at.Line).
 			Hint("give the whole output of one run of ibnetdiscover, unedited")

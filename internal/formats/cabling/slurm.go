@@ -13,6 +13,8 @@ import (
 
 var (
 	slurmLine  = regexp.MustCompile(`(?im)^\s*((SwitchName|BlockName)\s*=|Include[ \t]+\S+\.conf\b)`)
+	slurmStart = regexp.MustCompile(`(?i)^[^#]*\b(SwitchName|BlockName|Nodes|Switches)\s*=|^\s*Include\s`)
+	slurmField = regexp.MustCompile(`("[^"]*"|\S)+`)
 	aroundSign = regexp.MustCompile(`\s*=\s*`)
 )
 
@@ -27,8 +29,15 @@ type slurmSwitch struct {
 
 // ReadSlurm reads topology.conf. A switch has one cable to each child.
 func ReadSlurm(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
-	lines, err := readSwitchLines(text, file)
+	lines, err := readSwitchLines(textfile.SkipTitle(text, file, slurmStart.Match, warnings), file)
 	if err != nil {
+		return nil, err
+	}
+	var patterns []document.Text
+	for _, line := range lines {
+		patterns = append(patterns, document.Text{Value: line.values["nodes"], Pos: line.at})
+	}
+	if _, err := model.CountNames(patterns...); err != nil {
 		return nil, err
 	}
 	p, switches, hosts := newPlan(file), map[string]*part{}, map[string]*part{}
@@ -93,7 +102,7 @@ func readSwitchLines(text []byte, file string) (all []slurmSwitch, _ error) {
 			}
 			whole += line
 		}
-		for field := range strings.FieldsSeq(aroundSign.ReplaceAllString(whole, "=")) {
+		for _, field := range slurmField.FindAllString(aroundSign.ReplaceAllString(whole, "="), -1) {
 			key, value, _ := strings.Cut(field, "=")
 			switch known := []string{"switchname", "nodes", "switches", "linkspeed"}; {
 			case strings.EqualFold(key, "BlockName"):

@@ -2,7 +2,9 @@
 package goal
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,9 +72,16 @@ func IsSchedule(head []byte) bool { return opening.Match(head) }
 // Read reads a schedule, which was named at a place.
 func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Schedule, error) {
 	r := &reader{line: line{file: path}}
-	if err := new(textfile.Scanner).Scan(ctx, path, at, r.readLine); err != nil {
+	err := new(textfile.Scanner).Scan(ctx, path, at, r.readLine)
+	// Keywords in other letter case are rare, and are looked for only once one has stopped the fast way.
+	if problem, ok := errors.AsType[*diag.Error](err); ok && string(lowerKeywords([]byte(problem.Pos.Text))) != problem.Pos.Text {
+		r = &reader{line: line{file: path}}
+		err = new(textfile.Scanner).Scan(ctx, path, at, func(number int, text []byte) error { return r.readLine(number, lowerKeywords(text)) })
+	}
+	if err != nil {
 		return nil, err
 	}
+	r.title.Warn(path, warnings)
 	missing := slices.IndexFunc(r.Ranks, func(rank Rank) bool { return rank.Line == 0 })
 	switch end := (diag.Pos{File: path, Line: r.number}); {
 	case r.inComment:
@@ -89,6 +98,10 @@ func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings
 	}
 	return &r.Schedule, nil
 }
+
+var keyword = regexp.MustCompile(`(?i)\b(num_ranks|rank|send|recv|calc|to|from|tag|cpu|nic|i?requires|\d+\s*b)\b`)
+
+func lowerKeywords(text []byte) []byte { return keyword.ReplaceAllFunc(text, bytes.ToLower) }
 
 // closeBlock stores a rank's operations with their edges in order, and looks for a cycle.
 func (r *reader) closeBlock() error {

@@ -2,9 +2,11 @@ package goal
 
 import (
 	"math"
+	"regexp"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 const largestAmount = 1 << 50
@@ -20,6 +22,7 @@ type reader struct {
 	labels     labels
 	// repeated is where a label was first defined again.
 	repeated diag.Pos
+	title    textfile.Title
 }
 
 type edge struct {
@@ -27,7 +30,15 @@ type edge struct {
 	from, line int32
 }
 
+// beginsSchedule also matches what may stand only after num_ranks, so that a slip there is no title.
+var beginsSchedule = regexp.MustCompile(`(?i)^\s*(/\*|num_?ranks?\b|rank\s+\d+\s*\{)`)
+
 func (r *reader) readLine(number int, text []byte) error {
+	if r.Ranks == nil && !r.inComment && !beginsSchedule.Match(text) {
+		r.number = number
+		r.title.Add(number, text)
+		return nil
+	}
 	for r.begin(number, text); len(r.word()) > 0 && r.err == nil; {
 		switch {
 		case r.rank == nil:
@@ -46,7 +57,7 @@ func (r *reader) readLine(number int, text []byte) error {
 func (r *reader) readHeading() {
 	if r.Ranks == nil {
 		r.expect("num_ranks", "a schedule begins with num_ranks N")
-		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks"))
+		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks within the limit"))
 		return
 	}
 	r.expect("rank", "operations stand between rank R { and }")

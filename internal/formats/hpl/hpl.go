@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -14,8 +13,8 @@ import (
 )
 
 var (
-	inputTitle = regexp.MustCompile(`(?i)HPLinpack\s+benchmark\s+input`)
-	sizesLine  = regexp.MustCompile(`(?im)^\s*\d+\s[^\r\n]*problems?\s+sizes?\s*\(N\)`)
+	inputTitle = regexp.MustCompile(`(?i)HPLinpack[\s;]+benchmark[\s;]+input`)
+	sizesLine  = regexp.MustCompile(`(?im)^\s*\d+[\s;][^\r\n]*problems?[\s;]+sizes?[\s;]*\(N\)`)
 	number     = regexp.MustCompile(`^\d+$`)
 )
 
@@ -63,7 +62,7 @@ func ReadInput(text []byte, file string, _ *diag.Warnings) (*document.Node, erro
 func (in *input) next(what string) []string {
 	for in.err == nil && in.at.Line < len(in.lines) {
 		in.at.Text, in.at.Line = in.lines[in.at.Line], in.at.Line+1
-		if words := strings.Fields(in.at.Text); len(words) > 0 {
+		if words := textfile.Fields(in.at.Text); len(words) > 0 {
 			return words
 		}
 	}

@@ -12,10 +12,12 @@ import (
 )
 
 var (
-	outputSign  = regexp.MustCompile(`(?i)High-Performance Linpack benchmark|T/V\s+N\s+NB\s+P\s+Q`)
-	resultLine  = regexp.MustCompile(`(?i)^\s*W([RC])(\d)([0-5])([LCR])(\d+)([LCR])(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+([\d.]+)\s+([\d.]+e[-+]\d\d+)(\s|$)`)
-	resultStart = regexp.MustCompile(`(?i)^\s*W[RC]\d[0-5][LCR]\d`)
-	swapLine    = regexp.MustCompile(`(?i)SWAP\s*:\s*(Binary|Spread|Mix)(?:\s*\(threshold\s*=\s*(\d+))?`)
+	outputSign   = regexp.MustCompile(`(?i)High-Performance Linpack benchmark|T/V[\s;]+N[\s;]+NB[\s;]+P[\s;]+Q`)
+	resultLine   = regexp.MustCompile(`(?i)^\s*W([RC])(\d)([0-5])([LCR])(\d+)([LCR])(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+([\d.]+)\s+([\d.]+e[-+]\d\d+)(\s|$)`)
+	resultStart  = regexp.MustCompile(`(?i)^\s*W[RC]\d[0-5][LCR]\d`)
+	failure      = regexp.MustCompile(`\.{6}\s*FAILED`)
+	plainColumns = strings.NewReplacer(";", " ", ",", ".")
+	swapLine     = regexp.MustCompile(`(?i)SWAP\s*:\s*(Binary|Spread|Mix)(?:\s*\(threshold\s*=\s*(\d+))?`)
 )
 
 // IsOutput reports whether a file that begins with head is what HPL printed.
@@ -41,15 +43,17 @@ func ReadOutput(text []byte, file string) (results []Result, _ error) {
 	swap, lines := "", textfile.Split(text)
 	for i, line := range lines {
 		at := diag.Pos{File: file, Line: i + 1, Text: line}
+		// The columns may have been through a spreadsheet, or been printed with decimal commas.
+		line = plainColumns.Replace(strings.ToUpper(line))
 		if found := swapLine.FindStringSubmatch(line); found != nil {
 			if swap = fmt.Sprint(", swap: ", strings.Index("BSM", strings.ToUpper(found[1][:1]))); found[2] != "" {
 				swap += ", swap_threshold: " + found[2]
 			}
 		}
-		if strings.Contains(line, "...... FAILED") {
+		if failure.MatchString(line) {
 			return nil, at.Errorf("this run failed HPL's own check, so its time means nothing").Hint("give the output of runs that passed")
 		}
-		f := resultLine.FindStringSubmatch(strings.ToUpper(line))
+		f := resultLine.FindStringSubmatch(line)
 		if f == nil && resultStart.MatchString(line) {
 			return nil, at.Errorf("this result is not whole: the output seems to be cut short").Hint("give the whole output, or remove the line")
 		} else if f == nil {

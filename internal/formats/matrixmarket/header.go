@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 // mirrors gives the factor between an entry and its image across the diagonal.
@@ -19,10 +20,17 @@ type header struct {
 	count                   int64
 }
 
+// mostEntries is above what a stream program's arrays can hold.
+const mostEntries = 100_000_000
+
+func notBanner(at diag.Pos) error {
+	return at.Errorf("this is not the first line of a Matrix Market file").Hint("begin with one like %s", "%%MatrixMarket matrix coordinate real general")
+}
+
 func (h *header) readBanner(at diag.Pos) error {
-	words := strings.Fields(strings.ToLower(at.Text))
+	words := textfile.Fields(strings.ToLower(at.Text))
 	if len(words) != 5 || strings.TrimLeft(words[0], "%") != "matrixmarket" {
-		return at.Errorf("this is not the first line of a Matrix Market file").Hint("begin with one like %s", "%%MatrixMarket matrix coordinate real general")
+		return notBanner(at)
 	}
 	h.format, h.field, h.symmetry = words[2], words[3], words[4]
 	if h.field == "complex" {
@@ -63,6 +71,9 @@ func (h *header) readSize(at diag.Pos, words []string) error {
 	case h.format == "array":
 		side := n[0] - int64(h.top(0))
 		h.count = side * (side + 1) / 2
+	}
+	if h.count > mostEntries {
+		return at.Errorf("%d entries pass the limit of %d", h.count, mostEntries).Hint("give a part of the matrix")
 	}
 	return nil
 }

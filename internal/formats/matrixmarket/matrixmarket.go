@@ -4,6 +4,7 @@ package matrixmarket
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A Matrix has its entries sorted by row, then column, both from 0. Repeated entries and zeros are kept.
@@ -35,14 +37,18 @@ type reader struct {
 // Read returns the matrix in a file, which was named at a place, with both halves of a symmetric one.
 func Read(path string, at diag.Pos) (*Matrix, error) {
 	r, last := new(reader), diag.Pos{File: path, Line: 1}
+	var top diag.Pos // of any title
 	err := new(textfile.Scanner).Scan(context.Background(), path, at, func(number int, line []byte) error {
 		text := string(line)
-		words := strings.Fields(text)
+		words := textfile.Fields(text)
 		if len(words) == 0 || r.format != "" && words[0][0] == '%' {
 			return nil
 		}
 		last.Line, last.Text = number, text
 		switch {
+		case r.format == "" && !strings.Contains(strings.ToLower(text), "matrixmarket"):
+			top = cmp.Or(top, last)
+			return nil
 		case r.format == "":
 			return r.readBanner(last)
 		case r.rows == 0:
@@ -53,6 +59,8 @@ func Read(path string, at diag.Pos) (*Matrix, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case r.format == "" && top.File != "":
+		return nil, notBanner(top)
 	case r.rows == 0:
 		return nil, last.Errorf("the file ends before the matrix's size").Hint("give a whole Matrix Market file")
 	case r.found < r.count:
@@ -118,7 +126,10 @@ func (r *reader) value(at diag.Pos, word string) (float64, error) {
 		return 1, nil
 	}
 	// Fortran writes exponents with a D.
-	v, err := strconv.ParseFloat(strings.Replace(strings.ToLower(word), "d", "e", 1), 64)
+	v, err := units.ParseDecimal(strings.Replace(strings.ToLower(word), "d", "e", 1))
+	if errors.Is(err, units.ErrComma) {
+		return 0, at.Errorf("%q %s", word, err).Hint(units.CommaRemedy)
+	}
 	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) || r.field == "integer" && v != math.Trunc(v) {
 		return 0, at.Errorf("%q is no %s value", word, r.field).Hint("give a finite number of the kind that the first line declares")
 	}

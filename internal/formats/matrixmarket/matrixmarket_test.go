@@ -37,7 +37,7 @@ func TestBadFiles(t *testing.T) {
 		{general, ":1: the file ends before"},
 		{general + "2 2", ":2: this is not the matrix's size"},
 		{general + "0 2 1", ":2: a matrix cannot have 0 rows"},
-		{general + "2 2 2000000000\n1 1 1", ":3: the file ends after 1 of"},
+		{general + "2 2 20000000\n1 1 1", ":3: the file ends after 1 of"},
 		{general + "2 2 1\n1 1 1\n2 2 1", ":4: there are more"},
 		{general + "2 2 1\n0 1 1", ":3: there is no row 0"},
 		{general + "2 2 1\n1 3 1", ":3: there is no column 3"},

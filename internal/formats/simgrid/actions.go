@@ -47,6 +47,7 @@ type reader struct {
 	pairs           map[trace.Pair]*pairUse
 	doubts          doubts
 	action          trace.Action
+	warnings        *diag.Warnings
 }
 
 // A reading turns the present line into r.action, and reports whether there is one to keep.
@@ -92,7 +93,7 @@ func listReadings() map[string]reading {
 
 func (r *reader) readActions(file source) error {
 	l, lines := &r.line, 0
-	err := r.scan(file, func() error {
+	err := r.scanActions(file, func() error {
 		lines++
 		if r.rank = l.rank(0, len(r.ranks)); l.err != nil {
 			return l.err
@@ -106,7 +107,9 @@ func (r *reader) readActions(file source) error {
 		}
 		read, known := readings[string(l.word(1))]
 		if !known {
-			return r.unknownAction()
+			if read = readingInOtherCase(string(l.word(1))); read == nil {
+				return r.unknownAction()
+			}
 		}
 		r.action = trace.Action{Line: l.number}
 		if keep := read(r); !keep || l.err != nil {
@@ -115,10 +118,28 @@ func (r *reader) readActions(file source) error {
 		return r.trace.Append(r.rank, &r.action)
 	})
 	if err == nil && lines == 0 {
-		return file.at.Errorf("the workload is empty in %s: the file has no lines", file.path).
+		return file.at.Errorf("the workload is empty in %s: the file has no lines of actions", file.path).
 			Hint("was the recording cut short? A rank that does nothing still has init and finalize")
 	}
 	return err
+}
+
+// oldNames are those of SimGrid before 3.20, whose actions have other arguments.
+var oldNames = strings.Fields("Isend Irecv waitAll allReduce allToAll allToAllV allGather allGatherV gatherV scatterV reduceScatter")
+
+var readingsInLowerCase = func() map[string]reading {
+	all := map[string]reading{}
+	for name, read := range readings {
+		all[strings.ToLower(name)] = read
+	}
+	return all
+}()
+
+func readingInOtherCase(name string) reading {
+	if slices.Contains(oldNames, name) {
+		return nil
+	}
+	return readingsInLowerCase[strings.ToLower(name)]
 }
 
 func (r *reader) unknownAction() error {

@@ -2,12 +2,8 @@ package simgrid
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -61,73 +57,12 @@ func (p *platform) readLoopback(c element) {
 	p.set("machine.loopback.latency", roundTrip.String(), c.attributes["lat"].Pos)
 }
 
-func (p *platform) readShape(c element) {
-	kind, parameters := c.attributes["topology"], c.attributes["topo_parameters"]
-	parameters.Pos = cmp.Or(parameters.Pos, c.pos)
-	switch strings.ToUpper(kind.Value) {
-	case "", "FLAT":
-		p.set("machine.topology.kind", "star", c.pos)
-		p.setQuantity("machine.switch.latency", c.attributes["bb_lat"], times)
-		if backbone := c.attributes["bb_bw"]; p.quantity(backbone, bandwidths) > 0 && c.attributes["bb_sharing_policy"].Value != "FATPIPE" {
-			p.setQuantity("machine.switch.bandwidth", backbone, bandwidths)
-		}
-		return
-	case "TORUS":
-		p.set("machine.topology.kind", "torus", kind.Pos)
-		p.setNode("machine.topology.shape", numbers(parameters.Value, parameters.Pos))
-		p.set("machine.topology.direct", "true", kind.Pos)
-	case "FAT_TREE":
-		parts := strings.Split(parameters.Value, ";")
-		if len(parts) != 4 || strings.TrimSpace(parts[0]) != strconv.Itoa(strings.Count(parts[1], ",")+1) {
-			p.fail(parameters.Pos.Errorf("topo_parameters must be levels;down;up;cables, with a number for each level").
-				Hint(`try "2;8,8;1,2;1,1"`))
-			return
-		}
-		p.set("machine.topology.kind", "fat-tree", kind.Pos)
-		for i, key := range []string{"down", "up", "cables"} {
-			p.setNode("machine.topology."+key, numbers(parts[i+1], parameters.Pos))
-		}
-	case "DRAGONFLY":
-		p.readDragonfly(c, parameters)
-		return
-	default:
-		p.fail(kind.Pos.Errorf("the topology %s is not supported", kind.Value).Hint("choose from FLAT, TORUS, FAT_TREE, DRAGONFLY"))
-	}
-	p.set("machine.routing", "simgrid", kind.Pos)
-}
-
-func numbers(text string, at diag.Pos) *document.Node {
-	list := &document.Node{Kind: document.List, Pos: at}
-	for number := range strings.SplitSeq(text, ",") {
-		list.Items = append(list.Items, document.NewScalar(strings.TrimSpace(number), at))
-	}
-	return list
-}
-
-func (p *platform) readDragonfly(c element, parameters document.Text) {
-	var counts []int
-	for number := range strings.SplitSeq(strings.ReplaceAll(parameters.Value, ";", ","), ",") {
-		counts = append(counts, p.count(document.Text{Value: number, Pos: parameters.Pos}, 0))
-	}
-	if len(counts) != 7 || slices.Contains(counts, 0) {
-		p.fail(parameters.Pos.Errorf("topo_parameters must be groups,links;chassis,links;routers,links;nodes").Hint(`try "4,1;2,1;4,1;2"`))
-		return
-	}
-	times := func(links int) *document.Node {
-		speed := units.Quantity{Value: float64(links) * p.quantity(c.attributes["bw"], bandwidths), Dimension: bandwidths.dimension}
-		return document.NewMapping(parameters.Pos).With(document.NewScalar(speed.String(), parameters.Pos), "bandwidth")
-	}
-	p.set("machine.topology.kind", "dragonfly", parameters.Pos)
-	p.set("machine.topology.groups", strconv.Itoa(counts[0]), parameters.Pos)
-	p.setNode("machine.topology.switches_per_group", numbers(fmt.Sprint(counts[4], ",", counts[2]), parameters.Pos))
-	p.set("machine.topology.hosts_per_switch", strconv.Itoa(counts[6]), parameters.Pos)
-	p.set("machine.topology.arrangement", model.SimGrid, parameters.Pos)
-	p.setNode("machine.topology.local_link", document.NewList(parameters.Pos, times(counts[5]), times(counts[3])))
-	p.setNode("machine.topology.global_link", times(counts[1]))
-}
-
 func isFlat(c element) bool {
 	return strings.EqualFold(cmp.Or(c.attributes["topology"].Value, "FLAT"), "FLAT")
+}
+
+func hasFatPipe(c element) bool {
+	return strings.EqualFold(c.attributes["bb_sharing_policy"].Value, "FATPIPE")
 }
 
 func hostsOf(c element) document.Text {
@@ -139,5 +74,5 @@ func hostsOf(c element) document.Text {
 func (p *platform) hasLimits(c element) bool {
 	backbone := p.quantity(c.attributes["bb_bw"], bandwidths)
 	return p.quantity(c.attributes["limiter_link"], bandwidths) > 0 ||
-		c.attributes["bb_sharing_policy"].Value == "FATPIPE" && backbone > 0 && backbone < p.quantity(c.attributes["bw"], bandwidths)
+		hasFatPipe(c) && backbone > 0 && backbone < p.quantity(c.attributes["bw"], bandwidths)
 }

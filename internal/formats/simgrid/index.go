@@ -5,9 +5,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -17,15 +20,30 @@ import (
 )
 
 var (
-	actionLine = regexp.MustCompile(`^\s*\d+[ \t]+[A-Za-z]`)
-	pathLike   = regexp.MustCompile(`^[^\s:<>{}=,;]*[./\\][^\s:<>{}=,;]+$`)
+	actionLine = regexp.MustCompile(`^\s*\d+[ \t;]+([A-Za-z]\w*)`)
+	// A title has several words, and does not end as a file's name does.
+	titleLike = regexp.MustCompile(`^[-*_]+$|[\s=]`)
+	extension = regexp.MustCompile(`\.[A-Za-z]\w*$`)
+	pathLike  = regexp.MustCompile(`^[^\s:<>{}=,;]*[./\\][^\s:<>{}=,;]+$`)
 )
 
 // IsTrace reports whether a file, which begins with head, is a trace's index or holds a trace's lines.
 func IsTrace(path string, head []byte) bool {
+	const longestTitle = 200
+	lines := textfile.Split(head)
+	return slices.ContainsFunc(lines[:min(len(lines), longestTitle)], func(line string) bool {
+		if action := actionLine.FindStringSubmatch(line); action != nil && readingsInLowerCase[strings.ToLower(action[1])] != nil {
+			return true
+		}
+		_, found := findRankFile(path, strings.TrimSpace(line))
+		return found
+	})
+}
+
+// MayBeTrace reports whether a file begins like a trace with an unknown action, or an index whose files are missing.
+func MayBeTrace(_ string, head []byte) bool {
 	first := firstLine(head)
-	_, found := findRankFile(path, first)
-	return actionLine.MatchString(first) || first != "" && found || pathLike.MatchString(first)
+	return actionLine.MatchString(first) || pathLike.MatchString(first)
 }
 
 func firstLine(text []byte) string {
@@ -53,7 +71,7 @@ func findRankFile(index, name string) (string, bool) {
 // ReadTrace reads an index and its files, or one file with the lines of every rank. The trace was named at a place.
 // An element of a derived datatype, whose size SimGrid does not record, counts as derivedSize bytes.
 func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64, warnings *diag.Warnings) (*trace.Trace, error) {
-	r := &reader{ctx: ctx, derivedSize: derivedSize, pairs: map[trace.Pair]*pairUse{}}
+	r := &reader{ctx: ctx, derivedSize: derivedSize, pairs: map[trace.Pair]*pairUse{}, warnings: warnings}
 	files, err := r.listFiles(source{path, at})
 	if err != nil {
 		return nil, err
@@ -95,6 +113,9 @@ var errEnough = errors.New("enough read")
 
 func (r *reader) listFiles(index source) ([]source, error) {
 	var files []source
+	var title textfile.Title
+	// missing is the first line above any file that was found, which may name one.
+	var missing error
 	listed := map[string]int{}
 	err := r.scan(index, func() error {
 		name := string(bytes.TrimSpace(r.line.text))
@@ -104,9 +125,15 @@ func (r *reader) listFiles(index source) ([]source, error) {
 		case len(files) == 0 && !found && actionLine.MatchString(name):
 			files = []source{index}
 			return errEnough
+		case len(files) == 0 && !found:
+			if title.Add(at.Line, r.line.text); missing == nil && (!titleLike.MatchString(name) || extension.MatchString(name)) {
+				missing = missingFile(at, 0, name)
+			}
+			return nil
+		case missing != nil:
+			return missing
 		case !found:
-			return at.Errorf("the file of rank %d, %q, is missing", len(files), name).
-				Hint("put it in the index's folder or in the working directory, or correct this line")
+			return missingFile(at, len(files), name)
 		case listed[path] != 0:
 			return at.Errorf("%q is listed twice, first in line %d", name, listed[path]).
 				Hint("list one file for each rank, or just the one that holds them all")
@@ -117,6 +144,9 @@ func (r *reader) listFiles(index source) ([]source, error) {
 	if err == errEnough {
 		return files, nil
 	}
+	if title.Warn(index.path, r.warnings); err == nil && missing != nil {
+		return nil, missing
+	}
 	if err == nil && len(files) == 0 {
 		err = diag.Pos{File: index.path, Line: 1}.Errorf("the workload is empty: this index names no file").
 			Hint("list one trace file for each rank")
@@ -124,13 +154,37 @@ func (r *reader) listFiles(index source) ([]source, error) {
 	return files, err
 }
 
+func missingFile(at diag.Pos, rank int, name string) error {
+	return at.Errorf("the file of rank %d, %q, is missing", rank, name).
+		Hint("put it in the index's folder or in the working directory, or correct this line; a remark begins with #")
+}
+
 func (r *reader) countRanks(file source) (int, error) {
 	ranks := 0
-	err := r.scan(file, func() error {
-		ranks = max(ranks, r.line.rank(0, hostlist.MaxNames)+1)
+	err := r.scanActions(file, func() error {
+		if ranks = max(ranks, r.line.integer(0)+1); ranks > hostlist.MaxNames {
+			r.line.refuse(0, fmt.Sprintf("passes the limit of %d ranks", hostlist.MaxNames), "ranks count from 0")
+		}
 		return r.line.err
 	})
-	return ranks, err
+	return max(ranks, 1), err
+}
+
+// scanActions is scan from the first line that has a rank or an action in its place.
+func (r *reader) scanActions(file source, visit func() error) error {
+	var title textfile.Title
+	l, hasBegun := &r.line, false
+	return r.scan(file, func() error {
+		if !hasBegun {
+			if _, err := strconv.Atoi(string(l.word(0))); err != nil && (len(l.words) < firstArg || readings[string(l.word(1))] == nil) {
+				title.Add(l.number, l.text)
+				return nil
+			}
+			title.Warn(file.path, r.warnings)
+			hasBegun = true
+		}
+		return visit()
+	})
 }
 
 // scan calls visit with each line of a file that is neither blank nor a comment in r.line.

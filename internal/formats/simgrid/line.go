@@ -1,11 +1,13 @@
 package simgrid
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A line is the words of a trace's line. Reading a bad word gives 0 and keeps the first error.
@@ -19,15 +21,17 @@ type line struct {
 
 type span struct{ start, end int }
 
+var separates = [256]bool{' ': true, '\t': true, ';': true}
+
 // split reports whether the text has words and is not a comment.
 func (l *line) split(text []byte) bool {
 	l.text, l.words, l.err = text, l.words[:0], nil
 	for i := 0; i < len(text); i++ {
-		if text[i] == ' ' || text[i] == '\t' {
+		if separates[text[i]] {
 			continue
 		}
 		start := i
-		for i < len(text) && text[i] != ' ' && text[i] != '\t' {
+		for i < len(text) && !separates[text[i]] {
 			i++
 		}
 		l.words = append(l.words, span{start, i})
@@ -65,6 +69,11 @@ func (l *line) real(i int) float64 {
 		return float64(digits)
 	}
 	value, err := strconv.ParseFloat(string(word), 64)
+	if err != nil {
+		if value, err = units.ParseDecimal(string(word)); errors.Is(err, units.ErrComma) {
+			l.refuse(i, err.Error(), units.CommaRemedy)
+		}
+	}
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		l.refuse(i, "is not a number", "write one such as 1024 or 1.5e+06")
 		return 0

@@ -1,18 +1,24 @@
 package simgrid
 
 import (
-	"bytes"
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 // IsPlatform reports whether a file that begins with head is XML.
-func IsPlatform(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) }
+func IsPlatform(head []byte) bool { return xmlOpening.Match(head) }
+
+var (
+	xmlOpening = regexp.MustCompile(`(?i)^\s*<|\n\s*<(\?xml|!doctype|platform)\b`)
+	xmlStart   = regexp.MustCompile(`^\s*<[?!\pL]`)
+)
 
 // A platform turns XML into a model's tree. After a fault it keeps the first error.
 type platform struct {
@@ -24,7 +30,7 @@ type platform struct {
 // ReadPlatform returns the model of a platform, under SimGrid's rules for MPI. One cluster alone becomes switches and
 // cables, which every level can run; anything else becomes zones.
 func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
-	elements, err := readElements(text, file)
+	elements, err := readElements(textfile.SkipTitle(text, file, xmlStart.Match, warnings), file)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +39,7 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 	}
 	p := &platform{tree: document.NewMapping(elements[0].pos), warnings: warnings}
 	var parts, settings []element
+	var racks []document.Text
 	for e := range elements[0].all {
 		if err := checkAttributes(e); err != nil {
 			return nil, err
@@ -42,8 +49,11 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 			settings = append(settings, e.children...)
 		case "platform", "zone", "AS", "prop":
 		default:
-			parts = append(parts, e)
+			parts, racks = append(parts, e), append(racks, hostsOf(e))
 		}
+	}
+	if _, err := model.CountNames(racks...); err != nil {
+		return nil, err
 	}
 	p.set("cutthrough", strconv.Itoa(model.Version), elements[0].pos)
 	p.set("network", model.FlowLevel, elements[0].pos)
@@ -74,10 +84,15 @@ func (p *platform) sharing(policy document.Text, usual string) string {
 	return sharing
 }
 
+var commaInSpeed = regexp.MustCompile(`^\s*\d+,\d+\s*[^\s\d,.eE]`)
+
 // speedOf picks a host's speed from those of its power states.
 func (p *platform) speedOf(e element) document.Text {
 	speed := e.attributes["speed"]
 	states, state := strings.Split(speed.Value, ","), p.count(e.attributes["pstate"], 0)
+	if commaInSpeed.MatchString(speed.Value) {
+		p.fail(speed.Pos.Errorf("%q has a comma, which may mean a decimal point or another power state", speed.Value).Hint("write decimals with a point, and give each state its unit"))
+	}
 	if state >= len(states) {
 		p.fail(e.attributes["pstate"].Pos.Errorf("there is no power state %d", state).Hint("they count from 0"))
 		return speed

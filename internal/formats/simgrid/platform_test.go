@@ -53,6 +53,14 @@ func TestBadPlatformsAreRefusedWithTheirPlace(t *testing.T) {
 		{"core=", "cores=", `did you mean "core"`},
 		{"0-2,7", "0-x", "p.xml:9:"},
 		{"2;2,2", "3;2,2", "levels;down;up;cables"},
+		{"8Kibps", "100 gb/s", "did you mean GB/s or Gb/s?"},
+		{"2gigaflops", "2,5Gf", "a decimal point or another power state"},
+		{"2;2,2", "2;2,0", "topo_parameters must be"},
+		{"2;2,2", "2;1,2", "topo_parameters have places for 2 hosts, but the radical has 4"},
+		{";1,2;1,3", ";9,2;9,3", "topo_parameters give a host 81 ports"},
+		{`FAT_TREE" topo_parameters="2;2,2;1,2;1,3`, `TORUS" topo_parameters="2x2`, "topo_parameters must be the hosts along each dimension"},
+		{`FAT_TREE" topo_parameters="2;2,2;1,2;1,3`, `TORUS" topo_parameters="3,2`, "topo_parameters have places for 6 hosts"},
+		{`FAT_TREE" topo_parameters="2;2,2;1,2;1,3`, `DRAGONFLY" topo_parameters="2,1;2,1;2,1;2`, "topo_parameters have places for 16 hosts"},
 		{"FAT_TREE", "RING", "RING is not supported"},
 		{"</zone>", `<host id="h" speed="1f"/></zone>`, "only a FLAT cluster"},
 		{"</zone>", "", "p.xml:12:"},
@@ -87,5 +95,20 @@ func TestMistakesInZonesAreRefused(t *testing.T) {
 	}
 	if err := read(strings.ReplaceAll(there+back, " dst", ` symmetrical="no" dst`)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAPlatformTakesAModelsUnitsAndItsDeclaredEncoding(t *testing.T) {
+	for _, bandwidth := range []string{"100 Gbps", "100Gbit/s", "12.5 GB/s"} {
+		for _, latency := range []string{"5 \xb5s", "5usec"} {
+			edits := strings.NewReplacer("8Kibps", bandwidth, "1m", latency, "2gigaflops", "1e9 flop/s", "'1.0'", "'1.0' encoding='ISO-8859-1'")
+			read, err := readModel(edits.Replace(samplePlatform))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if m := read.Machine; m.Link.Bandwidth != 12.5e9 || m.Link.Latency.Seconds() != 5e-6 || m.Node.Speed != 1e9 {
+				t.Errorf("%s and %q gave %+v", bandwidth, latency, m.Link)
+			}
+		}
 	}
 }

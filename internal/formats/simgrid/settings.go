@@ -1,6 +1,7 @@
 package simgrid
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -47,9 +48,15 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 	namesModel := false
 	var tables []table
 	for _, setting := range settings {
-		id, value := setting.attributes["id"].Value, setting.attributes["value"]
+		id, value := strings.ToLower(setting.attributes["id"].Value), setting.attributes["value"]
+		id = cmp.Or(map[string]string{"network/tcp-gamma": "network/TCP-gamma", "network/weight-s": "network/weight-S"}[id], id)
 		namesModel = namesModel || id == "network/model"
 		choices := algorithms[strings.TrimPrefix(id, "smpi/")]
+		for name := range choices {
+			if strings.EqualFold(name, value.Value) {
+				value.Value = name
+			}
+		}
 		plain, hasPlain := plainValues[id]
 		switch {
 		case id == "smpi/async-small-thresh":
@@ -75,5 +82,5 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 func sameValue(a, b string) bool {
 	x, errA := strconv.ParseFloat(a, 64)
 	y, errB := strconv.ParseFloat(b, 64)
-	return a == b || errA == nil && errB == nil && x == y
+	return strings.EqualFold(a, b) || errA == nil && errB == nil && x == y
 }

@@ -1,8 +1,11 @@
 package simgrid
 
 import (
+	"errors"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,8 +63,34 @@ func (p *platform) quantity(text document.Text, table unitTable) float64 {
 			return value
 		}
 	}
-	p.fail(text.Pos.Errorf("%q is not a quantity in SimGrid's units", text.Value).Hint("write it like %q", table.example))
+	problem := text.Pos.Errorf("%q is not a quantity in SimGrid's units", text.Value)
+	q, err := units.Parse(text.Value)
+	switch alike := table.alike(text.Value, err); {
+	case errors.Is(err, units.ErrComma):
+		p.fail(text.Pos.Errorf("%q %s", text.Value, err).Hint(units.CommaRemedy))
+	case alike != nil:
+		p.fail(problem.Hint("letter case matters: did you mean %s?", strings.Join(alike, " or ")))
+	case err == nil && q.Dimension == table.dimension: // It is spelt as in a model.
+		return q.Value
+	default:
+		p.fail(problem.Hint("write it like %q", table.example))
+	}
 	return 0
+}
+
+// alike returns the units that differ only in letter case from a quantity's: SimGrid's, or else those that an error names.
+func (t unitTable) alike(quantity string, err error) (names []string) {
+	if parts := numberAndUnit.FindStringSubmatch(quantity); parts != nil {
+		for _, name := range slices.Sorted(maps.Keys(t.factors)) {
+			if name != parts[2] && strings.EqualFold(name, parts[2]) {
+				names = append(names, name)
+			}
+		}
+	}
+	if unknown, ok := errors.AsType[*units.UnknownUnitError](err); ok && names == nil {
+		return unknown.Alike
+	}
+	return names
 }
 
 func (p *platform) setQuantity(path string, text document.Text, table unitTable) {

@@ -2,13 +2,17 @@ package simgrid
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
 	"regexp"
 	"slices"
 	"sort"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -33,8 +37,22 @@ func (e element) walk(yield func(element) bool) bool {
 
 const deepestNesting = 100
 
+var declaresLatin = regexp.MustCompile(`(?i)encoding\s*=\s*["'](iso-8859-1|latin-?1|windows-1252|cp1252)["']`)
+
+// spell gives an element's name in SimGrid's letter case.
+func spell(name string) string {
+	name = strings.ToLower(name)
+	return cmp.Or(map[string]string{
+		"as": "AS", "asroute": "ASroute", "zoneroute": "zoneRoute",
+		"bypassroute": "bypassRoute", "bypasszoneroute": "bypassZoneRoute", "bypassasroute": "bypassASroute",
+	}[name], name)
+}
+
 // readElements returns the outermost elements.
 func readElements(text []byte, file string) ([]element, error) {
+	if !utf8.Valid(text) && declaresLatin.Match(text) {
+		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // It takes every byte.
+	}
 	locate := locator(text, file)
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
@@ -58,17 +76,17 @@ func readElements(text []byte, file string) ([]element, error) {
 			open[last-1].children, open = append(open[last-1].children, open[last]), open[:last]
 		}
 		if tag, ok := token.(xml.StartElement); ok {
-			e := element{tag.Name.Local, locate(start, start+1+len(tag.Name.Local)), map[string]document.Text{}, nil}
+			e := element{spell(tag.Name.Local), locate(start, start+1+len(tag.Name.Local)), map[string]document.Text{}, nil}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
 			for i, attribute := range tag.Attr {
-				name, at := attribute.Name.Local, locate(start+values[i][2], start+values[i][3])
+				name, at := strings.ToLower(attribute.Name.Local), locate(start+values[i][2], start+values[i][3])
 				if _, given := e.attributes[name]; given {
 					return nil, at.Errorf("<%s> has %q twice", e.name, name).Hint("keep one")
 				}
 				e.attributes[name] = document.Text{Value: attribute.Value, Pos: at}
 			}
 			if open = append(open, e); len(open) > deepestNesting {
-				return nil, e.pos.Errorf("elements nest over %d deep", deepestNesting).Hint("look for one that is not closed")
+				return nil, e.pos.Errorf("elements nest past the limit of %d deep", deepestNesting).Hint("look for one that is not closed")
 			}
 		}
 	}
@@ -82,11 +100,17 @@ func locator(text []byte, file string) func(from, to int) diag.Pos {
 	for line := range bytes.Lines(text) {
 		lines, starts, offset = append(lines, string(line)), append(starts, offset), offset+len(line)
 	}
+	// Columns are counted on from the last place, since a whole platform may be on one line.
+	last, column := 0, 1
 	return func(from, to int) diag.Pos {
 		i := sort.SearchInts(starts, from+1) - 1
+		if last < starts[i] || last > from {
+			last, column = starts[i], 1
+		}
+		last, column = from, column+utf8.RuneCount(text[last:from])
 		return diag.Pos{
 			File: file, Line: i + 1, Text: lines[i],
-			Column: utf8.RuneCount(text[starts[i]:from]) + 1, Width: utf8.RuneCount(text[from:to]),
+			Column: column, Width: utf8.RuneCount(text[from:to]),
 		}
 	}
 }

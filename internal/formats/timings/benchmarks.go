@@ -1,6 +1,7 @@
 package timings
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,7 +16,7 @@ var (
 	intelPart  = regexp.MustCompile(`(?i)^\s*#\s*Benchmarking\s+(\S+)`)
 	intelRanks = regexp.MustCompile(`(?i)#processes\s*=\s*(\d+)`)
 	intelLimit = regexp.MustCompile(`(?i)Maximum\s+message\s+length\s+in\s+bytes\s*:\s*(\d+)`)
-	numbers    = regexp.MustCompile(`^\s*\d[\d.]*(\s+[\d.]+)*\s*$|^\s*\d+\s+[\d.]+\s.*(?i:pass)\s*$`)
+	numbers    = regexp.MustCompile(`(?i)^\s*\d[\d.,]*(\s+-?([\d.,]+|nan|inf))*\s*$|^\s*\d+\s+[\d.,]+\s.*pass\s*$`)
 )
 
 // calls gives ours for each benchmark's name in lower case.
@@ -25,10 +26,19 @@ var calls = map[string]string{
 	"reduce": "reduce", "gather": "gather", "scatter": "scatter",
 }
 
+// printedRow splits a line of a benchmark's output, in which the last mark is a decimal one.
+func printedRow(line, file string, number int) row {
+	r := row{fields: strings.Fields(strings.ToLower(line)), at: diag.Pos{File: file, Line: number, Text: line}}
+	if last := strings.LastIndexAny(line, ".,"); last >= 0 {
+		r.marks = line[last : last+1]
+	}
+	return r
+}
+
 func (s *Set) readOSU(lines []string, file string) error {
 	call, title, before, decimals := "", diag.Pos{}, len(s.Timings), 0
 	for i, line := range lines {
-		r := row{fields: strings.Fields(line), at: diag.Pos{File: file, Line: i + 1, Text: line}}
+		r := printedRow(line, file, i+1)
 		if found := osuTitle.FindStringSubmatch(line); found != nil {
 			name := strings.ToLower(strings.Join(strings.Fields(found[1]), " "))
 			if call, title, decimals = calls[strings.TrimSuffix(name, " latency")], r.at, 0; call == "" {
@@ -43,14 +53,17 @@ func (s *Set) readOSU(lines []string, file string) error {
 		}
 		t, value := Timing{Call: call, At: r.at}, 0
 		if call != "barrier" {
-			t.Bytes, value = int64(r.number(0, 0)), 1
+			t.Bytes, value = r.whole(0), 1
 		}
 		if t.Seconds = r.positive(value) * 1e-6; r.err != nil {
 			return r.err
 		}
-		_, fraction, _ := strings.Cut(r.fields[value], ".")
+		_, fraction, _ := strings.Cut(r.fields[value], cmp.Or(r.marks, "."))
 		if i == len(lines)-1 && len(fraction) < decimals {
 			return r.at.Errorf("this value has fewer decimals than the others: the file seems to be cut short").Hint("give the whole output, or remove the line")
+		}
+		if call == Stream && t.Bytes == 0 {
+			return r.at.Errorf("messages of 0 B have no bandwidth").Hint("remove the line")
 		}
 		if decimals = len(fraction); call == Stream {
 			t.Seconds = float64(t.Bytes) / (t.Seconds * 1e12)
@@ -78,7 +91,7 @@ func (s *Set) readIntel(lines []string, file string, warnings *diag.Warnings) er
 	var limit int64
 	table := new(intelTable)
 	for i, line := range lines {
-		r := row{fields: strings.Fields(strings.ToLower(line)), at: diag.Pos{File: file, Line: i + 1, Text: line}}
+		r := printedRow(line, file, i+1)
 		if found := intelLimit.FindStringSubmatch(line); found != nil {
 			limit, _ = strconv.ParseInt(found[1], 10, 64)
 		} else if found := intelPart.FindStringSubmatch(line); found != nil {
@@ -112,9 +125,9 @@ func (s *Set) readIntel(lines []string, file string, warnings *diag.Warnings) er
 func (s *Set) addIntelRow(table *intelTable, r *row) error {
 	t := Timing{Call: table.call, Ranks: table.ranks, At: r.at}
 	if table.size >= 0 {
-		t.Bytes = int64(r.number(table.size, 0))
+		t.Bytes = r.whole(table.size)
 	}
-	r.number(table.columns-1, 0)
+	r.number(table.columns - 1)
 	table.last, table.largest = r.at, max(table.largest, t.Bytes)
 	// A collective of nothing returns at once.
 	if t.Bytes > 0 || t.Call == OneWay || t.Call == "barrier" {

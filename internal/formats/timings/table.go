@@ -12,10 +12,11 @@ import (
 
 var (
 	tableHeader = regexp.MustCompile(`(?im)(^|[\r,;\t])[ "]*(bytes|per_mnk_s|k)[ "]*[,;\t]|[,;\t][ "]*(bytes|per_mnk_s|k)[ "]*(\r|$)`)
-	timeColumn  = regexp.MustCompile(`^(?:(seconds)|(time|mean|one_way|latency|round_trip)_(s|ms|us|µs|ns))$`)
+	headerWord  = regexp.MustCompile(`[\pL\d]+`)
+	timeColumn  = regexp.MustCompile(`^(?:(seconds)|(time|mean|one_way|latency|round_trip)_(s|ms|us|µs|μs|ns))$`)
 	// cellError is what a spreadsheet writes for a formula that failed.
 	cellError = regexp.MustCompile(`^#(n/a|[a-z/0]+[!?])$`)
-	timeUnits = map[string]float64{"": 1, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
+	timeUnits = map[string]float64{"": 1, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9}
 )
 
 // A table knows its columns by their names in lower case.
@@ -37,11 +38,47 @@ func (t *table) split(line string, at diag.Pos) row {
 	reader.Comma, reader.LazyQuotes = t.separator, true
 	fields, _ := reader.Read()
 	for i := range fields {
-		if fields[i] = strings.ToLower(strings.Trim(fields[i], ` "`)); t.separator != ',' {
-			fields[i] = strings.Replace(fields[i], ",", ".", 1)
-		}
+		fields[i] = strings.ToLower(strings.Trim(fields[i], " \t\""))
 	}
 	return row{fields: fields, at: at}
+}
+
+// decimalMarks returns those that the numbers in the rows show, or else the one that goes with the separator.
+func (t *table) decimalMarks(rows []row) (marks string) {
+	columns := append([]int{t.time}, t.find("per_mnk_s fixed_s sd_per_mnk_s")...)
+	whole := t.find("bytes ranks nodes m n k")
+	for _, r := range rows {
+		for i, field := range r.fields {
+			if isWhole := slices.Contains(whole, i); isWhole || slices.Contains(columns, i) {
+				if mark := decimalMark(field, isWhole); !strings.Contains(marks, mark) {
+					marks += mark
+				}
+			}
+		}
+	}
+	if marks != "" {
+		return marks
+	}
+	usual, other := ".", ","
+	if t.separator == ';' {
+		usual, other = other, usual
+	}
+	if slices.ContainsFunc(rows, func(r row) bool {
+		return slices.ContainsFunc(r.fields, func(field string) bool { return strings.Contains(field, other) && eitherWay.MatchString(field) })
+	}) {
+		return ""
+	}
+	return usual
+}
+
+// find returns those of some columns that there are.
+func (t *table) find(names string) (columns []int) {
+	for name := range strings.FieldsSeq(names) {
+		if t.has(name) {
+			columns = append(columns, t.columns[name])
+		}
+	}
+	return columns
 }
 
 func (s *Set) readTable(lines []string, file string) error {
@@ -55,31 +92,48 @@ func (s *Set) readTable(lines []string, file string) error {
 	t := &table{separator: rune(lines[first][strings.IndexAny(lines[first], ",;\t")]), columns: map[string]int{}, time: -1}
 	names := t.split(lines[first], header).fields
 	for i, name := range names {
+		// People write "One way (us)" for one_way_us.
+		if name = strings.Join(headerWord.FindAllString(name, -1), "_"); name != "" && t.has(name) {
+			return header.Errorf("there are two columns called %s", name).Hint("keep one")
+		}
 		if t.columns[name] = i; t.time < 0 && timeColumn.MatchString(name) {
 			found := timeColumn.FindStringSubmatch(name)
 			t.time, t.called, t.unit = i, found[2], timeUnits[found[3]]
 		}
 	}
 	add, err := t.kind(header)
-	rows := 0
-	for i := first + 1; i < len(lines) && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	var rows []row
+	for i := first + 1; i < len(lines); i++ {
 		r := t.split(lines[i], diag.Pos{File: file, Line: i + 1, Text: lines[i]})
-		switch {
-		case strings.Join(r.fields, "") == "" || strings.HasPrefix(r.fields[0], "#") && !cellError.MatchString(r.fields[0]):
-		case len(r.fields) < len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })):
-			r.number(len(r.fields), 0)
+		isRemark := strings.Join(r.fields, "") == "" || strings.HasPrefix(r.fields[0], "#") && !cellError.MatchString(r.fields[0])
+		if !isRemark && !slices.Equal(r.fields, names) {
+			rows = append(rows, r)
+		}
+	}
+	if rows == nil {
+		return header.Errorf("no timing follows this header: the file is empty, or was cut short").Hint("give the whole file")
+	}
+	named, marks := len(names), t.decimalMarks(rows)
+	for names[named-1] == "" {
+		named--
+	}
+	for _, r := range rows {
+		switch r.marks = marks; {
+		case len(r.fields) < named:
+			r.number(len(r.fields))
 		case strings.Join(r.fields[min(len(names), len(r.fields)):], "") != "":
 			r.err = r.at.Errorf("this line has more values than there are columns").Hint("write decimals with a point, or separate the columns with semicolons")
 		default:
 			add(s, t, &r)
-			rows++
 		}
-		err = r.err
+		if r.err != nil {
+			return r.err
+		}
 	}
-	if err == nil && rows == 0 {
-		return header.Errorf("no timing follows this header: the file is empty, or was cut short").Hint("give the whole file")
-	}
-	return err
+	return nil
 }
 
 func (t *table) kind(header diag.Pos) (func(*Set, *table, *row), error) {
@@ -97,11 +151,12 @@ func (t *table) kind(header diag.Pos) (func(*Set, *table, *row), error) {
 		Hint("give bytes,one_way_us; call,bytes,seconds; collective,nodes,ranks,bytes,mean_us; m,n,k,seconds; or node,socket,per_mnk_s")
 }
 
-func (t *table) optional(r *row, name string) float64 {
+// optional reads a column that may be left out or empty.
+func optional[N int64 | float64](t *table, r *row, name string, read func(int) N) N {
 	if !t.has(name) || r.fields[t.columns[name]] == "" {
 		return 0
 	}
-	return r.number(t.columns[name], 0)
+	return read(t.columns[name])
 }
 
 func (s *Set) addSocket(t *table, r *row) {
@@ -109,13 +164,14 @@ func (s *Set) addSocket(t *table, r *row) {
 		r.err = r.at.Errorf("this line names no node").Hint("give its number, or its host's name")
 	}
 	s.Sockets = append(s.Sockets, Socket{
-		Node: r.fields[t.columns["node"]], Socket: r.count(t.columns["socket"], 0), At: r.at,
-		Fixed: t.optional(r, "fixed_s"), PerMNK: r.positive(t.columns["per_mnk_s"]), Deviation: t.optional(r, "sd_per_mnk_s"),
+		Node: r.fields[t.columns["node"]], Socket: int(r.whole(t.columns["socket"])), At: r.at,
+		Fixed: optional(t, r, "fixed_s", r.number), PerMNK: r.positive(t.columns["per_mnk_s"]), Deviation: optional(t, r, "sd_per_mnk_s", r.number),
 	})
 }
 
 func (s *Set) addProduct(t *table, r *row) {
-	p := Product{r.number(t.columns["m"], 0), r.number(t.columns["n"], 0), r.number(t.columns["k"], 0), r.positive(t.time) * t.unit, r.at}
+	side := func(name string) float64 { return float64(r.whole(t.columns[name])) }
+	p := Product{side("m"), side("n"), side("k"), r.positive(t.time) * t.unit, r.at}
 	if p.M*p.N*p.K > 0 {
 		s.Products = append(s.Products, p)
 	}
@@ -123,8 +179,8 @@ func (s *Set) addProduct(t *table, r *row) {
 
 func (s *Set) addTiming(t *table, r *row) {
 	timing := Timing{
-		Call: OneWay, Bytes: int64(r.number(t.columns["bytes"], 0)), Seconds: r.positive(t.time) * t.unit, At: r.at,
-		Ranks: int(t.optional(r, "ranks")), Nodes: int(t.optional(r, "nodes")), IsBesideCompute: t.optional(r, "beside_compute") != 0,
+		Call: OneWay, Bytes: r.whole(t.columns["bytes"]), Seconds: r.positive(t.time) * t.unit, At: r.at,
+		Ranks: int(optional(t, r, "ranks", r.whole)), Nodes: int(optional(t, r, "nodes", r.whole)), IsBesideCompute: optional(t, r, "beside_compute", r.number) != 0,
 	}
 	isRoundTrip := t.called == "round_trip"
 	for _, column := range []string{"call", "collective"} {

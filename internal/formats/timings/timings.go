@@ -3,9 +3,6 @@ package timings
 
 import (
 	"bytes"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
@@ -56,13 +53,17 @@ type Set struct {
 
 // AreIn reports whether a file that begins with head holds timings.
 func AreIn(head []byte) bool {
-	return osuTitle.Match(head) || intelTitle.Match(head) || tableHeader.Match(head)
+	return osuTitle.Match(unsplit(head)) || intelTitle.Match(unsplit(head)) || tableHeader.Match(head)
 }
+
+// unsplit gives a benchmark's output its spaces back, after a spreadsheet has made columns of its words.
+func unsplit(text []byte) []byte { return bytes.ReplaceAll(text, []byte(";"), []byte(" ")) }
 
 // Read adds the timings in a file, which may be the log of several benchmarks.
 func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) (err error) {
-	lines, before := textfile.Split(text), len(s.Timings)
-	hasOSU, hasIntel := osuTitle.Match(text), intelTitle.Match(text)
+	printed := unsplit(text)
+	lines, before := textfile.Split(printed), len(s.Timings)
+	hasOSU, hasIntel := osuTitle.Match(printed), intelTitle.Match(printed)
 	if hasOSU {
 		err = s.readOSU(lines, file)
 	}
@@ -70,7 +71,7 @@ func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) (err error
 		err = s.readIntel(lines, file, warnings)
 	}
 	if !hasOSU && !hasIntel {
-		err = s.readTable(lines, file)
+		err = s.readTable(textfile.Split(text), file)
 	}
 	if err == nil && !bytes.HasSuffix(text, []byte("\n")) {
 		err = checkEnd(s.Timings[before:])
@@ -90,36 +91,3 @@ func checkEnd(all []Timing) error {
 	}
 	return nil
 }
-
-// A row is the fields of a line. Reading a bad one gives 0 and keeps the first error.
-type row struct {
-	fields []string
-	at     diag.Pos
-	err    error
-}
-
-func (r *row) number(i int, least float64) float64 {
-	if r.err != nil {
-		return 0
-	}
-	if i >= len(r.fields) {
-		r.err = r.at.Errorf("this line has too few values: the file seems to be cut short").Hint("give the whole output, or remove the line")
-		return 0
-	}
-	value, err := strconv.ParseFloat(strings.TrimSpace(r.fields[i]), 64)
-	if err != nil || !(value >= least && value < 1<<50) {
-		r.err = r.at.Errorf("%q is not a number from %g up", r.fields[i], least).Hint("correct the line, or remove it")
-		return 0
-	}
-	return value
-}
-
-func (r *row) positive(i int) float64 {
-	value := r.number(i, 0)
-	if value < 1e-30 && r.err == nil {
-		r.err = r.at.Errorf("a timing of 0 tells nothing").Hint("remove the line, or time more repetitions")
-	}
-	return value
-}
-
-func (r *row) count(i int, least float64) int { return int(math.Round(r.number(i, least))) }

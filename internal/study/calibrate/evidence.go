@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,8 +18,6 @@ import (
 )
 
 const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collective, IMB-MPI1 or HPL, or timings in CSV"
-
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 // evidence is what the benchmarks' files hold.
 type evidence struct {
@@ -63,7 +60,6 @@ func (c *calibration) read(request Request) (machines []string, _ error) {
 func (c *calibration) readFile(path string) (isMachine bool, _ error) {
 	top := diag.Pos{File: path, Line: 1}
 	text, err := textfile.Read(path, diag.Pos{}, input.LargestFile)
-	text = bytes.ReplaceAll(colourCode.ReplaceAll(text, nil), []byte("\u00a0"), []byte(" "))
 	switch {
 	case err != nil:
 		return false, err

@@ -39,7 +39,7 @@ type Host struct {
 func NewHost(ctx context.Context, program *document.Program, p *stream.Processor, strip int) *Host {
 	h := &Host{p, map[string]float64{}, strip, ctx, program, &starlark.Thread{Print: func(*starlark.Thread, string) {}}}
 	h.thread.SetLocal(hostKey, h)
-	h.thread.SetMaxExecutionSteps(mostSteps)
+	document.LimitSteps(h.thread, mostSteps)
 	return h
 }
 

@@ -1,0 +1,82 @@
+package simulation
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// zeroMakesSense lists the keys that may be 0, beside times and costs: a machine may lack any delay.
+var zeroMakesSense = strings.Fields(`ZERO`)
+
+func TestEveryNumberIsRefusedWhereItMakesNoSense(t *testing.T) {
+	seen, numbers := map[reflect.Type]bool{}, 0
+	var walk func(reflect.Type)
+	walk = func(of reflect.Type) {
+		if of = innermost(of); of.Kind() != reflect.Struct || seen[of] {
+			return
+		}
+		seen[of] = true
+		for _, field := range reflect.VisibleFields(of) {
+			key, isKey := field.Tag.Lookup("key")
+			if value := reflect.Zero(innermost(field.Type)); isKey && (value.CanInt() || value.CanFloat()) {
+				checkNumber(t, of, field, strings.Split(key, ",")[0])
+				numbers++
+			} else if field.IsExported() {
+				walk(field.Type)
+			}
+		}
+	}
+	walk(reflect.TypeFor[model.Model]())
+	walk(reflect.TypeFor[model.Module]())
+	for _, spec := range model.TopologyKinds() {
+		walk(reflect.TypeOf(spec))
+	}
+	for _, spec := range WorkloadKinds() {
+		walk(reflect.TypeOf(spec))
+	}
+	if t.Logf("%d numeric keys", numbers); numbers < 200 {
+		t.Errorf("the walk found only %d numeric keys", numbers)
+	}
+}
+
+func innermost(of reflect.Type) reflect.Type {
+	for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
+		of = of.Elem()
+	}
+	return of
+}
+
+func checkNumber(t *testing.T, owner reflect.Type, field reflect.StructField, key string) {
+	alone := reflect.StructOf([]reflect.StructField{{Name: field.Name, Type: field.Type, Tag: field.Tag}})
+	decode := func(text string) error {
+		at := diag.Pos{File: "m.yaml", Line: 1}
+		return document.Decode(document.NewMapping(at).With(document.NewScalar(text, at), key), "it", reflect.New(alone).Interface())
+	}
+	// Its unit is the one for which a bare number's remedy asks.
+	unit := ""
+	if problem, ok := errors.AsType[*diag.Error](decode("1")); ok && strings.HasSuffix(problem.Message, "needs a unit") {
+		unit, _, _ = strings.Cut(strings.TrimPrefix(problem.Remedy, `try "1`), `"`)
+	}
+	for text, cause := range map[string]string{
+		"-1" + unit: "is negative", "1e999" + unit: "is too large", "inf" + unit: "is not a number", ".inf": "is not a number",
+		"-Infinity": "is not a number", "NaN" + unit: "is not a number", ".nan": "is not a number",
+	} {
+		testkit.ErrorHas(t, decode(text), "m.yaml:1: "+key, cause)
+	}
+	kind := innermost(field.Type)
+	isCost := slices.Contains([]reflect.Type{reflect.TypeFor[sim.Time](), reflect.TypeFor[units.ByteCost](), reflect.TypeFor[units.Watts](), reflect.TypeFor[units.Dollars]()}, kind)
+	// A key whose default is 0 says itself that 0 makes sense.
+	if decode("0") == nil && !isCost && field.Tag.Get("default") != "0" && !slices.Contains(zeroMakesSense, key) {
+		t.Errorf("%s of %s takes 0: declare it positive, or list it here", key, owner)
+	}
+}
