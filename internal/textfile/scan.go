@@ -15,7 +15,12 @@ import (
 const longestLine = 64 << 20
 
 // A Scanner reads files of any size line by line. Its zero value is ready, and may read many.
-type Scanner struct{ buffer []byte }
+type Scanner struct {
+	// Skim, if not nil, may take whole lines from the start of some text, which are then not visited. The first of them
+	// has a number. It returns their length and how many they are.
+	Skim   func(text []byte, number int) (length, lines int)
+	buffer []byte
+}
 
 // Scan visits each line of a file, made tidy, which was named at a place. A line is good only until visit returns.
 func (s *Scanner) Scan(ctx context.Context, path string, at diag.Pos, visit func(number int, line []byte) error) error {
@@ -30,9 +35,19 @@ func (s *Scanner) Scan(ctx context.Context, path string, at diag.Pos, visit func
 	source := &watchedReader{text: text}
 	lines, number := bufio.NewScanner(source), 1
 	lines.Buffer(s.buffer, longestLine)
-	for lines.Split(Lines); lines.Scan(); number++ {
-		if number%4096 == 1 && ctx.Err() != nil {
-			return ctx.Err()
+	if lines.Split(Lines); s.Skim != nil {
+		lines.Split(func(text []byte, atEOF bool) (int, []byte, error) {
+			length, count := s.Skim(text, number)
+			number += count
+			advance, line, err := Lines(text[length:], atEOF)
+			return length + advance, line, err
+		})
+	}
+	for nextPoll := 1; lines.Scan(); number++ {
+		if number >= nextPoll {
+			if nextPoll += 4096; ctx.Err() != nil {
+				return ctx.Err()
+			}
 		}
 		line := lines.Bytes()
 		if source.isUntidy {

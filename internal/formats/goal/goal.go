@@ -82,7 +82,7 @@ func IsSchedule(head []byte) bool { return opening.Match(head) }
 // Read reads a schedule, which was named at a place.
 func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Schedule, error) {
 	r := &reader{line: line{file: path}}
-	err := new(textfile.Scanner).Scan(ctx, path, at, r.readLine)
+	err := (&textfile.Scanner{Skim: r.skim}).Scan(ctx, path, at, r.readLine)
 	// Keywords in other letter case are rare, and are looked for only once one has stopped the fast way.
 	if problem, ok := errors.AsType[*diag.Error](err); ok && string(lowerKeywords([]byte(problem.Pos.Text))) != problem.Pos.Text {
 		r = &reader{line: line{file: path}}
