@@ -28,7 +28,9 @@ type rank struct {
 	current int32
 	// turn is its place among those that are due, from 1, or else 0.
 	turn int32
-	line uint8
+	// opsBefore counts those of the ranks before it.
+	opsBefore int32
+	line      uint8
 }
 
 // costs holds the times of a message of some size.
@@ -159,7 +161,7 @@ func (r *Run) begin(id int32, c *rank, line int, ticket uint64) {
 	case arrivals:
 		cost := r.costsOf(j.amount)
 		c.free, c.opens[arrivals] = now+cost.receiving, now+cost.gate
-		r.present(c, i)
+		r.present(id, c, i)
 	default:
 		r.started(id, j.op)
 		cost, to := r.costsOf(j.amount), &r.ranks[j.to]

@@ -5,15 +5,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
 
-// A job is a calc, a posted receive, or a message from its send until it is received.
+// A job is a calc, or a message from its send until it is received.
 type job struct {
 	ticket uint64
 	ready  sim.Time
 	// amount is a message's bytes, or a calc's time.
 	amount int64
 	// next follows it in its list.
-	next int32
-	// A receive's source and tag are those that it wants.
+	next            int32
 	source, to, tag int32
 	// op is its own, until that has ended. A message's receive is that which it has matched.
 	op, receive          int32
@@ -22,7 +21,7 @@ type job struct {
 
 const none = -1
 
-// A list of jobs is empty if its first is 0.
+// A list of jobs, or of posted receives, is empty if its first is 0.
 type list struct{ first, last int32 }
 
 func (r *Run) newJob() (int32, *job) {
@@ -46,47 +45,51 @@ func (r *Run) append(l *list, i int32) {
 	l.last = i
 }
 
-// takeMatch removes the oldest job of a list that goes with a source and a tag. It returns 0 if there is none.
-func (r *Run) takeMatch(l *list, source, tag int32) int32 {
-	for before, i := int32(0), l.first; i != 0; before, i = i, r.jobs[i].next {
-		j := &r.jobs[i]
-		if j.source != source && j.source != goal.Any && source != goal.Any || j.tag != tag && j.tag != goal.Any && tag != goal.Any {
-			continue
-		}
-		if before == 0 {
-			l.first = j.next
-		} else {
-			r.jobs[before].next = j.next
-		}
-		if j.next == 0 {
-			l.last = before
-		}
-		return i
-	}
-	return 0
+func matches(block *goal.Rank, receive int32, m *job) bool {
+	source, tag := block.Peers[receive], block.Ops[receive].Tag
+	return (source == m.source || source == goal.Any) && (tag == m.tag || tag == goal.Any || m.tag == goal.Any)
 }
 
-func (r *Run) post(id, op, source, tag int32) {
+func (r *Run) post(id int32, block *goal.Rank, receive int32) {
 	c := &r.ranks[id]
-	r.started(id, op)
-	if message := r.takeMatch(&c.unexpected, source, tag); message != 0 {
-		r.unmatched--
-		r.match(message, op)
-		return
+	r.started(id, receive)
+	for before, i := int32(0), c.unexpected.first; i != 0; before, i = i, r.jobs[i].next {
+		if m := &r.jobs[i]; matches(block, receive, m) {
+			c.unexpected.remove(before, &r.jobs[before].next, m.next)
+			r.unmatched--
+			r.match(i, receive)
+			return
+		}
 	}
-	i, j := r.newJob()
-	j.source, j.tag, j.op = source, tag, op
-	r.append(&c.posted, i)
+	i := c.opsBefore + receive + 1
+	if r.marks[i] = 0; c.posted.first == 0 {
+		c.posted.first = i
+	} else {
+		r.marks[c.posted.last] = i
+	}
+	c.posted.last = i
 }
 
 // present shows a message to its receiver.
-func (r *Run) present(c *rank, message int32) {
-	if posted := r.takeMatch(&c.posted, r.jobs[message].source, r.jobs[message].tag); posted != 0 {
-		r.free(posted)
-		r.match(message, r.jobs[posted].op)
-	} else {
-		r.unmatched++
-		r.append(&c.unexpected, message)
+func (r *Run) present(id int32, c *rank, message int32) {
+	for before, i := int32(0), c.posted.first; i != 0; before, i = i, r.marks[i] {
+		if receive := i - 1 - c.opsBefore; matches(&r.schedule.Ranks[id], receive, &r.jobs[message]) {
+			c.posted.remove(before, &r.marks[before], r.marks[i])
+			r.match(message, receive)
+			return
+		}
+	}
+	r.unmatched++
+	r.append(&c.unexpected, message)
+}
+
+// remove takes out the member between two others, of which the first has a link.
+func (l *list) remove(before int32, link *int32, after int32) {
+	if *link = after; before == 0 {
+		l.first = after
+	}
+	if after == 0 {
+		l.last = before
 	}
 }
 

@@ -26,8 +26,9 @@ type Run struct {
 	// jobs[0] stands for none, and unused is the first of a list of free ones.
 	jobs   []job
 	unused int32
-	// met counts, for each operation that waits for several edges, those that no longer hold it back.
-	met   [][]int32
+	// marks has a place for each operation, from 1 on. Until that is issued it counts the edges that no longer hold it
+	// back. For a posted receive it is the place of the next.
+	marks []int32
 	ready []int32
 	// unmatched counts the messages that wait for a receive.
 	unmatched int
@@ -52,13 +53,13 @@ type notice struct {
 
 // Start takes the unit of the schedule's calcs.
 func Start(k *sim.Kernel, machine *model.LogGP, s *goal.Schedule, unit sim.Time) *Run {
-	r := &Run{kernel: k, machine: machine, schedule: s, unit: unit, ranks: make([]rank, len(s.Ranks)), jobs: make([]job, 1, 1+2*len(s.Ranks)), costs: costs{bytes: -1}}
+	r := &Run{kernel: k, machine: machine, schedule: s, unit: unit, ranks: make([]rank, len(s.Ranks)), jobs: make([]job, 1, 1+2*len(s.Ranks)), marks: make([]int32, 1+s.Ops), costs: costs{bytes: -1}}
 	r.telling = k.OnAct(func(_, _ int32) { r.isTelling = false; r.tell() })
 	launching := k.OnAct(func(id, _ int32) { r.notices = append(r.notices, notice{rank: id, op: launch}); r.tell() })
 	r.waking = k.OnAct(r.wake)
 	r.deciding = k.OnDecision(func(_, _ int32) { r.decide(); r.tell() })
-	for id := range r.ranks {
-		r.ranks[id].wakes = sim.Never
+	for id, ops := 0, 0; id < len(r.ranks); id, ops = id+1, ops+len(s.Ranks[id].Ops) {
+		r.ranks[id].wakes, r.ranks[id].opsBefore = sim.Never, int32(ops)
 		k.At(0, launching, int32(id), 0)
 	}
 	return r
@@ -107,36 +108,34 @@ func (r *Run) hear(n notice) {
 	block := &r.schedule.Ranks[n.rank]
 	ops, ready := block.Ops, r.ready[:0]
 	if n.op == launch {
-		ready = append(ready, block.First...)
-	} else {
-		if !n.isStart {
-			r.Ended, r.ranks[n.rank].finish = r.Ended+1, r.kernel.Now()
-		}
-		for _, e := range block.EdgesFrom(int(n.op)) {
-			if e.FromStart() == n.isStart && (ops[e.To()].Waits == 1 || r.meet(n.rank, e.To())) {
-				ready = append(ready, int32(e.To()))
-			}
+		r.issue(n.rank, block, block.First)
+		return
+	}
+	if !n.isStart {
+		r.Ended, r.ranks[n.rank].finish = r.Ended+1, r.kernel.Now()
+	}
+	for _, e := range block.EdgesFrom(int(n.op)) {
+		if e.FromStart() == n.isStart && (ops[e.To()].Waits == 1 || r.meet(n.rank, e.To(), ops[e.To()].Waits)) {
+			ready = append(ready, int32(e.To()))
 		}
 	}
 	r.ready = ready
-	for _, i := range block.InOrder(ready) {
-		if op := &ops[i]; op.Kind == goal.Receive {
-			r.post(n.rank, i, block.Peers[i], op.Tag)
+	r.issue(n.rank, block, block.InOrder(ready))
+}
+
+func (r *Run) issue(id int32, block *goal.Rank, ready []int32) {
+	for _, i := range ready {
+		if op := &block.Ops[i]; op.Kind == goal.Receive {
+			r.post(id, block, i)
 		} else {
-			r.submit(n.rank, i, block.Peers[i], op)
+			r.submit(id, i, block.Peers[i], op)
 		}
 	}
 }
 
-// meet counts an edge to an operation, and reports whether it was the last.
-func (r *Run) meet(id int32, op int) bool {
-	ops := r.schedule.Ranks[id].Ops
-	if r.met == nil {
-		r.met = make([][]int32, len(r.ranks))
-	}
-	if r.met[id] == nil {
-		r.met[id] = make([]int32, len(ops))
-	}
-	r.met[id][op]++
-	return r.met[id][op] == ops[op].Waits
+// meet counts an edge to an operation, and reports whether it was the last of so many.
+func (r *Run) meet(id int32, op int, edges int32) bool {
+	met := &r.marks[int(r.ranks[id].opsBefore)+op+1]
+	*met++
+	return *met == edges
 }

@@ -4,6 +4,7 @@ package schedule
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -38,7 +39,7 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	if env.Plain != nil && s.schedule.IsPlain && s.PerHost == 1 && s.Listed() == nil {
+	if env.Plain != nil && s.schedule.IsPlain && s.schedule.Ops < math.MaxInt32 && s.PerHost == 1 && s.Listed() == nil {
 		return leanRun{lean.Start(env.Kernel, env.Plain, s.schedule, s.Unit), s, env}
 	}
 	r := &run{Spec: s, world: env.NewWorld()}
