@@ -15,6 +15,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/report"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -66,10 +67,14 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		Example: `  cutthrough examples
   cutthrough run blocking
   cutthrough run platform.xml trace/index.txt`,
+		Version:       report.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples())
+	root.AddCommand(newRun(), newCheck(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
+	for _, command := range root.Commands() {
+		addCompletion(command)
+	}
 	return root
 }
 

@@ -1,0 +1,34 @@
+package simulation
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// Schema returns the JSON Schema of model files.
+func Schema() document.Schema {
+	workload := document.Schema{"$ref": "#/definitions/workload"}
+	known := document.Schemas{"jobs": {"additionalProperties": workload}, "workload": {"allOf": []document.Schema{workload}}}
+	known["modules"] = document.Schema{"additionalProperties": known.Of(model.Module{})}
+	known["topology"] = document.OfKinds(known, model.TopologyKinds())
+	s := known.Of(model.Model{})
+	s["$schema"], s["title"], s["type"], s["required"] = "http://json-schema.org/draft-07/schema#", "A Cutthrough model", "object", []string{"cutthrough"}
+	s["definitions"] = document.Schema{"workload": document.OfKinds(known, WorkloadKinds())}
+	delete(s, "pattern")
+	return s
+}
+
+// Settable lists what --set may name in a merged tree, which may be nil: its params, and the keys of its kinds.
+func Settable(tree *document.Node) []string {
+	of := document.Schemas{}.Of
+	paths := slices.Concat(tree.Get("params").Keys(), of(model.Machine{}).Paths("machine."), []string{"workload"})
+	if kind := tree.Get("machine", "topology", "kind"); kind != nil && model.TopologyKinds()[kind.Text] != nil {
+		paths = append(paths, of(model.TopologyKinds()[kind.Text]).Paths("machine.topology.")...)
+	}
+	if kind := tree.Get("workload", "kind"); kind != nil && WorkloadKinds()[kind.Text] != nil {
+		paths = append(paths, of(WorkloadKinds()[kind.Text]).Paths("workload.")...)
+	}
+	return paths
+}
