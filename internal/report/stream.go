@@ -6,10 +6,12 @@ import (
 	"image"
 	"image/color"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/kernel/vliw"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/plot"
@@ -24,13 +26,16 @@ type streamData struct {
 	SRF    float64 `json:"srf"`
 	Memory float64 `json:"memory"`
 	DRAM   float64 `json:"dram"`
+	Bus    float64 `json:"bus"`
+	// OnCards says that the kernels ran on accelerator cards.
+	OnCards bool `json:"onCards"`
 	// These are flops a second, of all the hosts used.
 	Useful   float64 `json:"useful"`
 	Executed float64 `json:"executed"`
 	Peak     float64 `json:"peak"`
 	// Watts are the whole machine's, or 0.
 	Watts float64 `json:"watts"`
-	// Registers is how many local ones a cluster has.
+	// Registers is how many local ones a cluster or an element has.
 	Registers int          `json:"registers"`
 	Roofline  string       `json:"roofline"`
 	Kernels   []kernelData `json:"kernels"`
@@ -59,31 +64,74 @@ func newStreamData(run explain.Run, s *simulation.Simulation) *streamData {
 	if p == nil {
 		return nil
 	}
-	node, hosts, seconds := s.Model.Machine.Node.Stream, float64(s.Hosts()), run.Time.Seconds()
+	node, hosts, seconds := &s.Model.Machine.Node, float64(s.Hosts()), run.Time.Seconds()
+	e := engineOf(node, p)
 	d := &streamData{
-		Local: p.Local, SRF: p.SRF, Memory: p.Memory, DRAM: p.DRAM,
-		Useful: workload.Ratio(p.Useful, seconds), Executed: workload.Ratio(p.Flops, seconds), Peak: hosts * float64(node.Peak()),
-		Watts: s.Power(), Registers: node.Cluster.Registers,
-		Roofline: roofline(node, p, hosts*seconds).SVG(), Kernels: []kernelData{},
+		Local: p.Local, SRF: p.SRF, Memory: p.Memory, DRAM: p.DRAM, Bus: p.Bus, OnCards: node.Stream == nil,
+		Useful: workload.Ratio(p.Useful, seconds), Executed: workload.Ratio(p.Flops, seconds), Peak: hosts * float64(e.peak),
+		Watts: s.Power(), Registers: e.registers,
+		Roofline: e.roofline(p, hosts*seconds).SVG(), Kernels: []kernelData{},
 	}
-	kinds := rankKinds(p.Kernels)
-	for _, k := range p.Kernels {
-		d.Kernels = append(d.Kernels, newKernelData(k, node.Cluster.FPUs, kinds))
+	scheduled := slices.DeleteFunc(slices.Clone(p.Kernels), func(k *stream.Kernel) bool { return k.Schedule == nil })
+	kinds := rankKinds(scheduled)
+	for _, k := range scheduled {
+		d.Kernels = append(d.Kernels, newKernelData(k, e.units, kinds))
 	}
 	return d
 }
 
+// An engine is what runs one node's kernels: its stream processor, or all its cards.
+type engine struct {
+	peak      units.FlopRate
+	registers int
+	// units get a row of a schedule even if they are idle.
+	units []string
+	// The slopes of its roofline bring so many words, of a kind.
+	slopes []slope
+	words  float64
+	word   string
+}
+
+type slope struct {
+	name         string
+	wordsASecond float64
+}
+
+func engineOf(n *model.Node, p *stream.Profile) engine {
+	if s := n.Stream; s != nil {
+		e := engine{peak: s.Peak(), registers: s.Cluster.Registers, words: p.Memory, word: "memory word",
+			slopes: []slope{{"cache", s.Cache.Rate / s.Cycle.Seconds()}, {"DRAM", s.DRAM.Rate / s.Cycle.Seconds()}}}
+		for i := range s.Cluster.FPUs {
+			e.units = append(e.units, fmt.Sprint("FPU ", i))
+		}
+		return e
+	}
+	a := n.Accelerator
+	bus := float64(a.Cards) * float64(a.Bus.Bandwidth)
+	if a.Bus.Overlap {
+		bus *= 2
+	}
+	bus = min(bus, cmp.Or(float64(a.Bus.HostLimit), bus))
+	e := engine{peak: units.FlopRate(a.Cards) * a.Peak(), words: p.Bus, word: "word on the bus", slopes: []slope{{"bus", bus / float64(a.Word)}}}
+	if a.SIMD != nil {
+		e.registers, e.units = a.SIMD.Registers, vliw.ElementUnits()
+	}
+	return e
+}
+
 // roofline is that of the mean node.
-func roofline(node *model.Stream, p *stream.Profile, nodeSeconds float64) plot.Plot {
+func (e engine) roofline(p *stream.Profile, nodeSeconds float64) plot.Plot {
 	const giga = 1e9
-	peak, gigahertz := float64(node.Peak())/giga, 1/node.Cycle.Seconds()/giga
-	cache, dram := node.Cache.Rate*gigahertz, node.DRAM.Rate*gigahertz
+	peak, steepest, flattest := float64(e.peak)/giga, 0.0, math.Inf(1)
+	for _, s := range e.slopes {
+		steepest, flattest = max(steepest, s.wordsASecond/giga), min(flattest, s.wordsASecond/giga)
+	}
 	// The roofs reach past every point, and far enough left to pass under the legend.
-	ridge := peak / max(cache, dram)
-	low, high := ridge/32, 4*peak/min(cache, dram)
+	ridge := peak / steepest
+	low, high := ridge/32, 4*peak/flattest
 	var points []plot.Series
 	mark := func(name string, flops float64) {
-		at := plot.Point{X: workload.Ratio(flops, p.Memory), Y: workload.Ratio(flops/giga, nodeSeconds)}
+		at := plot.Point{X: workload.Ratio(flops, e.words), Y: workload.Ratio(flops/giga, nodeSeconds)}
 		if at.X > 0 && at.Y > 0 {
 			low, high = min(low, at.X/2), max(high, 2*at.X)
 			points = append(points, plot.Series{Name: name + ", " + units.FormatNumber(at.X) + " flops a word", Points: []plot.Point{at}})
@@ -94,15 +142,16 @@ func roofline(node *model.Stream, p *stream.Profile, nodeSeconds float64) plot.P
 	roof := func(name string, from plot.Point, until float64) plot.Series {
 		return plot.Series{Name: name, IsLine: true, Points: []plot.Point{from, {X: until, Y: peak}}}
 	}
+	roofs := []plot.Series{roof("peak", plot.Point{X: ridge, Y: peak}, high)}
+	for _, s := range e.slopes {
+		rate := s.wordsASecond / giga
+		roofs = append(roofs, roof(s.name, plot.Point{X: low, Y: low * rate}, peak/rate))
+	}
 	return plot.Plot{
-		Title: "Roofline of one node",
-		X:     plot.Axis{Title: "flops a memory word", Spell: units.FormatNumber},
-		Y:     plot.Axis{Title: "Gflop/s", Spell: units.FormatNumber},
-		Series: append([]plot.Series{
-			roof("peak", plot.Point{X: ridge, Y: peak}, high),
-			roof("cache", plot.Point{X: low, Y: low * cache}, peak/cache),
-			roof("DRAM", plot.Point{X: low, Y: low * dram}, peak/dram),
-		}, points...),
+		Title:  "Roofline of one node",
+		X:      plot.Axis{Title: "flops a " + e.word, Spell: units.FormatNumber},
+		Y:      plot.Axis{Title: "Gflop/s", Spell: units.FormatNumber},
+		Series: append(roofs, points...),
 	}
 }
 
@@ -123,19 +172,17 @@ func rankKinds(kernels []*stream.Kernel) []string {
 	return slices.SortedFunc(maps.Keys(slots), func(a, b string) int { return cmp.Or(slots[b]-slots[a], cmp.Compare(a, b)) })
 }
 
-func newKernelData(k *stream.Kernel, fpus int, kinds []string) kernelData {
+func newKernelData(k *stream.Kernel, always []string, kinds []string) kernelData {
 	s := k.Schedule
 	d := kernelData{Name: k.Name, Flops: k.Flops(), Interval: s.Interval, Least: s.Least, Bound: s.Bound, Length: s.Length,
 		Registers: s.Registers, Legend: []kindData{}}
-	// An FPU gets a row even if it is idle.
-	used := map[string]bool{}
-	for i := range fpus {
-		used[fmt.Sprint("FPU ", i)] = true
-	}
+	rows := slices.Clone(always)
 	for _, slot := range s.Slots {
-		used[slot.Unit] = true
+		if !slices.Contains(rows, slot.Unit) {
+			rows = append(rows, slot.Unit)
+		}
 	}
-	rows := slices.SortedFunc(maps.Keys(used), compareUnits)
+	slices.SortFunc(rows[len(always):], compareUnits)
 	cells := image.NewNRGBA(image.Rect(0, 0, s.Interval, len(rows)))
 	for i, name := range kinds {
 		rgb := kindColours[i%len(kindColours)]
@@ -154,7 +201,7 @@ func newKernelData(k *stream.Kernel, fpus int, kinds []string) kernelData {
 	return d
 }
 
-// compareUnits puts "FPU 2" before "FPU 10".
+// compareUnits puts "SRF 2" before "SRF 10".
 func compareUnits(a, b string) int {
 	const digits = "0123456789"
 	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), cmp.Compare(a, b))

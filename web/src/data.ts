@@ -16,6 +16,8 @@ export interface StreamData {
   srf: number;
   memory: number;
   dram: number;
+  bus: number;
+  onCards: boolean;
   useful: number;
   executed: number;
   peak: number;

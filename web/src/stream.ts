@@ -21,10 +21,10 @@ function keyed(colour: string, text: string): HTMLElement {
 
 export function stream(data: StreamData | null): HTMLElement[] {
   if (!data) return [];
-  return [section("stream", "Stream processor",
-    el("div", { className: "pair" }, el("div", {}, ...references(data), ...arithmetic(data)),
+  return [section("stream", data.onCards ? "Kernels on the cards" : "Stream processor",
+    el("div", { className: "pair" }, el("div", {}, ...(data.onCards ? traffic(data) : references(data)), ...arithmetic(data)),
       el("div", { id: "roofline" }, picture(data.roofline, "Roofline of one node"))),
-    ...data.kernels.map((k) => kernel(k, data.registers)))];
+    ...data.kernels.map((k) => kernel(k, data)))];
 }
 
 function references({ local, srf, memory, dram }: StreamData): HTMLElement[] {
@@ -41,18 +41,22 @@ function references({ local, srf, memory, dram }: StreamData): HTMLElement[] {
     el("p", { className: "faint" }, `DRAM moved ${count(Math.round(dram), "word")}, ${share(dram, memory)} of those asked of memory.`)];
 }
 
-function arithmetic({ useful, executed, peak, watts }: StreamData): HTMLElement[] {
-  const rates = [["useful", useful], ["executed, with padding", executed], ["peak of the hosts used", peak]] as const;
+function traffic({ memory, bus }: StreamData): HTMLElement[] {
+  return [el("h3", {}, "Traffic"), table(["moved", "words"], [["loaded and stored by the host", whole(memory)], ["over the bus, both ways", whole(bus)]])];
+}
+
+function arithmetic({ useful, executed, peak, watts, onCards }: StreamData): HTMLElement[] {
+  const rates = [["useful", useful], ["executed, with padding", executed], [onCards ? "peak of the hosts' cards" : "peak of the hosts used", peak]] as const;
   const power = watts > 0 && `${gigaflops(useful / watts)} useful Gflop/s a watt, at the whole machine's ${scaled(watts, ["W", "kW", "MW"], 4)}.`;
   return [el("h3", {}, "Arithmetic"),
     table(["rate", "Gflop/s", "of peak"], rates.map(([name, rate]) => [name, gigaflops(rate), share(rate, peak)])), el("p", { className: "faint" }, power)];
 }
 
-function kernel(k: KernelData, registers: number): HTMLElement {
+function kernel(k: KernelData, { registers, onCards }: StreamData): HTMLElement {
   return el("div", { className: "kernel" }, el("h3", {}, "Kernel ", el("code", {}, k.name)),
     table(["flops an iteration", "interval", "least interval", "bound by", "length", "local registers"],
       [[whole(k.flops), count(k.interval, "cycle"), whole(k.least), k.bound, count(k.length, "cycle"), `${whole(k.registers)} of ${whole(registers)}`]]),
-    el("p", { className: "faint" }, "What each unit of a cluster begins in each cycle of the interval:"),
+    el("p", { className: "faint" }, `What each unit of ${onCards ? "an element" : "a cluster"} begins in each cycle of the interval:`),
     el("div", { className: "legend" }, ...k.legend.map((kind) => keyed(kind.colour, `${kind.name} ×${whole(kind.slots)}`))),
     el("div", { className: "schedule", tabIndex: 0 }, picture(k.picture, `Schedule of ${k.name}`)));
 }

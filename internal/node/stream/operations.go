@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -18,7 +19,10 @@ func (s *strip) transfer(label string, a *Array, words []float64, how access, pl
 			return fmt.Errorf("a %s has the index %v, in an array of %s", label, at, units.Count(a.Records(), "record"))
 		}
 		inMemory, inStream := a.Words[int(at)*a.Width:][:a.Width], words[i*a.Width:][:a.Width]
-		switch moved += s.cache.touch(a.address+int64(at)*int64(a.Width), a.Width, how); how {
+		if s.Stream != nil {
+			moved += s.cache.touch(a.address+int64(at)*int64(a.Width), a.Width, how)
+		}
+		switch how {
 		case reading:
 			copy(inStream, inMemory)
 		case writing:
@@ -32,17 +36,27 @@ func (s *strip) transfer(label string, a *Array, words []float64, how access, pl
 	if len(words) == 0 {
 		return nil
 	}
+	s.profile.Memory, s.profile.DRAM, s.hasWork = s.profile.Memory+float64(len(words)), s.profile.DRAM+float64(moved), true
+	if s.Stream == nil {
+		return nil
+	}
 	cycles := max(float64(len(words))/min(s.Cache.Rate, float64(s.Clusters*s.Cluster.SRFRate)), float64(moved)/s.DRAM.Rate)
 	if moved > 0 {
 		cycles += float64(s.DRAM.Latency)
 	}
-	s.profile.Memory, s.profile.DRAM = s.profile.Memory+float64(len(words)), s.profile.DRAM+float64(moved)
 	s.steps = append(s.steps, Step{Cycles: cycles, Label: label})
 	return nil
 }
 
 func (s *Stream) resize(records int) {
 	s.words = slices.Grow(s.words[:0], records*s.Width)[:records*s.Width]
+}
+
+func countWords(streams []*Stream) (words int) {
+	for _, s := range streams {
+		words += len(s.words)
+	}
+	return words
 }
 
 // Read streams an array's records from one on, a stride apart.
@@ -66,7 +80,7 @@ func Read(a *Array, next, stride int) *Stream {
 
 // Write stores a stream in an array's records from one on, a stride apart.
 func Write(in *Stream, a *Array, next, stride int) (*Operation, error) {
-	return &Operation{inputs: []*Stream{in}, do: func(s *strip, records int) error {
+	return &Operation{inputs: []*Stream{in}, stage: in.From.stage, do: func(s *strip, records int) error {
 		return s.run(in.From, records)
 	}, store: func(s *strip) error {
 		first := next
@@ -84,7 +98,10 @@ func checkWidth(in *Stream, width int) error {
 
 // Gather streams the records that indices name. Those of one record of indices make one record.
 func Gather(a *Array, indices *Stream) *Stream {
-	o := &Operation{name: "a gather", inputs: []*Stream{indices}}
+	o := &Operation{name: "a gather", inputs: []*Stream{indices}, stage: indices.From.stage}
+	if indices.From.kernel != nil {
+		o.stage++
+	}
 	out := o.output(indices.Width * a.Width)
 	o.do = func(s *strip, records int) error {
 		if err := s.run(indices.From, records); err != nil {
@@ -102,7 +119,7 @@ func Scatter(in *Stream, a *Array, indices *Stream, adds bool) (*Operation, erro
 	if adds {
 		label, how = "scatter-add", reading|writing
 	}
-	return &Operation{inputs: []*Stream{in, indices}, do: func(s *strip, records int) error {
+	return &Operation{inputs: []*Stream{in, indices}, stage: max(in.From.stage, indices.From.stage), adds: adds, do: func(s *strip, records int) error {
 		if err := s.run(in.From, records); err != nil {
 			return err
 		}
@@ -122,8 +139,10 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 	if err != nil {
 		return nil, err
 	}
-	schedule := k.Schedule
-	o, runner, flops := &Operation{name: "the kernel " + k.Name, inputs: inputs}, kernel.NewRunner(g), float64(g.Flops())
+	o, runner, flops := &Operation{name: "the kernel " + k.Name, inputs: inputs, kernel: k}, kernel.NewRunner(g), float64(g.Flops())
+	for _, in := range inputs {
+		o.stage = max(o.stage, in.From.stage)
+	}
 	for _, port := range g.Outputs {
 		o.output(port.Width)
 	}
@@ -145,16 +164,17 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 		for i, words := range outputs {
 			o.Outputs[i].words = words
 		}
+		o.batch = card.Batch{Graph: g, Schedule: k.Schedule, Records: count, In: countWords(inputs), Out: countWords(o.Outputs)}
 		if err != nil || count == 0 {
 			return err
 		}
-		for _, stream := range slices.Concat(inputs, o.Outputs) {
-			p.profile.SRF += float64(len(stream.words))
+		p.profile.Flops, k.HasRun, s.hasWork = p.profile.Flops+flops*float64(count), true, true
+		if p.Stream == nil {
+			return nil
 		}
-		p.profile.Flops, p.profile.Local = p.profile.Flops+flops*float64(count), p.profile.Local+float64(schedule.LocalReferences*count)
+		p.profile.SRF, p.profile.Local = p.profile.SRF+float64(o.batch.In+o.batch.Out), p.profile.Local+float64(k.Schedule.LocalReferences*count)
 		rounds := (count + p.Clusters - 1) / p.Clusters
-		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*schedule.Interval + schedule.Length), k.Name})
-		k.HasRun = true
+		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*k.Schedule.Interval + k.Schedule.Length), k.Name})
 		return nil
 	}
 	o.finish = func(totals map[string]float64) error {

@@ -7,13 +7,20 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-// A Pass is strips, of which so many fit in the stream registers at once. A strip's steps follow one another.
+// A Pass is strips, of which so many fit in the stream registers, or on a card, at once.
 type Pass struct {
-	Strips   [][]Step
 	InFlight int
+	// Strips are a stream processor's. A strip's steps follow one another.
+	Strips [][]Step
+	// Stages are for cards, which take all the strips of one before the next.
+	Stages [][]card.Strip
+	// Work is for a core that runs the kernels itself.
+	Work node.Work
 }
 
 // A Step holds the clusters, or else the memory system.
@@ -43,6 +50,13 @@ type Operation struct {
 	store func(s *strip) error
 	// finish, if set, is called after the last strip.
 	finish func(totals map[string]float64) error
+	// stage counts the gathers by a kernel's indices on the way to it. For each, a card must wait for its host.
+	stage int
+	// A kernel has these, of which the batch is the latest strip's.
+	kernel *Kernel
+	batch  card.Batch
+	// adds is set for a scatter-add.
+	adds   bool
 	pass   *Pass
 	doneIn *strip
 }
@@ -54,7 +68,8 @@ func (o *Operation) output(width int) *Stream {
 
 type strip struct {
 	*Processor
-	steps []Step
+	steps   []Step
+	hasWork bool
 }
 
 func (s *strip) run(o *Operation, records int) error {
@@ -84,15 +99,13 @@ func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (tot
 		return nil, err
 	}
 	ends = slices.DeleteFunc(slices.Clone(all), func(o *Operation) bool { return !slices.Contains(ends, o) }) // Each once.
-	const longestStrip = 1 << 16
-	each := cmp.Or((length+p.Clusters-1)/p.Clusters, max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
-	if pass.InFlight = min(p.SRF/(each*width), 2); pass.InFlight == 0 {
-		return nil, fmt.Errorf("a strip of %s a cluster needs %d words of its stream registers, which have %d", units.Count(each, "record"), each*width, p.SRF)
+	if length, pass.InFlight, err = p.fit(all, width, length); err != nil {
+		return nil, err
 	}
 	for {
 		s := &strip{Processor: p}
 		for _, end := range ends {
-			if err := cmp.Or(ctx.Err(), s.run(end, cmp.Or(length, each*p.Clusters))); err != nil {
+			if err := cmp.Or(ctx.Err(), s.run(end, length)); err != nil {
 				return nil, err
 			}
 		}
@@ -104,10 +117,13 @@ func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (tot
 				return nil, err
 			}
 		}
-		if s.steps == nil {
+		if !s.hasWork {
 			break
+		} else if p.Stream == nil {
+			s.tally(pass, all)
+		} else {
+			pass.Strips = append(pass.Strips, s.steps)
 		}
-		pass.Strips = append(pass.Strips, s.steps)
 	}
 	totals, p.Passes = map[string]float64{}, append(p.Passes, *pass)
 	for _, o := range all {
@@ -116,6 +132,19 @@ func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (tot
 		}
 	}
 	return totals, err
+}
+
+// fit returns the records of a strip, and how many strips there is room for.
+func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight int, _ error) {
+	if p.Stream == nil {
+		return p.fitHost(all, width, length)
+	}
+	const longestStrip = 1 << 16
+	each := cmp.Or((length+p.Clusters-1)/p.Clusters, max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
+	if inFlight = min(p.SRF/(each*width), 2); inFlight == 0 {
+		return 0, 0, fmt.Errorf("a strip of %s a cluster needs %d words of its stream registers, which have %d", units.Count(each, "record"), each*width, p.SRF)
+	}
+	return cmp.Or(length, each*p.Clusters), inFlight, nil
 }
 
 // claim gives a pass all that some operations need, and returns the words of one record of each of their streams.

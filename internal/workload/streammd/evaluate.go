@@ -131,7 +131,7 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 
 // execute runs the variant's program on one node's pairs.
 func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into *share) error {
-	count, host := float64(len(pairs)), streams.NewHost(s.ctx, s.program, stream.New(s.processor, &s.profile), s.Strip)
+	count, host := float64(len(pairs)), streams.NewHost(s.ctx, s.program, stream.New(s.node, &s.profile), s.Strip)
 	l := s.newLists(box, pairs, owned)
 	forces, fields := make([]float64, moleculeWords*len(l.slots)), starlark.StringDict{}
 	for _, a := range []struct {

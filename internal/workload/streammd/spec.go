@@ -23,6 +23,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/water"
@@ -50,14 +51,14 @@ type Spec struct {
 	WaterModel string         `key:"water_model" default:"spc" oneof:"spc spce" help:"its charges and its Lennard-Jones terms"`
 	ForceModel string         `key:"force_model" default:"plain" oneof:"plain screened" help:"Coulomb's law, or the real-space term of Ewald's sum, which costs more"`
 	Cutoff     units.Metres   `key:"cutoff,positive" default:"1 nm" help:"between oxygens"`
-	Strip      int            `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit"`
+	Strip      int            `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
 	MostWhole  int            `key:"execute_up_to" default:"30000" help:"molecules; a larger box is timed by a sample"`
 
 	evaluation
-	ctx       context.Context
-	processor *model.Stream
-	program   *document.Program
-	main      starlark.Callable
+	ctx     context.Context
+	node    *model.Node
+	program *document.Program
+	main    starlark.Callable
 	// flopsAPair is those of a pair by itself, which are the useful ones in every variant.
 	flopsAPair float64
 	// box is nil if it is to be generated.
@@ -68,16 +69,15 @@ type Spec struct {
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, err error) {
-	s.ctx, s.processor, s.cutoff, s.seed = ctx, m.Node.Stream, float64(s.Cutoff)/nanometre, m.Seed
-	if s.processor == nil {
-		if m.Node.Speed == 0 {
-			return none, m.At("node").Errorf("stream-md needs a stream processor, or a core's speed").Hint("run it on merrimac, or add --set 'machine.node.speed=3 Gflop/s'")
-		}
-		// A core is charged for the useful flops alone, but something must still compute the answers.
-		s.processor = new(model.Stream)
-		err = document.Decode(document.NewMapping(diag.Pos{}), "stream", s.processor)
+	s.ctx, s.node, s.cutoff, s.seed = ctx, &m.Node, float64(s.Cutoff)/nanometre, m.Seed
+	if err := streams.CheckNode(m, warnings); err != nil {
+		return none, err
 	}
-	if err = errors.Join(err, s.readMolecules()); err != nil {
+	if cards := stream.Cards(s.node); cards != nil && cards.SIMD != nil && !s.isPadded() {
+		return none, s.At("variant").Errorf("the variant %s needs conditional streams, but the elements of a SIMD chip cannot pass words to each other", s.Variant).
+			Hint("the variants expanded and fixed need none: try --set workload.variant=expanded")
+	}
+	if err := s.readMolecules(); err != nil {
 		return none, err
 	}
 	if err := s.loadProgram(); err != nil {
@@ -86,7 +86,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.Has("block") && s.Variant != blocked {
 		warnings.Ignore(s.At("block"), "workload.block", "it is for the variant blocked")
 	}
-	if s.Has("strip") && m.Node.Stream == nil {
+	if s.Has("strip") && streams.IsOnCore(s.node) {
 		warnings.Ignore(s.At("strip"), "workload.strip", "a core is charged the useful flops, however the program is written")
 	}
 	need, err := s.Ranked.Prepare(ctx, m, warnings)
@@ -95,6 +95,8 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	}
 	return need, err
 }
+
+func (s *Spec) isPadded() bool { return s.Variant == expanded || s.Variant == fixed }
 
 func (s *Spec) readMolecules() (err error) {
 	if _, isNumber := strconv.ParseFloat(s.Molecules.Text, 64); isNumber == nil {
@@ -124,7 +126,7 @@ func (s *Spec) loadProgram() error {
 		return err
 	}
 	name := "listed"
-	if s.Variant == expanded || s.Variant == fixed {
+	if s.isPadded() {
 		name = "padded"
 	}
 	if s.main, err = s.program.Function(name, "lists"); err != nil {
@@ -144,17 +146,20 @@ func (s *Spec) loadProgram() error {
 // blameKeys moves an error from the program, which is not the user's, to the keys that are.
 func (s *Spec) blameKeys(err error) error {
 	problem, ok := errors.AsType[*diag.Error](err)
-	if !ok {
+	if !ok || problem.Pos.File != s.program.Line(1).File {
 		return err
 	}
-	key := map[string]string{fixed: "neighbours", blocked: "block"}[s.Variant]
+	key, remedy := map[string]string{fixed: "neighbours", blocked: "block"}[s.Variant], "give machine.node.stream more of them"
+	if s.node.Stream == nil {
+		remedy = strings.TrimPrefix(problem.Remedy, "split the kernel, or ")
+	}
 	if s.Has("strip") && strings.Contains(problem.Message, "a strip of") {
 		key = "strip"
 	}
 	if key == "" {
-		return s.At("variant").Errorf("%s", problem.Message).Hint("give machine.node.stream more of them")
+		return s.At("variant").Errorf("%s", problem.Message).Hint("%s", remedy)
 	}
-	return s.At(key).Errorf("%s", problem.Message).Hint("give machine.node.stream more of them, or lower workload.%s", key)
+	return s.At(key).Errorf("%s", problem.Message).Hint("%s, or lower workload.%s", remedy, key)
 }
 
 // Bind executes the program. A run then only takes its steps in time.
@@ -204,10 +209,10 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	return run{s, env, s.Repeat(w, 1,
 		func(t *exec.Task, _ int) { exchange(t, positions, s.shares[t.ID].imports, s.shares[t.ID].exports) },
 		func(t *exec.Task, _ int) {
-			if env.Machine.Node.Stream == nil {
+			if streams.IsOnCore(s.node) {
 				t.Compute(0, node.Work{Flops: s.shares[t.ID].flops})
 			} else {
-				streams.Play(t, env, s.shares[t.ID].passes, s.times)
+				streams.Play(t, env, s.shares[t.ID].passes, s.times, min(s.PerHost, s.Size()))
 			}
 		},
 		func(t *exec.Task, _ int) { exchange(t, forces, s.shares[t.ID].exports, s.shares[t.ID].imports) },
@@ -225,12 +230,13 @@ type run struct {
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
 	s := r.spec
+	hosts := (s.Size() + s.PerHost - 1) / s.PerHost
 	outcome.Metrics = map[string]float64{"pairs": s.pairs}
-	if maps.Copy(outcome.Metrics, s.energies); r.env.Machine.Node.Stream == nil {
-		streams.AddUsefulRate(&outcome, r.env, s.profile.Useful, (s.Size()+s.PerHost-1)/s.PerHost)
+	if maps.Copy(outcome.Metrics, s.energies); streams.IsOnCore(s.node) {
+		streams.AddUsefulRate(&outcome, r.env, s.profile.Useful, hosts)
 		return outcome, err
 	}
 	outcome.Metrics["words_per_iteration"] = workload.Ratio(s.profile.Memory, s.computed)
-	streams.AddFigures(&outcome, r.env, &s.profile, s.Size())
+	streams.AddFigures(&outcome, r.env, &s.profile, hosts)
 	return outcome, err
 }

@@ -238,8 +238,8 @@ func (c *call) apply() (starlark.Value, error) {
 		if !ok || !isFunction {
 			return nil, usage
 		}
-		if in.Width > c.SRF {
-			return nil, fmt.Errorf("a record needs %d words of a cluster's stream registers, which have %d", in.Width, c.SRF)
+		if err := c.Takes(in.Width); err != nil {
+			return nil, err
 		}
 		inputs, ports = append(inputs, in.Stream), append(ports, kernel.Port{Width: in.Width, IsConditional: in.isConditional})
 	}

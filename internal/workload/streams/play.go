@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"maps"
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
@@ -10,9 +11,22 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// Play takes the steps that a processor's passes took, on a host's clusters and memory system. Each pass's strips are
-// gone through so many times, which need not be whole.
-func Play(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64) {
+// Play takes the steps that a processor's passes took, on whatever runs the kernels of a host with so many ranks. Each
+// pass's strips are gone through so many times, which need not be whole.
+func Play(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64, ranksOnHost int) {
+	switch n := &env.Machine.Node; {
+	case n.Stream != nil:
+		playOnClusters(t, env, passes, times)
+	case stream.Cards(n) != nil:
+		playOnCards(t, env, passes, times, ranksOnHost)
+	default:
+		for _, pass := range passes {
+			t.Compute(0, node.Work{Flops: times * pass.Work.Flops, Bytes: times * pass.Work.Bytes})
+		}
+	}
+}
+
+func playOnClusters(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64) {
 	clusters, memory := env.NewCore(t.Host, "kernels"), env.NewResource(t.Host, "memory")
 	t.Spawn(0, &exec.Steps{Count: len(passes), Take: func(t *exec.Task, i int) {
 		p := &player{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
@@ -54,21 +68,26 @@ func (b *buffer) Begin(t *exec.Task) {
 
 // AddFigures gives an outcome a profile, and the metrics that follow from it on so many nodes.
 func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *stream.Profile, nodes int) {
-	seconds, references := env.Now().Seconds(), profile.Local+profile.SRF+profile.Memory
-	outcome.Stream = profile
-	for name, value := range map[string]float64{
-		"memory_words": profile.Memory, "dram_words": profile.DRAM,
+	maps.Copy(outcome.Metrics, map[string]float64{
+		"memory_words": profile.Memory, "total_gflops": workload.Ratio(profile.Flops, env.Now().Seconds()) / 1e9,
 		"arithmetic_intensity": workload.Ratio(profile.Useful, profile.Memory), "executed_intensity": workload.Ratio(profile.Flops, profile.Memory),
-		"total_gflops": workload.Ratio(profile.Flops, seconds) / 1e9,
-		"lrf_share":    workload.Ratio(profile.Local, references), "srf_share": workload.Ratio(profile.SRF, references), "memory_share": workload.Ratio(profile.Memory, references),
-	} {
-		outcome.Metrics[name] = value
-	}
+	})
 	for _, k := range profile.Kernels {
-		outcome.Metrics[k.Name+".interval"], outcome.Metrics[k.Name+".registers"] = float64(k.Schedule.Interval), float64(k.Schedule.Registers)
+		if k.Schedule != nil {
+			outcome.Metrics[k.Name+".interval"], outcome.Metrics[k.Name+".registers"] = float64(k.Schedule.Interval), float64(k.Schedule.Registers)
+		}
 	}
 	AddUsefulRate(outcome, env, profile.Useful, nodes)
-	outcome.LimitedBy = limit(env, profile)
+	switch n := &env.Machine.Node; {
+	case n.Stream != nil:
+		references := profile.Local + profile.SRF + profile.Memory
+		maps.Copy(outcome.Metrics, map[string]float64{"dram_words": profile.DRAM,
+			"lrf_share": workload.Ratio(profile.Local, references), "srf_share": workload.Ratio(profile.SRF, references), "memory_share": workload.Ratio(profile.Memory, references)})
+		outcome.Stream, outcome.LimitedBy = profile, limit(env, profile)
+	case stream.Cards(n) != nil:
+		outcome.Metrics["bus_words"] = profile.Bus
+		outcome.Stream, outcome.LimitedBy = profile, cardsLimit(env, profile)
+	}
 }
 
 func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, nodes int) {

@@ -1,4 +1,4 @@
-// Package streams runs a user's stream program, written in Starlark, on a stream processor.
+// Package streams runs a user's stream program, written in Starlark, on a stream processor or on a host and its cards.
 package streams
 
 import (
@@ -24,7 +24,7 @@ type Spec struct {
 	workload.Placed
 	document.Script
 	Matrix document.Path `key:"matrix" help:"a Matrix Market file, which the program gets from matrix()"`
-	Strip  int           `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit"`
+	Strip  int           `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
 
 	host    *Host
 	profile stream.Profile
@@ -37,8 +37,8 @@ func IsProgram(head []byte) bool { return definesProgram.Match(head) }
 
 // Prepare executes the program. A run then only takes its steps in time.
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, _ error) {
-	if m.Node.Stream == nil {
-		return none, m.At("node").Errorf("a stream program needs a stream processor").Hint("run it on merrimac, or add --set 'machine.node.stream={}'")
+	if err := CheckNode(m, warnings); err != nil {
+		return none, err
 	}
 	builtins, isRead := Builtins(), false
 	builtins["matrix"] = starlark.NewBuiltin("matrix", func(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
@@ -54,7 +54,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, err
 	}
 	program.WarnOfUnreadParams(s.Params, warnings)
-	s.host = NewHost(ctx, program, stream.New(m.Node.Stream, &s.profile), s.Strip)
+	s.host = NewHost(ctx, program, stream.New(&m.Node, &s.profile), s.Strip)
 	if _, err := s.host.Call(main); err != nil {
 		return none, err
 	}
@@ -101,7 +101,7 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	return run{s, env, s.Repeat(env.NewWorld(), 1, func(t *exec.Task, _ int) { Play(t, env, s.host.Passes, 1) })}
+	return run{s, env, s.Repeat(env.NewWorld(), 1, func(t *exec.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) })}
 }
 
 type run struct {

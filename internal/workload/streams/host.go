@@ -1,0 +1,80 @@
+package streams
+
+import (
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// IsOnCore reports whether a node has nothing but a core to run kernels.
+func IsOnCore(n *model.Node) bool { return n.Stream == nil && stream.Cards(n) == nil }
+
+// CheckNode fails if nothing on a node can run kernels, and warns of cards that will stay idle.
+func CheckNode(m *model.Machine, warnings *diag.Warnings) error {
+	n := &m.Node
+	if IsOnCore(n) && n.Speed == 0 {
+		return m.At("node").Errorf("a stream program needs a stream processor, an accelerator that runs kernels, or a core's speed").
+			Hint("run it on merrimac or grape-dr, or add --set 'machine.node.stream={}' or --set 'machine.node.speed=3 Gflop/s'")
+	}
+	switch a := n.Accelerator; {
+	case a == nil || a.Cards == 0:
+	case n.Stream != nil:
+		warnings.Ignore(n.At("accelerator"), "machine.node.accelerator", "kernels run on the stream processor; for the cards, add --set machine.node.stream=null")
+	case a.Pipelines != nil:
+		warnings.Addf("%s: hard-wired pipelines cannot run a stream program's kernels, so the host does it all", a.At("pipelines"))
+	}
+	return nil
+}
+
+// playOnCards takes the stages of all passes one after another.
+func playOnCards(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64, ranksOnHost int) {
+	driver := env.Cards.Driver(t.Host, ranksOnHost)
+	var jobs []card.Job
+	var loads []float64
+	for _, pass := range passes {
+		for _, strips := range pass.Stages {
+			job, first := card.StreamJob(env.Machine.Node.Accelerator, strips, driver.Count(), times)
+			job.Prefetches = pass.InFlight > 1
+			jobs, loads = append(jobs, job), append(loads, first)
+		}
+	}
+	t.Spawn(0, &exec.Steps{Count: 2 * len(jobs), Take: func(t *exec.Task, step int) {
+		if step%2 == 0 {
+			t.Compute(0, node.Work{Bytes: loads[step/2]})
+		} else {
+			driver.Run(t, 0, jobs[step/2])
+		}
+	}})
+}
+
+// cardsLimit names the busiest part of any host.
+func cardsLimit(env *workload.Env, profile *stream.Profile) string {
+	kernels := "the kernels"
+	if len(profile.Kernels) == 1 {
+		kernels = "the kernel " + profile.Kernels[0].Name + ", which waits for " + profile.Kernels[0].Limit
+	}
+	var busiest card.Limit
+	for _, resource := range env.Resources {
+		part := card.Limit{Seconds: resource.Busy.Seconds()}
+		switch {
+		case resource.IsAccelerator:
+			part.Name = kernels
+		case resource.IsCore:
+			part.Name = "the host, which loads, packs and stores the records"
+		case resource.Name == "DMA":
+			part.Name = "the host's DMA"
+		case strings.HasPrefix(resource.Name, "bus"):
+			part.Name = "the bus to the cards"
+		default:
+			continue
+		}
+		busiest = card.Slowest(busiest, part)
+	}
+	return busiest.Name
+}
