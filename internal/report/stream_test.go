@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/kernel/vliw"
@@ -113,5 +114,21 @@ func TestAnEmptyProfileAndNamesThatStayText(t *testing.T) {
 	}
 	if eval[bool](p, "document.documentElement.scrollWidth > innerWidth") {
 		t.Error("the page is wider than a phone")
+	}
+}
+
+func TestTheCardsSection(t *testing.T) {
+	small := []string{"workload.params.side=10"}
+	p := open(t, laptop, writeReport(t, cutthrough.RunOptions{}, small, "grape-dr", "spmv"))
+	p.expect("#stream", "Kernels on the cards", "by the host2,300", "both ways1,380", "cards819.2", "of an element")
+	svg := eval[string](p, `decodeURIComponent(document.querySelector(".kernel img").src)`)
+	for _, unit := range []string{"multiplier", "adder", "integer", "memory", "broadcast"} {
+		if !strings.Contains(svg, ">"+unit+"<") {
+			t.Errorf("the schedule has no row %s", unit)
+		}
+	}
+	p = open(t, laptop, writeReport(t, cutthrough.RunOptions{}, small, "fermi", "spmv"))
+	if p.expect("#stream", "cards515"); strings.Contains(p.text("#stream"), "interval") {
+		t.Error("a generic chip has a schedule")
 	}
 }

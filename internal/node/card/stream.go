@@ -41,42 +41,47 @@ type Batch struct {
 	Records, In, Out int
 }
 
-// A Limit is the time that one part needs, and its name in words for users.
-type Limit struct {
-	Seconds float64
-	Name    string
+// A limit is the time that one part needs, and its name in words for users.
+type limit struct {
+	seconds float64
+	name    string
 }
 
-func Slowest(limits ...Limit) Limit {
-	return slices.MaxFunc(limits, func(a, b Limit) int { return cmp.Compare(a.Seconds, b.Seconds) })
+func slowest(limits ...limit) limit {
+	return slices.MaxFunc(limits, func(a, b limit) int { return cmp.Compare(a.seconds, b.seconds) })
 }
 
 // Time returns that of a card's chips, and names what sets it.
-func (b Batch) Time(a *model.Accelerator) Limit {
-	bytes := float64(b.In+b.Out) * float64(a.Word)
+func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
+	bytes, ring := float64(b.In+b.Out)*float64(a.Word), limit{name: "the ring between the chips"}
+	if a.Chips > 1 {
+		ring.seconds = Seconds(float64(max(b.In, b.Out))*float64(a.Word), a.Ring)
+	}
 	if g := a.Generic; g != nil {
 		chips := float64(a.Chips)
-		return Slowest(Limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
-			Limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"})
+		pace := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
+			limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"}, ring)
+		return pace.seconds, pace.name
 	}
 	// In a turn each element gets a record. The busiest chip and block have these shares of a turn's words.
 	s, cycle, turns := a.SIMD, a.SIMD.Cycle.Seconds(), ceiling(b.Records, Lanes(a))
 	share := func(parts int) float64 {
 		return float64(ceiling(b.Records, parts)) / float64(b.Records) / float64(turns)
 	}
-	moving := Slowest(
-		Limit{Seconds(bytes*share(a.Chips), s.Port), "the chips' ports"},
-		Limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, "the blocks' memories"},
-		Limit{float64(b.Out) * share(a.Chips) / s.TreeRate * cycle, "the reduction tree"})
-	working := Limit{float64(b.Schedule.Interval) * cycle, "its interval, which is set by " + b.Schedule.Bound}
-	alone, pace := moving.Seconds+float64(float64(b.Schedule.Length)*cycle), Slowest(working, moving)
+	moving := slowest(
+		limit{ring.seconds / float64(turns), ring.name},
+		limit{Seconds(bytes*share(a.Chips), s.Port), "the chips' ports"},
+		limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, "the blocks' memories"},
+		limit{float64(b.Out) * share(a.Chips) / s.TreeRate * cycle, "the reduction tree"})
+	working := limit{float64(b.Schedule.Interval) * cycle, b.Schedule.Bound}
+	alone, pace := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
 	// Records can come and go beside the arithmetic only if an element has room for a second set.
 	if b.Schedule.MemoryWords+2*(b.In+b.Out)/b.Records > s.MemoryWords {
-		pace.Seconds = alone
+		pace.seconds = alone
 	}
 	// The tree adds up the blocks' totals, for one element of each after another.
 	drain := float64(s.Latency*bits.Len(uint(s.Blocks-1))) + float64(len(b.Totals)*s.Elements)/s.TreeRate
-	return Limit{alone + float64(float64(turns-1)*pace.Seconds) + float64(drain*cycle), pace.Name}
+	return alone + float64(float64(turns-1)*pace.seconds) + float64(drain*cycle), pace.name
 }
 
 // A Strip is some records' way through a card.
@@ -98,9 +103,6 @@ func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (
 	job.Label = "running kernels"
 	for i, s := range strips {
 		r := Round{In: float64(s.In) * word, Chips: s.Chips, Out: float64(s.Out) * word}
-		if a.Chips > 1 {
-			r.Chips = max(r.Chips, Seconds(max(r.In, r.Out), a.Ring))
-		}
 		// A result comes into the host's memory, and is read there.
 		if r.Intake = r.Out + r.Out + s.Stores; i+cards < len(strips) {
 			r.Intake += strips[i+cards].Loads

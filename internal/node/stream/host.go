@@ -94,8 +94,8 @@ func (s *strip) tally(pass *Pass, all []*Operation) {
 		case o.kernel == nil:
 			stage.Loads += float64(model.WordBytes * len(o.Outputs[0].words))
 		case o.batch.Records > 0 && s.cards != nil:
-			took := o.batch.Time(s.cards)
-			stage.Chips, stage.Out, o.kernel.Limit = stage.Chips+took.Seconds, stage.Out+len(o.kernel.Totals), cmp.Or(o.kernel.Limit, took.Name)
+			seconds, limit := o.batch.Time(s.cards)
+			stage.Chips, stage.Out, o.kernel.Limit = stage.Chips+seconds, stage.Out+len(o.kernel.Totals), cmp.Or(o.kernel.Limit, limit)
 		case o.batch.Records > 0:
 			pass.Work.Flops += float64(o.kernel.Flops() * o.batch.Records)
 		}

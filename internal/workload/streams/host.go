@@ -1,14 +1,13 @@
 package streams
 
 import (
-	"strings"
-
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -57,24 +56,23 @@ func playOnCards(t *exec.Task, env *workload.Env, passes []stream.Pass, times fl
 func cardsLimit(env *workload.Env, profile *stream.Profile) string {
 	kernels := "the kernels"
 	if len(profile.Kernels) == 1 {
-		kernels = "the kernel " + profile.Kernels[0].Name + ", which waits for " + profile.Kernels[0].Limit
+		kernels = "the kernel " + profile.Kernels[0].Name + ", held back by " + profile.Kernels[0].Limit
 	}
-	var busiest card.Limit
+	var core sim.Time
 	for _, resource := range env.Resources {
-		part := card.Limit{Seconds: resource.Busy.Seconds()}
-		switch {
-		case resource.IsAccelerator:
-			part.Name = kernels
-		case resource.IsCore:
-			part.Name = "the host, which loads, packs and stores the records"
-		case resource.Name == "DMA":
-			part.Name = "the host's DMA"
-		case strings.HasPrefix(resource.Name, "bus"):
-			part.Name = "the bus to the cards"
-		default:
-			continue
+		if resource.IsCore {
+			core = max(core, resource.Busy)
 		}
-		busiest = card.Slowest(busiest, part)
 	}
-	return busiest.Name
+	switch chips, bus, dma := env.Cards.Busiest(); max(core, chips, bus, dma) {
+	case 0:
+		return ""
+	case chips:
+		return kernels
+	case bus:
+		return "the bus to the cards"
+	case dma:
+		return "the host's DMA"
+	}
+	return "the host, which loads, packs and stores the records"
 }

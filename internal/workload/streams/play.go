@@ -92,8 +92,12 @@ func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *stream.Pr
 
 func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, nodes int) {
 	rate := workload.Ratio(flops, env.Now().Seconds()) / 1e9
-	if outcome.Metrics["useful_gflops"] = rate; env.Machine.Node.Power > 0 {
-		outcome.Metrics["gflops_a_watt"] = rate / float64(nodes) / float64(env.Machine.Node.Power)
+	watts := float64(env.Machine.Node.Power)
+	if a := env.Machine.Node.Accelerator; a != nil {
+		watts += float64(float64(a.Cards) * float64(a.Power))
+	}
+	if outcome.Metrics["useful_gflops"] = rate; watts > 0 {
+		outcome.Metrics["gflops_a_watt"] = rate / float64(nodes) / watts
 	}
 }
 
