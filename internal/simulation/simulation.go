@@ -27,6 +27,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/montecarlo"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/onecollective"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pingpong"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pipeline"
@@ -51,6 +52,7 @@ func WorkloadKinds() map[string]workload.Workload {
 		"hpl":         &hpl.Spec{},
 		"jobs":        &jobs.Spec{Kinds: WorkloadKinds},
 		"monte-carlo": &montecarlo.Spec{},
+		"nbody":       &nbody.Spec{},
 		"script":      &script.Spec{},
 		"stream":      &streams.Spec{},
 		"stream-md":   &streammd.Spec{},

@@ -1,0 +1,133 @@
+package gravity
+
+import (
+	"sort"
+)
+
+// A box is the smallest round some particles.
+type box struct {
+	Span
+	low, high Vector
+}
+
+func (t *Tree) boxOf(s Span) box {
+	b := box{s, t.Particles[s.First].Place, t.Particles[s.First].Place}
+	for _, p := range t.Particles[s.First:s.End] {
+		for axis, x := range p.Place {
+			b.low[axis], b.high[axis] = min(b.low[axis], x), max(b.high[axis], x)
+		}
+	}
+	return b
+}
+
+// opens holds for a cell with any of the box's own particles, whatever the angle.
+func (b *box) opens(c *Cell) bool {
+	var square float64
+	for axis := range c.Place {
+		gap := max(b.low[axis]-c.Place[axis], c.Place[axis]-b.high[axis], 0)
+		square += float64(gap * gap)
+	}
+	return !(square > c.reach) || c.overlaps(b.Span)
+}
+
+// A List is what attracts a group: first its own particles, then other particles and cells.
+type List struct {
+	Entries int
+	// Visits counts the cells that were tested to find them.
+	Visits int
+}
+
+// Walk finds a group's list. Unless words is nil, the entries replace what it holds.
+func (t *Tree) Walk(group Span, words *[]float64) (l List) {
+	addParticles := func(s Span) {
+		if l.Entries += s.Count(); words != nil {
+			for i := s.First; i < s.End; i++ {
+				*words = t.Particles[i].AppendTo(*words)
+			}
+		}
+	}
+	if words != nil {
+		*words = (*words)[:0]
+	}
+	addParticles(group)
+	b := t.boxOf(group)
+	for i := int32(0); int(i) < len(t.cells); l.Visits++ {
+		c := &t.cells[i]
+		switch {
+		case c.Span == group:
+		case !b.opens(c):
+			if l.Entries++; words != nil {
+				*words = c.AppendTo(*words)
+			}
+		case c.next == i+1:
+			addParticles(c.Span)
+		default:
+			i++
+			continue
+		}
+		i = c.next
+	}
+	return l
+}
+
+// GroupsOf returns the range of the groups that have any of at least one particle.
+func (t *Tree) GroupsOf(s Span) (first, end int) {
+	return sort.Search(len(t.Groups), func(i int) bool { return t.Groups[i].End > s.First }),
+		sort.Search(len(t.Groups), func(i int) bool { return t.Groups[i].First >= s.End })
+}
+
+// Essential visits, in order, the particles and cells beyond a domain from which all its groups' lists can be made. Each
+// is given by its first particle. It returns how many cells were tested.
+func (t *Tree) Essential(domain Span, visit func(first int32)) (visits int) {
+	first, end := t.GroupsOf(domain)
+	report := func(first int32) {
+		if first < domain.First || first >= domain.End {
+			visit(first)
+		}
+	}
+	var descend func(at int32, near []box)
+	descend = func(at int32, near []box) {
+		c := &t.cells[at]
+		if c.First >= domain.First && c.End <= domain.End {
+			return
+		}
+		visits++
+		// The boxes that open it move to the front, for its children.
+		opening := 0
+		for i := range near {
+			if near[i].opens(c) {
+				near[opening], near[i] = near[i], near[opening]
+				opening++
+			}
+		}
+		switch {
+		case opening == 0:
+			report(c.First)
+		case c.next == at+1:
+			for i := c.First; i < c.End; i++ {
+				report(i)
+			}
+		default:
+			for child := at + 1; child < c.next; child = t.cells[child].next {
+				descend(child, near[:opening])
+			}
+		}
+	}
+	descend(0, t.cover(Span{t.Groups[first].First, t.Groups[end-1].End}))
+	return visits
+}
+
+// cover returns the boxes of the fewest cells that make up some whole groups.
+func (t *Tree) cover(s Span) (boxes []box) {
+	for i := int32(0); int(i) < len(t.cells); {
+		switch c := &t.cells[i]; {
+		case c.First >= s.First && c.End <= s.End:
+			boxes, i = append(boxes, t.boxOf(c.Span)), c.next
+		case c.overlaps(s):
+			i++
+		default:
+			i = c.next
+		}
+	}
+	return boxes
+}

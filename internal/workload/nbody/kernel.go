@@ -1,0 +1,100 @@
+package nbody
+
+import (
+	_ "embed"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/gravity"
+	"github.com/cutthrough-sim/cutthrough/internal/kernel"
+)
+
+//go:embed gravity.star
+var newton string
+
+const (
+	// A target is a place, and a field is an acceleration and a potential.
+	targetWords, fieldWords = 3, 4
+	// batch is how many sources a kernel takes at once, so that its values stay in the cache.
+	batch        = 256
+	tracingSteps = 50_000_000
+)
+
+// Kernel is a user's own law of the force.
+type Kernel struct {
+	document.Origin
+	document.Script
+}
+
+func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
+	builtins := kernel.Builtins()
+	builtins["softening"] = starlark.Float(s.Softening)
+	var program *document.Program
+	if s.Kernel == nil {
+		program, err = document.LoadText("gravity.star", newton, nil, builtins)
+	} else if program, err = s.Kernel.Load(s.Kernel.Origin, builtins); err == nil {
+		program.WarnOfUnreadParams(s.Kernel.Params, warnings)
+	}
+	if err != nil {
+		return err
+	}
+	pair, err := program.Function("pair", "target", "source")
+	if err != nil {
+		return err
+	}
+	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread.SetMaxExecutionSteps(tracingSteps)
+	g, err := kernel.Trace(thread, pair, []kernel.Port{{Width: targetWords}, {Width: gravity.PointWords}})
+	if err != nil {
+		return program.ExplainWith(err, "see the manual's page on N-body runs, which shows a kernel")
+	}
+	g.At = program.Line(int(pair.(*starlark.Function).Position().Line))
+	if !slices.Equal(g.Outputs, []kernel.Port{{Width: fieldWords}}) {
+		return g.At.Errorf("the kernel pair must return one list of %d words", fieldWords).Hint("end it with return [ax, ay, az, potential]")
+	}
+	if slices.ContainsFunc(g.Ops, func(op kernel.Op) bool { return op.Code == kernel.Running || op.Code == kernel.Total }) {
+		return g.At.Errorf("the kernel pair keeps a sum of its own").Hint("remove running and total: what it returns is summed over the sources")
+	}
+	s.graph = g
+	return nil
+}
+
+// A summer executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
+// the outputs are totals.
+type summer struct {
+	*kernel.Runner
+	targetOps []*kernel.Op
+}
+
+func newSummer(g *kernel.Graph) *summer {
+	s, own := new(summer), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
+	for i := range own.Ops {
+		switch op := &own.Ops[i]; {
+		case op.Code == kernel.Read && op.Port == 0:
+			op.Code, s.targetOps = kernel.Constant, append(s.targetOps, op)
+		case op.Code == kernel.Write:
+			op.Code, op.Port = kernel.Total, op.Word
+		}
+	}
+	s.Runner = kernel.NewRunner(own)
+	return s
+}
+
+// fieldAt returns that at one of the sources, of all the others.
+func (s *summer) fieldAt(target int, sources []float64) gravity.Field {
+	own := target * gravity.PointWords
+	for _, op := range s.targetOps {
+		op.Value = sources[own+int(op.Word)]
+	}
+	clear(s.Sums)
+	for _, others := range [][]float64{sources[:own], sources[own+gravity.PointWords:]} {
+		for words := range slices.Chunk(others, batch*gravity.PointWords) {
+			// Only an input can make it fail.
+			_, _ = s.Run(len(words)/gravity.PointWords, func(int, int) ([]float64, error) { return words, nil })
+		}
+	}
+	return gravity.Field{Acceleration: gravity.Vector(s.Sums), Potential: s.Sums[3]}
+}

@@ -1,0 +1,206 @@
+package nbody
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/gravity"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	vectorBytes = 3 * model.WordBytes
+	pointBytes  = gravity.PointWords * model.WordBytes
+	// A particle that moves to another rank takes its velocity along.
+	particleBytes = pointBytes + vectorBytes
+	// A cell is a point, a size and a link.
+	cellBytes = pointBytes + 2*model.WordBytes
+	// A step reads and writes a place and a velocity, and reads an acceleration.
+	stepBytes = 5 * vectorBytes
+)
+
+// An evaluation of the forces is what each rank does for it.
+type evaluation struct {
+	shares       []share
+	interactions float64
+}
+
+type share struct {
+	// migrants are particles that change their rank, and essentials what its lists need of other ranks'.
+	migrants, essentials exchange
+	// The tree's work is for its own particles, and the lists' follows the essentials.
+	tree, lists  node.Work
+	interactions float64
+	jobs         []card.Job
+	// memory is the least that it holds, in bytes.
+	memory float64
+}
+
+type exchange struct{ from, to []border }
+
+type border struct {
+	peer  int
+	bytes int64
+}
+
+// firstOf returns the first particle of a rank. All have equal numbers, in the tree's order if there is one.
+func (s *Spec) firstOf(rank int) int { return rank * s.count / s.Size() }
+
+func (s *Spec) ownerOf(particle int) int { return ((particle+1)*s.Size() - 1) / s.count }
+
+func (s *Spec) owned(rank int) int { return s.firstOf(rank+1) - s.firstOf(rank) }
+
+func (s *Spec) cardsOf(rank int) int { return offload.PerRank(s.node.Accelerator, s.neighbours[rank]) }
+
+// planFirst returns the first evaluation, and its tree if it has one.
+func (s *Spec) planFirst() (*gravity.Tree, evaluation, error) {
+	if s.Method == direct {
+		return nil, s.planDirect(), nil
+	}
+	if err := s.drawSphere(); err != nil {
+		return nil, evaluation{}, err
+	}
+	t := gravity.NewTree(s.system.Particles, s.Angle, s.Group)
+	e, err := s.planTree(t)
+	return t, e, err
+}
+
+func (s *Spec) drawSphere() error {
+	if s.system != nil {
+		return nil
+	}
+	if s.count > mostHeld {
+		return s.Particles.Pos.Errorf("a tree or the arithmetic needs every particle, and %d are over the limit of %d", s.count, mostHeld).
+			Hint("give fewer, or time direct summation with timing_only: true")
+	}
+	s.system = &gravity.System{Particles: gravity.Plummer(s.count, s.seed)}
+	return nil
+}
+
+func (s *Spec) planDirect() evaluation {
+	all := float64(s.count)
+	e, priced := evaluation{make([]share, s.Size()), all * all}, map[[2]int][]card.Job{}
+	for rank := range e.shares {
+		kind := [2]int{s.owned(rank), s.cardsOf(rank)}
+		if s.pairs != nil && priced[kind] == nil {
+			priced[kind] = s.pairs.Share(card.Call{Targets: kind[0], Sources: s.count}, kind[1])
+		}
+		own := float64(kind[0])
+		e.shares[rank] = share{interactions: own * all, jobs: priced[kind], memory: float64(all*pointBytes) + float64(own*2*vectorBytes)}
+	}
+	return e
+}
+
+func (s *Spec) planTree(t *gravity.Tree) (e evaluation, err error) {
+	lists := make([]gravity.List, len(t.Groups))
+	err = inPieces(s.ctx, len(lists), func() func(int) {
+		return func(i int) { lists[i] = t.Walk(t.Groups[i], nil) }
+	})
+	if err != nil {
+		return e, err
+	}
+	e.shares = make([]share, s.Size())
+	err = inPieces(s.ctx, s.Size(), func() func(int) {
+		return func(rank int) { e.shares[rank] = s.shareOfTree(t, lists, rank) }
+	})
+	for rank, share := range e.shares {
+		e.interactions += share.interactions
+		for _, b := range share.essentials.from {
+			owner := &e.shares[b.peer].essentials
+			owner.to = append(owner.to, border{rank, b.bytes})
+		}
+	}
+	return e, err
+}
+
+// shareOfTree gives a group that lies across ranks to each of them, for its own particles. So the forces are the same
+// on any number.
+func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own share) {
+	domain := gravity.Span{First: int32(s.firstOf(rank)), End: int32(s.firstOf(rank + 1))}
+	if domain.Count() == 0 {
+		return own
+	}
+	imported, from := 0, &own.essentials.from
+	// Each rank is charged the search for what it receives, which stands for that for what it sends.
+	visits := t.Essential(domain, func(first int32) {
+		if owner := s.ownerOf(int(first)); *from == nil || (*from)[len(*from)-1].peer != owner {
+			*from = append(*from, border{peer: owner})
+		}
+		(*from)[len(*from)-1].bytes += pointBytes
+		imported++
+	})
+	levels := t.Levels(domain)
+	own.tree = work(task{levels, s.Host.Level, 2 * pointBytes}, task{visits, s.Host.Visit, cellBytes})
+
+	var calls []card.Call
+	var all gravity.List
+	for i, end := t.GroupsOf(domain); i < end; i++ {
+		c := card.Call{Targets: int(min(t.Groups[i].End, domain.End) - max(t.Groups[i].First, domain.First)), Sources: lists[i].Entries}
+		calls, own.interactions = append(calls, c), own.interactions+float64(c.Targets*c.Sources)
+		all.Entries, all.Visits = all.Entries+lists[i].Entries, all.Visits+lists[i].Visits
+	}
+	// What it receives goes as deep into its tree as its own particles do.
+	own.lists = work(task{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes},
+		task{all.Visits, s.Host.Visit, cellBytes}, task{all.Entries, s.Host.Entry, 2 * pointBytes})
+	if s.pairs != nil {
+		own.jobs = []card.Job{s.pairs.Deal(calls, s.cardsOf(rank))}
+	}
+	own.memory = float64(domain.Count()*(particleBytes+vectorBytes) + imported*pointBytes)
+	return own
+}
+
+// owners returns the rank of each particle, by ID.
+func (s *Spec) owners() []int32 {
+	owners := make([]int32, s.count)
+	for i, p := range s.system.Particles {
+		owners[p.ID] = int32(s.ownerOf(i))
+	}
+	return owners
+}
+
+func (e *evaluation) addMigrants(before, after []int32) {
+	moved := map[int64]int64{}
+	for id, from := range before {
+		if from != after[id] {
+			moved[int64(from)<<32|int64(after[id])] += particleBytes
+		}
+	}
+	for _, route := range slices.Sorted(maps.Keys(moved)) {
+		from, to := int(route>>32), int(int32(route))
+		e.shares[from].migrants.to = append(e.shares[from].migrants.to, border{to, moved[route]})
+		e.shares[to].migrants.from = append(e.shares[to].migrants.from, border{from, moved[route]})
+	}
+}
+
+// A task is done so many times by the host, for so many flops and bytes each.
+type task struct {
+	times int
+	flops units.Flops
+	bytes int
+}
+
+func work(tasks ...task) (w node.Work) {
+	for _, t := range tasks {
+		w.Flops += float64(float64(t.times) * float64(t.flops))
+		w.Bytes += float64(t.times * t.bytes)
+	}
+	return w
+}
+
+// inPieces does so many independent items on all cores. Each piece of them begins a worker of its own.
+func inPieces(ctx context.Context, count int, begin func() (do func(item int))) error {
+	pieces := min(count, 64)
+	return parallel.Each(ctx, pieces, nil, func(ctx context.Context, piece int) error {
+		do := begin()
+		for item := piece * count / pieces; item < (piece+1)*count/pieces && ctx.Err() == nil; item++ {
+			do(item)
+		}
+		return ctx.Err()
+	})
+}

@@ -1,0 +1,115 @@
+package nbody
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// The tags of a tree's messages.
+const migrants, essentials = 0, 1
+
+type run struct {
+	workload.Run
+	spec    *Spec
+	env     *workload.Env
+	world   *mpi.World
+	drivers []*offload.Driver
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{spec: s, env: env, world: env.NewWorld(), drivers: make([]*offload.Driver, s.Size())}
+	// All ranks give as many particles as the fullest has.
+	between := []workload.Phase{r.collective(collective.Allgather, (s.count+s.Size()-1)/s.Size()*pointBytes)}
+	if s.Method == tree {
+		between = []workload.Phase{
+			r.collective(collective.Allgather, 2*vectorBytes), // the box round each domain
+			func(t *exec.Task, step int) { r.exchange(t, migrants, r.share(t, step).migrants) },
+			func(t *exec.Task, step int) { compute(t, r.share(t, step).tree) },
+			func(t *exec.Task, step int) { r.exchange(t, essentials, r.share(t, step).essentials) },
+			func(t *exec.Task, step int) { compute(t, r.share(t, step).lists) },
+		}
+	}
+	r.Run = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{r.move}, between, []workload.Phase{r.interact, r.sumEnergies})...)
+	return r
+}
+
+func (s *Spec) evaluation(step int) *evaluation {
+	return &s.evaluations[min(step, len(s.evaluations)-1)]
+}
+
+func (r *run) share(t *exec.Task, step int) *share { return &r.spec.evaluation(step).shares[t.ID] }
+
+// move is a leapfrog's step. Before the first, a rank takes its cores and cards.
+func (r *run) move(t *exec.Task, step int) {
+	if s := r.spec; step == 0 {
+		t.Core.Helpers, r.drivers[t.ID] = s.Threads-1, r.env.Cards.Driver(t.Host, s.neighbours[t.ID])
+	} else {
+		compute(t, work(task{s.owned(int(t.ID)), s.Host.Step, stepBytes}))
+	}
+}
+
+func (r *run) interact(t *exec.Task, step int) {
+	if share, driver := r.share(t, step), r.drivers[t.ID]; driver == nil {
+		compute(t, node.Work{Flops: share.interactions * float64(r.spec.Host.Pair)})
+	} else if share.jobs != nil {
+		driver.Run(t, 0, share.jobs...)
+	}
+}
+
+func (r *run) sumEnergies(t *exec.Task, step int) {
+	if step == r.spec.Steps {
+		r.collective(collective.Allreduce, 2*model.WordBytes)(t, step)
+	}
+}
+
+func compute(t *exec.Task, w node.Work) {
+	if w != (node.Work{}) {
+		t.Compute(0, w)
+	}
+}
+
+func (r *run) collective(op collective.Op, bytes int) workload.Phase {
+	return func(t *exec.Task, _ int) { r.world.Collective(t, 0, collective.Call{Op: op, Bytes: int64(bytes)}) }
+}
+
+// exchange has each rank begin with the peer after itself, so that they do not all send to the same one at once.
+func (r *run) exchange(t *exec.Task, tag int, e exchange) {
+	for _, b := range e.from {
+		r.world.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
+	}
+	next := max(slices.IndexFunc(e.to, func(b border) bool { return b.peer > int(t.ID) }), 0)
+	for i := range e.to {
+		b := e.to[(next+i)%len(e.to)]
+		r.world.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
+	}
+}
+
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome, err := r.Run.Finish()
+	if err != nil {
+		return outcome, err
+	}
+	s, interactions := r.spec, 0.0
+	for step := range s.Steps + 1 {
+		interactions += s.evaluation(step).interactions
+	}
+	rate := workload.Ratio(interactions, slices.Max(outcome.Ends).Seconds())
+	m := outcome.Metrics
+	m["interactions"], m["interactions_per_s"], m["gflops"] = interactions, rate, rate*float64(s.Counted)/1e9
+	if s.Method == tree {
+		m["mean_list_length"] = interactions / float64(s.Steps+1) / float64(s.count)
+	}
+	if s.pairs != nil && s.pairs.Schedule != nil {
+		m["pair.interval"], m["pair.registers"] = float64(s.pairs.Schedule.Interval), float64(s.pairs.Schedule.Registers)
+	}
+	maps.Copy(m, s.figures)
+	return outcome, nil
+}

@@ -1,0 +1,183 @@
+// Package nbody is gravity among particles, by direct summation or a tree. A host's cards do the interactions, and its
+// cores all else.
+package nbody
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/gravity"
+	"github.com/cutthrough-sim/cutthrough/internal/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+const (
+	direct = "direct"
+	tree   = "tree"
+
+	// mostHeld bounds the particles that the simulator itself must hold, and mostTimed those of which it needs only the count.
+	mostHeld, mostTimed = 50_000_000, 1_000_000_000_000
+	// mostExecuted is the interactions beyond which a run is only timed, unless it asks otherwise.
+	mostExecuted = 4e9
+)
+
+type Spec struct {
+	workload.Ranked
+	Particles  *document.Node `key:"particles,required" help:"a CSV file with the columns m,x,y,z,vx,vy,vz, or a count for a Plummer sphere"`
+	Method     string         `key:"method" default:"direct" oneof:"direct tree" help:"all pairs, or Barnes and Hut's tree"`
+	Softening  float64        `key:"softening" default:"0.01" max:"1e60" help:"a length, whose square is added to that of each distance"`
+	Steps      int            `key:"steps" default:"0" max:"1000000" help:"of the leapfrog, after a first evaluation of the forces"`
+	TimeStep   float64        `key:"time_step,positive" default:"0.0078125" max:"1e60" help:"in the particles' units, in which G is 1"`
+	Angle      float64        `key:"opening_angle" default:"0.5" max:"2" help:"a tree's cell stands for its particles if its side is under this times its distance"`
+	Group      int            `key:"group,positive" default:"1024" max:"1000000000" help:"the most particles that share one of a tree's lists"`
+	Kernel     *Kernel        `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
+	TimingOnly bool           `key:"timing_only" help:"leaves out the arithmetic, and so the energies; by default only above 4e9 interactions in all"`
+	Counted    units.Flops    `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums"`
+	Threads    int            `key:"threads,positive" max:"1048576" help:"cores on which a rank works; by default its share of the host's"`
+	Host       HostCosts      `key:"host"`
+
+	ctx  context.Context
+	node *model.Node
+	seed uint64
+	// A file's particles are on these lines of it. A sphere has no system until one is needed.
+	system *gravity.System
+	file   string
+	lines  []int
+	count  int
+	graph  *kernel.Graph
+	// pairs is nil without a card.
+	pairs *card.Pairs
+	// neighbours counts, for each rank, those on its host.
+	neighbours []int
+
+	// evaluations has one for each evaluation of the forces, or else one that stands for all.
+	evaluations []evaluation
+	figures     map[string]float64
+}
+
+// HostCosts are the flops that a core could do at its full speed in the time of each task.
+type HostCosts struct {
+	Level units.Flops `key:"level" default:"60 flop" max:"1 Gflop" help:"to sort a particle into one level of a tree; assumed, as are the next three"`
+	Visit units.Flops `key:"visit" default:"100 flop" max:"1 Gflop" help:"to test a cell against a group"`
+	Entry units.Flops `key:"entry" default:"16 flop" max:"1 Gflop" help:"to put a particle or a cell on a list"`
+	Step  units.Flops `key:"step" default:"18 flop" max:"1 Gflop" help:"for a particle's two kicks and its drift"`
+	Pair  units.Flops `key:"pair,positive" max:"1 Gflop" help:"for an interaction, where there is no card; by default the kernel's and those of the four sums"`
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, err error) {
+	s.ctx, s.node, s.seed = ctx, &m.Node, m.Seed
+	if err := s.readParticles(); err != nil {
+		return none, err
+	}
+	if err := s.traceKernel(warnings); err != nil {
+		return none, err
+	}
+	flops := units.Flops(card.PairFlops(s.graph))
+	s.Counted, s.Host.Pair = cmp.Or(s.Counted, flops), cmp.Or(s.Host.Pair, flops)
+	if err := s.prepareCards(m); err != nil {
+		return none, err
+	}
+	if s.Method == tree || s.Steps > 0 {
+		workload.WarnOfFreeWork(m, 1, warnings)
+	}
+	for _, key := range []string{"opening_angle", "group"} {
+		if s.Has(key) && s.Method != tree {
+			warnings.Ignore(s.At(key), "workload."+key, "it is for the method tree")
+		}
+	}
+	need, err := s.Ranked.Prepare(ctx, m, warnings)
+	share := max(m.Node.Cores/s.PerHost, 1)
+	if s.Threads = cmp.Or(s.Threads, share); err == nil && s.Threads > share {
+		err = s.At("threads").Errorf("%d threads are more than a rank's %s", s.Threads, units.Count(share, "core")).Hint("lower threads, or ranks_per_host")
+	}
+	return need, err
+}
+
+func (s *Spec) readParticles() (err error) {
+	if _, isNumber := strconv.ParseFloat(s.Particles.Text, 64); isNumber == nil {
+		if err = document.Decode(s.Particles, "particles", &s.count); err == nil && (s.count < 2 || s.count > mostTimed) {
+			err = s.Particles.Pos.Errorf("a sphere has from 2 to a million million particles").Hint("try 16384")
+		}
+		return err
+	}
+	var path document.Path
+	if err := document.Decode(s.Particles, "particles", &path); err != nil {
+		return err
+	}
+	if s.system, s.lines, err = gravity.Read(s.ctx, path.Value, path.Pos); err == nil {
+		s.file, s.count = path.Value, len(s.lines)
+	}
+	return err
+}
+
+func (s *Spec) prepareCards(m *model.Machine) (err error) {
+	switch a := m.Node.Accelerator; {
+	case a == nil || a.Cards == 0:
+		if m.Node.Speed == 0 {
+			return m.At("node").Errorf("nbody needs a card, or a core's speed").Hint("run it on grape-dr, or add --set 'machine.node.speed=10 Gflop/s'")
+		}
+	case a.Pipelines != nil && s.Kernel != nil:
+		return s.At("kernel").Errorf("hard-wired pipelines cannot run a kernel of your own").
+			Hint("remove it, or choose other chips, or leave the work to the cores with --set machine.node.accelerator.cards=0")
+	default:
+		s.pairs, err = card.NewPairs(a, s.graph)
+	}
+	return err
+}
+
+// Bind moves the particles through all steps. A run then only takes those in time.
+func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+	if err := s.Ranked.Bind(f, warnings); err != nil {
+		return err
+	}
+	onHost := map[int32]int{}
+	for _, host := range s.Groups()[0] {
+		onHost[host]++
+	}
+	for _, host := range s.Groups()[0] {
+		s.neighbours = append(s.neighbours, onHost[host])
+	}
+	defer func() { s.system, s.lines = nil, nil }()
+	sorted, first, err := s.planFirst()
+	if err != nil {
+		return err
+	}
+	s.evaluations = []evaluation{first}
+	s.warnOfMemory(first.shares, warnings)
+	if all := first.interactions * float64(s.Steps+1); !s.Has("timing_only") && all > mostExecuted {
+		s.TimingOnly = true
+		warnings.Addf("%.3g interactions are over %g, so they are timed but not computed: there are no energies, and every step costs what the first does; "+
+			"set workload.timing_only to choose", all, mostExecuted)
+	}
+	if s.TimingOnly {
+		return nil
+	}
+	return s.integrate(sorted)
+}
+
+func (s *Spec) warnOfMemory(shares []share, warnings *diag.Warnings) {
+	var most float64
+	for rank, share := range shares {
+		most = max(most, share.memory*float64(s.neighbours[rank]))
+	}
+	if has := float64(s.node.Memory); has != 0 && most > has {
+		warnings.Addf("the particles need at least %s on a host, which has %s: the real run would swap or fail", units.Format(most, "B"), units.Format(has, "B"))
+	}
+}
+
+func (s *Spec) Describe() string {
+	what := "the forces among"
+	if s.Steps > 0 {
+		what = units.Count(s.Steps, "step") + " of"
+	}
+	how := map[string]string{direct: "direct summation", tree: "a tree"}[s.Method]
+	return fmt.Sprintf("%s %s, by %s, on %s", what, units.Count(s.count, "particle"), how, units.Count(s.Size(), "rank"))
+}
