@@ -84,9 +84,11 @@ func (r *Runner) Run(count int, input Input) (outputs [][]float64, err error) {
 				to[j] = r.held[i]
 			}
 		case Total:
+			sum := r.Sums[op.Port]
 			for _, value := range a {
-				r.Sums[op.Port] += value
+				sum += value
 			}
+			r.Sums[op.Port] = sum
 		default:
 			compute(&op, to, a, b, c)
 		}
@@ -106,8 +108,14 @@ func countSet(conditions []float64) (count int) {
 // unpack and pack move one word of each record; with conditions, only where those are set.
 
 func unpack(to, words []float64, at, width int, when []float64, held *float64) {
+	if when == nil {
+		for j := range to {
+			to[j] = words[at+j*width]
+		}
+		return
+	}
 	for j := range to {
-		if when == nil || when[j] != 0 {
+		if when[j] != 0 {
 			*held, at = words[at], at+width
 		}
 		to[j] = *held
@@ -137,6 +145,18 @@ func compute(op *Op, to, a, b, c []float64) {
 		for j := range to {
 			to[j] = a[j] * b[j]
 		}
+	case InverseSqrt:
+		for j := range to {
+			to[j] = 1 / math.Sqrt(a[j])
+		}
+	case Negate:
+		for j := range to {
+			to[j] = -a[j]
+		}
+	case Constant:
+		for j := range to {
+			to[j] = op.Value
+		}
 	default:
 		for j := range to {
 			to[j] = op.of(a[j], b[j], c[j])
@@ -144,16 +164,13 @@ func compute(op *Op, to, a, b, c []float64) {
 	}
 }
 
+// of does the remaining operations, of which the last is Select.
 func (o *Op) of(a, b, c float64) float64 {
 	switch o.Code {
 	case Divide:
 		return a / b
 	case Sqrt:
 		return math.Sqrt(a)
-	case InverseSqrt:
-		return 1 / math.Sqrt(a)
-	case Negate:
-		return -a
 	case Abs:
 		return math.Abs(a)
 	case Min:
@@ -165,11 +182,9 @@ func (o *Op) of(a, b, c float64) float64 {
 			return 1
 		}
 		return 0
-	case Select:
-		if a != 0 {
-			return b
-		}
-		return c
 	}
-	return o.Value
+	if a != 0 {
+		return b
+	}
+	return c
 }

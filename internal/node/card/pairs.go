@@ -1,7 +1,6 @@
 package card
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 
@@ -57,15 +56,10 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	if p.Schedule, err = vliw.ForElement(g, s, vliw.Use{Resident: []int{0}, Accumulates: true}); err != nil {
 		return nil, err
 	}
-	tooSmall := func(key, what string, has int, needs float64) error {
-		return s.At(key).Errorf("%s need %g words, which is %g more than there are", what, needs, needs-float64(has)).
-			Hint("raise machine.node.accelerator.simd.%s to %g or more", key, needs)
-	}
-	if p.held = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums)); p.held < 1 {
-		return nil, tooSmall("memory_words", fmt.Sprintf("in an element's memory, the kernel %s and one target with its sums", g.Name), s.MemoryWords, float64(p.Schedule.MemoryWords)+p.target+p.sums)
-	}
-	if p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source)); p.buffered < 1 {
-		return nil, tooSmall("block_words", "in a block's memory, one source in use and one on its way", s.BlockWords, 2*p.source)
+	p.held = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
+	if p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source)); p.buffered == 0 {
+		return nil, s.At("block_words").Errorf("a source in use and one on its way need %g words, which is %g more than a block's memory has", 2*p.source, 2*p.source-float64(s.BlockWords)).
+			Hint("raise machine.node.accelerator.simd.block_words to %g or more", 2*p.source)
 	}
 	for _, chips := range divisors(a.Chips) {
 		for _, blocks := range divisors(s.Blocks) {
@@ -95,11 +89,11 @@ func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
 	parts, sources := p.parts(c)
 	for left := min(parts, fewCalls); left > 0; left-- {
 		times := math.Floor(parts / left)
-		job := Job{Shared: times * p.bytes(sources*p.source), Rounds: make([]Round, 2*cards), Label: interacting}
+		job := Job{Shared: p.bytes(sources * p.source), Rounds: make([]Round, 2*cards), Label: interacting}
 		for card := range cards {
-			work, drain := p.rounds(float64((c.Targets+card)/cards), sources)
-			job.Rounds[card], job.Rounds[cards+card] = work.Repeated(times), drain.Repeated(times)
+			job.Rounds[card], job.Rounds[cards+card] = p.rounds(float64((c.Targets+card)/cards), sources)
 		}
+		job.repeat(times)
 		jobs, parts = append(jobs, job), parts-times
 	}
 	return jobs
@@ -115,14 +109,9 @@ func (p *Pairs) Deal(calls []Call, cards int) Job {
 		work, drain := p.rounds(float64(c.Targets), sources)
 		work.In += p.bytes(sources * p.source)
 		at := i/cards*few/turns*2*cards + i%cards
-		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(rounded(work, parts)), job.Rounds[at+cards].Plus(rounded(drain, parts))
+		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(work.Repeated(parts)), job.Rounds[at+cards].Plus(drain.Repeated(parts))
 	}
 	return job
-}
-
-// rounded is Repeated, in a form that cannot be fused with a later addition.
-func rounded(r Round, times float64) Round {
-	return Round{float64(r.In * times), float64(r.Chips * times), float64(r.Out * times), float64(r.Intake * times), float64(r.Times * times)}
 }
 
 // parts cuts a call's sources into equal ones that fit a card's memory.
