@@ -78,12 +78,13 @@ func TestTheAnswersDependOnNoMachine(t *testing.T) {
 	}
 }
 
+// After a step, a cell may have a particle too many for a group, and in so small a tree its eight calls of the card show.
 func TestTimingAloneAgreesWithTheWholeRun(t *testing.T) {
 	for _, method := range []string{"method: direct", "method: tree, group: 128"} {
 		for _, c := range []struct {
 			keys      string
 			tolerance float64
-		}{{"steps: 0", 0}, {"steps: 0, ranks: 6", 0}, {"steps: 3", 0.03}, {"steps: 3, ranks: 6", 0.03}} {
+		}{{"steps: 0", 0}, {"steps: 0, ranks: 6", 0}, {"steps: 3", 0.05}, {"steps: 3, ranks: 6", 0.05}} {
 			keys := method + ", particles: 1500, " + c.keys
 			whole, timed := run(t, nbody(keys), "grape-dr"), run(t, nbody(keys+", timing_only: true"), "grape-dr")
 			t.Logf("%s: %.4g of the whole run's time", keys, timed.Seconds/whole.Seconds)
@@ -126,6 +127,20 @@ func TestATreeWantsLargeGroupsOnACardAndSmallOnesWithout(t *testing.T) {
 	}
 }
 
+func TestHiddenListsCostOnlyWhatTheChipsDoNotCover(t *testing.T) {
+	seconds := func(keys string, ofCards ...string) float64 {
+		return run(t, nbody("method: tree, particles: 40000, timing_only: true, "+keys, ofCards...), "grape-dr").Seconds
+	}
+	// Slow chips hide all of them, and the fastest none.
+	const slow, costly = "simd.cycle=250 ns", "host: {visit: 10 kflop}"
+	exposed, hidden := seconds(costly, slow), seconds(costly+", hide_lists: true", slow)
+	if testkit.Near(t, hidden, seconds("hide_lists: true", slow), 0.002, "behind slow chips"); exposed < 1.02*hidden {
+		t.Errorf("%g s with the lists exposed, and %g s with them hidden", exposed, hidden)
+	}
+	fast := []string{"simd=null", "ring=null", "generic={peak: 1000 Tflop/s, memory_bandwidth: 1000 TB/s}"}
+	testkit.Near(t, seconds(costly+", hide_lists: true", fast...), seconds(costly, fast...), 0.03, "behind the fastest")
+}
+
 func TestRanksExchangeWhatTheirMethodNeeds(t *testing.T) {
 	bytes := func(keys string) float64 {
 		return float64(run(t, nbody(keys+", ranks: 8"), "grape-dr").Bytes)
@@ -164,7 +179,8 @@ func TestNBodyRefusesWhatItCannotDo(t *testing.T) {
 		set  []string
 		want string
 	}{
-		{nbody("particles: 1"), "a sphere has from 2"},
+		{nbody("particles: 1"), "at least 2"},
+		{nbody("particles: '16,384'"), "has a comma"},
 		{nbody("particles: none.csv"), "cannot read"},
 		{nbody("particles: 1e9, method: tree"), "over the limit"},
 		{nbody("particles: 1e9, timing_only: false"), "over the limit"},

@@ -116,7 +116,7 @@ func (t *table) addRow(at diag.Pos) error {
 	switch {
 	case isComment || strings.Join(fields, "") == "":
 		return nil
-	case len(fields) <= slices.Max(t.columns):
+	case len(fields) <= slices.Max(t.columns) || t.separator == ' ' && len(fields) < t.named:
 		return at.Errorf("this line has %s for %d columns", units.Count(len(fields), "value"), t.named).Hint("was the file cut short? Complete the line, or remove it")
 	case strings.Join(fields[min(t.named, len(fields)):], "") != "":
 		return at.Errorf("this line has more values than there are columns").Hint("write decimals with a point, or separate the columns with semicolons")

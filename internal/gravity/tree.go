@@ -1,6 +1,9 @@
 package gravity
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// leafParticles is the most in a cell that is not cut.
@@ -41,10 +44,16 @@ type Tree struct {
 // is under angle times the distance from its centre of mass to the box round the group.
 func NewTree(particles []Particle, angle float64, largestGroup int) *Tree {
 	t := &Tree{Particles: particles, angle: angle, largestGroup: largestGroup, cells: make([]Cell, 0, len(particles)/2)}
+	// A root on the mean place, whose side is a power of two, does not shift with every outlier's move.
+	var middle Vector
+	for _, p := range particles {
+		middle = middle.Plus(1/float64(len(particles)), p.Place)
+	}
 	all := Span{0, int32(len(particles))}
 	b := t.boxOf(all)
-	sides := b.high.Plus(-1, b.low)
-	t.addCell(all, b.low.Plus(0.5, sides), slices.Max(sides[:]), 0, false)
+	above, below := b.high.Plus(-1, middle), middle.Plus(-1, b.low)
+	_, exponent := math.Frexp(2 * max(slices.Max(above[:]), slices.Max(below[:])))
+	t.addCell(all, middle, math.Ldexp(1, exponent), 0, false)
 	return t
 }
 

@@ -34,10 +34,10 @@ type evaluation struct {
 type share struct {
 	// migrants are particles that change their rank, and essentials what its lists need of other ranks'.
 	migrants, essentials exchange
-	// The tree's work is for its own particles, and the lists' follows the essentials.
-	tree, lists  node.Work
-	interactions float64
-	jobs         []card.Job
+	// The tree's work is for its own particles, and the lists' follows the essentials. What is hidden goes on beside the chips.
+	tree, lists, hidden node.Work
+	interactions        float64
+	jobs                []card.Job
 	// memory is the least that it holds, in bytes.
 	memory float64
 }
@@ -140,19 +140,27 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 
 	var calls []card.Call
 	var all gravity.List
-	for i, end := t.GroupsOf(domain); i < end; i++ {
+	first, end := t.GroupsOf(domain)
+	for i := first; i < end; i++ {
 		c := card.Call{Targets: int(min(t.Groups[i].End, domain.End) - max(t.Groups[i].First, domain.First)), Sources: lists[i].Entries}
 		calls, own.interactions = append(calls, c), own.interactions+float64(c.Targets*c.Sources)
 		all.Entries, all.Visits = all.Entries+lists[i].Entries, all.Visits+lists[i].Visits
 	}
+	if s.HideLists && s.pairs != nil {
+		own.hidden = work(s.listTasks(gravity.List{Entries: all.Entries - lists[first].Entries, Visits: all.Visits - lists[first].Visits})...)
+		all = lists[first]
+	}
 	// What it receives goes as deep into its tree as its own particles do.
-	own.lists = work(task{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes},
-		task{all.Visits, s.Host.Visit, cellBytes}, task{all.Entries, s.Host.Entry, 2 * pointBytes})
+	own.lists = work(append(s.listTasks(all), task{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes})...)
 	if s.pairs != nil {
 		own.jobs = []card.Job{s.pairs.Deal(calls, s.cardsOf(rank))}
 	}
 	own.memory = float64(domain.Count()*(particleBytes+vectorBytes) + imported*pointBytes)
 	return own
+}
+
+func (s *Spec) listTasks(l gravity.List) []task {
+	return []task{{l.Visits, s.Host.Visit, cellBytes}, {l.Entries, s.Host.Entry, 2 * pointBytes}}
 }
 
 // owners returns the rank of each particle, by ID.

@@ -57,9 +57,15 @@ func (r *run) move(t *exec.Task, step int) {
 }
 
 func (r *run) interact(t *exec.Task, step int) {
-	if share, driver := r.share(t, step), r.drivers[t.ID]; driver == nil {
+	switch share, driver := r.share(t, step), r.drivers[t.ID]; {
+	case driver == nil:
 		compute(t, node.Work{Flops: share.interactions * float64(r.spec.Host.Pair)})
-	} else if share.jobs != nil {
+	case share.hidden != node.Work{}:
+		job := share.jobs[0]
+		job.Rounds = slices.Clone(job.Rounds) // Runs share the plan.
+		job.Spread(r.env.Price(share.hidden, t.Core).Seconds())
+		driver.Run(t, 0, job)
+	case share.jobs != nil:
 		driver.Run(t, 0, share.jobs...)
 	}
 }

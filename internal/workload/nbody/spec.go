@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
+	"regexp"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -23,11 +23,13 @@ const (
 	direct = "direct"
 	tree   = "tree"
 
-	// mostHeld bounds the particles that the simulator itself must hold, and mostTimed those of which it needs only the count.
-	mostHeld, mostTimed = 50_000_000, 1_000_000_000_000
+	// mostHeld bounds the particles that the simulator itself must hold.
+	mostHeld = 50_000_000
 	// mostExecuted is the interactions beyond which a run is only timed, unless it asks otherwise.
 	mostExecuted = 4e9
 )
+
+var looksLikeCount = regexp.MustCompile(`^[-+]?\d[\d,. _]*([eE][-+]?\d+)?$`)
 
 type Spec struct {
 	workload.Ranked
@@ -38,6 +40,7 @@ type Spec struct {
 	TimeStep   float64        `key:"time_step,positive" default:"0.0078125" max:"1e60" help:"in the particles' units, in which G is 1"`
 	Angle      float64        `key:"opening_angle" default:"0.5" max:"2" help:"a tree's cell stands for its particles if its side is under this times its distance"`
 	Group      int            `key:"group,positive" default:"1024" max:"1000000000" help:"the most particles that share one of a tree's lists"`
+	HideLists  bool           `key:"hide_lists" default:"false" help:"the host makes a tree's next list while the chips work on the last"`
 	Kernel     *Kernel        `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
 	TimingOnly bool           `key:"timing_only" help:"leaves out the arithmetic, and so the energies; by default only above 4e9 interactions in all"`
 	Counted    units.Flops    `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums"`
@@ -88,7 +91,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.Method == tree || s.Steps > 0 {
 		workload.WarnOfFreeWork(m, 1, warnings)
 	}
-	for _, key := range []string{"opening_angle", "group"} {
+	for _, key := range []string{"opening_angle", "group", "hide_lists"} {
 		if s.Has(key) && s.Method != tree {
 			warnings.Ignore(s.At(key), "workload."+key, "it is for the method tree")
 		}
@@ -102,9 +105,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 }
 
 func (s *Spec) readParticles() (err error) {
-	if _, isNumber := strconv.ParseFloat(s.Particles.Text, 64); isNumber == nil {
-		if err = document.Decode(s.Particles, "particles", &s.count); err == nil && (s.count < 2 || s.count > mostTimed) {
-			err = s.Particles.Pos.Errorf("a sphere has from 2 to a million million particles").Hint("try 16384")
+	if looksLikeCount.MatchString(s.Particles.Text) {
+		if err = document.Decode(s.Particles, "particles", &s.count); err == nil && s.count < 2 {
+			err = s.Particles.Pos.Errorf("a sphere has at least 2 particles").Hint("try 16384")
 		}
 		return err
 	}
@@ -138,6 +141,9 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
 	}
+	if s.Size() > s.count {
+		warnings.Addf("%s share %s, so some have nothing to do but pass messages; set workload.ranks", units.Count(s.Size(), "rank"), units.Count(s.count, "particle"))
+	}
 	onHost := map[int32]int{}
 	for _, host := range s.Groups()[0] {
 		onHost[host]++
@@ -160,7 +166,11 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if s.TimingOnly {
 		return nil
 	}
-	return s.integrate(sorted)
+	err = s.integrate(sorted)
+	if drift := s.figures["energy_drift"]; drift > 0.01 {
+		warnings.Addf("the energy drifts by %.2g of itself, so the orbits are not to be trusted; shorten workload.time_step, or raise the softening", drift)
+	}
+	return err
 }
 
 func (s *Spec) warnOfMemory(shares []share, warnings *diag.Warnings) {
