@@ -109,7 +109,7 @@ func (s *Spec) explainInfinity(id int32, step int) error {
 	twin := slices.IndexFunc(particles, func(p gravity.Particle) bool { return p.ID != id && p.Place == place })
 	switch {
 	case twin >= 0 && step == 0 && s.lines != nil:
-		return diag.Pos{File: s.file, Line: s.lines[id]}.Errorf("this particle is where that of line %d is, and their force is not finite", s.lines[particles[twin].ID]).
+		return diag.Pos{File: s.Particles.file.Value, Line: s.lines[id]}.Errorf("this particle is where that of line %d is, and their force is not finite", s.lines[particles[twin].ID]).
 			Hint("raise workload.softening, or move or merge them")
 	case s.Kernel != nil:
 		return s.graph.At.Errorf("the kernel gives particle %d a force or a potential that is not finite, in step %d", id+1, step).

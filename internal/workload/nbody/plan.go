@@ -76,7 +76,7 @@ func (s *Spec) drawSphere() error {
 		return nil
 	}
 	if s.count > mostHeld {
-		return s.Particles.Pos.Errorf("a tree or the arithmetic needs every particle, and %d are over the limit of %d", s.count, mostHeld).
+		return s.At("particles").Errorf("a tree or the arithmetic needs every particle, and %d are over the limit of %d", s.count, mostHeld).
 			Hint("give fewer, or time direct summation with timing_only: true")
 	}
 	s.system = &gravity.System{Particles: gravity.Plummer(s.count, s.seed)}

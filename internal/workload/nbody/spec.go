@@ -33,26 +33,25 @@ var looksLikeCount = regexp.MustCompile(`^[-+]?\d[\d,. _]*([eE][-+]?\d+)?$`)
 
 type Spec struct {
 	workload.Ranked
-	Particles  *document.Node `key:"particles,required" help:"a CSV file with the columns m,x,y,z,vx,vy,vz, or a count for a Plummer sphere"`
-	Method     string         `key:"method" default:"direct" oneof:"direct tree" help:"all pairs, or Barnes and Hut's tree"`
-	Softening  float64        `key:"softening" default:"0.01" max:"1e60" help:"a length, whose square is added to that of each distance"`
-	Steps      int            `key:"steps" default:"0" max:"1000000" help:"of the leapfrog, after a first evaluation of the forces"`
-	TimeStep   float64        `key:"time_step,positive" default:"0.0078125" max:"1e60" help:"in the particles' units, in which G is 1"`
-	Angle      float64        `key:"opening_angle" default:"0.5" max:"2" help:"a tree's cell stands for its particles if its side is under this times its distance"`
-	Group      int            `key:"group,positive" default:"1024" max:"1000000000" help:"the most particles that share one of a tree's lists"`
-	HideLists  bool           `key:"hide_lists" default:"false" help:"the host makes a tree's next list while the chips work on the last"`
-	Kernel     *Kernel        `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
-	TimingOnly bool           `key:"timing_only" help:"leaves out the arithmetic, and so the energies; by default only above 4e9 interactions in all"`
-	Counted    units.Flops    `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums"`
-	Threads    int            `key:"threads,positive" max:"1048576" help:"cores on which a rank works; by default its share of the host's"`
-	Host       HostCosts      `key:"host"`
+	Particles  Particles   `key:"particles,required" help:"a CSV file with the columns m,x,y,z,vx,vy,vz, or a count for a Plummer sphere"`
+	Method     string      `key:"method" default:"direct" oneof:"direct tree" help:"all pairs, or Barnes and Hut's tree"`
+	Softening  float64     `key:"softening" default:"0.01" max:"1e60" help:"a length, whose square is added to that of each distance"`
+	Steps      int         `key:"steps" default:"0" max:"1000000" help:"of the leapfrog, after a first evaluation of the forces"`
+	TimeStep   float64     `key:"time_step,positive" default:"0.0078125" max:"1e60" help:"in the particles' units, in which G is 1"`
+	Angle      float64     `key:"opening_angle" default:"0.5" max:"2" help:"a tree's cell stands for its particles if its side is under this times its distance"`
+	Group      int         `key:"group,positive" default:"1024" max:"1000000000" help:"the most particles that share one of a tree's lists"`
+	HideLists  bool        `key:"hide_lists" default:"false" help:"the host makes a tree's next list while the chips work on the last"`
+	Kernel     *Kernel     `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
+	TimingOnly bool        `key:"timing_only" help:"leaves out the arithmetic, and so the energies; by default only above 4e9 interactions in all"`
+	Counted    units.Flops `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums"`
+	Threads    int         `key:"threads,positive" max:"1048576" help:"cores on which a rank works; by default its share of the host's"`
+	Host       HostCosts   `key:"host"`
 
 	ctx  context.Context
 	node *model.Node
 	seed uint64
 	// A file's particles are on these lines of it. A sphere has no system until one is needed.
 	system *gravity.System
-	file   string
 	lines  []int
 	count  int
 	graph  *kernel.Graph
@@ -64,6 +63,25 @@ type Spec struct {
 	// evaluations has one for each evaluation of the forces, or else one that stands for all.
 	evaluations []evaluation
 	figures     map[string]float64
+}
+
+// Particles are a count, or else a file.
+type Particles struct {
+	count int
+	file  document.Path
+}
+
+func (Particles) Shape() string { return "whole number or path" }
+
+func (p *Particles) DecodeNode(n *document.Node, name string) error {
+	if !looksLikeCount.MatchString(n.Text) {
+		return document.Decode(n, name, &p.file)
+	}
+	err := document.Decode(n, name, &p.count)
+	if err == nil && p.count < 2 {
+		return n.Pos.Errorf("a sphere has at least 2 particles").Hint("try 16384")
+	}
+	return err
 }
 
 // HostCosts are the flops that a core could do at its full speed in the time of each task.
@@ -105,18 +123,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 }
 
 func (s *Spec) readParticles() (err error) {
-	if looksLikeCount.MatchString(s.Particles.Text) {
-		if err = document.Decode(s.Particles, "particles", &s.count); err == nil && s.count < 2 {
-			err = s.Particles.Pos.Errorf("a sphere has at least 2 particles").Hint("try 16384")
-		}
-		return err
-	}
-	var path document.Path
-	if err := document.Decode(s.Particles, "particles", &path); err != nil {
-		return err
-	}
-	if s.system, s.lines, err = gravity.Read(s.ctx, path.Value, path.Pos); err == nil {
-		s.file, s.count = path.Value, len(s.lines)
+	if s.count = s.Particles.count; s.count == 0 {
+		s.system, s.lines, err = gravity.Read(s.ctx, s.Particles.file.Value, s.Particles.file.Pos)
+		s.count = len(s.lines)
 	}
 	return err
 }
