@@ -22,11 +22,6 @@ func TestClusterHasThePricesInItsHeaderAndFeelsItsTaper(t *testing.T) {
 	}
 }
 
-func TestEnergyIsTheStatedPowerForTheWholeRun(t *testing.T) {
-	r := run(t, []string{"hosts=4", "machine.node.power=100W", "machine.switch.power=50W", "machine.link.power=2W"}, "fat-tree", "ping-pong")
-	testkit.Near(t, *r.Energy, (4*100+50+4*2)*r.Seconds, 1e-12, "energy")
-}
-
 func TestHaloEqualsTheSameStepsWrittenAsATrace(t *testing.T) {
 	const wide, high = 4, 3
 	var trace strings.Builder

@@ -1,6 +1,7 @@
 package cutthrough
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
@@ -38,10 +39,16 @@ type Result struct {
 	Breakdown []Timer `json:"breakdown,omitempty"`
 	// Seeds is set by the option of that name.
 	Seeds *Seeds `json:"seeds,omitzero"`
-	// These are set where the machine states power and prices.
+	// These are set where the machine states power and prices, and are for the whole of it, unused hosts included.
 	Energy    *float64 `json:"energy_j,omitzero"`
 	MeanPower float64  `json:"mean_power_w,omitzero"`
 	Price     float64  `json:"price_usd,omitzero"`
+	// TotalCost is the price and a lifetime's electricity.
+	TotalCost float64 `json:"total_cost_usd,omitzero"`
+	// These are the useful flops a second, for each watt and for each dollar of the price.
+	FlopsPerWatt   float64    `json:"flops_per_w,omitzero"`
+	FlopsPerDollar float64    `json:"flops_per_usd,omitzero"`
+	CostByPart     []PartCost `json:"cost_by_part,omitempty"`
 	// Faults is nil for a machine that can lose no packet, and Mapper for one without a mapper.
 	Faults *Faults `json:"faults,omitempty"`
 	Mapper *Mapper `json:"mapper,omitempty"`
@@ -80,6 +87,16 @@ type Timer = workload.Timer
 
 // Seeds gives the mean and the spread of time_s and of each metric, over several seeds.
 type Seeds = seeds.Study
+
+// A PartCost is what all of a machine's parts of one kind draw and cost.
+type PartCost struct {
+	// Part is host, card, switch or cable.
+	Part      string  `json:"part"`
+	Count     int     `json:"count"`
+	Energy    float64 `json:"energy_j"`
+	MeanPower float64 `json:"mean_power_w"`
+	Price     float64 `json:"price_usd"`
+}
 
 // Engine counts the simulator's own work.
 type Engine struct {
@@ -121,13 +138,21 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
 	}
-	if r.MeanPower, r.Price = s.Power(), s.Price(); r.MeanPower > 0 {
-		r.Energy = new(r.MeanPower * r.Seconds)
-	}
+	r.addCost(report.Bill)
 	if stats := report.Mapper; stats != nil {
 		r.Mapper = &Mapper{s.Mapped.Duration.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
 	}
 	return r
+}
+
+func (r *Result) addCost(bill cost.Bill) {
+	r.MeanPower, r.Price, r.TotalCost = bill.MeanPower(), bill.Price(), bill.TotalCost()
+	if r.FlopsPerWatt, r.FlopsPerDollar = bill.FlopsPerWatt(), bill.FlopsPerDollar(); bill.BusyPower() > 0 {
+		r.Energy = new(r.MeanPower * r.Seconds)
+	}
+	for _, p := range bill.Parts {
+		r.CostByPart = append(r.CostByPart, PartCost{p.Name, p.Count, p.MeanPower() * r.Seconds, p.MeanPower(), p.PriceAt(bill.Volume)})
+	}
 }
 
 func seconds(times []sim.Time) []float64 {

@@ -71,7 +71,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
+	root.AddCommand(newRun(), newCheck(), newWeigh(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
 	for _, command := range root.Commands() {
 		addCompletion(command)
 	}

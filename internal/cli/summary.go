@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -27,12 +26,7 @@ func summarise(r *cutthrough.Result) string {
 		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
 			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
 	}
-	if r.MeanPower > 0 {
-		text += fmt.Sprintf("It takes %s at %s.\n", units.Format(*r.Energy, "J"), units.Format(r.MeanPower, "W"))
-	}
-	if r.Price > 0 {
-		text += fmt.Sprintf("The machine costs %s USD.\n", units.FormatExact(math.Round(r.Price)))
-	}
+	text += describeCost(r)
 	if r.LimitedBy != "" {
 		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
 	}

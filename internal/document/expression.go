@@ -76,7 +76,7 @@ func (s *Scope) explain(err error, source string, at diag.Pos) error {
 
 // stringOrQuantity also matches names and strings, so that the digits inside them are passed over.
 var stringOrQuantity = regexp.MustCompile(
-	`"[^"]*"|'[^']*'|[\pL_][\pL\d_]*|((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?: *(\pL[\pL\d_]*)(/\pL[\pL\d_]*)?)?`)
+	`"[^"]*"|'[^']*'|[\pL_][\pL\d_]*|((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?: *(\pL[\pL\d_]*)(/\pL[\pL\d_]*(?:/year\b)?)?)?`)
 
 // bindQuantities replaces each literal such as "4 KiB", which Starlark cannot read, with a name bound in env.
 func bindQuantities(source string, env starlark.StringDict) string {

@@ -54,6 +54,8 @@ var measures = map[reflect.Type]measure{
 	reflect.TypeFor[units.Flops]():     {"number of flops", units.Work, []string{"Mflop"}, 1e40},
 	reflect.TypeFor[units.Watts]():     {"power", units.Energy.Per(units.Time), []string{"W"}, 1e15},
 	reflect.TypeFor[units.Dollars]():   {"price", units.Money, []string{"USD"}, 1e15},
+	reflect.TypeFor[units.Tariff]():    {"price of energy", units.Money.Per(units.Energy), []string{"USD/kWh", "USD/kW/year"}, 1},
+	reflect.TypeFor[units.Lifetime]():  {"time", units.Time, []string{"years"}, 1e11},
 	reflect.TypeFor[units.Metres]():    {"length", units.Length, []string{"m", "nm"}, 1e9},
 	reflect.TypeFor[units.ByteCost]():  {"time a byte", units.Time.Per(units.Data), []string{"ns/B"}, 1},
 	reflect.TypeFor[float64]():         {"number", units.Number, nil, math.MaxFloat64},

@@ -81,6 +81,7 @@ func (t *Task) Compute(token int, work node.Work) { t.ComputeOn(token, t.Core, w
 
 func (t *Task) ComputeOn(token int, core *Resource, work node.Work) {
 	r, op, duration := t.runtime, t.Open(token), t.runtime.Price(work, core)
+	core.Flops += work.Flops + float64(2*work.M*work.N*work.K*work.Calls)
 	if r.Arbiter != nil {
 		r.Arbiter.Queue(core, duration, op)
 	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watches {

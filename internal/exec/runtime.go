@@ -28,7 +28,9 @@ type Resource struct {
 	lane             int32
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
-	free sim.Time
+	// Flops is what programs have computed on it, other than in stints.
+	Flops float64
+	free  sim.Time
 	// last is the cause that ends when it is free.
 	last *timeline.Cause
 	dice sim.Random
@@ -36,6 +38,8 @@ type Resource struct {
 	Name string
 	// IsAccelerator marks the chips of a card.
 	IsCore, IsAccelerator bool
+	// IsStream marks the clusters and the memory system of a stream processor.
+	IsStream bool
 	// Helpers counts the further cores that a core stands for, if its rank has threads.
 	Helpers int
 }

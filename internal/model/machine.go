@@ -30,6 +30,7 @@ type Machine struct {
 	MPI           MPI                      `key:"mpi"`
 	LinearAlgebra LinearAlgebra            `key:"linear_algebra"`
 	LogGP         *LogGP                   `key:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
+	Economics     Economics                `key:"economics"`
 	Calibrated    Calibrated               `key:"calibrated"`
 
 	// Seed is the model's.
@@ -45,6 +46,9 @@ func (m *Machine) Validate() error {
 	default:
 		m.standIn()
 	}
+	if err := m.checkIdlePowers(); err != nil {
+		return err
+	}
 	if m.RanksPerHost == 0 {
 		m.RanksPerHost = m.Node.Cores
 	}
@@ -58,12 +62,6 @@ func (m *Machine) Validate() error {
 		m.Mapper = nil
 	}
 	return nil
-}
-
-// Cost is that of one host, switch or cable.
-type Cost struct {
-	Power units.Watts   `key:"power" help:"of each"`
-	Price units.Dollars `key:"price" help:"of each"`
 }
 
 type PricedLink struct {

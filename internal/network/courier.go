@@ -11,6 +11,7 @@ type Courier struct {
 	// Tallies is nil unless the run is recorded.
 	*Tallies
 	Streams
+	Meter Meter
 }
 
 // NewCourier takes a recorder that has no lanes yet, or nil.

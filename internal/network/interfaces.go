@@ -40,6 +40,7 @@ type Interfaces struct {
 	Kernel *sim.Kernel
 	// Blame is nil unless the run is recorded.
 	Blame *Blame
+	Meter Meter
 
 	*notifier
 	level     Level
@@ -131,6 +132,7 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 		p.route = p.walked
 	}
 	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.failsAt(host, n.Kernel.Now()+n.Startup)
+	n.Meter.add(host, p.Bytes)
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
 	}
@@ -163,6 +165,7 @@ func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop)
 	}
 	n.weigh(p.Wants, -1)
 	n.weigh(hop.Port, 1)
+	n.Meter.add(hop.Port, p.Bytes)
 	n.hops++
 	p.cables++
 	if p.Wants = hop.Port; n.Blame != nil {
@@ -186,6 +189,9 @@ func (n *Interfaces) Drop(p *Packet, at sim.Time) {
 		fate = Astray
 	}
 	n.weigh(p.Wants, -1)
+	if p.Wants != p.Came/int32(n.Channels) { // It was routed here, to a port that it will not leave by.
+		n.Meter.add(p.Wants, -p.Bytes)
+	}
 	if p.Dropped, p.message.Fate = true, fate; n.Blame != nil {
 		n.Blame.dropped(p, at)
 	}

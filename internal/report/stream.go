@@ -69,7 +69,7 @@ func newStreamData(run explain.Run, s *simulation.Simulation) *streamData {
 	d := &streamData{
 		Local: p.Local, SRF: p.SRF, Memory: p.Memory, DRAM: p.DRAM, Bus: p.Bus, OnCards: node.Stream == nil,
 		Useful: workload.Ratio(p.Useful, seconds), Executed: workload.Ratio(p.Flops, seconds), Peak: hosts * float64(e.peak),
-		Watts: s.Power(), Registers: e.registers,
+		Watts: run.Bill.MeanPower(), Registers: e.registers,
 		Roofline: e.roofline(p, hosts*seconds).SVG(), Kernels: []kernelData{},
 	}
 	scheduled := slices.DeleteFunc(slices.Clone(p.Kernels), func(k *stream.Kernel) bool { return k.Schedule == nil })

@@ -1,18 +1,84 @@
 package simulation
 
-// Power returns the sum of what the machine's parts are stated to draw, in watts.
-func (s *Simulation) Power() float64 {
-	m := &s.Model.Machine
-	return s.sumOverParts(float64(m.Node.Power), float64(m.Switch.Power), float64(m.Link.Power))
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/cost"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
+)
+
+func (s *Simulation) billFor(report *Report) cost.Bill {
+	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: report.Time, Resources: report.Resources, Meter: report.meter})
+	bill.FlopRate = s.usefulRate(report)
+	return bill
 }
 
-// Price returns the sum of their stated prices, in US dollars.
-func (s *Simulation) Price() float64 {
-	m := &s.Model.Machine
-	return s.sumOverParts(float64(m.Node.Price), float64(m.Switch.Price), float64(m.Link.Price))
+// usefulRate returns the flops a second that the workload states, or else those that its ranks computed.
+func (s *Simulation) usefulRate(report *Report) float64 {
+	stated := func(prefix string) float64 {
+		return 1e9 * max(cmp.Or(report.Metrics[prefix+"gflops"], report.Metrics[prefix+"useful_gflops"]), 0)
+	}
+	if rate := stated(""); rate > 0 {
+		return rate
+	}
+	var flops float64
+	isCounted := make([]bool, s.Fabric.Ends)
+	if several, ok := s.Workload.(*jobs.Spec); ok {
+		for _, job := range several.Jobs {
+			rate := stated(job.Name + ".")
+			flops += float64(rate * report.Metrics[job.Name+".time_s"])
+			for _, host := range slices.Concat(job.Groups()...) {
+				isCounted[host] = rate > 0
+			}
+		}
+	}
+	for _, r := range report.Resources {
+		// Flops that take no time say nothing of the machine.
+		if r.Flops > 0 && !isCounted[r.Host] && s.nodes.Peak(r.Host) > 0 {
+			flops += r.Flops
+		}
+	}
+	return workload.Ratio(flops, report.Time.Seconds())
 }
 
-func (s *Simulation) sumOverParts(ofHost, ofSwitch, ofCable float64) float64 {
-	switches, cables := s.Fabric.Parts()
-	return float64(ofHost*float64(len(s.Fabric.Hosts))) + float64(ofSwitch*float64(switches)) + float64(ofCable*float64(cables))
+// describeCost gives the whole machine's power and price with those of its parts, and the terms of its total cost.
+func (s *Simulation) describeCost() (lines []Part) {
+	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{})
+	add := func(name, whole string, of func(cost.Part) float64, spell func(float64) string) {
+		var parts []string
+		for _, p := range bill.Parts {
+			if of(p) > 0 {
+				parts = append(parts, spell(of(p))+" for "+units.Count(p.Count, p.Name))
+			}
+		}
+		if parts != nil {
+			lines = append(lines, Part{name, whole + ": " + strings.Join(parts, ", ")})
+		}
+	}
+	watts := func(value float64) string { return units.Watts(value).String() }
+	dollars := func(value float64) string { return units.Dollars(value).String() }
+	if bill.IdlePower() == bill.BusyPower() {
+		add("power", watts(bill.BusyPower())+", busy or idle", cost.Part.BusyPower, watts)
+	} else {
+		add("busy power", watts(bill.BusyPower()), cost.Part.BusyPower, watts)
+		add("idle power", watts(bill.IdlePower()), cost.Part.IdlePower, watts)
+	}
+	price := dollars(bill.Price())
+	if bill.Volume > 1 {
+		price += " for each of " + units.Count(bill.Volume, "machine")
+	}
+	if initial := bill.InitialCost(); initial > 0 {
+		price += ", with " + dollars(initial/float64(bill.Volume)) + " of initial costs"
+	}
+	add("price", price, func(p cost.Part) float64 { return p.PriceAt(bill.Volume) }, dollars)
+	if bill.BusyPower() > 0 && (bill.Price() > 0 || s.Model.Machine.Has("economics")) {
+		lines = append(lines, Part{"electricity", fmt.Sprintf("%s for %s, at work for %.4g%% of that time, with %.4g%% more for cooling",
+			bill.Electricity, bill.Lifetime, 100*bill.Duty, 100*bill.Cooling)})
+	}
+	return lines
 }

@@ -104,9 +104,7 @@ func (s *Simulation) describeOptions() (parts []Part) {
 	if faults := m.Faults; faults.BitErrorRate != 0 || len(faults.Outages) > 0 {
 		add("faults", "bit error rate %g, %s", faults.BitErrorRate, units.Count(len(faults.Outages), "outage"))
 	}
-	if power, price := s.Power(), s.Price(); power+price > 0 {
-		add("cost", "%s and %s USD in all", units.Format(power, "W"), units.FormatExact(price))
-	}
+	parts = append(parts, s.describeCost()...)
 	if start := s.Mapped; start != nil {
 		add("mapper", "on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Chart.Home),
 			units.Count(len(start.Chart.Switches), "switch"), start.Duration, units.Count(start.Probes, "probe"), m.Mapper.Pause)

@@ -64,6 +64,8 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe", "nic.rotate", "sharing", "mpi.beside_compute")
 		ignore("at the loggp level a message never waits for its receive before it travels", "mpi.rendezvous", "mpi.async_below")
 		ignore("the loggp level has one latency and one overhead for all sizes, which it takes from the smallest", "mpi.between_hosts", "mpi.within_host")
+		ignore("the loggp level follows no bytes through the network, so these parts draw their busy power throughout", "switch.idle_power", "link.idle_power")
+		m.Switch.IdlePower, m.Link.IdlePower = nil, nil
 	}
 	if m.Mapper != nil {
 		m.Routing = routing.UpDown
@@ -114,7 +116,7 @@ func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) 
 	m, r := &s.Model.Machine, report.Recorder
 	if s.MovesPackets() {
 		ends := network.NewInterfaces(k, f, m.Seed, r)
-		if r != nil {
+		if ends.Meter = report.meter; r != nil {
 			report.Blame, report.finishTallies = &ends.Blame.Tallies, ends.Blame.Finish
 		}
 		if s.Model.Network == model.ByteLevel {
@@ -125,7 +127,7 @@ func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) 
 		return level, exec.NewRuntime(k, m, s.nodes, r)
 	}
 	courier := network.NewCourier(k, f, r)
-	report.Blame, report.finishTallies = courier.Tallies, courier.Tallies.Rank
+	report.Blame, report.finishTallies, courier.Meter = courier.Tallies, courier.Tallies.Rank, report.meter
 	if s.Model.Network == model.FlowLevel {
 		level = flow.New(k, f, courier, m.Seed)
 		return level, exec.NewRuntime(k, m, s.nodes, r)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/hostside"
@@ -36,7 +37,9 @@ type Report struct {
 	Recorder  *timeline.Recorder
 	Blame     *network.Tallies
 	Resources []*exec.Resource
+	Bill      cost.Bill
 
+	meter         network.Meter
 	finishTallies func()
 }
 
@@ -49,7 +52,7 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 		return nil, s.Model.At().Errorf("this machine has no workload to run").
 			Hint("add one, as in: cutthrough run %s ping-pong", s.Model.At().File)
 	}
-	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder}
+	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder, meter: cost.NewMeter(&s.Model.Machine, s.Fabric.Graph)}
 	env := s.newEnv(k, report)
 	if s.isPlain && recorder == nil {
 		env.Plain = s.far
@@ -91,6 +94,7 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	if report.Resources = env.Resources; recorder != nil {
 		report.finishTallies()
 	}
+	report.Bill = s.billFor(report)
 	if f := report.Faults; f != nil && f.MessagesLost > 0 {
 		report.Warnings.Addf("%s never arrived; to have them resent, --set 'machine.nic.reliable={}'", units.Count(f.MessagesLost, "message"))
 	}

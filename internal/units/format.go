@@ -42,13 +42,37 @@ func (b Bytes) String() string {
 
 func (b Bandwidth) String() string { return Format(float64(b), "B/s") }
 func (r FlopRate) String() string  { return Format(float64(r), "flop/s") }
+func (w Watts) String() string     { return Format(float64(w), "W") }
+func (t Tariff) String() string    { return FormatNumber(float64(t)*named["kWh"].Value) + " USD/kWh" }
+
+// String gives whole dollars, as "10,572,800 USD", or four digits of a sum under 100.
+func (d Dollars) String() string {
+	if d < 100 {
+		return FormatNumber(float64(d)) + " USD"
+	}
+	return Grouped(float64(d)) + " USD"
+}
+
+func (l Lifetime) String() string {
+	if l == year {
+		return "1 year"
+	}
+	return FormatNumber(float64(l)/year) + " years"
+}
+
+// Grouped rounds to a whole number, and puts commas between its thousands.
+func Grouped(value float64) string { return group(strconv.FormatFloat(value, 'f', 0, 64)) }
+
+func group(digits string) string {
+	for i := len(digits) - 3; i > 0 && digits[0] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
 
 // Count spells a number of things, as "1 host" or "1,024 hosts".
 func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && n > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
+	digits := group(strconv.FormatInt(int64(n), 10))
 	switch {
 	case n == 1:
 	case strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "s"):

@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+const (
+	day  = 24 * 3600
+	year = 365.25 * day
+)
+
 var (
 	multiples = map[string]float64{"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18}
 	binary    = map[string]float64{"Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50}
@@ -29,6 +34,9 @@ func nameUnits() map[string]Quantity {
 	define("s sec", Quantity{1, Time}, fractions)
 	define("min", Quantity{60, Time}, noPrefix)
 	define("h", Quantity{3600, Time}, noPrefix)
+	define("day days", Quantity{day, Time}, noPrefix)
+	define("month months", Quantity{year / 12, Time}, noPrefix)
+	define("year years yr", Quantity{year, Time}, noPrefix)
 	define("B byte bytes Byte Bytes", Quantity{1, Data}, multiples, binary)
 	define("b bit bits", Quantity{1.0 / 8, Data}, multiples, binary)
 	define("Bps", Quantity{1, Data.Per(Time)}, multiples, binary)
@@ -37,6 +45,7 @@ func nameUnits() map[string]Quantity {
 	define("flops Flops FLOPS", Quantity{1, Work.Per(Time)}, multiples)
 	define("Hz", Quantity{1, Number.Per(Time)}, multiples)
 	define("J", Quantity{1, Energy}, multiples, fractions)
+	define("Wh", Quantity{3600, Energy}, multiples)
 	define("W", Quantity{1, Energy.Per(Time)}, multiples, fractions)
 	define("USD", Quantity{1, Money}, multiples)
 	define("m", Quantity{1, Length}, map[string]float64{"": 1, "k": 1e3, "c": 1e-2}, fractions)

@@ -20,6 +20,8 @@ type (
 	Dollars   float64
 	Metres    float64
 	ByteCost  float64 // seconds a byte
+	Tariff    float64 // dollars a joule
+	Lifetime  float64 // seconds, of which a sim.Time holds too few
 )
 
 // A Dimension is the power of each base unit, in the order of baseUnits.

@@ -15,7 +15,9 @@ func TestParse(t *testing.T) {
 		"100Gbit/s": {12.5e9, bandwidth}, "1 GB / s": {1e9, bandwidth}, "4 KiB": {4096, Data}, "1EB": {1e18, Data},
 		"5 us": {5e-6, Time}, "5 µs": {5e-6, Time}, "5usec": {5e-6, Time}, "5\u00a0μs": {5e-6, Time},
 		"27 Gflop/s": {27e9, Work.Per(Time)}, "1e9 flop": {1e9, Work}, "6 ns/B": {6e-9, Time.Per(Data)},
-		"400 W": {400, Energy.Per(Time)}, "15%": {0.15, Number}, "010": {10, Number}, "1_000 B": {1000, Data},
+		"5 years": {5 * 365.25 * 86400, Time}, "2 kWh": {7.2e6, Energy}, "7.2 USD/kWh": {2e-6, Money.Per(Energy)},
+		"8766 USD/kW/year": {1 / 3.6e6, Money.Per(Energy)},
+		"400 W":            {400, Energy.Per(Time)}, "15%": {0.15, Number}, "010": {10, Number}, "1_000 B": {1000, Data},
 	} {
 		got, err := Parse(text)
 		if err != nil || got.Dimension != want.Dimension {

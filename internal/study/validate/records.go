@@ -28,7 +28,7 @@ type series struct {
 	Over []string `key:"over"`
 	// Caveat says why the figures only stand side by side, and are not held to the promise.
 	Caveat string `key:"caveat"`
-	// The metric times the scale is in the unit.
+	// The metric is the workload's, or flops_per_w. Times the scale, it is in the unit.
 	Metric string  `key:"metric"`
 	Scale  float64 `key:"scale,positive" default:"1"`
 	Unit   string  `key:"unit,required"`

@@ -105,14 +105,10 @@ func (s *study) addSeries(machine string, published series, quick bool) {
 		c.Set, c.Name = published.settings(m)
 		result.Cases = append(result.Cases, c)
 		s.jobs = append(s.jobs, func(ctx context.Context) error {
-			report, err := simulate(ctx, c.Set, machine)
-			if err == nil {
-				c.Predicted = report.Metrics[metric] * published.Scale
-			}
-			if err == nil && published.Over != nil {
-				if report, err = simulate(ctx, slices.Concat(c.Set, published.Over), machine); err == nil {
-					c.Predicted /= report.Metrics[metric]
-				}
+			figure, err := predict(ctx, c.Set, machine, metric)
+			if c.Predicted = figure * published.Scale; err == nil && published.Over != nil {
+				figure, err = predict(ctx, slices.Concat(c.Set, published.Over), machine, metric)
+				c.Predicted /= figure
 			}
 			c.Error = c.Predicted/c.Measured - 1
 			return err
@@ -143,6 +139,22 @@ func (s *study) addComparison(machine string, c comparison) {
 			})
 		}
 	}
+}
+
+func predict(ctx context.Context, set []string, machine, metric string) (float64, error) {
+	report, err := simulate(ctx, set, machine)
+	if err != nil {
+		return 0, err
+	}
+	figure, found := report.Metrics[metric]
+	if metric == "flops_per_w" {
+		figure = report.Bill.FlopsPerWatt()
+		found = figure > 0
+	}
+	if !found {
+		return 0, fmt.Errorf("%s with %v gives no %s", machine, set, metric)
+	}
+	return figure, nil
 }
 
 func simulate(ctx context.Context, set []string, builtIns ...string) (*simulation.Report, error) {

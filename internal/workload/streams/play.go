@@ -28,6 +28,7 @@ func Play(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64, 
 
 func playOnClusters(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64) {
 	clusters, memory := env.NewCore(t.Host, "kernels"), env.NewResource(t.Host, "memory")
+	clusters.IsStream, memory.IsStream = true, true
 	t.Spawn(0, &exec.Steps{Count: len(passes), Take: func(t *exec.Task, i int) {
 		p := &player{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
 		for range passes[i].InFlight {

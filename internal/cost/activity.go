@@ -1,0 +1,89 @@
+package cost
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
+)
+
+// Activity is what a machine did in a run. Each method that is named for a kind of part sums the shares of the run for
+// which those parts were busy.
+type Activity struct {
+	Time      sim.Time
+	Resources []*exec.Resource
+	Meter     network.Meter
+}
+
+// NewMeter returns nil for a machine whose power does not depend on what its network carries.
+func NewMeter(m *model.Machine, g *topology.Graph) network.Meter {
+	if !m.Switch.Varies() && !m.Link.Varies() {
+		return nil
+	}
+	return make(network.Meter, len(g.Peer))
+}
+
+func (a Activity) share(seconds float64) float64 { return min(seconds/a.Time.Seconds(), 1) }
+
+// A host is as busy as the mean of its cores, or as the busier unit of its stream processor.
+func (a Activity) hosts(g *topology.Graph, cores int) (sum float64) {
+	onCores, onUnit := make([]float64, g.Ends), make([]float64, g.Ends)
+	for _, r := range a.Resources {
+		if host := g.HostOf(r.Host); r.IsStream {
+			onUnit[host] = max(onUnit[host], r.Busy.Seconds())
+		} else if r.IsCore {
+			onCores[host] += float64(r.Busy.Seconds() * float64(1+r.Helpers))
+		}
+	}
+	for _, host := range g.Hosts {
+		sum += a.share(max(onCores[host]/float64(cores), onUnit[host]))
+	}
+	return sum
+}
+
+func (a Activity) cards() (sum float64) {
+	for _, r := range a.Resources {
+		if r.IsAccelerator {
+			sum += a.share(r.Busy.Seconds())
+		}
+	}
+	return sum
+}
+
+// port returns the share of the run for which bytes left one.
+func (a Activity) port(g *topology.Graph, port int32) float64 {
+	return a.share(float64(a.Meter[port]) / float64(g.Link[port].Bandwidth))
+}
+
+// A switch is as busy as the mean of the outputs that have cables.
+func (a Activity) switches(g *topology.Graph) (sum float64) {
+	for node := g.Ends; node < g.Nodes(); node++ {
+		var busy, cabled float64
+		for port, end := g.Ports(node); port < end; port++ {
+			if g.Peer[port] != topology.Unused {
+				busy, cabled = busy+a.port(g, port), cabled+1
+			}
+		}
+		sum += busy / max(cabled, 1)
+	}
+	return sum
+}
+
+// A cable is as busy as the mean of its two directions, or as their sum if they share its bandwidth.
+func (a Activity) cables(g *topology.Graph) (sum float64) {
+	for i, peer := range g.Peer {
+		switch port := int32(i); {
+		case g.Places != nil:
+			if g.Owner[port] > g.Ends { // A zone's link is one port. The other cables are not real.
+				sum += a.port(g, port)
+			}
+		case peer < port: // It has no cable, or one that has been counted.
+		case g.Link[port].Sharing == topology.BothWays:
+			sum += min(a.port(g, port)+a.port(g, peer), 1)
+		default:
+			sum += float64((a.port(g, port) + a.port(g, peer)) / 2)
+		}
+	}
+	return sum
+}

@@ -1,0 +1,55 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// Cost is that of one host, card, switch or cable.
+type Cost struct {
+	Power     units.Watts   `key:"power" help:"of each, when it is fully busy"`
+	IdlePower *units.Watts  `key:"idle_power" help:"of each, when it does nothing; by default its power"`
+	Price     units.Dollars `key:"price" help:"of each"`
+	Discount  float64       `key:"volume_discount" default:"0" max:"0.5" help:"the share by which that falls with each doubling of the number bought, from one"`
+	Initial   units.Dollars `key:"initial_cost" help:"paid once for its design and masks, and shared by economics.volume machines"`
+}
+
+// Idle returns what one draws when it does nothing.
+func (c Cost) Idle() units.Watts {
+	if c.IdlePower == nil {
+		return c.Power
+	}
+	return *c.IdlePower
+}
+
+// Varies reports whether what one draws depends on what it does.
+func (c Cost) Varies() bool { return c.Idle() != c.Power }
+
+// Economics is how machines are bought and run.
+type Economics struct {
+	document.Origin
+	Volume      int            `key:"volume,positive" default:"1" help:"how many such machines are built"`
+	Lifetime    units.Lifetime `key:"lifetime" default:"5 years" help:"for which total_cost_usd pays for electricity"`
+	Electricity units.Tariff   `key:"electricity" default:"1000 USD/kW/year" help:"or as in 0.12 USD/kWh"`
+	Duty        float64        `key:"duty" default:"100%" max:"1" help:"the share of its lifetime for which the machine runs this workload; otherwise it idles"`
+	Cooling     float64        `key:"cooling" default:"0" max:"10" help:"further watts that are paid for with each that it draws, which is the PUE less 1"`
+}
+
+func (m *Machine) checkIdlePowers() error {
+	var card Cost
+	if m.Node.Accelerator != nil {
+		card = m.Node.Accelerator.Cost
+	}
+	for _, part := range []struct {
+		key string
+		Cost
+	}{{"node", m.Node.Cost}, {"node.accelerator", card}, {"switch", m.Switch.Cost}, {"link", m.Link.Cost}} {
+		if part.Idle() > part.Power {
+			return m.At(strings.Split(part.key+".idle_power", ".")...).Errorf("idle_power %s is above the busy power of %s", part.Idle(), part.Power).
+				Hint("give machine.%s.power, which is all that a busy one draws", part.key)
+		}
+	}
+	return nil
+}
