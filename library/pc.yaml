@@ -25,6 +25,7 @@ machine:
     power: 200 W
     idle_power: 80 W
     price: 1000 USD
+  linear_algebra: {threads: 4}
   economics: {lifetime: 5 years, electricity: 1000 USD/kW/year}
   link: {bandwidth: 1 Gb/s, latency: 20 us}       # assumed; one host has no use for it
   topology: {kind: star, hosts: 1}

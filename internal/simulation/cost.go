@@ -77,8 +77,11 @@ func (s *Simulation) describeCost() (lines []Part) {
 	}
 	add("price", price, func(p cost.Part) float64 { return p.PriceAt(bill.Volume) }, dollars)
 	if bill.BusyPower() > 0 && (bill.Price() > 0 || s.Model.Machine.Has("economics")) {
-		lines = append(lines, Part{"electricity", fmt.Sprintf("%s for %s, at work for %.4g%% of that time, with %.4g%% more for cooling",
-			bill.Electricity, bill.Lifetime, 100*bill.Duty, 100*bill.Cooling)})
+		terms := fmt.Sprintf("%s for %s, at work for %.4g%% of that time", bill.Electricity, bill.Lifetime, 100*bill.Duty)
+		if bill.Cooling > 0 {
+			terms += fmt.Sprintf(", with %.4g%% more for cooling", 100*bill.Cooling)
+		}
+		lines = append(lines, Part{"electricity", terms})
 	}
 	return lines
 }
