@@ -101,6 +101,21 @@ func TestAStreamProcessorDrawsForItsBusierUnit(t *testing.T) {
 	}
 }
 
+func TestCardsDrawWhileTheirChipsWork(t *testing.T) {
+	const cards = "machine.node.accelerator={cards: 2, generic: {peak: 1 Tflop/s, memory_bandwidth: 1 EB/s}, bus: {bandwidth: 1 GB/s}, power: 300 W, idle_power: 50 W}"
+	r := run(t, []string{"network=flow", cards, "workload={kind: dgemm, m: 10000, n: 10000, k: 10000}"}, byHand(t)[0])
+	// Of six cards, two share 2 Tflop.
+	testkit.Near(t, r.CostByPart[1].Energy, 6*50*r.Seconds+250*2, 1e-9, "the cards")
+	testkit.Near(t, r.FlopsPerWatt, 2e12 / *r.Energy, 1e-9, "flops a watt")
+}
+
+func TestThreadsKeepTheirCoresBusy(t *testing.T) {
+	for threads, watts := range map[int]float64{1: 3*20 + 40, 2: 3*20 + 80} {
+		r := run(t, []string{"network=flow", fmt.Sprintf("workload={kind: dgemm, m: 1000, n: 1000, k: 1000, threads: %d}", threads)}, byHand(t)[0])
+		testkit.Near(t, r.CostByPart[0].MeanPower, watts, 1e-9, "%d threads", threads)
+	}
+}
+
 func TestFlopsAreTheWorkloadsUsefulOnes(t *testing.T) {
 	const hpl, halo = "{kind: hpl, n: 2000, nb: 100, p: 2, q: 2}", "{kind: halo, ranks: 4, steps: 3, work: 5 Mflop, face: 1 kB}"
 	flops := func(workload string, set ...string) float64 {

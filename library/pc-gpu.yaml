@@ -9,7 +9,7 @@ machine:
         peak: 515 Gflop/s             # in double precision
         memory_bandwidth: 100 GB/s    # it has over this
         dgemm_efficiency: ${300 / 515}
-        kernel_efficiency: ${300 / 515}     # assumed: as for DGEMM
+        kernel_efficiency: 50%        # assumed
       bus: ${bus}
       power: 250 W
       idle_power: 50 W                # assumed

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -37,7 +38,7 @@ func shares(parts []cutthrough.PartCost, total float64, of func(cutthrough.PartC
 	var each []string
 	for _, p := range parts {
 		if of(p) > 0 {
-			each = append(each, fmt.Sprintf("%s %.3g%%", units.Count(p.Count, p.Part), 100*of(p)/total))
+			each = append(each, units.Count(p.Count, p.Part)+" "+explain.Percent(of(p)/total))
 		}
 	}
 	if each == nil {

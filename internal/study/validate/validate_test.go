@@ -25,3 +25,20 @@ func TestTheManualHoldsTodaysQuickCases(t *testing.T) {
 		}
 	}
 }
+
+func TestASeriesMayNameFlopsAWatt(t *testing.T) {
+	predicted := func(metric string, set ...string) (float64, error) {
+		s := new(study)
+		s.addSeries("pentium-4", series{Workload: "{kind: halo, face: 1 B, work: 1 Gflop}", Set: set, Metric: metric, Scale: 1e-6, Cases: []measurement{{Measured: 1}}}, false)
+		err := s.jobs[0](t.Context())
+		return s.Series[0].Cases[0].Predicted, err
+	}
+	figure, err := predicted("flops_per_w")
+	if testkit.Near(t, figure, 2400.0/230, 1e-6, "Mflop/s a watt"); err != nil {
+		t.Error(err)
+	}
+	_, err = predicted("flops_per_w", "machine.node.power=0")
+	testkit.ErrorHas(t, err, "gives no flops_per_w")
+	_, err = predicted("gflop")
+	testkit.ErrorHas(t, err, "gives no gflop")
+}
