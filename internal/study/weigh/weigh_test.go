@@ -2,7 +2,10 @@ package weigh
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -68,4 +71,25 @@ func TestRangesAreFoundToTheMachine(t *testing.T) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})
+}
+
+func TestTheManualHoldsTodaysExample(t *testing.T) {
+	r, err := Run(t.Context(), "gravity", []string{"pc", "pc-gpu", "pc-fpga", "pc-structured-asic", "pc-asic"}, simulation.Options{}, 100, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "cost.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(r.String()) {
+		if !strings.Contains(string(manual), strings.TrimSpace(line)) {
+			t.Errorf("docs/cost.md lacks %q: paste the output of its command", line)
+		}
+	}
+	if len(r.Warnings) > 0 {
+		t.Error(r.Warnings)
+	}
+	// Four chips of 150 pipelines at 350 MHz are nearly always busy.
+	testkit.Near(t, r.Machines[3].FlopRate, 4*150*350e6*38, 0.01, "the structured ASICs' rate")
 }
