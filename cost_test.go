@@ -65,6 +65,12 @@ func TestEnergyByHandAtEveryLevel(t *testing.T) {
 	}
 }
 
+func TestAScheduleOnLogGPAloneDrawsForItsWork(t *testing.T) {
+	schedule := testkit.Files(t, "one.goal", "num_ranks 2\nrank 0 {\nl1: calc 1000\n}\nrank 1 {\nl1: calc 250\n}\n")
+	r := run(t, []string{"machine.node={power: 100 W, idle_power: 20 W}"}, "loggops", schedule)
+	testkit.Near(t, r.MeanPower, 100+20+80/4, 1e-9, "one host always busy, and one for a quarter")
+}
+
 func TestASharedCableIsBusyWithEitherDirection(t *testing.T) {
 	r := run(t, []string{"network=flow", "machine.link.sharing=shared"}, byHand(t)...)
 	expectEnergies(t, r, "shared", map[string]float64{"host": 160, "switch": 70, "cable": 3*1*2 + 2*4})
@@ -82,6 +88,7 @@ func TestCablesDrawForTheBytesThatARecordedRunCounts(t *testing.T) {
 		{"blocking", "network=byte"}, {"blocking", "network=flow"}, {"mesh-traffic"}, {"myrinet-faults"},
 		{"deadlock", "machine.switch.reset_after=20us"}, {"deadlock", "machine.switch.reset_after=20us", "network=byte"},
 		{"blocking", "machine.switch.reset_after=1us", "machine.nic.mtu=16B"},
+		{"mesh-traffic", "load=0.9", "machine.switch.buffer=64B", "machine.switch.reset_after=100ns", "workload.warmup=0", "workload.measure=1us"},
 	} {
 		set := append(c[1:], "machine.link.power=2W", "machine.link.idle_power=0")
 		var busy float64

@@ -34,7 +34,8 @@ func (s *Simulation) deriveLogGP(context.Context) error {
 	}
 	m.MPI.EagerLimit = s.far.EagerLimit
 	_, areJobs := s.Workload.(*jobs.Spec)
-	s.isPlain = !areJobs && s.near == nil && m.Noise == nil && m.Nodes == nil && m.Node.Spread+m.Node.Variation == 0
+	s.isPlain = !areJobs && s.near == nil && m.Noise == nil && m.Nodes == nil && m.Node.Spread+m.Node.Variation == 0 &&
+		!m.Node.Varies() // The lean engine keeps no busy times.
 	return nil
 }
 
