@@ -19,7 +19,8 @@ func newWeigh() *cobra.Command {
 		Short: "Find which machine gives the most performance for its money, at each volume",
 		Long: "Run a workload on each machine. Give its performance for a dollar, in times the first machine's, against the number\n" +
 			"of machines built; the volumes at which it wins; and those at which it meets the goal. --set applies to all of them.",
-		Example: "  cutthrough weigh gravity pc pc-gpu pc-fpga pc-structured-asic pc-asic",
+		Example:           "  cutthrough weigh gravity pc pc-gpu pc-fpga pc-structured-asic pc-asic",
+		ValidArgsFunction: completeInput,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 3 {
 				return errors.New("weigh needs a workload and at least two machines, as in: cutthrough weigh gravity pc pc-gpu")
