@@ -31,7 +31,7 @@ func (c Cost) Varies() bool { return c.Idle() != c.Power }
 type Economics struct {
 	document.Origin
 	Volume      int            `key:"volume,positive" default:"1" help:"how many such machines are built"`
-	Lifetime    units.Lifetime `key:"lifetime" default:"5 years" help:"for which total_cost_usd pays for electricity"`
+	Lifetime    units.Lifetime `key:"lifetime,positive" default:"5 years" help:"for which total_cost_usd pays for electricity"`
 	Electricity units.Tariff   `key:"electricity" default:"1000 USD/kW/year" help:"or as in 0.12 USD/kWh"`
 	Duty        float64        `key:"duty" default:"100%" max:"1" help:"the share of its lifetime for which the machine runs this workload; otherwise it idles"`
 	Cooling     float64        `key:"cooling" default:"0" max:"10" help:"further watts that are paid for with each that it draws, which is the PUE less 1"`
