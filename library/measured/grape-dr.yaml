@@ -44,6 +44,15 @@ series:
     metric: gflops
     unit: times
     cases: [{at: [442368, 9, 9], measured: 10.6}]
+  - title: HPL's flops a watt
+    source: Reported by GRAPE-DR's designers
+    caveat: the host's 200 W is assumed, with this figure in view, and the switches draw nothing
+    workload: *hpl
+    vary: *size
+    metric: flops_per_w
+    scale: 1e-6
+    unit: Mflop/s a watt
+    cases: [{at: [245760, 8, 8], measured: 815}]
   - title: HPL's speed-up from all five techniques
     source: Reported by GRAPE-DR's designers
     caveat: theirs is over HPL 1.04a, whose settings and other costs are not known
