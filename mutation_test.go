@@ -39,7 +39,7 @@ func TestMangledModelsEndInAResultOrAClearError(t *testing.T) {
 			{"blocking"}, {"deadlock"}, {"hpsc"}, {"atomic"}, {"mesh-traffic"}, {"myrinet-faults"}, {"hpvm", "ping-pong"}, {"myrinet-2000", "halo"},
 			{"merrimac", "water"},
 		}).Draw(t, "inputs")
-		tree, err := input.Merge(inputs, nil, nil)
+		tree, err := input.Merge(t.Context(), inputs, nil, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

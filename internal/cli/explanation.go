@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -112,7 +113,7 @@ func describeRemedies(study *cutthrough.WhatIf) string {
 		for _, setting := range r.Set {
 			words = append(words, "--set", setting)
 		}
-		text += diag.Printable(fmt.Sprintf("  %d. %s: %s  %s", i+1, r.Change, outcome, shellWords(words))) + "\n"
+		text += diag.Printable(fmt.Sprintf("  %d. %s: %s  %s", i+1, r.Change, outcome, textfile.ShellWords(words))) + "\n"
 	}
 	return text
 }

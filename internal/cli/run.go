@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,7 +67,7 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	bar := newProgressBar()
-	f.Progress, f.Command = bar.show, shellWords(append([]string{"cutthrough"}, os.Args[1:]...))
+	f.Progress, f.Command = bar.show, textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...))
 	result, err := cutthrough.Run(command.Context(), model, f.RunOptions)
 	bar.clear()
 	if result == nil {
@@ -126,17 +124,4 @@ func (f *runFlags) parseWindow() error {
 	}
 	f.WindowFrom, f.WindowTo = start.Seconds(), end.Seconds()
 	return nil
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:,=+@%-]+$`)
-
-// shellWords joins words so that a POSIX shell reads them back.
-func shellWords(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,8 +45,8 @@ type Program struct {
 }
 
 // Load runs a script's top level. Beside the built-ins it has math, some units and its params.
-func (s *Script) Load(written Origin, builtins starlark.StringDict) (*Program, error) {
-	p, text, err := s.read(written)
+func (s *Script) Load(ctx context.Context, written Origin, builtins starlark.StringDict) (*Program, error) {
+	p, text, err := s.read(ctx, written)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (p *Program) execute(options *syntax.FileOptions, thread *starlark.Thread, 
 	return err
 }
 
-func (s *Script) read(written Origin) (*Program, []byte, error) {
+func (s *Script) read(ctx context.Context, written Origin) (*Program, []byte, error) {
 	if written.Has("file") == written.Has("source") {
 		return nil, nil, written.At().Errorf(`this needs either "file" or "source"`).Hint("add file: mine.star")
 	}
@@ -103,7 +104,7 @@ func (s *Script) read(written Origin) (*Program, []byte, error) {
 		indent := len(at.Text) - len(strings.TrimLeft(at.Text, " ")) + 2
 		return &Program{file: at.File, linesBefore: at.Line, indent: indent}, []byte(s.Source.Value), nil
 	}
-	text, err := textfile.Read(s.File.Value, s.File.Pos, largestScript)
+	text, err := textfile.Read(ctx, s.File.Value, s.File.Pos, largestScript)
 	return &Program{file: s.File.Value}, text, err
 }
 

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,7 +20,7 @@ import (
 
 // A format is either read whole into a model's tree, or left for a kind of workload to read.
 type format struct {
-	recognises func(path string, head []byte) bool
+	recognises func(ctx context.Context, path string, head []byte) bool
 	read       func(text []byte, path string, warnings *diag.Warnings) (*document.Node, error)
 	workload   string
 	isMachine  bool
@@ -42,14 +43,14 @@ var formats = []format{
 	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT, isMachine: true},
 	{recognises: byHead(hpl.IsInput), read: hpl.ReadInput},
 	{recognises: byHead(hpl.IsOutput), read: refuseTimings},
-	{recognises: func(_ string, head []byte) bool { return timings.AreIn(head) }, read: refuseTimings},
+	{recognises: byHead(timings.AreIn), read: refuseTimings},
 	{recognises: simgrid.IsTrace, workload: "trace"},
 	{recognises: byHead(yamlMapping.Match), read: readModel},
 	{recognises: simgrid.MayBeTrace, workload: "trace"},
 }
 
-func byHead(recognises func([]byte) bool) func(string, []byte) bool {
-	return func(_ string, head []byte) bool { return recognises(head) }
+func byHead(recognises func([]byte) bool) func(context.Context, string, []byte) bool {
+	return func(_ context.Context, _ string, head []byte) bool { return recognises(head) }
 }
 
 func refuseTimings(_ []byte, path string, _ *diag.Warnings) (*document.Node, error) {
@@ -75,5 +76,5 @@ func beginsModel(line []byte) bool {
 // IsMachine reports whether a text is sure to be of a kind that describes machines.
 func IsMachine(text []byte) bool {
 	head := textfile.Tidy(text[:min(len(text), headSize)])
-	return slices.ContainsFunc(formats, func(f format) bool { return f.isMachine && f.recognises("", head) })
+	return slices.ContainsFunc(formats, func(f format) bool { return f.isMachine && f.recognises(context.Background(), "", head) })
 }

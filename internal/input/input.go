@@ -2,6 +2,7 @@
 package input
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strconv"
@@ -13,11 +14,11 @@ import (
 )
 
 // Merge reads the inputs, merges them in order, and applies settings of the form KEY=VALUE.
-func Merge(inputs, settings []string, warnings *diag.Warnings) (*document.Node, error) {
+func Merge(ctx context.Context, inputs, settings []string, warnings *diag.Warnings) (*document.Node, error) {
 	if len(inputs) == 0 {
 		return nil, diag.Errorf("no input is given").Hint("name a file, or one of the models that `cutthrough examples` lists")
 	}
-	m := &merger{warnings: warnings}
+	m := &merger{ctx: ctx, warnings: warnings}
 	for _, name := range inputs {
 		if err := m.add(name, "", diag.Pos{}); err != nil {
 			return nil, err
@@ -34,6 +35,7 @@ func Merge(inputs, settings []string, warnings *diag.Warnings) (*document.Node, 
 }
 
 type merger struct {
+	ctx      context.Context
 	tree     *document.Node
 	warnings *diag.Warnings
 	// including lists the files whose includes are being read, and merged all that have been.
@@ -42,7 +44,7 @@ type merger struct {
 
 // Included returns an input's file and those that it includes, as far as they can be read.
 func Included(name string) []string {
-	m := &merger{warnings: new(diag.Warnings)}
+	m := &merger{ctx: context.Background(), warnings: new(diag.Warnings)}
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() { // A pipe can be read only once.
 		_ = m.add(name, "", diag.Pos{})
 	}

@@ -27,7 +27,7 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, ident
 	if dir != "" && !filepath.IsAbs(name) {
 		path = filepath.Join(dir, name)
 	}
-	info, err := os.Stat(path)
+	info, err := textfile.Stat(m.ctx, path)
 	// A file in the way never changes what one built-in includes of another.
 	if text, builtIn := library.Read(name); builtIn && (err != nil || info.IsDir() || dir == "" && at.File != "") {
 		tree, err = parseModel(text, name, "")
@@ -42,7 +42,7 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, ident
 	}
 	if info.IsDir() {
 		index := filepath.Join(path, "index.txt")
-		if _, err := os.Stat(index); err != nil {
+		if _, err := textfile.Stat(m.ctx, index); err != nil {
 			return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it", path).Hint(inputKinds)
 		}
 		path = index
@@ -57,7 +57,7 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 	unreadable := func(err error) error {
 		return at.Errorf("cannot read %s: %v", path, textfile.Reason(err)).Hint(textfile.Unreadable)
 	}
-	file, err := textfile.Open(path)
+	file, err := textfile.Open(m.ctx, path)
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -74,7 +74,7 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 		return nil, top.Errorf("the file is not text").Hint(inputKinds)
 	}
 	lines := textfile.Tidy(head)
-	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(path, lines) })
+	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(m.ctx, path, lines) })
 	if i < 0 {
 		top.Text = textfile.Split(head)[0]
 		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)

@@ -96,7 +96,7 @@ type Options struct {
 // Load reads and merges inputs, and builds their simulation.
 func Load(ctx context.Context, inputs []string, options Options) (*Simulation, error) {
 	warnings := new(diag.Warnings)
-	tree, err := input.Merge(inputs, options.Set, warnings)
+	tree, err := input.Merge(ctx, inputs, options.Set, warnings)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type Scanner struct {
 
 // Scan visits each line of a file, made tidy, which was named at a place. A line is good only until visit returns.
 func (s *Scanner) Scan(ctx context.Context, path string, at diag.Pos, visit func(number int, line []byte) error) error {
-	text, err := Open(path)
+	text, err := Open(ctx, path)
 	if err != nil {
 		return at.Errorf("cannot read %s: %v", path, Reason(err)).Hint(Unreadable)
 	}

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,7 +26,11 @@ type File struct {
 	io.Closer
 }
 
-func Open(path string) (*File, error) {
+// Open is how every input is read, so that a Ledger hears of it.
+func Open(ctx context.Context, path string) (*File, error) {
+	if _, err := Stat(ctx, path); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -123,9 +128,9 @@ func Reason(err error) error {
 }
 
 // Read returns a whole file, made tidy, which was named at a place, unless it has over so many bytes.
-func Read(path string, at diag.Pos, most int64) ([]byte, error) {
+func Read(ctx context.Context, path string, at diag.Pos, most int64) ([]byte, error) {
 	var text []byte
-	file, err := Open(path)
+	file, err := Open(ctx, path)
 	if err == nil {
 		defer file.Close()
 		text, err = io.ReadAll(io.LimitReader(file, most+1))

@@ -20,7 +20,7 @@ func TestEveryEncodingGivesTheSameLines(t *testing.T) {
 		"plain": "é\n\nb\n", "no final newline": "é\n\nb", "CRLF": "é\r\n\r\nb\r\n", "CR": "é\r\rb\r",
 		"mark": "\xef\xbb\xbfé\n\nb\n", "UTF-16": "\xff\xfe\xe9\x00\n\x00\n\x00b\x00", "gzip": zipped.String(),
 	} {
-		file, err := Open(testkit.Files(t, "f", content))
+		file, err := Open(t.Context(), testkit.Files(t, "f", content))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Write replaces a file whole or not at all. If ctx ends first, an earlier file stays as it was.
@@ -52,12 +51,4 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 func fill(file *os.File, write func(io.Writer) error) error {
 	buffered := bufio.NewWriter(file)
 	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
-}
-
-// Cell keeps a spreadsheet from reading a user's text as a formula.
-func Cell(text string) string {
-	if text != "" && strings.ContainsAny(text[:1], "=+-@\t\r") {
-		return "'" + text
-	}
-	return text
 }

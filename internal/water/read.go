@@ -1,6 +1,7 @@
 package water
 
 import (
+	"context"
 	"math"
 	"strconv"
 	"strings"
@@ -22,8 +23,8 @@ type layout struct {
 const largestFile = 256 << 20
 
 // Read returns the box in a .gro or .xyz file, which was named at a place. The content tells which it is.
-func Read(path string, at diag.Pos) (*Box, error) {
-	text, err := textfile.Read(path, at, largestFile)
+func Read(ctx context.Context, path string, at diag.Pos) (*Box, error) {
+	text, err := textfile.Read(ctx, path, at, largestFile)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func TestSharedBoxes(t *testing.T) {
 	}
 	for _, row := range strings.Fields(string(table))[1:] {
 		cells := strings.Split(row, ",")
-		b, err := Read(testkit.Shared(t, "data/water/"+cells[0]), diag.Pos{})
+		b, err := Read(t.Context(), testkit.Shared(t, "data/water/"+cells[0]), diag.Pos{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -94,7 +94,7 @@ func TestRead(t *testing.T) {
 		"title\n3\n" + groAtoms + "2 2 2", "\n3\n" + groAtoms + "2 2 2 0 0 0 0 0 0\n\n",
 		"\ufeff3\r\ncell: 20 20 20\r\n" + xyzAtoms, "3\nLattice=\"20 0 0 0 20 0 0 0 2e1\" pbc=\"T T T\"\n\n" + xyzAtoms,
 	} {
-		b, err := Read(testkit.Files(t, "box", text), diag.Pos{})
+		b, err := Read(t.Context(), testkit.Files(t, "box", text), diag.Pos{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -126,7 +126,7 @@ func TestBadFiles(t *testing.T) {
 		{"1" + cell + "O 0 0 0", ":3: the last molecule"},
 		{"3" + cell + "O 0 0 0\nH 0.1 0 0\nH 0 0.1 0", ":4: this hydrogen is 0.01 nm"},
 	} {
-		_, err := Read(testkit.Files(t, "box", c[0]), diag.Pos{})
+		_, err := Read(t.Context(), testkit.Files(t, "box", c[0]), diag.Pos{})
 		testkit.ErrorHas(t, err, c[1])
 	}
 }

@@ -35,10 +35,10 @@ type reader struct {
 }
 
 // Read returns the matrix in a file, which was named at a place, with both halves of a symmetric one.
-func Read(path string, at diag.Pos) (*Matrix, error) {
+func Read(ctx context.Context, path string, at diag.Pos) (*Matrix, error) {
 	r, last := new(reader), diag.Pos{File: path, Line: 1}
 	var top diag.Pos // of any title
-	err := new(textfile.Scanner).Scan(context.Background(), path, at, func(number int, line []byte) error {
+	err := new(textfile.Scanner).Scan(ctx, path, at, func(number int, line []byte) error {
 		text := string(line)
 		words := textfile.Fields(text)
 		if len(words) == 0 || r.format != "" && words[0][0] == '%' {

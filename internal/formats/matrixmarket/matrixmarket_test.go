@@ -9,7 +9,7 @@ import (
 )
 
 func read(t *testing.T, text string) (*Matrix, error) {
-	return Read(testkit.Files(t, "m.mtx", "%%MatrixMarket matrix "+text), diag.Pos{})
+	return Read(t.Context(), testkit.Files(t, "m.mtx", "%%MatrixMarket matrix "+text), diag.Pos{})
 }
 
 func TestRead(t *testing.T) {

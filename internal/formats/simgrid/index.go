@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,20 +27,20 @@ var (
 )
 
 // IsTrace reports whether a file, which begins with head, is a trace's index or holds a trace's lines.
-func IsTrace(path string, head []byte) bool {
+func IsTrace(ctx context.Context, path string, head []byte) bool {
 	const longestTitle = 200
 	lines := textfile.Split(head)
 	return slices.ContainsFunc(lines[:min(len(lines), longestTitle)], func(line string) bool {
 		if action := actionLine.FindStringSubmatch(line); action != nil && readingsInLowerCase[strings.ToLower(action[1])] != nil {
 			return true
 		}
-		_, found := findRankFile(path, strings.TrimSpace(line))
+		_, found := findRankFile(ctx, path, strings.TrimSpace(line))
 		return found
 	})
 }
 
 // MayBeTrace reports whether a file begins like a trace with an unknown action, or an index whose files are missing.
-func MayBeTrace(_ string, head []byte) bool {
+func MayBeTrace(_ context.Context, _ string, head []byte) bool {
 	first := firstLine(head)
 	return actionLine.MatchString(first) || pathLike.MatchString(first)
 }
@@ -56,12 +55,12 @@ func firstLine(text []byte) string {
 }
 
 // findRankFile looks in the index's folder, then in the working directory, as SimGrid does.
-func findRankFile(index, name string) (string, bool) {
+func findRankFile(ctx context.Context, index, name string) (string, bool) {
 	dir, slashed := filepath.Dir(index), strings.ReplaceAll(name, `\`, "/")
 	// SimGrid writes paths from the folder of the recording, so a trace that has been moved keeps only their ends.
 	moved := filepath.Join(dir, filepath.Base(filepath.Dir(slashed)), filepath.Base(slashed))
 	for _, path := range []string{filepath.Join(dir, slashed), name, moved} {
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if info, err := textfile.Stat(ctx, path); err == nil && !info.IsDir() {
 			return path, true
 		}
 	}
@@ -120,7 +119,7 @@ func (r *reader) listFiles(index source) ([]source, error) {
 	err := r.scan(index, func() error {
 		name := string(bytes.TrimSpace(r.line.text))
 		at := r.line.whole()
-		path, found := findRankFile(index.path, name)
+		path, found := findRankFile(r.ctx, index.path, name)
 		switch {
 		case len(files) == 0 && !found && actionLine.MatchString(name):
 			files = []source{index}

@@ -83,7 +83,7 @@ func (c *calibration) begin(machines []string, request Request) (err error) {
 		includes.Items = append(includes.Items, document.NewScalar(input.NameFrom(filepath.Dir(request.Output), name), origin))
 	}
 	if machines != nil {
-		if c.base, err = input.Merge(machines, nil, c.warnings); err != nil {
+		if c.base, err = input.Merge(c.ctx, machines, nil, c.warnings); err != nil {
 			return err
 		}
 		c.base, c.fitted = c.base.Without("workload"), c.fitted.With(includes, "include")

@@ -59,7 +59,7 @@ func (c *calibration) read(request Request) (machines []string, _ error) {
 
 func (c *calibration) readFile(path string) (isMachine bool, _ error) {
 	top := diag.Pos{File: path, Line: 1}
-	text, err := textfile.Read(path, diag.Pos{}, input.LargestFile)
+	text, err := textfile.Read(c.ctx, path, diag.Pos{}, input.LargestFile)
 	switch {
 	case err != nil:
 		return false, err

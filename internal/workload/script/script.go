@@ -40,7 +40,7 @@ var definesMain = regexp.MustCompile(`(?m)^def\s+main\s*\(`)
 func IsScript(head []byte) bool { return definesMain.Match(head) }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
-	if s.program, err = s.Load(s.Origin, builtins()); err != nil {
+	if s.program, err = s.Load(ctx, s.Origin, builtins()); err != nil {
 		return workload.Demand{}, err
 	}
 	if s.main, err = s.program.Function("main", "rank", "ranks"); err != nil {

@@ -48,7 +48,7 @@ func plainForces(box *water.Box, cutoff, screening float64) (forces []float64, e
 
 func TestForcesEqualAPlainDoubleLoops(t *testing.T) {
 	const cutoff = 0.6
-	tree, err := input.Merge([]string{"merrimac"}, nil, new(diag.Warnings))
+	tree, err := input.Merge(t.Context(), []string{"merrimac"}, nil, new(diag.Warnings))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -77,7 +77,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, s.At("variant").Errorf("the variant %s needs conditional streams, but the elements of a SIMD chip cannot pass words to each other", s.Variant).
 			Hint("the variants expanded and fixed need none: try --set workload.variant=expanded")
 	}
-	if err := s.readMolecules(); err != nil {
+	if err := s.readMolecules(ctx); err != nil {
 		return none, err
 	}
 	if err := s.loadProgram(); err != nil {
@@ -98,7 +98,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 
 func (s *Spec) isPadded() bool { return s.Variant == expanded || s.Variant == fixed }
 
-func (s *Spec) readMolecules() (err error) {
+func (s *Spec) readMolecules(ctx context.Context) (err error) {
 	if _, isNumber := strconv.ParseFloat(s.Molecules.Text, 64); isNumber == nil {
 		if err = document.Decode(s.Molecules, "molecules", &s.count); err == nil && (s.count < 2 || s.count > 1e12) {
 			err = s.Molecules.Pos.Errorf("a box has from 2 to a million million molecules").Hint("try 900")
@@ -109,7 +109,7 @@ func (s *Spec) readMolecules() (err error) {
 	if err := document.Decode(s.Molecules, "molecules", &path); err != nil {
 		return err
 	}
-	if s.box, err = water.Read(path.Value, path.Pos); err == nil {
+	if s.box, err = water.Read(ctx, path.Value, path.Pos); err == nil {
 		s.count = len(s.box.Molecules)
 	}
 	return err

@@ -43,9 +43,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	builtins, isRead := Builtins(), false
 	builtins["matrix"] = starlark.NewBuiltin("matrix", func(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 		isRead = true
-		return s.readMatrix(thread)
+		return s.readMatrix(ctx, thread)
 	})
-	program, err := s.Load(s.Origin, builtins)
+	program, err := s.Load(ctx, s.Origin, builtins)
 	if err != nil {
 		return none, err
 	}
@@ -75,7 +75,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 }
 
 // readMatrix gives None if there is no file.
-func (s *Spec) readMatrix(thread *starlark.Thread) (starlark.Value, error) {
+func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlark.Value, error) {
 	h, isInside := thread.Local(hostKey).(*Host)
 	if !isInside {
 		return nil, diag.Errorf("matrix is for the function program to call")
@@ -83,7 +83,7 @@ func (s *Spec) readMatrix(thread *starlark.Thread) (starlark.Value, error) {
 	if !s.Has("matrix") {
 		return starlark.None, nil
 	}
-	m, err := matrixmarket.Read(s.Matrix.Value, s.Matrix.Pos)
+	m, err := matrixmarket.Read(ctx, s.Matrix.Value, s.Matrix.Pos)
 	if err != nil {
 		return nil, err
 	}
