@@ -71,10 +71,11 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newWeigh(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
+	root.AddCommand(newRun(), newCheck(), newSweep(), newWeigh(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
 	for _, command := range root.Commands() {
 		addCompletion(command)
 	}
+	root.AddCommand(newSweepWorker(), newSweepTask())
 	return root
 }
 
@@ -146,7 +147,11 @@ func present(command *cobra.Command, value any, warnings []string, asJSON bool, 
 		_, err := io.WriteString(command.OutOrStdout(), summary())
 		return err
 	}
-	encoder := json.NewEncoder(command.OutOrStdout())
+	return writeJSON(command.OutOrStdout(), value)
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)

@@ -20,8 +20,7 @@ type Setting struct {
 
 // ParseSetting reads KEY=VALUE, where KEY is a dotted path and VALUE is YAML. A step of the path may be in double quotes.
 func ParseSetting(text string) (Setting, error) {
-	key := keyPattern.FindString(text)
-	value := strings.TrimPrefix(text[len(key):], "=")
+	key, value := CutSetting(text)
 	keyWidth := utf8.RuneCountInString(key)
 	s := Setting{
 		Path: splitPath(strings.TrimSpace(key)),
@@ -35,6 +34,12 @@ func ParseSetting(text string) (Setting, error) {
 		return diag.Pos{File: "--set", Column: keyWidth + len("=") + column, Text: text}
 	})
 	return s, err
+}
+
+// CutSetting parts a text at its first = outside double quotes.
+func CutSetting(text string) (key, value string) {
+	key = keyPattern.FindString(text)
+	return key, strings.TrimPrefix(text[len(key):], "=")
 }
 
 var (

@@ -51,6 +51,16 @@ func Included(name string) []string {
 	return append(m.merged, name)
 }
 
+// Outline merges those inputs that can be read. It is nil if there is none.
+func Outline(ctx context.Context, inputs []string) *document.Node {
+	m := &merger{ctx: ctx, warnings: new(diag.Warnings)}
+	for _, name := range inputs {
+		m.including = nil
+		_ = m.add(name, "", diag.Pos{})
+	}
+	return m.tree
+}
+
 const mostInputs = 1000
 
 // add merges an input, whose name is relative to dir and was written at a place.

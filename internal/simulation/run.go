@@ -46,11 +46,19 @@ type Report struct {
 // A Watcher hears, now and then, the simulated time and the share of the work that is done.
 type Watcher func(now sim.Time, done float64)
 
+// CheckHasWorkload refuses a machine alone.
+func (s *Simulation) CheckHasWorkload() error {
+	if s.Workload != nil {
+		return nil
+	}
+	return s.Model.At().Errorf("this machine has no workload to run").
+		Hint("add one, as in: cutthrough run %s ping-pong", s.Model.At().File)
+}
+
 // Run simulates the workload. The recorder, which must be new, and the watcher may be nil.
 func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch Watcher) (*Report, error) {
-	if s.Workload == nil {
-		return nil, s.Model.At().Errorf("this machine has no workload to run").
-			Hint("add one, as in: cutthrough run %s ping-pong", s.Model.At().File)
+	if err := s.CheckHasWorkload(); err != nil {
+		return nil, err
 	}
 	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder, meter: cost.NewMeter(&s.Model.Machine, s.Fabric.Graph)}
 	env := s.newEnv(k, report)

@@ -8,7 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftPrefix = ".cutthrough-"
 
 // Write replaces a file whole or not at all. If ctx ends first, an earlier file stays as it was.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
@@ -37,7 +40,7 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 			return err
 		}
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".cutthrough-*")
+	draft, err := os.CreateTemp(filepath.Dir(path), draftPrefix+"*")
 	if err != nil {
 		return err
 	}
@@ -51,4 +54,14 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 func fill(file *os.File, write func(io.Writer) error) error {
 	buffered := bufio.NewWriter(file)
 	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
+}
+
+// RemoveDrafts clears a folder, as far as it can, of what Write leaves when its process is killed.
+func RemoveDrafts(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }

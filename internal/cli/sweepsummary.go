@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+// mostWarnings bounds the distinct warnings of a sweep that are printed.
+const mostWarnings = 5
+
+type sweepSummary struct {
+	Format   int            `json:"format"`
+	Points   int            `json:"points"`
+	Kept     int            `json:"kept"`
+	Statuses map[string]int `json:"statuses"`
+	Best     *bestDesign    `json:"best,omitempty"`
+	Warnings []string       `json:"warnings"`
+
+	result *sweep.Result
+	dir    string
+}
+
+type bestDesign struct {
+	Values  map[string]string `json:"values"`
+	Value   float64           `json:"value"`
+	Command string            `json:"command"`
+}
+
+func newSweepSummary(result *sweep.Result, dir string) *sweepSummary {
+	s := &sweepSummary{Format: folder.Format, Points: len(result.Rows), Kept: result.Kept, Statuses: map[string]int{}, Warnings: []string{}, result: result, dir: dir}
+	var warnings []string
+	counts := map[string]int{}
+	for _, row := range result.Rows {
+		s.Statuses[row.Status]++
+		for _, warning := range row.Warnings {
+			if counts[warning]++; counts[warning] == 1 {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	slices.SortStableFunc(warnings, func(a, b string) int { return counts[b] - counts[a] })
+	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s (%s)", warning, units.Count(counts[warning], "point")))
+	}
+	if more := len(warnings) - mostWarnings; more > 0 {
+		s.Warnings = append(s.Warnings, "the points' JSON has "+units.Count(more, "other warning"))
+	}
+	if found := result.Found; found != nil && found.Best.Feasible {
+		row := result.Rows[result.BestRow()]
+		s.Best = &bestDesign{Values: map[string]string{}, Value: found.Best.Value, Command: row.Run.Command()}
+		for i, key := range result.Keys {
+			s.Best.Values[key.Name] = key.Values[row.Choice[i]]
+		}
+	}
+	return s
+}
+
+func (s *sweepSummary) String() string {
+	text := fmt.Sprintf("%s: %d ok", units.Count(s.Points, "point"), s.Statuses[worker.OK])
+	var examples [][2]string
+	for _, status := range slices.Sorted(maps.Keys(s.Statuses)) {
+		if status != worker.OK {
+			row := s.result.Rows[slices.IndexFunc(s.result.Rows, func(row sweep.Row) bool { return row.Status == status })]
+			text += fmt.Sprintf(", %d %s", s.Statuses[status], status)
+			examples = append(examples, [2]string{status, "as at " + s.describePoint(row) + ": " + row.Reason})
+		}
+	}
+	text += fmt.Sprintf(". Ran %d, and kept %d from before.\n", s.Points-s.Kept, s.Kept) + columns(examples)
+	if found := s.result.Found; found != nil && found.Best.Ran {
+		text += s.describeFound(found)
+	}
+	return text + diag.Printable(fmt.Sprintf("Wrote %s and %s.", filepath.Join(s.dir, folder.Table), filepath.Join(s.dir, folder.Report))) + "\n"
+}
+
+func (s *sweepSummary) describePoint(row sweep.Row) string {
+	var settings []string
+	for i, key := range s.result.Keys {
+		settings = append(settings, key.Name+"="+key.Values[row.Choice[i]])
+	}
+	return textfile.ShellWords(settings)
+}
+
+func (s *sweepSummary) describeFound(found *sweep.Found) string {
+	row, lead := s.result.Rows[s.result.BestRow()], "The best"
+	if !found.Best.Feasible {
+		lead = "The nearest to the limits"
+	}
+	var notes []string
+	if i := slices.IndexFunc(s.result.Keys, func(k space.Key) bool { return k.Name == space.Seed }); i >= 0 {
+		notes = append(notes, "the mean of "+units.Count(len(s.result.Keys[i].Values), "seed"))
+	}
+	if found.Screened != nil && found.Screened.Ran {
+		notes = append(notes, units.FormatNumber(found.Screened.Value)+" when screened")
+	}
+	figures := [][2]string{{found.Goal.Column, units.FormatNumber(found.Best.Value)}}
+	if notes != nil {
+		figures[0][1] += " (" + strings.Join(notes, "; ") + ")"
+	}
+	for i, limit := range found.Goal.Limits {
+		figures = append(figures, [2]string{limit.Column, fmt.Sprintf("%s (%s)", units.FormatNumber(found.Best.Limited[i]), limit.Text)})
+	}
+	return diag.Printable(fmt.Sprintf("%s of %s tried: %s", lead, units.Count(found.Tried, "design"), s.describePoint(row))) + "\n" +
+		columns(figures) + "  " + diag.Printable(row.Run.Command()) + "\n"
+}
+
+// shortfall says what the sweep has failed to do, though it wrote its table.
+func (s *sweepSummary) shortfall() error {
+	if lost := s.Statuses[worker.Lost]; lost > 0 {
+		remedy := "run the same command again to retry them"
+		if logs := filepath.Join(s.dir, folder.Slurm); isFolder(logs) {
+			remedy += "; the tasks' logs are in " + logs
+		}
+		return fmt.Errorf("the table lacks %s\n   %s", units.Count(lost, "lost point"), remedy)
+	}
+	if s.result.Found != nil && s.Best == nil {
+		return errors.New("the search found no design that runs within the limits\n   loosen them, vary more, or raise --budget")
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

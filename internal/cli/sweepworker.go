@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
+)
+
+func newSweepWorker() *cobra.Command {
+	return &cobra.Command{
+		Use: worker.Command, Short: "Run the points that a sweep sends", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return worker.Serve(runPoint) },
+	}
+}
+
+func newSweepTask() *cobra.Command {
+	return &cobra.Command{
+		Use: slurm.TaskCommand + " PLAN INDEX", Short: "Be one task of a sweep's job array", Hidden: true, Args: cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			index, err := strconv.Atoi(args[1])
+			if err != nil {
+				return diag.Errorf("%q is not the index of a task", args[1]).Hint("let `cutthrough sweep --slurm` submit this")
+			}
+			return slurm.RunTask(command.Context(), args[0], index)
+		},
+	}
+}
+
+// runPoint returns what `run --json` prints, or just the network level of a job that is only to be loaded.
+func runPoint(ctx context.Context, job worker.Job) ([]byte, error) {
+	options := simulation.Options{Set: job.Set, Network: job.Network}
+	if seed, err := strconv.ParseInt(job.Seed, 10, 64); err == nil {
+		options.Seed = &seed
+	}
+	if job.LoadOnly {
+		s, err := simulation.Load(ctx, job.Inputs, options)
+		if err != nil {
+			return nil, err
+		}
+		return []byte(s.Model.Network), s.CheckHasWorkload()
+	}
+	model, err := cutthrough.Load(ctx, job.Inputs, cutthrough.LoadOptions(options))
+	if err != nil {
+		return nil, err
+	}
+	result, err := cutthrough.Run(ctx, model, cutthrough.RunOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = writeJSON(&text, result)
+	return text.Bytes(), err
+}

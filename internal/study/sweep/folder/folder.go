@@ -1,0 +1,146 @@
+// Package folder keeps a sweep's points on disk, each tied to the build and the files that it came from.
+// docs/sweeps.md gives the format.
+//
+// Every file appears whole or not at all, and any number of processes on any number of hosts may add points.
+package folder
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+// Format is the version of the folder and of all that is in it.
+const Format = 1
+
+// The names in a folder.
+const (
+	Table  = "results.csv"
+	Report = "report.html"
+	Slurm  = "slurm"
+
+	marker  = "sweep.json"
+	lock    = "sweep.lock"
+	points  = "points"
+	records = "records"
+	sources = "sources"
+)
+
+var stores = []string{points, records, sources}
+
+// A Folder yields only the points that its pool would find again now.
+type Folder struct {
+	Dir  string
+	Pool worker.Pool
+
+	held   *flock.Flock
+	ledger textfile.Ledger
+	guard  sync.Mutex
+	// current holds the sources of the points that have been yielded or saved, and stale names those that are out of date.
+	current map[string]textfile.Contents
+	stale   map[string]bool
+}
+
+type version struct {
+	Format int `json:"format"`
+}
+
+// Join returns a folder that another process has opened, to add points to it.
+func Join(dir string, pool worker.Pool) *Folder {
+	return &Folder{Dir: dir, Pool: pool, current: map[string]textfile.Contents{}, stale: map[string]bool{}}
+}
+
+// Open makes a folder if need be, and keeps other sweeps out until Close or the end of the process.
+func Open(ctx context.Context, dir string, pool worker.Pool) (*Folder, error) {
+	f := Join(dir, pool)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, diag.Errorf("cannot make the folder %s: %v", dir, textfile.Reason(err)).Hint("give --out another name")
+	}
+	if err := f.checkFormat(); err != nil {
+		return nil, err
+	}
+	f.held = flock.New(f.Path(lock), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	if isOurs, err := f.held.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w\n   give --out a folder that you may write, on a file system that has locks", dir, textfile.Reason(err))
+	} else if !isOurs {
+		return nil, fmt.Errorf("another sweep is writing %s\n   wait for it to end, or give --out another folder", dir)
+	}
+	err := WriteJSON(ctx, f.Path(marker), version{Format})
+	for _, name := range stores {
+		err = cmp.Or(err, os.MkdirAll(f.Path(name), 0o777))
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (f *Folder) Close() error { return f.held.Close() }
+
+func (f *Folder) Path(names ...string) string { return filepath.Join(f.Dir, filepath.Join(names...)) }
+
+func (f *Folder) checkFormat() error {
+	var found version
+	switch err := ReadJSON(f.Path(marker), &found); {
+	case err == nil && found.Format == Format:
+		return nil
+	case err == nil:
+		return diag.Pos{File: f.Path(marker)}.Errorf("this program reads format %d of a sweep's folder, not %d", Format, found.Format).
+			Hint("use the release that wrote it, or give --out another folder")
+	case !errors.Is(err, fs.ErrNotExist):
+		return diag.Pos{File: f.Path(marker)}.Errorf("this is not a sweep's file: %v", textfile.Reason(err)).Hint("give --out another folder")
+	}
+	for _, name := range append([]string{Table, Report, Slurm}, stores...) {
+		if _, err := os.Lstat(f.Path(name)); err == nil {
+			return diag.Errorf("%s is in the way, and no sweep wrote it", f.Path(name)).Hint("move it, or give --out another folder")
+		}
+	}
+	return nil
+}
+
+// Tidy removes the drafts that killed processes have left. No other may be adding points.
+func (f *Folder) Tidy() {
+	for _, name := range stores {
+		textfile.RemoveDrafts(f.Path(name))
+	}
+}
+
+// Withdraw removes the table and the report, so that none from before passes for this sweep's.
+func (f *Folder) Withdraw() error { return errors.Join(remove(f.Path(Table)), remove(f.Path(Report))) }
+
+func remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// ReadJSON and WriteJSON are for the folder's own files.
+func ReadJSON(path string, value any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, value)
+}
+
+func WriteJSON(ctx context.Context, path string, value any) error {
+	return textfile.Write(ctx, path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	})
+}

@@ -1,0 +1,105 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	// mostLoaded bounds the points that are loaded in search of one that is valid.
+	mostLoaded = 1000
+	// loadLimit ends the loading of a large model, whose keys have been read by then.
+	loadLimit = 5 * time.Second
+)
+
+// prepare builds the space, and refuses what is wrong with the sweep as a whole.
+func (s *sweeper) prepare(ctx context.Context, pool worker.Pool) (err error) {
+	outline := input.Outline(new(textfile.Ledger).Watch(ctx), s.Base.Inputs) // A ledger keeps it from waiting on a pipe.
+	if s.space, err = space.New(s.Base, outline.Get("params").Keys(), s.Vary); err != nil {
+		return err
+	}
+	for _, key := range s.space.Keys {
+		if slices.Contains(ownColumns(), key.Name) {
+			return diag.Errorf("the table has its own column %s", key.Name).Hint("write --vary params.%s=...", key.Name)
+		}
+		if topology := outline.Get("machine", "topology"); topology != nil && s.space.Precedes(key) {
+			return topology.Pos.Errorf("this topology would replace that of every machine that is varied").
+				Hint("leave this input out, or put the INPUT '{machine}' after it")
+		}
+	}
+	if s.progress.Total = s.space.Sizes().Count(mostPoints); s.Search == nil && s.progress.Total > mostPoints {
+		return diag.Errorf("the sweep passes the limit of %s", units.Count(mostPoints, "point")).Hint("vary less, or search with --minimise")
+	}
+	if s.Slurm != nil {
+		if err := s.Slurm.Check(); err != nil {
+			return err
+		}
+	}
+	level, err := s.loadOne(ctx, pool)
+	if err != nil || s.Search == nil {
+		return err
+	}
+	return s.prepareSearch(level)
+}
+
+var errLoaded = errors.New("one point has loaded")
+
+// loadOne loads points until one is valid, and returns its network level. A key may suit only some machines or workloads,
+// so it is misspelt only if none is. Points that are all invalid for their values become rows like any others.
+func (s *sweeper) loadOne(ctx context.Context, pool worker.Pool) (level string, _ error) {
+	sizes, random := s.space.Sizes(), sim.NewRandom(1, "sweep")
+	count := sizes.Count(mostLoaded)
+	jobs := make([]worker.Job, min(count, mostLoaded))
+	for i, choice := range sizes.First(len(jobs)) {
+		if count > mostLoaded && i > 0 {
+			choice = sizes.Draw(&random)
+		}
+		jobs[i] = worker.Job{Run: s.space.Run(choice), LoadOnly: true}
+	}
+	var faults []worker.Outcome
+	pool.Workers, pool.Time = 1, min(cmp.Or(pool.Time, loadLimit), loadLimit)
+	err := pool.Each(ctx, jobs, func(_ int, outcome worker.Outcome) error {
+		if outcome.Status != worker.Invalid {
+			level = string(outcome.Output)
+			return errLoaded
+		}
+		faults = append(faults, outcome)
+		return nil
+	})
+	if err == errLoaded {
+		return level, nil
+	} else if err != nil {
+		return "", err
+	}
+	isVaried := func(fault worker.Outcome) bool {
+		return fault.Setting != "" && !slices.Contains(s.Base.Set, fault.Setting)
+	}
+	if i := slices.IndexFunc(faults, func(fault worker.Outcome) bool { return fault.InKey }); i >= 0 {
+		if isVaried(faults[i]) {
+			return "", refusal("--vary" + strings.TrimPrefix(faults[i].Error, "--set"))
+		}
+		return "", refusal(faults[i].Error)
+	}
+	if !slices.ContainsFunc(faults, func(fault worker.Outcome) bool { return isVaried(fault) || fault.Error != faults[0].Error }) {
+		return "", refusal(faults[0].Error)
+	}
+	return "", nil
+}
+
+// A refusal is a worker's error about the inputs.
+type refusal string
+
+func (r refusal) Error() string        { return string(r) }
+func (r refusal) Is(target error) bool { return target == diag.ErrInput }

@@ -1,0 +1,170 @@
+// Package slurm runs a sweep's points as job arrays, over a folder that all hosts share.
+//
+// The folder alone says which points are finished. Slurm is asked only whether tasks are left, so no accounting is needed.
+package slurm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	// The queue is looked at every tenth of the time waited so far, within these bounds, to spare the controller.
+	shortestPause, longestPause = 250 * time.Millisecond, 30 * time.Second
+	// mostSilences is how often in a row squeue may fail, as it does while the controller restarts.
+	mostSilences = 10
+	cancelLimit  = 20 * time.Second
+)
+
+// ErrDetached says that tasks have been left in the queue, as was asked.
+var ErrDetached = errors.New("detached")
+
+type Options struct {
+	// Sbatch holds further options of sbatch.
+	Sbatch []string
+	// Pack is the points of a task, and AtOnce the tasks of an array that may run together. Either may be 0.
+	Pack, AtOnce int
+	// Retries is how often points that were lost are submitted again.
+	Retries int
+	Detach  bool
+}
+
+// A Queue fills a folder by Slurm.
+type Queue struct {
+	Options
+	Folder *folder.Folder
+	// Say hears of each submission, and Show of the state of the tasks.
+	Say, Show func(text string)
+
+	// claim is nil while no task can be in the queue.
+	claim        *claim
+	largestArray int
+	pointLength  time.Duration
+}
+
+func claimFile(f *folder.Folder) string { return f.Path(folder.Slurm, "queued.json") }
+
+// Adopt looks for tasks that an earlier sweep of the folder has left, and describes any that have not ended.
+func (q *Queue) Adopt(ctx context.Context) (tasks string, err error) {
+	var c claim
+	var left census
+	if err = folder.ReadJSON(claimFile(q.Folder), &c); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err == nil {
+		left, err = c.count(ctx)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot tell whether Slurm's tasks still write %s: %w\n   if they have ended, remove %s", q.Folder.Dir, err, claimFile(q.Folder))
+	}
+	if q.claim = &c; left.isEmpty() {
+		return "", q.release()
+	}
+	return fmt.Sprintf("job %s has %s", c.Name, left), nil
+}
+
+func (q *Queue) release() error {
+	q.claim = nil
+	return os.Remove(claimFile(q.Folder))
+}
+
+// Fill makes runs, and calls ended for each that finishes. Those that are missing afterwards were lost every time.
+func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err error) {
+	defer func() {
+		if ctx.Err() != nil {
+			err = q.cancel(ctx)
+		}
+	}()
+	if runs, err = q.wait(ctx, slices.Clone(runs), ended); err != nil || len(runs) == 0 {
+		return err
+	}
+	if q.largestArray == 0 {
+		config, err := call(ctx, "scontrol", "show", "config")
+		if err != nil {
+			return err
+		}
+		if q.largestArray, err = largestArray(config); err != nil {
+			return err
+		}
+	}
+	tasks, err := q.countTasks(ctx, runs)
+	for try := 0; err == nil && len(runs) > 0 && try <= q.Retries; try++ {
+		if try > 0 {
+			q.Say(fmt.Sprintf("Tasks ended without %s; submitting again (%d of %d).", units.Count(len(runs), "point"), try, q.Retries))
+			// Smaller tasks fit a time limit better, and lose fewer points beside one that ends its task.
+			tasks = max(tasks, min(4*tasks, q.largestArray))
+		}
+		if err = q.submit(ctx, runs, tasks); err != nil {
+			return errors.Join(err, q.cancel(ctx))
+		}
+		if runs, err = q.wait(ctx, runs, ended); err == nil {
+			err = q.Folder.CheckSources(false)
+		}
+	}
+	return err
+}
+
+// wait returns the runs that are missing once the queue is empty.
+func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]space.Run, error) {
+	if q.claim != nil && q.Detach {
+		return runs, ErrDetached
+	}
+	for began, silences := time.Now(), 0; q.claim != nil; {
+		select {
+		case <-ctx.Done():
+			return runs, ctx.Err()
+		case <-time.After(min(max(time.Since(began)/10, shortestPause), longestPause)):
+		}
+		left, err := q.claim.count(ctx)
+		if err != nil {
+			if silences++; silences == mostSilences {
+				return runs, fmt.Errorf("%w\n   the tasks go on; run the same command again to collect them", err)
+			}
+			continue
+		}
+		// The folder is read after the queue, so a task that has ended has written all that it will.
+		listed, err := q.Folder.Listed()
+		if err != nil {
+			return runs, err
+		}
+		runs = slices.DeleteFunc(runs, func(run space.Run) (found bool) {
+			if listed[run.ID()] {
+				if _, _, found = q.Folder.Find(run); found {
+					ended()
+				}
+			}
+			return found
+		})
+		q.Show(left.String())
+		if silences = 0; left.isEmpty() {
+			return runs, q.release()
+		}
+	}
+	return runs, nil
+}
+
+// cancel ends all tasks, and waits a little for them to go. If they are slow, the claim stays for the next sweep to see.
+func (q *Queue) cancel(ctx context.Context) error {
+	if q.claim == nil {
+		return nil
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelLimit)
+	defer stop()
+	if _, err := call(ctx, "scancel", q.claim.filter()...); err != nil {
+		return fmt.Errorf("%w\n   cancel any tasks with: scancel --name=%s", err, q.claim.Name)
+	}
+	for ; ctx.Err() == nil; time.Sleep(shortestPause) {
+		if left, err := q.claim.count(ctx); err == nil && left.isEmpty() {
+			return q.release()
+		}
+	}
+	return nil
+}
