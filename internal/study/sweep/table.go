@@ -40,7 +40,8 @@ type Row struct {
 }
 
 func (r *Row) read(record folder.Record, result []byte) error {
-	if r.Status, r.Reason = record.Status, strings.TrimPrefix(record.Reason, "--set: "); r.Status != worker.OK {
+	if r.Status, r.Reason = record.Status, ""; r.Status != worker.OK {
+		r.Reason = strings.TrimPrefix(strings.TrimPrefix(record.Reason, "--set: "), r.Status+": ")
 		return nil
 	}
 	var all map[string]json.RawMessage

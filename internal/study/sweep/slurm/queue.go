@@ -79,7 +79,8 @@ func (q *Queue) release() error {
 // Fill makes runs, and calls ended for each that finishes. Those that are missing afterwards were lost every time.
 func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err error) {
 	defer func() {
-		if ctx.Err() != nil {
+		if ctx.Err() != nil && q.claim != nil {
+			q.Say("Cancelling Slurm's job " + q.claim.Name + ".")
 			err = q.cancel(ctx)
 		}
 	}()
@@ -103,7 +104,7 @@ func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err e
 			tasks = max(tasks, min(4*tasks, q.largestArray))
 		}
 		if err = q.submit(ctx, runs, tasks); err != nil {
-			return errors.Join(err, q.cancel(ctx))
+			return errors.Join(err, q.cancel(ctx)) // Earlier arrays may be in.
 		}
 		if runs, err = q.wait(ctx, runs, ended); err == nil {
 			err = q.Folder.CheckSources(false)

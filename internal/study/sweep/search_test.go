@@ -1,0 +1,68 @@
+package sweep_test
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+)
+
+// shop has a fixed job, and parts whose prices grow faster than their speeds.
+const shop = `cutthrough: 1
+params: {hosts: 4, speed: 1, wire: 1}
+machine:
+  node: {speed: "${10 * speed} Gflop/s", price: "${900 + 60 * speed * speed} USD"}
+  link: {bandwidth: "${10 * wire} Gb/s", latency: 50 ns, price: "${100 + 40 * wire * wire} USD"}
+  topology: {kind: star, hosts: "${hosts}"}
+network: flow
+workload: {kind: halo, dimensions: 2, steps: 1, work: "${400 / hosts} Mflop", face: "${4000 // hosts} kB"}
+`
+
+const designs = "shop.yaml --vary hosts=2..20:2 --vary speed=1..10 --vary wire=1..10 "
+
+func TestSearchFindsOneOfTheBestFew(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "shop.yaml", shop)
+	d.sweep(designs)
+	var times []float64
+	for _, row := range d.rows() {
+		if row["status"] == "ok" && number(row["price_usd"]) <= 40_000 {
+			times = append(times, number(row["time_s"]))
+		}
+	}
+	if slices.Sort(times); len(d.rows()) != 1000 || times[5] <= 1.02*times[0] {
+		t.Fatalf("over 5 designs are within 2%% of the best: %v", times[:6])
+	}
+	found := 0
+	for seed := range 10 {
+		s := d.sweep(designs + "--minimise time_s --limit price_usd<=40kUSD --budget 150 --search-seed " + strconv.Itoa(seed))
+		if s.Points > 150 || s.Best.Value < times[0] {
+			t.Fatalf("%+v, where the best is %g", s, times[0])
+		}
+		if s.Best.Value <= 1.02*times[0] {
+			found++
+		}
+	}
+	if t.Logf("%d seeds in 10", found); found < 9 {
+		t.Fail()
+	}
+}
+
+func TestSearchScreensAndConfirmsWithEverySeed(t *testing.T) {
+	t.Parallel()
+	const command = "--vary seed=1,2 " + designs + "--set workload.placement=random --minimise price_usd --limit time_s<=4ms --budget 61 --screen loggp --confirm 4"
+	d := newDesk(t, "shop.yaml", shop)
+	s, levels, cheapest := d.sweep(command), map[string]int{}, math.Inf(1)
+	for _, row := range d.rows() {
+		if levels[row["network"]]++; row["network"] == "flow" && number(row["time_s"]) <= 4e-3 {
+			cheapest = min(cheapest, number(row["price_usd"]))
+		}
+	}
+	if levels["loggp"] != 52 || levels["flow"] != 8 || s.Best.Values["network"] != "flow" || s.Best.Value != cheapest {
+		t.Errorf("%+v, with rows at %v and the cheapest at %g", s, levels, cheapest)
+	}
+	d.hasTableOf(command)
+	if again := d.sweep(command); again.Kept != 60 {
+		t.Errorf("again: %+v", again)
+	}
+}

@@ -1,0 +1,112 @@
+package sweep_test
+
+import (
+	"bufio"
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+)
+
+// TestSlurm runs itself again beside a private Slurm, so it never submits to a site's own.
+func TestSlurm(t *testing.T) {
+	t.Parallel()
+	if os.Getenv("WITH_SLURM_INSIDE") == "" {
+		wrapper := testkit.Shared(t, "tools/with-slurm")
+		for _, name := range []string{"slurmctld", "slurmd", "sbatch", "munged", "ip"} {
+			if _, err := exec.LookPath(name); err != nil || os.Getuid() != 0 {
+				testkit.Missing(t, name+", or the right of root to start it,")
+			}
+		}
+		output, err := exec.Command(wrapper, os.Args[0], "-test.run=^TestSlurm$", "-test.v", "-test.timeout=8m").CombinedOutput()
+		if t.Logf("%s", output); err != nil {
+			t.Error(err)
+		}
+		return
+	}
+	for name, test := range map[string]func(*desk){
+		"same table": slurmGivesTheSameTable, "cancelled task": slurmResubmits, "Ctrl-C": slurmCancels, "detached": slurmDetaches, "always lost": slurmGivesUp,
+	} {
+		t.Run(name, func(t *testing.T) { test(newDesk(t)) })
+	}
+}
+
+// tasks lists the IDs of the tasks that have not ended.
+func (d *desk) tasks() []string {
+	return strings.Fields(d.end(d.start("squeue", "--noheader", "--array", "--format=%i"), 0))
+}
+
+// The site here allows arrays of 2 tasks, and the user's defaults would hide them all.
+func slurmGivesTheSameTable(d *desk) {
+	d.write("bin/scontrol", "#!/bin/sh\necho MaxArraySize = 2\n")
+	d.env = []string{"PATH=" + filepath.Join(d.dir, "bin") + ":" + os.Getenv("PATH"), "SQUEUE_PARTITION=other"}
+	d.dir = filepath.Join(d.dir, `it's $(touch spoilt) "100%j"`)
+	d.write("=my model.yaml", "cutthrough: 1\ninclude: deadlock")
+	const command = "--vary size=16B,4KiB,16"
+	d.finish(d.begin(command+" --slurm --pack=10 --sbatch=--time=5", "=my model.yaml", awkwardValues(), "--sbatch=--comment=$(touch spoilt)"),
+		"20 points in 2 tasks", "10 points in 1 task")
+	d.hasTableOf(command, "=my model.yaml", awkwardValues())
+	d.isUnspoilt()
+}
+
+func slurmResubmits(d *desk) {
+	const command = "fat-tree halo --set hosts=32 --set workload.steps=4 --vary seed=1..60"
+	c := d.begin(command + " --slurm --pack=60")
+	d.awaitPoints(2)
+	d.end(d.start("scancel", d.tasks()[0]), 0)
+	before := d.finished()
+	d.finish(c, "submitting again (1 of 2)")
+	d.keeps(before)
+	d.hasTableOf(command)
+}
+
+func slurmCancels(d *desk) {
+	c := d.begin(endless + " --slurm --pack=1")
+	d.awaitPoints(1)
+	// A sweep that is killed leaves its tasks, which keep others out until one takes them over.
+	d.must(c.Process.Kill())
+	d.end(c, -1)
+	d.end(d.begin(endless), 1, "another sweep is writing out", "add --slurm")
+	c = &child{Cmd: exec.CommandContext(d.Context(), "cutthrough", strings.Fields("sweep --slurm --out=out "+endless)...)}
+	c.Dir = d.dir
+	stderr, err := c.StderrPipe()
+	d.must(cmp.Or(err, c.Start()))
+	if line, _ := bufio.NewReader(stderr).ReadString('\n'); !strings.Contains(line, "Slurm's job cutthrough-") {
+		d.Fatalf("it begins with %q", line)
+	}
+	d.must(c.Process.Signal(os.Interrupt))
+	if d.end(c, 1); len(d.tasks()) > 0 {
+		d.Errorf("%v are left", d.tasks())
+	}
+}
+
+func slurmDetaches(d *desk) {
+	const command = "blocking --vary seed=1..5"
+	d.dir = filepath.Join(d.dir, `back\slash%j`)
+	d.must(os.Mkdir(d.dir, 0o755))
+	first := d.finish(d.begin(command+" --slurm --detach --sbatch=--hold"), "5 points in 1 task")
+	if second := d.sweep(command + " --slurm --detach"); !first.Detached || !second.Detached || len(d.tasks()) != 1 {
+		d.Fatalf("%+v, then %+v, with the tasks %v", first, second, d.tasks())
+	}
+	d.end(d.start("scontrol", "release", d.tasks()[0]), 0)
+	d.await("the task", func() bool { time.Sleep(100 * time.Millisecond); return len(d.tasks()) == 0 })
+	if s := d.sweep(command + " --slurm --detach"); s.Detached || s.Kept != 5 {
+		d.Errorf("%+v", s)
+	}
+	d.hasTableOf(command)
+}
+
+func slurmGivesUp(d *desk) {
+	const command = "blocking --vary seed=1,2 --slurm --pack=2 "
+	d.end(d.begin(command+"--sbatch=--partition=none"), 1, "sbatch failed", "partition")
+	// No task can start without a place for its errors.
+	d.end(d.begin(command+"--retries=1 --sbatch=--error="+filepath.Join(d.dir, "no", "such")), 1, "(1 of 1)", "lacks 2 lost points")
+	if row := d.rows()[0]; row["status"] != "lost" || row["time_s"] != "" {
+		d.Errorf("the row is %v", row)
+	}
+}
