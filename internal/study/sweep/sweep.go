@@ -2,13 +2,18 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/cutthrough-sim/cutthrough/internal/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/report/sweeppage"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
@@ -70,7 +75,7 @@ type sweeper struct {
 func Run(ctx context.Context, request Request) (*Result, error) {
 	s := &sweeper{Request: request}
 	result, err := s.run(ctx)
-	if p := s.progress; result == nil && ctx.Err() != nil {
+	if p := s.progress; err != nil && ctx.Err() != nil {
 		if errors.Is(err, ctx.Err()) {
 			err = nil
 		}
@@ -79,7 +84,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	return result, err
 }
 
-func (s *sweeper) run(ctx context.Context) (*Result, error) {
+func (s *sweeper) run(ctx context.Context) (_ *Result, err error) {
 	program, err := worker.Self()
 	if err != nil {
 		return nil, err
@@ -95,9 +100,15 @@ func (s *sweeper) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	defer s.folder.Close()
-	if err := s.chooseHosts(ctx); err != nil {
+	queue := &slurm.Queue{Folder: s.folder, Say: s.Say, Show: func(text string) { s.advance(func(p *Progress) { p.Queue = text }) }}
+	if err := s.chooseHosts(ctx, queue); err != nil {
 		return nil, err
 	}
+	defer func() {
+		if ctx.Err() != nil {
+			err = cmp.Or(queue.Cancel(ctx), ctx.Err())
+		}
+	}()
 	result := new(Result)
 	if s.Search != nil {
 		result.Found, err = s.search(ctx)
@@ -115,8 +126,7 @@ func (s *sweeper) run(ctx context.Context) (*Result, error) {
 }
 
 // chooseHosts settles where points run. Tasks that were left in Slurm's queue count as a sweep that is writing the folder.
-func (s *sweeper) chooseHosts(ctx context.Context) error {
-	queue := &slurm.Queue{Folder: s.folder, Say: s.Say, Show: func(text string) { s.advance(func(p *Progress) { p.Queue = text }) }}
+func (s *sweeper) chooseHosts(ctx context.Context, queue *slurm.Queue) error {
 	tasks, err := queue.Adopt(ctx)
 	switch {
 	case err != nil:
@@ -202,5 +212,9 @@ func (s *sweeper) collect(ctx context.Context, rows []Row) (missing []space.Run,
 }
 
 func (s *sweeper) write(ctx context.Context, result *Result) error {
-	return textfile.Write(ctx, s.folder.Path(folder.Table), result.WriteCSV)
+	var report errgroup.Group
+	report.Go(func() error {
+		return textfile.Write(ctx, s.folder.Path(folder.Report), func(w io.Writer) error { return sweeppage.Write(w, result.page(s.Command)) })
+	})
+	return cmp.Or(textfile.Write(ctx, s.folder.Path(folder.Table), result.WriteCSV), report.Wait())
 }

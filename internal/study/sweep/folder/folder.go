@@ -113,6 +113,7 @@ func (f *Folder) checkFormat() error {
 
 // Tidy removes the drafts that killed processes have left. No other may be adding points.
 func (f *Folder) Tidy() {
+	textfile.RemoveDrafts(f.Dir)
 	for _, name := range stores {
 		textfile.RemoveDrafts(f.Path(name))
 	}

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,13 +80,21 @@ func TestFindsOneOfTheBestFewOfAThousand(t *testing.T) {
 			t.Parallel()
 			all := column((&space.Space{Keys: c.keys}).Sizes().First(1000), func(design []int) Trial { return Trial{design, judge(c.goal, design, c.formula)} })
 			c.goal.Rank(all)
-			isGood := func(trial Trial) bool { return trial.Feasible && math.Abs(trial.Value/all[0].Value-1) <= 0.02 }
-			if isGood(all[5]) {
+			isGood := func(s Score) bool { return s.Feasible && math.Abs(s.Value/all[0].Value-1) <= 0.02 }
+			if isGood(all[5].Score) {
 				t.Fatal("over 5 designs are within 2% of the best")
 			}
 			found := 0
 			for seed := range uint64(10) {
-				if isGood(find(t, c.keys, c.goal, 150, seed, c.formula)) {
+				// A search returns the best that it has tried, so it need not go on after a good one.
+				trials, _ := Run(c.keys, c.goal, 150, seed, func(designs [][]int) ([]Score, error) {
+					scores := column(designs, func(design []int) Score { return judge(c.goal, design, c.formula) })
+					if slices.ContainsFunc(scores, isGood) {
+						return nil, errors.New("found")
+					}
+					return scores, nil
+				})
+				if trials == nil {
 					found++
 				}
 			}

@@ -78,12 +78,6 @@ func (q *Queue) release() error {
 
 // Fill makes runs, and calls ended for each that finishes. Those that are missing afterwards were lost every time.
 func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err error) {
-	defer func() {
-		if ctx.Err() != nil && q.claim != nil {
-			q.Say("Cancelling Slurm's job " + q.claim.Name + ".")
-			err = q.cancel(ctx)
-		}
-	}()
 	if runs, err = q.wait(ctx, slices.Clone(runs), ended); err != nil || len(runs) == 0 {
 		return err
 	}
@@ -104,7 +98,7 @@ func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err e
 			tasks = max(tasks, min(4*tasks, q.largestArray))
 		}
 		if err = q.submit(ctx, runs, tasks); err != nil {
-			return errors.Join(err, q.cancel(ctx)) // Earlier arrays may be in.
+			return errors.Join(err, q.Cancel(ctx)) // Earlier arrays may be in.
 		}
 		if runs, err = q.wait(ctx, runs, ended); err == nil {
 			err = q.Folder.CheckSources(false)
@@ -152,10 +146,13 @@ func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]spa
 	return runs, nil
 }
 
-// cancel ends all tasks, and waits a little for them to go. If they are slow, the claim stays for the next sweep to see.
-func (q *Queue) cancel(ctx context.Context) error {
+// Cancel ends all tasks, and waits a little for them to go. If they are slow, the claim stays for the next sweep to see.
+func (q *Queue) Cancel(ctx context.Context) error {
 	if q.claim == nil {
 		return nil
+	}
+	if ctx.Err() != nil {
+		q.Say("Cancelling Slurm's job " + q.claim.Name + ".")
 	}
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelLimit)
 	defer stop()

@@ -28,13 +28,27 @@ func UsualMemory() int64 {
 	return max(int64(total/4*3), LeastMemory)
 }
 
-// watchMemory ends the process once it passes its share, which the pool has told by GOMEMLIMIT.
-func watchMemory() {
-	share := uint64(debug.SetMemoryLimit(-1)) / softTenths * 10
+// share returns the memory that this worker may use, which the pool has told by GOMEMLIMIT.
+func share() uint64 { return uint64(debug.SetMemoryLimit(-1)) / softTenths * 10 }
+
+func memoryInUse() uint64 {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() - samples[1].Value.Uint64() - samples[2].Value.Uint64()
+}
+
+// watchMemory ends the process once it passes its share.
+func watchMemory(share uint64) {
 	for range time.Tick(10 * time.Millisecond) {
-		if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64() > share {
+		if memoryInUse() > share {
 			os.Exit(exitMemory)
 		}
+	}
+}
+
+// clearAway keeps what a large point has left from counting against the next.
+func clearAway(share uint64) {
+	if memoryInUse() > max(share/10, LeastMemory/2) {
+		debug.FreeOSMemory()
 	}
 }

@@ -59,7 +59,8 @@ type message struct {
 // Serve does the jobs that come on standard input.
 func Serve(do func(context.Context, Job) ([]byte, error)) error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The pool hears these too, and knows what they mean.
-	go watchMemory()
+	memory := share()
+	go watchMemory(memory)
 	jobs := make(chan Job)
 	go func() {
 		for requests := gob.NewDecoder(os.Stdin); ; {
@@ -80,6 +81,7 @@ func Serve(do func(context.Context, Job) ([]byte, error)) error {
 		if err := replies.Encode(message{Outcome: &outcome}); err != nil {
 			return err
 		}
+		clearAway(memory)
 	}
 }
 

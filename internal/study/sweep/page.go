@@ -1,0 +1,29 @@
+package sweep
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/report/sweeppage"
+)
+
+// page returns what the report shows.
+func (r *Result) page(command string) sweeppage.Page {
+	page := sweeppage.Page{Command: command, Results: r.Results}
+	for _, key := range r.Keys {
+		page.Keys = append(page.Keys, sweeppage.Key{Name: key.Name, Values: key.Values})
+	}
+	for _, row := range r.Rows {
+		page.Points = append(page.Points, sweeppage.Point{
+			Choice: row.Choice, Status: row.Status, Reason: row.Reason, Results: row.Figures(r.Keys), Command: row.Run.Command(),
+		})
+	}
+	if r.Found == nil {
+		return page
+	}
+	page.Search = &sweeppage.Search{Goal: r.Found.Goal.String(), Best: -1}
+	for _, limit := range r.Found.Goal.Limits {
+		page.Search.Limits = append(page.Search.Limits, limit.Text)
+	}
+	if r.Found.Best.Feasible {
+		page.Search.Best = r.BestRow()
+	}
+	return page
+}
