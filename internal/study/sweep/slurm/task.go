@@ -3,6 +3,7 @@ package slurm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -52,10 +53,14 @@ func RunTask(ctx context.Context, planFile string, index int) error {
 		pool.Memory = max(megabytes<<20/10*9, worker.LeastMemory) // The rest is for this process.
 	}
 	f := folder.Join(p.Folder, pool)
-	return f.Fill(ctx, slices.DeleteFunc(p.Tasks[index], func(run space.Run) bool {
+	err = f.Fill(ctx, slices.DeleteFunc(p.Tasks[index], func(run space.Run) bool {
 		_, _, found := f.Find(run)
 		return found
 	}), func() {})
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted; the points that had ended are saved")
+	}
+	return err
 }
 
 // allotted returns a number that Slurm has put in the environment, or 0.
