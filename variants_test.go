@@ -129,8 +129,8 @@ func sampleFormats(t *testing.T) []sampleFormat {
 	machine := []string{testkit.Files(t, "machine.yaml", "cutthrough: 1\nmachine: {link: {bandwidth: 1 GB/s, latency: 1 us}, node: {speed: 1 Gflop/s}, topology: {kind: star, hosts: 4}}")}
 	work := []string{testkit.Files(t, "work.yaml", "cutthrough: 1\nworkload: {kind: halo, face: 8 kB, work: 1 Mflop, steps: 1}")}
 	asMachine, asCabling, asWorkload := runs(nil, work), runs(machine, work), runs(machine, nil)
-	molecules := func(_ *testing.T, path string) (any, error) { return water.Read(path, diag.Pos{}) }
-	matrix := func(_ *testing.T, path string) (any, error) { return matrixmarket.Read(path, diag.Pos{}) }
+	molecules := func(t *testing.T, path string) (any, error) { return water.Read(t.Context(), path, diag.Pos{}) }
+	matrix := func(t *testing.T, path string) (any, error) { return matrixmarket.Read(t.Context(), path, diag.Pos{}) }
 	ranks := strings.SplitAfterN(samples.Trace, "0 0\n1 init", 2)
 	first := testkit.Files(t, "ränk 0.txt", strings.TrimSuffix(ranks[0], "1 init"))
 	second := testkit.Files(t, "ränk 1.txt", ranks[1])

@@ -11,7 +11,7 @@ import (
 func FuzzRead(f *testing.F) {
 	save := testkit.Scratch(f)
 	testkit.Fuzz(f, func(t *testing.T, text []byte) error {
-		_, err := Read(save(t, text), diag.Pos{File: "model"})
+		_, err := Read(t.Context(), save(t, text), diag.Pos{File: "model"})
 		return err
 	}, samples.Gro, samples.XYZ)
 }

@@ -12,7 +12,7 @@ import (
 func FuzzRead(f *testing.F) {
 	save := testkit.Scratch(f)
 	testkit.Fuzz(f, func(t *testing.T, text []byte) error {
-		m, err := Read(save(t, text), diag.Pos{File: "model"})
+		m, err := Read(t.Context(), save(t, text), diag.Pos{File: "model"})
 		if err == nil && len(m.Row) > 0 && (slices.Max(m.Row) >= float64(m.Rows) || slices.Max(m.Column) >= float64(m.Columns)) {
 			t.Errorf("an entry lies outside %v", m)
 		}
