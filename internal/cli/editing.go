@@ -62,8 +62,8 @@ func completeInput(_ *cobra.Command, _ []string, typed string) ([]string, cobra.
 	return startingWith(typed, names), cobra.ShellCompDirectiveDefault
 }
 
-func completeKey(_ *cobra.Command, inputs []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
-	tree, _ := input.Merge(inputs, nil, new(diag.Warnings)) // With bad inputs there are still the machine's keys.
+func completeKey(command *cobra.Command, inputs []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
+	tree, _ := input.Merge(command.Context(), inputs, nil, new(diag.Warnings)) // With bad inputs there are still the machine's keys.
 	for _, key := range startingWith(typed, simulation.Settable(tree)) {
 		keys = append(keys, key+"=")
 	}

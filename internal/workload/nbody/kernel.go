@@ -35,7 +35,7 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 	var program *document.Program
 	if s.Kernel == nil {
 		program, err = document.LoadText("gravity.star", newton, nil, builtins)
-	} else if program, err = s.Kernel.Load(s.Kernel.Origin, builtins); err == nil {
+	} else if program, err = s.Kernel.Load(s.ctx, s.Kernel.Origin, builtins); err == nil {
 		program.WarnOfUnreadParams(s.Kernel.Params, warnings)
 	}
 	if err != nil {
