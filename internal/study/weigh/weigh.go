@@ -67,7 +67,7 @@ type Range struct {
 // Run weighs machines against the first. Progress hears the share that is done.
 func Run(ctx context.Context, workload string, machines []string, options simulation.Options, goal float64, progress func(done float64)) (*Result, error) {
 	r := &Result{Format: 1, Goal: goal, Volumes: shownVolumes, Warnings: []string{}}
-	if _, err := input.Merge([]string{workload}, nil, new(diag.Warnings)); err == nil {
+	if _, err := input.Merge(ctx, []string{workload}, nil, new(diag.Warnings)); err == nil {
 		r.Warnings = append(r.Warnings, workload+" has machine keys of its own, which override those of every machine")
 	}
 	simulations := make([]*simulation.Simulation, len(machines))
