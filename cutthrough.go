@@ -28,6 +28,9 @@ type Model struct {
 // Warnings returns the doubts that arose in loading. A [Result] repeats them.
 func (m *Model) Warnings() []string { return m.simulation.Warnings.Clone().Texts }
 
+// Network returns the level of detail at which it runs: byte, packet, flow or loggp.
+func (m *Model) Network() string { return m.simulation.Model.Network }
+
 // LoadOptions change what the inputs say.
 type LoadOptions struct {
 	// Set holds settings of the form KEY=VALUE, as for the flag --set.

@@ -67,8 +67,11 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	bar := newProgressBar()
-	f.Progress, f.Command = bar.show, textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...))
+	tell, stop := watchRun(model.Network(), func(warning string) { printWarnings(command, []string{warning}) })
+	f.Progress = func(seconds, done float64) { tell(done); bar.show(seconds, done) }
+	f.Command = textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...))
 	result, err := cutthrough.Run(command.Context(), model, f.RunOptions)
+	stop()
 	bar.clear()
 	if result == nil {
 		printWarnings(command, model.Warnings())

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/memory"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+const (
+	// A run is judged by so many seconds, of which the first are its building. One that shows no progress gets longer.
+	trialSeconds, patientSeconds = 4, 20
+	longRunSeconds               = 3600
+)
+
+var cheaperLevel = map[string]string{
+	model.ByteLevel:   "try --network packet, whose cost does not grow with a packet's length",
+	model.PacketLevel: "try --network flow, whose cost does not grow with a message's size",
+	model.FlowLevel:   "try --network loggp, or fewer steps or ranks",
+	model.LogGPLevel:  "try fewer steps or ranks",
+}
+
+// A reading is taken once a second: the share of the work that is done, and the bytes in use.
+type reading struct{ done, memory float64 }
+
+// A forecast tells from a run's first seconds that it will take hours, or more memory than there is.
+type forecast struct {
+	level string
+	// memory is 0 if it is not known.
+	memory                 float64
+	readings               []reading
+	toldOfTime, toldOfRoom bool
+}
+
+// add returns the warnings that a reading brings. Each comes once.
+func (f *forecast) add(now reading) (warnings []string) {
+	if f.readings = append(f.readings, now); len(f.readings) < trialSeconds {
+		return nil
+	}
+	// The later half of the run so far gives its pace.
+	half := len(f.readings) / 2
+	then := f.readings[len(f.readings)-1-half]
+	secondsLeft := (1 - now.done) * float64(half) / max(now.done-then.done, 0)
+	warn := func(told *bool, format string, args ...any) {
+		if !*told {
+			*told, warnings = true, append(warnings, fmt.Sprintf(format, args...)+"; "+cheaperLevel[f.level])
+		}
+	}
+	isMoving := now.done > then.done
+	switch {
+	case isMoving && secondsLeft > longRunSeconds:
+		warn(&f.toldOfTime, "at this pace the run will take about %s more", roughly(secondsLeft))
+	case now.done == 0 && len(f.readings) >= patientSeconds:
+		warn(&f.toldOfTime, "the run has not finished its first step in %d s, and may take hours", len(f.readings))
+	}
+	// Memory often levels off, so growth counts only once it has taken a good part, and has not paused.
+	growth := (now.memory - then.memory) / float64(half)
+	isGrowing := now.memory > f.readings[len(f.readings)-2].memory && now.memory > f.memory/8
+	if f.memory > 0 && (now.memory > 0.8*f.memory || isGrowing && now.memory+growth*secondsLeft > f.memory) {
+		warn(&f.toldOfRoom, "the run has taken %s of memory, and may need more than the %s that there is", units.Format(now.memory, "B"), units.Format(f.memory, "B"))
+	}
+	return warnings
+}
+
+func roughly(seconds float64) string {
+	hours := int64(min(math.Round(seconds/3600), 1e15))
+	if hours < 48 {
+		return units.Count(hours, "hour")
+	}
+	return units.Count(hours/24, "day")
+}
+
+// watchRun warns of a run's cost until it is stopped. The run tells it how much is done.
+func watchRun(level string, warn func(string)) (tell func(done float64), stop func()) {
+	var done atomic.Uint64
+	var watching sync.WaitGroup
+	stopped := make(chan struct{})
+	watching.Go(func() {
+		f := &forecast{level: level}
+		for seconds := time.Tick(time.Second); ; {
+			select {
+			case <-stopped:
+				return
+			case <-seconds:
+				if f.readings == nil {
+					f.memory = float64(memory.Total())
+				}
+				for _, warning := range f.add(reading{math.Float64frombits(done.Load()), float64(memory.InUse())}) {
+					warn(warning)
+				}
+			}
+		}
+	})
+	return func(share float64) { done.Store(math.Float64bits(share)) }, func() { close(stopped); watching.Wait() }
+}
