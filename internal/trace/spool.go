@@ -13,37 +13,39 @@ const (
 	inMemory = 32 << 20
 )
 
-// A block is whole actions of one rank, either in data or at an offset in the spool's file.
+// A Spool holds the bytes of many Tapes.
+type Spool struct {
+	kept, written int64
+	file          *os.File
+}
+
+// A Tape is one rank's records, in order.
+type Tape struct {
+	blocks []block
+	tail   []byte
+}
+
+// A block is whole records of one tape, either in data or at an offset in the spool's file.
 type block struct {
 	data         []byte
 	offset, size int64
 }
 
-type spool struct {
-	kept, written int64
-	file          *os.File
-}
-
-// Append adds an action to the end of a rank.
-func (t *Trace) Append(rank int, a *Action) error {
-	r := &t.Ranks[rank]
-	t.Actions++
-	if a.Kind != Sleep {
-		t.Flops += a.Amount
-	}
-	if r.tail = a.appendTo(r.tail); len(r.tail) < blockSize {
+// Append adds a record to the end of a tape.
+func (s *Spool) Append(t *Tape, appendTo func([]byte) []byte) error {
+	if t.tail = appendTo(t.tail); len(t.tail) < blockSize {
 		return nil
 	}
-	b, err := t.store(r.tail)
+	b, err := s.store(t.tail)
 	if err != nil {
 		return fmt.Errorf("cannot keep the trace in a temporary file (set TMPDIR to a folder with room): %w", err)
 	}
-	r.blocks, r.tail = append(r.blocks, b), r.tail[:0]
+	t.blocks, t.tail = append(t.blocks, b), t.tail[:0]
 	return nil
 }
 
-func (t *Trace) store(data []byte) (block, error) {
-	s, size := &t.spool, int64(len(data))
+func (s *Spool) store(data []byte) (block, error) {
+	size := int64(len(data))
 	if s.kept < inMemory {
 		s.kept += size
 		return block{data: bytes.Clone(data)}, nil
@@ -53,9 +55,9 @@ func (t *Trace) store(data []byte) (block, error) {
 		if s.file, err = os.CreateTemp("", "cutthrough-*"); err != nil {
 			return block{}, err
 		}
-		// Most systems let an open file lose its name. On the others it goes when the trace does.
+		// Most systems let an open file lose its name. On the others it goes when the spool does.
 		if os.Remove(s.file.Name()) != nil {
-			runtime.AddCleanup(t, func(file *os.File) { file.Close(); os.Remove(file.Name()) }, s.file)
+			runtime.AddCleanup(s, func(file *os.File) { file.Close(); os.Remove(file.Name()) }, s.file)
 		}
 	}
 	_, err := s.file.Write(data)
@@ -63,36 +65,32 @@ func (t *Trace) store(data []byte) (block, error) {
 	return block{offset: s.written - size, size: size}, err
 }
 
-// A Reader yields one rank's actions, and holds one block at a time.
-type Reader struct {
-	trace        *Trace
-	blocks       []block
-	tail         []byte
-	data, buffer []byte
+// A Head reads a tape, and holds one block at a time.
+type Head struct {
+	// Data is the rest of that block. Whoever reads a record cuts it off.
+	Data   []byte
+	spool  *Spool
+	rest   Tape
+	buffer []byte
 }
 
-func (t *Trace) Read(rank int) Reader {
-	return Reader{trace: t, blocks: t.Ranks[rank].blocks, tail: t.Ranks[rank].tail}
-}
+func (s *Spool) Play(t *Tape) Head { return Head{spool: s, rest: *t} }
 
-// Next reads an action, and reports whether there was one.
-func (r *Reader) Next(a *Action) (bool, error) {
+// Fill reports whether a record is left, and if so leaves it at the front of Data.
+func (h *Head) Fill() (bool, error) {
 	switch {
-	case len(r.data) > 0:
-	case len(r.blocks) > 0:
-		b := r.blocks[0]
-		if r.blocks, r.data = r.blocks[1:], b.data; b.data == nil {
-			r.buffer = append(r.buffer[:0], make([]byte, b.size)...)
-			if _, err := r.trace.spool.file.ReadAt(r.buffer, b.offset); err != nil {
+	case len(h.Data) > 0:
+	case len(h.rest.blocks) > 0:
+		b := h.rest.blocks[0]
+		if h.rest.blocks, h.Data = h.rest.blocks[1:], b.data; b.data == nil {
+			h.buffer = append(h.buffer[:0], make([]byte, b.size)...)
+			if _, err := h.spool.file.ReadAt(h.buffer, b.offset); err != nil {
 				return false, fmt.Errorf("cannot read the trace back from its temporary file: %w", err)
 			}
-			r.data = r.buffer
+			h.Data = h.buffer
 		}
-	case len(r.tail) > 0:
-		r.data, r.tail = r.tail, nil
 	default:
-		return false, nil
+		h.Data, h.rest.tail = h.rest.tail, nil
 	}
-	r.data = a.readFrom(r.data)
-	return true, nil
+	return len(h.Data) > 0, nil
 }

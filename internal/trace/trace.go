@@ -96,16 +96,38 @@ type Trace struct {
 	Flops   float64
 	// Uneven holds the pairs of ranks whose Exchanges do not simply meet each other.
 	Uneven map[Pair]Halves
-	spool  spool
+	spool  Spool
 }
 
 type Rank struct {
 	// File is where its lines are.
 	File string
 	// Named holds the requests that a Wait is for.
-	Named  Set
-	blocks []block
-	tail   []byte
+	Named Set
+	tape  Tape
+}
+
+// Append adds an action to the end of a rank.
+func (t *Trace) Append(rank int, a *Action) error {
+	t.Actions++
+	if a.Kind != Sleep {
+		t.Flops += a.Amount
+	}
+	return t.spool.Append(&t.Ranks[rank].tape, a.appendTo)
+}
+
+// A Reader yields one rank's actions.
+type Reader struct{ head Head }
+
+func (t *Trace) Read(rank int) Reader { return Reader{t.spool.Play(&t.Ranks[rank].tape)} }
+
+// Next reads an action, and reports whether there was one.
+func (r *Reader) Next(a *Action) (bool, error) {
+	more, err := r.head.Fill()
+	if more {
+		r.head.Data = a.readFrom(r.head.Data)
+	}
+	return more, err
 }
 
 type Pair struct{ From, To int }

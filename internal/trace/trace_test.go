@@ -15,7 +15,7 @@ func TestActionsComeBackFromMemoryAndFromTheFile(t *testing.T) {
 		return Action{Kind: Exchange, Line: i, Request: i, Peer: rank, Source: Any, Tag: -7, Call: collective.Call{Bytes: int64(i) << 20}}
 	}
 	const count = 3000
-	trace := &Trace{Ranks: make([]Rank, 2), spool: spool{kept: inMemory - 5*blockSize}}
+	trace := &Trace{Ranks: make([]Rank, 2), spool: Spool{kept: inMemory - 5*blockSize}}
 	for i := range count {
 		for rank := range trace.Ranks {
 			if err := trace.Append(rank, new(action(rank, i))); err != nil {

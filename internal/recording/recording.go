@@ -1,0 +1,129 @@
+package recording
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
+)
+
+// A Recording is checked and ready to replay. It does not change, and runs may read it side by side. Most of a long
+// one lies in a temporary file.
+type Recording struct {
+	*Header
+	Events int64
+	// Compute is the CPU seconds of all ranks.
+	Compute float64
+	// Marked counts the ranks that have a Mark.
+	Marked int
+	// uses has an entry for each site.
+	uses  []use
+	ranks []rank
+	// members gives, for each communicator in use but the world, the member that each rank is.
+	members map[int]map[int32]int32
+	spool   trace.Spool
+}
+
+type use struct {
+	calls, unmodelled int64
+	took              time.Duration
+}
+
+type rank struct {
+	tape trace.Tape
+	// matches has an entry for each non-blocking receive with a wildcard, and cancelled counts among all that open a request.
+	matches   []match
+	cancelled trace.Set
+	// firstMark is the phase that the rank's first Mark begins.
+	firstMark int
+	isMarked  bool
+}
+
+type match struct{ source, tag int32 }
+
+// Member returns a rank's number in a communicator that it uses.
+func (r *Recording) Member(comm, rank int) int {
+	if comm == 0 {
+		return rank
+	}
+	return int(r.members[comm][int32(rank)])
+}
+
+// FirstPhase is that of a rank before any Mark: outside the region if the first Mark enters it, and otherwise inside.
+func (r *Recording) FirstPhase(rank int) int {
+	if r.ranks[rank].firstMark != 0 {
+		return 0
+	}
+	return 1
+}
+
+// A Cursor yields one rank's events with hindsight: a receive has its true source and tag, and what was cancelled is Local.
+type Cursor struct {
+	head            trace.Head
+	rank            *rank
+	opened, matched int
+}
+
+func (r *Recording) Read(rank int) Cursor {
+	return Cursor{head: r.spool.Play(&r.ranks[rank].tape), rank: &r.ranks[rank]}
+}
+
+// Next reads an event, and reports whether there was one.
+func (c *Cursor) Next(e *Event) (more bool, err error) {
+	if more, err = c.head.Fill(); !more {
+		return false, err
+	}
+	if c.head.Data, err = e.Decode(c.head.Data); e.opensRequest() {
+		if e.awaitsMatch() {
+			m := c.rank.matches[c.matched]
+			e.Peer, e.Tag, c.matched = int(m.source), int(m.tag), c.matched+1
+		}
+		if c.opened++; c.rank.cancelled.Has(c.opened) {
+			e.Kind = Local
+		}
+	}
+	return err == nil, err
+}
+
+func (e *Event) communicates() bool { return e.Kind >= Send && e.Kind <= Setup }
+func (e *Event) opensRequest() bool { return e.Request != 0 && e.communicates() }
+func (e *Event) awaitsMatch() bool  { return e.Kind == Receive && (e.Peer == Any || e.Tag == Any) }
+
+// Load reads a file, which was named at a place.
+func Load(ctx context.Context, path string, at diag.Pos) (*Recording, error) {
+	file, err := textfile.Open(path)
+	if err != nil {
+		return nil, at.Errorf("cannot read %s: %v", path, textfile.Reason(err)).Hint("name a file that `cutthrough record` wrote")
+	}
+	defer file.Close()
+	refuse := func(err error) error {
+		if errors.As(err, new(VersionError)) {
+			return diag.Pos{File: path}.Errorf("%v", err).Hint("use a later release")
+		}
+		return diag.Pos{File: path}.Errorf("the trace is damaged: %v", err).Hint("copy it again, or record it again")
+	}
+	reader, err := NewReader(file)
+	if err != nil {
+		return nil, refuse(err)
+	}
+	b, err := NewBuilder(&reader.Header)
+	for e := new(Event); err == nil; {
+		var rank int
+		if rank, err = reader.Next(e); err == io.EOF {
+			return b.Finish()
+		} else if err != nil {
+			return nil, refuse(err)
+		}
+		if err = b.Append(rank, e); err == nil && b.Events%(1<<16) == 0 {
+			err = ctx.Err()
+		}
+	}
+	if errors.As(err, new(Nonsense)) {
+		err = refuse(err)
+	}
+	return nil, err
+}
