@@ -3,12 +3,14 @@ package cutthrough
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
 	"github.com/cutthrough-sim/cutthrough/internal/study/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
 )
 
 // format is the version of the JSON of a Result and of a Description.
@@ -37,6 +39,11 @@ type Result struct {
 	HPL []HPLRun `json:"hpl,omitempty"`
 	// Breakdown has the timers of an lu workload, or of hpl on accelerators.
 	Breakdown []Timer `json:"breakdown,omitempty"`
+	// These are set for a recorded program. ComputeRule says how its CPU time was scaled. CallSites has the costliest
+	// first, and Phases is set if it marks any.
+	ComputeRule string  `json:"compute_rule,omitempty"`
+	CallSites   []Share `json:"call_sites,omitempty"`
+	Phases      []Share `json:"phases,omitempty"`
 	// Seeds is set by the option of that name.
 	Seeds *Seeds `json:"seeds,omitzero"`
 	// These are set where the machine states power and prices, and are for the whole of it, unused hosts included.
@@ -84,6 +91,12 @@ type HPLRun = workload.HPLRun
 
 // A Timer is the mean time of a rank in one part of its program.
 type Timer = workload.Timer
+
+// A Share is what a call site or a phase of a recorded program took of a run.
+type Share = workload.Share
+
+// A TraceSummary says what a recorded program did.
+type TraceSummary = recording.Summary
 
 // Seeds gives the mean and the spread of time_s and of each metric, over several seeds.
 type Seeds = seeds.Study
@@ -135,6 +148,7 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
 		Hosts: s.Hosts(), HPL: report.HPL, Breakdown: report.Breakdown, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
+		ComputeRule: report.ComputeRule, CallSites: report.CallSites, Phases: report.Phases,
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
 	}
@@ -185,6 +199,8 @@ type Description struct {
 	// DeadlockFree is set if the routes cannot deadlock. Otherwise Cycle names ports that can.
 	DeadlockFree bool     `json:"deadlock_free"`
 	Cycle        []string `json:"cycle,omitempty"`
+	// Trace is set if the workload is a recorded program.
+	Trace *TraceSummary `json:"trace,omitempty"`
 	// Parts says, for people, what the model holds with its defaults resolved. Its wording may change.
 	Parts       []Part   `json:"parts"`
 	NotHonoured []string `json:"not_honoured,omitempty"`
@@ -211,6 +227,12 @@ func describe(s *simulation.Simulation) *Description {
 	if f.Places == nil && s.Model.Machine.Has("topology") {
 		for _, tier := range f.Tiers() {
 			d.Tiers, d.TierHosts = append(d.Tiers, float64(tier.Bandwidth)), append(d.TierHosts, tier.Hosts)
+		}
+	}
+	if program, ok := s.Workload.(*recorded.Spec); ok {
+		var err error
+		if d.Trace, err = program.Recording.Summary(); err != nil {
+			d.Warnings = append(d.Warnings, err.Error())
 		}
 	}
 	if proof.OwnRoutes {

@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -19,11 +20,15 @@ func newCheck() *cobra.Command {
 		Use:   "check INPUT...",
 		Short: "Validate a model, describe it, and prove its routes free of deadlock",
 		Long: "Validate a model, describe it with its defaults, and prove its routes free of deadlock.\n" +
-			"If they can deadlock, show a cycle of ports and exit with status 3.\n\n" + inputHelp,
+			"If they can deadlock, show a cycle of ports and exit with status 3.\nA recorded trace is summarised, and needs no machine.\n\n" + inputHelp,
 		Example: `  cutthrough check fat-tree --set hosts=4096 --set taper=3
-  cutthrough check deadlock`,
+  cutthrough check deadlock
+  cutthrough check app.trace`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 1 && input.set == nil && recording.IsFile(args[0]) {
+				return checkTrace(command, args[0], asJSON)
+			}
 			model, err := input.load(command, args)
 			if err != nil {
 				return err
@@ -34,7 +39,7 @@ func newCheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := present(command, d, d.Warnings, asJSON, func() string { return describe(d) }); err != nil || d.DeadlockFree {
+			if err := present(command, d, d.Warnings, asJSON, func() string { return describe(d) + describeTrace(d.Trace) }); err != nil || d.DeadlockFree {
 				return err
 			}
 			return &diag.Deadlock{

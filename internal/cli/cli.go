@@ -26,8 +26,8 @@ const (
 )
 
 const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content: a model in YAML;
-a SimGrid platform or trace; a GOAL schedule; an HPL.dat; a script in Starlark; ibnetdiscover's output, Slurm's
-topology.conf or Graphviz DOT. Inputs merge in order; then --set applies.`
+a trace from "cutthrough record"; a SimGrid platform or trace; a GOAL schedule; an HPL.dat; a script in Starlark;
+ibnetdiscover's output, Slurm's topology.conf or Graphviz DOT. Inputs merge in order; then --set applies.`
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
@@ -48,6 +48,9 @@ func Main() int {
 		fmt.Fprintf(os.Stderr, "%v\n   see: %s --help\n", err, command.CommandPath())
 		return exitInput
 	}
+	if passed, ok := errors.AsType[exitStatus](err); ok {
+		return int(passed)
+	}
 	fmt.Fprintln(os.Stderr, err)
 	switch {
 	case errors.Is(err, cutthrough.ErrInput):
@@ -57,6 +60,11 @@ func Main() int {
 	}
 	return exitFailure
 }
+
+// An exitStatus is that of a user's program. All that needs saying has been said.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -71,7 +79,7 @@ Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newCheck(), newSweep(), newWeigh(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
+	root.AddCommand(newRun(), newCheck(), newRecord(), newSweep(), newWeigh(), newCalibrate(), newValidate(), newTables(), newDOT(), newPacket(), newExamples(), newSchema())
 	for _, command := range root.Commands() {
 		addCompletion(command)
 	}

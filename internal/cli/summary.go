@@ -27,11 +27,14 @@ func summarise(r *cutthrough.Result) string {
 			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
 	}
 	text += describeCost(r)
+	if r.ComputeRule != "" {
+		text += wrap("", r.ComputeRule)
+	}
 	if r.LimitedBy != "" {
 		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
 	}
 	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(untimed(r))) +
-		describeHPL(r.HPL) + describeBreakdown(r.Breakdown) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
+		describeHPL(r.HPL) + describeBreakdown(r.Breakdown) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeShares(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
 }
 
 func describeHPL(runs []cutthrough.HPLRun) (text string) {

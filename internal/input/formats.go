@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/streams"
@@ -24,6 +25,7 @@ type format struct {
 	read       func(text []byte, path string, warnings *diag.Warnings) (*document.Node, error)
 	workload   string
 	isMachine  bool
+	isBinary   bool
 }
 
 var (
@@ -33,6 +35,7 @@ var (
 
 // formats has the surest signs first.
 var formats = []format{
+	{recognises: byHead(recording.IsRecording), workload: "recording", isBinary: true},
 	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},

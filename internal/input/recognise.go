@@ -67,15 +67,14 @@ func (m *merger) readFile(path string, at diag.Pos) (*document.Node, error) {
 		return nil, unreadable(err)
 	}
 	top := diag.Pos{File: path, Line: 1}
-	switch {
-	case len(bytes.TrimSpace(head)) == 0:
+	if len(bytes.TrimSpace(head)) == 0 {
 		return nil, top.Errorf("the file is empty").Hint(inputKinds)
-	case bytes.IndexByte(head, 0) >= 0:
-		return nil, top.Errorf("the file is not text").Hint(inputKinds)
 	}
-	lines := textfile.Tidy(head)
-	i := slices.IndexFunc(formats, func(f format) bool { return f.recognises(m.ctx, path, lines) })
-	if i < 0 {
+	lines, isText := textfile.Tidy(head), bytes.IndexByte(head, 0) < 0
+	i := slices.IndexFunc(formats, func(f format) bool { return (isText || f.isBinary) && f.recognises(m.ctx, path, lines) })
+	if i < 0 && !isText {
+		return nil, top.Errorf("the file is not text, nor a trace of ours").Hint(inputKinds)
+	} else if i < 0 {
 		top.Text = textfile.Split(head)[0]
 		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
 	}

@@ -73,6 +73,21 @@ func (w *World) Collective(t *exec.Task, token int, call collective.Call) {
 // Collective starts a member's part in a collective, whose messages are followed by some work. Every member must call
 // the same ones in the same order.
 func (c *Comm) Collective(t *exec.Task, token, member int, call collective.Call, work node.Work) {
+	p := c.join(t, member, call)
+	if work != (node.Work{}) {
+		p.work = new(work)
+	}
+	t.SpawnIn(&p.task, token, p)
+}
+
+// Setup is Collective for the library's own needs. Its messages take time, but are left out of the totals.
+func (c *Comm) Setup(t *exec.Task, token, member int, call collective.Call) {
+	p := c.join(t, member, call)
+	p.isUncounted = true
+	t.SpawnIn(&p.task, token, p)
+}
+
+func (c *Comm) join(t *exec.Task, member int, call collective.Call) *rounds {
 	w := c.world
 	c.called[member]++
 	number := c.called[member]
@@ -90,10 +105,7 @@ func (c *Comm) Collective(t *exec.Task, token, member int, call collective.Call,
 	}
 	p := &rounds{comm: c, schedule: collective.Plan(call, &w.rules.Collectives, &c.Group, member), call: number}
 	p.tuning = collective.Tuning(call, &w.rules.Collectives, c.Size)
-	if work != (node.Work{}) {
-		p.work = new(work)
-	}
-	t.SpawnIn(&p.task, token, p)
+	return p
 }
 
 // callNumbered returns a collective that some members have called and some have not, or else nil.
@@ -110,12 +122,13 @@ func (w *World) sameOrder() string {
 
 // rounds is the program of one rank in one collective.
 type rounds struct {
-	task       exec.Task
-	comm       *Comm
-	schedule   collective.Schedule
-	call, next int32
-	work       *node.Work
-	tuning     *model.Rule
+	task        exec.Task
+	comm        *Comm
+	schedule    collective.Schedule
+	call, next  int32
+	work        *node.Work
+	tuning      *model.Rule
+	isUncounted bool
 }
 
 func (p *rounds) Begin(t *exec.Task) {
@@ -128,6 +141,9 @@ func (p *rounds) Begin(t *exec.Task) {
 		}
 		for _, send := range round.Sends {
 			w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, tuning: p.tuning}, envelope{source: t.ID, comm: c.id, call: p.call})
+			if p.isUncounted {
+				w.Count(send.Bytes, -1)
+			}
 		}
 	}
 	if t.IsIdle() && p.work != nil {

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	mostRequests   = 1 << 24
+	// MostRequests is the highest number of a request.
+	MostRequests   = 1 << 24
 	largestMessage = 1 << 50
 	longestEvent   = 30 * 24 * time.Hour
 )
@@ -55,7 +56,7 @@ func (b *Builder) Append(rank int, e *Event) error {
 	if err != nil {
 		return Nonsense{fmt.Errorf("event %d of rank %d %w", b.counts[rank].events, rank, err)}
 	}
-	b.count(e)
+	b.Tally.Add(e)
 	return b.spool.Append(&b.ranks[rank].tape, e.AppendTo)
 }
 
@@ -64,18 +65,6 @@ func (b *Builder) Finish() (*Recording, error) {
 		return nil, Nonsense{err}
 	}
 	return b.Recording, nil
-}
-
-func (b *Builder) count(e *Event) {
-	b.Events, b.Compute = b.Events+1, b.Compute+e.Compute.Seconds()
-	b.uses = append(b.uses, make([]use, len(b.Sites)-len(b.uses))...)
-	u := &b.uses[e.Site]
-	if !e.Continues {
-		u.calls++
-	}
-	if e.Kind == Unmodelled {
-		u.unmodelled, u.took = u.unmodelled+1, u.took+e.Took
-	}
 }
 
 func (b *Builder) checkEvent(rank int, e *Event) error {
@@ -89,7 +78,7 @@ func (b *Builder) checkEvent(rank int, e *Event) error {
 		return errors.New("has an impossible time")
 	case isWrongSize(e.Bytes) || slices.ContainsFunc(e.List, isWrongSize):
 		return errors.New("has an impossible size")
-	case e.Request < 0 || e.Request > mostRequests || e.Kind == Probe && e.Request != 0:
+	case e.Request < 0 || e.Request > MostRequests || e.Kind == Probe && e.Request != 0:
 		return errors.New("has an impossible request")
 	case e.Peer < Any || e.Peer >= b.Ranks || e.Peer == Any && e.Kind != Receive && e.Kind != Probe:
 		return fmt.Errorf("is for rank %d, of %d", e.Peer, b.Ranks)
@@ -143,7 +132,7 @@ func (b *Builder) follow(rank int, e *Event) error {
 		b.Marked++
 	case e.Kind == Wait:
 		for _, number := range e.List {
-			if id.number = int32(number); number > mostRequests || b.open[id].opened == 0 {
+			if id.number = int32(number); number > MostRequests || b.open[id].opened == 0 {
 				return fmt.Errorf("waits for request %d, which is not open", number)
 			}
 			delete(b.open, id)

@@ -76,6 +76,17 @@ func (e *Event) Call() collective.Call {
 	return collective.Call{Op: e.Op, Root: e.Peer, Bytes: e.Bytes, Parts: append([]int64(nil), e.List...)}
 }
 
+// Given returns the bytes that a call was given to send: its parts if it has any.
+func (e *Event) Given() (bytes int64) {
+	if !e.communicates() || e.Kind == Setup {
+		return 0
+	}
+	for _, part := range e.List {
+		bytes += part
+	}
+	return bytes + e.Bytes
+}
+
 // The fields that an event's mask has a bit for. The last is the length of its list.
 type fields [10]int64
 

@@ -22,6 +22,8 @@ type Header struct {
 	Incomplete string `json:"incomplete,omitempty"`
 	// OtherThreads is the CPU seconds, over all ranks, of threads that did not call MPI. The events lack them.
 	OtherThreads float64 `json:"other_threads_s,omitempty"`
+	// Polling is the CPU seconds, over all ranks, between the polls of loops that became waits. The events lack them too.
+	Polling float64 `json:"polling_s,omitempty"`
 	// Threaded lists the ranks in which several threads called MPI.
 	Threaded []int32 `json:"threaded,omitempty"`
 }

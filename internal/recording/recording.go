@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
+	"os"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
@@ -15,22 +15,13 @@ import (
 // one lies in a temporary file.
 type Recording struct {
 	*Header
-	Events int64
-	// Compute is the CPU seconds of all ranks.
-	Compute float64
 	// Marked counts the ranks that have a Mark.
 	Marked int
-	// uses has an entry for each site.
-	uses  []use
-	ranks []rank
+	Tally  Tally
+	ranks  []rank
 	// members gives, for each communicator in use but the world, the member that each rank is.
 	members map[int]map[int32]int32
 	spool   trace.Spool
-}
-
-type use struct {
-	calls, unmodelled int64
-	took              time.Duration
 }
 
 type rank struct {
@@ -89,9 +80,32 @@ func (c *Cursor) Next(e *Event) (more bool, err error) {
 	return err == nil, err
 }
 
+// Each visits all of a rank's events, as a Cursor yields them.
+func (r *Recording) Each(rank int, visit func(*Event)) error {
+	for c, e := r.Read(rank), new(Event); ; visit(e) {
+		if more, err := c.Next(e); !more {
+			return err
+		}
+	}
+}
+
 func (e *Event) communicates() bool { return e.Kind >= Send && e.Kind <= Setup }
 func (e *Event) opensRequest() bool { return e.Request != 0 && e.communicates() }
 func (e *Event) awaitsMatch() bool  { return e.Kind == Receive && (e.Peer == Any || e.Tag == Any) }
+
+// IsFile reports whether a path names a regular file that begins as a recording does.
+func IsFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := textfile.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := file.Peek(len(magic))
+	return IsRecording(head)
+}
 
 // Load reads a file, which was named at a place.
 func Load(ctx context.Context, path string, at diag.Pos) (*Recording, error) {
@@ -118,7 +132,7 @@ func Load(ctx context.Context, path string, at diag.Pos) (*Recording, error) {
 		} else if err != nil {
 			return nil, refuse(err)
 		}
-		if err = b.Append(rank, e); err == nil && b.Events%(1<<16) == 0 {
+		if err = b.Append(rank, e); err == nil && b.Tally.Events%(1<<16) == 0 {
 			err = ctx.Err()
 		}
 	}

@@ -31,6 +31,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/onecollective"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pingpong"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/pipeline"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/schedule"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
@@ -53,6 +54,7 @@ func WorkloadKinds() map[string]workload.Workload {
 		"jobs":        &jobs.Spec{Kinds: WorkloadKinds},
 		"monte-carlo": &montecarlo.Spec{},
 		"nbody":       &nbody.Spec{},
+		"recording":   &recorded.Spec{},
 		"script":      &script.Spec{},
 		"stream":      &streams.Spec{},
 		"stream-md":   &streammd.Spec{},

@@ -119,6 +119,20 @@ type Outcome struct {
 	Breakdown []Timer
 	// Stream is set for a program of stream processors, and sums up all of them.
 	Stream *stream.Profile
+	// These are set for a recorded program. ComputeRule says in words how its CPU time was scaled.
+	ComputeRule       string
+	CallSites, Phases []Share
+}
+
+// A Share is what a call site or a phase took of a run. Its times are means over the ranks, and its counts are sums.
+type Share struct {
+	Name string `json:"name"`
+	// MPI is the time inside the calls, waiting included, and Compute that which leads up to them.
+	MPI     float64 `json:"mpi_s"`
+	Compute float64 `json:"compute_s"`
+	Calls   int64   `json:"calls"`
+	// Bytes is what the calls were given to send.
+	Bytes int64 `json:"bytes"`
 }
 
 // An HPLRun is one line of HPL's own table.

@@ -14,6 +14,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
 
@@ -29,7 +32,7 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	// Traffic's load is a share of the link, so it halves to offer the same bytes.
 	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), p.scale(0.5, "machine.loggp.G"), buffers, p.scale(0.5, "workload.load"))
 	p.add("nodes twice as fast", p.scale(0.5, "workload.unit", "machine.node.dgemm.call|a|b|c"), p.scale(2, "machine.node.speed|memory_bandwidth", "machine.nodes.*.speed", "machine.node.dgemm.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
-		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"))
+		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"), fasterRecordings(s.Workload, "workload"))
 	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
 	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",
 		"machine.mpi.between_hosts|within_host.*.latency|per_byte|send|send_per_byte|receive|receive_per_byte", "machine.mpi.send_overhead|receive_overhead",
@@ -56,6 +59,21 @@ func (p *proposer) add(change string, settings ...[]string) {
 	if all := slices.Concat(settings...); len(all) > 0 {
 		p.remedies = append(p.remedies, Remedy{Change: change, Set: all})
 	}
+}
+
+// fasterRecordings halves the computing of recorded programs that node.speed does not reach.
+func fasterRecordings(w workload.Workload, path string) (settings []string) {
+	switch w := w.(type) {
+	case *recorded.Spec:
+		if w.RecordedSpeed == 0 {
+			return []string{path + ".speedup=" + units.FormatExact(2*w.Speedup)}
+		}
+	case *jobs.Spec:
+		for _, job := range w.Jobs {
+			settings = append(settings, fasterRecordings(job.MPI, path+".jobs."+document.Step(job.Name))...)
+		}
+	}
+	return settings
 }
 
 func (p *proposer) addStreamParts(s *model.Stream) {

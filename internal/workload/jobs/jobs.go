@@ -182,8 +182,20 @@ func (r *run) Finish() (workload.Outcome, error) {
 		for name, value := range outcome.Metrics {
 			all.Metrics[job.Name+"."+name] = value
 		}
+		if outcome.ComputeRule != "" {
+			all.ComputeRule = strings.TrimSpace(all.ComputeRule + " " + job.Name + ": " + outcome.ComputeRule)
+			all.CallSites, all.Phases = withShares(all.CallSites, job.Name, outcome.CallSites), withShares(all.Phases, job.Name, outcome.Phases)
+		}
 	}
 	return all, nil
+}
+
+func withShares(all []workload.Share, job string, shares []workload.Share) []workload.Share {
+	for _, share := range shares {
+		share.Name = job + ": " + share.Name
+		all = append(all, share)
+	}
+	return all
 }
 
 // AddSlowdowns sets each job's time beside that which it takes alone, on the same hosts.

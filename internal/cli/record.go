@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/record"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+func newRecord() *cobra.Command {
+	var options record.Options
+	command := &cobra.Command{
+		Use:   "record -o FILE -- COMMAND...",
+		Short: "Trace a real MPI program, to run it on any machine",
+		Long: `Run a command that starts an MPI program, and write a trace of its calls and of the CPU time between them.
+The program needs no change, but must be linked dynamically. Its output and its exit status pass through.
+
+If it fails, what was recorded is kept, but never in place of an existing FILE.`,
+		Example: `  cutthrough record -o app.trace -- mpirun -n 64 ./app
+  cutthrough run archer2 app.trace --explain`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || options.Output == "" {
+				return errors.New("record needs a file and a command, as in: cutthrough record -o app.trace -- mpirun -n 4 ./app")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkOutput(options.Output, nil); err != nil {
+				return err
+			}
+			options.Command, options.Compiler = args, cmp.Or(options.Compiler, os.Getenv("MPICC"))
+			options.Stdin, options.Stdout, options.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
+			result, err := record.Run(command.Context(), options)
+			if err == nil {
+				printWarnings(command, result.Warnings)
+				command.PrintErrf("Recorded %s of %s in %s (%s).\n", units.Count(result.Calls, "call"), units.Count(result.Ranks, "rank"),
+					diag.Printable(result.Path), units.Format(float64(result.Size), "B"))
+			}
+			if result.Status == 0 {
+				return err
+			}
+			if err != nil {
+				command.PrintErrln(err)
+			}
+			return exitStatus(result.Status)
+		},
+	}
+	flags := command.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVarP(&options.Output, "output", "o", "", "write the trace to `FILE`")
+	flags.StringVar(&options.Compiler, "mpicc", "", "the `COMPILER` of the program's MPI (default: $MPICC, else one that matches the command)")
+	flags.StringVar(&options.Folder, "dir", "", "a `FOLDER` that every node can write to, for the ranks' own files (default: FILE's)")
+	return command
+}

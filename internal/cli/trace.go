@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+const (
+	functionsShown = 10
+	sharesShown    = 6
+	// matrixSide is the most rows and columns that fit on a screen.
+	matrixSide = 16
+)
+
+// checkTrace is check for a recorded program without a machine.
+func checkTrace(command *cobra.Command, path string, asJSON bool) error {
+	r, err := recording.Load(command.Context(), path, diag.Pos{})
+	if err != nil {
+		return err
+	}
+	summary, err := r.Summary()
+	if err != nil {
+		return err
+	}
+	warnings := new(diag.Warnings).Clone()
+	r.Tally.Warn(r.Header, warnings)
+	return present(command, map[string]any{"format": 1, "trace": summary, "warnings": warnings.Texts}, warnings.Texts, asJSON,
+		func() string { return strings.TrimPrefix(describeTrace(summary), "\n") })
+}
+
+func describeTrace(s *cutthrough.TraceSummary) string {
+	if s == nil {
+		return ""
+	}
+	article := "A"
+	if s.Incomplete != "" {
+		article = "An incomplete"
+	}
+	text := fmt.Sprintf("\n%s trace of %s, with %s in %s.\n", article, units.Count(s.Ranks, "rank"), units.Count(s.Calls, "call"), units.Count(s.Communicators, "communicator"))
+	var rows [][2]string
+	if s.Command != nil {
+		rows = append(rows, [2]string{"command", shellWords(s.Command)}, [2]string{"library", s.Library})
+	}
+	computing := units.FormatSeconds(s.Compute) + " of CPU time, over all ranks"
+	if s.Polling > 0 {
+		computing += fmt.Sprintf("; %s more, between polls, counts as waiting", units.FormatSeconds(s.Polling))
+	}
+	rows = append(rows, [2]string{"computing", computing},
+		[2]string{"messages", fmt.Sprintf("%s of %s in all, besides those inside collectives", units.Count(s.Messages, "message"), units.Format(float64(s.Bytes), "B"))})
+	text += columns(rows) + "\n" + mostOf("Calls", len(s.Functions), functionsShown) + ":\n"
+	rows = nil
+	for _, f := range s.Functions[:min(len(s.Functions), functionsShown)] {
+		use := units.Count(f.Calls, "call")
+		if f.Bytes > 0 {
+			use += ", " + units.Format(float64(f.Bytes), "B")
+		}
+		if f.Unmodelled > 0 {
+			use += ", not modelled"
+		}
+		rows = append(rows, [2]string{f.Name, use})
+	}
+	return text + columns(rows) + describeTraffic(s)
+}
+
+func mostOf(title string, count, shown int) string {
+	if count > shown {
+		return fmt.Sprintf("%s (--json lists all %d)", title, count)
+	}
+	return title
+}
+
+// describeTraffic draws the matrix, in blocks of ranks if it is large.
+func describeTraffic(s *cutthrough.TraceSummary) string {
+	if s.Messages == 0 {
+		return ""
+	}
+	block := (s.Ranks + matrixSide - 1) / matrixSide
+	side := (s.Ranks + block - 1) / block
+	var cells [matrixSide][matrixSide]recording.Traffic
+	for _, t := range s.Traffic {
+		cell := &cells[t.From/block][t.To/block]
+		cell.Messages, cell.Bytes = cell.Messages+t.Messages, cell.Bytes+t.Bytes
+	}
+	text := "\nBytes from each rank (down) to each (across):\n"
+	if block > 1 {
+		text = fmt.Sprintf("\nBytes from each block of %d ranks (down) to each (across); --json has every pair:\n", block)
+	}
+	line := func(label string, cell func(column int) string) {
+		text += fmt.Sprintf("  %5s", label)
+		for column := range side {
+			text += fmt.Sprintf(" %5s", cell(column))
+		}
+		text += "\n"
+	}
+	line("", func(to int) string { return strconv.Itoa(to * block) })
+	for from := range side {
+		line(strconv.Itoa(from*block), func(to int) string {
+			if cells[from][to].Messages == 0 {
+				return "."
+			}
+			return threeDigits(float64(cells[from][to].Bytes))
+		})
+	}
+	return text
+}
+
+// threeDigits spells a number in at most five characters, as "1.25M".
+func threeDigits(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 2, 64), 64)
+	return strings.ReplaceAll(units.Format(rounded, ""), " ", "")
+}
+
+// describeShares says where a recorded program's time goes.
+func describeShares(r *cutthrough.Result) (text string) {
+	if r.CriticalPath == nil {
+		return ""
+	}
+	list := func(title, computing string, shares []cutthrough.Share) {
+		var rows [][2]string
+		for _, s := range shares[:min(len(shares), sharesShown)] {
+			rows = append(rows, [2]string{s.Name, fmt.Sprintf("%s (%s) in %s, %s (%s) %s",
+				units.FormatSeconds(s.MPI), explain.Percent(workload.Ratio(s.MPI, r.Seconds)), units.Count(s.Calls, "call"),
+				units.FormatSeconds(s.Compute), explain.Percent(workload.Ratio(s.Compute, r.Seconds)), computing)})
+		}
+		if rows != nil {
+			text += "\n" + mostOf(title, len(shares), sharesShown) + ":\n" + columns(rows)
+		}
+	}
+	list("A mean rank's time by phase", "computing", r.Phases)
+	list("A mean rank's time by call site", "computing before", r.CallSites)
+	return text
+}

@@ -1,0 +1,27 @@
+/* Notes where a Fortran program calls from. Its call is recorded when the library's binding calls the C function, whose
+ * own caller is that binding. */
+#include "calls.h"
+
+#define BINDING(symbol)                                                      \
+    EXPORT void symbol ANY_PARAMETERS                                        \
+    {                                                                        \
+        void *outer = fortran_caller;                                        \
+        fortran_caller = outer ? outer : __builtin_return_address(0);        \
+        ((__typeof__(&symbol))FOUND_ONCE(next_function, #symbol)) ANY_ARGUMENTS; \
+        fortran_caller = outer;                                              \
+    }
+
+/* mpif.h and `use mpi` have the first name, and `use mpi_f08` one of the others. */
+#define CALL(name) BINDING(mpi_##name##_) BINDING(mpi_##name##_f08_) BINDING(mpi_##name##_f08ts_)
+#define FORMS(name) CALL(name) CALL(i##name) CALL(name##_init)
+
+FORMS(send) FORMS(rsend) FORMS(ssend) FORMS(bsend) FORMS(recv) FORMS(barrier) FORMS(bcast) FORMS(reduce) FORMS(allreduce) FORMS(scan)
+FORMS(exscan) FORMS(reduce_scatter) FORMS(reduce_scatter_block) FORMS(gather) FORMS(gatherv) FORMS(scatter) FORMS(scatterv) FORMS(allgather)
+FORMS(allgatherv) FORMS(alltoall) FORMS(alltoallv) FORMS(alltoallw) FORMS(neighbor_allgather) FORMS(neighbor_allgatherv)
+FORMS(neighbor_alltoall) FORMS(neighbor_alltoallv) FORMS(neighbor_alltoallw)
+
+CALL(sendrecv) CALL(sendrecv_replace) CALL(isendrecv) CALL(isendrecv_replace) CALL(probe) CALL(iprobe) CALL(mprobe) CALL(improbe)
+CALL(mrecv) CALL(imrecv) CALL(start) CALL(startall) CALL(wait) CALL(waitall) CALL(waitany) CALL(waitsome) CALL(test) CALL(testall)
+CALL(testany) CALL(testsome) CALL(request_get_status) CALL(request_free) CALL(cancel) CALL(comm_dup) CALL(comm_idup) CALL(comm_create)
+CALL(comm_create_group) CALL(comm_split) CALL(comm_split_type) CALL(comm_free) CALL(cart_create) CALL(cart_sub) CALL(graph_create)
+CALL(dist_graph_create) CALL(dist_graph_create_adjacent) CALL(intercomm_create) CALL(intercomm_merge) CALL(pcontrol) CALL(finalize)

@@ -1,0 +1,88 @@
+/* What the wrappers of modelled calls share. All of it runs under the lock. */
+#ifndef MESSAGES_H
+#define MESSAGES_H
+
+#include "calls.h"
+
+#include <mpi.h>
+
+/* Open MPI's constants are the addresses of variables, which a process without it lacks. */
+#ifdef OPEN_MPI
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)FOUND_ONCE(variable, #global))
+#endif
+
+#define KEY(handle) ((uint64_t)(uintptr_t)(handle))
+#define ITEMS(...) __VA_ARGS__
+
+/* COUNTED is INTERCEPT for a function that MPI 4 has a second time with large counts: see large.c. */
+#ifdef LARGE
+#define COUNTED(name, ...) INTERCEPT(name##_c, __VA_ARGS__)
+typedef MPI_Count count_t;
+typedef MPI_Aint offset_t;
+#else
+#define COUNTED(name, ...) INTERCEPT(name, __VA_ARGS__)
+typedef int count_t;
+typedef int offset_t;
+#endif
+
+#if MPI_VERSION >= 4
+#define SINCE_MPI_4(...) __VA_ARGS__
+#else
+#define SINCE_MPI_4(...)
+#endif
+
+/* comms.c */
+
+struct comm {
+    struct entry entry;
+    int number, users, rank, size;
+    /* A foreign one reaches processes outside the world. */
+    bool is_inter, is_foreign;
+    /* peers gives the world's rank of each rank that a send may name. */
+    int peers[];
+};
+struct comm *comm_of(MPI_Comm);
+void comm_release(struct comm *);
+static inline int world_rank(const struct comm *c, int peer) { return peer == MPI_ANY_SOURCE ? ANY : c->peers[peer]; }
+
+/* requests.c: a call stages its operations, and then submits them in one of three forms. */
+
+enum op { BARRIER, BCAST, REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, EXSCAN, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV };
+
+int64_t bytes_of(int64_t count, MPI_Datatype);
+void stage(struct comm *, struct event);
+void stage_transfer(struct comm *, enum kind, int peer, int tag, int64_t bytes);
+void submit_blocking(struct call *);
+void submit_immediate(struct call *, MPI_Request);
+void submit_persistent(struct call *, MPI_Request);
+
+void request_start(struct call *, MPI_Request);
+void request_cancel(MPI_Request);
+void request_free(struct call *, MPI_Request);
+/* A call reports each request that it finds done, and then emits one wait for them all. */
+void request_done(struct call *, MPI_Request, const MPI_Status *, bool is_freed);
+void emit_wait(struct call *);
+
+/* probes.c: the request is NULL for a blocking receive. */
+
+void receive_matched(struct call *, MPI_Message, const MPI_Request *);
+
+/* The true source of a wildcard needs a status, even if the program wants none. */
+#define KEEP_STATUS \
+    MPI_Status kept; \
+    status = status == MPI_STATUS_IGNORE ? &kept : status
+
+#define EVEN_DATA const void *data, count_t count, MPI_Datatype type
+#define EVEN_ROOM void *room, count_t room_count, MPI_Datatype room_type
+#define UNEVEN_DATA const void *data, const count_t counts[], const offset_t offsets[], MPI_Datatype type
+#define UNEVEN_ROOM void *room, const count_t room_counts[], const offset_t room_offsets[], MPI_Datatype room_type
+
+/* Defines a collective in its blocking, immediate and persistent forms. */
+#define COLLECTIVE_FORMS(name, immediate, parameters, arguments, staging)                                                            \
+    COUNTED(name, parameters, arguments, , staging; submit_blocking(call))                                                           \
+    COUNTED(immediate, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging; submit_immediate(call, *request)) \
+    SINCE_MPI_4(COUNTED(name##_init, (ITEMS parameters, MPI_Info info, MPI_Request *request), (ITEMS arguments, info, request), ,    \
+                        staging; submit_persistent(call, *request)))
+
+#endif

@@ -1,0 +1,111 @@
+/* Does what its argument names, on any number of ranks. */
+#include <mpi.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define WORLD MPI_COMM_WORLD
+static int rank, ranks, value;
+
+static double cpu(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+    return t.tv_sec + 1e-9 * t.tv_nsec;
+}
+
+static void work(double seconds)
+{
+    for (double end = cpu() + seconds; cpu() < end;) {
+    }
+}
+
+/* Each rank computes for 40 ms. A token goes round in the meantime, and is awaited by waiting and by polling in turn. */
+static void relay(void)
+{
+    for (int lap = 0; lap < 4; lap++) {
+        MPI_Request r;
+        int from = rank > 0 ? rank - 1 : MPI_PROC_NULL, done = 0;
+        MPI_Irecv(&value, 1, MPI_INT, from, 0, WORLD, &r);
+        while (lap % 2 && !done)
+            MPI_Test(&r, &done, MPI_STATUS_IGNORE);
+        MPI_Wait(&r, MPI_STATUS_IGNORE);
+        work(0.01);
+        usleep(5000);
+        MPI_Send(&value, 1, MPI_INT, rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL, 0, WORLD);
+        MPI_Barrier(WORLD);
+    }
+}
+
+static void phases(void)
+{
+    for (int phase = 0; phase < 4; phase++) {
+        if (phase > 0)
+            MPI_Pcontrol(phase % 3);
+        work(0.01);
+        MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
+    }
+}
+
+static void one_sided(void)
+{
+    MPI_Win window;
+    int *cell;
+    MPI_Win_allocate(sizeof *cell, 1, MPI_INFO_NULL, WORLD, &cell, &window);
+    MPI_Win_fence(0, window);
+    MPI_Put(&rank, 1, MPI_INT, (rank + 1) % ranks, 0, 1, MPI_INT, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+    MPI_File file;
+    MPI_File_open(WORLD, "written", MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file);
+    MPI_File_write_at_all(file, 4 * rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+static void *help(void *calls_mpi)
+{
+    if (calls_mpi)
+        MPI_Ssend(&rank, 1, MPI_INT, (rank + 1) % ranks, 0, WORLD);
+    else
+        work(0.03);
+    return NULL;
+}
+
+static void threads(void)
+{
+    pthread_t silent, sender;
+    pthread_create(&silent, NULL, help, NULL);
+    pthread_create(&sender, NULL, help, &sender);
+    MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
+    pthread_join(silent, NULL);
+    pthread_join(sender, NULL);
+}
+
+static void die(void)
+{
+    for (int i = 0; i < 10; i++)
+        MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        raise(SIGKILL);
+    MPI_Barrier(WORLD);
+}
+
+int main(int argc, char **argv)
+{
+    int provided;
+    MPI_Init_thread(&argc, &argv, strcmp(argv[1], "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &ranks);
+#define HABIT(name) if (!strcmp(argv[1], #name)) name()
+    HABIT(relay);
+    HABIT(phases);
+    HABIT(one_sided);
+    HABIT(threads);
+    HABIT(die);
+    MPI_Finalize();
+    return atoi(argv[1]);
+}

@@ -1,0 +1,158 @@
+package recorded
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A token holds a request's number, which is 0 for what the rank waits for at once. Above that is a serial number,
+// since a request that is released may end after its number is taken again.
+const (
+	blocking = 0
+	numbers  = recording.MostRequests + 1
+)
+
+var sendModes = [...]mpi.Mode{recording.Send: mpi.Standard, recording.SyncSend: mpi.Synchronous, recording.BufferedSend: mpi.Buffered}
+
+// A player is the program of one rank. Each event has two steps: the computing before it, and the call.
+type player struct {
+	*run
+	events recording.Cursor
+	event  recording.Event
+	// open gives the token of each request that has not ended. awaited is the rest of a wait's list.
+	open    map[int]int
+	awaited []int64
+	serial  int
+
+	isComputing, isBlocked, isOver bool
+	isThreaded, isOutside          bool
+	phase                          *workload.Share
+	progress                       progress
+	// The present step began at began. reached is when the rank last heard anything.
+	began, reached sim.Time
+}
+
+func (p *player) Where() diag.Pos {
+	if p.event.Kind == 0 {
+		return diag.Pos{File: p.File.Value}
+	}
+	return diag.Pos{File: p.places[p.event.Site]}
+}
+
+func (p *player) Begin(t *exec.Task) {
+	for !p.isOver && !p.waits() {
+		p.endStep()
+		if p.isComputing {
+			p.isComputing = false
+			p.call(t, &p.event)
+			continue
+		}
+		more, err := p.events.Next(&p.event)
+		if p.isOver = !more; p.isOver {
+			p.env.Fail(err)
+			return
+		}
+		p.played, p.isComputing = p.played+1, true
+		if p.event.Compute > 0 && !p.isOutside {
+			p.isBlocked = true
+			t.Compute(blocking, p.work(&p.event))
+		}
+	}
+}
+
+func (p *player) Ended(t *exec.Task, token int) {
+	if token == blocking {
+		p.isBlocked = false
+	} else if p.open[token%numbers] == token {
+		delete(p.open, token%numbers)
+	}
+	// This may be the last that a rank hears, even if it has operations left.
+	p.reached = p.env.Now()
+	p.env.Recorder.MarkEnd()
+	p.Begin(t)
+}
+
+func (p *player) waits() bool {
+	for len(p.awaited) > 0 && p.open[int(p.awaited[0])] == 0 {
+		p.awaited = p.awaited[1:]
+	}
+	return p.isBlocked || len(p.awaited) > 0
+}
+
+// endStep books the time of the step that is over.
+func (p *player) endStep() {
+	if p.reached == p.began {
+		return
+	}
+	site, seconds := &p.sites[p.event.Site], (p.reached - p.began).Seconds()
+	if p.began = p.reached; p.isComputing {
+		site.Compute, p.phase.Compute = site.Compute+seconds, p.phase.Compute+seconds
+	} else {
+		site.MPI, p.phase.MPI = site.MPI+seconds, p.phase.MPI+seconds
+	}
+}
+
+func (p *player) enter(phase int) {
+	if p.phases[phase] == nil {
+		p.phases[phase] = new(workload.Share)
+	}
+	p.phase, p.isOutside = p.phases[phase], phase == 0 && p.region != nil
+}
+
+func (p *player) count(e *recording.Event) {
+	for _, share := range [...]*workload.Share{&p.sites[e.Site], p.phase} {
+		if share.Bytes += e.Given(); !e.Continues {
+			share.Calls++
+		}
+	}
+}
+
+func (p *player) call(t *exec.Task, e *recording.Event) {
+	if !p.isOutside {
+		p.count(e)
+	}
+	if p.region != nil && p.region.leavesOut(int(t.ID), e, p.isOutside, &p.progress) {
+		return
+	}
+	switch e.Kind {
+	case recording.Send, recording.SyncSend, recording.BufferedSend:
+		mode := sendModes[e.Kind]
+		if p.isThreaded && e.Request == blocking {
+			mode = mpi.Buffered // Another thread may have posted the receive that the peer's send waits for.
+		}
+		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, In: p.comm(e.Comm)})
+	case recording.Receive:
+		p.world.Receive(t, p.token(), mpi.Receive{From: e.Peer, Tag: e.Tag, In: p.comm(e.Comm)})
+	case recording.Probe:
+		if wanted := (mpi.Receive{From: e.Peer, Tag: e.Tag, In: p.comm(e.Comm)}); !p.world.Probe(t, wanted) {
+			p.world.AwaitProbe(t, p.token(), wanted)
+		}
+	case recording.Collective:
+		p.comm(e.Comm).Collective(t, p.token(), p.Recording.Member(e.Comm, int(t.ID)), e.Call(), node.Work{})
+	case recording.Setup:
+		p.comm(e.Comm).Setup(t, p.token(), p.Recording.Member(e.Comm, int(t.ID)), e.Call())
+	case recording.Wait:
+		p.awaited = e.List
+	case recording.Release:
+		delete(p.open, e.Request)
+	case recording.Mark:
+		p.enter(e.Tag)
+	}
+}
+
+// token opens the present event's operation.
+func (p *player) token() int {
+	number := p.event.Request
+	if number == blocking {
+		p.isBlocked = true
+		return blocking
+	}
+	p.serial++
+	p.open[number] = p.serial*numbers + number
+	return p.open[number]
+}

@@ -1,0 +1,172 @@
+// Package recorded replays an MPI program that is in the form of package recording.
+package recorded
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Placed
+	File          document.Path  `key:"file,required" help:"a trace that cutthrough record wrote"`
+	Speedup       float64        `key:"speedup,positive" default:"1" max:"1e12" help:"computing takes its recorded CPU time divided by this"`
+	RecordedSpeed units.FlopRate `key:"recorded_speed,positive" help:"of a core that recorded it; if given, computing is also scaled by this over node.speed"`
+	Region        string         `key:"region" default:"marked" oneof:"marked whole" help:"what to replay of a program that calls MPI_Pcontrol"`
+
+	// Recording is set by Prepare.
+	Recording *recording.Recording
+	// region is nil if all is replayed.
+	region *region
+	// places spells each site for messages.
+	places []string
+	rule   string
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	r, err := recording.Load(ctx, s.File.Value, s.File.Pos)
+	if err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Adopt(r, m, warnings)
+}
+
+// Adopt is Prepare for a recording from any source.
+func (s *Spec) Adopt(r *recording.Recording, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
+	if s.RecordedSpeed != 0 && m.Node.Speed == 0 {
+		return workload.Demand{}, s.At("recorded_speed").Errorf("the machine has no node.speed to set recorded_speed against").
+			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
+	}
+	s.Recording, s.rule = r, s.describeRule(m)
+	r.Tally.Warn(r.Header, warnings)
+	for _, site := range r.Sites {
+		s.places = append(s.places, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
+	}
+	if r.Marked > 0 && s.Region == "marked" {
+		if s.region, err = findRegion(r); err != nil {
+			return workload.Demand{}, err
+		}
+		s.rule += " Only the region that MPI_Pcontrol marks is replayed."
+		if r.Marked < r.Ranks {
+			warnings.Addf("only %d of %d ranks mark a region, so all of the others' time is inside it; --set workload.region=whole replays everything", r.Marked, r.Ranks)
+		}
+	}
+	return s.Need(r.Ranks, m)
+}
+
+func (s *Spec) describeRule(m *model.Machine) string {
+	const start = "Computing takes its recorded CPU time"
+	var speedup string
+	if s.Speedup != 1 {
+		speedup = ", divided by a speedup of " + units.FormatNumber(s.Speedup)
+	}
+	switch {
+	case s.RecordedSpeed != 0:
+		return fmt.Sprintf("%s, scaled from a core of %s to one of %s%s.", start, s.RecordedSpeed, m.Node.Speed, speedup)
+	case speedup != "":
+		return start + speedup + "."
+	case m.Node.Speed != 0:
+		return start + ", whatever node.speed says; workload.speedup or workload.recorded_speed scales it."
+	}
+	return start + ", unscaled; workload.speedup scales it."
+}
+
+func (s *Spec) work(e *recording.Event) node.Work {
+	seconds := e.Compute.Seconds() / s.Speedup
+	if s.RecordedSpeed != 0 {
+		return node.Work{Flops: seconds * float64(s.RecordedSpeed)}
+	}
+	return node.Work{Seconds: seconds}
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("a recorded program of %s and %s. %s", units.Count(s.Recording.Ranks, "rank"), units.Count(s.Recording.Tally.Calls, "call"), s.rule)
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	rec := s.Recording
+	r := &run{
+		Spec: s, env: env, world: env.NewWorld(), players: make([]player, rec.Ranks), comms: make([]*mpi.Comm, len(rec.Comms)),
+		sites: make([]workload.Share, len(rec.Sites)), phases: map[int]*workload.Share{},
+	}
+	s.Launch(r.world, func(rank int) exec.Program {
+		p := &r.players[rank]
+		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}, isThreaded: slices.Contains(rec.Threaded, int32(rank))}
+		p.enter(rec.FirstPhase(rank))
+		return p
+	})
+	r.comms[0] = r.world.All
+	return r
+}
+
+type run struct {
+	*Spec
+	env     *workload.Env
+	world   *mpi.World
+	players []player
+	// comms has those that have been used.
+	comms  []*mpi.Comm
+	played int64
+	sites  []workload.Share
+	phases map[int]*workload.Share
+}
+
+func (r *run) comm(number int) *mpi.Comm {
+	if r.comms[number] == nil {
+		r.comms[number] = r.world.NewComm(r.Recording.Comms[number])
+	}
+	return r.comms[number]
+}
+
+func (r *run) Progress() float64 {
+	return workload.Ratio(float64(r.played), float64(r.Recording.Tally.Events))
+}
+
+// Finish forgives what the real program got away with, and what an incomplete trace cannot help.
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome, err := workload.FinishWorld(r.world)
+	switch isStuck := slices.ContainsFunc(r.players, func(p player) bool { return !p.isOver }); {
+	case err == nil || r.Recording.Incomplete != "":
+	case isStuck:
+		return outcome, err
+	default:
+		r.env.Warnings.Addf("the program ends with sends or receives that nothing matches")
+	}
+	outcome.Ends = make([]sim.Time, len(r.players))
+	for rank := range r.players {
+		outcome.Ends[rank] = r.players[rank].reached
+	}
+	outcome.ComputeRule = r.rule
+	for i, site := range r.sites {
+		outcome.CallSites = r.appendMean(outcome.CallSites, site, r.Recording.Sites[i].String())
+	}
+	slices.SortStableFunc(outcome.CallSites, func(a, b workload.Share) int { return cmp.Compare(b.MPI+b.Compute, a.MPI+a.Compute) })
+	if r.Recording.Marked > 0 {
+		for _, phase := range slices.Sorted(maps.Keys(r.phases)) {
+			outcome.Phases = r.appendMean(outcome.Phases, *r.phases[phase], r.Recording.PhaseName(phase))
+		}
+	}
+	return outcome, nil
+}
+
+func (r *run) appendMean(shares []workload.Share, sum workload.Share, name string) []workload.Share {
+	if sum == (workload.Share{}) {
+		return shares
+	}
+	ranks := float64(len(r.players))
+	sum.Name, sum.MPI, sum.Compute = name, sum.MPI/ranks, sum.Compute/ranks
+	return append(shares, sum)
+}
