@@ -86,39 +86,48 @@ func probe(ctx context.Context, name string) (*compiler, error) {
 
 // install returns the path of a recorder, which it copies to the folder that all ranks share.
 func (cc *compiler) install(ctx context.Context, folder string, progress io.Writer) (string, error) {
-	cache, err := os.UserCacheDir()
-	cached := filepath.Join(cache, "cutthrough", "recorder-"+cc.key()+".so")
-	hasCache := err == nil && os.MkdirAll(filepath.Dir(cached), 0o755) == nil
+	cached := cc.cached()
 	library, err := os.ReadFile(cached)
-	if !hasCache || err != nil {
+	isCached := err == nil
+	if !isCached {
 		fmt.Fprintf(progress, "Compiling the recorder with %s.\n", cc.path)
 		if library, _, err = cc.compile(ctx); err != nil {
 			return "", err
 		}
-		hasCache = hasCache && textfile.WriteString(ctx, cached, string(library)) == nil
+		isCached = cc.keep(ctx, library)
 	}
-	// LD_PRELOAD splits at these.
-	for _, path := range []string{filepath.Join(folder, "recorder.so"), cached} {
-		switch {
-		case strings.ContainsAny(path, " :"):
-		case path != cached:
-			return path, textfile.WriteString(ctx, path, string(library))
-		case hasCache:
-			return path, nil
-		}
+	const separators = " :" // LD_PRELOAD's
+	if !strings.ContainsAny(folder, separators) {
+		path := filepath.Join(folder, "recorder.so")
+		return path, textfile.WriteString(ctx, path, string(library))
+	}
+	if isCached && !strings.ContainsAny(cached, separators) {
+		return cached, nil
 	}
 	return "", diag.Errorf("a library cannot be preloaded from %s", filepath.Dir(folder)).Hint("name a folder without spaces or colons with --dir")
 }
 
-func (cc *compiler) key() string {
+// keep reports whether a library could be cached.
+func (cc *compiler) keep(ctx context.Context, library []byte) bool {
+	path := cc.cached()
+	return path != "" && os.MkdirAll(filepath.Dir(path), 0o755) == nil && textfile.WriteString(ctx, path, string(library)) == nil
+}
+
+// cached returns where this source, built by this compiler, belongs in the user's cache, if there is one.
+func (cc *compiler) cached() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, cc.path, compilerFlags, string(cc.macros))
+	target, _ := filepath.EvalSymlinks(cc.path)
+	fmt.Fprintln(hash, target, compilerFlags, string(cc.macros))
 	names, _ := fs.Glob(source, "pmpi/*")
 	for _, name := range names {
 		text, _ := source.ReadFile(name)
 		fmt.Fprintln(hash, name, string(text))
 	}
-	return fmt.Sprintf("%.12x", hash.Sum(nil))
+	return filepath.Join(cache, "cutthrough", fmt.Sprintf("recorder-%.12x.so", hash.Sum(nil)))
 }
 
 // compile returns the library, and what the compiler had to say.

@@ -75,7 +75,7 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 		}
 	}
 	if each != nil {
-		warnings.Addf("a replay leaves out %s not modelled, which took %s over all ranks when recorded: %s",
+		warnings.Addf("a replay leaves out %s that it does not model, which took %s over all ranks when recorded: %s",
 			units.Count(all.Unmodelled, "call"), units.FormatSeconds(all.Took), diag.List(each, 5))
 	}
 	if h.OtherThreads > max(notableShare*t.Compute, notableSeconds*float64(h.Ranks)) {
@@ -83,7 +83,7 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 			"as if each other thread had a core of its own and kept pace", units.FormatSeconds(h.OtherThreads), units.FormatSeconds(t.Compute))
 	}
 	if len(h.Threaded) > 0 {
-		warnings.Addf("several threads call MPI in %s: a replay takes their calls and their computing in turn, on one core, and buffers their blocking sends",
+		warnings.Addf("several threads call MPI in %s: a replay takes their calls and their computing in turn, on one core",
 			units.Count(len(h.Threaded), "rank"))
 	}
 }

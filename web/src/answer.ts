@@ -13,7 +13,7 @@ export function answer(result: Result, gantt: Gantt): HTMLElement[] {
   const header = el("header", {},
     el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, `Finished in ${seconds(result.time_s)}`),
     el("p", { className: "faint" }, facts.join(" · ")),
-    el("p", { className: "lead" }, result.explanation[0]), el("p", {}, [...result.explanation.slice(1), limit].filter(Boolean).join(" ")),
+    el("p", { className: "lead" }, result.explanation[0]), el("p", {}, [...result.explanation.slice(1), limit, result.compute_rule].filter(Boolean).join(" ")),
     ...result.warnings.map((warning) => el("p", { className: "notice" }, warning)));
   return [header, el("div", { className: "pair" }, criticalPath(result, gantt), hotspots(result, gantt)), ...breakdown(result)];
 }

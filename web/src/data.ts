@@ -51,6 +51,9 @@ export interface Result {
   breakdown?: { name: string; time_s: number; gflops?: number }[];
   limited_by?: string;
   faults?: Record<string, number>;
+  compute_rule?: string;
+  call_sites?: Share[];
+  phases?: Share[];
   explanation: string[];
   critical_path: Parts & { steps: (Parts & { what: string; start_s: number; duration_s: number })[] };
   hotspots: Hotspot[];
@@ -58,6 +61,14 @@ export interface Result {
   sender_queue_s: number;
   what_if?: { measure: string; remedies: Remedy[] };
   warnings: string[];
+}
+
+export interface Share {
+  name: string;
+  mpi_s: number;
+  compute_s: number;
+  calls: number;
+  bytes: number;
 }
 
 export const PARTS = ["compute", "overhead", "transfer", "contention", "idle"] as const;

@@ -4,6 +4,7 @@ import { el } from "./dom";
 import { seconds } from "./format";
 import { Gantt } from "./gantt";
 import { plots } from "./plots";
+import { program } from "./program";
 import { stream } from "./stream";
 import { Topology } from "./topology";
 
@@ -15,5 +16,5 @@ topology.onChoose = (name) => gantt.showPlace(name);
 
 document.title = `${seconds(data.result.time_s)} · Cutthrough`;
 document.body.append(el("main", {},
-  ...answer(data.result, gantt), ...stream(data.stream), ...remedies(data.result), gantt.element, topology.element,
+  ...answer(data.result, gantt), ...program(data.result), ...stream(data.stream), ...remedies(data.result), gantt.element, topology.element,
   plots(data.plots, data.chart.duration), provenance(data)));

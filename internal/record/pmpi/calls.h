@@ -82,6 +82,8 @@ struct call {
     /* gap is the program's own time since this thread's last call. */
     struct lap gap;
     bool is_poll, has_event;
+    /* `early` holds operations that were opened before the real call. */
+    struct request *early;
 };
 extern PER_THREAD void *fortran_caller;
 
@@ -91,6 +93,7 @@ bool call_begin(struct call *, const char *name, void *caller);
 void call_lock(void);
 void call_unlock(void);
 void call_end(struct call *);
+#define LOCKED(...) call_lock(); __VA_ARGS__; call_unlock()
 void emit(struct call *, struct event);
 void emit_unmodelled(struct call *);
 

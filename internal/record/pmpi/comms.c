@@ -102,7 +102,7 @@ static void stage_making(enum op op, MPI_Comm among, MPI_Comm handle, MPI_Comm m
 }
 
 #define MAKER(name, op, among, parameters, arguments) \
-    INTERCEPT(name, (ITEMS parameters, MPI_Comm *out), (ITEMS arguments, out), , stage_making(op, among, *out, *out); submit_blocking(call))
+    INTERCEPT(name, (ITEMS parameters, MPI_Comm *out), (ITEMS arguments, out), , stage_making(op, among, *out, *out); submit_blocking(call, NULL))
 
 MAKER(Comm_dup, ALLREDUCE, in, (MPI_Comm in), (in))
 MAKER(Comm_dup_with_info, ALLREDUCE, in, (MPI_Comm in, MPI_Info info), (in, info))
@@ -128,5 +128,5 @@ SINCE_MPI_4(INTERCEPT(Comm_idup_with_info, (MPI_Comm in, MPI_Info info, MPI_Comm
                       stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, *request)))
 
 /* A handle is forgotten while it is still taken, since another thread may get it next. */
-INTERCEPT(Comm_free, (MPI_Comm *comm), (comm), call_lock(); forget(*comm); call_unlock(), )
-INTERCEPT(Comm_disconnect, (MPI_Comm *comm), (comm), call_lock(); forget(*comm); call_unlock(), emit_unmodelled(call))
+INTERCEPT(Comm_free, (MPI_Comm *comm), (comm), LOCKED(forget(*comm)), )
+INTERCEPT(Comm_disconnect, (MPI_Comm *comm), (comm), LOCKED(forget(*comm)), emit_unmodelled(call))

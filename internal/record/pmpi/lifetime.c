@@ -28,11 +28,13 @@ static void check_library(void)
 static int start(int error)
 {
     MPI_Comm parent;
-    int rank, ranks;
+    int rank, ranks, threading;
     if (error || REAL(Comm_get_parent)(&parent) || parent != MPI_COMM_NULL)
         return error; /* What a program spawns is another world. */
     REAL(Comm_rank)(MPI_COMM_WORLD, &rank);
     REAL(Comm_size)(MPI_COMM_WORLD, &ranks);
+    REAL(Query_thread)(&threading);
+    threads_may_overlap = threading == MPI_THREAD_MULTIPLE;
     if (log_open(rank)) {
         log_note("ranks %d\nlibrary %s\n", ranks, library);
         comm_of(MPI_COMM_WORLD);

@@ -44,16 +44,19 @@ struct comm {
 };
 struct comm *comm_of(MPI_Comm);
 void comm_release(struct comm *);
-static inline int world_rank(const struct comm *c, int peer) { return peer == MPI_ANY_SOURCE ? ANY : c->peers[peer]; }
 
 /* requests.c: a call stages its operations, and then submits them in one of three forms. */
 
 enum op { BARRIER, BCAST, REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, EXSCAN, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV };
 
+extern bool threads_may_overlap;
+
 int64_t bytes_of(int64_t count, MPI_Datatype);
 void stage(struct comm *, struct event);
 void stage_transfer(struct comm *, enum kind, int peer, int tag, int64_t bytes);
-void submit_blocking(struct call *);
+void submit_early(struct call *);
+/* The status, if not NULL, is that of its receive. */
+void submit_blocking(struct call *, const MPI_Status *);
 void submit_immediate(struct call *, MPI_Request);
 void submit_persistent(struct call *, MPI_Request);
 
@@ -78,11 +81,21 @@ void receive_matched(struct call *, MPI_Message, const MPI_Request *);
 #define UNEVEN_DATA const void *data, const count_t counts[], const offset_t offsets[], MPI_Datatype type
 #define UNEVEN_ROOM void *room, const count_t room_counts[], const offset_t room_offsets[], MPI_Datatype room_type
 
-/* Defines a collective in its blocking, immediate and persistent forms. */
-#define COLLECTIVE_FORMS(name, immediate, parameters, arguments, staging)                                                            \
-    COUNTED(name, parameters, arguments, , staging; submit_blocking(call))                                                           \
-    COUNTED(immediate, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging; submit_immediate(call, *request)) \
-    SINCE_MPI_4(COUNTED(name##_init, (ITEMS parameters, MPI_Info info, MPI_Request *request), (ITEMS arguments, info, request), ,    \
-                        staging; submit_persistent(call, *request)))
+/* Where threads' calls overlap, operations open before the real call and are awaited after it. The order of the events
+ * is then one that really happened, so that a replay cannot deadlock by it. */
+#define STAGED(name, parameters, arguments, before, staging, submit)                                          \
+    COUNTED(name, parameters, arguments, before; if (threads_may_overlap) { LOCKED(staging; submit_early(call)); }, \
+            if (!call->early) { staging; } submit)
+
+#define BLOCKING(name, parameters, arguments, staging) STAGED(name, parameters, arguments, , staging, submit_blocking(call, NULL))
+#define IMMEDIATE(name, parameters, arguments, staging) \
+    STAGED(name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging, submit_immediate(call, *request))
+#define PERSISTENT(name, parameters, arguments, staging) \
+    COUNTED(name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging; submit_persistent(call, *request))
+
+#define COLLECTIVE_FORMS(name, immediate, parameters, arguments, staging) \
+    BLOCKING(name, parameters, arguments, staging)                        \
+    IMMEDIATE(immediate, parameters, arguments, staging)                  \
+    SINCE_MPI_4(PERSISTENT(name##_init, (ITEMS parameters, MPI_Info info), (ITEMS arguments, info), staging))
 
 #endif

@@ -14,7 +14,7 @@ static void found(struct call *call, MPI_Comm comm, const MPI_Status *status, co
 {
     struct comm *c = comm_of(comm);
     stage_transfer(c, PROBE, status->MPI_SOURCE, status->MPI_TAG, 0);
-    submit_blocking(call);
+    submit_blocking(call, NULL);
     if (handle && status->MPI_SOURCE != MPI_PROC_NULL) {
         struct message *m = resize(NULL, sizeof *m);
         *m = (struct message){{.key = KEY(*handle)}, c, status->MPI_SOURCE, status->MPI_TAG};
@@ -31,7 +31,7 @@ void receive_matched(struct call *call, MPI_Message handle, const MPI_Request *r
     if (request)
         submit_immediate(call, *request);
     else
-        submit_blocking(call);
+        submit_blocking(call, NULL);
     if (m) {
         table_remove(&messages, &m->entry);
         comm_release(m->comm);

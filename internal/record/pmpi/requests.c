@@ -17,6 +17,8 @@ struct request {
     struct event operations[];
 };
 
+bool threads_may_overlap;
+
 static struct table requests;
 static struct numbers spare, done;
 static int64_t numbers_made;
@@ -59,9 +61,11 @@ void stage(struct comm *c, struct event operation)
     staged.operations[staged.count++] = operation;
 }
 
+static int world_rank(const struct comm *c, int peer) { return peer >= 0 && peer < c->size ? c->peers[peer] : ANY; }
+
 void stage_transfer(struct comm *c, enum kind kind, int peer, int tag, int64_t bytes)
 {
-    if (peer != MPI_PROC_NULL)
+    if (peer != MPI_PROC_NULL && (peer == MPI_ANY_SOURCE || world_rank(c, peer) != ANY || c->is_foreign))
         stage(c, (struct event){.kind = kind, .peer = world_rank(c, peer), .tag = tag == MPI_ANY_TAG ? ANY : tag, .bytes = bytes});
 }
 
@@ -70,14 +74,6 @@ static void clear_stage(void)
     staged.comm = NULL;
     staged.count = 0;
     staged.is_unmodelled = false;
-}
-
-static void open_all(struct call *call, struct event *operations, int count)
-{
-    for (int i = 0; i < count; i++) {
-        operations[i].request = spare.count ? spare.items[--spare.count] : ++numbers_made;
-        emit(call, operations[i]);
-    }
 }
 
 void emit_wait(struct call *call)
@@ -92,65 +88,118 @@ void emit_wait(struct call *call)
         push(&spare, done.items[--done.count]);
 }
 
-void submit_blocking(struct call *call)
-{
-    if (staged.is_unmodelled) {
-        emit_unmodelled(call);
-    } else if (staged.count == 1) {
-        emit(call, staged.operations[0]);
-        free(staged.operations[0].list);
-    } else {
-        open_all(call, staged.operations, staged.count);
-        for (int i = 0; i < staged.count; i++)
-            push(&done, staged.operations[i].request);
-        emit_wait(call);
-    }
-    clear_stage();
-}
-
-static struct request *track(MPI_Request handle, bool is_persistent)
+/* Makes a request of what is staged. */
+static struct request *gather(void)
 {
     size_t bytes = (size_t)staged.count * sizeof *staged.operations;
     struct request *r = resize(NULL, sizeof *r + bytes);
-    *r = (struct request){{.key = KEY(handle)}, staged.comm, is_persistent, .is_unmodelled = staged.is_unmodelled, .count = staged.count};
+    *r = (struct request){.comm = staged.comm, .is_unmodelled = staged.is_unmodelled, .count = staged.count};
     if (r->comm) {
         memcpy(r->operations, staged.operations, bytes);
         r->comm->users++;
     }
-    table_add(&requests, &r->entry);
     clear_stage();
     return r;
 }
 
-static void forget(struct request *r)
+static void discard(struct request *r)
 {
-    table_remove(&requests, &r->entry);
     for (int i = 0; i < r->count; i++)
         free(r->operations[i].list);
     comm_release(r->comm);
     free(r);
 }
 
-static struct request *find(MPI_Request handle) { return (struct request *)table_find(&requests, KEY(handle)); }
-
-static void start(struct call *call, struct request *r)
+static void track(struct request *r, MPI_Request handle)
 {
-    if (!r || r->is_unmodelled)
-        emit_unmodelled(call);
-    if (r) {
-        open_all(call, r->operations, r->count);
-        r->is_active = true;
-        r->is_cancelling = false;
-    }
+    r->entry.key = KEY(handle);
+    table_add(&requests, &r->entry);
 }
 
-void submit_immediate(struct call *call, MPI_Request handle) { start(call, track(handle, false)); }
-void request_start(struct call *call, MPI_Request handle) { start(call, find(handle)); }
+static void forget(struct request *r)
+{
+    table_remove(&requests, &r->entry);
+    discard(r);
+}
+
+static struct request *find(MPI_Request handle) { return (struct request *)table_find(&requests, KEY(handle)); }
+
+static struct request *start(struct call *call, struct request *r)
+{
+    for (int i = 0; i < r->count; i++) {
+        r->operations[i].request = spare.count ? spare.items[--spare.count] : ++numbers_made;
+        emit(call, r->operations[i]);
+    }
+    r->is_active = true;
+    r->is_cancelling = false;
+    return r;
+}
+
+static bool has_wildcard(const struct event *e) { return e->kind == RECEIVE && (e->peer == ANY || e->tag == ANY); }
+
+static struct event matched(struct event e, const struct comm *c, const MPI_Status *status)
+{
+    e.peer = e.peer == ANY ? world_rank(c, status->MPI_SOURCE) : e.peer;
+    e.tag = e.tag == ANY ? status->MPI_TAG : e.tag;
+    return e;
+}
+
+static void finish(struct call *call, struct request *r, const MPI_Status *status)
+{
+    int is_cancelled = 0;
+    if (r->is_cancelling)
+        REAL(Test_cancelled)(status, &is_cancelled);
+    for (const struct event *e = r->operations; e < r->operations + r->count; e++) {
+        if (is_cancelled)
+            emit(call, (struct event){.kind = CANCELLED, .request = e->request});
+        else if (has_wildcard(e))
+            emit(call, matched((struct event){.kind = MATCHED, .request = e->request, .peer = e->peer, .tag = e->tag}, r->comm, status));
+        push(&done, e->request);
+    }
+    awaited_unmodelled |= r->is_unmodelled;
+    r->is_active = false;
+}
+
+void submit_early(struct call *call) { call->early = start(call, gather()); }
+
+void submit_blocking(struct call *call, const MPI_Status *status)
+{
+    if (!call->early && staged.count == 1) {
+        const struct event *e = staged.operations;
+        emit(call, status && has_wildcard(e) ? matched(*e, staged.comm, status) : *e);
+        free(e->list);
+        clear_stage();
+        return;
+    }
+    struct request *r = call->early ? call->early : start(call, gather());
+    finish(call, r, status);
+    emit_wait(call);
+    discard(r);
+}
+
+void submit_immediate(struct call *call, MPI_Request handle)
+{
+    struct request *r = call->early ? call->early : start(call, gather());
+    if (r->is_unmodelled)
+        emit_unmodelled(call);
+    track(r, handle);
+}
 
 void submit_persistent(struct call *call, MPI_Request handle)
 {
-    track(handle, true);
+    struct request *r = gather();
+    r->is_persistent = true;
+    track(r, handle);
     emit(call, (struct event){.kind = LOCAL});
+}
+
+void request_start(struct call *call, MPI_Request handle)
+{
+    struct request *r = find(handle);
+    if (!r || r->is_unmodelled)
+        emit_unmodelled(call);
+    if (r)
+        start(call, r);
 }
 
 void request_cancel(MPI_Request handle)
@@ -174,23 +223,6 @@ void request_free(struct call *call, MPI_Request handle)
         push(&spare, number);
     }
     forget(r);
-}
-
-static void finish(struct call *call, struct request *r, const MPI_Status *status)
-{
-    int is_cancelled = 0;
-    if (r->is_cancelling)
-        REAL(Test_cancelled)(status, &is_cancelled);
-    for (const struct event *e = r->operations; e < r->operations + r->count; e++) {
-        int source = status->MPI_SOURCE;
-        if (is_cancelled)
-            emit(call, (struct event){.kind = CANCELLED, .request = e->request});
-        else if (e->kind == RECEIVE && (e->peer == ANY || e->tag == ANY) && source >= 0 && source < r->comm->size)
-            emit(call, (struct event){.kind = MATCHED, .request = e->request, .peer = world_rank(r->comm, source), .tag = status->MPI_TAG});
-        push(&done, e->request);
-    }
-    awaited_unmodelled |= r->is_unmodelled;
-    r->is_active = false;
 }
 
 void request_done(struct call *call, MPI_Request handle, const MPI_Status *status, bool is_freed)

@@ -64,7 +64,7 @@ INTERCEPT(Testsome, (int count, MPI_Request requests[], int *found, int indices[
 INTERCEPT(Request_get_status, (MPI_Request request, int *flag, MPI_Status *status), (request, flag, status),
           POLL; KEEP_STATUS, if (*flag) request_done(call, request, status, false); emit_wait(call))
 
-INTERCEPT(Start, (MPI_Request *request), (request), , request_start(call, *request))
-INTERCEPT(Startall, (int count, MPI_Request requests[]), (count, requests), , for (int i = 0; i < count; i++) request_start(call, requests[i]))
+INTERCEPT(Start, (MPI_Request *request), (request), LOCKED(request_start(call, *request)), )
+INTERCEPT(Startall, (int count, MPI_Request requests[]), (count, requests), LOCKED(for (int i = 0; i < count; i++) request_start(call, requests[i])), )
 INTERCEPT(Cancel, (MPI_Request *request), (request), , request_cancel(*request))
 INTERCEPT(Request_free, (MPI_Request *request), (request), MPI_Request handle = *request, request_free(call, handle))

@@ -6,6 +6,9 @@ static double out[256], in[256];
 static int rank, next, last;
 static MPI_Comm half;
 #define WORLD MPI_COMM_WORLD
+#ifndef THREADING
+#define THREADING MPI_THREAD_SINGLE
+#endif
 
 /* 2 messages, 192 B */
 static void vectors_in_halves(void)
@@ -18,6 +21,7 @@ static void vectors_in_halves(void)
         MPI_Send(out, 2, column, 1, 0, half);
     else
         MPI_Recv(in, 12, MPI_DOUBLE, MPI_ANY_SOURCE, MPI_ANY_TAG, half, MPI_STATUS_IGNORE);
+    MPI_Type_free(&column);
 }
 
 /* 3 messages, 600 B */
@@ -130,7 +134,8 @@ static void across_halves(void)
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int provided;
+    MPI_Init_thread(&argc, &argv, THREADING, &provided);
     MPI_Comm_rank(WORLD, &rank);
     next = (rank + 1) % 4;
     last = (rank + 3) % 4;

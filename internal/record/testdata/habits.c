@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -78,7 +79,7 @@ static void threads(void)
 {
     pthread_t silent, sender;
     pthread_create(&silent, NULL, help, NULL);
-    pthread_create(&sender, NULL, help, &sender);
+    pthread_create(&sender, NULL, help, &rank);
     MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
     pthread_join(silent, NULL);
     pthread_join(sender, NULL);
@@ -94,6 +95,23 @@ static void die(void)
     MPI_Barrier(WORLD);
 }
 
+/* A limit on the size of files stands for a full disk. */
+static void fill_disk(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
+    for (int i = 0; i < 200000; i++)
+        MPI_Barrier(MPI_COMM_SELF);
+}
+
+static void hang(void)
+{
+    MPI_Barrier(WORLD);
+    if (rank == 0 && write(STDOUT_FILENO, "hanging\n", 8) < 0)
+        return;
+    sleep(60);
+}
+
 int main(int argc, char **argv)
 {
     int provided;
@@ -106,6 +124,8 @@ int main(int argc, char **argv)
     HABIT(one_sided);
     HABIT(threads);
     HABIT(die);
+    HABIT(fill_disk);
+    HABIT(hang);
     MPI_Finalize();
     return atoi(argv[1]);
 }

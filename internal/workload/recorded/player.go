@@ -30,7 +30,7 @@ type player struct {
 	serial  int
 
 	isComputing, isBlocked, isOver bool
-	isThreaded, isOutside          bool
+	isOutside                      bool
 	phase                          *workload.Share
 	progress                       progress
 	// The present step began at began. reached is when the rank last heard anything.
@@ -121,11 +121,7 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 	}
 	switch e.Kind {
 	case recording.Send, recording.SyncSend, recording.BufferedSend:
-		mode := sendModes[e.Kind]
-		if p.isThreaded && e.Request == blocking {
-			mode = mpi.Buffered // Another thread may have posted the receive that the peer's send waits for.
-		}
-		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, In: p.comm(e.Comm)})
+		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: sendModes[e.Kind], In: p.comm(e.Comm)})
 	case recording.Receive:
 		p.world.Receive(t, p.token(), mpi.Receive{From: e.Peer, Tag: e.Tag, In: p.comm(e.Comm)})
 	case recording.Probe:

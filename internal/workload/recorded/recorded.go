@@ -104,7 +104,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	}
 	s.Launch(r.world, func(rank int) exec.Program {
 		p := &r.players[rank]
-		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}, isThreaded: slices.Contains(rec.Threaded, int32(rank))}
+		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}}
 		p.enter(rec.FirstPhase(rank))
 		return p
 	})
