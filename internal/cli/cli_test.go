@@ -5,10 +5,13 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the transcripts' expected output")
@@ -20,6 +23,10 @@ func TestMain(m *testing.M) {
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("TRACE", filepath.Join(testkit.Root(), "internal", "recording", "testdata", "version-1.trace"))
+			return nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
 	})
 }

@@ -81,7 +81,7 @@ func (c *command) identify(e executable) error {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF }):
+	case slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return strings.HasPrefix(s.Name, "PMPI_Init") && s.Section != elf.SHN_UNDEF }):
 		return staticError(e)
 	case len(needed) == 0:
 		note(&c.static, "")
@@ -99,25 +99,6 @@ func (c *command) identify(e executable) error {
 
 func staticError(e executable) error {
 	return diag.Errorf("%s is linked statically, so the recorder cannot come between it and MPI", e.word).Hint("link it to a shared MPI library, without -static")
-}
-
-// forwarding returns the words, with what makes Open MPI pass some variables to other nodes. Other launchers pass all.
-func (c *command) forwarding(variables ...string) (words []string) {
-	// Open MPI refuses -x beside its own list of variables.
-	const ownList = "mca_base_env_list"
-	if c.launcher.family != openMPI || os.Getenv("OMPI_MCA_"+ownList) != "" || slices.Contains(c.words, ownList) {
-		return c.words
-	}
-	launcher := slices.Index(c.words, c.launcher.word)
-	for i, word := range c.words {
-		// Each program of several, after a colon, has its own options.
-		if words = append(words, word); launcher >= 0 && (i == launcher || i > launcher && word == ":") {
-			for _, name := range variables {
-				words = append(words, "-x", name)
-			}
-		}
-	}
-	return words
 }
 
 // whyNothing explains a run that left no rank's files.

@@ -8,21 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
-	"syscall"
-	"time"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-)
-
-const (
-	folderVariable  = "CUTTHROUGH_RECORD"
-	preloadVariable = "LD_PRELOAD"
 )
 
 type Options struct {
@@ -57,6 +48,15 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	// A long run must not end by finding that its trace cannot be written.
+	if _, err := os.Stat(o.Output); err != nil {
+		draft, err := os.CreateTemp(filepath.Dir(o.Output), ".cutthrough-*")
+		if err != nil {
+			return result, fmt.Errorf("cannot write %s: %w", o.Output, textfile.Reason(err))
+		}
+		draft.Close()
+		os.Remove(draft.Name())
+	}
 	folder, err := makeFolder(cmp.Or(o.Folder, filepath.Dir(o.Output)))
 	if err != nil {
 		return result, err
@@ -66,7 +66,7 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	if result.Status, err = launch(ctx, o, c.forwarding(preloadVariable, folderVariable), library, folder); err != nil {
+	if result.Status, err = c.launch(ctx, o, cc.family, library, folder); err != nil {
 		return result, err
 	}
 	if err := findTrouble(folder, c, cc); err != nil {
@@ -92,26 +92,6 @@ func makeFolder(parent string) (string, error) {
 		return "", fmt.Errorf("cannot make a folder for the ranks' files in %s: %w\n   name another with --dir", parent, textfile.Reason(err))
 	}
 	return filepath.Abs(folder)
-}
-
-// launch runs a command to its end, and returns its status.
-func launch(ctx context.Context, o Options, words []string, library, folder string) (int, error) {
-	// Ctrl-C has reached the launcher too, and a second signal would make it skip its cleaning up.
-	const grace = 2 * time.Second
-	command := exec.CommandContext(ctx, words[0], words[1:]...)
-	command.Cancel = func() error {
-		time.AfterFunc(grace, func() { command.Process.Signal(syscall.SIGTERM) })
-		return nil
-	}
-	command.Stdin, command.Stdout, command.Stderr = o.Stdin, o.Stdout, o.Stderr
-	command.Env = append(os.Environ(), folderVariable+"="+folder, preloadVariable+"="+strings.TrimPrefix(os.Getenv(preloadVariable)+":"+library, ":"))
-	if err := command.Run(); command.ProcessState == nil {
-		return 0, cmp.Or[error](ctx.Err(), diag.Errorf("cannot run %s: %v", words[0], textfile.Reason(err)))
-	}
-	if status, ok := command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signal() > 0 {
-		return 128 + int(status.Signal()), nil
-	}
-	return command.ProcessState.ExitCode(), nil
 }
 
 func (r *Result) save(ctx context.Context, g *gathering, output string) error {

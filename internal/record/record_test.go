@@ -255,7 +255,12 @@ func TestWhatCannotBeRecordedIsNamed(t *testing.T) {
 	if out, err := exec.Command(need(t, "cc"), "-static", "-o", static+".out", static).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	withMPI := testkit.Files(t, "own.c", "int PMPI_Init(void) { return 0; }\nint main(void) { return PMPI_Init(); }")
+	if out, err := exec.Command("cc", "-o", withMPI+".out", withMPI).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	for want, o := range map[string]record.Options{
+		"own.c.out is linked statically":        {Command: mpich.run(t, 2, withMPI+".out")},
 		"never called MPI_Init":                 {Command: mpich.run(t, 2, "true")},
 		"static.c.out is linked statically":     {Command: mpich.run(t, 2, static+".out")},
 		"there is no such program":              {Command: []string{"./absent"}},
@@ -277,14 +282,24 @@ func TestWhatCannotBeRecordedIsNamed(t *testing.T) {
 	}
 }
 
+func TestNoCompilerIsNamed(t *testing.T) {
+	shell := need(t, "sh")
+	t.Setenv("PATH", t.TempDir())
+	_, err := try(t, record.Options{Command: []string{shell}})
+	testkit.ErrorHas(t, err, "there is no mpicc", "--mpicc")
+}
+
 // A remote shell passes on no variable of ours.
 func TestOpenMPIReachesOtherNodes(t *testing.T) {
 	agent := testkit.Files(t, "agent", "#!/bin/sh\nshift\nexec env -u LD_PRELOAD -u CUTTHROUGH_RECORD sh -c \"$*\"\n")
 	if err := os.Chmod(agent, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	r, _ := trace(t, openMPI.run(t, 2, "--mca", "plm_rsh_agent", agent, "--host", "127.0.0.2:2", openMPI.build(t, "ring.cpp")))
-	checkCounts(t, replay(t, r, "flow"), "ring.cpp")
+	direct := openMPI.run(t, 2, "--mca", "plm_rsh_agent", agent, "--host", "127.0.0.2:2", openMPI.build(t, "ring.cpp"))
+	for _, command := range [][]string{direct, {"sh", "-c", strings.Join(direct, " ")}} {
+		r, _ := trace(t, command)
+		checkCounts(t, replay(t, r, "flow"), "ring.cpp")
+	}
 }
 
 func TestSrun(t *testing.T) {

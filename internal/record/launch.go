@@ -1,0 +1,68 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+const (
+	folderVariable  = "CUTTHROUGH_RECORD"
+	preloadVariable = "LD_PRELOAD"
+)
+
+// launch runs a command to its end, and returns its status.
+func (c *command) launch(ctx context.Context, o Options, f family, library, folder string) (int, error) {
+	words, variables := c.words, []string{folderVariable + "=" + folder, preloadVariable + "=" + strings.TrimPrefix(os.Getenv(preloadVariable)+":"+library, ":")}
+	if f == openMPI {
+		words, variables = c.forward(variables, folder)
+	}
+	// Ctrl-C has reached the launcher too, and a second signal would make it skip its cleaning up.
+	const grace = 2 * time.Second
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	command.Cancel = func() error {
+		time.AfterFunc(grace, func() { command.Process.Signal(syscall.SIGTERM) })
+		return nil
+	}
+	command.Stdin, command.Stdout, command.Stderr = o.Stdin, o.Stdout, o.Stderr
+	command.Env = append(os.Environ(), variables...)
+	if err := command.Run(); command.ProcessState == nil {
+		return 0, cmp.Or[error](ctx.Err(), diag.Errorf("cannot run %s: %v", words[0], textfile.Reason(err)))
+	}
+	if status, ok := command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signal() > 0 {
+		return 128 + int(status.Signal()), nil
+	}
+	return command.ProcessState.ExitCode(), nil
+}
+
+// forward has Open MPI pass our variables to other nodes, as other launchers do unasked.
+func (c *command) forward(variables []string, folder string) (words, more []string) {
+	// It refuses -x beside its own list of variables.
+	const list, optionsFile = "mca_base_env_list", "OMPI_MCA_mca_base_envar_file_prefix"
+	flags, path := []string{"-x", preloadVariable, "-x", folderVariable}, filepath.Join(folder, "options")
+	switch launcher, listed := slices.Index(c.words, c.launcher.word), os.Getenv("OMPI_MCA_"+list); {
+	case listed != "":
+		variables = append(variables, "OMPI_MCA_"+list+"="+listed+";"+preloadVariable+";"+folderVariable)
+	case strings.Contains(strings.Join(c.words, " "), list):
+	case c.launcher.family == openMPI && launcher >= 0:
+		for i, word := range c.words {
+			// Each program of several, after a colon, has its own flags.
+			if words = append(words, word); i == launcher || i > launcher && word == ":" {
+				words = append(words, flags...)
+			}
+		}
+		return words, variables
+	case os.Getenv(optionsFile) == "" && !strings.ContainsAny(path, ",:") && os.WriteFile(path, []byte(strings.Join(flags, " ")+"\n"), 0o644) == nil:
+		variables = append(variables, optionsFile+"="+path) // The launcher is inside a script.
+	}
+	return c.words, variables
+}
