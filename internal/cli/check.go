@@ -26,7 +26,7 @@ func newCheck() *cobra.Command {
   cutthrough check app.trace`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 1 && input.set == nil && recording.IsFile(args[0]) {
+			if len(args) == 1 && input.set == nil && recording.IsFile(command.Context(), args[0]) {
 				return checkTrace(command, args[0], asJSON)
 			}
 			model, err := input.load(command, args)

@@ -94,11 +94,11 @@ func (e *Event) opensRequest() bool { return e.Request != 0 && e.communicates() 
 func (e *Event) awaitsMatch() bool  { return e.Kind == Receive && (e.Peer == Any || e.Tag == Any) }
 
 // IsFile reports whether a path names a regular file that begins as a recording does.
-func IsFile(path string) bool {
+func IsFile(ctx context.Context, path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := textfile.Open(path)
+	file, err := textfile.Open(ctx, path)
 	if err != nil {
 		return false
 	}
@@ -109,7 +109,7 @@ func IsFile(path string) bool {
 
 // Load reads a file, which was named at a place.
 func Load(ctx context.Context, path string, at diag.Pos) (*Recording, error) {
-	file, err := textfile.Open(path)
+	file, err := textfile.Open(ctx, path)
 	if err != nil {
 		return nil, at.Errorf("cannot read %s: %v", path, textfile.Reason(err)).Hint("name a file that `cutthrough record` wrote")
 	}
