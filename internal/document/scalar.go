@@ -116,6 +116,9 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 	case q.Value == 0 && d.positive:
 		return refuse("must be above zero").Hint("%s", m.try("10"))
 	case q.Value > m.most || (q.Value == math.MaxInt64 && v.CanInt() && !isWhole):
+		if m.dimension == units.Data {
+			return refuse("is too large").Hint("the limit is %s", units.Bytes(m.most))
+		}
 		return refuse("is too large").Hint("the limit is %s", units.Quantity{Value: m.most, Dimension: m.dimension})
 	}
 	rounded := math.Round(q.Value)

@@ -18,7 +18,7 @@ const (
 
 type Model struct {
 	document.Origin
-	Version     int            `key:"cutthrough,required" help:"the version of the file's format, which is 1"`
+	Version     int            `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`
 	Description string         `key:"description" help:"one line on what the model is"`
 	Include     []string       `key:"include" help:"files or built-in names to merge before this one"`
 	Params      *document.Node `key:"params" help:"values for ${...} and --set"`

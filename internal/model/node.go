@@ -65,5 +65,5 @@ func (n *Noise) Validate() error {
 // Calibrated says how far the measurements reach that a machine was fitted to.
 type Calibrated struct {
 	Message units.Bytes `key:"message" help:"the largest message that was timed; a run with larger ones says so"`
-	Hosts   int         `key:"hosts" help:"the most hosts that were timed together; likewise"`
+	Hosts   int         `key:"hosts,positive" help:"the most hosts that were timed together; likewise"`
 }

@@ -15,8 +15,12 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-// zeroMakesSense lists the keys that may be 0, beside times and costs: a machine may lack any delay.
-var zeroMakesSense = strings.Fields(`ZERO`)
+// zeroMakesSense lists the keys that may be 0, beside delays and costs: counts of what may be lacking, sizes of messages,
+// thresholds, and numbers that name something.
+var zeroMakesSense = strings.Fields(`cards iterations issue_cycles words latency length queue depth work hotspot_share
+	size face allreduce derived_size message
+	stripe eager_limit up_to S swap_threshold execute_up_to
+	seed type bcast pfact rfact swap address route dest_index`)
 
 func TestEveryNumberIsRefusedWhereItMakesNoSense(t *testing.T) {
 	seen, numbers := map[reflect.Type]bool{}, 0

@@ -69,10 +69,18 @@ func checkUnique(names []document.Text) error {
 }
 
 func (b *builder) addSwitch(name string, ports int) (int32, error) {
-	if len(b.Peer)+ports > sim.MaxEntities {
-		return 0, b.tooLarge()
+	if err := b.checkRoom(1, ports); err != nil {
+		return 0, err
 	}
 	return b.addNode(name, ports), nil
+}
+
+// checkRoom refuses switches whose ports would pass the limit, before any takes memory.
+func (b *builder) checkRoom(switches, portsEach int) error {
+	if portsEach > 0 && switches > (sim.MaxEntities-len(b.Peer))/portsEach {
+		return b.tooLarge()
+	}
+	return nil
 }
 
 func (b *builder) tooLarge() error {

@@ -60,6 +60,9 @@ func (b *builder) dragonfly(spec *model.Dragonfly) error {
 		return err
 	}
 	d := b.Dragonfly
+	if err := b.checkRoom(groups*perGroup, int(d.firstGlobal+d.globalPorts)); err != nil {
+		return err
+	}
 	for i := range groups * perGroup {
 		name := fmt.Sprintf("s%d-%d", i/perGroup, i%perGroup)
 		if b.Kind == "hyperx" {

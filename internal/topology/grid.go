@@ -36,6 +36,9 @@ func (b *builder) grid(spec *model.Grid) error {
 	if err := b.addEnds(spec.Hosts, switches*spec.HostsPerSwitch, spec.HostsPerSwitch); err != nil {
 		return err
 	}
+	if err := b.checkRoom(switches, spec.HostsPerSwitch+2*len(shape)); err != nil {
+		return err
+	}
 	if spec.Direct {
 		b.hostLink.Latency, b.hostLink.Length = 0, 0
 	}

@@ -32,7 +32,13 @@ func (b *builder) lay(w *wiring) error {
 		return err
 	}
 	b.addCabledRails(w)
-	names := slices.Clone(w.hosts)
+	names, ports := slices.Clone(w.hosts), 0
+	for _, s := range w.switches {
+		ports += s.ports
+	}
+	if err := b.checkRoom(1, ports); err != nil {
+		return err
+	}
 	for _, s := range w.switches {
 		if _, err := b.addSwitch(s.name.Value, s.ports); err != nil {
 			return err

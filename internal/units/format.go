@@ -32,7 +32,7 @@ func Format(value float64, unit string) string {
 
 // String is exact, because messages about sizes often turn on a single byte.
 func (b Bytes) String() string {
-	for _, unit := range []string{"GB", "GiB", "MB", "MiB", "kB", "KiB"} {
+	for _, unit := range []string{"PiB", "GB", "GiB", "MB", "MiB", "kB", "KiB"} {
 		if size := Bytes(named[unit].Value); b != 0 && b%size == 0 {
 			return strconv.FormatInt(int64(b/size), 10) + " " + unit
 		}

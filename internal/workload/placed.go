@@ -80,6 +80,9 @@ func (p *Placed) Groups() [][]int32       { return [][]int32{p.hostOfRank} }
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
 	p.ranks = cmp.Or(ranks, len(p.Listed())*p.PerHost)
+	if p.ranks > hostlist.MaxNames {
+		return Demand{}, p.At().Errorf("%s pass the limit of %d", units.Count(p.ranks, "rank"), hostlist.MaxNames).Hint("model a part of the program")
+	}
 	need := Demand{Ranks: p.ranks, Hosts: p.hostsNeeded()}
 	if p.Listed() == nil {
 		return need, nil

@@ -61,7 +61,7 @@ func (r *reader) readHeading() {
 	if r.Ranks == nil {
 		r.IsPlain = true
 		r.expect("num_ranks", "a schedule begins with num_ranks N")
-		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks within the limit"))
+		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks"))
 		return
 	}
 	r.expect("rank", "operations stand between rank R { and }")
@@ -143,7 +143,7 @@ func (r *reader) size() int64 {
 	if r.end > r.start+1 && r.text[r.end-1] == 'b' {
 		r.end--
 	}
-	size := r.integer(0, largestAmount, "a size")
+	size := r.integer(0, largestAmount, "a size of up to 1 PiB")
 	r.expect("b", "a size is in bytes, as in 1024b")
 	return size
 }
