@@ -205,3 +205,9 @@ func TestEveryWayToSaveAFileGivesItsResultOrTheCause(t *testing.T) {
 		})
 	}
 }
+
+func TestAGzipThatIsCutShortIsNamedAsTheCause(t *testing.T) {
+	whole := gzipped(strings.Repeat("0 compute 1000\n", 100_000))
+	_, err := tryRun(t, nil, "fat-tree", testkit.Files(t, "trace.gz", whole[:len(whole)-100]))
+	testkit.ErrorHas(t, err, "trace.gz", "the file is damaged")
+}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
@@ -32,6 +33,9 @@ func Parse(text []byte, file, dir string) (*Node, error) {
 	if bytes.IndexByte(text, '\t') >= 0 {
 		text, lines = withoutTabs(lines)
 	}
+	if bytes.Contains(text, []byte(`\u`)) && json.Valid(text) {
+		text = jsonEscape.ReplaceAllFunc(text, unescapePair)
+	}
 	return parse(text, dir, func(line, column int) diag.Pos {
 		at := diag.Pos{File: file, Line: line, Column: column}
 		if line >= 1 && line <= len(lines) {
@@ -39,6 +43,17 @@ func Parse(text []byte, file, dir string) (*Node, error) {
 		}
 		return at
 	})
+}
+
+// jsonEscape matches a character that JSON writes as two halves, which YAML does not allow, or else a backslash.
+var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w|\\\\`)
+
+func unescapePair(escape []byte) []byte {
+	var character string
+	if err := json.Unmarshal([]byte(`"`+string(escape)+`"`), &character); err != nil || character == `\` {
+		return escape
+	}
+	return []byte(character)
 }
 
 // withoutTabs indents by spaces, as YAML demands. Where some lines begin with spaces a tab's width is unknown, and it stays.

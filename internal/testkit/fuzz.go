@@ -3,6 +3,7 @@ package testkit
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -24,12 +25,17 @@ func Fuzz(f *testing.F, read func(t *testing.T, text []byte) error, seeds ...str
 
 // Scratch returns a function that puts a text in a file, the same one each time.
 func Scratch(f *testing.F) func(t *testing.T, text []byte) (path string) {
-	path := Files(f, "input", "")
+	file, err := os.Create(filepath.Join(f.TempDir(), "input"))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Cleanup(func() { file.Close() })
 	return func(t *testing.T, text []byte) string {
-		if err := os.WriteFile(path, text, 0o644); err != nil {
-			t.Fatal(err)
+		// Emptying the file first would have some file systems write it to disk each time.
+		if _, err := file.WriteAt(text, 0); err != nil || file.Truncate(int64(len(text))) != nil {
+			t.Fatal("cannot write the input:", err)
 		}
-		return path
+		return file.Name()
 	}
 }
 

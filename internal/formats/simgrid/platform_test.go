@@ -112,3 +112,10 @@ func TestAPlatformTakesAModelsUnitsAndItsDeclaredEncoding(t *testing.T) {
 		}
 	}
 }
+
+func TestAFatPipeInLowerCaseIsStillNotShared(t *testing.T) {
+	read, err := readModel(`<platform><cluster id="c" radical="0-3" speed="1f" bw="1GBps" lat="0" bb_bw="2GBps" bb_sharing_policy="fatpipe"/></platform>`)
+	if err != nil || read.Machine.Switch.Bandwidth != 0 {
+		t.Errorf("got %+v, %v", read, err)
+	}
+}
