@@ -86,6 +86,7 @@ var waysToSave = map[string]func(string) string{
 	"lower case":          strings.ToLower,
 	"accents":             accents,
 	"accents in Latin-1":  func(text string) string { return encodedIn(charmap.Windows1252)(accents(text)) },
+	"JSON's escapes":      rewriting(`"a lab"`, `"\u00e0 lab \ud83d\udd2c"`),
 	"spaces in names":     rewriting("left", "left wing"),
 }
 

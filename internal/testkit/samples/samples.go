@@ -27,7 +27,7 @@ workload:
 
 const JSON = `{
   "cutthrough": 1,
-  "description": "a lab \ud83d\udd2c",
+  "description": "a lab",
   "machine": {
     "link": {"bandwidth": "12.5 GB/s", "latency": "50 ns"},
     "topology": {"kind": "star", "hosts": ["left", "right"]}
