@@ -19,6 +19,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/matrixmarket"
+	"github.com/cutthrough-sim/cutthrough/internal/gravity"
 	"github.com/cutthrough-sim/cutthrough/internal/study/calibrate"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/samples"
@@ -52,6 +53,7 @@ const jobLog = "srun: job 4711 queued and waiting for resources\n\x1b[1mCurrentl
 var (
 	accents  = rewriting("left", "gâché")
 	decimals = rewriting(`(\d)\.(\d)`, "$1,$2")
+	csvLine  = regexp.MustCompile(`(?m)^\w+(,[-\w.]+)+$`)
 	// keyword matches a word that is not a number's unit.
 	keyword = regexp.MustCompile(`(^|[^\d.a-zA-Z])[a-zA-Z_]+`)
 )
@@ -68,7 +70,8 @@ var waysToSave = map[string]func(string) string{
 	"gzip of CRLF and mark": func(text string) string { return gzipped(rewriting("\n", "\r\n", "^", "\ufeff")(text)) },
 	"zip":                   rewriting("^", "PK\x03\x04"),
 	"tabs for indents":      rewriting("  ", "\t"),
-	"tabs between words":    rewriting(`([^\s-]) +`, "$1\t", `(?m)^(\w+),(\w+),([\w.]+),`, "$1\t$2\t$3\t"),
+	"tabs for commas":       func(text string) string { return csvLine.ReplaceAllStringFunc(text, rewriting(",", "\t")) },
+	"tabs between words":    rewriting(`([^\s-]) +`, "$1\t"),
 	"trailing spaces":       rewriting("\n", "  \n"),
 	"trailing tabs":         rewriting("\n", "\t\n"),
 	"no-break spaces":       rewriting(" ", "\u00a0"),
@@ -132,6 +135,10 @@ func sampleFormats(t *testing.T) []sampleFormat {
 	asMachine, asCabling, asWorkload := runs(nil, work), runs(machine, work), runs(machine, nil)
 	molecules := func(t *testing.T, path string) (any, error) { return water.Read(t.Context(), path, diag.Pos{}) }
 	matrix := func(t *testing.T, path string) (any, error) { return matrixmarket.Read(t.Context(), path, diag.Pos{}) }
+	particles := func(t *testing.T, path string) (any, error) {
+		system, _, err := gravity.Read(t.Context(), path, diag.Pos{})
+		return system, err
+	}
 	ranks := strings.SplitAfterN(samples.Trace, "0 0\n1 init", 2)
 	first := testkit.Files(t, "ränk 0.txt", strings.TrimSuffix(ranks[0], "1 init"))
 	second := testkit.Files(t, "ränk 1.txt", ranks[1])
@@ -160,6 +167,7 @@ func sampleFormats(t *testing.T) []sampleFormat {
 		{"OSU", samples.OSU, fits, nil},
 		{"IMB", samples.Intel, fits, nil},
 		{"CSV", samples.CSV, fits, nil},
+		{"particles", samples.Particles, particles, causes{"decimal commas": "more values than there are columns"}},
 		{"gro", samples.Gro, molecules, nil},
 		{"xyz", samples.XYZ, molecules, nil},
 		{"Matrix Market", samples.Matrix, matrix, nil},

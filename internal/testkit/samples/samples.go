@@ -186,6 +186,11 @@ one_way,262144,27710.25,left
 one_way,1048576,106360,left
 `
 
+const Particles = `name,m,x,y,z,vx,vy,vz
+left,1,0.5,0,0,0,1,0
+right,2,-0.25,0,0,0,-1,0
+`
+
 const Gro = `Water, left to settle
     6
     1SOL     OW    1   0.200   0.200   0.200
