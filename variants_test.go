@@ -80,7 +80,7 @@ var waysToSave = map[string]func(string) string{
 	"title":                 rewriting("^", "Results of the March runs, second try\n\n"),
 	"job log":               rewriting("^", jobLog),
 	"Markdown fence":        rewriting("^", "```text\n", "$", "```\n"),
-	"decimal commas":        rewriting(`(?m)^(\w+),(\w+),([\w.]+),`, `$1,$2,"$3",`, `(\d)\.(\d)`, "$1,$2", `version="1,0"`, `version="1.0"`),
+	"decimal commas":        rewriting(`(?m)^(\w+),(\w+),([-\w.]+),`, `$1,$2,"$3",`, `(\d)\.(\d)`, "$1,$2", `version="1,0"`, `version="1.0"`),
 	"semicolons": func(text string) string {
 		return decimals(rewriting(`,|([\w.\]]) +([\w-])`, "$1;$2", `(\w) +(\w)`, "$1;$2")(text))
 	},
@@ -167,7 +167,7 @@ func sampleFormats(t *testing.T) []sampleFormat {
 		{"OSU", samples.OSU, fits, nil},
 		{"IMB", samples.Intel, fits, nil},
 		{"CSV", samples.CSV, fits, nil},
-		{"particles", samples.Particles, particles, causes{"decimal commas": "more values than there are columns"}},
+		{"particles", samples.Particles, particles, nil},
 		{"gro", samples.Gro, molecules, nil},
 		{"xyz", samples.XYZ, molecules, nil},
 		{"Matrix Market", samples.Matrix, matrix, nil},

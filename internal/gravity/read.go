@@ -3,9 +3,9 @@ package gravity
 import (
 	"context"
 	"encoding/csv"
+	"errors"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -144,7 +144,10 @@ func (t *table) number(field string, at diag.Pos) (float64, error) {
 	if t.separator != ',' {
 		text = strings.Replace(text, ",", ".", 1)
 	}
-	value, err := strconv.ParseFloat(text, 64)
+	value, err := units.ParseDecimal(text)
+	if errors.Is(err, units.ErrComma) {
+		return 0, at.Errorf("%q %s", field, err).Hint(units.CommaRemedy)
+	}
 	if err != nil || !(math.Abs(value) <= largest) {
 		return 0, at.Errorf("%q is not a number from -%g to %g", field, largest, largest).Hint("write it as in -1234.5 or 1.2e-3, without a unit or marks between thousands")
 	}

@@ -18,7 +18,7 @@ import (
 // zeroMakesSense lists the keys that may be 0, beside delays and costs: counts of what may be lacking, sizes of messages,
 // thresholds, and numbers that name something.
 var zeroMakesSense = strings.Fields(`cards iterations issue_cycles words latency length queue depth work hotspot_share
-	softening opening_angle level visit entry step
+	softening opening_angle level visit entry step electricity duty
 	size face allreduce derived_size message
 	stripe eager_limit up_to S swap_threshold execute_up_to
 	seed type bcast pfact rfact swap address route dest_index`)
