@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -49,7 +50,7 @@ func describeTrace(s *cutthrough.TraceSummary) string {
 	text := fmt.Sprintf("\n%s trace of %s, with %s in %s.\n", article, units.Count(s.Ranks, "rank"), units.Count(s.Calls, "call"), units.Count(s.Communicators, "communicator"))
 	var rows [][2]string
 	if s.Command != nil {
-		rows = append(rows, [2]string{"command", shellWords(s.Command)}, [2]string{"library", s.Library})
+		rows = append(rows, [2]string{"command", textfile.ShellWords(s.Command)}, [2]string{"library", s.Library})
 	}
 	computing := units.FormatSeconds(s.Compute) + " of CPU time, over all ranks"
 	if s.Polling > 0 {
