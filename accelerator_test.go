@@ -107,7 +107,7 @@ workload: {kind: dgemm, m: 8192, n: 4096, k: 1024}
 }
 
 func TestASmallProductIsReallyComputed(t *testing.T) {
-	metrics := run(t, []string{fmt.Sprintf(dgemmShape, 300, 100, 2100), "machine.node.dgemm.speed=1 Gflop/s"}, "grape-dr").Metrics
+	metrics := run(t, []string{fmt.Sprintf(dgemmShape, 300, 100, 2100), "machine.node.speed=1 Gflop/s"}, "grape-dr").Metrics
 	if difference, isComputed := metrics["product_error"]; !isComputed || difference != 0 {
 		t.Errorf("got %v", metrics)
 	}
@@ -130,6 +130,34 @@ func TestHPLOnCardsEndsWithAnyTechniquesAndStaysUnderThePeak(t *testing.T) {
 			r.Fatalf("%v has an efficiency of %g", set, efficiency)
 		}
 	})
+}
+
+func TestSharedCardsAndBusesAreNoWorseThanNone(t *testing.T) {
+	for machine, set := range map[string][]string{
+		"fermi":    {fmt.Sprintf(dgemmShape, 43008, 43008, 256), onCard + "bus.host_limit=1 GB/s", "cards=4"},
+		"grape-dr": {"workload={kind: hpl, n: 20480, nb: 256, p: 2, q: 2, depth: 0, ranks_per_host: 4}", onCard + "chips=1", onCard + "simd.blocks=2"},
+	} {
+		if with, without := run(t, set, machine).Seconds, run(t, append(set, "cards=0"), machine).Seconds; with > 1.01*without {
+			t.Errorf("%s with %v takes %g s, and without cards %g s", machine, set, with, without)
+		}
+	}
+	set := []string{"workload={kind: hpl, n: 40960, nb: 2048, p: 2, q: 2, depth: 0, ranks_per_host: 4}", "cards=4"}
+	if helped, alone := run(t, set, "fermi").Seconds, run(t, append(set, "workload.host_helps=false"), "fermi").Seconds; helped > 1.01*alone {
+		t.Errorf("the host's help makes %g s of %g s", helped, alone)
+	}
+	if warnings := fmt.Sprint(run(t, append(set, "cards=7"), "fermi").Warnings); !strings.Contains(warnings, "3 of a host's 7 cards are idle") {
+		t.Errorf("got %s", warnings)
+	}
+}
+
+func TestAHostsProductFollowsItsSpeedAndItsMemory(t *testing.T) {
+	slow := run(t, []string{"cards=0", "machine.node.speed=6 Gflop/s"}, "grape-dr", "dgemm").Metrics
+	testkit.Near(t, slow["gflops"], 0.95*24, 1e-9, "four slower cores")
+	tuned := run(t, []string{"cards=0", "machine.node.dgemm={speed: 24 Gflop/s}"}, "grape-dr", "dgemm").Metrics
+	testkit.Near(t, tuned["efficiency"], 1, 1e-9, "a DGEMM above node.speed")
+	testkit.Near(t, run(t, []string{"cards=0", "workload.k=1"}, "grape-dr", "dgemm").Seconds, 16*43008*43008/12.8e9, 1e-3, "reading and writing C")
+	ringed := run(t, []string{onCard + "chips=4", onCard + "ring=1 GB/s", "workload.host_helps=false"}, "fermi", "dgemm").Seconds
+	testkit.Near(t, ringed, 8*43008*43008/1e9, 0.02, "C round the ring")
 }
 
 func TestAnAcceleratorHasOneKindOfChip(t *testing.T) {

@@ -13,8 +13,9 @@ machine:
     speed: 11.72 Gflop/s
     memory: 48 GB
     memory_bandwidth: 32 GB/s         # half the peak of six channels of DDR3-1333
+    cache: 24 MiB
     cache_line: 64 B
-    dgemm: {speed: 11.1 Gflop/s}
+    dgemm: {efficiency: 95%}
     power: 350 W
     accelerator:
       cards: ${cards}

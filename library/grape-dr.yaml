@@ -13,8 +13,9 @@ machine:
     speed: 12 Gflop/s
     memory: 24 GB                     # assumed for November 2010, whose matrix needs 19.3 GB; 18 GB before
     memory_bandwidth: 12.8 GB/s       # assumed: half the peak of three channels of DDR3-1066
+    cache: 8 MiB
     cache_line: 64 B
-    dgemm: {speed: 11.4 Gflop/s}      # assumed: 95% of the peak, whatever the shape
+    dgemm: {efficiency: 95%}          # assumed
     power: 200 W                      # assumed
     accelerator:
       cards: ${cards}

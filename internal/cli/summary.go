@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -80,7 +81,7 @@ func describeSeeds(study *cutthrough.Seeds) string {
 		f, spell := study.Figures[name], func(value float64) string { _, text := formatMetric(name, value); return text }
 		label, _ := formatMetric(name, 0)
 		rows = append(rows, [2]string{label, fmt.Sprintf("mean %s, standard deviation %s (%.2g%%), from %s to %s",
-			spell(f.Mean), spell(f.Deviation), 100*workload.Ratio(f.Deviation, f.Mean), spell(f.Least), spell(f.Most))})
+			spell(f.Mean), spell(f.Deviation), 100*workload.Ratio(f.Deviation, math.Abs(f.Mean)), spell(f.Least), spell(f.Most))})
 	}
 	if !study.Varies {
 		return fmt.Sprintf("\nAll %d seeds give the same: nothing in this model is random.\n", study.Count)

@@ -18,6 +18,7 @@ type Node struct {
 	Spread          float64         `key:"spread" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
 	Variation       float64         `key:"variation" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
 	DGEMM           DGEMM           `key:"dgemm"`
+	Cache           units.Bytes     `key:"cache,positive" help:"of a host; a matrix product that does not fit takes at least the time of its bytes in memory"`
 	CacheLine       units.Bytes     `key:"cache_line,positive" max:"1 MiB" help:"what the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
 	Accelerator     *Accelerator    `key:"accelerator" help:"cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
 	Stream          *Stream         `key:"stream" help:"makes each host a stream processor; {} takes Merrimac's values"`
@@ -34,11 +35,12 @@ func (n *Node) Validate() error {
 
 // DGEMM prices a matrix product C += A B on a core, by its shape.
 type DGEMM struct {
-	Speed units.FlopRate `key:"speed,positive" help:"of a very large product; by default node.speed"`
-	Call  sim.Time       `key:"call" default:"0" max:"1 h" help:"for each product"`
-	A     units.ByteCost `key:"a" default:"0" help:"for each byte of A, in C += A B"`
-	B     units.ByteCost `key:"b" default:"0" help:"likewise"`
-	C     units.ByteCost `key:"c" default:"0" help:"likewise"`
+	Speed      units.FlopRate `key:"speed,positive" help:"of a very large product; by default node.speed"`
+	Efficiency float64        `key:"efficiency,positive" default:"1" max:"1" help:"the share of that speed which it reaches"`
+	Call       sim.Time       `key:"call" default:"0" max:"1 h" help:"for each product"`
+	A          units.ByteCost `key:"a" default:"0" help:"for each byte of A, in C += A B"`
+	B          units.ByteCost `key:"b" default:"0" help:"likewise"`
+	C          units.ByteCost `key:"c" default:"0" help:"likewise"`
 }
 
 // A NodeChange is what differs on some hosts.

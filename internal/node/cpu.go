@@ -23,6 +23,13 @@ func New(spec *model.Node, changes map[int32]*model.NodeChange, seed uint64) Nod
 }
 
 func (c *cpu) Peak(host int32) float64 {
+	if c.DGEMM.Speed > c.Speed {
+		return c.speed(host) * float64(c.DGEMM.Speed/c.Speed)
+	}
+	return c.speed(host)
+}
+
+func (c *cpu) speed(host int32) float64 {
 	if change := c.changes[host]; change != nil && change.Speed != 0 {
 		return float64(change.Speed)
 	}
@@ -31,11 +38,15 @@ func (c *cpu) Peak(host int32) float64 {
 
 func (c *cpu) Price(w Work, on Core) sim.Time {
 	var seconds, onFlops float64
-	if speed := c.Peak(on.Host) * float64(1+on.Helpers); speed != 0 {
+	if speed := c.speed(on.Host) * float64(1+on.Helpers); speed != 0 {
 		seconds, onFlops = w.Flops/speed, c.priceProduct(w.Product, speed, float64(1+on.Helpers))
 	}
 	if c.MemoryBandwidth != 0 {
-		seconds = max(seconds, w.Bytes*float64(max(on.Sharers, 1))/float64(c.MemoryBandwidth))
+		sharers := float64(max(on.Sharers, 1))
+		seconds = max(seconds, w.Bytes*sharers/float64(c.MemoryBandwidth))
+		if words := float64(w.M*w.K) + float64(w.K*w.N); c.Cache != 0 && onFlops > 0 && doubleBytes*(words+float64(w.M*w.N))*sharers > float64(c.Cache) {
+			onFlops = max(onFlops, w.Calls*doubleBytes*(words+float64(2*w.M*w.N))*sharers/float64(c.MemoryBandwidth))
+		}
 	}
 	return sim.FromSeconds((seconds + onFlops + w.Seconds) * c.slowdown(on, max(w.Calls, 1)))
 }
@@ -50,6 +61,7 @@ func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
 	if d.Speed != 0 {
 		speed *= float64(d.Speed / c.Speed)
 	}
+	speed *= cmp.Or(d.Efficiency, 1)
 	matrices := float64(p.M*p.K*float64(d.A)) + float64(p.K*p.N*float64(d.B)) + float64(p.M*p.N*float64(d.C))
 	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + doubleBytes*matrices/threads)
 }

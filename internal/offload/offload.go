@@ -5,6 +5,7 @@ package offload
 import (
 	"fmt"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node/card"
@@ -15,6 +16,8 @@ type Cards struct {
 	runtime *exec.Runtime
 	spec    *model.Accelerator
 	hosts   map[int32]*host
+	// warnings is nil once it has heard of idle cards.
+	warnings *diag.Warnings
 }
 
 type host struct {
@@ -31,8 +34,8 @@ type device struct {
 }
 
 // New takes nil for a machine without an accelerator.
-func New(runtime *exec.Runtime, spec *model.Accelerator) *Cards {
-	return &Cards{runtime, spec, map[int32]*host{}}
+func New(runtime *exec.Runtime, spec *model.Accelerator, warnings *diag.Warnings) *Cards {
+	return &Cards{runtime, spec, map[int32]*host{}, warnings}
 }
 
 // PerRank returns how many cards each of a host's ranks drives.
@@ -49,6 +52,10 @@ func (c *Cards) Driver(hostID int32, ranksOnHost int) *Driver {
 	count := PerRank(c.spec, ranksOnHost)
 	if count == 0 {
 		return nil
+	}
+	if idle := c.spec.Cards - count*ranksOnHost; idle > 0 && c.warnings != nil {
+		c.warnings.Addf("%d of a host's %d cards are idle, since each of its %d ranks drives %d: change the cards or ranks_per_host", idle, c.spec.Cards, ranksOnHost, count)
+		c.warnings = nil
 	}
 	h := c.host(hostID)
 	d := &Driver{Cards: c, dma: h.dma}

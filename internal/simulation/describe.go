@@ -120,8 +120,8 @@ func describeNodes(m *model.Machine) string {
 	if m.Node.Stream != nil {
 		speed = "a stream processor of " + m.Node.Stream.Peak().String()
 	}
-	if d := m.Node.DGEMM; d != (model.DGEMM{}) {
-		speed += fmt.Sprintf(" (DGEMM by shape, up to %s)", cmp.Or(d.Speed, m.Node.Speed))
+	if d := m.Node.DGEMM; d != (model.DGEMM{Efficiency: 1}) {
+		speed += fmt.Sprintf(" (DGEMM by shape, up to %s)", cmp.Or(d.Speed, m.Node.Speed)*units.FlopRate(d.Efficiency))
 	}
 	if m.Node.Spread+m.Node.Variation > 0 {
 		speed += fmt.Sprintf(", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)

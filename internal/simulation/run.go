@@ -163,7 +163,7 @@ func (s *Simulation) Value(report *Report) float64 {
 func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	m := &s.Model.Machine
 	level, runtime := s.newLevel(k, s.Fabric, report)
-	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Cards: offload.New(runtime, m.Node.Accelerator), Seed: m.Seed, Warnings: report.Warnings}
+	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Cards: offload.New(runtime, m.Node.Accelerator, report.Warnings), Seed: m.Seed, Warnings: report.Warnings}
 	if s.Model.Network == model.LogGPLevel {
 		return env // Its values stand for all the layers.
 	}

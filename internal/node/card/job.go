@@ -4,8 +4,6 @@ package card
 import (
 	"cmp"
 	"math"
-
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // A Job is one call of the cards' library. First something goes to every card; then they take the rounds in turn.
@@ -74,16 +72,6 @@ func (j *Job) repeat(times float64) {
 	}
 }
 
-// Spare returns the seconds for which the host has nothing to do while so many cards' chips work.
-func (j *Job) Spare(n *model.Node, cards int) (seconds float64) {
-	for _, r := range j.Rounds {
-		if seconds += r.Chips/float64(cards) - Seconds(r.Intake, n.MemoryBandwidth); j.Prefetches {
-			seconds -= Seconds(r.In, n.Accelerator.Packing)
-		}
-	}
-	return max(seconds, 0)
-}
-
 // Spread gives the host so many seconds of other work, in step with the chips'.
 func (j *Job) Spread(seconds float64) {
 	all := j.total()
@@ -95,27 +83,4 @@ func (j *Job) Spread(seconds float64) {
 // Seconds returns the time for bytes at a rate, of which 0 is unlimited.
 func Seconds[Rate ~float64](bytes float64, rate Rate) float64 {
 	return bytes / cmp.Or(float64(rate), math.Inf(1))
-}
-
-// Estimate returns the seconds that a job takes on so many cards of an otherwise idle host, as a library would reckon
-// them. It is exact for one card without prefetching.
-func (j *Job) Estimate(n *model.Node, cards int) float64 {
-	a := n.Accelerator
-	crossing := func(bytes, times float64) float64 {
-		if bytes == 0 {
-			return 0
-		}
-		return max(float64(times*a.Bus.Setup.Seconds())+Seconds(bytes, a.Bus.Bandwidth), Seconds(bytes, a.Bus.HostLimit))
-	}
-	var onCards, onHost float64
-	for _, r := range j.Rounds {
-		packing, intake := Seconds(r.In, a.Packing), Seconds(r.Intake, n.MemoryBandwidth)+r.Beside
-		loading, working := packing+crossing(r.In, r.Times), max(r.Chips, crossing(r.Out, r.Times), intake)
-		if onHost += packing + intake; j.Prefetches {
-			onCards += max(loading, working)
-		} else {
-			onCards += loading + working
-		}
-	}
-	return Seconds(j.Shared, a.Packing) + crossing(j.Shared, 1) + max(onCards/float64(max(min(cards, len(j.Rounds)), 1)), onHost)
 }

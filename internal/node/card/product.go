@@ -79,6 +79,9 @@ func (b Blocking) pass(rows int) Round {
 	chips := float64(b.spec.Chips)
 	if g := b.spec.Generic; g != nil {
 		r.Chips = max(2*results*b.depth()/(float64(g.Peak)*g.DGEMM), Seconds(r.In+r.Out+float64(b.depth()*b.width()*word), g.MemoryBandwidth)) / chips
+		if chips > 1 {
+			r.Chips = max(r.Chips, Seconds(max(r.In, r.Out), b.spec.Ring))
+		}
 		return r
 	}
 	s := b.spec.SIMD

@@ -33,6 +33,7 @@ type Library struct {
 	env *workload.Env
 	// driver is nil without cards that can multiply.
 	driver *offload.Driver
+	seat   card.Seat
 	// few is how many rounds stand for a card's part of a product.
 	few int
 }
@@ -47,16 +48,17 @@ func Open(t *exec.Task, env *workload.Env, keys *model.Products, ranks, onHost i
 		if l.driver = env.Cards.Driver(t.Host, onHost); l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
 			l.few = 1
 		}
+		l.seat = card.Seat{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost}
 	}
 	return l
 }
 
 func (l *Library) HasCards() bool { return l.driver != nil }
 
-// CardsPeak returns the flops a second of its part of the cards, when so many ranks share its host.
-func (l *Library) CardsPeak(onHost int) float64 {
+// CardsPeak returns the flops a second of its part of the cards.
+func (l *Library) CardsPeak() float64 {
 	if a := l.env.Machine.Node.Accelerator; l.HasCards() {
-		return float64(a.Peak()) * float64(a.Cards) / float64(onHost)
+		return float64(a.Peak()) * float64(a.Cards) / float64(l.seat.Ranks)
 	}
 	return 0
 }
@@ -67,7 +69,7 @@ func (l *Library) Multiply(t *exec.Task, token int, work node.Work) (isOnCards b
 	if p := work.Product; l.HasCards() && p.M >= 1 && p.N >= 1 && p.K >= 1 {
 		jobs, onCores := l.jobs(p), l.env.Price(work, t.Core).Seconds()
 		// A host without a speed would do anything in no time.
-		if l.estimate(jobs) < onCores || l.env.Peak(t.Host) == 0 {
+		if float64(len(jobs))*l.seat.Estimate(&jobs[0]) < onCores || l.env.Peak(t.Host) == 0 {
 			if l.HostHelps && onCores > 0 {
 				jobs = l.share(p, jobs, onCores)
 			}
@@ -79,18 +81,14 @@ func (l *Library) Multiply(t *exec.Task, token int, work node.Work) (isOnCards b
 	return false
 }
 
+// jobs returns some that are all alike.
 func (l *Library) jobs(p node.Product) []card.Job {
 	return card.Block(l.env.Machine.Node.Accelerator, int(p.M), int(p.N), int(p.K), l.driver.Count()).Jobs(p.Calls, l.few, l.HideA)
 }
 
-// estimate takes jobs that are all alike.
-func (l *Library) estimate(jobs []card.Job) float64 {
-	return float64(len(jobs)) * jobs[0].Estimate(&l.env.Machine.Node, l.driver.Count())
-}
-
 // share gives the cores as many rows as they can do in the time that they would wait for the chips.
 func (l *Library) share(p node.Product, whole []card.Job, onCores float64) []card.Job {
-	spare := float64(len(whole)) * whole[0].Spare(&l.env.Machine.Node, l.driver.Count())
+	spare := float64(len(whole)) * l.seat.Spare(&whole[0])
 	rows := float64(int(p.M * spare / (spare + onCores)))
 	seconds := onCores * rows / p.M
 	p.M -= rows

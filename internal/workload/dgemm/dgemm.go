@@ -70,7 +70,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 func (r *run) multiply(t *exec.Task, _ int) {
 	library := blas.Open(t, r.env, &r.Products, 1, 1)
 	r.isOnCards = library.Multiply(t, 0, node.Work{Product: node.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}})
-	cores, cards := r.env.Peak(t.Host)*float64(1+t.Core.Helpers), library.CardsPeak(1)
+	cores, cards := r.env.Peak(t.Host)*float64(1+t.Core.Helpers), library.CardsPeak()
 	if r.peak = max(cores, cards); r.HostHelps {
 		r.peak = cores + cards
 	}

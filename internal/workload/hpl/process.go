@@ -234,6 +234,6 @@ func (p *process) beginTrial(t *exec.Task) {
 	if id < c.P*c.Q {
 		// Ranks beyond a host's cores add nothing to its peak.
 		onHost := min(p.PerHost, c.P*c.Q)
-		c.peak += float64(p.env.Peak(t.Host)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak(onHost)
+		c.peak += float64(p.env.Peak(t.Host)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak()
 	}
 }
