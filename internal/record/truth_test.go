@@ -1,0 +1,84 @@
+//go:build linux
+
+package record_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/fit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+)
+
+// BenchmarkGroundTruth prints the table in docs/validation.md. It needs root, and a quiet machine with two cores.
+// Recordings and real runs take turns, since the speed of a virtual machine drifts.
+func BenchmarkGroundTruth(b *testing.B) {
+	const runs = 5
+	rates := []string{"200mbit", "1gbit"}
+	shaped, binary, folder := testkit.Shared(b, "tools/shaped-mpirun"), buildCommand(b), b.TempDir()
+	output := func(words ...string) []byte {
+		out, err := exec.Command(words[0], words[1:]...).Output()
+		if failure, ok := err.(*exec.ExitError); ok {
+			b.Fatalf("%v: %v: %s", words, err, failure.Stderr)
+		} else if err != nil {
+			b.Fatal(err)
+		}
+		return out
+	}
+	build := func(name string) string {
+		path := filepath.Join(folder, name)
+		output(need(b, "mpicc.openmpi"), "-O2", "-g", "-o", path, filepath.Join("testdata", "truth", name+".c"), "-lm")
+		return path
+	}
+	for b.Loop() {
+		for _, rate := range rates {
+			timings := filepath.Join(folder, rate+".csv")
+			if err := os.WriteFile(timings, output(shaped, rate, build("benchmarks")), 0o666); err != nil {
+				b.Fatal(err)
+			}
+			output(binary, "calibrate", timings, "-o", filepath.Join(folder, rate+".yaml"))
+		}
+		fmt.Println("| program | link | communicating | real | spread of the five | predicted | error |\n|---|---|---|---|---|---|---|")
+		for _, name := range []string{"halo", "alltoall", "pipeline", "cg"} {
+			program, trace := build(name), filepath.Join(folder, name+".trace")
+			real, predicted, alone := map[string][]float64{}, map[string][]float64{}, []float64{}
+			seconds := func(out []byte) (value float64) {
+				if _, err := fmt.Sscan(string(out), &value); err != nil {
+					b.Fatalf("%s printed %q", name, out)
+				}
+				return value
+			}
+			for range runs {
+				alone = append(alone, seconds(output(binary, "record", "-o", trace, "--mpicc", "mpicc.openmpi", "--", shaped, "shm", program)))
+				for _, rate := range rates {
+					var result cutthrough.Result
+					if err := json.Unmarshal(output(binary, "run", filepath.Join(folder, rate+".yaml"), trace, "--json"), &result); err != nil {
+						b.Fatal(err)
+					}
+					real[rate], predicted[rate] = append(real[rate], seconds(output(shaped, rate, program))), append(predicted[rate], result.Seconds)
+				}
+			}
+			for _, rate := range rates {
+				truth, prediction := fit.Median(real[rate]), fit.Median(predicted[rate])
+				fmt.Printf("| %s | %s | %.0f%% | %.3f s | %.0f%% | %.3f s | %+.1f%% |\n", name, rate, 100*(1-fit.Median(alone)/truth), truth,
+					100*(slices.Max(real[rate])-slices.Min(real[rate]))/truth, prediction, 100*(prediction/truth-1))
+			}
+		}
+	}
+}
+
+func buildCommand(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "cutthrough")
+	build := exec.Command("go", "build", "-o", binary, filepath.Join(testkit.Root(), "cmd", "cutthrough"))
+	build.Env = append(os.Environ(), "XDG_CACHE_HOME="+usersCache)
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	return binary
+}
