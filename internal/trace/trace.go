@@ -43,20 +43,20 @@ type Action struct {
 	Call collective.Call
 }
 
-func (a *Action) integers() [6]*int {
-	return [...]*int{&a.Line, &a.Request, &a.Peer, &a.Source, &a.Tag, &a.Call.Root}
-}
+// An action is stored in a head of fixed size, which is read without a branch to guess: its kind and operation, five
+// numbers of 32 bits, and its bytes. Some have their amount and their parts behind that.
+const headSize = 1 + 5*4 + 8
 
 func (a *Action) appendTo(data []byte) []byte {
 	data = append(data, byte(a.Kind)|byte(a.Call.Op)<<4)
-	for _, field := range a.integers() {
-		data = binary.AppendVarint(data, int64(*field))
+	for _, field := range [...]int{a.Line, a.Request, a.Peer, a.Source, a.Tag} {
+		data = binary.LittleEndian.AppendUint32(data, uint32(field))
 	}
-	if a.hasAmount() {
-		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(a.Amount))
+	if data = binary.LittleEndian.AppendUint64(data, uint64(a.Call.Bytes)); !a.hasAmount() {
+		return data
 	}
-	data = binary.AppendVarint(data, a.Call.Bytes)
-	data = binary.AppendVarint(data, int64(len(a.Call.Parts)))
+	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(a.Amount))
+	data = binary.AppendVarint(binary.AppendVarint(data, int64(a.Call.Root)), int64(len(a.Call.Parts)))
 	for _, part := range a.Call.Parts {
 		data = binary.AppendVarint(data, part)
 	}
@@ -64,20 +64,20 @@ func (a *Action) appendTo(data []byte) []byte {
 }
 
 func (a *Action) readFrom(data []byte) (rest []byte) {
-	*a = Action{Kind: Kind(data[0] & 15), Call: collective.Call{Op: collective.Op(data[0] >> 4)}}
-	data = data[1:]
+	head := (*[headSize]byte)(data)
+	field := func(i int) int { return int(int32(binary.LittleEndian.Uint32(head[1+4*i:]))) }
+	*a = Action{Kind: Kind(head[0] & 15), Line: field(0), Request: field(1), Peer: field(2), Source: field(3), Tag: field(4)}
+	a.Call.Op, a.Call.Bytes = collective.Op(head[0]>>4), int64(binary.LittleEndian.Uint64(head[headSize-8:]))
+	if data = data[headSize:]; !a.hasAmount() {
+		return data
+	}
+	a.Amount, data = math.Float64frombits(binary.LittleEndian.Uint64(data)), data[8:]
 	next := func() int64 {
 		value, size := binary.Varint(data)
 		data = data[size:]
 		return value
 	}
-	for _, field := range a.integers() {
-		*field = int(next())
-	}
-	if a.hasAmount() {
-		a.Amount, data = math.Float64frombits(binary.LittleEndian.Uint64(data)), data[8:]
-	}
-	a.Call.Bytes = next()
+	a.Call.Root = int(next())
 	for range next() {
 		a.Call.Parts = append(a.Call.Parts, next())
 	}

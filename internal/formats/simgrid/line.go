@@ -19,7 +19,8 @@ type line struct {
 	err    error
 }
 
-type span struct{ start, end int }
+// A span is a word. Its value is -1 unless it is a whole number of up to nine digits, as most are.
+type span struct{ start, end, value int }
 
 var separates = [256]bool{' ': true, '\t': true, ';': true}
 
@@ -30,11 +31,17 @@ func (l *line) split(text []byte) bool {
 		if separates[text[i]] {
 			continue
 		}
-		start := i
-		for i < len(text) && !separates[text[i]] {
-			i++
+		start, value := i, 0
+		for ; i < len(text) && text[i]-'0' < 10; i++ {
+			value = 10*value + int(text[i]-'0')
 		}
-		l.words = append(l.words, span{start, i})
+		for ; i < len(text) && !separates[text[i]]; i++ {
+			value = -1
+		}
+		if i-start > 9 {
+			value = -1
+		}
+		l.words = append(l.words, span{start, i, value})
 	}
 	return len(l.words) > 0 && text[l.words[0].start] != '#'
 }
@@ -60,14 +67,10 @@ func (l *line) refuse(i int, problem, remedy string) {
 
 // real reads a finite number, which may have an exponent.
 func (l *line) real(i int) float64 {
+	if value := l.words[i].value; value >= 0 {
+		return float64(value)
+	}
 	word := l.word(i)
-	digits, small := 0, len(word) < 16
-	for j := 0; small && j < len(word); j++ {
-		digits, small = digits*10+int(word[j]-'0'), word[j]-'0' < 10
-	}
-	if small {
-		return float64(digits)
-	}
 	value, err := strconv.ParseFloat(string(word), 64)
 	if err != nil {
 		if value, err = units.ParseDecimal(string(word)); errors.Is(err, units.ErrComma) {
@@ -91,6 +94,9 @@ func (l *line) amount(i int) float64 {
 }
 
 func (l *line) integer(i int) int {
+	if value := l.words[i].value; value >= 0 {
+		return value
+	}
 	value := l.real(i)
 	if value != math.Trunc(value) || math.Abs(value) > math.MaxInt32 {
 		l.refuse(i, "is not a 32-bit whole number", "ranks, tags and datatypes are such numbers")

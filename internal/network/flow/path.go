@@ -127,6 +127,10 @@ func (e *engine) seat(planned *flow) int32 {
 	for i, link := range e.path {
 		e.seats[int(f.firstSeat)+i] = seat{link: link, flow: id}
 	}
+	for i := f.seats; i < f.room; i++ {
+		e.seats[f.firstSeat+i].link = e.path[0]
+	}
+	f.top = f.peak / f.weight
 	e.weigh(f, 1)
 	return id
 }

@@ -51,8 +51,9 @@ func (s *solver) sortOf(link int32) *sort { return &s.sorts[s.links[link].sort>>
 
 // A share is a flow as the solver sees it. Its peak is the least capacity on its path.
 type share struct {
-	weight, peak, rate float64
-	// Its seats are so many from the first, in a stretch that has room for more.
+	// top is the level at which it has its peak.
+	weight, peak, top, rate float64
+	// Its seats are so many from the first, in a stretch that has room for more. Those repeat its first link.
 	firstSeat, seats, room int32
 	hasChanged             bool
 }
@@ -62,7 +63,7 @@ type seat struct{ link, flow, before, after int32 }
 
 type user struct {
 	flow        int32
-	weight, cap float64
+	weight, cap, rate float64
 }
 
 func (s *solver) seatsOf(f *flow) []seat { return s.seats[f.firstSeat:][:f.seats] }
@@ -75,7 +76,7 @@ func (s *solver) add(id int32) bool {
 		s.seats[i].before, s.seats[i].after = 0, l.first
 		s.seats[l.first].before, l.first = i, i
 	}
-	f.rate = f.weight * s.capAway(f, -1)
+	f.rate = f.weight * s.capOf(f)
 	isSettled := true
 	for _, seat := range s.seatsOf(f) {
 		s.links[seat.link].load += f.rate
@@ -105,15 +106,14 @@ func (s *solver) remove(f *flow) {
 	f.hasChanged = false
 }
 
-// capAway returns the level to which a flow's other links, and its peak, hold it.
-func (s *solver) capAway(f *flow, from int32) float64 {
-	level := f.peak / f.weight
-	for _, seat := range s.seatsOf(f) {
-		if other := s.links[seat.link].level; other < level && seat.link != from {
-			level = other
-		}
+// capOf returns the level to which a flow's links, and its peak, hold it. Levels are compared as the integers that
+// their bits spell, and over all the flow's room, so that the processor has no branch to guess.
+func (s *solver) capOf(f *flow) float64 {
+	level := math.Float64bits(f.top)
+	for _, seat := range s.seats[f.firstSeat:][:f.room] {
+		level = min(level, math.Float64bits(s.links[seat.link].level))
 	}
-	return level
+	return math.Float64frombits(level)
 }
 
 func (s *solver) setRate(id int32, rate float64, by int32) {
@@ -156,30 +156,37 @@ func (s *solver) solve(visit func(id int32)) {
 // fill finds a link's level: it rises until the flows that are not capped below it have taken what the others leave.
 func (s *solver) fill(id int32) {
 	l := &s.links[id]
-	l.sort, s.users = l.sort&^stale, s.users[:0]
+	l.sort, l.level = l.sort&^stale, math.Inf(1)
+	users, weight := s.users[:0], 0.0
 	for i := l.first; i != 0; i = s.seats[i].after {
-		s.users = append(s.users, user{flow: s.seats[i].flow, weight: s.flows[s.seats[i].flow].weight})
+		f := &s.flows[s.seats[i].flow]
+		users, weight = append(users, user{s.seats[i].flow, f.weight, s.capOf(f), f.rate}), weight+f.weight
 	}
-	for i, u := range s.users {
-		s.users[i].cap = s.capAway(&s.flows[u.flow], id)
-	}
-	level := 0.0
-	for before := -1.0; level > before && level < math.MaxFloat64; {
-		room, weight := s.sortOf(id).capacity, 0.0
-		for _, u := range s.users {
-			if u.cap <= level {
-				room -= float64(u.weight * u.cap)
-			} else {
-				weight += u.weight
+	capacity := s.sortOf(id).capacity
+	level := capacity / weight
+	for uncapped := len(users); level < math.MaxFloat64; {
+		room, weight, left := capacity, 0.0, 0
+		for _, u := range users {
+			var taken, wanted uint64
+			if math.Float64bits(u.cap) <= math.Float64bits(level) {
+				taken = math.MaxUint64
 			}
+			taken, wanted, left = taken&math.Float64bits(u.weight*u.cap), ^taken&math.Float64bits(u.weight), left+1+int(taken)
+			room, weight = room-math.Float64frombits(taken), weight+math.Float64frombits(wanted)
 		}
-		if before, level = level, math.Inf(1); weight > 0 {
+		before := level
+		if left == uncapped {
+			break
+		} else if level, uncapped = math.Inf(1), left; left > 0 {
 			level = room / weight
 		}
+		if level <= before {
+			break
+		}
 	}
-	l.level = level
-	for _, u := range s.users {
-		if rate := u.weight * min(level, u.cap); math.Abs(rate-s.flows[u.flow].rate) > tolerance*rate {
+	l.level, s.users = level, users
+	for _, u := range users {
+		if rate := u.weight * math.Float64frombits(min(math.Float64bits(level), math.Float64bits(u.cap))); math.Abs(rate-u.rate) > tolerance*rate {
 			s.setRate(u.flow, rate, id)
 		}
 	}
