@@ -22,13 +22,13 @@ func TestSkimmingReadsWhatTheGeneralReaderDoes(t *testing.T) {
 			return usual
 		}
 		number := func() string {
-			return pick(fmt.Sprint(rapid.IntRange(0, 1).Draw(r, "n")), "2", "-1", "", "1234567890123", "1x")
+			return pick(fmt.Sprint(rapid.IntRange(0, 1).Draw(r, "n")), "2", "-1", "", "1234567890123", "1x", "12345678", "7654321", "1é")
 		}
 		text := "num_ranks 2\n"
 		for rank := range 2 {
 			text += fmt.Sprintf("rank %d {\n", rank)
 			for i := range 20 {
-				label := pick(fmt.Sprint("l", i), "l0", "send", "verylonglabel1", "L1", "7")
+				label := pick(fmt.Sprint("l", i), "l0", "send", "verylonglabel1", "L1", "7", "é1", "abcdefg1")
 				switch rapid.IntRange(0, 2).Draw(r, "kind") {
 				case 0:
 					text += fmt.Sprintf("%s: send %sb to %s tag %s%s\n", label, number(), number(), number(), pick("", " cpu 1", " // x", " /*"))

@@ -1,6 +1,8 @@
 package lean
 
 import (
+	"math"
+
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/loggp"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -24,13 +26,13 @@ type rank struct {
 	opens              [calcs]sim.Time
 	lines              [lineCount]list
 	posted, unexpected list
-	// current is its job, from the line of the same name.
-	current int32
+	current            int32
 	// turn is its place among those that are due, from 1, or else 0.
 	turn int32
 	// opsBefore counts those of the ranks before it.
 	opsBefore int32
-	line      uint8
+	// line is that of its current job, or of the one that it is due for.
+	line uint8
 }
 
 // costs holds the times of a message of some size.
@@ -82,36 +84,29 @@ func (r *Run) enqueue(l *list, i int32) {
 	j.next, *at = *at, i
 }
 
-// next returns the line whose first job goes now, and its ticket; or none, and when one may.
-func (r *Run) next(c *rank) (best int, ticket uint64, opens sim.Time) {
-	best, opens = none, sim.Never
-	for line := range lineCount {
-		if c.lines[line].first == 0 {
-			continue
-		}
-		j := &r.jobs[c.lines[line].first]
-		at := j.ready
-		if line < calcs {
-			at = max(at, c.opens[line])
-		}
-		if at > r.kernel.Now() {
-			opens = min(opens, at)
-		} else if best == none || j.ticket < ticket {
-			best, ticket = line, j.ticket
-		}
-	}
-	return best, ticket, opens
-}
-
 // look makes an idle core due if it can begin a job, and otherwise has it woken when it may.
 func (r *Run) look(id int32, c *rank) {
 	if c.current != 0 {
 		return
 	}
-	switch line, ticket, opens := r.next(c); {
-	case line != none:
+	now, opens, ticket := r.kernel.Now(), sim.Never, uint64(math.MaxUint64)
+	consider := func(line uint8, free sim.Time) {
+		if first := c.lines[line].first; first != 0 {
+			j := &r.jobs[first]
+			if at := max(j.ready, free); at > now {
+				opens = min(opens, at)
+			} else if j.ticket < ticket {
+				c.line, ticket = line, j.ticket
+			}
+		}
+	}
+	consider(sends, c.opens[sends])
+	consider(arrivals, c.opens[arrivals])
+	consider(calcs, 0)
+	switch {
+	case ticket != math.MaxUint64:
 		if r.Claim(&c.turn, id, ticket) {
-			r.kernel.At(r.kernel.Now(), r.deciding, 0, 0)
+			r.kernel.At(now, r.deciding, 0, 0)
 		}
 	case opens < c.wakes:
 		c.wakes = opens
@@ -135,14 +130,7 @@ func (r *Run) wake(id, _ int32) {
 func (r *Run) decide() {
 	count := r.Deal()
 	for i := range count {
-		id := r.Due[i].Core
-		c := &r.ranks[id]
-		c.turn = 0
-		if line, _, _ := r.next(c); line != none {
-			r.begin(id, c, line, r.Due[i].Ticket)
-		} else {
-			r.look(id, c)
-		}
+		r.begin(r.Due[i].Core, r.Due[i].Ticket)
 	}
 	for _, late := range r.Clear(count) {
 		r.ranks[late.Core].turn = 0
@@ -150,11 +138,12 @@ func (r *Run) decide() {
 	}
 }
 
-func (r *Run) begin(id int32, c *rank, line int, ticket uint64) {
-	i, now := c.lines[line].first, r.kernel.Now()
+func (r *Run) begin(id int32, ticket uint64) {
+	c := &r.ranks[id]
+	i, now := c.lines[c.line].first, r.kernel.Now()
 	j := &r.jobs[i]
-	c.lines[line].first, c.current, c.line = j.next, i, uint8(line)
-	switch line {
+	c.lines[c.line].first, c.current, c.turn = j.next, i, 0
+	switch c.line {
 	case calcs:
 		r.started(id, j.op)
 		c.free = now + sim.FromSeconds(float64(j.amount)*r.unit.Seconds())
