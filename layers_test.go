@@ -1,6 +1,7 @@
 package cutthrough_test
 
 import (
+	"bytes"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -70,5 +71,18 @@ func TestImportsKeepToTheLayers(t *testing.T) {
 	})
 	if err != nil || imports == 0 {
 		t.Errorf("%d imports were checked: %v", imports, err)
+	}
+}
+
+func TestTheArchitecturesExcerptsAreReal(t *testing.T) {
+	page, _ := os.ReadFile("docs/architecture.md")
+	excerpts := regexp.MustCompile("(?s)```go\n// (.*?)\n(.*?)```").FindAllSubmatch(page, -1)
+	for _, excerpt := range excerpts {
+		if source, _ := os.ReadFile(string(excerpt[1])); !bytes.Contains(source, excerpt[2]) {
+			t.Errorf("%s no longer has:\n%s", excerpt[1], excerpt[2])
+		}
+	}
+	if len(excerpts) < 3 {
+		t.Errorf("there are only %d excerpts", len(excerpts))
 	}
 }

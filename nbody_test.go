@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -199,20 +198,5 @@ func TestNBodyRefusesWhatItCannotDo(t *testing.T) {
 	}
 	if r := run(t, nbody("particles: 1e9, ranks: 64, timing_only: true"), "grape-dr"); !slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "would swap") }) {
 		t.Errorf("it warns %q", r.Warnings)
-	}
-}
-
-// BenchmarkNBody computes the forces among 16,384 particles, and times those among ten million.
-func BenchmarkNBody(b *testing.B) {
-	for _, particles := range []int{16384, 10_000_000} {
-		for _, method := range nbodyMethods {
-			b.Run(fmt.Sprint(method, "-", particles), func(b *testing.B) {
-				var result *cutthrough.Result
-				for b.Loop() {
-					result = run(b, nbody(fmt.Sprintf("method: %s, particles: %d", method, particles)), "grape-dr")
-				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N)/result.Metrics["interactions"], "ns/interaction")
-			})
-		}
 	}
 }

@@ -44,7 +44,7 @@ func BenchmarkRecording(b *testing.B) {
 func BenchmarkTenMillionCalls(b *testing.B) {
 	const ranks = 2
 	r, _ := trace(b, openMPI.run(b, ranks, openMPI.build(b, "regular.c", "-O2"), strconv.Itoa(10_000_000/ranks/callsInAStep)))
-	binary := buildCommand(b)
+	binary := testkit.BuildCommand(b)
 	for _, flags := range []string{"--network=packet", "--network=flow", "--explain"} {
 		b.Run(flags[2:], func(b *testing.B) {
 			for b.Loop() {

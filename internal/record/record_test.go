@@ -23,9 +23,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
-// usersCache is where Go keeps its builds. The tests have a cache of their own.
-var usersCache, _ = os.UserCacheDir()
-
 func TestMain(m *testing.M) {
 	cache, err := os.MkdirTemp("", "cutthrough-cache-*")
 	if err != nil {

@@ -21,7 +21,7 @@ import (
 func BenchmarkGroundTruth(b *testing.B) {
 	const runs = 5
 	rates := []string{"200mbit", "1gbit"}
-	shaped, binary, folder := testkit.Shared(b, "tools/shaped-mpirun"), buildCommand(b), b.TempDir()
+	shaped, binary, folder := testkit.Shared(b, "tools/shaped-mpirun"), testkit.BuildCommand(b), b.TempDir()
 	output := func(words ...string) []byte {
 		out, err := exec.Command(words[0], words[1:]...).Output()
 		if failure, ok := err.(*exec.ExitError); ok {
@@ -71,14 +71,4 @@ func BenchmarkGroundTruth(b *testing.B) {
 			}
 		}
 	}
-}
-
-func buildCommand(b *testing.B) string {
-	binary := filepath.Join(b.TempDir(), "cutthrough")
-	build := exec.Command("go", "build", "-o", binary, filepath.Join(testkit.Root(), "cmd", "cutthrough"))
-	build.Env = append(os.Environ(), "XDG_CACHE_HOME="+usersCache)
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
-	return binary
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -91,4 +92,19 @@ func Files(t testing.TB, namesAndContents ...string) string {
 		}
 	}
 	return filepath.Join(dir, namesAndContents[0])
+}
+
+// usersCache is where Go keeps its builds, whatever a test does to the environment.
+var usersCache = os.Getenv("XDG_CACHE_HOME")
+
+// BuildCommand returns the path of a fresh binary of cutthrough.
+func BuildCommand(t testing.TB) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "cutthrough")
+	build := exec.Command("go", "build", "-o", binary, filepath.Join(Root(), "cmd", "cutthrough"))
+	build.Env = append(os.Environ(), "XDG_CACHE_HOME="+usersCache)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return binary
 }
