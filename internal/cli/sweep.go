@@ -2,21 +2,23 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"os/signal"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/search"
@@ -35,7 +37,7 @@ type sweepFlags struct {
 	timeout, memory string
 	asJSON          bool
 
-	minimise, maximise string
+	minimise, maximise []string
 	limits             []string
 	search             sweep.Search
 
@@ -70,8 +72,8 @@ INPUT holds as {KEY}. An item of the list may be a range: 1..8, 10ns..50ns:10ns 
 	flags.StringVar(&f.timeout, "timeout", "1h", "the `TIME` that a point may take; 0 for no limit")
 	flags.StringVar(&f.memory, "memory", "", "the `SIZE` of memory that the points share, in each task with --slurm (default: 3/4 of what there is)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the summary as JSON")
-	flags.StringVar(&f.minimise, "minimise", "", "search for the design with the least `COLUMN`")
-	flags.StringVar(&f.maximise, "maximise", "", "search for the design with the greatest `COLUMN`")
+	flags.StringArrayVar(&f.minimise, "minimise", nil, "search for the design with the least `COLUMN`")
+	flags.StringArrayVar(&f.maximise, "maximise", nil, "search for the design with the greatest `COLUMN`")
 	flags.StringArrayVar(&f.limits, "limit", nil, "keep the search to designs within a `LIMIT`, as in 'price_usd<=2e6'; repeatable")
 	flags.IntVar(&f.search.Budget, "budget", 150, "search with at most `N` runs")
 	flags.Int64Var(&f.search.Seed, "search-seed", 1, "the seed `N` of the search's own choices")
@@ -98,6 +100,7 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 	}
 	if f.onSlurm {
 		f.Slurm, f.slurm.AtOnce = &f.slurm, f.Workers
+		defer outliveSecondSignal(command.Context())()
 	}
 	f.Workers = cmp.Or(f.Workers, runtime.GOMAXPROCS(0))
 	f.Command = textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...))
@@ -117,6 +120,14 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 	return errors.Join(present(command, summary, summary.Warnings, f.asJSON, summary.String), summary.shortfall())
 }
 
+// outliveSecondSignal gives scancel time to run. A signal often comes twice, as when timeout(1) sends it.
+func outliveSecondSignal(ctx context.Context) (release func()) {
+	const grace = 3 * time.Second
+	_, release = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() { time.AfterFunc(grace, release) })
+	return release
+}
+
 // check refuses flags that are missing, out of range or without effect.
 func (f *sweepFlags) check(command *cobra.Command) error {
 	flags := command.Flags()
@@ -127,7 +138,7 @@ func (f *sweepFlags) check(command *cobra.Command) error {
 		isOn         bool
 		needs, flags string
 	}{
-		{f.minimise+f.maximise != "", "--minimise or --maximise", "limit budget search-seed screen"},
+		{len(f.minimise)+len(f.maximise) > 0, "--minimise or --maximise", "limit budget search-seed screen"},
 		{f.search.Screen != "", "--screen", "confirm"},
 		{f.onSlurm, "--slurm", "sbatch pack retries detach"},
 	} {
@@ -165,16 +176,18 @@ func (f *sweepFlags) readLimits() error {
 }
 
 func (f *sweepFlags) readSearch() error {
-	levels := []string{model.LogGPLevel, model.FlowLevel, model.PacketLevel, model.ByteLevel}
+	goals := slices.Concat(f.minimise, f.maximise)
 	switch {
-	case f.minimise != "" && f.maximise != "":
-		return diag.Errorf("a search has one goal, not both --minimise and --maximise").Hint("turn one of them into a --limit")
-	case f.search.Screen != "" && !slices.Contains(levels, f.search.Screen):
-		return diag.Errorf("--screen %q is not a network level", f.search.Screen).Hint("%s", diag.Suggest(f.search.Screen, levels))
-	case f.minimise+f.maximise == "":
+	case slices.Contains(goals, ""):
+		return diag.Errorf("the search's goal is empty").Hint("name a column, as in --minimise time_s")
+	case len(goals) > 1:
+		return diag.Errorf("a search has one goal, not %s", strings.Join(goals, " and ")).Hint("keep one --minimise or --maximise, and turn the rest into a --limit")
+	case f.search.Screen != "" && !slices.Contains(sweep.Levels, f.search.Screen):
+		return diag.Errorf("--screen %q is not a network level", f.search.Screen).Hint("%s", diag.Suggest(f.search.Screen, sweep.Levels))
+	case len(goals) == 0:
 		return nil
 	}
-	f.Search, f.search.Column, f.search.Maximise = &f.search, f.minimise+f.maximise, f.maximise != ""
+	f.Search, f.search.Column, f.search.Maximise = &f.search, goals[0], len(f.maximise) > 0
 	for _, text := range f.limits {
 		limit, err := search.ParseLimit(text)
 		if err != nil {

@@ -18,9 +18,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-// mostWarnings bounds the distinct warnings of a sweep that are printed.
-const mostWarnings = 5
-
 type sweepSummary struct {
 	Format   int            `json:"format"`
 	Points   int            `json:"points"`
@@ -40,23 +37,9 @@ type bestDesign struct {
 }
 
 func newSweepSummary(result *sweep.Result, dir string) *sweepSummary {
-	s := &sweepSummary{Format: folder.Format, Points: len(result.Rows), Kept: result.Kept, Statuses: map[string]int{}, Warnings: []string{}, result: result, dir: dir}
-	var warnings []string
-	counts := map[string]int{}
+	s := &sweepSummary{Format: folder.Format, Points: len(result.Rows), Kept: result.Kept, Statuses: map[string]int{}, Warnings: result.Warnings(), result: result, dir: dir}
 	for _, row := range result.Rows {
 		s.Statuses[row.Status]++
-		for _, warning := range row.Warnings {
-			if counts[warning]++; counts[warning] == 1 {
-				warnings = append(warnings, warning)
-			}
-		}
-	}
-	slices.SortStableFunc(warnings, func(a, b string) int { return counts[b] - counts[a] })
-	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s (%s)", warning, units.Count(counts[warning], "point")))
-	}
-	if more := len(warnings) - mostWarnings; more > 0 {
-		s.Warnings = append(s.Warnings, "the points' JSON has "+units.Count(more, "other warning"))
 	}
 	if found := result.Found; found != nil && found.Best.Feasible {
 		row := result.Rows[result.BestRow()]
@@ -75,7 +58,7 @@ func (s *sweepSummary) String() string {
 		if status != worker.OK {
 			row := s.result.Rows[slices.IndexFunc(s.result.Rows, func(row sweep.Row) bool { return row.Status == status })]
 			text += fmt.Sprintf(", %d %s", s.Statuses[status], status)
-			examples = append(examples, [2]string{status, "as at " + s.describePoint(row) + ": " + row.Reason})
+			examples = append(examples, [2]string{status, "as at " + s.describePoint(row, "") + ": " + row.Reason})
 		}
 	}
 	text += fmt.Sprintf(". Ran %d, and kept %d from before.\n", s.Points-s.Kept, s.Kept) + columns(examples)
@@ -85,10 +68,13 @@ func (s *sweepSummary) String() string {
 	return text + diag.Printable(fmt.Sprintf("Wrote %s and %s.", filepath.Join(s.dir, folder.Table), filepath.Join(s.dir, folder.Report))) + "\n"
 }
 
-func (s *sweepSummary) describePoint(row sweep.Row) string {
+// describePoint leaves out one key.
+func (s *sweepSummary) describePoint(row sweep.Row, without string) string {
 	var settings []string
 	for i, key := range s.result.Keys {
-		settings = append(settings, key.Name+"="+key.Values[row.Choice[i]])
+		if key.Name != without || len(s.result.Keys) == 1 {
+			settings = append(settings, key.Name+"="+key.Values[row.Choice[i]])
+		}
 	}
 	return textfile.ShellWords(settings)
 }
@@ -112,7 +98,11 @@ func (s *sweepSummary) describeFound(found *sweep.Found) string {
 	for i, limit := range found.Goal.Limits {
 		figures = append(figures, [2]string{limit.Column, fmt.Sprintf("%s (%s)", units.FormatNumber(found.Best.Limited[i]), limit.Text)})
 	}
-	return diag.Printable(fmt.Sprintf("%s of %s tried: %s", lead, units.Count(found.Tried, "design"), s.describePoint(row))) + "\n" +
+	among := units.Count(found.Tried, "design") + " tried"
+	if found.Confirmed > 0 {
+		among = fmt.Sprintf("%s confirmed, out of %d screened", units.Count(found.Confirmed, "design"), found.Tried)
+	}
+	return diag.Printable(fmt.Sprintf("%s of %s: %s", lead, among, s.describePoint(row, space.Seed))) + "\n" +
 		columns(figures) + "  " + diag.Printable(row.Run.Command()) + "\n"
 }
 
@@ -125,10 +115,15 @@ func (s *sweepSummary) shortfall() error {
 		}
 		return fmt.Errorf("the table lacks %s\n   %s", units.Count(lost, "lost point"), remedy)
 	}
-	if s.result.Found != nil && s.Best == nil {
-		return errors.New("the search found no design that runs within the limits\n   loosen them, vary more, or raise --budget")
+	switch found := s.result.Found; {
+	case found == nil || found.Best.Feasible:
+		return nil
+	case found.Screened != nil && found.Screened.Feasible:
+		return errors.New("the best designs passed screening, but none was confirmed\n   see their rows in the table; raise --confirm, or screen at a finer level")
+	case !found.Best.Ran:
+		return fmt.Errorf("the search found no design that runs and gives %s\n   see the reasons in the table", strings.Join(found.Goal.Columns(), ", "))
 	}
-	return nil
+	return errors.New("the search found no design that runs within the limits\n   loosen them, vary more, or raise --budget")
 }
 
 func isFolder(path string) bool {

@@ -194,12 +194,56 @@ func TestASweepOfLoadAndASearch(t *testing.T) {
 	search.Points = []sweeppage.Point{search.Points[4], search.Points[8], search.Points[16], search.Points[20]}
 	search.Search = &sweeppage.Search{Goal: "minimise price_usd", Limits: []string{"time_s < 10 s"}, Best: 2}
 	p.show(search)
-	p.expect("header", "Cheapest found: $4k", "hosts = 4, bandwidth = 100 Gb/s", "time_s < 10 s", "4 of 24 combinations")
+	p.expect("header", "Cheapest found: $4k", "hosts = 4, bandwidth = 100 Gb/s", "time_s < 10 s", "4 of 12 designs")
 	p.expect("#influence", "shapeunknown")
 	p.expect("#heat-map", "Blank cells were not run")
 	search.Search.Best = -1
 	p.show(search)
-	p.expect("h1", "No point tried met the limits")
+	p.expect("h1", "No design tried met the limits")
+}
+
+// The most hosts are fastest but too dear, and so are 2 on a ring with the second seed. Screening flatters all by 1 s.
+func TestASearchsLimitsAndLevels(t *testing.T) {
+	const limit = "price_usd <= 5000"
+	search := grid("time_s price_usd", func(c []int) results {
+		return results{"time_s": []float64{8, 4, 2}[c[0]] - float64(c[1]) + 2*float64(c[2]) + float64(c[3]), "price_usd": 2000 * float64(1+c[0])}
+	}, key("hosts", "1", "2", "4"), key("shape", "tree", "ring"), key("seed", "1", "2"), key("network", "loggp", "packet"))
+	search.Points = slices.DeleteFunc(search.Points, func(p sweeppage.Point) bool { return p.Choice[3] == 1 && (p.Choice[0] == 2 || p.Choice[1] == 1) })
+	for i, point := range search.Points {
+		if c := point.Choice; c[0] == 2 || c[0] == 1 && c[1] == 1 && c[2] == 1 {
+			search.Points[i].Breaks = []string{limit}
+		}
+	}
+	search.Keys[0].Values = append(search.Keys[0].Values, "8")
+	search.Search = &sweeppage.Search{Goal: "minimise time_s", Limits: []string{limit}, Screened: true,
+		Best: slices.IndexFunc(search.Points, func(p sweeppage.Point) bool { return slices.Equal(p.Choice, []int{1, 0, 0, 1}) })}
+	search.Warnings = []string{"switch.buffer is not honoured (12 points)"}
+	p := open(t, laptop, writeSweep(t, search))
+	p.show(search)
+	p.expect("header", "Fastest found: 6 s", "2 keys", "the mean over seeds with hosts = 2, shape = tree.", search.Warnings[0],
+		"screened 6 of 8 designs at the loggp level, and ran the best 2 again at the packet level")
+	p.expect("#best", "confirmed at the packet level")
+	if text := p.text("#influence"); strings.Contains(text, "network") {
+		t.Errorf("the level counts as a key: %s", text)
+	}
+	p.expect("#pareto", "2 of 2 designs within the limits, confirmed at the packet level")
+	p.choose("#pareto", "points", "screened")
+	p.expect("#pareto", "2 of 3 designs within the limits, screened at the loggp level", "breaking a limit: 3 designs")
+	p.expect("#pareto tbody tr", "5 s$4k2tree")
+	p.expect("#heat-map", "breaks a limit")
+	p.mark("#heat-map", 0, "hosts = 4, shape = ring; breaks "+limit+"; screened at the loggp level")
+	p.choose("#curves", "a line for each", "none")
+	p.mark("#curves", 0, "hosts = 2, shape = tree; screened")
+	p.choose("#curves", "points", "confirmed")
+	p.mark("#curves", 0, "time_s 6 s (5 s to 7 s over 2 seeds); hosts = 2, shape = tree; confirmed")
+	p.do(chromedp.SendKeys(chromedp.CSS("#points input"), "breaks hosts=2"))
+	p.click("#points .open")
+	p.expect("#chosen", "shape=ring --set seed=2", "This design breaks "+limit)
+
+	search.Points[search.Search.Best].Breaks, search.Search.Best = []string{limit}, -1
+	p.show(search)
+	p.expect("h1", "No design was confirmed")
+	p.expect("#points", "rejected breaks a limit")
 }
 
 func TestSweepsWithLittleToShow(t *testing.T) {

@@ -3,6 +3,7 @@
 package sweeppage
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -13,11 +14,12 @@ import (
 
 // A Page is all that a sweep's report shows.
 type Page struct {
-	Command string   // the sweep's own command line
-	Keys    []Key    // varied keys, in order
-	Results []string // names of the result columns, in order
-	Points  []Point  // in the table's order; a search has only some of the combinations
-	Search  *Search  // nil for a plain sweep
+	Command  string   // the sweep's own command line
+	Keys     []Key    // varied keys, in order
+	Results  []string // names of the result columns, in order
+	Points   []Point  // in the table's order; a search has only some of the combinations
+	Search   *Search  // nil for a plain sweep
+	Warnings []string // the points' own, such as of a setting that was not honoured
 }
 
 // A Key has its values as typed, such as "100 Gb/s", in order. The key named "seed" holds seeds.
@@ -32,7 +34,8 @@ type Point struct {
 	Status  string // "ok", or why not: "invalid", "deadlock", "timeout", ...
 	Reason  string
 	Results map[string]float64
-	Command string // the `cutthrough run` that repeats it
+	Command string   // the `cutthrough run` that repeats it
+	Breaks  []string // those of a search's limits that it breaks
 }
 
 // A Search is what was sought, and what was found.
@@ -40,18 +43,21 @@ type Search struct {
 	Goal   string // as "minimise time_s"
 	Limits []string
 	Best   int // indexes Points, or is -1
+	// Screened says that the last key is the network level, whose values are that of screening and that of confirming.
+	Screened bool
 }
 
 // These are the types of web/src/sweep/data.ts.
 type (
 	pageData struct {
-		Format  int         `json:"format"`
-		Version string      `json:"version"`
-		Command string      `json:"command"`
-		Keys    []keyData   `json:"keys,omitempty"`
-		Results []string    `json:"results,omitempty"`
-		Points  []pointData `json:"points,omitempty"`
-		Search  *searchData `json:"search,omitempty"`
+		Format   int         `json:"format"`
+		Version  string      `json:"version"`
+		Command  string      `json:"command"`
+		Keys     []keyData   `json:"keys,omitempty"`
+		Results  []string    `json:"results,omitempty"`
+		Points   []pointData `json:"points,omitempty"`
+		Search   *searchData `json:"search,omitempty"`
+		Warnings []string    `json:"warnings,omitempty"`
 	}
 	keyData struct {
 		Name    string    `json:"name"`
@@ -64,11 +70,13 @@ type (
 		Reason  string     `json:"reason,omitempty"`
 		Results []*float64 `json:"results"`
 		Command string     `json:"command"`
+		Breaks  []string   `json:"breaks,omitempty"`
 	}
 	searchData struct {
-		Goal   string   `json:"goal"`
-		Limits []string `json:"limits,omitempty"`
-		Best   int      `json:"best"`
+		Goal     string   `json:"goal"`
+		Limits   []string `json:"limits,omitempty"`
+		Best     int      `json:"best"`
+		Screened bool     `json:"screened,omitempty"`
 	}
 )
 
@@ -77,7 +85,7 @@ func Write(w io.Writer, page Page) error {
 	if err := page.check(); err != nil {
 		return fmt.Errorf("the sweep's report: %w", err)
 	}
-	data := pageData{Format: 1, Version: report.Version(), Command: page.Command, Results: page.Results, Search: (*searchData)(page.Search)}
+	data := pageData{Format: 1, Version: report.Version(), Command: page.Command, Results: page.Results, Search: (*searchData)(page.Search), Warnings: page.Warnings}
 	for _, key := range page.Keys {
 		data.Keys = append(data.Keys, keyData{key.Name, append([]string{}, key.Values...), numbers(key.Values)})
 	}
@@ -88,7 +96,7 @@ func Write(w io.Writer, page Page) error {
 				results[i] = &value
 			}
 		}
-		data.Points = append(data.Points, pointData{append([]int{}, point.Choice...), point.Status, point.Reason, results, point.Command})
+		data.Points = append(data.Points, pointData{append([]int{}, point.Choice...), point.Status, point.Reason, results, point.Command, point.Breaks})
 	}
 	return report.WriteSweepHTML(w, data)
 }
@@ -106,6 +114,9 @@ func (p Page) check() error {
 	}
 	if s := p.Search; s != nil && (s.Best < -1 || s.Best >= len(p.Points)) {
 		return fmt.Errorf("the search's best is point %d of %d", s.Best, len(p.Points))
+	}
+	if p.Search != nil && p.Search.Screened && (len(p.Keys) == 0 || len(p.Keys[len(p.Keys)-1].Values) != 2) {
+		return errors.New("a screened search's last key must hold its two levels")
 	}
 	return nil
 }

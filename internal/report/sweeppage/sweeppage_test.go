@@ -34,4 +34,5 @@ func TestPointsMustFitTheKeys(t *testing.T) {
 	testkit.ErrorHas(t, Write(io.Discard, Page{Keys: keys, Points: []Point{{}}}), "point 0 has 0 choices for 1 key")
 	testkit.ErrorHas(t, Write(io.Discard, Page{Keys: keys, Points: []Point{{Choice: []int{2}}}}), "value 2 of hosts, which has 2 values")
 	testkit.ErrorHas(t, Write(io.Discard, Page{Search: &Search{Best: 0}}), "best is point 0 of 0")
+	testkit.ErrorHas(t, Write(io.Discard, Page{Search: &Search{Best: -1, Screened: true}}), "its two levels")
 }

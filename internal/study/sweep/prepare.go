@@ -54,6 +54,12 @@ func (s *sweeper) prepare(ctx context.Context, pool worker.Pool) (err error) {
 	return s.prepareSearch(level)
 }
 
+// loader returns a pool for jobs that only load, which it does in order.
+func loader(pool worker.Pool) worker.Pool {
+	pool.Workers, pool.Time = 1, min(cmp.Or(pool.Time, loadLimit), loadLimit)
+	return pool
+}
+
 var errLoaded = errors.New("one point has loaded")
 
 // loadOne loads points until one is valid, and returns its network level. A key may suit only some machines or workloads,
@@ -69,8 +75,7 @@ func (s *sweeper) loadOne(ctx context.Context, pool worker.Pool) (level string, 
 		jobs[i] = worker.Job{Run: s.space.Run(choice), LoadOnly: true}
 	}
 	var faults []worker.Outcome
-	pool.Workers, pool.Time = 1, min(cmp.Or(pool.Time, loadLimit), loadLimit)
-	err := pool.Each(ctx, jobs, func(_ int, outcome worker.Outcome) error {
+	err := loader(pool).Each(ctx, jobs, func(_ int, outcome worker.Outcome) error {
 		if outcome.Status != worker.Invalid {
 			level = string(outcome.Output)
 			return errLoaded

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/search"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -26,13 +28,16 @@ type Search struct {
 // Found is the outcome of a search.
 type Found struct {
 	Goal search.Goal
-	// Tried counts designs.
-	Tried int
+	// Tried counts designs, and Confirmed those of them that were run again after screening.
+	Tried, Confirmed int
 	// Best is the design that is best, or else nearest to the limits. Its Choice is that of its first row.
 	Best search.Trial
 	// Screened is its score at the screening level, if there was one.
 	Screened *search.Score
 }
+
+// Levels are the network levels, from the cheapest to the finest.
+var Levels = []string{model.LogGPLevel, model.FlowLevel, model.PacketLevel, model.ByteLevel}
 
 // The choices of the key that screening adds.
 const (
@@ -43,6 +48,12 @@ const (
 // prepareSearch checks the budget, and adds the screening level and the model's own as a last key.
 func (s *sweeper) prepareSearch(level string) error {
 	q, designs := s.Search, s.designs().Sizes().Count(mostPoints)
+	for _, column := range q.Columns() {
+		if s.space.Find(column) >= 0 {
+			return diag.Errorf("%s is a key that is varied, and a search's goal and limits are results", column).
+				Hint("choose its values with --vary, and name a result such as time_s, price_usd or metrics.NAME")
+		}
+	}
 	if q.Screen == "" {
 		q.Confirm = 0
 	} else if q.Confirm == 0 {
@@ -62,6 +73,9 @@ func (s *sweeper) prepareSearch(level string) error {
 		return diag.Errorf("no point has loaded, so the level at which to confirm is not known").Hint("give it, as in --network packet")
 	case level == q.Screen:
 		return diag.Errorf("--screen %s is the level at which the best would be confirmed", level).Hint("screen at a cheaper level, or add --network with a finer one")
+	case slices.Index(Levels, q.Screen) > slices.Index(Levels, level):
+		return diag.Errorf("--screen %s is finer than the %s level, at which the best would be confirmed", q.Screen, level).
+			Hint("screen at a cheaper level, or add --network with a finer one")
 	}
 	s.space.Keys = append(s.space.Keys, space.Key{Name: space.Network, Values: []string{screening: q.Screen, confirming: level}})
 	return nil
@@ -105,7 +119,10 @@ func (s *sweeper) search(ctx context.Context) (*Found, error) {
 		for _, trial := range trials[:q.Confirm] {
 			designs = append(designs, trial.Choice)
 		}
-		stage = confirming
+		if err := s.checkOwnLevels(ctx, designs); err != nil {
+			return nil, err
+		}
+		stage, found.Confirmed = confirming, len(designs)
 		scores, err := s.score(ctx, designs, stage)
 		if err != nil {
 			return nil, err
@@ -120,6 +137,26 @@ func (s *sweeper) search(ctx context.Context) (*Found, error) {
 	}
 	found.Best.Choice = s.choice(found.Best.Choice, 0, stage)
 	return found, nil
+}
+
+// checkOwnLevels refuses to confirm a design at a level that only another design's inputs asked for.
+func (s *sweeper) checkOwnLevels(ctx context.Context, designs [][]int) error {
+	if s.Base.Network != "" {
+		return nil
+	}
+	jobs := make([]worker.Job, len(designs))
+	for i, design := range designs {
+		jobs[i] = worker.Job{Run: s.space.Run(s.choice(design, 0, confirming)), LoadOnly: true}
+		jobs[i].Network = ""
+	}
+	level := s.space.Keys[len(s.Vary)].Values[confirming]
+	return loader(s.folder.Pool).Each(ctx, jobs, func(i int, outcome worker.Outcome) error {
+		if own := string(outcome.Output); outcome.Status == worker.OK && own != level {
+			return diag.Errorf("the designs' own levels differ, as %s and %s do, so the level at which to confirm is not known", level, own).
+				Hint("give it, as in --network packet; the screened points are kept")
+		}
+		return nil
+	})
 }
 
 func (s *sweeper) score(ctx context.Context, designs [][]int, stage int) (scores []search.Score, _ error) {

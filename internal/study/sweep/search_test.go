@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -64,5 +65,26 @@ func TestSearchScreensAndConfirmsWithEverySeed(t *testing.T) {
 	d.hasTableOf(command)
 	if again := d.sweep(command); again.Kept != 60 {
 		t.Errorf("again: %+v", again)
+	}
+}
+
+func TestTheReportKnowsASearchsLimitsLevelsAndWarnings(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "shop.yaml", shop)
+	d.sweep("shop.yaml --set machine.switch.buffer=8KiB --vary hosts=2,4,8 --minimise time_s --limit price_usd<=5kUSD --screen loggp --confirm 1")
+	for text, want := range map[string]int{`"breaks":`: 1, `"screened":true`: 1, "switch.buffer is not honoured": 2} {
+		if got := strings.Count(d.read("out/report.html"), text); got != want {
+			t.Errorf("the report has %s %d times, want %d", text, got, want)
+		}
+	}
+}
+
+func TestNoDesignIsConfirmedAtAnothersLevel(t *testing.T) {
+	t.Parallel()
+	const command = "shop.yaml --vary input=coarse.yaml,fine.yaml --minimise time_s --screen loggp"
+	d := newDesk(t, "shop.yaml", shop, "coarse.yaml", "cutthrough: 1\nnetwork: flow", "fine.yaml", "cutthrough: 1\nnetwork: packet")
+	d.end(d.begin(command), 2, "own levels differ", "--network")
+	if s := d.sweep(command + " --network packet"); s.Kept != 2 || s.Best.Values["network"] != "packet" {
+		t.Errorf("%+v", s)
 	}
 }

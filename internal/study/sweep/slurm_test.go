@@ -76,10 +76,13 @@ func slurmCancels(d *desk) {
 	c.Dir = d.dir
 	stderr, err := c.StderrPipe()
 	d.must(cmp.Or(err, c.Start()))
-	if line, _ := bufio.NewReader(stderr).ReadString('\n'); !strings.Contains(line, "Slurm's job cutthrough-") {
-		d.Fatalf("it begins with %q", line)
+	lines := bufio.NewReader(stderr)
+	for _, want := range []string{"Slurm's job cutthrough-", "Cancelling"} { // A second signal must not leave the tasks.
+		if line, _ := lines.ReadString('\n'); !strings.HasPrefix(line, want) {
+			d.Fatalf("it says %q, want %q", line, want)
+		}
+		d.must(c.Process.Signal(os.Interrupt))
 	}
-	d.must(c.Process.Signal(os.Interrupt))
 	if d.end(c, 1); len(d.tasks()) > 0 {
 		d.Errorf("%v are left", d.tasks())
 	}

@@ -234,3 +234,14 @@ func BenchmarkTenThousandPoints(b *testing.B) {
 		})
 	}
 }
+
+func TestAPointThatNowFailsLosesItsOldJSON(t *testing.T) {
+	t.Parallel()
+	const command = "m.yaml ping-pong --set hosts=8 --vary taper=1,7"
+	d := newDesk(t, "m.yaml", "cutthrough: 1\ninclude: fat-tree")
+	before := d.sweep(command)
+	d.write("m.yaml", "cutthrough: 1\ninclude: fat-tree\nmachine: {topology: {kind: fat-tree, hosts: '${hosts}', radix: 4, taper: '${taper}'}}")
+	if s := d.sweep(command); before.Statuses["ok"] != 2 || s.Statuses["ok"] != 1 || len(d.finished()) != 1 {
+		t.Errorf("%+v, then %+v with the files %v", before, s, d.finished())
+	}
+}

@@ -97,6 +97,31 @@ func newTable(keys []space.Key, rows []Row) Table {
 	return Table{keys, append(results, costColumns...), rows}
 }
 
+// mostWarnings bounds the distinct warnings that are shown.
+const mostWarnings = 5
+
+// Warnings returns the commonest of the points' warnings, each with its count.
+func (t *Table) Warnings() []string {
+	var warnings []string
+	counts := map[string]int{}
+	for _, row := range t.Rows {
+		for _, warning := range row.Warnings {
+			if counts[warning]++; counts[warning] == 1 {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	slices.SortStableFunc(warnings, func(a, b string) int { return counts[b] - counts[a] })
+	shown := []string{}
+	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
+		shown = append(shown, fmt.Sprintf("%s (%s)", warning, units.Count(counts[warning], "point")))
+	}
+	if more := len(warnings) - mostWarnings; more > 0 {
+		shown = append(shown, "the points' JSON has "+units.Count(more, "other warning"))
+	}
+	return shown
+}
+
 // WriteCSV writes nothing that depends on when, where or in what order the points ran.
 func (t *Table) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w)

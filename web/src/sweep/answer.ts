@@ -3,7 +3,7 @@ import { count } from "../format";
 import type { Influence } from "./influence";
 import { isSaturated } from "./latency";
 import type { Result } from "./results";
-import { type Design, type Sweep, groups, isOK, least, most } from "./sweep";
+import { CONFIRMED, type Design, SCREENED, type Sweep, groups, isOK, least, most } from "./sweep";
 import { faint } from "./view";
 
 const KEYS_NAMED = 4;
@@ -16,9 +16,10 @@ export function headline(sweep: Sweep): string {
   const { best, measure, search, points, designs } = sweep;
   if (points.length === 0) return "No point was run";
   if (!points.some(isOK)) return points.length === 1 ? "The only point failed" : `All ${count(points.length, "point")} failed`;
-  if (search && !best) return search.limits ? "No point tried met the limits" : "The search found no best point";
+  if (search && !best && sweep.level) return "No design was confirmed";
+  if (search && !best) return search.limits ? "No design tried met the limits" : "The search found no best design";
   if (!best || !measure) return `${count(points.filter(isOK).length, "point")} finished, with no results`;
-  const value = measure.format((search ? points[search.best]!.results[measure.index] : best.value(measure)) ?? NaN);
+  const value = measure.format(best.value(measure));
   if (designs.length === 1 && !search) return measure.name === "time_s" ? `Finished in ${value}` : `${measure.name}: ${value}`;
   const aim = `${sweep.maximises ? "highest" : "lowest"} ${measure.name}`;
   return `${TITLES.get(aim) ?? aim[0]!.toUpperCase() + aim.slice(1)}${search ? " found" : ""}: ${value}`;
@@ -32,7 +33,7 @@ function lead(sweep: Sweep, best: Design, measure: Result, ranked: Influence[]):
   const ties = sweep.search ? 0 : values.filter((value) => value === best.value(measure)).length - 1;
   const named = sweep.keys.filter((key) => ranked.findIndex((influence) => influence.key === key) < KEYS_NAMED || sweep.keys.length <= KEYS_NAMED);
   const rest = named.length < sweep.keys.length ? ` and ${count(sweep.keys.length - named.length, "more setting")}` : "";
-  const where = `That is ${!sweep.search && best.samples(measure).length > 1 ? "the mean over seeds " : ""}with ${sweep.settings(best, named)}${rest}${ties > 0 ? `, tied with ${count(ties, "other design")}` : ""}.`;
+  const where = `That is ${best.samples(measure).length > 1 ? "the mean over seeds " : ""}with ${sweep.settings(best, named)}${rest}${ties > 0 ? `, tied with ${count(ties, "other design")}` : ""}.`;
   const [top, next] = ranked;
   if (!top || top.size <= 0) return where;
   // A search tries too few of a key's values together to say by how much it matters.
@@ -62,20 +63,29 @@ function doubts(sweep: Sweep, best: Design, measure: Result): string[] {
   ].filter((doubt) => typeof doubt === "string");
 }
 
+/** Says how much of its space a search saw. */
+function reach(sweep: Sweep): string {
+  const { tried, level } = sweep;
+  const all = sweep.keys.reduce((product, key) => product * key.values.length, 1);
+  const seen = `${tried.length.toLocaleString("en")} of ${count(all, "design")}`;
+  const decided = sweep.at(CONFIRMED).length;
+  const doubt = sweep.best && decided < all ? ", so a better one may exist" : "";
+  return level ? `It screened ${seen} at the ${level.values[SCREENED]} level, and ran the best ${decided.toLocaleString("en")} again at the ${level.values[CONFIRMED]} level${doubt}.`
+    : `It tried ${seen}${doubt}.`;
+}
+
 /** The top of the page. */
 export function answer(sweep: Sweep, ranked: Influence[]): HTMLElement {
   const { best, measure, search, points, keys, seed } = sweep;
   const failed = groups(points.filter((point) => !isOK(point)), (point) => point.status);
   const tally = failed.map((same) => `${same.length.toLocaleString("en")} ${same[0]!.status}`).join(", ");
   const facts = [count(points.length, "point"), keys.length > 0 && count(keys.length, "key"), seed && count(seed.values.length, "seed"), tally];
-  const combinations = sweep.allKeys.reduce((product, key) => product * key.values.length, 1);
-  const partial = points.length < combinations ? ` It ran ${points.length.toLocaleString("en")} of ${count(combinations, "combination")}, so a better one may exist.` : "";
   const first = failed[0]?.[0];
   const sentence = best && measure ? lead(sweep, best, measure, ranked)
     : first && !points.some(isOK) && `The first ended as ${first.status}${first.reason ? `: ${first.reason.split("\n")[0]}` : "."}`;
   return el("header", {},
     el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, headline(sweep)), faint(facts.filter(Boolean).join(" · ")),
     sentence && el("p", { className: "lead" }, sentence),
-    search && el("p", {}, `The search was to ${search.goal}${search.limits ? `, with ${search.limits.join(" and ")}` : ""}.${partial}`),
-    ...(best && measure ? doubts(sweep, best, measure) : []).map((doubt) => el("p", { className: "notice" }, doubt)));
+    search && el("p", {}, `The search was to ${search.goal}${search.limits ? `, with ${search.limits.join(" and ")}` : ""}. ${reach(sweep)}`),
+    ...[...(best && measure ? doubts(sweep, best, measure) : []), ...sweep.warnings].map((doubt) => el("p", { className: "notice" }, doubt)));
 }

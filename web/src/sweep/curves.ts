@@ -18,7 +18,7 @@ export function curves(view: View, keys: Key[]): HTMLElement {
     const missing = marks.flat().length - shown.length;
     const notes = [
       shown.some((mark) => mark.range) && "Marks are means over seeds; whiskers run from the least to the most.",
-      shown.some((mark) => mark.isHollow) && "A hollow mark failed with some seed.",
+      shown.some((mark) => mark.isHollow) && `A hollow mark ${view.sweep.search?.limits ? "breaks a limit, or " : ""}failed with some seed.`,
       missing > 0 && `Left out for want of a result: ${count(missing, "design")}.`,
       scale.isLog && values.some((value) => value <= 0) && "The scale stays linear, as not every value is above zero.",
       "Click a mark for its command.",

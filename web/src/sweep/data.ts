@@ -13,12 +13,16 @@ export interface Point {
   reason?: string;
   results: (number | null)[];
   command: string;
+  /** Those of a search's limits that it breaks. */
+  breaks?: string[];
 }
 
 export interface Search {
   goal: string;
   limits?: string[];
   best: number;
+  /** The last key is then the network level: first that of screening, then that of confirming. */
+  screened?: boolean;
 }
 
 export interface Data {
@@ -28,4 +32,5 @@ export interface Data {
   results?: string[];
   points?: Point[];
   search?: Search;
+  warnings?: string[];
 }

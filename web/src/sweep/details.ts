@@ -26,6 +26,8 @@ export function details(sweep: Sweep, design: Design, first: Point): HTMLElement
     });
     body.replaceChildren(el("div", {},
       !isOK(point) && el("p", { className: "failed" }, point.status), point.reason && el("pre", { className: "why" }, point.reason),
+      ...design.breaks.map((limit) => el("p", { className: "failed" }, `This design breaks ${limit}${point.breaks?.includes(limit) ? "" : " with another seed"}.`)),
+      sweep.level && faint(`This design was ${sweep.verdicts(design).at(-1)}.`),
       el("div", { className: "legend" }, ...figures), point.command ? command(point.command) : faint("This point has no command.")));
   };
   show(first);

@@ -1,6 +1,6 @@
 import { el, table } from "../dom";
 import { type Result, plain, share } from "./results";
-import { type Key, type Sweep, groups, least, mean, most } from "./sweep";
+import { type Key, SCREENED, type Sweep, groups, least, mean, most } from "./sweep";
 import { type View, faint, toolbar } from "./view";
 
 export interface Influence {
@@ -18,7 +18,7 @@ const isPositive = (sweep: Sweep, result: Result): boolean => sweep.designs.ever
 
 /** Ranks keys by how far each alone swings a result. Like is compared only with like, so no key gets credit for another where points are missing. */
 export function influences(sweep: Sweep, result: Result): Influence[] {
-  const designs = sweep.designs.filter((design) => design.spread(result));
+  const designs = sweep.tried.filter((design) => design.spread(result));
   const byRatio = isPositive(sweep, result);
   const spell = (swing: number): string => (byRatio ? factor(Math.exp(swing)) : result.format(swing));
   const influence = (key: Key, sets: number[][]): Influence => {
@@ -49,7 +49,7 @@ export function influencePanel(view: View): HTMLElement {
     return [
       toolbar(view.resultControl()), table(["key", "", "typical", "largest", "sets"], rows),
       faint(`One key at a time: in each set of designs that differ only in that key, the swing is ${swing}. It depends on the values tried.`,
-        sweep.search && " A search fills its sets only in part, so it may understate a swing."),
+        sweep.search && " A search fills its sets only in part, so it may understate a swing.", sweep.level && ` These points were ${sweep.stageName(SCREENED)}.`),
     ];
   });
 }

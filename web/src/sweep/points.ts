@@ -75,11 +75,21 @@ function statusCell(point: Point): Child {
   return el("div", { className: "status" }, el("span", { className: isOK(point) ? "" : "failed" }, point.status), reason && el("span", { className, title: reason }, el("span", {}, reason)));
 }
 
+function verdictColumn(sweep: Sweep): Column<Point> {
+  return {
+    name: "search",
+    cell: (point) => el("span", {}, sweep.standing(point), " ",
+      point.breaks && el("span", { className: "failed", title: point.breaks.join(", ") }, "breaks a limit")),
+    rank: (point) => (point.breaks ? 2 : 0) + (sweep.standing(point) === "confirmed" ? 0 : 1),
+  };
+}
+
 export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElement {
   const statuses = [...new Set(sweep.points.map((point) => point.status))];
   const pages = new Pages<Point>([
     opener(open), ...sweep.allKeys.map(keyColumn),
     { name: "status", cell: statusCell, rank: (point) => statuses.indexOf(point.status) },
+    ...(sweep.level || sweep.search?.limits ? [verdictColumn(sweep)] : []),
     ...sweep.results.map((result) => resultColumn(result, (point: Point) => point.results[result.index] ?? NaN)),
   ], 25, sweep.points);
 
@@ -88,7 +98,7 @@ export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElem
   const filter = (): void => {
     const words = search.value.toLowerCase().split(/\s+/);
     pages.show(sweep.points.filter((point) => {
-      const text = [...sweep.allKeys.map((key) => `${key.name}=${key.values[point.choice[key.index]!]}`), point.status, point.reason, ""].join(" ").toLowerCase();
+      const text = [...sweep.allKeys.map((key) => `${key.name}=${key.values[point.choice[key.index]!]}`), point.status, point.reason, ...sweep.verdicts(point), ""].join(" ").toLowerCase();
       // A setting matches whole, so that hosts=1 does not find hosts=16.
       return (status ?? point.status) === point.status && words.every((word) => text.includes(/=./.test(word) ? `${word} ` : word));
     }));

@@ -43,7 +43,7 @@ export function scaling(view: View, keys: Key[]): HTMLElement | undefined {
           chart(x, valueAxis("speed-up", heights([...speedUps, ...ideal]), plain, true), [...ideal.map(guide), ...lines.series(speedUps)]),
           chart(x, valueAxis("efficiency", [0, 1, ...heights(efficiencies)], share), [guide(along.order.map((at) => ({ x: at, y: 1 }))), ...lines.series(efficiencies)])),
         lines.legend(speedUps),
-        faint(`${kind.rule}, where T₀ is the time at the smallest size n₀ that finished on that line. Thick grey lines are ideal. The results do not say whether the work grew with the size: choose strong or weak to match the workload.`),
+        faint(`${kind.rule}, where T₀ is the time at the smallest size n₀ that finished on that line. Thick grey lines are ideal.${view.sweep.search?.limits ? " A hollow mark breaks a limit, or failed with some seed." : ""} The results do not say whether the work grew with the size: choose strong or weak to match the workload.`),
       ]),
     ];
   });

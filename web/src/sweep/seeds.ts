@@ -17,7 +17,7 @@ export function seeds(view: View): HTMLElement | undefined {
   return view.panel("seeds", "Spread over seeds", () => {
     const { result } = view;
     const widthOf = (design: Design): number => (design.spread(result)!.high - design.spread(result)!.low) / Math.abs(design.value(result));
-    const repeated = sweep.designs.filter((design) => design.samples(result).length > 1);
+    const repeated = sweep.tried.filter((design) => design.samples(result).length > 1);
     const ranked = repeated.filter((design) => design.value(result) !== 0).toSorted((a, b) => widthOf(b) - widthOf(a));
     const [widest, controls] = [ranked[0], toolbar(view.resultControl())];
     if (!widest || widthOf(widest) === 0) {

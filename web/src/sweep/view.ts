@@ -3,7 +3,7 @@ import { count } from "../format";
 import type { Mark } from "./chart";
 import type { Point } from "./data";
 import type { Result } from "./results";
-import { type Design, type Key, type Sweep, groups } from "./sweep";
+import { CONFIRMED, type Design, type Key, SCREENED, type Sweep, groups } from "./sweep";
 
 /** Held at no one value: each mark is the best design over all of them. */
 const ANY = -1;
@@ -21,6 +21,8 @@ export function select(label: string, names: string[], chosen: number, choose: (
 /** What the plots share: the result in view, and where the keys off their axes are held. */
 export class View {
   private held: number[];
+  /** The plots never mix a screened search's levels. */
+  private stage = SCREENED;
   private readonly redraws: (() => void)[] = [];
   onChoose: (design: Design, point?: Point) => void = () => {};
 
@@ -32,6 +34,7 @@ export class View {
 
   holdAt(design: Design): void {
     this.held = [...design.choice];
+    if (this.sweep.level) this.stage = design.choice[this.sweep.level.index]!;
     this.redraw();
   }
 
@@ -64,6 +67,11 @@ export class View {
     return this.control("result", this.sweep.results, this.result, (result) => (this.result = result));
   }
 
+  stageControl(stage: number, choose: (stage: number) => void): Child {
+    const stages = [SCREENED, CONFIRMED].map((value) => ({ name: this.sweep.stageName(value), value }));
+    return this.sweep.level && this.control("points", stages, stages[stage]!, ({ value }) => choose(value));
+  }
+
   private others(axes: (Key | undefined)[]): Key[] {
     return this.sweep.keys.filter((key) => !axes.includes(key));
   }
@@ -75,8 +83,9 @@ export class View {
       this.held[key.index] = key.order[index - 1] ?? ANY;
       this.redraw();
     }));
-    const rule = `“Any” takes the design of ${maximises ? "highest" : "lowest"} ${measure?.name} at each place${search?.limits ? ", whatever the search's limits" : ""}. Neighbouring marks may differ in that key.`;
-    return keys.length > 0 && el("div", { className: "held" }, toolbar(el("b", {}, "Held at"), ...controls), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
+    const rule = `“Any” takes the design of ${maximises ? "highest" : "lowest"} ${measure?.name} at each place${search?.limits ? ", within the limits if there is one" : ""}. Neighbouring marks may differ in that key.`;
+    const stage = this.stageControl(this.stage, (chosen) => (this.stage = chosen));
+    return (keys.length > 0 || stage) && el("div", { className: "held" }, toolbar(keys.length > 0 && el("b", {}, "Held at"), ...controls, stage), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
   }
 
   heldAt(key: Key): number {
@@ -86,7 +95,7 @@ export class View {
   /** Returns the design at each place on the axes that has one. */
   slice(...axes: (Key | undefined)[]): Design[] {
     const fixed = this.others(axes).filter((key) => this.held[key.index] !== ANY);
-    const matching = this.sweep.designs.filter((design) => fixed.every((key) => design.choice[key.index] === this.held[key.index]));
+    const matching = this.sweep.at(this.stage).filter((design) => fixed.every((key) => design.choice[key.index] === this.held[key.index]));
     return groups(matching, (design) => axes.map((key) => key && design.choice[key.index]).join()).map((rivals) => this.sweep.bestOf(rivals)!);
   }
 
@@ -96,8 +105,8 @@ export class View {
     const failed = points.length > 1 ? `${failures.length} of ${count(points.length, "seed")} failed. ` : "";
     const trouble = failures.slice(0, 1).map(({ status, reason }) => failed + [status, reason?.split("\n")[0]].filter(Boolean).join(": "));
     return {
-      x, y, isHollow: failures.length > 0, choose: () => this.onChoose(design, point),
-      describe: () => [...figures(), this.sweep.settings(design), ...trouble].filter(Boolean),
+      x, y, isHollow: failures.length + design.breaks.length > 0, choose: () => this.onChoose(design, point),
+      describe: () => [...figures(), this.sweep.settings(design), ...trouble, ...this.sweep.verdicts(design)].filter(Boolean),
     };
   }
 }

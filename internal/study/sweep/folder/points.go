@@ -141,6 +141,9 @@ func (f *Folder) save(ctx context.Context, run space.Run, outcome worker.Outcome
 		return err
 	}
 	id := run.ID()
+	if err := remove(f.Path(ResultName(id))); err != nil { // It may be there from other inputs.
+		return err
+	}
 	if err := WriteJSON(ctx, f.Path(records, id+".json"), r); err != nil || r.Status != worker.OK {
 		return err
 	}

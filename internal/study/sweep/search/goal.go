@@ -55,13 +55,15 @@ func ParseLimit(text string) (Limit, error) {
 		return Limit{}, at.Errorf("the bound %q %v", parts[3], err).Hint("write a number, with or without a unit")
 	}
 	if dimension := dimensionOf(parts[1]); bound.Dimension != units.Number && bound.Dimension != dimension {
-		return Limit{}, at.Errorf("%q is not in a unit of %s", parts[3], parts[1]).Hint("write a plain number, as the table gives it")
+		return Limit{}, at.Errorf("%q is not in a unit of %s", parts[3], parts[1]).
+			Hint("name the column in full, as in price_usd or time_s, and give the unit that ends its name, or a plain number")
 	}
 	return Limit{parts[1], parts[2], bound.Value, strings.Join(parts[1:], " ")}, nil
 }
 
 var suffixes = map[string]units.Dimension{
 	"s": units.Time, "j": units.Energy, "w": units.Energy.Per(units.Time), "usd": units.Money, "bytes": units.Data,
+	"flops": units.Work.Per(units.Time),
 }
 
 // dimensionOf reads the unit at the end of a column's name, if that is a base unit.
@@ -69,6 +71,9 @@ func dimensionOf(column string) units.Dimension {
 	above, below, isRatio := strings.Cut(column, "_per_")
 	dimension, known := suffixes[above[strings.LastIndex(above, "_")+1:]]
 	if divisor, ok := suffixes[below]; isRatio && known && ok {
+		if divisor == units.Time && dimension == suffixes["flops"] { // Here flops is a count.
+			return dimension
+		}
 		return dimension.Per(divisor)
 	} else if isRatio {
 		return units.Number
@@ -105,6 +110,16 @@ type Score struct {
 	// Feasible is set if it is within all limits. Otherwise miss says by how much it is not.
 	Feasible bool
 	miss     float64
+}
+
+// Broken returns the texts of the limits that one run's figures break.
+func (g Goal) Broken(figures map[string]float64) (texts []string) {
+	for _, limit := range g.Limits {
+		if figure, ok := figures[limit.Column]; ok && !limit.allows(figure) {
+			texts = append(texts, limit.Text)
+		}
+	}
+	return texts
 }
 
 // Judge scores a design by the figures of its runs, one for each seed.

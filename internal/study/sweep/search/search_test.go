@@ -125,13 +125,17 @@ func TestLimits(t *testing.T) {
 	for text, want := range map[string]bool{
 		"mean_power_w<=1MW": true, "mean_power_w<1MW": false, "mean_power_w >= 1e6": true, "mean_power_w=1000 kW": true,
 		"time_s<=0.3us": true, "time_s>0.2us": false, "bytes_per_s>=8Gb/s": true, "bytes_per_s>=8GB/s": false,
+		"flops_per_w>=2Gflop/s/W": true, "flops_per_w>2Gflop/J": false, "flops_per_s>=1Tflop/s": true,
 	} {
 		seeds := []figures{{"time_s": 3e-7, "mean_power_w": 1e6, "bytes_per_s": 1e9}, {"time_s": 1e-7, "mean_power_w": 1e6, "bytes_per_s": 9e9}}
+		for _, seed := range seeds {
+			seed["flops_per_w"], seed["flops_per_s"] = 2e9, 1e12
+		}
 		if score := goal(t, "time_s", text).Judge(seeds); score.Feasible != want || math.Abs(score.Value-2e-7) > 1e-20 {
 			t.Errorf("%s: %+v", text, score)
 		}
 	}
-	for text, want := range map[string]string{"time_s": "a limit is", "time_s<=1MW": "not in a unit", "gflops>=1Tflop/s": "not in a unit", "a<=b": "not a number"} {
+	for text, want := range map[string]string{"time_s": "a limit is", "time_s<=1MW": "not in a unit", "gflops>=1Tflop/s": "not in a unit", "price<=2MUSD": "in full", "a<=b": "not a number"} {
 		_, err := ParseLimit(text)
 		testkit.ErrorHas(t, err, want)
 	}

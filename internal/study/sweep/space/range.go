@@ -15,13 +15,18 @@ const (
 	rangeForms = "write FROM..TO:STEP or FROM..TO:xFACTOR, as in 10ns..50ns:10ns or 1KiB..1MiB:x4; put other text in quotes"
 )
 
-var numberAndUnit = regexp.MustCompile(`^([-+]?[\d_.]+(?:[eE][-+]?\d+)?)(.*)$`)
+var (
+	numberAndUnit  = regexp.MustCompile(`^([-+]?[\d_.]+(?:[eE][-+]?\d+)?)(.*)$`)
+	looksLikeRange = regexp.MustCompile(`^[-+]?\d.*\.\. *[-+]?\d`)
+)
 
 // expand returns the values of a range, in the unit of its start, or else the item itself.
 func expand(item string, at diag.Pos) ([]string, error) {
 	first, rest, hasDots := strings.Cut(item, "..")
 	from, err := units.Parse(first)
-	if !hasDots || err != nil {
+	if err != nil && looksLikeRange.MatchString(item) {
+		return nil, at.Errorf("the range's start %q %v", first, err).Hint(rangeForms)
+	} else if !hasDots || err != nil {
 		return []string{item}, nil
 	}
 	last, stride, hasStep := strings.Cut(rest, ":")
