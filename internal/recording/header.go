@@ -26,6 +26,8 @@ type Header struct {
 	Polling float64 `json:"polling_s,omitempty"`
 	// Threaded lists the ranks in which several threads called MPI.
 	Threaded []int32 `json:"threaded,omitempty"`
+	// Wildcards is set if a rank received or probed from any source, which the events need not show.
+	Wildcards bool `json:"wildcards,omitempty"`
 }
 
 // NewHeader returns one that has the world's communicator, and no site yet.

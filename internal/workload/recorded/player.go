@@ -28,6 +28,7 @@ type player struct {
 	open    map[int]int
 	awaited []int64
 	serial  int
+	sends   int
 
 	isComputing, isBlocked, isOver bool
 	isOutside                      bool
@@ -116,12 +117,19 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 	if !p.isOutside {
 		p.count(e)
 	}
+	if e.Kind.IsSend() {
+		p.sends++
+	}
 	if p.region != nil && p.region.leavesOut(int(t.ID), e, p.isOutside, &p.progress) {
 		return
 	}
 	switch e.Kind {
 	case recording.Send, recording.SyncSend, recording.BufferedSend:
-		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: sendModes[e.Kind], In: p.comm(e.Comm)})
+		mode := sendModes[e.Kind]
+		if p.buffered != nil && p.buffered[t.ID].Has(p.sends) {
+			mode, p.excused = mpi.Buffered, p.excused+1
+		}
+		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, In: p.comm(e.Comm)})
 	case recording.Receive:
 		p.world.Receive(t, p.token(), mpi.Receive{From: e.Peer, Tag: e.Tag, In: p.comm(e.Comm)})
 	case recording.Probe:

@@ -16,6 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/trace"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -31,6 +32,8 @@ type Spec struct {
 	Recording *recording.Recording
 	// region is nil if all is replayed.
 	region *region
+	// buffered is nil, or holds for each rank the numbers of the sends that must not wait for their receives.
+	buffered []trace.Set
 	// places spells each site for messages.
 	places []string
 	rule   string
@@ -62,6 +65,11 @@ func (s *Spec) Adopt(r *recording.Recording, m *model.Machine, warnings *diag.Wa
 		s.rule += " Only the region that MPI_Pcontrol marks is replayed."
 		if r.Marked < r.Ranks {
 			warnings.Addf("only %d of %d ranks mark a region, so all of the others' time is inside it; --set workload.region=whole replays everything", r.Marked, r.Ranks)
+		}
+	}
+	if limit := m.MPI.EagerLimit; limit != nil && choseByTiming(r.Header) {
+		if s.buffered, err = findBuffered(r, int64(*limit)); err != nil {
+			return workload.Demand{}, err
 		}
 	}
 	return s.Need(r.Ranks, m)
@@ -120,8 +128,10 @@ type run struct {
 	// comms has those that have been used.
 	comms  []*mpi.Comm
 	played int64
-	sites  []workload.Share
-	phases map[int]*workload.Share
+	// excused counts the sends that were buffered lest they deadlock.
+	excused int64
+	sites   []workload.Share
+	phases  map[int]*workload.Share
 }
 
 func (r *run) comm(number int) *mpi.Comm {
@@ -144,6 +154,10 @@ func (r *run) Finish() (workload.Outcome, error) {
 		return outcome, err
 	default:
 		r.env.Warnings.Addf("the program ends with sends or receives that nothing matches")
+	}
+	if r.excused > 0 {
+		r.env.Warnings.Addf("%s above the eager limit went at once, since the recorded order of calls deadlocks otherwise: "+
+			"on this machine the program's tests and wildcards would find another order, or else it would deadlock", units.Count(r.excused, "send"))
 	}
 	outcome.Ends = make([]sim.Time, len(r.players))
 	for rank := range r.players {

@@ -33,11 +33,16 @@ type program struct {
 	ranks      [][]Event
 	incomplete string
 	set        []string
+	// With tests, the second site is one.
+	tests, wildcards bool
 }
 
 func (p program) file(t *testing.T) string {
 	h := NewHeader(len(p.ranks))
 	h.Sites, h.Comms, h.Incomplete = []Site{{Call: "MPI_A", Place: "a.c:1"}, {Call: "MPI_B"}}, append(h.Comms, []int32{1, 0}), p.incomplete
+	if h.Wildcards = p.wildcards; p.tests {
+		h.Sites[1].Call = "MPI_Test"
+	}
 	var out bytes.Buffer
 	w, err := NewWriter(&out, h)
 	for rank, events := range p.ranks {
@@ -184,4 +189,34 @@ func TestLooseEnds(t *testing.T) {
 
 	p.incomplete = "it was killed"
 	testkit.ErrorHas(t, errors.New(strings.Join(p.check(t, 1, 0).Warnings, "\n")), "incomplete (it was killed)")
+}
+
+func TestAnOrderFoundByTimingDoesNotDeadlock(t *testing.T) {
+	excuses := func(r *cutthrough.Result, sends string) {
+		t.Helper()
+		testkit.ErrorHas(t, errors.New(strings.Join(r.Warnings, "\n")), sends+" above the eager limit")
+	}
+	send, tested := func(to, request int) Event { return Event{Kind: Send, Peer: to, Bytes: mega, Request: request} }, wait(1)
+	tested.Site = 1
+	// Rank 2 is held up by the others, but is not part of their deadlock.
+	p := program{tests: true, ranks: [][]Event{
+		{send(1, 1), tested, {Kind: Collective, Comm: 1}, {Kind: Receive, Peer: 2, Compute: 2 * second}},
+		{{Kind: Collective, Comm: 1}, {Kind: Probe}, {Kind: Receive}}, {send(0, 0)},
+	}}
+	r, err := p.try(t, cutthrough.RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	excuses(r, "1 send")
+
+	p.ranks = [][]Event{{send(1, 1), tested}, {{Kind: Receive, Compute: second}}}
+	if r := p.check(t, 2, 2); len(r.Warnings) > 0 {
+		t.Errorf("a tested send that can wait is warned of: %v", r.Warnings)
+	}
+
+	p = program{ranks: [][]Event{{{Kind: Receive, Peer: 1}, {Kind: Receive, Peer: 2}}, {send(2, 0), {Kind: Send}}, {{Kind: Send, Bytes: 2000}, {Kind: Receive, Peer: 1}}}}
+	_, err = p.try(t, cutthrough.RunOptions{})
+	testkit.ErrorHas(t, err, "deadlock")
+	p.wildcards = true
+	excuses(p.check(t), "2 sends")
 }
