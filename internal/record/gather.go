@@ -82,6 +82,8 @@ func (g *gathering) readNotes(rank int) error {
 			h.Library = strings.Join(strings.Fields(value), " ")
 		case key == "threaded":
 			h.Threaded = append(h.Threaded, int32(rank))
+		case key == "wildcards":
+			h.Wildcards = true
 		case key == "site":
 			own.sites = append(own.sites, g.site(value))
 		case key == "comm":

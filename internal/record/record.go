@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
@@ -56,6 +58,12 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 		}
 		draft.Close()
 		os.Remove(draft.Name())
+	}
+	// A lost terminal is like Ctrl-C, except under nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
 	}
 	folder, err := makeFolder(cmp.Or(o.Folder, filepath.Dir(o.Output)))
 	if err != nil {

@@ -10,11 +10,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -34,6 +36,9 @@ func TestMain(m *testing.M) {
 		os.Setenv(name, "1")
 	}
 	os.Setenv("OMPI_MCA_odls_base_sigkill_timeout", "0")
+	// Looking for fast networks takes most of a launch.
+	os.Setenv("OMPI_MCA_pml", "ob1")
+	os.Setenv("OMPI_MCA_btl", "self,vader")
 	m.Run()
 }
 
@@ -93,16 +98,16 @@ func trace(t testing.TB, command []string) (record.Result, string) {
 	return result, out.String()
 }
 
-func load(t testing.TB, r record.Result, level string) *cutthrough.Model {
-	model, err := cutthrough.Load(t.Context(), []string{"fat-tree", r.Path}, cutthrough.LoadOptions{Network: level, Set: []string{"hosts=64"}})
+func load(t testing.TB, r record.Result, level string, set ...string) *cutthrough.Model {
+	model, err := cutthrough.Load(t.Context(), []string{"fat-tree", r.Path}, cutthrough.LoadOptions{Network: level, Set: append(set, "hosts=64")})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return model
 }
 
-func replay(t testing.TB, r record.Result, level string) *cutthrough.Result {
-	result, err := cutthrough.Run(t.Context(), load(t, r, level), cutthrough.RunOptions{})
+func replay(t testing.TB, r record.Result, level string, set ...string) *cutthrough.Result {
+	result, err := cutthrough.Run(t.Context(), load(t, r, level, set...), cutthrough.RunOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,6 +137,7 @@ func checkWarns(t *testing.T, r record.Result, parts ...string) {
 
 func TestTheRecorderCompilesWithoutWarnings(t *testing.T) {
 	underBoth(t, func(t *testing.T, m mpi) {
+		t.Parallel()
 		if remarks, err := record.Remarks(t.Context(), need(t, "mpicc."+string(m))); err != nil || len(remarks) > 0 {
 			t.Errorf("%v\n%s", err, remarks)
 		}
@@ -145,6 +151,9 @@ func TestMessagesAndBytesAreThoseOfTheSource(t *testing.T) {
 			r, out := trace(t, m.run(t, 4, m.build(t, "counts.c", "-DTHREADING="+threading)))
 			if out != "all sent\n" || r.Warnings != nil {
 				t.Errorf("got the output %q and the warnings %q", out, r.Warnings)
+			}
+			if result := replay(t, r, "packet", "machine.mpi.eager_limit=0"); len(result.Warnings) > 0 {
+				t.Errorf("with no eager sends: %v", result.Warnings)
 			}
 			for _, level := range []string{"byte", "packet", "flow", "loggp"} {
 				result := replay(t, r, level)
@@ -184,6 +193,14 @@ func TestHabits(t *testing.T) {
 			if calls := cutthrough.Check(load(t, r, "flow")).Trace.Calls; calls > 4*20 {
 				t.Errorf("polling left %d calls", calls)
 			}
+		})
+		t.Run("work between rounds of tests is not polling", func(t *testing.T) {
+			r, _ := trace(t, m.run(t, 1, program, "overlap"))
+			testkit.Near(t, replay(t, r, "flow").Seconds, 0.02, 0.3, "the time")
+		})
+		t.Run("a wait that fails does not upset later ones", func(t *testing.T) {
+			r, _ := trace(t, m.run(t, 2, program, "fail"))
+			testkit.Near(t, replay(t, r, "flow").Seconds, 0.04, 0.1, "the time")
 		})
 		t.Run("phases", func(t *testing.T) {
 			r, _ := trace(t, m.run(t, 2, program, "phases"))
@@ -243,6 +260,21 @@ func TestAnInterruptedRunIsKept(t *testing.T) {
 		t.Fatalf("got %+v and %v", r, err)
 	}
 	checkWarns(t, r, "incomplete")
+}
+
+func TestALostTerminalLosesNothing(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("SIGHUP is ignored here")
+	}
+	// The shell's parent is this process.
+	if r, _ := trace(t, []string{"sh", "-c", mpich.build(t, "habits.c") + " 0 && kill -HUP $PPID"}); r.Calls != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAddressSanitizerAllowsTheRecorder(t *testing.T) {
+	t.Setenv("ASAN_OPTIONS", "detect_leaks=0")
+	trace(t, mpich.run(t, 1, mpich.build(t, "habits.c", "-fsanitize=address"), "0"))
 }
 
 func TestWhatCannotBeRecordedIsNamed(t *testing.T) {

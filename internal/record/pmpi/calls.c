@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EMPTY_LOOP = 1000, LONGEST_NAP = 100000, STREAK = 8 };
+enum { EMPTY_LOOP = 1000, LONGEST_NAP = 100000, INTERRUPT_PER_POLL = 20 };
 
 PER_THREAD void *fortran_caller;
 
@@ -84,12 +84,13 @@ bool call_begin(struct call *call, const char *name, void *caller)
 void call_lock(void) { pthread_mutex_lock(&lock); }
 void call_unlock(void) { pthread_mutex_unlock(&lock); }
 
-/* A gap between polls is idle if it is an empty loop, mostly asleep, or an interrupt in the midst of an empty loop. */
+/* A gap between polls is idle if it is an empty loop, mostly asleep, or an interrupt in the midst of an empty loop.
+ * An interrupt is small beside the streak before it, unlike the work between rounds of tests of a few requests. */
 static bool is_idle(struct lap gap)
 {
     int64_t streak = own.streak;
     own.streak = gap.cpu < EMPTY_LOOP ? streak + 1 : 0;
-    return own.streak > 0 || (gap.cpu < LONGEST_NAP && (gap.cpu < gap.wall / 2 || streak >= STREAK));
+    return own.streak > 0 || (gap.cpu < LONGEST_NAP && (gap.cpu < gap.wall / 2 || gap.cpu < streak * INTERRUPT_PER_POLL));
 }
 
 static void count_gap(struct call *call)

@@ -123,9 +123,9 @@ MAKER(Intercomm_create, ALLREDUCE, in, (MPI_Comm in, int leader, MPI_Comm bridge
 MAKER(Intercomm_merge, ALLREDUCE, *out, (MPI_Comm in, int high), (in, high))
 
 INTERCEPT(Comm_idup, (MPI_Comm in, MPI_Comm *out, MPI_Request *request), (in, out, request), ,
-          stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, *request))
+          stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, request))
 SINCE_MPI_4(INTERCEPT(Comm_idup_with_info, (MPI_Comm in, MPI_Info info, MPI_Comm *out, MPI_Request *request), (in, info, out, request), ,
-                      stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, *request)))
+                      stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, request)))
 
 /* A handle is forgotten while it is still taken, since another thread may get it next. */
 INTERCEPT(Comm_free, (MPI_Comm *comm), (comm), LOCKED(forget(*comm)), )

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer otherwise stops a program in which another library is preloaded. */
+EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }
+
 /* The longest of any MPI's, since the program's may not be the one that this was built for. */
 static char library[16384];
 

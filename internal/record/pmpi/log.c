@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { WINDOW = 256 << 10, FIELDS = 10, LONGEST_NUMBER = 10, CONTINUES = 0x80 };
@@ -50,10 +51,21 @@ static bool give_up(void)
     return is_open = false;
 }
 
+/* A write past `ulimit -f` would kill the program. */
+static ssize_t write_zeros(off_t at)
+{
+    static char zeros[64 << 10];
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_FSIZE, &limit) && (rlim_t)at >= limit.rlim_cur) {
+        errno = EFBIG;
+        return -1;
+    }
+    return pwrite(events, zeros, sizeof zeros, at);
+}
+
 /* Zeros are written first, since a store to a mapped page that the disk has no room for would kill the program. */
 static bool move_window(size_t room)
 {
-    static char zeros[64 << 10];
     off_t end = start + (off_t)size;
     if (window)
         munmap(window, size);
@@ -62,7 +74,7 @@ static bool move_window(size_t room)
     start += (off_t)passed;
     used -= passed;
     for (ssize_t written; end < start + (off_t)(used + room + WINDOW); end += written)
-        if ((written = pwrite(events, zeros, sizeof zeros, end)) < 0)
+        if ((written = write_zeros(end)) < 0)
             return give_up();
     size = (size_t)(end - start);
     void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, events, start);

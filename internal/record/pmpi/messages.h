@@ -53,11 +53,12 @@ extern bool threads_may_overlap;
 
 int64_t bytes_of(int64_t count, MPI_Datatype);
 void stage(struct comm *, struct event);
+void note_source(int source);
 void stage_transfer(struct comm *, enum kind, int peer, int tag, int64_t bytes);
 void submit_early(struct call *);
 /* The status, if not NULL, is that of its receive. */
 void submit_blocking(struct call *, const MPI_Status *);
-void submit_immediate(struct call *, MPI_Request);
+void submit_immediate(struct call *, MPI_Request *);
 void submit_persistent(struct call *, MPI_Request);
 
 void request_start(struct call *, MPI_Request);
@@ -67,9 +68,13 @@ void request_free(struct call *, MPI_Request);
 void request_done(struct call *, MPI_Request, const MPI_Status *, bool is_freed);
 void emit_wait(struct call *);
 
+/* handles.c */
+
+void make_unique(MPI_Request *);
+
 /* probes.c: the request is NULL for a blocking receive. */
 
-void receive_matched(struct call *, MPI_Message, const MPI_Request *);
+void receive_matched(struct call *, MPI_Message, MPI_Request *);
 
 /* The true source of a wildcard needs a status, even if the program wants none. */
 #define KEEP_STATUS \
@@ -89,7 +94,7 @@ void receive_matched(struct call *, MPI_Message, const MPI_Request *);
 
 #define BLOCKING(name, parameters, arguments, staging) STAGED(name, parameters, arguments, , staging, submit_blocking(call, NULL))
 #define IMMEDIATE(name, parameters, arguments, staging) \
-    STAGED(name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging, submit_immediate(call, *request))
+    STAGED(name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging, submit_immediate(call, request))
 #define PERSISTENT(name, parameters, arguments, staging) \
     COUNTED(name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging; submit_persistent(call, *request))
 

@@ -8,7 +8,6 @@ struct numbers {
     int64_t *items, count, room;
 };
 
-/* A library may give one handle to many requests that ended at once. Waits take those oldest first. */
 struct request {
     struct entry entry;
     struct comm *comm;
@@ -63,8 +62,18 @@ void stage(struct comm *c, struct event operation)
 
 static int world_rank(const struct comm *c, int peer) { return peer >= 0 && peer < c->size ? c->peers[peer] : ANY; }
 
+void note_source(int source)
+{
+    static bool has_noted;
+    if (source == MPI_ANY_SOURCE && !has_noted) {
+        has_noted = true;
+        log_note("wildcards\n");
+    }
+}
+
 void stage_transfer(struct comm *c, enum kind kind, int peer, int tag, int64_t bytes)
 {
+    note_source(peer);
     if (peer != MPI_PROC_NULL && (peer == MPI_ANY_SOURCE || world_rank(c, peer) != ANY || c->is_foreign))
         stage(c, (struct event){.kind = kind, .peer = world_rank(c, peer), .tag = tag == MPI_ANY_TAG ? ANY : tag, .bytes = bytes});
 }
@@ -110,12 +119,6 @@ static void discard(struct request *r)
     free(r);
 }
 
-static void track(struct request *r, MPI_Request handle)
-{
-    r->entry.key = KEY(handle);
-    table_add(&requests, &r->entry);
-}
-
 static void forget(struct request *r)
 {
     table_remove(&requests, &r->entry);
@@ -123,6 +126,15 @@ static void forget(struct request *r)
 }
 
 static struct request *find(MPI_Request handle) { return (struct request *)table_find(&requests, KEY(handle)); }
+
+/* Unless another thread has yet to report it, a request whose handle is given out again ended in a call that failed. */
+static void track(struct call *call, struct request *r, MPI_Request handle)
+{
+    if (!threads_may_overlap)
+        request_free(call, handle);
+    r->entry.key = KEY(handle);
+    table_add(&requests, &r->entry);
+}
 
 static struct request *start(struct call *call, struct request *r)
 {
@@ -177,19 +189,21 @@ void submit_blocking(struct call *call, const MPI_Status *status)
     discard(r);
 }
 
-void submit_immediate(struct call *call, MPI_Request handle)
+void submit_immediate(struct call *call, MPI_Request *handle)
 {
     struct request *r = call->early ? call->early : start(call, gather());
     if (r->is_unmodelled)
         emit_unmodelled(call);
-    track(r, handle);
+    if (find(*handle))
+        make_unique(handle);
+    track(call, r, *handle);
 }
 
 void submit_persistent(struct call *call, MPI_Request handle)
 {
     struct request *r = gather();
     r->is_persistent = true;
-    track(r, handle);
+    track(call, r, handle);
     emit(call, (struct event){.kind = LOCAL});
 }
 

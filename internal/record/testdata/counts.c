@@ -108,6 +108,44 @@ static void probes(void)
     MPI_Wait(&r, MPI_STATUS_IGNORE);
 }
 
+/* 7 messages, 28 B. Sends that end at once may share a handle, and a wait for the wrong one deadlocks a rendezvous. */
+static void waits_out_of_order(void)
+{
+    MPI_Request r[3];
+    MPI_Status status;
+    if (rank == 0) {
+        for (int tag = 50; tag < 53; tag++)
+            MPI_Isend(out, 1, MPI_INT, 1, tag, WORLD, &r[tag - 50]);
+        MPI_Wait(&r[1], MPI_STATUS_IGNORE);
+        MPI_Request_free(&r[2]);
+        MPI_Send(out, 1, MPI_INT, 1, 53, WORLD);
+        MPI_Wait(&r[0], MPI_STATUS_IGNORE);
+    }
+    for (int i = 1; rank == 1 && i <= 4; i++)
+        MPI_Recv(in, 1, MPI_INT, 0, 50 + i % 4, WORLD, MPI_STATUS_IGNORE);
+    for (int i = 0; i < 3; i++)
+        MPI_Irecv(in + i, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &r[i]);
+    MPI_Wait(&r[0], &status);
+    int source = status.MPI_SOURCE, tag = status.MPI_TAG;
+    for (int i = 1; i < 3; i++)
+        if (MPI_Wait(&r[i], &status) || status.MPI_SOURCE != source || status.MPI_TAG != tag || r[i] != MPI_REQUEST_NULL)
+            MPI_Abort(WORLD, 1);
+    /* A message that is set aside is not the next receive's. */
+    MPI_Message message;
+    if (rank == 2) {
+        MPI_Send(out, 1, MPI_INT, 3, 54, WORLD);
+        MPI_Recv(in, 1, MPI_INT, 3, 55, WORLD, MPI_STATUS_IGNORE);
+        MPI_Send(out, 1, MPI_INT, 3, 54, WORLD);
+    } else if (rank == 3) {
+        MPI_Mprobe(2, 54, WORLD, &message, MPI_STATUS_IGNORE);
+        MPI_Irecv(in + 1, 1, MPI_INT, 2, 54, WORLD, &r[0]);
+        MPI_Imrecv(in, 1, MPI_INT, &message, &r[1]);
+        MPI_Wait(&r[1], MPI_STATUS_IGNORE);
+        MPI_Send(out, 1, MPI_INT, 2, 55, WORLD);
+        MPI_Wait(&r[0], MPI_STATUS_IGNORE);
+    }
+}
+
 static void collectives(void)
 {
     const int counts[] = {1, 2, 3, 4}, own[] = {rank + 1, rank + 1, rank + 1, rank + 1}, offsets[] = {0, 4, 8, 12};
@@ -145,6 +183,7 @@ int main(int argc, char **argv)
     persistent();
     grid();
     probes();
+    waits_out_of_order();
     collectives();
     across_halves();
     if (rank == 0)

@@ -41,6 +41,44 @@ static void relay(void)
     }
 }
 
+/* A rank computes for 20 ms in small pieces, and tests all its requests after each. */
+static void overlap(void)
+{
+    enum { NEIGHBOURS = 26 };
+    MPI_Request r[NEIGHBOURS], alone;
+    int in[NEIGHBOURS], done;
+    MPI_Ibarrier(MPI_COMM_SELF, &alone);
+    for (int i = 0; i < NEIGHBOURS; i++)
+        MPI_Irecv(&in[i], 1, MPI_INT, rank, 0, WORLD, &r[i]);
+    for (double end = cpu() + 0.02; cpu() < end; work(80e-6))
+        for (int i = 0; i < NEIGHBOURS; i++)
+            MPI_Test(&r[i], &done, MPI_STATUS_IGNORE);
+    /* This one succeeds, and so ends the loop of polls. */
+    MPI_Test(&alone, &done, MPI_STATUS_IGNORE);
+    for (int i = 0; i < NEIGHBOURS; i++)
+        MPI_Send(&value, 1, MPI_INT, rank, 0, WORLD);
+    MPI_Waitall(NEIGHBOURS, r, (MPI_Status[NEIGHBOURS]){0});
+}
+
+/* The second receive has the handle of the first, whose wait fails. Then 40 ms of computing follow one another. */
+static void fail(void)
+{
+    MPI_Request r;
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    for (int tag = 0; tag < 2; tag++) {
+        if (rank == 1)
+            MPI_Irecv(&value, 1, MPI_INT, 0, tag, WORLD, &r);
+        MPI_Barrier(WORLD);
+        if (rank == 1) {
+            MPI_Wait(&r, MPI_STATUS_IGNORE);
+            work(0.02 * tag);
+        } else {
+            work(0.02 * tag);
+            MPI_Send((int[]){0, 0}, 2 - tag, MPI_INT, 1, tag, WORLD);
+        }
+    }
+}
+
 static void phases(void)
 {
     for (int phase = 0; phase < 4; phase++) {
@@ -98,7 +136,6 @@ static void die(void)
 /* A limit on the size of files stands for a full disk. */
 static void fill_disk(void)
 {
-    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
     for (int i = 0; i < 200000; i++)
         MPI_Barrier(MPI_COMM_SELF);
@@ -120,6 +157,8 @@ int main(int argc, char **argv)
     MPI_Comm_size(WORLD, &ranks);
 #define HABIT(name) if (!strcmp(argv[1], #name)) name()
     HABIT(relay);
+    HABIT(overlap);
+    HABIT(fail);
     HABIT(phases);
     HABIT(one_sided);
     HABIT(threads);
