@@ -15,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
 )
 
 // paths lists every place in a tree, as --set names it.
@@ -32,8 +33,6 @@ func paths(n *document.Node, prefix string) (all []string) {
 }
 
 func TestMangledModelsEndInAResultOrAClearError(t *testing.T) {
-	values := strings.Split(`null|{}|[]|[[]]|[null]|{a: }|""|0|1|2|3|-1|0.5|1e30|auto|true|n0|a|"n[0-1]"|[0]|[1, 1]|1 B|3 B|1 PiB|1 ps|1 us|1 h|300 h|`+
-		`1e-9 B/s|1 kB/s|1e23 B/s|1e30 flop|1e-20 flop/s|1 m|"${1}"|star|torus|round-robin|broadcast|random|mapper|tables|stop-go`, "|")
 	testkit.Property(t, 400, func(t *rapid.T) {
 		inputs := rapid.SampledFrom([][]string{
 			{"blocking"}, {"deadlock"}, {"hpsc"}, {"atomic"}, {"mesh-traffic"}, {"myrinet-faults"}, {"hpvm", "ping-pong"}, {"myrinet-2000", "halo"},
@@ -45,7 +44,7 @@ func TestMangledModelsEndInAResultOrAClearError(t *testing.T) {
 		}
 		set := []string{"network=" + rapid.SampledFrom([]string{"packet", "packet", "flow", "byte"}).Draw(t, "level")}
 		for range rapid.IntRange(1, 2).Draw(t, "changes") {
-			set = append(set, rapid.SampledFrom(paths(tree, "")).Draw(t, "key")+"="+rapid.SampledFrom(values).Draw(t, "value"))
+			set = append(set, rapid.SampledFrom(paths(tree, "")).Draw(t, "key")+"="+rapid.SampledFrom(models.Absurd).Draw(t, "value"))
 		}
 		ctx, stop := context.WithCancel(context.Background())
 		defer stop()

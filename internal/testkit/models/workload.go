@@ -1,0 +1,120 @@
+package models
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+)
+
+var kinds = slices.Sorted(maps.Keys(simulation.WorkloadKinds()))
+
+func (d *drawing) toleratesLoss() bool {
+	return d.kind == "traffic" || d.kind == "pipeline" || d.kind == "tables"
+}
+
+func (d *drawing) workload(kind string) string {
+	places := min(d.hosts*d.cores, 12)
+	return fmt.Sprintf("{kind: %s, %s}", kind, d.keysOf(kind, d.between(2, places)))
+}
+
+func (d *drawing) keysOf(kind string, ranks int) string {
+	size := pick(d, 1, 8, 100, 1000, 3000)
+	if d.Level != "byte" && d.oneIn(3) {
+		size = 20000
+	}
+	placed := d.fill("ranks: %d, placement: <block|block|cyclic|random>, ", ranks)
+	switch kind {
+	case "cg":
+		return placed + d.fill("grid: [<12|16>, 12<|, 12>], steps: <1|2>")
+	case "collective":
+		op := d.fill("<barrier|bcast|reduce|allreduce|reduce-scatter|scan|gather|scatter|allgather|alltoall>")
+		if op == "barrier" {
+			return placed + "op: barrier"
+		}
+		return placed + d.fill("op: %s, size: %d B, iterations: <1|2>", op, size)
+	case "dgemm":
+		return d.fill("m: <1|100|2000>, n: <7|1500>, k: <1|64|512>")
+	case "lu":
+		return d.fill("n: <50|700>, nb: <16|64>")
+	case "fft":
+		return placed + d.fill("grid: [12, 12, <12|16>], decomposition: <pencil|slab>")
+	case "hpl":
+		return d.fill("n: <20|48>, nb: <8|16>, p: %d, q: %d, bcast: <0|1|2|3|4|5>, depth: <0|1>, swap: <0|1|2>", min(ranks/2, 2), min(ranks/max(min(ranks/2, 2), 1), 3))
+	case "jobs":
+		job := func() string {
+			return d.fill("{kind: <halo, face|collective, op: alltoall, size>: %d B, ranks: %d}", size, min(d.hosts/2*d.cores, 4))
+		}
+		return d.fill("placement: <block|cyclic|random>, jobs: {a: %s, b: %s}", job(), job())
+	case "monte-carlo":
+		return placed + d.fill("work: 10000 flop, spread: <0|0.2>, steps: 2, walkers: %d B", size)
+	case "nbody":
+		return placed + d.fill("particles: <24|60>, method: <direct|tree>, steps: <0|1>, group: <8|1024>")
+	case "halo":
+		return placed + d.fill("face: %d B, dimensions: <1|2|3>, steps: <1|2>, work: <0|10000 flop><|, allreduce: 8 B>", size)
+	case "ping-pong":
+		return d.fill("size: %d B, both_ways: <true|false>, iterations: <1|3>, ranks_per_host: <1|1|2>", size)
+	case "script":
+		return placed + d.file("ring.star", d.fill("def main(rank, ranks):\n    compute(1000 * rank)\n"+
+			"    <sendrecv((rank + 1) %% ranks, %[1]d, (rank - 1) %% ranks)|wait([irecv(), isend((rank + 1) %% ranks, %[1]d)])|send((rank + 1) %% ranks, %[1]d); recv()>\n"+
+			"    <barrier()|alltoallv([rank] * ranks)|bcast(64, comm = split(rank %% 2))>\n", size))
+	case "stream":
+		return d.file("scale.star", d.fill("def twice(x):\n    return [2 * x[0]]\n\ndef program():\n    x = array(range(<1|300>))\n"+
+			"    run(<write(apply(twice, read(x)), x)|scatter_add(apply(twice, gather(x, read(x))), zeros(300), read(x))>)\n"))
+	case "stream-md":
+		return d.fill("ranks: <1|2>, molecules: <27|40>, cutoff: 0.4 nm, variant: <expanded|fixed|variable|blocked>")
+	case "goal":
+		return d.file("ring.goal", fmt.Sprintf("num_ranks %d\n", ranks)+ring(ranks, size,
+			"rank %[1]d {\na: calc 100\nb: send %[4]db to %[2]d tag 0\nc: recv %[4]db from %[3]d tag 0\nb requires a\n}\n"))
+	case "trace":
+		return d.file("ring.txt", ring(ranks, size,
+			"%[1]d init\n%[1]d compute 1000\n%[1]d isend %[2]d 7 %[4]d 2\n%[1]d recv %[3]d 7 %[4]d 2\n%[1]d waitall\n%[1]d allreduce 16 0 0\n"))
+	case "recording":
+		return d.file("ring.ctr", recordedRing(ranks, size))
+	case "traffic":
+		return d.fill("pattern: <uniform|uniform|neighbour|hotspot|permutation|<transpose|bit-complement|next-group>>, size: %d B, load: <0.2|0.5|1>, measure: %g s",
+			min(size, 1000), 12*float64(min(size, 1000))/float64(d.bandwidth))
+	case "pipeline":
+		return d.fill(`blocks: <1|5>, stages: [{name: in, hosts: n0, source: {every: <1 us|100 us>, size: %d B}}, {name: work, from: in, hosts: "n[1-%d]", `+
+			`exchange: <scatter|broadcast|round-robin><|, rate: 100 MB/s><|, queue: 1>}, {name: out, from: work, hosts: n0, exchange: gather}]`, max(size, 100), min(d.hosts-1, 4))
+	case "tables":
+		return d.fill("hosts: {n0: {source: {blocks: <1|4>, every: <0|5 us>}, transmit: [{size: %[1]d B, to: n1}]}, n1: {receive: [{size: %[1]d B}]<|, time: 3 us>}}", size)
+	}
+	panic("no " + kind + " workload is drawn yet: add one here")
+}
+
+func (d *drawing) file(name, text string) (key string) {
+	d.Files[name] = text
+	return "file: " + name
+}
+
+// ring formats a text for each rank, with its number, the next one's, the previous one's and a size.
+func ring(ranks, size int, format string) (text string) {
+	for rank := range ranks {
+		text += fmt.Sprintf(format, rank, (rank+1)%ranks, (rank+ranks-1)%ranks, size)
+	}
+	return text
+}
+
+func recordedRing(ranks, size int) string {
+	var file strings.Builder
+	header := recording.NewHeader(ranks)
+	header.Sites = []recording.Site{{Call: "MPI_Sendrecv"}}
+	w, _ := recording.NewWriter(&file, header) // A Builder never fails.
+	for rank := range ranks {
+		for _, e := range []recording.Event{
+			{Kind: recording.Send, Compute: 1000, Peer: (rank + 1) % ranks, Bytes: int64(size), Request: 1},
+			{Kind: recording.Receive, Peer: (rank + ranks - 1) % ranks},
+			{Kind: recording.Wait, List: []int64{1}},
+			{Kind: recording.Collective, Op: collective.Allreduce, Bytes: 8},
+		} {
+			w.Append(rank, &e)
+		}
+	}
+	w.Close()
+	return file.String()
+}
