@@ -122,3 +122,24 @@ func TestCompareOutlivesADeadlock(t *testing.T) {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }
+
+func TestLogGPCountsBytesOnTheRailThatTheyTake(t *testing.T) {
+	r := runWith(t, cutthrough.RunOptions{Utilisation: true}, nil, testkit.Files(t, "m.yaml", `{cutthrough: 1, network: loggp,
+  machine: {topology: {kind: star, hosts: 2, rails: 2}, link: {bandwidth: 1 GB/s}, node: {cores: 2}},
+  workload: {kind: collective, op: alltoall, size: 1000 B}}`))
+	for _, link := range r.Utilisation.Links {
+		if link.Bytes != 2000 {
+			t.Errorf("%s carries %d B, want the 2000 B of one rank", link.Port, link.Bytes)
+		}
+	}
+}
+
+func TestLogGPsCriticalPathSkipsWorkThatAStageHasOnlyBooked(t *testing.T) {
+	r := runWith(t, cutthrough.RunOptions{Explain: true}, nil, testkit.Files(t, "m.yaml", `{cutthrough: 1, network: loggp,
+  machine: {topology: {kind: star, hosts: 2}, link: {bandwidth: 1 GB/s}, mpi: {send_overhead: 300 ns}},
+  workload: {kind: pipeline, blocks: 5, stages: [{name: in, hosts: n0, source: {every: 100 us, size: 20 kB}},
+    {name: work, from: in, hosts: n1, rate: 100 MB/s}, {name: out, from: work, hosts: n0}]}}`))
+	if path := r.CriticalPath; path.Idle < 0 {
+		t.Errorf("the path has negative idle time: %+v", path.Parts)
+	}
+}

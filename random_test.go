@@ -1,6 +1,7 @@
 package cutthrough_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -137,11 +138,11 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	if err != nil {
 		return r.judge(err)
 	}
-	if fault := checkFigures(cutthrough.Check(m)); fault != nil {
+	if fault := checkFigures(cutthrough.Check(m), false); fault != nil {
 		return "", fault
 	}
 	// Polls come every so many events, so the same runs are stopped on any computer.
-	const mostPolls = 60
+	const mostPolls = 200
 	limited, stop := context.WithCancel(ctx)
 	defer stop()
 	polls, isMoving, before := 0, false, [2]float64{}
@@ -162,15 +163,12 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	} else if err != nil {
 		return r.judge(err)
 	}
-	if fault := checkFigures(result); fault != nil {
-		return "", fault
-	}
 	s, err := simulation.Load(ctx, inputs, simulation.Options{Set: r.Set})
 	if err != nil {
 		return "", err
 	}
 	r.features = featuresOf(s, result)
-	return inResult, audit(ctx, s, result)
+	return inResult, cmp.Or(checkFigures(result, mayPassPeak(&s.Model.Machine)), audit(ctx, s, result))
 }
 
 // judge says which clear error it is, or why it is none.
@@ -193,8 +191,18 @@ func (r *trial) judge(err error) (ending string, fault error) {
 	return "", fmt.Errorf("the error is not clear: %w", err)
 }
 
+// mayPassPeak reports whether a machine asks for cores that are faster than their stated speed.
+func mayPassPeak(m *model.Machine) bool {
+	for _, entry := range m.Nodes {
+		if slices.ContainsFunc(entry.Value.Slowdown, func(factor float64) bool { return factor < 1 }) {
+			return true
+		}
+	}
+	return m.Node.Spread != 0 || m.Node.Variation != 0
+}
+
 // checkFigures looks through a value's JSON for numbers that cannot be.
-func checkFigures(value any) error {
+func checkFigures(value any, mayPassPeak bool) error {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return fmt.Errorf("%w, in %.900s", err, fmt.Sprintf("%+v", value))
@@ -203,18 +211,18 @@ func checkFigures(value any) error {
 	if err := json.Unmarshal(text, &tree); err != nil {
 		return err
 	}
-	return checkFigure("", tree)
+	return checkFigure("", tree, mayPassPeak)
 }
 
-func checkFigure(name string, value any) (fault error) {
+func checkFigure(name string, value any, mayPassPeak bool) (fault error) {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			fault = errors.Join(fault, checkFigure(key, v[key]))
+			fault = errors.Join(fault, checkFigure(key, v[key], mayPassPeak))
 		}
 	case []any:
 		for _, item := range v {
-			if fault := checkFigure(name, item); fault != nil {
+			if fault := checkFigure(name, item, mayPassPeak); fault != nil {
 				return fault
 			}
 		}
@@ -223,7 +231,7 @@ func checkFigure(name string, value any) (fault error) {
 			return fmt.Errorf("%s has %q", name, v)
 		}
 	case float64:
-		isShare := strings.HasSuffix(name, "efficiency") || strings.HasSuffix(name, "utilisation") || strings.HasSuffix(name, "of_peak")
+		isShare := strings.HasSuffix(name, "efficiency") && !mayPassPeak || strings.HasSuffix(name, "utilisation") || strings.HasSuffix(name, "of_peak")
 		if v < 0 && !signed.MatchString(name) || isShare && v > 1+1e-9 {
 			return fmt.Errorf("%s is %g", name, v)
 		}

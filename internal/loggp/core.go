@@ -5,6 +5,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 type core struct {
@@ -19,6 +20,8 @@ type core struct {
 	// Its jobs wait in one line for each gate. Any gate may take an empty line, so there are seldom more than these two.
 	lines [2]line
 	more  *[]line
+	// cause is that of free. The resource's own may lie later, since a pipeline books it directly.
+	cause *timeline.Cause
 }
 
 // A line is in order of readiness, and then of tickets.

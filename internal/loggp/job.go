@@ -39,7 +39,7 @@ func (n *Network) begin(c *core, l *line, ticket uint64) {
 	default:
 		n.send(c, j, through, ticket)
 	}
-	c.heir, c.wakes = ticket+1, c.free
+	c.heir, c.wakes, c.cause = ticket+1, c.free, c.Cause()
 	n.runtime.At(c.free, n.waking, j.core, 0)
 }
 
@@ -89,9 +89,9 @@ func (n *Network) close(g *gate, m *network.Message) {
 	if g.free = now + closed; !n.Records() {
 		return
 	}
-	port := n.fabric.CabledEnd(m.Src)
+	port := n.endOf(m, m.Src)
 	if !isMemory && g != n.gateOf(m, m.Src, 0) {
-		port = n.fabric.Peer[n.fabric.CabledEnd(m.Dst)]
+		port = n.fabric.Peer[n.endOf(m, m.Dst)]
 	}
 	g.cause = n.runtime.Recorder.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: closed}, subjectOf(m))
 	if isMemory {
@@ -107,7 +107,7 @@ func (n *Network) end(c *core) {
 	j := *c.current
 	n.jobs.Put(c.current)
 	if c.current = nil; n.Records() {
-		n.runtime.Recorder.Resume(c.Cause())
+		n.runtime.Recorder.Resume(c.cause)
 	}
 	switch m := j.message; {
 	case m == nil:
@@ -128,7 +128,7 @@ func (n *Network) resume(c *core, j *job, through *gate) {
 	case j.ready == now:
 		n.runtime.Recorder.Resume(j.cause)
 	case c.free == now:
-		n.runtime.Recorder.Resume(c.Cause())
+		n.runtime.Recorder.Resume(c.cause)
 	default:
 		n.runtime.Recorder.Resume(through.cause)
 	}

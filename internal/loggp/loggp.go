@@ -89,15 +89,23 @@ func (n *Network) parameters(m *network.Message) *model.LogGP {
 	return n.far
 }
 
+// endOf returns the port of a host that a message takes.
+func (n *Network) endOf(m *network.Message, host int32) int32 {
+	if rails := n.fabric.Rails; rails != nil {
+		return rails[host][int(m.Rail)%len(rails[host])]
+	}
+	return host
+}
+
 func (n *Network) gateOf(m *network.Message, host int32, direction int32) *gate {
-	switch rails := n.fabric.Rails; {
+	switch {
 	case n.parameters(m) == n.near:
 		if direction == 0 || n.memories == nil {
 			return nil
 		}
 		return &n.memories[host]
-	case rails != nil:
-		host = rails[host][int(m.Rail)%len(rails[host])]
+	case n.fabric.Rails != nil:
+		host = n.endOf(m, host)
 	case m.Rail != 0 && n.near == nil: // With no topology, a host has as many as its program names.
 		key := [2]int32{host, int32(m.Rail)}
 		if n.spares[key] == nil {

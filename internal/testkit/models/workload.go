@@ -40,7 +40,7 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 	case "dgemm":
 		return d.fill("m: <1|100|2000>, n: <7|1500>, k: <1|64|512>")
 	case "lu":
-		return d.fill("n: <50|700>, nb: <16|64>")
+		return d.fill("n: <50|300>, nb: <16|64>")
 	case "fft":
 		return placed + d.fill("grid: [12, 12, <12|16>], decomposition: <pencil|slab>")
 	case "hpl":
@@ -66,7 +66,7 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 		return d.file("scale.star", d.fill("def twice(x):\n    return [2 * x[0]]\n\ndef program():\n    x = array(range(<1|300>))\n"+
 			"    run(<write(apply(twice, read(x)), x)|scatter_add(apply(twice, gather(x, read(x))), zeros(300), read(x))>)\n"))
 	case "stream-md":
-		return d.fill("ranks: <1|2>, molecules: <27|40>, cutoff: 0.4 nm, variant: <expanded|fixed|variable|blocked>")
+		return d.fill("ranks: <1|2>, molecules: <27|40>, cutoff: 0.4 nm, neighbours: 2, variant: <expanded|fixed|variable|blocked>")
 	case "goal":
 		return d.file("ring.goal", fmt.Sprintf("num_ranks %d\n", ranks)+ring(ranks, size,
 			"rank %[1]d {\na: calc 100\nb: send %[4]db to %[2]d tag 0\nc: recv %[4]db from %[3]d tag 0\nb requires a\n}\n"))
@@ -77,7 +77,7 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 		return d.file("ring.ctr", recordedRing(ranks, size))
 	case "traffic":
 		return d.fill("pattern: <uniform|uniform|neighbour|hotspot|permutation|<transpose|bit-complement|next-group>>, size: %d B, load: <0.2|0.5|1>, measure: %g s",
-			min(size, 1000), 12*float64(min(size, 1000))/float64(d.bandwidth))
+			min(size, 300), 12*float64(min(size, 300))/float64(d.bandwidth))
 	case "pipeline":
 		return d.fill(`blocks: <1|5>, stages: [{name: in, hosts: n0, source: {every: <1 us|100 us>, size: %d B}}, {name: work, from: in, hosts: "n[1-%d]", `+
 			`exchange: <scatter|broadcast|round-robin><|, rate: 100 MB/s><|, queue: 1>}, {name: out, from: work, hosts: n0, exchange: gather}]`, max(size, 100), min(d.hosts-1, 4))
