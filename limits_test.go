@@ -132,3 +132,22 @@ func TestEveryStatedLimitIsRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSlowestLinksStillHaveABisection(t *testing.T) {
+	d := cutthrough.Check(load(t, []string{"machine.link.bandwidth=1e-9 B/s", "machine.topology={kind: star, hosts: 4}"}, testkit.Files(t, "m", plainMachine)))
+	testkit.Near(t, d.Bisection, 2e-9, 1e-9, "bisection")
+	testkit.Near(t, d.Oversubscription, 1, 1e-9, "oversubscription")
+}
+
+func TestErrorsThatARunFindsHaveAPlace(t *testing.T) {
+	for _, level := range []string{"flow", "loggp"} {
+		_, err := tryRun(t, nil, testkit.Files(t, "m.yaml", "cutthrough: 1\nnetwork: "+level+`
+machine: {topology: {kind: zones, links: {l: {bandwidth: 1 GB/s}}, zones: [{name: z, hosts: [a, b], routes: [{from: a, to: b, links: [l], one_way: true}]}]}}`), "ping-pong")
+		testkit.ErrorHas(t, err, "m.yaml:3:", "no route leads from b to a")
+	}
+	_, err := tryRun(t, nil, testkit.Files(t, "m.yaml", `cutthrough: 1
+network: loggp
+machine: {loggp: {L: 1 us, G: 0}}
+workload: {kind: ping-pong, size: 1 PiB, iterations: 5000}`))
+	testkit.ErrorHas(t, err, "m.yaml:4:", "over 8 EiB")
+}

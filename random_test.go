@@ -110,9 +110,12 @@ func (r *trial) runGuarded(t *testing.T) (ending string, fault error) {
 			t.Fatal(err)
 		}
 	}
-	const patience = 20 * time.Second
-	ctx, stop := context.WithTimeout(t.Context(), patience)
-	defer stop()
+	ctx := t.Context()
+	if r.IsAbsurd {
+		var stop func()
+		ctx, stop = context.WithTimeout(ctx, 20*time.Second) // Loading has no polls to count.
+		defer stop()
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -125,7 +128,7 @@ func (r *trial) runGuarded(t *testing.T) (ending string, fault error) {
 	}()
 	select {
 	case <-done:
-	case <-time.After(2 * patience):
+	case <-time.After(3 * time.Minute):
 		debug.SetTraceback("all")
 		panic(fmt.Sprintf("-models=1 -models.first=%d hangs:\n%s", r.seed, r.Model))
 	}
@@ -142,7 +145,10 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 		return "", fault
 	}
 	// Polls come every so many events, so the same runs are stopped on any computer.
-	const mostPolls = 200
+	mostPolls := 1000
+	if r.IsAbsurd {
+		mostPolls = 30
+	}
 	limited, stop := context.WithCancel(ctx)
 	defer stop()
 	polls, isMoving, before := 0, false, [2]float64{}
@@ -163,6 +169,7 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	} else if err != nil {
 		return r.judge(err)
 	}
+	ctx = context.WithoutCancel(ctx) // What has ended once ends again.
 	s, err := simulation.Load(ctx, inputs, simulation.Options{Set: r.Set})
 	if err != nil {
 		return "", err

@@ -46,6 +46,9 @@ type measure struct {
 	most  float64
 }
 
+// leastNumber keeps the products and ratios of a few keys finite.
+const leastNumber = 1e-100
+
 var measures = map[reflect.Type]measure{
 	reflect.TypeFor[sim.Time]():        {"time", units.Time, []string{"ns", "us"}, sim.Horizon.Seconds() / 2},
 	reflect.TypeFor[units.Bytes]():     {"size", units.Data, []string{"B", "KiB"}, 1 << 50},
@@ -58,7 +61,7 @@ var measures = map[reflect.Type]measure{
 	reflect.TypeFor[units.Lifetime]():  {"time", units.Time, []string{"years"}, 1e11},
 	reflect.TypeFor[units.Metres]():    {"length", units.Length, []string{"m", "nm"}, 1e9},
 	reflect.TypeFor[units.ByteCost]():  {"time a byte", units.Time.Per(units.Data), []string{"ns/B"}, 1},
-	reflect.TypeFor[float64]():         {"number", units.Number, nil, math.MaxFloat64},
+	reflect.TypeFor[float64]():         {"number", units.Number, nil, 1 / leastNumber},
 	reflect.TypeFor[int]():             {"whole number", units.Number, nil, math.MaxInt32},
 	reflect.TypeFor[int64]():           {"whole number", units.Number, nil, math.MaxInt64},
 }
@@ -115,6 +118,8 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 		return refuse("is negative").Hint("%s", m.try("10"))
 	case q.Value == 0 && d.positive:
 		return refuse("must be above zero").Hint("%s", m.try("10"))
+	case q.Value != 0 && q.Value < leastNumber:
+		return refuse("is too small").Hint("%s", m.try("10"))
 	case q.Value > m.most || (q.Value == math.MaxInt64 && v.CanInt() && !isWhole):
 		if m.dimension == units.Data {
 			return refuse("is too large").Hint("the limit is %s", units.Bytes(m.most))

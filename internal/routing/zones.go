@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
@@ -31,7 +30,7 @@ func NewZoned(g *topology.Graph) *Zoned { return &Zoned{Graph: g, trees: map[int
 func (z *Zoned) AppendRoute(route []Hop, src, dst int32) ([]Hop, error) {
 	route, found := z.appendLinks(route, src, dst)
 	if !found {
-		return route, diag.Errorf("the fabric is disconnected: no route leads from %s to %s", z.Name(src), z.Name(dst)).
+		return route, z.ZonesAt.Errorf("the fabric is disconnected: no route leads from %s to %s", z.Name(src), z.Name(dst)).
 			Hint("add one in the zone that holds them both")
 	}
 	return append(route, Hop{z.Peer[dst], AnyClass}), nil

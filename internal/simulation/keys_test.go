@@ -74,6 +74,7 @@ func checkNumber(t *testing.T, owner reflect.Type, field reflect.StructField, ke
 	}
 	for text, cause := range map[string]string{
 		"-1" + unit: "is negative", "1e999" + unit: "is too large", "inf" + unit: "is not a number", ".inf": "is not a number",
+		"1e-300" + unit: "is too small", "1e290" + unit: "is too large",
 		"-Infinity": "is not a number", "NaN" + unit: "is not a number", ".nan": "is not a number",
 	} {
 		testkit.ErrorHas(t, decode(text), "m.yaml:1: "+key, cause)

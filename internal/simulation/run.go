@@ -85,7 +85,7 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	if err := k.Run(poll); errors.Is(err, sim.ErrHorizon) {
 		return nil, s.Model.At("workload").Errorf("%v, after %s", err, k.Now()).Hint("check the units of sizes, speeds and work")
 	} else if err != nil {
-		return nil, err
+		return nil, withPlace(err, s.Model.At("workload"))
 	}
 	if err := env.Network.Deadlock(); err != nil {
 		return nil, err
@@ -114,6 +114,14 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 		return report, several.AddSlowdowns(report.Metrics, func(job workload.Workload) (sim.Time, error) { return s.timeAlone(ctx, job) })
 	}
 	return report, nil
+}
+
+// withPlace gives a place to bad input that was found where none is known.
+func withPlace(err error, at diag.Pos) error {
+	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.Pos.File == "" {
+		problem.Pos = at
+	}
+	return err
 }
 
 func (s *Simulation) warnOfExtrapolation(report *Report, largestMessage int64) {

@@ -55,7 +55,7 @@ func (g *Graph) ordersToHalve() [][]int32 {
 
 // maxFlow returns what some hosts can send to all the others, by Dinic's algorithm, and the speed of their cables.
 func (g *Graph) maxFlow(senders []int32) (flow, cables units.Bandwidth) {
-	f := &flowSearch{Graph: g, room: make([]units.Bandwidth, len(g.Peer)), sends: make([]bool, g.Ends)}
+	f := &flowSearch{Graph: g, room: make([]units.Bandwidth, len(g.Peer)), sends: make([]bool, g.Ends), leastRoom: 1e-3}
 	for _, host := range senders {
 		f.sends[host] = true
 	}
@@ -66,7 +66,9 @@ func (g *Graph) maxFlow(senders []int32) (flow, cables units.Bandwidth) {
 		}
 	}
 	for port, link := range g.Link {
-		f.room[port] = link.Bandwidth
+		if f.room[port] = link.Bandwidth; link.Bandwidth > 0 {
+			f.leastRoom = min(f.leastRoom, link.Bandwidth/1e6)
+		}
 	}
 	for before := units.Bandwidth(-1); flow > before; {
 		before = flow
@@ -84,10 +86,9 @@ type flowSearch struct {
 	sends []bool
 	// depth counts cables from the senders, from 1; next is each node's first port that may still lead on.
 	depth, next []int32
+	// leastRoom is above any rounding error that matters, and far below the slowest link.
+	leastRoom units.Bandwidth
 }
-
-// leastRoom, in bytes a second, is above any rounding error that matters.
-const leastRoom = 1e-3
 
 func (f *flowSearch) layer(sources []int32) {
 	f.depth, f.next = make([]int32, f.Nodes()), slices.Clone(f.firstPort)
@@ -96,7 +97,7 @@ func (f *flowSearch) layer(sources []int32) {
 	}
 	for queue := slices.Clone(sources); len(queue) > 0; queue = queue[1:] {
 		for port, end := f.Ports(queue[0]); port < end; port++ {
-			if next := f.Neighbour(port); f.room[port] > leastRoom && f.depth[next] == 0 {
+			if next := f.Neighbour(port); f.room[port] > f.leastRoom && f.depth[next] == 0 {
 				f.depth[next], queue = f.depth[queue[0]]+1, append(queue, next)
 			}
 		}
@@ -108,10 +109,10 @@ func (f *flowSearch) push(node int32, most units.Bandwidth) (pushed units.Bandwi
 		return most
 	}
 	for _, end := f.Ports(node); f.next[node] < end; f.next[node]++ {
-		if port := f.next[node]; f.room[port] > leastRoom && f.depth[f.Neighbour(port)] == f.depth[node]+1 {
+		if port := f.next[node]; f.room[port] > f.leastRoom && f.depth[f.Neighbour(port)] == f.depth[node]+1 {
 			taken := f.push(f.Neighbour(port), min(most-pushed, f.room[port]))
 			f.room[port], f.room[f.Peer[port]], pushed = f.room[port]-taken, f.room[f.Peer[port]]+taken, pushed+taken
-			if most-pushed <= leastRoom {
+			if most-pushed <= f.leastRoom {
 				break
 			}
 		}

@@ -34,6 +34,7 @@ type Graph struct {
 	Tree      []TreeSwitch
 	Dragonfly *Dragonfly
 	Places    []Place
+	ZonesAt   diag.Pos
 	// Whole is the cabling before any was removed, with no speeds, or nil if no trunk was. The structure describes that.
 	Whole *Graph
 

@@ -38,6 +38,7 @@ type zoneBuilder struct {
 
 func (b *builder) zoned(spec *model.Zoned) error {
 	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}, map[[2]int32]diag.Pos{}}
+	b.ZonesAt = spec.At("zones")
 	hosts, err := z.addPlaces(spec.Zones)
 	if err != nil {
 		return err

@@ -66,7 +66,7 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 		return d.file("scale.star", d.fill("def twice(x):\n    return [2 * x[0]]\n\ndef program():\n    x = array(range(<1|300>))\n"+
 			"    run(<write(apply(twice, read(x)), x)|scatter_add(apply(twice, gather(x, read(x))), zeros(300), read(x))>)\n"))
 	case "stream-md":
-		return d.fill("ranks: <1|2>, molecules: <27|40>, cutoff: 0.4 nm, neighbours: 2, variant: <expanded|fixed|variable|blocked>")
+		return d.fill("ranks: <1|2>, molecules: <27|40>, cutoff: 0.4 nm, neighbours: 1, variant: <expanded|fixed|variable|blocked>")
 	case "goal":
 		return d.file("ring.goal", fmt.Sprintf("num_ranks %d\n", ranks)+ring(ranks, size,
 			"rank %[1]d {\na: calc 100\nb: send %[4]db to %[2]d tag 0\nc: recv %[4]db from %[3]d tag 0\nb requires a\n}\n"))
