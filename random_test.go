@@ -87,7 +87,7 @@ func TestRandomModelsEndInAResultOrAClearError(t *testing.T) {
 	}
 	for _, feature := range slices.Concat(models.Levels, slices.Collect(maps.Keys(model.TopologyKinds())), slices.Collect(maps.Keys(simulation.WorkloadKinds())),
 		strings.Fields("minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper"),
-		strings.Fields("faults rails bus stack noise accelerator power price")) {
+		strings.Fields("faults losses rails bus stack noise accelerator power price")) {
 		if reached[feature] == 0 {
 			t.Errorf("no result had %s", feature)
 		}
@@ -250,7 +250,7 @@ func featuresOf(s *simulation.Simulation, result *cutthrough.Result) []string {
 	m := &s.Model.Machine
 	features := []string{result.Network, s.Fabric.Kind, s.Model.Workload.Get("kind").Text, s.Fabric.Routing}
 	for feature, has := range map[string]bool{
-		"faults": result.Faults != nil && *result.Faults != cutthrough.Faults{}, "lost messages": result.Faults != nil && result.Faults.MessagesLost > 0,
+		"faults": result.Faults != nil && *result.Faults != cutthrough.Faults{}, "losses": result.Faults != nil && result.Faults.MessagesLost > 0,
 		"rails": s.Fabric.Rails != nil, "bus": m.NIC.Bus != nil, "stack": m.Stack != "", "noise": m.Has("noise"),
 		"accelerator": m.Node.Accelerator != nil, "power": result.Energy != nil, "price": result.Price > 0,
 	} {

@@ -34,7 +34,8 @@ type Graph struct {
 	Tree      []TreeSwitch
 	Dragonfly *Dragonfly
 	Places    []Place
-	ZonesAt   diag.Pos
+	// ZonesAt is where the places are declared.
+	ZonesAt diag.Pos
 	// Whole is the cabling before any was removed, with no speeds, or nil if no trunk was. The structure describes that.
 	Whole *Graph
 

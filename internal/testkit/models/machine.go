@@ -27,14 +27,14 @@ func (d *drawing) machine() []string {
 	} else if d.hasSwitches && routing != "mapper" {
 		lines = append(lines, "routing: "+routing)
 	}
-	canLose := d.hasSwitches && d.oneIn(4)
+	canLose := d.hasSwitches && (d.oneIn(4) || d.toleratesLoss() && d.oneIn(2))
 	reset, reliable := "", ""
 	if canLose {
 		reset = d.fill("<||, reset_after: 2 us|, reset_after: 50 us>")
-		if !d.toleratesLoss() || d.oneIn(3) {
+		if d.oneIn(5) == d.toleratesLoss() { // Mostly, those that need resends get them.
 			reliable = d.fill(", reliable: {timeout: <100 us|1 ms>, window: <2|64>, give_up: 20 ms}")
 		}
-		lines = append(lines, d.fill(`faults: {bit_error_rate: <0|1e-7|1e-5>, outages: [<|{link: n<0|1>, at: <0|2 us|20 us>, until: <30 us|1 ms>}|{link: n1, at: 10 us}>]}`))
+		lines = append(lines, d.fill(`faults: {bit_error_rate: <0|1e-6|3e-5>, outages: [<|{link: n<0|1>, at: <0|2 us|20 us>, until: <30 us|1 ms>}|{link: n1, at: 10 us}>]}`))
 	}
 	lines = append(lines,
 		d.fill("switch: {latency: <0|100 ns><||, gap: 10 ns><||, flow_control: stop-go><|||, virtual_channels: <1|2|4>><||||, bandwidth: 2 GB/s>%s%s}", reset, d.cost()),
