@@ -53,9 +53,6 @@ func TestRandomModelsEndInAResultOrAClearError(t *testing.T) {
 	dir, endings, reached := t.TempDir(), map[[2]string]int{}, map[string]int{}
 	for seed := *firstModel; seed < *firstModel+*modelCount; seed++ {
 		trial := &trial{Model: models.Draw(seed), seed: seed, dir: dir}
-		if os.Getenv("TRACE") != "" {
-			fmt.Fprintln(os.Stderr, "SEED", seed, time.Now().Format("05.000"), trial.Set)
-		}
 		ending, fault := trial.runGuarded(t)
 		if fault != nil {
 			ending = inFault
@@ -141,8 +138,17 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	if err != nil {
 		return r.judge(err)
 	}
-	if fault := checkFigures(cutthrough.Check(m), false); fault != nil {
-		return "", fault
+	// What has ended once ends again.
+	unhurried := context.WithoutCancel(ctx)
+	s, err := simulation.Load(unhurried, inputs, simulation.Options{Set: r.Set})
+	if err != nil {
+		return "", err
+	}
+	// A proof may take the square of a machine's size, and cannot be stopped.
+	if s.Fabric.Nodes() <= 1000 {
+		if fault := checkFigures(cutthrough.Check(m), false); fault != nil {
+			return "", fault
+		}
 	}
 	// Polls come every so many events, so the same runs are stopped on any computer.
 	mostPolls := 1000
@@ -169,20 +175,12 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	} else if err != nil {
 		return r.judge(err)
 	}
-	ctx = context.WithoutCancel(ctx) // What has ended once ends again.
-	s, err := simulation.Load(ctx, inputs, simulation.Options{Set: r.Set})
-	if err != nil {
-		return "", err
-	}
 	r.features = featuresOf(s, result)
-	return inResult, cmp.Or(checkFigures(result, mayPassPeak(&s.Model.Machine)), audit(ctx, s, result))
+	return inResult, cmp.Or(checkFigures(result, mayPassPeak(&s.Model.Machine)), audit(unhurried, s, result))
 }
 
 // judge says which clear error it is, or why it is none.
 func (r *trial) judge(err error) (ending string, fault error) {
-	if os.Getenv("TRACE") != "" && !r.IsAbsurd {
-		fmt.Fprintln(os.Stderr, "ERR", strings.Split(err.Error(), "\n")[0])
-	}
 	problem, isInput := errors.AsType[*diag.Error](err)
 	switch {
 	case nonsense.MatchString(err.Error()):
