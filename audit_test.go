@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -109,9 +110,15 @@ func (b *books) checkMessages(m *model.Machine, report *simulation.Report) error
 	if b.sent.bytes != settled || b.sent.messages != b.delivered.messages+b.lost.messages {
 		return fmt.Errorf("the network took %+v, delivered %+v and lost %+v", b.sent, b.delivered, b.lost)
 	}
-	// With these, MPI puts more on the wire than its program gave it.
-	isPadded := m.MPI.Envelope != 0 || len(m.MPI.BetweenHosts)+len(m.MPI.WithinHost) > 0 || m.MPI.BesideCompute != nil
-	if settled < report.Bytes || settled > report.Bytes && !isPadded {
+	// MPI adds envelopes, and stands for a slower or faster transfer by more or fewer bytes.
+	mayGrow, mayShrink := m.MPI.Envelope != 0, false
+	for _, piece := range slices.Concat(m.MPI.BetweenHosts, m.MPI.WithinHost) {
+		mayGrow, mayShrink = mayGrow || piece.Efficiency < 1, mayShrink || piece.Efficiency > 1
+	}
+	if beside := m.MPI.BesideCompute; beside != nil {
+		mayGrow, mayShrink = mayGrow || beside.Slowdown > 1, mayShrink || beside.Slowdown < 1
+	}
+	if settled < report.Bytes && !mayShrink || settled > report.Bytes && !mayGrow {
 		return fmt.Errorf("the programs sent %d B, but %d B were delivered and %d B lost", report.Bytes, b.delivered.bytes, b.lost.bytes)
 	}
 	var counted int64
