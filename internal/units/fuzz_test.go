@@ -13,5 +13,5 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%q is %v, which reads back as %v, %v", text, q, again, errAgain)
 		}
 		return nil
-	}, "100 Gbps", "12.5 GB/s", "5 µs", "1e9 flop", "6 ns/B", "-1_000.5e-3 KiB", "15%", "100 gb/s", "1,5 s")
+	}, "100 Gbps", "12.5 GB/s", "5 µs", "1e9 flop", "6 ns/B", "-1_000.5e-3 KiB", "15%", "100 gb/s", "1,5 s", "0B/W")
 }

@@ -59,19 +59,22 @@ func IsUnit(text string) bool {
 	return ok && text != ""
 }
 
+// parseUnit reads names as Dimension.String joins them: a product, which may be empty, and then its divisors.
 func parseUnit(text string) (Quantity, bool) {
-	q := Quantity{Value: 1}
-	for i, name := range strings.Split(text, "/") {
-		unit, ok := named[name]
-		switch {
-		case i == 0 && name == "":
-		case !ok:
+	q, names := Quantity{Value: 1}, strings.Split(text, "/")
+	for name := range strings.SplitSeq(names[0], "*") {
+		if unit, ok := named[name]; ok {
+			q = Quantity{q.Value * unit.Value, q.Dimension.Times(unit.Dimension)}
+		} else if names[0] != "" {
 			return q, false
-		case i == 0:
-			q = unit
-		default:
-			q = Quantity{q.Value / unit.Value, q.Dimension.Per(unit.Dimension)}
 		}
+	}
+	for _, name := range names[1:] {
+		unit, ok := named[name]
+		if !ok {
+			return q, false
+		}
+		q = Quantity{q.Value / unit.Value, q.Dimension.Per(unit.Dimension)}
 	}
 	return q, true
 }

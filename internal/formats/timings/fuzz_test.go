@@ -19,6 +19,6 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		return err
-	}, samples.OSU, samples.Intel, samples.CSV, "# OSU MPI Bandwidth Test\n1 2.50\n", "m;n;k;seconds\n1.024;2;2;0,5\n",
+	}, samples.OSU, samples.Intel, samples.CSV, "#OSU MPI Latency\nTest", "# Benchmarking\nPingPong", "# OSU MPI Bandwidth Test\n1 2.50\n", "m;n;k;seconds\n1.024;2;2;0,5\n",
 		"node\tsocket\tper_mnk_s\na\t0\t1e-10\n", "collective,nodes,ranks,bytes,mean_us\nbcast,2,4,\"1,024\",3.5\n")
 }

@@ -3,6 +3,7 @@ package timings
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
@@ -63,7 +64,7 @@ func unsplit(text []byte) []byte { return bytes.ReplaceAll(text, []byte(";"), []
 func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) (err error) {
 	printed := unsplit(text)
 	lines, before := textfile.Split(printed), len(s.Timings)
-	hasOSU, hasIntel := osuTitle.Match(printed), intelTitle.Match(printed)
+	hasOSU, hasIntel := slices.ContainsFunc(lines, osuTitle.MatchString), slices.ContainsFunc(lines, intelTitle.MatchString)
 	if hasOSU {
 		err = s.readOSU(lines, file)
 	}
