@@ -9,8 +9,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
 )
 
 func newCheck() *cobra.Command {
@@ -26,7 +26,7 @@ func newCheck() *cobra.Command {
   cutthrough check app.trace`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 1 && input.set == nil && recording.IsFile(command.Context(), args[0]) {
+			if len(args) == 1 && input.set == nil && recorded.IsTrace(command.Context(), args[0]) {
 				return checkTrace(command, args[0], asJSON)
 			}
 			model, err := input.load(command, args)

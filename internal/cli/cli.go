@@ -26,7 +26,7 @@ const (
 )
 
 const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content: a model in YAML;
-a trace from "cutthrough record"; a SimGrid platform or trace; a GOAL schedule; an HPL.dat; a script in Starlark;
+a trace from "cutthrough record" or in OTF2; a SimGrid platform or trace; a GOAL schedule; an HPL.dat; a script in Starlark;
 ibnetdiscover's output, Slurm's topology.conf or Graphviz DOT. Inputs merge in order; then --set applies.`
 
 // Main runs the command in os.Args, and returns its exit status.

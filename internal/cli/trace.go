@@ -14,6 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 
 // checkTrace is check for a recorded program without a machine.
 func checkTrace(command *cobra.Command, path string, asJSON bool) error {
-	r, err := recording.Load(command.Context(), path, diag.Pos{})
+	r, err := recorded.Load(command.Context(), path, diag.Pos{})
 	if err != nil {
 		return err
 	}
@@ -51,8 +52,10 @@ func describeTrace(s *cutthrough.TraceSummary) string {
 	var rows [][2]string
 	if s.Command != nil {
 		rows = append(rows, [2]string{"command", textfile.ShellWords(s.Command)}, [2]string{"library", s.Library})
+	} else if s.Library != "" {
+		rows = append(rows, [2]string{"traced by", s.Library})
 	}
-	computing := units.FormatSeconds(s.Compute) + " of CPU time, over all ranks"
+	computing := units.FormatSeconds(s.Compute) + " of " + recording.Clock(s.IsWallTime) + ", over all ranks"
 	if s.Polling > 0 {
 		computing += fmt.Sprintf("; %s more, between polls, counts as waiting", units.FormatSeconds(s.Polling))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/cabling"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
@@ -36,6 +37,7 @@ var (
 // formats has the surest signs first.
 var formats = []format{
 	{recognises: byHead(recording.IsRecording), workload: "recording", isBinary: true},
+	{recognises: byHead(otf2.IsAnchor), workload: "recording", isBinary: true},
 	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/library"
@@ -43,7 +44,11 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *document.Node, ident
 	if info.IsDir() {
 		index := filepath.Join(path, "index.txt")
 		if _, err := textfile.Stat(m.ctx, index); err != nil {
-			return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it", path).Hint(inputKinds)
+			if index, err = otf2.Find(m.ctx, path); err != nil {
+				return nil, "", err
+			} else if index == "" {
+				return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it, and no OTF2 archive", path).Hint(inputKinds)
+			}
 		}
 		path = index
 	}

@@ -28,6 +28,18 @@ type Header struct {
 	Threaded []int32 `json:"threaded,omitempty"`
 	// Wildcards is set if a rank received or probed from any source, which the events need not show.
 	Wildcards bool `json:"wildcards,omitempty"`
+
+	// IsWallTime and Caveats are for other tools' traces: that computing is not CPU time, and what else to warn of.
+	IsWallTime bool     `json:"-"`
+	Caveats    []string `json:"-"`
+}
+
+// Clock names what computing was measured in.
+func Clock(isWallTime bool) string {
+	if isWallTime {
+		return "wall time"
+	}
+	return "CPU time"
 }
 
 // NewHeader returns one that has the world's communicator, and no site yet.

@@ -66,6 +66,9 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 	if h.Incomplete != "" {
 		warnings.Addf("the trace is incomplete (%s): a replay stops where its events do, and is not the whole program's time", h.Incomplete)
 	}
+	for _, caveat := range h.Caveats {
+		warnings.Addf("%s", caveat)
+	}
 	var all Function
 	var each []string
 	for _, f := range slices.SortedStableFunc(slices.Values(t.functions(h)), func(a, b Function) int { return cmp.Compare(b.Took, a.Took) }) {
@@ -88,7 +91,7 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 	}
 }
 
-// A Summary says what a recorded program did. Its times are CPU seconds, summed over the ranks.
+// A Summary says what a recorded program did. Its times are CPU seconds unless IsWallTime, summed over the ranks.
 type Summary struct {
 	Ranks         int      `json:"ranks"`
 	Calls         int64    `json:"calls"`
@@ -99,6 +102,7 @@ type Summary struct {
 	Command       []string `json:"command,omitempty"`
 	Library       string   `json:"library,omitempty"`
 	Incomplete    string   `json:"incomplete,omitempty"`
+	IsWallTime    bool     `json:"wall_time,omitempty"`
 	// Messages, Bytes and Traffic are of point-to-point calls, since a collective's depend on the machine's algorithms.
 	Messages  int64      `json:"messages"`
 	Bytes     int64      `json:"bytes"`
@@ -117,7 +121,7 @@ type Traffic struct {
 func (r *Recording) Summary() (*Summary, error) {
 	s := &Summary{
 		Ranks: r.Ranks, Calls: r.Tally.Calls, Communicators: len(r.Comms), Compute: r.Tally.Compute, Polling: r.Polling, OtherThreads: r.OtherThreads,
-		Command: r.Command, Library: r.Library, Incomplete: r.Incomplete, Functions: append([]Function{}, r.Tally.functions(r.Header)...), Traffic: []Traffic{},
+		Command: r.Command, Library: r.Library, Incomplete: r.Incomplete, IsWallTime: r.IsWallTime, Functions: append([]Function{}, r.Tally.functions(r.Header)...), Traffic: []Traffic{},
 	}
 	for rank := range r.Ranks {
 		row := map[int]Traffic{}

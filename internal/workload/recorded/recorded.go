@@ -23,8 +23,8 @@ import (
 
 type Spec struct {
 	workload.Placed
-	File          document.Path  `key:"file,required" help:"a trace that cutthrough record wrote"`
-	Speedup       float64        `key:"speedup,positive" default:"1" max:"1e12" help:"computing takes its recorded CPU time divided by this"`
+	File          document.Path  `key:"file,required" help:"a trace that cutthrough record wrote, or an OTF2 archive"`
+	Speedup       float64        `key:"speedup,positive" default:"1" max:"1e12" help:"computing takes its recorded time divided by this"`
 	RecordedSpeed units.FlopRate `key:"recorded_speed,positive" help:"of a core that recorded it; if given, computing is also scaled by this over node.speed"`
 	Region        string         `key:"region" default:"marked" oneof:"marked whole" help:"what to replay of a program that calls MPI_Pcontrol"`
 
@@ -40,7 +40,7 @@ type Spec struct {
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	r, err := recording.Load(ctx, s.File.Value, s.File.Pos)
+	r, err := Load(ctx, s.File.Value, s.File.Pos)
 	if err != nil {
 		return workload.Demand{}, err
 	}
@@ -53,7 +53,8 @@ func (s *Spec) Adopt(r *recording.Recording, m *model.Machine, warnings *diag.Wa
 		return workload.Demand{}, s.At("recorded_speed").Errorf("the machine has no node.speed to set recorded_speed against").
 			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
 	}
-	s.Recording, s.rule = r, s.describeRule(m)
+	s.Recording = r
+	s.rule = s.describeRule(m)
 	r.Tally.Warn(r.Header, warnings)
 	for _, site := range r.Sites {
 		s.places = append(s.places, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
@@ -76,7 +77,7 @@ func (s *Spec) Adopt(r *recording.Recording, m *model.Machine, warnings *diag.Wa
 }
 
 func (s *Spec) describeRule(m *model.Machine) string {
-	const start = "Computing takes its recorded CPU time"
+	start := "Computing takes its recorded " + recording.Clock(s.Recording.IsWallTime)
 	var speedup string
 	if s.Speedup != 1 {
 		speedup = ", divided by a speedup of " + units.FormatNumber(s.Speedup)

@@ -1,0 +1,198 @@
+// Package otf2 reads the traces of Score-P and EZTrace, through otf2-print, into a recording.
+//
+// OTF2 tells some things late, such as a receive's source, and others only across ranks, such as a collective's parts.
+// So the printed events first become a draft of each rank (events.go, calls.go), which is then settled (settle.go).
+package otf2
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+const (
+	printer   = "otf2-print"
+	extension = ".otf2"
+	// lastBytes end each file of events or definitions.
+	lastBytes = "\x02\x01"
+
+	copyAgain = "copy the whole archive again, or trace a run that reaches MPI_Finalize"
+	useRecord = "trace the program with `cutthrough record`, or with Score-P"
+)
+
+// IsAnchor reports whether a file begins as the anchor of an archive does.
+func IsAnchor(head []byte) bool {
+	return len(head) > 2 && head[0] == 3 && bytes.HasPrefix(head[2:], []byte("OTF2\x00"))
+}
+
+func isAnchorFile(ctx context.Context, path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := textfile.Open(ctx, path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := file.Peek(8)
+	return IsAnchor(head)
+}
+
+// Find returns the anchor that a path is, or that a folder holds. It returns "" if the path has nothing to do with OTF2.
+func Find(ctx context.Context, path string) (anchor string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		if isAnchorFile(ctx, path) {
+			return path, nil
+		}
+		return "", nil
+	}
+	entries, _ := os.ReadDir(path)
+	var anchors []string
+	var trouble error
+	for _, entry := range entries {
+		switch name, at := entry.Name(), (diag.Pos{File: path}); {
+		case filepath.Ext(name) == extension && isAnchorFile(ctx, filepath.Join(path, name)):
+			anchors = append(anchors, name)
+		case filepath.Ext(name) == extension && !entry.IsDir():
+			trouble = at.Errorf("the OTF2 archive is damaged: %s is not an anchor file", name).Hint(copyAgain)
+		case name == "profile.cubex":
+			trouble = cmp.Or[error](trouble, at.Errorf("Score-P wrote a profile here, and no trace").Hint("run the program again with SCOREP_ENABLE_TRACING=true"))
+		case holdsLocations(filepath.Join(path, name)):
+			trouble = cmp.Or[error](trouble, at.Errorf("the OTF2 archive is partial: it has no %s, as after a crash", name+extension).Hint(copyAgain))
+		}
+	}
+	switch len(anchors) {
+	case 0:
+		return "", trouble
+	case 1:
+		return filepath.Join(path, anchors[0]), nil
+	}
+	return "", diag.Pos{File: path}.Errorf("the folder holds several OTF2 archives: %s", diag.List(anchors, 5)).Hint("name one of them")
+}
+
+func holdsLocations(dir string) bool {
+	_, noEvents := os.Stat(filepath.Join(dir, "0.evt"))
+	_, noDefinitions := os.Stat(filepath.Join(dir, "0.def"))
+	return noEvents == nil || noDefinitions == nil
+}
+
+// Load reads the archive of an anchor file.
+func Load(ctx context.Context, anchor string) (*recording.Recording, error) {
+	at := diag.Pos{File: anchor}
+	if err := checkFiles(ctx, anchor); err != nil {
+		return nil, err
+	}
+	program, err := exec.LookPath(printer)
+	if err != nil {
+		return nil, at.Errorf("an OTF2 trace is read through %s, which is not on PATH", printer).
+			Hint("install Debian's otf2-tools, or load the module of OTF2 or Score-P")
+	}
+	printing, stop := context.WithCancel(ctx)
+	defer stop()
+	var complaints complaints
+	command := exec.CommandContext(printing, program, "--show-all", "--", anchor)
+	command.Stderr, command.WaitDelay = &complaints, time.Second
+	output, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return nil, at.Errorf("cannot run %s: %v", program, textfile.Reason(err)).Hint("install it again")
+	}
+	d, err := readDraft(ctx, output, at)
+	if err != nil {
+		stop()
+	}
+	failure := command.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case strings.Contains(strings.ToLower(complaints.first), "too many open files"):
+		return nil, at.Errorf("%s cannot open a file for each rank and thread", printer).Hint("raise the limit with ulimit -n")
+	case complaints.first != "":
+		return nil, at.Errorf("the OTF2 archive is damaged, or too new for %s, which says: %s", printer, complaints.first).Hint(copyAgain)
+	case err != nil:
+		return nil, err
+	case failure != nil:
+		return nil, at.Errorf("%s failed: %v", printer, failure).Hint("run it on the file to see why; the archive may be damaged")
+	}
+	return d.settle(ctx)
+}
+
+// checkFiles has a ledger note each file of the archive. It also finds those that are cut short, which otf2-print does not.
+func checkFiles(ctx context.Context, anchor string) error {
+	at := diag.Pos{File: anchor}
+	dir, isNamedRight := strings.CutSuffix(anchor, extension)
+	if !isNamedRight {
+		return at.Errorf("%s needs the name of an anchor file to end in %s", printer, extension).Hint("unpack it, or give it its name again, beside the archive's other files")
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return at.Errorf("the OTF2 archive is partial: cannot read its folder %s: %v", dir, textfile.Reason(err)).Hint(copyAgain)
+	}
+	paths := []string{dir + ".def"}
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	for _, path := range paths {
+		info, err := textfile.Stat(ctx, path)
+		if kind := filepath.Ext(path); err == nil && (kind == ".evt" || kind == ".def") {
+			err = checkEnd(path, info)
+		}
+		if err != nil {
+			return at.Errorf("the OTF2 archive is partial: %s: %v", path, textfile.Reason(err)).Hint(copyAgain)
+		}
+	}
+	return nil
+}
+
+func checkEnd(path string, info os.FileInfo) error {
+	if !info.Mode().IsRegular() {
+		return errors.New("it is not a file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	end, err := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-int64(len(lastBytes))), int64(len(lastBytes))))
+	if err == nil && string(end) != lastBytes {
+		return errors.New("it is cut short")
+	}
+	return err
+}
+
+// complaints keeps the first error on otf2-print's stderr, after which it may still exit with 0. Its warnings are many,
+// and about the order of EZTrace's definitions.
+type complaints struct {
+	first string
+	line  []byte
+}
+
+var complaint = regexp.MustCompile(`^(?:\[OTF2\] \S+|` + printer + `:) (?:error|abort): (.*)`)
+
+func (c *complaints) Write(text []byte) (int, error) {
+	for _, b := range text {
+		if b == '\n' {
+			if found := complaint.FindSubmatch(c.line); found != nil && c.first == "" {
+				c.first = string(found[1])
+			}
+			c.line = c.line[:0]
+		} else if len(c.line) < 1<<10 {
+			c.line = append(c.line, b)
+		}
+	}
+	return len(text), nil
+}

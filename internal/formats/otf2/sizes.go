@@ -1,0 +1,184 @@
+package otf2
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+)
+
+const (
+	largestTotal = 1 << 50
+	// setupBytes is as in our own recorder.
+	setupBytes = 8
+)
+
+// A meeting is one collective, with the totals that its members report. Those of two will do where all parts are equal.
+type meeting struct {
+	kind           recording.Kind
+	op             collective.Op
+	root, members  int
+	sent, received []int64
+}
+
+// gatherMeetings lists each communicator's collectives.
+func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
+	meetings := map[int][]meeting{}
+	for i := range d.ranks {
+		seen := map[int]int{}
+		err := d.each(ctx, &d.ranks[i], func(e *recording.Event) error {
+			if e.Kind != recording.Collective && e.Kind != recording.Setup {
+				return nil
+			}
+			if seen[e.Comm]++; seen[e.Comm] > len(meetings[e.Comm]) {
+				kept := d.header.CommSize(e.Comm)
+				if !slices.Contains([]collective.Op{collective.Scatterv, collective.Allgatherv, collective.Alltoallv, collective.ReduceScatter}, e.Op) {
+					kept = min(kept, 2)
+				}
+				totals := make([]int64, 2*kept)
+				meetings[e.Comm] = append(meetings[e.Comm], meeting{kind: e.Kind, op: e.Op, root: e.Peer, sent: totals[:kept], received: totals[kept:]})
+			}
+			m, member := &meetings[e.Comm][seen[e.Comm]-1], d.used[e.Comm].member[int32(i)]
+			if m.members++; m.kind != e.Kind || m.op != e.Op || m.root != e.Peer {
+				return d.at.Errorf("rank %d calls %s where others call %s, or with another root, as collective %d of a communicator", i, e.Op, m.op, seen[e.Comm]).
+					Hint("the trace lacks calls, or has them out of order: trace the program with `cutthrough record`")
+			}
+			if member < len(m.sent) && e.Kind == recording.Collective {
+				m.sent[member], m.received[member] = e.List[0], e.List[1]
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for comm := range d.header.Comms {
+		for i, m := range meetings[comm] {
+			if size := d.header.CommSize(comm); m.members != size {
+				return nil, d.damaged("only %d of %d ranks call the %s that is collective %d of their communicator", m.members, size, m.op, i+1)
+			}
+		}
+	}
+	return meetings, nil
+}
+
+// A doubt is why a collective's sizes may not be the program's.
+type doubt uint8
+
+const (
+	none doubt = iota
+	mayBeInPlace
+	partsUnknown
+)
+
+// size turns a member's totals into the sizes of its call.
+//
+// EZTrace reports a call's own arguments: a count, or the sum of the counts. Score-P reports what would pass if each
+// member sent straight to each that needs its data, itself included unless the call is in place.
+func (m *meeting) size(e *recording.Event, member int, isEZTrace bool) (d doubt) {
+	if e.Kind == recording.Setup {
+		e.Bytes = setupBytes
+		return none
+	}
+	sent, n := e.List[0], int64(m.members)
+	e.List = e.List[:0]
+	// other is not the root, whose totals differ between the writers and with MPI_IN_PLACE.
+	other := 0
+	if m.root == 0 && n > 1 {
+		other = 1
+	}
+	switch m.op {
+	case collective.Bcast, collective.Scatter:
+		e.Bytes = m.received[other]
+	case collective.Reduce, collective.Gather:
+		e.Bytes = m.sent[other]
+	case collective.Gatherv:
+		e.Bytes = sent
+	case collective.Scatterv:
+		if member == m.root {
+			e.List = append(e.List, m.received...)
+		}
+	case collective.Scan, collective.Exscan:
+		if e.Bytes = m.received[0]; !isEZTrace && n > 1 {
+			e.Bytes = m.received[1] - m.received[0]
+		}
+	case collective.Allreduce, collective.Allgather, collective.Alltoall:
+		if e.Bytes = m.received[0]; !isEZTrace {
+			e.Bytes, d = onePart(e.Bytes, n)
+		}
+	case collective.Allgatherv:
+		e.List, d = shares(e.List, m.sent, m.received, isEZTrace)
+	case collective.ReduceScatter:
+		e.List, d = shares(e.List, m.received, m.sent, isEZTrace)
+	case collective.Alltoallv:
+		if e.List = apportion(e.List, sent, m.received); n > 1 {
+			d = partsUnknown
+		}
+	}
+	return d
+}
+
+// onePart undoes Score-P's product of a part and n, or n-1 in place.
+func onePart(total, n int64) (int64, doubt) {
+	switch {
+	case n == 1 || total == 0 || total%(n-1) != 0:
+		return total / n, none
+	case total%n != 0:
+		return total / (n - 1), none
+	}
+	return total / n, mayBeInPlace
+}
+
+// shares finds each member's part of a whole. own has a multiple of that part, and whole the sum of all, or of the others.
+func shares(parts, own, whole []int64, isEZTrace bool) ([]int64, doubt) {
+	n := int64(len(own))
+	fits := func(copies int64, isInPlace bool) bool {
+		sum := total(own) / copies
+		for i, multiple := range own {
+			if multiple%copies != 0 || !isInPlace && whole[i] != sum || isInPlace && whole[i] != sum-multiple/copies {
+				return false
+			}
+		}
+		return true
+	}
+	copies, d := n, none
+	if isEZTrace {
+		copies = 1
+	}
+	switch isInPlace := !isEZTrace && n > 1 && fits(n-1, true); {
+	case fits(copies, false):
+		if isInPlace && total(own) > 0 {
+			d = mayBeInPlace
+		}
+	case isInPlace:
+		copies = n - 1
+	default:
+		return apportion(parts, whole[0], slices.Repeat([]int64{1}, len(own))), partsUnknown
+	}
+	for _, multiple := range own {
+		parts = append(parts, multiple/copies)
+	}
+	return parts, d
+}
+
+// apportion divides an amount in proportion to some weights, so that the parts add up to it.
+func apportion(parts []int64, amount int64, weights []int64) []int64 {
+	var reached, given int64
+	all := max(total(weights), 1)
+	for _, weight := range weights {
+		reached = min(reached+weight, all)
+		high, low := bits.Mul64(uint64(amount), uint64(reached))
+		upTo, _ := bits.Div64(high, low, uint64(all))
+		parts, given = append(parts, int64(upTo)-given), int64(upTo)
+	}
+	return parts
+}
+
+func total(sizes []int64) (sum int64) {
+	for _, size := range sizes {
+		sum = min(sum+size, 1<<62)
+	}
+	return sum
+}

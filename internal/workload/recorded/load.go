@@ -1,0 +1,26 @@
+package recorded
+
+import (
+	"context"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+)
+
+// IsTrace reports whether a path is one for Load.
+func IsTrace(ctx context.Context, path string) bool {
+	anchor, _ := otf2.Find(ctx, path)
+	return anchor != "" || recording.IsFile(ctx, path)
+}
+
+// Load reads a trace of ours or an OTF2 archive, which was named at a place.
+func Load(ctx context.Context, path string, at diag.Pos) (*recording.Recording, error) {
+	switch anchor, err := otf2.Find(ctx, path); {
+	case err != nil:
+		return nil, err
+	case anchor != "":
+		return otf2.Load(ctx, anchor)
+	}
+	return recording.Load(ctx, path, at)
+}
