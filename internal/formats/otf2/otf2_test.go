@@ -166,6 +166,9 @@ func TestMessages(t *testing.T) {
 		recording.Event{Kind: recording.SyncSend, Compute: 30 * us, Comm: 1, Tag: 5, Bytes: 800, Request: 1},
 		recording.Event{Kind: recording.Release, Request: 1},
 		recording.Event{Kind: recording.Receive, Compute: 18 * us, Comm: 2, Peer: 1, Tag: 1})
+	if !r.Wildcards || mustParse(t, nameless).Wildcards {
+		t.Error("only known sources may hide wildcards")
+	}
 	if got := r.Sites[0].String(); got != "MPI_Irecv at solve(int, char)" {
 		t.Errorf("the first site is %s", got)
 	}

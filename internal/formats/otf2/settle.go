@@ -56,8 +56,8 @@ func (d *draft) settle(ctx context.Context) (_ *recording.Recording, err error) 
 			d.header.Threaded = append(d.header.Threaded, int32(i))
 		}
 	}
-	// OTF2 has only the true source of a receive, so any may have been a wildcard.
-	d.header.Wildcards = true
+	// OTF2 has only the true source of a receive, so any may have been a wildcard. Nameless ones fix no order at all.
+	d.header.Wildcards = slices.Max(s.nameless) == 0
 	d.header.Library, d.header.IsWallTime, d.header.Caveats = d.creator, true, s.caveats()
 	if d.isEZTrace {
 		d.header.Library = cmp.Or(d.creator, "EZTrace")
