@@ -62,7 +62,7 @@ type share struct {
 type seat struct{ link, flow, before, after int32 }
 
 type user struct {
-	flow        int32
+	flow              int32
 	weight, cap, rate float64
 }
 
