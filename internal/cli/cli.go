@@ -17,6 +17,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/report"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 const (
@@ -157,6 +158,9 @@ func present(command *cobra.Command, value any, warnings []string, asJSON bool, 
 	}
 	return writeJSON(command.OutOrStdout(), value)
 }
+
+// commandLine returns what repeats this command in a shell.
+func commandLine() string { return textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...)) }
 
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)

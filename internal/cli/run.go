@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -69,7 +68,7 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	bar := newProgressBar()
 	tell, stop := watchRun(model.Network(), func(warning string) { printWarnings(command, []string{warning}) })
 	f.Progress = func(seconds, done float64) { tell(done); bar.show(seconds, done) }
-	f.Command = textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...))
+	f.Command = commandLine()
 	result, err := cutthrough.Run(command.Context(), model, f.RunOptions)
 	stop()
 	bar.clear()

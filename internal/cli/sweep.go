@@ -25,7 +25,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -103,7 +102,7 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 		defer outliveSecondSignal(command.Context())()
 	}
 	f.Workers = cmp.Or(f.Workers, runtime.GOMAXPROCS(0))
-	f.Command = textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...))
+	f.Command = commandLine()
 	meter := newSweepMeter(command.ErrOrStderr())
 	f.Say, f.Show = meter.say, meter.show
 	result, err := sweep.Run(command.Context(), f.Request)

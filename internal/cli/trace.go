@@ -88,8 +88,8 @@ func describeTraffic(s *cutthrough.TraceSummary) string {
 	if s.Messages == 0 {
 		return ""
 	}
-	block := (s.Ranks + matrixSide - 1) / matrixSide
-	side := (s.Ranks + block - 1) / block
+	block := units.CeilDiv(s.Ranks, matrixSide)
+	side := units.CeilDiv(s.Ranks, block)
 	var cells [matrixSide][matrixSide]recording.Traffic
 	for _, t := range s.Traffic {
 		cell := &cells[t.From/block][t.To/block]
@@ -120,8 +120,7 @@ func describeTraffic(s *cutthrough.TraceSummary) string {
 
 // threeDigits spells a number in at most five characters, as "1.25M".
 func threeDigits(value float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 2, 64), 64)
-	return strings.ReplaceAll(units.Format(rounded, ""), " ", "")
+	return strings.ReplaceAll(units.Format(units.Round(value, 3), ""), " ", "")
 }
 
 // describeShares says where a recorded program's time goes.

@@ -4,6 +4,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A Stint is work in equal blocks, which a program will break off between two blocks for something that it awaits. It
@@ -32,7 +33,7 @@ func (t *Task) BeginStint(work node.Work, blocks int) Stint {
 // EndStint is an operation that ends with the present block, unless all are done. It returns how many will be.
 func (t *Task) EndStint(token int, s Stint) (done int) {
 	r, core, now := t.runtime, t.Core, t.runtime.Now()
-	done = int(min((now-s.began+s.block-1)/s.block, sim.Time(s.blocks)))
+	done = int(min(units.CeilDiv(now-s.began, s.block), sim.Time(s.blocks)))
 	duration := sim.Time(done) * s.block
 	if core.free, core.Busy = s.began+duration, core.Busy+duration; r.Recorder != nil {
 		core.last = s.cause

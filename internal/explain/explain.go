@@ -162,11 +162,15 @@ func (r Run) Chain() []*timeline.Cause {
 	return chain
 }
 
-func (r Run) CriticalPath() *CriticalPath {
-	chain := r.Chain()
+// Longest sorts a chain by duration, and returns at most so many of its steps.
+func Longest(chain []*timeline.Cause, most int) []*timeline.Cause {
 	slices.SortStableFunc(chain, func(a, b *timeline.Cause) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
+	return chain[:min(len(chain), most)]
+}
+
+func (r Run) CriticalPath() *CriticalPath {
 	path := &CriticalPath{partsOf(r.Recorder.Last.TotalsAt(r.Time)), []Step{}}
-	for _, c := range chain[:min(len(chain), stepsListed)] {
+	for _, c := range Longest(r.Chain(), stepsListed) {
 		path.Steps = append(path.Steps, Step{r.Describe(c), c.Start.Seconds(), (c.End - c.Start).Seconds(), partsOf(c.Parts)})
 	}
 	return path
@@ -190,16 +194,17 @@ func (r Run) Subject(s timeline.Subject) string {
 
 // LaneName names a lane in full, as "s1:1", "a link" or "a core 0".
 func (r Run) LaneName(id int32) string {
-	lane, channels := r.Recorder.Lanes[id], int32(r.Fabric.Channels)
+	lane := r.Recorder.Lanes[id]
 	if lane.Name != "" {
 		return r.Fabric.Name(lane.Node) + " " + lane.Name
 	}
-	name := r.Fabric.PortName(id / channels)
+	port, channel := r.Fabric.SplitLane(id)
+	name := r.Fabric.PortName(port)
 	if r.Fabric.IsHost(lane.Node) {
 		name += " link"
 	}
-	if channels > 1 {
-		name += fmt.Sprintf(" vc%d", id%channels)
+	if r.Fabric.Channels > 1 {
+		name += fmt.Sprintf(" vc%d", channel)
 	}
 	return name
 }

@@ -154,7 +154,7 @@ func (b *Blame) atFront(p *Packet, at sim.Time) {
 
 func (b *Blame) count(p *Packet, bytes int64) {
 	if p.Wants != routing.Nowhere {
-		b.channels[p.Wants*b.perPort].carried += bytes
+		b.channels[b.fabric.Lane(p.Wants, 0)].carried += bytes
 	}
 }
 

@@ -16,7 +16,7 @@ type Courier struct {
 
 // NewCourier takes a recorder that has no lanes yet, or nil.
 func NewCourier(k *sim.Kernel, f *Fabric, r *timeline.Recorder) *Courier {
-	c := &Courier{notifier: newNotifier(k, r, f.Channels), Streams: make(Streams, f.Ends)}
+	c := &Courier{notifier: newNotifier(k, r, f), Streams: make(Streams, f.Ends)}
 	if r != nil {
 		c.Tallies = new(newTallies(f, r))
 	}

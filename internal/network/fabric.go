@@ -136,6 +136,14 @@ func (f *Fabric) Overhead(switches int) int64 {
 	return f.Header + int64(switches)
 }
 
+// Lane numbers a virtual channel among those of all ports. A port as a whole goes by the lane of its channel 0.
+func (f *Fabric) Lane(port, channel int32) int32 { return port*int32(f.Channels) + channel }
+
+// SplitLane undoes Lane.
+func (f *Fabric) SplitLane(lane int32) (port, channel int32) {
+	return lane / int32(f.Channels), lane % int32(f.Channels)
+}
+
 // ChannelsOf returns the virtual channels that a hop may take, as a set of bits.
 func (f *Fabric) ChannelsOf(hop routing.Hop) uint64 {
 	first, end := 0, f.Channels

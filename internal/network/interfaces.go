@@ -63,7 +63,7 @@ type outbox struct {
 // NewInterfaces takes a recorder that has no lanes yet, or nil.
 func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
 	n := &Interfaces{
-		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f.Channels),
+		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f),
 		outboxes: make([]outbox, f.Ends), streams: make(Streams, f.Ends),
 	}
 	n.router, n.load = f.NewGaugedRouter(false)
@@ -189,7 +189,7 @@ func (n *Interfaces) Drop(p *Packet, at sim.Time) {
 		fate = Astray
 	}
 	n.weigh(p.Wants, -1)
-	if p.Wants != p.Came/int32(n.Channels) { // It was routed here, to a port that it will not leave by.
+	if came, _ := n.SplitLane(p.Came); p.Wants != came { // It was routed here, to a port that it will not leave by.
 		n.Meter.add(p.Wants, -p.Bytes)
 	}
 	if p.Dropped, p.message.Fate = true, fate; n.Blame != nil {

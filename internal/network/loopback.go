@@ -14,7 +14,7 @@ import (
 func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, r *timeline.Recorder) Network {
 	unlimited := math.Inf(1)
 	l := &loopback{
-		Network: outer, notifier: newNotifier(k, r, f.Channels), ends: f.Ends, latency: m.Loopback.Latency,
+		Network: outer, notifier: newNotifier(k, r, f), ends: f.Ends, latency: m.Loopback.Latency,
 		each: cmp.Or(float64(m.Loopback.Bandwidth), unlimited), all: cmp.Or(float64(m.Node.MemoryBandwidth), unlimited),
 	}
 	l.ending = k.OnAct(func(host, _ int32) { l.endCopies(host) })

@@ -131,15 +131,14 @@ type notifier struct {
 	kinds    [Arrived + 1]sim.Kind
 	messages sim.Slots[*Message]
 
-	recorder *timeline.Recorder
-	stories  sim.Pool[story]
-	// channels is how many lanes a host's port has.
-	channels  int32
+	recorder  *timeline.Recorder
+	stories   sim.Pool[story]
+	fabric    *Fabric
 	isUniform bool
 }
 
-func newNotifier(k *sim.Kernel, r *timeline.Recorder, channels int) *notifier {
-	n := &notifier{kernel: k, recorder: r, channels: int32(channels)}
+func newNotifier(k *sim.Kernel, r *timeline.Recorder, f *Fabric) *notifier {
+	n := &notifier{kernel: k, recorder: r, fabric: f}
 	for _, notice := range []Notice{Departed, FirstByte, Arrived} {
 		n.kinds[notice] = k.OnAct(func(_, slot int32) {
 			m := n.messages.Take(slot)

@@ -88,7 +88,7 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 
 // laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
 func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
-	t, channels := p.tale, int32(b.fabric.Channels)
+	t := p.tale
 	worst, most := b.fabric.Peer[p.Dst], sim.Time(0)
 	for i := 1; i < t.left; i++ {
 		here, before := t.trail[i], t.trail[i-1]
@@ -96,11 +96,11 @@ func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
 			worst, most = here.port, growth
 		}
 	}
-	s := segment{lag, worst * channels, p.flow()}
+	s := segment{lag, b.fabric.Lane(worst, 0), p.flow()}
 	if b.fabric.Memory != 0 {
 		s.flow = timeline.NoFlow
 	}
-	for _, c := range b.channels[s.root:][:channels] {
+	for _, c := range b.channels[s.root:][:b.perPort] {
 		if c.flow != p.flow() && c.flow != timeline.NoFlow {
 			s.flow = c.flow
 		}
@@ -163,7 +163,7 @@ func (n *notifier) resume(m *Message, notice Notice) {
 	parts[timeline.Overhead] = min(account.startup, now-s.sent)
 	parts[timeline.Contention] = min(account.blocked, now-s.sent-parts[timeline.Overhead])
 	parts[timeline.Transfer] = now - s.sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.recorder.ResumeAfter(s.cause, m.Src*n.channels, s.sent, parts, subject, heldBy)
+	n.recorder.ResumeAfter(s.cause, n.fabric.Lane(m.Src, 0), s.sent, parts, subject, heldBy)
 	if notice != Arrived {
 		return
 	}

@@ -8,6 +8,8 @@ import (
 	"image"
 	"image/png"
 	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 const (
@@ -30,7 +32,7 @@ func Timetable(rows []string, cells *image.NRGBA) string {
 	var svg strings.Builder
 	add := func(format string, args ...any) { fmt.Fprintf(&svg, format, args...) }
 	add(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="11" fill="#222">`,
-		nameWidth+across*cell+widestCell, (columns+across-1)/across*(high+axisHeight))
+		nameWidth+across*cell+widestCell, units.CeilDiv(columns, across)*(high+axisHeight))
 	add(`<defs><pattern id="gaps" width="%d" height="%d" patternUnits="userSpaceOnUse"><path d="M0 0H%[1]dV1H1V%[2]dH0" fill="#fff"/></pattern>`, cell, rowHeight)
 	add(`<g id="names" text-anchor="end">`)
 	for i, name := range rows {

@@ -117,7 +117,7 @@ func (d *chartData) chooseLanes(chart *timeline.Chart) []int32 {
 func newLaneData(run explain.Run, id int32) *laneData {
 	f, chart, lane := run.Fabric, run.Recorder.Chart, run.Recorder.Lanes[id]
 	d := &laneData{ID: id, Name: run.LaneName(id), Groups: groupsOf(run, lane.Node), node: lane.Node}
-	if port := id / int32(f.Channels); lane.Name == "" {
+	if port, _ := f.SplitLane(id); lane.Name == "" {
 		d.Port, d.To = f.PortName(port), f.FarName(port)
 	}
 	if chart.Aggregated {
@@ -170,8 +170,7 @@ func (d *chartData) subject(text string) int64 {
 func (d *chartData) addSteps(run explain.Run) {
 	chain := run.Chain()
 	if len(chain) > mostSteps {
-		slices.SortStableFunc(chain, func(a, b *timeline.Cause) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
-		chain = slices.SortedFunc(slices.Values(chain[:mostSteps]), func(a, b *timeline.Cause) int { return cmp.Compare(a.Start, b.Start) })
+		chain = slices.SortedFunc(slices.Values(explain.Longest(chain, mostSteps)), func(a, b *timeline.Cause) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	var shown sim.Time
 	for _, c := range chain {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A point is in the unit square, with y downwards.
@@ -138,7 +139,7 @@ func layGrid(g *topology.Graph, places []point) (aspect float64) {
 	for planes%across != 0 && across < planes && planes <= 16 {
 		across++
 	}
-	columns, rows := float64(across*(wide+1)-1), float64((planes+across-1)/across*(high+1)-1)
+	columns, rows := float64(across*(wide+1)-1), float64(units.CeilDiv(planes, across)*(high+1)-1)
 	for i := range int(g.Switches()) {
 		plane, node := i/(wide*high), g.Ends+int32(i)
 		x, y := float64(plane%across*(wide+1)+i%wide)+0.35, float64(plane/across*(high+1)+i/wide%high)+0.35

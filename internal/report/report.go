@@ -38,7 +38,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 	hot := first.Blame.Worst()
 	for _, port := range hot[:min(len(hot), favouriteHotspots)] {
 		for channel := range int32(f.Channels) {
-			plan.Favourites = append(plan.Favourites, port*int32(f.Channels)+channel)
+			plan.Favourites = append(plan.Favourites, f.Lane(port, channel))
 		}
 	}
 	return plan

@@ -246,7 +246,7 @@ func (s *Simulation) bindWorkload(context.Context) error {
 		if need.Ranks <= 2 {
 			return problem.Hint("add hosts")
 		}
-		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", (need.Ranks+hosts-1)/hosts)
+		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", units.CeilDiv(need.Ranks, hosts))
 	}
 	return s.Workload.Bind(s.Fabric, s.Warnings)
 }

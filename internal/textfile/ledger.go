@@ -23,8 +23,8 @@ const (
 	unsteady = "unsteady"
 )
 
-// ErrPipe is for what a Ledger cannot look at without using it up.
-var ErrPipe = errors.New("it is a pipe or a device, which can be read only once")
+// errPipe is for what a Ledger cannot look at without using it up.
+var errPipe = errors.New("it is a pipe or a device, which can be read only once")
 
 // A Ledger notes every path that Open and Stat are given under its context, found or not, so that a result can be tied
 // to all that it came from. Its zero value is ready.
@@ -86,7 +86,7 @@ func Stat(ctx context.Context, path string) (fs.FileInfo, error) {
 	}
 	l.note(path)
 	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-		return nil, ErrPipe
+		return nil, errPipe
 	}
 	return info, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 const (
@@ -56,9 +57,9 @@ type Chart struct {
 func NewChart(plan Plan) *Chart {
 	c := &Chart{
 		Plan: plan, Count: max(min(mostBins, mostCells/max(plan.Lanes, 1)), 1), Latencies: map[int]int64{},
-		HostsARow: (plan.Hosts + mostMatrixRows - 1) / mostMatrixRows, Until: map[int32]sim.Time{}, keptOf: map[int32]int{},
+		HostsARow: units.CeilDiv(plan.Hosts, mostMatrixRows), Until: map[int32]sim.Time{}, keptOf: map[int32]int{},
 	}
-	rows := (plan.Hosts + c.HostsARow - 1) / c.HostsARow
+	rows := units.CeilDiv(plan.Hosts, c.HostsARow)
 	for range rows {
 		c.Matrix = append(c.Matrix, make([]int64, rows))
 	}

@@ -193,5 +193,3 @@ func product(sizes ...int) int {
 	}
 	return result
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A Dragonfly is groups of switches; a HyperX is one group. A switch's ports are those to its hosts, then those to the
@@ -51,7 +52,7 @@ func (b *builder) dragonfly(spec *model.Dragonfly) error {
 	if err != nil {
 		return err
 	}
-	groups := cmp.Or(spec.Groups, ceilDiv(wanted, perGroup*spec.HostsPerSwitch))
+	groups := cmp.Or(spec.Groups, units.CeilDiv(wanted, perGroup*spec.HostsPerSwitch))
 	ends, _ := b.endsWithin(spec.Hosts, product(groups, perGroup, spec.HostsPerSwitch))
 	if err := b.addEnds(spec.Hosts, ends, spec.HostsPerSwitch); err != nil {
 		return err
@@ -92,7 +93,7 @@ func newDragonfly(spec *model.Dragonfly, groups, perGroup int) (*Dragonfly, erro
 	if spec.Arrangement == model.SimGrid {
 		d.slots++
 	}
-	least := ceilDiv(int(d.slots), perGroup)
+	least := units.CeilDiv(int(d.slots), perGroup)
 	if d.globalPorts, d.Cables = int32(least), 1; spec.GlobalPorts == 0 {
 		return d, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A Grid is a mesh or a torus. Its first dimension varies fastest. A switch's ports are those to its hosts, then a
@@ -30,7 +31,7 @@ func (b *builder) grid(spec *model.Grid) error {
 		if err != nil {
 			return err
 		}
-		shape = nearCube(ceilDiv(hosts, spec.HostsPerSwitch), spec.Dimensions)
+		shape = nearCube(units.CeilDiv(hosts, spec.HostsPerSwitch), spec.Dimensions)
 	}
 	switches := product(shape...)
 	if err := b.addEnds(spec.Hosts, switches*spec.HostsPerSwitch, spec.HostsPerSwitch); err != nil {

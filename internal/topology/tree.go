@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A TreeSwitch is a switch of a fat tree or a star. Its down ports come first, child by child, then its up ports.
@@ -112,7 +113,7 @@ func (b *builder) treeOfRadix(spec *model.FatTree) error {
 			return err
 		}
 	}
-	return t.addLevel(len(t.groups), ceilDiv(len(t.groups)*t.ups, spec.Radix), 0)
+	return t.addLevel(len(t.groups), units.CeilDiv(len(t.groups)*t.ups, spec.Radix), 0)
 }
 
 // addLevel joins each run of so many groups into one. The nodes at one position in those groups share so many

@@ -15,7 +15,7 @@ func FormatExact(value float64) string {
 }
 
 // FormatNumber rounds to four significant digits.
-func FormatNumber(value float64) string { return FormatExact(fourDigits(value)) }
+func FormatNumber(value float64) string { return FormatExact(Round(value, 4)) }
 
 // FormatSeconds gives four significant digits, as "1.205 ms".
 func FormatSeconds(seconds float64) string {
@@ -86,13 +86,8 @@ func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
 }
 
 func scaled(value float64, steps ...string) string {
-	for len(steps) > 1 && math.Abs(fourDigits(value)) >= 1000 {
+	for len(steps) > 1 && math.Abs(Round(value, 4)) >= 1000 {
 		value, steps = value/1000, steps[1:]
 	}
 	return FormatNumber(value) + " " + steps[0]
-}
-
-func fourDigits(value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 3, 64), 64)
-	return rounded
 }

@@ -83,7 +83,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	if p.ranks > hostlist.MaxNames {
 		return Demand{}, p.At().Errorf("%s pass the limit of %d", units.Count(p.ranks, "rank"), hostlist.MaxNames).Hint("model a part of the program")
 	}
-	need := Demand{Ranks: p.ranks, Hosts: p.hostsNeeded()}
+	need := Demand{Ranks: p.ranks, Hosts: p.HostsNeeded()}
 	if p.Listed() == nil {
 		return need, nil
 	}
@@ -98,7 +98,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	return Demand{Ranks: p.ranks, Hosts: len(distinct)}, nil
 }
 
-func (p *Placed) hostsNeeded() int { return (p.ranks + p.PerHost - 1) / p.PerHost }
+func (p *Placed) HostsNeeded() int { return units.CeilDiv(p.ranks, p.PerHost) }
 
 func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
 	hosts := p.allowed
@@ -119,7 +119,7 @@ func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
 	p.hostOfRank = make([]int32, p.ranks)
 	for rank := range p.hostOfRank {
 		if p.hostOfRank[rank] = hosts[rank/p.PerHost]; p.Placement.Rule == Cyclic {
-			p.hostOfRank[rank] = hosts[rank%p.hostsNeeded()]
+			p.hostOfRank[rank] = hosts[rank%p.HostsNeeded()]
 		}
 	}
 	return nil

@@ -1,6 +1,9 @@
 package vliw
 
-import "github.com/cutthrough-sim/cutthrough/internal/model"
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
 
 // What may set an interval, in words for users.
 const (
@@ -71,7 +74,7 @@ type limit struct {
 func lowerBound(limits []limit) (least int, bound string) {
 	bound = byScheduling
 	for _, limit := range limits {
-		if cycles := (limit.amount + limit.rate - 1) / limit.rate; cycles > least {
+		if cycles := units.CeilDiv(limit.amount, limit.rate); cycles > least {
 			least, bound = cycles, limit.name
 		}
 	}

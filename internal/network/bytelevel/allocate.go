@@ -92,4 +92,4 @@ func (e *engine) waitingFor(l *lane) func(yield func(*lane) bool) {
 	}
 }
 
-func (e *engine) inputNumber(l *lane) int32 { return e.Peer[l.port.id]*int32(e.Channels) + l.channel }
+func (e *engine) inputNumber(l *lane) int32 { return e.Lane(e.Peer[l.port.id], l.channel) }

@@ -248,7 +248,7 @@ func (e *engine) free(l *lane, size int64) {
 	}
 }
 
-func (e *engine) number(l *lane) int32 { return l.port.id*int32(e.Channels) + l.channel }
+func (e *engine) number(l *lane) int32 { return e.Lane(l.port.id, l.channel) }
 
 func (e *engine) release(l *lane, end sim.Time) {
 	if l.from == nil {

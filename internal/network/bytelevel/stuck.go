@@ -26,7 +26,8 @@ func (e *engine) drop(l *lane, packet *network.Packet, at sim.Time) {
 }
 
 func (e *engine) Reset(packet *network.Packet) {
-	came := e.ports[int(packet.Came)/e.Channels].lanes[int(packet.Came)%e.Channels]
+	port, channel := e.SplitLane(packet.Came)
+	came := e.ports[port].lanes[channel]
 	if came.granted && came.buffer.Len() > 0 && came.buffer.At(0).packet == packet {
 		for _, l := range e.ports[packet.Wants].lanes {
 			if l.holder != nil && l.from == came {

@@ -282,7 +282,7 @@ func (n *turns) deliver(l *lane, p *packet, sent piece) {
 }
 
 // number numbers a lane at one of its two ports.
-func (n *turns) number(port int32, l *lane) int32 { return port*int32(n.Channels) + l.channel }
+func (n *turns) number(port int32, l *lane) int32 { return n.Lane(port, l.channel) }
 
 // request routes the packet, if any, that has come to the front of a lane's buffer.
 func (n *turns) request(came *lane, p *packet) {

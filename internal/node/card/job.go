@@ -4,6 +4,8 @@ package card
 import (
 	"cmp"
 	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A Job is one call of the cards' library. First something goes to every card; then they take the rounds in turn.
@@ -30,8 +32,8 @@ type Round struct {
 	Times float64
 }
 
-// Repeated returns a round that stands for so many of these.
-func (r Round) Repeated(times float64) Round {
+// repeated returns a round that stands for so many of these.
+func (r Round) repeated(times float64) Round {
 	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.Beside * times, max(r.Times, 1) * times}
 }
 
@@ -44,14 +46,14 @@ func (r Round) Plus(other Round) Round {
 // is the one that cannot be prefetched.
 func (j *Job) Add(round Round, count, cards, few int) {
 	for range min(count, cards) {
-		j.Rounds = append(j.Rounds, round.Repeated(1))
+		j.Rounds = append(j.Rounds, round.repeated(1))
 	}
 	count -= min(count, cards)
-	for turns := min(few-1, (count+cards-1)/cards); turns > 0; turns-- {
-		each := (count + turns*cards - 1) / (turns * cards)
+	for turns := min(few-1, units.CeilDiv(count, cards)); turns > 0; turns-- {
+		each := units.CeilDiv(count, turns*cards)
 		for range cards {
 			if times := min(each, count); times > 0 {
-				j.Rounds, count = append(j.Rounds, round.Repeated(float64(times))), count-times
+				j.Rounds, count = append(j.Rounds, round.repeated(float64(times))), count-times
 			}
 		}
 	}
@@ -68,7 +70,7 @@ func (j *Job) total() (all Round) {
 func (j *Job) repeat(times float64) {
 	j.Shared *= times
 	for i, r := range j.Rounds {
-		j.Rounds[i] = r.Repeated(times)
+		j.Rounds[i] = r.repeated(times)
 	}
 }
 

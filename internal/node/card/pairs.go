@@ -101,7 +101,7 @@ func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
 
 // Deal returns the job of calls that each bring their own sources, and that so many cards take in turn.
 func (p *Pairs) Deal(calls []Call, cards int) Job {
-	turns := (len(calls) + cards - 1) / cards
+	turns := units.CeilDiv(len(calls), cards)
 	few := min(turns, fewCalls)
 	job := Job{Rounds: make([]Round, 2*few*cards), Label: interacting}
 	for i, c := range calls {
@@ -109,7 +109,7 @@ func (p *Pairs) Deal(calls []Call, cards int) Job {
 		work, drain := p.rounds(float64(c.Targets), sources)
 		work.In += p.bytes(sources * p.source)
 		at := i/cards*few/turns*2*cards + i%cards
-		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(work.Repeated(parts)), job.Rounds[at+cards].Plus(drain.Repeated(parts))
+		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(work.repeated(parts)), job.Rounds[at+cards].Plus(drain.repeated(parts))
 	}
 	return job
 }

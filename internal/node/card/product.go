@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 const (
@@ -32,21 +33,19 @@ func CanMultiply(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && 
 func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
 	b, depth := Blocking{spec: a, m: m, n: n, k: k, cards: cards, rows: genericRows, widths: 1}, k
 	if s := a.SIMD; s != nil {
-		depth = ceiling(k, ceiling(k, b.blocks()*min(s.Registers, s.MemoryWords, max(s.BlockWords/2, 1))))
-		b.rows = s.Elements * (s.MemoryWords / ceiling(depth, b.blocks()))
+		depth = units.CeilDiv(k, units.CeilDiv(k, b.blocks()*min(s.Registers, s.MemoryWords, max(s.BlockWords/2, 1))))
+		b.rows = s.Elements * (s.MemoryWords / units.CeilDiv(depth, b.blocks()))
 	}
-	if b.rows = min(b.rows, ceiling(m, cards)); a.Memory != 0 {
+	if b.rows = min(b.rows, units.CeilDiv(m, cards)); a.Memory != 0 {
 		// At most half of the memory goes to two passes of A.
 		words := max(int(a.Memory/a.Word), 4)
 		b.rows = min(b.rows, int(math.Sqrt(float64(words/4))))
 		depth = min(depth, words/(4*b.rows))
-		b.widths = ceiling(n, words/depth-2*b.rows)
+		b.widths = units.CeilDiv(n, words/depth-2*b.rows)
 	}
-	b.depths = ceiling(k, depth)
+	b.depths = units.CeilDiv(k, depth)
 	return b
 }
-
-func ceiling(a, b int) int { return (a + b - 1) / b }
 
 func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
 
@@ -90,13 +89,13 @@ func (b Blocking) pass(rows int) Round {
 	return r
 }
 
-func (b Blocking) elementDepth() int { return ceiling(ceiling(b.k, b.depths), b.blocks()) }
+func (b Blocking) elementDepth() int { return units.CeilDiv(units.CeilDiv(b.k, b.depths), b.blocks()) }
 
 // columnSeconds returns the time for a column of B to pass so many rows in SIMD chips: that of the elements, the
 // reduction tree, the port or the ring, which all work at once.
 func (b Blocking) columnSeconds(rows int) float64 {
 	s, word, depth := b.spec.SIMD, float64(b.spec.Word), b.elementDepth()
-	cycles := max(float64(ceiling(rows, s.Elements)*depth*max(s.Multiply, s.Add)), float64(rows)/s.TreeRate)
+	cycles := max(float64(units.CeilDiv(rows, s.Elements)*depth*max(s.Multiply, s.Add)), float64(rows)/s.TreeRate)
 	seconds := max(cycles*s.Cycle.Seconds(), Seconds(float64(s.Blocks*depth+rows)*word, s.Port))
 	if b.spec.Chips > 1 {
 		seconds = max(seconds, Seconds(float64(rows)*word, b.spec.Ring))

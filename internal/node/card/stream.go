@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/kernel/vliw"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // CanStream reports whether a machine has cards that run a stream program's kernels.
@@ -64,9 +65,9 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 		return pace.seconds, pace.name
 	}
 	// In a turn each element gets a record. The busiest chip and block have these shares of a turn's words.
-	s, cycle, turns := a.SIMD, a.SIMD.Cycle.Seconds(), ceiling(b.Records, Lanes(a))
+	s, cycle, turns := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
 	share := func(parts int) float64 {
-		return float64(ceiling(b.Records, parts)) / float64(b.Records) / float64(turns)
+		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(turns)
 	}
 	moving := slowest(
 		limit{ring.seconds / float64(turns), ring.name},
@@ -107,7 +108,7 @@ func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (
 		if r.Intake = r.Out + r.Out + s.Stores; i+cards < len(strips) {
 			r.Intake += strips[i+cards].Loads
 		}
-		if job.Rounds = append(job.Rounds, r.Repeated(times)); i < cards {
+		if job.Rounds = append(job.Rounds, r.repeated(times)); i < cards {
 			first += float64(s.Loads * times)
 		}
 	}

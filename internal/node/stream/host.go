@@ -29,7 +29,7 @@ func (p *Processor) fitHost(all []*Operation, width, length int) (records, inFli
 		return cmp.Or(length, records), 1, nil
 	}
 	lanes, onCard := card.Lanes(p.cards), map[*Stream]bool{}
-	records = min((records+lanes-1)/lanes*lanes, longest)
+	records = min(units.CeilDiv(records, lanes)*lanes, longest)
 	var bytes float64
 	for _, o := range all {
 		for _, stream := range slices.Concat(o.inputs, o.Outputs) {

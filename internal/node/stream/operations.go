@@ -71,7 +71,7 @@ func Read(a *Array, next, stride int) *Stream {
 	}
 	o.finish = func(map[string]float64) error {
 		if next < a.Records() {
-			return fmt.Errorf("a read has %s left over: %s", units.Count((a.Records()-next+stride-1)/stride, "record"), keepInStep)
+			return fmt.Errorf("a read has %s left over: %s", units.Count(units.CeilDiv(a.Records()-next, stride), "record"), keepInStep)
 		}
 		return nil
 	}
@@ -173,7 +173,7 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 			return nil
 		}
 		p.profile.SRF, p.profile.Local = p.profile.SRF+float64(o.batch.In+o.batch.Out), p.profile.Local+float64(k.Schedule.LocalReferences*count)
-		rounds := (count + p.Clusters - 1) / p.Clusters
+		rounds := units.CeilDiv(count, p.Clusters)
 		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*k.Schedule.Interval + k.Schedule.Length), k.Name})
 		return nil
 	}

@@ -140,7 +140,7 @@ func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight 
 		return p.fitHost(all, width, length)
 	}
 	const longestStrip = 1 << 16
-	each := cmp.Or((length+p.Clusters-1)/p.Clusters, max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
+	each := cmp.Or(units.CeilDiv(length, p.Clusters), max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
 	if inFlight = min(p.SRF/(each*width), 2); inFlight == 0 {
 		return 0, 0, fmt.Errorf("a strip of %s a cluster needs %d words of its stream registers, which have %d", units.Count(each, "record"), each*width, p.SRF)
 	}

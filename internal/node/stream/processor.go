@@ -70,7 +70,7 @@ func (p *Processor) Place(words []float64, width int) (*Array, error) {
 	if p.Stream != nil {
 		line = int64(p.Cache.Line)
 	}
-	p.Words += (int64(len(words)) + line - 1) / line * line
+	p.Words += units.CeilDiv(int64(len(words)), line) * line
 	return a, p.Holds(float64(p.Words))
 }
 

@@ -216,5 +216,5 @@ func (s *sweeper) write(ctx context.Context, result *Result) error {
 	report.Go(func() error {
 		return textfile.Write(ctx, s.folder.Path(folder.Report), func(w io.Writer) error { return sweeppage.Write(w, result.page(s.Command)) })
 	})
-	return cmp.Or(textfile.Write(ctx, s.folder.Path(folder.Table), result.WriteCSV), report.Wait())
+	return cmp.Or(textfile.Write(ctx, s.folder.Path(folder.Table), result.writeCSV), report.Wait())
 }

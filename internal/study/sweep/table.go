@@ -122,8 +122,8 @@ func (t *Table) Warnings() []string {
 	return shown
 }
 
-// WriteCSV writes nothing that depends on when, where or in what order the points ran.
-func (t *Table) WriteCSV(w io.Writer) error {
+// writeCSV writes nothing that depends on when, where or in what order the points ran.
+func (t *Table) writeCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
 	var header []string
 	for _, key := range t.Keys {

@@ -123,21 +123,25 @@ func (s *study) addComparison(machine string, c comparison) {
 	result := &Illustration{Machine: machine, Title: c.Title, Reported: c.Reported}
 	s.Illustrations = append(s.Illustrations, result)
 	for _, workload := range c.Workloads {
+		var ratios []*Ratio
 		for _, other := range c.Against {
-			ratio := &Ratio{Workload: workload, Against: other}
-			result.Ratios = append(result.Ratios, ratio)
-			s.jobs = append(s.jobs, func(ctx context.Context) error {
-				here, err := simulate(ctx, c.Set, machine, workload)
+			ratios = append(ratios, &Ratio{Workload: workload, Against: other})
+		}
+		result.Ratios = append(result.Ratios, ratios...)
+		s.jobs = append(s.jobs, func(ctx context.Context) error {
+			here, err := simulate(ctx, c.Set, machine, workload)
+			if err != nil {
+				return err
+			}
+			for _, ratio := range ratios {
+				there, err := simulate(ctx, nil, ratio.Against, workload)
 				if err != nil {
 					return err
 				}
-				there, err := simulate(ctx, nil, other, workload)
-				if err == nil {
-					ratio.Times = here.Time.Seconds() / there.Time.Seconds()
-				}
-				return err
-			})
-		}
+				ratio.Times = here.Time.Seconds() / there.Time.Seconds()
+			}
+			return nil
+		})
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -31,8 +30,7 @@ func (r *Result) String() string {
 		for _, m := range r.Machines {
 			fmt.Fprint(table, "  ", diag.Printable(m.Name))
 			for _, times := range of(m).Times {
-				rounded, _ := strconv.ParseFloat(strconv.FormatFloat(times, 'e', 2, 64), 64)
-				fmt.Fprint(table, "\t", units.FormatExact(rounded))
+				fmt.Fprint(table, "\t", units.FormatExact(units.Round(times, 3)))
 			}
 			fmt.Fprintf(table, "\t%s\t%s\n", spell(of(m).Wins), spell(of(m).MeetsGoal))
 		}

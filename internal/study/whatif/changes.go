@@ -221,10 +221,7 @@ func spell(q units.Quantity) string {
 }
 
 // withoutDust drops the last digits, in which binary arithmetic on decimal numbers errs.
-func withoutDust(value float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 15, 64), 64)
-	return rounded
-}
+func withoutDust(value float64) float64 { return units.Round(value, 15) }
 
 // largerBuffers doubles explicit buffers and marks, or else the largest that auto chose.
 func (p *proposer) largerBuffers(explicit []string) []string {

@@ -54,7 +54,7 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 		if cuts > side {
 			return s.At("grid").Errorf("a grid of %v points cannot be cut among %v ranks", s.Points, s.ranks.Shape).Hint("use a larger grid, or other ranks")
 		}
-		s.box = append(s.box, float64((side+cuts-1)/cuts))
+		s.box = append(s.box, float64(units.CeilDiv(side, cuts)))
 		s.points *= s.box[dimension]
 	}
 	if s.points*value > 1<<50 {

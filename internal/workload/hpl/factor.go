@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 const doubleBytes = 8
@@ -134,7 +135,7 @@ const crout, rightLooking = 1, 2
 func (t *trial) recurse(panelWidth, width int) {
 	part, variant := 1, t.PFact
 	if width > t.NBMin {
-		part, variant = ((width+t.NBMin-1)/t.NBMin+t.NDiv-1)/t.NDiv*t.NBMin, t.RFact
+		part, variant = units.CeilDiv(units.CeilDiv(width, t.NBMin), t.NDiv)*t.NBMin, t.RFact
 	}
 	for done := 0; done < width; done += part {
 		own := min(part, width-done)

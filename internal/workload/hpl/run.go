@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -37,7 +38,7 @@ type trial struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, world: env.NewWorld()}
 	for _, c := range s.cases {
-		t := &trial{Case: c, panels: (c.N + c.NB - 1) / c.NB, shapes: map[int][]node.Product{}}
+		t := &trial{Case: c, panels: units.CeilDiv(c.N, c.NB), shapes: map[int][]node.Product{}}
 		r.trials, r.all = append(r.trials, t), r.all+float64(t.panels)*float64(c.P*c.Q)
 	}
 	s.Launch(r.world, func(int) exec.Program { return &process{run: r} })

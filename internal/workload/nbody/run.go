@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -27,7 +28,7 @@ type run struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{spec: s, env: env, world: env.NewWorld(), drivers: make([]*offload.Driver, s.Size())}
 	// All ranks give as many particles as the fullest has.
-	between := []workload.Phase{r.collective(collective.Allgather, (s.count+s.Size()-1)/s.Size()*pointBytes)}
+	between := []workload.Phase{r.collective(collective.Allgather, units.CeilDiv(s.count, s.Size())*pointBytes)}
 	if s.Method == tree {
 		between = []workload.Phase{
 			r.collective(collective.Allgather, 2*vectorBytes), // the box round each domain

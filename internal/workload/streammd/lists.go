@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/water"
 )
 
@@ -118,7 +119,7 @@ func cluster(box *water.Box, molecules []int32, size int) {
 		}
 	}
 	slices.SortFunc(molecules, along(box, longest))
-	half := (len(molecules) + size - 1) / size / 2 * size
+	half := units.CeilDiv(len(molecules), size) / 2 * size
 	cluster(box, molecules[:half], size)
 	cluster(box, molecules[half:], size)
 }

@@ -230,7 +230,7 @@ type run struct {
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
 	s := r.spec
-	hosts := (s.Size() + s.PerHost - 1) / s.PerHost
+	hosts := s.HostsNeeded()
 	outcome.Metrics = map[string]float64{"pairs": s.pairs}
 	if maps.Copy(outcome.Metrics, s.energies); streams.IsOnCore(s.node) {
 		streams.AddUsefulRate(&outcome, r.env, s.profile.Useful, hosts)

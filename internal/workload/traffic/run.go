@@ -98,7 +98,7 @@ func (r *run) create(host int32) {
 	if recorder := r.env.Recorder; recorder != nil {
 		recorder.Resume(nil) // Nothing causes it.
 		if backlog := r.env.Now() - m.created; backlog > 0 {
-			recorder.ResumeAfter(nil, host*int32(r.fabric.Channels), m.created, timeline.Split{timeline.Contention: backlog},
+			recorder.ResumeAfter(nil, r.fabric.Lane(host, 0), m.created, timeline.Split{timeline.Contention: backlog},
 				timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow}, timeline.Ports{})
 		}
 	}

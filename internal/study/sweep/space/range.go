@@ -3,7 +3,6 @@ package space
 import (
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -91,7 +90,7 @@ func unitOf(quantity string) string {
 // spell drops the digits that rounding adds, so that a longer range repeats the values of a shorter one.
 func spell(value float64) string {
 	if value != math.Trunc(value) {
-		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', 12, 64), 64)
+		value = units.Round(value, 13)
 	}
 	return units.FormatExact(value)
 }

@@ -17,8 +17,8 @@ const (
 	softTenths = 9
 )
 
-// UsualMemory returns three quarters of what the machine has, or of what its control group allows.
-func UsualMemory() int64 { return max(int64(memory.Total()/4*3), LeastMemory) }
+// usualMemory returns three quarters of what the machine has, or of what its control group allows.
+func usualMemory() int64 { return max(int64(memory.Total()/4*3), LeastMemory) }
 
 // share returns the memory that this worker may use, which the pool has told by GOMEMLIMIT.
 func share() uint64 { return uint64(debug.SetMemoryLimit(-1)) / softTenths * 10 }

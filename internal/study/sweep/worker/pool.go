@@ -31,7 +31,7 @@ type Pool struct {
 // Budget returns the memory that the workers share.
 func (p Pool) Budget() int64 {
 	if p.Memory == 0 {
-		return UsualMemory()
+		return usualMemory()
 	}
 	return p.Memory
 }
