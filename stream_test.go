@@ -187,3 +187,8 @@ func TestBadStreamProgramsAreNamed(t *testing.T) {
 		testkit.ErrorHas(t, err, want)
 	}
 }
+
+func TestAStripThatIsTooLongIsBlamedOnItsKey(t *testing.T) {
+	_, err := tryRun(t, []string{"workload.strip=100000"}, "merrimac", "water")
+	testkit.ErrorHas(t, err, "words of its stream registers", "lower workload.strip")
+}

@@ -48,6 +48,8 @@ type Error struct {
 	Pos     Pos
 	Message string
 	Remedy  string
+	// Cause, if any, is the error that this one gives a place.
+	Cause error
 }
 
 // Hint sets the remedy.
@@ -57,6 +59,8 @@ func (e *Error) Hint(format string, args ...any) *Error {
 }
 
 func (e *Error) Is(target error) bool { return target == ErrInput }
+
+func (e *Error) Unwrap() error { return e.Cause }
 
 func (e *Error) Error() string {
 	lines := []string{Printable(e.Message)}

@@ -35,7 +35,7 @@ func (s *Scope) compute(source string, at *Node) (*Node, error) {
 	}
 	var value starlark.Value
 	if err == nil {
-		thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+		thread := QuietThread()
 		thread.SetMaxExecutionSteps(maxSteps)
 		value, err = starlark.EvalExprOptions(options, thread, expression, env)
 	}

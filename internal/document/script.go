@@ -72,7 +72,7 @@ func (s *Script) load(p *Program, text []byte, builtins starlark.StringDict) (*P
 	maps.Copy(known, builtins)
 	known.Freeze()
 	p.lines, p.names = textfile.Split(text), slices.Concat(known.Keys(), starlark.Universe.Keys())
-	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread := QuietThread()
 	LimitSteps(thread, loadingSteps)
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 	if err := p.execute(options, thread, known); err != nil {
@@ -185,6 +185,11 @@ func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 		return problem.Hint("this was called from %s", places[1])
 	}
 	return problem.Hint("%s", remedy)
+}
+
+// QuietThread returns one on which print does nothing.
+func QuietThread() *starlark.Thread {
+	return &starlark.Thread{Print: func(*starlark.Thread, string) {}}
 }
 
 // LimitSteps ends a thread after so many, with an error that states the limit.

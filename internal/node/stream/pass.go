@@ -134,6 +134,13 @@ func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (tot
 	return totals, err
 }
 
+// A StripError is a strip that is too long for a cluster's stream registers.
+type StripError struct{ records, needs, has int }
+
+func (e StripError) Error() string {
+	return fmt.Sprintf("a strip of %s a cluster needs %d words of its stream registers, which have %d", units.Count(e.records, "record"), e.needs, e.has)
+}
+
 // fit returns the records of a strip, and how many strips there is room for.
 func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight int, _ error) {
 	if p.Stream == nil {
@@ -142,7 +149,7 @@ func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight 
 	const longestStrip = 1 << 16
 	each := cmp.Or(units.CeilDiv(length, p.Clusters), max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
 	if inFlight = min(p.SRF/(each*width), 2); inFlight == 0 {
-		return 0, 0, fmt.Errorf("a strip of %s a cluster needs %d words of its stream registers, which have %d", units.Count(each, "record"), each*width, p.SRF)
+		return 0, 0, StripError{each, each * width, p.SRF}
 	}
 	return cmp.Or(length, each*p.Clusters), inFlight, nil
 }

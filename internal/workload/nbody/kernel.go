@@ -45,7 +45,7 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 	if err != nil {
 		return err
 	}
-	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
+	thread := document.QuietThread()
 	thread.SetMaxExecutionSteps(tracingSteps)
 	g, err := kernel.Trace(thread, pair, []kernel.Port{{Width: targetWords}, {Width: gravity.PointWords}})
 	if err != nil {

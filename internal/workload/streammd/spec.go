@@ -153,7 +153,7 @@ func (s *Spec) blameKeys(err error) error {
 	if s.node.Stream == nil {
 		remedy = strings.TrimPrefix(problem.Remedy, "split the kernel, or ")
 	}
-	if s.Has("strip") && strings.Contains(problem.Message, "a strip of") {
+	if _, isStrip := errors.AsType[stream.StripError](err); isStrip && s.Has("strip") {
 		key = "strip"
 	}
 	if key == "" {

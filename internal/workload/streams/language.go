@@ -37,7 +37,7 @@ type Host struct {
 }
 
 func NewHost(ctx context.Context, program *document.Program, p *stream.Processor, strip int) *Host {
-	h := &Host{p, map[string]float64{}, strip, ctx, program, &starlark.Thread{Print: func(*starlark.Thread, string) {}}}
+	h := &Host{p, map[string]float64{}, strip, ctx, program, document.QuietThread()}
 	h.thread.SetLocal(hostKey, h)
 	document.LimitSteps(h.thread, mostSteps)
 	return h
@@ -49,7 +49,9 @@ func (h *Host) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value
 	if placed, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, placed
 	} else if err != nil {
-		return nil, cmp.Or[error](h.ctx.Err(), h.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call"))
+		problem := h.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call")
+		problem.Cause = err
+		return nil, cmp.Or[error](h.ctx.Err(), problem)
 	}
 	return result, nil
 }
