@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
@@ -65,26 +63,6 @@ type start func(c *call) *request
 
 func blocking(begin start) func(c *call) starlark.Value {
 	return func(c *call) starlark.Value { return c.finish(begin(c)) }
-}
-
-// finish waits for requests, and returns the first one's result.
-func (c *call) finish(requests ...*request) starlark.Value {
-	if c.err == nil {
-		c.err = c.awaitAll(requests)
-	}
-	if c.err != nil {
-		return nil
-	}
-	return requests[0].result()
-}
-
-func (r *request) result() starlark.Value {
-	if r.from == nil {
-		return starlark.None
-	}
-	return starlarkstruct.FromStringDict(starlark.String("message"), starlark.StringDict{
-		"source": starlark.MakeInt(r.from.memberOf(r.status.Source)), "tag": starlark.MakeInt(r.status.Tag), "size": starlark.MakeInt64(r.status.Bytes),
-	})
 }
 
 func (c *call) unpack(pairs ...any) bool {
@@ -201,59 +179,6 @@ func (c *call) sendrecv() starlark.Value {
 		return nil
 	}
 	return c.finish(c.startReceive(from, tag), c.startSend(to, tag, size))
-}
-
-func (c *call) requestsIn(value starlark.Value) (requests []*request) {
-	list, ok := value.(starlark.Indexable)
-	if !ok {
-		list = starlark.Tuple{value}
-	}
-	for i := range list.Len() {
-		r, ok := list.Index(i).(*request)
-		if requests = append(requests, r); !ok {
-			c.refuse("%s is not a request, such as isend returns", list.Index(i))
-			return nil
-		}
-	}
-	return requests
-}
-
-func (c *call) wait() starlark.Value {
-	var value starlark.Value
-	if !c.unpack("requests", &value) {
-		return nil
-	}
-	requests := c.requestsIn(value)
-	if _, isOne := value.(*request); isOne {
-		return c.finish(requests...)
-	}
-	c.err = cmp.Or(c.err, c.awaitAll(requests))
-	results := make([]starlark.Value, len(requests))
-	for i := 0; i < len(requests) && c.err == nil; i++ {
-		results[i] = requests[i].result()
-	}
-	return starlark.NewList(results)
-}
-
-// waitAny passes over requests that were already waited for, and returns None if no other is left, as MPI_Waitany does.
-func (c *call) waitAny() starlark.Value {
-	var value starlark.Value
-	if !c.unpack("requests", &value) {
-		return nil
-	}
-	requests := c.requestsIn(value)
-	if !slices.ContainsFunc(requests, func(r *request) bool { return !r.isSpent }) {
-		return nil
-	}
-	isReady := func(r *request) bool { return r.isDone && !r.isSpent }
-	if !slices.ContainsFunc(requests, isReady) {
-		if c.err = c.await(1, requests); c.err != nil {
-			return nil
-		}
-	}
-	i := slices.IndexFunc(requests, isReady)
-	requests[i].isSpent = true
-	return starlark.MakeInt(i)
 }
 
 func (c *call) now() starlark.Value {

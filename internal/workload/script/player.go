@@ -10,7 +10,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
 
@@ -127,24 +126,3 @@ func (p *player) await(count int, requests []*request) error {
 	}
 	return nil
 }
-
-// A request is a script's handle on an operation.
-type request struct {
-	opaque
-	isDone, isAwaited bool
-	// isSpent is set once a wait has accounted for it.
-	isSpent bool
-	// from is nil unless it is a receive.
-	from   *comm
-	status mpi.Status
-}
-
-func (*request) Type() string   { return "request" }
-func (*request) String() string { return "<request>" }
-
-// opaque is what the values that a script can only pass on have in common.
-type opaque struct{}
-
-func (opaque) Freeze()               {}
-func (opaque) Truth() starlark.Bool  { return true }
-func (opaque) Hash() (uint32, error) { return 0, errors.New("this cannot be a key") }

@@ -3,26 +3,17 @@ package streammd
 
 import (
 	"context"
-	_ "embed"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -30,9 +21,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/streams"
 )
-
-//go:embed water.star
-var source string
 
 const (
 	expanded = "expanded"
@@ -115,53 +103,6 @@ func (s *Spec) readMolecules(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Spec) loadProgram() error {
-	m := water.Models[s.WaterModel]
-	params, err := document.Parse(fmt.Appendf(nil, "{charge: %g, sigma: %g, epsilon: %g, coulomb: %g, cutoff: %g, variant: %s, force_model: %s}",
-		m.Charge, m.Sigma, m.Epsilon, water.Coulomb, s.cutoff, s.Variant, s.ForceModel), "water.star", "")
-	if err != nil {
-		return err
-	}
-	if s.program, err = document.LoadText("water.star", source, params, streams.Builtins()); err != nil {
-		return err
-	}
-	name := "listed"
-	if s.isPadded() {
-		name = "padded"
-	}
-	if s.main, err = s.program.Function(name, "lists"); err != nil {
-		return err
-	}
-	onePair, err := s.program.Function("pairs", "centre", "shift", "neighbours")
-	if err != nil {
-		return err
-	}
-	alone, err := kernel.Trace(new(starlark.Thread), onePair, slices.Repeat([]kernel.Port{{Width: moleculeWords}}, 3))
-	if err == nil {
-		s.flopsAPair = float64(alone.Flops())
-	}
-	return err
-}
-
-// blameKeys moves an error from the program, which is not the user's, to the keys that are.
-func (s *Spec) blameKeys(err error) error {
-	problem, ok := errors.AsType[*diag.Error](err)
-	if !ok || problem.Pos.File != s.program.Line(1).File {
-		return err
-	}
-	key, remedy := map[string]string{fixed: "neighbours", blocked: "block"}[s.Variant], "give machine.node.stream more of them"
-	if s.node.Stream == nil {
-		remedy = strings.TrimPrefix(problem.Remedy, "split the kernel, or ")
-	}
-	if _, isStrip := errors.AsType[stream.StripError](err); isStrip && s.Has("strip") {
-		key = "strip"
-	}
-	if key == "" {
-		return s.At("variant").Errorf("%s", problem.Message).Hint("%s", remedy)
-	}
-	return s.At(key).Errorf("%s", problem.Message).Hint("%s, or lower workload.%s", remedy, key)
-}
-
 // Bind executes the program. A run then only takes its steps in time.
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
@@ -193,50 +134,4 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("the forces among %s of water, %s, on %s", units.Count(s.count, "molecule"), s.Variant, units.Count(s.Size(), "rank"))
-}
-
-func (s *Spec) Start(env *workload.Env) workload.Run {
-	w := env.NewWorld()
-	exchange := func(t *exec.Task, tag int, from, to []border) {
-		for _, b := range from {
-			w.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
-		}
-		for _, b := range to {
-			w.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
-		}
-	}
-	const positions, forces = 0, 1
-	return run{s, env, s.Repeat(w, 1,
-		func(t *exec.Task, _ int) { exchange(t, positions, s.shares[t.ID].imports, s.shares[t.ID].exports) },
-		func(t *exec.Task, _ int) {
-			if streams.IsOnCore(s.node) {
-				t.Compute(0, node.Work{Flops: s.shares[t.ID].flops})
-			} else {
-				streams.Play(t, env, s.shares[t.ID].passes, s.times, min(s.PerHost, s.Size()))
-			}
-		},
-		func(t *exec.Task, _ int) { exchange(t, forces, s.shares[t.ID].exports, s.shares[t.ID].imports) },
-		func(t *exec.Task, _ int) {
-			w.Collective(t, 0, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes})
-		})}
-}
-
-type run struct {
-	spec *Spec
-	env  *workload.Env
-	workload.Run
-}
-
-func (r run) Finish() (workload.Outcome, error) {
-	outcome, err := r.Run.Finish()
-	s := r.spec
-	hosts := s.HostsNeeded()
-	outcome.Metrics = map[string]float64{"pairs": s.pairs}
-	if maps.Copy(outcome.Metrics, s.energies); streams.IsOnCore(s.node) {
-		streams.AddUsefulRate(&outcome, r.env, s.profile.Useful, hosts)
-		return outcome, err
-	}
-	outcome.Metrics["words_per_iteration"] = workload.Ratio(s.profile.Memory, s.computed)
-	streams.AddFigures(&outcome, r.env, &s.profile, hosts)
-	return outcome, err
 }

@@ -1,78 +1,60 @@
 package streams
 
 import (
+	"cmp"
+	"context"
+	"errors"
+
+	"go.starlark.net/starlark"
+
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
-	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// IsOnCore reports whether a node has nothing but a core to run kernels.
-func IsOnCore(n *model.Node) bool { return n.Stream == nil && stream.Cards(n) == nil }
+const hostKey = "host"
 
-// CheckNode fails if nothing on a node can run kernels, and warns of cards that will stay idle.
-func CheckNode(m *model.Machine, warnings *diag.Warnings) error {
-	n := &m.Node
-	if IsOnCore(n) && n.Speed == 0 {
-		return m.At("node").Errorf("a stream program needs a stream processor, an accelerator that runs kernels, or a core's speed").
-			Hint("run it on merrimac or grape-dr, or add --set 'machine.node.stream={}' or --set 'machine.node.speed=3 Gflop/s'")
-	}
-	switch a := n.Accelerator; {
-	case a == nil || a.Cards == 0:
-	case n.Stream != nil:
-		warnings.Ignore(n.At("accelerator"), "machine.node.accelerator", "kernels run on the stream processor; for the cards, add --set machine.node.stream=null")
-	case a.Pipelines != nil:
-		warnings.Addf("%s: hard-wired pipelines cannot run a stream program's kernels, so the host does it all", a.At("pipelines"))
-	}
-	return nil
+// mostSteps bounds the interpreter.
+const mostSteps = 200_000_000
+
+// A Host runs a stream program's functions on one processor.
+type Host struct {
+	*stream.Processor
+	Metrics map[string]float64
+	// Strip is the length of all strips, or 0 to have them fit.
+	Strip int
+
+	ctx     context.Context
+	program *document.Program
+	thread  *starlark.Thread
 }
 
-// playOnCards takes the stages of all passes one after another.
-func playOnCards(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64, ranksOnHost int) {
-	driver := env.Cards.Driver(t.Host, ranksOnHost)
-	var jobs []card.Job
-	var loads []float64
-	for _, pass := range passes {
-		for _, strips := range pass.Stages {
-			job, first := card.StreamJob(env.Machine.Node.Accelerator, strips, driver.Count(), times)
-			job.Prefetches = pass.InFlight > 1
-			jobs, loads = append(jobs, job), append(loads, first)
-		}
-	}
-	t.Spawn(0, &exec.Steps{Count: 2 * len(jobs), Take: func(t *exec.Task, step int) {
-		if step%2 == 0 {
-			t.Compute(0, node.Work{Bytes: loads[step/2]})
-		} else {
-			driver.Run(t, 0, jobs[step/2])
-		}
-	}})
+func NewHost(ctx context.Context, program *document.Program, p *stream.Processor, strip int) *Host {
+	h := &Host{p, map[string]float64{}, strip, ctx, program, document.QuietThread()}
+	h.thread.SetLocal(hostKey, h)
+	document.LimitSteps(h.thread, mostSteps)
+	return h
 }
 
-// cardsLimit names the busiest part of any host.
-func cardsLimit(env *workload.Env, profile *stream.Profile) string {
-	kernels := "the kernels"
-	if len(profile.Kernels) == 1 {
-		kernels = "the kernel " + profile.Kernels[0].Name + ", held back by " + profile.Kernels[0].Limit
+// Call points its error into the program, unless that has a place of its own.
+func (h *Host) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+	result, err := starlark.Call(h.thread, f, args, nil)
+	if placed, ok := errors.AsType[*diag.Error](err); ok {
+		return nil, placed
+	} else if err != nil {
+		problem := h.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call")
+		problem.Cause = err
+		return nil, cmp.Or[error](h.ctx.Err(), problem)
 	}
-	var core sim.Time
-	for _, resource := range env.Resources {
-		if resource.IsCore {
-			core = max(core, resource.Busy)
-		}
+	return result, nil
+}
+
+// Trace returns a kernel's graph.
+func (h *Host) Trace(f starlark.Callable, inputs []kernel.Port) (*kernel.Graph, error) {
+	g, err := kernel.Trace(h.thread, f, inputs)
+	if written, ok := f.(*starlark.Function); ok && err == nil {
+		g.At = h.program.Line(int(written.Position().Line))
 	}
-	switch chips, bus, dma := env.Cards.Busiest(); max(core, chips, bus, dma) {
-	case 0:
-		return ""
-	case chips:
-		return kernels
-	case bus:
-		return "the bus to the cards"
-	case dma:
-		return "the host's DMA"
-	}
-	return "the host, which loads, packs and stores the records"
+	return g, err
 }

@@ -1,8 +1,6 @@
 package streams
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,59 +9,12 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 )
 
-const (
-	hostKey = "host"
-	// mostSteps bounds the interpreter, and mostWords what the simulator itself must hold.
-	mostSteps = 200_000_000
-	mostWords = 1 << 28
-)
-
-// A Host runs a stream program's functions on one processor.
-type Host struct {
-	*stream.Processor
-	Metrics map[string]float64
-	// Strip is the length of all strips, or 0 to have them fit.
-	Strip int
-
-	ctx     context.Context
-	program *document.Program
-	thread  *starlark.Thread
-}
-
-func NewHost(ctx context.Context, program *document.Program, p *stream.Processor, strip int) *Host {
-	h := &Host{p, map[string]float64{}, strip, ctx, program, document.QuietThread()}
-	h.thread.SetLocal(hostKey, h)
-	document.LimitSteps(h.thread, mostSteps)
-	return h
-}
-
-// Call points its error into the program, unless that has a place of its own.
-func (h *Host) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
-	result, err := starlark.Call(h.thread, f, args, nil)
-	if placed, ok := errors.AsType[*diag.Error](err); ok {
-		return nil, placed
-	} else if err != nil {
-		problem := h.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call")
-		problem.Cause = err
-		return nil, cmp.Or[error](h.ctx.Err(), problem)
-	}
-	return result, nil
-}
-
-// Trace returns a kernel's graph.
-func (h *Host) Trace(f starlark.Callable, inputs []kernel.Port) (*kernel.Graph, error) {
-	g, err := kernel.Trace(h.thread, f, inputs)
-	if written, ok := f.(*starlark.Function); ok && err == nil {
-		g.At = h.program.Line(int(written.Position().Line))
-	}
-	return g, err
-}
+// mostWords bounds what the simulator itself must hold.
+const mostWords = 1 << 28
 
 // An Array is a sequence of words to a program.
 type Array struct {

@@ -1,0 +1,73 @@
+package cutthrough
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
+)
+
+// A Description is what Check found. Its JSON is that of `cutthrough check --json`.
+type Description struct {
+	Format   int    `json:"format"`
+	Topology string `json:"topology"`
+	Hosts    int    `json:"hosts"`
+	Switches int    `json:"switches"`
+	Cables   int    `json:"cables"`
+	// Bisection is what half the hosts can send to the others, in bytes a second, across the narrowest cut that was
+	// found. Oversubscription is how many times more their own cables could carry. Both are 0 where there is no such cut.
+	Bisection        float64 `json:"bisection_bytes_per_s,omitzero"`
+	Oversubscription float64 `json:"oversubscription,omitzero"`
+	// Tiers gives, for each level of a tree from the leaves up, the bytes a second that each host has when all send
+	// through that level. TierHosts gives the most hosts that each level joins. Other networks have neither.
+	Tiers     []float64 `json:"tier_bytes_per_s,omitempty"`
+	TierHosts []int     `json:"tier_hosts,omitempty"`
+	// Routes is the name of the machine's routing, or "workload" if the workload has routes of its own.
+	Routes string `json:"routes"`
+	// Diameter is the number of switches on the longest of those routes.
+	Diameter int `json:"diameter"`
+	// DeadlockFree is set if the routes cannot deadlock. Otherwise Cycle names ports that can.
+	DeadlockFree bool     `json:"deadlock_free"`
+	Cycle        []string `json:"cycle,omitempty"`
+	// Trace is set if the workload is a recorded program.
+	Trace *TraceSummary `json:"trace,omitempty"`
+	// Parts says, for people, what the model holds with its defaults resolved. Its wording may change.
+	Parts       []Part   `json:"parts"`
+	NotHonoured []string `json:"not_honoured,omitempty"`
+	Warnings    []string `json:"warnings"`
+}
+
+// A Part is one line of a Description.
+type Part struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+func describe(s *simulation.Simulation) *Description {
+	f, proof, warnings := s.Fabric, s.Prove(), s.Warnings.Clone()
+	d := &Description{
+		Format: format, Topology: f.Kind, Hosts: len(f.Hosts),
+		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
+		NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
+	}
+	if d.Switches, d.Cables = f.Parts(); f.Places == nil && len(f.Hosts) > 1 && s.Model.Machine.Has("topology") {
+		across, offered := f.Bisection()
+		d.Bisection, d.Oversubscription = float64(across), float64(offered/across)
+	}
+	if f.Places == nil && s.Model.Machine.Has("topology") {
+		for _, tier := range f.Tiers() {
+			d.Tiers, d.TierHosts = append(d.Tiers, float64(tier.Bandwidth)), append(d.TierHosts, tier.Hosts)
+		}
+	}
+	if program, ok := s.Workload.(*recorded.Spec); ok {
+		var err error
+		if d.Trace, err = program.Recording.Summary(); err != nil {
+			d.Warnings = append(d.Warnings, err.Error())
+		}
+	}
+	if proof.OwnRoutes {
+		d.Routes = "workload"
+	}
+	for _, part := range s.Describe() {
+		d.Parts = append(d.Parts, Part(part))
+	}
+	return d
+}

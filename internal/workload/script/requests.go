@@ -1,0 +1,106 @@
+package script
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+)
+
+// A request is a script's handle on an operation.
+type request struct {
+	opaque
+	isDone, isAwaited bool
+	// isSpent is set once a wait has accounted for it.
+	isSpent bool
+	// from is nil unless it is a receive.
+	from   *comm
+	status mpi.Status
+}
+
+func (*request) Type() string   { return "request" }
+func (*request) String() string { return "<request>" }
+
+// opaque is what the values that a script can only pass on have in common.
+type opaque struct{}
+
+func (opaque) Freeze()               {}
+func (opaque) Truth() starlark.Bool  { return true }
+func (opaque) Hash() (uint32, error) { return 0, errors.New("this cannot be a key") }
+
+// finish waits for requests, and returns the first one's result.
+func (c *call) finish(requests ...*request) starlark.Value {
+	if c.err == nil {
+		c.err = c.awaitAll(requests)
+	}
+	if c.err != nil {
+		return nil
+	}
+	return requests[0].result()
+}
+
+func (r *request) result() starlark.Value {
+	if r.from == nil {
+		return starlark.None
+	}
+	return starlarkstruct.FromStringDict(starlark.String("message"), starlark.StringDict{
+		"source": starlark.MakeInt(r.from.memberOf(r.status.Source)), "tag": starlark.MakeInt(r.status.Tag), "size": starlark.MakeInt64(r.status.Bytes),
+	})
+}
+
+func (c *call) requestsIn(value starlark.Value) (requests []*request) {
+	list, ok := value.(starlark.Indexable)
+	if !ok {
+		list = starlark.Tuple{value}
+	}
+	for i := range list.Len() {
+		r, ok := list.Index(i).(*request)
+		if requests = append(requests, r); !ok {
+			c.refuse("%s is not a request, such as isend returns", list.Index(i))
+			return nil
+		}
+	}
+	return requests
+}
+
+func (c *call) wait() starlark.Value {
+	var value starlark.Value
+	if !c.unpack("requests", &value) {
+		return nil
+	}
+	requests := c.requestsIn(value)
+	if _, isOne := value.(*request); isOne {
+		return c.finish(requests...)
+	}
+	c.err = cmp.Or(c.err, c.awaitAll(requests))
+	results := make([]starlark.Value, len(requests))
+	for i := 0; i < len(requests) && c.err == nil; i++ {
+		results[i] = requests[i].result()
+	}
+	return starlark.NewList(results)
+}
+
+// waitAny passes over requests that were already waited for, and returns None if no other is left, as MPI_Waitany does.
+func (c *call) waitAny() starlark.Value {
+	var value starlark.Value
+	if !c.unpack("requests", &value) {
+		return nil
+	}
+	requests := c.requestsIn(value)
+	if !slices.ContainsFunc(requests, func(r *request) bool { return !r.isSpent }) {
+		return nil
+	}
+	isReady := func(r *request) bool { return r.isDone && !r.isSpent }
+	if !slices.ContainsFunc(requests, isReady) {
+		if c.err = c.await(1, requests); c.err != nil {
+			return nil
+		}
+	}
+	i := slices.IndexFunc(requests, isReady)
+	requests[i].isSpent = true
+	return starlark.MakeInt(i)
+}

@@ -1,0 +1,59 @@
+package streammd
+
+import (
+	"maps"
+
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/streams"
+)
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	w := env.NewWorld()
+	exchange := func(t *exec.Task, tag int, from, to []border) {
+		for _, b := range from {
+			w.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
+		}
+		for _, b := range to {
+			w.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
+		}
+	}
+	const positions, forces = 0, 1
+	return run{s, env, s.Repeat(w, 1,
+		func(t *exec.Task, _ int) { exchange(t, positions, s.shares[t.ID].imports, s.shares[t.ID].exports) },
+		func(t *exec.Task, _ int) {
+			if streams.IsOnCore(s.node) {
+				t.Compute(0, node.Work{Flops: s.shares[t.ID].flops})
+			} else {
+				streams.Play(t, env, s.shares[t.ID].passes, s.times, min(s.PerHost, s.Size()))
+			}
+		},
+		func(t *exec.Task, _ int) { exchange(t, forces, s.shares[t.ID].exports, s.shares[t.ID].imports) },
+		func(t *exec.Task, _ int) {
+			w.Collective(t, 0, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes})
+		})}
+}
+
+type run struct {
+	spec *Spec
+	env  *workload.Env
+	workload.Run
+}
+
+func (r run) Finish() (workload.Outcome, error) {
+	outcome, err := r.Run.Finish()
+	s := r.spec
+	hosts := s.HostsNeeded()
+	outcome.Metrics = map[string]float64{"pairs": s.pairs}
+	if maps.Copy(outcome.Metrics, s.energies); streams.IsOnCore(s.node) {
+		streams.AddUsefulRate(&outcome, r.env, s.profile.Useful, hosts)
+		return outcome, err
+	}
+	outcome.Metrics["words_per_iteration"] = workload.Ratio(s.profile.Memory, s.computed)
+	streams.AddFigures(&outcome, r.env, &s.profile, hosts)
+	return outcome, err
+}
