@@ -134,7 +134,7 @@ func (n *Network) resume(c *core, j *job, through *gate) {
 	}
 }
 
-func (n *Network) laneOf(port int32) int32 { return port * int32(n.fabric.Channels) }
+func (n *Network) laneOf(port int32) int32 { return n.fabric.Lane(port, 0) }
 
 func subjectOf(m *network.Message) timeline.Subject {
 	return timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}

@@ -66,7 +66,7 @@ func (e *engine) redraw(f *flow) {
 	for _, seat := range e.seatsOf(f) {
 		l, mark := &e.links[seat.link], &e.marks[seat.link]
 		if l.first != 0 && e.isPort(seat.link) && mark.drawn < e.kernel.Now() {
-			lane := seat.link * int32(e.fabric.Channels)
+			lane := e.fabric.Lane(seat.link, 0)
 			span := timeline.Span{Lane: lane, Kind: timeline.Moving, Start: mark.drawn, End: e.kernel.Now(), Cause: lane, Subject: subjectOf(&e.flows[e.seats[l.first].flow])}
 			if users := e.usersOf(l); users > 1 {
 				if span.Label = units.Count(users, "flow"); l.load > e.sortOf(seat.link).capacity*(1-1e-6) {
