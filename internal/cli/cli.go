@@ -26,9 +26,12 @@ const (
 	exitDeadlock = 3
 )
 
-const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content: a model in YAML;
-a trace from "cutthrough record" or in OTF2; a SimGrid platform or trace; a GOAL schedule; an HPL.dat; a script in Starlark;
-ibnetdiscover's output, Slurm's topology.conf or Graphviz DOT. Inputs merge in order; then --set applies.`
+const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content:
+  a model     YAML or JSON, with a machine, a workload or both
+  a machine   a SimGrid platform; ibnetdiscover's output, Slurm's topology.conf or Graphviz DOT
+  a workload  a trace from "cutthrough record"; an OTF2 archive; a SimGrid trace or its folder;
+              a GOAL schedule; an HPL.dat; a script or a stream program in Starlark
+Inputs merge in order; then --set applies.`
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
@@ -70,12 +73,18 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use: "cutthrough",
-		Long: `Cutthrough predicts how fast a parallel program will run on a machine that nobody has built yet.
+		Long: `Cutthrough predicts how fast a parallel program will run on a machine that nobody has built yet, and shows why.
 
-Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.`,
+` + inputHelp + `
+
+Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.
+The manual is in the folder docs of the source or the release archive. Begin with tutorial.md.`,
 		Example: `  cutthrough examples
-  cutthrough run blocking
-  cutthrough run platform.xml trace/index.txt`,
+  cutthrough run blocking --explain --report why.html
+  cutthrough run fat-tree halo --set hosts=64 --what-if
+  cutthrough sweep fat-tree halo --vary hosts=16..256:x2 --network flow --out scaling
+  cutthrough record -o app.trace -- mpirun -n 64 ./app
+  cutthrough calibrate latency.out HPL.out -o mine.yaml`,
 		Version:       report.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
