@@ -160,6 +160,13 @@ func TestAHostsProductFollowsItsSpeedAndItsMemory(t *testing.T) {
 	testkit.Near(t, ringed, 8*43008*43008/1e9, 0.02, "C round the ring")
 }
 
+func TestWhatIfOffersCardsAndNoNetworkToARunWithoutMessages(t *testing.T) {
+	remedies := runWith(t, cutthrough.RunOptions{WhatIf: true}, nil, "grape-dr", "dgemm").WhatIf.Remedies
+	if text := fmt.Sprint(remedies); !strings.Contains(text, "twice the cards") || strings.Contains(text, "link") {
+		t.Errorf("got %s", text)
+	}
+}
+
 func TestAnAcceleratorHasOneKindOfChip(t *testing.T) {
 	_, err := tryRun(t, []string{onCard + "generic={peak: 1 Tflop/s, memory_bandwidth: 1 TB/s}"}, "grape-dr", "dgemm")
 	testkit.ErrorHas(t, err, "both simd and generic", "simd=null")

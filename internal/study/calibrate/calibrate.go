@@ -28,6 +28,7 @@ type Request struct {
 }
 
 type Result struct {
+	Format int `json:"format"`
 	// Model is the text of the model file.
 	Model string `json:"-"`
 	// Values lists what was fitted, and Undetermined what the timings cannot tell.
@@ -57,7 +58,7 @@ var origin = diag.Pos{File: "the fitted model"}
 
 // Run reads and fits. It writes nothing.
 func Run(ctx context.Context, request Request) (*Result, error) {
-	c := &calibration{ctx: ctx, warnings: new(diag.Warnings), Result: Result{Undetermined: []string{}}}
+	c := &calibration{ctx: ctx, warnings: new(diag.Warnings), Result: Result{Format: 1, Undetermined: []string{}}}
 	machines, err := c.read(request)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -22,7 +23,7 @@ type proposer struct {
 	remedies []Remedy
 }
 
-func propose(s *simulation.Simulation, hotPort int32) []Remedy {
+func propose(s *simulation.Simulation, hotPort int32, hasMessages bool) []Remedy {
 	p := &proposer{Simulation: s, remedies: []Remedy{}}
 	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
 	// Traffic's load is a share of the link, so it halves to offer the same bytes.
@@ -46,8 +47,14 @@ func propose(s *simulation.Simulation, hotPort int32) []Remedy {
 	if hotPort >= 0 {
 		p.addHotLink(hotPort, buffers)
 	}
-	p.addRoutings()
+	if p.addRoutings(); !hasMessages {
+		return slices.DeleteFunc(p.remedies, func(r Remedy) bool { return !slices.ContainsFunc(r.Set, changesWork) })
+	}
 	return p.remedies
+}
+
+func changesWork(setting string) bool {
+	return strings.HasPrefix(setting, "machine.node") || strings.HasPrefix(setting, "workload.")
 }
 
 // add proposes a change, unless the model has nothing for it to change.

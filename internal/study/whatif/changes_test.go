@@ -21,7 +21,7 @@ func TestFasterLinksTakeFewAndShortSettings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := propose(s, -1)[0].Set
+		got := propose(s, -1, true)[0].Set
 		faster, err := s.With(t.Context(), got)
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v and %v, want %v", got, err, want)
