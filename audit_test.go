@@ -111,7 +111,7 @@ func (b *books) checkMessages(m *model.Machine, report *simulation.Report) error
 		return fmt.Errorf("the network took %+v, delivered %+v and lost %+v", b.sent, b.delivered, b.lost)
 	}
 	// MPI adds envelopes, and stands for a slower or faster transfer by more or fewer bytes.
-	mayGrow, mayShrink := m.MPI.Envelope != 0, false
+	mayGrow, mayShrink := m.MPI.Envelope != 0, m.MPI.Burst != nil
 	for _, piece := range slices.Concat(m.MPI.BetweenHosts, m.MPI.WithinHost) {
 		mayGrow, mayShrink = mayGrow || piece.Efficiency < 1, mayShrink || piece.Efficiency > 1
 	}

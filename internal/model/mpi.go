@@ -16,6 +16,7 @@ type MPI struct {
 	document.Origin
 	Rendezvous      string         `key:"rendezvous" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
 	EagerLimit      *units.Bytes   `key:"eager_limit" help:"a send up to this size ends at once, and a larger one waits for its receive; without it no send waits, and each ends when its last byte has left"`
+	SendBuffer      *SendBuffer    `key:"send_buffer" help:"a socket's: once its data may travel, a send to another host only copies it there"`
 	AsyncBelow      units.Bytes    `key:"async_below" default:"0" help:"with SimGrid's rule, only messages below this size travel before their receive is posted"`
 	Envelope        units.Bytes    `key:"envelope" default:"0" max:"1 MiB" help:"added to every message"`
 	SendOverhead    sim.Time       `key:"send_overhead" default:"0" help:"time on the sender's core for each message"`
@@ -23,6 +24,7 @@ type MPI struct {
 	BetweenHosts    Pieces         `key:"between_hosts" help:"further costs of a message, in pieces by its size"`
 	WithinHost      Pieces         `key:"within_host" help:"the same, for ranks on one host"`
 	BesideCompute   *BesideCompute `key:"beside_compute" help:"slows a message between hosts that leaves while a core of either computes"`
+	Burst           *Burst         `key:"burst" help:"for a host whose rate is limited in software, by a token bucket"`
 	Collectives     Collectives    `key:"collectives"`
 }
 
@@ -60,6 +62,17 @@ func (m *MPI) Validate() error {
 		}
 	}
 	return nil
+}
+
+type SendBuffer struct {
+	Size    units.Bytes    `key:"size,required,positive" help:"the largest send that it takes"`
+	Call    sim.Time       `key:"call" default:"0" max:"1 h" help:"on the sender's core, while the data travels"`
+	PerByte units.ByteCost `key:"per_byte" default:"0" help:"likewise, for each byte"`
+}
+
+type Burst struct {
+	Size units.Bytes     `key:"size,required,positive" help:"after a pause, so many bytes leave a host in no time, and are not counted on its links"`
+	Rate units.Bandwidth `key:"rate,required,positive" help:"at which the bucket fills again; that of the host's link"`
 }
 
 type BesideCompute struct {

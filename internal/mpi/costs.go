@@ -65,10 +65,21 @@ func (m *message) load() int64 {
 		factor *= beside.Slowdown
 	}
 	bytes := m.payload + int64(w.rules.Envelope)
-	if factor == 1 {
-		return bytes
+	if factor != 1 {
+		bytes = int64(min(float64(bytes)*factor, 1<<60))
 	}
-	return int64(min(float64(bytes)*factor, 1<<60))
+	if w.rules.Burst != nil && !m.isLocal() {
+		bytes -= w.takeTokens(m.wire.Src, bytes)
+	}
+	return bytes
+}
+
+// takeTokens returns how many of a message's bytes its host's bucket lets through at once.
+func (w *World) takeTokens(host int32, bytes int64) int64 {
+	b, now := w.rules.Burst, w.runtime.Now()
+	owed := max(w.bucketsFull[host]-now, 0)
+	w.bucketsFull[host] = min(now+owed+sim.FromSeconds(float64(bytes)/float64(b.Rate)), sim.Horizon)
+	return int64(min(max(float64(b.Size)-float64(owed.Seconds()*float64(b.Rate)), 0), float64(bytes)))
 }
 
 // delay returns the time from the data's arrival until MPI has it. A message that stands for several has crossed the

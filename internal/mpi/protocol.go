@@ -132,6 +132,11 @@ func (m *message) address(next stage) *network.Message {
 
 func (m *message) transmit(next stage) {
 	wire := m.address(next)
+	if buffer := m.world.rules.SendBuffer; buffer != nil && next == data && m.send.IsOpen() && m.payload <= int64(buffer.Size) && m.times == 1 && !m.isLocal() {
+		copying := buffer.Call + sim.FromSeconds(float64(buffer.PerByte)*float64(m.payload))
+		m.world.runtime.UseAndEnd(m.world.Core(m.source, m.cpu), copying, sending, m.send)
+		m.send = exec.Op{}
+	}
 	// SimGrid shares a link among all messages, and ends a send only on arrival.
 	if next == data && m.world.rules.Rendezvous == model.Handshake {
 		if wire.Stream = int64(m.source)<<32 | int64(m.to+1); m.send.IsOpen() {

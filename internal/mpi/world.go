@@ -51,8 +51,10 @@ type World struct {
 	seats    []seat
 	messages sim.Pool[message]
 	helpers  map[helper]*exec.Resource
-	comms    []*Comm
-	round    collective.Round
+	// bucketsFull holds when each host will have its whole burst again.
+	bucketsFull map[int32]sim.Time
+	comms       []*Comm
+	round       collective.Round
 }
 
 type process struct {
@@ -74,7 +76,7 @@ type helper struct {
 }
 
 func NewWorld(runtime *exec.Runtime, net network.Network, rules *model.MPI) *World {
-	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}}
+	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}, bucketsFull: map[int32]sim.Time{}}
 	w.carrier, _ = net.(CoreCarrier)
 	return w
 }

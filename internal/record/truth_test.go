@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
@@ -45,8 +46,9 @@ func BenchmarkGroundTruth(b *testing.B) {
 			output(binary, "calibrate", timings, "-o", filepath.Join(folder, rate+".yaml"))
 		}
 		fmt.Println("| program | link | communicating | real | spread of the five | predicted | error |\n|---|---|---|---|---|---|---|")
-		for _, name := range []string{"halo", "alltoall", "pipeline", "cg"} {
-			program, trace := build(name), filepath.Join(folder, name+".trace")
+		for _, name := range []string{"halo", "alltoall", "pipeline", "pipeline 10", "cg"} {
+			program, trace := strings.Fields(name), filepath.Join(folder, "trace")
+			program[0] = build(program[0])
 			real, predicted, alone := map[string][]float64{}, map[string][]float64{}, []float64{}
 			seconds := func(out []byte) (value float64) {
 				if _, err := fmt.Sscan(string(out), &value); err != nil {
@@ -55,13 +57,13 @@ func BenchmarkGroundTruth(b *testing.B) {
 				return value
 			}
 			for range runs {
-				alone = append(alone, seconds(output(binary, "record", "-o", trace, "--mpicc", "mpicc.openmpi", "--", shaped, "shm", program)))
+				alone = append(alone, seconds(output(append([]string{binary, "record", "-o", trace, "--mpicc", "mpicc.openmpi", "--", shaped, "shm"}, program...)...)))
 				for _, rate := range rates {
 					var result cutthrough.Result
 					if err := json.Unmarshal(output(binary, "run", filepath.Join(folder, rate+".yaml"), trace, "--json"), &result); err != nil {
 						b.Fatal(err)
 					}
-					real[rate], predicted[rate] = append(real[rate], seconds(output(shaped, rate, program))), append(predicted[rate], result.Seconds)
+					real[rate], predicted[rate] = append(real[rate], seconds(output(append([]string{shaped, rate}, program...)...))), append(predicted[rate], result.Seconds)
 				}
 			}
 			for _, rate := range rates {

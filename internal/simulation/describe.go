@@ -186,6 +186,12 @@ func describeMPI(m model.MPI) string {
 	if pieces := len(m.BetweenHosts) + len(m.WithinHost); pieces > 0 {
 		text += "; further costs in " + units.Count(pieces, "piece") + " by size"
 	}
+	if m.SendBuffer != nil {
+		text += "; a send buffer of " + m.SendBuffer.Size.String()
+	}
+	if m.Burst != nil {
+		text += "; bursts of " + m.Burst.Size.String()
+	}
 	if b := m.BesideCompute; b != nil {
 		text += fmt.Sprintf("; from %s, %.3g times slower beside computing", b.From, b.Slowdown)
 	}

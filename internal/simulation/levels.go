@@ -61,8 +61,8 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 		"switch.buffer", "switch.flow_control", "switch.stop_at", "switch.go_at", "switch.virtual_channels", "switch.gap", "nic.memory")
 	ignore(level+" loses no packet", "switch.reset_after", "nic.reliable", "faults", "mapper")
 	if s.Model.Network == model.LogGPLevel {
-		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe", "nic.rotate", "sharing", "mpi.beside_compute")
-		ignore("at the loggp level a message never waits for its receive before it travels", "mpi.rendezvous", "mpi.async_below")
+		ignore("at the loggp level messages compete only at their ends", "switch.bandwidth", "nic.stripe", "nic.rotate", "sharing", "mpi.beside_compute", "mpi.burst")
+		ignore("at the loggp level a message never waits for its receive before it travels", "mpi.rendezvous", "mpi.async_below", "mpi.send_buffer")
 		ignore("the loggp level has one latency and one overhead for all sizes, which it takes from the smallest", "mpi.between_hosts", "mpi.within_host")
 		ignore("the loggp level follows no bytes through the network, so these parts draw their busy power throughout", "switch.idle_power", "link.idle_power")
 		m.Switch.IdlePower, m.Link.IdlePower = nil, nil

@@ -77,6 +77,28 @@ func TestAKnownMachineIsRecoveredFromItsTimings(t *testing.T) {
 	}
 }
 
+// The link passes 25 MB/s after a burst of 4 kB, with 20 us of latency. Above 48 KiB there is a handshake, and sends are buffered.
+func TestALinkThatIsShapedInSoftwareIsRecovered(t *testing.T) {
+	table := "call,bytes,seconds\n"
+	for size := 8.0; size <= 2<<20; size = math.Round(size * 1.5) {
+		wire, latency, late := size/25e6, 20e-6, 8e-6
+		if size > 48<<10 {
+			latency, late = 60e-6, wire
+		}
+		table += fmt.Sprintf("pingpong,%d,%g\nstream,%[1]d,%[3]g\nsend,%[1]d,%[4]g\nrecv,%[1]d,%[5]g\n",
+			int(size), max(2*(latency+max(size-4000, 0)/25e6), wire), max(wire, 8e-6), 8e-6+size/1e9, late)
+	}
+	path, _ := fitTo(t, Request{Inputs: []string{testkit.Files(t, "timings.csv", table)}})
+	m := load(t, nil, path).Model.Machine
+	if m.MPI.Burst == nil || m.MPI.EagerLimit == nil || *m.MPI.EagerLimit > 48<<10 || *m.MPI.EagerLimit < 32<<10 || m.MPI.SendBuffer == nil {
+		t.Fatalf("got %+v", m.MPI)
+	}
+	testkit.Near(t, float64(m.Link.Bandwidth), 25e6, 0.01, "the bandwidth")
+	testkit.Near(t, float64(m.MPI.SendBuffer.PerByte), 1e-9, 0.02, "the copying")
+	testkit.Near(t, float64(m.MPI.Burst.Size), 4000, 0.02, "the burst")
+	testkit.Near(t, metrics(t, []string{"workload={kind: ping-pong, size: 8 kB}"}, path)["one_way_s"], 180e-6, 0.05, "8 kB one way")
+}
+
 func TestOneNodeOfAlaskaPredictsSixteen(t *testing.T) {
 	var inputs []string
 	for _, name := range []string{"alaska-ib-latency.out", "alaska-ib-bw.out", "alaska-single.HPL.out"} {

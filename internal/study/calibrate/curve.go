@@ -34,11 +34,12 @@ func newCurve(points []fit.Point, above float64) *curve {
 		c.eager = len(c.segments)
 	}
 	c.segments = append(c.segments, fit.Segments(points, c.noise)...)
-	// Only where bytes take most of the time is a slope a rate. An earlier one must be clearly better than the last.
+	// Only where bytes take most of the time is a slope a rate. An earlier one must be clearly better than the last,
+	// and of messages too large to pass in one burst of a link whose rate is limited in software.
 	const clearly = 1.15
 	c.perByte = c.segments[len(c.segments)-1].PerByte
 	for _, s := range c.segments {
-		if s.PerByte*(s.Last()-s.First()) > s.Fixed && s.PerByte*clearly < c.perByte {
+		if s.Last() >= large/4 && s.PerByte*(s.Last()-s.First()) > s.Fixed && s.PerByte*clearly < c.perByte {
 			c.perByte = s.PerByte
 		}
 	}

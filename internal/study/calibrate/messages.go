@@ -45,6 +45,11 @@ func (c *calibration) fitMessages() error {
 
 func (c *calibration) fitWay(w way) error {
 	oneWay, streams := c.of(timings.OneWay, w.nodes), c.of(timings.Stream, w.nodes)
+	var shaped burst
+	if w.nodes == 2 {
+		shaped = findBurst(pointsOf(oneWay), streams)
+		oneWay = shaped.without(oneWay)
+	}
 	points := pointsOf(oneWay)
 	const fewestSizes = 4
 	if len(points) < fewestSizes {
@@ -72,12 +77,17 @@ func (c *calibration) fitWay(w way) error {
 	}
 	if curve.settle(curve.perByte); w.nodes == 2 {
 		c.keepEagerLimit(curve, oneWay, receives)
+		c.keepSendBuffer(curve)
 	}
 	c.put("machine."+w.pieces, "[]")
 	if err := c.fitRate(w, curve.perByte, curve.segments[len(curve.segments)-1].Last(), sources(rateFrom)); err != nil {
 		return err
 	}
-	return c.fitPieces(w, curve, sources(oneWay, streams, receives, c.of(timings.Send, w.nodes)))
+	err := c.fitPieces(w, curve, sources(oneWay, streams, receives, c.of(timings.Send, w.nodes)))
+	if shaped.bytes > 0 {
+		c.keep("mpi.burst", sources(oneWay, streams), "{size: %s, rate: %s}", units.Bytes(shaped.bytes), units.Bandwidth(1/shaped.perByte))
+	}
+	return err
 }
 
 // bestPerByte returns the median of the three best rates of messages back to back, as a time for a byte, or 0.
@@ -146,6 +156,20 @@ func (c *calibration) keepEagerLimit(curve *curve, pingPong, receives []timings.
 	if float64(next) > 1.05*float64(below) {
 		c.cannotTell("where between %s and %s the eager limit lies; more sizes would tell", below, next)
 	}
+}
+
+// keepSendBuffer looks for sends that wait for their receive, yet return long before their bytes can have left.
+func (c *calibration) keepSendBuffer(curve *curve) {
+	sends := c.of(timings.Send, 2)
+	early := slices.DeleteFunc(pointsOf(sends), func(p fit.Point) bool {
+		return curve.eager == 0 || p.Bytes < curve.segments[curve.eager].First() || p.Seconds > p.Bytes*curve.perByte/2
+	})
+	if len(early) == 0 {
+		return
+	}
+	copying, _ := fit.Line(early, max(fit.Noise(early), 0.05))
+	copying.Fixed -= 2 * curve.segments[0].Fixed // The handshake.
+	c.keep("mpi.send_buffer", sources(sends), "{size: %s%s}", units.Bytes(copying.Last()), spellLine(copying, "call", "per_byte"))
 }
 
 // A piece is what a segment's time is made of, beyond the wire.

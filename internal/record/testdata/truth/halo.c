@@ -1,4 +1,5 @@
-/* A reaction that diffuses on a periodic grid, cut into two strips. Each step exchanges two rows of 32 KiB. */
+/* Gauss-Seidel sweeps of a reaction that diffuses on a periodic grid, cut into two strips.
+   Each step exchanges two rows of 32 KiB. */
 #include "timed.h"
 
 enum { WIDTH = 4096, ROWS = 48, STEPS = 400 };
@@ -6,7 +7,7 @@ enum { WIDTH = 4096, ROWS = 48, STEPS = 400 };
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
-    double(*u)[WIDTH] = (void *)filled((ROWS + 2) * WIDTH), (*next)[WIDTH] = (void *)filled((ROWS + 2) * WIDTH);
+    double(*u)[WIDTH] = (void *)filled((ROWS + 2) * WIDTH);
     begin_region();
     for (int step = 0; step < STEPS; step++) {
         MPI_Request requests[4];
@@ -17,10 +18,7 @@ int main(int argc, char **argv)
         MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
         for (int i = 1; i <= ROWS; i++)
             for (int j = 1; j < WIDTH - 1; j++)
-                next[i][j] = (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]) / 4 + exp(-1 - u[i][j] * u[i][j]) / 100;
-        void *last = u;
-        u = next;
-        next = last;
+                u[i][j] = (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1] + 1) / (4 + u[i][j] * u[i][j]);
     }
     return finish(u[1][1]);
 }
