@@ -43,13 +43,14 @@ func (k key) entity() int32 { return int32(k>>32) & (MaxEntities - 1) }
 
 // A Kernel runs events in order of time. Its zero value is ready for use.
 type Kernel struct {
-	now       Time
-	future    queue
-	acts      []key
-	decisions []key
-	handlers  []Handler
-	decides   [256]bool
-	fetchers  [256]Fetcher
+	now        Time
+	future     queue
+	acts       []key
+	decisions  []key
+	handlers   []Handler
+	decides    [256]bool
+	fetchers   [256]Fetcher
+	looksAhead bool
 	// fetched is never read.
 	fetched  int64
 	events   int64
@@ -87,6 +88,19 @@ const FetchBatch = 16
 // OnFetch speeds up a kind of event on large machines. In a long round each batch of events is fetched before any of it
 // runs, so that the processor waits for all their memory at once.
 func (k *Kernel) OnFetch(kind Kind, f Fetcher) { k.fetchers[kind] = f }
+
+// LookAhead is for a large machine whose events seldom share an instant. Those that are due soon are fetched together too.
+func (k *Kernel) LookAhead() { k.looksAhead = true }
+
+func (k *Kernel) fetchSoon(events []event) {
+	var sum int64
+	for _, e := range events {
+		if f := k.fetchers[e.what>>56]; f != nil {
+			sum += f(e.what.entity(), int32(e.what))
+		}
+	}
+	k.fetched = sum
+}
 
 func (k *Kernel) fetch(batch []key) {
 	var sum int64
@@ -178,17 +192,23 @@ func (k *Kernel) Run(poll func() error) error {
 }
 
 func (k *Kernel) advance() {
-	events, earliest := k.future.popSlot()
+	first, earliest := k.future.popSlot()
+	// A long slot spans too long for its events to stay in the cache.
+	isSoon := k.looksAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
 	k.now = earliest
-	for _, e := range events {
-		if e.time == earliest {
-			k.addToInstant(e.what)
-			k.waiting--
-		} else {
-			k.future.push(e, earliest)
+	for c := first; c != nil; c = k.future.recycle(c) {
+		if isSoon {
+			k.fetchSoon(c.events[:c.count])
+		}
+		for _, e := range c.events[:c.count] {
+			if e.time == earliest {
+				k.addToInstant(e.what)
+				k.waiting--
+			} else {
+				k.future.push(e, earliest)
+			}
 		}
 	}
-	k.future.recycle(events)
 }
 
 func (k *Kernel) addToInstant(what key) {

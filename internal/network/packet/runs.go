@@ -45,6 +45,10 @@ type link struct {
 func newRuns(ends *network.Interfaces) *runs {
 	n := &runs{Interfaces: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
 	n.choosing = n.Kernel.OnDecision(n.choose)
+	if len(n.links) > manyLinks {
+		n.Kernel.LookAhead()
+		n.Kernel.OnFetch(n.choosing, n.fetch)
+	}
 	n.mixed, n.blame = !n.Uniform, n.Blame
 	wires := newWires(n.Fabric)
 	for i, from := range n.Wires {
@@ -56,6 +60,20 @@ func newRuns(ends *network.Interfaces) *runs {
 		}
 	}
 	return n
+}
+
+// manyLinks do not fit in the processor's cache.
+const manyLinks = 1 << 14
+
+// fetch reads what a port's choice will need: see sim.Fetcher.
+func (n *runs) fetch(port, _ int32) int64 {
+	l := &n.links[port]
+	sum := l.credit.bytes + int64(l.buffer.free)
+	if p := l.requests.first; p != nil {
+		from := &n.links[p.Came]
+		sum += int64(p.ready) + int64(from.clock) + from.credit.bytes + int64(len(p.trail))
+	}
+	return sum
 }
 
 func (n *runs) Send(m *network.Message) {
