@@ -30,7 +30,11 @@ type draft struct {
 // closeBlock stores a rank. One that is like the rank before shares its shape.
 func (r *reader) closeBlock() error {
 	rank := r.rank
-	rank.Peers, r.rank, r.Ops = slices.Clone(r.peers), nil, r.Ops+len(r.ops)
+	rank.Peers, r.rank, r.Ops = slices.Clone(r.peers), nil, r.Ops+len(r.peers)
+	if r.isLike {
+		rank.Shape, r.isLike = r.pattern.shape, false
+		return nil
+	}
 	if r.lastShape == nil || !slices.Equal(r.ops, r.last.ops) || !slices.Equal(r.edges, r.last.edges) {
 		shape, leadsBack := r.draft.shape()
 		if leadsBack {
@@ -41,7 +45,9 @@ func (r *reader) closeBlock() error {
 		r.lastShape, r.last, r.draft = shape, r.draft, r.last
 		r.IsPlain = r.IsPlain && !slices.ContainsFunc(shape.Ops, func(op Op) bool { return op.CPU != 0 || op.NIC != 0 })
 	}
-	rank.Shape = r.lastShape
+	if rank.Shape = r.lastShape; r.pattern.text != nil && r.pattern.shape == nil {
+		r.pattern.shape = rank.Shape
+	}
 	return nil
 }
 

@@ -23,6 +23,10 @@ type reader struct {
 	// last is the draft of the last new shape.
 	last      draft
 	lastShape *Shape
+	// isLike is set if the present block fits the pattern. holes are those of the lines that were last skimmed.
+	pattern pattern
+	isLike  bool
+	holes   []hole
 	// repeated is where a label was first defined again.
 	repeated diag.Pos
 	title    textfile.Title

@@ -3,48 +3,65 @@ package goal
 // A window holds the start of some text. No usual line fills it, so a place in it needs no check of bounds.
 type window [256 + 8]byte
 
-// skim reads statements as programs write them: labelled, with single spaces and a tag, and with no cpu or nic. It stops
-// at any other line, and at any fault, which it leaves to readLine. That is three times as fast.
+// skim reads a block that fits the pattern, or else statements as programs write them: labelled, with single spaces,
+// and with no cpu or nic. It stops at any other line, and at any fault, which it leaves to the slower readLine.
 func (r *reader) skim(text []byte, number int) (length, lines int) {
-	for r.rank != nil && !r.inComment && len(text)-length >= len(window{}) {
-		taken := r.readUsual((*window)(text[length:]), int32(number+lines-r.rank.Line))
+	if r.rank == nil || r.inComment || r.isLike {
+		return 0, 0
+	}
+	isWhole := number == r.rank.Line+1 && len(r.ops) == 0
+	if isWhole {
+		if length = r.readLike(text); length > 0 {
+			r.isLike = true
+			return length, r.pattern.lines
+		}
+		r.peers = r.peers[:0]
+	}
+	for r.holes = r.holes[:0]; len(text)-length >= len(window{}); lines++ {
+		taken := r.readUsual((*window)(text[length:]), int32(length), int32(number+lines-r.rank.Line))
 		if taken == 0 {
 			break
 		}
-		length, lines = length+int(taken), lines+1
+		length += int(taken)
+	}
+	if p := &r.pattern; isWhole && length < len(text) && text[length] == '}' {
+		p.text, p.holes, p.lines, p.shape = append(p.text[:0], text[:length+1]...), append(p.holes[:0], r.holes...), lines, nil
 	}
 	return length, lines
 }
 
-// readUsual returns the length of the line that it has read, or 0.
-func (r *reader) readUsual(w *window, line int32) uint8 {
+// readUsual returns the length of the line that it has read, or 0. The window lies at an offset in the skimmed text.
+func (r *reader) readUsual(w *window, offset, line int32) uint8 {
 	label, i := w.label(0)
 	if label == 0 {
 		return 0
 	} else if w[i] == ' ' {
 		return r.readUsualEdge(w, label, i, line)
 	}
-	op, peer, tag := Op{Line: line}, int64(0), int64(0)
+	op, peer, tag, start := Op{Line: line}, int64(0), int64(0), uint8(0)
 	switch {
 	case w.has(i, ": send "):
 		if op.Amount, i = w.number(i + 7); !w.has(i, "b to ") {
 			return 0
 		}
-		peer, i = w.number(i + 5)
+		start = i + 5
 	case w.has(i, ": recv "):
 		if op.Amount, i = w.number(i + 7); !w.has(i, "b from ") {
 			return 0
 		}
 		op.Kind = Receive
-		peer, i = w.number(i + 7)
+		start = i + 7
 	case w.has(i, ": calc "):
 		op.Kind = Calc
 		op.Amount, i = w.number(i + 7)
 	default:
 		return 0
 	}
-	if op.Kind != Calc && w.has(i, " tag ") {
-		tag, i = w.number(i + 5)
+	if op.Kind != Calc {
+		peer, i = w.number(start)
+		if r.holes = append(r.holes, hole{offset + int32(start), offset + int32(i), int32(len(r.ops))}); w.has(i, " tag ") {
+			tag, i = w.number(i + 5)
+		}
 	}
 	if op.Amount|peer|tag < 0 || peer >= int64(len(r.Ranks)) || w[i] != '\n' || !r.labels.insert(slot{label, int32(len(r.ops))}) {
 		return 0

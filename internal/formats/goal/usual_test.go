@@ -3,6 +3,7 @@ package goal
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
+
+var peers = regexp.MustCompile(`(to|from) \d+`)
 
 // A space at the end of a line keeps it from being skimmed.
 func TestSkimmingReadsWhatTheGeneralReaderDoes(t *testing.T) {
@@ -22,12 +25,17 @@ func TestSkimmingReadsWhatTheGeneralReaderDoes(t *testing.T) {
 			return usual
 		}
 		number := func() string {
-			return pick(fmt.Sprint(rapid.IntRange(0, 1).Draw(r, "n")), "2", "-1", "", "1234567890123", "1x", "12345678", "7654321", "1é")
+			return pick(fmt.Sprint(rapid.IntRange(0, 1).Draw(r, "n")), "5", "-1", "", "1234567890123", "1x", "12345678", "7654321", "1é")
 		}
-		text := "num_ranks 2\n"
-		for rank := range 2 {
+		text, last := "num_ranks 5\n", ""
+		for rank := range 5 {
 			text += fmt.Sprintf("rank %d {\n", rank)
-			for i := range 20 {
+			begin := len(text)
+			if rank > 0 && rapid.Bool().Draw(r, "like the last") {
+				text += peers.ReplaceAllStringFunc(last, func(old string) string { return strings.Fields(old)[0] + " " + number() }) + pick("", "calc 1\n") + "}\n"
+				continue
+			}
+			for i := range 8 {
 				label := pick(fmt.Sprint("l", i), "l0", "send", "verylonglabel1", "L1", "7", "é1", "abcdefg1")
 				switch rapid.IntRange(0, 2).Draw(r, "kind") {
 				case 0:
@@ -41,7 +49,7 @@ func TestSkimmingReadsWhatTheGeneralReaderDoes(t *testing.T) {
 					text += fmt.Sprintf("l%d %s l%d\n", i, pick("requires", "irequires", "iirequires"), rapid.IntRange(0, i-1).Draw(r, "awaited"))
 				}
 			}
-			text += "}\n"
+			text, last = text+"}\n", text[begin:]
 		}
 		read := func(text string) (*Schedule, int, int) {
 			warnings := new(diag.Warnings)
