@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 )
 
 const (
@@ -33,6 +34,10 @@ type block struct {
 
 // Append adds a record to the end of a tape.
 func (s *Spool) Append(t *Tape, appendTo func([]byte) []byte) error {
+	// A tape that has filled a quarter gets its whole block at once, since growing by steps would leave twice that behind.
+	if len(t.tail) > blockSize/4 && cap(t.tail) < blockSize {
+		t.tail = slices.Grow(t.tail, blockSize)
+	}
 	if t.tail = appendTo(t.tail); len(t.tail) < blockSize {
 		return nil
 	}
