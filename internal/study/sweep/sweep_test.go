@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -219,19 +220,25 @@ func TestValuesStayText(t *testing.T) {
 	d.isUnspoilt()
 }
 
-// BenchmarkTenThousandPoints gives the rate of small points with one worker and with two.
+// BenchmarkTenThousandPoints gives the rate of small points, and of larger ones, on one core and on two.
 func BenchmarkTenThousandPoints(b *testing.B) {
-	var alone float64
-	for _, jobs := range []string{"1", "2"} {
-		b.Run("jobs="+jobs, func(b *testing.B) {
-			for b.Loop() {
-				newDesk(b).sweep("fat-tree halo --set hosts=8 --set workload.steps=2 --vary workload.face=1KiB..100KiB:1KiB --vary seed=1..100 --jobs=" + jobs)
-			}
-			rate := 10_000 * float64(b.N) / b.Elapsed().Seconds()
-			alone = cmp.Or(alone, rate)
-			b.ReportMetric(rate, "points/s")
-			b.ReportMetric(rate/alone, "speed-up")
-		})
+	binary := testkit.BuildCommand(b)
+	for _, size := range []struct{ hosts, seeds int }{{8, 100}, {256, 3}} {
+		var alone float64
+		for _, cores := range []string{"0", "0,1"} {
+			b.Run(fmt.Sprintf("hosts=%d/cores=%s", size.hosts, cores), func(b *testing.B) {
+				for b.Loop() {
+					words := fmt.Sprintf("sweep fat-tree halo --set hosts=%d --set workload.steps=2 --vary workload.face=1KiB..100KiB:1KiB --vary seed=1..%d", size.hosts, size.seeds)
+					if out, err := exec.Command("taskset", slices.Concat([]string{"-c", cores, binary}, strings.Fields(words), []string{"--out", b.TempDir()})...).CombinedOutput(); err != nil {
+						b.Fatalf("%v: %s", err, out)
+					}
+				}
+				rate := float64(100*size.seeds*b.N) / b.Elapsed().Seconds()
+				alone = cmp.Or(alone, rate)
+				b.ReportMetric(rate, "points/s")
+				b.ReportMetric(rate/alone, "speed-up")
+			})
+		}
 	}
 }
 
