@@ -151,7 +151,7 @@ func TestALargeRunIsAggregatedButKeepsItsWindowAndHotspots(t *testing.T) {
 }
 
 // BenchmarkFiguresOfAMillionPackets gives the report's figures in docs/performance.md.
-func BenchmarkMillionPackets(b *testing.B) {
+func BenchmarkFiguresOfAMillionPackets(b *testing.B) {
 	path := writeReport(b, cutthrough.RunOptions{WindowFrom: 500e-6, WindowTo: 520e-6}, []string{"workload.measure=1.05ms"}, "cluster-traffic")
 	p := open(b, laptop, path)
 	var opening time.Duration
