@@ -69,7 +69,7 @@ func build(system string) (name string, archive []byte, err error) {
 		tool.Env, tool.Stderr = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"), os.Stderr
 		return tool.Output()
 	}
-	if _, err := goTool("build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(top, binary), command); err != nil {
+	if _, err := goTool("build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(top, binary), command); err != nil {
 		return "", nil, err
 	}
 	info, err := buildinfo.ReadFile(filepath.Join(top, binary))
