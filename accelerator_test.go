@@ -70,7 +70,7 @@ func TestDGEMMsRateFallsWithEverySize(t *testing.T) {
 			shape[side] = size
 			rates = append(rates, run(t, []string{fmt.Sprintf(dgemmShape, shape...)}, "grape-dr").Metrics["gflops"])
 		}
-		if !slices.IsSorted(rates) || rates[0]*2 > rates[3] {
+		if !slices.IsSorted(rates) || rates[2] > 0.95*rates[3] || rates[0]*2 > rates[3] {
 			t.Errorf("side %d: %v", side, rates)
 		}
 	}
@@ -100,6 +100,7 @@ workload: {kind: dgemm, m: 8192, n: 4096, k: 1024}
 		{[]string{fast, hide, onCard + "bus.overlap=false"}, b + 8*(a+c)},
 		{[]string{fast, onCard + "cards=2", onCard + "bus.host_limit=4 GB/s"}, 2*b + 8*(a+c)},
 		{[]string{fast, "machine.node.memory_bandwidth=4 GB/s"}, b + 8*(a+4*c)},
+		{[]string{fast, onCard + "adding=2 GB/s"}, b + 8*(a+2*c)},
 		{[]string{onCard + "memory=32 MiB"}, b + 8*(2*a+chips)},
 	} {
 		testkit.Near(t, run(t, test.set, machine).Seconds, test.want, 1e-6, "with %v", test.set)

@@ -1,5 +1,5 @@
 # GRAPE-DR (University of Tokyo and NAOJ): as many hosts as the workload needs, each with one card of four chips.
-# Values that are not marked are its designers'. One is fitted, to one card's DGEMM; the cluster's figures are predictions.
+# Values that are not marked are its designers'. Two are fitted, to one card; the cluster's figures are predictions.
 cutthrough: 1
 description: GRAPE-DR, from one card of SIMD chips to a cluster on InfiniBand
 network: flow
@@ -37,6 +37,7 @@ machine:
       ring: 4 GB/s                    # assumed: as the bus
       bus: {bandwidth: 4 GB/s, host_limit: 6.4 GB/s, overlap: false, setup: 10 us}    # the set-up is assumed
       packing: 1.6 GB/s               # fitted, to DGEMM's 722 Gflop/s
+      adding: 2.5 GB/s                # fitted, to LU's timers for k = 1024 and 512
       power: 225 W                    # the middle of 200 to 250 W
   linear_algebra:
     threads: 4

@@ -19,6 +19,7 @@ type Accelerator struct {
 	Ring      units.Bandwidth `key:"ring,positive" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
 	Bus       CardBus         `key:"bus,required"`
 	Packing   units.Bandwidth `key:"packing,positive" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
+	Adding    units.Bandwidth `key:"adding,positive" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
 	Cost
 }
 

@@ -27,6 +27,9 @@ func describeCards(m *model.Machine) []Part {
 	if a.Packing != 0 {
 		bus += fmt.Sprintf("; the host packs at %s", a.Packing)
 	}
+	if a.Adding != 0 {
+		bus += fmt.Sprintf("; it adds results at %s", a.Adding)
+	}
 	return []Part{{"cards", cards}, {"chips", a.ChipPeak().String() + " each: " + describeChip(a)}, {"card bus", bus}, {"library", describeAlgebra(&m.LinearAlgebra)}}
 }
 

@@ -14,7 +14,7 @@ series:
     vary: [workload.n]
     metric: gflops
     unit: Gflop/s
-    fitted: &inView what the host is taken to do, and how fast
+    fitted: &inView the host's rate of adding, and what else it is taken to do
     cases: [{at: [43008], measured: 489}]
   - title: the timers of that run
     source: Measured by GRAPE-DR's designers

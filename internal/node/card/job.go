@@ -78,7 +78,7 @@ func (j *Job) repeat(times float64) {
 func (j *Job) Spread(seconds float64) {
 	all := j.total()
 	for i, r := range j.Rounds {
-		j.Rounds[i].Beside = seconds * r.Chips / all.Chips
+		j.Rounds[i].Beside += seconds * r.Chips / all.Chips
 	}
 }
 

@@ -71,10 +71,14 @@ func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
 func (b Blocking) depth() float64 { return float64(b.k) / float64(b.depths) }
 func (b Blocking) width() float64 { return float64(b.n) / float64(b.widths) }
 
-// pass returns the round for so many rows. A result comes into the host's memory, is read, and is added to C.
+// pass returns the round for so many rows. A result comes into the host's memory, is read, and is added to C;
+// a stated rate stands for all that.
 func (b Blocking) pass(rows int) Round {
 	word, results := float64(b.spec.Word), float64(rows)*b.width()
 	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + doubleBytes), Times: 1}
+	if b.spec.Adding != 0 {
+		r.Intake, r.Beside = 0, Seconds(r.Out, b.spec.Adding)
+	}
 	chips := float64(b.spec.Chips)
 	if g := b.spec.Generic; g != nil {
 		r.Chips = max(2*results*b.depth()/(float64(g.Peak)*g.DGEMM), Seconds(r.In+r.Out+float64(b.depth()*b.width()*word), g.MemoryBandwidth)) / chips

@@ -95,7 +95,7 @@ func (p *proposer) addCardParts(a *model.Accelerator) {
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
 	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
 	p.add("the cards' bus twice as fast", p.scale(2, at+"bus.bandwidth|host_limit"))
-	p.add("packing for the cards twice as fast", p.scale(2, at+"packing"))
+	p.add("packing and adding for the cards twice as fast", p.scale(2, at+"packing|adding"))
 	if !a.Bus.Overlap {
 		p.add("reading and writing a card at once", []string{at + "bus.overlap=true"})
 	}
