@@ -134,7 +134,7 @@ func (n *Network) decide() {
 		}
 		n.take(n.Due[i].Core, n.Due[i].Ticket)
 	}
-	for _, late := range n.Clear(count) {
+	for _, late := range n.Clear() {
 		n.cores[late.Core].turn = 0
 		n.look(late.Core)
 	}

@@ -46,9 +46,9 @@ func (t *Turns) Deal() int {
 	return len(t.order)
 }
 
-// Clear forgets so many turns that were dealt. With no latency and no overhead, it returns more that came meanwhile.
-func (t *Turns) Clear(dealt int) []Turn {
-	late := slices.Clone(t.Due[dealt:])
+// Clear forgets the turns that were dealt. With no latency and no overhead, it returns more that came meanwhile.
+func (t *Turns) Clear() []Turn {
+	late := slices.Clone(t.Due[len(t.order):])
 	t.Due, t.order = t.Due[:0], t.order[:0]
 	return late
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
 
-const doubleBytes = 8
+// DoubleBytes is the size of a matrix's element in a host's memory.
+const DoubleBytes = 8
 
 // A cpu is a roofline: work takes as long as its flops or its bytes do, whichever is longer.
 type cpu struct {
@@ -44,8 +45,8 @@ func (c *cpu) Price(w Work, on Core) sim.Time {
 	if c.MemoryBandwidth != 0 {
 		sharers := float64(max(on.Sharers, 1))
 		seconds = max(seconds, w.Bytes*sharers/float64(c.MemoryBandwidth))
-		if words := float64(w.M*w.K) + float64(w.K*w.N); c.Cache != 0 && onFlops > 0 && doubleBytes*(words+float64(w.M*w.N))*sharers > float64(c.Cache) {
-			onFlops = max(onFlops, w.Calls*doubleBytes*(words+float64(2*w.M*w.N))*sharers/float64(c.MemoryBandwidth))
+		if words := float64(w.M*w.K) + float64(w.K*w.N); c.Cache != 0 && onFlops > 0 && DoubleBytes*(words+float64(w.M*w.N))*sharers > float64(c.Cache) {
+			onFlops = max(onFlops, w.Calls*DoubleBytes*(words+float64(2*w.M*w.N))*sharers/float64(c.MemoryBandwidth))
 		}
 	}
 	return sim.FromSeconds((seconds + onFlops + w.Seconds) * c.slowdown(on, max(w.Calls, 1)))
@@ -63,7 +64,7 @@ func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
 	}
 	speed *= cmp.Or(d.Efficiency, 1)
 	matrices := float64(p.M*p.K*float64(d.A)) + float64(p.K*p.N*float64(d.B)) + float64(p.M*p.N*float64(d.C))
-	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + doubleBytes*matrices/threads)
+	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + DoubleBytes*matrices/threads)
 }
 
 // slowdown returns that of a core's socket, with the mean variation of so many calls.

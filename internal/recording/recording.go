@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
@@ -95,16 +94,7 @@ func (e *Event) awaitsMatch() bool  { return e.Kind == Receive && (e.Peer == Any
 
 // IsFile reports whether a path names a regular file that begins as a recording does.
 func IsFile(ctx context.Context, path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := textfile.Open(ctx, path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, _ := file.Peek(len(magic))
-	return IsRecording(head)
+	return IsRecording(textfile.Head(ctx, path, len(magic)))
 }
 
 // Load reads a file, which was named at a place.

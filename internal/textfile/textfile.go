@@ -43,6 +43,20 @@ func Open(ctx context.Context, path string) (*File, error) {
 	return &File{text, file}, nil
 }
 
+// Head returns up to so many first bytes of a regular file, or nil if it cannot be read. It leaves a pipe untouched.
+func Head(ctx context.Context, path string, size int) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := Open(ctx, path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head, _ := file.Peek(size)
+	return head
+}
+
 func decode(r *bufio.Reader) (*bufio.Reader, error) {
 	start, err := r.Peek(2)
 	switch {

@@ -38,16 +38,7 @@ func IsAnchor(head []byte) bool {
 }
 
 func isAnchorFile(ctx context.Context, path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := textfile.Open(ctx, path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, _ := file.Peek(8)
-	return IsAnchor(head)
+	return IsAnchor(textfile.Head(ctx, path, 8))
 }
 
 // Find returns the anchor that a path is, or that a folder holds. It returns "" if the path has nothing to do with OTF2.

@@ -128,11 +128,10 @@ func (r *Run) wake(id, _ int32) {
 }
 
 func (r *Run) decide() {
-	count := r.Deal()
-	for i := range count {
+	for i := range r.Deal() {
 		r.begin(r.Due[i].Core, r.Due[i].Ticket)
 	}
-	for _, late := range r.Clear(count) {
+	for _, late := range r.Clear() {
 		r.ranks[late.Core].turn = 0
 		r.look(late.Core, &r.ranks[late.Core])
 	}

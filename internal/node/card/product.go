@@ -3,16 +3,15 @@ package card
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-const (
-	doubleBytes = 8
-	// genericRows is high enough that a generic chip's reading of B never matters.
-	genericRows = 1024
-)
+// genericRows is high enough that a generic chip's reading of B never matters.
+const genericRows = 1024
 
 // A Blocking cuts C += A B for some cards. One slab of B after another goes to every card's memory. For each, the
 // cards take the rows of A in passes: a pass's rows go into the chips, and all the slab's columns stream past them.
@@ -61,11 +60,7 @@ func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
 		job.Rounds = []Round{job.total()}
 	}
 	job.repeat(slabs / float64(count))
-	jobs := make([]Job, count)
-	for i := range jobs {
-		jobs[i] = job
-	}
-	return jobs
+	return slices.Repeat([]Job{job}, count)
 }
 
 func (b Blocking) depth() float64 { return float64(b.k) / float64(b.depths) }
@@ -75,7 +70,7 @@ func (b Blocking) width() float64 { return float64(b.n) / float64(b.widths) }
 // a stated rate stands for all that.
 func (b Blocking) pass(rows int) Round {
 	word, results := float64(b.spec.Word), float64(rows)*b.width()
-	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + doubleBytes), Times: 1}
+	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + node.DoubleBytes), Times: 1}
 	if b.spec.Adding != 0 {
 		r.Intake, r.Beside = 0, Seconds(r.Out, b.spec.Adding)
 	}

@@ -149,7 +149,7 @@ func checkCounts(at diag.Pos, ranks, nodes int) error {
 	return nil
 }
 
-func perNode(ranks, nodes int) int { return (ranks + nodes - 1) / nodes }
+func perNode(ranks, nodes int) int { return units.CeilDiv(ranks, nodes) }
 
 func (e *evidence) where(keeps func(timings.Timing) bool) []timings.Timing {
 	return slices.DeleteFunc(slices.Clone(e.Timings), func(t timings.Timing) bool { return !keeps(t) })

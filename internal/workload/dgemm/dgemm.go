@@ -19,11 +19,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/blas"
 )
 
-const (
-	// A product with so few multiplications and words is really computed.
-	mostMultiplied, mostWords = 1 << 27, 1 << 22
-	doubleBytes               = 8
-)
+// A product with so few multiplications and words is really computed.
+const mostMultiplied, mostWords = 1 << 27, 1 << 22
 
 type Spec struct {
 	workload.Placed
@@ -43,7 +40,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	blas.Settle(s.Origin, &s.Products, m.LinearAlgebra.Products)
 	s.Threads = cmp.Or(s.Threads, m.Node.Cores)
 	blas.WarnOfIdleCards(m, warnings)
-	if need, has := doubleBytes*s.words(), float64(m.Node.Memory); has != 0 && need > has {
+	if need, has := node.DoubleBytes*s.words(), float64(m.Node.Memory); has != 0 && need > has {
 		warnings.Addf("the matrices need %s, and the host has %s: the real run would swap or fail", units.Format(need, "B"), units.Format(has, "B"))
 	}
 	return s.Need(1, m)

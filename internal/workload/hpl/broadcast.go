@@ -1,5 +1,7 @@
 package hpl
 
+import "github.com/cutthrough-sim/cutthrough/internal/node"
+
 // The broadcasts other than one ring, by HPL's codes. The odd ones are modified: the root first serves the next column, which has the next
 // panel to factor and passes nothing on.
 const (
@@ -34,7 +36,7 @@ func (p *process) probedSource() int {
 // panelBytes returns those of a panel's top block and pivots, which a swap and a solve need, and those of its L.
 func (p *process) panelBytes(panel int) (head, rest int64) {
 	width := int64(p.width(panel))
-	return doubleBytes * (width*(width+1) + 1), doubleBytes * width * int64(p.rowsFrom(panel+1))
+	return node.DoubleBytes * (width*(width+1) + 1), node.DoubleBytes * width * int64(p.rowsFrom(panel+1))
 }
 
 // planDeparture begins a panel's broadcast. Hidden, it is a thread's; but with no look-ahead, the head is needed at once.

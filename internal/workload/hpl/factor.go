@@ -7,8 +7,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-const doubleBytes = 8
-
 // owned returns how many of the first so many indexes fall to a process, when blocks are dealt to so many in turn.
 func owned(indexes, block, process, processes int) int {
 	round := block * processes
@@ -182,12 +180,12 @@ func (p *process) planSolve(block int) {
 		p.steps.receive(column.rank(column.me + 1))
 	}
 	if next := (column.me + c.P - 1) % c.P; next != 0 {
-		p.steps.send(column.rank(next), doubleBytes*int64(width))
+		p.steps.send(column.rank(next), node.DoubleBytes*int64(width))
 	}
 	near := above - owned(c.start(max(block-c.Q, 0)), c.NB, p.row, c.P)
 	p.steps.add(step{kind: onCores, timer: substituting, product: node.Product{M: float64(near), N: 1, K: float64(width), Calls: 1}})
 	if block > 0 && c.Q > 1 {
-		p.steps.send(p.rank(p.row, (p.column+c.Q-1)%c.Q), doubleBytes*int64(near))
+		p.steps.send(p.rank(p.row, (p.column+c.Q-1)%c.Q), node.DoubleBytes*int64(near))
 	}
 	p.steps.add(step{kind: onCores, timer: substituting, product: node.Product{M: float64(above - near), N: 1, K: float64(width), Calls: 1}})
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
 )
 
 func (a *agenda) exchange(to, from int, bytes int64, times int) {
@@ -113,9 +114,9 @@ func (p *process) planPivots(panel int) {
 	cube := r.cube()
 	size := func(hasCurrentRow bool) int64 {
 		if hasCurrentRow {
-			return doubleBytes * int64(4+2*width)
+			return node.DoubleBytes * int64(4+2*width)
 		}
-		return doubleBytes * int64(4+width)
+		return node.DoubleBytes * int64(4+width)
 	}
 	for range rounds {
 		if r.me >= cube {
@@ -139,7 +140,7 @@ func (p *process) planPivots(panel int) {
 func (p *process) planSwap(a *agenda, panel, columns int) {
 	r := p.downColumn(panel % p.trial.P)
 	r.probes = r.probes && a == &p.steps
-	whole := doubleBytes * int64(p.width(panel)) * int64(columns)
+	whole := node.DoubleBytes * int64(p.width(panel)) * int64(columns)
 	switch {
 	case r.size == 1:
 	case p.Swap == 1 || p.Swap == 2 && columns > p.Threshold:

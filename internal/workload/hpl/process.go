@@ -198,7 +198,7 @@ func (p *process) update(t *exec.Task, rest *node.Product) (isDone bool) {
 
 // withCopy adds the copying of U to an update.
 func withCopy(p node.Product) node.Work {
-	return node.Work{Product: p, Bytes: 2 * doubleBytes * p.K * p.N * p.Calls}
+	return node.Work{Product: p, Bytes: 2 * node.DoubleBytes * p.K * p.N * p.Calls}
 }
 
 // plan adds the next steps, and reports whether there are any more.

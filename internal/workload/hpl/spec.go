@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -120,7 +121,7 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 func (s *Spec) warnOfMemory(warnings *diag.Warnings) {
 	for _, c := range s.cases {
 		// The first process row and column have the most.
-		each := doubleBytes * float64(owned(c.N, c.NB, 0, c.P)) * float64(owned(c.N+1, c.NB, 0, c.Q))
+		each := node.DoubleBytes * float64(owned(c.N, c.NB, 0, c.P)) * float64(owned(c.N+1, c.NB, 0, c.Q))
 		if need := each * float64(min(s.PerHost, c.P*c.Q)); s.node.Memory != 0 && need > float64(s.node.Memory) {
 			warnings.Addf("a matrix of order %d on %d x %d ranks needs up to %s on a host, which has %s: the real run would swap or fail",
 				c.N, c.P, c.Q, units.Format(need, "B"), units.Format(float64(s.node.Memory), "B"))

@@ -1,13 +1,15 @@
 package hpl
 
+import "github.com/cutthrough-sim/cutthrough/internal/node"
+
 // How the matrix is stored decides what its rows and columns cost in memory. A word of a strided access moves a whole
 // cache line. A word that changes is read and written.
 
 // planColumns is a panel's search for pivots, which reads each column, and its scaling, which changes it.
 func (p *process) planColumns(panel int) {
-	word, copies := int64(doubleBytes), int64(0)
+	word, copies := int64(node.DoubleBytes), int64(0)
 	if p.TransposedPanels {
-		copies = 4 * doubleBytes
+		copies = 4 * node.DoubleBytes
 	} else if p.ContiguousRows {
 		word = p.stridedWord()
 	}
@@ -18,16 +20,16 @@ func (p *process) planColumns(panel int) {
 func (p *process) planLocalSwap(panel, columns int) {
 	word, width := p.stridedWord(), int64(p.width(panel))
 	if p.ContiguousRows {
-		word = doubleBytes
+		word = node.DoubleBytes
 	}
 	bytes := 2 * word * width / int64(p.trial.P)
 	if p.row == panel%p.trial.P {
-		bytes += 2 * doubleBytes * width
+		bytes += 2 * node.DoubleBytes * width
 	}
 	p.planMove(swapping, bytes*int64(columns))
 }
 
-func (p *process) stridedWord() int64 { return max(int64(p.node.CacheLine), doubleBytes) }
+func (p *process) stridedWord() int64 { return max(int64(p.node.CacheLine), node.DoubleBytes) }
 
 func (p *process) planMove(on timer, bytes int64) {
 	if p.node.CacheLine != 0 {
