@@ -1,5 +1,5 @@
 # Hosts of 2010 with Nvidia's Fermi, for comparison with grape-dr. One card a host is like Tianhe-1A, and
-# --set cards=3 like Tsubame 2.0. Only the card's peak, power and DGEMM rate are published figures; the rest is assumed.
+# --set cards=3 like Tsubame 2.0. Only the card's peak, power and DGEMM rate are published figures; the rest is assumed or fitted.
 cutthrough: 1
 description: assumed hosts with Fermi GPUs, from one to a cluster
 network: flow
@@ -30,7 +30,7 @@ machine:
   linear_algebra:
     threads: 12
     hide_a: true
-    host_helps: true
+    host_helps: true                  # fitted: turned on with Tianhe-1A's speed-up of 2.83 in view
     solve_as_dgemm: true
     contiguous_rows: true
     transposed_panels: true

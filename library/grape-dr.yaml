@@ -1,5 +1,5 @@
 # GRAPE-DR (University of Tokyo and NAOJ): as many hosts as the workload needs, each with one card of four chips.
-# Values that are not marked are its designers'. Two are fitted, to one card; the cluster's figures are predictions.
+# Values that are not marked are its designers'. Times are fitted to one card only, so the cluster's are predictions.
 cutthrough: 1
 description: GRAPE-DR, from one card of SIMD chips to a cluster on InfiniBand
 network: flow
@@ -12,11 +12,11 @@ machine:
     cores: 4                          # a Core i7 at about 3 GHz
     speed: 12 Gflop/s
     memory: 24 GB                     # assumed for November 2010, whose matrix needs 19.3 GB; 18 GB before
-    memory_bandwidth: 12.8 GB/s       # assumed: half the peak of three channels of DDR3-1066
+    memory_bandwidth: 12.8 GB/s       # loosely fitted, to LU's timers: half the peak of three channels of DDR3-1066
     cache: 8 MiB
     cache_line: 64 B
-    dgemm: {efficiency: 95%}          # assumed
-    power: 200 W                      # assumed
+    dgemm: {efficiency: 95%}          # loosely fitted, to the same, as is its having no cost by shape
+    power: 200 W                      # loosely fitted: chosen knowing the cluster's 815 Mflop/s a watt
     accelerator:
       cards: ${cards}
       chips: 4

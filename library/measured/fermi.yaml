@@ -10,7 +10,8 @@ series:
     cases: [{at: [2048], measured: 300}]
   - title: HPL's speed-up over the hosts alone, beside Tianhe-1A's and Tsubame 2.0's
     source: Quoted by GRAPE-DR's designers
-    caveat: ours are 81 assumed hosts, theirs thousands of real ones; ours were described with these figures in view
+    caveat: ours are 81 assumed hosts, theirs thousands of real ones
+    fitted: whether the host helps
     workload: "{kind: hpl, n: 626688, nb: 1024, p: 9, q: 9, bcast: 2, depth: 1, swap: 1}"
     vary: [cards]
     over: [cards=0]

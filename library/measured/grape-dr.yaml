@@ -46,7 +46,8 @@ series:
     cases: [{at: [442368, 9, 9], measured: 10.6}]
   - title: HPL's flops a watt
     source: Reported by GRAPE-DR's designers
-    caveat: the host's 200 W is assumed, with this figure in view, and the switches draw nothing
+    fitted: the host's power
+    caveat: the switches draw nothing
     workload: *hpl
     vary: *size
     metric: flops_per_w
