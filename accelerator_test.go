@@ -33,7 +33,7 @@ func TestGRAPEDRsPeakFollowsFromItsParts(t *testing.T) {
 }
 
 func TestGRAPEDRMeetsItsPublishedFigures(t *testing.T) {
-	testkit.Near(t, run(t, nil, "grape-dr", testkit.Shared(t, "models/dgemm.yaml")).Metrics["gflops"], 722, 0.1, "DGEMM")
+	testkit.Near(t, run(t, nil, "grape-dr", testkit.Data("models/dgemm.yaml")).Metrics["gflops"], 722, 0.1, "DGEMM")
 	lu := run(t, []string{luOfOne}, "grape-dr")
 	testkit.Near(t, lu.Metrics["gflops"], 489, 0.1, "LU")
 	testkit.Near(t, lu.Metrics["dgemm_nb_s"], 82.3, 0.15, "its DGEMM with k = 2048")

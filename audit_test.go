@@ -139,7 +139,7 @@ func (b *books) checkEnds(s *simulation.Simulation, report *simulation.Report) e
 			brought[f.HostOf(end)] += report.Blame.Bytes[f.Peer[end]]
 		}
 	}
-	header, isLogGP := f.Header+int64(f.Stack.Header), s.Model.Network == model.LogGPLevel
+	header, isLogGP := f.Header+int64(f.Stack.Header), s.FollowsLogGOPS()
 	if isLogGP {
 		header = 0
 	}
@@ -166,10 +166,11 @@ func (b *books) checkLinks(s *simulation.Simulation, report *simulation.Report) 
 		switch {
 		case peer == topology.Unused || s.MovesPackets():
 		case s.Model.Network == model.LogGPLevel:
-			// Its one G is given, or is a mean over the routes; and a message's first byte is free.
-			if bytes -= b.sent.messages; m.Has("loggp") || s.RoutesDiffer {
+			// Messages meet only at their ends, a stated G may be any, and MPI's handshakes wait for nothing.
+			if f.IsTrunk(int32(port)) || f.Places != nil || m.Has("loggp") {
 				continue
 			}
+			bytes -= b.sent.messages * (f.Overhead(int(f.Switches())) + int64(m.MPI.Envelope))
 		case link.Sharing == topology.Nothing || f.Direct && !f.IsTrunk(int32(port)): // These limit no sum.
 			continue
 		case link.Sharing == topology.BothWays:

@@ -24,7 +24,7 @@ func builtIn(names ...string) func(*testing.B) []string {
 }
 
 func sharedModel(name string, machine ...string) func(*testing.B) []string {
-	return func(b *testing.B) []string { return append(machine, testkit.Shared(b, "models/"+name)) }
+	return func(b *testing.B) []string { return append(machine, testkit.Data("models/"+name)) }
 }
 
 func figures() []figure {

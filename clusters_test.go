@@ -10,12 +10,12 @@ import (
 )
 
 func TestClusterHasThePricesInItsHeaderAndFeelsItsTaper(t *testing.T) {
-	cluster := testkit.Shared(t, "models/cluster.yaml")
+	cluster := testkit.Data("models/cluster.yaml")
 	for taper, price := range map[int]float64{1: 10572800, 3: 9450800, 7: 9080600} {
 		testkit.Near(t, run(t, []string{fmt.Sprint("taper=", taper), "workload.steps=1"}, cluster).Price, price, 0, "taper %d", taper)
 	}
 	alltoall := func(taper string) float64 {
-		return run(t, []string{taper, "workload.ranks=128"}, cluster, testkit.Shared(t, "models/collective.yaml")).Metrics["mean_s"]
+		return run(t, []string{taper, "workload.ranks=128"}, cluster, testkit.Data("models/collective.yaml")).Metrics["mean_s"]
 	}
 	if full, tapered := alltoall("taper=1"), alltoall("taper=7"); !(tapered > 1.5*full) {
 		t.Errorf("an alltoall takes %g s, and %g s when tapered", full, tapered)
@@ -90,12 +90,13 @@ func TestWhereRanksRunAndWhatTheyShare(t *testing.T) {
 		microseconds float64
 	}{
 		{"twelve copies share the memory", []string{exchange, "machine.node={cores: 4, memory_bandwidth: 4 GB/s}"}, 27},
-		{"or each has its own limit", []string{exchange, "machine.node={cores: 4, memory_bandwidth: 40 GB/s}", "machine.loopback.bandwidth=1GB/s"}, 9},
+		{"or each has its own limit", []string{exchange, "machine.mpi={}", "machine.node={cores: 4, memory_bandwidth: 40 GB/s}", "machine.loopback.bandwidth=1GB/s"}, 9},
 		{"a message is striped over rails", []string{"workload.size=64kB", "machine.topology.rails=2", "machine.mpi={}"}, 2 * (2 + 32)},
 		{"unless that is off", []string{"workload.size=64kB", "machine.topology.rails=2", "machine.mpi={}", "machine.nic.stripe=0"}, 2 * (2 + 64)},
+		{"a core copies its eager messages one by one", []string{exchange, "machine.node={cores: 4, memory_bandwidth: 40 GB/s}", "machine.loopback.bandwidth=1GB/s"}, 27},
 		{"ranks keep to their own rails", []string{exchange, "machine.node.cores=2", "machine.topology.rails=2"}, 2 + 18},
-		{"neighbours meet in a host", []string{"workload={kind: collective, op: scan, algorithm: linear, size: 0, ranks: 4}", "machine.node.cores=2"}, 2},
-		{"but not if dealt in turn", []string{"workload={kind: collective, op: scan, algorithm: linear, size: 0, ranks: 4, placement: cyclic}", "machine.node.cores=2"}, 6},
+		{"neighbours meet in a host", []string{"workload={kind: collective, op: scan, algorithm: linear, size: 1 B, ranks: 4}", "machine.node={cores: 2, memory_bandwidth: unlimited}"}, 2.001},
+		{"but not if dealt in turn", []string{"workload={kind: collective, op: scan, algorithm: linear, size: 1 B, ranks: 4, placement: cyclic}", "machine.node={cores: 2, memory_bandwidth: unlimited}"}, 6.003},
 		{"a slow node holds up the rest", []string{"workload={kind: halo, face: 0, work: 1 kflop, dimensions: 1, ranks: 3}", "machine.nodes={n1: {slowdown: 5}}"}, 7},
 		{"noise takes its share", []string{"workload={kind: halo, face: 0, work: 900 kflop, ranks: 1}", "machine.noise={every: 10 ns, takes: 1 ns}"}, 1000},
 		{"half duplex", []string{"workload.size=9kB", "workload.both_ways=true", "machine.link.sharing=shared"}, 2 + 18},

@@ -46,7 +46,7 @@ func expectEnergies(t *testing.T, r *cutthrough.Result, what string, joules map[
 }
 
 func TestEnergyByHandAtEveryLevel(t *testing.T) {
-	for _, level := range []string{"byte", "packet", "flow"} {
+	for _, level := range []string{"byte", "packet", "flow", "loggp"} {
 		for _, set := range [][]string{nil, {"machine.nic.mtu=1kB"}, {"machine.switch.virtual_channels=2"}} {
 			r := run(t, append(set, "network="+level), byHand(t)...)
 			testkit.Near(t, r.Seconds, 2, 1e-4, "the %s level's time", level)
@@ -57,10 +57,10 @@ func TestEnergyByHandAtEveryLevel(t *testing.T) {
 			testkit.Near(t, r.TotalCost, 4000+0.120*5*1000, 1e-4, "total cost")
 		}
 	}
-	// Here the receiver's core takes the bytes in, and the network draws its busy power.
-	r := run(t, []string{"network=loggp"}, byHand(t)...)
+	// By LogGOPSim's rules the receiver's core takes the bytes in, and the network draws its busy power.
+	r := run(t, []string{"network=loggp", "machine.loggp={L: 0, o: 0, g: 0, G: 10 us/B}"}, byHand(t)...)
 	expectEnergies(t, r, "loggp", map[string]float64{"host": 3*20*2 + 2*80/2, "switch": 60 * 2, "cable": 3 * 5 * 2})
-	if !slices.Equal(r.NotHonoured, []string{"switch.idle_power", "link.idle_power"}) {
+	if !slices.Contains(r.NotHonoured, "switch.idle_power") || !slices.Contains(r.NotHonoured, "link.idle_power") {
 		t.Errorf("not honoured: %v", r.NotHonoured)
 	}
 }
@@ -133,7 +133,7 @@ func TestFlopsAreTheWorkloadsUsefulOnes(t *testing.T) {
 	testkit.Near(t, flops(hpl), ofHPL, 1e-6, "hpl")
 	testkit.Near(t, flops(halo), ofHalo, 1e-9, "halo")
 	testkit.Near(t, flops("{kind: jobs, jobs: {a: "+hpl+", b: "+halo+"}}"), ofHPL+ofHalo, 1e-6, "both")
-	testkit.Near(t, flops(halo, "machine.node.speed=null"), 0, 0, "flops that take no time")
+	testkit.Near(t, flops(halo, "machine.node.speed=unlimited"), 0, 0, "flops that take no time")
 }
 
 func TestFiguresAreAbsentUnlessTheModelDeterminesThem(t *testing.T) {

@@ -24,17 +24,17 @@ func load(t *testing.T, set []string, inputs ...string) *cutthrough.Model {
 func TestBlockingGivesTheTimesInItsHeader(t *testing.T) {
 	const c, d = 2, 3
 	for _, level := range []string{"packet", "byte"} {
-		whole := run(t, []string{"network=" + level}, testkit.Shared(t, "models/blocking.yaml"))
+		whole := run(t, []string{"network=" + level}, testkit.Data("models/blocking.yaml"))
 		testkit.Near(t, whole.RankFinish[c], 805.25e-6, 1e-9, "c's second packet at the %s level", level)
 		testkit.Near(t, whole.RankFinish[d], 1205e-6, 0.001, "d's packet at the %s level", level)
 		testkit.Near(t, whole.Seconds, whole.RankFinish[d], 0, "time_s")
-		withoutA := run(t, []string{"network=" + level, "workload.hosts.a=null"}, testkit.Shared(t, "models/blocking.yaml"))
+		withoutA := run(t, []string{"network=" + level, "workload.hosts.a=null"}, testkit.Data("models/blocking.yaml"))
 		testkit.Near(t, withoutA.RankFinish[c], 405.25e-6, 1e-9, "c's first packet at the %s level", level)
 	}
 }
 
 func TestDeadlockBehavesAsItsHeaderSays(t *testing.T) {
-	path := testkit.Shared(t, "models/deadlock.yaml")
+	path := testkit.Data("models/deadlock.yaml")
 	for _, level := range []string{"packet", "byte"} {
 		_, err := tryRun(t, []string{"network=" + level}, path)
 		if testkit.ErrorHas(t, err, "s0:1, s1:1, s2:1, s3:1"); !errors.Is(err, cutthrough.ErrDeadlock) {

@@ -26,7 +26,7 @@ var explained = cutthrough.RunOptions{Explain: true}
 
 func TestBlockingHasTheHotspotsInItsHeader(t *testing.T) {
 	for _, set := range [][]string{{"network=packet"}, {"network=byte"}} {
-		r := runWith(t, cutthrough.RunOptions{Explain: true, Utilisation: true}, set, testkit.Shared(t, "models/blocking.yaml"))
+		r := runWith(t, cutthrough.RunOptions{Explain: true, Utilisation: true}, set, testkit.Data("models/blocking.yaml"))
 		if len(r.Hotspots) != 2 || r.Hotspots[0].Port != "s1:1" || r.Hotspots[1].Port != "s0:3" {
 			t.Fatalf("%v: %+v", set, r.Hotspots)
 		}
@@ -116,7 +116,7 @@ func TestOneMessageOnAnIdleNetworkMeetsNoContention(t *testing.T) {
 }
 
 func TestWhatIfRanksRemediesThatItsSettingsReproduce(t *testing.T) {
-	radar, comd := testkit.Shared(t, "models/radar.yaml"), testkit.Shared(t, "data/simgrid/traces/comd-64/index.txt")
+	radar, comd := testkit.Data("models/radar.yaml"), testkit.Shared(t, "data/simgrid/traces/comd-64/index.txt")
 	for _, c := range []struct {
 		inputs, set []string
 		first       string

@@ -9,7 +9,7 @@ import (
 )
 
 func TestRadarGivesTheFiguresInItsHeader(t *testing.T) {
-	radar := testkit.Shared(t, "models/radar.yaml")
+	radar := testkit.Data("models/radar.yaml")
 	easy, hard := run(t, nil, radar), run(t, []string{"period=2ms"}, radar)
 	testkit.Near(t, easy.Metrics["blocks_per_s"], 100, 0.001, "rate")
 	testkit.Near(t, easy.Metrics["max_latency_s"], 0.020, 0.05, "latency")
@@ -96,10 +96,10 @@ func TestBadPipelinesAndTables(t *testing.T) {
 	}
 }
 
-func TestAnInterfaceFullOfPartialBlocksIsADeadlock(t *testing.T) {
-	_, err := tryRun(t, []string{"machine.nic={mtu: 1 kB, memory: 128 kB}", "workload.hosts.e.source.blocks=2",
-		"workload.hosts.a.source={start: 1 s, blocks: 2}"}, "blocking")
-	testkit.ErrorHas(t, err, "deadlock: interfaces are full", "c (128 kB)")
+func TestASenderFarAheadDoesNotFillAnInterfaceWithPartialBlocks(t *testing.T) {
+	r := run(t, []string{"machine.nic={mtu: 1 kB, memory: 128 kB}", "workload.hosts.e.source.blocks=2", "workload.hosts.a.source={start: 1 s, blocks: 2}"}, "blocking")
+	// The first block is whole when a's 64 kB have come, and only then may the second's 128 kB follow, at 160 MB/s.
+	testkit.Near(t, r.RankFinish[2]-1, 192e3/160e6, 0.01, "the second block's arrival after a begins")
 }
 
 func TestResendsGetPastAFullInterface(t *testing.T) {

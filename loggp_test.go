@@ -24,7 +24,8 @@ const (
 func TestLogGPAgreesWithFlows(t *testing.T) {
 	const (
 		slowN1    = "machine.links={n1: {bandwidth: 100 MB/s}}"
-		onOneHost = "workload={kind: collective, op: allreduce, size: 1 MB, ranks: 8, ranks_per_host: 8}"
+		onOneHost = "workload={kind: collective, op: allreduce, algorithm: recursive-doubling, size: 1 MB, ranks: 8, ranks_per_host: 8}"
+		noArithmetic = "machine.mpi.reduction_rate=unlimited"
 		memory    = "machine.node.memory_bandwidth=1GB/s"
 	)
 	for _, c := range []struct {
@@ -35,9 +36,9 @@ func TestLogGPAgreesWithFlows(t *testing.T) {
 		{20.004, []string{slowN1, "workload.placement=[n7,n1]"}},
 		{2.004, []string{slowN1, "workload={kind: jobs, jobs: {a: {kind: ping-pong, size: 1 MB, placement: [n6, n7]}, b: {kind: ping-pong, size: 1 MB, placement: [n2, n3]}}}"}},
 		{1.002, []string{slowN1, "workload={kind: pipeline, blocks: 1, stages: [{name: a, hosts: [n6], source: {every: 1 s, size: 1 MB}}, {name: b, hosts: [n7], from: a}]}"}},
-		{24, []string{onOneHost, memory}},
-		{24, []string{onOneHost, memory, "machine.node.cores=8"}},
-		{30, []string{onOneHost, memory, "machine.node.cores=8", "machine.loopback.bandwidth=1GB/s", "machine.mpi.collectives.allreduce=[{algorithm: recursive-doubling, copies: 1.25}]"}},
+		{24, []string{onOneHost, memory, noArithmetic}},
+		{24, []string{onOneHost, memory, noArithmetic, "machine.node.cores=8"}},
+		{30, []string{onOneHost, memory, noArithmetic, "machine.node.cores=8", "machine.loopback.bandwidth=1GB/s", "workload.algorithm=[{algorithm: recursive-doubling, copies: 1.25}]"}},
 		{14.042, []string{"workload={kind: collective, op: allreduce, size: 8 kB}", "machine.mpi.collectives.allreduce=[{algorithm: ring, overhead: 1 ms}]"}},
 		{2, []string{"workload={kind: ping-pong, size: 0, ranks_per_host: 2}", "machine.mpi.within_host=[{latency: 1 ms}]", "machine.mpi.between_hosts=[{send: 1 s}]"}},
 	} {
@@ -58,17 +59,17 @@ func TestLogGPOnZones(t *testing.T) {
 	}
 	_, err := between("[b, c]")
 	testkit.ErrorHas(t, err, "no route leads from")
-	for hosts, isShared := range map[string]bool{"[a, b]": true, "[a, c]": false} {
-		if result, err := between(hosts); err != nil || slices.Contains(result.NotHonoured, "sharing of links") != isShared {
-			t.Errorf("%s: got %+v, %v", hosts, result, err)
-		}
+	result, err := between("[a, c]")
+	if err != nil || !slices.Contains(result.NotHonoured, "sharing of links") {
+		t.Fatalf("got %+v, %v", result, err)
 	}
+	testkit.Near(t, result.Metrics["one_way_s"], 1.001016e-3, 1e-9, "1 MB and its envelope")
 }
 
-func TestFreeBytesInAHostGiveAWarningAndNoBandwidth(t *testing.T) {
+func TestUnlimitedBytesInAHostGiveNoBandwidth(t *testing.T) {
 	for _, level := range []string{"loggp", "flow"} {
-		result := run(t, []string{"network=" + level, "workload.ranks_per_host=2"}, testkit.Files(t, "m", starOfEight))
-		if _, has := result.Metrics["bytes_per_s"]; has || !strings.Contains(strings.Join(result.Warnings, ""), "on one host take no time") {
+		result := run(t, []string{"network=" + level, "workload.ranks_per_host=2", "machine.loopback.bandwidth=unlimited"}, testkit.Files(t, "m", starOfEight))
+		if _, has := result.Metrics["bytes_per_s"]; has || result.Seconds != 0 {
 			t.Errorf("%s: got %v and %q", level, result.Metrics, result.Warnings)
 		}
 	}

@@ -146,7 +146,7 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	}
 	// A proof may take the square of a machine's size, and cannot be stopped.
 	if s.Fabric.Nodes() <= 1000 {
-		if fault := checkFigures(cutthrough.Check(m), false); fault != nil {
+		if fault := checkFigures(cutthrough.Check(m)); fault != nil {
 			return "", fault
 		}
 	}
@@ -176,7 +176,7 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 		return r.judge(err)
 	}
 	r.features = featuresOf(s, result)
-	return inResult, cmp.Or(checkFigures(result, mayPassPeak(&s.Model.Machine)), audit(unhurried, s, result))
+	return inResult, cmp.Or(checkFigures(result), audit(unhurried, s, result))
 }
 
 // judge says which clear error it is, or why it is none.
@@ -196,18 +196,8 @@ func (r *trial) judge(err error) (ending string, fault error) {
 	return "", fmt.Errorf("the error is not clear: %w", err)
 }
 
-// mayPassPeak reports whether a machine asks for cores that are faster than their stated speed.
-func mayPassPeak(m *model.Machine) bool {
-	for _, entry := range m.Nodes {
-		if slices.ContainsFunc(entry.Value.Slowdown, func(factor float64) bool { return factor < 1 }) {
-			return true
-		}
-	}
-	return m.Node.Spread != 0 || m.Node.Variation != 0
-}
-
 // checkFigures looks through a value's JSON for numbers that cannot be.
-func checkFigures(value any, mayPassPeak bool) error {
+func checkFigures(value any) error {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return fmt.Errorf("%w, in %.900s", err, fmt.Sprintf("%+v", value))
@@ -216,18 +206,18 @@ func checkFigures(value any, mayPassPeak bool) error {
 	if err := json.Unmarshal(text, &tree); err != nil {
 		return err
 	}
-	return checkFigure("", tree, mayPassPeak)
+	return checkFigure("", tree)
 }
 
-func checkFigure(name string, value any, mayPassPeak bool) (fault error) {
+func checkFigure(name string, value any) (fault error) {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			fault = errors.Join(fault, checkFigure(key, v[key], mayPassPeak))
+			fault = errors.Join(fault, checkFigure(key, v[key]))
 		}
 	case []any:
 		for _, item := range v {
-			if fault := checkFigure(name, item, mayPassPeak); fault != nil {
+			if fault := checkFigure(name, item); fault != nil {
 				return fault
 			}
 		}
@@ -236,7 +226,7 @@ func checkFigure(name string, value any, mayPassPeak bool) (fault error) {
 			return fmt.Errorf("%s has %q", name, v)
 		}
 	case float64:
-		isShare := strings.HasSuffix(name, "efficiency") && !mayPassPeak || strings.HasSuffix(name, "utilisation") || strings.HasSuffix(name, "of_peak")
+		isShare := strings.HasSuffix(name, "efficiency") || strings.HasSuffix(name, "utilisation") || strings.HasSuffix(name, "of_peak")
 		if v < 0 && !signed.MatchString(name) || isShare && v > 1+1e-9 {
 			return fmt.Errorf("%s is %g", name, v)
 		}

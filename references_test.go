@@ -72,7 +72,7 @@ func TestAgainstBookSim(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			at := func(load string) map[string]float64 {
-				return run(t, append(c.set, "workload.load="+load), testkit.Shared(t, "models/traffic.yaml")).Metrics
+				return run(t, append(c.set, "workload.load="+load), testkit.Data("models/traffic.yaml")).Metrics
 			}
 			for _, row := range rows {
 				if row[0] == c.name && row[1] == "1.0" {
@@ -125,7 +125,7 @@ func TestAgainstSimGrid(t *testing.T) {
 func TestAgainstLogGOPSim(t *testing.T) {
 	for _, row := range readTable(t, "data/goal/expected.csv") {
 		set := fmt.Sprintf("machine.loggp={L: %s ns, o: %s ns, g: %s ns, G: %s ns/B, O: %s ns/B, S: %s B}", row[1], row[2], row[3], row[4], row[5], row[6])
-		result := run(t, []string{set}, testkit.Shared(t, "models/loggops.yaml"), testkit.Shared(t, "data/goal/"+row[0]))
+		result := run(t, []string{set}, testkit.Data("models/loggops.yaml"), testkit.Shared(t, "data/goal/"+row[0]))
 		compare(t, row[0]+" with L "+row[1], result.Seconds*1e9, number(t, row[7]), 1e-9)
 	}
 }

@@ -32,6 +32,11 @@ type Result struct {
 	RankFinish []float64 `json:"rank_finish_s"`
 	// Metrics holds the workload's own figures.
 	Metrics map[string]float64 `json:"metrics"`
+	// Findings are causes and doubts, worst first. One of the kind overloaded or out-of-memory means that the machine cannot
+	// really do the job.
+	Findings []Finding `json:"findings,omitempty"`
+	// Assumptions lists the figures that the machine leaves out, and on whose typical values some of the time rests.
+	Assumptions []Assumption `json:"assumptions,omitempty"`
 	// LimitedBy names the stage or link that sets the highest rate of a stream of blocks.
 	LimitedBy string `json:"limited_by,omitempty"`
 	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
@@ -71,9 +76,11 @@ type Result struct {
 	Compare     *Comparison  `json:"compare,omitzero"`
 
 	Engine Engine `json:"engine"`
-	// NotHonoured names the settings that had no effect. Each has a warning that says why.
+	// NotHonoured names the settings that the model or its level cannot follow. Each has a warning that says why.
 	NotHonoured []string `json:"not_honoured,omitempty"`
-	Warnings    []string `json:"warnings"`
+	// Unused lists the user's other settings that had no effect, since this run never needed them.
+	Unused   []Unused `json:"unused,omitempty"`
+	Warnings []string `json:"warnings"`
 }
 
 // The parts of an explanation. Their fields follow the JSON, which docs/explaining.md describes.
@@ -84,6 +91,15 @@ type (
 	WhatIf       = whatif.Study
 	Comparison   = compare.Study
 )
+
+// A Finding is a cause or a doubt, in words.
+type Finding = workload.Finding
+
+// An Assumption is a figure that the machine leaves out, and for which the run took a typical value.
+type Assumption = simulation.Assumption
+
+// An Unused is a setting that had no effect in a run.
+type Unused = simulation.Unused
 
 // An HPLRun is one line of HPL's own table.
 type HPLRun = workload.HPLRun
@@ -149,6 +165,7 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
 		ComputeRule: report.ComputeRule, CallSites: report.CallSites, Phases: report.Phases,
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
+		Findings: report.Findings, Assumptions: report.Assumptions, Unused: report.Unused,
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
 	}
 	r.addCost(report.Bill)

@@ -29,14 +29,14 @@ func TestTimesOfSmallScripts(t *testing.T) {
 	for body, microseconds := range map[string][]float64{
 		`compute(rank * kflop); compute(2 * us); sleep("1 us")`:                                                                   {3, 4, 5, 6},
 		"if rank == 3: send(0, 1 * kB, tag = 9); if rank == 0: compute(recv().source * 1000)":                                     {6, 0, 0, 0},
-		"pair = split(rank % 2, -rank); bcast(1000, root = 0, comm = pair); compute(pair.rank * 10 * us)":                         {19.024, 19.024, 6.024, 6.024},
-		"r = iallreduce(1000); compute(4 * us); wait(r)":                                                                          {6, 6, 6, 6},
-		"scatterv([0, 1000, 0, 0], root = 0)":                                                                                     {0, 3, 3, 3},
+		"pair = split(rank % 2, -rank); bcast(1000, root = 0, comm = pair); compute(pair.rank * 10 * us)":                         {17.024, 17.024, 4.024, 4.024},
+		"r = iallreduce(1000); compute(4 * us); wait(r)":                                                                          {6.25, 6.25, 6.25, 6.25},
+		"scatterv([0, 1000, 0, 0], root = 0)":                                                                                     {0, 3, 0, 0},
 		"if rank: compute(rank * us); if rank: send(0, 0); if not rank: sleep(us * waitany([irecv(3), irecv(2), irecv(1)]) * 10)": {23, 1, 2, 3},
 		"sleep(rank * us); compute(now())":                                                                                        {0, 2, 4, 6},
 		"sleep(rank * us); if now() < 2 * us: sleep(5 * us - now())":                                                              {5, 5, 2, 3},
-		"r = [iallreduce(1000)] * 2; waitany(r); if waitany(r) != None or waitany([]) != None: fail()":                            {6, 6, 6, 6},
-		"r = [iallreduce(1000)]; wait(r); if waitany(r) != None: fail()":                                                          {6, 6, 6, 6},
+		"r = [iallreduce(1000)] * 2; waitany(r); if waitany(r) != None or waitany([]) != None: fail()":                            {6.25, 6.25, 6.25, 6.25},
+		"r = [iallreduce(1000)]; wait(r); if waitany(r) != None: fail()":                                                          {6.25, 6.25, 6.25, 6.25},
 		"r = [] if rank else [irecv(3), irecv(2), irecv(1)]; sleep(rank * us); if rank: send(0, 0); if r and [(waitany(r), now() > (i + 2.5) * us) for i in range(3)] != [(2, True), (1, True), (0, True)]: fail()": {5, 1, 2, 3},
 	} {
 		result, err := script(t, body)

@@ -42,7 +42,7 @@ func TestHostsAndCardsComputeWhatMerrimacDoes(t *testing.T) {
 
 // runOnChip runs a program on one chip of 4 blocks of 4 elements, at 1 GHz. Nothing else takes time until it is set.
 func runOnChip(t *testing.T, text string, set ...string) (*cutthrough.Result, error) {
-	machine := testkit.Files(t, "m.yaml", `{cutthrough: 1, machine: {link: {bandwidth: 1 GB/s}, topology: {kind: star, hosts: 1}, node: {speed: 1 Gflop/s,
+	machine := testkit.Files(t, "m.yaml", `{cutthrough: 1, machine: {link: {bandwidth: 1 GB/s}, topology: {kind: star, hosts: 1}, node: {speed: 1 Gflop/s, memory_bandwidth: unlimited,
 		accelerator: {simd: {cycle: 1 ns, blocks: 4, elements: 4, port: 1000 TB/s, tree_rate: 1000}, bus: {bandwidth: 1000 TB/s}}}}}`)
 	settings := []string{"workload.strip=3200"}
 	for _, setting := range set {

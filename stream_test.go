@@ -19,7 +19,7 @@ func TestEveryVariantGivesThePublishedEnergies(t *testing.T) {
 	for _, row := range readTable(t, "data/water/expected.csv") {
 		for _, variant := range variants {
 			got := run(t, []string{"workload.variant=" + variant, "workload.molecules=" + testkit.Shared(t, "data/water/"+row[0]),
-				"workload.water_model=" + row[1], "workload.cutoff=" + row[2] + "nm"}, "merrimac", testkit.Shared(t, "models/water.yaml")).Metrics
+				"workload.water_model=" + row[1], "workload.cutoff=" + row[2] + "nm"}, "merrimac", testkit.Data("models/water.yaml")).Metrics
 			testkit.Near(t, got["pairs"], number(t, row[3]), 0, "%s, %s: pairs", row[0], variant)
 			testkit.Near(t, got["lj_kj_mol"], number(t, row[4]), 1e-8, "%s, %s: Lennard-Jones", row[0], variant)
 			testkit.Near(t, got["coulomb_kj_mol"], number(t, row[5]), 1e-8, "%s, %s: Coulomb", row[0], variant)

@@ -9,6 +9,8 @@ machine:
     sockets: 2
     speed: 26 Gflop/s                 # assumed: 72% of a core's peak at 2.25 GHz
     memory: 256 GiB                   # assumed
+    core_memory_bandwidth: 20 GB/s    # assumed
+    cache: 512 MiB                    # two chips of 256 MiB
   link: {bandwidth: 200 Gb/s, latency: 20 ns}       # assumed, between switches
   host_link: {bandwidth: 100 Gb/s}    # Slingshot
   switch: {latency: 350 ns}           # assumed

@@ -20,28 +20,37 @@ machine:
     - {from: 262145 B, latency: 17.61 us}
     collectives:
       allgather: # fitted to calibration.csv
-      - {up_to: 22 B, algorithm: hierarchical, copies: 1.1, overhead: 1.107 us}
-      - {up_to: 256 B, algorithm: bruck, copies: 2.954}
-      - {up_to: 4 KiB, algorithm: ring, copies: 2.574}
-      - {up_to: 32 KiB, algorithm: ring, copies: 1.008}
-      - {up_to: 128 KiB, algorithm: ring, copies: 1.042}
-      - {up_to: 512 KiB, algorithm: hierarchical, copies: 0.7456, efficiency: 0.7713}
+      - {up_to: 8 B, algorithm: hierarchical, copies: 1.1, overhead: 1.105 us}
+      - {up_to: 64 B, algorithm: hierarchical, copies: 3.077, interpolate: true}
+      - {up_to: 1023 B, algorithm: hierarchical, copies: 3.103, interpolate: true}
+      - {up_to: 1 KiB, algorithm: ring, copies: 2.574}
+      - {up_to: 16 KiB, algorithm: ring, copies: 1.008, interpolate: true}
+      - {up_to: 64 KiB, algorithm: ring, copies: 1.042, interpolate: true}
+      - {up_to: 65537 B, algorithm: hierarchical, copies: 0.7473}
+      - {up_to: 256 KiB, algorithm: hierarchical, copies: 0.7456, efficiency: 0.7713, interpolate: true}
+      - {up_to: 1 MiB, algorithm: hierarchical, copies: 0.7495, efficiency: 0.8041, interpolate: true}
       - {algorithm: hierarchical, copies: 0.7495, efficiency: 0.8041}
       allreduce: # fitted to calibration.csv
-      - {up_to: 22 B, algorithm: recursive-doubling, copies: 0.9532}
-      - {up_to: 256 B, algorithm: recursive-doubling, copies: 2.756}
-      - {up_to: 4 KiB, algorithm: recursive-doubling, copies: 1.672}
-      - {up_to: 32 KiB, algorithm: hierarchical, copies: 0.9849, efficiency: 0.5}
-      - {up_to: 128 KiB, algorithm: hierarchical, copies: 0.7474, efficiency: 0.7726}
-      - {up_to: 512 KiB, algorithm: rabenseifner, copies: 0.8918, efficiency: 0.7064}
+      - {up_to: 8 B, algorithm: recursive-doubling, copies: 0.9532}
+      - {up_to: 64 B, algorithm: recursive-doubling, copies: 2.756, interpolate: true}
+      - {up_to: 1 KiB, algorithm: recursive-doubling, copies: 1.672, interpolate: true}
+      - {up_to: 1025 B, algorithm: hierarchical, overhead: 544.4 ns}
+      - {up_to: 16 KiB, algorithm: hierarchical, copies: 0.8742, efficiency: 0.5, interpolate: true}
+      - {up_to: 64 KiB, algorithm: hierarchical, copies: 0.6511, efficiency: 0.7727, interpolate: true}
+      - {up_to: 65537 B, algorithm: rabenseifner, copies: 0.7736}
+      - {up_to: 256 KiB, algorithm: rabenseifner, copies: 0.8918, efficiency: 0.7064, interpolate: true}
+      - {up_to: 1 MiB, algorithm: rabenseifner, copies: 1.03, interpolate: true}
       - {algorithm: rabenseifner, copies: 1.03}
       alltoall: # fitted to calibration.csv
-      - {up_to: 22 B, algorithm: hierarchical, overhead: 429.3 ns}
-      - {up_to: 256 B, algorithm: bruck, copies: 2.409}
-      - {up_to: 4 KiB, algorithm: pairwise, copies: 2.668}
-      - {up_to: 32 KiB, algorithm: pairwise, copies: 1.463, efficiency: 0.9889}
-      - {up_to: 128 KiB, algorithm: pairwise, copies: 1.547, efficiency: 0.9878}
-      - {up_to: 512 KiB, algorithm: pairwise, copies: 1.522, efficiency: 0.9724}
+      - {up_to: 8 B, algorithm: hierarchical, copies: 3.923}
+      - {up_to: 9 B, algorithm: bruck, overhead: 3.302 us}
+      - {up_to: 64 B, algorithm: bruck, copies: 2.334, interpolate: true}
+      - {up_to: 1023 B, algorithm: bruck, copies: 0.9148, interpolate: true}
+      - {up_to: 1 KiB, algorithm: pairwise, copies: 2.668, efficiency: 0.7254}
+      - {up_to: 16 KiB, algorithm: pairwise, copies: 1.463, efficiency: 0.9838, interpolate: true}
+      - {up_to: 64 KiB, algorithm: pairwise, copies: 1.547, efficiency: 0.9849, interpolate: true}
+      - {up_to: 256 KiB, algorithm: pairwise, copies: 1.522, efficiency: 0.97, interpolate: true}
+      - {up_to: 1 MiB, algorithm: pairwise, copies: 1.508, efficiency: 0.9625, interpolate: true}
       - {algorithm: pairwise, copies: 1.508, efficiency: 0.9625}
   host_link:
     bandwidth: 12.53 GB/s # fitted to pingpong.csv

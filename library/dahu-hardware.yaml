@@ -8,6 +8,8 @@ machine:
     sockets: 2
     memory: 192 GiB                   # assumed
     memory_bandwidth: 100 GB/s        # assumed: copies in twelve channels of DDR4
+    core_memory_bandwidth: 12 GB/s    # assumed
+    cache: 76 MiB                     # 1 MiB in each core, and 22 MiB in each chip
   link: {bandwidth: 100 Gb/s}         # Omni-Path
   loopback: {latency: 0.4 us}         # assumed
   mpi:

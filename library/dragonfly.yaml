@@ -5,7 +5,8 @@ params:
   groups: 33
   routing: ugal
 machine:
-  node: {cores: 1, speed: 50 Gflop/s}
+  node: {cores: 1, speed: 50 Gflop/s, memory: 256 GiB, memory_bandwidth: 200 GB/s, core_memory_bandwidth: 25 GB/s}
+  loopback: {bandwidth: 10 GB/s}
   link: {bandwidth: 200 Gb/s, latency: 15 ns}
   switch: {latency: 300 ns, buffer: 64 KiB}
   nic: {mtu: 4 KiB}

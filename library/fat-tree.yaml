@@ -5,7 +5,8 @@ params:
   hosts: 1024
   taper: 1
 machine:
-  node: {cores: 1, speed: 50 Gflop/s}
+  node: {cores: 1, speed: 50 Gflop/s, memory: 256 GiB, memory_bandwidth: 200 GB/s, core_memory_bandwidth: 25 GB/s}
+  loopback: {bandwidth: 10 GB/s}
   link: {bandwidth: 100 Gb/s, latency: 50 ns}
   switch: {latency: 100 ns, flow_control: credit, buffer: 32 KiB}
   nic: {mtu: 4 KiB}

@@ -13,6 +13,7 @@ machine:
     speed: 11.72 Gflop/s
     memory: 48 GB
     memory_bandwidth: 32 GB/s         # half the peak of six channels of DDR3-1333
+    core_memory_bandwidth: 8 GB/s
     cache: 24 MiB
     cache_line: 64 B
     dgemm: {efficiency: 95%}
@@ -36,6 +37,7 @@ machine:
     transposed_panels: true
     hide_row_communication: true
     hide_column_communication: true
+  loopback: {bandwidth: 5 GB/s}
   link: {bandwidth: 32 Gb/s, latency: 500 ns}       # 4x QDR InfiniBand
   switch: {latency: 200 ns}
   mpi: {eager_limit: 12 KiB, send_overhead: 300 ns, receive_overhead: 300 ns}

@@ -9,6 +9,7 @@ params:
 machine:
   node:
     speed: 1 Gflop/s                  # assumed, as is the rest of the host
+    memory: 2 GB
     memory_bandwidth: 1 GB/s
     power: 150 W
     accelerator:

@@ -13,6 +13,7 @@ machine:
     speed: 12 Gflop/s
     memory: 24 GB                     # assumed for November 2010, whose matrix needs 19.3 GB; 18 GB before
     memory_bandwidth: 12.8 GB/s       # loosely fitted, to LU's timers: half the peak of three channels of DDR3-1066
+    core_memory_bandwidth: 8 GB/s     # assumed
     cache: 8 MiB
     cache_line: 64 B
     dgemm: {efficiency: 95%}          # loosely fitted, to the same, as is its having no cost by shape
@@ -46,6 +47,7 @@ machine:
     transposed_panels: true
     hide_row_communication: true
     hide_column_communication: true
+  loopback: {bandwidth: 5 GB/s}       # assumed
   link: {bandwidth: 16 Gb/s, latency: 500 ns}       # the data rate of 4x DDR InfiniBand; the latency is assumed
   switch: {latency: 200 ns}           # assumed
   mpi: {eager_limit: 12 KiB, send_overhead: 300 ns, receive_overhead: 300 ns}     # assumed

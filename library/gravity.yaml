@@ -6,5 +6,5 @@ workload:
   method: direct
   particles: 1000000
   timing_only: true
-  counted_flops: 38 flop              # assumed: as in a pipeline's peak
+  counted_flops: 38 flop              # assumed: the usual count, unless the machine's pipelines state their own
   host: {pair: 38 flop}               # assumed: a core reaches its peak in those flops

@@ -9,6 +9,8 @@ description: A real-time signal processor in three layers of switches, running a
 params:
   period: 10 ms
 machine:
+  node: {speed: 120 Mflop/s, memory: 64 MiB, memory_bandwidth: 160 MB/s}    # a DSP of 1998; stages state their own rates
+  loopback: {bandwidth: 80 MB/s}
   link: {bandwidth: 160 MB/s, length: 2 m}
   switch: {latency: 150 ns, flow_control: stop-go, buffer: 80 B, stop_at: 56 B, go_at: 40 B}
   nic: {startup: 5 us, mtu: 8 KiB, memory: 512 KiB}

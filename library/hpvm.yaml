@@ -1,11 +1,16 @@
-# HPVM: 96 two-processor nodes on a Myrinet fat tree of 8-port switches. Its builders give 56 Gflop/s, 1.6 GB/s across
-# the bisection, and for MPI 13 us and 84 MB/s.
+# HPVM: 96 two-processor nodes on a Myrinet fat tree of 8-port switches. Its builders give 56 Gflop/s, 45 GB, 1.6 GB/s
+# across the bisection, and for MPI 13 us and 84 MB/s.
 #
 # The cabling is assumed, to fit those facts: four pods of 24 nodes have five cables up each, so ten cross the bisection.
 cutthrough: 1
 description: The HPVM cluster of 96 two-processor nodes on Myrinet
 machine:
-  node: {cores: 2, speed: "${56 Gflop/s / 192}"}
+  node:
+    cores: 2
+    speed: ${56 Gflop/s / 192}
+    memory: ${45 GB / 96}
+    memory_bandwidth: 400 MB/s                      # assumed: three quarters of a 66 MHz bus's peak
+    core_memory_bandwidth: 300 MB/s                 # assumed
   link: {bandwidth: 160 MB/s, length: 5 m}          # assumed
   switch: {latency: 150 ns, flow_control: stop-go, buffer: 80 B, stop_at: 56 B, go_at: 40 B}   # assumed
   myrinet: {ports: relative}

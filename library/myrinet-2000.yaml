@@ -9,6 +9,8 @@ params:
   card: PCI64C
   dma_setup: {PCI64B: 3.57 us, PCI64C: 2.67 us}     # fitted, each to its card's latency
 machine:
+  node: {speed: 2 Gflop/s, memory: 2 GB, memory_bandwidth: 1.6 GB/s}        # assumed: a PC of 2002
+  loopback: {bandwidth: 800 MB/s}                   # assumed
   link: {bandwidth: 250 MB/s, medium: fibre, length: 10 m}    # the length is assumed
   switch:
     latency: 300 ns                                 # fitted, loosely, to the two rates both ways

@@ -3,7 +3,8 @@ cutthrough: 1
 description: An assumed SGI Origin 2000 of 128 processors on a hypercube
 network: flow
 machine:
-  node: {cores: 2, speed: 500 Mflop/s}              # the peak, as hpvm's is
+  # The speed is the peak, as hpvm's is.
+  node: {cores: 2, speed: 500 Mflop/s, memory: 1 GB, memory_bandwidth: 600 MB/s, core_memory_bandwidth: 400 MB/s}
   link: {bandwidth: 680 MB/s, latency: 20 ns}
   host_link: {bandwidth: 300 MB/s}                  # what MPI's copies leave of it
   switch: {latency: 50 ns}

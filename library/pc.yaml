@@ -21,10 +21,14 @@ machine:
   node:
     cores: 4                          # a Core i7 at about 3 GHz
     speed: 12 Gflop/s
-    memory_bandwidth: 12.8 GB/s       # assumed, as are the next three
+    memory: 24 GB                     # assumed, as are the next six
+    memory_bandwidth: 12.8 GB/s
+    core_memory_bandwidth: 8 GB/s
+    cache: 8 MiB
     power: 200 W
     idle_power: 80 W
     price: 1000 USD
+  loopback: {bandwidth: 5 GB/s}       # assumed
   linear_algebra: {threads: 4}
   economics: {lifetime: 5 years, electricity: 1000 USD/kW/year}
   link: {bandwidth: 1 Gb/s, latency: 20 us}       # assumed; one host has no use for it

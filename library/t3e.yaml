@@ -3,7 +3,8 @@ cutthrough: 1
 description: An assumed Cray T3E of 128 processors on a 3-D torus
 network: flow
 machine:
-  node: {speed: 900 Mflop/s}                        # the peak, as hpvm's is
+  node: {speed: 900 Mflop/s, memory: 256 MB, memory_bandwidth: 600 MB/s}     # the speed is the peak, as hpvm's is
+  loopback: {bandwidth: 300 MB/s}
   link: {bandwidth: 480 MB/s, latency: 20 ns}
   host_link: {bandwidth: 320 MB/s}
   switch: {latency: 40 ns}

@@ -20,6 +20,7 @@ func summarise(r *cutthrough.Result) string {
 	}
 	text := fmt.Sprintf("Finished in %s: %s, %s, %s (%s level).\n",
 		units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
+	text += describeFindings(r.Findings)
 	for _, paragraph := range r.Explanation {
 		text += wrap("", paragraph)
 	}
@@ -27,14 +28,14 @@ func summarise(r *cutthrough.Result) string {
 		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
 			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
 	}
-	text += describeCost(r)
+	text += describeAssumptions(r.Assumptions) + describeCost(r)
 	if r.ComputeRule != "" {
 		text += wrap("", r.ComputeRule)
 	}
 	if r.LimitedBy != "" {
 		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
 	}
-	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + columns(metricRows(untimed(r))) +
+	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + describeUnused(r.Unused) + columns(metricRows(untimed(r))) +
 		describeHPL(r.HPL) + describeBreakdown(r.Breakdown) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeShares(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
 }
 

@@ -1,5 +1,7 @@
 package collective
 
+import "github.com/cutthrough-sim/cutthrough/internal/units"
+
 // fromRoot sends down a linear or a binomial tree.
 func (t team) fromRoot(algorithm string, root int, of load) Schedule {
 	if algorithm == linear {
@@ -96,18 +98,58 @@ func (t team) circulate(behind int, of load) Schedule {
 	}}
 }
 
-// exchange sends to every other member: all at once if linear, else one place further in each round.
+// exchangeWithNeighbours is the allgather of Chen, Zhang, Yuan and Guo (2005). Members pair off, and then pass the
+// shares of one pair at a time to their two neighbours in turn. An odd number of members use a ring.
+func (t team) exchangeWithNeighbours(of load) Schedule {
+	if t.size%2 != 0 {
+		return t.circulate(0, of)
+	}
+	// The partner is ahead of an even member, and behind an odd one.
+	toPartner, pair := 1-2*(t.me%2), -(t.me % 2)
+	return Schedule{t.size / 2, func(round int, r *Round) {
+		peer, cargo := t.ahead(toPartner), of(t.me, 1)
+		switch {
+		case round%2 == 1:
+			peer, cargo = t.ahead(-toPartner), of(t.ahead(pair+toPartner*(round-1)), 2)
+		case round > 0:
+			cargo = of(t.ahead(pair-toPartner*round), 2)
+		}
+		t.send(r, peer, cargo)
+		t.receive(r, peer)
+	}}
+}
+
+// upBinaryTree has each member hear from its two children, and then send to its parent.
+func (t team) upBinaryTree(root int, of load) Schedule {
+	place := t.ahead(-root)
+	return Schedule{2, func(round int, r *Round) {
+		if round == 0 {
+			for child := 2*place + 1; child < min(2*place+3, t.size); child++ {
+				t.receive(r, t.ahead(child-place))
+			}
+		} else if place > 0 {
+			t.send(r, t.ahead((place-1)/2-place), of(t.me, 1))
+		}
+	}}
+}
+
+// batchPeers is how many peers a batched alltoall serves at once: MPICH's MPIR_CVAR_ALLTOALL_THROTTLE.
+const batchPeers = 32
+
+// exchange sends to every other member, in order of distance: to all at once if linear, to a batch in each round if
+// batched, and otherwise to one in each round.
 func (t team) exchange(algorithm string, of load) Schedule {
-	shift := func(round int, r *Round) {
-		t.send(r, t.ahead(round+1), of(t.ahead(round+1), 1))
-		t.receive(r, t.ahead(-round-1))
+	peers := 1
+	switch algorithm {
+	case linear:
+		peers = t.size
+	case batched:
+		peers = batchPeers
 	}
-	if algorithm != linear {
-		return Schedule{t.size - 1, shift}
-	}
-	return Schedule{1, func(_ int, r *Round) {
-		for round := range t.size - 1 {
-			shift(round, r)
+	return Schedule{units.CeilDiv(t.size-1, peers), func(round int, r *Round) {
+		for places := round*peers + 1; places <= min((round+1)*peers, t.size-1); places++ {
+			t.send(r, t.ahead(places), of(t.ahead(places), 1))
+			t.receive(r, t.ahead(-places))
 		}
 	}}
 }

@@ -37,6 +37,12 @@ func (op Op) String() string {
 
 func (op Op) HasRoot() bool { return op == Bcast || op == Reduce || op >= Gather && op <= Scatterv }
 
+// Reduces reports whether the collective combines the ranks' data.
+func (op Op) Reduces() bool { return op >= Reduce && op <= Exscan }
+
+// HasPrivateParts reports whether only the ranks at the two ends of a message know its size.
+func (op Op) HasPrivateParts() bool { return op == Gatherv || op == Scatterv || op == Alltoallv }
+
 // A Call is one rank's view of a collective.
 type Call struct {
 	Op   Op
@@ -46,6 +52,11 @@ type Call struct {
 	// Parts takes the place of Bytes where parts differ: what this rank sends to each in alltoallv and scatterv, and
 	// each rank's share in allgatherv and reduce-scatter. In gatherv, Bytes is this rank's part.
 	Parts []int64
+}
+
+// IsEmpty reports whether every rank can tell that the call moves no data.
+func (c Call) IsEmpty() bool {
+	return c.Op != Barrier && !c.Op.HasPrivateParts() && c.Bytes == 0 && !slices.ContainsFunc(c.Parts, func(part int64) bool { return part > 0 })
 }
 
 // Agrees reports whether two ranks' calls can be the same collective.

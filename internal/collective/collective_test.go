@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A symbol is the set of ranks whose inputs a byte holds, and how many were added, which shows any added twice.
@@ -162,12 +163,12 @@ func startAndEnd(c Call, rank, owner int, prefixes []symbol) (start, end symbol)
 	return input(rank), all
 }
 
-func check(t *testing.T, c Call, algorithm string, algorithms *model.Collectives, g *Group) (messages, bytes int64) {
+func check(t *testing.T, c Call, algorithm string, algorithms *Chooser, g *Group) (messages, bytes int64) {
 	players, order, prefixes := make([]player, g.Size), make([]int, g.Size), make([]symbol, g.Size)
 	for rank := range players {
 		players[rank].schedule, order[rank], prefixes[rank] = Plan(c, algorithms, g, rank), rank, sumOf(0, rank)
 	}
-	if algorithm == hierarchical {
+	if algorithm == hierarchical && g.Size > 1 {
 		order = g.order
 	}
 	owners := layOut(c, order)
@@ -210,15 +211,15 @@ func textbook(name string, p int, nodes []int) float64 {
 		"barrier dissemination,barrier bruck":                     p * ceiling,
 		"barrier recursive-doubling,allreduce recursive-doubling": doubling(p),
 		"barrier linear,barrier binomial,allreduce ring,allreduce reduce-bcast,allreduce binomial,allreduce linear,allreduce rabenseifner": 2 * (p - 1),
-		"bcast binomial,bcast linear,bcast hierarchical,reduce binomial,reduce linear,reduce hierarchical":                                 p - 1,
+		"bcast binomial,bcast linear,bcast hierarchical,reduce binomial,reduce binary,reduce linear,reduce hierarchical":                   p - 1,
 		"scan linear,gather linear,scatter linear": p - 1,
 		"barrier hierarchical":                     2*(p-n) + n*bits.Len(uint(n-1)),
 		"allreduce hierarchical":                   2*(p-n) + doubling(n),
 		"scan recursive-doubling":                  scan,
 		"gather binomial,scatter binomial":         hops,
 		"gather hierarchical,scatter hierarchical": p - n + nodeHops,
-		"reduce-scatter pairwise,reduce-scatter linear,reduce-scatter ring,alltoall pairwise,alltoall ring,alltoall linear":       p * (p - 1),
-		"allgather ring,allgather pairwise,allgather linear,allgather bruck,allgather dissemination,allgather recursive-doubling": p * (p - 1),
+		"reduce-scatter pairwise,reduce-scatter linear,reduce-scatter ring,alltoall pairwise,alltoall ring,alltoall linear,alltoall batched":                   p * (p - 1),
+		"allgather ring,allgather pairwise,allgather linear,allgather bruck,allgather dissemination,allgather recursive-doubling,allgather neighbour-exchange": p * (p - 1),
 		"reduce-scatter reduce-scatterv": p*(p-1) + p - 1,
 		"reduce-scatter rabenseifner":    p*(p-1) + extra,
 		"allgather hierarchical":         p - n + p*(p-1),
@@ -231,18 +232,20 @@ func textbook(name string, p int, nodes []int) float64 {
 		}
 	}
 	return map[string]float64{
-		"bcast ring":          float64(p-1) + float64(hops)/float64(p),
-		"reduce rabenseifner": float64(extra+cube-1+min(extra, 1)) + float64(floor)/2,
+		"bcast scatter-allgather": float64(p-1) + float64(hops)/float64(p),
+		"bcast ring":              float64(p-1) + float64(hops)/float64(p),
+		"reduce rabenseifner":     float64(extra+cube-1+min(extra, 1)) + float64(floor)/2,
 	}[name]
 }
 
-func choose(t *testing.T, text string) (*model.Collectives, error) {
-	tree, err := document.Parse([]byte(text), "test.yaml", "")
+func choose(t *testing.T, text string) (*Chooser, error) {
+	tree, err := document.Parse([]byte("collectives: {"+text+"}"), "test.yaml", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	algorithms := new(model.Collectives)
-	return algorithms, document.Decode(tree, "collectives", algorithms)
+	rules := new(model.MPI)
+	err = document.Decode(tree, "mpi", rules)
+	return NewChooser(rules, new(usage.Set)), err
 }
 
 func TestEveryAlgorithmGivesTheRightResultWithTheTextbooksBytes(t *testing.T) {
@@ -292,7 +295,7 @@ func TestEveryAlgorithmGivesTheRightResultWithTheTextbooksBytes(t *testing.T) {
 }
 
 func TestTheRootedVectorFormsAndExscan(t *testing.T) {
-	algorithms, _ := choose(t, "{}")
+	algorithms, _ := choose(t, "scan: recursive-doubling")
 	for _, c := range []Call{{Op: Scatterv, Root: 3, Parts: []int64{1, 20, 0, 4, 5}}, {Op: Gatherv, Root: 2, Bytes: 6}, {Op: Exscan, Bytes: 3}} {
 		if _, bytes := check(t, c, "", algorithms, &Group{Size: 5}); bytes != map[Op]int64{Scatterv: 26, Gatherv: 24, Exscan: 24}[c.Op] {
 			t.Errorf("%s moves %d B", c, bytes)
@@ -302,14 +305,15 @@ func TestTheRootedVectorFormsAndExscan(t *testing.T) {
 
 func TestATableChoosesBySizeAndRanks(t *testing.T) {
 	algorithms, err := choose(t, "allreduce: [{up_to: 1 kB, up_to_ranks: 8, algorithm: linear}, {up_to: 1 kB, algorithm: binomial}, {algorithm: ring}]")
-	if c := algorithms.Allreduce; err != nil || c.For(1000, 8) != linear || c.For(1000, 9) != binomial || c.For(1001, 2) != ring {
-		t.Errorf("got %v, %v", c, err)
+	if c := algorithms; err != nil || c.algorithm(Allreduce, 1000, 8) != linear || c.algorithm(Allreduce, 1000, 9) != binomial || c.algorithm(Allreduce, 1001, 2) != ring {
+		t.Errorf("got %v, %v", c.tables[Allreduce], err)
 	}
 	for text, want := range map[string]string{
 		"bcast: [{up_to: 1 kB, algorithm: linear}]":       "leaves some calls without",
 		"bcast: [{algorithm: linear}, {algorithm: ring}]": "never used",
 		"bcast: [{up_to: 1 B, algorithm: bruck}]":         `unknown bcast "bruck"`,
-		"bcast: [{upto: 1 B, algorithm: ring}]":           `did you mean "up_to"`,
+		"bcast: [{up_to: 1 B, algorithm: ring}, {up_to: 9 B, algorithm: linear, interpolate: true}, {algorithm: ring}]": "none to interpolate from",
+		"bcast: [{upto: 1 B, algorithm: ring}]": `did you mean "up_to"`,
 	} {
 		_, err := choose(t, text)
 		testkit.ErrorHas(t, err, want)

@@ -1,33 +1,38 @@
 package collective
 
-import (
-	"cmp"
-
-	"github.com/cutthrough-sim/cutthrough/internal/model"
-)
-
 const (
 	linear            = "linear"
+	batched           = "batched"
 	binomial          = "binomial"
+	binary            = "binary"
 	ring              = "ring"
 	pairwise          = "pairwise"
+	neighbourExchange = "neighbour-exchange"
 	bruck             = "bruck"
 	dissemination     = "dissemination"
 	recursiveDoubling = "recursive-doubling"
 	rabenseifner      = "rabenseifner"
 	hierarchical      = "hierarchical"
+	scatterAllgather  = "scatter-allgather"
+	reduceBcast       = "reduce-bcast"
+	reduceScatterv    = "reduce-scatterv"
 )
 
 // A planner makes one rank's schedule.
 type planner struct {
 	team
-	algorithms *model.Collectives
-	group      *Group
+	chooser *Chooser
+	group   *Group
 }
 
+func (p planner) choose(op Op, size int64) string { return p.chooser.algorithm(op, size, p.size) }
+
 // Plan returns a rank's schedule by the chosen algorithm. A rank's own part moves without a message.
-func Plan(c Call, algorithms *model.Collectives, g *Group, rank int) Schedule {
-	p := planner{team{me: rank, size: g.Size}, algorithms, g}
+func Plan(c Call, chooser *Chooser, g *Group, rank int) Schedule {
+	if g.Size == 1 {
+		return Schedule{}
+	}
+	p := planner{team{me: rank, size: g.Size}, chooser, g}
 	switch c.Op {
 	case Barrier:
 		return p.barrier()
@@ -40,7 +45,7 @@ func Plan(c Call, algorithms *model.Collectives, g *Group, rank int) Schedule {
 	case ReduceScatter:
 		return p.reduceScatter(partsOf(c, p.size))
 	case Scan, Exscan:
-		return p.scan(algorithms.Scan.For(c.Bytes, p.size), whole(c.Bytes).combined())
+		return p.scan(p.choose(c.Op, c.Bytes), whole(c.Bytes).combined())
 	case Gather, Scatter:
 		return p.gatherOrScatter(c)
 	case Gatherv:
@@ -53,25 +58,8 @@ func Plan(c Call, algorithms *model.Collectives, g *Group, rank int) Schedule {
 	return p.alltoall(c)
 }
 
-// Tuning returns the row of a call's table, if that has costs of its own.
-func Tuning(c Call, algorithms *model.Collectives, ranks int) *model.Rule {
-	choices := [Alltoallv + 1]model.Choice{
-		Barrier: algorithms.Barrier, Bcast: algorithms.Bcast, Reduce: algorithms.Reduce, Allreduce: algorithms.Allreduce,
-		ReduceScatter: algorithms.ReduceScatter, Scan: algorithms.Scan, Exscan: algorithms.Scan, Gather: algorithms.Gather,
-		Scatter: algorithms.Scatter, Allgather: algorithms.Allgather, Allgatherv: algorithms.Allgatherv,
-		Alltoall: algorithms.Alltoall, Alltoallv: algorithms.Alltoallv,
-	}
-	if c.Parts != nil {
-		c.Bytes = partsOf(c, ranks).meanPart()
-	}
-	if r := choices[c.Op].Rule(c.Bytes, ranks); r != nil && (r.Copies != 1 || r.Efficiency != 1 || r.Overhead != 0) {
-		return r
-	}
-	return nil
-}
-
 func (p planner) barrier() Schedule {
-	switch algorithm := p.algorithms.Barrier.For(0, p.size); algorithm {
+	switch algorithm := p.choose(Barrier, 0); algorithm {
 	case linear, binomial:
 		return p.toRoot(algorithm, 0, whole(0)).then(p.fromRoot(algorithm, 0, whole(0)))
 	case recursiveDoubling:
@@ -84,10 +72,13 @@ func (p planner) barrier() Schedule {
 }
 
 func (p planner) bcast(root int, bytes int64) Schedule {
-	switch algorithm := p.algorithms.Bcast.For(bytes, p.size); algorithm {
+	switch algorithm := p.choose(Bcast, bytes); algorithm {
 	case ring:
 		slices := buffer{bytes: bytes, parts: p.size}.load
 		return p.fromRoot(binomial, root, slices).then(p.circulate(0, slices))
+	case scatterAllgather:
+		slices := buffer{bytes: bytes, parts: p.size}.load
+		return p.fromRoot(binomial, root, slices).then(p.disseminate(slices))
 	case hierarchical:
 		n := p.group.nodeOf(p.me, root)
 		return n.lead(n.leaders.fromRoot(binomial, n.rootNode, whole(bytes))).then(n.local.fromRoot(binomial, n.leader, whole(bytes)))
@@ -98,9 +89,11 @@ func (p planner) bcast(root int, bytes int64) Schedule {
 
 func (p planner) reduce(root int, bytes int64) Schedule {
 	vector := whole(bytes).combined()
-	switch algorithm := p.algorithms.Reduce.For(bytes, p.size); algorithm {
+	switch algorithm := p.choose(Reduce, bytes); algorithm {
 	case rabenseifner:
 		return p.reduceByHalving(root, bytes)
+	case binary:
+		return p.upBinaryTree(root, vector)
 	case hierarchical:
 		n := p.group.nodeOf(p.me, root)
 		return n.local.toRoot(binomial, n.leader, vector).then(n.lead(n.leaders.toRoot(binomial, n.rootNode, vector)))
@@ -110,7 +103,7 @@ func (p planner) reduce(root int, bytes int64) Schedule {
 }
 
 func (p planner) allreduce(bytes int64) Schedule {
-	switch algorithm := p.algorithms.Allreduce.For(bytes, p.size); algorithm {
+	switch algorithm := p.choose(Allreduce, bytes); algorithm {
 	case ring:
 		slices := load(buffer{bytes: bytes, parts: p.size}.load)
 		return p.circulate(1, slices.combined()).then(p.circulate(0, slices))
@@ -118,7 +111,7 @@ func (p planner) allreduce(bytes int64) Schedule {
 		return p.allreduceByHalving(bytes)
 	case linear, binomial:
 		return p.toRoot(algorithm, 0, whole(bytes).combined()).then(p.fromRoot(algorithm, 0, whole(bytes)))
-	case "reduce-bcast":
+	case reduceBcast:
 		return p.reduce(0, bytes).then(p.bcast(0, bytes))
 	case hierarchical:
 		n := p.group.nodeOf(p.me, 0)
@@ -130,12 +123,12 @@ func (p planner) allreduce(bytes int64) Schedule {
 
 func (p planner) reduceScatter(b buffer) Schedule {
 	shares := load(b.load).combined()
-	switch algorithm := p.algorithms.ReduceScatter.For(b.meanPart(), p.size); algorithm {
+	switch algorithm := p.choose(ReduceScatter, b.meanPart()); algorithm {
 	case ring:
 		return p.circulate(1, shares)
 	case rabenseifner:
 		return p.scatterByHalving(b)
-	case "reduce-scatterv":
+	case reduceScatterv:
 		return p.reduce(0, b.bytes).then(p.fromRoot(linear, 0, b.load))
 	default:
 		return p.exchange(algorithm, shares)
@@ -143,11 +136,11 @@ func (p planner) reduceScatter(b buffer) Schedule {
 }
 
 func (p planner) gatherOrScatter(c Call) Schedule {
-	choice, along := p.algorithms.Gather, team.toRoot
+	along := team.toRoot
 	if c.Op == Scatter {
-		choice, along = p.algorithms.Scatter, team.fromRoot
+		along = team.fromRoot
 	}
-	b, algorithm := partsOf(c, p.size), choice.For(c.Bytes, p.size)
+	b, algorithm := partsOf(c, p.size), p.choose(c.Op, c.Bytes)
 	if algorithm != hierarchical {
 		return along(p.team, algorithm, c.Root, b.load)
 	}
@@ -161,11 +154,10 @@ func (p planner) gatherOrScatter(c Call) Schedule {
 
 func (p planner) allgather(c Call) Schedule {
 	b := partsOf(c, p.size)
-	algorithm := p.algorithms.Allgather.For(b.meanPart(), p.size)
-	if c.Op == Allgatherv {
-		algorithm = cmp.Or(p.algorithms.Allgatherv.For(b.meanPart(), p.size), algorithm)
-	}
+	algorithm := p.choose(c.Op, b.meanPart())
 	switch algorithm {
+	case neighbourExchange:
+		return p.exchangeWithNeighbours(b.load)
 	case ring:
 		return p.circulate(0, b.load)
 	case bruck, dissemination:
@@ -182,11 +174,8 @@ func (p planner) allgather(c Call) Schedule {
 
 func (p planner) alltoall(c Call) Schedule {
 	b := partsOf(c, p.size)
-	algorithm := p.algorithms.Alltoall.For(c.Bytes, p.size)
-	if c.Op == Alltoallv {
-		// Ranks know only their own parts, so they could not agree on a row by size.
-		algorithm = cmp.Or(p.algorithms.Alltoallv.For(0, p.size), algorithm)
-	}
+	// In an alltoallv Bytes is 0: ranks know only their own parts, so they could not agree on an algorithm by size.
+	algorithm := p.choose(c.Op, c.Bytes)
 	switch {
 	case c.Op == Alltoall && algorithm == bruck:
 		return p.alltoallByBruck(c.Bytes)

@@ -16,13 +16,8 @@ type Activity struct {
 	Meter     network.Meter
 }
 
-// NewMeter returns nil for a machine whose power does not depend on what its network carries.
-func NewMeter(m *model.Machine, g *topology.Graph) network.Meter {
-	if !m.Switch.Varies() && !m.Link.Varies() {
-		return nil
-	}
-	return make(network.Meter, len(g.Peer))
-}
+// NeedsMeter reports whether a machine's power depends on what its network carries.
+func NeedsMeter(m *model.Machine) bool { return m.Switch.Varies() || m.Link.Varies() }
 
 func (a Activity) share(seconds float64) float64 { return min(seconds/a.Time.Seconds(), 1) }
 
@@ -53,7 +48,7 @@ func (a Activity) cards() (sum float64) {
 
 // port returns the share of the run for which bytes left one.
 func (a Activity) port(g *topology.Graph, port int32) float64 {
-	return a.share(float64(a.Meter[port]) / float64(g.Link[port].Bandwidth))
+	return a.share(float64(a.Meter[port].Bytes) / float64(g.Link[port].Bandwidth))
 }
 
 // A switch is as busy as the mean of the outputs that have cables.

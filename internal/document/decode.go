@@ -13,10 +13,13 @@ import (
 //
 // A field is declared once, by tags:
 //
-//	key      its name, then any of: required; positive (numbers are otherwise at least 0); auto (the word auto is 0)
+//	key      its name, then any of: required; positive (numbers are otherwise at least 0); auto (the word auto is 0);
+//	         unlimited (the word unlimited is infinity)
 //	default  the value when the key is left out; without one it is zero, or nil for a pointer
 //	oneof    the words that it may be
 //	max      the most that it may be
+//	needs    the mechanisms of package usage that a run must have for the key to take effect; a|b asks for either
+//	unless   the paths of keys that take its place if they are written
 //	help     its line in the reference
 //
 // A single value may stand for a list of one.
@@ -94,10 +97,10 @@ func (m *Map[V]) DecodeNode(n *Node, name string) error {
 func (Map[V]) valueType() reflect.Type { return reflect.TypeFor[V]() }
 
 type declaration struct {
-	name                     string
-	required, positive, auto bool
-	tag                      reflect.StructTag
-	field                    reflect.StructField
+	name                                string
+	required, positive, auto, unlimited bool
+	tag                                 reflect.StructTag
+	field                               reflect.StructField
 }
 
 // declared remembers each type's declarations, since a site's cabling has tens of thousands of structs.
@@ -112,7 +115,7 @@ func declarations(t reflect.Type) []declaration {
 		if key, ok := field.Tag.Lookup("key"); ok {
 			words := strings.Split(key, ",")
 			has := func(option string) bool { return slices.Contains(words[1:], option) }
-			all = append(all, declaration{words[0], has("required"), has("positive"), has("auto"), field.Tag, field})
+			all = append(all, declaration{words[0], has("required"), has("positive"), has("auto"), has("unlimited"), field.Tag, field})
 		}
 	}
 	declared.Store(t, all)

@@ -34,6 +34,8 @@ type Node struct {
 	Dir string
 	// Comment is written beside it by Format.
 	Comment string
+	// IsWritten is set for a value that stands in YAML, and not for one that was derived from a file of another format.
+	IsWritten bool
 }
 
 type Field struct{ Key, Value *Node }

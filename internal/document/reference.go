@@ -31,6 +31,9 @@ func describe(table *strings.Builder, prefix string, t reflect.Type) {
 			if d.auto {
 				value += " or auto"
 			}
+			if d.unlimited {
+				value += " or unlimited"
+			}
 			absent := d.tag.Get("default")
 			if d.required {
 				absent = "an error"

@@ -87,7 +87,9 @@ func decodeScalar(n *Node, d declaration, v reflect.Value) error {
 		}
 		v.SetBool(truth)
 	default:
-		if !d.auto || n.Text != "auto" {
+		if d.unlimited && n.Text == "unlimited" {
+			v.SetFloat(math.Inf(1))
+		} else if !d.auto || n.Text != "auto" {
 			return decodeNumber(n, d, v)
 		}
 	}
@@ -116,6 +118,8 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 		return refuse("is not a %s", m.noun).Hint("%s", m.try("10"))
 	case q.Value < 0:
 		return refuse("is negative").Hint("%s", m.try("10"))
+	case q.Value == 0 && d.unlimited:
+		return refuse("must be above zero").Hint("%s, or unlimited", m.try("10"))
 	case q.Value == 0 && d.positive:
 		return refuse("must be above zero").Hint("%s", m.try("10"))
 	case q.Value != 0 && q.Value < leastNumber:

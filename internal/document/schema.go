@@ -67,6 +67,9 @@ func (known Schemas) ofType(t reflect.Type, d declaration) Schema {
 		if d.auto {
 			s["pattern"] = computed + "|" + numeral + "|^auto$"
 		}
+		if d.unlimited {
+			s["pattern"] = computed + "|" + numeral + "|^unlimited$"
+		}
 		if m.usual != nil {
 			s["maximum"], s["examples"] = 0, []string{"10 " + m.usual[0]} // Only 0 needs no unit.
 		}

@@ -10,6 +10,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 )
 
+// SettingFile stands for a file in the place of a value from the command line.
+const SettingFile = "--set"
+
 // A Setting is one KEY=VALUE from the command line.
 type Setting struct {
 	Path  []string
@@ -24,14 +27,14 @@ func ParseSetting(text string) (Setting, error) {
 	keyWidth := utf8.RuneCountInString(key)
 	s := Setting{
 		Path: splitPath(strings.TrimSpace(key)),
-		Pos:  diag.Pos{File: "--set", Column: 1, Width: keyWidth, Text: text},
+		Pos:  diag.Pos{File: SettingFile, Column: 1, Width: keyWidth, Text: text},
 	}
 	if strings.TrimSpace(value) == "" || slices.Contains(s.Path, "") {
 		return s, s.Pos.Errorf("a setting must be KEY=VALUE").Hint("try --set machine.link.latency=50ns")
 	}
 	var err error
 	s.Value, err = parse([]byte(value), "", func(_, column int) diag.Pos {
-		return diag.Pos{File: "--set", Column: keyWidth + len("=") + column, Text: text}
+		return diag.Pos{File: SettingFile, Column: keyWidth + len("=") + column, Text: text}
 	})
 	return s, err
 }

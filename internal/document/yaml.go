@@ -127,7 +127,7 @@ func tooDeep(at diag.Pos) error {
 }
 
 func (p *parser) convert(from *yaml.Node, depth int, inAlias bool) (*Node, error) {
-	n := &Node{Text: from.Value, Pos: p.locate(from.Line, from.Column), Dir: p.dir}
+	n := &Node{Text: from.Value, Pos: p.locate(from.Line, from.Column), Dir: p.dir, IsWritten: true}
 	if inAlias {
 		p.aliased++
 	}

@@ -27,7 +27,7 @@ func (s script) note(t *Task, sign string, token int) {
 func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 	var k sim.Kernel
 	var log []string
-	m := &model.Machine{Node: model.Node{Cores: 2, Speed: 1}}
+	m := &model.Machine{Node: model.Node{Cores: 2, Sockets: 1, Speed: 1, Slowdown: 1}}
 	r := NewRuntime(&k, m, node.New(&m.Node, nil, 1), nil)
 	compute := func(token int, flops float64) script {
 		return script{&log, func(t *Task) { t.Compute(token, node.Work{Flops: flops}) }}

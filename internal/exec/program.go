@@ -81,7 +81,7 @@ func (t *Task) Compute(token int, work node.Work) { t.ComputeOn(token, t.Core, w
 
 func (t *Task) ComputeOn(token int, core *Resource, work node.Work) {
 	r, op, duration := t.runtime, t.Open(token), t.runtime.Price(work, core)
-	core.Flops += work.Flops + float64(2*work.M*work.N*work.K*work.Calls)
+	core.Flops += work.AllFlops()
 	if r.Arbiter != nil {
 		r.Arbiter.Queue(core, duration, op)
 	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watches {
@@ -198,6 +198,7 @@ func (t *Task) hear(what news, token int) {
 		t.program.(StartWatcher).Started(t, token)
 	case ended:
 		t.open--
+		t.runtime.HasEndedOps = true
 		t.program.Ended(t, token)
 	}
 	switch {

@@ -2,13 +2,13 @@
 package exec
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A Continuation is what happens after a wait.
@@ -30,7 +30,9 @@ type Resource struct {
 	Busy sim.Time
 	// Flops is what programs have computed on it, other than in stints.
 	Flops float64
-	free  sim.Time
+	// priced is the time of all its work, and nominal what that would have taken at the stated rates.
+	priced, nominal sim.Time
+	free            sim.Time
 	// last is the cause that ends when it is free.
 	last *timeline.Cause
 	dice sim.Random
@@ -79,6 +81,9 @@ type Runtime struct {
 	Arbiter Arbiter
 	// LargestMessage is that of any MPI program so far, in bytes.
 	LargestMessage int64
+	Usage          usage.Record
+	// HasEndedOps is set once any operation of any program has ended.
+	HasEndedOps bool
 
 	machine   *model.Machine
 	node      node.Node
@@ -98,6 +103,8 @@ type Runtime struct {
 type host struct {
 	cores []*Resource
 	taken int
+	// hasWorked is set once it has priced any work.
+	hasWorked bool
 	// computes is until when some core does.
 	computes sim.Time
 }
@@ -210,6 +217,7 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 		end = finishDespite(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
 	}
 	resource.free = min(end, sim.Horizon+1)
+	r.Usage.MarkIf(resource.IsCore && duration > 0, usage.Cores)
 	if resource.Busy += duration; what.Part == timeline.Compute {
 		h := r.host(resource.Host)
 		h.computes = max(h.computes, resource.free)
@@ -241,14 +249,3 @@ func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Acti
 		chart.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: resource.free, Cause: resource.lane, Subject: subject})
 	}
 }
-
-// Price returns how long work occupies a core.
-func (r *Runtime) Price(work node.Work, core *Resource) sim.Time {
-	if core.dice == 0 {
-		core.dice = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
-	}
-	return r.node.Price(work, node.Core{Host: core.Host, Number: core.Number, Helpers: core.Helpers, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores), Dice: &core.dice})
-}
-
-// Peak returns the flops a second of one of a host's cores.
-func (r *Runtime) Peak(host int32) float64 { return r.node.Peak(host) }

@@ -1,6 +1,7 @@
 // Package loggp is the level of detail at which the network is six numbers, and messages compete only at their ends.
+// It has two engines. Routed takes those numbers from each message's route. Network follows LogGOPSim's rules.
 //
-// A send needs its core and its interface's way out, and an arrival its core and the way in. Whatever has waited longest
+// By those rules a send needs its core and its interface's way out, and an arrival its core and the way in. Whatever has waited longest
 // for a core, and can go, gets it next. That order is kept by tickets, which are drawn as LogGOPSim numbers its events:
 // an arrival's when its send begins, and those of an operation's successors when that operation begins.
 package loggp
@@ -14,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A Network is a network.Level, an mpi.CoreCarrier and an exec.Arbiter.
@@ -49,6 +51,7 @@ type gate struct {
 var (
 	sending   = exec.Activity{Part: timeline.Overhead, Label: "sending"}
 	receiving = exec.Activity{Part: timeline.Overhead, Label: "receiving"}
+	perByte   = exec.Activity{Part: timeline.Overhead, Label: "overhead for each byte"}
 	draining  = exec.Activity{Part: timeline.Transfer, Label: "receiving bytes"}
 )
 
@@ -75,6 +78,12 @@ func (n *Network) Send(m *network.Message) {
 
 func (n *Network) Carry(m *network.Message, from, to int32, extra sim.Time) {
 	m.Fate = network.Intact
+	if n.parameters(m) == n.near {
+		n.Used.Mark(usage.InHost)
+		n.Used.Mark(usage.Memory)
+	} else {
+		n.Used.Mark(usage.Network)
+	}
 	n.submit(job{message: m, core: from, to: to, duration: extra}, n.gateOf(m, m.Src, 0))
 }
 

@@ -10,16 +10,16 @@ import (
 type Accelerator struct {
 	document.Origin
 	Cards     int             `key:"cards" default:"1" max:"1024" help:"in a host; with 0 the host does everything"`
-	Chips     int             `key:"chips,positive" default:"1" max:"65536" help:"on a card"`
-	SIMD      *SIMD           `key:"simd" help:"makes each chip an array of processing elements; {} takes GRAPE-DR's values"`
-	Generic   *Generic        `key:"generic" help:"gives each chip by its peak alone"`
-	Pipelines *Pipelines      `key:"pipelines" help:"makes each chip hard-wired for pairs of particles; the host does all else"`
-	Word      units.Bytes     `key:"word,positive" default:"8 B" max:"1 KiB" help:"a number's size on the bus and on the card; all arithmetic is done in double precision"`
-	Memory    units.Bytes     `key:"memory,positive" help:"of a card; data that does not fit goes in parts; unbounded by default"`
-	Ring      units.Bandwidth `key:"ring,positive" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
-	Bus       CardBus         `key:"bus,required"`
-	Packing   units.Bandwidth `key:"packing,positive" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
-	Adding    units.Bandwidth `key:"adding,positive" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
+	Chips     int             `key:"chips,positive" needs:"cards" default:"1" max:"65536" help:"on a card"`
+	SIMD      *SIMD           `key:"simd" needs:"cards" help:"makes each chip an array of processing elements; {} takes GRAPE-DR's values"`
+	Generic   *Generic        `key:"generic" needs:"cards" help:"gives each chip by its peak alone"`
+	Pipelines *Pipelines      `key:"pipelines" needs:"cards" help:"makes each chip hard-wired for pairs of particles; the host does all else"`
+	Word      units.Bytes     `key:"word,positive" needs:"cards" default:"8 B" max:"1 KiB" help:"a number's size on the bus and on the card; all arithmetic is done in double precision"`
+	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"of a card; data that does not fit goes in parts; unbounded by default"`
+	Ring      units.Bandwidth `key:"ring,positive" needs:"cards" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
+	Bus       CardBus         `key:"bus,required" needs:"cards"`
+	Packing   units.Bandwidth `key:"packing,positive" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
+	Adding    units.Bandwidth `key:"adding,positive" needs:"card-products" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
 	Cost
 }
 
@@ -75,14 +75,14 @@ type SIMD struct {
 type Generic struct {
 	Peak            units.FlopRate  `key:"peak,required,positive" help:"of a chip"`
 	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" help:"of a chip"`
-	DGEMM           float64         `key:"dgemm_efficiency,positive" default:"1" max:"1" help:"the share of the peak that a product reaches once its matrices are on the card"`
-	Kernel          float64         `key:"kernel_efficiency,positive" default:"1" max:"1" help:"the same for any other kernel"`
+	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"card-products" default:"1" max:"1" help:"the share of the peak that a product reaches once its matrices are on the card"`
+	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"1" max:"1" help:"the same for any other kernel"`
 }
 
 type Pipelines struct {
 	Count int      `key:"count,required,positive" max:"16777216" help:"on a chip; each finishes one interaction in every cycle"`
 	Cycle sim.Time `key:"cycle,required,positive" max:"1 s" help:"of their clock"`
-	Flops float64  `key:"flops,positive" default:"38" help:"that an interaction counts for in the peak"`
+	Flops float64  `key:"flops,positive" default:"38" help:"that an interaction counts for, in the peak and in the metric gflops"`
 }
 
 // A CardBus joins each card to its host.

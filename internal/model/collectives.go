@@ -13,20 +13,20 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-// Collectives chooses the algorithm of each collective.
+// Collectives names the algorithm of each collective that the library is not to choose.
 type Collectives struct {
-	Barrier       Choice `key:"barrier" default:"dissemination" oneof:"dissemination bruck recursive-doubling linear binomial hierarchical" help:"the algorithm, or a table of them"`
-	Bcast         Choice `key:"bcast" default:"binomial" oneof:"binomial linear ring hierarchical" help:"as for barrier"`
-	Reduce        Choice `key:"reduce" default:"binomial" oneof:"binomial linear rabenseifner hierarchical" help:"as for barrier"`
-	Allreduce     Choice `key:"allreduce" default:"recursive-doubling" oneof:"recursive-doubling ring rabenseifner reduce-bcast binomial linear hierarchical" help:"as for barrier"`
-	ReduceScatter Choice `key:"reduce-scatter" default:"pairwise" oneof:"pairwise linear ring rabenseifner reduce-scatterv" help:"as for barrier"`
-	Scan          Choice `key:"scan" default:"recursive-doubling" oneof:"recursive-doubling linear" help:"for exscan too"`
-	Gather        Choice `key:"gather" default:"binomial" oneof:"binomial linear hierarchical" help:"gatherv is linear"`
-	Scatter       Choice `key:"scatter" default:"binomial" oneof:"binomial linear hierarchical" help:"scatterv is linear"`
-	Allgather     Choice `key:"allgather" default:"ring" oneof:"ring pairwise linear bruck dissemination recursive-doubling hierarchical" help:"as for barrier"`
-	Allgatherv    Choice `key:"allgatherv" oneof:"ring pairwise linear bruck dissemination recursive-doubling hierarchical" help:"by default allgather's"`
-	Alltoall      Choice `key:"alltoall" default:"pairwise" oneof:"pairwise ring linear bruck hierarchical" help:"ring is another name for pairwise"`
-	Alltoallv     Choice `key:"alltoallv" oneof:"pairwise ring linear" help:"by default alltoall's if that is linear, else pairwise"`
+	Barrier       Choice `key:"barrier" needs:"barrier" oneof:"dissemination bruck recursive-doubling linear binomial hierarchical" help:"the algorithm, or a table of them; by default the library chooses"`
+	Bcast         Choice `key:"bcast" needs:"bcast" oneof:"binomial linear ring scatter-allgather hierarchical" help:"as for barrier"`
+	Reduce        Choice `key:"reduce" needs:"reduce" oneof:"binomial binary linear rabenseifner hierarchical" help:"as for barrier"`
+	Allreduce     Choice `key:"allreduce" needs:"allreduce" oneof:"recursive-doubling ring rabenseifner reduce-bcast binomial linear hierarchical" help:"as for barrier"`
+	ReduceScatter Choice `key:"reduce-scatter" needs:"reduce-scatter" oneof:"pairwise linear ring rabenseifner reduce-scatterv" help:"as for barrier"`
+	Scan          Choice `key:"scan" needs:"scan|exscan" oneof:"recursive-doubling linear" help:"for exscan too"`
+	Gather        Choice `key:"gather" needs:"gather" oneof:"binomial linear hierarchical" help:"gatherv is linear"`
+	Scatter       Choice `key:"scatter" needs:"scatter" oneof:"binomial linear hierarchical" help:"scatterv is linear"`
+	Allgather     Choice `key:"allgather" needs:"allgather" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"as for barrier"`
+	Allgatherv    Choice `key:"allgatherv" needs:"allgatherv" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"by default the one named for allgather, if any"`
+	Alltoall      Choice `key:"alltoall" needs:"alltoall" oneof:"pairwise ring linear batched bruck hierarchical" help:"ring is another name for pairwise"`
+	Alltoallv     Choice `key:"alltoallv" needs:"alltoallv" oneof:"pairwise ring linear batched" help:"by default the one named for alltoall, if any; pairwise stands in for bruck and hierarchical"`
 }
 
 // Algorithms lists those that a collective may use.
@@ -62,6 +62,8 @@ type Rule struct {
 	Copies     float64  `key:"copies,positive" default:"1" max:"1000"`
 	Efficiency float64  `key:"efficiency,positive" default:"1" max:"1"`
 	Overhead   sim.Time `key:"overhead" default:"0" max:"1 h"`
+	// Interpolates makes those three hold at Size, and change gradually from the row before.
+	Interpolates bool `key:"interpolate" default:"false"`
 }
 
 func (c *Choice) DecodeNode(n *document.Node, collective string) error {
@@ -74,6 +76,10 @@ func (c *Choice) DecodeNode(n *document.Node, collective string) error {
 	for i, rule := range rules {
 		if name, known := rule.Algorithm, Algorithms(collective); !slices.Contains(known, name.Value) {
 			return name.Pos.Errorf("unknown %s %q", collective, name.Value).Hint("%s", diag.Suggest(name.Value, known))
+		}
+		if rule.Interpolates && (i == 0 || !rule.continues(rules[i-1])) {
+			return rule.At("interpolate").Errorf("this row has none to interpolate from").
+				Hint("give it an up_to, and put it after a row with a smaller up_to and the same algorithm and up_to_ranks")
 		}
 		if rule.fitsAll() && i < len(rules)-1 {
 			return rule.At().Errorf("this row fits every call, so those after it are never used").Hint("give it up_to or up_to_ranks, or put it last")
@@ -89,21 +95,44 @@ func (c *Choice) DecodeNode(n *document.Node, collective string) error {
 
 func (r Rule) fitsAll() bool { return r.Size == nil && r.Ranks == 0 }
 
-// For returns the algorithm for a call, or "" if there is no choice.
-func (c Choice) For(bytes int64, ranks int) string {
-	if r := c.Rule(bytes, ranks); r != nil {
-		return r.Algorithm.Value
-	}
-	return ""
+func (r Rule) continues(before Rule) bool {
+	return r.Size != nil && before.Size != nil && *before.Size < *r.Size && before.Ranks == r.Ranks && before.Algorithm.Value == r.Algorithm.Value
 }
 
+// HasCosts reports whether a row changes what its algorithm's messages cost.
+func (r Rule) HasCosts() bool { return r.Copies != 1 || r.Efficiency != 1 || r.Overhead != 0 }
+
+// Rule returns the row for a call, or nil if there is no choice.
 func (c Choice) Rule(bytes int64, ranks int) *Rule {
-	for i := range c {
-		if r := &c[i]; (r.Size == nil || bytes <= int64(*r.Size)) && ranks <= cmp.Or(r.Ranks, ranks) {
-			return r
-		}
+	if i := c.index(bytes, ranks); i >= 0 {
+		return &c[i]
 	}
 	return nil
+}
+
+func (c Choice) index(bytes int64, ranks int) int {
+	for i := range c {
+		if r := &c[i]; (r.Size == nil || bytes <= int64(*r.Size)) && ranks <= cmp.Or(r.Ranks, ranks) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Costs returns the row for a call, with the costs that hold at the call's size. A row that interpolates makes the
+// overhead and the bytes that are moved, and so the time, linear in the size.
+func (c Choice) Costs(bytes int64, ranks int) *Rule {
+	i := c.index(bytes, ranks)
+	if !c[i].Interpolates {
+		return &c[i]
+	}
+	from, to := c[i-1], c[i]
+	size, low, high := float64(bytes), float64(*from.Size), float64(*to.Size)
+	between := func(atLow, atHigh float64) float64 { return atLow + (atHigh-atLow)*(size-low)/(high-low) }
+	to.Copies = between(from.Copies*low, to.Copies*high) / size
+	to.Efficiency = size / between(low/from.Efficiency, high/to.Efficiency)
+	to.Overhead = sim.Time(between(float64(from.Overhead), float64(to.Overhead)))
+	return &to
 }
 
 func (c Choice) String() string {

@@ -9,14 +9,14 @@ import (
 
 type NIC struct {
 	document.Origin
-	Startup  sim.Time    `key:"startup" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
-	MTU      units.Bytes `key:"mtu,positive" help:"the most payload in a packet; without it a message is one packet"`
-	Header   units.Bytes `key:"header" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
-	Memory   units.Bytes `key:"memory,positive" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
-	Stripe   units.Bytes `key:"stripe" default:"16 KiB" help:"with several ports, a message is split over as many as get this much each; with 0 each rank keeps to one"`
-	Rotate   bool        `key:"rotate" default:"false" help:"a host with several ports takes them in turn from message to message, rather than by the sending core"`
-	Bus      *Bus        `key:"bus" help:"joins it to the host's memory; without one, data is at the interface already"`
-	Reliable *Reliable   `key:"reliable" help:"acknowledges packets and resends lost ones; {} takes the defaults"`
+	Startup  sim.Time    `key:"startup" needs:"route-bandwidth network" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
+	MTU      units.Bytes `key:"mtu,positive" needs:"fabric network" help:"the most payload in a packet; without it a message is one packet"`
+	Header   units.Bytes `key:"header" needs:"route-bandwidth network" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
+	Memory   units.Bytes `key:"memory,positive" needs:"buffers network" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
+	Stripe   units.Bytes `key:"stripe" needs:"fabric rails" default:"16 KiB" help:"with several ports, a message is split over as many as get this much each; with 0 each rank keeps to one"`
+	Rotate   bool        `key:"rotate" needs:"fabric rails" default:"false" help:"a host with several ports takes them in turn from message to message, rather than by the sending core"`
+	Bus      *Bus        `key:"bus" needs:"fabric network" help:"joins it to the host's memory; without one, data is at the interface already"`
+	Reliable *Reliable   `key:"reliable" needs:"losses network" help:"acknowledges packets and resends lost ones; {} takes the defaults"`
 }
 
 func (n *NIC) Validate() error {

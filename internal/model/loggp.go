@@ -2,7 +2,7 @@ package model
 
 import (
 	"cmp"
-	"fmt"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
@@ -12,21 +12,29 @@ import (
 // LogGP holds the parameters of the loggp level. Those left out are derived from the rest of the machine.
 type LogGP struct {
 	document.Origin
-	Latency      sim.Time       `key:"L" max:"1 h" help:"latency on the wire"`
-	Overhead     sim.Time       `key:"o" max:"1 h" help:"on a core for each message, at each end"`
-	Gap          sim.Time       `key:"g" max:"1 h" help:"on an interface for each message"`
-	ByteGap      units.ByteCost `key:"G" help:"on an interface for each byte"`
-	ByteOverhead units.ByteCost `key:"O" help:"on a core for each byte"`
-	EagerLimit   *units.Bytes   `key:"S" help:"a larger send waits for its receive"`
+	Latency      sim.Time       `key:"L" needs:"network" max:"1 h" help:"latency on the wire"`
+	Overhead     sim.Time       `key:"o" needs:"mpi|network" max:"1 h" help:"on a core for each message, at each end"`
+	Gap          sim.Time       `key:"g" needs:"loggp-level network" max:"1 h" help:"on an interface for each message"`
+	ByteGap      units.ByteCost `key:"G" needs:"network" help:"on an interface for each byte"`
+	ByteOverhead units.ByteCost `key:"O" needs:"loggp-level network" help:"on a core for each byte"`
+	EagerLimit   *units.Bytes   `key:"S" needs:"mpi" help:"a larger send waits for its receive"`
 }
 
+// String gives the values that are stated.
 func (p *LogGP) String() string {
-	limit := "none"
-	if p.EagerLimit != nil {
-		limit = p.EagerLimit.String()
+	var stated []string
+	for _, value := range [][2]string{
+		{"L", p.Latency.String()}, {"o", p.Overhead.String()}, {"g", p.Gap.String()},
+		{"G", units.FormatSeconds(float64(p.ByteGap)) + "/B"}, {"O", units.FormatSeconds(float64(p.ByteOverhead)) + "/B"},
+	} {
+		if p.Has(value[0]) {
+			stated = append(stated, value[0]+" "+value[1])
+		}
 	}
-	return fmt.Sprintf("L %s, o %s, g %s, G %s/B, O %s/B, S %s", p.Latency, p.Overhead, p.Gap,
-		units.FormatSeconds(float64(p.ByteGap)), units.FormatSeconds(float64(p.ByteOverhead)), limit)
+	if p.EagerLimit != nil {
+		stated = append(stated, "S "+p.EagerLimit.String())
+	}
+	return strings.Join(stated, ", ")
 }
 
 // standIn gives a machine of LogGP values alone the star that comes nearest to them, for the other levels. What the
@@ -46,10 +54,4 @@ func (m *Machine) standIn() {
 	if !m.Has("mpi", "receive_overhead") {
 		m.MPI.ReceiveOverhead = p.Overhead
 	}
-}
-
-// Over fills in what p leaves out.
-func (p *LogGP) Over(base LogGP) *LogGP {
-	document.Overlay(p.Origin, p, &base)
-	return &base
 }

@@ -10,32 +10,34 @@ type Machine struct {
 	document.Origin
 	Topology      Topology                 `key:"topology" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
 	Modules       *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing       string                   `key:"routing" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
-	Sharing       string                   `key:"sharing" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
+	Routing       string                   `key:"routing" needs:"fabric route-choice" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Sharing       string                   `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
 	Node          Node                     `key:"node"`
-	Nodes         document.Map[NodeChange] `key:"nodes" help:"what differs on single hosts, by name or range"`
-	Noise         *Noise                   `key:"noise" help:"the operating system's interruptions; none by default"`
-	RanksPerHost  int                      `key:"ranks_per_host,positive" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
+	Nodes         document.Map[NodeChange] `key:"nodes" needs:"work" help:"what differs on single hosts, by name or range"`
+	Noise         *Noise                   `key:"noise" needs:"cores" help:"the operating system's interruptions; none by default"`
+	RanksPerHost  int                      `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
 	Link          PricedLink               `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink      Link                     `key:"host_link" help:"what differs on the cables of hosts"`
-	Links         document.Map[Link]       `key:"links" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	HostLink      Link                     `key:"host_link" needs:"fabric network" help:"what differs on the cables of hosts"`
+	Links         document.Map[Link]       `key:"links" needs:"fabric" help:"what differs on single cables, each named by a host or a switch:port at either end"`
 	Switch        Switch                   `key:"switch"`
 	NIC           NIC                      `key:"nic"`
-	Stacks        document.Map[Stack]      `key:"stacks" help:"protocol stacks by name, such as direct, udp and tcp"`
-	Stack         string                   `key:"stack" help:"the one that messages go through"`
-	Myrinet       *Myrinet                 `key:"myrinet" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
-	Mapper        *Mapper                  `key:"mapper" help:"the mapper's settings; it makes mapper the default routing"`
-	Faults        Faults                   `key:"faults"`
-	Loopback      Loopback                 `key:"loopback"`
+	Stacks        document.Map[Stack]      `key:"stacks" needs:"fabric network" help:"protocol stacks by name, such as direct, udp and tcp"`
+	Stack         string                   `key:"stack" needs:"fabric network" help:"the one that messages go through"`
+	Myrinet       *Myrinet                 `key:"myrinet" needs:"fabric network" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
+	Mapper        *Mapper                  `key:"mapper" needs:"losses mapper" help:"the mapper's settings; it makes mapper the default routing"`
+	Faults        Faults                   `key:"faults" needs:"losses"`
+	Loopback      Loopback                 `key:"loopback" needs:"loopback in-host"`
 	MPI           MPI                      `key:"mpi"`
 	LinearAlgebra LinearAlgebra            `key:"linear_algebra"`
-	LogGP         *LogGP                   `key:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
+	LogGP         *LogGP                   `key:"loggp" needs:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
 	Economics     Economics                `key:"economics"`
 	Calibrated    Calibrated               `key:"calibrated"`
 
 	// Seed is the model's.
-	Seed  uint64
-	scope *document.Scope
+	Seed uint64
+	// Typical lists the figures that it leaves out, and that have been given typical values.
+	Typical []Typical
+	scope   *document.Scope
 }
 
 func (m *Machine) Validate() error {
@@ -49,6 +51,8 @@ func (m *Machine) Validate() error {
 	if err := m.checkIdlePowers(); err != nil {
 		return err
 	}
+	m.takeTypicalValues()
+	m.settleReductions()
 	if m.RanksPerHost == 0 {
 		m.RanksPerHost = m.Node.Cores
 	}
@@ -77,15 +81,15 @@ const (
 
 type Switch struct {
 	document.Origin
-	Latency         sim.Time        `key:"latency" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
-	Gap             sim.Time        `key:"gap" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
-	FlowControl     string          `key:"flow_control" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
-	Buffer          units.Bytes     `key:"buffer,positive,auto" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
-	StopAt          units.Bytes     `key:"stop_at,positive,auto" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
-	GoAt            units.Bytes     `key:"go_at,positive,auto" default:"auto" help:"with stop-go, the fill at which it sends GO"`
-	ResetAfter      sim.Time        `key:"reset_after,positive" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
-	Bandwidth       units.Bandwidth `key:"bandwidth,positive" help:"at the flow level, the most that passes through a switch in all; unlimited by default"`
-	VirtualChannels int             `key:"virtual_channels,positive,auto" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
+	Latency         sim.Time        `key:"latency" needs:"route-latency switches" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
+	Gap             sim.Time        `key:"gap" needs:"buffers switches" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
+	FlowControl     string          `key:"flow_control" needs:"buffers contention" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
+	Buffer          units.Bytes     `key:"buffer,positive,auto" needs:"buffers switches" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
+	StopAt          units.Bytes     `key:"stop_at,positive,auto" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
+	GoAt            units.Bytes     `key:"go_at,positive,auto" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which it sends GO"`
+	ResetAfter      sim.Time        `key:"reset_after,positive" needs:"losses switches" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
+	Bandwidth       units.Bandwidth `key:"bandwidth,positive" needs:"flows switches" help:"at the flow level, the most that passes through a switch in all; unlimited by default"`
+	VirtualChannels int             `key:"virtual_channels,positive,auto" needs:"buffers contention" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
 	Cost
 }
 
@@ -98,6 +102,15 @@ func (s *Switch) Validate() error {
 
 type Loopback struct {
 	document.Origin
-	Bandwidth units.Bandwidth `key:"bandwidth,positive" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; without either their bytes take no time"`
+	Bandwidth units.Bandwidth `key:"bandwidth,positive,unlimited" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; by default a typical 10 GB/s"`
 	Latency   sim.Time        `key:"latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
+
+	// Total is what all of a host's messages share.
+	Total units.Bandwidth
+}
+
+// NoSpeed refuses work in flops on a machine that does not say how fast its cores are.
+func (m *Machine) NoSpeed() error {
+	return m.At("node").Errorf("the workload has flops to do, but the machine does not say how fast a core is").
+		Hint("add node.speed, as in --set 'machine.node.speed=50 Gflop/s'; the value unlimited makes computing free")
 }

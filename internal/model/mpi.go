@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -12,20 +14,39 @@ const (
 	SimGrid   = "simgrid"
 )
 
+// The libraries, beside SimGrid's.
+const (
+	OpenMPI = "open-mpi"
+	MPICH   = "mpich"
+)
+
 type MPI struct {
 	document.Origin
-	Rendezvous      string         `key:"rendezvous" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
-	EagerLimit      *units.Bytes   `key:"eager_limit" help:"a send up to this size ends at once, and a larger one waits for its receive; without it no send waits, and each ends when its last byte has left"`
-	SendBuffer      *SendBuffer    `key:"send_buffer" help:"a socket's: once its data may travel, a send to another host only copies it there"`
-	AsyncBelow      units.Bytes    `key:"async_below" default:"0" help:"with SimGrid's rule, only messages below this size travel before their receive is posted"`
-	Envelope        units.Bytes    `key:"envelope" default:"0" max:"1 MiB" help:"added to every message"`
-	SendOverhead    sim.Time       `key:"send_overhead" default:"0" help:"time on the sender's core for each message"`
-	ReceiveOverhead sim.Time       `key:"receive_overhead" default:"0" help:"time on the receiver's core for each message"`
-	BetweenHosts    Pieces         `key:"between_hosts" help:"further costs of a message, in pieces by its size"`
-	WithinHost      Pieces         `key:"within_host" help:"the same, for ranks on one host"`
-	BesideCompute   *BesideCompute `key:"beside_compute" help:"slows a message between hosts that leaves while a core of either computes"`
-	Burst           *Burst         `key:"burst" help:"for a host whose rate is limited in software, by a token bucket"`
-	Collectives     Collectives    `key:"collectives"`
+	Library         string          `key:"library" needs:"library-choice" default:"open-mpi" oneof:"open-mpi mpich simgrid" help:"whose rules choose a collective's algorithm by its size and ranks, where collectives names none"`
+	Rendezvous      string          `key:"rendezvous" needs:"fabric mpi" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
+	EagerLimit      *units.Bytes    `key:"eager_limit" needs:"eager-limit mpi" help:"a send up to this size ends at once, and a larger one waits for its receive; without it no send waits, and each ends when its last byte has left"`
+	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"a socket's: once its data may travel, a send to another host only copies it there"`
+	AsyncBelow      units.Bytes     `key:"async_below" needs:"fabric simgrid-rendezvous mpi" default:"0" help:"with SimGrid's rule, only messages below this size travel before their receive is posted"`
+	Envelope        units.Bytes     `key:"envelope" needs:"fabric mpi" default:"0" max:"1 MiB" help:"added to every message"`
+	SendOverhead    sim.Time        `key:"send_overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the sender's core for each message"`
+	ReceiveOverhead sim.Time        `key:"receive_overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the receiver's core for each message"`
+	BetweenHosts    Pieces          `key:"between_hosts" needs:"fabric pieces-between-hosts" help:"further costs of a message, in pieces by its size"`
+	WithinHost      Pieces          `key:"within_host" needs:"fabric pieces-within-host" help:"the same, for ranks on one host"`
+	BesideCompute   *BesideCompute  `key:"beside_compute" needs:"fabric beside-compute" help:"slows a message between hosts that leaves while a core of either computes"`
+	Burst           *Burst          `key:"burst" needs:"fabric mpi-between-hosts" help:"for a host whose rate is limited in software, by a token bucket"`
+	ReductionRate   units.Bandwidth `key:"reduction_rate,positive,unlimited" needs:"reductions" help:"the bytes a second that a core combines with its own in a reduction; by default a flop and three words of memory traffic for each 8 B"`
+	Collectives     Collectives     `key:"collectives"`
+
+	// IsCalibrated is set if a table of algorithms that has costs of its own was fitted to timings. Those costs then hold
+	// the arithmetic of its reductions.
+	IsCalibrated bool
+}
+
+func (m *Machine) settleReductions() {
+	m.MPI.IsCalibrated = m.Has("calibrated")
+	if m.KeepsPeersRules() {
+		m.MPI.ReductionRate = cmp.Or(m.MPI.ReductionRate, units.Bandwidth(Unlimited))
+	}
 }
 
 // Pieces are in order of size. Each holds from its own until the next one's.
@@ -36,12 +57,14 @@ type Piece struct {
 	From           units.Bytes    `key:"from" default:"0" help:"the least size that it is for"`
 	Latency        sim.Time       `key:"latency" default:"0" max:"1 h" help:"added to the message's way; it holds neither a core nor a link"`
 	PerByte        units.ByteCost `key:"per_byte" default:"0" help:"likewise, for each byte"`
-	Efficiency     float64        `key:"efficiency,positive" default:"1" max:"100" help:"the share of its bandwidth that moves payload"`
+	Efficiency     float64        `key:"efficiency,positive" default:"1" max:"100" help:"the share of its bandwidth that moves payload; only with library: simgrid may it pass 1"`
 	Send           sim.Time       `key:"send" default:"0" max:"1 h" help:"on the sender's core"`
 	SendPerByte    units.ByteCost `key:"send_per_byte" default:"0" help:"likewise, for each byte"`
 	Receive        sim.Time       `key:"receive" default:"0" max:"1 h" help:"on the receiver's core"`
 	ReceivePerByte units.ByteCost `key:"receive_per_byte" default:"0" help:"likewise, for each byte"`
 }
+
+func (p Piece) pricesBytes() bool { return p.PerByte+p.SendPerByte+p.ReceivePerByte > 0 }
 
 // For returns the piece for a size, or nil.
 func (p Pieces) For(bytes int64) *Piece {
@@ -55,9 +78,14 @@ func (p Pieces) For(bytes int64) *Piece {
 
 func (m *MPI) Validate() error {
 	for _, pieces := range []Pieces{m.BetweenHosts, m.WithinHost} {
-		for i := 1; i < len(pieces); i++ {
-			if pieces[i].From <= pieces[i-1].From {
-				return pieces[i].At("from").Errorf("this piece is from %s, after one from %s", pieces[i].From, pieces[i-1].From).Hint("list them from small to large")
+		for i, piece := range pieces {
+			if i > 0 && piece.From <= pieces[i-1].From {
+				return piece.At("from").Errorf("this piece is from %s, after one from %s", piece.From, pieces[i-1].From).Hint("list them from small to large")
+			}
+			// SimGrid's own fits have factors a little over 1.
+			if piece.Efficiency > 1 && m.Library != SimGrid {
+				return piece.At("efficiency").Errorf("an efficiency of %g would move messages faster than their links", piece.Efficiency).
+					Hint("give a share of at most 1, such as 0.9 or 90%%")
 			}
 		}
 	}

@@ -10,18 +10,20 @@ import (
 
 type Node struct {
 	document.Origin
-	Cores           int             `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
-	Speed           units.FlopRate  `key:"speed,positive" help:"the speed of one core; without it computing takes no time, with a warning"`
-	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,positive" help:"shared by a host's cores, and by the messages inside it; unlimited by default"`
-	Memory          units.Bytes     `key:"memory,positive" help:"of a host; a workload that needs more says so"`
-	Sockets         int             `key:"sockets,positive" default:"1" help:"a host's cores are numbered socket by socket"`
-	Spread          float64         `key:"spread" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
-	Variation       float64         `key:"variation" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
-	DGEMM           DGEMM           `key:"dgemm"`
-	Cache           units.Bytes     `key:"cache,positive" help:"of a host; a matrix product that does not fit takes at least the time of its bytes in memory"`
-	CacheLine       units.Bytes     `key:"cache_line,positive" max:"1 MiB" help:"what the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
-	Accelerator     *Accelerator    `key:"accelerator" help:"cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
-	Stream          *Stream         `key:"stream" help:"makes each host a stream processor; {} takes Merrimac's values"`
+	Cores               int             `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
+	Speed               units.FlopRate  `key:"speed,positive,unlimited" needs:"flops" help:"the speed of one core; a workload that has flops to do is refused without it"`
+	MemoryBandwidth     units.Bandwidth `key:"memory_bandwidth,positive,unlimited" needs:"memory" help:"shared by a host's cores, and by the messages inside it; by default a typical value for its cores"`
+	CoreMemoryBandwidth units.Bandwidth `key:"core_memory_bandwidth,positive,unlimited" needs:"memory" help:"the most of that which one core can use; by default a typical 25 GB/s, or its share if that is more"`
+	Memory              units.Bytes     `key:"memory,positive" needs:"capacity" help:"of a host; a run that needs more is marked as out of memory"`
+	Slowdown            float64         `key:"slowdown,positive" needs:"work" default:"1" max:"1e6" help:"all computing takes so many times as long, work that is given as a time included"`
+	Sockets             int             `key:"sockets,positive" needs:"work" default:"1" help:"a host's cores are numbered socket by socket"`
+	Spread              float64         `key:"spread" needs:"work" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
+	Variation           float64         `key:"variation" needs:"work" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
+	DGEMM               DGEMM           `key:"dgemm" needs:"products"`
+	Cache               units.Bytes     `key:"cache,positive" needs:"products" help:"of a host; a matrix product that does not fit takes at least the time of its bytes in memory; by default a typical 2 MiB for each core"`
+	CacheLine           units.Bytes     `key:"cache_line,positive" needs:"factoring" max:"1 MiB" help:"what the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
+	Accelerator         *Accelerator    `key:"accelerator" help:"cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
+	Stream              *Stream         `key:"stream" help:"makes each host a stream processor, whose peak and DRAM are the defaults of speed, memory_bandwidth and memory; {} takes Merrimac's values"`
 	Cost
 }
 
@@ -30,8 +32,16 @@ func (n *Node) Validate() error {
 		return n.At("sockets").Errorf("there are %d sockets for %s", n.Sockets, units.Count(n.Cores, "core")).Hint("count the cores of the whole host")
 	}
 	n.Speed = cmp.Or(n.Speed, n.DGEMM.Speed)
+	if p := n.Stream; p != nil {
+		n.Speed = cmp.Or(n.Speed, p.Peak()/units.FlopRate(n.Cores))
+		n.MemoryBandwidth = cmp.Or(n.MemoryBandwidth, units.Bandwidth(p.DRAM.Rate*WordBytes/p.Cycle.Seconds()))
+		n.Memory = cmp.Or(n.Memory, p.DRAM.Size)
+	}
 	return nil
 }
+
+// HasFiniteSpeed reports whether the speed is neither left out nor unlimited.
+func (n *Node) HasFiniteSpeed() bool { return n.Speed != 0 && float64(n.Speed) != Unlimited }
 
 // DGEMM prices a matrix product C += A B on a core, by its shape.
 type DGEMM struct {
@@ -46,7 +56,7 @@ type DGEMM struct {
 // A NodeChange is what differs on some hosts.
 type NodeChange struct {
 	document.Origin
-	Speed    units.FlopRate `key:"speed,positive" help:"in place of node.speed"`
+	Speed    units.FlopRate `key:"speed,positive,unlimited" help:"in place of node.speed"`
 	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"all computing takes so many times as long; a list gives each socket's"`
 }
 

@@ -28,6 +28,9 @@ func TopologyKinds() map[string]any {
 
 func (Topology) Shape() string { return "mapping" }
 
+// Unwrap makes it a document.Wrapper.
+func (t Topology) Unwrap() any { return t.Spec }
+
 func (t *Topology) DecodeNode(n *document.Node, name string) (err error) {
 	kinds := TopologyKinds()
 	if t.Kind, err = document.KindOf(n, name, slices.Sorted(maps.Keys(kinds))); err != nil {
@@ -75,7 +78,7 @@ type Grid struct {
 	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
 	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
 	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
-	Direct         bool  `key:"direct" default:"false" help:"each host contains its switch, so the link between them has no latency, and at the flow level no limit"`
+	Direct         bool  `key:"direct" needs:"flows" default:"false" help:"each host contains its switch, so the link between them has no latency, and at the flow level no limit"`
 	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"on each switch"`
 }
 

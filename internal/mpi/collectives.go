@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A Comm is a communicator. Its members are numbered from 0.
@@ -103,9 +104,28 @@ func (c *Comm) join(t *exec.Task, member int, call collective.Call) *rounds {
 		c.finished++
 		c.unfinished.Pop()
 	}
-	p := &rounds{comm: c, schedule: collective.Plan(call, &w.rules.Collectives, &c.Group, member), call: number}
-	p.tuning = collective.Tuning(call, &w.rules.Collectives, c.Size)
+	p := &rounds{comm: c, call: number}
+	sendsEmpty := w.rules.Library == model.SimGrid
+	if call.IsEmpty() && !sendsEmpty {
+		return p
+	}
+	p.schedule, p.tuning = collective.Plan(call, w.chooser, &c.Group, member), w.chooser.Costs(call, c.Size)
+	p.skipsEmpty = call.Op.HasPrivateParts() && !sendsEmpty
+	if call.Op.Reduces() && c.Size > 1 {
+		w.Mark(usage.Reductions)
+		if rate := float64(w.rules.ReductionRate); rate != model.Unlimited && (rate != 0 || !w.chooser.HoldsArithmetic(call.Op)) {
+			p.received = new(Status)
+		}
+	}
 	return p
+}
+
+// reduction returns the work of combining so many bytes with a rank's own: for each double, a flop, two reads and a write.
+func (w *World) reduction(bytes int64) node.Work {
+	if rate := w.rules.ReductionRate; rate != 0 {
+		return node.Work{Seconds: float64(bytes) / float64(rate)}
+	}
+	return node.Work{Flops: float64(bytes) / node.DoubleBytes, Bytes: 3 * float64(bytes)}
 }
 
 // callNumbered returns a collective that some members have called and some have not, or else nil.
@@ -122,34 +142,54 @@ func (w *World) sameOrder() string {
 
 // rounds is the program of one rank in one collective.
 type rounds struct {
-	task        exec.Task
-	comm        *Comm
-	schedule    collective.Schedule
-	call, next  int32
-	work        *node.Work
-	tuning      *model.Rule
-	isUncounted bool
+	task       exec.Task
+	comm       *Comm
+	schedule   collective.Schedule
+	call, next int32
+	work       *node.Work
+	tuning     *model.Rule
+	// received is nil unless the collective has arithmetic to price.
+	received                *Status
+	isUncounted, skipsEmpty bool
 }
 
 func (p *rounds) Begin(t *exec.Task) {
-	c, w := p.comm, p.comm.world
-	for round := &w.round; t.IsIdle() && int(p.next) < p.schedule.Rounds; p.next++ {
-		round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
-		p.schedule.Fill(int(p.next), round)
-		for _, from := range round.Receives {
-			w.post(t, receive{envelope: envelope{source: int32(c.Rank(from)), comm: c.id, call: p.call}, op: t.Open(0)})
+	for t.IsIdle() {
+		switch {
+		case p.received != nil && p.received.combined > 0:
+			t.Reduce(0, p.comm.world.reduction(p.received.combined))
+			p.received.combined = 0
+		case int(p.next) < p.schedule.Rounds:
+			p.post(t)
+			p.next++
+		case p.work != nil:
+			t.Compute(0, *p.work)
+			p.work = nil
+		default:
+			return
 		}
-		for _, send := range round.Sends {
-			w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, tuning: p.tuning}, envelope{source: t.ID, comm: c.id, call: p.call})
-			if p.isUncounted {
-				w.Count(send.Bytes, -1)
-			}
-		}
-	}
-	if t.IsIdle() && p.work != nil {
-		t.Compute(0, *p.work)
-		p.work = nil
 	}
 }
 
 func (p *rounds) Ended(t *exec.Task, _ int) { p.Begin(t) }
+
+// post issues the next round's messages.
+func (p *rounds) post(t *exec.Task) {
+	c, w, round := p.comm, p.comm.world, &p.comm.world.round
+	round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
+	p.schedule.Fill(int(p.next), round)
+	for _, from := range round.Receives {
+		w.post(t, receive{envelope: envelope{source: int32(c.Rank(from)), comm: c.id, call: p.call}, op: t.Open(0), status: p.received})
+	}
+	from := envelope{source: t.ID, comm: c.id, call: p.call}
+	for _, send := range round.Sends {
+		if p.skipsEmpty && send.Bytes == 0 {
+			w.sendNothing(c.Rank(send.To), from)
+			continue
+		}
+		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, tuning: p.tuning, combines: send.Combines}, from)
+		if p.isUncounted {
+			w.Count(send.Bytes, -1)
+		}
+	}
+}

@@ -3,15 +3,22 @@ package mpi
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // piece returns the costs for a message's size and way, or nil.
 func (m *message) piece() *model.Piece {
-	pieces := m.world.rules.BetweenHosts
-	if len(pieces)+len(m.world.rules.WithinHost) > 0 && m.isLocal() {
-		pieces = m.world.rules.WithinHost
+	rules := m.world.rules
+	if len(rules.BetweenHosts)+len(rules.WithinHost) == 0 {
+		return nil
 	}
-	return pieces.For(m.payload)
+	pieces, mechanism := rules.BetweenHosts, usage.PiecesBetweenHosts
+	if m.isLocal() {
+		pieces, mechanism = rules.WithinHost, usage.PiecesWithinHost
+	}
+	piece := pieces.For(m.payload)
+	m.world.runtime.Usage.MarkIf(piece != nil, mechanism)
+	return piece
 }
 
 func (m *message) isLocal() bool { return m.world.seats[m.source].host == m.world.seats[m.to].host }
@@ -62,6 +69,7 @@ func (m *message) load() int64 {
 	}
 	if beside := w.rules.BesideCompute; beside != nil && m.payload >= int64(beside.From) && !m.isLocal() &&
 		(w.runtime.IsComputing(m.wire.Src) || w.runtime.IsComputing(m.wire.Dst)) {
+		w.Mark(usage.BesideCompute)
 		factor *= beside.Slowdown
 	}
 	bytes := m.payload + int64(w.rules.Envelope)
@@ -69,6 +77,7 @@ func (m *message) load() int64 {
 		bytes = int64(min(float64(bytes)*factor, 1<<60))
 	}
 	if w.rules.Burst != nil && !m.isLocal() {
+		w.Mark(usage.MPIBetweenHosts)
 		bytes -= w.takeTokens(m.wire.Src, bytes)
 	}
 	return bytes

@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A stage is what a message has in the network.
@@ -36,7 +37,7 @@ type message struct {
 	mode                Mode
 	stage               stage
 	cpu                 uint8
-	hasLeft             bool
+	hasLeft, combines   bool
 	// It stands for so many messages. If that is several, departure is when its data left.
 	times     int32
 	departure sim.Time
@@ -61,7 +62,7 @@ func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
 	}
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
-	m.times, m.tuning = int32(times), s.tuning
+	m.times, m.tuning, m.combines = int32(times), s.tuning, s.combines
 	if m.wire.Rail = w.seats[t.ID].rail + s.Rail; w.carrier != nil {
 		m.handOver()
 		return
@@ -96,8 +97,12 @@ func (m *message) Continue() {
 }
 
 func (m *message) describe(status *Status) {
-	if status != nil {
-		*status = Status{int(m.source), int(m.tag), m.payload}
+	if status == nil {
+		return
+	}
+	status.Source, status.Tag, status.Bytes = int(m.source), int(m.tag), m.payload
+	if m.combines {
+		status.combined += m.payload
 	}
 }
 
@@ -120,7 +125,7 @@ func (m *message) match(r receive) {
 func (m *message) address(next stage) *network.Message {
 	w, wire := m.world, &m.wire
 	wire.Src, wire.Dst, wire.Bytes = w.seats[m.source].host, w.seats[m.to].host, int64(w.rules.Envelope)
-	m.stage, wire.Stream, wire.Wants, wire.Listener = next, 0, 0, m
+	m.stage, wire.Stream, wire.Wants, wire.Listener, wire.IsControl = next, 0, 0, m, next != data
 	switch next {
 	case clearToSend:
 		wire.Src, wire.Dst = wire.Dst, wire.Src
@@ -133,13 +138,15 @@ func (m *message) address(next stage) *network.Message {
 func (m *message) transmit(next stage) {
 	wire := m.address(next)
 	if buffer := m.world.rules.SendBuffer; buffer != nil && next == data && m.send.IsOpen() && m.payload <= int64(buffer.Size) && m.times == 1 && !m.isLocal() {
+		m.world.Mark(usage.SendBuffer)
 		copying := buffer.Call + sim.FromSeconds(float64(buffer.PerByte)*float64(m.payload))
 		m.world.runtime.UseAndEnd(m.world.Core(m.source, m.cpu), copying, sending, m.send)
 		m.send = exec.Op{}
 	}
 	// SimGrid shares a link among all messages, and ends a send only on arrival.
 	if next == data && m.world.rules.Rendezvous == model.Handshake {
-		if wire.Stream = int64(m.source)<<32 | int64(m.to+1); m.send.IsOpen() {
+		wire.Stream = m.stream()
+		if m.send.IsOpen() {
 			wire.Wants = network.Departed
 		}
 	}
@@ -147,6 +154,24 @@ func (m *message) transmit(next stage) {
 		wire.Wants = network.Departed
 	}
 	m.world.network.Send(wire)
+}
+
+// stream returns the queue in which a message's data leaves. A rank's eager messages all leave in the order in which it
+// sent them, so that a later one does not slow an earlier one. Other messages keep their order only to one receiver.
+func (m *message) stream() int64 {
+	const anyReceiver = 1<<32 - 1
+	if limit := m.world.rules.EagerLimit; m.mode == Buffered && limit != nil && m.payload <= int64(*limit) {
+		return int64(m.source)<<32 | anyReceiver
+	}
+	return int64(m.source)<<32 | int64(m.to+1)
+}
+
+// sendNothing stands for an empty part of a collective, for which libraries send no message. Only the sender knows that
+// the part is empty, so the receiver is told at once and at no cost.
+func (w *World) sendNothing(to int, e envelope) {
+	m := w.messages.Get()
+	*m = message{envelope: e, world: w, to: int32(to), stage: delivered}
+	w.present(m)
 }
 
 func (m *message) Notify(notice network.Notice) {
@@ -197,6 +222,8 @@ func (m *message) endSend() {
 // finish ends the receive of a message that is both delivered and matched.
 func (m *message) finish() {
 	w := m.world
+	w.delivered += float64(m.times) * Weight(m.payload)
+	w.deliveredBytes += int64(m.times) * m.payload
 	if cost := m.receiveCost(); cost > 0 && w.carrier == nil {
 		w.runtime.UseAndEnd(w.Core(m.to, m.cpu), cost, receiving, m.receive)
 	} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // Any is a receive's wildcard for a source or a tag. As a send's tag, it matches every receive's.
@@ -37,6 +38,9 @@ type CoreCarrier interface {
 type World struct {
 	// Messages and Bytes count what programs and collectives have sent.
 	Messages, Bytes int64
+	// delivered is the Weight of the messages that have been received, and deliveredBytes their payload.
+	delivered      float64
+	deliveredBytes int64
 	// All is the communicator of every rank.
 	All *Comm
 	// Advice is added to the remedy for collectives that disagree.
@@ -47,6 +51,7 @@ type World struct {
 	// carrier is nil unless the network is one.
 	carrier  CoreCarrier
 	rules    *model.MPI
+	chooser  *collective.Chooser
 	ranks    []process
 	seats    []seat
 	messages sim.Pool[message]
@@ -77,6 +82,7 @@ type helper struct {
 
 func NewWorld(runtime *exec.Runtime, net network.Network, rules *model.MPI) *World {
 	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}, bucketsFull: map[int32]sim.Time{}}
+	w.chooser = collective.NewChooser(rules, &runtime.Usage.Set)
 	w.carrier, _ = net.(CoreCarrier)
 	return w
 }
@@ -90,6 +96,9 @@ func (w *World) Launch(hosts []int32, newProgram func(rank int) exec.Program) {
 		w.ranks[id].Rank, w.seats[id] = rank, seat{host, rank.Core.ID, uint8(rank.Core.Number)}
 	}
 }
+
+// Mark enters a mechanism in the run's account.
+func (w *World) Mark(m usage.Mechanism) { w.runtime.Usage.Mark(m) }
 
 // Core returns a rank's own core as its cpu 0. Any other is a helper that is made for it.
 func (w *World) Core(rank int32, cpu uint8) *exec.Resource {
@@ -109,6 +118,7 @@ func (w *World) coreID(rank int32, cpu uint8) int32 {
 
 // Count adds so many messages of a size to the totals.
 func (w *World) Count(bytes, times int64) {
+	w.runtime.Usage.Mark(usage.MPI)
 	w.runtime.LargestMessage = max(w.runtime.LargestMessage, bytes)
 	if w.Messages, w.Bytes = w.Messages+times, w.Bytes+bytes*times; w.Bytes < 0 {
 		w.runtime.Fail(diag.Errorf("the program sends over 8 EiB, which is the limit").Hint("check its counts and datatypes"))
@@ -130,6 +140,8 @@ type Send struct {
 	Times int
 
 	tuning *model.Rule
+	// combines is set if the receiver reduces the data with its own.
+	combines bool
 }
 
 // Send posts a send. A blocking one is a send whose program waits for its token.
@@ -149,6 +161,8 @@ type Receive struct {
 type Status struct {
 	Source, Tag int
 	Bytes       int64
+	// combined sums the bytes of all messages so far that the receiver must reduce with its own.
+	combined int64
 }
 
 func (r Receive) envelope() envelope {

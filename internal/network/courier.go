@@ -1,8 +1,10 @@
 package network
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A Courier is what a level without packets uses in place of Interfaces, to tell of messages and to explain them.
@@ -12,11 +14,13 @@ type Courier struct {
 	*Tallies
 	Streams
 	Meter Meter
+	// Used gets the mechanisms of the network that the run exercises.
+	Used *usage.Set
 }
 
 // NewCourier takes a recorder that has no lanes yet, or nil.
 func NewCourier(k *sim.Kernel, f *Fabric, r *timeline.Recorder) *Courier {
-	c := &Courier{notifier: newNotifier(k, r, f), Streams: make(Streams, f.Ends)}
+	c := &Courier{notifier: newNotifier(k, r, f), Streams: make(Streams, f.Ends), Used: new(usage.Set)}
 	if r != nil {
 		c.Tallies = new(newTallies(f, r))
 	}
@@ -24,6 +28,21 @@ func NewCourier(k *sim.Kernel, f *Fabric, r *timeline.Recorder) *Courier {
 }
 
 func (c *Courier) Records() bool { return c.recorder != nil }
+
+// Underway is 0, since a level without packets spends no work on a message between its start and its end.
+func (c *Courier) Underway() int64 { return 0 }
+
+// CountRoute counts a message that takes a route.
+func (c *Courier) CountRoute(m *Message, route []routing.Hop, bytes int64) {
+	c.Meter.AddRoute(m.Src, route, bytes)
+	markSwitches(c.Used, len(route))
+}
+
+func markSwitches(used *usage.Set, crossed int) {
+	used.Mark(usage.Network)
+	used.MarkIf(crossed > 0, usage.Switches)
+	used.MarkIf(crossed > 1, usage.Trunks)
+}
 
 // Chart returns what takes spans, or nil.
 func (c *Courier) Chart() *timeline.Chart {
@@ -60,6 +79,9 @@ func (c *Courier) Account(m *Message, startup, lost sim.Time) {
 	m.story.departure = sender{startup: startup, blocked: lost}
 	m.story.arrival = m.story.departure
 }
+
+// AccountArrival says how much a recorded message has lost to others after it left its sender.
+func (c *Courier) AccountArrival(m *Message, lost sim.Time) { m.story.arrival.blocked = lost }
 
 // Charge blames a port, and a flow on it, for the seconds that a message has lost there.
 func (c *Courier) Charge(m *Message, port int32, seconds float64, holder timeline.Flow) {

@@ -91,14 +91,21 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 // NewRouter returns one that finds every port idle.
 func (f *Fabric) NewRouter() routing.Router { return f.newRouter(nil) }
 
-// NewPathFinder returns what gives whole routes on an idle network of any kind.
-func (f *Fabric) NewPathFinder() func(routing.Header) ([]routing.Hop, error) {
+// A PathFinder appends a message's whole route on an idle network of any kind.
+type PathFinder func(route []routing.Hop, h routing.Header) ([]routing.Hop, error)
+
+func (f *Fabric) NewPathFinder() PathFinder {
 	if f.Places != nil {
 		zoned := routing.NewZoned(f.Graph)
-		return func(h routing.Header) ([]routing.Hop, error) { return zoned.AppendRoute(nil, h.Src, h.Dst) }
+		return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
+			return zoned.AppendRoute(route, h.Src, h.Dst)
+		}
 	}
-	router := f.NewRouter()
-	return func(h routing.Header) ([]routing.Hop, error) { return routing.Walk(f.Graph, router, h), nil }
+	router, header := f.NewRouter(), new(routing.Header) // One header serves all calls, which then allocate nothing.
+	return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
+		*header = h
+		return routing.AppendWalk(route, f.Graph, router, header), nil
+	}
 }
 
 // NewGaugedRouter also returns the loads that the level must keep up to date, or nil if the routing reads none.

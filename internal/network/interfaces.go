@@ -4,6 +4,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A Packet is a part of a message. The fields that every hop uses come first, to share a cache line.
@@ -41,6 +42,8 @@ type Interfaces struct {
 	// Blame is nil unless the run is recorded.
 	Blame *Blame
 	Meter Meter
+	// Used gets the mechanisms of the network that the run exercises.
+	Used *usage.Set
 
 	*notifier
 	level     Level
@@ -50,9 +53,9 @@ type Interfaces struct {
 	outboxes  []outbox
 	streams   Streams
 	// load is nil unless the routing adapts. It counts a packet at a port from its being routed there until it is routed again.
-	load   []int32
-	inside int
-	hops   int64
+	load           []int32
+	inside         int
+	hops, underway int64
 }
 
 type outbox struct {
@@ -63,7 +66,7 @@ type outbox struct {
 // NewInterfaces takes a recorder that has no lanes yet, or nil.
 func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
 	n := &Interfaces{
-		Fabric: f, Kernel: k, notifier: newNotifier(k, r, f),
+		Fabric: f, Kernel: k, Used: new(usage.Set), notifier: newNotifier(k, r, f),
 		outboxes: make([]outbox, f.Ends), streams: make(Streams, f.Ends),
 	}
 	n.router, n.load = f.NewGaugedRouter(false)
@@ -86,7 +89,8 @@ func (n *Interfaces) Attach(level Level) {
 	}
 }
 
-func (n *Interfaces) Hops() int64 { return n.hops }
+func (n *Interfaces) Hops() int64     { return n.hops }
+func (n *Interfaces) Underway() int64 { return n.underway }
 
 // Accept queues a message at its sender.
 func (n *Interfaces) Accept(m *Message) {
@@ -95,7 +99,9 @@ func (n *Interfaces) Accept(m *Message) {
 		return
 	}
 	m.transit, m.Fate = transit{open: 1}, Intact
-	if n.inside++; n.Blame != nil {
+	n.inside++
+	n.Used.MarkIf(n.inside > 1, usage.Contention)
+	if n.Blame != nil {
 		n.beginStory(m)
 		m.story.before = n.Blame.senders[m.Src]
 	}
@@ -141,6 +147,7 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	}
 	p.first, p.last = m.cut == 0, m.cut+payload == m.Bytes
 	m.cut += payload
+	n.underway += payload
 	m.open++
 	if p.last {
 		m = n.streams.Leave(m)
@@ -182,6 +189,7 @@ func (n *Interfaces) weigh(port, packets int32) {
 
 // Drop records that a switch discards a packet, from a time on.
 func (n *Interfaces) Drop(p *Packet, at sim.Time) {
+	markSwitches(n.Used, int(p.cables))
 	fate := Reset
 	if p.doom <= at {
 		fate = Severed
@@ -215,6 +223,7 @@ func (n *Interfaces) Left(p *Packet, at sim.Time) {
 // Reached records when a packet's head gets to its receiver.
 func (n *Interfaces) Reached(p *Packet, at sim.Time) {
 	n.weigh(p.Wants, -1)
+	markSwitches(n.Used, int(p.cables)-1)
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}
@@ -248,6 +257,7 @@ func (n *Interfaces) close(m *Message, at sim.Time) {
 	m.end = max(m.end, at)
 	if m.open--; m.open == 0 {
 		n.inside--
+		n.underway -= m.cut
 		n.tell(m, Arrived, m.Dst, m.end)
 	}
 }

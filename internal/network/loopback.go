@@ -1,21 +1,20 @@
 package network
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and share its memory's bandwidth
 // equally. The recorder may be nil.
-func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, r *timeline.Recorder) Network {
-	unlimited := math.Inf(1)
+func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, r *timeline.Recorder, used *usage.Record) Network {
 	l := &loopback{
 		Network: outer, notifier: newNotifier(k, r, f), ends: f.Ends, latency: m.Loopback.Latency,
-		each: cmp.Or(float64(m.Loopback.Bandwidth), unlimited), all: cmp.Or(float64(m.Node.MemoryBandwidth), unlimited),
+		each: float64(m.Loopback.Bandwidth), all: float64(m.Loopback.Total), used: used,
 	}
 	l.ending = k.OnAct(func(host, _ int32) { l.endCopies(host) })
 	return l
@@ -28,6 +27,7 @@ type loopback struct {
 	// each is the most bytes a second of one message, and all that of a host's together.
 	each, all float64
 	ending    sim.Kind
+	used      *usage.Record
 	// The memories and streams of so many ends are made for the first message.
 	ends     int32
 	memories []memory
@@ -56,6 +56,8 @@ func (l *loopback) Send(m *Message) {
 	if l.memories == nil {
 		l.memories, l.streams = make([]memory, l.ends), make(Streams, l.ends)
 	}
+	l.used.Mark(usage.InHost)
+	l.used.MarkIf(m.Bytes > 0, usage.Memory)
 	if l.recorder != nil {
 		l.beginStory(m)
 	}
@@ -87,7 +89,12 @@ func (l *loopback) advance(host int32) *memory {
 	if h.copies.Len() == 0 {
 		h.served, h.due = 0, sim.Never
 	} else {
-		h.served += float64(l.rate(h) * (l.kernel.Now() - h.updated).Seconds())
+		elapsed, limit := l.kernel.Now()-h.updated, usage.HostMemoryBandwidth
+		if l.rate(h) == l.each {
+			limit = usage.LoopbackBandwidth
+		}
+		h.served += float64(l.rate(h) * elapsed.Seconds())
+		l.used.Copying.Add(limit, host, elapsed)
 	}
 	h.updated = l.kernel.Now()
 	return h

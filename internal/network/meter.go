@@ -2,12 +2,17 @@ package network
 
 import "github.com/cutthrough-sim/cutthrough/internal/routing"
 
-// A Meter counts the bytes that leave each port, headers included. It is nil in a run whose power does not depend on them.
-type Meter []int64
+// A Meter counts what leaves each port. It is nil in a run that has no need to know.
+type Meter []struct {
+	// Bytes includes headers.
+	Bytes  int64
+	IsUsed bool
+}
 
 func (m Meter) add(port int32, bytes int64) {
 	if m != nil && port != routing.Nowhere {
-		m[port] += bytes
+		m[port].Bytes += bytes
+		m[port].IsUsed = true
 	}
 }
 
@@ -16,8 +21,8 @@ func (m Meter) AddRoute(end int32, route []routing.Hop, bytes int64) {
 	if m == nil {
 		return
 	}
-	m[end] += bytes
+	m.add(end, bytes)
 	for _, hop := range route {
-		m[hop.Port] += bytes
+		m.add(hop.Port, bytes)
 	}
 }

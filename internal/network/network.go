@@ -16,6 +16,8 @@ type Network interface {
 	Deadlock() error
 	// Hops returns how often a packet has crossed a switch.
 	Hops() int64
+	// Underway returns the bytes that have left their senders in messages that have yet to arrive, if the level counts them.
+	Underway() int64
 }
 
 // A Level is a Network that moves packets through buffers.
@@ -66,6 +68,8 @@ type Message struct {
 	Rail uint8
 	// Whole sends it as one packet, whatever the MTU.
 	Whole bool
+	// IsControl marks a protocol's short message, which a level that sends whole messages in turn must not queue behind them.
+	IsControl bool
 	// Keep leaves it in the receiving interface's memory. Kept is then how many bytes its receiver must release.
 	Keep bool
 	Fate Fate

@@ -5,15 +5,16 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // WithRails returns a network that carries a message between hosts over one or several of their ports. It splits one
 // over as many as get a stripe of bytes each, unless that is 0.
-func WithRails(outer Network, f *Fabric, nic model.NIC) Network {
+func WithRails(outer Network, f *Fabric, nic model.NIC, used *usage.Set) Network {
 	if f.Rails == nil {
 		return outer
 	}
-	r := &rails{Network: outer, of: f.Rails, stripe: int64(nic.Stripe)}
+	r := &rails{Network: outer, of: f.Rails, stripe: int64(nic.Stripe), used: used}
 	if nic.Rotate {
 		r.turn = make([]int, f.Ends)
 	}
@@ -27,6 +28,7 @@ type rails struct {
 	// turn counts the parts that each host has sent, if hosts take their ports in turn.
 	turn   []int
 	splits sim.Pool[split]
+	used   *usage.Set
 }
 
 // A split is a message in parts. It has departed or arrived when all of them have.
@@ -44,6 +46,7 @@ func (r *rails) Send(m *Message) {
 		return
 	}
 	from, to, count := r.of[m.Src], r.of[m.Dst], int64(1)
+	r.used.MarkIf(len(from) > 1 || len(to) > 1, usage.Rails)
 	if r.stripe > 0 {
 		// The host with fewer ports gets as many parts on each, or the busiest would hold up the rest.
 		most, fewest := max(len(from), len(to)), min(len(from), len(to))
@@ -60,7 +63,7 @@ func (r *rails) Send(m *Message) {
 	for i := range count {
 		rail := first + int(i)
 		s.parts[i] = Message{
-			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Stream: m.Stream, Wants: m.Wants, Listener: s,
+			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Stream: m.Stream, Wants: m.Wants, IsControl: m.IsControl, Listener: s,
 		}
 		r.Network.Send(&s.parts[i])
 	}

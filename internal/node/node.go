@@ -1,7 +1,10 @@
 // Package node prices work on a host. It keeps no queues: package exec owns those, so that resources can overlap.
 package node
 
-import "github.com/cutthrough-sim/cutthrough/internal/sim"
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
+)
 
 // Work is something for a node to do: flops, bytes to or from memory, seconds whatever its speed, and a matrix product.
 type Work struct {
@@ -14,6 +17,11 @@ type Product struct {
 	M, N, K, Calls float64
 }
 
+func (p Product) flops() float64 { return 2 * p.M * p.N * p.K * p.Calls }
+
+// AllFlops counts the product's too.
+func (w Work) AllFlops() float64 { return w.Flops + w.flops() }
+
 // A Core is where work is done.
 type Core struct {
 	Host, Number int32
@@ -21,13 +29,23 @@ type Core struct {
 	Sharers int
 	// Helpers is how many further cores share its flops.
 	Helpers int
-	// Dice is the core's own stream.
+	// Dice is the core's own stream. Without it, work does not vary from one call to the next.
 	Dice *sim.Random
 }
 
+// A Price is how long work occupies a core, and why.
+type Price struct {
+	Time sim.Time
+	// Nominal is the time that it would take at the stated rates, before any slowdown, spread or variation.
+	Nominal sim.Time
+	// Limit is the rate of memory that sets the time, if one does.
+	Limit usage.Figure
+	Used  usage.Set
+}
+
 type Node interface {
-	// Price returns how long the work occupies one core.
-	Price(Work, Core) sim.Time
-	// Peak returns the flops a second of a core of a host, or 0 if computing takes no time.
+	// Price takes flops to cost nothing on a host that has no speed.
+	Price(Work, Core) Price
+	// Peak returns the stated flops a second of a core of a host, or 0 if there is none.
 	Peak(host int32) float64
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node/card"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // Cards are those of all hosts.
@@ -105,6 +106,7 @@ func (d *Driver) Count() int { return len(d.devices) }
 // Run is an operation that does jobs one after another. The host's part is done on the rank's core.
 func (d *Driver) Run(t *exec.Task, token int, jobs ...card.Job) {
 	const stages = 3
+	d.runtime.Usage.Mark(usage.Cards)
 	t.Spawn(token, &exec.Steps{Count: stages * len(jobs), Take: func(t *exec.Task, step int) {
 		job := &jobs[step/stages]
 		if step%stages == 0 {

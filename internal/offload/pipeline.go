@@ -67,7 +67,7 @@ func (p *pipeline) work(t *exec.Task, r *card.Round) int {
 }
 
 func (d *Driver) pack(t *exec.Task, token int, bytes float64) int {
-	return d.use(t, token, t.Core, packing, sim.FromSeconds(card.Seconds(bytes, d.spec.Packing)))
+	return d.use(t, token, t.Core, packing, d.runtime.Price(node.Work{Seconds: card.Seconds(bytes, d.spec.Packing)}, t.Core))
 }
 
 func (d *Driver) cross(t *exec.Task, token int, link *exec.Resource, what exec.Activity, bytes, times float64) int {

@@ -1,5 +1,7 @@
 package routing
 
+import "github.com/cutthrough-sim/cutthrough/internal/topology"
+
 // A Gauge tells adaptive routers how busy each port is: in packets that wait for it or fill the buffer beyond it, or in
 // flows. The level keeps it up to date.
 type Gauge struct {
@@ -7,6 +9,8 @@ type Gauge struct {
 	// SeesAhead is for a level with no backpressure, in which a first port says nothing of those that follow.
 	SeesAhead bool
 }
+
+func idleGauge(g *topology.Graph) *Gauge { return &Gauge{Load: make([]int32, len(g.Peer))} }
 
 // A chooser picks one of several ports that serve equally well.
 type chooser struct {

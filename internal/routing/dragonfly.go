@@ -24,8 +24,10 @@ func newDragonfly(g *topology.Graph, c chooser, maxClasses int) *dragonfly {
 
 func (r *dragonfly) Classes() int { return r.classes }
 
-func (r *dragonfly) dimensions() (count int) {
-	for _, size := range r.Dragonfly.Shape {
+func (r *dragonfly) dimensions() int { return dimensionsOf(r.Dragonfly) }
+
+func dimensionsOf(d *topology.Dragonfly) (count int) {
+	for _, size := range d.Shape {
 		count += min(int(size)-1, 1)
 	}
 	return count

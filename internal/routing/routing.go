@@ -64,8 +64,9 @@ type Header struct {
 	Dice sim.Random
 
 	// Routers note here the end that a detour turns at, the global cable that they chose (from 1), and the present leg.
-	via, cable int32
-	leg        uint8
+	via, cable  int32
+	leg         uint8
+	leavesGroup bool
 	// route says whether the packet bypasses a removed cable.
 	route uint8
 }
@@ -140,10 +141,12 @@ func New(g *topology.Graph, name string, maxClasses int, gauge *Gauge) Router {
 		return newTables(g, c, maxClasses) // Each switch chooses anew, so the first cannot see whether a gap lies ahead.
 	case g.Whole != nil:
 		return newBypass(g, name, maxClasses, gauge)
+	case name == Adaptive && g.Kind == "dragonfly" && g.Dragonfly.PerGroup > 2 && maxClasses > 1:
+		return &detour{Graph: g, base: &dragonfly{Graph: g, chooser: c, classes: 2}, gauge: cmp.Or(gauge, idleGauge(g)), staysInGroup: true}
 	case name == Valiant || name == UGAL:
 		r := &detour{Graph: g, base: newMinimal(g, DimensionOrder, c, max(maxClasses/2, 1))}
 		if name == UGAL {
-			r.gauge = gauge
+			r.gauge = cmp.Or(gauge, idleGauge(g))
 		}
 		r.later = int32(min(r.base.Classes(), maxClasses-1))
 		return r

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/cost"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
@@ -39,7 +40,7 @@ func (s *Simulation) usefulRate(report *Report) float64 {
 	}
 	for _, r := range report.Resources {
 		// Flops that take no time say nothing of the machine.
-		if r.Flops > 0 && !isCounted[r.Host] && s.nodes.Peak(r.Host) > 0 {
+		if r.Flops > 0 && !isCounted[r.Host] && s.nodes.Peak(r.Host) != model.Unlimited {
 			flops += r.Flops
 		}
 	}

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A Part is one line of a machine's description.
@@ -20,9 +22,11 @@ type Part struct {
 // Describe says what the model holds, with its defaults resolved.
 func (s *Simulation) Describe() []Part {
 	m, f := &s.Model.Machine, s.Fabric
-	parts := []Part{{"nodes", describeNodes(m)}, {"links", s.describeLinks()}}
-	if s.far != nil {
-		parts = append(parts, Part{"loggp", s.far.String()})
+	parts := []Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(m)}, {"links", s.describeLinks()}}
+	if s.FollowsLogGOPS() {
+		parts = append(parts, Part{"loggp", m.LogGP.String()})
+	} else if s.Model.Network == model.LogGPLevel {
+		parts = append(parts, Part{"loggp", describeRouted(m)})
 	} else if f.Places != nil {
 		parts = append(parts, Part{"flows", "share links by " + m.Sharing})
 	} else if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
@@ -37,7 +41,7 @@ func (s *Simulation) Describe() []Part {
 			Part{"buffers", s.describeBuffers()}, Part{"routing", f.Routing})
 	}
 	parts = append(parts, Part{"interfaces", describeNIC(m.NIC)}, Part{"in a host", describeLoopback(m)},
-		Part{"mpi", describeMPI(m.MPI)}, Part{"collectives", describeCollectives(m.MPI.Collectives)})
+		Part{"mpi", describeMPI(m.MPI)}, Part{"collectives", describeCollectives(&m.MPI)})
 	parts = slices.Insert(parts, len(parts)-3, s.describeOptions()...)
 	if s.Workload != nil {
 		parts = append(parts, Part{"workload", s.Workload.Describe()})
@@ -113,7 +117,7 @@ func (s *Simulation) describeOptions() (parts []Part) {
 }
 
 func describeNodes(m *model.Machine) string {
-	speed := "computing takes no time"
+	speed := "no speed"
 	if m.Node.Speed != 0 {
 		speed = m.Node.Speed.String() + " a core"
 	}
@@ -122,6 +126,9 @@ func describeNodes(m *model.Machine) string {
 	}
 	if d := m.Node.DGEMM; d != (model.DGEMM{Efficiency: 1}) {
 		speed += fmt.Sprintf(" (DGEMM by shape, up to %s)", cmp.Or(d.Speed, m.Node.Speed)*units.FlopRate(d.Efficiency))
+	}
+	if m.Node.Slowdown != 1 {
+		speed += fmt.Sprintf(", with a slowdown of %g", m.Node.Slowdown)
 	}
 	if m.Node.Spread+m.Node.Variation > 0 {
 		speed += fmt.Sprintf(", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)
@@ -165,14 +172,38 @@ func describeNIC(nic model.NIC) string {
 	return fmt.Sprintf("start-up %s, header %s, %s", nic.Startup, nic.Header, mtu)
 }
 
-func describeLoopback(m *model.Machine) string {
-	l, memory := m.Loopback, m.Node.MemoryBandwidth
-	if l.Bandwidth == 0 && memory == 0 {
-		return fmt.Sprintf("a message takes %s, whatever its size", l.Latency)
+// describeRate marks a figure of the machine's that is a typical value.
+func describeRate(m *model.Machine, figure usage.Figure, rate units.Bandwidth) string {
+	if slices.ContainsFunc(m.Typical, func(t model.Typical) bool { return t.Figure == figure }) {
+		return rate.String() + " (typical)"
 	}
-	text := fmt.Sprintf("%s and %s", cmp.Or(l.Bandwidth, memory), l.Latency)
-	if memory != 0 {
-		text += fmt.Sprintf("; all messages share %s", memory)
+	return rate.String()
+}
+
+func describeMemory(m *model.Machine) string {
+	n := &m.Node
+	text := "bandwidth " + describeRate(m, usage.HostMemoryBandwidth, n.MemoryBandwidth)
+	if n.CoreMemoryBandwidth < n.MemoryBandwidth {
+		text += ", of which one core reaches " + describeRate(m, usage.CoreMemoryBandwidth, n.CoreMemoryBandwidth)
+	}
+	if n.Memory != 0 {
+		text = units.Format(float64(n.Memory), "B") + "; " + text
+	}
+	return text
+}
+
+func describeLoopback(m *model.Machine) string {
+	l := m.Loopback
+	if l.Total < l.Bandwidth {
+		return fmt.Sprintf("latency %s; all messages share %s", l.Latency, l.Total)
+	}
+	return fmt.Sprintf("latency %s; each message moves at %s, and all share %s", l.Latency, describeRate(m, usage.LoopbackBandwidth, l.Bandwidth), l.Total)
+}
+
+func describeRouted(m *model.Machine) string {
+	text := "each message takes L and G from its route, and its overheads from mpi"
+	if m.LogGP != nil {
+		text += ", except for " + m.LogGP.String()
 	}
 	return text
 }
@@ -198,9 +229,17 @@ func describeMPI(m model.MPI) string {
 	return text
 }
 
-func describeCollectives(c model.Collectives) string {
-	return fmt.Sprintf("barrier %s, bcast %s, reduce %s, allreduce %s, reduce-scatter %s, scan %s, gather %s, scatter %s, allgather %s, alltoall %s",
-		c.Barrier, c.Bcast, c.Reduce, c.Allreduce, c.ReduceScatter, c.Scan, c.Gather, c.Scatter, c.Allgather, c.Alltoall)
+func describeCollectives(m *model.MPI) string {
+	var named []string
+	for op := range collective.Alltoallv + 1 {
+		if choice := m.Collectives.Of(op.String()); choice != nil && len(*choice) > 0 {
+			named = append(named, fmt.Sprintf("%s %s", op, choice))
+		}
+	}
+	if named == nil {
+		return "chosen by size and ranks, as " + m.Library + " does"
+	}
+	return strings.Join(named, ", ") + "; the others as " + m.Library + " chooses"
 }
 
 // distinct lists texts, each once.

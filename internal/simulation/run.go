@@ -13,12 +13,12 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/hostside"
 	"github.com/cutthrough-sim/cutthrough/internal/mapper"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
@@ -34,10 +34,14 @@ type Report struct {
 	Faults *hostside.Counts
 	Mapper *mapper.Stats
 	// Recorder and Blame are nil unless the run was recorded.
-	Recorder  *timeline.Recorder
-	Blame     *network.Tallies
-	Resources []*exec.Resource
-	Bill      cost.Bill
+	Recorder    *timeline.Recorder
+	Blame       *network.Tallies
+	Resources   []*exec.Resource
+	Bill        cost.Bill
+	Assumptions []Assumption
+	// Used holds the mechanisms that the run exercised.
+	Used   usage.Set
+	Unused []Unused
 
 	meter         network.Meter
 	finishTallies func()
@@ -60,10 +64,13 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	if err := s.CheckHasWorkload(); err != nil {
 		return nil, err
 	}
-	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder, meter: cost.NewMeter(&s.Model.Machine, s.Fabric.Graph)}
+	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder}
+	if s.needsMeter() {
+		report.meter = make(network.Meter, len(s.Fabric.Peer))
+	}
 	env := s.newEnv(k, report)
 	if s.isPlain && recorder == nil {
-		env.Plain = s.far
+		env.Plain = s.Model.Machine.LogGP
 	}
 	defer env.Close()
 	run := s.Workload.Start(env)
@@ -98,6 +105,10 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	} else if err != nil {
 		return nil, err
 	}
+	if !env.HasEndedOps && len(report.Metrics) == 0 && report.Messages == 0 && slices.Max(report.Ends) == 0 {
+		return nil, s.Model.At("workload").Errorf("the workload is empty: no rank computes, waits or communicates").
+			Hint("look for a condition that never holds, or a loop that never runs")
+	}
 	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()
 	if report.Resources = env.Resources; recorder != nil {
 		report.finishTallies()
@@ -110,10 +121,21 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 		report.Warnings.Addf("%s arrived with damage that the CRC missed", units.Count(f.Corrupt, "packet"))
 	}
 	s.warnOfExtrapolation(report, env.LargestMessage)
+	report.Findings = slices.Concat(s.Findings, report.Findings)
+	s.checkLargestMessage(report, env)
+	report.Used = env.Usage.Set
+	s.findAssumptions(report, &env.Usage)
+	s.findUnused(report, env)
 	if several, ok := s.Workload.(*jobs.Spec); ok {
 		return report, several.AddSlowdowns(report.Metrics, func(job workload.Workload) (sim.Time, error) { return s.timeAlone(ctx, job) })
 	}
 	return report, nil
+}
+
+// needsMeter reports whether a run must know what each port carries: for its power, or to tell which cables it had no use for.
+func (s *Simulation) needsMeter() bool {
+	m := &s.Model.Machine
+	return cost.NeedsMeter(m) || len(m.Links) > 0 || m.Has("topology", "global_link") || m.Has("topology", "local_link")
 }
 
 // withPlace gives a place to bad input that was found where none is known.
@@ -172,7 +194,7 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	m := &s.Model.Machine
 	level, runtime := s.newLevel(k, s.Fabric, report)
 	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Cards: offload.New(runtime, m.Node.Accelerator, report.Warnings), Seed: m.Seed, Warnings: report.Warnings}
-	if s.Model.Network == model.LogGPLevel {
+	if s.FollowsLogGOPS() {
 		return env // Its values stand for all the layers.
 	}
 	var rerouter hostside.Rerouter
@@ -186,7 +208,7 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 			report.Faults = &adapter.Counts
 		}
 	}
-	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC), k, m, s.Fabric, report.Recorder)
+	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), k, m, s.Fabric, report.Recorder, &runtime.Usage)
 	return env
 }
 

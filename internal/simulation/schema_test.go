@@ -48,7 +48,7 @@ func TestTheSchemaTakesEveryModelThatWeHave(t *testing.T) {
 			t.Errorf("%s: %v", name, validate(text))
 		}
 	}
-	paths, _ := filepath.Glob(filepath.Join(testkit.Shared(t, "models"), "*.yaml"))
+	paths, _ := filepath.Glob(filepath.Join(testkit.Data("models"), "*.yaml"))
 	for _, path := range paths {
 		if text, _ := os.ReadFile(path); validate(text) != nil {
 			t.Errorf("%s: %v", path, validate(text))

@@ -32,14 +32,14 @@ type Simulation struct {
 	Warnings *diag.Warnings
 	// Mapped is what the mapper found before the workload began, if the machine has one.
 	Mapped *mapper.Start
-	// RoutesDiffer is set at the loggp level if the routes whose mean it takes are not all alike.
-	RoutesDiffer bool
+	// Findings are those that hold for every run.
+	Findings []workload.Finding
 
 	tree  *document.Node
 	nodes node.Node
-	// At the loggp level, far is for messages between hosts, and near for those inside one, unless it is nil.
-	far, near *model.LogGP
-	// isPlain is set if far says all about the machine, and one workload has it to itself.
+	// By LogGOPSim's rules, inHost is for messages inside a host, unless it is nil.
+	inHost *model.LogGP
+	// isPlain is set if machine.loggp says all about the machine, and one workload has it to itself.
 	isPlain bool
 }
 
@@ -91,7 +91,9 @@ func Build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
-	for _, step := range []func(context.Context) error{s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.warnOfSharedHosts, s.deriveLogGP} {
+	for _, step := range []func(context.Context) error{
+		s.nameUnhonoured, s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.checkMemory, s.applyLogGP,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -128,8 +130,9 @@ func (s *Simulation) buildMachine(context.Context) error {
 	s.warnOfNoLatency(graph)
 	s.warnOfOverriddenLinks(graph, hosts)
 	s.warnOfOwnSpeeds(graph)
-	if i := slices.IndexFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay }); i >= 0 && s.Model.Network != model.FlowLevel {
-		s.ignoreSharing(machine.At("link", "sharing"))
+	isShared := graph.Places != nil || slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay })
+	if isShared && s.Model.Network != model.FlowLevel {
+		s.Warnings.Ignore(machine.At("link", "sharing"), "sharing of links", "only at the flow level is a cable anything but full duplex")
 	}
 	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
 		return err

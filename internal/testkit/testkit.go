@@ -78,6 +78,9 @@ func Shared(t testing.TB, path string) string {
 	return full
 }
 
+// Data returns the path of a file in the checkout's own testdata.
+func Data(path string) string { return filepath.Join(Root(), "testdata", path) }
+
 // Files writes files, given as name and content in turn, to a new folder, and returns the first one's path.
 func Files(t testing.TB, namesAndContents ...string) string {
 	t.Helper()

@@ -17,9 +17,9 @@ type TreeSwitch struct {
 	Ups  uint32
 	// Paths counts the ways up from an end to this level, and Peers the switches at which they end.
 	Paths, Peers uint32
-	// CableSpread is what a destination is divided by to choose among the parallel cables to a child.
-	CableSpread uint32
-	Level       int
+	// Each child has ChildUps up ports, which it deals to so many Parents in turn. ChildPaths is the child's Paths.
+	ChildUps, Parents, ChildPaths uint32
+	Level                         int
 }
 
 // A group is the nodes of one level that have the same hosts beneath them.
@@ -97,7 +97,8 @@ func (b *builder) fatTree(spec *model.FatTree) error {
 	return err
 }
 
-// treeOfRadix adds levels until one switch can reach every group. That top level has the fewest switches.
+// treeOfRadix adds levels until one switch can reach every group. That top level has the fewest switches
+// that let each of them take equally many cables from every group.
 func (b *builder) treeOfRadix(spec *model.FatTree) error {
 	count, err := b.endsFor(spec.Hosts)
 	if err != nil {
@@ -113,7 +114,7 @@ func (b *builder) treeOfRadix(spec *model.FatTree) error {
 			return err
 		}
 	}
-	return t.addLevel(len(t.groups), units.CeilDiv(len(t.groups)*t.ups, spec.Radix), 0)
+	return t.addLevel(len(t.groups), units.CeilDiv(t.ups, spec.Radix/len(t.groups)), 0)
 }
 
 // addLevel joins each run of so many groups into one. The nodes at one position in those groups share so many
@@ -129,7 +130,7 @@ func (t *treeBuilder) addLevel(children, parents, ups int) error {
 		shape := TreeSwitch{
 			FirstHost: uint32(len(joined) * children * t.span), Span: uint32(children * t.span), ChildSpan: uint32(t.span),
 			Ups: uint32(ups), Paths: uint32(paths), Peers: uint32(product(len(siblings[0]), parents)),
-			CableSpread: uint32(product(t.paths, parents)), Level: t.level + 1,
+			ChildUps: uint32(t.ups), Parents: uint32(parents), ChildPaths: uint32(t.paths), Level: t.level + 1,
 		}
 		var above group
 		for position := range siblings[0] {
@@ -151,9 +152,9 @@ func (t *treeBuilder) addLevel(children, parents, ups int) error {
 func (t *treeBuilder) addParent(shape TreeSwitch, siblings []group, position, parent, parents int) (int32, error) {
 	var lowerPorts []int32
 	shape.Down = []int32{0}
-	for child, nodes := range siblings {
+	for _, nodes := range siblings {
 		_, end := t.Ports(nodes[position])
-		for up := (parent + parents - child*t.ups%parents) % parents; up < t.ups; up += parents {
+		for up := parent; up < t.ups; up += parents {
 			lowerPorts = append(lowerPorts, end-int32(t.ups-up))
 		}
 		shape.Down = append(shape.Down, int32(len(lowerPorts)))

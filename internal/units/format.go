@@ -40,8 +40,15 @@ func (b Bytes) String() string {
 	return strconv.FormatInt(int64(b), 10) + " B"
 }
 
-func (b Bandwidth) String() string { return Format(float64(b), "B/s") }
-func (r FlopRate) String() string  { return Format(float64(r), "flop/s") }
+func formatRate(rate float64, unit string) string {
+	if math.IsInf(rate, 1) {
+		return "unlimited"
+	}
+	return Format(rate, unit)
+}
+
+func (b Bandwidth) String() string { return formatRate(float64(b), "B/s") }
+func (r FlopRate) String() string  { return formatRate(float64(r), "flop/s") }
 func (w Watts) String() string     { return Format(float64(w), "W") }
 func (t Tariff) String() string    { return FormatNumber(float64(t)*named["kWh"].Value) + " USD/kWh" }
 

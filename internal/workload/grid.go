@@ -11,18 +11,32 @@ type Grid struct {
 	IsPeriodic bool
 }
 
-// SwapFaces tags a message with the face by which it leaves: forward then backward in each dimension.
-func (g Grid) SwapFaces(w *mpi.World, t *exec.Task, bytes func(dimension int) int64) {
-	for face := range 2 * len(g.Shape) {
-		if peer, ok := g.neighbour(int(t.ID), face); ok {
-			w.Receive(t, 0, mpi.Receive{From: peer, Tag: face ^ 1})
+// SwapFaces is a phase in which each rank exchanges a face with both its neighbours in each dimension. A message is tagged
+// with the face by which it leaves: forward and then backward in each dimension.
+func (g Grid) SwapFaces(w *mpi.World, bytes func(dimension int) int64) Phase {
+	issue := func(t *exec.Task, _ int) {
+		for face := range 2 * len(g.Shape) {
+			if peer, ok := g.neighbour(int(t.ID), face); ok {
+				w.Receive(t, 0, mpi.Receive{From: peer, Tag: face ^ 1})
+			}
+		}
+		for face := range 2 * len(g.Shape) {
+			if peer, ok := g.neighbour(int(t.ID), face); ok {
+				w.Send(t, 0, mpi.Send{To: peer, Tag: face, Bytes: bytes(face / 2)})
+			}
 		}
 	}
-	for face := range 2 * len(g.Shape) {
-		if peer, ok := g.neighbour(int(t.ID), face); ok {
-			w.Send(t, 0, mpi.Send{To: peer, Tag: face, Bytes: bytes(face / 2)})
+	weight := func() (sum float64) {
+		for dimension, size := range g.Shape {
+			faces := 2.0
+			if !g.IsPeriodic {
+				faces -= 2 / float64(size)
+			}
+			sum += faces * mpi.Weight(bytes(dimension))
 		}
+		return sum
 	}
+	return Phase{issue, weight}
 }
 
 func (g Grid) neighbour(rank, face int) (peer int, exists bool) {

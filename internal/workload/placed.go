@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // The rules of placement.
@@ -54,6 +55,8 @@ type Placed struct {
 	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones"`
 	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"in place of the machine's"`
 
+	// takesMachines is set if PerHost is the machine's.
+	takesMachines bool
 	// ranks is 0 until Bind, if they are to fill the machine.
 	ranks int
 	seed  uint64
@@ -78,6 +81,7 @@ func (p *Placed) Groups() [][]int32       { return [][]int32{p.hostOfRank} }
 
 // Need is for Prepare. With no ranks, the program fills its hosts.
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
+	p.takesMachines = p.PerHost == 0
 	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
 	p.ranks = cmp.Or(ranks, len(p.Listed())*p.PerHost)
 	if p.ranks > hostlist.MaxNames {
@@ -130,5 +134,8 @@ func (p *Placed) Size() int { return p.ranks }
 
 // Launch starts every rank on its host.
 func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) exec.Program) {
+	if p.takesMachines && p.ranks > 1 {
+		world.Mark(usage.Placement)
+	}
 	world.Launch(p.hostOfRank, newProgram)
 }

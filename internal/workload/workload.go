@@ -58,6 +58,18 @@ type Grouped interface {
 	Groups() [][]int32
 }
 
+// A Composite workload runs others side by side.
+type Composite interface {
+	Parts() []Part
+}
+
+// A Part is one of the workloads of a Composite.
+type Part struct {
+	Workload
+	// Path leads from the keys of the whole to its own.
+	Path []string
+}
+
 // Common holds what every workload's keys have.
 type Common struct {
 	document.Origin
@@ -112,6 +124,7 @@ type Outcome struct {
 	Ends            []sim.Time
 	Messages, Bytes int64
 	Metrics         map[string]float64
+	Findings        []Finding
 	// LimitedBy names what sets the highest rate, for a workload that has one.
 	LimitedBy string
 	HPL       []HPLRun

@@ -40,7 +40,7 @@ func TestPlatformBecomesAModel(t *testing.T) {
 	tree := m.Topology.Spec.(*model.FatTree)
 	if m.Link.Bandwidth != 1024 || m.Link.Latency != 60*sim.Second || m.Node.Speed != 2e9 || m.RanksPerHost != 4 ||
 		tree.Hosts.Names[3].Value != "node-7.lab" || tree.Cables[1] != 3 || m.Loopback.Latency != 2*m.Link.Latency ||
-		*m.MPI.EagerLimit != 999 || m.MPI.Collectives.Allreduce.String() != "recursive-doubling" || m.MPI.Collectives.Reduce.String() != "linear" {
+		*m.MPI.EagerLimit != 999 || m.MPI.Collectives.Allreduce.String() != "recursive-doubling" || m.MPI.Library != "simgrid" {
 		t.Errorf("got %+v with %+v", m, tree)
 	}
 }

@@ -13,11 +13,7 @@ import (
 
 // defaultRules are SimGrid's, as keys of machine.mpi.
 var defaultRules = [][2]string{
-	{"rendezvous", model.SimGrid}, {"eager_limit", "65535 B"}, {"envelope", "16 B"},
-	{"collectives.barrier", "linear"}, {"collectives.bcast", "binomial"}, {"collectives.reduce", "linear"},
-	{"collectives.allreduce", "reduce-bcast"}, {"collectives.reduce-scatter", "reduce-scatterv"},
-	{"collectives.gather", "linear"}, {"collectives.scatter", "linear"}, {"collectives.allgather", "linear"},
-	{"collectives.allgatherv", "linear"}, {"collectives.alltoall", "pairwise"}, {"collectives.alltoallv", "linear"},
+	{"library", model.SimGrid}, {"rendezvous", model.SimGrid}, {"eager_limit", "65535 B"}, {"envelope", "16 B"},
 }
 
 // algorithms maps SimGrid's names for each collective's algorithms to ours.

@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 type engine struct {
@@ -96,7 +97,9 @@ func (e *engine) Release(int32, int64)  {}
 func (e *engine) Reset(*network.Packet) {}
 
 func (e *engine) Send(m *network.Message) {
-	if e.Begin(m); e.Join(m) {
+	e.Used.Mark(usage.FairShares)
+	e.Begin(m)
+	if e.Join(m) {
 		e.start(m)
 	}
 }
@@ -142,6 +145,7 @@ func (e *engine) askToSolve() {
 func (e *engine) takeRate(id int32) {
 	f := &e.flows[id]
 	e.advance(f)
+	e.Used.MarkIf(f.rate < f.peak, usage.Contention)
 	f.flowing, f.end = f.rate, f.updated+sim.FromSeconds(f.left/f.rate)
 	if e.Records() {
 		f.heldBy = e.bottleneck(f)

@@ -80,7 +80,7 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	e.hops += packets * int64(len(route))
 	f.message, f.bytes, f.weight, f.due = m, m.Bytes+packets*g.Overhead(len(route)), 1, sim.Never
 	f.left, f.startups, f.heldBy = float64(f.bytes), sim.FromSeconds(float64(packets)*g.Startup.Seconds()), -1
-	e.Meter.AddRoute(m.Src, route, f.bytes)
+	e.CountRoute(m, route, f.bytes)
 	// A host that contains its switch has no link to share, unless it sends to itself.
 	sharesHostLinks := !g.Direct || len(route) < 2
 	if e.path = e.path[:0]; sharesHostLinks || g.Startup != 0 {

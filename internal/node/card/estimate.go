@@ -5,15 +5,15 @@ import "github.com/cutthrough-sim/cutthrough/internal/model"
 // A Seat is what one of a host's ranks has of it, when all of them do the same. A library reckons by it.
 type Seat struct {
 	Node *model.Node
-	// Cards are those that it drives, and Ranks all of the host's.
-	Cards, Ranks int
+	// Cards are those that it drives, and Ranks all of the host's. It works on so many Threads.
+	Cards, Ranks, Threads int
 }
 
 // crowding returns how many ranks take turns at each card.
 func (s Seat) crowding() float64 { return max(float64(s.Ranks)/float64(s.Node.Accelerator.Cards), 1) }
 
 func (s Seat) intake(r Round) float64 {
-	return Seconds(r.Intake*float64(s.Ranks), s.Node.MemoryBandwidth) + r.Beside
+	return max(Seconds(r.Intake*float64(s.Ranks), s.Node.MemoryBandwidth), Seconds(r.Intake/float64(s.Threads), s.Node.CoreMemoryBandwidth)) + r.Beside
 }
 
 // Estimate returns the seconds that a job takes. It is exact for one rank with one card and no prefetching.

@@ -69,6 +69,15 @@ func (c *calibration) fitMemory() {
 type row struct {
 	algorithm                    string
 	copies, efficiency, overhead float64
+	// misfit says how badly it explains the timings.
+	misfit float64
+}
+
+func (r row) upTo(size int64, interpolates bool) string {
+	if interpolates {
+		return fmt.Sprintf("{up_to: %s, %s, interpolate: true}", units.Bytes(size), r)
+	}
+	return fmt.Sprintf("{up_to: %s, %s}", units.Bytes(size), r)
 }
 
 func (r row) String() string {
@@ -95,15 +104,7 @@ func (c *calibration) fitCollectives() error {
 		if len(all) == 0 {
 			continue
 		}
-		sizes := slices.Sorted(maps.Keys(bySize))
-		rows := make([]string, len(sizes))
-		err := parallel.Each(c.ctx, len(sizes), nil, func(_ context.Context, i int) error {
-			best, err := c.chooseRow(bySize[sizes[i]])
-			if rows[i] = "{" + best.String() + "}"; i+1 < len(sizes) {
-				rows[i] = fmt.Sprintf("{up_to: %s, %s}", units.Bytes(math.Sqrt(float64(sizes[i])*float64(sizes[i+1]))), best)
-			}
-			return err
-		})
+		rows, err := c.fitTable(bySize)
 		if err != nil {
 			return err
 		}
@@ -115,40 +116,91 @@ func (c *calibration) fitCollectives() error {
 	return nil
 }
 
-// chooseRow tunes each algorithm to the timing on the fewest nodes, and takes the one that then explains all best. A
-// smaller correction, and the usual algorithm, count a little in its favour.
-func (c *calibration) chooseRow(same []timings.Timing) (best row, _ error) {
-	const forCorrection, forUnusual = 0.05, 0.03
-	first := slices.MinFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, b.Ranks-a.Ranks) })
-	usual, least := candidates[first.Call][min(first.Bytes/(smallMessage+1), 1)], math.Inf(1)
-	for _, algorithm := range slices.Compact(slices.Clone(candidates[first.Call])) {
-		r, plain, err := c.tune(algorithm, first)
-		score := forCorrection * math.Abs(math.Log(plain/first.Seconds))
-		if algorithm != usual {
-			score += forUnusual
-		}
-		for i := 0; i < len(same) && err == nil && score < least; i++ {
-			var seconds float64
-			seconds, err = c.tryRow(r, same[i])
-			score += math.Abs(math.Log(seconds / same[i].Seconds))
-		}
+// fitTable returns the rows for one collective's timings. Between two sizes that were timed, the costs are interpolated, so
+// the time has no step that the timings do not show.
+func (c *calibration) fitTable(bySize map[int64][]timings.Timing) (rows []string, _ error) {
+	sizes := slices.Sorted(maps.Keys(bySize))
+	best := make([]row, len(sizes))
+	err := parallel.Each(c.ctx, len(sizes), nil, func(_ context.Context, i int) (err error) {
+		best[i], err = c.chooseRow(bySize[sizes[i]])
+		return err
+	})
+	if err != nil || len(sizes) == 1 {
+		return []string{"{" + best[0].String() + "}"}, err
+	}
+	spans := make([][]string, len(sizes))
+	spans[0] = []string{best[0].upTo(sizes[0], false)}
+	err = parallel.Each(c.ctx, len(sizes)-1, nil, func(_ context.Context, i int) (err error) {
+		spans[i+1], err = c.span(best[i], best[i+1], bySize[sizes[i]], bySize[sizes[i+1]])
+		return err
+	})
+	return append(slices.Concat(spans...), "{"+best[len(best)-1].String()+"}"), err
+}
+
+// span returns the rows from just above one timed size up to the next. Where their algorithms differ, the one that better
+// explains the other's timings too goes all the way, so that the two meet at a size that was timed.
+func (c *calibration) span(low, high row, lowTimings, highTimings []timings.Timing) ([]string, error) {
+	from, to := lowTimings[0].Bytes, highTimings[0].Bytes
+	if isSame := low.algorithm == high.algorithm; isSame || to-from < 3 {
+		return []string{high.upTo(to, isSame)}, nil
+	}
+	lowCarriedUp, err := c.fitRow(low.algorithm, highTimings, math.Inf(1))
+	if err != nil {
+		return nil, err
+	}
+	highCarriedDown, err := c.fitRow(high.algorithm, lowTimings, math.Inf(1))
+	if err != nil {
+		return nil, err
+	}
+	if lowCarriedUp.misfit < highCarriedDown.misfit {
+		lowCarriedUp, err = c.stretch(lowCarriedUp, highTimings)
+		return []string{lowCarriedUp.upTo(to-1, true), high.upTo(to, false)}, err
+	}
+	highCarriedDown, err = c.stretch(highCarriedDown, lowTimings)
+	return []string{highCarriedDown.upTo(from+1, false), high.upTo(to, true)}, err
+}
+
+// chooseRow takes the algorithm that best explains the timings of one size.
+func (c *calibration) chooseRow(same []timings.Timing) (row, error) {
+	best := row{misfit: math.Inf(1)}
+	for _, algorithm := range slices.Compact(slices.Clone(candidates[same[0].Call])) {
+		r, err := c.fitRow(algorithm, same, best.misfit)
 		if err != nil {
 			return best, err
 		}
-		if score < least || best.algorithm == "" {
-			best, least = r, score
+		if r.misfit < best.misfit || best.algorithm == "" {
+			best = r
 		}
 	}
-	if last := slices.MaxFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, a.Ranks-b.Ranks) }); last.Nodes > first.Nodes {
-		return c.stretch(best, last)
+	return c.stretch(best, same)
+}
+
+// fitRow tunes an algorithm to the timing on the fewest nodes, and sums its misfit on all, until that passes a bound. A
+// smaller correction, and being the usual algorithm, count a little in its favour.
+func (c *calibration) fitRow(algorithm string, same []timings.Timing, bound float64) (row, error) {
+	const forCorrection, forUnusual = 0.05, 0.03
+	first := slices.MinFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, b.Ranks-a.Ranks) })
+	r, plain, err := c.tune(algorithm, first)
+	r.misfit = forCorrection * math.Abs(math.Log(plain/first.Seconds))
+	if usual := candidates[first.Call][min(first.Bytes/(smallMessage+1), 1)]; algorithm != usual {
+		r.misfit += forUnusual
 	}
-	return best, nil
+	for i := 0; i < len(same) && err == nil && r.misfit < bound; i++ {
+		var seconds float64
+		seconds, err = c.tryRow(r, same[i])
+		r.misfit += math.Abs(math.Log(seconds / same[i].Seconds))
+	}
+	return r, err
 }
 
 // stretch makes a row meet the timing on the most nodes too, since predictions go on from there. It lowers the
 // efficiency between hosts if that explains the timing, and otherwise lets the copies take up a small difference.
-func (c *calibration) stretch(r row, t timings.Timing) (row, error) {
+func (c *calibration) stretch(r row, same []timings.Timing) (row, error) {
 	const small = 0.1
+	t := slices.MaxFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, a.Ranks-b.Ranks) })
+	if !slices.ContainsFunc(same, func(other timings.Timing) bool { return other.Nodes < t.Nodes }) {
+		return r, nil
+	}
 	now, err := c.tryRow(r, t)
 	if err != nil {
 		return r, err
@@ -163,8 +215,9 @@ func (c *calibration) stretch(r row, t timings.Timing) (row, error) {
 	return r, err
 }
 
+// tryRow leaves a reduction's arithmetic to the row's costs, as a run on the fitted machine will.
 func (c *calibration) tryRow(r row, t timings.Timing) (float64, error) {
-	seconds, err := c.simulateCollective(t, "workload.algorithm={"+r.String()+"}")
+	seconds, err := c.simulateCollective(t, "workload.algorithm={"+r.String()+"}", "machine.mpi.reduction_rate=unlimited")
 	return max(seconds, 1e-12), err
 }
 

@@ -91,7 +91,7 @@ func (c *calibration) findResiduals() error {
 	even := s.Model.Machine.Node
 	even.Spread, even.Variation = 0, 0
 	for _, p := range c.Products {
-		time := node.New(&even, nil, 0).Price(node.Work{Product: node.Product{M: p.M, N: p.N, K: p.K, Calls: 1}}, node.Core{})
+		time := node.New(&even, nil, 0).Price(node.Work{Product: node.Product{M: p.M, N: p.N, K: p.K, Calls: 1}}, node.Core{}).Time
 		c.addPoint(p.At.File, "DGEMM", "flop", Point{2 * p.M * p.N * p.K, p.Seconds, time.Seconds()})
 	}
 	for _, run := range c.runs {

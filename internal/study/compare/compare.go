@@ -175,17 +175,17 @@ func (l *Level) reason(cheaper, finer Level) string {
 
 // shortcuts lists those of the loggp level that apply to this machine, and can make it too fast or else too slow.
 func (l *Level) shortcuts(finer *simulation.Simulation, isTooFast bool) (list []string) {
-	m, f := &finer.Model.Machine, finer.Fabric
+	m, isLogGOPS := &finer.Model.Machine, l.simulation.FollowsLogGOPS()
 	for _, shortcut := range []struct {
 		applies bool
 		text    string
 	}{
-		{l.simulation.RoutesDiffer, "gives every route the mean latency and bandwidth"},
-		{isTooFast && m.MPI.EagerLimit != nil, "has no handshakes"},
+		{m.Has("topology") && m.LogGP != nil, "takes the values in machine.loggp"},
+		{isTooFast && isLogGOPS && m.MPI.EagerLimit != nil, "has no handshakes"},
 		{isTooFast, "lets messages compete only at their ends"},
 		{!isTooFast && !m.Has("topology"), "has g and O, which the star that stands in lacks"},
-		{!isTooFast && (f.Rails != nil && m.NIC.Stripe != 0 || f.Direct && f.Places == nil), "uses one port for a message"},
-		{!isTooFast, "keeps a receiver's core busy for the whole of a message"},
+		{!isTooFast && !isLogGOPS, "sends one whole message at a time through each port of a host"},
+		{!isTooFast && isLogGOPS, "keeps a receiver's core busy for the whole of a message"},
 	} {
 		if shortcut.applies {
 			list = append(list, shortcut.text)

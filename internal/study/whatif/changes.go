@@ -11,9 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/workload"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
 
@@ -23,13 +21,17 @@ type proposer struct {
 	remedies []Remedy
 }
 
-func propose(s *simulation.Simulation, hotPort int32, hasMessages bool) []Remedy {
+func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 	p := &proposer{Simulation: s, remedies: []Remedy{}}
 	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
 	// Traffic's load is a share of the link, so it halves to offer the same bytes.
 	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), p.scale(0.5, "machine.loggp.G"), buffers, p.scale(0.5, "workload.load"))
-	p.add("nodes twice as fast", p.scale(0.5, "workload.unit", "machine.node.dgemm.call|a|b|c"), p.scale(2, "machine.node.speed|memory_bandwidth", "machine.nodes.*.speed", "machine.node.dgemm.speed", "workload.stages.*.rate", "workload.stages.*.rates.*",
-		"workload.hosts.*.rate", "workload.hosts.*.*.rate"), p.scale(0.5, "workload.stages.*.time", "workload.hosts.*.time", "workload.hosts.*.*.time"), fasterRecordings(s.Workload, "workload"))
+	if used.Has(usage.Work) {
+		p.add("nodes twice as fast", []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
+	}
+	if used.Has(usage.InHost) {
+		p.addCopies(&s.Model.Machine)
+	}
 	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
 	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",
 		"machine.mpi.between_hosts|within_host.*.latency|per_byte|send|send_per_byte|receive|receive_per_byte", "machine.mpi.send_overhead|receive_overhead",
@@ -47,7 +49,8 @@ func propose(s *simulation.Simulation, hotPort int32, hasMessages bool) []Remedy
 	if hotPort >= 0 {
 		p.addHotLink(hotPort, buffers)
 	}
-	if p.addRoutings(); !hasMessages {
+	p.addRoutings()
+	if !used.Has(usage.Network) && !used.Has(usage.InHost) {
 		return slices.DeleteFunc(p.remedies, func(r Remedy) bool { return !slices.ContainsFunc(r.Set, changesWork) })
 	}
 	return p.remedies
@@ -64,19 +67,18 @@ func (p *proposer) add(change string, settings ...[]string) {
 	}
 }
 
-// fasterRecordings halves the computing of recorded programs that node.speed does not reach.
-func fasterRecordings(w workload.Workload, path string) (settings []string) {
-	switch w := w.(type) {
-	case *recorded.Spec:
-		if w.RecordedSpeed == 0 {
-			return []string{path + ".speedup=" + units.FormatExact(2*w.Speedup)}
-		}
-	case *jobs.Spec:
-		for _, job := range w.Jobs {
-			settings = append(settings, fasterRecordings(job.MPI, path+".jobs."+document.Step(job.Name))...)
+// addCopies speeds up the messages inside a host. The memory that they share serves computing too.
+func (p *proposer) addCopies(m *model.Machine) {
+	var settings []string
+	for _, rate := range []struct {
+		key   string
+		value units.Bandwidth
+	}{{"loopback.bandwidth", m.Loopback.Bandwidth}, {"node.memory_bandwidth", m.Node.MemoryBandwidth}, {"node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth}} {
+		if float64(rate.value) != model.Unlimited {
+			settings = append(settings, "machine."+rate.key+"="+spell(units.Quantity{Value: 2 * float64(rate.value), Dimension: units.Data.Per(units.Time)}))
 		}
 	}
-	return settings
+	p.add("memory and copies inside a host twice as fast", settings, p.scale(0.5, "machine.loopback.latency"))
 }
 
 func (p *proposer) addStreamParts(s *model.Stream) {
@@ -117,7 +119,7 @@ func (p *proposer) addHotLink(port int32, buffers []string) {
 }
 
 func (p *proposer) scaleLinks(factor float64, keys string) []string {
-	return p.scale(factor, "machine.link|host_link|loopback."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
+	return p.scale(factor, "machine.link|host_link."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
 		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys, "machine.topology.links|local_link.*."+keys,
 		"machine.topology.local_link|global_link."+keys)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 func TestFasterLinksTakeFewAndShortSettings(t *testing.T) {
@@ -15,13 +16,15 @@ func TestFasterLinksTakeFewAndShortSettings(t *testing.T) {
 		`graph { e -- s [bandwidth="3 GB/s"]; {a b c d} -- s [bandwidth="1 GB/s"] }`: {
 			"machine.topology.cables.*.bandwidth=2GB/s", "machine.topology.cables.0.bandwidth=6GB/s"},
 		`<platform><zone id="z" routing="Full"><host id="a" speed="1f"/><host id="b" speed="1f"/>` + links + `</zone></platform>`: {
-			"machine.loopback.bandwidth=20GB/s", "machine.topology.links.*.bandwidth=2GB/s"},
+			"machine.topology.links.*.bandwidth=2GB/s"},
 	} {
 		s, err := simulation.Load(t.Context(), []string{testkit.Files(t, "m", machine)}, simulation.Options{Set: []string{"workload={kind: ping-pong, size: 1 kB}"}})
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := propose(s, -1, true)[0].Set
+		var used usage.Set
+		used.Mark(usage.Network)
+		got := propose(s, -1, used)[0].Set
 		faster, err := s.With(t.Context(), got)
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v and %v, want %v", got, err, want)

@@ -29,6 +29,7 @@ const JSON = `{
   "cutthrough": 1,
   "description": "a lab",
   "machine": {
+    "node": {"speed": "50 Gflop/s"},
     "link": {"bandwidth": "12.5 GB/s", "latency": "50 ns"},
     "topology": {"kind": "star", "hosts": ["left", "right"]}
   }

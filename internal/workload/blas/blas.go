@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -43,12 +44,15 @@ func Open(t *exec.Task, env *workload.Env, keys *model.Products, ranks, onHost i
 	const most, fewest = 256, 8
 	l := &Library{Products: keys, env: env, few: max(most/ranks, fewest)}
 	t.Core.Helpers = max(min(cmp.Or(keys.Threads, 1), env.Machine.Node.Cores/onHost), 1) - 1
+	env.Usage.Mark(usage.LinearAlgebra)
 	if a := env.Machine.Node.Accelerator; card.CanMultiply(a) {
 		// Where nothing overlaps, rounds only add detail to a chart.
 		if l.driver = env.Cards.Driver(t.Host, onHost); l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
 			l.few = 1
 		}
-		l.seat = card.Seat{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost}
+		l.seat = card.Seat{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
+		env.Usage.Mark(usage.Cards)
+		env.Usage.Mark(usage.CardProducts)
 	}
 	return l
 }
@@ -67,9 +71,9 @@ func (l *Library) CardsPeak() float64 {
 // The work's bytes are the copying that only the cores need.
 func (l *Library) Multiply(t *exec.Task, token int, work node.Work) (isOnCards bool) {
 	if p := work.Product; l.HasCards() && p.M >= 1 && p.N >= 1 && p.K >= 1 {
-		jobs, onCores := l.jobs(p), l.env.Price(work, t.Core).Seconds()
+		jobs, onCores := l.jobs(p), l.env.Estimate(work, t.Core).Seconds()
 		// A host without a speed would do anything in no time.
-		if float64(len(jobs))*l.seat.Estimate(&jobs[0]) < onCores || l.env.Peak(t.Host) == 0 {
+		if float64(len(jobs))*l.seat.Estimate(&jobs[0]) < onCores || l.env.Peak(t.Core) == 0 {
 			if l.HostHelps && onCores > 0 {
 				jobs = l.share(p, jobs, onCores)
 			}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
@@ -39,7 +38,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return workload.Demand{}, s.At("grid").Errorf("the grid has %d dimensions, not 1 to 4", len(s.Points)).Hint("try grid: [256, 256, 256]")
 	}
 	s.Nonzeros = cmp.Or(s.Nonzeros, 2*len(s.Points)+1)
-	workload.WarnOfFreeWork(m, 1, warnings)
+	if err := workload.NeedSpeed(m, 1); err != nil {
+		return workload.Demand{}, err
+	}
 	return s.Ranked.Prepare(ctx, m, warnings)
 }
 
@@ -63,6 +64,11 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	return nil
 }
 
+func (s *Spec) Footprint() workload.Footprint {
+	const vectors = 4 // x, r, p and q
+	return s.EachHolding("the matrix and its vectors", s.points*(entry*float64(s.Nonzeros)+vectors*value))
+}
+
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s of conjugate gradients on %v points, cut among %v ranks", units.Count(s.Steps, "step"), s.Points, s.ranks.Shape)
 }
@@ -70,12 +76,12 @@ func (s *Spec) Describe() string {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	w, nonzeros := env.NewWorld(), float64(s.Nonzeros)
 	compute := func(flops, bytes float64) workload.Phase {
-		return func(t *exec.Task, _ int) { t.Compute(0, node.Work{Flops: flops * s.points, Bytes: bytes * s.points}) }
+		return workload.Computing(node.Work{Flops: flops * s.points, Bytes: bytes * s.points})
 	}
-	sum := func(t *exec.Task, _ int) { w.Collective(t, 0, collective.Call{Op: collective.Allreduce, Bytes: value}) }
+	sum := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: value})
 	face := func(dimension int) int64 { return value * int64(s.points/s.box[dimension]) }
 	return s.Repeat(w, s.Steps,
-		func(t *exec.Task, _ int) { s.ranks.SwapFaces(w, t, face) },
+		s.ranks.SwapFaces(w, face),
 		compute(2*nonzeros+2, entry*nonzeros+2*value), // q = A p, and p . q
 		sum,
 		compute(6+float64(s.Preconditioner), 6*value), // x += a p, r -= a q, and r . r

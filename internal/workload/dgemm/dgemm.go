@@ -14,7 +14,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/node/card"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/blas"
 )
@@ -40,10 +39,11 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	blas.Settle(s.Origin, &s.Products, m.LinearAlgebra.Products)
 	s.Threads = cmp.Or(s.Threads, m.Node.Cores)
 	blas.WarnOfIdleCards(m, warnings)
-	if need, has := node.DoubleBytes*s.words(), float64(m.Node.Memory); has != 0 && need > has {
-		warnings.Addf("the matrices need %s, and the host has %s: the real run would swap or fail", units.Format(need, "B"), units.Format(has, "B"))
-	}
 	return s.Need(1, m)
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	return s.EachHolding("the matrices", node.DoubleBytes*s.words())
 }
 
 func (s *Spec) Describe() string {
@@ -67,7 +67,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 func (r *run) multiply(t *exec.Task, _ int) {
 	library := blas.Open(t, r.env, &r.Products, 1, 1)
 	r.isOnCards = library.Multiply(t, 0, node.Work{Product: node.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}})
-	cores, cards := r.env.Peak(t.Host)*float64(1+t.Core.Helpers), library.CardsPeak()
+	cores, cards := r.env.Peak(t.Core)*float64(1+t.Core.Helpers), library.CardsPeak()
 	if r.peak = max(cores, cards); r.HostHelps {
 		r.peak = cores + cards
 	}

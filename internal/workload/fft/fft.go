@@ -34,7 +34,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if len(s.Points) != 3 {
 		return workload.Demand{}, s.At("grid").Errorf("the grid has %d dimensions, not 3", len(s.Points)).Hint("try grid: [512, 512, 512]")
 	}
-	workload.WarnOfFreeWork(m, 1, warnings)
+	if err := workload.NeedSpeed(m, 1); err != nil {
+		return workload.Demand{}, err
+	}
 	return s.Ranked.Prepare(ctx, m, warnings)
 }
 
@@ -53,20 +55,27 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	return nil
 }
 
+func (s *Spec) pointsOfRank() float64 {
+	return float64(s.Points[0]) * float64(s.Points[1]) * float64(s.Points[2]) / float64(s.Size())
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	return s.EachHolding("the grid", complexBytes*s.pointsOfRank())
+}
+
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s of %v points, cut into %d by %d %ss", units.Count(s.Steps, "Fourier transform"), s.Points, s.width, s.rows, s.Cut)
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	w, points := env.NewWorld(), float64(s.Points[0])*float64(s.Points[1])*float64(s.Points[2])/float64(s.Size())
+	w, points := env.NewWorld(), s.pointsOfRank()
 	transform := func(dimension int) workload.Phase {
-		work := node.Work{Flops: 5 * points * math.Log2(float64(s.Points[dimension])), Bytes: 2 * complexBytes * points}
-		return func(t *exec.Task, _ int) { t.Compute(0, work) }
+		return workload.Computing(node.Work{Flops: 5 * points * math.Log2(float64(s.Points[dimension])), Bytes: 2 * complexBytes * points})
 	}
 	// transpose is among so many ranks, which lie a stride apart.
 	transpose := func(ranks, stride int) workload.Phase {
 		call, comms := collective.Call{Op: collective.Alltoall, Bytes: int64(math.Ceil(complexBytes * points / float64(ranks)))}, map[int]*mpi.Comm{}
-		return func(t *exec.Task, _ int) {
+		issue := func(t *exec.Task, _ int) {
 			member := int(t.ID) / stride % ranks
 			first := int(t.ID) - member*stride
 			if comms[first] == nil {
@@ -74,6 +83,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 			}
 			comms[first].Collective(t, 0, member, call, node.Work{})
 		}
+		return workload.Phase{Issue: issue, Weight: func() float64 { return w.CollectiveWeight(call, ranks) }}
 	}
 	return s.Repeat(w, s.Steps, transform(0), transpose(s.width, 1), transform(1), transpose(s.rows, s.width), transform(2))
 }

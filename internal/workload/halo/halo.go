@@ -7,7 +7,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
@@ -25,8 +24,14 @@ type Spec struct {
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	workload.WarnOfFreeWork(m, float64(s.Work), warnings)
+	if err := workload.NeedSpeed(m, float64(s.Work)); err != nil {
+		return workload.Demand{}, err
+	}
 	return s.Ranked.Prepare(ctx, m, warnings)
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	return s.EachHolding("the faces that it sends and receives", 2*2*float64(s.Dimensions)*float64(s.Face))
 }
 
 func (s *Spec) Describe() string {
@@ -35,12 +40,9 @@ func (s *Spec) Describe() string {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	w, grid := env.NewWorld(), workload.Grid{Shape: topology.Factor(s.Size(), s.Dimensions), IsPeriodic: true}
-	return s.Repeat(w, s.Steps,
-		func(t *exec.Task, _ int) { t.Compute(0, node.Work{Flops: float64(s.Work)}) },
-		func(t *exec.Task, _ int) { grid.SwapFaces(w, t, func(int) int64 { return int64(s.Face) }) },
-		func(t *exec.Task, _ int) {
-			if s.Allreduce != nil {
-				w.Collective(t, 0, collective.Call{Op: collective.Allreduce, Bytes: int64(*s.Allreduce)})
-			}
-		})
+	phases := []workload.Phase{workload.Computing(node.Work{Flops: float64(s.Work)}), grid.SwapFaces(w, func(int) int64 { return int64(s.Face) })}
+	if s.Allreduce != nil {
+		phases = append(phases, workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: int64(*s.Allreduce)}))
+	}
+	return s.Repeat(w, s.Steps, phases...)
 }

@@ -35,6 +35,8 @@ func (l *LU) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warni
 func (l *LU) Bind(f *network.Fabric, warnings *diag.Warnings) error { return l.hpl.Bind(f, warnings) }
 func (l *LU) Start(env *workload.Env) workload.Run                  { return l.hpl.Start(env) }
 
+func (l *LU) Footprint() workload.Footprint { return l.hpl.Footprint() }
+
 func (l *LU) Describe() string {
 	return fmt.Sprintf("LU factorisation of order %d in blocks of %d, on one host", l.N, l.NB)
 }

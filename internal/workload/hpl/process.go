@@ -210,6 +210,9 @@ func (p *process) plan(t *exec.Task) bool {
 		p.beginTrial(t)
 	case int(t.ID) >= p.trial.P*p.trial.Q || p.stage > 2*p.panels:
 		p.ended = p.env.Now()
+		if int(t.ID) < p.trial.P*p.trial.Q {
+			p.trial.peak += p.peak(t)
+		}
 		if p.trial = nil; p.number < len(p.trials) {
 			p.steps.add(step{kind: meeting, meeting: &p.between, count: int32(p.Size())})
 		}
@@ -228,12 +231,11 @@ func (p *process) beginTrial(t *exec.Task) {
 	if p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now(); c.rows == nil {
 		c.rows, c.columns = make([][2]exec.Meeting, c.P), make([]exec.Meeting, c.Q)
 	}
-	if p.row, p.column = id/c.Q, id%c.Q; p.Mapping == "column" {
-		p.row, p.column = id%c.P, id/c.P
-	}
-	if id < c.P*c.Q {
-		// Ranks beyond a host's cores add nothing to its peak.
-		onHost := min(p.PerHost, c.P*c.Q)
-		c.peak += float64(p.env.Peak(t.Host)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak()
-	}
+	p.row, p.column = p.placeInGrid(id, c.Case)
+}
+
+// peak returns the flops a second of the rank's cores and cards. Ranks beyond a host's cores add nothing to its peak.
+func (p *process) peak(t *exec.Task) float64 {
+	onHost := min(p.PerHost, p.trial.P*p.trial.Q)
+	return float64(p.env.Peak(t.Core)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -37,6 +38,7 @@ type trial struct {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, world: env.NewWorld()}
+	env.Usage.Mark(usage.Factoring)
 	for _, c := range s.cases {
 		t := &trial{Case: c, panels: units.CeilDiv(c.N, c.NB), shapes: map[int][]node.Product{}}
 		r.trials, r.all = append(r.trials, t), r.all+float64(t.panels)*float64(c.P*c.Q)

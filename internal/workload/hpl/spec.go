@@ -114,19 +114,37 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 		}
 		s.cases = more
 	}
-	s.warnOfMemory(warnings)
 	return nil
 }
 
-func (s *Spec) warnOfMemory(warnings *diag.Warnings) {
+// Footprint is that of the case that needs most.
+func (s *Spec) Footprint() (most workload.Footprint) {
+	isKnown := map[Case]bool{}
 	for _, c := range s.cases {
-		// The first process row and column have the most.
-		each := node.DoubleBytes * float64(owned(c.N, c.NB, 0, c.P)) * float64(owned(c.N+1, c.NB, 0, c.Q))
-		if need := each * float64(min(s.PerHost, c.P*c.Q)); s.node.Memory != 0 && need > float64(s.node.Memory) {
-			warnings.Addf("a matrix of order %d on %d x %d ranks needs up to %s on a host, which has %s: the real run would swap or fail",
-				c.N, c.P, c.Q, units.Format(need, "B"), units.Format(float64(s.node.Memory), "B"))
+		shape := Case{N: c.N, NB: c.NB, P: c.P, Q: c.Q}
+		if isKnown[shape] {
+			continue
+		}
+		isKnown[shape] = true
+		need := s.Holding(fmt.Sprintf("a matrix of order %d on %d x %d ranks", c.N, c.P, c.Q), func(rank int) float64 {
+			if rank >= c.P*c.Q {
+				return 0
+			}
+			row, column := s.placeInGrid(rank, c)
+			return node.DoubleBytes * float64(owned(c.N, c.NB, row, c.P)) * float64(owned(c.N+1, c.NB, column, c.Q))
+		})
+		if need.Bytes > most.Bytes {
+			most = need
 		}
 	}
+	return most
+}
+
+func (s *Spec) placeInGrid(rank int, c Case) (row, column int) {
+	if s.Mapping == "column" {
+		return rank % c.P, rank / c.P
+	}
+	return rank / c.Q, rank % c.Q
 }
 
 func (s *Spec) Describe() string {

@@ -15,9 +15,12 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
+// mostJobs bounds the runs, since each job runs again alone.
+const mostJobs = 4096
+
 type Spec struct {
 	workload.Common
-	Written   document.Map[*document.Node] `key:"jobs,required" help:"MPI workloads by name, each with its ranks or a placement that lists its hosts"`
+	Written   document.Map[*document.Node] `key:"jobs,required" help:"MPI workloads by name, or by a range of names for several alike, each with its ranks or a placement that lists its hosts"`
 	Placement string                       `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the first of the others in order, or from their switches in turn; or take any at random"`
 
 	// Kinds gives the workloads to choose from.
@@ -28,34 +31,76 @@ type Spec struct {
 
 type Job struct {
 	workload.MPI
-	Name  string
-	hosts int
+	// Name is one of those that its Key stands for.
+	Name, Key string
+	hosts     int
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (all workload.Demand, _ error) {
 	if s.seed = m.Seed; len(s.Written) == 0 {
 		return all, s.At("jobs").Errorf("the workload is empty: there are no jobs").Hint("try jobs: {a: {kind: halo, face: 1 MB, ranks: 8}}")
 	}
+	firstAt := map[string]diag.Pos{}
 	for _, entry := range s.Written {
-		read, err := s.Kinds.Decode(entry.Value)
+		names, err := model.Expand(entry.Key)
 		if err != nil {
 			return all, err
 		}
-		program, ok := read.(workload.MPI)
-		if !ok {
-			return all, entry.Value.Pos.Errorf("job %s is not an MPI program", entry.Key.Value).Hint("use a kind that has a placement, such as halo or trace")
+		for _, name := range names {
+			if at, isTaken := firstAt[name.Value]; isTaken {
+				return all, name.Pos.Errorf("job %s is named twice, first at %s", name.Value, at).Hint("give each job a name of its own")
+			}
+			firstAt[name.Value] = name.Pos
+			if len(firstAt) > mostJobs {
+				return all, name.Pos.Errorf("there are over %d jobs, which is the limit", mostJobs).Hint("shorten the range")
+			}
+			program, need, err := s.prepareJob(ctx, name, entry.Value, m, warnings)
+			if err != nil {
+				return all, err
+			}
+			s.Jobs = append(s.Jobs, Job{program, name.Value, entry.Key.Value, need.Hosts})
+			all.Ranks, all.Hosts = all.Ranks+need.Ranks, all.Hosts+need.Hosts
 		}
-		need, err := program.Prepare(ctx, m, warnings)
-		if err != nil {
-			return all, err
-		}
-		if need.Ranks == 0 {
-			return all, entry.Key.Pos.Errorf("job %s would fill the whole machine", entry.Key.Value).Hint("give it ranks, or a placement that lists its hosts")
-		}
-		s.Jobs = append(s.Jobs, Job{program, entry.Key.Value, need.Hosts})
-		all.Ranks, all.Hosts = all.Ranks+need.Ranks, all.Hosts+need.Hosts
 	}
 	return all, nil
+}
+
+func (s *Spec) prepareJob(ctx context.Context, name document.Text, keys *document.Node, m *model.Machine, warnings *diag.Warnings) (_ workload.MPI, need workload.Demand, _ error) {
+	read, err := s.Kinds.Decode(keys)
+	if err != nil {
+		return nil, need, err
+	}
+	program, ok := read.(workload.MPI)
+	if !ok {
+		return nil, need, keys.Pos.Errorf("job %s is not an MPI program", name.Value).Hint("use a kind that has a placement, such as halo or trace")
+	}
+	need, err = program.Prepare(ctx, m, warnings)
+	if err == nil && need.Ranks == 0 {
+		err = name.Pos.Errorf("job %s would fill the whole machine", name.Value).Hint("give it ranks, or a placement that lists its hosts")
+	}
+	return program, need, err
+}
+
+// Parts gives one job for each entry.
+func (s *Spec) Parts() (parts []workload.Part) {
+	for i, job := range s.Jobs {
+		if i == 0 || job.Key != s.Jobs[i-1].Key {
+			parts = append(parts, workload.Part{Workload: job.MPI, Path: []string{"jobs", job.Key}})
+		}
+	}
+	return parts
+}
+
+// Footprint is that of the job that needs most, since no two share a host.
+func (s *Spec) Footprint() (most workload.Footprint) {
+	for _, job := range s.Jobs {
+		if sized, ok := job.MPI.(workload.Sized); ok {
+			if need := sized.Footprint(); need.Bytes > most.Bytes {
+				most, most.What = need, need.What+" of job "+job.Name
+			}
+		}
+	}
+	return most
 }
 
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {

@@ -27,7 +27,9 @@ type Spec struct {
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	workload.WarnOfFreeWork(m, float64(s.Work), warnings)
+	if err := workload.NeedSpeed(m, float64(s.Work)); err != nil {
+		return workload.Demand{}, err
+	}
 	return s.Ranked.Prepare(ctx, m, warnings)
 }
 
@@ -41,15 +43,16 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		draw := dice.For(uint64(step)).For(uint64(t.ID))
 		t.Compute(0, node.Work{Flops: float64(s.Work) * max(1+float64(s.Spread*draw.Normal()), 0)})
 	}
-	sum := func(t *exec.Task, _ int) {
-		w.Collective(t, 0, collective.Call{Op: collective.Allreduce, Bytes: int64(s.Allreduce)})
-	}
+	sum := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: int64(s.Allreduce)})
+	phases := []workload.Phase{{Issue: walk}, sum}
 	balance := func(t *exec.Task, step int) {
-		if draw := dice.For(uint64(step)); s.Walkers > 0 && ranks > 1 {
-			ahead := 1 + draw.Below(ranks-1)
-			w.Receive(t, 0, mpi.Receive{From: (int(t.ID) + ranks - ahead) % ranks})
-			w.Send(t, 0, mpi.Send{To: (int(t.ID) + ahead) % ranks, Bytes: int64(s.Walkers)})
-		}
+		draw := dice.For(uint64(step))
+		ahead := 1 + draw.Below(ranks-1)
+		w.Receive(t, 0, mpi.Receive{From: (int(t.ID) + ranks - ahead) % ranks})
+		w.Send(t, 0, mpi.Send{To: (int(t.ID) + ahead) % ranks, Bytes: int64(s.Walkers)})
 	}
-	return s.Repeat(w, s.Steps, walk, sum, balance)
+	if s.Walkers > 0 && ranks > 1 {
+		phases = append(phases, workload.Phase{Issue: balance, Weight: func() float64 { return mpi.Weight(int64(s.Walkers)) }})
+	}
+	return s.Repeat(w, s.Steps, phases...)
 }

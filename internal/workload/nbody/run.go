@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -32,13 +33,13 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	if s.Method == tree {
 		between = []workload.Phase{
 			r.collective(collective.Allgather, 2*vectorBytes), // the box round each domain
-			func(t *exec.Task, step int) { r.exchange(t, migrants, r.share(t, step).migrants) },
-			func(t *exec.Task, step int) { compute(t, r.share(t, step).tree) },
-			func(t *exec.Task, step int) { r.exchange(t, essentials, r.share(t, step).essentials) },
-			func(t *exec.Task, step int) { compute(t, r.share(t, step).lists) },
+			r.exchange(migrants, func(own *share) exchange { return own.migrants }),
+			{Issue: func(t *exec.Task, step int) { compute(t, r.share(t, step).tree) }},
+			r.exchange(essentials, func(own *share) exchange { return own.essentials }),
+			{Issue: func(t *exec.Task, step int) { compute(t, r.share(t, step).lists) }},
 		}
 	}
-	r.Run = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{r.move}, between, []workload.Phase{r.interact, r.sumEnergies})...)
+	r.Run = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{{Issue: r.move}}, between, []workload.Phase{{Issue: r.interact}, {Issue: r.sumEnergies}})...)
 	return r
 }
 
@@ -58,6 +59,7 @@ func (r *run) move(t *exec.Task, step int) {
 }
 
 func (r *run) interact(t *exec.Task, step int) {
+	r.env.Usage.MarkIf(r.drivers[t.ID] != nil, usage.CardKernels)
 	switch share, driver := r.share(t, step), r.drivers[t.ID]; {
 	case driver == nil:
 		compute(t, node.Work{Flops: share.interactions * float64(r.spec.Host.Pair)})
@@ -73,7 +75,7 @@ func (r *run) interact(t *exec.Task, step int) {
 
 func (r *run) sumEnergies(t *exec.Task, step int) {
 	if step == r.spec.Steps {
-		r.collective(collective.Allreduce, 2*model.WordBytes)(t, step)
+		r.collective(collective.Allreduce, 2*model.WordBytes).Issue(t, step)
 	}
 }
 
@@ -84,19 +86,32 @@ func compute(t *exec.Task, w node.Work) {
 }
 
 func (r *run) collective(op collective.Op, bytes int) workload.Phase {
-	return func(t *exec.Task, _ int) { r.world.Collective(t, 0, collective.Call{Op: op, Bytes: int64(bytes)}) }
+	return workload.Collective(r.world, collective.Call{Op: op, Bytes: int64(bytes)})
 }
 
 // exchange has each rank begin with the peer after itself, so that they do not all send to the same one at once.
-func (r *run) exchange(t *exec.Task, tag int, e exchange) {
-	for _, b := range e.from {
-		r.world.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
+func (r *run) exchange(tag int, of func(*share) exchange) workload.Phase {
+	issue := func(t *exec.Task, step int) {
+		e := of(r.share(t, step))
+		for _, b := range e.from {
+			r.world.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
+		}
+		next := max(slices.IndexFunc(e.to, func(b border) bool { return b.peer > int(t.ID) }), 0)
+		for i := range e.to {
+			b := e.to[(next+i)%len(e.to)]
+			r.world.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
+		}
 	}
-	next := max(slices.IndexFunc(e.to, func(b border) bool { return b.peer > int(t.ID) }), 0)
-	for i := range e.to {
-		b := e.to[(next+i)%len(e.to)]
-		r.world.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
+	weight := func() (mean float64) {
+		shares := r.spec.evaluation(r.spec.Steps).shares
+		for i := range shares {
+			for _, b := range of(&shares[i]).to {
+				mean += mpi.Weight(b.bytes) / float64(len(shares))
+			}
+		}
+		return mean
 	}
+	return workload.Phase{Issue: issue, Weight: weight}
 }
 
 func (r *run) Finish() (workload.Outcome, error) {

@@ -43,7 +43,7 @@ type Spec struct {
 	HideLists  bool        `key:"hide_lists" default:"false" help:"the host makes a tree's next list while the chips work on the last"`
 	Kernel     *Kernel     `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
 	TimingOnly bool        `key:"timing_only" help:"leaves out the arithmetic, and so the energies; by default only above 4e9 interactions in all"`
-	Counted    units.Flops `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums"`
+	Counted    units.Flops `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums; hard-wired pipelines may state their own"`
 	Threads    int         `key:"threads,positive" max:"1048576" help:"cores on which a rank works; by default its share of the host's"`
 	Host       HostCosts   `key:"host"`
 
@@ -102,12 +102,15 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, err
 	}
 	flops := units.Flops(card.PairFlops(s.graph))
+	s.countAsPipelines(m.Node.Accelerator, warnings)
 	s.Counted, s.Host.Pair = cmp.Or(s.Counted, flops), cmp.Or(s.Host.Pair, flops)
 	if err := s.prepareCards(m); err != nil {
 		return none, err
 	}
 	if s.Method == tree || s.Steps > 0 {
-		workload.WarnOfFreeWork(m, 1, warnings)
+		if err := workload.NeedSpeed(m, 1); err != nil {
+			return none, err
+		}
 	}
 	for _, key := range []string{"opening_angle", "group", "hide_lists"} {
 		if s.Has(key) && s.Method != tree {
@@ -120,6 +123,20 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		err = s.At("threads").Errorf("%d threads are more than a rank's %s", s.Threads, units.Count(share, "core")).Hint("lower threads, or ranks_per_host")
 	}
 	return need, err
+}
+
+// countAsPipelines gives the metric gflops and the peak of hard-wired pipelines one count of an interaction's flops.
+func (s *Spec) countAsPipelines(a *model.Accelerator, warnings *diag.Warnings) {
+	if a == nil || a.Cards == 0 || a.Pipelines == nil {
+		return
+	}
+	if s.Counted != 0 && !a.Has("pipelines", "flops") {
+		a.Pipelines.Flops = float64(s.Counted)
+	}
+	if s.Counted != 0 && float64(s.Counted) != a.Pipelines.Flops {
+		warnings.Ignore(s.At("counted_flops"), "workload.counted_flops", fmt.Sprintf("the machine's pipelines count %g flops for an interaction, as their peak does", a.Pipelines.Flops))
+	}
+	s.Counted = units.Flops(a.Pipelines.Flops)
 }
 
 func (s *Spec) readParticles() (err error) {
@@ -166,7 +183,6 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 		return err
 	}
 	s.evaluations = []evaluation{first}
-	s.warnOfMemory(first.shares, warnings)
 	if all := first.interactions * float64(s.Steps+1); !s.Has("timing_only") && all > mostExecuted {
 		s.TimingOnly = true
 		warnings.Addf("%.3g interactions are over %g, so they are timed but not computed: there are no energies, and every step costs what the first does; "+
@@ -182,14 +198,8 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	return err
 }
 
-func (s *Spec) warnOfMemory(shares []share, warnings *diag.Warnings) {
-	var most float64
-	for rank, share := range shares {
-		most = max(most, share.memory*float64(s.neighbours[rank]))
-	}
-	if has := float64(s.node.Memory); has != 0 && most > has {
-		warnings.Addf("the particles need at least %s on a host, which has %s: the real run would swap or fail", units.Format(most, "B"), units.Format(has, "B"))
-	}
+func (s *Spec) Footprint() workload.Footprint {
+	return s.Holding("the particles", func(rank int) float64 { return s.evaluations[0].shares[rank].memory })
 }
 
 func (s *Spec) Describe() string {

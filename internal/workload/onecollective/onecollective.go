@@ -8,7 +8,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -35,12 +34,28 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 			return workload.Demand{}, s.At().Errorf(`%s needs "size"`, s.Op).Hint("add size: 64 KiB")
 		}
 	}
+	if s.Op == "barrier" && s.Has("size") {
+		warnings.Ignore(s.At("size"), "workload.size", "a barrier has none")
+	}
 	if s.Has("algorithm") {
 		if err := s.algorithms.Of(s.Op).DecodeNode(s.Algorithm, s.Op); err != nil {
 			return workload.Demand{}, err
 		}
 	}
 	return s.Ranked.Prepare(ctx, m, warnings)
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	return s.Holding("the buffers", func(rank int) float64 {
+		part, whole := float64(s.call.Bytes), float64(s.call.Bytes)*float64(s.Size())
+		switch op := s.call.Op; {
+		case op == collective.Alltoall, op == collective.Allgather, op == collective.ReduceScatter:
+			return whole
+		case rank == 0 && (op == collective.Gather || op == collective.Scatter):
+			return whole
+		}
+		return part
+	})
 }
 
 func (s *Spec) Describe() string {
@@ -50,8 +65,9 @@ func (s *Spec) Describe() string {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	rules := env.Machine.MPI
 	rules.Collectives = s.algorithms
+	rules.IsCalibrated = rules.IsCalibrated && !s.Has("algorithm")
 	w := mpi.NewWorld(env.Runtime, env.OfHosts, &rules)
-	return run{s, w, s.Repeat(w, s.Iterations, func(t *exec.Task, _ int) { w.Collective(t, 0, s.call) })}
+	return run{s, w, s.Repeat(w, s.Iterations, workload.Collective(w, s.call))}
 }
 
 type run struct {

@@ -51,7 +51,9 @@ func (r *run) legs() int {
 	return 2 * r.Iterations
 }
 
-func (r *run) Progress() float64 { return float64(r.world.Messages-1) / float64(2*r.Iterations) }
+func (r *run) Progress() float64 {
+	return r.world.Moved() / (2 * float64(r.Iterations) * mpi.Weight(int64(r.Bytes)))
+}
 
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)

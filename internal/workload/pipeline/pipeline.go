@@ -102,6 +102,7 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 func (s *Spec) Start(env *workload.Env) workload.Run { return s.tables.Start(env) }
 func (s *Spec) Routes() [][]routing.Hop              { return s.tables.Routes() }
 func (s *Spec) Groups() [][]int32                    { return s.tables.Groups() }
+func (s *Spec) Footprint() workload.Footprint        { return s.tables.Footprint() }
 func (s *Spec) Tables() *tables.Spec                 { return &s.tables }
 
 func (s *Spec) Describe() string {

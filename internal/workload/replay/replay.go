@@ -29,7 +29,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.trace, err = simgrid.ReadTrace(ctx, s.File.Value, s.File.Pos, int64(s.DerivedSize), warnings); err != nil {
 		return workload.Demand{}, err
 	}
-	workload.WarnOfFreeWork(m, s.trace.Flops, warnings)
+	if err := workload.NeedSpeed(m, s.trace.Flops); err != nil {
+		return workload.Demand{}, err
+	}
 	return s.Need(len(s.trace.Ranks), m)
 }
 

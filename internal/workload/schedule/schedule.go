@@ -16,6 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -65,6 +66,11 @@ func (r leanRun) Progress() float64 { return float64(r.Ended) / float64(r.schedu
 
 func (r leanRun) Finish() (workload.Outcome, error) {
 	ends := r.Run.Finish()
+	r.env.Usage.MarkIf(r.Messages > 0, usage.Network)
+	r.env.Usage.MarkIf(r.Messages > 0, usage.MPI)
+	r.env.Usage.Mark(usage.Cores)
+	r.env.Usage.Mark(usage.Work)
+	r.env.Usage.Mark(usage.Placement)
 	if r.env.LargestMessage = r.LargestMessage; ends == nil {
 		return workload.Outcome{}, workload.ErrNotPlain
 	}

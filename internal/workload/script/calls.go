@@ -14,7 +14,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // A call is one of a built-in function by a rank. After a fault it keeps the first error.
@@ -120,7 +119,6 @@ func (c *call) compute() *request {
 	} else {
 		work.Flops = c.amount(amount, units.Work)
 	}
-	workload.WarnOfFreeWork(c.env.Machine, work.Flops, c.env.Warnings)
 	return c.issue(func(_ *request, token int) { c.task.Compute(token, work) })
 }
 

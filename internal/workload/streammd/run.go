@@ -23,19 +23,31 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		}
 	}
 	const positions, forces = 0, 1
+	// In either exchange, a rank sends as much as it receives, on average.
+	weight := func() (mean float64) {
+		for _, own := range s.shares {
+			for _, b := range own.exports {
+				mean += mpi.Weight(b.bytes) / float64(len(s.shares))
+			}
+		}
+		return mean
+	}
 	return run{s, env, s.Repeat(w, 1,
-		func(t *exec.Task, _ int) { exchange(t, positions, s.shares[t.ID].imports, s.shares[t.ID].exports) },
-		func(t *exec.Task, _ int) {
+		workload.Phase{Issue: func(t *exec.Task, _ int) { exchange(t, positions, s.shares[t.ID].imports, s.shares[t.ID].exports) }, Weight: weight},
+		workload.Phase{Issue: func(t *exec.Task, _ int) {
 			if streams.IsOnCore(s.node) {
 				t.Compute(0, node.Work{Flops: s.shares[t.ID].flops})
 			} else {
 				streams.Play(t, env, s.shares[t.ID].passes, s.times, min(s.PerHost, s.Size()))
 			}
-		},
-		func(t *exec.Task, _ int) { exchange(t, forces, s.shares[t.ID].exports, s.shares[t.ID].imports) },
-		func(t *exec.Task, _ int) {
-			w.Collective(t, 0, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes})
-		})}
+		}},
+		workload.Phase{Issue: func(t *exec.Task, _ int) { exchange(t, forces, s.shares[t.ID].exports, s.shares[t.ID].imports) }, Weight: weight},
+		workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes}))}
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	const wordsOfMolecule = 2 * 9 // The positions of its three atoms, and the forces on them.
+	return s.EachHolding("the molecules", wordsOfMolecule*model.WordBytes*float64(s.count)/float64(s.Size()))
 }
 
 type run struct {

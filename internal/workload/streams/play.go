@@ -8,16 +8,20 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // Play takes the steps that a processor's passes took, on whatever runs the kernels of a host with so many ranks. Each
 // pass's strips are gone through so many times, which need not be whole.
 func Play(t *exec.Task, env *workload.Env, passes []stream.Pass, times float64, ranksOnHost int) {
+	env.Usage.MarkIf(env.Machine.Node.Stream == nil, usage.Capacity)
 	switch n := &env.Machine.Node; {
 	case n.Stream != nil:
+		env.Usage.Mark(usage.StreamProcessor)
 		playOnClusters(t, env, passes, times)
 	case stream.Cards(n) != nil:
+		env.Usage.Mark(usage.CardKernels)
 		playOnCards(t, env, passes, times, ranksOnHost)
 	default:
 		for _, pass := range passes {

@@ -101,7 +101,7 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	return run{s, env, s.Repeat(env.NewWorld(), 1, func(t *exec.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) })}
+	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *exec.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) }})}
 }
 
 type run struct {

@@ -33,16 +33,22 @@ func (r *run) bottleneck() (name string, blocksPerSecond float64) {
 	return name, workload.Ratio(1, most)
 }
 
-// shares returns the fraction of an endless stream's blocks that each station handles, and that each piece is sent for.
-func (r *run) shares() (ofStation []float64, ofPiece map[*piece]float64) {
+// cycle returns after how many blocks the hosts that take them in turn begin again.
+func (s *Spec) cycle() int {
 	cycle := 1
-	for _, st := range r.stations {
+	for _, st := range s.stations {
 		for _, p := range st.out {
 			for step := cycle; cycle%p.Turns != 0 && cycle < longestCycle; {
 				cycle += step
 			}
 		}
 	}
+	return cycle
+}
+
+// shares returns the fraction of an endless stream's blocks that each station handles, and that each piece is sent for.
+func (r *run) shares() (ofStation []float64, ofPiece map[*piece]float64) {
+	cycle := r.cycle()
 	ofStation, ofPiece = make([]float64, len(r.stations)), map[*piece]float64{}
 	for number := range cycle {
 		reached := make([]bool, len(r.stations))
@@ -80,10 +86,11 @@ func (r *run) resourceTimes(ofStation []float64, ofPiece map[*piece]float64) (ma
 			continue
 		}
 		others[w.core] -= w.busy.Seconds() / float64(r.blocks)
-		processing[w.core] += ofStation[w.id] * w.Time.Seconds()
+		seconds := ofStation[w.id] * w.Time.Seconds()
 		for _, p := range w.in {
-			processing[w.core] += ofPiece[p] * workload.Ratio(float64(p.Size), float64(w.Rate))
+			seconds += ofPiece[p] * workload.Ratio(float64(p.Size), float64(w.Rate))
 		}
+		processing[w.core] += seconds * w.core.Slowdown()
 		if w.Name != "" {
 			stages[w.core] = append(stages[w.core], w.Name)
 		}

@@ -16,10 +16,16 @@ type ledger struct {
 	// retiring holds the blocks that some last stations have finished with, and others not.
 	retiring map[int]*fate
 
-	completions  []sim.Time
-	longest      sim.Time
-	totalLatency float64
-	late, lost   int
+	completions []completion
+	// lastSettled is when the last block was completed or given up.
+	longest, lastSettled sim.Time
+	totalLatency         float64
+	late, lost           int
+}
+
+type completion struct {
+	number      int
+	at, latency sim.Time
 }
 
 type fate struct {
@@ -53,11 +59,12 @@ func (r *run) retire(b *block) {
 		return
 	}
 	delete(r.retiring, b.number)
+	r.lastSettled = r.env.Now()
 	if f.void {
 		r.lost++
 		return
 	}
-	r.completions, r.longest = append(r.completions, r.env.Now()), max(r.longest, f.latency)
+	r.completions, r.longest = append(r.completions, completion{b.number, r.env.Now(), f.latency}), max(r.longest, f.latency)
 	r.totalLatency += f.latency.Seconds()
 	if r.Deadline != 0 && f.latency > r.Deadline {
 		r.late++
@@ -76,35 +83,25 @@ func (r *run) Finish() (workload.Outcome, error) {
 		return outcome, nil
 	}
 	m := outcome.Metrics
-	m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = r.steadyRate(), float64(r.lost), 0
+	m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = r.measuredRate(), float64(r.lost), 0
 	m["mean_latency_s"] = workload.Ratio(r.totalLatency, float64(len(r.completions)))
 	if r.Deadline != 0 {
 		m["missed_deadlines"] = float64(r.late + r.lost)
 	}
 	r.describeStages(m)
 	var limit float64
-	if outcome.LimitedBy, limit = r.bottleneck(); limit > 0 {
-		m["max_blocks_per_s"], m["blocks_per_s"] = limit, min(m["blocks_per_s"], limit)
+	outcome.LimitedBy, limit = r.bottleneck()
+	if limit > 0 {
+		m["max_blocks_per_s"] = limit
+	}
+	if finding, isOverloaded := r.overload(outcome.LimitedBy, limit, m["blocks_per_s"]); isOverloaded {
+		outcome.Findings = append(outcome.Findings, finding)
+		r.env.Warnings.Addf("%s", finding.Text)
 	}
 	if len(r.completions) == 0 {
 		r.env.Warnings.Addf("no block got through, so the latencies of 0 mean nothing")
 	}
 	return outcome, nil
-}
-
-// steadyRate leaves out the first half of the blocks, during which the pipeline fills. Completions can come in a burst
-// as a backlog drains, so the rate is held to that of the sources here, and to the bottleneck's by the caller.
-func (r *run) steadyRate() float64 {
-	rate := workload.Ratio(float64(len(r.completions)), r.longest.Seconds())
-	if steady := r.completions[max(len(r.completions)-1, 0)/2:]; len(steady) > 1 && steady[len(steady)-1] > steady[0] {
-		rate = float64(len(steady)-1) / (steady[len(steady)-1] - steady[0]).Seconds()
-	}
-	for _, st := range r.stations {
-		if st.Source != nil && st.Source.Blocks == r.blocks && st.Source.Every > 0 {
-			rate = min(rate, 1/st.Source.Every.Seconds())
-		}
-	}
-	return rate
 }
 
 // describeStages gives each named stage the figures of its busiest host.

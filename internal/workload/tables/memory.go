@@ -1,5 +1,7 @@
 package tables
 
+import "github.com/cutthrough-sim/cutthrough/internal/workload"
+
 // vacate frees a block's room in the interface's memory.
 func (w *worker) vacate(b *block) {
 	if b.kept > 0 {
@@ -29,19 +31,85 @@ func (w *worker) canBegin(b *block) bool {
 	return !w.processing && (memory == 0 || w.unsent == 0 || w.unsent+w.outputOf(b) <= memory)
 }
 
+// keepsPieces reports whether pieces stay in an interface's memory until their block is whole, with nothing to turn them away.
+func (r *run) keepsPieces() bool {
+	return r.fabric.Memory != 0 && !r.fabric.HasBus && r.env.Machine.NIC.Reliable == nil
+}
+
+// maySend holds a block back while it is so far ahead of the other senders' that it could fill a receiver's memory with
+// blocks that are not whole. The pieces that those lack could then never get in.
+func (w *worker) maySend(b *block) bool {
+	if !w.run.keepsPieces() {
+		return true
+	}
+	for _, p := range w.out {
+		receiver := w.run.workers[p.to.id]
+		if p.sends(b.number) && !p.isLocal() && !receiver.canAssemble(b.number) {
+			return false
+		}
+	}
+	return true
+}
+
+// canAssemble reports whether the interface has room for a block, and for all earlier ones that are not whole.
+func (w *worker) canAssemble(number int) bool {
+	for w.unassembled < number && (w.whole[w.unassembled] || w.pieces(w.unassembled) == 0) {
+		delete(w.whole, w.unassembled)
+		w.unassembled++
+	}
+	return number == w.unassembled || w.fit(w.unassembled, number, w.whole)
+}
+
+// assembled lets the senders go on that a block held back.
+func (w *worker) assembled(number int) {
+	if !w.run.keepsPieces() {
+		return
+	}
+	w.whole[number] = true
+	for _, p := range w.in {
+		w.run.workers[p.from.id].transmit()
+	}
+}
+
+// fit reports whether the blocks from one number to another fit in the interface's memory, but for some exceptions.
+func (w *worker) fit(first, last int, except map[int]bool) bool {
+	room := w.run.fabric.Memory
+	for number := first; number <= last && room >= 0; number++ {
+		for _, p := range w.in {
+			if !except[number] && !p.isLocal() && p.sends(number) && w.run.workers[p.from.id].pieces(number) > 0 {
+				room -= int64(p.Size)
+			}
+		}
+	}
+	return room >= 0
+}
+
 // HasRoom gives out the receiver's memory to blocks in order, so that later ones cannot crowd out the oldest.
 func (t *transfer) HasRoom() bool {
 	w := t.sender.run.workers[t.piece.to.id]
 	for w.pieces(w.oldest) == 0 {
 		w.oldest++
 	}
-	room := w.run.fabric.Memory
-	for number := w.oldest; number <= t.block.number && room >= 0; number++ {
-		for _, p := range w.in {
-			if !w.vacated[number] && !p.isLocal() && p.sends(number) && w.run.workers[p.from.id].pieces(number) > 0 {
-				room -= int64(p.Size)
-			}
+	return t.block.number == w.oldest || w.fit(w.oldest, t.block.number, w.vacated)
+}
+
+// Footprint counts one block's input and output for each of a host's roles.
+func (s *Spec) Footprint() workload.Footprint {
+	fullest, held := workload.Footprint{What: "one block's input and output"}, map[int32]float64{}
+	for _, st := range s.stations {
+		held[st.host] += meanBlock(st.in) + meanBlock(st.out)
+		if held[st.host] > fullest.Bytes {
+			fullest.Host, fullest.Bytes = st.host, held[st.host]
 		}
 	}
-	return room >= 0 || t.block.number == w.oldest
+	return fullest
+}
+
+// meanBlock returns the bytes of a block that is made of some pieces, of which some come only in their turn.
+func meanBlock(pieces []*piece) (bytes float64) {
+	var largest float64
+	for _, p := range pieces {
+		bytes, largest = bytes+float64(p.Size)/float64(p.Turns), max(largest, float64(p.Size))
+	}
+	return max(bytes, largest)
 }

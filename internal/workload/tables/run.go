@@ -5,6 +5,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -46,8 +47,11 @@ type worker struct {
 	// expected is the number of pieces of block expectedFor.
 	expected, expectedFor int
 	// Every block before oldest has left the interface's memory, as have those in vacated.
-	oldest         int
-	vacated        map[int]bool
+	oldest  int
+	vacated map[int]bool
+	// Every block before unassembled has all its pieces, as have those in whole.
+	unassembled    int
+	whole          map[int]bool
 	busy           sim.Time
 	deepest, drops int
 }
@@ -62,7 +66,7 @@ type transfer struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, ledger: newLedger(s)}
 	for _, st := range s.stations {
-		w := &worker{station: st, run: r, assembling: map[int]*block{}, vacated: map[int]bool{}, expectedFor: -1}
+		w := &worker{station: st, run: r, assembling: map[int]*block{}, vacated: map[int]bool{}, whole: map[int]bool{}, expectedFor: -1}
 		r.workers = append(r.workers, w)
 		switch {
 		case st.Source != nil:
@@ -80,7 +84,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 func (w *worker) emitFrom(number int) {
 	at := w.Source.Start + sim.Time(number)*w.Source.Every
 	w.run.env.ContinueAt(at, w.host, exec.Func(func() {
-		if b := (&block{number: number, emitted: at}); w.admits(b, &w.outbox, w.departing > 0) {
+		if b := (&block{number: number, emitted: at}); w.admits(b, &w.outbox, w.departing > 0 || w.outbox.Len() > 0) {
 			w.unsent += w.outputOf(b)
 			w.transmit()
 		}
@@ -148,6 +152,7 @@ func (w *worker) collect(sent *block, m *network.Message) {
 		return
 	}
 	delete(w.assembling, b.number)
+	defer w.assembled(b.number)
 	if b.void {
 		w.discard(b)
 	} else if w.admits(b, &w.inbox, w.inbox.Len() > 0 || !w.canBegin(b)) {
@@ -162,7 +167,8 @@ func (w *worker) process() {
 			w.passOn(b)
 			continue
 		}
-		duration := min(w.Time+sim.FromSeconds(workload.Ratio(float64(b.bytes), float64(w.Rate))), sim.Horizon+1)
+		seconds := w.Time.Seconds() + workload.Ratio(float64(b.bytes), float64(w.Rate))
+		duration := min(w.run.env.Price(node.Work{Seconds: seconds}, w.core), sim.Horizon+1)
 		w.processing, w.busy = true, w.busy+duration
 		w.run.env.Use(w.core, duration, exec.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}, exec.Func(func() {
 			w.processing = false
@@ -185,7 +191,7 @@ func (w *worker) passOn(b *block) {
 
 // transmit gives the interface the next block's pieces, once those of the last have left.
 func (w *worker) transmit() {
-	for w.departing == 0 && w.outbox.Len() > 0 {
+	for w.departing == 0 && w.outbox.Len() > 0 && w.maySend(*w.outbox.At(0)) {
 		b := w.outbox.Pop()
 		for _, p := range w.out {
 			if p.sends(b.number) {

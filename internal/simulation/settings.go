@@ -1,0 +1,173 @@
+package simulation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/library"
+)
+
+// A setting of the user's either takes effect or is named. Each key declares the mechanisms that it needs. Those that the
+// machine and the level decide are checked before the run, and the others against the run's own record.
+
+// An Unused is a setting of the user's that had no effect in a run.
+type Unused struct {
+	Key    string `json:"key"`
+	Reason string `json:"reason"`
+}
+
+// availableMechanisms returns those that the machine and the level decide.
+func (s *Simulation) availableMechanisms() (has usage.Set) {
+	m, level := &s.Model.Machine, s.Model.Network
+	has.MarkIf(s.MovesPackets(), usage.Buffers)
+	has.MarkIf(s.MovesPackets(), usage.Losses)
+	has.MarkIf(level == model.FlowLevel, usage.Flows)
+	has.MarkIf(level == model.LogGPLevel, usage.LogGPLevel)
+	has.MarkIf(level == model.LogGPLevel || !m.Has("topology"), usage.LogGPValues)
+	has.MarkIf(!s.FollowsLogGOPS(), usage.Fabric)
+	for mechanism, value := range map[usage.Mechanism]string{usage.RouteLatency: "L", usage.RouteBandwidth: "G", usage.MPIOverheads: "o"} {
+		has.MarkIf(level != model.LogGPLevel || m.Has("topology") && !m.Has("loggp", value), mechanism)
+	}
+	has.MarkIf(level != model.LogGPLevel || !m.Has("loggp", "S"), usage.EagerLimit)
+	has.MarkIf(!s.FollowsLogGOPS() || m.Has("topology"), usage.Loopback)
+	has.MarkIf(m.Switch.FlowControl == model.StopGo, usage.StopGo)
+	has.MarkIf(m.MPI.Rendezvous == model.SimGrid, usage.SimGridRendezvous)
+	has.MarkIf(m.Mapper != nil, usage.Mapper)
+	return has
+}
+
+// lacking returns why a key's own tag keeps it from taking effect, or "".
+func lacking(key *document.Key, has func(usage.Mechanism) bool) string {
+	for need := range strings.FieldsSeq(key.Tag.Get("needs")) {
+		choices := strings.Split(need, "|")
+		if !slices.ContainsFunc(choices, func(name string) bool { return has(usage.Named(name)) }) {
+			return usage.Named(choices[0]).Lack()
+		}
+	}
+	return ""
+}
+
+// nameUnhonoured warns of the machine's keys that can have no effect at the model's level, whatever the workload.
+func (s *Simulation) nameUnhonoured(context.Context) error {
+	available := s.availableMechanisms()
+	mayHave := func(m usage.Mechanism) bool { return available.Has(m) || !m.IsKnownBeforeRun() }
+	document.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, nil, func(key *document.Key) bool {
+		if !isWorthVisiting(key) {
+			return false
+		}
+		why := lacking(key, mayHave)
+		if why != "" {
+			s.Warnings.Ignore(key.Node.Pos, key.Name(), why)
+		}
+		return why == ""
+	})
+	return nil
+}
+
+// isWorthVisiting passes over what is left out, and the long lists that come from a site's files.
+func isWorthVisiting(key *document.Key) bool {
+	return key.Node != nil && (key.Node.IsWritten || key.Node.Kind != document.List)
+}
+
+// WalkKeys visits the keys of the machine and of the workload. A visit returns whether to go on to the keys below.
+func (s *Simulation) WalkKeys(visit func(*document.Key) bool) {
+	document.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, []string{"machine"}, visit)
+	if s.Workload != nil {
+		walkWorkload(s.Model.Workload, s.Workload, []string{"workload"}, visit)
+	}
+}
+
+func walkWorkload(n *document.Node, w workload.Workload, path []string, visit func(*document.Key) bool) {
+	document.Walk(n, w, path, visit)
+	if composite, ok := w.(workload.Composite); ok {
+		for _, part := range composite.Parts() {
+			walkWorkload(n.Get(part.Path...), part.Workload, slices.Concat(path, part.Path), visit)
+		}
+	}
+}
+
+// findUnused names the user's settings that a run had no use for. Those from the command line get a warning too, since
+// whoever typed one expects an effect.
+func (s *Simulation) findUnused(report *Report, env *workload.Env) {
+	used := s.availableMechanisms()
+	used.MarkAll(env.Usage.Set)
+	s.WalkKeys(func(key *document.Key) bool {
+		if !isWorthVisiting(key) || s.isNamed(key, report.Warnings) {
+			return false
+		}
+		why := lacking(key, used.Has)
+		if why == "" {
+			why = s.overriding(key)
+		}
+		if why == "" {
+			why = s.unusedEntry(key, report, env)
+		}
+		if why != "" {
+			s.nameUnused(key, why, report)
+		}
+		return why == ""
+	})
+}
+
+// isNamed reports whether a key is among those that are not honoured.
+func (s *Simulation) isNamed(key *document.Key, warnings *diag.Warnings) bool {
+	return slices.Contains(warnings.Ignored, key.Name()) || slices.Contains(warnings.Ignored, strings.TrimPrefix(key.Name(), "machine."))
+}
+
+// overriding names a key that takes the place of another, or returns "".
+func (s *Simulation) overriding(key *document.Key) string {
+	for path := range strings.FieldsSeq(key.Tag.Get("unless")) {
+		if path != key.Name() && s.Model.Resolved.Get(strings.Split(path, ".")...) != nil {
+			return path + " takes its place"
+		}
+	}
+	return ""
+}
+
+// nameUnused adds a key to the report if the user wrote it or anything below it.
+func (s *Simulation) nameUnused(key *document.Key, why string, report *Report) {
+	isListed := false
+	eachValue(key.Node, key.Path, func(path []string, value *document.Node) {
+		switch name := strings.Join(path, "."); {
+		case value.Pos.File == document.SettingFile:
+			report.Unused = append(report.Unused, Unused{name, why})
+			report.Warnings.Addf("%s: %s has no effect in this run: %s", value.Pos, name, why)
+		case !isListed && s.isUsers(path, value):
+			report.Unused, isListed = append(report.Unused, Unused{key.Name(), why}), true
+		}
+	})
+}
+
+// eachValue visits the single values in a tree, and its empty mappings.
+func eachValue(n *document.Node, path []string, visit func(path []string, value *document.Node)) {
+	if n.Kind == document.Null {
+		return
+	}
+	if n.Kind != document.Mapping || len(n.Fields) == 0 {
+		visit(path, n)
+	}
+	for _, field := range n.Fields {
+		eachValue(field.Value, append(slices.Clip(path), field.Key.Text), visit)
+	}
+}
+
+// isUsers reports whether a value stands in a file of the user's, or is a built-in's that depends on a param which the user gave.
+func (s *Simulation) isUsers(path []string, value *document.Node) bool {
+	isOwn := func(n *document.Node) bool {
+		_, isBuiltIn := library.Read(n.Pos.File)
+		return n.IsWritten && !isBuiltIn
+	}
+	written, params := s.tree.Get(path...), s.tree.Get("params")
+	if written == nil {
+		return isOwn(value)
+	}
+	return isOwn(written) || params != nil && slices.ContainsFunc(params.Fields, func(param document.Field) bool {
+		return isOwn(param.Value) && written.Mentions(param.Key.Text)
+	})
+}

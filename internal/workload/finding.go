@@ -1,0 +1,50 @@
+package workload
+
+// The kinds of finding.
+const (
+	// Overloaded marks a stream of blocks that the machine cannot keep up with.
+	Overloaded = "overloaded"
+	// OutOfMemory marks a job that does not fit in its hosts' memory.
+	OutOfMemory = "out-of-memory"
+)
+
+// A Finding is a cause or a doubt, in words.
+type Finding struct {
+	Kind string `json:"kind"`
+	// Where names the stage, the link or the host.
+	Where string `json:"where"`
+	Text  string `json:"text"`
+}
+
+// Disqualifies reports whether the finding means that the machine cannot really do the job, whatever its figures.
+func (f Finding) Disqualifies() bool { return f.Kind == Overloaded || f.Kind == OutOfMemory }
+
+// A Footprint is the least memory that a workload needs on its fullest host.
+type Footprint struct {
+	Host  int32
+	Bytes float64
+	// What names the data, as in "the grid".
+	What string
+}
+
+// A Sized workload knows how much memory it needs, once it is bound.
+type Sized interface {
+	Footprint() Footprint
+}
+
+// Holding returns the footprint of a program each of whose ranks holds so many bytes.
+func (p *Placed) Holding(what string, each func(rank int) float64) Footprint {
+	fullest, held := Footprint{What: what}, map[int32]float64{}
+	for rank, host := range p.hostOfRank {
+		held[host] += each(rank)
+		if held[host] > fullest.Bytes {
+			fullest.Host, fullest.Bytes = host, held[host]
+		}
+	}
+	return fullest
+}
+
+// EachHolding is Holding for ranks that are all alike.
+func (p *Placed) EachHolding(what string, bytes float64) Footprint {
+	return p.Holding(what, func(int) float64 { return bytes })
+}

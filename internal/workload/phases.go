@@ -1,0 +1,78 @@
+package workload
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/cutthrough-sim/cutthrough/internal/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/node"
+)
+
+// A Phase is a part of a step. The next begins when all of its operations have ended.
+type Phase struct {
+	Issue func(t *exec.Task, step int)
+	// Weight returns the mpi.Weight of what a rank sends in it, on average. It is nil for a phase without messages.
+	Weight func() float64
+}
+
+// Computing is a phase in which every rank does the same work.
+func Computing(work node.Work) Phase {
+	return Phase{Issue: func(t *exec.Task, _ int) { t.Compute(0, work) }}
+}
+
+// Collective is a phase in which all ranks call one.
+func Collective(w *mpi.World, call collective.Call) Phase {
+	return Phase{
+		Issue:  func(t *exec.Task, _ int) { w.Collective(t, 0, call) },
+		Weight: func() float64 { return w.CollectiveWeight(call, w.All.Size) },
+	}
+}
+
+// Repeat has every rank go through the phases in each of so many steps. The run's metric is step_s.
+func (p *Placed) Repeat(world *mpi.World, steps int, phases ...Phase) Run {
+	r := &repetition{world: world, steps: steps, phases: float64(steps) * float64(len(phases)) * float64(p.ranks)}
+	r.weight = sync.OnceValue(func() (sum float64) {
+		for _, phase := range phases {
+			if phase.Weight != nil {
+				sum += phase.Weight() * float64(steps) * float64(p.ranks)
+			}
+		}
+		return sum
+	})
+	take := func(t *exec.Task, i int) {
+		r.ended += float64(min(i, 1))
+		phases[i%len(phases)].Issue(t, i/len(phases))
+	}
+	p.Launch(world, func(int) exec.Program { return &exec.Steps{Count: steps * len(phases), Take: take} })
+	return r
+}
+
+type repetition struct {
+	world         *mpi.World
+	steps         int
+	ended, phases float64
+	// weight returns that of all its messages.
+	weight func() float64
+}
+
+// Progress goes by messages, since those are what the simulator spends its time on.
+func (r *repetition) Progress() float64 {
+	switch moved := r.world.Moved(); {
+	case r.world.Messages == 0 && r.ended < r.phases/float64(r.steps):
+		return 0
+	case r.weight() == 0:
+		return r.ended / r.phases
+	default:
+		return moved / r.weight()
+	}
+}
+
+func (r *repetition) Finish() (Outcome, error) {
+	outcome, err := FinishWorld(r.world)
+	if err == nil {
+		outcome.Metrics["step_s"] = slices.Max(outcome.Ends).Seconds() / float64(r.steps)
+	}
+	return outcome, err
+}
