@@ -170,7 +170,7 @@ func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
 	}
 	r.addCost(report.Bill)
 	if stats := report.Mapper; stats != nil {
-		r.Mapper = &Mapper{s.Mapped.Duration.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
+		r.Mapper = &Mapper{report.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
 	}
 	return r
 }

@@ -42,7 +42,7 @@ machine:
       - {up_to: 1 MiB, algorithm: rabenseifner, copies: 1.03, interpolate: true}
       - {algorithm: rabenseifner, copies: 1.03}
       alltoall: # fitted to calibration.csv
-      - {up_to: 8 B, algorithm: hierarchical, copies: 3.923}
+      - {up_to: 8 B, algorithm: hierarchical, overhead: 429.4 ns}
       - {up_to: 9 B, algorithm: bruck, overhead: 3.302 us}
       - {up_to: 64 B, algorithm: bruck, copies: 2.334, interpolate: true}
       - {up_to: 1023 B, algorithm: bruck, copies: 0.9148, interpolate: true}

@@ -57,6 +57,9 @@ func (n *Node) Get(keys ...string) *Node {
 	return n
 }
 
+// Is reports whether a node, which may be nil, is the single value of a text.
+func (n *Node) Is(text string) bool { return n != nil && n.Kind == Scalar && n.Text == text }
+
 func (n *Node) Keys() []string {
 	if n == nil {
 		return nil

@@ -218,8 +218,13 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 	}
 	resource.free = min(end, sim.Horizon+1)
 	r.Usage.MarkIf(resource.IsCore && duration > 0, usage.Cores)
-	if resource.Busy += duration; what.Part == timeline.Compute {
+	resource.Busy += duration
+	if what.Part == timeline.Compute {
 		h := r.host(resource.Host)
+		if resource.IsCore && duration > 0 {
+			r.Usage.Mark(usage.Work)
+			h.hasWorked = true
+		}
 		h.computes = max(h.computes, resource.free)
 	}
 	if r.Recorder != nil {

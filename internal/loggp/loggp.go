@@ -78,6 +78,7 @@ func (n *Network) Send(m *network.Message) {
 
 func (n *Network) Carry(m *network.Message, from, to int32, extra sim.Time) {
 	m.Fate = network.Intact
+	n.Used.Mark(usage.CarriedByCores)
 	if n.parameters(m) == n.near {
 		n.Used.Mark(usage.InHost)
 		n.Used.Mark(usage.Memory)

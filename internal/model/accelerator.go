@@ -16,7 +16,7 @@ type Accelerator struct {
 	Pipelines *Pipelines      `key:"pipelines" needs:"cards" help:"makes each chip hard-wired for pairs of particles; the host does all else"`
 	Word      units.Bytes     `key:"word,positive" needs:"cards" default:"8 B" max:"1 KiB" help:"a number's size on the bus and on the card; all arithmetic is done in double precision"`
 	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"of a card; data that does not fit goes in parts; unbounded by default"`
-	Ring      units.Bandwidth `key:"ring,positive" needs:"cards" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
+	Ring      units.Bandwidth `key:"ring,positive" needs:"cards several-chips" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
 	Bus       CardBus         `key:"bus,required" needs:"cards"`
 	Packing   units.Bandwidth `key:"packing,positive" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
 	Adding    units.Bandwidth `key:"adding,positive" needs:"card-products" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
@@ -63,7 +63,7 @@ type SIMD struct {
 	Multiply    int             `key:"multiply_cycles,positive" default:"2" max:"64" help:"from one operation of an element's multiplier until it can begin the next"`
 	Add         int             `key:"add_cycles,positive" default:"2" max:"64" help:"the same for its adder; its integer unit, which compares, selects and looks up, begins one in every cycle"`
 	Latency     int             `key:"latency,positive" default:"4" max:"256" help:"of an operation, and of each level of the reduction tree, in cycles"`
-	Iterations  int             `key:"iterations" default:"3" max:"16" help:"Newton's steps in a divide or a square root, after a look-up"`
+	Iterations  int             `key:"iterations" needs:"card-kernels" default:"3" max:"16" help:"Newton's steps in a divide or a square root, after a look-up"`
 	Registers   int             `key:"registers,positive" default:"32" max:"65536" help:"of an element"`
 	MemoryWords int             `key:"memory_words,positive" default:"256" max:"16777216" help:"of an element's local memory"`
 	BlockWords  int             `key:"block_words,positive" default:"1024" max:"1073741824" help:"of a block's memory, which broadcasts a word a cycle"`

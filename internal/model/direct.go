@@ -23,7 +23,7 @@ type Dragonfly struct {
 	Hosts          Hosts  `key:"hosts" help:"by default as many as there are places for"`
 	HostsPerSwitch int    `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"ports for hosts on each switch"`
 	GlobalPorts    int    `key:"global_ports,positive" max:"4096" help:"of each switch, shared evenly among the other groups; by default enough for one cable to each"`
-	Arrangement    string `key:"arrangement" default:"consecutive" oneof:"consecutive simgrid" help:"a group's global ports lead to the others in order; as in SimGrid, its own number's stays unused"`
+	Arrangement    string `key:"arrangement" needs:"trunks" default:"consecutive" oneof:"consecutive simgrid" help:"a group's global ports lead to the others in order; as in SimGrid, its own number's stays unused"`
 	LocalLinks     []Link `key:"local_link" help:"what differs on cables inside a group; a list gives each dimension's"`
 	GlobalLink     Link   `key:"global_link" help:"what differs on cables between groups"`
 }

@@ -13,7 +13,7 @@ import (
 type LogGP struct {
 	document.Origin
 	Latency      sim.Time       `key:"L" needs:"network" max:"1 h" help:"latency on the wire"`
-	Overhead     sim.Time       `key:"o" needs:"mpi|network" max:"1 h" help:"on a core for each message, at each end"`
+	Overhead     sim.Time       `key:"o" needs:"mpi|carried-by-cores" max:"1 h" help:"on a core for each message, at each end"`
 	Gap          sim.Time       `key:"g" needs:"loggp-level network" max:"1 h" help:"on an interface for each message"`
 	ByteGap      units.ByteCost `key:"G" needs:"network" help:"on an interface for each byte"`
 	ByteOverhead units.ByteCost `key:"O" needs:"loggp-level network" help:"on a core for each byte"`

@@ -8,9 +8,9 @@ import (
 
 type Machine struct {
 	document.Origin
-	Topology      Topology                 `key:"topology" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
+	Topology      Topology                 `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
 	Modules       *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing       string                   `key:"routing" needs:"fabric route-choice" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Routing       string                   `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
 	Sharing       string                   `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
 	Node          Node                     `key:"node"`
 	Nodes         document.Map[NodeChange] `key:"nodes" needs:"work" help:"what differs on single hosts, by name or range"`

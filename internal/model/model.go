@@ -16,6 +16,9 @@ const (
 	LogGPLevel  = "loggp"
 )
 
+// Levels lists the levels of detail, from the cheapest to the finest.
+var Levels = []string{LogGPLevel, FlowLevel, PacketLevel, ByteLevel}
+
 type Model struct {
 	document.Origin
 	Version     int            `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`

@@ -7,8 +7,8 @@ import (
 
 type Myrinet struct {
 	document.Origin
-	Ports string `key:"ports" default:"relative" oneof:"relative absolute" help:"whether a route byte counts from the input port; tables always give port numbers"`
-	Type  int    `key:"type" default:"0x0008" max:"32767" help:"of a packet: GM is 0x0008, Ethernet 0x0009"`
+	Ports string `key:"ports" needs:"packet-bytes" default:"relative" oneof:"relative absolute" help:"whether a route byte counts from the input port; tables always give port numbers"`
+	Type  int    `key:"type" needs:"packet-bytes" default:"0x0008" max:"32767" help:"of a packet: GM is 0x0008, Ethernet 0x0009"`
 }
 
 func (m *Myrinet) Relative() bool { return m.Ports == "relative" }

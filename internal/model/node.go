@@ -20,7 +20,7 @@ type Node struct {
 	Spread              float64         `key:"spread" needs:"work" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
 	Variation           float64         `key:"variation" needs:"work" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
 	DGEMM               DGEMM           `key:"dgemm" needs:"products"`
-	Cache               units.Bytes     `key:"cache,positive" needs:"products" help:"of a host; a matrix product that does not fit takes at least the time of its bytes in memory; by default a typical 2 MiB for each core"`
+	Cache               units.Bytes     `key:"cache,positive" needs:"cache" help:"of a host; a matrix product that does not fit takes at least the time of its bytes in memory; by default a typical 2 MiB for each core"`
 	CacheLine           units.Bytes     `key:"cache_line,positive" needs:"factoring" max:"1 MiB" help:"what the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
 	Accelerator         *Accelerator    `key:"accelerator" help:"cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
 	Stream              *Stream         `key:"stream" help:"makes each host a stream processor, whose peak and DRAM are the defaults of speed, memory_bandwidth and memory; {} takes Merrimac's values"`
@@ -56,7 +56,7 @@ type DGEMM struct {
 // A NodeChange is what differs on some hosts.
 type NodeChange struct {
 	document.Origin
-	Speed    units.FlopRate `key:"speed,positive,unlimited" help:"in place of node.speed"`
+	Speed    units.FlopRate `key:"speed,positive,unlimited" needs:"flops|products" help:"in place of node.speed"`
 	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"all computing takes so many times as long; a list gives each socket's"`
 }
 
@@ -76,6 +76,6 @@ func (n *Noise) Validate() error {
 
 // Calibrated says how far the measurements reach that a machine was fitted to.
 type Calibrated struct {
-	Message units.Bytes `key:"message" help:"the largest message that was timed; a run with larger ones says so"`
-	Hosts   int         `key:"hosts,positive" help:"the most hosts that were timed together; likewise"`
+	Message units.Bytes `key:"message" needs:"mpi" help:"the largest message that was timed; a run with larger ones says so"`
+	Hosts   int         `key:"hosts,positive" needs:"network" help:"the most hosts that were timed together; likewise"`
 }

@@ -56,9 +56,9 @@ type kinded struct {
 // Generated is what the topologies that are made by rule share.
 type Generated struct {
 	kinded
-	Rails        int `key:"rails,positive" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
-	MostHosts    int `key:"most_hosts,positive" help:"the most that hosts: auto may give"`
-	DefaultHosts int `key:"default_hosts,positive" max:"1048576" help:"what hosts: auto gives when no workload states its ranks"`
+	Rails        int `key:"rails,positive" needs:"network|costs" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
+	MostHosts    int `key:"most_hosts,positive" needs:"auto-hosts" help:"the most that hosts: auto may give"`
+	DefaultHosts int `key:"default_hosts,positive" needs:"auto-hosts" max:"1048576" help:"what hosts: auto gives when no workload states its ranks"`
 }
 
 func (g *Generated) rules() *Generated { return g }
@@ -78,7 +78,7 @@ type Grid struct {
 	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
 	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
 	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
-	Direct         bool  `key:"direct" needs:"flows" default:"false" help:"each host contains its switch, so the link between them has no latency, and at the flow level no limit"`
+	Direct         bool  `key:"direct" needs:"network" default:"false" help:"each host contains its switch, so the link between them has no latency, and at the flow level no limit"`
 	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"on each switch"`
 }
 

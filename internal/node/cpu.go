@@ -54,8 +54,13 @@ func (c *cpu) Price(w Work, on Core) (price Price) {
 			product = c.priceProduct(w.Product, c.productSpeed(on.Host)*threads, threads)
 		}
 	}
-	if productBytes := c.productBytes(w.Product, on); w.Bytes+productBytes > 0 {
-		bandwidth, figure := c.bandwidth(on)
+	bandwidth, figure := c.bandwidth(on)
+	productBytes := w.Product.bytes()
+	price.Used.MarkIf(productBytes/bandwidth > product, usage.Cache)
+	if c.fitsInCache(w.Product, on) {
+		productBytes = 0
+	}
+	if w.Bytes+productBytes > 0 {
 		if w.Bytes/bandwidth > plain+product || productBytes/bandwidth > product {
 			price.Limit = figure
 		}
@@ -79,14 +84,9 @@ func (c *cpu) bandwidth(on Core) (float64, usage.Figure) {
 	return share, usage.HostMemoryBandwidth
 }
 
-// productBytes returns the least that products move in memory: nothing if the matrices fit in the core's share of the
-// cache, and otherwise A and B once, and C in and out.
-func (c *cpu) productBytes(p Product, on Core) float64 {
-	operands, result := float64(p.M*p.K)+float64(p.K*p.N), float64(p.M*p.N)
-	if p.flops() == 0 || DoubleBytes*(operands+result)*float64(max(on.Sharers, 1)) <= float64(c.Cache) {
-		return 0
-	}
-	return p.Calls * DoubleBytes * (operands + float64(2*result))
+// fitsInCache reports whether the matrices of one call fit in the core's share of the cache.
+func (c *cpu) fitsInCache(p Product, on Core) bool {
+	return DoubleBytes*(float64(p.M*p.K)+float64(p.K*p.N)+float64(p.M*p.N))*float64(max(on.Sharers, 1)) <= float64(c.Cache)
 }
 
 // priceProduct adds up the flops, and what it costs to bring each matrix to them. The conversions forbid fused

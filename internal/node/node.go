@@ -19,6 +19,14 @@ type Product struct {
 
 func (p Product) flops() float64 { return 2 * p.M * p.N * p.K * p.Calls }
 
+// bytes returns the least that it moves in memory: A and B once, and C in and out.
+func (p Product) bytes() float64 {
+	if p.flops() == 0 {
+		return 0
+	}
+	return p.Calls * DoubleBytes * (float64(p.M*p.K) + float64(p.K*p.N) + float64(2*p.M*p.N))
+}
+
 // AllFlops counts the product's too.
 func (w Work) AllFlops() float64 { return w.Flops + w.flops() }
 

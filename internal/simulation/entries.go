@@ -5,6 +5,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -12,15 +13,18 @@ import (
 // if it had, or if the key is no such entry.
 func (s *Simulation) unusedEntry(key *document.Key, report *Report, env *workload.Env) string {
 	name := document.Text{Value: key.Path[len(key.Path)-1]}
+	if key.Parent.Name() == "machine.link" && s.Model.Machine.Has("host_link", name.Value) && !env.Usage.Has(usage.Trunks) {
+		return "host_link takes its place on the hosts' cables, and no message takes another"
+	}
 	switch entry := key.Value.Interface().(type) {
 	case model.NodeChange:
 		hosts, _ := s.Fabric.FindHosts(name) // The names were checked when the machine was built.
 		if !slices.ContainsFunc(hosts, env.HasWorked) {
 			return "the workload does not compute on that host"
 		}
-	case model.Link:
-		if key.Parent.Name() == "machine.links" && !entry.Removed && !s.carriesBytes(name, report) {
-			return "no message takes that cable"
+	case model.Link, []model.Link:
+		if cables := s.cablesOf(key); cables != nil && s.Fabric.Whole == nil && !slices.ContainsFunc(cables, func(port int32) bool { return s.isUsed(port, report) }) {
+			return "no message takes such a cable"
 		}
 	case model.Stack:
 		if name.Value != s.Model.Machine.Stack {
@@ -34,9 +38,24 @@ func (s *Simulation) unusedEntry(key *document.Key, report *Report, env *workloa
 	return ""
 }
 
-func (s *Simulation) carriesBytes(cables document.Text, report *Report) bool {
-	ports, err := s.Fabric.FindCables(cables)
-	return err != nil || slices.ContainsFunc(ports, func(port int32) bool {
-		return report.meter[port].IsUsed || report.meter[s.Fabric.Peer[port]].IsUsed
-	})
+// cablesOf returns a port of each cable that an entry of machine.links or a dragonfly's link describes, or else nil.
+func (s *Simulation) cablesOf(key *document.Key) (ports []int32) {
+	f, name := s.Fabric, key.Path[len(key.Path)-1]
+	switch key.Parent.Name() {
+	case "machine.links":
+		ports, _ = f.FindCables(document.Text{Value: name}) // The names were checked when the machine was built.
+	case "machine.topology":
+		ports = []int32{}
+		groupOf := func(node int32) int32 { return (node - f.Ends) / f.Dragonfly.PerGroup }
+		for port := range int32(len(f.Peer)) {
+			if f.IsTrunk(port) && (groupOf(f.Owner[port]) != groupOf(f.Neighbour(port))) == (name == "global_link") {
+				ports = append(ports, port)
+			}
+		}
+	}
+	return ports
+}
+
+func (s *Simulation) isUsed(port int32, report *Report) bool {
+	return report.meter[port].IsUsed || report.meter[s.Fabric.Peer[port]].IsUsed
 }

@@ -30,7 +30,7 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	if m.Mapper != nil {
 		m.Routing = routing.UpDown
 	}
-	m.Switch.FlowControl, m.Switch.VirtualChannels, m.Switch.ResetAfter = model.Credit, 0, 0
+	m.Switch.FlowControl, m.Switch.VirtualChannels, m.Switch.ResetAfter, m.Switch.Gap = model.Credit, 0, 0, 0
 	m.NIC.Memory, m.NIC.Reliable, m.Faults, m.Mapper = 0, nil, model.Faults{}, nil
 	return nil
 }

@@ -33,6 +33,8 @@ type Report struct {
 	// Faults is nil for a machine that can lose nothing, and Mapper for one without a mapper.
 	Faults *hostside.Counts
 	Mapper *mapper.Stats
+	// FirstMap is how long the mapper took before the workload began.
+	FirstMap sim.Time
 	// Recorder and Blame are nil unless the run was recorded.
 	Recorder    *timeline.Recorder
 	Blame       *network.Tallies
@@ -200,7 +202,7 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	var rerouter hostside.Rerouter
 	if s.Mapped != nil {
 		monitor := mapper.Monitor(env.Runtime, level, s.Fabric, m.Mapper, s.Mapped)
-		rerouter, report.Mapper = monitor, &monitor.Stats
+		rerouter, report.Mapper, report.FirstMap = monitor, &monitor.Stats, s.Mapped.Duration
 	}
 	if hostside.IsNeeded(m) {
 		adapter := hostside.New(level, env.Runtime, s.Fabric, &m.NIC, rerouter, env.Seed)

@@ -97,6 +97,11 @@ func walkWorkload(n *document.Node, w workload.Workload, path []string, visit fu
 func (s *Simulation) findUnused(report *Report, env *workload.Env) {
 	used := s.availableMechanisms()
 	used.MarkAll(env.Usage.Set)
+	m := &s.Model.Machine
+	used.MarkIf(report.Bill.BusyPower()+report.Bill.Price() > 0, usage.Costs)
+	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
+	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
+	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
 	s.WalkKeys(func(key *document.Key) bool {
 		if !isWorthVisiting(key) || s.isNamed(key, report.Warnings) {
 			return false

@@ -39,7 +39,12 @@ const (
 	Trunks
 	Contention
 	FairShares
-	RouteChoice
+	WholeMachine
+	AutoHosts
+	Costs
+	PacketBytes
+	CarriedByCores
+	SeveralChips
 	Rails
 	InHost
 	MPI
@@ -55,8 +60,8 @@ const (
 	Work
 	Flops
 	Products
-	Strides
 	Memory
+	Cache
 	Capacity
 	Cards
 	CardProducts
@@ -90,9 +95,14 @@ var descriptions = append([]description{
 	Network:            {"network", "no message leaves its host"},
 	Switches:           {"switches", "no message crosses a switch"},
 	Trunks:             {"trunks", "no message goes from one switch to another"},
-	Contention:         {"contention", "no two packets are ever in the network together"},
-	FairShares: {"fair-shares", "only flows share links by a rule, and there are none"},
-	RouteChoice:        {"route-choice", "no message has a choice of routes"},
+	Contention:         {"contention", "no two messages are ever in the network together"},
+	FairShares:         {"fair-shares", "only flows share links by a rule, and there are none"},
+	WholeMachine:       {"whole-machine", "the workload states its own size"},
+	AutoHosts:          {"auto-hosts", "the topology's hosts are not auto"},
+	Costs:              {"costs", "the machine states no power and no price"},
+	PacketBytes:        {"packet-bytes", "only the mapper and the command packet read a packet's own bytes"},
+	CarriedByCores:     {"carried-by-cores", "no message follows LogGOPSim's rules"},
+	SeveralChips:       {"several-chips", "a card has only one chip"},
 	Rails:              {"rails", "no message leaves a host that has several ports"},
 	InHost:             {"in-host", "no message stays inside a host"},
 	MPI:                {"mpi", "the workload sends no MPI message"},
@@ -108,8 +118,8 @@ var descriptions = append([]description{
 	Work:               {"work", "the workload does not compute"},
 	Flops:              {"flops", "no work is priced by a core's speed"},
 	Products:           {"products", "no core multiplies matrices"},
-	Strides:            {"strides", "the workload makes no strided access"},
 	Memory:             {"memory", "neither work nor a message moves bytes in a host's memory"},
+	Cache:              {"cache", "no matrix product would be held back by memory, in the cache or out of it"},
 	Capacity:           {"capacity", "the workload does not say how much memory it needs"},
 	Cards:              {"cards", "the workload does not use the cards"},
 	CardProducts:       {"card-products", "no card multiplies matrices"},

@@ -55,8 +55,8 @@ type Placed struct {
 	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones"`
 	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"in place of the machine's"`
 
-	// takesMachines is set if PerHost is the machine's.
-	takesMachines bool
+	// takesMachines is set if PerHost is the machine's, and fillsMachine if the machine's size gives the ranks.
+	takesMachines, fillsMachine bool
 	// ranks is 0 until Bind, if they are to fill the machine.
 	ranks int
 	seed  uint64
@@ -84,6 +84,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	p.takesMachines = p.PerHost == 0
 	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
 	p.ranks = cmp.Or(ranks, len(p.Listed())*p.PerHost)
+	p.fillsMachine = p.ranks == 0
 	if p.ranks > hostlist.MaxNames {
 		return Demand{}, p.At().Errorf("%s pass the limit of %d", units.Count(p.ranks, "rank"), hostlist.MaxNames).Hint("model a part of the program")
 	}
@@ -134,6 +135,9 @@ func (p *Placed) Size() int { return p.ranks }
 
 // Launch starts every rank on its host.
 func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) exec.Program) {
+	if p.fillsMachine {
+		world.Mark(usage.WholeMachine)
+	}
 	if p.takesMachines && p.ranks > 1 {
 		world.Mark(usage.Placement)
 	}

@@ -28,6 +28,8 @@ type engine struct {
 	// longest is the most links of a flow so far.
 	longest int32
 	hops    int64
+	// flowing counts the flows that have joined their links.
+	flowing int
 	// These three are for the message that is being planned.
 	header routing.Header
 	route  []routing.Hop
@@ -126,6 +128,8 @@ func (e *engine) join(id int32) {
 		return
 	}
 	f.updated = e.kernel.Now()
+	e.flowing++
+	e.Used.MarkIf(e.flowing > 1, usage.Contention)
 	e.redraw(f)
 	if e.add(id) {
 		e.takeRate(id)
@@ -145,7 +149,6 @@ func (e *engine) askToSolve() {
 func (e *engine) takeRate(id int32) {
 	f := &e.flows[id]
 	e.advance(f)
-	e.Used.MarkIf(f.rate < f.peak, usage.Contention)
 	f.flowing, f.end = f.rate, f.updated+sim.FromSeconds(f.left/f.rate)
 	if e.Records() {
 		f.heldBy = e.bottleneck(f)
@@ -183,6 +186,7 @@ func (e *engine) mayEnd(id int32) {
 	e.advance(f)
 	e.redraw(f)
 	e.remove(f)
+	e.flowing--
 	e.askToSolve()
 	e.finish(id)
 }

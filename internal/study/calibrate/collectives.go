@@ -175,22 +175,30 @@ func (c *calibration) chooseRow(same []timings.Timing) (row, error) {
 	return c.stretch(best, same)
 }
 
-// fitRow tunes an algorithm to the timing on the fewest nodes, and sums its misfit on all, until that passes a bound. A
-// smaller correction, and being the usual algorithm, count a little in its favour.
-func (c *calibration) fitRow(algorithm string, same []timings.Timing, bound float64) (row, error) {
+// fitRow tunes an algorithm to the timing on the fewest nodes, and takes the tuning whose misfit on all the timings is least.
+// It gives up on a tuning once that passes a bound. A smaller correction, and being the usual algorithm, count a little in
+// its favour.
+func (c *calibration) fitRow(algorithm string, same []timings.Timing, bound float64) (best row, _ error) {
 	const forCorrection, forUnusual = 0.05, 0.03
 	first := slices.MinFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, b.Ranks-a.Ranks) })
-	r, plain, err := c.tune(algorithm, first)
-	r.misfit = forCorrection * math.Abs(math.Log(plain/first.Seconds))
+	tunings, plain, err := c.tune(algorithm, first)
+	handicap := forCorrection * math.Abs(math.Log(plain/first.Seconds))
 	if usual := candidates[first.Call][min(first.Bytes/(smallMessage+1), 1)]; algorithm != usual {
-		r.misfit += forUnusual
+		handicap += forUnusual
 	}
-	for i := 0; i < len(same) && err == nil && r.misfit < bound; i++ {
-		var seconds float64
-		seconds, err = c.tryRow(r, same[i])
-		r.misfit += math.Abs(math.Log(seconds / same[i].Seconds))
+	for i, r := range tunings {
+		r.misfit = handicap
+		for j := 0; j < len(same) && err == nil && r.misfit < bound; j++ {
+			var seconds float64
+			seconds, err = c.tryRow(r, same[j])
+			r.misfit += math.Abs(math.Log(seconds / same[j].Seconds))
+		}
+		// A second tuning must do better by more than the tolerance to which each timing is met.
+		if i == 0 || r.misfit < best.misfit-2*closeEnough*float64(len(same)) {
+			best = r
+		}
 	}
-	return r, err
+	return best, err
 }
 
 // stretch makes a row meet the timing on the most nodes too, since predictions go on from there. It lowers the
@@ -221,19 +229,24 @@ func (c *calibration) tryRow(r row, t timings.Timing) (float64, error) {
 	return max(seconds, 1e-12), err
 }
 
-// tune changes the copies if a believable number of them explains a timing, and otherwise adds overhead. It also
-// returns the plain algorithm's time.
-func (c *calibration) tune(algorithm string, t timings.Timing) (r row, plain float64, err error) {
-	r = row{algorithm: algorithm, copies: 1, efficiency: 1}
-	if plain, err = c.tryRow(r, t); err != nil {
-		return r, 0, err
+// tune returns the ways to make an algorithm meet a timing: by a believable number of copies, and by overhead if it is
+// too fast. It also returns the plain algorithm's time.
+func (c *calibration) tune(algorithm string, t timings.Timing) (tunings []row, plain float64, err error) {
+	byCopies := row{algorithm: algorithm, copies: 1, efficiency: 1}
+	byOverhead := byCopies
+	if plain, err = c.tryRow(byCopies, t); err != nil {
+		return nil, 0, err
 	}
-	if isMet, err := c.solve(&r, &r.copies, t, plain, t.Seconds/plain, 1.0/mostCopies, mostCopies); isMet || err != nil || plain > t.Seconds {
-		return r, plain, err
+	isMet, err := c.solve(&byCopies, &byCopies.copies, t, plain, t.Seconds/plain, 1.0/mostCopies, mostCopies)
+	if isMet || plain > t.Seconds {
+		tunings = append(tunings, byCopies)
 	}
-	r.copies = 1
-	_, err = c.solve(&r, &r.overhead, t, plain, (t.Seconds-plain)/float64(t.Ranks), 0, t.Seconds)
-	return r, plain, err
+	// Copies explain the time of large messages, whose overhead would be absurd.
+	if err == nil && plain <= t.Seconds && (!isMet || t.Bytes <= smallMessage) {
+		_, err = c.solve(&byOverhead, &byOverhead.overhead, t, plain, (t.Seconds-plain)/float64(t.Ranks), 0, t.Seconds)
+		tunings = append(tunings, byOverhead)
+	}
+	return tunings, plain, err
 }
 
 // solve moves one value of a row, between bounds, until the row meets a timing. It follows secants, from the time that

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // Name is that of the model's own file.
 const Name = "model.yaml"
-
-// Levels lists the levels of detail.
-var Levels = []string{"byte", "packet", "flow", "loggp"}
 
 // A Model is some files, and settings as for --set.
 type Model struct {
@@ -36,7 +35,7 @@ type drawing struct {
 // Draw returns the model of a seed.
 func Draw(seed uint64) Model {
 	d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0))}
-	d.Level, d.kind, d.Files = pick(d, Levels...), pick(d, kinds...), map[string]string{}
+	d.Level, d.kind, d.Files = pick(d, model.Levels...), pick(d, kinds...), map[string]string{}
 	machine := strings.Join(d.machine(), "\n  ")
 	d.Files[Name] = fmt.Sprintf("cutthrough: 1\nnetwork: %s\nseed: %d\nmachine:\n  %s\nworkload: %s\n", d.Level, seed, machine, d.workload(d.kind))
 	d.change()

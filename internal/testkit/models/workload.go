@@ -68,11 +68,9 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 	case "stream-md":
 		return d.fill("ranks: <1|2>, molecules: <27|40>, cutoff: 0.4 nm, neighbours: 1, variant: <expanded|fixed|variable|blocked>")
 	case "goal":
-		return d.file("ring.goal", fmt.Sprintf("num_ranks %d\n", ranks)+ring(ranks, size,
-			"rank %[1]d {\na: calc 100\nb: send %[4]db to %[2]d tag 0\nc: recv %[4]db from %[3]d tag 0\nb requires a\n}\n"))
+		return d.file("ring.goal", fmt.Sprintf("num_ranks %d\n", ranks)+ring(ranks, size, goalRing))
 	case "trace":
-		return d.file("ring.txt", ring(ranks, size,
-			"%[1]d init\n%[1]d compute 1000\n%[1]d isend %[2]d 7 %[4]d 2\n%[1]d recv %[3]d 7 %[4]d 2\n%[1]d waitall\n%[1]d allreduce 16 0 0\n"))
+		return d.file("ring.txt", ring(ranks, size, traceRing))
 	case "recording":
 		return d.file("ring.ctr", recordedRing(ranks, size))
 	case "traffic":
@@ -91,6 +89,12 @@ func (d *drawing) file(name, text string) (key string) {
 	d.Files[name] = text
 	return "file: " + name
 }
+
+// These are formats for ring.
+const (
+	goalRing  = "rank %[1]d {\na: calc 100\nb: send %[4]db to %[2]d tag 0\nc: recv %[4]db from %[3]d tag 0\nb requires a\n}\n"
+	traceRing = "%[1]d init\n%[1]d compute 1000\n%[1]d isend %[2]d 7 %[4]d 2\n%[1]d recv %[3]d 7 %[4]d 2\n%[1]d waitall\n%[1]d allreduce 16 0 0\n"
+)
 
 // ring formats a text for each rank, with its number, the next one's, the previous one's and a size.
 func ring(ranks, size int, format string) (text string) {

@@ -92,6 +92,12 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 }
 
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
+	for i, stage := range s.Stages {
+		isTaken := slices.ContainsFunc(s.Stages, func(other Stage) bool { return other.From.Value == stage.Name })
+		if stage.Has("output_ratio") && !isTaken {
+			warnings.Ignore(stage.At("output_ratio"), fmt.Sprintf("workload.stages.%d.output_ratio", i), "no stage takes the output of "+stage.Name)
+		}
+	}
 	s.tables = tables.Spec{Common: s.Common, Deadline: s.Deadline}
 	if s.tables.Hosts, err = s.derive(f); err != nil {
 		return err

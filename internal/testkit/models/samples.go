@@ -1,0 +1,56 @@
+package models
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// samples has one small workload of each kind, for 8 ranks on the hosts n0 to n3 or n7. Where its kind allows, each
+// computes, and has messages that meet in the network.
+var samples = map[string]string{
+	"cg":          "ranks: 8, grid: [12, 12, 12], preconditioner: 4 flop",
+	"collective":  "ranks: 8, op: allreduce, size: 300 B",
+	"dgemm":       "m: 600, n: 500, k: 256",
+	"lu":          "n: 300, nb: 64",
+	"fft":         "ranks: 8, grid: [4, 4, 8]",
+	"goal":        "file: ring.goal",
+	"hpl":         "n: 24, nb: 4, p: 2, q: 4, swap_threshold: 8",
+	"jobs":        "jobs: {a: {kind: halo, ranks: 4, work: 1 kflop, face: 300 B}, b: {kind: collective, op: alltoall, size: 150 B, ranks: 4}}",
+	"monte-carlo": "ranks: 8, work: 10 kflop, spread: 0.2, walkers: 300 B",
+	"nbody":       "ranks: 8, particles: 24, method: tree, steps: 1, group: 2",
+	"recording":   "file: ring.trace",
+	"script":      "ranks: 8, file: ring.star",
+	"stream":      "file: scale.star",
+	"stream-md":   "ranks: 4, ranks_per_host: 1, molecules: 27, cutoff: 0.4 nm, neighbours: 2, variant: fixed",
+	"halo":        "ranks: 8, work: 1 kflop, face: 300 B, allreduce: 8 B",
+	"ping-pong":   "size: 300 B",
+	"pipeline": `blocks: 4, deadline: 1 ms, stages: [{name: in, hosts: n0, source: {every: 2 us, size: 300 B}}, {name: work, from: in, hosts: "n[1-2]", rate: 100 MB/s},
+		{name: out, from: work, hosts: n3, exchange: gather, time: 1 us}]`,
+	"tables":  `hosts: {"n[0-1]": {source: {blocks: 3, every: 1 us}, transmit: [{size: 300 B, to: n3}]}, n2: {source: {blocks: 2}, transmit: [{size: 300 B, to: n3}]}}`,
+	"trace":   "file: ring.txt",
+	"traffic": "pattern: hotspot, size: 100 B, load: 0.5, measure: 1 us",
+}
+
+// Sample writes the files of a kind's sample workload into a folder, and returns the path of its model.
+func Sample(dir, kind string) (string, error) {
+	const ranks, size = 8, 300
+	keys, ok := samples[kind]
+	if !ok {
+		return "", fmt.Errorf("the kind %s has no sample workload: add one to internal/testkit/models/samples.go", kind)
+	}
+	for name, text := range map[string]string{
+		kind + ".yaml": fmt.Sprintf("{cutthrough: 1, workload: {kind: %s, %s}}", kind, keys),
+		"ring.goal":    fmt.Sprintf("num_ranks %d\n", ranks) + ring(ranks, size, goalRing),
+		"ring.txt":     ring(ranks, size, traceRing),
+		"ring.trace":   recordedRing(ranks, size),
+		"ring.star": "def main(rank, ranks):\n    compute(1000 * rank, bytes = 1000)\n    sendrecv((rank + 3) % ranks, 300, (rank - 3) % ranks)\n" +
+			"    barrier(); bcast(64); reduce(8); reduce_scatter(8); scan(8); gather(8); scatter(8); allgatherv([8] * ranks); alltoallv([rank % 2] * ranks)\n",
+		"scale.star": "def twice(x):\n    return [2 * x[0] / 3]\n\ndef program():\n    x = array(range(300))\n    run(scatter_add(apply(twice, gather(x, read(x))), zeros(300), read(x)))\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Join(dir, kind+".yaml"), nil
+}
