@@ -35,6 +35,9 @@ func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 		b.findRails()
 		err = b.setLinks()
 	}
+	if err == nil {
+		b.setInnerLinks()
+	}
 	return b.Graph, err
 }
 
@@ -120,10 +123,10 @@ func (b *builder) setLinks() error {
 	var removed []int32
 	for i, peer := range b.Peer {
 		port, link := int32(i), b.machine.Link.Link
-		if peer < port {
+		if peer < port || b.isInnerLink(port) {
 			continue
 		}
-		if b.IsHost(port) {
+		if b.isHostCable(port) {
 			link = hostLink
 		}
 		for _, change := range b.changes[port] {
@@ -134,7 +137,7 @@ func (b *builder) setLinks() error {
 			continue
 		}
 		if link.Bandwidth == 0 {
-			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(port)).
+			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(b.pluggedInto(port))).
 				Hint("add it, as in --set 'machine.link={bandwidth: 100 Gb/s, latency: 50 ns}'")
 		}
 		delay, err := link.Delay()
@@ -162,7 +165,7 @@ func (b *builder) remove(ports []int32) error {
 	}
 	if slices.ContainsFunc(ports, b.IsTrunk) {
 		b.Whole = &Graph{
-			Kind: b.Kind, Ends: b.Ends, Rails: b.Rails, Owner: b.Owner, Peer: slices.Clone(b.Peer),
+			Kind: b.Kind, Ends: b.Ends, Rails: b.Rails, Forwarders: b.Forwarders, Owner: b.Owner, Peer: slices.Clone(b.Peer),
 			Grid: b.Grid, Tree: b.Tree, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
 		}
 	}

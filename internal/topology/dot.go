@@ -17,14 +17,14 @@ func (g *Graph) WriteDOT(to io.Writer) error {
 		fmt.Fprintf(w, "  \"%s\"\n", escape(g.Name(host)))
 	}
 	fmt.Fprintln(w, "  node [kind=switch, shape=box]")
-	for node := g.Ends; node < g.Nodes(); node++ {
+	for node := g.Ends; node < g.Nodes()-g.Forwarders; node++ {
 		fmt.Fprintf(w, "  \"%s\"\n", escape(g.Name(node)))
 	}
 	// Graphviz would look for a port in the node's shape, so ports' numbers are labels.
 	for port, peer := range g.Peer {
-		if peer > int32(port) {
-			tail, tailNumber := g.partOf(int32(port))
-			head, headNumber := g.partOf(peer)
+		if peer > int32(port) && !g.isInnerLink(peer) {
+			tail, tailNumber := g.partOf(g.pluggedInto(int32(port)))
+			head, headNumber := g.partOf(g.pluggedInto(peer))
 			bandwidth := units.Quantity{Value: float64(g.Link[port].Bandwidth) / 1e9}
 			fmt.Fprintf(w, "  \"%s\" -- \"%s\" [taillabel=%d, headlabel=%d, bandwidth=\"%s GB/s\", latency=\"%s\"]\n",
 				escape(tail), escape(head), tailNumber, headNumber, bandwidth, g.Link[port].Latency.Exact())

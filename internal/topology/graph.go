@@ -26,6 +26,8 @@ type Graph struct {
 	// host has one end.
 	Hosts []int32
 	Rails [][]int32
+	// Forwarders counts the hosts that forward. The last so many switches are inside those hosts.
+	Forwarders int32
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
 	Owner, Peer []int32
 	Link        []Link
@@ -94,12 +96,12 @@ func (g *Graph) Neighbour(port int32) int32 {
 // IsTrunk reports whether a port's cable joins two switches.
 func (g *Graph) IsTrunk(port int32) bool { return port >= g.Ends && g.Peer[port] >= g.Ends }
 
-// Parts counts the switches and cables. A network of zones has only links.
+// Parts counts the switches and cables outside hosts. A network of zones has only links.
 func (g *Graph) Parts() (switches, cables int) {
 	if g.Places != nil {
 		return 0, int(g.Switches()) - 1
 	}
-	return int(g.Switches()), g.Cables()
+	return int(g.Switches() - g.Forwarders), g.Cables() - g.innerLinks()
 }
 
 func (g *Graph) Cables() int {
@@ -166,6 +168,7 @@ func (g *Graph) FindCables(pattern document.Text) ([]int32, error) {
 		if ports[i], err = g.FindPort(names[i]); err == nil && g.Peer[ports[i]] == Unused {
 			err = pattern.Pos.Errorf("%s has no cable", names[i].Value).Hint("name a port that has one")
 		}
+		ports[i] = g.cablePort(ports[i])
 	}
 	return ports, err
 }

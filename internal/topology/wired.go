@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -24,18 +25,27 @@ func (b *builder) wired(spec *model.Wired) error {
 		return err
 	}
 	b.exposed, b.portsOf = w.exposed, w.portsOf
-	return b.checkReachable(func(end int32) diag.Pos { return w.hosts[b.HostOf(end)].Pos })
+	return b.checkReachable(func(end int32) diag.Pos {
+		host, _ := slices.BinarySearch(b.Hosts, b.HostOf(end))
+		return w.hosts[host].Pos
+	})
 }
 
 func (b *builder) lay(w *wiring) error {
-	if err := b.addEnds(model.Hosts{Names: w.hosts}, len(w.hosts), len(w.hosts)); err != nil {
-		return err
-	}
-	b.addCabledRails(w)
+	forwards := w.forwardingHosts()
 	names, ports := slices.Clone(w.hosts), 0
 	for _, s := range w.switches {
-		ports += s.ports
+		names, ports = append(names, s.name), ports+s.ports
 	}
+	for _, host := range w.hosts {
+		if forwards[host.Value] {
+			names = append(names, innerSwitchName(host))
+		}
+	}
+	if err := checkUnique(names); err != nil {
+		return err
+	}
+	b.addCabledHosts(w, forwards)
 	if err := b.checkRoom(1, ports); err != nil {
 		return err
 	}
@@ -43,22 +53,29 @@ func (b *builder) lay(w *wiring) error {
 		if _, err := b.addSwitch(s.name.Value, s.ports); err != nil {
 			return err
 		}
-		names = append(names, s.name)
 	}
-	if err := checkUnique(names); err != nil {
+	cabled, err := b.addCables(w.cables)
+	if err != nil {
 		return err
 	}
-	cabledAt := map[int32]diag.Pos{}
-	for _, cable := range w.cables {
-		if err := b.addCable(cable, cabledAt); err != nil {
+	for i, host := range w.hosts {
+		if !forwards[host.Value] {
+			continue
+		}
+		if err := b.addInnerSwitch(b.Hosts[i], innerSwitchName(host).Value); err != nil {
 			return err
 		}
+	}
+	b.indexOnce = sync.Once{} // The index of names was made before the inner switches.
+	for i, cable := range w.cables {
+		b.changeLink(b.cablePort(cabled[i]), cable.link)
 	}
 	return nil
 }
 
-// addCabledRails gives hosts the further ports that cables name, as in n0:1.
-func (b *builder) addCabledRails(w *wiring) {
+// addCabledHosts adds the hosts, with the further ports that cables name, as in n0:1. The ports of a host that forwards
+// get consecutive numbers, so that routing by the destination's number spreads them over equally short paths.
+func (b *builder) addCabledHosts(w *wiring, forwards map[string]bool) {
 	numbers := map[string][]int{}
 	for _, cable := range w.cables {
 		for _, end := range cable.ends {
@@ -67,9 +84,20 @@ func (b *builder) addCabledRails(w *wiring) {
 			}
 		}
 	}
+	addRails := func(host int) {
+		for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers[w.hosts[host].Value]))) {
+			b.addRail(b.Hosts[host], number)
+		}
+	}
 	for host, name := range w.hosts {
-		for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers[name.Value]))) {
-			b.addRail(int32(host), number)
+		b.addHost(name.Value)
+		if forwards[name.Value] {
+			addRails(host)
+		}
+	}
+	for host, name := range w.hosts {
+		if !forwards[name.Value] {
+			addRails(host)
 		}
 	}
 }
@@ -84,21 +112,25 @@ func splitPort(end string) (name string, number int) {
 	return end, 0
 }
 
-func (b *builder) addCable(cable wiredCable, cabledAt map[int32]diag.Pos) (err error) {
-	var ports [2]int32
-	for i, end := range cable.ends {
-		if ports[i], err = b.FindPort(end); err != nil {
-			return err
+// addCables returns a port of each cable.
+func (b *builder) addCables(cables []wiredCable) (cabled []int32, err error) {
+	cabledAt := map[int32]diag.Pos{}
+	for _, cable := range cables {
+		var ports [2]int32
+		for i, end := range cable.ends {
+			if ports[i], err = b.FindPort(end); err != nil {
+				return nil, err
+			}
+			if first, taken := cabledAt[ports[i]]; taken {
+				return nil, end.Pos.Errorf("%s is cabled twice, first at %s", b.PortName(ports[i]), first).
+					Hint("%s", b.freePort(b.Owner[ports[i]], cabledAt))
+			}
+			cabledAt[ports[i]] = end.Pos
 		}
-		if first, taken := cabledAt[ports[i]]; taken {
-			return end.Pos.Errorf("%s is cabled twice, first at %s", b.PortName(ports[i]), first).
-				Hint("%s", b.freePort(b.Owner[ports[i]], cabledAt))
-		}
-		cabledAt[ports[i]] = end.Pos
+		b.connect(ports[0], ports[1])
+		cabled = append(cabled, ports[0])
 	}
-	b.connect(ports[0], ports[1])
-	b.changeLink(ports[0], cable.link)
-	return nil
+	return cabled, nil
 }
 
 func (b *builder) freePort(node int32, cabledAt map[int32]diag.Pos) string {
@@ -135,6 +167,9 @@ func (b *builder) checkReachable(placeOf func(end int32) diag.Pos) error {
 	problem := at.Errorf("host %s is unreachable from %s", apart[0], b.Name(b.CabledEnd(0)))
 	if len(apart) > 1 {
 		problem.Message += ", as are " + diag.List(apart[1:], 4)
+	}
+	if b.Rails != nil {
+		return problem.Hint("the fabric is disconnected, and a host does not forward from one switch to another: join the parts by a cable, or keep only one")
 	}
 	return problem.Hint("the fabric is disconnected: it needs a cable that joins its parts")
 }
