@@ -129,7 +129,7 @@ const mostClasses = 64
 // as many as it needs. An algorithm that Adapts takes all ports to be idle if the gauge is nil.
 func New(g *topology.Graph, name string, maxClasses int, gauge *Gauge) Router {
 	maxClasses = cmp.Or(maxClasses, mostClasses)
-	if g.Kind == "wired" && name != ECMP && name != Valiant && !Adapts(name) {
+	if g.Kind == "wired" && g.Forwarders == 0 && name != ECMP && name != Valiant && !Adapts(name) {
 		maxClasses = 1 // As on a network that has no virtual channels.
 	}
 	c := newChooser(name, gauge)

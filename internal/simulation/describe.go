@@ -79,6 +79,9 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		}
 		add("rails", "%s on %s; %s", units.Count(ports, "port"), units.Count(len(f.Hosts), "host"), use)
 	}
+	if hosts := s.Fabric.Forwarders; hosts > 0 {
+		add("forwarding", "by %s, each with a switch inside", units.Count(hosts, "host"))
+	}
 	if m.Noise != nil {
 		add("noise", "takes each core for %s in every %s", m.Noise.Takes, m.Noise.Every)
 	}
