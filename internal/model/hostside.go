@@ -19,7 +19,7 @@ type NIC struct {
 	Reliable *Reliable   `key:"reliable" help:"acknowledges packets and resends lost ones; {} takes the defaults"`
 }
 
-func (n *NIC) Validate() error {
+func (n *NIC) checkMemory() error {
 	if n.Memory != 0 && (n.MTU == 0 || n.MTU > n.Memory) {
 		return n.At("memory").Errorf("the interface's memory must hold a whole packet").Hint("give it an mtu of at most %s", n.Memory)
 	}

@@ -46,6 +46,12 @@ func (m *Machine) Validate() error {
 	default:
 		m.standIn()
 	}
+	if wired, ok := m.Topology.Spec.(*Wired); ok && m.NIC.MTU == 0 {
+		m.NIC.MTU = wired.AssumedMTU
+	}
+	if err := m.NIC.checkMemory(); err != nil {
+		return err
+	}
 	if err := m.checkIdlePowers(); err != nil {
 		return err
 	}

@@ -165,6 +165,9 @@ func describeNIC(nic model.NIC) string {
 	if nic.MTU != 0 {
 		mtu = "MTU " + nic.MTU.String()
 	}
+	if nic.MTU != 0 && !nic.Has("mtu") {
+		mtu += " (assumed)"
+	}
 	return fmt.Sprintf("start-up %s, header %s, %s", nic.Startup, nic.Header, mtu)
 }
 
