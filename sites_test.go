@@ -91,7 +91,8 @@ func TestMistakesInCablingAreRefused(t *testing.T) {
 		"Include /etc/slurm/racks.conf":                                              "put the lines of that file in its place",
 		fabric("4xFOO", "4xFOO"):                                                     `f:2: unknown speed "4xFOO"`,
 		fabric("4xEDR", "3xEDR"):                                                     `f:4: unknown speed "3xEDR"`,
-		fabric("4xEDR", "4xHDR"):                                                     "100 Gb/s here, but 200 Gb/s in line 4",
+		fabric("??EDR", "??EDR"):                                                     `f:2: unknown speed "??EDR"`,
+		fabric("4x???", "?????"):                                                     "run a newer one",
 	} {
 		_, err := tryRun(t, []string{"machine.link.bandwidth=1GB/s"}, testkit.Files(t, "f", text), "ping-pong")
 		testkit.ErrorHas(t, err, want)

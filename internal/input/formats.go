@@ -45,6 +45,7 @@ var formats = []format{
 	{recognises: byHead(streams.IsProgram), workload: "stream"},
 	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand, isMachine: true},
 	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm, isMachine: true},
+	{recognises: byHead(cabling.IsSlurmYAML), read: cabling.ReadSlurmYAML, isMachine: true},
 	{recognises: byHead(cabling.IsDOT), read: cabling.ReadDOT, isMachine: true},
 	{recognises: byHead(hpl.IsInput), read: hpl.ReadInput},
 	{recognises: byHead(hpl.IsOutput), read: refuseTimings},

@@ -1,5 +1,5 @@
-// Package cabling reads a site's own description of its network: the output of ibnetdiscover, Slurm's topology.conf, or
-// a graph in Graphviz's DOT. Each becomes a wired topology.
+// Package cabling reads a site's own description of its network: the output of ibnetdiscover, Slurm's topology, or a
+// graph in Graphviz's DOT. Each becomes a wired topology.
 package cabling
 
 import (
@@ -12,12 +12,16 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
+// assumedMTU is InfiniBand's largest and usual one. It is assumed for the files that name no technology too.
+const assumedMTU = "4 KiB"
+
 // A plan collects hosts, switches and cables, with the places that name them.
 type plan struct {
 	top    diag.Pos
 	parts  []*part
-	cables []*document.Node
-	taken  map[string]bool
+	cables []cable
+	// uses counts the parts that have wanted each name.
+	uses map[string]int
 }
 
 type part struct {
@@ -28,8 +32,18 @@ type part struct {
 	ports int
 }
 
+type cable struct {
+	ends [2]end
+	at   diag.Pos
+	// link holds values by linkKeys, and may hold others.
+	link map[string]string
+}
+
+// linkKeys are those of a [model.Link].
+var linkKeys = []string{"bandwidth", "latency", "length", "medium", "sharing", "removed"}
+
 func newPlan(file string) *plan {
-	return &plan{top: diag.Pos{File: file, Line: 1}, taken: map[string]bool{}}
+	return &plan{top: diag.Pos{File: file, Line: 1}, uses: map[string]int{}}
 }
 
 // unsafeInName matches what would read as a range, a port, a cable or an expression.
@@ -39,11 +53,14 @@ var unsafeInName = regexp.MustCompile(`[\s\[\],:${}]+|--+`)
 func (p *plan) add(wanted string, at diag.Pos, isHost bool) *part {
 	wanted = unsafeInName.ReplaceAllString(wanted, "_")
 	name := wanted
-	for i := 2; p.taken[name] || name == ""; i++ {
-		name = fmt.Sprint(wanted, "~", i)
+	for p.uses[name] > 0 || name == "" {
+		p.uses[wanted]++
+		name = fmt.Sprint(wanted, "~", p.uses[wanted])
 	}
-	p.taken[name], p.parts = true, append(p.parts, &part{name: name, at: at, isHost: isHost})
-	return p.parts[len(p.parts)-1]
+	p.uses[name]++
+	added := &part{name: name, at: at, isHost: isHost}
+	p.parts = append(p.parts, added)
+	return added
 }
 
 // An end is a part's port by its number, or with nextFree the one after all in use.
@@ -54,30 +71,22 @@ type end struct {
 
 const nextFree = -1
 
-func (e end) take() string {
+func (e end) take() end {
 	if e.number == nextFree {
 		e.number = e.ports
 	}
 	e.ports = max(e.ports, e.number+1)
-	return e.name + ":" + strconv.Itoa(e.number)
+	return e
 }
 
-// linkKeys are those of a [model.Link].
-var linkKeys = []string{"bandwidth", "latency", "length", "medium", "sharing", "removed"}
-
-// join adds a cable, with those of the keys that a link has.
-func (p *plan) join(a, b end, at diag.Pos, keys map[string]string) {
-	cable := document.NewMapping(at).With(document.NewScalar(a.take()+" -- "+b.take(), at), "ends")
-	for _, key := range linkKeys {
-		if keys[key] != "" {
-			cable = cable.With(document.NewScalar(keys[key], at), key)
-		}
-	}
-	p.cables = append(p.cables, cable)
+func (p *plan) join(a, b end, at diag.Pos, link map[string]string) {
+	p.cables = append(p.cables, cable{[2]end{a.take(), b.take()}, at, link})
 }
 
-func (p *plan) tree() *document.Node {
-	hosts, switches := document.NewList(p.top), document.NewMapping(p.top)
+// finish returns the model of the plan's main network.
+func (p *plan) finish(warnings *diag.Warnings) *document.Node {
+	p.leaveOutIslands(warnings)
+	hosts, switches, cables := document.NewList(p.top), document.NewMapping(p.top), document.NewList(p.top)
 	for _, part := range p.parts {
 		if name := document.NewScalar(part.name, part.at); part.isHost {
 			hosts.Items = append(hosts.Items, name)
@@ -85,7 +94,21 @@ func (p *plan) tree() *document.Node {
 			switches.Fields = append(switches.Fields, document.Field{Key: name, Value: document.NewScalar(strconv.Itoa(max(part.ports, 1)), part.at)})
 		}
 	}
-	topology := document.NewMapping(p.top).With(document.NewScalar("wired", p.top), "kind").
-		With(hosts, "hosts").With(switches, "switches").With(document.NewList(p.top, p.cables...), "cables")
+	for _, c := range p.cables {
+		cables.Items = append(cables.Items, c.tree())
+	}
+	topology := document.NewMapping(p.top).With(document.NewScalar("wired", p.top), "kind").With(document.NewScalar(assumedMTU, p.top), "assumed_mtu").
+		With(hosts, "hosts").With(switches, "switches").With(cables, "cables")
 	return document.NewMapping(p.top).With(document.NewScalar(strconv.Itoa(model.Version), p.top), "cutthrough").With(topology, "machine", "topology")
+}
+
+func (c cable) tree() *document.Node {
+	ends := fmt.Sprintf("%s:%d -- %s:%d", c.ends[0].name, c.ends[0].number, c.ends[1].name, c.ends[1].number)
+	tree := document.NewMapping(c.at).With(document.NewScalar(ends, c.at), "ends")
+	for _, key := range linkKeys {
+		if c.link[key] != "" {
+			tree = tree.With(document.NewScalar(c.link[key], c.at), key)
+		}
+	}
+	return tree
 }
