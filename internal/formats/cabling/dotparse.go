@@ -44,12 +44,14 @@ type subgraph struct {
 	depth    int
 	children map[string]*subgraph
 	members  map[*node]bool
+	// mentions counts the names in it, with repeats.
+	mentions int
 	// own and inForce hold defaults by the keywords node and edge. Those in force include the parent's.
 	own, inForce map[string]attributes
 }
 
 func newSubgraph(parent *subgraph, depth int) *subgraph {
-	return &subgraph{parent, depth, map[string]*subgraph{}, map[*node]bool{}, map[string]attributes{}, map[string]attributes{}}
+	return &subgraph{parent, depth, map[string]*subgraph{}, map[*node]bool{}, 0, map[string]attributes{}, map[string]attributes{}}
 }
 
 // A side of an edge statement is a list of nodes, or a subgraph.
@@ -277,8 +279,9 @@ func (p *parser) addNode(g *subgraph, name string, line int) *node {
 		p.byName[name] = n
 		p.nodes = append(p.nodes, n)
 	}
-	for ; g.parent != nil && !g.members[n]; g = g.parent {
+	for ; g.parent != nil; g = g.parent {
 		g.members[n] = true
+		g.mentions++
 	}
 	return n
 }
@@ -301,9 +304,10 @@ func (p *parser) addEdges(from, to side, defaults, own attributes) {
 	}
 }
 
+// size counts mentions, as the limit of edges does.
 func (s side) size() int {
 	if s.subgraph != nil {
-		return len(s.subgraph.members)
+		return s.subgraph.mentions
 	}
 	return len(s.mentions)
 }
