@@ -83,6 +83,9 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		}
 		add("rails", "%s on %s; %s", units.Count(ports, "port"), units.Count(len(f.Hosts), "host"), use)
 	}
+	if hosts := s.Fabric.Forwarders; hosts > 0 {
+		add("forwarding", "by %s, each with a switch inside", units.Count(hosts, "host"))
+	}
 	if m.Noise != nil {
 		add("noise", "takes each core for %s in every %s", m.Noise.Takes, m.Noise.Every)
 	}
@@ -168,6 +171,9 @@ func describeNIC(nic model.NIC) string {
 	mtu := "no MTU"
 	if nic.MTU != 0 {
 		mtu = "MTU " + nic.MTU.String()
+	}
+	if nic.MTU != 0 && !nic.Has("mtu") {
+		mtu += " (assumed)"
 	}
 	return fmt.Sprintf("start-up %s, header %s, %s", nic.Startup, nic.Header, mtu)
 }
