@@ -1,0 +1,165 @@
+package table
+
+import (
+	"encoding/csv"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+)
+
+// spreadsheetError is what a spreadsheet writes for a formula that failed. It begins as a comment does.
+var spreadsheetError = regexp.MustCompile(`(?i)^#(n/a|[\pL/0]+[!?])$`)
+
+// ReadCSV returns the table in a tidy text, or nil if no line has names that isHeader accepts. The header shows which of
+// some separators the file uses. What stands above the header is skipped, as are comments, empty rows and repeated headers.
+func ReadCSV(content []byte, file, separators string, isHeader func(names []string) bool) (*Table, error) {
+	text := string(content)
+	header, isFound := findHeader(text, separators, isHeader)
+	if !isFound {
+		return nil, nil
+	}
+	t := &Table{isSpaced: header.separator == ' '}
+	t.notation.Usual = '.'
+	if header.separator == ';' {
+		t.notation.Usual = ','
+	}
+	text = regular(text[header.offset:], header.separator)
+	reader := newReader(text, header.separator)
+	var headings []string
+	for {
+		start := reader.InputOffset()
+		cells, err := reader.Read()
+		if err != nil { // With lazy quotes, only the end of the text is an error.
+			return t, nil
+		}
+		line, _ := reader.FieldPos(0)
+		record := strings.Trim(text[start:reader.InputOffset()], "\n")
+		firstLine, _, hasMoreLines := strings.Cut(record, "\n")
+		at := diag.Pos{File: file, Line: header.line + line - 1, Text: firstLine}
+		if hasMoreLines && !hasClosedQuotes(record, header.separator) {
+			return nil, at.Errorf("a quotation mark in this line is not closed at the end of its cell").Hint(`close it, and double any " inside the cell`)
+		}
+		trim(cells)
+		switch {
+		case headings == nil:
+			t.Header, t.Names, headings = at, namesOf(cells), cells
+		case !isRemark(cells) && !slices.Equal(cells, headings):
+			t.rows = append(t.rows, Row{At: at, cells: cells, table: t})
+		}
+	}
+}
+
+// regular removes the blanks after a closing quote, with which a cell would run on, and makes tabs among spaces alike.
+func regular(text string, separator rune) string {
+	blanks := `[ \t]+`
+	switch separator {
+	case ' ':
+		return strings.ReplaceAll(text, "\t", " ")
+	case '\t':
+		blanks = ` +`
+	}
+	return regexp.MustCompile(`"`+blanks+`([\n`+string(separator)+`])`).ReplaceAllString(text, `"$1`)
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord = separator, -1
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
+	return reader
+}
+
+// hasClosedQuotes tells a cell of several lines from a stray quote that has swallowed the rows below it.
+func hasClosedQuotes(record string, separator rune) bool {
+	strict := newReader(record, separator)
+	strict.LazyQuotes = false
+	_, err := strict.Read()
+	return err == nil
+}
+
+func trim(cells []string) {
+	for i, cell := range cells {
+		cells[i] = strings.Trim(cell, " \t\n\"")
+	}
+}
+
+func isEmpty(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
+}
+
+func isRemark(cells []string) bool {
+	return isEmpty(cells) || strings.HasPrefix(cells[0], "#") && !spreadsheetError.MatchString(cells[0])
+}
+
+// A header is where the names of the columns begin.
+type header struct {
+	offset, line int
+	separator    rune
+	isComment    bool
+}
+
+// findHeader takes the last line with the right names above the first row of numbers, since a title may have those
+// words too. NumPy writes its header as a comment, which serves if there is no other.
+func findHeader(text, separators string, isHeader func([]string) bool) (found header, isFound bool) {
+	end, number := 0, 0
+	for line := range strings.Lines(text) {
+		end, number = end+len(line), number+1
+		rest, isComment := strings.CutPrefix(strings.TrimLeft(line, " "), "#")
+		if isFound && !isComment && hasNumbers(split(line, found.separator)) {
+			break
+		}
+		if isFound && isComment && !found.isComment {
+			continue
+		}
+		for _, separator := range separators {
+			if isHeader(namesOf(split(rest, separator))) {
+				found, isFound = header{end - len(rest), number, separator, isComment}, true
+				break
+			}
+		}
+	}
+	return found, isFound
+}
+
+func split(line string, separator rune) []string {
+	if separator == ' ' {
+		return strings.Fields(line)
+	}
+	cells, _ := newReader(line, separator).Read() // An empty line has none.
+	trim(cells)
+	return cells
+}
+
+func hasNumbers(cells []string) bool {
+	first := slices.IndexFunc(cells, isNumber)
+	return first >= 0 && slices.ContainsFunc(cells[first+1:], isNumber)
+}
+
+// Records returns the rows of a CSV file that hold data, once its columns have been named. A spreadsheet's totals are
+// left out, with a warning.
+func (t *Table) Records(warnings *diag.Warnings) ([]Row, error) {
+	if t.err != nil || len(t.rows) == 0 {
+		return nil, t.err
+	}
+	named := len(t.Names)
+	for named > 0 && t.Names[named-1] == "" {
+		named--
+	}
+	// A row may leave out notes at its end. If it leaves out a number, any of its cells may be in the wrong column.
+	needed := t.needed
+	for i, cell := range t.rows[0].cells[:min(named, len(t.rows[0].cells))] {
+		if t.isSpaced || isNumber(cell) {
+			needed = max(needed, i+1)
+		}
+	}
+	rows := t.withoutTotals(warnings)
+	for i := range rows {
+		r := &rows[i]
+		r.checkWidth(needed)
+		if len(r.cells) > len(t.Names) && !isEmpty(r.cells[named:]) {
+			r.Fail("write decimals with a point, or separate the columns with semicolons", "this line has more values than there are columns")
+		}
+	}
+	return rows, nil
+}
