@@ -12,9 +12,9 @@ func FuzzRead(f *testing.F) {
 	testkit.Fuzz(f, func(_ *testing.T, text []byte) (err error) {
 		if IsInput(text) {
 			_, err = ReadInput(text, "input", new(diag.Warnings))
-		} else {
-			_, err = ReadOutput(text, "input")
+		} else if results, unusable := ReadOutput(text, "input"); len(results) == 0 {
+			err = unusable[0]
 		}
 		return err
-	}, samples.HPLInput, samples.HPLOutput)
+	}, samples.HPLInput, samples.HPLOutput, "")
 }

@@ -3,10 +3,10 @@ package timings
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/table"
 )
 
 // The calls that are timed, beside collectives under their own names.
@@ -26,9 +26,13 @@ type Timing struct {
 	Bytes   int64
 	Seconds float64
 	// Ranks and Nodes are 0 where the file does not say.
-	Ranks, Nodes    int
+	Ranks, Nodes int
+	// IdleRanks are those of the job that took no part.
+	IdleRanks       int
 	IsBesideCompute bool
-	At              diag.Pos
+	// IsVector is set for a call such as MPI_Allgatherv with equal counts, which moves the same data as Call.
+	IsVector bool
+	At       diag.Pos
 }
 
 // A Product is the timing of one DGEMM.
@@ -50,45 +54,74 @@ type Set struct {
 	Timings  []Timing
 	Products []Product
 	Sockets  []Socket
+	// Unusable names the tables and rows that were passed over, each with its reason.
+	Unusable []*diag.Error
+}
+
+func (s *Set) passOver(reason *diag.Error) { s.Unusable = append(s.Unusable, reason) }
+
+// calls gives ours for each name, in lower case, that benchmarks have for it.
+var calls = map[string]string{
+	"latency": OneWay, "pingpong": OneWay, "pingponganysource": OneWay, "pingpongspecificsource": OneWay,
+	"barrier": "barrier", "bcast": "bcast", "broadcast": "bcast", "reduce": "reduce", "allreduce": "allreduce",
+	"gather": "gather", "scatter": "scatter", "allgather": "allgather", "alltoall": "alltoall",
+}
+
+// lookUp returns the call of a name, or "". It also knows the vector forms of collectives.
+func lookUp(known map[string]string, name string) (call string, isVector bool) {
+	switch name {
+	case "gatherv", "scatterv", "allgatherv", "alltoallv":
+		return known[strings.TrimSuffix(name, "v")], true
+	}
+	return known[name], false
+}
+
+func positive(r *table.Row, column table.Column) float64 {
+	value := r.Amount(column)
+	if value < 1e-30 {
+		r.Fail("remove the line, or time more repetitions", "a measurement of 0 tells nothing")
+	}
+	return value
 }
 
 // AreIn reports whether a file that begins with head holds timings.
-func AreIn(head []byte) bool {
-	return osuTitle.Match(unsplit(head)) || intelTitle.Match(unsplit(head)) || tableHeader.Match(head)
+func AreIn(head []byte) bool { return logTitle.Match(unsplit(head)) || csvSign.Match(head) }
+
+// Read adds the timings in a tidy text, which is a table in CSV or the log of any number of benchmarks.
+func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) error {
+	var found Set
+	isLog := logTitle.Match(unsplit(text))
+	if isLog {
+		found.readLog(text, file)
+	}
+	// A comment above a table may name the benchmark that its timings came from.
+	if !isLog || found.Timings == nil && csvSign.Match(text) {
+		found = Set{}
+		if err := found.readCSV(text, file, warnings); err != nil {
+			return err
+		}
+	}
+	if !bytes.HasSuffix(text, []byte("\n")) && lostLastDigits(found.Timings) {
+		last := len(found.Timings) - 1
+		reason := found.Timings[last].At.Errorf("this last timing is under half that of a smaller size: the file seems to be cut short").
+			Hint("give the whole file; or end the line with a line break if it is right")
+		if !isLog {
+			return reason
+		}
+		found.Timings = found.Timings[:last]
+		found.passOver(reason)
+	}
+	s.Timings = append(s.Timings, found.Timings...)
+	s.Products = append(s.Products, found.Products...)
+	s.Sockets = append(s.Sockets, found.Sockets...)
+	s.Unusable = append(s.Unusable, found.Unusable...)
+	return nil
 }
 
-// unsplit gives a benchmark's output its spaces back, after a spreadsheet has made columns of its words.
-func unsplit(text []byte) []byte { return bytes.ReplaceAll(text, []byte(";"), []byte(" ")) }
-
-// Read adds the timings in a file, which may be the log of several benchmarks.
-func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) (err error) {
-	printed := unsplit(text)
-	lines, before := textfile.Split(printed), len(s.Timings)
-	hasOSU, hasIntel := slices.ContainsFunc(lines, osuTitle.MatchString), slices.ContainsFunc(lines, intelTitle.MatchString)
-	if hasOSU {
-		err = s.readOSU(lines, file)
-	}
-	if hasIntel && err == nil {
-		err = s.readIntel(lines, file, warnings)
-	}
-	if !hasOSU && !hasIntel {
-		err = s.readTable(textfile.Split(text), file)
-	}
-	if err == nil && !bytes.HasSuffix(text, []byte("\n")) {
-		err = checkEnd(s.Timings[before:])
-	}
-	return err
-}
-
-// checkEnd looks for a last number that has lost some digits.
-func checkEnd(all []Timing) error {
+func lostLastDigits(all []Timing) bool {
 	if len(all) < 2 {
-		return nil
+		return false
 	}
 	before, last := all[len(all)-2], all[len(all)-1]
-	if last.Call == before.Call && last.Nodes == before.Nodes && last.Ranks == before.Ranks && last.Bytes > before.Bytes && last.Seconds < before.Seconds/2 {
-		return last.At.Errorf("this last timing is under half that of a smaller size: the file seems to be cut short").
-			Hint("give the whole file; or end the line with a line break if it is right")
-	}
-	return nil
+	return last.Call == before.Call && last.Nodes == before.Nodes && last.Ranks == before.Ranks && last.Bytes > before.Bytes && last.Seconds < before.Seconds/2
 }

@@ -71,6 +71,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	c.warnOfUnusable()
 	text, err := document.Format(c.fitted)
 	c.Model, c.Warnings = c.heading()+text, c.warnings.Clone().Texts
 	return &c.Result, err

@@ -66,21 +66,33 @@ func (c *calibration) simulateHPL(run hplRun) (gflops float64, _ error) {
 	return c.simulate("gflops", run.Workload, fmt.Sprint("workload.ranks_per_host=", perNode(run.Ranks, run.nodes)))
 }
 
+func (c *calibration) passOverThreadedRuns() error {
+	s, err := c.build("null")
+	if err != nil {
+		return err
+	}
+	cores := s.Model.Machine.Node.Cores
+	c.passOverRuns(func(run hplRun) *diag.Error {
+		ranks := perNode(run.Ranks, run.nodes)
+		if 2*ranks > cores {
+			return nil
+		}
+		return run.At.Errorf("this run has %s on a node of %d cores; if they had threads, it does not give a core's speed", units.Count(ranks, "rank"), cores).
+			Hint("give a run with a rank on each core; or model such ranks, with --set machine.node.cores=%d and no collectives of more", ranks)
+	})
+	return c.checkFiles()
+}
+
 // fitHPL finds the speed at which the runs take their times, unless DGEMM was timed by itself.
 func (c *calibration) fitHPL() error {
 	if len(c.runs) == 0 || len(c.Products)+len(c.Sockets) > 0 {
 		return nil
 	}
-	best := slices.MaxFunc(c.runs, func(a, b hplRun) int { return cmp.Compare(a.Gflops/float64(a.Ranks), b.Gflops/float64(b.Ranks)) })
-	files, speed := filesOf(c.runs, func(run hplRun) diag.Pos { return run.At }), 1e9*best.Gflops/float64(best.Ranks)
-	s, err := c.build("null")
-	if err != nil {
+	if err := c.passOverThreadedRuns(); err != nil || len(c.runs) == 0 {
 		return err
 	}
-	if ranks, cores := perNode(best.Ranks, best.nodes), s.Model.Machine.Node.Cores; 2*ranks <= cores {
-		return best.At.Errorf("this run has %s on a node of %d cores; if they had threads, it does not give a core's speed", units.Count(ranks, "rank"), cores).
-			Hint("give a run with a rank on each core; or model such ranks, with --set machine.node.cores=%d and no collectives of more", ranks)
-	}
+	best := slices.MaxFunc(c.runs, func(a, b hplRun) int { return cmp.Compare(a.Gflops/float64(a.Ranks), b.Gflops/float64(b.Ranks)) })
+	files, speed := filesOf(c.runs, func(run hplRun) diag.Pos { return run.At }), 1e9*best.Gflops/float64(best.Ranks)
 	if c.has("machine.node.dgemm.speed") {
 		c.put("machine.node.dgemm.speed", "null")
 	}

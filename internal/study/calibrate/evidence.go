@@ -2,11 +2,8 @@ package calibrate
 
 import (
 	"bytes"
-	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
@@ -23,6 +20,8 @@ const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collectiv
 type evidence struct {
 	timings.Set
 	runs []hplRun
+	// benchmarks lists the files that hold them.
+	benchmarks []string
 }
 
 type hplRun struct {
@@ -49,12 +48,20 @@ func (c *calibration) read(request Request) (machines []string, _ error) {
 		}
 		if isMachine {
 			machines = append(machines, name)
+		} else {
+			c.benchmarks = append(c.benchmarks, name)
 		}
 	}
 	if len(machines) == len(request.Inputs) {
 		return nil, diag.Pos{File: request.Inputs[len(machines)-1]}.Errorf("no input holds timings").Hint(benchmarkKinds)
 	}
-	return machines, c.fillInCounts(request)
+	if err := c.checkFiles(); err != nil {
+		return nil, err
+	}
+	c.fillInCounts(request)
+	c.chooseAmongVectorCalls()
+	c.chooseAmongRuns()
+	return machines, c.checkFiles()
 }
 
 func (c *calibration) readFile(path string) (isMachine bool, _ error) {
@@ -68,10 +75,8 @@ func (c *calibration) readFile(path string) (isMachine bool, _ error) {
 	case input.IsMachine(text):
 		return true, nil
 	case hpl.IsOutput(text):
-		results, err := hpl.ReadOutput(text, path)
-		if err != nil {
-			return false, err
-		}
+		results, unusable := hpl.ReadOutput(text, path)
+		c.Unusable = append(c.Unusable, unusable...)
 		for _, result := range results {
 			c.runs = append(c.runs, hplRun{Result: result})
 		}
@@ -86,68 +91,7 @@ func (c *calibration) readFile(path string) (isMachine bool, _ error) {
 	return false, top.Errorf("this is neither a machine nor the output of a benchmark that can be fitted").Hint(benchmarkKinds)
 }
 
-func splitFlag(flag string) (file string, count int) {
-	cut := strings.LastIndex(flag, "=")
-	count, _ = strconv.Atoi(flag[cut+1:])
-	return flag[:max(cut, 0)], count
-}
-
-func names(file, path string) bool { return file == path || file == filepath.Base(path) }
-
-// countFor returns what the flags say of a file by its name, or else of all files if that will do, or else 0.
-func countFor(flags []string, path string, takesGeneral bool) (found int) {
-	for _, flag := range flags {
-		if file, count := splitFlag(flag); names(file, path) {
-			return count
-		} else if file == "" && takesGeneral {
-			found = count
-		}
-	}
-	return found
-}
-
 func isCollective(t timings.Timing) bool { return model.Algorithms(t.Call) != nil }
-
-func (c *calibration) fillInCounts(request Request) error {
-	// A count for all files is meant for a ping-pong only if nothing else can use it.
-	isPairsOnly := len(c.runs) == 0 && !slices.ContainsFunc(c.Timings, isCollective)
-	for i := range c.Timings {
-		t, file := &c.Timings[i], c.Timings[i].At.File
-		if !isCollective(*t) {
-			t.Ranks, t.Nodes = 2, min(cmp.Or(t.Nodes, countFor(request.Nodes, file, isPairsOnly), 2), 2)
-			continue
-		}
-		t.Ranks, t.Nodes = cmp.Or(t.Ranks, countFor(request.Ranks, file, true)), cmp.Or(t.Nodes, countFor(request.Nodes, file, true))
-		if err := checkCounts(t.At, t.Ranks, t.Nodes); err != nil {
-			return err
-		}
-		if t.Ranks < 2 {
-			return t.At.Errorf("a collective of one rank sends nothing").Hint("remove it, or correct --ranks")
-		}
-	}
-	for i := range c.runs {
-		run := &c.runs[i]
-		if run.nodes = countFor(request.Nodes, run.At.File, true); run.Ranks == 1 {
-			run.nodes = 1
-		}
-		if err := checkCounts(run.At, run.Ranks, run.nodes); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkCounts(at diag.Pos, ranks, nodes int) error {
-	switch file := filepath.Base(at.File); {
-	case ranks == 0:
-		return at.Errorf("the file does not say how many ranks ran, or on how many nodes").Hint("add --ranks N --nodes N; or --ranks %s=N for this file alone", file)
-	case nodes == 0:
-		return at.Errorf("the file does not say on how many nodes its %s ran", units.Count(ranks, "rank")).Hint("add --nodes N; or --nodes %s=N for this file alone", file)
-	case nodes > ranks:
-		return at.Errorf("%s cannot fill %d nodes", units.Count(ranks, "rank"), nodes).Hint("correct it with --nodes %s=N", file)
-	}
-	return nil
-}
 
 func perNode(ranks, nodes int) int { return units.CeilDiv(ranks, nodes) }
 

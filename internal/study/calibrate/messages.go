@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/fit"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -57,8 +58,8 @@ func (c *calibration) fitWay(w way) error {
 	}
 	if first, last := points[0], points[len(points)-1]; last.Bytes < 1024 ||
 		(last.Seconds < 4*first.Seconds || last.Bytes < large) && !slices.ContainsFunc(streams, func(t timings.Timing) bool { return t.Bytes >= large }) {
-		return oneWay[len(oneWay)-1].At.Errorf("the timings stop at %s, which is too small to give the bandwidth", units.Bytes(last.Bytes)).
-			Hint("was the output cut short? Give sizes up to 1 MiB or more")
+		return c.fitWayWithout(w, timings.OneWay, oneWay[len(oneWay)-1].At.Errorf("the timings stop at %s, which is too small to give the bandwidth", units.Bytes(last.Bytes)).
+			Hint("was the output cut short? Give sizes up to 1 MiB or more"))
 	}
 	receives, above := c.of(timings.Receive, w.nodes), -1.0
 	if len(receives) >= 2*fewestSizes {
@@ -73,7 +74,7 @@ func (c *calibration) fitWay(w way) error {
 		curve.perByte, rateFrom = steady, streams
 	}
 	if curve.perByte == 0 {
-		return oneWay[0].At.Errorf("these timings do not grow with the size").Hint("check their columns and units")
+		return c.fitWayWithout(w, timings.OneWay, oneWay[0].At.Errorf("these timings do not grow with the size").Hint("check their columns and units"))
 	}
 	if curve.settle(curve.perByte); w.nodes == 2 {
 		c.keepEagerLimit(curve, oneWay, receives)
@@ -88,6 +89,20 @@ func (c *calibration) fitWay(w way) error {
 		c.keep("mpi.burst", sources(oneWay, streams), "{size: %s, rate: %s}", units.Bytes(shaped.bytes), units.Bandwidth(1/shaped.perByte))
 	}
 	return err
+}
+
+// fitWayWithout passes over the timings of one call, and fits the rest.
+func (c *calibration) fitWayWithout(w way, call string, reason *diag.Error) error {
+	c.passOverTimings(func(t timings.Timing) *diag.Error {
+		if t.Call == call && t.Nodes == w.nodes && !t.IsBesideCompute {
+			return reason
+		}
+		return nil
+	})
+	if err := c.checkFiles(); err != nil {
+		return err
+	}
+	return c.fitWay(w)
 }
 
 // bestPerByte returns the median of the three best rates of messages back to back, as a time for a byte, or 0.
@@ -109,7 +124,9 @@ func (c *calibration) fitRateAlone(w way, all []timings.Timing) error {
 	}
 	points := slices.DeleteFunc(pointsOf(all), func(p fit.Point) bool { return p.Bytes < large })
 	if len(points) == 0 {
-		return all[len(all)-1].At.Errorf("these timings are too few and too small to give a bandwidth").Hint("was the output cut short? Give sizes up to 1 MiB or more")
+		last := all[len(all)-1]
+		return c.fitWayWithout(w, last.Call, last.At.Errorf("these timings are too few and too small to give a bandwidth").
+			Hint("was the output cut short? Give sizes up to 1 MiB or more"))
 	}
 	return c.fitRate(w, bestPerByte(points), points[len(points)-1].Bytes, sources(all))
 }

@@ -1,0 +1,140 @@
+package timings
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/table"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+)
+
+var (
+	// logTitle begins one benchmark's part of a log.
+	logTitle = regexp.MustCompile(`(?i)#[ \t]*(?:OSU[ \t].*Test|Benchmarking[ \t]+\w|Intel[ \t]*\(R\)[ \t]+MPI[ \t]+Benchmark)`)
+	// stamp is what Open MPI puts before each piece of output, even inside a line, or a logger's time.
+	stamp      = regexp.MustCompile(`(?i)(?:\w{3} \w{3} +\d+ [\d:]{8} \d{4})?(?:\[[^\]]*\])*<std(?:out|err)>:|^\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?`)
+	numberWord = regexp.MustCompile(`(?i)^-?(?:[\d.,]*\d(?:e[-+]?\d+)?|nan|inf)$`)
+)
+
+// unsplit gives a benchmark's output its spaces back, after a spreadsheet has made columns of its words.
+func unsplit(text []byte) []byte { return bytes.ReplaceAll(text, []byte(";"), []byte(" ")) }
+
+// A line is one of a log, without its launcher's label.
+type line struct {
+	text string
+	at   diag.Pos
+}
+
+// sections cuts a log at every title, and leaves out blank lines. Whatever label stands before a title, such as "0: " or
+// "[0] ", is removed from the lines below it. Those of other ranks keep theirs, and so are never taken for rows.
+func sections(text []byte, file string) (all [][]line) {
+	label := ""
+	for i, printed := range textfile.Split(unsplit(text)) {
+		plain := strings.TrimSpace(stamp.ReplaceAllString(printed, ""))
+		if title := logTitle.FindStringIndex(plain); title != nil {
+			all, label = append(all, nil), strings.TrimSpace(plain[:title[0]])
+		}
+		if strings.ContainsAny(label, ":]|>") {
+			plain = strings.TrimSpace(strings.TrimPrefix(plain, label))
+		}
+		if all != nil && plain != "" {
+			all[len(all)-1] = append(all[len(all)-1], line{plain, diag.Pos{File: file, Line: i + 1, Text: printed}})
+		}
+	}
+	return all
+}
+
+func (s *Set) readLog(text []byte, file string) {
+	var run intelRun
+	all := sections(text, file)
+	for i, section := range all {
+		switch title := section[0]; {
+		case osuTitle.MatchString(title.text):
+			s.readOSU(section)
+		case intelTitle.MatchString(title.text):
+			s.readIntel(section, run)
+		case i+1 < len(all) && intelTitle.MatchString(all[i+1][0].text):
+			run = readIntelRun(section)
+		default:
+			s.passOver(title.at.Errorf("no table follows this title: the output was cut short, or the run failed").Hint("give the whole output"))
+		}
+	}
+}
+
+// tableRows returns the rows among the lines under a title. Other output may stand between them. Once it has, a size that
+// does not go on from the last one belongs to some other table, which is named.
+func (s *Set) tableRows(lines []line, isOwn func(text string) bool) (rows []line) {
+	lastSize, isInterrupted := int64(-1), false
+	for _, l := range lines {
+		words := strings.Fields(l.text)
+		size, err := strconv.ParseInt(strings.NewReplacer(".", "", ",", "").Replace(words[0]), 10, 64)
+		isNumeric := len(words) > 1 && numberWord.MatchString(words[1])
+		switch {
+		case isOwn(l.text):
+		case err != nil || !isNumeric && size <= lastSize:
+			isInterrupted = rows != nil
+		case isInterrupted && size <= lastSize:
+			s.passOver(l.at.Errorf("the table that begins here has no title of OSU's or Intel's benchmarks").Hint("give its timings as CSV"))
+			return rows
+		case isNumeric:
+			rows, lastSize, isInterrupted = append(rows, l), size, false
+		default:
+			rows = append(rows, l)
+		}
+	}
+	return rows
+}
+
+// addRows keeps the timings that read makes of the rows without a problem. Neighbours with the same problem are named together.
+func (s *Set) addRows(t *table.Table, read func(*table.Row) Timing) {
+	rows := t.Rows()
+	if len(rows) == 0 {
+		s.passOver(t.Header.Errorf("no timing follows this title: the output was cut short, or the run failed").Hint("give the whole output"))
+	}
+	for i := range rows {
+		if timing := read(&rows[i]); rows[i].Problem == nil && timing.Seconds > 0 {
+			s.Timings = append(s.Timings, timing)
+		}
+	}
+	for len(rows) > 0 {
+		problem, count := rows[0].Problem, 1
+		for problem != nil && count < len(rows) && rows[count].Problem != nil && rows[count].Problem.Message == problem.Message {
+			count++
+		}
+		if count > 1 {
+			problem.Message += ", in " + units.Count(count, "row") + " from here to line " + strconv.Itoa(rows[count-1].At.Line)
+		}
+		if problem != nil {
+			s.passOver(problem)
+		}
+		rows = rows[count:]
+	}
+}
+
+// firstMatch returns the groups of a pattern in the first line that has it, or nil.
+func firstMatch(lines []line, pattern *regexp.Regexp) []string {
+	for _, l := range lines {
+		if found := pattern.FindStringSubmatch(l.text); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// statedCount returns the number that a pattern finds in some lines, or 0.
+func statedCount(lines []line, pattern *regexp.Regexp) int {
+	found := firstMatch(lines, pattern)
+	if found == nil {
+		return 0
+	}
+	count, _ := strconv.Atoi(found[1]) // The patterns allow only a few digits.
+	return count
+}
+
+func onGPUs(title line, name string) *diag.Error {
+	return title.at.Errorf("%s timed buffers on GPUs, whose communication is not modelled", name).Hint("time the hosts' network with buffers in the hosts' memory")
+}
