@@ -2,6 +2,7 @@ package gravity
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -17,7 +18,7 @@ func TestEveryFormOfATableGivesTheSameParticles(t *testing.T) {
 		"# m x y z vx vy vz\n0.5  1 2 3 4 5 -6.25\n 2 0 0 0 0 0 0\n",
 		"m\tx\ty\tz\tvx\tvy\tvz\tnote\r0.5\t1\t2\t3\t4\t5\t-6.25\t\r2\t0\t0\t0\t0\t0\t0\r",
 	} {
-		s, _, err := Read(t.Context(), testkit.Files(t, "p.csv", text), diag.Pos{})
+		s, _, err := Read(t.Context(), testkit.Files(t, "p.csv", text), diag.Pos{}, new(diag.Warnings))
 		if err != nil || !slices.Equal(s.Particles, []Particle{{Point{Vector{1, 2, 3}, 0.5}, 0}, {Point{Mass: 2}, 1}}) || !slices.Equal(s.Velocities, []Vector{{4, 5, -6.25}, {}}) {
 			t.Errorf("%q gives %v, %v", text, s, err)
 		}
@@ -31,7 +32,7 @@ func TestABadTableIsRefusedWithItsLine(t *testing.T) {
 		{"1,0,0,0,0,0,0\n", "p.csv:1", "begin the file with " + header},
 		{"title\n" + header + "\n", "p.csv:2", "no particle follows"},
 		{"m,x,y,z\n1,0,0,0\n", "p.csv:1", "lacks vx, vy, vz"},
-		{header + ",X\n", "p.csv:1", "two columns are called x"},
+		{header + ",X\n", "p.csv:1", "two columns called x"},
 		{good + "1,0,0,0,0", "p.csv:3", "5 values for 7 columns", "cut short"},
 		{good + "0,5,0,0,0,0,0,0", "p.csv:3", "more values", "semicolons"},
 		{good + "1,,0,0,0,0,0", "p.csv:3", "missing"},
@@ -40,9 +41,26 @@ func TestABadTableIsRefusedWithItsLine(t *testing.T) {
 		{good + "#DIV/0!,1,0,0,0,0,0", "p.csv:3", "is not a number"},
 		{good + `"1,000",1,0,0,0,0,0`, "p.csv:3", "thousands"},
 		{good + "-1,1,0,0,0,0,0", "p.csv:3", "negative"},
-		{"m;x;y;z;vx;vy;vz\n0,5;1.000;0;0;0;0;0", "p.csv:2", "one decimal mark"},
+		{"m;x;y;z;vx;vy;vz\n0,5;1.000;0.25;0;0;0;0", "p.csv:2", "does not show which"},
 	} {
-		_, _, err := Read(t.Context(), testkit.Files(t, "p.csv", c[0]), diag.Pos{})
+		_, _, err := Read(t.Context(), testkit.Files(t, "p.csv", c[0]), diag.Pos{}, new(diag.Warnings))
 		testkit.ErrorHas(t, err, c[1:]...)
+	}
+}
+
+func TestThousandsAreReadOrRefused(t *testing.T) {
+	_, _, err := Read(t.Context(), "testdata/thousands.csv", diag.Pos{}, new(diag.Warnings))
+	testkit.ErrorHas(t, err, "thousands.csv:2", `"2.000"`, "separate thousands")
+	s, _, err := Read(t.Context(), testkit.Files(t, "p.csv", "m;x;y;z;vx;vy;vz\n2.000;-1.500;0;0;0;0;0\n500;30,5;0;0;0;1;0"), diag.Pos{}, new(diag.Warnings))
+	if err != nil || s.Particles[0].Point != (Point{Vector{-1500, 0, 0}, 2000}) {
+		t.Errorf("got %v, %v", s, err)
+	}
+}
+
+func TestATotalIsNoParticle(t *testing.T) {
+	var warnings diag.Warnings
+	_, lines, err := Read(t.Context(), "testdata/total-row.csv", diag.Pos{}, &warnings)
+	if err != nil || !slices.Equal(lines, []int{2, 3, 4}) || len(warnings.Texts) != 1 || !strings.Contains(warnings.Texts[0], `total-row.csv:5: the row "Total"`) {
+		t.Errorf("got lines %v, %v, %q", lines, err, warnings.Texts)
 	}
 }
