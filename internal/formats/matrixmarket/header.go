@@ -11,7 +11,12 @@ import (
 )
 
 // mirrors gives the factor between an entry and its image across the diagonal.
-var mirrors = map[string]float64{"symmetric": 1, "skew-symmetric": -1}
+var mirrors = map[string]float64{"symmetric": 1, "hermitian": 1, "skew-symmetric": -1}
+
+// bannerWords lists the choices for each word. Beside NIST's, it has the fields that SciPy reads or writes.
+var bannerWords = [][]string{
+	{"matrix"}, {"coordinate", "array"}, {"real", "double", "integer", "unsigned-integer", "pattern"}, {"general", "symmetric", "hermitian", "skew-symmetric"},
+}
 
 // A header is what the banner and the line of sizes declare.
 type header struct {
@@ -36,7 +41,7 @@ func (h *header) readBanner(at diag.Pos) error {
 	if h.field == "complex" {
 		return at.Errorf("complex matrices are not supported").Hint("give a real, integer or pattern matrix")
 	}
-	for i, choices := range [][]string{{"matrix"}, {"coordinate", "array"}, {"real", "integer", "pattern"}, {"general", "symmetric", "skew-symmetric"}} {
+	for i, choices := range bannerWords {
 		if word := words[i+1]; !slices.Contains(choices, word) {
 			return at.Errorf("%q is not supported here", word).Hint("%s", diag.Suggest(word, choices))
 		}
@@ -78,10 +83,10 @@ func (h *header) readSize(at diag.Pos, words []string) error {
 	return nil
 }
 
-// top returns the first row of a column that the file may give.
+// top returns the first row of a column that an array gives.
 func (h *header) top(column int) int {
 	switch h.symmetry {
-	case "symmetric":
+	case "symmetric", "hermitian":
 		return column
 	case "skew-symmetric":
 		return column + 1

@@ -4,7 +4,6 @@ package matrixmarket
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -24,6 +23,8 @@ type Matrix struct {
 type entry struct {
 	row, column int
 	value       float64
+	// isMirrored is set for the image of an entry that the file gives.
+	isMirrored bool
 }
 
 type reader struct {
@@ -32,6 +33,16 @@ type reader struct {
 	// found counts the file's own entries, and next is the place of an array's coming one.
 	found int64
 	next  entry
+	// The values that are ambiguous wait until all others have shown the file's decimal mark.
+	notation  units.Notation
+	ambiguous []ambiguity
+}
+
+// An ambiguity is a value such as 1.024, of some entry.
+type ambiguity struct {
+	entry int
+	word  string
+	at    diag.Pos
 }
 
 // Read returns the matrix in a file, which was named at a place, with both halves of a symmetric one.
@@ -66,9 +77,38 @@ func Read(ctx context.Context, path string, at diag.Pos) (*Matrix, error) {
 	case r.found < r.count:
 		return nil, last.Errorf("the file ends after %d of its %d entries", r.found, r.count).Hint("was it cut short? If not, mend line %d", r.sizeLine)
 	}
-	slices.SortStableFunc(r.entries, func(a, b entry) int { return cmp.Or(a.row-b.row, a.column-b.column) })
-	m := &Matrix{Rows: r.rows, Columns: r.columns}
+	if err := r.settleAmbiguous(); err != nil {
+		return nil, err
+	}
+	return r.matrix(diag.Pos{File: path, Line: r.sizeLine})
+}
+
+func (r *reader) settleAmbiguous() error {
+	for _, a := range r.ambiguous {
+		value, err := r.value(a.at, a.word)
+		if err != nil {
+			return err
+		}
+		r.entries[a.entry].value = value
+	}
+	return nil
+}
+
+// matrix mirrors the entries, in whichever triangle the file gives them, and sorts them.
+func (r *reader) matrix(at diag.Pos) (*Matrix, error) {
 	for _, e := range r.entries {
+		if sign := mirrors[r.symmetry]; sign != 0 && e.row != e.column {
+			r.entries = append(r.entries, entry{e.column, e.row, sign * e.value, true})
+		}
+	}
+	byPlace := func(a, b entry) int { return cmp.Or(a.row-b.row, a.column-b.column) }
+	slices.SortStableFunc(r.entries, byPlace)
+	m := &Matrix{Rows: r.rows, Columns: r.columns}
+	for i, e := range r.entries {
+		if e.isMirrored && i > 0 && !r.entries[i-1].isMirrored && byPlace(r.entries[i-1], e) == 0 {
+			return nil, at.Errorf("this %s matrix gives both row %d, column %d and row %[3]d, column %[2]d, so that each would count twice", r.symmetry, e.row+1, e.column+1).
+				Hint("give only one triangle, or declare the matrix general")
+		}
 		m.Row, m.Column, m.Value = append(m.Row, float64(e.row)), append(m.Column, float64(e.column)), append(m.Value, e.value)
 	}
 	return m, nil
@@ -89,17 +129,17 @@ func (r *reader) readEntry(at diag.Pos, words []string) (err error) {
 	} else if e.column, err = index(at, "column", words[1], r.columns); err != nil {
 		return err
 	}
-	if e.value, err = r.value(at, words[len(words)-1]); err != nil {
+	word := words[len(words)-1]
+	r.notation.Observe(withExponent(word))
+	if r.field != "pattern" && units.IsAmbiguous(word) && isLocalised(at) {
+		r.ambiguous = append(r.ambiguous, ambiguity{len(r.entries), word, at})
+	} else if e.value, err = r.value(at, word); err != nil {
 		return err
 	}
-	if top := r.top(e.column); e.row < top {
-		return at.Errorf("a %s matrix gives no entry at row %d, column %d", r.symmetry, e.row+1, e.column+1).
-			Hint("give only the lower triangle, or declare the matrix general")
+	if r.symmetry == "skew-symmetric" && e.row == e.column && strings.ContainsAny(word, "123456789") {
+		return at.Errorf("a skew-symmetric matrix has only zeros on its diagonal").Hint("remove the entry, or declare the matrix general")
 	}
 	r.entries = append(r.entries, e)
-	if sign := mirrors[r.symmetry]; sign != 0 && e.row != e.column {
-		r.entries = append(r.entries, entry{e.column, e.row, sign * e.value})
-	}
 	return nil
 }
 
@@ -121,16 +161,25 @@ func index(at diag.Pos, what, word string, most int) (int, error) {
 	return n - 1, nil
 }
 
+// isLocalised reports whether a line has a spreadsheet's commas or semicolons. Otherwise a point is the format's own.
+func isLocalised(line diag.Pos) bool { return strings.ContainsAny(line.Text, ",;") }
+
+// withExponent respells Fortran's 1D3.
+func withExponent(word string) string { return strings.Replace(strings.ToLower(word), "d", "e", 1) }
+
 func (r *reader) value(at diag.Pos, word string) (float64, error) {
 	if r.field == "pattern" {
 		return 1, nil
 	}
-	// Fortran writes exponents with a D.
-	v, err := units.ParseDecimal(strings.Replace(strings.ToLower(word), "d", "e", 1))
-	if errors.Is(err, units.ErrComma) {
-		return 0, at.Errorf("%q %s", word, err).Hint(units.CommaRemedy)
+	notation := r.notation
+	if !isLocalised(at) {
+		notation = units.Notation{Usual: '.'}
 	}
-	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) || r.field == "integer" && v != math.Trunc(v) {
+	v, err := notation.Parse(withExponent(word))
+	if err == units.ErrAmbiguous {
+		return 0, at.Errorf("%q %s", word, err).Hint(units.CommaRemedy + ", and separate the words with spaces")
+	}
+	if err != nil || strings.HasSuffix(r.field, "integer") && v != math.Trunc(v) || r.field == "unsigned-integer" && v < 0 {
 		return 0, at.Errorf("%q is no %s value", word, r.field).Hint("give a finite number of the kind that the first line declares")
 	}
 	return v, nil
