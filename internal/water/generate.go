@@ -16,12 +16,14 @@ const bond, cosHalfAngle, sinHalfAngle = 0.1, 0.5773502691896258, 0.816496580927
 // Its molecules are turned at random, and lie near the sites of a lattice whose vacancies are evenly spread.
 func Generate(molecules int, shape Vector, seed uint64) *Box {
 	const jitter = 0.2 // of the spacing, from end to end
-	b := &Box{times(cubeRoot(float64(molecules)/Density/(shape[0]*shape[1]*shape[2])), shape), make([]Molecule, molecules)}
-	counts, spacing, sites := [3]int{1, 1, 1}, b.Size, 1
+	size := times(cubeRoot(float64(molecules)/Density/(shape[0]*shape[1]*shape[2])), shape)
+	b := newBox(rectangular(size), [3]bool{})
+	b.Molecules = make([]Molecule, molecules)
+	counts, spacing, sites := [3]int{1, 1, 1}, size, 1
 	for sites < molecules {
 		axis := slices.Index(spacing[:], slices.Max(spacing[:]))
 		counts[axis]++
-		spacing[axis], sites = b.Size[axis]/float64(counts[axis]), counts[0]*counts[1]*counts[2]
+		spacing[axis], sites = size[axis]/float64(counts[axis]), counts[0]*counts[1]*counts[2]
 	}
 	random := sim.NewRandom(seed, "water")
 	for i := range b.Molecules {
@@ -34,6 +36,20 @@ func Generate(molecules int, shape Vector, seed uint64) *Box {
 		b.Molecules[i] = turned(oxygen, &random)
 	}
 	return b
+}
+
+// Stretched returns a rectangular box with other sides. Its molecules keep their sizes, and move apart or together.
+func (b *Box) Stretched(sides Vector) *Box {
+	stretched := newBox(rectangular(sides), b.isOpen)
+	for _, m := range b.Molecules {
+		for axis, oxygen := range m[0] {
+			for atom := range m {
+				m[atom][axis] += float64(oxygen * (sides[axis]/b.widths[axis] - 1))
+			}
+		}
+		stretched.Molecules = append(stretched.Molecules, m)
+	}
+	return stretched
 }
 
 // turned returns a molecule that faces anywhere.

@@ -9,26 +9,34 @@ import (
 )
 
 // groAtom matches the residue's number and name, the atom's name and number, and then its place, with the text
-// from one decimal point to the next.
-var groAtom = regexp.MustCompile(`^[ \d]{4}\d.{5}(.{5})[ \d]{4}\d([^.,]*([.,][^.,]*)[.,].*)`)
+// from one decimal point to the next. A number may be negative, or be stars if it was too large for its columns.
+var groAtom = regexp.MustCompile(`^[ \d*-]{4}[\d*].{5}(.{5})[ \d*-]{4}[\d*]([^.,]*([.,][^.,]*)[.,].*)`)
 
-// cutBox matches two sides with GROMACS's five decimals, and a third with fewer.
-var cutBox = regexp.MustCompile(`^(\s*\d+\.\d{5}){2}\s+\d+(\.\d{0,4})?$`)
+// cutBox matches numbers with GROMACS's five decimals, and a last one with fewer.
+var cutBox = regexp.MustCompile(`^(\s*-?\d+\.\d{5}){2,8}\s+-?\d+(\.\d{0,4})?$`)
 
 // gro lays out GROMACS's format from the line after its title.
-func gro(lines []diag.Pos) layout {
-	size := func() (Vector, error) {
-		line := lines[len(lines)-1]
-		v := numbers(textfile.Fields(line.Text))
-		if len(v) != 3 && len(v) != 9 {
-			return Vector{}, line.Errorf("the last line is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86")
-		}
-		if cutBox.MatchString(line.Text) {
-			return Vector{}, line.Errorf("the last side has fewer decimals than the others: the file seems to be cut short").Hint("give the whole file, or write all sides alike")
-		}
-		return rectangular(line, Vector(v), v[3:]...)
+func gro(lines []diag.Pos, warnings *diag.Warnings) layout {
+	box := func() (*Box, error) { return readGroBox(lines[1+count(lines[0])], lines[0], warnings) }
+	return layout{count: lines[0], body: lines[1:], trailer: 1, box: box, atom: readGroAtom}
+}
+
+// readGroBox takes the edges' components in GROMACS's order: the diagonal, and then the others row by row.
+func readGroBox(line, count diag.Pos, warnings *diag.Warnings) (*Box, error) {
+	v := numbers(textfile.Fields(line.Text))
+	if len(v) != 3 && len(v) != 9 {
+		return nil, line.Errorf("the line after the atoms is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86; or mend the count on line %d", count.Line)
 	}
-	return layout{count: lines[0], body: lines[1:], trailer: 1, size: size, atom: readGroAtom}
+	if cutBox.MatchString(line.Text) {
+		return nil, line.Errorf("the last side has fewer decimals than the others: the file seems to be cut short").Hint("give the whole file, or write all sides alike")
+	}
+	v = append(v, make([]float64, 6)...)
+	edges := [3]Vector{{v[0], v[3], v[4]}, {v[5], v[1], v[6]}, {v[7], v[8], v[2]}}
+	if edges == [3]Vector{} {
+		warnings.Addf("%s: the box is all zeros, so the molecules are taken to have no periodic images", line)
+		return boxOn(line, edges, allOpen)
+	}
+	return boxOn(line, edges, [3]bool{})
 }
 
 func isGroAtom(line diag.Pos) bool {

@@ -13,17 +13,21 @@ import (
 // A layout says where a file keeps its parts, and how it writes them.
 type layout struct {
 	count diag.Pos
-	// body begins with the atoms, and has so many lines after them.
+	// body begins with the atoms, and the frame has so many lines after them.
 	body    []diag.Pos
 	trailer int
-	size    func() (Vector, error)
+	box     func() (*Box, error)
 	atom    func(line diag.Pos) (name string, place Vector, err error)
 }
 
-const largestFile = 256 << 20
+const (
+	largestFile = 256 << 20
+	// farthest keeps a coordinate precise enough to be brought into its box.
+	farthest = 1e9
+)
 
-// Read returns the box in a .gro or .xyz file, which was named at a place. The content tells which it is.
-func Read(ctx context.Context, path string, at diag.Pos) (*Box, error) {
+// Read returns the first frame of a .gro or .xyz file, which was named at a place. The content tells which it is.
+func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Box, error) {
 	text, err := textfile.Read(ctx, path, at, largestFile)
 	if err != nil {
 		return nil, err
@@ -38,19 +42,19 @@ func Read(ctx context.Context, path string, at diag.Pos) (*Box, error) {
 	for i := 1; i < len(lines); i++ {
 		switch {
 		case count(lines[i-1]) < 0:
-		case xyzBox.MatchString(lines[i].Text):
-			return xyz(lines[i-1:]).read()
+		case xyzKey.MatchString(lines[i].Text):
+			return xyz(lines[i-1:]).read(warnings)
 		case isGroAtom(lines[i]):
-			return gro(lines[i-1:]).read()
+			return gro(lines[i-1:], warnings).read(warnings)
 		}
 	}
 	switch {
 	case len(lines) < 2:
 		return nil, diag.Pos{File: path, Line: 1}.Errorf("the file ends before its atoms").Hint("give a whole .gro or .xyz file")
 	case count(lines[1]) >= 0:
-		return gro(lines[1:]).read()
+		return gro(lines[1:], warnings).read(warnings)
 	case count(lines[0]) >= 0:
-		return xyz(lines).read()
+		return xyz(lines).read(warnings)
 	}
 	return nil, lines[0].Errorf("this is neither a .gro nor an .xyz file").Hint("the count of atoms is the second line of a .gro, and the first of an .xyz")
 }
@@ -64,7 +68,7 @@ func count(line diag.Pos) int {
 	return n
 }
 
-func (l layout) read() (*Box, error) {
+func (l layout) read(warnings *diag.Warnings) (*Box, error) {
 	atoms := count(l.count)
 	switch {
 	case atoms == 0:
@@ -73,15 +77,18 @@ func (l layout) read() (*Box, error) {
 		last := append([]diag.Pos{l.count}, l.body...)[len(l.body)]
 		return nil, last.Errorf("the file ends before the last of its %d atoms", atoms).Hint("was it cut short? If not, mend the count on line %d", l.count.Line)
 	case len(l.body)-l.trailer < atoms:
-		return nil, l.body[atoms-1].Errorf("the file ends without a box after its %d atoms", atoms).Hint("was it cut short? The last line gives the three sides in nm")
-	case len(l.body)-l.trailer > atoms:
-		return nil, l.body[atoms+l.trailer].Errorf("the file goes on after its %d atoms", atoms).Hint("give one frame only, or mend the count on line %d", l.count.Line)
+		return nil, l.body[atoms-1].Errorf("the file ends without a box after its %d atoms", atoms).Hint("was it cut short? The last line gives the three sides in nm, or 0 0 0 for no periodic images")
 	}
-	size, err := l.size()
+	// A box after the atoms proves their count. Without one, only the next frame's count does.
+	if rest := l.body[atoms+l.trailer:]; len(rest) > 0 && l.trailer == 0 && count(rest[0]) < 0 {
+		return nil, rest[0].Errorf("the file goes on after its %d atoms, and not with another frame", atoms).Hint("remove the rest, or mend the count on line %d", l.count.Line)
+	} else if len(rest) > 0 {
+		warnings.Addf("%s: only the first frame is read, and the text from here on is passed over", rest[0])
+	}
+	b, err := l.box()
 	if err != nil {
 		return nil, err
 	}
-	b := &Box{Size: size}
 	for first := 0; first < atoms; first += 3 {
 		m, err := l.molecule(b, l.body[first:min(first+3, atoms)])
 		if err != nil {
@@ -89,6 +96,7 @@ func (l layout) read() (*Box, error) {
 		}
 		b.Molecules = append(b.Molecules, m)
 	}
+	b.enclose()
 	return b, nil
 }
 
@@ -119,11 +127,11 @@ func (l layout) molecule(b *Box, lines []diag.Pos) (m Molecule, _ error) {
 	return m, nil
 }
 
-// numbers returns words as finite numbers, or nil if any is not one. A comma is a decimal point, since no box has thousands.
+// numbers returns words as coordinates, or nil if any is not one. A comma is a decimal point, since no box has thousands.
 func numbers(words []string) (values []float64) {
 	for _, word := range words {
 		v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(word), ",", ".", 1), 64)
-		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		if err != nil || !(math.Abs(v) <= farthest) {
 			return nil
 		}
 		values = append(values, v)
@@ -131,15 +139,13 @@ func numbers(words []string) (values []float64) {
 	return values
 }
 
-// rectangular returns the sides of a box, unless its vectors have other components too.
-func rectangular(line diag.Pos, sides Vector, others ...float64) (Vector, error) {
-	for _, v := range others {
-		if v != 0 {
-			return sides, line.Errorf("the box is triclinic").Hint("give a rectangular box")
+// boxOn returns the box that a line gives.
+func boxOn(line diag.Pos, edges [3]Vector, isOpen [3]bool) (*Box, error) {
+	b := newBox(edges, isOpen)
+	for axis, width := range b.widths {
+		if !isOpen[axis] && !(width >= bond) {
+			return nil, line.Errorf("a side of the box is too short for a molecule, or its edges lie in one plane").Hint("give the three sides of the periodic box")
 		}
 	}
-	if min(sides[0], sides[1], sides[2]) <= 0 {
-		return sides, line.Errorf("a side of the box is not positive").Hint("give the three sides of the periodic box")
-	}
-	return sides, nil
+	return b, nil
 }

@@ -1,4 +1,4 @@
-// Package water holds periodic boxes of rigid three-site water: it reads them, generates them and finds their pairs.
+// Package water holds boxes of rigid three-site water: it reads them, generates them and finds their pairs.
 // Products are rounded with float64 before they are added, so that no processor fuses the two.
 package water
 
@@ -9,12 +9,6 @@ type Vector = [3]float64
 
 // A Molecule is O, H, H. Its oxygen is inside the box, and its hydrogens are at the images nearest to that.
 type Molecule [3]Vector
-
-// A Box is rectangular and periodic, with a corner at the origin.
-type Box struct {
-	Size      Vector
-	Molecules []Molecule
-}
 
 // A Model is the hydrogen's charge, and the oxygen's Lennard-Jones parameters in nm and kJ/mol.
 type Model struct{ Charge, Sigma, Epsilon float64 }
@@ -30,21 +24,6 @@ var Models = map[string]Model{
 	"spce": {0.4238, 0.316555789, 78.19743111 * gasConstant},
 }
 
-// whole returns the image of a molecule that a box keeps.
-func (b *Box) whole(m Molecule) Molecule {
-	for axis, side := range b.Size {
-		oxygen := math.Mod(m[0][axis], side)
-		if oxygen < 0 {
-			oxygen = math.Mod(oxygen+side, side) // the sum may round up to the side
-		}
-		for h := 1; h < len(m); h++ {
-			m[h][axis] = oxygen + math.Remainder(m[h][axis]-m[0][axis], side)
-		}
-		m[0][axis] = oxygen
-	}
-	return m
-}
-
 func minus(a, b Vector) Vector { return Vector{a[0] - b[0], a[1] - b[1], a[2] - b[2]} }
 
 func plus(a, b Vector) Vector { return Vector{a[0] + b[0], a[1] + b[1], a[2] + b[2]} }
@@ -56,3 +35,14 @@ func times(k float64, v Vector) Vector {
 func dot(a, b Vector) float64 { return float64(a[0]*b[0]) + float64(a[1]*b[1]) + float64(a[2]*b[2]) }
 
 func length(v Vector) float64 { return math.Sqrt(dot(v, v)) }
+
+func cross(a, b Vector) Vector {
+	term := func(i, j int) float64 { return float64(a[i]*b[j]) - float64(a[j]*b[i]) }
+	return Vector{term(1, 2), term(2, 0), term(0, 1)}
+}
+
+// unit divides, so that a vector along an axis gives exactly 1.
+func unit(v Vector) Vector {
+	r := length(v)
+	return Vector{v[0] / r, v[1] / r, v[2] / r}
+}

@@ -2,7 +2,6 @@ package streammd
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/water"
@@ -39,10 +38,10 @@ func (g grid) split(box *water.Box, cutoff float64) *split {
 	s.deal(box, g, all, 0, [3]int{})
 	for _, p := range box.Pairs(cutoff) {
 		if s.owners[p.I] != s.owners[p.J] {
-			from, to, shift := g.place(s.owners[p.I]), g.place(s.owners[p.J]), box.Shift(p.Image)
-			for axis := range from {
+			from, to := g.place(s.owners[p.I]), g.place(s.owners[p.J])
+			for axis, step := range water.Steps(p.Image) {
 				if g[axis] > 1 {
-					from[axis] += g[axis] * int(math.Round(shift[axis]/box.Size[axis]))
+					from[axis] += g[axis] * step
 				}
 			}
 			if slices.Compare(from[:], to[:]) > 0 {
@@ -70,10 +69,15 @@ func (s *split) deal(box *water.Box, g grid, molecules []int32, axis int, at [3]
 	}
 }
 
-// along orders molecules by where their oxygens are.
+// depth is how far a molecule's oxygen is from one of the box's faces, to which the domains' walls are parallel.
+func depth(box *water.Box, molecule int32, axis int) float64 {
+	return box.Depth(box.Molecules[molecule][0], axis)
+}
+
+// along orders molecules by their depths.
 func along(box *water.Box, axis int) func(a, b int32) int {
 	return func(a, b int32) int {
-		return cmp.Or(cmp.Compare(box.Molecules[a][0][axis], box.Molecules[b][0][axis]), int(a-b))
+		return cmp.Or(cmp.Compare(depth(box, a, axis), depth(box, b, axis)), int(a-b))
 	}
 }
 

@@ -91,15 +91,7 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 		return err
 	}
 	box := water.Generate(int(math.Ceil(density*shape[0]*shape[1]*shape[2])), shape, s.seed)
-	// The molecules keep their sizes and move to the density of the real box.
-	for i := range box.Molecules {
-		for axis, oxygen := range box.Molecules[i][0] {
-			for atom := range box.Molecules[i] {
-				box.Molecules[i][atom][axis] += oxygen * (shape[axis]/box.Size[axis] - 1)
-			}
-		}
-	}
-	box.Size = shape
+	box = box.Stretched(shape) // Whole molecules do not give exactly the density of the real box.
 	split := small.split(box, s.cutoff)
 	imports := split.imports(0)
 	owned := float64(max(len(split.owned[0]), 1))

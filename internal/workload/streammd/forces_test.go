@@ -3,6 +3,7 @@ package streammd
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -13,16 +14,34 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/water"
 )
 
+// nearestShift returns the sum of whole edges that brings a nearest to b.
+func nearestShift(a, b water.Vector, edges []water.Vector) (best water.Vector) {
+	if len(edges) == 0 {
+		return best
+	}
+	least := math.Inf(1)
+	for step := -2.0; step <= 2; step++ {
+		e := edges[0]
+		shift := nearestShift(water.Vector{a[0] + step*e[0], a[1] + step*e[1], a[2] + step*e[2]}, b, edges[1:])
+		square := 0.0
+		for k := range shift {
+			shift[k] += step * e[k]
+			square += (a[k] + shift[k] - b[k]) * (a[k] + shift[k] - b[k])
+		}
+		if square < least {
+			best, least = shift, square
+		}
+	}
+	return best
+}
+
 // plainForces goes through all pairs. With no screening it is Coulomb's law.
-func plainForces(box *water.Box, cutoff, screening float64) (forces []float64, energy float64) {
+func plainForces(box *water.Box, edges []water.Vector, cutoff, screening float64) (forces []float64, energy float64) {
 	m := water.Models["spc"]
 	charges, forces := []float64{-2 * m.Charge, m.Charge, m.Charge}, make([]float64, 9*len(box.Molecules))
 	for i, a := range box.Molecules {
 		for j, b := range box.Molecules[:i] {
-			var shift water.Vector
-			for k := range shift {
-				shift[k] = -box.Size[k] * math.Round((a[0][k]-b[0][k])/box.Size[k])
-			}
+			shift := nearestShift(a[0], b[0], edges)
 			for atoms := range 9 {
 				p, q := atoms/3, atoms%3
 				d := water.Vector{a[p][0] + shift[0] - b[q][0], a[p][1] + shift[1] - b[q][1], a[p][2] + shift[2] - b[q][2]}
@@ -46,8 +65,19 @@ func plainForces(box *water.Box, cutoff, screening float64) (forces []float64, e
 	return forces, energy
 }
 
-func TestForcesEqualAPlainDoubleLoops(t *testing.T) {
-	const cutoff = 0.6
+// saved writes molecules as extended XYZ. Those of a rectangular box also fill any box that is sheared from it.
+func saved(t *testing.T, box *water.Box, comment string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d\n%s\n", 3*len(box.Molecules), comment)
+	for _, m := range box.Molecules {
+		for atom, place := range m {
+			fmt.Fprintf(&text, "%c %g %g %g\n", "OHH"[atom], 10*place[0], 10*place[1], 10*place[2])
+		}
+	}
+	return testkit.Files(t, "box.xyz", text.String())
+}
+
+func prepared(t *testing.T, keys string, g grid) *Spec {
 	tree, err := input.Merge(t.Context(), []string{"merrimac"}, nil, new(diag.Warnings))
 	if err != nil {
 		t.Fatal(err)
@@ -56,32 +86,70 @@ func TestForcesEqualAPlainDoubleLoops(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	box := water.Generate(151, water.Vector{1, 1.1, 1.3}, 1)
-	for _, keys := range []string{"variant: expanded", "variant: fixed", "variant: fixed, neighbours: 3", "variant: variable", "variant: variable, strip: 7",
-		"variant: blocked", "variant: blocked, block: 3", "variant: fixed, force_model: screened", "variant: blocked, force_model: screened"} {
-		for _, g := range []grid{{1, 1, 1}, {2, 1, 1}, {4, 3, 2}} {
-			spec, _ := document.Parse(fmt.Appendf(nil, "{molecules: 151, cutoff: %g nm, %s}", cutoff, keys), "test", "")
-			s := &Spec{evaluation: evaluation{shares: make([]share, g.count())}}
-			if err := document.Decode(spec, "workload", s); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := s.Prepare(t.Context(), &m.Machine, new(diag.Warnings)); err != nil {
-				t.Fatal(err)
-			}
-			if err := s.evaluateWhole(box, g); err != nil {
-				t.Fatal(err)
-			}
+	spec, _ := document.Parse([]byte("{"+keys+"}"), "test", "")
+	s := &Spec{evaluation: evaluation{shares: make([]share, g.count())}}
+	if err := document.Decode(spec, "workload", s); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Prepare(t.Context(), &m.Machine, new(diag.Warnings)); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestForcesEqualAPlainDoubleLoops(t *testing.T) {
+	const cutoff = 0.6
+	molecules := water.Generate(151, water.Vector{1, 1.1, 1.3}, 1).Stretched(water.Vector{1.5, 1.6, 1.9})
+	plain := []string{"variant: expanded", "variant: fixed", "variant: variable", "variant: blocked"}
+	for _, c := range []struct {
+		comment string
+		edges   []water.Vector
+		keys    []string
+	}{
+		{"cell: 15 16 19", []water.Vector{{1.5, 0, 0}, {0, 1.6, 0}, {0, 0, 1.9}}, append(plain, "variant: fixed, neighbours: 3", "variant: variable, strip: 7",
+			"variant: blocked, block: 3", "variant: fixed, force_model: screened", "variant: blocked, force_model: screened")},
+		{`Lattice="15 0 0 6 16 0 -7.5 8 19"`, []water.Vector{{1.5, 0, 0}, {0.6, 1.6, 0}, {-0.75, 0.8, 1.9}}, plain},
+		{`Lattice="15 0 0 6 16 0 0 0 19" pbc="T T F"`, []water.Vector{{1.5, 0, 0}, {0.6, 1.6, 0}}, plain},
+		{`pbc="F F F"`, nil, plain[2:]},
+	} {
+		path := saved(t, molecules, c.comment)
+		for _, keys := range c.keys {
 			screening, tolerance := 0.0, 1e-8
-			if s.ForceModel == "screened" {
+			if strings.Contains(keys, "screened") {
 				screening, tolerance = 3/cutoff, 0.05 // Of forces in the hundreds.
 			}
-			forces, energy := plainForces(box, cutoff, screening)
-			testkit.Near(t, s.energies["coulomb_kj_mol"], energy, tolerance/10, "%s on %v", keys, g)
-			for i := range forces {
-				if !(math.Abs(s.forces[i]-forces[i]) < tolerance) {
-					t.Fatalf("%s on %v: word %d is %g, not %g", keys, g, i, s.forces[i], forces[i])
+			forces, energy := plainForces(molecules, c.edges, cutoff, screening)
+			for _, g := range []grid{{1, 1, 1}, {2, 1, 1}, {4, 3, 2}} {
+				s := prepared(t, fmt.Sprintf("molecules: %q, cutoff: %g nm, %s", path, cutoff, keys), g)
+				if err := s.evaluateWhole(s.box, g); err != nil {
+					t.Fatal(err)
+				}
+				testkit.Near(t, s.energies["coulomb_kj_mol"], energy, tolerance/10, "%s, %s on %v", c.comment, keys, g)
+				for i := range forces {
+					if !(math.Abs(s.forces[i]-forces[i]) < tolerance) {
+						t.Fatalf("%s, %s on %v: word %d is %g, not %g", c.comment, keys, g, i, s.forces[i], forces[i])
+					}
 				}
 			}
 		}
+	}
+}
+
+func TestASampleHasThePairsOfASkewedOrOpenBox(t *testing.T) {
+	molecules := water.Generate(900, water.Vector{1, 1, 1}, 1).Stretched(water.Vector{3, 3, 3})
+	for _, comment := range []string{`Lattice="30 0 0 15 30 0 15 15 30"`, `Lattice="90 0 0 0 90 0 0 0 90" pbc="F F F"`} {
+		g := grid{1, 1, 1}
+		s := prepared(t, fmt.Sprintf("molecules: %q, cutoff: 0.9 nm", saved(t, molecules, comment)), g)
+		sides, want := s.box.EquivalentSides(s.cutoff), float64(len(s.box.Pairs(s.cutoff)))
+		volume := 27.0
+		if strings.Contains(comment, "pbc") {
+			volume = 900 * 900 * 2 * math.Pi / 3 * math.Pow(s.cutoff, 3) / want
+		}
+		testkit.Near(t, sides[0]*sides[1]*sides[2], volume, 0.03, "the volume for %s", comment)
+		if err := s.evaluateSample(sides, g); err != nil {
+			t.Fatal(err)
+		}
+		// A generated box is a lattice, whose neighbours come in shells.
+		testkit.Near(t, s.pairs, want, 0.12, "the pairs of %s", comment)
 	}
 }

@@ -114,7 +114,7 @@ func cluster(box *water.Box, molecules []int32, size int) {
 	longest, length := 0, 0.0
 	for axis := range 3 {
 		low, high := slices.MinFunc(molecules, along(box, axis)), slices.MaxFunc(molecules, along(box, axis))
-		if side := box.Molecules[high][0][axis] - box.Molecules[low][0][axis]; side > length {
+		if side := depth(box, high, axis) - depth(box, low, axis); side > length {
 			longest, length = axis, side
 		}
 	}

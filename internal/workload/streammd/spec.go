@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"go.starlark.net/starlark"
@@ -65,7 +64,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, s.At("variant").Errorf("the variant %s needs conditional streams, but the elements of a SIMD chip cannot pass words to each other", s.Variant).
 			Hint("the variants expanded and fixed need none: try --set workload.variant=expanded")
 	}
-	if err := s.readMolecules(ctx); err != nil {
+	if err := s.readMolecules(ctx, warnings); err != nil {
 		return none, err
 	}
 	if err := s.loadProgram(); err != nil {
@@ -86,7 +85,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 
 func (s *Spec) isPadded() bool { return s.Variant == expanded || s.Variant == fixed }
 
-func (s *Spec) readMolecules(ctx context.Context) (err error) {
+func (s *Spec) readMolecules(ctx context.Context, warnings *diag.Warnings) (err error) {
 	if _, isNumber := strconv.ParseFloat(s.Molecules.Text, 64); isNumber == nil {
 		if err = document.Decode(s.Molecules, "molecules", &s.count); err == nil && (s.count < 2 || s.count > 1e12) {
 			err = s.Molecules.Pos.Errorf("a box has from 2 to a million million molecules").Hint("try 900")
@@ -97,7 +96,7 @@ func (s *Spec) readMolecules(ctx context.Context) (err error) {
 	if err := document.Decode(s.Molecules, "molecules", &path); err != nil {
 		return err
 	}
-	if s.box, err = water.Read(ctx, path.Value, path.Pos); err == nil {
+	if s.box, err = water.Read(ctx, path.Value, path.Pos, warnings); err == nil {
 		s.count = len(s.box.Molecules)
 	}
 	return err
@@ -109,15 +108,31 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 		return err
 	}
 	side := math.Cbrt(float64(s.count) / water.Density)
-	g, size := grid(topology.Factor(s.Size(), 3)), water.Vector{side, side, side}
-	if s.shares = make([]share, s.Size()); s.box != nil {
-		size = s.box.Size
+	size, longest := water.Vector{side, side, side}, side/2
+	if s.box != nil {
+		longest = s.box.LongestCutoff()
 	}
-	if shortest := slices.Min(size[:]); s.cutoff > shortest/2*(1+1e-12) {
-		return s.At("cutoff").Errorf("a cutoff of %.4g nm is over half the box, whose shortest side is %.4g nm", s.cutoff, shortest).
-			Hint("lower it to %.3f nm or less, or give more molecules", math.Floor(500*shortest)/1000)
+	if s.cutoff > longest*(1+1e-12) {
+		return s.At("cutoff").Errorf("a cutoff of %.4g nm is over half the box, whose shortest side is %.4g nm", s.cutoff, 2*longest).
+			Hint("lower it to %.3f nm or less, or give more molecules", math.Floor(1000*longest)/1000)
 	}
-	s.cutoff = min(s.cutoff, slices.Min(size[:])/2)
+	s.cutoff = min(s.cutoff, longest)
+	if s.box != nil {
+		size = s.box.EquivalentSides(s.cutoff)
+	}
+	if err := s.evaluate(size, warnings); err != nil {
+		return err
+	}
+	if s.pairs == 0 {
+		return s.Molecules.Pos.Errorf("no two molecules are within the cutoff of %.4g nm, so there is no work to time", s.cutoff).
+			Hint("raise workload.cutoff, or give molecules that are closer together")
+	}
+	return nil
+}
+
+func (s *Spec) evaluate(size water.Vector, warnings *diag.Warnings) error {
+	g := grid(topology.Factor(s.Size(), 3))
+	s.shares = make([]share, s.Size())
 	if s.count > s.MostWhole {
 		warnings.Addf("%d molecules are over workload.execute_up_to, so a sample of one node's strips is timed for all: the counts are estimates, "+
 			"there are no energies, and the cache does better than on a domain of over 4,000 molecules", s.count)
