@@ -133,10 +133,12 @@ func sampleFormats(t *testing.T) []sampleFormat {
 	machine := []string{testkit.Files(t, "machine.yaml", "cutthrough: 1\nmachine: {link: {bandwidth: 1 GB/s, latency: 1 us}, node: {speed: 1 Gflop/s}, topology: {kind: star, hosts: 4}}")}
 	work := []string{testkit.Files(t, "work.yaml", "cutthrough: 1\nworkload: {kind: halo, face: 8 kB, work: 1 Mflop, steps: 1}")}
 	asMachine, asCabling, asWorkload := runs(nil, work), runs(machine, work), runs(machine, nil)
-	molecules := func(t *testing.T, path string) (any, error) { return water.Read(t.Context(), path, diag.Pos{}) }
+	molecules := func(t *testing.T, path string) (any, error) {
+		return water.Read(t.Context(), path, diag.Pos{}, new(diag.Warnings))
+	}
 	matrix := func(t *testing.T, path string) (any, error) { return matrixmarket.Read(t.Context(), path, diag.Pos{}) }
 	particles := func(t *testing.T, path string) (any, error) {
-		system, _, err := gravity.Read(t.Context(), path, diag.Pos{})
+		system, _, err := gravity.Read(t.Context(), path, diag.Pos{}, new(diag.Warnings))
 		return system, err
 	}
 	ranks := strings.SplitAfterN(samples.Trace, "0 0\n1 init", 2)

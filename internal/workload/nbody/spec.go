@@ -95,7 +95,7 @@ type HostCosts struct {
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, err error) {
 	s.ctx, s.node, s.seed = ctx, &m.Node, m.Seed
-	if err := s.readParticles(); err != nil {
+	if err := s.readParticles(warnings); err != nil {
 		return none, err
 	}
 	if err := s.traceKernel(warnings); err != nil {
@@ -122,9 +122,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	return need, err
 }
 
-func (s *Spec) readParticles() (err error) {
+func (s *Spec) readParticles(warnings *diag.Warnings) (err error) {
 	if s.count = s.Particles.count; s.count == 0 {
-		s.system, s.lines, err = gravity.Read(s.ctx, s.Particles.file.Value, s.Particles.file.Pos)
+		s.system, s.lines, err = gravity.Read(s.ctx, s.Particles.file.Value, s.Particles.file.Pos, warnings)
 		s.count = len(s.lines)
 	}
 	return err
