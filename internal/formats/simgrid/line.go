@@ -1,6 +1,7 @@
 package simgrid
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"strconv"
@@ -71,6 +72,9 @@ func (l *line) real(i int) float64 {
 		return float64(value)
 	}
 	word := l.word(i)
+	if bytes.IndexByte(l.text, ';') >= 0 && units.LastMark(string(word)) == '.' && units.IsAmbiguous(string(word)) {
+		l.refuse(i, "has a point, which among semicolons may separate thousands", "separate the words with spaces, and write thousands with nothing")
+	}
 	value, err := strconv.ParseFloat(string(word), 64)
 	if err != nil {
 		if value, err = units.ParseDecimal(string(word)); errors.Is(err, units.ErrComma) {
