@@ -14,8 +14,9 @@ import (
 const (
 	header = "m,x,y,z,vx,vy,vz"
 	// largest keeps the products of a few values finite.
-	largest     = 1e60
-	largestFile = 4 << 30
+	largest = 1e60
+	// A file of particles may have any size.
+	largestFile = math.MaxInt64 - 1
 )
 
 // columnNames gives the spellings of each column of the header.
