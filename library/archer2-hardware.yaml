@@ -14,7 +14,9 @@ machine:
   link: {bandwidth: 200 Gb/s, latency: 20 ns}       # assumed, between switches
   host_link: {bandwidth: 100 Gb/s}    # Slingshot
   switch: {latency: 350 ns}           # assumed
-  nic: {stripe: 0}                    # a rank keeps to one port, as the ping-pong's rate shows
+  nic:
+    stripe: 0                         # a rank keeps to one port, as the ping-pong's rate shows
+    mtu: 4 KiB                        # assumed
   loopback: {bandwidth: 10 GB/s}      # assumed: one core's copying
   topology:
     kind: dragonfly

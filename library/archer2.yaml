@@ -6,6 +6,7 @@
 #   mpi.beside_compute.slowdown: messages are as fast beside computing; a timing with beside_compute would tell
 #   node.speed: it stays as given; HPL's output or timings of DGEMM would tell
 #   loopback.bandwidth: it stays as given; a ping-pong on one node would tell
+#   node.core_memory_bandwidth: it stays as given; STREAM on one core would tell
 #   the topology, and what a larger machine's switches add to the latency or take from the bandwidth
 cutthrough: 1
 description: ARCHER2 (EPCC), with as many nodes as its workload needs

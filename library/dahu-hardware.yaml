@@ -11,6 +11,7 @@ machine:
     core_memory_bandwidth: 12 GB/s    # assumed
     cache: 76 MiB                     # 1 MiB in each core, and 22 MiB in each chip
   link: {bandwidth: 100 Gb/s}         # Omni-Path
+  nic: {mtu: 8 KiB}                   # assumed
   loopback: {latency: 0.4 us}         # assumed
   mpi:
     rendezvous: simgrid               # a handshake's time is in the pieces, which spares its events

@@ -4,6 +4,7 @@
 #   where between 60635 B and 65591 B the eager limit lies; more sizes would tell
 #   loopback.latency: it stays as given; a ping-pong on one node would tell
 #   node.memory_bandwidth: it stays as given; a large allgather or alltoall on one node would tell
+#   node.core_memory_bandwidth: it stays as given; STREAM on one core would tell
 #   the topology, and what a larger machine's switches add to the latency or take from the bandwidth
 cutthrough: 1
 description: Dahu (Grid'5000), 32 nodes of 32 cores on Omni-Path

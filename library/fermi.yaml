@@ -40,5 +40,6 @@ machine:
   loopback: {bandwidth: 5 GB/s}
   link: {bandwidth: 32 Gb/s, latency: 500 ns}       # 4x QDR InfiniBand
   switch: {latency: 200 ns}
+  nic: {mtu: 4 KiB}
   mpi: {eager_limit: 12 KiB, send_overhead: 300 ns, receive_overhead: 300 ns}
   topology: {kind: star, hosts: "${hosts}", default_hosts: 1}

@@ -19,4 +19,5 @@ machine:
       bus: {bandwidth: 133 MB/s, host_limit: 133 MB/s, overlap: false, setup: 10 us}    # PCI; the set-up is assumed
       power: 650 W                    # derived from 1.5 Gflop/s a watt
   link: {bandwidth: 1 Gb/s, latency: 20 us}         # assumed: Gigabit Ethernet, with none of the boards' own links
+  nic: {mtu: 1500 B}                  # Ethernet's
   topology: {kind: star, hosts: "${hosts}", default_hosts: 1}

@@ -50,5 +50,6 @@ machine:
   loopback: {bandwidth: 5 GB/s}       # assumed
   link: {bandwidth: 16 Gb/s, latency: 500 ns}       # the data rate of 4x DDR InfiniBand; the latency is assumed
   switch: {latency: 200 ns}           # assumed
+  nic: {mtu: 2 KiB}                   # assumed
   mpi: {eager_limit: 12 KiB, send_overhead: 300 ns, receive_overhead: 300 ns}     # assumed
   topology: {kind: star, hosts: "${hosts}", default_hosts: 1}     # assumed: its switches do not block

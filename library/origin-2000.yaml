@@ -8,6 +8,7 @@ machine:
   link: {bandwidth: 680 MB/s, latency: 20 ns}
   host_link: {bandwidth: 300 MB/s}                  # what MPI's copies leave of it
   switch: {latency: 50 ns}
+  nic: {mtu: 4 KiB}                                 # far above the real packets, which would be slow to simulate
   mpi: {send_overhead: 5 us, receive_overhead: 5 us}
   loopback: {bandwidth: 150 MB/s}
   topology: {kind: hyperx, shape: [2, 2, 2, 2, 2], hosts_per_switch: 2}

@@ -32,4 +32,5 @@ machine:
   linear_algebra: {threads: 4}
   economics: {lifetime: 5 years, electricity: 1000 USD/kW/year}
   link: {bandwidth: 1 Gb/s, latency: 20 us}       # assumed; one host has no use for it
+  nic: {mtu: 1500 B}                  # Ethernet's
   topology: {kind: star, hosts: 1}

@@ -11,4 +11,5 @@ machine:
     power: 230 W                      # as Merrimac's authors state it
   loopback: {bandwidth: 3.2 GB/s}     # assumed: a copy reads and writes
   link: {bandwidth: 1 Gb/s, latency: 20 us}         # assumed
+  nic: {mtu: 1500 B}                  # Ethernet's
   topology: {kind: star, hosts: 1}

@@ -8,5 +8,6 @@ machine:
   link: {bandwidth: 480 MB/s, latency: 20 ns}
   host_link: {bandwidth: 320 MB/s}
   switch: {latency: 40 ns}
+  nic: {mtu: 4 KiB}                                 # far above the real packets, which would be slow to simulate
   mpi: {send_overhead: 6 us, receive_overhead: 6 us}
   topology: {kind: torus, shape: [8, 4, 4]}

@@ -66,7 +66,7 @@ func (g *Generated) rules() *Generated { return g }
 type Wired struct {
 	kinded
 	Assembly
-	AssumedMTU units.Bytes `key:"assumed_mtu,positive" help:"the MTU unless nic.mtu gives one; a site's file assumes 4 KiB"`
+	AssumedMTU units.Bytes `key:"assumed_mtu,positive" unless:"machine.nic.mtu" help:"the MTU unless nic.mtu gives one; a site's file assumes 4 KiB"`
 }
 
 type Star struct {

@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"bytes"
 	"path/filepath"
 	"slices"
@@ -59,6 +60,8 @@ func (c *calibration) read(request Request) (machines []string, _ error) {
 		return nil, err
 	}
 	c.fillInCounts(request)
+	// A collective of no bytes sends nothing, so its timing tells nothing of the machine.
+	c.Timings = c.where(func(t timings.Timing) bool { return t.Bytes > 0 || t.Call == "barrier" || !isCollective(t) })
 	c.chooseAmongVectorCalls()
 	c.chooseAmongRuns()
 	return machines, c.checkFiles()
@@ -129,10 +132,34 @@ func (c *calibration) noteRange() error {
 		hosts = max(hosts, run.nodes)
 	}
 	c.put("machine.calibrated", "{message: %s, hosts: %d}", units.Bytes(largest), hosts).Comment = "how far the timings reach"
-	c.lacks("node.speed", "computing takes no time", "HPL's output or timings of DGEMM")
-	c.lacks("loopback.bandwidth", "a message inside a host is limited only by any node.memory_bandwidth", "a ping-pong on one node")
+	c.lacks("node.speed", "a workload that has flops to do is refused", "HPL's output or timings of DGEMM")
 	c.lacks("loopback.latency", "it is 0", "a ping-pong on one node")
-	c.lacks("node.memory_bandwidth", "it is unlimited", "a large allgather or alltoall on one node")
+	if err := c.writeAssumptions(); err != nil {
+		return err
+	}
 	c.cannotTell("the topology, and what a larger machine's switches add to the latency or take from the bandwidth")
+	return nil
+}
+
+// writeAssumptions puts into the model the typical values that the fit has rested on, so that the file says all that it assumes.
+func (c *calibration) writeAssumptions() error {
+	s, err := c.build("null")
+	if err != nil {
+		return err
+	}
+	m, assumed := &s.Model.Machine, map[string]string{}
+	for _, typical := range m.Typical {
+		assumed[typical.Key] = "a typical " + typical.Value.String() + " is assumed"
+	}
+	for _, figure := range [][2]string{
+		{"loopback.bandwidth", "a ping-pong on one node"},
+		{"node.memory_bandwidth", "a large allgather or alltoall on one node"},
+		{"node.core_memory_bandwidth", "STREAM on one core"},
+	} {
+		c.lacks(figure[0], cmp.Or(assumed[figure[0]], "it follows from the other figures"), figure[1])
+	}
+	for _, typical := range m.Typical {
+		c.put("machine."+typical.Key, "%s", typical.Value).Comment = "assumed: typical of a host of " + units.Count(m.Node.Cores, "core")
+	}
 	return nil
 }

@@ -75,6 +75,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	}
 	if s.Has("strip") && streams.IsOnCore(s.node) {
 		warnings.Ignore(s.At("strip"), "workload.strip", "a core is charged the useful flops, however the program is written")
+		s.Strip = 0
 	}
 	need, err := s.Ranked.Prepare(ctx, m, warnings)
 	if err == nil && m.Node.Stream != nil && s.PerHost > 1 {
