@@ -23,11 +23,13 @@ machine:
       allgather: # fitted to calibration.csv
       - {up_to: 8 B, algorithm: hierarchical, copies: 1.1, overhead: 1.105 us}
       - {up_to: 64 B, algorithm: hierarchical, copies: 3.077, interpolate: true}
-      - {up_to: 1023 B, algorithm: hierarchical, copies: 3.103, interpolate: true}
-      - {up_to: 1 KiB, algorithm: ring, copies: 2.574}
+      - {up_to: 512 B, algorithm: hierarchical, copies: 3.095, interpolate: true}
+      - {up_to: 513 B, algorithm: ring, copies: 1.969}
+      - {up_to: 1 KiB, algorithm: ring, copies: 2.574, interpolate: true}
       - {up_to: 16 KiB, algorithm: ring, copies: 1.008, interpolate: true}
       - {up_to: 64 KiB, algorithm: ring, copies: 1.042, interpolate: true}
-      - {up_to: 65537 B, algorithm: hierarchical, copies: 0.7473}
+      - {up_to: 92681 B, algorithm: ring, copies: 1.046, interpolate: true}
+      - {up_to: 92682 B, algorithm: hierarchical, copies: 0.7499}
       - {up_to: 256 KiB, algorithm: hierarchical, copies: 0.7456, efficiency: 0.7713, interpolate: true}
       - {up_to: 1 MiB, algorithm: hierarchical, copies: 0.7495, efficiency: 0.8041, interpolate: true}
       - {algorithm: hierarchical, copies: 0.7495, efficiency: 0.8041}
@@ -38,16 +40,19 @@ machine:
       - {up_to: 1025 B, algorithm: hierarchical, overhead: 544.4 ns}
       - {up_to: 16 KiB, algorithm: hierarchical, copies: 0.8742, efficiency: 0.5, interpolate: true}
       - {up_to: 64 KiB, algorithm: hierarchical, copies: 0.6511, efficiency: 0.7727, interpolate: true}
-      - {up_to: 65537 B, algorithm: rabenseifner, copies: 0.7736}
+      - {up_to: 128 KiB, algorithm: hierarchical, copies: 0.7258, interpolate: true}
+      - {up_to: 131073 B, algorithm: rabenseifner, copies: 0.8351, efficiency: 0.5}
       - {up_to: 256 KiB, algorithm: rabenseifner, copies: 0.8918, efficiency: 0.7064, interpolate: true}
       - {up_to: 1 MiB, algorithm: rabenseifner, copies: 1.03, interpolate: true}
       - {algorithm: rabenseifner, copies: 1.03}
       alltoall: # fitted to calibration.csv
       - {up_to: 8 B, algorithm: hierarchical, overhead: 429.4 ns}
-      - {up_to: 9 B, algorithm: bruck, overhead: 3.302 us}
+      - {up_to: 22 B, algorithm: hierarchical, overhead: 542 ns, interpolate: true}
+      - {up_to: 23 B, algorithm: bruck, copies: 3.951, efficiency: 0.7518}
       - {up_to: 64 B, algorithm: bruck, copies: 2.334, interpolate: true}
-      - {up_to: 1023 B, algorithm: bruck, copies: 0.9148, interpolate: true}
-      - {up_to: 1 KiB, algorithm: pairwise, copies: 2.668, efficiency: 0.7254}
+      - {up_to: 256 B, algorithm: bruck, overhead: 3.19 us, interpolate: true}
+      - {up_to: 257 B, algorithm: pairwise, copies: 2.054}
+      - {up_to: 1 KiB, algorithm: pairwise, copies: 2.668, efficiency: 0.7254, interpolate: true}
       - {up_to: 16 KiB, algorithm: pairwise, copies: 1.463, efficiency: 0.9838, interpolate: true}
       - {up_to: 64 KiB, algorithm: pairwise, copies: 1.547, efficiency: 0.9849, interpolate: true}
       - {up_to: 256 KiB, algorithm: pairwise, copies: 1.522, efficiency: 0.97, interpolate: true}

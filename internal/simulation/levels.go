@@ -21,6 +21,10 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	if s.Model.Network != model.LogGPLevel {
 		s.WarnOfStandIn(s.Warnings)
 	}
+	if beside := m.MPI.BesideCompute; beside != nil && beside.Slowdown < 1 {
+		s.Warnings.Ignore(beside.At("slowdown"), "mpi.beside_compute.slowdown", "a value under 1 would move messages faster than their links")
+		beside.Slowdown = 1
+	}
 	if s.MovesPackets() {
 		return nil
 	}

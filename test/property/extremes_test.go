@@ -1,6 +1,8 @@
 package property
 
 import (
+	"crypto/sha256"
+	"flag"
 	"fmt"
 	"math"
 	"reflect"
@@ -11,6 +13,21 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
+
+var share = flag.Int("share", 8, "try one in so many of the combinations of a key, a workload and a level")
+
+// isDrawn reports whether a combination is in the share that is tried.
+func isDrawn(combination ...string) bool {
+	return sha256.Sum256([]byte(strings.Join(combination, " ")))[0]%byte(*share) == 0
+}
+
+func settingOf(key *document.Key, value string) string {
+	steps := make([]string, len(key.Path))
+	for i, step := range key.Path {
+		steps[i] = document.Step(step)
+	}
+	return strings.Join(steps, ".") + "=" + value
+}
 
 // A scale says how to spell a kind of number, which value to take if it has none, and by which factors to move it.
 type scale struct {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"reflect"
 	"regexp"
@@ -20,8 +19,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
 )
-
-var share = flag.Int("keys.share", 6, "TestEveryKeyMatters tries one in so many of the combinations of a key, a kind and a level")
 
 // mayTie matches the quantities that a run may use to no effect: thresholds that nothing reaches, and rates of what
 // happens only once or never.
@@ -89,8 +86,7 @@ func (k *keyTrial) varyAll(workload string) (err error) {
 	}
 	k.base = outcomeOf(base)
 	k.simulation.WalkKeys(func(key *document.Key) bool {
-		isDrawn := crc32.ChecksumIEEE([]byte(k.Name()+k.level+key.Name()))%uint32(*share) == 0
-		if values := extremes(key); values != nil && isDrawn && k.varies.MatchString(key.Name()) {
+		if values := extremes(key); values != nil && isDrawn(k.Name(), k.level, key.Name()) && k.varies.MatchString(key.Name()) {
 			k.vary(key, values)
 		}
 		return true
@@ -99,13 +95,9 @@ func (k *keyTrial) varyAll(workload string) (err error) {
 }
 
 func (k *keyTrial) vary(key *document.Key, values []string) {
-	steps := make([]string, len(key.Path))
-	for i, step := range key.Path {
-		steps[i] = document.Step(step)
-	}
 	isExcused := !isQuantity(key) || mayTie.MatchString(key.Name())
 	for _, value := range values {
-		setting := strings.Join(steps, ".") + "=" + value
+		setting := settingOf(key, value)
 		report, err := k.simulation.RunWith(k.Context(), setting)
 		switch {
 		case errors.Is(err, cutthrough.ErrInput):

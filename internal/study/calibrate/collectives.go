@@ -2,7 +2,6 @@ package calibrate
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/fit"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
-	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -65,35 +63,6 @@ func (c *calibration) fitMemory() {
 	}
 }
 
-// A row is a collective's entry for one size.
-type row struct {
-	algorithm                    string
-	copies, efficiency, overhead float64
-	// misfit says how badly it explains the timings.
-	misfit float64
-}
-
-func (r row) upTo(size int64, interpolates bool) string {
-	if interpolates {
-		return fmt.Sprintf("{up_to: %s, %s, interpolate: true}", units.Bytes(size), r)
-	}
-	return fmt.Sprintf("{up_to: %s, %s}", units.Bytes(size), r)
-}
-
-func (r row) String() string {
-	text := "algorithm: " + r.algorithm
-	if r.copies != 1 {
-		text += ", copies: " + units.FormatNumber(r.copies)
-	}
-	if r.efficiency != 1 {
-		text += ", efficiency: " + units.FormatNumber(r.efficiency)
-	}
-	if r.overhead > 0 {
-		text += ", overhead: " + spellTime(r.overhead)
-	}
-	return text
-}
-
 func (c *calibration) fitCollectives() error {
 	c.fitMemory()
 	for _, op := range slices.Sorted(maps.Keys(candidates)) {
@@ -114,50 +83,6 @@ func (c *calibration) fitCollectives() error {
 		c.keep("mpi.collectives."+op, sources(all), "[%s]", strings.Join(rows, ", "))
 	}
 	return nil
-}
-
-// fitTable returns the rows for one collective's timings. Between two sizes that were timed, the costs are interpolated, so
-// the time has no step that the timings do not show.
-func (c *calibration) fitTable(bySize map[int64][]timings.Timing) (rows []string, _ error) {
-	sizes := slices.Sorted(maps.Keys(bySize))
-	best := make([]row, len(sizes))
-	err := parallel.Each(c.ctx, len(sizes), nil, func(_ context.Context, i int) (err error) {
-		best[i], err = c.chooseRow(bySize[sizes[i]])
-		return err
-	})
-	if err != nil || len(sizes) == 1 {
-		return []string{"{" + best[0].String() + "}"}, err
-	}
-	spans := make([][]string, len(sizes))
-	spans[0] = []string{best[0].upTo(sizes[0], false)}
-	err = parallel.Each(c.ctx, len(sizes)-1, nil, func(_ context.Context, i int) (err error) {
-		spans[i+1], err = c.span(best[i], best[i+1], bySize[sizes[i]], bySize[sizes[i+1]])
-		return err
-	})
-	return append(slices.Concat(spans...), "{"+best[len(best)-1].String()+"}"), err
-}
-
-// span returns the rows from just above one timed size up to the next. Where their algorithms differ, the one that better
-// explains the other's timings too goes all the way, so that the two meet at a size that was timed.
-func (c *calibration) span(low, high row, lowTimings, highTimings []timings.Timing) ([]string, error) {
-	from, to := lowTimings[0].Bytes, highTimings[0].Bytes
-	if isSame := low.algorithm == high.algorithm; isSame || to-from < 3 {
-		return []string{high.upTo(to, isSame)}, nil
-	}
-	lowCarriedUp, err := c.fitRow(low.algorithm, highTimings, math.Inf(1))
-	if err != nil {
-		return nil, err
-	}
-	highCarriedDown, err := c.fitRow(high.algorithm, lowTimings, math.Inf(1))
-	if err != nil {
-		return nil, err
-	}
-	if lowCarriedUp.misfit < highCarriedDown.misfit {
-		lowCarriedUp, err = c.stretch(lowCarriedUp, highTimings)
-		return []string{lowCarriedUp.upTo(to-1, true), high.upTo(to, false)}, err
-	}
-	highCarriedDown, err = c.stretch(highCarriedDown, lowTimings)
-	return []string{highCarriedDown.upTo(from+1, false), high.upTo(to, true)}, err
 }
 
 // chooseRow takes the algorithm that best explains the timings of one size.
@@ -205,7 +130,7 @@ func (c *calibration) fitRow(algorithm string, same []timings.Timing, bound floa
 // efficiency between hosts if that explains the timing, and otherwise lets the copies take up a small difference.
 func (c *calibration) stretch(r row, same []timings.Timing) (row, error) {
 	const small = 0.1
-	t := slices.MaxFunc(same, func(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, a.Ranks-b.Ranks) })
+	t := slices.MaxFunc(same, byNodes)
 	if !slices.ContainsFunc(same, func(other timings.Timing) bool { return other.Nodes < t.Nodes }) {
 		return r, nil
 	}

@@ -1,8 +1,8 @@
 package calibrate
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collective, IMB-MPI1 or HPL, or timings in CSV"
@@ -159,6 +160,9 @@ func (c *calibration) writeAssumptions() error {
 		c.lacks(figure[0], cmp.Or(assumed[figure[0]], "it follows from the other figures"), figure[1])
 	}
 	for _, typical := range m.Typical {
+		if typical.Figure == usage.CoreMemoryBandwidth && typical.Value >= m.Node.MemoryBandwidth {
+			continue // It limits nothing, and would hold back a faster memory that the user tries.
+		}
 		c.put("machine."+typical.Key, "%s", typical.Value).Comment = "assumed: typical of a host of " + units.Count(m.Node.Cores, "core")
 	}
 	return nil

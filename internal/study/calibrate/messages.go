@@ -296,7 +296,7 @@ func (c *calibration) fitBesideCompute() error {
 		slowdowns = append(slowdowns, t.Seconds/idle)
 	}
 	if slowdowns != nil {
-		c.keep("mpi.beside_compute.slowdown", sources(beside), "%s", units.FormatNumber(fit.Median(slowdowns)))
+		c.keep("mpi.beside_compute.slowdown", sources(beside), "%s", units.FormatNumber(max(fit.Median(slowdowns), 1)))
 	}
 	c.lacks("mpi.beside_compute.slowdown", "messages are as fast beside computing", "a timing with beside_compute")
 	return nil
