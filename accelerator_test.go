@@ -32,11 +32,15 @@ func TestGRAPEDRsPeakFollowsFromItsParts(t *testing.T) {
 	}
 }
 
-func TestGRAPEDRMeetsItsPublishedFigures(t *testing.T) {
+// The host's rates were fitted to these figures, so they guard against regression, and validate nothing.
+func TestOneGRAPEDRCardStillMeetsTheFiguresItWasFittedTo(t *testing.T) {
 	testkit.Near(t, run(t, nil, "grape-dr", testkit.Data("models/dgemm.yaml")).Metrics["gflops"], 722, 0.1, "DGEMM")
 	lu := run(t, []string{luOfOne}, "grape-dr")
 	testkit.Near(t, lu.Metrics["gflops"], 489, 0.1, "LU")
 	testkit.Near(t, lu.Metrics["dgemm_nb_s"], 82.3, 0.15, "its DGEMM with k = 2048")
+}
+
+func TestGRAPEDRsClusterMeetsItsPublishedFigures(t *testing.T) {
 	testkit.Near(t, run(t, []string{hplOfMany}, "grape-dr").Metrics["gflops"], 23400, 0.1, "HPL on 64 cards")
 	testkit.Near(t, run(t, []string{hplOfMany, "workload.n=442368", "workload.p=9", "workload.q=9"}, "grape-dr").Metrics["gflops"], 37400, 0.1, "HPL on 81")
 }

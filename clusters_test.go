@@ -152,7 +152,22 @@ func TestWhatElseARemovedCableChangesIsSaid(t *testing.T) {
 }
 
 func TestADragonflyKeepsItsGroupsWithoutACable(t *testing.T) {
-	run(t, []string{dragonfly, "network=flow", "workload.pattern=next-group", `machine.links={"s0-0:4": {removed: true}}`}, "mesh-traffic")
+	// Three groups of three switches, with one host on each. A cable inside group 0 is removed, and one joins each two groups.
+	r := runWith(t, cutthrough.RunOptions{Utilisation: true}, []string{"network=flow", "workload.pattern=next-group", "workload.include_self=false",
+		"machine.topology={kind: dragonfly, groups: 3, switches_per_group: 3}", `machine.links={"s0-0:1": {removed: true}}`}, "mesh-traffic")
+	var sent, received [3]int64
+	for _, link := range r.Utilisation.Links {
+		var host int
+		if _, err := fmt.Sscanf(link.Port, "n%d", &host); err == nil {
+			sent[host/3] += link.Bytes
+		} else if _, err := fmt.Sscanf(link.To, "n%d", &host); err == nil {
+			received[host/3] += link.Bytes
+		}
+	}
+	// The groups send different amounts, and each gets just what the one before it sent.
+	if want := [3]int64{sent[2], sent[0], sent[1]}; received != want || sent[0] == sent[1] {
+		t.Errorf("the groups sent %v B, and received %v B", sent, received)
+	}
 }
 
 func TestAHostRunsOnTheRailsThatAreLeft(t *testing.T) {

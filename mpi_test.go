@@ -63,7 +63,7 @@ func TestTimesOfSmallPrograms(t *testing.T) {
 		{name: "a rank's eager messages leave in order", set: []string{"machine.mpi.eager_limit=1 MB"},
 			ranks: "send 1 0 100000; send 2 0 1000 | recv 0 0 1 | recv 0 0 1", microseconds: []float64{0, 102, 103}},
 		{name: "a small message is not held behind a rendezvous with another rank",
-			ranks: "isend 1 0 100000; compute 10000; send 2 0 1000; waitall | recv 0 0 1 | recv 0 0 1", microseconds: []float64{105, 107, 13}},
+			ranks: "isend 1 0 100000; compute 10000; send 2 0 1000; waitall | recv 0 0 1 | recv 0 0 1", microseconds: []float64{105, 107, 14}},
 		{name: "transfers overlap computing",
 			ranks: "isend 1 0 20000; compute 30000; wait 0 1 0 | irecv 0 0 20000; compute 10000; waitall", microseconds: []float64{30, 26}},
 		{name: "ranks on one host use its loopback, and share its core",

@@ -8,7 +8,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
-func TestAgainstMeasuredMyrinets(t *testing.T) {
+// Six constants were fitted to these figures, so they guard against regression, and validate nothing.
+func TestMyrinetsStillMeetTheFiguresTheyWereFittedTo(t *testing.T) {
 	for _, c := range []struct {
 		machine, card                  string
 		microseconds, oneWay, bothWays float64

@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
 // unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""
@@ -56,6 +57,8 @@ func (s *Simulation) cablesOf(key *document.Key) (ports []int32) {
 	return ports
 }
 
+// isUsed reports whether a port's cable has carried a message, or has been removed.
 func (s *Simulation) isUsed(port int32, report *Report) bool {
-	return report.meter[port].IsUsed || report.meter[s.Fabric.Peer[port]].IsUsed
+	peer := s.Fabric.Peer[port]
+	return peer == topology.Unused || report.meter[port].IsUsed || report.meter[peer].IsUsed
 }

@@ -29,6 +29,11 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 		return nil
 	}
 	if s.FollowsLogGOPS() {
+		for _, part := range []string{"switch", "link"} {
+			if m.Has(part, "idle_power") {
+				s.Warnings.Ignore(m.At(part, "idle_power"), part+".idle_power", "LogGOPSim's rules follow no bytes through the network, so these parts draw their busy power throughout")
+			}
+		}
 		m.Switch.IdlePower, m.Link.IdlePower = nil, nil
 	}
 	if m.Mapper != nil {

@@ -22,28 +22,33 @@ func (r *run) period() (period sim.Time) {
 
 // measuredRate returns how many blocks a second really finish.
 //
-// It leaves out the first half of the blocks, during which the pipeline fills. But where a backlog has formed, blocks may
-// finish in a burst as that drains; and where blocks are lost, they may stop finishing. Then it takes the whole run
-// from the first block's finish on.
+// It leaves out the first half of the blocks, during which the pipeline fills, and those that finish after the sources
+// have stopped, which meet less traffic. But where a backlog has formed, blocks may finish in a burst as that drains; and
+// where blocks are lost, they may stop finishing. Then it takes the whole run from the first block's finish on.
 func (r *run) measuredRate() float64 {
-	done, end := r.completions, slices.Max(r.ends)
-	if r.lost > 0 && len(done) > 0 {
-		end = max(end, r.lastSettled)
-	} else if len(done) > 0 {
-		end = done[len(done)-1].at
-	}
-	count := len(done) / 2
-	if r.lost > 0 || r.hasDrainedBacklog() {
-		count = len(done) - 1
+	const fewest = 4
+	done, firstEmission, lastEmission := r.completions, r.firstEmission(), r.firstEmission()+sim.Time(r.blocks-1)*r.period()
+	count := len(done) - 1
+	if r.lost == 0 && !r.hasBacklog() {
+		if meanwhile := slices.IndexFunc(done, func(c completion) bool { return c.at > lastEmission+r.period() }); meanwhile >= fewest {
+			done = done[:meanwhile]
+		}
+		count = len(done) / 2
 	}
 	// Hosts that take blocks in turn finish them in groups, so whole turns are counted.
 	if cycle := r.cycle(); count > cycle && r.lost == 0 {
 		count -= count % cycle
 	}
-	if count < 1 || done[len(done)-1-count].at == end {
-		return workload.Ratio(float64(len(done)), max(r.longest, r.lastSettled-r.firstEmission()).Seconds())
+	if count > 0 {
+		begins, ends := done[len(done)-1-count].at, done[len(done)-1].at
+		if r.lost > 0 {
+			ends = r.lastSettled
+		}
+		if ends > begins {
+			return float64(count) / (ends - begins).Seconds()
+		}
 	}
-	return float64(count) / (end - done[len(done)-1-count].at).Seconds()
+	return workload.Ratio(float64(len(r.completions)), (r.lastSettled - firstEmission).Seconds())
 }
 
 func (r *run) firstEmission() sim.Time {
@@ -56,8 +61,8 @@ func (r *run) firstEmission() sim.Time {
 	return first
 }
 
-// hasDrainedBacklog reports whether some block waited over a period longer than the first did.
-func (r *run) hasDrainedBacklog() bool {
+// hasBacklog reports whether some block waited over a period longer than the first did.
+func (r *run) hasBacklog() bool {
 	return len(r.completions) > 0 && r.longest > r.completions[0].latency+r.period()
 }
 
