@@ -30,8 +30,8 @@ func (w *World) Finish() ([]sim.Time, error) {
 		}
 	}
 	for to := range w.ranks {
-		if unexpected := &w.ranks[to].unexpected; unexpected.Len() > 0 {
-			m := *unexpected.At(0)
+		if unexpected := &w.ranks[to].unexpected; !unexpected.isEmpty() {
+			m := unexpected.all()[0].item
 			return nil, w.place(m.source, m.line).Errorf("rank %d ends without receiving the message of %s from rank %d %s",
 				to, units.Bytes(m.payload), m.source, w.describe(m.envelope)).
 				Hint("every send needs a receive: look for a wrong tag or rank, or an input that was cut short")
@@ -56,15 +56,15 @@ func (w *World) deadlock() error {
 	}
 	for id := range int32(len(w.ranks)) {
 		box := &w.ranks[id].inbox
-		for r := range box.receives {
+		for _, r := range box.receives() {
 			source := "any rank"
 			if r.source != Any {
 				source = w.name(r.source)
 			}
 			note(id, r.line, "to receive from %s %s", source, w.describe(r.envelope))
 		}
-		for i := range box.unexpected.Len() {
-			if m := *box.unexpected.At(i); m.send.IsOpen() {
+		for _, unexpected := range box.unexpected.all() {
+			if m := unexpected.item; m.send.IsOpen() {
 				note(m.source, m.line, "for %s to receive %s %s", w.name(id), units.Bytes(m.payload), w.describe(m.envelope))
 			}
 		}

@@ -1,9 +1,6 @@
 package mpi
 
-import (
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-)
+import "github.com/cutthrough-sim/cutthrough/internal/exec"
 
 type envelope struct {
 	source, tag, comm int32
@@ -11,10 +8,10 @@ type envelope struct {
 	call int32
 }
 
-// matches reports whether a receive's envelope takes a message's.
-func (e envelope) matches(sent envelope) bool {
-	return (e.source == sent.source || e.source == Any) && e.call == sent.call && e.comm == sent.comm &&
-		(e.tag == sent.tag || e.tag == Any || sent.tag == Any)
+// matches reports whether a receive's envelope and a message's, in either order, belong together.
+func (e envelope) matches(other envelope) bool {
+	return (e.source == other.source || e.source == Any || other.source == Any) && e.call == other.call && e.comm == other.comm &&
+		(e.tag == other.tag || e.tag == Any || other.tag == Any)
 }
 
 type receive struct {
@@ -25,41 +22,49 @@ type receive struct {
 	line int32
 }
 
+// A recipient is a receive without its envelope, which a queue keeps.
+type recipient struct {
+	op     exec.Op
+	status *Status
+	line   int32
+}
+
+func (r recipient) wanting(e envelope) receive { return receive{e, r.op, r.status, r.line} }
+
 // An inbox holds what a rank has not yet matched, oldest first.
 type inbox struct {
 	// oldest is that of the posted receives if it is open. Most often it is the only one.
 	oldest     receive
-	posted     sim.FIFO[receive]
-	unexpected sim.FIFO[*message]
+	posted     queue[recipient]
+	unexpected queue[*message]
 	// probe is nil unless the rank waits for an unexpected message.
 	probe *receive
 }
 
-func (b *inbox) receives(yield func(*receive) bool) {
-	more := !b.oldest.op.IsOpen() || yield(&b.oldest)
-	for i := 0; more && i < b.posted.Len(); i++ {
-		more = yield(b.posted.At(i))
+// receives returns those that are posted, oldest first.
+func (b *inbox) receives() (all []receive) {
+	if b.oldest.op.IsOpen() {
+		all = append(all, b.oldest)
 	}
-}
-
-func (b *inbox) findMessage(wanted envelope) int {
-	for i := range b.unexpected.Len() {
-		if wanted.matches((*b.unexpected.At(i)).envelope) {
-			return i
-		}
+	for _, posted := range b.posted.all() {
+		all = append(all, posted.item.wanting(posted.envelope))
 	}
-	return -1
+	return all
 }
 
 func (w *World) post(t *exec.Task, r receive) {
 	box := &w.ranks[t.ID].inbox
 	r.op.Start()
-	if i := box.findMessage(r.envelope); i >= 0 {
-		box.unexpected.Remove(i).match(r)
-	} else if !box.oldest.op.IsOpen() && box.posted.Len() == 0 {
+	if !box.unexpected.isEmpty() {
+		if m, found := box.unexpected.take(r.envelope); found {
+			m.match(r)
+			return
+		}
+	}
+	if !box.oldest.op.IsOpen() && box.posted.isEmpty() {
 		box.oldest = r
 	} else {
-		box.posted.Push(r)
+		box.posted.push(r.envelope, recipient{r.op, r.status, r.line})
 	}
 }
 
@@ -71,13 +76,12 @@ func (w *World) present(m *message) {
 		m.match(r)
 		return
 	}
-	for i := range box.posted.Len() {
-		if box.posted.At(i).matches(m.envelope) {
-			m.match(box.posted.Remove(i))
-			return
-		}
+	if r, found := box.posted.take(m.envelope); found {
+		m.match(r.wanting(m.envelope))
+		return
 	}
-	if box.unexpected.Push(m); box.probe != nil && box.probe.matches(m.envelope) {
+	box.unexpected.push(m.envelope, m)
+	if box.probe != nil && box.probe.matches(m.envelope) {
 		box.probe.op.End()
 		box.probe = nil
 	}

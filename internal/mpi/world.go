@@ -162,17 +162,17 @@ func (w *World) Receive(t *exec.Task, token int, r Receive) {
 
 // Probe reports whether a receive would take a message now, and if so fills in its status.
 func (w *World) Probe(t *exec.Task, r Receive) bool {
-	box := &w.ranks[t.ID].inbox
-	i := box.findMessage(r.envelope())
-	if i >= 0 {
-		(*box.unexpected.At(i)).describe(r.Status)
+	m, found := w.ranks[t.ID].unexpected.find(r.envelope())
+	if found {
+		m.describe(r.Status)
 	}
-	return i >= 0
+	return found
 }
 
 // AwaitProbe is an operation that ends when Probe would find a message. A rank has one at a time.
 func (w *World) AwaitProbe(t *exec.Task, token int, r Receive) {
-	if box := &w.ranks[t.ID].inbox; box.findMessage(r.envelope()) < 0 {
+	box := &w.ranks[t.ID].inbox
+	if _, found := box.unexpected.find(r.envelope()); !found {
 		box.probe = &receive{envelope: r.envelope(), op: t.Open(token)}
 	}
 }
