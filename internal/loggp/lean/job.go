@@ -50,10 +50,22 @@ func matches(block *goal.Rank, receive int32, m *job) bool {
 	return (source == m.source || source == goal.Any) && (tag == m.tag || tag == goal.Any || m.tag == goal.Any)
 }
 
+// longestSearch bounds a search for a match. After a longer one the run matches nothing more, and so is left to the general
+// engine, which has an index.
+const longestSearch = 1024
+
+// maySearch counts one more step of a search, and reports whether the run goes on matching.
+func (r *Run) maySearch(steps *int) bool {
+	*steps++
+	r.hasGivenUp = r.hasGivenUp || *steps > longestSearch
+	return !r.hasGivenUp
+}
+
 func (r *Run) post(id int32, block *goal.Rank, receive int32) {
 	c := &r.ranks[id]
 	r.started(id, receive)
-	for before, i := int32(0), c.unexpected.first; i != 0; before, i = i, r.jobs[i].next {
+	steps := 0
+	for before, i := int32(0), c.unexpected.first; i != 0 && r.maySearch(&steps); before, i = i, r.jobs[i].next {
 		if m := &r.jobs[i]; matches(block, receive, m) {
 			c.unexpected.remove(before, &r.jobs[before].next, m.next)
 			r.unmatched--
@@ -72,7 +84,8 @@ func (r *Run) post(id int32, block *goal.Rank, receive int32) {
 
 // present shows a message to its receiver.
 func (r *Run) present(id int32, c *rank, message int32) {
-	for before, i := int32(0), c.posted.first; i != 0; before, i = i, r.marks[i] {
+	steps := 0
+	for before, i := int32(0), c.posted.first; i != 0 && r.maySearch(&steps); before, i = i, r.marks[i] {
 		if receive := i - 1 - c.opsBefore; matches(&r.schedule.Ranks[id], receive, &r.jobs[message]) {
 			c.posted.remove(before, &r.marks[before], r.marks[i])
 			r.match(message, receive)

@@ -31,7 +31,8 @@ type Run struct {
 	marks []int32
 	ready []int32
 	// unmatched counts the messages that wait for a receive.
-	unmatched int
+	unmatched  int
+	hasGivenUp bool
 
 	// notices from heard on are yet to be given to their ranks.
 	notices   []notice
@@ -67,7 +68,7 @@ func Start(k *sim.Kernel, machine *model.LogGP, s *goal.Schedule, unit sim.Time)
 
 // Finish returns each rank's end, or nil if an operation or a message is left over.
 func (r *Run) Finish() []sim.Time {
-	if r.Ended < r.schedule.Ops || r.unmatched > 0 || r.Bytes < 0 {
+	if r.hasGivenUp || r.Ended < r.schedule.Ops || r.unmatched > 0 || r.Bytes < 0 {
 		return nil
 	}
 	ends := make([]sim.Time, len(r.ranks))
