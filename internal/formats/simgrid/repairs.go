@@ -60,20 +60,46 @@ type request struct {
 type rankState struct {
 	requests int
 	// pending holds the requests that nothing has waited for, and covered those that were pending at the last waitall.
-	pending, covered []request
+	pending, covered requestList
 }
 
-// mostPending bounds the search for a wait's request in a program that only ever tests them.
-const mostPending = 1 << 16
+// A requestList keeps its latest requests in order, and the older ones by key, so that no wait searches far.
+type requestList struct {
+	latest []request
+	older  map[requestKey][]int
+}
+
+// mostLatest bounds a search, and mostPending the requests of one key in a program that only ever tests them.
+const mostLatest, mostPending = 64, 1 << 16
 
 func (r *reader) openRequest(key requestKey) {
 	s := &r.ranks[r.rank]
 	s.requests++
 	r.action.Request = s.requests
-	s.pending = append(s.pending[max(0, len(s.pending)-mostPending):], request{key, s.requests})
+	s.pending.add(request{key, s.requests})
 }
 
-func takeOldest(requests *[]request, key requestKey) int {
+func (l *requestList) add(r request) {
+	if len(l.latest) == mostLatest {
+		if l.older == nil {
+			l.older = map[requestKey][]int{}
+		}
+		oldest := l.latest[0]
+		numbers := l.older[oldest.key]
+		l.older[oldest.key], l.latest = append(numbers[max(0, len(numbers)-mostPending):], oldest.number), l.latest[1:]
+	}
+	l.latest = append(l.latest, r)
+}
+
+func takeOldest(l *requestList, key requestKey) int {
+	if numbers := l.older[key]; len(numbers) > 0 {
+		l.older[key] = numbers[1:]
+		if len(numbers) == 1 {
+			delete(l.older, key)
+		}
+		return numbers[0]
+	}
+	requests := &l.latest
 	i := slices.IndexFunc(*requests, func(r request) bool { return r.key == key })
 	if i < 0 {
 		return 0
@@ -114,8 +140,8 @@ func (r *reader) wait() bool {
 }
 
 func (r *reader) waitAll() bool {
-	if s := &r.ranks[r.rank]; len(s.pending) > 0 {
-		s.covered, s.pending = s.pending, s.covered[:0]
+	if s := &r.ranks[r.rank]; len(s.pending.latest)+len(s.pending.older) > 0 {
+		s.covered, s.pending = s.pending, requestList{latest: s.covered.latest[:0]}
 	}
 	r.action.Kind = trace.WaitAll
 	return true
