@@ -89,6 +89,10 @@ func limitCases() []limitCase {
 		model("ranks of a script", "workload: {kind: script, ranks: 65537, source: 'def main(rank, ranks): pass'}"),
 		one("steps of a script's top level", "def main(rank, ranks): pass\nwhile True: pass\n"),
 		one("steps of a script's ranks", "def main(rank, ranks):\n  while True: pass\n"),
+		one("items of a list", "def main(rank, ranks):\n  x = [0] * 1000000000\n"),
+		model("items of a list", "seed: ${len(list(range(1000000000)))}"),
+		stream("a text in Starlark", "def program():\n  return 'x' * 1000000000\n"),
+		one("bits of an integer", "def main(rank, ranks):\n  x = 3\n  while True: x = x * x\n"),
 		stream("steps of a stream program", "def program():\n  while True: pass\n"),
 		stream("words in a stream program", "def program():\n  return zeros(300000000)\n"),
 		stream("operations of a kernel", "def f(a):\n  x = a[0]\n  for i in range(200000): x = x * x + i\n  return [x]\n"+

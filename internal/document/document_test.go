@@ -69,7 +69,7 @@ func TestSettings(t *testing.T) {
 func evaluate(t *testing.T, value string) (*Node, error) {
 	tree := mustParse(t, "params:\n  n: 4\n  size: 4 KiB\n  twice: ${2 * size}\n  rate: 1 GB/s\n  shape: [2, 3]\n"+
 		"  loop: ${back + 1}\n  back: ${loop}\nvalue: "+value)
-	return NewScope(tree.Get("params"), nil).Evaluate(tree.Get("value"))
+	return NewScope(t.Context(), tree.Get("params")).Evaluate(tree.Get("value"))
 }
 
 func TestExpressions(t *testing.T) {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +27,9 @@ func (s *Scope) compute(source string, at *Node) (*Node, error) {
 	if param, err := s.lookUp(source); param != nil || err != nil {
 		return param, err
 	}
+	if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
 	env := maps.Clone(starlarkmath.Module.Members)
 	delete(env, "e")
 	options := &syntax.FileOptions{}
@@ -35,9 +39,9 @@ func (s *Scope) compute(source string, at *Node) (*Node, error) {
 	}
 	var value starlark.Value
 	if err == nil {
-		thread := QuietThread()
-		thread.SetMaxExecutionSteps(maxSteps)
-		value, err = starlark.EvalExprOptions(options, thread, expression, env)
+		whole := &syntax.ParenExpr{X: expression}
+		addGuards(whole)
+		value, err = starlark.EvalExprOptions(options, NewThread(s.ctx, maxSteps).Thread, whole.X, withGuards(env))
 	}
 	var result *Node
 	if err == nil {
@@ -50,8 +54,11 @@ func (s *Scope) compute(source string, at *Node) (*Node, error) {
 }
 
 func (s *Scope) explain(err error, source string, at diag.Pos) error {
-	if errors.Is(err, diag.ErrInput) {
-		return err
+	if errors.Is(err, diag.ErrInput) || s.ctx.Err() != nil {
+		return cmp.Or(s.ctx.Err(), err)
+	}
+	if isTooLarge(err) {
+		return at.Errorf("cannot compute ${%s}: %v", source, err).Hint(smallerValue)
 	}
 	if IsOutOfSteps(err) {
 		return at.Errorf("${%s} passes the limit of %d steps", source, maxSteps).Hint("use a name range, or a script")

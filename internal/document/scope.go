@@ -1,6 +1,7 @@
 package document
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,7 @@ const maxText = 1 << 20
 
 // A Scope holds params, and evaluates ${...} with them.
 type Scope struct {
+	ctx    context.Context
 	params *Node
 	outer  *Scope
 	values map[string]*Node
@@ -17,9 +19,16 @@ type Scope struct {
 	pending []string
 }
 
-// NewScope returns a scope whose params hide those of outer. Both arguments may be nil.
-func NewScope(params *Node, outer *Scope) *Scope {
-	return &Scope{params: params, outer: outer, values: map[string]*Node{}}
+// NewScope returns one whose expressions stop when a context ends. Its params may be nil.
+func NewScope(ctx context.Context, params *Node) *Scope {
+	return &Scope{ctx: ctx, params: params, values: map[string]*Node{}}
+}
+
+// Inner returns a scope whose params hide those of this one.
+func (s *Scope) Inner(params *Node) *Scope {
+	inner := NewScope(s.ctx, params)
+	inner.outer = s
+	return inner
 }
 
 // Evaluate returns a copy of a tree with every ${...} in its keys and values replaced.

@@ -1,9 +1,9 @@
 package document
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -50,15 +50,15 @@ func (s *Script) Load(ctx context.Context, written Origin, builtins starlark.Str
 	if err != nil {
 		return nil, err
 	}
-	return s.load(p, text, builtins)
+	return s.load(ctx, p, text, builtins)
 }
 
 // LoadText is Load for a script that is built in.
 func LoadText(name, text string, params *Node, builtins starlark.StringDict) (*Program, error) {
-	return (&Script{Params: params}).load(&Program{file: name}, []byte(text), builtins)
+	return (&Script{Params: params}).load(context.Background(), &Program{file: name}, []byte(text), builtins)
 }
 
-func (s *Script) load(p *Program, text []byte, builtins starlark.StringDict) (*Program, error) {
+func (s *Script) load(ctx context.Context, p *Program, text []byte, builtins starlark.StringDict) (*Program, error) {
 	known := starlark.StringDict{"math": starlarkmath.Module, "params": starlark.NewDict(0)}
 	for name := range strings.FieldsSeq(unitNames) {
 		q, _ := units.Parse("1 " + name)
@@ -72,25 +72,23 @@ func (s *Script) load(p *Program, text []byte, builtins starlark.StringDict) (*P
 	maps.Copy(known, builtins)
 	known.Freeze()
 	p.lines, p.names = textfile.Split(text), slices.Concat(known.Keys(), starlark.Universe.Keys())
-	thread := QuietThread()
-	LimitSteps(thread, loadingSteps)
-	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
-	if err := p.execute(options, thread, known); err != nil {
-		return nil, p.Explain(err)
+	if err := p.execute(NewThread(ctx, loadingSteps), withGuards(known)); err != nil {
+		return nil, cmp.Or[error](ctx.Err(), p.Explain(err))
 	}
 	return p, nil
 }
 
-func (p *Program) execute(options *syntax.FileOptions, thread *starlark.Thread, known starlark.StringDict) (err error) {
-	if p.syntax, err = options.Parse(p.file, strings.Join(p.lines, "\n"), 0); err != nil {
+func (p *Program) execute(thread *Thread, known starlark.StringDict) (err error) {
+	options, source := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}, strings.Join(p.lines, "\n")
+	if p.syntax, err = options.Parse(p.file, source, 0); err != nil {
 		return err
 	}
-	markLoops(p.syntax, known)
+	addGuards(p.syntax)
 	compiled, err := starlark.FileProgram(p.syntax, known.Has)
 	if err != nil {
 		return err
 	}
-	p.globals, err = compiled.Init(thread, known)
+	p.globals, err = compiled.Init(thread.Thread, known)
 	p.globals.Freeze()
 	return err
 }
@@ -153,6 +151,9 @@ func (p *Program) Explain(err error) *diag.Error {
 func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	if parse, ok := errors.AsType[syntax.Error](err); ok {
 		problem := p.place(parse.Pos).Errorf("%s", parse.Msg)
+		if strings.Contains(parse.Msg, "'**'") {
+			return problem.Hint("Starlark has no **: write 1000000 or 1 << 20 for a whole number, and math.pow for any other")
+		}
 		if p.isAtTop(parse.Pos) {
 			return problem.Hint("if this is a title or a log, put # before its lines; Starlark is much like Python, without imports")
 		}
@@ -181,28 +182,13 @@ func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	case IsOutOfSteps(err):
 		problem.Message = strings.TrimPrefix(failed.Msg, cancelled)
 		return problem.Hint("look for a loop that never ends")
+	case isTooLarge(err):
+		return problem.Hint(smallerValue)
 	case len(places) > 1:
 		return problem.Hint("this was called from %s", places[1])
 	}
 	return problem.Hint("%s", remedy)
 }
-
-// QuietThread returns one on which print does nothing.
-func QuietThread() *starlark.Thread {
-	return &starlark.Thread{Print: func(*starlark.Thread, string) {}}
-}
-
-// LimitSteps ends a thread after so many, with an error that states the limit.
-func LimitSteps(thread *starlark.Thread, most uint64) {
-	thread.SetMaxExecutionSteps(most)
-	thread.OnMaxSteps = func(*starlark.Thread) { thread.Cancel(fmt.Sprintf("the script passes its limit of %d steps", most)) }
-}
-
-// cancelled begins the error of a thread that passes its limit.
-const cancelled = "Starlark computation cancelled: "
-
-// IsOutOfSteps reports whether an error is that of a thread's limit.
-func IsOutOfSteps(err error) bool { return strings.HasPrefix(err.Error(), cancelled) }
 
 // ValueOf returns a quantity as a script sees it.
 func ValueOf(q units.Quantity) starlark.Value { return fromQuantity(q) }

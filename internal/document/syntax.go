@@ -4,26 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 )
-
-// markLoops lets the limit on steps point at an endless loop. Starlark keeps places only for what can fail, which
-// nothing in "while True: pass" can, so each condition and body is made to begin by looking up a name.
-func markLoops(file *syntax.File, known starlark.StringDict) {
-	const name = "(loop)"
-	known[name] = starlark.True
-	syntax.Walk(file, func(n syntax.Node) bool {
-		if loop, ok := n.(*syntax.WhileStmt); ok {
-			mark := func() syntax.Expr { return &syntax.Ident{NamePos: loop.While, Name: name} }
-			loop.Cond = &syntax.BinaryExpr{X: mark(), OpPos: loop.While, Op: syntax.AND, Y: loop.Cond}
-			loop.Body = slices.Insert(loop.Body, 0, syntax.Stmt(&syntax.ExprStmt{X: mark()}))
-		}
-		return true
-	})
-}
 
 // WarnOfUnreadParams names the params that a script never asks for. It says nothing if the script computes their names.
 func (p *Program) WarnOfUnreadParams(params *Node, warnings *diag.Warnings) {

@@ -1,6 +1,7 @@
 package nbody
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 
@@ -45,11 +46,9 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 	if err != nil {
 		return err
 	}
-	thread := document.QuietThread()
-	thread.SetMaxExecutionSteps(tracingSteps)
-	g, err := kernel.Trace(thread, pair, []kernel.Port{{Width: targetWords}, {Width: gravity.PointWords}})
+	g, err := kernel.Trace(document.NewThread(s.ctx, tracingSteps).Thread, pair, []kernel.Port{{Width: targetWords}, {Width: gravity.PointWords}})
 	if err != nil {
-		return program.ExplainWith(err, "see the manual's page on N-body runs, which shows a kernel")
+		return cmp.Or[error](s.ctx.Err(), program.ExplainWith(err, "see the manual's page on N-body runs, which shows a kernel"))
 	}
 	g.At = program.Line(int(pair.(*starlark.Function).Position().Line))
 	if !slices.Equal(g.Outputs, []kernel.Port{{Width: fieldWords}}) {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"container/heap"
 	"errors"
 	"fmt"
 	"iter"
@@ -17,7 +18,7 @@ import (
 type player struct {
 	*run
 	task   *exec.Task
-	thread *starlark.Thread
+	thread *document.Thread
 	all    *comm
 	dice   sim.Random
 	line   int
@@ -28,6 +29,9 @@ type player struct {
 	// requests holds those that are open, by token. It waits until so many of them that it has marked have ended.
 	requests sim.Slots[*request]
 	awaited  int
+	// sets holds those of the latest lists and tuples that waitany was given. It may wait for any request of awaitedSet.
+	sets       map[any]*waitSet
+	awaitedSet *waitSet
 }
 
 const playerKey = "player"
@@ -37,11 +41,12 @@ func (p *player) Where() diag.Pos { return p.program.Line(p.line) }
 func (p *player) Begin(t *exec.Task) {
 	p.task, p.dice = t, sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
 	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
-	p.thread = &starlark.Thread{Print: func(_ *starlark.Thread, text string) { p.print(text) }}
+	p.thread = document.NewThread(p.env.Context, p.limit)
+	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }
 	p.thread.SetLocal(playerKey, p)
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
 		p.yield = yield
-		_, err := starlark.Call(p.thread, p.main, starlark.Tuple{starlark.MakeInt(int(t.ID)), starlark.MakeInt(p.Size())}, nil)
+		_, err := starlark.Call(p.thread.Thread, p.main, starlark.Tuple{starlark.MakeInt(int(t.ID)), starlark.MakeInt(p.Size())}, nil)
 		if p.ended++; err != nil {
 			p.fail(err)
 		}
@@ -51,10 +56,15 @@ func (p *player) Begin(t *exec.Task) {
 
 func (p *player) Ended(_ *exec.Task, token int) {
 	r := p.requests.Take(int32(token))
-	if r.isDone = true; r.isAwaited && p.awaited > 0 {
-		if p.awaited--; p.awaited == 0 {
-			p.proceed()
-		}
+	r.isDone = true
+	if r.set != nil {
+		heap.Push(&r.set.done, r.slot)
+	}
+	if r.isAwaited {
+		p.awaited--
+	}
+	if r.isAwaited && p.awaited == 0 || r.set != nil && r.set == p.awaitedSet {
+		p.proceed()
 	}
 }
 
@@ -63,7 +73,7 @@ func (p *player) proceed() {
 		return
 	}
 	before := p.thread.Steps
-	p.thread.SetMaxExecutionSteps(before + max(p.limit-min(p.spent, p.limit), 1))
+	p.thread.SetLimit(before + max(p.limit-min(p.spent, p.limit), 1))
 	p.resume()
 	p.spent += p.thread.Steps - before
 }
@@ -103,26 +113,24 @@ var errStopped = errors.New("the run has ended")
 
 func (p *player) awaitAll(requests []*request) error {
 	for _, r := range requests {
-		r.isSpent = true
-	}
-	return p.await(len(requests), requests)
-}
-
-// await returns when so many more of the requests are done, or all are.
-func (p *player) await(count int, requests []*request) error {
-	pending := 0
-	for _, r := range requests {
 		if !r.isDone && !r.isAwaited {
-			pending++
+			p.awaited++
 		}
-		r.isAwaited = true
+		r.isSpent, r.isAwaited = true, true
 	}
-	p.awaited = min(count, pending)
 	if p.awaited > 0 && !p.yield(struct{}{}) {
 		return errStopped
 	}
-	for _, r := range requests {
-		r.isAwaited = false
+	return nil
+}
+
+// awaitAny returns when a request that the set holds, or has held, is done.
+func (p *player) awaitAny(set *waitSet) error {
+	p.awaitedSet = set
+	goesOn := p.yield(struct{}{})
+	p.awaitedSet = nil
+	if !goesOn {
+		return errStopped
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package script
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
@@ -17,6 +16,9 @@ type request struct {
 	isDone, isAwaited bool
 	// isSpent is set once a wait has accounted for it.
 	isSpent bool
+	// set is the last that it was put in, if any, under a slot.
+	set  *waitSet
+	slot int
 	// from is nil unless it is a receive.
 	from   *comm
 	status mpi.Status
@@ -52,17 +54,27 @@ func (r *request) result() starlark.Value {
 	})
 }
 
-func (c *call) requestsIn(value starlark.Value) (requests []*request) {
-	list, ok := value.(starlark.Indexable)
-	if !ok {
-		list = starlark.Tuple{value}
+// listOf takes a single value for a list of one.
+func listOf(value starlark.Value) starlark.Indexable {
+	if list, ok := value.(starlark.Indexable); ok {
+		return list
 	}
+	return starlark.Tuple{value}
+}
+
+func (c *call) refuseAsRequest(value starlark.Value) {
+	c.refuse("%s is not a request, such as isend returns", value)
+}
+
+func (c *call) requestsIn(value starlark.Value) (requests []*request) {
+	list := listOf(value)
 	for i := range list.Len() {
 		r, ok := list.Index(i).(*request)
-		if requests = append(requests, r); !ok {
-			c.refuse("%s is not a request, such as isend returns", list.Index(i))
+		if !ok {
+			c.refuseAsRequest(list.Index(i))
 			return nil
 		}
+		requests = append(requests, r)
 	}
 	return requests
 }
@@ -90,17 +102,16 @@ func (c *call) waitAny() starlark.Value {
 	if !c.unpack("requests", &value) {
 		return nil
 	}
-	requests := c.requestsIn(value)
-	if !slices.ContainsFunc(requests, func(r *request) bool { return !r.isSpent }) {
+	set := c.setOf(listOf(value))
+	if other := set.update(); other != nil {
+		c.refuseAsRequest(other)
 		return nil
 	}
-	isReady := func(r *request) bool { return r.isDone && !r.isSpent }
-	if !slices.ContainsFunc(requests, isReady) {
-		if c.err = c.await(1, requests); c.err != nil {
-			return nil
+	for c.err == nil && set.hasUnspent() {
+		if index, found := set.takeFirstDone(); found {
+			return starlark.MakeInt(index)
 		}
+		c.err = c.awaitAny(set)
 	}
-	i := slices.IndexFunc(requests, isReady)
-	requests[i].isSpent = true
-	return starlark.MakeInt(i)
+	return nil
 }

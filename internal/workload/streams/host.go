@@ -31,9 +31,8 @@ type Host struct {
 }
 
 func NewHost(ctx context.Context, program *document.Program, p *stream.Processor, strip int) *Host {
-	h := &Host{p, map[string]float64{}, strip, ctx, program, document.QuietThread()}
+	h := &Host{p, map[string]float64{}, strip, ctx, program, document.NewThread(ctx, mostSteps).Thread}
 	h.thread.SetLocal(hostKey, h)
-	document.LimitSteps(h.thread, mostSteps)
 	return h
 }
 
