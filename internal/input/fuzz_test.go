@@ -25,7 +25,7 @@ func FuzzModel(f *testing.F) {
 			tree, err = Apply(tree, []string{string(text)})
 		}
 		if err == nil {
-			_, err = model.Decode(tree)
+			_, err = model.Decode(t.Context(), tree)
 		}
 		return err
 	}, samples.Model, samples.JSON, "machine.topology.cables.2.latency=${1 us + size / 2 GB/s}", `machine.topology.switches.*=8`,

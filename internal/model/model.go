@@ -2,6 +2,8 @@
 package model
 
 import (
+	"context"
+
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 )
 
@@ -32,13 +34,13 @@ type Model struct {
 }
 
 // Decode evaluates the ${...} in a merged tree, and reads it.
-func Decode(tree *document.Node) (*Model, error) {
+func Decode(ctx context.Context, tree *document.Node) (*Model, error) {
 	params := tree.Get("params")
 	if params != nil && params.Kind != document.Mapping && params.Kind != document.Blank {
 		return nil, params.Pos.Errorf("params must be a mapping, not %s", params.Kind).Hint("write params: {size: 4 KiB}")
 	}
 	// A module is evaluated where it is used, since it has params of its own.
-	scope := document.NewScope(params, nil)
+	scope := document.NewScope(ctx, params)
 	evaluated, err := scope.Evaluate(tree.Without("description").Without("machine", "modules"))
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (m *Machine) ModuleOf(part Part) (*Module, error) {
 			params = params.With(param.Value, param.Key.Value)
 		}
 	}
-	evaluated, err := document.NewScope(params, m.scope).Evaluate(written.Without("params"))
+	evaluated, err := m.scope.Inner(params).Evaluate(written.Without("params"))
 	if err != nil {
 		return nil, err
 	}

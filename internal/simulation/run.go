@@ -62,6 +62,7 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	}
 	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder, meter: cost.NewMeter(&s.Model.Machine, s.Fabric.Graph)}
 	env := s.newEnv(k, report)
+	env.Context = ctx
 	if s.isPlain && recorder == nil {
 		env.Plain = s.far
 	}
@@ -84,6 +85,8 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	k.Fail(poll())
 	if err := k.Run(poll); errors.Is(err, sim.ErrHorizon) {
 		return nil, s.Model.At("workload").Errorf("%v, after %s", err, k.Now()).Hint("check the units of sizes, speeds and work")
+	} else if err != nil && ctx.Err() != nil {
+		return nil, poll()
 	} else if err != nil {
 		return nil, withPlace(err, s.Model.At("workload"))
 	}

@@ -86,7 +86,7 @@ func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Report, 
 
 // Build returns the simulation of a merged tree.
 func Build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
-	m, err := model.Decode(tree)
+	m, err := model.Decode(ctx, tree)
 	if err != nil {
 		return nil, err
 	}

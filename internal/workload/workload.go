@@ -73,6 +73,8 @@ var ErrNotPlain = errors.New("the run needs the general engine")
 // Env is what one run gives its workload.
 type Env struct {
 	*exec.Runtime
+	// Context is for a workload that may take long inside one event.
+	Context context.Context
 	Machine *model.Machine
 	// Network joins ends, and takes a message to its sender through the switch. OfHosts joins hosts, by all their ports,
 	// and keeps such a message inside.

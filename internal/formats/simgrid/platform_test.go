@@ -1,6 +1,7 @@
 package simgrid
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ func readModel(text string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return model.Decode(tree)
+	return model.Decode(context.Background(), tree)
 }
 
 func TestPlatformBecomesAModel(t *testing.T) {

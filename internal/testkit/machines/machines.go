@@ -2,6 +2,7 @@
 package machines
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -36,7 +37,7 @@ func Try(keys string) (*model.Machine, *topology.Graph, error) {
 	if tree.Get("machine", "link") == nil {
 		tree = tree.With(document.NewScalar("1 GB/s", tree.Pos), "machine", "link", "bandwidth")
 	}
-	m, err := model.Decode(tree)
+	m, err := model.Decode(context.Background(), tree)
 	if err != nil {
 		return nil, nil, err
 	}

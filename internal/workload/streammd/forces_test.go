@@ -52,7 +52,7 @@ func TestForcesEqualAPlainDoubleLoops(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := model.Decode(tree)
+	m, err := model.Decode(t.Context(), tree)
 	if err != nil {
 		t.Fatal(err)
 	}
