@@ -17,7 +17,7 @@ func newDOT() *cobra.Command {
   cutthrough dot fabric.txt -o fabric.dot`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := checkOutput(output, args); err != nil {
+			if err := guardOutputs(command, "output"); err != nil {
 				return err
 			}
 			s, err := input.loadInside(command, args)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,7 +56,10 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	if f.Seeds < 1 || f.Seeds > mostSeeds {
 		return diag.Errorf("--seeds %d is not from 1 to %d", f.Seeds, mostSeeds).Hint("try --seeds 5")
 	}
-	files, err := f.prepareFiles(args)
+	if err := guardOutputs(command, "report", "trace"); err != nil {
+		return err
+	}
+	files, err := f.prepareFiles()
 	if err != nil {
 		return err
 	}
@@ -95,20 +97,17 @@ type outputFile struct {
 	content *bytes.Buffer
 }
 
-func (f *runFlags) prepareFiles(inputs []string) (files []outputFile, err error) {
+func (f *runFlags) prepareFiles() (files []outputFile, err error) {
 	for _, output := range []struct {
 		path   string
 		writer *io.Writer
 	}{{f.report, &f.Report}, {f.trace, &f.Trace}} {
 		if output.path != "" {
 			files = append(files, outputFile{output.path, new(bytes.Buffer)})
-			*output.writer, err = files[len(files)-1].content, cmp.Or(err, checkOutput(output.path, inputs))
+			*output.writer = files[len(files)-1].content
 		}
 	}
 	switch {
-	case err != nil:
-	case len(files) == 2 && filepath.Clean(f.report) == filepath.Clean(f.trace):
-		err = diag.Errorf("--report and --trace both name %s", f.report).Hint("give each its own file")
 	case f.window != "" && files == nil:
 		err = diag.Errorf("--window has no effect without --report or --trace").Hint("add --report why.html")
 	case f.window != "":

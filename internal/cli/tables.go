@@ -2,14 +2,12 @@ package cli
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
 )
@@ -30,7 +28,7 @@ func newTables() *cobra.Command {
 			if export == nil {
 				return diag.Errorf("cannot tell what to write from -o %q", output).Hint("name a file that ends in .yaml, .csv or .h")
 			}
-			if err := checkOutput(output, args); err != nil {
+			if err := guardOutputs(command, "output"); err != nil {
 				return err
 			}
 			s, err := input.loadInside(command, args)
@@ -52,29 +50,4 @@ func newTables() *cobra.Command {
 	input.addTo(command)
 	command.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write")
 	return command
-}
-
-// checkOutput refuses, before any work is done, a file that cannot be written or that is one of the inputs.
-func checkOutput(path string, inputs []string) error {
-	if path == "" {
-		return nil
-	}
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return diag.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path)).Hint("make the folder first")
-	}
-	existing, err := os.Stat(path)
-	if err != nil {
-		return nil
-	}
-	if existing.IsDir() {
-		return diag.Errorf("cannot write %s: it is a folder", path).Hint("name a file in it")
-	}
-	for _, name := range inputs {
-		for _, file := range input.Included(name) {
-			if read, err := os.Stat(file); err == nil && os.SameFile(read, existing) {
-				return diag.Errorf("writing %s would destroy an input", path).Hint("choose another name")
-			}
-		}
-	}
-	return nil
 }

@@ -21,7 +21,7 @@ func newValidate() *cobra.Command {
 			if len(machines) == 0 {
 				machines = validate.Machines()
 			}
-			if err := checkOutput(plot, nil); err != nil {
+			if err := guardOutputs(command, "plot"); err != nil {
 				return err
 			}
 			bar := newProgressBar()

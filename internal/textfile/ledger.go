@@ -77,9 +77,12 @@ func (l *Ledger) Changed(before Contents) (first string) {
 	return first
 }
 
-// Stat is os.Stat for a path on which a result may depend, if only by its absence.
+// Stat is os.Stat for a path on which a result may depend, if only by its absence. The context's Ledger and its Guard hear of it.
 func Stat(ctx context.Context, path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
+	if g, isGuarded := ctx.Value(guardKey{}).(*guard); isGuarded && err == nil {
+		g.note(path, info)
+	}
 	l, isWatched := ctx.Value(ledgerKey{}).(*Ledger)
 	if !isWatched {
 		return info, err

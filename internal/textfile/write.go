@@ -4,14 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 )
-
-const draftPrefix = ".cutthrough-"
 
 // Write replaces a file whole or not at all. If ctx ends first, an earlier file stays as it was.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
@@ -36,32 +34,45 @@ func replace(ctx context.Context, path string, write func(io.Writer) error) erro
 		return fill(device, write)
 	} else if err == nil {
 		mode = info.Mode()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), draftPrefix+"*")
+	path, err := resolve(path)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
+	draft, err := drafts.create(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer drafts.remove(draft)
 	if err := cmp.Or(fill(draft, write), os.Chmod(draft.Name(), mode), ctx.Err()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
 }
 
+// resolve follows the symbolic links in a path, even one to a file that is not there yet.
+func resolve(path string) (string, error) {
+	const mostLinks = 40
+	for range mostLinks {
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		path = target
+		if !filepath.IsAbs(target) {
+			path = dir + string(filepath.Separator) + target // Join would take "link/.." away.
+		}
+	}
+	return "", errors.New("too many levels of symbolic links")
+}
+
 func fill(file *os.File, write func(io.Writer) error) error {
 	buffered := bufio.NewWriter(file)
 	return cmp.Or(write(buffered), buffered.Flush(), file.Close())
-}
-
-// RemoveDrafts clears a folder, as far as it can, of what Write leaves when its process is killed.
-func RemoveDrafts(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), draftPrefix) {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
 }

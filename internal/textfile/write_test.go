@@ -34,3 +34,14 @@ func TestAFailedOrInterruptedWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAbandonedDraftsAreRemoved(t *testing.T) {
+	dir, set := t.TempDir(), draftSet{open: map[*os.File]bool{}}
+	if _, err := set.create(dir); err != nil {
+		t.Fatal(err)
+	}
+	set.abandon()
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("%v is left", left)
+	}
+}

@@ -1,0 +1,39 @@
+package input
+
+import (
+	"bytes"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
+	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+)
+
+// IsRecording reports whether a file is the trace of a real program, or part of one: ours, OTF2's or SimGrid's.
+func IsRecording(ctx context.Context, path string) bool {
+	head := textfile.Head(ctx, path, headSize)
+	if head == nil {
+		return false
+	}
+	if recording.IsRecording(head) || otf2.IsAnchor(head) || isInArchive(ctx, path) {
+		return true
+	}
+	return bytes.IndexByte(head, 0) < 0 && !IsMachine(head) && simgrid.IsTrace(ctx, path, textfile.Tidy(head))
+}
+
+// isInArchive reports whether a file holds the definitions or the events of an OTF2 archive.
+func isInArchive(ctx context.Context, path string) bool {
+	path, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	extension := filepath.Ext(path)
+	return err == nil && (extension == ".def" || extension == ".evt") &&
+		slices.ContainsFunc([]string{strings.TrimSuffix(path, extension), filepath.Dir(path)}, func(archive string) bool {
+			return otf2.IsAnchor(textfile.Head(ctx, archive+".otf2", headSize))
+		})
+}
