@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -47,10 +45,8 @@ between two nodes.`,
 }
 
 func (f *calibrateFlags) run(command *cobra.Command, args []string) error {
-	if f.Inputs = args; filepath.Clean(f.report) == filepath.Clean(f.Output) {
-		return diag.Errorf("--report and -o both name %s", f.report).Hint("give each its own file")
-	}
-	if err := cmp.Or(checkOutput(f.Output, args), checkOutput(f.report, args)); err != nil {
+	f.Inputs = args
+	if err := guardOutputs(command, "report", "output"); err != nil {
 		return err
 	}
 	ctx := command.Context()
