@@ -9,6 +9,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/record"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -30,7 +31,7 @@ If it fails, what was recorded is kept, but never in place of an existing FILE.`
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := checkOutput(options.Output, nil); err != nil {
+			if err := textfile.CheckWritable(options.Output); err != nil {
 				return err
 			}
 			options.Command, options.Compiler = args, cmp.Or(options.Compiler, os.Getenv("MPICC"))
