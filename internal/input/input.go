@@ -2,8 +2,8 @@
 package input
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +21,14 @@ func Merge(ctx context.Context, inputs, settings []string, warnings *diag.Warnin
 	m := &merger{ctx: ctx, warnings: warnings}
 	for _, name := range inputs {
 		if err := m.add(name, "", diag.Pos{}); err != nil {
-			return nil, err
+			return nil, cmp.Or(ctx.Err(), err)
 		}
+	}
+	if err := checkOneProgram(m.programs, inputs, settings); err != nil {
+		return nil, err
+	}
+	if len(m.programs) == 1 && m.programs[0].isReplacedIn(m.tree) {
+		warnings.Addf("%s does not run, since a later input has a workload of its own; put %[1]s last", diag.Printable(m.programs[0].name))
 	}
 	if err := m.apply(settings); err != nil {
 		return nil, err
@@ -40,22 +46,14 @@ type merger struct {
 	warnings *diag.Warnings
 	// including lists the files whose includes are being read, and merged all that have been.
 	including, merged []string
-}
-
-// Included returns an input's file and those that it includes, as far as they can be read.
-func Included(name string) []string {
-	m := &merger{ctx: context.Background(), warnings: new(diag.Warnings)}
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() { // A pipe can be read only once.
-		_ = m.add(name, "", diag.Pos{})
-	}
-	return append(m.merged, name)
+	// programs holds those among the inputs of the command, or of the include that is being read.
+	programs []program
 }
 
 // Outline merges those inputs that can be read. It is nil if there is none.
 func Outline(ctx context.Context, inputs []string) *document.Node {
 	m := &merger{ctx: ctx, warnings: new(diag.Warnings)}
 	for _, name := range inputs {
-		m.including = nil
 		_ = m.add(name, "", diag.Pos{})
 	}
 	return m.tree
@@ -80,16 +78,28 @@ func (m *merger) add(name, dir string, at diag.Pos) error {
 		if err := document.Decode(includes, "include", &names); err != nil {
 			return err
 		}
-		m.including = append(m.including, identity)
-		for _, included := range names {
-			if err := m.add(included.Value, includes.Dir, included.Pos); err != nil {
-				return err
-			}
+		if err := m.include(names, identity, includes.Dir); err != nil {
+			return err
 		}
-		m.including = m.including[:len(m.including)-1]
+	}
+	if isProgram(tree) {
+		m.programs = append(m.programs, program{name, at, tree.Get("workload")})
 	}
 	m.layOver(tree.Without("include"))
 	return nil
+}
+
+// include merges the inputs that a file names.
+func (m *merger) include(names []document.Text, file, dir string) error {
+	including, programs := m.including, m.programs
+	defer func() { m.including, m.programs = including, programs }()
+	m.including, m.programs = append(m.including, file), nil
+	for _, included := range names {
+		if err := m.add(included.Value, dir, included.Pos); err != nil {
+			return err
+		}
+	}
+	return checkOneProgram(m.programs, nil, nil)
 }
 
 func (m *merger) layOver(later *document.Node) {
