@@ -55,3 +55,22 @@ func isNamed(n syntax.Node, name string) bool {
 	id, ok := n.(*syntax.Ident)
 	return ok && id.Name == name
 }
+
+// FirstArguments returns the texts that a script gives first to a function, and "*" if it may compute any.
+func (p *Program) FirstArguments(function string) (texts []string) {
+	uses := 0
+	syntax.Walk(p.syntax, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.CallExpr); ok && isNamed(call.Fn, function) && len(call.Args) > 0 {
+			if text, ok := call.Args[0].(*syntax.Literal); ok && text.Token == syntax.STRING {
+				texts = append(texts, text.Value.(string))
+			}
+		} else if isNamed(n, function) {
+			uses++
+		}
+		return true
+	})
+	if uses > len(texts) {
+		return append(texts, "*")
+	}
+	return texts
+}

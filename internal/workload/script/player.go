@@ -47,9 +47,11 @@ func (p *player) Begin(t *exec.Task) {
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
 		p.yield = yield
 		_, err := starlark.Call(p.thread.Thread, p.main, starlark.Tuple{starlark.MakeInt(int(t.ID)), starlark.MakeInt(p.Size())}, nil)
-		if p.ended++; err != nil {
+		if err != nil {
 			p.fail(err)
+			return
 		}
+		p.ended++
 	})
 	p.proceed()
 }

@@ -61,6 +61,9 @@ func (s *Spec) Describe() string {
 	return fmt.Sprintf("a script on %s", units.Count(s.Size(), "rank"))
 }
 
+// MetricNames returns those that the script may give.
+func (s *Spec) MetricNames() []string { return s.program.FirstArguments("metric") }
+
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, world: env.NewWorld(), limit: uint64(s.Steps), splits: map[splitID]*split{}, metrics: map[string]float64{}}
 	if s.Steps == 0 {

@@ -100,6 +100,9 @@ func (s *Spec) Describe() string {
 	return "a stream program of " + units.Count(len(s.profile.Kernels), "kernel")
 }
 
+// MetricNames returns those that the program may give.
+func (s *Spec) MetricNames() []string { return s.host.program.FirstArguments("metric") }
+
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	return run{s, env, s.Repeat(env.NewWorld(), 1, func(t *exec.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) })}
 }
