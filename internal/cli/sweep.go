@@ -2,17 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"os/signal"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,6 +22,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -93,13 +91,16 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 	if err := cmp.Or(f.check(command), f.readLimits(), f.readSearch()); err != nil {
 		return err
 	}
+	table, report := filepath.Join(f.Dir, folder.Table), filepath.Join(f.Dir, folder.Report)
+	if err := guard(command, []textfile.Output{{Flag: "--out", Path: table}, {Flag: "--out", Path: report}}); err != nil {
+		return err
+	}
 	f.Base = space.Run{Inputs: inputs, Set: f.set, Network: f.network}
 	if command.Flags().Changed("seed") {
 		f.Base.Seed = strconv.FormatInt(f.seed, 10)
 	}
 	if f.onSlurm {
 		f.Slurm, f.slurm.AtOnce = &f.slurm, f.Workers
-		defer outliveSecondSignal(command.Context())()
 	}
 	f.Workers = cmp.Or(f.Workers, runtime.GOMAXPROCS(0))
 	f.Command = commandLine()
@@ -117,14 +118,6 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 	}
 	summary := newSweepSummary(result, f.Dir)
 	return errors.Join(present(command, summary, summary.Warnings, f.asJSON, summary.String), summary.shortfall())
-}
-
-// outliveSecondSignal gives scancel time to run. A signal often comes twice, as when timeout(1) sends it.
-func outliveSecondSignal(ctx context.Context) (release func()) {
-	const grace = 3 * time.Second
-	_, release = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() { time.AfterFunc(grace, release) })
-	return release
 }
 
 // check refuses flags that are missing, out of range or without effect.

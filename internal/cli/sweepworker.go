@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -34,7 +35,7 @@ func newSweepTask() *cobra.Command {
 	}
 }
 
-// runPoint returns what `run --json` prints, or just the network level of a job that is only to be loaded.
+// runPoint returns what `run --json` prints, or a worker.Loaded for a job that is only to be loaded.
 func runPoint(ctx context.Context, job worker.Job) ([]byte, error) {
 	options := simulation.Options{Set: job.Set, Network: job.Network}
 	if seed, err := strconv.ParseInt(job.Seed, 10, 64); err == nil {
@@ -45,7 +46,10 @@ func runPoint(ctx context.Context, job worker.Job) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return []byte(s.Model.Network), s.CheckHasWorkload()
+		if err := s.CheckHasWorkload(); err != nil {
+			return nil, err
+		}
+		return json.Marshal(worker.Loaded{Level: s.Model.Network, Metrics: s.MetricNames()})
 	}
 	model, err := cutthrough.Load(ctx, job.Inputs, cutthrough.LoadOptions(options))
 	if err != nil {

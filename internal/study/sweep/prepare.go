@@ -43,15 +43,24 @@ func (s *sweeper) prepare(ctx context.Context, pool worker.Pool) (err error) {
 		return diag.Errorf("the sweep passes the limit of %s", units.Count(mostPoints, "point")).Hint("vary less, or search with --minimise")
 	}
 	if s.Slurm != nil {
-		if err := s.Slurm.Check(); err != nil {
+		if err := s.Slurm.Check(ctx); err != nil {
 			return err
 		}
 	}
-	level, err := s.loadOne(ctx, pool)
+	valid, err := s.loadOne(ctx, pool)
 	if err != nil || s.Search == nil {
 		return err
 	}
-	return s.prepareSearch(level)
+	for _, column := range s.Search.Columns() {
+		if s.space.Find(column) >= 0 {
+			return diag.Errorf("%s is a key that is varied, and a search's goal and limits are results", column).
+				Hint("choose its values with --vary, and name a result such as time_s, price_usd or metrics.NAME")
+		}
+	}
+	if err := s.checkColumnsAhead(ctx, pool, valid); err != nil {
+		return err
+	}
+	return s.prepareSearch(valid.Level)
 }
 
 // loader returns a pool for jobs that only load, which it does in order.
@@ -62,45 +71,57 @@ func loader(pool worker.Pool) worker.Pool {
 
 var errLoaded = errors.New("one point has loaded")
 
-// loadOne loads points until one is valid, and returns its network level. A key may suit only some machines or workloads,
+// A loadedPoint has no choice if none has loaded in time.
+type loadedPoint struct {
+	worker.Loaded
+	choice []int
+}
+
+// loadOne loads points until one is valid. A key may suit only some machines or workloads,
 // so it is misspelt only if none is. Points that are all invalid for their values become rows like any others.
-func (s *sweeper) loadOne(ctx context.Context, pool worker.Pool) (level string, _ error) {
+func (s *sweeper) loadOne(ctx context.Context, pool worker.Pool) (valid loadedPoint, _ error) {
 	sizes, random := s.space.Sizes(), sim.NewRandom(1, "sweep")
 	count := sizes.Count(mostLoaded)
-	jobs := make([]worker.Job, min(count, mostLoaded))
-	for i, choice := range sizes.First(len(jobs)) {
+	choices := sizes.First(min(count, mostLoaded))
+	jobs := make([]worker.Job, len(choices))
+	for i := range choices {
 		if count > mostLoaded && i > 0 {
-			choice = sizes.Draw(&random)
+			choices[i] = sizes.Draw(&random)
 		}
-		jobs[i] = worker.Job{Run: s.space.Run(choice), LoadOnly: true}
+		jobs[i] = worker.Job{Run: s.space.Run(choices[i]), LoadOnly: true}
 	}
 	var faults []worker.Outcome
-	err := loader(pool).Each(ctx, jobs, func(_ int, outcome worker.Outcome) error {
+	err := loader(pool).Each(ctx, jobs, func(i int, outcome worker.Outcome) error {
+		for path := range outcome.Read {
+			_, _ = textfile.Stat(ctx, path) // So the context's guard hears of what the worker has read.
+		}
+		if outcome.Status == worker.OK {
+			valid = loadedPoint{outcome.Loaded(), choices[i]}
+		}
 		if outcome.Status != worker.Invalid {
-			level = string(outcome.Output)
 			return errLoaded
 		}
 		faults = append(faults, outcome)
 		return nil
 	})
 	if err == errLoaded {
-		return level, nil
+		return valid, ctx.Err()
 	} else if err != nil {
-		return "", err
+		return valid, err
 	}
 	isVaried := func(fault worker.Outcome) bool {
 		return fault.Setting != "" && !slices.Contains(s.Base.Set, fault.Setting)
 	}
 	if i := slices.IndexFunc(faults, func(fault worker.Outcome) bool { return fault.InKey }); i >= 0 {
 		if isVaried(faults[i]) {
-			return "", refusal("--vary" + strings.TrimPrefix(faults[i].Error, "--set"))
+			return valid, refusal("--vary" + strings.TrimPrefix(faults[i].Error, "--set"))
 		}
-		return "", refusal(faults[i].Error)
+		return valid, refusal(faults[i].Error)
 	}
 	if !slices.ContainsFunc(faults, func(fault worker.Outcome) bool { return isVaried(fault) || fault.Error != faults[0].Error }) {
-		return "", refusal(faults[0].Error)
+		return valid, refusal(faults[0].Error)
 	}
-	return "", nil
+	return valid, nil
 }
 
 // A refusal is a worker's error about the inputs.

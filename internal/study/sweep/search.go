@@ -3,7 +3,6 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -48,12 +47,6 @@ const (
 // prepareSearch checks the budget, and adds the screening level and the model's own as a last key.
 func (s *sweeper) prepareSearch(level string) error {
 	q, designs := s.Search, s.designs().Sizes().Count(mostPoints)
-	for _, column := range q.Columns() {
-		if s.space.Find(column) >= 0 {
-			return diag.Errorf("%s is a key that is varied, and a search's goal and limits are results", column).
-				Hint("choose its values with --vary, and name a result such as time_s, price_usd or metrics.NAME")
-		}
-	}
 	if q.Screen == "" {
 		q.Confirm = 0
 	} else if q.Confirm == 0 {
@@ -151,7 +144,7 @@ func (s *sweeper) checkOwnLevels(ctx context.Context, designs [][]int) error {
 	}
 	level := s.space.Keys[len(s.Vary)].Values[confirming]
 	return loader(s.folder.Pool).Each(ctx, jobs, func(i int, outcome worker.Outcome) error {
-		if own := string(outcome.Output); outcome.Status == worker.OK && own != level {
+		if own := outcome.Loaded().Level; outcome.Status == worker.OK && own != level {
 			return diag.Errorf("the designs' own levels differ, as %s and %s do, so the level at which to confirm is not known", level, own).
 				Hint("give it, as in --network packet; the screened points are kept")
 		}
@@ -178,25 +171,6 @@ func (s *sweeper) score(ctx context.Context, designs [][]int, stage int) (scores
 		scores = append(scores, s.Search.Judge(figures))
 	}
 	return scores, s.checkColumns()
-}
-
-// checkColumns refuses a goal that names what no point gives. Metrics are known only once a point has run.
-func (s *sweeper) checkColumns() error {
-	given, wanted := map[string]float64{}, s.Search.Columns()
-	for _, row := range s.rows {
-		maps.Copy(given, row.Figures(s.space.Keys))
-		if wanted = slices.DeleteFunc(wanted, func(name string) bool { _, ok := given[name]; return ok }); len(wanted) == 0 {
-			return nil
-		}
-	}
-	if len(given) == 0 {
-		return nil
-	}
-	problem := diag.Errorf("no point gives %q, which the search needs", wanted[0])
-	if slices.Contains(costColumns, wanted[0]) {
-		return problem.Hint("state the power and the price of the machine's parts")
-	}
-	return problem.Hint("%s", diag.Suggest(wanted[0], slices.Sorted(maps.Keys(given))))
 }
 
 // BestRow returns the index of the row of a search's best design, or of the nearest to its limits.

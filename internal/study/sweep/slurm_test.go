@@ -31,6 +31,7 @@ func TestSlurm(t *testing.T) {
 	}
 	for name, test := range map[string]func(*desk){
 		"same table": slurmGivesTheSameTable, "cancelled task": slurmResubmits, "Ctrl-C": slurmCancels, "detached": slurmDetaches, "always lost": slurmGivesUp,
+		"limit on jobs": slurmLimitsJobs, "inside an allocation": slurmInsideAnAllocation, "bare options": slurmTakesBareOptions, "another cluster": slurmElsewhere,
 	} {
 		t.Run(name, func(t *testing.T) { test(newDesk(t)) })
 	}
@@ -83,9 +84,8 @@ func slurmCancels(d *desk) {
 		}
 		d.must(c.Process.Signal(os.Interrupt))
 	}
-	if d.end(c, 1); len(d.tasks()) > 0 {
-		d.Errorf("%v are left", d.tasks())
-	}
+	d.end(c, 1)
+	d.await("the end of a task that would take hours", func() bool { time.Sleep(100 * time.Millisecond); return len(d.tasks()) == 0 })
 }
 
 func slurmDetaches(d *desk) {
@@ -111,5 +111,52 @@ func slurmGivesUp(d *desk) {
 	d.end(d.begin(command+"--retries=1 --sbatch=--error="+filepath.Join(d.dir, "no", "such")), 1, "(1 of 1)", "lacks 2 lost points")
 	if row := d.rows()[0]; row["status"] != "lost" || row["time_s"] != "" {
 		d.Errorf("the row is %v", row)
+	}
+}
+
+// wrap puts a script before one of Slurm's commands, which it then runs.
+func (d *desk) wrap(name, script string) {
+	real, err := exec.LookPath(name)
+	d.must(err)
+	d.write("bin/"+name, "#!/bin/sh\n"+script+"\nexec "+real+` "$@"`)
+	d.env = []string{"PATH=" + filepath.Join(d.dir, "bin") + ":" + os.Getenv("PATH")}
+}
+
+// Such a limit needs Slurm's accounting, so sbatch is made to refuse as it would with MaxSubmitJobs=3.
+func slurmLimitsJobs(d *desk) {
+	const command = "blocking --vary seed=1..7"
+	d.wrap("sbatch", `last=$(echo "$@" | sed 's/.*--array=0-\([0-9]*\).*/\1/')
+if [ $((last + 1 + $(squeue --noheader --array | wc -l))) -gt 3 ]; then
+  echo 'sbatch: error: AssocMaxSubmitJobLimit' >&2
+  exit 1
+fi`)
+	d.finish(d.begin(command+" --slurm --pack=1 --retries=0"), "3 points in 3 tasks", "no room yet")
+	d.hasTableOf(command)
+}
+
+func slurmInsideAnAllocation(d *desk) {
+	d.env = []string{"SLURM_MEM_PER_NODE=1", "SLURM_MEM_PER_CPU=1"}
+	if s := d.sweep("fat-tree halo --set hosts=8192 --set workload.steps=1 --network flow --vary seed=1 --slurm --pack=1"); s.Statuses["ok"] != 1 {
+		d.Errorf("%+v", s)
+	}
+}
+
+func slurmTakesBareOptions(d *desk) {
+	const command = "blocking --vary seed=1 --slurm --pack=1 --sbatch --exclusive --sbatch=-O "
+	d.end(d.begin(command+"--sbatch=--comment"), 2, "--comment needs a value", "--sbatch=--comment=VALUE")
+	d.end(d.begin(command+"--sbatch=-p"), 2, "--sbatch=-pVALUE")
+	d.sweep(command)
+}
+
+// The tasks of a detached sweep are not taken for ended on a cluster that has never had them.
+func slurmElsewhere(d *desk) {
+	const command = "blocking --vary seed=1 --slurm --pack=1 --detach --sbatch=--hold"
+	d.sweep(command)
+	held := d.tasks()
+	defer func() { d.end(d.start("scancel", held...), 0) }()
+	d.wrap("scontrol", "echo ClusterName = other; echo MaxArraySize = 9; exit")
+	d.end(d.begin(command), 1, "cannot tell whether", "on the cluster test")
+	if tasks := d.tasks(); len(tasks) != 1 {
+		d.Errorf("the tasks are %v", tasks)
 	}
 }

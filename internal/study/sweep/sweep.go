@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/report/sweeppage"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
@@ -132,7 +133,11 @@ func (s *sweeper) chooseHosts(ctx context.Context, queue *slurm.Queue) error {
 	case err != nil:
 		return err
 	case tasks == "":
-		s.folder.Tidy()
+		if err := s.takeOverFolder(ctx); err != nil {
+			return err
+		}
+	case s.folder.IsOfAnotherBuild():
+		return fmt.Errorf("a sweep by another build of this program is writing %s: Slurm's %s\n   collect it with that build, end it with scancel, or give --out another folder", s.Dir, tasks)
 	case s.Slurm == nil:
 		return fmt.Errorf("another sweep is writing %s: Slurm's %s\n   add --slurm to wait for it, or end it with scancel", s.Dir, tasks)
 	default:
@@ -142,6 +147,15 @@ func (s *sweeper) chooseHosts(ctx context.Context, queue *slurm.Queue) error {
 		queue.Options, s.fill = *s.Slurm, queue.Fill
 	}
 	return nil
+}
+
+func (s *sweeper) takeOverFolder(ctx context.Context) error {
+	s.folder.Tidy()
+	kept, err := s.folder.TakeOver(ctx)
+	if kept != "" {
+		s.Say(diag.Printable(fmt.Sprintf("Another build of this program wrote %s, and its results may differ. They are now in %s; every point is run again.", s.Dir, kept)))
+	}
+	return err
 }
 
 func (s *sweeper) advance(change func(*Progress)) {

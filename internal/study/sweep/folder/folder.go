@@ -9,14 +9,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
-
-	"github.com/gofrs/flock"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
@@ -32,21 +30,28 @@ const (
 	Report = "report.html"
 	Slurm  = "slurm"
 
-	marker  = "sweep.json"
-	lock    = "sweep.lock"
-	points  = "points"
-	records = "records"
-	sources = "sources"
+	marker    = "sweep.json"
+	lockFile  = "sweep.lock"
+	ownerFile = "sweep.owner"
+	points    = "points"
+	records   = "records"
+	sources   = "sources"
 )
 
-var stores = []string{points, records, sources}
+var (
+	stores   = []string{points, records, sources}
+	contents = append([]string{Table, Report, Slurm}, stores...)
+	// signs tells the table and the report of a sweep from any other files of their names, by how they begin.
+	signs = map[string]*regexp.Regexp{Table: regexp.MustCompile(`status\W+time_s`), Report: regexp.MustCompile(`<title>Cutthrough`)}
+)
 
 // A Folder yields only the points that its pool would find again now.
 type Folder struct {
 	Dir  string
 	Pool worker.Pool
 
-	held   *flock.Flock
+	unlock func() error
+	marked version
 	ledger textfile.Ledger
 	guard  sync.Mutex
 	// current holds the sources of the points that have been yielded or saved, and stale names those that are out of date.
@@ -56,6 +61,8 @@ type Folder struct {
 
 type version struct {
 	Format int `json:"format"`
+	// Build is that of the last sweep. Early releases left it out.
+	Build string `json:"build,omitempty"`
 }
 
 // Join returns a folder that another process has opened, to add points to it.
@@ -69,26 +76,35 @@ func Open(ctx context.Context, dir string, pool worker.Pool) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, diag.Errorf("cannot make the folder %s: %v", dir, textfile.Reason(err)).Hint("give --out another name")
 	}
-	if err := f.checkFormat(); err != nil {
+	if err := cmp.Or(f.checkFormat(), f.checkOutputs()); err != nil {
 		return nil, err
 	}
-	f.held = flock.New(f.Path(lock), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if isOurs, err := f.held.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w\n   give --out a folder that you may write, on a file system that has locks", dir, textfile.Reason(err))
-	} else if !isOurs {
-		return nil, fmt.Errorf("another sweep is writing %s\n   wait for it to end, or give --out another folder", dir)
+	var err error
+	if f.unlock, err = f.lock(ctx); err != nil {
+		return nil, err
 	}
-	err := WriteJSON(ctx, f.Path(marker), version{Format})
-	for _, name := range stores {
-		err = cmp.Or(err, os.MkdirAll(f.Path(name), 0o777))
+	if ReadJSON(f.Path(marker), &f.marked) != nil { // The folder is new.
+		err = f.mark(ctx)
 	}
-	if err != nil {
+	if err = cmp.Or(err, f.makeStores()); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
 
-func (f *Folder) Close() error { return f.held.Close() }
+func (f *Folder) mark(ctx context.Context) error {
+	f.marked = version{Format, f.Pool.Program.Build}
+	return WriteJSON(ctx, f.Path(marker), f.marked)
+}
+
+func (f *Folder) makeStores() (err error) {
+	for _, name := range stores {
+		err = cmp.Or(err, os.MkdirAll(f.Path(name), 0o777))
+	}
+	return err
+}
+
+func (f *Folder) Close() error { return f.unlock() }
 
 func (f *Folder) Path(names ...string) string { return filepath.Join(f.Dir, filepath.Join(names...)) }
 
@@ -103,9 +119,28 @@ func (f *Folder) checkFormat() error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return diag.Pos{File: f.Path(marker)}.Errorf("this is not a sweep's file: %v", textfile.Reason(err)).Hint("give --out another folder")
 	}
-	for _, name := range append([]string{Table, Report, Slurm}, stores...) {
-		if _, err := os.Lstat(f.Path(name)); err == nil {
-			return diag.Errorf("%s is in the way, and no sweep wrote it", f.Path(name)).Hint("move it, or give --out another folder")
+	for _, name := range contents {
+		if exists(f.Path(name)) {
+			return inTheWay(f.Path(name))
+		}
+	}
+	return nil
+}
+
+func inTheWay(path string) error {
+	return diag.Errorf("%s is in the way, and no sweep wrote it", path).Hint("move it, or give --out another folder")
+}
+
+// checkOutputs refuses to replace a file that no sweep wrote, since any of the points may need it as an input.
+func (f *Folder) checkOutputs() error {
+	for _, name := range []string{Table, Report} {
+		path := f.Path(name)
+		if err := textfile.CheckWritable(path); err != nil {
+			return err
+		}
+		// It is not read as an input, so no guard is to hear of it.
+		if head := textfile.Head(context.Background(), path, 4<<10); len(head) > 0 && !signs[name].Match(head) {
+			return inTheWay(path)
 		}
 	}
 	return nil

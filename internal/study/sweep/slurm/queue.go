@@ -12,8 +12,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
@@ -22,7 +24,10 @@ const (
 	shortestPause, longestPause = 250 * time.Millisecond, 30 * time.Second
 	// mostSilences is how often in a row squeue may fail, as it does while the controller restarts.
 	mostSilences = 10
-	cancelLimit  = 20 * time.Second
+	// CancelLimit is how long Slurm may take to answer when tasks are cancelled.
+	CancelLimit = 20 * time.Second
+	// cancelWait is how long the tasks are then given to go, so that Ctrl-C still takes under a second.
+	cancelWait = 800 * time.Millisecond
 )
 
 // ErrDetached says that tasks have been left in the queue, as was asked.
@@ -46,8 +51,11 @@ type Queue struct {
 	Say, Show func(text string)
 
 	// claim is nil while no task can be in the queue.
-	claim        *claim
-	largestArray int
+	claim *claim
+	config
+	cluster string
+	// hasSubmitted is set once Slurm has taken any task.
+	hasSubmitted bool
 	pointLength  time.Duration
 }
 
@@ -60,10 +68,17 @@ func (q *Queue) Adopt(ctx context.Context) (tasks string, err error) {
 	if err = folder.ReadJSON(claimFile(q.Folder), &c); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err == nil {
+		err = c.locate(ctx)
+	}
+	if err == nil {
 		left, err = c.count(ctx)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot tell whether Slurm's tasks still write %s: %w\n   if they have ended, remove %s", q.Folder.Dir, err, claimFile(q.Folder))
+		remedy := "if they have ended, remove " + claimFile(q.Folder)
+		if c.isElsewhere {
+			remedy = fmt.Sprintf("run this command on the cluster %s, which has them; or %s", diag.Printable(c.Cluster), remedy)
+		}
+		return "", fmt.Errorf("cannot tell whether Slurm's tasks still write %s: %w\n   %s", q.Folder.Dir, err, remedy)
 	}
 	if q.claim = &c; left.isEmpty() {
 		return "", q.release()
@@ -81,14 +96,8 @@ func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err e
 	if runs, err = q.wait(ctx, slices.Clone(runs), ended); err != nil || len(runs) == 0 {
 		return err
 	}
-	if q.largestArray == 0 {
-		config, err := call(ctx, "scontrol", "show", "config")
-		if err != nil {
-			return err
-		}
-		if q.largestArray, err = largestArray(config); err != nil {
-			return err
-		}
+	if err := q.learnCluster(ctx); err != nil {
+		return err
 	}
 	tasks, err := q.countTasks(ctx, runs)
 	for try := 0; err == nil && len(runs) > 0 && try <= q.Retries; try++ {
@@ -97,14 +106,48 @@ func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err e
 			// Smaller tasks fit a time limit better, and lose fewer points beside one that ends its task.
 			tasks = max(tasks, min(4*tasks, q.largestArray))
 		}
-		if err = q.submit(ctx, runs, tasks); err != nil {
-			return errors.Join(err, q.Cancel(ctx)) // Earlier arrays may be in.
-		}
-		if runs, err = q.wait(ctx, runs, ended); err == nil {
+		if runs, err = q.runTasks(ctx, runs, tasks, ended); err == nil {
 			err = q.Folder.CheckSources(false)
 		}
 	}
 	return err
+}
+
+func (q *Queue) learnCluster(ctx context.Context) error {
+	if q.largestArray > 0 {
+		return nil
+	}
+	shown, err := call(ctx, "scontrol", "show", "config")
+	if err != nil {
+		return err
+	}
+	q.cluster = clusterIn(shown)
+	q.config, err = readConfig(shown)
+	return err
+}
+
+// runTasks gives Slurm as many tasks at a time as it takes, and returns the runs that are missing once all have ended.
+func (q *Queue) runTasks(ctx context.Context, runs []space.Run, tasks int, ended func()) (_ []space.Run, err error) {
+	if err := q.Folder.Forget(runs); err != nil {
+		return runs, err
+	}
+	for left := deal(runs, tasks); len(left) > 0 && err == nil; {
+		if left, err = q.submit(ctx, left); err != nil {
+			return runs, errors.Join(err, q.Cancel(ctx)) // Slurm may have taken an array without saying so.
+		}
+		runs, err = q.wait(ctx, runs, ended)
+	}
+	return runs, err
+}
+
+// pause waits before the next look at something that has been awaited since a time.
+func pause(ctx context.Context, began time.Time) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(min(max(time.Since(began)/10, shortestPause), longestPause)):
+		return nil
+	}
 }
 
 // wait returns the runs that are missing once the queue is empty.
@@ -113,10 +156,8 @@ func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]spa
 		return runs, ErrDetached
 	}
 	for began, silences := time.Now(), 0; q.claim != nil; {
-		select {
-		case <-ctx.Done():
-			return runs, ctx.Err()
-		case <-time.After(min(max(time.Since(began)/10, shortestPause), longestPause)):
+		if err := pause(ctx, began); err != nil {
+			return runs, err
 		}
 		left, err := q.claim.count(ctx)
 		if err != nil {
@@ -154,13 +195,16 @@ func (q *Queue) Cancel(ctx context.Context) error {
 	if ctx.Err() != nil {
 		q.Say("Cancelling Slurm's job " + q.claim.Name + ".")
 	}
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelLimit)
+	ctx = context.WithoutCancel(ctx)
+	waiting, stopWaiting := context.WithTimeout(ctx, cancelWait)
+	defer stopWaiting()
+	cancelling, stop := context.WithTimeout(ctx, CancelLimit)
 	defer stop()
-	if _, err := call(ctx, "scancel", q.claim.filter()...); err != nil {
-		return fmt.Errorf("%w\n   cancel any tasks with: scancel --name=%s", err, q.claim.Name)
+	if _, err := call(cancelling, "scancel", q.claim.filter()...); err != nil {
+		return fmt.Errorf("%w\n   cancel any tasks with: scancel %s", err, textfile.ShellWords(q.claim.filter()))
 	}
-	for ; ctx.Err() == nil; time.Sleep(shortestPause) {
-		if left, err := q.claim.count(ctx); err == nil && left.isEmpty() {
+	for ; waiting.Err() == nil; time.Sleep(cancelWait / 16) {
+		if left, err := q.claim.count(waiting); err == nil && left.isEmpty() {
 			return q.release()
 		}
 	}

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"os/exec"
 	"testing"
 	"time"
 
@@ -12,10 +13,11 @@ func TestLargestArray(t *testing.T) {
 	for config, want := range map[string]int{
 		"MaxArraySize            = 1001\nSchedulerParameters     = (null)\n":                 1001,
 		"MaxArraySize = 100001\nSchedulerParameters = defer,max_array_tasks=500,bf_continue": 500,
+		"MaxArraySize = 1001\nMaxJobCount = 100\n":                                           50,
 		"MaxArraySize = 0\n": 0,
 	} {
-		if got, err := largestArray(config); got != want || (err != nil) != (want == 0) {
-			t.Errorf("%q gives %d, %v", config, got, err)
+		if got, err := readConfig(config); got.largestArray != want || (err != nil) != (want == 0) {
+			t.Errorf("%q gives %+v, %v", config, got, err)
 		}
 	}
 }
@@ -31,7 +33,7 @@ func TestPacking(t *testing.T) {
 		{10_000, 0, taskLength, 1001},
 		{10_000, 3, 0, 3334},
 	} {
-		q := Queue{Options: Options{Pack: c.pack}, largestArray: 1001, pointLength: c.length}
+		q := Queue{Options: Options{Pack: c.pack}, config: config{largestArray: 1001}, pointLength: c.length}
 		if tasks, err := q.countTasks(t.Context(), make([]space.Run, c.points)); tasks != c.tasks || err != nil {
 			t.Errorf("%+v gives %d tasks, %v", c, tasks, err)
 		}
@@ -47,6 +49,16 @@ func TestCensusCountsAllThatMayYetWrite(t *testing.T) {
 
 func TestRefusedOptions(t *testing.T) {
 	for option, want := range map[string]string{"--array=1-2": "following", "-Jmine": "following", "--wait": "following", "short": "one option", "-p short": "one option"} {
-		testkit.ErrorHas(t, (&Options{Sbatch: []string{"--wait-all-nodes=1", "--comment=a b", option}}).Check(), option, want)
+		testkit.ErrorHas(t, (&Options{Sbatch: []string{"--wait-all-nodes=1", "--comment=a b", option}}).Check(t.Context()), option, want)
+	}
+}
+
+func TestAnSbatchThatWaitsForRoomIsStopped(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		testkit.Missing(t, "sh")
+	}
+	_, err := call(t.Context(), "sh", "-c", "echo 'sbatch: error: Slurm job queue full, sleeping and retrying' >&2; exec sleep 100000")
+	if err == nil || !noRoom.MatchString(err.Error()) {
+		t.Errorf("got %v", err)
 	}
 }

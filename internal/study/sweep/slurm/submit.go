@@ -24,6 +24,8 @@ const (
 	taskLength = time.Minute
 	// trialLength bounds what a point may take of the login node, where a few are timed.
 	trialLength = time.Second
+	// roomWait is how long to wait for room in the queue. Tasks that have ended count for MinJobAge, by default 5 minutes.
+	roomWait = 15 * time.Minute
 )
 
 // countTasks says over how many tasks to spread some runs.
@@ -67,24 +69,55 @@ func deal(runs []space.Run, count int) [][]space.Run {
 	return tasks
 }
 
-// submit puts runs in the queue, in as many arrays as their tasks need.
-func (q *Queue) submit(ctx context.Context, runs []space.Run, tasks int) error {
-	dir, err := filepath.Abs(q.Folder.Dir)
-	if err != nil {
-		return err
+// submit puts as many tasks in the queue as Slurm takes, and returns the others. It fails only if Slurm takes none.
+func (q *Queue) submit(ctx context.Context, tasks [][]space.Run) (left [][]space.Run, err error) {
+	q.claim = &claim{Name: "cutthrough-" + strings.ToLower(rand.Text()[:10]), User: os.Getuid(), Cluster: q.cluster}
+	if err := cmp.Or(os.MkdirAll(q.Folder.Path(folder.Slurm), 0o777), folder.WriteJSON(ctx, claimFile(q.Folder), q.claim)); err != nil {
+		return tasks, err
 	}
-	q.claim = &claim{Name: "cutthrough-" + strings.ToLower(rand.Text()[:10]), User: os.Getuid()}
-	err = cmp.Or(q.Folder.Forget(runs), os.MkdirAll(q.Folder.Path(folder.Slurm), 0o777), folder.WriteJSON(ctx, claimFile(q.Folder), q.claim))
-	if err != nil {
-		return err
-	}
-	for i, array := range slices.Collect(slices.Chunk(deal(runs, tasks), q.largestArray)) {
-		p := plan{Format: folder.Format, Build: q.Folder.Pool.Program.Build, Folder: dir, Limits: q.Folder.Pool.Limits, Tasks: array}
-		if err := q.submitArray(ctx, p, fmt.Sprintf("%s-%d", q.claim.Name, i)); err != nil {
-			return err
+	for began := time.Now(); ; {
+		taken, refusal := q.submitArrays(ctx, tasks[:min(len(tasks), q.mostTasks)])
+		switch {
+		case ctx.Err() != nil:
+			return tasks, ctx.Err()
+		case taken > 0:
+			q.hasSubmitted = true
+			if taken < len(tasks) {
+				q.Say(fmt.Sprintf("Slurm has no room yet for %s more, which will be submitted once these have ended.", units.Count(len(tasks)-taken, "task")))
+			}
+			return tasks[taken:], nil
+		case !noRoom.MatchString(refusal.Error()):
+			return tasks, refusal
+		case !q.hasSubmitted || time.Since(began) > roomWait:
+			return tasks, fmt.Errorf("%w\n   Slurm takes not even one task; check its options against your limits, or run the same command again when it has fewer jobs", refusal)
+		}
+		q.Show("waiting for room in Slurm's queue")
+		if err := pause(ctx, began); err != nil {
+			return tasks, err
 		}
 	}
-	return nil
+}
+
+// submitArrays returns how many of the tasks Slurm has taken, and why it took no more. Each task counts toward Slurm's limits
+// on jobs, so an array for which there is no room is tried again at half its size.
+func (q *Queue) submitArrays(ctx context.Context, tasks [][]space.Run) (taken int, refusal error) {
+	dir, err := filepath.Abs(q.Folder.Dir)
+	if err != nil {
+		return 0, err
+	}
+	for size, arrays := q.largestArray, 0; taken < len(tasks); {
+		size = min(size, len(tasks)-taken)
+		p := plan{Format: folder.Format, Build: q.Folder.Pool.Program.Build, Folder: dir, Limits: q.Folder.Pool.Limits, Tasks: tasks[taken : taken+size]}
+		switch err := q.submitArray(ctx, p, fmt.Sprintf("%s-%d", q.claim.Name, arrays)); {
+		case err == nil:
+			taken, arrays = taken+size, arrays+1
+		case size > 1 && noRoom.MatchString(err.Error()):
+			size /= 2
+		default:
+			return taken, err
+		}
+	}
+	return taken, nil
 }
 
 func (q *Queue) submitArray(ctx context.Context, p plan, name string) error {

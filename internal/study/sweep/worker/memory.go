@@ -3,7 +3,6 @@ package worker
 import (
 	"os"
 	"runtime/debug"
-	"time"
 
 	"github.com/cutthrough-sim/cutthrough/internal/memory"
 )
@@ -17,19 +16,16 @@ const (
 	softTenths = 9
 )
 
-// usualMemory returns three quarters of what the machine has, or of what its control group allows.
-func usualMemory() int64 { return max(int64(memory.Total()/4*3), LeastMemory) }
+// usualMemory returns three quarters of the room that the tightest limit leaves.
+func usualMemory() int64 { return max(int64(memory.Tightest().Room/4*3), LeastMemory) }
 
 // share returns the memory that this worker may use, which the pool has told by GOMEMLIMIT.
 func share() uint64 { return uint64(debug.SetMemoryLimit(-1)) / softTenths * 10 }
 
 // watchMemory ends the process once it passes its share.
 func watchMemory(share uint64) {
-	for range time.Tick(10 * time.Millisecond) {
-		if memory.InUse() > share {
-			os.Exit(exitMemory)
-		}
-	}
+	memory.AwaitUse(share)
+	os.Exit(exitMemory)
 }
 
 // clearAway keeps what a large point has left from counting against the next.

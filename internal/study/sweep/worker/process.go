@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cutthrough-sim/cutthrough/internal/memory"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
@@ -103,8 +104,7 @@ func (w *process) stop() {
 func (w *process) autopsy() Outcome {
 	said := strings.TrimSpace(string(w.stderr))
 	switch {
-	case w.command.ProcessState.ExitCode() == exitMemory, strings.Contains(said, "fatal error: runtime: out of memory"),
-		strings.Contains(said, "fatal error: out of memory"), strings.Contains(said, "fatal error: runtime: cannot allocate memory"):
+	case w.command.ProcessState.ExitCode() == exitMemory, memory.IsCauseOfCrash(w.stderr):
 		return failure(Memory, "it needs more than the memory budget")
 	case strings.Contains(said, "panic: "), strings.Contains(said, "fatal error: "):
 		return failure(Failed, "the simulator crashed: "+said)

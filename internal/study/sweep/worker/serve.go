@@ -5,6 +5,7 @@ package worker
 import (
 	"context"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/signal"
@@ -48,6 +49,19 @@ type Outcome struct {
 	InKey   bool
 	Output  []byte
 	Read    textfile.Contents
+}
+
+// Loaded is the output, in JSON, of a job that only loads.
+type Loaded struct {
+	Level string
+	// Metrics names all that a run may give. A * stands for any text.
+	Metrics []string
+}
+
+// Loaded is empty unless the job has loaded its inputs.
+func (o Outcome) Loaded() (l Loaded) {
+	_ = json.Unmarshal(o.Output, &l) // Any other outcome has no output.
+	return l
 }
 
 // A message tells of a file as it is read, or else ends a job.
