@@ -4,7 +4,11 @@ package main
 import (
 	"os"
 
+	"github.com/cutthrough-sim/cutthrough/cmd/cutthrough/early"
 	"github.com/cutthrough-sim/cutthrough/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	early.Undo()
+	os.Exit(cli.Main())
+}

@@ -35,15 +35,26 @@ Inputs merge in order; then --set applies.`
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
+	root := newRoot()
+	if chosen, _, err := root.Find(os.Args[1:]); err == nil && chosen != root && !endsItsOwnWay(chosen) {
+		if status, hasRun := supervise(); hasRun {
+			return status
+		}
+		watchMemory()
+	}
 	delayFirstCollection()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
+	ctx, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 
 	// Whatever fails before a command begins is wrong usage.
 	began := false
-	root := newRoot()
-	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		began = true
+		if endsItsOwnWay(command) {
+			context.AfterFunc(ctx, stopListening) // A second Ctrl-C kills at once.
+		} else {
+			exitSoonAfter(ctx, graceOf(command))
+		}
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -54,6 +65,9 @@ func Main() int {
 	}
 	if passed, ok := errors.AsType[exitStatus](err); ok {
 		return int(passed)
+	}
+	if !endsItsOwnWay(command) {
+		err = firstCause(command.Context(), err)
 	}
 	fmt.Fprintln(os.Stderr, err)
 	switch {
@@ -137,25 +151,6 @@ func (f *inputFlags) options(command *cobra.Command) simulation.Options {
 		options.Seed = &f.seed
 	}
 	return options
-}
-
-// interruptible returns as soon as ctx ends, even if the work does not look at it.
-func interruptible[T any](ctx context.Context, doing string, work func() (T, error)) (T, error) {
-	var result, none T
-	finished := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work()
-		finished <- err
-	}()
-	select {
-	case err := <-finished:
-		if ctx.Err() == nil {
-			return result, err
-		}
-	case <-ctx.Done():
-	}
-	return none, fmt.Errorf("interrupted while %s", doing)
 }
 
 // present writes a value's warnings, then its JSON or its summary.

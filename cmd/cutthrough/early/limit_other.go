@@ -1,0 +1,5 @@
+//go:build !linux
+
+package early
+
+func saveAddressSpace() (restore func()) { return func() {} }
