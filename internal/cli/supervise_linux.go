@@ -25,7 +25,7 @@ func supervise() (status int, hasRun bool) {
 	if descriptor, err := strconv.Atoi(os.Getenv(stderrVariable)); err == nil {
 		os.Unsetenv(stderrVariable)
 		syscall.CloseOnExec(descriptor)
-		runtimeStderr, os.Stderr = os.Stderr, os.NewFile(uintptr(descriptor), os.Stderr.Name())
+		os.Stderr = os.NewFile(uintptr(descriptor), runtimeStderr.Name())
 		return 0, false
 	}
 	signals := make(chan os.Signal, 1)
@@ -45,8 +45,8 @@ func supervise() (status int, hasRun bool) {
 	return reportEnd(child.ProcessState.Sys().(syscall.WaitStatus), crash.Bytes()), true
 }
 
-// runtimeStderr keeps the collector from closing descriptor 2.
-var runtimeStderr *os.File
+// runtimeStderr is descriptor 2. Holding it keeps the collector from closing it once os.Stderr is another file.
+var runtimeStderr = os.Stderr
 
 func startSupervised(crash *bytes.Buffer) (*exec.Cmd, error) {
 	program, err := os.Executable()
