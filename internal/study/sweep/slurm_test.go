@@ -136,7 +136,7 @@ fi`)
 
 func slurmInsideAnAllocation(d *desk) {
 	d.env = []string{"SLURM_MEM_PER_NODE=1", "SLURM_MEM_PER_CPU=1"}
-	if s := d.sweep("fat-tree halo --set hosts=8192 --set workload.steps=1 --network flow --vary seed=1 --slurm --pack=1"); s.Statuses["ok"] != 1 {
+	if s := d.sweep("fat-tree halo --set hosts=32768 --set workload.steps=1 --network flow --vary seed=1 --slurm --pack=1"); s.Statuses["ok"] != 1 {
 		d.Errorf("%+v", s)
 	}
 }
