@@ -4,26 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 )
-
-// markLoops lets the limit on steps point at an endless loop. Starlark keeps places only for what can fail, which
-// nothing in "while True: pass" can, so each condition and body is made to begin by looking up a name.
-func markLoops(file *syntax.File, known starlark.StringDict) {
-	const name = "(loop)"
-	known[name] = starlark.True
-	syntax.Walk(file, func(n syntax.Node) bool {
-		if loop, ok := n.(*syntax.WhileStmt); ok {
-			mark := func() syntax.Expr { return &syntax.Ident{NamePos: loop.While, Name: name} }
-			loop.Cond = &syntax.BinaryExpr{X: mark(), OpPos: loop.While, Op: syntax.AND, Y: loop.Cond}
-			loop.Body = slices.Insert(loop.Body, 0, syntax.Stmt(&syntax.ExprStmt{X: mark()}))
-		}
-		return true
-	})
-}
 
 // WarnOfUnreadParams names the params that a script never asks for. It says nothing if the script computes their names.
 func (p *Program) WarnOfUnreadParams(params *Node, warnings *diag.Warnings) {
@@ -70,4 +54,23 @@ func keyOfParams(n syntax.Node) syntax.Expr {
 func isNamed(n syntax.Node, name string) bool {
 	id, ok := n.(*syntax.Ident)
 	return ok && id.Name == name
+}
+
+// FirstArguments returns the texts that a script gives first to a function, and "*" if it may compute any.
+func (p *Program) FirstArguments(function string) (texts []string) {
+	uses := 0
+	syntax.Walk(p.syntax, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.CallExpr); ok && isNamed(call.Fn, function) && len(call.Args) > 0 {
+			if text, ok := call.Args[0].(*syntax.Literal); ok && text.Token == syntax.STRING {
+				texts = append(texts, text.Value.(string))
+			}
+		} else if isNamed(n, function) {
+			uses++
+		}
+		return true
+	})
+	if uses > len(texts) {
+		return append(texts, "*")
+	}
+	return texts
 }

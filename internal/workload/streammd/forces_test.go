@@ -82,7 +82,7 @@ func prepared(t *testing.T, keys string, g grid) *Spec {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := model.Decode(tree)
+	m, err := model.Decode(t.Context(), tree)
 	if err != nil {
 		t.Fatal(err)
 	}
