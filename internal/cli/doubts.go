@@ -9,9 +9,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
+// describeFindings gives the verdicts alone, since a warning has the figures of each.
 func describeFindings(findings []cutthrough.Finding) (text string) {
 	for _, f := range findings {
-		text += wrap("", diag.Printable(strings.ToUpper(f.Text[:1])+f.Text[1:]+"."))
+		verdict, _, _ := strings.Cut(f.Text, ": ")
+		text += strings.ToUpper(verdict[:1]) + verdict[1:] + ".\n"
 	}
 	return text
 }

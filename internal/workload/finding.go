@@ -13,7 +13,8 @@ type Finding struct {
 	Kind string `json:"kind"`
 	// Where names the stage, the link or the host.
 	Where string `json:"where"`
-	Text  string `json:"text"`
+	// Text is a verdict and, after a colon, the evidence.
+	Text string `json:"text"`
 }
 
 // Disqualifies reports whether the finding means that the machine cannot really do the job, whatever its figures.

@@ -166,7 +166,7 @@ func (s *sweeper) score(ctx context.Context, designs [][]int, stage int) (scores
 	for runs := range slices.Chunk(rows, s.seeds()) {
 		var figures []map[string]float64
 		for _, row := range runs {
-			figures = append(figures, row.Figures(s.space.Keys))
+			figures = append(figures, row.usableFigures(s.space.Keys))
 		}
 		scores = append(scores, s.Search.Judge(figures))
 	}

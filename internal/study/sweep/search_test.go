@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
 // shop has a fixed job, and parts whose prices grow faster than their speeds.
@@ -86,5 +88,26 @@ func TestNoDesignIsConfirmedAtAnothersLevel(t *testing.T) {
 	d.end(d.begin(command), 2, "own levels differ", "--network")
 	if s := d.sweep(command + " --network packet"); s.Kept != 2 || s.Best.Values["network"] != "packet" {
 		t.Errorf("%+v", s)
+	}
+}
+
+func TestADesignThatCannotDoTheJobIsNeverTheBest(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		command, key, best, marked, status, reason string
+	}{
+		{testkit.Data("cases/sizing.yaml") + " --set a=5 --vary r=3,4 --minimise price_usd --limit missed_deadlines<=0", "r", "4", "3", "overloaded", "cannot keep up"},
+		{"archer2 hpl --set workload.p=2 --set workload.q=2 --set machine.node.memory=1GiB --vary workload.n=5000,15000 --maximise gflops",
+			"workload.n", "5000", "15000", "out-of-memory", "needs 1.8"},
+	} {
+		d := newDesk(t)
+		if s := d.sweep(c.command); s.Best.Values[c.key] != c.best || s.Statuses[c.status] != 1 {
+			t.Errorf("%s: %+v", c.command, s)
+		}
+		rows := d.rows()
+		row := rows[slices.IndexFunc(rows, func(row map[string]string) bool { return row[c.key] == c.marked })]
+		if row["status"] != c.status || !strings.Contains(row["reason"], c.reason) || number(row["time_s"]) <= 0 || !strings.Contains(d.read("out/"+row["json"]), c.status) {
+			t.Errorf("%s: the marked row is %v", c.command, row)
+		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 const timeColumn = "time_s"
@@ -35,7 +36,7 @@ type Row struct {
 	Run            space.Run
 	Status, Reason string
 	Warnings       []string
-	// metrics is the workload's, and fields holds the other figures. Both are empty unless the point is ok.
+	// metrics is the workload's, and fields holds the other figures. Both are empty unless the point finished.
 	metrics, fields map[string]float64
 }
 
@@ -45,9 +46,18 @@ func (r *Row) read(record folder.Record, result []byte) error {
 		return nil
 	}
 	var all map[string]json.RawMessage
-	err := json.Unmarshal(result, &all)
-	if err = cmp.Or(err, json.Unmarshal(all["metrics"], &r.metrics), json.Unmarshal(all["warnings"], &r.Warnings)); err != nil {
+	var parts struct {
+		Metrics  map[string]float64
+		Warnings []string
+		Findings []workload.Finding
+	}
+	if err := cmp.Or(json.Unmarshal(result, &all), json.Unmarshal(result, &parts)); err != nil {
 		return fmt.Errorf("cannot read %s: %w", folder.ResultName(r.Run.ID()), err)
+	}
+	r.metrics, r.Warnings = parts.Metrics, parts.Warnings
+	if i := slices.IndexFunc(parts.Findings, workload.Finding.Disqualifies); i >= 0 {
+		r.Status, r.Reason = parts.Findings[i].Kind, parts.Findings[i].Text
+		r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool { return warning == r.Reason })
 	}
 	r.fields = map[string]float64{}
 	for _, name := range append([]string{timeColumn}, costColumns...) {
@@ -65,6 +75,14 @@ func (r *Row) Figures(keys []space.Key) map[string]float64 {
 		figures[metricColumn(name, keys)] = figure
 	}
 	return figures
+}
+
+// usableFigures has none for a point that finished on a machine that cannot really do the job.
+func (r *Row) usableFigures(keys []space.Key) map[string]float64 {
+	if r.Status != worker.OK {
+		return nil
+	}
+	return r.Figures(keys)
 }
 
 // metricColumn keeps a metric from sharing its column's name with another.
@@ -161,7 +179,7 @@ func (t *Table) cells(row Row) (cells []string) {
 		cells = append(cells, cell)
 	}
 	file := ""
-	if row.Status == worker.OK {
+	if row.fields != nil {
 		file = folder.ResultName(row.Run.ID())
 	}
 	return append(cells, textfile.Cell(row.Reason), file)

@@ -13,6 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/input"
 	"github.com/cutthrough-sim/cutthrough/internal/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // mostVolume is the most machines that are considered.
@@ -108,6 +109,9 @@ func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnin
 	report, err := s.Run(ctx, nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("on %s: %w", diag.Printable(m.Name), err)
+	}
+	if i := slices.IndexFunc(report.Findings, workload.Finding.Disqualifies); i >= 0 {
+		return nil, diag.Errorf("on %s %s", m.Name, report.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
 	}
 	if m.bill, m.value = report.Bill.At(1), s.Value(report); m.value == 0 {
 		return nil, diag.Errorf("on %s the workload takes no time", m.Name).Hint("give the machine a node.speed, or the workload more to do")

@@ -93,3 +93,8 @@ func TestTheManualHoldsTodaysExample(t *testing.T) {
 	// Four chips of 150 pipelines at 350 MHz are nearly always busy.
 	testkit.Near(t, r.Machines[3].FlopRate, 4*150*350e6*38, 0.01, "the structured ASICs' rate")
 }
+
+func TestAMachineThatTheJobDoesNotFitCannotWin(t *testing.T) {
+	_, err := Run(t.Context(), "dgemm", []string{"pc", "pc-gpu"}, simulation.Options{Set: []string{"machine.node.memory=1MB"}}, 100, nil)
+	testkit.ErrorHas(t, err, "on pc the job does not fit in memory")
+}

@@ -92,7 +92,7 @@ func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.F
 	finding := workload.Finding{Kind: workload.Overloaded, Where: bottleneck}
 	switch {
 	case offered > 0 && limit > 0 && offered > limit*(1+rounding):
-		finding.Text = fmt.Sprintf("%s blocks a second come in, but %s allows only %s", units.FormatNumber(offered), bottleneck, units.FormatNumber(limit))
+		finding.Text = fmt.Sprintf("%s blocks a second come in, but at most %s get past %s", units.FormatNumber(offered), units.FormatNumber(limit), bottleneck)
 	case r.lost > 0:
 		finding.Where, finding.Text = r.worstDropper(), fmt.Sprintf("%d of %s are dropped or lost", r.lost, units.Count(r.blocks, "block"))
 	case offered > 0 && r.fallsBehind():
