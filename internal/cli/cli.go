@@ -28,7 +28,7 @@ const (
 
 const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content:
   a model     YAML or JSON, with a machine, a workload or both
-  a machine   a SimGrid platform; ibnetdiscover's output, Slurm's topology.conf or Graphviz DOT
+  a machine   a SimGrid platform; ibnetdiscover's output, Slurm's topology or Graphviz DOT
   a workload  a trace from "cutthrough record"; an OTF2 archive; a SimGrid trace or its folder;
               a GOAL schedule; an HPL.dat; a script or a stream program in Starlark
 Inputs merge in order; then --set applies.`

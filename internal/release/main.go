@@ -104,7 +104,7 @@ func fill(archive interface {
 
 func addManual(top string) error {
 	err := os.CopyFS(filepath.Join(top, "docs"), os.DirFS("docs"))
-	for _, name := range []string{"README.md", "LICENSE"} {
+	for _, name := range []string{"README.md", "CHANGELOG.md", "LICENSE"} {
 		text, readErr := os.ReadFile(name)
 		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(top, name), text, 0o666))
 	}

@@ -203,7 +203,11 @@ func describeLoopback(m *model.Machine) string {
 	if l.Total < l.Bandwidth {
 		return fmt.Sprintf("latency %s; all messages share %s", l.Latency, l.Total)
 	}
-	return fmt.Sprintf("latency %s; each message moves at %s, and all share %s", l.Latency, describeRate(m, usage.LoopbackBandwidth, l.Bandwidth), l.Total)
+	text := fmt.Sprintf("latency %s; each message moves at %s", l.Latency, describeRate(m, usage.LoopbackBandwidth, l.Bandwidth))
+	if float64(l.Total) == model.Unlimited {
+		return text
+	}
+	return text + ", and all share " + l.Total.String()
 }
 
 func describeRouted(m *model.Machine) string {
