@@ -10,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-var partNames = [...]string{"Computing", "Overhead", "Moving data", "Contention", "Idle time, for a source or a timer,"}
+var partNames = [...]string{"Computing", "Overhead", "Moving data", "Contention", "Idle time, for a source, a timer or a blocked program,"}
 
 // Sentences says where the time went, and who caused the waiting.
 func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {

@@ -130,6 +130,8 @@ type Share struct {
 	// MPI is the time inside the calls, waiting included, and Compute that which leads up to them.
 	MPI     float64 `json:"mpi_s"`
 	Compute float64 `json:"compute_s"`
+	// Blocked is the time before the calls that the program was asleep, or waited for a disk or a device.
+	Blocked float64 `json:"blocked_s,omitempty"`
 	Calls   int64   `json:"calls"`
 	// Bytes is what the calls were given to send.
 	Bytes int64 `json:"bytes"`
