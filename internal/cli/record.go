@@ -14,28 +14,36 @@ import (
 
 func newRecord() *cobra.Command {
 	var options record.Options
+	var resume string
 	command := &cobra.Command{
 		Use:   "record -o FILE -- COMMAND...",
 		Short: "Trace a real MPI program, to run it on any machine",
-		Long: `Run a command that starts an MPI program, and write a trace of its calls and of the CPU time between them.
+		Long: `Run a command that starts an MPI program, and write a trace of its calls and of the time between them.
 The program needs no change, but must be linked dynamically. Its output and its exit status pass through.
 
-If it fails, what was recorded is kept, but never in place of an existing FILE.`,
+No file is lost. An earlier trace in FILE moves to FILE.earlier-1, and any other file there is refused.
+If the command fails, an earlier trace stays, and what was recorded goes to FILE.failed-1.`,
 		Example: `  cutthrough record -o app.trace -- mpirun -n 64 ./app
   cutthrough run archer2 app.trace --explain`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 || options.Output == "" {
+			if resume != "" && len(args) > 0 {
+				return errors.New("--resume writes the trace of an earlier run, and takes no command")
+			}
+			if len(args) == 0 && resume == "" || options.Output == "" {
 				return errors.New("record needs a file and a command, as in: cutthrough record -o app.trace -- mpirun -n 4 ./app")
 			}
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := checkOutput(options.Output, nil); err != nil {
-				return err
-			}
 			options.Command, options.Compiler = args, cmp.Or(options.Compiler, os.Getenv("MPICC"))
 			options.Stdin, options.Stdout, options.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
-			result, err := record.Run(command.Context(), options)
+			var result record.Result
+			var err error
+			if resume != "" {
+				result, err = record.Resume(command.Context(), resume, options.Output)
+			} else {
+				result, err = record.Run(command.Context(), options)
+			}
 			if err == nil {
 				printWarnings(command, result.Warnings)
 				command.PrintErrf("Recorded %s of %s in %s (%s).\n", units.Count(result.Calls, "call"), units.Count(result.Ranks, "rank"),
@@ -55,5 +63,6 @@ If it fails, what was recorded is kept, but never in place of an existing FILE.`
 	flags.StringVarP(&options.Output, "output", "o", "", "write the trace to `FILE`")
 	flags.StringVar(&options.Compiler, "mpicc", "", "the `COMPILER` of the program's MPI (default: $MPICC, else one that matches the command)")
 	flags.StringVar(&options.Folder, "dir", "", "a `FOLDER` that every node can write to, for the ranks' own files (default: FILE's)")
+	flags.StringVar(&resume, "resume", "", "run nothing, and write the trace from the `FOLDER` that an interrupted record has left")
 	return command
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
@@ -50,17 +49,28 @@ func describeTrace(s *cutthrough.TraceSummary) string {
 	}
 	text := fmt.Sprintf("\n%s trace of %s, with %s in %s.\n", article, units.Count(s.Ranks, "rank"), units.Count(s.Calls, "call"), units.Count(s.Communicators, "communicator"))
 	var rows [][2]string
-	if s.Command != nil {
-		rows = append(rows, [2]string{"command", textfile.ShellWords(s.Command)}, [2]string{"library", s.Library})
-	} else if s.Library != "" {
+	if s.Program != "" {
+		rows = append(rows, [2]string{"program", s.Program})
+	}
+	if s.Library != "" && s.IsWallTime {
 		rows = append(rows, [2]string{"traced by", s.Library})
+	} else if s.Library != "" {
+		rows = append(rows, [2]string{"library", s.Library})
 	}
 	computing := units.FormatSeconds(s.Compute) + " of " + recording.Clock(s.IsWallTime) + ", over all ranks"
+	if s.Awaited > 0 {
+		computing += fmt.Sprintf(", of which %s in threads and child processes that a rank waited for", units.FormatSeconds(s.Awaited))
+	}
 	if s.Polling > 0 {
 		computing += fmt.Sprintf("; %s more, between polls, counts as waiting", units.FormatSeconds(s.Polling))
 	}
-	rows = append(rows, [2]string{"computing", computing},
-		[2]string{"messages", fmt.Sprintf("%s of %s in all, besides those inside collectives", units.Count(s.Messages, "message"), units.Format(float64(s.Bytes), "B"))})
+	rows = append(rows, [2]string{"computing", computing})
+	if s.LacksBlocked {
+		rows = append(rows, [2]string{"blocked", "not measured when this trace was recorded"})
+	} else if s.Blocked > 0 {
+		rows = append(rows, [2]string{"blocked", units.FormatSeconds(s.Blocked) + " over all ranks, asleep or on a disk or a device"})
+	}
+	rows = append(rows, [2]string{"messages", fmt.Sprintf("%s of %s in all, besides those inside collectives", units.Count(s.Messages, "message"), units.Format(float64(s.Bytes), "B"))})
 	text += columns(rows) + "\n" + mostOf("Calls", len(s.Functions), functionsShown) + ":\n"
 	rows = nil
 	for _, f := range s.Functions[:min(len(s.Functions), functionsShown)] {
@@ -128,18 +138,23 @@ func describeShares(r *cutthrough.Result) (text string) {
 	if r.CriticalPath == nil {
 		return ""
 	}
-	list := func(title, computing string, shares []cutthrough.Share) {
+	spell := func(seconds float64) string {
+		return fmt.Sprintf("%s (%s)", units.FormatSeconds(seconds), explain.Percent(workload.Ratio(seconds, r.Seconds)))
+	}
+	list := func(title, when string, shares []cutthrough.Share) {
 		var rows [][2]string
 		for _, s := range shares[:min(len(shares), sharesShown)] {
-			rows = append(rows, [2]string{s.Name, fmt.Sprintf("%s (%s) in %s, %s (%s) %s",
-				units.FormatSeconds(s.MPI), explain.Percent(workload.Ratio(s.MPI, r.Seconds)), units.Count(s.Calls, "call"),
-				units.FormatSeconds(s.Compute), explain.Percent(workload.Ratio(s.Compute, r.Seconds)), computing)})
+			use := fmt.Sprintf("%s in %s, %s computing", spell(s.MPI), units.Count(s.Calls, "call"), spell(s.Compute))
+			if s.Blocked > 0 {
+				use += " and " + spell(s.Blocked) + " blocked"
+			}
+			rows = append(rows, [2]string{s.Name, use + when})
 		}
 		if rows != nil {
 			text += "\n" + mostOf(title, len(shares), sharesShown) + ":\n" + columns(rows)
 		}
 	}
-	list("A mean rank's time by phase", "computing", r.Phases)
-	list("A mean rank's time by call site", "computing before", r.CallSites)
+	list("A mean rank's time by phase", "", r.Phases)
+	list("A mean rank's time by call site", " before", r.CallSites)
 	return text
 }

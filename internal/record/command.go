@@ -93,6 +93,9 @@ func (c *command) identify(e executable) error {
 		note(&c.launcher, openMPI)
 	case strings.Contains(filepath.Base(target), "hydra"):
 		note(&c.launcher, mpich)
+	case filepath.Base(target) == "mpirun" && slices.Contains(needed, "libpmix.so.2"):
+		// Open MPI 5's only starts prterun, and may need none of Open MPI's own libraries.
+		note(&c.launcher, openMPI)
 	}
 	return nil
 }
@@ -110,7 +113,7 @@ func (c *command) whyNothing(status int) error {
 		return diag.Errorf("nothing was recorded: the command ended with status %d before any process had finished MPI_Init", status).
 			Hint("check that it runs without cutthrough")
 	}
-	return diag.Errorf("nothing was recorded: the command never called MPI_Init").
+	return diag.Errorf("nothing was recorded: the command never called MPI_Init or MPI_Session_init").
 		Hint("name an MPI program, as in: mpirun -n 4 ./app. It must be linked dynamically, get %s and %s from its launcher, and share the folder of --dir",
 			preloadVariable, folderVariable)
 }

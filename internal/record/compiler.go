@@ -72,6 +72,7 @@ func probe(ctx context.Context, name string) (*compiler, error) {
 	var complaint bytes.Buffer
 	command := exec.CommandContext(ctx, path, "-E", "-dM", "-x", "c", "-")
 	command.Stdin, command.Stderr = strings.NewReader("#include <mpi.h>\n"), &complaint
+	command.WaitDelay = stopAfter
 	cc := &compiler{path: path, family: mpich}
 	if cc.macros, err = command.Output(); err != nil {
 		first, _, _ := strings.Cut(complaint.String(), "\n")
@@ -142,7 +143,7 @@ func (cc *compiler) compile(ctx context.Context) (library, remarks []byte, err e
 	}
 	files, _ := fs.Glob(source, "pmpi/*.c")
 	command := exec.CommandContext(ctx, cc.path, slices.Concat(compilerFlags, []string{"-o", "recorder.so"}, files, []string{"-ldl"})...)
-	command.Dir = folder
+	command.Dir, command.WaitDelay = folder, stopAfter
 	if remarks, err = command.CombinedOutput(); err != nil {
 		return nil, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s cannot compile the recorder: %w\n%.2000s", cc.path, err, remarks))
 	}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -23,8 +24,9 @@ type gathering struct {
 	// absent counts the ranks that left nothing, and unfinished those that stopped short.
 	absent, unfinished int
 
-	places places
-	sites  map[recording.Site]int
+	programs []string
+	places   places
+	sites    map[recording.Site]int
 	// comms lists the communicators that have the same members, in the order of their making.
 	comms map[string][]int
 }
@@ -73,13 +75,21 @@ func (g *gathering) readNotes(rank int) error {
 	}
 	h, own, made := g.header, &g.ranks[rank], map[string]int{}
 	own.comms = []int{0}
-	g.unfinished++
+	var end string
 	for line := range strings.Lines(string(text)) {
 		line, isWhole := strings.CutSuffix(line, "\n")
 		switch key, value, _ := strings.Cut(line, " "); {
 		case !isWhole:
 		case key == "library":
 			h.Library = strings.Join(strings.Fields(value), " ")
+		case key == "program":
+			g.addProgram(value)
+		case key == "lacks-blocked":
+			h.LacksBlocked = true
+		case key == "spins":
+			if site, err := strconv.Atoi(value); err == nil && uint(site) < uint(len(own.sites)) {
+				h.Sites[own.sites[site]].Spins = true
+			}
 		case key == "threaded":
 			h.Threaded = append(h.Threaded, int32(rank))
 		case key == "wildcards":
@@ -90,13 +100,36 @@ func (g *gathering) readNotes(rank int) error {
 			own.comms = append(own.comms, g.comm(value, made[value]))
 			made[value]++
 		case key == "end":
-			var others, polling time.Duration
-			fmt.Sscan(value, &others, &polling)
-			h.OtherThreads, h.Polling = h.OtherThreads+others.Seconds(), h.Polling+polling.Seconds()
-			g.unfinished--
+			end = value
+		case key == "again":
+			end = ""
 		}
 	}
+	g.addEnd(end)
 	return err
+}
+
+// addProgram notes a rank's executable. A job may have several.
+func (g *gathering) addProgram(name string) {
+	name = strings.TrimSuffix(name, " (deleted)")
+	if !slices.Contains(g.programs, name) {
+		g.programs = append(g.programs, name)
+		g.header.Program = strings.Join(g.programs, ", ")
+	}
+}
+
+// addEnd takes the totals with which a rank ended, or "" if it stopped short.
+func (g *gathering) addEnd(totals string) {
+	if totals == "" {
+		g.unfinished++
+		return
+	}
+	var others, polling, awaited, queued time.Duration
+	fmt.Sscan(totals, &others, &polling, &awaited, &queued)
+	g.header.OtherThreads += others.Seconds()
+	g.header.Polling += polling.Seconds()
+	g.header.Awaited += awaited.Seconds()
+	g.header.OthersQueued += queued.Seconds()
 }
 
 // site takes a function, an address to which it returns, and the file that has that address.
@@ -126,7 +159,7 @@ func (g *gathering) comm(members string, earlier int) int {
 	return g.comms[members][earlier]
 }
 
-func (g *gathering) write(to io.Writer, tally *recording.Tally) error {
+func (g *gathering) write(ctx context.Context, to io.Writer, tally *recording.Tally) error {
 	w, err := recording.NewWriter(to, g.header)
 	for rank := 0; rank < len(g.ranks) && err == nil; rank++ {
 		own := g.ranks[rank]
@@ -136,6 +169,9 @@ func (g *gathering) write(to io.Writer, tally *recording.Tally) error {
 			}
 			e.Site, e.Comm = own.sites[e.Site], own.comms[e.Comm]
 			tally.Add(e)
+			if tally.Events%(1<<10) == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
 			return w.Append(rank, e)
 		})
 		// A node that dies may lose the end of one file and not of the other.
@@ -159,6 +195,12 @@ func eachEvent(path string, visit func(*recording.Event) error) error {
 		return err
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	// A rank that has yet to stop may still be adding to its file.
+	events := io.LimitReader(file, info.Size())
 	var buffer, data []byte
 	for e := new(recording.Event); len(data) == 0 || data[0] != 0; {
 		if rest, err := e.Decode(data); err == nil {
@@ -169,7 +211,7 @@ func eachEvent(path string, visit func(*recording.Event) error) error {
 		}
 		kept := len(data)
 		buffer = slices.Grow(append(buffer[:0], data...), piece)
-		size, err := file.Read(buffer[kept:cap(buffer)])
+		size, err := events.Read(buffer[kept:cap(buffer)])
 		switch data = buffer[:kept+size]; {
 		case err == io.EOF && kept == 0:
 			return nil

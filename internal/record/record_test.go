@@ -187,9 +187,9 @@ func TestHabits(t *testing.T) {
 	underBoth(t, func(t *testing.T, m mpi) {
 		program := m.build(t, "habits.c")
 		t.Chdir(t.TempDir())
-		t.Run("compute is CPU time, without waiting, polling or sleep", func(t *testing.T) {
+		t.Run("computing and sleep are kept, without waiting or polling", func(t *testing.T) {
 			r, _ := trace(t, m.run(t, 4, program, "relay"))
-			testkit.Near(t, replay(t, r, "flow").Seconds, 4*0.04, 0.1, "the relay's time")
+			testkit.Near(t, replay(t, r, "flow").Seconds, 4*0.06, 0.1, "the relay's time")
 			if calls := cutthrough.Check(load(t, r, "flow")).Trace.Calls; calls > 4*20 {
 				t.Errorf("polling left %d calls", calls)
 			}
@@ -212,14 +212,19 @@ func TestHabits(t *testing.T) {
 			r, _ := trace(t, m.run(t, 2, program, "one_sided"))
 			checkWarns(t, r, "leaves out 16 calls", "MPI_File_open (2 calls, ", "MPI_Win_allocate (2 calls, ")
 		})
+		t.Run("a rank's own access to a file keeps its time", func(t *testing.T) {
+			r, out := trace(t, m.run(t, 1, program, "write_file"))
+			seconds, _ := strconv.ParseFloat(strings.TrimSpace(out), 64)
+			testkit.Near(t, cutthrough.Check(load(t, r, "flow")).Trace.Compute, seconds, 0.3, "the computing")
+		})
 		t.Run("threads", func(t *testing.T) {
 			r, _ := trace(t, m.run(t, 2, program, "threads"))
-			checkWarns(t, r, "threads that never call MPI used", "several threads call MPI in 2 ranks")
+			checkWarns(t, r, "never call MPI used", "several threads call MPI in 2 ranks")
 		})
 		t.Run("a kill keeps the events, and the old file", func(t *testing.T) {
-			old := testkit.Files(t, "a.trace", "old")
+			old, content := oldTrace(t)
 			r, err := try(t, record.Options{Command: m.run(t, 2, program, "die"), Output: old})
-			if text, _ := os.ReadFile(old); err != nil || r.Status == 0 || r.Path != old+".failed-1" || string(text) != "old" {
+			if text, _ := os.ReadFile(old); err != nil || r.Status == 0 || r.Path != old+".failed-1" || string(text) != content {
 				t.Fatalf("got %+v and %v, and the old file has %q", r, err, text)
 			}
 			checkWarns(t, r, "incomplete (2 of 2 ranks did not reach MPI_Finalize")
@@ -301,7 +306,8 @@ func TestWhatCannotBeRecordedIsNamed(t *testing.T) {
 		"each process ran as a job of its own":  {Command: openMPI.run(t, 2, program, "0")},
 		"would destroy a program that the comm": {Command: mpich.run(t, 1, program, "0"), Output: program},
 	} {
-		o.Output = cmp.Or(o.Output, testkit.Files(t, "a.trace", "old"))
+		old, _ := oldTrace(t)
+		o.Output = cmp.Or(o.Output, old)
 		before, _ := os.ReadFile(o.Output)
 		_, err := try(t, o)
 		testkit.ErrorHas(t, err, want)

@@ -30,9 +30,10 @@ type Builder struct {
 type requestID struct{ rank, number int32 }
 
 // A request knows its place among the rank's, and if it awaits a match its place among those. Both count from 1.
-type request struct{ opened, match int }
+// Once a Test has freed its number, it knows only its place among those that the rank's Tests found.
+type request struct{ opened, match, tested int }
 
-type counts struct{ events, opened int }
+type counts struct{ events, opened, tested int }
 
 // NewBuilder keeps the header. All of that but its Ranks may grow until Finish, ahead of the events that need it.
 func NewBuilder(h *Header) (*Builder, error) {
@@ -74,7 +75,7 @@ func (b *Builder) checkEvent(rank int, e *Event) error {
 		return errors.New("is of no known kind")
 	case e.Site < 0 || e.Site >= len(b.Sites):
 		return errors.New("has no known site")
-	case min(e.Compute, e.Took) < 0 || max(e.Compute, e.Took) > longestEvent:
+	case min(e.Compute, e.Blocked, e.Took) < 0 || max(e.Compute, e.Blocked, e.Took) > longestEvent:
 		return errors.New("has an impossible time")
 	case isWrongSize(e.Bytes) || slices.ContainsFunc(e.List, isWrongSize):
 		return errors.New("has an impossible size")
@@ -130,12 +131,21 @@ func (b *Builder) follow(rank int, e *Event) error {
 	case e.Kind == Mark && !r.isMarked:
 		r.isMarked, r.firstMark = true, e.Tag
 		b.Marked++
-	case e.Kind == Wait:
+	case e.Kind.Waits():
 		for _, number := range e.List {
-			if id.number = int32(number); number > MostRequests || b.open[id].opened == 0 {
+			id.number = int32(number)
+			known, isKnown := b.open[id]
+			if number > MostRequests || !isKnown {
 				return fmt.Errorf("waits for request %d, which is not open", number)
 			}
+			if known.tested > 0 {
+				r.postponed.Add(known.tested)
+			}
 			delete(b.open, id)
+			if e.Kind == Test {
+				b.counts[rank].tested++
+				b.open[id] = request{tested: b.counts[rank].tested}
+			}
 		}
 	case e.opensRequest():
 		if b.open[id].opened != 0 {

@@ -41,10 +41,16 @@ const (
 	Mark
 	// Unmodelled is a call of which only the time that it Took is known.
 	Unmodelled
+	// Test found that the requests in List had ended, and frees their numbers. It is a Wait, except for the requests that
+	// a later Wait or Test names again: for those, the program would have worked on until then.
+	Test
 	kinds
 )
 
 func (k Kind) IsSend() bool { return k >= Send && k <= BufferedSend }
+
+// Waits reports whether an event of this kind, as a Cursor yields it, waits for the requests in its List.
+func (k Kind) Waits() bool { return k == Wait || k == Test }
 
 // Any is the wildcard for a source or a tag. Tags below it are the library's own.
 const Any = -1
@@ -54,8 +60,10 @@ type Event struct {
 	Kind Kind
 	// Continues is set if it belongs to the same call as the event before, as the parts of an MPI_Sendrecv do.
 	Continues bool
-	// Compute is the CPU time that the rank used since the event before.
+	// Compute is the CPU time that the rank used since the event before, or waited for its threads and children to use.
 	Compute time.Duration
+	// Blocked is the rest of that interval, less any waiting for a core: asleep, or waiting for a disk or a device.
+	Blocked time.Duration
 	// Site and Comm are places in the Header's Sites and Comms.
 	Site, Comm int
 	// Peer is a rank of the world, but a collective's root is a member of its communicator.
@@ -67,7 +75,7 @@ type Event struct {
 	Request int
 	Op      collective.Op
 	Took    time.Duration
-	// List holds a Wait's requests, or a collective.Call's Parts.
+	// List holds the requests of a Wait or a Test, or a collective.Call's Parts.
 	List []int64
 }
 
@@ -87,14 +95,17 @@ func (e *Event) Given() (bytes int64) {
 	return bytes + e.Bytes
 }
 
-// The fields that an event's mask has a bit for. The last is the length of its list.
-type fields [10]int64
+// The fields that an event's mask has a bit for. The tenth is the length of its list. Version 1 lacks the eleventh.
+type fields [11]int64
 
 const continues = 0x80
 
 // AppendTo adds the event's encoding: its kind, a mask of the fields that are not zero, those, and its list.
 func (e *Event) AppendTo(data []byte) []byte {
-	all := fields{int64(e.Compute), int64(e.Site), int64(e.Comm), int64(e.Peer), int64(e.Tag), e.Bytes, int64(e.Request), int64(e.Op), int64(e.Took), int64(len(e.List))}
+	all := fields{
+		int64(e.Compute), int64(e.Site), int64(e.Comm), int64(e.Peer), int64(e.Tag), e.Bytes, int64(e.Request), int64(e.Op), int64(e.Took),
+		int64(len(e.List)), int64(e.Blocked),
+	}
 	first, mask := byte(e.Kind), uint64(0)
 	if e.Continues {
 		first |= continues
@@ -137,6 +148,7 @@ func (e *Event) Decode(data []byte) (rest []byte, err error) {
 	*e = Event{
 		Kind: Kind(first &^ continues), Continues: first&continues != 0, Compute: time.Duration(all[0]), Site: int(all[1]), Comm: int(all[2]),
 		Peer: int(all[3]), Tag: int(all[4]), Bytes: all[5], Request: int(all[6]), Op: collective.Op(all[7]), Took: time.Duration(all[8]), List: e.List[:0],
+		Blocked: time.Duration(all[10]),
 	}
 	if e.Kind == 0 || e.Kind >= kinds || uint64(all[7]) > math.MaxUint8 || all[9] < 0 {
 		return nil, errGarbled

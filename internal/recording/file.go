@@ -16,7 +16,7 @@ import (
 // A file is the magic, a version, and chunks: the header, any number of events, and the end. docs/recording.md has more.
 const (
 	magic   = "\x89cutthrough trace\r\n\x00"
-	Version = 1
+	Version = 2
 
 	headerChunk = 'H'
 	eventsChunk = 'E'
@@ -124,7 +124,7 @@ type Reader struct {
 type VersionError int
 
 func (v VersionError) Error() string {
-	return fmt.Sprintf("this program reads version %d of traces, not %d", Version, int(v))
+	return fmt.Sprintf("this program reads versions 1 to %d of traces, not %d", Version, int(v))
 }
 
 var (
@@ -141,8 +141,10 @@ func NewReader(from io.Reader) (*Reader, error) {
 		return nil, err
 	case string(start[:len(magic)]) != magic:
 		return nil, errors.New("its first bytes are wrong, as after a transfer as text")
-	case start[len(magic)] != Version:
-		return nil, VersionError(start[len(magic)])
+	}
+	version := start[len(magic)]
+	if version < 1 || version > Version {
+		return nil, VersionError(version)
 	}
 	text, err := r.chunk()
 	if err != nil {
@@ -150,6 +152,9 @@ func NewReader(from io.Reader) (*Reader, error) {
 	}
 	if r.frame.Kind != headerChunk || json.Unmarshal(text, &r.Header) != nil {
 		return nil, errors.New("its header is garbled")
+	}
+	if version == 1 {
+		r.Header.LacksBlocked = true
 	}
 	return r, r.Header.check()
 }

@@ -23,6 +23,9 @@ var seedEvents = []Event{
 	{Kind: Setup, Op: collective.Allreduce, Comm: 1, Bytes: 8, Request: 1},
 	{Kind: Release, Request: 1},
 	{Kind: Unmodelled, Took: time.Second},
+	{Kind: Send, Request: 1, Blocked: time.Second},
+	{Kind: Test, List: []int64{1}},
+	{Kind: Wait, List: []int64{1}},
 }
 
 // use loads a file. What is accepted must then be readable to its end.

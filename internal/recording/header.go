@@ -16,13 +16,21 @@ type Header struct {
 	// Phases names some of the phases, by their numbers.
 	Phases map[int]string `json:"phases,omitempty"`
 
-	Command []string `json:"command,omitempty"`
-	Library string   `json:"library,omitempty"`
+	// Program is the name of the ranks' executable, without its folder. Users pass traces on, so a Header has no place for
+	// a command line, and that of version 1 is never read.
+	Program string `json:"program,omitempty"`
+	Library string `json:"library,omitempty"`
 	// Incomplete says why the events stop short of the program's end, if they do.
 	Incomplete string `json:"incomplete,omitempty"`
-	// OtherThreads is the CPU seconds, over all ranks, of threads that did not call MPI. The events lack them.
+	// LacksBlocked is set if the time that ranks were blocked, or waited for their threads and children, was not measured.
+	LacksBlocked bool `json:"lacks_blocked,omitempty"`
+	// Awaited is the part of the events' computing, in seconds over all ranks, that other threads and child processes did
+	// while their rank waited for them.
+	Awaited float64 `json:"awaited_s,omitempty"`
+	// OtherThreads is the rest of their CPU seconds, which the events lack, and OthersQueued is their waiting for a core.
 	OtherThreads float64 `json:"other_threads_s,omitempty"`
-	// Polling is the CPU seconds, over all ranks, between the polls of loops that became waits. The events lack them too.
+	OthersQueued float64 `json:"others_queued_s,omitempty"`
+	// Polling is the seconds, over all ranks, between the polls of loops that became waits. The events lack them too.
 	Polling float64 `json:"polling_s,omitempty"`
 	// Threaded lists the ranks in which several threads called MPI.
 	Threaded []int32 `json:"threaded,omitempty"`
@@ -49,6 +57,8 @@ func NewHeader(ranks int) *Header { return &Header{Ranks: ranks, Comms: [][]int3
 type Site struct {
 	Call  string `json:"call"`
 	Place string `json:"place,omitempty"`
+	// Spins is set if some rank repeated a test from here with no work in between. A Test from here is always a Wait.
+	Spins bool `json:"spins,omitempty"`
 }
 
 func (s Site) String() string {

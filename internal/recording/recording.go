@@ -28,6 +28,8 @@ type rank struct {
 	// matches has an entry for each non-blocking receive with a wildcard, and cancelled counts among all that open a request.
 	matches   []match
 	cancelled trace.Set
+	// postponed counts among the requests that Tests found. It has those that a later Wait or Test names again.
+	postponed trace.Set
 	// firstMark is the phase that the rank's first Mark begins.
 	firstMark int
 	isMarked  bool
@@ -51,15 +53,17 @@ func (r *Recording) FirstPhase(rank int) int {
 	return 1
 }
 
-// A Cursor yields one rank's events with hindsight: a receive has its true source and tag, and what was cancelled is Local.
+// A Cursor yields one rank's events with hindsight: a receive has its true source and tag, what was cancelled is Local,
+// and a Test lists only the requests that it must wait for. A Wait may name a request that has already been waited for.
 type Cursor struct {
-	head            trace.Head
-	rank            *rank
-	opened, matched int
+	head                    trace.Head
+	rank                    *rank
+	sites                   []Site
+	opened, matched, tested int
 }
 
 func (r *Recording) Read(rank int) Cursor {
-	return Cursor{head: r.spool.Play(&r.ranks[rank].tape), rank: &r.ranks[rank]}
+	return Cursor{head: r.spool.Play(&r.ranks[rank].tape), rank: &r.ranks[rank], sites: r.Sites}
 }
 
 // Next reads an event, and reports whether there was one.
@@ -76,7 +80,25 @@ func (c *Cursor) Next(e *Event) (more bool, err error) {
 			e.Kind = Local
 		}
 	}
+	if e.Kind == Test {
+		c.settleTest(e)
+	}
 	return err == nil, err
+}
+
+func (c *Cursor) settleTest(e *Event) {
+	if c.sites[e.Site].Spins {
+		e.Kind, c.tested = Wait, c.tested+len(e.List)
+		return
+	}
+	awaited := e.List[:0]
+	for _, request := range e.List {
+		c.tested++
+		if !c.rank.postponed.Has(c.tested) {
+			awaited = append(awaited, request)
+		}
+	}
+	e.List = awaited
 }
 
 // Each visits all of a rank's events, as a Cursor yields them.

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"reflect"
@@ -84,7 +85,7 @@ func TestAnyDamageIsRefused(t *testing.T) {
 	}
 	whole[len(magic)]++
 	_, err := load(t, whole)
-	testkit.ErrorHas(t, err, "version 1 of traces, not 2", "later release")
+	testkit.ErrorHas(t, err, "versions 1 to 2 of traces, not 3", "later release")
 }
 
 func TestNonsenseIsRefused(t *testing.T) {
@@ -97,6 +98,7 @@ func TestNonsenseIsRefused(t *testing.T) {
 		"communicator 1, which":        {{Kind: Send, Comm: 1}},
 		"alltoallv with 1 parts":       {{Kind: Collective, Op: collective.Alltoallv, List: []int64{1}}},
 		"request 3, which is not open": {{Kind: Wait, List: []int64{3}}},
+		"request 2, which is not open": {{Kind: Send, Request: 1}, {Kind: Test, List: []int64{1}}, {Kind: Test, List: []int64{2}}},
 		"event 2 of rank 0 opens":      {{Kind: Send, Request: 1}, {Kind: Send, Request: 1}},
 	} {
 		_, err := load(t, file(t, events, nil))
@@ -120,5 +122,23 @@ func TestACursorHasHindsight(t *testing.T) {
 	}
 	if got[0].Peer != 1 || got[0].Tag != 7 || got[1].Kind != Local || got[5].Kind != Receive || got[5].Peer != Any {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// The figures are those that the release reports. It recorded internal/record/testdata/counts.c under MPICH.
+func TestATraceOfRelease13e472eOpensWhole(t *testing.T) {
+	r, err := Load(t.Context(), "testdata/release-13e472e.trace", diag.Pos{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := r.Summary()
+	if err != nil || s.Ranks != 4 || s.Calls != 242 || s.Communicators != 5 || s.Messages != 61 || s.Bytes != 1984 || s.Library != "MPICH Version: 4.0.2" {
+		t.Errorf("got %+v and %v", s, err)
+	}
+	testkit.Near(t, s.Compute, 1026.015e-6, 1e-9, "the computing")
+	testkit.Near(t, s.Polling, 611.985e-6, 1e-9, "the polling")
+	testkit.Near(t, s.OtherThreads, 293.607e-6, 1e-9, "the other threads' time")
+	if text, _ := json.Marshal(s); !s.LacksBlocked || bytes.Contains(text, []byte("mpirun")) {
+		t.Errorf("it does not say that it lacks blocked time, or it shows its command line: %s", text)
 	}
 }

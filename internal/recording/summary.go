@@ -13,9 +13,9 @@ import (
 // A Tally counts events as they pass.
 type Tally struct {
 	Events, Calls int64
-	// Compute is the CPU seconds of all ranks.
-	Compute float64
-	sites   []Function
+	// Compute and Blocked are the seconds of all ranks.
+	Compute, Blocked float64
+	sites            []Function
 }
 
 // A Function sums up the calls of one function of MPI, over all ranks.
@@ -30,7 +30,9 @@ type Function struct {
 }
 
 func (t *Tally) Add(e *Event) {
-	t.Events, t.Compute = t.Events+1, t.Compute+e.Compute.Seconds()
+	t.Events++
+	t.Compute += e.Compute.Seconds()
+	t.Blocked += e.Blocked.Seconds()
 	for e.Site >= len(t.sites) {
 		t.sites = append(t.sites, Function{})
 	}
@@ -81,9 +83,14 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 		warnings.Addf("a replay leaves out %s that it does not model, which took %s over all ranks when recorded: %s",
 			units.Count(all.Unmodelled, "call"), units.FormatSeconds(all.Took), diag.List(each, 5))
 	}
-	if h.OtherThreads > max(notableShare*t.Compute, notableSeconds*float64(h.Ranks)) {
-		warnings.Addf("threads that never call MPI used %s of CPU time, beside %s in those that do: a replay counts only the latter, "+
-			"as if each other thread had a core of its own and kept pace", units.FormatSeconds(h.OtherThreads), units.FormatSeconds(t.Compute))
+	if notable := max(notableShare*t.Compute, notableSeconds*float64(h.Ranks)); h.OtherThreads > notable {
+		warnings.Addf("threads and child processes that never call MPI used %s of CPU time beside the ranks' %s of computing: a replay counts only the latter, "+
+			"as if each of the others had a core of its own and kept pace", units.FormatSeconds(h.OtherThreads), units.FormatSeconds(t.Compute))
+		if h.OthersQueued > max(notable, notableShare*h.OtherThreads) {
+			warnings.Addf("those threads and child processes also waited %s for a core, so how far they held up their ranks is an estimate, "+
+				"and a rank that spun while it waited for them has too much computing: record with a core for each thread, or with OMP_WAIT_POLICY=passive",
+				units.FormatSeconds(h.OthersQueued))
+		}
 	}
 	if len(h.Threaded) > 0 {
 		warnings.Addf("several threads call MPI in %s: a replay takes their calls and their computing in turn, on one core",
@@ -91,18 +98,23 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 	}
 }
 
-// A Summary says what a recorded program did. Its times are CPU seconds unless IsWallTime, summed over the ranks.
+// A Summary says what a recorded program did. Its times are seconds, summed over the ranks. Computing is CPU time unless IsWallTime.
 type Summary struct {
-	Ranks         int      `json:"ranks"`
-	Calls         int64    `json:"calls"`
-	Communicators int      `json:"communicators"`
-	Compute       float64  `json:"compute_s"`
-	Polling       float64  `json:"polling_s"`
-	OtherThreads  float64  `json:"other_threads_s"`
-	Command       []string `json:"command,omitempty"`
-	Library       string   `json:"library,omitempty"`
-	Incomplete    string   `json:"incomplete,omitempty"`
-	IsWallTime    bool     `json:"wall_time,omitempty"`
+	Ranks         int     `json:"ranks"`
+	Calls         int64   `json:"calls"`
+	Communicators int     `json:"communicators"`
+	Compute       float64 `json:"compute_s"`
+	// Awaited is the part of Compute that threads and child processes did while their rank waited for them.
+	Awaited float64 `json:"awaited_s"`
+	// Blocked is the time asleep, or waiting for a disk or a device. It is unknown if LacksBlocked.
+	Blocked      float64 `json:"blocked_s"`
+	LacksBlocked bool    `json:"lacks_blocked,omitempty"`
+	Polling      float64 `json:"polling_s"`
+	OtherThreads float64 `json:"other_threads_s"`
+	Program      string  `json:"program,omitempty"`
+	Library      string  `json:"library,omitempty"`
+	Incomplete   string  `json:"incomplete,omitempty"`
+	IsWallTime   bool    `json:"wall_time,omitempty"`
 	// Messages, Bytes and Traffic are of point-to-point calls, since a collective's depend on the machine's algorithms.
 	Messages  int64      `json:"messages"`
 	Bytes     int64      `json:"bytes"`
@@ -121,7 +133,8 @@ type Traffic struct {
 func (r *Recording) Summary() (*Summary, error) {
 	s := &Summary{
 		Ranks: r.Ranks, Calls: r.Tally.Calls, Communicators: len(r.Comms), Compute: r.Tally.Compute, Polling: r.Polling, OtherThreads: r.OtherThreads,
-		Command: r.Command, Library: r.Library, Incomplete: r.Incomplete, IsWallTime: r.IsWallTime, Functions: append([]Function{}, r.Tally.functions(r.Header)...), Traffic: []Traffic{},
+		Awaited: r.Awaited, Blocked: r.Tally.Blocked, LacksBlocked: r.LacksBlocked,
+		Program: r.Program, Library: r.Library, Incomplete: r.Incomplete, IsWallTime: r.IsWallTime, Functions: append([]Function{}, r.Tally.functions(r.Header)...), Traffic: []Traffic{},
 	}
 	for rank := range r.Ranks {
 		row := map[int]Traffic{}

@@ -2,31 +2,40 @@
 #include "calls.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { EMPTY_LOOP = 1000, LONGEST_NAP = 100000, INTERRUPT_PER_POLL = 20 };
+enum { EMPTY_LOOP = 1000, LONGEST_NAP = 100000, INTERRUPT_PER_POLL = 20, SMALLEST_WORK = 5000 };
 
-PER_THREAD void *fortran_caller;
+PER_THREAD struct fortran_call fortran_call;
+PER_THREAD bool is_inside;
+
+struct times {
+    int64_t compute, blocked;
+};
 
 static PER_THREAD struct {
-    bool is_inside, has_called, has_polled;
+    bool has_called, has_polled;
     /* `idle` is the time between the present loop's polls that looks like no work, and `streak` counts such gaps in a row. */
-    int64_t idle, streak;
+    struct times idle;
+    int64_t streak, round;
 } own;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_recording;
 static int threads;
-/* `compute` awaits the next event, and `polling` is all the time that has been left out as idle. */
-static int64_t compute, polling;
+/* `pending` awaits the next event. `polling` is all the time that has been left out as idle, and `awaited` all the workers' that has been kept. */
+static struct times pending;
+static int64_t polling, awaited, last_end;
 
 struct site {
     struct entry entry;
     int64_t number;
+    bool spins;
 };
 static struct table sites;
 
@@ -44,17 +53,25 @@ static void note_site(const struct call *call)
 }
 
 /* One place may call several functions, through a pointer. Addresses leave the top of a key free to tell those apart. */
-static int64_t site_of(const struct call *call)
+static struct site *site_of(const struct call *call)
 {
     uint64_t key = (uint64_t)(uintptr_t)call->caller ^ (uint64_t)(uintptr_t)call->name << 48;
     struct site *site = (struct site *)table_find(&sites, key);
     if (!site) {
         site = resize(NULL, sizeof *site);
-        *site = (struct site){{.key = key}, (int64_t)sites.count};
+        *site = (struct site){{.key = key}, (int64_t)sites.count, false};
         table_add(&sites, &site->entry);
         note_site(call);
     }
-    return site->number;
+    return site;
+}
+
+void note_spinning(struct call *call)
+{
+    struct site *site = site_of(call);
+    if (!site->spins)
+        log_note("spins %" PRId64 "\n", site->number);
+    site->spins = true;
 }
 
 void calls_start(void)
@@ -62,22 +79,34 @@ void calls_start(void)
     own.has_called = true;
     threads = 1;
     __atomic_store_n(&is_recording, true, __ATOMIC_RELEASE);
-    clock_start();
+    if (!clock_start())
+        log_note("lacks-blocked\n");
 }
 
-/* Returns the time that was left out of loops of polls. */
-int64_t calls_stop(void)
+void calls_note_end(void)
 {
-    __atomic_store_n(&is_recording, false, __ATOMIC_RELEASE);
-    return polling;
+    int64_t others = clamp(clock_other_threads() - awaited, 0, INT64_MAX);
+    log_note("end %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 "\n", others, polling, awaited, workers_queued());
 }
+
+int64_t calls_last_end(void) { return __atomic_load_n(&last_end, __ATOMIC_RELAXED); }
+
+/* A thread that is blocked between polls, other than by a nap, waits for a disk or a device. That is work too. */
+static int64_t work_in(const struct lap *gap) { return gap->cpu + gap->awaited + (gap->has_napped ? 0 : gap->blocked); }
 
 bool call_begin(struct call *call, const char *name, void *caller)
 {
-    if (own.is_inside || !__atomic_load_n(&is_recording, __ATOMIC_ACQUIRE))
+    if (is_inside || !__atomic_load_n(&is_recording, __ATOMIC_ACQUIRE))
         return false;
-    own.is_inside = true;
-    *call = (struct call){.gap = clock_lap(), .name = name, .caller = fortran_caller ? fortran_caller : caller};
+    is_inside = true;
+    call->gap = clock_lap();
+    call->name = name;
+    call->caller = fortran_call.caller ? fortran_call.caller : caller;
+    call->is_poll = call->has_event = false;
+    call->early = NULL;
+    if (work_in(&call->gap) >= (call->gap.has_napped ? LONGEST_NAP : SMALLEST_WORK))
+        own.round = call->gap.end;
+    call->round = own.round;
     return true;
 }
 
@@ -86,19 +115,25 @@ void call_unlock(void) { pthread_mutex_unlock(&lock); }
 
 /* A gap between polls is idle if it is an empty loop, mostly asleep, or an interrupt in the midst of an empty loop.
  * An interrupt is small beside the streak before it, unlike the work between rounds of tests of a few requests. */
-static bool is_idle(struct lap gap)
+static bool is_idle(const struct lap *gap)
 {
-    int64_t streak = own.streak;
-    own.streak = gap.cpu < EMPTY_LOOP ? streak + 1 : 0;
-    return own.streak > 0 || (gap.cpu < LONGEST_NAP && (gap.cpu < gap.wall / 2 || gap.cpu < streak * INTERRUPT_PER_POLL));
+    int64_t streak = own.streak, work = work_in(gap);
+    own.streak = work < EMPTY_LOOP ? streak + 1 : 0;
+    return own.streak > 0 || (work < LONGEST_NAP && (work < gap->wall / 2 || work < streak * INTERRUPT_PER_POLL));
+}
+
+static void add_times(struct times *to, struct times more)
+{
+    to->compute += more.compute;
+    to->blocked += more.blocked;
 }
 
 static void count_gap(struct call *call)
 {
-    if (call->is_poll && own.has_polled && is_idle(call->gap))
-        own.idle += call->gap.cpu;
-    else
-        compute += call->gap.cpu;
+    const struct lap *gap = &call->gap;
+    bool is_waiting = call->is_poll && own.has_polled && is_idle(gap);
+    add_times(is_waiting ? &own.idle : &pending, (struct times){gap->cpu + gap->awaited, gap->blocked});
+    awaited += is_waiting ? 0 : gap->awaited;
 }
 
 /* A loop that polls until it succeeds was a wait, which takes as long as the network makes it. One that gave up was not. */
@@ -106,16 +141,29 @@ void emit(struct call *call, struct event e)
 {
     if (!(e.continues = call->has_event)) {
         count_gap(call);
-        *(call->is_poll ? &polling : &compute) += own.idle;
-        e.compute = compute;
-        compute = own.idle = own.streak = 0;
+        if (call->is_poll)
+            polling += own.idle.compute + own.idle.blocked;
+        else
+            add_times(&pending, own.idle);
+        e.compute = pending.compute;
+        e.blocked = pending.blocked;
+        pending = own.idle = (struct times){0};
+        own.streak = 0;
     }
     call->has_event = true;
-    e.site = site_of(call);
+    e.site = site_of(call)->number;
     log_event(&e);
 }
 
 void emit_unmodelled(struct call *call) { emit(call, (struct event){.kind = UNMODELLED, .took = clock_wall() - call->gap.end}); }
+
+void emit_file_access(struct call *call, bool is_collective)
+{
+    struct lap inside = clock_lap();
+    add_times(&pending, (struct times){is_collective ? 0 : inside.cpu, inside.blocked});
+    if (is_collective)
+        emit(call, (struct event){.kind = UNMODELLED, .took = inside.wall - inside.blocked});
+}
 
 /* A poll that found nothing leaves no event, and any other call at least one. */
 void call_end(struct call *call)
@@ -129,6 +177,9 @@ void call_end(struct call *call)
         emit(call, (struct event){.kind = LOCAL});
     own.has_polled = !call->has_event;
     call_unlock();
-    own.is_inside = false;
-    clock_lap();
+    int64_t end = clock_lap().end;
+    __atomic_store_n(&last_end, end, __ATOMIC_RELAXED);
+    if (!call->is_poll)
+        own.round = end;
+    is_inside = false;
 }

@@ -11,13 +11,10 @@ static int made;
 /* Returns whether all are in the world, and frees the group. */
 static bool find_in_world(MPI_Group group, int size, int *ranks)
 {
-    MPI_Group world;
     int *members = resize(NULL, (size_t)size * sizeof *members);
     for (int i = 0; i < size; i++)
         members[i] = i;
-    REAL(Comm_group)(MPI_COMM_WORLD, &world);
-    REAL(Group_translate_ranks)(group, size, members, world, ranks);
-    REAL(Group_free)(&world);
+    REAL(Group_translate_ranks)(group, size, members, world_group(), ranks);
     REAL(Group_free)(&group);
     free(members);
     for (int i = 0; i < size; i++)
@@ -79,8 +76,10 @@ static struct comm *add(MPI_Comm handle, MPI_Comm model)
         REAL(Comm_remote_group)(model, &group);
         c->is_foreign |= !find_in_world(group, remotes, c->peers);
     }
-    if (!c->is_foreign && (c->number = made++) > 0)
+    if (!c->is_foreign && handle != MPI_COMM_WORLD) {
+        c->number = ++made;
         note_members(c->peers + remotes, locals, c->peers, remotes);
+    }
     forget(handle);
     table_add(&comms, &c->entry);
     return c;
@@ -124,8 +123,15 @@ MAKER(Intercomm_merge, ALLREDUCE, *out, (MPI_Comm in, int high), (in, high))
 
 INTERCEPT(Comm_idup, (MPI_Comm in, MPI_Comm *out, MPI_Request *request), (in, out, request), ,
           stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, request))
-SINCE_MPI_4(INTERCEPT(Comm_idup_with_info, (MPI_Comm in, MPI_Info info, MPI_Comm *out, MPI_Request *request), (in, info, out, request), ,
-                      stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, request)))
+
+#ifdef HAS_MPI_4
+INTERCEPT(Comm_idup_with_info, (MPI_Comm in, MPI_Info info, MPI_Comm *out, MPI_Request *request), (in, info, out, request), ,
+          stage_making(ALLREDUCE, in, *out, in); submit_immediate(call, request))
+MAKER(Comm_create_from_group, ALLREDUCE, *out, (MPI_Group group, const char *tag, MPI_Info info, MPI_Errhandler handler), (group, tag, info, handler))
+MAKER(Intercomm_create_from_groups, ALLREDUCE, *out,
+      (MPI_Group group, int leader, MPI_Group others, int other, const char *tag, MPI_Info info, MPI_Errhandler handler),
+      (group, leader, others, other, tag, info, handler))
+#endif
 
 /* A handle is forgotten while it is still taken, since another thread may get it next. */
 INTERCEPT(Comm_free, (MPI_Comm *comm), (comm), LOCKED(forget(*comm)), )

@@ -5,10 +5,11 @@
 #define BINDING(symbol)                                                      \
     EXPORT void symbol ANY_PARAMETERS                                        \
     {                                                                        \
-        void *outer = fortran_caller;                                        \
-        fortran_caller = outer ? outer : __builtin_return_address(0);        \
-        ((__typeof__(&symbol))FOUND_ONCE(next_function, #symbol)) ANY_ARGUMENTS; \
-        fortran_caller = outer;                                              \
+        struct fortran_call outer = fortran_call;                            \
+        if (!outer.caller)                                                   \
+            fortran_call = (struct fortran_call){__builtin_return_address(0), {a, b}}; \
+        NEXT(symbol) ANY_ARGUMENTS;                                          \
+        fortran_call = outer;                                                \
     }
 
 /* mpif.h and `use mpi` have the first name, and `use mpi_f08` one of the others. */
@@ -25,3 +26,4 @@ CALL(mrecv) CALL(imrecv) CALL(start) CALL(startall) CALL(wait) CALL(waitall) CAL
 CALL(testany) CALL(testsome) CALL(request_get_status) CALL(request_free) CALL(cancel) CALL(comm_dup) CALL(comm_idup) CALL(comm_create)
 CALL(comm_create_group) CALL(comm_split) CALL(comm_split_type) CALL(comm_free) CALL(cart_create) CALL(cart_sub) CALL(graph_create)
 CALL(dist_graph_create) CALL(dist_graph_create_adjacent) CALL(intercomm_create) CALL(intercomm_merge) CALL(pcontrol) CALL(finalize)
+CALL(comm_create_from_group) CALL(session_finalize) CALL(request_get_status_all) CALL(request_get_status_any) CALL(request_get_status_some)

@@ -1,9 +1,10 @@
-/* Begins and ends the recording, and marks its phases. */
+/* Begins the recording when MPI_Init or a session first starts MPI, ends it when nothing is left of those, and marks its phases. */
 #include "messages.h"
 
-#include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* AddressSanitizer otherwise stops a program in which another library is preloaded. */
 EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }
@@ -28,55 +29,164 @@ static void check_library(void)
     }
 }
 
-static int start(int error)
+/* MPI_Init and each session have a group of all the ranks, which lasts only as long as they do. */
+static struct opening {
+    struct opening *next;
+    uint64_t key;
+    MPI_Group world;
+} *openings;
+
+/* This is the key of MPI_Init, and of no session. */
+#define WORLD_MODEL 0
+
+static bool has_prepared, has_started;
+
+MPI_Group world_group(void) { return openings->world; }
+
+/* Traces are passed on, so they get neither the program's folder nor its arguments. */
+static void note_program(void)
 {
-    MPI_Comm parent;
-    int rank, ranks, threading;
-    if (error || REAL(Comm_get_parent)(&parent) || parent != MPI_COMM_NULL)
-        return error; /* What a program spawns is another world. */
-    REAL(Comm_rank)(MPI_COMM_WORLD, &rank);
-    REAL(Comm_size)(MPI_COMM_WORLD, &ranks);
-    REAL(Query_thread)(&threading);
-    threads_may_overlap = threading == MPI_THREAD_MULTIPLE;
+    char path[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", path, sizeof path - 1) > 0 && strrchr(path, '/')) {
+        const char *name = strrchr(path, '/') + 1;
+        log_note("program %.*s\n", (int)strcspn(name, "\n"), name);
+    }
+}
+
+static void start_recording(MPI_Group world)
+{
+    int rank, ranks;
+    REAL(Group_rank)(world, &rank);
+    REAL(Group_size)(world, &ranks);
     if (log_open(rank)) {
         log_note("ranks %d\nlibrary %s\n", ranks, library);
-        comm_of(MPI_COMM_WORLD);
+        note_program();
         calls_start();
     }
-    return error;
 }
 
-/* One of these may call the other. */
-static bool has_begun;
-
-WRAPPER(Init, (int *argc, char ***argv))
+static void add_opening(uint64_t key, MPI_Group world)
 {
-    if (has_begun)
-        return REAL(Init)(argc, argv);
-    has_begun = true;
-    check_library();
-    return start(REAL(Init)(argc, argv));
+    struct opening *new = resize(NULL, sizeof *new);
+    *new = (struct opening){openings, key, world};
+    openings = new;
+    if (!has_started)
+        start_recording(world);
+    has_started = true;
 }
 
-WRAPPER(Init_thread, (int *argc, char ***argv, int required, int *provided))
+static void open_world(void)
 {
-    if (has_begun)
-        return REAL(Init_thread)(argc, argv, required, provided);
-    has_begun = true;
-    check_library();
-    return start(REAL(Init_thread)(argc, argv, required, provided));
+    MPI_Comm parent;
+    MPI_Group world;
+    int threading;
+    if (REAL(Comm_get_parent)(&parent) || parent != MPI_COMM_NULL) {
+        has_started = true; /* What a program spawns is another world. */
+        return;
+    }
+    REAL(Query_thread)(&threading);
+    threads_may_overlap |= threading == MPI_THREAD_MULTIPLE;
+    REAL(Comm_group)(MPI_COMM_WORLD, &world);
+    add_opening(WORLD_MODEL, world);
 }
 
-WRAPPER(Finalize, (void))
+/* Returns whether the call is recorded, which the first is not. */
+static bool begin_opening(struct call *call, const char *name, void *caller)
+{
+    if (!has_prepared) {
+        has_prepared = true;
+        check_library();
+        workers_prepare();
+    }
+    bool is_recorded = call_begin(call, name, caller);
+    is_inside = true;
+    return is_recorded;
+}
+
+/* One of these may call another. */
+#define OPENER(name, parameters, arguments, opening)                                       \
+    WRAPPER(MPI_##name, parameters)                                                        \
+    {                                                                                      \
+        if (is_inside)                                                                     \
+            return REAL(name) arguments;                                                   \
+        struct call call;                                                                  \
+        bool is_recorded = begin_opening(&call, "MPI_" #name, __builtin_return_address(0)); \
+        int error = REAL(name) arguments;                                                  \
+        call_lock();                                                                       \
+        if (!error) {                                                                      \
+            log_reopen();                                                                  \
+            opening;                                                                       \
+        }                                                                                  \
+        if (is_recorded)                                                                   \
+            call_end(&call);                                                               \
+        else                                                                               \
+            call_unlock();                                                                 \
+        is_inside = false;                                                                 \
+        return error;                                                                      \
+    }
+
+static void remove_opening(uint64_t key)
+{
+    struct opening **link = &openings;
+    while (*link && (*link)->key != key)
+        link = &(*link)->next;
+    struct opening *old = *link;
+    if (old) {
+        *link = old->next;
+        REAL(Group_free)(&old->world);
+        free(old);
+    }
+}
+
+/* The trace is whole before MPI ends, since that may hang or crash. */
+static void begin_closing(const char *name, void *caller, uint64_t key)
 {
     struct call call;
-    if (call_begin(&call, "MPI_Finalize", __builtin_return_address(0))) {
+    bool is_recorded = call_begin(&call, name, caller);
+    if (is_recorded) {
         call_lock();
         call_end(&call);
-        log_note("end %" PRId64 " %" PRId64 "\n", clock_other_threads(), calls_stop());
+    }
+    is_inside = true;
+    call_lock();
+    if (openings && !openings->next)
+        finish_copied_sends();
+    remove_opening(key);
+    if (is_recorded && !openings) {
+        calls_note_end();
         log_close();
     }
-    return REAL(Finalize)();
+    call_unlock();
 }
+
+#define CLOSER(name, parameters, arguments, key)                        \
+    WRAPPER(MPI_##name, parameters)                                     \
+    {                                                                   \
+        if (is_inside)                                                  \
+            return REAL(name) arguments;                                \
+        begin_closing("MPI_" #name, __builtin_return_address(0), key);  \
+        int error = REAL(name) arguments;                               \
+        clock_lap(); /* The real call is no part of the next gap. */    \
+        is_inside = false;                                              \
+        return error;                                                   \
+    }
+
+OPENER(Init, (int *argc, char ***argv), (argc, argv), open_world())
+OPENER(Init_thread, (int *argc, char ***argv, int required, int *provided), (argc, argv, required, provided), open_world())
+CLOSER(Finalize, (void), (), WORLD_MODEL)
+
+#ifdef HAS_MPI_4
+static void open_session(MPI_Session session)
+{
+    MPI_Group world;
+    /* Each session has a level of threading of its own. The path for overlapping threads suits them all. */
+    threads_may_overlap = true;
+    if (!REAL(Group_from_session_pset)(session, "mpi://WORLD", &world))
+        add_opening(KEY(session), world);
+}
+
+OPENER(Session_init, (MPI_Info info, MPI_Errhandler handler, MPI_Session *session), (info, handler, session), open_session(*session))
+CLOSER(Session_finalize, (MPI_Session *session), (session), KEY(*session))
+#endif
 
 INTERCEPT(Pcontrol, (const int level, ...), (level), , emit(call, (struct event){.kind = MARK, .tag = level > 0 ? level : 0}))

@@ -13,22 +13,25 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { WINDOW = 256 << 10, FIELDS = 10, LONGEST_NUMBER = 10, CONTINUES = 0x80 };
+enum { WINDOW = 256 << 10, FIELDS = 11, LONGEST_NUMBER = 10, CONTINUES = 0x80 };
 
 static const char *folder;
 static int events = -1, notes = -1;
-static bool is_open;
+static bool is_open, is_closed;
+static char rank_name[16];
 /* The window shows the file from `start` to its end, and is full up to `used`. */
 static unsigned char *window;
 static off_t start;
 static size_t size, used;
 
-static int create(const char *name, const char *suffix)
+static int open_file(const char *name, const char *suffix, int flags)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s.%s", folder, name, suffix);
-    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return open(path, O_RDWR | O_CLOEXEC | flags, 0666);
 }
+
+static int create(const char *name, const char *suffix) { return open_file(name, suffix, O_CREAT | O_EXCL); }
 
 /* The first rank to meet a kind of trouble leaves a file of that name, which even a full disk usually allows. */
 void log_trouble(const char *name, const char *text)
@@ -86,15 +89,14 @@ static bool move_window(size_t room)
 
 bool log_open(int rank)
 {
-    char name[16];
-    snprintf(name, sizeof name, "%d", rank);
+    snprintf(rank_name, sizeof rank_name, "%d", rank);
     if (!(folder = getenv("CUTTHROUGH_RECORD")))
         return false;
-    if ((notes = create(name, "notes")) < 0 && errno == EEXIST) {
-        log_trouble("twice", name);
+    if ((notes = create(rank_name, "notes")) < 0 && errno == EEXIST) {
+        log_trouble("twice", rank_name);
         return false;
     }
-    if (notes < 0 || (events = create(name, "events")) < 0)
+    if (notes < 0 || (events = create(rank_name, "events")) < 0)
         return give_up();
     return is_open = move_window(0);
 }
@@ -120,7 +122,7 @@ static unsigned char *put_signed(unsigned char *at, int64_t n) { return put_unsi
 
 void log_event(const struct event *e)
 {
-    const int64_t fields[FIELDS] = {e->compute, e->site, e->comm, e->peer, e->tag, e->bytes, e->request, e->op, e->took, e->length};
+    const int64_t fields[FIELDS] = {e->compute, e->site, e->comm, e->peer, e->tag, e->bytes, e->request, e->op, e->took, e->length, e->blocked};
     size_t room = (size_t)(1 + FIELDS + e->length) * LONGEST_NUMBER;
     if (!is_open || (used + room > size && !move_window(room)))
         return;
@@ -143,5 +145,20 @@ void log_close(void)
 {
     if (is_open && (munmap(window, size) || ftruncate(events, start + (off_t)used) || close(events) || close(notes)))
         give_up();
+    is_closed = is_open;
     is_open = false;
+    window = NULL;
+    size = used;
+}
+
+/* A program may begin another session after it has ended the last. */
+void log_reopen(void)
+{
+    if (!is_closed)
+        return;
+    is_closed = false;
+    notes = open_file(rank_name, "notes", O_APPEND);
+    events = open_file(rank_name, "events", 0);
+    is_open = notes < 0 || events < 0 ? give_up() : move_window(0);
+    log_note("again\n");
 }

@@ -26,11 +26,19 @@ typedef int count_t;
 typedef int offset_t;
 #endif
 
-#if MPI_VERSION >= 4
-#define SINCE_MPI_4(...) __VA_ARGS__
-#else
-#define SINCE_MPI_4(...)
+/* Open MPI 5 has MPI 4 without its large counts, and so calls itself MPI 3.1. Its handles are those of earlier versions,
+ * so a recorder that was compiled with an earlier mpicc serves it too. */
+#if MPI_VERSION >= 4 || defined(OPEN_MPI)
+#define HAS_MPI_4
 #endif
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+typedef struct ompi_instance_t *MPI_Session;
+int PMPI_Group_from_session_pset(MPI_Session, const char *name, MPI_Group *);
+#endif
+
+/* lifetime.c: the group has all the ranks of the job. */
+
+MPI_Group world_group(void);
 
 /* comms.c */
 
@@ -64,13 +72,25 @@ void submit_persistent(struct call *, MPI_Request);
 void request_start(struct call *, MPI_Request);
 void request_cancel(MPI_Request);
 void request_free(struct call *, MPI_Request);
-/* A call reports each request that it finds done, and then emits one wait for them all. */
-void request_done(struct call *, MPI_Request, const MPI_Status *, bool is_freed);
+/* A test reports its requests until one is active, for which this returns true. */
+bool request_polled(struct call *, MPI_Request);
+/* A call reports each request that it finds done, and then emits one wait for them all. `place` is where the program
+ * keeps the handle, or NULL if the call does not free the request. */
+void request_done(struct call *, MPI_Request, const MPI_Status *, const void *place);
 void emit_wait(struct call *);
 
 /* handles.c */
 
 void make_unique(MPI_Request *);
+
+/* isendrecv.c */
+
+#if defined(HAS_MPI_4) && !defined(OPEN_MPI)
+#define ISENDRECV_LACKS_STATUS
+int isendrecv_apart(const void *data, MPI_Count count, MPI_Datatype, int to, int tag,
+                    void *room, MPI_Count room_count, MPI_Datatype, int from, int wanted, MPI_Comm, MPI_Request *);
+#endif
+void finish_copied_sends(void);
 
 /* probes.c: the request is NULL for a blocking receive. */
 
@@ -98,9 +118,21 @@ void receive_matched(struct call *, MPI_Message, MPI_Request *);
 #define PERSISTENT(name, parameters, arguments, staging) \
     COUNTED(name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , staging; submit_persistent(call, *request))
 
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+/* Open MPI 4 has them as an extension. */
+#define PERSISTENT_COLLECTIVE(name, parameters, arguments, staging)                                         \
+    PERSISTENT(name, parameters, arguments, staging)                                                        \
+    INTERCEPT_FUNCTION(MPIX_##name, (ITEMS parameters, MPI_Request *request), (ITEMS arguments, request), , \
+                       staging; submit_persistent(call, *request))
+#elif defined(HAS_MPI_4)
+#define PERSISTENT_COLLECTIVE PERSISTENT
+#else
+#define PERSISTENT_COLLECTIVE(...)
+#endif
+
 #define COLLECTIVE_FORMS(name, immediate, parameters, arguments, staging) \
     BLOCKING(name, parameters, arguments, staging)                        \
     IMMEDIATE(immediate, parameters, arguments, staging)                  \
-    SINCE_MPI_4(PERSISTENT(name##_init, (ITEMS parameters, MPI_Info info), (ITEMS arguments, info), staging))
+    PERSISTENT_COLLECTIVE(name##_init, (ITEMS parameters, MPI_Info info), (ITEMS arguments, info), staging)
 
 #endif

@@ -12,13 +12,18 @@ struct request {
     struct entry entry;
     struct comm *comm;
     bool is_persistent, is_active, is_cancelling, is_unmodelled;
+    /* A request that a test has ended keeps its numbers, in case the program works on and then tests or waits for it again. */
+    bool is_tested;
+    /* This is the round of polls in which it was last tested. */
+    int64_t round;
     int count;
     struct event operations[];
 };
 
 bool threads_may_overlap;
 
-static struct table requests;
+/* `spent` has the requests that tests have freed, by the places of their handles. */
+static struct table requests, spent;
 static struct numbers spare, done;
 static int64_t numbers_made;
 static bool awaited_unmodelled;
@@ -88,13 +93,14 @@ static void clear_stage(void)
 void emit_wait(struct call *call)
 {
     if (done.count > 0)
-        emit(call, (struct event){.kind = WAIT, .length = done.count, .list = done.items});
+        emit(call, (struct event){.kind = call->is_poll ? TEST : WAIT, .length = done.count, .list = done.items});
     else if (awaited_unmodelled)
         emit_unmodelled(call);
     awaited_unmodelled = false;
     /* In this order, each turn of a loop gets the same numbers. */
-    while (done.count > 0)
+    while (done.count > 0 && !call->is_poll)
         push(&spare, done.items[--done.count]);
+    done.count = 0;
 }
 
 /* Makes a request of what is staged. */
@@ -111,8 +117,16 @@ static struct request *gather(void)
     return r;
 }
 
+static void release_tested(struct request *r)
+{
+    for (int i = 0; r->is_tested && i < r->count; i++)
+        push(&spare, r->operations[i].request);
+    r->is_tested = false;
+}
+
 static void discard(struct request *r)
 {
+    release_tested(r);
     for (int i = 0; i < r->count; i++)
         free(r->operations[i].list);
     comm_release(r->comm);
@@ -138,6 +152,8 @@ static void track(struct call *call, struct request *r, MPI_Request handle)
 
 static struct request *start(struct call *call, struct request *r)
 {
+    release_tested(r);
+    r->round = -1;
     for (int i = 0; i < r->count; i++) {
         r->operations[i].request = spare.count ? spare.items[--spare.count] : ++numbers_made;
         emit(call, r->operations[i]);
@@ -170,6 +186,8 @@ static void finish(struct call *call, struct request *r, const MPI_Status *statu
     }
     awaited_unmodelled |= r->is_unmodelled;
     r->is_active = false;
+    r->is_tested = call->is_poll;
+    r->round = call->round;
 }
 
 void submit_early(struct call *call) { call->early = start(call, gather()); }
@@ -239,15 +257,68 @@ void request_free(struct call *call, MPI_Request handle)
     forget(r);
 }
 
-void request_done(struct call *call, MPI_Request handle, const MPI_Status *status, bool is_freed)
+bool request_polled(struct call *call, MPI_Request handle)
 {
+    struct request *r = handle == MPI_REQUEST_NULL ? NULL : find(handle);
+    if (!r || !r->is_active)
+        return false;
+    if (r->round == call->round)
+        note_spinning(call);
+    r->round = call->round;
+    return true;
+}
+
+/* The program has come back to a request that a test ended, so it went on without regard to that test. */
+static void finish_again(struct call *call, struct request *r)
+{
+    if (call->is_poll && r->round == call->round)
+        return;
+    for (int i = 0; i < r->count; i++)
+        push(&done, r->operations[i].request);
+    r->is_tested = call->is_poll;
+    r->round = call->round;
+}
+
+static void forget_spent(struct request *r)
+{
+    table_remove(&spent, &r->entry);
+    discard(r);
+}
+
+/* `old` is the request that a test freed in the same place. */
+static void null_done(struct call *call, struct request *old)
+{
+    finish_again(call, old);
+    if (!old->is_tested)
+        forget_spent(old);
+}
+
+void request_done(struct call *call, MPI_Request handle, const MPI_Status *status, const void *place)
+{
+    struct request *old = spent.count ? (struct request *)table_find(&spent, KEY(place)) : NULL;
+    if (handle == MPI_REQUEST_NULL) {
+        if (old)
+            null_done(call, old);
+        return;
+    }
+    if (old)
+        forget_spent(old);
     struct request *r = find(handle);
     if (!r) {
-        awaited_unmodelled |= handle != MPI_REQUEST_NULL;
+        awaited_unmodelled = true;
         return;
     }
     if (r->is_active)
         finish(call, r, status);
-    if (is_freed && !r->is_persistent)
-        forget(r);
+    else if (r->is_tested)
+        finish_again(call, r);
+    if (!place || r->is_persistent)
+        return;
+    table_remove(&requests, &r->entry);
+    if (r->is_tested) {
+        r->entry.key = KEY(place);
+        table_add(&spent, &r->entry);
+    } else {
+        discard(r);
+    }
 }

@@ -33,7 +33,7 @@ void *next_function(const char *name)
 {
     void *found = dlsym(RTLD_NEXT, name);
     if (!found && !(found = search_objects(name))) {
-        fprintf(stderr, "cutthrough: this process calls %s, but has no MPI library with it\n", name);
+        fprintf(stderr, "cutthrough: this process calls %s, but has no library with it\n", name);
         exit(EXIT_FAILURE);
     }
     return found;

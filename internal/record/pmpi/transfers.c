@@ -34,15 +34,25 @@ DEFINE(PERSISTENT, Recv_init, OF_RECEIVE, RECEIVING)
 
 DEFINE(WITH_STATUS, Sendrecv, OF_BOTH, RECEIVING; SENDING(SEND))
 DEFINE(WITH_STATUS, Sendrecv_replace, OF_REPLACE, RECEIVING; SENDING(SEND))
-#if MPI_VERSION >= 4
-DEFINE(IMMEDIATE, Isendrecv, OF_BOTH, RECEIVING; SENDING(SEND))
-DEFINE(IMMEDIATE, Isendrecv_replace, OF_REPLACE, RECEIVING; SENDING(SEND))
-#endif
 
 COUNTED(Mrecv, (void *room, count_t most, MPI_Datatype type, MPI_Message *message, MPI_Status *status), (room, most, type, message, status),
         MPI_Message handle = *message, receive_matched(call, handle, NULL))
 COUNTED(Imrecv, (void *room, count_t most, MPI_Datatype type, MPI_Message *message, MPI_Request *request), (room, most, type, message, request),
         MPI_Message handle = *message, receive_matched(call, handle, request))
 
-/* It may wait, which is not computing. */
-COUNTED(Buffer_detach, (void *buffer, count_t *size), (buffer, size), , )
+#ifdef ISENDRECV_LACKS_STATUS
+#define APART(...) isendrecv_apart(data, count, type, to, tag, __VA_ARGS__, from, wanted, comm, request)
+#pragma push_macro("CALLEE")
+#undef CALLEE
+#define CALLEE(function) from == MPI_ANY_SOURCE || wanted == MPI_ANY_TAG ? APART(RECEIVED) : NEXT(P##function)
+#endif
+#ifdef HAS_MPI_4
+#define RECEIVED room, room_count, room_type
+DEFINE(IMMEDIATE, Isendrecv, OF_BOTH, RECEIVING; SENDING(SEND))
+#undef RECEIVED
+#define RECEIVED data, count, type
+DEFINE(IMMEDIATE, Isendrecv_replace, OF_REPLACE, RECEIVING; SENDING(SEND))
+#endif
+#ifdef ISENDRECV_LACKS_STATUS
+#pragma pop_macro("CALLEE")
+#endif

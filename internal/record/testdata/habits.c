@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -24,7 +25,7 @@ static void work(double seconds)
     }
 }
 
-/* Each rank computes for 40 ms. A token goes round in the meantime, and is awaited by waiting and by polling in turn. */
+/* Each rank computes for 40 ms, and sleeps for 20 ms. A token goes round in the meantime, and is awaited by waiting and by polling in turn. */
 static void relay(void)
 {
     for (int lap = 0; lap < 4; lap++) {
@@ -104,6 +105,19 @@ static void one_sided(void)
     MPI_File_close(&file);
 }
 
+/* Prints the CPU time of writing a file, which is all of the program's computing. */
+static void write_file(void)
+{
+    static char block[1 << 20];
+    MPI_File file;
+    MPI_File_open(MPI_COMM_SELF, "written", MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file);
+    double start = cpu();
+    for (int i = 0; i < 100; i++)
+        MPI_File_write_at(file, 0, block, sizeof block, MPI_BYTE, MPI_STATUS_IGNORE);
+    printf("%g\n", cpu() - start);
+    MPI_File_close(&file);
+}
+
 static void *help(void *calls_mpi)
 {
     if (calls_mpi)
@@ -117,6 +131,7 @@ static void threads(void)
 {
     pthread_t silent, sender;
     pthread_create(&silent, NULL, help, NULL);
+    work(0.03);
     pthread_create(&sender, NULL, help, &rank);
     MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
     pthread_join(silent, NULL);
@@ -161,6 +176,7 @@ int main(int argc, char **argv)
     HABIT(fail);
     HABIT(phases);
     HABIT(one_sided);
+    HABIT(write_file);
     HABIT(threads);
     HABIT(die);
     HABIT(fill_disk);

@@ -19,7 +19,16 @@ const (
 
 var sendModes = [...]mpi.Mode{recording.Send: mpi.Standard, recording.SyncSend: mpi.Synchronous, recording.BufferedSend: mpi.Buffered}
 
-// A player is the program of one rank. Each event has two steps: the computing before it, and the call.
+// Each event has three steps: the computing before it, the time that the program was blocked, and the call.
+type step uint8
+
+const (
+	calling step = iota
+	computing
+	blocked
+)
+
+// A player is the program of one rank.
 type player struct {
 	*run
 	events recording.Cursor
@@ -30,10 +39,11 @@ type player struct {
 	serial  int
 	sends   int
 
-	isComputing, isBlocked, isOver bool
-	isOutside                      bool
-	phase                          *workload.Share
-	progress                       progress
+	step step
+	// isBusy is set while the rank waits for the operation with the blocking token.
+	isBusy, isOver, isOutside bool
+	phase                     *workload.Share
+	progress                  progress
 	// The present step began at began. reached is when the rank last heard anything.
 	began, reached sim.Time
 }
@@ -48,27 +58,38 @@ func (p *player) Where() diag.Pos {
 func (p *player) Begin(t *exec.Task) {
 	for !p.isOver && !p.waits() {
 		p.endStep()
-		if p.isComputing {
-			p.isComputing = false
+		switch {
+		case p.step == calling:
+			p.beginEvent(t)
+		case p.step == computing && p.event.Blocked > 0 && !p.isOutside:
+			p.step, p.isBusy = blocked, true
+			t.Sleep(blocking, sim.Time(p.event.Blocked.Nanoseconds())*sim.Nanosecond)
+		default:
+			p.step = calling
 			p.call(t, &p.event)
-			continue
 		}
-		more, err := p.events.Next(&p.event)
-		if p.isOver = !more; p.isOver {
-			p.env.Fail(err)
-			return
-		}
-		p.played, p.isComputing = p.played+1, true
-		if p.event.Compute > 0 && !p.isOutside {
-			p.isBlocked = true
-			t.Compute(blocking, p.work(&p.event))
-		}
+	}
+}
+
+// beginEvent reads the next event, and starts the computing before it.
+func (p *player) beginEvent(t *exec.Task) {
+	more, err := p.events.Next(&p.event)
+	if !more {
+		p.isOver = true
+		p.env.Fail(err)
+		return
+	}
+	p.played++
+	p.step = computing
+	if p.event.Compute > 0 && !p.isOutside {
+		p.isBusy = true
+		t.Compute(blocking, p.work(&p.event))
 	}
 }
 
 func (p *player) Ended(t *exec.Task, token int) {
 	if token == blocking {
-		p.isBlocked = false
+		p.isBusy = false
 	} else if p.open[token%numbers] == token {
 		delete(p.open, token%numbers)
 	}
@@ -82,7 +103,7 @@ func (p *player) waits() bool {
 	for len(p.awaited) > 0 && p.open[int(p.awaited[0])] == 0 {
 		p.awaited = p.awaited[1:]
 	}
-	return p.isBlocked || len(p.awaited) > 0
+	return p.isBusy || len(p.awaited) > 0
 }
 
 // endStep books the time of the step that is over.
@@ -91,10 +112,17 @@ func (p *player) endStep() {
 		return
 	}
 	site, seconds := &p.sites[p.event.Site], (p.reached - p.began).Seconds()
-	if p.began = p.reached; p.isComputing {
+	p.began = p.reached
+	switch p.step {
+	case computing:
 		site.Compute, p.phase.Compute = site.Compute+seconds, p.phase.Compute+seconds
-	} else {
+	case blocked:
+		site.Blocked, p.phase.Blocked = site.Blocked+seconds, p.phase.Blocked+seconds
+	case calling:
 		site.MPI, p.phase.MPI = site.MPI+seconds, p.phase.MPI+seconds
+		if p.event.Kind == recording.Test {
+			p.inTests += seconds
+		}
 	}
 }
 
@@ -140,7 +168,7 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 		p.comm(e.Comm).Collective(t, p.token(), p.Recording.Member(e.Comm, int(t.ID)), e.Call(), node.Work{})
 	case recording.Setup:
 		p.comm(e.Comm).Setup(t, p.token(), p.Recording.Member(e.Comm, int(t.ID)), e.Call())
-	case recording.Wait:
+	case recording.Wait, recording.Test:
 		p.awaited = e.List
 	case recording.Release:
 		delete(p.open, e.Request)
@@ -153,7 +181,7 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 func (p *player) token() int {
 	number := p.event.Request
 	if number == blocking {
-		p.isBlocked = true
+		p.isBusy = true
 		return blocking
 	}
 	p.serial++

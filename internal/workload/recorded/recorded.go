@@ -54,7 +54,7 @@ func (s *Spec) Adopt(r *recording.Recording, m *model.Machine, warnings *diag.Wa
 			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
 	}
 	s.Recording = r
-	s.rule = s.describeRule(m)
+	s.rule = s.describeRule(m) + describeBlocked(r)
 	r.Tally.Warn(r.Header, warnings)
 	for _, site := range r.Sites {
 		s.places = append(s.places, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
@@ -91,6 +91,18 @@ func (s *Spec) describeRule(m *model.Machine) string {
 		return start + ", whatever node.speed says; workload.speedup or workload.recorded_speed scales it."
 	}
 	return start + ", unscaled; workload.speedup scales it."
+}
+
+func describeBlocked(r *recording.Recording) string {
+	const notableShare = 0.005
+	switch {
+	case r.LacksBlocked:
+		return " The trace lacks any time that a rank was blocked."
+	case r.Tally.Blocked > notableShare*r.Tally.Compute:
+		return fmt.Sprintf(" A mean rank was also blocked for %s, asleep or on a disk or a device; that time is idle, and no key scales it.",
+			units.FormatSeconds(r.Tally.Blocked/float64(r.Ranks)))
+	}
+	return ""
 }
 
 func (s *Spec) work(e *recording.Event) node.Work {
@@ -131,6 +143,8 @@ type run struct {
 	played int64
 	// excused counts the sends that were buffered lest they deadlock.
 	excused int64
+	// inTests is the seconds, over all ranks, of waiting in tests that the program did not spin on.
+	inTests float64
 	sites   []workload.Share
 	phases  map[int]*workload.Share
 }
@@ -164,11 +178,14 @@ func (r *run) Finish() (workload.Outcome, error) {
 	for rank := range r.players {
 		outcome.Ends[rank] = r.players[rank].reached
 	}
+	r.warnOfTests(slices.Max(outcome.Ends).Seconds())
 	outcome.ComputeRule = r.rule
 	for i, site := range r.sites {
 		outcome.CallSites = r.appendMean(outcome.CallSites, site, r.Recording.Sites[i].String())
 	}
-	slices.SortStableFunc(outcome.CallSites, func(a, b workload.Share) int { return cmp.Compare(b.MPI+b.Compute, a.MPI+a.Compute) })
+	slices.SortStableFunc(outcome.CallSites, func(a, b workload.Share) int {
+		return cmp.Compare(b.MPI+b.Compute+b.Blocked, a.MPI+a.Compute+a.Blocked)
+	})
 	if r.Recording.Marked > 0 {
 		for _, phase := range slices.Sorted(maps.Keys(r.phases)) {
 			outcome.Phases = r.appendMean(outcome.Phases, *r.phases[phase], r.Recording.PhaseName(phase))
@@ -177,11 +194,20 @@ func (r *run) Finish() (workload.Outcome, error) {
 	return outcome, nil
 }
 
+// warnOfTests names what a trace cannot tell: whether the work after a test that succeeded needed the test's message.
+func (r *run) warnOfTests(total float64) {
+	const notableShare = 0.05
+	if mean := r.inTests / float64(len(r.players)); mean > notableShare*total {
+		r.env.Warnings.Addf("a mean rank waits %s in tests that succeeded between pieces of work when recorded: if the program would have worked on, the prediction is too high; "+
+			"to show how far it would, have it call MPI_Wait there even if a test has succeeded, and record it again", units.FormatSeconds(mean))
+	}
+}
+
 func (r *run) appendMean(shares []workload.Share, sum workload.Share, name string) []workload.Share {
 	if sum == (workload.Share{}) {
 		return shares
 	}
 	ranks := float64(len(r.players))
-	sum.Name, sum.MPI, sum.Compute = name, sum.MPI/ranks, sum.Compute/ranks
+	sum.Name, sum.MPI, sum.Compute, sum.Blocked = name, sum.MPI/ranks, sum.Compute/ranks, sum.Blocked/ranks
 	return append(shares, sum)
 }

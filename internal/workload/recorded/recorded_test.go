@@ -34,14 +34,14 @@ type program struct {
 	incomplete string
 	set        []string
 	// With tests, the second site is one.
-	tests, wildcards bool
+	tests, spins, wildcards bool
 }
 
 func (p program) file(t *testing.T) string {
 	h := NewHeader(len(p.ranks))
 	h.Sites, h.Comms, h.Incomplete = []Site{{Call: "MPI_A", Place: "a.c:1"}, {Call: "MPI_B"}}, append(h.Comms, []int32{1, 0}), p.incomplete
 	if h.Wildcards = p.wildcards; p.tests {
-		h.Sites[1].Call = "MPI_Test"
+		h.Sites[1] = Site{Call: "MPI_Test", Spins: p.spins}
 	}
 	var out bytes.Buffer
 	w, err := NewWriter(&out, h)
@@ -219,4 +219,54 @@ func TestAnOrderFoundByTimingDoesNotDeadlock(t *testing.T) {
 	testkit.ErrorHas(t, err, "deadlock")
 	p.wildcards = true
 	excuses(p.check(t), "2 sends")
+}
+
+func TestBlockedTimeIsIdleAndNotScaled(t *testing.T) {
+	p := program{ranks: [][]Event{{{Kind: Send, Peer: 1, Compute: 4 * second, Blocked: 3 * second}}, {{Kind: Receive}}}}
+	p.set = []string{"workload.speedup=2", "workload.recorded_speed=2 Gflop/s"}
+	r := p.check(t, 4, 4)
+	if site := r.CallSites[0]; r.CriticalPath.Idle != 3 || site.Blocked != 1.5 || site.Compute != 0.5 {
+		t.Errorf("got %+v and %+v", r.CriticalPath, site)
+	}
+	testkit.ErrorHas(t, errors.New(r.ComputeRule), "A mean rank was also blocked for 1.5 s")
+
+	p.ranks = [][]Event{{{Kind: Mark, Tag: 1, Blocked: 5 * second}, {Kind: Mark, Blocked: second}}, nil}
+	p.check(t, 1)
+}
+
+func TestATestWaitsOnlyIfTheProgramNeverComesBackToItsRequest(t *testing.T) {
+	test, work := Event{Kind: Test, Site: 1, List: []int64{1}}, Event{Kind: Local, Compute: 2 * second}
+	for _, c := range []struct {
+		after        []Event
+		spins, warns bool
+		seconds      float64
+	}{
+		{after: []Event{work, wait(1)}, seconds: 3},
+		{after: []Event{work, test, work, wait(1)}, seconds: 4},
+		{after: []Event{work, test, work}, seconds: 5, warns: true},
+		{after: []Event{work}, seconds: 5, warns: true},
+		{after: []Event{work, {Kind: Send, Peer: 1, Request: 1}, wait(1)}, seconds: 5, warns: true},
+		{after: []Event{work, wait(1)}, spins: true, seconds: 5},
+	} {
+		receiver := append([]Event{{Kind: Receive, Peer: 1, Request: 1}, test}, c.after...)
+		r := program{tests: true, spins: c.spins, ranks: [][]Event{receiver, {{Kind: Send, Bytes: 3 * mega}}}}.check(t, c.seconds)
+		if strings.Contains(strings.Join(r.Warnings, "\n"), "tests that succeeded") != c.warns {
+			t.Errorf("%+v: got the warnings %q", c, r.Warnings)
+		}
+	}
+}
+
+func TestATraceOfRelease13e472eReplaysAsItDid(t *testing.T) {
+	const trace = "../../recording/testdata/release-13e472e.trace"
+	free := []string{"machine.link.bandwidth=1000 TB/s", "machine.mpi={}"}
+	model, err := cutthrough.Load(t.Context(), []string{testkit.Files(t, "m.yaml", machine), trace}, cutthrough.LoadOptions{Set: free})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := cutthrough.Run(t.Context(), model, cutthrough.RunOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	testkit.Near(t, r.Seconds, 0.000573389, 0.02, "the time")
+	testkit.ErrorHas(t, errors.New(r.ComputeRule), "lacks any time that a rank was blocked")
 }

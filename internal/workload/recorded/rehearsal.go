@@ -10,8 +10,8 @@ import (
 
 // isChoice reports whether a call takes whatever has happened so far.
 func isChoice(s recording.Site) bool {
-	return strings.HasPrefix(s.Call, "MPI_Test") ||
-		slices.Contains([]string{"MPI_Waitany", "MPI_Waitsome", "MPI_Request_get_status", "MPI_Iprobe", "MPI_Improbe"}, s.Call)
+	return strings.HasPrefix(s.Call, "MPI_Test") || strings.HasPrefix(s.Call, "MPI_Request_get_status") ||
+		slices.Contains([]string{"MPI_Waitany", "MPI_Waitsome", "MPI_Iprobe", "MPI_Improbe"}, s.Call)
 }
 
 func choseByTiming(h *recording.Header) bool {
@@ -107,7 +107,7 @@ func (r *rehearsal) advance(rank int) error {
 			return err
 		}
 		switch n := r.begin(rank, a, e); {
-		case e.Kind == recording.Wait:
+		case e.Kind.Waits():
 			for _, number := range e.List {
 				a.needs = append(a.needs, a.open[int(number)])
 				delete(a.open, int(number))
