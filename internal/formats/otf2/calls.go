@@ -114,7 +114,7 @@ func (d *draft) finishCall(at *location, now uint64) error {
 	case r.hasEnded && isEmpty, role == computes && isEmpty:
 		return nil
 	case role == opens:
-		r.since, r.computed = now, 0
+		r.since, r.computed = max(r.since, now), 0
 		return nil
 	case role == closes:
 		r.hasEnded = true

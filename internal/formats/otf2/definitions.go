@@ -58,20 +58,22 @@ const (
 func (d *draft) describe(l *line) error {
 	switch key := l.word(); {
 	case key == "Creator":
-		d.creator = l.rest
+		// Results are passed on, so they get only the writer's name and version.
+		words := strings.Fields(withoutFolders(l.rest))
+		d.creator = strings.Join(words[:min(len(words), 2)], " ")
 	case key != "Property":
 	case l.word() == "name":
 		d.property = l.rest
 	case d.property == "OTF2::MPI_COMMUNICATION_COMPLETE" && l.rest == "false":
-		return d.lacksCalls()
+		d.lacksCalls = true
 	}
 	return nil
 }
 
-func (d *draft) lacksCalls() error {
-	return d.at.Errorf("the trace lacks some of the program's MPI calls, since recording was off for them").
-		Hint("trace the whole run, without SCOREP_RECORDING_OFF, SCOREP_SELECTIVE_CONFIG_FILE or SCOREP_MPI_ENABLE_GROUPS")
-}
+var folders = regexp.MustCompile(`(^|[^\w/])/(?:[^/\s]+/)+`)
+
+// withoutFolders shortens each absolute path in a text to its file's name, since a folder may name a user.
+func withoutFolders(text string) string { return folders.ReplaceAllString(text, "$1") }
 
 func (d *draft) define(l *line) error {
 	switch l.word() {
@@ -82,7 +84,7 @@ func (d *draft) define(l *line) error {
 		d.locations[id] = &location{process: l.reference(l.last(", Group: ")), promised: l.number(l.last(", # Events: "))}
 	case "REGION":
 		// A name with a line break in it loses the rest of its definition, and is not MPI's.
-		id, r := l.number(l.word()), &region{name: name(l.rest)}
+		id, r := l.number(l.word()), &region{name: withoutFolders(name(l.rest))}
 		_, paradigm, _ := strings.Cut(l.rest, ", Paradigm: ")
 		if call, found := strings.CutPrefix(strings.ToLower(r.name), "mpi_"); found && (isMPI(paradigm) || !d.isScoreP()) {
 			r.call = strings.TrimSuffix(strings.TrimRight(call, "_"), "_c")

@@ -14,6 +14,7 @@ import (
 // rank sent and received.
 type draft struct {
 	definitions
+	pauses
 	at     diag.Pos
 	header *recording.Header
 	ranks  []rank
@@ -69,6 +70,7 @@ type location struct {
 func newDraft(at diag.Pos) *draft {
 	return &draft{
 		definitions: definitions{regions: map[uint64]*region{}, locations: map[uint64]*location{}, groups: map[uint64]*group{}, comms: map[uint64]*comm{}},
+		pauses:      pauses{traffic: map[channel]traffic{}},
 		at:          at, used: map[int]*comm{}, sites: map[recording.Site]int{}, surplus: map[channel]int{},
 	}
 }

@@ -44,6 +44,8 @@ func (d *draft) event(l *line) error {
 		if stop := l.number(l.last("Stop Time: ")); at == r.main && at.call.region == nil {
 			r.computed, r.since = r.computed+d.between(r.since, now), max(r.since, stop)
 		}
+	case "MEASUREMENT_ON_OFF":
+		d.switchRecording(r, l.last("Mode: ") == "ON", now)
 	case "CALLING_CONTEXT_ENTER":
 		return d.at.Errorf("the trace has calling contexts in place of regions").Hint("trace the program with SCOREP_ENABLE_UNWINDING=false")
 	}
@@ -81,7 +83,7 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 	switch kind {
 	case "MPI_SEND", "MPI_ISEND":
 		if e, err = d.message(l, r, "Receiver: ", sendKind(c.region.call)); e.Kind.IsSend() {
-			d.count(channel{r.number, e.Peer, e.Comm, e.Tag}, 1)
+			d.countSend(channel{r.number, e.Peer, e.Comm, e.Tag})
 		}
 		if kind == "MPI_ISEND" {
 			start(e)
@@ -90,8 +92,9 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		}
 	case "MPI_RECV", "MPI_IRECV":
 		e, err = d.message(l, r, "Sender: ", recording.Receive)
-		if e.Bytes = 0; e.Kind == recording.Receive {
-			d.count(channel{e.Peer, r.number, e.Comm, e.Tag}, -1)
+		e.Bytes = 0
+		if e.Kind == recording.Receive && !d.countReceive(channel{e.Peer, r.number, e.Comm, e.Tag}) {
+			e = recording.Event{Kind: recording.Local}
 		}
 		if kind == "MPI_RECV" || end(fate{comm: int32(e.Comm), peer: int32(e.Peer), tag: int32(e.Tag), isVoid: e.Kind == recording.Local}) == 0 {
 			c.events = append(c.events, e)
@@ -116,7 +119,7 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		e, err = d.collective(l, r, c.region)
 		if request := end(fate{}); request != 0 {
 			r.late[request] = e
-		} else if err == nil {
+		} else if err == nil && !d.lacksCalls {
 			err = d.damaged("rank %d ends a collective that it did not begin", r.number)
 		}
 	}

@@ -124,3 +124,20 @@ func TestTheFilesOfAnArchive(t *testing.T) {
 		}
 	}
 }
+
+// The archive is in Score-P's form: a ring of two ranks, with recording off for 500 us before its three rounds, and after them.
+func TestATraceOfTheMainLoopOnly(t *testing.T) {
+	if _, err := exec.LookPath("otf2-print"); err != nil {
+		testkit.Missing(t, "otf2-print")
+	}
+	model, err := load(t.Context(), "testdata/region-only")
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := cutthrough.Run(t.Context(), model, cutthrough.RunOptions{})
+	if err != nil || result.Messages != 6 || result.Bytes != 24576 {
+		t.Fatalf("got %+v and %v", result, err)
+	}
+	testkit.Near(t, cutthrough.Check(model).Trace.Compute, 2*60.01e-6, 1e-9, "the computing of both ranks")
+	testkit.ErrorHas(t, errors.New(strings.Join(result.Warnings, "\n")), "recording was off for a part")
+}

@@ -283,6 +283,8 @@ func TestRefusals(t *testing.T) {
 		"lists no events":                     head,
 		"no MPI communication":                printed("0 20 30 solve"),
 		"does not define its clock":           changed(messages, "CLOCK_PROPERTIES", "OTHER"),
+		"gives no size for any":               changed(among("ALLREDUCE", [6]int{}), "Score-P 8.4", "Another"),
+		"only 2 of 3 ranks recorded":          paused(changed(barrier, "MPI_COLLECTIVE_END", "OTHER"), "MEASUREMENT_ON_OFF  0  950  Mode: OFF"),
 		"recording was off":                   changed(messages, "true", "false"),
 		"location 0 has 6 of its 400 events":  changed(printed("0 20 30 solve"), "Events: 4", "Events: 400"),
 		"rank 2 stops inside MPI_Finalize":    messages[:strings.LastIndex(messages, "LEAVE")],
@@ -308,4 +310,44 @@ func TestRefusals(t *testing.T) {
 func TestALongLineIsRefused(t *testing.T) {
 	_, err := readDraft(t.Context(), io.MultiReader(strings.NewReader(head), strings.NewReader(strings.Repeat("x", longestLine))), diag.Pos{})
 	testkit.ErrorHas(t, err, "64 MiB")
+}
+
+// paused marks a trace as Score-P does if its recording was ever off, and adds a last event.
+func paused(text, event string) string {
+	return strings.Replace(text, "true", "false", 1) + event + "\n"
+}
+
+// Each step receives what the step before sent, so the first receive and the last send have lost their other ends.
+func TestMessagesAcrossAPauseAreLeftOut(t *testing.T) {
+	const message = ` ("Master thread" <0>), ` + world + ", Tag: 3, Length: 8"
+	r := mustParse(t, paused(printed(
+		"0 12 - main|MEASUREMENT_ON_OFF Mode: OFF",
+		"0 100 - loop|MEASUREMENT_ON_OFF Mode: ON",
+		"1 101 102 MPI_Recv|MPI_RECV Sender: 0"+message,
+		"0 105 106 MPI_Send|MPI_SEND Receiver: 1"+message,
+		"1 111 112 MPI_Recv|MPI_RECV Sender: 0"+message,
+		"1 112 113 MPI_Irecv|MPI_IRECV_REQUEST Request: 4",
+		"0 115 116 MPI_Send|MPI_SEND Receiver: 1"+message,
+	), ""))
+	expect(t, r, 0,
+		recording.Event{Kind: recording.Send, Compute: 7 * us, Peer: 1, Tag: 3, Bytes: 8},
+		recording.Event{Kind: recording.Local, Compute: 9 * us, Peer: 1, Tag: 3, Bytes: 8})
+	expect(t, r, 1,
+		recording.Event{Kind: recording.Local, Compute: 91 * us},
+		recording.Event{Kind: recording.Receive, Compute: 9 * us, Tag: 3},
+		recording.Event{Kind: recording.Local})
+	testkit.ErrorHas(t, warningsOf(r), "recording was off for a part", "leaves out 2 messages")
+}
+
+func TestAnAlltoallvInPlaceUnderEZTraceHasItsSize(t *testing.T) {
+	r := mustParse(t, asEZTrace(among("ALLTOALLV", [6]int{0, 24, 0, 24, 0, 24})))
+	expect(t, r, 1, recording.Event{Kind: recording.Collective, Op: collective.Alltoallv, List: []int64{8, 8, 8}})
+}
+
+func TestNoFolderOrCommandLineIsKept(t *testing.T) {
+	text := strings.ReplaceAll(messages, "solve(int, char)", "operator/(lambda at /home/ada/app/a.cpp:7)")
+	r := mustParse(t, strings.Replace(text, "Score-P 8.4", "/home/ada/bin/convert 1.2 --password secret", 1))
+	if r.Library != "convert 1.2" || r.Sites[0].Place != "operator/(lambda at a.cpp:7)" {
+		t.Errorf("got %q and %q", r.Library, r.Sites[0].Place)
+	}
 }

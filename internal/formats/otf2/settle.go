@@ -77,12 +77,22 @@ func (d *draft) checkWhole() error {
 			return d.damaged("rank %d stops inside %s", at.rank.number, at.call.region.name)
 		}
 	}
+	if d.lacksCalls && !d.hasPaused {
+		return d.at.Errorf("the trace lacks some kinds of MPI call, since recording was off for them").
+			Hint("trace the program without SCOREP_MPI_ENABLE_GROUPS, or with all groups")
+	}
 	if !d.communicates {
 		return d.lacksMPI()
 	}
 	for i := range d.ranks {
-		if !d.ranks[i].hasEnded {
+		switch r := &d.ranks[i]; {
+		case r.hasEnded:
+		case r.since != never:
 			return d.damaged("rank %d stops before MPI_Finalize", i)
+		default:
+			if err := d.endPaused(r); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -105,8 +115,8 @@ func (s *settler) checkMessages() error {
 		case lacking[i] > 0:
 			return s.at.Errorf("rank %d receives %s that the trace has no send for", i, units.Count(lacking[i], "message")).
 				Hint("copy the archive again, or trace the program with `cutthrough record`")
-		case spare[i] == 0:
-			// No message is left for them, so they came to nothing.
+		case spare[i] == 0 || s.lacksCalls:
+			// No message is left for them, so they came to nothing, or else they ended while recording was off.
 			s.nameless[i] = 0
 		case s.nameless[i] > 0 && s.nameless[i] != spare[i]:
 			return s.at.Errorf("the trace names no source for %s of rank %d, and has %s for them, as when some are cancelled or from MPI_PROC_NULL",
@@ -131,6 +141,8 @@ type settling struct {
 
 func (s *settling) take(e *recording.Event) error {
 	switch {
+	case e.Kind.IsSend() && !s.isReceived(channel{s.number, e.Peer, e.Comm, e.Tag}):
+		e.Kind = recording.Local
 	case e.Kind.IsSend() && s.isPooled(channel{s.number, e.Peer, e.Comm, e.Tag}):
 		e.Comm, e.Tag = 0, poolTag
 	case e.Kind == recording.Receive && e.Peer == recording.Any && s.nameless[s.number] == 0:
@@ -232,6 +244,8 @@ func (s *settler) caveats() (all []string) {
 		nameless += count
 	}
 	add(true, "computing in an OTF2 trace is the wall time between MPI calls, with the tracer's cost in it: it is too long if ranks shared cores")
+	add(s.hasPaused, "recording was off for a part of the run: a replay has only the rest, and is not the whole program's time")
+	add(s.halved > 0, "a replay leaves out %s whose send or receive came while recording was off", units.Count(s.halved, "message"))
 	add(s.isEZTrace, "EZTrace does not see MPI_Exscan, MPI_Reduce_scatter_block, MPI_Alltoallw, neighbourhood collectives, MPI-IO or the synchronising of windows: any time in them counts as computing")
 	add(!s.isEZTrace && !s.isScoreP(), "the trace is from neither Score-P nor EZTrace: the sizes of its collectives are read by Score-P's conventions")
 	add(nameless > 0, "the trace names no source for %s: a replay gives them the messages that are left over, in order of arrival", units.Count(nameless, "immediate receive"))

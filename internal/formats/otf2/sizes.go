@@ -54,12 +54,25 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 			return nil, err
 		}
 	}
+	var needsSizes, hasSizes bool
 	for comm := range d.header.Comms {
 		for i, m := range meetings[comm] {
-			if size := d.header.CommSize(comm); m.members != size {
+			switch size := d.header.CommSize(comm); {
+			case m.members != size && d.hasPaused:
+				return nil, d.at.Errorf("only %d of %d ranks recorded the %s that is collective %d of their communicator", m.members, size, m.op, i+1).
+					Hint("switch recording on and off between the same collectives in every rank")
+			case m.members != size:
 				return nil, d.damaged("only %d of %d ranks call the %s that is collective %d of their communicator", m.members, size, m.op, i+1)
 			}
+			if m.kind == recording.Collective && m.op != collective.Barrier && m.members > 1 {
+				needsSizes = true
+				hasSizes = hasSizes || total(m.sent) > 0 || total(m.received) > 0
+			}
 		}
+	}
+	// A collective of no bytes takes no time, so a size that was never written must not pass for one.
+	if needsSizes && !hasSizes && !d.isScoreP() && !d.isEZTrace {
+		return nil, d.at.Errorf("the trace gives no size for any of its collectives").Hint(useRecord)
 	}
 	return meetings, nil
 }
@@ -113,6 +126,10 @@ func (m *meeting) size(e *recording.Event, member int, isEZTrace bool) (d doubt)
 	case collective.ReduceScatter:
 		e.List, d = shares(e.List, m.received, m.sent, isEZTrace)
 	case collective.Alltoallv:
+		// In place, EZTrace adds up counts that MPI ignores. A member then sends as much as it receives.
+		if isEZTrace && total(m.sent) != total(m.received) {
+			sent = m.received[member]
+		}
 		if e.List = apportion(e.List, sent, m.received); n > 1 {
 			d = partsUnknown
 		}
