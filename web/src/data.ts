@@ -67,6 +67,7 @@ export interface Share {
   name: string;
   mpi_s: number;
   compute_s: number;
+  blocked_s?: number;
   calls: number;
   bytes: number;
 }

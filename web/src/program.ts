@@ -18,12 +18,13 @@ export function program({ call_sites: sites, phases, time_s: total }: Result): H
 
 function shareTable(name: string, computing: string, shares: Share[], total: number): HTMLElement {
   const spell = (time: number): string => `${seconds(time)} (${percent(total && time / total)})`;
-  return table([name, "share of the run", computing, "in MPI", "calls", "sent"],
-    shares.map((s) => [s.name, bar(s, total), spell(s.compute_s), spell(s.mpi_s), s.calls.toLocaleString("en"), bytes(s.bytes)]));
+  const ifBlocked = (cell: string): string[] => (shares.some((s) => s.blocked_s) ? [cell] : []);
+  return table([name, "share of the run", computing, ...ifBlocked("blocked"), "in MPI", "calls", "sent"],
+    shares.map((s) => [s.name, bar(s, total), spell(s.compute_s), ...ifBlocked(spell(s.blocked_s ?? 0)), spell(s.mpi_s), s.calls.toLocaleString("en"), bytes(s.bytes)]));
 }
 
 function bar(share: Share, total: number): HTMLElement {
-  const pieces = ([["compute", "computing", share.compute_s], ["transfer", "in MPI", share.mpi_s]] as const).map(([part, title, time]) => {
+  const pieces = ([["compute", "computing", share.compute_s], ["idle", "blocked", share.blocked_s ?? 0], ["transfer", "in MPI", share.mpi_s]] as const).map(([part, title, time]) => {
     const piece = el("div", { title });
     piece.style.width = `${total && (100 * time) / total}%`;
     piece.style.background = background(PART_FILLS[PARTS.indexOf(part)]!);
