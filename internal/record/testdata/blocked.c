@@ -1,4 +1,6 @@
 /* Takes some steps of 0.1 s, in the way that its argument names. The times are those with a core for each thread. */
+#include "work.h"
+
 #include <mpi.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -12,19 +14,6 @@
 enum { TEAM = 4 };
 static const double STEP = 0.1;
 static const char *program;
-
-static double cpu(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
-    return t.tv_sec + 1e-9 * t.tv_nsec;
-}
-
-static void work(double seconds)
-{
-    for (double end = cpu() + seconds; cpu() < end;) {
-    }
-}
 
 static void *work_for(void *seconds)
 {

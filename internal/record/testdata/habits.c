@@ -1,4 +1,6 @@
 /* Does what its argument names, on any number of ranks. */
+#include "work.h"
+
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -6,24 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 static int rank, ranks, value;
-
-static double cpu(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
-    return t.tv_sec + 1e-9 * t.tv_nsec;
-}
-
-static void work(double seconds)
-{
-    for (double end = cpu() + seconds; cpu() < end;) {
-    }
-}
 
 /* Each rank computes for 40 ms, and sleeps for 20 ms. A token goes round in the meantime, and is awaited by waiting and by polling in turn. */
 static void relay(void)

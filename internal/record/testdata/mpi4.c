@@ -1,7 +1,8 @@
 /* Uses the newer calls that its argument names, on three ranks. A part is empty under a library that lacks its calls. */
+#include "work.h"
+
 #include <mpi.h>
 #include <string.h>
-#include <time.h>
 
 #if OMPI_MAJOR_VERSION == 4
 #include <mpi-ext.h>
@@ -12,12 +13,6 @@
 
 #define WORLD MPI_COMM_WORLD
 static int rank, out[100], in[100];
-
-static void work(double seconds)
-{
-    for (clock_t end = clock() + seconds * CLOCKS_PER_SEC; clock() < end;) {
-    }
-}
 
 /* 10 messages of 400 B */
 static void persistent(void)

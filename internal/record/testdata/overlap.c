@@ -1,17 +1,12 @@
 /* Rank 1 gets a small message, and computes for 100 ms in 20 pieces. The argument says how it tests for the message. */
+#include "work.h"
+
 #include <mpi.h>
 #include <poll.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { PIECES = 20, BYTES = 1000 };
-
-static void work(double seconds)
-{
-    for (clock_t end = clock() + seconds * CLOCKS_PER_SEC; clock() < end;) {
-    }
-}
 
 int main(int argc, char **argv)
 {
