@@ -1,12 +1,14 @@
 package record
 
 import (
+	"cmp"
 	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -98,6 +100,23 @@ func (c *command) identify(e executable) error {
 		note(&c.launcher, openMPI)
 	}
 	return nil
+}
+
+var (
+	ranksOption = regexp.MustCompile(`\s--?(?:n|np)\s+(\d+)`)
+	hostsOption = regexp.MustCompile(`\s--?(?:H|f|hosts?|hostfile|machinefile|rankfile)[\s=]`)
+)
+
+// localRanks returns how many ranks the command starts on this machine, or 0 if that cannot be told.
+func (c *command) localRanks() int {
+	line := strings.Join(c.words, " ")
+	isInAllocation := cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("PBS_JOBID"), os.Getenv("LSB_JOBID")) != ""
+	found := ranksOption.FindStringSubmatch(line)
+	if c.launcher.path == "" || isInAllocation || found == nil || hostsOption.MatchString(line) {
+		return 0
+	}
+	ranks, _ := strconv.Atoi(found[1])
+	return ranks
 }
 
 func staticError(e executable) error {

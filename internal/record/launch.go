@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,6 +25,11 @@ const (
 // launch runs a command to its end, or until soon after ctx ends, and returns its status.
 func (c *command) launch(ctx context.Context, o Options, f family, library, folder string) (int, error) {
 	words, variables := c.words, []string{folderVariable + "=" + folder, preloadVariable + "=" + strings.TrimPrefix(os.Getenv(preloadVariable)+":"+library, ":")}
+	// A thread that spins until another gets a core would have that wait recorded as computing.
+	const waitPolicy = "OMP_WAIT_POLICY"
+	if os.Getenv(waitPolicy) == "" && c.localRanks() >= runtime.NumCPU() {
+		variables = append(variables, waitPolicy+"=passive")
+	}
 	if f == openMPI {
 		words, variables = c.forward(variables, folder)
 	}

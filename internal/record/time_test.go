@@ -4,11 +4,13 @@ package record_test
 
 import (
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/record"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -66,4 +68,22 @@ func TestATestBetweenPiecesOfWorkDoesNotWait(t *testing.T) {
 		r, _ := trace(t, m.run(t, 2, m.build(t, "overlap.F90")))
 		testkit.Near(t, replay(t, r, "flow", slow...).Seconds, 0.1, 0.15, "the time of the Fortran")
 	})
+}
+
+func TestThreadsDoNotSpinWhereRanksFillTheCores(t *testing.T) {
+	for _, name := range []string{"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"} {
+		t.Setenv(name, "")
+	}
+	for _, c := range []struct {
+		given, want string
+		options     []string
+	}{{"", "passive", nil}, {"active", "active", nil}, {"", "", []string{"-hosts", "localhost"}}} {
+		t.Setenv("OMP_WAIT_POLICY", c.given)
+		var out strings.Builder
+		// Nothing is recorded, since the command calls no MPI.
+		try(t, record.Options{Command: mpich.run(t, runtime.NumCPU(), append(c.options, "printenv", "OMP_WAIT_POLICY")...), Stdout: &out})
+		if want := strings.Repeat(c.want+"\n", runtime.NumCPU()); out.String() != want {
+			t.Errorf("%+v: the ranks got %q", c, &out)
+		}
+	}
 }

@@ -88,7 +88,7 @@ func (t *Tally) Warn(h *Header, warnings *diag.Warnings) {
 			"as if each of the others had a core of its own and kept pace", units.FormatSeconds(h.OtherThreads), units.FormatSeconds(t.Compute))
 		if h.OthersQueued > max(notable, notableShare*h.OtherThreads) {
 			warnings.Addf("those threads and child processes also waited %s for a core, so how far they held up their ranks is an estimate, "+
-				"and a rank that spun while it waited for them has too much computing: record with a core for each thread, or with OMP_WAIT_POLICY=passive",
+				"and a rank that spun while it waited for them has too much computing: record with a core for each thread, or at least keep OMP_WAIT_POLICY=passive",
 				units.FormatSeconds(h.OthersQueued))
 		}
 	}
