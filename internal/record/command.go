@@ -1,12 +1,14 @@
 package record
 
 import (
+	"cmp"
 	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
@@ -93,8 +95,28 @@ func (c *command) identify(e executable) error {
 		note(&c.launcher, openMPI)
 	case strings.Contains(filepath.Base(target), "hydra"):
 		note(&c.launcher, mpich)
+	case filepath.Base(target) == "mpirun" && slices.Contains(needed, "libpmix.so.2"):
+		// Open MPI 5's only starts prterun, and may need none of Open MPI's own libraries.
+		note(&c.launcher, openMPI)
 	}
 	return nil
+}
+
+var (
+	ranksOption = regexp.MustCompile(`\s--?(?:n|np)\s+(\d+)`)
+	hostsOption = regexp.MustCompile(`\s--?(?:H|f|hosts?|hostfile|machinefile|rankfile)[\s=]`)
+)
+
+// localRanks returns how many ranks the command starts on this machine, or 0 if that cannot be told.
+func (c *command) localRanks() int {
+	line := strings.Join(c.words, " ")
+	isInAllocation := cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("PBS_JOBID"), os.Getenv("LSB_JOBID")) != ""
+	found := ranksOption.FindStringSubmatch(line)
+	if c.launcher.path == "" || isInAllocation || found == nil || hostsOption.MatchString(line) {
+		return 0
+	}
+	ranks, _ := strconv.Atoi(found[1])
+	return ranks
 }
 
 func staticError(e executable) error {
@@ -110,7 +132,7 @@ func (c *command) whyNothing(status int) error {
 		return diag.Errorf("nothing was recorded: the command ended with status %d before any process had finished MPI_Init", status).
 			Hint("check that it runs without cutthrough")
 	}
-	return diag.Errorf("nothing was recorded: the command never called MPI_Init").
+	return diag.Errorf("nothing was recorded: the command never called MPI_Init or MPI_Session_init").
 		Hint("name an MPI program, as in: mpirun -n 4 ./app. It must be linked dynamically, get %s and %s from its launcher, and share the folder of --dir",
 			preloadVariable, folderVariable)
 }
