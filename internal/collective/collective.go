@@ -52,6 +52,8 @@ type Call struct {
 	// Parts takes the place of Bytes where parts differ: what this rank sends to each in alltoallv and scatterv, and
 	// each rank's share in allgatherv and reduce-scatter. In gatherv, Bytes is this rank's part.
 	Parts []int64
+	// SendsNothing tells which members' private parts for this rank are empty. Either all members have it, or none.
+	SendsNothing func(from int) bool
 }
 
 // IsEmpty reports whether every rank can tell that the call moves no data.

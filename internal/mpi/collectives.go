@@ -110,7 +110,9 @@ func (c *Comm) join(t *exec.Task, member int, call collective.Call) *rounds {
 		return p
 	}
 	p.schedule, p.tuning = collective.Plan(call, w.chooser, &c.Group, member), w.chooser.Costs(call, c.Size)
-	p.skipsEmpty = call.Op.HasPrivateParts() && !sendsEmpty
+	if p.skipsEmpty = call.Op.HasPrivateParts() && !sendsEmpty; p.skipsEmpty {
+		p.sendsNothing = call.SendsNothing
+	}
 	if call.Op.Reduces() && c.Size > 1 {
 		w.Mark(usage.Reductions)
 		if rate := float64(w.rules.ReductionRate); rate != model.Unlimited && (rate != 0 || !w.chooser.HoldsArithmetic(call.Op)) {
@@ -151,6 +153,7 @@ type rounds struct {
 	// received is nil unless the collective has arithmetic to price.
 	received                *Status
 	isUncounted, skipsEmpty bool
+	sendsNothing            func(from int) bool
 }
 
 func (p *rounds) Begin(t *exec.Task) {
@@ -179,12 +182,17 @@ func (p *rounds) post(t *exec.Task) {
 	round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
 	p.schedule.Fill(int(p.next), round)
 	for _, from := range round.Receives {
+		if p.sendsNothing != nil && p.sendsNothing(from) {
+			continue
+		}
 		w.post(t, receive{envelope: envelope{source: int32(c.Rank(from)), comm: c.id, call: p.call}, op: t.Open(0), status: p.received})
 	}
 	from := envelope{source: t.ID, comm: c.id, call: p.call}
 	for _, send := range round.Sends {
 		if p.skipsEmpty && send.Bytes == 0 {
-			w.sendNothing(c.Rank(send.To), from)
+			if p.sendsNothing == nil {
+				w.sendNothing(c.Rank(send.To), from)
+			}
 			continue
 		}
 		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, tuning: p.tuning, combines: send.Combines}, from)

@@ -166,8 +166,8 @@ func (m *message) stream() int64 {
 	return int64(m.source)<<32 | int64(m.to+1)
 }
 
-// sendNothing stands for an empty part of a collective, for which libraries send no message. Only the sender knows that
-// the part is empty, so the receiver is told at once and at no cost.
+// sendNothing stands for an empty part of a collective, for which libraries send no message. It is for a program in
+// which only the sender knows that the part is empty: the receiver is told at once and at no cost.
 func (w *World) sendNothing(to int, e envelope) {
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(to), stage: delivered}

@@ -37,25 +37,10 @@ func isStream(info fs.FileInfo) bool { return info.Mode()&(fs.ModeNamedPipe|fs.M
 
 // checkOutput comes before the program runs, since a long run must not end by finding that its trace cannot be written.
 func checkOutput(ctx context.Context, path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case err == nil && info.IsDir():
-		return diag.Errorf("cannot write %s: it is a folder", path).Hint("name a file in it")
-	case err == nil && isStream(info):
-		return nil
-	case occupantOf(ctx, path) == otherFile:
-		return diag.Errorf("writing %s would destroy a file that is not a trace", path).Hint("choose another name")
+	if err := textfile.CheckWritable(path); err != nil || occupantOf(ctx, path) != otherFile {
+		return err
 	}
-	folder := filepath.Dir(followLinks(path))
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return diag.Errorf("cannot write %s: there is no folder %s", path, folder).Hint("make the folder first")
-	}
-	draft, err := os.CreateTemp(folder, ".cutthrough-*")
-	if err != nil {
-		return diag.Errorf("cannot write %s: %v", path, textfile.Reason(err)).Hint("name a file in a folder that you can write to")
-	}
-	draft.Close()
-	return os.Remove(draft.Name())
+	return diag.Errorf("writing %s would destroy a file that is not a trace", path).Hint("choose another name")
 }
 
 func followLinks(path string) string {

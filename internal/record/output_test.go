@@ -56,7 +56,7 @@ func TestAnOutputIsRefusedBeforeTheProgramRuns(t *testing.T) {
 		input:                           "would destroy a file that is not a trace",
 		filepath.Dir(input):             "it is a folder",
 		filepath.Join(input, "a.trace"): "there is no folder",
-		"/proc/a.trace":                 "a folder that you can write to",
+		"/proc/a.trace":                 "a folder that you may write",
 	} {
 		_, err := try(t, record.Options{Command: []string{"touch", ran}, Output: output})
 		testkit.ErrorHas(t, err, want)

@@ -98,8 +98,11 @@ func trace(t testing.TB, command []string) (record.Result, string) {
 	return result, out.String()
 }
 
+// countedAlgorithms are those whose messages the sources' comments count.
+const countedAlgorithms = "machine.mpi.collectives={barrier: dissemination, allgather: ring, reduce-scatter: pairwise}"
+
 func load(t testing.TB, r record.Result, level string, set ...string) *cutthrough.Model {
-	model, err := cutthrough.Load(t.Context(), []string{"fat-tree", r.Path}, cutthrough.LoadOptions{Network: level, Set: append(set, "hosts=64")})
+	model, err := cutthrough.Load(t.Context(), []string{"fat-tree", r.Path}, cutthrough.LoadOptions{Network: level, Set: append(set, "hosts=64", countedAlgorithms)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -79,6 +79,9 @@ type Event struct {
 	List []int64
 }
 
+// HasPrivateParts reports whether the event is a gatherv, a scatterv or an alltoallv.
+func (e *Event) HasPrivateParts() bool { return e.Kind == Collective && e.Op.HasPrivateParts() }
+
 // Call returns a Collective or a Setup, with parts of its own.
 func (e *Event) Call() collective.Call {
 	return collective.Call{Op: e.Op, Root: e.Peer, Bytes: e.Bytes, Parts: append([]int64(nil), e.List...)}

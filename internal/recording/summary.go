@@ -15,6 +15,7 @@ type Tally struct {
 	Events, Calls int64
 	// Compute and Blocked are the seconds of all ranks.
 	Compute, Blocked float64
+	HasPrivateParts  bool
 	sites            []Function
 }
 
@@ -33,6 +34,7 @@ func (t *Tally) Add(e *Event) {
 	t.Events++
 	t.Compute += e.Compute.Seconds()
 	t.Blocked += e.Blocked.Seconds()
+	t.HasPrivateParts = t.HasPrivateParts || e.HasPrivateParts()
 	for e.Site >= len(t.sites) {
 		t.sites = append(t.sites, Function{})
 	}

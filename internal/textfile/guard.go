@@ -83,7 +83,7 @@ func CheckWritable(path string) error {
 	if err == nil {
 		err = tryDraft(path)
 	}
-	if _, noFolder := os.Stat(filepath.Dir(path)); errors.Is(noFolder, fs.ErrNotExist) && err != nil {
+	if folder, noFolder := os.Stat(filepath.Dir(path)); err != nil && (errors.Is(noFolder, fs.ErrNotExist) || noFolder == nil && !folder.IsDir()) {
 		return diag.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path)).Hint("make the folder first")
 	}
 	if err != nil {

@@ -38,6 +38,8 @@ type player struct {
 	awaited []int64
 	serial  int
 	sends   int
+	// uneven counts the collectives with private parts, by communicator.
+	uneven map[int]int
 
 	step step
 	// isBusy is set while the rank waits for the operation with the blocking token.
@@ -148,6 +150,9 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 	if e.Kind.IsSend() {
 		p.sends++
 	}
+	if e.HasPrivateParts() {
+		p.uneven[e.Comm]++
+	}
 	if p.region != nil && p.region.leavesOut(int(t.ID), e, p.isOutside, &p.progress) {
 		return
 	}
@@ -165,7 +170,11 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 			p.world.AwaitProbe(t, p.token(), wanted)
 		}
 	case recording.Collective:
-		p.comm(e.Comm).Collective(t, p.token(), p.Recording.Member(e.Comm, int(t.ID)), e.Call(), node.Work{})
+		call, member := e.Call(), p.Recording.Member(e.Comm, int(t.ID))
+		if e.HasPrivateParts() {
+			call.SendsNothing = p.empty.sendsNothing(meeting{e.Comm, p.uneven[e.Comm]}, e.Op, member, p.Recording.CommSize(e.Comm))
+		}
+		p.comm(e.Comm).Collective(t, p.token(), member, call, node.Work{})
 	case recording.Setup:
 		p.comm(e.Comm).Setup(t, p.token(), p.Recording.Member(e.Comm, int(t.ID)), e.Call())
 	case recording.Wait, recording.Test:

@@ -34,6 +34,7 @@ type Spec struct {
 	region *region
 	// buffered is nil, or holds for each rank the numbers of the sends that must not wait for their receives.
 	buffered []trace.Set
+	empty    emptyParts
 	// places spells each site for messages.
 	places []string
 	rule   string
@@ -72,6 +73,9 @@ func (s *Spec) Adopt(r *recording.Recording, m *model.Machine, warnings *diag.Wa
 		if s.buffered, err = findBuffered(r, int64(*limit)); err != nil {
 			return workload.Demand{}, err
 		}
+	}
+	if s.empty, err = findEmptyParts(r); err != nil {
+		return workload.Demand{}, err
 	}
 	return s.Need(r.Ranks, m)
 }
@@ -125,7 +129,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	}
 	s.Launch(r.world, func(rank int) exec.Program {
 		p := &r.players[rank]
-		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}}
+		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}, uneven: map[int]int{}}
 		p.enter(rec.FirstPhase(rank))
 		return p
 	})

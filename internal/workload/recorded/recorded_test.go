@@ -270,3 +270,24 @@ func TestATraceOfRelease13e472eReplaysAsItDid(t *testing.T) {
 	testkit.Near(t, r.Seconds, 0.000573389, 0.02, "the time")
 	testkit.ErrorHas(t, errors.New(r.ComputeRule), "lacks any time that a rank was blocked")
 }
+
+// Rank 2 comes five seconds late, and has nothing for the others.
+func TestNobodyWaitsForAPartOfNoBytes(t *testing.T) {
+	call := func(op collective.Op, root int, bytes int64, parts ...int64) Event {
+		return Event{Kind: Collective, Op: op, Peer: root, Bytes: bytes, List: parts}
+	}
+	for name, c := range map[string]struct {
+		calls [3]Event
+		ends  []float64
+	}{
+		"allreduce": {[3]Event{call(collective.Allreduce, 0, 0), call(collective.Allreduce, 0, 0), call(collective.Allreduce, 0, 0)}, []float64{0, 0, 5}},
+		"gatherv":   {[3]Event{call(collective.Gatherv, 0, 0), call(collective.Gatherv, 0, mega), call(collective.Gatherv, 0, 0)}, []float64{1, 1, 5}},
+		"scatterv":  {[3]Event{call(collective.Scatterv, 2, 0), call(collective.Scatterv, 2, 0), call(collective.Scatterv, 2, 0, 0, mega, 0)}, []float64{0, 6, 6}},
+		"alltoallv": {[3]Event{call(collective.Alltoallv, 0, 0, 0, mega, 0), call(collective.Alltoallv, 0, 0, 0, 0, 0), call(collective.Alltoallv, 0, 0, 0, 0, 0)}, []float64{1, 1, 5}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.calls[2].Compute = 5 * second
+			program{ranks: [][]Event{c.calls[:1], c.calls[1:2], c.calls[2:]}}.check(t, c.ends...)
+		})
+	}
+}
