@@ -2,8 +2,17 @@ package collective
 
 import "github.com/cutthrough-sim/cutthrough/internal/units"
 
-// fromRoot sends down a linear or a binomial tree.
+// fromRoot sends to all members at once if linear, to one after another if sequential, and otherwise down a binomial tree.
 func (t team) fromRoot(algorithm string, root int, of load) Schedule {
+	if algorithm == sequential {
+		return t.meetRootInTurn(root, func(r *Round, other int) {
+			if t.me == root {
+				t.sendAndWait(r, other, of(other, 1))
+			} else {
+				t.receive(r, root)
+			}
+		})
+	}
 	if algorithm == linear {
 		return Schedule{1, func(_ int, r *Round) {
 			if t.me != root {
@@ -21,13 +30,22 @@ func (t team) fromRoot(algorithm string, root int, of load) Schedule {
 		case place%(2*stride) == stride:
 			t.receive(r, t.ahead(-stride))
 		case place%(2*stride) == 0 && place+stride < t.size:
-			t.send(r, t.ahead(stride), of(t.ahead(stride), min(stride, t.size-place-stride)))
+			t.sendAndWait(r, t.ahead(stride), of(t.ahead(stride), min(stride, t.size-place-stride)))
 		}
 	}}
 }
 
 // toRoot is fromRoot in reverse.
 func (t team) toRoot(algorithm string, root int, of load) Schedule {
+	if algorithm == sequential {
+		return t.meetRootInTurn(root, func(r *Round, other int) {
+			if t.me == root {
+				t.receive(r, other)
+			} else {
+				t.sendAndWait(r, root, of(other, 1))
+			}
+		})
+	}
 	if algorithm == linear {
 		return Schedule{1, func(_ int, r *Round) {
 			if t.me != root {
@@ -43,9 +61,21 @@ func (t team) toRoot(algorithm string, root int, of load) Schedule {
 	return Schedule{t.doublings(), func(round int, r *Round) {
 		switch stride := 1 << round; {
 		case place%(2*stride) == stride:
-			t.send(r, t.ahead(-stride), of(t.me, min(stride, t.size-place)))
+			t.sendAndWait(r, t.ahead(-stride), of(t.me, min(stride, t.size-place)))
 		case place%(2*stride) == 0 && place+stride < t.size:
 			t.receive(r, t.ahead(stride))
+		}
+	}}
+}
+
+// meetRootInTurn gives the root a round with each other member, in order.
+func (t team) meetRootInTurn(root int, meet func(r *Round, other int)) Schedule {
+	if t.me != root {
+		return Schedule{1, func(_ int, r *Round) { meet(r, t.me) }}
+	}
+	return Schedule{t.size, func(other int, r *Round) {
+		if other != root {
+			meet(r, other)
 		}
 	}}
 }
@@ -71,12 +101,22 @@ func (t team) alltoallByBruck(part int64) Schedule {
 }
 
 func (t team) scan(algorithm string, of load) Schedule {
+	if algorithm == direct {
+		return Schedule{1, func(_ int, r *Round) {
+			for earlier := range t.me {
+				t.receive(r, earlier)
+			}
+			for later := t.me + 1; later < t.size; later++ {
+				t.send(r, later, of(t.me, 1))
+			}
+		}}
+	}
 	if algorithm == linear {
 		return Schedule{2, func(round int, r *Round) {
 			if round == 0 && t.me > 0 {
 				t.receive(r, t.me-1)
 			} else if round == 1 && t.me+1 < t.size {
-				t.send(r, t.me+1, of(t.me, 1))
+				t.sendAndWait(r, t.me+1, of(t.me, 1))
 			}
 		}}
 	}
@@ -137,8 +177,15 @@ func (t team) upBinaryTree(root int, of load) Schedule {
 const batchPeers = 32
 
 // exchange sends to every other member, in order of distance: to all at once if linear, to a batch in each round if
-// batched, and otherwise to one in each round.
+// batched, and otherwise to one in each round. By pairwise-xor, a power of two of members pair off anew in each round.
 func (t team) exchange(algorithm string, of load) Schedule {
+	if algorithm == pairwiseXOR && isPowerOfTwo(t.size) {
+		return Schedule{t.size - 1, func(round int, r *Round) {
+			partner := t.me ^ (round + 1)
+			t.send(r, partner, of(partner, 1))
+			t.receive(r, partner)
+		}}
+	}
 	peers := 1
 	switch algorithm {
 	case linear:

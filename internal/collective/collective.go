@@ -89,6 +89,8 @@ type Round struct {
 type Send struct {
 	To int
 	Cargo
+	// Blocks is set where a library calls MPI_Send, rather than MPI_Isend or MPI_Sendrecv.
+	Blocks bool
 }
 
 // Cargo is what a message holds.
@@ -115,6 +117,16 @@ func (s Schedule) then(next Schedule) Schedule {
 			s.Fill(round, r)
 		} else {
 			next.Fill(round-s.Rounds, r)
+		}
+	}}
+}
+
+// blocking returns the schedule with blocking sends.
+func (s Schedule) blocking() Schedule {
+	return Schedule{s.Rounds, func(round int, r *Round) {
+		s.Fill(round, r)
+		for i := range r.Sends {
+			r.Sends[i].Blocks = true
 		}
 	}}
 }

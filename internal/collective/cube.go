@@ -37,7 +37,7 @@ func (c cube) hand(r *Round, inwards bool, cargo Cargo) {
 	switch {
 	case !c.isPaired():
 	case c.sitsOut() == inwards:
-		c.send(r, c.me^1, cargo)
+		c.sendAndWait(r, c.me^1, cargo)
 	default:
 		c.receive(r, c.me^1)
 	}

@@ -183,20 +183,3 @@ func mpich(op Op, size int64, ranks int) string {
 	}
 	return binomial
 }
-
-// simGrid follows the default selector of SimGrid 3.32.
-func simGrid(op Op, _ int64, _ int) string {
-	switch op {
-	case Bcast:
-		return binomial
-	case Allreduce:
-		return reduceBcast
-	case ReduceScatter:
-		return reduceScatterv
-	case Scan, Exscan:
-		return recursiveDoubling
-	case Alltoall:
-		return pairwise
-	}
-	return linear
-}

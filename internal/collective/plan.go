@@ -3,10 +3,13 @@ package collective
 const (
 	linear            = "linear"
 	batched           = "batched"
+	sequential        = "sequential"
+	direct            = "direct"
 	binomial          = "binomial"
 	binary            = "binary"
 	ring              = "ring"
 	pairwise          = "pairwise"
+	pairwiseXOR       = "pairwise-xor"
 	neighbourExchange = "neighbour-exchange"
 	bruck             = "bruck"
 	dissemination     = "dissemination"
@@ -61,7 +64,7 @@ func Plan(c Call, chooser *Chooser, g *Group, rank int) Schedule {
 func (p planner) barrier() Schedule {
 	switch algorithm := p.choose(Barrier, 0); algorithm {
 	case linear, binomial:
-		return p.toRoot(algorithm, 0, whole(0)).then(p.fromRoot(algorithm, 0, whole(0)))
+		return p.toRoot(algorithm, 0, whole(0)).blocking().then(p.fromRoot(algorithm, 0, whole(0)))
 	case recursiveDoubling:
 		return p.allreduceByDoubling(0)
 	case hierarchical:
@@ -111,6 +114,8 @@ func (p planner) allreduce(bytes int64) Schedule {
 		return p.allreduceByHalving(bytes)
 	case linear, binomial:
 		return p.toRoot(algorithm, 0, whole(bytes).combined()).then(p.fromRoot(algorithm, 0, whole(bytes)))
+	case likeSimGrid:
+		return p.allreduceLikeSimGrid(bytes)
 	case reduceBcast:
 		return p.reduce(0, bytes).then(p.bcast(0, bytes))
 	case hierarchical:
@@ -128,6 +133,8 @@ func (p planner) reduceScatter(b buffer) Schedule {
 		return p.circulate(1, shares)
 	case rabenseifner:
 		return p.scatterByHalving(b)
+	case likeSimGrid:
+		return p.reduceScatterLikeSimGrid(b)
 	case reduceScatterv:
 		return p.reduce(0, b.bytes).then(p.fromRoot(linear, 0, b.load))
 	default:

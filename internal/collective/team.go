@@ -9,8 +9,15 @@ type team struct {
 	rankOf func(member int) int
 }
 
-func (t team) send(r *Round, to int, c Cargo) { r.Sends = append(r.Sends, Send{t.rank(to), c}) }
-func (t team) receive(r *Round, from int)     { r.Receives = append(r.Receives, t.rank(from)) }
+func (t team) send(r *Round, to int, c Cargo) {
+	r.Sends = append(r.Sends, Send{To: t.rank(to), Cargo: c})
+}
+
+func (t team) sendAndWait(r *Round, to int, c Cargo) {
+	r.Sends = append(r.Sends, Send{To: t.rank(to), Cargo: c, Blocks: true})
+}
+
+func (t team) receive(r *Round, from int) { r.Receives = append(r.Receives, t.rank(from)) }
 
 func (t team) rank(member int) int {
 	if t.rankOf == nil {
@@ -60,6 +67,16 @@ func partsOf(c Call, ranks int) buffer {
 }
 
 func (b buffer) meanPart() int64 { return b.bytes / int64(b.parts) }
+
+// isEven reports whether all parts have one size.
+func (b buffer) isEven() bool {
+	for part, start := range b.starts {
+		if start != b.meanPart()*int64(part) {
+			return false
+		}
+	}
+	return true
+}
 
 func (b buffer) start(part int) int64 {
 	switch {

@@ -17,16 +17,16 @@ import (
 type Collectives struct {
 	Barrier       Choice `key:"barrier" needs:"barrier" oneof:"dissemination bruck recursive-doubling linear binomial hierarchical" help:"the algorithm, or a table of them; by default the library chooses"`
 	Bcast         Choice `key:"bcast" needs:"bcast" oneof:"binomial linear ring scatter-allgather hierarchical" help:"as for barrier"`
-	Reduce        Choice `key:"reduce" needs:"reduce" oneof:"binomial binary linear rabenseifner hierarchical" help:"as for barrier"`
+	Reduce        Choice `key:"reduce" needs:"reduce" oneof:"binomial binary linear sequential rabenseifner hierarchical" help:"as for barrier"`
 	Allreduce     Choice `key:"allreduce" needs:"allreduce" oneof:"recursive-doubling ring rabenseifner reduce-bcast binomial linear hierarchical" help:"as for barrier"`
 	ReduceScatter Choice `key:"reduce-scatter" needs:"reduce-scatter" oneof:"pairwise linear ring rabenseifner reduce-scatterv" help:"as for barrier"`
-	Scan          Choice `key:"scan" needs:"scan|exscan" oneof:"recursive-doubling linear" help:"for exscan too"`
-	Gather        Choice `key:"gather" needs:"gather" oneof:"binomial linear hierarchical" help:"gatherv is linear"`
-	Scatter       Choice `key:"scatter" needs:"scatter" oneof:"binomial linear hierarchical" help:"scatterv is linear"`
+	Scan          Choice `key:"scan" needs:"scan|exscan" oneof:"recursive-doubling linear direct" help:"for exscan too"`
+	Gather        Choice `key:"gather" needs:"gather" oneof:"binomial linear sequential hierarchical" help:"gatherv is linear"`
+	Scatter       Choice `key:"scatter" needs:"scatter" oneof:"binomial linear sequential hierarchical" help:"scatterv is linear"`
 	Allgather     Choice `key:"allgather" needs:"allgather" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"as for barrier"`
 	Allgatherv    Choice `key:"allgatherv" needs:"allgatherv" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"by default the one named for allgather, if any"`
-	Alltoall      Choice `key:"alltoall" needs:"alltoall" oneof:"pairwise ring linear batched bruck hierarchical" help:"ring is another name for pairwise"`
-	Alltoallv     Choice `key:"alltoallv" needs:"alltoallv" oneof:"pairwise ring linear batched" help:"by default the one named for alltoall, if any; pairwise stands in for bruck and hierarchical"`
+	Alltoall      Choice `key:"alltoall" needs:"alltoall" oneof:"pairwise ring pairwise-xor linear batched bruck hierarchical" help:"ring is another name for pairwise"`
+	Alltoallv     Choice `key:"alltoallv" needs:"alltoallv" oneof:"pairwise ring pairwise-xor linear batched" help:"by default the one named for alltoall, if any; pairwise stands in for bruck and hierarchical"`
 }
 
 // Algorithms lists those that a collective may use.

@@ -20,14 +20,14 @@ var defaultRules = [][2]string{
 var algorithms = map[string]map[string]string{
 	"barrier":    {"ompi_recursivedoubling": "recursive-doubling", "ompi_bruck": "dissemination", "ompi_basic_linear": "linear"},
 	"bcast":      {"binomial_tree": "binomial", "flattree": "linear", "scatter_LR_allgather": "ring"},
-	"reduce":     {"binomial": "binomial", "ompi_basic_linear": "linear", "scatter_gather": "rabenseifner", "rab": "rabenseifner"},
+	"reduce":     {"binomial": "binomial", "ompi_basic_linear": "sequential", "scatter_gather": "rabenseifner", "rab": "rabenseifner"},
 	"allreduce":  {"rdb": "recursive-doubling", "redbcast": "reduce-bcast", "lr": "ring", "rab_rdb": "rabenseifner", "rab": "rabenseifner", "smp_rdb": "hierarchical"},
-	"gather":     {"ompi_binomial": "binomial", "ompi_basic_linear": "linear"},
-	"scatter":    {"ompi_binomial": "binomial", "ompi_basic_linear": "linear"},
+	"gather":     {"ompi_binomial": "binomial", "ompi_basic_linear": "sequential"},
+	"scatter":    {"ompi_binomial": "binomial", "ompi_basic_linear": "sequential"},
 	"allgather":  {"ring": "pairwise", "NTSLR": "ring", "bruck": "bruck", "rdb": "recursive-doubling"},
 	"allgatherv": {"ring": "pairwise", "mpich_ring": "ring"},
-	"alltoall":   {"ring": "pairwise", "basic_linear": "linear", "bruck": "bruck"},
-	"alltoallv":  {"ring": "pairwise", "ompi_basic_linear": "linear"},
+	"alltoall":   {"ring": "pairwise", "pair": "pairwise-xor", "basic_linear": "linear", "bruck": "bruck"},
+	"alltoallv":  {"ring": "pairwise-xor", "pair": "pairwise-xor", "ompi_basic_linear": "linear"},
 }
 
 // plainValues are the values at which settings that we lack make no difference.

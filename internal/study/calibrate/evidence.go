@@ -1,8 +1,8 @@
 package calibrate
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 
