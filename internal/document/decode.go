@@ -14,7 +14,7 @@ import (
 // A field is declared once, by tags:
 //
 //	key      its name, then any of: required; positive (numbers are otherwise at least 0); auto (the word auto is 0);
-//	         unlimited (the word unlimited is infinity)
+//	         unlimited (the word unlimited is infinity); signed (a quantity may be negative)
 //	default  the value when the key is left out; without one it is zero, or nil for a pointer
 //	oneof    the words that it may be
 //	max      the most that it may be
@@ -97,10 +97,10 @@ func (m *Map[V]) DecodeNode(n *Node, name string) error {
 func (Map[V]) valueType() reflect.Type { return reflect.TypeFor[V]() }
 
 type declaration struct {
-	name                                string
-	required, positive, auto, unlimited bool
-	tag                                 reflect.StructTag
-	field                               reflect.StructField
+	name                                        string
+	required, positive, auto, unlimited, signed bool
+	tag                                         reflect.StructTag
+	field                                       reflect.StructField
 }
 
 // declared remembers each type's declarations, since a site's cabling has tens of thousands of structs.
@@ -115,7 +115,7 @@ func declarations(t reflect.Type) []declaration {
 		if key, ok := field.Tag.Lookup("key"); ok {
 			words := strings.Split(key, ",")
 			has := func(option string) bool { return slices.Contains(words[1:], option) }
-			all = append(all, declaration{words[0], has("required"), has("positive"), has("auto"), has("unlimited"), field.Tag, field})
+			all = append(all, declaration{words[0], has("required"), has("positive"), has("auto"), has("unlimited"), has("signed"), field.Tag, field})
 		}
 	}
 	declared.Store(t, all)

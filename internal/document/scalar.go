@@ -106,6 +106,10 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 	if isWhole {
 		q, err = units.Quantity{Value: float64(whole)}, nil
 	}
+	sign := 1.0
+	if d.signed && q.Value < 0 {
+		sign, q.Value = -1, -q.Value
+	}
 	refuse := func(format string, args ...any) *diag.Error {
 		return n.Pos.Errorf("%s %q %s", d.name, n.Text, fmt.Sprintf(format, args...))
 	}
@@ -133,11 +137,11 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 	rounded := math.Round(q.Value)
 	switch {
 	case v.Type() == reflect.TypeFor[sim.Time]():
-		if v.SetInt(int64(sim.FromSeconds(q.Value))); v.Int() == 0 && q.Value != 0 {
+		if v.SetInt(int64(sign) * int64(sim.FromSeconds(q.Value))); v.Int() == 0 && q.Value != 0 {
 			return refuse("is shorter than the clock's tick").Hint("use 1 ps or more")
 		}
 	case v.CanFloat():
-		v.SetFloat(q.Value)
+		v.SetFloat(sign * q.Value)
 	case isWhole:
 		v.SetInt(whole)
 	case math.Abs(q.Value-rounded) > 1e-12*q.Value:
