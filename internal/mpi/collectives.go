@@ -187,7 +187,7 @@ func (p *rounds) post(t *exec.Task) {
 			w.sendNothing(c.Rank(send.To), from)
 			continue
 		}
-		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, tuning: p.tuning, combines: send.Combines}, from)
+		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, IsImmediate: !send.Blocks, tuning: p.tuning, combines: send.Combines}, from)
 		if p.isUncounted {
 			w.Count(send.Bytes, -1)
 		}

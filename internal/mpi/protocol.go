@@ -38,6 +38,7 @@ type message struct {
 	stage               stage
 	cpu                 uint8
 	hasLeft, combines   bool
+	isImmediate         bool
 	// It stands for so many messages. If that is several, departure is when its data left.
 	times     int32
 	departure sim.Time
@@ -62,7 +63,7 @@ func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
 	}
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
-	m.times, m.tuning, m.combines = int32(times), s.tuning, s.combines
+	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
 	if m.wire.Rail = w.seats[t.ID].rail + s.Rail; w.carrier != nil {
 		m.handOver()
 		return

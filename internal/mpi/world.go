@@ -130,6 +130,8 @@ type Send struct {
 	To, Tag int
 	Bytes   int64
 	Mode    Mode
+	// IsImmediate is set for MPI_Isend and the like, which may have costs of their own.
+	IsImmediate bool
 	// CPU and Rail count on from the rank's own core and port.
 	CPU, Rail uint8
 	// In is nil for the world.

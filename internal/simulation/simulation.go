@@ -198,6 +198,9 @@ func (s *Simulation) bindWorkload(context.Context) error {
 	if s.Workload == nil {
 		return nil
 	}
+	if s.Demand.TakesFewer {
+		s.Demand.Hosts = min(s.Demand.Hosts, len(s.Fabric.Hosts))
+	}
 	if hosts, need := len(s.Fabric.Hosts), s.Demand; need.Hosts > hosts {
 		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
 			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)

@@ -51,9 +51,11 @@ const (
 	MPIBetweenHosts
 	PiecesBetweenHosts
 	PiecesWithinHost
+	Isend
 	BesideCompute
 	SendBuffer
 	Placement
+	Deployment
 	LibraryChoice
 	Reductions
 	Cores
@@ -109,9 +111,11 @@ var descriptions = append([]description{
 	MPIBetweenHosts:    {"mpi-between-hosts", "no MPI message leaves its host"},
 	PiecesBetweenHosts: {"pieces-between-hosts", "no MPI message between hosts has a size that it covers"},
 	PiecesWithinHost:   {"pieces-within-host", "no MPI message inside a host has a size that it covers"},
+	Isend:              {"isend", "no message that it covers is sent by MPI_Isend or MPI_Sendrecv"},
 	BesideCompute:      {"beside-compute", "no MPI message of such a size leaves its host while a core computes"},
 	SendBuffer:         {"send-buffer", "no send that waits for its data to leave fits in the buffer"},
 	Placement:          {"placement", "the workload does not place its ranks by it"},
+	Deployment:         {"deployment", "the workload's ranks are placed by other keys"},
 	LibraryChoice:      {"library-choice", "the library chooses no collective's algorithm"},
 	Reductions:         {"reductions", "the workload reduces nothing"},
 	Cores:              {"cores", "no core does anything"},

@@ -77,7 +77,11 @@ type Common struct {
 }
 
 // A Demand is so many ranks on so many hosts. It is zero for a workload that takes the machine as it is.
-type Demand struct{ Ranks, Hosts int }
+type Demand struct {
+	Ranks, Hosts int
+	// TakesFewer is set if the ranks make do with the machine's hosts, where those are fewer than Hosts.
+	TakesFewer bool
+}
 
 // ErrNotPlain asks for the run to be repeated without Env.Plain.
 var ErrNotPlain = errors.New("the run needs the general engine")

@@ -129,7 +129,7 @@ func (p *player) call(t *exec.Task, e *recording.Event) {
 		if p.buffered != nil && p.buffered[t.ID].Has(p.sends) {
 			mode, p.excused = mpi.Buffered, p.excused+1
 		}
-		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, In: p.comm(e.Comm)})
+		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, IsImmediate: e.Request != 0, In: p.comm(e.Comm)})
 	case recording.Receive:
 		p.world.Receive(t, p.token(), mpi.Receive{From: e.Peer, Tag: e.Tag, In: p.comm(e.Comm)})
 	case recording.Probe:
