@@ -20,9 +20,16 @@ const (
 	MPICH   = "mpich"
 )
 
+// The ways to deploy ranks, beside filling one host after another.
+const (
+	InTurn = "in-turn"
+	ByName = "by-name"
+)
+
 type MPI struct {
 	document.Origin
 	Library         string          `key:"library" needs:"library-choice" default:"open-mpi" oneof:"open-mpi mpich simgrid" help:"whose rules choose a collective's algorithm by its size and ranks, where collectives names none"`
+	Deployment      string          `key:"deployment" needs:"deployment" default:"block" oneof:"block in-turn by-name" help:"where neither ranks_per_host nor a placement is given, ranks fill one host after another; or are dealt to all hosts in turn, in declared order or, as by smpirun, in that of their names"`
 	Rendezvous      string          `key:"rendezvous" needs:"fabric mpi" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
 	EagerLimit      *units.Bytes    `key:"eager_limit" needs:"eager-limit mpi" help:"a send up to this size ends at once, and a larger one waits for its receive; without it no send waits, and each ends when its last byte has left"`
 	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"a socket's: once its data may travel, a send to another host only copies it there"`
@@ -42,6 +49,11 @@ type MPI struct {
 	IsCalibrated bool
 }
 
+// DealsRanks reports whether ranks go to all hosts in turn, unless a workload says otherwise.
+func (m *Machine) DealsRanks() bool {
+	return (m.MPI.Deployment == InTurn || m.MPI.Deployment == ByName) && !m.Has("ranks_per_host")
+}
+
 func (m *Machine) settleReductions() {
 	m.MPI.IsCalibrated = m.Has("calibrated")
 	if m.KeepsPeersRules() {
@@ -58,13 +70,19 @@ type Piece struct {
 	Latency        sim.Time       `key:"latency" default:"0" max:"1 h" help:"added to the message's way; it holds neither a core nor a link"`
 	PerByte        units.ByteCost `key:"per_byte" default:"0" help:"likewise, for each byte"`
 	Efficiency     float64        `key:"efficiency,positive" default:"1" max:"100" help:"the share of its bandwidth that moves payload; only with library: simgrid may it pass 1"`
-	Send           sim.Time       `key:"send" default:"0" max:"1 h" help:"on the sender's core"`
-	SendPerByte    units.ByteCost `key:"send_per_byte" default:"0" help:"likewise, for each byte"`
-	Receive        sim.Time       `key:"receive" default:"0" max:"1 h" help:"on the receiver's core"`
-	ReceivePerByte units.ByteCost `key:"receive_per_byte" default:"0" help:"likewise, for each byte"`
+	Send           sim.Time       `key:"send,signed" default:"0" max:"1 h" help:"on the sender's core"`
+	SendPerByte    units.ByteCost `key:"send_per_byte,signed" default:"0" help:"likewise, for each byte; either may be negative, and a negative sum counts as 0"`
+	Isend          *Isend         `key:"isend" needs:"isend" help:"in place of those two, for the non-blocking sends and exchanges of traces, recordings and collectives"`
+	Receive        sim.Time       `key:"receive,signed" default:"0" max:"1 h" help:"on the receiver's core"`
+	ReceivePerByte units.ByteCost `key:"receive_per_byte,signed" default:"0" help:"likewise, for each byte"`
 }
 
-func (p Piece) pricesBytes() bool { return p.PerByte+p.SendPerByte+p.ReceivePerByte > 0 }
+type Isend struct {
+	Call    sim.Time       `key:"call,signed" default:"0" max:"1 h" help:"on the sender's core"`
+	PerByte units.ByteCost `key:"per_byte,signed" default:"0" help:"likewise, for each byte"`
+}
+
+func (p Piece) pricesBytes() bool { return max(p.PerByte, p.SendPerByte, p.ReceivePerByte) > 0 }
 
 // For returns the piece for a size, or nil.
 func (p Pieces) For(bytes int64) *Piece {

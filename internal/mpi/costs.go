@@ -3,6 +3,7 @@ package mpi
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
@@ -31,10 +32,24 @@ func (m *message) repeated(each sim.Time) sim.Time {
 	return sim.FromSeconds(each.Seconds() * float64(m.times))
 }
 
+// timeOf returns a time that is linear in the payload. A fitted line may pass below zero, where it costs nothing.
+func (m *message) timeOf(fixed sim.Time, perByte units.ByteCost) sim.Time {
+	seconds := float64(perByte) * float64(m.payload)
+	if seconds < 0 {
+		return max(fixed-sim.FromSeconds(-seconds), 0)
+	}
+	return max(fixed+sim.FromSeconds(seconds), 0)
+}
+
 func (m *message) sendCost() sim.Time {
 	cost := m.world.rules.SendOverhead
-	if p := m.piece(); p != nil {
-		cost += p.Send + sim.FromSeconds(float64(p.SendPerByte)*float64(m.payload))
+	switch p := m.piece(); {
+	case p == nil:
+	case m.isImmediate && p.Isend != nil:
+		m.world.Mark(usage.Isend)
+		cost += m.timeOf(p.Isend.Call, p.Isend.PerByte)
+	default:
+		cost += m.timeOf(p.Send, p.SendPerByte)
 	}
 	if m.tuning != nil {
 		cost += m.tuning.Overhead
@@ -45,7 +60,7 @@ func (m *message) sendCost() sim.Time {
 func (m *message) receiveCost() sim.Time {
 	cost := m.world.rules.ReceiveOverhead
 	if p := m.piece(); p != nil {
-		cost += p.Receive + sim.FromSeconds(float64(p.ReceivePerByte)*float64(m.payload))
+		cost += m.timeOf(p.Receive, p.ReceivePerByte)
 	}
 	return m.repeated(cost)
 }
@@ -95,7 +110,7 @@ func (w *World) takeTokens(host int32, bytes int64) int64 {
 // network once, so it adds the crossings of the others, and of their handshakes.
 func (m *message) delay() (delay sim.Time) {
 	if p := m.piece(); p != nil {
-		delay = m.repeated(p.Latency + sim.FromSeconds(float64(p.PerByte)*float64(m.payload)))
+		delay = m.repeated(m.timeOf(p.Latency, p.PerByte))
 	}
 	if m.times == 1 {
 		return delay

@@ -139,7 +139,11 @@ func describeNodes(m *model.Machine) string {
 	if len(m.Nodes) > 0 {
 		speed += ", but for those named in nodes"
 	}
-	return fmt.Sprintf("%s, %s, %s a host", units.Count(m.Node.Cores, "core"), speed, units.Count(m.RanksPerHost, "rank"))
+	ranks := units.Count(m.RanksPerHost, "rank") + " a host"
+	if m.DealsRanks() {
+		ranks = "ranks by default to all hosts in turn, in " + map[string]string{model.InTurn: "declared order", model.ByName: "order of name"}[m.MPI.Deployment]
+	}
+	return fmt.Sprintf("%s, %s, %s", units.Count(m.Node.Cores, "core"), speed, ranks)
 }
 
 func (s *Simulation) describeLinks() string {

@@ -52,11 +52,14 @@ func (p *Placement) DecodeNode(n *document.Node, name string) (err error) {
 // Placed is what MPI programs share: ranks that are put on hosts.
 type Placed struct {
 	Common
-	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones"`
+	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones; if it is left out, machine.mpi.deployment applies"`
 	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"in place of the machine's"`
 
 	// takesMachines is set if PerHost is the machine's, and fillsMachine if the machine's size gives the ranks.
 	takesMachines, fillsMachine bool
+	// followsDeployment is set if no other key places the ranks. If the deployment then deals them, dealer is the machine.
+	isJob, followsDeployment bool
+	dealer                   *model.Machine
 	// ranks is 0 until Bind, if they are to fill the machine.
 	ranks int
 	seed  uint64
@@ -68,12 +71,15 @@ type Placed struct {
 type MPI interface {
 	Workload
 	Grouped
+	// MakeJob comes before Prepare. A job takes only the hosts that it fills, whatever the machine's deployment.
+	MakeJob()
 	// Listed returns the hosts that it names, if any. Otherwise it may be confined to some before Bind.
 	Listed() []document.Text
 	Confine(hosts []int32)
 	IsRandom() bool
 }
 
+func (p *Placed) MakeJob()                { p.isJob = true }
 func (p *Placed) Listed() []document.Text { return p.Placement.Hosts }
 func (p *Placed) Confine(hosts []int32)   { p.allowed = hosts }
 func (p *Placed) IsRandom() bool          { return p.Placement.Rule == Random }
@@ -89,6 +95,11 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 		return Demand{}, p.At().Errorf("%s pass the limit of %d", units.Count(p.ranks, "rank"), hostlist.MaxNames).Hint("model a part of the program")
 	}
 	need := Demand{Ranks: p.ranks, Hosts: p.HostsNeeded()}
+	p.followsDeployment = !p.isJob && !p.Has("placement") && !p.Has("ranks_per_host") && !m.Has("ranks_per_host")
+	if p.followsDeployment && m.DealsRanks() {
+		p.dealer = m
+		return Demand{Ranks: p.ranks, Hosts: p.ranks, TakesFewer: true}, nil
+	}
 	if p.Listed() == nil {
 		return need, nil
 	}
@@ -105,7 +116,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 
 func (p *Placed) HostsNeeded() int { return units.CeilDiv(p.ranks, p.PerHost) }
 
-func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
+func (p *Placed) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	hosts := p.allowed
 	if p.Listed() != nil {
 		if hosts, err = f.FindHosts(p.Listed()...); err != nil {
@@ -116,6 +127,10 @@ func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
 	}
 	if p.ranks = cmp.Or(p.ranks, len(hosts)*p.PerHost); p.ranks > hostlist.MaxNames {
 		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("give the workload's ranks")
+	}
+	if p.dealer != nil {
+		p.deal(f, warnings)
+		return nil
 	}
 	if p.IsRandom() {
 		hosts = slices.Clone(hosts)
@@ -130,6 +145,23 @@ func (p *Placed) Bind(f *network.Fabric, _ *diag.Warnings) (err error) {
 	return nil
 }
 
+// deal gives the ranks to all hosts in turn, whatever their cores, as smpirun does.
+func (p *Placed) deal(f *network.Fabric, warnings *diag.Warnings) {
+	hosts := f.Hosts
+	if p.dealer.MPI.Deployment == model.ByName {
+		hosts = slices.SortedFunc(slices.Values(hosts), func(a, b int32) int { return cmp.Compare(f.Name(a), f.Name(b)) })
+	}
+	p.hostOfRank = make([]int32, p.ranks)
+	for rank := range p.hostOfRank {
+		p.hostOfRank[rank] = hosts[rank%len(hosts)]
+	}
+	p.PerHost = units.CeilDiv(p.ranks, len(hosts))
+	if cores := p.dealer.Node.Cores; p.PerHost > cores {
+		warnings.Addf("%s: a host has up to %d ranks for its %s; they take turns, where SimGrid would share the cores evenly, so the result may differ from SimGrid's",
+			p.dealer.At("mpi", "deployment"), p.PerHost, units.Count(cores, "core"))
+	}
+}
+
 // Size returns the number of ranks, once it is bound.
 func (p *Placed) Size() int { return p.ranks }
 
@@ -140,6 +172,9 @@ func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) exec.Program
 	}
 	if p.takesMachines && p.ranks > 1 {
 		world.Mark(usage.Placement)
+	}
+	if p.followsDeployment {
+		world.Mark(usage.Deployment)
 	}
 	world.Launch(p.hostOfRank, newProgram)
 }

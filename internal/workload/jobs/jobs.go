@@ -74,6 +74,7 @@ func (s *Spec) prepareJob(ctx context.Context, name document.Text, keys *documen
 	if !ok {
 		return nil, need, keys.Pos.Errorf("job %s is not an MPI program", name.Value).Hint("use a kind that has a placement, such as halo or trace")
 	}
+	program.MakeJob()
 	need, err = program.Prepare(ctx, m, warnings)
 	if err == nil && need.Ranks == 0 {
 		err = name.Pos.Errorf("job %s would fill the whole machine", name.Value).Hint("give it ranks, or a placement that lists its hosts")

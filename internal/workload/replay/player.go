@@ -82,7 +82,7 @@ func (p *player) issue(t *exec.Task, a *trace.Action) {
 	case trace.Sleep:
 		t.Sleep(p.token(), sim.FromSeconds(a.Amount))
 	case trace.Send, trace.SyncSend, trace.BufferedSend:
-		p.world.Send(t, p.token(), mpi.Send{To: a.Peer, Tag: a.Tag, Bytes: a.Call.Bytes, Mode: sendModes[a.Kind], Line: a.Line})
+		p.world.Send(t, p.token(), mpi.Send{To: a.Peer, Tag: a.Tag, Bytes: a.Call.Bytes, Mode: sendModes[a.Kind], IsImmediate: a.Request != blocking, Line: a.Line})
 	case trace.Receive:
 		p.world.Receive(t, p.token(), mpi.Receive{From: a.Source, Tag: a.Tag, Line: a.Line})
 	case trace.Exchange:
@@ -120,7 +120,7 @@ func (p *player) exchange(t *exec.Task, a *trace.Action) {
 		h.OrphanSends--
 		p.uneven[out] = h
 	} else {
-		p.world.Send(t, p.token(), mpi.Send{To: a.Peer, Tag: tagOf(h), Bytes: a.Call.Bytes, Line: a.Line})
+		p.world.Send(t, p.token(), mpi.Send{To: a.Peer, Tag: tagOf(h), Bytes: a.Call.Bytes, IsImmediate: true, Line: a.Line})
 	}
 }
 
