@@ -12,6 +12,7 @@ type Machine struct {
 	Modules       *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
 	Routing       string                   `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
 	Sharing       string                   `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
+	TCP           TCP                      `key:"tcp" needs:"flows fair-shares"`
 	Node          Node                     `key:"node"`
 	Nodes         document.Map[NodeChange] `key:"nodes" needs:"work" help:"what differs on single hosts, by name or range"`
 	Noise         *Noise                   `key:"noise" needs:"cores" help:"the operating system's interruptions; none by default"`

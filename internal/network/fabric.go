@@ -23,6 +23,7 @@ type Fabric struct {
 	// Direct is set if each host contains its switch.
 	Direct, SharesLikeSimGrid bool
 	Switch                    model.Switch
+	TCP                       model.TCP
 	// Channels is the number of virtual channels on a link, and Classes that of the routing's classes.
 	Channels, Classes int
 	Startup           sim.Time
@@ -47,7 +48,7 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		return nil, err
 	}
 	f := &Fabric{
-		Graph: g, Routing: algorithm, hashes: algorithm == routing.ECMP, Wires: make([]*Wire, len(g.Peer)), Switch: m.Switch,
+		Graph: g, Routing: algorithm, hashes: algorithm == routing.ECMP, Wires: make([]*Wire, len(g.Peer)), Switch: m.Switch, TCP: m.TCP,
 		Startup: m.NIC.Startup, MTU: cmp.Or(int64(m.NIC.MTU), math.MaxInt64), Header: int64(m.NIC.Header),
 		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, bitErrorRate: m.Faults.BitErrorRate,
 	}

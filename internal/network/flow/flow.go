@@ -19,6 +19,8 @@ type engine struct {
 	router routing.Router
 	zoned  *routing.Zoned
 	load   []int32
+	// findBack is nil unless flows have cross traffic.
+	findBack network.PathFinder
 	// leadsTo gives each port's neighbour. It is small enough to stay in the cache, so a route does not wait for each link.
 	leadsTo []int32
 
@@ -72,6 +74,10 @@ func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64
 		e.zoned = routing.NewZoned(f.Graph)
 	} else {
 		e.router, e.load = f.NewGaugedRouter(true)
+	}
+	e.crossTraffic = f.TCP.CrossTraffic
+	if e.crossTraffic > 0 {
+		e.findBack = f.NewPathFinder()
 	}
 	for port := range int32(len(f.Peer)) {
 		e.leadsTo = append(e.leadsTo, f.Neighbour(port))

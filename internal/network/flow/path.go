@@ -81,21 +81,13 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	f.message, f.bytes, f.weight, f.due = m, m.Bytes+packets*g.Overhead(len(route)), 1, sim.Never
 	f.left, f.startups, f.heldBy = float64(f.bytes), sim.FromSeconds(float64(packets)*g.Startup.Seconds()), -1
 	e.CountRoute(m, route, f.bytes)
-	// A host that contains its switch has no link to share, unless it sends to itself.
-	sharesHostLinks := !g.Direct || len(route) < 2
-	if e.path = e.path[:0]; sharesHostLinks || g.Startup != 0 {
-		e.path = append(e.path, e.linkOf(m.Src))
-	}
+	e.path = e.path[:0]
+	e.extendPath(m.Src, route)
+	f.forward = int32(len(e.path))
 	latency, slowest := own.latency, own.bandwidth
 	for _, hop := range route {
 		l := e.sortOf(hop.Port)
 		latency, slowest = latency+g.Switch.Latency+l.latency, min(slowest, l.bandwidth)
-		if sharesHostLinks || l.isTrunk {
-			e.path = append(e.path, e.linkOf(hop.Port))
-		}
-		if g.Switch.Bandwidth != 0 {
-			e.path = append(e.path, int32(len(g.Peer))+g.Owner[hop.Port]-g.Ends)
-		}
 	}
 	f.peak = math.Inf(1)
 	for _, id := range e.path {
@@ -110,7 +102,29 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	if g.SharesLikeSimGrid {
 		lead, f.lag, f.weight = lead+latency, 0, 1/max(latency, 1).Seconds()
 	}
+	e.limitByWindow(&f, latency)
+	if e.findBack != nil {
+		e.addCrossTraffic(&f)
+	}
 	return f, lead
+}
+
+// extendPath adds the links that a route from an end shares with others to e.path.
+func (e *engine) extendPath(from int32, route []routing.Hop) {
+	g := e.fabric
+	// A host that contains its switch has no link to share, unless it sends to itself.
+	sharesHostLinks := !g.Direct || len(route) < 2
+	if sharesHostLinks || g.Startup != 0 {
+		e.path = append(e.path, e.linkOf(from))
+	}
+	for _, hop := range route {
+		if sharesHostLinks || e.sortOf(hop.Port).isTrunk {
+			e.path = append(e.path, e.linkOf(hop.Port))
+		}
+		if g.Switch.Bandwidth != 0 {
+			e.path = append(e.path, int32(len(g.Peer))+g.Owner[hop.Port]-g.Ends)
+		}
+	}
 }
 
 // seat gives a planned flow a place.
@@ -154,7 +168,7 @@ func (e *engine) weigh(f *flow, flows int32) {
 	if e.load == nil {
 		return
 	}
-	for _, seat := range e.seatsOf(f) {
+	for _, seat := range e.seatsOf(f)[:f.forward] {
 		if e.isPort(seat.link) {
 			e.load[seat.link] += flows
 		}

@@ -49,8 +49,8 @@ func (e *engine) account(f *flow) {
 	if last := e.fabric.Peer[m.Dst]; last != m.Src {
 		e.Bytes[last] += f.bytes
 	}
-	for _, seat := range e.seatsOf(f) {
-		if e.sortOf(seat.link).isTrunk {
+	for i, seat := range e.seatsOf(f) {
+		if e.sortOf(seat.link).isTrunk && int32(i) < f.forward {
 			e.Bytes[seat.link] += f.bytes
 		}
 		e.marks[seat.link].lastLeft = subjectOf(f).Flow

@@ -25,6 +25,8 @@ type solver struct {
 	queue   sim.FIFO[int32]
 	changed []int32
 	users   []user
+	// crossTraffic is the share of its rate that a flow puts on the links of its route back.
+	crossTraffic float64
 	// fetched is never read.
 	fetched int64
 }
@@ -55,7 +57,9 @@ type share struct {
 	weight, peak, top, rate float64
 	// Its seats are so many from the first, in a stretch that has room for more. Those repeat its first link.
 	firstSeat, seats, room int32
-	hasChanged             bool
+	// Its seats on the route back follow so many others.
+	forward    int32
+	hasChanged bool
 }
 
 // A seat is a flow's place in a link's list of users.
@@ -78,8 +82,8 @@ func (s *solver) add(id int32) bool {
 	}
 	f.rate = f.weight * s.capOf(f)
 	isSettled := true
-	for _, seat := range s.seatsOf(f) {
-		s.links[seat.link].load += f.rate
+	for i, seat := range s.seatsOf(f) {
+		s.links[seat.link].load += float64(f.rate * s.useOf(f, int32(i)))
 		s.check(seat.link)
 		isSettled = isSettled && s.links[seat.link].sort&stale == 0
 	}
@@ -98,7 +102,7 @@ func (s *solver) remove(f *flow) {
 		} else {
 			s.seats[leaving.before].after = leaving.after
 		}
-		if l.load -= f.rate; l.first == 0 {
+		if l.load -= float64(f.rate * s.useOf(f, i-f.firstSeat)); l.first == 0 {
 			l.load, l.level = 0, math.Inf(1)
 		}
 		s.check(leaving.link)
@@ -116,10 +120,11 @@ func (s *solver) capOf(f *flow) float64 {
 	return math.Float64frombits(level)
 }
 
-func (s *solver) setRate(id int32, rate float64, by int32) {
+func (s *solver) setLevel(id int32, level float64, by int32) {
 	f := &s.flows[id]
-	for _, seat := range s.seatsOf(f) {
-		if s.links[seat.link].load += rate - f.rate; seat.link != by {
+	rate := float64(f.weight * level)
+	for i, seat := range s.seatsOf(f) {
+		if s.links[seat.link].load += float64((rate - f.rate) * s.useOf(f, int32(i))); seat.link != by {
 			s.check(seat.link)
 		}
 	}
@@ -160,7 +165,8 @@ func (s *solver) fill(id int32) {
 	users, weight := s.users[:0], 0.0
 	for i := l.first; i != 0; i = s.seats[i].after {
 		f := &s.flows[s.seats[i].flow]
-		users, weight = append(users, user{s.seats[i].flow, f.weight, s.capOf(f), f.rate}), weight+f.weight
+		use := s.useOf(f, i-f.firstSeat)
+		users, weight = append(users, user{s.seats[i].flow, f.weight * use, s.capOf(f), f.rate * use}), weight+float64(f.weight*use)
 	}
 	capacity := s.sortOf(id).capacity
 	level := capacity / weight
@@ -186,8 +192,9 @@ func (s *solver) fill(id int32) {
 	}
 	l.level, s.users = level, users
 	for _, u := range users {
-		if rate := u.weight * math.Float64frombits(min(math.Float64bits(level), math.Float64bits(u.cap))); math.Abs(rate-u.rate) > tolerance*rate {
-			s.setRate(u.flow, rate, id)
+		own := math.Float64frombits(min(math.Float64bits(level), math.Float64bits(u.cap)))
+		if rate := u.weight * own; math.Abs(rate-u.rate) > tolerance*rate {
+			s.setLevel(u.flow, own, id)
 		}
 	}
 }
