@@ -11,12 +11,13 @@ type Zoned struct {
 
 type Zone struct {
 	document.Origin
-	Name    document.Text   `key:"name,required" help:"by which routes and other zones refer to it"`
-	Inside  document.Text   `key:"inside" help:"the earlier zone that holds it"`
-	Hosts   []document.Text `key:"hosts" help:"names or ranges"`
-	Routers []document.Text `key:"routers" help:"points at which routes meet"`
-	Chains  bool            `key:"chains" default:"false" help:"routes join end to end, by the fewest links; otherwise each pair needs its own"`
-	Routes  []Route         `key:"routes" help:"between the zone's own hosts, routers and inner zones"`
+	Name     document.Text   `key:"name,required" help:"by which routes and other zones refer to it"`
+	Inside   document.Text   `key:"inside" help:"the earlier zone that holds it"`
+	Hosts    []document.Text `key:"hosts" help:"names or ranges"`
+	Routers  []document.Text `key:"routers" help:"points at which routes meet"`
+	Chains   bool            `key:"chains" default:"false" help:"routes join end to end, by the fewest links; otherwise each pair needs its own"`
+	Routes   []Route         `key:"routes" help:"between the zone's own hosts, routers and inner zones; one from a host to itself is for loopback.over_network"`
+	Bypasses []Route         `key:"bypasses" help:"routes that take the place of the usual way between two members, or two zones at any depth inside; they join no others"`
 }
 
 type Route struct {

@@ -28,6 +28,9 @@ func NewZoned(g *topology.Graph) *Zoned { return &Zoned{Graph: g, trees: map[int
 
 // AppendRoute adds the links between two hosts, and then the hub's port to the second.
 func (z *Zoned) AppendRoute(route []Hop, src, dst int32) ([]Hop, error) {
+	if loop := z.Places[src].Loop; src == dst && loop != nil {
+		route = appendPorts(route, loop)
+	}
 	route, found := z.appendLinks(route, src, dst)
 	if !found {
 		return route, z.ZonesAt.Errorf("the fabric is disconnected: no route leads from %s to %s", z.Name(src), z.Name(dst)).
@@ -48,20 +51,40 @@ func (z *Zoned) appendLinks(route []Hop, src, dst int32) (_ []Hop, found bool) {
 			to = z.Places[to].Zone
 		}
 	}
-	legs := z.legs(from, to)
+	legs := z.bypass(src, dst, from, to)
+	if legs == nil {
+		legs = z.legs(from, to)
+	}
 	for _, leg := range legs {
 		if route, found = z.appendLinks(route, src, leg.Exit); !found {
 			return route, false
 		}
-		for _, port := range leg.Ports {
-			route = append(route, Hop{port, AnyClass})
-		}
-		src = leg.Entry
+		route, src = appendPorts(route, leg), leg.Entry
 	}
 	if legs == nil {
 		return route, false
 	}
 	return z.appendLinks(route, src, dst)
+}
+
+func appendPorts(route []Hop, leg *topology.Leg) []Hop {
+	for _, port := range leg.Ports {
+		route = append(route, Hop{port, AnyClass})
+	}
+	return route
+}
+
+// bypass returns the innermost one between two points, which lie in the members from and to of one zone; or nil.
+func (z *Zoned) bypass(src, dst, from, to int32) []*topology.Leg {
+	for ; src != z.Places[from].Zone; src = z.Places[src].Zone {
+		own := z.Places[src].Bypasses
+		for end := dst; own != nil && end != z.Places[to].Zone; end = z.Places[end].Zone {
+			if i := slices.IndexFunc(own, func(leg topology.Leg) bool { return leg.To == end }); i >= 0 {
+				return []*topology.Leg{&own[i]}
+			}
+		}
+	}
+	return nil
 }
 
 // legs returns the way between two members of a zone, or nil.

@@ -20,7 +20,14 @@ type Place struct {
 	// Legs lead to other members of its zone. If that zone Chains, they join end to end.
 	Legs   []Leg
 	Chains bool
+	// Bypasses take the place of any other way to their ends.
+	Bypasses []Leg
+	// Loop is a host's route to itself, or nil.
+	Loop *Leg
 }
+
+// ReachesItself reports whether the network has a route from a host to itself.
+func (g *Graph) ReachesItself(host int32) bool { return g.Places == nil || g.Places[host].Loop != nil }
 
 // A Leg is a route from the host or router Exit, within its place, to the one called Entry within the place To.
 type Leg struct {
@@ -28,16 +35,29 @@ type Leg struct {
 	Ports           []int32
 }
 
+// Holds reports whether a place is another, or lies anywhere inside it.
+func (g *Graph) Holds(outer, inner int32) bool {
+	for inner >= 0 && inner != outer {
+		inner = g.Places[inner].Zone
+	}
+	return inner == outer
+}
+
 type zoneBuilder struct {
 	*builder
 	places map[string]int32
 	isZone map[int32]bool
-	// routed holds where the route from one place to another is given.
-	routed map[[2]int32]diag.Pos
+	// routed holds where each way is given.
+	routed map[way]diag.Pos
+}
+
+type way struct {
+	from, to int32
+	isBypass bool
 }
 
 func (b *builder) zoned(spec *model.Zoned) error {
-	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}, map[[2]int32]diag.Pos{}}
+	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}, map[way]diag.Pos{}}
 	b.ZonesAt = spec.At("zones")
 	hosts, err := z.addPlaces(spec.Zones)
 	if err != nil {
@@ -54,8 +74,8 @@ func (b *builder) zoned(spec *model.Zoned) error {
 		return err
 	}
 	for _, zone := range spec.Zones {
-		for _, route := range zone.Routes {
-			if err := z.addRoute(zone.Name.Value, route, links); err != nil {
+		for i, route := range slices.Concat(zone.Routes, zone.Bypasses) {
+			if err := z.addRoute(zone.Name.Value, route, i >= len(zone.Routes), links); err != nil {
 				return err
 			}
 		}
@@ -130,9 +150,9 @@ func (z *zoneBuilder) addLinks(spec *model.Zoned) (map[string]int32, error) {
 	return ports, nil
 }
 
-func (z *zoneBuilder) addRoute(zone string, route model.Route, links map[string]int32) error {
-	from, exit, errFrom := z.endOf(zone, route.From, route.FromGateway)
-	to, entry, errTo := z.endOf(zone, route.To, route.ToGateway)
+func (z *zoneBuilder) addRoute(zone string, route model.Route, isBypass bool, links map[string]int32) error {
+	from, exit, errFrom := z.endOf(zone, route.From, route.FromGateway, isBypass)
+	to, entry, errTo := z.endOf(zone, route.To, route.ToGateway, isBypass)
 	if err := cmp.Or(errFrom, errTo); err != nil {
 		return err
 	}
@@ -144,37 +164,45 @@ func (z *zoneBuilder) addRoute(zone string, route model.Route, links map[string]
 		}
 		ports = append(ports, port)
 	}
-	if err := z.addLeg(from, Leg{to, exit, entry, ports}, route); err != nil || route.OneWay || from == to {
+	if err := z.addLeg(way{from, to, isBypass}, Leg{to, exit, entry, ports}, route); err != nil || route.OneWay || from == to {
 		return err
 	}
 	back := slices.Clone(ports)
 	slices.Reverse(back)
-	return z.addLeg(to, Leg{from, entry, exit, back}, route)
+	return z.addLeg(way{to, from, isBypass}, Leg{from, entry, exit, back}, route)
 }
 
-func (z *zoneBuilder) addLeg(from int32, leg Leg, route model.Route) error {
-	if first, given := z.routed[[2]int32{from, leg.To}]; given {
+func (z *zoneBuilder) addLeg(w way, leg Leg, route model.Route) error {
+	if first, given := z.routed[w]; given {
 		return route.From.Pos.Errorf("the route between %s and %s is given twice, first at %s", route.From.Value, route.To.Value, first).
 			Hint("keep one; a route also leads back, unless it has one_way: true")
 	}
-	z.routed[[2]int32{from, leg.To}], z.Places[from].Legs = route.From.Pos, append(z.Places[from].Legs, leg)
+	z.routed[w] = route.From.Pos
+	switch place := &z.Places[w.from]; {
+	case w.isBypass:
+		place.Bypasses = append(place.Bypasses, leg)
+	case w.from == w.to:
+		place.Loop = &leg
+	default:
+		place.Legs = append(place.Legs, leg)
+	}
 	return nil
 }
 
-// endOf returns the member of a zone at which a route ends, and the host or router there.
-func (z *zoneBuilder) endOf(zone string, member, gateway document.Text) (place, point int32, err error) {
+// endOf returns the member of a zone at which a route ends, and the host or router there. A bypass may end at a zone
+// that lies deeper.
+func (z *zoneBuilder) endOf(zone string, member, gateway document.Text, isBypass bool) (place, point int32, err error) {
 	place, known := z.places[member.Value]
-	if !known || z.Places[place].Zone != z.places[zone] {
+	isDeeper := known && isBypass && z.isZone[place] && z.Holds(z.places[zone], z.Places[place].Zone)
+	if !isDeeper && (!known || z.Places[place].Zone != z.places[zone]) {
 		return 0, 0, member.Pos.Errorf("zone %s has no member %q", zone, member.Value).Hint("a route joins its own zone's hosts, routers and inner zones")
 	}
 	if !z.isZone[place] {
 		return place, place, nil
 	}
 	point, known = z.places[gateway.Value]
-	for holder := point; known && !z.isZone[point] && holder >= 0; holder = z.Places[holder].Zone {
-		if holder == place {
-			return place, point, nil
-		}
+	if known && !z.isZone[point] && z.Holds(place, point) {
+		return place, point, nil
 	}
 	return 0, 0, cmp.Or(gateway.Pos, member.Pos).Errorf("a route to or from zone %s needs a gateway inside it, not %q", member.Value, gateway.Value).
 		Hint("name one of its hosts or routers")
