@@ -16,6 +16,9 @@ func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, r *
 		Network: outer, notifier: newNotifier(k, r, f), ends: f.Ends, latency: m.Loopback.Latency,
 		each: float64(m.Loopback.Bandwidth), all: float64(m.Loopback.Total), used: used,
 	}
+	if m.Loopback.OverNetwork {
+		l.hasRoute = f.ReachesItself
+	}
 	l.ending = k.OnAct(func(host, _ int32) { l.endCopies(host) })
 	return l
 }
@@ -23,7 +26,9 @@ func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, r *
 type loopback struct {
 	Network
 	*notifier
-	latency sim.Time
+	// hasRoute is nil unless hosts that can reach themselves over the network do so.
+	hasRoute func(host int32) bool
+	latency  sim.Time
 	// each is the most bytes a second of one message, and all that of a host's together.
 	each, all float64
 	ending    sim.Kind
@@ -53,10 +58,14 @@ func (l *loopback) Send(m *Message) {
 		l.Network.Send(m)
 		return
 	}
+	l.used.Mark(usage.InHost)
+	if l.hasRoute != nil && l.hasRoute(m.Src) {
+		l.Network.Send(m)
+		return
+	}
 	if l.memories == nil {
 		l.memories, l.streams = make([]memory, l.ends), make(Streams, l.ends)
 	}
-	l.used.Mark(usage.InHost)
 	l.used.MarkIf(m.Bytes > 0, usage.Memory)
 	if l.recorder != nil {
 		l.beginStory(m)

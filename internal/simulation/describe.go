@@ -204,6 +204,9 @@ func describeMemory(m *model.Machine) string {
 
 func describeLoopback(m *model.Machine) string {
 	l := m.Loopback
+	if l.OverNetwork {
+		return fmt.Sprintf("messages take the network's route from the host to itself, or move at %s if it has none", l.Bandwidth)
+	}
 	if l.Total < l.Bandwidth {
 		return fmt.Sprintf("latency %s; all messages share %s", l.Latency, l.Total)
 	}
