@@ -94,6 +94,8 @@ type Trace struct {
 	// Actions counts those of all ranks, and Flops adds up their work.
 	Actions int64
 	Flops   float64
+	// HasDerivedTypes is set if some sizes rest on that of a derived datatype, which the trace lacks.
+	HasDerivedTypes bool
 	// Uneven holds the pairs of ranks whose Exchanges do not simply meet each other.
 	Uneven map[Pair]Halves
 	spool  Spool

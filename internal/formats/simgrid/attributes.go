@@ -29,12 +29,19 @@ var attributesOf = map[string]string{
 	"zoneRoute": zoneRouteAttributes,
 	"ASroute":   zoneRouteAttributes,
 	"link_ctn":  "id direction",
+
+	"bypassRoute":     "src dst",
+	"bypassZoneRoute": "src dst gw_src gw_dst",
+	"bypassASroute":   "src dst gw_src gw_dst",
+	"trace":           "id file periodicity",
+	"trace_connect":   "kind trace element",
 }
 
 // wordsOf lists the values of attributes in which any other would pass for the default.
 var wordsOf = map[string][]string{
 	"symmetrical":       {"YES", "NO"},
 	"direction":         {"UP", "DOWN", "NONE"},
+	"kind":              {"SPEED", "POWER", "BANDWIDTH", "LATENCY", "HOST_AVAIL", "LINK_AVAIL"},
 	"bb_sharing_policy": {"SHARED", "FATPIPE"},
 }
 

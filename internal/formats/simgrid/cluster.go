@@ -2,6 +2,7 @@ package simgrid
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
@@ -28,12 +29,13 @@ func (p *platform) readCluster(c element) {
 	p.setNode("machine.topology.hosts", scalar(hostsOf(c)))
 	p.setQuantity("machine.node.speed", p.speedOf(c), flopRates)
 	if cores, ok := c.attributes["core"]; ok {
-		p.set("machine.node.cores", cores.Value, cores.Pos)
+		p.set("machine.node.cores", strconv.Itoa(p.count(cores, 1)), cores.Pos)
 	}
 	p.setQuantity("machine.link.bandwidth", c.attributes["bw"], bandwidths)
 	p.setQuantity("machine.link.latency", c.attributes["lat"], times)
 	p.set("machine.sharing", model.SimGrid, c.pos)
 	p.set("machine.nic.mtu", assumedMTU, c.pos)
+	p.set("machine.mpi.deployment", deploymentOf(c), c.pos)
 	p.readLoopback(c)
 	p.readShape(c)
 	if sharing := p.sharing(c.attributes["sharing_policy"], "SPLITDUPLEX"); sharing != "split" {
@@ -44,6 +46,15 @@ func (p *platform) readCluster(c element) {
 	}
 }
 
+// deploymentOf returns smpirun's own for a flat cluster. In any other the order of names (n1, n10, n2) would scatter
+// neighbouring ranks, so ranks follow the radical, as they do with a host file that lists it.
+func deploymentOf(c element) string {
+	if isFlat(c) {
+		return model.ByName
+	}
+	return model.InTurn
+}
+
 func (p *platform) readLoopback(c element) {
 	bandwidth, latency := c.attributes["loopback_bw"], c.attributes["loopback_lat"]
 	if bandwidth.Value != "" || latency.Value != "" {
@@ -51,7 +62,11 @@ func (p *platform) readLoopback(c element) {
 		p.setQuantity("machine.loopback.latency", latency, times)
 		return
 	}
-	// Without a loopback, a host reaches itself over its own link and back.
+	if !strings.EqualFold(c.attributes["topology"].Value, "TORUS") {
+		p.set("machine.loopback.over_network", "true", c.pos)
+		return
+	}
+	// In a torus SimGrid has no route from a host to itself. One link there and back is assumed.
 	p.setQuantity("machine.loopback.bandwidth", c.attributes["bw"], bandwidths)
 	roundTrip := units.Quantity{Value: 2 * p.quantity(c.attributes["lat"], times), Dimension: units.Time}
 	p.set("machine.loopback.latency", roundTrip.String(), c.attributes["lat"].Pos)

@@ -1,69 +1,135 @@
 package simgrid
 
 import (
-	"maps"
+	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-// pieceKeys gives, for each of SimGrid's settings by size, the keys of a piece that its values become, with their units.
-var pieceKeys = map[string][]string{
-	"smpi/os": {"send s", "send_per_byte s/B"}, "smpi/or": {"receive s", "receive_per_byte s/B"},
-	"smpi/bw-factor": {"efficiency"}, "network/bandwidth-factor": {"efficiency"},
+// A table is one of SimGrid's settings by size. Its rows are in order.
+type table []row
+
+// A row holds for payloads of at least so many bytes.
+type row struct {
+	from int
+	// value is an overhead's seconds, to which slope adds for each byte; or a factor.
+	value, slope float64
 }
 
-// A table holds a setting's values from each size on.
-type table struct {
-	keys []string
-	at   document.Text
-	rows map[int][]float64
+// at returns the row for a payload, or else one of zeros.
+func (t table) at(bytes int) (found row) {
+	for _, r := range t {
+		if r.from <= bytes {
+			found = r
+		}
+	}
+	return found
 }
 
-// readTable reads SIZE:VALUE:VALUE;SIZE:..., or one value for all sizes.
-func (p *platform) readTable(keys []string, text document.Text) table {
-	t, written := table{keys, text, map[int][]float64{}}, text.Value
+// costs holds the tables that become the pieces of machine.mpi.
+type costs struct {
+	send, isend, receive, bandwidth table
+	// pos is that of the last table.
+	pos diag.Pos
+}
+
+// readTable reads SIZE:VALUE:SLOPE;SIZE:..., or one value for all sizes. A row begins above its size. Like SimGrid, it
+// passes over any further numbers in a row.
+func (p *platform) readTable(text document.Text) (t table) {
+	written := text.Value
 	if !strings.Contains(written, ":") {
 		written = "0:" + written
 	}
-	for row := range strings.SplitSeq(strings.TrimRight(written, "; "), ";") {
-		fields := strings.Split(row, ":")
-		size := p.count(document.Text{Value: fields[0], Pos: text.Pos}, 0)
-		for _, field := range fields[1:] {
-			value, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
-			if t.rows[size] = append(t.rows[size], value); err != nil || len(fields) > len(keys)+1 {
-				p.fail(text.Pos.Errorf("cannot read %q", row).Hint("write each row as a size and up to %s, with colons", units.Count(len(keys), "number")))
-				return table{}
-			}
+	for line := range strings.SplitSeq(strings.TrimRight(written, "; \t\r\n"), ";") {
+		fields := strings.Split(line, ":")
+		if len(fields) < 2 {
+			p.fail(text.Pos.Errorf("cannot read the row %q", line).Hint("write each row as a size and its numbers, with colons between them"))
+			return nil
 		}
+		r := row{from: p.count(document.Text{Value: fields[0], Pos: text.Pos}, 0) + 1, value: p.number(fields[1], text.Pos)}
+		if len(fields) > 2 {
+			r.slope = p.number(fields[2], text.Pos)
+		}
+		t = append(t, r)
 	}
+	slices.SortStableFunc(t, func(a, b row) int { return cmp.Compare(a.from, b.from) })
 	return t
 }
 
-// setPieces begins a piece at every size at which any table has a row.
-func (p *platform) setPieces(tables []table) {
+// number reads one of a table's numbers, which may have a unit of time.
+func (p *platform) number(written string, at diag.Pos) float64 {
+	value, err := strconv.ParseFloat(strings.TrimSpace(written), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return p.quantity(document.Text{Value: written, Pos: at}, times)
+	}
+	return value
+}
+
+// readOverheads returns a table whose first row covers smaller sizes too, or nil if all its overheads are 0.
+func (p *platform) readOverheads(text document.Text) table {
+	t := p.readTable(text)
+	if !slices.ContainsFunc(t, func(r row) bool { return r.value != 0 || r.slope != 0 }) {
+		return nil
+	}
+	t[0].from = 0
+	return t
+}
+
+// readFactors returns a table whose sizes count the envelope, and whose factor is 1 below the first; or nil if all are 1.
+func (p *platform) readFactors(text document.Text) table {
+	t := p.readTable(text)
+	if !slices.ContainsFunc(t, func(r row) bool { return r.value != 1 }) {
+		return nil
+	}
+	for i := range t {
+		t[i].from = max(t[i].from-envelope, 0)
+	}
+	return slices.Insert(t, 0, row{value: 1})
+}
+
+// setPieces begins a piece wherever a cost changes. Blocking sends and receives have overheads only below the size from
+// which sends are not detached.
+func (p *platform) setPieces(c costs, detachedBelow int) {
 	var sizes []int
-	for _, t := range tables {
-		sizes = slices.AppendSeq(sizes, maps.Keys(t.rows))
+	for _, r := range slices.Concat(c.send, c.isend, c.receive, c.bandwidth) {
+		sizes = append(sizes, r.from)
 	}
 	if sizes == nil {
 		return
 	}
+	if c.send != nil || c.receive != nil {
+		sizes = append(sizes, detachedBelow)
+	}
 	slices.Sort(sizes)
-	pieces, piece := document.NewList(tables[0].at.Pos), document.NewMapping(tables[0].at.Pos)
+	pieces := document.NewList(c.pos)
 	for _, size := range slices.Compact(sizes) {
-		piece = piece.With(document.NewScalar(strconv.Itoa(size)+" B", pieces.Pos), "from")
-		for _, t := range tables {
-			for i, value := range t.rows[size] {
-				key, unit, _ := strings.Cut(t.keys[i], " ")
-				piece = piece.With(document.NewScalar(units.FormatExact(value)+" "+unit, t.at.Pos), key)
-			}
+		piece := document.NewMapping(c.pos).With(document.NewScalar(strconv.Itoa(size)+" B", c.pos), "from")
+		if c.send != nil && size < detachedBelow {
+			piece = c.send.at(size).addTo(piece, "send", "send_per_byte")
+		}
+		if c.receive != nil && size < detachedBelow {
+			piece = c.receive.at(size).addTo(piece, "receive", "receive_per_byte")
+		}
+		if c.send != nil || c.isend != nil {
+			piece = piece.With(c.isend.at(size).addTo(document.NewMapping(c.pos), "call", "per_byte"), "isend")
+		}
+		if c.bandwidth != nil {
+			piece = piece.With(document.NewScalar(units.FormatExact(c.bandwidth.at(size).value), c.pos), "efficiency")
 		}
 		pieces.Items = append(pieces.Items, piece)
 	}
 	p.setNode("machine.mpi.between_hosts", pieces)
 	p.setNode("machine.mpi.within_host", pieces)
+}
+
+// addTo returns a mapping with an overhead under two keys. Its time is rounded to the clock's tick.
+func (r row) addTo(n *document.Node, timeKey, slopeKey string) *document.Node {
+	n = n.With(document.NewScalar(units.FormatExact(math.Round(r.value*1e12))+" ps", n.Pos), timeKey)
+	return n.With(document.NewScalar(units.FormatExact(r.slope)+" s/B", n.Pos), slopeKey)
 }

@@ -98,6 +98,7 @@ func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64,
 			Hint("record it with smpirun -trace-ti, or write lines such as: 0 compute 1e9")
 	}
 	r.pairHalves()
+	r.trace.HasDerivedTypes = slices.ContainsFunc(r.doubts, func(d doubt) bool { return d.text == derivedTypes })
 	r.doubts.report(warnings)
 	return r.trace, nil
 }

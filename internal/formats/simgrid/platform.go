@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // IsPlatform reports whether a file that begins with head is XML.
@@ -38,7 +39,7 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 		return nil, diag.Pos{File: file, Line: 1}.Errorf("this XML is not a SimGrid platform").Hint("its root must be <platform>")
 	}
 	p := &platform{tree: document.NewMapping(elements[0].pos), warnings: warnings}
-	var parts, settings []element
+	var parts, settings, profiles []element
 	var racks []document.Text
 	for e := range elements[0].all {
 		if err := checkAttributes(e); err != nil {
@@ -47,9 +48,12 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 		switch e.name {
 		case "config":
 			settings = append(settings, e.children...)
+		case "trace", "trace_connect":
+			profiles = append(profiles, e)
 		case "platform", "zone", "AS", "prop":
 		default:
 			parts, racks = append(parts, e), append(racks, hostsOf(e))
+			p.nameOwnSettings(e)
 		}
 	}
 	if _, err := model.CountNames(racks...); err != nil {
@@ -62,6 +66,7 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 	} else {
 		p.readZones(elements[0])
 	}
+	p.readProfiles(profiles)
 	p.readSettings(settings, elements[0].pos)
 	return p.tree, p.err
 }
@@ -75,6 +80,14 @@ func (p *platform) setNode(path string, value *document.Node) {
 }
 
 func (p *platform) fail(err error) { p.err = cmp.Or(p.err, err) }
+
+func (p *platform) need(e element, names ...string) {
+	for _, name := range names {
+		if e.attributes[name].Value == "" {
+			p.fail(e.pos.Errorf("<%s> needs %q", e.name, name).Hint(`add it, as in %s="..."`, name))
+		}
+	}
+}
 
 func (p *platform) sharing(policy document.Text, usual string) string {
 	sharing := map[string]string{"SPLITDUPLEX": "split", "FULLDUPLEX": "split", "SHARED": "shared", "FATPIPE": "none"}[strings.ToUpper(cmp.Or(policy.Value, usual))]
@@ -100,9 +113,13 @@ func (p *platform) speedOf(e element) document.Text {
 	return document.Text{Value: states[state], Pos: speed.Pos}
 }
 
+// emptyFraction matches the end of a whole number that is written like SimGrid's default power state, 0.0.
+var emptyFraction = regexp.MustCompile(`\b\.0*$`)
+
 func (p *platform) count(text document.Text, usual int) int {
-	count, err := strconv.Atoi(cmp.Or(strings.TrimSpace(text.Value), strconv.Itoa(usual)))
-	if err != nil || count < 0 {
+	digits := emptyFraction.ReplaceAllString(strings.TrimSpace(text.Value), "")
+	count, err := strconv.Atoi(cmp.Or(digits, strconv.Itoa(usual)))
+	if err != nil || count < 0 || units.IsAmbiguous(text.Value) {
 		p.fail(text.Pos.Errorf("%q is not a whole number", text.Value).Hint("write it in digits"))
 		return usual
 	}

@@ -3,18 +3,24 @@ package simgrid
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-// defaultRules are SimGrid's, as keys of machine.mpi.
-var defaultRules = [][2]string{
-	{"library", model.SimGrid}, {"rendezvous", model.SimGrid}, {"eager_limit", "65535 B"}, {"envelope", "16 B"},
-}
+// SimGrid's own values.
+const (
+	envelope           = 16
+	usualDetachedBelow = 65536
+	usualWindow        = "4 MiB"
+	crossTraffic       = "0.05"
+)
 
 // algorithms maps SimGrid's names for each collective's algorithms to ours.
 var algorithms = map[string]map[string]string{
@@ -30,48 +36,141 @@ var algorithms = map[string]map[string]string{
 	"alltoallv":  {"ring": "pairwise-xor", "pair": "pairwise-xor", "ompi_basic_linear": "linear"},
 }
 
+// approximated lists the algorithms whose steps differ from those of ours, at least for some sizes or numbers of ranks.
+var approximated = strings.Fields(`smpi/reduce=scatter_gather smpi/reduce=rab smpi/allreduce=lr smpi/allreduce=rab smpi/allreduce=smp_rdb
+	smpi/scatter=ompi_binomial smpi/allgather=rdb smpi/allgatherv=mpich_ring`)
+
 // plainValues are the values at which settings that we lack make no difference.
 var plainValues = map[string]string{
-	"network/model": "CM02", "network/TCP-gamma": "0", "network/crosstraffic": "0", "network/latency-factor": "1",
-	"network/bandwidth-factor": "1", "network/weight-S": "0", "smpi/iprobe": "0", "smpi/test": "0",
-	"smpi/coll-selector": "default", "smpi/ois": "0",
+	"network/model": "CM02", "network/latency-factor": "1", "network/weight-S": "0", "smpi/iprobe": "0", "smpi/test": "0",
+	"smpi/coll-selector": "default",
+}
+
+// A config gathers the settings that bear on others.
+type config struct {
+	*platform
+	costs
+	detachedBelow int
+	namesModel    bool
 }
 
 func (p *platform) readSettings(settings []element, top diag.Pos) {
-	for _, rule := range defaultRules {
-		p.set("machine.mpi."+rule[0], rule[1], top)
-	}
-	namesModel := false
-	var tables []table
+	p.set("machine.mpi.library", model.SimGrid, top)
+	p.set("machine.mpi.rendezvous", model.SimGrid, top)
+	p.set("machine.mpi.envelope", strconv.Itoa(envelope)+" B", top)
+	c := &config{platform: p}
+	c.setDetachedBelow(usualDetachedBelow, top)
 	for _, setting := range settings {
-		id, value := strings.ToLower(setting.attributes["id"].Value), setting.attributes["value"]
-		id = cmp.Or(map[string]string{"network/tcp-gamma": "network/TCP-gamma", "network/weight-s": "network/weight-S"}[id], id)
-		namesModel = namesModel || id == "network/model"
-		choices := algorithms[strings.TrimPrefix(id, "smpi/")]
-		for name := range choices {
-			if strings.EqualFold(name, value.Value) {
-				value.Value = name
-			}
-		}
-		plain, hasPlain := plainValues[id]
-		switch {
-		case id == "smpi/async-small-thresh":
-			p.set("machine.mpi.async_below", strconv.Itoa(p.count(value, 0))+" B", value.Pos)
-		case id == "smpi/send-is-detached-thresh":
-			p.set("machine.mpi.eager_limit", strconv.Itoa(max(p.count(value, 0)-1, 0))+" B", value.Pos)
-		case pieceKeys[id] != nil && !sameValue(plain, value.Value):
-			tables = append(tables, p.readTable(pieceKeys[id], value))
-		case id == "smpi/host-speed": // It matters only while recording.
-		case choices[value.Value] != "":
-			p.set("machine.mpi.collectives."+strings.TrimPrefix(id, "smpi/"), choices[value.Value], value.Pos)
-		case choices != nil && value.Value != "default":
-			p.warnings.Ignore(setting.pos, id+"="+value.Value, "the algorithms are "+strings.Join(slices.Sorted(maps.Keys(choices)), ", "))
-		case choices == nil && !(hasPlain && sameValue(plain, value.Value)):
-			p.warnings.Ignore(setting.pos, id+"="+value.Value, "nothing in the model stands for it")
+		c.read(setting)
+	}
+	p.setPieces(c.costs, c.detachedBelow)
+	// SimGrid's vector forms do not take the algorithm of the plain ones, as ours would.
+	for _, name := range []string{"allgather", "alltoall"} {
+		if named := p.tree.Get("machine", "mpi", "collectives", name); named != nil {
+			p.setDefault("machine.mpi.collectives."+name+"v", "linear", named.Pos)
 		}
 	}
-	if p.setPieces(tables); !namesModel {
+	if c.namesModel {
+		p.setDefault("machine.tcp.window", usualWindow, top)
+		p.setDefault("machine.tcp.cross_traffic", crossTraffic, top)
+	} else {
 		p.warnings.Addf("%s: links run at their stated speeds, without the corrections of SimGrid's default network/model", top)
+	}
+	if tcp := p.tree.Get("machine", "tcp"); tcp != nil && !slices.ContainsFunc(tcp.Fields, func(f document.Field) bool { return !f.Value.Is("0") }) {
+		p.tree = p.tree.Without("machine", "tcp") // So that no level is said to lack what is turned off.
+	}
+}
+
+func (p *platform) setDefault(path, value string, at diag.Pos) {
+	if p.tree.Get(strings.Split(path, ".")...) == nil {
+		p.set(path, value, at)
+	}
+}
+
+func (c *config) setDetachedBelow(bytes int, at diag.Pos) {
+	c.detachedBelow = bytes
+	c.set("machine.mpi.eager_limit", strconv.Itoa(max(bytes-1, 0))+" B", at)
+}
+
+func (c *config) read(setting element) {
+	id, value := strings.ToLower(setting.attributes["id"].Value), setting.attributes["value"]
+	id = cmp.Or(map[string]string{"network/tcp-gamma": "network/TCP-gamma", "network/weight-s": "network/weight-S"}[id], id)
+	value.Pos = cmp.Or(value.Pos, setting.pos)
+	c.namesModel = c.namesModel || id == "network/model"
+	switch id {
+	case "smpi/async-small-thresh":
+		c.set("machine.mpi.async_below", strconv.Itoa(c.count(value, 0))+" B", value.Pos)
+	case "smpi/send-is-detached-thresh":
+		c.setDetachedBelow(c.count(value, 0), value.Pos)
+	case "smpi/os":
+		c.send, c.pos = c.readOverheads(value), value.Pos
+	case "smpi/ois":
+		c.isend, c.pos = c.readOverheads(value), value.Pos
+	case "smpi/or":
+		c.receive, c.pos = c.readOverheads(value), value.Pos
+	case "smpi/bw-factor", "network/bandwidth-factor":
+		if factors := c.readFactors(value); factors != nil {
+			c.bandwidth, c.pos = factors, value.Pos
+		}
+	case "network/TCP-gamma":
+		c.set("machine.tcp.window", c.windowOf(value), value.Pos)
+	case "network/crosstraffic":
+		c.set("machine.tcp.cross_traffic", c.crossTrafficOf(value), value.Pos)
+	case "smpi/host-speed": // It matters only while recording.
+	default:
+		plain, hasPlain := plainValues[id]
+		if collective := strings.TrimPrefix(id, "smpi/"); algorithms[collective] != nil {
+			c.readAlgorithm(setting, collective, value)
+		} else if !hasPlain || !sameValue(plain, value.Value) {
+			c.warnings.Ignore(setting.pos, id+"="+value.Value, "nothing in the model stands for it")
+		}
+	}
+}
+
+func (p *platform) windowOf(value document.Text) string {
+	bytes, err := strconv.ParseFloat(strings.TrimSpace(value.Value), 64)
+	if err != nil || !(bytes >= 0) {
+		p.fail(value.Pos.Errorf("%q is not a number of bytes", value.Value).Hint("try 4194304, or 0 for no limit"))
+	}
+	if bytes == 0 {
+		return "0"
+	}
+	return units.FormatExact(math.Ceil(bytes)) + " B"
+}
+
+func (p *platform) crossTrafficOf(value document.Text) string {
+	switch strings.ToLower(strings.TrimSpace(value.Value)) {
+	case "1", "yes", "on", "true":
+		return crossTraffic
+	case "0", "no", "off", "false":
+	default:
+		p.fail(value.Pos.Errorf("%q is neither on nor off", value.Value).Hint("write 1 or 0"))
+	}
+	return "0"
+}
+
+func (p *platform) readAlgorithm(setting element, collective string, value document.Text) {
+	names := slices.Sorted(maps.Keys(algorithms[collective]))
+	i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, value.Value) })
+	if i < 0 {
+		if value.Value != "default" {
+			p.warnings.Ignore(setting.pos, "smpi/"+collective+"="+value.Value, "the algorithms are "+strings.Join(names, ", "))
+		}
+		return
+	}
+	ours := algorithms[collective][names[i]]
+	p.set("machine.mpi.collectives."+collective, ours, value.Pos)
+	if written := "smpi/" + collective + "=" + names[i]; slices.Contains(approximated, written) {
+		p.warnings.Addf("%s: %s runs as %s, whose steps differ from SimGrid's, so its time may too", setting.pos, written, ours)
+	}
+}
+
+// nameOwnSettings names the settings that a host or a cluster has for itself alone.
+func (p *platform) nameOwnSettings(e element) {
+	for _, child := range e.children {
+		if id := child.attributes["id"].Value; child.name == "prop" && strings.HasPrefix(id, "smpi/") && !slices.Contains(p.warnings.Ignored, id) {
+			p.warnings.Ignore(child.pos, id, "it is read only in <config>, for all hosts alike")
+		}
 	}
 }
 

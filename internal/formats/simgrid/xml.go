@@ -24,6 +24,8 @@ type element struct {
 	pos        diag.Pos
 	attributes map[string]document.Text
 	children   []element
+	// text is kept only for a profile.
+	text string
 }
 
 var attributeValue = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
@@ -75,8 +77,11 @@ func readElements(text []byte, file string) ([]element, error) {
 			last := len(open) - 1
 			open[last-1].children, open = append(open[last-1].children, open[last]), open[:last]
 		}
+		if data, ok := token.(xml.CharData); ok && open[len(open)-1].name == "trace" {
+			open[len(open)-1].text += string(data)
+		}
 		if tag, ok := token.(xml.StartElement); ok {
-			e := element{spell(tag.Name.Local), locate(start, start+1+len(tag.Name.Local)), map[string]document.Text{}, nil}
+			e := element{name: spell(tag.Name.Local), pos: locate(start, start+1+len(tag.Name.Local)), attributes: map[string]document.Text{}}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
 			for i, attribute := range tag.Attr {
 				name, at := strings.ToLower(attribute.Name.Local), locate(start+values[i][2], start+values[i][3])

@@ -10,7 +10,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // A zoner turns a platform of hosts, links and routes into a topology of zones.
@@ -22,18 +21,20 @@ type zoner struct {
 	// stated holds the line of each thing that a platform may say only once.
 	stated map[string]int
 	// The first host has this speed. All have at least so many cores.
-	speed       float64
-	cores       int
-	hasLoopback bool
+	speed float64
+	cores int
+	// hasLoops is set once a host has a route to itself.
+	hasLoops bool
 }
 
 // A zone is one that is being read. Its lists are filled in place.
 type zone struct {
-	name                   string
-	hosts, routers, routes *document.Node
+	name                             string
+	hosts, routers, routes, bypasses *document.Node
 	// In a cluster's zone, every route leads up to one point, over any backbone, and down from another.
 	isCluster bool
 	backbone  []string
+	attached  []attachment
 }
 
 func (z *zone) top() string    { return z.name + "/up" }
@@ -43,12 +44,17 @@ func (p *platform) readZones(root element) {
 	z := &zoner{platform: p, zones: document.NewList(root.pos), links: document.NewMapping(root.pos), speeds: document.NewMapping(root.pos),
 		declared: map[string]element{}, stated: map[string]int{}}
 	p.setNode("machine", document.NewMapping(root.pos))
-	p.set("machine.loopback.bandwidth", "10 GB/s", root.pos) // SimGrid's, where no route leads from a host to itself.
+	p.set("machine.mpi.deployment", model.ByName, root.pos)
 	root.attributes = map[string]document.Text{"id": {Value: "(platform)", Pos: root.pos}, "routing": {Value: "Full"}}
 	if outer := slices.DeleteFunc(slices.Clone(root.children), func(e element) bool { return !e.isZone() }); len(outer) == 1 && outer[0].name != "cluster" {
 		root = outer[0]
 	}
 	z.readZone(root, "")
+	if z.hasLoops {
+		p.set("machine.loopback.over_network", "true", root.pos)
+	} else {
+		p.set("machine.loopback.bandwidth", model.SimGridLoopback.String(), root.pos)
+	}
 	p.set("machine.topology.kind", "zones", root.pos)
 	p.setNode("machine.topology.links", z.links)
 	p.setNode("machine.topology.zones", z.zones)
@@ -58,14 +64,6 @@ func (p *platform) readZones(root element) {
 }
 
 func (e element) isZone() bool { return e.name == "zone" || e.name == "AS" || e.name == "cluster" }
-
-func (z *zoner) need(e element, names ...string) {
-	for _, name := range names {
-		if e.attributes[name].Value == "" {
-			z.fail(e.pos.Errorf("<%s> needs %q", e.name, name).Hint(`add it, as in %s="..."`, name))
-		}
-	}
-}
 
 func (z *zoner) once(e element, what, remedy string) {
 	if first, taken := z.stated[what]; taken {
@@ -77,9 +75,9 @@ func (z *zoner) once(e element, what, remedy string) {
 func (z *zoner) open(e element, inside string, chains bool) *zone {
 	z.need(e, "id")
 	id := e.attributes["id"]
-	own := &zone{name: id.Value, hosts: document.NewList(e.pos), routers: document.NewList(e.pos), routes: document.NewList(e.pos)}
+	own := &zone{name: id.Value, hosts: document.NewList(e.pos), routers: document.NewList(e.pos), routes: document.NewList(e.pos), bypasses: document.NewList(e.pos)}
 	node := document.NewMapping(e.pos).With(scalar(id), "name").With(own.hosts, "hosts").With(own.routers, "routers").
-		With(own.routes, "routes").With(document.NewScalar(strconv.FormatBool(chains), e.pos), "chains")
+		With(own.routes, "routes").With(own.bypasses, "bypasses").With(document.NewScalar(strconv.FormatBool(chains), e.pos), "chains")
 	if inside != "" {
 		node = node.With(document.NewScalar(inside, e.pos), "inside")
 	}
@@ -102,7 +100,7 @@ func (z *zoner) readZone(e element, inside string) {
 		z.readMember(own, child)
 	}
 	if own.isCluster {
-		own.addRoute(own.top(), own.bottom(), e.pos, own.backbone...)
+		z.closeCluster(own, e.pos, "")
 	}
 }
 
@@ -139,13 +137,15 @@ func (z *zoner) readMember(in *zone, e element) {
 	case "host_link":
 		z.need(e, "id", "up", "down")
 		z.once(e, "the host_link of "+id.Value, "keep one")
-		in.attach(id.Value, e.pos, []string{e.attributes["up"].Value}, []string{e.attributes["down"].Value})
+		in.attach(attachment{host: id.Value, pos: e.pos, up: e.attributes["up"].Value, down: e.attributes["down"].Value})
 	case "cabinet":
 		z.addRack(in, e)
 	case "route", "zoneRoute", "ASroute":
 		z.readRoute(in, e)
-	case "prop", "config", "disk", "actor", "process":
-	case "bypassRoute", "bypassZoneRoute", "bypassASroute", "peer", "include":
+	case "bypassRoute", "bypassZoneRoute", "bypassASroute":
+		z.readBypass(in, e)
+	case "prop", "config", "disk", "actor", "process", "trace", "trace_connect":
+	case "peer", "include":
 		z.fail(e.pos.Errorf("<%s> is not supported", e.name).Hint("write it with host, link, route and zoneRoute"))
 	default:
 		z.warnings.Ignore(e.pos, "<"+e.name+">", "nothing in the model stands for it")
@@ -154,24 +154,9 @@ func (z *zoner) readMember(in *zone, e element) {
 
 func (z *zone) addRouter(id document.Text) {
 	if z.routers.Items = append(z.routers.Items, scalar(id)); z.isCluster {
-		z.attach(id.Value, id.Pos, nil, nil)
+		z.addRoute(id.Value, z.top(), id.Pos)
+		z.addRoute(z.bottom(), id.Value, id.Pos)
 	}
-}
-
-func (z *zone) attach(member string, at diag.Pos, up, down []string) {
-	z.addRoute(member, z.top(), at, up...)
-	z.addRoute(z.bottom(), member, at, down...)
-}
-
-// addRoute adds one that leads one way, and returns it for more keys.
-func (z *zone) addRoute(from, to string, at diag.Pos, links ...string) **document.Node {
-	list := document.NewList(at)
-	for _, link := range links {
-		list.Items = append(list.Items, document.NewScalar(link, at))
-	}
-	z.routes.Items = append(z.routes.Items, document.NewMapping(at).With(document.NewScalar(from, at), "from").
-		With(document.NewScalar(to, at), "to").With(list, "links").With(document.NewScalar("true", at), "one_way"))
-	return &z.routes.Items[len(z.routes.Items)-1]
 }
 
 func (z *zoner) addHosts(in *zone, names document.Text, e element) {
@@ -220,13 +205,16 @@ func (z *zoner) addRack(in *zone, e element) {
 	for _, host := range hosts {
 		number := strings.TrimSuffix(strings.TrimPrefix(host.Value, e.attributes["prefix"].Value), e.attributes["suffix"].Value)
 		id := fmt.Sprintf("%s_link_%s", e.attributes["id"].Value, number)
-		up, down := z.addLink(id, e, "bw", "lat", e.attributes["sharing_policy"], "SPLITDUPLEX")
-		if z.quantity(e.attributes["limiter_link"], bandwidths) == 0 {
-			in.attach(host.Value, e.pos, []string{up}, []string{down})
-			continue
+		if e.name == "cabinet" {
+			id = "link_" + host.Value // As in SimGrid, so cabinets may share an id.
 		}
-		limiter, _ := z.addLink(id+"_limiter", e, "limiter_link", "", document.Text{}, "SHARED")
-		in.attach(host.Value, e.pos, []string{limiter, up}, []string{down, limiter})
+		a := attachment{host: host.Value, pos: e.pos}
+		a.up, a.down = z.addLink(id, e, "bw", "lat", e.attributes["sharing_policy"], "SPLITDUPLEX")
+		if z.quantity(e.attributes["limiter_link"], bandwidths) > 0 {
+			limiter, _ := z.addLink(id+"_limiter", e, "limiter_link", "", document.Text{}, "SHARED")
+			a.limiter = []string{limiter}
+		}
+		in.attach(a)
 	}
 }
 
@@ -242,64 +230,9 @@ func (z *zoner) readFlatCluster(e element, inside string) {
 		backbone, _ := z.addLink(own.name+"_backbone", e, "bb_bw", "bb_lat", e.attributes["bb_sharing_policy"], "SHARED")
 		own.backbone = []string{backbone}
 	}
-	own.addRoute(own.top(), own.bottom(), e.pos, own.backbone...)
-	if !z.hasLoopback {
-		z.hasLoopback = true
-		z.readLoopback(e)
+	loopback := ""
+	if z.quantity(e.attributes["loopback_bw"], bandwidths) > 0 {
+		loopback, _ = z.addLink(own.name+"_loopback", e, "loopback_bw", "loopback_lat", document.Text{}, "FATPIPE")
 	}
-}
-
-func (z *zoner) readRoute(in *zone, e element) {
-	z.need(e, "src", "dst")
-	var there, back []string
-	for _, step := range e.children {
-		id := step.attributes["id"].Value
-		switch direction := strings.ToUpper(step.attributes["direction"].Value); {
-		case step.name != "link_ctn":
-			z.fail(step.pos.Errorf("<%s> cannot stand in a route", step.name).Hint(`name each link as in <link_ctn id="..."/>`))
-		case z.declared[id+"_UP"].name != "" && direction == "DOWN":
-			there, back = append(there, id+"_DOWN"), append(back, id+"_UP")
-		case z.declared[id+"_UP"].name != "" && direction == "UP":
-			there, back = append(there, id+"_UP"), append(back, id+"_DOWN")
-		case z.declared[id+"_UP"].name != "":
-			z.fail(step.pos.Errorf("link %s is SPLITDUPLEX, and needs a direction", id).Hint(`add direction="UP" or "DOWN"`))
-		default:
-			there, back = append(there, id), append(back, id)
-		}
-	}
-	from, to, gateways := e.attributes["src"].Value, e.attributes["dst"].Value, []document.Text{e.attributes["gw_src"], e.attributes["gw_dst"]}
-	if from == to {
-		z.once(e, "the route from "+from+" to itself", "keep one")
-		z.readOwnRoute(e, there)
-		return
-	}
-	add := func(links []string) {
-		z.once(e, "the route from "+from+" to "+to, `keep one; a route also leads back, unless it has symmetrical="NO"`)
-		if route := in.addRoute(from, to, e.pos, links...); gateways[0].Value+gateways[1].Value != "" {
-			*route = (*route).With(scalar(gateways[0]), "from_gateway").With(scalar(gateways[1]), "to_gateway")
-		}
-	}
-	if add(there); !strings.EqualFold(e.attributes["symmetrical"].Value, "NO") {
-		from, to = to, from
-		slices.Reverse(gateways)
-		slices.Reverse(back)
-		add(back)
-	}
-}
-
-// readOwnRoute takes the first route from a host to itself for every host's.
-func (z *zoner) readOwnRoute(e element, links []string) {
-	if len(links) == 0 || z.declared[links[0]].name == "" {
-		return
-	}
-	link := z.declared[links[0]]
-	bandwidth := units.Quantity{Value: z.quantity(link.attributes["bandwidth"], bandwidths), Dimension: bandwidths.dimension}.String()
-	if !z.hasLoopback {
-		z.hasLoopback = true
-		z.setQuantity("machine.loopback.bandwidth", link.attributes["bandwidth"], bandwidths)
-		z.setQuantity("machine.loopback.latency", link.attributes["latency"], times)
-	}
-	if (len(links) > 1 || z.tree.Get("machine", "loopback", "bandwidth").Text != bandwidth) && !slices.Contains(z.warnings.Ignored, "loopback routes") {
-		z.warnings.Ignore(e.pos, "loopback routes", "every host reaches itself over the first link of the first one")
-	}
+	z.closeCluster(own, e.pos, loopback)
 }

@@ -29,6 +29,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.trace, err = simgrid.ReadTrace(ctx, s.File.Value, s.File.Pos, int64(s.DerivedSize), warnings); err != nil {
 		return workload.Demand{}, err
 	}
+	if s.Has("derived_size") && !s.trace.HasDerivedTypes {
+		warnings.Ignore(s.At("derived_size"), "workload.derived_size", "the trace has no derived datatype")
+	}
 	if err := workload.NeedSpeed(m, s.trace.Flops); err != nil {
 		return workload.Demand{}, err
 	}

@@ -1,0 +1,113 @@
+package simgrid
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/document"
+)
+
+// newRoute returns one that leads one way.
+func newRoute(from, to string, at diag.Pos, links []string) *document.Node {
+	list := document.NewList(at)
+	for _, link := range links {
+		list.Items = append(list.Items, document.NewScalar(link, at))
+	}
+	return document.NewMapping(at).With(document.NewScalar(from, at), "from").
+		With(document.NewScalar(to, at), "to").With(list, "links").With(document.NewScalar("true", at), "one_way")
+}
+
+func withGateways(route *document.Node, from, to document.Text) *document.Node {
+	if from.Value+to.Value == "" {
+		return route
+	}
+	return route.With(scalar(from), "from_gateway").With(scalar(to), "to_gateway")
+}
+
+func (z *zone) addRoute(from, to string, at diag.Pos, links ...string) {
+	z.routes.Items = append(z.routes.Items, newRoute(from, to, at, links))
+}
+
+// An attachment is the links of one of a cluster's hosts.
+type attachment struct {
+	host, up, down string
+	limiter        []string
+	pos            diag.Pos
+}
+
+func (z *zone) attach(a attachment) {
+	z.addRoute(a.host, z.top(), a.pos, slices.Concat(a.limiter, []string{a.up})...)
+	z.addRoute(z.bottom(), a.host, a.pos, slices.Concat([]string{a.down}, a.limiter)...)
+	z.attached = append(z.attached, a)
+}
+
+// closeCluster adds the backbone's route, and one from each host to itself: over the loopback if there is one, and
+// otherwise up to the backbone and down again.
+func (z *zoner) closeCluster(own *zone, at diag.Pos, loopback string) {
+	own.addRoute(own.top(), own.bottom(), at, own.backbone...)
+	for _, a := range own.attached {
+		links := []string{loopback}
+		if loopback == "" {
+			links = slices.Concat(a.limiter, []string{a.up}, own.backbone)
+		}
+		if loopback == "" && a.down != a.up { // SimGrid counts a link once.
+			links = append(links, a.down)
+		}
+		if _, isStated := z.stated[routeName(a.host, a.host)]; !isStated {
+			own.addRoute(a.host, a.host, a.pos, links...)
+		}
+		z.hasLoops = true
+	}
+}
+
+func routeName(from, to string) string { return "the route from " + from + " to " + to }
+
+// readLinks returns a route's links, and those of the way back.
+func (z *zoner) readLinks(route element) (there, back []string) {
+	for _, step := range route.children {
+		id := step.attributes["id"].Value
+		switch direction := strings.ToUpper(step.attributes["direction"].Value); {
+		case step.name != "link_ctn":
+			z.fail(step.pos.Errorf("<%s> cannot stand in a route", step.name).Hint(`name each link as in <link_ctn id="..."/>`))
+		case z.declared[id+"_UP"].name != "" && direction == "DOWN":
+			there, back = append(there, id+"_DOWN"), append(back, id+"_UP")
+		case z.declared[id+"_UP"].name != "" && direction == "UP":
+			there, back = append(there, id+"_UP"), append(back, id+"_DOWN")
+		case z.declared[id+"_UP"].name != "":
+			z.fail(step.pos.Errorf("link %s is SPLITDUPLEX, and needs a direction", id).Hint(`add direction="UP" or "DOWN"`))
+		default:
+			there, back = append(there, id), append(back, id)
+		}
+	}
+	slices.Reverse(back)
+	return there, back
+}
+
+func (z *zoner) readRoute(in *zone, e element) {
+	z.need(e, "src", "dst")
+	add := func(from, to string, links []string) {
+		start, end := e.attributes[from].Value, e.attributes[to].Value
+		z.once(e, routeName(start, end), `keep one; a route also leads back, unless it has symmetrical="NO"`)
+		in.routes.Items = append(in.routes.Items, withGateways(newRoute(start, end, e.pos, links), e.attributes["gw_"+from], e.attributes["gw_"+to]))
+	}
+	there, back := z.readLinks(e)
+	add("src", "dst", there)
+	if e.attributes["src"].Value == e.attributes["dst"].Value {
+		z.hasLoops = true
+	} else if !strings.EqualFold(e.attributes["symmetrical"].Value, "NO") {
+		add("dst", "src", back)
+	}
+}
+
+// readBypass adds one that leads only one way, as all of SimGrid's do.
+func (z *zoner) readBypass(in *zone, e element) {
+	z.need(e, "src", "dst")
+	from, to := e.attributes["src"].Value, e.attributes["dst"].Value
+	z.once(e, "the bypass from "+from+" to "+to, "keep one")
+	links, _ := z.readLinks(e)
+	if links == nil {
+		z.fail(e.pos.Errorf("this bypass has no links").Hint(`name each link as in <link_ctn id="..."/>`))
+	}
+	in.bypasses.Items = append(in.bypasses.Items, withGateways(newRoute(from, to, e.pos, links), e.attributes["gw_src"], e.attributes["gw_dst"]))
+}
