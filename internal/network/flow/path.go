@@ -85,6 +85,9 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 	e.extendPath(m.Src, route)
 	f.forward = int32(len(e.path))
 	latency, slowest := own.latency, own.bandwidth
+	if e.crossesCableOnce(m.Src, route) {
+		latency = 0
+	}
 	for _, hop := range route {
 		l := e.sortOf(hop.Port)
 		latency, slowest = latency+g.Switch.Latency+l.latency, min(slowest, l.bandwidth)
@@ -114,7 +117,7 @@ func (e *engine) extendPath(from int32, route []routing.Hop) {
 	g := e.fabric
 	// A host that contains its switch has no link to share, unless it sends to itself.
 	sharesHostLinks := !g.Direct || len(route) < 2
-	if sharesHostLinks || g.Startup != 0 {
+	if (sharesHostLinks || g.Startup != 0) && !e.crossesCableOnce(from, route) {
 		e.path = append(e.path, e.linkOf(from))
 	}
 	for _, hop := range route {
@@ -125,6 +128,11 @@ func (e *engine) extendPath(from int32, route []routing.Hop) {
 			e.path = append(e.path, int32(len(g.Peer))+g.Owner[hop.Port]-g.Ends)
 		}
 	}
+}
+
+// crossesCableOnce reports whether a route leads from a host to itself over one shared link, which SimGrid's flat clusters count once.
+func (e *engine) crossesCableOnce(from int32, route []routing.Hop) bool {
+	return len(route) == 1 && e.fabric.SharesLikeSimGrid && e.linkOf(route[0].Port) == e.linkOf(from) && e.fabric.Kind == "star"
 }
 
 // seat gives a planned flow a place.
