@@ -15,7 +15,8 @@ import (
 const (
 	plainMachine = `{cutthrough: 1, machine: {node: {speed: 1 Gflop/s}, link: {bandwidth: 1 GB/s, latency: 1 us},
 		nic: {mtu: 1 kB}, mpi: {eager_limit: 10 kB}, topology: {kind: star, hosts: auto}}}`
-	platform = `<platform version="4.1"><config><prop id="network/model" value="CM02"/></config>
+	platform = `<platform version="4.1"><config><prop id="network/model" value="CM02"/>
+		<prop id="network/TCP-gamma" value="0"/><prop id="network/crosstraffic" value="0"/></config>
 		<cluster id="c" prefix="n" suffix="" radical="0-7" speed="1Gf" bw="1GBps" lat="1us"/></platform>`
 )
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
@@ -37,7 +36,7 @@ func number(t *testing.T, text string) float64 {
 
 func compare(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
-	t.Logf("%s: %.5g against %.5g, %+.1f%%", what, got, want, 100*(got/want-1))
+	t.Logf("%s: %.5g against %.5g, %+.2f%%", what, got, want, 100*(got/want-1))
 	testkit.Near(t, got, want, tolerance, "%s", what)
 }
 
@@ -45,6 +44,7 @@ func compare(t *testing.T, what string, got, want, tolerance float64) {
 const dragonfly = "machine={link: {bandwidth: 1 GB/s, latency: 10 ns}, host_link: {latency: 1 ns}, switch: {latency: 3 ns, gap: 1 ns, buffer: 256 B}, " +
 	"topology: {kind: dragonfly, groups: 9, switches_per_group: 4, hosts_per_switch: 2, global_link: {latency: 100 ns}}}"
 
+// TestAgainstBookSim holds one virtual channel to the README's claim, and the other cases to docs/validation.md, rounded up.
 func TestAgainstBookSim(t *testing.T) {
 	const (
 		tree     = "machine.topology={kind: fat-tree, down: [4, 4, 4], up: [1, 4, 4]}"
@@ -57,15 +57,15 @@ func TestAgainstBookSim(t *testing.T) {
 		// saturation is the load at which some flow first stops growing, if that is not the overload throughput.
 		saturation, latencyTolerance, throughputTolerance float64
 	}{
-		{"xbar16_p16_uniform", []string{"machine.topology={kind: star, hosts: 16}", "workload.warmup=30us", "workload.measure=90us"}, 0, 0.1, 0.05},
-		{"mesh8x8_p16_uniform", nil, 0, 0.1, 0.05},
-		{"mesh8x8_p16_transpose", []string{"workload.pattern=transpose"}, 16.0 / 17 / 7, 0.1, 0.05},
-		{"fattree4x3_1vc_p16_uniform", []string{tree, "machine.routing=random"}, 0, 0.1, 0.05},
-		{"fattree4x3_4vc_p16_uniform", []string{tree, "machine.routing=random", channels + "4"}, 0, 0.15, 0.1},
-		{"torus8x8_2vc_p16_uniform", []string{torus, channels + "2"}, 0, 0.15, 0.1},
-		{"torus8x8_4vc_p16_uniform", []string{torus, channels + "4"}, 0, 0.15, 0.1},
-		{"dfly72_min_uniform", []string{dragonfly}, 0, 0.15, 0.15},
-		{"dfly72_min_adversarial", []string{dragonfly, "workload.pattern=next-group"}, 0, 0.15, 0.15},
+		{"xbar16_p16_uniform", []string{"machine.topology={kind: star, hosts: 16}", "workload.warmup=30us", "workload.measure=90us"}, 0, 0.05, 0.02},
+		{"mesh8x8_p16_uniform", nil, 0, 0.05, 0.02},
+		{"mesh8x8_p16_transpose", []string{"workload.pattern=transpose"}, 16.0 / 17 / 7, 0.05, 0.02},
+		{"fattree4x3_1vc_p16_uniform", []string{tree, "machine.routing=random"}, 0, 0.05, 0.02},
+		{"fattree4x3_4vc_p16_uniform", []string{tree, "machine.routing=random", channels + "4"}, 0, 0.03, 0.07},
+		{"torus8x8_2vc_p16_uniform", []string{torus, channels + "2"}, 0, 0.03, 0.01},
+		{"torus8x8_4vc_p16_uniform", []string{torus, channels + "4"}, 0, 0.09, 0.03},
+		{"dfly72_min_uniform", []string{dragonfly}, 0, 0.07, 0.09},
+		{"dfly72_min_adversarial", []string{dragonfly, "workload.pattern=next-group"}, 0, 0.01, 0.02},
 	}
 	rows := readTable(t, "data/booksim/expected.csv")
 	for _, c := range cases {
@@ -101,21 +101,15 @@ func TestAgainstBookSim(t *testing.T) {
 	}
 }
 
+// TestAgainstSimGrid holds every network to the README's claim.
 func TestAgainstSimGrid(t *testing.T) {
 	seconds := map[string]float64{}
 	for _, row := range readTable(t, "data/simgrid/expected.csv") {
 		trace, platform := row[0], row[2]
 		inputs := []string{testkit.Shared(t, "data/simgrid/platforms/"+platform+".xml"), testkit.Shared(t, "data/simgrid/traces/"+trace+"/index.txt")}
-		if strings.HasPrefix(platform, "dragonfly") {
-			// SimGrid's routes have a quirk here, so this is only reported.
-			got := run(t, nil, inputs...).Seconds
-			t.Logf("%s on %s as flows: %+.1f%%", trace, platform, 100*(got/number(t, row[3])-1))
-		} else {
-			compare(t, trace+" on "+platform+" as flows", run(t, nil, inputs...).Seconds, number(t, row[3]), 0.03)
-			result := run(t, []string{"network=packet"}, inputs...)
-			compare(t, trace+" on "+platform, result.Seconds, number(t, row[3]), 0.1)
-			seconds[trace+platform] = result.Seconds
-		}
+		compare(t, trace+" on "+platform+" as flows", run(t, nil, inputs...).Seconds, number(t, row[3]), 0.01)
+		seconds[trace+platform] = run(t, []string{"network=packet"}, inputs...).Seconds
+		compare(t, trace+" on "+platform, seconds[trace+platform], number(t, row[3]), 0.04)
 	}
 	if slowdown := seconds["nas-is-A-32fattree64"] / seconds["nas-is-A-32flat64"]; !(slowdown >= 1.15) {
 		t.Errorf("the tapered fat tree slows IS by a factor of only %.3f", slowdown)

@@ -169,7 +169,7 @@ func TestEveryLineEndingIsRecognised(t *testing.T) {
 }
 
 func TestAPlatformOfZonesFollowsItsRoutes(t *testing.T) {
-	const zones = `<platform version="4.1"><config><prop id="network/model" value="CM02"/></config><zone id="world" routing="Full">
+	const zones = `<platform version="4.1"><config><prop id="network/model" value="CM02"/><prop id="network/crosstraffic" value="0"/></config><zone id="world" routing="Full">
 		<zone id="left" routing="Floyd"><host id="a" speed="1Gf"/><host id="b" speed="1Gf,2Gf" pstate="1"/><router id="r"/>
 			<link id="ab" bandwidth="1GBps" latency="1us"/><link id="br" bandwidth="2GBps" latency="2us" sharing_policy="FATPIPE"/>
 			<route src="a" dst="b"><link_ctn id="ab"/></route><route src="b" dst="r"><link_ctn id="br"/></route></zone>
@@ -177,21 +177,21 @@ func TestAPlatformOfZonesFollowsItsRoutes(t *testing.T) {
 		<host id="alone" speed="1Gf"/><link id="far" bandwidth="4GBps" latency="10us" sharing_policy="SPLITDUPLEX"/>
 		<zoneRoute src="left" dst="right" gw_src="r" gw_dst="cright_router"><link_ctn id="far" direction="UP"/></zoneRoute>
 	</zone></platform>`
-	// Rank 0 is alone, then come a, b, c0 and c1.
+	// In declared order rank 0 is alone, and then come a, b, c0 and c1.
 	for ranks, microseconds := range map[string]float64{
 		"init | send 3 0 99984 | init | recv 1 0 1":                                          20 + 100,
 		"init | isend 2 0 99984; recv 2 0 1; waitall | isend 1 0 99984; recv 1 0 1; waitall": 1 + 200,
 		"init | init | isend 3 0 99984; isend 4 0 99984; waitall | recv 2 0 1 | recv 2 0 1":  19 + 50,
 		"init | init | compute 8000":                                                         4,
 	} {
-		result, err := replay(t, zones, ranks)
+		result, err := replay(t, zones, ranks, "workload.placement=block")
 		if err != nil {
 			t.Fatal(err)
 		}
 		testkit.Near(t, result.Seconds*1e6, microseconds, 1e-9, "%s", ranks)
 	}
 	_, err := replay(t, zones, "send 1 0 1 | recv 0 0 1")
-	testkit.ErrorHas(t, err, "no route leads from alone to a")
+	testkit.ErrorHas(t, err, "no route leads from a to alone")
 	_, err = replay(t, zones, "compute 1", "network=packet")
 	testkit.ErrorHas(t, err, "use --network flow")
 }

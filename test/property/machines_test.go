@@ -28,6 +28,8 @@ var machines = []machine{
 	{"sockets", plainNode + plainStar + `, mpi: {eager_limit: 0, between_hosts: [{latency: 1 us}], within_host: [{latency: 1 us}], send_buffer: {size: 1 MB, call: 1 us},
 		burst: {size: 100 B, rate: 1 GB/s}, beside_compute: {slowdown: 2}, collectives: {allreduce: [{algorithm: ring}]}, rendezvous: simgrid}`,
 		regexp.MustCompile(`^machine\.mpi\.(async|between|within|send_buffer|burst|beside|collectives\.allreduce\.)`)},
+	{"isend", plainNode + plainStar + `, ranks_per_host: 1, mpi: {between_hosts: [{isend: {call: 1 us}}]}`, regexp.MustCompile(`\.isend\b`)},
+	{"tcp", plainNode + `link: {bandwidth: 1 GB/s, latency: 10 ns, sharing: shared}, topology: {kind: star, hosts: 8}, tcp: {window: 1 kB}`, regexp.MustCompile(`^machine\.tcp\b`)},
 	{"myrinet", plainNode + `link: {bandwidth: 1 GB/s, latency: 10 ns}, topology: {kind: star, hosts: 4}, myrinet: {}, switch: {flow_control: stop-go},
 		nic: {mtu: 256 B, bus: {bandwidth: 1 GB/s, send: pio}, reliable: {}}, stack: udp, stacks: {udp: {send: 1 us}, tcp: {send: 2 us}},
 		faults: {outages: [{link: n1, at: 1 us, until: 5 us}]}`,

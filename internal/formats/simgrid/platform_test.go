@@ -39,7 +39,7 @@ func TestPlatformBecomesAModel(t *testing.T) {
 	m := read.Machine
 	tree := m.Topology.Spec.(*model.FatTree)
 	if m.Link.Bandwidth != 1024 || m.Link.Latency != 60*sim.Second || m.Node.Speed != 2e9 || m.RanksPerHost != 4 ||
-		tree.Hosts.Names[3].Value != "node-7.lab" || tree.Cables[1] != 3 || m.Loopback.Latency != 2*m.Link.Latency ||
+		tree.Hosts.Names[3].Value != "node-7.lab" || tree.Cables[1] != 3 || !m.Loopback.OverNetwork ||
 		*m.MPI.EagerLimit != 999 || m.MPI.Collectives.Allreduce.String() != "recursive-doubling" || m.MPI.Library != "simgrid" {
 		t.Errorf("got %+v with %+v", m, tree)
 	}
@@ -65,6 +65,13 @@ func TestBadPlatformsAreRefusedWithTheirPlace(t *testing.T) {
 		{"</zone>", `<host id="h" speed="1f"/></zone>`, "only a FLAT cluster"},
 		{"</zone>", "", "p.xml:12:"},
 		{`"1000"`, `"many"`, "p.xml:5:"},
+		{`core="4"`, `core="4.5"`, "is not a whole number"},
+		{`core="4"`, `core="4.000"`, "is not a whole number"},
+		{`allreduce" value="rdb`, `os" value="0:1e-6:0;4096`, `cannot read the row "4096"`},
+		{`allreduce" value="rdb`, `os" value="0:soon:0`, `p.xml:6:30: "soon" is not a quantity`},
+		{`smpi/allreduce" value="rdb`, `network/crosstraffic" value="maybe`, "neither on nor off"},
+		{`smpi/allreduce" value="rdb`, `network/TCP-gamma" value="-1`, "not a number of bytes"},
+		{"</zone>", `</zone><trace_connect kind="SPEED" trace="t" element="a"/>`, `there is no profile "t"`},
 	} {
 		_, err := readModel(strings.Replace(samplePlatform, c[0], c[1], 1))
 		testkit.ErrorHas(t, err, c[2])
@@ -82,14 +89,16 @@ func TestMistakesInZonesAreRefused(t *testing.T) {
 		return err
 	}
 	for rest, want := range map[string]string{
-		`<link id="m" bandwidth="1GBps" latncy="1us"/>`:          `did you mean "latency"`,
-		`<host id="c" speed="1Gf" cores="2"/>`:                   `p.xml:3:32: unknown attribute "cores" of <host>`,
-		`<host id="c" speed="1Gf" speed="2Gf"/>`:                 `<host> has "speed" twice`,
-		`<route src="a" dst="b" symmetrical="false"/>`:           "choose from YES, NO",
-		`<route src="a" dst="b"><link id="l"/></route>`:          "<link> cannot stand in a route",
-		there + "\n" + there:                                     "p.xml:4:1: the route from a to b is given twice, first in line 3",
-		there + back:                                             "the route from b to a is given twice",
-		strings.Repeat(`<host_link id="a" up="l" down="l"/>`, 2): "the host_link of a is given twice",
+		`<link id="m" bandwidth="1GBps" latncy="1us"/>`:                      `did you mean "latency"`,
+		`<host id="c" speed="1Gf" cores="2"/>`:                               `p.xml:3:32: unknown attribute "cores" of <host>`,
+		`<host id="c" speed="1Gf" speed="2Gf"/>`:                             `<host> has "speed" twice`,
+		`<route src="a" dst="b" symmetrical="false"/>`:                       "choose from YES, NO",
+		`<route src="a" dst="b"><link id="l"/></route>`:                      "<link> cannot stand in a route",
+		`<bypassRoute src="a" dst="b"/>`:                                     "this bypass has no links",
+		strings.Repeat(strings.ReplaceAll(there, "route", "bypassRoute"), 2): "the bypass from a to b is given twice",
+		there + "\n" + there:                                                 "p.xml:4:1: the route from a to b is given twice, first in line 3",
+		there + back:                                                         "the route from b to a is given twice",
+		strings.Repeat(`<host_link id="a" up="l" down="l"/>`, 2):             "the host_link of a is given twice",
 	} {
 		testkit.ErrorHas(t, read(rest), want)
 	}
