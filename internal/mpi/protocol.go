@@ -85,6 +85,7 @@ func (m *message) Continue() {
 	switch {
 	case w.rules.Rendezvous == model.SimGrid:
 		if m.mode != Synchronous && m.payload < int64(w.rules.AsyncBelow) {
+			w.Mark(usage.Async)
 			m.transmit(data)
 		}
 		w.present(m)

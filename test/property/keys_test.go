@@ -25,7 +25,7 @@ var share = flag.Int("keys.share", 6, "TestEveryKeyMatters tries one in so many 
 
 // mayTie matches the quantities that a run may use to no effect: thresholds that nothing reaches, and rates of what
 // happens only once or never.
-var mayTie = regexp.MustCompile(`\.(stripe|stop_at|go_at|S|g|burst\.rate|node\.power|copies)$`)
+var mayTie = regexp.MustCompile(`\.(stripe|send_buffer\.size|stop_at|go_at|S|g|burst\.rate|node\.power|copies)$`)
 
 // needsItsOwnModel matches the keys that matter only in models which their own tests have.
 var needsItsOwnModel = regexp.MustCompile(`^key:"(abstract|address|block|chains|one_way|default_hosts|most_hosts|hide_lists|overlap|ports|type|queue|region|strip|` +
