@@ -84,11 +84,12 @@ func (m *message) Continue() {
 	}
 	switch {
 	case w.rules.Rendezvous == model.SimGrid:
-		if m.mode != Synchronous && m.payload < int64(w.rules.AsyncBelow) {
-			w.Mark(usage.Async)
+		isAsync := m.mode != Synchronous && m.payload < int64(w.rules.AsyncBelow)
+		if isAsync {
 			m.transmit(data)
 		}
 		w.present(m)
+		w.runtime.Usage.MarkIf(isAsync && !m.receive.IsOpen(), usage.Async)
 	case m.mode == Synchronous:
 		w.lineUp(m)
 		m.transmit(requestToSend)

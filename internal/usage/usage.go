@@ -112,7 +112,7 @@ var descriptions = append([]description{
 	MPIBetweenHosts:    {"mpi-between-hosts", "no MPI message leaves its host"},
 	PiecesBetweenHosts: {"pieces-between-hosts", "no MPI message between hosts has a size that it covers"},
 	PiecesWithinHost:   {"pieces-within-host", "no MPI message inside a host has a size that it covers"},
-	Async:              {"async", "no message below that size is sent without waiting for its receive"},
+	Async:              {"async", "no message below that size is sent before its receive is posted"},
 	Isend:              {"isend", "no message that it covers is sent by MPI_Isend or MPI_Sendrecv"},
 	BesideCompute:      {"beside-compute", "no MPI message of such a size leaves its host while a core computes"},
 	SendBuffer:         {"send-buffer", "no send that waits for its data to leave fits in the buffer"},
