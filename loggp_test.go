@@ -23,10 +23,10 @@ const (
 
 func TestLogGPAgreesWithFlows(t *testing.T) {
 	const (
-		slowN1       = "machine.links={n1: {bandwidth: 100 MB/s}}"
-		onOneHost    = "workload={kind: collective, op: allreduce, algorithm: recursive-doubling, size: 1 MB, ranks: 8, ranks_per_host: 8}"
+		slowN1    = "machine.links={n1: {bandwidth: 100 MB/s}}"
+		onOneHost = "workload={kind: collective, op: allreduce, algorithm: recursive-doubling, size: 1 MB, ranks: 8, ranks_per_host: 8}"
 		noArithmetic = "machine.mpi.reduction_rate=unlimited"
-		memory       = "machine.node.memory_bandwidth=1GB/s"
+		memory    = "machine.node.memory_bandwidth=1GB/s"
 	)
 	for _, c := range []struct {
 		milliseconds float64

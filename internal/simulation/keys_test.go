@@ -77,6 +77,9 @@ func checkNumber(t *testing.T, owner reflect.Type, field reflect.StructField, ke
 		"1e-300" + unit: "is too small", "1e290" + unit: "is too large",
 		"-Infinity": "is not a number", "NaN" + unit: "is not a number", ".nan": "is not a number",
 	} {
+		if cause == "is negative" && strings.Contains(field.Tag.Get("key"), ",signed") {
+			text, cause = "-1e290"+unit, "is too large"
+		}
 		testkit.ErrorHas(t, decode(text), "m.yaml:1: "+key, cause)
 	}
 	kind := innermost(field.Type)

@@ -1,8 +1,8 @@
 package calibrate
 
 import (
-	"bytes"
 	"cmp"
+	"bytes"
 	"path/filepath"
 	"slices"
 
