@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -9,24 +10,42 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Each does so many jobs. The first error ends the others' context, and is returned. Progress, unless it is nil, hears the
-// share that is done, one call at a time.
+// Each does so many jobs, and returns the error of the first that fails by its number, so that chance does not choose it.
+// An error ends the context of the jobs after it. Progress, unless it is nil, hears the share that is done, one call at a time.
 func Each(ctx context.Context, count int, progress func(done float64), job func(ctx context.Context, i int) error) error {
 	var lock sync.Mutex
-	done := 0
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
+	errs, running := make([]error, count), map[int]context.CancelFunc{}
+	done, hasFailed := 0, false
 	for i := range count {
+		own, cancel := context.WithCancel(ctx)
+		lock.Lock()
+		if running[i] = cancel; hasFailed {
+			lock.Unlock()
+			cancel()
+			break
+		}
+		lock.Unlock()
 		group.Go(func() error {
-			if err := job(ctx, i); err != nil || progress == nil {
-				return err
-			}
+			defer cancel()
+			errs[i] = job(own, i)
 			lock.Lock()
 			defer lock.Unlock()
-			done++
-			progress(float64(done) / float64(count))
+			delete(running, i)
+			if errs[i] != nil {
+				hasFailed = true
+				for later, cancel := range running {
+					if later > i {
+						cancel()
+					}
+				}
+			} else if done++; progress != nil {
+				progress(float64(done) / float64(count))
+			}
 			return nil
 		})
 	}
-	return group.Wait()
+	_ = group.Wait() // The errors are in errs.
+	return cmp.Or(errs...)
 }

@@ -99,10 +99,10 @@ func trace(t testing.TB, command []string) (record.Result, string) {
 }
 
 // countedAlgorithms are those whose messages the sources' comments count.
-const countedAlgorithms = "machine.mpi.collectives={barrier: dissemination, allgather: ring, reduce-scatter: pairwise}"
+const countedAlgorithms = "cutthrough: 1\nmachine: {mpi: {collectives: {barrier: dissemination, allgather: ring, reduce-scatter: pairwise}}}"
 
 func load(t testing.TB, r record.Result, level string, set ...string) *cutthrough.Model {
-	model, err := cutthrough.Load(t.Context(), []string{"fat-tree", r.Path}, cutthrough.LoadOptions{Network: level, Set: append(set, "hosts=64", countedAlgorithms)})
+	model, err := cutthrough.Load(t.Context(), []string{"fat-tree", testkit.Files(t, "mpi.yaml", countedAlgorithms), r.Path}, cutthrough.LoadOptions{Network: level, Set: append(set, "hosts=64")})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -85,7 +85,7 @@ func TestBlockingInTheBrowser(t *testing.T) {
 
 func TestFoldingSearchingAndTheTopology(t *testing.T) {
 	p := open(t, laptop, writeReport(t, cutthrough.RunOptions{WhatIf: true}, []string{"workload.blocks=3"}, "hpsc"))
-	p.expect("#what-if", "nodes twice as fast", "--set workload.stages.doppler.rate=32MB/s")
+	p.expect("#what-if", "nodes twice as fast", "--set machine.node.slowdown=0.5")
 	p.click("#fold")
 	if got, want := eval[[]string](p, "labels()"), []string{"worst hotspots", "io", "r0", "r1", "switches"}; !slices.Equal(got, want) {
 		t.Errorf("folded rows %q, want %q", got, want)

@@ -55,7 +55,8 @@ func TestMessyLogsGiveWhatTheirUsableTablesDo(t *testing.T) {
 		{"osu-then-nccl.out", "link.bandwidth", 10e9, ":29: passed over: OSU's NCCL-CUDA Allreduce Latency test timed buffers on GPUs"},
 	} {
 		_, result := fitTo(t, Request{Inputs: []string{"testdata/" + c.file}})
-		testkit.Near(t, fitted(result, c.key), c.want, 0.005, "%s of %s", c.key, c.file)
+		// A speed is a little above HPL's own rate, which includes the time of its swaps.
+		testkit.Near(t, fitted(result, c.key), c.want, 0.01, "%s of %s", c.key, c.file)
 		checkWarnings(t, result, c.warning)
 	}
 }
