@@ -35,6 +35,7 @@ func replay(t *testing.T, machine, ranks string, set ...string) (*cutthrough.Res
 }
 
 func TestTimesOfSmallPrograms(t *testing.T) {
+	sockets := []string{"machine.mpi.send_buffer={size: 1 MB}"}
 	for _, c := range []struct {
 		name, machine, ranks string
 		set                  []string
@@ -47,6 +48,14 @@ func TestTimesOfSmallPrograms(t *testing.T) {
 			ranks: "send 1 0 20000 | compute 9000; recv 0 0 20000", microseconds: []float64{31, 33}},
 		{name: "a send that fits the buffer ends once it is copied, after the reply", set: []string{"machine.mpi.send_buffer={size: 20 kB, call: 1 us, per_byte: 0.1 ns/B}"},
 			ranks: "send 1 0 20000 | compute 9000; recv 0 0 20000", microseconds: []float64{14, 33}},
+		{name: "on sockets, a request that comes while its rank computes is read after that rank's own is sent", set: sockets,
+			ranks: "irecv 1 0 20000; send 1 0 20000; waitall | compute 9000; irecv 0 0 20000; send 0 0 20000; waitall", microseconds: []float64{35, 33}},
+		{name: "on sockets, a request that was read earlier makes an exchange go one way at a time", set: sockets,
+			ranks: "irecv 1 0 20000; send 1 0 20000; waitall | recv 2 0 0; irecv 0 0 20000; compute 1000; send 0 0 20000; waitall | compute 7000; send 1 0 0", microseconds: []float64{55, 33, 7}},
+		{name: "on sockets, a request that waited behind data is read along with it", set: sockets,
+			ranks: "send 1 0 9000; send 1 0 20000 | recv 0 0 9000; compute 1000; irecv 0 0 20000; compute 50000; waitall", microseconds: []float64{14, 62}},
+		{name: "on sockets, a handshake waits while its ranks compute", set: sockets,
+			ranks: "isend 1 0 20000; compute 30000; wait 0 1 0 | irecv 0 0 20000; compute 10000; waitall", microseconds: []float64{30, 52}},
 		{name: "a burst passes at once, and its bucket fills again at its rate", set: []string{"machine.mpi.burst={size: 4 kB, rate: 1 GB/s}"},
 			ranks: "send 1 0 5000; compute 3000; send 1 0 5000 | recv 0 0 5000; recv 0 0 5000", microseconds: []float64{3, 8}},
 		{name: "with no eager limit a send ends when it has left", set: []string{"machine.mpi.eager_limit=null"},

@@ -2,12 +2,14 @@
 package exec
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
@@ -91,13 +93,13 @@ type Runtime struct {
 	coreNames []string
 	noise     sim.Random
 
-	timing    sim.Kind
-	timers    sim.Slots[timer]
-	telling   sim.Kind
-	notices   sim.FIFO[delivery]
-	deliver   func()
-	launching sim.Kind
-	launched  sim.Slots[*Task]
+	timing, looking sim.Kind
+	timers          sim.Slots[timer]
+	telling         sim.Kind
+	notices         sim.FIFO[delivery]
+	deliver         func()
+	launching       sim.Kind
+	launched        sim.Slots[*Task]
 }
 
 type host struct {
@@ -112,14 +114,15 @@ type host struct {
 // NewRuntime takes a recorder or nil. With no node, nothing may compute.
 func NewRuntime(k *sim.Kernel, m *model.Machine, n node.Node, recorder *timeline.Recorder) *Runtime {
 	r := &Runtime{Kernel: k, Recorder: recorder, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
-	r.timing = k.OnAct(func(_, slot int32) {
+	expire := func(_, slot int32) {
 		t := r.timers.Take(slot)
 		if recorder.Resume(t.cause); t.then != nil {
 			t.then.Continue()
 		} else {
 			t.op.End()
 		}
-	})
+	}
+	r.timing, r.looking = k.OnAct(expire), k.OnDecision(expire)
 	r.telling = k.OnAct(func(_, _ int32) { r.deliverNotices() })
 	r.deliver = r.deliverNotices
 	r.launching = k.OnAct(func(_, slot int32) {
@@ -196,6 +199,23 @@ func (r *Runtime) Delay(duration sim.Time, host int32, what Activity, then Conti
 
 // IsComputing reports whether any core of a host is.
 func (r *Runtime) IsComputing(host int32) bool { return r.host(host).computes > r.Now() }
+
+// HostBandwidth returns that of the hosts' links, or 0 if each has its own.
+func (r *Runtime) HostBandwidth() units.Bandwidth {
+	return cmp.Or(r.machine.HostLink.Bandwidth, r.machine.Link.Bandwidth)
+}
+
+func (r *Runtime) IsInUse(resource *Resource) bool { return resource.free > r.Now() }
+
+// AfterUses continues when a busy resource's present uses have ended, and whatever waited for them has had its turn to use it.
+func (r *Runtime) AfterUses(resource *Resource, then Continuation) {
+	r.At(resource.free, r.looking, resource.Host, r.timers.Put(timer{then: then, cause: resource.last}))
+}
+
+// AfterActs continues at this instant, once all else that happens at it has.
+func (r *Runtime) AfterActs(host int32, then Continuation) {
+	r.At(r.Now(), r.looking, host, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
+}
 
 // Use occupies a resource as soon as it is free, and continues afterwards.
 func (r *Runtime) Use(resource *Resource, duration sim.Time, what Activity, then Continuation) {

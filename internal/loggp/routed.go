@@ -69,7 +69,7 @@ func (n *Routed) Send(m *network.Message) {
 	n.Begin(m)
 	a, latency := n.plan(m)
 	begins := n.runtime.Now()
-	if !m.IsControl {
+	if !m.IsControl || m.Stream != 0 {
 		begins = n.take(&n.out[m.Src], m.Src, m, a.alone)
 	}
 	if n.Records() {

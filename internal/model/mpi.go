@@ -32,7 +32,7 @@ type MPI struct {
 	Deployment      string          `key:"deployment" needs:"deployment" default:"block" oneof:"block in-turn by-name" help:"where neither ranks_per_host nor a placement is given, ranks fill one host after another; or are dealt to all hosts in turn, in declared order or, as by smpirun, in that of their names"`
 	Rendezvous      string          `key:"rendezvous" needs:"fabric mpi" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
 	EagerLimit      *units.Bytes    `key:"eager_limit" needs:"eager-limit mpi" help:"a send up to this size ends at once, and a larger one waits for its receive; without it no send waits, and each ends when its last byte has left"`
-	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"a socket's: once its data may travel, a send to another host only copies it there"`
+	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"makes MPI run over sockets: once its data may travel, a send to another host only copies it to this buffer; and handshakes wait behind data, and for their rank to stop computing"`
 	AsyncBelow      units.Bytes     `key:"async_below" needs:"fabric simgrid-rendezvous mpi async" default:"0" help:"with SimGrid's rule, only messages below this size travel before their receive is posted"`
 	Envelope        units.Bytes     `key:"envelope" needs:"fabric mpi" default:"0" max:"1 MiB" help:"added to every message"`
 	SendOverhead    sim.Time        `key:"send_overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the sender's core for each message"`

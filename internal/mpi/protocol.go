@@ -39,10 +39,14 @@ type message struct {
 	cpu                 uint8
 	hasLeft, combines   bool
 	isImmediate         bool
-	// It stands for so many messages. If that is several, departure is when its data left.
+	// It stands for so many messages. If that is several, departure is when its data left. Before that, it is when its
+	// request or reply was written to a socket.
 	times     int32
 	departure sim.Time
 	tuning    *model.Rule
+	// On a socket, written numbers its latest request or reply among those to one rank.
+	written     int32
+	followsData bool
 
 	wire network.Message
 }
@@ -153,17 +157,24 @@ func (m *message) transmit(next stage) {
 			wire.Wants = network.Departed
 		}
 	}
+	if next != data && m.isOnSocket() {
+		m.write()
+	}
 	if next == data && m.times > 1 {
 		wire.Wants = network.Departed
 	}
 	m.world.network.Send(wire)
 }
 
-// stream returns the queue in which a message's data leaves. A rank's eager messages all leave in the order in which it
-// sent them, so that a later one does not slow an earlier one. Other messages keep their order only to one receiver.
+// stream returns the queue in which a message's present stage leaves. A rank's eager messages all leave in the order in
+// which it sent them, so that a later one does not slow an earlier one. Other messages, and all on sockets, keep their
+// order only to one receiver.
 func (m *message) stream() int64 {
 	const anyReceiver = 1<<32 - 1
-	if limit := m.world.rules.EagerLimit; m.mode == Buffered && limit != nil && m.payload <= int64(*limit) {
+	switch limit := m.world.rules.EagerLimit; {
+	case m.stage == clearToSend:
+		return int64(m.to)<<32 | int64(m.source+1)
+	case m.mode == Buffered && limit != nil && m.payload <= int64(*limit) && !m.isOnSocket():
 		return int64(m.source)<<32 | anyReceiver
 	}
 	return int64(m.source)<<32 | int64(m.to+1)
@@ -179,6 +190,8 @@ func (w *World) sendNothing(to int, e envelope) {
 
 func (m *message) Notify(notice network.Notice) {
 	switch {
+	case notice == network.Departed && m.stage != data:
+		m.controlDeparts()
 	case notice == network.Departed:
 		if m.departure = m.world.runtime.Now(); m.world.rules.Rendezvous == model.Handshake {
 			m.endSend()
@@ -186,18 +199,30 @@ func (m *message) Notify(notice network.Notice) {
 	case m.wire.Fate.IsLoss():
 		m.world.runtime.Fail(fmt.Errorf("a message from rank %d to rank %d is lost to %s at %s, and MPI cannot do without it\n"+
 			"   have the interfaces resend: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Fate, m.world.runtime.Now()))
-	case m.stage == requestToSend:
-		m.stage = waiting
-		m.world.announce(m)
-	case m.stage == clearToSend:
-		m.transmit(data)
+	case m.stage != data && m.isOnSocket():
+		m.reader().controlArrives(m)
+	case m.stage != data:
+		m.goOnWithHandshake()
 	default:
+		if m.isOnSocket() {
+			m.reader().dataArrives()
+		}
 		if delay := m.delay(); delay > 0 {
 			m.world.runtime.Delay(delay, m.wire.Dst, inSoftware, (*late)(m))
 		} else {
 			m.deliver()
 		}
 	}
+}
+
+// goOnWithHandshake acts on a request or a reply that has arrived.
+func (m *message) goOnWithHandshake() {
+	if m.stage == clearToSend {
+		m.transmit(data)
+		return
+	}
+	m.stage = waiting
+	m.world.announce(m)
 }
 
 // A late message has arrived, but has a delay left.

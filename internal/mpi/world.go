@@ -58,6 +58,7 @@ type World struct {
 	helpers  map[helper]*exec.Resource
 	// bucketsFull holds when each host will have its whole burst again.
 	bucketsFull map[int32]sim.Time
+	readers     map[int32]*reader
 	comms       []*Comm
 	round       collective.Round
 }
@@ -81,7 +82,7 @@ type helper struct {
 }
 
 func NewWorld(runtime *exec.Runtime, net network.Network, rules *model.MPI) *World {
-	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}, bucketsFull: map[int32]sim.Time{}}
+	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*reader{}}
 	w.chooser = collective.NewChooser(rules, &runtime.Usage.Set)
 	w.carrier, _ = net.(CoreCarrier)
 	return w
@@ -178,6 +179,7 @@ func (w *World) Receive(t *exec.Task, token int, r Receive) {
 
 // Probe reports whether a receive would take a message now, and if so fills in its status.
 func (w *World) Probe(t *exec.Task, r Receive) bool {
+	w.poll(t.ID)
 	m, found := w.ranks[t.ID].unexpected.find(r.envelope())
 	if found {
 		m.describe(r.Status)

@@ -68,7 +68,8 @@ type Message struct {
 	Rail uint8
 	// Whole sends it as one packet, whatever the MTU.
 	Whole bool
-	// IsControl marks a protocol's short message, which a level that sends whole messages in turn must not queue behind them.
+	// IsControl marks a protocol's short message, which a level that sends whole messages in turn must not queue behind them,
+	// unless it has a Stream.
 	IsControl bool
 	// Keep leaves it in the receiving interface's memory. Kept is then how many bytes its receiver must release.
 	Keep bool

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
@@ -17,7 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
-// BenchmarkGroundTruth prints the table in docs/validation.md. It needs root, and a quiet machine with two cores.
+// BenchmarkGroundTruth prints the table in docs/validation.md. It needs root, Debian's lammps, and a quiet machine with two cores.
 // Recordings and real runs take turns, since the speed of a virtual machine drifts.
 func BenchmarkGroundTruth(b *testing.B) {
 	const runs = 5
@@ -32,10 +31,23 @@ func BenchmarkGroundTruth(b *testing.B) {
 		}
 		return out
 	}
-	build := func(name string) string {
+	build := func(name string, flags ...string) string {
 		path := filepath.Join(folder, name)
-		output(need(b, "mpicc.openmpi"), "-O2", "-g", "-o", path, filepath.Join("testdata", "truth", name+".c"), "-lm")
+		output(append([]string{need(b, "mpicc.openmpi"), "-O2", "-g", "-o", path, filepath.Join("testdata", "truth", name+".c"), "-lm"}, flags...)...)
 		return path
+	}
+	programs := []struct {
+		name string
+		// A stopwatch goes before a command that does not print its own time.
+		command, stopwatch []string
+	}{
+		{name: "halo", command: []string{build("halo")}},
+		{name: "alltoall", command: []string{build("alltoall")}},
+		{name: "pipeline", command: []string{build("pipeline")}},
+		{name: "pipeline, light second stage", command: []string{build("pipeline"), "10"}},
+		{name: "cg", command: []string{build("cg")}},
+		{name: "LAMMPS", command: []string{need(b, "lmp"), "-in", testkit.Data("cases/salt.in"), "-log", "none", "-screen", "none"},
+			stopwatch: []string{"env", "LD_PRELOAD=" + build("stopwatch", "-shared", "-fPIC")}},
 	}
 	for b.Loop() {
 		for _, rate := range rates {
@@ -44,26 +56,28 @@ func BenchmarkGroundTruth(b *testing.B) {
 				b.Fatal(err)
 			}
 			output(binary, "calibrate", timings, "-o", filepath.Join(folder, rate+".yaml"))
+			fmt.Printf("At %s, the share of requests that are read along with the data before them is %s", rate, output(shaped, rate, build("read_along")))
 		}
 		fmt.Println("| program | link | communicating | real | spread of the five | predicted | error |\n|---|---|---|---|---|---|---|")
-		for _, name := range []string{"halo", "alltoall", "pipeline", "pipeline 10", "cg"} {
-			program, trace := strings.Fields(name), filepath.Join(folder, "trace")
-			program[0] = build(program[0])
+		for _, program := range programs {
+			name, trace := program.name, filepath.Join(folder, "trace")
 			real, predicted, alone := map[string][]float64{}, map[string][]float64{}, []float64{}
-			seconds := func(out []byte) (value float64) {
+			secondsAt := func(rate string) (value float64) {
+				out := output(slices.Concat([]string{shaped, rate}, program.stopwatch, program.command)...)
 				if _, err := fmt.Sscan(string(out), &value); err != nil {
 					b.Fatalf("%s printed %q", name, out)
 				}
 				return value
 			}
 			for range runs {
-				alone = append(alone, seconds(output(append([]string{binary, "record", "-o", trace, "--mpicc", "mpicc.openmpi", "--", shaped, "shm"}, program...)...)))
+				alone = append(alone, secondsAt("shm"))
+				output(append([]string{binary, "record", "-o", trace, "--mpicc", "mpicc.openmpi", "--", shaped, "shm"}, program.command...)...)
 				for _, rate := range rates {
 					var result cutthrough.Result
 					if err := json.Unmarshal(output(binary, "run", filepath.Join(folder, rate+".yaml"), trace, "--json"), &result); err != nil {
 						b.Fatal(err)
 					}
-					real[rate], predicted[rate] = append(real[rate], seconds(output(append([]string{shaped, rate}, program...)...))), append(predicted[rate], result.Seconds)
+					real[rate], predicted[rate] = append(real[rate], secondsAt(rate)), append(predicted[rate], result.Seconds)
 				}
 			}
 			for _, rate := range rates {

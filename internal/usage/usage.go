@@ -115,7 +115,7 @@ var descriptions = append([]description{
 	Async:              {"async", "no message below that size is sent before its receive is posted"},
 	Isend:              {"isend", "no message that it covers is sent by MPI_Isend or MPI_Sendrecv"},
 	BesideCompute:      {"beside-compute", "no MPI message of such a size leaves its host while a core computes"},
-	SendBuffer:         {"send-buffer", "no send that waits for its data to leave fits in the buffer"},
+	SendBuffer:         {"send-buffer", "no send to another host has a handshake, or waits for data that fits in the buffer"},
 	Placement:          {"placement", "the workload does not place its ranks by it"},
 	Deployment:         {"deployment", "the workload's ranks are placed by other keys"},
 	LibraryChoice:      {"library-choice", "the library chooses no collective's algorithm"},

@@ -1,6 +1,8 @@
 package recorded
 
 import (
+	"time"
+
 	"github.com/cutthrough-sim/cutthrough/internal/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
@@ -83,6 +85,9 @@ func (p *player) beginEvent(t *exec.Task) {
 	}
 	p.played++
 	p.step = computing
+	// A trace lacks the tests that failed, so any long stretch with open requests may have had some.
+	const shortestPolled = 100 * time.Microsecond
+	p.world.SetPolling(t.ID, p.tests && len(p.open) > 0 && p.event.Compute >= shortestPolled)
 	if p.event.Compute > 0 && !p.isOutside {
 		p.isBusy = true
 		t.Compute(blocking, p.work(&p.event))

@@ -125,7 +125,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	rec := s.Recording
 	r := &run{
 		Spec: s, env: env, world: env.NewWorld(), players: make([]player, rec.Ranks), comms: make([]*mpi.Comm, len(rec.Comms)),
-		sites: make([]workload.Share, len(rec.Sites)), phases: map[int]*workload.Share{},
+		sites: make([]workload.Share, len(rec.Sites)), phases: map[int]*workload.Share{}, tests: slices.ContainsFunc(rec.Sites, isPoll),
 	}
 	s.Launch(r.world, func(rank int) exec.Program {
 		p := &r.players[rank]
@@ -145,6 +145,8 @@ type run struct {
 	// comms has those that have been used.
 	comms  []*mpi.Comm
 	played int64
+	// tests is set if the program ever tests a request or probes.
+	tests bool
 	// excused counts the sends that were buffered lest they deadlock.
 	excused int64
 	// inTests is the seconds, over all ranks, of waiting in tests that the program did not spin on.

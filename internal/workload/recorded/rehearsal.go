@@ -8,10 +8,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/trace"
 )
 
+func isPoll(s recording.Site) bool {
+	return strings.HasPrefix(s.Call, "MPI_Test") || strings.HasPrefix(s.Call, "MPI_Request_get_status") || s.Call == "MPI_Iprobe" || s.Call == "MPI_Improbe"
+}
+
 // isChoice reports whether a call takes whatever has happened so far.
 func isChoice(s recording.Site) bool {
-	return strings.HasPrefix(s.Call, "MPI_Test") || strings.HasPrefix(s.Call, "MPI_Request_get_status") ||
-		slices.Contains([]string{"MPI_Waitany", "MPI_Waitsome", "MPI_Iprobe", "MPI_Improbe"}, s.Call)
+	return isPoll(s) || s.Call == "MPI_Waitany" || s.Call == "MPI_Waitsome"
 }
 
 func choseByTiming(h *recording.Header) bool {
