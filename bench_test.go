@@ -45,12 +45,13 @@ func figures() []figure {
 		{"nbody-16384", builtIn("grape-dr", "nbody"), []string{"workload={kind: nbody, particles: 16384, softening: 0.01}"}},
 		{"nbody-1e7-tree", builtIn("grape-dr", "nbody"), []string{"workload={kind: nbody, particles: 1e7, softening: 0.01, method: tree}"}},
 	}
+	const doubling = "machine.mpi.collectives.allreduce=recursive-doubling"
 	for _, times := range []int{1, 10} {
 		name := func(level string) string { return fmt.Sprintf("scale-%s-x%d", level, times) }
 		all = append(all,
 			figure{name("packet"), builtIn("cluster-traffic"), []string{fmt.Sprint("hosts=", 1024*times), "workload.measure=400 us"}},
-			figure{name("flow"), builtIn("fat-tree", "halo"), []string{fmt.Sprint("hosts=", 8192*times), "network=flow", "workload.steps=4"}},
-			figure{name("loggp"), builtIn("loggops"), []string{fmt.Sprintf("workload={kind: collective, op: allreduce, size: 8 B, ranks: %d}", 100_000*times)}},
+			figure{name("flow"), builtIn("fat-tree", "halo"), []string{fmt.Sprint("hosts=", 8192*times), "network=flow", "workload.steps=4", doubling}},
+			figure{name("loggp"), builtIn("loggops"), []string{fmt.Sprintf("workload={kind: collective, op: allreduce, size: 8 B, ranks: %d}", 100_000*times), doubling}},
 			figure{name("trace"), ringTrace(1_000_000 * times), []string{"network=flow"}})
 	}
 	return all

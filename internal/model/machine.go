@@ -58,7 +58,7 @@ func (m *Machine) Validate() error {
 	if err := m.checkIdlePowers(); err != nil {
 		return err
 	}
-	m.Loopback.settle()
+	m.Loopback.settle(&m.Node)
 	m.takeTypicalValues()
 	m.settleReductions()
 	if m.RanksPerHost == 0 {
@@ -112,7 +112,7 @@ type Loopback struct {
 	document.Origin
 	Bandwidth   units.Bandwidth `key:"bandwidth,positive,unlimited" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; by default a typical 10 GB/s"`
 	Latency     sim.Time        `key:"latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
-	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency" default:"false" help:"unless either of those is given, such messages take the network's route from the host to itself, as in SimGrid; or go at 10 GB/s if it has none"`
+	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"unless either of those or node.memory_bandwidth is given, such messages take the network's route from the host to itself, as in SimGrid; or go at 10 GB/s if it has none"`
 
 	// Total is what all of a host's messages share.
 	Total units.Bandwidth
@@ -121,8 +121,8 @@ type Loopback struct {
 // SimGridLoopback is the rate at which a host of SimGrid's reaches itself, where no route says how.
 const SimGridLoopback units.Bandwidth = 10e9
 
-func (l *Loopback) settle() {
-	l.OverNetwork = l.OverNetwork && !l.Has("bandwidth") && !l.Has("latency")
+func (l *Loopback) settle(n *Node) {
+	l.OverNetwork = l.OverNetwork && !l.Has("bandwidth") && !l.Has("latency") && n.MemoryBandwidth == 0
 	if l.OverNetwork {
 		l.Bandwidth = SimGridLoopback
 	}

@@ -72,6 +72,7 @@ type keyTrial struct {
 	// mattered holds the tags of the keys that have changed a result, or been refused.
 	mattered   *sync.Map
 	simulation *simulation.Simulation
+	baseReport *simulation.Report
 	base       outcome
 }
 
@@ -84,7 +85,7 @@ func (k *keyTrial) varyAll(workload string) (err error) {
 	if err != nil {
 		return err
 	}
-	k.base = outcomeOf(base)
+	k.baseReport, k.base = base, outcomeOf(base)
 	k.simulation.WalkKeys(func(key *document.Key) bool {
 		if values := extremes(key); values != nil && isDrawn(k.Name(), k.level, key.Name()) && k.varies.MatchString(key.Name()) {
 			k.vary(key, values)
@@ -108,7 +109,9 @@ func (k *keyTrial) vary(key *document.Key, values []string) {
 			if outcomeOf(report).answer != k.base.answer && key.Node == nil && !strings.HasSuffix(key.Name(), ".from") {
 				k.Errorf("%s, %s level: %s changes the result, but the run says: %v", k.name, k.level, setting, report.Warnings.Texts)
 			}
-			return
+			if isExcused = true; key.Node == nil || isNamed(key, k.baseReport) {
+				return
+			}
 		case err != nil || outcomeOf(report) != k.base: // A deadlock or a loss is another result.
 			k.mattered.Store(string(key.Tag), true)
 			return
