@@ -46,7 +46,7 @@ func TestLevelsAgreeWithoutContention(t *testing.T) {
 				}
 				compareLevels(t, s, workload)
 				s.WalkKeys(func(key *document.Key) bool {
-					if key.Path[0] == "machine" && m.varies.MatchString(key.Name()) && isDrawn(workload, key.Name()) {
+					if key.Path[0] == "machine" && m.varies.MatchString(key.Name()) && isDrawn(model.PacketLevel, workload, key.Name()) {
 						for _, value := range extremes(key) {
 							if setting := settingOf(key, value); !choosesAtRandom.MatchString(setting) {
 								compareLevels(t, s, workload, setting)

@@ -10,15 +10,16 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
-var share = flag.Int("share", 8, "try one in so many of the combinations of a key, a workload and a level")
+var all = flag.Bool("all", false, "try each key under each workload at every level, and not at one")
 
-// isDrawn reports whether a combination is in the share that is tried.
-func isDrawn(combination ...string) bool {
-	return sha256.Sum256([]byte(strings.Join(combination, " ")))[0]%byte(*share) == 0
+// isDrawn reports whether a level is one at which a key is tried under a workload.
+func isDrawn(level, workload, key string) bool {
+	return *all || model.Levels[int(sha256.Sum256([]byte(workload + " " + key))[0])%len(model.Levels)] == level
 }
 
 func settingOf(key *document.Key, value string) string {

@@ -55,7 +55,7 @@ func TestEveryKeyMatters(t *testing.T) {
 			})
 		}
 	})
-	if *share > 1 || strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+	if !*all || strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 		return
 	}
 	for _, tag := range declaredKeys() {
@@ -87,7 +87,7 @@ func (k *keyTrial) varyAll(workload string) (err error) {
 	}
 	k.baseReport, k.base = base, outcomeOf(base)
 	k.simulation.WalkKeys(func(key *document.Key) bool {
-		if values := extremes(key); values != nil && isDrawn(k.Name(), k.level, key.Name()) && k.varies.MatchString(key.Name()) {
+		if values := extremes(key); values != nil && isDrawn(k.level, k.Name(), key.Name()) && k.varies.MatchString(key.Name()) {
 			k.vary(key, values)
 		}
 		return true

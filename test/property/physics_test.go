@@ -104,7 +104,7 @@ func TestNoRunBeatsPhysics(t *testing.T) {
 					b.check(t, s, demands[kind])
 					s.WalkKeys(func(key *document.Key) bool {
 						// The byte level is slow, and a link that is shared by nothing limits no sum, on purpose.
-						if b.varies.MatchString(key.Name()) && level != model.ByteLevel && !strings.HasSuffix(key.Name(), ".sharing") && isDrawn(t.Name(), level, key.Name()) {
+						if b.varies.MatchString(key.Name()) && level != model.ByteLevel && !strings.HasSuffix(key.Name(), ".sharing") && isDrawn(level, t.Name(), key.Name()) {
 							for _, value := range extremes(key) {
 								b.check(t, s, demands[kind], settingOf(key, value))
 							}
