@@ -11,7 +11,7 @@ params:
   stack: tcp
   transfer: pio
 machine:
-  node: {speed: 10 Mflop/s, memory: 64 MiB, memory_bandwidth: 40 MB/s}     # a workstation of 1992
+  node: {speed: 10 Mflop/s, memory: 64 MiB, memory_bandwidth: 80 MB/s}     # a workstation of 1992
   loopback: {bandwidth: 20 MB/s}
   link: {bandwidth: 400 Mb/s, length: 5 m}
   switch: {latency: 200 ns, flow_control: stop-go}

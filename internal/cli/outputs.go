@@ -37,6 +37,9 @@ func guard(command *cobra.Command, outputs []textfile.Output) error {
 		if input.IsRecording(command.Context(), output.Path) {
 			return diag.Errorf("writing %s would destroy a recording", output.Path).Hint("give %s another name, or remove the recording first", output.Flag)
 		}
+		if input.IsBenchmarkLog(command.Context(), output.Path) {
+			return diag.Errorf("writing %s would destroy a benchmark's results", output.Path).Hint("give %s another name, or remove that file first", output.Flag)
+		}
 	}
 	ctx, err := textfile.Guard(command.Context(), outputs)
 	if err == nil {

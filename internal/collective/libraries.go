@@ -73,7 +73,9 @@ func openMPI(op Op, size int64, ranks int) string {
 		switch {
 		case size < threshold(ranks, 2*kib, band{16, 0}, band{64, 512}, band{512, kib}, band{2048, 512}, band{4096, kib}):
 			return bruck
-		case size >= threshold(ranks, never, band{64, never}, band{256, 256 * kib}, band{512, 32 * kib}, band{1024, 256 * kib}):
+		case size >= threshold(ranks, 256*kib, band{256, 256 * kib}, band{512, 32 * kib}):
+			// Below 64 ranks and from 1,024 the library posts all at once. At these sizes both ways fill real links, but
+			// only pairwise does so through switches whose inputs block.
 			return pairwise
 		}
 		return allAtOnce(ranks)

@@ -30,6 +30,8 @@ type Node struct {
 	Items  []*Node
 	Fields []Field
 	Pos    diag.Pos
+	// Base, in a mapping, is nil or an expression over whose value the fields are merged.
+	Base *Node
 	// Dir is the folder to which a path in Text is relative.
 	Dir string
 	// Comment is written beside it by Format.

@@ -52,7 +52,28 @@ func (s *Scope) Evaluate(n *Node) (*Node, error) {
 			return nil, err
 		}
 	}
+	if n.Base != nil {
+		return s.overBase(&result)
+	}
 	return &result, nil
+}
+
+func (s *Scope) overBase(n *Node) (*Node, error) {
+	base, err := s.interpolate(n.Base)
+	if err != nil {
+		return nil, err
+	}
+	if base.Kind != Mapping {
+		return nil, n.Pos.Errorf("%s is %s, and has no %q", n.Base.Text, base.Kind, n.Fields[0].Key.Text).Hint("set it whole")
+	}
+	n.Base = nil
+	return Merge(base, n), nil
+}
+
+// isExpression reports whether a text is one ${...} and nothing else.
+func isExpression(text string) bool {
+	inside, ok := strings.CutPrefix(text, "${")
+	return ok && closingBrace(inside) == len(inside)-1
 }
 
 func (s *Scope) interpolate(n *Node) (*Node, error) {

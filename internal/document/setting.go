@@ -81,6 +81,8 @@ func (s Setting) replace(n *Node, path []string) (*Node, error) {
 		return s.replaceAll(n, path)
 	case n != nil && n.Kind == List:
 		return s.replaceItem(n, path)
+	case n != nil && n.Kind == Scalar && isExpression(n.Text):
+		n = &Node{Kind: Mapping, Base: n, Pos: s.Pos}
 	case n != nil && n.Kind == Scalar:
 		return nil, s.Pos.Errorf("%s is the single value %q, and has no %q", s.before(path), n.Text, path[0]).
 			Hint("set %s whole", s.before(path))

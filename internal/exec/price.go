@@ -11,26 +11,36 @@ import (
 // Price returns how long work occupies a core, and enters that in the run's account. Flops on a host that has no speed
 // end the run.
 func (r *Runtime) Price(work node.Work, core *Resource) sim.Time {
-	if work.AllFlops() > 0 && r.node.Peak(core.Host) == 0 {
-		r.Fail(r.machine.NoSpeed())
-	}
+	r.checkSpeed(work, core)
 	return r.charge(work, core)
 }
 
+func (r *Runtime) checkSpeed(work node.Work, core *Resource) {
+	if work.AllFlops() > 0 && r.node.Peak(core.Host) == 0 {
+		r.Fail(r.machine.NoSpeed())
+	}
+}
+
 func (r *Runtime) charge(work node.Work, core *Resource) sim.Time {
+	price := r.priceAmong(work, core, r.placeOf(core).Sharers)
+	r.Usage.Computing.Add(price.Limit, core.ID, price.Time)
+	return price.Time
+}
+
+// priceAmong prices work for which so many cores share the memory.
+func (r *Runtime) priceAmong(work node.Work, core *Resource, sharers int) node.Price {
 	if core.dice == 0 {
 		core.dice = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
 	}
 	place := r.placeOf(core)
-	place.Dice = &core.dice
+	place.Dice, place.Sharers = &core.dice, sharers
 	price := r.node.Price(work, place)
 	core.priced, core.nominal = min(core.priced+price.Time, sim.Horizon), min(core.nominal+price.Nominal, sim.Horizon)
 	r.Usage.MarkAll(price.Used)
-	r.Usage.Computing.Add(price.Limit, core.ID, price.Time)
 	if price.Time > 0 {
 		r.hosts[core.Host].hasWorked = true
 	}
-	return price.Time
+	return price
 }
 
 // Estimate returns what a library expects work to take on a core, without doing it.
@@ -67,6 +77,10 @@ var reducing = Activity{timeline.Compute, "reducing"}
 // the core is busy, the arithmetic goes on beside its work, as transfers do.
 func (t *Task) Reduce(token int, work node.Work) {
 	r, op := t.runtime, t.Open(token)
+	if r.sharesMemory(work, t.Core) {
+		r.beginShared(work, t.Core, reducing, op)
+		return
+	}
 	switch duration := r.charge(work, t.Core); {
 	case r.Arbiter != nil:
 		r.Arbiter.Queue(t.Core, duration, op)

@@ -80,8 +80,14 @@ func (t *Task) Outstanding() int { return int(t.open) }
 func (t *Task) Compute(token int, work node.Work) { t.ComputeOn(token, t.Core, work) }
 
 func (t *Task) ComputeOn(token int, core *Resource, work node.Work) {
-	r, op, duration := t.runtime, t.Open(token), t.runtime.Price(work, core)
+	r, op := t.runtime, t.Open(token)
 	core.Flops += work.AllFlops()
+	if r.sharesMemory(work, core) {
+		r.checkSpeed(work, core)
+		r.beginShared(work, core, Computing, op)
+		return
+	}
+	duration := r.Price(work, core)
 	if r.Arbiter != nil {
 		r.Arbiter.Queue(core, duration, op)
 	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watches {

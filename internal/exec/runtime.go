@@ -7,6 +7,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
@@ -84,6 +85,8 @@ type Runtime struct {
 	// LargestMessage is that of any MPI program so far, in bytes.
 	LargestMessage int64
 	Usage          usage.Record
+	// Memories is nil if the hosts' memory is not shared.
+	Memories *dram.Memories
 	// HasEndedOps is set once any operation of any program has ended.
 	HasEndedOps bool
 
@@ -265,12 +268,17 @@ func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Acti
 }
 
 func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Activity) {
+	resource.last = r.draw(resource, resource.last, start, resource.free, duration, what)
+}
+
+// draw records a use that follows a cause, and returns the cause that it becomes. What it takes beyond its duration is noise.
+func (r *Runtime) draw(resource *Resource, after *timeline.Cause, start, end, duration sim.Time, what Activity) *timeline.Cause {
 	var parts timeline.Split
 	parts[what.Part] = duration
-	parts[timeline.Overhead] += resource.free - start - duration
+	parts[timeline.Overhead] += end - start - duration
 	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}
-	resource.last = resource.last.Then(resource.lane, start, parts, subject)
 	if chart := r.Recorder.Chart; chart != nil {
-		chart.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: resource.free, Cause: resource.lane, Subject: subject})
+		chart.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: subject})
 	}
+	return after.Then(resource.lane, start, parts, subject)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 var (
@@ -66,6 +67,7 @@ func (a *Adapter) crossBus(host int32, payload int64, sending bool, then exec.Fu
 		then()
 		return
 	}
+	a.runtime.Usage.MarkIf(spec.IsMemoryBound, usage.Memory)
 	bytes := float64(payload) + float64(a.fabric.Stack.Header)
 	if sending && spec.Send != model.PIO || !sending && spec.Receive != model.PIO {
 		a.runtime.Use(bus, spec.Setup+sim.FromSeconds(bytes/float64(spec.Bandwidth)), byDMA, then)

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
@@ -23,6 +26,13 @@ func IsRecording(ctx context.Context, path string) bool {
 		return true
 	}
 	return bytes.IndexByte(head, 0) < 0 && !IsMachine(head) && simgrid.IsTrace(ctx, path, textfile.Tidy(head))
+}
+
+// IsBenchmarkLog reports whether a file holds timings that calibrate reads.
+func IsBenchmarkLog(ctx context.Context, path string) bool {
+	head := textfile.Tidy(textfile.Head(ctx, path, headSize))
+	wholeLines := head[:bytes.LastIndexByte(head, '\n')+1]
+	return hpl.IsOutput(head) || timings.AreIn(head) && new(timings.Set).Read(wholeLines, path, new(diag.Warnings)) == nil
 }
 
 // isInArchive reports whether a file holds the definitions or the events of an OTF2 archive.

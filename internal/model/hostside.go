@@ -36,6 +36,22 @@ type Bus struct {
 	Send         string          `key:"send" default:"dma" oneof:"dma pio" help:"programmed I/O takes a core as well as the bus"`
 	Receive      string          `key:"receive" default:"dma" oneof:"dma pio" help:"as for send"`
 	PIOBandwidth units.Bandwidth `key:"pio_bandwidth,positive" help:"of programmed I/O; by default the bus's"`
+
+	// IsMemoryBound is set if Bandwidth is that of the host's memory.
+	IsMemoryBound bool
+}
+
+// limitToMemory keeps a message between hosts from going faster than the stated memory that it comes from. The limit
+// falls on the bus, or else on the hosts' cables. The timings of a calibrated machine hold it already.
+func (m *Machine) limitToMemory() {
+	memory, bus := m.Node.MemoryBandwidth, m.NIC.Bus
+	switch {
+	case memory == 0 || !m.Has("topology") || m.Has("calibrated"):
+	case bus == nil:
+		m.HostCableLimit = memory
+	case memory < max(bus.Bandwidth, bus.PIOBandwidth):
+		bus.Bandwidth, bus.PIOBandwidth, bus.IsMemoryBound = min(bus.Bandwidth, memory), min(bus.PIOBandwidth, memory), true
+	}
 }
 
 type Reliable struct {

@@ -36,6 +36,8 @@ type Machine struct {
 
 	// Seed is the model's.
 	Seed uint64
+	// HostCableLimit is the most bandwidth that a host's memory can feed to a cable, or 0 for any.
+	HostCableLimit units.Bandwidth
 	// Typical lists the figures that it leaves out, and that have been given typical values.
 	Typical []Typical
 	scope   *document.Scope
@@ -46,6 +48,8 @@ func (m *Machine) Validate() error {
 	case m.Has("topology"):
 	case m.LogGP == nil:
 		return m.At().Errorf(`machine needs "topology"`).Hint("add topology: {kind: star, hosts: 16}, or give loggp values")
+	case !m.LogGP.Has("G") && m.Link.Bandwidth == 0:
+		return m.LogGP.At().Errorf("loggp lacks G, so bytes would take no time").Hint("add the time for each byte, as in G: 0.1 ns/B; G: 0 makes them free")
 	default:
 		m.standIn()
 	}
@@ -58,6 +62,7 @@ func (m *Machine) Validate() error {
 	if err := m.checkIdlePowers(); err != nil {
 		return err
 	}
+	m.limitToMemory()
 	m.Loopback.settle(&m.Node)
 	m.takeTypicalValues()
 	m.settleReductions()

@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
@@ -28,7 +30,7 @@ func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 	var k sim.Kernel
 	m, g := machines.Build(t, "topology: {kind: star, hosts: 1}, node: {cores: 2}, loopback: {bandwidth: 1 B/s}")
 	f, _ := network.NewFabric(m, g)
-	w := NewWorld(exec.NewRuntime(&k, m, nil, nil), network.WithLoopback(nil, &k, m, f, nil, new(usage.Record)), &m.MPI)
+	w := NewWorld(exec.NewRuntime(&k, m, nil, nil), network.WithLoopback(nil, &k, m, f, dram.New(&k, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
 	var seen []int64
 	probe := func(t *exec.Task) {
 		var status Status

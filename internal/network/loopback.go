@@ -4,22 +4,28 @@ import (
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
-// WithLoopback returns a network in which a host's messages to itself stay inside it, and share its memory's bandwidth
-// equally. The recorder may be nil.
-func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, r *timeline.Recorder, used *usage.Record) Network {
+// WithLoopback returns a network in which a host's messages to itself stay inside it, and are copied through its memory.
+// The recorder may be nil.
+func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, memories *dram.Memories, r *timeline.Recorder, used *usage.Record) Network {
 	l := &loopback{
-		Network: outer, notifier: newNotifier(k, r, f), ends: f.Ends, latency: m.Loopback.Latency,
-		each: float64(m.Loopback.Bandwidth), all: float64(m.Loopback.Total), used: used,
+		Network: outer, notifier: newNotifier(k, r, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
+		rate: float64(min(m.Loopback.Bandwidth, m.Loopback.Total)), limit: usage.LoopbackBandwidth,
+	}
+	if m.Loopback.Total < m.Loopback.Bandwidth {
+		l.limit = usage.HostMemoryBandwidth
+	}
+	if float64(m.Loopback.Total) != model.Unlimited {
+		l.demand = l.rate
 	}
 	if m.Loopback.OverNetwork {
 		l.hasRoute = f.ReachesItself
 	}
-	l.ending = k.OnAct(func(host, _ int32) { l.endCopies(host) })
 	return l
 }
 
@@ -29,28 +35,20 @@ type loopback struct {
 	// hasRoute is nil unless hosts that can reach themselves over the network do so.
 	hasRoute func(host int32) bool
 	latency  sim.Time
-	// each is the most bytes a second of one message, and all that of a host's together.
-	each, all float64
-	ending    sim.Kind
-	used      *usage.Record
-	// The memories and streams of so many ends are made for the first message.
-	ends     int32
-	memories []memory
-	streams  Streams
-}
-
-// A memory gives all its copies one rate. So one count of bytes serves for all, and they keep their order of ending.
-type memory struct {
-	copies       sim.FIFO[copying]
-	served       float64
-	updated, due sim.Time
+	// A message alone moves rate bytes a second, which the figure limit sets. It takes demand from its host's memory.
+	rate, demand float64
+	limit        usage.Figure
+	memories     *dram.Memories
+	used         *usage.Record
+	// The streams of so many ends are made for the first message.
+	ends    int32
+	streams Streams
+	copies  sim.Pool[copying]
 }
 
 type copying struct {
-	*Message
-	// until is what the memory will have served when it ends.
-	until float64
-	began sim.Time
+	loopback *loopback
+	message  *Message
 }
 
 func (l *loopback) Send(m *Message) {
@@ -63,8 +61,8 @@ func (l *loopback) Send(m *Message) {
 		l.Network.Send(m)
 		return
 	}
-	if l.memories == nil {
-		l.memories, l.streams = make([]memory, l.ends), make(Streams, l.ends)
+	if l.streams == nil {
+		l.streams = make(Streams, l.ends)
 	}
 	l.used.MarkIf(m.Bytes > 0, usage.Memory)
 	if l.recorder != nil {
@@ -76,69 +74,29 @@ func (l *loopback) Send(m *Message) {
 }
 
 func (l *loopback) start(m *Message) {
-	now := l.kernel.Now()
-	for ; m != nil; m = l.finish(copying{Message: m, began: now}) {
-		if l.tell(m, FirstByte, m.Dst, now+l.latency); m.Bytes == 0 || math.IsInf(min(l.each, l.all), 1) {
-			continue
+	for ; m != nil; m = l.finish(m, 0) {
+		l.tell(m, FirstByte, m.Dst, l.kernel.Now()+l.latency)
+		if m.Bytes > 0 && !math.IsInf(l.rate, 1) {
+			c := l.copies.Get()
+			*c = copying{l, m}
+			l.memories.Begin(m.Src, dram.Access{Demand: l.demand, Seconds: float64(m.Bytes) / l.rate, Copying: l.limit, Owner: c})
+			return
 		}
-		h := l.advance(m.Src)
-		h.copies.Push(copying{m, h.served + float64(m.Bytes), now})
-		for i := h.copies.Len() - 1; i > 0 && h.copies.At(i-1).until > h.copies.At(i).until; i-- {
-			*h.copies.At(i - 1), *h.copies.At(i) = *h.copies.At(i), *h.copies.At(i - 1)
-		}
-		l.await(m.Src)
-		return
 	}
 }
 
-func (l *loopback) rate(h *memory) float64 { return min(l.each, l.all/float64(h.copies.Len())) }
-
-func (l *loopback) advance(host int32) *memory {
-	h := &l.memories[host]
-	if h.copies.Len() == 0 {
-		h.served, h.due = 0, sim.Never
-	} else {
-		elapsed, limit := l.kernel.Now()-h.updated, usage.HostMemoryBandwidth
-		if l.rate(h) == l.each {
-			limit = usage.LoopbackBandwidth
-		}
-		h.served += float64(l.rate(h) * elapsed.Seconds())
-		l.used.Copying.Add(limit, host, elapsed)
-	}
-	h.updated = l.kernel.Now()
-	return h
+func (c *copying) Accessed(lost sim.Time) {
+	l, m := c.loopback, c.message
+	l.copies.Put(c)
+	l.start(l.finish(m, lost))
 }
 
-func (l *loopback) timeLeft(h *memory) sim.Time {
-	return sim.FromSeconds(max(h.copies.At(0).until-h.served, 0) / l.rate(h))
-}
-
-// await leaves an earlier event in place, which will ask again.
-func (l *loopback) await(host int32) {
-	if h := &l.memories[host]; h.copies.Len() > 0 && h.updated+l.timeLeft(h) < h.due {
-		h.due = h.updated + l.timeLeft(h)
-		l.kernel.At(h.due, l.ending, host, 0)
-	}
-}
-
-func (l *loopback) endCopies(host int32) {
-	if l.memories[host].due != l.kernel.Now() {
-		return
-	}
-	h := l.advance(host)
-	for h.copies.Len() > 0 && l.timeLeft(h) == 0 {
-		l.start(l.finish(h.copies.Pop()))
-	}
-	h.due = sim.Never
-	l.await(host)
-}
-
-// finish returns the next message of the copy's stream, or nil.
-func (l *loopback) finish(c copying) *Message {
-	m, now := c.Message, l.kernel.Now()
-	if lost := now - c.began - sim.FromSeconds(float64(m.Bytes)/min(l.each, l.all)); l.recorder != nil && lost > 1 {
+// finish returns the next message of the stream, or nil.
+func (l *loopback) finish(m *Message, lost sim.Time) *Message {
+	if l.recorder != nil && lost > 0 {
 		m.story.departure.blocked, m.story.arrival.blocked = lost, lost
 	}
+	now := l.kernel.Now()
 	l.tell(m, Departed, m.Src, now)
 	l.tell(m, Arrived, m.Dst, now+l.latency)
 	return l.streams.Leave(m)

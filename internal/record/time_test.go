@@ -26,7 +26,7 @@ func TestBlockedTimeIsKeptAndWaitingForACoreIsNot(t *testing.T) {
 	t.Setenv("OMP_WAIT_POLICY", "passive")
 	for way, blocked := range map[string]float64{
 		"asleep": 1, "device": 1, "thread": 0, "parallel_threads": 0, "serial_threads": 0, "work_then_thread": 0, "thread_then_sleep": 0.5,
-		"pool": 0, "child": 0, "shell": 0, "openmp": 0, "short_regions": 0, "openmp_then_sleep": 0.5, "calling_thread": 0,
+		"pool": 0, "child": 0, "shell": 0, "openmp": 0, "short_regions": 0, "openmp_then_sleep": 0.5, "calling_thread": 0, "polling_beside_thread": 0,
 	} {
 		t.Run(way, func(t *testing.T) {
 			r, _ := trace(t, openMPI.run(t, ranks, "--bind-to", "none", need(t, "taskset"), "-c", firstCore(t), program, way, steps))

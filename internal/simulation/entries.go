@@ -5,9 +5,9 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
 // unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""

@@ -13,6 +13,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // setAsideUnhonoured removes the settings that have no effect at the model's level, but that other layers would act on.
@@ -82,4 +85,13 @@ func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) 
 		return loggp.New(runtime, f, courier, m.LogGP, s.inHost, costOfByte(m.Loopback.Total)), runtime
 	}
 	return loggp.NewRouted(runtime, f, courier, m.LogGP, m.Seed), runtime
+}
+
+// warnOfHugePackets is for a machine without an MTU, whose messages are one packet each, as Myrinet's were.
+func (s *Simulation) warnOfHugePackets(report *Report, env *workload.Env) {
+	const largestOfRealNetworks = 1 << 20
+	if s.MovesPackets() && s.Model.Machine.NIC.MTU == 0 && env.LargestMessage > largestOfRealNetworks && env.Usage.Has(usage.Contention) {
+		report.Warnings.Addf("the machine has no nic.mtu, so a message of %s is one packet, which others wait for whole; InfiniBand's MTU is 4 KiB",
+			units.Bytes(env.LargestMessage))
+	}
 }

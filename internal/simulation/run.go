@@ -14,6 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/hostside"
 	"github.com/cutthrough-sim/cutthrough/internal/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/timeline"
@@ -114,6 +115,8 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 		return nil, s.Model.At("workload").Errorf("the workload is empty: no rank computes, waits or communicates").
 			Hint("look for a condition that never holds, or a loop that never runs")
 	}
+	s.warnOfHugePackets(report, env)
+	env.Usage.MarkIf(s.Fabric.IsMemoryBound && env.Usage.Has(usage.Network), usage.Memory)
 	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()
 	if report.Resources = env.Resources; recorder != nil {
 		report.finishTallies()
@@ -213,7 +216,8 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 			report.Faults = &adapter.Counts
 		}
 	}
-	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), k, m, s.Fabric, report.Recorder, &runtime.Usage)
+	runtime.Memories = dram.New(k, float64(m.Node.MemoryBandwidth), &runtime.Usage)
+	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), k, m, s.Fabric, runtime.Memories, report.Recorder, &runtime.Usage)
 	return env
 }
 

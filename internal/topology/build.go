@@ -140,6 +140,9 @@ func (b *builder) setLinks() error {
 			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(b.pluggedInto(port))).
 				Hint("add it, as in --set 'machine.link={bandwidth: 100 Gb/s, latency: 50 ns}'")
 		}
+		if limit := b.machine.HostCableLimit; limit > 0 && limit < link.Bandwidth && b.isHostCable(port) {
+			link.Bandwidth, b.IsMemoryBound = limit, true
+		}
 		delay, err := link.Delay()
 		if err != nil {
 			return err

@@ -31,6 +31,8 @@ type Graph struct {
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
 	Owner, Peer []int32
 	Link        []Link
+	// IsMemoryBound is set if a host's cable was slowed to the bandwidth of its memory.
+	IsMemoryBound bool
 	// One of these gives the structure from which routes are computed, unless the graph is wired.
 	Grid      *Grid
 	Tree      []TreeSwitch

@@ -124,7 +124,7 @@ var descriptions = append([]description{
 	Work:               {"work", "the workload does not compute"},
 	Flops:              {"flops", "no work is priced by a core's speed"},
 	Products:           {"products", "no core multiplies matrices"},
-	Memory:             {"memory", "neither work nor a message moves bytes in a host's memory"},
+	Memory:             {"memory", "no core's work moves bytes in its host's memory, and no message waits for that memory"},
 	Cache:              {"cache", "no matrix product would be held back by memory, in the cache or out of it"},
 	Capacity:           {"capacity", "the workload does not say how much memory it needs"},
 	Cards:              {"cards", "the workload does not use the cards"},

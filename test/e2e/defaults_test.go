@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -146,4 +147,33 @@ func TestAnInterruptedRunSaysHowFarItGot(t *testing.T) {
 	if stop(); err == nil || !strings.Contains(err.Error(), "about 1% of the way") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestALargeAlltoallFillsTheLinksAtEveryLevel(t *testing.T) {
+	for _, level := range []string{"packet", "flow", "loggp"} {
+		r := e2e.Run(t, []string{"hosts=33", "network=" + level, "workload={kind: collective, op: alltoall, size: 1 MiB}"}, "fat-tree")
+		testkit.Near(t, r.Seconds, 32*(1<<20)/12.5e9, 0.03, "the %s level", level)
+	}
+}
+
+func TestPacketsFromABusLeaveInTurnAsFlowsToo(t *testing.T) {
+	at := func(level string) float64 {
+		return e2e.Run(t, []string{"workload.size=10kB", "network=" + level}, "myrinet-2000", "ping-pong").Seconds
+	}
+	testkit.Near(t, at("flow"), at("packet"), 1e-3, "the flow level")
+}
+
+func TestAMessageThatIsOneHugePacketIsNamed(t *testing.T) {
+	r := e2e.Run(t, []string{"hosts=3", "machine.nic={}", "workload={kind: collective, op: gather, algorithm: linear, size: 8 MiB}"}, "fat-tree")
+	testkit.ErrorHas(t, errors.New(strings.Join(r.Warnings, "\n")), "no nic.mtu, so a message of 8 MiB is one packet")
+}
+
+func TestASettingReachesIntoAMappingThatAParamGives(t *testing.T) {
+	inside := e2e.Run(t, []string{"machine.node.accelerator.bus.bandwidth=1GB/s"}, "pc-gpu", "dgemm")
+	whole := e2e.Run(t, []string{"bus={bandwidth: 1 GB/s, setup: 10 us}"}, "pc-gpu", "dgemm")
+	if usual := e2e.Run(t, nil, "pc-gpu", "dgemm"); inside.Seconds != whole.Seconds || inside.Seconds <= usual.Seconds {
+		t.Errorf("got %g s, beside %g s with the param set, and %g s with neither", inside.Seconds, whole.Seconds, usual.Seconds)
+	}
+	_, err := e2e.Try(t, []string{"machine.topology.hosts.count=4"}, "fat-tree", "ping-pong")
+	testkit.ErrorHas(t, err, `${hosts} is a single value, and has no "count"`)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
 	"github.com/cutthrough-sim/cutthrough/library"
@@ -115,4 +116,36 @@ func TestEveryBuiltInMachineStatesWhatItsWorkloadsNeed(t *testing.T) {
 	if machines < 20 {
 		t.Errorf("only %d machines were tried", machines)
 	}
+}
+
+func TestRanksAndCopiesShareTheMemoryWhileTheyUseIt(t *testing.T) {
+	const host = "machine.node={cores: 8, speed: 1 Gflop/s, memory_bandwidth: 20 GB/s, core_memory_bandwidth: 10 GB/s}"
+	for body, seconds := range map[string]float64{
+		"compute(0, bytes = GB)":                          0.4,
+		"compute(0, bytes = GB if rank == 0 else 0 * GB)": 0.1,
+		// All eight go at a quarter of their pace for 0.4 s, and then one goes on alone.
+		"compute(0, bytes = 3 * GB if rank == 0 else GB)":                             0.6,
+		"r = [isend(rank ^ 1, GB), irecv(rank ^ 1)]; compute(0, bytes = GB); wait(r)": 0.8,
+	} {
+		script := `workload={kind: script, source: "def main(rank, ranks): ` + body + `"}`
+		r := e2e.RunWith(t, cutthrough.RunOptions{Explain: true}, []string{"hosts=1", host, script}, "fat-tree")
+		testkit.Near(t, r.Seconds, seconds, 1e-6, "%s", body)
+		testkit.Near(t, r.CriticalPath.Compute+r.CriticalPath.Transfer+r.CriticalPath.Contention, seconds, 1e-6, "the critical path of %s", body)
+	}
+}
+
+func TestNoMessageIsFasterThanItsHostsMemory(t *testing.T) {
+	r := e2e.Run(t, []string{"hosts=2", "machine.node.memory_bandwidth=1GB/s"}, "fat-tree", "ping-pong")
+	testkit.Near(t, r.Metrics["bytes_per_s"], 1e9, 0.01, "the bandwidth")
+}
+
+func TestLogGPNeedsATimeForEachByte(t *testing.T) {
+	_, err := e2e.Try(t, []string{"machine.loggp={L: 1 us, o: 1 us}"}, "loggops", "ping-pong")
+	testkit.ErrorHas(t, err, "loggp lacks G")
+}
+
+func TestAMemoryBoundRunIsOfferedFasterMemory(t *testing.T) {
+	r := e2e.RunWith(t, cutthrough.RunOptions{WhatIf: true}, nil, "pentium-4", "spmv")
+	i := slices.IndexFunc(r.WhatIf.Remedies, func(r whatif.Remedy) bool { return r.Change == "memory twice as fast" })
+	testkit.Near(t, r.WhatIf.Remedies[i].Saved, r.Seconds/2, 0.01, "the saving")
 }

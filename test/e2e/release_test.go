@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -26,4 +28,11 @@ func TestReleasedTablesRunAsTheyDid(t *testing.T) {
 	if r.Messages != 1200 || r.Bytes != 112500000 || r.Metrics["missed_deadlines"] != 0 {
 		t.Errorf("got %+v", r)
 	}
+}
+
+// The top of a tree of 96 hosts is now cabled otherwise than when these routes were written.
+func TestReleasedTablesOutliveATreesCabling(t *testing.T) {
+	r := e2e.Run(t, []string{"hosts=96"}, "fat-tree", released("tree-tables.yaml"))
+	testkit.Near(t, r.Seconds, 0.00206144848, 0.01, "time")
+	testkit.ErrorHas(t, errors.New(strings.Join(r.Warnings, "\n")), "give way to the machine's own")
 }

@@ -13,6 +13,7 @@ import (
 var (
 	// By default ibnetdiscover writes a line for each device, and below that one for each cabled port.
 	deviceLine = regexp.MustCompile(`(?im)^\s*(Switch|Ca|Hca|Rt)\s+\d+\s+"([^"]+)"\s*(?:#[^"\r\n]*"(.*)")?`)
+	portStart  = regexp.MustCompile(`^\s*\[(?:\d|$)`)
 	portLine   = regexp.MustCompile(`^\s*\[(\d{1,3})\][^"]*"([^"]+)"\[(\d{1,3})\]`)
 	systemLine = regexp.MustCompile(`(?i)^\s*sysimgguid=0x0*([1-9a-f][\da-f]*)`)
 	portRate   = regexp.MustCompile(`(?i)(?:^|[\s#])((?:[1-9]\d*x|\?\?)[\w?]*)`)
@@ -78,7 +79,7 @@ func readTopologyFile(lines []string, file string) (devices []*device, _ error) 
 			})
 			system = ""
 		}
-		if !strings.HasPrefix(strings.TrimSpace(line), "[") || devices == nil {
+		if !portStart.MatchString(line) || devices == nil {
 			continue
 		}
 		found := portLine.FindStringSubmatch(line)

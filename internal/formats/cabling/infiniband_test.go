@@ -122,3 +122,11 @@ func TestAPortsReportThatIsNotWholeIsRefused(t *testing.T) {
 		report + report:                            "is described twice",
 	})
 }
+
+func TestAShellPromptAfterTheOutputIsNoPort(t *testing.T) {
+	for _, text := range bothForms(adapters("n1 HCA-1", "n2 HCA-1", "n3 HCA-1")) {
+		if got, want := cablesOf(t, text+"[root@n1 ~]# "), cablesOf(t, text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

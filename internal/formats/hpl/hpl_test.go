@@ -95,3 +95,18 @@ func TestEveryRunThatPassedIsReadAndTheRestAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInputWithoutTheStockWordsIsRead(t *testing.T) {
+	text, err := os.ReadFile("testdata/bcast6-HPL.dat")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bare := "Acceptance run\nsecond try\n"
+	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n")[2:] {
+		bare += strings.Fields(line)[0] + "\n"
+	}
+	tree, err := ReadInput([]byte(bare), "HPL.dat", new(diag.Warnings))
+	if !IsInput([]byte(bare)) || err != nil || tree.Get("workload", "n").Items[0].Text != "4096" {
+		t.Errorf("got %v from\n%s", err, bare)
+	}
+}

@@ -15,6 +15,8 @@ import (
 var (
 	inputTitle = regexp.MustCompile(`(?i)HPLinpack[\s;]+benchmark[\s;]+input`)
 	sizesLine  = regexp.MustCompile(`(?im)^\s*\d+[\s;][^\r\n]*problems?[\s;]+sizes?[\s;]*\(N\)`)
+	// bareStart is two titles, the output's name and device, and the lines of numbers up to the grids.
+	bareStart = regexp.MustCompile(`\A(?:[^\r\n]*\r?\n){2}[ \t]*[\w./-]*\.(?i:out|txt|log)\b[^\r\n]*\r?\n(?:[ \t]*\d+\b[^\r\n]*\r?\n){9}`)
 	// leadingInteger is what C's atoi reads of a word, and the rest of the word.
 	leadingInteger = regexp.MustCompile(`^([-+]?\d+)(?:[.,]00?$)?(.*)`)
 	// moreDigits is a rest that was meant as a part of the number, as in 10,000 or 1e4 or 80k.
@@ -44,7 +46,9 @@ var choices = map[string]choice{
 }
 
 // IsInput reports whether a file that begins with head is an HPL.dat.
-func IsInput(head []byte) bool { return inputTitle.Match(head) || sizesLine.Match(head) }
+func IsInput(head []byte) bool {
+	return inputTitle.Match(head) || sizesLine.Match(head) || bareStart.Match(head)
+}
 
 // An input is read line by line. After a fault it keeps the first error.
 type input struct {
@@ -62,7 +66,7 @@ func ReadInput(text []byte, file string, warnings *diag.Warnings) (*document.Nod
 	in.at.Line = slices.IndexFunc(in.lines, sizesLine.MatchString)
 	if in.at.Line < 0 {
 		// The title, a second one, the output's name and its device come first.
-		in.at.Line = min(slices.IndexFunc(in.lines, inputTitle.MatchString)+4, len(in.lines))
+		in.at.Line = min(max(slices.IndexFunc(in.lines, inputTitle.MatchString), 0)+4, len(in.lines))
 	}
 	in.spec = document.NewMapping(top).With(document.NewScalar("hpl", top), "kind")
 	in.putList("n", in.orders())

@@ -52,6 +52,8 @@ func TestDoubtfulRowsAreNamed(t *testing.T) {
 	const two = "size,time_us,name\n8,1.5,a\n16,2.25,b\n"
 	for _, c := range [][2]string{
 		{two + "24,3.75,Grand Total\n12,1.9,Average\n", `2:8:1.5 3:16:2.25 | t:4: the row "Grand Total" is passed over`},
+		{two + "24,3.75,Cluster 1 Total\n4,0.4,Std dev\n", `2:8:1.5 3:16:2.25 | t:4: the row "Cluster 1 Total" is passed over`},
+		{two + "24,3.75,\n12,1.875,\n", "2:8:1.5 3:16:2.25 | t:4: this row and the next are passed over"},
 		{two + "Summe:,3.75\n", `2:8:1.5 3:16:2.25 | t:4: the row "Summe:" is passed over`},
 		{two + "24,3.75,\n", "2:8:1.5 3:16:2.25 | t:4: this row is passed over, since it is the sum"},
 		{"size,time_us\n1,-1\n1,1\n2,0\n", "2:1:-1 3:1:1 4:2:0 | t:4: this row is read as data"},

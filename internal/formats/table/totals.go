@@ -9,7 +9,7 @@ import (
 )
 
 // summaries are the labels that people and spreadsheets give to a row that sums up others.
-var summaries = strings.Fields(`total totals subtotal sum sums average avg mean median min minimum max maximum stdev
+var summaries = strings.Fields(`total totals subtotal sum sums average avg mean median min minimum max maximum stdev stddev std.dev standarddeviation
 	summe gesamt gesamtergebnis ergebnis mittelwert somme moyenne totale somma suma promedio totaal 合計 合计 总计 итого`)
 
 // summaryLabel returns the cell by which a row calls itself a summary, such as "Grand total:", or "".
@@ -19,7 +19,9 @@ func (r *Row) summaryLabel() string {
 			continue
 		}
 		words := strings.Fields(strings.ToLower(strings.TrimRight(cell, ":.")))
-		if len(words) == 1 && slices.Contains(summaries, words[0]) || len(words) == 2 && slices.Contains(words, "total") {
+		// A spreadsheet names a subtotal by its group, as in "Cluster 1 Total".
+		isTotal := len(words) == 2 && words[0] == "total" || len(words) > 1 && words[len(words)-1] == "total"
+		if isTotal || slices.Contains(summaries, strings.Join(words, "")) {
 			return cell
 		}
 	}
@@ -38,9 +40,13 @@ func (t *Table) withoutTotals(warnings *diag.Warnings) []Row {
 			return label != ""
 		})
 	}
+	if n := len(rows) - 2; n > 1 && t.countSums(rows[:n], rows[n], 1) > 1 && t.countSums(rows[:n], rows[n+1], float64(n)) > 1 {
+		warnings.Addf("%s: this row and the next are passed over, since they are the sum and the mean of those above", rows[n].At)
+		return rows[:n]
+	}
 	above, last := rows[:len(rows)-1], rows[len(rows)-1]
 	// One sum alone may well be chance, as with a central mass between two halves of it.
-	switch sums := t.countSums(above, last); {
+	switch sums := t.countSums(above, last, 1); {
 	case sums > 1:
 		warnings.Addf("%s: this row is passed over, since it is the sum of those above it; if it is data, move it up", last.At)
 		return above
@@ -50,9 +56,9 @@ func (t *Table) withoutTotals(warnings *diag.Warnings) []Row {
 	return rows
 }
 
-// countSums returns 0 unless each number in a row is the sum of those above it. Then it counts the columns in which that
-// is telling, because several terms add up to something other than 0.
-func (t *Table) countSums(above []Row, last Row) (telling int) {
+// countSums returns 0 unless each number in a row is the sum of those above it over a divisor. Then it counts the
+// columns in which that is telling, because several terms add up to something other than 0.
+func (t *Table) countSums(above []Row, last Row, divisor float64) (telling int) {
 	const rounding = 1e-3
 	for _, column := range t.numeric {
 		if last.Text(column) == "" {
@@ -68,7 +74,7 @@ func (t *Table) countSums(above []Row, last Row) (telling int) {
 			}
 		}
 		total, err := t.notation.Parse(last.Text(column))
-		if err != nil || math.Abs(total-sum) > rounding*math.Abs(sum)+1e-9*magnitude {
+		if err != nil || math.Abs(total*divisor-sum) > rounding*math.Abs(sum)+1e-9*magnitude {
 			return 0
 		}
 		if terms > 1 && total != 0 {

@@ -104,8 +104,14 @@ func (e *engine) Deadlock() error       { return nil }
 func (e *engine) Release(int32, int64)  {}
 func (e *engine) Reset(*network.Packet) {}
 
+// singlePackets is the stream of a host's messages that are one packet each. Those leave one at a time.
+const singlePackets = -1
+
 func (e *engine) Send(m *network.Message) {
 	e.Used.Mark(usage.FairShares)
+	if m.Whole && m.Stream == 0 {
+		m.Stream = singlePackets
+	}
 	e.Begin(m)
 	if e.Join(m) {
 		e.start(m)

@@ -123,6 +123,7 @@ void blocked_explain(struct lap *lap)
     int64_t wait = spent_on_workers(&work, clamp(asleep - own.paused.asleep, 0, asleep), sleeps, lap->end);
     lap->awaited = without_queues(&work, wait, lap->cpu, queued, sleeps);
     lap->blocked = asleep - wait;
+    lap->beside = work.longest.cpu;
 
     own.paused = (struct reading){0};
     int64_t wall = clock_wall();

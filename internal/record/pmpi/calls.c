@@ -23,6 +23,10 @@ static PER_THREAD struct {
     /* `idle` is the time between the present loop's polls that looks like no work, and `streak` counts such gaps in a row. */
     struct times idle;
     int64_t streak, round;
+    /* These are of the polls after such gaps: their own CPU time, their wall time with the gaps, and the workers' CPU time meanwhile. */
+    struct spin {
+        int64_t cpu, wall, beside;
+    } spin;
 } own;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -128,12 +132,27 @@ static void add_times(struct times *to, struct times more)
     to->blocked += more.blocked;
 }
 
-static void count_gap(struct call *call)
+/* Returns whether the gap was idle. */
+static bool count_gap(struct call *call)
 {
     const struct lap *gap = &call->gap;
     bool is_waiting = call->is_poll && own.has_polled && is_idle(gap);
     add_times(is_waiting ? &own.idle : &pending, (struct times){gap->cpu + gap->awaited, gap->blocked});
     awaited += is_waiting ? 0 : gap->awaited;
+    return is_waiting;
+}
+
+/* A loop that gave up lasted as long as it spun, or as long as the workers whose end it may have waited for. The second
+ * is longer if the rank yielded its core to them. */
+static void count_abandoned_loop(const struct call *call)
+{
+    add_times(&pending, own.idle);
+    if (own.spin.wall < SMALLEST_WORK)
+        return;
+    int64_t workers = smaller(own.spin.beside + call->gap.beside + workers_take().longest.cpu, own.spin.wall);
+    int64_t beyond = clamp(workers - own.spin.cpu - own.idle.compute - own.idle.blocked, 0, workers);
+    pending.compute += own.spin.cpu + beyond;
+    awaited += workers;
 }
 
 /* A loop that polls until it succeeds was a wait, which takes as long as the network makes it. One that gave up was not. */
@@ -144,11 +163,12 @@ void emit(struct call *call, struct event e)
         if (call->is_poll)
             polling += own.idle.compute + own.idle.blocked;
         else
-            add_times(&pending, own.idle);
+            count_abandoned_loop(call);
         e.compute = pending.compute;
         e.blocked = pending.blocked;
         pending = own.idle = (struct times){0};
         own.streak = 0;
+        own.spin = (struct spin){0};
     }
     call->has_event = true;
     e.site = site_of(call)->number;
@@ -171,13 +191,20 @@ void call_end(struct call *call)
     if (!own.has_called && ++threads == 2)
         log_note("threaded\n");
     own.has_called = true;
+    bool has_spun = false;
     if (!call->has_event && call->is_poll)
-        count_gap(call);
+        has_spun = count_gap(call);
     else if (!call->has_event)
         emit(call, (struct event){.kind = LOCAL});
     own.has_polled = !call->has_event;
     call_unlock();
-    int64_t end = clock_lap().end;
+    struct lap inside = clock_lap();
+    if (has_spun) {
+        own.spin.cpu += inside.cpu;
+        own.spin.wall += call->gap.wall + inside.wall;
+        own.spin.beside += call->gap.beside + inside.beside;
+    }
+    int64_t end = inside.end;
     __atomic_store_n(&last_end, end, __ATOMIC_RELAXED);
     if (!call->is_poll)
         own.round = end;

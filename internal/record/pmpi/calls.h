@@ -75,6 +75,8 @@ void log_reopen(void);
 struct lap {
     /* `cpu` is the thread's own. `awaited` is that of the workers that it waited for, and `blocked` its other waiting. */
     int64_t cpu, awaited, blocked;
+    /* `beside` is the CPU time of the busiest worker since the last lap that asked, whether or not the thread waited. */
+    int64_t beside;
     int64_t wall, end;
     bool has_napped;
 };

@@ -144,6 +144,24 @@ static void calling_thread(void)
     pthread_join(caller, NULL);
 }
 
+static void *work_then_tell(void *is_done)
+{
+    work(STEP);
+    __atomic_store_n((int *)is_done, 1, __ATOMIC_RELEASE);
+    return NULL;
+}
+
+/* No message ever comes. */
+static void polling_beside_thread(void)
+{
+    int is_done = 0, found;
+    pthread_t worker;
+    pthread_create(&worker, NULL, work_then_tell, &is_done);
+    while (!__atomic_load_n(&is_done, __ATOMIC_ACQUIRE))
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    pthread_join(worker, NULL);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 1) {
@@ -169,6 +187,7 @@ int main(int argc, char **argv)
         WAY(short_regions);
         WAY(openmp_then_sleep);
         WAY(calling_thread);
+        WAY(polling_beside_thread);
         MPI_Barrier(MPI_COMM_WORLD);
     }
     return MPI_Finalize();

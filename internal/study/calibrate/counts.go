@@ -49,6 +49,7 @@ type job struct {
 func (c *calibration) fillInCounts(request Request) {
 	jobs := map[string]job{}
 	for _, file := range c.benchmarks {
+		c.separatePingPongs(file)
 		jobs[file] = c.findJob(file, request)
 	}
 	for i := range c.Timings {
@@ -76,6 +77,44 @@ func (c *calibration) fillInCounts(request Request) {
 		return checkCounts(t.At, t.Call, t.Ranks, t.Nodes)
 	})
 	c.passOverRuns(func(run hplRun) *diag.Error { return checkCounts(run.At, "HPL", run.Ranks, run.nodes) })
+}
+
+// separatePingPongs is for a log that times a pair of ranks inside a host, and then a pair on two hosts, or the reverse.
+// A table ends where the sizes begin again.
+func (c *calibration) separatePingPongs(file string) {
+	var tables [][]*timings.Timing
+	var last *timings.Timing
+	for i := range c.Timings {
+		t := &c.Timings[i]
+		if t.At.File != file || t.Call != timings.OneWay || t.Nodes != 0 {
+			continue
+		}
+		if last == nil || t.Bytes < last.Bytes {
+			tables = append(tables, nil)
+		}
+		tables[len(tables)-1], last = append(tables[len(tables)-1], t), t
+	}
+	if len(tables) < 2 {
+		return
+	}
+	fastest := slices.MinFunc(tables, func(a, b []*timings.Timing) int { return cmp.Compare(a[0].Seconds, b[0].Seconds) })[0]
+	isBetweenHosts := func(table []*timings.Timing) bool {
+		return table[0].Bytes <= max(fastest.Bytes, 64) && table[0].Seconds >= max(fastestNetwork, 2*fastest.Seconds)
+	}
+	if fastest.Seconds >= fastestNetwork || !slices.ContainsFunc(tables, isBetweenHosts) {
+		return
+	}
+	for _, table := range tables {
+		nodes := 2
+		if table[0].Seconds < fastestNetwork {
+			nodes = 1
+			c.warnings.Addf("%s: a message takes only %s here, and much longer in another table of this file, so this ping-pong is fitted as one inside a host",
+				table[0].At, units.FormatSeconds(table[0].Seconds))
+		}
+		for _, t := range table {
+			t.Nodes = nodes
+		}
+	}
 }
 
 func (c *calibration) findJob(file string, request Request) job {

@@ -127,3 +127,28 @@ func TestAPartThatCannotBeFittedLeavesTheOthers(t *testing.T) {
 		checkWarnings(t, result, warning)
 	}
 }
+
+func TestALogOfTuningIsFittedToItsGoodRuns(t *testing.T) {
+	text, err := os.ReadFile("testdata/hpl-zero-order.out")
+	if err != nil {
+		t.Fatal(err)
+	}
+	good := strings.Join(strings.SplitAfter(string(text), "\n")[:6], "")
+	untuned := strings.NewReplacer(" 120 ", "   8 ", "14.40", "57.60", "1.0004e+01", "2.5010e+00").Replace(good)
+	_, result := fitTo(t, Request{Inputs: []string{testkit.Files(t, "HPL.out", untuned+untuned+good)}})
+	testkit.Near(t, fitted(result, "node.speed"), 10e9, 0.01, "the speed")
+	checkWarnings(t, result, "under 70% of the best rate")
+}
+
+func TestPingPongsInsideAndBetweenHostsInOneLogAreKeptApart(t *testing.T) {
+	table := func(microseconds, bytesPerMicrosecond float64) string {
+		text := "# OSU MPI Latency Test v5.9\n# Size          Latency (us)\n"
+		for size := 1; size <= 1<<22; size *= 2 {
+			text += fmt.Sprintf("%d %.3f\n", size, microseconds+float64(size)/bytesPerMicrosecond)
+		}
+		return text
+	}
+	_, result := fitTo(t, Request{Inputs: []string{testkit.Files(t, "job.log", table(0.25, 20e3)+table(2, 5e3))}})
+	testkit.Near(t, fitted(result, "link.bandwidth"), 5e9, 0.01, "the link")
+	testkit.Near(t, fitted(result, "loopback.bandwidth"), 20e9, 0.01, "the loopback")
+}

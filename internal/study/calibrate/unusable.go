@@ -94,12 +94,25 @@ func (c *calibration) chooseAmongVectorCalls() {
 	})
 }
 
-// chooseAmongRuns keeps one speed from being fitted to both GPUs and cores, and says where a vendor's HPL differs from ours.
+// tunedShare is assumed. A log of tuning has runs with blocks or matrices too small to show the speed of the cores.
+const tunedShare = 0.7
+
+// chooseAmongRuns keeps one speed from being fitted to both GPUs and cores, or to untuned runs, and says where a vendor's HPL differs from ours.
 func (c *calibration) chooseAmongRuns() {
 	hasCores := slices.ContainsFunc(c.runs, func(run hplRun) bool { return !run.IsOnGPUs })
+	best := map[[2]int]float64{}
+	for _, run := range c.runs {
+		if shape := [2]int{run.Ranks, run.nodes}; !run.IsOnGPUs || !hasCores {
+			best[shape] = max(best[shape], run.Gflops)
+		}
+	}
 	c.passOverRuns(func(run hplRun) *diag.Error {
 		if run.IsOnGPUs && hasCores {
 			return run.At.Errorf("this run was on GPUs, and others were on the hosts' cores").Hint("fit a machine to each kind")
+		}
+		if run.Gflops < tunedShare*best[[2]int{run.Ranks, run.nodes}] {
+			return run.At.Errorf("this run and any like it reached under %.0f%% of the best rate on the same ranks, so its settings held it back", 100*tunedShare).
+				Hint("to fit such a run, give it alone")
 		}
 		if run.IsOnGPUs {
 			c.warnings.Addf("%s: HPL ran on GPUs, so each GPU is fitted as one core; its memory and its own links are not modelled", run.At.File)

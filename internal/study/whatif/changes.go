@@ -29,8 +29,8 @@ func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 	if used.Has(usage.Work) {
 		p.add("nodes twice as fast", []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
 	}
-	if used.Has(usage.InHost) {
-		p.addCopies(&s.Model.Machine)
+	if used.Has(usage.InHost) || used.Has(usage.Memory) {
+		p.addMemory(&s.Model.Machine, used.Has(usage.InHost))
 	}
 	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
 	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",
@@ -67,18 +67,22 @@ func (p *proposer) add(change string, settings ...[]string) {
 	}
 }
 
-// addCopies speeds up the messages inside a host. The memory that they share serves computing too.
-func (p *proposer) addCopies(m *model.Machine) {
+// addMemory speeds up a host's memory, and any messages that are copied through it.
+func (p *proposer) addMemory(m *model.Machine, hasCopies bool) {
 	var settings []string
 	for _, rate := range []struct {
 		key   string
 		value units.Bandwidth
 	}{{"loopback.bandwidth", m.Loopback.Bandwidth}, {"node.memory_bandwidth", m.Node.MemoryBandwidth}, {"node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth}} {
-		if float64(rate.value) != model.Unlimited {
+		if float64(rate.value) != model.Unlimited && (hasCopies || rate.key != "loopback.bandwidth") {
 			settings = append(settings, "machine."+rate.key+"="+spell(units.Quantity{Value: 2 * float64(rate.value), Dimension: units.Data.Per(units.Time)}))
 		}
 	}
-	p.add("memory and copies inside a host twice as fast", settings, p.scale(0.5, "machine.loopback.latency"))
+	if hasCopies {
+		p.add("memory and copies inside a host twice as fast", settings, p.scale(0.5, "machine.loopback.latency"))
+	} else {
+		p.add("memory twice as fast", settings)
+	}
 }
 
 func (p *proposer) addStreamParts(s *model.Stream) {

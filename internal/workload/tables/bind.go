@@ -44,7 +44,8 @@ type place struct {
 	senders []*piece
 }
 
-func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workload.Demand, error) {
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
+	_, s.isOnGeneratedTree = m.Topology.Spec.(*model.FatTree)
 	return workload.Demand{}, nil
 }
 
@@ -58,7 +59,7 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if routing.Adapts(f.Routing) || f.Routing == routing.Valiant {
 		warnings.Ignore(s.At(), "routing", "each entry of a table keeps to one route")
 	}
-	b := &binder{Spec: s, router: f.NewRouter(), places: make([][]*place, f.Ends), sinks: map[int32]*station{}}
+	b := &binder{Spec: s, warnings: warnings, router: f.NewRouter(), places: make([][]*place, f.Ends), sinks: map[int32]*station{}}
 	if err := b.addStations(); err != nil {
 		return err
 	}
@@ -78,8 +79,11 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 
 type binder struct {
 	*Spec
-	router routing.Router
-	places [][]*place
+	router   routing.Router
+	warnings *diag.Warnings
+	// hasRerouted is set once a route has been replaced by the machine's.
+	hasRerouted bool
+	places      [][]*place
 	// sinks holds the station that takes what is sent to a host, should that have no receive table.
 	sinks map[int32]*station
 }
@@ -175,8 +179,20 @@ func (b *binder) findRoute(p *piece) (dst int32, err error) {
 	if p.Route == nil || slices.Equal(p.Route, routing.Words(g, p.route)) {
 		return dst, nil
 	}
-	var end int32
-	if p.route, end, err = routing.Follow(g, src, p.Route, p.At("route")); err == nil && end != dst {
+	stated, end, err := routing.Follow(g, src, p.Route, p.At("route"))
+	if err == nil && end == dst {
+		p.route = stated
+		return dst, nil
+	}
+	// A generated tree's ports are not the user's choice, and change with its size and its cabling.
+	if b.isOnGeneratedTree {
+		if !b.hasRerouted {
+			b.warnings.Addf("%s: this route does not lead to %s on this fat tree, so it and any like it give way to the machine's own; export the tables again", p.At("route"), g.Name(dst))
+		}
+		b.hasRerouted = true
+		return dst, nil
+	}
+	if err == nil {
 		err = p.At("route").Errorf("the route from %s ends at %s, not at %s", g.Name(src), g.Name(end), g.Name(dst)).
 			Hint("correct the route, or leave it out")
 	}

@@ -15,8 +15,9 @@ type Spec struct {
 	Deadline sim.Time             `key:"deadline,positive" help:"from a block's scheduled emission until its last host has finished with it"`
 	Hosts    document.Map[[]Role] `key:"hosts,required" help:"what each host or range of hosts does; a list gives a host several roles"`
 
-	fabric   *network.Fabric
-	stations []*station
+	fabric            *network.Fabric
+	stations          []*station
+	isOnGeneratedTree bool
 }
 
 // A Role gets blocks from its source or its receive table, may process them, and passes them to its transmit table.
