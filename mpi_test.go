@@ -54,6 +54,8 @@ func TestTimesOfSmallPrograms(t *testing.T) {
 			ranks: "irecv 1 0 20000; send 1 0 20000; waitall | recv 2 0 0; irecv 0 0 20000; compute 1000; send 0 0 20000; waitall | compute 7000; send 1 0 0", microseconds: []float64{55, 33, 7}},
 		{name: "on sockets, a request that waited behind data is read along with it", set: sockets,
 			ranks: "send 1 0 9000; send 1 0 20000 | recv 0 0 9000; compute 1000; irecv 0 0 20000; compute 50000; waitall", microseconds: []float64{14, 62}},
+		{name: "on sockets, a request is not read before the data ahead of it are delivered", set: append([]string{"machine.mpi.between_hosts=[{from: 0 B, latency: 5 us}]"}, sockets...),
+			ranks: "send 1 0 9000; compute 10000; send 1 0 20000 | recv 0 0 9000; compute 1000; irecv 0 0 20000; compute 50000; waitall", microseconds: []float64{69, 96}},
 		{name: "on sockets, a handshake waits while its ranks compute", set: sockets,
 			ranks: "isend 1 0 20000; compute 30000; wait 0 1 0 | irecv 0 0 20000; compute 10000; waitall", microseconds: []float64{30, 52}},
 		{name: "a burst passes at once, and its bucket fills again at its rate", set: []string{"machine.mpi.burst={size: 4 kB, rate: 1 GB/s}"},

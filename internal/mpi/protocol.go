@@ -231,6 +231,9 @@ type late message
 func (l *late) Continue() { (*message)(l).deliver() }
 
 func (m *message) deliver() {
+	if m.isOnSocket() {
+		m.reader().dataIsDelivered()
+	}
 	m.stage = delivered
 	m.endSend()
 	if m.receive.IsOpen() {

@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/exec"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
@@ -13,7 +14,7 @@ import (
 //
 //   - One socket carries all that a rank sends to another, so a request or a reply waits behind earlier data.
 //   - Only the library reads it. A request or a reply that comes while its rank computes lies there until the rank next
-//     waits or polls. One that shares a segment with data is read along with that data.
+//     waits or polls. One that follows data closely may be read along with that data.
 //
 // In an exchange both ways, a rank that has already read its peer's request replies before it sends its own. The peer's
 // reply is then behind the peer's data, and the two messages go one after the other instead of together.
@@ -31,13 +32,17 @@ type reader struct {
 	unread  []*message
 	// tookData is set if the rank was waiting when data last came.
 	tookData bool
+	// late counts the messages whose data have arrived, but have a delay left. What follows them in a socket waits too.
+	late int32
+	// races decides which of those that queued behind data arrive in time to be read with it.
+	races sim.Random
 	// isDue is set while Continue is yet to be called.
 	isDue, isPolling bool
 }
 
 func (w *World) reader(rank int32) *reader {
 	if w.readers[rank] == nil {
-		w.readers[rank] = &reader{runtime: w.runtime, core: w.Core(rank, 0)}
+		w.readers[rank] = &reader{runtime: w.runtime, core: w.Core(rank, 0), races: sim.NewRandom(uint64(rank), "sockets")}
 	}
 	return w.readers[rank]
 }
@@ -77,17 +82,32 @@ func (m *message) write() {
 	m.world.Mark(usage.SendBuffer)
 }
 
-// segmentBytes is about what a segment of TCP takes on Ethernet.
-const segmentBytes = 1500
+const (
+	// A full segment of TCP takes about segmentBytes on Ethernet, and one that holds only a request or a reply controlBytes.
+	segmentBytes, controlBytes = 1500, 100
+	// readSeconds is from the arrival of a message's last segment until its receiver reads the socket. It is assumed:
+	// at 200 Mbit/s, tests read from 30% to 95% of such requests along with the data, which suggests 1.3 us to 4 us.
+	readSeconds = 2.5e-6
+)
 
-// controlDeparts finds whether a request or a reply shares a segment with earlier data. It does if it waited for longer
-// than a segment takes, since then not all of that data had been cut into segments.
+// controlDeparts finds whether a request or a reply is read along with earlier data. It must have queued behind that data,
+// and must then arrive before the receiver reads. That is a race, which it wins more often on a faster link.
 func (m *message) controlDeparts() {
+	bandwidth, r := float64(m.world.runtime.HostBandwidth()), m.reader()
 	waited := m.world.runtime.Now() - m.departure
-	m.followsData = waited.Seconds()*float64(m.world.runtime.HostBandwidth()) > segmentBytes
+	hasQueued := waited.Seconds()*bandwidth > segmentBytes
+	m.followsData = hasQueued && r.races.Fraction() <= readSeconds*bandwidth/controlBytes
 }
 
-func (r *reader) dataArrives() { r.tookData = !r.runtime.IsInUse(r.core) }
+func (r *reader) dataArrives() { r.late++ }
+
+func (r *reader) dataIsDelivered() {
+	r.late--
+	r.tookData = !r.runtime.IsInUse(r.core)
+	if len(r.unread) > 0 {
+		r.runtime.AfterActs(r.core.Host, (*arrival)(r))
+	}
+}
 
 // controlArrives reads nothing yet, since the network may deliver the messages of one instant in any order.
 func (r *reader) controlArrives(m *message) {
@@ -101,6 +121,7 @@ type arrival reader
 func (a *arrival) Continue() {
 	r := (*reader)(a)
 	switch {
+	case r.late > 0:
 	case r.isPolling, r.tookData && slices.ContainsFunc(r.unread, func(m *message) bool { return m.followsData }), !r.runtime.IsInUse(r.core):
 		r.readAll()
 	case !r.isDue:

@@ -2,7 +2,7 @@
    MPI_Irecv replies at once, and the second message travels during the pause that follows. Otherwise it waits for MPI_Wait. */
 #include "timed.h"
 
-enum { SMALLEST = 66000, LARGEST = 300000, TIMES = 300 };
+enum { SMALLEST = 66000, LARGEST = 86000, TIMES = 300 };
 
 static char data[LARGEST];
 
