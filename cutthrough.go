@@ -8,7 +8,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/explain"
-	"github.com/cutthrough-sim/cutthrough/internal/report"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/compare"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/report"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/seeds"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
-	"github.com/cutthrough-sim/cutthrough/internal/study/seeds"
-	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // A job is one call of Run. Its stages are the run itself, any studies, and a second run for the chart.
@@ -105,7 +105,7 @@ func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (e
 	if j.Report == nil {
 		return nil
 	}
-	resolved, err := document.Format(s.Model.Portable())
+	resolved, err := config.Format(s.Model.Portable())
 	if err != nil {
 		return err
 	}

@@ -1,14 +1,14 @@
 package cutthrough
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/cost"
-	"github.com/cutthrough-sim/cutthrough/internal/explain"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/compare"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/seeds"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/study/compare"
-	"github.com/cutthrough-sim/cutthrough/internal/study/seeds"
-	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -83,7 +83,7 @@ type Result struct {
 	Warnings []string `json:"warnings"`
 }
 
-// The parts of an explanation. Their fields follow the JSON, which docs/explaining.md describes.
+// The parts of an explanation. Their fields follow the JSON, which docs/guides/explaining.md describes.
 type (
 	CriticalPath = explain.CriticalPath
 	Hotspot      = explain.Hotspot
@@ -111,7 +111,7 @@ type Timer = workload.Timer
 type Share = workload.Share
 
 // A TraceSummary says what a recorded program did.
-type TraceSummary = recording.Summary
+type TraceSummary = mpitrace.Summary
 
 // Seeds gives the mean and the spread of time_s and of each metric, over several seeds.
 type Seeds = seeds.Study

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
 )
 
 // flow returns how many cables must be cut to part the switches in one set from those in another.

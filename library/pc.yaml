@@ -1,4 +1,4 @@
-# A PC of 2010. With a card of each kind, it shows when a chip of one's own pays (see docs/cost.md):
+# A PC of 2010. With a card of each kind, it shows when a chip of one's own pays (see docs/guides/cost.md):
 #
 #   cutthrough weigh gravity pc pc-gpu pc-fpga pc-structured-asic pc-asic
 #

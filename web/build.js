@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const options = {
-  outdir: "../internal/report/assets",
+  outdir: "../internal/analysis/report/assets",
   bundle: true,
   minify: true,
   target: "es2022",

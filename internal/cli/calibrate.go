@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/study/calibrate"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/calibrate"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 type calibrateFlags struct {
@@ -54,13 +54,13 @@ func (f *calibrateFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := textfile.WriteString(ctx, f.Output, result.Model); err != nil {
+	if err := fileio.WriteString(ctx, f.Output, result.Model); err != nil {
 		return err
 	}
 	if err := present(command, result, result.Warnings, f.asJSON, func() string { return describeFit(result, f.Output) }); err != nil || f.report == "" {
 		return err
 	}
-	return textfile.Write(ctx, f.report, result.WriteHTML)
+	return fileio.Write(ctx, f.report, result.WriteHTML)
 }
 
 func describeFit(r *calibrate.Result, output string) string {

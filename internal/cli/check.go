@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/recording"
 )
 
 func newCheck() *cobra.Command {
@@ -26,7 +26,7 @@ func newCheck() *cobra.Command {
   cutthrough check app.trace`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 1 && input.set == nil && recorded.IsTrace(command.Context(), args[0]) {
+			if len(args) == 1 && input.set == nil && recording.IsTrace(command.Context(), args[0]) {
 				return checkTrace(command, args[0], asJSON)
 			}
 			model, err := input.load(command, args)

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/report"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/report"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 const (
@@ -164,7 +164,7 @@ func present(command *cobra.Command, value any, warnings []string, asJSON bool, 
 }
 
 // commandLine returns what repeats this command in a shell.
-func commandLine() string { return textfile.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...)) }
+func commandLine() string { return fileio.ShellWords(append([]string{"cutthrough"}, os.Args[1:]...)) }
 
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/explain"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 func describeCost(r *cutthrough.Result) (text string) {

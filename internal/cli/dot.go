@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 func newDOT() *cobra.Command {
@@ -30,7 +30,7 @@ func newDOT() *cobra.Command {
 			if printWarnings(command, s.Warnings.Texts); output == "" {
 				return s.Fabric.WriteDOT(command.OutOrStdout())
 			}
-			return textfile.Write(command.Context(), output, s.Fabric.WriteDOT)
+			return fileio.Write(command.Context(), output, s.Fabric.WriteDOT)
 		},
 	}
 	input.addTo(command)

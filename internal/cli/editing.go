@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/input"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/library"
 )
 
@@ -63,7 +63,7 @@ func completeInput(_ *cobra.Command, _ []string, typed string) ([]string, cobra.
 }
 
 func completeKey(command *cobra.Command, inputs []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
-	tree, _ := input.Merge(command.Context(), inputs, nil, new(diag.Warnings)) // With bad inputs there are still the machine's keys.
+	tree, _ := loader.Merge(command.Context(), inputs, nil, new(diag.Warnings)) // With bad inputs there are still the machine's keys.
 	for _, key := range startingWith(typed, simulation.Settable(tree)) {
 		keys = append(keys, key+"=")
 	}

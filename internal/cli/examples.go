@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/library"
 )
 
@@ -56,7 +56,7 @@ func readExample(name string) (example, error) {
 	if !found {
 		return example{}, diag.Errorf("there is no built-in %q", name).Hint("%s", diag.Suggest(name, library.Names()))
 	}
-	tree, err := document.Parse(text, name, "")
+	tree, err := config.Parse(text, name, "")
 	if err != nil {
 		return example{}, err
 	}

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/explain"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -113,7 +113,7 @@ func describeRemedies(study *cutthrough.WhatIf) string {
 		for _, setting := range r.Set {
 			words = append(words, "--set", setting)
 		}
-		text += diag.Printable(fmt.Sprintf("  %d. %s: %s  %s", i+1, r.Change, outcome, textfile.ShellWords(words))) + "\n"
+		text += diag.Printable(fmt.Sprintf("  %d. %s: %s  %s", i+1, r.Change, outcome, fileio.ShellWords(words))) + "\n"
 	}
 	return text
 }

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cutthrough-sim/cutthrough/internal/memory"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sysmem"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 const (
@@ -88,9 +88,9 @@ func watchRun(level string, warn func(string)) (tell func(done float64), stop fu
 				return
 			case <-seconds:
 				if f.readings == nil {
-					f.memory = float64(memory.Total())
+					f.memory = float64(sysmem.Total())
 				}
-				for _, warning := range f.add(reading{math.Float64frombits(done.Load()), float64(memory.InUse())}) {
+				for _, warning := range f.add(reading{math.Float64frombits(done.Load()), float64(sysmem.InUse())}) {
 					warn(warning)
 				}
 			}

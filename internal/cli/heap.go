@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/cutthrough-sim/cutthrough/internal/memory"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sysmem"
 )
 
 // firstPercent puts the first collection at 384 MiB, since Go makes it at 4 MiB for each 100 percent.
@@ -26,10 +26,10 @@ func watchMemory() {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	limit := memory.Tightest()
+	limit := sysmem.Tightest()
 	debug.SetMemoryLimit(int64(limit.Room / 100 * 85))
 	go func() {
-		memory.AwaitUse(limit.Room / 100 * 95)
+		sysmem.AwaitUse(limit.Room / 100 * 95)
 		exitNow(limit.Exhausted())
 	}()
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/slurm"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 // usualGrace is how long a command has after Ctrl-C to stop by itself, and to say how far it got.
@@ -45,7 +45,7 @@ func exitSoonAfter(ctx context.Context, grace time.Duration) {
 
 // exitNow ends the process from any goroutine, and leaves no file half written.
 func exitNow(message string) {
-	textfile.Abandon()
+	fileio.Abandon()
 	// Standard error may be a pipe that is full.
 	time.AfterFunc(100*time.Millisecond, func() { os.Exit(exitFailure) })
 	fmt.Fprintln(os.Stderr, message)

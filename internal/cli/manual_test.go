@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -55,9 +56,9 @@ func TestTheManualsCommandsWork(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		testkit.Missing(t, "sh")
 	}
-	trace := readFromRoot(t, "internal/recording/testdata/version-1.trace")
+	trace := readFromRoot(t, "internal/formats/mpitrace/testdata/version-1.trace")
 	for _, page := range manualPages(t) {
-		t.Run(path.Base(page), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(page, "docs/"), func(t *testing.T) {
 			t.Parallel()
 			dir := filepath.Dir(testkit.Files(t, append([]string{"app.trace", trace, "heat.trace", trace}, usersFiles...)...))
 			for _, b := range blocksOf(readFromRoot(t, page)) {
@@ -76,6 +77,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 }
 
 func TestTheManualsLinksResolve(t *testing.T) {
+	const contents = "docs/README.md"
 	link, linked := regexp.MustCompile(`\]\(([^)#\s]*)#?([^)\s]*)\)`), map[string]bool{}
 	for _, page := range manualPages(t) {
 		for _, found := range link.FindAllStringSubmatch(readFromRoot(t, page), -1) {
@@ -87,12 +89,15 @@ func TestTheManualsLinksResolve(t *testing.T) {
 			if err != nil || found[2] != "" && !slices.Contains(anchorsOf(string(text)), found[2]) {
 				t.Errorf("%s: the link %s leads nowhere", page, found[0][1:])
 			}
-			linked[target] = linked[target] || page == "README.md"
+			if !strings.HasPrefix(target, "docs/") && !slices.Contains([]string{"README.md", "CHANGELOG.md", "LICENSE"}, target) {
+				t.Errorf("%s: the link %s leaves the release archive", page, found[0][1:])
+			}
+			linked[target] = linked[target] || page == contents
 		}
 	}
-	for _, page := range manualPages(t)[1:] {
-		if !linked[page] {
-			t.Errorf("README.md does not list %s", page)
+	for _, page := range manualPages(t) {
+		if !linked[page] && page != contents && page != "README.md" {
+			t.Errorf("%s does not list %s", contents, page)
 		}
 	}
 }
@@ -102,13 +107,13 @@ func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
 	for _, page := range manualPages(t) {
 		manual += readFromRoot(t, page)
 	}
-	commands := readFromRoot(t, "docs/commands.md")
+	commands := readFromRoot(t, "docs/reference/commands.md")
 	for _, command := range newRoot().Commands() {
 		if command.Hidden {
 			continue
 		}
 		if !strings.Contains(commands, "`"+command.CommandPath()) {
-			t.Errorf("docs/commands.md lacks %s", command.CommandPath())
+			t.Errorf("docs/reference/commands.md lacks %s", command.CommandPath())
 		}
 		for _, flag := range regexp.MustCompile(`(?m)^ +(--[\w-]+)`).FindAllStringSubmatch(command.Flags().FlagUsages(), -1) {
 			if !regexp.MustCompile(flag[1] + `[^\w-]`).MatchString(manual) {
@@ -118,15 +123,17 @@ func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
 	}
 }
 
-// manualPages returns paths from the root of the checkout, the README's first.
+// manualPages returns paths from the root of the checkout.
 func manualPages(t *testing.T) []string {
-	files, err := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no pages: %v", err)
-	}
-	pages := []string{"README.md"}
-	for _, file := range files {
-		pages = append(pages, "docs/"+filepath.Base(file))
+	pages := []string{"README.md", "CHANGELOG.md"}
+	err := fs.WalkDir(os.DirFS(testkit.Root()), "docs", func(name string, _ fs.DirEntry, err error) error {
+		if path.Ext(name) == ".md" {
+			pages = append(pages, name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	return pages
 }

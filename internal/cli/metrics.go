@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 // untimed returns the metrics that the breakdown does not show.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/myrinet"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 type packetFlags struct {
@@ -61,14 +61,14 @@ func newPacket() *cobra.Command {
 }
 
 func (p *packetFlags) findRoute(f *network.Fabric) (src int32, route []routing.Hop, err error) {
-	if src, err = f.Host(document.Text{Value: cmp.Or(p.from, f.Name(0)), Pos: diag.Pos{File: "--from"}}); err != nil {
+	if src, err = f.Host(config.Text{Value: cmp.Or(p.from, f.Name(0)), Pos: diag.Pos{File: "--from"}}); err != nil {
 		return 0, nil, err
 	}
 	if src = f.CabledEnd(src); p.route != nil {
 		route, _, err = routing.Follow(f.Graph, src, p.route, diag.Pos{File: "--route"})
 		return src, route, err
 	}
-	dst, err := f.Host(document.Text{Value: cmp.Or(p.to, f.Name(f.Hosts[len(f.Hosts)-1])), Pos: diag.Pos{File: "--to"}})
+	dst, err := f.Host(config.Text{Value: cmp.Or(p.to, f.Name(f.Hosts[len(f.Hosts)-1])), Pos: diag.Pos{File: "--to"}})
 	return src, routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: src, Dst: f.CabledEnd(dst)}), err
 }
 

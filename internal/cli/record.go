@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/record"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/cli/tracer"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 func newRecord() *cobra.Command {
-	var options record.Options
+	var options tracer.Options
 	var resume string
 	command := &cobra.Command{
 		Use:   "record -o FILE -- COMMAND...",
@@ -37,12 +37,12 @@ If the command fails, an earlier trace stays, and what was recorded goes to FILE
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Command, options.Compiler = args, cmp.Or(options.Compiler, os.Getenv("MPICC"))
 			options.Stdin, options.Stdout, options.Stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
-			var result record.Result
+			var result tracer.Result
 			var err error
 			if resume != "" {
-				result, err = record.Resume(command.Context(), resume, options.Output)
+				result, err = tracer.Resume(command.Context(), resume, options.Output)
 			} else {
-				result, err = record.Run(command.Context(), options)
+				result, err = tracer.Run(command.Context(), options)
 			}
 			if err == nil {
 				printWarnings(command, result.Warnings)

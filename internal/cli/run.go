@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 const mostSeeds = 100_000
@@ -84,7 +84,7 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	// The answer is printed even if a file cannot be written.
 	err = present(command, result, result.Warnings, f.asJSON, func() string { return summarise(result) })
 	for _, file := range files {
-		err = errors.Join(err, textfile.Write(command.Context(), file.path, func(w io.Writer) error {
+		err = errors.Join(err, fileio.Write(command.Context(), file.path, func(w io.Writer) error {
 			_, err := file.content.WriteTo(w)
 			return err
 		}))
@@ -120,7 +120,7 @@ func (f *runFlags) parseWindow() error {
 	at := diag.Pos{File: "--window"}
 	from, to, _ := strings.Cut(f.window, "..")
 	var start, end sim.Time
-	if cmp.Or(document.Decode(document.NewScalar(from, at), "", &start), document.Decode(document.NewScalar(to, at), "", &end)) != nil || end <= start {
+	if cmp.Or(config.Decode(config.NewScalar(from, at), "", &start), config.Decode(config.NewScalar(to, at), "", &end)) != nil || end <= start {
 		return at.Errorf("%q is not two times in order", f.window).Hint("write them with units, as in 1ms..1.2ms")
 	}
 	f.WindowFrom, f.WindowTo = start.Seconds(), end.Seconds()

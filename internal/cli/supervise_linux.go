@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/cutthrough-sim/cutthrough/internal/memory"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sysmem"
 )
 
 // stderrVariable tells a supervised process the descriptor of the user's standard error.
@@ -70,10 +70,10 @@ func startSupervised(crash *bytes.Buffer) (*exec.Cmd, error) {
 
 func reportEnd(end syscall.WaitStatus, crash []byte) (status int) {
 	switch {
-	case memory.IsCauseOfCrash(crash):
-		fmt.Fprintln(os.Stderr, memory.Tightest().Exhausted())
+	case sysmem.IsCauseOfCrash(crash):
+		fmt.Fprintln(os.Stderr, sysmem.Tightest().Exhausted())
 	case end.Signal() == syscall.SIGKILL:
-		fmt.Fprintln(os.Stderr, memory.Killed())
+		fmt.Fprintln(os.Stderr, sysmem.Killed())
 	case end.Signal() == syscall.SIGINT, end.Signal() == syscall.SIGTERM: // It came before the child listened.
 		fmt.Fprintln(os.Stderr, errInterrupted)
 	case end.Signaled():

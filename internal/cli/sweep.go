@@ -15,15 +15,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/search"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/folder"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/search"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/slurm"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 const mostRuns = 100_000
@@ -92,7 +92,7 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 		return err
 	}
 	table, report := filepath.Join(f.Dir, folder.Table), filepath.Join(f.Dir, folder.Report)
-	if err := guard(command, []textfile.Output{{Flag: "--out", Path: table}, {Flag: "--out", Path: report}}); err != nil {
+	if err := guard(command, []fileio.Output{{Flag: "--out", Path: table}, {Flag: "--out", Path: report}}); err != nil {
 		return err
 	}
 	f.Base = space.Run{Inputs: inputs, Set: f.set, Network: f.network}

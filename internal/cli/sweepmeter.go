@@ -5,8 +5,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 // A log gets a line of progress after this long, and then at ever longer intervals.

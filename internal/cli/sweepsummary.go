@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/folder"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/space"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/folder"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 type sweepSummary struct {
@@ -76,7 +76,7 @@ func (s *sweepSummary) describePoint(row sweep.Row, without string) string {
 			settings = append(settings, key.Name+"="+key.Values[row.Choice[i]])
 		}
 	}
-	return textfile.ShellWords(settings)
+	return fileio.ShellWords(settings)
 }
 
 func (s *sweepSummary) describeFound(found *sweep.Found) string {

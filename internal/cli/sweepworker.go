@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/slurm"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/slurm"
-	"github.com/cutthrough-sim/cutthrough/internal/study/sweep/worker"
 )
 
 func newSweepWorker() *cobra.Command {

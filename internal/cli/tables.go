@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/tables"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/dataflow/tables"
 )
 
 func newTables() *cobra.Command {
@@ -40,7 +40,7 @@ func newTables() *cobra.Command {
 				return s.Model.At("workload").Errorf("only a pipeline or tables workload has tables").Hint("see: cutthrough examples hpsc")
 			}
 			printWarnings(command, s.Warnings.Texts)
-			if err := textfile.Write(command.Context(), output, func(w io.Writer) error { return export(holder.Tables(), w) }); err != nil {
+			if err := fileio.Write(command.Context(), output, func(w io.Writer) error { return export(holder.Tables(), w) }); err != nil {
 				return err
 			}
 			command.PrintErrf("Wrote %s: %s.\n", diag.Printable(output), holder.Tables().Describe())

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/explain"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/recorded"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/recording"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 // checkTrace is check for a recorded program without a machine.
 func checkTrace(command *cobra.Command, path string, asJSON bool) error {
-	r, err := recorded.Load(command.Context(), path, diag.Pos{})
+	r, err := recording.Load(command.Context(), path, diag.Pos{})
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func describeTrace(s *cutthrough.TraceSummary) string {
 	} else if s.Library != "" {
 		rows = append(rows, [2]string{"library", s.Library})
 	}
-	computing := units.FormatSeconds(s.Compute) + " of " + recording.Clock(s.IsWallTime) + ", over all ranks"
+	computing := units.FormatSeconds(s.Compute) + " of " + mpitrace.Clock(s.IsWallTime) + ", over all ranks"
 	if s.Awaited > 0 {
 		computing += fmt.Sprintf(", of which %s in threads and child processes that a rank waited for", units.FormatSeconds(s.Awaited))
 	}
@@ -100,7 +100,7 @@ func describeTraffic(s *cutthrough.TraceSummary) string {
 	}
 	block := units.CeilDiv(s.Ranks, matrixSide)
 	side := units.CeilDiv(s.Ranks, block)
-	var cells [matrixSide][matrixSide]recording.Traffic
+	var cells [matrixSide][matrixSide]mpitrace.Traffic
 	for _, t := range s.Traffic {
 		cell := &cells[t.From/block][t.To/block]
 		cell.Messages, cell.Bytes = cell.Messages+t.Messages, cell.Bytes+t.Bytes

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/study/validate"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/validate"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 func newValidate() *cobra.Command {
@@ -32,7 +32,7 @@ func newValidate() *cobra.Command {
 			if err := present(command, result, nil, asJSON, result.String); err != nil || plot == "" {
 				return err
 			}
-			return textfile.WriteString(command.Context(), plot, result.SVG())
+			return fileio.WriteString(command.Context(), plot, result.SVG())
 		},
 	}
 	command.Flags().BoolVar(&quick, "quick", false, "leave out the slow cases")

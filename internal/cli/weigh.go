@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/study/weigh"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/weigh"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
 func newWeigh() *cobra.Command {

@@ -1,14 +1,14 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // An Accelerator is the cards of a host. Their chips are of one of three kinds.
 type Accelerator struct {
-	document.Origin
+	config.Origin
 	Cards     int             `key:"cards" default:"1" max:"1024" help:"in a host; with 0 the host does everything"`
 	Chips     int             `key:"chips,positive" needs:"cards" default:"1" max:"65536" help:"on a card"`
 	SIMD      *SIMD           `key:"simd" needs:"cards" help:"makes each chip an array of processing elements; {} takes GRAPE-DR's values"`
@@ -56,7 +56,7 @@ func (a *Accelerator) Peak() units.FlopRate { return units.FlopRate(a.Chips) * a
 // A SIMD chip has blocks of processing elements, which all run one instruction. Input is broadcast to the elements of
 // a block from its memory, and output leaves through a tree that can add up the blocks' words.
 type SIMD struct {
-	document.Origin
+	config.Origin
 	Cycle       sim.Time        `key:"cycle,positive" default:"2.5 ns" max:"1 s" help:"of its clock"`
 	Blocks      int             `key:"blocks,positive" default:"16" max:"65536" help:"broadcast blocks"`
 	Elements    int             `key:"elements,positive" default:"32" max:"65536" help:"processing elements in a block"`

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // Collectives names the algorithm of each collective that the library is not to choose.
@@ -53,10 +53,10 @@ func (c *Collectives) Of(collective string) *Choice {
 type Choice []Rule
 
 type Rule struct {
-	document.Origin
-	Algorithm document.Text `key:"algorithm,required"`
-	Size      *units.Bytes  `key:"up_to"`
-	Ranks     int           `key:"up_to_ranks,positive"`
+	config.Origin
+	Algorithm config.Text  `key:"algorithm,required"`
+	Size      *units.Bytes `key:"up_to"`
+	Ranks     int          `key:"up_to_ranks,positive"`
 	// Copies multiplies the bytes of its messages inside a host, Efficiency divides those of the others, and Overhead
 	// is added to each of its sends.
 	Copies     float64  `key:"copies,positive" default:"1" max:"1000"`
@@ -66,11 +66,11 @@ type Rule struct {
 	Interpolates bool `key:"interpolate" default:"false"`
 }
 
-func (c *Choice) DecodeNode(n *document.Node, collective string) error {
+func (c *Choice) DecodeNode(n *config.Node, collective string) error {
 	var rules []Rule
-	if n.Kind == document.Scalar {
-		rules = []Rule{{Algorithm: document.Text{Value: n.Text, Pos: n.Pos}, Copies: 1, Efficiency: 1}}
-	} else if err := document.Decode(n, "a row for "+collective, &rules); err != nil {
+	if n.Kind == config.Scalar {
+		rules = []Rule{{Algorithm: config.Text{Value: n.Text, Pos: n.Pos}, Copies: 1, Efficiency: 1}}
+	} else if err := config.Decode(n, "a row for "+collective, &rules); err != nil {
 		return err
 	}
 	for i, rule := range rules {

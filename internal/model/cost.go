@@ -3,8 +3,8 @@ package model
 import (
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // Cost is that of one host, card, switch or cable.
@@ -29,7 +29,7 @@ func (c Cost) Varies() bool { return c.Idle() != c.Power }
 
 // Economics is how machines are bought and run.
 type Economics struct {
-	document.Origin
+	config.Origin
 	Volume      int            `key:"volume,positive" default:"1" help:"how many such machines are built"`
 	Lifetime    units.Lifetime `key:"lifetime,positive" default:"5 years" help:"for which total_cost_usd pays for electricity"`
 	Electricity units.Tariff   `key:"electricity" default:"1000 USD/kW/year" help:"or as in 0.12 USD/kWh"`

@@ -1,14 +1,14 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 type NIC struct {
-	document.Origin
+	config.Origin
 	Startup  sim.Time    `key:"startup" needs:"route-bandwidth network" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
 	MTU      units.Bytes `key:"mtu,positive" needs:"fabric network" help:"the most payload in a packet; without it a message is one packet"`
 	Header   units.Bytes `key:"header" needs:"route-bandwidth network" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
@@ -30,7 +30,7 @@ func (n *NIC) checkMemory() error {
 const PIO = "pio"
 
 type Bus struct {
-	document.Origin
+	config.Origin
 	Bandwidth    units.Bandwidth `key:"bandwidth,required,positive" help:"shared by both directions"`
 	Setup        sim.Time        `key:"setup" default:"0" max:"1 h" help:"for which the bus is held before each packet's DMA"`
 	Send         string          `key:"send" default:"dma" oneof:"dma pio" help:"programmed I/O takes a core as well as the bus"`

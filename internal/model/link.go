@@ -1,9 +1,9 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 
 // Link describes a full-duplex cable. What it leaves out comes from a more general description.
 type Link struct {
-	document.Origin
+	config.Origin
 	Bandwidth units.Bandwidth `key:"bandwidth,positive" needs:"route-bandwidth network" help:"in each direction"`
 	Latency   sim.Time        `key:"latency" needs:"route-latency network" max:"1 h" help:"from one end to the other, apart from the length's"`
 	Length    units.Metres    `key:"length" needs:"route-latency network" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
@@ -27,7 +27,7 @@ type Link struct {
 
 // Over fills in what l leaves out. The result's place is that of its length.
 func (l Link) Over(base Link) Link {
-	if document.Overlay(l.Origin, &l, &base); l.Has("length") {
+	if config.Overlay(l.Origin, &l, &base); l.Has("length") {
 		base.Origin = l.Origin
 	}
 	return base

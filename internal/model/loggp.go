@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // LogGP holds the parameters of the loggp level. Those left out are derived from the rest of the machine.
 type LogGP struct {
-	document.Origin
+	config.Origin
 	Latency      sim.Time       `key:"L" needs:"network" max:"1 h" help:"latency on the wire"`
 	Overhead     sim.Time       `key:"o" needs:"mpi|carried-by-cores" max:"1 h" help:"on a core for each message, at each end"`
 	Gap          sim.Time       `key:"g" needs:"loggp-level network" max:"1 h" help:"on an interface for each message"`

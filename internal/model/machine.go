@@ -1,38 +1,38 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 type Machine struct {
-	document.Origin
-	Topology      Topology                 `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
-	Modules       *document.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing       string                   `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
-	Sharing       string                   `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
-	TCP           TCP                      `key:"tcp" needs:"flows fair-shares"`
-	Node          Node                     `key:"node"`
-	Nodes         document.Map[NodeChange] `key:"nodes" needs:"work" help:"what differs on single hosts, by name or range"`
-	Noise         *Noise                   `key:"noise" needs:"cores" help:"the operating system's interruptions; none by default"`
-	RanksPerHost  int                      `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
-	Link          PricedLink               `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink      Link                     `key:"host_link" needs:"fabric network" help:"what differs on the cables of hosts"`
-	Links         document.Map[Link]       `key:"links" needs:"fabric" help:"what differs on single cables, each named by a host or a switch:port at either end"`
-	Switch        Switch                   `key:"switch"`
-	NIC           NIC                      `key:"nic"`
-	Stacks        document.Map[Stack]      `key:"stacks" needs:"fabric network" help:"protocol stacks by name, such as direct, udp and tcp"`
-	Stack         string                   `key:"stack" needs:"fabric network" help:"the one that messages go through"`
-	Myrinet       *Myrinet                 `key:"myrinet" needs:"fabric network" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
-	Mapper        *Mapper                  `key:"mapper" needs:"losses mapper" help:"the mapper's settings; it makes mapper the default routing"`
-	Faults        Faults                   `key:"faults" needs:"losses"`
-	Loopback      Loopback                 `key:"loopback" needs:"loopback in-host"`
-	MPI           MPI                      `key:"mpi"`
-	LinearAlgebra LinearAlgebra            `key:"linear_algebra"`
-	LogGP         *LogGP                   `key:"loggp" needs:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
-	Economics     Economics                `key:"economics"`
-	Calibrated    Calibrated               `key:"calibrated"`
+	config.Origin
+	Topology      Topology               `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
+	Modules       *config.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
+	Routing       string                 `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
+	Sharing       string                 `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
+	TCP           TCP                    `key:"tcp" needs:"flows fair-shares"`
+	Node          Node                   `key:"node"`
+	Nodes         config.Map[NodeChange] `key:"nodes" needs:"work" help:"what differs on single hosts, by name or range"`
+	Noise         *Noise                 `key:"noise" needs:"cores" help:"the operating system's interruptions; none by default"`
+	RanksPerHost  int                    `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
+	Link          PricedLink             `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink      Link                   `key:"host_link" needs:"fabric network" help:"what differs on the cables of hosts"`
+	Links         config.Map[Link]       `key:"links" needs:"fabric" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	Switch        Switch                 `key:"switch"`
+	NIC           NIC                    `key:"nic"`
+	Stacks        config.Map[Stack]      `key:"stacks" needs:"fabric network" help:"protocol stacks by name, such as direct, udp and tcp"`
+	Stack         string                 `key:"stack" needs:"fabric network" help:"the one that messages go through"`
+	Myrinet       *Myrinet               `key:"myrinet" needs:"fabric network" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
+	Mapper        *Mapper                `key:"mapper" needs:"losses mapper" help:"the mapper's settings; it makes mapper the default routing"`
+	Faults        Faults                 `key:"faults" needs:"losses"`
+	Loopback      Loopback               `key:"loopback" needs:"loopback in-host"`
+	MPI           MPI                    `key:"mpi"`
+	LinearAlgebra LinearAlgebra          `key:"linear_algebra"`
+	LogGP         *LogGP                 `key:"loggp" needs:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
+	Economics     Economics              `key:"economics"`
+	Calibrated    Calibrated             `key:"calibrated"`
 
 	// Seed is the model's.
 	Seed uint64
@@ -40,7 +40,7 @@ type Machine struct {
 	HostCableLimit units.Bandwidth
 	// Typical lists the figures that it leaves out, and that have been given typical values.
 	Typical []Typical
-	scope   *document.Scope
+	scope   *config.Scope
 }
 
 func (m *Machine) Validate() error {
@@ -74,7 +74,7 @@ func (m *Machine) Validate() error {
 		m.Routing = "mapper"
 	case m.Routing == "mapper" && m.Mapper == nil:
 		m.Mapper = new(Mapper)
-		return document.Decode(document.NewMapping(m.At("routing")), "mapper", m.Mapper)
+		return config.Decode(config.NewMapping(m.At("routing")), "mapper", m.Mapper)
 	case m.Routing != "mapper":
 		m.Mapper = nil
 	}
@@ -93,7 +93,7 @@ const (
 )
 
 type Switch struct {
-	document.Origin
+	config.Origin
 	Latency         sim.Time        `key:"latency" needs:"route-latency switches" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
 	Gap             sim.Time        `key:"gap" needs:"buffers switches" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
 	FlowControl     string          `key:"flow_control" needs:"buffers contention" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
@@ -114,7 +114,7 @@ func (s *Switch) Validate() error {
 }
 
 type Loopback struct {
-	document.Origin
+	config.Origin
 	Bandwidth   units.Bandwidth `key:"bandwidth,positive,unlimited" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; by default a typical 10 GB/s"`
 	Latency     sim.Time        `key:"latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
 	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"unless either of those or node.memory_bandwidth is given, such messages take the network's route from the host to itself, as in SimGrid; or go at 10 GB/s if it has none"`

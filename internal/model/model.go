@@ -4,7 +4,7 @@ package model
 import (
 	"context"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // Version is the format of model files that this program reads and writes.
@@ -22,34 +22,34 @@ const (
 var Levels = []string{LogGPLevel, FlowLevel, PacketLevel, ByteLevel}
 
 type Model struct {
-	document.Origin
-	Version     int            `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`
-	Description string         `key:"description" help:"one line on what the model is"`
-	Include     []string       `key:"include" help:"files or built-in names to merge before this one"`
-	Params      *document.Node `key:"params" help:"values for ${...} and --set"`
-	Machine     Machine        `key:"machine"`
-	Network     string         `key:"network" default:"packet" oneof:"byte packet flow loggp" help:"the level of detail"`
-	Seed        int64          `key:"seed" default:"1" help:"the seed of every random draw"`
-	Workload    *document.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
+	config.Origin
+	Version     int          `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`
+	Description string       `key:"description" help:"one line on what the model is"`
+	Include     []string     `key:"include" help:"files or built-in names to merge before this one"`
+	Params      *config.Node `key:"params" help:"values for ${...} and --set"`
+	Machine     Machine      `key:"machine"`
+	Network     string       `key:"network" default:"packet" oneof:"byte packet flow loggp" help:"the level of detail"`
+	Seed        int64        `key:"seed" default:"1" help:"the seed of every random draw"`
+	Workload    *config.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
 
 	// Resolved is the merged tree with ${...} evaluated, except inside modules.
-	Resolved *document.Node
+	Resolved *config.Node
 }
 
 // Decode evaluates the ${...} in a merged tree, and reads it.
-func Decode(ctx context.Context, tree *document.Node) (*Model, error) {
+func Decode(ctx context.Context, tree *config.Node) (*Model, error) {
 	params := tree.Get("params")
-	if params != nil && params.Kind != document.Mapping && params.Kind != document.Blank {
+	if params != nil && params.Kind != config.Mapping && params.Kind != config.Blank {
 		return nil, params.Pos.Errorf("params must be a mapping, not %s", params.Kind).Hint("write params: {size: 4 KiB}")
 	}
 	// A module is evaluated where it is used, since it has params of its own.
-	scope := document.NewScope(ctx, params)
+	scope := config.NewScope(ctx, params)
 	evaluated, err := scope.Evaluate(tree.Without("description").Without("machine", "modules"))
 	if err != nil {
 		return nil, err
 	}
 	var m Model
-	err = document.Decode(evaluated, "the model", &m)
+	err = config.Decode(evaluated, "the model", &m)
 	m.Machine.Modules, m.Machine.scope, m.Machine.Seed = tree.Get("machine", "modules"), scope, uint64(m.Seed)
 	if m.Resolved = evaluated; m.Machine.Modules != nil {
 		m.Resolved = evaluated.With(m.Machine.Modules, "machine", "modules")
@@ -58,10 +58,10 @@ func Decode(ctx context.Context, tree *document.Node) (*Model, error) {
 }
 
 // Portable returns the resolved tree with its workload's file named from the working directory.
-func (m *Model) Portable() *document.Node {
-	var path document.Path
-	if file := m.Resolved.Get("workload", "file"); file == nil || document.Decode(file, "file", &path) != nil {
+func (m *Model) Portable() *config.Node {
+	var path config.Path
+	if file := m.Resolved.Get("workload", "file"); file == nil || config.Decode(file, "file", &path) != nil {
 		return m.Resolved
 	}
-	return m.Resolved.With(document.NewScalar(path.Value, path.Pos), "workload", "file")
+	return m.Resolved.With(config.NewScalar(path.Value, path.Pos), "workload", "file")
 }

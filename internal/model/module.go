@@ -1,53 +1,53 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // Assembly is what a wired topology and a module have in common.
 type Assembly struct {
-	Hosts    []document.Text    `key:"hosts" help:"names or ranges, as in [a, \"n[0-3]\"]"`
-	Switches document.Map[int]  `key:"switches" help:"the number of ports of each, as in {\"s[0-1]\": 8}"`
-	Parts    document.Map[Part] `key:"parts" help:"the module that each is, as in {\"b[0-1]\": board}, or a mapping with that under module"`
-	Cables   []Cable            `key:"cables" help:"each as in n[0-3] -- s0:[0-3], or a mapping with that under ends"`
+	Hosts    []config.Text    `key:"hosts" help:"names or ranges, as in [a, \"n[0-3]\"]"`
+	Switches config.Map[int]  `key:"switches" help:"the number of ports of each, as in {\"s[0-1]\": 8}"`
+	Parts    config.Map[Part] `key:"parts" help:"the module that each is, as in {\"b[0-1]\": board}, or a mapping with that under module"`
+	Cables   []Cable          `key:"cables" help:"each as in n[0-3] -- s0:[0-3], or a mapping with that under ends"`
 }
 
 // A Cable joins two ends, or two ranges of ends element by element.
 type Cable struct {
-	Ends document.Text `key:"ends,required" help:"the two ends, as in a -- s0:0"`
+	Ends config.Text `key:"ends,required" help:"the two ends, as in a -- s0:0"`
 	Link
 }
 
-func (c *Cable) DecodeNode(n *document.Node, _ string) error {
-	if n.Kind != document.Mapping {
-		return document.Decode(n, "a cable", &c.Ends)
+func (c *Cable) DecodeNode(n *config.Node, _ string) error {
+	if n.Kind != config.Mapping {
+		return config.Decode(n, "a cable", &c.Ends)
 	}
 	type plain Cable
-	return document.Decode(n, "a cable", (*plain)(c))
+	return config.Decode(n, "a cable", (*plain)(c))
 }
 
 // A Part is one use of a module.
 type Part struct {
-	Module   document.Text  `key:"module,required" help:"one of machine.modules"`
-	Params   *document.Node `key:"params" help:"values for the module's params"`
-	Abstract *bool          `key:"abstract" help:"overrides the module's own"`
+	Module   config.Text  `key:"module,required" help:"one of machine.modules"`
+	Params   *config.Node `key:"params" help:"values for the module's params"`
+	Abstract *bool        `key:"abstract" help:"overrides the module's own"`
 }
 
-func (p *Part) DecodeNode(n *document.Node, name string) error {
-	if n.Kind != document.Mapping {
-		return document.Decode(n, name, &p.Module)
+func (p *Part) DecodeNode(n *config.Node, name string) error {
+	if n.Kind != config.Mapping {
+		return config.Decode(n, name, &p.Module)
 	}
 	type plain Part
-	return document.Decode(n, "part "+name, (*plain)(p))
+	return config.Decode(n, "part "+name, (*plain)(p))
 }
 
 type Module struct {
-	document.Origin
-	Params *document.Node `key:"params" help:"its params and their defaults, which hide the model's"`
+	config.Origin
+	Params *config.Node `key:"params" help:"its params and their defaults, which hide the model's"`
 	Assembly
-	Ports    document.Map[document.Text] `key:"ports" help:"what it exposes, as in {\"up[0-1]\": \"x:[4-5]\"}"`
-	Abstract bool                        `key:"abstract" default:"false" help:"one ideal crossbar stands for all its switches and their cables"`
+	Ports    config.Map[config.Text] `key:"ports" help:"what it exposes, as in {\"up[0-1]\": \"x:[4-5]\"}"`
+	Abstract bool                    `key:"abstract" default:"false" help:"one ideal crossbar stands for all its switches and their cables"`
 }
 
 // ModuleOf returns a part's module, evaluated with the part's params.
@@ -59,8 +59,8 @@ func (m *Machine) ModuleOf(part Part) (*Module, error) {
 	}
 	params := written.Get("params")
 	if part.Params != nil {
-		var given document.Map[*document.Node]
-		if err := document.Decode(part.Params, "params", &given); err != nil {
+		var given config.Map[*config.Node]
+		if err := config.Decode(part.Params, "params", &given); err != nil {
 			return nil, err
 		}
 		for _, param := range given {
@@ -75,7 +75,7 @@ func (m *Machine) ModuleOf(part Part) (*Module, error) {
 		return nil, err
 	}
 	var module Module
-	err = document.Decode(evaluated, "module "+name, &module)
+	err = config.Decode(evaluated, "module "+name, &module)
 	if part.Abstract != nil {
 		module.Abstract = *part.Abstract
 	}

@@ -3,9 +3,9 @@ package model
 import (
 	"cmp"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // The rules by which a send meets its receive.
@@ -27,7 +27,7 @@ const (
 )
 
 type MPI struct {
-	document.Origin
+	config.Origin
 	Library         string          `key:"library" needs:"library-choice" default:"open-mpi" oneof:"open-mpi mpich simgrid" help:"whose rules choose a collective's algorithm by its size and ranks, where collectives names none"`
 	Deployment      string          `key:"deployment" needs:"deployment" default:"block" oneof:"block in-turn by-name" help:"where neither ranks_per_host nor a placement is given, ranks fill one host after another; or are dealt to all hosts in turn, in declared order or, as by smpirun, in that of their names"`
 	Rendezvous      string          `key:"rendezvous" needs:"fabric mpi" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
@@ -65,7 +65,7 @@ func (m *Machine) settleReductions() {
 type Pieces []Piece
 
 type Piece struct {
-	document.Origin
+	config.Origin
 	From           units.Bytes    `key:"from" default:"0" help:"the least size that it is for"`
 	Latency        sim.Time       `key:"latency" default:"0" max:"1 h" help:"added to the message's way; it holds neither a core nor a link"`
 	PerByte        units.ByteCost `key:"per_byte" default:"0" help:"likewise, for each byte"`
@@ -122,7 +122,7 @@ type Burst struct {
 }
 
 type BesideCompute struct {
-	document.Origin
+	config.Origin
 	From     units.Bytes `key:"from" default:"0" help:"the least size that is slowed"`
 	Slowdown float64     `key:"slowdown,positive" default:"1" max:"1000" help:"its bytes take so many times as long"`
 }

@@ -1,12 +1,12 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 type Myrinet struct {
-	document.Origin
+	config.Origin
 	Ports string `key:"ports" needs:"packet-bytes" default:"relative" oneof:"relative absolute" help:"whether a route byte counts from the input port; tables always give port numbers"`
 	Type  int    `key:"type" needs:"packet-bytes" default:"0x0008" max:"32767" help:"of a packet: GM is 0x0008, Ethernet 0x0009"`
 }
@@ -14,17 +14,17 @@ type Myrinet struct {
 func (m *Myrinet) Relative() bool { return m.Ports == "relative" }
 
 type Faults struct {
-	document.Origin
+	config.Origin
 	BitErrorRate float64  `key:"bit_error_rate" default:"0" max:"0.01" help:"the chance that a bit flips on one cable"`
 	Outages      []Outage `key:"outages" help:"links and switches that fail"`
 }
 
 type Outage struct {
-	document.Origin
-	Link   document.Text `key:"link" help:"cables, each named by a host or a switch:port at either end"`
-	Switch document.Text `key:"switch" help:"switches"`
-	From   sim.Time      `key:"at" default:"0" help:"when they fail"`
-	Until  sim.Time      `key:"until,positive" help:"when they return; never by default"`
+	config.Origin
+	Link   config.Text `key:"link" help:"cables, each named by a host or a switch:port at either end"`
+	Switch config.Text `key:"switch" help:"switches"`
+	From   sim.Time    `key:"at" default:"0" help:"when they fail"`
+	Until  sim.Time    `key:"until,positive" help:"when they return; never by default"`
 }
 
 func (o *Outage) Validate() error {
@@ -41,10 +41,10 @@ func (o *Outage) Validate() error {
 }
 
 type Mapper struct {
-	document.Origin
-	Host          document.Text `key:"host" help:"where it runs; by default the first host"`
-	Pause         sim.Time      `key:"pause,positive" default:"50 ms" max:"1 h" help:"between two explorations"`
-	ProbeInterval sim.Time      `key:"probe_interval" default:"5 us" max:"1 h" help:"from one probe's leaving until the next is sent"`
-	Timeout       sim.Time      `key:"timeout,positive" default:"1 ms" max:"1 h" help:"how long it waits for answers after a batch of probes"`
-	LargestSwitch int           `key:"largest_switch,positive" default:"16" max:"32" help:"the most ports that it expects a switch to have"`
+	config.Origin
+	Host          config.Text `key:"host" help:"where it runs; by default the first host"`
+	Pause         sim.Time    `key:"pause,positive" default:"50 ms" max:"1 h" help:"between two explorations"`
+	ProbeInterval sim.Time    `key:"probe_interval" default:"5 us" max:"1 h" help:"from one probe's leaving until the next is sent"`
+	Timeout       sim.Time    `key:"timeout,positive" default:"1 ms" max:"1 h" help:"how long it waits for answers after a batch of probes"`
+	LargestSwitch int         `key:"largest_switch,positive" default:"16" max:"32" help:"the most ports that it expects a switch to have"`
 }

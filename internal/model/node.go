@@ -3,13 +3,13 @@ package model
 import (
 	"cmp"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 type Node struct {
-	document.Origin
+	config.Origin
 	Cores               int             `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
 	Speed               units.FlopRate  `key:"speed,positive,unlimited" needs:"flops" help:"the speed of one core; a workload that has flops to do is refused without it"`
 	MemoryBandwidth     units.Bandwidth `key:"memory_bandwidth,positive,unlimited" needs:"memory" help:"shared by a host's cores, and by the messages inside it; by default a typical value for its cores"`
@@ -55,14 +55,14 @@ type DGEMM struct {
 
 // A NodeChange is what differs on some hosts.
 type NodeChange struct {
-	document.Origin
+	config.Origin
 	Speed    units.FlopRate `key:"speed,positive,unlimited" needs:"flops|products" help:"in place of node.speed"`
 	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"all computing takes so many times as long; a list gives each socket's"`
 }
 
 // Noise is the operating system's. It takes each core away once in every interval, at a moment drawn from the seed.
 type Noise struct {
-	document.Origin
+	config.Origin
 	Every sim.Time `key:"every,required,positive" help:"each core is interrupted once in every such interval, at a random moment"`
 	Takes sim.Time `key:"takes,required,positive" help:"how long an interruption lasts, such as 25 us"`
 }

@@ -1,9 +1,9 @@
 package model
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // WordBytes is the size of a stream processor's word.
@@ -11,7 +11,7 @@ const WordBytes = 8
 
 // A Stream is a stream processor. Latencies are in cycles, and rates in words a cycle.
 type Stream struct {
-	document.Origin
+	config.Origin
 	Cycle    sim.Time `key:"cycle,positive" needs:"stream-processor|flops|memory" default:"1 ns" max:"1 s" help:"of its clock"`
 	Clusters int      `key:"clusters,positive" needs:"stream-processor|flops" default:"16" max:"65536" help:"they run one VLIW instruction in lockstep, each on its own record"`
 	Cluster  Cluster  `key:"cluster"`
@@ -28,7 +28,7 @@ func (s *Stream) Peak() units.FlopRate {
 
 // A Cluster is what a kernel is scheduled for.
 type Cluster struct {
-	document.Origin
+	config.Origin
 	FPUs       int `key:"fpus,positive" needs:"stream-processor|flops" default:"4" max:"256" help:"each begins one multiply-add, or a simpler operation, in every cycle"`
 	Latency    int `key:"latency,positive" needs:"stream-processor" default:"4" max:"256" help:"of an FPU, in cycles"`
 	Registers  int `key:"lrf_words,positive" needs:"stream-processor" default:"768" help:"local registers"`
@@ -40,7 +40,7 @@ type Cluster struct {
 }
 
 type Cache struct {
-	document.Origin
+	config.Origin
 	Words int     `key:"words" default:"131072" max:"67108864" help:"0 for none"`
 	Line  int     `key:"line_words,positive" default:"8" max:"4096" help:"what a miss fetches"`
 	Ways  int     `key:"ways,positive" default:"4" max:"64" help:"lines in a set, of which the least recently used is replaced"`

@@ -1,6 +1,6 @@
 package model
 
-import "github.com/cutthrough-sim/cutthrough/internal/units"
+import "github.com/cutthrough-sim/cutthrough/internal/core/units"
 
 // TCP is what SimGrid's flows keep of that protocol.
 type TCP struct {

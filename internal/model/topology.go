@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // Topology is one of the kinds in TopologyKinds.
@@ -31,13 +31,13 @@ func (Topology) Shape() string { return "mapping" }
 // Unwrap makes it a document.Wrapper.
 func (t Topology) Unwrap() any { return t.Spec }
 
-func (t *Topology) DecodeNode(n *document.Node, name string) (err error) {
+func (t *Topology) DecodeNode(n *config.Node, name string) (err error) {
 	kinds := TopologyKinds()
-	if t.Kind, err = document.KindOf(n, name, slices.Sorted(maps.Keys(kinds))); err != nil {
+	if t.Kind, err = config.KindOf(n, name, slices.Sorted(maps.Keys(kinds))); err != nil {
 		return err
 	}
 	t.Spec, t.Pos = kinds[t.Kind], n.Pos
-	return document.Decode(n, "the "+t.Kind+" topology", t.Spec)
+	return config.Decode(n, "the "+t.Kind+" topology", t.Spec)
 }
 
 // Rules returns nil unless the topology is made by rule.
@@ -49,7 +49,7 @@ func (t Topology) Rules() *Generated {
 }
 
 type kinded struct {
-	document.Origin
+	config.Origin
 	Kind string `key:"kind"`
 }
 
@@ -144,31 +144,31 @@ func (f *FatTree) Validate() error {
 // Hosts are given by a count, by names, or by the word auto, which sizes a topology to its workload.
 type Hosts struct {
 	Count int
-	Names []document.Text
+	Names []config.Text
 	Auto  bool
 	Pos   diag.Pos
 }
 
 func (Hosts) Shape() string { return "count, names or auto" }
 
-func (h *Hosts) DecodeNode(n *document.Node, name string) error {
+func (h *Hosts) DecodeNode(n *config.Node, name string) error {
 	h.Pos = n.Pos
 	if h.Auto = n.Text == "auto"; h.Auto {
 		return nil
 	}
-	if _, err := units.Parse(n.Text); err == nil || n.Kind == document.Blank {
-		if err := document.Decode(n, name, &h.Count); err != nil {
+	if _, err := units.Parse(n.Text); err == nil || n.Kind == config.Blank {
+		if err := config.Decode(n, name, &h.Count); err != nil {
 			return err
 		}
 	} else {
-		var patterns []document.Text
-		if err := document.Decode(n, name, &patterns); err != nil {
+		var patterns []config.Text
+		if err := config.Decode(n, name, &patterns); err != nil {
 			return err
 		}
 		if h.Names, err = Expand(patterns...); err != nil {
 			return err
 		}
-		if h.Count = len(h.Names); n.Kind == document.Scalar && !strings.ContainsAny(n.Text, "[,") {
+		if h.Count = len(h.Names); n.Kind == config.Scalar && !strings.ContainsAny(n.Text, "[,") {
 			return n.Pos.Errorf("hosts %q is not a count", n.Text).Hint(`write a number, auto, or names such as "n[0-3]"`)
 		}
 	}
@@ -179,7 +179,7 @@ func (h *Hosts) DecodeNode(n *document.Node, name string) error {
 }
 
 // CountNames refuses patterns that together pass the limit, before any name is made.
-func CountNames(patterns ...document.Text) (count int, _ error) {
+func CountNames(patterns ...config.Text) (count int, _ error) {
 	for _, pattern := range patterns {
 		if count += hostlist.Count(pattern.Value); count > hostlist.MaxNames {
 			return 0, pattern.Pos.Errorf("there are over %d names, which is the limit", hostlist.MaxNames).Hint("model a part of the machine")
@@ -189,19 +189,19 @@ func CountNames(patterns ...document.Text) (count int, _ error) {
 }
 
 // Expand returns the names that patterns stand for, each with its pattern's place.
-func Expand(patterns ...document.Text) ([]document.Text, error) {
+func Expand(patterns ...config.Text) ([]config.Text, error) {
 	count, err := CountNames(patterns...)
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Grow([]document.Text(nil), count)
+	all := slices.Grow([]config.Text(nil), count)
 	for _, pattern := range patterns {
 		names, err := hostlist.Expand(pattern.Value)
 		if err != nil {
 			return nil, pattern.Pos.Errorf("%q %s", pattern.Value, err).Hint("a range looks like n[0-3] or n[0-3,8]")
 		}
 		for _, name := range names {
-			all = append(all, document.Text{Value: name, Pos: pattern.Pos})
+			all = append(all, config.Text{Value: name, Pos: pattern.Pos})
 		}
 	}
 	return all, nil

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 )
 
 // Typical values of present-day servers, all assumed.

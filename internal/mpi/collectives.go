@@ -1,13 +1,13 @@
 package mpi
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A Comm is a communicator. Its members are numbered from 0.
@@ -67,28 +67,28 @@ func (c *Comm) number() int32 {
 }
 
 // Collective starts a collective of all ranks.
-func (w *World) Collective(t *exec.Task, token int, call collective.Call) {
-	w.All.Collective(t, token, int(t.ID), call, node.Work{})
+func (w *World) Collective(t *sched.Task, token int, call collective.Call) {
+	w.All.Collective(t, token, int(t.ID), call, cpu.Work{})
 }
 
 // Collective starts a member's part in a collective, whose messages are followed by some work. Every member must call
 // the same ones in the same order.
-func (c *Comm) Collective(t *exec.Task, token, member int, call collective.Call, work node.Work) {
+func (c *Comm) Collective(t *sched.Task, token, member int, call collective.Call, work cpu.Work) {
 	p := c.join(t, member, call)
-	if work != (node.Work{}) {
+	if work != (cpu.Work{}) {
 		p.work = new(work)
 	}
 	t.SpawnIn(&p.task, token, p)
 }
 
 // Setup is Collective for the library's own needs. Its messages take time, but are left out of the totals.
-func (c *Comm) Setup(t *exec.Task, token, member int, call collective.Call) {
+func (c *Comm) Setup(t *sched.Task, token, member int, call collective.Call) {
 	p := c.join(t, member, call)
 	p.isUncounted = true
 	t.SpawnIn(&p.task, token, p)
 }
 
-func (c *Comm) join(t *exec.Task, member int, call collective.Call) *rounds {
+func (c *Comm) join(t *sched.Task, member int, call collective.Call) *rounds {
 	w := c.world
 	c.called[member]++
 	number := c.called[member]
@@ -123,11 +123,11 @@ func (c *Comm) join(t *exec.Task, member int, call collective.Call) *rounds {
 }
 
 // reduction returns the work of combining so many bytes with a rank's own: for each double, a flop, two reads and a write.
-func (w *World) reduction(bytes int64) node.Work {
+func (w *World) reduction(bytes int64) cpu.Work {
 	if rate := w.rules.ReductionRate; rate != 0 {
-		return node.Work{Seconds: float64(bytes) / float64(rate)}
+		return cpu.Work{Seconds: float64(bytes) / float64(rate)}
 	}
-	return node.Work{Flops: float64(bytes) / node.DoubleBytes, Bytes: 3 * float64(bytes)}
+	return cpu.Work{Flops: float64(bytes) / cpu.DoubleBytes, Bytes: 3 * float64(bytes)}
 }
 
 // callNumbered returns a collective that some members have called and some have not, or else nil.
@@ -144,11 +144,11 @@ func (w *World) sameOrder() string {
 
 // rounds is the program of one rank in one collective.
 type rounds struct {
-	task       exec.Task
+	task       sched.Task
 	comm       *Comm
 	schedule   collective.Schedule
 	call, next int32
-	work       *node.Work
+	work       *cpu.Work
 	tuning     *model.Rule
 	// received is nil unless the collective has arithmetic to price.
 	received                *Status
@@ -156,7 +156,7 @@ type rounds struct {
 	sendsNothing            func(from int) bool
 }
 
-func (p *rounds) Begin(t *exec.Task) {
+func (p *rounds) Begin(t *sched.Task) {
 	for t.IsIdle() {
 		switch {
 		case p.received != nil && p.received.combined > 0:
@@ -174,10 +174,10 @@ func (p *rounds) Begin(t *exec.Task) {
 	}
 }
 
-func (p *rounds) Ended(t *exec.Task, _ int) { p.Begin(t) }
+func (p *rounds) Ended(t *sched.Task, _ int) { p.Begin(t) }
 
 // post issues the next round's messages.
-func (p *rounds) post(t *exec.Task) {
+func (p *rounds) post(t *sched.Task) {
 	c, w, round := p.comm, p.comm.world, &p.comm.world.round
 	round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
 	p.schedule.Fill(int(p.next), round)

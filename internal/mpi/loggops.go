@@ -1,8 +1,8 @@
 package mpi
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
 )
 
 // A carried message follows LogGOPS's rule. Its data always travels at once, and is matched when its receiver's core

@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/cutthrough-sim/cutthrough/internal/exec"
+import "github.com/cutthrough-sim/cutthrough/internal/host/sched"
 
 type envelope struct {
 	source, tag, comm int32
@@ -16,7 +16,7 @@ func (e envelope) matches(other envelope) bool {
 
 type receive struct {
 	envelope
-	op     exec.Op
+	op     sched.Op
 	status *Status
 	// line is that of the receive in its rank's input.
 	line int32
@@ -24,7 +24,7 @@ type receive struct {
 
 // A recipient is a receive without its envelope, which a queue keeps.
 type recipient struct {
-	op     exec.Op
+	op     sched.Op
 	status *Status
 	line   int32
 }
@@ -52,7 +52,7 @@ func (b *inbox) receives() (all []receive) {
 	return all
 }
 
-func (w *World) post(t *exec.Task, r receive) {
+func (w *World) post(t *sched.Task, r receive) {
 	box := &w.ranks[t.ID].inbox
 	r.op.Start()
 	if !box.unexpected.isEmpty() {
@@ -72,7 +72,7 @@ func (w *World) post(t *exec.Task, r receive) {
 func (w *World) present(m *message) {
 	box := &w.ranks[m.to].inbox
 	if r := box.oldest; r.op.IsOpen() && r.matches(m.envelope) {
-		box.oldest.op = exec.Op{}
+		box.oldest.op = sched.Op{}
 		m.match(r)
 		return
 	}

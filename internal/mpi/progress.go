@@ -1,8 +1,8 @@
 package mpi
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // Weight estimates the simulator's work on a message, in bytes: those of its payload, and a packet's worth for the message itself.

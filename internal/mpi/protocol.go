@@ -3,12 +3,12 @@ package mpi
 import (
 	"fmt"
 
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A stage is what a message has in the network.
@@ -30,7 +30,7 @@ type message struct {
 	// line is that of the send in its rank's input.
 	line int32
 	// send is open until it ends, and receive from the match on.
-	send, receive exec.Op
+	send, receive sched.Op
 	// With a handshake, envelopes are presented in order of sending.
 	follower            *message
 	announced, heldBack bool
@@ -52,12 +52,12 @@ type message struct {
 }
 
 var (
-	sending    = exec.Activity{Part: timeline.Overhead, Label: "MPI send"}
-	receiving  = exec.Activity{Part: timeline.Overhead, Label: "MPI receive"}
-	inSoftware = exec.Activity{Part: timeline.Overhead, Label: "MPI's latency"}
+	sending    = sched.Activity{Part: timeline.Overhead, Label: "MPI send"}
+	receiving  = sched.Activity{Part: timeline.Overhead, Label: "MPI receive"}
+	inSoftware = sched.Activity{Part: timeline.Overhead, Label: "MPI's latency"}
 )
 
-func (w *World) send(t *exec.Task, token int, s *Send, e envelope) {
+func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	mode, times := s.Mode, max(s.Times, 1)
 	w.Count(s.Bytes, int64(times))
 	if limit := w.rules.EagerLimit; mode == Standard && limit != nil {
@@ -148,7 +148,7 @@ func (m *message) transmit(next stage) {
 		m.world.Mark(usage.SendBuffer)
 		copying := buffer.Call + sim.FromSeconds(float64(buffer.PerByte)*float64(m.payload))
 		m.world.runtime.UseAndEnd(m.world.Core(m.source, m.cpu), copying, sending, m.send)
-		m.send = exec.Op{}
+		m.send = sched.Op{}
 	}
 	// SimGrid shares a link among all messages, and ends a send only on arrival.
 	if next == data && m.world.rules.Rendezvous == model.Handshake {
@@ -246,7 +246,7 @@ func (m *message) deliver() {
 func (m *message) endSend() {
 	if m.send.IsOpen() {
 		m.send.End()
-		m.send = exec.Op{}
+		m.send = sched.Op{}
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 )
 
 // longestSearch is how many items a search looks at in turn. If none of them matches, they move to the index.

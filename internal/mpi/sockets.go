@@ -3,11 +3,11 @@ package mpi
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // A machine with a send buffer runs MPI over sockets. That changes a handshake in two ways:
@@ -25,8 +25,8 @@ func (m *message) isOnSocket() bool {
 
 // A reader is a rank's end of its sockets.
 type reader struct {
-	runtime *exec.Runtime
-	core    *exec.Resource
+	runtime *sched.Runtime
+	core    *sched.Resource
 	// written counts the requests and replies that have been sent to it. Those in unread have arrived.
 	written int32
 	unread  []*message

@@ -4,13 +4,13 @@ package mpi
 import (
 	"fmt"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // Any is a receive's wildcard for a source or a tag. As a send's tag, it matches every receive's.
@@ -46,7 +46,7 @@ type World struct {
 	// Advice is added to the remedy for collectives that disagree.
 	Advice string
 
-	runtime *exec.Runtime
+	runtime *sched.Runtime
 	network network.Network
 	// carrier is nil unless the network is one.
 	carrier  CoreCarrier
@@ -55,7 +55,7 @@ type World struct {
 	ranks    []process
 	seats    []seat
 	messages sim.Pool[message]
-	helpers  map[helper]*exec.Resource
+	helpers  map[helper]*sched.Resource
 	// bucketsFull holds when each host will have its whole burst again.
 	bucketsFull map[int32]sim.Time
 	readers     map[int32]*reader
@@ -67,7 +67,7 @@ type process struct {
 	inbox
 	// latest holds, for each receiver, the last message whose envelope it has not yet seen.
 	latest sim.Few[int32, message]
-	*exec.Rank
+	*sched.Rank
 }
 
 // A seat is where a rank runs. Its peers need it for every message, so it is kept small.
@@ -81,15 +81,15 @@ type helper struct {
 	cpu  uint8
 }
 
-func NewWorld(runtime *exec.Runtime, net network.Network, rules *model.MPI) *World {
-	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*exec.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*reader{}}
+func NewWorld(runtime *sched.Runtime, net network.Network, rules *model.MPI) *World {
+	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*sched.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*reader{}}
 	w.chooser = collective.NewChooser(rules, &runtime.Usage.Set)
 	w.carrier, _ = net.(CoreCarrier)
 	return w
 }
 
 // Launch starts a rank on each of these hosts. It is called once.
-func (w *World) Launch(hosts []int32, newProgram func(rank int) exec.Program) {
+func (w *World) Launch(hosts []int32, newProgram func(rank int) sched.Program) {
 	w.ranks, w.seats = make([]process, len(hosts)), make([]seat, len(hosts))
 	w.All = w.NewComm(nil)
 	for id, host := range hosts {
@@ -102,7 +102,7 @@ func (w *World) Launch(hosts []int32, newProgram func(rank int) exec.Program) {
 func (w *World) Mark(m usage.Mechanism) { w.runtime.Usage.Mark(m) }
 
 // Core returns a rank's own core as its cpu 0. Any other is a helper that is made for it.
-func (w *World) Core(rank int32, cpu uint8) *exec.Resource {
+func (w *World) Core(rank int32, cpu uint8) *sched.Resource {
 	return w.runtime.Resources[w.coreID(rank, cpu)]
 }
 
@@ -148,7 +148,7 @@ type Send struct {
 }
 
 // Send posts a send. A blocking one is a send whose program waits for its token.
-func (w *World) Send(t *exec.Task, token int, s Send) {
+func (w *World) Send(t *sched.Task, token int, s Send) {
 	w.send(t, token, &s, envelope{source: t.ID, tag: int32(s.Tag), comm: s.In.number()})
 }
 
@@ -173,12 +173,12 @@ func (r Receive) envelope() envelope {
 }
 
 // Receive posts a receive.
-func (w *World) Receive(t *exec.Task, token int, r Receive) {
+func (w *World) Receive(t *sched.Task, token int, r Receive) {
 	w.post(t, receive{r.envelope(), t.Open(token), r.Status, int32(r.Line)})
 }
 
 // Probe reports whether a receive would take a message now, and if so fills in its status.
-func (w *World) Probe(t *exec.Task, r Receive) bool {
+func (w *World) Probe(t *sched.Task, r Receive) bool {
 	w.poll(t.ID)
 	m, found := w.ranks[t.ID].unexpected.find(r.envelope())
 	if found {
@@ -188,7 +188,7 @@ func (w *World) Probe(t *exec.Task, r Receive) bool {
 }
 
 // AwaitProbe is an operation that ends when Probe would find a message. A rank has one at a time.
-func (w *World) AwaitProbe(t *exec.Task, token int, r Receive) {
+func (w *World) AwaitProbe(t *sched.Task, token int, r Receive) {
 	box := &w.ranks[t.ID].inbox
 	if _, found := box.unexpected.find(r.envelope()); !found {
 		box.probe = &receive{envelope: r.envelope(), op: t.Open(token)}

@@ -4,21 +4,21 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // steps is a program that takes its next step whenever an operation ends.
-type steps []func(t *exec.Task)
+type steps []func(t *sched.Task)
 
-func (s *steps) Ended(t *exec.Task, _ int) { s.Begin(t) }
+func (s *steps) Ended(t *sched.Task, _ int) { s.Begin(t) }
 
-func (s *steps) Begin(t *exec.Task) {
+func (s *steps) Begin(t *sched.Task) {
 	if len(*s) > 0 {
 		step := (*s)[0]
 		*s = (*s)[1:]
@@ -30,23 +30,23 @@ func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 	var k sim.Kernel
 	m, g := machines.Build(t, "topology: {kind: star, hosts: 1}, node: {cores: 2}, loopback: {bandwidth: 1 B/s}")
 	f, _ := network.NewFabric(m, g)
-	w := NewWorld(exec.NewRuntime(&k, m, nil, nil), network.WithLoopback(nil, &k, m, f, dram.New(&k, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
+	w := NewWorld(sched.NewRuntime(&k, m, nil, nil), network.WithLoopback(nil, &k, m, f, dram.New(&k, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
 	var seen []int64
-	probe := func(t *exec.Task) {
+	probe := func(t *sched.Task) {
 		var status Status
 		w.Probe(t, Receive{From: Any, Tag: Any, Status: &status})
 		seen = append(seen, status.Bytes)
 	}
-	programs := []*steps{{func(t *exec.Task) {
+	programs := []*steps{{func(t *sched.Task) {
 		w.Send(t, 0, Send{To: 1, Bytes: 10, Mode: Buffered})
 		w.Send(t, 0, Send{To: 1, Bytes: 1, Mode: Synchronous})
 	}}, {
-		func(t *exec.Task) { t.Sleep(0, 5*sim.Second) },
-		func(t *exec.Task) { probe(t); t.Sleep(0, 6*sim.Second) },
-		func(t *exec.Task) { probe(t); w.Receive(t, 0, Receive{}) },
-		func(t *exec.Task) { probe(t); w.Receive(t, 0, Receive{}) },
+		func(t *sched.Task) { t.Sleep(0, 5*sim.Second) },
+		func(t *sched.Task) { probe(t); t.Sleep(0, 6*sim.Second) },
+		func(t *sched.Task) { probe(t); w.Receive(t, 0, Receive{}) },
+		func(t *sched.Task) { probe(t); w.Receive(t, 0, Receive{}) },
 	}}
-	w.Launch([]int32{0, 0}, func(rank int) exec.Program { return programs[rank] })
+	w.Launch([]int32{0, 0}, func(rank int) sched.Program { return programs[rank] })
 	if err := k.Run(func() error { return nil }); err != nil {
 		t.Fatal(err)
 	}

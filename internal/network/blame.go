@@ -3,9 +3,9 @@ package network
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // Blame follows every wait in a network to the port at the end of its chain, where bytes are moving.

@@ -8,13 +8,13 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 // record carries messages as carry does, with every span kept.
@@ -90,7 +90,7 @@ func TestChainsEndWhereTheDefinitionSays(t *testing.T) {
 		_, blame, _, _ := record(t, f, newLevel, sends)
 		// While n0 moves, four wait on s3:3, less their late starts. Then three wait on s2:1, two on s1:1, one on s0:1.
 		for port, want := range map[string][2]float64{"s3:3": {3900, 960}, "s2:1": {3000, 1000}, "s1:1": {2000, 1000}, "s0:1": {1000, 0}} {
-			id, _ := f.FindPort(document.Text{Value: port})
+			id, _ := f.FindPort(config.Text{Value: port})
 			testkit.Near(t, blame.Delay[id]*1e9, want[0], 0.005, "%s level: %s", name, port)
 			testkit.Near(t, blame.VictimDelay[id]*1e9, want[1], 0.005, "%s level: victims of %s", name, port)
 		}

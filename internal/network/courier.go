@@ -1,10 +1,10 @@
 package network
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // A Courier is what a level without packets uses in place of Interfaces, to tell of messages and to explain them.

@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/myrinet"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // A Fabric is a machine's network with every default resolved. Runs share it and do not change it.

@@ -3,10 +3,10 @@ package network
 import (
 	"math"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/myrinet"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // A Fate is what became of a message.

@@ -1,8 +1,8 @@
 package network
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 )
 
 // A history says whom a wait is charged to, as segments in order. The first has no beginning.

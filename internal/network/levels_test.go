@@ -10,15 +10,15 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/bytelevel"
-	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/bytelevel"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
 )
 
 type level func(*network.Interfaces) network.Level

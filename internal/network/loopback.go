@@ -3,11 +3,11 @@ package network
 import (
 	"math"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and are copied through its memory.

@@ -1,6 +1,6 @@
 package network
 
-import "github.com/cutthrough-sim/cutthrough/internal/routing"
+import "github.com/cutthrough-sim/cutthrough/internal/network/routing"
 
 // A Meter counts what leaves each port. It is nil in a run that has no need to know.
 type Meter []struct {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/myrinet"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 var myrinetSwitchSizes = []int32{4, 8, 16}

@@ -3,9 +3,9 @@
 package network
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // A Network carries messages between hosts.

@@ -3,9 +3,9 @@ package network
 import (
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // WithRails returns a network that carries a message between hosts over one or several of their ports. It splits one

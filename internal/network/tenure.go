@@ -1,8 +1,8 @@
 package network
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 )
 
 // A tenure is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether

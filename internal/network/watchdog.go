@@ -3,7 +3,7 @@ package network
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 )
 
 // A watchdog resets packets whose heads have waited too long in one switch. It sweeps when the oldest may be due, so

@@ -3,10 +3,10 @@ package network
 import (
 	"cmp"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A Part is one line of a machine's description.

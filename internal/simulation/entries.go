@@ -3,17 +3,17 @@ package simulation
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""
 // if it had, or if the key is no such entry.
-func (s *Simulation) unusedEntry(key *document.Key, report *Report, env *workload.Env) string {
-	name := document.Text{Value: key.Path[len(key.Path)-1]}
+func (s *Simulation) unusedEntry(key *config.Key, report *Report, env *workload.Env) string {
+	name := config.Text{Value: key.Path[len(key.Path)-1]}
 	if key.Parent.Name() == "machine.link" && s.Model.Machine.Has("host_link", name.Value) && !env.Usage.Has(usage.Trunks) {
 		return "host_link takes its place on the hosts' cables, and no message takes another"
 	}
@@ -40,11 +40,11 @@ func (s *Simulation) unusedEntry(key *document.Key, report *Report, env *workloa
 }
 
 // cablesOf returns a port of each cable that an entry of machine.links or a dragonfly's link describes, or else nil.
-func (s *Simulation) cablesOf(key *document.Key) (ports []int32) {
+func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
 	f, name := s.Fabric, key.Path[len(key.Path)-1]
 	switch key.Parent.Name() {
 	case "machine.links":
-		ports, _ = f.FindCables(document.Text{Value: name}) // The names were checked when the machine was built.
+		ports, _ = f.FindCables(config.Text{Value: name}) // The names were checked when the machine was built.
 	case "machine.topology":
 		ports = []int32{}
 		groupOf := func(node int32) int32 { return (node - f.Ends) / f.Dragonfly.PerGroup }

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 // zeroMakesSense lists the keys that may be 0, beside delays and costs: counts of what may be lacking, sizes of messages,
@@ -65,7 +65,7 @@ func checkNumber(t *testing.T, owner reflect.Type, field reflect.StructField, ke
 	alone := reflect.StructOf([]reflect.StructField{{Name: field.Name, Type: field.Type, Tag: field.Tag}})
 	decode := func(text string) error {
 		at := diag.Pos{File: "m.yaml", Line: 1}
-		return document.Decode(document.NewMapping(at).With(document.NewScalar(text, at), key), "it", reflect.New(alone).Interface())
+		return config.Decode(config.NewMapping(at).With(config.NewScalar(text, at), key), "it", reflect.New(alone).Interface())
 	}
 	// Its unit is the one for which a bare number's remedy asks.
 	unit := ""

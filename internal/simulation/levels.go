@@ -3,18 +3,18 @@ package simulation
 import (
 	"context"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/loggp"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/bytelevel"
-	"github.com/cutthrough-sim/cutthrough/internal/network/flow"
-	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/bytelevel"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/flow"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/loggp"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -60,11 +60,11 @@ func (s *Simulation) MovesPackets() bool {
 
 // newLevel returns the model's level for a fabric, and the runtime beside it. If the report has a recorder, it gets the
 // level's tallies.
-func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) (level network.Level, _ *exec.Runtime) {
+func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) (level network.Level, _ *sched.Runtime) {
 	m, r := &s.Model.Machine, report.Recorder
 	if s.MovesPackets() {
 		ends := network.NewInterfaces(k, f, m.Seed, r)
-		runtime := exec.NewRuntime(k, m, s.nodes, r)
+		runtime := sched.NewRuntime(k, m, s.nodes, r)
 		ends.Meter, ends.Used = report.meter, &runtime.Usage.Set
 		if r != nil {
 			report.Blame, report.finishTallies = &ends.Blame.Tallies, ends.Blame.Finish
@@ -75,7 +75,7 @@ func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) 
 		return packet.New(ends), runtime
 	}
 	courier := network.NewCourier(k, f, r)
-	runtime := exec.NewRuntime(k, m, s.nodes, r)
+	runtime := sched.NewRuntime(k, m, s.nodes, r)
 	report.Blame, report.finishTallies = courier.Tallies, courier.Tallies.Rank
 	courier.Meter, courier.Used = report.meter, &runtime.Usage.Set
 	switch {

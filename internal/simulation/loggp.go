@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 

@@ -35,7 +35,7 @@ func TestEveryMetricIsNamedBeforeTheRun(t *testing.T) {
 	}
 	for _, inputs := range [][]string{
 		{"hpsc"}, {"two-jobs"}, {"merrimac", "spmv"}, {"merrimac", "water"}, {"grape-dr", "dgemm"}, {"grape-dr", "gravity"},
-		{"fat-tree", "../recording/testdata/version-1.trace"},
+		{"fat-tree", "../formats/mpitrace/testdata/version-1.trace"},
 	} {
 		if err := check(t.Context(), nil, inputs...); err != nil {
 			t.Errorf("%v: %v", inputs, err)

@@ -3,9 +3,9 @@ package simulation
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 func (s *Simulation) warnOfNoLatency(graph *topology.Graph) {

@@ -1,7 +1,7 @@
 package simulation
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 

@@ -8,21 +8,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/cost"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/hostside"
-	"github.com/cutthrough-sim/cutthrough/internal/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/node/dram"
-	"github.com/cutthrough-sim/cutthrough/internal/offload"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/timeline"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/traffic"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/traffic"
 )
 
 // A Report is what a run found.
@@ -32,14 +32,14 @@ type Report struct {
 	Events, Hops int64
 	Warnings     *diag.Warnings
 	// Faults is nil for a machine that can lose nothing, and Mapper for one without a mapper.
-	Faults *hostside.Counts
+	Faults *nic.Counts
 	Mapper *mapper.Stats
 	// FirstMap is how long the mapper took before the workload began.
 	FirstMap sim.Time
 	// Recorder and Blame are nil unless the run was recorded.
 	Recorder    *timeline.Recorder
 	Blame       *network.Tallies
-	Resources   []*exec.Resource
+	Resources   []*sched.Resource
 	Bill        cost.Bill
 	Assumptions []Assumption
 	// Used holds the mechanisms that the run exercised.
@@ -205,14 +205,14 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 	if s.FollowsLogGOPS() {
 		return env // Its values stand for all the layers.
 	}
-	var rerouter hostside.Rerouter
+	var rerouter nic.Rerouter
 	if s.Mapped != nil {
 		monitor := mapper.Monitor(env.Runtime, level, s.Fabric, m.Mapper, s.Mapped)
 		rerouter, report.Mapper, report.FirstMap = monitor, &monitor.Stats, s.Mapped.Duration
 	}
-	if hostside.IsNeeded(m) {
-		adapter := hostside.New(level, env.Runtime, s.Fabric, &m.NIC, rerouter, env.Seed)
-		if env.Network, env.Release = adapter, adapter.Release; hostside.CanLose(m) {
+	if nic.IsNeeded(m) {
+		adapter := nic.New(level, env.Runtime, s.Fabric, &m.NIC, rerouter, env.Seed)
+		if env.Network, env.Release = adapter, adapter.Release; nic.CanLose(m) {
 			report.Faults = &adapter.Counts
 		}
 	}

@@ -3,26 +3,26 @@ package simulation
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // Schema returns the JSON Schema of model files.
-func Schema() document.Schema {
-	workload := document.Schema{"$ref": "#/definitions/workload"}
-	known := document.Schemas{"jobs": {"additionalProperties": workload}, "workload": {"allOf": []document.Schema{workload}}}
-	known["modules"] = document.Schema{"additionalProperties": known.Of(model.Module{})}
-	known["topology"] = document.OfKinds(known, model.TopologyKinds())
+func Schema() config.Schema {
+	workload := config.Schema{"$ref": "#/definitions/workload"}
+	known := config.Schemas{"jobs": {"additionalProperties": workload}, "workload": {"allOf": []config.Schema{workload}}}
+	known["modules"] = config.Schema{"additionalProperties": known.Of(model.Module{})}
+	known["topology"] = config.OfKinds(known, model.TopologyKinds())
 	s := known.Of(model.Model{})
 	s["$schema"], s["title"], s["type"], s["required"] = "http://json-schema.org/draft-07/schema#", "A Cutthrough model", "object", []string{"cutthrough"}
-	s["definitions"] = document.Schema{"workload": document.OfKinds(known, WorkloadKinds())}
+	s["definitions"] = config.Schema{"workload": config.OfKinds(known, WorkloadKinds())}
 	delete(s, "pattern")
 	return s
 }
 
 // Settable lists what --set may name in a merged tree, which may be nil: its params, and the keys of its kinds.
-func Settable(tree *document.Node) []string {
-	of := document.Schemas{}.Of
+func Settable(tree *config.Node) []string {
+	of := config.Schemas{}.Of
 	paths := slices.Concat(tree.Get("params").Keys(), of(model.Machine{}).Paths("machine."), []string{"workload"})
 	if kind := tree.Get("machine", "topology", "kind"); kind != nil && model.TopologyKinds()[kind.Text] != nil {
 		paths = append(paths, of(model.TopologyKinds()[kind.Text]).Paths("machine.topology.")...)

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/library"
 )
@@ -43,7 +43,7 @@ func (s *Simulation) availableMechanisms() (has usage.Set) {
 }
 
 // lacking returns why a key's own tag keeps it from taking effect, or "".
-func lacking(key *document.Key, has func(usage.Mechanism) bool) string {
+func lacking(key *config.Key, has func(usage.Mechanism) bool) string {
 	for need := range strings.FieldsSeq(key.Tag.Get("needs")) {
 		choices := strings.Split(need, "|")
 		if !slices.ContainsFunc(choices, func(name string) bool { return has(usage.Named(name)) }) {
@@ -57,7 +57,7 @@ func lacking(key *document.Key, has func(usage.Mechanism) bool) string {
 func (s *Simulation) nameUnhonoured(context.Context) error {
 	available := s.availableMechanisms()
 	mayHave := func(m usage.Mechanism) bool { return available.Has(m) || !m.IsKnownBeforeRun() }
-	document.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, nil, func(key *document.Key) bool {
+	config.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, nil, func(key *config.Key) bool {
 		if !isWorthVisiting(key) {
 			return false
 		}
@@ -71,20 +71,20 @@ func (s *Simulation) nameUnhonoured(context.Context) error {
 }
 
 // isWorthVisiting passes over what is left out, and the long lists that come from a site's files.
-func isWorthVisiting(key *document.Key) bool {
-	return key.Node != nil && (key.Node.IsWritten || key.Node.Kind != document.List)
+func isWorthVisiting(key *config.Key) bool {
+	return key.Node != nil && (key.Node.IsWritten || key.Node.Kind != config.List)
 }
 
 // WalkKeys visits the keys of the machine and of the workload. A visit returns whether to go on to the keys below.
-func (s *Simulation) WalkKeys(visit func(*document.Key) bool) {
-	document.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, []string{"machine"}, visit)
+func (s *Simulation) WalkKeys(visit func(*config.Key) bool) {
+	config.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, []string{"machine"}, visit)
 	if s.Workload != nil {
 		walkWorkload(s.Model.Workload, s.Workload, []string{"workload"}, visit)
 	}
 }
 
-func walkWorkload(n *document.Node, w workload.Workload, path []string, visit func(*document.Key) bool) {
-	document.Walk(n, w, path, visit)
+func walkWorkload(n *config.Node, w workload.Workload, path []string, visit func(*config.Key) bool) {
+	config.Walk(n, w, path, visit)
 	if composite, ok := w.(workload.Composite); ok {
 		for _, part := range composite.Parts() {
 			walkWorkload(n.Get(part.Path...), part.Workload, slices.Concat(path, part.Path), visit)
@@ -102,7 +102,7 @@ func (s *Simulation) findUnused(report *Report, env *workload.Env) {
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
-	s.WalkKeys(func(key *document.Key) bool {
+	s.WalkKeys(func(key *config.Key) bool {
 		if !isWorthVisiting(key) || s.isNamed(key, report.Warnings) {
 			return false
 		}
@@ -121,12 +121,12 @@ func (s *Simulation) findUnused(report *Report, env *workload.Env) {
 }
 
 // isNamed reports whether a key is among those that are not honoured.
-func (s *Simulation) isNamed(key *document.Key, warnings *diag.Warnings) bool {
+func (s *Simulation) isNamed(key *config.Key, warnings *diag.Warnings) bool {
 	return slices.Contains(warnings.Ignored, key.Name()) || slices.Contains(warnings.Ignored, strings.TrimPrefix(key.Name(), "machine."))
 }
 
 // overriding names a key that takes the place of another, or returns "".
-func (s *Simulation) overriding(key *document.Key) string {
+func (s *Simulation) overriding(key *config.Key) string {
 	for path := range strings.FieldsSeq(key.Tag.Get("unless")) {
 		if path != key.Name() && s.Model.Resolved.Get(strings.Split(path, ".")...) != nil {
 			return path + " takes its place"
@@ -136,11 +136,11 @@ func (s *Simulation) overriding(key *document.Key) string {
 }
 
 // nameUnused adds a key to the report if the user wrote it or anything below it.
-func (s *Simulation) nameUnused(key *document.Key, why string, report *Report) {
+func (s *Simulation) nameUnused(key *config.Key, why string, report *Report) {
 	isListed := false
-	eachValue(key.Node, key.Path, func(path []string, value *document.Node) {
+	eachValue(key.Node, key.Path, func(path []string, value *config.Node) {
 		switch name := strings.Join(path, "."); {
-		case value.Pos.File == document.SettingFile:
+		case value.Pos.File == config.SettingFile:
 			report.Unused = append(report.Unused, Unused{name, why})
 			report.Warnings.Addf("%s: %s has no effect in this run: %s", value.Pos, name, why)
 		case !isListed && s.isUsers(path, value):
@@ -150,11 +150,11 @@ func (s *Simulation) nameUnused(key *document.Key, why string, report *Report) {
 }
 
 // eachValue visits the single values in a tree, and its empty mappings.
-func eachValue(n *document.Node, path []string, visit func(path []string, value *document.Node)) {
-	if n.Kind == document.Null {
+func eachValue(n *config.Node, path []string, visit func(path []string, value *config.Node)) {
+	if n.Kind == config.Null {
 		return
 	}
-	if n.Kind != document.Mapping || len(n.Fields) == 0 {
+	if n.Kind != config.Mapping || len(n.Fields) == 0 {
 		visit(path, n)
 	}
 	for _, field := range n.Fields {
@@ -163,8 +163,8 @@ func eachValue(n *document.Node, path []string, visit func(path []string, value 
 }
 
 // isUsers reports whether a value stands in a file of the user's, or is a built-in's that depends on a param which the user gave.
-func (s *Simulation) isUsers(path []string, value *document.Node) bool {
-	isOwn := func(n *document.Node) bool {
+func (s *Simulation) isUsers(path []string, value *config.Node) bool {
+	isOwn := func(n *config.Node) bool {
 		_, isBuiltIn := library.Read(n.Pos.File)
 		return n.IsWritten && !isBuiltIn
 	}
@@ -172,7 +172,7 @@ func (s *Simulation) isUsers(path []string, value *document.Node) bool {
 	if written == nil {
 		return isOwn(value)
 	}
-	return isOwn(written) || params != nil && slices.ContainsFunc(params.Fields, func(param document.Field) bool {
+	return isOwn(written) || params != nil && slices.ContainsFunc(params.Fields, func(param config.Field) bool {
 		return isOwn(param.Value) && written.Mentions(param.Key.Text)
 	})
 }

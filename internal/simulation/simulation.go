@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/input"
-	"github.com/cutthrough-sim/cutthrough/internal/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/packet"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -35,8 +35,8 @@ type Simulation struct {
 	// Findings are those that hold for every run.
 	Findings []workload.Finding
 
-	tree  *document.Node
-	nodes node.Node
+	tree  *config.Node
+	nodes cpu.Node
 	// By LogGOPSim's rules, inHost is for messages inside a host, unless it is nil.
 	inHost *model.LogGP
 	// isPlain is set if machine.loggp says all about the machine, and one workload has it to itself.
@@ -53,22 +53,22 @@ type Options struct {
 // Load reads and merges inputs, and builds their simulation.
 func Load(ctx context.Context, inputs []string, options Options) (*Simulation, error) {
 	warnings := new(diag.Warnings)
-	tree, err := input.Merge(ctx, inputs, options.Set, warnings)
+	tree, err := loader.Merge(ctx, inputs, options.Set, warnings)
 	if err != nil {
 		return nil, err
 	}
 	if options.Network != "" {
-		tree = tree.With(document.NewScalar(options.Network, diag.Pos{File: "--network"}), "network")
+		tree = tree.With(config.NewScalar(options.Network, diag.Pos{File: "--network"}), "network")
 	}
 	if options.Seed != nil {
-		tree = tree.With(document.NewScalar(strconv.FormatInt(*options.Seed, 10), diag.Pos{File: "--seed"}), "seed")
+		tree = tree.With(config.NewScalar(strconv.FormatInt(*options.Seed, 10), diag.Pos{File: "--seed"}), "seed")
 	}
 	return Build(ctx, tree, warnings)
 }
 
 // With returns the simulation that further settings would have given.
 func (s *Simulation) With(ctx context.Context, settings []string) (*Simulation, error) {
-	tree, err := input.Apply(s.tree, settings)
+	tree, err := loader.Apply(s.tree, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Report, 
 }
 
 // Build returns the simulation of a merged tree.
-func Build(ctx context.Context, tree *document.Node, warnings *diag.Warnings) (*Simulation, error) {
+func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Simulation, error) {
 	m, err := model.Decode(ctx, tree)
 	if err != nil {
 		return nil, err
@@ -171,10 +171,10 @@ func (s *Simulation) buildNodes(context.Context) error {
 		}
 		for _, host := range hosts {
 			changes[host] = cmp.Or(changes[host], new(model.NodeChange))
-			document.Overlay(entry.Value.Origin, &entry.Value, changes[host])
+			config.Overlay(entry.Value.Origin, &entry.Value, changes[host])
 		}
 	}
-	s.nodes = node.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
+	s.nodes = cpu.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
 	return nil
 }
 

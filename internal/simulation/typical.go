@@ -1,7 +1,7 @@
 package simulation
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 )
 
 // notableShare is the part of a run's time from which a typical value earns a warning.

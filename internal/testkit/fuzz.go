@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
 // Fuzz gives a reader texts that grow from some seeds. It must take each, or refuse it with a place and a remedy.

@@ -43,6 +43,13 @@ func Near(t Reporter, got, want, tolerance float64, format string, args ...any) 
 	}
 }
 
+// Compare is Near for a reference result. It also logs the error, which -v shows.
+func Compare(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	t.Logf("%s: %.5g against %.5g, %+.2f%%", what, got, want, 100*(got/want-1))
+	Near(t, got, want, tolerance, "%s", what)
+}
+
 // ErrorHas fails unless there is an error whose text holds every part.
 func ErrorHas(t Reporter, err error, parts ...string) {
 	t.Helper()

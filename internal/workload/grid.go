@@ -1,7 +1,7 @@
 package workload
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 )
 
@@ -14,7 +14,7 @@ type Grid struct {
 // SwapFaces is a phase in which each rank exchanges a face with both its neighbours in each dimension. A message is tagged
 // with the face by which it leaves: forward and then backward in each dimension.
 func (g Grid) SwapFaces(w *mpi.World, bytes func(dimension int) int64) Phase {
-	issue := func(t *exec.Task, _ int) {
+	issue := func(t *sched.Task, _ int) {
 		for face := range 2 * len(g.Shape) {
 			if peer, ok := g.neighbour(int(t.ID), face); ok {
 				w.Receive(t, 0, mpi.Receive{From: peer, Tag: face ^ 1})

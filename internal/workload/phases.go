@@ -4,28 +4,28 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A Phase is a part of a step. The next begins when all of its operations have ended.
 type Phase struct {
-	Issue func(t *exec.Task, step int)
+	Issue func(t *sched.Task, step int)
 	// Weight returns the mpi.Weight of what a rank sends in it, on average. It is nil for a phase without messages.
 	Weight func() float64
 }
 
 // Computing is a phase in which every rank does the same work.
-func Computing(work node.Work) Phase {
-	return Phase{Issue: func(t *exec.Task, _ int) { t.Compute(0, work) }}
+func Computing(work cpu.Work) Phase {
+	return Phase{Issue: func(t *sched.Task, _ int) { t.Compute(0, work) }}
 }
 
 // Collective is a phase in which all ranks call one.
 func Collective(w *mpi.World, call collective.Call) Phase {
 	return Phase{
-		Issue:  func(t *exec.Task, _ int) { w.Collective(t, 0, call) },
+		Issue:  func(t *sched.Task, _ int) { w.Collective(t, 0, call) },
 		Weight: func() float64 { return w.CollectiveWeight(call, w.All.Size) },
 	}
 }
@@ -41,11 +41,11 @@ func (p *Placed) Repeat(world *mpi.World, steps int, phases ...Phase) Run {
 		}
 		return sum
 	})
-	take := func(t *exec.Task, i int) {
+	take := func(t *sched.Task, i int) {
 		r.ended += float64(min(i, 1))
 		phases[i%len(phases)].Issue(t, i/len(phases))
 	}
-	p.Launch(world, func(int) exec.Program { return &exec.Steps{Count: steps * len(phases), Take: take} })
+	p.Launch(world, func(int) sched.Program { return &sched.Steps{Count: steps * len(phases), Take: take} })
 	return r
 }
 

@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
 )
 
 // The rules of placement.
@@ -26,12 +26,12 @@ const (
 // A Placement is a rule, or else a list of hosts.
 type Placement struct {
 	Rule  string
-	Hosts []document.Text
+	Hosts []config.Text
 }
 
 func (Placement) Shape() string { return "block, cyclic, random or hosts" }
 
-func (p *Placement) DecodeNode(n *document.Node, name string) (err error) {
+func (p *Placement) DecodeNode(n *config.Node, name string) (err error) {
 	rules := []string{Block, Cyclic, Random}
 	if slices.Contains(rules, n.Text) {
 		p.Rule = n.Text
@@ -40,7 +40,7 @@ func (p *Placement) DecodeNode(n *document.Node, name string) (err error) {
 	if nearest, ok := diag.Nearest(n.Text, rules); ok {
 		return n.Pos.Errorf("unknown placement %q", n.Text).Hint("did you mean %q? Hosts of such a name go in a list", nearest)
 	}
-	if err = document.Decode(n, name, &p.Hosts); err == nil {
+	if err = config.Decode(n, name, &p.Hosts); err == nil {
 		p.Hosts, err = model.Expand(p.Hosts...)
 	}
 	if err == nil && len(p.Hosts) == 0 {
@@ -74,16 +74,16 @@ type MPI interface {
 	// MakeJob comes before Prepare. A job takes only the hosts that it fills, whatever the machine's deployment.
 	MakeJob()
 	// Listed returns the hosts that it names, if any. Otherwise it may be confined to some before Bind.
-	Listed() []document.Text
+	Listed() []config.Text
 	Confine(hosts []int32)
 	IsRandom() bool
 }
 
-func (p *Placed) MakeJob()                { p.isJob = true }
-func (p *Placed) Listed() []document.Text { return p.Placement.Hosts }
-func (p *Placed) Confine(hosts []int32)   { p.allowed = hosts }
-func (p *Placed) IsRandom() bool          { return p.Placement.Rule == Random }
-func (p *Placed) Groups() [][]int32       { return [][]int32{p.hostOfRank} }
+func (p *Placed) MakeJob()              { p.isJob = true }
+func (p *Placed) Listed() []config.Text { return p.Placement.Hosts }
+func (p *Placed) Confine(hosts []int32) { p.allowed = hosts }
+func (p *Placed) IsRandom() bool        { return p.Placement.Rule == Random }
+func (p *Placed) Groups() [][]int32     { return [][]int32{p.hostOfRank} }
 
 // Need is for Prepare. With no ranks, the program fills its hosts.
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
@@ -166,7 +166,7 @@ func (p *Placed) deal(f *network.Fabric, warnings *diag.Warnings) {
 func (p *Placed) Size() int { return p.ranks }
 
 // Launch starts every rank on its host.
-func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) exec.Program) {
+func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) sched.Program) {
 	if p.fillsMachine {
 		world.Mark(usage.WholeMachine)
 	}

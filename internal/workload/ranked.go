@@ -3,7 +3,7 @@ package workload
 import (
 	"context"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 

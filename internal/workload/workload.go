@@ -7,16 +7,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/node/stream"
-	"github.com/cutthrough-sim/cutthrough/internal/offload"
-	"github.com/cutthrough-sim/cutthrough/internal/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // A Workload is a struct of keys for document.Decode. Prepare and Bind are called once each, in that order; after
@@ -35,16 +35,16 @@ type Workload interface {
 type Kinds func() map[string]Workload
 
 // Decode reads a workload's keys.
-func (k Kinds) Decode(spec *document.Node) (Workload, error) {
-	if len(spec.Fields) == 0 && spec.Kind != document.Scalar {
+func (k Kinds) Decode(spec *config.Node) (Workload, error) {
+	if len(spec.Fields) == 0 && spec.Kind != config.Scalar {
 		return nil, spec.Pos.Errorf("the workload is empty").Hint("give it a kind, as in {kind: ping-pong, size: 1 MiB}")
 	}
 	kinds := k()
-	kind, err := document.KindOf(spec, "workload", slices.Sorted(maps.Keys(kinds)))
+	kind, err := config.KindOf(spec, "workload", slices.Sorted(maps.Keys(kinds)))
 	if err != nil {
 		return nil, err
 	}
-	return kinds[kind], document.Decode(spec, "the "+kind+" workload", kinds[kind])
+	return kinds[kind], config.Decode(spec, "the "+kind+" workload", kinds[kind])
 }
 
 // A Routed workload has routes of its own, in place of the machine's routing.
@@ -72,7 +72,7 @@ type Part struct {
 
 // Common holds what every workload's keys have.
 type Common struct {
-	document.Origin
+	config.Origin
 	Kind string `key:"kind"`
 }
 
@@ -88,7 +88,7 @@ var ErrNotPlain = errors.New("the run needs the general engine")
 
 // Env is what one run gives its workload.
 type Env struct {
-	*exec.Runtime
+	*sched.Runtime
 	// Context is for a workload that may take long inside one event.
 	Context context.Context
 	Machine *model.Machine
@@ -137,7 +137,7 @@ type Outcome struct {
 	// Breakdown is set by a workload that times its own parts.
 	Breakdown []Timer
 	// Stream is set for a program of stream processors, and sums up all of them.
-	Stream *stream.Profile
+	Stream *streamproc.Profile
 	// These are set for a recorded program. ComputeRule says in words how its CPU time was scaled.
 	ComputeRule       string
 	CallSites, Phases []Share

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/study/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
 	"github.com/cutthrough-sim/cutthrough/library"

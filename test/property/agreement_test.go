@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
@@ -45,7 +45,7 @@ func TestLevelsAgreeWithoutContention(t *testing.T) {
 					continue // The machine's hosts cannot hold it.
 				}
 				compareLevels(t, s, workload)
-				s.WalkKeys(func(key *document.Key) bool {
+				s.WalkKeys(func(key *config.Key) bool {
 					if key.Path[0] == "machine" && m.varies.MatchString(key.Name()) && isDrawn(model.PacketLevel, workload, key.Name()) {
 						for _, value := range extremes(key) {
 							if setting := settingOf(key, value); !choosesAtRandom.MatchString(setting) {

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 var all = flag.Bool("all", false, "try each key under each workload at every level, and not at one")
@@ -22,10 +22,10 @@ func isDrawn(level, workload, key string) bool {
 	return *all || model.Levels[int(sha256.Sum256([]byte(workload + " " + key))[0])%len(model.Levels)] == level
 }
 
-func settingOf(key *document.Key, value string) string {
+func settingOf(key *config.Key, value string) string {
 	steps := make([]string, len(key.Path))
 	for i, step := range key.Path {
-		steps[i] = document.Step(step)
+		steps[i] = config.Step(step)
 	}
 	return strings.Join(steps, ".") + "=" + value
 }
@@ -55,7 +55,7 @@ var scales = map[reflect.Type]scale{
 }
 
 // extremes returns values far from a key's own, the likeliest to matter first. It returns nil for a section, a name or a file.
-func extremes(key *document.Key) (values []string) {
+func extremes(key *config.Key) (values []string) {
 	if choices := strings.Fields(key.Tag.Get("oneof")); len(choices) > 0 {
 		return slices.DeleteFunc(choices, func(choice string) bool { return key.Value.Kind() == reflect.String && choice == key.Value.String() })
 	}
@@ -109,7 +109,7 @@ func (s scale) spell(items []reflect.Value, change func(float64) float64) string
 }
 
 // isQuantity reports whether a key takes a size, a time, a rate, a cost or a factor, rather than a count or a choice.
-func isQuantity(key *document.Key) bool {
+func isQuantity(key *config.Key) bool {
 	of := key.Value.Type()
 	for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
 		of = of.Elem()

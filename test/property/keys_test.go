@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
@@ -86,7 +86,7 @@ func (k *keyTrial) varyAll(workload string) (err error) {
 		return err
 	}
 	k.baseReport, k.base = base, outcomeOf(base)
-	k.simulation.WalkKeys(func(key *document.Key) bool {
+	k.simulation.WalkKeys(func(key *config.Key) bool {
 		if values := extremes(key); values != nil && isDrawn(k.level, k.Name(), key.Name()) && k.varies.MatchString(key.Name()) {
 			k.vary(key, values)
 		}
@@ -95,7 +95,7 @@ func (k *keyTrial) varyAll(workload string) (err error) {
 	return nil
 }
 
-func (k *keyTrial) vary(key *document.Key, values []string) {
+func (k *keyTrial) vary(key *config.Key, values []string) {
 	isExcused := !isQuantity(key) || mayTie.MatchString(key.Name())
 	for _, value := range values {
 		setting := settingOf(key, value)
@@ -123,7 +123,7 @@ func (k *keyTrial) vary(key *document.Key, values []string) {
 }
 
 // isNamed reports whether a result names a key, or a section that holds it.
-func isNamed(key *document.Key, r *simulation.Report) bool {
+func isNamed(key *config.Key, r *simulation.Report) bool {
 	names := slices.Clone(r.Warnings.Ignored)
 	for _, unused := range r.Unused {
 		names = append(names, unused.Key)
@@ -167,7 +167,7 @@ func declaredKeys() (names []string) {
 		seen[of] = true
 		for _, field := range reflect.VisibleFields(of) {
 			_, isKey := field.Tag.Lookup("key")
-			if isKey && extremes(&document.Key{Value: reflect.Zero(field.Type), Tag: field.Tag}) != nil {
+			if isKey && extremes(&config.Key{Value: reflect.Zero(field.Type), Tag: field.Tag}) != nil {
 				names = append(names, string(field.Tag))
 			}
 			if isKey || field.Name == "Value" {

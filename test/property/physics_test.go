@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
@@ -102,7 +102,7 @@ func TestNoRunBeatsPhysics(t *testing.T) {
 						t.Fatal(err)
 					}
 					b.check(t, s, demands[kind])
-					s.WalkKeys(func(key *document.Key) bool {
+					s.WalkKeys(func(key *config.Key) bool {
 						// The byte level is slow, and a link that is shared by nothing limits no sum, on purpose.
 						if b.varies.MatchString(key.Name()) && level != model.ByteLevel && !strings.HasSuffix(key.Name(), ".sharing") && isDrawn(level, t.Name(), key.Name()) {
 							for _, value := range extremes(key) {

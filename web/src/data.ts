@@ -1,4 +1,4 @@
-// What internal/report writes into the page. Times are picoseconds, except in Result, where they are seconds.
+// What internal/analysis/report writes into the page. Times are picoseconds, except in Result, where they are seconds.
 
 export interface Data {
   result: Result;

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 // attributes holds values by their names in lower case. Edges share them, so none is changed once it is made.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // A branch is the highest switch above some neighbouring blocks, and the index of the first of those.
@@ -19,7 +19,7 @@ type branch struct {
 
 // blocksModel assumes a tree: a switch for each block, one for each larger block that Slurm forms from neighbours, and
 // one above all.
-func blocksModel(blocks []slurmSwitch, sizes []document.Text, file string, warnings *diag.Warnings) (*document.Node, error) {
+func blocksModel(blocks []slurmSwitch, sizes []config.Text, file string, warnings *diag.Warnings) (*config.Node, error) {
 	spans, err := blocksPerLevel(sizes)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func blocksModel(blocks []slurmSwitch, sizes []document.Text, file string, warni
 }
 
 // blocksPerLevel returns how many of the smallest blocks each larger size holds.
-func blocksPerLevel(written []document.Text) (spans []int, _ error) {
+func blocksPerLevel(written []config.Text) (spans []int, _ error) {
 	const remedy = "give the nodes of a block, and then those of each larger one, as in 16,64"
 	var sizes []int
 	for _, list := range written {

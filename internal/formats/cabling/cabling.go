@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // assumedMTU is InfiniBand's largest and usual one. It is assumed for the files that name no technology too.
@@ -84,30 +84,30 @@ func (p *plan) join(a, b end, at diag.Pos, link map[string]string) {
 }
 
 // finish returns the model of the plan's main network.
-func (p *plan) finish(warnings *diag.Warnings) *document.Node {
+func (p *plan) finish(warnings *diag.Warnings) *config.Node {
 	p.leaveOutIslands(warnings)
-	hosts, switches, cables := document.NewList(p.top), document.NewMapping(p.top), document.NewList(p.top)
+	hosts, switches, cables := config.NewList(p.top), config.NewMapping(p.top), config.NewList(p.top)
 	for _, part := range p.parts {
-		if name := document.NewScalar(part.name, part.at); part.isHost {
+		if name := config.NewScalar(part.name, part.at); part.isHost {
 			hosts.Items = append(hosts.Items, name)
 		} else {
-			switches.Fields = append(switches.Fields, document.Field{Key: name, Value: document.NewScalar(strconv.Itoa(max(part.ports, 1)), part.at)})
+			switches.Fields = append(switches.Fields, config.Field{Key: name, Value: config.NewScalar(strconv.Itoa(max(part.ports, 1)), part.at)})
 		}
 	}
 	for _, c := range p.cables {
 		cables.Items = append(cables.Items, c.tree())
 	}
-	topology := document.NewMapping(p.top).With(document.NewScalar("wired", p.top), "kind").With(document.NewScalar(assumedMTU, p.top), "assumed_mtu").
+	topology := config.NewMapping(p.top).With(config.NewScalar("wired", p.top), "kind").With(config.NewScalar(assumedMTU, p.top), "assumed_mtu").
 		With(hosts, "hosts").With(switches, "switches").With(cables, "cables")
-	return document.NewMapping(p.top).With(document.NewScalar(strconv.Itoa(model.Version), p.top), "cutthrough").With(topology, "machine", "topology")
+	return config.NewMapping(p.top).With(config.NewScalar(strconv.Itoa(model.Version), p.top), "cutthrough").With(topology, "machine", "topology")
 }
 
-func (c cable) tree() *document.Node {
+func (c cable) tree() *config.Node {
 	ends := fmt.Sprintf("%s:%d -- %s:%d", c.ends[0].name, c.ends[0].number, c.ends[1].name, c.ends[1].number)
-	tree := document.NewMapping(c.at).With(document.NewScalar(ends, c.at), "ends")
+	tree := config.NewMapping(c.at).With(config.NewScalar(ends, c.at), "ends")
 	for _, key := range linkKeys {
 		if c.link[key] != "" {
-			tree = tree.With(document.NewScalar(c.link[key], c.at), key)
+			tree = tree.With(config.NewScalar(c.link[key], c.at), key)
 		}
 	}
 	return tree

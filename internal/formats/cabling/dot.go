@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 const (
@@ -25,7 +25,7 @@ var dotOpening = regexp.MustCompile(`(?im)^` + dotGap + `(?:strict\b` + dotGap +
 func IsDOT(head []byte) bool { return dotOpening.Match(head) }
 
 // ReadDOT reads a graph. A node's kind says whether it is a host or a switch; without one, it is a host if it has one edge.
-func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
+func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
 	d, err := parseDOT(string(fromOpening(text, file, warnings)), file)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*document.Node,
 // fromOpening empties the lines above the graph and its comments.
 func fromOpening(text []byte, file string, warnings *diag.Warnings) []byte {
 	opening, passed := dotOpening.FindIndex(text), 0
-	return textfile.SkipTitle(text, file, func(line []byte) bool {
+	return fileio.SkipTitle(text, file, func(line []byte) bool {
 		passed += len(line)
 		return opening == nil || passed > opening[0]
 	}, warnings)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
 // A token's kind is one of these, or else its own text: a keyword in lower case, or a sign.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 var (
@@ -61,9 +61,9 @@ type cabledPort struct {
 
 func readDevices(text []byte, file string) ([]*device, error) {
 	if deviceLine.Match(text) {
-		return readTopologyFile(textfile.Split(text), file)
+		return readTopologyFile(fileio.Split(text), file)
 	}
-	return readPortsReport(textfile.Split(text), file)
+	return readPortsReport(fileio.Split(text), file)
 }
 
 func readTopologyFile(lines []string, file string) (devices []*device, _ error) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 var (
@@ -43,7 +43,7 @@ type portID struct {
 }
 
 // ReadInfiniBand reads the output of ibnetdiscover, with or without -p.
-func ReadInfiniBand(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
+func ReadInfiniBand(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
 	devices, err := readDevices(text, file)
 	if err != nil {
 		return nil, err

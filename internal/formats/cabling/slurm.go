@@ -3,15 +3,15 @@ package cabling
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // A slurmSwitch is a switch or a block, with its children as ranges of names.
 type slurmSwitch struct {
-	name            document.Text
-	nodes, children []document.Text
+	name            config.Text
+	nodes, children []config.Text
 }
 
 const oneCableRemedy = "if there are more, give machine.link their speed together, and machine.host_link that of a host's"
@@ -20,7 +20,7 @@ const oneCableRemedy = "if there are more, give machine.link their speed togethe
 const otherPlugins = "give a tree or blocks; or describe the network in a model, as in topology: {kind: torus, shape: [4, 4, 2]}, or in DOT"
 
 // treeModel gives each switch one cable to each child.
-func treeModel(lines []slurmSwitch, file string, warnings *diag.Warnings) (*document.Node, error) {
+func treeModel(lines []slurmSwitch, file string, warnings *diag.Warnings) (*config.Node, error) {
 	p := newPlan(file)
 	switches, err := p.addLeaves(lines, "switch", warnings)
 	if err != nil {
@@ -58,7 +58,7 @@ func treeModel(lines []slurmSwitch, file string, warnings *diag.Warnings) (*docu
 
 // addLeaves adds a switch for each line, and a cable to each of its nodes. It returns the switches by their names.
 func (p *plan) addLeaves(lines []slurmSwitch, noun string, warnings *diag.Warnings) (map[string]*part, error) {
-	var patterns []document.Text
+	var patterns []config.Text
 	for _, line := range lines {
 		patterns = append(patterns, line.nodes...)
 	}
@@ -99,6 +99,6 @@ func (p *plan) addLeaves(lines []slurmSwitch, noun string, warnings *diag.Warnin
 	return switches, nil
 }
 
-func listedTwice(noun string, parent *part, child document.Text) error {
+func listedTwice(noun string, parent *part, child config.Text) error {
 	return child.Pos.Errorf("%s %s lists %s twice", noun, parent.name, child.Value).Hint("list it once; for several cables, give machine.links their speed together")
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 var (
@@ -37,26 +37,26 @@ type slurmRecord struct {
 
 func (r slurmRecord) has(key string) bool { return r.values[key] != "" }
 
-func (r slurmRecord) text(key string) document.Text {
-	return document.Text{Value: r.values[key], Pos: r.at}
+func (r slurmRecord) text(key string) config.Text {
+	return config.Text{Value: r.values[key], Pos: r.at}
 }
 
 // list is nil if the key is left out, or if scontrol shows an empty value.
-func (r slurmRecord) list(key string) []document.Text {
+func (r slurmRecord) list(key string) []config.Text {
 	if !r.has(key) || r.values[key] == "(null)" {
 		return nil
 	}
-	return []document.Text{r.text(key)}
+	return []config.Text{r.text(key)}
 }
 
 // ReadSlurm reads a tree or blocks from topology.conf, or from the output of `scontrol show topology`.
-func ReadSlurm(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
-	records, err := readRecords(textfile.SkipTitle(text, file, slurmStart.Match, warnings), file)
+func ReadSlurm(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
+	records, err := readRecords(fileio.SkipTitle(text, file, slurmStart.Match, warnings), file)
 	if err != nil {
 		return nil, err
 	}
 	var switches, blocks []slurmSwitch
-	var sizes []document.Text
+	var sizes []config.Text
 	for _, r := range records {
 		sizes = append(sizes, slices.Concat(r.list("blocksizes"), r.list("blocksize"))...)
 		if r.has("blockname") {
@@ -87,7 +87,7 @@ func ReadSlurm(text []byte, file string, warnings *diag.Warnings) (*document.Nod
 }
 
 func readRecords(text []byte, file string) (records []slurmRecord, _ error) {
-	lines := textfile.Split(text)
+	lines := fileio.Split(text)
 	for i := 0; i < len(lines); i++ {
 		at := diag.Pos{File: file, Line: i + 1, Text: lines[i]}
 		var whole strings.Builder

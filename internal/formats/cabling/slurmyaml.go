@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 var (
@@ -19,38 +19,38 @@ var (
 func IsSlurmYAML(head []byte) bool { return topologyList.Match(head) }
 
 type slurmTopology struct {
-	Name      document.Text `key:"topology,required" help:"its name"`
-	IsDefault bool          `key:"cluster_default"`
+	Name      config.Text `key:"topology,required" help:"its name"`
+	IsDefault bool        `key:"cluster_default"`
 	Tree      *struct {
 		Switches []struct {
-			Name     document.Text   `key:"switch,required" help:"its name"`
-			Nodes    []document.Text `key:"nodes"`
-			Children []document.Text `key:"children"`
+			Name     config.Text   `key:"switch,required" help:"its name"`
+			Nodes    []config.Text `key:"nodes"`
+			Children []config.Text `key:"children"`
 		} `key:"switches,required" help:"a list of them"`
 	} `key:"tree"`
 	Block *struct {
-		Sizes  []document.Text `key:"block_sizes"`
+		Sizes  []config.Text `key:"block_sizes"`
 		Blocks []struct {
-			Name  document.Text   `key:"block,required" help:"its name"`
-			Nodes []document.Text `key:"nodes"`
+			Name  config.Text   `key:"block,required" help:"its name"`
+			Nodes []config.Text `key:"nodes"`
 		} `key:"blocks,required" help:"a list of them"`
 	} `key:"block"`
 	// These kinds are not read.
-	Flat  *document.Node `key:"flat"`
-	Ring  *document.Node `key:"ring"`
-	Torus *document.Node `key:"torus3d"`
+	Flat  *config.Node `key:"flat"`
+	Ring  *config.Node `key:"ring"`
+	Torus *config.Node `key:"torus3d"`
 }
 
 func (t slurmTopology) isReadable() bool { return t.Tree != nil || t.Block != nil }
 
 // ReadSlurmYAML reads one tree or set of blocks from topology.yaml: the cluster's default, or else the first.
-func ReadSlurmYAML(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
-	tree, err := document.Parse(textfile.SkipTitle(text, file, topologyStart.Match, warnings), file, "")
+func ReadSlurmYAML(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
+	tree, err := config.Parse(fileio.SkipTitle(text, file, topologyStart.Match, warnings), file, "")
 	if err != nil {
 		return nil, err
 	}
 	var all []slurmTopology
-	if err := document.Decode(tree, "Slurm's topology", &all); err != nil {
+	if err := config.Decode(tree, "Slurm's topology", &all); err != nil {
 		return nil, err
 	}
 	i := slices.IndexFunc(all, func(t slurmTopology) bool { return t.IsDefault && t.isReadable() })
@@ -72,7 +72,7 @@ func ReadSlurmYAML(text []byte, file string, warnings *diag.Warnings) (*document
 	return chosen.model(file, warnings)
 }
 
-func (t slurmTopology) model(file string, warnings *diag.Warnings) (*document.Node, error) {
+func (t slurmTopology) model(file string, warnings *diag.Warnings) (*config.Node, error) {
 	var lines []slurmSwitch
 	switch {
 	case t.Tree != nil && t.Block != nil:
@@ -90,6 +90,6 @@ func (t slurmTopology) model(file string, warnings *diag.Warnings) (*document.No
 }
 
 // withoutEmpty drops the empty texts that stand for no names.
-func withoutEmpty(patterns []document.Text) []document.Text {
-	return slices.DeleteFunc(patterns, func(pattern document.Text) bool { return pattern.Value == "" })
+func withoutEmpty(patterns []config.Text) []config.Text {
+	return slices.DeleteFunc(patterns, func(pattern config.Text) bool { return pattern.Value == "" })
 }

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 // A Kind is one of operation. Operations that are ready together are issued in this order.
@@ -82,11 +82,11 @@ func IsSchedule(head []byte) bool { return opening.Match(head) }
 // Read reads a schedule, which was named at a place.
 func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Schedule, error) {
 	r := &reader{line: line{file: path}}
-	err := (&textfile.Scanner{Skim: r.skim}).Scan(ctx, path, at, r.readLine)
+	err := (&fileio.Scanner{Skim: r.skim}).Scan(ctx, path, at, r.readLine)
 	// Keywords in other letter case are rare, and are looked for only once one has stopped the fast way.
 	if problem, ok := errors.AsType[*diag.Error](err); ok && string(lowerKeywords([]byte(problem.Pos.Text))) != problem.Pos.Text {
 		r = &reader{line: line{file: path}}
-		err = new(textfile.Scanner).Scan(ctx, path, at, func(number int, text []byte) error { return r.readLine(number, lowerKeywords(text)) })
+		err = new(fileio.Scanner).Scan(ctx, path, at, func(number int, text []byte) error { return r.readLine(number, lowerKeywords(text)) })
 	}
 	if err != nil {
 		return nil, err

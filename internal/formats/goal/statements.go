@@ -4,9 +4,9 @@ import (
 	"math"
 	"regexp"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
 )
 
 const largestAmount = 1 << 50
@@ -29,7 +29,7 @@ type reader struct {
 	holes   []hole
 	// repeated is where a label was first defined again.
 	repeated diag.Pos
-	title    textfile.Title
+	title    fileio.Title
 }
 
 type edge struct {

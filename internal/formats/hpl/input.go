@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 var (
@@ -54,21 +54,21 @@ func IsInput(head []byte) bool {
 type input struct {
 	lines    []string
 	at       diag.Pos
-	spec     *document.Node
+	spec     *config.Node
 	warnings *diag.Warnings
 	err      error
 }
 
 // ReadInput returns an hpl workload. As in HPL, a line's place gives its meaning, and what follows its values is a comment.
-func ReadInput(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
+func ReadInput(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
 	top := diag.Pos{File: file, Line: 1}
-	in := &input{lines: textfile.Split(text), at: top, warnings: warnings}
+	in := &input{lines: fileio.Split(text), at: top, warnings: warnings}
 	in.at.Line = slices.IndexFunc(in.lines, sizesLine.MatchString)
 	if in.at.Line < 0 {
 		// The title, a second one, the output's name and its device come first.
 		in.at.Line = min(max(slices.IndexFunc(in.lines, inputTitle.MatchString), 0)+4, len(in.lines))
 	}
-	in.spec = document.NewMapping(top).With(document.NewScalar("hpl", top), "kind")
+	in.spec = config.NewMapping(top).With(config.NewScalar("hpl", top), "kind")
 	in.putList("n", in.orders())
 	in.readLists("nb")
 	in.put("pmap", []string{"row", "column"}[in.value("pmap")])
@@ -79,7 +79,7 @@ func ReadInput(text []byte, file string, warnings *diag.Warnings) (*document.Nod
 	}
 	in.put("swap", strconv.Itoa(in.value("swap")))
 	in.put("swap_threshold", strconv.Itoa(in.value("swap_threshold")))
-	return document.NewMapping(top).With(in.spec, "workload"), in.err
+	return config.NewMapping(top).With(in.spec, "workload"), in.err
 }
 
 func (in *input) fail(remedy, format string, args ...any) {
@@ -89,13 +89,13 @@ func (in *input) fail(remedy, format string, args ...any) {
 }
 
 func (in *input) put(key, text string) {
-	in.spec = in.spec.With(document.NewScalar(text, in.at), key)
+	in.spec = in.spec.With(config.NewScalar(text, in.at), key)
 }
 
 func (in *input) putList(key string, values []int) {
-	list := document.NewList(in.at)
+	list := config.NewList(in.at)
 	for _, value := range values {
-		list.Items = append(list.Items, document.NewScalar(strconv.Itoa(value), in.at))
+		list.Items = append(list.Items, config.NewScalar(strconv.Itoa(value), in.at))
 	}
 	in.spec = in.spec.With(list, key)
 }
@@ -125,7 +125,7 @@ func (in *input) orders() []int {
 func (in *input) next(what string) []string {
 	for in.err == nil && in.at.Line < len(in.lines) {
 		in.at.Text, in.at.Line = in.lines[in.at.Line], in.at.Line+1
-		if words := textfile.Fields(in.at.Text); len(words) > 0 {
+		if words := fileio.Fields(in.at.Text); len(words) > 0 {
 			return words
 		}
 	}

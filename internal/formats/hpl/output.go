@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/table"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 // The patterns are not anchored, so a launcher may label the lines. All but the first are for lines in upper case.
@@ -62,7 +62,7 @@ type output struct {
 // There is always one or the other.
 func ReadOutput(text []byte, file string) (_ []Result, unusable []*diag.Error) {
 	o := &output{columns: strings.Fields("T/V N NB P Q TIME GFLOPS")}
-	lines := textfile.Split(text)
+	lines := fileio.Split(text)
 	for i, line := range lines {
 		o.readLine(diag.Pos{File: file, Line: i + 1, Text: line})
 	}

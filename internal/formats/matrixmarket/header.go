@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
 // mirrors gives the factor between an entry and its image across the diagonal.
@@ -33,7 +33,7 @@ func notBanner(at diag.Pos) error {
 }
 
 func (h *header) readBanner(at diag.Pos) error {
-	words := textfile.Fields(strings.ToLower(at.Text))
+	words := fileio.Fields(strings.ToLower(at.Text))
 	if len(words) != 5 || strings.TrimLeft(words[0], "%") != "matrixmarket" {
 		return notBanner(at)
 	}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 // A Matrix has its entries sorted by row, then column, both from 0. Repeated entries and zeros are kept.
@@ -49,9 +49,9 @@ type ambiguity struct {
 func Read(ctx context.Context, path string, at diag.Pos) (*Matrix, error) {
 	r, last := new(reader), diag.Pos{File: path, Line: 1}
 	var top diag.Pos // of any title
-	err := new(textfile.Scanner).Scan(ctx, path, at, func(number int, line []byte) error {
+	err := new(fileio.Scanner).Scan(ctx, path, at, func(number int, line []byte) error {
 		text := string(line)
-		words := textfile.Fields(text)
+		words := fileio.Fields(text)
 		if len(words) == 0 || r.format != "" && words[0][0] == '%' {
 			return nil
 		}

@@ -17,9 +17,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
 const (
@@ -38,7 +38,7 @@ func IsAnchor(head []byte) bool {
 }
 
 func isAnchorFile(ctx context.Context, path string) bool {
-	return IsAnchor(textfile.Head(ctx, path, 8))
+	return IsAnchor(fileio.Head(ctx, path, 8))
 }
 
 // Find returns the anchor that a path is, or that a folder holds. It returns "" if the path has nothing to do with OTF2.
@@ -80,7 +80,7 @@ func holdsLocations(dir string) bool {
 }
 
 // Load reads the archive of an anchor file.
-func Load(ctx context.Context, anchor string) (*recording.Recording, error) {
+func Load(ctx context.Context, anchor string) (*mpitrace.Recording, error) {
 	at := diag.Pos{File: anchor}
 	if err := checkFiles(ctx, anchor); err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func Load(ctx context.Context, anchor string) (*recording.Recording, error) {
 		err = command.Start()
 	}
 	if err != nil {
-		return nil, at.Errorf("cannot run %s: %v", program, textfile.Reason(err)).Hint("install it again")
+		return nil, at.Errorf("cannot run %s: %v", program, fileio.Reason(err)).Hint("install it again")
 	}
 	d, err := readDraft(ctx, output, at)
 	if err != nil {
@@ -131,19 +131,19 @@ func checkFiles(ctx context.Context, anchor string) error {
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return at.Errorf("the OTF2 archive is partial: cannot read its folder %s: %v", dir, textfile.Reason(err)).Hint(copyAgain)
+		return at.Errorf("the OTF2 archive is partial: cannot read its folder %s: %v", dir, fileio.Reason(err)).Hint(copyAgain)
 	}
 	paths := []string{dir + ".def"}
 	for _, entry := range entries {
 		paths = append(paths, filepath.Join(dir, entry.Name()))
 	}
 	for _, path := range paths {
-		info, err := textfile.Stat(ctx, path)
+		info, err := fileio.Stat(ctx, path)
 		if kind := filepath.Ext(path); err == nil && (kind == ".evt" || kind == ".def") {
 			err = checkEnd(path, info)
 		}
 		if err != nil {
-			return at.Errorf("the OTF2 archive is partial: %s: %v", path, textfile.Reason(err)).Hint(copyAgain)
+			return at.Errorf("the OTF2 archive is partial: %s: %v", path, fileio.Reason(err)).Hint(copyAgain)
 		}
 	}
 	return nil

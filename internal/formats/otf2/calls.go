@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
 // A role says what a function of MPI amounts to where the trace has no event inside it.
@@ -66,7 +66,7 @@ type call struct {
 	began  uint64
 	// depth counts the regions inside it.
 	depth  int
-	events []recording.Event
+	events []mpitrace.Event
 	ended  []int64
 }
 
@@ -136,7 +136,7 @@ func (d *draft) finishCall(at *location, now uint64) error {
 	r.hasTested = r.isPolling
 	site := d.site(at, c.region)
 	for i, e := range c.complete(r) {
-		if e.Site, e.Continues, e.Compute, r.computed = site, i > 0, r.computed, 0; e.Kind == recording.Unmodelled {
+		if e.Site, e.Continues, e.Compute, r.computed = site, i > 0, r.computed, 0; e.Kind == mpitrace.Unmodelled {
 			e.Took = d.between(c.began, now)
 		}
 		if err := d.spool.Append(&r.tape, e.AppendTo); err != nil {
@@ -147,11 +147,11 @@ func (d *draft) finishCall(at *location, now uint64) error {
 }
 
 // complete returns all the events of a call: at least one.
-func (c *call) complete(r *rank) []recording.Event {
+func (c *call) complete(r *rank) []mpitrace.Event {
 	role, isImmediate := c.region.role, strings.HasPrefix(c.region.call, "i")
 	for i := range c.events {
 		// The halves of an MPI_Sendrecv overlap. And an older Score-P may write an immediate send as a blocking one.
-		if e := &c.events[i]; e.Request == 0 && (e.Kind.IsSend() || e.Kind == recording.Receive) && (len(c.events) > 1 || isImmediate) {
+		if e := &c.events[i]; e.Request == 0 && (e.Kind.IsSend() || e.Kind == mpitrace.Receive) && (len(c.events) > 1 || isImmediate) {
 			if e.Request = r.newRequest(false); !isImmediate {
 				r.fates[e.Request-1].hasEnded, c.ended = true, append(c.ended, int64(e.Request))
 			}
@@ -160,25 +160,25 @@ func (c *call) complete(r *rank) []recording.Event {
 	switch {
 	case c.region.call == "request_free":
 		for _, request := range c.ended {
-			c.events = append(c.events, recording.Event{Kind: recording.Release, Request: int(request)})
+			c.events = append(c.events, mpitrace.Event{Kind: mpitrace.Release, Request: int(request)})
 		}
 	case len(c.ended) > 0 || role == waits || role == polls:
-		c.events = append(c.events, recording.Event{Kind: recording.Wait, List: c.ended})
+		c.events = append(c.events, mpitrace.Event{Kind: mpitrace.Wait, List: c.ended})
 	}
 	switch {
 	case len(c.events) > 0:
 		return c.events
 	case role == unmodelledRequest:
-		return append(c.events, recording.Event{Kind: recording.Unmodelled, Request: r.newRequest(false)})
+		return append(c.events, mpitrace.Event{Kind: mpitrace.Unmodelled, Request: r.newRequest(false)})
 	case role == unmodelled:
-		return append(c.events, recording.Event{Kind: recording.Unmodelled})
+		return append(c.events, mpitrace.Event{Kind: mpitrace.Unmodelled})
 	}
-	return append(c.events, recording.Event{Kind: recording.Local})
+	return append(c.events, mpitrace.Event{Kind: mpitrace.Local})
 }
 
 // site names a call by the region around it.
 func (d *draft) site(at *location, call *region) int {
-	site := recording.Site{Call: call.name}
+	site := mpitrace.Site{Call: call.name}
 	if n := len(at.around); n > 0 && !(d.isEZTrace && at.around[n-1].name == allOfEZTrace) {
 		site.Place = at.around[n-1].name
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
 // definitions are what an archive says ahead of its events.
@@ -150,14 +150,14 @@ func (d *draft) begin() error {
 	case d.ticksPerSecond == 0:
 		return d.damaged("it does not define its clock")
 	}
-	d.header, d.ranks = recording.NewHeader(len(d.world)), make([]rank, len(d.world))
+	d.header, d.ranks = mpitrace.NewHeader(len(d.world)), make([]rank, len(d.world))
 	byProcess := map[uint64]*rank{}
 	for i, id := range d.world {
 		at := d.locations[id]
 		if at == nil || byProcess[at.process] != nil {
 			return d.damaged("rank %d has no process of its own", i)
 		}
-		d.ranks[i] = rank{number: i, main: at, open: map[uint64]int{}, late: map[int]recording.Event{}}
+		d.ranks[i] = rank{number: i, main: at, open: map[uint64]int{}, late: map[int]mpitrace.Event{}}
 		byProcess[at.process] = &d.ranks[i]
 	}
 	for _, at := range d.locations {

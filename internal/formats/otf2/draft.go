@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
-	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/spool"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
 // A draft has each rank's calls as events, which differ from a recording's in three ways. Requests count up from 1, and
@@ -16,12 +16,12 @@ type draft struct {
 	definitions
 	pauses
 	at     diag.Pos
-	header *recording.Header
+	header *mpitrace.Header
 	ranks  []rank
-	spool  trace.Spool
+	spool  spool.Spool
 	// used has the communicators, and callOf the function of each site, by their places in the header.
 	used   map[int]*comm
-	sites  map[recording.Site]int
+	sites  map[mpitrace.Site]int
 	callOf []*region
 	// surplus is the sends less the receives of each channel in which they differ.
 	surplus      map[channel]int
@@ -34,7 +34,7 @@ type rank struct {
 	number int
 	main   *location
 	self   *comm
-	tape   trace.Tape
+	tape   spool.Tape
 
 	// caller is the thread of the latest call. The rank has computed since a tick, and for a time before that.
 	caller                         *location
@@ -47,7 +47,7 @@ type rank struct {
 	open map[uint64]int
 	// fates has an entry for each request, and late the collectives among them.
 	fates []fate
-	late  map[int]recording.Event
+	late  map[int]mpitrace.Event
 }
 
 // A fate is how a request ended, and for a receive with what.
@@ -71,7 +71,7 @@ func newDraft(at diag.Pos) *draft {
 	return &draft{
 		definitions: definitions{regions: map[uint64]*region{}, locations: map[uint64]*location{}, groups: map[uint64]*group{}, comms: map[uint64]*comm{}},
 		pauses:      pauses{traffic: map[channel]traffic{}},
-		at:          at, used: map[int]*comm{}, sites: map[recording.Site]int{}, surplus: map[channel]int{},
+		at:          at, used: map[int]*comm{}, sites: map[mpitrace.Site]int{}, surplus: map[channel]int{},
 	}
 }
 
@@ -94,8 +94,8 @@ func (d *draft) between(from, to uint64) time.Duration {
 }
 
 // each visits a rank's events, with what the ends of their requests told.
-func (d *draft) each(ctx context.Context, r *rank, visit func(*recording.Event) error) error {
-	head, e := d.spool.Play(&r.tape), new(recording.Event)
+func (d *draft) each(ctx context.Context, r *rank, visit func(*mpitrace.Event) error) error {
+	head, e := d.spool.Play(&r.tape), new(mpitrace.Event)
 	for count := 0; ; count++ {
 		more, err := head.Fill()
 		if !more {
@@ -104,7 +104,7 @@ func (d *draft) each(ctx context.Context, r *rank, visit func(*recording.Event) 
 		if head.Data, err = e.Decode(head.Data); err != nil {
 			return err
 		}
-		if e.Request != 0 && e.Kind != recording.Release {
+		if e.Request != 0 && e.Kind != mpitrace.Release {
 			r.fillIn(e)
 		}
 		if err = visit(e); err == nil && count%(1<<16) == 0 {
@@ -116,14 +116,14 @@ func (d *draft) each(ctx context.Context, r *rank, visit func(*recording.Event) 
 	}
 }
 
-func (r *rank) fillIn(e *recording.Event) {
+func (r *rank) fillIn(e *mpitrace.Event) {
 	switch f := r.fates[e.Request-1]; {
 	case f.isVoid:
-		*e = recording.Event{Kind: recording.Local, Continues: e.Continues, Compute: e.Compute, Site: e.Site}
+		*e = mpitrace.Event{Kind: mpitrace.Local, Continues: e.Continues, Compute: e.Compute, Site: e.Site}
 	case f.isReceive && f.hasEnded:
 		e.Comm, e.Peer, e.Tag = int(f.comm), int(f.peer), int(f.tag)
-	case e.Kind == recording.Unmodelled:
-		if late, found := r.late[e.Request]; found && late.Kind != recording.Unmodelled {
+	case e.Kind == mpitrace.Unmodelled:
+		if late, found := r.late[e.Request]; found && late.Kind != mpitrace.Unmodelled {
 			e.Kind, e.Op, e.Comm, e.Peer, e.Took, e.List = late.Kind, late.Op, late.Comm, late.Peer, 0, append(e.List, late.List...)
 		}
 	}

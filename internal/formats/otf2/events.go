@@ -3,8 +3,8 @@ package otf2
 import (
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // event takes a line of the table of events. Those that say nothing of MPI only count.
@@ -65,8 +65,8 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 	case "MPI_ISEND", "MPI_IRECV", "MPI_IRECV_REQUEST", "MPI_ISEND_COMPLETE", "MPI_REQUEST_CANCELLED", "NON_BLOCKING_COLLECTIVE_REQUEST", "NON_BLOCKING_COLLECTIVE_COMPLETE":
 		id = l.number(l.last("Request: "))
 	}
-	start := func(e recording.Event) {
-		e.Request = r.newRequest(e.Kind == recording.Receive)
+	start := func(e mpitrace.Event) {
+		e.Request = r.newRequest(e.Kind == mpitrace.Receive)
 		r.open[id], c.events = e.Request, append(c.events, e)
 	}
 	// end returns the request's number, or 0 if it is not open, as when EZTrace reports an idle persistent one.
@@ -79,7 +79,7 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		}
 		return request
 	}
-	var e recording.Event
+	var e mpitrace.Event
 	switch kind {
 	case "MPI_SEND", "MPI_ISEND":
 		if e, err = d.message(l, r, "Receiver: ", sendKind(c.region.call)); e.Kind.IsSend() {
@@ -91,16 +91,16 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 			c.events = append(c.events, e)
 		}
 	case "MPI_RECV", "MPI_IRECV":
-		e, err = d.message(l, r, "Sender: ", recording.Receive)
+		e, err = d.message(l, r, "Sender: ", mpitrace.Receive)
 		e.Bytes = 0
-		if e.Kind == recording.Receive && !d.countReceive(channel{e.Peer, r.number, e.Comm, e.Tag}) {
-			e = recording.Event{Kind: recording.Local}
+		if e.Kind == mpitrace.Receive && !d.countReceive(channel{e.Peer, r.number, e.Comm, e.Tag}) {
+			e = mpitrace.Event{Kind: mpitrace.Local}
 		}
-		if kind == "MPI_RECV" || end(fate{comm: int32(e.Comm), peer: int32(e.Peer), tag: int32(e.Tag), isVoid: e.Kind == recording.Local}) == 0 {
+		if kind == "MPI_RECV" || end(fate{comm: int32(e.Comm), peer: int32(e.Peer), tag: int32(e.Tag), isVoid: e.Kind == mpitrace.Local}) == 0 {
 			c.events = append(c.events, e)
 		}
 	case "MPI_IRECV_REQUEST":
-		start(recording.Event{Kind: recording.Receive, Peer: recording.Any, Tag: recording.Any})
+		start(mpitrace.Event{Kind: mpitrace.Receive, Peer: mpitrace.Any, Tag: mpitrace.Any})
 	case "MPI_ISEND_COMPLETE":
 		if request := r.open[id]; request != 0 && r.fates[request-1].isReceive {
 			// A receive that was freed. Its source stays unknown.
@@ -114,7 +114,7 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		e, err = d.collective(l, r, c.region)
 		c.events = append(c.events, e)
 	case "NON_BLOCKING_COLLECTIVE_REQUEST":
-		start(recording.Event{Kind: recording.Unmodelled})
+		start(mpitrace.Event{Kind: mpitrace.Unmodelled})
 	case "NON_BLOCKING_COLLECTIVE_COMPLETE":
 		e, err = d.collective(l, r, c.region)
 		if request := end(fate{}); request != 0 {
@@ -126,30 +126,30 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 	return err
 }
 
-func sendKind(call string) recording.Kind {
+func sendKind(call string) mpitrace.Kind {
 	switch strings.TrimPrefix(call, "i") {
 	case "ssend":
-		return recording.SyncSend
+		return mpitrace.SyncSend
 	case "bsend":
-		return recording.BufferedSend
+		return mpitrace.BufferedSend
 	}
-	return recording.Send
+	return mpitrace.Send
 }
 
 // message reads a send or a receive, which is Local if its peer is MPI_PROC_NULL.
-func (d *draft) message(l *line, r *rank, peerKey string, kind recording.Kind) (e recording.Event, err error) {
+func (d *draft) message(l *line, r *rank, peerKey string, kind mpitrace.Kind) (e mpitrace.Event, err error) {
 	bytes, tag := l.size(l.last(", Length: ")), l.number(l.last(", Tag: "))
 	id, peer := l.reference(l.last(", Communicator: ")), l.last(peerKey)
 	// EZTrace writes the library's own value: -1 or -2.
 	if peer == "UNDEFINED" || strings.HasPrefix(peer, "4294967294 ") {
-		return recording.Event{Kind: recording.Local}, nil
+		return mpitrace.Event{Kind: mpitrace.Local}, nil
 	}
 	l.isGarbled = l.isGarbled || tag >= 1<<31
 	c, err := d.use(id, r)
 	if err != nil {
 		return e, err
 	}
-	e = recording.Event{Kind: kind, Comm: c.number, Tag: int(tag), Bytes: bytes}
+	e = mpitrace.Event{Kind: kind, Comm: c.number, Tag: int(tag), Bytes: bytes}
 	e.Peer, err = d.peer(c, r, l.number(peer))
 	d.communicates = true
 	return e, err
@@ -163,11 +163,11 @@ var operations = map[string]collective.Op{
 	"ALLTOALL": collective.Alltoall, "ALLTOALLV": collective.Alltoallv, "ALLTOALLW": collective.Alltoallv,
 }
 
-func (d *draft) collective(l *line, r *rank, in *region) (e recording.Event, err error) {
+func (d *draft) collective(l *line, r *rank, in *region) (e mpitrace.Event, err error) {
 	received, sent := l.size(l.last(", Received: ")), l.size(l.last(", Sent: "))
 	root, id, operation := l.last(", Root: "), l.reference(l.last(", Communicator: ")), l.last("Operation: ")
 	if operation == "DESTROY_HANDLE" || in.role == opens || in.role == closes {
-		return recording.Event{Kind: recording.Local}, nil
+		return mpitrace.Event{Kind: mpitrace.Local}, nil
 	}
 	c, err := d.use(id, r)
 	if err != nil {
@@ -176,17 +176,17 @@ func (d *draft) collective(l *line, r *rank, in *region) (e recording.Event, err
 	op, isKnown := operations[operation]
 	switch {
 	case len(c.sides) > 1 || strings.Contains(in.call, "neighbor"):
-		return recording.Event{Kind: recording.Unmodelled}, nil
+		return mpitrace.Event{Kind: mpitrace.Unmodelled}, nil
 	case operation == "CREATE_HANDLE" && (strings.HasPrefix(in.call, "comm_split") || in.call == "cart_sub"):
-		return recording.Event{Kind: recording.Setup, Op: collective.Allgather, Comm: c.number}, nil
+		return mpitrace.Event{Kind: mpitrace.Setup, Op: collective.Allgather, Comm: c.number}, nil
 	case operation == "CREATE_HANDLE":
-		return recording.Event{Kind: recording.Setup, Op: collective.Allreduce, Comm: c.number}, nil
+		return mpitrace.Event{Kind: mpitrace.Setup, Op: collective.Allreduce, Comm: c.number}, nil
 	case !isKnown:
-		return recording.Event{Kind: recording.Unmodelled}, nil
+		return mpitrace.Event{Kind: mpitrace.Unmodelled}, nil
 	case max(sent, received) > largestTotal:
 		return e, d.damaged("a collective of rank %d passes the limit of 1 PiB", r.number)
 	}
-	e = recording.Event{Kind: recording.Collective, Op: op, Comm: c.number, List: []int64{sent, received}}
+	e = mpitrace.Event{Kind: mpitrace.Collective, Op: op, Comm: c.number, List: []int64{sent, received}}
 	if d.communicates = true; op.HasRoot() {
 		e.Peer, err = d.peer(c, r, l.number(root))
 		e.Peer = c.member[int32(e.Peer)]

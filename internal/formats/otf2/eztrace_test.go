@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
 )
 
 // traced runs testdata/known.c under EZTrace, and returns the archive's folder.
@@ -82,7 +82,7 @@ func TestTheFilesOfAnArchive(t *testing.T) {
 	whole := traced(t, "openmpi")
 	const anchor, events = "eztrace_log.otf2", "eztrace_log/0.evt"
 	t.Run("a ledger notes all", func(t *testing.T) {
-		var ledger textfile.Ledger
+		var ledger fileio.Ledger
 		if _, err := load(ledger.Watch(t.Context()), filepath.Join(whole, anchor)); err != nil {
 			t.Fatal(err)
 		}

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -82,7 +82,7 @@ func asEZTrace(text string) string {
 	return strings.NewReplacer("Score-P 8.4", "", "MPI_Finalize", endOfEZTrace).Replace(text)
 }
 
-func parse(t *testing.T, text string) (*recording.Recording, error) {
+func parse(t *testing.T, text string) (*mpitrace.Recording, error) {
 	d, err := readDraft(t.Context(), strings.NewReader(text), diag.Pos{File: "traces.otf2"})
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func parse(t *testing.T, text string) (*recording.Recording, error) {
 	return d.settle(t.Context())
 }
 
-func mustParse(t *testing.T, text string) *recording.Recording {
+func mustParse(t *testing.T, text string) *mpitrace.Recording {
 	t.Helper()
 	r, err := parse(t, text)
 	if err != nil {
@@ -100,8 +100,8 @@ func mustParse(t *testing.T, text string) *recording.Recording {
 }
 
 // eventsOf leaves out sites, and MPI_Finalize.
-func eventsOf(t *testing.T, r *recording.Recording, rank int) (all []recording.Event) {
-	err := r.Each(rank, func(e *recording.Event) {
+func eventsOf(t *testing.T, r *mpitrace.Recording, rank int) (all []mpitrace.Event) {
+	err := r.Each(rank, func(e *mpitrace.Event) {
 		kept := *e
 		kept.Site, kept.List = 0, append([]int64(nil), e.List...)
 		all = append(all, kept)
@@ -112,14 +112,14 @@ func eventsOf(t *testing.T, r *recording.Recording, rank int) (all []recording.E
 	return all[:len(all)-1]
 }
 
-func expect(t *testing.T, r *recording.Recording, rank int, want ...recording.Event) {
+func expect(t *testing.T, r *mpitrace.Recording, rank int, want ...mpitrace.Event) {
 	t.Helper()
 	if got := eventsOf(t, r, rank); !reflect.DeepEqual(got, want) {
 		t.Errorf("rank %d has\n%+v, want\n%+v", rank, got, want)
 	}
 }
 
-func warningsOf(r *recording.Recording) error {
+func warningsOf(r *mpitrace.Recording) error {
 	var warnings diag.Warnings
 	r.Tally.Warn(r.Header, &warnings)
 	return errors.New(strings.Join(warnings.Texts, "\n"))
@@ -152,20 +152,20 @@ func TestMessages(t *testing.T) {
 		t.Errorf("the communicators are %v", r.Comms)
 	}
 	expect(t, r, 0,
-		recording.Event{Kind: recording.Receive, Compute: 10 * us, Comm: 1, Peer: 2, Tag: 5, Request: 1},
-		recording.Event{Kind: recording.Local, Compute: 9 * us},
-		recording.Event{Kind: recording.Local},
-		recording.Event{Kind: recording.Wait, Compute: 2 * us, List: []int64{1}},
-		recording.Event{Kind: recording.Unmodelled, Compute: 30 * us, Took: 7 * us})
+		mpitrace.Event{Kind: mpitrace.Receive, Compute: 10 * us, Comm: 1, Peer: 2, Tag: 5, Request: 1},
+		mpitrace.Event{Kind: mpitrace.Local, Compute: 9 * us},
+		mpitrace.Event{Kind: mpitrace.Local},
+		mpitrace.Event{Kind: mpitrace.Wait, Compute: 2 * us, List: []int64{1}},
+		mpitrace.Event{Kind: mpitrace.Unmodelled, Compute: 30 * us, Took: 7 * us})
 	expect(t, r, 1,
-		recording.Event{Kind: recording.Send, Compute: 10 * us, Comm: 2, Peer: 2, Tag: 1, Bytes: 8, Request: 1},
-		recording.Event{Kind: recording.Receive, Continues: true, Comm: 3, Peer: 1, Tag: 2, Request: 2},
-		recording.Event{Kind: recording.Wait, Continues: true, List: []int64{1, 2}},
-		recording.Event{Kind: recording.BufferedSend, Comm: 3, Peer: 1, Tag: 2, Bytes: 4})
+		mpitrace.Event{Kind: mpitrace.Send, Compute: 10 * us, Comm: 2, Peer: 2, Tag: 1, Bytes: 8, Request: 1},
+		mpitrace.Event{Kind: mpitrace.Receive, Continues: true, Comm: 3, Peer: 1, Tag: 2, Request: 2},
+		mpitrace.Event{Kind: mpitrace.Wait, Continues: true, List: []int64{1, 2}},
+		mpitrace.Event{Kind: mpitrace.BufferedSend, Comm: 3, Peer: 1, Tag: 2, Bytes: 4})
 	expect(t, r, 2,
-		recording.Event{Kind: recording.SyncSend, Compute: 30 * us, Comm: 1, Tag: 5, Bytes: 800, Request: 1},
-		recording.Event{Kind: recording.Release, Request: 1},
-		recording.Event{Kind: recording.Receive, Compute: 18 * us, Comm: 2, Peer: 1, Tag: 1})
+		mpitrace.Event{Kind: mpitrace.SyncSend, Compute: 30 * us, Comm: 1, Tag: 5, Bytes: 800, Request: 1},
+		mpitrace.Event{Kind: mpitrace.Release, Request: 1},
+		mpitrace.Event{Kind: mpitrace.Receive, Compute: 18 * us, Comm: 2, Peer: 1, Tag: 1})
 	if !r.Wildcards || mustParse(t, nameless).Wildcards {
 		t.Error("only known sources may hide wildcards")
 	}
@@ -224,11 +224,11 @@ func TestEachWritersTotalsGiveTheSameCall(t *testing.T) {
 
 func TestSizesInDoubtAreWarnedOf(t *testing.T) {
 	r := mustParse(t, among("ALLTOALLV", [6]int{10, 0, 100, 30, 10, 90}))
-	expect(t, r, 1, recording.Event{Kind: recording.Collective, Op: collective.Alltoallv, List: []int64{0, 25, 75}})
+	expect(t, r, 1, mpitrace.Event{Kind: mpitrace.Collective, Op: collective.Alltoallv, List: []int64{0, 25, 75}})
 	testkit.ErrorHas(t, warningsOf(r), "only each rank's totals for MPI_Call")
 
 	r = mustParse(t, among("ALLREDUCE", [6]int{24, 24, 24, 24, 24, 24}))
-	expect(t, r, 1, recording.Event{Kind: recording.Collective, Op: collective.Allreduce, Bytes: 8})
+	expect(t, r, 1, mpitrace.Event{Kind: mpitrace.Collective, Op: collective.Allreduce, Bytes: 8})
 	testkit.ErrorHas(t, warningsOf(r), "MPI_IN_PLACE")
 }
 
@@ -246,10 +246,10 @@ var overlapping = func() string {
 
 func TestAnImmediateCollectiveBeginsWhereItIsCalled(t *testing.T) {
 	expect(t, mustParse(t, overlapping), 2,
-		recording.Event{Kind: recording.Setup, Op: collective.Allgather, Comm: 1, Bytes: 8},
-		recording.Event{Kind: recording.Collective, Op: collective.Bcast, Comm: 1, Peer: 1, Bytes: 64, Request: 1},
-		recording.Event{Kind: recording.Collective, Op: collective.Barrier, Comm: 1},
-		recording.Event{Kind: recording.Wait, Compute: 7 * us, List: []int64{1}})
+		mpitrace.Event{Kind: mpitrace.Setup, Op: collective.Allgather, Comm: 1, Bytes: 8},
+		mpitrace.Event{Kind: mpitrace.Collective, Op: collective.Bcast, Comm: 1, Peer: 1, Bytes: 64, Request: 1},
+		mpitrace.Event{Kind: mpitrace.Collective, Op: collective.Barrier, Comm: 1},
+		mpitrace.Event{Kind: mpitrace.Wait, Compute: 7 * us, List: []int64{1}})
 }
 
 var nameless = asEZTrace(printed(
@@ -266,13 +266,13 @@ var nameless = asEZTrace(printed(
 func TestWhatEZTraceOmitsIsFilledInWithAWarning(t *testing.T) {
 	r := mustParse(t, nameless)
 	expect(t, r, 0,
-		recording.Event{Kind: recording.Receive, Peer: recording.Any, Tag: poolTag, Request: 1},
-		recording.Event{Kind: recording.Unmodelled, Took: us},
-		recording.Event{Kind: recording.Send, Peer: 1, Tag: 3, Bytes: 8, Request: 2},
-		recording.Event{Kind: recording.Wait, List: []int64{1}},
-		recording.Event{Kind: recording.Local},
-		recording.Event{Kind: recording.Wait, List: []int64{2}})
-	expect(t, r, 2, recording.Event{Kind: recording.Send, Tag: poolTag, Bytes: 16})
+		mpitrace.Event{Kind: mpitrace.Receive, Peer: mpitrace.Any, Tag: poolTag, Request: 1},
+		mpitrace.Event{Kind: mpitrace.Unmodelled, Took: us},
+		mpitrace.Event{Kind: mpitrace.Send, Peer: 1, Tag: 3, Bytes: 8, Request: 2},
+		mpitrace.Event{Kind: mpitrace.Wait, List: []int64{1}},
+		mpitrace.Event{Kind: mpitrace.Local},
+		mpitrace.Event{Kind: mpitrace.Wait, List: []int64{2}})
+	expect(t, r, 2, mpitrace.Event{Kind: mpitrace.Send, Tag: poolTag, Bytes: 16})
 	testkit.ErrorHas(t, warningsOf(r), "no source for 1 immediate receive", "which wait ended 2 requests", "MPI_Ibarrier", "MPI_Exscan")
 }
 
@@ -330,18 +330,18 @@ func TestMessagesAcrossAPauseAreLeftOut(t *testing.T) {
 		"0 115 116 MPI_Send|MPI_SEND Receiver: 1"+message,
 	), ""))
 	expect(t, r, 0,
-		recording.Event{Kind: recording.Send, Compute: 7 * us, Peer: 1, Tag: 3, Bytes: 8},
-		recording.Event{Kind: recording.Local, Compute: 9 * us, Peer: 1, Tag: 3, Bytes: 8})
+		mpitrace.Event{Kind: mpitrace.Send, Compute: 7 * us, Peer: 1, Tag: 3, Bytes: 8},
+		mpitrace.Event{Kind: mpitrace.Local, Compute: 9 * us, Peer: 1, Tag: 3, Bytes: 8})
 	expect(t, r, 1,
-		recording.Event{Kind: recording.Local, Compute: 91 * us},
-		recording.Event{Kind: recording.Receive, Compute: 9 * us, Tag: 3},
-		recording.Event{Kind: recording.Local})
+		mpitrace.Event{Kind: mpitrace.Local, Compute: 91 * us},
+		mpitrace.Event{Kind: mpitrace.Receive, Compute: 9 * us, Tag: 3},
+		mpitrace.Event{Kind: mpitrace.Local})
 	testkit.ErrorHas(t, warningsOf(r), "recording was off for a part", "leaves out 2 messages")
 }
 
 func TestAnAlltoallvInPlaceUnderEZTraceHasItsSize(t *testing.T) {
 	r := mustParse(t, asEZTrace(among("ALLTOALLV", [6]int{0, 24, 0, 24, 0, 24})))
-	expect(t, r, 1, recording.Event{Kind: recording.Collective, Op: collective.Alltoallv, List: []int64{8, 8, 8}})
+	expect(t, r, 1, mpitrace.Event{Kind: mpitrace.Collective, Op: collective.Alltoallv, List: []int64{8, 8, 8}})
 }
 
 func TestNoFolderOrCommandLineIsKept(t *testing.T) {

@@ -3,7 +3,7 @@ package otf2
 import (
 	"math"
 
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
 // pauses is what a draft knows of a program that switched its recording off for a time, as to trace only its main loop.
@@ -32,7 +32,7 @@ func (d *draft) switchRecording(r *rank, isOn bool, now uint64) {
 
 // endPaused ends a rank that never switched its recording on again, with its last computing.
 func (d *draft) endPaused(r *rank) error {
-	last := recording.Event{Kind: recording.Local, Continues: true, Compute: r.computed, Site: d.site(new(location), &region{name: "the end of the recording"})}
+	last := mpitrace.Event{Kind: mpitrace.Local, Continues: true, Compute: r.computed, Site: d.site(new(location), &region{name: "the end of the recording"})}
 	return d.spool.Append(&r.tape, last.AppendTo)
 }
 

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
 // poolTag is that of the messages whose receives name no source, tag or communicator. They meet in order of arrival.
@@ -19,7 +19,7 @@ const poolTag = -1 << 20
 // A settler turns a draft into a recording.
 type settler struct {
 	*draft
-	builder  *recording.Builder
+	builder  *mpitrace.Builder
 	meetings map[int][]meeting
 	// nameless counts each rank's receives that the trace never says more of.
 	nameless []int
@@ -28,9 +28,9 @@ type settler struct {
 	guessed, unawaited int
 }
 
-func (d *draft) settle(ctx context.Context) (_ *recording.Recording, err error) {
+func (d *draft) settle(ctx context.Context) (_ *mpitrace.Recording, err error) {
 	defer func() {
-		if errors.As(err, new(recording.Nonsense)) {
+		if errors.As(err, new(mpitrace.Nonsense)) {
 			err = d.damaged("%v", err)
 		}
 	}()
@@ -38,7 +38,7 @@ func (d *draft) settle(ctx context.Context) (_ *recording.Recording, err error) 
 		return nil, err
 	}
 	s := &settler{draft: d, doubted: map[doubt]map[string]bool{mayBeInPlace: {}, partsUnknown: {}}}
-	if s.builder, err = recording.NewBuilder(d.header); err != nil {
+	if s.builder, err = mpitrace.NewBuilder(d.header); err != nil {
 		return nil, err
 	}
 	if s.meetings, err = d.gatherMeetings(ctx); err != nil {
@@ -139,29 +139,29 @@ type settling struct {
 	met map[int]int
 }
 
-func (s *settling) take(e *recording.Event) error {
+func (s *settling) take(e *mpitrace.Event) error {
 	switch {
 	case e.Kind.IsSend() && !s.isReceived(channel{s.number, e.Peer, e.Comm, e.Tag}):
-		e.Kind = recording.Local
+		e.Kind = mpitrace.Local
 	case e.Kind.IsSend() && s.isPooled(channel{s.number, e.Peer, e.Comm, e.Tag}):
 		e.Comm, e.Tag = 0, poolTag
-	case e.Kind == recording.Receive && e.Peer == recording.Any && s.nameless[s.number] == 0:
-		e.Kind, e.Peer, e.Tag = recording.Local, 0, 0
-	case e.Kind == recording.Receive && (e.Peer == recording.Any || s.isPooled(channel{e.Peer, s.number, e.Comm, e.Tag})):
-		e.Comm, e.Peer, e.Tag = 0, recording.Any, poolTag
-	case e.Kind == recording.Collective || e.Kind == recording.Setup:
+	case e.Kind == mpitrace.Receive && e.Peer == mpitrace.Any && s.nameless[s.number] == 0:
+		e.Kind, e.Peer, e.Tag = mpitrace.Local, 0, 0
+	case e.Kind == mpitrace.Receive && (e.Peer == mpitrace.Any || s.isPooled(channel{e.Peer, s.number, e.Comm, e.Tag})):
+		e.Comm, e.Peer, e.Tag = 0, mpitrace.Any, poolTag
+	case e.Kind == mpitrace.Collective || e.Kind == mpitrace.Setup:
 		m := &s.meetings[e.Comm][s.met[e.Comm]]
 		s.met[e.Comm]++
 		if doubt := m.size(e, s.used[e.Comm].member[int32(s.number)], s.isEZTrace); doubt != none {
 			s.doubted[doubt][s.header.Sites[e.Site].Call] = true
 		}
-	case e.Kind == recording.Wait:
+	case e.Kind == mpitrace.Wait:
 		if err := s.wait(e); err != nil {
 			return err
 		}
-	case e.Kind == recording.Release:
+	case e.Kind == mpitrace.Release:
 		if e.Request = s.close(e.Request); e.Request == 0 {
-			e.Kind = recording.Local
+			e.Kind = mpitrace.Local
 		}
 		return s.builder.Append(s.number, e)
 	}
@@ -174,19 +174,19 @@ func (s *settling) take(e *recording.Event) error {
 func (s *settler) isPooled(c channel) bool { return s.nameless[c.to] > 0 && s.surplus[c] > 0 }
 
 // start appends an event that makes a request.
-func (s *settling) start(e *recording.Event) error {
+func (s *settling) start(e *mpitrace.Event) error {
 	request, isTraced := e.Request, s.fates[e.Request-1].hasEnded
 	if !isTraced && s.isEZTrace {
 		s.untraced = append(s.untraced, int64(request))
 	}
-	if e.Kind == recording.Local || e.Kind == recording.Unmodelled {
+	if e.Kind == mpitrace.Local || e.Kind == mpitrace.Unmodelled {
 		e.Request = 0
 		return s.builder.Append(s.number, e)
 	}
 	if e.Request = len(s.numbers) + 1; len(s.free) > 0 {
 		e.Request, s.free = s.free[len(s.free)-1], s.free[:len(s.free)-1]
-	} else if e.Request > recording.MostRequests {
-		return s.at.Errorf("the open requests of rank %d pass the limit of %d", s.number, recording.MostRequests).Hint("trace a shorter run")
+	} else if e.Request > mpitrace.MostRequests {
+		return s.at.Errorf("the open requests of rank %d pass the limit of %d", s.number, mpitrace.MostRequests).Hint("trace a shorter run")
 	}
 	s.numbers[request] = e.Request
 	if !isTraced && s.isEZTrace {
@@ -208,7 +208,7 @@ func (s *settling) close(request int) int {
 }
 
 // wait gives a wait the requests that the trace says it ended, and those of untraced that it probably did.
-func (s *settling) wait(e *recording.Event) error {
+func (s *settling) wait(e *mpitrace.Event) error {
 	switch call := s.callOf[e.Site]; {
 	case len(s.untraced) == 0:
 	case call.call == "waitall":
@@ -226,7 +226,7 @@ func (s *settling) wait(e *recording.Event) error {
 		}
 	}
 	if e.List = numbers; len(numbers) == 0 {
-		e.Kind = recording.Local
+		e.Kind = mpitrace.Local
 	}
 	return nil
 }

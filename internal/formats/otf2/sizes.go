@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // A meeting is one collective, with the totals that its members report. Those of two will do where all parts are equal.
 type meeting struct {
-	kind           recording.Kind
+	kind           mpitrace.Kind
 	op             collective.Op
 	root, members  int
 	sent, received []int64
@@ -28,8 +28,8 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 	meetings := map[int][]meeting{}
 	for i := range d.ranks {
 		seen := map[int]int{}
-		err := d.each(ctx, &d.ranks[i], func(e *recording.Event) error {
-			if e.Kind != recording.Collective && e.Kind != recording.Setup {
+		err := d.each(ctx, &d.ranks[i], func(e *mpitrace.Event) error {
+			if e.Kind != mpitrace.Collective && e.Kind != mpitrace.Setup {
 				return nil
 			}
 			if seen[e.Comm]++; seen[e.Comm] > len(meetings[e.Comm]) {
@@ -45,7 +45,7 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 				return d.at.Errorf("rank %d calls %s where others call %s, or with another root, as collective %d of a communicator", i, e.Op, m.op, seen[e.Comm]).
 					Hint("the trace lacks calls, or has them out of order: trace the program with `cutthrough record`")
 			}
-			if member < len(m.sent) && e.Kind == recording.Collective {
+			if member < len(m.sent) && e.Kind == mpitrace.Collective {
 				m.sent[member], m.received[member] = e.List[0], e.List[1]
 			}
 			return nil
@@ -64,7 +64,7 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 			case m.members != size:
 				return nil, d.damaged("only %d of %d ranks call the %s that is collective %d of their communicator", m.members, size, m.op, i+1)
 			}
-			if m.kind == recording.Collective && m.op != collective.Barrier && m.members > 1 {
+			if m.kind == mpitrace.Collective && m.op != collective.Barrier && m.members > 1 {
 				needsSizes = true
 				hasSizes = hasSizes || total(m.sent) > 0 || total(m.received) > 0
 			}
@@ -90,8 +90,8 @@ const (
 //
 // EZTrace reports a call's own arguments: a count, or the sum of the counts. Score-P reports what would pass if each
 // member sent straight to each that needs its data, itself included unless the call is in place.
-func (m *meeting) size(e *recording.Event, member int, isEZTrace bool) (d doubt) {
-	if e.Kind == recording.Setup {
+func (m *meeting) size(e *mpitrace.Event, member int, isEZTrace bool) (d doubt) {
+	if e.Kind == mpitrace.Setup {
 		e.Bytes = setupBytes
 		return none
 	}

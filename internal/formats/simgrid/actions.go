@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 )
 
 // SimGrid's special ranks and tags.
@@ -35,18 +35,18 @@ var typeSizes = [...]int64{
 
 type reader struct {
 	ctx     context.Context
-	scanner textfile.Scanner
+	scanner fileio.Scanner
 	line    line
-	trace   *trace.Trace
+	trace   *actions.Trace
 	ranks   []rankState
 	// owner is the rank of the file being read, and rank that of the line.
 	owner, rank int
 	// doubleByDefault is set by an init with an argument, for all ranks.
 	doubleByDefault bool
 	derivedSize     int64
-	pairs           map[trace.Pair]*pairUse
+	pairs           map[actions.Pair]*pairUse
 	doubts          doubts
-	action          trace.Action
+	action          actions.Action
 	warnings        *diag.Warnings
 }
 
@@ -59,14 +59,14 @@ func listReadings() map[string]reading {
 	nothing := func(*reader) bool { return false }
 	all := map[string]reading{
 		"init":     func(r *reader) bool { r.doubleByDefault = len(r.line.words) > firstArg; return false },
-		"compute":  amount(trace.Compute, "flops"),
-		"sleep":    amount(trace.Sleep, "seconds"),
-		"send":     send(trace.Send, false),
-		"isend":    send(trace.Send, true),
-		"Ssend":    send(trace.SyncSend, false),
-		"ISsend":   send(trace.SyncSend, true),
-		"bsend":    send(trace.BufferedSend, false),
-		"ibsend":   send(trace.BufferedSend, true),
+		"compute":  amount(actions.Compute, "flops"),
+		"sleep":    amount(actions.Sleep, "seconds"),
+		"send":     send(actions.Send, false),
+		"isend":    send(actions.Send, true),
+		"Ssend":    send(actions.SyncSend, false),
+		"ISsend":   send(actions.SyncSend, true),
+		"bsend":    send(actions.BufferedSend, false),
+		"ibsend":   send(actions.BufferedSend, true),
 		"recv":     receive(false),
 		"irecv":    receive(true),
 		"sendRecv": (*reader).exchange,
@@ -111,7 +111,7 @@ func (r *reader) readActions(file source) error {
 				return r.unknownAction()
 			}
 		}
-		r.action = trace.Action{Line: l.number}
+		r.action = actions.Action{Line: l.number}
 		if keep := read(r); !keep || l.err != nil {
 			return l.err
 		}
@@ -193,7 +193,7 @@ func (r *reader) bytes(i int, elementSize int64) int64 {
 	return int64(count) * elementSize
 }
 
-func amount(kind trace.Kind, usage string) reading {
+func amount(kind actions.Kind, usage string) reading {
 	return func(r *reader) bool {
 		if r.takes(1, 1, usage) {
 			r.action.Kind, r.action.Amount = kind, r.line.amount(firstArg)

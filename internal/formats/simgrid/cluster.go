@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // assumedMTU lets messages share a link in small turns, which is nearest to SimGrid's flows. A platform states none.
@@ -24,8 +24,8 @@ func (p *platform) checkCluster(c element) {
 
 func (p *platform) readCluster(c element) {
 	p.checkCluster(c)
-	p.setNode("machine", document.NewMapping(c.pos))
-	p.setNode("machine.topology", document.NewMapping(c.pos))
+	p.setNode("machine", config.NewMapping(c.pos))
+	p.setNode("machine.topology", config.NewMapping(c.pos))
 	p.setNode("machine.topology.hosts", scalar(hostsOf(c)))
 	p.setQuantity("machine.node.speed", p.speedOf(c), flopRates)
 	if cores, ok := c.attributes["core"]; ok {
@@ -80,9 +80,9 @@ func hasFatPipe(c element) bool {
 	return strings.EqualFold(c.attributes["bb_sharing_policy"].Value, "FATPIPE")
 }
 
-func hostsOf(c element) document.Text {
+func hostsOf(c element) config.Text {
 	radical := c.attributes["radical"]
-	return document.Text{Value: c.attributes["prefix"].Value + "[" + radical.Value + "]" + c.attributes["suffix"].Value, Pos: radical.Pos}
+	return config.Text{Value: c.attributes["prefix"].Value + "[" + radical.Value + "]" + c.attributes["suffix"].Value, Pos: radical.Pos}
 }
 
 // hasLimits reports whether a cluster has limits that a network of switches and cables cannot have.

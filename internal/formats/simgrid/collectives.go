@@ -3,8 +3,8 @@ package simgrid
 import (
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A collectiveForm gives a collective's arguments in order. Those in brackets may be left out, and a name that ends
@@ -107,7 +107,7 @@ func (r *reader) readBlockScatter() bool {
 		return false // It is well formed as it stands, or has no count at all.
 	}
 	r.doubt(blockScatter)
-	r.action.Kind, r.action.Call = trace.Collective, collective.Call{Op: collective.ReduceScatter, Bytes: int64(count) * r.elementSize(last)}
+	r.action.Kind, r.action.Call = actions.Collective, collective.Call{Op: collective.ReduceScatter, Bytes: int64(count) * r.elementSize(last)}
 	return true
 }
 
@@ -124,7 +124,7 @@ func (r *reader) lacksReceiveCount(op collective.Op) bool {
 
 func (r *reader) readCollective(f collectiveForm, args layout) {
 	ranks, words, a := len(r.ranks), len(r.line.words), &r.action
-	a.Kind, a.Call.Op = trace.Collective, f.op
+	a.Kind, a.Call.Op = actions.Collective, f.op
 	if i := args.word("root", ranks); i < words {
 		a.Call.Root = r.line.rank(i, ranks)
 	}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // A table is one of SimGrid's settings by size. Its rows are in order.
@@ -41,7 +41,7 @@ type costs struct {
 
 // readTable reads SIZE:VALUE:SLOPE;SIZE:..., or one value for all sizes. A row begins above its size. Like SimGrid, it
 // passes over any further numbers in a row.
-func (p *platform) readTable(text document.Text) (t table) {
+func (p *platform) readTable(text config.Text) (t table) {
 	written := text.Value
 	if !strings.Contains(written, ":") {
 		written = "0:" + written
@@ -52,7 +52,7 @@ func (p *platform) readTable(text document.Text) (t table) {
 			p.fail(text.Pos.Errorf("cannot read the row %q", line).Hint("write each row as a size and its numbers, with colons between them"))
 			return nil
 		}
-		r := row{from: p.count(document.Text{Value: fields[0], Pos: text.Pos}, 0) + 1, value: p.number(fields[1], text.Pos)}
+		r := row{from: p.count(config.Text{Value: fields[0], Pos: text.Pos}, 0) + 1, value: p.number(fields[1], text.Pos)}
 		if len(fields) > 2 {
 			r.slope = p.number(fields[2], text.Pos)
 		}
@@ -66,13 +66,13 @@ func (p *platform) readTable(text document.Text) (t table) {
 func (p *platform) number(written string, at diag.Pos) float64 {
 	value, err := strconv.ParseFloat(strings.TrimSpace(written), 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return p.quantity(document.Text{Value: written, Pos: at}, times)
+		return p.quantity(config.Text{Value: written, Pos: at}, times)
 	}
 	return value
 }
 
 // readOverheads returns a table whose first row covers smaller sizes too, or nil if all its overheads are 0.
-func (p *platform) readOverheads(text document.Text) table {
+func (p *platform) readOverheads(text config.Text) table {
 	t := p.readTable(text)
 	if !slices.ContainsFunc(t, func(r row) bool { return r.value != 0 || r.slope != 0 }) {
 		return nil
@@ -82,7 +82,7 @@ func (p *platform) readOverheads(text document.Text) table {
 }
 
 // readFactors returns a table whose sizes count the envelope, and whose factor is 1 below the first; or nil if all are 1.
-func (p *platform) readFactors(text document.Text) table {
+func (p *platform) readFactors(text config.Text) table {
 	t := p.readTable(text)
 	if !slices.ContainsFunc(t, func(r row) bool { return r.value != 1 }) {
 		return nil
@@ -107,9 +107,9 @@ func (p *platform) setPieces(c costs, detachedBelow int) {
 		sizes = append(sizes, detachedBelow)
 	}
 	slices.Sort(sizes)
-	pieces := document.NewList(c.pos)
+	pieces := config.NewList(c.pos)
 	for _, size := range slices.Compact(sizes) {
-		piece := document.NewMapping(c.pos).With(document.NewScalar(strconv.Itoa(size)+" B", c.pos), "from")
+		piece := config.NewMapping(c.pos).With(config.NewScalar(strconv.Itoa(size)+" B", c.pos), "from")
 		if c.send != nil && size < detachedBelow {
 			piece = c.send.at(size).addTo(piece, "send", "send_per_byte")
 		}
@@ -117,10 +117,10 @@ func (p *platform) setPieces(c costs, detachedBelow int) {
 			piece = c.receive.at(size).addTo(piece, "receive", "receive_per_byte")
 		}
 		if c.send != nil || c.isend != nil {
-			piece = piece.With(c.isend.at(size).addTo(document.NewMapping(c.pos), "call", "per_byte"), "isend")
+			piece = piece.With(c.isend.at(size).addTo(config.NewMapping(c.pos), "call", "per_byte"), "isend")
 		}
 		if c.bandwidth != nil {
-			piece = piece.With(document.NewScalar(units.FormatExact(c.bandwidth.at(size).value), c.pos), "efficiency")
+			piece = piece.With(config.NewScalar(units.FormatExact(c.bandwidth.at(size).value), c.pos), "efficiency")
 		}
 		pieces.Items = append(pieces.Items, piece)
 	}
@@ -129,7 +129,7 @@ func (p *platform) setPieces(c costs, detachedBelow int) {
 }
 
 // addTo returns a mapping with an overhead under two keys. Its time is rounded to the clock's tick.
-func (r row) addTo(n *document.Node, timeKey, slopeKey string) *document.Node {
-	n = n.With(document.NewScalar(units.FormatExact(math.Round(r.value*1e12))+" ps", n.Pos), timeKey)
-	return n.With(document.NewScalar(units.FormatExact(r.slope)+" s/B", n.Pos), slopeKey)
+func (r row) addTo(n *config.Node, timeKey, slopeKey string) *config.Node {
+	n = n.With(config.NewScalar(units.FormatExact(math.Round(r.value*1e12))+" ps", n.Pos), timeKey)
+	return n.With(config.NewScalar(units.FormatExact(r.slope)+" s/B", n.Pos), slopeKey)
 }

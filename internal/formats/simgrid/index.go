@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 )
 
 var (
@@ -29,7 +29,7 @@ var (
 // IsTrace reports whether a file, which begins with head, is a trace's index or holds a trace's lines.
 func IsTrace(ctx context.Context, path string, head []byte) bool {
 	const longestTitle = 200
-	lines := textfile.Split(head)
+	lines := fileio.Split(head)
 	return slices.ContainsFunc(lines[:min(len(lines), longestTitle)], func(line string) bool {
 		if action := actionLine.FindStringSubmatch(line); action != nil && readingsInLowerCase[strings.ToLower(action[1])] != nil {
 			return true
@@ -46,7 +46,7 @@ func MayBeTrace(_ context.Context, _ string, head []byte) bool {
 }
 
 func firstLine(text []byte) string {
-	for _, line := range textfile.Split(text) {
+	for _, line := range fileio.Split(text) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			return line
 		}
@@ -60,7 +60,7 @@ func findRankFile(ctx context.Context, index, name string) (string, bool) {
 	// SimGrid writes paths from the folder of the recording, so a trace that has been moved keeps only their ends.
 	moved := filepath.Join(dir, filepath.Base(filepath.Dir(slashed)), filepath.Base(slashed))
 	for _, path := range []string{filepath.Join(dir, slashed), name, moved} {
-		if info, err := textfile.Stat(ctx, path); err == nil && !info.IsDir() {
+		if info, err := fileio.Stat(ctx, path); err == nil && !info.IsDir() {
 			return path, true
 		}
 	}
@@ -69,8 +69,8 @@ func findRankFile(ctx context.Context, index, name string) (string, bool) {
 
 // ReadTrace reads an index and its files, or one file with the lines of every rank. The trace was named at a place.
 // An element of a derived datatype, whose size SimGrid does not record, counts as derivedSize bytes.
-func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64, warnings *diag.Warnings) (*trace.Trace, error) {
-	r := &reader{ctx: ctx, derivedSize: derivedSize, pairs: map[trace.Pair]*pairUse{}, warnings: warnings}
+func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64, warnings *diag.Warnings) (*actions.Trace, error) {
+	r := &reader{ctx: ctx, derivedSize: derivedSize, pairs: map[actions.Pair]*pairUse{}, warnings: warnings}
 	files, err := r.listFiles(source{path, at})
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64,
 			return nil, err
 		}
 	}
-	r.trace, r.ranks = &trace.Trace{Ranks: make([]trace.Rank, ranks)}, make([]rankState, ranks)
+	r.trace, r.ranks = &actions.Trace{Ranks: make([]actions.Rank, ranks)}, make([]rankState, ranks)
 	for rank := range ranks {
 		r.trace.Ranks[rank].File = files[rank%len(files)].path
 	}
@@ -113,7 +113,7 @@ var errEnough = errors.New("enough read")
 
 func (r *reader) listFiles(index source) ([]source, error) {
 	var files []source
-	var title textfile.Title
+	var title fileio.Title
 	// missing is the first line above any file that was found, which may name one.
 	var missing error
 	listed := map[string]int{}
@@ -172,7 +172,7 @@ func (r *reader) countRanks(file source) (int, error) {
 
 // scanActions is scan from the first line that has a rank or an action in its place.
 func (r *reader) scanActions(file source, visit func() error) error {
-	var title textfile.Title
+	var title fileio.Title
 	l, hasBegun := &r.line, false
 	return r.scan(file, func() error {
 		if !hasBegun {

@@ -1,7 +1,7 @@
 package simgrid
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/trace"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 )
 
 // destination and origin return a rank, trace.Any or procNull.
@@ -18,9 +18,9 @@ func (r *reader) origin(i int) int {
 		return procNull
 	case undefined:
 		r.doubt(garbledWildcards)
-		return trace.Any
+		return actions.Any
 	case anySource:
-		return trace.Any
+		return actions.Any
 	}
 	return r.line.rank(i, len(r.ranks))
 }
@@ -28,7 +28,7 @@ func (r *reader) origin(i int) int {
 func (r *reader) tag(i int) int {
 	tag := r.line.integer(i)
 	if tag == anyTag {
-		return trace.Any
+		return actions.Any
 	}
 	if tag < 0 {
 		r.line.refuse(i, "is not a tag", "tags count from 0, and -444 stands for any")
@@ -36,7 +36,7 @@ func (r *reader) tag(i int) int {
 	return tag
 }
 
-func send(kind trace.Kind, immediate bool) reading {
+func send(kind actions.Kind, immediate bool) reading {
 	return func(r *reader) bool {
 		if !r.takes(3, 4, "destination tag count [datatype]") {
 			return false
@@ -60,7 +60,7 @@ func receive(immediate bool) reading {
 			return false
 		}
 		a := &r.action
-		a.Kind, a.Source, a.Tag = trace.Receive, r.origin(firstArg), r.tag(firstArg+1)
+		a.Kind, a.Source, a.Tag = actions.Receive, r.origin(firstArg), r.tag(firstArg+1)
 		// The count is only the buffer's size: the sender's sets the transfer.
 		r.line.real(firstArg + 2)
 		if r.elementSize(firstArg + 3); a.Source == procNull {
@@ -85,11 +85,11 @@ func (r *reader) exchange() bool {
 	case a.Peer == procNull && a.Source == procNull:
 		return false
 	case a.Peer == procNull:
-		a.Kind = trace.Receive
+		a.Kind = actions.Receive
 	case a.Source == procNull:
-		a.Kind = trace.Send
+		a.Kind = actions.Send
 	default:
-		a.Kind = trace.Exchange
+		a.Kind = actions.Exchange
 	}
 	r.use(r.rank, a.Peer).exchangeSends++
 	r.use(a.Source, r.rank).exchangeReceives++

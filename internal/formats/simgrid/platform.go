@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // IsPlatform reports whether a file that begins with head is XML.
@@ -23,24 +23,24 @@ var (
 
 // A platform turns XML into a model's tree. After a fault it keeps the first error.
 type platform struct {
-	tree     *document.Node
+	tree     *config.Node
 	warnings *diag.Warnings
 	err      error
 }
 
 // ReadPlatform returns the model of a platform, under SimGrid's rules for MPI. One cluster alone becomes switches and
 // cables, which every level can run; anything else becomes zones.
-func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.Node, error) {
-	elements, err := readElements(textfile.SkipTitle(text, file, xmlStart.Match, warnings), file)
+func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
+	elements, err := readElements(fileio.SkipTitle(text, file, xmlStart.Match, warnings), file)
 	if err != nil {
 		return nil, err
 	}
 	if len(elements) == 0 || elements[0].name != "platform" {
 		return nil, diag.Pos{File: file, Line: 1}.Errorf("this XML is not a SimGrid platform").Hint("its root must be <platform>")
 	}
-	p := &platform{tree: document.NewMapping(elements[0].pos), warnings: warnings}
+	p := &platform{tree: config.NewMapping(elements[0].pos), warnings: warnings}
 	var parts, settings, profiles []element
-	var racks []document.Text
+	var racks []config.Text
 	for e := range elements[0].all {
 		if err := checkAttributes(e); err != nil {
 			return nil, err
@@ -72,10 +72,10 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*document.
 }
 
 func (p *platform) set(path, value string, at diag.Pos) {
-	p.setNode(path, document.NewScalar(value, at))
+	p.setNode(path, config.NewScalar(value, at))
 }
 
-func (p *platform) setNode(path string, value *document.Node) {
+func (p *platform) setNode(path string, value *config.Node) {
 	p.tree = p.tree.With(value, strings.Split(path, ".")...)
 }
 
@@ -89,7 +89,7 @@ func (p *platform) need(e element, names ...string) {
 	}
 }
 
-func (p *platform) sharing(policy document.Text, usual string) string {
+func (p *platform) sharing(policy config.Text, usual string) string {
 	sharing := map[string]string{"SPLITDUPLEX": "split", "FULLDUPLEX": "split", "SHARED": "shared", "FATPIPE": "none"}[strings.ToUpper(cmp.Or(policy.Value, usual))]
 	if sharing == "" {
 		p.fail(policy.Pos.Errorf("the sharing policy %s is not supported", policy.Value).Hint("choose from SHARED, SPLITDUPLEX, FATPIPE"))
@@ -100,7 +100,7 @@ func (p *platform) sharing(policy document.Text, usual string) string {
 var commaInSpeed = regexp.MustCompile(`^\s*\d+,\d+\s*[^\s\d,.eE]`)
 
 // speedOf picks a host's speed from those of its power states.
-func (p *platform) speedOf(e element) document.Text {
+func (p *platform) speedOf(e element) config.Text {
 	speed := e.attributes["speed"]
 	states, state := strings.Split(speed.Value, ","), p.count(e.attributes["pstate"], 0)
 	if commaInSpeed.MatchString(speed.Value) {
@@ -110,13 +110,13 @@ func (p *platform) speedOf(e element) document.Text {
 		p.fail(e.attributes["pstate"].Pos.Errorf("there is no power state %d", state).Hint("they count from 0"))
 		return speed
 	}
-	return document.Text{Value: states[state], Pos: speed.Pos}
+	return config.Text{Value: states[state], Pos: speed.Pos}
 }
 
 // emptyFraction matches the end of a whole number that is written like SimGrid's default power state, 0.0.
 var emptyFraction = regexp.MustCompile(`\b\.0*$`)
 
-func (p *platform) count(text document.Text, usual int) int {
+func (p *platform) count(text config.Text, usual int) int {
 	digits := emptyFraction.ReplaceAllString(strings.TrimSpace(text.Value), "")
 	count, err := strconv.Atoi(cmp.Or(digits, strconv.Itoa(usual)))
 	if err != nil || count < 0 || units.IsAmbiguous(text.Value) {

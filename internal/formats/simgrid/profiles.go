@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // readProfiles applies each <trace> that is constant to the host or link that a <trace_connect> names, and names the others.
@@ -37,7 +37,7 @@ func (p *platform) connect(profile, connection element) {
 		p.warnings.Ignore(connection.pos, "the "+kind+" profile of "+target.Value, why+", so "+target.Value+" stays as it is declared")
 	}
 	set := func(value string, path ...string) {
-		p.tree = p.tree.With(document.NewScalar(value, target.Pos), path...)
+		p.tree = p.tree.With(config.NewScalar(value, target.Pos), path...)
 	}
 	value, isConstant := constantOf(profile.text)
 	switch {

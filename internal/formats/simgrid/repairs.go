@@ -3,9 +3,9 @@ package simgrid
 import (
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/trace"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 )
 
 // What SimGrid's writer loses or garbles, and what is done about it.
@@ -119,12 +119,12 @@ func (r *reader) wait() bool {
 	case key.source == procNull || key.destination == procNull:
 		return false
 	case key.tag == anyTag:
-		key.tag = trace.Any
+		key.tag = actions.Any
 	case key.tag < 0:
 		key = collectiveRequest
 	}
 	if key != collectiveRequest && (key.source == undefined || key.source == anySource) {
-		key.source = trace.Any
+		key.source = actions.Any
 	}
 	s, a := &r.ranks[r.rank], &r.action
 	if a.Request = takeOldest(&s.pending, key); a.Request == 0 {
@@ -134,7 +134,7 @@ func (r *reader) wait() bool {
 		}
 		r.doubt(partialWaitAll)
 	}
-	a.Kind = trace.Wait
+	a.Kind = actions.Wait
 	r.trace.Ranks[r.rank].Named.Add(a.Request)
 	return true
 }
@@ -143,13 +143,13 @@ func (r *reader) waitAll() bool {
 	if s := &r.ranks[r.rank]; len(s.pending.latest)+len(s.pending.older) > 0 {
 		s.covered, s.pending = s.pending, requestList{latest: s.covered.latest[:0]}
 	}
-	r.action.Kind = trace.WaitAll
+	r.action.Kind = actions.WaitAll
 	return true
 }
 
 func (r *reader) waitAny() bool {
 	r.doubt(vagueWaitAny)
-	r.action.Kind = trace.WaitAny
+	r.action.Kind = actions.WaitAny
 	return true
 }
 
@@ -159,10 +159,10 @@ type pairUse struct {
 }
 
 func (r *reader) use(from, to int) *pairUse {
-	use := r.pairs[trace.Pair{From: from, To: to}]
+	use := r.pairs[actions.Pair{From: from, To: to}]
 	if use == nil {
 		use = &pairUse{}
-		r.pairs[trace.Pair{From: from, To: to}] = use
+		r.pairs[actions.Pair{From: from, To: to}] = use
 	}
 	return use
 }
@@ -175,22 +175,22 @@ func (r *reader) pairHalves() {
 	for pair, use := range r.pairs {
 		switch {
 		case pair.From == procNull || pair.To == procNull:
-		case pair.From == trace.Any:
+		case pair.From == actions.Any:
 			unclaimed[pair.To] += use.receives + use.exchangeReceives
 		default:
 			unclaimed[pair.To] -= max(use.sends-use.receives, 0)
 		}
 	}
-	r.trace.Uneven = map[trace.Pair]trace.Halves{}
+	r.trace.Uneven = map[actions.Pair]actions.Halves{}
 	untagged, orphans, first := 0, 0, len(r.ranks)
 	for pair, use := range r.pairs {
 		surplus := use.exchangeSends - use.exchangeReceives
 		if pair.From == procNull || pair.To == procNull || surplus == 0 {
 			continue
 		}
-		var h trace.Halves
+		var h actions.Halves
 		switch {
-		case pair.From == trace.Any:
+		case pair.From == actions.Any:
 		case surplus > 0:
 			h.OrphanSends = max(surplus-max(use.receives-use.sends, 0)-max(unclaimed[pair.To], 0), 0)
 		default:

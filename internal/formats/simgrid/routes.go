@@ -4,21 +4,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // newRoute returns one that leads one way.
-func newRoute(from, to string, at diag.Pos, links []string) *document.Node {
-	list := document.NewList(at)
+func newRoute(from, to string, at diag.Pos, links []string) *config.Node {
+	list := config.NewList(at)
 	for _, link := range links {
-		list.Items = append(list.Items, document.NewScalar(link, at))
+		list.Items = append(list.Items, config.NewScalar(link, at))
 	}
-	return document.NewMapping(at).With(document.NewScalar(from, at), "from").
-		With(document.NewScalar(to, at), "to").With(list, "links").With(document.NewScalar("true", at), "one_way")
+	return config.NewMapping(at).With(config.NewScalar(from, at), "from").
+		With(config.NewScalar(to, at), "to").With(list, "links").With(config.NewScalar("true", at), "one_way")
 }
 
-func withGateways(route *document.Node, from, to document.Text) *document.Node {
+func withGateways(route *config.Node, from, to config.Text) *config.Node {
 	if from.Value+to.Value == "" {
 		return route
 	}

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // SimGrid's own values.
@@ -46,8 +46,8 @@ var plainValues = map[string]string{
 	"smpi/coll-selector": "default",
 }
 
-// A config gathers the settings that bear on others.
-type config struct {
+// A settingsReader gathers the settings that bear on others.
+type settingsReader struct {
 	*platform
 	costs
 	detachedBelow int
@@ -58,7 +58,7 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 	p.set("machine.mpi.library", model.SimGrid, top)
 	p.set("machine.mpi.rendezvous", model.SimGrid, top)
 	p.set("machine.mpi.envelope", strconv.Itoa(envelope)+" B", top)
-	c := &config{platform: p}
+	c := &settingsReader{platform: p}
 	c.setDetachedBelow(usualDetachedBelow, top)
 	for _, setting := range settings {
 		c.read(setting)
@@ -76,7 +76,7 @@ func (p *platform) readSettings(settings []element, top diag.Pos) {
 	} else {
 		p.warnings.Addf("%s: links run at their stated speeds, without the corrections of SimGrid's default network/model", top)
 	}
-	if tcp := p.tree.Get("machine", "tcp"); tcp != nil && !slices.ContainsFunc(tcp.Fields, func(f document.Field) bool { return !f.Value.Is("0") }) {
+	if tcp := p.tree.Get("machine", "tcp"); tcp != nil && !slices.ContainsFunc(tcp.Fields, func(f config.Field) bool { return !f.Value.Is("0") }) {
 		p.tree = p.tree.Without("machine", "tcp") // So that no level is said to lack what is turned off.
 	}
 }
@@ -87,12 +87,12 @@ func (p *platform) setDefault(path, value string, at diag.Pos) {
 	}
 }
 
-func (c *config) setDetachedBelow(bytes int, at diag.Pos) {
+func (c *settingsReader) setDetachedBelow(bytes int, at diag.Pos) {
 	c.detachedBelow = bytes
 	c.set("machine.mpi.eager_limit", strconv.Itoa(max(bytes-1, 0))+" B", at)
 }
 
-func (c *config) read(setting element) {
+func (c *settingsReader) read(setting element) {
 	id, value := strings.ToLower(setting.attributes["id"].Value), setting.attributes["value"]
 	id = cmp.Or(map[string]string{"network/tcp-gamma": "network/TCP-gamma", "network/weight-s": "network/weight-S"}[id], id)
 	value.Pos = cmp.Or(value.Pos, setting.pos)
@@ -127,7 +127,7 @@ func (c *config) read(setting element) {
 	}
 }
 
-func (p *platform) windowOf(value document.Text) string {
+func (p *platform) windowOf(value config.Text) string {
 	bytes, err := strconv.ParseFloat(strings.TrimSpace(value.Value), 64)
 	if err != nil || !(bytes >= 0) {
 		p.fail(value.Pos.Errorf("%q is not a number of bytes", value.Value).Hint("try 4194304, or 0 for no limit"))
@@ -138,7 +138,7 @@ func (p *platform) windowOf(value document.Text) string {
 	return units.FormatExact(math.Ceil(bytes)) + " B"
 }
 
-func (p *platform) crossTrafficOf(value document.Text) string {
+func (p *platform) crossTrafficOf(value config.Text) string {
 	switch strings.ToLower(strings.TrimSpace(value.Value)) {
 	case "1", "yes", "on", "true":
 		return crossTraffic
@@ -149,7 +149,7 @@ func (p *platform) crossTrafficOf(value document.Text) string {
 	return "0"
 }
 
-func (p *platform) readAlgorithm(setting element, collective string, value document.Text) {
+func (p *platform) readAlgorithm(setting element, collective string, value config.Text) {
 	names := slices.Sorted(maps.Keys(algorithms[collective]))
 	i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, value.Value) })
 	if i < 0 {
@@ -169,7 +169,7 @@ func (p *platform) readAlgorithm(setting element, collective string, value docum
 func (p *platform) nameOwnSettings(e element) {
 	for _, child := range e.children {
 		if id := child.attributes["id"].Value; child.name == "prop" && strings.HasPrefix(id, "smpi/") && !slices.Contains(p.warnings.Ignored, id) {
-			p.warnings.Ignore(child.pos, id, "it is read only in <config>, for all hosts alike")
+			p.warnings.Ignore(child.pos, id, "it is read only in <settingsReader>, for all hosts alike")
 		}
 	}
 }

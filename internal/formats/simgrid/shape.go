@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 func (p *platform) readShape(c element) {
@@ -47,7 +47,7 @@ const largestParameter = 4096
 
 // readParameters returns so many lists of positive numbers, or nil. A list has its length, if lengths are given.
 // They are checked here, and not as a model's keys, so that a remedy can speak of what the user wrote.
-func (p *platform) readParameters(parameters document.Text, form, example string, count int, lengths ...int) (lists [][]int) {
+func (p *platform) readParameters(parameters config.Text, form, example string, count int, lengths ...int) (lists [][]int) {
 	isRight, largest := true, largestParameter
 	if count == 1 { // A ring may be as long as it likes.
 		largest = hostlist.MaxNames
@@ -68,7 +68,7 @@ func (p *platform) readParameters(parameters document.Text, form, example string
 }
 
 // checkPlaces wants a place for each number of the radical. Only a fat tree may have more.
-func (p *platform) checkPlaces(c element, parameters document.Text, sides ...int) {
+func (p *platform) checkPlaces(c element, parameters config.Text, sides ...int) {
 	places, hosts := 1, hostlist.Count(hostsOf(c).Value)
 	for _, side := range sides {
 		if places *= side; places > hostlist.MaxNames {
@@ -81,15 +81,15 @@ func (p *platform) checkPlaces(c element, parameters document.Text, sides ...int
 	}
 }
 
-func numbers(at diag.Pos, values ...int) *document.Node {
-	list := document.NewList(at)
+func numbers(at diag.Pos, values ...int) *config.Node {
+	list := config.NewList(at)
 	for _, value := range values {
-		list.Items = append(list.Items, document.NewScalar(strconv.Itoa(value), at))
+		list.Items = append(list.Items, config.NewScalar(strconv.Itoa(value), at))
 	}
 	return list
 }
 
-func (p *platform) readFatTree(c element, parameters document.Text) {
+func (p *platform) readFatTree(c element, parameters config.Text) {
 	first, _, _ := strings.Cut(parameters.Value, ";")
 	levels, _ := strconv.Atoi(strings.TrimSpace(first))
 	lists := p.readParameters(parameters, "levels;down;up;cables, with a number for each level", "2;8,8;1,2;1,1", 4, 1, levels, levels, levels)
@@ -107,22 +107,22 @@ func (p *platform) readFatTree(c element, parameters document.Text) {
 	}
 }
 
-func (p *platform) readDragonfly(c element, parameters document.Text) {
+func (p *platform) readDragonfly(c element, parameters config.Text) {
 	lists := p.readParameters(parameters, "groups,links;chassis,links;routers,links;nodes", "4,1;2,1;4,1;2", 4, 2, 2, 2, 1)
 	if lists == nil {
 		return
 	}
 	groups, chassis, routers, nodes := lists[0], lists[1], lists[2], lists[3]
 	p.checkPlaces(c, parameters, groups[0], chassis[0], routers[0], nodes[0])
-	times := func(links int) *document.Node {
+	times := func(links int) *config.Node {
 		speed := units.Quantity{Value: float64(links) * p.quantity(c.attributes["bw"], bandwidths), Dimension: bandwidths.dimension}
-		return document.NewMapping(parameters.Pos).With(document.NewScalar(speed.String(), parameters.Pos), "bandwidth")
+		return config.NewMapping(parameters.Pos).With(config.NewScalar(speed.String(), parameters.Pos), "bandwidth")
 	}
 	p.set("machine.topology.kind", "dragonfly", parameters.Pos)
 	p.set("machine.topology.groups", strconv.Itoa(groups[0]), parameters.Pos)
 	p.setNode("machine.topology.switches_per_group", numbers(parameters.Pos, routers[0], chassis[0]))
 	p.set("machine.topology.hosts_per_switch", strconv.Itoa(nodes[0]), parameters.Pos)
 	p.set("machine.topology.arrangement", model.SimGrid, parameters.Pos)
-	p.setNode("machine.topology.local_link", document.NewList(parameters.Pos, times(routers[1]), times(chassis[1])))
+	p.setNode("machine.topology.local_link", config.NewList(parameters.Pos, times(routers[1]), times(chassis[1])))
 	p.setNode("machine.topology.global_link", times(groups[1]))
 }

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // A unitTable holds SimGrid's spellings of one kind of quantity, which differ from ours: "m" is a minute.
@@ -47,7 +47,7 @@ func (t unitTable) with(unit string, factor float64, prefixes string, step float
 }
 
 // quantity returns a value in base units, or 0 for an attribute that is left out.
-func (p *platform) quantity(text document.Text, table unitTable) float64 {
+func (p *platform) quantity(text config.Text, table unitTable) float64 {
 	if text.Value == "" {
 		return 0
 	}
@@ -93,12 +93,12 @@ func (t unitTable) alike(quantity string, err error) (names []string) {
 	return names
 }
 
-func (p *platform) setQuantity(path string, text document.Text, table unitTable) {
+func (p *platform) setQuantity(path string, text config.Text, table unitTable) {
 	if text.Value != "" {
 		p.setNode(path, p.quantityNode(text, table))
 	}
 }
 
-func (p *platform) quantityNode(text document.Text, table unitTable) *document.Node {
-	return document.NewScalar(units.Quantity{Value: p.quantity(text, table), Dimension: table.dimension}.String(), text.Pos)
+func (p *platform) quantityNode(text config.Text, table unitTable) *config.Node {
+	return config.NewScalar(units.Quantity{Value: p.quantity(text, table), Dimension: table.dimension}.String(), text.Pos)
 }

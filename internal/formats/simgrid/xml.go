@@ -14,15 +14,15 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // An element is an XML element whose attributes know their places.
 type element struct {
 	name       string
 	pos        diag.Pos
-	attributes map[string]document.Text
+	attributes map[string]config.Text
 	children   []element
 	// text is kept only for a profile.
 	text string
@@ -81,14 +81,14 @@ func readElements(text []byte, file string) ([]element, error) {
 			open[len(open)-1].text += string(data)
 		}
 		if tag, ok := token.(xml.StartElement); ok {
-			e := element{name: spell(tag.Name.Local), pos: locate(start, start+1+len(tag.Name.Local)), attributes: map[string]document.Text{}}
+			e := element{name: spell(tag.Name.Local), pos: locate(start, start+1+len(tag.Name.Local)), attributes: map[string]config.Text{}}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
 			for i, attribute := range tag.Attr {
 				name, at := strings.ToLower(attribute.Name.Local), locate(start+values[i][2], start+values[i][3])
 				if _, given := e.attributes[name]; given {
 					return nil, at.Errorf("<%s> has %q twice", e.name, name).Hint("keep one")
 				}
-				e.attributes[name] = document.Text{Value: attribute.Value, Pos: at}
+				e.attributes[name] = config.Text{Value: attribute.Value, Pos: at}
 			}
 			if open = append(open, e); len(open) > deepestNesting {
 				return nil, e.pos.Errorf("elements nest past the limit of %d deep", deepestNesting).Hint("look for one that is not closed")

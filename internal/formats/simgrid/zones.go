@@ -7,15 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // A zoner turns a platform of hosts, links and routes into a topology of zones.
 type zoner struct {
 	*platform
-	zones, links, speeds *document.Node
+	zones, links, speeds *config.Node
 	// declared holds each link's element, by its id.
 	declared map[string]element
 	// stated holds the line of each thing that a platform may say only once.
@@ -30,7 +30,7 @@ type zoner struct {
 // A zone is one that is being read. Its lists are filled in place.
 type zone struct {
 	name                             string
-	hosts, routers, routes, bypasses *document.Node
+	hosts, routers, routes, bypasses *config.Node
 	// In a cluster's zone, every route leads up to one point, over any backbone, and down from another.
 	isCluster bool
 	backbone  []string
@@ -41,11 +41,11 @@ func (z *zone) top() string    { return z.name + "/up" }
 func (z *zone) bottom() string { return z.name + "/down" }
 
 func (p *platform) readZones(root element) {
-	z := &zoner{platform: p, zones: document.NewList(root.pos), links: document.NewMapping(root.pos), speeds: document.NewMapping(root.pos),
+	z := &zoner{platform: p, zones: config.NewList(root.pos), links: config.NewMapping(root.pos), speeds: config.NewMapping(root.pos),
 		declared: map[string]element{}, stated: map[string]int{}}
-	p.setNode("machine", document.NewMapping(root.pos))
+	p.setNode("machine", config.NewMapping(root.pos))
 	p.set("machine.mpi.deployment", model.ByName, root.pos)
-	root.attributes = map[string]document.Text{"id": {Value: "(platform)", Pos: root.pos}, "routing": {Value: "Full"}}
+	root.attributes = map[string]config.Text{"id": {Value: "(platform)", Pos: root.pos}, "routing": {Value: "Full"}}
 	if outer := slices.DeleteFunc(slices.Clone(root.children), func(e element) bool { return !e.isZone() }); len(outer) == 1 && outer[0].name != "cluster" {
 		root = outer[0]
 	}
@@ -75,17 +75,17 @@ func (z *zoner) once(e element, what, remedy string) {
 func (z *zoner) open(e element, inside string, chains bool) *zone {
 	z.need(e, "id")
 	id := e.attributes["id"]
-	own := &zone{name: id.Value, hosts: document.NewList(e.pos), routers: document.NewList(e.pos), routes: document.NewList(e.pos), bypasses: document.NewList(e.pos)}
-	node := document.NewMapping(e.pos).With(scalar(id), "name").With(own.hosts, "hosts").With(own.routers, "routers").
-		With(own.routes, "routes").With(own.bypasses, "bypasses").With(document.NewScalar(strconv.FormatBool(chains), e.pos), "chains")
+	own := &zone{name: id.Value, hosts: config.NewList(e.pos), routers: config.NewList(e.pos), routes: config.NewList(e.pos), bypasses: config.NewList(e.pos)}
+	node := config.NewMapping(e.pos).With(scalar(id), "name").With(own.hosts, "hosts").With(own.routers, "routers").
+		With(own.routes, "routes").With(own.bypasses, "bypasses").With(config.NewScalar(strconv.FormatBool(chains), e.pos), "chains")
 	if inside != "" {
-		node = node.With(document.NewScalar(inside, e.pos), "inside")
+		node = node.With(config.NewScalar(inside, e.pos), "inside")
 	}
 	z.zones.Items = append(z.zones.Items, node)
 	return own
 }
 
-func scalar(text document.Text) *document.Node { return document.NewScalar(text.Value, text.Pos) }
+func scalar(text config.Text) *config.Node { return config.NewScalar(text.Value, text.Pos) }
 
 func (z *zoner) readZone(e element, inside string) {
 	routing := e.attributes["routing"]
@@ -105,7 +105,7 @@ func (z *zoner) readZone(e element, inside string) {
 }
 
 func (z *zone) makeCluster(at diag.Pos) {
-	z.isCluster, z.routers.Items = true, append(z.routers.Items, document.NewScalar(z.top(), at), document.NewScalar(z.bottom(), at))
+	z.isCluster, z.routers.Items = true, append(z.routers.Items, config.NewScalar(z.top(), at), config.NewScalar(z.bottom(), at))
 }
 
 func (z *zoner) readMember(in *zone, e element) {
@@ -131,7 +131,7 @@ func (z *zoner) readMember(in *zone, e element) {
 		z.addLink(id.Value, e, "bandwidth", "latency", e.attributes["sharing_policy"], "SHARED")
 	case "backbone":
 		z.need(e, "id", "bandwidth")
-		z.addLink(id.Value, e, "bandwidth", "latency", document.Text{}, "SHARED")
+		z.addLink(id.Value, e, "bandwidth", "latency", config.Text{}, "SHARED")
 		z.once(e, "the backbone of "+in.name, "keep one")
 		in.backbone = []string{id.Value}
 	case "host_link":
@@ -152,14 +152,14 @@ func (z *zoner) readMember(in *zone, e element) {
 	}
 }
 
-func (z *zone) addRouter(id document.Text) {
+func (z *zone) addRouter(id config.Text) {
 	if z.routers.Items = append(z.routers.Items, scalar(id)); z.isCluster {
 		z.addRoute(id.Value, z.top(), id.Pos)
 		z.addRoute(z.bottom(), id.Value, id.Pos)
 	}
 }
 
-func (z *zoner) addHosts(in *zone, names document.Text, e element) {
+func (z *zoner) addHosts(in *zone, names config.Text, e element) {
 	e.attributes["speed"] = cmp.Or(e.attributes["speed"], e.attributes["power"])
 	z.need(e, "speed")
 	speed := z.speedOf(e)
@@ -167,7 +167,7 @@ func (z *zoner) addHosts(in *zone, names document.Text, e element) {
 		z.speed = z.quantity(speed, flopRates)
 		z.setQuantity("machine.node.speed", speed, flopRates)
 	} else if z.quantity(speed, flopRates) != z.speed {
-		z.speeds.Fields = append(z.speeds.Fields, document.Field{Key: scalar(names), Value: document.NewMapping(e.pos).With(z.quantityNode(speed, flopRates), "speed")})
+		z.speeds.Fields = append(z.speeds.Fields, config.Field{Key: scalar(names), Value: config.NewMapping(e.pos).With(z.quantityNode(speed, flopRates), "speed")})
 	}
 	cores := z.count(e.attributes["core"], 1)
 	if z.cores != 0 && cores != z.cores && !slices.Contains(z.warnings.Ignored, "core") {
@@ -177,20 +177,20 @@ func (z *zoner) addHosts(in *zone, names document.Text, e element) {
 }
 
 // addLink returns the names of a link's two directions, which are one unless it is split.
-func (z *zoner) addLink(id string, e element, bandwidth, latency string, policy document.Text, usual string) (up, down string) {
-	link := document.NewMapping(e.pos).With(z.quantityNode(e.attributes[bandwidth], bandwidths), "bandwidth").With(z.quantityNode(e.attributes[latency], times), "latency")
+func (z *zoner) addLink(id string, e element, bandwidth, latency string, policy config.Text, usual string) (up, down string) {
+	link := config.NewMapping(e.pos).With(z.quantityNode(e.attributes[bandwidth], bandwidths), "bandwidth").With(z.quantityNode(e.attributes[latency], times), "latency")
 	names := []string{id}
 	switch sharing := z.sharing(policy, usual); sharing {
 	case "split":
 		names = []string{id + "_UP", id + "_DOWN"}
 	case "none":
-		link = link.With(document.NewScalar(sharing, e.pos), "sharing")
+		link = link.With(config.NewScalar(sharing, e.pos), "sharing")
 	}
 	for _, name := range names {
 		if first, taken := z.declared[name]; taken {
 			z.fail(e.pos.Errorf("link %s is declared twice, first in line %d", name, first.pos.Line).Hint("rename one of them"))
 		}
-		z.links.Fields, z.declared[name] = append(z.links.Fields, document.Field{Key: document.NewScalar(name, e.pos), Value: link}), e
+		z.links.Fields, z.declared[name] = append(z.links.Fields, config.Field{Key: config.NewScalar(name, e.pos), Value: link}), e
 	}
 	return names[0], names[len(names)-1]
 }
@@ -211,7 +211,7 @@ func (z *zoner) addRack(in *zone, e element) {
 		a := attachment{host: host.Value, pos: e.pos}
 		a.up, a.down = z.addLink(id, e, "bw", "lat", e.attributes["sharing_policy"], "SPLITDUPLEX")
 		if z.quantity(e.attributes["limiter_link"], bandwidths) > 0 {
-			limiter, _ := z.addLink(id+"_limiter", e, "limiter_link", "", document.Text{}, "SHARED")
+			limiter, _ := z.addLink(id+"_limiter", e, "limiter_link", "", config.Text{}, "SHARED")
 			a.limiter = []string{limiter}
 		}
 		in.attach(a)
@@ -224,7 +224,7 @@ func (z *zoner) readFlatCluster(e element, inside string) {
 	}
 	own := z.open(e, inside, true)
 	own.makeCluster(e.pos)
-	own.addRouter(cmp.Or(e.attributes["router_id"], document.Text{Value: e.attributes["prefix"].Value + own.name + "_router" + e.attributes["suffix"].Value, Pos: e.pos}))
+	own.addRouter(cmp.Or(e.attributes["router_id"], config.Text{Value: e.attributes["prefix"].Value + own.name + "_router" + e.attributes["suffix"].Value, Pos: e.pos}))
 	z.addRack(own, e)
 	if z.quantity(e.attributes["bb_bw"], bandwidths) > 0 {
 		backbone, _ := z.addLink(own.name+"_backbone", e, "bb_bw", "bb_lat", e.attributes["bb_sharing_policy"], "SHARED")
@@ -232,7 +232,7 @@ func (z *zoner) readFlatCluster(e element, inside string) {
 	}
 	loopback := ""
 	if z.quantity(e.attributes["loopback_bw"], bandwidths) > 0 {
-		loopback, _ = z.addLink(own.name+"_loopback", e, "loopback_bw", "loopback_lat", document.Text{}, "FATPIPE")
+		loopback, _ = z.addLink(own.name+"_loopback", e, "loopback_bw", "loopback_lat", config.Text{}, "FATPIPE")
 	}
 	z.closeCluster(own, e.pos, loopback)
 }

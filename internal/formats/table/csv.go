@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
 // spreadsheetError is what a spreadsheet writes for a formula that failed. It begins as a comment does.

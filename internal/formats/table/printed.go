@@ -3,8 +3,8 @@ package table
 import (
 	"cmp"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 // Printed starts a table that a program printed in its log. The log's reader finds the rows, and adds them.

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/table"
-	"github.com/cutthrough-sim/cutthrough/internal/textfile"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 )
 
 var (
@@ -33,7 +33,7 @@ type line struct {
 // "[0] ", is removed from the lines below it. Those of other ranks keep theirs, and so are never taken for rows.
 func sections(text []byte, file string) (all [][]line) {
 	label := ""
-	for i, printed := range textfile.Split(unsplit(text)) {
+	for i, printed := range fileio.Split(unsplit(text)) {
 		plain := strings.TrimSpace(stamp.ReplaceAllString(printed, ""))
 		if title := logTitle.FindStringIndex(plain); title != nil {
 			all, label = append(all, nil), strings.TrimSpace(plain[:title[0]])

@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // A Failer is a *testing.T or a *rapid.T.
@@ -30,12 +30,12 @@ func Build(t Failer, keys string) (*model.Machine, *topology.Graph) {
 }
 
 func Try(keys string) (*model.Machine, *topology.Graph, error) {
-	tree, err := document.Parse([]byte("{cutthrough: 1, machine: {"+keys+"}}"), "test.yaml", "")
+	tree, err := config.Parse([]byte("{cutthrough: 1, machine: {"+keys+"}}"), "test.yaml", "")
 	if err != nil {
 		return nil, nil, err
 	}
 	if tree.Get("machine", "link") == nil {
-		tree = tree.With(document.NewScalar("1 GB/s", tree.Pos), "machine", "link", "bandwidth")
+		tree = tree.With(config.NewScalar("1 GB/s", tree.Pos), "machine", "link", "bandwidth")
 	}
 	m, err := model.Decode(context.Background(), tree)
 	if err != nil {

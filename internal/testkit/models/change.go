@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -23,14 +23,14 @@ var schema = sync.OnceValue(simulation.Schema)
 // A key is a path, as --set names it, and what its declaration allows.
 type key struct {
 	path string
-	document.Schema
+	config.Schema
 	// hasParent is set if the model has the mapping that holds it, and so whatever else that requires.
 	hasParent bool
 }
 
 // change sets a few declared keys to values that they take, and in some models one or two to absurd ones.
 func (d *drawing) change() {
-	tree, err := document.Parse([]byte(d.Files[Name]), Name, "")
+	tree, err := config.Parse([]byte(d.Files[Name]), Name, "")
 	if err != nil {
 		panic(err)
 	}
@@ -56,38 +56,38 @@ func (d *drawing) change() {
 }
 
 // keysOf lists the keys beneath a place in a tree, which may be nil.
-func keysOf(s document.Schema, n *document.Node, prefix string) (keys []key) {
-	visit := func(step string, s document.Schema, child *document.Node) {
-		keys = append(append(keys, key{prefix + step, s, n != nil && n.Kind != document.Scalar}), keysOf(s, child, prefix+step+".")...)
+func keysOf(s config.Schema, n *config.Node, prefix string) (keys []key) {
+	visit := func(step string, s config.Schema, child *config.Node) {
+		keys = append(append(keys, key{prefix + step, s, n != nil && n.Kind != config.Scalar}), keysOf(s, child, prefix+step+".")...)
 	}
 	if s["$ref"] != nil {
-		s = schema()["definitions"].(document.Schema)["workload"].(document.Schema)
+		s = schema()["definitions"].(config.Schema)["workload"].(config.Schema)
 	}
-	properties, _ := s["properties"].(document.Schema)
+	properties, _ := s["properties"].(config.Schema)
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		if name != "kind" {
-			visit(name, properties[name].(document.Schema), n.Get(name))
+			visit(name, properties[name].(config.Schema), n.Get(name))
 		}
 	}
 	if n == nil {
 		return keys
 	}
-	if values, ok := s["additionalProperties"].(document.Schema); ok {
+	if values, ok := s["additionalProperties"].(config.Schema); ok {
 		for _, field := range n.Fields {
-			visit(document.Step(field.Key.Text), values, field.Value)
+			visit(config.Step(field.Key.Text), values, field.Value)
 		}
 	}
-	if forms, ok := s["anyOf"].([]document.Schema); ok && forms[0]["items"] != nil {
+	if forms, ok := s["anyOf"].([]config.Schema); ok && forms[0]["items"] != nil {
 		for i, item := range n.Items {
 			visit(strconv.Itoa(i), forms[1], item)
 		}
 	}
-	cases, _ := s["allOf"].([]document.Schema)
+	cases, _ := s["allOf"].([]config.Schema)
 	for _, c := range cases {
-		if condition, ok := c["if"].(document.Schema); !ok {
+		if condition, ok := c["if"].(config.Schema); !ok {
 			keys = append(keys, keysOf(c, n, prefix)...)
-		} else if condition["properties"].(document.Schema)["kind"].(document.Schema)["const"] == n.Get("kind").Text {
-			keys = append(keys, keysOf(c["then"].(document.Schema), n, prefix)...)
+		} else if condition["properties"].(config.Schema)["kind"].(config.Schema)["const"] == n.Get("kind").Text {
+			keys = append(keys, keysOf(c["then"].(config.Schema), n, prefix)...)
 		}
 	}
 	return keys
@@ -95,7 +95,7 @@ func keysOf(s document.Schema, n *document.Node, prefix string) (keys []key) {
 
 // choices lists ordinary values, as far as the declaration tells of any.
 func (k key) choices() []string {
-	forms, _ := k.Schema["anyOf"].([]document.Schema)
+	forms, _ := k.Schema["anyOf"].([]config.Schema)
 	types, _ := k.Schema["type"].([]string)
 	switch {
 	case forms != nil && forms[0]["enum"] != nil:

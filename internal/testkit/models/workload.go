@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -106,15 +106,15 @@ func ring(ranks, size int, format string) (text string) {
 
 func recordedRing(ranks, size int) string {
 	var file strings.Builder
-	header := recording.NewHeader(ranks)
-	header.Sites = []recording.Site{{Call: "MPI_Sendrecv"}}
-	w, _ := recording.NewWriter(&file, header) // A Builder never fails.
+	header := mpitrace.NewHeader(ranks)
+	header.Sites = []mpitrace.Site{{Call: "MPI_Sendrecv"}}
+	w, _ := mpitrace.NewWriter(&file, header) // A Builder never fails.
 	for rank := range ranks {
-		for _, e := range []recording.Event{
-			{Kind: recording.Send, Compute: 1000, Peer: (rank + 1) % ranks, Bytes: int64(size), Request: 1},
-			{Kind: recording.Receive, Peer: (rank + ranks - 1) % ranks},
-			{Kind: recording.Wait, List: []int64{1}},
-			{Kind: recording.Collective, Op: collective.Allreduce, Bytes: 8},
+		for _, e := range []mpitrace.Event{
+			{Kind: mpitrace.Send, Compute: 1000, Peer: (rank + 1) % ranks, Bytes: int64(size), Request: 1},
+			{Kind: mpitrace.Receive, Peer: (rank + ranks - 1) % ranks},
+			{Kind: mpitrace.Wait, List: []int64{1}},
+			{Kind: mpitrace.Collective, Op: collective.Allreduce, Bytes: 8},
 		} {
 			w.Append(rank, &e)
 		}

@@ -231,3 +231,7 @@ def main(rank, ranks):
         send((rank + 1) % ranks, 4 * KiB)
         wait(request)
 `
+
+// BookSimsDragonfly is a setting for BookSim's dragonfly of 72 hosts.
+const BookSimsDragonfly = "machine={link: {bandwidth: 1 GB/s, latency: 10 ns}, host_link: {latency: 1 ns}, switch: {latency: 3 ns, gap: 1 ns, buffer: 256 B}, " +
+	"topology: {kind: dragonfly, groups: 9, switches_per_group: 4, hosts_per_switch: 2, global_link: {latency: 100 ns}}}"

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -20,8 +20,8 @@ const mostJobs = 4096
 
 type Spec struct {
 	workload.Common
-	Written   document.Map[*document.Node] `key:"jobs,required" help:"MPI workloads by name, or by a range of names for several alike, each with its ranks or a placement that lists its hosts"`
-	Placement string                       `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the first of the others in order, or from their switches in turn; or take any at random"`
+	Written   config.Map[*config.Node] `key:"jobs,required" help:"MPI workloads by name, or by a range of names for several alike, each with its ranks or a placement that lists its hosts"`
+	Placement string                   `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the first of the others in order, or from their switches in turn; or take any at random"`
 
 	// Kinds gives the workloads to choose from.
 	Kinds workload.Kinds
@@ -65,7 +65,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	return all, nil
 }
 
-func (s *Spec) prepareJob(ctx context.Context, name document.Text, keys *document.Node, m *model.Machine, warnings *diag.Warnings) (_ workload.MPI, need workload.Demand, _ error) {
+func (s *Spec) prepareJob(ctx context.Context, name config.Text, keys *config.Node, m *model.Machine, warnings *diag.Warnings) (_ workload.MPI, need workload.Demand, _ error) {
 	read, err := s.Kinds.Decode(keys)
 	if err != nil {
 		return nil, need, err

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/gravity"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
 // plainLoop returns the accelerations by ID, and the potential energy.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/gravity"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
 // sampled is how many particles' forces by a tree are compared with a direct sum.

@@ -7,10 +7,10 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/gravity"
-	"github.com/cutthrough-sim/cutthrough/internal/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
 //go:embed gravity.star
@@ -26,16 +26,16 @@ const (
 
 // Kernel is a user's own law of the force.
 type Kernel struct {
-	document.Origin
-	document.Script
+	config.Origin
+	config.Script
 }
 
 func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 	builtins := kernel.Builtins()
 	builtins["softening"] = starlark.Float(s.Softening)
-	var program *document.Program
+	var program *config.Program
 	if s.Kernel == nil {
-		program, err = document.LoadText("gravity.star", newton, nil, builtins)
+		program, err = config.LoadText("gravity.star", newton, nil, builtins)
 	} else if program, err = s.Kernel.Load(s.ctx, s.Kernel.Origin, builtins); err == nil {
 		program.WarnOfUnreadParams(s.Kernel.Params, warnings)
 	}
@@ -46,7 +46,7 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 	if err != nil {
 		return err
 	}
-	g, err := kernel.Trace(document.NewThread(s.ctx, tracingSteps).Thread, pair, []kernel.Port{{Width: targetWords}, {Width: gravity.PointWords}})
+	g, err := kernel.Trace(config.NewThread(s.ctx, tracingSteps).Thread, pair, []kernel.Port{{Width: targetWords}, {Width: gravity.PointWords}})
 	if err != nil {
 		return cmp.Or[error](s.ctx.Err(), program.ExplainWith(err, "see the manual's page on N-body runs, which shows a kernel"))
 	}

@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/gravity"
+	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
-	"github.com/cutthrough-sim/cutthrough/internal/node/card"
-	"github.com/cutthrough-sim/cutthrough/internal/offload"
-	"github.com/cutthrough-sim/cutthrough/internal/parallel"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
 const (
@@ -35,9 +35,9 @@ type share struct {
 	// migrants are particles that change their rank, and essentials what its lists need of other ranks'.
 	migrants, essentials exchange
 	// The tree's work is for its own particles, and the lists' follows the essentials. What is hidden goes on beside the chips.
-	tree, lists, hidden node.Work
+	tree, lists, hidden cpu.Work
 	interactions        float64
-	jobs                []card.Job
+	jobs                []accel.Job
 	// memory is the least that it holds, in bytes.
 	memory float64
 }
@@ -85,11 +85,11 @@ func (s *Spec) drawSphere() error {
 
 func (s *Spec) planDirect() evaluation {
 	all := float64(s.count)
-	e, priced := evaluation{make([]share, s.Size()), all * all}, map[[2]int][]card.Job{}
+	e, priced := evaluation{make([]share, s.Size()), all * all}, map[[2]int][]accel.Job{}
 	for rank := range e.shares {
 		kind := [2]int{s.owned(rank), s.cardsOf(rank)}
 		if s.pairs != nil && priced[kind] == nil {
-			priced[kind] = s.pairs.Share(card.Call{Targets: kind[0], Sources: s.count}, kind[1])
+			priced[kind] = s.pairs.Share(accel.Call{Targets: kind[0], Sources: s.count}, kind[1])
 		}
 		own := float64(kind[0])
 		e.shares[rank] = share{interactions: own * all, jobs: priced[kind], memory: float64(all*pointBytes) + float64(own*2*vectorBytes)}
@@ -138,11 +138,11 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 	levels := t.Levels(domain)
 	own.tree = work(task{levels, s.Host.Level, 2 * pointBytes}, task{visits, s.Host.Visit, cellBytes})
 
-	var calls []card.Call
+	var calls []accel.Call
 	var all gravity.List
 	first, end := t.GroupsOf(domain)
 	for i := first; i < end; i++ {
-		c := card.Call{Targets: int(min(t.Groups[i].End, domain.End) - max(t.Groups[i].First, domain.First)), Sources: lists[i].Entries}
+		c := accel.Call{Targets: int(min(t.Groups[i].End, domain.End) - max(t.Groups[i].First, domain.First)), Sources: lists[i].Entries}
 		calls, own.interactions = append(calls, c), own.interactions+float64(c.Targets*c.Sources)
 		all.Entries, all.Visits = all.Entries+lists[i].Entries, all.Visits+lists[i].Visits
 	}
@@ -153,7 +153,7 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 	// What it receives goes as deep into its tree as its own particles do.
 	own.lists = work(append(s.listTasks(all), task{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes})...)
 	if s.pairs != nil {
-		own.jobs = []card.Job{s.pairs.Deal(calls, s.cardsOf(rank))}
+		own.jobs = []accel.Job{s.pairs.Deal(calls, s.cardsOf(rank))}
 	}
 	own.memory = float64(domain.Count()*(particleBytes+vectorBytes) + imported*pointBytes)
 	return own
@@ -193,7 +193,7 @@ type task struct {
 	bytes int
 }
 
-func work(tasks ...task) (w node.Work) {
+func work(tasks ...task) (w cpu.Work) {
 	for _, t := range tasks {
 		w.Flops += float64(float64(t.times) * float64(t.flops))
 		w.Bytes += float64(t.times * t.bytes)

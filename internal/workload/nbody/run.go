@@ -4,14 +4,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
-	"github.com/cutthrough-sim/cutthrough/internal/offload"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
-	"github.com/cutthrough-sim/cutthrough/internal/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -34,9 +34,9 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		between = []workload.Phase{
 			r.collective(collective.Allgather, 2*vectorBytes), // the box round each domain
 			r.exchange(migrants, func(own *share) exchange { return own.migrants }),
-			{Issue: func(t *exec.Task, step int) { compute(t, r.share(t, step).tree) }},
+			{Issue: func(t *sched.Task, step int) { compute(t, r.share(t, step).tree) }},
 			r.exchange(essentials, func(own *share) exchange { return own.essentials }),
-			{Issue: func(t *exec.Task, step int) { compute(t, r.share(t, step).lists) }},
+			{Issue: func(t *sched.Task, step int) { compute(t, r.share(t, step).lists) }},
 		}
 	}
 	r.Run = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{{Issue: r.move}}, between, []workload.Phase{{Issue: r.interact}, {Issue: r.sumEnergies}})...)
@@ -47,10 +47,10 @@ func (s *Spec) evaluation(step int) *evaluation {
 	return &s.evaluations[min(step, len(s.evaluations)-1)]
 }
 
-func (r *run) share(t *exec.Task, step int) *share { return &r.spec.evaluation(step).shares[t.ID] }
+func (r *run) share(t *sched.Task, step int) *share { return &r.spec.evaluation(step).shares[t.ID] }
 
 // move is a leapfrog's step. Before the first, a rank takes its cores and cards.
-func (r *run) move(t *exec.Task, step int) {
+func (r *run) move(t *sched.Task, step int) {
 	if s := r.spec; step == 0 {
 		t.Core.Helpers, r.drivers[t.ID] = s.Threads-1, r.env.Cards.Driver(t.Host, s.neighbours[t.ID])
 	} else {
@@ -58,12 +58,12 @@ func (r *run) move(t *exec.Task, step int) {
 	}
 }
 
-func (r *run) interact(t *exec.Task, step int) {
+func (r *run) interact(t *sched.Task, step int) {
 	r.env.Usage.MarkIf(r.drivers[t.ID] != nil, usage.CardKernels)
 	switch share, driver := r.share(t, step), r.drivers[t.ID]; {
 	case driver == nil:
-		compute(t, node.Work{Flops: share.interactions * float64(r.spec.Host.Pair)})
-	case share.hidden != node.Work{}:
+		compute(t, cpu.Work{Flops: share.interactions * float64(r.spec.Host.Pair)})
+	case share.hidden != cpu.Work{}:
 		job := share.jobs[0]
 		job.Rounds = slices.Clone(job.Rounds) // Runs share the plan.
 		job.Spread(r.env.Price(share.hidden, t.Core).Seconds())
@@ -73,14 +73,14 @@ func (r *run) interact(t *exec.Task, step int) {
 	}
 }
 
-func (r *run) sumEnergies(t *exec.Task, step int) {
+func (r *run) sumEnergies(t *sched.Task, step int) {
 	if step == r.spec.Steps {
 		r.collective(collective.Allreduce, 2*model.WordBytes).Issue(t, step)
 	}
 }
 
-func compute(t *exec.Task, w node.Work) {
-	if w != (node.Work{}) {
+func compute(t *sched.Task, w cpu.Work) {
+	if w != (cpu.Work{}) {
 		t.Compute(0, w)
 	}
 }
@@ -91,7 +91,7 @@ func (r *run) collective(op collective.Op, bytes int) workload.Phase {
 
 // exchange has each rank begin with the peer after itself, so that they do not all send to the same one at once.
 func (r *run) exchange(tag int, of func(*share) exchange) workload.Phase {
-	issue := func(t *exec.Task, step int) {
+	issue := func(t *sched.Task, step int) {
 		e := of(r.share(t, step))
 		for _, b := range e.from {
 			r.world.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})

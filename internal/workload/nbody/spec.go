@@ -8,15 +8,15 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/gravity"
-	"github.com/cutthrough-sim/cutthrough/internal/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/node/card"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
 const (
@@ -56,7 +56,7 @@ type Spec struct {
 	count  int
 	graph  *kernel.Graph
 	// pairs is nil without a card.
-	pairs *card.Pairs
+	pairs *accel.Pairs
 	// neighbours counts, for each rank, those on its host.
 	neighbours []int
 
@@ -68,16 +68,16 @@ type Spec struct {
 // Particles are a count, or else a file.
 type Particles struct {
 	count int
-	file  document.Path
+	file  config.Path
 }
 
 func (Particles) Shape() string { return "whole number or path" }
 
-func (p *Particles) DecodeNode(n *document.Node, name string) error {
+func (p *Particles) DecodeNode(n *config.Node, name string) error {
 	if !looksLikeCount.MatchString(n.Text) {
-		return document.Decode(n, name, &p.file)
+		return config.Decode(n, name, &p.file)
 	}
-	err := document.Decode(n, name, &p.count)
+	err := config.Decode(n, name, &p.count)
 	if err == nil && p.count < 2 {
 		return n.Pos.Errorf("a sphere has at least 2 particles").Hint("try 16384")
 	}
@@ -101,7 +101,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if err := s.traceKernel(warnings); err != nil {
 		return none, err
 	}
-	flops := units.Flops(card.PairFlops(s.graph))
+	flops := units.Flops(accel.PairFlops(s.graph))
 	s.countAsPipelines(m.Node.Accelerator, warnings)
 	s.Counted, s.Host.Pair = cmp.Or(s.Counted, flops), cmp.Or(s.Host.Pair, flops)
 	if err := s.prepareCards(m); err != nil {
@@ -157,7 +157,7 @@ func (s *Spec) prepareCards(m *model.Machine) (err error) {
 		return s.At("kernel").Errorf("hard-wired pipelines cannot run a kernel of your own").
 			Hint("remove it, or choose other chips, or leave the work to the cores with --set machine.node.accelerator.cards=0")
 	default:
-		s.pairs, err = card.NewPairs(a, s.graph)
+		s.pairs, err = accel.NewPairs(a, s.graph)
 	}
 	return err
 }

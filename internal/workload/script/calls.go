@@ -8,12 +8,12 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/topology"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // A call is one of a built-in function by a rank. After a fault it keeps the first error.
@@ -75,7 +75,7 @@ func (c *call) refuse(format string, args ...any) {
 
 // amount reads a quantity, or a plain number of its base unit.
 func (c *call) amount(value starlark.Value, dimension units.Dimension) float64 {
-	q, ok := document.QuantityOf(value)
+	q, ok := config.QuantityOf(value)
 	if !ok || q.Dimension != dimension && q.Dimension != units.Number || !(q.Value >= 0) || math.IsInf(q.Value, 0) {
 		c.refuse("%s is not an amount in %s, from 0 up", value, dimension)
 	}
@@ -113,8 +113,8 @@ func (c *call) compute() *request {
 	if !c.unpack("work", &amount, "bytes?", &bytes) {
 		return nil
 	}
-	work := node.Work{Bytes: c.amount(bytes, units.Data)}
-	if q, _ := document.QuantityOf(amount); q.Dimension == units.Time {
+	work := cpu.Work{Bytes: c.amount(bytes, units.Data)}
+	if q, _ := config.QuantityOf(amount); q.Dimension == units.Time {
 		work.Seconds = c.amount(amount, units.Time)
 	} else {
 		work.Flops = c.amount(amount, units.Work)
@@ -181,7 +181,7 @@ func (c *call) sendrecv() starlark.Value {
 
 func (c *call) now() starlark.Value {
 	c.unpack()
-	return document.ValueOf(units.Quantity{Value: c.env.Now().Seconds(), Dimension: units.Time})
+	return config.ValueOf(units.Quantity{Value: c.env.Now().Seconds(), Dimension: units.Time})
 }
 
 func (c *call) random() starlark.Value {
@@ -196,7 +196,7 @@ func (c *call) metric() starlark.Value {
 	if !c.unpack("name", &name, "value", &value) {
 		return nil
 	}
-	q, ok := document.QuantityOf(value)
+	q, ok := config.QuantityOf(value)
 	if !ok || math.IsNaN(q.Value) || math.IsInf(q.Value, 0) {
 		c.refuse("%s is not a finite number or amount", value)
 	} else if largest, given := c.metrics[name]; !given || q.Value > largest {

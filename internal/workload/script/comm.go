@@ -8,9 +8,9 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/node"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A comm is one member's handle on a communicator.
@@ -82,7 +82,7 @@ func (c *call) parts(list starlark.Indexable) (parts []int64) {
 }
 
 func (c *call) startCollective(called collective.Call) *request {
-	return c.issue(func(_ *request, token int) { c.in.Collective(c.task, token, c.in.member, called, node.Work{}) })
+	return c.issue(func(_ *request, token int) { c.in.Collective(c.task, token, c.in.member, called, cpu.Work{}) })
 }
 
 type splitID struct {

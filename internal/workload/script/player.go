@@ -8,17 +8,17 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
-	"github.com/cutthrough-sim/cutthrough/internal/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // A player is the program of one rank. It runs main as a coroutine, which yields whenever it waits.
 type player struct {
 	*run
-	task   *exec.Task
-	thread *document.Thread
+	task   *sched.Task
+	thread *config.Thread
 	all    *comm
 	dice   sim.Random
 	line   int
@@ -38,10 +38,10 @@ const playerKey = "player"
 
 func (p *player) Where() diag.Pos { return p.program.Line(p.line) }
 
-func (p *player) Begin(t *exec.Task) {
+func (p *player) Begin(t *sched.Task) {
 	p.task, p.dice = t, sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
 	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
-	p.thread = document.NewThread(p.env.Context, p.limit)
+	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }
 	p.thread.SetLocal(playerKey, p)
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
@@ -56,7 +56,7 @@ func (p *player) Begin(t *exec.Task) {
 	p.proceed()
 }
 
-func (p *player) Ended(_ *exec.Task, token int) {
+func (p *player) Ended(_ *sched.Task, token int) {
 	r := p.requests.Take(int32(token))
 	r.isDone = true
 	if r.set != nil {
@@ -82,7 +82,7 @@ func (p *player) proceed() {
 
 func (p *player) fail(err error) {
 	problem := p.program.Explain(err)
-	if problem.Message = fmt.Sprintf("rank %d: %s", p.task.ID, problem.Message); document.IsOutOfSteps(err) {
+	if problem.Message = fmt.Sprintf("rank %d: %s", p.task.ID, problem.Message); config.IsOutOfSteps(err) {
 		problem.Message = fmt.Sprintf("rank %d: the script passes its limit of %d steps", p.task.ID, p.limit)
 		problem.Hint("look for a loop that never ends, or raise workload.step_limit")
 	}

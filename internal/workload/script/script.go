@@ -8,13 +8,13 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/document"
-	"github.com/cutthrough-sim/cutthrough/internal/exec"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -27,10 +27,10 @@ const (
 
 type Spec struct {
 	workload.Ranked
-	document.Script
+	config.Script
 	Steps int64 `key:"step_limit,positive" help:"of the interpreter, over all ranks; by default 100 million and 20,000 for each rank"`
 
-	program *document.Program
+	program *config.Program
 	main    starlark.Callable
 }
 
@@ -69,7 +69,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	if s.Steps == 0 {
 		r.limit = usualSteps + stepsARank*uint64(s.Size())
 	}
-	s.Launch(r.world, func(int) exec.Program {
+	s.Launch(r.world, func(int) sched.Program {
 		p := &player{run: r}
 		env.Defer(p.close)
 		return p

@@ -6,7 +6,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/cutthrough-sim/cutthrough/internal/document"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 const (
@@ -61,7 +61,7 @@ func (p *player) setOf(list starlark.Indexable) *waitSet {
 	return set
 }
 
-func (p *player) watcherOf(list *starlark.List) document.ListWatcher {
+func (p *player) watcherOf(list *starlark.List) config.ListWatcher {
 	if set := p.sets[list]; set != nil && !set.isStale {
 		return set
 	}

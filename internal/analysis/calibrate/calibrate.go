@@ -1,0 +1,197 @@
+// Package calibrate fits a machine to the output of benchmarks. It finds costs in the timings, and then simulates the
+// benchmarks themselves, so that whatever the given machine already accounts for is not counted twice.
+package calibrate
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
+)
+
+// A Request names benchmarks' output and any machine to start from.
+type Request struct {
+	Inputs, Set []string
+	// Ranks and Nodes hold N or FILE=N, for files that do not state them.
+	Ranks, Nodes []string
+	// Output is where the model will be, from which its includes are named.
+	Output string
+}
+
+type Result struct {
+	Format int `json:"format"`
+	// Model is the text of the model file.
+	Model string `json:"-"`
+	// Values lists what was fitted, and Undetermined what the timings cannot tell.
+	Values       []Value    `json:"values"`
+	Undetermined []string   `json:"undetermined"`
+	Residuals    []Residual `json:"residuals"`
+	Warnings     []string   `json:"warnings"`
+}
+
+type Value struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	From  string `json:"from"`
+}
+
+type calibration struct {
+	Result
+	evidence
+	ctx      context.Context
+	warnings *diag.Warnings
+	// base is the merged machine that was given, and fitted what is laid over it.
+	// The settings are in given, as well as in fitted.
+	base, fitted, given *config.Node
+}
+
+var origin = diag.Pos{File: "the fitted model"}
+
+// Run reads and fits. It writes nothing.
+func Run(ctx context.Context, request Request) (*Result, error) {
+	c := &calibration{ctx: ctx, warnings: new(diag.Warnings), Result: Result{Format: 1, Undetermined: []string{}}}
+	machines, err := c.read(request)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.begin(machines, request); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{c.fitCores, c.fitProducts, c.fitSockets, c.fitMessages, c.fitBesideCompute, c.fitCollectives, c.fitHPL, c.noteRange, c.findResiduals} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	c.warnOfUnusable()
+	text, err := config.Format(c.fitted)
+	c.Model, c.Warnings = c.heading()+text, c.warnings.Clone().Texts
+	return &c.Result, err
+}
+
+func (c *calibration) begin(machines []string, request Request) (err error) {
+	c.fitted = config.NewMapping(origin).With(config.NewScalar(strconv.Itoa(model.Version), origin), "cutthrough")
+	c.put("description", "A machine fitted to benchmarks")
+	includes := config.NewList(origin)
+	for _, name := range machines {
+		includes.Items = append(includes.Items, config.NewScalar(loader.NameFrom(filepath.Dir(request.Output), name), origin))
+	}
+	if machines != nil {
+		if c.base, err = loader.Merge(c.ctx, machines, nil, c.warnings); err != nil {
+			return err
+		}
+		c.base, c.fitted = c.base.Without("workload"), c.fitted.With(includes, "include")
+	}
+	if c.base.Get("network") == nil {
+		c.put("network", model.FlowLevel)
+	}
+	if c.base.Get("machine", "topology") == nil {
+		c.put("machine.topology", "{kind: star, hosts: auto}").Comment = "assumed: one switch, with two hosts or as many as a workload needs"
+	}
+	// Settings go into the file, so that it is the machine that was fitted.
+	for _, text := range request.Set {
+		changed, err := loader.Apply(c.tree(), []string{text})
+		if err != nil {
+			return err
+		}
+		changes := config.Changes(c.tree(), changed)
+		c.fitted, c.given = config.Merge(c.fitted, changes), config.Merge(c.given, changes)
+	}
+	return nil
+}
+
+func (c *calibration) tree() *config.Node {
+	return config.Merge(c.base, c.fitted).Without("include")
+}
+
+func (c *calibration) has(path string) bool { return c.tree().Get(strings.Split(path, ".")...) != nil }
+
+// put lays a value in YAML over the machine.
+func (c *calibration) put(path, format string, args ...any) *config.Node {
+	value, err := config.Parse(fmt.Appendf(nil, format, args...), origin.File, "")
+	if err != nil {
+		value = config.NewScalar(fmt.Sprintf(format, args...), origin) // The model's own checks will refuse it.
+	}
+	c.fitted = c.fitted.With(value, strings.Split(path, ".")...)
+	return value
+}
+
+// keep is put for a value that some files gave.
+func (c *calibration) keep(path string, files []string, format string, args ...any) {
+	if given := c.given.Get(strings.Split("machine."+path, ".")...); given != nil {
+		c.warnings.Addf("%s: the timings give %s, so they replace this setting; set it when you run the model instead", given.Pos, path)
+	}
+	node, from := c.put("machine."+path, format, args...), strings.Join(files, ", ")
+	node.Comment = "fitted to " + from
+	value := Value{path, node.Text, from}
+	if node.Kind != config.Scalar {
+		value.Value = units.Count(len(node.Items)+len(node.Fields), "entry")
+	}
+	c.Values = append(slices.DeleteFunc(c.Values, func(v Value) bool { return v.Key == path }), value)
+}
+
+func (c *calibration) cannotTell(format string, args ...any) {
+	c.Undetermined = append(c.Undetermined, fmt.Sprintf(format, args...))
+}
+
+// lacks notes a key that no timing bears on, and says what stands for it.
+func (c *calibration) lacks(path, otherwise, remedy string) {
+	if slices.ContainsFunc(c.Values, func(v Value) bool { return v.Key == path }) {
+		return
+	}
+	if c.has("machine." + path) {
+		otherwise = "it stays as given"
+	}
+	c.cannotTell("%s: %s; %s would tell", path, otherwise, remedy)
+}
+
+// build returns the machine so far with a workload, which may be "null". It may be called from several goroutines.
+func (c *calibration) build(workload string, settings ...string) (*simulation.Simulation, error) {
+	tree, err := loader.Apply(c.tree(), append([]string{"workload=" + workload}, settings...))
+	if err != nil {
+		return nil, err
+	}
+	return simulation.Build(c.ctx, tree, new(diag.Warnings))
+}
+
+func (c *calibration) simulate(metric, workload string, settings ...string) (float64, error) {
+	s, err := c.build(workload, settings...)
+	if err != nil {
+		return 0, err
+	}
+	report, err := s.Run(c.ctx, nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	return report.Metrics[metric], nil
+}
+
+func (c *calibration) heading() string {
+	text := "# Written by cutthrough calibrate. Each fitted value names the files that it came from.\n"
+	if len(c.Undetermined) > 0 {
+		text += "#\n# The timings cannot determine:\n"
+	}
+	for _, line := range c.Undetermined {
+		text += "#   " + diag.Printable(line) + "\n"
+	}
+	return text
+}
+
+// The fitted values keep four digits, which is more than any benchmark tells.
+
+func spellTime(seconds float64) string {
+	if seconds < 0.5e-12 {
+		return "0 s"
+	}
+	return units.FormatSeconds(max(seconds, 1e-12))
+}
+
+func spellCost(secondsAByte float64) string { return units.FormatNumber(secondsAByte*1e12) + " ps/B" }

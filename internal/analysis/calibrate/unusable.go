@@ -1,0 +1,125 @@
+package calibrate
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
+)
+
+// passOver removes the things for which there is a reason. Each file gets each reason once, at its first place there.
+func passOver[T any](e *evidence, things []T, placeOf func(T) diag.Pos, reasonFor func(T) *diag.Error) []T {
+	isNoted := map[[2]string]bool{}
+	return slices.DeleteFunc(things, func(thing T) bool {
+		reason, at := reasonFor(thing), placeOf(thing)
+		if reason == nil {
+			return false
+		}
+		if reason.Pos.File != at.File {
+			reason = at.Errorf("%s", reason.Message).Hint("%s", reason.Remedy)
+		}
+		if key := [2]string{at.File, reason.Message}; !isNoted[key] {
+			isNoted[key], e.Unusable = true, append(e.Unusable, reason)
+		}
+		return true
+	})
+}
+
+func (e *evidence) passOverTimings(reasonFor func(timings.Timing) *diag.Error) {
+	e.Timings = passOver(e, e.Timings, func(t timings.Timing) diag.Pos { return t.At }, reasonFor)
+}
+
+func (e *evidence) passOverRuns(reasonFor func(hplRun) *diag.Error) {
+	e.runs = passOver(e, e.runs, func(run hplRun) diag.Pos { return run.At }, reasonFor)
+}
+
+func (e *evidence) uses(file string) bool {
+	return slices.ContainsFunc(e.Timings, func(t timings.Timing) bool { return t.At.File == file }) ||
+		slices.ContainsFunc(e.runs, func(run hplRun) bool { return run.At.File == file }) ||
+		slices.ContainsFunc(e.Products, func(p timings.Product) bool { return p.At.File == file }) ||
+		slices.ContainsFunc(e.Sockets, func(s timings.Socket) bool { return s.At.File == file })
+}
+
+// unusableIn returns the reasons for a file, in the order of its lines.
+func (e *evidence) unusableIn(file string) []*diag.Error {
+	reasons := slices.DeleteFunc(slices.Clone(e.Unusable), func(reason *diag.Error) bool { return reason.Pos.File != file })
+	slices.SortStableFunc(reasons, func(a, b *diag.Error) int { return a.Pos.Line - b.Pos.Line })
+	return reasons
+}
+
+// checkFiles refuses a file of which nothing is left, with the first few reasons.
+func (e *evidence) checkFiles() error {
+	const mostReasons = 5
+	for _, file := range e.benchmarks {
+		if e.uses(file) {
+			continue
+		}
+		var reasons []error
+		for _, reason := range e.unusableIn(file) {
+			reasons = append(reasons, reason)
+		}
+		if reasons == nil {
+			return diag.Pos{File: file, Line: 1}.Errorf("every timing in this file is of a size of 0").Hint("time larger sizes too")
+		}
+		return errors.Join(reasons[:min(len(reasons), mostReasons)]...)
+	}
+	return nil
+}
+
+func (c *calibration) warnOfUnusable() {
+	for _, file := range c.benchmarks {
+		for _, reason := range c.unusableIn(file) {
+			c.warnings.Addf("%s: passed over: %s (%s)", reason.Pos, reason.Message, reason.Remedy)
+		}
+	}
+}
+
+// chooseAmongVectorCalls lets a call such as MPI_Allgatherv stand for the plain one, but only where that was not timed
+// too, since a library may have other algorithms for it.
+func (c *calibration) chooseAmongVectorCalls() {
+	isTimed := map[string]bool{}
+	for _, t := range c.Timings {
+		isTimed[t.Call] = isTimed[t.Call] || !t.IsVector
+	}
+	c.passOverTimings(func(t timings.Timing) *diag.Error {
+		if !t.IsVector {
+			return nil
+		}
+		if isTimed[t.Call] {
+			return t.At.Errorf("%sv has no model apart from %[1]s, which was timed too", t.Call).Hint("to fit it instead, leave out the timings of %s", t.Call)
+		}
+		c.warnings.Addf("%s: %sv is fitted as %[2]s, which moves the same data; the library may have another algorithm for that", t.At.File, t.Call)
+		return nil
+	})
+}
+
+// tunedShare is assumed. A log of tuning has runs with blocks or matrices too small to show the speed of the cores.
+const tunedShare = 0.7
+
+// chooseAmongRuns keeps one speed from being fitted to both GPUs and cores, or to untuned runs, and says where a vendor's HPL differs from ours.
+func (c *calibration) chooseAmongRuns() {
+	hasCores := slices.ContainsFunc(c.runs, func(run hplRun) bool { return !run.IsOnGPUs })
+	best := map[[2]int]float64{}
+	for _, run := range c.runs {
+		if shape := [2]int{run.Ranks, run.nodes}; !run.IsOnGPUs || !hasCores {
+			best[shape] = max(best[shape], run.Gflops)
+		}
+	}
+	c.passOverRuns(func(run hplRun) *diag.Error {
+		if run.IsOnGPUs && hasCores {
+			return run.At.Errorf("this run was on GPUs, and others were on the hosts' cores").Hint("fit a machine to each kind")
+		}
+		if run.Gflops < tunedShare*best[[2]int{run.Ranks, run.nodes}] {
+			return run.At.Errorf("this run and any like it reached under %.0f%% of the best rate on the same ranks, so its settings held it back", 100*tunedShare).
+				Hint("to fit such a run, give it alone")
+		}
+		if run.IsOnGPUs {
+			c.warnings.Addf("%s: HPL ran on GPUs, so each GPU is fitted as one core; its memory and its own links are not modelled", run.At.File)
+		}
+		if run.IsOwnVariant && run.Ranks > 1 {
+			c.warnings.Addf("%s: a vendor's HPL ran with algorithms of its own, so HPL 2's modified ring stands for its broadcast", run.At.File)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+)
+
+const (
+	mostLanes = 30_000
+	mostSteps = 30_000
+)
+
+// chartData is the Gantt chart, as web/src/data.ts reads it. Times are picoseconds.
+type chartData struct {
+	Duration sim.Time `json:"duration"`
+	Notice   string   `json:"notice"`
+	// Subjects is the texts that spans and steps refer to by index.
+	Subjects []string    `json:"subjects"`
+	Lanes    []*laneData `json:"lanes"`
+	Steps    []stepData  `json:"steps"`
+	Bins     int         `json:"bins"`
+	// Everything is in full during the window. Without aggregation that is the whole run.
+	Window [2]sim.Time `json:"window"`
+
+	subjects map[string]int64
+}
+
+type laneData struct {
+	ID   int32  `json:"id"`
+	Name string `json:"name"`
+	// Port is the name of the port that the lane is a channel of, if it is one.
+	Port string `json:"port,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Groups is the folds that hold the lane, outermost first. The last is its node.
+	Groups []string `json:"groups"`
+	// Spans has five numbers each: the gap since the last one's end, its length, kind, subject and cause.
+	Spans []int64 `json:"spans,omitempty"`
+	// Bins has a byte for each bin and kind. The lane is in full until Until.
+	Bins  []byte   `json:"bins,omitempty"`
+	Until sim.Time `json:"until,omitempty"`
+
+	end  sim.Time
+	node int32
+}
+
+type stepData struct {
+	Lane    int32          `json:"lane"`
+	Start   sim.Time       `json:"start"`
+	Parts   timeline.Split `json:"parts"`
+	Subject int64          `json:"subject"`
+}
+
+func newChartData(run explain.Run) *chartData {
+	chart := run.Recorder.Chart
+	d := &chartData{
+		Duration: run.Time, Bins: chart.Count, Window: [2]sim.Time{0, run.Time},
+		Subjects: []string{}, Lanes: []*laneData{}, Steps: []stepData{}, subjects: map[string]int64{},
+	}
+	if chart.Aggregated {
+		d.Window = [2]sim.Time{chart.From, chart.To}
+		d.Notice = fmt.Sprintf("Aggregated into %s of %s: %s.", units.Count(chart.Count, "bin"), run.Time/sim.Time(chart.Count), Notice(chart))
+	}
+	byID := map[int32]*laneData{}
+	for _, id := range d.chooseLanes(chart) {
+		byID[id] = newLaneData(run, id)
+		d.Lanes = append(d.Lanes, byID[id])
+	}
+	// A host's cores and bus come before its link.
+	slices.SortStableFunc(d.Lanes, func(a, b *laneData) int {
+		return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(min(len(a.Port), 1), min(len(b.Port), 1)))
+	})
+	for _, s := range chart.Spans {
+		if lane := byID[s.Lane]; lane != nil {
+			lane.Spans = append(lane.Spans, int64(s.Start-lane.end), int64(s.End-s.Start), int64(s.Kind), d.subject(run.Subject(s.Subject)), int64(s.Cause))
+			lane.end = s.End
+		}
+	}
+	d.addSteps(run)
+	return d
+}
+
+// chooseLanes returns those that have spans; or if they are too many, the favourites and the busiest.
+func (d *chartData) chooseLanes(chart *timeline.Chart) []int32 {
+	var ids []int32
+	weight := make([]float64, len(chart.Bins))
+	for id, bins := range chart.Bins {
+		for _, bin := range bins {
+			for _, share := range bin {
+				weight[id] += float64(share)
+			}
+		}
+		if bins != nil {
+			ids = append(ids, int32(id))
+		}
+	}
+	if len(ids) > mostLanes {
+		for _, id := range chart.Favourites {
+			if int(id) < len(weight) {
+				weight[id] = math.Inf(1)
+			}
+		}
+		d.Notice = strings.TrimSpace(fmt.Sprintf("%s Of %s, only the busiest %d are shown.", d.Notice, units.Count(len(ids), "lane"), mostLanes))
+		slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(weight[b], weight[a]) })
+		ids = slices.Sorted(slices.Values(ids[:mostLanes]))
+	}
+	return ids
+}
+
+func newLaneData(run explain.Run, id int32) *laneData {
+	f, chart, lane := run.Fabric, run.Recorder.Chart, run.Recorder.Lanes[id]
+	d := &laneData{ID: id, Name: run.LaneName(id), Groups: groupsOf(run, lane.Node), node: lane.Node}
+	if port, _ := f.SplitLane(id); lane.Name == "" {
+		d.Port, d.To = f.PortName(port), f.FarName(port)
+	}
+	if chart.Aggregated {
+		d.Until = chart.Until[id]
+		for _, bin := range chart.Bins[id] {
+			for _, share := range bin {
+				d.Bins = append(d.Bins, byte(min(math.Ceil(255*float64(share)-0.1), 255)))
+			}
+		}
+	}
+	return d
+}
+
+func groupsOf(run explain.Run, node int32) []string {
+	f, name := run.Fabric, run.Fabric.Name(node)
+	if f.IsHost(node) {
+		name = f.Name(f.HostOf(node))
+	}
+	var groups []string
+	for i, c := range name {
+		if c == '/' && f.HasPart(name[:i]) {
+			groups = append(groups, name[:i])
+		}
+	}
+	switch {
+	case groups != nil:
+	case f.IsHost(node):
+		groups = []string{"hosts"}
+	case f.Kind == "fat-tree" && f.Tree != nil:
+		groups = []string{fmt.Sprintf("level %d switches", f.Tree[node-f.Ends].Level)}
+	case f.Kind == "dragonfly" && f.Dragonfly != nil:
+		groups = []string{fmt.Sprint("group ", (node-f.Ends)/f.Dragonfly.PerGroup)}
+	case f.Places != nil:
+		groups = []string{"links"}
+	default:
+		groups = []string{"switches"}
+	}
+	return append(groups, name)
+}
+
+func (d *chartData) subject(text string) int64 {
+	index, known := d.subjects[text]
+	if !known {
+		index = int64(len(d.Subjects))
+		d.subjects[text], d.Subjects = index, append(d.Subjects, text)
+	}
+	return index
+}
+
+func (d *chartData) addSteps(run explain.Run) {
+	chain := run.Chain()
+	if len(chain) > mostSteps {
+		chain = slices.SortedFunc(slices.Values(explain.Longest(chain, mostSteps)), func(a, b *timeline.Cause) int { return cmp.Compare(a.Start, b.Start) })
+	}
+	var shown sim.Time
+	for _, c := range chain {
+		d.Steps, shown = append(d.Steps, stepData{c.Lane, c.Start, c.Parts, d.subject(run.Describe(c))}), shown+c.End-c.Start
+	}
+	if shown+run.Recorder.Last.TotalsAt(run.Time)[timeline.Idle] < run.Time {
+		d.Notice = strings.TrimSpace(d.Notice + " The critical path is long, so its shortest steps are not drawn.")
+	}
+}

@@ -1,0 +1,172 @@
+package folder
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+)
+
+// A Record says how a point ended, and under what conditions.
+type Record struct {
+	Command string `json:"command"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Error   string `json:"error,omitempty"`
+	Build   string `json:"build"`
+	// Sources names the list of the files that it read, and Result is the digest of its JSON.
+	Sources string `json:"sources"`
+	Result  string `json:"result,omitempty"`
+	// Limits is set if it passed one.
+	Limits worker.Limits `json:"limits,omitzero"`
+}
+
+// ResultName returns where in a folder a point's JSON is.
+func ResultName(id string) string { return points + "/" + id + ".json" }
+
+// Find returns a point's record, and its JSON if it has one, unless it must be run.
+func (f *Folder) Find(run space.Run) (r Record, result []byte, found bool) {
+	id := run.ID()
+	if ReadJSON(f.Path(records, id+".json"), &r) != nil || r.Build != f.Pool.Program.Build || r.Command != run.Command() {
+		return r, nil, false
+	}
+	switch now := f.Pool.Limits; r.Status {
+	case worker.Timeout:
+		found = now.Time != 0 && now.Time <= r.Limits.Time
+	case worker.Memory:
+		found = now.Memory <= r.Limits.Memory
+	case worker.OK:
+		result, _ = os.ReadFile(f.Path(ResultName(id)))
+		found = digest(result) == r.Result
+	default:
+		found = true
+	}
+	return r, result, found && f.isCurrent(r.Sources)
+}
+
+func (f *Folder) isCurrent(name string) bool {
+	f.guard.Lock()
+	defer f.guard.Unlock()
+	if _, known := f.current[name]; known || f.stale[name] {
+		return known
+	}
+	var read fileio.Contents
+	if ReadJSON(f.Path(sources, name+".json"), &read) != nil {
+		return false
+	}
+	if f.ledger.Changed(read) != "" {
+		f.stale[name] = true
+		return false
+	}
+	f.current[name] = read
+	return true
+}
+
+// CheckSources fails if a file has changed since a point that was yielded or saved read it. A thorough check reads every
+// file again, whatever its size and time.
+func (f *Folder) CheckSources(thorough bool) error {
+	ledger := &f.ledger
+	if thorough {
+		ledger = new(fileio.Ledger)
+	}
+	for _, read := range f.current {
+		if path := ledger.Changed(read); path != "" {
+			return fmt.Errorf("%s changed while the sweep ran, so its points do not belong in one table\n   run the same command again", diag.Printable(path))
+		}
+	}
+	return nil
+}
+
+// Listed returns the IDs that have a record, current or not.
+func (f *Folder) Listed() (map[string]bool, error) {
+	// Opening a folder makes NFS forget the names that it found missing there.
+	for _, name := range []string{points, sources} {
+		if dir, err := os.Open(f.Path(name)); err == nil {
+			dir.Close()
+		}
+	}
+	entries, err := os.ReadDir(f.Path(records))
+	ids := map[string]bool{}
+	for _, entry := range entries {
+		ids[strings.TrimSuffix(entry.Name(), ".json")] = true
+	}
+	return ids, err
+}
+
+// Forget removes what is out of date of runs that are about to be made.
+func (f *Folder) Forget(runs []space.Run) error {
+	listed, err := f.Listed()
+	for i := 0; i < len(runs) && err == nil && len(listed) > 0; i++ {
+		if id := runs[i].ID(); listed[id] {
+			err = cmp.Or(remove(f.Path(ResultName(id))), remove(f.Path(records, id+".json")))
+		}
+	}
+	return err
+}
+
+// Fill makes runs on this host, and saves all that are not lost. Several goroutines call ended.
+func (f *Folder) Fill(ctx context.Context, runs []space.Run, ended func()) error {
+	jobs := make([]worker.Job, len(runs))
+	for i, run := range runs {
+		jobs[i].Run = run
+	}
+	return f.Pool.Each(ctx, jobs, func(i int, outcome worker.Outcome) error {
+		defer ended()
+		if outcome.Status == worker.Lost {
+			return nil
+		}
+		return f.save(context.WithoutCancel(ctx), runs[i], outcome)
+	})
+}
+
+// save writes the JSON last, so a point whose JSON is there is finished.
+func (f *Folder) save(ctx context.Context, run space.Run, outcome worker.Outcome) (err error) {
+	r := Record{Command: run.Command(), Status: outcome.Status, Reason: outcome.Reason, Error: outcome.Error, Build: f.Pool.Program.Build}
+	switch r.Status {
+	case worker.OK:
+		r.Result = digest(outcome.Output)
+	case worker.Timeout, worker.Memory:
+		r.Limits = worker.Limits{Time: f.Pool.Time, Memory: f.Pool.Budget()}
+	}
+	if r.Sources, err = f.saveSources(ctx, outcome.Read); err != nil {
+		return err
+	}
+	id := run.ID()
+	if err := remove(f.Path(ResultName(id))); err != nil { // It may be there from other inputs.
+		return err
+	}
+	if err := WriteJSON(ctx, f.Path(records, id+".json"), r); err != nil || r.Status != worker.OK {
+		return err
+	}
+	return fileio.WriteString(ctx, f.Path(ResultName(id)), string(outcome.Output))
+}
+
+// saveSources stores each list once, since a trace may have thousands of files.
+func (f *Folder) saveSources(ctx context.Context, read fileio.Contents) (name string, err error) {
+	text, err := json.Marshal(read)
+	if err != nil {
+		return "", err
+	}
+	name = digest(text)
+	f.guard.Lock()
+	defer f.guard.Unlock()
+	if _, known := f.current[name]; known {
+		return name, nil
+	}
+	f.current[name] = read
+	return name, WriteJSON(ctx, f.Path(sources, name+".json"), read)
+}
+
+func digest(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}

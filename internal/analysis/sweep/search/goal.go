@@ -1,0 +1,163 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+)
+
+// A Goal is a column of the table to make least or greatest, within limits on any columns.
+type Goal struct {
+	Column   string
+	Maximise bool
+	Limits   []Limit
+}
+
+func (g Goal) String() string {
+	if g.Maximise {
+		return "maximise " + g.Column
+	}
+	return "minimise " + g.Column
+}
+
+// Columns lists all that the goal names, its own first.
+func (g Goal) Columns() []string {
+	names := []string{g.Column}
+	for _, limit := range g.Limits {
+		names = append(names, limit.Column)
+	}
+	return names
+}
+
+// A Limit compares a column with a bound in base units.
+type Limit struct {
+	Column, Relation string
+	Bound            float64
+	// Text is the limit for people.
+	Text string
+}
+
+var limitForm = regexp.MustCompile(`^\s*([^<>=\s][^<>=]*?)\s*(<=|>=|==|<|>|=)\s*(.*?)\s*$`)
+
+// ParseLimit reads a text such as "mean_power_w<=1MW".
+func ParseLimit(text string) (Limit, error) {
+	at, parts := diag.Pos{File: "--limit", Text: text}, limitForm.FindStringSubmatch(text)
+	if parts == nil {
+		return Limit{}, at.Errorf("a limit is a column, one of <= < >= > =, and a bound").Hint("try --limit 'mean_power_w<=1MW', with the quotes")
+	}
+	bound, err := units.Parse(parts[3])
+	if err != nil {
+		return Limit{}, at.Errorf("the bound %q %v", parts[3], err).Hint("write a number, with or without a unit")
+	}
+	if dimension := dimensionOf(parts[1]); bound.Dimension != units.Number && bound.Dimension != dimension {
+		return Limit{}, at.Errorf("%q is not in a unit of %s", parts[3], parts[1]).
+			Hint("name the column in full, as in price_usd or time_s, and give the unit that ends its name, or a plain number")
+	}
+	return Limit{parts[1], parts[2], bound.Value, strings.Join(parts[1:], " ")}, nil
+}
+
+var suffixes = map[string]units.Dimension{
+	"s": units.Time, "j": units.Energy, "w": units.Energy.Per(units.Time), "usd": units.Money, "bytes": units.Data,
+	"flops": units.Work.Per(units.Time),
+}
+
+// dimensionOf reads the unit at the end of a column's name, if that is a base unit.
+func dimensionOf(column string) units.Dimension {
+	above, below, isRatio := strings.Cut(column, "_per_")
+	dimension, known := suffixes[above[strings.LastIndex(above, "_")+1:]]
+	if divisor, ok := suffixes[below]; isRatio && known && ok {
+		if divisor == units.Time && dimension == suffixes["flops"] { // Here flops is a count.
+			return dimension
+		}
+		return dimension.Per(divisor)
+	} else if isRatio {
+		return units.Number
+	}
+	return dimension
+}
+
+// excess is how far a value is on the wrong side of the bound, and negative on the right side.
+func (l Limit) excess(value float64) float64 {
+	switch l.Relation[0] {
+	case '<':
+		return value - l.Bound
+	case '>':
+		return l.Bound - value
+	}
+	return math.Abs(value - l.Bound)
+}
+
+func (l Limit) allows(value float64) bool {
+	// A bound with a unit is a product, and may be a last digit off the figure that it names.
+	if excess := l.excess(value); math.Abs(excess) > 1e-14*math.Abs(l.Bound) {
+		return excess < 0
+	}
+	return strings.HasSuffix(l.Relation, "=")
+}
+
+// A Score is how a design did.
+type Score struct {
+	// Ran is set if every run of it gave every column of the goal. Only then does the rest hold.
+	Ran bool
+	// Value is the mean of the goal's column, and Limited the worst figure for each limit.
+	Value   float64
+	Limited []float64
+	// Feasible is set if it is within all limits. Otherwise miss says by how much it is not.
+	Feasible bool
+	miss     float64
+}
+
+// Broken returns the texts of the limits that one run's figures break.
+func (g Goal) Broken(figures map[string]float64) (texts []string) {
+	for _, limit := range g.Limits {
+		if figure, ok := figures[limit.Column]; ok && !limit.allows(figure) {
+			texts = append(texts, limit.Text)
+		}
+	}
+	return texts
+}
+
+// Judge scores a design by the figures of its runs, one for each seed.
+func (g Goal) Judge(runs []map[string]float64) Score {
+	s := Score{Ran: true, Feasible: true}
+	for _, figures := range runs {
+		for _, column := range g.Columns() {
+			if _, ok := figures[column]; !ok {
+				return Score{}
+			}
+		}
+		s.Value += figures[g.Column] / float64(len(runs))
+	}
+	for _, limit := range g.Limits {
+		worst := slices.MaxFunc(runs, func(a, b map[string]float64) int {
+			return cmp.Compare(limit.excess(a[limit.Column]), limit.excess(b[limit.Column]))
+		})[limit.Column]
+		if s.Limited = append(s.Limited, worst); !limit.allows(worst) {
+			s.Feasible, s.miss = false, s.miss+limit.excess(worst)/cmp.Or(math.Abs(limit.Bound), 1)
+		}
+	}
+	return s
+}
+
+// compare puts feasible designs first, best first; then those that miss the limits least; then those that did not run.
+func (g Goal) compare(a, b Score) int {
+	class := func(s Score) int { return slices.Index([]bool{s.Feasible, s.Ran, true}, true) }
+	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(a.miss, b.miss), cmp.Compare(g.sign()*a.Value, g.sign()*b.Value))
+}
+
+func (g Goal) sign() float64 {
+	if g.Maximise {
+		return -1
+	}
+	return 1
+}
+
+// Rank sorts trials, best first, and equals in the table's order.
+func (g Goal) Rank(trials []Trial) {
+	slices.SortFunc(trials, func(a, b Trial) int { return cmp.Or(g.compare(a.Score, b.Score), slices.Compare(a.Choice, b.Choice)) })
+}

@@ -1,0 +1,186 @@
+package sweep
+
+import (
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/folder"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+const timeColumn = "time_s"
+
+// costColumns are fields of a point's JSON, and follow its metrics in the table.
+var costColumns = []string{"energy_j", "mean_power_w", "price_usd", "total_cost_usd", "flops_per_w", "flops_per_usd"}
+
+// ownColumns are those that every table has.
+func ownColumns() []string {
+	return append([]string{"status", timeColumn, "reason", "json"}, costColumns...)
+}
+
+// A Row is one point.
+type Row struct {
+	Choice         []int
+	Run            space.Run
+	Status, Reason string
+	Warnings       []string
+	// metrics is the workload's, and fields holds the other figures. Both are empty unless the point finished.
+	metrics, fields map[string]float64
+}
+
+func (r *Row) read(record folder.Record, result []byte) error {
+	if r.Status, r.Reason = record.Status, ""; r.Status != worker.OK {
+		r.Reason = strings.TrimPrefix(strings.TrimPrefix(record.Reason, "--set: "), r.Status+": ")
+		return nil
+	}
+	var all map[string]json.RawMessage
+	var parts struct {
+		Metrics  map[string]float64
+		Warnings []string
+		Findings []workload.Finding
+	}
+	if err := cmp.Or(json.Unmarshal(result, &all), json.Unmarshal(result, &parts)); err != nil {
+		return fmt.Errorf("cannot read %s: %w", folder.ResultName(r.Run.ID()), err)
+	}
+	r.metrics, r.Warnings = parts.Metrics, parts.Warnings
+	if i := slices.IndexFunc(parts.Findings, workload.Finding.Disqualifies); i >= 0 {
+		r.Status, r.Reason = parts.Findings[i].Kind, parts.Findings[i].Text
+		r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool { return warning == r.Reason })
+	}
+	r.fields = map[string]float64{}
+	for _, name := range append([]string{timeColumn}, costColumns...) {
+		if figure, err := strconv.ParseFloat(string(all[name]), 64); err == nil {
+			r.fields[name] = figure
+		}
+	}
+	return nil
+}
+
+// Figures returns the row's results by column, in a table of some keys.
+func (r *Row) Figures(keys []space.Key) map[string]float64 {
+	figures := maps.Clone(r.fields)
+	for name, figure := range r.metrics {
+		figures[metricColumn(name, keys)] = figure
+	}
+	return figures
+}
+
+// usableFigures has none for a point that finished on a machine that cannot really do the job.
+func (r *Row) usableFigures(keys []space.Key) map[string]float64 {
+	if r.Status != worker.OK {
+		return nil
+	}
+	return r.Figures(keys)
+}
+
+// metricColumn keeps a metric from sharing its column's name with another.
+func metricColumn(name string, keys []space.Key) string {
+	if slices.Contains(ownColumns(), name) || slices.ContainsFunc(keys, func(k space.Key) bool { return k.Name == name }) {
+		return "metrics." + name
+	}
+	return name
+}
+
+// A Table has its rows in the order of their values, with the last key changing fastest.
+type Table struct {
+	Keys []space.Key
+	// Results names the columns of figures.
+	Results []string
+	Rows    []Row
+}
+
+func newTable(keys []space.Key, rows []Row) Table {
+	rows = slices.Clone(rows)
+	slices.SortFunc(rows, func(a, b Row) int { return slices.Compare(a.Choice, b.Choice) })
+	metrics := map[string]float64{}
+	for _, row := range rows {
+		maps.Copy(metrics, row.metrics)
+	}
+	results := []string{timeColumn}
+	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+		results = append(results, metricColumn(name, keys))
+	}
+	return Table{keys, append(results, costColumns...), rows}
+}
+
+// mostWarnings bounds the distinct warnings that are shown.
+const mostWarnings = 5
+
+// Warnings returns the commonest of the points' warnings, each with its count.
+func (t *Table) Warnings() []string {
+	var warnings []string
+	counts := map[string]int{}
+	for _, row := range t.Rows {
+		for _, warning := range row.Warnings {
+			if counts[warning]++; counts[warning] == 1 {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	slices.SortStableFunc(warnings, func(a, b string) int { return counts[b] - counts[a] })
+	shown := []string{}
+	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
+		shown = append(shown, fmt.Sprintf("%s (%s)", warning, units.Count(counts[warning], "point")))
+	}
+	if more := len(warnings) - mostWarnings; more > 0 {
+		shown = append(shown, "the points' JSON has "+units.Count(more, "other warning"))
+	}
+	return shown
+}
+
+// writeCSV writes nothing that depends on when, where or in what order the points ran.
+func (t *Table) writeCSV(w io.Writer) error {
+	out := csv.NewWriter(w)
+	var header []string
+	for _, key := range t.Keys {
+		header = append(header, key.Name)
+	}
+	header = slices.Concat(header, []string{"status"}, t.Results, []string{"reason", "json"})
+	for i, name := range header {
+		header[i] = fileio.Cell(name)
+	}
+	_ = out.Write(header) // Error reports it.
+	for _, row := range t.Rows {
+		_ = out.Write(t.cells(row))
+	}
+	out.Flush()
+	return out.Error()
+}
+
+var negativeNumber = regexp.MustCompile(`^-\d+(\.\d+)?([eE][-+]?\d+)?$`)
+
+func (t *Table) cells(row Row) (cells []string) {
+	for i, key := range t.Keys {
+		value := key.Values[row.Choice[i]]
+		if !negativeNumber.MatchString(value) {
+			value = fileio.Cell(value)
+		}
+		cells = append(cells, value)
+	}
+	cells = append(cells, row.Status)
+	figures := row.Figures(t.Keys)
+	for _, name := range t.Results {
+		cell := ""
+		if figure, ok := figures[name]; ok {
+			cell = units.FormatExact(figure)
+		}
+		cells = append(cells, cell)
+	}
+	file := ""
+	if row.fields != nil {
+		file = folder.ResultName(row.Run.ID())
+	}
+	return append(cells, fileio.Cell(row.Reason), file)
+}

@@ -1,0 +1,121 @@
+// Package worker runs points in long-lived copies of this program, so that one which crashes, spins or fills the memory
+// ends only its own process. A worker writes no file, and ends when its standard input does.
+package worker
+
+import (
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+)
+
+// Command is the hidden command that calls Serve.
+const Command = "sweep-worker"
+
+// The statuses of a point.
+const (
+	OK       = "ok"
+	Invalid  = "invalid"
+	Deadlock = "deadlock"
+	Timeout  = "timeout"
+	Memory   = "memory"
+	// Failed is for a crash, and any other error.
+	Failed = "failed"
+	// Lost is for a process that was ended from outside, which says nothing of the point.
+	Lost = "lost"
+)
+
+// A Job is a run, or only the loading of its inputs.
+type Job struct {
+	space.Run
+	LoadOnly bool
+}
+
+// An Outcome is how a job ended.
+type Outcome struct {
+	Status string
+	// Reason is the first line of Error.
+	Reason, Error string
+	// Setting is the one at fault, if the error is in one; InKey is set if it is in its key rather than its value.
+	Setting string
+	InKey   bool
+	Output  []byte
+	Read    fileio.Contents
+}
+
+// Loaded is the output, in JSON, of a job that only loads.
+type Loaded struct {
+	Level string
+	// Metrics names all that a run may give. A * stands for any text.
+	Metrics []string
+}
+
+// Loaded is empty unless the job has loaded its inputs.
+func (o Outcome) Loaded() (l Loaded) {
+	_ = json.Unmarshal(o.Output, &l) // Any other outcome has no output.
+	return l
+}
+
+// A message tells of a file as it is read, or else ends a job.
+type message struct {
+	Path, Content string
+	Outcome       *Outcome
+}
+
+// Serve does the jobs that come on standard input.
+func Serve(do func(context.Context, Job) ([]byte, error)) error {
+	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The pool hears these too, and knows what they mean.
+	memory := share()
+	go watchMemory(memory)
+	jobs := make(chan Job)
+	go func() {
+		for requests := gob.NewDecoder(os.Stdin); ; {
+			var job Job
+			if requests.Decode(&job) != nil {
+				os.Exit(0)
+			}
+			jobs <- job
+		}
+	}()
+	replies := gob.NewEncoder(os.Stdout)
+	ledger := &fileio.Ledger{Noted: func(path, content string) {
+		_ = replies.Encode(message{Path: path, Content: content}) // The outcome will fail too.
+	}}
+	for ctx := ledger.Watch(context.Background()); ; {
+		outcome := classify(do(ctx, <-jobs))
+		outcome.Read = ledger.Take()
+		if err := replies.Encode(message{Outcome: &outcome}); err != nil {
+			return err
+		}
+		clearAway(memory)
+	}
+}
+
+func classify(output []byte, err error) Outcome {
+	switch {
+	case err == nil:
+		return Outcome{Status: OK, Output: output}
+	case errors.Is(err, diag.ErrDeadlock):
+		return failure(Deadlock, err.Error())
+	case !errors.Is(err, diag.ErrInput):
+		return failure(Failed, err.Error())
+	}
+	outcome := failure(Invalid, err.Error())
+	if problem, ok := errors.AsType[*diag.Error](err); ok && problem.Pos.File == "--set" {
+		outcome.Setting, outcome.InKey = problem.Pos.Text, problem.Pos.Column == 1
+	}
+	return outcome
+}
+
+func failure(status, text string) Outcome {
+	reason, _, _ := strings.Cut(text, "\n")
+	return Outcome{Status: status, Reason: diag.Printable(reason), Error: text}
+}

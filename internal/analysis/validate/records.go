@@ -1,0 +1,87 @@
+package validate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/library"
+)
+
+// A record is what has been published of one built-in machine, as library/measured holds it.
+type record struct {
+	Series      []series     `key:"series"`
+	Comparisons []comparison `key:"comparisons"`
+}
+
+// A series is measurements of one metric, which differ in the keys that it varies.
+type series struct {
+	Title  string `key:"title,required"`
+	Source string `key:"source,required"`
+	// Workload is in YAML, and Vary names params or dotted keys.
+	Workload string   `key:"workload,required"`
+	Vary     []string `key:"vary"`
+	// Set holds further settings. With Over, the figure is a ratio: the metric over that with those settings too.
+	Set  []string `key:"set"`
+	Over []string `key:"over"`
+	// Caveat says why the figures only stand side by side, and are not held to the promise.
+	Caveat string `key:"caveat"`
+	// The metric is the workload's, or flops_per_w. Times the scale, it is in the unit.
+	Metric string  `key:"metric"`
+	Scale  float64 `key:"scale,positive" default:"1"`
+	Unit   string  `key:"unit,required"`
+	// Fitted names the constants that were fitted to these measurements, if any.
+	Fitted string        `key:"fitted"`
+	Cases  []measurement `key:"cases,required"`
+}
+
+type measurement struct {
+	At []string `key:"at"`
+	// Metric is in place of the series'.
+	Metric   string  `key:"metric"`
+	Measured float64 `key:"measured,required,positive"`
+	IsSlow   bool    `key:"slow"`
+}
+
+// A comparison is a claim too loose to have an error: how much longer programs took than on other machines.
+type comparison struct {
+	Title     string   `key:"title,required"`
+	Reported  string   `key:"reported,required"`
+	Against   []string `key:"against,required"`
+	Workloads []string `key:"workloads,required"`
+	// Set is for this machine alone.
+	Set []string `key:"set"`
+}
+
+// Machines lists the built-in machines that have published measurements.
+func Machines() []string { return library.Measured() }
+
+func readRecord(machine string) (r record, _ error) {
+	text, found := library.ReadMeasured(machine)
+	switch {
+	case !found && slices.Contains(library.Names(), machine):
+		return r, diag.Errorf("no measurements of %s are at hand", machine).Hint("choose from %s", strings.Join(Machines(), ", "))
+	case !found:
+		return r, diag.Errorf("there is no built-in machine %q", machine).Hint("%s", diag.Suggest(machine, Machines()))
+	}
+	tree, err := config.Parse(text, machine, "")
+	if err != nil {
+		return r, err
+	}
+	return r, config.Decode(tree, "measurements", &r)
+}
+
+// settings returns what sets a case up, and its name for people.
+func (s series) settings(m measurement) (set []string, name string) {
+	var words []string
+	if m.Metric != "" {
+		words = append(words, m.Metric)
+	}
+	for i, key := range s.Vary {
+		set = append(set, key+"="+m.At[i])
+		words = append(words, fmt.Sprintf("%s=%s", key[strings.LastIndex(key, ".")+1:], m.At[i]))
+	}
+	return slices.Concat([]string{"workload=" + s.Workload}, s.Set, set), strings.Join(words, " ")
+}

@@ -1,0 +1,185 @@
+// Package validate sets the built-in machines' predictions beside published measurements.
+package validate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/fit"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
+)
+
+// Promise is the error that a prediction should stay within.
+const Promise = 0.1
+
+type Result struct {
+	Format        int             `json:"format"`
+	Series        []*Series       `json:"series"`
+	Illustrations []*Illustration `json:"illustrations"`
+}
+
+type Series struct {
+	Machine string `json:"machine"`
+	Title   string `json:"title"`
+	Source  string `json:"source"`
+	Unit    string `json:"unit"`
+	// Fitted names the constants that were fitted to these very measurements. It is empty for predictions.
+	Fitted string `json:"fitted"`
+	// Caveat, if any, says why its figures are not like for like.
+	Caveat string `json:"caveat,omitempty"`
+	// Over, if any, makes each prediction a ratio to that with these further settings.
+	Over  []string `json:"over,omitempty"`
+	Cases []*Case  `json:"cases"`
+	// Skipped counts the slow cases that a quick study leaves out.
+	Skipped int `json:"skipped"`
+	// Within counts the cases that keep the promise.
+	Within int     `json:"within_10_percent"`
+	Median float64 `json:"median_error"`
+}
+
+type Case struct {
+	Name string `json:"name"`
+	// Set repeats the case, when each is given to run's --set.
+	Set       []string `json:"set"`
+	Measured  float64  `json:"measured"`
+	Predicted float64  `json:"predicted"`
+	Error     float64  `json:"error"`
+}
+
+type Illustration struct {
+	Machine  string   `json:"machine"`
+	Title    string   `json:"title"`
+	Reported string   `json:"reported"`
+	Ratios   []*Ratio `json:"ratios"`
+}
+
+type Ratio struct {
+	Workload string  `json:"workload"`
+	Against  string  `json:"against"`
+	Times    float64 `json:"times_as_long"`
+}
+
+type study struct {
+	Result
+	jobs []func(context.Context) error
+}
+
+// Run leaves out the slow cases if it is to be quick. Progress hears the share that is done.
+func Run(ctx context.Context, machines []string, quick bool, progress func(done float64)) (*Result, error) {
+	s := &study{Result: Result{1, []*Series{}, []*Illustration{}}}
+	for _, machine := range machines {
+		r, err := readRecord(machine)
+		if err != nil {
+			return nil, err
+		}
+		for _, series := range r.Series {
+			s.addSeries(machine, series, quick)
+		}
+		for _, c := range r.Comparisons {
+			s.addComparison(machine, c)
+		}
+	}
+	if err := parallel.Each(ctx, len(s.jobs), progress, func(ctx context.Context, i int) error { return s.jobs[i](ctx) }); err != nil {
+		return nil, err
+	}
+	for _, series := range s.Series {
+		series.summarise()
+	}
+	return &s.Result, nil
+}
+
+func (s *study) addSeries(machine string, published series, quick bool) {
+	result := &Series{Machine: machine, Title: published.Title, Source: published.Source, Unit: published.Unit, Fitted: published.Fitted, Caveat: published.Caveat, Over: published.Over}
+	for _, m := range published.Cases {
+		if quick && m.IsSlow {
+			result.Skipped++
+			continue
+		}
+		c, metric := &Case{Measured: m.Measured}, cmp.Or(m.Metric, published.Metric)
+		c.Set, c.Name = published.settings(m)
+		result.Cases = append(result.Cases, c)
+		s.jobs = append(s.jobs, func(ctx context.Context) error {
+			figure, err := predict(ctx, c.Set, machine, metric)
+			if c.Predicted = figure * published.Scale; err == nil && published.Over != nil {
+				figure, err = predict(ctx, slices.Concat(c.Set, published.Over), machine, metric)
+				c.Predicted /= figure
+			}
+			c.Error = c.Predicted/c.Measured - 1
+			return err
+		})
+	}
+	if result.Cases != nil {
+		s.Series = append(s.Series, result)
+	}
+}
+
+func (s *study) addComparison(machine string, c comparison) {
+	result := &Illustration{Machine: machine, Title: c.Title, Reported: c.Reported}
+	s.Illustrations = append(s.Illustrations, result)
+	for _, workload := range c.Workloads {
+		var ratios []*Ratio
+		for _, other := range c.Against {
+			ratios = append(ratios, &Ratio{Workload: workload, Against: other})
+		}
+		result.Ratios = append(result.Ratios, ratios...)
+		s.jobs = append(s.jobs, func(ctx context.Context) error {
+			here, err := simulate(ctx, c.Set, machine, workload)
+			if err != nil {
+				return err
+			}
+			for _, ratio := range ratios {
+				there, err := simulate(ctx, nil, ratio.Against, workload)
+				if err != nil {
+					return err
+				}
+				ratio.Times = here.Time.Seconds() / there.Time.Seconds()
+			}
+			return nil
+		})
+	}
+}
+
+func predict(ctx context.Context, set []string, machine, metric string) (float64, error) {
+	report, err := simulate(ctx, set, machine)
+	if err != nil {
+		return 0, err
+	}
+	figure, found := report.Metrics[metric]
+	if metric == "flops_per_w" {
+		figure = report.Bill.FlopsPerWatt()
+		found = figure > 0
+	}
+	if !found {
+		return 0, fmt.Errorf("%s with %v gives no %s", machine, set, metric)
+	}
+	return figure, nil
+}
+
+func simulate(ctx context.Context, set []string, builtIns ...string) (*simulation.Report, error) {
+	for _, name := range builtIns {
+		if !loader.IsBuiltIn(name) {
+			return nil, diag.Errorf("the file %s hides the built-in of that name", name).Hint("run validate in another folder")
+		}
+	}
+	s, err := simulation.Load(ctx, builtIns, simulation.Options{Set: set})
+	if err != nil {
+		return nil, fmt.Errorf("%s with %v: %w", builtIns[0], set, err)
+	}
+	return s.Run(ctx, nil, nil)
+}
+
+func (s *Series) summarise() {
+	errors := make([]float64, len(s.Cases))
+	for i, c := range s.Cases {
+		if errors[i] = math.Abs(c.Error); errors[i] <= Promise {
+			s.Within++
+		}
+	}
+	s.Median = fit.Median(errors)
+}

@@ -1,0 +1,171 @@
+// Package weigh runs one workload on several machines, and finds which gives the most for its money at each volume.
+package weigh
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// mostVolume is the most machines that are considered.
+const mostVolume = 1_000_000_000
+
+// shownVolumes are those at which a Ranking gives its ratios.
+var shownVolumes = []int{1, 10, 100, 1000, 10_000, 100_000, 1_000_000}
+
+type Result struct {
+	Format int `json:"format"`
+	// Measure is what performance is: flops_per_s if every run has useful flops, or else the inverse of the time that it names.
+	Measure string `json:"measure"`
+	// Goal is how many times the first machine's performance for a dollar the others should give.
+	Goal     float64    `json:"goal"`
+	Volumes  []int      `json:"volumes"`
+	Machines []*Machine `json:"machines"`
+	Warnings []string   `json:"warnings"`
+}
+
+type Machine struct {
+	Name      string  `json:"name"`
+	Seconds   float64 `json:"time_s"`
+	FlopRate  float64 `json:"flops_per_s,omitzero"`
+	MeanPower float64 `json:"mean_power_w,omitzero"`
+	// PartsPrice is that of one machine, without its InitialCost.
+	PartsPrice  float64  `json:"parts_price_usd"`
+	InitialCost float64  `json:"initial_cost_usd"`
+	ByPrice     Standing `json:"by_price"`
+	// ByTotalCost is nil unless every machine states its power.
+	ByTotalCost *Standing `json:"by_total_cost,omitzero"`
+
+	bill cost.Bill
+	// value is the run's own measure, of which less is better.
+	value, performance float64
+}
+
+// A Standing compares a machine's performance for a dollar with the others', when as many of each are built.
+type Standing struct {
+	// Times is its ratio to the first machine's, at each of the result's Volumes.
+	Times []float64 `json:"times_the_first"`
+	// It Wins where none does better. Of equals, the earlier wins.
+	Wins      []Range `json:"wins"`
+	MeetsGoal []Range `json:"meets_goal"`
+}
+
+// A Range is of volumes, both included. To is 0 if it has no end.
+type Range struct {
+	From int `json:"from"`
+	To   int `json:"to,omitzero"`
+}
+
+// Run weighs machines against the first. Progress hears the share that is done.
+func Run(ctx context.Context, workload string, machines []string, options simulation.Options, goal float64, progress func(done float64)) (*Result, error) {
+	r := &Result{Format: 1, Goal: goal, Volumes: shownVolumes, Warnings: []string{}}
+	if _, err := loader.Merge(ctx, []string{workload}, nil, new(diag.Warnings)); err == nil {
+		r.Warnings = append(r.Warnings, workload+" has machine keys of its own, which override those of every machine")
+	}
+	simulations := make([]*simulation.Simulation, len(machines))
+	for i, name := range machines {
+		s, err := load(ctx, name, workload, options)
+		if err != nil {
+			return nil, err
+		}
+		simulations[i], r.Machines = s, append(r.Machines, &Machine{Name: name})
+	}
+	warnings := make([][]string, len(machines))
+	err := parallel.Each(ctx, len(machines), progress, func(ctx context.Context, i int) (err error) {
+		warnings[i], err = r.Machines[i].measure(ctx, simulations[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Warnings = append(r.Warnings, slices.Concat(warnings...)...)
+	r.rank(simulations[0].Measure())
+	return r, nil
+}
+
+func load(ctx context.Context, machine, workload string, options simulation.Options) (*simulation.Simulation, error) {
+	s, err := simulation.Load(ctx, []string{machine, workload}, options)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("on %s: %w", diag.Printable(machine), err)
+	case s.Workload == nil:
+		return nil, diag.Errorf("%s has no workload", workload).Hint("name the workload first, and then the machines")
+	case cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{}).Price() == 0:
+		return nil, diag.Errorf("%s states no price", machine).Hint("give its parts theirs, as in node: {price: 1000 USD}")
+	}
+	return s, nil
+}
+
+func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnings []string, _ error) {
+	report, err := s.Run(ctx, nil, nil)
+	if err != nil {
+		return nil, fmt.Errorf("on %s: %w", diag.Printable(m.Name), err)
+	}
+	if i := slices.IndexFunc(report.Findings, workload.Finding.Disqualifies); i >= 0 {
+		return nil, diag.Errorf("on %s %s", m.Name, report.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
+	}
+	if m.bill, m.value = report.Bill.At(1), s.Value(report); m.value == 0 {
+		return nil, diag.Errorf("on %s the workload takes no time", m.Name).Hint("give the machine a node.speed, or the workload more to do")
+	}
+	m.Seconds, m.FlopRate, m.MeanPower, m.InitialCost = report.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower(), m.bill.InitialCost()
+	m.PartsPrice = m.bill.Price() - m.InitialCost
+	for _, text := range report.Warnings.Texts {
+		warnings = append(warnings, "on "+m.Name+": "+text)
+	}
+	return warnings, nil
+}
+
+func (r *Result) rank(measure string) {
+	lacksFlops := slices.ContainsFunc(r.Machines, func(m *Machine) bool { return m.FlopRate == 0 })
+	for _, m := range r.Machines {
+		if r.Measure, m.performance = "flops_per_s", m.FlopRate; lacksFlops {
+			r.Measure, m.performance = measure, 1/m.value
+		}
+	}
+	knowsPower := !slices.ContainsFunc(r.Machines, func(m *Machine) bool { return m.bill.BusyPower() == 0 })
+	for _, m := range r.Machines {
+		if m.ByPrice = r.standing(m, cost.Bill.Price); knowsPower {
+			m.ByTotalCost = new(r.standing(m, cost.Bill.TotalCost))
+		}
+	}
+}
+
+func (r *Result) standing(m *Machine, dollars func(cost.Bill) float64) (s Standing) {
+	worth := func(m *Machine, volume int) float64 { return m.performance / dollars(m.bill.At(volume)) }
+	times := func(volume int) float64 { return worth(m, volume) / worth(r.Machines[0], volume) }
+	for _, volume := range r.Volumes {
+		s.Times = append(s.Times, times(volume))
+	}
+	s.MeetsGoal = rangesWhere(func(volume int) bool { return times(volume) >= r.Goal })
+	s.Wins = rangesWhere(func(volume int) bool {
+		return m == slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(worth(a, volume), worth(b, volume)) })
+	})
+	return s
+}
+
+// rangesWhere steps up by a thousandth at a time, and finds each change within its step.
+func rangesWhere(holds func(volume int) bool) []Range {
+	ranges, held := []Range{}, false
+	for before := 0; before < mostVolume; {
+		volume := min(before+1+before/1000, mostVolume)
+		if holds(volume) != held {
+			volume = before + 1 + sort.Search(volume-before, func(i int) bool { return holds(before+1+i) != held })
+			if held = !held; held {
+				ranges = append(ranges, Range{From: volume})
+			} else {
+				ranges[len(ranges)-1].To = volume - 1
+			}
+		}
+		before = volume
+	}
+	return ranges
+}

@@ -1,0 +1,161 @@
+package whatif
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/traffic"
+)
+
+// A proposer writes settings for a model's resolved tree.
+type proposer struct {
+	*simulation.Simulation
+	remedies []Remedy
+}
+
+func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
+	p := &proposer{Simulation: s, remedies: []Remedy{}}
+	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
+	// Traffic's load is a share of the link, so it halves to offer the same bytes.
+	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), p.scale(0.5, "machine.loggp.G"), buffers, p.scale(0.5, "workload.load"))
+	if used.Has(usage.Work) {
+		p.add("nodes twice as fast", []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
+	}
+	if used.Has(usage.InHost) || used.Has(usage.Memory) {
+		p.addMemory(&s.Model.Machine, used.Has(usage.InHost))
+	}
+	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
+	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",
+		"machine.mpi.between_hosts|within_host.*.latency|per_byte|send|send_per_byte|receive|receive_per_byte", "machine.mpi.send_overhead|receive_overhead",
+		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
+	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
+	if s.Model.Machine.Node.Stream != nil {
+		p.addStreamParts(s.Model.Machine.Node.Stream)
+	}
+	if a := s.Model.Machine.Node.Accelerator; a != nil && a.Cards > 0 {
+		p.addCardParts(a)
+	}
+	if s.MovesPackets() {
+		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
+	}
+	if hotPort >= 0 {
+		p.addHotLink(hotPort, buffers)
+	}
+	p.addRoutings()
+	if !used.Has(usage.Network) && !used.Has(usage.InHost) {
+		return slices.DeleteFunc(p.remedies, func(r Remedy) bool { return !slices.ContainsFunc(r.Set, changesWork) })
+	}
+	return p.remedies
+}
+
+func changesWork(setting string) bool {
+	return strings.HasPrefix(setting, "machine.node") || strings.HasPrefix(setting, "workload.")
+}
+
+// add proposes a change, unless the model has nothing for it to change.
+func (p *proposer) add(change string, settings ...[]string) {
+	if all := slices.Concat(settings...); len(all) > 0 {
+		p.remedies = append(p.remedies, Remedy{Change: change, Set: all})
+	}
+}
+
+// addMemory speeds up a host's memory, and any messages that are copied through it.
+func (p *proposer) addMemory(m *model.Machine, hasCopies bool) {
+	var settings []string
+	for _, rate := range []struct {
+		key   string
+		value units.Bandwidth
+	}{{"loopback.bandwidth", m.Loopback.Bandwidth}, {"node.memory_bandwidth", m.Node.MemoryBandwidth}, {"node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth}} {
+		if float64(rate.value) != model.Unlimited && (hasCopies || rate.key != "loopback.bandwidth") {
+			settings = append(settings, "machine."+rate.key+"="+spell(units.Quantity{Value: 2 * float64(rate.value), Dimension: units.Data.Per(units.Time)}))
+		}
+	}
+	if hasCopies {
+		p.add("memory and copies inside a host twice as fast", settings, p.scale(0.5, "machine.loopback.latency"))
+	} else {
+		p.add("memory twice as fast", settings)
+	}
+}
+
+func (p *proposer) addStreamParts(s *model.Stream) {
+	double := func(change, key string, value float64) {
+		p.add(change, []string{"machine.node.stream." + key + "=" + units.FormatExact(2*value)})
+	}
+	double("twice the FPUs", "cluster.fpus", float64(s.Cluster.FPUs))
+	double("twice the stream registers", "srf_words", float64(s.SRF))
+	double("a cache twice as large", "cache.words", float64(s.Cache.Words))
+	double("a cache twice as fast", "cache.rate", s.Cache.Rate)
+	double("DRAM twice as fast", "dram.rate", s.DRAM.Rate)
+}
+
+func (p *proposer) addCardParts(a *model.Accelerator) {
+	const at = "machine.node.accelerator."
+	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
+	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
+	p.add("the cards' bus twice as fast", p.scale(2, at+"bus.bandwidth|host_limit"))
+	p.add("packing and adding for the cards twice as fast", p.scale(2, at+"packing|adding"))
+	if !a.Bus.Overlap {
+		p.add("reading and writing a card at once", []string{at + "bus.overlap=true"})
+	}
+}
+
+func (p *proposer) addHotLink(port int32, buffers []string) {
+	f := p.Fabric
+	if _, loadFollowsLink := p.Workload.(*traffic.Spec); loadFollowsLink && !f.IsTrunk(port) {
+		return
+	}
+	// Of two entries for one cable the later wins, and a new one comes last.
+	name, other, keys := f.PortName(port), f.PortName(f.Peer[port]), p.Model.Resolved.Get("machine", "links").Keys()
+	key := name
+	if i, j := slices.Index(keys, name), slices.Index(keys, other); i >= 0 && (j < 0 || j > i) {
+		key = other
+	}
+	faster := spell(units.Quantity{Value: 2 * float64(f.Link[port].Bandwidth), Dimension: units.Data.Per(units.Time)})
+	p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", config.Step(key), faster)}, buffers)
+}
+
+func (p *proposer) scaleLinks(factor float64, keys string) []string {
+	return p.scale(factor, "machine.link|host_link."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
+		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys, "machine.topology.links|local_link.*."+keys,
+		"machine.topology.local_link|global_link."+keys)
+}
+
+// largerBuffers doubles explicit buffers and marks, or else the largest that auto chose.
+func (p *proposer) largerBuffers(explicit []string) []string {
+	if len(explicit) > 0 {
+		return explicit
+	}
+	var largest int64
+	for _, w := range p.Fabric.Kinds {
+		if !w.ToHost {
+			largest = max(largest, w.Buffer)
+		}
+	}
+	if largest == 0 {
+		return nil
+	}
+	return []string{"machine.switch.buffer=" + spell(units.Quantity{Value: float64(2 * largest), Dimension: units.Data})}
+}
+
+func (p *proposer) addRoutings() {
+	f := p.Fabric
+	// Tables have their routes written in, one switch offers no choice, and only the mapper goes round faults.
+	if p.Model.Workload.Get("kind").Text == "tables" || f.Switches() < 2 || f.Routing == routing.Mapper || p.Model.Network == model.LogGPLevel {
+		return
+	}
+	usual, _ := routing.Choose(f.Graph, "", p.Model.At())
+	for _, name := range []string{usual, routing.Random, routing.Adaptive, routing.UGAL, routing.UpDown} {
+		_, unsuited := routing.Choose(f.Graph, name, p.Model.At())
+		if name != f.Routing && unsuited == nil && (name != routing.UpDown || f.Kind == "wired") && (name != routing.UGAL || f.Dragonfly != nil) {
+			p.remedies = append(p.remedies, Remedy{Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: name == routing.Random || routing.Adapts(name)})
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package whatif
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+)
+
+// scale multiplies every quantity at these paths that is written and is not 0. A step may be * or choices such as a|b.
+func (p *proposer) scale(factor float64, paths ...string) (settings []string) {
+	for _, path := range paths {
+		for _, c := range scaleBelow(p.Model.Resolved, "", strings.Split(path, "."), factor) {
+			settings = append(settings, c.path[1:]+"="+c.value)
+		}
+	}
+	return settings
+}
+
+// A change is a new value at a path, each of whose steps follows a dot.
+type change struct{ path, value string }
+
+// scaleBelow returns changes whose paths begin at a node, which its parent calls name.
+func scaleBelow(n *config.Node, name string, steps []string, factor float64) (changes []change) {
+	if len(steps) == 0 {
+		if value, ok := scaled(n.Text, factor); ok && n.Kind == config.Scalar {
+			return []change{{"", value}}
+		}
+		return nil
+	}
+	// values holds the children's new values, by the path within a child.
+	values := map[string][]string{}
+	var steppedTo []string
+	follow := func(step string, child *config.Node) {
+		if steps[0] == "*" || slices.Contains(strings.Split(steps[0], "|"), step) {
+			for _, c := range scaleBelow(child, step, steps[1:], factor) {
+				changes, steppedTo, values[c.path] = append(changes, c), append(steppedTo, step), append(values[c.path], c.value)
+			}
+		}
+	}
+	for _, field := range n.Fields {
+		follow(field.Key.Text, field.Value)
+	}
+	for i, item := range n.Items {
+		if label := item.Get("name"); label != nil && steps[0] == "*" && plainName.MatchString(label.Text) && name == "stages" {
+			follow(label.Text, item)
+		} else {
+			follow(strconv.Itoa(i), item)
+		}
+	}
+	// Where every child changes, one setting with * gives the commonest value, and the exceptions follow it.
+	var short []change
+	usual := map[string]string{}
+	for _, path := range slices.Sorted(maps.Keys(values)) {
+		if value, count := commonest(values[path]); count > mostListed && len(values[path]) == len(n.Fields)+len(n.Items) {
+			short, usual[path] = append(short, change{".*" + path, value}), value
+		}
+	}
+	for i, c := range changes {
+		if c.value != usual[c.path] {
+			short = append(short, change{"." + config.Step(steppedTo[i]) + c.path, c.value})
+		}
+	}
+	return short
+}
+
+// mostListed is how many like changes are written out one by one.
+const mostListed = 3
+
+func commonest(values []string) (best string, count int) {
+	counts := map[string]int{}
+	for _, value := range values {
+		if counts[value]++; counts[value] > count {
+			best, count = value, counts[value]
+		}
+	}
+	return best, count
+}
+
+var plainName = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
+
+// scaled multiplies a quantity, or the one expression that a module holds in its place.
+func scaled(text string, factor float64) (string, bool) {
+	if inside, ok := strings.CutPrefix(text, "${"); ok && strings.Index(inside, "}") == len(inside)-1 {
+		return strconv.Quote(fmt.Sprintf("${(%s) * %g}", strings.TrimSuffix(inside, "}"), factor)), true
+	}
+	q, err := units.Parse(text)
+	q.Value *= factor
+	return spell(q), err == nil && q.Value != 0
+}
+
+// spell writes a quantity in full, in a unit that suits it, and without a space that a shell would need quoted.
+func spell(q units.Quantity) string {
+	q.Value = withoutDust(q.Value)
+	text := q.String()
+	switch q.Dimension {
+	case units.Time.Per(units.Data):
+		text = units.FormatExact(withoutDust(q.Value*1e9)) + "ns/B"
+	case units.Time:
+		text = sim.FromSeconds(q.Value).Exact()
+	case units.Data:
+		text = units.Bytes(q.Value).String()
+	case units.Data.Per(units.Time), units.Work.Per(units.Time):
+		if short, err := units.Parse(units.Format(q.Value, q.Dimension.String())); err == nil && short == q {
+			text = units.Format(q.Value, q.Dimension.String())
+		}
+	}
+	return strings.ReplaceAll(text, " ", "")
+}
+
+// withoutDust drops the last digits, in which binary arithmetic on decimal numbers errs.
+func withoutDust(value float64) float64 { return units.Round(value, 15) }

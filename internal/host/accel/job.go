@@ -1,0 +1,88 @@
+// Package accel prices work on a host's accelerator cards, as jobs. It keeps no queues: package offload runs the jobs.
+package accel
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+)
+
+// A Job is one call of the cards' library. First something goes to every card; then they take the rounds in turn.
+type Job struct {
+	// Shared is in bytes.
+	Shared float64
+	Rounds []Round
+	// Prefetches is set if a round's input may go to the card while its chips work on the round before.
+	Prefetches bool
+	// Label says what the chips do, as in "multiplying".
+	Label string
+}
+
+// A Round is the work of one card. The host packs the input, which then crosses the bus. Then, all at once, the chips
+// work, their output crosses the bus, and the host takes it in.
+type Round struct {
+	// In and Out are in bytes, and Chips in seconds.
+	In, Chips, Out float64
+	// Intake is the bytes that the host's memory moves to take the output in.
+	Intake float64
+	// Beside is the seconds of other work that the host does meanwhile.
+	Beside float64
+	// Times is how many such rounds were added up in this one. Each pays the bus's set-up.
+	Times float64
+}
+
+// repeated returns a round that stands for so many of these.
+func (r Round) repeated(times float64) Round {
+	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.Beside * times, max(r.Times, 1) * times}
+}
+
+// Plus returns a round that stands for both.
+func (r Round) Plus(other Round) Round {
+	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.Beside + other.Beside, r.Times + other.Times}
+}
+
+// Add appends so many equal rounds, for so many cards, as a few each. The first of each card stays single, since that
+// is the one that cannot be prefetched.
+func (j *Job) Add(round Round, count, cards, few int) {
+	for range min(count, cards) {
+		j.Rounds = append(j.Rounds, round.repeated(1))
+	}
+	count -= min(count, cards)
+	for turns := min(few-1, units.CeilDiv(count, cards)); turns > 0; turns-- {
+		each := units.CeilDiv(count, turns*cards)
+		for range cards {
+			if times := min(each, count); times > 0 {
+				j.Rounds, count = append(j.Rounds, round.repeated(float64(times))), count-times
+			}
+		}
+	}
+}
+
+func (j *Job) total() (all Round) {
+	for _, r := range j.Rounds {
+		all = all.Plus(r)
+	}
+	return all
+}
+
+// repeat makes it stand for so many such jobs.
+func (j *Job) repeat(times float64) {
+	j.Shared *= times
+	for i, r := range j.Rounds {
+		j.Rounds[i] = r.repeated(times)
+	}
+}
+
+// Spread gives the host so many seconds of other work, in step with the chips'.
+func (j *Job) Spread(seconds float64) {
+	all := j.total()
+	for i, r := range j.Rounds {
+		j.Rounds[i].Beside += seconds * r.Chips / all.Chips
+	}
+}
+
+// Seconds returns the time for bytes at a rate, of which 0 is unlimited.
+func Seconds[Rate ~float64](bytes float64, rate Rate) float64 {
+	return bytes / cmp.Or(float64(rate), math.Inf(1))
+}

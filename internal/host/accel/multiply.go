@@ -1,0 +1,63 @@
+package accel
+
+// Traffic is the words that cross the bus: to every card, to one, and back.
+type Traffic struct{ Shared, In, Out int }
+
+// Multiply really does c += a x b, on matrices that are stored by rows. It follows the blocking's slabs and passes,
+// and adds as the chips do.
+func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
+	for slab := range b.depths * b.widths {
+		top, bottom := cut(b.k, slab/b.widths, b.depths)
+		left, right := cut(b.n, slab%b.widths, b.widths)
+		var onCard [][]float64
+		for j := left; j < right; j++ {
+			column := make([]float64, bottom-top)
+			for l := range column {
+				column[l] = x[(top+l)*b.n+j]
+			}
+			onCard, moved.Shared = append(onCard, column), moved.Shared+len(column)
+		}
+		for first := 0; first < b.m; first += b.rows {
+			var inChips [][]float64
+			for i := first; i < min(first+b.rows, b.m); i++ {
+				inChips, moved.In = append(inChips, a[i*b.k+top:i*b.k+bottom]), moved.In+bottom-top
+			}
+			for j, column := range onCard {
+				for i, row := range inChips {
+					c[(first+i)*b.n+left+j] += b.dot(row, column)
+				}
+				moved.Out += len(inChips)
+			}
+		}
+	}
+	return moved
+}
+
+// cut returns the bounds of one of so many even parts.
+func cut(whole, part, parts int) (from, to int) {
+	return whole * part / parts, whole * (part + 1) / parts
+}
+
+// dot has one element of each block sum its piece. Each chip's tree adds up its blocks, and the ring the chips.
+func (b Blocking) dot(row, column []float64) (sum float64) {
+	if b.spec.SIMD == nil {
+		return treeSum(row, column, len(row), 1)
+	}
+	piece, blocks := b.elementDepth(), b.spec.SIMD.Blocks
+	for from := 0; from < len(row); from += piece * blocks {
+		to := min(from+piece*blocks, len(row))
+		sum += treeSum(row[from:to], column[from:to], piece, blocks)
+	}
+	return sum
+}
+
+func treeSum(row, column []float64, piece, blocks int) (sum float64) {
+	if len(row) > piece {
+		half := min(blocks/2*piece, len(row))
+		return treeSum(row[:half], column[:half], piece, blocks/2) + treeSum(row[half:], column[half:], piece, blocks-blocks/2)
+	}
+	for l, value := range row {
+		sum += float64(value * column[l])
+	}
+	return sum
+}

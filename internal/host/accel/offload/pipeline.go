@@ -1,0 +1,91 @@
+package offload
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+)
+
+var (
+	packing   = sched.Activity{Part: timeline.Overhead, Label: "packing for the card"}
+	loading   = sched.Activity{Part: timeline.Transfer, Label: "loading the card"}
+	returning = sched.Activity{Part: timeline.Transfer, Label: "returning results"}
+	takingIn  = sched.Activity{Part: timeline.Compute, Label: "taking in the card's results"}
+)
+
+// The stages of a round, which are also the tokens of their operations.
+const (
+	packStage = iota
+	loadStage
+	workStage
+)
+
+// A pipeline takes one card through its rounds of a job.
+type pipeline struct {
+	*Driver
+	*device
+	job *accel.Job
+	// packed is the round that is next to be loaded, and working the one that is next to be worked on.
+	packed, working int
+	isPacked        bool
+	open            [workStage + 1]int
+}
+
+func (p *pipeline) Ended(t *sched.Task, stage int) {
+	p.open[stage]--
+	p.Begin(t)
+}
+
+// Begin does all that can be done now. The card holds the input of at most one round beyond the one at work.
+func (p *pipeline) Begin(t *sched.Task) {
+	for rounds := p.job.Rounds; p.open[packStage]+p.open[loadStage] == 0; {
+		isLoaded, isWorking := p.packed > p.working, p.open[workStage] > 0
+		switch {
+		case isLoaded && !isWorking:
+			p.open[workStage] = p.work(t, &rounds[p.working])
+			p.working += p.Count()
+		case isLoaded || p.packed >= len(rounds) || isWorking && !p.job.Prefetches:
+			return
+		case p.isPacked:
+			p.open[loadStage] = p.cross(t, loadStage, p.down, loading, rounds[p.packed].In, rounds[p.packed].Times)
+			p.packed, p.isPacked = p.packed+p.Count(), false
+		default:
+			p.open[packStage], p.isPacked = p.pack(t, packStage, rounds[p.packed].In), true
+		}
+	}
+}
+
+// work, pack, cross and use return how many operations they have issued.
+
+func (p *pipeline) work(t *sched.Task, r *accel.Round) int {
+	intake := p.runtime.Price(cpu.Work{Bytes: r.Intake}, t.Core)
+	return p.use(t, workStage, p.chips, sched.Activity{Part: timeline.Compute, Label: p.job.Label}, sim.FromSeconds(r.Chips)) +
+		p.cross(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake) +
+		p.use(t, workStage, t.Core, sched.Computing, sim.FromSeconds(r.Beside))
+}
+
+func (d *Driver) pack(t *sched.Task, token int, bytes float64) int {
+	return d.use(t, token, t.Core, packing, d.runtime.Price(cpu.Work{Seconds: accel.Seconds(bytes, d.spec.Packing)}, t.Core))
+}
+
+func (d *Driver) cross(t *sched.Task, token int, link *sched.Resource, what sched.Activity, bytes, times float64) int {
+	if bytes == 0 {
+		return 0
+	}
+	bus := &d.spec.Bus
+	issued := d.use(t, token, link, what, sim.FromSeconds(float64(times*bus.Setup.Seconds())+accel.Seconds(bytes, bus.Bandwidth)))
+	if d.dma != nil {
+		issued += d.use(t, token, d.dma, what, sim.FromSeconds(accel.Seconds(bytes, bus.HostLimit)))
+	}
+	return issued
+}
+
+func (d *Driver) use(t *sched.Task, token int, resource *sched.Resource, what sched.Activity, duration sim.Time) int {
+	if duration == 0 {
+		return 0
+	}
+	d.runtime.UseAndEnd(resource, duration, what, t.Open(token))
+	return 1
+}

@@ -1,0 +1,181 @@
+package accel
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel/vliw"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+const (
+	interacting = "computing interactions"
+	// fewCalls is how many calls of a card are simulated; each stands for its share of any more.
+	fewCalls = 32
+)
+
+// Pairs prices a kernel that takes a target and a source, and whose one output is summed over the sources for each target.
+type Pairs struct {
+	*model.Accelerator
+	// A target, a source and a target's sums are in words.
+	target, source, sums float64
+	flops                float64
+	// room is how many sources a card's memory holds.
+	room float64
+
+	// Schedule and the rest are for SIMD chips. An element holds so many targets, and half of a block's memory so many sources.
+	Schedule       *vliw.Schedule
+	held, buffered float64
+	splits         []split
+}
+
+// A split has so many chips, and so many blocks in each, take different sources for the same targets.
+type split struct{ chips, blocks float64 }
+
+// A Call is so many targets, each against the same so many sources.
+type Call struct{ Targets, Sources int }
+
+// PairFlops counts those of a kernel, and of adding its output to the sums.
+func PairFlops(g *kernel.Graph) float64 { return float64(g.Flops() + g.Outputs[0].Width) }
+
+// NewPairs fails, saying by how much, if the kernel or its records do not fit.
+func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
+	p = &Pairs{Accelerator: a, target: float64(g.Inputs[0].Width), source: float64(g.Inputs[1].Width), sums: float64(g.Outputs[0].Width),
+		flops: PairFlops(g), room: math.Inf(1)}
+	if a.Memory != 0 {
+		if p.room = math.Floor(float64(a.Memory) / p.bytes(p.source)); p.room == 0 {
+			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("give it more, as in 1 GB")
+		}
+	}
+	s := a.SIMD
+	if s == nil {
+		return p, nil
+	}
+	if p.Schedule, err = vliw.ForElement(g, s, vliw.Use{Resident: []int{0}, Accumulates: true}); err != nil {
+		return nil, err
+	}
+	p.held = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
+	if p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source)); p.buffered == 0 {
+		return nil, s.At("block_words").Errorf("a source in use and one on its way need %g words, which is %g more than a block's memory has", 2*p.source, 2*p.source-float64(s.BlockWords)).
+			Hint("raise machine.node.accelerator.simd.block_words to %g or more", 2*p.source)
+	}
+	for _, chips := range divisors(a.Chips) {
+		for _, blocks := range divisors(s.Blocks) {
+			p.splits = append(p.splits, split{chips, blocks})
+		}
+	}
+	return p, nil
+}
+
+func divisors(n int) (all []float64) {
+	for d := 1; d <= n; d++ {
+		if n%d == 0 {
+			all = append(all, float64(d))
+		}
+	}
+	return all
+}
+
+func (p *Pairs) bytes(words float64) float64 { return float64(words * float64(p.Word)) }
+
+// Share returns the jobs of one call, whose targets are shared out among so many cards. Every card gets all sources,
+// in as many parts as its memory needs.
+func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
+	if cards = min(cards, c.Targets); cards == 0 {
+		return nil
+	}
+	parts, sources := p.parts(c)
+	for left := min(parts, fewCalls); left > 0; left-- {
+		times := math.Floor(parts / left)
+		job := Job{Shared: p.bytes(sources * p.source), Rounds: make([]Round, 2*cards), Label: interacting}
+		for card := range cards {
+			job.Rounds[card], job.Rounds[cards+card] = p.rounds(float64((c.Targets+card)/cards), sources)
+		}
+		job.repeat(times)
+		jobs, parts = append(jobs, job), parts-times
+	}
+	return jobs
+}
+
+// Deal returns the job of calls that each bring their own sources, and that so many cards take in turn.
+func (p *Pairs) Deal(calls []Call, cards int) Job {
+	turns := units.CeilDiv(len(calls), cards)
+	few := min(turns, fewCalls)
+	job := Job{Rounds: make([]Round, 2*few*cards), Label: interacting}
+	for i, c := range calls {
+		parts, sources := p.parts(c)
+		work, drain := p.rounds(float64(c.Targets), sources)
+		work.In += p.bytes(sources * p.source)
+		at := i/cards*few/turns*2*cards + i%cards
+		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(work.repeated(parts)), job.Rounds[at+cards].Plus(drain.repeated(parts))
+	}
+	return job
+}
+
+// parts cuts a call's sources into equal ones that fit a card's memory.
+func (p *Pairs) parts(c Call) (count, sources float64) {
+	count = max(math.Ceil(float64(c.Sources)/p.room), 1)
+	return count, float64(c.Sources) / count
+}
+
+// rounds returns one card's work for sources that are in its memory. The sums are a round of their own, since none can
+// leave before the last source has been seen.
+func (p *Pairs) rounds(targets, sources float64) (work, drain Round) {
+	work.In, drain.Out = p.bytes(targets*p.target), p.bytes(targets*p.sums)
+	drain.Intake = 2 * targets * p.sums * model.WordBytes // The host reads each sum, and stores it.
+	work.Times, drain.Times = 1, 1
+	chips, inputs := float64(p.Chips), work.In+p.bytes(sources*p.source)
+	switch {
+	case p.Generic != nil:
+		g := p.Generic
+		work.Chips = max(targets*sources*p.flops/(chips*float64(g.Peak)*g.Kernel), Seconds((inputs+drain.Out)/chips, g.MemoryBandwidth), p.onRing(inputs))
+		drain.Chips = p.onRing(drain.Out)
+	case p.Pipelines != nil:
+		cycles := math.Ceil(targets * sources / (chips * float64(p.Pipelines.Count)))
+		work.Chips, drain.Chips = max(cycles*p.Pipelines.Cycle.Seconds(), p.onRing(inputs)), p.onRing(drain.Out)
+	default:
+		work.Chips = math.Inf(1)
+		for _, how := range p.splits {
+			if working, draining, passes := p.onElements(targets, sources, how); working+draining < work.Chips+drain.Chips {
+				work.Chips, drain.Chips, work.Times, drain.Times = working, draining, passes, passes
+			}
+		}
+	}
+	return work, drain
+}
+
+func (p *Pairs) onRing(bytes float64) float64 {
+	if p.Chips == 1 {
+		return 0
+	}
+	return Seconds(bytes, p.Ring)
+}
+
+// onElements returns the seconds of SIMD chips. In each pass the elements' memories are filled with targets, all sources
+// go by, and the sums leave through the reduction tree.
+func (p *Pairs) onElements(targets, sources float64, how split) (working, draining, passes float64) {
+	s := p.SIMD
+	cycles := func(count float64) float64 { return float64(count * s.Cycle.Seconds()) }
+	// moving is the time for words of which a chip has a share.
+	moving := func(words, share float64) float64 {
+		return max(Seconds(p.bytes(words*share), s.Port), p.onRing(p.bytes(words)))
+	}
+	ofTargets, ofSources := how.chips/float64(p.Chips), 1/how.chips
+	inElement := math.Ceil(targets * how.chips * how.blocks / (float64(p.Chips) * float64(s.Blocks) * float64(s.Elements)))
+	inBlock := math.Ceil(sources / (how.chips * how.blocks))
+	passes = math.Ceil(inElement / p.held)
+
+	loading := max(moving(targets*p.target, ofTargets), cycles(inElement*float64(s.Elements)*p.target))
+	// One half of a block's memory fills while the other is broadcast, so only the first filling is not hidden. The
+	// kernel's loop begins anew with each.
+	streaming, fillings := float64(passes*moving(sources*p.source, ofSources)), math.Ceil(inBlock/p.buffered)
+	first := float64(streaming * min(p.buffered/inBlock, 1))
+	issuing := max(inElement*float64(p.Schedule.Interval), passes*p.source)
+	computing := cycles(float64(inBlock*issuing) + float64(passes*fillings*float64(max(p.Schedule.Length-p.Schedule.Interval, 0))))
+
+	words, levels := targets*p.sums, float64(bits.Len(uint(s.Blocks-1)))
+	draining = max(moving(words, ofTargets), cycles(words*ofTargets/s.TreeRate), cycles(inElement*float64(s.Elements)*p.sums))
+	return loading + first + max(computing, streaming-first), draining + cycles(passes*levels*float64(s.Latency)), passes
+}

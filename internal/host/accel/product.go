@@ -1,0 +1,103 @@
+package accel
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// genericRows is high enough that a generic chip's reading of B never matters.
+const genericRows = 1024
+
+// A Blocking cuts C += A B for some cards. One slab of B after another goes to every card's memory. For each, the
+// cards take the rows of A in passes: a pass's rows go into the chips, and all the slab's columns stream past them.
+type Blocking struct {
+	spec           *model.Accelerator
+	m, n, k, cards int
+	// B is cut evenly into so many slabs along k, and so many along n.
+	depths, widths int
+	// rows is those of a pass.
+	rows int
+}
+
+// CanMultiply reports whether a machine has cards that do matrix products.
+func CanMultiply(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
+
+// Block cuts the product of an m x k matrix and a k x n one. In a SIMD chip, the blocks share out k and a block's
+// elements the rows. An element keeps its piece of A in its memory, and its piece of a column in its registers.
+func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
+	b, depth := Blocking{spec: a, m: m, n: n, k: k, cards: cards, rows: genericRows, widths: 1}, k
+	if s := a.SIMD; s != nil {
+		depth = units.CeilDiv(k, units.CeilDiv(k, b.blocks()*min(s.Registers, s.MemoryWords, max(s.BlockWords/2, 1))))
+		b.rows = s.Elements * (s.MemoryWords / units.CeilDiv(depth, b.blocks()))
+	}
+	if b.rows = min(b.rows, units.CeilDiv(m, cards)); a.Memory != 0 {
+		// At most half of the memory goes to two passes of A.
+		words := max(int(a.Memory/a.Word), 4)
+		b.rows = min(b.rows, int(math.Sqrt(float64(words/4))))
+		depth = min(depth, words/(4*b.rows))
+		b.widths = units.CeilDiv(n, words/depth-2*b.rows)
+	}
+	b.depths = units.CeilDiv(k, depth)
+	return b
+}
+
+func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
+
+// Jobs returns so many such products, in about so few rounds for each card. With 1 they are all one card's.
+func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
+	slabs := calls * float64(b.depths) * float64(b.widths)
+	count := int(min(slabs, math.Sqrt(float64(few))))
+	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, Label: "multiplying"}
+	if job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(few/count, 2)); b.m%b.rows != 0 {
+		job.Rounds = append(job.Rounds, b.pass(b.m%b.rows))
+	}
+	if few == 1 {
+		job.Rounds = []Round{job.total()}
+	}
+	job.repeat(slabs / float64(count))
+	return slices.Repeat([]Job{job}, count)
+}
+
+func (b Blocking) depth() float64 { return float64(b.k) / float64(b.depths) }
+func (b Blocking) width() float64 { return float64(b.n) / float64(b.widths) }
+
+// pass returns the round for so many rows. A result comes into the host's memory, is read, and is added to C;
+// a stated rate stands for all that.
+func (b Blocking) pass(rows int) Round {
+	word, results := float64(b.spec.Word), float64(rows)*b.width()
+	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + cpu.DoubleBytes), Times: 1}
+	if b.spec.Adding != 0 {
+		r.Intake, r.Beside = 0, Seconds(r.Out, b.spec.Adding)
+	}
+	chips := float64(b.spec.Chips)
+	if g := b.spec.Generic; g != nil {
+		r.Chips = max(2*results*b.depth()/(float64(g.Peak)*g.DGEMM), Seconds(r.In+r.Out+float64(b.depth()*b.width()*word), g.MemoryBandwidth)) / chips
+		if chips > 1 {
+			r.Chips = max(r.Chips, Seconds(max(r.In, r.Out), b.spec.Ring))
+		}
+		return r
+	}
+	s := b.spec.SIMD
+	drain := s.Latency * (b.elementDepth() + bits.Len(uint(s.Blocks-1)) + b.spec.Chips - 1)
+	r.Chips = Seconds(r.In/chips, s.Port) + float64(b.width()*b.columnSeconds(rows)) + float64(float64(drain)*s.Cycle.Seconds())
+	return r
+}
+
+func (b Blocking) elementDepth() int { return units.CeilDiv(units.CeilDiv(b.k, b.depths), b.blocks()) }
+
+// columnSeconds returns the time for a column of B to pass so many rows in SIMD chips: that of the elements, the
+// reduction tree, the port or the ring, which all work at once.
+func (b Blocking) columnSeconds(rows int) float64 {
+	s, word, depth := b.spec.SIMD, float64(b.spec.Word), b.elementDepth()
+	cycles := max(float64(units.CeilDiv(rows, s.Elements)*depth*max(s.Multiply, s.Add)), float64(rows)/s.TreeRate)
+	seconds := max(cycles*s.Cycle.Seconds(), Seconds(float64(s.Blocks*depth+rows)*word, s.Port))
+	if b.spec.Chips > 1 {
+		seconds = max(seconds, Seconds(float64(rows)*word, b.spec.Ring))
+	}
+	return seconds
+}

@@ -1,0 +1,116 @@
+package accel
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel/vliw"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// CanStream reports whether a machine has cards that run a stream program's kernels.
+func CanStream(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
+
+// ScheduleStream schedules a kernel whose every element has records of its own. A generic chip has no schedule.
+func ScheduleStream(a *model.Accelerator, g *kernel.Graph) (*vliw.Schedule, error) {
+	if a.SIMD == nil {
+		return nil, nil
+	}
+	var use vliw.Use
+	for input := range g.Inputs {
+		use.Resident = append(use.Resident, input)
+	}
+	return vliw.ForElement(g, a.SIMD, use)
+}
+
+// Lanes returns how many records a card works on at once.
+func Lanes(a *model.Accelerator) int {
+	if a.SIMD == nil {
+		return 1
+	}
+	return a.Chips * a.SIMD.Blocks * a.SIMD.Elements
+}
+
+// A Batch is a kernel's work on so many records. It takes words from the card's memory, and puts words there.
+type Batch struct {
+	*kernel.Graph
+	Schedule         *vliw.Schedule
+	Records, In, Out int
+}
+
+// A limit is the time that one part needs, and its name in words for users.
+type limit struct {
+	seconds float64
+	name    string
+}
+
+func slowest(limits ...limit) limit {
+	return slices.MaxFunc(limits, func(a, b limit) int { return cmp.Compare(a.seconds, b.seconds) })
+}
+
+// Time returns that of a card's chips, and names what sets it.
+func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
+	bytes, ring := float64(b.In+b.Out)*float64(a.Word), limit{name: "the ring between the chips"}
+	if a.Chips > 1 {
+		ring.seconds = Seconds(float64(max(b.In, b.Out))*float64(a.Word), a.Ring)
+	}
+	if g := a.Generic; g != nil {
+		chips := float64(a.Chips)
+		pace := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
+			limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"}, ring)
+		return pace.seconds, pace.name
+	}
+	// In a turn each element gets a record. The busiest chip and block have these shares of a turn's words.
+	s, cycle, turns := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
+	share := func(parts int) float64 {
+		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(turns)
+	}
+	moving := slowest(
+		limit{ring.seconds / float64(turns), ring.name},
+		limit{Seconds(bytes*share(a.Chips), s.Port), "the chips' ports"},
+		limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, "the blocks' memories"},
+		limit{float64(b.Out) * share(a.Chips) / s.TreeRate * cycle, "the reduction tree"})
+	working := limit{float64(b.Schedule.Interval) * cycle, b.Schedule.Bound}
+	alone, pace := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
+	// Records can come and go beside the arithmetic only if an element has room for a second set.
+	if b.Schedule.MemoryWords+2*(b.In+b.Out)/b.Records > s.MemoryWords {
+		pace.seconds = alone
+	}
+	// The tree adds up the blocks' totals, for one element of each after another.
+	drain := float64(s.Latency*bits.Len(uint(s.Blocks-1))) + float64(len(b.Totals)*s.Elements)/s.TreeRate
+	return alone + float64(float64(turns-1)*pace.seconds) + float64(drain*cycle), pace.name
+}
+
+// A Strip is some records' way through a card.
+type Strip struct {
+	// In and Out are the words that cross the bus, and Chips the seconds of the kernels.
+	In, Out int
+	Chips   float64
+	// Loads and Stores are the bytes that the host's memory moves before and after.
+	Loads, Stores float64
+}
+
+// StreamJob deals strips to so many cards, and goes through them so many times, which need not be whole. The host
+// loads a card's next strip while that works on the one before; it must load so many bytes before the job begins.
+func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (job Job, first float64) {
+	// Beyond so many copies, filling and draining the pipeline no longer matter.
+	const mostCopies = 8
+	copies, word := min(math.Ceil(times), mostCopies), float64(a.Word)
+	strips, times = slices.Repeat(strips, int(copies)), times/copies
+	job.Label = "running kernels"
+	for i, s := range strips {
+		r := Round{In: float64(s.In) * word, Chips: s.Chips, Out: float64(s.Out) * word}
+		// A result comes into the host's memory, and is read there.
+		if r.Intake = r.Out + r.Out + s.Stores; i+cards < len(strips) {
+			r.Intake += strips[i+cards].Loads
+		}
+		if job.Rounds = append(job.Rounds, r.repeated(times)); i < cards {
+			first += float64(s.Loads * times)
+		}
+	}
+	return job, first
+}

@@ -1,0 +1,127 @@
+package cpu
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// DoubleBytes is the size of a matrix's element in a host's memory.
+const DoubleBytes = 8
+
+// A cpu is a roofline: work takes as long as its flops or its bytes do, whichever is longer.
+type cpu struct {
+	*model.Node
+	changes map[int32]*model.NodeChange
+	sockets sim.Random
+}
+
+// New returns the nodes of a machine, of which some hosts differ.
+func New(spec *model.Node, changes map[int32]*model.NodeChange, seed uint64) Node {
+	return &cpu{spec, changes, sim.NewRandom(seed, "sockets")}
+}
+
+func (c *cpu) Peak(host int32) float64 { return max(c.speed(host), c.productSpeed(host)) }
+
+func (c *cpu) speed(host int32) float64 {
+	if change := c.changes[host]; change != nil && change.Speed != 0 {
+		return float64(change.Speed)
+	}
+	return float64(c.Speed)
+}
+
+// productSpeed is that of a very large product. A host with a speed of its own multiplies as much faster or slower.
+func (c *cpu) productSpeed(host int32) float64 {
+	switch speed := c.speed(host); {
+	case c.DGEMM.Speed == 0:
+		return speed
+	case speed == float64(c.Speed) || !c.HasFiniteSpeed():
+		return float64(c.DGEMM.Speed)
+	default:
+		return speed * float64(c.DGEMM.Speed/c.Speed)
+	}
+}
+
+func (c *cpu) Price(w Work, on Core) (price Price) {
+	threads, isProduct := float64(1+on.Helpers), w.Product.flops() > 0
+	var plain, product float64
+	if speed := c.speed(on.Host); speed != 0 {
+		plain = w.Flops / (speed * threads)
+		if isProduct {
+			product = c.priceProduct(w.Product, c.productSpeed(on.Host)*threads, threads)
+		}
+	}
+	bandwidth, figure := c.bandwidth(on)
+	productBytes := w.Product.bytes()
+	price.Used.MarkIf(productBytes/bandwidth > product, usage.Cache)
+	if c.fitsInCache(w.Product, on) {
+		productBytes = 0
+	}
+	if w.Bytes+productBytes > 0 {
+		if w.Bytes/bandwidth > plain+product || productBytes/bandwidth > product {
+			price.Limit = figure
+		}
+		plain, product = max(plain, w.Bytes/bandwidth), max(product, productBytes/bandwidth)
+		price.Used.Mark(usage.Memory)
+	}
+	seconds := plain + product + w.Seconds
+	price.Used.MarkIf(seconds > 0, usage.Work)
+	price.Used.MarkIf(isProduct, usage.Products)
+	price.Used.MarkIf(w.Flops > 0 || isProduct && c.DGEMM.Speed == 0, usage.Flops)
+	price.Nominal, price.Time = sim.FromSeconds(seconds), sim.FromSeconds(seconds*c.slowdown(on, max(w.Calls, 1)))
+	return price
+}
+
+// bandwidth returns that of a core and its helpers in memory, and the figure that sets it.
+func (c *cpu) bandwidth(on Core) (float64, usage.Figure) {
+	share, own := float64(c.MemoryBandwidth)/float64(max(on.Sharers, 1)), float64(c.CoreMemoryBandwidth)*float64(1+on.Helpers)
+	if own < share {
+		return own, usage.CoreMemoryBandwidth
+	}
+	return share, usage.HostMemoryBandwidth
+}
+
+// fitsInCache reports whether the matrices of one call fit in the core's share of the cache.
+func (c *cpu) fitsInCache(p Product, on Core) bool {
+	return DoubleBytes*(float64(p.M*p.K)+float64(p.K*p.N)+float64(p.M*p.N))*float64(max(on.Sharers, 1)) <= float64(c.Cache)
+}
+
+// priceProduct adds up the flops, and what it costs to bring each matrix to them. The conversions forbid fused
+// multiply-adds, whose rounding would differ between processors.
+func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
+	d := &c.DGEMM
+	speed *= cmp.Or(d.Efficiency, 1)
+	matrices := float64(p.M*p.K*float64(d.A)) + float64(p.K*p.N*float64(d.B)) + float64(p.M*p.N*float64(d.C))
+	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + DoubleBytes*matrices/threads)
+}
+
+// slowdown returns that of the slowest socket that a core's threads are on, since they share their work equally, with
+// the mean variation of so many calls.
+func (c *cpu) slowdown(on Core, calls float64) float64 {
+	threads := 1 + on.Helpers
+	socketOf := func(core int) int { return min(core, c.Cores-1) * c.Sockets / c.Cores }
+	first := max(int(on.Number), 0) * threads
+	var factor float64
+	for socket := socketOf(first); socket <= socketOf(first+threads-1); socket++ {
+		factor = max(factor, c.socketSlowdown(on.Host, socket))
+	}
+	if c.Variation != 0 && on.Dice != nil {
+		factor *= 1 + float64(c.Variation/math.Sqrt(calls)*on.Dice.Normal())
+	}
+	return factor
+}
+
+func (c *cpu) socketSlowdown(host int32, socket int) float64 {
+	factor := c.Slowdown
+	if change := c.changes[host]; change != nil && change.Slowdown != nil {
+		factor *= change.Slowdown[socket%len(change.Slowdown)]
+	}
+	if c.Spread != 0 {
+		dice := c.sockets.For(uint64(host)).For(uint64(socket))
+		factor *= 1 + float64(c.Spread*dice.Normal())
+	}
+	return factor
+}

@@ -1,0 +1,82 @@
+package vliw
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// What may set an interval, in words for users.
+const (
+	byFPUs       = "FPUs"
+	bySRF        = "SRF bandwidth"
+	bySwitch     = "the switch between clusters"
+	byPorts      = "register ports"
+	byRecurrence = "a recurrence"
+	byRegisters  = "local registers"
+	byScheduling = "scheduling"
+	byMultiplier = "the multiplier"
+	byAdder      = "the adder"
+	byInteger    = "the integer unit"
+	byMemoryPort = "the local memory's port"
+	byBroadcast  = "the broadcast"
+	byMemory     = "local memory"
+)
+
+// readPorts counts those that the FPUs share. The SRF and the switch reach the registers by ports of their own, which
+// their rates limit. Write ports need no counting: FPUs have one latency, so each finishes at most one result a cycle,
+// and each has at least one port.
+func readPorts(c *model.Cluster) int { return c.FPUs * c.ReadPorts }
+
+// A demand is what an iteration asks of a cluster.
+type demand struct {
+	fpuSlots, fpuReads, srfWords, switchWords int
+	// recurrence is the longest latency that the next iteration must wait for.
+	recurrence int
+}
+
+func demandOf(ops []operation, c *model.Cluster) (d demand) {
+	for i := range ops {
+		op := &ops[i]
+		switch op.unit {
+		case fpu:
+			d.fpuSlots++
+			d.fpuReads += op.reads()
+		case srf:
+			d.srfWords++
+		case srfAndSwitch:
+			d.srfWords++
+			d.switchWords++
+		}
+		if op.isRecurrent {
+			d.recurrence = max(d.recurrence, op.latency(clusterLatencies(c)))
+		}
+	}
+	return d
+}
+
+func (d demand) limits(c *model.Cluster) []limit {
+	return []limit{
+		{byFPUs, d.fpuSlots, c.FPUs},
+		{bySRF, d.srfWords, c.SRFRate},
+		{bySwitch, d.switchWords, c.SwitchRate},
+		{byPorts, d.fpuReads, readPorts(c)},
+		{byRecurrence, d.recurrence, 1},
+	}
+}
+
+// A limit is an amount that an iteration needs, of which a cycle gives the rate.
+type limit struct {
+	name         string
+	amount, rate int
+}
+
+// lowerBound returns the least interval that the limits allow, and the first of them that asks for it.
+func lowerBound(limits []limit) (least int, bound string) {
+	bound = byScheduling
+	for _, limit := range limits {
+		if cycles := units.CeilDiv(limit.amount, limit.rate); cycles > least {
+			least, bound = cycles, limit.name
+		}
+	}
+	return max(least, 1), bound
+}

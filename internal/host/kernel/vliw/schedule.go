@@ -1,0 +1,61 @@
+// Package vliw schedules a kernel for a cluster of FPUs or for a processing element, so that a new iteration begins
+// at a fixed interval.
+package vliw
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+type Schedule struct {
+	// Interval is the cycles between the starts of two iterations, and Length those of one from start to end.
+	Interval, Length int
+	// Least is the lower bound on the interval, and Bound names what sets the interval, as in "FPUs".
+	Least int
+	Bound string
+	// Registers is the most local registers that are live at once.
+	Registers int
+	// MemoryWords is the local memory that an element's kernel takes for constants and for values that do not fit the
+	// registers. Resident records and outputs are not part of it.
+	MemoryWords int
+	// LocalReferences counts an iteration's reads and writes of local registers.
+	LocalReferences int
+	// Slots are an iteration's, by cycle. A word of a conditional stream has two: the SRF's and the switch's.
+	Slots []Slot
+}
+
+// New fails if no schedule fits the cluster's registers, or an operation needs more read ports than there are.
+func New(g *kernel.Graph, c *model.Cluster) (*Schedule, error) {
+	s, _, err := schedule(g, c)
+	return s, err
+}
+
+func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) {
+	ops := lower(g, dialect{canFuse: readPorts(c) >= fpuOperands, steps: c.Iterations})
+	for _, op := range ops {
+		if op.unit == fpu && op.reads() > readPorts(c) {
+			return nil, nil, g.At.Errorf("kernel %s reads %d registers at once for %q, but a cluster can read only %d", g.Name, op.reads(), op.label, readPorts(c)).
+				Hint("raise machine.node.stream.cluster.read_ports")
+		}
+	}
+	d := demandOf(ops, c)
+	l := &loop{ops: ops, order: placingOrder(ops), latencies: clusterLatencies(c), limits: d.limits(c),
+		newRoom: func(interval int) room { return newClusterRoom(interval, d, c) },
+		leads:   []int{4096 * c.Latency, 16 * c.Latency, 4 * c.Latency, c.Latency, 0}, capacity: words{registers: c.Registers}}
+	found, bound := l.search()
+	if !l.fits(found) {
+		return nil, nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
+			Hint("split the kernel, or raise machine.node.stream.cluster.lrf_words")
+	}
+	p := l.loosen(found).placement
+	return p.describe(bound), p, nil
+}
+
+func clusterLatencies(c *model.Cluster) latencies { return latencies{c.Latency, c.SRFLatency} }
+
+func (p *placement) describe(bound string) *Schedule {
+	least, _ := lowerBound(p.limits)
+	_, length := p.span()
+	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: p.registers(),
+		MemoryWords: p.spilled, LocalReferences: p.localReferences(), Slots: p.slots()}
+}

@@ -1,0 +1,15 @@
+package sched
+
+// A Meeting holds programs until so many have come to it, at no cost. It may then be used again.
+type Meeting struct{ waiting []Op }
+
+// Meet is an operation that ends when so many tasks have come to a meeting.
+func (t *Task) Meet(token int, m *Meeting, count int) {
+	if m.waiting = append(m.waiting, t.Open(token)); len(m.waiting) < count {
+		return
+	}
+	for _, op := range m.waiting {
+		op.End()
+	}
+	m.waiting = m.waiting[:0]
+}

@@ -1,0 +1,65 @@
+package sched
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
+)
+
+// sharesMemory reports whether work is to share its host's memory with whatever else uses that meanwhile. Other work
+// is priced at once, as if all the host's ranks used the memory too: matrix products, whose libraries need the price
+// beforehand, and work that must wait for its core.
+func (r *Runtime) sharesMemory(work cpu.Work, core *Resource) bool {
+	return work.Bytes > 0 && work.Product == cpu.Product{} && r.Memories != nil && r.Arbiter == nil && r.host(core.Host).taken > 1 && !r.IsInUse(core)
+}
+
+// A sharedWork holds its core for the time that it would take alone, and then for as long as it lost to others.
+type sharedWork struct {
+	runtime *Runtime
+	core    *Resource
+	op      Op
+	price   cpu.Price
+	// Alone it would end at a time, by a cause.
+	end   sim.Time
+	cause *timeline.Cause
+}
+
+var awaitingMemory = Activity{timeline.Compute, "waiting for memory"}
+
+func (r *Runtime) beginShared(work cpu.Work, core *Resource, what Activity, op Op) {
+	w := &sharedWork{runtime: r, core: core, op: op, price: r.priceAmong(work, core, 1)}
+	_, w.end = r.Reserve(core, w.price.Time, what)
+	w.cause = core.last
+	access := dram.Access{Seconds: (w.end - r.Now()).Seconds(), Owner: w}
+	if w.price.Nominal > 0 {
+		access.Demand = work.Bytes / w.price.Nominal.Seconds()
+	}
+	op.Start()
+	r.Memories.Begin(core.Host, access)
+}
+
+func (w *sharedWork) Accessed(lost sim.Time) {
+	r, core := w.runtime, w.core
+	if lost > 0 {
+		w.price.Limit = usage.HostMemoryBandwidth
+		w.prolong()
+	}
+	r.Usage.Computing.Add(w.price.Limit, core.ID, w.price.Time+lost)
+	r.Recorder.Resume(w.cause)
+	w.op.End()
+}
+
+// prolong books the time since the work would have ended alone.
+func (w *sharedWork) prolong() {
+	r, core := w.runtime, w.core
+	lost := r.Now() - w.end
+	core.Busy += lost
+	if r.Recorder != nil {
+		w.cause = r.draw(core, w.cause, w.end, r.Now(), lost, awaitingMemory)
+	}
+	if !r.IsInUse(core) {
+		core.free, core.last = r.Now(), w.cause
+	}
+}

@@ -1,0 +1,31 @@
+package sched
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// finishDespite returns when work that is begun on a core ends. The core's interruption in each interval depends on
+// its dice alone, so whatever runs on a machine meets the same ones.
+func finishDespite(noise *model.Noise, dice sim.Random, at, work sim.Time) sim.Time {
+	free := noise.Every - noise.Takes
+	for interval := at / noise.Every; at <= sim.Horizon; {
+		draw := dice.For(uint64(interval))
+		begins := interval*noise.Every + sim.Time(draw.Below(int(free)+1))
+		if ends := begins + noise.Takes; at < ends {
+			before := max(begins-at, 0)
+			if work <= before {
+				break
+			}
+			at, work = ends, work-before
+		}
+		after := (interval+1)*noise.Every - at
+		if work <= after {
+			break
+		}
+		whole := min((work-after-1)/free, sim.Horizon/noise.Every+1)
+		interval += 1 + whole
+		at, work = interval*noise.Every, work-after-whole*free
+	}
+	return min(at, sim.Horizon+1) + work
+}

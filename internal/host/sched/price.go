@@ -1,0 +1,92 @@
+package sched
+
+import (
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+)
+
+// Price returns how long work occupies a core, and enters that in the run's account. Flops on a host that has no speed
+// end the run.
+func (r *Runtime) Price(work cpu.Work, core *Resource) sim.Time {
+	r.checkSpeed(work, core)
+	return r.charge(work, core)
+}
+
+func (r *Runtime) checkSpeed(work cpu.Work, core *Resource) {
+	if work.AllFlops() > 0 && r.node.Peak(core.Host) == 0 {
+		r.Fail(r.machine.NoSpeed())
+	}
+}
+
+func (r *Runtime) charge(work cpu.Work, core *Resource) sim.Time {
+	price := r.priceAmong(work, core, r.placeOf(core).Sharers)
+	r.Usage.Computing.Add(price.Limit, core.ID, price.Time)
+	return price.Time
+}
+
+// priceAmong prices work for which so many cores share the memory.
+func (r *Runtime) priceAmong(work cpu.Work, core *Resource, sharers int) cpu.Price {
+	if core.dice == 0 {
+		core.dice = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
+	}
+	place := r.placeOf(core)
+	place.Dice, place.Sharers = &core.dice, sharers
+	price := r.node.Price(work, place)
+	core.priced, core.nominal = min(core.priced+price.Time, sim.Horizon), min(core.nominal+price.Nominal, sim.Horizon)
+	r.Usage.MarkAll(price.Used)
+	if price.Time > 0 {
+		r.hosts[core.Host].hasWorked = true
+	}
+	return price
+}
+
+// Estimate returns what a library expects work to take on a core, without doing it.
+func (r *Runtime) Estimate(work cpu.Work, core *Resource) sim.Time {
+	price := r.node.Price(work, r.placeOf(core))
+	r.Usage.MarkAll(price.Used)
+	return price.Time
+}
+
+func (r *Runtime) placeOf(core *Resource) cpu.Core {
+	return cpu.Core{Host: core.Host, Number: core.Number, Helpers: core.Helpers, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores)}
+}
+
+// HasWorked reports whether a host has computed anything.
+func (r *Runtime) HasWorked(host int32) bool { return r.host(host).hasWorked }
+
+// Peak returns the flops a second of a core, without its helpers, or 0 if it has no speed. A core that a slowdown under 1
+// or chance has made faster than stated has a higher peak.
+func (r *Runtime) Peak(core *Resource) float64 {
+	return r.node.Peak(core.Host) / min(core.Slowdown(), 1)
+}
+
+// Slowdown returns how many times as long a core's work has taken as it would have at the stated rates.
+func (core *Resource) Slowdown() float64 {
+	if core.priced == 0 || core.nominal == 0 {
+		return 1
+	}
+	return float64(core.priced) / float64(core.nominal)
+}
+
+var reducing = Activity{timeline.Compute, "reducing"}
+
+// Reduce is an operation that does a reduction's arithmetic. On a host that has no speed, only its bytes take time. If
+// the core is busy, the arithmetic goes on beside its work, as transfers do.
+func (t *Task) Reduce(token int, work cpu.Work) {
+	r, op := t.runtime, t.Open(token)
+	if r.sharesMemory(work, t.Core) {
+		r.beginShared(work, t.Core, reducing, op)
+		return
+	}
+	switch duration := r.charge(work, t.Core); {
+	case r.Arbiter != nil:
+		r.Arbiter.Queue(t.Core, duration, op)
+	case t.Core.free > r.Now() && r.host(t.Host).taken <= r.machine.Node.Cores:
+		r.Delay(duration, t.Host, reducing, Func(op.End))
+	default:
+		r.UseAndEnd(t.Core, duration, reducing, op)
+	}
+}

@@ -1,0 +1,284 @@
+// Package sched runs programs on the resources of their hosts.
+package sched
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// A Continuation is what happens after a wait.
+type Continuation interface {
+	Continue()
+}
+
+// Func is a Continuation for code that can afford a closure.
+type Func func()
+
+func (f Func) Continue() { f() }
+
+// A Resource does one thing at a time, in order of request.
+type Resource struct {
+	// ID is its place in the runtime's Resources, and Number among the host's cores if it is one.
+	ID, Host, Number int32
+	lane             int32
+	// Busy is all the time that has been reserved on it.
+	Busy sim.Time
+	// Flops is what programs have computed on it, other than in stints.
+	Flops float64
+	// priced is the time of all its work, and nominal what that would have taken at the stated rates.
+	priced, nominal sim.Time
+	free            sim.Time
+	// last is the cause that ends when it is free.
+	last *timeline.Cause
+	dice sim.Random
+	// Name says which of the host's it is, as in "core 0".
+	Name string
+	// IsAccelerator marks the chips of a card.
+	IsCore, IsAccelerator bool
+	// IsStream marks the clusters and the memory system of a stream processor.
+	IsStream bool
+	// Helpers counts the further cores that a core stands for, if its rank has threads.
+	Helpers int
+}
+
+// An Activity is what a resource is used for.
+type Activity struct {
+	Part  timeline.Part
+	Label string
+}
+
+// Computing is the activity of a program's own work.
+var Computing = Activity{timeline.Compute, "computing"}
+
+var kindOfPart = [...]timeline.Kind{timeline.Compute: timeline.Processing, timeline.Overhead: timeline.Starting, timeline.Transfer: timeline.Moving}
+
+// A timer continues, or else ends an operation.
+type timer struct {
+	then  Continuation
+	op    Op
+	cause *timeline.Cause
+}
+
+// An Arbiter takes over the order in which programs' work gets its core.
+type Arbiter interface {
+	// Queue must start the operation, reserve the core for it, and end it.
+	Queue(core *Resource, duration sim.Time, op Op)
+}
+
+// A Runtime holds the ranks of one run and their hosts' resources.
+type Runtime struct {
+	*sim.Kernel
+	// Recorder is nil unless the run is recorded.
+	Recorder *timeline.Recorder
+	// Resources lists all that have been made, in order.
+	Resources []*Resource
+	// Arbiter is usually nil.
+	Arbiter Arbiter
+	// LargestMessage is that of any MPI program so far, in bytes.
+	LargestMessage int64
+	Usage          usage.Record
+	// Memories is nil if the hosts' memory is not shared.
+	Memories *dram.Memories
+	// HasEndedOps is set once any operation of any program has ended.
+	HasEndedOps bool
+
+	machine   *model.Machine
+	node      cpu.Node
+	hosts     []host
+	coreNames []string
+	noise     sim.Random
+
+	timing, looking sim.Kind
+	timers          sim.Slots[timer]
+	telling         sim.Kind
+	notices         sim.FIFO[delivery]
+	deliver         func()
+	launching       sim.Kind
+	launched        sim.Slots[*Task]
+}
+
+type host struct {
+	cores []*Resource
+	taken int
+	// hasWorked is set once it has priced any work.
+	hasWorked bool
+	// computes is until when some core does.
+	computes sim.Time
+}
+
+// NewRuntime takes a recorder or nil. With no node, nothing may compute.
+func NewRuntime(k *sim.Kernel, m *model.Machine, n cpu.Node, recorder *timeline.Recorder) *Runtime {
+	r := &Runtime{Kernel: k, Recorder: recorder, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
+	expire := func(_, slot int32) {
+		t := r.timers.Take(slot)
+		if recorder.Resume(t.cause); t.then != nil {
+			t.then.Continue()
+		} else {
+			t.op.End()
+		}
+	}
+	r.timing, r.looking = k.OnAct(expire), k.OnDecision(expire)
+	r.telling = k.OnAct(func(_, _ int32) { r.deliverNotices() })
+	r.deliver = r.deliverNotices
+	r.launching = k.OnAct(func(_, slot int32) {
+		recorder.Resume(nil)
+		r.post(r.launched.Take(slot), begun, 0)
+	})
+	return r
+}
+
+// TakeCore returns a host's next core. When all are taken, they are shared out again in turn.
+func (r *Runtime) TakeCore(hostID int32) *Resource {
+	h := r.host(hostID)
+	h.taken++
+	return r.core(hostID, (h.taken-1)%r.machine.Node.Cores)
+}
+
+// IdlestCore returns the core of a host that is free soonest, for work that belongs to no rank.
+func (r *Runtime) IdlestCore(hostID int32) *Resource {
+	idlest := r.core(hostID, 0)
+	for i := 1; i < r.machine.Node.Cores && idlest.free > r.Now(); i++ {
+		if core := r.core(hostID, i); core.free < idlest.free {
+			idlest = core
+		}
+	}
+	return idlest
+}
+
+func (r *Runtime) host(id int32) *host {
+	if int(id) >= len(r.hosts) {
+		r.hosts = append(r.hosts, make([]host, 2*int(id)+1-len(r.hosts))...)
+	}
+	return &r.hosts[id]
+}
+
+func (r *Runtime) NewResource(host int32, name string) *Resource {
+	resource := &Resource{ID: int32(len(r.Resources)), Host: host, Name: name, lane: r.Recorder.AddLane(timeline.Lane{Node: host, Name: name})}
+	r.Resources = append(r.Resources, resource)
+	return resource
+}
+
+// NewCore returns a core beyond a host's own, for a program that brings its own helpers.
+func (r *Runtime) NewCore(host int32, name string) *Resource {
+	core := r.NewResource(host, name)
+	core.IsCore, core.Number = true, -core.ID
+	return core
+}
+
+func (r *Runtime) core(hostID int32, i int) *Resource {
+	h := r.host(hostID)
+	if i == len(r.coreNames) {
+		r.coreNames = append(r.coreNames, "core "+strconv.Itoa(i))
+	}
+	if i == len(h.cores) {
+		h.cores = append(h.cores, r.NewCore(hostID, r.coreNames[i]))
+		h.cores[i].Number = int32(i)
+	}
+	return h.cores[i]
+}
+
+// ContinueAt continues at a time, which must not be past.
+func (r *Runtime) ContinueAt(t sim.Time, entity int32, then Continuation) {
+	r.At(t, r.timing, entity, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
+}
+
+// Delay continues after a time that is part of an activity on a host, but holds none of its resources.
+func (r *Runtime) Delay(duration sim.Time, host int32, what Activity, then Continuation) {
+	if r.Recorder != nil {
+		var parts timeline.Split
+		parts[what.Part] = duration
+		r.Recorder.ResumeAfter(r.Recorder.Current(), r.core(host, 0).lane, r.Now(), parts, timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}, timeline.Ports{})
+	}
+	r.ContinueAt(r.Now()+duration, host, then)
+}
+
+// IsComputing reports whether any core of a host is.
+func (r *Runtime) IsComputing(host int32) bool { return r.host(host).computes > r.Now() }
+
+// HostBandwidth returns that of the hosts' links, or 0 if each has its own.
+func (r *Runtime) HostBandwidth() units.Bandwidth {
+	return cmp.Or(r.machine.HostLink.Bandwidth, r.machine.Link.Bandwidth)
+}
+
+func (r *Runtime) IsInUse(resource *Resource) bool { return resource.free > r.Now() }
+
+// AfterUses continues when a busy resource's present uses have ended, and whatever waited for them has had its turn to use it.
+func (r *Runtime) AfterUses(resource *Resource, then Continuation) {
+	r.At(resource.free, r.looking, resource.Host, r.timers.Put(timer{then: then, cause: resource.last}))
+}
+
+// AfterActs continues at this instant, once all else that happens at it has.
+func (r *Runtime) AfterActs(host int32, then Continuation) {
+	r.At(r.Now(), r.looking, host, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
+}
+
+// Use occupies a resource as soon as it is free, and continues afterwards.
+func (r *Runtime) Use(resource *Resource, duration sim.Time, what Activity, then Continuation) {
+	_, end := r.Reserve(resource, duration, what)
+	r.At(end, r.timing, resource.Host, r.timers.Put(timer{then: then, cause: resource.last}))
+}
+
+// UseAndEnd is Use for an operation that ends afterwards. It returns when the use starts.
+func (r *Runtime) UseAndEnd(resource *Resource, duration sim.Time, what Activity, op Op) sim.Time {
+	start, end := r.Reserve(resource, duration, what)
+	r.At(end, r.timing, resource.Host, r.timers.Put(timer{op: op, cause: resource.last}))
+	return start
+}
+
+// Reserve occupies a resource as soon as it is free. Noise makes a core's work last longer.
+func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) (start, end sim.Time) {
+	start = max(r.Now(), resource.free)
+	if end = start + duration; r.machine.Noise != nil && resource.IsCore {
+		end = finishDespite(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
+	}
+	resource.free = min(end, sim.Horizon+1)
+	r.Usage.MarkIf(resource.IsCore && duration > 0, usage.Cores)
+	resource.Busy += duration
+	if what.Part == timeline.Compute {
+		h := r.host(resource.Host)
+		if resource.IsCore && duration > 0 {
+			r.Usage.Mark(usage.Work)
+			h.hasWorked = true
+		}
+		h.computes = max(h.computes, resource.free)
+	}
+	if r.Recorder != nil {
+		r.record(resource, start, min(duration, resource.free-start), what)
+	}
+	return start, resource.free
+}
+
+// Cause returns that of a resource's becoming free.
+func (resource *Resource) Cause() *timeline.Cause { return resource.last }
+
+// record makes a use the resource's last cause. One that had to wait is caused by the use before it.
+func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Activity) {
+	if start == r.Now() {
+		resource.last = r.Recorder.Current()
+	}
+	r.extend(resource, start, duration, what)
+}
+
+func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Activity) {
+	resource.last = r.draw(resource, resource.last, start, resource.free, duration, what)
+}
+
+// draw records a use that follows a cause, and returns the cause that it becomes. What it takes beyond its duration is noise.
+func (r *Runtime) draw(resource *Resource, after *timeline.Cause, start, end, duration sim.Time, what Activity) *timeline.Cause {
+	var parts timeline.Split
+	parts[what.Part] = duration
+	parts[timeline.Overhead] += end - start - duration
+	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}
+	if chart := r.Recorder.Chart; chart != nil {
+		chart.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: subject})
+	}
+	return after.Then(resource.lane, start, parts, subject)
+}

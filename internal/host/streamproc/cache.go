@@ -1,0 +1,55 @@
+package streamproc
+
+import "github.com/cutthrough-sim/cutthrough/internal/model"
+
+// An access reads, writes, or does both to add.
+type access uint8
+
+const (
+	reading access = 1 << iota
+	writing
+)
+
+// A cache is set-associative and writes back. A write needs no fetch, and is charged its write-back when it dirties a line.
+type cache struct {
+	*model.Cache
+	// lines holds each set's, the latest used first.
+	lines []line
+}
+
+type line struct {
+	// number counts from 1.
+	number  int64
+	isDirty bool
+}
+
+func newCache(spec *model.Cache) cache { return cache{spec, make([]line, spec.Words/spec.Line)} }
+
+// touch returns the words that an access moves to or from DRAM.
+func (c *cache) touch(address int64, words int, how access) (moved int) {
+	if len(c.lines) == 0 {
+		if how == reading|writing {
+			return 2 * words
+		}
+		return words
+	}
+	size, sets := int64(c.Line), int64(len(c.lines)/c.Ways)
+	for number := address/size + 1; number <= (address+int64(words)-1)/size+1; number++ {
+		set, way := c.lines[int(number%sets)*c.Ways:][:c.Ways], 0
+		for way < len(set)-1 && set[way].number != number {
+			way++
+		}
+		used := set[way]
+		if used.number != number {
+			if used = (line{number: number}); how&reading != 0 {
+				moved += c.Line
+			}
+		}
+		if how&writing != 0 && !used.isDirty {
+			used.isDirty, moved = true, moved+c.Line
+		}
+		copy(set[1:], set[:way])
+		set[0] = used
+	}
+	return moved
+}

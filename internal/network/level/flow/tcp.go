@@ -1,0 +1,44 @@
+package flow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+)
+
+// limitByWindow lets a planned flow move one window in each round trip.
+func (e *engine) limitByWindow(f *flow, latency sim.Time) {
+	if window := e.fabric.TCP.Window; window > 0 && latency > 0 {
+		f.peak = min(f.peak, float64(window)/(2*latency.Seconds()))
+	}
+}
+
+// addCrossTraffic adds the links of the route back to a planned flow's path. Where no route leads back, it adds none.
+func (e *engine) addCrossTraffic(f *flow) {
+	back, err := e.findBack(e.route[:0], routing.Header{Src: f.message.Dst, Dst: f.message.Src})
+	if err != nil {
+		return
+	}
+	e.route = back
+	e.extendPath(f.message.Dst, back)
+	for _, link := range e.path[f.forward:] {
+		switch l := e.sortOf(link); {
+		case math.IsInf(l.capacity, 1):
+			f.peak = min(f.peak, l.bandwidth/e.crossTraffic)
+		case slices.Contains(e.path[:f.forward], link):
+			f.peak = min(f.peak, l.capacity/(1+e.crossTraffic))
+		default:
+			f.peak = min(f.peak, l.capacity/e.crossTraffic)
+		}
+	}
+}
+
+// useOf returns the share of a flow's rate that it puts on the link of one of its seats, counted from its first.
+func (s *solver) useOf(f *flow, seat int32) float64 {
+	if seat < f.forward {
+		return 1
+	}
+	return s.crossTraffic
+}

@@ -1,0 +1,177 @@
+package loggp
+
+import (
+	"cmp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+)
+
+// Routed is the level for a machine that has a topology. A message takes its latency L and its time for each byte G from
+// its own route, so alone it takes as long as at the other levels. Messages take turns at the sender's port and at the
+// receiver's, and meet nowhere else. MPI, stacks, buses and rails lie above it, as they do above the other levels.
+type Routed struct {
+	*network.Courier
+	runtime *sched.Runtime
+	fabric  *network.Fabric
+	// given takes the place of what a route gives, key by key.
+	given *model.LogGP
+
+	findRoute network.PathFinder
+	route     []routing.Hop
+	dice      []sim.Random
+	hops      int64
+
+	out, in  []port
+	reaching sim.Kind
+	arrivals sim.Slots[arrival]
+}
+
+// A port is one direction of a host's link.
+type port struct {
+	free sim.Time
+	// user is the flow that has it until then.
+	user timeline.Flow
+}
+
+// An arrival is a message whose first byte is on its way.
+type arrival struct {
+	*network.Message
+	// On an idle network it takes alone from its first byte to its last, and holds the receiver's port for hold.
+	alone, hold, startups sim.Time
+}
+
+// NewRouted takes the values that the model states, or nil.
+func NewRouted(runtime *sched.Runtime, f *network.Fabric, courier *network.Courier, given *model.LogGP, seed uint64) *Routed {
+	n := &Routed{
+		Courier: courier, runtime: runtime, fabric: f, given: cmp.Or(given, new(model.LogGP)), findRoute: f.NewPathFinder(),
+		out: make([]port, f.Ends), in: make([]port, f.Ends),
+	}
+	dice := sim.NewRandom(seed, "routes")
+	for end := range f.Ends {
+		n.dice = append(n.dice, dice.For(uint64(end)))
+	}
+	n.reaching = runtime.OnAct(func(_, slot int32) { n.reach(n.arrivals.Take(slot)) })
+	return n
+}
+
+func (n *Routed) Hops() int64           { return n.hops }
+func (n *Routed) Deadlock() error       { return nil }
+func (n *Routed) Release(int32, int64)  {}
+func (n *Routed) Reset(*network.Packet) {}
+
+func (n *Routed) Send(m *network.Message) {
+	n.Begin(m)
+	a, latency := n.plan(m)
+	begins := n.runtime.Now()
+	if !m.IsControl || m.Stream != 0 {
+		begins = n.take(&n.out[m.Src], m.Src, m, a.alone)
+	}
+	if n.Records() {
+		n.SenderQueue += (begins - n.runtime.Now()).Seconds()
+		n.Account(m, a.startups, 0)
+	}
+	n.spendByteOverhead(m.Src, m)
+	n.Tell(m, network.Departed, begins+a.alone)
+	n.runtime.At(begins+latency, n.reaching, m.Dst, n.arrivals.Put(a))
+}
+
+// plan finds a message's route, and its times on an idle network.
+func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
+	f, route := n.fabric, m.Route
+	if route == nil {
+		var err error
+		n.route, err = n.findRoute(n.route[:0], routing.Header{Src: m.Src, Dst: m.Dst, Dice: f.Dice(m, &n.dice[m.Src])})
+		n.runtime.Fail(err)
+		route = n.route
+	}
+	packets := f.Packets(m.Bytes)
+	if m.Whole {
+		packets = 1
+	}
+	bytes := m.Bytes + packets*f.Overhead(len(route))
+	n.hops += packets * int64(len(route))
+	n.CountRoute(m, route, bytes)
+	if n.Records() {
+		n.Bytes[m.Src] += bytes
+		for _, hop := range route {
+			n.Bytes[hop.Port] += bytes
+		}
+	}
+
+	own := f.Link[m.Src]
+	latency, slowest := own.Latency, own.Bandwidth
+	for _, hop := range route {
+		latency += f.Switch.Latency + f.Link[hop.Port].Latency
+		slowest = min(slowest, f.Link[hop.Port].Bandwidth)
+	}
+	onSlowest := sim.FromSeconds(float64(bytes) / float64(slowest))
+	a = arrival{Message: m, startups: sim.FromSeconds(float64(packets) * f.Startup.Seconds())}
+	a.alone = max(a.startups+sim.FromSeconds(float64(bytes)/float64(own.Bandwidth)), f.Startup+onSlowest)
+	a.hold = sim.FromSeconds(float64(bytes) / float64(f.Link[m.Dst].Bandwidth))
+	if f.Places != nil { // In zones a host has no link of its own.
+		a.hold = onSlowest
+	}
+
+	if n.given.Has("L") {
+		latency = n.given.Latency
+	}
+	if n.given.Has("G") {
+		a.alone, a.startups = ForBytes(m.Bytes, n.given.ByteGap), 0
+		a.hold = a.alone
+	}
+	a.alone = max(a.alone, ForBytes(m.Bytes, n.given.ByteOverhead))
+	return a, latency
+}
+
+// take has a message hold a port as soon as that is free, and returns when.
+func (n *Routed) take(p *port, number int32, m *network.Message, hold sim.Time) (begins sim.Time) {
+	begins = max(n.runtime.Now(), p.free)
+	n.Used.MarkIf(begins > n.runtime.Now(), usage.Contention)
+	p.free, p.user = min(begins+hold+n.given.Gap, sim.Horizon+1), subjectOf(m).Flow
+	if chart := n.Chart(); chart != nil && hold > 0 {
+		lane := n.fabric.Lane(number, 0)
+		chart.Add(timeline.Span{Lane: lane, Kind: timeline.Moving, Start: begins, End: begins + hold, Cause: lane, Subject: subjectOf(m)})
+	}
+	return begins
+}
+
+// reach is for a message whose first byte has come to the receiver's port.
+func (n *Routed) reach(a arrival) {
+	m, now := a.Message, n.runtime.Now()
+	begins, arrives := now, now+a.alone
+	if !m.IsControl {
+		in, number := &n.in[m.Dst], n.fabric.Peer[m.Dst]
+		if n.fabric.Places != nil {
+			number = m.Dst
+		}
+		holder := in.user
+		begins = n.take(in, number, m, a.hold)
+		if lost := begins + a.hold - arrives; lost > 0 {
+			arrives += lost
+			n.blame(a, number, lost, holder)
+		}
+	}
+	n.spendByteOverhead(m.Dst, m)
+	n.Tell(m, network.FirstByte, begins)
+	n.Tell(m, network.Arrived, arrives)
+}
+
+func (n *Routed) blame(a arrival, port int32, lost sim.Time, holder timeline.Flow) {
+	if n.Records() {
+		n.Charge(a.Message, port, lost.Seconds(), holder)
+		n.AccountArrival(a.Message, lost)
+	}
+}
+
+// spendByteOverhead takes O for each byte from a core of a host, while the bytes move.
+func (n *Routed) spendByteOverhead(end int32, m *network.Message) {
+	if cost := ForBytes(m.Bytes, n.given.ByteOverhead); cost > 0 {
+		n.runtime.Reserve(n.runtime.IdlestCore(n.fabric.HostOf(end)), cost, perByte)
+	}
+}

@@ -1,0 +1,84 @@
+// Package packet is the fast level of detail for cut-through networks. It moves many bytes in one step.
+//
+// With one virtual channel it moves runs of bytes, and needs about one event for each hop whatever a packet's length
+// (runs.go). With several, packets share a link by turns of up to half a buffer, at one event a turn (turns.go).
+// Neither tracks how full a buffer is: each port holds timed credit, and STOP/GO is treated as credit.
+package packet
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+)
+
+// New returns the network of a fabric that passes Check.
+func New(ends *network.Interfaces) (level network.Level) {
+	if ends.Channels == 1 {
+		level = newRuns(ends)
+	} else {
+		level = newTurns(ends)
+	}
+	ends.Attach(level)
+	return level
+}
+
+// Check refuses buffers that do not cover a link's round trip. This level assumes that bytes are at a port whenever
+// their credit is, which is not so with smaller ones.
+func Check(f *network.Fabric) error {
+	var worst *network.Wire
+	key, size := "", int64(0)
+	for _, w := range f.Kinds {
+		if w.ToHost || worst != nil && w.RoundTrip <= worst.RoundTrip {
+			continue
+		}
+		if w.StopAt == 0 && w.Buffer < w.RoundTrip {
+			worst, key, size = w, "buffer", w.Buffer
+		} else if w.StopAt != 0 && w.GoAt < w.RoundTrip {
+			worst, key, size = w, "go_at", w.GoAt
+		}
+	}
+	if worst == nil {
+		return nil
+	}
+	place := key
+	if !f.Switch.Has(key) {
+		place = "buffer"
+	}
+	problem := f.Switch.At(place).Errorf("%s %s does not cover the round trip of %s at %s, as the packet level needs",
+		key, units.Bytes(size), units.Bytes(worst.RoundTrip), worst.Example)
+	const byteLevel = "or use --network byte, which handles small buffers"
+	if key == "buffer" {
+		return problem.Hint("use at least %s or auto; %s", units.Bytes(worst.RoundTrip), byteLevel)
+	}
+	return problem.Hint("go_at needs %s, and so buffer %s; or set buffer, stop_at and go_at to auto; %s",
+		units.Bytes(worst.RoundTrip), units.Bytes(worst.RoundTrip+1+worst.Echo), byteLevel)
+}
+
+// A wire is what the hot loops need of a network.Wire.
+type wire struct {
+	pace sim.Pace
+	// delay runs from a byte's leaving until it may leave the next switch, or until the host has it.
+	delay sim.Time
+	// creditDelay runs from a byte's leaving the far buffer until the port may use its room.
+	creditDelay sim.Time
+	window      int64
+	toHost      bool
+}
+
+func newWires(f *network.Fabric) map[*network.Wire]*wire {
+	wires := map[*network.Wire]*wire{}
+	for _, from := range f.Kinds {
+		w := &wire{pace: from.Pace, delay: from.Latency, creditDelay: from.Latency, window: from.Buffer, toHost: from.ToHost}
+		if !w.toHost {
+			w.delay += f.Switch.Latency
+		}
+		// A stopped sender has filled the buffer past the STOP mark by the cable's round trip, and resumes only when
+		// that has drained to the GO mark.
+		if from.StopAt != 0 {
+			w.window = from.StopAt + from.Echo
+			w.creditDelay += w.pace.For(w.window - from.GoAt)
+		}
+		wires[from] = w
+	}
+	return wires
+}

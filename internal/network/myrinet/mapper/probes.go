@@ -1,0 +1,96 @@
+package mapper
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+)
+
+// probeBytes is assumed: a host's address and a serial number.
+const probeBytes = 8
+
+// ask sends probes one after another, and continues when the last has had time to be answered.
+func (m *Mapper) ask(probes []probe, then func(answers []int32)) {
+	if len(probes) == 0 {
+		then(nil)
+		return
+	}
+	answers := slices.Repeat([]int32{silence}, len(probes))
+	var sendFrom func(i int)
+	sendFrom = func(i int) {
+		m.Stats.Probes++
+		p := probes[i]
+		m.send(m.home, p.path, probeBytes, func(host int32) {
+			if !p.loop {
+				m.send(host, p.path.back(), probeBytes, func(int32) { answers[i] = host }, nil)
+			} else if host == m.home {
+				answers[i] = host
+			}
+		}, func() {
+			if i+1 < len(probes) {
+				m.after(m.spec.ProbeInterval, func() { sendFrom(i + 1) })
+			} else {
+				m.after(m.spec.Timeout, func() { then(slices.Clone(answers)) })
+			}
+		})
+	}
+	sendFrom(0)
+}
+
+func (m *Mapper) after(wait sim.Time, then sched.Func) {
+	m.runtime.ContinueAt(m.runtime.Now()+wait, m.home, then)
+}
+
+// A letter is a packet of the mapper's protocol.
+type letter struct {
+	network.Message
+	// taken is nil for a letter that no host will take.
+	taken    func(host int32)
+	departed func()
+}
+
+// send sends a letter along a path, wherever that leads. departed may be nil.
+func (m *Mapper) send(src int32, turns path, bytes int64, taken func(host int32), departed func()) {
+	route, dst, arrives := follow(m.fabric.Graph, src, turns)
+	l := &letter{departed: departed}
+	if arrives {
+		l.taken = taken
+	}
+	// The route bytes that a stray letter never gets to use are on the wire all the same.
+	bytes += int64(max(len(turns)-len(route), 0))
+	l.Message = network.Message{Src: src, Dst: dst, Bytes: bytes, Route: route, Listener: l}
+	if departed != nil {
+		l.Wants = network.Departed
+	}
+	m.network.Send(&l.Message)
+}
+
+func (l *letter) Notify(notice network.Notice) {
+	if notice == network.Departed {
+		l.departed()
+	} else if l.taken != nil && !l.Fate.IsLoss() {
+		l.taken(l.Dst)
+	}
+}
+
+// follow does what the switches do with a path. A switch drops a packet that names a port with no cable, or whose
+// words have run out; a host drops one that has words left.
+func follow(g *topology.Graph, src int32, turns path) (route []routing.Hop, dst int32, arrives bool) {
+	input := g.Peer[src]
+	for i, turn := range turns {
+		first, end := g.Ports(g.Owner[input])
+		port := input + int32(turn)
+		if port < first || port >= end || g.Peer[port] == topology.Unused {
+			break
+		}
+		route, input = append(route, routing.Hop{Port: port, Class: routing.AnyClass}), g.Peer[port]
+		if g.IsHost(input) {
+			return route, input, i == len(turns)-1
+		}
+	}
+	return append(route, routing.Hop{Port: routing.Nowhere}), src, false
+}

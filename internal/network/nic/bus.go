@@ -1,0 +1,105 @@
+package nic
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+var (
+	inStack = sched.Activity{Part: timeline.Overhead, Label: "protocol stack"}
+	byDMA   = sched.Activity{Part: timeline.Transfer, Label: "DMA"}
+	byPIO   = sched.Activity{Part: timeline.Transfer, Label: "programmed I/O"}
+)
+
+// fetch brings a fragment through the stack and over the bus, and sends it. A resend skips the stack.
+func (a *Adapter) fetch(f *fragment) {
+	var cost sim.Time
+	if f.tries == 0 {
+		cost = a.stackCost(f, a.fabric.Stack.Send)
+	}
+	a.onCore(f.src, cost, func() {
+		a.crossBus(f.src, f.bytes, true, func() { a.transmit(f) })
+	})
+}
+
+// store brings a fragment over the bus and through the stack. Without a bus it stays in the interface's memory, if its
+// program wants to keep it there; a doorkeeper keeps its own account of that.
+func (a *Adapter) store(f *fragment) {
+	a.crossBus(f.dst, f.bytes, false, func() {
+		if f.message.Keep && a.nic.Bus == nil && f.doorkeeper == nil {
+			f.message.Kept += f.bytes
+		} else {
+			a.Release(f.dst, f.bytes)
+		}
+		a.onCore(f.dst, a.stackCost(f, a.fabric.Stack.Receive), func() { a.settle(f) })
+	})
+}
+
+func (a *Adapter) stackCost(f *fragment, perMessage sim.Time) sim.Time {
+	stack := &a.fabric.Stack
+	cost := stack.PerPacket + sim.FromSeconds(float64(stack.PerByte)*float64(f.bytes))
+	if f.first {
+		cost += perMessage
+	}
+	return cost
+}
+
+func (a *Adapter) onCore(host int32, cost sim.Time, then sched.Func) {
+	if cost == 0 {
+		then()
+	} else {
+		a.runtime.Use(a.runtime.IdlestCore(a.fabric.HostOf(host)), cost, inStack, then)
+	}
+}
+
+func (a *Adapter) crossBus(host int32, payload int64, sending bool, then sched.Func) {
+	spec, bus := a.nic.Bus, a.hosts[host].bus
+	if spec == nil {
+		then()
+		return
+	}
+	a.runtime.Usage.MarkIf(spec.IsMemoryBound, usage.Memory)
+	bytes := float64(payload) + float64(a.fabric.Stack.Header)
+	if sending && spec.Send != model.PIO || !sending && spec.Receive != model.PIO {
+		a.runtime.Use(bus, spec.Setup+sim.FromSeconds(bytes/float64(spec.Bandwidth)), byDMA, then)
+		return
+	}
+	// The bus is booked only once the core has come to it, so that a busy core does not hold up DMA.
+	duration := sim.FromSeconds(bytes / float64(cmp.Or(spec.PIOBandwidth, spec.Bandwidth)))
+	core := a.runtime.IdlestCore(a.fabric.HostOf(host))
+	a.runtime.Use(core, 0, byPIO, sched.Func(func() { a.runtime.Use(bus, duration, byPIO, then) }))
+	a.runtime.Use(core, duration, byPIO, sched.Func(func() {}))
+}
+
+// Release frees payload in an interface's memory.
+func (a *Adapter) Release(host int32, bytes int64) {
+	a.hosts[host].kept -= bytes
+	a.Level.Release(host, bytes)
+}
+
+// Deadlock blames a full interface, if the network is stuck and has no cycle of its own.
+func (a *Adapter) Deadlock() error {
+	err := a.Level.Deadlock()
+	if err == nil || errors.Is(err, diag.ErrDeadlock) || a.nic.Memory == 0 {
+		return err
+	}
+	var full []string
+	for id := range a.hosts {
+		if kept := a.hosts[id].kept; kept+a.fabric.MTU > int64(a.nic.Memory) {
+			full = append(full, fmt.Sprintf("%s (%s)", a.fabric.Name(int32(id)), units.Bytes(kept)))
+		}
+	}
+	return &diag.Deadlock{
+		Summary: "interfaces are full of blocks that cannot be taken, and hold back the packets that they wait for",
+		Details: []string{"full are " + diag.List(full, 8), "raise nic.memory, or emit blocks less often"},
+	}
+}

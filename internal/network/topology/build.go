@@ -1,0 +1,201 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+)
+
+// Build returns a machine's graph. The workload needs hostsNeeded hosts, or 0 if it takes any number.
+func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
+	b := newBuilder(m, hostsNeeded)
+	var err error
+	switch spec := m.Topology.Spec.(type) {
+	case *model.Wired:
+		err = b.wired(spec)
+	case *model.Star:
+		err = b.star(spec)
+	case *model.Grid:
+		err = b.grid(spec)
+	case *model.FatTree:
+		err = b.fatTree(spec)
+	case *model.Dragonfly:
+		err = b.dragonfly(spec)
+	case *model.HyperX:
+		err = b.hyperX(spec)
+	case *model.Zoned:
+		err = b.zoned(spec)
+	}
+	if err == nil {
+		b.findRails()
+		err = b.setLinks()
+	}
+	if err == nil {
+		b.setInnerLinks()
+	}
+	return b.Graph, err
+}
+
+type builder struct {
+	*Graph
+	machine            *model.Machine
+	hostsNeeded, rails int
+	// hostLink is that of a host's cable, before machine.host_link.
+	hostLink model.Link
+	// changes holds what is said of single cables, by their lower port, the most specific last.
+	changes map[int32][]model.Link
+}
+
+func newBuilder(m *model.Machine, hostsNeeded int) *builder {
+	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link.Link, map[int32][]model.Link{}}
+	if rules := m.Topology.Rules(); rules != nil {
+		hosts := cmp.Or(hostsNeeded, rules.DefaultHosts)
+		b.rails, b.hostsNeeded = rules.Rails, min(hosts, cmp.Or(rules.MostHosts, hosts))
+	}
+	return b
+}
+
+func checkUnique(names []config.Text) error {
+	seen := make(map[string]diag.Pos, len(names))
+	for _, name := range names {
+		if first, ok := seen[name.Value]; ok {
+			return name.Pos.Errorf("the name %q is used twice, first at %s", name.Value, first).Hint("rename one of them")
+		}
+		seen[name.Value] = name.Pos
+	}
+	return nil
+}
+
+func (b *builder) addSwitch(name string, ports int) (int32, error) {
+	if err := b.checkRoom(1, ports); err != nil {
+		return 0, err
+	}
+	return b.addNode(name, ports), nil
+}
+
+// checkRoom refuses switches whose ports would pass the limit, before any takes memory.
+func (b *builder) checkRoom(switches, portsEach int) error {
+	if portsEach > 0 && switches > (sim.MaxEntities-len(b.Peer))/portsEach {
+		return b.tooLarge()
+	}
+	return nil
+}
+
+func (b *builder) tooLarge() error {
+	return b.machine.Topology.Pos.Errorf("this topology passes the limit of %d hosts or %d ports", hostlist.MaxNames, sim.MaxEntities).
+		Hint("model a part of the machine")
+}
+
+func (b *builder) addNode(name string, ports int) int32 {
+	node := b.Nodes()
+	b.names = append(b.names, name)
+	for range ports {
+		b.Owner, b.Peer = append(b.Owner, node), append(b.Peer, Unused)
+	}
+	b.firstPort = append(b.firstPort, int32(len(b.Peer)))
+	return node
+}
+
+func (b *builder) connect(port, other int32) { b.Peer[port], b.Peer[other] = other, port }
+
+func (b *builder) changeLink(port int32, change model.Link) {
+	lower := min(port, b.Peer[port])
+	b.changes[lower] = append(b.changes[lower], change)
+}
+
+func (b *builder) setLinks() error {
+	for _, entry := range b.machine.Links {
+		ports, err := b.FindCables(entry.Key)
+		if err != nil {
+			return err
+		}
+		for _, port := range ports {
+			b.changeLink(port, entry.Value)
+		}
+	}
+	b.Link = make([]Link, len(b.Peer))
+	hostLink := b.machine.HostLink.Over(b.hostLink)
+	var removed []int32
+	for i, peer := range b.Peer {
+		port, link := int32(i), b.machine.Link.Link
+		if peer < port || b.isInnerLink(port) {
+			continue
+		}
+		if b.isHostCable(port) {
+			link = hostLink
+		}
+		for _, change := range b.changes[port] {
+			link = change.Over(link)
+		}
+		if link.Removed {
+			removed = append(removed, port)
+			continue
+		}
+		if link.Bandwidth == 0 {
+			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(b.pluggedInto(port))).
+				Hint("add it, as in --set 'machine.link={bandwidth: 100 Gb/s, latency: 50 ns}'")
+		}
+		if limit := b.machine.HostCableLimit; limit > 0 && limit < link.Bandwidth && b.isHostCable(port) {
+			link.Bandwidth, b.IsMemoryBound = limit, true
+		}
+		delay, err := link.Delay()
+		if err != nil {
+			return err
+		}
+		b.Link[port] = Link{link.Bandwidth, delay, sharings[link.Sharing]}
+		b.Link[peer] = b.Link[port]
+	}
+	return b.remove(removed)
+}
+
+var sharings = map[string]Sharing{"shared": BothWays, "none": Nothing}
+
+func (b *builder) remove(ports []int32) error {
+	if len(ports) == 0 {
+		return nil
+	}
+	at := b.machine.At("links")
+	if b.Places != nil {
+		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
+	}
+	if b.HasPlanes() {
+		return at.Errorf("a cable cannot be removed from a tree of several planes").Hint("slow the cable instead")
+	}
+	if slices.ContainsFunc(ports, b.IsTrunk) {
+		b.Whole = &Graph{
+			Kind: b.Kind, Ends: b.Ends, Rails: b.Rails, Forwarders: b.Forwarders, Owner: b.Owner, Peer: slices.Clone(b.Peer),
+			Grid: b.Grid, Tree: b.Tree, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
+		}
+	}
+	for _, port := range ports {
+		b.Peer[b.Peer[port]], b.Peer[port] = Unused, Unused
+	}
+	return b.checkReachable(func(int32) diag.Pos { return at })
+}
+
+// FromCables returns a graph with no names or speeds. It has so many hosts, and then switches with so many ports.
+// Each end of a cable is a node and a port's number.
+func FromCables(hosts int, switchPorts []int, cables [][2][2]int32) *Graph {
+	b := &builder{Graph: &Graph{Kind: "wired", Ends: int32(hosts), firstPort: []int32{0}}}
+	for _, ports := range append(slices.Repeat([]int{1}, hosts), switchPorts...) {
+		b.addNode("", ports)
+	}
+	for _, ends := range cables {
+		b.connect(b.Port(ends[0][0], ends[0][1]), b.Port(ends[1][0], ends[1][1]))
+	}
+	return b.Graph
+}
+
+// product multiplies sizes, but stops growing past any limit that matters.
+func product(sizes ...int) int {
+	result := 1
+	for _, size := range sizes {
+		result = min(result*size, 1<<30)
+	}
+	return result
+}

@@ -1,0 +1,84 @@
+package cost
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+)
+
+// Activity is what a machine did in a run. Each method that is named for a kind of part sums the shares of the run for
+// which those parts were busy.
+type Activity struct {
+	Time      sim.Time
+	Resources []*sched.Resource
+	Meter     network.Meter
+}
+
+// NeedsMeter reports whether a machine's power depends on what its network carries.
+func NeedsMeter(m *model.Machine) bool { return m.Switch.Varies() || m.Link.Varies() }
+
+func (a Activity) share(seconds float64) float64 { return min(seconds/a.Time.Seconds(), 1) }
+
+// A host is as busy as the mean of its cores, or as the busier unit of its stream processor.
+func (a Activity) hosts(g *topology.Graph, cores int) (sum float64) {
+	onCores, onUnit := make([]float64, g.Ends), make([]float64, g.Ends)
+	for _, r := range a.Resources {
+		if host := g.HostOf(r.Host); r.IsStream {
+			onUnit[host] = max(onUnit[host], r.Busy.Seconds())
+		} else if r.IsCore {
+			onCores[host] += float64(r.Busy.Seconds() * float64(1+r.Helpers))
+		}
+	}
+	for _, host := range g.Hosts {
+		sum += a.share(max(onCores[host]/float64(cores), onUnit[host]))
+	}
+	return sum
+}
+
+func (a Activity) cards() (sum float64) {
+	for _, r := range a.Resources {
+		if r.IsAccelerator {
+			sum += a.share(r.Busy.Seconds())
+		}
+	}
+	return sum
+}
+
+// port returns the share of the run for which bytes left one.
+func (a Activity) port(g *topology.Graph, port int32) float64 {
+	return a.share(float64(a.Meter[port].Bytes) / float64(g.Link[port].Bandwidth))
+}
+
+// A switch is as busy as the mean of the outputs that have cables.
+func (a Activity) switches(g *topology.Graph) (sum float64) {
+	for node := g.Ends; node < g.Nodes(); node++ {
+		var busy, cabled float64
+		for port, end := g.Ports(node); port < end; port++ {
+			if g.Peer[port] != topology.Unused {
+				busy, cabled = busy+a.port(g, port), cabled+1
+			}
+		}
+		sum += busy / max(cabled, 1)
+	}
+	return sum
+}
+
+// A cable is as busy as the mean of its two directions, or as their sum if they share its bandwidth.
+func (a Activity) cables(g *topology.Graph) (sum float64) {
+	for i, peer := range g.Peer {
+		switch port := int32(i); {
+		case g.Places != nil:
+			if g.Owner[port] > g.Ends { // A zone's link is one port. The other cables are not real.
+				sum += a.port(g, port)
+			}
+		case peer < port: // It has no cable, or one that has been counted.
+		case g.Link[port].Sharing == topology.BothWays:
+			sum += min(a.port(g, port)+a.port(g, peer), 1)
+		default:
+			sum += float64((a.port(g, port) + a.port(g, peer)) / 2)
+		}
+	}
+	return sum
+}

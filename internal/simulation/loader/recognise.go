@@ -1,0 +1,129 @@
+package loader
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/library"
+)
+
+const (
+	headSize = 64 << 10
+	// LargestFile bounds what is read whole. Traces are not.
+	LargestFile = 64 << 20
+	inputKinds  = "an input is a name that `cutthrough examples` lists, or a file of a kind that `cutthrough run --help` does"
+)
+
+// read returns an input's tree, and a name for it that is the same however it was reached.
+func (m *merger) read(name, dir string, at diag.Pos) (tree *config.Node, identity string, err error) {
+	path := name
+	if dir != "" && !filepath.IsAbs(name) {
+		path = filepath.Join(dir, name)
+	}
+	info, err := fileio.Stat(m.ctx, path)
+	// A file in the way never changes what one built-in includes of another.
+	if text, builtIn := library.Read(name); builtIn && (err != nil || info.IsDir() || dir == "" && at.File != "") {
+		tree, err = parseModel(text, name, "")
+		return tree, name, err
+	}
+	if err != nil {
+		problem := at.Errorf("cannot read %s: %v", path, fileio.Reason(err))
+		if nearest, ok := diag.Nearest(name, library.Names()); ok {
+			return nil, "", problem.Hint("did you mean the built-in %q?", nearest)
+		}
+		return nil, "", problem.Hint(inputKinds)
+	}
+	if info.IsDir() {
+		index := filepath.Join(path, "index.txt")
+		if _, err := fileio.Stat(m.ctx, index); err != nil {
+			if index, err = otf2.Find(m.ctx, path); err != nil {
+				return nil, "", err
+			} else if index == "" {
+				return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it, and no OTF2 archive", path).Hint(inputKinds)
+			}
+		}
+		path = index
+	}
+	if identity, err = filepath.Abs(path); err == nil {
+		tree, err = m.readFile(path, at)
+	}
+	return tree, identity, err
+}
+
+func (m *merger) readFile(path string, at diag.Pos) (*config.Node, error) {
+	unreadable := func(err error) error {
+		return at.Errorf("cannot read %s: %v", path, fileio.Reason(err)).Hint(fileio.Unreadable)
+	}
+	file, err := fileio.Open(m.ctx, path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	top := diag.Pos{File: path, Line: 1}
+	if len(bytes.TrimSpace(head)) == 0 {
+		return nil, top.Errorf("the file is empty").Hint(inputKinds)
+	}
+	lines, isText := fileio.Tidy(head), bytes.IndexByte(head, 0) < 0
+	i := slices.IndexFunc(formats, func(f format) bool { return (isText || f.isBinary) && f.recognises(m.ctx, path, lines) })
+	if i < 0 && !isText {
+		return nil, top.Errorf("the file is not text, nor a trace of ours").Hint(inputKinds)
+	} else if i < 0 {
+		top.Text = fileio.Split(head)[0]
+		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
+	}
+	if kind := formats[i].workload; kind != "" {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return nil, top.Errorf("a %s workload cannot come from a pipe, since it is read more than once", kind).Hint("save it to a file; gzip will do")
+		}
+		return config.NewMapping(top).
+			With(config.NewScalar(kind, top), "workload", "kind").With(config.NewScalar(path, top), "workload", "file"), nil
+	}
+	text, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), file), LargestFile+1))
+	switch {
+	case err != nil:
+		return nil, unreadable(err)
+	case len(text) > LargestFile:
+		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(LargestFile)).Hint("use name ranges, or a regular topology")
+	}
+	return formats[i].read(fileio.Tidy(text), path, m.warnings)
+}
+
+func parseModel(text []byte, file, dir string) (*config.Node, error) {
+	tree, err := config.Parse(text, file, dir)
+	if err != nil {
+		return nil, err
+	}
+	return tree, checkVersion(tree)
+}
+
+// IsBuiltIn reports whether an input stands for a built-in model.
+func IsBuiltIn(name string) bool {
+	_, builtIn := library.Read(name)
+	info, err := os.Stat(name)
+	return builtIn && (err != nil || info.IsDir())
+}
+
+// NameFrom returns what a model in a folder must include to get an input.
+func NameFrom(dir, name string) string {
+	if IsBuiltIn(name) {
+		return name
+	}
+	from, _ := filepath.Abs(dir)
+	whole, _ := filepath.Abs(name)
+	if relative, err := filepath.Rel(from, whole); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return whole
+}

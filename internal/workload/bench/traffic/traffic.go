@@ -1,0 +1,122 @@
+// Package traffic offers a network a steady load of synthetic messages, and measures latency and throughput.
+package traffic
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Common
+	Pattern      string      `key:"pattern" default:"uniform" oneof:"uniform transpose bit-complement neighbour hotspot permutation next-group" help:"who sends to whom"`
+	Size         units.Bytes `key:"size,required,positive" help:"of each message"`
+	Load         float64     `key:"load,required,positive" max:"1" help:"the share of its link's bandwidth that each host offers, such as 0.2"`
+	Warmup       sim.Time    `key:"warmup" default:"0" help:"how long traffic runs before it is measured"`
+	Measure      sim.Time    `key:"measure,required,positive" help:"how long it is measured; no message is created afterwards"`
+	IncludeSelf  bool        `key:"include_self" default:"false" help:"a host may send to itself, through its switch"`
+	Hotspot      config.Text `key:"hotspot" help:"the host at which the hotspot pattern aims; by default the first"`
+	HotspotShare float64     `key:"hotspot_share" default:"0.5" max:"1" help:"the share of messages that go there; the rest are uniform"`
+
+	fabric  *network.Fabric
+	hotspot int32
+}
+
+func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workload.Demand, error) {
+	return workload.Demand{}, nil
+}
+
+func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
+	s.fabric = f
+	if err := f.NeedEveryEnd("traffic", s.At()); err != nil {
+		return err
+	}
+	switch side := s.side(); {
+	case f.Ends == 1 && !s.IncludeSelf:
+		return s.At().Errorf("the workload is empty: the only host has no other to send to").Hint("add hosts, or set include_self: true")
+	case f.Switches() == 0 && s.IncludeSelf:
+		return s.At("include_self").Errorf("a host cannot reach itself without a switch").Hint("set include_self: false")
+	case s.Pattern == "transpose" && side*side != f.Ends:
+		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.Ends).
+			Hint("use %d or %d hosts, or the pattern permutation", side*side, (side+1)*(side+1))
+	}
+	if s.Pattern == "next-group" && (f.Dragonfly == nil || f.Dragonfly.Groups == 1) {
+		return s.At("pattern").Errorf("next-group is for a dragonfly of several groups").Hint("try the pattern permutation")
+	}
+	for _, key := range []string{"hotspot", "hotspot_share"} {
+		if s.Has(key) && s.Pattern != "hotspot" {
+			warnings.Ignore(s.At(key), key, "the pattern is "+s.Pattern)
+		}
+	}
+	if s.Has("hotspot") {
+		s.hotspot, err = f.Host(s.Hotspot)
+	}
+	return err
+}
+
+func (s *Spec) side() int32 { return int32(math.Sqrt(float64(s.fabric.Ends))) }
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("%s traffic of %s messages at load %s, for %s", s.Pattern, s.Size, units.FormatNumber(s.Load), s.Warmup+s.Measure)
+}
+
+// anyHost is the partner of a host that draws a destination for each message.
+const anyHost = -1
+
+// partners returns each host's fixed destination, or anyHost.
+func (s *Spec) partners(random sim.Random) []int32 {
+	hosts, side := s.fabric.Ends, s.side()
+	partners := make([]int32, hosts)
+	for host := range hosts {
+		switch s.Pattern {
+		case "transpose":
+			partners[host] = host%side*side + host/side
+		case "bit-complement":
+			partners[host] = hosts - 1 - host
+		case "neighbour":
+			partners[host] = (host + 1) % hosts
+		case "permutation":
+			// Swapping only with earlier hosts gives one cycle, in which no host has itself.
+			other := int32(0)
+			if s.IncludeSelf {
+				other = int32(random.Below(int(host) + 1))
+			} else if host > 0 {
+				other = int32(random.Below(int(host)))
+			}
+			partners[host], partners[other] = partners[other], host
+		default:
+			partners[host] = anyHost
+		}
+	}
+	return partners
+}
+
+func (s *Spec) draw(src int32, random *sim.Random) int32 {
+	if s.Pattern == "hotspot" && random.Fraction() <= s.HotspotShare && (src != s.hotspot || s.IncludeSelf) {
+		return s.hotspot
+	}
+	if d := s.fabric.Dragonfly; s.Pattern == "next-group" {
+		size := d.PerGroup * d.HostsPerSwitch
+		first := (src/size + 1) * size
+		if first >= s.fabric.Ends {
+			first = 0
+		}
+		return first + int32(random.Below(int(min(size, s.fabric.Ends-first))))
+	}
+	if s.IncludeSelf {
+		return int32(random.Below(int(s.fabric.Ends)))
+	}
+	dst := int32(random.Below(int(s.fabric.Ends) - 1))
+	if dst >= src {
+		dst++
+	}
+	return dst
+}

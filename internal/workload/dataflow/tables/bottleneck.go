@@ -1,0 +1,128 @@
+package tables
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// longestCycle bounds how many blocks are looked at to find each station's share of them.
+const longestCycle = 5040
+
+// bottleneck returns what needs the most time for each block, and the rate that it allows.
+func (r *run) bottleneck() (name string, blocksPerSecond float64) {
+	var most float64
+	ofStation, ofPiece := r.shares()
+	perResource, stages := r.resourceTimes(ofStation, ofPiece)
+	for _, resource := range r.env.Resources {
+		if perResource[resource] > most {
+			most, name = perResource[resource], fmt.Sprintf("%s of %s", resource.Name, r.fabric.Name(resource.Host))
+			if stages[resource] != nil {
+				name = fmt.Sprintf("stage %s, on %s", strings.Join(stages[resource], " with "), r.fabric.Name(resource.Host))
+			}
+		}
+	}
+	f, perPort := r.fabric, r.portTimes(ofPiece)
+	if port := int32(slices.Index(perPort, slices.Max(perPort))); perPort[port] > most {
+		most, name = perPort[port], fmt.Sprintf("the link from %s to %s", f.PortName(port), f.PortName(f.Peer[port]))
+	}
+	return name, workload.Ratio(1, most)
+}
+
+// cycle returns after how many blocks the hosts that take them in turn begin again.
+func (s *Spec) cycle() int {
+	cycle := 1
+	for _, st := range s.stations {
+		for _, p := range st.out {
+			for step := cycle; cycle%p.Turns != 0 && cycle < longestCycle; {
+				cycle += step
+			}
+		}
+	}
+	return cycle
+}
+
+// shares returns the fraction of an endless stream's blocks that each station handles, and that each piece is sent for.
+func (r *run) shares() (ofStation []float64, ofPiece map[*piece]float64) {
+	cycle := r.cycle()
+	ofStation, ofPiece = make([]float64, len(r.stations)), map[*piece]float64{}
+	for number := range cycle {
+		reached := make([]bool, len(r.stations))
+		var reach func(st *station)
+		reach = func(st *station) {
+			reached[st.id] = true
+			ofStation[st.id] += 1 / float64(cycle)
+			for _, p := range st.out {
+				if !p.sends(number) {
+					continue
+				}
+				if ofPiece[p] += 1 / float64(cycle); !reached[p.to.id] {
+					reach(p.to)
+				}
+			}
+		}
+		for _, st := range r.stations {
+			if st.Source != nil {
+				reach(st)
+			}
+		}
+	}
+	return ofStation, ofPiece
+}
+
+// resourceTimes returns the seconds that a block needs of each core and bus, and the stages that take most of them.
+// What stacks and buses need is taken from the run.
+func (r *run) resourceTimes(ofStation []float64, ofPiece map[*piece]float64) (map[*sched.Resource]float64, map[*sched.Resource][]string) {
+	others, processing, stages := map[*sched.Resource]float64{}, map[*sched.Resource]float64{}, map[*sched.Resource][]string{}
+	for _, resource := range r.env.Resources {
+		others[resource] = resource.Busy.Seconds() / float64(r.blocks)
+	}
+	for _, w := range r.workers {
+		if w.core == nil {
+			continue
+		}
+		others[w.core] -= w.busy.Seconds() / float64(r.blocks)
+		seconds := ofStation[w.id] * w.Time.Seconds()
+		for _, p := range w.in {
+			seconds += ofPiece[p] * workload.Ratio(float64(p.Size), float64(w.Rate))
+		}
+		processing[w.core] += seconds * w.core.Slowdown()
+		if w.Name != "" {
+			stages[w.core] = append(stages[w.core], w.Name)
+		}
+	}
+	for core, time := range processing {
+		if others[core] > time {
+			delete(stages, core)
+		}
+		others[core] += time
+	}
+	return others, stages
+}
+
+// portTimes returns the seconds that a block needs of each port.
+func (r *run) portTimes(ofPiece map[*piece]float64) []float64 {
+	f := r.fabric
+	times := make([]float64, len(f.Wires))
+	for _, st := range r.stations {
+		for _, p := range st.out {
+			if p.isLocal() {
+				continue
+			}
+			packets := f.Packets(int64(p.Size))
+			bytes := float64(int64(p.Size) + packets*(f.Overhead(len(p.route))+int64(f.Stack.Header)))
+			add := func(port int32, perPacket sim.Time) {
+				times[port] += ofPiece[p] * (bytes/float64(f.Link[port].Bandwidth) + float64(packets)*perPacket.Seconds())
+			}
+			add(st.host, f.Startup)
+			for _, hop := range p.route {
+				add(hop.Port, f.Switch.Gap)
+			}
+		}
+	}
+	return times
+}

@@ -1,0 +1,120 @@
+package tables
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A ledger keeps the account of a run.
+type ledger struct {
+	ends []sim.Time
+	sent map[*piece]int64
+	// blocks is the most that any source emits.
+	blocks int
+	// retiring holds the blocks that some last stations have finished with, and others not.
+	retiring map[int]*fate
+
+	completions []completion
+	// lastSettled is when the last block was completed or given up.
+	longest, lastSettled sim.Time
+	totalLatency         float64
+	late, lost           int
+}
+
+type completion struct {
+	number      int
+	at, latency sim.Time
+}
+
+type fate struct {
+	sinksLeft int
+	latency   sim.Time
+	void      bool
+}
+
+func newLedger(s *Spec) ledger {
+	l := ledger{ends: make([]sim.Time, s.fabric.Ends), sent: map[*piece]int64{}, retiring: map[int]*fate{}}
+	for _, st := range s.stations {
+		if st.Source != nil {
+			l.blocks = max(l.blocks, st.Source.Blocks)
+		}
+	}
+	return l
+}
+
+// retire notes that a last station has finished with a block. The block is complete when all of them have.
+func (r *run) retire(b *block) {
+	f := r.retiring[b.number]
+	if f == nil {
+		f = &fate{}
+		r.retiring[b.number] = f
+		for _, sink := range r.sinks {
+			f.sinksLeft += min(sink.pieces(b.number), 1)
+		}
+	}
+	f.latency, f.void = max(f.latency, r.env.Now()-b.emitted), f.void || b.void
+	if f.sinksLeft--; f.sinksLeft > 0 {
+		return
+	}
+	delete(r.retiring, b.number)
+	r.lastSettled = r.env.Now()
+	if f.void {
+		r.lost++
+		return
+	}
+	r.completions, r.longest = append(r.completions, completion{b.number, r.env.Now(), f.latency}), max(r.longest, f.latency)
+	r.totalLatency += f.latency.Seconds()
+	if r.Deadline != 0 && f.latency > r.Deadline {
+		r.late++
+	}
+}
+
+func (r *run) Progress() float64 { return float64(len(r.completions)+r.lost) / float64(r.blocks) }
+
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome := workload.Outcome{Ends: r.ends, Metrics: map[string]float64{"max_latency_s": r.longest.Seconds()}}
+	for p, count := range r.sent {
+		outcome.Messages, outcome.Bytes = outcome.Messages+count, outcome.Bytes+count*int64(p.Size)
+	}
+	isStream := r.blocks > 1 || r.Deadline != 0 || slices.ContainsFunc(r.stations, func(st *station) bool { return st.Name != "" })
+	if !isStream {
+		return outcome, nil
+	}
+	m := outcome.Metrics
+	m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = r.measuredRate(), float64(r.lost), 0
+	m["mean_latency_s"] = workload.Ratio(r.totalLatency, float64(len(r.completions)))
+	if r.Deadline != 0 {
+		m["missed_deadlines"] = float64(r.late + r.lost)
+	}
+	r.describeStages(m)
+	var limit float64
+	outcome.LimitedBy, limit = r.bottleneck()
+	if limit > 0 {
+		m["max_blocks_per_s"] = limit
+	}
+	if finding, isOverloaded := r.overload(outcome.LimitedBy, limit, m["blocks_per_s"]); isOverloaded {
+		outcome.Findings = append(outcome.Findings, finding)
+		r.env.Warnings.Addf("%s", finding.Text)
+	}
+	if len(r.completions) == 0 {
+		r.env.Warnings.Addf("no block got through, so the latencies of 0 mean nothing")
+	}
+	return outcome, nil
+}
+
+// describeStages gives each named stage the figures of its busiest host.
+func (r *run) describeStages(metrics map[string]float64) {
+	duration := slices.Max(r.ends).Seconds()
+	for _, w := range r.workers {
+		if w.Name == "" {
+			continue
+		}
+		metrics[w.Name+".drops"] += float64(w.drops)
+		metrics[w.Name+".max_queue"] = max(metrics[w.Name+".max_queue"], float64(w.deepest))
+		if w.core != nil {
+			metrics[w.Name+".utilisation"] = max(metrics[w.Name+".utilisation"], workload.Ratio(w.busy.Seconds(), duration))
+		}
+	}
+}

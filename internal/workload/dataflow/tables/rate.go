@@ -1,0 +1,115 @@
+package tables
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// period returns the time between the blocks of the slowest source that runs to the end, or 0 if none is paced.
+func (r *run) period() (period sim.Time) {
+	for _, st := range r.stations {
+		if st.Source != nil && st.Source.Blocks == r.blocks {
+			period = max(period, st.Source.Every)
+		}
+	}
+	return period
+}
+
+// measuredRate returns how many blocks a second really finish.
+//
+// It leaves out the first half of the blocks, during which the pipeline fills, and those that finish after the sources
+// have stopped, which meet less traffic. But where a backlog has formed, blocks may finish in a burst as that drains; and
+// where blocks are lost, they may stop finishing. Then it takes the whole run from the first block's finish on.
+func (r *run) measuredRate() float64 {
+	const fewest = 4
+	done, firstEmission, lastEmission := r.completions, r.firstEmission(), r.firstEmission()+sim.Time(r.blocks-1)*r.period()
+	count := len(done) - 1
+	if r.lost == 0 && !r.hasBacklog() {
+		if meanwhile := slices.IndexFunc(done, func(c completion) bool { return c.at > lastEmission+r.period() }); meanwhile >= fewest {
+			done = done[:meanwhile]
+		}
+		count = len(done) / 2
+	}
+	// Hosts that take blocks in turn finish them in groups, so whole turns are counted.
+	if cycle := r.cycle(); count > cycle && r.lost == 0 {
+		count -= count % cycle
+	}
+	if count > 0 {
+		begins, ends := done[len(done)-1-count].at, done[len(done)-1].at
+		if r.lost > 0 {
+			ends = r.lastSettled
+		}
+		if ends > begins {
+			return float64(count) / (ends - begins).Seconds()
+		}
+	}
+	return workload.Ratio(float64(len(r.completions)), (r.lastSettled - firstEmission).Seconds())
+}
+
+func (r *run) firstEmission() sim.Time {
+	first := sim.Never
+	for _, st := range r.stations {
+		if st.Source != nil {
+			first = min(first, st.Source.Start)
+		}
+	}
+	return first
+}
+
+// hasBacklog reports whether some block waited over a period longer than the first did.
+func (r *run) hasBacklog() bool {
+	return len(r.completions) > 0 && r.longest > r.completions[0].latency+r.period()
+}
+
+// fallsBehind reports whether latency is still growing at the end of the run: each of the last quarter of the blocks took
+// notably longer than its like did some turns earlier. Chance alone seldom does that.
+func (r *run) fallsBehind() bool {
+	const notableGrowth, fewestCompared = 1e-3, 4
+	done := slices.SortedFunc(slices.Values(r.completions), func(a, b completion) int { return cmp.Compare(a.number, b.number) })
+	compared := len(done) / 4
+	distance := units.CeilDiv(compared, r.cycle()) * r.cycle()
+	if compared < fewestCompared || compared+distance > len(done) {
+		return false
+	}
+	for i := len(done) - compared; i < len(done); i++ {
+		if float64(done[i].latency-done[i-distance].latency) <= notableGrowth*float64(distance)*float64(r.period()) {
+			return false
+		}
+	}
+	return true
+}
+
+// overload says why the pipeline cannot go on for ever at its sources' rate, if it cannot. The bottleneck allows at most
+// the rate limit.
+func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.Finding, isOverloaded bool) {
+	const rounding = 1e-9
+	offered := workload.Ratio(1, r.period().Seconds())
+	finding := workload.Finding{Kind: workload.Overloaded, Where: bottleneck}
+	switch {
+	case offered > 0 && limit > 0 && offered > limit*(1+rounding):
+		finding.Text = fmt.Sprintf("%s blocks a second come in, but at most %s get past %s", units.FormatNumber(offered), units.FormatNumber(limit), bottleneck)
+	case r.lost > 0:
+		finding.Where, finding.Text = r.worstDropper(), fmt.Sprintf("%d of %s are dropped or lost", r.lost, units.Count(r.blocks, "block"))
+	case offered > 0 && r.fallsBehind():
+		finding.Where = "the network"
+		finding.Text = fmt.Sprintf("%s blocks a second come in, but only %s finish, so the latency grows without end", units.FormatNumber(offered), units.FormatNumber(measured))
+	default:
+		return finding, false
+	}
+	finding.Text = "the pipeline cannot keep up: " + finding.Text
+	return finding, true
+}
+
+// worstDropper names the host whose queue dropped the most blocks, or else the network.
+func (r *run) worstDropper() string {
+	worst := slices.MaxFunc(r.workers, func(a, b *worker) int { return cmp.Compare(a.drops, b.drops) })
+	if worst.drops == 0 {
+		return "the network"
+	}
+	return r.fabric.Name(worst.host)
+}

@@ -1,0 +1,233 @@
+package tables
+
+import (
+	"cmp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type run struct {
+	*Spec
+	env     *workload.Env
+	workers []*worker
+	sinks   []*worker
+	pool    sim.Pool[transfer]
+	ledger
+}
+
+// A block is one that a source emitted, or what a station has of it.
+type block struct {
+	number  int
+	emitted sim.Time
+	// kept is how many of its bytes are in the interface's memory.
+	bytes, kept int64
+	// missing counts the pieces that are yet to come. A block is void if a piece was dropped or lost.
+	missing int
+	void    bool
+}
+
+// A worker is a station in one run. Blocks pass from assembling through inbox and its core to outbox.
+type worker struct {
+	*station
+	run           *run
+	core          *sched.Resource
+	assembling    map[int]*block
+	inbox, outbox sim.FIFO[*block]
+	processing    bool
+	// departing counts the pieces that the interface has, all of one block.
+	departing int
+	// unsent is the bytes of those and of the outbox.
+	unsent int64
+
+	// expected is the number of pieces of block expectedFor.
+	expected, expectedFor int
+	// Every block before oldest has left the interface's memory, as have those in vacated.
+	oldest  int
+	vacated map[int]bool
+	// Every block before unassembled has all its pieces, as have those in whole.
+	unassembled    int
+	whole          map[int]bool
+	busy           sim.Time
+	deepest, drops int
+}
+
+type transfer struct {
+	network.Message
+	sender *worker
+	piece  *piece
+	block  *block
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{Spec: s, env: env, ledger: newLedger(s)}
+	for _, st := range s.stations {
+		w := &worker{station: st, run: r, assembling: map[int]*block{}, vacated: map[int]bool{}, whole: map[int]bool{}, expectedFor: -1}
+		r.workers = append(r.workers, w)
+		switch {
+		case st.Source != nil:
+			w.emitFrom(0)
+		case st.Rate != 0 || st.Time != 0:
+			w.core = env.TakeCore(st.host)
+		}
+		if len(st.out) == 0 {
+			r.sinks = append(r.sinks, w)
+		}
+	}
+	return r
+}
+
+func (w *worker) emitFrom(number int) {
+	at := w.Source.Start + sim.Time(number)*w.Source.Every
+	w.run.env.ContinueAt(at, w.host, sched.Func(func() {
+		if b := (&block{number: number, emitted: at}); w.admits(b, &w.outbox, w.departing > 0 || w.outbox.Len() > 0) {
+			w.unsent += w.outputOf(b)
+			w.transmit()
+		}
+		if number+1 < w.Source.Blocks {
+			w.emitFrom(number + 1)
+		}
+	}))
+}
+
+// admits adds a block to a queue, or drops it if it would have to wait and the queue is full.
+func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
+	if mustWait && w.Queue != nil && queue.Len() >= *w.Queue {
+		w.drops++
+		w.discard(b)
+		return false
+	}
+	if queue.Push(b); mustWait {
+		w.deepest = max(w.deepest, queue.Len())
+	}
+	return true
+}
+
+// discard tells the stations further on not to wait for a block.
+func (w *worker) discard(b *block) {
+	b.void = true
+	w.vacate(b)
+	if len(w.out) == 0 {
+		w.run.retire(b)
+	}
+	for _, p := range w.out {
+		if p.sends(b.number) {
+			w.run.workers[p.to.id].collect(b, &network.Message{})
+		}
+	}
+}
+
+func (p *piece) sends(number int) bool { return number%p.Turns == p.Turn }
+
+// pieces returns how many pieces of a block come to a station. A source has one of each of its own.
+func (w *worker) pieces(number int) int {
+	if w.expectedFor != number {
+		w.expected, w.expectedFor = 0, number
+		if w.Source != nil && number < w.Source.Blocks {
+			w.expected = 1
+		}
+		for _, p := range w.in {
+			if p.sends(number) && w.run.workers[p.from.id].pieces(number) > 0 {
+				w.expected++
+			}
+		}
+	}
+	return w.expected
+}
+
+// collect takes in one piece of a sender's block.
+func (w *worker) collect(sent *block, m *network.Message) {
+	b := w.assembling[sent.number]
+	if b == nil {
+		b = &block{number: sent.number, emitted: sent.emitted, missing: w.pieces(sent.number)}
+		w.assembling[b.number] = b
+	}
+	b.emitted, b.bytes, b.kept = min(b.emitted, sent.emitted), b.bytes+m.Bytes, b.kept+m.Kept
+	b.void = b.void || sent.void || m.Fate.IsLoss()
+	if b.missing--; b.missing > 0 {
+		return
+	}
+	delete(w.assembling, b.number)
+	defer w.assembled(b.number)
+	if b.void {
+		w.discard(b)
+	} else if w.admits(b, &w.inbox, w.inbox.Len() > 0 || !w.canBegin(b)) {
+		w.process()
+	}
+}
+
+func (w *worker) process() {
+	for w.inbox.Len() > 0 && w.canBegin(*w.inbox.At(0)) {
+		b := w.inbox.Pop()
+		if w.vacate(b); w.core == nil {
+			w.passOn(b)
+			continue
+		}
+		seconds := w.Time.Seconds() + workload.Ratio(float64(b.bytes), float64(w.Rate))
+		duration := min(w.run.env.Price(cpu.Work{Seconds: seconds}, w.core), sim.Horizon+1)
+		w.processing, w.busy = true, w.busy+duration
+		w.run.env.Use(w.core, duration, sched.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}, sched.Func(func() {
+			w.processing = false
+			w.passOn(b)
+			w.process()
+		}))
+	}
+}
+
+func (w *worker) passOn(b *block) {
+	w.run.markEnd(w.host)
+	if len(w.out) == 0 {
+		w.run.retire(b)
+		return
+	}
+	w.outbox.Push(b)
+	w.unsent += w.outputOf(b)
+	w.transmit()
+}
+
+// transmit gives the interface the next block's pieces, once those of the last have left.
+func (w *worker) transmit() {
+	for w.departing == 0 && w.outbox.Len() > 0 && w.maySend(*w.outbox.At(0)) {
+		b := w.outbox.Pop()
+		for _, p := range w.out {
+			if p.sends(b.number) {
+				w.send(p, b)
+			}
+		}
+	}
+}
+
+func (w *worker) send(p *piece, b *block) {
+	t := w.run.pool.Get()
+	*t = transfer{sender: w, piece: p, block: b, Message: network.Message{
+		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Stream: int64(w.id) + 1,
+		Keep: true, Listener: t, Wants: network.Departed,
+	}}
+	w.departing++
+	w.run.sent[p]++
+	w.run.env.OfHosts.Send(&t.Message)
+}
+
+func (t *transfer) Notify(notice network.Notice) {
+	r := t.sender.run
+	if notice == network.Departed {
+		r.markEnd(t.Src)
+		t.sender.departing--
+		t.sender.unsent -= t.Bytes
+		t.sender.transmit()
+		t.sender.process()
+		return
+	}
+	r.markEnd(t.Dst)
+	r.workers[t.piece.to.id].collect(t.block, &t.Message)
+	r.pool.Put(t)
+}
+
+func (r *run) markEnd(host int32) {
+	r.ends[host] = r.env.Now()
+	r.env.Recorder.MarkEnd()
+}

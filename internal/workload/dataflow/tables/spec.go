@@ -1,0 +1,75 @@
+// Package tables moves blocks of data as HPSC's interfaces do: a transmit table cuts a block into packets, and a
+// receive table puts one together.
+package tables
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Common
+	Deadline sim.Time           `key:"deadline,positive" help:"from a block's scheduled emission until its last host has finished with it"`
+	Hosts    config.Map[[]Role] `key:"hosts,required" help:"what each host or range of hosts does; a list gives a host several roles"`
+
+	fabric            *network.Fabric
+	stations          []*station
+	isOnGeneratedTree bool
+}
+
+// A Role gets blocks from its source or its receive table, may process them, and passes them to its transmit table.
+type Role struct {
+	config.Origin
+	Name     string          `key:"name" help:"roles of one name are reported together, as a stage"`
+	Source   *Source         `key:"source" help:"emits blocks; what such a role receives is only consumed"`
+	Receive  []Slot          `key:"receive" help:"the receive table: a block is whole when all its senders' pieces are in"`
+	Rate     units.Bandwidth `key:"rate,positive" help:"input bytes that it processes a second"`
+	Time     sim.Time        `key:"time" help:"added to the processing of each block"`
+	Queue    *int            `key:"queue" help:"how many blocks may wait; any more are dropped; unbounded by default"`
+	Transmit []Entry         `key:"transmit" help:"the transmit table, sent in order for every block"`
+}
+
+func (r *Role) Validate() error {
+	if r.Source != nil && len(r.Receive) == 0 && (r.Rate != 0 || r.Time != 0) {
+		return r.At().Errorf("a source processes nothing, so its rate or time has no effect").Hint("pace it with source.every")
+	}
+	return nil
+}
+
+type Source struct {
+	Start  sim.Time `key:"start" default:"0" help:"the time of the first block"`
+	Every  sim.Time `key:"every" default:"0" help:"the time between blocks"`
+	Blocks int      `key:"blocks,positive" default:"1" max:"10000000" help:"how many"`
+}
+
+// A Slot is an entry of a receive table.
+type Slot struct {
+	config.Origin
+	Address *int64      `key:"address" help:"where the piece is put"`
+	Size    units.Bytes `key:"size,required" help:"of the piece"`
+}
+
+// An Entry is one of a transmit table.
+type Entry struct {
+	config.Origin
+	Address   *int64      `key:"address" help:"where the piece is taken from"`
+	Size      units.Bytes `key:"size,required" help:"of the piece; it is cut further at the MTU"`
+	Route     []int       `key:"route" help:"route words: the port to take at each switch"`
+	To        config.Text `key:"to" help:"the receiver; without a route, the machine's routing finds one"`
+	DestIndex *int        `key:"dest_index" help:"the entry of the receiver's table; 0 by default"`
+	Turns     int         `key:"turns,positive" default:"1" help:"the piece is sent for one block in so many"`
+	Turn      int         `key:"turn" default:"0" help:"which of them, from 0"`
+}
+
+func (e *Entry) Validate() error {
+	if !e.Has("route") && !e.Has("to") {
+		return e.At().Errorf(`a transmit entry needs "route" or "to"`).Hint("add route: [3, 1], with a port for each switch")
+	}
+	if e.Turn >= e.Turns {
+		return e.At("turn").Errorf("turn %d never comes in %s", e.Turn, units.Count(e.Turns, "turn")).Hint("count turns from 0")
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+// Package blas is a rank's library of linear algebra. It gives each product to its cards or to its cores.
+package blas
+
+import (
+	"cmp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// Settle gives a workload's keys the machine's values, where it has none of its own.
+func Settle[Keys any](written config.Origin, own *Keys, machines Keys) {
+	config.Overlay(written, own, &machines)
+	*own = machines
+}
+
+// WarnOfIdleCards is for a workload that has only products for them.
+func WarnOfIdleCards(m *model.Machine, warnings *diag.Warnings) {
+	if a := m.Node.Accelerator; a != nil && a.Cards > 0 && !accel.CanMultiply(a) {
+		warnings.Addf("%s: hard-wired pipelines cannot multiply matrices, so the host does it all", a.At("pipelines"))
+	}
+}
+
+// A Library is one rank's.
+type Library struct {
+	*model.Products
+	env *workload.Env
+	// driver is nil without cards that can multiply.
+	driver *offload.Driver
+	seat   accel.Seat
+	// few is how many rounds stand for a card's part of a product.
+	few int
+}
+
+// Open is for one of so many ranks, of which some share its host. It takes its threads now.
+func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
+	const most, fewest = 256, 8
+	l := &Library{Products: keys, env: env, few: max(most/ranks, fewest)}
+	t.Core.Helpers = max(min(cmp.Or(keys.Threads, 1), env.Machine.Node.Cores/onHost), 1) - 1
+	env.Usage.Mark(usage.LinearAlgebra)
+	if a := env.Machine.Node.Accelerator; accel.CanMultiply(a) {
+		// Where nothing overlaps, rounds only add detail to a chart.
+		if l.driver = env.Cards.Driver(t.Host, onHost); l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
+			l.few = 1
+		}
+		l.seat = accel.Seat{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
+		env.Usage.Mark(usage.Cards)
+		env.Usage.Mark(usage.CardProducts)
+	}
+	return l
+}
+
+func (l *Library) HasCards() bool { return l.driver != nil }
+
+// CardsPeak returns the flops a second of its part of the cards.
+func (l *Library) CardsPeak() float64 {
+	if a := l.env.Machine.Node.Accelerator; l.HasCards() {
+		return float64(a.Peak()) * float64(a.Cards) / float64(l.seat.Ranks)
+	}
+	return 0
+}
+
+// Multiply is an operation that does a product where it ends sooner. It reports whether that is on the cards.
+// The work's bytes are the copying that only the cores need.
+func (l *Library) Multiply(t *sched.Task, token int, work cpu.Work) (isOnCards bool) {
+	if p := work.Product; l.HasCards() && p.M >= 1 && p.N >= 1 && p.K >= 1 {
+		jobs, onCores := l.jobs(p), l.env.Estimate(work, t.Core).Seconds()
+		// A host without a speed would do anything in no time.
+		if float64(len(jobs))*l.seat.Estimate(&jobs[0]) < onCores || l.env.Peak(t.Core) == 0 {
+			if l.HostHelps && onCores > 0 {
+				jobs = l.share(p, jobs, onCores)
+			}
+			l.driver.Run(t, token, jobs...)
+			return true
+		}
+	}
+	t.Compute(token, work)
+	return false
+}
+
+// jobs returns some that are all alike.
+func (l *Library) jobs(p cpu.Product) []accel.Job {
+	return accel.Block(l.env.Machine.Node.Accelerator, int(p.M), int(p.N), int(p.K), l.driver.Count()).Jobs(p.Calls, l.few, l.HideA)
+}
+
+// share gives the cores as many rows as they can do in the time that they would wait for the chips.
+func (l *Library) share(p cpu.Product, whole []accel.Job, onCores float64) []accel.Job {
+	spare := float64(len(whole)) * l.seat.Spare(&whole[0])
+	rows := float64(int(p.M * spare / (spare + onCores)))
+	seconds := onCores * rows / p.M
+	p.M -= rows
+	jobs := l.jobs(p)
+	jobs[0].Spread(seconds / float64(len(jobs))) // They share their rounds.
+	return jobs
+}

@@ -1,0 +1,121 @@
+// Package dgemm is one matrix product on one host.
+package dgemm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/blas"
+)
+
+// A product with so few multiplications and words is really computed.
+const mostMultiplied, mostWords = 1 << 27, 1 << 22
+
+type Spec struct {
+	workload.Placed
+	M int `key:"m,required,positive" max:"100000000" help:"rows of A and of C, in C += A B"`
+	N int `key:"n,required,positive" max:"100000000" help:"columns of B and of C"`
+	K int `key:"k,required,positive" max:"100000000" help:"columns of A and rows of B"`
+	model.Products
+}
+
+func (s *Spec) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float64(s.K) }
+func (s *Spec) words() float64 { return float64(s.M*s.K + s.K*s.N + s.M*s.N) }
+
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	if m.Node.Speed == 0 && !accel.CanMultiply(m.Node.Accelerator) {
+		return workload.Demand{}, m.At("node").Errorf("DGEMM needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s', or an accelerator")
+	}
+	blas.Settle(s.Origin, &s.Products, m.LinearAlgebra.Products)
+	s.Threads = cmp.Or(s.Threads, m.Node.Cores)
+	blas.WarnOfIdleCards(m, warnings)
+	return s.Need(1, m)
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	return s.EachHolding("the matrices", cpu.DoubleBytes*s.words())
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("DGEMM of a %d x %d matrix and a %d x %d one", s.M, s.K, s.K, s.N)
+}
+
+type run struct {
+	*Spec
+	env       *workload.Env
+	world     *mpi.World
+	peak      float64
+	isOnCards bool
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	r := &run{Spec: s, env: env, world: env.NewWorld()}
+	s.Launch(r.world, func(int) sched.Program { return &sched.Steps{Count: 1, Take: r.multiply} })
+	return r
+}
+
+func (r *run) multiply(t *sched.Task, _ int) {
+	library := blas.Open(t, r.env, &r.Products, 1, 1)
+	r.isOnCards = library.Multiply(t, 0, cpu.Work{Product: cpu.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}})
+	cores, cards := r.env.Peak(t.Core)*float64(1+t.Core.Helpers), library.CardsPeak()
+	if r.peak = max(cores, cards); r.HostHelps {
+		r.peak = cores + cards
+	}
+	if library.HasCards() && !r.isOnCards {
+		r.env.Warnings.Addf("the host does this product itself, since the cards would be slower")
+	}
+}
+
+func (r *run) Progress() float64 { return 0 }
+
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome, err := workload.FinishWorld(r.world)
+	if err != nil {
+		return outcome, err
+	}
+	rate := workload.Ratio(r.flops(), outcome.Ends[0].Seconds())
+	outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/r.peak
+	if r.isOnCards && r.flops() <= 2*mostMultiplied && r.words() <= mostWords {
+		outcome.Metrics["product_error"] = r.productError()
+	}
+	return outcome, nil
+}
+
+// productError multiplies random matrices by the cards' blocking and by three plain loops. It returns the largest
+// difference, over the largest element. The draws have so few digits that no sum is rounded, so it should be 0.
+func (r *run) productError() float64 {
+	dice := sim.NewRandom(r.env.Seed, "matrices")
+	draw := func(words int) []float64 {
+		matrix := make([]float64, words)
+		for i := range matrix {
+			matrix[i] = dice.Normal()
+		}
+		return matrix
+	}
+	a, b, blocked := draw(r.M*r.K), draw(r.K*r.N), draw(r.M*r.N)
+	plain := append([]float64(nil), blocked...)
+	cards := r.env.Machine.Node.Accelerator
+	accel.Block(cards, r.M, r.N, r.K, cards.Cards).Multiply(blocked, a, b)
+	for i := range r.M {
+		for l := range r.K {
+			for j := range r.N {
+				plain[i*r.N+j] += float64(a[i*r.K+l] * b[l*r.N+j])
+			}
+		}
+	}
+	var worst, largest float64
+	for i, want := range plain {
+		worst, largest = max(worst, math.Abs(blocked[i]-want)), max(largest, math.Abs(want))
+	}
+	return worst / largest
+}

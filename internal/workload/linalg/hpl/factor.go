@@ -1,0 +1,191 @@
+package hpl
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+)
+
+// owned returns how many of the first so many indexes fall to a process, when blocks are dealt to so many in turn.
+func owned(indexes, block, process, processes int) int {
+	round := block * processes
+	return indexes/round*block + min(max(indexes%round-process*block, 0), block)
+}
+
+// start returns a panel's first column, which is also its first row.
+func (t *trial) start(panel int) int { return min(panel*t.NB, t.N) }
+func (t *trial) width(panel int) int { return t.start(panel+1) - t.start(panel) }
+
+// rowsFrom returns the process's rows from a panel's first on.
+func (p *process) rowsFrom(panel int) int {
+	c := p.trial
+	return owned(c.N, c.NB, p.row, c.P) - owned(c.start(panel), c.NB, p.row, c.P)
+}
+
+// columnsIn returns the process's columns between two of the matrix's, which has the right-hand side as its last.
+func (p *process) columnsIn(from, to int) int {
+	c := p.trial
+	return owned(to, c.NB, p.column, c.Q) - owned(from, c.NB, p.column, c.Q)
+}
+
+// planStage keeps HPL's order. With look-ahead, a panel's column brings it up to date and factors it early, and its
+// broadcast goes on while an earlier panel updates the rest.
+func (p *process) planStage() {
+	c, panel := p.trial, p.stage
+	depth := min(c.Depth, c.panels)
+	switch {
+	case panel > c.panels:
+		p.planSolve(2*c.panels - panel)
+		return
+	case panel == c.panels:
+		for late := c.panels - depth; late < c.panels; late++ {
+			p.planUpdate(late, c.N, c.N+1)
+		}
+		return
+	case depth == 0 && p.HideRows:
+		p.planFactor(panel)
+		p.planUpdate(panel, c.start(panel+1), c.N+1)
+		p.planArrival()
+	case depth == 0 || panel < depth:
+		p.planFactor(panel)
+		p.planArrival()
+		if depth == 0 {
+			p.planUpdate(panel, c.start(panel+1), c.N+1)
+		} else {
+			p.planUpdate(panel, c.start(panel+1), c.start(depth))
+		}
+	default:
+		for earlier := panel - depth; earlier < panel; earlier++ {
+			p.planUpdate(earlier, c.start(panel), c.start(panel+1))
+		}
+		p.planFactor(panel)
+		p.planUpdate(panel-depth, c.start(panel+1), c.N+1)
+		p.planArrival()
+	}
+	p.planned++
+}
+
+// planUpdate applies a panel to some columns.
+func (p *process) planUpdate(panel, from, to int) {
+	columns, width := p.columnsIn(from, to), p.width(panel)
+	if columns == 0 {
+		return
+	}
+	p.steps.probe()
+	p.planLocalSwap(panel, columns)
+	exposed := columns
+	if p.HideColumns {
+		exposed = min(columns, p.trial.NB)
+	}
+	if p.planSwap(&p.steps, panel, exposed); exposed < columns {
+		p.planSwap(p.fork(columnStrand), panel, columns-exposed)
+		defer p.steps.join(columnStrand)
+	}
+	update := cpu.Product{M: float64(p.rowsFrom(panel + 1)), N: float64(columns), K: float64(width), Calls: 1}
+	solve := cpu.Product{M: update.K / 2, N: update.N, K: update.K, Calls: 1}
+	switch {
+	case p.SolveAsDGEMM:
+		p.planInverse(panel)
+		solve.M = update.K
+		p.steps.add(step{kind: computing, timer: solvingDGEMM, product: solve})
+	case p.isTimed:
+		p.steps.add(step{kind: onCores, timer: solving, product: solve})
+	default: // As further rows of the update, the solve too goes block by block between probes.
+		update.M += solve.M
+	}
+	p.steps.add(step{kind: updating, timer: updatingDGEMM, product: update})
+}
+
+// planInverse inverts a panel's triangle when it is first needed, in a third of the cube of its width in flops.
+func (p *process) planInverse(panel int) {
+	if width := float64(p.width(panel)); panel >= p.inverted {
+		p.inverted = panel + 1
+		p.steps.add(step{kind: onCores, timer: solving, product: cpu.Product{M: width / 6, N: width, K: width, Calls: 1}})
+	}
+}
+
+// planFactor has a panel's column factor it. Then every process turns to its broadcast.
+func (p *process) planFactor(panel int) {
+	if width := p.width(panel); p.column == panel%p.trial.Q {
+		for _, shape := range p.shapesOf(width) {
+			shape.M = float64(p.rowsFrom(panel))
+			p.steps.add(step{kind: computing, timer: p.timerOf(shape), product: shape})
+		}
+		p.planColumns(panel)
+		p.planPivots(panel)
+	}
+	p.planDeparture(panel)
+}
+
+// shapesOf returns the products of a panel's factorisation, each without its rows.
+func (t *trial) shapesOf(width int) []cpu.Product {
+	if t.shapes[width] == nil {
+		t.recurse(width, width)
+	}
+	return t.shapes[width]
+}
+
+const crout, rightLooking = 1, 2
+
+// recurse cuts some columns of a panel into parts, down to single ones. A right-looking step updates the columns after
+// a part with it; the others update a part with the columns before it.
+func (t *trial) recurse(panelWidth, width int) {
+	part, variant := 1, t.PFact
+	if width > t.NBMin {
+		part, variant = units.CeilDiv(units.CeilDiv(width, t.NBMin), t.NDiv)*t.NBMin, t.RFact
+	}
+	for done := 0; done < width; done += part {
+		own := min(part, width-done)
+		if variant == rightLooking {
+			t.count(panelWidth, width-done-own, own)
+		} else {
+			t.count(panelWidth, own, done)
+		}
+		if width > t.NBMin {
+			t.recurse(panelWidth, own)
+		} else {
+			t.count(panelWidth, 1, 1) // The search for the pivot, and the scaling.
+		}
+	}
+}
+
+func (t *trial) count(panelWidth, n, k int) {
+	if n == 0 || k == 0 {
+		return
+	}
+	shapes := t.shapes[panelWidth]
+	i := slices.IndexFunc(shapes, func(s cpu.Product) bool { return s.N == float64(n) && s.K == float64(k) })
+	if i < 0 {
+		i, shapes = len(shapes), append(shapes, cpu.Product{N: float64(n), K: float64(k)})
+	}
+	shapes[i].Calls++
+	t.shapes[panelWidth] = shapes
+}
+
+// planSolve takes a block's step of the back substitution. Its column gets the partial sums from the column before,
+// passes the block's solution up, brings the sums up to date and passes them on.
+func (p *process) planSolve(block int) {
+	c, column := p.trial, p.downColumn(block%p.trial.P)
+	if p.column != block%c.Q {
+		return
+	}
+	width, above := c.width(block), owned(c.start(block), c.NB, p.row, c.P)
+	if block+1 < c.panels && c.Q > 1 {
+		p.steps.receive(p.rank(p.row, (p.column+1)%c.Q))
+	}
+	if column.me == 0 {
+		p.steps.add(step{kind: onCores, timer: substituting, product: cpu.Product{M: float64(width) / 2, N: 1, K: float64(width), Calls: 1}})
+	} else {
+		p.steps.receive(column.rank(column.me + 1))
+	}
+	if next := (column.me + c.P - 1) % c.P; next != 0 {
+		p.steps.send(column.rank(next), cpu.DoubleBytes*int64(width))
+	}
+	near := above - owned(c.start(max(block-c.Q, 0)), c.NB, p.row, c.P)
+	p.steps.add(step{kind: onCores, timer: substituting, product: cpu.Product{M: float64(near), N: 1, K: float64(width), Calls: 1}})
+	if block > 0 && c.Q > 1 {
+		p.steps.send(p.rank(p.row, (p.column+c.Q-1)%c.Q), cpu.DoubleBytes*int64(near))
+	}
+	p.steps.add(step{kind: onCores, timer: substituting, product: cpu.Product{M: float64(above - near), N: 1, K: float64(width), Calls: 1}})
+}

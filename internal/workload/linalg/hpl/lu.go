@@ -1,0 +1,42 @@
+package hpl
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// LU is HPL's factorisation and solve by one rank, on all the cores and cards of one host.
+type LU struct {
+	workload.Common
+	N  int `key:"n,required,positive" max:"100000000" help:"the matrix's order"`
+	NB int `key:"nb,required,positive" max:"65536" help:"the block size"`
+	model.Products
+	model.Factoring
+
+	hpl Spec
+}
+
+func (l *LU) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	one := func(value int) []int { return []int{value} }
+	l.hpl = Spec{Placed: workload.Placed{Common: l.Common}, N: one(l.N), NB: one(l.NB), P: one(1), Q: one(1), Bcast: one(0), Depth: one(0),
+		PFact: one(crout), RFact: one(rightLooking), NBMin: one(4), NDiv: one(2), Mapping: "row",
+		LinearAlgebra: model.LinearAlgebra{Products: l.Products, Factoring: l.Factoring}}
+	demand, err := l.hpl.Prepare(ctx, m, warnings)
+	l.hpl.Threads, l.hpl.isTimed = cmp.Or(l.hpl.Threads, m.Node.Cores), true
+	return demand, err
+}
+
+func (l *LU) Bind(f *network.Fabric, warnings *diag.Warnings) error { return l.hpl.Bind(f, warnings) }
+func (l *LU) Start(env *workload.Env) workload.Run                  { return l.hpl.Start(env) }
+
+func (l *LU) Footprint() workload.Footprint { return l.hpl.Footprint() }
+
+func (l *LU) Describe() string {
+	return fmt.Sprintf("LU factorisation of order %d in blocks of %d, on one host", l.N, l.NB)
+}

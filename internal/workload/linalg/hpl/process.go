@@ -1,0 +1,241 @@
+package hpl
+
+import (
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/blas"
+)
+
+// A process is the program of one rank. It plans one panel's steps at a time, and takes each when the last has ended.
+type process struct {
+	*run
+	*trial
+	// number counts the trials that it has begun, and stage the panels of this one: first factored, then solved.
+	number, stage int
+	row, column   int
+	// inverted counts the panels whose triangles it has planned to invert.
+	inverted int
+	// urgent holds a broadcast's steps, which come before the rest.
+	steps, urgent agenda
+	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one. It probes for source.
+	awaited, source int
+	isAwaiting      bool
+	// stint is the update that it does meanwhile, if it has one.
+	stint    sched.Stint
+	hasStint bool
+	library  *blas.Library
+	// threads counts the strands that have one running.
+	threads   int
+	hasThread [strandCount]bool
+	watch     stopwatch
+}
+
+type kind uint8
+
+const (
+	computing kind = iota
+	exchanging
+	meeting
+	// awaiting begins to await the broadcast of its panel.
+	awaiting
+	// probing takes part in the awaited broadcast if that has come; receiving waits for it.
+	probing
+	receiving
+	updating
+	// onCores is a product or a copy that no card can do.
+	onCores
+	forking
+	joining
+)
+
+const nobody = -1
+
+type step struct {
+	kind  kind
+	timer timer
+	// count is an exchange's messages, a meeting's members, the number of an awaited panel, or the strand to be joined.
+	count int32
+	// An exchange sends so many messages of a size to one rank, while it receives as many from another.
+	to, from int32
+	bytes    int64
+	// An update's product has all its columns, and loses those that are done.
+	product cpu.Product
+	meeting *sched.Meeting
+	thread  *thread
+}
+
+type agenda struct {
+	steps []step
+	next  int
+}
+
+func (a *agenda) add(s step) { a.steps = append(a.steps, s) }
+
+// first returns nil, and makes room for more, when all steps are taken.
+func (a *agenda) first() *step {
+	if a.next < len(a.steps) {
+		return &a.steps[a.next]
+	}
+	a.steps, a.next = a.steps[:0], 0
+	return nil
+}
+
+func (p *process) Ended(t *sched.Task, token int) {
+	if strand(token) != mainStrand {
+		p.hasThread[token], p.threads = false, p.threads-1
+	}
+	p.Begin(t)
+}
+
+func (p *process) Begin(t *sched.Task) {
+	for t.Outstanding() == p.threads {
+		from := &p.urgent
+		if from.first() == nil {
+			from = &p.steps
+		}
+		s := from.first()
+		if p.isTimed {
+			p.time(s)
+		}
+		if s == nil {
+			if !p.plan(t) {
+				return
+			}
+		} else if s.kind == joining && p.hasThread[s.count] {
+			return
+		} else if p.take(t, s) {
+			from.next++
+		}
+	}
+}
+
+// time switches the stopwatch to a step, which may be nil.
+func (p *process) time(s *step) {
+	if p.trial == nil || p.row >= p.trial.P || p.column >= p.trial.Q {
+		return
+	}
+	next := communicating
+	if s != nil {
+		next = s.timer
+	}
+	p.watch.switchTo(next, p.env.Now(), &p.timers)
+}
+
+// multiply is an operation that does a product where the library thinks best.
+func (p *process) multiply(t *sched.Task, work cpu.Work, on timer) {
+	flops := 2 * work.M * work.N * work.K * work.Calls
+	if on == solvingDGEMM {
+		flops /= 2
+	}
+	p.timers.flops[on] += flops
+	p.library.Multiply(t, 0, work)
+}
+
+// take reports whether a step is over once its operations have ended.
+func (p *process) take(t *sched.Task, s *step) bool {
+	switch s.kind {
+	case computing:
+		p.multiply(t, cpu.Work{Product: s.product}, s.timer)
+	case onCores:
+		p.timers.flops[s.timer] += 2 * s.product.M * s.product.N * s.product.K
+		t.Compute(0, cpu.Work{Product: s.product, Bytes: float64(s.bytes)})
+	case exchanging, meeting:
+		s.communicate(t, p.world, mainStrand)
+	case forking:
+		p.hasThread[s.thread.strand], p.threads = true, p.threads+1
+		t.Spawn(int(s.thread.strand), s.thread)
+	case awaiting:
+		p.awaited, p.isAwaiting = int(s.count), true
+		p.source = p.probedSource()
+	case probing:
+		p.probe(t)
+	case receiving:
+		if p.isAwaiting {
+			p.joinBroadcast()
+		}
+	case updating:
+		if p.hasStint {
+			s.product.N -= min(s.product.N, float64(p.trial.NB*t.EndStint(0, p.stint)))
+			p.hasStint = false
+			return s.product.N == 0
+		}
+		return !p.probe(t) && p.update(t, &s.product)
+	}
+	return true
+}
+
+// probe reports whether it has found the awaited broadcast.
+func (p *process) probe(t *sched.Task) bool {
+	if !p.isAwaiting {
+		return false
+	}
+	if p.source != nobody && !p.world.Probe(t, mpi.Receive{From: p.source}) {
+		return false
+	}
+	p.joinBroadcast()
+	return true
+}
+
+// update goes block by block while it has a broadcast to probe for, and then does the rest at once.
+func (p *process) update(t *sched.Task, rest *cpu.Product) (isDone bool) {
+	part := *rest
+	if p.isAwaiting {
+		part.N = min(part.N, float64(p.trial.NB))
+	}
+	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && !p.isTimed && t.CanStint() {
+		part.N, part.Calls = rest.N/blocks, blocks
+		p.stint, p.hasStint = t.BeginStint(withCopy(part), int(blocks)), true
+		p.world.AwaitProbe(t, 0, mpi.Receive{From: p.source})
+		return false
+	}
+	p.multiply(t, withCopy(part), updatingDGEMM)
+	rest.N -= part.N
+	return rest.N == 0
+}
+
+// withCopy adds the copying of U to an update.
+func withCopy(p cpu.Product) cpu.Work {
+	return cpu.Work{Product: p, Bytes: 2 * cpu.DoubleBytes * p.K * p.N * p.Calls}
+}
+
+// plan adds the next steps, and reports whether there are any more.
+func (p *process) plan(t *sched.Task) bool {
+	switch {
+	case p.trial == nil && p.number == len(p.trials):
+		return false
+	case p.trial == nil:
+		p.beginTrial(t)
+	case int(t.ID) >= p.trial.P*p.trial.Q || p.stage > 2*p.panels:
+		p.ended = p.env.Now()
+		if int(t.ID) < p.trial.P*p.trial.Q {
+			p.trial.peak += p.peak(t)
+		}
+		if p.trial = nil; p.number < len(p.trials) {
+			p.steps.add(step{kind: meeting, meeting: &p.between, count: int32(p.Size())})
+		}
+	default:
+		p.planStage()
+		p.stage++
+	}
+	return true
+}
+
+func (p *process) beginTrial(t *sched.Task) {
+	c, id := p.trials[p.number], int(t.ID)
+	if p.watch = (stopwatch{since: p.env.Now()}); p.library == nil {
+		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
+	}
+	if p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now(); c.rows == nil {
+		c.rows, c.columns = make([][2]sched.Meeting, c.P), make([]sched.Meeting, c.Q)
+	}
+	p.row, p.column = p.placeInGrid(id, c.Case)
+}
+
+// peak returns the flops a second of the rank's cores and cards. Ranks beyond a host's cores add nothing to its peak.
+func (p *process) peak(t *sched.Task) float64 {
+	onHost := min(p.PerHost, p.trial.P*p.trial.Q)
+	return float64(p.env.Peak(t.Core)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak()
+}

@@ -1,0 +1,38 @@
+package hpl
+
+import "github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+
+// How the matrix is stored decides what its rows and columns cost in memory. A word of a strided access moves a whole
+// cache line. A word that changes is read and written.
+
+// planColumns is a panel's search for pivots, which reads each column, and its scaling, which changes it.
+func (p *process) planColumns(panel int) {
+	word, copies := int64(cpu.DoubleBytes), int64(0)
+	if p.TransposedPanels {
+		copies = 4 * cpu.DoubleBytes
+	} else if p.ContiguousRows {
+		word = p.stridedWord()
+	}
+	p.planMove(panelColumns, int64(p.rowsFrom(panel))*int64(p.width(panel))*(3*word+copies))
+}
+
+// planLocalSwap changes the process's own pivot rows in so many columns, and the panel's top rows if it has them.
+func (p *process) planLocalSwap(panel, columns int) {
+	word, width := p.stridedWord(), int64(p.width(panel))
+	if p.ContiguousRows {
+		word = cpu.DoubleBytes
+	}
+	bytes := 2 * word * width / int64(p.trial.P)
+	if p.row == panel%p.trial.P {
+		bytes += 2 * cpu.DoubleBytes * width
+	}
+	p.planMove(swapping, bytes*int64(columns))
+}
+
+func (p *process) stridedWord() int64 { return max(int64(p.node.CacheLine), cpu.DoubleBytes) }
+
+func (p *process) planMove(on timer, bytes int64) {
+	if p.node.CacheLine != 0 {
+		p.steps.add(step{kind: onCores, timer: on, bytes: bytes})
+	}
+}

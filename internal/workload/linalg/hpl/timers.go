@@ -1,0 +1,81 @@
+package hpl
+
+import (
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A timer sums the ranks' time in one kind of step.
+type timer uint8
+
+const (
+	communicating timer = iota
+	// An update's DGEMM has k = nb, and so has a solve's. Those of a panel's recursion are narrower.
+	updatingDGEMM
+	solvingDGEMM
+	halfDGEMM
+	quarterDGEMM
+	narrowerDGEMM
+	solving
+	panelColumns
+	swapping
+	substituting
+	timerCount
+)
+
+type timers struct {
+	seconds, flops [timerCount]float64
+}
+
+// timerOf returns that of a product in a panel's recursion.
+func (t *trial) timerOf(shape cpu.Product) timer {
+	switch k := int(shape.K); {
+	case k < t.NBMin:
+		return panelColumns
+	case 4*k > t.NB:
+		return halfDGEMM
+	case 8*k > t.NB:
+		return quarterDGEMM
+	}
+	return narrowerDGEMM
+}
+
+// A stopwatch is a rank's.
+type stopwatch struct {
+	running timer
+	since   sim.Time
+}
+
+// switchTo charges the time since the last switch.
+func (w *stopwatch) switchTo(next timer, now sim.Time, all *timers) {
+	all.seconds[w.running] += (now - w.since).Seconds()
+	w.running, w.since = next, now
+}
+
+// breakdown gives the means over the ranks. A solve counts for the flops that it needs, which are half of its DGEMM's.
+func (t *trial) breakdown() (rows []workload.Timer) {
+	add := func(metric, name string, parts ...timer) {
+		var seconds, flops float64
+		for _, part := range parts {
+			seconds, flops = seconds+t.timers.seconds[part], flops+t.timers.flops[part]
+		}
+		rows = append(rows, workload.Timer{Name: name, Metric: metric, Seconds: seconds / float64(t.P*t.Q), Gflops: workload.Ratio(flops/1e9, seconds)})
+	}
+	add("dgemm_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB), updatingDGEMM, solvingDGEMM)
+	add("dgemm_half_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB/2), halfDGEMM)
+	add("dgemm_quarter_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB/4), quarterDGEMM)
+	add("dgemm_narrower_s", "DGEMM, smaller", narrowerDGEMM)
+	if t.timers.seconds[solvingDGEMM] > 0 {
+		add("solves_s", "triangular solves, their DGEMM again", solving, solvingDGEMM)
+	} else {
+		add("solves_s", "triangular solves", solving)
+	}
+	add("panel_columns_s", "panel columns", panelColumns)
+	add("row_swaps_s", "row swaps", swapping)
+	add("back_substitution_s", "back substitution", substituting)
+	add("communication_s", "communicating and waiting", communicating)
+	return rows
+}

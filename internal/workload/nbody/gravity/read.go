@@ -1,0 +1,90 @@
+package gravity
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/table"
+)
+
+const (
+	header = "m,x,y,z,vx,vy,vz"
+	// largest keeps the products of a few values finite.
+	largest = 1e60
+	// A file of particles may have any size.
+	largestFile = math.MaxInt64 - 1
+)
+
+// columnNames gives the spellings of each column of the header.
+var columnNames = [7][]string{{"m", "mass"}, {"x"}, {"y"}, {"z"}, {"vx", "v_x"}, {"vy", "v_y"}, {"vz", "v_z"}}
+
+// missingFrom lists the columns that a line does not name.
+func missingFrom(names []string) (missing []string) {
+	for _, spellings := range columnNames {
+		if !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(spellings, name) }) {
+			missing = append(missing, spellings[0])
+		}
+	}
+	return missing
+}
+
+// isHeader takes three names for enough, so that an error can tell which others are missing.
+func isHeader(names []string) bool { return len(columnNames)-len(missingFrom(names)) >= 3 }
+
+// Read returns the particles in a CSV file, which was named at a place, and the line of each.
+func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (_ *System, lines []int, _ error) {
+	text, err := fileio.Read(ctx, path, at, largestFile)
+	if err != nil {
+		return nil, nil, err
+	}
+	t, err := table.ReadCSV(text, path, ",;\t ", isHeader)
+	if err != nil {
+		return nil, nil, err
+	}
+	if t == nil {
+		return nil, nil, diag.Pos{File: path, Line: 1}.Errorf("no line names the columns of the particles").Hint("begin the file with %s", header)
+	}
+	if missing := missingFrom(t.Names); missing != nil {
+		return nil, nil, t.Header.Errorf("the header lacks %s", strings.Join(missing, ", ")).Hint("give the columns %s, in any order", header)
+	}
+	var columns [len(columnNames)]table.Column
+	for i, spellings := range columnNames {
+		columns[i] = t.Numbers(spellings...)
+	}
+	rows, err := t.Records(warnings)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(rows) == 0 {
+		return nil, nil, t.Header.Errorf("no particle follows this header").Hint("give a line for each, as in 1,0,0,0,0,0,0")
+	}
+	s := new(System)
+	for i := range rows {
+		row := &rows[i]
+		s.add(row, columns)
+		if row.Problem != nil {
+			return nil, nil, row.Problem
+		}
+		lines = append(lines, row.At.Line)
+	}
+	return s, lines, nil
+}
+
+func (s *System) add(row *table.Row, columns [len(columnNames)]table.Column) {
+	var v [len(columnNames)]float64
+	for i, column := range columns {
+		v[i] = row.Number(column)
+		if math.Abs(v[i]) > largest {
+			row.Fail("use larger units", "%q is not a number from -%g to %g", row.Text(column), largest, largest)
+		}
+	}
+	if v[0] < 0 {
+		row.Fail("give 0 or more", "the mass %s is negative", row.Text(columns[0]))
+	}
+	s.Particles = append(s.Particles, Particle{Point{Vector(v[1:4]), v[0]}, int32(len(s.Particles))})
+	s.Velocities = append(s.Velocities, Vector(v[4:]))
+}

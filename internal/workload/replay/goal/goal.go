@@ -1,0 +1,138 @@
+// Package goal runs a GOAL schedule.
+package goal
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/loggp/lean"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Placed
+	File config.Path `key:"file,required" help:"a GOAL schedule, as text"`
+	Unit sim.Time    `key:"unit,positive" default:"1 ns" help:"of the times of its calcs"`
+
+	schedule *goal.Schedule
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
+	if s.schedule, err = goal.Read(ctx, s.File.Value, s.File.Pos, warnings); err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Need(len(s.schedule.Ranks), m)
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("a GOAL schedule of %s, with %s", units.Count(len(s.schedule.Ranks), "rank"), units.Count(s.schedule.Ops, "operation"))
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	if env.Plain != nil && s.schedule.IsPlain && s.schedule.Ops < math.MaxInt32 && s.PerHost == 1 && s.Listed() == nil {
+		return leanRun{lean.Start(env.Kernel, env.Plain, s.schedule, s.Unit), s, env}
+	}
+	r := &run{Spec: s, world: env.NewWorld()}
+	players, met := make([]player, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
+	s.Launch(r.world, func(id int) sched.Program {
+		rank := &s.schedule.Ranks[id]
+		players[id], met = player{r, rank, met[:len(rank.Ops)]}, met[len(rank.Ops):]
+		if s.schedule.WatchesStarts {
+			return watcher{&players[id]}
+		}
+		return &players[id]
+	})
+	return r
+}
+
+type leanRun struct {
+	*lean.Run
+	*Spec
+	env *workload.Env
+}
+
+func (r leanRun) Progress() float64 { return float64(r.Ended) / float64(r.schedule.Ops) }
+
+func (r leanRun) Finish() (workload.Outcome, error) {
+	ends := r.Run.Finish()
+	r.env.Usage.MarkIf(r.Messages > 0, usage.Network)
+	r.env.Usage.MarkIf(r.Messages > 0, usage.MPI)
+	r.env.Usage.Mark(usage.Cores)
+	r.env.Usage.Mark(usage.Work)
+	r.env.Usage.Mark(usage.Placement)
+	if r.env.LargestMessage = r.LargestMessage; ends == nil {
+		return workload.Outcome{}, workload.ErrNotPlain
+	}
+	return workload.Outcome{Ends: ends, Messages: r.Messages, Bytes: r.Bytes, Metrics: map[string]float64{}}, nil
+}
+
+type run struct {
+	*Spec
+	world *mpi.World
+	ended int
+	ready []int32
+}
+
+func (r *run) Progress() float64                 { return float64(r.ended) / float64(r.schedule.Ops) }
+func (r *run) Finish() (workload.Outcome, error) { return workload.FinishWorld(r.world) }
+
+// A player is the program of one rank. An operation's token is its index.
+type player struct {
+	*run
+	rank *goal.Rank
+	// met counts, for each operation, the edges that no longer hold it back.
+	met []int32
+}
+
+type watcher struct{ *player }
+
+func (w watcher) Started(t *sched.Task, op int) { w.release(t, op, true) }
+
+func (p *player) Where() diag.Pos { return diag.Pos{File: p.File.Value, Line: p.rank.Line} }
+
+func (p *player) Begin(t *sched.Task) {
+	p.ready = append(p.ready, p.rank.First...)
+	p.issue(t)
+}
+
+func (p *player) Ended(t *sched.Task, op int) {
+	p.ended++
+	p.release(t, op, false)
+}
+
+func (p *player) release(t *sched.Task, op int, atStart bool) {
+	for _, e := range p.rank.EdgesFrom(op) {
+		if e.FromStart() == atStart {
+			if p.met[e.To()]++; p.met[e.To()] == p.rank.Ops[e.To()].Waits {
+				p.ready = append(p.ready, int32(e.To()))
+			}
+		}
+	}
+	p.issue(t)
+}
+
+func (p *player) issue(t *sched.Task) {
+	for _, i := range p.rank.InOrder(p.ready) {
+		op, peer := &p.rank.Ops[i], int(p.rank.Peers[i])
+		switch token, line := int(i), p.rank.Line+int(op.Line); op.Kind {
+		case goal.Send:
+			p.world.Send(t, token, mpi.Send{To: peer, Tag: int(op.Tag), Bytes: op.Amount, CPU: op.CPU, Rail: op.NIC, Line: line})
+		case goal.Receive:
+			p.world.Receive(t, token, mpi.Receive{From: peer, Tag: int(op.Tag), Line: line})
+		case goal.Calc:
+			t.ComputeOn(token, p.world.Core(t.ID, op.CPU), cpu.Work{Seconds: float64(op.Amount) * p.Unit.Seconds()})
+		}
+	}
+	p.ready = p.ready[:0]
+}

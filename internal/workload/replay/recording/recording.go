@@ -1,0 +1,219 @@
+// Package recording replays an MPI program that is in the form of package recording.
+package recording
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/spool"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Placed
+	File          config.Path    `key:"file,required" help:"a trace that cutthrough record wrote, or an OTF2 archive"`
+	Speedup       float64        `key:"speedup,positive" default:"1" max:"1e12" help:"computing takes its recorded time divided by this"`
+	RecordedSpeed units.FlopRate `key:"recorded_speed,positive" help:"of a core that recorded it; if given, computing is also scaled by this over node.speed"`
+	Region        string         `key:"region" default:"marked" oneof:"marked whole" help:"what to replay of a program that calls MPI_Pcontrol"`
+
+	// Recording is set by Prepare.
+	Recording *mpitrace.Recording
+	// region is nil if all is replayed.
+	region *region
+	// buffered is nil, or holds for each rank the numbers of the sends that must not wait for their receives.
+	buffered []spool.Set
+	empty    emptyParts
+	// places spells each site for messages.
+	places []string
+	rule   string
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	r, err := Load(ctx, s.File.Value, s.File.Pos)
+	if err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Adopt(r, m, warnings)
+}
+
+// Adopt is Prepare for a recording from any source.
+func (s *Spec) Adopt(r *mpitrace.Recording, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
+	if s.RecordedSpeed != 0 && m.Node.Speed == 0 {
+		return workload.Demand{}, s.At("recorded_speed").Errorf("the machine has no node.speed to set recorded_speed against").
+			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
+	}
+	s.Recording = r
+	s.rule = s.describeRule(m) + describeBlocked(r)
+	r.Tally.Warn(r.Header, warnings)
+	for _, site := range r.Sites {
+		s.places = append(s.places, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
+	}
+	if r.Marked > 0 && s.Region == "marked" {
+		if s.region, err = findRegion(r); err != nil {
+			return workload.Demand{}, err
+		}
+		s.rule += " Only the region that MPI_Pcontrol marks is replayed."
+		if r.Marked < r.Ranks {
+			warnings.Addf("only %d of %d ranks mark a region, so all of the others' time is inside it; --set workload.region=whole replays everything", r.Marked, r.Ranks)
+		}
+	}
+	if limit := m.MPI.EagerLimit; limit != nil && choseByTiming(r.Header) {
+		if s.buffered, err = findBuffered(r, int64(*limit)); err != nil {
+			return workload.Demand{}, err
+		}
+	}
+	if s.empty, err = findEmptyParts(r); err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Need(r.Ranks, m)
+}
+
+func (s *Spec) describeRule(m *model.Machine) string {
+	start := "Computing takes its recorded " + mpitrace.Clock(s.Recording.IsWallTime)
+	var speedup string
+	if s.Speedup != 1 {
+		speedup = ", divided by a speedup of " + units.FormatNumber(s.Speedup)
+	}
+	switch {
+	case s.RecordedSpeed != 0:
+		return fmt.Sprintf("%s, scaled from a core of %s to one of %s%s.", start, s.RecordedSpeed, m.Node.Speed, speedup)
+	case speedup != "":
+		return start + speedup + "."
+	case m.Node.Speed != 0:
+		return start + ", whatever node.speed says; workload.speedup or workload.recorded_speed scales it."
+	}
+	return start + ", unscaled; workload.speedup scales it."
+}
+
+func describeBlocked(r *mpitrace.Recording) string {
+	const notableShare = 0.005
+	switch {
+	case r.LacksBlocked:
+		return " The trace lacks any time that a rank was blocked."
+	case r.Tally.Blocked > notableShare*r.Tally.Compute:
+		return fmt.Sprintf(" A mean rank was also blocked for %s, asleep or on a disk or a device; that time is idle, and no key scales it.",
+			units.FormatSeconds(r.Tally.Blocked/float64(r.Ranks)))
+	}
+	return ""
+}
+
+func (s *Spec) work(e *mpitrace.Event) cpu.Work {
+	seconds := e.Compute.Seconds() / s.Speedup
+	if s.RecordedSpeed != 0 {
+		return cpu.Work{Flops: seconds * float64(s.RecordedSpeed)}
+	}
+	return cpu.Work{Seconds: seconds}
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("a recorded program of %s and %s. %s", units.Count(s.Recording.Ranks, "rank"), units.Count(s.Recording.Tally.Calls, "call"), s.rule)
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	rec := s.Recording
+	r := &run{
+		Spec: s, env: env, world: env.NewWorld(), players: make([]player, rec.Ranks), comms: make([]*mpi.Comm, len(rec.Comms)),
+		sites: make([]workload.Share, len(rec.Sites)), phases: map[int]*workload.Share{}, tests: slices.ContainsFunc(rec.Sites, isPoll),
+	}
+	s.Launch(r.world, func(rank int) sched.Program {
+		p := &r.players[rank]
+		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}, uneven: map[int]int{}}
+		p.enter(rec.FirstPhase(rank))
+		return p
+	})
+	r.comms[0] = r.world.All
+	return r
+}
+
+type run struct {
+	*Spec
+	env     *workload.Env
+	world   *mpi.World
+	players []player
+	// comms has those that have been used.
+	comms  []*mpi.Comm
+	played int64
+	// tests is set if the program ever tests a request or probes.
+	tests bool
+	// excused counts the sends that were buffered lest they deadlock.
+	excused int64
+	// inTests is the seconds, over all ranks, of waiting in tests that the program did not spin on.
+	inTests float64
+	sites   []workload.Share
+	phases  map[int]*workload.Share
+}
+
+func (r *run) comm(number int) *mpi.Comm {
+	if r.comms[number] == nil {
+		r.comms[number] = r.world.NewComm(r.Recording.Comms[number])
+	}
+	return r.comms[number]
+}
+
+func (r *run) Progress() float64 {
+	return workload.Ratio(float64(r.played), float64(r.Recording.Tally.Events))
+}
+
+// Finish forgives what the real program got away with, and what an incomplete trace cannot help.
+func (r *run) Finish() (workload.Outcome, error) {
+	outcome, err := workload.FinishWorld(r.world)
+	switch isStuck := slices.ContainsFunc(r.players, func(p player) bool { return !p.isOver }); {
+	case err == nil || r.Recording.Incomplete != "":
+	case isStuck:
+		return outcome, err
+	default:
+		r.env.Warnings.Addf("the program ends with sends or receives that nothing matches")
+	}
+	if r.excused > 0 {
+		r.env.Warnings.Addf("%s above the eager limit went at once, since the recorded order of calls deadlocks otherwise: "+
+			"on this machine the program's tests and wildcards would find another order, or else it would deadlock", units.Count(r.excused, "send"))
+	}
+	outcome.Ends = make([]sim.Time, len(r.players))
+	for rank := range r.players {
+		outcome.Ends[rank] = r.players[rank].reached
+	}
+	r.warnOfTests(slices.Max(outcome.Ends).Seconds())
+	outcome.ComputeRule = r.rule
+	for i, site := range r.sites {
+		outcome.CallSites = r.appendMean(outcome.CallSites, site, r.Recording.Sites[i].String())
+	}
+	slices.SortStableFunc(outcome.CallSites, func(a, b workload.Share) int {
+		return cmp.Compare(b.MPI+b.Compute+b.Blocked, a.MPI+a.Compute+a.Blocked)
+	})
+	if r.Recording.Marked > 0 {
+		for _, phase := range slices.Sorted(maps.Keys(r.phases)) {
+			outcome.Phases = r.appendMean(outcome.Phases, *r.phases[phase], r.Recording.PhaseName(phase))
+		}
+	}
+	return outcome, nil
+}
+
+// warnOfTests names what a trace cannot tell: whether the work after a test that succeeded needed the test's message.
+func (r *run) warnOfTests(total float64) {
+	const notableShare = 0.05
+	if mean := r.inTests / float64(len(r.players)); mean > notableShare*total {
+		r.env.Warnings.Addf("a mean rank waits %s in tests that succeeded between pieces of work when recorded: if the program would have worked on, the prediction is too high; "+
+			"to show how far it would, have it call MPI_Wait there even if a test has succeeded, and record it again", units.FormatSeconds(mean))
+	}
+}
+
+func (r *run) appendMean(shares []workload.Share, sum workload.Share, name string) []workload.Share {
+	if sum == (workload.Share{}) {
+		return shares
+	}
+	ranks := float64(len(r.players))
+	sum.Name, sum.MPI, sum.Compute, sum.Blocked = name, sum.MPI/ranks, sum.Compute/ranks, sum.Blocked/ranks
+	return append(shares, sum)
+}

@@ -1,0 +1,90 @@
+// Package cg is the conjugate-gradient method for a stencil's matrix on a regular grid, cut into one box for each rank.
+package cg
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A value is a double, and a matrix entry also has a 4-byte column.
+const value, entry = 8, 12
+
+type Spec struct {
+	workload.Ranked
+	Points         []int       `key:"grid,required,positive" help:"points along each dimension of the whole problem, as in [256, 256, 256]"`
+	Steps          int         `key:"steps,positive" default:"1" help:"iterations"`
+	Nonzeros       int         `key:"nonzeros,positive" help:"in a row of the matrix; by default a point and its nearest neighbours"`
+	Preconditioner units.Flops `key:"preconditioner" default:"0" help:"for each point in each step, without messages"`
+
+	ranks workload.Grid
+	// box is the largest of the ranks', and points its volume.
+	box    []float64
+	points float64
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	if len(s.Points) == 0 || len(s.Points) > 4 {
+		return workload.Demand{}, s.At("grid").Errorf("the grid has %d dimensions, not 1 to 4", len(s.Points)).Hint("try grid: [256, 256, 256]")
+	}
+	s.Nonzeros = cmp.Or(s.Nonzeros, 2*len(s.Points)+1)
+	if err := workload.NeedSpeed(m, 1); err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Ranked.Prepare(ctx, m, warnings)
+}
+
+func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+	if err := s.Ranked.Bind(f, warnings); err != nil {
+		return err
+	}
+	// The longest side is cut most often.
+	s.ranks.Shape, s.points = topology.Factor(s.Size(), len(s.Points)), 1
+	for dimension, side := range slices.SortedFunc(slices.Values(s.Points), func(a, b int) int { return b - a }) {
+		cuts := s.ranks.Shape[dimension]
+		if cuts > side {
+			return s.At("grid").Errorf("a grid of %v points cannot be cut among %v ranks", s.Points, s.ranks.Shape).Hint("use a larger grid, or other ranks")
+		}
+		s.box = append(s.box, float64(units.CeilDiv(side, cuts)))
+		s.points *= s.box[dimension]
+	}
+	if s.points*value > 1<<50 {
+		return s.At("grid").Errorf("each rank's vector passes the limit of 1 PiB").Hint("use a smaller grid")
+	}
+	return nil
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	const vectors = 4 // x, r, p and q
+	return s.EachHolding("the matrix and its vectors", s.points*(entry*float64(s.Nonzeros)+vectors*value))
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("%s of conjugate gradients on %v points, cut among %v ranks", units.Count(s.Steps, "step"), s.Points, s.ranks.Shape)
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	w, nonzeros := env.NewWorld(), float64(s.Nonzeros)
+	compute := func(flops, bytes float64) workload.Phase {
+		return workload.Computing(cpu.Work{Flops: flops * s.points, Bytes: bytes * s.points})
+	}
+	sum := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: value})
+	face := func(dimension int) int64 { return value * int64(s.points/s.box[dimension]) }
+	return s.Repeat(w, s.Steps,
+		s.ranks.SwapFaces(w, face),
+		compute(2*nonzeros+2, entry*nonzeros+2*value), // q = A p, and p . q
+		sum,
+		compute(6+float64(s.Preconditioner), 6*value), // x += a p, r -= a q, and r . r
+		sum,
+		compute(2, 3*value)) // p = r + b p
+}

@@ -1,0 +1,48 @@
+// Package halo is a stencil code: each step computes, swaps faces with its neighbours on a periodic grid, and may reduce.
+package halo
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Ranked
+	Dimensions int          `key:"dimensions,positive" default:"3" max:"8" help:"of the grid, which is as near a cube as the ranks allow, first dimension fastest"`
+	Steps      int          `key:"steps,positive" default:"1" help:"how many"`
+	Work       units.Flops  `key:"work" default:"0" help:"of each rank in each step"`
+	Face       units.Bytes  `key:"face,required" help:"sent to each neighbour in each step"`
+	Allreduce  *units.Bytes `key:"allreduce" help:"the size of one that ends each step; none by default"`
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	if err := workload.NeedSpeed(m, float64(s.Work)); err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Ranked.Prepare(ctx, m, warnings)
+}
+
+func (s *Spec) Footprint() workload.Footprint {
+	return s.EachHolding("the faces that it sends and receives", 2*2*float64(s.Dimensions)*float64(s.Face))
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("%s of a halo exchange on a grid of %v ranks, with faces of %s", units.Count(s.Steps, "step"), topology.Factor(s.Size(), s.Dimensions), s.Face)
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	w, grid := env.NewWorld(), workload.Grid{Shape: topology.Factor(s.Size(), s.Dimensions), IsPeriodic: true}
+	phases := []workload.Phase{workload.Computing(cpu.Work{Flops: float64(s.Work)}), grid.SwapFaces(w, func(int) int64 { return int64(s.Face) })}
+	if s.Allreduce != nil {
+		phases = append(phases, workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: int64(*s.Allreduce)}))
+	}
+	return s.Repeat(w, s.Steps, phases...)
+}

@@ -1,0 +1,58 @@
+// Package montecarlo is a population of random walkers: each step does uneven work, sums the results, and evens out
+// the walkers.
+package montecarlo
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Ranked
+	Steps     int         `key:"steps,positive" default:"1" help:"how many"`
+	Work      units.Flops `key:"work,required" help:"the mean, of each rank in each step"`
+	Spread    float64     `key:"spread" default:"0" max:"0.3" help:"its standard deviation, as a share such as 5%"`
+	Allreduce units.Bytes `key:"allreduce" default:"64 B" help:"the sums of a step"`
+	Walkers   units.Bytes `key:"walkers" default:"0" help:"then sent by each rank to another, a random distance ahead"`
+}
+
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+	if err := workload.NeedSpeed(m, float64(s.Work)); err != nil {
+		return workload.Demand{}, err
+	}
+	return s.Ranked.Prepare(ctx, m, warnings)
+}
+
+func (s *Spec) Describe() string {
+	return fmt.Sprintf("%s of Monte Carlo on %s, each of about %s", units.Count(s.Steps, "step"), units.Count(s.Size(), "rank"), units.Format(float64(s.Work), "flop"))
+}
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	w, dice, ranks := env.NewWorld(), sim.NewRandom(env.Seed, "walkers"), s.Size()
+	walk := func(t *sched.Task, step int) {
+		draw := dice.For(uint64(step)).For(uint64(t.ID))
+		t.Compute(0, cpu.Work{Flops: float64(s.Work) * max(1+float64(s.Spread*draw.Normal()), 0)})
+	}
+	sum := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: int64(s.Allreduce)})
+	phases := []workload.Phase{{Issue: walk}, sum}
+	balance := func(t *sched.Task, step int) {
+		draw := dice.For(uint64(step))
+		ahead := 1 + draw.Below(ranks-1)
+		w.Receive(t, 0, mpi.Receive{From: (int(t.ID) + ranks - ahead) % ranks})
+		w.Send(t, 0, mpi.Send{To: (int(t.ID) + ahead) % ranks, Bytes: int64(s.Walkers)})
+	}
+	if s.Walkers > 0 && ranks > 1 {
+		phases = append(phases, workload.Phase{Issue: balance, Weight: func() float64 { return mpi.Weight(int64(s.Walkers)) }})
+	}
+	return s.Repeat(w, s.Steps, phases...)
+}

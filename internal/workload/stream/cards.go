@@ -1,0 +1,56 @@
+package stream
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// playOnCards takes the stages of all passes one after another.
+func playOnCards(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
+	driver := env.Cards.Driver(t.Host, ranksOnHost)
+	var jobs []accel.Job
+	var loads []float64
+	for _, pass := range passes {
+		for _, strips := range pass.Stages {
+			job, first := accel.StreamJob(env.Machine.Node.Accelerator, strips, driver.Count(), times)
+			job.Prefetches = pass.InFlight > 1
+			jobs, loads = append(jobs, job), append(loads, first)
+		}
+	}
+	t.Spawn(0, &sched.Steps{Count: 2 * len(jobs), Take: func(t *sched.Task, step int) {
+		if step%2 == 0 {
+			t.Compute(0, cpu.Work{Bytes: loads[step/2]})
+		} else {
+			driver.Run(t, 0, jobs[step/2])
+		}
+	}})
+}
+
+// cardsLimit names the busiest part of any host.
+func cardsLimit(env *workload.Env, profile *streamproc.Profile) string {
+	kernels := "the kernels"
+	if len(profile.Kernels) == 1 {
+		kernels = "the kernel " + profile.Kernels[0].Name + ", held back by " + profile.Kernels[0].Limit
+	}
+	var core sim.Time
+	for _, resource := range env.Resources {
+		if resource.IsCore {
+			core = max(core, resource.Busy)
+		}
+	}
+	switch chips, bus, dma := env.Cards.Busiest(); max(core, chips, bus, dma) {
+	case 0:
+		return ""
+	case chips:
+		return kernels
+	case bus:
+		return "the bus to the cards"
+	case dma:
+		return "the host's DMA"
+	}
+	return "the host, which loads, packs and stores the records"
+}

@@ -1,0 +1,161 @@
+package md
+
+import (
+	"math"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/stream"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/water"
+)
+
+// An evaluation is what executing the program showed.
+type evaluation struct {
+	shares  []share
+	profile streamproc.Profile
+	// Each node goes through its strips so many times.
+	times float64
+	// computed counts the padding too.
+	pairs, computed float64
+	// A sample has neither energies nor forces.
+	energies map[string]float64
+	forces   []float64
+}
+
+// A share is one node's.
+type share struct {
+	passes           []streamproc.Pass
+	flops            float64
+	imports, exports []border
+}
+
+// A border is the molecules that one node needs of another. Their forces go back, and are as large.
+type border struct {
+	peer  int
+	bytes int64
+}
+
+func (e *evaluation) addBorder(importer, owner int, molecules float64) {
+	bytes := int64(math.Round(molecules)) * moleculeWords * model.WordBytes
+	e.shares[importer].imports = append(e.shares[importer].imports, border{owner, bytes})
+	e.shares[owner].exports = append(e.shares[owner].exports, border{importer, bytes})
+}
+
+// checkEffort refuses to go through the pairs in a part of the box if they are too many.
+func (s *Spec) checkEffort(whole, part water.Vector) error {
+	const mostPairs = 30e6
+	density := float64(s.count) / (whole[0] * whole[1] * whole[2])
+	molecules := density * part[0] * part[1] * part[2]
+	if pairs := molecules * density * 2 * math.Pi / 3 * math.Pow(s.cutoff, 3); max(pairs, molecules) > mostPairs {
+		return s.At("cutoff").Errorf("%.3g pairs of %.3g molecules would be executed, over the limit of %g", pairs, molecules, mostPairs).
+			Hint("lower the cutoff; a sample, or a squarer grid of nodes, also has fewer")
+	}
+	return nil
+}
+
+func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
+	s.times, s.energies, s.forces = 1, map[string]float64{}, make([]float64, moleculeWords*len(box.Molecules))
+	split := g.split(box, s.cutoff)
+	for node := range s.shares {
+		imports := split.imports(node)
+		for _, molecules := range imports {
+			s.addBorder(node, split.owners[molecules[0]], float64(len(molecules)))
+		}
+		if err := s.execute(box, split.pairs[node], append([][]int32{split.owned[node]}, imports...), &s.shares[node]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// evaluateSample executes one domain of a generated box, which has just enough domains round it and may have smaller
+// ones. Every node then does the same.
+func (s *Spec) evaluateSample(size water.Vector, g grid) error {
+	const largestDomain = 4000
+	each, density := float64(s.count)/float64(g.count()), float64(s.count)/(size[0]*size[1]*size[2])
+	shrink := math.Cbrt(min(largestDomain/each, 1))
+	var small grid
+	var shape water.Vector
+	for axis := range g {
+		shrink = min(max(shrink, 2.01*s.cutoff*float64(g[axis])/size[axis]), 1)
+	}
+	for axis := range g {
+		side := shrink * size[axis] / float64(g[axis])
+		small[axis] = min(g[axis], 2*int(math.Ceil(s.cutoff/side))+1)
+		shape[axis] = side * float64(small[axis])
+	}
+	if err := s.checkEffort(size, shape); err != nil {
+		return err
+	}
+	box := water.Generate(int(math.Ceil(density*shape[0]*shape[1]*shape[2])), shape, s.seed)
+	box = box.Stretched(shape) // Whole molecules do not give exactly the density of the real box.
+	split := small.split(box, s.cutoff)
+	imports := split.imports(0)
+	owned := float64(max(len(split.owned[0]), 1))
+	s.times = max(each/owned, 1)
+	if err := s.execute(box, split.pairs[0], append([][]int32{split.owned[0]}, imports...), &s.shares[0]); err != nil {
+		return err
+	}
+	for node := range s.shares {
+		s.shares[node].passes, s.shares[node].flops = s.shares[0].passes, s.shares[0].flops
+		for _, molecules := range imports {
+			at, offset, count := g.place(node), small.place(split.owners[molecules[0]]), float64(len(molecules))
+			for axis := range at {
+				switch {
+				case offset[axis] == 0:
+					count /= shrink // A border grows with the domain's sides along it.
+				case small[axis] < g[axis] && offset[axis] > small[axis]/2:
+					offset[axis] -= small[axis]
+				}
+				at[axis] += offset[axis]
+			}
+			s.addBorder(node, g.node(at), count)
+		}
+	}
+	all := float64(s.count) / owned
+	s.profile.Scale(all)
+	s.pairs, s.computed = math.Round(s.pairs*all), s.computed*all
+	return nil
+}
+
+// execute runs the variant's program on one node's pairs.
+func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into *share) error {
+	count, host := float64(len(pairs)), stream.NewHost(s.ctx, s.program, streamproc.New(s.node, &s.profile), s.Strip)
+	l := s.newLists(box, pairs, owned)
+	forces, fields := make([]float64, moleculeWords*len(l.slots)), starlark.StringDict{}
+	for _, a := range []struct {
+		name  string
+		words []float64
+		width int
+	}{
+		{"positions", l.positions(box), moleculeWords * l.inRecord}, {"forces", forces, moleculeWords * l.inRecord}, {"shifts", shifts(box), moleculeWords},
+		{"centres", l.centres, 1}, {"images", l.images, 1}, {"neighbours", l.neighbours, l.forCentre}, {"marks", l.marks, 1},
+	} {
+		fields[a.name], _ = host.NewArray(a.words, a.width) // All are checked together.
+	}
+	if err := host.Holds(float64(host.Words) * s.times); err != nil {
+		return s.At("molecules").Errorf("%v", err).Hint("use more nodes, or fewer molecules")
+	}
+	totals, err := host.Call(s.main, starlarkstruct.FromStringDict(starlark.String("lists"), fields))
+	if err != nil {
+		return s.blameKeys(err)
+	}
+	useful := count * s.flopsAPair
+	into.passes, into.flops = host.Passes, useful*s.times
+	s.pairs, s.computed, s.profile.Useful = s.pairs+count, s.computed+float64(l.computed()), s.profile.Useful+useful
+	if s.energies == nil {
+		return nil
+	}
+	for name, value := range totals.(*starlark.Dict).Entries() {
+		s.energies[string(name.(starlark.String))+"_kj_mol"] += float64(value.(starlark.Float))
+	}
+	for slot, molecule := range l.slots {
+		for i := 0; i < moleculeWords && molecule != dummy; i++ {
+			s.forces[moleculeWords*int(molecule)+i] += forces[moleculeWords*slot+i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package md
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/water"
+)
+
+const (
+	moleculeWords = 9
+	dummy         = -1
+	// The marks on a list's records, as water.star reads them.
+	beginsList, endsList, meetsItself = 1, 2, 4
+)
+
+// lists are one node's work, as a variant's program reads it.
+type lists struct {
+	// slots gives the molecule in each place of the node's memory, of which a record has so many.
+	slots    []int32
+	inRecord int
+	// The neighbours come so many for each centre, or else their marks say where each centre's list begins and ends.
+	centres, images, neighbours, marks []float64
+	forCentre                          int
+}
+
+// computed counts the pairs of molecules that the kernel goes through, padding included.
+func (l *lists) computed() int { return len(l.neighbours) * l.inRecord * l.inRecord }
+
+// newLists takes a node's pairs, and its molecules by their owners.
+func (s *Spec) newLists(box *water.Box, pairs []water.Pair, owned [][]int32) *lists {
+	l := &lists{inRecord: 1, forCentre: 1}
+	if s.Variant == blocked {
+		l.inRecord = s.Block
+	}
+	// No record mixes owners, so that all the pairs of two records are one node's.
+	for _, molecules := range owned {
+		if l.inRecord > 1 {
+			cluster(box, molecules, l.inRecord)
+		}
+		for l.slots = append(l.slots, molecules...); len(l.slots)%l.inRecord != 0; {
+			l.slots = append(l.slots, dummy)
+		}
+	}
+	recordOf := make([]int32, len(box.Molecules))
+	for slot, molecule := range l.slots {
+		if molecule != dummy {
+			recordOf[molecule] = int32(slot / l.inRecord)
+		}
+	}
+	for i, p := range pairs {
+		if p.I, p.J = recordOf[p.I], recordOf[p.J]; p.I > p.J || p.I == p.J && p.Image < water.NoShift {
+			p = reversed(p)
+		}
+		pairs[i] = p
+	}
+	slices.SortFunc(pairs, func(a, b water.Pair) int { return cmp.Or(int(a.I-b.I), int(a.Image)-int(b.Image), int(a.J-b.J)) })
+	switch pairs = slices.Compact(pairs); s.Variant {
+	case fixed:
+		l.forCentre = s.Neighbours
+		fallthrough
+	case expanded:
+		l.pad(pairs)
+	default:
+		l.mark(pairs)
+	}
+	return l
+}
+
+func reversed(p water.Pair) water.Pair {
+	return water.Pair{I: p.J, J: p.I, Image: water.Images - 1 - p.Image}
+}
+
+// nextList cuts off the pairs that have the first one's centre and image, but no more than so many.
+func (l *lists) nextList(pairs []water.Pair, most int) (list, rest []water.Pair) {
+	count := 0
+	for ; count < min(len(pairs), most) && pairs[count].I == pairs[0].I && pairs[count].Image == pairs[0].Image; count++ {
+		l.neighbours = append(l.neighbours, float64(pairs[count].J))
+	}
+	l.centres, l.images = append(l.centres, float64(pairs[0].I)), append(l.images, float64(pairs[0].Image))
+	return pairs[:count], pairs[count:]
+}
+
+func (l *lists) pad(pairs []water.Pair) {
+	for l.slots = append(l.slots, dummy); len(pairs) > 0; {
+		for _, pairs = l.nextList(pairs, l.forCentre); len(l.neighbours)%l.forCentre != 0; {
+			l.neighbours = append(l.neighbours, float64(len(l.slots)-1))
+		}
+	}
+}
+
+func (l *lists) mark(pairs []water.Pair) {
+	for len(pairs) > 0 {
+		var list []water.Pair
+		list, pairs = l.nextList(pairs, len(pairs))
+		marks := make([]float64, len(list))
+		for i, p := range list {
+			if p.I == p.J && p.Image == water.NoShift {
+				marks[i] = meetsItself
+			}
+		}
+		marks[0] += beginsList
+		marks[len(list)-1] += endsList
+		l.marks = append(l.marks, marks...)
+	}
+}
+
+// cluster orders molecules so that each run of so many lies close together, by halving along the longest side.
+func cluster(box *water.Box, molecules []int32, size int) {
+	if len(molecules) <= size {
+		return
+	}
+	longest, length := 0, 0.0
+	for axis := range 3 {
+		low, high := slices.MinFunc(molecules, along(box, axis)), slices.MaxFunc(molecules, along(box, axis))
+		if side := depth(box, high, axis) - depth(box, low, axis); side > length {
+			longest, length = axis, side
+		}
+	}
+	slices.SortFunc(molecules, along(box, longest))
+	half := units.CeilDiv(len(molecules), size) / 2 * size
+	cluster(box, molecules[:half], size)
+	cluster(box, molecules[half:], size)
+}
+
+// positions puts each dummy at a place of its own, so far off that its forces vanish.
+func (l *lists) positions(box *water.Box) (words []float64) {
+	const far = 1e20
+	for slot, molecule := range l.slots {
+		for atom := range 3 {
+			if molecule == dummy {
+				words = append(words, far*float64(slot+1), far, far)
+			} else {
+				words = append(words, box.Molecules[molecule][atom][:]...)
+			}
+		}
+	}
+	return words
+}
+
+// shifts has each image's once for each atom.
+func shifts(box *water.Box) (words []float64) {
+	for image := range uint8(water.Images) {
+		shift := box.Shift(image)
+		words = append(words, slices.Repeat(shift[:], 3)...)
+	}
+	return words
+}

@@ -1,0 +1,27 @@
+package stream
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// IsOnCore reports whether a node has nothing but a core to run kernels.
+func IsOnCore(n *model.Node) bool { return n.Stream == nil && streamproc.Cards(n) == nil }
+
+// CheckNode fails if nothing on a node can run kernels, and warns of cards that will stay idle.
+func CheckNode(m *model.Machine, warnings *diag.Warnings) error {
+	n := &m.Node
+	if IsOnCore(n) && n.Speed == 0 {
+		return m.At("node").Errorf("a stream program needs a stream processor, an accelerator that runs kernels, or a core's speed").
+			Hint("run it on merrimac or grape-dr, or add --set 'machine.node.stream={}' or --set 'machine.node.speed=3 Gflop/s'")
+	}
+	switch a := n.Accelerator; {
+	case a == nil || a.Cards == 0:
+	case n.Stream != nil:
+		warnings.Ignore(n.At("accelerator"), "machine.node.accelerator", "kernels run on the stream processor; for the cards, add --set machine.node.stream=null")
+	case a.Pipelines != nil:
+		warnings.Addf("%s: hard-wired pipelines cannot run a stream program's kernels, so the host does it all", a.At("pipelines"))
+	}
+	return nil
+}

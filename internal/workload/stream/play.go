@@ -1,0 +1,126 @@
+package stream
+
+import (
+	"maps"
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// Play takes the steps that a processor's passes took, on whatever runs the kernels of a host with so many ranks. Each
+// pass's strips are gone through so many times, which need not be whole.
+func Play(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
+	env.Usage.MarkIf(env.Machine.Node.Stream == nil, usage.Capacity)
+	switch n := &env.Machine.Node; {
+	case n.Stream != nil:
+		env.Usage.Mark(usage.StreamProcessor)
+		playOnClusters(t, env, passes, times)
+	case streamproc.Cards(n) != nil:
+		env.Usage.Mark(usage.CardKernels)
+		playOnCards(t, env, passes, times, ranksOnHost)
+	default:
+		for _, pass := range passes {
+			t.Compute(0, cpu.Work{Flops: times * pass.Work.Flops, Bytes: times * pass.Work.Bytes})
+		}
+	}
+}
+
+func playOnClusters(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64) {
+	clusters, memory := env.NewCore(t.Host, "kernels"), env.NewResource(t.Host, "memory")
+	clusters.IsStream, memory.IsStream = true, true
+	t.Spawn(0, &sched.Steps{Count: len(passes), Take: func(t *sched.Task, i int) {
+		p := &player{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
+		for range passes[i].InFlight {
+			t.Spawn(0, &buffer{player: p})
+		}
+	}})
+}
+
+type player struct {
+	env              *workload.Env
+	clusters, memory *sched.Resource
+	strips           [][]streamproc.Step
+	next, count      int
+}
+
+// A buffer is room for one strip in the stream registers. It takes the next when its own is stored.
+type buffer struct {
+	*player
+	steps []streamproc.Step
+}
+
+func (b *buffer) Ended(t *sched.Task, _ int) { b.Begin(t) }
+
+func (b *buffer) Begin(t *sched.Task) {
+	if len(b.steps) == 0 {
+		if b.next == b.count {
+			return
+		}
+		b.steps, b.next = b.strips[b.next%len(b.strips)], b.next+1
+	}
+	step, unit, part := b.steps[0], b.memory, timeline.Transfer
+	if b.steps = b.steps[1:]; step.IsKernel {
+		unit, part = b.clusters, timeline.Compute
+	}
+	duration := b.env.Price(cpu.Work{Seconds: step.Cycles * b.env.Machine.Node.Stream.Cycle.Seconds()}, t.Core)
+	b.env.UseAndEnd(unit, duration, sched.Activity{Part: part, Label: step.Label}, t.Open(0))
+}
+
+// AddFigures gives an outcome a profile, and the metrics that follow from it on so many nodes.
+func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *streamproc.Profile, nodes int) {
+	maps.Copy(outcome.Metrics, map[string]float64{
+		"memory_words": profile.Memory, "total_gflops": workload.Ratio(profile.Flops, env.Now().Seconds()) / 1e9,
+		"arithmetic_intensity": workload.Ratio(profile.Useful, profile.Memory), "executed_intensity": workload.Ratio(profile.Flops, profile.Memory),
+	})
+	for _, k := range profile.Kernels {
+		if k.Schedule != nil {
+			outcome.Metrics[k.Name+".interval"], outcome.Metrics[k.Name+".registers"] = float64(k.Schedule.Interval), float64(k.Schedule.Registers)
+		}
+	}
+	AddUsefulRate(outcome, env, profile.Useful, nodes)
+	switch n := &env.Machine.Node; {
+	case n.Stream != nil:
+		references := profile.Local + profile.SRF + profile.Memory
+		maps.Copy(outcome.Metrics, map[string]float64{"dram_words": profile.DRAM,
+			"lrf_share": workload.Ratio(profile.Local, references), "srf_share": workload.Ratio(profile.SRF, references), "memory_share": workload.Ratio(profile.Memory, references)})
+		outcome.Stream, outcome.LimitedBy = profile, limit(env, profile)
+	case streamproc.Cards(n) != nil:
+		outcome.Metrics["bus_words"] = profile.Bus
+		outcome.Stream, outcome.LimitedBy = profile, cardsLimit(env, profile)
+	}
+}
+
+func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, nodes int) {
+	rate := workload.Ratio(flops, env.Now().Seconds()) / 1e9
+	watts := float64(env.Machine.Node.Power)
+	if a := env.Machine.Node.Accelerator; a != nil {
+		watts += float64(float64(a.Cards) * float64(a.Power))
+	}
+	if outcome.Metrics["useful_gflops"] = rate; watts > 0 {
+		outcome.Metrics["gflops_a_watt"] = rate / float64(nodes) / watts
+	}
+}
+
+// limit names the busier of the two units, and what holds that back.
+func limit(env *workload.Env, profile *streamproc.Profile) string {
+	busy, spec := map[string]float64{}, env.Machine.Node.Stream
+	for _, resource := range env.Resources {
+		busy[resource.Name] += resource.Busy.Seconds()
+	}
+	switch {
+	case busy["kernels"]+busy["memory"] == 0:
+		return ""
+	case busy["kernels"] > busy["memory"] && len(profile.Kernels) == 1:
+		return "the kernel " + profile.Kernels[0].Name + ", whose interval is set by " + profile.Kernels[0].Schedule.Bound
+	case busy["kernels"] > busy["memory"]:
+		return "the kernels"
+	case profile.DRAM/spec.DRAM.Rate > profile.Memory/spec.Cache.Rate:
+		return "the memory system, mostly DRAM"
+	}
+	return "the memory system, mostly the cache's rate"
+}

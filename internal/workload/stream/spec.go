@@ -1,0 +1,128 @@
+// Package stream runs a user's stream program, written in Starlark, on a stream processor or on a host and its cards.
+package stream
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/matrixmarket"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+type Spec struct {
+	workload.Placed
+	config.Script
+	Matrix config.Path `key:"matrix" help:"a Matrix Market file, which the program gets from matrix()"`
+	Strip  int         `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
+
+	host    *Host
+	profile streamproc.Profile
+}
+
+var definesProgram = regexp.MustCompile(`(?m)^def\s+program\s*\(`)
+
+// IsProgram reports whether a file that begins with head is one.
+func IsProgram(head []byte) bool { return definesProgram.Match(head) }
+
+// Prepare executes the program. A run then only takes its steps in time.
+func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, _ error) {
+	if err := CheckNode(m, warnings); err != nil {
+		return none, err
+	}
+	builtins, isRead := Builtins(), false
+	builtins["matrix"] = starlark.NewBuiltin("matrix", func(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+		isRead = true
+		return s.readMatrix(ctx, thread)
+	})
+	program, err := s.Load(ctx, s.Origin, builtins)
+	if err != nil {
+		return none, err
+	}
+	main, err := program.Function("program")
+	if err != nil {
+		return none, err
+	}
+	program.WarnOfUnreadParams(s.Params, warnings)
+	s.host = NewHost(ctx, program, streamproc.New(&m.Node, &s.profile), s.Strip)
+	if _, err := s.host.Call(main); err != nil {
+		return none, err
+	}
+	if len(s.host.Passes) == 0 {
+		return none, program.Line(1).Errorf("the workload is empty: the program never calls run").Hint("end with a line such as run(write(apply(f, read(x)), y))")
+	}
+	if s.Has("matrix") && !isRead {
+		warnings.Ignore(s.At("matrix"), "workload.matrix", "the program never calls matrix()")
+	}
+	s.profile.Kernels = slices.DeleteFunc(s.profile.Kernels, func(k *streamproc.Kernel) bool {
+		if !k.HasRun {
+			warnings.Addf("%s: the kernel %s never runs on a record; give run what it returns, or something that needs that", k.At, k.Name)
+		}
+		return !k.HasRun
+	})
+	s.profile.Useful = s.profile.Flops
+	return s.Need(1, m)
+}
+
+// readMatrix gives None if there is no file.
+func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlark.Value, error) {
+	h, isInside := thread.Local(hostKey).(*Host)
+	if !isInside {
+		return nil, diag.Errorf("matrix is for the function program to call")
+	}
+	if !s.Has("matrix") {
+		return starlark.None, nil
+	}
+	m, err := matrixmarket.Read(ctx, s.Matrix.Value, s.Matrix.Pos)
+	if err != nil {
+		return nil, err
+	}
+	fields := starlark.StringDict{"rows": starlark.MakeInt(m.Rows), "columns": starlark.MakeInt(m.Columns)}
+	for i, words := range [][]float64{m.Row, m.Column, m.Value} {
+		if fields[[]string{"row", "column", "value"}[i]], err = h.NewArray(words, 1); err != nil {
+			return nil, err
+		}
+	}
+	return starlarkstruct.FromStringDict(starlark.String("matrix"), fields), nil
+}
+
+func (s *Spec) Describe() string {
+	return "a stream program of " + units.Count(len(s.profile.Kernels), "kernel")
+}
+
+// MetricNames returns those that the program may give.
+func (s *Spec) MetricNames() []string { return s.host.program.FirstArguments("metric") }
+
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *sched.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) }})}
+}
+
+type run struct {
+	spec *Spec
+	env  *workload.Env
+	workload.Run
+}
+
+func (r run) Finish() (workload.Outcome, error) {
+	outcome, err := r.Run.Finish()
+	outcome.Metrics = map[string]float64{}
+	AddFigures(&outcome, r.env, &r.spec.profile, 1)
+	for _, name := range slices.Sorted(maps.Keys(r.spec.host.Metrics)) {
+		if _, isTaken := outcome.Metrics[name]; isTaken {
+			r.env.Warnings.Addf("every stream program has a metric %s, so the program's own is dropped; give it another name", name)
+		} else {
+			outcome.Metrics[name] = r.spec.host.Metrics[name]
+		}
+	}
+	return outcome, err
+}

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+)
+
+func TestAtomicIsHeldBackByBothItsStackAndItsLackOfDMA(t *testing.T) {
+	shareOfLink := func(set ...string) float64 { return e2e.Run(t, set, "atomic").Metrics["bytes_per_s"] / 50e6 }
+	asBuilt, direct, dma, both := shareOfLink(), shareOfLink("stack=direct"), shareOfLink("transfer=dma"), shareOfLink("stack=direct", "transfer=dma")
+	if asBuilt >= min(direct, dma) || max(direct, dma) > 0.25 || both < 0.9 {
+		t.Errorf("shares of the link: %.2f as built, %.2f direct, %.2f with DMA, %.2f with both", asBuilt, direct, dma, both)
+	}
+}
+
+func TestTheMapperCarriesTrafficRoundAFailure(t *testing.T) {
+	sound := e2e.Run(t, []string{"machine.faults={}"}, "myrinet-faults")
+	if *sound.Faults != (cutthrough.Faults{}) || len(sound.Mapper.Remaps) != 0 || sound.Mapper.Explorations < 10 {
+		t.Errorf("with no fault: %+v, %+v", sound.Faults, sound.Mapper)
+	}
+	for outage, remaps := range map[string]int{
+		`{link: "s0:4", at: 50 ms}`: 1, `{link: "s2:4", at: 50 ms, until: 200 ms}`: 2, "{switch: s2, at: 50 ms, until: 200 ms}": 2,
+	} {
+		r := e2e.Run(t, []string{"machine.faults={outages: [" + outage + "]}"}, "myrinet-faults")
+		if r.Messages != sound.Messages || r.Faults.MessagesLost != 0 || r.Faults.Severed == 0 || len(r.Mapper.Remaps) != remaps {
+			t.Errorf("%s: %d of %d messages, %+v, %+v", outage, r.Messages, sound.Messages, r.Faults, r.Mapper)
+		}
+	}
+}
+
+func TestRunsThatLoseWhatTheyNeedSayWhy(t *testing.T) {
+	const cutTwice, cutOnce = `machine.faults={outages: [{link: "s0:[4-5]", at: 1 ms}]}`, `machine.faults={outages: [{link: "s0:4", at: 1 ms}]}`
+	for want, set := range map[string][]string{
+		"no path is left":                       {cutTwice, "machine.nic.reliable.give_up=200ms"},
+		"routes do not change without a mapper": {cutOnce, "machine.nic.reliable.give_up=200ms", "machine.routing=up-down"},
+		"is lost to a dead link":                {"machine.faults={outages: [{link: n1, at: 1 ms}]}", "machine.nic.reliable=null", "workload={kind: ping-pong, size: 1 MB}"},
+	} {
+		_, err := e2e.Try(t, set, "myrinet-faults")
+		if testkit.ErrorHas(t, err, want); errors.Is(err, cutthrough.ErrDeadlock) {
+			t.Errorf("%v is no deadlock", err)
+		}
+	}
+}
+
+func TestAResetBreaksADeadlock(t *testing.T) {
+	for _, level := range []string{"packet", "byte"} {
+		set := []string{"network=" + level, "machine.switch.reset_after=50ms"}
+		lossy, reliable := e2e.Run(t, set, "deadlock"), e2e.Run(t, append(set, "machine.nic.reliable={}"), "deadlock")
+		if lossy.Faults.MessagesLost != 4 || len(lossy.Warnings) != 1 || reliable.Faults.Reset != 4 || reliable.Faults.MessagesLost != 0 {
+			t.Errorf("%s level: %+v, then %+v", level, lossy.Faults, reliable.Faults)
+		}
+		testkit.Near(t, lossy.Seconds, 0.05, 0.001, "time of the resets")
+	}
+}
+
+func TestUpDownRoutesAreFreeOfDeadlockWhereShortestOnesAreNot(t *testing.T) {
+	ring := []string{"machine.topology={kind: torus, shape: [7]}", "machine.switch.virtual_channels=1"}
+	for routing, free := range map[string]bool{"minimal": false, "up-down": true, "mapper": true} {
+		if d := cutthrough.Check(e2e.Load(t, append(ring, "machine.routing="+routing), "myrinet-2000")); d.DeadlockFree != free {
+			t.Errorf("%s: %+v", routing, d)
+		}
+	}
+}
