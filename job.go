@@ -27,11 +27,11 @@ func (j *job) wantsChart() bool { return j.Report != nil || j.Trace != nil }
 
 func (j *job) run(ctx context.Context) (*Result, error) {
 	s := j.simulation
-	var recorder *timeline.Recorder
+	var tracer *timeline.Tracer
 	if j.Explain || j.Utilisation || j.WhatIf || j.wantsChart() {
-		recorder = new(timeline.Recorder)
+		tracer = new(timeline.Tracer)
 	}
-	first, err := s.Run(ctx, recorder, j.watch)
+	first, err := s.Run(ctx, tracer, j.watch)
 	if j.Compare && errors.Is(err, ErrDeadlock) {
 		return j.compareStuck(ctx, err)
 	} else if err != nil {
@@ -91,12 +91,12 @@ func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (e
 	if plan.From >= plan.Duration && j.WindowTo > 0 {
 		result.Warnings = append(result.Warnings, "the window begins after the run has ended, at "+plan.Duration.String())
 	}
-	if recorded.Report, err = s.Run(ctx, &timeline.Recorder{Chart: timeline.NewChart(plan)}, j.watch); err != nil {
+	if recorded.Result, err = s.Run(ctx, &timeline.Tracer{Spans: timeline.NewSpanStore(plan)}, j.watch); err != nil {
 		return err
 	}
-	if chart := recorded.Recorder.Chart; j.Trace != nil {
-		if chart.Aggregated {
-			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(chart))
+	if spans := recorded.Tracer.Spans; j.Trace != nil {
+		if spans.Aggregated {
+			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(spans))
 		}
 		if err := report.WritePerfetto(j.Trace, recorded); err != nil {
 			return err

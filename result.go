@@ -158,7 +158,7 @@ type Mapper struct {
 	Remaps []float64 `json:"remaps_s"`
 }
 
-func newResult(s *simulation.Simulation, report *simulation.Report) *Result {
+func newResult(s *simulation.Simulation, report *simulation.Result) *Result {
 	r := &Result{
 		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
 		Hosts: s.Hosts(), HPL: report.HPL, Breakdown: report.Breakdown, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,

@@ -37,7 +37,7 @@ func (w *World) NewComm(ranks []int32) *Comm {
 	if c.Size = len(ranks); ranks == nil {
 		c.Size = len(w.ranks)
 	}
-	c.HostOf = func(member int) int32 { return w.seats[c.Rank(member)].host }
+	c.HostOf = func(member int) int32 { return w.locations[c.Rank(member)].host }
 	c.called, w.comms = make([]int32, c.Size), append(w.comms, c)
 	return c
 }

@@ -22,7 +22,9 @@ func (m *message) piece() *model.Piece {
 	return piece
 }
 
-func (m *message) isLocal() bool { return m.world.seats[m.source].host == m.world.seats[m.to].host }
+func (m *message) isLocal() bool {
+	return m.world.locations[m.source].host == m.world.locations[m.to].host
+}
 
 // repeated returns a time for each of the messages that this one stands for.
 func (m *message) repeated(each sim.Time) sim.Time {

@@ -68,7 +68,7 @@ func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
 	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
-	if m.wire.Rail = w.seats[t.ID].rail + s.Rail; w.carrier != nil {
+	if m.wire.Rail = w.locations[t.ID].rail + s.Rail; w.carrier != nil {
 		m.handOver()
 		return
 	}
@@ -131,8 +131,8 @@ func (m *message) match(r receive) {
 
 func (m *message) address(next stage) *network.Message {
 	w, wire := m.world, &m.wire
-	wire.Src, wire.Dst, wire.Bytes = w.seats[m.source].host, w.seats[m.to].host, int64(w.rules.Envelope)
-	m.stage, wire.Stream, wire.Wants, wire.Listener, wire.IsControl = next, 0, 0, m, next != data
+	wire.Src, wire.Dst, wire.Bytes = w.locations[m.source].host, w.locations[m.to].host, int64(w.rules.Envelope)
+	m.stage, wire.Connection, wire.Wants, wire.Listener, wire.IsControl = next, 0, 0, m, next != data
 	switch next {
 	case clearToSend:
 		wire.Src, wire.Dst = wire.Dst, wire.Src
@@ -152,7 +152,7 @@ func (m *message) transmit(next stage) {
 	}
 	// SimGrid shares a link among all messages, and ends a send only on arrival.
 	if next == data && m.world.rules.Rendezvous == model.Handshake {
-		wire.Stream = m.stream()
+		wire.Connection = m.connection()
 		if m.send.IsOpen() {
 			wire.Wants = network.Departed
 		}
@@ -169,7 +169,7 @@ func (m *message) transmit(next stage) {
 // stream returns the queue in which a message's present stage leaves. A rank's eager messages all leave in the order in
 // which it sent them, so that a later one does not slow an earlier one. Other messages, and all on sockets, keep their
 // order only to one receiver.
-func (m *message) stream() int64 {
+func (m *message) connection() int64 {
 	const anyReceiver = 1<<32 - 1
 	switch limit := m.world.rules.EagerLimit; {
 	case m.stage == clearToSend:
@@ -196,9 +196,9 @@ func (m *message) Notify(notice network.Notice) {
 		if m.departure = m.world.runtime.Now(); m.world.rules.Rendezvous == model.Handshake {
 			m.endSend()
 		}
-	case m.wire.Fate.IsLoss():
+	case m.wire.Status.IsLoss():
 		m.world.runtime.Fail(fmt.Errorf("a message from rank %d to rank %d is lost to %s at %s, and MPI cannot do without it\n"+
-			"   have the interfaces resend: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Fate, m.world.runtime.Now()))
+			"   have the interfaces resend: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Status, m.world.runtime.Now()))
 	case m.stage != data && m.isOnSocket():
 		m.reader().controlArrives(m)
 	case m.stage != data:

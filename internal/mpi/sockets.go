@@ -77,7 +77,7 @@ func (w *World) poll(rank int32) {
 func (m *message) write() {
 	r := m.reader()
 	r.written++
-	m.wire.Stream, m.wire.Wants = m.stream(), network.Departed
+	m.wire.Connection, m.wire.Wants = m.connection(), network.Departed
 	m.written, m.departure = r.written, m.world.runtime.Now()
 	m.world.Mark(usage.SendBuffer)
 }

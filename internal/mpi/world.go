@@ -49,13 +49,13 @@ type World struct {
 	runtime *sched.Runtime
 	network network.Network
 	// carrier is nil unless the network is one.
-	carrier  CoreCarrier
-	rules    *model.MPI
-	chooser  *collective.Chooser
-	ranks    []process
-	seats    []seat
-	messages sim.Pool[message]
-	helpers  map[helper]*sched.Resource
+	carrier   CoreCarrier
+	rules     *model.MPI
+	chooser   *collective.Chooser
+	ranks     []process
+	locations []location
+	messages  sim.Pool[message]
+	helpers   map[helper]*sched.Resource
 	// bucketsFull holds when each host will have its whole burst again.
 	bucketsFull map[int32]sim.Time
 	readers     map[int32]*reader
@@ -66,12 +66,12 @@ type World struct {
 type process struct {
 	inbox
 	// latest holds, for each receiver, the last message whose envelope it has not yet seen.
-	latest sim.Few[int32, message]
+	latest sim.SmallMap[int32, message]
 	*sched.Rank
 }
 
-// A seat is where a rank runs. Its peers need it for every message, so it is kept small.
-type seat struct {
+// A location is where a rank runs. Its peers need it for every message, so it is kept small.
+type location struct {
 	host, core int32
 	rail       uint8
 }
@@ -90,11 +90,11 @@ func NewWorld(runtime *sched.Runtime, net network.Network, rules *model.MPI) *Wo
 
 // Launch starts a rank on each of these hosts. It is called once.
 func (w *World) Launch(hosts []int32, newProgram func(rank int) sched.Program) {
-	w.ranks, w.seats = make([]process, len(hosts)), make([]seat, len(hosts))
+	w.ranks, w.locations = make([]process, len(hosts)), make([]location, len(hosts))
 	w.All = w.NewComm(nil)
 	for id, host := range hosts {
 		rank := w.runtime.Launch(int32(id), host, newProgram(id))
-		w.ranks[id].Rank, w.seats[id] = rank, seat{host, rank.Core.ID, uint8(rank.Core.Number)}
+		w.ranks[id].Rank, w.locations[id] = rank, location{host, rank.Core.ID, uint8(rank.Core.Number)}
 	}
 }
 
@@ -108,11 +108,11 @@ func (w *World) Core(rank int32, cpu uint8) *sched.Resource {
 
 func (w *World) coreID(rank int32, cpu uint8) int32 {
 	if cpu == 0 {
-		return w.seats[rank].core
+		return w.locations[rank].core
 	}
 	key := helper{rank, cpu}
 	if w.helpers[key] == nil {
-		w.helpers[key] = w.runtime.NewCore(w.seats[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
+		w.helpers[key] = w.runtime.NewCore(w.locations[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
 	}
 	return w.helpers[key].ID
 }

@@ -27,10 +27,10 @@ func (s *steps) Begin(t *sched.Task) {
 }
 
 func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
-	var k sim.Kernel
+	var engine sim.Engine
 	m, g := machines.Build(t, "topology: {kind: star, hosts: 1}, node: {cores: 2}, loopback: {bandwidth: 1 B/s}")
 	f, _ := network.NewFabric(m, g)
-	w := NewWorld(sched.NewRuntime(&k, m, nil, nil), network.WithLoopback(nil, &k, m, f, dram.New(&k, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
+	w := NewWorld(sched.NewRuntime(&engine, m, nil, nil), network.WithLoopback(nil, &engine, m, f, dram.New(&engine, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
 	var seen []int64
 	probe := func(t *sched.Task) {
 		var status Status
@@ -47,7 +47,7 @@ func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 		func(t *sched.Task) { probe(t); w.Receive(t, 0, Receive{}) },
 	}}
 	w.Launch([]int32{0, 0}, func(rank int) sched.Program { return programs[rank] })
-	if err := k.Run(func() error { return nil }); err != nil {
+	if err := engine.Run(func() error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := w.Finish(); err != nil || !slices.Equal(seen, []int64{0, 10, 1}) {

@@ -17,20 +17,20 @@ import (
 //
 // A level calls Granted, HeadLeft and TailLeft for each packet and channel, and Stalled for each lack of credit.
 type Blame struct {
-	// Tallies is complete after Finish.
-	Tallies
+	// PortStats is complete after Finish.
+	PortStats
 
 	fabric         *Fabric
 	hosts, perPort int32
 	// keepsTrails is set if a packet's tail can fall behind its head by more than the one speed explains.
 	keepsTrails bool
-	recorder    *timeline.Recorder
+	tracer      *timeline.Tracer
 	channels    []channel
 	senders     []sender
 	// behind holds, for each channel, whom the heads that queue behind the front of its buffer have waited for.
 	behind []history
-	// tenures is nil unless spans are drawn.
-	tenures []tenure
+	// occupancies is nil unless spans are drawn.
+	occupancies []occupancy
 }
 
 // A channel fills one cache line, which is all that most hops touch.
@@ -54,14 +54,14 @@ type sender struct {
 	blockedBy int32
 }
 
-func newBlame(f *Fabric, r *timeline.Recorder) *Blame {
+func newBlame(f *Fabric, r *timeline.Tracer) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, recorder: r, Tallies: newTallies(f, r),
+		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: newPortStats(f, r),
 		channels: make([]channel, count), behind: make([]history, count), senders: make([]sender, f.Ends),
 	}
-	if r.Chart != nil {
-		b.tenures = slices.Repeat([]tenure{{end: sim.Never}}, count)
+	if r.Spans != nil {
+		b.occupancies = slices.Repeat([]occupancy{{end: sim.Never}}, count)
 	}
 	for i := range b.channels {
 		b.channels[i] = channel{drainedBy: -1, flow: timeline.NoFlow}
@@ -78,8 +78,8 @@ func (b *Blame) port(channel int32) int32 {
 
 // waitFor goes through whom a wait for a channel is charged to.
 func (b *Blame) waitFor(id int32, from, to sim.Time, visit func(start sim.Time, s segment)) {
-	if b.tenures != nil {
-		b.tenures[id].want(from, to)
+	if b.occupancies != nil {
+		b.occupancies[id].want(from, to)
 	}
 	b.channels[id].visit(id, from, to, visit)
 }
@@ -111,7 +111,7 @@ func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
 	} else {
 		b.channels[p.Came].drainedBy, oldest = id, min(othersReady, p.front)
 	}
-	if b.tenures != nil {
+	if b.occupancies != nil {
 		b.beginTenure(id, p, now, oldest)
 	}
 	if oldest >= now {
@@ -168,16 +168,16 @@ func (b *Blame) waitedBehind(p *Packet, came *channel) {
 		b.waitFor(came.drainedBy, from, p.front, p.charge)
 	} else if from < p.front {
 		// Those ahead were dropped.
-		p.tale.charges = append(p.tale.charges, charge{p.Came, true, timeline.NoFlow, p.front - from})
+		p.delays.charges = append(p.delays.charges, charge{p.Came, true, timeline.NoFlow, p.front - from})
 	}
 }
 
 // HeadLeft says when a packet begins to move on its channel.
 func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
-	c, port, t := &b.channels[id], b.port(id), p.tale
+	c, port, t := &b.channels[id], b.port(id), p.delays
 	if port < b.hosts {
 		if t.sender = b.senders[port]; p.first {
-			b.SenderQueue += (at - p.message.story.sent - b.fabric.Startup).Seconds()
+			b.SenderQueue += (at - p.message.delays.sent - b.fabric.Startup).Seconds()
 		}
 	} else if at > p.front {
 		b.waitFor(id, p.front, at, p.charge)
@@ -199,12 +199,12 @@ func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
 
 // TailLeft says when a packet has left a channel, and the buffer of the channel that it came by, or -1 at a host.
 func (b *Blame) TailLeft(id, came int32, p *Packet, at sim.Time) {
-	if b.tenures != nil {
-		b.tenures[id].end = at
+	if b.occupancies != nil {
+		b.occupancies[id].end = at
 	}
 	if b.perPort > 1 {
-		p.tale.trail[p.tale.left].ended = at
-		p.tale.left++
+		p.delays.trail[p.delays.left].ended = at
+		p.delays.left++
 	}
 	// The next head in line reads this channel's history itself. Those behind it need a copy.
 	if came < 0 || b.channels[came].queued <= 1 {
@@ -221,7 +221,7 @@ func (b *Blame) TailLeft(id, came int32, p *Packet, at sim.Time) {
 func (b *Blame) Finish() {
 	b.Rank()
 	for id := range int32(len(b.channels)) {
-		if b.Bytes[b.port(id)] += b.channels[id].carried; b.tenures != nil {
+		if b.Bytes[b.port(id)] += b.channels[id].carried; b.occupancies != nil {
 			b.endTenure(id)
 		}
 	}

@@ -18,11 +18,11 @@ import (
 )
 
 // record carries messages as carry does, with every span kept.
-func record(t machines.Failer, f *network.Fabric, newLevel level, sends []send) ([]times, *network.Blame, *timeline.Chart, error) {
-	chart := timeline.NewChart(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Ends), Lanes: 1 << 20, Budget: 1 << 30})
-	all, ends, deadlock := carryWith(t, f, newLevel, sends, &timeline.Recorder{Chart: chart})
+func record(t machines.Failer, f *network.Fabric, newLevel level, sends []send) ([]times, *network.Blame, *timeline.SpanStore, error) {
+	spans := timeline.NewSpanStore(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Ends), Lanes: 1 << 20, Budget: 1 << 30})
+	all, ends, deadlock := carryWith(t, f, newLevel, sends, &timeline.Tracer{Spans: spans})
 	ends.Blame.Finish()
-	return all, ends.Blame, chart, deadlock
+	return all, ends.Blame, spans, deadlock
 }
 
 // With one speed, whatever a packet takes beyond the idle formula is waiting, in the network or at its sender.
@@ -62,12 +62,12 @@ func TestRecordingChangesNoTimeAndDrawsLanesInOrder(t *testing.T) {
 		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 60, 500*sim.Nanosecond, 0, 300-between(t, 0, 300))
 		for name, newLevel := range levels {
 			want, _ := carry(t, f, newLevel, sends)
-			got, _, chart, _ := record(t, f, newLevel, sends)
+			got, _, spans, _ := record(t, f, newLevel, sends)
 			if !slices.Equal(got, want) {
 				t.Fatalf("%s level: recording changes %v to %v", name, want, got)
 			}
 			ends := map[int32]sim.Time{}
-			for _, s := range chart.Spans {
+			for _, s := range spans.Spans {
 				if s.Start < ends[s.Lane] || (s.Kind == timeline.Stalled) == (s.Cause == s.Lane) {
 					t.Fatalf("%s level: %+v follows a span that ends at %d", name, s, ends[s.Lane])
 				}

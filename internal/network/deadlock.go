@@ -14,7 +14,7 @@ const DeadlockRemedy = "change the routes so that they close no loop, or give a 
 
 // Diagnose does the work of [Network.Deadlock]. The level's function adds an edge from each buffer to the channel
 // that its first packet holds or waits for, with virtual channels as classes.
-func (n *Interfaces) Diagnose(addWaits func(*routing.Dependencies)) error {
+func (n *PacketEndpoints) Diagnose(addWaits func(*routing.Dependencies)) error {
 	if n.inside == 0 {
 		return nil
 	}

@@ -109,26 +109,26 @@ func (f *Fabric) NewPathFinder() PathFinder {
 	}
 }
 
-// NewGaugedRouter also returns the loads that the level must keep up to date, or nil if the routing reads none.
-func (f *Fabric) NewGaugedRouter(seesAhead bool) (_ routing.Router, load []int32) {
+// NewAdaptiveRouter also returns the loads that the level must keep up to date, or nil if the routing reads none.
+func (f *Fabric) NewAdaptiveRouter(seesAhead bool) (_ routing.Router, load []int32) {
 	if !routing.Adapts(f.Routing) {
 		return f.NewRouter(), nil
 	}
 	load = make([]int32, len(f.Peer))
-	return f.newRouter(&routing.Gauge{Load: load, SeesAhead: seesAhead}), load
+	return f.newRouter(&routing.PortLoad{Load: load, SeesAhead: seesAhead}), load
 }
 
-func (f *Fabric) newRouter(gauge *routing.Gauge) routing.Router {
+func (f *Fabric) newRouter(portLoad *routing.PortLoad) routing.Router {
 	if f.Mapped != nil {
 		return f.Mapped
 	}
-	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels, gauge)
+	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels, portLoad)
 }
 
-// Dice returns the draws for a packet or a flow, from its host's stream. With ECMP they are a hash of its connection.
-func (f *Fabric) Dice(m *Message, host *sim.Random) sim.Random {
+// RNG returns the draws for a packet or a flow, from its host's stream. With ECMP they are a hash of its connection.
+func (f *Fabric) RNG(m *Message, host *sim.Random) sim.Random {
 	if f.hashes {
-		return host.For(uint64(m.Dst)).For(uint64(m.Stream))
+		return host.For(uint64(m.Dst)).For(uint64(m.Connection))
 	}
 	return sim.Random(host.Uint64())
 }

@@ -9,23 +9,23 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
-// A Fate is what became of a message.
-type Fate uint8
+// A Status is what became of a message.
+type Status uint8
 
 const (
-	Intact Fate = iota
+	Intact Status = iota
 	// Corrupt is damage that the CRC missed, so the message arrives.
 	Corrupt
 	// The others lose it: to damage that the CRC caught, to a dead link, to a reset, or to a route that leads nowhere.
 	Damaged
-	Severed
+	LinkDown
 	Reset
-	Astray
+	NoRoute
 )
 
-func (f Fate) IsLoss() bool { return f >= Damaged }
+func (f Status) IsLoss() bool { return f >= Damaged }
 
-func (f Fate) String() string {
+func (f Status) String() string {
 	return [...]string{"nothing", "unnoticed damage", "a bit error", "a dead link", "a reset", "a wrong route"}[f]
 }
 
@@ -108,10 +108,10 @@ func (f *Fabric) WithoutFaults() *Fabric {
 	return &sound
 }
 
-// fateOf decides what has become of a packet that lands at a time.
-func (f *Fabric) fateOf(p *Packet, at sim.Time) Fate {
+// statusOf decides what has become of a packet that lands at a time.
+func (f *Fabric) statusOf(p *Packet, at sim.Time) Status {
 	if p.doom < at {
-		return Severed
+		return LinkDown
 	}
 	if f.bitErrorRate == 0 {
 		return Intact
@@ -122,7 +122,7 @@ func (f *Fabric) fateOf(p *Packet, at sim.Time) Fate {
 	var flips int
 	var syndrome byte
 	for bit := -1.0; flips < mostFlips; flips++ {
-		if bit += math.Floor(math.Log(p.Dice.Fraction())/math.Log1p(-f.bitErrorRate)) + 1; bit >= bits*float64(p.cables) {
+		if bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-f.bitErrorRate)) + 1; bit >= bits*float64(p.cables) {
 			break
 		}
 		syndrome ^= myrinet.Syndrome(int64(math.Mod(bit, bits)))

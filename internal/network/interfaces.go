@@ -27,18 +27,18 @@ type Packet struct {
 	front sim.Time
 
 	message *Message
-	tale    *tale
+	delays  *packetDelays
 	// doom is when the first of its cables fails.
 	doom      sim.Time
 	watchedAs int32
 	walked    []routing.Hop
 }
 
-// Interfaces are the hosts' ends of the network. They cut messages into packets, route those, and tell listeners
+// PacketEndpoints are the hosts' ends of the network. They cut messages into packets, route those, and tell listeners
 // what a level reports of them.
-type Interfaces struct {
+type PacketEndpoints struct {
 	*Fabric
-	Kernel *sim.Kernel
+	Engine *sim.Engine
 	// Blame is nil unless the run is recorded.
 	Blame *Blame
 	Meter Meter
@@ -46,12 +46,12 @@ type Interfaces struct {
 	Used *usage.Set
 
 	*notifier
-	level     Level
-	watchdog  *watchdog
-	releasing sim.Kind
-	router    routing.Router
-	outboxes  []outbox
-	streams   Streams
+	level       Level
+	watchdog    *watchdog
+	releasing   sim.Kind
+	router      routing.Router
+	outboxes    []outbox
+	connections Connections
 	// load is nil unless the routing adapts. It counts a packet at a port from its being routed there until it is routed again.
 	load           []int32
 	inside         int
@@ -60,52 +60,52 @@ type Interfaces struct {
 
 type outbox struct {
 	first, last *Message
-	dice        sim.Random
+	rng         sim.Random
 }
 
-// NewInterfaces takes a recorder that has no lanes yet, or nil.
-func NewInterfaces(k *sim.Kernel, f *Fabric, seed uint64, r *timeline.Recorder) *Interfaces {
-	n := &Interfaces{
-		Fabric: f, Kernel: k, Used: new(usage.Set), notifier: newNotifier(k, r, f),
-		outboxes: make([]outbox, f.Ends), streams: make(Streams, f.Ends),
+// NewPacketEndpoints takes a recorder that has no lanes yet, or nil.
+func NewPacketEndpoints(engine *sim.Engine, f *Fabric, seed uint64, r *timeline.Tracer) *PacketEndpoints {
+	n := &PacketEndpoints{
+		Fabric: f, Engine: engine, Used: new(usage.Set), notifier: newNotifier(engine, r, f),
+		outboxes: make([]outbox, f.Ends), connections: make(Connections, f.Ends),
 	}
-	n.router, n.load = f.NewGaugedRouter(false)
+	n.router, n.load = f.NewAdaptiveRouter(false)
 	if r != nil {
 		n.Blame, n.isUniform = newBlame(f, r), f.Uniform
 	}
-	dice := sim.NewRandom(seed, "routes")
+	rng := sim.NewRandom(seed, "routes")
 	for host := range n.outboxes {
-		n.outboxes[host].dice = dice.For(uint64(host))
+		n.outboxes[host].rng = rng.For(uint64(host))
 	}
 	return n
 }
 
 // Attach names the level that moves the packets.
-func (n *Interfaces) Attach(level Level) {
+func (n *PacketEndpoints) Attach(level Level) {
 	n.level = level
-	n.releasing = n.Kernel.OnAct(func(host, bytes int32) { level.Release(host, int64(bytes)) })
+	n.releasing = n.Engine.OnAct(func(host, bytes int32) { level.Release(host, int64(bytes)) })
 	if n.Switch.ResetAfter != 0 {
 		n.watchdog = newWatchdog(n)
 	}
 }
 
-func (n *Interfaces) Hops() int64     { return n.hops }
-func (n *Interfaces) Underway() int64 { return n.underway }
+func (n *PacketEndpoints) Hops() int64     { return n.hops }
+func (n *PacketEndpoints) Underway() int64 { return n.underway }
 
 // Accept queues a message at its sender.
-func (n *Interfaces) Accept(m *Message) {
+func (n *PacketEndpoints) Accept(m *Message) {
 	if !n.slowest.Fits(m.Bytes + n.Header) {
-		n.Kernel.Fail(sim.ErrHorizon)
+		n.Engine.Fail(sim.ErrHorizon)
 		return
 	}
-	m.transit, m.Fate = transit{open: 1}, Intact
+	m.transit, m.Status = transit{open: 1}, Intact
 	n.inside++
 	n.Used.MarkIf(n.inside > 1, usage.Contention)
 	if n.Blame != nil {
-		n.beginStory(m)
-		m.story.before = n.Blame.senders[m.Src]
+		n.beginDelays(m)
+		m.delays.before = n.Blame.senders[m.Src]
 	}
-	if n.streams.Join(m) {
+	if n.connections.Join(m) {
 		n.outboxes[m.Src].push(m)
 	}
 }
@@ -120,10 +120,10 @@ func (o *outbox) push(m *Message) {
 }
 
 // HasPacket reports whether a host has something to send.
-func (n *Interfaces) HasPacket(host int32) bool { return n.outboxes[host].first != nil }
+func (n *PacketEndpoints) HasPacket(host int32) bool { return n.outboxes[host].first != nil }
 
 // Cut makes p the host's next packet.
-func (n *Interfaces) Cut(host int32, p *Packet) {
+func (n *PacketEndpoints) Cut(host int32, p *Packet) {
 	box := &n.outboxes[host]
 	m := box.first
 	box.first = m.next
@@ -131,26 +131,26 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 	if !m.Whole {
 		payload = min(payload, n.MTU)
 	}
-	p.Header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: n.Dice(m, &box.dice)}
+	p.Header = routing.Header{Src: m.Src, Dst: m.Dst, RNG: n.RNG(m, &box.rng)}
 	p.route, p.message, p.Since, p.Wants, p.cables, p.Dropped = m.Route, m, sim.Never, routing.Nowhere, 1, false
 	if n.Myrinet != nil && p.route == nil {
 		p.walked = routing.AppendWalk(p.walked[:0], n.Graph, n.router, &p.Header)
 		p.route = p.walked
 	}
-	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.failsAt(host, n.Kernel.Now()+n.Startup)
+	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.failsAt(host, n.Engine.Now()+n.Startup)
 	n.Meter.add(host, p.Bytes)
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
 	}
 	if n.Blame != nil {
-		n.Blame.beginTale(p)
+		n.Blame.beginDelays(p)
 	}
 	p.first, p.last = m.cut == 0, m.cut+payload == m.Bytes
 	m.cut += payload
 	n.underway += payload
 	m.open++
 	if p.last {
-		m = n.streams.Leave(m)
+		m = n.connections.Leave(m)
 	}
 	if m != nil {
 		box.push(m)
@@ -159,7 +159,7 @@ func (n *Interfaces) Cut(host int32, p *Packet) {
 
 // Route returns the way out of the switch in which a packet's head comes to the front at a time. If that is Nowhere,
 // the level must drop the packet.
-func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop) {
+func (n *PacketEndpoints) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop) {
 	if len(p.route) == 0 {
 		hop = n.router.Next(node, &p.Header)
 	} else {
@@ -181,26 +181,26 @@ func (n *Interfaces) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop)
 	return hop
 }
 
-func (n *Interfaces) weigh(port, packets int32) {
+func (n *PacketEndpoints) weigh(port, packets int32) {
 	if n.load != nil && port != routing.Nowhere {
 		n.load[port] += packets
 	}
 }
 
 // Drop records that a switch discards a packet, from a time on.
-func (n *Interfaces) Drop(p *Packet, at sim.Time) {
+func (n *PacketEndpoints) Drop(p *Packet, at sim.Time) {
 	markSwitches(n.Used, int(p.cables))
-	fate := Reset
+	status := Reset
 	if p.doom <= at {
-		fate = Severed
+		status = LinkDown
 	} else if p.Wants == routing.Nowhere {
-		fate = Astray
+		status = NoRoute
 	}
 	n.weigh(p.Wants, -1)
 	if came, _ := n.SplitLane(p.Came); p.Wants != came { // It was routed here, to a port that it will not leave by.
 		n.Meter.add(p.Wants, -p.Bytes)
 	}
-	if p.Dropped, p.message.Fate = true, fate; n.Blame != nil {
+	if p.Dropped, p.message.Status = true, status; n.Blame != nil {
 		n.Blame.dropped(p, at)
 	}
 	if n.watchdog != nil {
@@ -210,10 +210,10 @@ func (n *Interfaces) Drop(p *Packet, at sim.Time) {
 }
 
 // Left records when a packet's last byte leaves its sender. Like the next two, it may be called ahead of that time.
-func (n *Interfaces) Left(p *Packet, at sim.Time) {
+func (n *PacketEndpoints) Left(p *Packet, at sim.Time) {
 	if p.last {
-		if story := p.message.story; n.Blame != nil {
-			story.departure = n.Blame.senders[p.Src].since(story.before)
+		if delays := p.message.delays; n.Blame != nil {
+			delays.departure = n.Blame.senders[p.Src].since(delays.before)
 		}
 		n.tell(p.message, Departed, p.Src, at)
 		n.close(p.message, at)
@@ -221,14 +221,14 @@ func (n *Interfaces) Left(p *Packet, at sim.Time) {
 }
 
 // Reached records when a packet's head gets to its receiver.
-func (n *Interfaces) Reached(p *Packet, at sim.Time) {
+func (n *PacketEndpoints) Reached(p *Packet, at sim.Time) {
 	n.weigh(p.Wants, -1)
 	markSwitches(n.Used, int(p.cables)-1)
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}
 	if n.Blame != nil {
-		p.tale.reached = at
+		p.delays.reached = at
 	}
 	if p.first {
 		n.tell(p.message, FirstByte, p.Dst, at)
@@ -236,24 +236,24 @@ func (n *Interfaces) Reached(p *Packet, at sim.Time) {
 }
 
 // Landed records when the receiver has the whole packet.
-func (n *Interfaces) Landed(p *Packet, at sim.Time) {
+func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
 	m := p.message
 	if n.Blame != nil {
 		n.Blame.landed(p, at)
 	}
 	if n.outages != nil || n.bitErrorRate != 0 {
-		m.Fate = max(m.Fate, n.fateOf(p, at))
+		m.Status = max(m.Status, n.statusOf(p, at))
 	}
 	if freed := p.Bytes; n.Memory != 0 {
-		if m.Keep && !m.Fate.IsLoss() {
+		if m.Keep && !m.Status.IsLoss() {
 			freed -= m.Bytes // Only messages of one packet are kept here.
 		}
-		n.Kernel.At(at, n.releasing, p.Dst, int32(freed))
+		n.Engine.At(at, n.releasing, p.Dst, int32(freed))
 	}
 	n.close(m, at)
 }
 
-func (n *Interfaces) close(m *Message, at sim.Time) {
+func (n *PacketEndpoints) close(m *Message, at sim.Time) {
 	m.end = max(m.end, at)
 	if m.open--; m.open == 0 {
 		n.inside--

@@ -21,7 +21,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
-type level func(*network.Interfaces) network.Level
+type level func(*network.PacketEndpoints) network.Level
 
 var levels = map[string]level{"byte": bytelevel.New, "packet": packet.New}
 
@@ -34,14 +34,14 @@ type send struct {
 type times struct{ departed, firstByte, arrived sim.Time }
 
 type recorder struct {
-	kernel *sim.Kernel
+	engine *sim.Engine
 	times  *times
 }
 
 func (r recorder) Notify(notice network.Notice) {
 	*map[network.Notice]*sim.Time{
 		network.Departed: &r.times.departed, network.FirstByte: &r.times.firstByte, network.Arrived: &r.times.arrived,
-	}[notice] = r.kernel.Now()
+	}[notice] = r.engine.Now()
 }
 
 func fabric(t machines.Failer, keys string) *network.Fabric {
@@ -59,22 +59,22 @@ func carry(t machines.Failer, f *network.Fabric, newLevel level, sends []send) (
 	return all, deadlock
 }
 
-func carryWith(t machines.Failer, f *network.Fabric, newLevel level, sends []send, r *timeline.Recorder) (all []times, ends *network.Interfaces, deadlock error) {
-	var k sim.Kernel
-	ends = network.NewInterfaces(&k, f, 1, r)
+func carryWith(t machines.Failer, f *network.Fabric, newLevel level, sends []send, r *timeline.Tracer) (all []times, ends *network.PacketEndpoints, deadlock error) {
+	var engine sim.Engine
+	ends = network.NewPacketEndpoints(&engine, f, 1, r)
 	net := newLevel(ends)
 	all = slices.Repeat([]times{{-1, -1, -1}}, len(sends))
-	sending := k.OnAct(func(_, i int32) {
+	sending := engine.OnAct(func(_, i int32) {
 		s := sends[i]
 		net.Send(&network.Message{
-			Src: s.src, Dst: s.dst, Bytes: s.bytes, Stream: s.stream,
-			Listener: recorder{&k, &all[i]}, Wants: network.Departed | network.FirstByte,
+			Src: s.src, Dst: s.dst, Bytes: s.bytes, Connection: s.stream,
+			Listener: recorder{&engine, &all[i]}, Wants: network.Departed | network.FirstByte,
 		})
 	})
 	for i, s := range sends {
-		k.At(s.at, sending, 0, int32(i))
+		engine.At(s.at, sending, 0, int32(i))
 	}
-	if err := k.Run(func() error { return nil }); err != nil {
+	if err := engine.Run(func() error { return nil }); err != nil {
 		t.Fatalf("%v", err)
 	}
 	if deadlock = net.Deadlock(); deadlock != nil && !errors.Is(deadlock, diag.ErrDeadlock) {

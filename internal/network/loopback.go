@@ -12,9 +12,9 @@ import (
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and are copied through its memory.
 // The recorder may be nil.
-func WithLoopback(outer Network, k *sim.Kernel, m *model.Machine, f *Fabric, memories *dram.Memories, r *timeline.Recorder, used *usage.Record) Network {
+func WithLoopback(outer Network, engine *sim.Engine, m *model.Machine, f *Fabric, memories *dram.Memories, r *timeline.Tracer, used *usage.Record) Network {
 	l := &loopback{
-		Network: outer, notifier: newNotifier(k, r, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
+		Network: outer, notifier: newNotifier(engine, r, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
 		rate: float64(min(m.Loopback.Bandwidth, m.Loopback.Total)), limit: usage.LoopbackBandwidth,
 	}
 	if m.Loopback.Total < m.Loopback.Bandwidth {
@@ -41,9 +41,9 @@ type loopback struct {
 	memories     *dram.Memories
 	used         *usage.Record
 	// The streams of so many ends are made for the first message.
-	ends    int32
-	streams Streams
-	copies  sim.Pool[copying]
+	ends        int32
+	connections Connections
+	copies      sim.Pool[copying]
 }
 
 type copying struct {
@@ -61,21 +61,21 @@ func (l *loopback) Send(m *Message) {
 		l.Network.Send(m)
 		return
 	}
-	if l.streams == nil {
-		l.streams = make(Streams, l.ends)
+	if l.connections == nil {
+		l.connections = make(Connections, l.ends)
 	}
 	l.used.MarkIf(m.Bytes > 0, usage.Memory)
-	if l.recorder != nil {
-		l.beginStory(m)
+	if l.tracer != nil {
+		l.beginDelays(m)
 	}
-	if l.streams.Join(m) {
+	if l.connections.Join(m) {
 		l.start(m)
 	}
 }
 
 func (l *loopback) start(m *Message) {
 	for ; m != nil; m = l.finish(m, 0) {
-		l.tell(m, FirstByte, m.Dst, l.kernel.Now()+l.latency)
+		l.tell(m, FirstByte, m.Dst, l.engine.Now()+l.latency)
 		if m.Bytes > 0 && !math.IsInf(l.rate, 1) {
 			c := l.copies.Get()
 			*c = copying{l, m}
@@ -93,11 +93,11 @@ func (c *copying) Accessed(lost sim.Time) {
 
 // finish returns the next message of the stream, or nil.
 func (l *loopback) finish(m *Message, lost sim.Time) *Message {
-	if l.recorder != nil && lost > 0 {
-		m.story.departure.blocked, m.story.arrival.blocked = lost, lost
+	if l.tracer != nil && lost > 0 {
+		m.delays.departure.blocked, m.delays.arrival.blocked = lost, lost
 	}
-	now := l.kernel.Now()
+	now := l.engine.Now()
 	l.tell(m, Departed, m.Src, now)
 	l.tell(m, Arrived, m.Dst, now+l.latency)
-	return l.streams.Leave(m)
+	return l.connections.Leave(m)
 }

@@ -37,7 +37,7 @@ const (
 	Departed Notice = 1 << iota
 	// FirstByte is when the message's first packet begins to reach the receiver.
 	FirstByte
-	// Arrived is when the receiver has every byte, or when the message is found to be lost: see its Fate. It comes last.
+	// Arrived is when the receiver has every byte, or when the message is found to be lost: see its Status. It comes last.
 	Arrived
 	// Begun is when the sender's core turns to it. Only the loggp level, which has the cores in its hands, tells of that.
 	Begun
@@ -47,9 +47,9 @@ type Listener interface {
 	Notify(Notice)
 }
 
-// A Doorkeeper is a Listener that knows whether its receiver has room for a message that it Keeps. A reliable protocol
+// A AdmissionControl is a Listener that knows whether its receiver has room for a message that it Keeps. A reliable protocol
 // asks it, and turns packets away rather than let them block the network and the resends behind them.
-type Doorkeeper interface {
+type AdmissionControl interface {
 	HasRoom() bool
 }
 
@@ -60,7 +60,7 @@ type Message struct {
 	Route []routing.Hop
 	// The messages of one of a host's streams leave in order, while streams take turns packet by packet.
 	// A message with Stream 0 is a stream by itself.
-	Stream int64
+	Connection int64
 	// Listener hears of the arrival, and of the other notices in Wants.
 	Listener Listener
 	Wants    Notice
@@ -72,9 +72,9 @@ type Message struct {
 	// unless it has a Stream.
 	IsControl bool
 	// Keep leaves it in the receiving interface's memory. Kept is then how many bytes its receiver must release.
-	Keep bool
-	Fate Fate
-	Kept int64
+	Keep   bool
+	Status Status
+	Kept   int64
 
 	transit
 }
@@ -87,23 +87,23 @@ func (m *Message) Fetch() int64 {
 	return m.Bytes + m.open
 }
 
-// A StreamID tells one of a host's streams from all others.
-type StreamID struct {
-	Host   int32
-	Stream int64
+// A ConnectionID tells one of a host's streams from all others.
+type ConnectionID struct {
+	Host       int32
+	Connection int64
 }
 
-func (m *Message) StreamID() StreamID { return StreamID{m.Src, m.Stream} }
+func (m *Message) ConnectionID() ConnectionID { return ConnectionID{m.Src, m.Connection} }
 
-// Streams holds, for each host, the last message of each stream that has some left to send.
-type Streams []sim.Few[int64, Message]
+// Connections holds, for each host, the last message of each stream that has some left to send.
+type Connections []sim.SmallMap[int64, Message]
 
 // Join puts a message at the end of its stream, and reports whether its turn has come.
-func (s Streams) Join(m *Message) bool {
-	if m.behind = nil; m.Stream == 0 {
+func (s Connections) Join(m *Message) bool {
+	if m.behind = nil; m.Connection == 0 {
 		return true
 	}
-	ahead := s[m.Src].Swap(m.Stream, m)
+	ahead := s[m.Src].Swap(m.Connection, m)
 	if ahead != nil {
 		ahead.behind = m
 	}
@@ -111,9 +111,9 @@ func (s Streams) Join(m *Message) bool {
 }
 
 // Leave ends a message's turn, and returns the one whose turn follows, or nil.
-func (s Streams) Leave(m *Message) *Message {
-	if m.Stream != 0 && m.behind == nil {
-		s[m.Src].Swap(m.Stream, nil)
+func (s Connections) Leave(m *Message) *Message {
+	if m.Connection != 0 && m.behind == nil {
+		s[m.Src].Swap(m.Connection, nil)
 	}
 	return m.behind
 }
@@ -127,38 +127,38 @@ type transit struct {
 	open int64
 	end  sim.Time
 	// story is nil unless the run is recorded.
-	story *story
+	delays *messageDelays
 }
 
 // A notifier gives listeners their notices at the right times.
 type notifier struct {
-	kernel   *sim.Kernel
+	engine   *sim.Engine
 	kinds    [Arrived + 1]sim.Kind
 	messages sim.Slots[*Message]
 
-	recorder  *timeline.Recorder
-	stories   sim.Pool[story]
+	tracer    *timeline.Tracer
+	delayPool sim.Pool[messageDelays]
 	fabric    *Fabric
 	isUniform bool
 }
 
-func newNotifier(k *sim.Kernel, r *timeline.Recorder, f *Fabric) *notifier {
-	n := &notifier{kernel: k, recorder: r, fabric: f}
+func newNotifier(engine *sim.Engine, r *timeline.Tracer, f *Fabric) *notifier {
+	n := &notifier{engine: engine, tracer: r, fabric: f}
 	for _, notice := range []Notice{Departed, FirstByte, Arrived} {
-		n.kinds[notice] = k.OnAct(func(_, slot int32) {
+		n.kinds[notice] = engine.OnAct(func(_, slot int32) {
 			m := n.messages.Take(slot)
 			if r != nil {
 				n.resume(m, notice)
 			}
 			m.Listener.Notify(notice)
 		})
-		k.OnFetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Fetch() })
+		engine.OnFetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Fetch() })
 	}
 	return n
 }
 
 func (n *notifier) tell(m *Message, notice Notice, host int32, at sim.Time) {
 	if (m.Wants|Arrived)&notice != 0 {
-		n.kernel.At(at, n.kinds[notice], host, n.messages.Put(m))
+		n.engine.At(at, n.kinds[notice], host, n.messages.Put(m))
 	}
 }

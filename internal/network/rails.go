@@ -54,7 +54,7 @@ func (r *rails) Send(m *Message) {
 	}
 	s := r.splits.Get()
 	*s = split{rails: r, whole: m, parts: slices.Grow(s.parts[:0], int(count))[:count], unsent: int(count), unarrived: int(count)}
-	m.Fate = Intact
+	m.Status = Intact
 	first := int(m.Rail)
 	if r.turn != nil {
 		first = r.turn[m.Src]
@@ -63,7 +63,7 @@ func (r *rails) Send(m *Message) {
 	for i := range count {
 		rail := first + int(i)
 		s.parts[i] = Message{
-			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Stream: m.Stream, Wants: m.Wants, IsControl: m.IsControl, Listener: s,
+			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Connection: m.Connection, Wants: m.Wants, IsControl: m.IsControl, Listener: s,
 		}
 		r.Network.Send(&s.parts[i])
 	}
@@ -86,7 +86,7 @@ func (s *split) Notify(notice Notice) {
 			return
 		}
 		for i := range s.parts {
-			whole.Fate = max(whole.Fate, s.parts[i].Fate)
+			whole.Status = max(whole.Status, s.parts[i].Status)
 		}
 		s.splits.Put(s)
 	}

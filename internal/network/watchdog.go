@@ -9,15 +9,15 @@ import (
 // A watchdog resets packets whose heads have waited too long in one switch. It sweeps when the oldest may be due, so
 // a network that flows pays one event for each timeout, not one for each hop.
 type watchdog struct {
-	*Interfaces
+	*PacketEndpoints
 	sweeping sim.Kind
 	armed    bool
 	heads    []*Packet
 }
 
-func newWatchdog(n *Interfaces) *watchdog {
-	w := &watchdog{Interfaces: n}
-	w.sweeping = n.Kernel.OnAct(w.sweep)
+func newWatchdog(n *PacketEndpoints) *watchdog {
+	w := &watchdog{PacketEndpoints: n}
+	w.sweeping = n.Engine.OnAct(w.sweep)
 	return w
 }
 
@@ -25,7 +25,7 @@ func (w *watchdog) watch(p *Packet) {
 	p.watchedAs, w.heads = int32(len(w.heads)), append(w.heads, p)
 	if !w.armed {
 		w.armed = true
-		w.Kernel.AtLeisure(w.Kernel.Now()+w.Switch.ResetAfter, w.sweeping)
+		w.Engine.AtDaemon(w.Engine.Now()+w.Switch.ResetAfter, w.sweeping)
 	}
 }
 
@@ -36,7 +36,7 @@ func (w *watchdog) forget(p *Packet) {
 }
 
 func (w *watchdog) sweep(_, _ int32) {
-	now := w.Kernel.Now()
+	now := w.Engine.Now()
 	for _, p := range slices.Clone(w.heads) {
 		if p.Since <= now-w.Switch.ResetAfter {
 			w.level.Reset(p)
@@ -47,7 +47,7 @@ func (w *watchdog) sweep(_, _ int32) {
 		oldest = min(oldest, p.Since)
 	}
 	// Heads that have not left their hosts can do so only if something else is still to happen.
-	if w.armed = oldest != sim.Never || len(w.heads) > 0 && w.Kernel.IsBusy(); w.armed {
-		w.Kernel.AtLeisure(max(min(oldest, now)+w.Switch.ResetAfter, now), w.sweeping)
+	if w.armed = oldest != sim.Never || len(w.heads) > 0 && w.Engine.IsBusy(); w.armed {
+		w.Engine.AtDaemon(max(min(oldest, now)+w.Switch.ResetAfter, now), w.sweeping)
 	}
 }

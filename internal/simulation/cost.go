@@ -13,14 +13,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 
-func (s *Simulation) billFor(report *Report) cost.Bill {
+func (s *Simulation) billFor(report *Result) cost.Bill {
 	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: report.Time, Resources: report.Resources, Meter: report.meter})
 	bill.FlopRate = s.usefulRate(report)
 	return bill
 }
 
 // usefulRate returns the flops a second that the workload states, or else those that its ranks computed.
-func (s *Simulation) usefulRate(report *Report) float64 {
+func (s *Simulation) usefulRate(report *Result) float64 {
 	stated := func(prefix string) float64 {
 		return 1e9 * max(cmp.Or(report.Metrics[prefix+"gflops"], report.Metrics[prefix+"useful_gflops"]), 0)
 	}

@@ -12,7 +12,7 @@ import (
 
 // unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""
 // if it had, or if the key is no such entry.
-func (s *Simulation) unusedEntry(key *config.Key, report *Report, env *workload.Env) string {
+func (s *Simulation) unusedEntry(key *config.Key, report *Result, env *workload.Env) string {
 	name := config.Text{Value: key.Path[len(key.Path)-1]}
 	if key.Parent.Name() == "machine.link" && s.Model.Machine.Has("host_link", name.Value) && !env.Usage.Has(usage.Trunks) {
 		return "host_link takes its place on the hosts' cables, and no message takes another"
@@ -58,7 +58,7 @@ func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
 }
 
 // isUsed reports whether a port's cable has carried a message, or has been removed.
-func (s *Simulation) isUsed(port int32, report *Report) bool {
+func (s *Simulation) isUsed(port int32, report *Result) bool {
 	peer := s.Fabric.Peer[port]
 	return peer == topology.Unused || report.meter[port].IsUsed || report.meter[peer].IsUsed
 }

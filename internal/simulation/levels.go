@@ -60,35 +60,35 @@ func (s *Simulation) MovesPackets() bool {
 
 // newLevel returns the model's level for a fabric, and the runtime beside it. If the report has a recorder, it gets the
 // level's tallies.
-func (s *Simulation) newLevel(k *sim.Kernel, f *network.Fabric, report *Report) (level network.Level, _ *sched.Runtime) {
-	m, r := &s.Model.Machine, report.Recorder
+func (s *Simulation) newLevel(engine *sim.Engine, f *network.Fabric, report *Result) (level network.Level, _ *sched.Runtime) {
+	m, r := &s.Model.Machine, report.Tracer
 	if s.MovesPackets() {
-		ends := network.NewInterfaces(k, f, m.Seed, r)
-		runtime := sched.NewRuntime(k, m, s.nodes, r)
+		ends := network.NewPacketEndpoints(engine, f, m.Seed, r)
+		runtime := sched.NewRuntime(engine, m, s.nodes, r)
 		ends.Meter, ends.Used = report.meter, &runtime.Usage.Set
 		if r != nil {
-			report.Blame, report.finishTallies = &ends.Blame.Tallies, ends.Blame.Finish
+			report.Blame, report.finishPortStats = &ends.Blame.PortStats, ends.Blame.Finish
 		}
 		if s.Model.Network == model.ByteLevel {
 			return bytelevel.New(ends), runtime
 		}
 		return packet.New(ends), runtime
 	}
-	courier := network.NewCourier(k, f, r)
-	runtime := sched.NewRuntime(k, m, s.nodes, r)
-	report.Blame, report.finishTallies = courier.Tallies, courier.Tallies.Rank
-	courier.Meter, courier.Used = report.meter, &runtime.Usage.Set
+	endpoints := network.NewMessageEndpoints(engine, f, r)
+	runtime := sched.NewRuntime(engine, m, s.nodes, r)
+	report.Blame, report.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
+	endpoints.Meter, endpoints.Used = report.meter, &runtime.Usage.Set
 	switch {
 	case s.Model.Network == model.FlowLevel:
-		return flow.New(k, f, courier, m.Seed), runtime
+		return flow.New(engine, f, endpoints, m.Seed), runtime
 	case s.FollowsLogGOPS():
-		return loggp.New(runtime, f, courier, m.LogGP, s.inHost, costOfByte(m.Loopback.Total)), runtime
+		return loggp.New(runtime, f, endpoints, m.LogGP, s.inHost, costOfByte(m.Loopback.Total)), runtime
 	}
-	return loggp.NewRouted(runtime, f, courier, m.LogGP, m.Seed), runtime
+	return loggp.NewRouted(runtime, f, endpoints, m.LogGP, m.Seed), runtime
 }
 
 // warnOfHugePackets is for a machine without an MTU, whose messages are one packet each, as Myrinet's were.
-func (s *Simulation) warnOfHugePackets(report *Report, env *workload.Env) {
+func (s *Simulation) warnOfHugePackets(report *Result, env *workload.Env) {
 	const largestOfRealNetworks = 1 << 20
 	if s.MovesPackets() && s.Model.Machine.NIC.MTU == 0 && env.LargestMessage > largestOfRealNetworks && env.Usage.Has(usage.Contention) {
 		report.Warnings.Addf("the machine has no nic.mtu, so a message of %s is one packet, which others wait for whole; InfiniBand's MTU is 4 KiB",

@@ -25,8 +25,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 
-// A Report is what a run found.
-type Report struct {
+// A Result is what a run found.
+type Result struct {
 	workload.Outcome
 	Time         sim.Time
 	Events, Hops int64
@@ -36,9 +36,9 @@ type Report struct {
 	Mapper *mapper.Stats
 	// FirstMap is how long the mapper took before the workload began.
 	FirstMap sim.Time
-	// Recorder and Blame are nil unless the run was recorded.
-	Recorder    *timeline.Recorder
-	Blame       *network.Tallies
+	// Tracer and Blame are nil unless the run was recorded.
+	Tracer      *timeline.Tracer
+	Blame       *network.PortStats
 	Resources   []*sched.Resource
 	Bill        cost.Bill
 	Assumptions []Assumption
@@ -46,8 +46,8 @@ type Report struct {
 	Used   usage.Set
 	Unused []Unused
 
-	meter         network.Meter
-	finishTallies func()
+	meter           network.Meter
+	finishPortStats func()
 }
 
 // A Watcher hears, now and then, the simulated time and the share of the work that is done.
@@ -63,17 +63,17 @@ func (s *Simulation) CheckHasWorkload() error {
 }
 
 // Run simulates the workload. The recorder, which must be new, and the watcher may be nil.
-func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch Watcher) (*Report, error) {
+func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Watcher) (*Result, error) {
 	if err := s.CheckHasWorkload(); err != nil {
 		return nil, err
 	}
-	k, report := new(sim.Kernel), &Report{Warnings: s.Warnings.Clone(), Recorder: recorder}
+	engine, report := new(sim.Engine), &Result{Warnings: s.Warnings.Clone(), Tracer: tracer}
 	if s.needsMeter() {
 		report.meter = make(network.Meter, len(s.Fabric.Peer))
 	}
-	env := s.newEnv(k, report)
+	env := s.newEnv(engine, report)
 	env.Context = ctx
-	if s.isPlain && recorder == nil {
+	if s.isPlain && tracer == nil {
 		env.Plain = s.Model.Machine.LogGP
 	}
 	defer env.Close()
@@ -81,20 +81,20 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
 	poll := func() error {
 		if err := ctx.Err(); err != nil {
-			text := fmt.Sprintf("interrupted at %s of simulated time", k.Now())
+			text := fmt.Sprintf("interrupted at %s of simulated time", engine.Now())
 			if percent := int(100 * done()); percent > 0 {
 				text += fmt.Sprintf(", about %d%% of the way", percent)
 			}
 			return &stopped{text, err}
 		}
 		if watch != nil {
-			watch(k.Now(), done())
+			watch(engine.Now(), done())
 		}
 		return nil
 	}
-	k.Fail(poll())
-	if err := k.Run(poll); errors.Is(err, sim.ErrHorizon) {
-		return nil, s.Model.At("workload").Errorf("%v, after %s", err, k.Now()).Hint("check the units of sizes, speeds and work")
+	engine.Fail(poll())
+	if err := engine.Run(poll); errors.Is(err, sim.ErrHorizon) {
+		return nil, s.Model.At("workload").Errorf("%v, after %s", err, engine.Now()).Hint("check the units of sizes, speeds and work")
 	} else if err != nil && ctx.Err() != nil {
 		return nil, poll()
 	} else if err != nil {
@@ -117,9 +117,9 @@ func (s *Simulation) Run(ctx context.Context, recorder *timeline.Recorder, watch
 	}
 	s.warnOfHugePackets(report, env)
 	env.Usage.MarkIf(s.Fabric.IsMemoryBound && env.Usage.Has(usage.Network), usage.Memory)
-	report.Time, report.Events, report.Hops = slices.Max(report.Ends), k.Events(), env.Network.Hops()
-	if report.Resources = env.Resources; recorder != nil {
-		report.finishTallies()
+	report.Time, report.Events, report.Hops = slices.Max(report.Ends), engine.Events(), env.Network.Hops()
+	if report.Resources = env.Resources; tracer != nil {
+		report.finishPortStats()
 	}
 	report.Bill = s.billFor(report)
 	if f := report.Faults; f != nil && f.MessagesLost > 0 {
@@ -154,7 +154,7 @@ func withPlace(err error, at diag.Pos) error {
 	return err
 }
 
-func (s *Simulation) warnOfExtrapolation(report *Report, largestMessage int64) {
+func (s *Simulation) warnOfExtrapolation(report *Result, largestMessage int64) {
 	var beyond []string
 	timed := s.Model.Machine.Calibrated
 	if timed.Message != 0 && largestMessage > int64(timed.Message) {
@@ -190,7 +190,7 @@ func (s *Simulation) Measure() string {
 }
 
 // Value returns a run's Measure.
-func (s *Simulation) Value(report *Report) float64 {
+func (s *Simulation) Value(report *Result) float64 {
 	if s.Measure() == "time_s" {
 		return report.Time.Seconds()
 	}
@@ -198,9 +198,9 @@ func (s *Simulation) Value(report *Report) float64 {
 }
 
 // newEnv stacks up the machine's layers, and points the report at what they count.
-func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
+func (s *Simulation) newEnv(engine *sim.Engine, report *Result) *workload.Env {
 	m := &s.Model.Machine
-	level, runtime := s.newLevel(k, s.Fabric, report)
+	level, runtime := s.newLevel(engine, s.Fabric, report)
 	env := &workload.Env{Runtime: runtime, Machine: m, Network: level, OfHosts: level, Cards: offload.New(runtime, m.Node.Accelerator, report.Warnings), Seed: m.Seed, Warnings: report.Warnings}
 	if s.FollowsLogGOPS() {
 		return env // Its values stand for all the layers.
@@ -216,8 +216,8 @@ func (s *Simulation) newEnv(k *sim.Kernel, report *Report) *workload.Env {
 			report.Faults = &adapter.Counts
 		}
 	}
-	runtime.Memories = dram.New(k, float64(m.Node.MemoryBandwidth), &runtime.Usage)
-	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), k, m, s.Fabric, runtime.Memories, report.Recorder, &runtime.Usage)
+	runtime.Memories = dram.New(engine, float64(m.Node.MemoryBandwidth), &runtime.Usage)
+	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), engine, m, s.Fabric, runtime.Memories, report.Tracer, &runtime.Usage)
 	return env
 }
 

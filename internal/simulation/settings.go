@@ -94,7 +94,7 @@ func walkWorkload(n *config.Node, w workload.Workload, path []string, visit func
 
 // findUnused names the user's settings that a run had no use for. Those from the command line get a warning too, since
 // whoever typed one expects an effect.
-func (s *Simulation) findUnused(report *Report, env *workload.Env) {
+func (s *Simulation) findUnused(report *Result, env *workload.Env) {
 	used := s.availableMechanisms()
 	used.MarkAll(env.Usage.Set)
 	m := &s.Model.Machine
@@ -136,7 +136,7 @@ func (s *Simulation) overriding(key *config.Key) string {
 }
 
 // nameUnused adds a key to the report if the user wrote it or anything below it.
-func (s *Simulation) nameUnused(key *config.Key, why string, report *Report) {
+func (s *Simulation) nameUnused(key *config.Key, why string, report *Result) {
 	isListed := false
 	eachValue(key.Node, key.Path, func(path []string, value *config.Node) {
 		switch name := strings.Join(path, "."); {

@@ -76,7 +76,7 @@ func (s *Simulation) With(ctx context.Context, settings []string) (*Simulation, 
 }
 
 // RunWith runs the simulation that further settings would have given.
-func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Report, error) {
+func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Result, error) {
 	changed, err := s.With(ctx, settings)
 	if err != nil {
 		return nil, err
@@ -183,12 +183,12 @@ func (s *Simulation) bootMapper(ctx context.Context) (err error) {
 	if m.Mapper == nil {
 		return nil
 	}
-	k, sound := new(sim.Kernel), s.Fabric.WithoutFaults()
+	engine, sound := new(sim.Engine), s.Fabric.WithoutFaults()
 	if sound.Rails != nil {
 		return m.At("routing").Errorf("the mapper knows only hosts with one port").Hint("use routing: up-down")
 	}
-	level, runtime := s.newLevel(k, sound, new(Report))
-	if s.Mapped, err = mapper.Boot(runtime, level, sound, m.Mapper, func() error { return k.Run(ctx.Err) }); err == nil {
+	level, runtime := s.newLevel(engine, sound, new(Result))
+	if s.Mapped, err = mapper.Boot(runtime, level, sound, m.Mapper, func() error { return engine.Run(ctx.Err) }); err == nil {
 		s.Fabric.Mapped = s.Mapped.Routes
 	}
 	return err

@@ -16,7 +16,7 @@ type Assumption struct {
 	Share float64 `json:"share"`
 }
 
-func (s *Simulation) findAssumptions(report *Report, record *usage.Record) {
+func (s *Simulation) findAssumptions(report *Result, record *usage.Record) {
 	m := &s.Model.Machine
 	for _, typical := range m.Typical {
 		limited := record.Limited(typical.Figure)

@@ -22,7 +22,7 @@ import (
 func audit(ctx context.Context, s *simulation.Simulation, result *cutthrough.Result) error {
 	b, tapped := &books{Workload: s.Workload, fabric: s.Fabric, due: map[int32]tally{}}, *s
 	tapped.Workload = b
-	report, err := tapped.Run(ctx, new(timeline.Recorder), nil)
+	report, err := tapped.Run(ctx, new(timeline.Tracer), nil)
 	if err != nil {
 		return fmt.Errorf("the second run fails: %w", err)
 	}
@@ -86,14 +86,14 @@ type follower struct {
 }
 
 func (f follower) HasRoom() bool {
-	keeper, ok := f.owner.(network.Doorkeeper)
+	keeper, ok := f.owner.(network.AdmissionControl)
 	return !ok || keeper.HasRoom()
 }
 
 func (f follower) Notify(notice network.Notice) {
 	switch m := f.message; {
 	case notice != network.Arrived:
-	case m.Fate.IsLoss():
+	case m.Status.IsLoss():
 		f.lost = f.plus(f.lost, m.Bytes)
 	default:
 		f.delivered = f.plus(f.delivered, m.Bytes)
@@ -105,7 +105,7 @@ func (f follower) Notify(notice network.Notice) {
 }
 
 // checkMessages holds what the programs sent to what was delivered or lost.
-func (b *books) checkMessages(m *model.Machine, report *simulation.Report) error {
+func (b *books) checkMessages(m *model.Machine, report *simulation.Result) error {
 	settled := b.delivered.bytes + b.lost.bytes
 	if b.sent.bytes != settled || b.sent.messages != b.delivered.messages+b.lost.messages {
 		return fmt.Errorf("the network took %+v, delivered %+v and lost %+v", b.sent, b.delivered, b.lost)
@@ -132,7 +132,7 @@ func (b *books) checkMessages(m *model.Machine, report *simulation.Report) error
 }
 
 // checkEnds holds what was delivered to each host, with its headers, to what the host's cables brought.
-func (b *books) checkEnds(s *simulation.Simulation, report *simulation.Report) error {
+func (b *books) checkEnds(s *simulation.Simulation, report *simulation.Result) error {
 	f, brought := s.Fabric, map[int32]int64{}
 	for end := range f.Ends {
 		if f.Peer[end] != topology.Unused {
@@ -155,7 +155,7 @@ func (b *books) checkEnds(s *simulation.Simulation, report *simulation.Report) e
 }
 
 // checkLinks holds each link's bytes to its bandwidth for the length of the run.
-func (b *books) checkLinks(s *simulation.Simulation, report *simulation.Report) error {
+func (b *books) checkLinks(s *simulation.Simulation, report *simulation.Result) error {
 	f, m, length := s.Fabric, &s.Model.Machine, report.Time
 	if report.Faults != nil {
 		length = b.env.Now() // Acknowledgements and resends outlast the programs.

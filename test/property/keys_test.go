@@ -72,7 +72,7 @@ type keyTrial struct {
 	// mattered holds the tags of the keys that have changed a result, or been refused.
 	mattered   *sync.Map
 	simulation *simulation.Simulation
-	baseReport *simulation.Report
+	baseReport *simulation.Result
 	base       outcome
 }
 
@@ -123,7 +123,7 @@ func (k *keyTrial) vary(key *config.Key, values []string) {
 }
 
 // isNamed reports whether a result names a key, or a section that holds it.
-func isNamed(key *config.Key, r *simulation.Report) bool {
+func isNamed(key *config.Key, r *simulation.Result) bool {
 	names := slices.Clone(r.Warnings.Ignored)
 	for _, unused := range r.Unused {
 		names = append(names, unused.Key)
@@ -139,7 +139,7 @@ var naming, place = regexp.MustCompile(`no effect in this run|is not honoured`),
 // An outcome spells what a run says, apart from what it says of its settings.
 type outcome struct{ answer, remarks string }
 
-func outcomeOf(r *simulation.Report) outcome {
+func outcomeOf(r *simulation.Result) outcome {
 	var remarks []string
 	for _, warning := range r.Warnings.Texts {
 		if !naming.MatchString(warning) {

@@ -46,7 +46,7 @@ var demands = map[string]demand{
 // A bottleneck is a machine one of whose parts is slow, and the least time that this part needs for a run.
 type bottleneck struct {
 	machine
-	least func(m *model.Machine, d demand, r *simulation.Report) float64
+	least func(m *model.Machine, d demand, r *simulation.Result) float64
 }
 
 const (
@@ -56,25 +56,25 @@ const (
 
 var bottlenecks = []bottleneck{
 	{machine{"links", spreadOut + "node: {speed: 1 Gflop/s}, link: {bandwidth: 1 MB/s}", regexp.MustCompile(`^machine\.(link|nic|mpi|switch)\.`)},
-		func(m *model.Machine, _ demand, r *simulation.Report) float64 {
+		func(m *model.Machine, _ demand, r *simulation.Result) float64 {
 			return float64(r.Bytes) / (8 * float64(m.Link.Bandwidth))
 		}},
 	{machine{"buses", strings.Replace(spreadOut, "256 B", "256 B, bus: {bandwidth: 1 MB/s}", 1) + fastLink + "node: {speed: 1 Gflop/s}", regexp.MustCompile(`^machine\.nic\.`)},
-		func(m *model.Machine, _ demand, r *simulation.Report) float64 {
+		func(m *model.Machine, _ demand, r *simulation.Result) float64 {
 			return 2 * float64(r.Bytes) / (8 * float64(m.NIC.Bus.Bandwidth))
 		}},
 	{machine{"a host's memory", fastLink + "topology: {kind: star, hosts: 1}, mpi: {within_host: [{}]}, node: {cores: 8, speed: 1 Gflop/s, cache: 1 kB, memory_bandwidth: 1 MB/s}",
 		regexp.MustCompile(`^machine\.(loopback|mpi\.within_host|node\.(dgemm|core_memory|memory))`)},
-		func(m *model.Machine, d demand, r *simulation.Report) float64 {
+		func(m *model.Machine, d demand, r *simulation.Result) float64 {
 			return max(float64(r.Bytes), d.bytes) / float64(m.Node.MemoryBandwidth)
 		}},
 	{machine{"a core's memory", spreadOut + fastLink + "node: {speed: 1 Gflop/s, cache: 1 kB, memory_bandwidth: 1 GB/s, core_memory_bandwidth: 1 MB/s}",
 		regexp.MustCompile(`^machine\.node\.(dgemm|core_memory|memory)`)},
-		func(m *model.Machine, d demand, r *simulation.Report) float64 {
+		func(m *model.Machine, d demand, r *simulation.Result) float64 {
 			return d.bytes / (float64(len(r.Ends)) * float64(m.Node.CoreMemoryBandwidth))
 		}},
 	{machine{"cores", spreadOut + fastLink + "nodes: {n0: {}}, node: {cores: 2, sockets: 2, speed: 1 Mflop/s}", regexp.MustCompile(`^machine\.(nodes?|linear_algebra)\.`)},
-		func(m *model.Machine, d demand, r *simulation.Report) float64 {
+		func(m *model.Machine, d demand, r *simulation.Result) float64 {
 			change := m.Nodes[0].Value
 			fastest := float64(max(m.Node.Speed, change.Speed, m.Node.DGEMM.Speed)) / m.Node.Slowdown / slices.Min(append(change.Slowdown, 1))
 			// A draw is at most six standard deviations from the mean.

@@ -53,13 +53,13 @@ func TestAKnownMachineIsRecoveredFromItsTimings(t *testing.T) {
 			times = append(times, metrics(t, []string{fmt.Sprintf("workload={kind: ping-pong, size: %.0f B}", size)}, machine)["one_way_s"])
 		}
 		for seed := range uint64(6) {
-			dice, table := rand.New(rand.NewPCG(seed, 0)), "bytes,one_way_s\n"
+			rng, table := rand.New(rand.NewPCG(seed, 0)), "bytes,one_way_s\n"
 			for i, seconds := range times {
 				if seed > 0 {
-					seconds *= 1 + 0.05*dice.NormFloat64()
+					seconds *= 1 + 0.05*rng.NormFloat64()
 				}
-				if seed > 0 && dice.IntN(50) == 0 {
-					seconds *= 2 + 20*dice.Float64()
+				if seed > 0 && rng.IntN(50) == 0 {
+					seconds *= 2 + 20*rng.Float64()
 				}
 				table += fmt.Sprintf("%.0f,%g\n", sizes[i], seconds)
 			}

@@ -51,7 +51,7 @@ type Level struct {
 // Run tries every level. Progress hears the share of them that are done.
 func Run(ctx context.Context, s *simulation.Simulation, progress func(done float64)) (*Study, error) {
 	study, names := &Study{Measure: s.Measure()}, []string{model.LogGPLevel, model.FlowLevel, model.PacketLevel, model.ByteLevel}
-	var flows *simulation.Report
+	var flows *simulation.Result
 	for i, name := range names {
 		level := Level{Network: name}
 		if err := level.try(ctx, s, flows); ctx.Err() != nil {
@@ -60,7 +60,7 @@ func Run(ctx context.Context, s *simulation.Simulation, progress func(done float
 			level.Failure, level.isDeadlock = strings.Join(strings.Fields(firstLines(err)), " "), errors.Is(err, diag.ErrDeadlock)
 		}
 		if study.Levels = append(study.Levels, level); name == model.FlowLevel {
-			flows = level.run.Report
+			flows = level.run.Result
 		}
 		progress(float64(i+1) / float64(len(names)))
 	}
@@ -78,7 +78,7 @@ func firstLines(err error) string {
 	return strings.Join(lines[:min(len(lines), 2)], ": ")
 }
 
-func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simulation.Report) error {
+func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simulation.Result) error {
 	s, err := s.With(ctx, []string{"network=" + l.Network})
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 	}
 	l.simulation = s
 	began := time.Now()
-	report, err := s.Run(ctx, new(timeline.Recorder), nil)
+	report, err := s.Run(ctx, new(timeline.Tracer), nil)
 	if err == nil {
 		l.run, l.Value, l.Events, l.Took = explain.NewRun(s, report), s.Value(report), report.Events, time.Since(began)
 	}
@@ -96,7 +96,7 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 }
 
 // estimate foresees a level's events from the hops and bytes of the flows.
-func estimate(s *simulation.Simulation, flows *simulation.Report) float64 {
+func estimate(s *simulation.Simulation, flows *simulation.Result) float64 {
 	if flows == nil {
 		return 0
 	}

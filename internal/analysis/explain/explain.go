@@ -77,7 +77,7 @@ type Step struct {
 
 // Run is a recorded run, with what is needed to name its parts.
 type Run struct {
-	*simulation.Report
+	*simulation.Result
 	Fabric *network.Fabric
 	// Cores and Cards are how many a host has.
 	Cores, Cards int
@@ -86,8 +86,8 @@ type Run struct {
 }
 
 // NewRun takes the report of a recorded run.
-func NewRun(s *simulation.Simulation, report *simulation.Report) Run {
-	r := Run{Report: report, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
+func NewRun(s *simulation.Simulation, report *simulation.Result) Run {
+	r := Run{Result: report, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
 	if a := s.Model.Machine.Node.Accelerator; a != nil {
 		r.Cards = a.Cards
 	}
@@ -151,9 +151,9 @@ func (r Run) Waiting() (seconds float64) {
 }
 
 // Chain returns the critical path's steps in order of time, without its idle times.
-func (r Run) Chain() []*timeline.Cause {
-	var chain []*timeline.Cause
-	for c := r.Recorder.Last; c != nil; c = c.Before {
+func (r Run) Chain() []*timeline.PathStep {
+	var chain []*timeline.PathStep
+	for c := r.Tracer.Last; c != nil; c = c.Before {
 		if c.End > c.Start {
 			chain = append(chain, c)
 		}
@@ -163,13 +163,13 @@ func (r Run) Chain() []*timeline.Cause {
 }
 
 // Longest sorts a chain by duration, and returns at most so many of its steps.
-func Longest(chain []*timeline.Cause, most int) []*timeline.Cause {
-	slices.SortStableFunc(chain, func(a, b *timeline.Cause) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
+func Longest(chain []*timeline.PathStep, most int) []*timeline.PathStep {
+	slices.SortStableFunc(chain, func(a, b *timeline.PathStep) int { return cmp.Compare(b.End-b.Start, a.End-a.Start) })
 	return chain[:min(len(chain), most)]
 }
 
 func (r Run) CriticalPath() *CriticalPath {
-	path := &CriticalPath{partsOf(r.Recorder.Last.TotalsAt(r.Time)), []Step{}}
+	path := &CriticalPath{partsOf(r.Tracer.Last.TotalsAt(r.Time)), []Step{}}
 	for _, c := range Longest(r.Chain(), stepsListed) {
 		path.Steps = append(path.Steps, Step{r.Describe(c), c.Start.Seconds(), (c.End - c.Start).Seconds(), partsOf(c.Parts)})
 	}
@@ -177,9 +177,9 @@ func (r Run) CriticalPath() *CriticalPath {
 }
 
 // Describe says what a step is.
-func (r Run) Describe(c *timeline.Cause) string {
+func (r Run) Describe(c *timeline.PathStep) string {
 	if c.Label != "" {
-		return c.Label + " on " + r.Fabric.Name(r.Recorder.Lanes[c.Lane].Node)
+		return c.Label + " on " + r.Fabric.Name(r.Tracer.Lanes[c.Lane].Node)
 	}
 	return r.Subject(c.Subject)
 }
@@ -194,7 +194,7 @@ func (r Run) Subject(s timeline.Subject) string {
 
 // LaneName names a lane in full, as "s1:1", "a link" or "a core 0".
 func (r Run) LaneName(id int32) string {
-	lane := r.Recorder.Lanes[id]
+	lane := r.Tracer.Lanes[id]
 	if lane.Name != "" {
 		return r.Fabric.Name(lane.Node) + " " + lane.Name
 	}

@@ -17,7 +17,7 @@ func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {
 	if r.Time == 0 {
 		return []string{"Nothing in this run takes any time."}
 	}
-	totals := r.Recorder.Last.TotalsAt(r.Time)
+	totals := r.Tracer.Last.TotalsAt(r.Time)
 	share := func(part timeline.Part) string {
 		return Percent(workload.Ratio(totals[part].Seconds(), r.Time.Seconds()))
 	}

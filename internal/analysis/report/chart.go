@@ -59,17 +59,17 @@ type stepData struct {
 }
 
 func newChartData(run explain.Run) *chartData {
-	chart := run.Recorder.Chart
+	spans := run.Tracer.Spans
 	d := &chartData{
-		Duration: run.Time, Bins: chart.Count, Window: [2]sim.Time{0, run.Time},
+		Duration: run.Time, Bins: spans.Count, Window: [2]sim.Time{0, run.Time},
 		Subjects: []string{}, Lanes: []*laneData{}, Steps: []stepData{}, subjects: map[string]int64{},
 	}
-	if chart.Aggregated {
-		d.Window = [2]sim.Time{chart.From, chart.To}
-		d.Notice = fmt.Sprintf("Aggregated into %s of %s: %s.", units.Count(chart.Count, "bin"), run.Time/sim.Time(chart.Count), Notice(chart))
+	if spans.Aggregated {
+		d.Window = [2]sim.Time{spans.From, spans.To}
+		d.Notice = fmt.Sprintf("Aggregated into %s of %s: %s.", units.Count(spans.Count, "bin"), run.Time/sim.Time(spans.Count), Notice(spans))
 	}
 	byID := map[int32]*laneData{}
-	for _, id := range d.chooseLanes(chart) {
+	for _, id := range d.chooseLanes(spans) {
 		byID[id] = newLaneData(run, id)
 		d.Lanes = append(d.Lanes, byID[id])
 	}
@@ -77,7 +77,7 @@ func newChartData(run explain.Run) *chartData {
 	slices.SortStableFunc(d.Lanes, func(a, b *laneData) int {
 		return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(min(len(a.Port), 1), min(len(b.Port), 1)))
 	})
-	for _, s := range chart.Spans {
+	for _, s := range spans.Spans {
 		if lane := byID[s.Lane]; lane != nil {
 			lane.Spans = append(lane.Spans, int64(s.Start-lane.end), int64(s.End-s.Start), int64(s.Kind), d.subject(run.Subject(s.Subject)), int64(s.Cause))
 			lane.end = s.End
@@ -88,10 +88,10 @@ func newChartData(run explain.Run) *chartData {
 }
 
 // chooseLanes returns those that have spans; or if they are too many, the favourites and the busiest.
-func (d *chartData) chooseLanes(chart *timeline.Chart) []int32 {
+func (d *chartData) chooseLanes(spans *timeline.SpanStore) []int32 {
 	var ids []int32
-	weight := make([]float64, len(chart.Bins))
-	for id, bins := range chart.Bins {
+	weight := make([]float64, len(spans.Bins))
+	for id, bins := range spans.Bins {
 		for _, bin := range bins {
 			for _, share := range bin {
 				weight[id] += float64(share)
@@ -102,7 +102,7 @@ func (d *chartData) chooseLanes(chart *timeline.Chart) []int32 {
 		}
 	}
 	if len(ids) > mostLanes {
-		for _, id := range chart.Favourites {
+		for _, id := range spans.Favourites {
 			if int(id) < len(weight) {
 				weight[id] = math.Inf(1)
 			}
@@ -115,14 +115,14 @@ func (d *chartData) chooseLanes(chart *timeline.Chart) []int32 {
 }
 
 func newLaneData(run explain.Run, id int32) *laneData {
-	f, chart, lane := run.Fabric, run.Recorder.Chart, run.Recorder.Lanes[id]
+	f, spans, lane := run.Fabric, run.Tracer.Spans, run.Tracer.Lanes[id]
 	d := &laneData{ID: id, Name: run.LaneName(id), Groups: groupsOf(run, lane.Node), node: lane.Node}
 	if port, _ := f.SplitLane(id); lane.Name == "" {
 		d.Port, d.To = f.PortName(port), f.FarName(port)
 	}
-	if chart.Aggregated {
-		d.Until = chart.Until[id]
-		for _, bin := range chart.Bins[id] {
+	if spans.Aggregated {
+		d.Until = spans.Until[id]
+		for _, bin := range spans.Bins[id] {
 			for _, share := range bin {
 				d.Bins = append(d.Bins, byte(min(math.Ceil(255*float64(share)-0.1), 255)))
 			}
@@ -170,13 +170,13 @@ func (d *chartData) subject(text string) int64 {
 func (d *chartData) addSteps(run explain.Run) {
 	chain := run.Chain()
 	if len(chain) > mostSteps {
-		chain = slices.SortedFunc(slices.Values(explain.Longest(chain, mostSteps)), func(a, b *timeline.Cause) int { return cmp.Compare(a.Start, b.Start) })
+		chain = slices.SortedFunc(slices.Values(explain.Longest(chain, mostSteps)), func(a, b *timeline.PathStep) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	var shown sim.Time
 	for _, c := range chain {
 		d.Steps, shown = append(d.Steps, stepData{c.Lane, c.Start, c.Parts, d.subject(run.Describe(c))}), shown+c.End-c.Start
 	}
-	if shown+run.Recorder.Last.TotalsAt(run.Time)[timeline.Idle] < run.Time {
+	if shown+run.Tracer.Last.TotalsAt(run.Time)[timeline.Idle] < run.Time {
 		d.Notice = strings.TrimSpace(d.Notice + " The critical path is long, so its shortest steps are not drawn.")
 	}
 }

@@ -34,20 +34,20 @@ type perfetto struct {
 
 // WritePerfetto writes the spans that a run's chart has kept, the critical path, and an arrow for each message.
 func WritePerfetto(w io.Writer, run explain.Run) error {
-	p, chart := &perfetto{Run: run, events: []event{}, named: map[track]bool{}}, run.Recorder.Chart
+	p, spans := &perfetto{Run: run, events: []event{}, named: map[track]bool{}}, run.Tracer.Spans
 	// Numbers begin at 1, since viewers give 0 a meaning. After the lanes come two threads for each host's messages.
-	lanes := int32(len(run.Recorder.Lanes))
+	lanes := int32(len(run.Tracer.Lanes))
 	for _, c := range run.Chain() {
 		p.slice(p.track(run.Fabric.Nodes(), lanes+2*run.Fabric.Ends, "critical path"), run.Describe(c), "critical path", c.Start, c.End, nil)
 	}
-	for _, s := range chart.Spans {
+	for _, s := range spans.Spans {
 		args := map[string]string{"what": run.Subject(s.Subject)}
 		if s.Kind == timeline.Stalled {
 			args["cause"] = run.LaneName(s.Cause)
 		}
-		p.slice(p.track(run.Recorder.Lanes[s.Lane].Node, s.Lane, run.LaneName(s.Lane)), s.Kind.String(), s.Kind.String(), s.Start, s.End, args)
+		p.slice(p.track(run.Tracer.Lanes[s.Lane].Node, s.Lane, run.LaneName(s.Lane)), s.Kind.String(), s.Kind.String(), s.Start, s.End, args)
 	}
-	for i, m := range chart.Messages {
+	for i, m := range spans.Messages {
 		args := map[string]string{"what": run.Subject(m.Subject)}
 		send, receive := p.track(m.Flow.Src, lanes+2*m.Flow.Src, "sends"), p.track(m.Flow.Dst, lanes+2*m.Flow.Dst+1, "receives")
 		p.slice(send, "send", "message", m.Sent, m.Sent, args)

@@ -26,19 +26,19 @@ type plotData struct {
 }
 
 func newPlotData(run explain.Run) *plotData {
-	f, chart := run.Fabric, run.Recorder.Chart
-	d := &plotData{Matrix: chart.Matrix, Latencies: []int64{}, LatencyEdges: []float64{}}
+	f, spans := run.Fabric, run.Tracer.Spans
+	d := &plotData{Matrix: spans.Matrix, Latencies: []int64{}, LatencyEdges: []float64{}}
 	d.addUtilisation(run)
-	if bins := slices.Sorted(maps.Keys(chart.Latencies)); len(bins) > 0 {
+	if bins := slices.Sorted(maps.Keys(spans.Latencies)); len(bins) > 0 {
 		for bin := bins[0] - 1; bin <= bins[len(bins)-1]+2; bin++ {
-			d.Latencies = append(d.Latencies, chart.Latencies[bin])
+			d.Latencies = append(d.Latencies, spans.Latencies[bin])
 			d.LatencyEdges = append(d.LatencyEdges, math.Pow(10, float64(bin)/timeline.LatencyBinsADecade))
 		}
 		d.Latencies = d.Latencies[:len(d.Latencies)-1]
 	}
-	for first := int32(0); first < f.Ends; first += int32(chart.HostsARow) {
+	for first := int32(0); first < f.Ends; first += int32(spans.HostsARow) {
 		name := f.Name(first)
-		if last := min(first+int32(chart.HostsARow), f.Ends) - 1; last > first {
+		if last := min(first+int32(spans.HostsARow), f.Ends) - 1; last > first {
 			name += " to " + f.Name(last)
 		}
 		d.Rows = append(d.Rows, name)
@@ -47,8 +47,8 @@ func newPlotData(run explain.Run) *plotData {
 }
 
 func (d *plotData) addUtilisation(run explain.Run) {
-	chart := run.Recorder.Chart
-	points := min(chart.Count, mostPoints)
+	spans := run.Tracer.Spans
+	points := min(spans.Count, mostPoints)
 	d.Moving, d.Stalled, d.Working = make([]float64, points), make([]float64, points), make([]float64, points)
 	isCore := map[timeline.Lane]bool{}
 	for _, resource := range run.Resources {
@@ -56,10 +56,10 @@ func (d *plotData) addUtilisation(run explain.Run) {
 			isCore[timeline.Lane{Node: resource.Host, Name: resource.Name}] = true
 		}
 	}
-	for id, bins := range chart.Bins {
-		lane := run.Recorder.Lanes[id]
+	for id, bins := range spans.Bins {
+		lane := run.Tracer.Lanes[id]
 		for i, bin := range bins {
-			switch point := i * points / chart.Count; {
+			switch point := i * points / spans.Count; {
 			case lane.Name == "":
 				d.Moving[point] += float64(bin[timeline.Moving] + bin[timeline.Wanted])
 				d.Stalled[point] += float64(bin[timeline.Stalled])
@@ -69,8 +69,8 @@ func (d *plotData) addUtilisation(run explain.Run) {
 		}
 	}
 	binsOf := make([]float64, points)
-	for i := range chart.Count {
-		binsOf[i*points/chart.Count]++
+	for i := range spans.Count {
+		binsOf[i*points/spans.Count]++
 	}
 	links := float64(2 * run.Fabric.Cables())
 	for i, bins := range binsOf {

@@ -45,7 +45,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 }
 
 // Notice says what a chart that is aggregated has kept.
-func Notice(c *timeline.Chart) string {
+func Notice(c *timeline.SpanStore) string {
 	text := fmt.Sprintf("this run has %s, too many to keep. The critical path and the worst hotspots keep their detail", units.Count(c.Total, "span"))
 	if c.To > c.From {
 		text += fmt.Sprintf(", as does everything from %s to %s", c.From, c.To)

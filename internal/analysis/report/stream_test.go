@@ -27,14 +27,14 @@ func writeStreamReport(t *testing.T, profile *streamproc.Profile, power string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	record := func(recorder *timeline.Recorder) explain.Run {
-		found, err := s.Run(t.Context(), recorder, nil)
+	record := func(tracer *timeline.Tracer) explain.Run {
+		found, err := s.Run(t.Context(), tracer, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return explain.NewRun(s, found)
 	}
-	run := record(&timeline.Recorder{Chart: timeline.NewChart(report.PlanChart(record(new(timeline.Recorder)), 0, 0))})
+	run := record(&timeline.Tracer{Spans: timeline.NewSpanStore(report.PlanChart(record(new(timeline.Tracer)), 0, 0))})
 	result := map[string]any{"time_s": 1e-3, "hosts": 2, "messages": 0, "bytes": 0, "network": "packet", "network_wait_s": 0, "sender_queue_s": 0,
 		"critical_path": run.CriticalPath(), "hotspots": []any{}, "explanation": []any{}, "warnings": []any{}}
 	run.Stream, run.Time = profile, sim.FromSeconds(1e-3)

@@ -30,12 +30,12 @@ type Figure struct {
 }
 
 // Run goes on from a first run's seed until there are so many. Progress hears the share that is done.
-func Run(ctx context.Context, s *simulation.Simulation, first *simulation.Report, count int, progress func(done float64)) (*Study, error) {
+func Run(ctx context.Context, s *simulation.Simulation, first *simulation.Result, count int, progress func(done float64)) (*Study, error) {
 	values := map[string][]float64{"time_s": make([]float64, count)}
 	for name := range first.Metrics {
 		values[name] = make([]float64, count)
 	}
-	keep := func(i int, report *simulation.Report) {
+	keep := func(i int, report *simulation.Result) {
 		for name := range values {
 			values[name][i] = report.Metrics[name]
 		}

@@ -26,7 +26,7 @@ const (
 
 // prepare builds the space, and refuses what is wrong with the sweep as a whole.
 func (s *sweeper) prepare(ctx context.Context, pool worker.Pool) (err error) {
-	outline := loader.Outline(new(fileio.Ledger).Watch(ctx), s.Base.Inputs) // A ledger keeps it from waiting on a pipe.
+	outline := loader.Outline(new(fileio.DepTracker).Watch(ctx), s.Base.Inputs) // A ledger keeps it from waiting on a pipe.
 	if s.space, err = space.New(s.Base, outline.Get("params").Keys(), s.Vary); err != nil {
 		return err
 	}

@@ -161,7 +161,7 @@ func predict(ctx context.Context, set []string, machine, metric string) (float64
 	return figure, nil
 }
 
-func simulate(ctx context.Context, set []string, builtIns ...string) (*simulation.Report, error) {
+func simulate(ctx context.Context, set []string, builtIns ...string) (*simulation.Result, error) {
 	for _, name := range builtIns {
 		if !loader.IsBuiltIn(name) {
 			return nil, diag.Errorf("the file %s hides the built-in of that name", name).Hint("run validate in another folder")

@@ -42,7 +42,7 @@ type Remedy struct {
 
 // Run tries the remedies that suit a model. The base report is its recorded run, and hotPort its worst port or -1.
 // Progress hears the share of the reruns that are done.
-func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Report, hotPort int32, progress func(done float64)) (*Study, error) {
+func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result, hotPort int32, progress func(done float64)) (*Study, error) {
 	study := &Study{Measure: s.Measure(), Base: s.Value(base), Remedies: propose(s, hotPort, base.Used)}
 	spreads := make([]float64, len(study.Remedies))
 	err := parallel.Each(ctx, 1+len(study.Remedies), progress, func(ctx context.Context, i int) error {

@@ -26,7 +26,7 @@ type File struct {
 	io.Closer
 }
 
-// Open is how every input is read, so that a Ledger hears of it.
+// Open is how every input is read, so that a DepTracker hears of it.
 func Open(ctx context.Context, path string) (*File, error) {
 	if _, err := Stat(ctx, path); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ func TestLedgerTiesNotesToContent(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	var l Ledger
+	var l DepTracker
 	use := func() {
 		if _, err := Read(l.Watch(t.Context()), path, diag.Pos{}, 10); err != nil {
 			t.Fatal(err)

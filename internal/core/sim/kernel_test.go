@@ -20,17 +20,17 @@ func TestQueueAgreesWithAStableSort(t *testing.T) {
 			time Time
 			id   int32
 		}
-		var k Kernel
+		var engine Engine
 		var scheduled, ran []record
 		var kind Kind
 		schedule := func() {
 			delay := Time(rapid.Int64Range(1, 1<<rapid.IntRange(1, 52).Draw(t, "bits")).Draw(t, "delay"))
-			r := record{k.Now() + delay, int32(len(scheduled))}
+			r := record{engine.Now() + delay, int32(len(scheduled))}
 			scheduled = append(scheduled, r)
-			k.At(r.time, kind, 0, r.id)
+			engine.At(r.time, kind, 0, r.id)
 		}
-		kind = k.OnDecision(func(_, id int32) {
-			ran = append(ran, record{k.Now(), id})
+		kind = engine.OnDecision(func(_, id int32) {
+			ran = append(ran, record{engine.Now(), id})
 			if len(scheduled) < 200 {
 				schedule()
 			}
@@ -38,7 +38,7 @@ func TestQueueAgreesWithAStableSort(t *testing.T) {
 		for range 50 {
 			schedule()
 		}
-		if err := k.Run(noPoll); err != nil {
+		if err := engine.Run(noPoll); err != nil {
 			t.Fatal(err)
 		}
 		slices.SortStableFunc(scheduled, func(a, b record) int { return cmp.Compare(a.time, b.time) })
@@ -49,21 +49,21 @@ func TestQueueAgreesWithAStableSort(t *testing.T) {
 }
 
 func TestActsRunByEntityAndBeforeDecisions(t *testing.T) {
-	var k Kernel
+	var engine Engine
 	var order []int32
-	decision := k.OnDecision(func(entity, _ int32) { order = append(order, entity) })
+	decision := engine.OnDecision(func(entity, _ int32) { order = append(order, entity) })
 	var act Kind
-	act = k.OnAct(func(entity, _ int32) {
+	act = engine.OnAct(func(entity, _ int32) {
 		order = append(order, entity)
 		if entity == 2 {
-			k.At(k.Now(), act, 0, 0)
+			engine.At(engine.Now(), act, 0, 0)
 		}
 	})
-	k.At(5, decision, 9, 0)
-	k.At(5, decision, 8, 0)
-	k.At(5, act, 2, 0)
-	k.At(5, act, 1, 0)
-	if err := k.Run(noPoll); err != nil {
+	engine.At(5, decision, 9, 0)
+	engine.At(5, decision, 8, 0)
+	engine.At(5, act, 2, 0)
+	engine.At(5, act, 1, 0)
+	if err := engine.Run(noPoll); err != nil {
 		t.Fatal(err)
 	}
 	if want := []int32{1, 2, 0, 9, 8}; !slices.Equal(order, want) {
@@ -73,21 +73,21 @@ func TestActsRunByEntityAndBeforeDecisions(t *testing.T) {
 
 func TestOverflowEndsTheRun(t *testing.T) {
 	for _, seconds := range []float64{3e6, 1e30, math.Inf(1), math.NaN()} {
-		var k Kernel
-		k.At(FromSeconds(seconds), k.OnAct(func(_, _ int32) {}), 0, 0)
-		if err := k.Run(noPoll); !errors.Is(err, ErrHorizon) {
+		var engine Engine
+		engine.At(FromSeconds(seconds), engine.OnAct(func(_, _ int32) {}), 0, 0)
+		if err := engine.Run(noPoll); !errors.Is(err, ErrHorizon) {
 			t.Errorf("%g s: got %v", seconds, err)
 		}
 	}
 }
 
 func TestPollStopsAnEndlessInstant(t *testing.T) {
-	var k Kernel
+	var engine Engine
 	var again Kind
-	again = k.OnAct(func(_, _ int32) { k.At(k.Now(), again, 0, 0) })
-	k.At(0, again, 0, 0)
+	again = engine.OnAct(func(_, _ int32) { engine.At(engine.Now(), again, 0, 0) })
+	engine.At(0, again, 0, 0)
 	stop := errors.New("stop")
-	if err := k.Run(func() error { return stop }); err != stop {
+	if err := engine.Run(func() error { return stop }); err != stop {
 		t.Errorf("got %v", err)
 	}
 }
@@ -105,10 +105,10 @@ func TestNeighbouringStreamsAreUncorrelated(t *testing.T) {
 }
 
 func TestAFewIsAMap(t *testing.T) {
-	var few Few[int, int]
-	plain, dice := map[int]*int{}, NewRandom(1, "few")
+	var few SmallMap[int, int]
+	plain, rng := map[int]*int{}, NewRandom(1, "few")
 	for range 20000 {
-		key, value := dice.Below(20), []*int{nil, new(int)}[dice.Below(2)]
+		key, value := rng.Below(20), []*int{nil, new(int)}[rng.Below(2)]
 		if old := few.Swap(key, value); old != plain[key] {
 			t.Fatalf("key %d had %v, want %v", key, old, plain[key])
 		}

@@ -21,8 +21,8 @@ type Spool struct {
 	file          *os.File
 }
 
-// A Tape is one rank's records, in order.
-type Tape struct {
+// A Log is one rank's records, in order.
+type Log struct {
 	blocks []block
 	tail   []byte
 }
@@ -34,7 +34,7 @@ type block struct {
 }
 
 // Append adds a record to the end of a tape.
-func (s *Spool) Append(t *Tape, appendTo func([]byte) []byte) error {
+func (s *Spool) Append(t *Log, appendTo func([]byte) []byte) error {
 	// A tape that has filled a quarter gets its whole block at once, since growing by steps would leave twice that behind.
 	if len(t.tail) > blockSize/4 && cap(t.tail) < blockSize {
 		t.tail = slices.Grow(t.tail, blockSize)
@@ -71,19 +71,19 @@ func (s *Spool) store(data []byte) (block, error) {
 	return block{offset: s.written - size, size: size}, err
 }
 
-// A Head reads a tape, and holds one block at a time.
-type Head struct {
+// A Cursor reads a tape, and holds one block at a time.
+type Cursor struct {
 	// Data is the rest of that block. Whoever reads a record cuts it off.
 	Data   []byte
 	spool  *Spool
-	rest   Tape
+	rest   Log
 	buffer []byte
 }
 
-func (s *Spool) Play(t *Tape) Head { return Head{spool: s, rest: *t} }
+func (s *Spool) Read(t *Log) Cursor { return Cursor{spool: s, rest: *t} }
 
 // Fill reports whether a record is left, and if so leaves it at the front of Data.
-func (h *Head) Fill() (bool, error) {
+func (h *Cursor) Fill() (bool, error) {
 	switch {
 	case len(h.Data) > 0:
 	case len(h.rest.blocks) > 0:

@@ -81,14 +81,14 @@ type Message struct {
 }
 
 // A Cause is a step, with the chain before it and that chain's totals. It never changes.
-type Cause struct {
+type PathStep struct {
 	Subject
 	Lane       int32
 	depth      int32
 	Start, End sim.Time
 	Parts      Split
 	Totals     Split
-	Before     *Cause
+	Before     *PathStep
 	// HeldBy names some of the ports at which its contention starts.
 	HeldBy Ports
 }
@@ -113,14 +113,14 @@ func (p *Ports) All() []int32 { return p.ports[:p.count] }
 const fullDepth = 20000
 
 // Then returns the chain with one more step. Any time between them is idle. A nil chain is the start of the run.
-func (c *Cause) Then(lane int32, start sim.Time, parts Split, subject Subject) *Cause {
-	next := new(Cause)
+func (c *PathStep) Then(lane int32, start sim.Time, parts Split, subject Subject) *PathStep {
+	next := new(PathStep)
 	follow(next, c, lane, start, parts, subject)
 	return next
 }
 
-func follow(next, c *Cause, lane int32, start sim.Time, parts Split, subject Subject) {
-	*next = Cause{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: c.TotalsAt(start), Before: c}
+func follow(next, c *PathStep, lane int32, start sim.Time, parts Split, subject Subject) {
+	*next = PathStep{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: c.TotalsAt(start), Before: c}
 	for part, time := range parts {
 		next.Totals[part], next.End = next.Totals[part]+time, next.End+time
 	}
@@ -132,7 +132,7 @@ func follow(next, c *Cause, lane int32, start sim.Time, parts Split, subject Sub
 }
 
 // TotalsAt returns the chain's totals, with idle time from its end until a time.
-func (c *Cause) TotalsAt(t sim.Time) (totals Split) {
+func (c *PathStep) TotalsAt(t sim.Time) (totals Split) {
 	if c != nil {
 		totals, t = c.Totals, t-c.End
 	}
@@ -140,20 +140,20 @@ func (c *Cause) TotalsAt(t sim.Time) (totals Split) {
 	return totals
 }
 
-// A Recorder belongs to one run. A run that records nothing has a nil one, on which the methods do nothing.
-type Recorder struct {
+// A Tracer belongs to one run. A run that records nothing has a nil one, on which the methods do nothing.
+type Tracer struct {
 	Lanes []Lane
-	// Chart, if not nil, takes the spans.
-	Chart *Chart
+	// SpanStore, if not nil, takes the spans.
+	Spans *SpanStore
 	// Last caused the latest end of a rank.
-	Last    *Cause
-	current *Cause
+	Last    *PathStep
+	current *PathStep
 	// Most steps cause nothing further. They are written here, and moved to the heap only if they do.
-	draft, lastDraft Cause
+	draft, lastDraft PathStep
 }
 
 // AddLane is how any model of a node or a network gets a place for its spans.
-func (r *Recorder) AddLane(lane Lane) int32 {
+func (r *Tracer) AddLane(lane Lane) int32 {
 	if r == nil {
 		return 0
 	}
@@ -162,7 +162,7 @@ func (r *Recorder) AddLane(lane Lane) int32 {
 }
 
 // Current returns the cause of what is happening now.
-func (r *Recorder) Current() *Cause {
+func (r *Tracer) Current() *PathStep {
 	if r == nil {
 		return nil
 	}
@@ -173,20 +173,20 @@ func (r *Recorder) Current() *Cause {
 }
 
 // Resume sets the cause of what happens from now on.
-func (r *Recorder) Resume(c *Cause) {
+func (r *Tracer) Resume(c *PathStep) {
 	if r != nil {
 		r.current = c
 	}
 }
 
 // ResumeAfter is Resume(c.Then(...)), for a recorder that is not nil.
-func (r *Recorder) ResumeAfter(c *Cause, lane int32, start sim.Time, parts Split, subject Subject, heldBy Ports) {
+func (r *Tracer) ResumeAfter(c *PathStep, lane int32, start sim.Time, parts Split, subject Subject, heldBy Ports) {
 	follow(&r.draft, c, lane, start, parts, subject)
 	r.current, r.draft.HeldBy = &r.draft, heldBy
 }
 
 // MarkEnd notes that a rank's time of finishing has moved to now.
-func (r *Recorder) MarkEnd() {
+func (r *Tracer) MarkEnd() {
 	if r == nil {
 		return
 	}

@@ -17,8 +17,8 @@ const (
 	longestEvent   = 30 * 24 * time.Hour
 )
 
-// Nonsense is the error for events that no program could have made.
-type Nonsense struct{ error }
+// InvalidError is the error for events that no program could have made.
+type InvalidError struct{ error }
 
 // A Builder checks events, and makes a Recording of them.
 type Builder struct {
@@ -38,7 +38,7 @@ type counts struct{ events, opened, tested int }
 // NewBuilder keeps the header. All of that but its Ranks may grow until Finish, ahead of the events that need it.
 func NewBuilder(h *Header) (*Builder, error) {
 	if err := h.check(); err != nil {
-		return nil, Nonsense{err}
+		return nil, InvalidError{err}
 	}
 	r := &Recording{Header: h, ranks: make([]rank, h.Ranks), members: map[int]map[int32]int32{}}
 	return &Builder{r, map[requestID]request{}, make([]counts, h.Ranks)}, nil
@@ -47,7 +47,7 @@ func NewBuilder(h *Header) (*Builder, error) {
 // Append adds an event to the end of a rank.
 func (b *Builder) Append(rank int, e *Event) error {
 	if rank < 0 || rank >= len(b.ranks) {
-		return Nonsense{fmt.Errorf("there is no rank %d", rank)}
+		return InvalidError{fmt.Errorf("there is no rank %d", rank)}
 	}
 	b.counts[rank].events++
 	err := b.checkEvent(rank, e)
@@ -55,15 +55,15 @@ func (b *Builder) Append(rank int, e *Event) error {
 		err = b.follow(rank, e)
 	}
 	if err != nil {
-		return Nonsense{fmt.Errorf("event %d of rank %d %w", b.counts[rank].events, rank, err)}
+		return InvalidError{fmt.Errorf("event %d of rank %d %w", b.counts[rank].events, rank, err)}
 	}
 	b.Tally.Add(e)
-	return b.spool.Append(&b.ranks[rank].tape, e.AppendTo)
+	return b.spool.Append(&b.ranks[rank].log, e.AppendTo)
 }
 
 func (b *Builder) Finish() (*Recording, error) {
 	if err := b.check(); err != nil {
-		return nil, Nonsense{err}
+		return nil, InvalidError{err}
 	}
 	return b.Recording, nil
 }

@@ -24,7 +24,7 @@ type Recording struct {
 }
 
 type rank struct {
-	tape spool.Tape
+	log spool.Log
 	// matches has an entry for each non-blocking receive with a wildcard, and cancelled counts among all that open a request.
 	matches   []match
 	cancelled spool.Set
@@ -56,22 +56,22 @@ func (r *Recording) FirstPhase(rank int) int {
 // A Cursor yields one rank's events with hindsight: a receive has its true source and tag, what was cancelled is Local,
 // and a Test lists only the requests that it must wait for. A Wait may name a request that has already been waited for.
 type Cursor struct {
-	head                    spool.Head
+	cursor                  spool.Cursor
 	rank                    *rank
 	sites                   []Site
 	opened, matched, tested int
 }
 
 func (r *Recording) Read(rank int) Cursor {
-	return Cursor{head: r.spool.Play(&r.ranks[rank].tape), rank: &r.ranks[rank], sites: r.Sites}
+	return Cursor{cursor: r.spool.Read(&r.ranks[rank].log), rank: &r.ranks[rank], sites: r.Sites}
 }
 
 // Next reads an event, and reports whether there was one.
 func (c *Cursor) Next(e *Event) (more bool, err error) {
-	if more, err = c.head.Fill(); !more {
+	if more, err = c.cursor.Fill(); !more {
 		return false, err
 	}
-	if c.head.Data, err = e.Decode(c.head.Data); e.opensRequest() {
+	if c.cursor.Data, err = e.Decode(c.cursor.Data); e.opensRequest() {
 		if e.awaitsMatch() {
 			m := c.rank.matches[c.matched]
 			e.Peer, e.Tag, c.matched = int(m.source), int(m.tag), c.matched+1
@@ -148,7 +148,7 @@ func Load(ctx context.Context, path string, at diag.Pos) (*Recording, error) {
 			err = ctx.Err()
 		}
 	}
-	if errors.As(err, new(Nonsense)) {
+	if errors.As(err, new(InvalidError)) {
 		err = refuse(err)
 	}
 	return nil, err

@@ -139,7 +139,7 @@ func (d *draft) finishCall(at *location, now uint64) error {
 		if e.Site, e.Continues, e.Compute, r.computed = site, i > 0, r.computed, 0; e.Kind == mpitrace.Unmodelled {
 			e.Took = d.between(c.began, now)
 		}
-		if err := d.spool.Append(&r.tape, e.AppendTo); err != nil {
+		if err := d.spool.Append(&r.log, e.AppendTo); err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,7 @@ type rank struct {
 	number int
 	main   *location
 	self   *comm
-	tape   spool.Tape
+	log    spool.Log
 
 	// caller is the thread of the latest call. The rank has computed since a tick, and for a time before that.
 	caller                         *location
@@ -95,13 +95,13 @@ func (d *draft) between(from, to uint64) time.Duration {
 
 // each visits a rank's events, with what the ends of their requests told.
 func (d *draft) each(ctx context.Context, r *rank, visit func(*mpitrace.Event) error) error {
-	head, e := d.spool.Play(&r.tape), new(mpitrace.Event)
+	cursor, e := d.spool.Read(&r.log), new(mpitrace.Event)
 	for count := 0; ; count++ {
-		more, err := head.Fill()
+		more, err := cursor.Fill()
 		if !more {
 			return err
 		}
-		if head.Data, err = e.Decode(head.Data); err != nil {
+		if cursor.Data, err = e.Decode(cursor.Data); err != nil {
 			return err
 		}
 		if e.Request != 0 && e.Kind != mpitrace.Release {

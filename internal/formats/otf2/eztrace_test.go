@@ -82,7 +82,7 @@ func TestTheFilesOfAnArchive(t *testing.T) {
 	whole := traced(t, "openmpi")
 	const anchor, events = "eztrace_log.otf2", "eztrace_log/0.evt"
 	t.Run("a ledger notes all", func(t *testing.T) {
-		var ledger fileio.Ledger
+		var ledger fileio.DepTracker
 		if _, err := load(ledger.Watch(t.Context()), filepath.Join(whole, anchor)); err != nil {
 			t.Fatal(err)
 		}

@@ -33,7 +33,7 @@ func (d *draft) switchRecording(r *rank, isOn bool, now uint64) {
 // endPaused ends a rank that never switched its recording on again, with its last computing.
 func (d *draft) endPaused(r *rank) error {
 	last := mpitrace.Event{Kind: mpitrace.Local, Continues: true, Compute: r.computed, Site: d.site(new(location), &region{name: "the end of the recording"})}
-	return d.spool.Append(&r.tape, last.AppendTo)
+	return d.spool.Append(&r.log, last.AppendTo)
 }
 
 func (d *draft) countSend(c channel) {

@@ -30,7 +30,7 @@ type settler struct {
 
 func (d *draft) settle(ctx context.Context) (_ *mpitrace.Recording, err error) {
 	defer func() {
-		if errors.As(err, new(mpitrace.Nonsense)) {
+		if errors.As(err, new(mpitrace.InvalidError)) {
 			err = d.damaged("%v", err)
 		}
 	}()

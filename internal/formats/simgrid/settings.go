@@ -169,7 +169,7 @@ func (p *platform) readAlgorithm(setting element, collective string, value confi
 func (p *platform) nameOwnSettings(e element) {
 	for _, child := range e.children {
 		if id := child.attributes["id"].Value; child.name == "prop" && strings.HasPrefix(id, "smpi/") && !slices.Contains(p.warnings.Ignored, id) {
-			p.warnings.Ignore(child.pos, id, "it is read only in <settingsReader>, for all hosts alike")
+			p.warnings.Ignore(child.pos, id, "it is read only in <config>, for all hosts alike")
 		}
 	}
 }

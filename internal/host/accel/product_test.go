@@ -22,10 +22,10 @@ func TestTheBlockingComputesTheProductAndMovesWhatIsPriced(t *testing.T) {
 		}
 		machine, _ := machines.Build(r, fmt.Sprintf("topology: {kind: star, hosts: 2}, link: {bandwidth: 1 GB/s}, node: {accelerator: {%s, chips: %d, memory: %d B, bus: {bandwidth: 1 GB/s}}}",
 			chip, draw("chips", 3), 8*draw("memory", 2000)))
-		m, n, k, dice := draw("m", 40), draw("n", 40), draw("k", 70), sim.NewRandom(1, "test")
+		m, n, k, rng := draw("m", 40), draw("n", 40), draw("k", 70), sim.NewRandom(1, "test")
 		whole := func(words int) (matrix []float64) {
 			for range words {
-				matrix = append(matrix, float64(dice.Uint64()%19)-9)
+				matrix = append(matrix, float64(rng.Uint64()%19)-9)
 			}
 			return matrix
 		}

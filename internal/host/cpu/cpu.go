@@ -108,8 +108,8 @@ func (c *cpu) slowdown(on Core, calls float64) float64 {
 	for socket := socketOf(first); socket <= socketOf(first+threads-1); socket++ {
 		factor = max(factor, c.socketSlowdown(on.Host, socket))
 	}
-	if c.Variation != 0 && on.Dice != nil {
-		factor *= 1 + float64(c.Variation/math.Sqrt(calls)*on.Dice.Normal())
+	if c.Variation != 0 && on.RNG != nil {
+		factor *= 1 + float64(c.Variation/math.Sqrt(calls)*on.RNG.Normal())
 	}
 	return factor
 }
@@ -120,8 +120,8 @@ func (c *cpu) socketSlowdown(host int32, socket int) float64 {
 		factor *= change.Slowdown[socket%len(change.Slowdown)]
 	}
 	if c.Spread != 0 {
-		dice := c.sockets.For(uint64(host)).For(uint64(socket))
-		factor *= 1 + float64(c.Spread*dice.Normal())
+		rng := c.sockets.For(uint64(host)).For(uint64(socket))
+		factor *= 1 + float64(c.Spread*rng.Normal())
 	}
 	return factor
 }

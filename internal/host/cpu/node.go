@@ -37,8 +37,8 @@ type Core struct {
 	Sharers int
 	// Helpers is how many further cores share its flops.
 	Helpers int
-	// Dice is the core's own stream. Without it, work does not vary from one call to the next.
-	Dice *sim.Random
+	// RNG is the core's own stream. Without it, work does not vary from one call to the next.
+	RNG *sim.Random
 }
 
 // A Price is how long work occupies a core, and why.

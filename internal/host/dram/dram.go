@@ -26,7 +26,7 @@ type Owner interface {
 
 // Memories holds those of all hosts.
 type Memories struct {
-	kernel    *sim.Kernel
+	engine    *sim.Engine
 	bandwidth float64
 	used      *usage.Record
 	ending    sim.Kind
@@ -53,9 +53,9 @@ type active struct {
 }
 
 // New takes the bytes a second of each host.
-func New(k *sim.Kernel, bandwidth float64, used *usage.Record) *Memories {
-	m := &Memories{kernel: k, bandwidth: bandwidth, used: used}
-	m.ending = k.OnAct(func(host, _ int32) { m.endAccesses(host) })
+func New(engine *sim.Engine, bandwidth float64, used *usage.Record) *Memories {
+	m := &Memories{engine: engine, bandwidth: bandwidth, used: used}
+	m.ending = engine.OnAct(func(host, _ int32) { m.endAccesses(host) })
 	return m
 }
 
@@ -69,7 +69,7 @@ func (m *Memories) Begin(host int32, a Access) {
 	if a.Copying != usage.NoFigure {
 		h.copies, h.copying = h.copies+1, a.Copying
 	}
-	h.active.Push(active{a, h.clock + a.Seconds, m.kernel.Now()})
+	h.active.Push(active{a, h.clock + a.Seconds, m.engine.Now()})
 	for i := h.active.Len() - 1; i > 0 && h.active.At(i-1).until > h.active.At(i).until; i-- {
 		*h.active.At(i - 1), *h.active.At(i) = *h.active.At(i), *h.active.At(i - 1)
 	}
@@ -86,8 +86,8 @@ func (m *Memories) pace(h *memory) float64 {
 
 func (m *Memories) advance(host int32) *memory {
 	h := &m.hosts[host]
-	elapsed, pace := m.kernel.Now()-h.updated, m.pace(h)
-	h.updated = m.kernel.Now()
+	elapsed, pace := m.engine.Now()-h.updated, m.pace(h)
+	h.updated = m.engine.Now()
 	if h.active.Len() == 0 {
 		h.clock, h.demand, h.due = 0, 0, sim.Never // That also clears the errors of rounding.
 		return h
@@ -110,12 +110,12 @@ func (m *Memories) timeLeft(h *memory) sim.Time {
 func (m *Memories) await(host int32) {
 	if h := &m.hosts[host]; h.active.Len() > 0 && h.updated+m.timeLeft(h) < h.due {
 		h.due = h.updated + m.timeLeft(h)
-		m.kernel.At(h.due, m.ending, host, 0)
+		m.engine.At(h.due, m.ending, host, 0)
 	}
 }
 
 func (m *Memories) endAccesses(host int32) {
-	if m.hosts[host].due != m.kernel.Now() {
+	if m.hosts[host].due != m.engine.Now() {
 		return
 	}
 	m.advance(host)
@@ -126,7 +126,7 @@ func (m *Memories) endAccesses(host int32) {
 		if a.Copying != usage.NoFigure {
 			h.copies--
 		}
-		lost := m.kernel.Now() - a.began - sim.FromSeconds(a.Seconds)
+		lost := m.engine.Now() - a.began - sim.FromSeconds(a.Seconds)
 		if lost <= 1 { // A picosecond is only rounding.
 			lost = 0
 		}

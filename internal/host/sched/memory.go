@@ -23,7 +23,7 @@ type sharedWork struct {
 	price   cpu.Price
 	// Alone it would end at a time, by a cause.
 	end   sim.Time
-	cause *timeline.Cause
+	cause *timeline.PathStep
 }
 
 var awaitingMemory = Activity{timeline.Compute, "waiting for memory"}
@@ -47,7 +47,7 @@ func (w *sharedWork) Accessed(lost sim.Time) {
 		w.prolong()
 	}
 	r.Usage.Computing.Add(w.price.Limit, core.ID, w.price.Time+lost)
-	r.Recorder.Resume(w.cause)
+	r.Tracer.Resume(w.cause)
 	w.op.End()
 }
 
@@ -56,7 +56,7 @@ func (w *sharedWork) prolong() {
 	r, core := w.runtime, w.core
 	lost := r.Now() - w.end
 	core.Busy += lost
-	if r.Recorder != nil {
+	if r.Tracer != nil {
 		w.cause = r.draw(core, w.cause, w.end, r.Now(), lost, awaitingMemory)
 	}
 	if !r.IsInUse(core) {

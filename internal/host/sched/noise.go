@@ -6,11 +6,11 @@ import (
 )
 
 // finishDespite returns when work that is begun on a core ends. The core's interruption in each interval depends on
-// its dice alone, so whatever runs on a machine meets the same ones.
-func finishDespite(noise *model.Noise, dice sim.Random, at, work sim.Time) sim.Time {
+// its rng alone, so whatever runs on a machine meets the same ones.
+func finishDespite(noise *model.Noise, rng sim.Random, at, work sim.Time) sim.Time {
 	free := noise.Every - noise.Takes
 	for interval := at / noise.Every; at <= sim.Horizon; {
-		draw := dice.For(uint64(interval))
+		draw := rng.For(uint64(interval))
 		begins := interval*noise.Every + sim.Time(draw.Below(int(free)+1))
 		if ends := begins + noise.Takes; at < ends {
 			before := max(begins-at, 0)

@@ -29,11 +29,11 @@ func (r *Runtime) charge(work cpu.Work, core *Resource) sim.Time {
 
 // priceAmong prices work for which so many cores share the memory.
 func (r *Runtime) priceAmong(work cpu.Work, core *Resource, sharers int) cpu.Price {
-	if core.dice == 0 {
-		core.dice = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
+	if core.rng == 0 {
+		core.rng = r.noise.For(uint64(core.Host)).For(uint64(core.Number)).For(math.MaxUint64)
 	}
 	place := r.placeOf(core)
-	place.Dice, place.Sharers = &core.dice, sharers
+	place.RNG, place.Sharers = &core.rng, sharers
 	price := r.node.Price(work, place)
 	core.priced, core.nominal = min(core.priced+price.Time, sim.Horizon), min(core.nominal+price.Nominal, sim.Horizon)
 	r.Usage.MarkAll(price.Used)

@@ -99,7 +99,7 @@ func (t *Task) ComputeOn(token int, core *Resource, work cpu.Work) {
 func (t *Task) Sleep(token int, duration sim.Time) {
 	r, op := t.runtime, t.Open(token)
 	op.Start()
-	r.At(r.Now()+duration, r.timing, t.Host, r.timers.Put(timer{op: op, cause: r.Recorder.Current()}))
+	r.At(r.Now()+duration, r.timing, t.Host, r.timers.Put(timer{op: op, cause: r.Tracer.Current()}))
 }
 
 // Spawn runs another program beside this one, as an operation that ends when that program does.
@@ -171,11 +171,11 @@ type delivery struct {
 	task  *Task
 	news  news
 	token int
-	cause *timeline.Cause
+	cause *timeline.PathStep
 }
 
 func (r *Runtime) post(t *Task, what news, token int) {
-	if r.notices.Push(delivery{t, what, token, r.Recorder.Current()}); r.notices.Len() == 1 {
+	if r.notices.Push(delivery{t, what, token, r.Tracer.Current()}); r.notices.Len() == 1 {
 		r.FollowUp(r.deliver)
 	}
 }
@@ -187,7 +187,7 @@ const LongestChain = 64
 func (r *Runtime) deliverNotices() {
 	for left := r.notices.Len() + LongestChain; left > 0 && r.notices.Len() > 0; left-- {
 		d := *r.notices.At(0)
-		r.Recorder.Resume(d.cause)
+		r.Tracer.Resume(d.cause)
 		d.task.hear(d.news, d.token)
 		r.notices.Pop()
 	}
@@ -213,6 +213,6 @@ func (t *Task) hear(what news, token int) {
 		t.parent.End()
 	default:
 		t.Finish, t.Done = t.runtime.Now(), true
-		t.runtime.Recorder.MarkEnd()
+		t.runtime.Tracer.MarkEnd()
 	}
 }

@@ -37,8 +37,8 @@ type Resource struct {
 	priced, nominal sim.Time
 	free            sim.Time
 	// last is the cause that ends when it is free.
-	last *timeline.Cause
-	dice sim.Random
+	last *timeline.PathStep
+	rng  sim.Random
 	// Name says which of the host's it is, as in "core 0".
 	Name string
 	// IsAccelerator marks the chips of a card.
@@ -64,7 +64,7 @@ var kindOfPart = [...]timeline.Kind{timeline.Compute: timeline.Processing, timel
 type timer struct {
 	then  Continuation
 	op    Op
-	cause *timeline.Cause
+	cause *timeline.PathStep
 }
 
 // An Arbiter takes over the order in which programs' work gets its core.
@@ -75,9 +75,9 @@ type Arbiter interface {
 
 // A Runtime holds the ranks of one run and their hosts' resources.
 type Runtime struct {
-	*sim.Kernel
-	// Recorder is nil unless the run is recorded.
-	Recorder *timeline.Recorder
+	*sim.Engine
+	// Tracer is nil unless the run is recorded.
+	Tracer *timeline.Tracer
 	// Resources lists all that have been made, in order.
 	Resources []*Resource
 	// Arbiter is usually nil.
@@ -115,21 +115,21 @@ type host struct {
 }
 
 // NewRuntime takes a recorder or nil. With no node, nothing may compute.
-func NewRuntime(k *sim.Kernel, m *model.Machine, n cpu.Node, recorder *timeline.Recorder) *Runtime {
-	r := &Runtime{Kernel: k, Recorder: recorder, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
+func NewRuntime(engine *sim.Engine, m *model.Machine, n cpu.Node, tracer *timeline.Tracer) *Runtime {
+	r := &Runtime{Engine: engine, Tracer: tracer, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
 	expire := func(_, slot int32) {
 		t := r.timers.Take(slot)
-		if recorder.Resume(t.cause); t.then != nil {
+		if tracer.Resume(t.cause); t.then != nil {
 			t.then.Continue()
 		} else {
 			t.op.End()
 		}
 	}
-	r.timing, r.looking = k.OnAct(expire), k.OnDecision(expire)
-	r.telling = k.OnAct(func(_, _ int32) { r.deliverNotices() })
+	r.timing, r.looking = engine.OnAct(expire), engine.OnDecision(expire)
+	r.telling = engine.OnAct(func(_, _ int32) { r.deliverNotices() })
 	r.deliver = r.deliverNotices
-	r.launching = k.OnAct(func(_, slot int32) {
-		recorder.Resume(nil)
+	r.launching = engine.OnAct(func(_, slot int32) {
+		tracer.Resume(nil)
 		r.post(r.launched.Take(slot), begun, 0)
 	})
 	return r
@@ -161,7 +161,7 @@ func (r *Runtime) host(id int32) *host {
 }
 
 func (r *Runtime) NewResource(host int32, name string) *Resource {
-	resource := &Resource{ID: int32(len(r.Resources)), Host: host, Name: name, lane: r.Recorder.AddLane(timeline.Lane{Node: host, Name: name})}
+	resource := &Resource{ID: int32(len(r.Resources)), Host: host, Name: name, lane: r.Tracer.AddLane(timeline.Lane{Node: host, Name: name})}
 	r.Resources = append(r.Resources, resource)
 	return resource
 }
@@ -187,15 +187,15 @@ func (r *Runtime) core(hostID int32, i int) *Resource {
 
 // ContinueAt continues at a time, which must not be past.
 func (r *Runtime) ContinueAt(t sim.Time, entity int32, then Continuation) {
-	r.At(t, r.timing, entity, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
+	r.At(t, r.timing, entity, r.timers.Put(timer{then: then, cause: r.Tracer.Current()}))
 }
 
 // Delay continues after a time that is part of an activity on a host, but holds none of its resources.
 func (r *Runtime) Delay(duration sim.Time, host int32, what Activity, then Continuation) {
-	if r.Recorder != nil {
+	if r.Tracer != nil {
 		var parts timeline.Split
 		parts[what.Part] = duration
-		r.Recorder.ResumeAfter(r.Recorder.Current(), r.core(host, 0).lane, r.Now(), parts, timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}, timeline.Ports{})
+		r.Tracer.ResumeAfter(r.Tracer.Current(), r.core(host, 0).lane, r.Now(), parts, timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}, timeline.Ports{})
 	}
 	r.ContinueAt(r.Now()+duration, host, then)
 }
@@ -217,7 +217,7 @@ func (r *Runtime) AfterUses(resource *Resource, then Continuation) {
 
 // AfterActs continues at this instant, once all else that happens at it has.
 func (r *Runtime) AfterActs(host int32, then Continuation) {
-	r.At(r.Now(), r.looking, host, r.timers.Put(timer{then: then, cause: r.Recorder.Current()}))
+	r.At(r.Now(), r.looking, host, r.timers.Put(timer{then: then, cause: r.Tracer.Current()}))
 }
 
 // Use occupies a resource as soon as it is free, and continues afterwards.
@@ -250,19 +250,19 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 		}
 		h.computes = max(h.computes, resource.free)
 	}
-	if r.Recorder != nil {
+	if r.Tracer != nil {
 		r.record(resource, start, min(duration, resource.free-start), what)
 	}
 	return start, resource.free
 }
 
 // Cause returns that of a resource's becoming free.
-func (resource *Resource) Cause() *timeline.Cause { return resource.last }
+func (resource *Resource) Cause() *timeline.PathStep { return resource.last }
 
 // record makes a use the resource's last cause. One that had to wait is caused by the use before it.
 func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Activity) {
 	if start == r.Now() {
-		resource.last = r.Recorder.Current()
+		resource.last = r.Tracer.Current()
 	}
 	r.extend(resource, start, duration, what)
 }
@@ -272,13 +272,13 @@ func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Acti
 }
 
 // draw records a use that follows a cause, and returns the cause that it becomes. What it takes beyond its duration is noise.
-func (r *Runtime) draw(resource *Resource, after *timeline.Cause, start, end, duration sim.Time, what Activity) *timeline.Cause {
+func (r *Runtime) draw(resource *Resource, after *timeline.PathStep, start, end, duration sim.Time, what Activity) *timeline.PathStep {
 	var parts timeline.Split
 	parts[what.Part] = duration
 	parts[timeline.Overhead] += end - start - duration
 	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}
-	if chart := r.Recorder.Chart; chart != nil {
-		chart.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: subject})
+	if spans := r.Tracer.Spans; spans != nil {
+		spans.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: subject})
 	}
 	return after.Then(resource.lane, start, parts, subject)
 }

@@ -25,10 +25,10 @@ func (s script) note(t *Task, sign string, token int) {
 }
 
 func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
-	var k sim.Kernel
+	var engine sim.Engine
 	var log []string
 	m := &model.Machine{Node: model.Node{Cores: 2, Sockets: 1, Speed: 1, Slowdown: 1}}
-	r := NewRuntime(&k, m, cpu.New(&m.Node, nil, 1), nil)
+	r := NewRuntime(&engine, m, cpu.New(&m.Node, nil, 1), nil)
 	compute := func(token int, flops float64) script {
 		return script{&log, func(t *Task) { t.Compute(token, cpu.Work{Flops: flops}) }}
 	}
@@ -38,7 +38,7 @@ func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 		t.Spawn(3, compute(4, 10))
 	}})
 	second, third := r.Launch(1, 0, compute(5, 3)), r.Launch(2, 0, compute(6, 5))
-	if err := k.Run(func() error { return nil }); err != nil {
+	if err := engine.Run(func() error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	got := strings.Join(log, " ")
@@ -53,11 +53,11 @@ func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 }
 
 func TestNoiseEqualsCountingEveryTick(t *testing.T) {
-	dice := sim.NewRandom(1, "noise")
+	rng := sim.NewRandom(1, "noise")
 	for range 3000 {
-		noise := &model.Noise{Every: sim.Time(2 + dice.Below(20))}
-		noise.Takes = sim.Time(1 + dice.Below(int(noise.Every)-1))
-		core, start, work := sim.Random(dice.Uint64()), sim.Time(dice.Below(100)), sim.Time(dice.Below(100))
+		noise := &model.Noise{Every: sim.Time(2 + rng.Below(20))}
+		noise.Takes = sim.Time(1 + rng.Below(int(noise.Every)-1))
+		core, start, work := sim.Random(rng.Uint64()), sim.Time(rng.Below(100)), sim.Time(rng.Below(100))
 		now := start
 		for left := work; left > 0; now++ {
 			draw := core.For(uint64(now / noise.Every))

@@ -45,35 +45,35 @@ type Adapter struct {
 	network.Level
 	Counts Counts
 
-	runtime  *sched.Runtime
-	fabric   *network.Fabric
-	nic      *model.NIC
-	rerouter Rerouter
-	hosts    []host
-	streams  map[network.StreamID]*stream
+	runtime     *sched.Runtime
+	fabric      *network.Fabric
+	nic         *model.NIC
+	rerouter    Rerouter
+	hosts       []host
+	connections map[network.ConnectionID]*connection
 }
 
 type host struct {
 	bus *sched.Resource
 	// turns lists the streams that have a packet to send.
-	turns  sim.FIFO[*stream]
+	turns  sim.FIFO[*connection]
 	staged int
 	// kept is the payload in the interface's memory.
 	kept   int64
 	jitter sim.Random
 }
 
-type stream struct {
+type connection struct {
 	host    int32
-	parcels sim.FIFO[*parcel]
-	resends sim.FIFO[*fragment]
+	parcels sim.FIFO[*txMessage]
+	resends sim.FIFO[*segment]
 	unacked int
 	listed  bool
 }
 
-// A parcel is a message on its way. Its owner may reuse the message once it has arrived, while copies of its packets
+// A txMessage is a message on its way. Its owner may reuse the message once it has arrived, while copies of its packets
 // can still be sent; so those read their addresses here.
-type parcel struct {
+type txMessage struct {
 	message  *network.Message
 	src, dst int32
 	route    []routing.Hop
@@ -82,20 +82,20 @@ type parcel struct {
 	unsent, unsettled int64
 	heard             bool
 	// doorkeeper is set for a message that waits in the sender's memory until the receiver has taken it.
-	doorkeeper network.Doorkeeper
+	admission network.AdmissionControl
 }
 
-// A fragment is one packet's worth of a parcel, however often it is sent.
-type fragment struct {
-	*parcel
-	stream           *stream
+// A segment is one packet's worth of a txMessage, however often it is sent.
+type segment struct {
+	*txMessage
+	connection       *connection
 	bytes            int64
 	first            bool
 	tries            int
 	firstLeft        sim.Time
 	delivered, acked bool
 	// lastFate is that of its latest attempt or acknowledgement; doublings is how far its timeout has grown.
-	lastFate  network.Fate
+	lastFate  network.Status
 	doublings int
 }
 
@@ -103,7 +103,7 @@ type fragment struct {
 func New(level network.Level, runtime *sched.Runtime, f *network.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
 		Level: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
-		hosts: make([]host, f.Ends), streams: map[network.StreamID]*stream{},
+		hosts: make([]host, f.Ends), connections: map[network.ConnectionID]*connection{},
 	}
 	for id := range f.Ends {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
@@ -115,25 +115,25 @@ func New(level network.Level, runtime *sched.Runtime, f *network.Fabric, nic *mo
 }
 
 func (a *Adapter) Send(m *network.Message) {
-	id := m.StreamID()
-	s := a.streams[id]
+	id := m.ConnectionID()
+	s := a.connections[id]
 	if s == nil {
-		if s = (&stream{host: m.Src}); m.Stream != 0 {
-			a.streams[id] = s
+		if s = (&connection{host: m.Src}); m.Connection != 0 {
+			a.connections[id] = s
 		}
 	}
 	packets := a.fabric.Packets(m.Bytes)
-	m.Fate = network.Intact
-	p := &parcel{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets}
+	m.Status = network.Intact
+	p := &txMessage{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets}
 	if m.Keep && a.nic.Reliable != nil && a.nic.Memory != 0 && a.nic.Bus == nil {
-		p.doorkeeper, _ = m.Listener.(network.Doorkeeper)
+		p.admission, _ = m.Listener.(network.AdmissionControl)
 	}
 	s.parcels.Push(p)
 	a.offer(s)
 }
 
-// offer gives a stream its turns, if it has a packet that may go.
-func (a *Adapter) offer(s *stream) {
+// offer gives a connection its turns, if it has a packet that may go.
+func (a *Adapter) offer(s *connection) {
 	h := &a.hosts[s.host]
 	a.list(s)
 	for h.staged < sendBuffers && h.turns.Len() > 0 {
@@ -146,7 +146,7 @@ func (a *Adapter) offer(s *stream) {
 	}
 }
 
-func (a *Adapter) list(s *stream) {
+func (a *Adapter) list(s *connection) {
 	windowOpen := a.nic.Reliable == nil || s.unacked < a.nic.Reliable.Window
 	if !s.listed && (s.resends.Len() > 0 || s.parcels.Len() > 0 && windowOpen) {
 		s.listed = true
@@ -154,12 +154,12 @@ func (a *Adapter) list(s *stream) {
 	}
 }
 
-func (a *Adapter) take(s *stream) *fragment {
+func (a *Adapter) take(s *connection) *segment {
 	if s.resends.Len() > 0 {
 		return s.resends.Pop()
 	}
 	p := *s.parcels.At(0)
-	f := &fragment{parcel: p, stream: s, bytes: min(p.message.Bytes-p.cut, a.fabric.MTU), first: p.cut == 0}
+	f := &segment{txMessage: p, connection: s, bytes: min(p.message.Bytes-p.cut, a.fabric.MTU), first: p.cut == 0}
 	if p.cut += f.bytes; p.cut == p.message.Bytes {
 		s.parcels.Pop()
 	}
@@ -167,17 +167,17 @@ func (a *Adapter) take(s *stream) *fragment {
 	return f
 }
 
-// An attempt is one journey of a fragment, or of the reply to it.
+// An attempt is one journey of a segment, or of the reply to it.
 type attempt struct {
 	network.Message
-	adapter  *Adapter
-	fragment *fragment
+	adapter *Adapter
+	segment *segment
 	// A reply is an acknowledgement, unless it is a refusal.
 	isReply, isRefusal bool
 }
 
-func (a *Adapter) transmit(f *fragment) {
-	t := &attempt{adapter: a, fragment: f}
+func (a *Adapter) transmit(f *segment) {
+	t := &attempt{adapter: a, segment: f}
 	t.Message = network.Message{
 		Src: f.src, Dst: f.dst, Bytes: f.bytes + int64(a.fabric.Stack.Header), Route: a.route(f.src, f.dst, f.route),
 		Whole: true, Keep: true, Listener: t, Wants: network.Departed,
@@ -195,57 +195,57 @@ func (a *Adapter) route(src, dst int32, old []routing.Hop) []routing.Hop {
 }
 
 func (t *attempt) Notify(notice network.Notice) {
-	a, f := t.adapter, t.fragment
+	a, f := t.adapter, t.segment
 	if notice == network.Departed {
 		a.left(f)
 		return
 	}
-	a.count(t.Fate)
-	switch f.lastFate = t.Fate; {
-	case t.isReply && t.Fate.IsLoss():
+	a.count(t.Status)
+	switch f.lastFate = t.Status; {
+	case t.isReply && t.Status.IsLoss():
 	case t.isRefusal:
 		f.firstLeft, f.doublings = a.runtime.Now(), 0
 	case t.isReply:
 		a.acknowledged(f)
-	case !t.Fate.IsLoss():
+	case !t.Status.IsLoss():
 		a.received(f)
 	case a.nic.Reliable == nil:
-		f.message.Fate = t.Fate
+		f.message.Status = t.Status
 		a.settle(f)
 	}
 }
 
-func (a *Adapter) count(fate network.Fate) {
+func (a *Adapter) count(fate network.Status) {
 	switch fate {
 	case network.Corrupt:
 		a.Counts.Corrupt++
 	case network.Damaged:
 		a.Counts.Damaged++
-	case network.Severed, network.Astray:
+	case network.LinkDown, network.NoRoute:
 		a.Counts.Severed++
 	case network.Reset:
 		a.Counts.Reset++
 	}
 }
 
-func (a *Adapter) left(f *fragment) {
+func (a *Adapter) left(f *segment) {
 	a.hosts[f.src].staged--
 	f.tries++
 	if a.nic.Reliable != nil {
 		a.awaitAck(f)
 	}
-	a.offer(f.stream)
-	if f.tries == 1 && f.doorkeeper == nil {
+	a.offer(f.connection)
+	if f.tries == 1 && f.admission == nil {
 		if f.unsent--; f.unsent == 0 {
 			f.tell(network.Departed)
 		}
 	}
 }
 
-func (a *Adapter) received(f *fragment) {
+func (a *Adapter) received(f *segment) {
 	a.Level.Release(f.dst, int64(a.fabric.Stack.Header))
 	a.hosts[f.dst].kept += f.bytes
-	isRefused := !f.delivered && f.doorkeeper != nil && !f.doorkeeper.HasRoom()
+	isRefused := !f.delivered && f.admission != nil && !f.admission.HasRoom()
 	if a.nic.Reliable != nil {
 		a.reply(f, isRefused)
 	}
@@ -260,8 +260,8 @@ func (a *Adapter) received(f *fragment) {
 	a.store(f)
 }
 
-// settle notes that a fragment is with its program or is lost. The last one of a message ends that.
-func (a *Adapter) settle(f *fragment) {
+// settle notes that a segment is with its program or is lost. The last one of a message ends that.
+func (a *Adapter) settle(f *segment) {
 	m := f.message
 	if f.delivered && !f.heard {
 		f.heard = true
@@ -270,10 +270,10 @@ func (a *Adapter) settle(f *fragment) {
 	if f.unsettled--; f.unsettled > 0 {
 		return
 	}
-	if f.doorkeeper != nil {
+	if f.admission != nil {
 		f.tell(network.Departed)
 	}
-	if m.Fate.IsLoss() {
+	if m.Status.IsLoss() {
 		a.Counts.MessagesLost++
 		a.Release(f.dst, m.Kept)
 		m.Kept = 0
@@ -281,7 +281,7 @@ func (a *Adapter) settle(f *fragment) {
 	m.Listener.Notify(network.Arrived)
 }
 
-func (p *parcel) tell(notice network.Notice) {
+func (p *txMessage) tell(notice network.Notice) {
 	if p.message.Wants&notice != 0 {
 		p.message.Listener.Notify(notice)
 	}

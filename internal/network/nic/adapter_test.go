@@ -17,11 +17,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
-var levels = map[string]func(*network.Interfaces) network.Level{"byte": bytelevel.New, "packet": packet.New}
+var levels = map[string]func(*network.PacketEndpoints) network.Level{"byte": bytelevel.New, "packet": packet.New}
 
 type message struct {
 	network.Message
-	kernel               *sim.Kernel
+	engine               *sim.Engine
 	sendAt, arrivedAt    sim.Time
 	departures, arrivals int
 }
@@ -30,7 +30,7 @@ func (m *message) Notify(notice network.Notice) {
 	if notice == network.Departed {
 		m.departures++
 	} else {
-		m.arrivals, m.arrivedAt = m.arrivals+1, m.kernel.Now()
+		m.arrivals, m.arrivedAt = m.arrivals+1, m.engine.Now()
 	}
 }
 
@@ -41,16 +41,16 @@ func carry(t machines.Failer, level, keys string, messages func(hosts int) []mes
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	var k sim.Kernel
-	runtime := sched.NewRuntime(&k, m, nil, nil)
-	a := New(levels[level](network.NewInterfaces(&k, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
+	var engine sim.Engine
+	runtime := sched.NewRuntime(&engine, m, nil, nil)
+	a := New(levels[level](network.NewPacketEndpoints(&engine, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
 	all := messages(int(g.Ends))
 	for i := range all {
 		m := &all[i]
-		m.kernel, m.Listener, m.Wants = &k, m, network.Departed
+		m.engine, m.Listener, m.Wants = &engine, m, network.Departed
 		runtime.ContinueAt(m.sendAt, 0, sched.Func(func() { a.Send(&m.Message) }))
 	}
-	if err := k.Run(func() error { return nil }); err != nil || a.Deadlock() != nil {
+	if err := engine.Run(func() error { return nil }); err != nil || a.Deadlock() != nil {
 		t.Fatalf("%s level: %v, %v", level, err, a.Deadlock())
 	}
 	for i, m := range all {
@@ -80,7 +80,7 @@ func TestNoMessageVanishesUncounted(t *testing.T) {
 				random, all := sim.NewRandom(seed, "messages"), make([]message, 60)
 				for i := range all {
 					all[i].Message = network.Message{
-						Src: int32(random.Below(hosts)), Dst: int32(random.Below(hosts)), Bytes: int64(random.Below(250)), Stream: int64(random.Below(2)),
+						Src: int32(random.Below(hosts)), Dst: int32(random.Below(hosts)), Bytes: int64(random.Below(250)), Connection: int64(random.Below(2)),
 					}
 					all[i].sendAt = sim.Time(random.Below(1e6))
 				}
@@ -88,7 +88,7 @@ func TestNoMessageVanishesUncounted(t *testing.T) {
 			})
 			var lost int64
 			for _, m := range all {
-				if m.Fate.IsLoss() {
+				if m.Status.IsLoss() {
 					lost++
 				}
 			}

@@ -20,8 +20,8 @@ var (
 	byPIO   = sched.Activity{Part: timeline.Transfer, Label: "programmed I/O"}
 )
 
-// fetch brings a fragment through the stack and over the bus, and sends it. A resend skips the stack.
-func (a *Adapter) fetch(f *fragment) {
+// fetch brings a segment through the stack and over the bus, and sends it. A resend skips the stack.
+func (a *Adapter) fetch(f *segment) {
 	var cost sim.Time
 	if f.tries == 0 {
 		cost = a.stackCost(f, a.fabric.Stack.Send)
@@ -31,11 +31,11 @@ func (a *Adapter) fetch(f *fragment) {
 	})
 }
 
-// store brings a fragment over the bus and through the stack. Without a bus it stays in the interface's memory, if its
+// store brings a segment over the bus and through the stack. Without a bus it stays in the interface's memory, if its
 // program wants to keep it there; a doorkeeper keeps its own account of that.
-func (a *Adapter) store(f *fragment) {
+func (a *Adapter) store(f *segment) {
 	a.crossBus(f.dst, f.bytes, false, func() {
-		if f.message.Keep && a.nic.Bus == nil && f.doorkeeper == nil {
+		if f.message.Keep && a.nic.Bus == nil && f.admission == nil {
 			f.message.Kept += f.bytes
 		} else {
 			a.Release(f.dst, f.bytes)
@@ -44,7 +44,7 @@ func (a *Adapter) store(f *fragment) {
 	})
 }
 
-func (a *Adapter) stackCost(f *fragment, perMessage sim.Time) sim.Time {
+func (a *Adapter) stackCost(f *segment, perMessage sim.Time) sim.Time {
 	stack := &a.fabric.Stack
 	cost := stack.PerPacket + sim.FromSeconds(float64(stack.PerByte)*float64(f.bytes))
 	if f.first {

@@ -12,8 +12,8 @@ import (
 
 const mostDoublings = 5
 
-// awaitAck resends a fragment that has just left, unless it is acknowledged in time.
-func (a *Adapter) awaitAck(f *fragment) {
+// awaitAck resends a segment that has just left, unless it is acknowledged in time.
+func (a *Adapter) awaitAck(f *segment) {
 	now, rules := a.runtime.Now(), a.nic.Reliable
 	if f.tries == 1 {
 		f.firstLeft = now
@@ -29,33 +29,33 @@ func (a *Adapter) awaitAck(f *fragment) {
 			a.runtime.Fail(a.giveUp(f))
 		default:
 			a.Counts.Resends++
-			f.stream.resends.Push(f)
-			a.offer(f.stream)
+			f.connection.resends.Push(f)
+			a.offer(f.connection)
 		}
 	}))
 }
 
-func (a *Adapter) reply(f *fragment, isRefusal bool) {
-	t := &attempt{adapter: a, fragment: f, isReply: true, isRefusal: isRefusal}
+func (a *Adapter) reply(f *segment, isRefusal bool) {
+	t := &attempt{adapter: a, segment: f, isReply: true, isRefusal: isRefusal}
 	t.Message = network.Message{Src: f.dst, Dst: f.src, Route: a.route(f.dst, f.src, nil), Listener: t}
 	a.Level.Send(&t.Message)
 }
 
-func (a *Adapter) acknowledged(f *fragment) {
+func (a *Adapter) acknowledged(f *segment) {
 	if !f.acked {
 		f.acked = true
-		f.stream.unacked--
-		a.offer(f.stream)
+		f.connection.unacked--
+		a.offer(f.connection)
 	}
 }
 
-func (a *Adapter) giveUp(f *fragment) error {
+func (a *Adapter) giveUp(f *segment) error {
 	now, c := a.runtime.Now(), a.Counts
 	cause := "look at the error rate, switch.reset_after and nic.memory, or raise nic.reliable.give_up"
 	switch {
 	case !a.fabric.HasPath(f.src, f.dst, now):
 		cause = "no path is left between them"
-	case f.lastFate == network.Severed && a.rerouter == nil:
+	case f.lastFate == network.LinkDown && a.rerouter == nil:
 		cause = "another path is left, but routes do not change without a mapper: try --set 'machine.mapper={}' --set machine.routing=mapper"
 	}
 	return fmt.Errorf("%s gives up on %s at %s, after sending a packet %s with no acknowledgement\n   %s\n"+

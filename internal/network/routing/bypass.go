@@ -21,8 +21,8 @@ const (
 	spareRoute
 )
 
-func newBypass(g *topology.Graph, name string, maxClasses int, gauge *Gauge) *bypass {
-	usual, c := New(g.Whole, name, maxClasses, gauge), newChooser(name, gauge)
+func newBypass(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) *bypass {
+	usual, c := New(g.Whole, name, maxClasses, portLoad), newChooser(name, portLoad)
 	classes := max(usual.Classes(), g.Diameter()-1)
 	switch {
 	case isUpThenDown(g):
@@ -31,7 +31,7 @@ func newBypass(g *topology.Graph, name string, maxClasses int, gauge *Gauge) *by
 		classes = usual.Classes() + max(g.Diameter()-1, 0)
 	}
 	if name == Valiant || name == UGAL {
-		c = chooser{varies: true, gauge: gauge}
+		c = chooser{varies: true, portLoad: portLoad}
 	}
 	return &bypass{Graph: g, usual: usual, spare: newShortest(g, plainMetric(g), c, min(classes, maxClasses))}
 }

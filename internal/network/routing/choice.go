@@ -2,36 +2,36 @@ package routing
 
 import "github.com/cutthrough-sim/cutthrough/internal/network/topology"
 
-// A Gauge tells adaptive routers how busy each port is: in packets that wait for it or fill the buffer beyond it, or in
+// A PortLoad tells adaptive routers how busy each port is: in packets that wait for it or fill the buffer beyond it, or in
 // flows. The level keeps it up to date.
-type Gauge struct {
+type PortLoad struct {
 	Load []int32
 	// SeesAhead is for a level with no backpressure, in which a first port says nothing of those that follow.
 	SeesAhead bool
 }
 
-func idleGauge(g *topology.Graph) *Gauge { return &Gauge{Load: make([]int32, len(g.Peer))} }
+func idlePortLoad(g *topology.Graph) *PortLoad { return &PortLoad{Load: make([]int32, len(g.Peer))} }
 
 // A chooser picks one of several ports that serve equally well.
 type chooser struct {
 	// varies is set unless the destination alone decides.
 	varies bool
 	// gauge is nil unless the least loaded wins.
-	gauge *Gauge
+	portLoad *PortLoad
 }
 
-func newChooser(name string, gauge *Gauge) chooser {
+func newChooser(name string, portLoad *PortLoad) chooser {
 	if name == Adaptive {
-		return chooser{true, gauge}
+		return chooser{true, portLoad}
 	}
 	return chooser{varies: name == Random || name == ECMP}
 }
 
 // among draws one of so many, and with a gauge moves on from there to any that is less loaded.
 func (c chooser) among(count int, h *Header, port func(i int) int32) int {
-	best := h.Dice.Below(count)
-	for i, first := 1, best; c.gauge != nil && i < count; i++ {
-		if other := (first + i) % count; c.gauge.Load[port(other)] < c.gauge.Load[port(best)] {
+	best := h.RNG.Below(count)
+	for i, first := 1, best; c.portLoad != nil && i < count; i++ {
+		if other := (first + i) % count; c.portLoad.Load[port(other)] < c.portLoad.Load[port(best)] {
 			best = other
 		}
 	}

@@ -7,8 +7,8 @@ import "github.com/cutthrough-sim/cutthrough/internal/network/topology"
 // (UGAL). Each of the two legs has its own set of the base's classes.
 type detour struct {
 	*topology.Graph
-	base  Router
-	gauge *Gauge
+	base     Router
+	portLoad *PortLoad
 	// later is the first class of the second leg, which a direct packet takes too.
 	later int32
 	// staysInGroup keeps detours to those within a group. They need no further classes: the first leg takes the base's
@@ -91,13 +91,13 @@ func (r *detour) decide(node int32, h *Header) {
 	}
 	// A detour by the source's or the destination's own region would be none.
 	for range mostDraws {
-		h.via = r.CabledEnd(first + int32(h.Dice.Below(int(count))))
+		h.via = r.CabledEnd(first + int32(h.RNG.Below(int(count))))
 		if region := r.region(r.Neighbour(h.via), h); region != r.region(node, h) && region != r.region(last, h) {
 			break
 		}
 	}
 	strays := !h.leavesGroup && r.groupOf(r.Neighbour(h.via)) != r.groupOf(node) // A host without its own cable may lead elsewhere.
-	if strays || r.gauge != nil && r.prefersDirect(node, h) {
+	if strays || r.portLoad != nil && r.prefersDirect(node, h) {
 		h.via = h.Src
 	}
 }
@@ -105,7 +105,7 @@ func (r *detour) decide(node int32, h *Header) {
 // prefersDirect takes a detour to be twice as long.
 func (r *detour) prefersDirect(node int32, h *Header) bool {
 	direct, round := r.load(node, *h, h.Dst), r.load(node, *h, h.via)
-	if !r.gauge.SeesAhead {
+	if !r.portLoad.SeesAhead {
 		return direct <= 2*round+packetBias
 	}
 	return direct <= 2*max(round, r.load(r.Neighbour(h.via), *h, h.Dst))
@@ -115,7 +115,7 @@ func (r *detour) prefersDirect(node int32, h *Header) bool {
 func (r *detour) load(node int32, h Header, dst int32) (most int32) {
 	for h.Dst = dst; node != r.Neighbour(dst); {
 		port := r.base.Next(node, &h).Port
-		if most, node = max(most, r.gauge.Load[port]), r.Neighbour(port); !r.gauge.SeesAhead {
+		if most, node = max(most, r.portLoad.Load[port]), r.Neighbour(port); !r.portLoad.SeesAhead {
 			break
 		}
 	}

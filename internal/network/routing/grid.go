@@ -29,7 +29,7 @@ func (r *grid) Next(node int32, h *Header) Hop {
 		if at, to := here%size, dst%size; at != to {
 			forward, backward := r.ways(at, to, size)
 			if forward && backward {
-				forward = h.Dice.Below(2) == 0
+				forward = h.RNG.Below(2) == 0
 			}
 			return Hop{r.Port(node, r.Grid.PortNumber(dimension, forward)), r.class(src%size, to)}
 		}

@@ -17,7 +17,7 @@ const (
 	DimensionOrder  = "dimension-order"
 	DestinationModK = "destination-mod-k"
 	Random          = "random"
-	// ECMP is Random with the same draws for all packets of a connection: see network.Fabric.Dice.
+	// ECMP is Random with the same draws for all packets of a connection: see network.Fabric.RNG.
 	ECMP     = "ecmp"
 	Adaptive = "adaptive"
 	Valiant  = "valiant"
@@ -60,8 +60,8 @@ func eachClass(from, to Hop, classes int, visit func(from, to Hop)) {
 // A Header is what a packet shows to a router.
 type Header struct {
 	Src, Dst int32
-	// Dice is the packet's own stream, so that its route does not depend on other packets.
-	Dice sim.Random
+	// RNG is the packet's own stream, so that its route does not depend on other packets.
+	RNG sim.Random
 
 	// Routers note here the end that a detour turns at, the global cable that they chose (from 1), and the present leg.
 	via, cable  int32
@@ -128,25 +128,25 @@ const mostClasses = 64
 
 // New returns a router for an algorithm that Choose gave, other than Zones. It uses at most so many classes, or with 0
 // as many as it needs. An algorithm that Adapts takes all ports to be idle if the gauge is nil.
-func New(g *topology.Graph, name string, maxClasses int, gauge *Gauge) Router {
+func New(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) Router {
 	maxClasses = cmp.Or(maxClasses, mostClasses)
 	if g.Kind == "wired" && g.Forwarders == 0 && name != ECMP && name != Valiant && !Adapts(name) {
 		maxClasses = 1 // As on a network that has no virtual channels.
 	}
-	c := newChooser(name, gauge)
+	c := newChooser(name, portLoad)
 	switch {
 	case GoesUpAndDown(name):
 		return newShortest(g, upDownMetric(g), c, 1)
 	case g.Whole != nil && name == Adaptive && (g.Dragonfly == nil || g.Dragonfly.Groups == 1):
 		return newTables(g, c, maxClasses) // Each switch chooses anew, so the first cannot see whether a gap lies ahead.
 	case g.Whole != nil:
-		return newBypass(g, name, maxClasses, gauge)
+		return newBypass(g, name, maxClasses, portLoad)
 	case name == Adaptive && g.Kind == "dragonfly" && g.Dragonfly.PerGroup > 2 && maxClasses > 1:
-		return &detour{Graph: g, base: &dragonfly{Graph: g, chooser: c, classes: 2}, gauge: cmp.Or(gauge, idleGauge(g)), staysInGroup: true}
+		return &detour{Graph: g, base: &dragonfly{Graph: g, chooser: c, classes: 2}, portLoad: cmp.Or(portLoad, idlePortLoad(g)), staysInGroup: true}
 	case name == Valiant || name == UGAL:
 		r := &detour{Graph: g, base: newMinimal(g, DimensionOrder, c, max(maxClasses/2, 1))}
 		if name == UGAL {
-			r.gauge = cmp.Or(gauge, idleGauge(g))
+			r.portLoad = cmp.Or(portLoad, idlePortLoad(g))
 		}
 		r.later = int32(min(r.base.Classes(), maxClasses-1))
 		return r

@@ -37,7 +37,7 @@ func TestRoutersAgreeWithWalkingEveryRoute(t *testing.T) {
 			distance, _ := g.Distances(src)
 			for dst := range g.Ends {
 				for throw := range uint64(min(60, 1+6000/int(g.Ends*g.Ends))) {
-					route := routing.Walk(g, router, routing.Header{Src: src, Dst: dst, Dice: sim.Random(src<<16 | dst).For(throw)})
+					route := routing.Walk(g, router, routing.Header{Src: src, Dst: dst, RNG: sim.Random(src<<16 | dst).For(throw)})
 					if g.Neighbour(route[len(route)-1].Port) != dst || !upDown && g.Kind != "dragonfly" && len(route) != max(int(distance[dst])-1, 1) {
 						t.Fatalf("from %d to %d: %v", src, dst, route)
 					}
@@ -132,16 +132,16 @@ func TestAdaptiveAndDetouringRoutesAreAllInTheirProof(t *testing.T) {
 			if _, err := routing.Choose(g, name, diag.Pos{}); err != nil {
 				continue
 			}
-			gauge, dice := &routing.Gauge{Load: make([]int32, len(g.Peer))}, sim.NewRandom(1, name)
-			router := routing.New(g, name, 0, gauge)
+			portLoad, rng := &routing.PortLoad{Load: make([]int32, len(g.Peer))}, sim.NewRandom(1, name)
+			router := routing.New(g, name, 0, portLoad)
 			proof, claimed := routing.NewDependencies(g, router.Classes()), map[[2]routing.Hop]bool{}
 			router.Dependencies(func(from, to routing.Hop) { claimed[[2]routing.Hop{from, to}] = true; proof.Add(from, to) })
 			if cycle := proof.Cycle(); cycle != nil {
 				t.Errorf("%s on %s can deadlock: %v", name, shape, cycle)
 			}
 			for range 3000 {
-				gauge.Load[dice.Below(len(g.Peer))], gauge.SeesAhead = int32(dice.Below(9)), dice.Below(2) == 0
-				h := routing.Header{Src: int32(dice.Below(int(g.Ends))), Dst: int32(dice.Below(int(g.Ends))), Dice: sim.Random(dice.Uint64())}
+				portLoad.Load[rng.Below(len(g.Peer))], portLoad.SeesAhead = int32(rng.Below(9)), rng.Below(2) == 0
+				h := routing.Header{Src: int32(rng.Below(int(g.Ends))), Dst: int32(rng.Below(int(g.Ends))), RNG: sim.Random(rng.Uint64())}
 				route := routing.Walk(g, router, h)
 				if g.Neighbour(route[len(route)-1].Port) != h.Dst || len(route) > router.Diameter() {
 					t.Fatalf("%s on %s: %v takes %v", name, shape, h, route)
@@ -177,7 +177,7 @@ func TestRemovingCablesChangesOnlyTheRoutesThatUsedThem(t *testing.T) {
 			proof := routing.NewDependencies(g, router.Classes())
 			router.Dependencies(proof.Add)
 			for pair := range g.Ends * g.Ends {
-				h := routing.Header{Src: pair / g.Ends, Dst: pair % g.Ends, Dice: sim.Random(pair)}
+				h := routing.Header{Src: pair / g.Ends, Dst: pair % g.Ends, RNG: sim.Random(pair)}
 				was, is := routing.Walk(g.Whole, whole, h), routing.Walk(g, router, h)
 				mayChange := name == routing.Adaptive || slices.ContainsFunc(was, func(hop routing.Hop) bool { return g.Peer[hop.Port] == topology.Unused })
 				if g.Neighbour(is[len(is)-1].Port) != h.Dst || !mayChange && !slices.EqualFunc(was, is, func(a, b routing.Hop) bool { return a.Port == b.Port }) {

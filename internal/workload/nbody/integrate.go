@@ -72,17 +72,17 @@ func (s *Spec) evaluate(t *gravity.Tree, step int) (err error) {
 	if t == nil {
 		all := s.allSources()
 		err = inPieces(s.ctx, s.count, func() func(int) {
-			summer := newSummer(s.graph)
-			return func(i int) { fields[particles[i].ID] = summer.fieldAt(i, all) }
+			accumulator := newSummer(s.graph)
+			return func(i int) { fields[particles[i].ID] = accumulator.fieldAt(i, all) }
 		})
 	} else {
 		err = inPieces(s.ctx, len(t.Groups), func() func(int) {
-			summer, list := newSummer(s.graph), []float64(nil)
+			accumulator, list := newSummer(s.graph), []float64(nil)
 			return func(group int) {
 				g := t.Groups[group]
 				t.Walk(g, &list)
 				for i := 0; i < g.Count() && s.ctx.Err() == nil; i++ {
-					fields[particles[int(g.First)+i].ID] = summer.fieldAt(i, list)
+					fields[particles[int(g.First)+i].ID] = accumulator.fieldAt(i, list)
 				}
 			}
 		})
@@ -122,10 +122,10 @@ func (s *Spec) explainInfinity(id int32, step int) error {
 func (s *Spec) measureError() error {
 	all, errors := s.allSources(), make([]float64, min(sampled, s.count))
 	err := inPieces(s.ctx, len(errors), func() func(int) {
-		summer := newSummer(s.graph)
+		accumulator := newSummer(s.graph)
 		return func(i int) {
 			at := (2*i + 1) * s.count / (2 * len(errors))
-			exact, got := summer.fieldAt(at, all).Acceleration, s.system.Fields[s.system.Particles[at].ID].Acceleration
+			exact, got := accumulator.fieldAt(at, all).Acceleration, s.system.Fields[s.system.Particles[at].ID].Acceleration
 			errors[i] = math.Sqrt(workload.Ratio(got.Plus(-1, exact).Square(), exact.Square()))
 		}
 	})

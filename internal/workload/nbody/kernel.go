@@ -61,15 +61,15 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 	return nil
 }
 
-// A summer executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
+// A accumulator executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
 // the outputs are totals.
-type summer struct {
+type accumulator struct {
 	*kernel.Runner
 	targetOps []*kernel.Op
 }
 
-func newSummer(g *kernel.Graph) *summer {
-	s, own := new(summer), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
+func newSummer(g *kernel.Graph) *accumulator {
+	s, own := new(accumulator), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
 	for i := range own.Ops {
 		switch op := &own.Ops[i]; {
 		case op.Code == kernel.Read && op.Port == 0:
@@ -83,7 +83,7 @@ func newSummer(g *kernel.Graph) *summer {
 }
 
 // fieldAt returns that at one of the sources, of all the others.
-func (s *summer) fieldAt(target int, sources []float64) gravity.Field {
+func (s *accumulator) fieldAt(target int, sources []float64) gravity.Field {
 	own := target * gravity.PointWords
 	for _, op := range s.targetOps {
 		op.Value = sources[own+int(op.Word)]

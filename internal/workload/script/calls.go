@@ -186,7 +186,7 @@ func (c *call) now() starlark.Value {
 
 func (c *call) random() starlark.Value {
 	c.unpack()
-	return starlark.Float(1 - c.dice.Fraction())
+	return starlark.Float(1 - c.rng.Fraction())
 }
 
 // metric keeps the largest value that any rank gives a name.

@@ -92,16 +92,16 @@ type splitID struct {
 
 // A split gathers what each member asks for. The first to finish the gathering makes the communicators.
 type split struct {
-	wishes []wish
+	wishes []splitArgs
 	made   map[int]*comm
 	served int
 }
 
-type wish struct{ colour, key, member int }
+type splitArgs struct{ colour, key, member int }
 
 // split takes the time of an allgather of each rank's colour and key.
 func (c *call) split() starlark.Value {
-	var mine wish
+	var mine splitArgs
 	if !c.unpack("colour", &mine.colour, "key?", &mine.key, "comm?", &c.in) {
 		return nil
 	}
@@ -128,7 +128,7 @@ func (c *call) split() starlark.Value {
 }
 
 func (s *split) make(w *mpi.World, of *mpi.Comm) {
-	slices.SortFunc(s.wishes, func(a, b wish) int {
+	slices.SortFunc(s.wishes, func(a, b splitArgs) int {
 		return cmp.Or(cmp.Compare(a.colour, b.colour), cmp.Compare(a.key, b.key), a.member-b.member)
 	})
 	s.made = map[int]*comm{}

@@ -20,7 +20,7 @@ type player struct {
 	task   *sched.Task
 	thread *config.Thread
 	all    *comm
-	dice   sim.Random
+	rng    sim.Random
 	line   int
 
 	resume func() (struct{}, bool)
@@ -39,7 +39,7 @@ const playerKey = "player"
 func (p *player) Where() diag.Pos { return p.program.Line(p.line) }
 
 func (p *player) Begin(t *sched.Task) {
-	p.task, p.dice = t, sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
+	p.task, p.rng = t, sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
 	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
 	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }

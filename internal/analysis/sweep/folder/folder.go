@@ -52,7 +52,7 @@ type Folder struct {
 
 	unlock func() error
 	marked version
-	ledger fileio.Ledger
+	ledger fileio.DepTracker
 	guard  sync.Mutex
 	// current holds the sources of the points that have been yielded or saved, and stale names those that are out of date.
 	current map[string]fileio.Contents

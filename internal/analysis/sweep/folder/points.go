@@ -76,7 +76,7 @@ func (f *Folder) isCurrent(name string) bool {
 func (f *Folder) CheckSources(thorough bool) error {
 	ledger := &f.ledger
 	if thorough {
-		ledger = new(fileio.Ledger)
+		ledger = new(fileio.DepTracker)
 	}
 	for _, read := range f.current {
 		if path := ledger.Changed(read); path != "" {

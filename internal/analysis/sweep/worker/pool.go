@@ -71,7 +71,7 @@ func (p Pool) round(ctx context.Context, workers int, share int64, jobs []Job, c
 	var taken atomic.Int64
 	for range workers {
 		group.Go(func() error {
-			s := seat{Pool: p, share: share}
+			s := slot{Pool: p, share: share}
 			defer s.vacate()
 			for n := int(taken.Add(1)); n <= len(chosen); n = int(taken.Add(1)) {
 				outcome, err := s.do(ctx, jobs[chosen[n-1]])
@@ -88,14 +88,14 @@ func (p Pool) round(ctx context.Context, workers int, share int64, jobs []Job, c
 	return group.Wait()
 }
 
-// A seat holds one worker, and a new one when that has ended.
-type seat struct {
+// A slot holds one worker, and a new one when that has ended.
+type slot struct {
 	Pool
 	share  int64
 	worker *process
 }
 
-func (s *seat) do(ctx context.Context, job Job) (outcome Outcome, err error) {
+func (s *slot) do(ctx context.Context, job Job) (outcome Outcome, err error) {
 	for range Tries {
 		if s.worker == nil {
 			started, err := s.Program.start(ctx, s.share)
@@ -115,7 +115,7 @@ func (s *seat) do(ctx context.Context, job Job) (outcome Outcome, err error) {
 	return outcome, ctx.Err()
 }
 
-func (s *seat) vacate() {
+func (s *slot) vacate() {
 	if s.worker != nil {
 		s.worker.stop()
 	}

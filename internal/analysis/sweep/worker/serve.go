@@ -86,7 +86,7 @@ func Serve(do func(context.Context, Job) ([]byte, error)) error {
 		}
 	}()
 	replies := gob.NewEncoder(os.Stdout)
-	ledger := &fileio.Ledger{Noted: func(path, content string) {
+	ledger := &fileio.DepTracker{Noted: func(path, content string) {
 		_ = replies.Encode(message{Path: path, Content: content}) // The outcome will fail too.
 	}}
 	for ctx := ledger.Watch(context.Background()); ; {

@@ -107,7 +107,7 @@ type Rank struct {
 	File string
 	// Named holds the requests that a Wait is for.
 	Named spool.Set
-	tape  spool.Tape
+	log   spool.Log
 }
 
 // Append adds an action to the end of a rank.
@@ -116,19 +116,19 @@ func (t *Trace) Append(rank int, a *Action) error {
 	if a.Kind != Sleep {
 		t.Flops += a.Amount
 	}
-	return t.spool.Append(&t.Ranks[rank].tape, a.appendTo)
+	return t.spool.Append(&t.Ranks[rank].log, a.appendTo)
 }
 
 // A Reader yields one rank's actions.
-type Reader struct{ head spool.Head }
+type Reader struct{ cursor spool.Cursor }
 
-func (t *Trace) Read(rank int) Reader { return Reader{t.spool.Play(&t.Ranks[rank].tape)} }
+func (t *Trace) Read(rank int) Reader { return Reader{t.spool.Read(&t.Ranks[rank].log)} }
 
 // Next reads an action, and reports whether there was one.
 func (r *Reader) Next(a *Action) (bool, error) {
-	more, err := r.head.Fill()
+	more, err := r.cursor.Fill()
 	if more {
-		r.head.Data = a.readFrom(r.head.Data)
+		r.cursor.Data = a.readFrom(r.cursor.Data)
 	}
 	return more, err
 }

@@ -13,7 +13,7 @@ import (
 var errOverflow = errors.New("internal error: a buffer overflowed")
 
 // load gives a host's next packet a lane. A host sends one packet at a time.
-func (e *engine) load(p *port) {
+func (e *level) load(p *port) {
 	free := e.freeLanes(p)
 	if len(free) < len(p.lanes) || !e.HasPacket(p.id) {
 		return
@@ -22,13 +22,13 @@ func (e *engine) load(p *port) {
 	l.holder, l.sent = new(network.Packet), 0
 	e.Cut(p.id, l.holder)
 	e.granted(l)
-	p.wireFree = e.Kernel.Now() + e.Startup
+	p.wireFree = e.Engine.Now() + e.Startup
 	e.poke(p.id, p.wireFree)
 }
 
 // allocate gives each free lane of a switch's port to the next waiting input, in round-robin order.
-func (e *engine) allocate(p *port) {
-	now := e.Kernel.Now()
+func (e *level) allocate(p *port) {
+	now := e.Engine.Now()
 	for _, l := range e.freeLanes(p) {
 		var winner *lane
 		for in := range e.waitingFor(l) {
@@ -45,7 +45,7 @@ func (e *engine) allocate(p *port) {
 	}
 }
 
-func (e *engine) granted(l *lane) {
+func (e *level) granted(l *lane) {
 	if l.starved = sim.Never; e.Blame == nil {
 		return
 	}
@@ -53,14 +53,14 @@ func (e *engine) granted(l *lane) {
 	for in := range e.waitingFor(l) {
 		othersReady = min(othersReady, max(in.buffer.At(0).start, in.frontFree))
 	}
-	e.Blame.Granted(e.number(l), l.holder, e.Kernel.Now(), othersReady)
+	e.Blame.Granted(e.number(l), l.holder, e.Engine.Now(), othersReady)
 }
 
 // freeLanes lists those with the most room first, and equals in round-robin order.
-func (e *engine) freeLanes(p *port) []*lane {
+func (e *level) freeLanes(p *port) []*lane {
 	var free []*lane
 	for i := range p.lanes {
-		if l := p.lanes[(p.lastLane+1+i)%len(p.lanes)]; l.holder == nil && l.free <= e.Kernel.Now() {
+		if l := p.lanes[(p.lastLane+1+i)%len(p.lanes)]; l.holder == nil && l.free <= e.Engine.Now() {
 			free = append(free, l)
 		}
 	}
@@ -76,7 +76,7 @@ func (l *lane) room() int64 {
 }
 
 // waitingFor yields, in order, the buffers of a switch whose first packet may take a lane and has none yet.
-func (e *engine) waitingFor(l *lane) func(yield func(*lane) bool) {
+func (e *level) waitingFor(l *lane) func(yield func(*lane) bool) {
 	return func(yield func(*lane) bool) {
 		for input, end := e.Ports(e.Owner[l.port.id]); input < end; input++ {
 			if e.Peer[input] == topology.Unused {
@@ -92,4 +92,4 @@ func (e *engine) waitingFor(l *lane) func(yield func(*lane) bool) {
 	}
 }
 
-func (e *engine) inputNumber(l *lane) int32 { return e.Lane(e.Peer[l.port.id], l.channel) }
+func (e *level) inputNumber(l *lane) int32 { return e.Lane(e.Peer[l.port.id], l.channel) }

@@ -11,8 +11,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
-type engine struct {
-	*network.Interfaces
+type level struct {
+	*network.PacketEndpoints
 	ports []*port
 
 	arriving, crediting, stopping, going, stepping sim.Kind
@@ -62,8 +62,8 @@ type symbol struct {
 
 func (s symbol) size() int64 { return min(s.packet.Bytes, 1) }
 
-func New(ends *network.Interfaces) network.Level {
-	e := &engine{Interfaces: ends, ports: make([]*port, len(ends.Wires))}
+func New(ends *network.PacketEndpoints) network.Level {
+	e := &level{PacketEndpoints: ends, ports: make([]*port, len(ends.Wires))}
 	for id, wire := range e.Wires {
 		if wire == nil {
 			continue
@@ -75,33 +75,33 @@ func New(ends *network.Interfaces) network.Level {
 		e.ports[id] = p
 	}
 	onLane := func(handle func(*lane)) sim.Kind {
-		return e.Kernel.OnAct(func(id, channel int32) { handle(e.ports[id].lanes[channel]) })
+		return e.Engine.OnAct(func(id, channel int32) { handle(e.ports[id].lanes[channel]) })
 	}
 	e.arriving = onLane(e.arrive)
 	e.crediting = onLane(func(l *lane) { l.credits++; e.poke(l.port.id, 0) })
 	e.stopping = onLane(func(l *lane) { l.stopped = true })
 	e.going = onLane(func(l *lane) { l.stopped = false; e.poke(l.port.id, 0) })
-	e.stepping = e.Kernel.OnDecision(func(id, _ int32) { e.step(e.ports[id]) })
+	e.stepping = e.Engine.OnDecision(func(id, _ int32) { e.step(e.ports[id]) })
 	ends.Attach(e)
 	return e
 }
 
-func (e *engine) Send(m *network.Message) {
+func (e *level) Send(m *network.Message) {
 	e.Accept(m)
 	e.poke(m.Src, 0)
 }
 
 // poke has a port look at its state at a time, or now if that is past.
-func (e *engine) poke(port int32, at sim.Time) {
-	e.Kernel.At(max(at, e.Kernel.Now()), e.stepping, port, 0)
+func (e *level) poke(port int32, at sim.Time) {
+	e.Engine.At(max(at, e.Engine.Now()), e.stepping, port, 0)
 }
 
 // signal sends an event across a lane's cable, in either direction.
-func (e *engine) signal(kind sim.Kind, l *lane) {
-	e.Kernel.At(e.Kernel.Now()+l.port.Latency, kind, l.port.id, l.channel)
+func (e *level) signal(kind sim.Kind, l *lane) {
+	e.Engine.At(e.Engine.Now()+l.port.Latency, kind, l.port.id, l.channel)
 }
 
-func (e *engine) arrive(l *lane) {
+func (e *level) arrive(l *lane) {
 	s := l.cable.Pop()
 	if s.packet.Dropped && s.packet.Came == e.number(l) {
 		e.free(l, s.size())
@@ -109,7 +109,7 @@ func (e *engine) arrive(l *lane) {
 	}
 	l.buffer.Push(s)
 	if l.fill += s.size(); l.fill > l.port.Buffer {
-		e.Kernel.Fail(errOverflow)
+		e.Engine.Fail(errOverflow)
 	}
 	if l.port.StopAt != 0 && l.fill >= l.port.StopAt && !l.saidStop {
 		l.saidStop = true
@@ -121,10 +121,10 @@ func (e *engine) arrive(l *lane) {
 }
 
 // offerFront tells the port that a buffer's first byte wants when that byte is ready.
-func (e *engine) offerFront(l *lane) {
+func (e *level) offerFront(l *lane) {
 	s := l.buffer.At(0)
 	if l.wants == nil {
-		at := max(s.start, l.frontFree, e.Kernel.Now())
+		at := max(s.start, l.frontFree, e.Engine.Now())
 		if l.wants = new(e.Route(e.Neighbour(l.port.id), s.packet, at)); l.wants.Port == routing.Nowhere {
 			e.drop(l, s.packet, at)
 			return
@@ -133,8 +133,8 @@ func (e *engine) offerFront(l *lane) {
 	e.poke(l.wants.Port, max(s.start, l.frontFree, l.port.inputFree))
 }
 
-func (e *engine) step(p *port) {
-	now := e.Kernel.Now()
+func (e *level) step(p *port) {
+	now := e.Engine.Now()
 	if now < p.wireFree {
 		return // It is poked again then.
 	}
@@ -164,8 +164,8 @@ func (l *lane) canSend(now sim.Time) bool {
 	return l.from == nil || l.from.buffer.Len() > 0 && l.from.buffer.At(0).start <= now && l.from.port.inputFree <= now
 }
 
-func (e *engine) send(l *lane) {
-	p, packet, now := l.port, l.holder, e.Kernel.Now()
+func (e *level) send(l *lane) {
+	p, packet, now := l.port, l.holder, e.Engine.Now()
 	size := min(packet.Bytes, 1)
 	isTail := l.sent+size == packet.Bytes
 	end := now + p.Pace.For(l.sent+size) - p.Pace.For(l.sent)
@@ -204,8 +204,8 @@ func (e *engine) send(l *lane) {
 }
 
 // record tells of a byte that is about to be sent.
-func (e *engine) record(l *lane, end sim.Time, isTail bool) {
-	now, came := e.Kernel.Now(), int32(-1)
+func (e *level) record(l *lane, end sim.Time, isTail bool) {
+	now, came := e.Engine.Now(), int32(-1)
 	if l.starved < now {
 		e.Blame.Stalled(e.number(l), l.starved, now, l.port.Latency)
 	}
@@ -221,7 +221,7 @@ func (e *engine) record(l *lane, end sim.Time, isTail bool) {
 }
 
 // drain takes the first byte from a lane's buffer.
-func (e *engine) drain(l *lane, inputFree, end sim.Time, isTail bool) {
+func (e *level) drain(l *lane, inputFree, end sim.Time, isTail bool) {
 	size := l.buffer.Pop().size()
 	l.fill -= size
 	e.free(l, size)
@@ -238,7 +238,7 @@ func (e *engine) drain(l *lane, inputFree, end sim.Time, isTail bool) {
 }
 
 // free tells a lane's sender of the room that a byte has left.
-func (e *engine) free(l *lane, size int64) {
+func (e *level) free(l *lane, size int64) {
 	if l.port.StopAt == 0 && size > 0 {
 		e.signal(e.crediting, l)
 	}
@@ -248,9 +248,9 @@ func (e *engine) free(l *lane, size int64) {
 	}
 }
 
-func (e *engine) number(l *lane) int32 { return e.Lane(l.port.id, l.channel) }
+func (e *level) number(l *lane) int32 { return e.Lane(l.port.id, l.channel) }
 
-func (e *engine) release(l *lane, end sim.Time) {
+func (e *level) release(l *lane, end sim.Time) {
 	if l.from == nil {
 		e.Left(l.holder, end)
 	} else {

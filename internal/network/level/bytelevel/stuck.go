@@ -7,7 +7,7 @@ import (
 )
 
 // drop discards what a lane's buffer has of a packet. The rest is discarded as it comes.
-func (e *engine) drop(l *lane, packet *network.Packet, at sim.Time) {
+func (e *level) drop(l *lane, packet *network.Packet, at sim.Time) {
 	e.Drop(packet, at)
 	wasAtFront := l.buffer.Len() > 0 && l.buffer.At(0).packet == packet
 	for range l.buffer.Len() {
@@ -25,7 +25,7 @@ func (e *engine) drop(l *lane, packet *network.Packet, at sim.Time) {
 	}
 }
 
-func (e *engine) Reset(packet *network.Packet) {
+func (e *level) Reset(packet *network.Packet) {
 	port, channel := e.SplitLane(packet.Came)
 	came := e.ports[port].lanes[channel]
 	if came.granted && came.buffer.Len() > 0 && came.buffer.At(0).packet == packet {
@@ -36,17 +36,17 @@ func (e *engine) Reset(packet *network.Packet) {
 			}
 		}
 	}
-	e.drop(came, packet, e.Kernel.Now())
+	e.drop(came, packet, e.Engine.Now())
 }
 
-func (e *engine) Release(host int32, bytes int64) {
+func (e *level) Release(host int32, bytes int64) {
 	if e.Memory != 0 {
 		e.ports[e.Peer[host]].lanes[0].credits += bytes
 		e.poke(e.Peer[host], 0)
 	}
 }
 
-func (e *engine) Deadlock() error {
+func (e *level) Deadlock() error {
 	return e.Diagnose(func(waits *routing.Dependencies) {
 		hop := func(l *lane) routing.Hop { return routing.Hop{Port: l.port.id, Class: l.channel} }
 		for _, p := range e.ports[e.Ends:] {

@@ -10,11 +10,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
-type engine struct {
-	*network.Courier
+type level struct {
+	*network.MessageEndpoints
 	solver
 	fabric *network.Fabric
-	kernel *sim.Kernel
+	engine *sim.Engine
 	// One of these finds routes. load is nil unless they adapt.
 	router routing.Router
 	zoned  *routing.Zoned
@@ -24,7 +24,7 @@ type engine struct {
 	// leadsTo gives each port's neighbour. It is small enough to stay in the cache, so a route does not wait for each link.
 	leadsTo []int32
 
-	dice []sim.Random
+	rng []sim.Random
 	// spare is the first of the flows that are not in use, or 0.
 	spare int32
 	// longest is the most links of a flow so far.
@@ -66,14 +66,14 @@ type mark struct {
 }
 
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
-func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64) network.Level {
-	e := &engine{Courier: courier, fabric: f, kernel: k}
-	e.flows, e.seats = make([]flow, 1), make([]seat, 1)
+func New(engine *sim.Engine, f *network.Fabric, endpoints *network.MessageEndpoints, seed uint64) network.Level {
+	e := &level{MessageEndpoints: endpoints, fabric: f, engine: engine}
+	e.flows, e.entries = make([]flow, 1), make([]linkEntry, 1)
 	e.addLinks(f)
 	if f.Places != nil {
 		e.zoned = routing.NewZoned(f.Graph)
 	} else {
-		e.router, e.load = f.NewGaugedRouter(true)
+		e.router, e.load = f.NewAdaptiveRouter(true)
 	}
 	e.crossTraffic = f.TCP.CrossTraffic
 	if e.crossTraffic > 0 {
@@ -82,35 +82,35 @@ func New(k *sim.Kernel, f *network.Fabric, courier *network.Courier, seed uint64
 	for port := range int32(len(f.Peer)) {
 		e.leadsTo = append(e.leadsTo, f.Neighbour(port))
 	}
-	dice := sim.NewRandom(seed, "routes")
+	rng := sim.NewRandom(seed, "routes")
 	for end := range f.Ends {
-		e.dice = append(e.dice, dice.For(uint64(end)))
+		e.rng = append(e.rng, rng.For(uint64(end)))
 	}
 	if e.Records() {
 		e.marks = make([]mark, len(e.links))
 	}
-	e.ending = k.OnAct(func(_, id int32) { e.mayEnd(id) })
-	k.OnFetch(e.ending, func(_, id int32) int64 { return e.fetchFlow(id) + e.flows[id].message.Bytes })
-	e.joining = k.OnAct(func(_, id int32) { e.join(id) })
-	e.solving = k.OnDecision(func(_, _ int32) {
+	e.ending = engine.OnAct(func(_, id int32) { e.mayEnd(id) })
+	engine.OnFetch(e.ending, func(_, id int32) int64 { return e.fetchFlow(id) + e.flows[id].message.Bytes })
+	e.joining = engine.OnAct(func(_, id int32) { e.join(id) })
+	e.solving = engine.OnDecision(func(_, _ int32) {
 		e.isSolveDue = false
 		e.solve(e.takeRate)
 	})
 	return e
 }
 
-func (e *engine) Hops() int64           { return e.hops }
-func (e *engine) Deadlock() error       { return nil }
-func (e *engine) Release(int32, int64)  {}
-func (e *engine) Reset(*network.Packet) {}
+func (e *level) Hops() int64           { return e.hops }
+func (e *level) Deadlock() error       { return nil }
+func (e *level) Release(int32, int64)  {}
+func (e *level) Reset(*network.Packet) {}
 
 // singlePackets is the stream of a host's messages that are one packet each. Those leave one at a time.
 const singlePackets = -1
 
-func (e *engine) Send(m *network.Message) {
+func (e *level) Send(m *network.Message) {
 	e.Used.Mark(usage.FairShares)
-	if m.Whole && m.Stream == 0 {
-		m.Stream = singlePackets
+	if m.Whole && m.Connection == 0 {
+		m.Connection = singlePackets
 	}
 	e.Begin(m)
 	if e.Join(m) {
@@ -118,28 +118,28 @@ func (e *engine) Send(m *network.Message) {
 	}
 }
 
-func (e *engine) start(m *network.Message) {
+func (e *level) start(m *network.Message) {
 	f, lead := e.plan(m)
-	at := e.kernel.Now() + lead
+	at := e.engine.Now() + lead
 	e.Leaves(m)
 	e.Tell(m, network.FirstByte, at+f.lag)
 	switch {
-	case f.left == 0 && m.Stream == 0:
+	case f.left == 0 && m.Connection == 0:
 		e.deliver(&f, at)
 	case lead == 0 && f.left > 0:
-		e.join(e.seat(&f))
+		e.join(e.entry(&f))
 	default:
-		e.kernel.At(at, e.joining, m.Src, e.seat(&f))
+		e.engine.At(at, e.joining, m.Src, e.entry(&f))
 	}
 }
 
-func (e *engine) join(id int32) {
+func (e *level) join(id int32) {
 	f := &e.flows[id]
 	if f.left == 0 {
 		e.finish(id)
 		return
 	}
-	f.updated = e.kernel.Now()
+	f.updated = e.engine.Now()
 	e.flowing++
 	e.Used.MarkIf(e.flowing > 1, usage.Contention)
 	e.redraw(f)
@@ -150,15 +150,15 @@ func (e *engine) join(id int32) {
 }
 
 // askToSolve has the rates found once, after all of an instant's changes.
-func (e *engine) askToSolve() {
+func (e *level) askToSolve() {
 	if !e.isSolveDue && e.queue.Len() > 0 {
 		e.isSolveDue = true
-		e.kernel.At(e.kernel.Now(), e.solving, 0, 0)
+		e.engine.At(e.engine.Now(), e.solving, 0, 0)
 	}
 }
 
 // takeRate moves the end of a flow whose rate has changed.
-func (e *engine) takeRate(id int32) {
+func (e *level) takeRate(id int32) {
 	f := &e.flows[id]
 	e.advance(f)
 	f.flowing, f.end = f.rate, f.updated+sim.FromSeconds(f.left/f.rate)
@@ -169,29 +169,29 @@ func (e *engine) takeRate(id int32) {
 }
 
 // await leaves an earlier event in place: a flow that slows down many times then costs one more.
-func (e *engine) await(id int32) {
+func (e *level) await(id int32) {
 	if f := &e.flows[id]; f.end < f.due {
 		f.due = f.end
-		e.kernel.At(f.due, e.ending, f.message.Src, id)
+		e.engine.At(f.due, e.ending, f.message.Src, id)
 	}
 }
 
 // advance brings a flow up to now at the rate that it has had.
-func (e *engine) advance(f *flow) {
-	seconds := (e.kernel.Now() - f.updated).Seconds()
-	f.left, f.updated = max(f.left-float64(f.flowing*seconds), 0), e.kernel.Now()
+func (e *level) advance(f *flow) {
+	seconds := (e.engine.Now() - f.updated).Seconds()
+	f.left, f.updated = max(f.left-float64(f.flowing*seconds), 0), e.engine.Now()
 	if lost := seconds * (1 - f.flowing/f.peak); f.heldBy >= 0 && lost > 1e-9*seconds {
 		f.lost += lost
 		e.Charge(f.message, e.portOf(f, f.heldBy), lost, e.rival(f))
 	}
 }
 
-func (e *engine) mayEnd(id int32) {
+func (e *level) mayEnd(id int32) {
 	f := &e.flows[id]
-	if f.due != e.kernel.Now() {
+	if f.due != e.engine.Now() {
 		return // An earlier end overtook this one.
 	}
-	if f.due = sim.Never; f.end > e.kernel.Now() {
+	if f.due = sim.Never; f.end > e.engine.Now() {
 		e.await(id)
 		return
 	}
@@ -203,16 +203,16 @@ func (e *engine) mayEnd(id int32) {
 	e.finish(id)
 }
 
-func (e *engine) finish(id int32) {
+func (e *level) finish(id int32) {
 	f := &e.flows[id]
-	e.deliver(f, e.kernel.Now())
+	e.deliver(f, e.engine.Now())
 	e.unseat(id)
 	if behind := e.Leave(f.message); behind != nil {
 		e.start(behind)
 	}
 }
 
-func (e *engine) deliver(f *flow, departure sim.Time) {
+func (e *level) deliver(f *flow, departure sim.Time) {
 	if e.Records() {
 		e.account(f)
 	}

@@ -18,14 +18,14 @@ import (
 // A transfer is a message, and what the textbook solver knows of it, in seconds.
 type transfer struct {
 	network.Message
-	kernel            *sim.Kernel
+	engine            *sim.Engine
 	arrived           sim.Time
 	ports             []int32
 	begin, lag        float64
 	weight, left, end float64
 }
 
-func (t *transfer) Notify(network.Notice) { t.arrived = t.kernel.Now() }
+func (t *transfer) Notify(network.Notice) { t.arrived = t.engine.Now() }
 
 // fill gives out rates by progressive filling: the fullest link's flows are fixed, and the rest rise further.
 func fill(f *network.Fabric, active []*transfer) map[*transfer]float64 {
@@ -88,14 +88,14 @@ func TestEveryFlowEndsWhenTheTextbookSolverSays(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var k sim.Kernel
-		net, random := New(&k, f, network.NewCourier(&k, f, nil), 1), sim.NewRandom(uint64(between(0, 1e6)), "flows")
+		var engine sim.Engine
+		net, random := New(&engine, f, network.NewMessageEndpoints(&engine, f, nil), 1), sim.NewRandom(uint64(between(0, 1e6)), "flows")
 		all := make([]*transfer, 40-between(0, 39))
-		sending := k.OnAct(func(_, i int32) { net.Send(&all[i].Message) })
+		sending := engine.OnAct(func(_, i int32) { net.Send(&all[i].Message) })
 		for i := range all {
-			m, at := &transfer{kernel: &k, weight: 1}, sim.Time(random.Below(4)*random.Below(100))*sim.Microsecond
+			m, at := &transfer{engine: &engine, weight: 1}, sim.Time(random.Below(4)*random.Below(100))*sim.Microsecond
 			m.Src, m.Dst, m.Bytes, m.Listener = int32(random.Below(int(f.Ends))), int32(random.Below(int(f.Ends))), int64(1+random.Below(20))*10_000, m
-			m.Route, m.ports = routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: m.Src, Dst: m.Dst, Dice: random}), []int32{m.Src}
+			m.Route, m.ports = routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: m.Src, Dst: m.Dst, RNG: random}), []int32{m.Src}
 			for _, hop := range m.Route {
 				m.ports = append(m.ports, hop.Port)
 			}
@@ -106,9 +106,9 @@ func TestEveryFlowEndsWhenTheTextbookSolverSays(t *testing.T) {
 				m.begin, m.weight, m.lag = m.begin+m.lag, 1/m.lag, 0
 			}
 			all[i] = m
-			k.At(at, sending, 0, int32(i))
+			engine.At(at, sending, 0, int32(i))
 		}
-		if err := k.Run(func() error { return nil }); err != nil {
+		if err := engine.Run(func() error { return nil }); err != nil {
 			t.Fatal(err)
 		}
 		solveByTheBook(f, all)

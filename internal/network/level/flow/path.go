@@ -45,24 +45,24 @@ func sortOfPort(f *network.Fabric, port int32) sort {
 }
 
 // linkOf returns the link whose capacity a port uses.
-func (e *engine) linkOf(port int32) int32 {
+func (e *level) linkOf(port int32) int32 {
 	if e.sortOf(port).usesPeer {
 		return e.fabric.Peer[port]
 	}
 	return port
 }
 
-func (e *engine) routeOf(m *network.Message) []routing.Hop {
+func (e *level) routeOf(m *network.Message) []routing.Hop {
 	if m.Route != nil {
 		return m.Route
 	}
 	if e.route = e.route[:0]; e.zoned != nil {
 		var err error
 		e.route, err = e.zoned.AppendRoute(e.route, m.Src, m.Dst)
-		e.kernel.Fail(err)
+		e.engine.Fail(err)
 		return e.route
 	}
-	e.header = routing.Header{Src: m.Src, Dst: m.Dst, Dice: e.fabric.Dice(m, &e.dice[m.Src])}
+	e.header = routing.Header{Src: m.Src, Dst: m.Dst, RNG: e.fabric.RNG(m, &e.rng[m.Src])}
 	for node := e.leadsTo[m.Src]; !e.fabric.IsHost(node); {
 		hop := e.router.Next(node, &e.header)
 		e.route, node = append(e.route, hop), e.leadsTo[hop.Port]
@@ -71,7 +71,7 @@ func (e *engine) routeOf(m *network.Message) []routing.Hop {
 }
 
 // plan finds a message's times, so that alone it takes as long as its packets would. It leaves its links in e.path.
-func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
+func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
 	g, route, own := e.fabric, e.routeOf(m), e.sortOf(m.Src)
 	packets := g.Packets(m.Bytes)
 	if m.Whole {
@@ -113,7 +113,7 @@ func (e *engine) plan(m *network.Message) (f flow, lead sim.Time) {
 }
 
 // extendPath adds the links that a route from an end shares with others to e.path.
-func (e *engine) extendPath(from int32, route []routing.Hop) {
+func (e *level) extendPath(from int32, route []routing.Hop) {
 	g := e.fabric
 	// A host that contains its switch has no link to share, unless it sends to itself.
 	sharesHostLinks := !g.Direct || len(route) < 2
@@ -131,26 +131,26 @@ func (e *engine) extendPath(from int32, route []routing.Hop) {
 }
 
 // crossesCableOnce reports whether a route leads from a host to itself over one shared link, which SimGrid's flat clusters count once.
-func (e *engine) crossesCableOnce(from int32, route []routing.Hop) bool {
+func (e *level) crossesCableOnce(from int32, route []routing.Hop) bool {
 	return len(route) == 1 && e.fabric.SharesLikeSimGrid && e.linkOf(route[0].Port) == e.linkOf(from) && e.fabric.Kind == "star"
 }
 
-// seat gives a planned flow a place.
-func (e *engine) seat(planned *flow) int32 {
+// entry gives a planned flow a place.
+func (e *level) entry(planned *flow) int32 {
 	if e.spare == 0 {
 		e.spare, e.flows = int32(len(e.flows)), extend(e.flows, 1)
 	}
 	id, f := e.spare, &e.flows[e.spare]
-	planned.firstSeat, planned.seats, planned.room = f.firstSeat, int32(len(e.path)), f.room
-	if e.spare, *f = f.nextSpare, *planned; f.room < f.seats {
-		e.longest = max(e.longest, f.seats)
-		f.firstSeat, f.room, e.seats = int32(len(e.seats)), e.longest, extend(e.seats, int(e.longest))
+	planned.firstSeat, planned.entries, planned.room = f.firstSeat, int32(len(e.path)), f.room
+	if e.spare, *f = f.nextSpare, *planned; f.room < f.entries {
+		e.longest = max(e.longest, f.entries)
+		f.firstSeat, f.room, e.entries = int32(len(e.entries)), e.longest, extend(e.entries, int(e.longest))
 	}
 	for i, link := range e.path {
-		e.seats[int(f.firstSeat)+i] = seat{link: link, flow: id}
+		e.entries[int(f.firstSeat)+i] = linkEntry{link: link, flow: id}
 	}
-	for i := f.seats; i < f.room; i++ {
-		e.seats[f.firstSeat+i].link = e.path[0]
+	for i := f.entries; i < f.room; i++ {
+		e.entries[f.firstSeat+i].link = e.path[0]
 	}
 	f.top = f.peak / f.weight
 	e.weigh(f, 1)
@@ -165,20 +165,20 @@ func extend[T any](values []T, more int) []T {
 	return values[:len(values)+more]
 }
 
-func (e *engine) unseat(id int32) {
+func (e *level) unseat(id int32) {
 	f := &e.flows[id]
 	f.nextSpare, e.spare = e.spare, id
 	e.weigh(f, -1)
 }
 
 // weigh counts a flow at its ports, for a router that adapts.
-func (e *engine) weigh(f *flow, flows int32) {
+func (e *level) weigh(f *flow, flows int32) {
 	if e.load == nil {
 		return
 	}
-	for _, seat := range e.seatsOf(f)[:f.forward] {
-		if e.isPort(seat.link) {
-			e.load[seat.link] += flows
+	for _, entry := range e.seatsOf(f)[:f.forward] {
+		if e.isPort(entry.link) {
+			e.load[entry.link] += flows
 		}
 	}
 }

@@ -20,8 +20,8 @@ type solver struct {
 	links []link
 	sorts []sort
 	flows []flow
-	// seats begins with one that stands for none.
-	seats   []seat
+	// entries begins with one that stands for none.
+	entries []linkEntry
 	queue   sim.FIFO[int32]
 	changed []int32
 	users   []user
@@ -33,7 +33,7 @@ type solver struct {
 
 type link struct {
 	load, level float64
-	// first is the seat of its latest user.
+	// first is the entry of its latest user.
 	first int32
 	// sort is its place in the solver's sorts, shifted left to make room for the bit that says that it is stale.
 	sort int32
@@ -55,37 +55,37 @@ func (s *solver) sortOf(link int32) *sort { return &s.sorts[s.links[link].sort>>
 type share struct {
 	// top is the level at which it has its peak.
 	weight, peak, top, rate float64
-	// Its seats are so many from the first, in a stretch that has room for more. Those repeat its first link.
-	firstSeat, seats, room int32
-	// Its seats on the route back follow so many others.
+	// Its entries are so many from the first, in a stretch that has room for more. Those repeat its first link.
+	firstSeat, entries, room int32
+	// Its entries on the route back follow so many others.
 	forward    int32
 	hasChanged bool
 }
 
-// A seat is a flow's place in a link's list of users.
-type seat struct{ link, flow, before, after int32 }
+// A entry is a flow's place in a link's list of users.
+type linkEntry struct{ link, flow, before, after int32 }
 
 type user struct {
 	flow              int32
 	weight, cap, rate float64
 }
 
-func (s *solver) seatsOf(f *flow) []seat { return s.seats[f.firstSeat:][:f.seats] }
+func (s *solver) seatsOf(f *flow) []linkEntry { return s.entries[f.firstSeat:][:f.entries] }
 
 // add reports whether the flow's rate is settled, as it is if it fills no link.
 func (s *solver) add(id int32) bool {
 	f := &s.flows[id]
-	for i := f.firstSeat; i < f.firstSeat+f.seats; i++ {
-		l := &s.links[s.seats[i].link]
-		s.seats[i].before, s.seats[i].after = 0, l.first
-		s.seats[l.first].before, l.first = i, i
+	for i := f.firstSeat; i < f.firstSeat+f.entries; i++ {
+		l := &s.links[s.entries[i].link]
+		s.entries[i].before, s.entries[i].after = 0, l.first
+		s.entries[l.first].before, l.first = i, i
 	}
 	f.rate = f.weight * s.capOf(f)
 	isSettled := true
-	for i, seat := range s.seatsOf(f) {
-		s.links[seat.link].load += float64(f.rate * s.useOf(f, int32(i)))
-		s.check(seat.link)
-		isSettled = isSettled && s.links[seat.link].sort&stale == 0
+	for i, entry := range s.seatsOf(f) {
+		s.links[entry.link].load += float64(f.rate * s.useOf(f, int32(i)))
+		s.check(entry.link)
+		isSettled = isSettled && s.links[entry.link].sort&stale == 0
 	}
 	if !isSettled {
 		f.hasChanged, s.changed = true, append(s.changed, id)
@@ -94,13 +94,13 @@ func (s *solver) add(id int32) bool {
 }
 
 func (s *solver) remove(f *flow) {
-	for i := f.firstSeat; i < f.firstSeat+f.seats; i++ {
-		leaving := s.seats[i]
+	for i := f.firstSeat; i < f.firstSeat+f.entries; i++ {
+		leaving := s.entries[i]
 		l := &s.links[leaving.link]
-		if s.seats[leaving.after].before = leaving.before; leaving.before == 0 {
+		if s.entries[leaving.after].before = leaving.before; leaving.before == 0 {
 			l.first = leaving.after
 		} else {
-			s.seats[leaving.before].after = leaving.after
+			s.entries[leaving.before].after = leaving.after
 		}
 		if l.load -= float64(f.rate * s.useOf(f, i-f.firstSeat)); l.first == 0 {
 			l.load, l.level = 0, math.Inf(1)
@@ -114,8 +114,8 @@ func (s *solver) remove(f *flow) {
 // their bits spell, and over all the flow's room, so that the processor has no branch to guess.
 func (s *solver) capOf(f *flow) float64 {
 	level := math.Float64bits(f.top)
-	for _, seat := range s.seats[f.firstSeat:][:f.room] {
-		level = min(level, math.Float64bits(s.links[seat.link].level))
+	for _, entry := range s.entries[f.firstSeat:][:f.room] {
+		level = min(level, math.Float64bits(s.links[entry.link].level))
 	}
 	return math.Float64frombits(level)
 }
@@ -123,9 +123,9 @@ func (s *solver) capOf(f *flow) float64 {
 func (s *solver) setLevel(id int32, level float64, by int32) {
 	f := &s.flows[id]
 	rate := float64(f.weight * level)
-	for i, seat := range s.seatsOf(f) {
-		if s.links[seat.link].load += float64((rate - f.rate) * s.useOf(f, int32(i))); seat.link != by {
-			s.check(seat.link)
+	for i, entry := range s.seatsOf(f) {
+		if s.links[entry.link].load += float64((rate - f.rate) * s.useOf(f, int32(i))); entry.link != by {
+			s.check(entry.link)
 		}
 	}
 	if f.rate = rate; !f.hasChanged {
@@ -163,10 +163,10 @@ func (s *solver) fill(id int32) {
 	l := &s.links[id]
 	l.sort, l.level = l.sort&^stale, math.Inf(1)
 	users, weight := s.users[:0], 0.0
-	for i := l.first; i != 0; i = s.seats[i].after {
-		f := &s.flows[s.seats[i].flow]
+	for i := l.first; i != 0; i = s.entries[i].after {
+		f := &s.flows[s.entries[i].flow]
 		use := s.useOf(f, i-f.firstSeat)
-		users, weight = append(users, user{s.seats[i].flow, f.weight * use, s.capOf(f), f.rate * use}), weight+float64(f.weight*use)
+		users, weight = append(users, user{s.entries[i].flow, f.weight * use, s.capOf(f), f.rate * use}), weight+float64(f.weight*use)
 	}
 	capacity := s.sortOf(id).capacity
 	level := capacity / weight
@@ -204,23 +204,23 @@ const longQueue = 1024
 
 // fetchUsers goes down the lists of the next stale links side by side: see sim.Fetcher.
 func (s *solver) fetchUsers() {
-	var seats [sim.FetchBatch]int32
-	for i := range seats {
-		seats[i] = s.links[*s.queue.At(i)].first
+	var entries [sim.FetchBatch]int32
+	for i := range entries {
+		entries[i] = s.links[*s.queue.At(i)].first
 	}
 	for left := int32(1); left != 0; {
 		left = 0
-		for i, at := range seats {
-			s.fetched += int64(s.flows[s.seats[at].flow].seats)
-			seats[i] = s.seats[at].after
-			left |= seats[i]
+		for i, at := range entries {
+			s.fetched += int64(s.flows[s.entries[at].flow].entries)
+			entries[i] = s.entries[at].after
+			left |= entries[i]
 		}
 	}
 }
 
 func (s *solver) fetchFlow(id int32) (sum int64) {
-	for _, seat := range s.seatsOf(&s.flows[id]) {
-		sum += int64(s.links[seat.link].first)
+	for _, entry := range s.seatsOf(&s.flows[id]) {
+		sum += int64(s.links[entry.link].first)
 	}
 	return sum
 }

@@ -9,14 +9,14 @@ import (
 )
 
 // limitByWindow lets a planned flow move one window in each round trip.
-func (e *engine) limitByWindow(f *flow, latency sim.Time) {
+func (e *level) limitByWindow(f *flow, latency sim.Time) {
 	if window := e.fabric.TCP.Window; window > 0 && latency > 0 {
 		f.peak = min(f.peak, float64(window)/(2*latency.Seconds()))
 	}
 }
 
 // addCrossTraffic adds the links of the route back to a planned flow's path. Where no route leads back, it adds none.
-func (e *engine) addCrossTraffic(f *flow) {
+func (e *level) addCrossTraffic(f *flow) {
 	back, err := e.findBack(e.route[:0], routing.Header{Src: f.message.Dst, Dst: f.message.Src})
 	if err != nil {
 		return
@@ -35,9 +35,9 @@ func (e *engine) addCrossTraffic(f *flow) {
 	}
 }
 
-// useOf returns the share of a flow's rate that it puts on the link of one of its seats, counted from its first.
-func (s *solver) useOf(f *flow, seat int32) float64 {
-	if seat < f.forward {
+// useOf returns the share of a flow's rate that it puts on the link of one of its entries, counted from its first.
+func (s *solver) useOf(f *flow, entry int32) float64 {
+	if entry < f.forward {
 		return 1
 	}
 	return s.crossTraffic

@@ -21,7 +21,7 @@ type core struct {
 	lines [2]line
 	more  *[]line
 	// cause is that of free. The resource's own may lie later, since a pipeline books it directly.
-	cause *timeline.Cause
+	cause *timeline.PathStep
 }
 
 // A line is in order of readiness, and then of tickets.

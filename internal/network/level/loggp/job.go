@@ -20,7 +20,7 @@ type job struct {
 	// handing over until it is ready.
 	duration sim.Time
 	op       sched.Op
-	cause    *timeline.Cause
+	cause    *timeline.PathStep
 }
 
 // begin gives a core to the first job of a line.
@@ -63,7 +63,7 @@ func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
 		n.SenderQueue += (now - j.ready).Seconds()
 		parts := timeline.Split{timeline.Overhead: left - now, timeline.Transfer: arrival.ready - left}
 		arrival.duration = arrival.ready - j.ready
-		arrival.cause = n.runtime.Recorder.Current().Then(n.laneOf(m.Src), now, parts, subjectOf(m))
+		arrival.cause = n.runtime.Tracer.Current().Then(n.laneOf(m.Src), now, parts, subjectOf(m))
 	}
 	n.enqueue(arrival, n.gateOf(m, m.Dst, 1))
 }
@@ -93,13 +93,13 @@ func (n *Network) close(g *gate, m *network.Message) {
 	if !isMemory && g != n.gateOf(m, m.Src, 0) {
 		port = n.fabric.Peer[n.endOf(m, m.Dst)]
 	}
-	g.cause = n.runtime.Recorder.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: closed}, subjectOf(m))
+	g.cause = n.runtime.Tracer.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: closed}, subjectOf(m))
 	if isMemory {
 		return
 	}
 	n.Bytes[port] += m.Bytes
-	if chart := n.Chart(); chart != nil {
-		chart.Add(timeline.Span{Lane: n.laneOf(port), Kind: timeline.Moving, Start: now, End: g.free, Cause: n.laneOf(port), Subject: subjectOf(m)})
+	if spans := n.Spans(); spans != nil {
+		spans.Add(timeline.Span{Lane: n.laneOf(port), Kind: timeline.Moving, Start: now, End: g.free, Cause: n.laneOf(port), Subject: subjectOf(m)})
 	}
 }
 
@@ -107,7 +107,7 @@ func (n *Network) end(c *core) {
 	j := *c.current
 	n.jobs.Put(c.current)
 	if c.current = nil; n.Records() {
-		n.runtime.Recorder.Resume(c.cause)
+		n.runtime.Tracer.Resume(c.cause)
 	}
 	switch m := j.message; {
 	case m == nil:
@@ -115,8 +115,8 @@ func (n *Network) end(c *core) {
 	case !j.isArrival:
 		tell(m, network.Departed)
 	default:
-		if chart := n.Chart(); chart != nil {
-			chart.AddMessage(timeline.Message{Subject: subjectOf(m), Sent: j.ready - j.duration, Arrived: n.runtime.Now()})
+		if spans := n.Spans(); spans != nil {
+			spans.AddMessage(timeline.Message{Subject: subjectOf(m), Sent: j.ready - j.duration, Arrived: n.runtime.Now()})
 		}
 		tell(m, network.Arrived)
 	}
@@ -126,11 +126,11 @@ func (n *Network) end(c *core) {
 func (n *Network) resume(c *core, j *job, through *gate) {
 	switch now := n.runtime.Now(); {
 	case j.ready == now:
-		n.runtime.Recorder.Resume(j.cause)
+		n.runtime.Tracer.Resume(j.cause)
 	case c.free == now:
-		n.runtime.Recorder.Resume(c.cause)
+		n.runtime.Tracer.Resume(c.cause)
 	default:
-		n.runtime.Recorder.Resume(through.cause)
+		n.runtime.Tracer.Resume(through.cause)
 	}
 }
 

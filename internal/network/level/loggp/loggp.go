@@ -20,7 +20,7 @@ import (
 
 // A Network is a network.Level, an mpi.CoreCarrier and an exec.Arbiter.
 type Network struct {
-	*network.Courier
+	*network.MessageEndpoints
 	runtime *sched.Runtime
 	fabric  *network.Fabric
 	// Messages between hosts take far, and those inside one take near, unless that is nil. Only far needs an interface.
@@ -45,7 +45,7 @@ type Network struct {
 // A gate is one direction of an interface, or a host's memory.
 type gate struct {
 	free  sim.Time
-	cause *timeline.Cause
+	cause *timeline.PathStep
 }
 
 var (
@@ -56,8 +56,8 @@ var (
 )
 
 // New makes itself the runtime's arbiter.
-func New(runtime *sched.Runtime, f *network.Fabric, courier *network.Courier, far, near *model.LogGP, memoryGap units.ByteCost) *Network {
-	n := &Network{Courier: courier, runtime: runtime, fabric: f, far: far, near: near, gates: make([]gate, 2*f.Ends), spares: map[[2]int32]*[2]gate{}}
+func New(runtime *sched.Runtime, f *network.Fabric, endpoints *network.MessageEndpoints, far, near *model.LogGP, memoryGap units.ByteCost) *Network {
+	n := &Network{MessageEndpoints: endpoints, runtime: runtime, fabric: f, far: far, near: near, gates: make([]gate, 2*f.Ends), spares: map[[2]int32]*[2]gate{}}
 	if near != nil && memoryGap > 0 {
 		n.memoryGap, n.memories = memoryGap, make([]gate, f.Ends)
 	}
@@ -77,7 +77,7 @@ func (n *Network) Send(m *network.Message) {
 }
 
 func (n *Network) Carry(m *network.Message, from, to int32, extra sim.Time) {
-	m.Fate = network.Intact
+	m.Status = network.Intact
 	n.Used.Mark(usage.CarriedByCores)
 	if n.parameters(m) == n.near {
 		n.Used.Mark(usage.InHost)
@@ -131,7 +131,7 @@ func (n *Network) submit(j job, through *gate) {
 		n.addCores(missing)
 	}
 	c := &n.cores[j.core]
-	if j.ready, j.cause, j.ticket = n.runtime.Now(), n.runtime.Recorder.Current(), c.heir; c.free != j.ready || c.heir == 0 {
+	if j.ready, j.cause, j.ticket = n.runtime.Now(), n.runtime.Tracer.Current(), c.heir; c.free != j.ready || c.heir == 0 {
 		j.ticket = n.Draw()
 	}
 	n.enqueue(j, through)

@@ -16,7 +16,7 @@ import (
 // its own route, so alone it takes as long as at the other levels. Messages take turns at the sender's port and at the
 // receiver's, and meet nowhere else. MPI, stacks, buses and rails lie above it, as they do above the other levels.
 type Routed struct {
-	*network.Courier
+	*network.MessageEndpoints
 	runtime *sched.Runtime
 	fabric  *network.Fabric
 	// given takes the place of what a route gives, key by key.
@@ -24,7 +24,7 @@ type Routed struct {
 
 	findRoute network.PathFinder
 	route     []routing.Hop
-	dice      []sim.Random
+	rng       []sim.Random
 	hops      int64
 
 	out, in  []port
@@ -47,14 +47,14 @@ type arrival struct {
 }
 
 // NewRouted takes the values that the model states, or nil.
-func NewRouted(runtime *sched.Runtime, f *network.Fabric, courier *network.Courier, given *model.LogGP, seed uint64) *Routed {
+func NewRouted(runtime *sched.Runtime, f *network.Fabric, endpoints *network.MessageEndpoints, given *model.LogGP, seed uint64) *Routed {
 	n := &Routed{
-		Courier: courier, runtime: runtime, fabric: f, given: cmp.Or(given, new(model.LogGP)), findRoute: f.NewPathFinder(),
+		MessageEndpoints: endpoints, runtime: runtime, fabric: f, given: cmp.Or(given, new(model.LogGP)), findRoute: f.NewPathFinder(),
 		out: make([]port, f.Ends), in: make([]port, f.Ends),
 	}
-	dice := sim.NewRandom(seed, "routes")
+	rng := sim.NewRandom(seed, "routes")
 	for end := range f.Ends {
-		n.dice = append(n.dice, dice.For(uint64(end)))
+		n.rng = append(n.rng, rng.For(uint64(end)))
 	}
 	n.reaching = runtime.OnAct(func(_, slot int32) { n.reach(n.arrivals.Take(slot)) })
 	return n
@@ -69,7 +69,7 @@ func (n *Routed) Send(m *network.Message) {
 	n.Begin(m)
 	a, latency := n.plan(m)
 	begins := n.runtime.Now()
-	if !m.IsControl || m.Stream != 0 {
+	if !m.IsControl || m.Connection != 0 {
 		begins = n.take(&n.out[m.Src], m.Src, m, a.alone)
 	}
 	if n.Records() {
@@ -86,7 +86,7 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 	f, route := n.fabric, m.Route
 	if route == nil {
 		var err error
-		n.route, err = n.findRoute(n.route[:0], routing.Header{Src: m.Src, Dst: m.Dst, Dice: f.Dice(m, &n.dice[m.Src])})
+		n.route, err = n.findRoute(n.route[:0], routing.Header{Src: m.Src, Dst: m.Dst, RNG: f.RNG(m, &n.rng[m.Src])})
 		n.runtime.Fail(err)
 		route = n.route
 	}
@@ -134,9 +134,9 @@ func (n *Routed) take(p *port, number int32, m *network.Message, hold sim.Time) 
 	begins = max(n.runtime.Now(), p.free)
 	n.Used.MarkIf(begins > n.runtime.Now(), usage.Contention)
 	p.free, p.user = min(begins+hold+n.given.Gap, sim.Horizon+1), subjectOf(m).Flow
-	if chart := n.Chart(); chart != nil && hold > 0 {
+	if spans := n.Spans(); spans != nil && hold > 0 {
 		lane := n.fabric.Lane(number, 0)
-		chart.Add(timeline.Span{Lane: lane, Kind: timeline.Moving, Start: begins, End: begins + hold, Cause: lane, Subject: subjectOf(m)})
+		spans.Add(timeline.Span{Lane: lane, Kind: timeline.Moving, Start: begins, End: begins + hold, Cause: lane, Subject: subjectOf(m)})
 	}
 	return begins
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // New returns the network of a fabric that passes Check.
-func New(ends *network.Interfaces) (level network.Level) {
+func New(ends *network.PacketEndpoints) (level network.Level) {
 	if ends.Channels == 1 {
 		level = newRuns(ends)
 	} else {

@@ -13,7 +13,7 @@ const everyChannel = ^uint64(0)
 // A packet keeps a port until its tail has left, so nothing can disturb it there: the port at once commits as many
 // bytes as it has credit for, at their future times. Those bytes are credit for the port behind, which does the same.
 type runs struct {
-	*network.Interfaces
+	*network.PacketEndpoints
 	links    []link
 	choosing sim.Kind
 	packets  sim.Pool[packet]
@@ -42,12 +42,12 @@ type link struct {
 	buffer buffer
 }
 
-func newRuns(ends *network.Interfaces) *runs {
-	n := &runs{Interfaces: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
-	n.choosing = n.Kernel.OnDecision(n.choose)
+func newRuns(ends *network.PacketEndpoints) *runs {
+	n := &runs{PacketEndpoints: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
+	n.choosing = n.Engine.OnDecision(n.choose)
 	if len(n.links) > manyLinks {
-		n.Kernel.LookAhead()
-		n.Kernel.OnFetch(n.choosing, n.fetch)
+		n.Engine.LookAhead()
+		n.Engine.OnFetch(n.choosing, n.fetch)
 	}
 	n.mixed, n.blame = !n.Uniform, n.Blame
 	wires := newWires(n.Fabric)
@@ -79,19 +79,19 @@ func (n *runs) fetch(port, _ int32) int64 {
 func (n *runs) Send(m *network.Message) {
 	n.Accept(m)
 	if l := &n.links[m.Src]; l.holder == nil {
-		n.wake(l, max(l.clock, n.Kernel.Now()))
+		n.wake(l, max(l.clock, n.Engine.Now()))
 	}
 }
 
 func (n *runs) wake(l *link, at sim.Time) {
 	if at < l.due {
 		l.due = at
-		n.Kernel.At(at, n.choosing, l.port, 0)
+		n.Engine.At(at, n.choosing, l.port, 0)
 	}
 }
 
 func (n *runs) choose(port, _ int32) {
-	l, now := &n.links[port], n.Kernel.Now()
+	l, now := &n.links[port], n.Engine.Now()
 	if l.due != now {
 		return // An earlier request overtook this choice.
 	}
@@ -148,7 +148,7 @@ func (n *runs) commit(l *link) {
 	}
 	l.unsent, l.clock = l.unsent-r.bytes, end
 	if from := l.from; from != nil {
-		from.credit.add(run{r.bytes, start + from.wire.creditDelay, pace}, from.wire.pace, max(from.clock, n.Kernel.Now()))
+		from.credit.add(run{r.bytes, start + from.wire.creditDelay, pace}, from.wire.pace, max(from.clock, n.Engine.Now()))
 	}
 	if l.unsent == 0 {
 		n.release(l, p)
@@ -200,11 +200,11 @@ func (n *runs) request(came *link, p *packet) {
 // drop discards a packet as it comes, which to its link is credit for the whole of it.
 func (n *runs) drop(came *link, p *network.Packet, at sim.Time) {
 	n.Drop(p, at)
-	came.credit.add(run{bytes: p.Bytes, start: at + came.wire.creditDelay}, came.wire.pace, n.Kernel.Now())
+	came.credit.add(run{bytes: p.Bytes, start: at + came.wire.creditDelay}, came.wire.pace, n.Engine.Now())
 }
 
 func (n *runs) Reset(p *network.Packet) {
-	came, now := &n.links[p.Came], n.Kernel.Now()
+	came, now := &n.links[p.Came], n.Engine.Now()
 	n.drop(came, p, now)
 	if !came.buffer.remove(p) {
 		if l := &n.links[p.Wants]; !unlink(&l.requests.first, p) {
@@ -217,7 +217,7 @@ func (n *runs) Reset(p *network.Packet) {
 }
 
 func (n *runs) Release(host int32, bytes int64) {
-	if l, now := &n.links[n.Peer[host]], n.Kernel.Now(); n.Memory != 0 {
+	if l, now := &n.links[n.Peer[host]], n.Engine.Now(); n.Memory != 0 {
 		l.credit.add(run{bytes: bytes, start: now}, l.wire.pace, now)
 		n.advance(l)
 	}

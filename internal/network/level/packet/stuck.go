@@ -21,7 +21,7 @@ func (n *turns) drop(came *lane, p *network.Packet, at sim.Time) {
 }
 
 func (n *turns) Reset(p *network.Packet) {
-	came, now := &n.lanes[p.Came], n.Kernel.Now()
+	came, now := &n.lanes[p.Came], n.Engine.Now()
 	n.drop(came, p, now)
 	if came.buffer.remove(p) {
 		return
@@ -39,7 +39,7 @@ func (n *turns) Reset(p *network.Packet) {
 
 func (n *turns) Release(host int32, bytes int64) {
 	if n.Memory != 0 {
-		n.refund(&n.ports[n.Peer[host]].lanes[0], run{bytes: bytes, start: n.Kernel.Now()})
+		n.refund(&n.ports[n.Peer[host]].lanes[0], run{bytes: bytes, start: n.Engine.Now()})
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // the channels take turns on the wire. A turn begins only when it can run without a pause, so that a blocked packet
 // never holds the wire; and an input serves one turn at a time.
 type turns struct {
-	*network.Interfaces
+	*network.PacketEndpoints
 	ports    []port
 	lanes    []lane
 	choosing sim.Kind
@@ -64,12 +64,12 @@ type piece struct {
 	bytes      int64
 }
 
-func newTurns(ends *network.Interfaces) *turns {
+func newTurns(ends *network.PacketEndpoints) *turns {
 	n := &turns{
-		Interfaces: ends, longest: network.Endless,
+		PacketEndpoints: ends, longest: network.Endless,
 		ports: make([]port, len(ends.Wires)), lanes: make([]lane, len(ends.Wires)*ends.Channels),
 	}
-	n.choosing = n.Kernel.OnDecision(n.choose)
+	n.choosing = n.Engine.OnDecision(n.choose)
 	wires := newWires(n.Fabric)
 	for i, from := range n.Wires {
 		w, id, o := wires[from], int32(i), &n.ports[i]
@@ -91,18 +91,18 @@ func newTurns(ends *network.Interfaces) *turns {
 
 func (n *turns) Send(m *network.Message) {
 	n.Accept(m)
-	n.wake(&n.ports[m.Src], n.Kernel.Now())
+	n.wake(&n.ports[m.Src], n.Engine.Now())
 }
 
 func (n *turns) wake(o *port, at sim.Time) {
 	if at = max(at, o.clock); at < o.due {
 		o.due = at
-		n.Kernel.At(at, n.choosing, o.id, 0)
+		n.Engine.At(at, n.choosing, o.id, 0)
 	}
 }
 
 func (n *turns) choose(id, _ int32) {
-	o, now := &n.ports[id], n.Kernel.Now()
+	o, now := &n.ports[id], n.Engine.Now()
 	if o.due != now {
 		return // An earlier wake overtook this choice.
 	}
@@ -251,9 +251,9 @@ func (n *turns) send(l *lane, bytes int64, now sim.Time) {
 }
 
 func (n *turns) refund(l *lane, room run) {
-	l.credit.add(room, l.port.wire.pace, max(l.port.clock, n.Kernel.Now()))
+	l.credit.add(room, l.port.wire.pace, max(l.port.clock, n.Engine.Now()))
 	if l.holder != nil {
-		n.wake(l.port, n.Kernel.Now())
+		n.wake(l.port, n.Engine.Now())
 	}
 }
 

@@ -114,7 +114,7 @@ func Monitor(runtime *sched.Runtime, net network.Network, f *network.Fabric, spe
 	return m
 }
 
-func (m *Mapper) pause() { m.runtime.AtLeisure(m.runtime.Now()+m.spec.Pause, m.waking) }
+func (m *Mapper) pause() { m.runtime.AtDaemon(m.runtime.Now()+m.spec.Pause, m.waking) }
 
 // Reroute returns the route that a host was last sent, if any.
 func (m *Mapper) Reroute(src, dst int32) []routing.Hop {

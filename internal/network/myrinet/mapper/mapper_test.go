@@ -8,7 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
+	packetlevel "github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -21,9 +21,9 @@ func boot(t *testing.T, keys string) (*topology.Graph, *Start, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var k sim.Kernel
-	start, err := Boot(sched.NewRuntime(&k, m, nil, nil), packet.New(network.NewInterfaces(&k, f, 1, nil)), f, m.Mapper,
-		func() error { return k.Run(func() error { return nil }) })
+	var engine sim.Engine
+	start, err := Boot(sched.NewRuntime(&engine, m, nil, nil), packetlevel.New(network.NewPacketEndpoints(&engine, f, 1, nil)), f, m.Mapper,
+		func() error { return engine.Run(func() error { return nil }) })
 	return g, start, err
 }
 

@@ -45,22 +45,22 @@ func (m *Mapper) after(wait sim.Time, then sched.Func) {
 	m.runtime.ContinueAt(m.runtime.Now()+wait, m.home, then)
 }
 
-// A letter is a packet of the mapper's protocol.
-type letter struct {
+// A packet is a packet of the mapper's protocol.
+type packet struct {
 	network.Message
-	// taken is nil for a letter that no host will take.
+	// taken is nil for a packet that no host will take.
 	taken    func(host int32)
 	departed func()
 }
 
-// send sends a letter along a path, wherever that leads. departed may be nil.
+// send sends a packet along a path, wherever that leads. departed may be nil.
 func (m *Mapper) send(src int32, turns path, bytes int64, taken func(host int32), departed func()) {
 	route, dst, arrives := follow(m.fabric.Graph, src, turns)
-	l := &letter{departed: departed}
+	l := &packet{departed: departed}
 	if arrives {
 		l.taken = taken
 	}
-	// The route bytes that a stray letter never gets to use are on the wire all the same.
+	// The route bytes that a stray packet never gets to use are on the wire all the same.
 	bytes += int64(max(len(turns)-len(route), 0))
 	l.Message = network.Message{Src: src, Dst: dst, Bytes: bytes, Route: route, Listener: l}
 	if departed != nil {
@@ -69,10 +69,10 @@ func (m *Mapper) send(src int32, turns path, bytes int64, taken func(host int32)
 	m.network.Send(&l.Message)
 }
 
-func (l *letter) Notify(notice network.Notice) {
+func (l *packet) Notify(notice network.Notice) {
 	if notice == network.Departed {
 		l.departed()
-	} else if l.taken != nil && !l.Fate.IsLoss() {
+	} else if l.taken != nil && !l.Status.IsLoss() {
 		l.taken(l.Dst)
 	}
 }

@@ -85,7 +85,7 @@ func (r *run) scheduleNext(host int32) {
 
 func (r *run) create(host int32) {
 	s, m := &r.sources[host], r.pool.Get()
-	m.Src, m.Dst, m.Bytes, m.Stream, m.Listener, m.Wants = host, s.partner, int64(r.Size), r.stream, m, 0
+	m.Src, m.Dst, m.Bytes, m.Connection, m.Listener, m.Wants = host, s.partner, int64(r.Size), r.stream, m, 0
 	m.run, m.created = r, s.pace.For(s.slot)
 	if s.partner == anyHost {
 		m.Dst = r.draw(host, &s.random)
@@ -95,10 +95,10 @@ func (r *run) create(host int32) {
 	} else {
 		m.Wants = network.Departed
 	}
-	if recorder := r.env.Recorder; recorder != nil {
-		recorder.Resume(nil) // Nothing causes it.
+	if tracer := r.env.Tracer; tracer != nil {
+		tracer.Resume(nil) // Nothing causes it.
 		if backlog := r.env.Now() - m.created; backlog > 0 {
-			recorder.ResumeAfter(nil, r.fabric.Lane(host, 0), m.created, timeline.Split{timeline.Contention: backlog},
+			tracer.ResumeAfter(nil, r.fabric.Lane(host, 0), m.created, timeline.Split{timeline.Contention: backlog},
 				timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow}, timeline.Ports{})
 		}
 	}
@@ -115,7 +115,7 @@ func (m *message) Notify(notice network.Notice) {
 	if m.created >= r.Warmup {
 		s.offered++
 	}
-	if !m.Fate.IsLoss() {
+	if !m.Status.IsLoss() {
 		r.quickest = min(r.quickest, now-m.created)
 		if m.created >= r.Warmup {
 			r.latencies.add(now - m.created)
@@ -128,7 +128,7 @@ func (m *message) Notify(notice network.Notice) {
 	}
 	s.undelivered--
 	s.lastActive = now
-	r.env.Recorder.MarkEnd()
+	r.env.Tracer.MarkEnd()
 	r.settled++
 	r.pool.Put(m)
 }

@@ -173,7 +173,7 @@ func (b *binder) findRoute(p *piece) (dst int32, err error) {
 		return 0, err
 	}
 	if dst != src {
-		p.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, Dice: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
+		p.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, RNG: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
 	}
 	// Words cannot name virtual channels, so the machine's own route is kept if they spell it.
 	if p.Route == nil || slices.Equal(p.Route, routing.Words(g, p.route)) {

@@ -147,7 +147,7 @@ func (w *worker) collect(sent *block, m *network.Message) {
 		w.assembling[b.number] = b
 	}
 	b.emitted, b.bytes, b.kept = min(b.emitted, sent.emitted), b.bytes+m.Bytes, b.kept+m.Kept
-	b.void = b.void || sent.void || m.Fate.IsLoss()
+	b.void = b.void || sent.void || m.Status.IsLoss()
 	if b.missing--; b.missing > 0 {
 		return
 	}
@@ -204,7 +204,7 @@ func (w *worker) transmit() {
 func (w *worker) send(p *piece, b *block) {
 	t := w.run.pool.Get()
 	*t = transfer{sender: w, piece: p, block: b, Message: network.Message{
-		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Stream: int64(w.id) + 1,
+		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Connection: int64(w.id) + 1,
 		Keep: true, Listener: t, Wants: network.Departed,
 	}}
 	w.departing++
@@ -229,5 +229,5 @@ func (t *transfer) Notify(notice network.Notice) {
 
 func (r *run) markEnd(host int32) {
 	r.ends[host] = r.env.Now()
-	r.env.Recorder.MarkEnd()
+	r.env.Tracer.MarkEnd()
 }

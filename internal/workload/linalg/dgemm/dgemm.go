@@ -94,11 +94,11 @@ func (r *run) Finish() (workload.Outcome, error) {
 // productError multiplies random matrices by the cards' blocking and by three plain loops. It returns the largest
 // difference, over the largest element. The draws have so few digits that no sum is rounded, so it should be 0.
 func (r *run) productError() float64 {
-	dice := sim.NewRandom(r.env.Seed, "matrices")
+	rng := sim.NewRandom(r.env.Seed, "matrices")
 	draw := func(words int) []float64 {
 		matrix := make([]float64, words)
 		for i := range matrix {
-			matrix[i] = dice.Normal()
+			matrix[i] = rng.Normal()
 		}
 		return matrix
 	}

@@ -37,7 +37,7 @@ type ring struct {
 	skips bool
 	// probes is set if its members probe for the awaited broadcast after each step.
 	probes  bool
-	meeting *sched.Meeting
+	meeting *sched.Barrier
 }
 
 func (p *process) downColumn(root int) ring {

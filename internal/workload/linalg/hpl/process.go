@@ -24,7 +24,7 @@ type process struct {
 	awaited, source int
 	isAwaiting      bool
 	// stint is the update that it does meanwhile, if it has one.
-	stint    sched.Stint
+	stint    sched.PreemptibleWork
 	hasStint bool
 	library  *blas.Library
 	// threads counts the strands that have one running.
@@ -63,7 +63,7 @@ type step struct {
 	bytes    int64
 	// An update's product has all its columns, and loses those that are done.
 	product cpu.Product
-	meeting *sched.Meeting
+	meeting *sched.Barrier
 	thread  *thread
 }
 
@@ -158,7 +158,7 @@ func (p *process) take(t *sched.Task, s *step) bool {
 		}
 	case updating:
 		if p.hasStint {
-			s.product.N -= min(s.product.N, float64(p.trial.NB*t.EndStint(0, p.stint)))
+			s.product.N -= min(s.product.N, float64(p.trial.NB*t.Preempt(0, p.stint)))
 			p.hasStint = false
 			return s.product.N == 0
 		}
@@ -185,9 +185,9 @@ func (p *process) update(t *sched.Task, rest *cpu.Product) (isDone bool) {
 	if p.isAwaiting {
 		part.N = min(part.N, float64(p.trial.NB))
 	}
-	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && !p.isTimed && t.CanStint() {
+	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && !p.isTimed && t.CanPreempt() {
 		part.N, part.Calls = rest.N/blocks, blocks
-		p.stint, p.hasStint = t.BeginStint(withCopy(part), int(blocks)), true
+		p.stint, p.hasStint = t.BeginPreemptible(withCopy(part), int(blocks)), true
 		p.world.AwaitProbe(t, 0, mpi.Receive{From: p.source})
 		return false
 	}
@@ -229,7 +229,7 @@ func (p *process) beginTrial(t *sched.Task) {
 		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
 	}
 	if p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now(); c.rows == nil {
-		c.rows, c.columns = make([][2]sched.Meeting, c.P), make([]sched.Meeting, c.Q)
+		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
 	}
 	p.row, p.column = p.placeInGrid(id, c.Case)
 }

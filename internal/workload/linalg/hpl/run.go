@@ -17,7 +17,7 @@ type run struct {
 	world  *mpi.World
 	trials []*trial
 	// All ranks meet between two trials.
-	between sched.Meeting
+	between sched.Barrier
 	// planned counts the panels that ranks have turned to, out of all.
 	planned, all float64
 }
@@ -29,8 +29,8 @@ type trial struct {
 	began, ended sim.Time
 	peak         float64
 	// A row has a meeting for even panels and one for odd, since a column that one broadcast leaves out goes on to the next.
-	rows    [][2]sched.Meeting
-	columns []sched.Meeting
+	rows    [][2]sched.Barrier
+	columns []sched.Barrier
 	// shapes holds the products by which a panel of each width is factored.
 	shapes map[int][]cpu.Product
 	timers timers

@@ -16,11 +16,11 @@ const (
 // Plummer draws a sphere of equal particles, with a mass of 1 that is centred on the origin. It uses no function but the
 // square root, which is the same on every processor.
 func Plummer(count int, seed uint64) []Particle {
-	particles, dice := make([]Particle, count), sim.NewRandom(seed, "places")
+	particles, rng := make([]Particle, count), sim.NewRandom(seed, "places")
 	var centre Vector
 	for i := 0; i < count; {
 		// The mass within r is the cube of r / sqrt(1 + r^2), which is thus spread as the radii in a uniform ball are.
-		if direction, square := inBall(&dice); square*math.Sqrt(square) < plummerMass {
+		if direction, square := inBall(&rng); square*math.Sqrt(square) < plummerMass {
 			p := Point{direction.Times(plummerRadius / math.Sqrt(1-square)), 1 / float64(count)}
 			particles[i], centre = Particle{p, int32(i)}, centre.Plus(p.Mass, p.Place)
 			i++
@@ -38,10 +38,10 @@ func PlummerVelocities(particles []Particle, seed uint64) []Vector {
 	var drift Vector
 	for _, p := range particles {
 		escape := math.Sqrt(2 / math.Sqrt(p.Place.Square()+plummerRadius*plummerRadius))
-		for dice := streams.For(uint64(p.ID)); ; {
+		for rng := streams.For(uint64(p.ID)); ; {
 			// The density in velocity goes as the binding energy to the power 7/2.
-			share, square := inBall(&dice)
-			if bound := 1 - square; dice.Fraction() < bound*bound*bound*math.Sqrt(bound) {
+			share, square := inBall(&rng)
+			if bound := 1 - square; rng.Fraction() < bound*bound*bound*math.Sqrt(bound) {
 				velocities[p.ID] = share.Times(escape)
 				break
 			}
@@ -55,9 +55,9 @@ func PlummerVelocities(particles []Particle, seed uint64) []Vector {
 }
 
 // inBall draws evenly from the ball of radius 1.
-func inBall(dice *sim.Random) (v Vector, square float64) {
+func inBall(rng *sim.Random) (v Vector, square float64) {
 	for {
-		v = Vector{-1, -1, -1}.Plus(2, Vector{dice.Fraction(), dice.Fraction(), dice.Fraction()})
+		v = Vector{-1, -1, -1}.Plus(2, Vector{rng.Fraction(), rng.Fraction(), rng.Fraction()})
 		if square = v.Square(); square < 1 {
 			return v, square
 		}

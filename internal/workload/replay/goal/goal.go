@@ -41,7 +41,7 @@ func (s *Spec) Describe() string {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	if env.Plain != nil && s.schedule.IsPlain && s.schedule.Ops < math.MaxInt32 && s.PerHost == 1 && s.Listed() == nil {
-		return leanRun{lean.Start(env.Kernel, env.Plain, s.schedule, s.Unit), s, env}
+		return leanRun{lean.Start(env.Engine, env.Plain, s.schedule, s.Unit), s, env}
 	}
 	r := &run{Spec: s, world: env.NewWorld()}
 	players, met := make([]player, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)

@@ -102,7 +102,7 @@ func (p *player) Ended(t *sched.Task, token int) {
 	}
 	// This may be the last that a rank hears, even if it has operations left.
 	p.reached = p.env.Now()
-	p.env.Recorder.MarkEnd()
+	p.env.Tracer.MarkEnd()
 	p.Begin(t)
 }
 

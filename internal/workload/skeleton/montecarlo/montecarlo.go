@@ -38,15 +38,15 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	w, dice, ranks := env.NewWorld(), sim.NewRandom(env.Seed, "walkers"), s.Size()
+	w, rng, ranks := env.NewWorld(), sim.NewRandom(env.Seed, "walkers"), s.Size()
 	walk := func(t *sched.Task, step int) {
-		draw := dice.For(uint64(step)).For(uint64(t.ID))
+		draw := rng.For(uint64(step)).For(uint64(t.ID))
 		t.Compute(0, cpu.Work{Flops: float64(s.Work) * max(1+float64(s.Spread*draw.Normal()), 0)})
 	}
 	sum := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: int64(s.Allreduce)})
 	phases := []workload.Phase{{Issue: walk}, sum}
 	balance := func(t *sched.Task, step int) {
-		draw := dice.For(uint64(step))
+		draw := rng.For(uint64(step))
 		ahead := 1 + draw.Below(ranks-1)
 		w.Receive(t, 0, mpi.Receive{From: (int(t.ID) + ranks - ahead) % ranks})
 		w.Send(t, 0, mpi.Send{To: (int(t.ID) + ahead) % ranks, Bytes: int64(s.Walkers)})

@@ -51,7 +51,7 @@ func (r *Run) costsOf(bytes int64) *costs {
 func (r *Run) submit(id, index, peer int32, op *goal.Op) {
 	c, line := &r.ranks[id], calcs
 	i, j := r.newJob()
-	j.ticket, j.ready, j.amount = c.heir, r.kernel.Now(), op.Amount
+	j.ticket, j.ready, j.amount = c.heir, r.engine.Now(), op.Amount
 	j.source, j.to, j.tag, j.op, j.receive, j.hasLeft, j.isDelivered = id, peer, op.Tag, index, none, false, false
 	if c.free != j.ready || c.heir == 0 {
 		j.ticket = r.Draw()
@@ -89,7 +89,7 @@ func (r *Run) look(id int32, c *rank) {
 	if c.current != 0 {
 		return
 	}
-	now, opens, ticket := r.kernel.Now(), sim.Never, uint64(math.MaxUint64)
+	now, opens, ticket := r.engine.Now(), sim.Never, uint64(math.MaxUint64)
 	consider := func(line uint8, free sim.Time) {
 		if first := c.lines[line].first; first != 0 {
 			j := &r.jobs[first]
@@ -106,17 +106,17 @@ func (r *Run) look(id int32, c *rank) {
 	switch {
 	case ticket != math.MaxUint64:
 		if r.Claim(&c.turn, id, ticket) {
-			r.kernel.At(now, r.deciding, 0, 0)
+			r.engine.At(now, r.deciding, 0, 0)
 		}
 	case opens < c.wakes:
 		c.wakes = opens
-		r.kernel.At(opens, r.waking, id, 0)
+		r.engine.At(opens, r.waking, id, 0)
 	}
 }
 
 func (r *Run) wake(id, _ int32) {
 	c := &r.ranks[id]
-	if c.wakes != r.kernel.Now() {
+	if c.wakes != r.engine.Now() {
 		return
 	}
 	if c.wakes = sim.Never; c.current != 0 {
@@ -139,7 +139,7 @@ func (r *Run) decide() {
 
 func (r *Run) begin(id int32, ticket uint64) {
 	c := &r.ranks[id]
-	i, now := c.lines[c.line].first, r.kernel.Now()
+	i, now := c.lines[c.line].first, r.engine.Now()
 	j := &r.jobs[i]
 	c.lines[c.line].first, c.current, c.turn = j.next, i, 0
 	switch c.line {
@@ -159,7 +159,7 @@ func (r *Run) begin(id int32, ticket uint64) {
 		r.look(j.to, to)
 	}
 	c.heir, c.wakes = ticket+1, c.free
-	r.kernel.At(c.free, r.waking, id, 0)
+	r.engine.At(c.free, r.waking, id, 0)
 }
 
 func (r *Run) end(c *rank) {

@@ -17,7 +17,7 @@ type Run struct {
 	// Ended counts the operations that have.
 	Ended int
 
-	kernel   *sim.Kernel
+	engine   *sim.Engine
 	machine  *model.LogGP
 	schedule *goal.Schedule
 	unit     sim.Time
@@ -53,15 +53,15 @@ type notice struct {
 }
 
 // Start takes the unit of the schedule's calcs.
-func Start(k *sim.Kernel, machine *model.LogGP, s *goal.Schedule, unit sim.Time) *Run {
-	r := &Run{kernel: k, machine: machine, schedule: s, unit: unit, ranks: make([]rank, len(s.Ranks)), jobs: make([]job, 1, 1+2*len(s.Ranks)), marks: make([]int32, 1+s.Ops), costs: costs{bytes: -1}}
-	r.telling = k.OnAct(func(_, _ int32) { r.isTelling = false; r.tell() })
-	launching := k.OnAct(func(id, _ int32) { r.notices = append(r.notices, notice{rank: id, op: launch}); r.tell() })
-	r.waking = k.OnAct(r.wake)
-	r.deciding = k.OnDecision(func(_, _ int32) { r.decide(); r.tell() })
+func Start(engine *sim.Engine, machine *model.LogGP, s *goal.Schedule, unit sim.Time) *Run {
+	r := &Run{engine: engine, machine: machine, schedule: s, unit: unit, ranks: make([]rank, len(s.Ranks)), jobs: make([]job, 1, 1+2*len(s.Ranks)), marks: make([]int32, 1+s.Ops), costs: costs{bytes: -1}}
+	r.telling = engine.OnAct(func(_, _ int32) { r.isTelling = false; r.tell() })
+	launching := engine.OnAct(func(id, _ int32) { r.notices = append(r.notices, notice{rank: id, op: launch}); r.tell() })
+	r.waking = engine.OnAct(r.wake)
+	r.deciding = engine.OnDecision(func(_, _ int32) { r.decide(); r.tell() })
 	for id, ops := 0, 0; id < len(r.ranks); id, ops = id+1, ops+len(s.Ranks[id].Ops) {
 		r.ranks[id].wakes, r.ranks[id].opsBefore = sim.Never, int32(ops)
-		k.At(0, launching, int32(id), 0)
+		engine.At(0, launching, int32(id), 0)
 	}
 	return r
 }
@@ -98,7 +98,7 @@ func (r *Run) tell() {
 		r.hear(r.notices[r.heard])
 	}
 	if r.isTelling = r.heard < len(r.notices); r.isTelling {
-		r.kernel.At(r.kernel.Now(), r.telling, 0, 0)
+		r.engine.At(r.engine.Now(), r.telling, 0, 0)
 	} else {
 		r.notices, r.heard = r.notices[:0], 0
 	}
@@ -113,7 +113,7 @@ func (r *Run) hear(n notice) {
 		return
 	}
 	if !n.isStart {
-		r.Ended, r.ranks[n.rank].finish = r.Ended+1, r.kernel.Now()
+		r.Ended, r.ranks[n.rank].finish = r.Ended+1, r.engine.Now()
 	}
 	for _, e := range block.EdgesFrom(int(n.op)) {
 		if e.FromStart() == n.isStart && (ops[e.To()].Waits == 1 || r.meet(n.rank, e.To(), ops[e.To()].Waits)) {

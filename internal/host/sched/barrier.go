@@ -1,10 +1,10 @@
 package sched
 
-// A Meeting holds programs until so many have come to it, at no cost. It may then be used again.
-type Meeting struct{ waiting []Op }
+// A Barrier holds programs until so many have come to it, at no cost. It may then be used again.
+type Barrier struct{ waiting []Op }
 
 // Meet is an operation that ends when so many tasks have come to a meeting.
-func (t *Task) Meet(token int, m *Meeting, count int) {
+func (t *Task) Meet(token int, m *Barrier, count int) {
 	if m.waiting = append(m.waiting, t.Open(token)); len(m.waiting) < count {
 		return
 	}

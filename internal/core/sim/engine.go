@@ -41,8 +41,8 @@ type key uint64
 
 func (k key) entity() int32 { return int32(k>>32) & (MaxEntities - 1) }
 
-// A Kernel runs events in order of time. Its zero value is ready for use.
-type Kernel struct {
+// A Engine runs events in order of time. Its zero value is ready for use.
+type Engine struct {
 	now        Time
 	future     queue
 	acts       []key
@@ -61,21 +61,21 @@ type Kernel struct {
 	leisurely []Time
 }
 
-func (k *Kernel) Now() Time { return k.now }
+func (engine *Engine) Now() Time { return engine.now }
 
 // Events returns how many events have run.
-func (k *Kernel) Events() int64 { return k.events }
+func (engine *Engine) Events() int64 { return engine.events }
 
 // OnAct registers a kind of event that acts.
-func (k *Kernel) OnAct(h Handler) Kind {
-	k.handlers = append(k.handlers, h)
-	return Kind(len(k.handlers) - 1)
+func (engine *Engine) OnAct(h Handler) Kind {
+	engine.handlers = append(engine.handlers, h)
+	return Kind(len(engine.handlers) - 1)
 }
 
 // OnDecision registers a kind of event that decides.
-func (k *Kernel) OnDecision(h Handler) Kind {
-	kind := k.OnAct(h)
-	k.decides[kind] = true
+func (engine *Engine) OnDecision(h Handler) Kind {
+	kind := engine.OnAct(h)
+	engine.decides[kind] = true
 	return kind
 }
 
@@ -87,134 +87,134 @@ const FetchBatch = 16
 
 // OnFetch speeds up a kind of event on large machines. In a long round each batch of events is fetched before any of it
 // runs, so that the processor waits for all their memory at once.
-func (k *Kernel) OnFetch(kind Kind, f Fetcher) { k.fetchers[kind] = f }
+func (engine *Engine) OnFetch(kind Kind, f Fetcher) { engine.fetchers[kind] = f }
 
 // LookAhead is for a large machine whose events seldom share an instant. Those that are due soon are fetched together too.
-func (k *Kernel) LookAhead() { k.looksAhead = true }
+func (engine *Engine) LookAhead() { engine.looksAhead = true }
 
-func (k *Kernel) fetchSoon(events []event) {
+func (engine *Engine) fetchSoon(events []event) {
 	var sum int64
 	for _, e := range events {
-		if f := k.fetchers[e.what>>56]; f != nil {
+		if f := engine.fetchers[e.what>>56]; f != nil {
 			sum += f(e.what.entity(), int32(e.what))
 		}
 	}
-	k.fetched = sum
+	engine.fetched = sum
 }
 
-func (k *Kernel) fetch(batch []key) {
+func (engine *Engine) fetch(batch []key) {
 	var sum int64
 	for _, what := range batch {
-		if f := k.fetchers[what>>56]; f != nil {
+		if f := engine.fetchers[what>>56]; f != nil {
 			sum += f(what.entity(), int32(what))
 		}
 	}
-	k.fetched = sum
+	engine.fetched = sum
 }
 
 // At schedules an event for now or later.
-func (k *Kernel) At(t Time, kind Kind, entity, arg int32) {
+func (engine *Engine) At(t Time, kind Kind, entity, arg int32) {
 	what := key(kind)<<56 | key(entity)<<32 | key(uint32(arg))
 	switch {
-	case t == k.now:
-		k.addToInstant(what)
-	case t > k.now && t <= Horizon:
-		k.future.push(event{t, what}, k.now)
-		k.waiting++
+	case t == engine.now:
+		engine.addToInstant(what)
+	case t > engine.now && t <= Horizon:
+		engine.future.push(event{t, what}, engine.now)
+		engine.waiting++
 	case t < 0 || t > Horizon:
-		k.Fail(ErrHorizon)
+		engine.Fail(ErrHorizon)
 	default:
-		k.Fail(errors.New("internal error: an event was scheduled in the past"))
+		engine.Fail(errors.New("internal error: an event was scheduled in the past"))
 	}
 }
 
 // FollowUp has a function called after the present event, in place of any other.
-func (k *Kernel) FollowUp(do func()) { k.followUp = do }
+func (engine *Engine) FollowUp(do func()) { engine.followUp = do }
 
-// AtLeisure schedules the event of a monitor, which IsBusy overlooks.
-func (k *Kernel) AtLeisure(t Time, kind Kind) {
-	k.At(t, kind, 0, 0)
-	k.forgetPastLeisure()
-	k.leisurely = append(k.leisurely, t)
+// AtDaemon schedules the event of a monitor, which IsBusy overlooks.
+func (engine *Engine) AtDaemon(t Time, kind Kind) {
+	engine.At(t, kind, 0, 0)
+	engine.forgetPastLeisure()
+	engine.leisurely = append(engine.leisurely, t)
 }
 
 // IsBusy reports whether anything but monitors is scheduled after the present round. A monitor stops when not.
-func (k *Kernel) IsBusy() bool {
-	k.forgetPastLeisure()
-	return len(k.acts)+len(k.decisions)+k.waiting > len(k.leisurely)
+func (engine *Engine) IsBusy() bool {
+	engine.forgetPastLeisure()
+	return len(engine.acts)+len(engine.decisions)+engine.waiting > len(engine.leisurely)
 }
 
-func (k *Kernel) forgetPastLeisure() {
-	k.leisurely = slices.DeleteFunc(k.leisurely, func(t Time) bool { return t <= k.now })
+func (engine *Engine) forgetPastLeisure() {
+	engine.leisurely = slices.DeleteFunc(engine.leisurely, func(t Time) bool { return t <= engine.now })
 }
 
 // Fail ends the run after the present round. The first failure is kept.
-func (k *Kernel) Fail(err error) {
-	if k.failure == nil {
-		k.failure = err
+func (engine *Engine) Fail(err error) {
+	if engine.failure == nil {
+		engine.failure = err
 	}
 }
 
 // Run carries out events until none is left or the run fails. It calls poll now and then, and fails with its error.
-func (k *Kernel) Run(poll func() error) error {
+func (engine *Engine) Run(poll func() error) error {
 	var round []key
-	nextPoll := k.events + pollEvery
-	for k.failure == nil {
+	nextPoll := engine.events + pollEvery
+	for engine.failure == nil {
 		switch {
-		case len(k.acts) > 0:
-			round, k.acts = k.acts, round[:0]
+		case len(engine.acts) > 0:
+			round, engine.acts = engine.acts, round[:0]
 			slices.Sort(round)
-		case len(k.decisions) > 0:
-			round, k.decisions = k.decisions, round[:0]
-		case k.future.empty():
+		case len(engine.decisions) > 0:
+			round, engine.decisions = engine.decisions, round[:0]
+		case engine.future.empty():
 			return nil
 		default:
-			k.advance()
+			engine.advance()
 			continue
 		}
 		for i, what := range round {
 			if i%FetchBatch == 0 && len(round) >= longRound {
-				k.fetch(round[i:min(i+FetchBatch, len(round))])
+				engine.fetch(round[i:min(i+FetchBatch, len(round))])
 			}
-			k.handlers[what>>56](what.entity(), int32(what))
-			if do := k.followUp; do != nil {
-				k.followUp = nil
+			engine.handlers[what>>56](what.entity(), int32(what))
+			if do := engine.followUp; do != nil {
+				engine.followUp = nil
 				do()
 			}
 		}
-		k.events += int64(len(round))
-		if k.events >= nextPoll {
-			nextPoll = k.events + pollEvery
-			k.Fail(poll())
+		engine.events += int64(len(round))
+		if engine.events >= nextPoll {
+			nextPoll = engine.events + pollEvery
+			engine.Fail(poll())
 		}
 	}
-	return k.failure
+	return engine.failure
 }
 
-func (k *Kernel) advance() {
-	first, earliest := k.future.popSlot()
+func (engine *Engine) advance() {
+	first, earliest := engine.future.popSlot()
 	// A long slot spans too long for its events to stay in the cache.
-	isSoon := k.looksAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
-	k.now = earliest
-	for c := first; c != nil; c = k.future.recycle(c) {
+	isSoon := engine.looksAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
+	engine.now = earliest
+	for c := first; c != nil; c = engine.future.recycle(c) {
 		if isSoon {
-			k.fetchSoon(c.events[:c.count])
+			engine.fetchSoon(c.events[:c.count])
 		}
 		for _, e := range c.events[:c.count] {
 			if e.time == earliest {
-				k.addToInstant(e.what)
-				k.waiting--
+				engine.addToInstant(e.what)
+				engine.waiting--
 			} else {
-				k.future.push(e, earliest)
+				engine.future.push(e, earliest)
 			}
 		}
 	}
 }
 
-func (k *Kernel) addToInstant(what key) {
-	if k.decides[what>>56] {
-		k.decisions = append(k.decisions, what)
+func (engine *Engine) addToInstant(what key) {
+	if engine.decides[what>>56] {
+		engine.decisions = append(engine.decisions, what)
 	} else {
-		k.acts = append(k.acts, what)
+		engine.acts = append(engine.acts, what)
 	}
 }

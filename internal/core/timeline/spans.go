@@ -18,7 +18,7 @@ const (
 	LatencyBinsADecade = 20
 )
 
-// A Plan says what a Chart should keep. It comes from an earlier run of the same model.
+// A Plan says what a SpanStore should keep. It comes from an earlier run of the same model.
 type Plan struct {
 	Duration     sim.Time
 	Lanes, Hosts int
@@ -28,8 +28,8 @@ type Plan struct {
 	From, To   sim.Time
 }
 
-// A Chart holds a run's spans in bounded memory. It sums them all into bins, and keeps as many as it can in full.
-type Chart struct {
+// A SpanStore holds a run's spans in bounded memory. It sums them all into bins, and keeps as many as it can in full.
+type SpanStore struct {
 	Plan
 	Spans    []Span
 	Messages []Message
@@ -54,8 +54,8 @@ type Chart struct {
 	keptOf   map[int32]int
 }
 
-func NewChart(plan Plan) *Chart {
-	c := &Chart{
+func NewSpanStore(plan Plan) *SpanStore {
+	c := &SpanStore{
 		Plan: plan, Count: max(min(mostBins, mostCells/max(plan.Lanes, 1)), 1), Latencies: map[int]int64{},
 		HostsARow: units.CeilDiv(plan.Hosts, mostMatrixRows), Until: map[int32]sim.Time{}, keptOf: map[int32]int{},
 	}
@@ -70,7 +70,7 @@ func NewChart(plan Plan) *Chart {
 }
 
 // Add takes a span. Those of one lane come in order and do not overlap.
-func (c *Chart) Add(s Span) {
+func (c *SpanStore) Add(s Span) {
 	// A monitor may still be at work after the last rank has finished.
 	if s.End = min(s.End, c.Duration); s.End <= s.Start {
 		return
@@ -87,7 +87,7 @@ func (c *Chart) Add(s Span) {
 }
 
 // keeps gives a third of the budget to the favourites, and the rest to the window.
-func (c *Chart) keeps(s Span) bool {
+func (c *SpanStore) keeps(s Span) bool {
 	if s.End > c.From && s.Start < c.To {
 		// A lane reports a span only when its next begins, so the window closes while there is room for stragglers.
 		if c.inWindow, c.latest = c.inWindow+1, max(c.latest, s.Start); c.inWindow == c.Budget/2 {
@@ -107,7 +107,7 @@ func (c *Chart) keeps(s Span) bool {
 	return s.Start < c.Until[s.Lane]
 }
 
-func (c *Chart) addToBins(s Span) {
+func (c *SpanStore) addToBins(s Span) {
 	for int(s.Lane) >= len(c.Bins) {
 		c.Bins = append(c.Bins, nil)
 	}
@@ -122,7 +122,7 @@ func (c *Chart) addToBins(s Span) {
 }
 
 // AddMessage takes a message that has arrived.
-func (c *Chart) AddMessage(m Message) {
+func (c *SpanStore) AddMessage(m Message) {
 	if m.Arrived > c.Duration {
 		return
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // A tale is what Blame knows of one packet.
-type tale struct {
+type packetDelays struct {
 	charges []charge
 	reached sim.Time
 	// sender is its interface's account when its head left.
@@ -30,8 +30,8 @@ type charge struct {
 }
 
 // A story is what the critical path needs of one message.
-type story struct {
-	cause  *timeline.Cause
+type messageDelays struct {
+	cause  *timeline.PathStep
 	sent   sim.Time
 	before sender
 	// departure and arrival are its own account until each.
@@ -46,16 +46,16 @@ func (s sender) since(earlier sender) sender {
 	return sender{s.startup - earlier.startup, s.stalled - earlier.stalled, s.blocked - earlier.blocked, s.blockedBy}
 }
 
-func (b *Blame) beginTale(p *Packet) {
-	if p.tale == nil {
-		p.tale = new(tale)
+func (b *Blame) beginDelays(p *Packet) {
+	if p.delays == nil {
+		p.delays = new(packetDelays)
 	}
-	t := p.tale
+	t := p.delays
 	t.charges, t.trail, t.left, p.mayBeVictim = t.charges[:0], t.trail[:0], 0, false
 }
 
 func (p *Packet) charge(start sim.Time, s segment) {
-	t := p.tale
+	t := p.delays
 	if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
 		t.charges[last].delay += s.end - start
 	} else {
@@ -65,7 +65,7 @@ func (p *Packet) charge(start sim.Time, s segment) {
 
 // landed settles a packet's account. Its head has waited; and its tail may have fallen behind as well.
 func (b *Blame) landed(p *Packet, at sim.Time) {
-	t := p.tale
+	t := p.delays
 	slowest := b.fabric.slowest
 	if !b.fabric.Uniform {
 		slowest = 0
@@ -80,15 +80,15 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 	}
 	waited, onOthers := b.settle(p)
 	if m := p.message; at >= m.end {
-		m.story.arrival = t.sender.since(m.story.before)
-		m.story.arrival.stalled += max(waited+min(lag, 0), 0)
-		m.story.arrival.blocked += max(min(onOthers, waited+min(lag, 0)), 0)
+		m.delays.arrival = t.sender.since(m.delays.before)
+		m.delays.arrival.stalled += max(waited+min(lag, 0), 0)
+		m.delays.arrival.blocked += max(min(onOthers, waited+min(lag, 0)), 0)
 	}
 }
 
 // laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
 func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
-	t := p.tale
+	t := p.delays
 	worst, most := b.fabric.Peer[p.Dst], sim.Time(0)
 	for i := 1; i < t.left; i++ {
 		here, before := t.trail[i], t.trail[i-1]
@@ -111,7 +111,7 @@ func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
 // dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
 // charged to the last port that the packet took.
 func (b *Blame) dropped(p *Packet, at sim.Time) {
-	t, since := p.tale, p.front
+	t, since := p.delays, p.front
 	if since == sim.Never {
 		b.channels[p.Came].queued--
 		since = p.Since
@@ -125,18 +125,18 @@ func (b *Blame) dropped(p *Packet, at sim.Time) {
 		t.charges[i].isUsed = true // It might have gone on to use any of them.
 	}
 	waited, onOthers := b.settle(p)
-	story := p.message.story
-	story.arrival = t.sender.since(story.before)
-	story.arrival.stalled += waited
-	story.arrival.blocked += onOthers
+	delays := p.message.delays
+	delays.arrival = t.sender.since(delays.before)
+	delays.arrival.stalled += waited
+	delays.arrival.blocked += onOthers
 }
 
 // settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
 func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
-	for _, c := range p.tale.charges {
+	for _, c := range p.delays.charges {
 		if waited += c.delay; c.flow != p.flow() {
 			onOthers += c.delay
-			p.message.story.heldBy.Add(b.port(c.root))
+			p.message.delays.heldBy.Add(b.port(c.root))
 		}
 		b.add(wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.flow()})
 	}
@@ -146,7 +146,7 @@ func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
 // resume makes a message's journey until now the cause of what follows. Time that is neither start-up nor the fault
 // of other flows is transfer, and so is its wait while the interface sends other messages.
 func (n *notifier) resume(m *Message, notice Notice) {
-	s, now := m.story, n.kernel.Now()
+	s, now := m.delays, n.engine.Now()
 	account, subject := s.arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
 	if notice == Departed {
 		account = s.departure
@@ -163,18 +163,18 @@ func (n *notifier) resume(m *Message, notice Notice) {
 	parts[timeline.Overhead] = min(account.startup, now-s.sent)
 	parts[timeline.Contention] = min(account.blocked, now-s.sent-parts[timeline.Overhead])
 	parts[timeline.Transfer] = now - s.sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.recorder.ResumeAfter(s.cause, n.fabric.Lane(m.Src, 0), s.sent, parts, subject, heldBy)
+	n.tracer.ResumeAfter(s.cause, n.fabric.Lane(m.Src, 0), s.sent, parts, subject, heldBy)
 	if notice != Arrived {
 		return
 	}
-	if chart := n.recorder.Chart; chart != nil && !m.Fate.IsLoss() {
-		chart.AddMessage(timeline.Message{Subject: subject, Sent: s.sent, Arrived: now})
+	if spans := n.tracer.Spans; spans != nil && !m.Status.IsLoss() {
+		spans.AddMessage(timeline.Message{Subject: subject, Sent: s.sent, Arrived: now})
 	}
 	s.cause = nil
-	n.stories.Put(s)
+	n.delayPool.Put(s)
 }
 
-func (n *notifier) beginStory(m *Message) {
-	m.story = n.stories.Get()
-	*m.story = story{cause: n.recorder.Current(), sent: n.kernel.Now()}
+func (n *notifier) beginDelays(m *Message) {
+	m.delays = n.delayPool.Get()
+	*m.delays = messageDelays{cause: n.tracer.Current(), sent: n.engine.Now()}
 }

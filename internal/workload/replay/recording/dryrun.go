@@ -21,9 +21,9 @@ func choseByTiming(h *mpitrace.Header) bool {
 	return h.Wildcards || slices.ContainsFunc(h.Sites, isChoice)
 }
 
-// A rehearsal plays a recording without a clock. The order that tests and wildcards found may rest on sends that ended
+// A dryRun plays a recording without a clock. The order that tests and wildcards found may rest on sends that ended
 // at once. Under a lower eager limit it can deadlock, where the program would have found another.
-type rehearsal struct {
+type dryRun struct {
 	*mpitrace.Recording
 	eagerLimit int64
 	actors     []actor
@@ -64,7 +64,7 @@ type need struct {
 
 // findBuffered returns, for each rank, the standard sends that must not wait if the recorded order is to hold.
 func findBuffered(rec *mpitrace.Recording, eagerLimit int64) ([]spool.Set, error) {
-	r := &rehearsal{Recording: rec, eagerLimit: eagerLimit, channels: map[channel]*flow{}, meetings: map[meeting]*counter{}}
+	r := &dryRun{Recording: rec, eagerLimit: eagerLimit, channels: map[channel]*flow{}, meetings: map[meeting]*counter{}}
 	for rank := range rec.Ranks {
 		r.actors = append(r.actors, actor{events: rec.Read(rank), open: map[int]need{}, collectives: map[int]int{}})
 		r.ready = append(r.ready, rank)
@@ -87,7 +87,7 @@ func findBuffered(rec *mpitrace.Recording, eagerLimit int64) ([]spool.Set, error
 }
 
 // excuse frees the ranks that wait for a standard send.
-func (r *rehearsal) excuse(buffered []spool.Set, onlyTested bool) {
+func (r *dryRun) excuse(buffered []spool.Set, onlyTested bool) {
 	for rank := range r.actors {
 		if a := &r.actors[rank]; len(a.needs) > 0 && a.needs[0].send != 0 && (!onlyTested || isChoice(r.Sites[a.event.Site])) {
 			buffered[rank].Add(a.needs[0].send)
@@ -97,7 +97,7 @@ func (r *rehearsal) excuse(buffered []spool.Set, onlyTested bool) {
 }
 
 // advance takes a rank as far as it can go.
-func (r *rehearsal) advance(rank int) error {
+func (r *dryRun) advance(rank int) error {
 	for a := &r.actors[rank]; ; {
 		for ; len(a.needs) > 0; a.needs = a.needs[1:] {
 			if n := a.needs[0]; n.counter != nil && n.count < n.least {
@@ -127,7 +127,7 @@ func (r *rehearsal) advance(rank int) error {
 }
 
 // begin returns what an event's operation needs in order to end, if anything.
-func (r *rehearsal) begin(rank int, a *actor, e *mpitrace.Event) (n need) {
+func (r *dryRun) begin(rank int, a *actor, e *mpitrace.Event) (n need) {
 	switch {
 	case e.Kind.IsSend():
 		a.sends++
@@ -157,7 +157,7 @@ func (r *rehearsal) begin(rank int, a *actor, e *mpitrace.Event) (n need) {
 	return n
 }
 
-func (r *rehearsal) post(c channel, kind mpitrace.Kind) *flow {
+func (r *dryRun) post(c channel, kind mpitrace.Kind) *flow {
 	f := r.channels[c]
 	if f == nil {
 		f = new(flow)
@@ -178,4 +178,4 @@ func (r *rehearsal) post(c channel, kind mpitrace.Kind) *flow {
 	return f
 }
 
-func (r *rehearsal) wake(c *counter) { r.ready, c.waiting = append(r.ready, c.waiting...), nil }
+func (r *dryRun) wake(c *counter) { r.ready, c.waiting = append(r.ready, c.waiting...), nil }

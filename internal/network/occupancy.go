@@ -5,37 +5,37 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 )
 
-// A tenure is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether
+// A occupancy is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether
 // anyone waited for it.
-type tenure struct {
+type occupancy struct {
 	timeline.Subject
 	start, end              sim.Time
 	wantedFrom, wantedUntil sim.Time
 }
 
-func (t *tenure) want(from, until sim.Time) {
+func (t *occupancy) want(from, until sim.Time) {
 	if from, until = max(from, t.start), min(until, t.end); from < until {
 		t.wantedFrom, t.wantedUntil = min(t.wantedFrom, from), max(t.wantedUntil, until)
 	}
 }
 
 func (b *Blame) beginTenure(id int32, p *Packet, now, oldestRequest sim.Time) {
-	t := &b.tenures[id]
+	t := &b.occupancies[id]
 	if t.Bytes > 0 || t.end != sim.Never {
 		t.end = min(t.end, now) // A packet that was reset has no tail.
 		t.want(oldestRequest, now)
 		b.endTenure(id)
 	}
-	*t = tenure{timeline.Subject{Flow: p.flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
+	*t = occupancy{timeline.Subject{Flow: p.flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
 }
 
 func (b *Blame) endTenure(id int32) {
-	c, t := &b.channels[id], &b.tenures[id]
+	c, t := &b.channels[id], &b.occupancies[id]
 	if t.end == sim.Never {
 		return
 	}
 	draw := func(kind timeline.Kind, start, end sim.Time, cause int32) {
-		b.recorder.Chart.Add(timeline.Span{Lane: id, Kind: kind, Start: start, End: end, Cause: cause, Subject: t.Subject})
+		b.tracer.Spans.Add(timeline.Span{Lane: id, Kind: kind, Start: start, End: end, Cause: cause, Subject: t.Subject})
 	}
 	moving := t.start
 	if b.fabric.IsHost(b.port(id)) {

@@ -7,35 +7,35 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 )
 
-// A Stint is work in equal blocks, which a program will break off between two blocks for something that it awaits. It
+// A PreemptibleWork is work in equal blocks, which a program will break off between two blocks for something that it awaits. It
 // costs no event for each block, since it is booked only when that has come.
-type Stint struct {
+type PreemptibleWork struct {
 	began, block sim.Time
 	blocks       int
-	cause        *timeline.Cause
+	cause        *timeline.PathStep
 }
 
-// CanStint reports whether the rank has its core to itself, as a stint needs.
-func (t *Task) CanStint() bool {
+// CanPreempt reports whether the rank has its core to itself, as a stint needs.
+func (t *Task) CanPreempt() bool {
 	r := t.runtime
 	return r.Arbiter == nil && r.machine.Noise == nil && r.machine.Stack == "" && r.machine.NIC.Bus == nil &&
 		r.host(t.Host).taken <= r.machine.Node.Cores && t.Core.free <= r.Now()
 }
 
-// BeginStint begins work that has so many blocks.
-func (t *Task) BeginStint(work cpu.Work, blocks int) Stint {
+// BeginPreemptible begins work that has so many blocks.
+func (t *Task) BeginPreemptible(work cpu.Work, blocks int) PreemptibleWork {
 	r := t.runtime
 	whole, h := r.Price(work, t.Core), r.host(t.Host)
 	h.computes = max(h.computes, r.Now()+whole)
-	return Stint{r.Now(), max(whole/sim.Time(blocks), 1), blocks, r.Recorder.Current()}
+	return PreemptibleWork{r.Now(), max(whole/sim.Time(blocks), 1), blocks, r.Tracer.Current()}
 }
 
-// EndStint is an operation that ends with the present block, unless all are done. It returns how many will be.
-func (t *Task) EndStint(token int, s Stint) (done int) {
+// Preempt is an operation that ends with the present block, unless all are done. It returns how many will be.
+func (t *Task) Preempt(token int, s PreemptibleWork) (done int) {
 	r, core, now := t.runtime, t.Core, t.runtime.Now()
 	done = int(min(units.CeilDiv(now-s.began, s.block), sim.Time(s.blocks)))
 	duration := sim.Time(done) * s.block
-	if core.free, core.Busy = s.began+duration, core.Busy+duration; r.Recorder != nil {
+	if core.free, core.Busy = s.began+duration, core.Busy+duration; r.Tracer != nil {
 		core.last = s.cause
 		r.extend(core, s.began, duration, Computing)
 	}

@@ -1,9 +1,9 @@
 package sim
 
-// A Few maps keys to pointers. It is for an entity of which there are very many, most with one key or a few at a time:
+// A SmallMap maps keys to pointers. It is for an entity of which there are very many, most with one key or a few at a time:
 // it keeps one in place and the next in a small array, where a map would miss the cache several times. Its zero value
 // is empty.
-type Few[K comparable, V any] struct {
+type SmallMap[K comparable, V any] struct {
 	first pair[K, V]
 	// others counts those in rest, which is looked at only if there are any.
 	others int
@@ -21,7 +21,7 @@ type overflow[K comparable, V any] struct {
 }
 
 // Swap sets a key's value, or with nil removes the key. It returns the value before, or nil.
-func (f *Few[K, V]) Swap(key K, value *V) (old *V) {
+func (f *SmallMap[K, V]) Swap(key K, value *V) (old *V) {
 	if f.first.value != nil && f.first.key == key {
 		old, f.first.value = f.first.value, value
 		return old

@@ -23,12 +23,12 @@ const (
 	unsteady = "unsteady"
 )
 
-// errPipe is for what a Ledger cannot look at without using it up.
+// errPipe is for what a DepTracker cannot look at without using it up.
 var errPipe = errors.New("it is a pipe or a device, which can be read only once")
 
-// A Ledger notes every path that Open and Stat are given under its context, found or not, so that a result can be tied
+// A DepTracker notes every path that Open and Stat are given under its context, found or not, so that a result can be tied
 // to all that it came from. Its zero value is ready.
-type Ledger struct {
+type DepTracker struct {
 	// Noted, if not nil, hears of each note at once, in case the process does not live to Take them.
 	Noted func(path, content string)
 
@@ -46,12 +46,12 @@ type digest struct {
 type ledgerKey struct{}
 
 // Watch returns a context under which the ledger takes notes.
-func (l *Ledger) Watch(ctx context.Context) context.Context {
+func (l *DepTracker) Watch(ctx context.Context) context.Context {
 	return context.WithValue(ctx, ledgerKey{}, l)
 }
 
 // Take returns the notes since the last call.
-func (l *Ledger) Take() Contents {
+func (l *DepTracker) Take() Contents {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	taken := Contents{}
@@ -66,7 +66,7 @@ func (l *Ledger) Take() Contents {
 }
 
 // Changed returns the first path in order of name that no longer holds what it did, or "".
-func (l *Ledger) Changed(before Contents) (first string) {
+func (l *DepTracker) Changed(before Contents) (first string) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	for path, content := range before {
@@ -77,13 +77,13 @@ func (l *Ledger) Changed(before Contents) (first string) {
 	return first
 }
 
-// Stat is os.Stat for a path on which a result may depend, if only by its absence. The context's Ledger and its Guard hear of it.
+// Stat is os.Stat for a path on which a result may depend, if only by its absence. The context's DepTracker and its Guard hear of it.
 func Stat(ctx context.Context, path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	if g, isGuarded := ctx.Value(guardKey{}).(*guard); isGuarded && err == nil {
 		g.note(path, info)
 	}
-	l, isWatched := ctx.Value(ledgerKey{}).(*Ledger)
+	l, isWatched := ctx.Value(ledgerKey{}).(*DepTracker)
 	if !isWatched {
 		return info, err
 	}
@@ -94,7 +94,7 @@ func Stat(ctx context.Context, path string) (fs.FileInfo, error) {
 	return info, err
 }
 
-func (l *Ledger) note(path string) {
+func (l *DepTracker) note(path string) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	if l.noted == nil {
@@ -108,7 +108,7 @@ func (l *Ledger) note(path string) {
 	}
 }
 
-func (l *Ledger) look(path string) string {
+func (l *DepTracker) look(path string) string {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

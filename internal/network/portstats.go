@@ -10,8 +10,8 @@ import (
 // rankedPorts is how many of the worst ports have their flows ranked.
 const rankedPorts = 32
 
-// Tallies holds what each port carried, and the seconds of waiting that are charged to it.
-type Tallies struct {
+// PortStats holds what each port carried, and the seconds of waiting that are charged to it.
+type PortStats struct {
 	Bytes []int64
 	// VictimDelay is the part of Delay that fell on packets which never use the port.
 	Delay, VictimDelay []float64
@@ -38,15 +38,15 @@ type wait struct {
 }
 
 // newTallies also gives each channel its lane.
-func newTallies(f *Fabric, r *timeline.Recorder) Tallies {
+func newPortStats(f *Fabric, r *timeline.Tracer) PortStats {
 	ports := len(f.Wires)
 	for i := range ports * f.Channels {
 		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
 	}
-	return Tallies{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
+	return PortStats{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
 }
 
-func (t *Tallies) add(w wait) {
+func (t *PortStats) add(w wait) {
 	const batch = 1 << 13
 	if t.Delay[w.port] += w.seconds; w.isVictim {
 		t.VictimDelay[w.port] += w.seconds
@@ -61,7 +61,7 @@ func (t *Tallies) add(w wait) {
 }
 
 // Worst returns the ports that waiting is charged to, worst first.
-func (t *Tallies) Worst() []int32 {
+func (t *PortStats) Worst() []int32 {
 	var ports []int32
 	for port, delay := range t.Delay {
 		if delay > 0 {
@@ -73,7 +73,7 @@ func (t *Tallies) Worst() []int32 {
 }
 
 // Rank brings Details up to date.
-func (t *Tallies) Rank() {
+func (t *PortStats) Rank() {
 	if worst := t.Worst(); len(worst) > rankedPorts {
 		t.threshold = t.Delay[worst[rankedPorts]]
 	}
