@@ -30,7 +30,8 @@ func TestDeadlockBehavesAsItsHeaderSays(t *testing.T) {
 	path := testkit.Data("models/deadlock.yaml")
 	for _, level := range []string{"packet", "byte"} {
 		_, err := e2e.Try(t, []string{"network=" + level}, path)
-		if testkit.ErrorHas(t, err, "s0:1, s1:1, s2:1, s3:1"); !errors.Is(err, cutthrough.ErrDeadlock) {
+		testkit.ErrorHas(t, err, "s0:1, s1:1, s2:1, s3:1")
+		if !errors.Is(err, cutthrough.ErrDeadlock) {
 			t.Errorf("%v is no deadlock", err)
 		}
 		e2e.Run(t, []string{"network=" + level, "size=16B"}, path)
@@ -92,7 +93,8 @@ func TestAnInterruptedRunSaysHowFarItGot(t *testing.T) {
 			}
 		},
 	})
-	if testkit.ErrorHas(t, err, "interrupted at 1", "us of simulated time, about 1"); !errors.Is(err, context.Canceled) {
+	testkit.ErrorHas(t, err, "interrupted at 1", "us of simulated time, about 1")
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("%v does not wrap the context's error", err)
 	}
 }

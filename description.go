@@ -48,7 +48,8 @@ func describe(s *simulation.Simulation) *Description {
 		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
 		NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
 	}
-	if d.Switches, d.Cables = f.Parts(); f.Places == nil && len(f.Hosts) > 1 && s.Model.Machine.Has("topology") {
+	d.Switches, d.Cables = f.Parts()
+	if f.Places == nil && len(f.Hosts) > 1 && s.Model.Machine.Has("topology") {
 		across, offered := f.Bisection()
 		d.Bisection, d.Oversubscription = float64(across), float64(offered/across)
 	}

@@ -177,7 +177,8 @@ func newResult(s *simulation.Simulation, report *simulation.Result) *Result {
 
 func (r *Result) addCost(bill cost.Bill) {
 	r.MeanPower, r.Price, r.TotalCost = bill.MeanPower(), bill.Price(), bill.TotalCost()
-	if r.FlopsPerWatt, r.FlopsPerDollar = bill.FlopsPerWatt(), bill.FlopsPerDollar(); bill.BusyPower() > 0 {
+	r.FlopsPerWatt, r.FlopsPerDollar = bill.FlopsPerWatt(), bill.FlopsPerDollar()
+	if bill.BusyPower() > 0 {
 		r.Energy = new(r.MeanPower * r.Seconds)
 	}
 	for _, p := range bill.Parts {

@@ -27,7 +27,8 @@ func newDOT() *cobra.Command {
 			if s.Fabric.Places != nil {
 				return s.Model.Machine.At("topology").Errorf("a network of zones has routes, but no cabling to draw").Hint("see its links' loads in: cutthrough run --report")
 			}
-			if printWarnings(command, s.Warnings.Texts); output == "" {
+			printWarnings(command, s.Warnings.Texts)
+			if output == "" {
 				return s.Fabric.WriteDOT(command.OutOrStdout())
 			}
 			return fileio.Write(command.Context(), output, s.Fabric.WriteDOT)

@@ -39,7 +39,8 @@ type forecast struct {
 
 // add returns the warnings that a reading brings. Each comes once.
 func (f *forecast) add(now reading) (warnings []string) {
-	if f.readings = append(f.readings, now); len(f.readings) < trialSeconds {
+	f.readings = append(f.readings, now)
+	if len(f.readings) < trialSeconds {
 		return nil
 	}
 	// The later half of the run so far gives its pace.

@@ -64,7 +64,8 @@ func (p *packetFlags) findRoute(f *network.Fabric) (src int32, route []routing.H
 	if src, err = f.Host(config.Text{Value: cmp.Or(p.from, f.Name(0)), Pos: diag.Pos{File: "--from"}}); err != nil {
 		return 0, nil, err
 	}
-	if src = f.CabledEnd(src); p.route != nil {
+	src = f.CabledEnd(src)
+	if p.route != nil {
 		route, _, err = routing.Follow(f.Graph, src, p.route, diag.Pos{File: "--route"})
 		return src, route, err
 	}
@@ -86,7 +87,8 @@ func (p *packetFlags) trace(f *network.Fabric) (string, error) {
 		if f.Myrinet.Relative() {
 			words[i] -= int(f.Number(f.Peer[from]))
 		}
-		if from = hop.Port; !myrinet.Fits(words[i], f.Myrinet.Relative()) {
+		from = hop.Port
+		if !myrinet.Fits(words[i], f.Myrinet.Relative()) {
 			return "", diag.Errorf("no route byte can name %s, in an abstract part", f.PortName(from)).Hint("make the part detailed")
 		}
 	}
@@ -121,7 +123,8 @@ func carry(f *network.Fabric, port int32, packet []byte, routeBytes int) (rows [
 			return rows, fmt.Sprintf("%s drops it: %v.", f.Name(node), err)
 		}
 		first, afterLast := f.Ports(node)
-		if port, packet = first+int32(number), rest; port < first || port >= afterLast || f.Peer[port] == topology.Unused {
+		port, packet = first+int32(number), rest
+		if port < first || port >= afterLast || f.Peer[port] == topology.Unused {
 			return rows, fmt.Sprintf("%s drops it: it has no cable at port %d.", f.Name(node), number)
 		}
 	}

@@ -156,7 +156,8 @@ func (f *sweepFlags) readLimits() error {
 	if timeout != (units.Quantity{}) && (timeout.Dimension != units.Time || timeout.Value < 1e-3 || timeout.Value > 1e9) || err != nil {
 		return diag.Errorf("--timeout %q is not a time of 1 ms or more", f.timeout).Hint("try 30s, 10min or 2h; or 0 for no limit")
 	}
-	if f.Limits.Time = time.Duration(math.Round(timeout.Value * 1e9)); f.memory == "" {
+	f.Limits.Time = time.Duration(math.Round(timeout.Value * 1e9))
+	if f.memory == "" {
 		return nil
 	}
 	memory, err := units.Parse(f.memory)

@@ -26,7 +26,8 @@ func newValidate() *cobra.Command {
 			}
 			bar := newProgressBar()
 			result, err := validate.Run(command.Context(), machines, quick, func(done float64) { bar.showWith("of the cases", done) })
-			if bar.clear(); err != nil {
+			bar.clear()
+			if err != nil {
 				return err
 			}
 			if err := present(command, result, nil, asJSON, result.String); err != nil || plot == "" {

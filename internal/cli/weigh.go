@@ -33,7 +33,8 @@ func newWeigh() *cobra.Command {
 			}
 			bar := newProgressBar()
 			result, err := weigh.Run(command.Context(), args[0], args[1:], input.options(command), goal, func(done float64) { bar.showWith("of the machines", done) })
-			if bar.clear(); err != nil {
+			bar.clear()
+			if err != nil {
 				return err
 			}
 			return present(command, result, result.Warnings, asJSON, result.String)

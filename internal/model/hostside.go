@@ -73,7 +73,8 @@ type Stack struct {
 func (m *Machine) ChosenStack() (Stack, error) {
 	var names []string
 	for _, entry := range m.Stacks {
-		if names = append(names, entry.Key.Value); entry.Key.Value == m.Stack {
+		names = append(names, entry.Key.Value)
+		if entry.Key.Value == m.Stack {
 			return entry.Value, nil
 		}
 	}

@@ -27,7 +27,8 @@ type Link struct {
 
 // Over fills in what l leaves out. The result's place is that of its length.
 func (l Link) Over(base Link) Link {
-	if config.Overlay(l.Origin, &l, &base); l.Has("length") {
+	config.Overlay(l.Origin, &l, &base)
+	if l.Has("length") {
 		base.Origin = l.Origin
 	}
 	return base

@@ -51,7 +51,8 @@ func Decode(ctx context.Context, tree *config.Node) (*Model, error) {
 	var m Model
 	err = config.Decode(evaluated, "the model", &m)
 	m.Machine.Modules, m.Machine.scope, m.Machine.Seed = tree.Get("machine", "modules"), scope, uint64(m.Seed)
-	if m.Resolved = evaluated; m.Machine.Modules != nil {
+	m.Resolved = evaluated
+	if m.Machine.Modules != nil {
 		m.Resolved = evaluated.With(m.Machine.Modules, "machine", "modules")
 	}
 	return &m, err

@@ -153,7 +153,8 @@ func (Hosts) Shape() string { return "count, names or auto" }
 
 func (h *Hosts) DecodeNode(n *config.Node, name string) error {
 	h.Pos = n.Pos
-	if h.Auto = n.Text == "auto"; h.Auto {
+	h.Auto = n.Text == "auto"
+	if h.Auto {
 		return nil
 	}
 	if _, err := units.Parse(n.Text); err == nil || n.Kind == config.Blank {
@@ -168,7 +169,8 @@ func (h *Hosts) DecodeNode(n *config.Node, name string) error {
 		if h.Names, err = Expand(patterns...); err != nil {
 			return err
 		}
-		if h.Count = len(h.Names); n.Kind == config.Scalar && !strings.ContainsAny(n.Text, "[,") {
+		h.Count = len(h.Names)
+		if n.Kind == config.Scalar && !strings.ContainsAny(n.Text, "[,") {
 			return n.Pos.Errorf("hosts %q is not a count", n.Text).Hint(`write a number, auto, or names such as "n[0-3]"`)
 		}
 	}
@@ -181,7 +183,8 @@ func (h *Hosts) DecodeNode(n *config.Node, name string) error {
 // CountNames refuses patterns that together pass the limit, before any name is made.
 func CountNames(patterns ...config.Text) (count int, _ error) {
 	for _, pattern := range patterns {
-		if count += hostlist.Count(pattern.Value); count > hostlist.MaxNames {
+		count += hostlist.Count(pattern.Value)
+		if count > hostlist.MaxNames {
 			return 0, pattern.Pos.Errorf("there are over %d names, which is the limit", hostlist.MaxNames).Hint("model a part of the machine")
 		}
 	}

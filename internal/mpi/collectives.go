@@ -34,7 +34,8 @@ type firstCall struct {
 // NewComm returns a communicator of some ranks, in order.
 func (w *World) NewComm(ranks []int32) *Comm {
 	c := &Comm{world: w, id: int32(len(w.comms)), ranks: ranks}
-	if c.Size = len(ranks); ranks == nil {
+	c.Size = len(ranks)
+	if ranks == nil {
 		c.Size = len(w.ranks)
 	}
 	c.HostOf = func(member int) int32 { return w.locations[c.Rank(member)].host }
@@ -100,7 +101,8 @@ func (c *Comm) join(t *sched.Task, member int, call collective.Call) *rounds {
 		w.runtime.Fail(t.Where().Errorf("rank %d calls %s where rank %d calls %s, at %s", t.ID, call, first.rank, first.call, first.at).
 			Hint("%s", w.sameOrder()))
 	}
-	if first.callers++; first.callers == c.Size {
+	first.callers++
+	if first.callers == c.Size {
 		c.finished++
 		c.unfinished.Pop()
 	}
@@ -110,7 +112,8 @@ func (c *Comm) join(t *sched.Task, member int, call collective.Call) *rounds {
 		return p
 	}
 	p.schedule, p.tuning = collective.Plan(call, w.chooser, &c.Group, member), w.chooser.Costs(call, c.Size)
-	if p.skipsEmpty = call.Op.HasPrivateParts() && !sendsEmpty; p.skipsEmpty {
+	p.skipsEmpty = call.Op.HasPrivateParts() && !sendsEmpty
+	if p.skipsEmpty {
 		p.sendsNothing = call.SendsNothing
 	}
 	if call.Op.Reduces() && c.Size > 1 {

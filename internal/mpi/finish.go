@@ -19,7 +19,8 @@ const (
 func (w *World) Finish() ([]sim.Time, error) {
 	ends := make([]sim.Time, len(w.ranks))
 	for i := range w.ranks {
-		if ends[i] = w.ranks[i].Finish; !w.ranks[i].Done {
+		ends[i] = w.ranks[i].Finish
+		if !w.ranks[i].Done {
 			return nil, w.deadlock()
 		}
 	}

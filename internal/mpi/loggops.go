@@ -25,13 +25,15 @@ func (c *carried) Notify(notice network.Notice) {
 	case network.Begun:
 		m.send.Start()
 	case network.Departed:
-		if m.hasLeft = true; m.mode != Synchronous || m.receive.IsOpen() {
+		m.hasLeft = true
+		if m.mode != Synchronous || m.receive.IsOpen() {
 			m.endSend()
 		}
 	case network.FirstByte:
 		m.world.present(m)
 	case network.Arrived:
-		if m.stage = delivered; m.receive.IsOpen() {
+		m.stage = delivered
+		if m.receive.IsOpen() {
 			m.finish()
 		}
 	}

@@ -61,14 +61,16 @@ func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	mode, times := s.Mode, max(s.Times, 1)
 	w.Count(s.Bytes, int64(times))
 	if limit := w.rules.EagerLimit; mode == Standard && limit != nil {
-		if mode = Synchronous; s.Bytes <= int64(*limit) {
+		mode = Synchronous
+		if s.Bytes <= int64(*limit) {
 			mode = Buffered
 		}
 	}
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
 	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
-	if m.wire.Rail = w.locations[t.ID].rail + s.Rail; w.carrier != nil {
+	m.wire.Rail = w.locations[t.ID].rail + s.Rail
+	if w.carrier != nil {
 		m.handOver()
 		return
 	}
@@ -115,7 +117,8 @@ func (m *message) describe(status *Status) {
 
 func (m *message) match(r receive) {
 	m.receive = r.op
-	if m.describe(r.status); m.hasLeft {
+	m.describe(r.status)
+	if m.hasLeft {
 		m.endSend()
 	}
 	switch {
@@ -193,7 +196,8 @@ func (m *message) Notify(notice network.Notice) {
 	case notice == network.Departed && m.stage != data:
 		m.controlDeparts()
 	case notice == network.Departed:
-		if m.departure = m.world.runtime.Now(); m.world.rules.Rendezvous == model.Handshake {
+		m.departure = m.world.runtime.Now()
+		if m.world.rules.Rendezvous == model.Handshake {
 			m.endSend()
 		}
 	case m.wire.Status.IsLoss():

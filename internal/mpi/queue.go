@@ -57,7 +57,8 @@ func (q *queue[T]) take(e envelope) (item T, found bool) {
 // search returns the oldest match as an entry of the index, or else as its place among the recent items, or else -1.
 func (q *queue[T]) search(e envelope) (indexed *entry[T], place int) {
 	if q.index != nil {
-		if indexed = q.index.find(e); indexed != nil {
+		indexed = q.index.find(e)
+		if indexed != nil {
 			return indexed, -1
 		}
 	}

@@ -61,7 +61,8 @@ func (w *World) SetPolling(rank int32, isPolling bool) {
 		return
 	}
 	r := w.reader(rank)
-	if r.isPolling = isPolling; isPolling {
+	r.isPolling = isPolling
+	if isPolling {
 		r.readAll()
 	}
 }
@@ -131,7 +132,8 @@ func (a *arrival) Continue() {
 
 // Continue reads if the rank waits, and otherwise looks again when its core has done what it now has to do.
 func (r *reader) Continue() {
-	if r.isDue = len(r.unread) > 0 && r.runtime.IsInUse(r.core); r.isDue {
+	r.isDue = len(r.unread) > 0 && r.runtime.IsInUse(r.core)
+	if r.isDue {
 		r.runtime.AfterUses(r.core, r)
 	} else {
 		r.readAll()

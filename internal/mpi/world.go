@@ -121,7 +121,8 @@ func (w *World) coreID(rank int32, cpu uint8) int32 {
 func (w *World) Count(bytes, times int64) {
 	w.runtime.Usage.Mark(usage.MPI)
 	w.runtime.LargestMessage = max(w.runtime.LargestMessage, bytes)
-	if w.Messages, w.Bytes = w.Messages+times, w.Bytes+bytes*times; w.Bytes < 0 {
+	w.Messages, w.Bytes = w.Messages+times, w.Bytes+bytes*times
+	if w.Bytes < 0 {
 		w.runtime.Fail(diag.Errorf("the program sends over 8 EiB, which is the limit").Hint("check its counts and datatypes"))
 	}
 }

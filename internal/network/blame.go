@@ -85,7 +85,8 @@ func (b *Blame) waitFor(id int32, from, to sim.Time, visit func(start sim.Time, 
 }
 
 func (c *channel) visit(id int32, from, to sim.Time, visit func(start sim.Time, s segment)) {
-	if from = c.history.visit(from, to, visit); from < min(c.granted, to) {
+	from = c.history.visit(from, to, visit)
+	if from < min(c.granted, to) {
 		visit(from, segment{min(c.granted, to), id, c.before})
 		from = c.granted
 	}
@@ -112,27 +113,29 @@ func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
 		b.channels[p.Came].drainedBy, oldest = id, min(othersReady, p.front)
 	}
 	if b.occupancies != nil {
-		b.beginTenure(id, p, now, oldest)
+		b.beginOccupancy(id, p, now, oldest)
 	}
 	if oldest >= now {
-		c.history, c.flow = c.history[:0], p.flow() // Nobody has waited for the last holder.
+		c.history, c.flow = c.history[:0], p.Flow() // Nobody has waited for the last holder.
 	} else if c.history.forget(oldest); oldest < c.granted {
 		c.history.add(segment{c.granted, id, c.before})
 	}
-	c.granted, c.before, c.flow = now, c.flow, p.flow()
+	c.granted, c.before, c.flow = now, c.flow, p.Flow()
 }
 
 // Stalled says that a channel's holder lacked credit between two times. Credit takes so long to come back.
 func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 	c, port := &b.channels[id], b.port(id)
-	if c.close(id, from); c.drainedBy < 0 {
+	c.close(id, from)
+	if c.drainedBy < 0 {
 		c.history.add(segment{to, id, timeline.NoFlow}) // The receiver's memory is full.
 		return
 	}
 	b.waitFor(c.drainedBy, from-creditDelay, to-creditDelay, func(start sim.Time, s segment) {
 		if port < b.hosts {
 			host := &b.senders[port]
-			if host.stalled += s.end - start; s.flow != c.flow {
+			host.stalled += s.end - start
+			if s.flow != c.flow {
 				host.blocked, host.blockedBy = host.blocked+s.end-start, b.port(s.root)
 			}
 		}
@@ -147,7 +150,8 @@ func (b *Blame) atFront(p *Packet, at sim.Time) {
 	b.count(p, p.Bytes)
 	came := &b.channels[p.Came]
 	came.queued--
-	if p.front = at; at > p.Since {
+	p.front = at
+	if at > p.Since {
 		b.waitedBehind(p, came)
 	}
 }
@@ -161,7 +165,8 @@ func (b *Blame) count(p *Packet, bytes int64) {
 func (b *Blame) waitedBehind(p *Packet, came *channel) {
 	behind := &b.behind[p.Came]
 	from := behind.visit(p.Since, p.front, p.charge)
-	if behind.forget(p.Since); came.queued == 0 {
+	behind.forget(p.Since)
+	if came.queued == 0 {
 		*behind = (*behind)[:0]
 	}
 	if came.drainedBy >= 0 {
@@ -176,14 +181,16 @@ func (b *Blame) waitedBehind(p *Packet, came *channel) {
 func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
 	c, port, t := &b.channels[id], b.port(id), p.delays
 	if port < b.hosts {
-		if t.sender = b.senders[port]; p.first {
+		t.sender = b.senders[port]
+		if p.first {
 			b.SenderQueue += (at - p.message.delays.sent - b.fabric.Startup).Seconds()
 		}
 	} else if at > p.front {
 		b.waitFor(id, p.front, at, p.charge)
 	}
 	c.queued++
-	if p.front = sim.Never; p.mayBeVictim {
+	p.front = sim.Never
+	if p.mayBeVictim {
 		// A chain of waits leads onwards, so a packet that uses the port at its end has yet to do so.
 		p.mayBeVictim = false
 		for i := range t.charges {
@@ -221,8 +228,9 @@ func (b *Blame) TailLeft(id, came int32, p *Packet, at sim.Time) {
 func (b *Blame) Finish() {
 	b.Rank()
 	for id := range int32(len(b.channels)) {
-		if b.Bytes[b.port(id)] += b.channels[id].carried; b.occupancies != nil {
-			b.endTenure(id)
+		b.Bytes[b.port(id)] += b.channels[id].carried
+		if b.occupancies != nil {
+			b.endOccupancy(id)
 		}
 	}
 }

@@ -54,7 +54,8 @@ func (c *MessageEndpoints) Spans() *timeline.SpanStore {
 
 // Begin is for a message that is sent now.
 func (c *MessageEndpoints) Begin(m *Message) {
-	if m.Status = Intact; c.Records() {
+	m.Status = Intact
+	if c.Records() {
 		c.beginDelays(m)
 	}
 }

@@ -40,7 +40,7 @@ type messageDelays struct {
 	heldBy timeline.Ports
 }
 
-func (p *Packet) flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
+func (p *Packet) Flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
 
 func (s sender) since(earlier sender) sender {
 	return sender{s.startup - earlier.startup, s.stalled - earlier.stalled, s.blocked - earlier.blocked, s.blockedBy}
@@ -96,12 +96,12 @@ func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
 			worst, most = here.port, growth
 		}
 	}
-	s := segment{lag, b.fabric.Lane(worst, 0), p.flow()}
+	s := segment{lag, b.fabric.Lane(worst, 0), p.Flow()}
 	if b.fabric.Memory != 0 {
 		s.flow = timeline.NoFlow
 	}
 	for _, c := range b.channels[s.root:][:b.perPort] {
-		if c.flow != p.flow() && c.flow != timeline.NoFlow {
+		if c.flow != p.Flow() && c.flow != timeline.NoFlow {
 			s.flow = c.flow
 		}
 	}
@@ -134,11 +134,12 @@ func (b *Blame) dropped(p *Packet, at sim.Time) {
 // settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
 func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
 	for _, c := range p.delays.charges {
-		if waited += c.delay; c.flow != p.flow() {
+		waited += c.delay
+		if c.flow != p.Flow() {
 			onOthers += c.delay
 			p.message.delays.heldBy.Add(b.port(c.root))
 		}
-		b.add(wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.flow()})
+		b.add(wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.Flow()})
 	}
 	return waited, onOthers
 }

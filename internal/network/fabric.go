@@ -63,7 +63,8 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	if f.outages, err = findOutages(g, m.Faults.Outages); err != nil {
 		return nil, err
 	}
-	if f.Classes = 1; f.Places == nil {
+	f.Classes = 1
+	if f.Places == nil {
 		f.Classes = f.NewRouter().Classes()
 	}
 	f.Channels = cmp.Or(m.Switch.VirtualChannels, f.Classes)

@@ -122,7 +122,8 @@ func (f *Fabric) statusOf(p *Packet, at sim.Time) Status {
 	var flips int
 	var syndrome byte
 	for bit := -1.0; flips < mostFlips; flips++ {
-		if bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-f.bitErrorRate)) + 1; bit >= bits*float64(p.cables) {
+		bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-f.bitErrorRate)) + 1
+		if bit >= bits*float64(p.cables) {
 			break
 		}
 		syndrome ^= myrinet.Syndrome(int64(math.Mod(bit, bits)))

@@ -111,7 +111,8 @@ func (n *PacketEndpoints) Accept(m *Message) {
 }
 
 func (o *outbox) push(m *Message) {
-	if m.next = nil; o.first == nil {
+	m.next = nil
+	if o.first == nil {
 		o.first = m
 	} else {
 		o.last.next = m
@@ -166,7 +167,8 @@ func (n *PacketEndpoints) Route(node int32, p *Packet, at sim.Time) (hop routing
 		hop, p.route = p.route[0], p.route[1:]
 	}
 	if n.outages != nil && hop.Port != routing.Nowhere {
-		if p.doom = min(p.doom, n.failsAt(hop.Port, at)); p.doom <= at {
+		p.doom = min(p.doom, n.failsAt(hop.Port, at))
+		if p.doom <= at {
 			hop.Port = routing.Nowhere
 		}
 	}
@@ -175,7 +177,8 @@ func (n *PacketEndpoints) Route(node int32, p *Packet, at sim.Time) (hop routing
 	n.Meter.add(hop.Port, p.Bytes)
 	n.hops++
 	p.cables++
-	if p.Wants = hop.Port; n.Blame != nil {
+	p.Wants = hop.Port
+	if n.Blame != nil {
 		n.Blame.atFront(p, at)
 	}
 	return hop
@@ -200,7 +203,8 @@ func (n *PacketEndpoints) Drop(p *Packet, at sim.Time) {
 	if came, _ := n.SplitLane(p.Came); p.Wants != came { // It was routed here, to a port that it will not leave by.
 		n.Meter.add(p.Wants, -p.Bytes)
 	}
-	if p.Dropped, p.message.Status = true, status; n.Blame != nil {
+	p.Dropped, p.message.Status = true, status
+	if n.Blame != nil {
 		n.Blame.dropped(p, at)
 	}
 	if n.watchdog != nil {
@@ -255,7 +259,8 @@ func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
 
 func (n *PacketEndpoints) close(m *Message, at sim.Time) {
 	m.end = max(m.end, at)
-	if m.open--; m.open == 0 {
+	m.open--
+	if m.open == 0 {
 		n.inside--
 		n.underway -= m.cut
 		n.tell(m, Arrived, m.Dst, m.end)

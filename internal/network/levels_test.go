@@ -77,7 +77,8 @@ func carryWith(t machines.Failer, f *network.Fabric, newLevel level, sends []sen
 	if err := engine.Run(func() error { return nil }); err != nil {
 		t.Fatalf("%v", err)
 	}
-	if deadlock = net.Deadlock(); deadlock != nil && !errors.Is(deadlock, diag.ErrDeadlock) {
+	deadlock = net.Deadlock()
+	if deadlock != nil && !errors.Is(deadlock, diag.ErrDeadlock) {
 		t.Fatalf("%v", deadlock)
 	}
 	return all, ends, deadlock

@@ -100,7 +100,8 @@ type Connections []sim.SmallMap[int64, Message]
 
 // Join puts a message at the end of its stream, and reports whether its turn has come.
 func (s Connections) Join(m *Message) bool {
-	if m.behind = nil; m.Connection == 0 {
+	m.behind = nil
+	if m.Connection == 0 {
 		return true
 	}
 	ahead := s[m.Src].Swap(m.Connection, m)

@@ -14,22 +14,23 @@ type occupancy struct {
 }
 
 func (t *occupancy) want(from, until sim.Time) {
-	if from, until = max(from, t.start), min(until, t.end); from < until {
+	from, until = max(from, t.start), min(until, t.end)
+	if from < until {
 		t.wantedFrom, t.wantedUntil = min(t.wantedFrom, from), max(t.wantedUntil, until)
 	}
 }
 
-func (b *Blame) beginTenure(id int32, p *Packet, now, oldestRequest sim.Time) {
+func (b *Blame) beginOccupancy(id int32, p *Packet, now, oldestRequest sim.Time) {
 	t := &b.occupancies[id]
 	if t.Bytes > 0 || t.end != sim.Never {
 		t.end = min(t.end, now) // A packet that was reset has no tail.
 		t.want(oldestRequest, now)
-		b.endTenure(id)
+		b.endOccupancy(id)
 	}
-	*t = occupancy{timeline.Subject{Flow: p.flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
+	*t = occupancy{timeline.Subject{Flow: p.Flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
 }
 
-func (b *Blame) endTenure(id int32) {
+func (b *Blame) endOccupancy(id int32) {
 	c, t := &b.channels[id], &b.occupancies[id]
 	if t.end == sim.Never {
 		return

@@ -48,14 +48,16 @@ func newPortStats(f *Fabric, r *timeline.Tracer) PortStats {
 
 func (t *PortStats) add(w wait) {
 	const batch = 1 << 13
-	if t.Delay[w.port] += w.seconds; w.isVictim {
+	t.Delay[w.port] += w.seconds
+	if w.isVictim {
 		t.VictimDelay[w.port] += w.seconds
 	}
 	// Once the ports have been compared, those below the worst are passed over.
 	if t.Delay[w.port] < t.threshold {
 		return
 	}
-	if t.waits = append(t.waits, w); len(t.waits) >= max(batch, len(t.Delay)) {
+	t.waits = append(t.waits, w)
+	if len(t.waits) >= max(batch, len(t.Delay)) {
 		t.Rank()
 	}
 }

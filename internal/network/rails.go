@@ -78,11 +78,13 @@ func (s *split) Notify(notice Notice) {
 		}
 		s.isHeard = true
 	case Departed:
-		if s.unsent--; s.unsent > 0 {
+		s.unsent--
+		if s.unsent > 0 {
 			return
 		}
 	case Arrived:
-		if s.unarrived--; s.unarrived > 0 {
+		s.unarrived--
+		if s.unarrived > 0 {
 			return
 		}
 		for i := range s.parts {

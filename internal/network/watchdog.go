@@ -47,7 +47,8 @@ func (w *watchdog) sweep(_, _ int32) {
 		oldest = min(oldest, p.Since)
 	}
 	// Heads that have not left their hosts can do so only if something else is still to happen.
-	if w.armed = oldest != sim.Never || len(w.heads) > 0 && w.Engine.IsBusy(); w.armed {
+	w.armed = oldest != sim.Never || len(w.heads) > 0 && w.Engine.IsBusy()
+	if w.armed {
 		w.Engine.AtDaemon(max(min(oldest, now)+w.Switch.ResetAfter, now), w.sweeping)
 	}
 }

@@ -21,7 +21,8 @@ func describeCards(m *model.Machine) []Part {
 	if a.Bus.Overlap {
 		bus = fmt.Sprintf("%s each way at once", a.Bus.Bandwidth)
 	}
-	if bus += ", set-up " + a.Bus.Setup.String(); a.Bus.HostLimit != 0 {
+	bus += ", set-up " + a.Bus.Setup.String()
+	if a.Bus.HostLimit != 0 {
 		bus += fmt.Sprintf("; a host's DMA moves %s in all", a.Bus.HostLimit)
 	}
 	if a.Packing != 0 {

@@ -27,7 +27,8 @@ func TestEveryNumberIsRefusedWhereItMakesNoSense(t *testing.T) {
 	seen, numbers := map[reflect.Type]bool{}, 0
 	var walk func(reflect.Type)
 	walk = func(of reflect.Type) {
-		if of = innermost(of); of.Kind() != reflect.Struct || seen[of] {
+		of = innermost(of)
+		if of.Kind() != reflect.Struct || seen[of] {
 			return
 		}
 		seen[of] = true
@@ -49,7 +50,8 @@ func TestEveryNumberIsRefusedWhereItMakesNoSense(t *testing.T) {
 	for _, spec := range WorkloadKinds() {
 		walk(reflect.TypeOf(spec))
 	}
-	if t.Logf("%d numeric keys", numbers); numbers < 200 {
+	t.Logf("%d numeric keys", numbers)
+	if numbers < 200 {
 		t.Errorf("the walk found only %d numeric keys", numbers)
 	}
 }

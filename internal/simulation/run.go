@@ -118,7 +118,8 @@ func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Wat
 	s.warnOfHugePackets(report, env)
 	env.Usage.MarkIf(s.Fabric.IsMemoryBound && env.Usage.Has(usage.Network), usage.Memory)
 	report.Time, report.Events, report.Hops = slices.Max(report.Ends), engine.Events(), env.Network.Hops()
-	if report.Resources = env.Resources; tracer != nil {
+	report.Resources = env.Resources
+	if tracer != nil {
 		report.finishPortStats()
 	}
 	report.Bill = s.billFor(report)
@@ -212,7 +213,8 @@ func (s *Simulation) newEnv(engine *sim.Engine, report *Result) *workload.Env {
 	}
 	if nic.IsNeeded(m) {
 		adapter := nic.New(level, env.Runtime, s.Fabric, &m.NIC, rerouter, env.Seed)
-		if env.Network, env.Release = adapter, adapter.Release; nic.CanLose(m) {
+		env.Network, env.Release = adapter, adapter.Release
+		if nic.CanLose(m) {
 			report.Faults = &adapter.Counts
 		}
 	}

@@ -125,7 +125,8 @@ func (p *Placed) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	} else if hosts == nil {
 		hosts = f.Hosts
 	}
-	if p.ranks = cmp.Or(p.ranks, len(hosts)*p.PerHost); p.ranks > hostlist.MaxNames {
+	p.ranks = cmp.Or(p.ranks, len(hosts)*p.PerHost)
+	if p.ranks > hostlist.MaxNames {
 		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("give the workload's ranks")
 	}
 	if p.dealer != nil {
@@ -138,7 +139,8 @@ func (p *Placed) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 	}
 	p.hostOfRank = make([]int32, p.ranks)
 	for rank := range p.hostOfRank {
-		if p.hostOfRank[rank] = hosts[rank/p.PerHost]; p.Placement.Rule == Cyclic {
+		p.hostOfRank[rank] = hosts[rank/p.PerHost]
+		if p.Placement.Rule == Cyclic {
 			p.hostOfRank[rank] = hosts[rank%p.HostsNeeded()]
 		}
 	}

@@ -37,7 +37,8 @@ func BenchmarkFigures(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(fit.Median(seconds), "cpu-s")
 			b.ReportMetric(peak/1e6, "peak-MB")
-			if b.ReportMetric(result.Seconds*1e6, "simulated-us"); result.Messages > 0 {
+			b.ReportMetric(result.Seconds*1e6, "simulated-us")
+			if result.Messages > 0 {
 				b.ReportMetric(1e9*fit.Median(seconds)/float64(result.Messages), "ns/message")
 				b.ReportMetric(peak/float64(result.Messages), "B/message")
 			}
@@ -48,7 +49,8 @@ func BenchmarkFigures(b *testing.B) {
 		})
 	}
 	for _, f := range figures() {
-		if measure(f.name, f); strings.HasPrefix(f.name, "booksim") {
+		measure(f.name, f)
+		if strings.HasPrefix(f.name, "booksim") {
 			measure(f.name+"-explained", f, "--explain")
 		}
 	}

@@ -87,7 +87,8 @@ func largeFile(b *testing.B, write func(io.Writer)) string {
 	}
 	defer file.Close()
 	text := bufio.NewWriter(file)
-	if write(text); text.Flush() != nil {
+	write(text)
+	if text.Flush() != nil {
 		b.Fatal(text.Flush())
 	}
 	return file.Name()

@@ -198,7 +198,8 @@ func TestUGALCarriesTheAdversarialPattern(t *testing.T) {
 			return e2e.Run(t, []string{samples.BookSimsDragonfly, "network=" + level, "machine.routing=" + routing, "workload.pattern=next-group", "load=0.4"}, "mesh-traffic").Metrics["accepted_load"]
 		}
 		minimal, ugal := accepted("minimal"), accepted("ugal")
-		if t.Logf("%s: minimal %.3f, UGAL %.3f", level, minimal, ugal); !(ugal >= 1.7*minimal) {
+		t.Logf("%s: minimal %.3f, UGAL %.3f", level, minimal, ugal)
+		if !(ugal >= 1.7*minimal) {
 			t.Errorf("%s: UGAL is too slow", level)
 		}
 	}

@@ -87,7 +87,8 @@ func TestEmptyCollectivesSendNothing(t *testing.T) {
 	}
 	sparse := testkit.Files(t, "sparse.star", "def main(rank, ranks):\n    alltoallv([100 if peer == (rank + 1) % ranks else 0 for peer in range(ranks)])\n")
 	r := e2e.Run(t, []string{"hosts=16", "machine.mpi.send_overhead=1ms"}, "fat-tree", sparse)
-	if testkit.Near(t, r.Seconds, 1e-3, 1e-3, "a sparse alltoallv"); r.Messages != 16 {
+	testkit.Near(t, r.Seconds, 1e-3, 1e-3, "a sparse alltoallv")
+	if r.Messages != 16 {
 		t.Errorf("a sparse alltoallv has %d messages", r.Messages)
 	}
 }
@@ -144,7 +145,8 @@ func TestAnInterruptedRunSaysHowFarItGot(t *testing.T) {
 			stop()
 		}
 	}})
-	if stop(); err == nil || !strings.Contains(err.Error(), "about 1% of the way") {
+	stop()
+	if err == nil || !strings.Contains(err.Error(), "about 1% of the way") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -64,7 +64,8 @@ func TestEveryWorkloadIsExplainedWholeAndUnchanged(t *testing.T) {
 		}
 		var sum, delays float64
 		for name, seconds := range r.CriticalPath.All {
-			if sum += seconds; seconds < 0 {
+			sum += seconds
+			if seconds < 0 {
 				t.Errorf("%v: %s is %g", c, name, seconds)
 			}
 		}

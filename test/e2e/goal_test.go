@@ -74,7 +74,8 @@ func TestTheLeanEngineEqualsTheGeneralOne(t *testing.T) {
 			if draw("wildcard", 30) == 30 {
 				from, tag = -1, -1
 			}
-			if add(to, "recv %db from %d tag %d", size, from, tag); draw("calc", 2) == 0 {
+			add(to, "recv %db from %d tag %d", size, from, tag)
+			if draw("calc", 2) == 0 {
 				add(to, "calc %d", draw("time", 4))
 			}
 		}

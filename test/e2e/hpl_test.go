@@ -97,7 +97,8 @@ func TestSeedsGiveTheMeanAndSpreadOfSingleRuns(t *testing.T) {
 	for seed := 1; seed <= 3; seed++ {
 		mean += e2e.Run(t, append(set, fmt.Sprint("seed=", seed)), machine).Seconds / 3
 	}
-	if testkit.Near(t, figure.Mean, mean, 1e-12, "the mean"); figure.Deviation == 0 {
+	testkit.Near(t, figure.Mean, mean, 1e-12, "the mean")
+	if figure.Deviation == 0 {
 		t.Errorf("no spread: %+v", figure)
 	}
 }

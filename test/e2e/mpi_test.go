@@ -204,7 +204,8 @@ func TestProgramsThatCannotEnd(t *testing.T) {
 		"init; finalize":                                  {cutthrough.ErrInput, "the workload is empty"},
 	} {
 		_, err := replay(t, plainMachine, ranks)
-		if testkit.ErrorHas(t, err, want.text); !errors.Is(err, want.kind) {
+		testkit.ErrorHas(t, err, want.text)
+		if !errors.Is(err, want.kind) {
 			t.Errorf("%s: %v is not %v", ranks, err, want.kind)
 		}
 	}

@@ -41,7 +41,8 @@ func TestRunsThatLoseWhatTheyNeedSayWhy(t *testing.T) {
 		"is lost to a dead link":                {"machine.faults={outages: [{link: n1, at: 1 ms}]}", "machine.nic.reliable=null", "workload={kind: ping-pong, size: 1 MB}"},
 	} {
 		_, err := e2e.Try(t, set, "myrinet-faults")
-		if testkit.ErrorHas(t, err, want); errors.Is(err, cutthrough.ErrDeadlock) {
+		testkit.ErrorHas(t, err, want)
+		if errors.Is(err, cutthrough.ErrDeadlock) {
 			t.Errorf("%v is no deadlock", err)
 		}
 	}

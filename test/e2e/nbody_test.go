@@ -32,7 +32,8 @@ func particlesIn(t *testing.T, rows string) string {
 func TestASpheresEnergyHardlyDrifts(t *testing.T) {
 	for _, keys := range []string{"method: direct", "method: tree, group: 32"} {
 		m := e2e.Run(t, nbody(keys+", particles: 1024, softening: 0.05, steps: 100, time_step: 0.0078125"), "grape-dr").Metrics
-		if t.Logf("%s: drift %.2g", keys, m["energy_drift"]); !(m["energy_drift"] > 0 && m["energy_drift"] < 1e-3) {
+		t.Logf("%s: drift %.2g", keys, m["energy_drift"])
+		if !(m["energy_drift"] > 0 && m["energy_drift"] < 1e-3) {
 			t.Error("that is out of bounds")
 		}
 		testkit.Near(t, m["total_energy"], -0.25, 0.1, "the energy")
@@ -135,7 +136,8 @@ func TestHiddenListsCostOnlyWhatTheChipsDoNotCover(t *testing.T) {
 	// Slow chips hide all of them, and the fastest none.
 	const slow, costly = "simd.cycle=250 ns", "host: {visit: 10 kflop}"
 	exposed, hidden := seconds(costly, slow), seconds(costly+", hide_lists: true", slow)
-	if testkit.Near(t, hidden, seconds("hide_lists: true", slow), 0.002, "behind slow chips"); exposed < 1.02*hidden {
+	testkit.Near(t, hidden, seconds("hide_lists: true", slow), 0.002, "behind slow chips")
+	if exposed < 1.02*hidden {
 		t.Errorf("%g s with the lists exposed, and %g s with them hidden", exposed, hidden)
 	}
 	fast := []string{"simd=null", "ring=null", "generic={peak: 1000 Tflop/s, memory_bandwidth: 1000 TB/s}"}

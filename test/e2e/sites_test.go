@@ -112,7 +112,8 @@ func TestDOTGivesEveryKeyOfALink(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got strings.Builder
-		if s.Fabric.WriteDOT(&got); !strings.Contains(got.String(), want) || s.Warnings.Ignored != nil {
+		s.Fabric.WriteDOT(&got)
+		if !strings.Contains(got.String(), want) || s.Warnings.Ignored != nil {
 			t.Errorf("%s: got %s and %v", text, got.String(), s.Warnings.Texts)
 		}
 	}

@@ -97,7 +97,8 @@ def program():
 		if err != nil {
 			t.Fatal(err)
 		}
-		if testkit.Near(t, r.Seconds*1e9/records, c.nanoseconds, 0.03, "%v", c); !strings.Contains(r.LimitedBy, c.limit) {
+		testkit.Near(t, r.Seconds*1e9/records, c.nanoseconds, 0.03, "%v", c)
+		if !strings.Contains(r.LimitedBy, c.limit) {
 			t.Errorf("%v is limited by %q", c, r.LimitedBy)
 		}
 	}

@@ -54,7 +54,8 @@ func TestASmallSRFLosesTheOverlap(t *testing.T) {
 		return e2e.Run(t, append(set, "workload.variant=expanded", "workload.strip=512"), "merrimac", "water").Seconds
 	}
 	two, one := seconds(streamKey+"srf_words=3072"), seconds(streamKey+"srf_words=3071")
-	if t.Logf("%.4g s with room for two strips, %.4g s for one", two, one); one < 1.5*two || two != seconds() {
+	t.Logf("%.4g s with room for two strips, %.4g s for one", two, one)
+	if one < 1.5*two || two != seconds() {
 		t.Error("the room for a second strip does not decide")
 	}
 }

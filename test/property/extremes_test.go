@@ -63,7 +63,8 @@ func extremes(key *config.Key) (values []string) {
 	if v.Kind() == reflect.Pointer && v.IsNil() || v.Kind() == reflect.Slice && v.Len() == 0 {
 		v = reflect.Zero(v.Type().Elem())
 	}
-	if v = reflect.Indirect(v); v.Kind() == reflect.Bool {
+	v = reflect.Indirect(v)
+	if v.Kind() == reflect.Bool {
 		return []string{fmt.Sprint(!v.Bool())}
 	}
 	items := []reflect.Value{v}

@@ -109,7 +109,8 @@ func (k *keyTrial) vary(key *config.Key, values []string) {
 			if outcomeOf(report).answer != k.base.answer && key.Node == nil && !strings.HasSuffix(key.Name(), ".from") {
 				k.Errorf("%s, %s level: %s changes the result, but the run says: %v", k.name, k.level, setting, report.Warnings.Texts)
 			}
-			if isExcused = true; key.Node == nil || isNamed(key, k.baseReport) {
+			isExcused = true
+			if key.Node == nil || isNamed(key, k.baseReport) {
 				return
 			}
 		case err != nil || outcomeOf(report) != k.base: // A deadlock or a loss is another result.

@@ -58,7 +58,8 @@ func TestMangledModelsEndInAResultOrAClearError(t *testing.T) {
 		cutthrough.Check(model)
 		polls := 0
 		result, err := cutthrough.Run(ctx, model, cutthrough.RunOptions{Report: io.Discard, Progress: func(_, _ float64) {
-			if polls++; polls > 6 {
+			polls++
+			if polls > 6 {
 				stop() // Enough of a long run.
 			}
 		}})

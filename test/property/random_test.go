@@ -159,7 +159,8 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	defer stop()
 	polls, isMoving, before := 0, false, [2]float64{}
 	options := cutthrough.RunOptions{Explain: r.seed%2 == 0, Utilisation: r.seed%2 == 0, Progress: func(seconds, done float64) {
-		if polls++; polls == mostPolls/2 {
+		polls++
+		if polls == mostPolls/2 {
 			before = [2]float64{seconds, done}
 		} else if polls == mostPolls {
 			isMoving = before != [2]float64{seconds, done}

@@ -131,7 +131,8 @@ func TestEveryStatedLimitIsRefusedByName(t *testing.T) {
 		for i, c := range provoking {
 			t.Run(fmt.Sprint(c.row, i), func(t *testing.T) {
 				_, err := e2e.Try(t, nil, base, testkit.Files(t, c.files...))
-				if testkit.ErrorHas(t, err, string(filepath.Separator)+"big", limit); !errors.Is(err, cutthrough.ErrInput) {
+				testkit.ErrorHas(t, err, string(filepath.Separator)+"big", limit)
+				if !errors.Is(err, cutthrough.ErrInput) {
 					t.Errorf("%v is not an error of the input", err)
 				}
 			})

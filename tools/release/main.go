@@ -27,7 +27,8 @@ const command = "./cmd/cutthrough"
 var systems = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 
 func main() {
-	if log.SetFlags(0); len(os.Args) < 2 {
+	log.SetFlags(0)
+	if len(os.Args) < 2 {
 		log.Fatal("usage, in the root of the checkout: go run ./tools/release FOLDER [OS/ARCH...]")
 	} else if len(os.Args) > 2 {
 		systems = os.Args[2:]

@@ -109,7 +109,8 @@ func TestOneNodeOfAlaskaPredictsSixteen(t *testing.T) {
 	slow := fmt.Sprint("machine.link.bandwidth=", load(t, nil, path).Model.Machine.Link.Bandwidth/100)
 	predicted, slowed := metrics(t, nil, path, dat)["gflops"], metrics(t, []string{slow}, path, dat)["gflops"]
 	t.Logf("%.0f Gflop/s, and %.0f with slow links", predicted, slowed)
-	if testkit.Near(t, predicted, 16091, 0.1, "HPL"); slowed > predicted/2 {
+	testkit.Near(t, predicted, 16091, 0.1, "HPL")
+	if slowed > predicted/2 {
 		t.Errorf("slow links give %g Gflop/s", slowed)
 	}
 }

@@ -180,7 +180,8 @@ func (c *calibration) solve(r *row, value *float64, t timings.Timing, then, gues
 	const mostSteps = 5
 	for step := 0; math.Abs(then/t.Seconds-1) >= closeEnough; step++ {
 		before := *value
-		if *value = min(max(guess, least), most); *value == before || step == mostSteps {
+		*value = min(max(guess, least), most)
+		if *value == before || step == mostSteps {
 			return false, nil
 		}
 		now, err := c.tryRow(*r, t)

@@ -107,7 +107,8 @@ func (c *calibration) fitHPL() error {
 			}
 			ratios = append(ratios, run.Gflops/gflops)
 		}
-		if speed *= fit.Median(ratios); math.Abs(fit.Median(ratios)-1) < settled {
+		speed *= fit.Median(ratios)
+		if math.Abs(fit.Median(ratios)-1) < settled {
 			c.cannotTell("how DGEMM's speed depends on its shape: node.speed is that of one rank of these runs of HPL, threads and all")
 			return nil
 		}

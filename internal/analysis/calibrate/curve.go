@@ -91,7 +91,8 @@ func sharpen(below, above *fit.Segment, all []timings.Timing) {
 		// A timing that is too slow for a line may have been disturbed, and one that is too fast cannot.
 		const disturbed = 0.2
 		off := func(s *fit.Segment) float64 { return math.Abs(min(math.Log(p.Seconds/s.At(p.Bytes)), disturbed)) }
-		if gain += off(above) - off(below); gain > most {
+		gain += off(above) - off(below)
+		if gain > most {
 			cut, most = i+1, gain
 		}
 	}

@@ -76,7 +76,8 @@ func (c *calibration) fitWay(w way) error {
 	if curve.perByte == 0 {
 		return c.fitWayWithout(w, timings.OneWay, oneWay[0].At.Errorf("these timings do not grow with the size").Hint("check their columns and units"))
 	}
-	if curve.settle(curve.perByte); w.nodes == 2 {
+	curve.settle(curve.perByte)
+	if w.nodes == 2 {
 		c.keepEagerLimit(curve, oneWay, receives)
 		c.keepSendBuffer(curve)
 	}
@@ -251,10 +252,12 @@ func (c *calibration) fitPieces(w way, curve *curve, files []string) error {
 			return err
 		}
 		p, doubt := &pieces[i], curve.noise/2
-		if p.delay.PerByte = wanted[i].PerByte - given.PerByte; p.delay.PerByte*s.Last() < doubt*s.At(s.Last()) {
+		p.delay.PerByte = wanted[i].PerByte - given.PerByte
+		if p.delay.PerByte*s.Last() < doubt*s.At(s.Last()) {
 			p.delay.PerByte = 0
 		}
-		if p.delay.Fixed = wanted[i].At(s.First()) - given.At(s.First()) - p.delay.PerByte*s.First(); p.delay.Fixed < doubt*s.At(s.First()) {
+		p.delay.Fixed = wanted[i].At(s.First()) - given.At(s.First()) - p.delay.PerByte*s.First()
+		if p.delay.Fixed < doubt*s.At(s.First()) {
 			p.delay.Fixed = 0
 		}
 		from := units.Bytes(0)

@@ -114,7 +114,8 @@ func (r *Residual) summarise() {
 	var errors []float64
 	for _, p := range r.Points {
 		err := p.Model/p.Measured - 1
-		if errors = append(errors, math.Abs(err)); math.Abs(err) >= math.Abs(r.Worst) {
+		errors = append(errors, math.Abs(err))
+		if math.Abs(err) >= math.Abs(r.Worst) {
 			r.Worst, r.WorstAt = err, p.Size
 		}
 	}

@@ -33,7 +33,8 @@ func (c *calibration) fitSockets() error {
 		c.keep("node.speed", files, "%s", units.FlopRate(2/mean))
 		c.keep("node.dgemm", files, "{call: %s, a: 0, b: 0, c: 0}", spellTime(fixed))
 	}
-	if c.keep("node.sockets", files, "%d", len(byNode[c.Sockets[0].Node])); deviation > 0 {
+	c.keep("node.sockets", files, "%d", len(byNode[c.Sockets[0].Node]))
+	if deviation > 0 {
 		c.keep("node.variation", files, "%s", spellShare(deviation))
 	}
 	s, err := c.build("null")

@@ -59,7 +59,8 @@ func Run(ctx context.Context, s *simulation.Simulation, progress func(done float
 		} else if err != nil {
 			level.Failure, level.isDeadlock = strings.Join(strings.Fields(firstLines(err)), " "), errors.Is(err, diag.ErrDeadlock)
 		}
-		if study.Levels = append(study.Levels, level); name == model.FlowLevel {
+		study.Levels = append(study.Levels, level)
+		if name == model.FlowLevel {
 			flows = level.run.Result
 		}
 		progress(float64(i+1) / float64(len(names)))

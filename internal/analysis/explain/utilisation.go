@@ -67,7 +67,8 @@ func (r Run) NodeUses() []NodeUse {
 	nodes := make([]NodeUse, f.Ends)
 	for end := range f.Ends {
 		node := &nodes[f.HostOf(end)]
-		if node.Host = f.Name(f.HostOf(end)); f.Peer[end] != topology.Unused {
+		node.Host = f.Name(f.HostOf(end))
+		if f.Peer[end] != topology.Unused {
 			node.Sent, node.Received = node.Sent+r.Blame.Bytes[end], node.Received+r.Blame.Bytes[f.Peer[end]]
 		}
 	}

@@ -89,7 +89,8 @@ func nonNegative(samples []Sample, weights []float64) []float64 {
 		var x mat.VecDense
 		worst := len(used) - 1
 		if len(samples) >= len(used) && x.SolveVec(a, b) == nil && mat.Cond(a, 2) < 1e9 {
-			if worst = slices.Index(x.RawVector().Data, mat.Min(&x)); x.AtVec(worst) >= 0 {
+			worst = slices.Index(x.RawVector().Data, mat.Min(&x))
+			if x.AtVec(worst) >= 0 {
 				for j, term := range used {
 					costs[term] = x.AtVec(j) / scales[term]
 				}

@@ -65,8 +65,10 @@ func Line(points []Point, noise float64, perByte ...float64) (_ Segment, misfit 
 		misfit = 0
 		for i, p := range points {
 			off := math.Abs(s.At(p.Bytes)/p.Seconds-1) / noise
-			if misfit, weights[i] = misfit+min(off*off, outlying*outlying), 1/max(off, 0.5); round >= absoluteRounds {
-				if weights[i] = 1; off > outlying {
+			misfit, weights[i] = misfit+min(off*off, outlying*outlying), 1/max(off, 0.5)
+			if round >= absoluteRounds {
+				weights[i] = 1
+				if off > outlying {
 					weights[i] = 1e-6
 				}
 			}
@@ -87,7 +89,8 @@ func (s *Segment) solve(weights, perByte []float64) {
 	case spread > 1e-12*w*xx:
 		s.PerByte = max((w*xy-x*y)/spread, 0)
 	}
-	if s.Fixed = max((y-s.PerByte*x)/w, 0); s.Fixed == 0 && perByte == nil {
+	s.Fixed = max((y-s.PerByte*x)/w, 0)
+	if s.Fixed == 0 && perByte == nil {
 		s.PerByte = xy / xx
 	}
 }
@@ -109,7 +112,8 @@ func Segments(points []Point, noise float64) []Segment {
 				continue
 			}
 			s, misfit := Line(points[start:end], noise)
-			if misfit += upTo[start].misfit + 2*Worth(len(points)); misfit < upTo[end].misfit {
+			misfit += upTo[start].misfit + 2*Worth(len(points))
+			if misfit < upTo[end].misfit {
 				upTo[end] = best{misfit, s}
 			}
 		}

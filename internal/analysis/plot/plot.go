@@ -71,7 +71,8 @@ func (p Plot) SVG() string {
 	for _, series := range p.Series {
 		for _, point := range series.Points {
 			x.hold(point.X)
-			if y.hold(point.Y); p.Band != 0 {
+			y.hold(point.Y)
+			if p.Band != 0 {
 				x.hold(point.Y)
 				y.hold(point.X)
 			}
@@ -103,7 +104,8 @@ func (p Plot) SVG() string {
 	for i, series := range p.Series {
 		colour, line := colours[i%len(colours)], ""
 		for _, point := range series.Points {
-			if line += fmt.Sprintf("%.1f,%.1f ", x.at(point.X), y.at(point.Y)); !series.IsLine {
+			line += fmt.Sprintf("%.1f,%.1f ", x.at(point.X), y.at(point.Y))
+			if !series.IsLine {
 				add(`<circle cx="%.1f" cy="%.1f" r="3" fill="%s" fill-opacity="0.7"/>`, x.at(point.X), y.at(point.Y), colour)
 			}
 		}

@@ -128,7 +128,8 @@ func TestTheCardsSection(t *testing.T) {
 		}
 	}
 	p = open(t, laptop, writeReport(t, cutthrough.RunOptions{}, small, "fermi", "spmv"))
-	if p.expect("#stream", "cards515"); strings.Contains(p.text("#stream"), "interval") {
+	p.expect("#stream", "cards515")
+	if strings.Contains(p.text("#stream"), "interval") {
 		t.Error("a generic chip has a schedule")
 	}
 }

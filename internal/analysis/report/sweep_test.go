@@ -250,7 +250,8 @@ func TestSweepsWithLittleToShow(t *testing.T) {
 	times := func(all ...float64) func([]int) results {
 		return func([]int) results {
 			time := all[0]
-			if all = all[1:]; time < 0 {
+			all = all[1:]
+			if time < 0 {
 				return nil
 			}
 			return results{"time_s": time}

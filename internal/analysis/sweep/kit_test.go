@@ -41,7 +41,8 @@ func newDesk(t testing.TB, namesAndContents ...string) *desk {
 }
 
 func (d *desk) must(err error) {
-	if d.Helper(); err != nil {
+	d.Helper()
+	if err != nil {
 		d.Fatal(err)
 	}
 }

@@ -57,7 +57,8 @@ func (s *sweeper) prepareSearch(level string) error {
 		return diag.Errorf("--budget %d is too small for this search's seeds and designs to confirm", q.Budget).Hint("give it %s or more", units.Count(least, "run"))
 	}
 	s.progress.Total = min(q.Budget/s.seeds(), designs+q.Confirm) * s.seeds()
-	switch level = cmp.Or(s.Base.Network, level); {
+	level = cmp.Or(s.Base.Network, level)
+	switch {
 	case q.Screen == "":
 		return nil
 	case s.space.Find(space.Network) >= 0:

@@ -33,7 +33,8 @@ func TestSearchFindsOneOfTheBestFew(t *testing.T) {
 			times = append(times, number(row["time_s"]))
 		}
 	}
-	if slices.Sort(times); len(d.rows()) != 1000 || times[5] <= 1.02*times[0] {
+	slices.Sort(times)
+	if len(d.rows()) != 1000 || times[5] <= 1.02*times[0] {
 		t.Fatalf("over 5 designs are within 2%% of the best: %v", times[:6])
 	}
 	found := 0
@@ -46,7 +47,8 @@ func TestSearchFindsOneOfTheBestFew(t *testing.T) {
 			found++
 		}
 	}
-	if t.Logf("%d seeds in 10", found); found < 9 {
+	t.Logf("%d seeds in 10", found)
+	if found < 9 {
 		t.Fail()
 	}
 }
@@ -57,7 +59,8 @@ func TestSearchScreensAndConfirmsWithEverySeed(t *testing.T) {
 	d := newDesk(t, "shop.yaml", shop)
 	s, levels, cheapest := d.sweep(command), map[string]int{}, math.Inf(1)
 	for _, row := range d.rows() {
-		if levels[row["network"]]++; row["network"] == "flow" && number(row["time_s"]) <= 4e-3 {
+		levels[row["network"]]++
+		if row["network"] == "flow" && number(row["time_s"]) <= 4e-3 {
 			cheapest = min(cheapest, number(row["price_usd"]))
 		}
 	}

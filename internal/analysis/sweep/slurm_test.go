@@ -24,7 +24,8 @@ func TestSlurm(t *testing.T) {
 			}
 		}
 		output, err := exec.Command(wrapper, os.Args[0], "-test.run=^TestSlurm$", "-test.v", "-test.timeout=8m").CombinedOutput()
-		if t.Logf("%s", output); err != nil {
+		t.Logf("%s", output)
+		if err != nil {
 			t.Error(err)
 		}
 		return

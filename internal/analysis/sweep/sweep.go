@@ -143,7 +143,8 @@ func (s *sweeper) chooseHosts(ctx context.Context, queue *slurm.Queue) error {
 	default:
 		s.Say("Slurm's " + tasks + ".")
 	}
-	if s.fill = s.folder.Fill; s.Slurm != nil {
+	s.fill = s.folder.Fill
+	if s.Slurm != nil {
 		queue.Options, s.fill = *s.Slurm, queue.Fill
 	}
 	return nil

@@ -119,7 +119,8 @@ func TestOnlyWhatIsNewOrDamagedIsRun(t *testing.T) {
 	d := newDesk(t, "a.yaml", "cutthrough: 1\ninclude: fat-tree", "b.yaml", "cutthrough: 1\ninclude: fat-tree")
 	const command = "ping-pong --vary machine=a.yaml,b.yaml,c.yaml --vary hosts=2.."
 	want := func(after string, s summary, kept, ok int) {
-		if t.Helper(); s.Kept != kept || s.Statuses["ok"] != ok {
+		t.Helper()
+		if s.Kept != kept || s.Statuses["ok"] != ok {
 			t.Errorf("after %s: %+v, want %d kept and %d ok", after, s, kept, ok)
 		}
 	}

@@ -41,7 +41,8 @@ type Row struct {
 }
 
 func (r *Row) read(record folder.Record, result []byte) error {
-	if r.Status, r.Reason = record.Status, ""; r.Status != worker.OK {
+	r.Status, r.Reason = record.Status, ""
+	if r.Status != worker.OK {
 		r.Reason = strings.TrimPrefix(strings.TrimPrefix(record.Reason, "--set: "), r.Status+": ")
 		return nil
 	}
@@ -124,7 +125,8 @@ func (t *Table) Warnings() []string {
 	counts := map[string]int{}
 	for _, row := range t.Rows {
 		for _, warning := range row.Warnings {
-			if counts[warning]++; counts[warning] == 1 {
+			counts[warning]++
+			if counts[warning] == 1 {
 				warnings = append(warnings, warning)
 			}
 		}

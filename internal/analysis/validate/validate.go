@@ -106,7 +106,8 @@ func (s *study) addSeries(machine string, published series, quick bool) {
 		result.Cases = append(result.Cases, c)
 		s.jobs = append(s.jobs, func(ctx context.Context) error {
 			figure, err := predict(ctx, c.Set, machine, metric)
-			if c.Predicted = figure * published.Scale; err == nil && published.Over != nil {
+			c.Predicted = figure * published.Scale
+			if err == nil && published.Over != nil {
 				figure, err = predict(ctx, slices.Concat(c.Set, published.Over), machine, metric)
 				c.Predicted /= figure
 			}
@@ -177,7 +178,8 @@ func simulate(ctx context.Context, set []string, builtIns ...string) (*simulatio
 func (s *Series) summarise() {
 	errors := make([]float64, len(s.Cases))
 	for i, c := range s.Cases {
-		if errors[i] = math.Abs(c.Error); errors[i] <= Promise {
+		errors[i] = math.Abs(c.Error)
+		if errors[i] <= Promise {
 			s.Within++
 		}
 	}

@@ -34,7 +34,8 @@ func TestASeriesMayNameFlopsAWatt(t *testing.T) {
 		return s.Series[0].Cases[0].Predicted, err
 	}
 	figure, err := predicted("flops_per_w")
-	if testkit.Near(t, figure, 2400.0/230, 1e-6, "Mflop/s a watt"); err != nil {
+	testkit.Near(t, figure, 2400.0/230, 1e-6, "Mflop/s a watt")
+	if err != nil {
 		t.Error(err)
 	}
 	_, err = predicted("flops_per_w", "machine.node.power=0")

@@ -35,7 +35,8 @@ func (r *Result) String() string {
 			fmt.Fprintf(table, "\t%s\t%s\n", spell(of(m).Wins), spell(of(m).MeetsGoal))
 		}
 	}
-	if write("price", func(m *Machine) *Standing { return &m.ByPrice }); r.Machines[0].ByTotalCost != nil {
+	write("price", func(m *Machine) *Standing { return &m.ByPrice })
+	if r.Machines[0].ByTotalCost != nil {
 		write("total cost", func(m *Machine) *Standing { return m.ByTotalCost })
 	}
 	table.Flush()

@@ -113,7 +113,8 @@ func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnin
 	if i := slices.IndexFunc(report.Findings, workload.Finding.Disqualifies); i >= 0 {
 		return nil, diag.Errorf("on %s %s", m.Name, report.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
 	}
-	if m.bill, m.value = report.Bill.At(1), s.Value(report); m.value == 0 {
+	m.bill, m.value = report.Bill.At(1), s.Value(report)
+	if m.value == 0 {
 		return nil, diag.Errorf("on %s the workload takes no time", m.Name).Hint("give the machine a node.speed, or the workload more to do")
 	}
 	m.Seconds, m.FlopRate, m.MeanPower, m.InitialCost = report.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower(), m.bill.InitialCost()
@@ -127,13 +128,15 @@ func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnin
 func (r *Result) rank(measure string) {
 	lacksFlops := slices.ContainsFunc(r.Machines, func(m *Machine) bool { return m.FlopRate == 0 })
 	for _, m := range r.Machines {
-		if r.Measure, m.performance = "flops_per_s", m.FlopRate; lacksFlops {
+		r.Measure, m.performance = "flops_per_s", m.FlopRate
+		if lacksFlops {
 			r.Measure, m.performance = measure, 1/m.value
 		}
 	}
 	knowsPower := !slices.ContainsFunc(r.Machines, func(m *Machine) bool { return m.bill.BusyPower() == 0 })
 	for _, m := range r.Machines {
-		if m.ByPrice = r.standing(m, cost.Bill.Price); knowsPower {
+		m.ByPrice = r.standing(m, cost.Bill.Price)
+		if knowsPower {
 			m.ByTotalCost = new(r.standing(m, cost.Bill.TotalCost))
 		}
 	}
@@ -159,7 +162,8 @@ func rangesWhere(holds func(volume int) bool) []Range {
 		volume := min(before+1+before/1000, mostVolume)
 		if holds(volume) != held {
 			volume = before + 1 + sort.Search(volume-before, func(i int) bool { return holds(before+1+i) != held })
-			if held = !held; held {
+			held = !held
+			if held {
 				ranges = append(ranges, Range{From: volume})
 			} else {
 				ranges[len(ranges)-1].To = volume - 1

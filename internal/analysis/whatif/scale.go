@@ -76,7 +76,8 @@ const mostListed = 3
 func commonest(values []string) (best string, count int) {
 	counts := map[string]int{}
 	for _, value := range values {
-		if counts[value]++; counts[value] > count {
+		counts[value]++
+		if counts[value] > count {
 			best, count = value, counts[value]
 		}
 	}

@@ -73,7 +73,8 @@ func (st *Study) try(ctx context.Context, s *simulation.Simulation, r *Remedy) (
 		r.Failure, _, _ = strings.Cut(err.Error(), "\n")
 		return 0
 	}
-	if r.Value, r.Saved = value, st.Base-value; r.isRandom {
+	r.Value, r.Saved = value, st.Base-value
+	if r.isRandom {
 		return st.spread(ctx, s, r.Set, value)
 	}
 	return 0

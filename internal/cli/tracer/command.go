@@ -78,7 +78,8 @@ func (c *command) identify(e executable) error {
 	symbols, _ := file.Symbols()
 	target, _ := filepath.EvalSymlinks(e.path)
 	note := func(role *executable, f family) {
-		if e.family = f; role.path == "" {
+		e.family = f
+		if role.path == "" {
 			*role = e
 		}
 	}

@@ -42,7 +42,8 @@ func gather(folder string) (*gathering, error) {
 		if name := entries[i].Name(); strings.HasSuffix(name, ".notes") {
 			var ranks int
 			text, _ := os.ReadFile(filepath.Join(folder, name))
-			if fmt.Sscanf(string(text), "ranks %d\n", &ranks); ranks > 0 {
+			fmt.Sscanf(string(text), "ranks %d\n", &ranks)
+			if ranks > 0 {
 				g.header, g.ranks = mpitrace.NewHeader(ranks), make([]numbering, ranks)
 			}
 		}
@@ -204,7 +205,8 @@ func eachEvent(path string, visit func(*mpitrace.Event) error) error {
 	var buffer, data []byte
 	for e := new(mpitrace.Event); len(data) == 0 || data[0] != 0; {
 		if rest, err := e.Decode(data); err == nil {
-			if data, err = rest, visit(e); err != nil {
+			data, err = rest, visit(e)
+			if err != nil {
 				return err
 			}
 			continue
@@ -212,7 +214,8 @@ func eachEvent(path string, visit func(*mpitrace.Event) error) error {
 		kept := len(data)
 		buffer = slices.Grow(append(buffer[:0], data...), piece)
 		size, err := events.Read(buffer[kept:cap(buffer)])
-		switch data = buffer[:kept+size]; {
+		data = buffer[:kept+size]
+		switch {
 		case err == io.EOF && kept == 0:
 			return nil
 		case err == io.EOF:

@@ -98,7 +98,8 @@ func (c *command) forward(variables []string, folder string) (words, more []stri
 	case c.launcher.family == openMPI && launcher >= 0:
 		for i, word := range c.words {
 			// Each program of several, after a colon, has its own flags.
-			if words = append(words, word); i == launcher || i > launcher && word == ":" {
+			words = append(words, word)
+			if i == launcher || i > launcher && word == ":" {
 				words = append(words, flags...)
 			}
 		}

@@ -179,7 +179,8 @@ func TestOtherLanguages(t *testing.T) {
 		} {
 			r, _ := trace(t, m.run(t, 2, m.build(t, c.source, c.flag)))
 			result := replay(t, r, "flow")
-			if checkCounts(t, result, c.source); !slices.ContainsFunc(result.CallSites, func(s cutthrough.Share) bool { return s.Name == c.site && s.Calls == 2 }) {
+			checkCounts(t, result, c.source)
+			if !slices.ContainsFunc(result.CallSites, func(s cutthrough.Share) bool { return s.Name == c.site && s.Calls == 2 }) {
 				t.Errorf("%s: no %s in %v", c.flag, c.site, result.CallSites)
 			}
 		}
@@ -342,7 +343,8 @@ func TestOpenMPIReachesOtherNodes(t *testing.T) {
 
 func TestSrun(t *testing.T) {
 	withSlurm := testkit.Shared(t, "tools/with-slurm")
-	if need(t, "slurmctld"); exec.Command("unshare", "-n", "true").Run() != nil {
+	need(t, "slurmctld")
+	if exec.Command("unshare", "-n", "true").Run() != nil {
 		testkit.Missing(t, "the right to make a network namespace")
 	}
 	r, _ := trace(t, []string{withSlurm, "srun", "--mpi=pmi2", "--overcommit", "-n", "4", mpich.build(t, "counts.c")})

@@ -21,7 +21,8 @@ func (w *Warnings) Addf(format string, args ...any) {
 // Ignore says that a setting is not honoured, and why.
 func (w *Warnings) Ignore(at Pos, setting, why string) {
 	w.Addf("%s: %s is not honoured: %s", at, setting, why)
-	if setting = Printable(setting); !slices.Contains(w.Ignored, setting) {
+	setting = Printable(setting)
+	if !slices.Contains(w.Ignored, setting) {
 		w.Ignored = append(w.Ignored, setting)
 	}
 }

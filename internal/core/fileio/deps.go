@@ -103,7 +103,8 @@ func (l *DepTracker) note(path string) {
 	if _, isNoted := l.noted[path]; isNoted {
 		return
 	}
-	if l.noted[path] = l.look(path); l.Noted != nil {
+	l.noted[path] = l.look(path)
+	if l.Noted != nil {
 		l.Noted(path, l.noted[path])
 	}
 }

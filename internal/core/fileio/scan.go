@@ -35,7 +35,8 @@ func (s *Scanner) Scan(ctx context.Context, path string, at diag.Pos, visit func
 	source := &watchedReader{text: text}
 	lines, number := bufio.NewScanner(source), 1
 	lines.Buffer(s.buffer, longestLine)
-	if lines.Split(Lines); s.Skim != nil {
+	lines.Split(Lines)
+	if s.Skim != nil {
 		lines.Split(func(text []byte, atEOF bool) (int, []byte, error) {
 			length, count := s.Skim(text, number)
 			number += count
@@ -45,7 +46,8 @@ func (s *Scanner) Scan(ctx context.Context, path string, at diag.Pos, visit func
 	}
 	for nextPoll := 1; lines.Scan(); number++ {
 		if number >= nextPoll {
-			if nextPoll += 4096; ctx.Err() != nil {
+			nextPoll += 4096
+			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}

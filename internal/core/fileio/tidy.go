@@ -39,7 +39,8 @@ func SkipTitle(text []byte, file string, beginsData func(line []byte) bool, warn
 	above, rest := 0, text
 	for line := range bytes.Lines(text) {
 		if beginsData(line) {
-			if title.Warn(file, warnings); title.first == 0 {
+			title.Warn(file, warnings)
+			if title.first == 0 {
 				return text
 			}
 			return append(bytes.Repeat([]byte("\n"), above), rest...)
@@ -55,10 +56,12 @@ type Title struct{ first, last int }
 
 // Add takes a line into the title, unless it is blank or a comment.
 func (t *Title) Add(number int, line []byte) {
-	if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
 		return
 	}
-	if t.last = number; t.first == 0 {
+	t.last = number
+	if t.first == 0 {
 		t.first = number
 	}
 }

@@ -50,7 +50,8 @@ func parse(patterns string) (all [][]piece, total int, _ error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if all, total = append(all, pieces), total+int(count); total > MaxNames {
+		all, total = append(all, pieces), total+int(count)
+		if total > MaxNames {
 			return nil, 0, errTooMany
 		}
 	}
@@ -89,7 +90,8 @@ func parsePattern(pattern string) (pieces []piece, count int64, _ error) {
 				if err != nil {
 					return nil, 0, err
 				}
-				if next.spans, numbers = append(next.spans, s), numbers+s.count; numbers > MaxNames/count {
+				next.spans, numbers = append(next.spans, s), numbers+s.count
+				if numbers > MaxNames/count {
 					return nil, 0, errTooMany
 				}
 			}
@@ -121,7 +123,8 @@ func appendNames(names []string, prefix string, pieces []piece) []string {
 	if len(pieces) == 0 {
 		return append(names, prefix)
 	}
-	if prefix += pieces[0].literal; pieces[0].spans == nil {
+	prefix += pieces[0].literal
+	if pieces[0].spans == nil {
 		return append(names, prefix)
 	}
 	for _, s := range pieces[0].spans {

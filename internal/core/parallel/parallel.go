@@ -21,7 +21,8 @@ func Each(ctx context.Context, count int, progress func(done float64), job func(
 	for i := range count {
 		own, cancel := context.WithCancel(ctx)
 		lock.Lock()
-		if running[i] = cancel; hasFailed {
+		running[i] = cancel
+		if hasFailed {
 			lock.Unlock()
 			cancel()
 			break

@@ -43,10 +43,12 @@ func (q *queue) push(e event, now Time) {
 	place := (level*slotsPerLevel + uint(e.time>>(level*digitBits&63))%slotsPerLevel) % slotCount
 	c := q.slots[place].last
 	if c == nil || c.count == chunkEvents {
-		if c = q.spare; c == nil {
+		c = q.spare
+		if c == nil {
 			c = new(chunk)
 		}
-		if q.spare, c.next, c.count = c.next, nil, 0; q.slots[place].last == nil {
+		q.spare, c.next, c.count = c.next, nil, 0
+		if q.slots[place].last == nil {
 			q.slots[place].first = c
 			q.occupied[place/64] |= 1 << (place % 64)
 			q.occupiedWords |= 1 << (place / 64)

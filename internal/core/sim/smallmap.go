@@ -27,7 +27,8 @@ func (f *SmallMap[K, V]) Swap(key K, value *V) (old *V) {
 		return old
 	}
 	if f.others > 0 {
-		if old = f.rest.remove(key); old != nil {
+		old = f.rest.remove(key)
+		if old != nil {
 			f.others--
 		}
 	}
@@ -36,7 +37,8 @@ func (f *SmallMap[K, V]) Swap(key K, value *V) (old *V) {
 	case f.first.value == nil:
 		f.first = pair[K, V]{key, value}
 	default:
-		if f.others++; f.rest == nil {
+		f.others++
+		if f.rest == nil {
 			f.rest = new(overflow[K, V])
 		}
 		f.rest.add(key, value)

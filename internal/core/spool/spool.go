@@ -39,7 +39,8 @@ func (s *Spool) Append(t *Log, appendTo func([]byte) []byte) error {
 	if len(t.tail) > blockSize/4 && cap(t.tail) < blockSize {
 		t.tail = slices.Grow(t.tail, blockSize)
 	}
-	if t.tail = appendTo(t.tail); len(t.tail) < blockSize {
+	t.tail = appendTo(t.tail)
+	if len(t.tail) < blockSize {
 		return nil
 	}
 	b, err := s.store(t.tail)
@@ -88,7 +89,8 @@ func (h *Cursor) Fill() (bool, error) {
 	case len(h.Data) > 0:
 	case len(h.rest.blocks) > 0:
 		b := h.rest.blocks[0]
-		if h.rest.blocks, h.Data = h.rest.blocks[1:], b.data; b.data == nil {
+		h.rest.blocks, h.Data = h.rest.blocks[1:], b.data
+		if b.data == nil {
 			h.buffer = append(h.buffer[:0], make([]byte, b.size)...)
 			if _, err := h.spool.file.ReadAt(h.buffer, b.offset); err != nil {
 				return false, fmt.Errorf("cannot read the trace back from its temporary file: %w", err)

@@ -72,7 +72,8 @@ func NewSpanStore(plan Plan) *SpanStore {
 // Add takes a span. Those of one lane come in order and do not overlap.
 func (c *SpanStore) Add(s Span) {
 	// A monitor may still be at work after the last rank has finished.
-	if s.End = min(s.End, c.Duration); s.End <= s.Start {
+	s.End = min(s.End, c.Duration)
+	if s.End <= s.Start {
 		return
 	}
 	c.Total++
@@ -90,7 +91,8 @@ func (c *SpanStore) Add(s Span) {
 func (c *SpanStore) keeps(s Span) bool {
 	if s.End > c.From && s.Start < c.To {
 		// A lane reports a span only when its next begins, so the window closes while there is room for stragglers.
-		if c.inWindow, c.latest = c.inWindow+1, max(c.latest, s.Start); c.inWindow == c.Budget/2 {
+		c.inWindow, c.latest = c.inWindow+1, max(c.latest, s.Start)
+		if c.inWindow == c.Budget/2 {
 			c.To = max(min(c.To, c.latest), c.From)
 		}
 		if c.inWindow <= c.Budget*2/3 {
@@ -101,7 +103,8 @@ func (c *SpanStore) keeps(s Span) bool {
 	if !slices.Contains(c.Favourites, s.Lane) {
 		return false
 	}
-	if c.keptOf[s.Lane]++; c.keptOf[s.Lane] > c.Budget/3/len(c.Favourites) {
+	c.keptOf[s.Lane]++
+	if c.keptOf[s.Lane] > c.Budget/3/len(c.Favourites) {
 		c.Until[s.Lane] = min(c.Until[s.Lane], s.Start)
 	}
 	return s.Start < c.Until[s.Lane]

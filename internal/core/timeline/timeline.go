@@ -125,7 +125,8 @@ func follow(next, c *PathStep, lane int32, start sim.Time, parts Split, subject 
 		next.Totals[part], next.End = next.Totals[part]+time, next.End+time
 	}
 	if c != nil {
-		if next.depth = c.depth + 1; c.depth > fullDepth && c.End-c.Start < c.End/fullDepth {
+		next.depth = c.depth + 1
+		if c.depth > fullDepth && c.End-c.Start < c.End/fullDepth {
 			next.Before, next.depth = c.Before, c.depth
 		}
 	}
@@ -190,7 +191,8 @@ func (r *Tracer) MarkEnd() {
 	if r == nil {
 		return
 	}
-	if r.Last = r.current; r.current == &r.draft {
+	r.Last = r.current
+	if r.current == &r.draft {
 		r.Last, r.lastDraft = &r.lastDraft, r.draft
 	}
 }

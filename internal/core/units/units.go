@@ -112,7 +112,8 @@ func Parse(text string) (Quantity, error) {
 		return Quantity{}, &UnknownUnitError{unit, unitsAlike(unit)}
 	}
 	value, err := strconv.ParseFloat(strings.ReplaceAll(digits, "_", ""), 64)
-	if q.Value *= value; err != nil || math.IsInf(q.Value, 0) {
+	q.Value *= value
+	if err != nil || math.IsInf(q.Value, 0) {
 		return Quantity{}, errors.New("is too large")
 	}
 	return q, nil

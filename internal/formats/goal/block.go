@@ -45,7 +45,8 @@ func (r *reader) closeBlock() error {
 		r.lastShape, r.last, r.draft = shape, r.draft, r.last
 		r.IsPlain = r.IsPlain && !slices.ContainsFunc(shape.Ops, func(op Op) bool { return op.CPU != 0 || op.NIC != 0 })
 	}
-	if rank.Shape = r.lastShape; r.pattern.text != nil && r.pattern.shape == nil {
+	rank.Shape = r.lastShape
+	if r.pattern.text != nil && r.pattern.shape == nil {
 		r.pattern.shape = rank.Shape
 	}
 	return nil
@@ -61,7 +62,8 @@ func (d draft) shape() (_ *Shape, leadsBack bool) {
 	var total int32
 	for i := range s.Ops {
 		total += s.Ops[i].firstEdge
-		if s.Ops[i].firstEdge = total; s.Ops[i].Waits == 0 {
+		s.Ops[i].firstEdge = total
+		if s.Ops[i].Waits == 0 {
 			s.First = append(s.First, int32(i))
 		}
 	}
@@ -78,7 +80,8 @@ func (r *reader) findCycle(s *Shape, line int) error {
 	ops, ready := slices.Clone(s.Ops), slices.Clone(s.First)
 	for i := 0; i < len(ready); i++ {
 		for _, e := range s.EdgesFrom(int(ready[i])) {
-			if ops[e.To()].Waits--; ops[e.To()].Waits == 0 {
+			ops[e.To()].Waits--
+			if ops[e.To()].Waits == 0 {
 				ready = append(ready, int32(e.To()))
 			}
 		}

@@ -31,7 +31,8 @@ func (r *reader) readLike(text []byte) int {
 		for ; at < len(text) && text[at]-'0' < 10 && peer < len(r.Ranks); at++ {
 			peer = 10*peer + int(text[at]-'0')
 		}
-		if r.peers[h.op] = int32(peer); at == start || at-start > 9 || peer >= len(r.Ranks) {
+		r.peers[h.op] = int32(peer)
+		if at == start || at-start > 9 || peer >= len(r.Ranks) {
 			return 0
 		}
 	}

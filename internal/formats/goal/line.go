@@ -37,7 +37,8 @@ func (l *line) advance() {
 	for i < len(text) && classes[text[i]] == space {
 		i++
 	}
-	if l.start = i; l.inComment || i < len(text) && text[i] == '/' {
+	l.start = i
+	if l.inComment || i < len(text) && text[i] == '/' {
 		l.skipComment()
 		return
 	}
@@ -54,7 +55,8 @@ func (l *line) skipComment() {
 	switch rest := l.text[l.start:]; {
 	case l.inComment:
 		_, after, closed := bytes.Cut(rest, []byte("*/"))
-		if l.start, l.end, l.inComment = len(l.text), len(l.text)-len(after), !closed; closed {
+		l.start, l.end, l.inComment = len(l.text), len(l.text)-len(after), !closed
+		if closed {
 			l.advance()
 		}
 	case bytes.HasPrefix(rest, []byte("/*")):

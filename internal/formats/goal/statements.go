@@ -53,7 +53,8 @@ func (r *reader) readLine(number int, text []byte) error {
 		case r.take("}"):
 			r.err = r.closeBlock()
 		default:
-			if r.readStatement(); len(r.word()) > 0 && !r.is("}") {
+			r.readStatement()
+			if len(r.word()) > 0 && !r.is("}") {
 				r.refuse("the end of the line", "write one statement on each line")
 			}
 		}
@@ -70,10 +71,12 @@ func (r *reader) readHeading() {
 	}
 	r.expect("rank", "operations stand between rank R { and }")
 	r.rankNumber = r.peer(0)
-	if r.expect("{", "write it as: rank 0 {"); r.err != nil {
+	r.expect("{", "write it as: rank 0 {")
+	if r.err != nil {
 		return
 	}
-	if r.rank = &r.Ranks[r.rankNumber]; r.rank.Line != 0 {
+	r.rank = &r.Ranks[r.rankNumber]
+	if r.rank.Line != 0 {
 		r.err = r.place().Errorf("rank %d has a block already, in line %d", r.rankNumber, r.rank.Line).Hint("give each rank one")
 	}
 	r.rank.Line, r.ops, r.edges, r.peers = r.number, r.ops[:0], r.edges[:0], r.peers[:0]
@@ -87,7 +90,8 @@ func (r *reader) readStatement() {
 		return
 	}
 	label, start := r.word(), r.start
-	switch r.advance(); {
+	r.advance()
+	switch {
 	case r.take(":"):
 		if !r.labels.define(label, int32(len(r.ops))) && r.repeated.File == "" {
 			r.repeated = diag.Pos{File: r.file, Line: r.number}

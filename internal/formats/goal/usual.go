@@ -11,7 +11,8 @@ func (r *reader) skim(text []byte, number int) (length, lines int) {
 	}
 	isWhole := number == r.rank.Line+1 && len(r.ops) == 0
 	if isWhole {
-		if length = r.readLike(text); length > 0 {
+		length = r.readLike(text)
+		if length > 0 {
 			r.isLike = true
 			return length, r.pattern.lines
 		}
@@ -41,12 +42,14 @@ func (r *reader) readUsual(w *window, offset, line int32) uint8 {
 	op, peer, tag, start := Op{Line: line}, int64(0), int64(0), uint8(0)
 	switch {
 	case w.has(i, ": send "):
-		if op.Amount, i = w.number(i + 7); !w.has(i, "b to ") {
+		op.Amount, i = w.number(i + 7)
+		if !w.has(i, "b to ") {
 			return 0
 		}
 		start = i + 5
 	case w.has(i, ": recv "):
-		if op.Amount, i = w.number(i + 7); !w.has(i, "b from ") {
+		op.Amount, i = w.number(i + 7)
+		if !w.has(i, "b from ") {
 			return 0
 		}
 		op.Kind = Receive
@@ -59,7 +62,8 @@ func (r *reader) readUsual(w *window, offset, line int32) uint8 {
 	}
 	if op.Kind != Calc {
 		peer, i = w.number(start)
-		if r.holes = append(r.holes, hole{offset + int32(start), offset + int32(i), int32(len(r.ops))}); w.has(i, " tag ") {
+		r.holes = append(r.holes, hole{offset + int32(start), offset + int32(i), int32(len(r.ops))})
+		if w.has(i, " tag ") {
 			tag, i = w.number(i + 5)
 		}
 	}

@@ -115,7 +115,8 @@ func (r *reader) matrix(at diag.Pos) (*Matrix, error) {
 }
 
 func (r *reader) readEntry(at diag.Pos, words []string) (err error) {
-	if r.found++; r.found > r.count {
+	r.found++
+	if r.found > r.count {
 		return at.Errorf("there are more entries than the %d declared", r.count).Hint("remove the rest, or mend line %d", r.sizeLine)
 	}
 	if parts := r.parts(); len(words) != len(parts) {

@@ -144,7 +144,8 @@ func (e *Event) Decode(data []byte) (rest []byte, err error) {
 		return nil, errGarbled
 	}
 	for data = data[1+size:]; mask != 0; data, mask = data[size:], mask&(mask-1) {
-		if all[bits.TrailingZeros64(mask)], size = binary.Varint(data); size <= 0 {
+		all[bits.TrailingZeros64(mask)], size = binary.Varint(data)
+		if size <= 0 {
 			return nil, errGarbled
 		}
 	}

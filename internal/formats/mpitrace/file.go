@@ -63,7 +63,8 @@ func NewWriter(to io.Writer, h *Header) (*Writer, error) {
 
 // Append adds an event to the end of a rank.
 func (w *Writer) Append(rank int, e *Event) error {
-	if w.open[rank] = e.AppendTo(w.open[rank]); len(w.open[rank]) >= min(fullChunk, max(allChunks/len(w.open), 1<<10)) {
+	w.open[rank] = e.AppendTo(w.open[rank])
+	if len(w.open[rank]) >= min(fullChunk, max(allChunks/len(w.open), 1<<10)) {
 		w.flush(rank)
 	}
 	return w.firstErr
@@ -102,7 +103,8 @@ func (w *Writer) chunk(kind byte, rank int, data []byte) {
 }
 
 func (w *Writer) put(data []byte) {
-	if w.sum = crc32.Update(w.sum, crc32.IEEETable, data); w.firstErr == nil {
+	w.sum = crc32.Update(w.sum, crc32.IEEETable, data)
+	if w.firstErr == nil {
 		_, w.firstErr = w.to.Write(data)
 	}
 }
@@ -185,7 +187,8 @@ func (r *Reader) chunk() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if binary.Decode(front, binary.LittleEndian, &r.frame); r.frame.Size > largestChunk {
+	binary.Decode(front, binary.LittleEndian, &r.frame)
+	if r.frame.Size > largestChunk {
 		return nil, errLarge
 	}
 	packed, err := r.take(int64(r.frame.Size))
@@ -196,7 +199,8 @@ func (r *Reader) chunk() ([]byte, error) {
 	if binary.Read(r.from, binary.LittleEndian, &sum) != nil {
 		return nil, errShort
 	}
-	if r.offset += int64(binary.Size(sum)); sum != r.sum {
+	r.offset += int64(binary.Size(sum))
+	if sum != r.sum {
 		return nil, fmt.Errorf("the chunk at byte %d fails its checksum", start)
 	}
 	r.unpacked.Reset()

@@ -68,15 +68,18 @@ func (r *Recording) Read(rank int) Cursor {
 
 // Next reads an event, and reports whether there was one.
 func (c *Cursor) Next(e *Event) (more bool, err error) {
-	if more, err = c.cursor.Fill(); !more {
+	more, err = c.cursor.Fill()
+	if !more {
 		return false, err
 	}
-	if c.cursor.Data, err = e.Decode(c.cursor.Data); e.opensRequest() {
+	c.cursor.Data, err = e.Decode(c.cursor.Data)
+	if e.opensRequest() {
 		if e.awaitsMatch() {
 			m := c.rank.matches[c.matched]
 			e.Peer, e.Tag, c.matched = int(m.source), int(m.tag), c.matched+1
 		}
-		if c.opened++; c.rank.cancelled.Has(c.opened) {
+		c.opened++
+		if c.rank.cancelled.Has(c.opened) {
 			e.Kind = Local
 		}
 	}

@@ -39,7 +39,8 @@ func (t *Tally) Add(e *Event) {
 		t.sites = append(t.sites, Function{})
 	}
 	site := &t.sites[e.Site]
-	if site.Bytes += e.Given(); !e.Continues {
+	site.Bytes += e.Given()
+	if !e.Continues {
 		t.Calls, site.Calls = t.Calls+1, site.Calls+1
 	}
 	if e.Kind == Unmodelled {

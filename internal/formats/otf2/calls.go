@@ -136,7 +136,8 @@ func (d *draft) finishCall(at *location, now uint64) error {
 	r.hasTested = r.isPolling
 	site := d.site(at, c.region)
 	for i, e := range c.complete(r) {
-		if e.Site, e.Continues, e.Compute, r.computed = site, i > 0, r.computed, 0; e.Kind == mpitrace.Unmodelled {
+		e.Site, e.Continues, e.Compute, r.computed = site, i > 0, r.computed, 0
+		if e.Kind == mpitrace.Unmodelled {
 			e.Took = d.between(c.began, now)
 		}
 		if err := d.spool.Append(&r.log, e.AppendTo); err != nil {
@@ -152,7 +153,8 @@ func (c *call) complete(r *rank) []mpitrace.Event {
 	for i := range c.events {
 		// The halves of an MPI_Sendrecv overlap. And an older Score-P may write an immediate send as a blocking one.
 		if e := &c.events[i]; e.Request == 0 && (e.Kind.IsSend() || e.Kind == mpitrace.Receive) && (len(c.events) > 1 || isImmediate) {
-			if e.Request = r.newRequest(false); !isImmediate {
+			e.Request = r.newRequest(false)
+			if !isImmediate {
 				r.fates[e.Request-1].hasEnded, c.ended = true, append(c.ended, int64(e.Request))
 			}
 		}

@@ -174,7 +174,8 @@ func (d *draft) use(id uint64, r *rank) (*comm, error) {
 	}
 	if c.sides == nil {
 		for _, id := range c.groups {
-			if c.sides = append(c.sides, d.groups[id]); d.groups[id] == nil {
+			c.sides = append(c.sides, d.groups[id])
+			if d.groups[id] == nil {
 				return nil, d.damaged("a communicator has no group")
 			}
 		}

@@ -81,7 +81,8 @@ func (r *rank) newRequest(isReceive bool) int {
 }
 
 func (d *draft) count(c channel, change int) {
-	if d.surplus[c] += change; d.surplus[c] == 0 {
+	d.surplus[c] += change
+	if d.surplus[c] == 0 {
 		delete(d.surplus, c)
 	}
 }

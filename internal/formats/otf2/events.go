@@ -82,7 +82,8 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 	var e mpitrace.Event
 	switch kind {
 	case "MPI_SEND", "MPI_ISEND":
-		if e, err = d.message(l, r, "Receiver: ", sendKind(c.region.call)); e.Kind.IsSend() {
+		e, err = d.message(l, r, "Receiver: ", sendKind(c.region.call))
+		if e.Kind.IsSend() {
 			d.countSend(channel{r.number, e.Peer, e.Comm, e.Tag})
 		}
 		if kind == "MPI_ISEND" {
@@ -187,7 +188,8 @@ func (d *draft) collective(l *line, r *rank, in *region) (e mpitrace.Event, err 
 		return e, d.damaged("a collective of rank %d passes the limit of 1 PiB", r.number)
 	}
 	e = mpitrace.Event{Kind: mpitrace.Collective, Op: op, Comm: c.number, List: []int64{sent, received}}
-	if d.communicates = true; op.HasRoot() {
+	d.communicates = true
+	if op.HasRoot() {
 		e.Peer, err = d.peer(c, r, l.number(root))
 		e.Peer = c.member[int32(e.Peer)]
 	}

@@ -119,7 +119,8 @@ func TestTheFilesOfAnArchive(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := load(t.Context(), dir)
-		if testkit.ErrorHas(t, err, c.want); !errors.Is(err, cutthrough.ErrInput) {
+		testkit.ErrorHas(t, err, c.want)
+		if !errors.Is(err, cutthrough.ErrInput) {
 			t.Errorf("%v is not an error of the input", err)
 		}
 	}

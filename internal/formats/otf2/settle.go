@@ -160,7 +160,8 @@ func (s *settling) take(e *mpitrace.Event) error {
 			return err
 		}
 	case e.Kind == mpitrace.Release:
-		if e.Request = s.close(e.Request); e.Request == 0 {
+		e.Request = s.close(e.Request)
+		if e.Request == 0 {
 			e.Kind = mpitrace.Local
 		}
 		return s.builder.Append(s.number, e)
@@ -183,7 +184,8 @@ func (s *settling) start(e *mpitrace.Event) error {
 		e.Request = 0
 		return s.builder.Append(s.number, e)
 	}
-	if e.Request = len(s.numbers) + 1; len(s.free) > 0 {
+	e.Request = len(s.numbers) + 1
+	if len(s.free) > 0 {
 		e.Request, s.free = s.free[len(s.free)-1], s.free[:len(s.free)-1]
 	} else if e.Request > mpitrace.MostRequests {
 		return s.at.Errorf("the open requests of rank %d pass the limit of %d", s.number, mpitrace.MostRequests).Hint("trace a shorter run")
@@ -225,7 +227,8 @@ func (s *settling) wait(e *mpitrace.Event) error {
 			numbers = append(numbers, int64(number))
 		}
 	}
-	if e.List = numbers; len(numbers) == 0 {
+	e.List = numbers
+	if len(numbers) == 0 {
 		e.Kind = mpitrace.Local
 	}
 	return nil

@@ -32,7 +32,8 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 			if e.Kind != mpitrace.Collective && e.Kind != mpitrace.Setup {
 				return nil
 			}
-			if seen[e.Comm]++; seen[e.Comm] > len(meetings[e.Comm]) {
+			seen[e.Comm]++
+			if seen[e.Comm] > len(meetings[e.Comm]) {
 				kept := d.header.CommSize(e.Comm)
 				if !slices.Contains([]collective.Op{collective.Scatterv, collective.Allgatherv, collective.Alltoallv, collective.ReduceScatter}, e.Op) {
 					kept = min(kept, 2)
@@ -41,7 +42,8 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 				meetings[e.Comm] = append(meetings[e.Comm], meeting{kind: e.Kind, op: e.Op, root: e.Peer, sent: totals[:kept], received: totals[kept:]})
 			}
 			m, member := &meetings[e.Comm][seen[e.Comm]-1], d.used[e.Comm].member[int32(i)]
-			if m.members++; m.kind != e.Kind || m.op != e.Op || m.root != e.Peer {
+			m.members++
+			if m.kind != e.Kind || m.op != e.Op || m.root != e.Peer {
 				return d.at.Errorf("rank %d calls %s where others call %s, or with another root, as collective %d of a communicator", i, e.Op, m.op, seen[e.Comm]).
 					Hint("the trace lacks calls, or has them out of order: trace the program with `cutthrough record`")
 			}
@@ -114,11 +116,13 @@ func (m *meeting) size(e *mpitrace.Event, member int, isEZTrace bool) (d doubt) 
 			e.List = append(e.List, m.received...)
 		}
 	case collective.Scan, collective.Exscan:
-		if e.Bytes = m.received[0]; !isEZTrace && n > 1 {
+		e.Bytes = m.received[0]
+		if !isEZTrace && n > 1 {
 			e.Bytes = m.received[1] - m.received[0]
 		}
 	case collective.Allreduce, collective.Allgather, collective.Alltoall:
-		if e.Bytes = m.received[0]; !isEZTrace {
+		e.Bytes = m.received[0]
+		if !isEZTrace {
 			e.Bytes, d = onePart(e.Bytes, n)
 		}
 	case collective.Allgatherv:
@@ -130,7 +134,8 @@ func (m *meeting) size(e *mpitrace.Event, member int, isEZTrace bool) (d doubt) 
 		if isEZTrace && total(m.sent) != total(m.received) {
 			sent = m.received[member]
 		}
-		if e.List = apportion(e.List, sent, m.received); n > 1 {
+		e.List = apportion(e.List, sent, m.received)
+		if n > 1 {
 			d = partsUnknown
 		}
 	}

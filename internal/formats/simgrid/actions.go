@@ -95,7 +95,8 @@ func (r *reader) readActions(file source) error {
 	l, lines := &r.line, 0
 	err := r.scanActions(file, func() error {
 		lines++
-		if r.rank = l.rank(0, len(r.ranks)); l.err != nil {
+		r.rank = l.rank(0, len(r.ranks))
+		if l.err != nil {
 			return l.err
 		}
 		if r.owner != everyRank && r.rank != r.owner {
@@ -107,7 +108,8 @@ func (r *reader) readActions(file source) error {
 		}
 		read, known := readings[string(l.word(1))]
 		if !known {
-			if read = readingInOtherCase(string(l.word(1))); read == nil {
+			read = readingInOtherCase(string(l.word(1)))
+			if read == nil {
 				return r.unknownAction()
 			}
 		}

@@ -47,7 +47,8 @@ func (l layout) word(name string, ranks int) int {
 		if other == name {
 			break
 		}
-		if i++; isVector(other) {
+		i++
+		if isVector(other) {
 			i += ranks - 1
 		}
 	}

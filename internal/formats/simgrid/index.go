@@ -47,7 +47,8 @@ func MayBeTrace(_ context.Context, _ string, head []byte) bool {
 
 func firstLine(text []byte) string {
 	for _, line := range fileio.Split(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return line
 		}
 	}
@@ -86,7 +87,8 @@ func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64,
 		r.trace.Ranks[rank].File = files[rank%len(files)].path
 	}
 	for i, file := range files {
-		if r.owner = i; len(files) == 1 {
+		r.owner = i
+		if len(files) == 1 {
 			r.owner = everyRank
 		}
 		if err := r.readActions(file); err != nil {
@@ -126,7 +128,8 @@ func (r *reader) listFiles(index source) ([]source, error) {
 			files = []source{index}
 			return errEnough
 		case len(files) == 0 && !found:
-			if title.Add(at.Line, r.line.text); missing == nil && (!titleLike.MatchString(name) || extension.MatchString(name)) {
+			title.Add(at.Line, r.line.text)
+			if missing == nil && (!titleLike.MatchString(name) || extension.MatchString(name)) {
 				missing = missingFile(at, 0, name)
 			}
 			return nil
@@ -144,7 +147,8 @@ func (r *reader) listFiles(index source) ([]source, error) {
 	if err == errEnough {
 		return files, nil
 	}
-	if title.Warn(index.path, r.warnings); err == nil && missing != nil {
+	title.Warn(index.path, r.warnings)
+	if err == nil && missing != nil {
 		return nil, missing
 	}
 	if err == nil && len(files) == 0 {
@@ -162,7 +166,8 @@ func missingFile(at diag.Pos, rank int, name string) error {
 func (r *reader) countRanks(file source) (int, error) {
 	ranks := 0
 	err := r.scanActions(file, func() error {
-		if ranks = max(ranks, r.line.integer(0)+1); ranks > hostlist.MaxNames {
+		ranks = max(ranks, r.line.integer(0)+1)
+		if ranks > hostlist.MaxNames {
 			r.line.refuse(0, fmt.Sprintf("passes the limit of %d ranks", hostlist.MaxNames), "ranks count from 0")
 		}
 		return r.line.err
@@ -190,7 +195,8 @@ func (r *reader) scanActions(file source, visit func() error) error {
 // scan calls visit with each line of a file that is neither blank nor a comment in r.line.
 func (r *reader) scan(file source, visit func() error) error {
 	return r.scanner.Scan(r.ctx, file.path, file.at, func(number int, text []byte) error {
-		if r.line.file, r.line.number = file.path, number; r.line.split(text) {
+		r.line.file, r.line.number = file.path, number
+		if r.line.split(text) {
 			return visit()
 		}
 		return nil

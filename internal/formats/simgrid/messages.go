@@ -43,7 +43,8 @@ func send(kind actions.Kind, immediate bool) reading {
 		}
 		a := &r.action
 		a.Kind, a.Peer, a.Tag = kind, r.destination(firstArg), r.tag(firstArg+1)
-		if a.Call.Bytes = r.bytes(firstArg+2, r.elementSize(firstArg+3)); a.Peer == procNull {
+		a.Call.Bytes = r.bytes(firstArg+2, r.elementSize(firstArg+3))
+		if a.Peer == procNull {
 			return false
 		}
 		r.use(r.rank, a.Peer).sends++
@@ -63,7 +64,8 @@ func receive(immediate bool) reading {
 		a.Kind, a.Source, a.Tag = actions.Receive, r.origin(firstArg), r.tag(firstArg+1)
 		// The count is only the buffer's size: the sender's sets the transfer.
 		r.line.real(firstArg + 2)
-		if r.elementSize(firstArg + 3); a.Source == procNull {
+		r.elementSize(firstArg + 3)
+		if a.Source == procNull {
 			return false
 		}
 		r.use(a.Source, r.rank).receives++

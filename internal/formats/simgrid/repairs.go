@@ -127,8 +127,10 @@ func (r *reader) wait() bool {
 		key.source = actions.Any
 	}
 	s, a := &r.ranks[r.rank], &r.action
-	if a.Request = takeOldest(&s.pending, key); a.Request == 0 {
-		if a.Request = takeOldest(&s.covered, key); a.Request == 0 {
+	a.Request = takeOldest(&s.pending, key)
+	if a.Request == 0 {
+		a.Request = takeOldest(&s.covered, key)
+		if a.Request == 0 {
 			r.doubt(strayWaits)
 			return false
 		}

@@ -71,7 +71,8 @@ func (p *platform) readParameters(parameters config.Text, form, example string, 
 func (p *platform) checkPlaces(c element, parameters config.Text, sides ...int) {
 	places, hosts := 1, hostlist.Count(hostsOf(c).Value)
 	for _, side := range sides {
-		if places *= side; places > hostlist.MaxNames {
+		places *= side
+		if places > hostlist.MaxNames {
 			p.fail(parameters.Pos.Errorf("topo_parameters pass the limit of %d hosts", hostlist.MaxNames).Hint("model a part of the machine"))
 			return
 		}

@@ -90,7 +90,8 @@ func readElements(text []byte, file string) ([]element, error) {
 				}
 				e.attributes[name] = config.Text{Value: attribute.Value, Pos: at}
 			}
-			if open = append(open, e); len(open) > deepestNesting {
+			open = append(open, e)
+			if len(open) > deepestNesting {
 				return nil, e.pos.Errorf("elements nest past the limit of %d deep", deepestNesting).Hint("look for one that is not closed")
 			}
 		}

@@ -153,7 +153,8 @@ func (z *zoner) readMember(in *zone, e element) {
 }
 
 func (z *zone) addRouter(id config.Text) {
-	if z.routers.Items = append(z.routers.Items, scalar(id)); z.isCluster {
+	z.routers.Items = append(z.routers.Items, scalar(id))
+	if z.isCluster {
 		z.addRoute(id.Value, z.top(), id.Pos)
 		z.addRoute(z.bottom(), id.Value, id.Pos)
 	}
@@ -219,7 +220,8 @@ func (z *zoner) addRack(in *zone, e element) {
 }
 
 func (z *zoner) readFlatCluster(e element, inside string) {
-	if z.checkCluster(e); !isFlat(e) {
+	z.checkCluster(e)
+	if !isFlat(e) {
 		z.fail(e.attributes["topology"].Pos.Errorf("only a FLAT cluster has a router by which to join other zones").Hint("keep this cluster alone in its platform"))
 	}
 	own := z.open(e, inside, true)

@@ -30,7 +30,8 @@ func (s Seat) Estimate(j *Job) float64 {
 	for _, r := range j.Rounds {
 		packing, in, out := Seconds(r.In, a.Packing), onLink(r.In, r.Times), onLink(r.Out, r.Times)
 		loading, working := packing+max(in, inDMA(r.In)), max(r.Chips*s.crowding(), out, inDMA(r.Out), s.intake(r))
-		switch onHost, onBus = onHost+packing+s.intake(r), onBus+inDMA(r.In+r.Out); {
+		onHost, onBus = onHost+packing+s.intake(r), onBus+inDMA(r.In+r.Out)
+		switch {
 		case !j.Prefetches:
 			onCards += loading + working
 		case a.Bus.Overlap:
@@ -45,7 +46,8 @@ func (s Seat) Estimate(j *Job) float64 {
 // Spare returns the seconds for which the rank has nothing to do while the chips work on a job.
 func (s Seat) Spare(j *Job) (seconds float64) {
 	for _, r := range j.Rounds {
-		if seconds += r.Chips*s.crowding()/float64(s.Cards) - s.intake(r); j.Prefetches {
+		seconds += r.Chips*s.crowding()/float64(s.Cards) - s.intake(r)
+		if j.Prefetches {
 			seconds -= Seconds(r.In, s.Node.Accelerator.Packing)
 		}
 	}

@@ -45,7 +45,8 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	p = &Pairs{Accelerator: a, target: float64(g.Inputs[0].Width), source: float64(g.Inputs[1].Width), sums: float64(g.Outputs[0].Width),
 		flops: PairFlops(g), room: math.Inf(1)}
 	if a.Memory != 0 {
-		if p.room = math.Floor(float64(a.Memory) / p.bytes(p.source)); p.room == 0 {
+		p.room = math.Floor(float64(a.Memory) / p.bytes(p.source))
+		if p.room == 0 {
 			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("give it more, as in 1 GB")
 		}
 	}
@@ -57,7 +58,8 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 		return nil, err
 	}
 	p.held = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
-	if p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source)); p.buffered == 0 {
+	p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source))
+	if p.buffered == 0 {
 		return nil, s.At("block_words").Errorf("a source in use and one on its way need %g words, which is %g more than a block's memory has", 2*p.source, 2*p.source-float64(s.BlockWords)).
 			Hint("raise machine.node.accelerator.simd.block_words to %g or more", 2*p.source)
 	}
@@ -83,7 +85,8 @@ func (p *Pairs) bytes(words float64) float64 { return float64(words * float64(p.
 // Share returns the jobs of one call, whose targets are shared out among so many cards. Every card gets all sources,
 // in as many parts as its memory needs.
 func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
-	if cards = min(cards, c.Targets); cards == 0 {
+	cards = min(cards, c.Targets)
+	if cards == 0 {
 		return nil
 	}
 	parts, sources := p.parts(c)

@@ -35,7 +35,8 @@ func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
 		depth = units.CeilDiv(k, units.CeilDiv(k, b.blocks()*min(s.Registers, s.MemoryWords, max(s.BlockWords/2, 1))))
 		b.rows = s.Elements * (s.MemoryWords / units.CeilDiv(depth, b.blocks()))
 	}
-	if b.rows = min(b.rows, units.CeilDiv(m, cards)); a.Memory != 0 {
+	b.rows = min(b.rows, units.CeilDiv(m, cards))
+	if a.Memory != 0 {
 		// At most half of the memory goes to two passes of A.
 		words := max(int(a.Memory/a.Word), 4)
 		b.rows = min(b.rows, int(math.Sqrt(float64(words/4))))
@@ -53,7 +54,8 @@ func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
 	slabs := calls * float64(b.depths) * float64(b.widths)
 	count := int(min(slabs, math.Sqrt(float64(few))))
 	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, Label: "multiplying"}
-	if job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(few/count, 2)); b.m%b.rows != 0 {
+	job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(few/count, 2))
+	if b.m%b.rows != 0 {
 		job.Rounds = append(job.Rounds, b.pass(b.m%b.rows))
 	}
 	if few == 1 {

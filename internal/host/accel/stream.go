@@ -105,10 +105,12 @@ func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (
 	for i, s := range strips {
 		r := Round{In: float64(s.In) * word, Chips: s.Chips, Out: float64(s.Out) * word}
 		// A result comes into the host's memory, and is read there.
-		if r.Intake = r.Out + r.Out + s.Stores; i+cards < len(strips) {
+		r.Intake = r.Out + r.Out + s.Stores
+		if i+cards < len(strips) {
 			r.Intake += strips[i+cards].Loads
 		}
-		if job.Rounds = append(job.Rounds, r.repeated(times)); i < cards {
+		job.Rounds = append(job.Rounds, r.repeated(times))
+		if i < cards {
 			first += float64(s.Loads * times)
 		}
 	}

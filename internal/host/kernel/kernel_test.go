@@ -61,7 +61,8 @@ func TestBatchesGiveWhatAPlainLoopDoes(t *testing.T) {
 				held, sum, untaken = untaken[0], 0, untaken[1:]
 			}
 			sum += min(x[1], 2)*held - math.Abs(x[0])
-			if all += max(sum, 1); x[1] > 0 {
+			all += max(sum, 1)
+			if x[1] > 0 {
 				want = append(want, sum, x[1]/4)
 			}
 		}

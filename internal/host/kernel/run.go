@@ -132,7 +132,8 @@ func pack(words, from []float64, at, width int, when []float64) {
 
 // compute has a loop of its own for each of the commonest operations.
 func compute(op *Op, to, a, b, c []float64) {
-	switch a, b, c = a[:len(to)], b[:len(to)], c[:len(to)]; op.Code {
+	a, b, c = a[:len(to)], b[:len(to)], c[:len(to)]
+	switch op.Code {
 	case Add:
 		for j := range to {
 			to[j] = a[j] + b[j]

@@ -30,7 +30,8 @@ func Trace(thread *starlark.Thread, f starlark.Callable, inputs []Port) (*Graph,
 	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, places: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
 	args := make(starlark.Tuple, len(inputs))
 	for i, port := range inputs {
-		if args[i] = (untaken{opaque{"conditional stream"}, t, int32(i)}); !port.IsConditional {
+		args[i] = (untaken{opaque{"conditional stream"}, t, int32(i)})
+		if !port.IsConditional {
 			args[i] = t.record(Op{Code: Read, Port: int32(i)})
 		}
 	}
@@ -125,7 +126,8 @@ func (t *tracer) addOutputs(result starlark.Value) error {
 func (t *tracer) prune() {
 	isNeeded, moved := make([]bool, len(t.Ops)), make([]int32, len(t.Ops))
 	for i, op := range slices.Backward(t.Ops) {
-		if isNeeded[i] = isNeeded[i] || op.Code == Write || op.Code == Emit || op.Code == Total; isNeeded[i] {
+		isNeeded[i] = isNeeded[i] || op.Code == Write || op.Code == Emit || op.Code == Total
+		if isNeeded[i] {
 			for _, operand := range op.Operands() {
 				isNeeded[operand] = true
 			}
@@ -136,7 +138,8 @@ func (t *tracer) prune() {
 		for j, operand := range op.Operands() {
 			op.Args[j] = moved[operand]
 		}
-		if moved[i] = int32(len(kept)); isNeeded[i] {
+		moved[i] = int32(len(kept))
+		if isNeeded[i] {
 			kept = append(kept, op)
 		}
 	}

@@ -5,7 +5,8 @@ type Barrier struct{ waiting []Op }
 
 // Meet is an operation that ends when so many tasks have come to a meeting.
 func (t *Task) Meet(token int, m *Barrier, count int) {
-	if m.waiting = append(m.waiting, t.Open(token)); len(m.waiting) < count {
+	m.waiting = append(m.waiting, t.Open(token))
+	if len(m.waiting) < count {
 		return
 	}
 	for _, op := range m.waiting {

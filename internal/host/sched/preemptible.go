@@ -35,7 +35,8 @@ func (t *Task) Preempt(token int, s PreemptibleWork) (done int) {
 	r, core, now := t.runtime, t.Core, t.runtime.Now()
 	done = int(min(units.CeilDiv(now-s.began, s.block), sim.Time(s.blocks)))
 	duration := sim.Time(done) * s.block
-	if core.free, core.Busy = s.began+duration, core.Busy+duration; r.Tracer != nil {
+	core.free, core.Busy = s.began+duration, core.Busy+duration
+	if r.Tracer != nil {
 		core.last = s.cause
 		r.extend(core, s.began, duration, Computing)
 	}

@@ -175,7 +175,8 @@ type delivery struct {
 }
 
 func (r *Runtime) post(t *Task, what news, token int) {
-	if r.notices.Push(delivery{t, what, token, r.Tracer.Current()}); r.notices.Len() == 1 {
+	r.notices.Push(delivery{t, what, token, r.Tracer.Current()})
+	if r.notices.Len() == 1 {
 		r.FollowUp(r.deliver)
 	}
 }

@@ -119,7 +119,8 @@ func NewRuntime(engine *sim.Engine, m *model.Machine, n cpu.Node, tracer *timeli
 	r := &Runtime{Engine: engine, Tracer: tracer, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
 	expire := func(_, slot int32) {
 		t := r.timers.Take(slot)
-		if tracer.Resume(t.cause); t.then != nil {
+		tracer.Resume(t.cause)
+		if t.then != nil {
 			t.then.Continue()
 		} else {
 			t.op.End()
@@ -236,7 +237,8 @@ func (r *Runtime) UseAndEnd(resource *Resource, duration sim.Time, what Activity
 // Reserve occupies a resource as soon as it is free. Noise makes a core's work last longer.
 func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) (start, end sim.Time) {
 	start = max(r.Now(), resource.free)
-	if end = start + duration; r.machine.Noise != nil && resource.IsCore {
+	end = start + duration
+	if r.machine.Noise != nil && resource.IsCore {
 		end = finishDespite(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
 	}
 	resource.free = min(end, sim.Horizon+1)

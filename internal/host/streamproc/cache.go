@@ -41,7 +41,8 @@ func (c *cache) touch(address int64, words int, how access) (moved int) {
 		}
 		used := set[way]
 		if used.number != number {
-			if used = (line{number: number}); how&reading != 0 {
+			used = (line{number: number})
+			if how&reading != 0 {
 				moved += c.Line
 			}
 		}

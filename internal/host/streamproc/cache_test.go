@@ -24,7 +24,8 @@ func TestALineHitsIfFewOthersOfItsSetCameBetween(t *testing.T) {
 					between[earlier] = true
 				}
 			}
-			if history = append(history, address/line); c.touch(int64(address), 1, reading) != want {
+			history = append(history, address/line)
+			if c.touch(int64(address), 1, reading) != want {
 				r.Fatalf("after the lines %v, DRAM should move %d words", history, want)
 			}
 		}

@@ -148,7 +148,8 @@ func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight 
 	}
 	const longestStrip = 1 << 16
 	each := cmp.Or(units.CeilDiv(length, p.Clusters), max(min(p.SRF/(2*width), longestStrip/p.Clusters), 1))
-	if inFlight = min(p.SRF/(each*width), 2); inFlight == 0 {
+	inFlight = min(p.SRF/(each*width), 2)
+	if inFlight == 0 {
 		return 0, 0, StripError{each, each * width, p.SRF}
 	}
 	return cmp.Or(length, each*p.Clusters), inFlight, nil

@@ -59,7 +59,8 @@ func itemsOf(value starlark.Value) float64 {
 	case starlark.Iterable: // The code points of a text have no length.
 		count := 0.0
 		for range starlark.Elements(v) {
-			if count++; count > mostItems {
+			count++
+			if count > mostItems {
 				break
 			}
 		}

@@ -107,7 +107,8 @@ func (s *Scope) bindParams(expression syntax.Expr, env starlark.StringDict) (err
 	syntax.Walk(expression, func(n syntax.Node) bool {
 		if name, ok := n.(*syntax.Ident); ok && err == nil {
 			var param *Node
-			if param, err = s.lookUp(name.Name); param != nil {
+			param, err = s.lookUp(name.Name)
+			if param != nil {
 				env[name.Name] = toValue(param)
 			}
 		}

@@ -41,7 +41,8 @@ func toYAML(n *Node) *yaml.Node {
 	case n.Kind == Null:
 		out.Value = "null"
 	case n.Kind == Scalar:
-		if out.Value = n.Text; slices.Contains([]string{"", "~", "null"}, strings.ToLower(n.Text)) {
+		out.Value = n.Text
+		if slices.Contains([]string{"", "~", "null"}, strings.ToLower(n.Text)) {
 			out.Style = yaml.DoubleQuotedStyle
 		}
 	case isFlat:

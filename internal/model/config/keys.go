@@ -49,7 +49,8 @@ func (k *Key) children() (children []*Key) {
 		return nil
 	}
 	if wrapper, ok := v.Interface().(Wrapper); ok {
-		if v = reflect.Indirect(reflect.ValueOf(wrapper.Unwrap())); !v.IsValid() {
+		v = reflect.Indirect(reflect.ValueOf(wrapper.Unwrap()))
+		if !v.IsValid() {
 			return nil
 		}
 	}

@@ -137,7 +137,8 @@ func decodeNumber(n *Node, d declaration, v reflect.Value) error {
 	rounded := math.Round(q.Value)
 	switch {
 	case v.Type() == reflect.TypeFor[sim.Time]():
-		if v.SetInt(int64(sign) * int64(sim.FromSeconds(q.Value))); v.Int() == 0 && q.Value != 0 {
+		v.SetInt(int64(sign) * int64(sim.FromSeconds(q.Value)))
+		if v.Int() == 0 && q.Value != 0 {
 			return refuse("is shorter than the clock's tick").Hint("use 1 ps or more")
 		}
 	case v.CanFloat():

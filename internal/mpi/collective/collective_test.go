@@ -55,7 +55,8 @@ func (p *player) pack(t *testing.T, c Call, rank int, send Send) parcel {
 	if c.Op < Alltoall {
 		for i := range send.Bytes {
 			cell := int(send.From+i) % len(p.cells)
-			if packed.cells[cell] = p.cells[cell]; p.cells[cell].terms == 0 {
+			packed.cells[cell] = p.cells[cell]
+			if p.cells[cell].terms == 0 {
 				t.Fatalf("rank %d sends byte %d, which it lacks", rank, cell)
 			}
 		}

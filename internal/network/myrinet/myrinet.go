@@ -50,7 +50,8 @@ func Forward(packet []byte, relative bool, inputPort int) (port int, rest []byte
 	if len(packet) <= Overhead || packet[0]&forSwitch == 0 {
 		return 0, nil, ErrNotForSwitch
 	}
-	if port = int(packet[0] & portBits); relative {
+	port = int(packet[0] & portBits)
+	if relative {
 		port = inputPort + int(int8(packet[0]<<2)>>2)
 	}
 	rest = append(rest, packet[1:len(packet)-1]...)

@@ -94,9 +94,9 @@ type segment struct {
 	tries            int
 	firstLeft        sim.Time
 	delivered, acked bool
-	// lastFate is that of its latest attempt or acknowledgement; doublings is how far its timeout has grown.
-	lastFate  network.Status
-	doublings int
+	// lastStatus is that of its latest attempt or acknowledgement; doublings is how far its timeout has grown.
+	lastStatus network.Status
+	doublings  int
 }
 
 // New wraps a level. The rerouter may be nil.
@@ -118,7 +118,8 @@ func (a *Adapter) Send(m *network.Message) {
 	id := m.ConnectionID()
 	s := a.connections[id]
 	if s == nil {
-		if s = (&connection{host: m.Src}); m.Connection != 0 {
+		s = (&connection{host: m.Src})
+		if m.Connection != 0 {
 			a.connections[id] = s
 		}
 	}
@@ -160,7 +161,8 @@ func (a *Adapter) take(s *connection) *segment {
 	}
 	p := *s.parcels.At(0)
 	f := &segment{txMessage: p, connection: s, bytes: min(p.message.Bytes-p.cut, a.fabric.MTU), first: p.cut == 0}
-	if p.cut += f.bytes; p.cut == p.message.Bytes {
+	p.cut += f.bytes
+	if p.cut == p.message.Bytes {
 		s.parcels.Pop()
 	}
 	s.unacked++
@@ -201,7 +203,8 @@ func (t *attempt) Notify(notice network.Notice) {
 		return
 	}
 	a.count(t.Status)
-	switch f.lastFate = t.Status; {
+	f.lastStatus = t.Status
+	switch {
 	case t.isReply && t.Status.IsLoss():
 	case t.isRefusal:
 		f.firstLeft, f.doublings = a.runtime.Now(), 0
@@ -236,7 +239,8 @@ func (a *Adapter) left(f *segment) {
 	}
 	a.offer(f.connection)
 	if f.tries == 1 && f.admission == nil {
-		if f.unsent--; f.unsent == 0 {
+		f.unsent--
+		if f.unsent == 0 {
 			f.tell(network.Departed)
 		}
 	}
@@ -267,7 +271,8 @@ func (a *Adapter) settle(f *segment) {
 		f.heard = true
 		f.tell(network.FirstByte)
 	}
-	if f.unsettled--; f.unsettled > 0 {
+	f.unsettled--
+	if f.unsettled > 0 {
 		return
 	}
 	if f.admission != nil {

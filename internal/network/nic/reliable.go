@@ -55,7 +55,7 @@ func (a *Adapter) giveUp(f *segment) error {
 	switch {
 	case !a.fabric.HasPath(f.src, f.dst, now):
 		cause = "no path is left between them"
-	case f.lastFate == network.LinkDown && a.rerouter == nil:
+	case f.lastStatus == network.LinkDown && a.rerouter == nil:
 		cause = "another path is left, but routes do not change without a mapper: try --set 'machine.mapper={}' --set machine.routing=mapper"
 	}
 	return fmt.Errorf("%s gives up on %s at %s, after sending a packet %s with no acknowledgement\n   %s\n"+

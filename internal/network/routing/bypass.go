@@ -55,7 +55,8 @@ func (r *bypass) Next(node int32, h *Header) Hop {
 
 func (r *bypass) choose(node int32, h *Header) uint8 {
 	for r.trial = *h; node != h.Dst; {
-		if node = r.Neighbour(r.usual.Next(node, &r.trial).Port); node == topology.Unused {
+		node = r.Neighbour(r.usual.Next(node, &r.trial).Port)
+		if node == topology.Unused {
 			return spareRoute
 		}
 	}

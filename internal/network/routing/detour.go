@@ -115,7 +115,8 @@ func (r *detour) prefersDirect(node int32, h *Header) bool {
 func (r *detour) load(node int32, h Header, dst int32) (most int32) {
 	for h.Dst = dst; node != r.Neighbour(dst); {
 		port := r.base.Next(node, &h).Port
-		if most, node = max(most, r.portLoad.Load[port]), r.Neighbour(port); !r.portLoad.SeesAhead {
+		most, node = max(most, r.portLoad.Load[port]), r.Neighbour(port)
+		if !r.portLoad.SeesAhead {
 			break
 		}
 	}

@@ -54,7 +54,8 @@ func (r *dragonfly) Next(node int32, h *Header) Hop {
 		return Hop{r.firstWay(node, member), 0}
 	}
 	if h.cable == 0 {
-		if h.cable = 1 + h.Dst%d.Cables; r.varies {
+		h.cable = 1 + h.Dst%d.Cables
+		if r.varies {
 			h.cable = 1 + int32(r.among(int(d.Cables), h, func(i int) int32 { return towards(i).Port }))
 		}
 	}

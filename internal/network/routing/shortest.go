@@ -97,7 +97,8 @@ func (r *shortest) tableTo(last int32) *table {
 			continue
 		}
 		here := &t.rows[node-r.Ends]
-		if here.first, here.trunks = int32(len(t.ports)), distance[node]; here.place == 0 {
+		here.first, here.trunks = int32(len(t.ports)), distance[node]
+		if here.place == 0 {
 			continue // No route passes here.
 		}
 		for port, end := r.Ports(node); port < end; port++ {
@@ -129,7 +130,8 @@ func (r *shortest) deal(ports, cables []int32) (switches int) {
 	for _, port := range ports {
 		next := r.Neighbour(port)
 		dealt = append(dealt, cable{cables[next], next, port})
-		if cables[next]++; cables[next] == 1 {
+		cables[next]++
+		if cables[next] == 1 {
 			switches++
 		}
 	}

@@ -56,7 +56,8 @@ func (z *Zoned) appendLinks(route []Hop, src, dst int32) (_ []Hop, found bool) {
 		legs = z.legs(from, to)
 	}
 	for _, leg := range legs {
-		if route, found = z.appendLinks(route, src, leg.Exit); !found {
+		route, found = z.appendLinks(route, src, leg.Exit)
+		if !found {
 			return route, false
 		}
 		route, src = appendPorts(route, leg), leg.Entry
@@ -96,7 +97,8 @@ func (z *Zoned) legs(from, to int32) (legs []*topology.Leg) {
 		return nil
 	} else if len(own) == 1 && own[0].To != to {
 		// The hosts of a cluster thus share one tree.
-		if legs = z.chain(own[0].To, to); legs != nil {
+		legs = z.chain(own[0].To, to)
+		if legs != nil {
 			return slices.Insert(legs, 0, &own[0])
 		}
 		return nil
@@ -129,7 +131,8 @@ func (z *Zoned) treeFrom(root int32) map[int32]step {
 			}
 		}
 	}
-	if z.kept += len(tree); z.kept > mostSteps {
+	z.kept += len(tree)
+	if z.kept > mostSteps {
 		z.trees, z.kept = map[int32]map[int32]step{}, len(tree)
 	}
 	z.trees[root] = tree

@@ -61,12 +61,14 @@ func (g *Graph) maxFlow(senders []int32) (flow, cables units.Bandwidth) {
 	}
 	var sources []int32
 	for end := range g.Ends {
-		if f.sends[end] = f.sends[g.HostOf(end)]; f.sends[end] {
+		f.sends[end] = f.sends[g.HostOf(end)]
+		if f.sends[end] {
 			sources, cables = append(sources, end), cables+g.Link[end].Bandwidth
 		}
 	}
 	for port, link := range g.Link {
-		if f.room[port] = link.Bandwidth; link.Bandwidth > 0 {
+		f.room[port] = link.Bandwidth
+		if link.Bandwidth > 0 {
 			f.leastRoom = min(f.leastRoom, link.Bandwidth/1e6)
 		}
 	}

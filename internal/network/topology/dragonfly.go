@@ -94,7 +94,8 @@ func newDragonfly(spec *model.Dragonfly, groups, perGroup int) (*Dragonfly, erro
 		d.slots++
 	}
 	least := units.CeilDiv(int(d.slots), perGroup)
-	if d.globalPorts, d.Cables = int32(least), 1; spec.GlobalPorts == 0 {
+	d.globalPorts, d.Cables = int32(least), 1
+	if spec.GlobalPorts == 0 {
 		return d, nil
 	}
 	if spec.GlobalPorts < least {

@@ -103,7 +103,8 @@ func (b *builder) addEnds(hosts model.Hosts, ends, perSwitch int) error {
 
 func (b *builder) addHost(name string) {
 	host := b.addNode(name, 1)
-	if b.Hosts, b.Ends = append(b.Hosts, host), host+1; b.endsOf != nil {
+	b.Hosts, b.Ends = append(b.Hosts, host), host+1
+	if b.endsOf != nil {
 		b.endsOf = append(b.endsOf, []int32{host})
 	}
 }

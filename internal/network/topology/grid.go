@@ -66,7 +66,8 @@ func (b *builder) connectGrid() {
 		for i := range b.Switches() {
 			next := i + stride
 			if i/stride%size == size-1 {
-				if next -= size * stride; !b.Grid.Wraps || size == 1 {
+				next -= size * stride
+				if !b.Grid.Wraps || size == 1 {
 					continue
 				}
 			}

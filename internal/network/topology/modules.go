@@ -205,7 +205,8 @@ func (w *wiring) idealise(part config.Text, hosts []config.Text, switches, cable
 	for _, port := range w.portsOf[part.Value] {
 		w.exposed[port] = move(w.exposed[port])
 	}
-	if w.switches = w.switches[:switches]; crossbar.ports > 0 {
+	w.switches = w.switches[:switches]
+	if crossbar.ports > 0 {
 		w.switches = append(w.switches, crossbar)
 	}
 }

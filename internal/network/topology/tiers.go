@@ -19,7 +19,8 @@ func (g *Graph) Tiers() (tiers []Tier) {
 	// Nodes that the levels so far have joined lead to one host, which counts their hosts.
 	leader, hosts := make([]int32, g.Nodes()), make([]int, g.Nodes())
 	for node := range g.Nodes() {
-		if leader[node] = node; g.IsHost(node) {
+		leader[node] = node
+		if g.IsHost(node) {
 			leader[node] = g.HostOf(node)
 		}
 	}
@@ -47,7 +48,8 @@ func (g *Graph) Tiers() (tiers []Tier) {
 			}
 		}
 		joined := slices.Max(hosts)
-		if tiers = append(tiers, Tier{joined, least}); joined == len(g.Hosts) {
+		tiers = append(tiers, Tier{joined, least})
+		if joined == len(g.Hosts) {
 			break
 		}
 	}

@@ -120,7 +120,8 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 	z.Places[len(hosts)].Zone = -1
 	for _, name := range slices.Concat(others[1:], hosts) {
 		place, zone := &z.Places[z.places[name.Value]], z.places[holders[name.Value].Value]
-		if place.Zone, place.Depth = zone, z.Places[zone].Depth+1; !z.isZone[zone] {
+		place.Zone, place.Depth = zone, z.Places[zone].Depth+1
+		if !z.isZone[zone] {
 			return nil, holders[name.Value].Pos.Errorf("%s is not a zone", holders[name.Value].Value).Hint("name an earlier zone")
 		}
 	}

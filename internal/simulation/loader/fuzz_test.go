@@ -16,7 +16,8 @@ func FuzzModel(f *testing.F) {
 	// Starlark does not bound the memory of one step, such as a list times a million.
 	hungry := regexp.MustCompile(`(?s)\$\{.*(\d{4}|0[xX]|<<|\de\d)`)
 	testkit.Fuzz(f, func(t *testing.T, text []byte) error {
-		if testkit.SkipLargeRanges(t, text); hungry.Match(text) {
+		testkit.SkipLargeRanges(t, text)
+		if hungry.Match(text) {
 			t.Skip("an expression may be very large")
 		}
 		tree, err := readModel(text, "input", new(diag.Warnings))

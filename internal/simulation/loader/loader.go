@@ -70,7 +70,8 @@ func (m *merger) add(name, dir string, at diag.Pos) error {
 	if slices.Contains(m.including, identity) {
 		return at.Errorf("%s includes itself", name).Hint("remove one of the includes that lead back to it")
 	}
-	if m.merged = append(m.merged, identity); len(m.merged) > mostInputs {
+	m.merged = append(m.merged, identity)
+	if len(m.merged) > mostInputs {
 		return at.Errorf("there are over %d inputs and includes, which is the limit", mostInputs).Hint("include each file once")
 	}
 	if includes := tree.Get("include"); includes != nil {

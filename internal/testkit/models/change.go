@@ -43,7 +43,8 @@ func (d *drawing) change() {
 			d.Set = append(d.Set, k.path+"="+pick(d, k.choices()...))
 		}
 	}
-	if d.IsAbsurd = d.IntN(8) < 3; !d.IsAbsurd {
+	d.IsAbsurd = d.IntN(8) < 3
+	if !d.IsAbsurd {
 		return
 	}
 	for range pick(d, 1, 1, 2) {

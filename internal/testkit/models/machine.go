@@ -67,7 +67,8 @@ func (d *drawing) topology() (lines, routings string) {
 	if kind == "zones" && d.movesPackets() {
 		kind = "wired"
 	}
-	if d.hasSwitches = kind != "zones"; d.oneIn(4) && !slices.Contains([]string{"levels", "wired", "modules", "zones"}, kind) {
+	d.hasSwitches = kind != "zones"
+	if d.oneIn(4) && !slices.Contains([]string{"levels", "wired", "modules", "zones"}, kind) {
 		rails, d.hasRails = ", rails: 2", true
 	}
 	d.hosts, routings = a*b*each, general+"valiant ugal destination-mod-k"
@@ -80,7 +81,8 @@ func (d *drawing) topology() (lines, routings string) {
 		lines = fmt.Sprintf("{kind: star, hosts: %d%s}", d.hosts, rails)
 	case "mesh", "torus":
 		lines = d.fill("{kind: %s, shape: [%d, %d], hosts_per_switch: %d%s}", kind, a, b, each, rails)
-		if routings = general + "valiant ugal dimension-order simgrid"; each == 1 && !d.hasRails && d.oneIn(3) {
+		routings = general + "valiant ugal dimension-order simgrid"
+		if each == 1 && !d.hasRails && d.oneIn(3) {
 			lines = strings.Replace(lines, "}", ", direct: true}", 1)
 		}
 	case "hyperx":

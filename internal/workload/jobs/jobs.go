@@ -37,7 +37,8 @@ type Job struct {
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (all workload.Demand, _ error) {
-	if s.seed = m.Seed; len(s.Written) == 0 {
+	s.seed = m.Seed
+	if len(s.Written) == 0 {
 		return all, s.At("jobs").Errorf("the workload is empty: there are no jobs").Hint("try jobs: {a: {kind: halo, face: 1 MB, ranks: 8}}")
 	}
 	firstAt := map[string]diag.Pos{}

@@ -55,7 +55,8 @@ func TestForcesAndEnergyEqualAPlainDoubleLoops(t *testing.T) {
 	for _, s := range []*Spec{{Method: direct, Softening: 0.01}, {Method: direct}, {Method: direct, Softening: 1e-12}, {Method: tree, Group: 32}} {
 		errors, ofEnergy := compare(t, s, 1000)
 		worst := slices.Max(errors)
-		if t.Logf("%s, softening %g: forces within %.2g, energy within %.2g", s.Method, s.Softening, worst, ofEnergy); !(worst < 1e-9 && ofEnergy < 1e-9) {
+		t.Logf("%s, softening %g: forces within %.2g, energy within %.2g", s.Method, s.Softening, worst, ofEnergy)
+		if !(worst < 1e-9 && ofEnergy < 1e-9) {
 			t.Error("they differ")
 		}
 	}
@@ -70,7 +71,8 @@ func TestTheTreesMedianErrorIsUnderOnePerCent(t *testing.T) {
 		s := &Spec{Method: tree, Softening: 0.01, Angle: c.angle, Group: c.group}
 		errors, ofEnergy := compare(t, s, 4096)
 		median := errors[len(errors)/2]
-		if t.Logf("angle %g, groups of %d: median %.2g, energy within %.2g", c.angle, c.group, median, ofEnergy); c.angle == 0.5 && !(median < 0.01 && ofEnergy < 1e-3) {
+		t.Logf("angle %g, groups of %d: median %.2g, energy within %.2g", c.angle, c.group, median, ofEnergy)
+		if c.angle == 0.5 && !(median < 0.01 && ofEnergy < 1e-3) {
 			t.Error("that is too far")
 		}
 		testkit.Near(t, s.figures["median_force_error"], median, 0.25, "the sample's median")

@@ -18,7 +18,8 @@ func (s *Spec) integrate(t *gravity.Tree) error {
 		return err
 	}
 	system := s.system
-	if system.Fields = make([]gravity.Field, s.count); system.Velocities == nil {
+	system.Fields = make([]gravity.Field, s.count)
+	if system.Velocities == nil {
 		system.Velocities = gravity.PlummerVelocities(system.Particles, s.seed)
 	}
 	if err := s.evaluate(t, 0); err != nil {

@@ -119,7 +119,8 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	}
 	need, err := s.Ranked.Prepare(ctx, m, warnings)
 	share := max(m.Node.Cores/s.PerHost, 1)
-	if s.Threads = cmp.Or(s.Threads, share); err == nil && s.Threads > share {
+	s.Threads = cmp.Or(s.Threads, share)
+	if err == nil && s.Threads > share {
 		err = s.At("threads").Errorf("%d threads are more than a rank's %s", s.Threads, units.Count(share, "core")).Hint("lower threads, or ranks_per_host")
 	}
 	return need, err
@@ -140,7 +141,8 @@ func (s *Spec) countAsPipelines(a *model.Accelerator, warnings *diag.Warnings) {
 }
 
 func (s *Spec) readParticles(warnings *diag.Warnings) (err error) {
-	if s.count = s.Particles.count; s.count == 0 {
+	s.count = s.Particles.count
+	if s.count == 0 {
 		s.system, s.lines, err = gravity.Read(s.ctx, s.Particles.file.Value, s.Particles.file.Pos, warnings)
 		s.count = len(s.lines)
 	}

@@ -110,7 +110,8 @@ func (c *call) split() starlark.Value {
 	s := cmp.Or(c.splits[id], &split{})
 	mine.member, c.splits[id] = c.in.member, s
 	s.wishes = append(s.wishes, mine)
-	if c.finish(c.startCollective(collective.Call{Op: collective.Allgather, Bytes: 8})); len(s.wishes) < c.in.Size {
+	c.finish(c.startCollective(collective.Call{Op: collective.Allgather, Bytes: 8}))
+	if len(s.wishes) < c.in.Size {
 		c.refuse("only %d of %d ranks call it here", len(s.wishes), c.in.Size)
 	}
 	if c.err != nil {
@@ -119,7 +120,8 @@ func (c *call) split() starlark.Value {
 	if s.made == nil {
 		s.make(c.world, c.in.Comm)
 	}
-	if s.served++; s.served == c.in.Size {
+	s.served++
+	if s.served == c.in.Size {
 		delete(c.splits, id)
 	}
 	own := *s.made[mine.colour]

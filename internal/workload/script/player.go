@@ -82,7 +82,8 @@ func (p *player) proceed() {
 
 func (p *player) fail(err error) {
 	problem := p.program.Explain(err)
-	if problem.Message = fmt.Sprintf("rank %d: %s", p.task.ID, problem.Message); config.IsOutOfSteps(err) {
+	problem.Message = fmt.Sprintf("rank %d: %s", p.task.ID, problem.Message)
+	if config.IsOutOfSteps(err) {
 		problem.Message = fmt.Sprintf("rank %d: the script passes its limit of %d steps", p.task.ID, p.limit)
 		problem.Hint("look for a loop that never ends, or raise workload.step_limit")
 	}

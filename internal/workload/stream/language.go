@@ -96,7 +96,8 @@ func (c *call) array() (starlark.Value, error) {
 	words := make([]float64, values.Len())
 	for i := range words {
 		var isNumber bool
-		if words[i], isNumber = starlark.AsFloat(values.Index(i)); !isNumber {
+		words[i], isNumber = starlark.AsFloat(values.Index(i))
+		if !isNumber {
 			return nil, fmt.Errorf("an array is a flat list of numbers, but item %d is a %s", i, values.Index(i).Type())
 		}
 	}

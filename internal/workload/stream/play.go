@@ -64,7 +64,8 @@ func (b *buffer) Begin(t *sched.Task) {
 		b.steps, b.next = b.strips[b.next%len(b.strips)], b.next+1
 	}
 	step, unit, part := b.steps[0], b.memory, timeline.Transfer
-	if b.steps = b.steps[1:]; step.IsKernel {
+	b.steps = b.steps[1:]
+	if step.IsKernel {
 		unit, part = b.clusters, timeline.Compute
 	}
 	duration := b.env.Price(cpu.Work{Seconds: step.Cycles * b.env.Machine.Node.Stream.Cycle.Seconds()}, t.Core)
@@ -101,7 +102,8 @@ func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, 
 	if a := env.Machine.Node.Accelerator; a != nil {
 		watts += float64(float64(a.Cards) * float64(a.Power))
 	}
-	if outcome.Metrics["useful_gflops"] = rate; watts > 0 {
+	outcome.Metrics["useful_gflops"] = rate
+	if watts > 0 {
 		outcome.Metrics["gflops_a_watt"] = rate / float64(nodes) / watts
 	}
 }

@@ -137,7 +137,8 @@ func (g Goal) Judge(runs []map[string]float64) Score {
 		worst := slices.MaxFunc(runs, func(a, b map[string]float64) int {
 			return cmp.Compare(limit.excess(a[limit.Column]), limit.excess(b[limit.Column]))
 		})[limit.Column]
-		if s.Limited = append(s.Limited, worst); !limit.allows(worst) {
+		s.Limited = append(s.Limited, worst)
+		if !limit.allows(worst) {
 			s.Feasible, s.miss = false, s.miss+limit.excess(worst)/cmp.Or(math.Abs(limit.Bound), 1)
 		}
 	}

@@ -98,7 +98,8 @@ func TestFindsOneOfTheBestFewOfAThousand(t *testing.T) {
 					found++
 				}
 			}
-			if t.Logf("%d seeds in 10", found); found < 9 {
+			t.Logf("%d seeds in 10", found)
+			if found < 9 {
 				t.Fail()
 			}
 		})

@@ -80,7 +80,8 @@ func (q *Queue) Adopt(ctx context.Context) (tasks string, err error) {
 		}
 		return "", fmt.Errorf("cannot tell whether Slurm's tasks still write %s: %w\n   %s", q.Folder.Dir, err, remedy)
 	}
-	if q.claim = &c; left.isEmpty() {
+	q.claim = &c
+	if left.isEmpty() {
 		return "", q.release()
 	}
 	return fmt.Sprintf("job %s has %s", c.Name, left), nil
@@ -161,7 +162,8 @@ func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]spa
 		}
 		left, err := q.claim.count(ctx)
 		if err != nil {
-			if silences++; silences == mostSilences {
+			silences++
+			if silences == mostSilences {
 				return runs, fmt.Errorf("%w\n   the tasks go on; run the same command again to collect them", err)
 			}
 			continue
@@ -173,14 +175,16 @@ func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]spa
 		}
 		runs = slices.DeleteFunc(runs, func(run space.Run) (found bool) {
 			if listed[run.ID()] {
-				if _, _, found = q.Folder.Find(run); found {
+				_, _, found = q.Folder.Find(run)
+				if found {
 					ended()
 				}
 			}
 			return found
 		})
 		q.Show(left.String())
-		if silences = 0; left.isEmpty() {
+		silences = 0
+		if left.isEmpty() {
 			return runs, q.release()
 		}
 	}

@@ -48,7 +48,8 @@ func (q *Queue) timePoints(ctx context.Context, runs []space.Run) error {
 	for _, i := range slices.Compact([]int{len(runs) - 1, len(runs) / 2, 0}) {
 		began := time.Now()
 		err := pool.Each(ctx, []worker.Job{{Run: runs[i]}}, func(_ int, outcome worker.Outcome) error {
-			if q.pointLength = max(q.pointLength, time.Since(began), time.Millisecond); outcome.Status == worker.Timeout || outcome.Status == worker.Memory {
+			q.pointLength = max(q.pointLength, time.Since(began), time.Millisecond)
+			if outcome.Status == worker.Timeout || outcome.Status == worker.Memory {
 				q.pointLength = taskLength
 			}
 			return nil

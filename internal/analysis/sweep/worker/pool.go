@@ -105,7 +105,8 @@ func (s *slot) do(ctx context.Context, job Job) (outcome Outcome, err error) {
 			s.worker = started
 		}
 		var livesOn bool
-		if outcome, livesOn = s.worker.do(job, s.Time); !livesOn {
+		outcome, livesOn = s.worker.do(job, s.Time)
+		if !livesOn {
 			s.worker = nil
 		}
 		if outcome.Status != Lost {

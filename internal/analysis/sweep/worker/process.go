@@ -81,7 +81,8 @@ func (w *process) do(job Job, limit time.Duration) (_ Outcome, livesOn bool) {
 		}
 	}
 	wasInTime := inTime()
-	if livesOn = wasInTime && reply.Outcome != nil; !livesOn {
+	livesOn = wasInTime && reply.Outcome != nil
+	if !livesOn {
 		w.stop()
 	}
 	if reply.Outcome != nil {

@@ -53,7 +53,8 @@ func (a *Action) appendTo(data []byte) []byte {
 	for _, field := range [...]int{a.Line, a.Request, a.Peer, a.Source, a.Tag} {
 		data = binary.LittleEndian.AppendUint32(data, uint32(field))
 	}
-	if data = binary.LittleEndian.AppendUint64(data, uint64(a.Call.Bytes)); !a.hasAmount() {
+	data = binary.LittleEndian.AppendUint64(data, uint64(a.Call.Bytes))
+	if !a.hasAmount() {
 		return data
 	}
 	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(a.Amount))
@@ -69,7 +70,8 @@ func (a *Action) readFrom(data []byte) (rest []byte) {
 	field := func(i int) int { return int(int32(binary.LittleEndian.Uint32(head[1+4*i:]))) }
 	*a = Action{Kind: Kind(head[0] & 15), Line: field(0), Request: field(1), Peer: field(2), Source: field(3), Tag: field(4)}
 	a.Call.Op, a.Call.Bytes = collective.Op(head[0]>>4), int64(binary.LittleEndian.Uint64(head[headSize-8:]))
-	if data = data[headSize:]; !a.hasAmount() {
+	data = data[headSize:]
+	if !a.hasAmount() {
 		return data
 	}
 	a.Amount, data = math.Float64frombits(binary.LittleEndian.Uint64(data)), data[8:]

@@ -80,7 +80,8 @@ func (c *Cards) host(id int32) *host {
 			return fmt.Sprintf("%s of card %d", part, i)
 		}
 		d := &device{down: c.runtime.NewResource(id, name("bus"))}
-		if d.up = d.down; bus.Overlap {
+		d.up = d.down
+		if bus.Overlap {
 			d.up, ways = c.runtime.NewResource(id, name("bus back")), 2
 		}
 		d.chips = c.runtime.NewResource(id, name("chips"))

@@ -79,7 +79,8 @@ func (c *claim) checkUnits(report reporter) {
 	used := map[Slot]int{}
 	use := func(kind string, cycle, amount int) {
 		key := Slot{Cycle: cycle % c.Interval, Unit: kind}
-		if used[key] += amount; used[key] > limits[kind] {
+		used[key] += amount
+		if used[key] > limits[kind] {
 			report("%s overused in cycle %d", kind, key.Cycle)
 		}
 	}

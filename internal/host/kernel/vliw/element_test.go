@@ -229,7 +229,8 @@ func TestCheckerFindsDamageOnAnElement(t *testing.T) {
 	} {
 		c, schedule, element := *sound, *sound.Schedule, grape
 		c.Schedule, c.element, c.ops, c.cycles = &schedule, &element, slices.Clone(c.ops), slices.Clone(c.cycles)
-		if test.damage(&c); !strings.Contains(c.faults(), test.fault) {
+		test.damage(&c)
+		if !strings.Contains(c.faults(), test.fault) {
 			t.Errorf("%q went unnoticed", test.fault)
 		}
 	}

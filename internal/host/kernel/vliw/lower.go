@@ -78,7 +78,8 @@ func (l *lowering) translate(op *kernel.Op, isFused []bool) int {
 	label := op.Code.String()
 	in := make([]int, 0, fpuOperands)
 	for _, a := range op.Operands() {
-		if a = l.unsigned(a); isFused[a] {
+		a = l.unsigned(a)
+		if isFused[a] {
 			factors := l.graph.Ops[a].Args
 			in = append(in, l.results[l.unsigned(factors[0])], l.results[l.unsigned(factors[1])])
 			label = "multiply-add"

@@ -169,7 +169,8 @@ func TestCheckerFindsDamage(t *testing.T) {
 		"reads":               func(c *claim) { last(c).operands = nil },
 	} {
 		c := checked(t, g, merrimac)
-		if damage(c); !strings.Contains(c.faults(), fault) {
+		damage(c)
+		if !strings.Contains(c.faults(), fault) {
 			t.Errorf("%q went unnoticed", fault)
 		}
 	}

@@ -61,7 +61,8 @@ func (l *loop) search() (attempt, string) {
 			return found, byRegisters
 		}
 		failure, failed = found, interval
-		if interval += max(interval-least, 1); l.longest > 0 {
+		interval += max(interval-least, 1)
+		if l.longest > 0 {
 			interval = min(interval, l.longest)
 		}
 		found = l.try(interval)

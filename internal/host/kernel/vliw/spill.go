@@ -167,7 +167,8 @@ func (s *spiller) isCrowded(from, to int) bool {
 func (s *spiller) hold(from, to, change int) {
 	for row := from % s.interval; from < to; from++ {
 		s.live[row] += change
-		if row++; row == s.interval {
+		row++
+		if row == s.interval {
 			row = 0
 		}
 	}

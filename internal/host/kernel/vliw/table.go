@@ -22,7 +22,8 @@ func (t *table) find(op *operation, from, step int) (cycle int, ok bool) {
 		if t.fits(op, i) {
 			return from + distance*step, true
 		}
-		if i += step; i == t.interval {
+		i += step
+		if i == t.interval {
 			i = 0
 		} else if i < 0 {
 			i = t.interval - 1

@@ -46,7 +46,8 @@ func (e *level) allocate(p *port) {
 }
 
 func (e *level) granted(l *lane) {
-	if l.starved = sim.Never; e.Blame == nil {
+	l.starved = sim.Never
+	if e.Blame == nil {
 		return
 	}
 	othersReady := sim.Never

@@ -108,7 +108,8 @@ func (e *level) arrive(l *lane) {
 		return
 	}
 	l.buffer.Push(s)
-	if l.fill += s.size(); l.fill > l.port.Buffer {
+	l.fill += s.size()
+	if l.fill > l.port.Buffer {
 		e.Engine.Fail(errOverflow)
 	}
 	if l.port.StopAt != 0 && l.fill >= l.port.StopAt && !l.saidStop {
@@ -125,7 +126,8 @@ func (e *level) offerFront(l *lane) {
 	s := l.buffer.At(0)
 	if l.wants == nil {
 		at := max(s.start, l.frontFree, e.Engine.Now())
-		if l.wants = new(e.Route(e.Neighbour(l.port.id), s.packet, at)); l.wants.Port == routing.Nowhere {
+		l.wants = new(e.Route(e.Neighbour(l.port.id), s.packet, at))
+		if l.wants.Port == routing.Nowhere {
 			e.drop(l, s.packet, at)
 			return
 		}
@@ -180,7 +182,8 @@ func (e *level) send(l *lane) {
 	if e.Blame != nil {
 		e.record(l, end, isTail)
 	}
-	if l.starved = sim.Never; l.from != nil {
+	l.starved = sim.Never
+	if l.from != nil {
 		e.drain(l.from, p.wireFree, end, isTail)
 	}
 	if p.StopAt == 0 {

@@ -19,7 +19,8 @@ func (e *level) drop(l *lane, packet *network.Packet, at sim.Time) {
 		}
 	}
 	if wasAtFront {
-		if l.wants, l.granted, l.frontFree = nil, false, at; l.buffer.Len() > 0 {
+		l.wants, l.granted, l.frontFree = nil, false, at
+		if l.buffer.Len() > 0 {
 			e.offerFront(l)
 		}
 	}

@@ -191,7 +191,8 @@ func (e *level) mayEnd(id int32) {
 	if f.due != e.engine.Now() {
 		return // An earlier end overtook this one.
 	}
-	if f.due = sim.Never; f.end > e.engine.Now() {
+	f.due = sim.Never
+	if f.end > e.engine.Now() {
 		e.await(id)
 		return
 	}

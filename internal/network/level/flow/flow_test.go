@@ -71,7 +71,8 @@ func solveByTheBook(f *network.Fabric, all []*transfer) {
 			next = min(next, now+t.left/rate)
 		}
 		for t, rate := range rates {
-			if t.left -= rate * (next - now); t.left < 1e-6 {
+			t.left -= rate * (next - now)
+			if t.left < 1e-6 {
 				t.end = next + t.lag
 			}
 		}
@@ -102,7 +103,8 @@ func TestEveryFlowEndsWhenTheTextbookSolverSays(t *testing.T) {
 			for _, port := range m.ports {
 				m.lag += f.Link[port].Latency.Seconds()
 			}
-			if m.begin, m.left = at.Seconds(), float64(m.Bytes); sharing == "simgrid" {
+			m.begin, m.left = at.Seconds(), float64(m.Bytes)
+			if sharing == "simgrid" {
 				m.begin, m.weight, m.lag = m.begin+m.lag, 1/m.lag, 0
 			}
 			all[i] = m

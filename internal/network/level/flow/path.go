@@ -56,7 +56,8 @@ func (e *level) routeOf(m *network.Message) []routing.Hop {
 	if m.Route != nil {
 		return m.Route
 	}
-	if e.route = e.route[:0]; e.zoned != nil {
+	e.route = e.route[:0]
+	if e.zoned != nil {
 		var err error
 		e.route, err = e.zoned.AppendRoute(e.route, m.Src, m.Dst)
 		e.engine.Fail(err)
@@ -142,7 +143,8 @@ func (e *level) entry(planned *flow) int32 {
 	}
 	id, f := e.spare, &e.flows[e.spare]
 	planned.firstSeat, planned.entries, planned.room = f.firstSeat, int32(len(e.path)), f.room
-	if e.spare, *f = f.nextSpare, *planned; f.room < f.entries {
+	e.spare, *f = f.nextSpare, *planned
+	if f.room < f.entries {
 		e.longest = max(e.longest, f.entries)
 		f.firstSeat, f.room, e.entries = int32(len(e.entries)), e.longest, extend(e.entries, int(e.longest))
 	}

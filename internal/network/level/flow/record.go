@@ -69,7 +69,8 @@ func (e *level) redraw(f *flow) {
 			lane := e.fabric.Lane(entry.link, 0)
 			span := timeline.Span{Lane: lane, Kind: timeline.Moving, Start: mark.drawn, End: e.engine.Now(), Cause: lane, Subject: subjectOf(&e.flows[e.entries[l.first].flow])}
 			if users := e.usersOf(l); users > 1 {
-				if span.Label = units.Count(users, "flow"); l.load > e.sortOf(entry.link).capacity*(1-1e-6) {
+				span.Label = units.Count(users, "flow")
+				if l.load > e.sortOf(entry.link).capacity*(1-1e-6) {
 					span.Kind = timeline.Wanted
 				}
 			}

@@ -97,12 +97,14 @@ func (s *solver) remove(f *flow) {
 	for i := f.firstSeat; i < f.firstSeat+f.entries; i++ {
 		leaving := s.entries[i]
 		l := &s.links[leaving.link]
-		if s.entries[leaving.after].before = leaving.before; leaving.before == 0 {
+		s.entries[leaving.after].before = leaving.before
+		if leaving.before == 0 {
 			l.first = leaving.after
 		} else {
 			s.entries[leaving.before].after = leaving.after
 		}
-		if l.load -= float64(f.rate * s.useOf(f, i-f.firstSeat)); l.first == 0 {
+		l.load -= float64(f.rate * s.useOf(f, i-f.firstSeat))
+		if l.first == 0 {
 			l.load, l.level = 0, math.Inf(1)
 		}
 		s.check(leaving.link)
@@ -124,11 +126,13 @@ func (s *solver) setLevel(id int32, level float64, by int32) {
 	f := &s.flows[id]
 	rate := float64(f.weight * level)
 	for i, entry := range s.seatsOf(f) {
-		if s.links[entry.link].load += float64((rate - f.rate) * s.useOf(f, int32(i))); entry.link != by {
+		s.links[entry.link].load += float64((rate - f.rate) * s.useOf(f, int32(i)))
+		if entry.link != by {
 			s.check(entry.link)
 		}
 	}
-	if f.rate = rate; !f.hasChanged {
+	f.rate = rate
+	if !f.hasChanged {
 		f.hasChanged, s.changed = true, append(s.changed, id)
 	}
 }

@@ -68,7 +68,8 @@ func (n *Network) enqueue(value job, through *gate) {
 	for *at != nil && j.follows(*at) {
 		at = &(*at).next
 	}
-	if j.next, *at = *at, j; j.next == nil {
+	j.next, *at = *at, j
+	if j.next == nil {
 		l.last = j
 	}
 	n.look(j.core)
@@ -116,7 +117,8 @@ func (n *Network) wake(id int32) {
 	if c.wakes != n.runtime.Now() {
 		return // It has found work since.
 	}
-	if c.wakes = sim.Never; c.current != nil {
+	c.wakes = sim.Never
+	if c.current != nil {
 		n.end(c)
 	}
 	n.look(id)

@@ -53,7 +53,8 @@ func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
 	tell(m, network.Begun)
 	n.close(through, m)
 	_, left := n.runtime.Reserve(c.Resource, p.Overhead+j.duration, sending)
-	if c.free = left; p.ByteOverhead > 0 {
+	c.free = left
+	if p.ByteOverhead > 0 {
 		_, c.free = n.runtime.Reserve(c.Resource, ForBytes(m.Bytes, p.ByteOverhead), sending)
 	}
 	// Whatever the noise, and even with no latency, a message must have departed before it has arrived.
@@ -86,7 +87,8 @@ func (n *Network) close(g *gate, m *network.Message) {
 	if isMemory {
 		closed = ForBytes(m.Bytes, n.memoryGap)
 	}
-	if g.free = now + closed; !n.Records() {
+	g.free = now + closed
+	if !n.Records() {
 		return
 	}
 	port := n.endOf(m, m.Src)
@@ -106,7 +108,8 @@ func (n *Network) close(g *gate, m *network.Message) {
 func (n *Network) end(c *core) {
 	j := *c.current
 	n.jobs.Put(c.current)
-	if c.current = nil; n.Records() {
+	c.current = nil
+	if n.Records() {
 		n.runtime.Tracer.Resume(c.cause)
 	}
 	switch m := j.message; {

@@ -131,7 +131,8 @@ func (n *Network) submit(j job, through *gate) {
 		n.addCores(missing)
 	}
 	c := &n.cores[j.core]
-	if j.ready, j.cause, j.ticket = n.runtime.Now(), n.runtime.Tracer.Current(), c.heir; c.free != j.ready || c.heir == 0 {
+	j.ready, j.cause, j.ticket = n.runtime.Now(), n.runtime.Tracer.Current(), c.heir
+	if c.free != j.ready || c.heir == 0 {
 		j.ticket = n.Draw()
 	}
 	n.enqueue(j, through)

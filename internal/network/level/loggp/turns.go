@@ -59,7 +59,8 @@ func (t *Turns) sort() {
 	for _, turn := range t.Due {
 		least, most = min(least, turn.Ticket), max(most, turn.Ticket)
 	}
-	if t.order = slices.Grow(t.order[:0], len(t.Due))[:len(t.Due)]; most-least > 8*uint64(len(t.Due)) {
+	t.order = slices.Grow(t.order[:0], len(t.Due))[:len(t.Due)]
+	if most-least > 8*uint64(len(t.Due)) {
 		for i := range t.order {
 			t.order[i] = int32(i)
 		}

@@ -76,7 +76,8 @@ func (c *credit) streamsFrom(bytes int64, pace sim.Pace) sim.Time {
 	for i := 0; covered < bytes; i++ {
 		used := min(r.bytes, bytes-covered)
 		from = max(from, r.start-pace.For(covered), r.start+r.trickle.For(used)-pace.For(covered+used))
-		if covered += used; covered == bytes {
+		covered += used
+		if covered == bytes {
 			break
 		}
 		if c.later == nil || i == c.later.Len() {

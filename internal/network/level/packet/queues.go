@@ -28,7 +28,8 @@ type buffer struct {
 
 // enter reports whether the packet is at the front at once.
 func (b *buffer) enter(p *packet) bool {
-	switch p.next = nil; {
+	p.next = nil
+	switch {
 	case b.free != sim.Never:
 		p.ready, b.free = max(p.ready, b.free), sim.Never
 		return true

@@ -108,7 +108,8 @@ func (n *runs) choose(port, _ int32) {
 		}
 		l.from = &n.links[l.holder.Came]
 	}
-	if l.unsent = l.holder.Bytes; n.blame != nil {
+	l.unsent = l.holder.Bytes
+	if n.blame != nil {
 		n.blame.Granted(port, &l.holder.Packet, now, l.requests.earliest(everyChannel))
 	}
 	n.advance(l)
@@ -190,7 +191,8 @@ func (n *runs) request(came *link, p *packet) {
 		}
 		l := &n.links[port]
 		n.prefetched = l.credit.bytes
-		if l.requests.add(p); l.holder == nil {
+		l.requests.add(p)
+		if l.holder == nil {
 			n.wake(l, max(p.ready, l.clock))
 		}
 		return

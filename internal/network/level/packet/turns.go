@@ -95,7 +95,8 @@ func (n *turns) Send(m *network.Message) {
 }
 
 func (n *turns) wake(o *port, at sim.Time) {
-	if at = max(at, o.clock); at < o.due {
+	at = max(at, o.clock)
+	if at < o.due {
 		o.due = at
 		n.Engine.At(at, n.choosing, o.id, 0)
 	}
@@ -152,7 +153,8 @@ func (n *turns) allocate(o *port, now sim.Time) {
 }
 
 func (n *turns) granted(l *lane, now sim.Time) {
-	if l.free = max(now, l.port.clock); n.Blame != nil {
+	l.free = max(now, l.port.clock)
+	if n.Blame != nil {
 		n.Blame.Granted(n.number(l.port.id, l), &l.holder.Packet, now, l.port.requests.earliest(everyChannel))
 	}
 }
@@ -189,7 +191,8 @@ func (n *turns) serve(o *port, now sim.Time) sim.Time {
 		start := max(o.clock, l.credit.streamsFrom(bytes, o.wire.pace))
 		if l.from != nil && start != sim.Never {
 			var yields bool
-			if start, yields = l.from.supplies(start, now); yields {
+			start, yields = l.from.supplies(start, now)
+			if yields {
 				next = now
 				continue
 			}
@@ -218,7 +221,8 @@ func (l *lane) supplies(earliest, now sim.Time) (start sim.Time, yields bool) {
 	if start <= input.inputFree && now < input.inputFree && input.lastRead != l {
 		input.contested = true
 	}
-	if start = max(start, input.inputFree); start <= now && input.contested && input.lastRead == l {
+	start = max(start, input.inputFree)
+	if start <= now && input.contested && input.lastRead == l {
 		input.contested = false
 		return start, true
 	}
@@ -245,7 +249,8 @@ func (n *turns) send(l *lane, bytes int64, now sim.Time) {
 		n.refund(from, run{bytes, now + behind.wire.creditDelay, o.wire.pace})
 	}
 	n.deliver(l, p, piece{now + o.wire.delay, end + o.wire.delay, p, bytes})
-	if l.sent, l.free = l.sent+bytes, end; l.sent == p.Bytes {
+	l.sent, l.free = l.sent+bytes, end
+	if l.sent == p.Bytes {
 		n.release(l, p, end)
 	}
 }
@@ -301,7 +306,8 @@ func (n *turns) request(came *lane, p *packet) {
 
 func (n *turns) release(l *lane, p *packet, end sim.Time) {
 	o := l.port
-	if l.holder, o.held = nil, o.held&^(1<<l.channel); n.Blame != nil {
+	l.holder, o.held = nil, o.held&^(1<<l.channel)
+	if n.Blame != nil {
 		came := int32(-1)
 		if l.from != nil {
 			came = n.number(l.from.port.id, l.from)

@@ -106,7 +106,8 @@ func Monitor(runtime *sched.Runtime, net network.Network, f *network.Fabric, spe
 	m := newMapper(runtime, net, f, spec)
 	m.home, m.chart = start.Chart.Home, start.Chart
 	m.waking = runtime.OnAct(func(_, _ int32) {
-		if m.asleep = !runtime.IsBusy(); !m.asleep {
+		m.asleep = !runtime.IsBusy()
+		if !m.asleep {
 			m.explore()
 		}
 	})

@@ -43,7 +43,8 @@ func TestTheMapperRecoversRandomCablings(t *testing.T) {
 		for src := range g.Ends {
 			for dst := range g.Ends {
 				route := routing.Walk(g, start.Routes, routing.Header{Src: src, Dst: dst})
-				if dependencies.AddRoute(route); g.Neighbour(route[len(route)-1].Port) != dst {
+				dependencies.AddRoute(route)
+				if g.Neighbour(route[len(route)-1].Port) != dst {
 					t.Fatalf("seed %d: the route from %d misses %d", seed, src, dst)
 				}
 			}

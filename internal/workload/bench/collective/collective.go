@@ -29,8 +29,10 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	for s.call.Op.String() != s.Op {
 		s.call.Op++
 	}
-	if s.algorithms = m.MPI.Collectives; s.Op != "barrier" {
-		if s.call.Bytes = int64(s.Bytes); !s.Has("size") {
+	s.algorithms = m.MPI.Collectives
+	if s.Op != "barrier" {
+		s.call.Bytes = int64(s.Bytes)
+		if !s.Has("size") {
 			return workload.Demand{}, s.At().Errorf(`%s needs "size"`, s.Op).Hint("add size: 64 KiB")
 		}
 	}

@@ -38,7 +38,8 @@ func (h *histogram) meanSeconds() float64 { return h.sum / float64(h.count) / fl
 func (h *histogram) quantile(share float64) sim.Time {
 	needed := int64(math.Ceil(share * float64(h.count)))
 	for _, b := range h.bins {
-		if needed -= b.count; needed <= 0 {
+		needed -= b.count
+		if needed <= 0 {
 			return b.largest
 		}
 	}

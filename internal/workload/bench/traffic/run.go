@@ -90,7 +90,8 @@ func (r *run) create(host int32) {
 	if s.partner == anyHost {
 		m.Dst = r.draw(host, &s.random)
 	}
-	if s.undelivered++; s.undelivered < mostUndelivered {
+	s.undelivered++
+	if s.undelivered < mostUndelivered {
 		r.scheduleNext(host)
 	} else {
 		m.Wants = network.Departed

@@ -53,7 +53,8 @@ func (s *Spec) derive(f *network.Fabric) (config.Map[[]tables.Role], error) {
 		if err != nil {
 			return nil, err
 		}
-		if placed[stage.Name] = stage; stage.Source == nil {
+		placed[stage.Name] = stage
+		if stage.Source == nil {
 			stage.takeFrom(placed[stage.From.Value])
 		}
 		if err := stage.sizeOutputs(); err != nil {

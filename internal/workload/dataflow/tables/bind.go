@@ -50,7 +50,8 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (w
 }
 
 func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
-	if s.fabric = f; f.Places != nil {
+	s.fabric = f
+	if f.Places != nil {
 		return s.At().Errorf("tables hold route words, which a network of zones has no switches for").Hint("use another kind of topology")
 	}
 	if err := f.NeedEveryEnd("this workload", s.At()); err != nil {

@@ -60,7 +60,8 @@ func (r *run) shares() (ofStation []float64, ofPiece map[*piece]float64) {
 				if !p.sends(number) {
 					continue
 				}
-				if ofPiece[p] += 1 / float64(cycle); !reached[p.to.id] {
+				ofPiece[p] += 1 / float64(cycle)
+				if !reached[p.to.id] {
 					reach(p.to)
 				}
 			}

@@ -156,7 +156,8 @@ func (b *binder) checkMemory() error {
 			if p.isLocal() {
 				continue
 			}
-			if largest = max(largest, p.Size); alwaysSent(p) {
+			largest = max(largest, p.Size)
+			if alwaysSent(p) {
 				together += p.Size
 			}
 		}

@@ -122,7 +122,8 @@ func (s *Spec) writeCSV(w io.Writer) error {
 		counts := map[string]int{}
 		add := func(st *station, table string, address *int64, size units.Bytes, rest ...string) {
 			row := []string{fileio.Cell(s.fabric.Name(st.host)), fileio.Cell(st.Name), table, strconv.Itoa(counts[table]), "", fmt.Sprintf("%d", size)}
-			if counts[table]++; address != nil {
+			counts[table]++
+			if address != nil {
 				row[4] = fmt.Sprintf("%#x", *address)
 			}
 			rows = append(rows, append(row, rest...))

@@ -55,7 +55,8 @@ func (r *run) retire(b *block) {
 		}
 	}
 	f.latency, f.void = max(f.latency, r.env.Now()-b.emitted), f.void || b.void
-	if f.sinksLeft--; f.sinksLeft > 0 {
+	f.sinksLeft--
+	if f.sinksLeft > 0 {
 		return
 	}
 	delete(r.retiring, b.number)

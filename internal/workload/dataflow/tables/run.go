@@ -101,7 +101,8 @@ func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
 		w.discard(b)
 		return false
 	}
-	if queue.Push(b); mustWait {
+	queue.Push(b)
+	if mustWait {
 		w.deepest = max(w.deepest, queue.Len())
 	}
 	return true
@@ -148,7 +149,8 @@ func (w *worker) collect(sent *block, m *network.Message) {
 	}
 	b.emitted, b.bytes, b.kept = min(b.emitted, sent.emitted), b.bytes+m.Bytes, b.kept+m.Kept
 	b.void = b.void || sent.void || m.Status.IsLoss()
-	if b.missing--; b.missing > 0 {
+	b.missing--
+	if b.missing > 0 {
 		return
 	}
 	delete(w.assembling, b.number)
@@ -163,7 +165,8 @@ func (w *worker) collect(sent *block, m *network.Message) {
 func (w *worker) process() {
 	for w.inbox.Len() > 0 && w.canBegin(*w.inbox.At(0)) {
 		b := w.inbox.Pop()
-		if w.vacate(b); w.core == nil {
+		w.vacate(b)
+		if w.core == nil {
 			w.passOn(b)
 			continue
 		}

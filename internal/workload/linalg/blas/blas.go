@@ -47,7 +47,8 @@ func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost 
 	env.Usage.Mark(usage.LinearAlgebra)
 	if a := env.Machine.Node.Accelerator; accel.CanMultiply(a) {
 		// Where nothing overlaps, rounds only add detail to a chart.
-		if l.driver = env.Cards.Driver(t.Host, onHost); l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
+		l.driver = env.Cards.Driver(t.Host, onHost)
+		if l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
 			l.few = 1
 		}
 		l.seat = accel.Seat{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}

@@ -68,7 +68,8 @@ func (r *run) multiply(t *sched.Task, _ int) {
 	library := blas.Open(t, r.env, &r.Products, 1, 1)
 	r.isOnCards = library.Multiply(t, 0, cpu.Work{Product: cpu.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}})
 	cores, cards := r.env.Peak(t.Core)*float64(1+t.Core.Helpers), library.CardsPeak()
-	if r.peak = max(cores, cards); r.HostHelps {
+	r.peak = max(cores, cards)
+	if r.HostHelps {
 		r.peak = cores + cards
 	}
 	if library.HasCards() && !r.isOnCards {

@@ -45,7 +45,8 @@ func (p *process) planDeparture(panel int) {
 	case !p.HideRows:
 		p.steps.add(step{kind: awaiting, count: int32(panel)})
 	case p.trial.Depth == 0:
-		if p.planBroadcast(&p.steps, panel, head); rest > 0 {
+		p.planBroadcast(&p.steps, panel, head)
+		if rest > 0 {
 			p.planBroadcast(p.fork(rowStrand), panel, rest)
 		}
 	default:
@@ -81,7 +82,8 @@ func (p *process) planBroadcast(a *agenda, panel int, bytes int64) {
 			}
 		}
 	default:
-		if a.receive(p.sourceIn(r)); r.me+1 < r.size && !p.startsARing(r.me+1, r.size) {
+		a.receive(p.sourceIn(r))
+		if r.me+1 < r.size && !p.startsARing(r.me+1, r.size) {
 			a.send(r.rank(r.me+1), bytes)
 		}
 	}

@@ -78,7 +78,8 @@ func (p *process) planUpdate(panel, from, to int) {
 	if p.HideColumns {
 		exposed = min(columns, p.trial.NB)
 	}
-	if p.planSwap(&p.steps, panel, exposed); exposed < columns {
+	p.planSwap(&p.steps, panel, exposed)
+	if exposed < columns {
 		p.planSwap(p.fork(columnStrand), panel, columns-exposed)
 		defer p.steps.join(columnStrand)
 	}

@@ -51,7 +51,8 @@ func (p *process) alongRow(panel int) ring {
 }
 
 func (r ring) rank(member int) int {
-	if member = (member + r.size) % r.size; r.skips && member > 0 {
+	member = (member + r.size) % r.size
+	if r.skips && member > 0 {
 		member++
 	}
 	return r.first + (r.root+member)%r.all*r.stride
@@ -84,7 +85,8 @@ func (r ring) spread(a *agenda, piece int64) {
 // step, so an aggregate has one exchange with each neighbour, between two meetings.
 func (r ring) roll(a *agenda, piece int64, aggregates bool) {
 	steps, rounds := r.size-1, r.size-1
-	if aggregates = aggregates && steps > 2; aggregates {
+	aggregates = aggregates && steps > 2
+	if aggregates {
 		r.meet(a)
 		rounds = 2
 	}

@@ -213,7 +213,8 @@ func (p *process) plan(t *sched.Task) bool {
 		if int(t.ID) < p.trial.P*p.trial.Q {
 			p.trial.peak += p.peak(t)
 		}
-		if p.trial = nil; p.number < len(p.trials) {
+		p.trial = nil
+		if p.number < len(p.trials) {
 			p.steps.add(step{kind: meeting, meeting: &p.between, count: int32(p.Size())})
 		}
 	default:
@@ -225,10 +226,12 @@ func (p *process) plan(t *sched.Task) bool {
 
 func (p *process) beginTrial(t *sched.Task) {
 	c, id := p.trials[p.number], int(t.ID)
-	if p.watch = (stopwatch{since: p.env.Now()}); p.library == nil {
+	p.watch = (stopwatch{since: p.env.Now()})
+	if p.library == nil {
 		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
 	}
-	if p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now(); c.rows == nil {
+	p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now()
+	if c.rows == nil {
 		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
 	}
 	p.row, p.column = p.placeInGrid(id, c.Case)

@@ -24,7 +24,8 @@ func TestASphereHasPlummersProfile(t *testing.T) {
 		testkit.Near(t, radii[int(mass*count)], plummerRadius/math.Sqrt(math.Pow(mass, -2.0/3)-1), 0.025, "the radius round %g of the mass", mass)
 	}
 	kinetic, _ := s.Energies()
-	if testkit.Near(t, kinetic, 0.25, 0.015, "kinetic energy"); centre.Square()+momentum.Square() > 1e-24 {
+	testkit.Near(t, kinetic, 0.25, 0.015, "kinetic energy")
+	if centre.Square()+momentum.Square() > 1e-24 {
 		t.Errorf("its centre is at %v, and moves at %v", centre, momentum)
 	}
 	if !slices.Equal(Plummer(9, 1), Plummer(9, 1)) || slices.Equal(Plummer(9, 1), Plummer(9, 2)) {
@@ -109,7 +110,8 @@ func TestNoListOpensWhatItsDomainWasNotSent(t *testing.T) {
 		domain := Span{First: rapid.Int32Range(0, count-1).Draw(t, "first")}
 		domain.End = rapid.Int32Range(domain.First+1, count).Draw(t, "end")
 		var sent []int32
-		if tree.Essential(domain, func(first int32) { sent = append(sent, first) }); !slices.IsSorted(sent) {
+		tree.Essential(domain, func(first int32) { sent = append(sent, first) })
+		if !slices.IsSorted(sent) {
 			t.Fatalf("out of order: %v", sent)
 		}
 		need := func(first int32) {
@@ -127,11 +129,13 @@ func TestNoListOpensWhatItsDomainWasNotSent(t *testing.T) {
 		for _, g := range tree.Groups {
 			for i, b := int32(0), tree.boxOf(g); g.overlaps(domain) && int(i) < len(tree.cells); {
 				c := &tree.cells[i]
-				if need(c.First); !b.opens(c) {
+				need(c.First)
+				if !b.opens(c) {
 					i = c.next
 					continue
 				}
-				if i++; i == c.next {
+				i++
+				if i == c.next {
 					for p := c.First; p < c.End; p++ {
 						need(p)
 					}

@@ -58,7 +58,8 @@ func PlummerVelocities(particles []Particle, seed uint64) []Vector {
 func inBall(rng *sim.Random) (v Vector, square float64) {
 	for {
 		v = Vector{-1, -1, -1}.Plus(2, Vector{rng.Fraction(), rng.Fraction(), rng.Fraction()})
-		if square = v.Square(); square < 1 {
+		square = v.Square()
+		if square < 1 {
 			return v, square
 		}
 	}

@@ -40,7 +40,8 @@ type List struct {
 // Walk finds a group's list. Unless words is nil, the entries replace what it holds.
 func (t *Tree) Walk(group Span, words *[]float64) (l List) {
 	addParticles := func(s Span) {
-		if l.Entries += s.Count(); words != nil {
+		l.Entries += s.Count()
+		if words != nil {
 			for i := s.First; i < s.End; i++ {
 				*words = t.Particles[i].AppendTo(*words)
 			}
@@ -56,7 +57,8 @@ func (t *Tree) Walk(group Span, words *[]float64) (l List) {
 		switch {
 		case c.Span == group:
 		case !b.opens(c):
-			if l.Entries++; words != nil {
+			l.Entries++
+			if words != nil {
 				*words = c.AppendTo(*words)
 			}
 		case c.next == i+1:

@@ -71,7 +71,8 @@ func (r leanRun) Finish() (workload.Outcome, error) {
 	r.env.Usage.Mark(usage.Cores)
 	r.env.Usage.Mark(usage.Work)
 	r.env.Usage.Mark(usage.Placement)
-	if r.env.LargestMessage = r.LargestMessage; ends == nil {
+	r.env.LargestMessage = r.LargestMessage
+	if ends == nil {
 		return workload.Outcome{}, workload.ErrNotPlain
 	}
 	return workload.Outcome{Ends: ends, Messages: r.Messages, Bytes: r.Bytes, Metrics: map[string]float64{}}, nil
@@ -114,7 +115,8 @@ func (p *player) Ended(t *sched.Task, op int) {
 func (p *player) release(t *sched.Task, op int, atStart bool) {
 	for _, e := range p.rank.EdgesFrom(op) {
 		if e.FromStart() == atStart {
-			if p.met[e.To()]++; p.met[e.To()] == p.rank.Ops[e.To()].Waits {
+			p.met[e.To()]++
+			if p.met[e.To()] == p.rank.Ops[e.To()].Waits {
 				p.ready = append(p.ready, int32(e.To()))
 			}
 		}

@@ -139,17 +139,20 @@ func (r *dryRun) begin(rank int, a *actor, e *mpitrace.Event) (n need) {
 		}
 	case e.Kind == mpitrace.Receive || e.Kind == mpitrace.Probe:
 		f := r.post(channel{int32(e.Peer), int32(rank), int32(e.Comm), int32(e.Tag)}, e.Kind)
-		if n = (need{&f.sent, f.posted.count, 0}); e.Kind == mpitrace.Probe {
+		n = (need{&f.sent, f.posted.count, 0})
+		if e.Kind == mpitrace.Probe {
 			n.least++
 		}
 	case e.Kind == mpitrace.Collective || e.Kind == mpitrace.Setup:
 		// A correct program allows for any collective to wait for all.
 		m := meeting{e.Comm, a.collectives[e.Comm]}
-		if a.collectives[e.Comm]++; r.meetings[m] == nil {
+		a.collectives[e.Comm]++
+		if r.meetings[m] == nil {
 			r.meetings[m] = new(counter)
 		}
 		n = need{r.meetings[m], r.CommSize(e.Comm), 0}
-		if n.count++; n.count == n.least {
+		n.count++
+		if n.count == n.least {
 			r.wake(n.counter)
 			delete(r.meetings, m)
 		}
@@ -172,7 +175,8 @@ func (r *dryRun) post(c channel, kind mpitrace.Kind) *flow {
 		side = &f.posted
 	}
 	side.count++
-	if r.wake(side); f.sent.count == f.posted.count && f.sent.count >= f.probed {
+	r.wake(side)
+	if f.sent.count == f.posted.count && f.sent.count >= f.probed {
 		delete(r.channels, c)
 	}
 	return f

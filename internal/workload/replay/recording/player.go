@@ -142,7 +142,8 @@ func (p *player) enter(phase int) {
 
 func (p *player) count(e *mpitrace.Event) {
 	for _, share := range [...]*workload.Share{&p.sites[e.Site], p.phase} {
-		if share.Bytes += e.Given(); !e.Continues {
+		share.Bytes += e.Given()
+		if !e.Continues {
 			share.Calls++
 		}
 	}

@@ -40,7 +40,8 @@ type program struct {
 func (p program) file(t *testing.T) string {
 	h := NewHeader(len(p.ranks))
 	h.Sites, h.Comms, h.Incomplete = []Site{{Call: "MPI_A", Place: "a.c:1"}, {Call: "MPI_B"}}, append(h.Comms, []int32{1, 0}), p.incomplete
-	if h.Wildcards = p.wildcards; p.tests {
+	h.Wildcards = p.wildcards
+	if p.tests {
 		h.Sites[1] = Site{Call: "MPI_Test", Spins: p.spins}
 	}
 	var out bytes.Buffer

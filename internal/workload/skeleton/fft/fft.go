@@ -44,11 +44,13 @@ func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
 	}
-	if s.width = 1; s.Cut == "pencil" {
+	s.width = 1
+	if s.Cut == "pencil" {
 		s.width = topology.Factor(s.Size(), 2)[0]
 	}
 	// Each dimension is whole while it is transformed, and the other two are cut. So slabs never cut the first.
-	if s.rows = s.Size() / s.width; s.width > min(s.Points[0], s.Points[1]) || s.rows > min(s.Points[1], s.Points[2]) {
+	s.rows = s.Size() / s.width
+	if s.width > min(s.Points[0], s.Points[1]) || s.rows > min(s.Points[1], s.Points[2]) {
 		return s.At("grid").Errorf("a grid of %v points cannot be cut into %d by %d %ss", s.Points, s.width, s.rows, s.Cut).
 			Hint("it needs at least %v: use a larger grid, fewer ranks, or pencils", []int{s.width, max(s.width, s.rows), s.rows})
 	}

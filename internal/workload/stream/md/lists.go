@@ -50,13 +50,15 @@ func (s *Spec) newLists(box *water.Box, pairs []water.Pair, owned [][]int32) *li
 		}
 	}
 	for i, p := range pairs {
-		if p.I, p.J = recordOf[p.I], recordOf[p.J]; p.I > p.J || p.I == p.J && p.Image < water.NoShift {
+		p.I, p.J = recordOf[p.I], recordOf[p.J]
+		if p.I > p.J || p.I == p.J && p.Image < water.NoShift {
 			p = reversed(p)
 		}
 		pairs[i] = p
 	}
 	slices.SortFunc(pairs, func(a, b water.Pair) int { return cmp.Or(int(a.I-b.I), int(a.Image)-int(b.Image), int(a.J-b.J)) })
-	switch pairs = slices.Compact(pairs); s.Variant {
+	pairs = slices.Compact(pairs)
+	switch s.Variant {
 	case fixed:
 		l.forCentre = s.Neighbours
 		fallthrough

@@ -61,7 +61,8 @@ func (r run) Finish() (workload.Outcome, error) {
 	s := r.spec
 	hosts := s.HostsNeeded()
 	outcome.Metrics = map[string]float64{"pairs": s.pairs}
-	if maps.Copy(outcome.Metrics, s.energies); stream.IsOnCore(s.node) {
+	maps.Copy(outcome.Metrics, s.energies)
+	if stream.IsOnCore(s.node) {
 		stream.AddUsefulRate(&outcome, r.env, s.profile.Useful, hosts)
 		return outcome, err
 	}

@@ -130,7 +130,8 @@ func (g *grid) index(cell [3]int) int { return cell[0] + g.counts[0]*(cell[1]+g.
 func (g *grid) beside(cell [3]int, direction uint8) ([3]int, uint8) {
 	image, weights := NoShift, [3]int{1, 3, 9}
 	for axis, step := range Steps(direction) {
-		if cell[axis] += step; cell[axis] < 0 || cell[axis] == g.counts[axis] {
+		cell[axis] += step
+		if cell[axis] < 0 || cell[axis] == g.counts[axis] {
 			cell[axis] -= step * g.counts[axis]
 			image -= step * weights[axis]
 		}

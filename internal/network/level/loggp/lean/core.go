@@ -119,10 +119,12 @@ func (r *Run) wake(id, _ int32) {
 	if c.wakes != r.engine.Now() {
 		return
 	}
-	if c.wakes = sim.Never; c.current != 0 {
+	c.wakes = sim.Never
+	if c.current != 0 {
 		r.end(c)
 	}
-	if r.look(id, c); len(r.notices) > 0 {
+	r.look(id, c)
+	if len(r.notices) > 0 {
 		r.tell()
 	}
 }
@@ -165,17 +167,20 @@ func (r *Run) begin(id int32, ticket uint64) {
 func (r *Run) end(c *rank) {
 	i := c.current
 	j := &r.jobs[i]
-	switch c.current = 0; c.line {
+	c.current = 0
+	switch c.line {
 	case calcs:
 		r.ended(j.source, j.op)
 		r.free(i)
 	case arrivals:
-		if j.isDelivered = true; j.receive != none {
+		j.isDelivered = true
+		if j.receive != none {
 			r.endReceive(i)
 		}
 	default:
 		limit := r.machine.EagerLimit
-		if j.hasLeft = true; limit == nil || j.amount <= int64(*limit) || j.receive != none {
+		j.hasLeft = true
+		if limit == nil || j.amount <= int64(*limit) || j.receive != none {
 			r.endSend(j)
 		}
 	}

@@ -37,7 +37,8 @@ func (r *Run) newJob() (int32, *job) {
 func (r *Run) free(i int32) { r.jobs[i].next, r.unused = r.unused, i }
 
 func (r *Run) append(l *list, i int32) {
-	if r.jobs[i].next = 0; l.first == 0 {
+	r.jobs[i].next = 0
+	if l.first == 0 {
 		l.first = i
 	} else {
 		r.jobs[l.last].next = i
@@ -74,7 +75,8 @@ func (r *Run) post(id int32, block *goal.Rank, receive int32) {
 		}
 	}
 	i := c.opsBefore + receive + 1
-	if r.marks[i] = 0; c.posted.first == 0 {
+	r.marks[i] = 0
+	if c.posted.first == 0 {
 		c.posted.first = i
 	} else {
 		r.marks[c.posted.last] = i
@@ -98,7 +100,8 @@ func (r *Run) present(id int32, c *rank, message int32) {
 
 // remove takes out the member between two others, of which the first has a link.
 func (l *list) remove(before int32, link *int32, after int32) {
-	if *link = after; before == 0 {
+	*link = after
+	if before == 0 {
 		l.first = after
 	}
 	if after == 0 {
@@ -108,7 +111,8 @@ func (l *list) remove(before int32, link *int32, after int32) {
 
 func (r *Run) match(message, receive int32) {
 	m := &r.jobs[message]
-	if m.receive = receive; m.hasLeft {
+	m.receive = receive
+	if m.hasLeft {
 		r.endSend(m)
 	}
 	if m.isDelivered {

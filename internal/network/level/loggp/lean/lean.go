@@ -97,7 +97,8 @@ func (r *Run) tell() {
 	for end := len(r.notices) + sched.LongestChain; r.heard < min(end, len(r.notices)); r.heard++ {
 		r.hear(r.notices[r.heard])
 	}
-	if r.isTelling = r.heard < len(r.notices); r.isTelling {
+	r.isTelling = r.heard < len(r.notices)
+	if r.isTelling {
 		r.engine.At(r.engine.Now(), r.telling, 0, 0)
 	} else {
 		r.notices, r.heard = r.notices[:0], 0
