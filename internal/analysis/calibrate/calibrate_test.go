@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -174,7 +173,7 @@ func commandIn(t *testing.T, manual, output string) (request Request) {
 
 func TestTheBuiltInMachinesAreWhatTheManualsCommandsFit(t *testing.T) {
 	t.Chdir(testkit.Root())
-	manual, err := os.ReadFile(filepath.Join("docs/guides/calibrating.md"))
+	manual, err := os.ReadFile("docs/guides/calibrating.md")
 	if err != nil {
 		t.Fatal(err)
 	}
