@@ -26,7 +26,7 @@ type Blame struct {
 	keepsTrails bool
 	tracer      *timeline.Tracer
 	channels    []channel
-	senders     []sender
+	senders     []SenderTime
 	// behind holds, for each channel, whom the heads that queue behind the front of its buffer have waited for.
 	behind []history
 	// occupancies is nil unless spans are drawn.
@@ -48,17 +48,17 @@ type channel struct {
 }
 
 // A sender sums its interface's time in start-up, held back at all, and held back by other flows.
-type sender struct {
-	startup, stalled, blocked sim.Time
+type SenderTime struct {
+	Startup, Stalled, Blocked sim.Time
 	// blockedBy is the latest port at which that started.
-	blockedBy int32
+	BlockedBy int32
 }
 
 func newBlame(f *Fabric, r *timeline.Tracer) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: newPortStats(f, r),
-		channels: make([]channel, count), behind: make([]history, count), senders: make([]sender, f.Ends),
+		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: NewPortStats(f, r),
+		channels: make([]channel, count), behind: make([]history, count), senders: make([]SenderTime, f.Ends),
 	}
 	if r.Spans != nil {
 		b.occupancies = slices.Repeat([]occupancy{{end: sim.Never}}, count)
@@ -107,7 +107,7 @@ func (c *channel) close(id int32, until sim.Time) {
 func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
 	c, oldest := &b.channels[id], now
 	if port := b.port(id); port < b.hosts {
-		b.senders[port].startup += b.fabric.Startup
+		b.senders[port].Startup += b.fabric.Startup
 		c.carried += p.Bytes
 	} else {
 		b.channels[p.Came].drainedBy, oldest = id, min(othersReady, p.front)
@@ -134,9 +134,9 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 	b.waitFor(c.drainedBy, from-creditDelay, to-creditDelay, func(start sim.Time, s segment) {
 		if port < b.hosts {
 			host := &b.senders[port]
-			host.stalled += s.end - start
+			host.Stalled += s.end - start
 			if s.flow != c.flow {
-				host.blocked, host.blockedBy = host.blocked+s.end-start, b.port(s.root)
+				host.Blocked, host.BlockedBy = host.Blocked+s.end-start, b.port(s.root)
 			}
 		}
 		s.end += creditDelay
@@ -183,7 +183,7 @@ func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
 	if port < b.hosts {
 		t.sender = b.senders[port]
 		if p.first {
-			b.SenderQueue += (at - p.message.delays.sent - b.fabric.Startup).Seconds()
+			b.SenderQueue += (at - p.message.Delays.Sent - b.fabric.Startup).Seconds()
 		}
 	} else if at > p.front {
 		b.waitFor(id, p.front, at, p.charge)

@@ -22,7 +22,7 @@ type MessageEndpoints struct {
 func NewMessageEndpoints(engine *sim.Engine, f *Fabric, r *timeline.Tracer) *MessageEndpoints {
 	c := &MessageEndpoints{notifier: newNotifier(engine, r, f), Connections: make(Connections, f.Ends), Used: new(usage.Set)}
 	if r != nil {
-		c.PortStats = new(newPortStats(f, r))
+		c.PortStats = new(NewPortStats(f, r))
 	}
 	return c
 }
@@ -63,7 +63,7 @@ func (c *MessageEndpoints) Begin(m *Message) {
 // Leaves is for a message whose turn at its sender has come.
 func (c *MessageEndpoints) Leaves(m *Message) {
 	if c.Records() {
-		c.SenderQueue += (c.engine.Now() - m.delays.sent).Seconds()
+		c.SenderQueue += (c.engine.Now() - m.Delays.Sent).Seconds()
 	}
 }
 
@@ -77,15 +77,15 @@ func (c *MessageEndpoints) Tell(m *Message, notice Notice, at sim.Time) {
 
 // Account says how much of a recorded message's time is start-up, and how much it has lost to others.
 func (c *MessageEndpoints) Account(m *Message, startup, lost sim.Time) {
-	m.delays.departure = sender{startup: startup, blocked: lost}
-	m.delays.arrival = m.delays.departure
+	m.Delays.Departure = SenderTime{Startup: startup, Blocked: lost}
+	m.Delays.Arrival = m.Delays.Departure
 }
 
 // AccountArrival says how much a recorded message has lost to others after it left its sender.
-func (c *MessageEndpoints) AccountArrival(m *Message, lost sim.Time) { m.delays.arrival.blocked = lost }
+func (c *MessageEndpoints) AccountArrival(m *Message, lost sim.Time) { m.Delays.Arrival.Blocked = lost }
 
 // Charge blames a port, and a flow on it, for the seconds that a message has lost there.
 func (c *MessageEndpoints) Charge(m *Message, port int32, seconds float64, holder timeline.Flow) {
-	m.delays.heldBy.Add(port)
-	c.add(wait{seconds, port, false, holder, timeline.Flow{Src: m.Src, Dst: m.Dst}})
+	m.Delays.HeldBy.Add(port)
+	c.Add(Wait{seconds, port, false, holder, timeline.Flow{Src: m.Src, Dst: m.Dst}})
 }

@@ -10,7 +10,7 @@ type packetDelays struct {
 	charges []charge
 	reached sim.Time
 	// sender is its interface's account when its head left.
-	sender sender
+	sender SenderTime
 	// trail lists the ports that its head has left, and left counts those that its tail has.
 	trail []stay
 	left  int
@@ -30,20 +30,20 @@ type charge struct {
 }
 
 // A story is what the critical path needs of one message.
-type messageDelays struct {
-	cause  *timeline.PathStep
-	sent   sim.Time
-	before sender
+type Delays struct {
+	Cause  *timeline.PathStep
+	Sent   sim.Time
+	Before SenderTime
 	// departure and arrival are its own account until each.
-	departure, arrival sender
+	Departure, Arrival SenderTime
 	// heldBy is empty unless another flow has held it up.
-	heldBy timeline.Ports
+	HeldBy timeline.Ports
 }
 
 func (p *Packet) Flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
 
-func (s sender) since(earlier sender) sender {
-	return sender{s.startup - earlier.startup, s.stalled - earlier.stalled, s.blocked - earlier.blocked, s.blockedBy}
+func (s SenderTime) Since(earlier SenderTime) SenderTime {
+	return SenderTime{s.Startup - earlier.Startup, s.Stalled - earlier.Stalled, s.Blocked - earlier.Blocked, s.BlockedBy}
 }
 
 func (b *Blame) beginDelays(p *Packet) {
@@ -66,7 +66,7 @@ func (p *Packet) charge(start sim.Time, s segment) {
 // landed settles a packet's account. Its head has waited; and its tail may have fallen behind as well.
 func (b *Blame) landed(p *Packet, at sim.Time) {
 	t := p.delays
-	slowest := b.fabric.slowest
+	slowest := b.fabric.Slowest
 	if !b.fabric.Uniform {
 		slowest = 0
 		for _, s := range t.trail {
@@ -79,10 +79,10 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 		t.charges = append(t.charges, charge{s.root, true, s.flow, lag})
 	}
 	waited, onOthers := b.settle(p)
-	if m := p.message; at >= m.end {
-		m.delays.arrival = t.sender.since(m.delays.before)
-		m.delays.arrival.stalled += max(waited+min(lag, 0), 0)
-		m.delays.arrival.blocked += max(min(onOthers, waited+min(lag, 0)), 0)
+	if m := p.message; at >= m.End {
+		m.Delays.Arrival = t.sender.Since(m.Delays.Before)
+		m.Delays.Arrival.Stalled += max(waited+min(lag, 0), 0)
+		m.Delays.Arrival.Blocked += max(min(onOthers, waited+min(lag, 0)), 0)
 	}
 }
 
@@ -125,10 +125,10 @@ func (b *Blame) dropped(p *Packet, at sim.Time) {
 		t.charges[i].isUsed = true // It might have gone on to use any of them.
 	}
 	waited, onOthers := b.settle(p)
-	delays := p.message.delays
-	delays.arrival = t.sender.since(delays.before)
-	delays.arrival.stalled += waited
-	delays.arrival.blocked += onOthers
+	delays := p.message.Delays
+	delays.Arrival = t.sender.Since(delays.Before)
+	delays.Arrival.Stalled += waited
+	delays.Arrival.Blocked += onOthers
 }
 
 // settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
@@ -137,9 +137,9 @@ func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
 		waited += c.delay
 		if c.flow != p.Flow() {
 			onOthers += c.delay
-			p.message.delays.heldBy.Add(b.port(c.root))
+			p.message.Delays.HeldBy.Add(b.port(c.root))
 		}
-		b.add(wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.Flow()})
+		b.Add(Wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.Flow()})
 	}
 	return waited, onOthers
 }
@@ -147,35 +147,35 @@ func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
 // resume makes a message's journey until now the cause of what follows. Time that is neither start-up nor the fault
 // of other flows is transfer, and so is its wait while the interface sends other messages.
 func (n *notifier) resume(m *Message, notice Notice) {
-	s, now := m.delays, n.engine.Now()
-	account, subject := s.arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
+	s, now := m.Delays, n.engine.Now()
+	account, subject := s.Arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
 	if notice == Departed {
-		account = s.departure
+		account = s.Departure
 	}
-	heldBy := s.heldBy
-	if account.blocked > 0 && len(heldBy.All()) == 0 {
-		heldBy.Add(account.blockedBy)
+	heldBy := s.HeldBy
+	if account.Blocked > 0 && len(heldBy.All()) == 0 {
+		heldBy.Add(account.BlockedBy)
 	}
 	// With one speed, packets wait behind their own flow's only because others have held those up.
 	if n.isUniform && len(heldBy.All()) > 0 {
-		account.blocked = max(account.blocked, account.stalled)
+		account.Blocked = max(account.Blocked, account.Stalled)
 	}
 	var parts timeline.Split
-	parts[timeline.Overhead] = min(account.startup, now-s.sent)
-	parts[timeline.Contention] = min(account.blocked, now-s.sent-parts[timeline.Overhead])
-	parts[timeline.Transfer] = now - s.sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.tracer.ResumeAfter(s.cause, n.fabric.Lane(m.Src, 0), s.sent, parts, subject, heldBy)
+	parts[timeline.Overhead] = min(account.Startup, now-s.Sent)
+	parts[timeline.Contention] = min(account.Blocked, now-s.Sent-parts[timeline.Overhead])
+	parts[timeline.Transfer] = now - s.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
+	n.tracer.ResumeAfter(s.Cause, n.fabric.Lane(m.Src, 0), s.Sent, parts, subject, heldBy)
 	if notice != Arrived {
 		return
 	}
 	if spans := n.tracer.Spans; spans != nil && !m.Status.IsLoss() {
-		spans.AddMessage(timeline.Message{Subject: subject, Sent: s.sent, Arrived: now})
+		spans.AddMessage(timeline.Message{Subject: subject, Sent: s.Sent, Arrived: now})
 	}
-	s.cause = nil
+	s.Cause = nil
 	n.delayPool.Put(s)
 }
 
 func (n *notifier) beginDelays(m *Message) {
-	m.delays = n.delayPool.Get()
-	*m.delays = messageDelays{cause: n.tracer.Current(), sent: n.engine.Now()}
+	m.Delays = n.delayPool.Get()
+	*m.Delays = Delays{Cause: n.tracer.Current(), Sent: n.engine.Now()}
 }

@@ -37,9 +37,9 @@ type Fabric struct {
 	Mapped routing.Router
 
 	hashes       bool
-	slowest      sim.Pace
+	Slowest      sim.Pace
 	outages      [][]outage
-	bitErrorRate float64
+	BitErrorRate float64
 }
 
 func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
@@ -50,7 +50,7 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	f := &Fabric{
 		Graph: g, Routing: algorithm, hashes: algorithm == routing.ECMP, Wires: make([]*Wire, len(g.Peer)), Switch: m.Switch, TCP: m.TCP,
 		Startup: m.NIC.Startup, MTU: cmp.Or(int64(m.NIC.MTU), math.MaxInt64), Header: int64(m.NIC.Header),
-		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, bitErrorRate: m.Faults.BitErrorRate,
+		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, BitErrorRate: m.Faults.BitErrorRate,
 	}
 	grid, isGrid := m.Topology.Spec.(*model.Grid)
 	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct || g.Places != nil, m.Sharing == model.SimGrid
@@ -82,11 +82,11 @@ func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 			if wires[k], err = f.newWire(k.Link, k.toHost, g.PortName(peer)); err != nil {
 				return nil, err
 			}
-			f.Kinds, f.slowest = append(f.Kinds, wires[k]), max(f.slowest, wires[k].Pace)
+			f.Kinds, f.Slowest = append(f.Kinds, wires[k]), max(f.Slowest, wires[k].Pace)
 		}
 		f.Wires[port] = wires[k]
 	}
-	f.Uniform = !slices.ContainsFunc(f.Kinds, func(w *Wire) bool { return w.Pace != f.slowest })
+	f.Uniform = !slices.ContainsFunc(f.Kinds, func(w *Wire) bool { return w.Pace != f.Slowest })
 	return f, nil
 }
 

@@ -75,8 +75,8 @@ func failingPorts(g *topology.Graph, spec model.Outage) ([]int32, error) {
 	return ports, nil
 }
 
-// failsAt returns the first time, from a time on, at which a port's cable is dead, or Never.
-func (f *Fabric) failsAt(port int32, from sim.Time) sim.Time {
+// FailsAt returns the first time, from a time on, at which a port's cable is dead, or Never.
+func (f *Fabric) FailsAt(port int32, from sim.Time) sim.Time {
 	first := sim.Never
 	if f.outages != nil {
 		for _, o := range f.outages[port] {
@@ -93,7 +93,7 @@ func (f *Fabric) HasPath(src, dst int32, at sim.Time) bool {
 	reached := map[int32]bool{src: true}
 	for queue := []int32{src}; len(queue) > 0; queue = queue[1:] {
 		for port, end := f.Ports(queue[0]); port < end; port++ {
-			if next := f.Neighbour(port); next != topology.Unused && !reached[next] && f.failsAt(port, at) > at {
+			if next := f.Neighbour(port); next != topology.Unused && !reached[next] && f.FailsAt(port, at) > at {
 				reached[next], queue = true, append(queue, next)
 			}
 		}
@@ -104,7 +104,7 @@ func (f *Fabric) HasPath(src, dst int32, at sim.Time) bool {
 // WithoutFaults returns the same network with nothing that fails.
 func (f *Fabric) WithoutFaults() *Fabric {
 	sound := *f
-	sound.outages, sound.bitErrorRate = nil, 0
+	sound.outages, sound.BitErrorRate = nil, 0
 	return &sound
 }
 
@@ -113,7 +113,7 @@ func (f *Fabric) statusOf(p *Packet, at sim.Time) Status {
 	if p.doom < at {
 		return LinkDown
 	}
-	if f.bitErrorRate == 0 {
+	if f.BitErrorRate == 0 {
 		return Intact
 	}
 	// So many flips are beyond the CRC's knowing whatever follows, and drawing more would only take time.
@@ -122,7 +122,7 @@ func (f *Fabric) statusOf(p *Packet, at sim.Time) Status {
 	var flips int
 	var syndrome byte
 	for bit := -1.0; flips < mostFlips; flips++ {
-		bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-f.bitErrorRate)) + 1
+		bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-f.BitErrorRate)) + 1
 		if bit >= bits*float64(p.cables) {
 			break
 		}

@@ -94,16 +94,16 @@ func (n *PacketEndpoints) Underway() int64 { return n.underway }
 
 // Accept queues a message at its sender.
 func (n *PacketEndpoints) Accept(m *Message) {
-	if !n.slowest.Fits(m.Bytes + n.Header) {
+	if !n.Slowest.Fits(m.Bytes + n.Header) {
 		n.Engine.Fail(sim.ErrHorizon)
 		return
 	}
-	m.transit, m.Status = transit{open: 1}, Intact
+	m.Transit, m.Status = Transit{Open: 1}, Intact
 	n.inside++
 	n.Used.MarkIf(n.inside > 1, usage.Contention)
 	if n.Blame != nil {
 		n.beginDelays(m)
-		m.delays.before = n.Blame.senders[m.Src]
+		m.Delays.Before = n.Blame.senders[m.Src]
 	}
 	if n.connections.Join(m) {
 		n.outboxes[m.Src].push(m)
@@ -111,11 +111,11 @@ func (n *PacketEndpoints) Accept(m *Message) {
 }
 
 func (o *outbox) push(m *Message) {
-	m.next = nil
+	m.Next = nil
 	if o.first == nil {
 		o.first = m
 	} else {
-		o.last.next = m
+		o.last.Next = m
 	}
 	o.last = m
 }
@@ -127,8 +127,8 @@ func (n *PacketEndpoints) HasPacket(host int32) bool { return n.outboxes[host].f
 func (n *PacketEndpoints) Cut(host int32, p *Packet) {
 	box := &n.outboxes[host]
 	m := box.first
-	box.first = m.next
-	payload := m.Bytes - m.cut
+	box.first = m.Next
+	payload := m.Bytes - m.Cut
 	if !m.Whole {
 		payload = min(payload, n.MTU)
 	}
@@ -138,18 +138,18 @@ func (n *PacketEndpoints) Cut(host int32, p *Packet) {
 		p.walked = routing.AppendWalk(p.walked[:0], n.Graph, n.router, &p.Header)
 		p.route = p.walked
 	}
-	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.failsAt(host, n.Engine.Now()+n.Startup)
-	n.Meter.add(host, p.Bytes)
+	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.FailsAt(host, n.Engine.Now()+n.Startup)
+	n.Meter.Add(host, p.Bytes)
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
 	}
 	if n.Blame != nil {
 		n.Blame.beginDelays(p)
 	}
-	p.first, p.last = m.cut == 0, m.cut+payload == m.Bytes
-	m.cut += payload
+	p.first, p.last = m.Cut == 0, m.Cut+payload == m.Bytes
+	m.Cut += payload
 	n.underway += payload
-	m.open++
+	m.Open++
 	if p.last {
 		m = n.connections.Leave(m)
 	}
@@ -167,14 +167,14 @@ func (n *PacketEndpoints) Route(node int32, p *Packet, at sim.Time) (hop routing
 		hop, p.route = p.route[0], p.route[1:]
 	}
 	if n.outages != nil && hop.Port != routing.Nowhere {
-		p.doom = min(p.doom, n.failsAt(hop.Port, at))
+		p.doom = min(p.doom, n.FailsAt(hop.Port, at))
 		if p.doom <= at {
 			hop.Port = routing.Nowhere
 		}
 	}
 	n.weigh(p.Wants, -1)
 	n.weigh(hop.Port, 1)
-	n.Meter.add(hop.Port, p.Bytes)
+	n.Meter.Add(hop.Port, p.Bytes)
 	n.hops++
 	p.cables++
 	p.Wants = hop.Port
@@ -201,7 +201,7 @@ func (n *PacketEndpoints) Drop(p *Packet, at sim.Time) {
 	}
 	n.weigh(p.Wants, -1)
 	if came, _ := n.SplitLane(p.Came); p.Wants != came { // It was routed here, to a port that it will not leave by.
-		n.Meter.add(p.Wants, -p.Bytes)
+		n.Meter.Add(p.Wants, -p.Bytes)
 	}
 	p.Dropped, p.message.Status = true, status
 	if n.Blame != nil {
@@ -216,8 +216,8 @@ func (n *PacketEndpoints) Drop(p *Packet, at sim.Time) {
 // Left records when a packet's last byte leaves its sender. Like the next two, it may be called ahead of that time.
 func (n *PacketEndpoints) Left(p *Packet, at sim.Time) {
 	if p.last {
-		if delays := p.message.delays; n.Blame != nil {
-			delays.departure = n.Blame.senders[p.Src].since(delays.before)
+		if delays := p.message.Delays; n.Blame != nil {
+			delays.Departure = n.Blame.senders[p.Src].Since(delays.Before)
 		}
 		n.tell(p.message, Departed, p.Src, at)
 		n.close(p.message, at)
@@ -245,7 +245,7 @@ func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
 	if n.Blame != nil {
 		n.Blame.landed(p, at)
 	}
-	if n.outages != nil || n.bitErrorRate != 0 {
+	if n.outages != nil || n.BitErrorRate != 0 {
 		m.Status = max(m.Status, n.statusOf(p, at))
 	}
 	if freed := p.Bytes; n.Memory != 0 {
@@ -258,11 +258,11 @@ func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
 }
 
 func (n *PacketEndpoints) close(m *Message, at sim.Time) {
-	m.end = max(m.end, at)
-	m.open--
-	if m.open == 0 {
+	m.End = max(m.End, at)
+	m.Open--
+	if m.Open == 0 {
 		n.inside--
-		n.underway -= m.cut
-		n.tell(m, Arrived, m.Dst, m.end)
+		n.underway -= m.Cut
+		n.tell(m, Arrived, m.Dst, m.End)
 	}
 }

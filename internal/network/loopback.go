@@ -94,7 +94,7 @@ func (c *copying) Accessed(lost sim.Time) {
 // finish returns the next message of the stream, or nil.
 func (l *loopback) finish(m *Message, lost sim.Time) *Message {
 	if l.tracer != nil && lost > 0 {
-		m.delays.departure.blocked, m.delays.arrival.blocked = lost, lost
+		m.Delays.Departure.Blocked, m.Delays.Arrival.Blocked = lost, lost
 	}
 	now := l.engine.Now()
 	l.tell(m, Departed, m.Src, now)

@@ -9,7 +9,7 @@ type Meter []struct {
 	IsUsed bool
 }
 
-func (m Meter) add(port int32, bytes int64) {
+func (m Meter) Add(port int32, bytes int64) {
 	if m != nil && port != routing.Nowhere {
 		m[port].Bytes += bytes
 		m[port].IsUsed = true
@@ -21,8 +21,8 @@ func (m Meter) AddRoute(end int32, route []routing.Hop, bytes int64) {
 	if m == nil {
 		return
 	}
-	m.add(end, bytes)
+	m.Add(end, bytes)
 	for _, hop := range route {
-		m.add(hop.Port, bytes)
+		m.Add(hop.Port, bytes)
 	}
 }

@@ -76,15 +76,15 @@ type Message struct {
 	Status Status
 	Kept   int64
 
-	transit
+	Transit
 }
 
 // Fetch is for a sim.Fetcher. It also calls any FetchOwn that its listener has.
 func (m *Message) Fetch() int64 {
 	if listener, ok := m.Listener.(interface{ FetchOwn() int64 }); ok {
-		return m.Bytes + m.open + listener.FetchOwn()
+		return m.Bytes + m.Open + listener.FetchOwn()
 	}
-	return m.Bytes + m.open
+	return m.Bytes + m.Open
 }
 
 // A ConnectionID tells one of a host's streams from all others.
@@ -119,16 +119,16 @@ func (s Connections) Leave(m *Message) *Message {
 	return m.behind
 }
 
-// transit is the state of a message inside the network.
-type transit struct {
+// Transit is the state of a message inside the network.
+type Transit struct {
 	// next is the message whose turn follows; behind is the following one of this stream.
-	next, behind *Message
-	cut          int64
+	Next, behind *Message
+	Cut          int64
 	// open counts the packets on their way, and one more until the message has departed.
-	open int64
-	end  sim.Time
+	Open int64
+	End  sim.Time
 	// story is nil unless the run is recorded.
-	delays *messageDelays
+	Delays *Delays
 }
 
 // A notifier gives listeners their notices at the right times.
@@ -138,7 +138,7 @@ type notifier struct {
 	messages sim.Slots[*Message]
 
 	tracer    *timeline.Tracer
-	delayPool sim.Pool[messageDelays]
+	delayPool sim.Pool[Delays]
 	fabric    *Fabric
 	isUniform bool
 }

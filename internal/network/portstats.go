@@ -21,7 +21,7 @@ type PortStats struct {
 	Details map[int32]*Detail
 
 	// waits are ranked in batches, when it is known which ports deserve it.
-	waits     []wait
+	waits     []Wait
 	threshold float64
 }
 
@@ -30,15 +30,15 @@ type Detail struct {
 	Culprits, Victims Ranking
 }
 
-type wait struct {
-	seconds         float64
-	port            int32
-	isVictim        bool
-	holder, waiting timeline.Flow
+type Wait struct {
+	Seconds         float64
+	Port            int32
+	IsVictim        bool
+	Holder, Waiting timeline.Flow
 }
 
 // newTallies also gives each channel its lane.
-func newPortStats(f *Fabric, r *timeline.Tracer) PortStats {
+func NewPortStats(f *Fabric, r *timeline.Tracer) PortStats {
 	ports := len(f.Wires)
 	for i := range ports * f.Channels {
 		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
@@ -46,14 +46,14 @@ func newPortStats(f *Fabric, r *timeline.Tracer) PortStats {
 	return PortStats{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
 }
 
-func (t *PortStats) add(w wait) {
+func (t *PortStats) Add(w Wait) {
 	const batch = 1 << 13
-	t.Delay[w.port] += w.seconds
-	if w.isVictim {
-		t.VictimDelay[w.port] += w.seconds
+	t.Delay[w.Port] += w.Seconds
+	if w.IsVictim {
+		t.VictimDelay[w.Port] += w.Seconds
 	}
 	// Once the ports have been compared, those below the worst are passed over.
-	if t.Delay[w.port] < t.threshold {
+	if t.Delay[w.Port] < t.threshold {
 		return
 	}
 	t.waits = append(t.waits, w)
@@ -80,17 +80,17 @@ func (t *PortStats) Rank() {
 		t.threshold = t.Delay[worst[rankedPorts]]
 	}
 	for _, w := range t.waits {
-		if t.Delay[w.port] < t.threshold {
+		if t.Delay[w.Port] < t.threshold {
 			continue
 		}
-		if t.Details[w.port] == nil {
-			t.Details[w.port] = new(Detail)
+		if t.Details[w.Port] == nil {
+			t.Details[w.Port] = new(Detail)
 		}
-		if w.holder != timeline.NoFlow {
-			t.Details[w.port].Culprits.add(w.holder, w.seconds)
+		if w.Holder != timeline.NoFlow {
+			t.Details[w.Port].Culprits.add(w.Holder, w.Seconds)
 		}
-		if w.isVictim {
-			t.Details[w.port].Victims.add(w.waiting, w.seconds)
+		if w.IsVictim {
+			t.Details[w.Port].Victims.add(w.Waiting, w.Seconds)
 		}
 	}
 	t.waits = t.waits[:0]
