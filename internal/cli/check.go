@@ -9,7 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/recording"
 )
 
@@ -44,7 +44,7 @@ func newCheck() *cobra.Command {
 			}
 			return &diag.Deadlock{
 				Summary: "packets can fill each of these ports and wait for the next, in a cycle: " + strings.Join(d.Cycle, ", "),
-				Details: []string{network.DeadlockRemedy},
+				Details: []string{endpoint.DeadlockRemedy},
 			}
 		},
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
@@ -60,7 +60,7 @@ func newPacket() *cobra.Command {
 	return command
 }
 
-func (p *packetFlags) findRoute(f *network.Fabric) (src int32, route []routing.Hop, err error) {
+func (p *packetFlags) findRoute(f *fabric.Fabric) (src int32, route []routing.Hop, err error) {
 	if src, err = f.Host(config.Text{Value: cmp.Or(p.from, f.Name(0)), Pos: diag.Pos{File: "--from"}}); err != nil {
 		return 0, nil, err
 	}
@@ -73,7 +73,7 @@ func (p *packetFlags) findRoute(f *network.Fabric) (src int32, route []routing.H
 	return src, routing.Walk(f.Graph, f.NewRouter(), routing.Header{Src: src, Dst: f.CabledEnd(dst)}), err
 }
 
-func (p *packetFlags) trace(f *network.Fabric) (string, error) {
+func (p *packetFlags) trace(f *fabric.Fabric) (string, error) {
 	payload, err := hex.DecodeString(strings.ReplaceAll(p.payload, " ", ""))
 	if err != nil {
 		return "", diag.Errorf("--payload %q is not hexadecimal", p.payload).Hint("write two digits a byte, as in c0ffee")
@@ -104,7 +104,7 @@ func (p *packetFlags) trace(f *network.Fabric) (string, error) {
 }
 
 // carry lets the switches and the host decode a packet that leaves by a port.
-func carry(f *network.Fabric, port int32, packet []byte, routeBytes int) (rows [][2]string, end string) {
+func carry(f *fabric.Fabric, port int32, packet []byte, routeBytes int) (rows [][2]string, end string) {
 	for ; ; routeBytes = max(routeBytes-1, 0) {
 		input, last := f.Peer[port], len(packet)-1
 		node := f.Owner[input]

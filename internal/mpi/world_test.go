@@ -9,7 +9,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
@@ -29,8 +30,8 @@ func (s *steps) Begin(t *sched.Task) {
 func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 	var engine sim.Engine
 	m, g := machines.Build(t, "topology: {kind: star, hosts: 1}, node: {cores: 2}, loopback: {bandwidth: 1 B/s}")
-	f, _ := network.NewFabric(m, g)
-	w := NewWorld(sched.NewRuntime(&engine, m, nil, nil), network.WithLoopback(nil, &engine, m, f, dram.New(&engine, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
+	f, _ := fabric.New(m, g)
+	w := NewWorld(sched.NewRuntime(&engine, m, nil, nil), endpoint.WithLoopback(nil, &engine, m, f, dram.New(&engine, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
 	var seen []int64
 	probe := func(t *sched.Task) {
 		var status Status

@@ -5,177 +5,27 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 )
 
-// A tale is what Blame knows of one packet.
-type packetDelays struct {
-	charges []charge
-	reached sim.Time
-	// sender is its interface's account when its head left.
-	sender SenderTime
-	// trail lists the ports that its head has left, and left counts those that its tail has.
-	trail []stay
-	left  int
-}
-
-type stay struct {
-	port         int32
-	began, ended sim.Time
-}
-
-type charge struct {
-	root int32
-	// isUsed is set if the packet itself takes the root's port.
-	isUsed bool
-	flow   timeline.Flow
-	delay  sim.Time
-}
-
-// A story is what the critical path needs of one message.
+// Delays is what the critical path needs to know of one message.
 type Delays struct {
-	Cause  *timeline.PathStep
-	Sent   sim.Time
+	// Cause is the step of the path under which the message was sent.
+	Cause *timeline.PathStep
+	Sent  sim.Time
+	// Before is the total of the sending interface when the message was sent.
 	Before SenderTime
-	// departure and arrival are its own account until each.
+	// Departure and Arrival are the message's own share of that total, until each of those moments.
 	Departure, Arrival SenderTime
-	// heldBy is empty unless another flow has held it up.
+	// HeldBy lists the ports at which other flows have held the message up.
 	HeldBy timeline.Ports
 }
 
-func (p *Packet) Flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
+// SenderTime sums the time that an interface spent in start-up, stalled for any reason, and blocked by other flows.
+type SenderTime struct {
+	Startup, Stalled, Blocked sim.Time
+	// BlockedBy is the port that blocked it last.
+	BlockedBy int32
+}
 
+// Since returns what has been added since an earlier total.
 func (s SenderTime) Since(earlier SenderTime) SenderTime {
 	return SenderTime{s.Startup - earlier.Startup, s.Stalled - earlier.Stalled, s.Blocked - earlier.Blocked, s.BlockedBy}
-}
-
-func (b *Blame) beginDelays(p *Packet) {
-	if p.delays == nil {
-		p.delays = new(packetDelays)
-	}
-	t := p.delays
-	t.charges, t.trail, t.left, p.mayBeVictim = t.charges[:0], t.trail[:0], 0, false
-}
-
-func (p *Packet) charge(start sim.Time, s segment) {
-	t := p.delays
-	if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
-		t.charges[last].delay += s.end - start
-	} else {
-		t.charges, p.mayBeVictim = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
-	}
-}
-
-// landed settles a packet's account. Its head has waited; and its tail may have fallen behind as well.
-func (b *Blame) landed(p *Packet, at sim.Time) {
-	t := p.delays
-	slowest := b.fabric.Slowest
-	if !b.fabric.Uniform {
-		slowest = 0
-		for _, s := range t.trail {
-			slowest = max(slowest, b.fabric.Wires[s.port].Pace)
-		}
-	}
-	lag := at - t.reached - slowest.For(p.Bytes)
-	if roundingError := sim.Time(2 * p.cables); lag > roundingError {
-		s := b.laggedAt(p, lag)
-		t.charges = append(t.charges, charge{s.root, true, s.flow, lag})
-	}
-	waited, onOthers := b.settle(p)
-	if m := p.message; at >= m.End {
-		m.Delays.Arrival = t.sender.Since(m.Delays.Before)
-		m.Delays.Arrival.Stalled += max(waited+min(lag, 0), 0)
-		m.Delays.Arrival.Blocked += max(min(onOthers, waited+min(lag, 0)), 0)
-	}
-}
-
-// laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
-func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
-	t := p.delays
-	worst, most := b.fabric.Peer[p.Dst], sim.Time(0)
-	for i := 1; i < t.left; i++ {
-		here, before := t.trail[i], t.trail[i-1]
-		if growth := here.ended - here.began - (before.ended - before.began); growth > most {
-			worst, most = here.port, growth
-		}
-	}
-	s := segment{lag, b.fabric.Lane(worst, 0), p.Flow()}
-	if b.fabric.Memory != 0 {
-		s.flow = timeline.NoFlow
-	}
-	for _, c := range b.channels[s.root:][:b.perPort] {
-		if c.flow != p.Flow() && c.flow != timeline.NoFlow {
-			s.flow = c.flow
-		}
-	}
-	return s
-}
-
-// dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
-// charged to the last port that the packet took.
-func (b *Blame) dropped(p *Packet, at sim.Time) {
-	t, since := p.delays, p.front
-	if since == sim.Never {
-		b.channels[p.Came].queued--
-		since = p.Since
-	} else {
-		b.count(p, -p.Bytes)
-	}
-	if at > since {
-		t.charges = append(t.charges, charge{p.Came, true, timeline.NoFlow, at - since})
-	}
-	for i := range t.charges {
-		t.charges[i].isUsed = true // It might have gone on to use any of them.
-	}
-	waited, onOthers := b.settle(p)
-	delays := p.message.Delays
-	delays.Arrival = t.sender.Since(delays.Before)
-	delays.Arrival.Stalled += waited
-	delays.Arrival.Blocked += onOthers
-}
-
-// settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
-func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
-	for _, c := range p.delays.charges {
-		waited += c.delay
-		if c.flow != p.Flow() {
-			onOthers += c.delay
-			p.message.Delays.HeldBy.Add(b.port(c.root))
-		}
-		b.Add(Wait{c.delay.Seconds(), b.port(c.root), !c.isUsed, c.flow, p.Flow()})
-	}
-	return waited, onOthers
-}
-
-// resume makes a message's journey until now the cause of what follows. Time that is neither start-up nor the fault
-// of other flows is transfer, and so is its wait while the interface sends other messages.
-func (n *notifier) resume(m *Message, notice Notice) {
-	s, now := m.Delays, n.engine.Now()
-	account, subject := s.Arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
-	if notice == Departed {
-		account = s.Departure
-	}
-	heldBy := s.HeldBy
-	if account.Blocked > 0 && len(heldBy.All()) == 0 {
-		heldBy.Add(account.BlockedBy)
-	}
-	// With one speed, packets wait behind their own flow's only because others have held those up.
-	if n.isUniform && len(heldBy.All()) > 0 {
-		account.Blocked = max(account.Blocked, account.Stalled)
-	}
-	var parts timeline.Split
-	parts[timeline.Overhead] = min(account.Startup, now-s.Sent)
-	parts[timeline.Contention] = min(account.Blocked, now-s.Sent-parts[timeline.Overhead])
-	parts[timeline.Transfer] = now - s.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.tracer.ResumeAfter(s.Cause, n.fabric.Lane(m.Src, 0), s.Sent, parts, subject, heldBy)
-	if notice != Arrived {
-		return
-	}
-	if spans := n.tracer.Spans; spans != nil && !m.Status.IsLoss() {
-		spans.AddMessage(timeline.Message{Subject: subject, Sent: s.Sent, Arrived: now})
-	}
-	s.Cause = nil
-	n.delayPool.Put(s)
-}
-
-func (n *notifier) beginDelays(m *Message) {
-	m.Delays = n.delayPool.Get()
-	*m.Delays = Delays{Cause: n.tracer.Current(), Sent: n.engine.Now()}
 }

@@ -4,7 +4,6 @@ package network
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -20,13 +19,11 @@ type Network interface {
 	Underway() int64
 }
 
-// A Level is a Network that moves packets through buffers.
-type Level interface {
+// A Buffered network moves packets through buffers, of which an interface's memory may be one.
+type Buffered interface {
 	Network
 	// Release frees bytes in the memory of a host's interface, if that is finite.
 	Release(host int32, bytes int64)
-	// Reset drops a packet whose head waits in a switch.
-	Reset(p *Packet)
 }
 
 // A Notice is a moment in a message's life. Notices combine as a set.
@@ -129,37 +126,4 @@ type Transit struct {
 	End  sim.Time
 	// story is nil unless the run is recorded.
 	Delays *Delays
-}
-
-// A notifier gives listeners their notices at the right times.
-type notifier struct {
-	engine   *sim.Engine
-	kinds    [Arrived + 1]sim.Kind
-	messages sim.Slots[*Message]
-
-	tracer    *timeline.Tracer
-	delayPool sim.Pool[Delays]
-	fabric    *Fabric
-	isUniform bool
-}
-
-func newNotifier(engine *sim.Engine, r *timeline.Tracer, f *Fabric) *notifier {
-	n := &notifier{engine: engine, tracer: r, fabric: f}
-	for _, notice := range []Notice{Departed, FirstByte, Arrived} {
-		n.kinds[notice] = engine.OnAct(func(_, slot int32) {
-			m := n.messages.Take(slot)
-			if r != nil {
-				n.resume(m, notice)
-			}
-			m.Listener.Notify(notice)
-		})
-		engine.OnFetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Fetch() })
-	}
-	return n
-}
-
-func (n *notifier) tell(m *Message, notice Notice, host int32, at sim.Time) {
-	if (m.Wants|Arrived)&notice != 0 {
-		n.engine.At(at, n.kinds[notice], host, n.messages.Put(m))
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/bytelevel"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/flow"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/loggp"
@@ -60,10 +62,10 @@ func (s *Simulation) MovesPackets() bool {
 
 // newLevel returns the model's level for a fabric, and the runtime beside it. If the report has a recorder, it gets the
 // level's tallies.
-func (s *Simulation) newLevel(engine *sim.Engine, f *network.Fabric, report *Result) (level network.Level, _ *sched.Runtime) {
+func (s *Simulation) newLevel(engine *sim.Engine, f *fabric.Fabric, report *Result) (network.Network, *sched.Runtime) {
 	m, r := &s.Model.Machine, report.Tracer
 	if s.MovesPackets() {
-		ends := network.NewPacketEndpoints(engine, f, m.Seed, r)
+		ends := endpoint.NewPacketEndpoints(engine, f, m.Seed, r)
 		runtime := sched.NewRuntime(engine, m, s.nodes, r)
 		ends.Meter, ends.Used = report.meter, &runtime.Usage.Set
 		if r != nil {
@@ -74,7 +76,7 @@ func (s *Simulation) newLevel(engine *sim.Engine, f *network.Fabric, report *Res
 		}
 		return packet.New(ends), runtime
 	}
-	endpoints := network.NewMessageEndpoints(engine, f, r)
+	endpoints := endpoint.NewMessageEndpoints(engine, f, r)
 	runtime := sched.NewRuntime(engine, m, s.nodes, r)
 	report.Blame, report.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
 	endpoints.Meter, endpoints.Used = report.meter, &runtime.Usage.Set

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 
 // FollowsLogGOPS reports whether LogGOPSim's rules give all the costs of a message between hosts. They do at the loggp
@@ -34,9 +33,6 @@ func (s *Simulation) applyLogGP(context.Context) error {
 	if m.Has("topology") {
 		s.inHost = &model.LogGP{Latency: m.Loopback.Latency, Overhead: m.LogGP.Overhead, ByteGap: costOfByte(min(m.Loopback.Bandwidth, m.Loopback.Total))}
 	}
-	_, areJobs := s.Workload.(*jobs.Spec)
-	s.isPlain = !areJobs && s.inHost == nil && m.Noise == nil && m.Nodes == nil && m.Node.Spread+m.Node.Variation == 0 && m.Node.Slowdown == 1 &&
-		!m.Node.Varies() // The lean engine keeps no busy times.
 	return nil
 }
 

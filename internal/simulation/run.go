@@ -16,7 +16,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
@@ -38,7 +40,7 @@ type Result struct {
 	FirstMap sim.Time
 	// Tracer and Blame are nil unless the run was recorded.
 	Tracer      *timeline.Tracer
-	Blame       *network.PortStats
+	Blame       *blame.PortStats
 	Resources   []*sched.Resource
 	Bill        cost.Bill
 	Assumptions []Assumption
@@ -46,7 +48,7 @@ type Result struct {
 	Used   usage.Set
 	Unused []Unused
 
-	meter           network.Meter
+	meter           fabric.Meter
 	finishPortStats func()
 }
 
@@ -69,13 +71,10 @@ func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Wat
 	}
 	engine, report := new(sim.Engine), &Result{Warnings: s.Warnings.Clone(), Tracer: tracer}
 	if s.needsMeter() {
-		report.meter = make(network.Meter, len(s.Fabric.Peer))
+		report.meter = make(fabric.Meter, len(s.Fabric.Peer))
 	}
 	env := s.newEnv(engine, report)
 	env.Context = ctx
-	if s.isPlain && tracer == nil {
-		env.Plain = s.Model.Machine.LogGP
-	}
 	defer env.Close()
 	run := s.Workload.Start(env)
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
@@ -104,11 +103,7 @@ func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Wat
 		return nil, err
 	}
 	var err error
-	if report.Outcome, err = run.Finish(); errors.Is(err, workload.ErrNotPlain) {
-		general := *s
-		general.isPlain = false
-		return general.Run(ctx, nil, watch)
-	} else if err != nil {
+	if report.Outcome, err = run.Finish(); err != nil {
 		return nil, err
 	}
 	if !env.HasEndedOps && len(report.Metrics) == 0 && report.Messages == 0 && slices.Max(report.Ends) == 0 {
@@ -219,7 +214,7 @@ func (s *Simulation) newEnv(engine *sim.Engine, report *Result) *workload.Env {
 		}
 	}
 	runtime.Memories = dram.New(engine, float64(m.Node.MemoryBandwidth), &runtime.Usage)
-	env.OfHosts = network.WithLoopback(network.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), engine, m, s.Fabric, runtime.Memories, report.Tracer, &runtime.Usage)
+	env.OfHosts = endpoint.WithLoopback(nic.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set), engine, m, s.Fabric, runtime.Memories, report.Tracer, &runtime.Usage)
 	return env
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
@@ -25,7 +25,7 @@ import (
 // A Simulation is ready to run any number of times, side by side if need be.
 type Simulation struct {
 	Model  *model.Model
-	Fabric *network.Fabric
+	Fabric *fabric.Fabric
 	// Workload is nil for a machine alone.
 	Workload workload.Workload
 	Demand   workload.Demand
@@ -39,8 +39,6 @@ type Simulation struct {
 	nodes cpu.Node
 	// By LogGOPSim's rules, inHost is for messages inside a host, unless it is nil.
 	inHost *model.LogGP
-	// isPlain is set if machine.loggp says all about the machine, and one workload has it to itself.
-	isPlain bool
 }
 
 // Options change what the inputs say.
@@ -134,7 +132,7 @@ func (s *Simulation) buildMachine(context.Context) error {
 	if isShared && s.Model.Network != model.FlowLevel {
 		s.Warnings.Ignore(machine.At("link", "sharing"), "sharing of links", "only at the flow level is a cable anything but full duplex")
 	}
-	if s.Fabric, err = network.NewFabric(machine, graph); err != nil {
+	if s.Fabric, err = fabric.New(machine, graph); err != nil {
 		return err
 	}
 	s.warnOfRerouting()

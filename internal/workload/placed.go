@@ -13,7 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
 // The rules of placement.
@@ -116,7 +116,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 
 func (p *Placed) HostsNeeded() int { return units.CeilDiv(p.ranks, p.PerHost) }
 
-func (p *Placed) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
+func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	hosts := p.allowed
 	if p.Listed() != nil {
 		if hosts, err = f.FindHosts(p.Listed()...); err != nil {
@@ -148,7 +148,7 @@ func (p *Placed) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
 }
 
 // deal gives the ranks to all hosts in turn, whatever their cores, as smpirun does.
-func (p *Placed) deal(f *network.Fabric, warnings *diag.Warnings) {
+func (p *Placed) deal(f *fabric.Fabric, warnings *diag.Warnings) {
 	hosts := f.Hosts
 	if p.dealer.MPI.Deployment == model.ByName {
 		hosts = slices.SortedFunc(slices.Values(hosts), func(a, b int32) int { return cmp.Compare(f.Name(a), f.Name(b)) })

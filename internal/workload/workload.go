@@ -3,7 +3,6 @@ package workload
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -25,7 +25,7 @@ type Workload interface {
 	// Prepare reads what the keys refer to, and says how large a machine is needed.
 	Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (Demand, error)
 	// Bind checks the workload against the machine that was built for it.
-	Bind(f *network.Fabric, warnings *diag.Warnings) error
+	Bind(f *fabric.Fabric, warnings *diag.Warnings) error
 	Start(env *Env) Run
 	// Describe says in a few words what will run.
 	Describe() string
@@ -83,9 +83,6 @@ type Demand struct {
 	TakesFewer bool
 }
 
-// ErrNotPlain asks for the run to be repeated without Env.Plain.
-var ErrNotPlain = errors.New("the run needs the general engine")
-
 // Env is what one run gives its workload.
 type Env struct {
 	*sched.Runtime
@@ -96,11 +93,8 @@ type Env struct {
 	// and keeps such a message inside.
 	Network, OfHosts network.Network
 	// Release frees what a message has Kept in the memory of a host's interface.
-	Release func(host int32, bytes int64)
-	Cards   *offload.Cards
-	// Plain is nil unless these values say all about the machine, and the workload runs alone and is not recorded.
-	// A workload that takes a short cut by them may finish with ErrNotPlain.
-	Plain    *model.LogGP
+	Release  func(host int32, bytes int64)
+	Cards    *offload.Cards
 	Seed     uint64
 	Warnings *diag.Warnings
 

@@ -55,8 +55,7 @@ func TestAScheduleRunsAtEveryLevel(t *testing.T) {
 	}
 }
 
-// Recording a run gives it to the general engine.
-func TestTheLeanEngineEqualsTheGeneralOne(t *testing.T) {
+func TestExplainingAScheduleChangesNoResult(t *testing.T) {
 	testkit.Property(t, 300, func(r *rapid.T) {
 		draw := func(name string, most int) int { return rapid.IntRange(0, most).Draw(r, name) }
 		blocks := make([][]string, 1+draw("ranks", 4))
@@ -92,8 +91,8 @@ func TestTheLeanEngineEqualsTheGeneralOne(t *testing.T) {
 			}
 			return fmt.Sprint(result.RankFinish, result.Messages, result.Bytes, result.Engine)
 		}
-		if lean, general := outcome(cutthrough.RunOptions{}), outcome(cutthrough.RunOptions{Utilisation: true}); lean != general {
-			r.Fatalf("%s\n%s\ngives %s, and in the general engine %s", values, text, lean, general)
+		if plain, explained := outcome(cutthrough.RunOptions{}), outcome(cutthrough.RunOptions{Explain: true}); plain != explained {
+			r.Fatalf("%s\n%s\ngives %s, but with an explanation %s", values, text, plain, explained)
 		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -37,7 +38,7 @@ type tally struct{ messages, packets, bytes int64 }
 // books is a workload whose messages are counted as they enter the network and as they leave it.
 type books struct {
 	workload.Workload
-	fabric                *network.Fabric
+	fabric                *fabric.Fabric
 	env                   *workload.Env
 	sent, delivered, lost tally
 	// due is what was delivered to each host by its cables.

@@ -9,7 +9,8 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -78,7 +79,7 @@ type Step struct {
 // Run is a recorded run, with what is needed to name its parts.
 type Run struct {
 	*simulation.Result
-	Fabric *network.Fabric
+	Fabric *fabric.Fabric
 	// Cores and Cards are how many a host has.
 	Cores, Cards int
 	// Traveller is what the level moves: a packet or a message.
@@ -102,7 +103,7 @@ func (r Run) Hotspots() []Hotspot {
 	for i, port := range r.Blame.Worst() {
 		h := Hotspot{Port: r.Fabric.PortName(port), To: r.Fabric.FarName(port), Delay: r.Blame.Delay[port], VictimDelay: r.Blame.VictimDelay[port]}
 		if i < detailedHotspots {
-			detail := cmp.Or(r.Blame.Details[port], new(network.Detail))
+			detail := cmp.Or(r.Blame.Details[port], new(blame.Detail))
 			// Where routes vary, a flow may use the port with some packets and be its victim with others.
 			h.Flows, h.Victims = r.flows(detail.Culprits, nil), r.flows(detail.Victims, maps.Collect(detail.Culprits.All))
 		}
@@ -111,7 +112,7 @@ func (r Run) Hotspots() []Hotspot {
 	return all
 }
 
-func (r Run) flows(ranking network.Ranking, except map[timeline.Flow]float64) []FlowDelay {
+func (r Run) flows(ranking blame.Ranking, except map[timeline.Flow]float64) []FlowDelay {
 	flows := []FlowDelay{}
 	for flow, delay := range ranking.All {
 		if _, isExcepted := except[flow]; !isExcepted {

@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -42,11 +43,11 @@ type Rerouter interface {
 
 // An Adapter is a network with its hosts' sides added.
 type Adapter struct {
-	network.Level
+	network.Network
 	Counts Counts
 
 	runtime     *sched.Runtime
-	fabric      *network.Fabric
+	fabric      *fabric.Fabric
 	nic         *model.NIC
 	rerouter    Rerouter
 	hosts       []host
@@ -100,9 +101,9 @@ type segment struct {
 }
 
 // New wraps a level. The rerouter may be nil.
-func New(level network.Level, runtime *sched.Runtime, f *network.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
+func New(level network.Network, runtime *sched.Runtime, f *fabric.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
-		Level: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
+		Network: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
 		hosts: make([]host, f.Ends), connections: map[network.ConnectionID]*connection{},
 	}
 	for id := range f.Ends {
@@ -184,7 +185,7 @@ func (a *Adapter) transmit(f *segment) {
 		Src: f.src, Dst: f.dst, Bytes: f.bytes + int64(a.fabric.Stack.Header), Route: a.route(f.src, f.dst, f.route),
 		Whole: true, Keep: true, Listener: t, Wants: network.Departed,
 	}
-	a.Level.Send(&t.Message)
+	a.Network.Send(&t.Message)
 }
 
 func (a *Adapter) route(src, dst int32, old []routing.Hop) []routing.Hop {
@@ -247,7 +248,7 @@ func (a *Adapter) left(f *segment) {
 }
 
 func (a *Adapter) received(f *segment) {
-	a.Level.Release(f.dst, int64(a.fabric.Stack.Header))
+	a.releaseInLevel(f.dst, int64(a.fabric.Stack.Header))
 	a.hosts[f.dst].kept += f.bytes
 	isRefused := !f.delivered && f.admission != nil && !f.admission.HasRoom()
 	if a.nic.Reliable != nil {

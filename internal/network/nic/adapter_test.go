@@ -11,13 +11,15 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/bytelevel"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
-var levels = map[string]func(*network.PacketEndpoints) network.Level{"byte": bytelevel.New, "packet": packet.New}
+var levels = map[string]func(*endpoint.PacketEndpoints) endpoint.Level{"byte": bytelevel.New, "packet": packet.New}
 
 type message struct {
 	network.Message
@@ -37,13 +39,13 @@ func (m *message) Notify(notice network.Notice) {
 // carry sends the messages that a function makes for so many hosts, and checks that each is heard of exactly once.
 func carry(t machines.Failer, level, keys string, messages func(hosts int) []message) ([]message, Counts) {
 	m, g := machines.Build(t, keys)
-	f, err := network.NewFabric(m, g)
+	f, err := fabric.New(m, g)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	var engine sim.Engine
 	runtime := sched.NewRuntime(&engine, m, nil, nil)
-	a := New(levels[level](network.NewPacketEndpoints(&engine, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
+	a := New(levels[level](endpoint.NewPacketEndpoints(&engine, f, 1, nil)), runtime, f, &m.NIC, nil, 1)
 	all := messages(int(g.Ends))
 	for i := range all {
 		m := &all[i]

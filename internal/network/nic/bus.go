@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
 var (
@@ -83,12 +84,19 @@ func (a *Adapter) crossBus(host int32, payload int64, sending bool, then sched.F
 // Release frees payload in an interface's memory.
 func (a *Adapter) Release(host int32, bytes int64) {
 	a.hosts[host].kept -= bytes
-	a.Level.Release(host, bytes)
+	a.releaseInLevel(host, bytes)
+}
+
+// releaseInLevel tells a level that has buffers. At any other level an interface's memory is never full.
+func (a *Adapter) releaseInLevel(host int32, bytes int64) {
+	if level, ok := a.Network.(network.Buffered); ok {
+		level.Release(host, bytes)
+	}
 }
 
 // Deadlock blames a full interface, if the network is stuck and has no cycle of its own.
 func (a *Adapter) Deadlock() error {
-	err := a.Level.Deadlock()
+	err := a.Network.Deadlock()
 	if err == nil || errors.Is(err, diag.ErrDeadlock) || a.nic.Memory == 0 {
 		return err
 	}

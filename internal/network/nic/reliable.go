@@ -38,7 +38,7 @@ func (a *Adapter) awaitAck(f *segment) {
 func (a *Adapter) reply(f *segment, isRefusal bool) {
 	t := &attempt{adapter: a, segment: f, isReply: true, isRefusal: isRefusal}
 	t.Message = network.Message{Src: f.dst, Dst: f.src, Route: a.route(f.dst, f.src, nil), Listener: t}
-	a.Level.Send(&t.Message)
+	a.Network.Send(&t.Message)
 }
 
 func (a *Adapter) acknowledged(f *segment) {

@@ -17,7 +17,7 @@ const (
 	DimensionOrder  = "dimension-order"
 	DestinationModK = "destination-mod-k"
 	Random          = "random"
-	// ECMP is Random with the same draws for all packets of a connection: see network.Fabric.RNG.
+	// ECMP is Random with the same draws for all packets of a connection: see fabric.Fabric.RNG.
 	ECMP     = "ecmp"
 	Adaptive = "adaptive"
 	Valiant  = "valiant"

@@ -4,7 +4,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
@@ -13,7 +13,7 @@ import (
 type Activity struct {
 	Time      sim.Time
 	Resources []*sched.Resource
-	Meter     network.Meter
+	Meter     fabric.Meter
 }
 
 // NeedsMeter reports whether a machine's power depends on what its network carries.

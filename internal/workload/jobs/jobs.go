@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -105,7 +105,7 @@ func (s *Spec) Footprint() (most workload.Footprint) {
 	return most
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	free, err := s.unlisted(f)
 	if err != nil {
 		return err
@@ -161,7 +161,7 @@ func (s *Spec) Groups() (groups [][]int32) {
 }
 
 // interleave puts the first host of each switch first, then the second of each, and so on.
-func interleave(f *network.Fabric, hosts []int32) {
+func interleave(f *fabric.Fabric, hosts []int32) {
 	seen, turn := map[int32]int{}, map[int32]int{}
 	for _, host := range hosts {
 		leaf := f.Neighbour(f.CabledEnd(host))
@@ -172,7 +172,7 @@ func interleave(f *network.Fabric, hosts []int32) {
 }
 
 // unlisted returns the hosts that no job names.
-func (s *Spec) unlisted(f *network.Fabric) ([]int32, error) {
+func (s *Spec) unlisted(f *fabric.Fabric) ([]int32, error) {
 	owners := map[int32]string{}
 	for _, job := range s.Jobs {
 		hosts, err := f.FindHosts(job.Listed()...)

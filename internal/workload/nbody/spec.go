@@ -14,7 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
@@ -165,7 +165,7 @@ func (s *Spec) prepareCards(m *model.Machine) (err error) {
 }
 
 // Bind moves the particles through all steps. A run then only takes those in time.
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -50,7 +50,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	return s.Ranked.Prepare(ctx, m, warnings)
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil || s.Size() <= mostRanks {
 		return err
 	}

@@ -8,11 +8,13 @@ package bytelevel
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 type level struct {
-	*network.PacketEndpoints
+	*endpoint.PacketEndpoints
 	ports []*port
 
 	arriving, crediting, stopping, going, stepping sim.Kind
@@ -20,7 +22,7 @@ type level struct {
 
 // A port is an output, its wire, and the input at the far end.
 type port struct {
-	*network.Wire
+	*fabric.Wire
 	id    int32
 	lanes []*lane
 	// wireFree and inputFree are when each has finished with its present byte.
@@ -33,7 +35,7 @@ type lane struct {
 	port    *port
 	channel int32
 
-	holder *network.Packet
+	holder *endpoint.Packet
 	// from is the lane whose buffer the holder's bytes come from, or nil at a host.
 	from      *lane
 	sent      int64
@@ -55,14 +57,14 @@ type lane struct {
 
 // A symbol is one byte, or the whole of a packet that has none.
 type symbol struct {
-	packet *network.Packet
+	packet *endpoint.Packet
 	// start and end are the earliest times at which it may begin and finish leaving the far switch.
 	start, end sim.Time
 }
 
 func (s symbol) size() int64 { return min(s.packet.Bytes, 1) }
 
-func New(ends *network.PacketEndpoints) network.Level {
+func New(ends *endpoint.PacketEndpoints) endpoint.Level {
 	e := &level{PacketEndpoints: ends, ports: make([]*port, len(ends.Wires))}
 	for id, wire := range e.Wires {
 		if wire == nil {

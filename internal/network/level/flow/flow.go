@@ -7,20 +7,22 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 type level struct {
-	*network.MessageEndpoints
+	*endpoint.MessageEndpoints
 	solver
-	fabric *network.Fabric
+	fabric *fabric.Fabric
 	engine *sim.Engine
 	// One of these finds routes. load is nil unless they adapt.
 	router routing.Router
 	zoned  *routing.Zoned
 	load   []int32
 	// findBack is nil unless flows have cross traffic.
-	findBack network.PathFinder
+	findBack fabric.PathFinder
 	// leadsTo gives each port's neighbour. It is small enough to stay in the cache, so a route does not wait for each link.
 	leadsTo []int32
 
@@ -66,7 +68,7 @@ type mark struct {
 }
 
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
-func New(engine *sim.Engine, f *network.Fabric, endpoints *network.MessageEndpoints, seed uint64) network.Level {
+func New(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, seed uint64) network.Network {
 	e := &level{MessageEndpoints: endpoints, fabric: f, engine: engine}
 	e.flows, e.entries = make([]flow, 1), make([]linkEntry, 1)
 	e.addLinks(f)
@@ -99,10 +101,8 @@ func New(engine *sim.Engine, f *network.Fabric, endpoints *network.MessageEndpoi
 	return e
 }
 
-func (e *level) Hops() int64           { return e.hops }
-func (e *level) Deadlock() error       { return nil }
-func (e *level) Release(int32, int64)  {}
-func (e *level) Reset(*network.Packet) {}
+func (e *level) Hops() int64     { return e.hops }
+func (e *level) Deadlock() error { return nil }
 
 // singlePackets is the stream of a host's messages that are one packet each. Those leave one at a time.
 const singlePackets = -1

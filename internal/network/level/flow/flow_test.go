@@ -10,6 +10,8 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
@@ -28,7 +30,7 @@ type transfer struct {
 func (t *transfer) Notify(network.Notice) { t.arrived = t.engine.Now() }
 
 // fill gives out rates by progressive filling: the fullest link's flows are fixed, and the rest rise further.
-func fill(f *network.Fabric, active []*transfer) map[*transfer]float64 {
+func fill(f *fabric.Fabric, active []*transfer) map[*transfer]float64 {
 	rates := map[*transfer]float64{}
 	for len(rates) < len(active) {
 		lowest, fullest := math.Inf(1), int32(-1)
@@ -55,7 +57,7 @@ func fill(f *network.Fabric, active []*transfer) map[*transfer]float64 {
 }
 
 // solveByTheBook finds all rates afresh whenever a flow begins or ends.
-func solveByTheBook(f *network.Fabric, all []*transfer) {
+func solveByTheBook(f *fabric.Fabric, all []*transfer) {
 	for now := 0.0; !math.IsInf(now, 1); {
 		next := math.Inf(1)
 		var active []*transfer
@@ -84,13 +86,13 @@ func TestEveryFlowEndsWhenTheTextbookSolverSays(t *testing.T) {
 	testkit.Property(t, 150, func(t *rapid.T) {
 		between := func(low, high int) int { return rapid.IntRange(low, high).Draw(t, "n") }
 		sharing := rapid.SampledFrom([]string{"max-min", "simgrid"}).Draw(t, "sharing")
-		f, err := network.NewFabric(machines.Build(t, fmt.Sprintf(`%s, sharing: %s, link: {bandwidth: 1 GB/s, latency: 1 us},
+		f, err := fabric.New(machines.Build(t, fmt.Sprintf(`%s, sharing: %s, link: {bandwidth: 1 GB/s, latency: 1 us},
 			host_link: {bandwidth: %d GB/s}, links: {n1: {bandwidth: 300 MB/s, latency: 3 us}}`, machines.Draw(t), sharing, between(1, 3))))
 		if err != nil {
 			t.Fatal(err)
 		}
 		var engine sim.Engine
-		net, random := New(&engine, f, network.NewMessageEndpoints(&engine, f, nil), 1), sim.NewRandom(uint64(between(0, 1e6)), "flows")
+		net, random := New(&engine, f, endpoint.NewMessageEndpoints(&engine, f, nil), 1), sim.NewRandom(uint64(between(0, 1e6)), "flows")
 		all := make([]*transfer, 40-between(0, 39))
 		sending := engine.OnAct(func(_, i int32) { net.Send(&all[i].Message) })
 		for i := range all {

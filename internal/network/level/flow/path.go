@@ -6,12 +6,13 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // addLinks adds one for each port, and then one for each switch's limit on all its traffic, if it has one.
-func (s *solver) addLinks(f *network.Fabric) {
+func (s *solver) addLinks(f *fabric.Fabric) {
 	count := len(f.Peer)
 	if f.Switch.Bandwidth != 0 {
 		count += int(f.Switches())
@@ -31,7 +32,7 @@ func (s *solver) addLinks(f *network.Fabric) {
 	}
 }
 
-func sortOfPort(f *network.Fabric, port int32) sort {
+func sortOfPort(f *fabric.Fabric, port int32) sort {
 	cable := f.Link[port]
 	s := sort{float64(cable.Bandwidth), float64(cable.Bandwidth), cable.Latency, f.IsTrunk(port), cable.Sharing == topology.BothWays && f.Peer[port] < port}
 	if cable.Sharing == topology.Nothing {

@@ -16,13 +16,15 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
-// A Network is a network.Level, an mpi.CoreCarrier and an exec.Arbiter.
+// A Network is a network.Network, an mpi.CoreCarrier and a sched.Arbiter.
 type Network struct {
-	*network.MessageEndpoints
+	*endpoint.MessageEndpoints
 	runtime *sched.Runtime
-	fabric  *network.Fabric
+	fabric  *fabric.Fabric
 	// Messages between hosts take far, and those inside one take near, unless that is nil. Only far needs an interface.
 	far, near *model.LogGP
 	// An arrival from inside holds its host's memory for memoryGap a byte. Without that, memories is nil.
@@ -56,7 +58,7 @@ var (
 )
 
 // New makes itself the runtime's arbiter.
-func New(runtime *sched.Runtime, f *network.Fabric, endpoints *network.MessageEndpoints, far, near *model.LogGP, memoryGap units.ByteCost) *Network {
+func New(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, far, near *model.LogGP, memoryGap units.ByteCost) *Network {
 	n := &Network{MessageEndpoints: endpoints, runtime: runtime, fabric: f, far: far, near: near, gates: make([]gate, 2*f.Ends), spares: map[[2]int32]*[2]gate{}}
 	if near != nil && memoryGap > 0 {
 		n.memoryGap, n.memories = memoryGap, make([]gate, f.Ends)
@@ -67,10 +69,8 @@ func New(runtime *sched.Runtime, f *network.Fabric, endpoints *network.MessageEn
 	return n
 }
 
-func (n *Network) Hops() int64           { return 0 }
-func (n *Network) Deadlock() error       { return nil }
-func (n *Network) Release(int32, int64)  {}
-func (n *Network) Reset(*network.Packet) {}
+func (n *Network) Hops() int64     { return 0 }
+func (n *Network) Deadlock() error { return nil }
 
 func (n *Network) Send(m *network.Message) {
 	n.Carry(m, n.runtime.IdlestCore(m.Src).ID, n.runtime.IdlestCore(m.Dst).ID, 0)

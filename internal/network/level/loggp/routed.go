@@ -9,6 +9,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -16,13 +18,13 @@ import (
 // its own route, so alone it takes as long as at the other levels. Messages take turns at the sender's port and at the
 // receiver's, and meet nowhere else. MPI, stacks, buses and rails lie above it, as they do above the other levels.
 type Routed struct {
-	*network.MessageEndpoints
+	*endpoint.MessageEndpoints
 	runtime *sched.Runtime
-	fabric  *network.Fabric
+	fabric  *fabric.Fabric
 	// given takes the place of what a route gives, key by key.
 	given *model.LogGP
 
-	findRoute network.PathFinder
+	findRoute fabric.PathFinder
 	route     []routing.Hop
 	rng       []sim.Random
 	hops      int64
@@ -47,7 +49,7 @@ type arrival struct {
 }
 
 // NewRouted takes the values that the model states, or nil.
-func NewRouted(runtime *sched.Runtime, f *network.Fabric, endpoints *network.MessageEndpoints, given *model.LogGP, seed uint64) *Routed {
+func NewRouted(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, given *model.LogGP, seed uint64) *Routed {
 	n := &Routed{
 		MessageEndpoints: endpoints, runtime: runtime, fabric: f, given: cmp.Or(given, new(model.LogGP)), findRoute: f.NewPathFinder(),
 		out: make([]port, f.Ends), in: make([]port, f.Ends),
@@ -60,10 +62,8 @@ func NewRouted(runtime *sched.Runtime, f *network.Fabric, endpoints *network.Mes
 	return n
 }
 
-func (n *Routed) Hops() int64           { return n.hops }
-func (n *Routed) Deadlock() error       { return nil }
-func (n *Routed) Release(int32, int64)  {}
-func (n *Routed) Reset(*network.Packet) {}
+func (n *Routed) Hops() int64     { return n.hops }
+func (n *Routed) Deadlock() error { return nil }
 
 func (n *Routed) Send(m *network.Message) {
 	n.Begin(m)

@@ -8,11 +8,12 @@ package packet
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
 // New returns the network of a fabric that passes Check.
-func New(ends *network.PacketEndpoints) (level network.Level) {
+func New(ends *endpoint.PacketEndpoints) (level endpoint.Level) {
 	if ends.Channels == 1 {
 		level = newRuns(ends)
 	} else {
@@ -24,8 +25,8 @@ func New(ends *network.PacketEndpoints) (level network.Level) {
 
 // Check refuses buffers that do not cover a link's round trip. This level assumes that bytes are at a port whenever
 // their credit is, which is not so with smaller ones.
-func Check(f *network.Fabric) error {
-	var worst *network.Wire
+func Check(f *fabric.Fabric) error {
+	var worst *fabric.Wire
 	key, size := "", int64(0)
 	for _, w := range f.Kinds {
 		if w.ToHost || worst != nil && w.RoundTrip <= worst.RoundTrip {
@@ -54,7 +55,7 @@ func Check(f *network.Fabric) error {
 		units.Bytes(worst.RoundTrip), units.Bytes(worst.RoundTrip+1+worst.Echo), byteLevel)
 }
 
-// A wire is what the hot loops need of a network.Wire.
+// A wire is what the hot loops need of a fabric.Wire.
 type wire struct {
 	pace sim.Pace
 	// delay runs from a byte's leaving until it may leave the next switch, or until the host has it.
@@ -65,8 +66,8 @@ type wire struct {
 	toHost      bool
 }
 
-func newWires(f *network.Fabric) map[*network.Wire]*wire {
-	wires := map[*network.Wire]*wire{}
+func newWires(f *fabric.Fabric) map[*fabric.Wire]*wire {
+	wires := map[*fabric.Wire]*wire{}
 	for _, from := range f.Kinds {
 		w := &wire{pace: from.Pace, delay: from.Latency, creditDelay: from.Latency, window: from.Buffer, toHost: from.ToHost}
 		if !w.toHost {

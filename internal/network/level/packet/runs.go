@@ -3,6 +3,7 @@ package packet
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -13,14 +14,14 @@ const everyChannel = ^uint64(0)
 // A packet keeps a port until its tail has left, so nothing can disturb it there: the port at once commits as many
 // bytes as it has credit for, at their future times. Those bytes are credit for the port behind, which does the same.
 type runs struct {
-	*network.PacketEndpoints
+	*endpoint.PacketEndpoints
 	links    []link
 	choosing sim.Kind
 	packets  sim.Pool[packet]
 	gap      sim.Time
 	// These two are at hand for the hot loop.
 	mixed bool
-	blame *network.Blame
+	blame *endpoint.Blame
 	// prefetched is never read. Filling it fetches a link's second cache line along with its first.
 	prefetched int64
 }
@@ -42,7 +43,7 @@ type link struct {
 	buffer buffer
 }
 
-func newRuns(ends *network.PacketEndpoints) *runs {
+func newRuns(ends *endpoint.PacketEndpoints) *runs {
 	n := &runs{PacketEndpoints: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
 	n.choosing = n.Engine.OnDecision(n.choose)
 	if len(n.links) > manyLinks {
@@ -200,12 +201,12 @@ func (n *runs) request(came *link, p *packet) {
 }
 
 // drop discards a packet as it comes, which to its link is credit for the whole of it.
-func (n *runs) drop(came *link, p *network.Packet, at sim.Time) {
+func (n *runs) drop(came *link, p *endpoint.Packet, at sim.Time) {
 	n.Drop(p, at)
 	came.credit.add(run{bytes: p.Bytes, start: at + came.wire.creditDelay}, came.wire.pace, n.Engine.Now())
 }
 
-func (n *runs) Reset(p *network.Packet) {
+func (n *runs) Reset(p *endpoint.Packet) {
 	came, now := &n.links[p.Came], n.Engine.Now()
 	n.drop(came, p, now)
 	if !came.buffer.remove(p) {

@@ -2,14 +2,14 @@ package packet
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // This file holds what the engine for several channels does about packets that cannot go on.
 
 // drop discards what a lane's buffer has of a packet. The rest is discarded as it comes.
-func (n *turns) drop(came *lane, p *network.Packet, at sim.Time) {
+func (n *turns) drop(came *lane, p *endpoint.Packet, at sim.Time) {
 	n.Drop(p, at)
 	for range came.pieces.Len() {
 		if piece := came.pieces.Pop(); &piece.of.Packet != p {
@@ -20,7 +20,7 @@ func (n *turns) drop(came *lane, p *network.Packet, at sim.Time) {
 	}
 }
 
-func (n *turns) Reset(p *network.Packet) {
+func (n *turns) Reset(p *endpoint.Packet) {
 	came, now := &n.lanes[p.Came], n.Engine.Now()
 	n.drop(came, p, now)
 	if came.buffer.remove(p) {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -12,7 +14,7 @@ import (
 // the channels take turns on the wire. A turn begins only when it can run without a pause, so that a blocked packet
 // never holds the wire; and an input serves one turn at a time.
 type turns struct {
-	*network.PacketEndpoints
+	*endpoint.PacketEndpoints
 	ports    []port
 	lanes    []lane
 	choosing sim.Kind
@@ -64,9 +66,9 @@ type piece struct {
 	bytes      int64
 }
 
-func newTurns(ends *network.PacketEndpoints) *turns {
+func newTurns(ends *endpoint.PacketEndpoints) *turns {
 	n := &turns{
-		PacketEndpoints: ends, longest: network.Endless,
+		PacketEndpoints: ends, longest: fabric.Endless,
 		ports: make([]port, len(ends.Wires)), lanes: make([]lane, len(ends.Wires)*ends.Channels),
 	}
 	n.choosing = n.Engine.OnDecision(n.choose)

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -34,7 +35,7 @@ type Mapper struct {
 
 	runtime *sched.Runtime
 	network network.Network
-	fabric  *network.Fabric
+	fabric  *fabric.Fabric
 	spec    *model.Mapper
 	home    int32
 	waking  sim.Kind
@@ -48,12 +49,12 @@ type Mapper struct {
 	outdated  []bool
 }
 
-func newMapper(runtime *sched.Runtime, net network.Network, f *network.Fabric, spec *model.Mapper) *Mapper {
+func newMapper(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *model.Mapper) *Mapper {
 	return &Mapper{runtime: runtime, network: net, fabric: f, spec: spec, installed: map[[2]int32][]routing.Hop{}, outdated: make([]bool, f.Ends)}
 }
 
 // Boot maps a sound and quiet network, in a kernel of its own that run carries out.
-func Boot(runtime *sched.Runtime, net network.Network, f *network.Fabric, spec *model.Mapper, run func() error) (start *Start, err error) {
+func Boot(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *model.Mapper, run func() error) (start *Start, err error) {
 	m := newMapper(runtime, net, f, spec)
 	if m.home, err = check(f, spec); err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func Boot(runtime *sched.Runtime, net network.Network, f *network.Fabric, spec *
 }
 
 // check returns the mapper's host, if it can map this network.
-func check(f *network.Fabric, spec *model.Mapper) (home int32, err error) {
+func check(f *fabric.Fabric, spec *model.Mapper) (home int32, err error) {
 	const remedy = "use routing: up-down, which gives such routes directly"
 	switch {
 	case f.Switches() == 0 || f.Ends > mostHosts || f.Switches() >= mostSwitches:
@@ -102,7 +103,7 @@ func check(f *network.Fabric, spec *model.Mapper) (home int32, err error) {
 }
 
 // Monitor keeps exploring for as long as anything else happens in a run.
-func Monitor(runtime *sched.Runtime, net network.Network, f *network.Fabric, spec *model.Mapper, start *Start) *Mapper {
+func Monitor(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *model.Mapper, start *Start) *Mapper {
 	m := newMapper(runtime, net, f, spec)
 	m.home, m.chart = start.Chart.Home, start.Chart
 	m.waking = runtime.OnAct(func(_, _ int32) {

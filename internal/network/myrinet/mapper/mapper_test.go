@@ -7,7 +7,8 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	packetlevel "github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
@@ -17,12 +18,12 @@ import (
 
 func boot(t *testing.T, keys string) (*topology.Graph, *Start, error) {
 	m, g := machines.Build(t, "link: {bandwidth: 160 MB/s, latency: 50 ns}, switch: {latency: 150 ns, flow_control: stop-go}, "+keys)
-	f, err := network.NewFabric(m, g)
+	f, err := fabric.New(m, g)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var engine sim.Engine
-	start, err := Boot(sched.NewRuntime(&engine, m, nil, nil), packetlevel.New(network.NewPacketEndpoints(&engine, f, 1, nil)), f, m.Mapper,
+	start, err := Boot(sched.NewRuntime(&engine, m, nil, nil), packetlevel.New(endpoint.NewPacketEndpoints(&engine, f, 1, nil)), f, m.Mapper,
 		func() error { return engine.Run(func() error { return nil }) })
 	return g, start, err
 }

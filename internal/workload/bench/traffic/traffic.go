@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -26,7 +26,7 @@ type Spec struct {
 	Hotspot      config.Text `key:"hotspot" help:"the host at which the hotspot pattern aims; by default the first"`
 	HotspotShare float64     `key:"hotspot_share" default:"0.5" max:"1" help:"the share of messages that go there; the rest are uniform"`
 
-	fabric  *network.Fabric
+	fabric  *fabric.Fabric
 	hotspot int32
 }
 
@@ -34,7 +34,7 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 	return workload.Demand{}, nil
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	s.fabric = f
 	if err := f.NeedEveryEnd("traffic", s.At()); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/dataflow/tables"
 )
 
@@ -46,7 +46,7 @@ type placedStage struct {
 // alternates reports whether the stage's hosts take whole blocks in turn.
 func (p *placedStage) alternates() bool { return p.Exchange == "round-robin" }
 
-func (s *Spec) derive(f *network.Fabric) (config.Map[[]tables.Role], error) {
+func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
 	hosts, placed := make([]host, f.Ends), map[string]*placedStage{}
 	for i := range s.Stages {
 		stage, err := s.place(&s.Stages[i], f, hosts)
@@ -74,7 +74,7 @@ func (s *Spec) derive(f *network.Fabric) (config.Map[[]tables.Role], error) {
 	return all, nil
 }
 
-func (s *Spec) place(stage *Stage, f *network.Fabric, hosts []host) (*placedStage, error) {
+func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage, error) {
 	names, err := model.Expand(stage.Hosts...)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/dataflow/tables"
@@ -91,7 +91,7 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 	return workload.Demand{}, nil
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) (err error) {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	for i, stage := range s.Stages {
 		isTaken := slices.ContainsFunc(s.Stages, func(other Stage) bool { return other.From.Value == stage.Name })
 		if stage.Has("output_ratio") && !isTaken {

@@ -10,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -49,7 +49,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (w
 	return workload.Demand{}, nil
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	s.fabric = f
 	if f.Places != nil {
 		return s.At().Errorf("tables hold route words, which a network of zones has no switches for").Hint("use another kind of topology")

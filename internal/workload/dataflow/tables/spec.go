@@ -6,7 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -15,7 +15,7 @@ type Spec struct {
 	Deadline sim.Time           `key:"deadline,positive" help:"from a block's scheduled emission until its last host has finished with it"`
 	Hosts    config.Map[[]Role] `key:"hosts,required" help:"what each host or range of hosts does; a list gives a host several roles"`
 
-	fabric            *network.Fabric
+	fabric            *fabric.Fabric
 	stations          []*station
 	isOnGeneratedTree bool
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -32,8 +32,8 @@ func (l *LU) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warni
 	return demand, err
 }
 
-func (l *LU) Bind(f *network.Fabric, warnings *diag.Warnings) error { return l.hpl.Bind(f, warnings) }
-func (l *LU) Start(env *workload.Env) workload.Run                  { return l.hpl.Start(env) }
+func (l *LU) Bind(f *fabric.Fabric, warnings *diag.Warnings) error { return l.hpl.Bind(f, warnings) }
+func (l *LU) Start(env *workload.Env) workload.Run                 { return l.hpl.Start(env) }
 
 func (l *LU) Footprint() workload.Footprint { return l.hpl.Footprint() }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/blas"
@@ -81,7 +81,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	return s.Need(ranks, m)
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Placed.Bind(f, warnings); err != nil {
 		return err
 	}

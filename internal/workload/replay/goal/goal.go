@@ -4,19 +4,16 @@ package goal
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
-	"github.com/cutthrough-sim/cutthrough/internal/network/level/loggp/lean"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -40,9 +37,6 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	if env.Plain != nil && s.schedule.IsPlain && s.schedule.Ops < math.MaxInt32 && s.PerHost == 1 && s.Listed() == nil {
-		return leanRun{lean.Start(env.Engine, env.Plain, s.schedule, s.Unit), s, env}
-	}
 	r := &run{Spec: s, world: env.NewWorld()}
 	players, met := make([]player, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
 	s.Launch(r.world, func(id int) sched.Program {
@@ -54,28 +48,6 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		return &players[id]
 	})
 	return r
-}
-
-type leanRun struct {
-	*lean.Run
-	*Spec
-	env *workload.Env
-}
-
-func (r leanRun) Progress() float64 { return float64(r.Ended) / float64(r.schedule.Ops) }
-
-func (r leanRun) Finish() (workload.Outcome, error) {
-	ends := r.Run.Finish()
-	r.env.Usage.MarkIf(r.Messages > 0, usage.Network)
-	r.env.Usage.MarkIf(r.Messages > 0, usage.MPI)
-	r.env.Usage.Mark(usage.Cores)
-	r.env.Usage.Mark(usage.Work)
-	r.env.Usage.Mark(usage.Placement)
-	r.env.LargestMessage = r.LargestMessage
-	if ends == nil {
-		return workload.Outcome{}, workload.ErrNotPlain
-	}
-	return workload.Outcome{Ends: ends, Messages: r.Messages, Bytes: r.Bytes, Metrics: map[string]float64{}}, nil
 }
 
 type run struct {

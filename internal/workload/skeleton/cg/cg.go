@@ -12,7 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -44,7 +44,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	return s.Ranked.Prepare(ctx, m, warnings)
 }
 
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
 	}

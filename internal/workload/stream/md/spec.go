@@ -14,7 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream"
@@ -104,7 +104,7 @@ func (s *Spec) readMolecules(ctx context.Context, warnings *diag.Warnings) (err 
 }
 
 // Bind executes the program. A run then only takes its steps in time.
-func (s *Spec) Bind(f *network.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
 	}

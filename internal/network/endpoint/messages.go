@@ -1,9 +1,12 @@
-package network
+package endpoint
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -11,18 +14,18 @@ import (
 type MessageEndpoints struct {
 	*notifier
 	// PortStats is nil unless the run is recorded.
-	*PortStats
-	Connections
-	Meter Meter
+	*blame.PortStats
+	network.Connections
+	Meter fabric.Meter
 	// Used gets the mechanisms of the network that the run exercises.
 	Used *usage.Set
 }
 
 // NewMessageEndpoints takes a recorder that has no lanes yet, or nil.
-func NewMessageEndpoints(engine *sim.Engine, f *Fabric, r *timeline.Tracer) *MessageEndpoints {
-	c := &MessageEndpoints{notifier: newNotifier(engine, r, f), Connections: make(Connections, f.Ends), Used: new(usage.Set)}
+func NewMessageEndpoints(engine *sim.Engine, f *fabric.Fabric, r *timeline.Tracer) *MessageEndpoints {
+	c := &MessageEndpoints{notifier: newNotifier(engine, r, f), Connections: make(network.Connections, f.Ends), Used: new(usage.Set)}
 	if r != nil {
-		c.PortStats = new(NewPortStats(f, r))
+		c.PortStats = new(blame.NewPortStats(f, r))
 	}
 	return c
 }
@@ -33,7 +36,7 @@ func (c *MessageEndpoints) Records() bool { return c.tracer != nil }
 func (c *MessageEndpoints) Underway() int64 { return 0 }
 
 // CountRoute counts a message that takes a route.
-func (c *MessageEndpoints) CountRoute(m *Message, route []routing.Hop, bytes int64) {
+func (c *MessageEndpoints) CountRoute(m *network.Message, route []routing.Hop, bytes int64) {
 	c.Meter.AddRoute(m.Src, route, bytes)
 	markSwitches(c.Used, len(route))
 }
@@ -53,22 +56,22 @@ func (c *MessageEndpoints) Spans() *timeline.SpanStore {
 }
 
 // Begin is for a message that is sent now.
-func (c *MessageEndpoints) Begin(m *Message) {
-	m.Status = Intact
+func (c *MessageEndpoints) Begin(m *network.Message) {
+	m.Status = network.Intact
 	if c.Records() {
 		c.beginDelays(m)
 	}
 }
 
 // Leaves is for a message whose turn at its sender has come.
-func (c *MessageEndpoints) Leaves(m *Message) {
+func (c *MessageEndpoints) Leaves(m *network.Message) {
 	if c.Records() {
 		c.SenderQueue += (c.engine.Now() - m.Delays.Sent).Seconds()
 	}
 }
 
-func (c *MessageEndpoints) Tell(m *Message, notice Notice, at sim.Time) {
-	if notice == Departed {
+func (c *MessageEndpoints) Tell(m *network.Message, notice network.Notice, at sim.Time) {
+	if notice == network.Departed {
 		c.tell(m, notice, m.Src, at)
 	} else {
 		c.tell(m, notice, m.Dst, at)
@@ -76,16 +79,18 @@ func (c *MessageEndpoints) Tell(m *Message, notice Notice, at sim.Time) {
 }
 
 // Account says how much of a recorded message's time is start-up, and how much it has lost to others.
-func (c *MessageEndpoints) Account(m *Message, startup, lost sim.Time) {
-	m.Delays.Departure = SenderTime{Startup: startup, Blocked: lost}
+func (c *MessageEndpoints) Account(m *network.Message, startup, lost sim.Time) {
+	m.Delays.Departure = network.SenderTime{Startup: startup, Blocked: lost}
 	m.Delays.Arrival = m.Delays.Departure
 }
 
 // AccountArrival says how much a recorded message has lost to others after it left its sender.
-func (c *MessageEndpoints) AccountArrival(m *Message, lost sim.Time) { m.Delays.Arrival.Blocked = lost }
+func (c *MessageEndpoints) AccountArrival(m *network.Message, lost sim.Time) {
+	m.Delays.Arrival.Blocked = lost
+}
 
 // Charge blames a port, and a flow on it, for the seconds that a message has lost there.
-func (c *MessageEndpoints) Charge(m *Message, port int32, seconds float64, holder timeline.Flow) {
+func (c *MessageEndpoints) Charge(m *network.Message, port int32, seconds float64, holder timeline.Flow) {
 	m.Delays.HeldBy.Add(port)
-	c.Add(Wait{seconds, port, false, holder, timeline.Flow{Src: m.Src, Dst: m.Dst}})
+	c.Add(blame.Wait{Seconds: seconds, Port: port, Holder: holder, Waiting: timeline.Flow{Src: m.Src, Dst: m.Dst}})
 }

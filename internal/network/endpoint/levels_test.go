@@ -1,4 +1,4 @@
-package network_test
+package endpoint_test
 
 import (
 	"errors"
@@ -14,6 +14,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/bytelevel"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
@@ -21,7 +23,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
-type level func(*network.PacketEndpoints) network.Level
+type level func(*endpoint.PacketEndpoints) endpoint.Level
 
 var levels = map[string]level{"byte": bytelevel.New, "packet": packet.New}
 
@@ -44,9 +46,9 @@ func (r recorder) Notify(notice network.Notice) {
 	}[notice] = r.engine.Now()
 }
 
-func fabric(t machines.Failer, keys string) *network.Fabric {
+func newFabric(t machines.Failer, keys string) *fabric.Fabric {
 	t.Helper()
-	f, err := network.NewFabric(machines.Build(t, keys))
+	f, err := fabric.New(machines.Build(t, keys))
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -54,14 +56,14 @@ func fabric(t machines.Failer, keys string) *network.Fabric {
 }
 
 // carry returns the times of each message, which are -1 for what a deadlock prevents.
-func carry(t machines.Failer, f *network.Fabric, newLevel level, sends []send) (all []times, deadlock error) {
+func carry(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) (all []times, deadlock error) {
 	all, _, deadlock = carryWith(t, f, newLevel, sends, nil)
 	return all, deadlock
 }
 
-func carryWith(t machines.Failer, f *network.Fabric, newLevel level, sends []send, r *timeline.Tracer) (all []times, ends *network.PacketEndpoints, deadlock error) {
+func carryWith(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send, r *timeline.Tracer) (all []times, ends *endpoint.PacketEndpoints, deadlock error) {
 	var engine sim.Engine
-	ends = network.NewPacketEndpoints(&engine, f, 1, r)
+	ends = endpoint.NewPacketEndpoints(&engine, f, 1, r)
 	net := newLevel(ends)
 	all = slices.Repeat([]times{{-1, -1, -1}}, len(sends))
 	sending := engine.OnAct(func(_, i int32) {
@@ -108,7 +110,7 @@ func TestPacketLevelEqualsByteLevelWithCreditsAndOneChannel(t *testing.T) {
 		buffer := (2*link+inSwitch+999)/1000 + between(t, 0, 40)
 		const ring = "topology: {kind: torus, shape: [6]}" // With one channel it often deadlocks.
 		shape := rapid.SampledFrom([]string{machines.Draw(t), machines.Draw(t), machines.Draw(t), ring}).Draw(t, "shape")
-		f := fabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ps},
+		f := newFabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ps},
 			switch: {latency: %d ps, gap: %d ns, buffer: %d B, virtual_channels: 1}, nic: {startup: %d ns, mtu: %d B}`,
 			shape, link, inSwitch, gap, buffer, between(t, 0, 3), between(t, 5, 90)))
 		// Empty packets with no gap all pass at one instant, in an order that is each level's own.
@@ -152,7 +154,7 @@ func TestIdleNetworkFollowsTheFormula(t *testing.T) {
 		if rapid.Bool().Draw(t, "tight") {
 			buffer = fmt.Sprintf("buffer: %d B", max(1, ((2*link+inSwitch)*slices.Max(speeds)+999)/1000))
 		}
-		f := fabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ns},
+		f := newFabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ns},
 			switch: {latency: %d ns, virtual_channels: %d, %s}, nic: {startup: %d ns, header: %d B}`,
 			chain(speeds), link, inSwitch, channels, buffer, startup, header))
 		if err := packet.Check(f); err != nil {
@@ -176,9 +178,9 @@ func TestIdleNetworkFollowsTheFormula(t *testing.T) {
 }
 
 // drawUneven returns a network of any kind, with any flow control, channels and speeds.
-func drawUneven(t *rapid.T) *network.Fabric {
+func drawUneven(t *rapid.T) *fabric.Fabric {
 	speed := func() int { return rapid.SampledFrom([]int{250, 1000, 1000, 3000}).Draw(t, "speed") }
-	return fabric(t, fmt.Sprintf(`%s, link: {bandwidth: %d MB/s, latency: %d ns}, host_link: {bandwidth: %d MB/s},
+	return newFabric(t, fmt.Sprintf(`%s, link: {bandwidth: %d MB/s, latency: %d ns}, host_link: {bandwidth: %d MB/s},
 		links: {n1: {bandwidth: %d MB/s, latency: %d ns}}, nic: {mtu: %d B},
 		switch: {latency: %d ns, gap: %d ns, virtual_channels: %d, flow_control: %s}`,
 		machines.Draw(t), speed(), between(t, 0, 5), speed(), speed(), between(t, 0, 9), between(t, 20, 400),
@@ -208,13 +210,13 @@ func TestEveryLevelKeepsTheInvariants(t *testing.T) {
 	})
 }
 
-func provedFree(f *network.Fabric) bool {
+func provedFree(f *fabric.Fabric) bool {
 	dependencies := routing.NewDependencies(f.Graph, f.Classes)
 	f.NewRouter().Dependencies(dependencies.Add)
 	return dependencies.Cycle() == nil
 }
 
-func checkNoHostBeatsItsLink(t *rapid.T, f *network.Fabric, sends []send, got []times) {
+func checkNoHostBeatsItsLink(t *rapid.T, f *fabric.Fabric, sends []send, got []times) {
 	for i, first := range sends {
 		var bytes int64
 		var last sim.Time
@@ -242,7 +244,7 @@ func TestMeanLatencyStaysNearTheByteLevel(t *testing.T) {
 		"four channels": tree + link + "switch: {latency: 8 ns, buffer: 32 B, virtual_channels: 4}",
 		"torus":         "topology: {kind: torus, shape: [4, 4]}, " + link + "switch: {latency: 8 ns, buffer: 32 B}",
 	} {
-		f := fabric(t, keys)
+		f := newFabric(t, keys)
 		for _, load := range []struct {
 			within    sim.Time
 			tolerance float64

@@ -1,4 +1,4 @@
-package network
+package nic
 
 import (
 	"slices"
@@ -6,11 +6,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
 // WithRails returns a network that carries a message between hosts over one or several of their ports. It splits one
 // over as many as get a stripe of bytes each, unless that is 0.
-func WithRails(outer Network, f *Fabric, nic model.NIC, used *usage.Set) Network {
+func WithRails(outer network.Network, f *fabric.Fabric, nic model.NIC, used *usage.Set) network.Network {
 	if f.Rails == nil {
 		return outer
 	}
@@ -22,7 +24,7 @@ func WithRails(outer Network, f *Fabric, nic model.NIC, used *usage.Set) Network
 }
 
 type rails struct {
-	Network
+	network.Network
 	of     [][]int32
 	stripe int64
 	// turn counts the parts that each host has sent, if hosts take their ports in turn.
@@ -34,13 +36,13 @@ type rails struct {
 // A split is a message in parts. It has departed or arrived when all of them have.
 type split struct {
 	*rails
-	whole             *Message
-	parts             []Message
+	whole             *network.Message
+	parts             []network.Message
 	unsent, unarrived int
 	isHeard           bool
 }
 
-func (r *rails) Send(m *Message) {
+func (r *rails) Send(m *network.Message) {
 	if m.Route != nil {
 		r.Network.Send(m)
 		return
@@ -54,7 +56,7 @@ func (r *rails) Send(m *Message) {
 	}
 	s := r.splits.Get()
 	*s = split{rails: r, whole: m, parts: slices.Grow(s.parts[:0], int(count))[:count], unsent: int(count), unarrived: int(count)}
-	m.Status = Intact
+	m.Status = network.Intact
 	first := int(m.Rail)
 	if r.turn != nil {
 		first = r.turn[m.Src]
@@ -62,27 +64,27 @@ func (r *rails) Send(m *Message) {
 	}
 	for i := range count {
 		rail := first + int(i)
-		s.parts[i] = Message{
+		s.parts[i] = network.Message{
 			Src: from[rail%len(from)], Dst: to[rail%len(to)], Bytes: (m.Bytes + i) / count, Connection: m.Connection, Wants: m.Wants, IsControl: m.IsControl, Listener: s,
 		}
 		r.Network.Send(&s.parts[i])
 	}
 }
 
-func (s *split) Notify(notice Notice) {
+func (s *split) Notify(notice network.Notice) {
 	whole := s.whole
 	switch notice {
-	case FirstByte:
+	case network.FirstByte:
 		if s.isHeard {
 			return
 		}
 		s.isHeard = true
-	case Departed:
+	case network.Departed:
 		s.unsent--
 		if s.unsent > 0 {
 			return
 		}
-	case Arrived:
+	case network.Arrived:
 		s.unarrived--
 		if s.unarrived > 0 {
 			return

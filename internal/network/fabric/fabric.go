@@ -1,4 +1,4 @@
-package network
+package fabric
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
@@ -42,7 +43,7 @@ type Fabric struct {
 	BitErrorRate float64
 }
 
-func NewFabric(m *model.Machine, g *topology.Graph) (*Fabric, error) {
+func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	algorithm, err := routing.Choose(g, m.Routing, m.At("routing"))
 	if err != nil {
 		return nil, err
@@ -127,7 +128,7 @@ func (f *Fabric) newRouter(portLoad *routing.PortLoad) routing.Router {
 }
 
 // RNG returns the draws for a packet or a flow, from its host's stream. With ECMP they are a hash of its connection.
-func (f *Fabric) RNG(m *Message, host *sim.Random) sim.Random {
+func (f *Fabric) RNG(m *network.Message, host *sim.Random) sim.Random {
 	if f.hashes {
 		return host.For(uint64(m.Dst)).For(uint64(m.Connection))
 	}

@@ -1,4 +1,4 @@
-package network_test
+package endpoint_test
 
 import (
 	"fmt"
@@ -11,14 +11,15 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
 // record carries messages as carry does, with every span kept.
-func record(t machines.Failer, f *network.Fabric, newLevel level, sends []send) ([]times, *network.Blame, *timeline.SpanStore, error) {
+func record(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) ([]times, *endpoint.Blame, *timeline.SpanStore, error) {
 	spans := timeline.NewSpanStore(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Ends), Lanes: 1 << 20, Budget: 1 << 30})
 	all, ends, deadlock := carryWith(t, f, newLevel, sends, &timeline.Tracer{Spans: spans})
 	ends.Blame.Finish()
@@ -29,7 +30,7 @@ func record(t machines.Failer, f *network.Fabric, newLevel level, sends []send) 
 func TestHotspotsSumToAllTheWaiting(t *testing.T) {
 	testkit.Property(t, 150, func(t *rapid.T) {
 		link, inSwitch := between(t, 1, 4), between(t, 0, 5)
-		f := fabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ns}, nic: {startup: 2 ns},
+		f := newFabric(t, fmt.Sprintf(`%s, link: {bandwidth: 1 GB/s, latency: %d ns}, nic: {startup: 2 ns},
 			switch: {latency: %d ns, gap: %d ns, virtual_channels: %d, flow_control: %s}`, strings.ReplaceAll(machines.Draw(t), "up-down", "minimal"),
 			link, inSwitch, between(t, 0, 1), between(t, 1, 3), rapid.SampledFrom([]string{"credit", "stop-go"}).Draw(t, "control")))
 		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 100, 400*sim.Nanosecond, 1, 150-between(t, 0, 140))
@@ -80,7 +81,7 @@ func TestRecordingChangesNoTimeAndDrawsLanesInOrder(t *testing.T) {
 func TestChainsEndWhereTheDefinitionSays(t *testing.T) {
 	// Hosts 0 to 3 send to host 7 through a line of switches, and so back up in turn. Host 4 sends to host 5, and
 	// shares with them only the first trunk.
-	f := fabric(t, `link: {bandwidth: 1 GB/s, latency: 1 ps}, switch: {buffer: 1 B}, topology: {kind: wired, hosts: "n[0-7]",
+	f := newFabric(t, `link: {bandwidth: 1 GB/s, latency: 1 ps}, switch: {buffer: 1 B}, topology: {kind: wired, hosts: "n[0-7]",
 		switches: {"s[0-3]": 6}, cables: ["n[3,2,1,0] -- s[0-3]:0", "s[0-2]:1 -- s[1-3]:2", "n4 -- s0:3", "n5 -- s1:3", "n6 -- s2:3", "n7 -- s3:3"]}`)
 	sends := []send{{src: 0, dst: 7}, {src: 1, dst: 7}, {src: 2, dst: 7}, {src: 3, dst: 7}, {src: 4, dst: 5}}
 	for i := range sends {

@@ -1,10 +1,11 @@
-package network
+package blame
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
 // rankedPorts is how many of the worst ports have their flows ranked.
@@ -38,7 +39,7 @@ type Wait struct {
 }
 
 // newTallies also gives each channel its lane.
-func NewPortStats(f *Fabric, r *timeline.Tracer) PortStats {
+func NewPortStats(f *fabric.Fabric, r *timeline.Tracer) PortStats {
 	ports := len(f.Wires)
 	for i := range ports * f.Channels {
 		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})

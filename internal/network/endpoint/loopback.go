@@ -1,4 +1,4 @@
-package network
+package endpoint
 
 import (
 	"math"
@@ -8,11 +8,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and are copied through its memory.
 // The recorder may be nil.
-func WithLoopback(outer Network, engine *sim.Engine, m *model.Machine, f *Fabric, memories *dram.Memories, r *timeline.Tracer, used *usage.Record) Network {
+func WithLoopback(outer network.Network, engine *sim.Engine, m *model.Machine, f *fabric.Fabric, memories *dram.Memories, r *timeline.Tracer, used *usage.Record) network.Network {
 	l := &loopback{
 		Network: outer, notifier: newNotifier(engine, r, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
 		rate: float64(min(m.Loopback.Bandwidth, m.Loopback.Total)), limit: usage.LoopbackBandwidth,
@@ -30,7 +32,7 @@ func WithLoopback(outer Network, engine *sim.Engine, m *model.Machine, f *Fabric
 }
 
 type loopback struct {
-	Network
+	network.Network
 	*notifier
 	// hasRoute is nil unless hosts that can reach themselves over the network do so.
 	hasRoute func(host int32) bool
@@ -42,16 +44,16 @@ type loopback struct {
 	used         *usage.Record
 	// The streams of so many ends are made for the first message.
 	ends        int32
-	connections Connections
+	connections network.Connections
 	copies      sim.Pool[copying]
 }
 
 type copying struct {
 	loopback *loopback
-	message  *Message
+	message  *network.Message
 }
 
-func (l *loopback) Send(m *Message) {
+func (l *loopback) Send(m *network.Message) {
 	if m.Src != m.Dst || m.Route != nil {
 		l.Network.Send(m)
 		return
@@ -62,7 +64,7 @@ func (l *loopback) Send(m *Message) {
 		return
 	}
 	if l.connections == nil {
-		l.connections = make(Connections, l.ends)
+		l.connections = make(network.Connections, l.ends)
 	}
 	l.used.MarkIf(m.Bytes > 0, usage.Memory)
 	if l.tracer != nil {
@@ -73,9 +75,9 @@ func (l *loopback) Send(m *Message) {
 	}
 }
 
-func (l *loopback) start(m *Message) {
+func (l *loopback) start(m *network.Message) {
 	for ; m != nil; m = l.finish(m, 0) {
-		l.tell(m, FirstByte, m.Dst, l.engine.Now()+l.latency)
+		l.tell(m, network.FirstByte, m.Dst, l.engine.Now()+l.latency)
 		if m.Bytes > 0 && !math.IsInf(l.rate, 1) {
 			c := l.copies.Get()
 			*c = copying{l, m}
@@ -92,12 +94,12 @@ func (c *copying) Accessed(lost sim.Time) {
 }
 
 // finish returns the next message of the stream, or nil.
-func (l *loopback) finish(m *Message, lost sim.Time) *Message {
+func (l *loopback) finish(m *network.Message, lost sim.Time) *network.Message {
 	if l.tracer != nil && lost > 0 {
 		m.Delays.Departure.Blocked, m.Delays.Arrival.Blocked = lost, lost
 	}
 	now := l.engine.Now()
-	l.tell(m, Departed, m.Src, now)
-	l.tell(m, Arrived, m.Dst, now+l.latency)
+	l.tell(m, network.Departed, m.Src, now)
+	l.tell(m, network.Arrived, m.Dst, now+l.latency)
 	return l.connections.Leave(m)
 }

@@ -1,10 +1,13 @@
-package network
+package endpoint
 
 import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -18,15 +21,15 @@ import (
 // A level calls Granted, HeadLeft and TailLeft for each packet and channel, and Stalled for each lack of credit.
 type Blame struct {
 	// PortStats is complete after Finish.
-	PortStats
+	blame.PortStats
 
-	fabric         *Fabric
+	fabric         *fabric.Fabric
 	hosts, perPort int32
 	// keepsTrails is set if a packet's tail can fall behind its head by more than the one speed explains.
 	keepsTrails bool
 	tracer      *timeline.Tracer
 	channels    []channel
-	senders     []SenderTime
+	senders     []network.SenderTime
 	// behind holds, for each channel, whom the heads that queue behind the front of its buffer have waited for.
 	behind []history
 	// occupancies is nil unless spans are drawn.
@@ -47,18 +50,11 @@ type channel struct {
 	queued    int32
 }
 
-// A sender sums its interface's time in start-up, held back at all, and held back by other flows.
-type SenderTime struct {
-	Startup, Stalled, Blocked sim.Time
-	// blockedBy is the latest port at which that started.
-	BlockedBy int32
-}
-
-func newBlame(f *Fabric, r *timeline.Tracer) *Blame {
+func newBlame(f *fabric.Fabric, r *timeline.Tracer) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: NewPortStats(f, r),
-		channels: make([]channel, count), behind: make([]history, count), senders: make([]SenderTime, f.Ends),
+		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: blame.NewPortStats(f, r),
+		channels: make([]channel, count), behind: make([]history, count), senders: make([]network.SenderTime, f.Ends),
 	}
 	if r.Spans != nil {
 		b.occupancies = slices.Repeat([]occupancy{{end: sim.Never}}, count)

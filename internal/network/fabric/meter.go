@@ -1,4 +1,4 @@
-package network
+package fabric
 
 import "github.com/cutthrough-sim/cutthrough/internal/network/routing"
 

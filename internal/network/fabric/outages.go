@@ -1,33 +1,10 @@
-package network
+package fabric
 
 import (
-	"math"
-
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
-
-// A Status is what became of a message.
-type Status uint8
-
-const (
-	Intact Status = iota
-	// Corrupt is damage that the CRC missed, so the message arrives.
-	Corrupt
-	// The others lose it: to damage that the CRC caught, to a dead link, to a reset, or to a route that leads nowhere.
-	Damaged
-	LinkDown
-	Reset
-	NoRoute
-)
-
-func (f Status) IsLoss() bool { return f >= Damaged }
-
-func (f Status) String() string {
-	return [...]string{"nothing", "unnoticed damage", "a bit error", "a dead link", "a reset", "a wrong route"}[f]
-}
 
 // An outage is a time, from its start and before its end, in which a cable carries nothing.
 type outage struct{ start, end sim.Time }
@@ -108,31 +85,5 @@ func (f *Fabric) WithoutFaults() *Fabric {
 	return &sound
 }
 
-// statusOf decides what has become of a packet that lands at a time.
-func (f *Fabric) statusOf(p *Packet, at sim.Time) Status {
-	if p.doom < at {
-		return LinkDown
-	}
-	if f.BitErrorRate == 0 {
-		return Intact
-	}
-	// So many flips are beyond the CRC's knowing whatever follows, and drawing more would only take time.
-	const mostFlips = 64
-	bits := 8 * float64(p.Bytes)
-	var flips int
-	var syndrome byte
-	for bit := -1.0; flips < mostFlips; flips++ {
-		bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-f.BitErrorRate)) + 1
-		if bit >= bits*float64(p.cables) {
-			break
-		}
-		syndrome ^= myrinet.Syndrome(int64(math.Mod(bit, bits)))
-	}
-	switch {
-	case flips == 0:
-		return Intact
-	case syndrome == 0:
-		return Corrupt
-	}
-	return Damaged
-}
+// HasOutages reports whether any cable fails.
+func (f *Fabric) HasOutages() bool { return f.outages != nil }

@@ -1,9 +1,11 @@
-package network
+package endpoint
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -26,7 +28,7 @@ type Packet struct {
 	// In a recorded run, front is when its head came to the front of its buffer, or Never while it is behind others.
 	front sim.Time
 
-	message *Message
+	message *network.Message
 	delays  *packetDelays
 	// doom is when the first of its cables fails.
 	doom      sim.Time
@@ -37,11 +39,11 @@ type Packet struct {
 // PacketEndpoints are the hosts' ends of the network. They cut messages into packets, route those, and tell listeners
 // what a level reports of them.
 type PacketEndpoints struct {
-	*Fabric
+	*fabric.Fabric
 	Engine *sim.Engine
 	// Blame is nil unless the run is recorded.
 	Blame *Blame
-	Meter Meter
+	Meter fabric.Meter
 	// Used gets the mechanisms of the network that the run exercises.
 	Used *usage.Set
 
@@ -51,7 +53,7 @@ type PacketEndpoints struct {
 	releasing   sim.Kind
 	router      routing.Router
 	outboxes    []outbox
-	connections Connections
+	connections network.Connections
 	// load is nil unless the routing adapts. It counts a packet at a port from its being routed there until it is routed again.
 	load           []int32
 	inside         int
@@ -59,15 +61,15 @@ type PacketEndpoints struct {
 }
 
 type outbox struct {
-	first, last *Message
+	first, last *network.Message
 	rng         sim.Random
 }
 
 // NewPacketEndpoints takes a recorder that has no lanes yet, or nil.
-func NewPacketEndpoints(engine *sim.Engine, f *Fabric, seed uint64, r *timeline.Tracer) *PacketEndpoints {
+func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, r *timeline.Tracer) *PacketEndpoints {
 	n := &PacketEndpoints{
 		Fabric: f, Engine: engine, Used: new(usage.Set), notifier: newNotifier(engine, r, f),
-		outboxes: make([]outbox, f.Ends), connections: make(Connections, f.Ends),
+		outboxes: make([]outbox, f.Ends), connections: make(network.Connections, f.Ends),
 	}
 	n.router, n.load = f.NewAdaptiveRouter(false)
 	if r != nil {
@@ -93,12 +95,12 @@ func (n *PacketEndpoints) Hops() int64     { return n.hops }
 func (n *PacketEndpoints) Underway() int64 { return n.underway }
 
 // Accept queues a message at its sender.
-func (n *PacketEndpoints) Accept(m *Message) {
+func (n *PacketEndpoints) Accept(m *network.Message) {
 	if !n.Slowest.Fits(m.Bytes + n.Header) {
 		n.Engine.Fail(sim.ErrHorizon)
 		return
 	}
-	m.Transit, m.Status = Transit{Open: 1}, Intact
+	m.Transit, m.Status = network.Transit{Open: 1}, network.Intact
 	n.inside++
 	n.Used.MarkIf(n.inside > 1, usage.Contention)
 	if n.Blame != nil {
@@ -110,7 +112,7 @@ func (n *PacketEndpoints) Accept(m *Message) {
 	}
 }
 
-func (o *outbox) push(m *Message) {
+func (o *outbox) push(m *network.Message) {
 	m.Next = nil
 	if o.first == nil {
 		o.first = m
@@ -166,7 +168,7 @@ func (n *PacketEndpoints) Route(node int32, p *Packet, at sim.Time) (hop routing
 	} else {
 		hop, p.route = p.route[0], p.route[1:]
 	}
-	if n.outages != nil && hop.Port != routing.Nowhere {
+	if n.HasOutages() && hop.Port != routing.Nowhere {
 		p.doom = min(p.doom, n.FailsAt(hop.Port, at))
 		if p.doom <= at {
 			hop.Port = routing.Nowhere
@@ -193,11 +195,11 @@ func (n *PacketEndpoints) weigh(port, packets int32) {
 // Drop records that a switch discards a packet, from a time on.
 func (n *PacketEndpoints) Drop(p *Packet, at sim.Time) {
 	markSwitches(n.Used, int(p.cables))
-	status := Reset
+	status := network.Reset
 	if p.doom <= at {
-		status = LinkDown
+		status = network.LinkDown
 	} else if p.Wants == routing.Nowhere {
-		status = NoRoute
+		status = network.NoRoute
 	}
 	n.weigh(p.Wants, -1)
 	if came, _ := n.SplitLane(p.Came); p.Wants != came { // It was routed here, to a port that it will not leave by.
@@ -219,7 +221,7 @@ func (n *PacketEndpoints) Left(p *Packet, at sim.Time) {
 		if delays := p.message.Delays; n.Blame != nil {
 			delays.Departure = n.Blame.senders[p.Src].Since(delays.Before)
 		}
-		n.tell(p.message, Departed, p.Src, at)
+		n.tell(p.message, network.Departed, p.Src, at)
 		n.close(p.message, at)
 	}
 }
@@ -235,7 +237,7 @@ func (n *PacketEndpoints) Reached(p *Packet, at sim.Time) {
 		p.delays.reached = at
 	}
 	if p.first {
-		n.tell(p.message, FirstByte, p.Dst, at)
+		n.tell(p.message, network.FirstByte, p.Dst, at)
 	}
 }
 
@@ -245,7 +247,7 @@ func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
 	if n.Blame != nil {
 		n.Blame.landed(p, at)
 	}
-	if n.outages != nil || n.BitErrorRate != 0 {
+	if n.HasOutages() || n.BitErrorRate != 0 {
 		m.Status = max(m.Status, n.statusOf(p, at))
 	}
 	if freed := p.Bytes; n.Memory != 0 {
@@ -257,12 +259,19 @@ func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
 	n.close(m, at)
 }
 
-func (n *PacketEndpoints) close(m *Message, at sim.Time) {
+func (n *PacketEndpoints) close(m *network.Message, at sim.Time) {
 	m.End = max(m.End, at)
 	m.Open--
 	if m.Open == 0 {
 		n.inside--
 		n.underway -= m.Cut
-		n.tell(m, Arrived, m.Dst, m.End)
+		n.tell(m, network.Arrived, m.Dst, m.End)
 	}
+}
+
+// A Level moves the packets of some PacketEndpoints through the switches.
+type Level interface {
+	network.Buffered
+	// Reset drops a packet whose head waits in a switch.
+	Reset(p *Packet)
 }

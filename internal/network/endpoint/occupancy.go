@@ -1,4 +1,4 @@
-package network
+package endpoint
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"

@@ -1,0 +1,77 @@
+package endpoint
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
+)
+
+// A notifier gives listeners their notices at the right times.
+type notifier struct {
+	engine   *sim.Engine
+	kinds    [network.Arrived + 1]sim.Kind
+	messages sim.Slots[*network.Message]
+
+	tracer    *timeline.Tracer
+	delayPool sim.Pool[network.Delays]
+	fabric    *fabric.Fabric
+	isUniform bool
+}
+
+func newNotifier(engine *sim.Engine, r *timeline.Tracer, f *fabric.Fabric) *notifier {
+	n := &notifier{engine: engine, tracer: r, fabric: f}
+	for _, notice := range []network.Notice{network.Departed, network.FirstByte, network.Arrived} {
+		n.kinds[notice] = engine.OnAct(func(_, slot int32) {
+			m := n.messages.Take(slot)
+			if r != nil {
+				n.resume(m, notice)
+			}
+			m.Listener.Notify(notice)
+		})
+		engine.OnFetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Fetch() })
+	}
+	return n
+}
+
+func (n *notifier) tell(m *network.Message, notice network.Notice, host int32, at sim.Time) {
+	if (m.Wants|network.Arrived)&notice != 0 {
+		n.engine.At(at, n.kinds[notice], host, n.messages.Put(m))
+	}
+}
+
+// resume makes a message's journey until now the cause of what follows. Time that is neither start-up nor the fault
+// of other flows is transfer, and so is its wait while the interface sends other messages.
+func (n *notifier) resume(m *network.Message, notice network.Notice) {
+	s, now := m.Delays, n.engine.Now()
+	account, subject := s.Arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
+	if notice == network.Departed {
+		account = s.Departure
+	}
+	heldBy := s.HeldBy
+	if account.Blocked > 0 && len(heldBy.All()) == 0 {
+		heldBy.Add(account.BlockedBy)
+	}
+	// With one speed, packets wait behind their own flow's only because others have held those up.
+	if n.isUniform && len(heldBy.All()) > 0 {
+		account.Blocked = max(account.Blocked, account.Stalled)
+	}
+	var parts timeline.Split
+	parts[timeline.Overhead] = min(account.Startup, now-s.Sent)
+	parts[timeline.Contention] = min(account.Blocked, now-s.Sent-parts[timeline.Overhead])
+	parts[timeline.Transfer] = now - s.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
+	n.tracer.ResumeAfter(s.Cause, n.fabric.Lane(m.Src, 0), s.Sent, parts, subject, heldBy)
+	if notice != network.Arrived {
+		return
+	}
+	if spans := n.tracer.Spans; spans != nil && !m.Status.IsLoss() {
+		spans.AddMessage(timeline.Message{Subject: subject, Sent: s.Sent, Arrived: now})
+	}
+	s.Cause = nil
+	n.delayPool.Put(s)
+}
+
+func (n *notifier) beginDelays(m *network.Message) {
+	m.Delays = n.delayPool.Get()
+	*m.Delays = network.Delays{Cause: n.tracer.Current(), Sent: n.engine.Now()}
+}
