@@ -2,7 +2,7 @@ package cutthrough
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/recording"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // A Description is what Check found. Its JSON is that of `cutthrough check --json`.
@@ -58,9 +58,9 @@ func describe(s *simulation.Simulation) *Description {
 			d.Tiers, d.TierHosts = append(d.Tiers, float64(tier.Bandwidth)), append(d.TierHosts, tier.Hosts)
 		}
 	}
-	if program, ok := s.Workload.(*recording.Spec); ok {
+	if program, ok := s.Workload.(workload.Summarizer); ok {
 		var err error
-		if d.Trace, err = program.Recording.Summary(); err != nil {
+		if d.Trace, err = program.Summary(); err != nil {
 			d.Warnings = append(d.Warnings, err.Error())
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
 )
 
 // format is the version of the JSON of a Result and of a Description.
@@ -83,7 +84,7 @@ type Result struct {
 	Warnings []string `json:"warnings"`
 }
 
-// The parts of an explanation. Their fields follow the JSON, which docs/guides/explaining.md describes.
+// The parts of an explanation. Their fields follow the JSON, which docs/reference/results.md describes.
 type (
 	CriticalPath = explain.CriticalPath
 	Hotspot      = explain.Hotspot
@@ -102,10 +103,10 @@ type Assumption = simulation.Assumption
 type Unused = simulation.Unused
 
 // An HPLRun is one line of HPL's own table.
-type HPLRun = workload.HPLRun
+type HPLRun = hpl.Row
 
 // A Timer is the mean time of a rank in one part of its program.
-type Timer = workload.Timer
+type Timer = hpl.Timer
 
 // A Share is what a call site or a phase of a recorded program took of a run.
 type Share = workload.Share
@@ -161,12 +162,17 @@ type Mapper struct {
 func newResult(s *simulation.Simulation, report *simulation.Result) *Result {
 	r := &Result{
 		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
-		Hosts: s.Hosts(), HPL: report.HPL, Breakdown: report.Breakdown, Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
+		Hosts: s.Hosts(), Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
 		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
-		ComputeRule: report.ComputeRule, CallSites: report.CallSites, Phases: report.Phases,
 		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
 		Findings: report.Findings, Assumptions: report.Assumptions, Unused: report.Unused,
 		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
+	}
+	switch details := report.Details.(type) {
+	case *hpl.Details:
+		r.HPL, r.Breakdown = details.Runs, details.Breakdown
+	case *workload.CallProfile:
+		r.ComputeRule, r.CallSites, r.Phases = details.ComputeRule, details.CallSites, details.Phases
 	}
 	r.addCost(report.Bill)
 	if stats := report.Mapper; stats != nil {

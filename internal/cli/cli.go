@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -128,7 +129,7 @@ type inputFlags struct {
 func (f *inputFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.set, "set", nil, "change a param or a dotted key, as `KEY=VALUE` with VALUE in YAML; repeatable")
-	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: byte, packet, flow or loggp (default: the inputs', else packet)")
+	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: "+strings.Join(simulation.LevelNames(), ", ")+" (default: the inputs', else packet)")
 	flags.Int64Var(&f.seed, "seed", 0, "the seed `N` of every random draw (default: the inputs', else 1)")
 }
 

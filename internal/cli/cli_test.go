@@ -24,7 +24,7 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("TRACE", filepath.Join(testkit.Root(), "internal", "recording", "testdata", "version-1.trace"))
+			env.Setenv("TRACE", filepath.Join(testkit.Root(), "internal", "formats", "mpitrace", "testdata", "version-1.trace"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},

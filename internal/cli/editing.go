@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/library"
@@ -33,7 +32,7 @@ func addCompletion(command *cobra.Command) {
 	if strings.Contains(command.Use, "INPUT") {
 		command.ValidArgsFunction = completeInput
 	}
-	levels := []string{model.ByteLevel, model.PacketLevel, model.FlowLevel, model.LogGPLevel}
+	levels := simulation.LevelNames()
 	for flag, complete := range map[string]cobra.CompletionFunc{
 		"set": completeKey, "vary": completeKey, "network": cobra.FixedCompletions(levels, cobra.ShellCompDirectiveNoFileComp),
 	} {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sysmem"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 const (
@@ -17,13 +17,6 @@ const (
 	trialSeconds, patientSeconds = 4, 20
 	longRunSeconds               = 3600
 )
-
-var cheaperLevel = map[string]string{
-	model.ByteLevel:   "try --network packet, whose cost does not grow with a packet's length",
-	model.PacketLevel: "try --network flow, whose cost does not grow with a message's size",
-	model.FlowLevel:   "try --network loggp, or fewer steps or ranks",
-	model.LogGPLevel:  "try fewer steps or ranks",
-}
 
 // A reading is taken once a second: the share of the work that is done, and the bytes in use.
 type reading struct{ done, memory float64 }
@@ -49,7 +42,7 @@ func (f *forecast) add(now reading) (warnings []string) {
 	secondsLeft := (1 - now.done) * float64(half) / max(now.done-then.done, 0)
 	warn := func(told *bool, format string, args ...any) {
 		if !*told {
-			*told, warnings = true, append(warnings, fmt.Sprintf(format, args...)+"; "+cheaperLevel[f.level])
+			*told, warnings = true, append(warnings, fmt.Sprintf(format, args...)+"; "+simulation.LevelNamed(f.level).IfTooSlow)
 		}
 	}
 	isMoving := now.done > then.done

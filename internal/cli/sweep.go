@@ -24,6 +24,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 const mostRuns = 100_000
@@ -175,8 +176,8 @@ func (f *sweepFlags) readSearch() error {
 		return diag.Errorf("the search's goal is empty").Hint("name a column, as in --minimise time_s")
 	case len(goals) > 1:
 		return diag.Errorf("a search has one goal, not %s", strings.Join(goals, " and ")).Hint("keep one --minimise or --maximise, and turn the rest into a --limit")
-	case f.search.Screen != "" && !slices.Contains(sweep.Levels, f.search.Screen):
-		return diag.Errorf("--screen %q is not a network level", f.search.Screen).Hint("%s", diag.Suggest(f.search.Screen, sweep.Levels))
+	case f.search.Screen != "" && !slices.Contains(simulation.LevelNames(), f.search.Screen):
+		return diag.Errorf("--screen %q is not a network level", f.search.Screen).Hint("%s", diag.Suggest(f.search.Screen, simulation.LevelNames()))
 	case len(goals) == 0:
 		return nil
 	}

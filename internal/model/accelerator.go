@@ -18,8 +18,8 @@ type Accelerator struct {
 	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"of a card; data that does not fit goes in parts; unbounded by default"`
 	Ring      units.Bandwidth `key:"ring,positive" needs:"cards several-chips" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
 	Bus       CardBus         `key:"bus,required" needs:"cards"`
-	Packing   units.Bandwidth `key:"packing,positive" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
-	Adding    units.Bandwidth `key:"adding,positive" needs:"card-products" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
+	Packing   units.Bandwidth `key:"packing,positive" scales:"card-host-speed" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
+	Adding    units.Bandwidth `key:"adding,positive" scales:"card-host-speed" needs:"card-products" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
 	Cost
 }
 
@@ -87,8 +87,8 @@ type Pipelines struct {
 
 // A CardBus joins each card to its host.
 type CardBus struct {
-	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" help:"of a card's link, each way"`
-	HostLimit units.Bandwidth `key:"host_limit,positive" help:"of the host's DMA, for all cards and both ways together; unlimited by default"`
+	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" scales:"card-bus-speed" help:"of a card's link, each way"`
+	HostLimit units.Bandwidth `key:"host_limit,positive" scales:"card-bus-speed" help:"of the host's DMA, for all cards and both ways together; unlimited by default"`
 	Overlap   bool            `key:"overlap" default:"true" help:"a card may be read and written at once"`
 	Setup     sim.Time        `key:"setup" default:"0" max:"1 h" help:"for each transfer"`
 }

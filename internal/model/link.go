@@ -17,9 +17,9 @@ const (
 // Link describes a full-duplex cable. What it leaves out comes from a more general description.
 type Link struct {
 	config.Origin
-	Bandwidth units.Bandwidth `key:"bandwidth,positive" needs:"route-bandwidth network" help:"in each direction"`
-	Latency   sim.Time        `key:"latency" needs:"route-latency network" max:"1 h" help:"from one end to the other, apart from the length's"`
-	Length    units.Metres    `key:"length" needs:"route-latency network" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
+	Bandwidth units.Bandwidth `key:"bandwidth,positive" scales:"link-speed" needs:"route-bandwidth network" help:"in each direction"`
+	Latency   sim.Time        `key:"latency" scales:"latency" needs:"route-latency network" max:"1 h" help:"from one end to the other, apart from the length's"`
+	Length    units.Metres    `key:"length" scales:"latency" needs:"route-latency network" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
 	Medium    string          `key:"medium" needs:"route-latency network" oneof:"copper fibre" help:"copper, the default, reaches 25 m"`
 	Sharing   string          `key:"sharing" needs:"contention" oneof:"split shared none" help:"at the flow level: each direction has the bandwidth, by default; or both share it; or each message has it"`
 	Removed   bool            `key:"removed" help:"takes the cable out; routes that used it take the shortest paths that are left"`

@@ -94,14 +94,14 @@ const (
 
 type Switch struct {
 	config.Origin
-	Latency         sim.Time        `key:"latency" needs:"route-latency switches" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
+	Latency         sim.Time        `key:"latency" scales:"latency" needs:"route-latency switches" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
 	Gap             sim.Time        `key:"gap" needs:"buffers switches" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
 	FlowControl     string          `key:"flow_control" needs:"buffers contention" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
-	Buffer          units.Bytes     `key:"buffer,positive,auto" needs:"buffers switches" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
-	StopAt          units.Bytes     `key:"stop_at,positive,auto" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
-	GoAt            units.Bytes     `key:"go_at,positive,auto" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which it sends GO"`
+	Buffer          units.Bytes     `key:"buffer,positive,auto" scales:"buffers" needs:"buffers switches" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
+	StopAt          units.Bytes     `key:"stop_at,positive,auto" scales:"buffers" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
+	GoAt            units.Bytes     `key:"go_at,positive,auto" scales:"buffers" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which it sends GO"`
 	ResetAfter      sim.Time        `key:"reset_after,positive" needs:"losses switches" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
-	Bandwidth       units.Bandwidth `key:"bandwidth,positive" needs:"flows switches" help:"at the flow level, the most that passes through a switch in all; unlimited by default"`
+	Bandwidth       units.Bandwidth `key:"bandwidth,positive" scales:"link-speed" needs:"flows switches" help:"at the flow level, the most that passes through a switch in all; unlimited by default"`
 	VirtualChannels int             `key:"virtual_channels,positive,auto" needs:"buffers contention" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
 	Cost
 }
@@ -116,7 +116,7 @@ func (s *Switch) Validate() error {
 type Loopback struct {
 	config.Origin
 	Bandwidth   units.Bandwidth `key:"bandwidth,positive,unlimited" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; by default a typical 10 GB/s"`
-	Latency     sim.Time        `key:"latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
+	Latency     sim.Time        `key:"latency" scales:"copy-latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
 	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"unless either of those or node.memory_bandwidth is given, such messages take the network's route from the host to itself, as in SimGrid; or go at 10 GB/s if it has none"`
 
 	// Total is what all of a host's messages share.

@@ -10,16 +10,13 @@ import (
 // Version is the format of model files that this program reads and writes.
 const Version = 1
 
-// The network levels.
+// These name the levels that other packages choose for a model. simulation.Levels is the table of all levels.
 const (
 	ByteLevel   = "byte"
 	PacketLevel = "packet"
 	FlowLevel   = "flow"
 	LogGPLevel  = "loggp"
 )
-
-// Levels lists the levels of detail, from the cheapest to the finest.
-var Levels = []string{LogGPLevel, FlowLevel, PacketLevel, ByteLevel}
 
 type Model struct {
 	config.Origin
@@ -28,7 +25,7 @@ type Model struct {
 	Include     []string     `key:"include" help:"files or built-in names to merge before this one"`
 	Params      *config.Node `key:"params" help:"values for ${...} and --set"`
 	Machine     Machine      `key:"machine"`
-	Network     string       `key:"network" default:"packet" oneof:"byte packet flow loggp" help:"the level of detail"`
+	Network     string       `key:"network" default:"packet" help:"the level of detail at which the network is simulated, such as loggp, flow, packet or byte"`
 	Seed        int64        `key:"seed" default:"1" help:"the seed of every random draw"`
 	Workload    *config.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
 
@@ -36,8 +33,8 @@ type Model struct {
 	Resolved *config.Node
 }
 
-// Decode evaluates the ${...} in a merged tree, and reads it.
-func Decode(ctx context.Context, tree *config.Node) (*Model, error) {
+// Decode evaluates the ${...} in a merged tree, and reads it. topologies has an empty struct of keys for each kind.
+func Decode(ctx context.Context, tree *config.Node, topologies map[string]any) (*Model, error) {
 	params := tree.Get("params")
 	if params != nil && params.Kind != config.Mapping && params.Kind != config.Blank {
 		return nil, params.Pos.Errorf("params must be a mapping, not %s", params.Kind).Hint("write params: {size: 4 KiB}")
@@ -49,6 +46,7 @@ func Decode(ctx context.Context, tree *config.Node) (*Model, error) {
 		return nil, err
 	}
 	var m Model
+	m.Machine.Topology.kinds = topologies
 	err = config.Decode(evaluated, "the model", &m)
 	m.Machine.Modules, m.Machine.scope, m.Machine.Seed = tree.Get("machine", "modules"), scope, uint64(m.Seed)
 	m.Resolved = evaluated

@@ -35,8 +35,8 @@ type MPI struct {
 	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"makes MPI run over sockets: once its data may travel, a send to another host only copies it to this buffer; and handshakes wait behind data, and for their rank to stop computing"`
 	AsyncBelow      units.Bytes     `key:"async_below" needs:"fabric simgrid-rendezvous mpi async" default:"0" help:"with SimGrid's rule, only messages below this size travel before their receive is posted"`
 	Envelope        units.Bytes     `key:"envelope" needs:"fabric mpi" default:"0" max:"1 MiB" help:"added to every message"`
-	SendOverhead    sim.Time        `key:"send_overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the sender's core for each message"`
-	ReceiveOverhead sim.Time        `key:"receive_overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the receiver's core for each message"`
+	SendOverhead    sim.Time        `key:"send_overhead" scales:"overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the sender's core for each message"`
+	ReceiveOverhead sim.Time        `key:"receive_overhead" scales:"overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the receiver's core for each message"`
 	BetweenHosts    Pieces          `key:"between_hosts" needs:"fabric pieces-between-hosts" help:"further costs of a message, in pieces by its size"`
 	WithinHost      Pieces          `key:"within_host" needs:"fabric pieces-within-host" help:"the same, for ranks on one host"`
 	BesideCompute   *BesideCompute  `key:"beside_compute" needs:"fabric beside-compute" help:"slows a message between hosts that leaves while a core of either computes"`
@@ -67,14 +67,14 @@ type Pieces []Piece
 type Piece struct {
 	config.Origin
 	From           units.Bytes    `key:"from" default:"0" help:"the least size that it is for"`
-	Latency        sim.Time       `key:"latency" default:"0" max:"1 h" help:"added to the message's way; it holds neither a core nor a link"`
-	PerByte        units.ByteCost `key:"per_byte" default:"0" help:"likewise, for each byte"`
+	Latency        sim.Time       `key:"latency" scales:"overhead" default:"0" max:"1 h" help:"added to the message's way; it holds neither a core nor a link"`
+	PerByte        units.ByteCost `key:"per_byte" scales:"overhead" default:"0" help:"likewise, for each byte"`
 	Efficiency     float64        `key:"efficiency,positive" default:"1" max:"100" help:"the share of its bandwidth that moves payload; only with library: simgrid may it pass 1"`
-	Send           sim.Time       `key:"send,signed" default:"0" max:"1 h" help:"on the sender's core"`
-	SendPerByte    units.ByteCost `key:"send_per_byte,signed" default:"0" help:"likewise, for each byte; either may be negative, and a negative sum counts as 0"`
+	Send           sim.Time       `key:"send,signed" scales:"overhead" default:"0" max:"1 h" help:"on the sender's core"`
+	SendPerByte    units.ByteCost `key:"send_per_byte,signed" scales:"overhead" default:"0" help:"likewise, for each byte; either may be negative, and a negative sum counts as 0"`
 	Isend          *Isend         `key:"isend" needs:"isend" help:"in place of those two, for the non-blocking sends and exchanges of traces, recordings and collectives"`
-	Receive        sim.Time       `key:"receive,signed" default:"0" max:"1 h" help:"on the receiver's core"`
-	ReceivePerByte units.ByteCost `key:"receive_per_byte,signed" default:"0" help:"likewise, for each byte"`
+	Receive        sim.Time       `key:"receive,signed" scales:"overhead" default:"0" max:"1 h" help:"on the receiver's core"`
+	ReceivePerByte units.ByteCost `key:"receive_per_byte,signed" scales:"overhead" default:"0" help:"likewise, for each byte"`
 }
 
 type Isend struct {

@@ -11,19 +11,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// Topology is one of the kinds in TopologyKinds.
+// Topology holds the keys of one kind of topology. Package topology has the table of kinds.
 type Topology struct {
 	Kind string
+	// Spec points to the kind's struct of keys.
 	Spec any
 	Pos  diag.Pos
-}
 
-// TopologyKinds returns an empty spec for each kind.
-func TopologyKinds() map[string]any {
-	return map[string]any{
-		"wired": &Wired{}, "star": &Star{}, "mesh": &Grid{}, "torus": &Grid{}, "fat-tree": &FatTree{},
-		"dragonfly": &Dragonfly{}, "hyperx": &HyperX{}, "zones": &Zoned{},
-	}
+	kinds map[string]any
 }
 
 func (Topology) Shape() string { return "mapping" }
@@ -32,11 +27,10 @@ func (Topology) Shape() string { return "mapping" }
 func (t Topology) Unwrap() any { return t.Spec }
 
 func (t *Topology) DecodeNode(n *config.Node, name string) (err error) {
-	kinds := TopologyKinds()
-	if t.Kind, err = config.KindOf(n, name, slices.Sorted(maps.Keys(kinds))); err != nil {
+	if t.Kind, err = config.KindOf(n, name, slices.Sorted(maps.Keys(t.kinds))); err != nil {
 		return err
 	}
-	t.Spec, t.Pos = kinds[t.Kind], n.Pos
+	t.Spec, t.Pos = t.kinds[t.Kind], n.Pos
 	return config.Decode(n, "the "+t.Kind+" topology", t.Spec)
 }
 

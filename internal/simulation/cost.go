@@ -10,7 +10,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 
 func (s *Simulation) billFor(report *Result) cost.Bill {
@@ -29,13 +28,11 @@ func (s *Simulation) usefulRate(report *Result) float64 {
 	}
 	var flops float64
 	isCounted := make([]bool, s.Fabric.Ends)
-	if several, ok := s.Workload.(*jobs.Spec); ok {
-		for _, job := range several.Jobs {
-			rate := stated(job.Name + ".")
-			flops += float64(rate * report.Metrics[job.Name+".time_s"])
-			for _, host := range slices.Concat(job.Groups()...) {
-				isCounted[host] = rate > 0
-			}
+	for _, job := range workload.Parts(s.Workload) {
+		rate := stated(job.Name + ".")
+		flops += float64(rate * report.Metrics[job.Name+".time_s"])
+		for _, host := range slices.Concat(job.Groups()...) {
+			isCounted[host] = rate > 0
 		}
 	}
 	for _, r := range report.Resources {

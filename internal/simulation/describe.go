@@ -25,17 +25,17 @@ func (s *Simulation) Describe() []Part {
 	parts := []Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(m)}, {"links", s.describeLinks()}}
 	if s.FollowsLogGOPS() {
 		parts = append(parts, Part{"loggp", m.LogGP.String()})
-	} else if s.Model.Network == model.LogGPLevel {
+	} else if s.Level.Offers(usage.LogGPLevel) {
 		parts = append(parts, Part{"loggp", describeRouted(m)})
 	} else if f.Places != nil {
 		parts = append(parts, Part{"flows", "share links by " + m.Sharing})
-	} else if f.Switches() > 0 && s.Model.Network == model.FlowLevel {
+	} else if f.Switches() > 0 && s.Level.Offers(usage.Flows) {
 		text := fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)
 		if m.Switch.Bandwidth != 0 {
 			text += fmt.Sprintf("; each passes at most %s, which the bisection leaves out", m.Switch.Bandwidth)
 		}
 		parts = append(parts, Part{"switches", text}, Part{"routing", f.Routing})
-	} else if f.Switches() > 0 {
+	} else if f.Switches() > 0 && s.MovesPackets() {
 		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s, gap %s, %s flow control, %s",
 			m.Switch.Latency, m.Switch.Gap, m.Switch.FlowControl, units.Count(f.Channels, "virtual channel"))},
 			Part{"buffers", s.describeBuffers()}, Part{"routing", f.Routing})

@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -44,7 +45,7 @@ func TestEveryNumberIsRefusedWhereItMakesNoSense(t *testing.T) {
 	}
 	walk(reflect.TypeFor[model.Model]())
 	walk(reflect.TypeFor[model.Module]())
-	for _, spec := range model.TopologyKinds() {
+	for _, spec := range topology.Kinds() {
 		walk(reflect.TypeOf(spec))
 	}
 	for _, spec := range WorkloadKinds() {

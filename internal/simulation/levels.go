@@ -2,10 +2,10 @@ package simulation
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -14,86 +14,122 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/bytelevel"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/flow"
-	"github.com/cutthrough-sim/cutthrough/internal/network/level/loggp"
 	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
-	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
-	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// setAsideUnhonoured removes the settings that have no effect at the model's level, but that other layers would act on.
-func (s *Simulation) setAsideUnhonoured(context.Context) error {
-	m := &s.Model.Machine
-	if s.Model.Network != model.LogGPLevel {
-		s.WarnOfStandIn(s.Warnings)
+// A Level is a level of detail at which the network is simulated.
+type Level struct {
+	Name string
+	// New builds the level's network for one run: see ofMessages and ofPackets.
+	New func(*Simulation, *assembly) network.Network
+	// Mechanisms lists what it models beyond latency and bandwidth. A key that needs any other such mechanism is named
+	// to the user as not honoured.
+	Mechanisms []usage.Mechanism
+	// Check, unless it is nil, refuses a network that the level cannot simulate.
+	Check func(*fabric.Fabric) error
+	// Simplification is a sentence on what the level leaves out. It is shown where a finer level gives another result.
+	Simplification string
+	// IfTooSlow is advice for a run that will take long.
+	IfTooSlow string
+	// EventsPerByte is set if the level's cost goes by the bytes that cross each link.
+	EventsPerByte float64
+}
+
+// Levels is the one table of levels, from the cheapest to the finest.
+var Levels = []Level{
+	{
+		Name: model.LogGPLevel, New: (*Simulation).newLogGP, Mechanisms: []usage.Mechanism{usage.LogGPLevel},
+		Simplification: "It has no packets, so it misses the order in which switches serve them.",
+		IfTooSlow:      "try fewer steps or ranks",
+	},
+	{
+		Name: model.FlowLevel, New: ofMessages(flow.New), Mechanisms: []usage.Mechanism{usage.Flows},
+		Simplification: "It shares links evenly among messages, where switches serve one packet at a time, input by input.",
+		IfTooSlow:      "try --network loggp, or fewer steps or ranks",
+	},
+	{
+		Name: model.PacketLevel, New: ofPackets(packet.New), Mechanisms: []usage.Mechanism{usage.Buffers, usage.Losses}, Check: packet.Check,
+		Simplification: "It treats STOP and GO as credit, and shares a link among channels by longer turns.",
+		IfTooSlow:      "try --network flow, whose cost does not grow with a message's size",
+	},
+	{
+		Name: model.ByteLevel, New: ofPackets(bytelevel.New), Mechanisms: []usage.Mechanism{usage.Buffers, usage.Losses}, EventsPerByte: 6,
+		IfTooSlow: "try --network packet, whose cost does not grow with a packet's length",
+	},
+}
+
+// LevelNames returns the names of Levels, in order.
+func LevelNames() (names []string) {
+	for _, level := range Levels {
+		names = append(names, level.Name)
 	}
-	if beside := m.MPI.BesideCompute; beside != nil && beside.Slowdown < 1 {
-		s.Warnings.Ignore(beside.At("slowdown"), "mpi.beside_compute.slowdown", "a value under 1 would move messages faster than their links")
-		beside.Slowdown = 1
+	return names
+}
+
+// LevelNamed returns nil for an unknown name.
+func LevelNamed(name string) *Level {
+	if i := slices.Index(LevelNames(), name); i >= 0 {
+		return &Levels[i]
 	}
-	if s.MovesPackets() {
-		return nil
-	}
-	if s.FollowsLogGOPS() {
-		for _, part := range []string{"switch", "link"} {
-			if m.Has(part, "idle_power") {
-				s.Warnings.Ignore(m.At(part, "idle_power"), part+".idle_power", "LogGOPSim's rules follow no bytes through the network, so these parts draw their busy power throughout")
-			}
-		}
-		m.Switch.IdlePower, m.Link.IdlePower = nil, nil
-	}
-	if m.Mapper != nil {
-		m.Routing = routing.UpDown
-	}
-	m.Switch.FlowControl, m.Switch.VirtualChannels, m.Switch.ResetAfter, m.Switch.Gap = model.Credit, 0, 0, 0
-	m.NIC.Memory, m.NIC.Reliable, m.Faults, m.Mapper = 0, nil, model.Faults{}, nil
 	return nil
 }
 
-// WarnOfStandIn is for a run at another level than loggp.
-func (s *Simulation) WarnOfStandIn(warnings *diag.Warnings) {
-	if m := &s.Model.Machine; !m.Has("topology") {
-		warnings.Addf("%s: with no topology, a star stands in: its links have 1 / G and half of L, and MPI has o and S; g and O have no part in it", m.At("loggp"))
+// Offers reports whether the level models a mechanism.
+func (l *Level) Offers(mechanism usage.Mechanism) bool {
+	return slices.Contains(l.Mechanisms, mechanism)
+}
+
+// MovesPackets reports whether the run's level moves packets through buffers.
+func (s *Simulation) MovesPackets() bool { return s.Level.Offers(usage.Buffers) }
+
+func (s *Simulation) chooseLevel(context.Context) error {
+	name := s.Model.Network
+	s.Level = LevelNamed(name)
+	if s.Level == nil {
+		return s.Model.At("network").Errorf("unknown network %q", name).Hint("%s", diag.Suggest(name, LevelNames()))
 	}
+	return nil
 }
 
-func (s *Simulation) MovesPackets() bool {
-	return s.Model.Network == model.PacketLevel || s.Model.Network == model.ByteLevel
+// An assembly holds the parts of one run while they are put together. A level's New adds the runtime.
+type assembly struct {
+	engine  *sim.Engine
+	fabric  *fabric.Fabric
+	result  *Result
+	runtime *sched.Runtime
 }
 
-// newLevel returns the model's level for a fabric, and the runtime beside it. If the report has a recorder, it gets the
-// level's tallies.
-func (s *Simulation) newLevel(engine *sim.Engine, f *fabric.Fabric, report *Result) (network.Network, *sched.Runtime) {
-	m, r := &s.Model.Machine, report.Tracer
-	if s.MovesPackets() {
-		ends := endpoint.NewPacketEndpoints(engine, f, m.Seed, r)
-		runtime := sched.NewRuntime(engine, m, s.nodes, r)
-		ends.Meter, ends.Used = report.meter, &runtime.Usage.Set
-		if r != nil {
-			report.Blame, report.finishPortStats = &ends.Blame.PortStats, ends.Blame.Finish
+// ofPackets adapts the constructor of a level that moves packets. Its endpoints cut messages into packets and route those.
+func ofPackets(newLevel func(*endpoint.PacketEndpoints) endpoint.Level) func(*Simulation, *assembly) network.Network {
+	return func(s *Simulation, a *assembly) network.Network {
+		endpoints := endpoint.NewPacketEndpoints(a.engine, a.fabric, s.Model.Machine.Seed, a.result.Tracer)
+		a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.nodes, a.result.Tracer)
+		endpoints.Meter, endpoints.Used = a.result.meter, &a.runtime.Usage.Set
+		if endpoints.Blame != nil {
+			a.result.Blame, a.result.finishPortStats = &endpoints.Blame.PortStats, endpoints.Blame.Finish
 		}
-		if s.Model.Network == model.ByteLevel {
-			return bytelevel.New(ends), runtime
-		}
-		return packet.New(ends), runtime
+		return newLevel(endpoints)
 	}
-	endpoints := endpoint.NewMessageEndpoints(engine, f, r)
-	runtime := sched.NewRuntime(engine, m, s.nodes, r)
-	report.Blame, report.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
-	endpoints.Meter, endpoints.Used = report.meter, &runtime.Usage.Set
-	switch {
-	case s.Model.Network == model.FlowLevel:
-		return flow.New(engine, f, endpoints, m.Seed), runtime
-	case s.FollowsLogGOPS():
-		return loggp.New(runtime, f, endpoints, m.LogGP, s.inHost, costOfByte(m.Loopback.Total)), runtime
-	}
-	return loggp.NewRouted(runtime, f, endpoints, m.LogGP, m.Seed), runtime
 }
 
-// warnOfHugePackets is for a machine without an MTU, whose messages are one packet each, as Myrinet's were.
-func (s *Simulation) warnOfHugePackets(report *Result, env *workload.Env) {
-	const largestOfRealNetworks = 1 << 20
-	if s.MovesPackets() && s.Model.Machine.NIC.MTU == 0 && env.LargestMessage > largestOfRealNetworks && env.Usage.Has(usage.Contention) {
-		report.Warnings.Addf("the machine has no nic.mtu, so a message of %s is one packet, which others wait for whole; InfiniBand's MTU is 4 KiB",
-			units.Bytes(env.LargestMessage))
+// ofMessages adapts the constructor of a level that moves whole messages.
+func ofMessages(newLevel func(*sim.Engine, *fabric.Fabric, *endpoint.MessageEndpoints, uint64) network.Network) func(*Simulation, *assembly) network.Network {
+	return func(s *Simulation, a *assembly) network.Network {
+		return newLevel(a.engine, a.fabric, s.newMessageEndpoints(a), s.Model.Machine.Seed)
 	}
+}
+
+func (s *Simulation) newMessageEndpoints(a *assembly) *endpoint.MessageEndpoints {
+	endpoints := endpoint.NewMessageEndpoints(a.engine, a.fabric, a.result.Tracer)
+	a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.nodes, a.result.Tracer)
+	endpoints.Meter, endpoints.Used = a.result.meter, &a.runtime.Usage.Set
+	a.result.Blame, a.result.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
+	return endpoints
+}
+
+// newLevel returns the model's level for a fabric, and the runtime beside it.
+func (s *Simulation) newLevel(engine *sim.Engine, f *fabric.Fabric, result *Result) (network.Network, *sched.Runtime) {
+	a := &assembly{engine: engine, fabric: f, result: result}
+	level := s.Level.New(s, a)
+	return level, a.runtime
 }

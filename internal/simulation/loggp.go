@@ -5,7 +5,10 @@ import (
 	"context"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/level/loggp"
 )
 
 // FollowsLogGOPS reports whether LogGOPSim's rules give all the costs of a message between hosts. They do at the loggp
@@ -13,13 +16,13 @@ import (
 func (s *Simulation) FollowsLogGOPS() bool {
 	m := &s.Model.Machine
 	statesAll := m.Has("loggp", "L") && m.Has("loggp", "o") && m.Has("loggp", "g") && m.Has("loggp", "G")
-	return s.Model.Network == model.LogGPLevel && (statesAll || !m.Has("topology"))
+	return s.Level.Offers(usage.LogGPLevel) && (statesAll || !m.Has("topology"))
 }
 
 // applyLogGP gives MPI the values that a model states for the loggp level.
 func (s *Simulation) applyLogGP(context.Context) error {
 	m := &s.Model.Machine
-	if s.Model.Network != model.LogGPLevel || m.LogGP == nil {
+	if !s.Level.Offers(usage.LogGPLevel) || m.LogGP == nil {
 		return nil
 	}
 	if m.LogGP.Has("o") {
@@ -37,3 +40,11 @@ func (s *Simulation) applyLogGP(context.Context) error {
 }
 
 func costOfByte(b units.Bandwidth) units.ByteCost { return units.ByteCost(1 / b) }
+
+func (s *Simulation) newLogGP(a *assembly) network.Network {
+	m, endpoints := &s.Model.Machine, s.newMessageEndpoints(a)
+	if s.FollowsLogGOPS() {
+		return loggp.New(a.runtime, a.fabric, endpoints, m.LogGP, s.inHost, costOfByte(m.Loopback.Total))
+	}
+	return loggp.NewRouted(a.runtime, a.fabric, endpoints, m.LogGP, m.Seed)
+}

@@ -12,7 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
 )
 
-// A search refuses a goal that MetricNames lacks, so a metric that is not in metricsOfKind cannot be searched for.
+// A search refuses a goal that MetricNames lacks, so a metric that its workload does not name cannot be searched for.
 func TestEveryMetricIsNamedBeforeTheRun(t *testing.T) {
 	unseen := simulation.WorkloadKinds()
 	check := func(ctx context.Context, set []string, inputs ...string) error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
@@ -11,7 +12,7 @@ import (
 func (s *Simulation) warnOfNoLatency(graph *topology.Graph) {
 	m := &s.Model.Machine
 	isGiven := m.Has("link", "latency") || m.Has("host_link", "latency") || m.Has("switch", "latency") ||
-		s.Model.Network == model.LogGPLevel && m.Has("loggp", "L")
+		s.Level.Offers(usage.LogGPLevel) && m.Has("loggp", "L")
 	if graph.Kind == "wired" && !isGiven && !slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Latency > 0 }) {
 		s.Warnings.Addf("%s: nothing gives the latency of cables or switches, so small messages take too little time: add it, as in "+
 			"--set machine.link.latency=50ns --set machine.switch.latency=130ns", m.Topology.Pos)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -23,7 +24,7 @@ const referenceHead = "# Keys\n\n" +
 
 func TestTheReferenceIsFresh(t *testing.T) {
 	want := referenceHead + config.Reference(model.Model{}) +
-		"\n## A module\n\n" + config.Reference(model.Module{}) + sections("Topology", model.TopologyKinds()) + sections("Workload", WorkloadKinds())
+		"\n## A module\n\n" + config.Reference(model.Module{}) + sections("Topology", topology.Kinds()) + sections("Workload", WorkloadKinds())
 	path := filepath.Join(testkit.Root(), "docs/reference/keys.md")
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {

@@ -23,8 +23,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/traffic"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/jobs"
 )
 
 // A Result is what a run found.
@@ -130,7 +128,7 @@ func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Wat
 	report.Used = env.Usage.Set
 	s.findAssumptions(report, &env.Usage)
 	s.findUnused(report, env)
-	if several, ok := s.Workload.(*jobs.Spec); ok {
+	if several, ok := s.Workload.(workload.Composite); ok {
 		return report, several.AddSlowdowns(report.Metrics, func(job workload.Workload) (sim.Time, error) { return s.timeAlone(ctx, job) })
 	}
 	return report, nil
@@ -177,10 +175,10 @@ func (s *Simulation) timeAlone(ctx context.Context, job workload.Workload) (sim.
 	return report.Time, nil
 }
 
-// Measure names the figure by which runs are compared: time_s, or mean_latency_s for traffic, whose length is fixed.
+// Measure names the figure by which runs are compared: time_s, unless the workload is a workload.Objective.
 func (s *Simulation) Measure() string {
-	if _, ok := s.Workload.(*traffic.Spec); ok {
-		return "mean_latency_s"
+	if fixed, ok := s.Workload.(workload.Objective); ok {
+		return fixed.Objective()
 	}
 	return "time_s"
 }
@@ -226,3 +224,8 @@ type stopped struct {
 
 func (s *stopped) Error() string { return s.text }
 func (s *stopped) Unwrap() error { return s.cause }
+
+// MetricNames returns, before any run, those of all the metrics that one may give. A * stands for any text.
+func (s *Simulation) MetricNames() []string {
+	return slices.Compact(slices.Sorted(slices.Values(workload.MetricNames(s.Workload))))
+}

@@ -24,17 +24,16 @@ type Unused struct {
 
 // availableMechanisms returns those that the machine and the level decide.
 func (s *Simulation) availableMechanisms() (has usage.Set) {
-	m, level := &s.Model.Machine, s.Model.Network
-	has.MarkIf(s.MovesPackets(), usage.Buffers)
-	has.MarkIf(s.MovesPackets(), usage.Losses)
-	has.MarkIf(level == model.FlowLevel, usage.Flows)
-	has.MarkIf(level == model.LogGPLevel, usage.LogGPLevel)
-	has.MarkIf(level == model.LogGPLevel || !m.Has("topology"), usage.LogGPValues)
+	m, isLogGP := &s.Model.Machine, s.Level.Offers(usage.LogGPLevel)
+	for _, mechanism := range s.Level.Mechanisms {
+		has.Mark(mechanism)
+	}
+	has.MarkIf(isLogGP || !m.Has("topology"), usage.LogGPValues)
 	has.MarkIf(!s.FollowsLogGOPS(), usage.Fabric)
 	for mechanism, value := range map[usage.Mechanism]string{usage.RouteLatency: "L", usage.RouteBandwidth: "G", usage.MPIOverheads: "o"} {
-		has.MarkIf(level != model.LogGPLevel || m.Has("topology") && !m.Has("loggp", value), mechanism)
+		has.MarkIf(!isLogGP || m.Has("topology") && !m.Has("loggp", value), mechanism)
 	}
-	has.MarkIf(level != model.LogGPLevel || !m.Has("loggp", "S"), usage.EagerLimit)
+	has.MarkIf(!isLogGP || !m.Has("loggp", "S"), usage.EagerLimit)
 	has.MarkIf(!s.FollowsLogGOPS() || m.Has("topology"), usage.Loopback)
 	has.MarkIf(m.Switch.FlowControl == model.StopGo, usage.StopGo)
 	has.MarkIf(m.MPI.Rendezvous == model.SimGrid, usage.SimGridRendezvous)
@@ -85,10 +84,9 @@ func (s *Simulation) WalkKeys(visit func(*config.Key) bool) {
 
 func walkWorkload(n *config.Node, w workload.Workload, path []string, visit func(*config.Key) bool) {
 	config.Walk(n, w, path, visit)
-	if composite, ok := w.(workload.Composite); ok {
-		for _, part := range composite.Parts() {
-			walkWorkload(n.Get(part.Path...), part.Workload, slices.Concat(path, part.Path), visit)
-		}
+	haveSameKeys := func(a, b workload.Part) bool { return slices.Equal(a.Path, b.Path) }
+	for _, part := range slices.CompactFunc(workload.Parts(w), haveSameKeys) {
+		walkWorkload(n.Get(part.Path...), part.MPI, slices.Concat(path, part.Path), visit)
 	}
 }
 

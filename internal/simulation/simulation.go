@@ -10,11 +10,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
-	"github.com/cutthrough-sim/cutthrough/internal/network/level/packet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
@@ -25,6 +25,7 @@ import (
 // A Simulation is ready to run any number of times, side by side if need be.
 type Simulation struct {
 	Model  *model.Model
+	Level  *Level
 	Fabric *fabric.Fabric
 	// Workload is nil for a machine alone.
 	Workload workload.Workload
@@ -84,13 +85,13 @@ func (s *Simulation) RunWith(ctx context.Context, settings ...string) (*Result, 
 
 // Build returns the simulation of a merged tree.
 func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Simulation, error) {
-	m, err := model.Decode(ctx, tree)
+	m, err := model.Decode(ctx, tree, topology.Kinds())
 	if err != nil {
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
 	for _, step := range []func(context.Context) error{
-		s.nameUnhonoured, s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.checkMemory, s.applyLogGP,
+		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured, s.prepareWorkload, s.buildMachine, s.buildNodes, s.bootMapper, s.bindWorkload, s.checkMemory, s.applyLogGP,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -121,25 +122,25 @@ func (s *Simulation) buildMachine(context.Context) error {
 	if err != nil {
 		return err
 	}
-	if level := s.Model.Network; graph.Places != nil && (s.MovesPackets() || machine.Myrinet != nil) {
-		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", level).
+	if graph.Places != nil && (s.MovesPackets() || machine.Myrinet != nil) {
+		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", s.Level.Name).
 			Hint("use --network flow or loggp; or describe it as one <cluster>, or as a wired topology")
 	}
 	s.warnOfNoLatency(graph)
 	s.warnOfOverriddenLinks(graph, hosts)
 	s.warnOfOwnSpeeds(graph)
 	isShared := graph.Places != nil || slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay })
-	if isShared && s.Model.Network != model.FlowLevel {
+	if isShared && !s.Level.Offers(usage.Flows) {
 		s.Warnings.Ignore(machine.At("link", "sharing"), "sharing of links", "only at the flow level is a cable anything but full duplex")
 	}
 	if s.Fabric, err = fabric.New(machine, graph); err != nil {
 		return err
 	}
 	s.warnOfRerouting()
-	if err := s.Fabric.CheckMyrinet(s.Warnings); err != nil || s.Model.Network != model.PacketLevel {
+	if err := s.Fabric.CheckMyrinet(s.Warnings); err != nil || s.Level.Check == nil {
 		return err
 	}
-	return packet.Check(s.Fabric)
+	return s.Level.Check(s.Fabric)
 }
 
 // warnOfRerouting says what removing cables changes beyond the routes that used them.

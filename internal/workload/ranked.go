@@ -25,3 +25,6 @@ func NeedSpeed(m *model.Machine, flops float64) error {
 	}
 	return nil
 }
+
+// MetricNames returns those that Repeat gives.
+func (*Ranked) MetricNames() []string { return []string{"step_s"} }

@@ -10,13 +10,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
-	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
-	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // A Workload is a struct of keys for document.Decode. Prepare and Bind are called once each, in that order; after
@@ -45,29 +43,6 @@ func (k Kinds) Decode(spec *config.Node) (Workload, error) {
 		return nil, err
 	}
 	return kinds[kind], config.Decode(spec, "the "+kind+" workload", kinds[kind])
-}
-
-// A Routed workload has routes of its own, in place of the machine's routing.
-type Routed interface {
-	Routes() [][]routing.Hop
-}
-
-// A Grouped workload keeps to some of the hosts, and its messages stay within groups of them.
-type Grouped interface {
-	// Groups gives the host of each member of each group, once it is bound.
-	Groups() [][]int32
-}
-
-// A Composite workload runs others side by side.
-type Composite interface {
-	Parts() []Part
-}
-
-// A Part is one of the workloads of a Composite.
-type Part struct {
-	Workload
-	// Path leads from the keys of the whole to its own.
-	Path []string
 }
 
 // Common holds what every workload's keys have.
@@ -127,48 +102,8 @@ type Outcome struct {
 	Findings        []Finding
 	// LimitedBy names what sets the highest rate, for a workload that has one.
 	LimitedBy string
-	HPL       []HPLRun
-	// Breakdown is set by a workload that times its own parts.
-	Breakdown []Timer
-	// Stream is set for a program of stream processors, and sums up all of them.
-	Stream *streamproc.Profile
-	// These are set for a recorded program. ComputeRule says in words how its CPU time was scaled.
-	ComputeRule       string
-	CallSites, Phases []Share
-}
-
-// A Share is what a call site or a phase took of a run. Its times are means over the ranks, and its counts are sums.
-type Share struct {
-	Name string `json:"name"`
-	// MPI is the time inside the calls, waiting included, and Compute that which leads up to them.
-	MPI     float64 `json:"mpi_s"`
-	Compute float64 `json:"compute_s"`
-	// Blocked is the time before the calls that the program was asleep, or waited for a disk or a device.
-	Blocked float64 `json:"blocked_s,omitempty"`
-	Calls   int64   `json:"calls"`
-	// Bytes is what the calls were given to send.
-	Bytes int64 `json:"bytes"`
-}
-
-// An HPLRun is one line of HPL's own table.
-type HPLRun struct {
-	// Variant is HPL's code for the mapping, the look-ahead, the broadcast and the panel's factorisation.
-	Variant string  `json:"variant"`
-	N       int     `json:"n"`
-	NB      int     `json:"nb"`
-	P       int     `json:"p"`
-	Q       int     `json:"q"`
-	Seconds float64 `json:"time_s"`
-	Gflops  float64 `json:"gflops"`
-}
-
-// A Timer is the time that a rank spent in one part of its program, on average. Metrics has it too.
-type Timer struct {
-	Name    string  `json:"name"`
-	Metric  string  `json:"metric"`
-	Seconds float64 `json:"time_s"`
-	// Gflops is a rank's rate meanwhile.
-	Gflops float64 `json:"gflops,omitzero"`
+	// Details is nil, or what only this kind of workload gives, such as HPL's table or a *CallProfile.
+	Details any
 }
 
 // FinishWorld returns the outcome of an MPI program.

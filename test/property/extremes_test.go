@@ -11,15 +11,15 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 var all = flag.Bool("all", false, "try each key under each workload at every level, and not at one")
 
 // isDrawn reports whether a level is one at which a key is tried under a workload.
 func isDrawn(level, workload, key string) bool {
-	return *all || model.Levels[int(sha256.Sum256([]byte(workload + " " + key))[0])%len(model.Levels)] == level
+	return *all || simulation.LevelNames()[int(sha256.Sum256([]byte(workload + " " + key))[0])%len(simulation.LevelNames())] == level
 }
 
 func settingOf(key *config.Key, value string) string {

@@ -12,9 +12,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
+
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
@@ -45,7 +48,7 @@ func TestEveryKeyMatters(t *testing.T) {
 					t.Fatal(err)
 				}
 				for i, m := range machines {
-					for _, level := range model.Levels {
+					for _, level := range simulation.LevelNames() {
 						trial := &keyTrial{T: t, machine: m, level: level, mattered: &mattered}
 						if err := trial.varyAll(workload); err != nil && i == 0 {
 							t.Errorf("the first machine must run every kind at every level: %v", err)
@@ -151,7 +154,8 @@ func outcomeOf(r *simulation.Result) outcome {
 	if r.Mapper != nil {
 		remarks = append(remarks, fmt.Sprint(*r.Mapper, r.FirstMap))
 	}
-	return outcome{fmt.Sprint(r.Ends, r.Messages, r.Bytes, r.Metrics, r.HPL, r.Findings, bill), fmt.Sprint(remarks, r.Hops)}
+	table, _ := r.Details.(*hpl.Details)
+	return outcome{fmt.Sprint(r.Ends, r.Messages, r.Bytes, r.Metrics, table, r.Findings, bill), fmt.Sprint(remarks, r.Hops)}
 }
 
 // declaredKeys lists the tag of every key of the schema that takes a number, a choice or a truth.
@@ -177,7 +181,7 @@ func declaredKeys() (names []string) {
 		}
 	}
 	walk(reflect.TypeFor[model.Machine]())
-	for _, spec := range model.TopologyKinds() {
+	for _, spec := range topology.Kinds() {
 		walk(reflect.TypeOf(spec))
 	}
 	for _, spec := range simulation.WorkloadKinds() {

@@ -94,7 +94,7 @@ func TestNoRunBeatsPhysics(t *testing.T) {
 				t.Fatalf("the kind needs a sample and its demand: %v", err)
 			}
 			for _, b := range bottlenecks {
-				for _, level := range model.Levels {
+				for _, level := range simulation.LevelNames() {
 					s, err := simulation.Load(t.Context(), []string{testkit.Files(t, "m.yaml", b.text()), workload}, simulation.Options{Network: level, Set: b.set(kind)})
 					if errors.Is(err, cutthrough.ErrInput) && b.name == "a host's memory" {
 						continue // The sample names several hosts.

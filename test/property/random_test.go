@@ -20,7 +20,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
 )
@@ -65,7 +65,7 @@ func TestRandomModelsEndInAResultOrAClearError(t *testing.T) {
 		}
 	}
 	table := fmt.Sprintf("%14s", "")
-	columns := append(slices.Clone(model.Levels), "all")
+	columns := append(slices.Clone(simulation.LevelNames()), "all")
 	for _, level := range columns {
 		table += fmt.Sprintf("%8s", level)
 	}
@@ -82,7 +82,7 @@ func TestRandomModelsEndInAResultOrAClearError(t *testing.T) {
 	if results := endings[[2]string{inResult, "all"}]; 2*results <= int(*modelCount) {
 		t.Errorf("only %d models gave a result", results)
 	}
-	for _, feature := range slices.Concat(model.Levels, slices.Collect(maps.Keys(model.TopologyKinds())), slices.Collect(maps.Keys(simulation.WorkloadKinds())),
+	for _, feature := range slices.Concat(simulation.LevelNames(), slices.Collect(maps.Keys(topology.Kinds())), slices.Collect(maps.Keys(simulation.WorkloadKinds())),
 		strings.Fields("minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper"),
 		strings.Fields("faults losses rails bus stack noise accelerator power price")) {
 		if reached[feature] == 0 {

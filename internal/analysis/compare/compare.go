@@ -14,7 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
@@ -50,7 +50,7 @@ type Level struct {
 
 // Run tries every level. Progress hears the share of them that are done.
 func Run(ctx context.Context, s *simulation.Simulation, progress func(done float64)) (*Study, error) {
-	study, names := &Study{Measure: s.Measure()}, []string{model.LogGPLevel, model.FlowLevel, model.PacketLevel, model.ByteLevel}
+	study, names := &Study{Measure: s.Measure()}, simulation.LevelNames()
 	var flows *simulation.Result
 	for i, name := range names {
 		level := Level{Network: name}
@@ -60,7 +60,7 @@ func Run(ctx context.Context, s *simulation.Simulation, progress func(done float
 			level.Failure, level.isDeadlock = strings.Join(strings.Fields(firstLines(err)), " "), errors.Is(err, diag.ErrDeadlock)
 		}
 		study.Levels = append(study.Levels, level)
-		if name == model.FlowLevel {
+		if simulation.Levels[i].Offers(usage.Flows) {
 			flows = level.run.Result
 		}
 		progress(float64(i+1) / float64(len(names)))
@@ -105,8 +105,8 @@ func estimate(s *simulation.Simulation, flows *simulation.Result) float64 {
 	for _, carried := range flows.Blame.Bytes {
 		bytes += float64(carried)
 	}
-	if s.Model.Network == model.ByteLevel {
-		return 6 * bytes
+	if s.Level.EventsPerByte > 0 || !s.MovesPackets() {
+		return s.Level.EventsPerByte * bytes
 	}
 	// A packet that is longer than a buffer moves in runs, or turns, of about half of one.
 	smallest := math.Inf(1)
@@ -154,24 +154,22 @@ func (l *Level) reason(cheaper, finer Level) string {
 	hotspots, isSlower := finer.run.Hotspots(), finer.Value > cheaper.Value
 	victimised := slices.IndexFunc(hotspots, func(h explain.Hotspot) bool { return len(h.Victims) > 0 })
 	switch {
-	case l.Network == model.PacketLevel:
-		return "It treats STOP and GO as credit, and shares a link among channels by longer turns."
-	case cheaper.Network == model.PacketLevel:
+	case l.simulation.MovesPackets():
+		return l.simulation.Level.Simplification
+	case cheaper.simulation.MovesPackets():
 		return "It has no flow control and no virtual channels."
-	case cheaper.Network == model.LogGPLevel && isSlower && len(hotspots) > 0:
+	case cheaper.simulation.Level.Offers(usage.LogGPLevel) && isSlower && len(hotspots) > 0:
 		rank, _ := finer.run.LeadingHotspot()
 		h := hotspots[rank]
 		return fmt.Sprintf("It misses the sharing of links: %s costs %ss %s.", explain.Label(h.Port, h.To), finer.run.Traveller, units.FormatSeconds(h.Delay))
-	case cheaper.Network == model.LogGPLevel:
+	case cheaper.simulation.Level.Offers(usage.LogGPLevel):
 		return "It " + strings.Join(l.shortcuts(finer.simulation, isSlower), ", and ") + "."
 	case isSlower && victimised >= 0:
 		h := hotspots[victimised]
 		return fmt.Sprintf("It misses blocking: packets that queue for %s (to %s) fill the buffers behind them, and hold up %s, which never uses that port, for %s.",
 			h.Port, h.To, h.Victims[0], units.FormatSeconds(h.Victims[0].Delay))
-	case l.Network == model.LogGPLevel:
-		return "It has no packets, so it misses the order in which switches serve them."
 	}
-	return "It shares links evenly among messages, where switches serve one packet at a time, input by input."
+	return l.simulation.Level.Simplification
 }
 
 // shortcuts lists those of the loggp level that apply to this machine, and can make it too fast or else too slow.

@@ -60,8 +60,8 @@ type kindData struct {
 }
 
 func newStreamData(run explain.Run, s *simulation.Simulation) *streamData {
-	p := run.Stream
-	if p == nil {
+	p, isStream := run.Details.(*streamproc.Profile)
+	if !isStream {
 		return nil
 	}
 	node, hosts, seconds := &s.Model.Machine.Node, float64(s.Hosts()), run.Time.Seconds()

@@ -37,7 +37,7 @@ func writeStreamReport(t *testing.T, profile *streamproc.Profile, power string) 
 	run := record(&timeline.Tracer{Spans: timeline.NewSpanStore(report.PlanChart(record(new(timeline.Tracer)), 0, 0))})
 	result := map[string]any{"time_s": 1e-3, "hosts": 2, "messages": 0, "bytes": 0, "network": "packet", "network_wait_s": 0, "sender_queue_s": 0,
 		"critical_path": run.CriticalPath(), "hotspots": []any{}, "explanation": []any{}, "warnings": []any{}}
-	run.Stream, run.Time = profile, sim.FromSeconds(1e-3)
+	run.Details, run.Time = profile, sim.FromSeconds(1e-3)
 	var text strings.Builder
 	if err := report.WriteHTML(&text, run, report.About{Result: result, Simulation: s}); err != nil {
 		t.Fatal(err)

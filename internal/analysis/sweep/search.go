@@ -10,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 // A Search looks for the best design, which is a value for every key but the seed. A design is run with all the seeds.
@@ -34,9 +34,6 @@ type Found struct {
 	// Screened is its score at the screening level, if there was one.
 	Screened *search.Score
 }
-
-// Levels are the network levels, from the cheapest to the finest.
-var Levels = []string{model.LogGPLevel, model.FlowLevel, model.PacketLevel, model.ByteLevel}
 
 // The choices of the key that screening adds.
 const (
@@ -67,7 +64,7 @@ func (s *sweeper) prepareSearch(level string) error {
 		return diag.Errorf("no point has loaded, so the level at which to confirm is not known").Hint("give it, as in --network packet")
 	case level == q.Screen:
 		return diag.Errorf("--screen %s is the level at which the best would be confirmed", level).Hint("screen at a cheaper level, or add --network with a finer one")
-	case slices.Index(Levels, q.Screen) > slices.Index(Levels, level):
+	case slices.Index(simulation.LevelNames(), q.Screen) > slices.Index(simulation.LevelNames(), level):
 		return diag.Errorf("--screen %s is finer than the %s level, at which the best would be confirmed", q.Screen, level).
 			Hint("screen at a cheaper level, or add --network with a finer one")
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/traffic"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // A proposer writes settings for a model's resolved tree.
@@ -23,20 +23,17 @@ type proposer struct {
 
 func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 	p := &proposer{Simulation: s, remedies: []Remedy{}}
-	buffers := p.scale(2, "machine.switch.buffer|stop_at|go_at")
-	// Traffic's load is a share of the link, so it halves to offer the same bytes.
-	p.add("links twice as fast", p.scaleLinks(2, "bandwidth"), p.scale(2, "machine.switch.bandwidth"), p.scale(0.5, "machine.loggp.G"), buffers, p.scale(0.5, "workload.load"))
+	buffers := p.scale("buffers", 2)
+	p.add("links twice as fast", p.scale("link-speed", 2), buffers)
 	if used.Has(usage.Work) {
 		p.add("nodes twice as fast", []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
 	}
 	if used.Has(usage.InHost) || used.Has(usage.Memory) {
 		p.addMemory(&s.Model.Machine, used.Has(usage.InHost))
 	}
-	p.add("half the latency", p.scaleLinks(0.5, "latency|length"), p.scale(0.5, "machine.switch.latency", "machine.loggp.L"))
-	p.add("half the overhead", p.scale(0.5, "machine.nic.startup", "machine.nic.bus.setup", "machine.loggp.o|g|O",
-		"machine.mpi.between_hosts|within_host.*.latency|per_byte|send|send_per_byte|receive|receive_per_byte", "machine.mpi.send_overhead|receive_overhead",
-		"machine.stacks."+s.Model.Machine.Stack+".send|receive|per_packet|per_byte"))
-	p.add("a bus twice as fast", p.scale(2, "machine.nic.bus.bandwidth|pio_bandwidth"))
+	p.add("half the latency", p.scale("latency", 0.5))
+	p.add("half the overhead", slices.DeleteFunc(p.scale("overhead", 0.5), p.isOfUnusedStack))
+	p.add("a bus twice as fast", p.scale("bus-speed", 2))
 	if s.Model.Machine.Node.Stream != nil {
 		p.addStreamParts(s.Model.Machine.Node.Stream)
 	}
@@ -44,7 +41,7 @@ func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 		p.addCardParts(a)
 	}
 	if s.MovesPackets() {
-		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale(2, "machine.nic.memory"))
+		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale("nic-memory", 2))
 	}
 	if hotPort >= 0 {
 		p.addHotLink(hotPort, buffers)
@@ -54,6 +51,11 @@ func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 		return slices.DeleteFunc(p.remedies, func(r Remedy) bool { return !slices.ContainsFunc(r.Set, changesWork) })
 	}
 	return p.remedies
+}
+
+func (p *proposer) isOfUnusedStack(setting string) bool {
+	rest, isOfStack := strings.CutPrefix(setting, "machine.stacks.")
+	return isOfStack && !strings.HasPrefix(rest, config.Step(p.Model.Machine.Stack)+".") && !strings.HasPrefix(rest, "*.")
 }
 
 func changesWork(setting string) bool {
@@ -79,7 +81,7 @@ func (p *proposer) addMemory(m *model.Machine, hasCopies bool) {
 		}
 	}
 	if hasCopies {
-		p.add("memory and copies inside a host twice as fast", settings, p.scale(0.5, "machine.loopback.latency"))
+		p.add("memory and copies inside a host twice as fast", settings, p.scale("copy-latency", 0.5))
 	} else {
 		p.add("memory twice as fast", settings)
 	}
@@ -100,8 +102,8 @@ func (p *proposer) addCardParts(a *model.Accelerator) {
 	const at = "machine.node.accelerator."
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
 	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
-	p.add("the cards' bus twice as fast", p.scale(2, at+"bus.bandwidth|host_limit"))
-	p.add("packing and adding for the cards twice as fast", p.scale(2, at+"packing|adding"))
+	p.add("the cards' bus twice as fast", p.scale("card-bus-speed", 2))
+	p.add("packing and adding for the cards twice as fast", p.scale("card-host-speed", 2))
 	if !a.Bus.Overlap {
 		p.add("reading and writing a card at once", []string{at + "bus.overlap=true"})
 	}
@@ -109,7 +111,9 @@ func (p *proposer) addCardParts(a *model.Accelerator) {
 
 func (p *proposer) addHotLink(port int32, buffers []string) {
 	f := p.Fabric
-	if _, loadFollowsLink := p.Workload.(*traffic.Spec); loadFollowsLink && !f.IsTrunk(port) {
+	// A load that is a share of a host's link would rise with that link.
+	loadFollowsLink := config.TaggedPaths(p.Workload, "", scalesTag, "1/link-speed") != nil
+	if loadFollowsLink && !f.IsTrunk(port) {
 		return
 	}
 	// Of two entries for one cable the later wins, and a new one comes last.
@@ -120,12 +124,6 @@ func (p *proposer) addHotLink(port int32, buffers []string) {
 	}
 	faster := spell(units.Quantity{Value: 2 * float64(f.Link[port].Bandwidth), Dimension: units.Data.Per(units.Time)})
 	p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", config.Step(key), faster)}, buffers)
-}
-
-func (p *proposer) scaleLinks(factor float64, keys string) []string {
-	return p.scale(factor, "machine.link|host_link."+keys, "machine.links.*."+keys, "machine.topology.cables.*."+keys,
-		"machine.topology.cables."+keys, "machine.modules.*.cables.*."+keys, "machine.topology.links|local_link.*."+keys,
-		"machine.topology.local_link|global_link."+keys)
 }
 
 // largerBuffers doubles explicit buffers and marks, or else the largest that auto chose.
@@ -148,7 +146,8 @@ func (p *proposer) largerBuffers(explicit []string) []string {
 func (p *proposer) addRoutings() {
 	f := p.Fabric
 	// Tables have their routes written in, one switch offers no choice, and only the mapper goes round faults.
-	if p.Model.Workload.Get("kind").Text == "tables" || f.Switches() < 2 || f.Routing == routing.Mapper || p.Model.Network == model.LogGPLevel {
+	_, isPrerouted := p.Workload.(workload.Prerouted)
+	if isPrerouted || f.Switches() < 2 || f.Routing == routing.Mapper || p.Level.Offers(usage.LogGPLevel) {
 		return
 	}
 	usual, _ := routing.Choose(f.Graph, "", p.Model.At())

@@ -3,20 +3,34 @@ package whatif
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// scale multiplies every quantity at these paths that is written and is not 0. A step may be * or choices such as a|b.
-func (p *proposer) scale(factor float64, paths ...string) (settings []string) {
+// scalesTag is the tag by which a key names the remedy that scales it.
+const scalesTag = "scales"
+
+// scale multiplies the keys of a remedy by a factor, and divides those that go by its inverse. It changes only quantities
+// that are written and are not 0.
+func (p *proposer) scale(remedy string, factor float64) []string {
+	return append(p.scaleTagged(remedy, factor), p.scaleTagged("1/"+remedy, 1/factor)...)
+}
+
+func (p *proposer) scaleTagged(remedy string, factor float64) (settings []string) {
+	paths := slices.Concat(
+		config.TaggedPaths(p.Model.Machine, "machine", scalesTag, remedy),
+		config.TaggedPaths(p.Model.Machine.Topology.Spec, "machine.topology", scalesTag, remedy),
+		config.TaggedPaths(model.Module{}, "machine.modules.*", scalesTag, remedy),
+		config.TaggedPaths(p.Workload, "workload", scalesTag, remedy),
+	)
 	for _, path := range paths {
-		for _, c := range scaleBelow(p.Model.Resolved, "", strings.Split(path, "."), factor) {
+		for _, c := range scaleBelow(p.Model.Resolved, strings.Split(path, "."), factor) {
 			settings = append(settings, c.path[1:]+"="+c.value)
 		}
 	}
@@ -26,8 +40,8 @@ func (p *proposer) scale(factor float64, paths ...string) (settings []string) {
 // A change is a new value at a path, each of whose steps follows a dot.
 type change struct{ path, value string }
 
-// scaleBelow returns changes whose paths begin at a node, which its parent calls name.
-func scaleBelow(n *config.Node, name string, steps []string, factor float64) (changes []change) {
+// scaleBelow returns changes whose paths begin at a node.
+func scaleBelow(n *config.Node, steps []string, factor float64) (changes []change) {
 	if len(steps) == 0 {
 		if value, ok := scaled(n.Text, factor); ok && n.Kind == config.Scalar {
 			return []change{{"", value}}
@@ -38,8 +52,8 @@ func scaleBelow(n *config.Node, name string, steps []string, factor float64) (ch
 	values := map[string][]string{}
 	var steppedTo []string
 	follow := func(step string, child *config.Node) {
-		if steps[0] == "*" || slices.Contains(strings.Split(steps[0], "|"), step) {
-			for _, c := range scaleBelow(child, step, steps[1:], factor) {
+		if steps[0] == "*" || steps[0] == step {
+			for _, c := range scaleBelow(child, steps[1:], factor) {
 				changes, steppedTo, values[c.path] = append(changes, c), append(steppedTo, step), append(values[c.path], c.value)
 			}
 		}
@@ -48,11 +62,7 @@ func scaleBelow(n *config.Node, name string, steps []string, factor float64) (ch
 		follow(field.Key.Text, field.Value)
 	}
 	for i, item := range n.Items {
-		if label := item.Get("name"); label != nil && steps[0] == "*" && plainName.MatchString(label.Text) && name == "stages" {
-			follow(label.Text, item)
-		} else {
-			follow(strconv.Itoa(i), item)
-		}
+		follow(strconv.Itoa(i), item)
 	}
 	// Where every child changes, one setting with * gives the commonest value, and the exceptions follow it.
 	var short []change
@@ -83,8 +93,6 @@ func commonest(values []string) (best string, count int) {
 	}
 	return best, count
 }
-
-var plainName = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
 
 // scaled multiplies a quantity, or the one expression that a module holds in its place.
 func scaled(text string, factor float64) (string, bool) {

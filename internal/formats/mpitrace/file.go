@@ -13,7 +13,7 @@ import (
 	"io"
 )
 
-// A file is the magic, a version, and chunks: the header, any number of events, and the end. docs/guides/recording.md has more.
+// A file is the magic, a version, and chunks: the header, any number of events, and the end. docs/reference/formats/traces.md has more.
 const (
 	magic   = "\x89cutthrough trace\r\n\x00"
 	Version = 2

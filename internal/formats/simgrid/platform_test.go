@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
@@ -29,7 +30,7 @@ func readModel(text string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return model.Decode(context.Background(), tree)
+	return model.Decode(context.Background(), tree, topology.Kinds())
 }
 
 func TestPlatformBecomesAModel(t *testing.T) {

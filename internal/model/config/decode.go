@@ -20,6 +20,7 @@ import (
 //	max      the most that it may be
 //	needs    the mechanisms of package usage that a run must have for the key to take effect; a|b asks for either
 //	unless   the paths of keys that take its place if they are written
+//	scales   the remedy of --what-if that multiplies it, such as link-speed; with 1/ before it, that remedy divides it
 //	help     its line in the reference
 //
 // A single value may stand for a list of one.

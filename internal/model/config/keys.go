@@ -82,3 +82,29 @@ func (k *Key) children() (children []*Key) {
 }
 
 func declaresKeys(t reflect.Type) bool { return t.Kind() == reflect.Struct && len(declarations(t)) > 0 }
+
+// TaggedPaths returns the paths of the keys, in a struct and below it, whose tag has a value. A step of * stands for
+// every item of a list or entry of a mapping.
+func TaggedPaths(spec any, prefix, tag, value string) []string {
+	return taggedPaths(reflect.TypeOf(spec), prefix, tag, value)
+}
+
+func taggedPaths(t reflect.Type, path, tag, value string) (paths []string) {
+	if values, isMap := mapValues(t); isMap {
+		return taggedPaths(values, path+".*", tag, value)
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return taggedPaths(t.Elem(), path, tag, value)
+	case reflect.Slice: // A single value may stand for a list of one.
+		return append(taggedPaths(t.Elem(), path+".*", tag, value), taggedPaths(t.Elem(), path, tag, value)...)
+	case reflect.Struct:
+		for _, d := range declarations(t) {
+			if d.tag.Get(tag) == value {
+				paths = append(paths, path+"."+d.name)
+			}
+			paths = append(paths, taggedPaths(d.field.Type, path+"."+d.name, tag, value)...)
+		}
+	}
+	return paths
+}

@@ -31,10 +31,10 @@ func OfKinds[Spec any](known Schemas, kinds map[string]Spec) Schema {
 		isKind := Schema{"required": []string{"kind"}, "properties": Schema{"kind": Schema{"const": name}}}
 		cases = append(cases, Schema{"if": isKind, "then": known.Of(kinds[name])})
 	}
-	return Schema{"properties": Schema{"kind": oneOf(names)}, "allOf": cases}
+	return Schema{"properties": Schema{"kind": OneOf(names)}, "allOf": cases}
 }
 
-func oneOf(choices []string) Schema {
+func OneOf(choices []string) Schema {
 	return Schema{"anyOf": []Schema{{"enum": choices}, {"type": []string{"string", "null"}, "pattern": computed}}}
 }
 
@@ -59,7 +59,7 @@ func (known Schemas) ofType(t reflect.Type, d declaration) Schema {
 		item := known.ofType(t.Elem(), d)
 		return Schema{"anyOf": []Schema{{"type": "array", "items": item}, item}}
 	case d.tag.Get("oneof") != "":
-		return oneOf(strings.Fields(d.tag.Get("oneof")))
+		return OneOf(strings.Fields(d.tag.Get("oneof")))
 	case t.Kind() == reflect.Bool:
 		return Schema{"type": []string{"boolean", "string", "null"}}
 	case isNumber:

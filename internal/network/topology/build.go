@@ -14,23 +14,7 @@ import (
 // Build returns a machine's graph. The workload needs hostsNeeded hosts, or 0 if it takes any number.
 func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 	b := newBuilder(m, hostsNeeded)
-	var err error
-	switch spec := m.Topology.Spec.(type) {
-	case *model.Wired:
-		err = b.wired(spec)
-	case *model.Star:
-		err = b.star(spec)
-	case *model.Grid:
-		err = b.grid(spec)
-	case *model.FatTree:
-		err = b.fatTree(spec)
-	case *model.Dragonfly:
-		err = b.dragonfly(spec)
-	case *model.HyperX:
-		err = b.hyperX(spec)
-	case *model.Zoned:
-		err = b.zoned(spec)
-	}
+	err := kinds[m.Topology.Kind].build(b, m.Topology.Spec)
 	if err == nil {
 		b.findRails()
 		err = b.setLinks()

@@ -16,8 +16,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
-	"github.com/cutthrough-sim/cutthrough/internal/workload/stream"
 )
 
 // A format is either read whole into a model's tree, or left for a kind of workload to read.
@@ -31,7 +29,10 @@ type format struct {
 
 var (
 	statesVersion = regexp.MustCompile(`(?i)(^|[\r\n{,])\s*["']?cutthrough["']?\s*:`)
-	yamlMapping   = regexp.MustCompile(`(^|[\r\n])\s*(\{|["']?[\w-]+["']?\s*:(\s|$))`)
+	// A script and a stream program are both Starlark, and differ in the function that they define.
+	definesMain    = regexp.MustCompile(`(?m)^def\s+main\s*\(`)
+	definesProgram = regexp.MustCompile(`(?m)^def\s+program\s*\(`)
+	yamlMapping    = regexp.MustCompile(`(^|[\r\n])\s*(\{|["']?[\w-]+["']?\s*:(\s|$))`)
 )
 
 // formats has the surest signs first.
@@ -41,8 +42,8 @@ var formats = []format{
 	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
-	{recognises: byHead(script.IsScript), workload: "script"},
-	{recognises: byHead(stream.IsProgram), workload: "stream"},
+	{recognises: byHead(definesMain.Match), workload: "script"},
+	{recognises: byHead(definesProgram.Match), workload: "stream"},
 	{recognises: byHead(cabling.IsInfiniBand), read: cabling.ReadInfiniBand, isMachine: true},
 	{recognises: byHead(cabling.IsSlurm), read: cabling.ReadSlurm, isMachine: true},
 	{recognises: byHead(cabling.IsSlurmYAML), read: cabling.ReadSlurmYAML, isMachine: true},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/samples"
 )
@@ -26,7 +27,7 @@ func FuzzModel(f *testing.F) {
 			tree, err = Apply(tree, []string{string(text)})
 		}
 		if err == nil {
-			_, err = model.Decode(t.Context(), tree)
+			_, err = model.Decode(t.Context(), tree, topology.Kinds())
 		}
 		return err
 	}, samples.Model, samples.JSON, "machine.topology.cables.2.latency=${1 us + size / 2 GB/s}", `machine.topology.switches.*=8`,

@@ -37,7 +37,7 @@ func Try(keys string) (*model.Machine, *topology.Graph, error) {
 	if tree.Get("machine", "link") == nil {
 		tree = tree.With(config.NewScalar("1 GB/s", tree.Pos), "machine", "link", "bandwidth")
 	}
-	m, err := model.Decode(context.Background(), tree)
+	m, err := model.Decode(context.Background(), tree, topology.Kinds())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 // Name is that of the model's own file.
@@ -35,7 +35,7 @@ type drawing struct {
 // Draw returns the model of a seed.
 func Draw(seed uint64) Model {
 	d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0))}
-	d.Level, d.kind, d.Files = pick(d, model.Levels...), pick(d, kinds...), map[string]string{}
+	d.Level, d.kind, d.Files = pick(d, simulation.LevelNames()...), pick(d, kinds...), map[string]string{}
 	machine := strings.Join(d.machine(), "\n  ")
 	d.Files[Name] = fmt.Sprintf("cutthrough: 1\nnetwork: %s\nseed: %d\nmachine:\n  %s\nworkload: %s\n", d.Level, seed, machine, d.workload(d.kind))
 	d.change()

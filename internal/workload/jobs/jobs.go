@@ -83,14 +83,21 @@ func (s *Spec) prepareJob(ctx context.Context, name config.Text, keys *config.No
 	return program, need, err
 }
 
-// Parts gives one job for each entry.
 func (s *Spec) Parts() (parts []workload.Part) {
-	for i, job := range s.Jobs {
-		if i == 0 || job.Key != s.Jobs[i-1].Key {
-			parts = append(parts, workload.Part{Workload: job.MPI, Path: []string{"jobs", job.Key}})
-		}
+	for _, job := range s.Jobs {
+		parts = append(parts, workload.Part{MPI: job.MPI, Name: job.Name, Path: []string{"jobs", job.Key}})
 	}
 	return parts
+}
+
+func (s *Spec) MetricNames() []string {
+	names := []string{"max_slowdown"}
+	for _, job := range s.Jobs {
+		for _, name := range slices.Concat([]string{"time_s", "alone_s", "slowdown"}, workload.MetricNames(job.MPI)) {
+			names = append(names, job.Name+"."+name)
+		}
+	}
+	return names
 }
 
 // Footprint is that of the job that needs most, since no two share a host.
@@ -218,7 +225,8 @@ func (r *run) Progress() (done float64) {
 }
 
 func (r *run) Finish() (workload.Outcome, error) {
-	all := workload.Outcome{Metrics: map[string]float64{}}
+	profile := new(workload.CallProfile)
+	all := workload.Outcome{Metrics: map[string]float64{}, Details: profile}
 	for i, job := range r.Jobs {
 		outcome, err := r.runs[i].Finish()
 		if err != nil {
@@ -229,9 +237,10 @@ func (r *run) Finish() (workload.Outcome, error) {
 		for name, value := range outcome.Metrics {
 			all.Metrics[job.Name+"."+name] = value
 		}
-		if outcome.ComputeRule != "" {
-			all.ComputeRule = strings.TrimSpace(all.ComputeRule + " " + job.Name + ": " + outcome.ComputeRule)
-			all.CallSites, all.Phases = withShares(all.CallSites, job.Name, outcome.CallSites), withShares(all.Phases, job.Name, outcome.Phases)
+		if own, isRecorded := outcome.Details.(*workload.CallProfile); isRecorded {
+			profile.ComputeRule = strings.TrimSpace(profile.ComputeRule + " " + job.Name + ": " + own.ComputeRule)
+			profile.CallSites = withShares(profile.CallSites, job.Name, own.CallSites)
+			profile.Phases = withShares(profile.Phases, job.Name, own.Phases)
 		}
 	}
 	return all, nil

@@ -212,3 +212,10 @@ func (s *Spec) Describe() string {
 	how := map[string]string{direct: "direct summation", tree: "a tree"}[s.Method]
 	return fmt.Sprintf("%s %s, by %s, on %s", what, units.Count(s.count, "particle"), how, units.Count(s.Size(), "rank"))
 }
+
+func (*Spec) MetricNames() []string {
+	return []string{
+		"interactions", "interactions_per_s", "gflops", "mean_list_length", "pair.interval", "pair.registers",
+		"kinetic_energy", "potential_energy", "total_energy", "energy_drift", "median_force_error", "step_s",
+	}
+}

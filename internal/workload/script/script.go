@@ -4,7 +4,6 @@ package script
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"go.starlark.net/starlark"
 
@@ -33,11 +32,6 @@ type Spec struct {
 	program *config.Program
 	main    starlark.Callable
 }
-
-var definesMain = regexp.MustCompile(`(?m)^def\s+main\s*\(`)
-
-// IsScript reports whether a file that begins with head is one.
-func IsScript(head []byte) bool { return definesMain.Match(head) }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
 	if s.program, err = s.Load(ctx, s.Origin, builtins()); err != nil {

@@ -89,10 +89,10 @@ func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *streampro
 		references := profile.Local + profile.SRF + profile.Memory
 		maps.Copy(outcome.Metrics, map[string]float64{"dram_words": profile.DRAM,
 			"lrf_share": workload.Ratio(profile.Local, references), "srf_share": workload.Ratio(profile.SRF, references), "memory_share": workload.Ratio(profile.Memory, references)})
-		outcome.Stream, outcome.LimitedBy = profile, limit(env, profile)
+		outcome.Details, outcome.LimitedBy = profile, limit(env, profile)
 	case streamproc.Cards(n) != nil:
 		outcome.Metrics["bus_words"] = profile.Bus
-		outcome.Stream, outcome.LimitedBy = profile, cardsLimit(env, profile)
+		outcome.Details, outcome.LimitedBy = profile, cardsLimit(env, profile)
 	}
 }
 

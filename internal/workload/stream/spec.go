@@ -4,7 +4,6 @@ package stream
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -29,11 +28,6 @@ type Spec struct {
 	host    *Host
 	profile streamproc.Profile
 }
-
-var definesProgram = regexp.MustCompile(`(?m)^def\s+program\s*\(`)
-
-// IsProgram reports whether a file that begins with head is one.
-func IsProgram(head []byte) bool { return definesProgram.Match(head) }
 
 // Prepare executes the program. A run then only takes its steps in time.
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, _ error) {
@@ -100,8 +94,15 @@ func (s *Spec) Describe() string {
 	return "a stream program of " + units.Count(len(s.profile.Kernels), "kernel")
 }
 
-// MetricNames returns those that the program may give.
-func (s *Spec) MetricNames() []string { return s.host.program.FirstArguments("metric") }
+// Metrics names those that every stream program may give. A * stands for a kernel.
+var Metrics = []string{
+	"useful_gflops", "total_gflops", "gflops_a_watt", "arithmetic_intensity", "executed_intensity", "memory_words", "dram_words", "bus_words",
+	"lrf_share", "srf_share", "memory_share", "*.interval", "*.registers",
+}
+
+func (s *Spec) MetricNames() []string {
+	return slices.Concat(Metrics, s.host.program.FirstArguments("metric"))
+}
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *sched.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) }})}

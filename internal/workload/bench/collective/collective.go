@@ -87,3 +87,7 @@ func (r run) Finish() (workload.Outcome, error) {
 	outcome.Metrics["mean_s"] = total / float64(r.spec.Size()) / float64(r.spec.Iterations)
 	return outcome, err
 }
+
+func (*Spec) MetricNames() []string {
+	return []string{"step_s", "mean_s"}
+}

@@ -77,3 +77,7 @@ func (r *run) play(t *sched.Task, leg int) {
 		r.world.Send(t, 0, mpi.Send{To: other, Bytes: int64(r.Bytes)})
 	}
 }
+
+func (*Spec) MetricNames() []string {
+	return []string{"one_way_s", "bytes_per_s"}
+}

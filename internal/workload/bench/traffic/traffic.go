@@ -19,7 +19,7 @@ type Spec struct {
 	workload.Common
 	Pattern      string      `key:"pattern" default:"uniform" oneof:"uniform transpose bit-complement neighbour hotspot permutation next-group" help:"who sends to whom"`
 	Size         units.Bytes `key:"size,required,positive" help:"of each message"`
-	Load         float64     `key:"load,required,positive" max:"1" help:"the share of its link's bandwidth that each host offers, such as 0.2"`
+	Load         float64     `key:"load,required,positive" scales:"1/link-speed" max:"1" help:"the share of its link's bandwidth that each host offers, such as 0.2"`
 	Warmup       sim.Time    `key:"warmup" default:"0" help:"how long traffic runs before it is measured"`
 	Measure      sim.Time    `key:"measure,required,positive" help:"how long it is measured; no message is created afterwards"`
 	IncludeSelf  bool        `key:"include_self" default:"false" help:"a host may send to itself, through its switch"`
@@ -120,3 +120,9 @@ func (s *Spec) draw(src int32, random *sim.Random) int32 {
 	}
 	return dst
 }
+
+func (*Spec) MetricNames() []string {
+	return []string{"offered_load", "accepted_load", "least_accepted_load", "mean_latency_s", "p99_latency_s"}
+}
+
+func (*Spec) Objective() string { return "mean_latency_s" }

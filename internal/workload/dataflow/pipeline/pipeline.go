@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
@@ -113,4 +114,13 @@ func (s *Spec) Tables() *tables.Spec                 { return &s.tables }
 
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s through %s, by %s", units.Count(s.Blocks, "block"), units.Count(len(s.Stages), "stage"), s.tables.Describe())
+}
+
+func (s *Spec) MetricNames() (names []string) {
+	for _, pattern := range s.tables.MetricNames() {
+		for _, stage := range s.Stages {
+			names = append(names, strings.Replace(pattern, "*", stage.Name, 1))
+		}
+	}
+	return names
 }

@@ -73,3 +73,12 @@ func (e *Entry) Validate() error {
 	}
 	return nil
 }
+
+func (*Spec) MetricNames() []string {
+	return []string{
+		"max_latency_s", "mean_latency_s", "blocks_per_s", "max_blocks_per_s", "dropped_blocks", "missed_deadlines",
+		"*.drops", "*.max_queue", "*.utilisation",
+	}
+}
+
+func (*Spec) HasWrittenRoutes() {}

@@ -120,3 +120,7 @@ func (r *run) productError() float64 {
 	}
 	return worst / largest
 }
+
+func (*Spec) MetricNames() []string {
+	return []string{"gflops", "efficiency", "product_error"}
+}

@@ -51,18 +51,20 @@ func (r *run) Progress() float64 { return r.planned / r.all }
 
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
+	details := new(Details)
+	outcome.Details = details
 	for _, t := range r.trials {
 		seconds := (t.ended - t.began).Seconds()
 		rate := workload.Ratio(format.Flops(t.N), seconds)
-		outcome.HPL = append(outcome.HPL, workload.HPLRun{Variant: r.variant(t.Case), N: t.N, NB: t.NB, P: t.P, Q: t.Q, Seconds: seconds, Gflops: rate / 1e9})
+		details.Runs = append(details.Runs, Row{Variant: r.variant(t.Case), N: t.N, NB: t.NB, P: t.P, Q: t.Q, Seconds: seconds, Gflops: rate / 1e9})
 		if rate/1e9 > outcome.Metrics["gflops"] {
 			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/t.peak
 			if r.isTimed {
-				outcome.Breakdown = t.breakdown()
+				details.Breakdown = t.breakdown()
 			}
 		}
 	}
-	for _, timer := range outcome.Breakdown {
+	for _, timer := range details.Breakdown {
 		outcome.Metrics[timer.Metric] = timer.Seconds
 	}
 	return outcome, err

@@ -56,13 +56,13 @@ func (w *stopwatch) switchTo(next timer, now sim.Time, all *timers) {
 }
 
 // breakdown gives the means over the ranks. A solve counts for the flops that it needs, which are half of its DGEMM's.
-func (t *trial) breakdown() (rows []workload.Timer) {
+func (t *trial) breakdown() (rows []Timer) {
 	add := func(metric, name string, parts ...timer) {
 		var seconds, flops float64
 		for _, part := range parts {
 			seconds, flops = seconds+t.timers.seconds[part], flops+t.timers.flops[part]
 		}
-		rows = append(rows, workload.Timer{Name: name, Metric: metric, Seconds: seconds / float64(t.P*t.Q), Gflops: workload.Ratio(flops/1e9, seconds)})
+		rows = append(rows, Timer{Name: name, Metric: metric, Seconds: seconds / float64(t.P*t.Q), Gflops: workload.Ratio(flops/1e9, seconds)})
 	}
 	add("dgemm_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB), updatingDGEMM, solvingDGEMM)
 	add("dgemm_half_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB/2), halfDGEMM)

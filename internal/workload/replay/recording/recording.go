@@ -185,16 +185,17 @@ func (r *run) Finish() (workload.Outcome, error) {
 		outcome.Ends[rank] = r.players[rank].reached
 	}
 	r.warnOfTests(slices.Max(outcome.Ends).Seconds())
-	outcome.ComputeRule = r.rule
+	profile := &workload.CallProfile{ComputeRule: r.rule}
+	outcome.Details = profile
 	for i, site := range r.sites {
-		outcome.CallSites = r.appendMean(outcome.CallSites, site, r.Recording.Sites[i].String())
+		profile.CallSites = r.appendMean(profile.CallSites, site, r.Recording.Sites[i].String())
 	}
-	slices.SortStableFunc(outcome.CallSites, func(a, b workload.Share) int {
+	slices.SortStableFunc(profile.CallSites, func(a, b workload.Share) int {
 		return cmp.Compare(b.MPI+b.Compute+b.Blocked, a.MPI+a.Compute+a.Blocked)
 	})
 	if r.Recording.Marked > 0 {
 		for _, phase := range slices.Sorted(maps.Keys(r.phases)) {
-			outcome.Phases = r.appendMean(outcome.Phases, *r.phases[phase], r.Recording.PhaseName(phase))
+			profile.Phases = r.appendMean(profile.Phases, *r.phases[phase], r.Recording.PhaseName(phase))
 		}
 	}
 	return outcome, nil
@@ -217,3 +218,5 @@ func (r *run) appendMean(shares []workload.Share, sum workload.Share, name strin
 	sum.Name, sum.MPI, sum.Compute, sum.Blocked = name, sum.MPI/ranks, sum.Compute/ranks, sum.Blocked/ranks
 	return append(shares, sum)
 }
+
+func (s *Spec) Summary() (*mpitrace.Summary, error) { return s.Recording.Summary() }

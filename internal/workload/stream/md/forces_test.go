@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/water"
@@ -82,7 +83,7 @@ func prepared(t *testing.T, keys string, g grid) *Spec {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := model.Decode(t.Context(), tree)
+	m, err := model.Decode(t.Context(), tree, topology.Kinds())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"go.starlark.net/starlark"
@@ -150,4 +151,8 @@ func (s *Spec) evaluate(size water.Vector, warnings *diag.Warnings) error {
 
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("the forces among %s of water, %s, on %s", units.Count(s.count, "molecule"), s.Variant, units.Count(s.Size(), "rank"))
+}
+
+func (*Spec) MetricNames() []string {
+	return slices.Concat(stream.Metrics, []string{"pairs", "words_per_iteration", "coulomb_kj_mol", "lj_kj_mol"})
 }

@@ -9,10 +9,10 @@ import (
 
 type NIC struct {
 	config.Origin
-	Startup  sim.Time    `key:"startup" needs:"route-bandwidth network" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
+	Startup  sim.Time    `key:"startup" scales:"overhead" needs:"route-bandwidth network" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
 	MTU      units.Bytes `key:"mtu,positive" needs:"fabric network" help:"the most payload in a packet; without it a message is one packet"`
 	Header   units.Bytes `key:"header" needs:"route-bandwidth network" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
-	Memory   units.Bytes `key:"memory,positive" needs:"buffers network" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
+	Memory   units.Bytes `key:"memory,positive" scales:"nic-memory" needs:"buffers network" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
 	Stripe   units.Bytes `key:"stripe" needs:"fabric rails" default:"16 KiB" help:"with several ports, a message is split over as many as get this much each; with 0 each rank keeps to one"`
 	Rotate   bool        `key:"rotate" needs:"fabric rails" default:"false" help:"a host with several ports takes them in turn from message to message, rather than by the sending core"`
 	Bus      *Bus        `key:"bus" needs:"fabric network" help:"joins it to the host's memory; without one, data is at the interface already"`
@@ -31,11 +31,11 @@ const PIO = "pio"
 
 type Bus struct {
 	config.Origin
-	Bandwidth    units.Bandwidth `key:"bandwidth,required,positive" help:"shared by both directions"`
-	Setup        sim.Time        `key:"setup" default:"0" max:"1 h" help:"for which the bus is held before each packet's DMA"`
+	Bandwidth    units.Bandwidth `key:"bandwidth,required,positive" scales:"bus-speed" help:"shared by both directions"`
+	Setup        sim.Time        `key:"setup" scales:"overhead" default:"0" max:"1 h" help:"for which the bus is held before each packet's DMA"`
 	Send         string          `key:"send" default:"dma" oneof:"dma pio" help:"programmed I/O takes a core as well as the bus"`
 	Receive      string          `key:"receive" default:"dma" oneof:"dma pio" help:"as for send"`
-	PIOBandwidth units.Bandwidth `key:"pio_bandwidth,positive" help:"of programmed I/O; by default the bus's"`
+	PIOBandwidth units.Bandwidth `key:"pio_bandwidth,positive" scales:"bus-speed" help:"of programmed I/O; by default the bus's"`
 
 	// IsMemoryBound is set if Bandwidth is that of the host's memory.
 	IsMemoryBound bool
@@ -62,10 +62,10 @@ type Reliable struct {
 
 // A Stack is the software between a program and its interface. Its times are spent on a core of the host.
 type Stack struct {
-	Send      sim.Time       `key:"send" default:"0" max:"1 h" help:"for each message sent"`
-	Receive   sim.Time       `key:"receive" default:"0" max:"1 h" help:"for each message received"`
-	PerPacket sim.Time       `key:"per_packet" default:"0" max:"1 h" help:"at each end"`
-	PerByte   units.ByteCost `key:"per_byte" default:"0" help:"at each end, for copies and checksums"`
+	Send      sim.Time       `key:"send" scales:"overhead" default:"0" max:"1 h" help:"for each message sent"`
+	Receive   sim.Time       `key:"receive" scales:"overhead" default:"0" max:"1 h" help:"for each message received"`
+	PerPacket sim.Time       `key:"per_packet" scales:"overhead" default:"0" max:"1 h" help:"at each end"`
+	PerByte   units.ByteCost `key:"per_byte" scales:"overhead" default:"0" help:"at each end, for copies and checksums"`
 	Header    units.Bytes    `key:"header" default:"0" max:"1 MiB" help:"added to every packet, on the bus and on the wire"`
 }
 

@@ -1,0 +1,74 @@
+package workload
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+)
+
+// A workload implements any of these interfaces that applies to it. Other packages ask for them, and never for a kind.
+
+// A Routed workload has routes of its own, in place of the machine's routing.
+type Routed interface {
+	Routes() [][]routing.Hop
+}
+
+// A Grouped workload keeps to some of the hosts, and its messages stay within groups of them.
+type Grouped interface {
+	// Groups gives the host of each member of each group, once it is bound.
+	Groups() [][]int32
+}
+
+// A Prerouted workload has routes that its user wrote, which no change of the machine's routing would alter.
+type Prerouted interface {
+	HasWrittenRoutes()
+}
+
+// A MetricNamer says before a run which metrics it may give, so that a search can refuse a misspelt goal.
+type MetricNamer interface {
+	// MetricNames may use * for any text.
+	MetricNames() []string
+}
+
+// MetricNames returns those of a workload, or nil.
+func MetricNames(w Workload) []string {
+	if namer, ok := w.(MetricNamer); ok {
+		return namer.MetricNames()
+	}
+	return nil
+}
+
+// An Objective is a workload whose length is fixed, so that its runs are compared by a metric and not by their time.
+type Objective interface {
+	// Objective names that metric. Less is better.
+	Objective() string
+}
+
+// A Summarizer replays a recorded program, which check describes.
+type Summarizer interface {
+	Summary() (*mpitrace.Summary, error)
+}
+
+// A Composite workload runs others side by side.
+type Composite interface {
+	Parts() []Part
+	// AddSlowdowns sets each part's time beside the time that it takes alone, which timeAlone simulates.
+	AddSlowdowns(metrics map[string]float64, timeAlone func(Workload) (sim.Time, error)) error
+}
+
+// A Part is one of the workloads of a Composite.
+type Part struct {
+	MPI
+	// Name and a dot begin the names of its metrics.
+	Name string
+	// Path leads from the keys of the whole to its own. Parts that a range of names gives have the same.
+	Path []string
+}
+
+// Parts returns those of a Composite, or nil.
+func Parts(w Workload) []Part {
+	if composite, ok := w.(Composite); ok {
+		return composite.Parts()
+	}
+	return nil
+}
