@@ -30,7 +30,8 @@ func (s Seat) Estimate(j *Job) float64 {
 	for _, r := range j.Rounds {
 		packing, in, out := Seconds(r.In, a.Packing), onLink(r.In, r.Times), onLink(r.Out, r.Times)
 		loading, working := packing+max(in, inDMA(r.In)), max(r.Chips*s.crowding(), out, inDMA(r.Out), s.intake(r))
-		onHost, onBus = onHost+packing+s.intake(r), onBus+inDMA(r.In+r.Out)
+		onHost = onHost + packing + s.intake(r)
+		onBus += inDMA(r.In + r.Out)
 		switch {
 		case !j.Prefetches:
 			onCards += loading + working

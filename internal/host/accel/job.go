@@ -53,7 +53,8 @@ func (j *Job) Add(round Round, count, cards, few int) {
 		each := units.CeilDiv(count, turns*cards)
 		for range cards {
 			if times := min(each, count); times > 0 {
-				j.Rounds, count = append(j.Rounds, round.repeated(float64(times))), count-times
+				j.Rounds = append(j.Rounds, round.repeated(float64(times)))
+				count -= times
 			}
 		}
 	}

@@ -15,12 +15,14 @@ func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 			for l := range column {
 				column[l] = x[(top+l)*b.n+j]
 			}
-			onCard, moved.Shared = append(onCard, column), moved.Shared+len(column)
+			onCard = append(onCard, column)
+			moved.Shared += len(column)
 		}
 		for first := 0; first < b.m; first += b.rows {
 			var inChips [][]float64
 			for i := first; i < min(first+b.rows, b.m); i++ {
-				inChips, moved.In = append(inChips, a[i*b.k+top:i*b.k+bottom]), moved.In+bottom-top
+				inChips = append(inChips, a[i*b.k+top:i*b.k+bottom])
+				moved.In = moved.In + bottom - top
 			}
 			for j, column := range onCard {
 				for i, row := range inChips {

@@ -97,7 +97,8 @@ func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
 			job.Rounds[card], job.Rounds[cards+card] = p.rounds(float64((c.Targets+card)/cards), sources)
 		}
 		job.repeat(times)
-		jobs, parts = append(jobs, job), parts-times
+		jobs = append(jobs, job)
+		parts -= times
 	}
 	return jobs
 }
@@ -112,7 +113,8 @@ func (p *Pairs) Deal(calls []Call, cards int) Job {
 		work, drain := p.rounds(float64(c.Targets), sources)
 		work.In += p.bytes(sources * p.source)
 		at := i/cards*few/turns*2*cards + i%cards
-		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(work.repeated(parts)), job.Rounds[at+cards].Plus(drain.repeated(parts))
+		job.Rounds[at] = job.Rounds[at].Plus(work.repeated(parts))
+		job.Rounds[at+cards] = job.Rounds[at+cards].Plus(drain.repeated(parts))
 	}
 	return job
 }

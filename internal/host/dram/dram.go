@@ -67,7 +67,8 @@ func (m *Memories) Begin(host int32, a Access) {
 	h := m.advance(host)
 	h.demand += a.Demand
 	if a.Copying != usage.NoFigure {
-		h.copies, h.copying = h.copies+1, a.Copying
+		h.copies++
+		h.copying = a.Copying
 	}
 	h.active.Push(active{a, h.clock + a.Seconds, m.engine.Now()})
 	for i := h.active.Len() - 1; i > 0 && h.active.At(i-1).until > h.active.At(i).until; i-- {

@@ -29,12 +29,14 @@ func NewRunner(g *Graph) *Runner {
 	var free []int
 	for i, op := range g.Ops {
 		if len(free) == 0 {
-			free, r.vectors = append(free, len(r.vectors)), append(r.vectors, nil)
+			free = append(free, len(r.vectors))
+			r.vectors = append(r.vectors, nil)
 		}
 		r.slots[i], free = free[len(free)-1], free[:len(free)-1]
 		for _, value := range append(slices.Clone(op.Operands()), int32(i)) {
 			if lastUse[value] == i {
-				free, lastUse[value] = append(free, r.slots[value]), -1
+				free = append(free, r.slots[value])
+				lastUse[value] = -1
 			}
 		}
 	}
@@ -116,7 +118,8 @@ func unpack(to, words []float64, at, width int, when []float64, held *float64) {
 	}
 	for j := range to {
 		if when[j] != 0 {
-			*held, at = words[at], at+width
+			*held = words[at]
+			at += width
 		}
 		to[j] = *held
 	}
@@ -125,7 +128,8 @@ func unpack(to, words []float64, at, width int, when []float64, held *float64) {
 func pack(words, from []float64, at, width int, when []float64) {
 	for j, value := range from {
 		if when == nil || when[j] != 0 {
-			words[at], at = value, at+width
+			words[at] = value
+			at += width
 		}
 	}
 }

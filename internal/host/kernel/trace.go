@@ -78,7 +78,8 @@ func (t *tracer) place(value starlark.Value) (int32, error) {
 		if len(t.Ops) == mostOps {
 			return 0, fmt.Errorf("the kernel passes the limit of %d operations", mostOps)
 		}
-		t.places[w.op], t.Ops = int32(len(t.Ops)), append(t.Ops, w.op)
+		t.places[w.op] = int32(len(t.Ops))
+		t.Ops = append(t.Ops, w.op)
 	}
 	return t.places[w.op], nil
 }

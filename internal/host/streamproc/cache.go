@@ -47,7 +47,8 @@ func (c *cache) touch(address int64, words int, how access) (moved int) {
 			}
 		}
 		if how&writing != 0 && !used.isDirty {
-			used.isDirty, moved = true, moved+c.Line
+			used.isDirty = true
+			moved += c.Line
 		}
 		copy(set[1:], set[:way])
 		set[0] = used

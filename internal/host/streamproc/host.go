@@ -34,7 +34,8 @@ func (p *Processor) fitHost(all []*Operation, width, length int) (records, inFli
 	for _, o := range all {
 		for _, stream := range slices.Concat(o.inputs, o.Outputs) {
 			if o.kernel != nil && !onCard[stream] {
-				onCard[stream], bytes = true, bytes+float64(float64(stream.Width)*float64(p.cards.Word))
+				onCard[stream] = true
+				bytes += float64(float64(stream.Width) * float64(p.cards.Word))
 			}
 		}
 	}
@@ -79,7 +80,8 @@ func (s *strip) tally(pass *Pass, all []*Operation) {
 	crossed := map[crossing]bool{}
 	cross := func(c crossing, words *int) {
 		if !crossed[c] {
-			crossed[c], *words = true, *words+len(c.words)
+			crossed[c] = true
+			*words += len(c.words)
 		}
 	}
 	for _, o := range all {
@@ -95,7 +97,9 @@ func (s *strip) tally(pass *Pass, all []*Operation) {
 			stage.Loads += float64(model.WordBytes * len(o.Outputs[0].words))
 		case o.batch.Records > 0 && s.cards != nil:
 			seconds, limit := o.batch.Time(s.cards)
-			stage.Chips, stage.Out, o.kernel.Limit = stage.Chips+seconds, stage.Out+len(o.kernel.Totals), cmp.Or(o.kernel.Limit, limit)
+			stage.Chips += seconds
+			stage.Out += len(o.kernel.Totals)
+			o.kernel.Limit = cmp.Or(o.kernel.Limit, limit)
 		case o.batch.Records > 0:
 			pass.Work.Flops += float64(o.kernel.Flops() * o.batch.Records)
 		}
@@ -116,7 +120,8 @@ func (s *strip) tally(pass *Pass, all []*Operation) {
 		pass.Stages = make([][]accel.Strip, len(stages))
 	}
 	for i, stage := range stages {
-		pass.Stages[i], s.profile.Bus = append(pass.Stages[i], stage), s.profile.Bus+float64(stage.In+stage.Out)
+		pass.Stages[i] = append(pass.Stages[i], stage)
+		s.profile.Bus += float64(stage.In + stage.Out)
 		pass.Work.Bytes += stage.Loads + stage.Stores
 	}
 }

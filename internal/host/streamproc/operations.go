@@ -36,7 +36,9 @@ func (s *strip) transfer(label string, a *Array, words []float64, how access, pl
 	if len(words) == 0 {
 		return nil
 	}
-	s.profile.Memory, s.profile.DRAM, s.hasWork = s.profile.Memory+float64(len(words)), s.profile.DRAM+float64(moved), true
+	s.profile.Memory += float64(len(words))
+	s.profile.DRAM += float64(moved)
+	s.hasWork = true
 	if s.Stream == nil {
 		return nil
 	}
@@ -168,11 +170,14 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 		if err != nil || count == 0 {
 			return err
 		}
-		p.profile.Flops, k.HasRun, s.hasWork = p.profile.Flops+flops*float64(count), true, true
+		p.profile.Flops += flops * float64(count)
+		k.HasRun = true
+		s.hasWork = true
 		if p.Stream == nil {
 			return nil
 		}
-		p.profile.SRF, p.profile.Local = p.profile.SRF+float64(o.batch.In+o.batch.Out), p.profile.Local+float64(k.Schedule.LocalReferences*count)
+		p.profile.SRF += float64(o.batch.In + o.batch.Out)
+		p.profile.Local += float64(k.Schedule.LocalReferences * count)
 		rounds := units.CeilDiv(count, p.Clusters)
 		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*k.Schedule.Interval + k.Schedule.Length), k.Name})
 		return nil

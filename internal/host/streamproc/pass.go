@@ -164,7 +164,8 @@ func claim(pass *Pass, ends []*Operation) (all []*Operation, width int, _ error)
 		} else if o.pass != nil {
 			return nil, 0, errors.New("a stream lasts for one run; write it to an array, and read that again")
 		}
-		o.pass, all = pass, append(all, o)
+		o.pass = pass
+		all = append(all, o)
 		for _, stream := range o.inputs {
 			left = append(left, stream.From)
 		}

@@ -60,7 +60,8 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 				return all, err
 			}
 			s.Jobs = append(s.Jobs, Job{program, name.Value, entry.Key.Value, need.Hosts})
-			all.Ranks, all.Hosts = all.Ranks+need.Ranks, all.Hosts+need.Hosts
+			all.Ranks += need.Ranks
+			all.Hosts += need.Hosts
 		}
 	}
 	return all, nil
@@ -232,7 +233,9 @@ func (r *run) Finish() (workload.Outcome, error) {
 		if err != nil {
 			return all, fmt.Errorf("job %s: %w", diag.Printable(job.Name), err)
 		}
-		all.Ends, all.Messages, all.Bytes = append(all.Ends, outcome.Ends...), all.Messages+outcome.Messages, all.Bytes+outcome.Bytes
+		all.Ends = append(all.Ends, outcome.Ends...)
+		all.Messages += outcome.Messages
+		all.Bytes += outcome.Bytes
 		all.Metrics[job.Name+".time_s"] = slices.Max(outcome.Ends).Seconds()
 		for name, value := range outcome.Metrics {
 			all.Metrics[job.Name+"."+name] = value

@@ -73,7 +73,8 @@ func newSummer(g *kernel.Graph) *accumulator {
 	for i := range own.Ops {
 		switch op := &own.Ops[i]; {
 		case op.Code == kernel.Read && op.Port == 0:
-			op.Code, s.targetOps = kernel.Constant, append(s.targetOps, op)
+			op.Code = kernel.Constant
+			s.targetOps = append(s.targetOps, op)
 		case op.Code == kernel.Write:
 			op.Code, op.Port = kernel.Total, op.Word
 		}

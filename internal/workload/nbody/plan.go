@@ -143,7 +143,8 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 	first, end := t.GroupsOf(domain)
 	for i := first; i < end; i++ {
 		c := accel.Call{Targets: int(min(t.Groups[i].End, domain.End) - max(t.Groups[i].First, domain.First)), Sources: lists[i].Entries}
-		calls, own.interactions = append(calls, c), own.interactions+float64(c.Targets*c.Sources)
+		calls = append(calls, c)
+		own.interactions += float64(c.Targets * c.Sources)
 		all.Entries, all.Visits = all.Entries+lists[i].Entries, all.Visits+lists[i].Visits
 	}
 	if s.HideLists && s.pairs != nil {

@@ -52,7 +52,8 @@ func (r *run) share(t *sched.Task, step int) *share { return &r.spec.evaluation(
 // move is a leapfrog's step. Before the first, a rank takes its cores and cards.
 func (r *run) move(t *sched.Task, step int) {
 	if s := r.spec; step == 0 {
-		t.Core.Helpers, r.drivers[t.ID] = s.Threads-1, r.env.Cards.Driver(t.Host, s.neighbours[t.ID])
+		t.Core.Helpers = s.Threads - 1
+		r.drivers[t.ID] = r.env.Cards.Driver(t.Host, s.neighbours[t.ID])
 	} else {
 		compute(t, work(task{s.owned(int(t.ID)), s.Host.Step, stepBytes}))
 	}

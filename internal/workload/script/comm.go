@@ -108,7 +108,8 @@ func (c *call) split() starlark.Value {
 	c.in.splits++
 	id := splitID{c.in.Comm, c.in.splits}
 	s := cmp.Or(c.splits[id], &split{})
-	mine.member, c.splits[id] = c.in.member, s
+	mine.member = c.in.member
+	c.splits[id] = s
 	s.wishes = append(s.wishes, mine)
 	c.finish(c.startCollective(collective.Call{Op: collective.Allgather, Bytes: 8}))
 	if len(s.wishes) < c.in.Size {
@@ -139,7 +140,8 @@ func (s *split) make(w *mpi.World, of *mpi.Comm) {
 		colour, members := rest[0].colour, map[int]int{}
 		for ; len(rest) > 0 && rest[0].colour == colour; rest = rest[1:] {
 			rank := of.Rank(rest[0].member)
-			members[rank], ranks = len(ranks), append(ranks, int32(rank))
+			members[rank] = len(ranks)
+			ranks = append(ranks, int32(rank))
 		}
 		s.made[colour] = &comm{Comm: w.NewComm(ranks), members: members}
 	}

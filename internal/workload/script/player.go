@@ -39,7 +39,8 @@ const playerKey = "player"
 func (p *player) Where() diag.Pos { return p.program.Line(p.line) }
 
 func (p *player) Begin(t *sched.Task) {
-	p.task, p.rng = t, sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
+	p.task = t
+	p.rng = sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
 	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
 	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }

@@ -54,7 +54,8 @@ func (p *player) setOf(list starlark.Indexable) *waitSet {
 	set := &waitSet{list: list}
 	if key != nil && list.Len() >= shortestKept {
 		if p.sets == nil || len(p.sets) == mostKept {
-			p.sets, p.thread.WatcherOf = map[any]*waitSet{}, p.watcherOf
+			p.sets = map[any]*waitSet{}
+			p.thread.WatcherOf = p.watcherOf
 		}
 		p.sets[key] = set
 	}

@@ -61,7 +61,8 @@ func (b *buffer) Begin(t *sched.Task) {
 		if b.next == b.count {
 			return
 		}
-		b.steps, b.next = b.strips[b.next%len(b.strips)], b.next+1
+		b.steps = b.strips[b.next%len(b.strips)]
+		b.next++
 	}
 	step, unit, part := b.steps[0], b.memory, timeline.Transfer
 	b.steps = b.steps[1:]

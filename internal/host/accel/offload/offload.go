@@ -85,7 +85,8 @@ func (c *Cards) host(id int32) *host {
 			d.up, ways = c.runtime.NewResource(id, name("bus back")), 2
 		}
 		d.chips = c.runtime.NewResource(id, name("chips"))
-		d.chips.IsAccelerator, h.cards = true, append(h.cards, d)
+		d.chips.IsAccelerator = true
+		h.cards = append(h.cards, d)
 	}
 	if bus.HostLimit != 0 && float64(bus.HostLimit) < float64(bus.Bandwidth)*float64(ways*c.spec.Cards) {
 		h.dma = c.runtime.NewResource(id, "DMA")

@@ -50,9 +50,11 @@ func (p *pipeline) Begin(t *sched.Task) {
 			return
 		case p.isPacked:
 			p.open[loadStage] = p.cross(t, loadStage, p.down, loading, rounds[p.packed].In, rounds[p.packed].Times)
-			p.packed, p.isPacked = p.packed+p.Count(), false
+			p.packed += p.Count()
+			p.isPacked = false
 		default:
-			p.open[packStage], p.isPacked = p.pack(t, packStage, rounds[p.packed].In), true
+			p.open[packStage] = p.pack(t, packStage, rounds[p.packed].In)
+			p.isPacked = true
 		}
 	}
 }

@@ -142,7 +142,8 @@ func (s *spiller) storeAndLoad(g gap) bool {
 	}
 	sum := s.insert(load, loaded-s.interval)
 	total := &s.ops[g.value]
-	total.operands, total.isRecurrent = append(slices.Clone(total.operands), sum), false
+	total.operands = append(slices.Clone(total.operands), sum)
+	total.isRecurrent = false
 	s.spilled++
 	return true
 }

@@ -29,7 +29,8 @@ func (h *histogram) add(t sim.Time) {
 		h.bins = append(h.bins, make([]bin, i+1-len(h.bins))...)
 	}
 	h.bins[i] = bin{h.bins[i].count + 1, max(h.bins[i].largest, t)}
-	h.count, h.sum = h.count+1, h.sum+float64(t)
+	h.count++
+	h.sum += float64(t)
 }
 
 func (h *histogram) meanSeconds() float64 { return h.sum / float64(h.count) / float64(sim.Second) }

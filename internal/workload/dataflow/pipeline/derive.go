@@ -93,10 +93,13 @@ func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage
 		}
 		m := &member{host: &hosts[id], Role: &tables.Role{Origin: stage.Origin, Name: stage.Name, Rate: stage.Rate, Time: stage.Time, Queue: stage.Queue}}
 		if source := stage.Source; source != nil {
-			m.Source, m.input = &tables.Source{Start: source.Start, Every: source.Every, Blocks: s.Blocks}, int64(source.Size)
+			m.Source = &tables.Source{Start: source.Start, Every: source.Every, Blocks: s.Blocks}
+			m.input = int64(source.Size)
 		}
-		m.host.name, m.host.roles = name, append(m.host.roles, m.Role)
-		placed.members, byName[name.Value] = append(placed.members, m), m
+		m.host.name = name
+		m.host.roles = append(m.host.roles, m.Role)
+		placed.members = append(placed.members, m)
+		byName[name.Value] = m
 	}
 	return placed, placed.setRates(byName)
 }
@@ -211,5 +214,7 @@ func (m *member) connect(to *member, entry tables.Entry, start, end int64) {
 	entry.Address, entry.Size, entry.To, entry.DestIndex = new(m.address+start), units.Bytes(size), to.host.name, new(to.host.slots)
 	m.Transmit = append(m.Transmit, entry)
 	to.Receive = append(to.Receive, tables.Slot{Origin: entry.Origin, Address: new(receiveBase + to.host.receiveEnd), Size: entry.Size})
-	to.host.slots, to.host.receiveEnd, to.input = to.host.slots+1, to.host.receiveEnd+size, to.input+size
+	to.host.slots++
+	to.host.receiveEnd += size
+	to.input += size
 }

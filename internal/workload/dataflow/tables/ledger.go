@@ -65,7 +65,8 @@ func (r *run) retire(b *block) {
 		r.lost++
 		return
 	}
-	r.completions, r.longest = append(r.completions, completion{b.number, r.env.Now(), f.latency}), max(r.longest, f.latency)
+	r.completions = append(r.completions, completion{b.number, r.env.Now(), f.latency})
+	r.longest = max(r.longest, f.latency)
 	r.totalLatency += f.latency.Seconds()
 	if r.Deadline != 0 && f.latency > r.Deadline {
 		r.late++
@@ -77,7 +78,8 @@ func (r *run) Progress() float64 { return float64(len(r.completions)+r.lost) / f
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome := workload.Outcome{Ends: r.ends, Metrics: map[string]float64{"max_latency_s": r.longest.Seconds()}}
 	for p, count := range r.sent {
-		outcome.Messages, outcome.Bytes = outcome.Messages+count, outcome.Bytes+count*int64(p.Size)
+		outcome.Messages += count
+		outcome.Bytes += count * int64(p.Size)
 	}
 	isStream := r.blocks > 1 || r.Deadline != 0 || slices.ContainsFunc(r.stations, func(st *station) bool { return st.Name != "" })
 	if !isStream {

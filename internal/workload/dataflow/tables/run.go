@@ -147,7 +147,9 @@ func (w *worker) collect(sent *block, m *network.Message) {
 		b = &block{number: sent.number, emitted: sent.emitted, missing: w.pieces(sent.number)}
 		w.assembling[b.number] = b
 	}
-	b.emitted, b.bytes, b.kept = min(b.emitted, sent.emitted), b.bytes+m.Bytes, b.kept+m.Kept
+	b.emitted = min(b.emitted, sent.emitted)
+	b.bytes += m.Bytes
+	b.kept += m.Kept
 	b.void = b.void || sent.void || m.Status.IsLoss()
 	b.missing--
 	if b.missing > 0 {
@@ -172,7 +174,8 @@ func (w *worker) process() {
 		}
 		seconds := w.Time.Seconds() + workload.Ratio(float64(b.bytes), float64(w.Rate))
 		duration := min(w.run.env.Price(cpu.Work{Seconds: seconds}, w.core), sim.Horizon+1)
-		w.processing, w.busy = true, w.busy+duration
+		w.processing = true
+		w.busy += duration
 		w.run.env.Use(w.core, duration, sched.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}, sched.Func(func() {
 			w.processing = false
 			w.passOn(b)

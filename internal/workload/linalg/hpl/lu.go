@@ -28,7 +28,8 @@ func (l *LU) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warni
 		PFact: one(crout), RFact: one(rightLooking), NBMin: one(4), NDiv: one(2), Mapping: "row",
 		LinearAlgebra: model.LinearAlgebra{Products: l.Products, Factoring: l.Factoring}}
 	demand, err := l.hpl.Prepare(ctx, m, warnings)
-	l.hpl.Threads, l.hpl.isTimed = cmp.Or(l.hpl.Threads, m.Node.Cores), true
+	l.hpl.Threads = cmp.Or(l.hpl.Threads, m.Node.Cores)
+	l.hpl.isTimed = true
 	return demand, err
 }
 

@@ -41,7 +41,8 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	env.Usage.Mark(usage.Factoring)
 	for _, c := range s.cases {
 		t := &trial{Case: c, panels: units.CeilDiv(c.N, c.NB), shapes: map[int][]cpu.Product{}}
-		r.trials, r.all = append(r.trials, t), r.all+float64(t.panels)*float64(c.P*c.Q)
+		r.trials = append(r.trials, t)
+		r.all += float64(t.panels) * float64(c.P*c.Q)
 	}
 	s.Launch(r.world, func(int) sched.Program { return &process{run: r} })
 	return r

@@ -41,7 +41,8 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	players, met := make([]player, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
 	s.Launch(r.world, func(id int) sched.Program {
 		rank := &s.schedule.Ranks[id]
-		players[id], met = player{r, rank, met[:len(rank.Ops)]}, met[len(rank.Ops):]
+		players[id] = player{r, rank, met[:len(rank.Ops)]}
+		met = met[len(rank.Ops):]
 		if s.schedule.WatchesStarts {
 			return watcher{&players[id]}
 		}

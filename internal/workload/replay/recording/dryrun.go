@@ -91,7 +91,9 @@ func (r *dryRun) excuse(buffered []spool.Set, onlyTested bool) {
 	for rank := range r.actors {
 		if a := &r.actors[rank]; len(a.needs) > 0 && a.needs[0].send != 0 && (!onlyTested || isChoice(r.Sites[a.event.Site])) {
 			buffered[rank].Add(a.needs[0].send)
-			a.needs[0].waiting, a.needs, r.ready = nil, a.needs[1:], append(r.ready, rank)
+			a.needs[0].waiting = nil
+			a.needs = a.needs[1:]
+			r.ready = append(r.ready, rank)
 		}
 	}
 }

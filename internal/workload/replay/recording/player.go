@@ -166,7 +166,8 @@ func (p *player) call(t *sched.Task, e *mpitrace.Event) {
 	case mpitrace.Send, mpitrace.SyncSend, mpitrace.BufferedSend:
 		mode := sendModes[e.Kind]
 		if p.buffered != nil && p.buffered[t.ID].Has(p.sends) {
-			mode, p.excused = mpi.Buffered, p.excused+1
+			mode = mpi.Buffered
+			p.excused++
 		}
 		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, IsImmediate: e.Request != 0, In: p.comm(e.Comm)})
 	case mpitrace.Receive:

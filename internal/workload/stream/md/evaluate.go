@@ -145,7 +145,9 @@ func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into
 	}
 	useful := count * s.flopsAPair
 	into.passes, into.flops = host.Passes, useful*s.times
-	s.pairs, s.computed, s.profile.Useful = s.pairs+count, s.computed+float64(l.computed()), s.profile.Useful+useful
+	s.pairs += count
+	s.computed += float64(l.computed())
+	s.profile.Useful += useful
 	if s.energies == nil {
 		return nil
 	}
