@@ -33,8 +33,8 @@ type Sized interface {
 	Footprint() Footprint
 }
 
-// Holding returns the footprint of a program each of whose ranks holds so many bytes.
-func (p *Placed) Holding(what string, each func(rank int) float64) Footprint {
+// FootprintByRank returns the footprint of a program each of whose ranks holds so many bytes.
+func (p *Placed) FootprintByRank(what string, each func(rank int) float64) Footprint {
 	fullest, held := Footprint{What: what}, map[int32]float64{}
 	for rank, host := range p.hostOfRank {
 		held[host] += each(rank)
@@ -45,7 +45,7 @@ func (p *Placed) Holding(what string, each func(rank int) float64) Footprint {
 	return fullest
 }
 
-// EachHolding is Holding for ranks that are all alike.
-func (p *Placed) EachHolding(what string, bytes float64) Footprint {
-	return p.Holding(what, func(int) float64 { return bytes })
+// UniformFootprint is FootprintByRank for ranks that are all alike.
+func (p *Placed) UniformFootprint(what string, bytes float64) Footprint {
+	return p.FootprintByRank(what, func(int) float64 { return bytes })
 }

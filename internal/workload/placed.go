@@ -55,11 +55,11 @@ type Placed struct {
 	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones; if it is left out, machine.mpi.deployment applies"`
 	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"in place of the machine's"`
 
-	// takesMachines is set if PerHost is the machine's, and fillsMachine if the machine's size gives the ranks.
-	takesMachines, fillsMachine bool
+	// inheritsPerHost is set if PerHost is the machine's, and fillsMachine if the machine's size gives the ranks.
+	inheritsPerHost, fillsMachine bool
 	// followsDeployment is set if no other key places the ranks. If the deployment then deals them, dealer is the machine.
 	isJob, followsDeployment bool
-	dealer                   *model.Machine
+	roundRobinOn             *model.Machine
 	// ranks is 0 until Bind, if they are to fill the machine.
 	ranks int
 	seed  uint64
@@ -87,7 +87,7 @@ func (p *Placed) Groups() [][]int32     { return [][]int32{p.hostOfRank} }
 
 // Need is for Prepare. With no ranks, the program fills its hosts.
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
-	p.takesMachines = p.PerHost == 0
+	p.inheritsPerHost = p.PerHost == 0
 	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
 	p.ranks = cmp.Or(ranks, len(p.Listed())*p.PerHost)
 	p.fillsMachine = p.ranks == 0
@@ -97,7 +97,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	need := Demand{Ranks: p.ranks, Hosts: p.HostsNeeded()}
 	p.followsDeployment = !p.isJob && !p.Has("placement") && !p.Has("ranks_per_host") && !m.Has("ranks_per_host")
 	if p.followsDeployment && m.DealsRanks() {
-		p.dealer = m
+		p.roundRobinOn = m
 		return Demand{Ranks: p.ranks, Hosts: p.ranks, TakesFewer: true}, nil
 	}
 	if p.Listed() == nil {
@@ -129,8 +129,8 @@ func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	if p.ranks > hostlist.MaxNames {
 		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("give the workload's ranks")
 	}
-	if p.dealer != nil {
-		p.deal(f, warnings)
+	if p.roundRobinOn != nil {
+		p.placeRoundRobin(f, warnings)
 		return nil
 	}
 	if p.IsRandom() {
@@ -147,10 +147,10 @@ func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	return nil
 }
 
-// deal gives the ranks to all hosts in turn, whatever their cores, as smpirun does.
-func (p *Placed) deal(f *fabric.Fabric, warnings *diag.Warnings) {
+// placeRoundRobin gives the ranks to all hosts in turn, whatever their cores, as smpirun does.
+func (p *Placed) placeRoundRobin(f *fabric.Fabric, warnings *diag.Warnings) {
 	hosts := f.Hosts
-	if p.dealer.MPI.Deployment == model.ByName {
+	if p.roundRobinOn.MPI.Deployment == model.ByName {
 		hosts = slices.SortedFunc(slices.Values(hosts), func(a, b int32) int { return cmp.Compare(f.Name(a), f.Name(b)) })
 	}
 	p.hostOfRank = make([]int32, p.ranks)
@@ -158,9 +158,9 @@ func (p *Placed) deal(f *fabric.Fabric, warnings *diag.Warnings) {
 		p.hostOfRank[rank] = hosts[rank%len(hosts)]
 	}
 	p.PerHost = units.CeilDiv(p.ranks, len(hosts))
-	if cores := p.dealer.Node.Cores; p.PerHost > cores {
+	if cores := p.roundRobinOn.Node.Cores; p.PerHost > cores {
 		warnings.Addf("%s: a host has up to %d ranks for its %s; they take turns, where SimGrid would share the cores evenly, so the result may differ from SimGrid's",
-			p.dealer.At("mpi", "deployment"), p.PerHost, units.Count(cores, "core"))
+			p.roundRobinOn.At("mpi", "deployment"), p.PerHost, units.Count(cores, "core"))
 	}
 }
 
@@ -172,7 +172,7 @@ func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) sched.Progra
 	if p.fillsMachine {
 		world.Mark(usage.WholeMachine)
 	}
-	if p.takesMachines && p.ranks > 1 {
+	if p.inheritsPerHost && p.ranks > 1 {
 		world.Mark(usage.Placement)
 	}
 	if p.followsDeployment {

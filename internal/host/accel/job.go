@@ -26,31 +26,31 @@ type Round struct {
 	In, Chips, Out float64
 	// Intake is the bytes that the host's memory moves to take the output in.
 	Intake float64
-	// Beside is the seconds of other work that the host does meanwhile.
-	Beside float64
+	// HostWork is the seconds of other work that the host does meanwhile.
+	HostWork float64
 	// Times is how many such rounds were added up in this one. Each pays the bus's set-up.
 	Times float64
 }
 
 // repeated returns a round that stands for so many of these.
 func (r Round) repeated(times float64) Round {
-	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.Beside * times, max(r.Times, 1) * times}
+	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.HostWork * times, max(r.Times, 1) * times}
 }
 
 // Plus returns a round that stands for both.
 func (r Round) Plus(other Round) Round {
-	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.Beside + other.Beside, r.Times + other.Times}
+	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.HostWork + other.HostWork, r.Times + other.Times}
 }
 
 // Add appends so many equal rounds, for so many cards, as a few each. The first of each card stays single, since that
 // is the one that cannot be prefetched.
-func (j *Job) Add(round Round, count, cards, few int) {
+func (j *Job) Add(round Round, count, cards, maxRounds int) {
 	for range min(count, cards) {
 		j.Rounds = append(j.Rounds, round.repeated(1))
 	}
 	count -= min(count, cards)
-	for turns := min(few-1, units.CeilDiv(count, cards)); turns > 0; turns-- {
-		each := units.CeilDiv(count, turns*cards)
+	for waves := min(maxRounds-1, units.CeilDiv(count, cards)); waves > 0; waves-- {
+		each := units.CeilDiv(count, waves*cards)
 		for range cards {
 			if times := min(each, count); times > 0 {
 				j.Rounds = append(j.Rounds, round.repeated(float64(times)))
@@ -75,11 +75,11 @@ func (j *Job) repeat(times float64) {
 	}
 }
 
-// Spread gives the host so many seconds of other work, in step with the chips'.
-func (j *Job) Spread(seconds float64) {
+// AddHostWork gives the host so many seconds of other work, in step with the chips'.
+func (j *Job) AddHostWork(seconds float64) {
 	all := j.total()
 	for i, r := range j.Rounds {
-		j.Rounds[i].Beside += seconds * r.Chips / all.Chips
+		j.Rounds[i].HostWork += seconds * r.Chips / all.Chips
 	}
 }
 

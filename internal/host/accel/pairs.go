@@ -12,8 +12,8 @@ import (
 
 const (
 	interacting = "computing interactions"
-	// fewCalls is how many calls of a card are simulated; each stands for its share of any more.
-	fewCalls = 32
+	// simulatedCalls is how many calls of a card are simulated; each stands for its share of any more.
+	simulatedCalls = 32
 )
 
 // Pairs prices a kernel that takes a target and a source, and whose one output is summed over the sources for each target.
@@ -23,12 +23,12 @@ type Pairs struct {
 	target, source, sums float64
 	flops                float64
 	// room is how many sources a card's memory holds.
-	room float64
+	maxSources float64
 
 	// Schedule and the rest are for SIMD chips. An element holds so many targets, and half of a block's memory so many sources.
-	Schedule       *vliw.Schedule
-	held, buffered float64
-	splits         []split
+	Schedule                            *vliw.Schedule
+	targetsPerElement, sourcesPerBuffer float64
+	splits                              []split
 }
 
 // A split has so many chips, and so many blocks in each, take different sources for the same targets.
@@ -43,10 +43,10 @@ func PairFlops(g *kernel.Graph) float64 { return float64(g.Flops() + g.Outputs[0
 // NewPairs fails, saying by how much, if the kernel or its records do not fit.
 func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	p = &Pairs{Accelerator: a, target: float64(g.Inputs[0].Width), source: float64(g.Inputs[1].Width), sums: float64(g.Outputs[0].Width),
-		flops: PairFlops(g), room: math.Inf(1)}
+		flops: PairFlops(g), maxSources: math.Inf(1)}
 	if a.Memory != 0 {
-		p.room = math.Floor(float64(a.Memory) / p.bytes(p.source))
-		if p.room == 0 {
+		p.maxSources = math.Floor(float64(a.Memory) / p.bytes(p.source))
+		if p.maxSources == 0 {
 			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("give it more, as in 1 GB")
 		}
 	}
@@ -57,9 +57,9 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	if p.Schedule, err = vliw.ForElement(g, s, vliw.Use{Resident: []int{0}, Accumulates: true}); err != nil {
 		return nil, err
 	}
-	p.held = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
-	p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source))
-	if p.buffered == 0 {
+	p.targetsPerElement = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
+	p.sourcesPerBuffer = math.Floor(float64(s.BlockWords) / (2 * p.source))
+	if p.sourcesPerBuffer == 0 {
 		return nil, s.At("block_words").Errorf("a source in use and one on its way need %g words, which is %g more than a block's memory has", 2*p.source, 2*p.source-float64(s.BlockWords)).
 			Hint("raise machine.node.accelerator.simd.block_words to %g or more", 2*p.source)
 	}
@@ -82,15 +82,15 @@ func divisors(n int) (all []float64) {
 
 func (p *Pairs) bytes(words float64) float64 { return float64(words * float64(p.Word)) }
 
-// Share returns the jobs of one call, whose targets are shared out among so many cards. Every card gets all sources,
+// SplitCall returns the jobs of one call, whose targets are shared out among so many cards. Every card gets all sources,
 // in as many parts as its memory needs.
-func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
+func (p *Pairs) SplitCall(c Call, cards int) (jobs []Job) {
 	cards = min(cards, c.Targets)
 	if cards == 0 {
 		return nil
 	}
 	parts, sources := p.parts(c)
-	for left := min(parts, fewCalls); left > 0; left-- {
+	for left := min(parts, simulatedCalls); left > 0; left-- {
 		times := math.Floor(parts / left)
 		job := Job{Shared: p.bytes(sources * p.source), Rounds: make([]Round, 2*cards), Label: interacting}
 		for card := range cards {
@@ -103,16 +103,16 @@ func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
 	return jobs
 }
 
-// Deal returns the job of calls that each bring their own sources, and that so many cards take in turn.
-func (p *Pairs) Deal(calls []Call, cards int) Job {
-	turns := units.CeilDiv(len(calls), cards)
-	few := min(turns, fewCalls)
-	job := Job{Rounds: make([]Round, 2*few*cards), Label: interacting}
+// DistributeCalls returns the job of calls that each bring their own sources, and that so many cards take in turn.
+func (p *Pairs) DistributeCalls(calls []Call, cards int) Job {
+	waves := units.CeilDiv(len(calls), cards)
+	maxRounds := min(waves, simulatedCalls)
+	job := Job{Rounds: make([]Round, 2*maxRounds*cards), Label: interacting}
 	for i, c := range calls {
 		parts, sources := p.parts(c)
 		work, drain := p.rounds(float64(c.Targets), sources)
 		work.In += p.bytes(sources * p.source)
-		at := i/cards*few/turns*2*cards + i%cards
+		at := i/cards*maxRounds/waves*2*cards + i%cards
 		job.Rounds[at] = job.Rounds[at].Plus(work.repeated(parts))
 		job.Rounds[at+cards] = job.Rounds[at+cards].Plus(drain.repeated(parts))
 	}
@@ -121,7 +121,7 @@ func (p *Pairs) Deal(calls []Call, cards int) Job {
 
 // parts cuts a call's sources into equal ones that fit a card's memory.
 func (p *Pairs) parts(c Call) (count, sources float64) {
-	count = max(math.Ceil(float64(c.Sources)/p.room), 1)
+	count = max(math.Ceil(float64(c.Sources)/p.maxSources), 1)
 	return count, float64(c.Sources) / count
 }
 
@@ -170,13 +170,13 @@ func (p *Pairs) onElements(targets, sources float64, how split) (working, draini
 	ofTargets, ofSources := how.chips/float64(p.Chips), 1/how.chips
 	inElement := math.Ceil(targets * how.chips * how.blocks / (float64(p.Chips) * float64(s.Blocks) * float64(s.Elements)))
 	inBlock := math.Ceil(sources / (how.chips * how.blocks))
-	passes = math.Ceil(inElement / p.held)
+	passes = math.Ceil(inElement / p.targetsPerElement)
 
 	loading := max(moving(targets*p.target, ofTargets), cycles(inElement*float64(s.Elements)*p.target))
 	// One half of a block's memory fills while the other is broadcast, so only the first filling is not hidden. The
 	// kernel's loop begins anew with each.
-	streaming, fillings := float64(passes*moving(sources*p.source, ofSources)), math.Ceil(inBlock/p.buffered)
-	first := float64(streaming * min(p.buffered/inBlock, 1))
+	streaming, fillings := float64(passes*moving(sources*p.source, ofSources)), math.Ceil(inBlock/p.sourcesPerBuffer)
+	first := float64(streaming * min(p.sourcesPerBuffer/inBlock, 1))
 	issuing := max(inElement*float64(p.Schedule.Interval), passes*p.source)
 	computing := cycles(float64(inBlock*issuing) + float64(passes*fillings*float64(max(p.Schedule.Length-p.Schedule.Interval, 0))))
 

@@ -60,7 +60,7 @@ func TestEachLimitSetsTheTimeOfPairs(t *testing.T) {
 		{"the ring", "chips: 4, ring: 8 MB/s, simd: {}", Call{32, many}, many * 1e-6},
 		{"the reduction tree", "simd: {tree_rate: 0.001, " + fast + "}", Call{many, 1}, many * 2.5e-6},
 	} {
-		testkit.Near(t, addedUp(pairsOn(t, c.keys).Share(c.call, 1)...).Chips, c.want, 0.01, "limited by %s", c.limit)
+		testkit.Near(t, addedUp(pairsOn(t, c.keys).SplitCall(c.call, 1)...).Chips, c.want, 0.01, "limited by %s", c.limit)
 	}
 }
 
@@ -69,7 +69,7 @@ func TestPairsLoseNothingToPartsOrCards(t *testing.T) {
 	for _, parts := range []float64{1, 4, 100} {
 		p := pairsOn(t, fmt.Sprintf("memory: %g B, %s", 8*1000/parts, chips))
 		for _, cards := range []int{1, 3, 8} {
-			shared := addedUp(p.Share(Call{7, 1000}, cards)...)
+			shared := addedUp(p.SplitCall(Call{7, 1000}, cards)...)
 			testkit.Near(t, shared.Chips, 7000e-9, 1e-12, "%g parts on %d cards: the chips", parts, cards)
 			testkit.Near(t, shared.In, 8*(1000+7*parts), 1e-12, "%g parts on %d cards: the input", parts, cards)
 			testkit.Near(t, shared.Out, 8*7*parts, 1e-12, "%g parts on %d cards: the output", parts, cards)
@@ -78,7 +78,7 @@ func TestPairsLoseNothingToPartsOrCards(t *testing.T) {
 			for targets := range 500 {
 				calls = append(calls, Call{1 + targets, 1000})
 			}
-			dealt := addedUp(p.Deal(calls, cards))
+			dealt := addedUp(p.DistributeCalls(calls, cards))
 			testkit.Near(t, dealt.Chips, 125250e-6, 1e-12, "%g parts on %d cards: the chips, for lists", parts, cards)
 			testkit.Near(t, dealt.In, 8*(500*1000+125250*parts), 1e-12, "%g parts on %d cards: the lists", parts, cards)
 			testkit.Near(t, dealt.Times, 2*500*parts, 0, "%g parts on %d cards: the transfers", parts, cards)

@@ -24,8 +24,8 @@ type Blocking struct {
 	rows int
 }
 
-// CanMultiply reports whether a machine has cards that do matrix products.
-func CanMultiply(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
+// IsProgrammable reports whether a machine has cards that do matrix products.
+func IsProgrammable(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
 
 // Block cuts the product of an m x k matrix and a k x n one. In a SIMD chip, the blocks share out k and a block's
 // elements the rows. An element keeps its piece of A in its memory, and its piece of a column in its registers.
@@ -50,15 +50,15 @@ func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
 func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
 
 // Jobs returns so many such products, in about so few rounds for each card. With 1 they are all one card's.
-func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
+func (b Blocking) Jobs(calls float64, maxRounds int, hidesA bool) []Job {
 	slabs := calls * float64(b.depths) * float64(b.widths)
-	count := int(min(slabs, math.Sqrt(float64(few))))
+	count := int(min(slabs, math.Sqrt(float64(maxRounds))))
 	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, Label: "multiplying"}
-	job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(few/count, 2))
+	job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(maxRounds/count, 2))
 	if b.m%b.rows != 0 {
 		job.Rounds = append(job.Rounds, b.pass(b.m%b.rows))
 	}
-	if few == 1 {
+	if maxRounds == 1 {
 		job.Rounds = []Round{job.total()}
 	}
 	job.repeat(slabs / float64(count))
@@ -74,7 +74,7 @@ func (b Blocking) pass(rows int) Round {
 	word, results := float64(b.spec.Word), float64(rows)*b.width()
 	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + cpu.DoubleBytes), Times: 1}
 	if b.spec.Adding != 0 {
-		r.Intake, r.Beside = 0, Seconds(r.Out, b.spec.Adding)
+		r.Intake, r.HostWork = 0, Seconds(r.Out, b.spec.Adding)
 	}
 	chips := float64(b.spec.Chips)
 	if g := b.spec.Generic; g != nil {

@@ -74,11 +74,11 @@ func (m *Memories) Begin(host int32, a Access) {
 	for i := h.active.Len() - 1; i > 0 && h.active.At(i-1).until > h.active.At(i).until; i-- {
 		*h.active.At(i - 1), *h.active.At(i) = *h.active.At(i), *h.active.At(i - 1)
 	}
-	m.await(host)
+	m.scheduleEnd(host)
 }
 
-// pace returns the virtual seconds that pass in a real one.
-func (m *Memories) pace(h *memory) float64 {
+// speed returns the virtual seconds that pass in a real one.
+func (m *Memories) speed(h *memory) float64 {
 	if h.demand <= m.bandwidth {
 		return 1
 	}
@@ -87,15 +87,15 @@ func (m *Memories) pace(h *memory) float64 {
 
 func (m *Memories) advance(host int32) *memory {
 	h := &m.hosts[host]
-	elapsed, pace := m.engine.Now()-h.updated, m.pace(h)
+	elapsed, speed := m.engine.Now()-h.updated, m.speed(h)
 	h.updated = m.engine.Now()
 	if h.active.Len() == 0 {
 		h.clock, h.demand, h.due = 0, 0, sim.Never // That also clears the errors of rounding.
 		return h
 	}
-	h.clock += float64(pace * elapsed.Seconds())
+	h.clock += float64(speed * elapsed.Seconds())
 	switch {
-	case h.copies > 0 && pace < 1:
+	case h.copies > 0 && speed < 1:
 		m.used.Copying.Add(usage.HostMemoryBandwidth, host, elapsed)
 	case h.copies > 0:
 		m.used.Copying.Add(h.copying, host, elapsed)
@@ -104,11 +104,11 @@ func (m *Memories) advance(host int32) *memory {
 }
 
 func (m *Memories) timeLeft(h *memory) sim.Time {
-	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / m.pace(h))
+	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / m.speed(h))
 }
 
-// await leaves an earlier event in place, which will ask again.
-func (m *Memories) await(host int32) {
+// scheduleEnd leaves an earlier event in place, which will ask again.
+func (m *Memories) scheduleEnd(host int32) {
 	if h := &m.hosts[host]; h.active.Len() > 0 && h.updated+m.timeLeft(h) < h.due {
 		h.due = h.updated + m.timeLeft(h)
 		m.engine.At(h.due, m.ending, host, 0)
@@ -134,5 +134,5 @@ func (m *Memories) endAccesses(host int32) {
 		a.Owner.Accessed(lost)
 	}
 	m.hosts[host].due = sim.Never
-	m.await(host)
+	m.scheduleEnd(host)
 }

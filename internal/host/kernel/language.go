@@ -27,13 +27,13 @@ type word struct {
 	op     Op
 }
 
-type untaken struct {
+type conditionalInput struct {
 	opaque
 	tracer *tracer
 	port   int32
 }
 
-type emitted struct {
+type conditionalOutput struct {
 	opaque
 	record, when starlark.Value
 }
@@ -95,17 +95,17 @@ func Builtins() starlark.StringDict {
 	define("take", 2, (*tracer).take)
 	define("total", 2, (*tracer).total)
 	define("emit", 2, func(_ *tracer, args starlark.Tuple) (starlark.Value, error) {
-		return emitted{opaque{"conditional record"}, args[0], args[1]}, nil
+		return conditionalOutput{opaque{"conditional record"}, args[0], args[1]}, nil
 	})
 	return all
 }
 
 func (t *tracer) take(args starlark.Tuple) (starlark.Value, error) {
-	from, ok := args[0].(untaken)
+	from, ok := args[0].(conditionalInput)
 	if !ok || from.tracer != t {
 		return nil, fmt.Errorf("take needs a conditional stream, not a %s; give apply conditional(stream)", args[0].Type())
 	}
-	when, err := t.place(args[1])
+	when, err := t.intern(args[1])
 	if err == nil && t.isTaken[from.port] {
 		err = errors.New("a stream is taken only once in a kernel; keep its record in a variable, or widen it")
 	}

@@ -164,13 +164,13 @@ func compute(op *Op, to, a, b, c []float64) {
 		}
 	default:
 		for j := range to {
-			to[j] = op.of(a[j], b[j], c[j])
+			to[j] = op.apply(a[j], b[j], c[j])
 		}
 	}
 }
 
 // of does the remaining operations, of which the last is Select.
-func (o *Op) of(a, b, c float64) float64 {
+func (o *Op) apply(a, b, c float64) float64 {
 	switch o.Code {
 	case Divide:
 		return a / b

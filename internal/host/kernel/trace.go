@@ -16,7 +16,7 @@ const (
 // A tracer builds a graph from what a function does with words that stand for any record's.
 type tracer struct {
 	Graph
-	places  map[Op]int32
+	indices map[Op]int32
 	isTaken []bool
 	// misuse is a fault that Starlark gives no way to report where it happens.
 	misuse error
@@ -27,10 +27,10 @@ func Trace(thread *starlark.Thread, f starlark.Callable, inputs []Port) (*Graph,
 	if thread.Local(tracerKey) != nil {
 		return nil, errors.New("a kernel cannot apply another; call its function instead")
 	}
-	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, places: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
+	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, indices: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
 	args := make(starlark.Tuple, len(inputs))
 	for i, port := range inputs {
-		args[i] = (untaken{opaque{"conditional stream"}, t, int32(i)})
+		args[i] = (conditionalInput{opaque{"conditional stream"}, t, int32(i)})
 		if !port.IsConditional {
 			args[i] = t.record(Op{Code: Read, Port: int32(i)})
 		}
@@ -64,7 +64,7 @@ func (t *tracer) record(op Op) *starlark.List {
 }
 
 // place returns where a word or a number is in the graph. Equal operations share a place.
-func (t *tracer) place(value starlark.Value) (int32, error) {
+func (t *tracer) intern(value starlark.Value) (int32, error) {
 	w, isWord := value.(word)
 	if number, isNumber := starlark.AsFloat(value); isNumber {
 		w = word{t, Op{Code: Constant, Value: number}}
@@ -74,23 +74,23 @@ func (t *tracer) place(value starlark.Value) (int32, error) {
 	if w.tracer != t {
 		return 0, errors.New("this word belongs to another kernel; pass it on in a stream")
 	}
-	if _, known := t.places[w.op]; !known || w.op.Code == Total {
+	if _, known := t.indices[w.op]; !known || w.op.Code == Total {
 		if len(t.Ops) == mostOps {
 			return 0, fmt.Errorf("the kernel passes the limit of %d operations", mostOps)
 		}
-		t.places[w.op] = int32(len(t.Ops))
+		t.indices[w.op] = int32(len(t.Ops))
 		t.Ops = append(t.Ops, w.op)
 	}
-	return t.places[w.op], nil
+	return t.indices[w.op], nil
 }
 
 func (t *tracer) add(op Op, operands ...starlark.Value) (_ starlark.Value, err error) {
 	for i, operand := range operands {
-		if op.Args[i], err = t.place(operand); err != nil {
+		if op.Args[i], err = t.intern(operand); err != nil {
 			return nil, err
 		}
 	}
-	_, err = t.place(word{t, op})
+	_, err = t.intern(word{t, op})
 	return word{t, op}, err
 }
 
@@ -102,7 +102,7 @@ func (t *tracer) addOutputs(result starlark.Value) error {
 	}
 	for i, record := range records {
 		op, condition := Op{Code: Write, Port: int32(i)}, []starlark.Value{}
-		if e, ok := record.(emitted); ok {
+		if e, ok := record.(conditionalOutput); ok {
 			op.Code, record, condition = Emit, e.record, []starlark.Value{e.when}
 		}
 		list, ok := record.(*starlark.List)

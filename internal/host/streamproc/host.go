@@ -63,9 +63,9 @@ func (p *Processor) hostHolds(bytes float64) error {
 	return nil
 }
 
-// tally adds what a strip's operations did to each stage of their pass. A stream crosses the bus only if something
+// addToPass adds what a strip's operations did to each stage of their pass. A stream crosses the bus only if something
 // other than a kernel of its own stage makes or needs it.
-func (s *strip) tally(pass *Pass, all []*Operation) {
+func (s *strip) addToPass(pass *Pass, all []*Operation) {
 	type crossing struct {
 		*Stream
 		stage  int

@@ -73,7 +73,7 @@ func Read(a *Array, next, stride int) *Stream {
 	}
 	o.finish = func(map[string]float64) error {
 		if next < a.Records() {
-			return fmt.Errorf("a read has %s left over: %s", units.Count(units.CeilDiv(a.Records()-next, stride), "record"), keepInStep)
+			return fmt.Errorf("a read has %s left over: %s", units.Count(units.CeilDiv(a.Records()-next, stride), "record"), lengthsDiffer)
 		}
 		return nil
 	}

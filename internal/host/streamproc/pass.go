@@ -85,42 +85,42 @@ func (s *strip) pull(stream *Stream, records int) error {
 	if err := s.run(stream.From, records); err != nil || stream.records() == records {
 		return err
 	}
-	return fmt.Errorf("%s gives %s in a strip, where %d are needed: %s", stream.From.name, units.Count(stream.records(), "record"), records, keepInStep)
+	return fmt.Errorf("%s gives %s in a strip, where %d are needed: %s", stream.From.name, units.Count(stream.records(), "record"), records, lengthsDiffer)
 }
 
-const keepInStep = "streams that go together differ in length, or are out of step. Only a kernel's first input or a scatter's values may be filtered"
+const lengthsDiffer = "streams that go together differ in length, or are out of step. Only a kernel's first input or a scatter's values may be filtered"
 
 // Run does some operations and all that they need, and returns the kernels' totals. With no length given, the strips are
 // as long as lets two fit.
-func (p *Processor) Run(ctx context.Context, ends []*Operation, length int) (totals map[string]float64, _ error) {
+func (p *Processor) Run(ctx context.Context, sinks []*Operation, length int) (totals map[string]float64, _ error) {
 	pass := new(Pass)
-	all, width, err := claim(pass, ends)
+	all, width, err := claim(pass, sinks)
 	if err != nil {
 		return nil, err
 	}
-	ends = slices.DeleteFunc(slices.Clone(all), func(o *Operation) bool { return !slices.Contains(ends, o) }) // Each once.
+	sinks = slices.DeleteFunc(slices.Clone(all), func(o *Operation) bool { return !slices.Contains(sinks, o) }) // Each once.
 	if length, pass.InFlight, err = p.fit(all, width, length); err != nil {
 		return nil, err
 	}
 	for {
 		s := &strip{Processor: p}
-		for _, end := range ends {
-			if err := cmp.Or(ctx.Err(), s.run(end, length)); err != nil {
+		for _, sink := range sinks {
+			if err := cmp.Or(ctx.Err(), s.run(sink, length)); err != nil {
 				return nil, err
 			}
 		}
-		for _, end := range ends {
-			if end.store == nil {
+		for _, sink := range sinks {
+			if sink.store == nil {
 				continue
 			}
-			if err := end.store(s); err != nil {
+			if err := sink.store(s); err != nil {
 				return nil, err
 			}
 		}
 		if !s.hasWork {
 			break
 		} else if p.Stream == nil {
-			s.tally(pass, all)
+			s.addToPass(pass, all)
 		} else {
 			pass.Strips = append(pass.Strips, s.steps)
 		}
@@ -156,8 +156,8 @@ func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight 
 }
 
 // claim gives a pass all that some operations need, and returns the words of one record of each of their streams.
-func claim(pass *Pass, ends []*Operation) (all []*Operation, width int, _ error) {
-	for left := append([]*Operation{}, ends...); len(left) > 0; left = left[1:] {
+func claim(pass *Pass, sinks []*Operation) (all []*Operation, width int, _ error) {
+	for left := append([]*Operation{}, sinks...); len(left) > 0; left = left[1:] {
 		o := left[0]
 		if o.pass == pass {
 			continue

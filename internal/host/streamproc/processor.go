@@ -43,8 +43,8 @@ type Array struct {
 
 func (a *Array) Records() int { return len(a.Words) / a.Width }
 
-// Holds fails if so many words are beyond the node's memory.
-func (p *Processor) Holds(words float64) error {
+// CheckMemory fails if so many words are beyond the node's memory.
+func (p *Processor) CheckMemory(words float64) error {
 	if need := words * model.WordBytes; p.Stream == nil {
 		return p.hostHolds(need)
 	} else if need > float64(p.DRAM.Size) {
@@ -53,8 +53,8 @@ func (p *Processor) Holds(words float64) error {
 	return nil
 }
 
-// Takes fails if a record is too wide for any kernel, which then need not be traced.
-func (p *Processor) Takes(width int) error {
+// CheckRecordWidth fails if a record is too wide for any kernel, which then need not be traced.
+func (p *Processor) CheckRecordWidth(width int) error {
 	const widest = 1 << 16
 	if p.Stream != nil && width > p.SRF {
 		return fmt.Errorf("a record needs %d words of a cluster's stream registers, which have %d", width, p.SRF)
@@ -71,13 +71,13 @@ func (p *Processor) Place(words []float64, width int) (*Array, error) {
 		line = int64(p.Cache.Line)
 	}
 	p.Words += units.CeilDiv(int64(len(words)), line) * line
-	return a, p.Holds(float64(p.Words))
+	return a, p.CheckMemory(float64(p.Words))
 }
 
 // schedule finds a kernel's, unless one that differs only in its constants has one. Others of one name are numbered.
 func (p *Processor) schedule(g *kernel.Graph) (_ *Kernel, err error) {
 	isAlike := func(a, b kernel.Op) bool { a.Value = b.Value; return a == b }
-	name, namesakes := g.Name, 1
+	name, sameName := g.Name, 1
 	for _, k := range p.profile.Kernels {
 		if k.Graph.Name != g.Name {
 			continue
@@ -85,8 +85,8 @@ func (p *Processor) schedule(g *kernel.Graph) (_ *Kernel, err error) {
 		if slices.EqualFunc(k.Ops, g.Ops, isAlike) {
 			return k, nil
 		}
-		namesakes++
-		name = fmt.Sprint(g.Name, "-", namesakes)
+		sameName++
+		name = fmt.Sprint(g.Name, "-", sameName)
 	}
 	k := &Kernel{Graph: g, Name: name}
 	if p.Stream != nil {

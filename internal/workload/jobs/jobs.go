@@ -134,9 +134,9 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if s.Placement == workload.Cyclic {
 		interleave(f, free[:hostsOf(inOrder)])
 	}
-	free = deal(inOrder, free)
+	free = assignHosts(inOrder, free)
 	sim.Shuffle(sim.NewRandom(s.seed, "jobs"), free)
-	deal(atRandom, free)
+	assignHosts(atRandom, free)
 	for _, job := range s.Jobs {
 		if err := job.Bind(f, warnings); err != nil {
 			return err
@@ -152,8 +152,8 @@ func hostsOf(jobs []Job) (count int) {
 	return count
 }
 
-// deal gives each job the next hosts, and returns those that are left.
-func deal(jobs []Job, hosts []int32) []int32 {
+// assignHosts gives each job the next hosts, and returns those that are left.
+func assignHosts(jobs []Job, hosts []int32) []int32 {
 	for _, job := range jobs {
 		job.Confine(slices.Sorted(slices.Values(hosts[:job.hosts])))
 		hosts = hosts[job.hosts:]

@@ -48,7 +48,7 @@ func compare(t *testing.T, s *Spec, count int) (errors []float64, ofEnergy float
 		errors = append(errors, math.Sqrt(field.Acceleration.Plus(-1, want[id]).Square()/want[id].Square()))
 	}
 	slices.Sort(errors)
-	return errors, math.Abs(s.figures["potential_energy"]/energy - 1)
+	return errors, math.Abs(s.metrics["potential_energy"]/energy - 1)
 }
 
 func TestForcesAndEnergyEqualAPlainDoubleLoops(t *testing.T) {
@@ -75,7 +75,7 @@ func TestTheTreesMedianErrorIsUnderOnePerCent(t *testing.T) {
 		if c.angle == 0.5 && !(median < 0.01 && ofEnergy < 1e-3) {
 			t.Error("that is too far")
 		}
-		testkit.Near(t, s.figures["median_force_error"], median, 0.25, "the sample's median")
+		testkit.Near(t, s.metrics["median_force_error"], median, 0.25, "the sample's median")
 		medians = append(medians, median)
 	}
 	if !slices.IsSorted(medians) {

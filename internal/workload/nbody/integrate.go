@@ -45,9 +45,9 @@ func (s *Spec) integrate(t *gravity.Tree) error {
 	if !isFinite(before) || !isFinite(after) {
 		return s.At("particles").Errorf("the energy of these particles is too large to compute").Hint("use smaller units, more softening or a shorter time_step")
 	}
-	s.figures = map[string]float64{"kinetic_energy": kinetic, "potential_energy": potential, "total_energy": after}
+	s.metrics = map[string]float64{"kinetic_energy": kinetic, "potential_energy": potential, "total_energy": after}
 	if s.Steps > 0 && before != 0 {
-		s.figures["energy_drift"] = math.Abs((after - before) / before)
+		s.metrics["energy_drift"] = math.Abs((after - before) / before)
 	}
 	if t == nil {
 		return nil
@@ -72,13 +72,13 @@ func (s *Spec) evaluate(t *gravity.Tree, step int) (err error) {
 	particles, fields := s.system.Particles, s.system.Fields
 	if t == nil {
 		all := s.allSources()
-		err = inPieces(s.ctx, s.count, func() func(int) {
-			accumulator := newSummer(s.graph)
+		err = inParallel(s.ctx, s.count, func() func(int) {
+			accumulator := newAccumulator(s.graph)
 			return func(i int) { fields[particles[i].ID] = accumulator.fieldAt(i, all) }
 		})
 	} else {
-		err = inPieces(s.ctx, len(t.Groups), func() func(int) {
-			accumulator, list := newSummer(s.graph), []float64(nil)
+		err = inParallel(s.ctx, len(t.Groups), func() func(int) {
+			accumulator, list := newAccumulator(s.graph), []float64(nil)
 			return func(group int) {
 				g := t.Groups[group]
 				t.Walk(g, &list)
@@ -122,8 +122,8 @@ func (s *Spec) explainInfinity(id int32, step int) error {
 // measureError compares the last forces with direct sums, for particles that are spread evenly through the tree.
 func (s *Spec) measureError() error {
 	all, errors := s.allSources(), make([]float64, min(sampled, s.count))
-	err := inPieces(s.ctx, len(errors), func() func(int) {
-		accumulator := newSummer(s.graph)
+	err := inParallel(s.ctx, len(errors), func() func(int) {
+		accumulator := newAccumulator(s.graph)
 		return func(i int) {
 			at := (2*i + 1) * s.count / (2 * len(errors))
 			exact, got := accumulator.fieldAt(at, all).Acceleration, s.system.Fields[s.system.Particles[at].ID].Acceleration
@@ -131,6 +131,6 @@ func (s *Spec) measureError() error {
 		}
 	})
 	slices.Sort(errors)
-	s.figures["median_force_error"] = errors[len(errors)/2]
+	s.metrics["median_force_error"] = errors[len(errors)/2]
 	return err
 }

@@ -68,33 +68,33 @@ type accumulator struct {
 	targetOps []*kernel.Op
 }
 
-func newSummer(g *kernel.Graph) *accumulator {
-	s, own := new(accumulator), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
+func newAccumulator(g *kernel.Graph) *accumulator {
+	a, own := new(accumulator), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
 	for i := range own.Ops {
 		switch op := &own.Ops[i]; {
 		case op.Code == kernel.Read && op.Port == 0:
 			op.Code = kernel.Constant
-			s.targetOps = append(s.targetOps, op)
+			a.targetOps = append(a.targetOps, op)
 		case op.Code == kernel.Write:
 			op.Code, op.Port = kernel.Total, op.Word
 		}
 	}
-	s.Runner = kernel.NewRunner(own)
-	return s
+	a.Runner = kernel.NewRunner(own)
+	return a
 }
 
 // fieldAt returns that at one of the sources, of all the others.
-func (s *accumulator) fieldAt(target int, sources []float64) gravity.Field {
+func (a *accumulator) fieldAt(target int, sources []float64) gravity.Field {
 	own := target * gravity.PointWords
-	for _, op := range s.targetOps {
+	for _, op := range a.targetOps {
 		op.Value = sources[own+int(op.Word)]
 	}
-	clear(s.Sums)
+	clear(a.Sums)
 	for _, others := range [][]float64{sources[:own], sources[own+gravity.PointWords:]} {
 		for words := range slices.Chunk(others, batch*gravity.PointWords) {
 			// Only an input can make it fail.
-			_, _ = s.Run(len(words)/gravity.PointWords, func(int, int) ([]float64, error) { return words, nil })
+			_, _ = a.Run(len(words)/gravity.PointWords, func(int, int) ([]float64, error) { return words, nil })
 		}
 	}
-	return gravity.Field{Acceleration: gravity.Vector(s.Sums), Potential: s.Sums[3]}
+	return gravity.Field{Acceleration: gravity.Vector(a.Sums), Potential: a.Sums[3]}
 }

@@ -27,11 +27,11 @@ const (
 
 // An evaluation of the forces is what each rank does for it.
 type evaluation struct {
-	shares       []share
+	ranks        []rankWork
 	interactions float64
 }
 
-type share struct {
+type rankWork struct {
 	// migrants are particles that change their rank, and essentials what its lists need of other ranks'.
 	migrants, essentials exchange
 	// The tree's work is for its own particles, and the lists' follows the essentials. What is hidden goes on beside the chips.
@@ -56,7 +56,7 @@ func (s *Spec) ownerOf(particle int) int { return ((particle+1)*s.Size() - 1) / 
 
 func (s *Spec) owned(rank int) int { return s.firstOf(rank+1) - s.firstOf(rank) }
 
-func (s *Spec) cardsOf(rank int) int { return offload.PerRank(s.node.Accelerator, s.neighbours[rank]) }
+func (s *Spec) cardsOf(rank int) int { return offload.PerRank(s.node.Accelerator, s.ranksOnHost[rank]) }
 
 // planFirst returns the first evaluation, and its tree if it has one.
 func (s *Spec) planFirst() (*gravity.Tree, evaluation, error) {
@@ -85,43 +85,43 @@ func (s *Spec) drawSphere() error {
 
 func (s *Spec) planDirect() evaluation {
 	all := float64(s.count)
-	e, priced := evaluation{make([]share, s.Size()), all * all}, map[[2]int][]accel.Job{}
-	for rank := range e.shares {
+	e, priced := evaluation{make([]rankWork, s.Size()), all * all}, map[[2]int][]accel.Job{}
+	for rank := range e.ranks {
 		kind := [2]int{s.owned(rank), s.cardsOf(rank)}
 		if s.pairs != nil && priced[kind] == nil {
-			priced[kind] = s.pairs.Share(accel.Call{Targets: kind[0], Sources: s.count}, kind[1])
+			priced[kind] = s.pairs.SplitCall(accel.Call{Targets: kind[0], Sources: s.count}, kind[1])
 		}
 		own := float64(kind[0])
-		e.shares[rank] = share{interactions: own * all, jobs: priced[kind], memory: float64(all*pointBytes) + float64(own*2*vectorBytes)}
+		e.ranks[rank] = rankWork{interactions: own * all, jobs: priced[kind], memory: float64(all*pointBytes) + float64(own*2*vectorBytes)}
 	}
 	return e
 }
 
 func (s *Spec) planTree(t *gravity.Tree) (e evaluation, err error) {
 	lists := make([]gravity.List, len(t.Groups))
-	err = inPieces(s.ctx, len(lists), func() func(int) {
+	err = inParallel(s.ctx, len(lists), func() func(int) {
 		return func(i int) { lists[i] = t.Walk(t.Groups[i], nil) }
 	})
 	if err != nil {
 		return e, err
 	}
-	e.shares = make([]share, s.Size())
-	err = inPieces(s.ctx, s.Size(), func() func(int) {
-		return func(rank int) { e.shares[rank] = s.shareOfTree(t, lists, rank) }
+	e.ranks = make([]rankWork, s.Size())
+	err = inParallel(s.ctx, s.Size(), func() func(int) {
+		return func(rank int) { e.ranks[rank] = s.treeWork(t, lists, rank) }
 	})
-	for rank, share := range e.shares {
-		e.interactions += share.interactions
-		for _, b := range share.essentials.from {
-			owner := &e.shares[b.peer].essentials
+	for rank, own := range e.ranks {
+		e.interactions += own.interactions
+		for _, b := range own.essentials.from {
+			owner := &e.ranks[b.peer].essentials
 			owner.to = append(owner.to, border{rank, b.bytes})
 		}
 	}
 	return e, err
 }
 
-// shareOfTree gives a group that lies across ranks to each of them, for its own particles. So the forces are the same
+// treeWork gives a group that lies across ranks to each of them, for its own particles. So the forces are the same
 // on any number.
-func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own share) {
+func (s *Spec) treeWork(t *gravity.Tree, lists []gravity.List, rank int) (own rankWork) {
 	domain := gravity.Span{First: int32(s.firstOf(rank)), End: int32(s.firstOf(rank + 1))}
 	if domain.Count() == 0 {
 		return own
@@ -136,7 +136,7 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 		imported++
 	})
 	levels := t.Levels(domain)
-	own.tree = work(task{levels, s.Host.Level, 2 * pointBytes}, task{visits, s.Host.Visit, cellBytes})
+	own.tree = work(hostTask{levels, s.Host.Level, 2 * pointBytes}, hostTask{visits, s.Host.Visit, cellBytes})
 
 	var calls []accel.Call
 	var all gravity.List
@@ -152,16 +152,16 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 		all = lists[first]
 	}
 	// What it receives goes as deep into its tree as its own particles do.
-	own.lists = work(append(s.listTasks(all), task{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes})...)
+	own.lists = work(append(s.listTasks(all), hostTask{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes})...)
 	if s.pairs != nil {
-		own.jobs = []accel.Job{s.pairs.Deal(calls, s.cardsOf(rank))}
+		own.jobs = []accel.Job{s.pairs.DistributeCalls(calls, s.cardsOf(rank))}
 	}
 	own.memory = float64(domain.Count()*(particleBytes+vectorBytes) + imported*pointBytes)
 	return own
 }
 
-func (s *Spec) listTasks(l gravity.List) []task {
-	return []task{{l.Visits, s.Host.Visit, cellBytes}, {l.Entries, s.Host.Entry, 2 * pointBytes}}
+func (s *Spec) listTasks(l gravity.List) []hostTask {
+	return []hostTask{{l.Visits, s.Host.Visit, cellBytes}, {l.Entries, s.Host.Entry, 2 * pointBytes}}
 }
 
 // owners returns the rank of each particle, by ID.
@@ -182,19 +182,19 @@ func (e *evaluation) addMigrants(before, after []int32) {
 	}
 	for _, route := range slices.Sorted(maps.Keys(moved)) {
 		from, to := int(route>>32), int(int32(route))
-		e.shares[from].migrants.to = append(e.shares[from].migrants.to, border{to, moved[route]})
-		e.shares[to].migrants.from = append(e.shares[to].migrants.from, border{from, moved[route]})
+		e.ranks[from].migrants.to = append(e.ranks[from].migrants.to, border{to, moved[route]})
+		e.ranks[to].migrants.from = append(e.ranks[to].migrants.from, border{from, moved[route]})
 	}
 }
 
 // A task is done so many times by the host, for so many flops and bytes each.
-type task struct {
+type hostTask struct {
 	times int
 	flops units.Flops
 	bytes int
 }
 
-func work(tasks ...task) (w cpu.Work) {
+func work(tasks ...hostTask) (w cpu.Work) {
 	for _, t := range tasks {
 		w.Flops += float64(float64(t.times) * float64(t.flops))
 		w.Bytes += float64(t.times * t.bytes)
@@ -202,8 +202,8 @@ func work(tasks ...task) (w cpu.Work) {
 	return w
 }
 
-// inPieces does so many independent items on all cores. Each piece of them begins a worker of its own.
-func inPieces(ctx context.Context, count int, begin func() (do func(item int))) error {
+// inParallel does so many independent items on all cores. Each piece of them begins a worker of its own.
+func inParallel(ctx context.Context, count int, begin func() (do func(item int))) error {
 	pieces := min(count, 64)
 	return parallel.Each(ctx, pieces, nil, func(ctx context.Context, piece int) error {
 		do := begin()

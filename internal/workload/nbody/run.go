@@ -33,10 +33,10 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	if s.Method == tree {
 		between = []workload.Phase{
 			r.collective(collective.Allgather, 2*vectorBytes), // the box round each domain
-			r.exchange(migrants, func(own *share) exchange { return own.migrants }),
-			{Issue: func(t *sched.Task, step int) { compute(t, r.share(t, step).tree) }},
-			r.exchange(essentials, func(own *share) exchange { return own.essentials }),
-			{Issue: func(t *sched.Task, step int) { compute(t, r.share(t, step).lists) }},
+			r.exchange(migrants, func(own *rankWork) exchange { return own.migrants }),
+			{Issue: func(t *sched.Task, step int) { compute(t, r.workOf(t, step).tree) }},
+			r.exchange(essentials, func(own *rankWork) exchange { return own.essentials }),
+			{Issue: func(t *sched.Task, step int) { compute(t, r.workOf(t, step).lists) }},
 		}
 	}
 	r.Run = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{{Issue: r.move}}, between, []workload.Phase{{Issue: r.interact}, {Issue: r.sumEnergies}})...)
@@ -47,30 +47,30 @@ func (s *Spec) evaluation(step int) *evaluation {
 	return &s.evaluations[min(step, len(s.evaluations)-1)]
 }
 
-func (r *run) share(t *sched.Task, step int) *share { return &r.spec.evaluation(step).shares[t.ID] }
+func (r *run) workOf(t *sched.Task, step int) *rankWork { return &r.spec.evaluation(step).ranks[t.ID] }
 
 // move is a leapfrog's step. Before the first, a rank takes its cores and cards.
 func (r *run) move(t *sched.Task, step int) {
 	if s := r.spec; step == 0 {
 		t.Core.Helpers = s.Threads - 1
-		r.drivers[t.ID] = r.env.Cards.Driver(t.Host, s.neighbours[t.ID])
+		r.drivers[t.ID] = r.env.Cards.Driver(t.Host, s.ranksOnHost[t.ID])
 	} else {
-		compute(t, work(task{s.owned(int(t.ID)), s.Host.Step, stepBytes}))
+		compute(t, work(hostTask{s.owned(int(t.ID)), s.Host.Step, stepBytes}))
 	}
 }
 
 func (r *run) interact(t *sched.Task, step int) {
 	r.env.Usage.MarkIf(r.drivers[t.ID] != nil, usage.CardKernels)
-	switch share, driver := r.share(t, step), r.drivers[t.ID]; {
+	switch own, driver := r.workOf(t, step), r.drivers[t.ID]; {
 	case driver == nil:
-		compute(t, cpu.Work{Flops: share.interactions * float64(r.spec.Host.Pair)})
-	case share.hidden != cpu.Work{}:
-		job := share.jobs[0]
+		compute(t, cpu.Work{Flops: own.interactions * float64(r.spec.Host.Pair)})
+	case own.hidden != cpu.Work{}:
+		job := own.jobs[0]
 		job.Rounds = slices.Clone(job.Rounds) // Runs share the plan.
-		job.Spread(r.env.Price(share.hidden, t.Core).Seconds())
+		job.AddHostWork(r.env.Price(own.hidden, t.Core).Seconds())
 		driver.Run(t, 0, job)
-	case share.jobs != nil:
-		driver.Run(t, 0, share.jobs...)
+	case own.jobs != nil:
+		driver.Run(t, 0, own.jobs...)
 	}
 }
 
@@ -91,9 +91,9 @@ func (r *run) collective(op collective.Op, bytes int) workload.Phase {
 }
 
 // exchange has each rank begin with the peer after itself, so that they do not all send to the same one at once.
-func (r *run) exchange(tag int, of func(*share) exchange) workload.Phase {
+func (r *run) exchange(tag int, of func(*rankWork) exchange) workload.Phase {
 	issue := func(t *sched.Task, step int) {
-		e := of(r.share(t, step))
+		e := of(r.workOf(t, step))
 		for _, b := range e.from {
 			r.world.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
 		}
@@ -104,10 +104,10 @@ func (r *run) exchange(tag int, of func(*share) exchange) workload.Phase {
 		}
 	}
 	weight := func() (mean float64) {
-		shares := r.spec.evaluation(r.spec.Steps).shares
-		for i := range shares {
-			for _, b := range of(&shares[i]).to {
-				mean += mpi.Weight(b.bytes) / float64(len(shares))
+		ranks := r.spec.evaluation(r.spec.Steps).ranks
+		for i := range ranks {
+			for _, b := range of(&ranks[i]).to {
+				mean += mpi.Weight(b.bytes) / float64(len(ranks))
 			}
 		}
 		return mean
@@ -133,6 +133,6 @@ func (r *run) Finish() (workload.Outcome, error) {
 	if s.pairs != nil && s.pairs.Schedule != nil {
 		m["pair.interval"], m["pair.registers"] = float64(s.pairs.Schedule.Interval), float64(s.pairs.Schedule.Registers)
 	}
-	maps.Copy(m, s.figures)
+	maps.Copy(m, s.metrics)
 	return outcome, nil
 }

@@ -57,12 +57,12 @@ type Spec struct {
 	graph  *kernel.Graph
 	// pairs is nil without a card.
 	pairs *accel.Pairs
-	// neighbours counts, for each rank, those on its host.
-	neighbours []int
+	// ranksOnHost counts, for each rank, those on its host.
+	ranksOnHost []int
 
 	// evaluations has one for each evaluation of the forces, or else one that stands for all.
 	evaluations []evaluation
-	figures     map[string]float64
+	metrics     map[string]float64
 }
 
 // Particles are a count, or else a file.
@@ -177,7 +177,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 		onHost[host]++
 	}
 	for _, host := range s.Groups()[0] {
-		s.neighbours = append(s.neighbours, onHost[host])
+		s.ranksOnHost = append(s.ranksOnHost, onHost[host])
 	}
 	defer func() { s.system, s.lines = nil, nil }()
 	sorted, first, err := s.planFirst()
@@ -194,14 +194,14 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 		return nil
 	}
 	err = s.integrate(sorted)
-	if drift := s.figures["energy_drift"]; drift > 0.01 {
+	if drift := s.metrics["energy_drift"]; drift > 0.01 {
 		warnings.Addf("the energy drifts by %.2g of itself, so the orbits are not to be trusted; shorten workload.time_step, or raise the softening", drift)
 	}
 	return err
 }
 
 func (s *Spec) Footprint() workload.Footprint {
-	return s.Holding("the particles", func(rank int) float64 { return s.evaluations[0].shares[rank].memory })
+	return s.FootprintByRank("the particles", func(rank int) float64 { return s.evaluations[0].ranks[rank].memory })
 }
 
 func (s *Spec) Describe() string {

@@ -18,7 +18,7 @@ import (
 
 // A call is one of a built-in function by a rank. After a fault it keeps the first error.
 type call struct {
-	*player
+	*rankProgram
 	name   string
 	args   starlark.Tuple
 	kwargs []starlark.Tuple
@@ -29,12 +29,12 @@ type call struct {
 
 func builtin(name string, do func(c *call) starlark.Value) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		p, ok := thread.Local(playerKey).(*player)
+		p, ok := thread.Local(rankKey).(*rankProgram)
 		if !ok {
 			return nil, fmt.Errorf("%s is for a rank to call, inside main", name)
 		}
 		p.line = int(thread.CallFrame(1).Pos.Line)
-		c := &call{player: p, name: name, args: args, kwargs: kwargs, in: p.all}
+		c := &call{rankProgram: p, name: name, args: args, kwargs: kwargs, in: p.all}
 		return cmp.Or(do(c), starlark.Value(starlark.None)), c.err
 	})
 }

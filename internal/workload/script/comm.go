@@ -92,7 +92,7 @@ type splitID struct {
 
 // A split gathers what each member asks for. The first to finish the gathering makes the communicators.
 type split struct {
-	wishes []splitArgs
+	args   []splitArgs
 	made   map[int]*comm
 	served int
 }
@@ -110,10 +110,10 @@ func (c *call) split() starlark.Value {
 	s := cmp.Or(c.splits[id], &split{})
 	mine.member = c.in.member
 	c.splits[id] = s
-	s.wishes = append(s.wishes, mine)
+	s.args = append(s.args, mine)
 	c.finish(c.startCollective(collective.Call{Op: collective.Allgather, Bytes: 8}))
-	if len(s.wishes) < c.in.Size {
-		c.refuse("only %d of %d ranks call it here", len(s.wishes), c.in.Size)
+	if len(s.args) < c.in.Size {
+		c.refuse("only %d of %d ranks call it here", len(s.args), c.in.Size)
 	}
 	if c.err != nil {
 		return nil
@@ -131,11 +131,11 @@ func (c *call) split() starlark.Value {
 }
 
 func (s *split) make(w *mpi.World, of *mpi.Comm) {
-	slices.SortFunc(s.wishes, func(a, b splitArgs) int {
+	slices.SortFunc(s.args, func(a, b splitArgs) int {
 		return cmp.Or(cmp.Compare(a.colour, b.colour), cmp.Compare(a.key, b.key), a.member-b.member)
 	})
 	s.made = map[int]*comm{}
-	for rest := s.wishes; len(rest) > 0; {
+	for rest := s.args; len(rest) > 0; {
 		var ranks []int32
 		colour, members := rest[0].colour, map[int]int{}
 		for ; len(rest) > 0 && rest[0].colour == colour; rest = rest[1:] {

@@ -14,8 +14,8 @@ import (
 type request struct {
 	opaque
 	isDone, isAwaited bool
-	// isSpent is set once a wait has accounted for it.
-	isSpent bool
+	// isReported is set once a wait has accounted for it.
+	isReported bool
 	// set is the last that it was put in, if any, under a slot.
 	set  *waitSet
 	slot int
@@ -107,7 +107,7 @@ func (c *call) waitAny() starlark.Value {
 		c.refuseAsRequest(other)
 		return nil
 	}
-	for c.err == nil && set.hasUnspent() {
+	for c.err == nil && set.hasUnreported() {
 		if index, found := set.takeFirstDone(); found {
 			return starlark.MakeInt(index)
 		}

@@ -64,7 +64,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		r.limit = usualSteps + stepsARank*uint64(s.Size())
 	}
 	s.Launch(r.world, func(int) sched.Program {
-		p := &player{run: r}
+		p := &rankProgram{run: r}
 		env.Defer(p.close)
 		return p
 	})

@@ -25,9 +25,9 @@ type waitSet struct {
 	lastSlot int
 	// replaced holds the slots whose items are not yet known.
 	replaced []int
-	// done and unspent hold the slots of all such requests. They may also hold others, which are dropped when met.
-	done    slotHeap
-	unspent []int
+	// done and unreported hold the slots of all such requests. They may also hold others, which are dropped when met.
+	done       slotHeap
+	unreported []int
 	// isStale is set if it has lost track, and must go through the list again.
 	isStale bool
 }
@@ -38,7 +38,7 @@ type tupleKey struct {
 	length int
 }
 
-func (p *player) setOf(list starlark.Indexable) *waitSet {
+func (p *rankProgram) setOf(list starlark.Indexable) *waitSet {
 	var key any
 	switch l := list.(type) {
 	case *starlark.List:
@@ -62,7 +62,7 @@ func (p *player) setOf(list starlark.Indexable) *waitSet {
 	return set
 }
 
-func (p *player) watcherOf(list *starlark.List) config.ListWatcher {
+func (p *rankProgram) watcherOf(list *starlark.List) config.ListWatcher {
 	if set := p.sets[list]; set != nil && !set.isStale {
 		return set
 	}
@@ -103,11 +103,11 @@ func (s *waitSet) update() (other starlark.Value) {
 
 func (s *waitSet) add(index int) (isRequest bool) {
 	r, isRequest := s.list.Index(index).(*request)
-	if !isRequest || r.isSpent {
+	if !isRequest || r.isReported {
 		return isRequest
 	}
 	slot := s.slots[index]
-	s.unspent = append(s.unspent, slot)
+	s.unreported = append(s.unreported, slot)
 	if r.isDone {
 		heap.Push(&s.done, slot)
 		return true
@@ -138,9 +138,9 @@ func (s *waitSet) at(slot int) (r *request, index int) {
 	return r, index
 }
 
-func (s *waitSet) hasUnspent() bool {
-	for ; len(s.unspent) > 0; s.unspent = s.unspent[:len(s.unspent)-1] {
-		if r, _ := s.at(s.unspent[len(s.unspent)-1]); r != nil && !r.isSpent {
+func (s *waitSet) hasUnreported() bool {
+	for ; len(s.unreported) > 0; s.unreported = s.unreported[:len(s.unreported)-1] {
+		if r, _ := s.at(s.unreported[len(s.unreported)-1]); r != nil && !r.isReported {
 			return true
 		}
 	}
@@ -150,8 +150,8 @@ func (s *waitSet) hasUnspent() bool {
 // takeFirstDone spends the first request of the list that is done and not yet spent.
 func (s *waitSet) takeFirstDone() (index int, found bool) {
 	for len(s.done) > 0 {
-		if r, index := s.at(heap.Pop(&s.done).(int)); r != nil && r.isDone && !r.isSpent {
-			r.isSpent = true
+		if r, index := s.at(heap.Pop(&s.done).(int)); r != nil && r.isDone && !r.isReported {
+			r.isReported = true
 			return index, true
 		}
 	}

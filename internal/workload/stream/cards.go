@@ -9,8 +9,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// playOnCards takes the stages of all passes one after another.
-func playOnCards(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
+// simulateOnCards takes the stages of all passes one after another.
+func simulateOnCards(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
 	driver := env.Cards.Driver(t.Host, ranksOnHost)
 	var jobs []accel.Job
 	var loads []float64

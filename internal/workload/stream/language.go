@@ -25,8 +25,8 @@ type Array struct {
 func (a *Array) Len() int                   { return len(a.Words) }
 func (a *Array) Index(i int) starlark.Value { return starlark.Float(a.Words[i]) }
 
-func (h *Host) NewArray(words []float64, width int) (*Array, error) {
-	placed, err := h.Place(words, width)
+func (it *Interpreter) NewArray(words []float64, width int) (*Array, error) {
+	placed, err := it.Place(words, width)
 	return &Array{kernel.Opaque("array"), placed}, err
 }
 
@@ -41,18 +41,18 @@ func newStream(s *streamproc.Stream) *streamValue {
 }
 
 // An end is an operation that gives no stream.
-type end struct {
+type sinkValue struct {
 	starlark.Value
 	*streamproc.Operation
 }
 
-func newEnd(o *streamproc.Operation, err error) (starlark.Value, error) {
-	return &end{kernel.Opaque("operation"), o}, err
+func newSink(o *streamproc.Operation, err error) (starlark.Value, error) {
+	return &sinkValue{kernel.Opaque("operation"), o}, err
 }
 
 // A call is one of a built-in function.
 type call struct {
-	*Host
+	*Interpreter
 	name   string
 	args   starlark.Tuple
 	kwargs []starlark.Tuple
@@ -71,11 +71,11 @@ func Builtins() starlark.StringDict {
 		"run": (*call).run, "metric": (*call).metric,
 	} {
 		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-			h, ok := thread.Local(hostKey).(*Host)
+			it, ok := thread.Local(interpreterKey).(*Interpreter)
 			if !ok {
 				return nil, fmt.Errorf("%s is for the function program to call", name)
 			}
-			return do(&call{h, name, args, kwargs})
+			return do(&call{it, name, args, kwargs})
 		})
 	}
 	return all
@@ -119,7 +119,7 @@ func (c *call) zeros() (starlark.Value, error) {
 }
 
 func (c *call) hasRoomFor(more float64) error {
-	if err := c.Holds(float64(c.Words) + more); err != nil || float64(c.Words)+more <= mostWords {
+	if err := c.CheckMemory(float64(c.Words) + more); err != nil || float64(c.Words)+more <= mostWords {
 		return err
 	}
 	return fmt.Errorf("the arrays pass the limit of %d words that can be executed", mostWords)
@@ -149,7 +149,7 @@ func (c *call) write() (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEnd(streamproc.Write(in.Stream, a.Array, start, stride))
+	return newSink(streamproc.Write(in.Stream, a.Array, start, stride))
 }
 
 func (c *call) gather() (starlark.Value, error) {
@@ -170,7 +170,7 @@ func (c *call) scatter() (starlark.Value, error) {
 	if err := c.unpack("stream", &in, "array", &a, "indices", &indices); err != nil {
 		return nil, err
 	}
-	return newEnd(streamproc.Scatter(in.Stream, a.Array, indices.Stream, c.name == "scatter_add"))
+	return newSink(streamproc.Scatter(in.Stream, a.Array, indices.Stream, c.name == "scatter_add"))
 }
 
 func (c *call) conditional() (starlark.Value, error) {
@@ -194,7 +194,7 @@ func (c *call) apply() (starlark.Value, error) {
 		if !ok || !isFunction {
 			return nil, usage
 		}
-		if err := c.Takes(in.Width); err != nil {
+		if err := c.CheckRecordWidth(in.Width); err != nil {
 			return nil, err
 		}
 		inputs, ports = append(inputs, in.Stream), append(ports, kernel.Port{Width: in.Width, IsConditional: in.isConditional})
@@ -205,7 +205,7 @@ func (c *call) apply() (starlark.Value, error) {
 	}
 	o, err := c.Apply(g, inputs)
 	if err != nil || len(o.Outputs) == 0 {
-		return newEnd(o, err)
+		return newSink(o, err)
 	}
 	var outputs starlark.Tuple
 	for _, out := range o.Outputs {
@@ -218,16 +218,16 @@ func (c *call) apply() (starlark.Value, error) {
 }
 
 func (c *call) run() (starlark.Value, error) {
-	var ends []*streamproc.Operation
+	var sinks []*streamproc.Operation
 	for _, arg := range c.args {
-		if e, ok := arg.(*end); ok {
-			ends = append(ends, e.Operation)
+		if e, ok := arg.(*sinkValue); ok {
+			sinks = append(sinks, e.Operation)
 		}
 	}
-	if len(ends) == 0 || len(ends) < len(c.args)+len(c.kwargs) {
+	if len(sinks) == 0 || len(sinks) < len(c.args)+len(c.kwargs) {
 		return nil, errors.New("run takes writes, scatters, and kernels that only add to totals")
 	}
-	totals, err := c.Run(c.ctx, ends, c.Strip)
+	totals, err := c.Run(c.ctx, sinks, c.Strip)
 	result := starlark.NewDict(len(totals))
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
 		_ = result.SetKey(starlark.String(name), starlark.Float(totals[name])) // A new dict takes any string.

@@ -25,8 +25,8 @@ type Spec struct {
 	Matrix config.Path `key:"matrix" help:"a Matrix Market file, which the program gets from matrix()"`
 	Strip  int         `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
 
-	host    *Host
-	profile streamproc.Profile
+	interpreter *Interpreter
+	profile     streamproc.Profile
 }
 
 // Prepare executes the program. A run then only takes its steps in time.
@@ -48,11 +48,11 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, err
 	}
 	program.WarnOfUnreadParams(s.Params, warnings)
-	s.host = NewHost(ctx, program, streamproc.New(&m.Node, &s.profile), s.Strip)
-	if _, err := s.host.Call(main); err != nil {
+	s.interpreter = NewInterpreter(ctx, program, streamproc.New(&m.Node, &s.profile), s.Strip)
+	if _, err := s.interpreter.Call(main); err != nil {
 		return none, err
 	}
-	if len(s.host.Passes) == 0 {
+	if len(s.interpreter.Passes) == 0 {
 		return none, program.Line(1).Errorf("the workload is empty: the program never calls run").Hint("end with a line such as run(write(apply(f, read(x)), y))")
 	}
 	if s.Has("matrix") && !isRead {
@@ -70,7 +70,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 
 // readMatrix gives None if there is no file.
 func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlark.Value, error) {
-	h, isInside := thread.Local(hostKey).(*Host)
+	it, isInside := thread.Local(interpreterKey).(*Interpreter)
 	if !isInside {
 		return nil, diag.Errorf("matrix is for the function program to call")
 	}
@@ -83,7 +83,7 @@ func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlar
 	}
 	fields := starlark.StringDict{"rows": starlark.MakeInt(m.Rows), "columns": starlark.MakeInt(m.Columns)}
 	for i, words := range [][]float64{m.Row, m.Column, m.Value} {
-		if fields[[]string{"row", "column", "value"}[i]], err = h.NewArray(words, 1); err != nil {
+		if fields[[]string{"row", "column", "value"}[i]], err = it.NewArray(words, 1); err != nil {
 			return nil, err
 		}
 	}
@@ -101,11 +101,11 @@ var Metrics = []string{
 }
 
 func (s *Spec) MetricNames() []string {
-	return slices.Concat(Metrics, s.host.program.FirstArguments("metric"))
+	return slices.Concat(Metrics, s.interpreter.program.FirstArguments("metric"))
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *sched.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) }})}
+	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *sched.Task, _ int) { Simulate(t, env, s.interpreter.Passes, 1, 1) }})}
 }
 
 type run struct {
@@ -117,12 +117,12 @@ type run struct {
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
 	outcome.Metrics = map[string]float64{}
-	AddFigures(&outcome, r.env, &r.spec.profile, 1)
-	for _, name := range slices.Sorted(maps.Keys(r.spec.host.Metrics)) {
+	AddMetrics(&outcome, r.env, &r.spec.profile, 1)
+	for _, name := range slices.Sorted(maps.Keys(r.spec.interpreter.Metrics)) {
 		if _, isTaken := outcome.Metrics[name]; isTaken {
 			r.env.Warnings.Addf("every stream program has a metric %s, so the program's own is dropped; give it another name", name)
 		} else {
-			outcome.Metrics[name] = r.spec.host.Metrics[name]
+			outcome.Metrics[name] = r.spec.interpreter.Metrics[name]
 		}
 	}
 	return outcome, err

@@ -117,9 +117,9 @@ func (d *Driver) Run(t *sched.Task, token int, jobs ...accel.Job) {
 		}
 		for i, device := range d.devices[:min(len(d.devices), len(job.Rounds))] {
 			if step%stages == 1 {
-				d.cross(t, 0, device.down, loading, job.Shared, 1)
+				d.transfer(t, 0, device.down, loading, job.Shared, 1)
 			} else {
-				t.Spawn(0, &pipeline{Driver: d, device: device, job: job, packed: i, working: i})
+				t.Spawn(0, &cardProgram{Driver: d, device: device, job: job, nextLoad: i, nextWork: i})
 			}
 		}
 	}})

@@ -70,8 +70,8 @@ type limit struct {
 	amount, rate int
 }
 
-// lowerBound returns the least interval that the limits allow, and the first of them that asks for it.
-func lowerBound(limits []limit) (least int, bound string) {
+// minInterval returns the least interval that the limits allow, and the first of them that asks for it.
+func minInterval(limits []limit) (least int, bound string) {
 	bound = byScheduling
 	for _, limit := range limits {
 		if cycles := units.CeilDiv(limit.amount, limit.rate); cycles > least {

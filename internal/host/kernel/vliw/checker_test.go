@@ -10,8 +10,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// A claim is a schedule as plain data. Its checks call nothing of the scheduler's.
-type claim struct {
+// A checker is a schedule as plain data. Its checks call nothing of the scheduler's.
+type checker struct {
 	*Schedule
 	graph   *kernel.Graph
 	cluster model.Cluster
@@ -23,7 +23,7 @@ type claim struct {
 }
 
 // faults returns a line for each thing that is wrong.
-func (c *claim) faults() string {
+func (c *checker) faults() string {
 	var lines strings.Builder
 	report := func(format string, args ...any) { fmt.Fprintf(&lines, format+"\n", args...) }
 	c.checkTiming(report)
@@ -36,7 +36,7 @@ func (c *claim) faults() string {
 
 type reporter func(format string, args ...any)
 
-func (c *claim) checkTiming(report reporter) {
+func (c *checker) checkTiming(report reporter) {
 	latency := map[unit]int{fpu: c.cluster.Latency, srf: c.cluster.SRFLatency, srfAndSwitch: c.cluster.SRFLatency}
 	if e := c.element; e != nil {
 		latency = map[unit]int{multiplier: e.Latency, adder: e.Latency, integerUnit: e.Latency, memoryPort: e.Latency, broadcast: e.Latency}
@@ -65,7 +65,7 @@ func (c *claim) checkTiming(report reporter) {
 	}
 }
 
-func (c *claim) checkUnits(report reporter) {
+func (c *checker) checkUnits(report reporter) {
 	k := c.cluster
 	limits := map[string]int{"FPU": k.FPUs, "SRF": k.SRFRate, "switch": k.SwitchRate,
 		"read port": k.FPUs * k.ReadPorts, "write port": k.FPUs}
@@ -119,7 +119,7 @@ func (c *claim) checkUnits(report reporter) {
 }
 
 // checkRegisters walks every cycle of every lifetime.
-func (c *claim) checkRegisters(report reporter) {
+func (c *checker) checkRegisters(report reporter) {
 	readAt := make([][]int, len(c.ops))
 	for i, op := range c.ops {
 		for _, a := range op.operands {
@@ -149,7 +149,7 @@ func (c *claim) checkRegisters(report reporter) {
 }
 
 // checkMemory walks every cycle in which a word waits in an element's memory.
-func (c *claim) checkMemory(report reporter) {
+func (c *checker) checkMemory(report reporter) {
 	isLoaded, lastLoad, totals := map[int]bool{}, map[int]int{}, 0
 	for i, op := range c.ops {
 		switch {
@@ -186,7 +186,7 @@ func (c *claim) checkMemory(report reporter) {
 }
 
 // isOnItsUnit says whether part, of one of the graph's operations, is done by the right unit.
-func (c *claim) isOnItsUnit(op kernel.Op, part operation) bool {
+func (c *checker) isOnItsUnit(op kernel.Op, part operation) bool {
 	if c.element == nil {
 		want, ok := map[kernel.Code]unit{kernel.Constant: noUnit, kernel.Read: srf, kernel.Write: srf, kernel.Take: srfAndSwitch, kernel.Emit: srfAndSwitch}[op.Code]
 		return part.unit == want && ok || part.unit == fpu && !ok
@@ -209,7 +209,7 @@ func (c *claim) isOnItsUnit(op kernel.Op, part operation) bool {
 }
 
 // origin looks through memory and signs for the operation that made a value.
-func (c *claim) origin(a int) int {
+func (c *checker) origin(a int) int {
 	switch op := c.ops[a]; {
 	case op.isReload:
 		return c.origin(c.ops[op.store].operands[0])
@@ -220,14 +220,14 @@ func (c *claim) origin(a int) int {
 }
 
 // addsInMemory says whether an operation reads a sum that the iteration before stored from the same operation.
-func (c *claim) addsInMemory(i int) bool {
+func (c *checker) addsInMemory(i int) bool {
 	return slices.ContainsFunc(c.ops[i].operands, func(a int) bool {
 		return c.ops[a].isCarried && c.origin(c.ops[c.ops[a].store].operands[0]) == i
 	})
 }
 
 // checkCover wants each of the graph's operations done by the right unit, from the operands that the graph gives it.
-func (c *claim) checkCover(report reporter) {
+func (c *checker) checkCover(report reporter) {
 	parts := map[int][]int{}
 	for i, op := range c.ops {
 		if op.label != "negate" && op.label != "spill" && op.label != "reload" {

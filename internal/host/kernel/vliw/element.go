@@ -30,8 +30,8 @@ func scheduleElement(g *kernel.Graph, s *model.SIMD, use Use) (*Schedule, *place
 	}
 	records := use.recordWords(g)
 	l := newElementLoop(use.lower(g, s), s)
-	l.capacity = words{s.Registers, s.MemoryWords - records}
-	switch alone := l.try(l.longest); {
+	l.capacity = storage{s.Registers, s.MemoryWords - records}
+	switch alone := l.try(l.maxInterval); {
 	case alone.registers > s.Registers:
 		return nil, nil, g.At.Errorf("kernel %s needs %d registers for the operands of one operation, but an element has %d", g.Name, mostOperands(l.ops), s.Registers).
 			Hint("raise machine.node.accelerator.simd.registers")
@@ -42,7 +42,7 @@ func scheduleElement(g *kernel.Graph, s *model.SIMD, use Use) (*Schedule, *place
 			Hint("split the kernel, or raise machine.node.accelerator.simd.memory_words to %d", memory)
 	}
 	found, bound := l.search()
-	p := l.loosen(found).placement
+	p := l.relax(found).placement
 	return p.describe(bound), p, nil
 }
 
@@ -81,7 +81,7 @@ func (u Use) recordWords(g *kernel.Graph) (count int) {
 
 // lower gives each of a cluster's operations to the unit that does it in an element.
 func (u Use) lower(g *kernel.Graph, s *model.SIMD) []operation {
-	ops := lower(g, dialect{accumulates: u.Accumulates, steps: s.Iterations})
+	ops := lower(g, target{accumulates: u.Accumulates, newtonSteps: s.Iterations})
 	for i := range ops {
 		switch op := &ops[i]; {
 		case op.unit == srf && op.hasResult && !slices.Contains(u.Resident, int(g.Ops[op.source].Port)):
@@ -134,8 +134,8 @@ func newElementLoop(ops []operation, s *model.SIMD) *loop {
 			{byBroadcast, busy[broadcast], 1},
 			{byRecurrence, recurrence, 1},
 		},
-		newRoom: func(interval int) room { return &elementRoom{periods, make([][unitCount]bool, interval)} },
-		leads:   append(leads, -2, -s.Latency, -2*s.Latency, -apart),
-		longest: (len(ops) + 2) * (apart + max(s.Multiply, s.Add) + fpuOperands),
+		newResources: func(interval int) resources { return &elementResources{periods, make([][unitCount]bool, interval)} },
+		leads:        append(leads, -2, -s.Latency, -2*s.Latency, -apart),
+		maxInterval:  (len(ops) + 2) * (apart + max(s.Multiply, s.Add) + fpuOperands),
 	}
 }

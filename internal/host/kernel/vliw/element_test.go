@@ -25,13 +25,13 @@ func withWords(registers, memory int) model.SIMD {
 	return e
 }
 
-func checkedElement(t *testing.T, g *kernel.Graph, e model.SIMD, use Use) *claim {
+func checkedElement(t *testing.T, g *kernel.Graph, e model.SIMD, use Use) *checker {
 	t.Helper()
 	s, p, err := scheduleElement(g, &e, use)
 	if err != nil {
 		t.Fatalf("on %+v: %v", e, err)
 	}
-	c := &claim{Schedule: s, graph: g, element: &e, use: use, ops: p.ops, cycles: p.cycles}
+	c := &checker{Schedule: s, graph: g, element: &e, use: use, ops: p.ops, cycles: p.cycles}
 	if faults := c.faults(); faults != "" {
 		t.Fatalf("on %+v with %+v:\n%s", e, use, faults)
 	}
@@ -212,20 +212,20 @@ func TestCheckerFindsDamageOnAnElement(t *testing.T) {
 	}
 	for _, test := range []struct {
 		fault  string
-		damage func(c *claim)
+		damage func(c *checker)
 	}{
-		{"multiplier overused", func(c *claim) { c.element.Multiply++ }},
-		{"adder overused", func(c *claim) { c.element.Add++ }},
-		{"memory overused", func(c *claim) { c.cycles[first("spill")] = c.cycles[first("reload")] }},
-		{"dependence", func(c *claim) { c.element.Latency++ }},
-		{"before its store", func(c *claim) { c.cycles[first("reload")] = c.cycles[first("spill")] }},
-		{"before its store", func(c *claim) { c.cycles[first("store sum")] += c.Interval }},
-		{"registers", func(c *claim) { c.element.Registers = c.Registers - 1 }},
-		{"memory is", func(c *claim) { c.MemoryWords-- }},
-		{"memory overflows", func(c *claim) { c.element.MemoryWords = c.MemoryWords }},
-		{"wrong kind", func(c *claim) { c.use.Resident = nil }},
-		{"no sum", func(c *claim) { c.ops[first("load sum")].isCarried = false }},
-		{"reads", func(c *claim) { c.ops[first("reload")].store = first("store sum") }},
+		{"multiplier overused", func(c *checker) { c.element.Multiply++ }},
+		{"adder overused", func(c *checker) { c.element.Add++ }},
+		{"memory overused", func(c *checker) { c.cycles[first("spill")] = c.cycles[first("reload")] }},
+		{"dependence", func(c *checker) { c.element.Latency++ }},
+		{"before its store", func(c *checker) { c.cycles[first("reload")] = c.cycles[first("spill")] }},
+		{"before its store", func(c *checker) { c.cycles[first("store sum")] += c.Interval }},
+		{"registers", func(c *checker) { c.element.Registers = c.Registers - 1 }},
+		{"memory is", func(c *checker) { c.MemoryWords-- }},
+		{"memory overflows", func(c *checker) { c.element.MemoryWords = c.MemoryWords }},
+		{"wrong kind", func(c *checker) { c.use.Resident = nil }},
+		{"no sum", func(c *checker) { c.ops[first("load sum")].isCarried = false }},
+		{"reads", func(c *checker) { c.ops[first("reload")].store = first("store sum") }},
 	} {
 		c, schedule, element := *sound, *sound.Schedule, grape
 		c.Schedule, c.element, c.ops, c.cycles = &schedule, &element, slices.Clone(c.ops), slices.Clone(c.cycles)

@@ -16,19 +16,19 @@ type lowering struct {
 	results   []int
 	negations map[int32]int
 	constants map[float64]int
-	dialect
+	target
 }
 
-// A dialect is what lowering must know of a machine.
-type dialect struct {
+// A target is what lowering must know of a machine.
+type target struct {
 	canFuse, accumulates bool
 	// steps are Newton's.
-	steps int
+	newtonSteps int
 }
 
 // lower returns a cluster's operations for a graph, in written order.
-func lower(g *kernel.Graph, d dialect) []operation {
-	l := lowering{graph: g, results: make([]int, len(g.Ops)), negations: map[int32]int{}, constants: map[float64]int{}, dialect: d}
+func lower(g *kernel.Graph, d target) []operation {
+	l := lowering{graph: g, results: make([]int, len(g.Ops)), negations: map[int32]int{}, constants: map[float64]int{}, target: d}
 	isFused := l.chooseFusions()
 	for i := range g.Ops {
 		l.source = i

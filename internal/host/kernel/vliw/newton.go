@@ -3,7 +3,7 @@ package vliw
 // reciprocal refines a guess y at 1/x by steps of y + y(1 - xy).
 func (l *lowering) reciprocal(x int) int {
 	y := l.compute("look-up", x)
-	for range l.steps {
+	for range l.newtonSteps {
 		residual := l.multiplyAdd(x, y, l.constant(1))
 		y = l.multiplyAdd(y, residual, y)
 	}
@@ -13,12 +13,12 @@ func (l *lowering) reciprocal(x int) int {
 // inverseSqrt refines a guess y at 1/sqrt(x) by steps of y + y(1/2 - (x/2)yy).
 func (l *lowering) inverseSqrt(x int) int {
 	y := l.compute("look-up", x)
-	if l.steps == 0 {
+	if l.newtonSteps == 0 {
 		return y
 	}
 	half := l.constant(0.5)
 	halfX := l.compute("multiply", x, half)
-	for range l.steps {
+	for range l.newtonSteps {
 		residual := l.multiplyAdd(l.compute("multiply", halfX, y), y, half)
 		y = l.multiplyAdd(y, residual, y)
 	}

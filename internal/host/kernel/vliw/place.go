@@ -10,19 +10,19 @@ type loop struct {
 	ops   []operation
 	order []int
 	latencies
-	limits  []limit
-	newRoom func(interval int) room
+	limits       []limit
+	newResources func(interval int) resources
 	// leads are how many cycles an operation may run ahead of those written before it. A long lead makes an iteration
 	// short, and a short lead makes lifetimes short.
 	leads []int
 	// capacity is the words that the kernel may take. Values go to memory only if canSpill.
-	capacity words
+	capacity storage
 	canSpill bool
 	// longest is an interval that is known to fit, or 0.
-	longest int
+	maxInterval int
 }
 
-type words struct{ registers, memory int }
+type storage struct{ registers, memory int }
 
 // placingOrder is the written order, except that a write follows its value at once, which frees a register. It leaves
 // out fetches, which are placed with their first user.
@@ -62,7 +62,7 @@ type placement struct {
 	ops      []operation
 	interval int
 	cycles   []int
-	table    *table
+	table    *reservationTable
 	// spilled is the words of local memory that it takes.
 	spilled int
 }
@@ -72,7 +72,7 @@ type placement struct {
 // free read ports are scattered, or if a sum is stored too late for the next iteration.
 func (l *loop) place(interval, lead int) *placement {
 	p := &placement{loop: l, ops: l.ops, interval: interval, cycles: slices.Repeat([]int{unplaced}, len(l.ops)),
-		table: &table{interval, l.newRoom(interval)}}
+		table: &reservationTable{interval, l.newResources(interval)}}
 	latest := 0
 	for _, i := range l.order {
 		if !p.putWithReads(i, max(latest-lead, 0)) {

@@ -18,11 +18,11 @@ func (p *placement) liveRegisters() []int {
 		}
 	}
 	constants, lives := 0, make([]lifetime, 0, len(p.ops))
-	for i, born := range p.cycles {
+	for i, start := range p.cycles {
 		if p.ops[i].unit == noUnit {
 			constants++
-		} else if lastUse[i] > born {
-			lives = append(lives, lifetime{born, lastUse[i]})
+		} else if lastUse[i] > start {
+			lives = append(lives, lifetime{start, lastUse[i]})
 		}
 	}
 	return liveByRow(constants, lives, p.interval)

@@ -31,7 +31,7 @@ func New(g *kernel.Graph, c *model.Cluster) (*Schedule, error) {
 }
 
 func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) {
-	ops := lower(g, dialect{canFuse: readPorts(c) >= fpuOperands, steps: c.Iterations})
+	ops := lower(g, target{canFuse: readPorts(c) >= fpuOperands, newtonSteps: c.Iterations})
 	for _, op := range ops {
 		if op.unit == fpu && op.reads() > readPorts(c) {
 			return nil, nil, g.At.Errorf("kernel %s reads %d registers at once for %q, but a cluster can read only %d", g.Name, op.reads(), op.label, readPorts(c)).
@@ -40,21 +40,21 @@ func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) 
 	}
 	d := demandOf(ops, c)
 	l := &loop{ops: ops, order: placingOrder(ops), latencies: clusterLatencies(c), limits: d.limits(c),
-		newRoom: func(interval int) room { return newClusterRoom(interval, d, c) },
-		leads:   []int{4096 * c.Latency, 16 * c.Latency, 4 * c.Latency, c.Latency, 0}, capacity: words{registers: c.Registers}}
+		newResources: func(interval int) resources { return newClusterResources(interval, d, c) },
+		leads:        []int{4096 * c.Latency, 16 * c.Latency, 4 * c.Latency, c.Latency, 0}, capacity: storage{registers: c.Registers}}
 	found, bound := l.search()
 	if !l.fits(found) {
 		return nil, nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
 			Hint("split the kernel, or raise machine.node.stream.cluster.lrf_words")
 	}
-	p := l.loosen(found).placement
+	p := l.relax(found).placement
 	return p.describe(bound), p, nil
 }
 
 func clusterLatencies(c *model.Cluster) latencies { return latencies{c.Latency, c.SRFLatency} }
 
 func (p *placement) describe(bound string) *Schedule {
-	least, _ := lowerBound(p.limits)
+	least, _ := minInterval(p.limits)
 	_, length := p.span()
 	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: p.registers(),
 		MemoryWords: p.spilled, LocalReferences: p.localReferences(), Slots: p.slots()}

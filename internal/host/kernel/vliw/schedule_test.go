@@ -27,13 +27,13 @@ func withRegisters(count int) model.Cluster {
 	return c
 }
 
-func checked(t *testing.T, g *kernel.Graph, cluster model.Cluster) *claim {
+func checked(t *testing.T, g *kernel.Graph, cluster model.Cluster) *checker {
 	t.Helper()
 	s, p, err := schedule(g, &cluster)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &claim{Schedule: s, graph: g, cluster: cluster, ops: p.ops, cycles: p.cycles}
+	c := &checker{Schedule: s, graph: g, cluster: cluster, ops: p.ops, cycles: p.cycles}
 	if faults := c.faults(); faults != "" {
 		t.Fatalf("on %+v:\n%s", cluster, faults)
 	}
@@ -151,22 +151,22 @@ func TestErrors(t *testing.T) {
 
 func TestCheckerFindsDamage(t *testing.T) {
 	g := randomKernel(rand.New(rand.NewPCG(1, 0)))
-	last := func(c *claim) *operation { return &c.ops[len(c.ops)-1] }
-	for fault, damage := range map[string]func(c *claim){
-		"dependence":          func(c *claim) { c.cycles[len(c.ops)-1] = c.cycles[last(c).operands[0]] },
-		"recurrence":          func(c *claim) { c.Interval = 3 },
-		"length":              func(c *claim) { c.Length-- },
-		"FPU overused":        func(c *claim) { c.cluster.FPUs-- },
-		"SRF overused":        func(c *claim) { c.cluster.SRFRate = 1 },
-		"switch overused":     func(c *claim) { c.cluster.SwitchRate = 0 },
-		"read port overused":  func(c *claim) { c.cluster.ReadPorts = 1 },
-		"write port overused": func(c *claim) { c.Interval /= 2 },
-		"registers":           func(c *claim) { c.Registers-- },
-		"slots meet":          func(c *claim) { c.Slots[1] = c.Slots[0] },
-		"slots differ":        func(c *claim) { c.Slots = c.Slots[1:] },
-		"cover misses":        func(c *claim) { c.ops = c.ops[:len(c.ops)-1] },
-		"wrong kind":          func(c *claim) { last(c).unit = fpu },
-		"reads":               func(c *claim) { last(c).operands = nil },
+	last := func(c *checker) *operation { return &c.ops[len(c.ops)-1] }
+	for fault, damage := range map[string]func(c *checker){
+		"dependence":          func(c *checker) { c.cycles[len(c.ops)-1] = c.cycles[last(c).operands[0]] },
+		"recurrence":          func(c *checker) { c.Interval = 3 },
+		"length":              func(c *checker) { c.Length-- },
+		"FPU overused":        func(c *checker) { c.cluster.FPUs-- },
+		"SRF overused":        func(c *checker) { c.cluster.SRFRate = 1 },
+		"switch overused":     func(c *checker) { c.cluster.SwitchRate = 0 },
+		"read port overused":  func(c *checker) { c.cluster.ReadPorts = 1 },
+		"write port overused": func(c *checker) { c.Interval /= 2 },
+		"registers":           func(c *checker) { c.Registers-- },
+		"slots meet":          func(c *checker) { c.Slots[1] = c.Slots[0] },
+		"slots differ":        func(c *checker) { c.Slots = c.Slots[1:] },
+		"cover misses":        func(c *checker) { c.ops = c.ops[:len(c.ops)-1] },
+		"wrong kind":          func(c *checker) { last(c).unit = fpu },
+		"reads":               func(c *checker) { last(c).operands = nil },
 	} {
 		c := checked(t, g, merrimac)
 		damage(c)

@@ -9,9 +9,9 @@ import (
 type attempt struct {
 	// placement is the first that fits in the least memory, or else the thriftiest, or nil if there is none.
 	placement *placement
-	words
-	// isHopeless says that iterations did not overlap at any lead, so that a longer interval would change nothing.
-	isHopeless bool
+	storage
+	// isFinal says that iterations did not overlap at any lead, so that a longer interval would change nothing.
+	isFinal bool
 }
 
 func (l *loop) fits(a attempt) bool {
@@ -19,32 +19,32 @@ func (l *loop) fits(a attempt) bool {
 }
 
 func (l *loop) try(interval int) attempt {
-	best := attempt{words: words{registers: math.MaxInt}, isHopeless: l.longest == 0}
+	best := attempt{storage: storage{registers: math.MaxInt}, isFinal: l.maxInterval == 0}
 	for _, lead := range l.leads {
 		p := l.place(interval, lead)
 		if p == nil {
-			best.isHopeless = false
+			best.isFinal = false
 			continue
 		}
 		if l.canSpill {
 			p.spill()
 		}
-		taken := words{p.registers(), p.spilled}
-		if l.isThriftier(taken, best.words) {
-			best.placement, best.words = p, taken
+		taken := storage{p.registers(), p.spilled}
+		if l.needsLess(taken, best.storage) {
+			best.placement, best.storage = p, taken
 		}
 		if best.registers <= l.capacity.registers && best.memory == 0 {
 			break
 		}
 		if _, length := p.span(); length > interval {
-			best.isHopeless = false
+			best.isFinal = false
 		}
 	}
 	return best
 }
 
-// isThriftier compares the registers that are lacking, and then the memory.
-func (l *loop) isThriftier(a, b words) bool {
+// needsLess compares the registers that are lacking, and then the memory.
+func (l *loop) needsLess(a, b storage) bool {
 	free := l.capacity.registers
 	return cmp.Or(cmp.Compare(max(a.registers, free), max(b.registers, free)), cmp.Compare(a.memory, b.memory)) < 0
 }
@@ -52,18 +52,18 @@ func (l *loop) isThriftier(a, b words) bool {
 // search looks for the least interval that fits, and names what set it. If none does, it returns the last attempt.
 // Its strides double and it then bisects, since a large kernel may end thousands of cycles above its bound.
 func (l *loop) search() (attempt, string) {
-	least, bound := lowerBound(l.limits)
+	least, bound := minInterval(l.limits)
 	var failure attempt
 	failed, interval := least-1, least
 	found := l.try(interval)
 	for !l.fits(found) {
-		if found.isHopeless {
+		if found.isFinal {
 			return found, byRegisters
 		}
 		failure, failed = found, interval
 		interval += max(interval-least, 1)
-		if l.longest > 0 {
-			interval = min(interval, l.longest)
+		if l.maxInterval > 0 {
+			interval = min(interval, l.maxInterval)
 		}
 		found = l.try(interval)
 	}
@@ -89,9 +89,9 @@ func (l *loop) search() (attempt, string) {
 // shortRun is the iterations of a run for which an iteration's length still matters.
 const shortRun = 32
 
-// loosen gives up a hundredth of the interval if a short run then ends sooner. In a full table each of the last
+// relax gives up a hundredth of the interval if a short run then ends sooner. In a full table each of the last
 // operations may wait most of an interval for a free slot, which makes an unrolled kernel several times as long.
-func (l *loop) loosen(tight attempt) attempt {
+func (l *loop) relax(tight attempt) attempt {
 	runCycles := func(p *placement) int {
 		_, length := p.span()
 		return (shortRun-1)*p.interval + length

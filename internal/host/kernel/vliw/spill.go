@@ -19,8 +19,8 @@ type spiller struct {
 	*placement
 	// live is the registers in each row.
 	live []int
-	// readings has the cycles in which each value is read, in order, and copies the places of its later loads.
-	readings, copies [][]int
+	// readCycles has the cycles in which each value is read, in order, and copies the places of its later loads.
+	readCycles, copies [][]int
 	// stores has the place of each value's store.
 	stores map[int]int
 }
@@ -28,7 +28,7 @@ type spiller struct {
 // spill empties the longest gaps that cover a crowded row, until the registers suffice or nothing more can be done.
 func (p *placement) spill() {
 	s := spiller{placement: p, live: p.liveRegisters(), stores: map[int]int{}}
-	if !s.isCrowded(0, p.interval) {
+	if !s.lacksRegisters(0, p.interval) {
 		return
 	}
 	// Whole intervals of delay leave the table as it is, and make room for loads before the first operation.
@@ -39,9 +39,9 @@ func (p *placement) spill() {
 		}
 	}
 	// A constant that has left for memory may be in registers twice over, which calls for another round.
-	for gaps, before := s.gaps(), 0; len(gaps) != before && s.isCrowded(0, p.interval); {
+	for gaps, before := s.gaps(), 0; len(gaps) != before && s.lacksRegisters(0, p.interval); {
 		before = len(gaps)
-		gaps = slices.DeleteFunc(gaps, s.empty)
+		gaps = slices.DeleteFunc(gaps, s.spillGap)
 	}
 	s.readCopies()
 	s.countTemporaries()
@@ -49,13 +49,13 @@ func (p *placement) spill() {
 
 // gaps returns those that are longer than a load, the longest first.
 func (s *spiller) gaps() (gaps []gap) {
-	s.readings, s.copies = make([][]int, len(s.ops)), make([][]int, len(s.ops))
+	s.readCycles, s.copies = make([][]int, len(s.ops)), make([][]int, len(s.ops))
 	for i, op := range s.ops {
 		for _, a := range op.operands {
-			s.readings[a] = append(s.readings[a], s.cycles[i])
+			s.readCycles[a] = append(s.readCycles[a], s.cycles[i])
 		}
 	}
-	for i, moments := range s.readings {
+	for i, moments := range s.readCycles {
 		slices.Sort(moments)
 		switch op := &s.ops[i]; {
 		case op.isRecurrent:
@@ -76,14 +76,14 @@ func (s *spiller) gaps() (gaps []gap) {
 }
 
 // empty frees a gap's register if that helps and the port has time, and says whether it did.
-func (s *spiller) empty(g gap) bool {
-	if !s.isCrowded(g.from, g.to-s.move) {
+func (s *spiller) spillGap(g gap) bool {
+	if !s.lacksRegisters(g.from, g.to-s.move) {
 		return false
 	}
 	op := s.ops[g.value]
 	switch {
 	case op.unit == noUnit:
-		return s.evictConstant(g.value) && s.empty(g)
+		return s.evictConstant(g.value) && s.spillGap(g)
 	case !op.isFetch():
 		return s.storeAndLoad(g)
 	case g.wraps:
@@ -91,23 +91,23 @@ func (s *spiller) empty(g gap) bool {
 	}
 	// A constant or an input is still where it came from, and needs no store.
 	cycle, ok := s.table.find(&op, g.to-s.move, -1)
-	if !ok || !s.isCrowded(g.from, cycle) {
+	if !ok || !s.lacksRegisters(g.from, cycle) {
 		return false
 	}
 	s.copies[g.value] = append(s.copies[g.value], s.insert(op, cycle))
-	s.hold(g.from, cycle, -1)
+	s.addLive(g.from, cycle, -1)
 	return true
 }
 
 // evictConstant makes every iteration load a constant for its first reader.
 func (s *spiller) evictConstant(value int) bool {
-	load, readings := operation{label: "load constant", unit: memoryPort, source: s.ops[value].source, hasResult: true}, s.readings[value]
-	cycle, ok := s.table.find(&load, readings[0]-s.move, -1)
+	load, readCycles := operation{label: "load constant", unit: memoryPort, source: s.ops[value].source, hasResult: true}, s.readCycles[value]
+	cycle, ok := s.table.find(&load, readCycles[0]-s.move, -1)
 	if ok {
 		s.table.reserve(&load, cycle)
 		s.ops[value], s.cycles[value] = load, cycle
-		s.hold(0, s.interval, -1)
-		s.hold(cycle, readings[len(readings)-1], 1)
+		s.addLive(0, s.interval, -1)
+		s.addLive(cycle, readCycles[len(readCycles)-1], 1)
 		s.spilled++
 	}
 	return ok
@@ -128,14 +128,14 @@ func (s *spiller) storeAndLoad(g gap) bool {
 		stored = s.cycles[place]
 	}
 	from := max(g.from, stored)
-	if loaded < stored+s.move || (loaded-stored)%s.interval == 0 || !s.isCrowded(from, loaded) {
+	if loaded < stored+s.move || (loaded-stored)%s.interval == 0 || !s.lacksRegisters(from, loaded) {
 		return false
 	}
 	if !isStored {
 		s.stores[g.value] = s.insert(store, stored)
 	}
 	load.store = s.stores[g.value]
-	s.hold(from, loaded, -1)
+	s.addLive(from, loaded, -1)
 	if !g.wraps {
 		s.copies[g.value] = append(s.copies[g.value], s.insert(load, loaded))
 		return true
@@ -154,7 +154,7 @@ func (s *spiller) insert(op operation, cycle int) int {
 	return len(s.ops) - 1
 }
 
-func (s *spiller) isCrowded(from, to int) bool {
+func (s *spiller) lacksRegisters(from, to int) bool {
 	if to <= from {
 		return false
 	}
@@ -164,8 +164,8 @@ func (s *spiller) isCrowded(from, to int) bool {
 	return slices.ContainsFunc(s.live[first:min(last, s.interval)], isOver) || slices.ContainsFunc(s.live[:max(last-s.interval, 0)], isOver)
 }
 
-// hold changes the registers that are live in some cycles.
-func (s *spiller) hold(from, to, change int) {
+// addLive changes the registers that are live in some cycles.
+func (s *spiller) addLive(from, to, change int) {
 	for row := from % s.interval; from < to; from++ {
 		s.live[row] += change
 		row++

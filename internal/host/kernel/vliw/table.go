@@ -3,20 +3,20 @@ package vliw
 import "github.com/cutthrough-sim/cutthrough/internal/model"
 
 // A table is a modulo reservation table. A row stands for all the cycles that are equal modulo the interval.
-type table struct {
+type reservationTable struct {
 	interval int
-	room
+	resources
 }
 
 // A room knows what is still free in each row.
-type room interface {
+type resources interface {
 	fits(op *operation, row int) bool
 	// adjust takes what op needs if change is -1, and gives it back if it is 1.
 	adjust(op *operation, row, change int)
 }
 
 // find returns the nearest cycle with room for op, going forwards if step is 1 and backwards if it is -1.
-func (t *table) find(op *operation, from, step int) (cycle int, ok bool) {
+func (t *reservationTable) find(op *operation, from, step int) (cycle int, ok bool) {
 	i := from % t.interval
 	for distance := range t.interval {
 		if t.fits(op, i) {
@@ -32,68 +32,70 @@ func (t *table) find(op *operation, from, step int) (cycle int, ok bool) {
 	return 0, false
 }
 
-func (t *table) reserve(op *operation, cycle int) { t.adjust(op, cycle%t.interval, -1) }
-func (t *table) release(op *operation, cycle int) { t.adjust(op, cycle%t.interval, 1) }
+func (t *reservationTable) reserve(op *operation, cycle int) { t.adjust(op, cycle%t.interval, -1) }
+func (t *reservationTable) release(op *operation, cycle int) { t.adjust(op, cycle%t.interval, 1) }
 
 // A row is what is still free of a cluster.
 type row struct{ fpus, readPorts, srfWords, switchWords int }
 
-// conditionalRoom counts the words of conditional streams that could still pass.
-func (r *row) conditionalRoom() int { return min(r.srfWords, r.switchWords) }
+// conditionalWords counts the words of conditional streams that could still pass.
+func (r *row) conditionalWords() int { return min(r.srfWords, r.switchWords) }
 
-type clusterRoom struct {
+type clusterResources struct {
 	rows []row
-	// spareRoom is the rows' conditional room less the words that are yet to need it. Plain reads and writes may use
+	// spareWords is the rows' conditional room less the words that are yet to need it. Plain reads and writes may use
 	// up no more, or a Take could find the switch free only where the SRF is not.
-	spareRoom int
+	spareWords int
 }
 
-func newClusterRoom(interval int, d demand, c *model.Cluster) *clusterRoom {
+func newClusterResources(interval int, d demand, c *model.Cluster) *clusterResources {
 	empty := row{c.FPUs, readPorts(c), c.SRFRate, c.SwitchRate}
-	t := &clusterRoom{rows: make([]row, interval), spareRoom: interval*empty.conditionalRoom() - d.switchWords}
+	t := &clusterResources{rows: make([]row, interval), spareWords: interval*empty.conditionalWords() - d.switchWords}
 	for i := range t.rows {
 		t.rows[i] = empty
 	}
 	return t
 }
 
-func (t *clusterRoom) fits(op *operation, row int) bool {
+func (t *clusterResources) fits(op *operation, row int) bool {
 	r := &t.rows[row]
 	switch op.unit {
 	case fpu:
 		return r.fpus > 0 && r.readPorts >= op.reads()
 	case srf:
-		return r.srfWords > r.switchWords || r.srfWords > 0 && t.spareRoom > 0
+		return r.srfWords > r.switchWords || r.srfWords > 0 && t.spareWords > 0
 	}
-	return r.conditionalRoom() > 0
+	return r.conditionalWords() > 0
 }
 
-func (t *clusterRoom) adjust(op *operation, row, change int) {
+func (t *clusterResources) adjust(op *operation, row, change int) {
 	r := &t.rows[row]
 	switch op.unit {
 	case fpu:
 		r.fpus += change
 		r.readPorts += change * op.reads()
 	case srf:
-		before := r.conditionalRoom()
+		before := r.conditionalWords()
 		r.srfWords += change
-		t.spareRoom += r.conditionalRoom() - before
+		t.spareWords += r.conditionalWords() - before
 	case srfAndSwitch:
 		r.srfWords += change
 		r.switchWords += change
 	}
 }
 
-// An elementRoom has one unit of each kind. A unit begins operations only in rows that are multiples of its period, so
+// An elementResources has one unit of each kind. A unit begins operations only in rows that are multiples of its period, so
 // that none of its cycles are lost between two of them.
-type elementRoom struct {
+type elementResources struct {
 	periods [unitCount]int
 	isTaken [][unitCount]bool
 }
 
-func (t *elementRoom) fits(op *operation, row int) bool {
+func (t *elementResources) fits(op *operation, row int) bool {
 	period := t.periods[op.unit]
 	return !t.isTaken[row][op.unit] && row%period == 0 && row+period <= len(t.isTaken)
 }
 
-func (t *elementRoom) adjust(op *operation, row, change int) { t.isTaken[row][op.unit] = change < 0 }
+func (t *elementResources) adjust(op *operation, row, change int) {
+	t.isTaken[row][op.unit] = change < 0
+}

@@ -48,7 +48,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 }
 
 func (s *Spec) Footprint() workload.Footprint {
-	return s.Holding("the buffers", func(rank int) float64 {
+	return s.FootprintByRank("the buffers", func(rank int) float64 {
 		part, whole := float64(s.call.Bytes), float64(s.call.Bytes)*float64(s.Size())
 		switch op := s.call.Op; {
 		case op == collective.Alltoall, op == collective.Allgather, op == collective.ReduceScatter:

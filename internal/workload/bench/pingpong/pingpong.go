@@ -34,7 +34,7 @@ func (s *Spec) Describe() string {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, world: env.NewWorld()}
-	s.Launch(r.world, func(int) sched.Program { return &sched.Steps{Count: r.legs(), Take: r.play} })
+	s.Launch(r.world, func(int) sched.Program { return &sched.Steps{Count: r.legs(), Take: r.issue} })
 	return r
 }
 
@@ -68,12 +68,12 @@ func (r *run) Finish() (workload.Outcome, error) {
 	return outcome, err
 }
 
-func (r *run) play(t *sched.Task, leg int) {
-	serves, other := leg%2 == int(t.ID), 1-int(t.ID)
-	if r.BothWays || !serves {
+func (r *run) issue(t *sched.Task, leg int) {
+	isSender, other := leg%2 == int(t.ID), 1-int(t.ID)
+	if r.BothWays || !isSender {
 		r.world.Receive(t, 0, mpi.Receive{From: other})
 	}
-	if r.BothWays || serves {
+	if r.BothWays || isSender {
 		r.world.Send(t, 0, mpi.Send{To: other, Bytes: int64(r.Bytes)})
 	}
 }

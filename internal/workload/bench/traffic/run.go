@@ -22,14 +22,14 @@ type run struct {
 	pool     sim.Pool[message]
 	end      sim.Time
 	// logMiss is the logarithm of the chance that a source creates nothing in one byte's time.
-	logMiss float64
-	stream  int64
+	logMiss    float64
+	connection int64
 
 	// settled counts the messages that have arrived or are lost.
 	settled, lost int64
 	latencies     histogram
-	// quickest is the least latency, warm-up included.
-	quickest sim.Time
+	// minLatency is the least latency, warm-up included.
+	minLatency sim.Time
 }
 
 type source struct {
@@ -53,10 +53,10 @@ type message struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{
 		Spec: s, env: env, sources: make([]source, s.fabric.Ends),
-		end: s.Warmup + s.Measure, quickest: sim.Never, logMiss: math.Log1p(-s.Load / float64(s.Size)),
+		end: s.Warmup + s.Measure, minLatency: sim.Never, logMiss: math.Log1p(-s.Load / float64(s.Size)),
 	}
 	if int64(s.Size) > s.fabric.MTU {
-		r.stream = 1
+		r.connection = 1
 	}
 	r.creating = env.OnAct(func(host, _ int32) { r.create(host) })
 	random := sim.NewRandom(env.Seed, "traffic")
@@ -85,7 +85,7 @@ func (r *run) scheduleNext(host int32) {
 
 func (r *run) create(host int32) {
 	s, m := &r.sources[host], r.pool.Get()
-	m.Src, m.Dst, m.Bytes, m.Connection, m.Listener, m.Wants = host, s.partner, int64(r.Size), r.stream, m, 0
+	m.Src, m.Dst, m.Bytes, m.Connection, m.Listener, m.Wants = host, s.partner, int64(r.Size), r.connection, m, 0
 	m.run, m.created = r, s.pace.For(s.slot)
 	if s.partner == anyHost {
 		m.Dst = r.draw(host, &s.random)
@@ -117,7 +117,7 @@ func (m *message) Notify(notice network.Notice) {
 		s.offered++
 	}
 	if !m.Status.IsLoss() {
-		r.quickest = min(r.quickest, now-m.created)
+		r.minLatency = min(r.minLatency, now-m.created)
 		if m.created >= r.Warmup {
 			r.latencies.add(now - m.created)
 		}
@@ -166,14 +166,14 @@ func (r *run) Finish() (workload.Outcome, error) {
 		"offered_load": offered, "accepted_load": accepted, "least_accepted_load": least,
 		"mean_latency_s": r.latencies.meanSeconds(), "p99_latency_s": r.latencies.quantile(0.99).Seconds(),
 	}
-	r.warnOfDoubts(offered, accepted)
+	r.warnIfUnsteady(offered, accepted)
 	return outcome, nil
 }
 
-func (r *run) warnOfDoubts(offered, accepted float64) {
+func (r *run) warnIfUnsteady(offered, accepted float64) {
 	const fewMessages, latenciesInWindow, saturatedBelow = 100, 40, 0.95
 	switch {
-	case r.latencies.count < fewMessages || r.Measure/latenciesInWindow < r.quickest:
+	case r.latencies.count < fewMessages || r.Measure/latenciesInWindow < r.minLatency:
 		r.env.Warnings.Addf("measuring for %s is too short for steady figures (%d messages): raise workload.measure", r.Measure, r.latencies.count)
 	case len(r.env.Machine.Faults.Outages) > 0: // Those may explain a shortfall.
 	case accepted < saturatedBelow*offered*(1-float64(r.lost)/float64(r.settled)):

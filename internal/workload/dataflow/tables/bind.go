@@ -15,33 +15,33 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// A station is a role on one host.
-type station struct {
+// A actor is a role on one host.
+type actor struct {
 	*Role
 	id      int
 	host    int32
-	in, out []*piece
+	in, out []*edge
 	// implied is set for the receiver in a host that has no receive table.
 	implied bool
 }
 
 // A piece is a transmit entry, bound to its route and its receiver.
-type piece struct {
+type edge struct {
 	*Entry
-	from, to *station
+	from, to *actor
 	// index is its entry in the receiver's table, or -1 if that has none.
 	index int
 	// route is nil for a piece that stays in its host.
 	route []routing.Hop
 }
 
-func (p *piece) isLocal() bool { return p.from.host == p.to.host && p.route == nil }
+func (e *edge) isLocal() bool { return e.from.host == e.to.host && e.route == nil }
 
 // A place is an entry of a host's receive table, which is those of its roles in order.
-type place struct {
+type receiveEntry struct {
 	*Slot
-	station *station
-	senders []*piece
+	actor   *actor
+	senders []*edge
 }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
@@ -60,18 +60,18 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if routing.Adapts(f.Routing) || f.Routing == routing.Valiant {
 		warnings.Ignore(s.At(), "routing", "each entry of a table keeps to one route")
 	}
-	b := &binder{Spec: s, warnings: warnings, router: f.NewRouter(), places: make([][]*place, f.Ends), sinks: map[int32]*station{}}
-	if err := b.addStations(); err != nil {
+	b := &binder{Spec: s, warnings: warnings, router: f.NewRouter(), receiveTables: make([][]*receiveEntry, f.Ends), sinks: map[int32]*actor{}}
+	if err := b.addActors(); err != nil {
 		return err
 	}
-	for _, from := range slices.Clone(s.stations) {
+	for _, from := range slices.Clone(s.actors) {
 		for i := range from.Transmit {
-			if err := b.addPiece(from, &from.Transmit[i]); err != nil {
+			if err := b.addEdge(from, &from.Transmit[i]); err != nil {
 				return err
 			}
 		}
 	}
-	err := cmp.Or(b.checkPlaces(warnings), b.checkFlow(), b.checkVolume())
+	err := cmp.Or(b.checkTables(warnings), b.checkFlow(), b.checkVolume())
 	if err != nil {
 		return err
 	}
@@ -83,13 +83,13 @@ type binder struct {
 	router   routing.Router
 	warnings *diag.Warnings
 	// hasRerouted is set once a route has been replaced by the machine's.
-	hasRerouted bool
-	places      [][]*place
-	// sinks holds the station that takes what is sent to a host, should that have no receive table.
-	sinks map[int32]*station
+	hasRerouted   bool
+	receiveTables [][]*receiveEntry
+	// sinks holds the actor that takes what is sent to a host, should that have no receive table.
+	sinks map[int32]*actor
 }
 
-func (b *binder) addStations() error {
+func (b *binder) addActors() error {
 	describedAt := map[int32]diag.Pos{}
 	for _, entry := range b.Hosts {
 		names, err := model.Expand(entry.Key)
@@ -114,87 +114,87 @@ func (b *binder) addStations() error {
 	return nil
 }
 
-// addRole gives a role one station, or two if it both emits and receives.
+// addRole gives a role one actor, or two if it both emits and receives.
 func (b *binder) addRole(host int32, role *Role) {
-	receiver := b.addStation(host, role)
+	receiver := b.addActor(host, role)
 	if role.Source != nil && len(role.Receive) > 0 {
 		emitter, consumer := *role, *role
 		emitter.Receive, emitter.Rate, emitter.Time, receiver.Role = nil, 0, 0, &emitter
 		consumer.Source, consumer.Transmit = nil, nil
-		receiver = b.addStation(host, &consumer)
+		receiver = b.addActor(host, &consumer)
 	}
 	if receiver.Source == nil && b.sinks[host] == nil {
 		b.sinks[host] = receiver
 	}
 	for i := range role.Receive {
-		b.places[host] = append(b.places[host], &place{Slot: &role.Receive[i], station: receiver})
+		b.receiveTables[host] = append(b.receiveTables[host], &receiveEntry{Slot: &role.Receive[i], actor: receiver})
 	}
 }
 
-func (b *binder) addStation(host int32, role *Role) *station {
-	b.stations = append(b.stations, &station{Role: role, id: len(b.stations), host: host})
-	return b.stations[len(b.stations)-1]
+func (b *binder) addActor(host int32, role *Role) *actor {
+	b.actors = append(b.actors, &actor{Role: role, id: len(b.actors), host: host})
+	return b.actors[len(b.actors)-1]
 }
 
-func (b *binder) addPiece(from *station, e *Entry) error {
-	p := &piece{Entry: e, from: from, index: -1}
-	dst, err := b.findRoute(p)
+func (b *binder) addEdge(from *actor, entry *Entry) error {
+	e := &edge{Entry: entry, from: from, index: -1}
+	dst, err := b.findRoute(e)
 	if err != nil {
 		return err
 	}
-	table, index := b.places[dst], *cmp.Or(e.DestIndex, new(0))
+	table, index := b.receiveTables[dst], *cmp.Or(entry.DestIndex, new(0))
 	switch receiver := b.fabric.Name(dst); {
-	case len(table) == 0 && e.DestIndex == nil:
+	case len(table) == 0 && entry.DestIndex == nil:
 		if b.sinks[dst] == nil {
-			b.sinks[dst] = b.addStation(dst, &Role{})
+			b.sinks[dst] = b.addActor(dst, &Role{})
 			b.sinks[dst].implied = true
 		}
-		p.to = b.sinks[dst]
+		e.to = b.sinks[dst]
 	case index >= len(table):
-		return e.At("dest_index").Errorf("dest_index %d is out of range: the receive table of %s has %s", index, receiver, units.Count(len(table), "entry")).
+		return entry.At("dest_index").Errorf("dest_index %d is out of range: the receive table of %s has %s", index, receiver, units.Count(len(table), "entry")).
 			Hint("count entries from 0, or add one under hosts.%s.receive", receiver)
-	case table[index].Size != e.Size:
-		return e.At("size").Errorf("sizes disagree: %s sends %s to entry %d of %s, which takes %s at %s",
-			b.fabric.Name(from.host), e.Size, index, receiver, table[index].Size, table[index].At("size")).Hint("make them equal")
+	case table[index].Size != entry.Size:
+		return entry.At("size").Errorf("sizes disagree: %s sends %s to entry %d of %s, which takes %s at %s",
+			b.fabric.Name(from.host), entry.Size, index, receiver, table[index].Size, table[index].At("size")).Hint("make them equal")
 	default:
-		p.to, p.index, table[index].senders = table[index].station, index, append(table[index].senders, p)
+		e.to, e.index, table[index].senders = table[index].actor, index, append(table[index].senders, e)
 	}
-	from.out, p.to.in = append(from.out, p), append(p.to.in, p)
+	from.out, e.to.in = append(from.out, e), append(e.to.in, e)
 	return nil
 }
 
 // findRoute sets a piece's route, and returns the host at its end.
-func (b *binder) findRoute(p *piece) (dst int32, err error) {
-	g, src := b.fabric.Graph, p.from.host
-	if p.To.Value == "" {
-		p.route, dst, err = routing.Follow(g, src, p.Route, p.At("route"))
+func (b *binder) findRoute(e *edge) (dst int32, err error) {
+	g, src := b.fabric.Graph, e.from.host
+	if e.To.Value == "" {
+		e.route, dst, err = routing.Follow(g, src, e.Route, e.At("route"))
 		return dst, err
 	}
-	if dst, err = g.Host(p.To); err != nil {
+	if dst, err = g.Host(e.To); err != nil {
 		return 0, err
 	}
 	if dst != src {
-		p.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, RNG: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
+		e.route = routing.Walk(g, b.router, routing.Header{Src: src, Dst: dst, RNG: sim.NewRandom(uint64(src), "tables").For(uint64(dst))})
 	}
 	// Words cannot name virtual channels, so the machine's own route is kept if they spell it.
-	if p.Route == nil || slices.Equal(p.Route, routing.Words(g, p.route)) {
+	if e.Route == nil || slices.Equal(e.Route, routing.Words(g, e.route)) {
 		return dst, nil
 	}
-	stated, end, err := routing.Follow(g, src, p.Route, p.At("route"))
+	stated, end, err := routing.Follow(g, src, e.Route, e.At("route"))
 	if err == nil && end == dst {
-		p.route = stated
+		e.route = stated
 		return dst, nil
 	}
 	// A generated tree's ports are not the user's choice, and change with its size and its cabling.
 	if b.isOnGeneratedTree {
 		if !b.hasRerouted {
-			b.warnings.Addf("%s: this route does not lead to %s on this fat tree, so it and any like it give way to the machine's own; export the tables again", p.At("route"), g.Name(dst))
+			b.warnings.Addf("%s: this route does not lead to %s on this fat tree, so it and any like it give way to the machine's own; export the tables again", e.At("route"), g.Name(dst))
 		}
 		b.hasRerouted = true
 		return dst, nil
 	}
 	if err == nil {
-		err = p.At("route").Errorf("the route from %s ends at %s, not at %s", g.Name(src), g.Name(end), g.Name(dst)).
+		err = e.At("route").Errorf("the route from %s ends at %s, not at %s", g.Name(src), g.Name(end), g.Name(dst)).
 			Hint("correct the route, or leave it out")
 	}
 	return dst, err
@@ -202,9 +202,9 @@ func (b *binder) findRoute(p *piece) (dst int32, err error) {
 
 func (s *Spec) Routes() [][]routing.Hop {
 	var routes [][]routing.Hop
-	for _, st := range s.stations {
-		for _, p := range st.out {
-			routes = append(routes, p.route)
+	for _, a := range s.actors {
+		for _, e := range a.out {
+			routes = append(routes, e.route)
 		}
 	}
 	return routes
@@ -212,9 +212,9 @@ func (s *Spec) Routes() [][]routing.Hop {
 
 // Groups gives the two ends of each transmit entry.
 func (s *Spec) Groups() (pairs [][]int32) {
-	for _, st := range s.stations {
-		for _, p := range st.out {
-			pairs = append(pairs, []int32{p.from.host, p.to.host})
+	for _, a := range s.actors {
+		for _, e := range a.out {
+			pairs = append(pairs, []int32{e.from.host, e.to.host})
 		}
 	}
 	return pairs

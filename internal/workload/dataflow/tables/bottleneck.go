@@ -10,14 +10,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// longestCycle bounds how many blocks are looked at to find each station's share of them.
+// longestCycle bounds how many blocks are looked at to find each actor's share of them.
 const longestCycle = 5040
 
 // bottleneck returns what needs the most time for each block, and the rate that it allows.
 func (r *run) bottleneck() (name string, blocksPerSecond float64) {
 	var most float64
-	ofStation, ofPiece := r.shares()
-	perResource, stages := r.resourceTimes(ofStation, ofPiece)
+	ofActor, ofEdge := r.shares()
+	perResource, stages := r.resourceTimes(ofActor, ofEdge)
 	for _, resource := range r.env.Resources {
 		if perResource[resource] > most {
 			most, name = perResource[resource], fmt.Sprintf("%s of %s", resource.Name, r.fabric.Name(resource.Host))
@@ -26,7 +26,7 @@ func (r *run) bottleneck() (name string, blocksPerSecond float64) {
 			}
 		}
 	}
-	f, perPort := r.fabric, r.portTimes(ofPiece)
+	f, perPort := r.fabric, r.portTimes(ofEdge)
 	if port := int32(slices.Index(perPort, slices.Max(perPort))); perPort[port] > most {
 		most, name = perPort[port], fmt.Sprintf("the link from %s to %s", f.PortName(port), f.PortName(f.Peer[port]))
 	}
@@ -36,9 +36,9 @@ func (r *run) bottleneck() (name string, blocksPerSecond float64) {
 // cycle returns after how many blocks the hosts that take them in turn begin again.
 func (s *Spec) cycle() int {
 	cycle := 1
-	for _, st := range s.stations {
-		for _, p := range st.out {
-			for step := cycle; cycle%p.Turns != 0 && cycle < longestCycle; {
+	for _, a := range s.actors {
+		for _, e := range a.out {
+			for step := cycle; cycle%e.Turns != 0 && cycle < longestCycle; {
 				cycle += step
 			}
 		}
@@ -46,38 +46,38 @@ func (s *Spec) cycle() int {
 	return cycle
 }
 
-// shares returns the fraction of an endless stream's blocks that each station handles, and that each piece is sent for.
-func (r *run) shares() (ofStation []float64, ofPiece map[*piece]float64) {
+// shares returns the fraction of an endless stream's blocks that each actor handles, and that each piece is sent for.
+func (r *run) shares() (ofActor []float64, ofEdge map[*edge]float64) {
 	cycle := r.cycle()
-	ofStation, ofPiece = make([]float64, len(r.stations)), map[*piece]float64{}
+	ofActor, ofEdge = make([]float64, len(r.actors)), map[*edge]float64{}
 	for number := range cycle {
-		reached := make([]bool, len(r.stations))
-		var reach func(st *station)
-		reach = func(st *station) {
-			reached[st.id] = true
-			ofStation[st.id] += 1 / float64(cycle)
-			for _, p := range st.out {
-				if !p.sends(number) {
+		reached := make([]bool, len(r.actors))
+		var reach func(a *actor)
+		reach = func(a *actor) {
+			reached[a.id] = true
+			ofActor[a.id] += 1 / float64(cycle)
+			for _, e := range a.out {
+				if !e.sends(number) {
 					continue
 				}
-				ofPiece[p] += 1 / float64(cycle)
-				if !reached[p.to.id] {
-					reach(p.to)
+				ofEdge[e] += 1 / float64(cycle)
+				if !reached[e.to.id] {
+					reach(e.to)
 				}
 			}
 		}
-		for _, st := range r.stations {
-			if st.Source != nil {
-				reach(st)
+		for _, a := range r.actors {
+			if a.Source != nil {
+				reach(a)
 			}
 		}
 	}
-	return ofStation, ofPiece
+	return ofActor, ofEdge
 }
 
 // resourceTimes returns the seconds that a block needs of each core and bus, and the stages that take most of them.
 // What stacks and buses need is taken from the run.
-func (r *run) resourceTimes(ofStation []float64, ofPiece map[*piece]float64) (map[*sched.Resource]float64, map[*sched.Resource][]string) {
+func (r *run) resourceTimes(ofActor []float64, ofEdge map[*edge]float64) (map[*sched.Resource]float64, map[*sched.Resource][]string) {
 	others, processing, stages := map[*sched.Resource]float64{}, map[*sched.Resource]float64{}, map[*sched.Resource][]string{}
 	for _, resource := range r.env.Resources {
 		others[resource] = resource.Busy.Seconds() / float64(r.blocks)
@@ -87,9 +87,9 @@ func (r *run) resourceTimes(ofStation []float64, ofPiece map[*piece]float64) (ma
 			continue
 		}
 		others[w.core] -= w.busy.Seconds() / float64(r.blocks)
-		seconds := ofStation[w.id] * w.Time.Seconds()
-		for _, p := range w.in {
-			seconds += ofPiece[p] * workload.Ratio(float64(p.Size), float64(w.Rate))
+		seconds := ofActor[w.id] * w.Time.Seconds()
+		for _, e := range w.in {
+			seconds += ofEdge[e] * workload.Ratio(float64(e.Size), float64(w.Rate))
 		}
 		processing[w.core] += seconds * w.core.Slowdown()
 		if w.Name != "" {
@@ -106,21 +106,21 @@ func (r *run) resourceTimes(ofStation []float64, ofPiece map[*piece]float64) (ma
 }
 
 // portTimes returns the seconds that a block needs of each port.
-func (r *run) portTimes(ofPiece map[*piece]float64) []float64 {
+func (r *run) portTimes(ofEdge map[*edge]float64) []float64 {
 	f := r.fabric
 	times := make([]float64, len(f.Wires))
-	for _, st := range r.stations {
-		for _, p := range st.out {
-			if p.isLocal() {
+	for _, a := range r.actors {
+		for _, e := range a.out {
+			if e.isLocal() {
 				continue
 			}
-			packets := f.Packets(int64(p.Size))
-			bytes := float64(int64(p.Size) + packets*(f.Overhead(len(p.route))+int64(f.Stack.Header)))
+			packets := f.Packets(int64(e.Size))
+			bytes := float64(int64(e.Size) + packets*(f.Overhead(len(e.route))+int64(f.Stack.Header)))
 			add := func(port int32, perPacket sim.Time) {
-				times[port] += ofPiece[p] * (bytes/float64(f.Link[port].Bandwidth) + float64(packets)*perPacket.Seconds())
+				times[port] += ofEdge[e] * (bytes/float64(f.Link[port].Bandwidth) + float64(packets)*perPacket.Seconds())
 			}
-			add(st.host, f.Startup)
-			for _, hop := range p.route {
+			add(a.host, f.Startup)
+			for _, hop := range e.route {
 				add(hop.Port, f.Switch.Gap)
 			}
 		}

@@ -9,26 +9,26 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-func (b *binder) checkPlaces(warnings *diag.Warnings) error {
-	for host, table := range b.places {
+func (b *binder) checkTables(warnings *diag.Warnings) error {
+	for host, table := range b.receiveTables {
 		name := b.fabric.Name(int32(host))
-		for index, p := range table {
+		for index, entry := range table {
 			switch {
-			case len(p.senders) == 0 && p.station.hasWork():
-				return p.At().Errorf("nothing is sent to entry %d of %s, so its blocks would never be whole", index, name).
+			case len(entry.senders) == 0 && entry.actor.hasWork():
+				return entry.At().Errorf("nothing is sent to entry %d of %s, so its blocks would never be whole", index, name).
 					Hint("send to it with dest_index: %d, or remove it", index)
-			case len(p.senders) == 0:
-				warnings.Addf("%s: nothing is sent to this entry of a receive table", p.At())
-			case len(p.senders) > 1 && p.senders[0].Turns == 1:
-				warnings.Addf("%s: several pieces go to this entry of a receive table, and would overwrite each other", p.At())
+			case len(entry.senders) == 0:
+				warnings.Addf("%s: nothing is sent to this entry of a receive table", entry.At())
+			case len(entry.senders) > 1 && entry.senders[0].Turns == 1:
+				warnings.Addf("%s: several pieces go to this entry of a receive table, and would overwrite each other", entry.At())
 			}
 		}
 		if err := checkAddresses(table, name); err != nil {
 			return err
 		}
 	}
-	for _, st := range b.stations {
-		if err := checkTransmitAddresses(st, b.fabric.Name(st.host)); err != nil {
+	for _, a := range b.actors {
+		if err := checkTransmitAddresses(a, b.fabric.Name(a.host)); err != nil {
 			return err
 		}
 	}
@@ -41,24 +41,24 @@ type extent struct {
 	at          diag.Pos
 }
 
-func checkAddresses(table []*place, host string) error {
+func checkAddresses(table []*receiveEntry, host string) error {
 	var extents []extent
-	for _, p := range table {
-		if p.Address != nil {
-			extents = append(extents, extent{*p.Address, int64(p.Size), p.At("address")})
+	for _, entry := range table {
+		if entry.Address != nil {
+			extents = append(extents, extent{*entry.Address, int64(entry.Size), entry.At("address")})
 		}
 	}
 	return checkOverlap(extents, "receive table of "+host)
 }
 
 // checkTransmitAddresses allows entries that take the very same bytes, as those of a broadcast do.
-func checkTransmitAddresses(st *station, host string) error {
+func checkTransmitAddresses(a *actor, host string) error {
 	var extents []extent
 	seen := map[extent]bool{}
-	for _, p := range st.out {
-		if p.Address != nil && !seen[extent{start: *p.Address, size: int64(p.Size)}] {
-			seen[extent{start: *p.Address, size: int64(p.Size)}] = true
-			extents = append(extents, extent{*p.Address, int64(p.Size), p.At("address")})
+	for _, e := range a.out {
+		if e.Address != nil && !seen[extent{start: *e.Address, size: int64(e.Size)}] {
+			seen[extent{start: *e.Address, size: int64(e.Size)}] = true
+			extents = append(extents, extent{*e.Address, int64(e.Size), e.At("address")})
 		}
 	}
 	return checkOverlap(extents, "transmit table of "+host)
@@ -76,54 +76,54 @@ func checkOverlap(extents []extent, table string) error {
 	return nil
 }
 
-// checkFlow makes sure that blocks can reach every station that transmits.
+// checkFlow makes sure that blocks can reach every actor that transmits.
 func (b *binder) checkFlow() error {
-	checked := make([]bool, len(b.stations))
-	var visit func(st *station, path []*station) error
-	visit = func(st *station, path []*station) error {
-		name := b.fabric.Name(st.host)
-		switch loop := slices.Index(path, st); {
-		case checked[st.id]:
+	checked := make([]bool, len(b.actors))
+	var visit func(a *actor, path []*actor) error
+	visit = func(a *actor, path []*actor) error {
+		name := b.fabric.Name(a.host)
+		switch loop := slices.Index(path, a); {
+		case checked[a.id]:
 			return nil
 		case loop >= 0:
 			var names []string
 			for _, other := range path[loop:] {
 				names = append(names, b.fabric.Name(other.host))
 			}
-			return st.At().Errorf("%s each wait for a block from the next, in a loop", strings.Join(names, ", ")).
+			return a.At().Errorf("%s each wait for a block from the next, in a loop", strings.Join(names, ", ")).
 				Hint("give one of them a source, or end the loop in a second role")
-		case st.Source != nil && len(st.out) == 0:
-			return st.At("source").Errorf("the workload is empty at %s: its source has no transmit table", name).
+		case a.Source != nil && len(a.out) == 0:
+			return a.At("source").Errorf("the workload is empty at %s: its source has no transmit table", name).
 				Hint("add transmit: [{size: 1 kB, route: [1]}]")
-		case st.Source == nil && len(st.in) == 0 && st.hasWork():
-			return st.At().Errorf("%s would never get a block: it has no source, and receives nothing", name).Hint("add source: {blocks: 1}")
+		case a.Source == nil && len(a.in) == 0 && a.hasWork():
+			return a.At().Errorf("%s would never get a block: it has no source, and receives nothing", name).Hint("add source: {blocks: 1}")
 		}
-		for _, p := range st.in {
-			if err := visit(p.from, append(path, st)); err != nil {
+		for _, e := range a.in {
+			if err := visit(e.from, append(path, a)); err != nil {
 				return err
 			}
 		}
-		checked[st.id] = true
+		checked[a.id] = true
 		return nil
 	}
-	for _, st := range b.stations {
-		if err := visit(st, nil); err != nil {
+	for _, a := range b.actors {
+		if err := visit(a, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (st *station) hasWork() bool { return st.Rate != 0 || st.Time != 0 || len(st.out) > 0 }
+func (a *actor) hasWork() bool { return a.Rate != 0 || a.Time != 0 || len(a.out) > 0 }
 
 func (b *binder) checkVolume() error {
 	var bytesABlock float64
 	blocks, sendsAny := 0, false
-	for _, st := range b.stations {
-		for _, p := range st.out {
-			bytesABlock += float64(p.Size) / float64(p.Turns)
-			if st.Source != nil {
-				blocks, sendsAny = max(blocks, st.Source.Blocks), sendsAny || p.Turn < st.Source.Blocks
+	for _, a := range b.actors {
+		for _, e := range a.out {
+			bytesABlock += float64(e.Size) / float64(e.Turns)
+			if a.Source != nil {
+				blocks, sendsAny = max(blocks, a.Source.Blocks), sendsAny || e.Turn < a.Source.Blocks
 			}
 		}
 	}
@@ -142,27 +142,27 @@ func (b *binder) checkMemory() error {
 	if f.Memory == 0 || f.HasBus {
 		return nil
 	}
-	known := map[*station]bool{}
-	var alwaysSent func(p *piece) bool
-	alwaysSent = func(p *piece) bool {
-		if _, ok := known[p.from]; !ok {
-			known[p.from] = p.from.Source != nil || slices.ContainsFunc(p.from.in, alwaysSent)
+	known := map[*actor]bool{}
+	var alwaysSent func(e *edge) bool
+	alwaysSent = func(e *edge) bool {
+		if _, ok := known[e.from]; !ok {
+			known[e.from] = e.from.Source != nil || slices.ContainsFunc(e.from.in, alwaysSent)
 		}
-		return p.Turns == 1 && known[p.from]
+		return e.Turns == 1 && known[e.from]
 	}
-	for _, st := range b.stations {
+	for _, a := range b.actors {
 		var together, largest units.Bytes
-		for _, p := range st.in {
-			if p.isLocal() {
+		for _, e := range a.in {
+			if e.isLocal() {
 				continue
 			}
-			largest = max(largest, p.Size)
-			if alwaysSent(p) {
-				together += p.Size
+			largest = max(largest, e.Size)
+			if alwaysSent(e) {
+				together += e.Size
 			}
 		}
 		if need := max(together, largest); int64(need) > f.Memory {
-			return st.At().Errorf("%s cannot put together a block of %s in its interface's %s", f.Name(st.host), need, units.Bytes(f.Memory)).
+			return a.At().Errorf("%s cannot put together a block of %s in its interface's %s", f.Name(a.host), need, units.Bytes(f.Memory)).
 				Hint("raise nic.memory, use smaller blocks, or give the interface a bus")
 		}
 	}

@@ -25,23 +25,23 @@ var Exporters = map[string]func(*Spec, io.Writer) error{
 	".yaml": (*Spec).writeYAML, ".yml": (*Spec).writeYAML, ".csv": (*Spec).writeCSV, ".h": (*Spec).writeC,
 }
 
-// byHost groups the stations that were written, in order of their hosts' first appearance.
-func (s *Spec) byHost() [][]*station {
-	var groups [][]*station
-	for _, st := range s.stations {
+// byHost groups the actors that were written, in order of their hosts' first appearance.
+func (s *Spec) byHost() [][]*actor {
+	var groups [][]*actor
+	for _, a := range s.actors {
 		switch last := len(groups) - 1; {
-		case st.implied:
-		case last >= 0 && groups[last][0].host == st.host:
-			groups[last] = append(groups[last], st)
+		case a.implied:
+		case last >= 0 && groups[last][0].host == a.host:
+			groups[last] = append(groups[last], a)
 		default:
-			groups = append(groups, []*station{st})
+			groups = append(groups, []*actor{a})
 		}
 	}
 	return groups
 }
 
-func (s *Spec) words(p *piece, separator string) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(routing.Words(s.fabric.Graph, p.route)), "[]"), " ", separator)
+func (s *Spec) words(e *edge, separator string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(routing.Words(s.fabric.Graph, e.route)), "[]"), " ", separator)
 }
 
 // quote keeps a name text in YAML, and out of reach of ${...}.
@@ -54,54 +54,54 @@ func (s *Spec) writeYAML(w io.Writer) error {
 		fmt.Fprintf(&text, "  deadline: %s\n", s.Deadline.Exact())
 	}
 	text.WriteString("  hosts:\n")
-	for _, stations := range s.byHost() {
-		fmt.Fprintf(&text, "    %s:\n", quote(s.fabric.Name(stations[0].host)))
-		for _, st := range stations {
+	for _, actors := range s.byHost() {
+		fmt.Fprintf(&text, "    %s:\n", quote(s.fabric.Name(actors[0].host)))
+		for _, a := range actors {
 			first, rest := "      ", "\n      "
-			if len(stations) > 1 {
+			if len(actors) > 1 {
 				first, rest = "      - ", "\n        "
 			}
-			text.WriteString(first + strings.Join(s.roleLines(st), rest) + "\n")
+			text.WriteString(first + strings.Join(s.roleLines(a), rest) + "\n")
 		}
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-func (s *Spec) roleLines(st *station) []string {
+func (s *Spec) roleLines(a *actor) []string {
 	var lines []string
 	add := func(wanted bool, format string, args ...any) {
 		if wanted {
 			lines = append(lines, fmt.Sprintf(format, args...))
 		}
 	}
-	add(st.Name != "", "name: %s", quote(st.Name))
-	if source := st.Source; source != nil {
+	add(a.Name != "", "name: %s", quote(a.Name))
+	if source := a.Source; source != nil {
 		add(true, "source: {start: %s, every: %s, blocks: %d}", source.Start.Exact(), source.Every.Exact(), source.Blocks)
 	}
-	add(st.Rate != 0, "rate: %s B/s", units.FormatExact(float64(st.Rate)))
-	add(st.Time != 0, "time: %s", st.Time.Exact())
-	if st.Queue != nil {
-		add(true, "queue: %d", *st.Queue)
+	add(a.Rate != 0, "rate: %s B/s", units.FormatExact(float64(a.Rate)))
+	add(a.Time != 0, "time: %s", a.Time.Exact())
+	if a.Queue != nil {
+		add(true, "queue: %d", *a.Queue)
 	}
-	add(len(st.Receive) > 0, "receive:")
-	for _, slot := range st.Receive {
+	add(len(a.Receive) > 0, "receive:")
+	for _, slot := range a.Receive {
 		add(true, "  - {%s}", extentKeys(slot.Address, slot.Size))
 	}
-	add(len(st.out) > 0, "transmit:")
-	for _, p := range st.out {
-		keys := extentKeys(p.Address, p.Size)
-		if p.route != nil {
-			keys += fmt.Sprintf(", route: [%s]", s.words(p, ", "))
+	add(len(a.out) > 0, "transmit:")
+	for _, e := range a.out {
+		keys := extentKeys(e.Address, e.Size)
+		if e.route != nil {
+			keys += fmt.Sprintf(", route: [%s]", s.words(e, ", "))
 		}
-		if p.To.Value != "" || p.route == nil {
-			keys += ", to: " + quote(s.fabric.Name(p.to.host))
+		if e.To.Value != "" || e.route == nil {
+			keys += ", to: " + quote(s.fabric.Name(e.to.host))
 		}
-		if p.index >= 0 {
-			keys += fmt.Sprintf(", dest_index: %d", p.index)
+		if e.index >= 0 {
+			keys += fmt.Sprintf(", dest_index: %d", e.index)
 		}
-		if p.Turns > 1 {
-			keys += fmt.Sprintf(", turn: %d, turns: %d", p.Turn, p.Turns)
+		if e.Turns > 1 {
+			keys += fmt.Sprintf(", turn: %d, turns: %d", e.Turn, e.Turns)
 		}
 		add(true, "  - {%s}", keys)
 	}
@@ -118,23 +118,23 @@ func extentKeys(address *int64, size units.Bytes) string {
 
 func (s *Spec) writeCSV(w io.Writer) error {
 	rows := [][]string{{"host", "stage", "table", "index", "address", "size_bytes", "route", "to", "dest_index", "turn", "turns"}}
-	for _, stations := range s.byHost() {
+	for _, actors := range s.byHost() {
 		counts := map[string]int{}
-		add := func(st *station, table string, address *int64, size units.Bytes, rest ...string) {
-			row := []string{fileio.Cell(s.fabric.Name(st.host)), fileio.Cell(st.Name), table, strconv.Itoa(counts[table]), "", fmt.Sprintf("%d", size)}
+		add := func(a *actor, table string, address *int64, size units.Bytes, rest ...string) {
+			row := []string{fileio.Cell(s.fabric.Name(a.host)), fileio.Cell(a.Name), table, strconv.Itoa(counts[table]), "", fmt.Sprintf("%d", size)}
 			counts[table]++
 			if address != nil {
 				row[4] = fmt.Sprintf("%#x", *address)
 			}
 			rows = append(rows, append(row, rest...))
 		}
-		for _, st := range stations {
-			for _, slot := range st.Receive {
-				add(st, "receive", slot.Address, slot.Size, "", "", "", "", "")
+		for _, a := range actors {
+			for _, slot := range a.Receive {
+				add(a, "receive", slot.Address, slot.Size, "", "", "", "", "")
 			}
-			for _, p := range st.out {
-				add(st, "transmit", p.Address, p.Size, s.words(p, " "), fileio.Cell(s.fabric.Name(p.to.host)),
-					strconv.Itoa(max(p.index, 0)), strconv.Itoa(p.Turn), strconv.Itoa(p.Turns))
+			for _, e := range a.out {
+				add(a, "transmit", e.Address, e.Size, s.words(e, " "), fileio.Cell(s.fabric.Name(e.to.host)),
+					strconv.Itoa(max(e.index, 0)), strconv.Itoa(e.Turn), strconv.Itoa(e.Turns))
 			}
 		}
 	}

@@ -51,18 +51,18 @@ func (s *Spec) writeC(w io.Writer) error {
 	}
 	var text, hosts strings.Builder
 	fmt.Fprintf(&text, headerStart, len(groups), longest)
-	for i, stations := range groups {
+	for i, actors := range groups {
 		var transmit, receive []string
-		for _, st := range stations {
-			for _, p := range st.out {
-				transmit = append(transmit, fmt.Sprintf("%s, %#x, %d, %s, %d, %d, %d, %d, {%s}", cString(st.Name), *cmp.Or(p.Address, new(int64)), p.Size,
-					cString(s.fabric.Name(p.to.host)), max(p.index, 0), p.Turn, p.Turns, len(p.route), cmp.Or(s.words(p, ", "), "0")))
+		for _, a := range actors {
+			for _, e := range a.out {
+				transmit = append(transmit, fmt.Sprintf("%s, %#x, %d, %s, %d, %d, %d, %d, {%s}", cString(a.Name), *cmp.Or(e.Address, new(int64)), e.Size,
+					cString(s.fabric.Name(e.to.host)), max(e.index, 0), e.Turn, e.Turns, len(e.route), cmp.Or(s.words(e, ", "), "0")))
 			}
-			for _, slot := range st.Receive {
-				receive = append(receive, fmt.Sprintf("%s, %#x, %d", cString(st.Name), *cmp.Or(slot.Address, new(int64)), slot.Size))
+			for _, slot := range a.Receive {
+				receive = append(receive, fmt.Sprintf("%s, %#x, %d", cString(a.Name), *cmp.Or(slot.Address, new(int64)), slot.Size))
 			}
 		}
-		fmt.Fprintf(&hosts, "    {%s, %s, %s},\n", cString(s.fabric.Name(stations[0].host)),
+		fmt.Fprintf(&hosts, "    {%s, %s, %s},\n", cString(s.fabric.Name(actors[0].host)),
 			cArray(&text, "transmit", i, transmit), cArray(&text, "receive", i, receive))
 	}
 	fmt.Fprintf(&text, "\nstatic const struct cutthrough_host cutthrough_hosts[CUTTHROUGH_HOST_COUNT] = {\n%s};\n", &hosts)

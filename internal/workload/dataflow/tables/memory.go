@@ -2,8 +2,8 @@ package tables
 
 import "github.com/cutthrough-sim/cutthrough/internal/workload"
 
-// vacate frees a block's room in the interface's memory.
-func (w *worker) vacate(b *block) {
+// release frees a block's room in the interface's memory.
+func (w *worker) release(b *block) {
 	if b.kept > 0 {
 		w.run.env.Release(w.host, b.kept)
 		b.kept = 0
@@ -11,15 +11,15 @@ func (w *worker) vacate(b *block) {
 	if w.run.fabric.Memory == 0 || w.Source != nil || b.number < w.oldest {
 		return
 	}
-	for w.vacated[b.number] = true; len(w.vacated) > 0 && (w.vacated[w.oldest] || w.pieces(w.oldest) == 0); w.oldest++ {
-		delete(w.vacated, w.oldest)
+	for w.released[b.number] = true; len(w.released) > 0 && (w.released[w.oldest] || w.pieces(w.oldest) == 0); w.oldest++ {
+		delete(w.released, w.oldest)
 	}
 }
 
 func (w *worker) outputOf(b *block) (bytes int64) {
-	for _, p := range w.out {
-		if p.sends(b.number) {
-			bytes += int64(p.Size)
+	for _, e := range w.out {
+		if e.sends(b.number) {
+			bytes += int64(e.Size)
 		}
 	}
 	return bytes
@@ -42,9 +42,9 @@ func (w *worker) maySend(b *block) bool {
 	if !w.run.keepsPieces() {
 		return true
 	}
-	for _, p := range w.out {
-		receiver := w.run.workers[p.to.id]
-		if p.sends(b.number) && !p.isLocal() && !receiver.canAssemble(b.number) {
+	for _, e := range w.out {
+		receiver := w.run.workers[e.to.id]
+		if e.sends(b.number) && !e.isLocal() && !receiver.canAssemble(b.number) {
 			return false
 		}
 	}
@@ -66,8 +66,8 @@ func (w *worker) assembled(number int) {
 		return
 	}
 	w.whole[number] = true
-	for _, p := range w.in {
-		w.run.workers[p.from.id].transmit()
+	for _, e := range w.in {
+		w.run.workers[e.from.id].transmit()
 	}
 }
 
@@ -75,9 +75,9 @@ func (w *worker) assembled(number int) {
 func (w *worker) fit(first, last int, except map[int]bool) bool {
 	room := w.run.fabric.Memory
 	for number := first; number <= last && room >= 0; number++ {
-		for _, p := range w.in {
-			if !except[number] && !p.isLocal() && p.sends(number) && w.run.workers[p.from.id].pieces(number) > 0 {
-				room -= int64(p.Size)
+		for _, e := range w.in {
+			if !except[number] && !e.isLocal() && e.sends(number) && w.run.workers[e.from.id].pieces(number) > 0 {
+				room -= int64(e.Size)
 			}
 		}
 	}
@@ -86,30 +86,30 @@ func (w *worker) fit(first, last int, except map[int]bool) bool {
 
 // HasRoom gives out the receiver's memory to blocks in order, so that later ones cannot crowd out the oldest.
 func (t *transfer) HasRoom() bool {
-	w := t.sender.run.workers[t.piece.to.id]
+	w := t.sender.run.workers[t.edge.to.id]
 	for w.pieces(w.oldest) == 0 {
 		w.oldest++
 	}
-	return t.block.number == w.oldest || w.fit(w.oldest, t.block.number, w.vacated)
+	return t.block.number == w.oldest || w.fit(w.oldest, t.block.number, w.released)
 }
 
 // Footprint counts one block's input and output for each of a host's roles.
 func (s *Spec) Footprint() workload.Footprint {
 	fullest, held := workload.Footprint{What: "one block's input and output"}, map[int32]float64{}
-	for _, st := range s.stations {
-		held[st.host] += meanBlock(st.in) + meanBlock(st.out)
-		if held[st.host] > fullest.Bytes {
-			fullest.Host, fullest.Bytes = st.host, held[st.host]
+	for _, a := range s.actors {
+		held[a.host] += meanBlock(a.in) + meanBlock(a.out)
+		if held[a.host] > fullest.Bytes {
+			fullest.Host, fullest.Bytes = a.host, held[a.host]
 		}
 	}
 	return fullest
 }
 
 // meanBlock returns the bytes of a block that is made of some pieces, of which some come only in their turn.
-func meanBlock(pieces []*piece) (bytes float64) {
+func meanBlock(edges []*edge) (bytes float64) {
 	var largest float64
-	for _, p := range pieces {
-		bytes, largest = bytes+float64(p.Size)/float64(p.Turns), max(largest, float64(p.Size))
+	for _, e := range edges {
+		bytes, largest = bytes+float64(e.Size)/float64(e.Turns), max(largest, float64(e.Size))
 	}
 	return max(bytes, largest)
 }

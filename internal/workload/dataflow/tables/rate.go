@@ -12,9 +12,9 @@ import (
 
 // period returns the time between the blocks of the slowest source that runs to the end, or 0 if none is paced.
 func (r *run) period() (period sim.Time) {
-	for _, st := range r.stations {
-		if st.Source != nil && st.Source.Blocks == r.blocks {
-			period = max(period, st.Source.Every)
+	for _, a := range r.actors {
+		if a.Source != nil && a.Source.Blocks == r.blocks {
+			period = max(period, a.Source.Every)
 		}
 	}
 	return period
@@ -53,9 +53,9 @@ func (r *run) measuredRate() float64 {
 
 func (r *run) firstEmission() sim.Time {
 	first := sim.Never
-	for _, st := range r.stations {
-		if st.Source != nil {
-			first = min(first, st.Source.Start)
+	for _, a := range r.actors {
+		if a.Source != nil {
+			first = min(first, a.Source.Start)
 		}
 	}
 	return first
@@ -63,7 +63,7 @@ func (r *run) firstEmission() sim.Time {
 
 // hasBacklog reports whether some block waited over a period longer than the first did.
 func (r *run) hasBacklog() bool {
-	return len(r.completions) > 0 && r.longest > r.completions[0].latency+r.period()
+	return len(r.completions) > 0 && r.maxLatency > r.completions[0].latency+r.period()
 }
 
 // fallsBehind reports whether latency is still growing at the end of the run: each of the last quarter of the blocks took

@@ -17,10 +17,10 @@ type run struct {
 	workers []*worker
 	sinks   []*worker
 	pool    sim.Pool[transfer]
-	ledger
+	stats
 }
 
-// A block is one that a source emitted, or what a station has of it.
+// A block is one that a source emitted, or what a actor has of it.
 type block struct {
 	number  int
 	emitted sim.Time
@@ -28,12 +28,12 @@ type block struct {
 	bytes, kept int64
 	// missing counts the pieces that are yet to come. A block is void if a piece was dropped or lost.
 	missing int
-	void    bool
+	isLost  bool
 }
 
-// A worker is a station in one run. Blocks pass from assembling through inbox and its core to outbox.
+// A worker is a actor in one run. Blocks pass from assembling through inbox and its core to outbox.
 type worker struct {
-	*station
+	*actor
 	run           *run
 	core          *sched.Resource
 	assembling    map[int]*block
@@ -46,35 +46,35 @@ type worker struct {
 
 	// expected is the number of pieces of block expectedFor.
 	expected, expectedFor int
-	// Every block before oldest has left the interface's memory, as have those in vacated.
-	oldest  int
-	vacated map[int]bool
+	// Every block before oldest has left the interface's memory, as have those in released.
+	oldest   int
+	released map[int]bool
 	// Every block before unassembled has all its pieces, as have those in whole.
-	unassembled    int
-	whole          map[int]bool
-	busy           sim.Time
-	deepest, drops int
+	unassembled     int
+	whole           map[int]bool
+	busy            sim.Time
+	maxQueue, drops int
 }
 
 type transfer struct {
 	network.Message
 	sender *worker
-	piece  *piece
+	edge   *edge
 	block  *block
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	r := &run{Spec: s, env: env, ledger: newLedger(s)}
-	for _, st := range s.stations {
-		w := &worker{station: st, run: r, assembling: map[int]*block{}, vacated: map[int]bool{}, whole: map[int]bool{}, expectedFor: -1}
+	r := &run{Spec: s, env: env, stats: newStats(s)}
+	for _, a := range s.actors {
+		w := &worker{actor: a, run: r, assembling: map[int]*block{}, released: map[int]bool{}, whole: map[int]bool{}, expectedFor: -1}
 		r.workers = append(r.workers, w)
 		switch {
-		case st.Source != nil:
+		case a.Source != nil:
 			w.emitFrom(0)
-		case st.Rate != 0 || st.Time != 0:
-			w.core = env.TakeCore(st.host)
+		case a.Rate != 0 || a.Time != 0:
+			w.core = env.TakeCore(a.host)
 		}
-		if len(st.out) == 0 {
+		if len(a.out) == 0 {
 			r.sinks = append(r.sinks, w)
 		}
 	}
@@ -103,36 +103,36 @@ func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
 	}
 	queue.Push(b)
 	if mustWait {
-		w.deepest = max(w.deepest, queue.Len())
+		w.maxQueue = max(w.maxQueue, queue.Len())
 	}
 	return true
 }
 
-// discard tells the stations further on not to wait for a block.
+// discard tells the actors further on not to wait for a block.
 func (w *worker) discard(b *block) {
-	b.void = true
-	w.vacate(b)
+	b.isLost = true
+	w.release(b)
 	if len(w.out) == 0 {
 		w.run.retire(b)
 	}
-	for _, p := range w.out {
-		if p.sends(b.number) {
-			w.run.workers[p.to.id].collect(b, &network.Message{})
+	for _, e := range w.out {
+		if e.sends(b.number) {
+			w.run.workers[e.to.id].collect(b, &network.Message{})
 		}
 	}
 }
 
-func (p *piece) sends(number int) bool { return number%p.Turns == p.Turn }
+func (e *edge) sends(number int) bool { return number%e.Turns == e.Turn }
 
-// pieces returns how many pieces of a block come to a station. A source has one of each of its own.
+// pieces returns how many pieces of a block come to a actor. A source has one of each of its own.
 func (w *worker) pieces(number int) int {
 	if w.expectedFor != number {
 		w.expected, w.expectedFor = 0, number
 		if w.Source != nil && number < w.Source.Blocks {
 			w.expected = 1
 		}
-		for _, p := range w.in {
-			if p.sends(number) && w.run.workers[p.from.id].pieces(number) > 0 {
+		for _, e := range w.in {
+			if e.sends(number) && w.run.workers[e.from.id].pieces(number) > 0 {
 				w.expected++
 			}
 		}
@@ -150,14 +150,14 @@ func (w *worker) collect(sent *block, m *network.Message) {
 	b.emitted = min(b.emitted, sent.emitted)
 	b.bytes += m.Bytes
 	b.kept += m.Kept
-	b.void = b.void || sent.void || m.Status.IsLoss()
+	b.isLost = b.isLost || sent.isLost || m.Status.IsLoss()
 	b.missing--
 	if b.missing > 0 {
 		return
 	}
 	delete(w.assembling, b.number)
 	defer w.assembled(b.number)
-	if b.void {
+	if b.isLost {
 		w.discard(b)
 	} else if w.admits(b, &w.inbox, w.inbox.Len() > 0 || !w.canBegin(b)) {
 		w.process()
@@ -167,7 +167,7 @@ func (w *worker) collect(sent *block, m *network.Message) {
 func (w *worker) process() {
 	for w.inbox.Len() > 0 && w.canBegin(*w.inbox.At(0)) {
 		b := w.inbox.Pop()
-		w.vacate(b)
+		w.release(b)
 		if w.core == nil {
 			w.passOn(b)
 			continue
@@ -199,22 +199,22 @@ func (w *worker) passOn(b *block) {
 func (w *worker) transmit() {
 	for w.departing == 0 && w.outbox.Len() > 0 && w.maySend(*w.outbox.At(0)) {
 		b := w.outbox.Pop()
-		for _, p := range w.out {
-			if p.sends(b.number) {
-				w.send(p, b)
+		for _, e := range w.out {
+			if e.sends(b.number) {
+				w.send(e, b)
 			}
 		}
 	}
 }
 
-func (w *worker) send(p *piece, b *block) {
+func (w *worker) send(e *edge, b *block) {
 	t := w.run.pool.Get()
-	*t = transfer{sender: w, piece: p, block: b, Message: network.Message{
-		Src: w.host, Dst: p.to.host, Bytes: int64(p.Size), Route: p.route, Connection: int64(w.id) + 1,
+	*t = transfer{sender: w, edge: e, block: b, Message: network.Message{
+		Src: w.host, Dst: e.to.host, Bytes: int64(e.Size), Route: e.route, Connection: int64(w.id) + 1,
 		Keep: true, Listener: t, Wants: network.Departed,
 	}}
 	w.departing++
-	w.run.sent[p]++
+	w.run.sent[e]++
 	w.run.env.OfHosts.Send(&t.Message)
 }
 
@@ -229,7 +229,7 @@ func (t *transfer) Notify(notice network.Notice) {
 		return
 	}
 	r.markEnd(t.Dst)
-	r.workers[t.piece.to.id].collect(t.block, &t.Message)
+	r.workers[t.edge.to.id].collect(t.block, &t.Message)
 	r.pool.Put(t)
 }
 

@@ -16,7 +16,7 @@ type Spec struct {
 	Hosts    config.Map[[]Role] `key:"hosts,required" help:"what each host or range of hosts does; a list gives a host several roles"`
 
 	fabric            *fabric.Fabric
-	stations          []*station
+	actors            []*actor
 	isOnGeneratedTree bool
 }
 
@@ -64,12 +64,12 @@ type Entry struct {
 	Turn      int         `key:"turn" default:"0" help:"which of them, from 0"`
 }
 
-func (e *Entry) Validate() error {
-	if !e.Has("route") && !e.Has("to") {
-		return e.At().Errorf(`a transmit entry needs "route" or "to"`).Hint("add route: [3, 1], with a port for each switch")
+func (entry *Entry) Validate() error {
+	if !entry.Has("route") && !entry.Has("to") {
+		return entry.At().Errorf(`a transmit entry needs "route" or "to"`).Hint("add route: [3, 1], with a port for each switch")
 	}
-	if e.Turn >= e.Turns {
-		return e.At("turn").Errorf("turn %d never comes in %s", e.Turn, units.Count(e.Turns, "turn")).Hint("count turns from 0")
+	if entry.Turn >= entry.Turns {
+		return entry.At("turn").Errorf("turn %d never comes in %s", entry.Turn, units.Count(entry.Turns, "turn")).Hint("count turns from 0")
 	}
 	return nil
 }

@@ -15,15 +15,15 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// Settle gives a workload's keys the machine's values, where it has none of its own.
-func Settle[Keys any](written config.Origin, own *Keys, machines Keys) {
+// ApplyDefaults gives a workload's keys the machine's values, where it has none of its own.
+func ApplyDefaults[Keys any](written config.Origin, own *Keys, machines Keys) {
 	config.Overlay(written, own, &machines)
 	*own = machines
 }
 
 // WarnOfIdleCards is for a workload that has only products for them.
 func WarnOfIdleCards(m *model.Machine, warnings *diag.Warnings) {
-	if a := m.Node.Accelerator; a != nil && a.Cards > 0 && !accel.CanMultiply(a) {
+	if a := m.Node.Accelerator; a != nil && a.Cards > 0 && !accel.IsProgrammable(a) {
 		warnings.Addf("%s: hard-wired pipelines cannot multiply matrices, so the host does it all", a.At("pipelines"))
 	}
 }
@@ -33,25 +33,25 @@ type Library struct {
 	*model.Products
 	env *workload.Env
 	// driver is nil without cards that can multiply.
-	driver *offload.Driver
-	seat   accel.Seat
+	driver    *offload.Driver
+	estimator accel.Estimator
 	// few is how many rounds stand for a card's part of a product.
-	few int
+	maxRounds int
 }
 
 // Open is for one of so many ranks, of which some share its host. It takes its threads now.
 func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
 	const most, fewest = 256, 8
-	l := &Library{Products: keys, env: env, few: max(most/ranks, fewest)}
+	l := &Library{Products: keys, env: env, maxRounds: max(most/ranks, fewest)}
 	t.Core.Helpers = max(min(cmp.Or(keys.Threads, 1), env.Machine.Node.Cores/onHost), 1) - 1
 	env.Usage.Mark(usage.LinearAlgebra)
-	if a := env.Machine.Node.Accelerator; accel.CanMultiply(a) {
+	if a := env.Machine.Node.Accelerator; accel.IsProgrammable(a) {
 		// Where nothing overlaps, rounds only add detail to a chart.
 		l.driver = env.Cards.Driver(t.Host, onHost)
-		if l.few == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
-			l.few = 1
+		if l.maxRounds == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
+			l.maxRounds = 1
 		}
-		l.seat = accel.Seat{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
+		l.estimator = accel.Estimator{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
 		env.Usage.Mark(usage.Cards)
 		env.Usage.Mark(usage.CardProducts)
 	}
@@ -63,7 +63,7 @@ func (l *Library) HasCards() bool { return l.driver != nil }
 // CardsPeak returns the flops a second of its part of the cards.
 func (l *Library) CardsPeak() float64 {
 	if a := l.env.Machine.Node.Accelerator; l.HasCards() {
-		return float64(a.Peak()) * float64(a.Cards) / float64(l.seat.Ranks)
+		return float64(a.Peak()) * float64(a.Cards) / float64(l.estimator.Ranks)
 	}
 	return 0
 }
@@ -74,7 +74,7 @@ func (l *Library) Multiply(t *sched.Task, token int, work cpu.Work) (isOnCards b
 	if p := work.Product; l.HasCards() && p.M >= 1 && p.N >= 1 && p.K >= 1 {
 		jobs, onCores := l.jobs(p), l.env.Estimate(work, t.Core).Seconds()
 		// A host without a speed would do anything in no time.
-		if float64(len(jobs))*l.seat.Estimate(&jobs[0]) < onCores || l.env.Peak(t.Core) == 0 {
+		if float64(len(jobs))*l.estimator.Estimate(&jobs[0]) < onCores || l.env.Peak(t.Core) == 0 {
 			if l.HostHelps && onCores > 0 {
 				jobs = l.share(p, jobs, onCores)
 			}
@@ -88,16 +88,16 @@ func (l *Library) Multiply(t *sched.Task, token int, work cpu.Work) (isOnCards b
 
 // jobs returns some that are all alike.
 func (l *Library) jobs(p cpu.Product) []accel.Job {
-	return accel.Block(l.env.Machine.Node.Accelerator, int(p.M), int(p.N), int(p.K), l.driver.Count()).Jobs(p.Calls, l.few, l.HideA)
+	return accel.Block(l.env.Machine.Node.Accelerator, int(p.M), int(p.N), int(p.K), l.driver.Count()).Jobs(p.Calls, l.maxRounds, l.HideA)
 }
 
 // share gives the cores as many rows as they can do in the time that they would wait for the chips.
 func (l *Library) share(p cpu.Product, whole []accel.Job, onCores float64) []accel.Job {
-	spare := float64(len(whole)) * l.seat.Spare(&whole[0])
+	spare := float64(len(whole)) * l.estimator.IdleSeconds(&whole[0])
 	rows := float64(int(p.M * spare / (spare + onCores)))
 	seconds := onCores * rows / p.M
 	p.M -= rows
 	jobs := l.jobs(p)
-	jobs[0].Spread(seconds / float64(len(jobs))) // They share their rounds.
+	jobs[0].AddHostWork(seconds / float64(len(jobs))) // They share their rounds.
 	return jobs
 }

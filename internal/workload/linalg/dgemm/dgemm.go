@@ -33,17 +33,17 @@ func (s *Spec) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float6
 func (s *Spec) words() float64 { return float64(s.M*s.K + s.K*s.N + s.M*s.N) }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	if m.Node.Speed == 0 && !accel.CanMultiply(m.Node.Accelerator) {
+	if m.Node.Speed == 0 && !accel.IsProgrammable(m.Node.Accelerator) {
 		return workload.Demand{}, m.At("node").Errorf("DGEMM needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s', or an accelerator")
 	}
-	blas.Settle(s.Origin, &s.Products, m.LinearAlgebra.Products)
+	blas.ApplyDefaults(s.Origin, &s.Products, m.LinearAlgebra.Products)
 	s.Threads = cmp.Or(s.Threads, m.Node.Cores)
 	blas.WarnOfIdleCards(m, warnings)
 	return s.Need(1, m)
 }
 
 func (s *Spec) Footprint() workload.Footprint {
-	return s.EachHolding("the matrices", cpu.DoubleBytes*s.words())
+	return s.UniformFootprint("the matrices", cpu.DoubleBytes*s.words())
 }
 
 func (s *Spec) Describe() string {

@@ -9,12 +9,12 @@ const (
 	long     = 4
 )
 
-func (p *process) isModified() bool { return p.trial.Bcast%2 == 1 }
-func (p *process) shape() int       { return p.trial.Bcast &^ 1 }
+func (p *process) isModified() bool   { return p.caseRun.Bcast%2 == 1 }
+func (p *process) bcastTopology() int { return p.caseRun.Bcast &^ 1 }
 
 // startsARing reports whether the root sends straight to a member of a row of some size.
 func (p *process) startsARing(member, size int) bool {
-	return member == 1 || member == 2 && p.isModified() || p.shape() == twoRings && member == (size+1)/2
+	return member == 1 || member == 2 && p.isModified() || p.bcastTopology() == twoRings && member == (size+1)/2
 }
 
 func (p *process) sourceIn(r ring) int {
@@ -24,13 +24,13 @@ func (p *process) sourceIn(r ring) int {
 	return r.rank(r.me - 1)
 }
 
-// probedSource returns the rank whose message it probes for, or nobody if it takes part at once. The long broadcasts
+// probedSource returns the rank whose message it probes for, or noRank if it takes part at once. The long broadcasts
 // do not probe, as in HPL since 2.1.
 func (p *process) probedSource() int {
-	if r := p.alongRow(p.awaited); r.me != 0 && p.shape() != long {
+	if r := p.alongRow(p.awaited); r.me != 0 && p.bcastTopology() != long {
 		return p.sourceIn(r)
 	}
-	return nobody
+	return noRank
 }
 
 // panelBytes returns those of a panel's top block and pivots, which a swap and a solve need, and those of its L.
@@ -39,25 +39,25 @@ func (p *process) panelBytes(panel int) (head, rest int64) {
 	return cpu.DoubleBytes * (width*(width+1) + 1), cpu.DoubleBytes * width * int64(p.rowsFrom(panel+1))
 }
 
-// planDeparture begins a panel's broadcast. Hidden, it is a thread's; but with no look-ahead, the head is needed at once.
-func (p *process) planDeparture(panel int) {
+// planBroadcastStart begins a panel's broadcast. Hidden, it is a thread's; but with no look-ahead, the head is needed at once.
+func (p *process) planBroadcastStart(panel int) {
 	switch head, rest := p.panelBytes(panel); {
 	case !p.HideRows:
 		p.steps.add(step{kind: awaiting, count: int32(panel)})
-	case p.trial.Depth == 0:
+	case p.caseRun.Depth == 0:
 		p.planBroadcast(&p.steps, panel, head)
 		if rest > 0 {
-			p.planBroadcast(p.fork(rowStrand), panel, rest)
+			p.planBroadcast(p.fork(rowThread), panel, rest)
 		}
 	default:
-		p.planBroadcast(p.fork(rowStrand), panel, head+rest)
+		p.planBroadcast(p.fork(rowThread), panel, head+rest)
 	}
 }
 
-// planArrival waits for the broadcast to end.
-func (p *process) planArrival() {
+// planBroadcastEnd waits for the broadcast to end.
+func (p *process) planBroadcastEnd() {
 	if p.HideRows {
-		p.steps.join(rowStrand)
+		p.steps.join(rowThread)
 	} else {
 		p.steps.add(step{kind: receiving})
 	}
@@ -67,39 +67,39 @@ func (p *process) planArrival() {
 func (p *process) joinBroadcast() {
 	head, rest := p.panelBytes(p.awaited)
 	p.isAwaiting = false
-	p.planBroadcast(&p.urgent, p.awaited, head+rest)
+	p.planBroadcast(&p.broadcastSteps, p.awaited, head+rest)
 }
 
-func (p *process) planBroadcast(a *agenda, panel int, bytes int64) {
+func (p *process) planBroadcast(q *stepQueue, panel int, bytes int64) {
 	switch r := p.alongRow(panel); {
 	case r.size == 1:
-	case p.shape() == long:
-		p.planLong(a, r, bytes)
+	case p.bcastTopology() == long:
+		p.planLong(q, r, bytes)
 	case r.me == 0:
 		for member := 1; member < r.size; member++ {
 			if p.startsARing(member, r.size) {
-				a.send(r.rank(member), bytes)
+				q.send(r.rank(member), bytes)
 			}
 		}
 	default:
-		a.receive(p.sourceIn(r))
+		q.receive(p.sourceIn(r))
 		if r.me+1 < r.size && !p.startsARing(r.me+1, r.size) {
-			a.send(r.rank(r.me+1), bytes)
+			q.send(r.rank(r.me+1), bytes)
 		}
 	}
 }
 
-func (p *process) planLong(a *agenda, r ring, bytes int64) {
+func (p *process) planLong(q *stepQueue, r ring, bytes int64) {
 	if p.isModified() {
 		switch r.me {
 		case 0:
-			a.send(r.rank(1), bytes)
+			q.send(r.rank(1), bytes)
 		case 1:
-			a.receive(r.rank(0))
+			q.receive(r.rank(0))
 			return
 		}
 		r.me, r.size, r.skips = max(r.me-1, 0), r.size-1, true
 	}
-	r.spread(a, bytes/int64(r.size))
-	r.roll(a, bytes/int64(r.size), p.Aggregate)
+	r.spread(q, bytes/int64(r.size))
+	r.roll(q, bytes/int64(r.size), p.Aggregate)
 }

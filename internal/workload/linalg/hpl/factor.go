@@ -14,25 +14,25 @@ func owned(indexes, block, process, processes int) int {
 }
 
 // start returns a panel's first column, which is also its first row.
-func (t *trial) start(panel int) int { return min(panel*t.NB, t.N) }
-func (t *trial) width(panel int) int { return t.start(panel+1) - t.start(panel) }
+func (c *caseRun) start(panel int) int { return min(panel*c.NB, c.N) }
+func (c *caseRun) width(panel int) int { return c.start(panel+1) - c.start(panel) }
 
 // rowsFrom returns the process's rows from a panel's first on.
 func (p *process) rowsFrom(panel int) int {
-	c := p.trial
+	c := p.caseRun
 	return owned(c.N, c.NB, p.row, c.P) - owned(c.start(panel), c.NB, p.row, c.P)
 }
 
 // columnsIn returns the process's columns between two of the matrix's, which has the right-hand side as its last.
 func (p *process) columnsIn(from, to int) int {
-	c := p.trial
+	c := p.caseRun
 	return owned(to, c.NB, p.column, c.Q) - owned(from, c.NB, p.column, c.Q)
 }
 
 // planStage keeps HPL's order. With look-ahead, a panel's column brings it up to date and factors it early, and its
 // broadcast goes on while an earlier panel updates the rest.
 func (p *process) planStage() {
-	c, panel := p.trial, p.stage
+	c, panel := p.caseRun, p.stage
 	depth := min(c.Depth, c.panels)
 	switch {
 	case panel > c.panels:
@@ -46,10 +46,10 @@ func (p *process) planStage() {
 	case depth == 0 && p.HideRows:
 		p.planFactor(panel)
 		p.planUpdate(panel, c.start(panel+1), c.N+1)
-		p.planArrival()
+		p.planBroadcastEnd()
 	case depth == 0 || panel < depth:
 		p.planFactor(panel)
-		p.planArrival()
+		p.planBroadcastEnd()
 		if depth == 0 {
 			p.planUpdate(panel, c.start(panel+1), c.N+1)
 		} else {
@@ -61,7 +61,7 @@ func (p *process) planStage() {
 		}
 		p.planFactor(panel)
 		p.planUpdate(panel-depth, c.start(panel+1), c.N+1)
-		p.planArrival()
+		p.planBroadcastEnd()
 	}
 	p.planned++
 }
@@ -76,12 +76,12 @@ func (p *process) planUpdate(panel, from, to int) {
 	p.planLocalSwap(panel, columns)
 	exposed := columns
 	if p.HideColumns {
-		exposed = min(columns, p.trial.NB)
+		exposed = min(columns, p.caseRun.NB)
 	}
 	p.planSwap(&p.steps, panel, exposed)
 	if exposed < columns {
-		p.planSwap(p.fork(columnStrand), panel, columns-exposed)
-		defer p.steps.join(columnStrand)
+		p.planSwap(p.fork(columnThread), panel, columns-exposed)
+		defer p.steps.join(columnThread)
 	}
 	update := cpu.Product{M: float64(p.rowsFrom(panel + 1)), N: float64(columns), K: float64(width), Calls: 1}
 	solve := cpu.Product{M: update.K / 2, N: update.N, K: update.K, Calls: 1}
@@ -108,7 +108,7 @@ func (p *process) planInverse(panel int) {
 
 // planFactor has a panel's column factor it. Then every process turns to its broadcast.
 func (p *process) planFactor(panel int) {
-	if width := p.width(panel); p.column == panel%p.trial.Q {
+	if width := p.width(panel); p.column == panel%p.caseRun.Q {
 		for _, shape := range p.shapesOf(width) {
 			shape.M = float64(p.rowsFrom(panel))
 			p.steps.add(step{kind: computing, timer: p.timerOf(shape), product: shape})
@@ -116,58 +116,58 @@ func (p *process) planFactor(panel int) {
 		p.planColumns(panel)
 		p.planPivots(panel)
 	}
-	p.planDeparture(panel)
+	p.planBroadcastStart(panel)
 }
 
 // shapesOf returns the products of a panel's factorisation, each without its rows.
-func (t *trial) shapesOf(width int) []cpu.Product {
-	if t.shapes[width] == nil {
-		t.recurse(width, width)
+func (c *caseRun) shapesOf(width int) []cpu.Product {
+	if c.shapes[width] == nil {
+		c.recurse(width, width)
 	}
-	return t.shapes[width]
+	return c.shapes[width]
 }
 
 const crout, rightLooking = 1, 2
 
 // recurse cuts some columns of a panel into parts, down to single ones. A right-looking step updates the columns after
 // a part with it; the others update a part with the columns before it.
-func (t *trial) recurse(panelWidth, width int) {
-	part, variant := 1, t.PFact
-	if width > t.NBMin {
-		part, variant = units.CeilDiv(units.CeilDiv(width, t.NBMin), t.NDiv)*t.NBMin, t.RFact
+func (c *caseRun) recurse(panelWidth, width int) {
+	part, variant := 1, c.PFact
+	if width > c.NBMin {
+		part, variant = units.CeilDiv(units.CeilDiv(width, c.NBMin), c.NDiv)*c.NBMin, c.RFact
 	}
 	for done := 0; done < width; done += part {
 		own := min(part, width-done)
 		if variant == rightLooking {
-			t.count(panelWidth, width-done-own, own)
+			c.count(panelWidth, width-done-own, own)
 		} else {
-			t.count(panelWidth, own, done)
+			c.count(panelWidth, own, done)
 		}
-		if width > t.NBMin {
-			t.recurse(panelWidth, own)
+		if width > c.NBMin {
+			c.recurse(panelWidth, own)
 		} else {
-			t.count(panelWidth, 1, 1) // The search for the pivot, and the scaling.
+			c.count(panelWidth, 1, 1) // The search for the pivot, and the scaling.
 		}
 	}
 }
 
-func (t *trial) count(panelWidth, n, k int) {
+func (c *caseRun) count(panelWidth, n, k int) {
 	if n == 0 || k == 0 {
 		return
 	}
-	shapes := t.shapes[panelWidth]
+	shapes := c.shapes[panelWidth]
 	i := slices.IndexFunc(shapes, func(s cpu.Product) bool { return s.N == float64(n) && s.K == float64(k) })
 	if i < 0 {
 		i, shapes = len(shapes), append(shapes, cpu.Product{N: float64(n), K: float64(k)})
 	}
 	shapes[i].Calls++
-	t.shapes[panelWidth] = shapes
+	c.shapes[panelWidth] = shapes
 }
 
 // planSolve takes a block's step of the back substitution. Its column gets the partial sums from the column before,
 // passes the block's solution up, brings the sums up to date and passes them on.
 func (p *process) planSolve(block int) {
-	c, column := p.trial, p.downColumn(block%p.trial.P)
+	c, column := p.caseRun, p.downColumn(block%p.caseRun.P)
 	if p.column != block%c.Q {
 		return
 	}

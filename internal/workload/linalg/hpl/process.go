@@ -12,33 +12,33 @@ import (
 // A process is the program of one rank. It plans one panel's steps at a time, and takes each when the last has ended.
 type process struct {
 	*run
-	*trial
+	*caseRun
 	// number counts the trials that it has begun, and stage the panels of this one: first factored, then solved.
 	number, stage int
 	row, column   int
 	// inverted counts the panels whose triangles it has planned to invert.
 	inverted int
-	// urgent holds a broadcast's steps, which come before the rest.
-	steps, urgent agenda
+	// broadcastSteps holds a broadcast's steps, which come before the rest.
+	steps, broadcastSteps stepQueue
 	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one. It probes for source.
 	awaited, source int
 	isAwaiting      bool
 	// stint is the update that it does meanwhile, if it has one.
-	stint    sched.PreemptibleWork
-	hasStint bool
-	library  *blas.Library
+	preemptible   sched.PreemptibleWork
+	isPreemptible bool
+	library       *blas.Library
 	// threads counts the strands that have one running.
 	threads   int
-	hasThread [strandCount]bool
+	hasThread [threadCount]bool
 	watch     stopwatch
 }
 
-type kind uint8
+type stepKind uint8
 
 const (
-	computing kind = iota
+	computing stepKind = iota
 	exchanging
-	meeting
+	synchronising
 	// awaiting begins to await the broadcast of its panel.
 	awaiting
 	// probing takes part in the awaited broadcast if that has come; receiving waits for it.
@@ -51,10 +51,10 @@ const (
 	joining
 )
 
-const nobody = -1
+const noRank = -1
 
 type step struct {
-	kind  kind
+	kind  stepKind
 	timer timer
 	// count is an exchange's messages, a meeting's members, the number of an awaited panel, or the strand to be joined.
 	count int32
@@ -63,28 +63,28 @@ type step struct {
 	bytes    int64
 	// An update's product has all its columns, and loses those that are done.
 	product cpu.Product
-	meeting *sched.Barrier
+	barrier *sched.Barrier
 	thread  *thread
 }
 
-type agenda struct {
+type stepQueue struct {
 	steps []step
 	next  int
 }
 
-func (a *agenda) add(s step) { a.steps = append(a.steps, s) }
+func (q *stepQueue) add(s step) { q.steps = append(q.steps, s) }
 
 // first returns nil, and makes room for more, when all steps are taken.
-func (a *agenda) first() *step {
-	if a.next < len(a.steps) {
-		return &a.steps[a.next]
+func (q *stepQueue) first() *step {
+	if q.next < len(q.steps) {
+		return &q.steps[q.next]
 	}
-	a.steps, a.next = a.steps[:0], 0
+	q.steps, q.next = q.steps[:0], 0
 	return nil
 }
 
 func (p *process) Ended(t *sched.Task, token int) {
-	if strand(token) != mainStrand {
+	if threadID(token) != mainThread {
 		p.hasThread[token], p.threads = false, p.threads-1
 	}
 	p.Begin(t)
@@ -92,7 +92,7 @@ func (p *process) Ended(t *sched.Task, token int) {
 
 func (p *process) Begin(t *sched.Task) {
 	for t.Outstanding() == p.threads {
-		from := &p.urgent
+		from := &p.broadcastSteps
 		if from.first() == nil {
 			from = &p.steps
 		}
@@ -114,7 +114,7 @@ func (p *process) Begin(t *sched.Task) {
 
 // time switches the stopwatch to a step, which may be nil.
 func (p *process) time(s *step) {
-	if p.trial == nil || p.row >= p.trial.P || p.column >= p.trial.Q {
+	if p.caseRun == nil || p.row >= p.caseRun.P || p.column >= p.caseRun.Q {
 		return
 	}
 	next := communicating
@@ -142,11 +142,11 @@ func (p *process) take(t *sched.Task, s *step) bool {
 	case onCores:
 		p.timers.flops[s.timer] += 2 * s.product.M * s.product.N * s.product.K
 		t.Compute(0, cpu.Work{Product: s.product, Bytes: float64(s.bytes)})
-	case exchanging, meeting:
-		s.communicate(t, p.world, mainStrand)
+	case exchanging, synchronising:
+		s.communicate(t, p.world, mainThread)
 	case forking:
-		p.hasThread[s.thread.strand], p.threads = true, p.threads+1
-		t.Spawn(int(s.thread.strand), s.thread)
+		p.hasThread[s.thread.threadID], p.threads = true, p.threads+1
+		t.Spawn(int(s.thread.threadID), s.thread)
 	case awaiting:
 		p.awaited, p.isAwaiting = int(s.count), true
 		p.source = p.probedSource()
@@ -157,9 +157,9 @@ func (p *process) take(t *sched.Task, s *step) bool {
 			p.joinBroadcast()
 		}
 	case updating:
-		if p.hasStint {
-			s.product.N -= min(s.product.N, float64(p.trial.NB*t.Preempt(0, p.stint)))
-			p.hasStint = false
+		if p.isPreemptible {
+			s.product.N -= min(s.product.N, float64(p.caseRun.NB*t.Preempt(0, p.preemptible)))
+			p.isPreemptible = false
 			return s.product.N == 0
 		}
 		return !p.probe(t) && p.update(t, &s.product)
@@ -172,7 +172,7 @@ func (p *process) probe(t *sched.Task) bool {
 	if !p.isAwaiting {
 		return false
 	}
-	if p.source != nobody && !p.world.Probe(t, mpi.Receive{From: p.source}) {
+	if p.source != noRank && !p.world.Probe(t, mpi.Receive{From: p.source}) {
 		return false
 	}
 	p.joinBroadcast()
@@ -183,11 +183,11 @@ func (p *process) probe(t *sched.Task) bool {
 func (p *process) update(t *sched.Task, rest *cpu.Product) (isDone bool) {
 	part := *rest
 	if p.isAwaiting {
-		part.N = min(part.N, float64(p.trial.NB))
+		part.N = min(part.N, float64(p.caseRun.NB))
 	}
 	if blocks := math.Ceil(rest.N / part.N); blocks > 2 && p.Aggregate && !p.isTimed && t.CanPreempt() {
 		part.N, part.Calls = rest.N/blocks, blocks
-		p.stint, p.hasStint = t.BeginPreemptible(withCopy(part), int(blocks)), true
+		p.preemptible, p.isPreemptible = t.BeginPreemptible(withCopy(part), int(blocks)), true
 		p.world.AwaitProbe(t, 0, mpi.Receive{From: p.source})
 		return false
 	}
@@ -204,18 +204,18 @@ func withCopy(p cpu.Product) cpu.Work {
 // plan adds the next steps, and reports whether there are any more.
 func (p *process) plan(t *sched.Task) bool {
 	switch {
-	case p.trial == nil && p.number == len(p.trials):
+	case p.caseRun == nil && p.number == len(p.caseRuns):
 		return false
-	case p.trial == nil:
-		p.beginTrial(t)
-	case int(t.ID) >= p.trial.P*p.trial.Q || p.stage > 2*p.panels:
+	case p.caseRun == nil:
+		p.beginCase(t)
+	case int(t.ID) >= p.caseRun.P*p.caseRun.Q || p.stage > 2*p.panels:
 		p.ended = p.env.Now()
-		if int(t.ID) < p.trial.P*p.trial.Q {
-			p.trial.peak += p.peak(t)
+		if int(t.ID) < p.caseRun.P*p.caseRun.Q {
+			p.caseRun.peak += p.peak(t)
 		}
-		p.trial = nil
-		if p.number < len(p.trials) {
-			p.steps.add(step{kind: meeting, meeting: &p.between, count: int32(p.Size())})
+		p.caseRun = nil
+		if p.number < len(p.caseRuns) {
+			p.steps.add(step{kind: synchronising, barrier: &p.between, count: int32(p.Size())})
 		}
 	default:
 		p.planStage()
@@ -224,13 +224,13 @@ func (p *process) plan(t *sched.Task) bool {
 	return true
 }
 
-func (p *process) beginTrial(t *sched.Task) {
-	c, id := p.trials[p.number], int(t.ID)
+func (p *process) beginCase(t *sched.Task) {
+	c, id := p.caseRuns[p.number], int(t.ID)
 	p.watch = (stopwatch{since: p.env.Now()})
 	if p.library == nil {
 		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
 	}
-	p.trial, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now()
+	p.caseRun, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now()
 	if c.rows == nil {
 		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
 	}
@@ -239,6 +239,6 @@ func (p *process) beginTrial(t *sched.Task) {
 
 // peak returns the flops a second of the rank's cores and cards. Ranks beyond a host's cores add nothing to its peak.
 func (p *process) peak(t *sched.Task) float64 {
-	onHost := min(p.PerHost, p.trial.P*p.trial.Q)
+	onHost := min(p.PerHost, p.caseRun.P*p.caseRun.Q)
 	return float64(p.env.Peak(t.Core)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak()
 }

@@ -13,17 +13,17 @@ import (
 
 type run struct {
 	*Spec
-	env    *workload.Env
-	world  *mpi.World
-	trials []*trial
+	env      *workload.Env
+	world    *mpi.World
+	caseRuns []*caseRun
 	// All ranks meet between two trials.
 	between sched.Barrier
 	// planned counts the panels that ranks have turned to, out of all.
 	planned, all float64
 }
 
-// A trial is a case as it runs.
-type trial struct {
+// A caseRun is a case as it runs.
+type caseRun struct {
 	Case
 	panels       int
 	began, ended sim.Time
@@ -40,9 +40,9 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, world: env.NewWorld()}
 	env.Usage.Mark(usage.Factoring)
 	for _, c := range s.cases {
-		t := &trial{Case: c, panels: units.CeilDiv(c.N, c.NB), shapes: map[int][]cpu.Product{}}
-		r.trials = append(r.trials, t)
-		r.all += float64(t.panels) * float64(c.P*c.Q)
+		c := &caseRun{Case: c, panels: units.CeilDiv(c.N, c.NB), shapes: map[int][]cpu.Product{}}
+		r.caseRuns = append(r.caseRuns, c)
+		r.all += float64(c.panels) * float64(c.P*c.Q)
 	}
 	s.Launch(r.world, func(int) sched.Program { return &process{run: r} })
 	return r
@@ -54,14 +54,14 @@ func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
 	details := new(Details)
 	outcome.Details = details
-	for _, t := range r.trials {
-		seconds := (t.ended - t.began).Seconds()
-		rate := workload.Ratio(format.Flops(t.N), seconds)
-		details.Runs = append(details.Runs, Row{Variant: r.variant(t.Case), N: t.N, NB: t.NB, P: t.P, Q: t.Q, Seconds: seconds, Gflops: rate / 1e9})
+	for _, c := range r.caseRuns {
+		seconds := (c.ended - c.began).Seconds()
+		rate := workload.Ratio(format.Flops(c.N), seconds)
+		details.Runs = append(details.Runs, Row{Variant: r.variant(c.Case), N: c.N, NB: c.NB, P: c.P, Q: c.Q, Seconds: seconds, Gflops: rate / 1e9})
 		if rate/1e9 > outcome.Metrics["gflops"] {
-			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/t.peak
+			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/c.peak
 			if r.isTimed {
-				details.Breakdown = t.breakdown()
+				details.Breakdown = c.breakdown()
 			}
 		}
 	}

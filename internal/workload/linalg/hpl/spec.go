@@ -72,8 +72,8 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	for i := range s.P {
 		ranks = max(ranks, s.P[i]*s.Q[i])
 	}
-	s.node, s.isTimed = &m.Node, accel.CanMultiply(m.Node.Accelerator)
-	blas.Settle(s.Origin, &s.LinearAlgebra, m.LinearAlgebra)
+	s.node, s.isTimed = &m.Node, accel.IsProgrammable(m.Node.Accelerator)
+	blas.ApplyDefaults(s.Origin, &s.LinearAlgebra, m.LinearAlgebra)
 	blas.WarnOfIdleCards(m, warnings)
 	if (s.ContiguousRows || s.TransposedPanels) && m.Node.CacheLine == 0 {
 		warnings.Addf("how the matrix is stored makes no difference, since the machine has no node.cache_line: try --set 'machine.node.cache_line=64 B'")
@@ -126,7 +126,7 @@ func (s *Spec) Footprint() (most workload.Footprint) {
 			continue
 		}
 		isKnown[shape] = true
-		need := s.Holding(fmt.Sprintf("a matrix of order %d on %d x %d ranks", c.N, c.P, c.Q), func(rank int) float64 {
+		need := s.FootprintByRank(fmt.Sprintf("a matrix of order %d on %d x %d ranks", c.N, c.P, c.Q), func(rank int) float64 {
 			if rank >= c.P*c.Q {
 				return 0
 			}

@@ -22,8 +22,8 @@ func (p *process) planLocalSwap(panel, columns int) {
 	if p.ContiguousRows {
 		word = cpu.DoubleBytes
 	}
-	bytes := 2 * word * width / int64(p.trial.P)
-	if p.row == panel%p.trial.P {
+	bytes := 2 * word * width / int64(p.caseRun.P)
+	if p.row == panel%p.caseRun.P {
 		bytes += 2 * cpu.DoubleBytes * width
 	}
 	p.planMove(swapping, bytes*int64(columns))

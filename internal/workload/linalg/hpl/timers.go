@@ -31,13 +31,13 @@ type timers struct {
 }
 
 // timerOf returns that of a product in a panel's recursion.
-func (t *trial) timerOf(shape cpu.Product) timer {
+func (c *caseRun) timerOf(shape cpu.Product) timer {
 	switch k := int(shape.K); {
-	case k < t.NBMin:
+	case k < c.NBMin:
 		return panelColumns
-	case 4*k > t.NB:
+	case 4*k > c.NB:
 		return halfDGEMM
-	case 8*k > t.NB:
+	case 8*k > c.NB:
 		return quarterDGEMM
 	}
 	return narrowerDGEMM
@@ -56,19 +56,19 @@ func (w *stopwatch) switchTo(next timer, now sim.Time, all *timers) {
 }
 
 // breakdown gives the means over the ranks. A solve counts for the flops that it needs, which are half of its DGEMM's.
-func (t *trial) breakdown() (rows []Timer) {
+func (c *caseRun) breakdown() (rows []Timer) {
 	add := func(metric, name string, parts ...timer) {
 		var seconds, flops float64
 		for _, part := range parts {
-			seconds, flops = seconds+t.timers.seconds[part], flops+t.timers.flops[part]
+			seconds, flops = seconds+c.timers.seconds[part], flops+c.timers.flops[part]
 		}
-		rows = append(rows, Timer{Name: name, Metric: metric, Seconds: seconds / float64(t.P*t.Q), Gflops: workload.Ratio(flops/1e9, seconds)})
+		rows = append(rows, Timer{Name: name, Metric: metric, Seconds: seconds / float64(c.P*c.Q), Gflops: workload.Ratio(flops/1e9, seconds)})
 	}
-	add("dgemm_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB), updatingDGEMM, solvingDGEMM)
-	add("dgemm_half_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB/2), halfDGEMM)
-	add("dgemm_quarter_nb_s", fmt.Sprintf("DGEMM, k = %d", t.NB/4), quarterDGEMM)
+	add("dgemm_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB), updatingDGEMM, solvingDGEMM)
+	add("dgemm_half_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB/2), halfDGEMM)
+	add("dgemm_quarter_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB/4), quarterDGEMM)
 	add("dgemm_narrower_s", "DGEMM, smaller", narrowerDGEMM)
-	if t.timers.seconds[solvingDGEMM] > 0 {
+	if c.timers.seconds[solvingDGEMM] > 0 {
 		add("solves_s", "triangular solves, their DGEMM again", solving, solvingDGEMM)
 	} else {
 		add("solves_s", "triangular solves", solving)

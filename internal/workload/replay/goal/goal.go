@@ -38,15 +38,15 @@ func (s *Spec) Describe() string {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, world: env.NewWorld()}
-	players, met := make([]player, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
+	programs, met := make([]rankProgram, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
 	s.Launch(r.world, func(id int) sched.Program {
 		rank := &s.schedule.Ranks[id]
-		players[id] = player{r, rank, met[:len(rank.Ops)]}
+		programs[id] = rankProgram{r, rank, met[:len(rank.Ops)]}
 		met = met[len(rank.Ops):]
 		if s.schedule.WatchesStarts {
-			return watcher{&players[id]}
+			return watcher{&programs[id]}
 		}
-		return &players[id]
+		return &programs[id]
 	})
 	return r
 }
@@ -61,31 +61,31 @@ type run struct {
 func (r *run) Progress() float64                 { return float64(r.ended) / float64(r.schedule.Ops) }
 func (r *run) Finish() (workload.Outcome, error) { return workload.FinishWorld(r.world) }
 
-// A player is the program of one rank. An operation's token is its index.
-type player struct {
+// A rankProgram is the program of one rank. An operation's token is its index.
+type rankProgram struct {
 	*run
 	rank *goal.Rank
 	// met counts, for each operation, the edges that no longer hold it back.
 	met []int32
 }
 
-type watcher struct{ *player }
+type watcher struct{ *rankProgram }
 
 func (w watcher) Started(t *sched.Task, op int) { w.release(t, op, true) }
 
-func (p *player) Where() diag.Pos { return diag.Pos{File: p.File.Value, Line: p.rank.Line} }
+func (p *rankProgram) Where() diag.Pos { return diag.Pos{File: p.File.Value, Line: p.rank.Line} }
 
-func (p *player) Begin(t *sched.Task) {
+func (p *rankProgram) Begin(t *sched.Task) {
 	p.ready = append(p.ready, p.rank.First...)
 	p.issue(t)
 }
 
-func (p *player) Ended(t *sched.Task, op int) {
+func (p *rankProgram) Ended(t *sched.Task, op int) {
 	p.ended++
 	p.release(t, op, false)
 }
 
-func (p *player) release(t *sched.Task, op int, atStart bool) {
+func (p *rankProgram) release(t *sched.Task, op int, atStart bool) {
 	for _, e := range p.rank.EdgesFrom(op) {
 		if e.FromStart() == atStart {
 			p.met[e.To()]++
@@ -97,7 +97,7 @@ func (p *player) release(t *sched.Task, op int, atStart bool) {
 	p.issue(t)
 }
 
-func (p *player) issue(t *sched.Task) {
+func (p *rankProgram) issue(t *sched.Task) {
 	for _, i := range p.rank.InOrder(p.ready) {
 		op, peer := &p.rank.Ops[i], int(p.rank.Peers[i])
 		switch token, line := int(i), p.rank.Line+int(op.Line); op.Kind {

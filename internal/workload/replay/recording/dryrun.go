@@ -26,30 +26,30 @@ func choseByTiming(h *mpitrace.Header) bool {
 type dryRun struct {
 	*mpitrace.Recording
 	eagerLimit int64
-	actors     []actor
+	ranks      []dryRank
 	ready      []int
 	// These hold only what is under way.
-	channels map[channel]*flow
-	meetings map[meeting]*counter
+	channels map[channel]*channelState
+	arrivals map[collectiveID]*counter
 }
 
-type actor struct {
+type dryRank struct {
 	events mpitrace.Cursor
 	event  mpitrace.Event
 	// needs are those of the present event, and open those of requests.
-	needs       []need
-	open        map[int]need
+	awaited     []condition
+	open        map[int]condition
 	sends       int
 	collectives map[int]int
 }
 
 // A flow is kept while a probe awaits a message that is yet to be sent.
-type flow struct {
+type channelState struct {
 	sent, posted counter
 	probed       int
 }
 
-type meeting struct{ comm, number int }
+type collectiveID struct{ comm, number int }
 
 type counter struct {
 	count   int
@@ -57,16 +57,16 @@ type counter struct {
 }
 
 // A need is met when its counter reaches a count. That of a standard send has the send's number, from 1.
-type need struct {
+type condition struct {
 	*counter
 	least, send int
 }
 
 // findBuffered returns, for each rank, the standard sends that must not wait if the recorded order is to hold.
 func findBuffered(rec *mpitrace.Recording, eagerLimit int64) ([]spool.Set, error) {
-	r := &dryRun{Recording: rec, eagerLimit: eagerLimit, channels: map[channel]*flow{}, meetings: map[meeting]*counter{}}
+	r := &dryRun{Recording: rec, eagerLimit: eagerLimit, channels: map[channel]*channelState{}, arrivals: map[collectiveID]*counter{}}
 	for rank := range rec.Ranks {
-		r.actors = append(r.actors, actor{events: rec.Read(rank), open: map[int]need{}, collectives: map[int]int{}})
+		r.ranks = append(r.ranks, dryRank{events: rec.Read(rank), open: map[int]condition{}, collectives: map[int]int{}})
 		r.ready = append(r.ready, rank)
 	}
 	buffered := make([]spool.Set, rec.Ranks)
@@ -79,20 +79,20 @@ func findBuffered(rec *mpitrace.Recording, eagerLimit int64) ([]spool.Set, error
 		// A send that was only tested is the first to give way.
 		for _, onlyTested := range [...]bool{true, false} {
 			if len(r.ready) == 0 {
-				r.excuse(buffered, onlyTested)
+				r.bufferSends(buffered, onlyTested)
 			}
 		}
 	}
 	return buffered, nil
 }
 
-// excuse frees the ranks that wait for a standard send.
-func (r *dryRun) excuse(buffered []spool.Set, onlyTested bool) {
-	for rank := range r.actors {
-		if a := &r.actors[rank]; len(a.needs) > 0 && a.needs[0].send != 0 && (!onlyTested || isChoice(r.Sites[a.event.Site])) {
-			buffered[rank].Add(a.needs[0].send)
-			a.needs[0].waiting = nil
-			a.needs = a.needs[1:]
+// bufferSends frees the ranks that wait for a standard send.
+func (r *dryRun) bufferSends(buffered []spool.Set, onlyTested bool) {
+	for rank := range r.ranks {
+		if own := &r.ranks[rank]; len(own.awaited) > 0 && own.awaited[0].send != 0 && (!onlyTested || isChoice(r.Sites[own.event.Site])) {
+			buffered[rank].Add(own.awaited[0].send)
+			own.awaited[0].waiting = nil
+			own.awaited = own.awaited[1:]
 			r.ready = append(r.ready, rank)
 		}
 	}
@@ -100,88 +100,88 @@ func (r *dryRun) excuse(buffered []spool.Set, onlyTested bool) {
 
 // advance takes a rank as far as it can go.
 func (r *dryRun) advance(rank int) error {
-	for a := &r.actors[rank]; ; {
-		for ; len(a.needs) > 0; a.needs = a.needs[1:] {
-			if n := a.needs[0]; n.counter != nil && n.count < n.least {
-				n.waiting = append(n.waiting, rank)
+	for own := &r.ranks[rank]; ; {
+		for ; len(own.awaited) > 0; own.awaited = own.awaited[1:] {
+			if c := own.awaited[0]; c.counter != nil && c.count < c.least {
+				c.waiting = append(c.waiting, rank)
 				return nil
 			}
 		}
-		e := &a.event
-		if more, err := a.events.Next(e); !more {
+		e := &own.event
+		if more, err := own.events.Next(e); !more {
 			return err
 		}
-		switch n := r.begin(rank, a, e); {
+		switch c := r.begin(rank, own, e); {
 		case e.Kind.Waits():
 			for _, number := range e.List {
-				a.needs = append(a.needs, a.open[int(number)])
-				delete(a.open, int(number))
+				own.awaited = append(own.awaited, own.open[int(number)])
+				delete(own.open, int(number))
 			}
 		case e.Kind == mpitrace.Release:
-			delete(a.open, e.Request)
-		case n.counter == nil:
+			delete(own.open, e.Request)
+		case c.counter == nil:
 		case e.Request == blocking:
-			a.needs = append(a.needs, n)
+			own.awaited = append(own.awaited, c)
 		default:
-			a.open[e.Request] = n
+			own.open[e.Request] = c
 		}
 	}
 }
 
 // begin returns what an event's operation needs in order to end, if anything.
-func (r *dryRun) begin(rank int, a *actor, e *mpitrace.Event) (n need) {
+func (r *dryRun) begin(rank int, own *dryRank, e *mpitrace.Event) (c condition) {
 	switch {
 	case e.Kind.IsSend():
-		a.sends++
-		f := r.post(channel{int32(rank), int32(e.Peer), int32(e.Comm), int32(e.Tag)}, e.Kind)
+		own.sends++
+		state := r.post(channel{int32(rank), int32(e.Peer), int32(e.Comm), int32(e.Tag)}, e.Kind)
 		if e.Kind == mpitrace.SyncSend {
-			n = need{&f.posted, f.sent.count, 0}
+			c = condition{&state.posted, state.sent.count, 0}
 		} else if e.Kind == mpitrace.Send && e.Bytes > r.eagerLimit {
-			n = need{&f.posted, f.sent.count, a.sends}
+			c = condition{&state.posted, state.sent.count, own.sends}
 		}
 	case e.Kind == mpitrace.Receive || e.Kind == mpitrace.Probe:
-		f := r.post(channel{int32(e.Peer), int32(rank), int32(e.Comm), int32(e.Tag)}, e.Kind)
-		n = (need{&f.sent, f.posted.count, 0})
+		state := r.post(channel{int32(e.Peer), int32(rank), int32(e.Comm), int32(e.Tag)}, e.Kind)
+		c = (condition{&state.sent, state.posted.count, 0})
 		if e.Kind == mpitrace.Probe {
-			n.least++
+			c.least++
 		}
 	case e.Kind == mpitrace.Collective || e.Kind == mpitrace.Setup:
 		// A correct program allows for any collective to wait for all.
-		m := meeting{e.Comm, a.collectives[e.Comm]}
-		a.collectives[e.Comm]++
-		if r.meetings[m] == nil {
-			r.meetings[m] = new(counter)
+		id := collectiveID{e.Comm, own.collectives[e.Comm]}
+		own.collectives[e.Comm]++
+		if r.arrivals[id] == nil {
+			r.arrivals[id] = new(counter)
 		}
-		n = need{r.meetings[m], r.CommSize(e.Comm), 0}
-		n.count++
-		if n.count == n.least {
-			r.wake(n.counter)
-			delete(r.meetings, m)
+		c = condition{r.arrivals[id], r.CommSize(e.Comm), 0}
+		c.count++
+		if c.count == c.least {
+			r.wake(c.counter)
+			delete(r.arrivals, id)
 		}
 	}
-	return n
+	return c
 }
 
-func (r *dryRun) post(c channel, kind mpitrace.Kind) *flow {
-	f := r.channels[c]
-	if f == nil {
-		f = new(flow)
-		r.channels[c] = f
+func (r *dryRun) post(c channel, kind mpitrace.Kind) *channelState {
+	state := r.channels[c]
+	if state == nil {
+		state = new(channelState)
+		r.channels[c] = state
 	}
-	side := &f.sent
+	side := &state.sent
 	switch kind {
 	case mpitrace.Probe:
-		f.probed = f.posted.count + 1
-		return f
+		state.probed = state.posted.count + 1
+		return state
 	case mpitrace.Receive:
-		side = &f.posted
+		side = &state.posted
 	}
 	side.count++
 	r.wake(side)
-	if f.sent.count == f.posted.count && f.sent.count >= f.probed {
+	if state.sent.count == state.posted.count && state.sent.count >= state.probed {
 		delete(r.channels, c)
 	}
-	return f
+	return state
 }
 
 func (r *dryRun) wake(c *counter) { r.ready, c.waiting = append(r.ready, c.waiting...), nil }

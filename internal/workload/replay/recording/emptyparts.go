@@ -8,7 +8,7 @@ import (
 
 // emptyParts holds, for each gatherv, scatterv and alltoallv that has any, the parts of no bytes. A trace has only what
 // each rank sends, but a real rank also knows from whom it will get nothing, and does not wait for them.
-type emptyParts map[meeting]spool.Set
+type emptyParts map[collectiveID]spool.Set
 
 func findEmptyParts(rec *mpitrace.Recording) (emptyParts, error) {
 	empty := emptyParts{}
@@ -23,14 +23,14 @@ func findEmptyParts(rec *mpitrace.Recording) (emptyParts, error) {
 			}
 			if e.HasPrivateParts() {
 				called[e.Comm]++
-				empty.add(meeting{e.Comm, called[e.Comm]}, e, rec.Member(e.Comm, rank), rec.CommSize(e.Comm))
+				empty.add(collectiveID{e.Comm, called[e.Comm]}, e, rec.Member(e.Comm, rank), rec.CommSize(e.Comm))
 			}
 		}
 	}
 	return empty, nil
 }
 
-func (empty emptyParts) add(m meeting, e *mpitrace.Event, from, members int) {
+func (empty emptyParts) add(id collectiveID, e *mpitrace.Event, from, members int) {
 	receivers := members
 	switch {
 	case e.Op == collective.Gatherv:
@@ -38,20 +38,20 @@ func (empty emptyParts) add(m meeting, e *mpitrace.Event, from, members int) {
 	case e.Op == collective.Scatterv && from != e.Peer:
 		return
 	}
-	parts := empty[m]
+	parts := empty[id]
 	for to := range receivers {
 		if len(e.List) == 0 && e.Bytes == 0 || len(e.List) > 0 && e.List[to] == 0 {
 			parts.Add(partNumber(e.Op, from, to, members))
 		}
 	}
 	if parts != nil {
-		empty[m] = parts
+		empty[id] = parts
 	}
 }
 
 // sendsNothing returns a collective.Call's field of that name, for one member.
-func (empty emptyParts) sendsNothing(m meeting, op collective.Op, to, members int) func(from int) bool {
-	parts := empty[m]
+func (empty emptyParts) sendsNothing(id collectiveID, op collective.Op, to, members int) func(from int) bool {
+	parts := empty[id]
 	if parts == nil {
 		return nil
 	}

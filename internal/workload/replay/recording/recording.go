@@ -31,13 +31,13 @@ type Spec struct {
 	// Recording is set by Prepare.
 	Recording *mpitrace.Recording
 	// region is nil if all is replayed.
-	region *region
+	region *markedRegion
 	// buffered is nil, or holds for each rank the numbers of the sends that must not wait for their receives.
 	buffered []spool.Set
 	empty    emptyParts
-	// places spells each site for messages.
-	places []string
-	rule   string
+	// siteNames spells each site for messages.
+	siteNames []string
+	rule      string
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
@@ -58,7 +58,7 @@ func (s *Spec) Adopt(r *mpitrace.Recording, m *model.Machine, warnings *diag.War
 	s.rule = s.describeRule(m) + describeBlocked(r)
 	r.Tally.Warn(r.Header, warnings)
 	for _, site := range r.Sites {
-		s.places = append(s.places, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
+		s.siteNames = append(s.siteNames, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
 	}
 	if r.Marked > 0 && s.Region == "marked" {
 		if s.region, err = findRegion(r); err != nil {
@@ -124,12 +124,12 @@ func (s *Spec) Describe() string {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	rec := s.Recording
 	r := &run{
-		Spec: s, env: env, world: env.NewWorld(), players: make([]player, rec.Ranks), comms: make([]*mpi.Comm, len(rec.Comms)),
+		Spec: s, env: env, world: env.NewWorld(), programs: make([]rankProgram, rec.Ranks), comms: make([]*mpi.Comm, len(rec.Comms)),
 		sites: make([]workload.Share, len(rec.Sites)), phases: map[int]*workload.Share{}, tests: slices.ContainsFunc(rec.Sites, isPoll),
 	}
 	s.Launch(r.world, func(rank int) sched.Program {
-		p := &r.players[rank]
-		*p = player{run: r, events: rec.Read(rank), open: map[int]int{}, uneven: map[int]int{}}
+		p := &r.programs[rank]
+		*p = rankProgram{run: r, events: rec.Read(rank), open: map[int]int{}, uneven: map[int]int{}}
 		p.enter(rec.FirstPhase(rank))
 		return p
 	})
@@ -139,16 +139,16 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 
 type run struct {
 	*Spec
-	env     *workload.Env
-	world   *mpi.World
-	players []player
+	env      *workload.Env
+	world    *mpi.World
+	programs []rankProgram
 	// comms has those that have been used.
-	comms  []*mpi.Comm
-	played int64
+	comms    []*mpi.Comm
+	replayed int64
 	// tests is set if the program ever tests a request or probes.
 	tests bool
-	// excused counts the sends that were buffered lest they deadlock.
-	excused int64
+	// forcedEager counts the sends that were buffered lest they deadlock.
+	forcedEager int64
 	// inTests is the seconds, over all ranks, of waiting in tests that the program did not spin on.
 	inTests float64
 	sites   []workload.Share
@@ -163,26 +163,26 @@ func (r *run) comm(number int) *mpi.Comm {
 }
 
 func (r *run) Progress() float64 {
-	return workload.Ratio(float64(r.played), float64(r.Recording.Tally.Events))
+	return workload.Ratio(float64(r.replayed), float64(r.Recording.Tally.Events))
 }
 
 // Finish forgives what the real program got away with, and what an incomplete trace cannot help.
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
-	switch isStuck := slices.ContainsFunc(r.players, func(p player) bool { return !p.isOver }); {
+	switch isStuck := slices.ContainsFunc(r.programs, func(p rankProgram) bool { return !p.isOver }); {
 	case err == nil || r.Recording.Incomplete != "":
 	case isStuck:
 		return outcome, err
 	default:
 		r.env.Warnings.Addf("the program ends with sends or receives that nothing matches")
 	}
-	if r.excused > 0 {
+	if r.forcedEager > 0 {
 		r.env.Warnings.Addf("%s above the eager limit went at once, since the recorded order of calls deadlocks otherwise: "+
-			"on this machine the program's tests and wildcards would find another order, or else it would deadlock", units.Count(r.excused, "send"))
+			"on this machine the program's tests and wildcards would find another order, or else it would deadlock", units.Count(r.forcedEager, "send"))
 	}
-	outcome.Ends = make([]sim.Time, len(r.players))
-	for rank := range r.players {
-		outcome.Ends[rank] = r.players[rank].reached
+	outcome.Ends = make([]sim.Time, len(r.programs))
+	for rank := range r.programs {
+		outcome.Ends[rank] = r.programs[rank].reached
 	}
 	r.warnOfTests(slices.Max(outcome.Ends).Seconds())
 	profile := &workload.CallProfile{ComputeRule: r.rule}
@@ -204,7 +204,7 @@ func (r *run) Finish() (workload.Outcome, error) {
 // warnOfTests names what a trace cannot tell: whether the work after a test that succeeded needed the test's message.
 func (r *run) warnOfTests(total float64) {
 	const notableShare = 0.05
-	if mean := r.inTests / float64(len(r.players)); mean > notableShare*total {
+	if mean := r.inTests / float64(len(r.programs)); mean > notableShare*total {
 		r.env.Warnings.Addf("a mean rank waits %s in tests that succeeded between pieces of work when recorded: if the program would have worked on, the prediction is too high; "+
 			"to show how far it would, have it call MPI_Wait there even if a test has succeeded, and record it again", units.FormatSeconds(mean))
 	}
@@ -214,7 +214,7 @@ func (r *run) appendMean(shares []workload.Share, sum workload.Share, name strin
 	if sum == (workload.Share{}) {
 		return shares
 	}
-	ranks := float64(len(r.players))
+	ranks := float64(len(r.programs))
 	sum.Name, sum.MPI, sum.Compute, sum.Blocked = name, sum.MPI/ranks, sum.Compute/ranks, sum.Blocked/ranks
 	return append(shares, sum)
 }

@@ -7,7 +7,7 @@ import (
 
 // A region says which calls to replay of a program that marks one. Ranks cross its edge at different points, so a
 // message goes by where it is sent, and a collective is replayed if any member calls it inside.
-type region struct {
+type markedRegion struct {
 	// dropped holds the numbers of a channel's messages that are sent outside, if any are.
 	dropped map[channel]spool.Set
 	// kept holds the numbers of each communicator's collectives that are replayed.
@@ -25,8 +25,8 @@ type progress struct {
 
 func newProgress() progress { return progress{map[channel]int{}, map[int]int{}} }
 
-func findRegion(rec *mpitrace.Recording) (*region, error) {
-	r := &region{dropped: map[channel]spool.Set{}, kept: make([]spool.Set, len(rec.Comms))}
+func findRegion(rec *mpitrace.Recording) (*markedRegion, error) {
+	r := &markedRegion{dropped: map[channel]spool.Set{}, kept: make([]spool.Set, len(rec.Comms))}
 	for rank := range rec.Ranks {
 		phase, seen := rec.FirstPhase(rank), newProgress()
 		err := rec.Each(rank, func(e *mpitrace.Event) {
@@ -56,7 +56,7 @@ func findRegion(rec *mpitrace.Recording) (*region, error) {
 }
 
 // leavesOut must see each of a rank's events, in order.
-func (r *region) leavesOut(rank int, e *mpitrace.Event, isOutside bool, seen *progress) bool {
+func (r *markedRegion) leavesOut(rank int, e *mpitrace.Event, isOutside bool, seen *progress) bool {
 	if seen.messages == nil {
 		*seen = newProgress()
 	}

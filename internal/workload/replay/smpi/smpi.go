@@ -47,20 +47,20 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Env: env, trace: s.trace, world: env.NewWorld(), uneven: maps.Clone(s.trace.Uneven)}
 	r.world.Advice = "; a SimGrid trace does not record communicators, so the likely cause is a lost sub-communicator"
 	s.Launch(r.world, func(rank int) sched.Program {
-		return &player{run: r, rank: &s.trace.Ranks[rank], actions: s.trace.Read(rank)}
+		return &rankProgram{run: r, rank: &s.trace.Ranks[rank], actions: s.trace.Read(rank)}
 	})
 	return r
 }
 
 type run struct {
 	*workload.Env
-	trace  *actions.Trace
-	world  *mpi.World
-	played int64
+	trace    *actions.Trace
+	world    *mpi.World
+	replayed int64
 	// uneven is the trace's, less the orphans that have been left out.
 	uneven map[actions.Pair]actions.Halves
 }
 
-func (r *run) Progress() float64 { return float64(r.played) / float64(r.trace.Actions) }
+func (r *run) Progress() float64 { return float64(r.replayed) / float64(r.trace.Actions) }
 
 func (r *run) Finish() (workload.Outcome, error) { return workload.FinishWorld(r.world) }

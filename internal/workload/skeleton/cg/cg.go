@@ -66,7 +66,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 
 func (s *Spec) Footprint() workload.Footprint {
 	const vectors = 4 // x, r, p and q
-	return s.EachHolding("the matrix and its vectors", s.points*(entry*float64(s.Nonzeros)+vectors*value))
+	return s.UniformFootprint("the matrix and its vectors", s.points*(entry*float64(s.Nonzeros)+vectors*value))
 }
 
 func (s *Spec) Describe() string {

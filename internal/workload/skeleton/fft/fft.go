@@ -62,7 +62,7 @@ func (s *Spec) pointsOfRank() float64 {
 }
 
 func (s *Spec) Footprint() workload.Footprint {
-	return s.EachHolding("the grid", complexBytes*s.pointsOfRank())
+	return s.UniformFootprint("the grid", complexBytes*s.pointsOfRank())
 }
 
 func (s *Spec) Describe() string {

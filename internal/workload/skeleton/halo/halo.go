@@ -31,7 +31,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 }
 
 func (s *Spec) Footprint() workload.Footprint {
-	return s.EachHolding("the faces that it sends and receives", 2*2*float64(s.Dimensions)*float64(s.Face))
+	return s.UniformFootprint("the faces that it sends and receives", 2*2*float64(s.Dimensions)*float64(s.Face))
 }
 
 func (s *Spec) Describe() string {

@@ -17,28 +17,28 @@ func (g grid) node(at [3]int) int {
 	return wrap(0) + g[0]*(wrap(1)+g[1]*wrap(2))
 }
 
-func (g grid) place(node int) [3]int {
+func (g grid) coordinates(node int) [3]int {
 	return [3]int{node % g[0], node / g[0] % g[1], node / g[0] / g[1]}
 }
 
 // A split gives each molecule and each pair of a box to a node.
-type split struct {
+type decomposition struct {
 	owners []int
 	pairs  [][]water.Pair
 	owned  [][]int32
 }
 
 // split gives a pair between two domains to the one from which the other lies forwards, which halves what a node imports.
-func (g grid) split(box *water.Box, cutoff float64) *split {
-	s := &split{make([]int, len(box.Molecules)), make([][]water.Pair, g.count()), make([][]int32, g.count())}
+func (g grid) decompose(box *water.Box, cutoff float64) *decomposition {
+	d := &decomposition{make([]int, len(box.Molecules)), make([][]water.Pair, g.count()), make([][]int32, g.count())}
 	all := make([]int32, len(box.Molecules))
 	for i := range all {
 		all[i] = int32(i)
 	}
-	s.deal(box, g, all, 0, [3]int{})
+	d.assign(box, g, all, 0, [3]int{})
 	for _, p := range box.Pairs(cutoff) {
-		if s.owners[p.I] != s.owners[p.J] {
-			from, to := g.place(s.owners[p.I]), g.place(s.owners[p.J])
+		if d.owners[p.I] != d.owners[p.J] {
+			from, to := g.coordinates(d.owners[p.I]), g.coordinates(d.owners[p.J])
 			for axis, step := range water.Steps(p.Image) {
 				if g[axis] > 1 {
 					from[axis] += g[axis] * step
@@ -48,24 +48,24 @@ func (g grid) split(box *water.Box, cutoff float64) *split {
 				p = reversed(p)
 			}
 		}
-		s.pairs[s.owners[p.I]] = append(s.pairs[s.owners[p.I]], p)
+		d.pairs[d.owners[p.I]] = append(d.pairs[d.owners[p.I]], p)
 	}
-	return s
+	return d
 }
 
-// deal cuts along one axis after another, so that every domain has as many molecules.
-func (s *split) deal(box *water.Box, g grid, molecules []int32, axis int, at [3]int) {
+// assign cuts along one axis after another, so that every domain has as many molecules.
+func (d *decomposition) assign(box *water.Box, g grid, molecules []int32, axis int, at [3]int) {
 	if axis == len(g) {
 		slices.Sort(molecules)
-		s.owned[g.node(at)] = molecules
+		d.owned[g.node(at)] = molecules
 		for _, molecule := range molecules {
-			s.owners[molecule] = g.node(at)
+			d.owners[molecule] = g.node(at)
 		}
 		return
 	}
 	slices.SortFunc(molecules, along(box, axis))
 	for at[axis] = range g[axis] {
-		s.deal(box, g, molecules[len(molecules)*at[axis]/g[axis]:len(molecules)*(at[axis]+1)/g[axis]], axis+1, at)
+		d.assign(box, g, molecules[len(molecules)*at[axis]/g[axis]:len(molecules)*(at[axis]+1)/g[axis]], axis+1, at)
 	}
 }
 
@@ -82,22 +82,22 @@ func along(box *water.Box, axis int) func(a, b int32) int {
 }
 
 // imports returns the other nodes' molecules that a node's pairs need, in order of their owners.
-func (s *split) imports(node int) (byOwner [][]int32) {
+func (d *decomposition) imports(node int) (byOwner [][]int32) {
 	var all []int32
-	for _, p := range s.pairs[node] {
-		if s.owners[p.J] != node {
+	for _, p := range d.pairs[node] {
+		if d.owners[p.J] != node {
 			all = append(all, p.J)
 		}
 	}
 	slices.SortFunc(all, func(a, b int32) int {
-		if s.owners[a] != s.owners[b] {
-			return s.owners[a] - s.owners[b]
+		if d.owners[a] != d.owners[b] {
+			return d.owners[a] - d.owners[b]
 		}
 		return int(a - b)
 	})
 	for all = slices.Compact(all); len(all) > 0; {
 		count := 1
-		for count < len(all) && s.owners[all[count]] == s.owners[all[0]] {
+		for count < len(all) && d.owners[all[count]] == d.owners[all[0]] {
 			count++
 		}
 		byOwner, all = append(byOwner, all[:count]), all[count:]

@@ -14,7 +14,7 @@ import (
 
 // An evaluation is what executing the program showed.
 type evaluation struct {
-	shares  []share
+	work    []rankWork
 	profile streamproc.Profile
 	// Each node goes through its strips so many times.
 	times float64
@@ -26,7 +26,7 @@ type evaluation struct {
 }
 
 // A share is one node's.
-type share struct {
+type rankWork struct {
 	passes           []streamproc.Pass
 	flops            float64
 	imports, exports []border
@@ -38,10 +38,10 @@ type border struct {
 	bytes int64
 }
 
-func (e *evaluation) addBorder(importer, owner int, molecules float64) {
+func (e *evaluation) addHalo(importer, owner int, molecules float64) {
 	bytes := int64(math.Round(molecules)) * moleculeWords * model.WordBytes
-	e.shares[importer].imports = append(e.shares[importer].imports, border{owner, bytes})
-	e.shares[owner].exports = append(e.shares[owner].exports, border{importer, bytes})
+	e.work[importer].imports = append(e.work[importer].imports, border{owner, bytes})
+	e.work[owner].exports = append(e.work[owner].exports, border{importer, bytes})
 }
 
 // checkEffort refuses to go through the pairs in a part of the box if they are too many.
@@ -58,13 +58,13 @@ func (s *Spec) checkEffort(whole, part water.Vector) error {
 
 func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
 	s.times, s.energies, s.forces = 1, map[string]float64{}, make([]float64, moleculeWords*len(box.Molecules))
-	split := g.split(box, s.cutoff)
-	for node := range s.shares {
-		imports := split.imports(node)
+	domains := g.decompose(box, s.cutoff)
+	for node := range s.work {
+		imports := domains.imports(node)
 		for _, molecules := range imports {
-			s.addBorder(node, split.owners[molecules[0]], float64(len(molecules)))
+			s.addHalo(node, domains.owners[molecules[0]], float64(len(molecules)))
 		}
-		if err := s.execute(box, split.pairs[node], append([][]int32{split.owned[node]}, imports...), &s.shares[node]); err != nil {
+		if err := s.execute(box, domains.pairs[node], append([][]int32{domains.owned[node]}, imports...), &s.work[node]); err != nil {
 			return err
 		}
 	}
@@ -92,17 +92,17 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 	}
 	box := water.Generate(int(math.Ceil(density*shape[0]*shape[1]*shape[2])), shape, s.seed)
 	box = box.Stretched(shape) // Whole molecules do not give exactly the density of the real box.
-	split := small.split(box, s.cutoff)
-	imports := split.imports(0)
-	owned := float64(max(len(split.owned[0]), 1))
+	domains := small.decompose(box, s.cutoff)
+	imports := domains.imports(0)
+	owned := float64(max(len(domains.owned[0]), 1))
 	s.times = max(each/owned, 1)
-	if err := s.execute(box, split.pairs[0], append([][]int32{split.owned[0]}, imports...), &s.shares[0]); err != nil {
+	if err := s.execute(box, domains.pairs[0], append([][]int32{domains.owned[0]}, imports...), &s.work[0]); err != nil {
 		return err
 	}
-	for node := range s.shares {
-		s.shares[node].passes, s.shares[node].flops = s.shares[0].passes, s.shares[0].flops
+	for node := range s.work {
+		s.work[node].passes, s.work[node].flops = s.work[0].passes, s.work[0].flops
 		for _, molecules := range imports {
-			at, offset, count := g.place(node), small.place(split.owners[molecules[0]]), float64(len(molecules))
+			at, offset, count := g.coordinates(node), small.coordinates(domains.owners[molecules[0]]), float64(len(molecules))
 			for axis := range at {
 				switch {
 				case offset[axis] == 0:
@@ -112,7 +112,7 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 				}
 				at[axis] += offset[axis]
 			}
-			s.addBorder(node, g.node(at), count)
+			s.addHalo(node, g.node(at), count)
 		}
 	}
 	all := float64(s.count) / owned
@@ -122,8 +122,8 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 }
 
 // execute runs the variant's program on one node's pairs.
-func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into *share) error {
-	count, host := float64(len(pairs)), stream.NewHost(s.ctx, s.program, streamproc.New(s.node, &s.profile), s.Strip)
+func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into *rankWork) error {
+	count, interpreter := float64(len(pairs)), stream.NewInterpreter(s.ctx, s.program, streamproc.New(s.node, &s.profile), s.Strip)
 	l := s.newLists(box, pairs, owned)
 	forces, fields := make([]float64, moleculeWords*len(l.slots)), starlark.StringDict{}
 	for _, a := range []struct {
@@ -134,17 +134,17 @@ func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into
 		{"positions", l.positions(box), moleculeWords * l.inRecord}, {"forces", forces, moleculeWords * l.inRecord}, {"shifts", shifts(box), moleculeWords},
 		{"centres", l.centres, 1}, {"images", l.images, 1}, {"neighbours", l.neighbours, l.forCentre}, {"marks", l.marks, 1},
 	} {
-		fields[a.name], _ = host.NewArray(a.words, a.width) // All are checked together.
+		fields[a.name], _ = interpreter.NewArray(a.words, a.width) // All are checked together.
 	}
-	if err := host.Holds(float64(host.Words) * s.times); err != nil {
+	if err := interpreter.CheckMemory(float64(interpreter.Words) * s.times); err != nil {
 		return s.At("molecules").Errorf("%v", err).Hint("use more nodes, or fewer molecules")
 	}
-	totals, err := host.Call(s.main, starlarkstruct.FromStringDict(starlark.String("lists"), fields))
+	totals, err := interpreter.Call(s.main, starlarkstruct.FromStringDict(starlark.String("lists"), fields))
 	if err != nil {
-		return s.blameKeys(err)
+		return s.relocateError(err)
 	}
 	useful := count * s.flopsAPair
-	into.passes, into.flops = host.Passes, useful*s.times
+	into.passes, into.flops = interpreter.Passes, useful*s.times
 	s.pairs += count
 	s.computed += float64(l.computed())
 	s.profile.Useful += useful

@@ -88,7 +88,7 @@ func prepared(t *testing.T, keys string, g grid) *Spec {
 		t.Fatal(err)
 	}
 	spec, _ := config.Parse([]byte("{"+keys+"}"), "test", "")
-	s := &Spec{evaluation: evaluation{shares: make([]share, g.count())}}
+	s := &Spec{evaluation: evaluation{work: make([]rankWork, g.count())}}
 	if err := config.Decode(spec, "workload", s); err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,7 @@ const (
 	moleculeWords = 9
 	dummy         = -1
 	// The marks on a list's records, as water.star reads them.
-	beginsList, endsList, meetsItself = 1, 2, 4
+	beginsList, endsList, isSelfPair = 1, 2, 4
 )
 
 // lists are one node's work, as a variant's program reads it.
@@ -99,7 +99,7 @@ func (l *lists) mark(pairs []water.Pair) {
 		marks := make([]float64, len(list))
 		for i, p := range list {
 			if p.I == p.J && p.Image == water.NoShift {
-				marks[i] = meetsItself
+				marks[i] = isSelfPair
 			}
 		}
 		marks[0] += beginsList

@@ -48,8 +48,8 @@ func (s *Spec) loadProgram() error {
 	return err
 }
 
-// blameKeys moves an error from the program, which is not the user's, to the keys that are.
-func (s *Spec) blameKeys(err error) error {
+// relocateError moves an error from the program, which is not the user's, to the keys that are.
+func (s *Spec) relocateError(err error) error {
 	problem, ok := errors.AsType[*diag.Error](err)
 	if !ok || problem.Pos.File != s.program.Line(1).File {
 		return err

@@ -25,29 +25,29 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	const positions, forces = 0, 1
 	// In either exchange, a rank sends as much as it receives, on average.
 	weight := func() (mean float64) {
-		for _, own := range s.shares {
+		for _, own := range s.work {
 			for _, b := range own.exports {
-				mean += mpi.Weight(b.bytes) / float64(len(s.shares))
+				mean += mpi.Weight(b.bytes) / float64(len(s.work))
 			}
 		}
 		return mean
 	}
 	return run{s, env, s.Repeat(w, 1,
-		workload.Phase{Issue: func(t *sched.Task, _ int) { exchange(t, positions, s.shares[t.ID].imports, s.shares[t.ID].exports) }, Weight: weight},
+		workload.Phase{Issue: func(t *sched.Task, _ int) { exchange(t, positions, s.work[t.ID].imports, s.work[t.ID].exports) }, Weight: weight},
 		workload.Phase{Issue: func(t *sched.Task, _ int) {
 			if stream.IsOnCore(s.node) {
-				t.Compute(0, cpu.Work{Flops: s.shares[t.ID].flops})
+				t.Compute(0, cpu.Work{Flops: s.work[t.ID].flops})
 			} else {
-				stream.Play(t, env, s.shares[t.ID].passes, s.times, min(s.PerHost, s.Size()))
+				stream.Simulate(t, env, s.work[t.ID].passes, s.times, min(s.PerHost, s.Size()))
 			}
 		}},
-		workload.Phase{Issue: func(t *sched.Task, _ int) { exchange(t, forces, s.shares[t.ID].exports, s.shares[t.ID].imports) }, Weight: weight},
+		workload.Phase{Issue: func(t *sched.Task, _ int) { exchange(t, forces, s.work[t.ID].exports, s.work[t.ID].imports) }, Weight: weight},
 		workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes}))}
 }
 
 func (s *Spec) Footprint() workload.Footprint {
 	const wordsOfMolecule = 2 * 9 // The positions of its three atoms, and the forces on them.
-	return s.EachHolding("the molecules", wordsOfMolecule*model.WordBytes*float64(s.count)/float64(s.Size()))
+	return s.UniformFootprint("the molecules", wordsOfMolecule*model.WordBytes*float64(s.count)/float64(s.Size()))
 }
 
 type run struct {
@@ -67,6 +67,6 @@ func (r run) Finish() (workload.Outcome, error) {
 		return outcome, err
 	}
 	outcome.Metrics["words_per_iteration"] = workload.Ratio(s.profile.Memory, s.computed)
-	stream.AddFigures(&outcome, r.env, &s.profile, hosts)
+	stream.AddMetrics(&outcome, r.env, &s.profile, hosts)
 	return outcome, err
 }

@@ -134,7 +134,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 
 func (s *Spec) evaluate(size water.Vector, warnings *diag.Warnings) error {
 	g := grid(topology.Factor(s.Size(), 3))
-	s.shares = make([]share, s.Size())
+	s.work = make([]rankWork, s.Size())
 	if s.count > s.MostWhole {
 		warnings.Addf("%d molecules are over workload.execute_up_to, so a sample of one node's strips is timed for all: the counts are estimates, "+
 			"there are no energies, and the cache does better than on a domain of over 4,000 molecules", s.count)

@@ -22,38 +22,38 @@ const (
 	workStage
 )
 
-// A pipeline takes one card through its rounds of a job.
-type pipeline struct {
+// A cardProgram takes one card through its rounds of a job.
+type cardProgram struct {
 	*Driver
 	*device
 	job *accel.Job
 	// packed is the round that is next to be loaded, and working the one that is next to be worked on.
-	packed, working int
-	isPacked        bool
-	open            [workStage + 1]int
+	nextLoad, nextWork int
+	isPacked           bool
+	outstanding        [workStage + 1]int
 }
 
-func (p *pipeline) Ended(t *sched.Task, stage int) {
-	p.open[stage]--
+func (p *cardProgram) Ended(t *sched.Task, stage int) {
+	p.outstanding[stage]--
 	p.Begin(t)
 }
 
 // Begin does all that can be done now. The card holds the input of at most one round beyond the one at work.
-func (p *pipeline) Begin(t *sched.Task) {
-	for rounds := p.job.Rounds; p.open[packStage]+p.open[loadStage] == 0; {
-		isLoaded, isWorking := p.packed > p.working, p.open[workStage] > 0
+func (p *cardProgram) Begin(t *sched.Task) {
+	for rounds := p.job.Rounds; p.outstanding[packStage]+p.outstanding[loadStage] == 0; {
+		isLoaded, isWorking := p.nextLoad > p.nextWork, p.outstanding[workStage] > 0
 		switch {
 		case isLoaded && !isWorking:
-			p.open[workStage] = p.work(t, &rounds[p.working])
-			p.working += p.Count()
-		case isLoaded || p.packed >= len(rounds) || isWorking && !p.job.Prefetches:
+			p.outstanding[workStage] = p.work(t, &rounds[p.nextWork])
+			p.nextWork += p.Count()
+		case isLoaded || p.nextLoad >= len(rounds) || isWorking && !p.job.Prefetches:
 			return
 		case p.isPacked:
-			p.open[loadStage] = p.cross(t, loadStage, p.down, loading, rounds[p.packed].In, rounds[p.packed].Times)
-			p.packed += p.Count()
+			p.outstanding[loadStage] = p.transfer(t, loadStage, p.down, loading, rounds[p.nextLoad].In, rounds[p.nextLoad].Times)
+			p.nextLoad += p.Count()
 			p.isPacked = false
 		default:
-			p.open[packStage] = p.pack(t, packStage, rounds[p.packed].In)
+			p.outstanding[packStage] = p.pack(t, packStage, rounds[p.nextLoad].In)
 			p.isPacked = true
 		}
 	}
@@ -61,18 +61,18 @@ func (p *pipeline) Begin(t *sched.Task) {
 
 // work, pack, cross and use return how many operations they have issued.
 
-func (p *pipeline) work(t *sched.Task, r *accel.Round) int {
+func (p *cardProgram) work(t *sched.Task, r *accel.Round) int {
 	intake := p.runtime.Price(cpu.Work{Bytes: r.Intake}, t.Core)
 	return p.use(t, workStage, p.chips, sched.Activity{Part: timeline.Compute, Label: p.job.Label}, sim.FromSeconds(r.Chips)) +
-		p.cross(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake) +
-		p.use(t, workStage, t.Core, sched.Computing, sim.FromSeconds(r.Beside))
+		p.transfer(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake) +
+		p.use(t, workStage, t.Core, sched.Computing, sim.FromSeconds(r.HostWork))
 }
 
 func (d *Driver) pack(t *sched.Task, token int, bytes float64) int {
 	return d.use(t, token, t.Core, packing, d.runtime.Price(cpu.Work{Seconds: accel.Seconds(bytes, d.spec.Packing)}, t.Core))
 }
 
-func (d *Driver) cross(t *sched.Task, token int, link *sched.Resource, what sched.Activity, bytes, times float64) int {
+func (d *Driver) transfer(t *sched.Task, token int, link *sched.Resource, what sched.Activity, bytes, times float64) int {
 	if bytes == 0 {
 		return 0
 	}

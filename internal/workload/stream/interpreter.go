@@ -13,13 +13,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-const hostKey = "host"
+const interpreterKey = "host"
 
 // mostSteps bounds the interpreter.
 const mostSteps = 200_000_000
 
 // A Host runs a stream program's functions on one processor.
-type Host struct {
+type Interpreter struct {
 	*streamproc.Processor
 	Metrics map[string]float64
 	// Strip is the length of all strips, or 0 to have them fit.
@@ -30,30 +30,30 @@ type Host struct {
 	thread  *starlark.Thread
 }
 
-func NewHost(ctx context.Context, program *config.Program, p *streamproc.Processor, strip int) *Host {
-	h := &Host{p, map[string]float64{}, strip, ctx, program, config.NewThread(ctx, mostSteps).Thread}
-	h.thread.SetLocal(hostKey, h)
-	return h
+func NewInterpreter(ctx context.Context, program *config.Program, p *streamproc.Processor, strip int) *Interpreter {
+	it := &Interpreter{p, map[string]float64{}, strip, ctx, program, config.NewThread(ctx, mostSteps).Thread}
+	it.thread.SetLocal(interpreterKey, it)
+	return it
 }
 
 // Call points its error into the program, unless that has a place of its own.
-func (h *Host) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
-	result, err := starlark.Call(h.thread, f, args, nil)
+func (it *Interpreter) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+	result, err := starlark.Call(it.thread, f, args, nil)
 	if placed, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, placed
 	} else if err != nil {
-		problem := h.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call")
+		problem := it.program.ExplainWith(err, "see the manual's page on stream processors, which lists what a program and a kernel may call")
 		problem.Cause = err
-		return nil, cmp.Or[error](h.ctx.Err(), problem)
+		return nil, cmp.Or[error](it.ctx.Err(), problem)
 	}
 	return result, nil
 }
 
 // Trace returns a kernel's graph.
-func (h *Host) Trace(f starlark.Callable, inputs []kernel.Port) (*kernel.Graph, error) {
-	g, err := kernel.Trace(h.thread, f, inputs)
+func (it *Interpreter) Trace(f starlark.Callable, inputs []kernel.Port) (*kernel.Graph, error) {
+	g, err := kernel.Trace(it.thread, f, inputs)
 	if written, ok := f.(*starlark.Function); ok && err == nil {
-		g.At = h.program.Line(int(written.Position().Line))
+		g.At = it.program.Line(int(written.Position().Line))
 	}
 	return g, err
 }

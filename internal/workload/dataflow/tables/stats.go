@@ -7,20 +7,20 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// A ledger keeps the account of a run.
-type ledger struct {
+// A stats keeps the account of a run.
+type stats struct {
 	ends []sim.Time
-	sent map[*piece]int64
+	sent map[*edge]int64
 	// blocks is the most that any source emits.
 	blocks int
-	// retiring holds the blocks that some last stations have finished with, and others not.
-	retiring map[int]*fate
+	// retiring holds the blocks that some last actors have finished with, and others not.
+	retiring map[int]*retiringBlock
 
 	completions []completion
 	// lastSettled is when the last block was completed or given up.
-	longest, lastSettled sim.Time
-	totalLatency         float64
-	late, lost           int
+	maxLatency, lastSettled sim.Time
+	totalLatency            float64
+	late, lost              int
 }
 
 type completion struct {
@@ -28,47 +28,47 @@ type completion struct {
 	at, latency sim.Time
 }
 
-type fate struct {
+type retiringBlock struct {
 	sinksLeft int
 	latency   sim.Time
-	void      bool
+	isLost    bool
 }
 
-func newLedger(s *Spec) ledger {
-	l := ledger{ends: make([]sim.Time, s.fabric.Ends), sent: map[*piece]int64{}, retiring: map[int]*fate{}}
-	for _, st := range s.stations {
-		if st.Source != nil {
-			l.blocks = max(l.blocks, st.Source.Blocks)
+func newStats(s *Spec) stats {
+	l := stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, retiring: map[int]*retiringBlock{}}
+	for _, a := range s.actors {
+		if a.Source != nil {
+			l.blocks = max(l.blocks, a.Source.Blocks)
 		}
 	}
 	return l
 }
 
-// retire notes that a last station has finished with a block. The block is complete when all of them have.
+// retire notes that a last actor has finished with a block. The block is complete when all of them have.
 func (r *run) retire(b *block) {
-	f := r.retiring[b.number]
-	if f == nil {
-		f = &fate{}
-		r.retiring[b.number] = f
+	state := r.retiring[b.number]
+	if state == nil {
+		state = &retiringBlock{}
+		r.retiring[b.number] = state
 		for _, sink := range r.sinks {
-			f.sinksLeft += min(sink.pieces(b.number), 1)
+			state.sinksLeft += min(sink.pieces(b.number), 1)
 		}
 	}
-	f.latency, f.void = max(f.latency, r.env.Now()-b.emitted), f.void || b.void
-	f.sinksLeft--
-	if f.sinksLeft > 0 {
+	state.latency, state.isLost = max(state.latency, r.env.Now()-b.emitted), state.isLost || b.isLost
+	state.sinksLeft--
+	if state.sinksLeft > 0 {
 		return
 	}
 	delete(r.retiring, b.number)
 	r.lastSettled = r.env.Now()
-	if f.void {
+	if state.isLost {
 		r.lost++
 		return
 	}
-	r.completions = append(r.completions, completion{b.number, r.env.Now(), f.latency})
-	r.longest = max(r.longest, f.latency)
-	r.totalLatency += f.latency.Seconds()
-	if r.Deadline != 0 && f.latency > r.Deadline {
+	r.completions = append(r.completions, completion{b.number, r.env.Now(), state.latency})
+	r.maxLatency = max(r.maxLatency, state.latency)
+	r.totalLatency += state.latency.Seconds()
+	if r.Deadline != 0 && state.latency > r.Deadline {
 		r.late++
 	}
 }
@@ -76,13 +76,13 @@ func (r *run) retire(b *block) {
 func (r *run) Progress() float64 { return float64(len(r.completions)+r.lost) / float64(r.blocks) }
 
 func (r *run) Finish() (workload.Outcome, error) {
-	outcome := workload.Outcome{Ends: r.ends, Metrics: map[string]float64{"max_latency_s": r.longest.Seconds()}}
-	for p, count := range r.sent {
+	outcome := workload.Outcome{Ends: r.ends, Metrics: map[string]float64{"max_latency_s": r.maxLatency.Seconds()}}
+	for e, count := range r.sent {
 		outcome.Messages += count
-		outcome.Bytes += count * int64(p.Size)
+		outcome.Bytes += count * int64(e.Size)
 	}
-	isStream := r.blocks > 1 || r.Deadline != 0 || slices.ContainsFunc(r.stations, func(st *station) bool { return st.Name != "" })
-	if !isStream {
+	isPipeline := r.blocks > 1 || r.Deadline != 0 || slices.ContainsFunc(r.actors, func(a *actor) bool { return a.Name != "" })
+	if !isPipeline {
 		return outcome, nil
 	}
 	m := outcome.Metrics
@@ -115,7 +115,7 @@ func (r *run) describeStages(metrics map[string]float64) {
 			continue
 		}
 		metrics[w.Name+".drops"] += float64(w.drops)
-		metrics[w.Name+".max_queue"] = max(metrics[w.Name+".max_queue"], float64(w.deepest))
+		metrics[w.Name+".max_queue"] = max(metrics[w.Name+".max_queue"], float64(w.maxQueue))
 		if w.core != nil {
 			metrics[w.Name+".utilisation"] = max(metrics[w.Name+".utilisation"], workload.Ratio(w.busy.Seconds(), duration))
 		}

@@ -30,8 +30,8 @@ const (
 	blocked
 )
 
-// A player is the program of one rank.
-type player struct {
+// A rankProgram is the program of one rank.
+type rankProgram struct {
 	*run
 	events mpitrace.Cursor
 	event  mpitrace.Event
@@ -52,14 +52,14 @@ type player struct {
 	began, reached sim.Time
 }
 
-func (p *player) Where() diag.Pos {
+func (p *rankProgram) Where() diag.Pos {
 	if p.event.Kind == 0 {
 		return diag.Pos{File: p.File.Value}
 	}
-	return diag.Pos{File: p.places[p.event.Site]}
+	return diag.Pos{File: p.siteNames[p.event.Site]}
 }
 
-func (p *player) Begin(t *sched.Task) {
+func (p *rankProgram) Begin(t *sched.Task) {
 	for !p.isOver && !p.waits() {
 		p.endStep()
 		switch {
@@ -76,14 +76,14 @@ func (p *player) Begin(t *sched.Task) {
 }
 
 // beginEvent reads the next event, and starts the computing before it.
-func (p *player) beginEvent(t *sched.Task) {
+func (p *rankProgram) beginEvent(t *sched.Task) {
 	more, err := p.events.Next(&p.event)
 	if !more {
 		p.isOver = true
 		p.env.Fail(err)
 		return
 	}
-	p.played++
+	p.replayed++
 	p.step = computing
 	// A trace lacks the tests that failed, so any long stretch with open requests may have had some.
 	const shortestPolled = 100 * time.Microsecond
@@ -94,7 +94,7 @@ func (p *player) beginEvent(t *sched.Task) {
 	}
 }
 
-func (p *player) Ended(t *sched.Task, token int) {
+func (p *rankProgram) Ended(t *sched.Task, token int) {
 	if token == blocking {
 		p.isBusy = false
 	} else if p.open[token%numbers] == token {
@@ -106,7 +106,7 @@ func (p *player) Ended(t *sched.Task, token int) {
 	p.Begin(t)
 }
 
-func (p *player) waits() bool {
+func (p *rankProgram) waits() bool {
 	for len(p.awaited) > 0 && p.open[int(p.awaited[0])] == 0 {
 		p.awaited = p.awaited[1:]
 	}
@@ -114,7 +114,7 @@ func (p *player) waits() bool {
 }
 
 // endStep books the time of the step that is over.
-func (p *player) endStep() {
+func (p *rankProgram) endStep() {
 	if p.reached == p.began {
 		return
 	}
@@ -133,14 +133,14 @@ func (p *player) endStep() {
 	}
 }
 
-func (p *player) enter(phase int) {
+func (p *rankProgram) enter(phase int) {
 	if p.phases[phase] == nil {
 		p.phases[phase] = new(workload.Share)
 	}
 	p.phase, p.isOutside = p.phases[phase], phase == 0 && p.region != nil
 }
 
-func (p *player) count(e *mpitrace.Event) {
+func (p *rankProgram) count(e *mpitrace.Event) {
 	for _, share := range [...]*workload.Share{&p.sites[e.Site], p.phase} {
 		share.Bytes += e.Given()
 		if !e.Continues {
@@ -149,7 +149,7 @@ func (p *player) count(e *mpitrace.Event) {
 	}
 }
 
-func (p *player) call(t *sched.Task, e *mpitrace.Event) {
+func (p *rankProgram) call(t *sched.Task, e *mpitrace.Event) {
 	if !p.isOutside {
 		p.count(e)
 	}
@@ -167,7 +167,7 @@ func (p *player) call(t *sched.Task, e *mpitrace.Event) {
 		mode := sendModes[e.Kind]
 		if p.buffered != nil && p.buffered[t.ID].Has(p.sends) {
 			mode = mpi.Buffered
-			p.excused++
+			p.forcedEager++
 		}
 		p.world.Send(t, p.token(), mpi.Send{To: e.Peer, Tag: e.Tag, Bytes: e.Bytes, Mode: mode, IsImmediate: e.Request != 0, In: p.comm(e.Comm)})
 	case mpitrace.Receive:
@@ -179,7 +179,7 @@ func (p *player) call(t *sched.Task, e *mpitrace.Event) {
 	case mpitrace.Collective:
 		call, member := e.Call(), p.Recording.Member(e.Comm, int(t.ID))
 		if e.HasPrivateParts() {
-			call.SendsNothing = p.empty.sendsNothing(meeting{e.Comm, p.uneven[e.Comm]}, e.Op, member, p.Recording.CommSize(e.Comm))
+			call.SendsNothing = p.empty.sendsNothing(collectiveID{e.Comm, p.uneven[e.Comm]}, e.Op, member, p.Recording.CommSize(e.Comm))
 		}
 		p.comm(e.Comm).Collective(t, p.token(), member, call, cpu.Work{})
 	case mpitrace.Setup:
@@ -194,7 +194,7 @@ func (p *player) call(t *sched.Task, e *mpitrace.Event) {
 }
 
 // token opens the present event's operation.
-func (p *player) token() int {
+func (p *rankProgram) token() int {
 	number := p.event.Request
 	if number == blocking {
 		p.isBusy = true

@@ -60,29 +60,29 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 	}
 	if g := a.Generic; g != nil {
 		chips := float64(a.Chips)
-		pace := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
+		bottleneck := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
 			limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"}, ring)
-		return pace.seconds, pace.name
+		return bottleneck.seconds, bottleneck.name
 	}
 	// In a turn each element gets a record. The busiest chip and block have these shares of a turn's words.
-	s, cycle, turns := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
+	s, cycle, waves := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
 	share := func(parts int) float64 {
-		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(turns)
+		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(waves)
 	}
 	moving := slowest(
-		limit{ring.seconds / float64(turns), ring.name},
+		limit{ring.seconds / float64(waves), ring.name},
 		limit{Seconds(bytes*share(a.Chips), s.Port), "the chips' ports"},
 		limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, "the blocks' memories"},
 		limit{float64(b.Out) * share(a.Chips) / s.TreeRate * cycle, "the reduction tree"})
 	working := limit{float64(b.Schedule.Interval) * cycle, b.Schedule.Bound}
-	alone, pace := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
+	alone, bottleneck := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
 	// Records can come and go beside the arithmetic only if an element has room for a second set.
 	if b.Schedule.MemoryWords+2*(b.In+b.Out)/b.Records > s.MemoryWords {
-		pace.seconds = alone
+		bottleneck.seconds = alone
 	}
 	// The tree adds up the blocks' totals, for one element of each after another.
 	drain := float64(s.Latency*bits.Len(uint(s.Blocks-1))) + float64(len(b.Totals)*s.Elements)/s.TreeRate
-	return alone + float64(float64(turns-1)*pace.seconds) + float64(drain*cycle), pace.name
+	return alone + float64(float64(waves-1)*bottleneck.seconds) + float64(drain*cycle), bottleneck.name
 }
 
 // A Strip is some records' way through a card.

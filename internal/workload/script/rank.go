@@ -14,8 +14,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// A player is the program of one rank. It runs main as a coroutine, which yields whenever it waits.
-type player struct {
+// A rankProgram is the program of one rank. It runs main as a coroutine, which yields whenever it waits.
+type rankProgram struct {
 	*run
 	task   *sched.Task
 	thread *config.Thread
@@ -34,17 +34,17 @@ type player struct {
 	awaitedSet *waitSet
 }
 
-const playerKey = "player"
+const rankKey = "player"
 
-func (p *player) Where() diag.Pos { return p.program.Line(p.line) }
+func (p *rankProgram) Where() diag.Pos { return p.program.Line(p.line) }
 
-func (p *player) Begin(t *sched.Task) {
+func (p *rankProgram) Begin(t *sched.Task) {
 	p.task = t
 	p.rng = sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
 	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
 	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }
-	p.thread.SetLocal(playerKey, p)
+	p.thread.SetLocal(rankKey, p)
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
 		p.yield = yield
 		_, err := starlark.Call(p.thread.Thread, p.main, starlark.Tuple{starlark.MakeInt(int(t.ID)), starlark.MakeInt(p.Size())}, nil)
@@ -57,7 +57,7 @@ func (p *player) Begin(t *sched.Task) {
 	p.proceed()
 }
 
-func (p *player) Ended(_ *sched.Task, token int) {
+func (p *rankProgram) Ended(_ *sched.Task, token int) {
 	r := p.requests.Take(int32(token))
 	r.isDone = true
 	if r.set != nil {
@@ -71,7 +71,7 @@ func (p *player) Ended(_ *sched.Task, token int) {
 	}
 }
 
-func (p *player) proceed() {
+func (p *rankProgram) proceed() {
 	if p.hasFailed {
 		return
 	}
@@ -81,7 +81,7 @@ func (p *player) proceed() {
 	p.spent += p.thread.Steps - before
 }
 
-func (p *player) fail(err error) {
+func (p *rankProgram) fail(err error) {
 	problem := p.program.Explain(err)
 	problem.Message = fmt.Sprintf("rank %d: %s", p.task.ID, problem.Message)
 	if config.IsOutOfSteps(err) {
@@ -92,7 +92,7 @@ func (p *player) fail(err error) {
 	p.env.Fail(problem)
 }
 
-func (p *player) print(text string) {
+func (p *rankProgram) print(text string) {
 	const mostPrinted = 50
 	if len(p.env.Warnings.Texts) < mostPrinted {
 		p.env.Warnings.Addf("rank %d prints, at %s: %s", p.task.ID, p.env.Now(), text)
@@ -101,26 +101,26 @@ func (p *player) print(text string) {
 	}
 }
 
-func (p *player) close() {
+func (p *rankProgram) close() {
 	if p.stop != nil {
 		p.stop()
 	}
 }
 
 // open returns a new request, and the token under which to issue its operation.
-func (p *player) open() (*request, int) {
+func (p *rankProgram) open() (*request, int) {
 	r := new(request)
 	return r, int(p.requests.Put(r))
 }
 
 var errStopped = errors.New("the run has ended")
 
-func (p *player) awaitAll(requests []*request) error {
+func (p *rankProgram) awaitAll(requests []*request) error {
 	for _, r := range requests {
 		if !r.isDone && !r.isAwaited {
 			p.awaited++
 		}
-		r.isSpent, r.isAwaited = true, true
+		r.isReported, r.isAwaited = true, true
 	}
 	if p.awaited > 0 && !p.yield(struct{}{}) {
 		return errStopped
@@ -129,7 +129,7 @@ func (p *player) awaitAll(requests []*request) error {
 }
 
 // awaitAny returns when a request that the set holds, or has held, is done.
-func (p *player) awaitAny(set *waitSet) error {
+func (p *rankProgram) awaitAny(set *waitSet) error {
 	p.awaitedSet = set
 	goesOn := p.yield(struct{}{})
 	p.awaitedSet = nil

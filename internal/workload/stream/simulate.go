@@ -12,17 +12,17 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// Play takes the steps that a processor's passes took, on whatever runs the kernels of a host with so many ranks. Each
+// Simulate takes the steps that a processor's passes took, on whatever runs the kernels of a host with so many ranks. Each
 // pass's strips are gone through so many times, which need not be whole.
-func Play(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
+func Simulate(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
 	env.Usage.MarkIf(env.Machine.Node.Stream == nil, usage.Capacity)
 	switch n := &env.Machine.Node; {
 	case n.Stream != nil:
 		env.Usage.Mark(usage.StreamProcessor)
-		playOnClusters(t, env, passes, times)
+		simulateOnClusters(t, env, passes, times)
 	case streamproc.Cards(n) != nil:
 		env.Usage.Mark(usage.CardKernels)
-		playOnCards(t, env, passes, times, ranksOnHost)
+		simulateOnCards(t, env, passes, times, ranksOnHost)
 	default:
 		for _, pass := range passes {
 			t.Compute(0, cpu.Work{Flops: times * pass.Work.Flops, Bytes: times * pass.Work.Bytes})
@@ -30,18 +30,18 @@ func Play(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times floa
 	}
 }
 
-func playOnClusters(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64) {
+func simulateOnClusters(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64) {
 	clusters, memory := env.NewCore(t.Host, "kernels"), env.NewResource(t.Host, "memory")
 	clusters.IsStream, memory.IsStream = true, true
 	t.Spawn(0, &sched.Steps{Count: len(passes), Take: func(t *sched.Task, i int) {
-		p := &player{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
+		p := &passRun{env: env, clusters: clusters, memory: memory, strips: passes[i].Strips, count: int(math.Round(times * float64(len(passes[i].Strips))))}
 		for range passes[i].InFlight {
-			t.Spawn(0, &buffer{player: p})
+			t.Spawn(0, &buffer{passRun: p})
 		}
 	}})
 }
 
-type player struct {
+type passRun struct {
 	env              *workload.Env
 	clusters, memory *sched.Resource
 	strips           [][]streamproc.Step
@@ -50,7 +50,7 @@ type player struct {
 
 // A buffer is room for one strip in the stream registers. It takes the next when its own is stored.
 type buffer struct {
-	*player
+	*passRun
 	steps []streamproc.Step
 }
 
@@ -73,8 +73,8 @@ func (b *buffer) Begin(t *sched.Task) {
 	b.env.UseAndEnd(unit, duration, sched.Activity{Part: part, Label: step.Label}, t.Open(0))
 }
 
-// AddFigures gives an outcome a profile, and the metrics that follow from it on so many nodes.
-func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *streamproc.Profile, nodes int) {
+// AddMetrics gives an outcome a profile, and the metrics that follow from it on so many nodes.
+func AddMetrics(outcome *workload.Outcome, env *workload.Env, profile *streamproc.Profile, nodes int) {
 	maps.Copy(outcome.Metrics, map[string]float64{
 		"memory_words": profile.Memory, "total_gflops": workload.Ratio(profile.Flops, env.Now().Seconds()) / 1e9,
 		"arithmetic_intensity": workload.Ratio(profile.Useful, profile.Memory), "executed_intensity": workload.Ratio(profile.Flops, profile.Memory),
@@ -90,7 +90,7 @@ func AddFigures(outcome *workload.Outcome, env *workload.Env, profile *streampro
 		references := profile.Local + profile.SRF + profile.Memory
 		maps.Copy(outcome.Metrics, map[string]float64{"dram_words": profile.DRAM,
 			"lrf_share": workload.Ratio(profile.Local, references), "srf_share": workload.Ratio(profile.SRF, references), "memory_share": workload.Ratio(profile.Memory, references)})
-		outcome.Details, outcome.LimitedBy = profile, limit(env, profile)
+		outcome.Details, outcome.LimitedBy = profile, clustersLimit(env, profile)
 	case streamproc.Cards(n) != nil:
 		outcome.Metrics["bus_words"] = profile.Bus
 		outcome.Details, outcome.LimitedBy = profile, cardsLimit(env, profile)
@@ -109,8 +109,8 @@ func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, 
 	}
 }
 
-// limit names the busier of the two units, and what holds that back.
-func limit(env *workload.Env, profile *streamproc.Profile) string {
+// clustersLimit names the busier of the two units, and what holds that back.
+func clustersLimit(env *workload.Env, profile *streamproc.Profile) string {
 	busy, spec := map[string]float64{}, env.Machine.Node.Stream
 	for _, resource := range env.Resources {
 		busy[resource.Name] += resource.Busy.Seconds()

@@ -16,8 +16,8 @@ const blocking = 0
 
 var sendModes = [...]mpi.Mode{actions.Send: mpi.Standard, actions.SyncSend: mpi.Synchronous, actions.BufferedSend: mpi.Buffered}
 
-// A player is the program of one rank.
-type player struct {
+// A rankProgram is the program of one rank.
+type rankProgram struct {
 	*run
 	rank    *actions.Rank
 	actions actions.Reader
@@ -30,9 +30,9 @@ type player struct {
 	open, unclaimed int
 }
 
-func (p *player) Where() diag.Pos { return diag.Pos{File: p.rank.File, Line: p.action.Line} }
+func (p *rankProgram) Where() diag.Pos { return diag.Pos{File: p.rank.File, Line: p.action.Line} }
 
-func (p *player) Begin(t *sched.Task) {
+func (p *rankProgram) Begin(t *sched.Task) {
 	for p.completes() {
 		more, err := p.actions.Next(&p.action)
 		if !more {
@@ -40,12 +40,12 @@ func (p *player) Begin(t *sched.Task) {
 			p.action.Kind = actions.Compute // Nothing is left to wait for.
 			return
 		}
-		p.played++
+		p.replayed++
 		p.issue(t, &p.action)
 	}
 }
 
-func (p *player) Ended(t *sched.Task, token int) {
+func (p *rankProgram) Ended(t *sched.Task, token int) {
 	switch {
 	case token == blocking:
 		p.blockedOn--
@@ -58,7 +58,7 @@ func (p *player) Ended(t *sched.Task, token int) {
 }
 
 // completes reports whether the present action is over, and if so claims the requests that it waited for.
-func (p *player) completes() bool {
+func (p *rankProgram) completes() bool {
 	switch p.action.Kind {
 	case actions.Wait:
 		return p.ended.Has(p.action.Request)
@@ -76,7 +76,7 @@ func (p *player) completes() bool {
 	return p.blockedOn == 0
 }
 
-func (p *player) issue(t *sched.Task, a *actions.Action) {
+func (p *rankProgram) issue(t *sched.Task, a *actions.Action) {
 	switch a.Kind {
 	case actions.Compute:
 		t.Compute(p.token(), cpu.Work{Flops: a.Amount})
@@ -94,7 +94,7 @@ func (p *player) issue(t *sched.Task, a *actions.Action) {
 }
 
 // token counts one more operation of the present action.
-func (p *player) token() int {
+func (p *rankProgram) token() int {
 	switch request := p.action.Request; {
 	case request == blocking:
 		p.blockedOn++
@@ -104,7 +104,7 @@ func (p *player) token() int {
 	return p.action.Request
 }
 
-func (p *player) exchange(t *sched.Task, a *actions.Action) {
+func (p *rankProgram) exchange(t *sched.Task, a *actions.Action) {
 	self := int(t.ID)
 	if a.Peer == self && a.Source == self && p.Machine.MPI.Rendezvous == model.SimGrid {
 		p.world.Count(a.Call.Bytes, 1) // SimGrid copies it for free.
