@@ -7,22 +7,25 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 )
 
-// A PreemptibleWork is work in equal blocks, which a program will break off between two blocks for something that it awaits. It
-// costs no event for each block, since it is booked only when that has come.
+// PreemptibleWork is a loop that computes one of several equal blocks and then polls for a message, as HPL's update does.
+// Simulating that loop would cost an event for each block. Instead the program calls BeginPreemptible, waits for the message, and
+// calls Preempt, which books all the blocks that have begun by then. In between, the core looks idle although it is not.
 type PreemptibleWork struct {
 	began, block sim.Time
 	blocks       int
 	cause        *timeline.PathStep
 }
 
-// CanPreempt reports whether the rank has its core to itself, as a stint needs.
+// CanPreempt reports whether nothing else can use or delay the rank's core while it looks idle. Whatever takes a core without
+// being asked by the rank's program needs a condition here: see TestCanPreemptKnowsWhoBorrowsCores.
 func (t *Task) CanPreempt() bool {
-	r := t.runtime
-	return r.Arbiter == nil && r.machine.Noise == nil && r.machine.Stack == "" && r.machine.NIC.Bus == nil &&
-		r.host(t.Host).taken <= r.machine.Node.Cores && t.Core.free <= r.Now()
+	r, m := t.runtime, t.runtime.machine
+	networkUsesCores := r.Arbiter != nil || m.Stack != "" || m.NIC.Bus != nil // LogGP's overheads, a protocol stack, programmed I/O
+	ranksShareCores := r.host(t.Host).taken > m.Node.Cores
+	return !networkUsesCores && !ranksShareCores && m.Noise == nil && !r.IsInUse(t.Core)
 }
 
-// BeginPreemptible begins work that has so many blocks.
+// BeginPreemptible begins work of several equal blocks. It issues no operation, so the program must be waiting for something else.
 func (t *Task) BeginPreemptible(work cpu.Work, blocks int) PreemptibleWork {
 	r := t.runtime
 	whole, h := r.Price(work, t.Core), r.host(t.Host)
@@ -30,15 +33,17 @@ func (t *Task) BeginPreemptible(work cpu.Work, blocks int) PreemptibleWork {
 	return PreemptibleWork{r.Now(), max(whole/sim.Time(blocks), 1), blocks, r.Tracer.Current()}
 }
 
-// Preempt is an operation that ends with the present block, unless all are done. It returns how many will be.
-func (t *Task) Preempt(token int, s PreemptibleWork) (done int) {
+// Preempt stops the work after its present block, and returns how many blocks are done by then. If that block is still running,
+// Preempt is an operation that ends with it.
+func (t *Task) Preempt(token int, w PreemptibleWork) (done int) {
 	r, core, now := t.runtime, t.Core, t.runtime.Now()
-	done = int(min(units.CeilDiv(now-s.began, s.block), sim.Time(s.blocks)))
-	duration := sim.Time(done) * s.block
-	core.free, core.Busy = s.began+duration, core.Busy+duration
+	done = int(min(units.CeilDiv(now-w.began, w.block), sim.Time(w.blocks)))
+	duration := sim.Time(done) * w.block
+	core.free = w.began + duration
+	core.Busy += duration
 	if r.Tracer != nil {
-		core.last = s.cause
-		r.extend(core, s.began, duration, Computing)
+		core.last = w.cause
+		r.extend(core, w.began, duration, Computing)
 	}
 	if core.free > now {
 		r.At(core.free, r.timing, t.Host, r.timers.Put(timer{op: t.Open(token), cause: core.last}))
