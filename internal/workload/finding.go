@@ -2,13 +2,13 @@ package workload
 
 // The kinds of finding.
 const (
-	// Overloaded marks a stream of blocks that the machine cannot keep up with.
+	// Overloaded marks a pipeline that the machine cannot keep up with.
 	Overloaded = "overloaded"
 	// OutOfMemory marks a job that does not fit in its hosts' memory.
 	OutOfMemory = "out-of-memory"
 )
 
-// A Finding is a cause or a doubt, in words.
+// A Finding is a diagnosis of a run, in words.
 type Finding struct {
 	Kind string `json:"kind"`
 	// Where names the stage, the link or the host.
@@ -33,7 +33,7 @@ type Sized interface {
 	Footprint() Footprint
 }
 
-// FootprintByRank returns the footprint of a program each of whose ranks holds so many bytes.
+// FootprintByRank returns the footprint of a program, given the bytes that each rank holds.
 func (p *Placed) FootprintByRank(what string, each func(rank int) float64) Footprint {
 	fullest, held := Footprint{What: what}, map[int32]float64{}
 	for rank, host := range p.hostOfRank {

@@ -30,7 +30,7 @@ type MetricNamer interface {
 	MetricNames() []string
 }
 
-// MetricNames returns those of a workload, or nil.
+// MetricNames returns the names of a workload's metrics, or nil.
 func MetricNames(w Workload) []string {
 	if namer, ok := w.(MetricNamer); ok {
 		return namer.MetricNames()
@@ -65,7 +65,7 @@ type Part struct {
 	Path []string
 }
 
-// Parts returns those of a Composite, or nil.
+// Parts returns the parts of a Composite, or nil for any other workload.
 func Parts(w Workload) []Part {
 	if composite, ok := w.(Composite); ok {
 		return composite.Parts()

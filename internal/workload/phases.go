@@ -22,7 +22,38 @@ func Computing(work cpu.Work) Phase {
 	return Phase{Issue: func(t *sched.Task, _ int) { t.Compute(0, work) }}
 }
 
-// Collective is a phase in which all ranks call one.
+// A Message is one that a rank sends to a peer, or receives from it.
+type Message struct {
+	Peer  int
+	Bytes int64
+}
+
+// An Exchange lists one rank's messages in a phase, in the order in which it issues them.
+type Exchange struct{ Receives, Sends []Message }
+
+// Exchanging is a phase in which each rank posts its receives and then sends. Its weight is that of a typical step.
+func Exchanging(w *mpi.World, tag, typicalStep int, of func(rank, step int) Exchange) Phase {
+	issue := func(t *sched.Task, step int) {
+		e := of(int(t.ID), step)
+		for _, m := range e.Receives {
+			w.Receive(t, 0, mpi.Receive{From: m.Peer, Tag: tag})
+		}
+		for _, m := range e.Sends {
+			w.Send(t, 0, mpi.Send{To: m.Peer, Tag: tag, Bytes: m.Bytes})
+		}
+	}
+	weight := func() (mean float64) {
+		for rank := range w.All.Size {
+			for _, m := range of(rank, typicalStep).Sends {
+				mean += mpi.Weight(m.Bytes) / float64(w.All.Size)
+			}
+		}
+		return mean
+	}
+	return Phase{issue, weight}
+}
+
+// Collective is a phase in which all ranks call one collective.
 func Collective(w *mpi.World, call collective.Call) Phase {
 	return Phase{
 		Issue:  func(t *sched.Task, _ int) { w.Collective(t, 0, call) },
@@ -30,7 +61,7 @@ func Collective(w *mpi.World, call collective.Call) Phase {
 	}
 }
 
-// Repeat has every rank go through the phases in each of so many steps. The run's metric is step_s.
+// Repeat has every rank go through the phases in every step. The run's metric is step_s.
 func (p *Placed) Repeat(world *mpi.World, steps int, phases ...Phase) Run {
 	r := &repetition{world: world, steps: steps, phases: float64(steps) * float64(len(phases)) * float64(p.ranks)}
 	r.weight = sync.OnceValue(func() (sum float64) {
@@ -53,7 +84,7 @@ type repetition struct {
 	world         *mpi.World
 	steps         int
 	ended, phases float64
-	// weight returns that of all its messages.
+	// weight returns the mpi.Weight of all the run's messages.
 	weight func() float64
 }
 

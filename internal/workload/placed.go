@@ -52,12 +52,12 @@ func (p *Placement) DecodeNode(n *config.Node, name string) (err error) {
 // Placed is what MPI programs share: ranks that are put on hosts.
 type Placed struct {
 	Common
-	Placement Placement `key:"placement" default:"block" help:"ranks fill the first hosts, or take them in turn, or fill random or listed ones; if it is left out, machine.mpi.deployment applies"`
-	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"in place of the machine's"`
+	Placement Placement `key:"placement" default:"block" help:"where ranks go: block fills each host before the next, cyclic takes the hosts in turn, random fills random hosts, and a list names them; if it is left out, machine.mpi.deployment applies"`
+	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"ranks on each host, in place of machine.ranks_per_host"`
 
 	// inheritsPerHost is set if PerHost is the machine's, and fillsMachine if the machine's size gives the ranks.
 	inheritsPerHost, fillsMachine bool
-	// followsDeployment is set if no other key places the ranks. If the deployment then deals them, dealer is the machine.
+	// followsDeployment is set if no other key places the ranks. roundRobinOn is the machine, if its deployment is then round-robin.
 	isJob, followsDeployment bool
 	roundRobinOn             *model.Machine
 	// ranks is 0 until Bind, if they are to fill the machine.
@@ -73,7 +73,7 @@ type MPI interface {
 	Grouped
 	// MakeJob comes before Prepare. A job takes only the hosts that it fills, whatever the machine's deployment.
 	MakeJob()
-	// Listed returns the hosts that it names, if any. Otherwise it may be confined to some before Bind.
+	// Listed returns the hosts that the placement names, if any. Otherwise Confine may choose them before Bind.
 	Listed() []config.Text
 	Confine(hosts []int32)
 	IsRandom() bool
@@ -85,7 +85,7 @@ func (p *Placed) Confine(hosts []int32) { p.allowed = hosts }
 func (p *Placed) IsRandom() bool        { return p.Placement.Rule == Random }
 func (p *Placed) Groups() [][]int32     { return [][]int32{p.hostOfRank} }
 
-// Need is for Prepare. With no ranks, the program fills its hosts.
+// Need returns Prepare's demand for a number of ranks. With 0, the program fills its hosts.
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	p.inheritsPerHost = p.PerHost == 0
 	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
@@ -127,7 +127,7 @@ func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	}
 	p.ranks = cmp.Or(p.ranks, len(hosts)*p.PerHost)
 	if p.ranks > hostlist.MaxNames {
-		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("give the workload's ranks")
+		return p.At().Errorf("the machine has places for %d ranks, over the limit of %d", p.ranks, hostlist.MaxNames).Hint("set workload.ranks")
 	}
 	if p.roundRobinOn != nil {
 		p.placeRoundRobin(f, warnings)

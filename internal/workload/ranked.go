@@ -10,10 +10,18 @@ import (
 // Ranked is for a program that runs on any number of ranks.
 type Ranked struct {
 	Placed
-	Ranks int `key:"ranks,positive" max:"2097152" help:"by default, as many as the machine has places for"`
+	Ranks int `key:"ranks,positive" max:"2097152" help:"the number of MPI ranks; by default as many as fill the machine"`
 }
 
 func (r *Ranked) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (Demand, error) {
+	return r.Need(r.Ranks, m)
+}
+
+// PrepareToCompute is Prepare for a program that computes some flops, and so needs cores that have a speed.
+func (r *Ranked) PrepareToCompute(m *model.Machine, flops float64) (Demand, error) {
+	if err := NeedSpeed(m, flops); err != nil {
+		return Demand{}, err
+	}
 	return r.Need(r.Ranks, m)
 }
 
@@ -26,5 +34,5 @@ func NeedSpeed(m *model.Machine, flops float64) error {
 	return nil
 }
 
-// MetricNames returns those that Repeat gives.
+// MetricNames returns the metric that Repeat gives.
 func (*Ranked) MetricNames() []string { return []string{"step_s"} }

@@ -17,7 +17,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
-// A Workload is a struct of keys for document.Decode. Prepare and Bind are called once each, in that order; after
+// A Workload is a struct of keys for config.Decode. Prepare and Bind are called once each, in that order; after
 // that it must not change, since runs may share it.
 type Workload interface {
 	// Prepare reads what the keys refer to, and says how large a machine is needed.
@@ -51,7 +51,7 @@ type Common struct {
 	Kind string `key:"kind"`
 }
 
-// A Demand is so many ranks on so many hosts. It is zero for a workload that takes the machine as it is.
+// A Demand is the ranks and hosts that a workload needs. It is zero for a workload that takes the machine as it is.
 type Demand struct {
 	Ranks, Hosts int
 	// TakesFewer is set if the ranks make do with the machine's hosts, where those are fewer than Hosts.

@@ -12,9 +12,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// CanStream reports whether a machine has cards that run a stream program's kernels.
-func CanStream(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
-
 // ScheduleStream schedules a kernel whose every element has records of its own. A generic chip has no schedule.
 func ScheduleStream(a *model.Accelerator, g *kernel.Graph) (*vliw.Schedule, error) {
 	if a.SIMD == nil {
@@ -35,7 +32,7 @@ func Lanes(a *model.Accelerator) int {
 	return a.Chips * a.SIMD.Blocks * a.SIMD.Elements
 }
 
-// A Batch is a kernel's work on so many records. It takes words from the card's memory, and puts words there.
+// A Batch is a kernel's work on some records. It reads In words from the card's memory, and writes Out words there.
 type Batch struct {
 	*kernel.Graph
 	Schedule         *vliw.Schedule
@@ -52,7 +49,7 @@ func slowest(limits ...limit) limit {
 	return slices.MaxFunc(limits, func(a, b limit) int { return cmp.Compare(a.seconds, b.seconds) })
 }
 
-// Time returns that of a card's chips, and names what sets it.
+// Time returns how long a card's chips take over the batch, and names the bottleneck.
 func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 	bytes, ring := float64(b.In+b.Out)*float64(a.Word), limit{name: "the ring between the chips"}
 	if a.Chips > 1 {
@@ -64,7 +61,7 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 			limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"}, ring)
 		return bottleneck.seconds, bottleneck.name
 	}
-	// In a turn each element gets a record. The busiest chip and block have these shares of a turn's words.
+	// In a wave each element gets one record. share returns the busiest chip's or block's share of the batch in one wave.
 	s, cycle, waves := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
 	share := func(parts int) float64 {
 		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(waves)
@@ -85,7 +82,7 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 	return alone + float64(float64(waves-1)*bottleneck.seconds) + float64(drain*cycle), bottleneck.name
 }
 
-// A Strip is some records' way through a card.
+// A Strip is the work of a card and its host on one strip of records.
 type Strip struct {
 	// In and Out are the words that cross the bus, and Chips the seconds of the kernels.
 	In, Out int
@@ -94,10 +91,10 @@ type Strip struct {
 	Loads, Stores float64
 }
 
-// StreamJob deals strips to so many cards, and goes through them so many times, which need not be whole. The host
-// loads a card's next strip while that works on the one before; it must load so many bytes before the job begins.
+// StreamJob gives strips to the cards in turn. The strips are repeated by a factor, which need not be whole. The host loads a
+// card's next strip while the card works on the one before; first is the bytes that it must load before the job begins.
 func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (job Job, first float64) {
-	// Beyond so many copies, filling and draining the pipeline no longer matter.
+	// Beyond this many copies, the time to start and to drain no longer matters.
 	const mostCopies = 8
 	copies, word := min(math.Ceil(times), mostCopies), float64(a.Word)
 	strips, times = slices.Repeat(strips, int(copies)), times/copies

@@ -8,9 +8,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// A Job is one call of the cards' library. First something goes to every card; then they take the rounds in turn.
+// A Job is one call of the cards' library. The shared input goes to every card, and then the cards take the rounds in turn.
 type Job struct {
-	// Shared is in bytes.
+	// Shared is the bytes of the input that every card gets.
 	Shared float64
 	Rounds []Round
 	// Prefetches is set if a round's input may go to the card while its chips work on the round before.
@@ -28,11 +28,11 @@ type Round struct {
 	Intake float64
 	// HostWork is the seconds of other work that the host does meanwhile.
 	HostWork float64
-	// Times is how many such rounds were added up in this one. Each pays the bus's set-up.
+	// Times is how many rounds this one stands for. Each of them pays the bus's set-up time.
 	Times float64
 }
 
-// repeated returns a round that stands for so many of these.
+// repeated returns one round that stands for r done several times.
 func (r Round) repeated(times float64) Round {
 	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.HostWork * times, max(r.Times, 1) * times}
 }
@@ -42,8 +42,8 @@ func (r Round) Plus(other Round) Round {
 	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.HostWork + other.HostWork, r.Times + other.Times}
 }
 
-// Add appends so many equal rounds, for so many cards, as a few each. The first of each card stays single, since that
-// is the one that cannot be prefetched.
+// Add appends count equal rounds, merged so that each card gets at most maxRounds. A card's first round is never merged, since
+// that is the one that cannot be prefetched.
 func (j *Job) Add(round Round, count, cards, maxRounds int) {
 	for range min(count, cards) {
 		j.Rounds = append(j.Rounds, round.repeated(1))
@@ -67,7 +67,7 @@ func (j *Job) total() (all Round) {
 	return all
 }
 
-// repeat makes it stand for so many such jobs.
+// repeat makes the job stand for several like it.
 func (j *Job) repeat(times float64) {
 	j.Shared *= times
 	for i, r := range j.Rounds {
@@ -75,7 +75,7 @@ func (j *Job) repeat(times float64) {
 	}
 }
 
-// AddHostWork gives the host so many seconds of other work, in step with the chips'.
+// AddHostWork spreads other work of the host's over the rounds, in proportion to the chips' time in each.
 func (j *Job) AddHostWork(seconds float64) {
 	all := j.total()
 	for i, r := range j.Rounds {
@@ -83,7 +83,7 @@ func (j *Job) AddHostWork(seconds float64) {
 	}
 }
 
-// Seconds returns the time for bytes at a rate, of which 0 is unlimited.
+// Seconds returns the time that bytes take at a rate. A rate of 0 is unlimited.
 func Seconds[Rate ~float64](bytes float64, rate Rate) float64 {
 	return bytes / cmp.Or(float64(rate), math.Inf(1))
 }

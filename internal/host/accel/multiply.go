@@ -3,8 +3,8 @@ package accel
 // Traffic is the words that cross the bus: to every card, to one, and back.
 type Traffic struct{ Shared, In, Out int }
 
-// Multiply really does c += a x b, on matrices that are stored by rows. It follows the blocking's slabs and passes,
-// and adds as the chips do.
+// Multiply really computes c += a x, on matrices that are stored by rows. It follows the blocking's slabs and passes, and adds in
+// the order that the chips do.
 func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 	for slab := range b.depths * b.widths {
 		top, bottom := cut(b.k, slab/b.widths, b.depths)
@@ -35,12 +35,12 @@ func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 	return moved
 }
 
-// cut returns the bounds of one of so many even parts.
+// cut returns the bounds of one part, when a whole is divided evenly.
 func cut(whole, part, parts int) (from, to int) {
 	return whole * part / parts, whole * (part + 1) / parts
 }
 
-// dot has one element of each block sum its piece. Each chip's tree adds up its blocks, and the ring the chips.
+// dot has one element of each block sum its piece. Each chip's reduction tree adds up its blocks, and the ring adds up the chips.
 func (b Blocking) dot(row, column []float64) (sum float64) {
 	if b.spec.SIMD == nil {
 		return treeSum(row, column, len(row), 1)

@@ -12,32 +12,32 @@ import (
 
 const (
 	interacting = "computing interactions"
-	// simulatedCalls is how many calls of a card are simulated; each stands for its share of any more.
+	// simulatedCalls bounds the calls of a card that are simulated. If there are more, each simulated call stands for several.
 	simulatedCalls = 32
 )
 
 // Pairs prices a kernel that takes a target and a source, and whose one output is summed over the sources for each target.
 type Pairs struct {
 	*model.Accelerator
-	// A target, a source and a target's sums are in words.
+	// target, source and sums are the words of a target, of a source, and of one target's sums.
 	target, source, sums float64
 	flops                float64
-	// room is how many sources a card's memory holds.
+	// maxSources is how many sources a card's memory holds.
 	maxSources float64
 
-	// Schedule and the rest are for SIMD chips. An element holds so many targets, and half of a block's memory so many sources.
+	// Schedule and the rest are for SIMD chips. A source buffer is half of a block's memory.
 	Schedule                            *vliw.Schedule
 	targetsPerElement, sourcesPerBuffer float64
 	splits                              []split
 }
 
-// A split has so many chips, and so many blocks in each, take different sources for the same targets.
+// A split says how many chips, and how many blocks in each, take different sources for the same targets.
 type split struct{ chips, blocks float64 }
 
-// A Call is so many targets, each against the same so many sources.
+// A Call computes the interaction of every target with every source.
 type Call struct{ Targets, Sources int }
 
-// PairFlops counts those of a kernel, and of adding its output to the sums.
+// PairFlops counts the flops of one interaction: the kernel's, and those that add its output to the sums.
 func PairFlops(g *kernel.Graph) float64 { return float64(g.Flops() + g.Outputs[0].Width) }
 
 // NewPairs fails, saying by how much, if the kernel or its records do not fit.
@@ -47,7 +47,7 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	if a.Memory != 0 {
 		p.maxSources = math.Floor(float64(a.Memory) / p.bytes(p.source))
 		if p.maxSources == 0 {
-			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("give it more, as in 1 GB")
+			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("raise machine.node.accelerator.memory, to 1 GB for example")
 		}
 	}
 	s := a.SIMD
@@ -82,8 +82,8 @@ func divisors(n int) (all []float64) {
 
 func (p *Pairs) bytes(words float64) float64 { return float64(words * float64(p.Word)) }
 
-// SplitCall returns the jobs of one call, whose targets are shared out among so many cards. Every card gets all sources,
-// in as many parts as its memory needs.
+// SplitCall returns the jobs of one call, whose targets are divided among the cards. Every card gets all sources, in as many parts
+// as its memory needs.
 func (p *Pairs) SplitCall(c Call, cards int) (jobs []Job) {
 	cards = min(cards, c.Targets)
 	if cards == 0 {
@@ -103,7 +103,7 @@ func (p *Pairs) SplitCall(c Call, cards int) (jobs []Job) {
 	return jobs
 }
 
-// DistributeCalls returns the job of calls that each bring their own sources, and that so many cards take in turn.
+// DistributeCalls returns the job of calls that each bring their own sources, and that the cards take in turn.
 func (p *Pairs) DistributeCalls(calls []Call, cards int) Job {
 	waves := units.CeilDiv(len(calls), cards)
 	maxRounds := min(waves, simulatedCalls)
@@ -163,7 +163,7 @@ func (p *Pairs) onRing(bytes float64) float64 {
 func (p *Pairs) onElements(targets, sources float64, how split) (working, draining, passes float64) {
 	s := p.SIMD
 	cycles := func(count float64) float64 { return float64(count * s.Cycle.Seconds()) }
-	// moving is the time for words of which a chip has a share.
+	// moving is the time to move some words, of which each chip handles a share.
 	moving := func(words, share float64) float64 {
 		return max(Seconds(p.bytes(words*share), s.Port), p.onRing(p.bytes(words)))
 	}

@@ -18,13 +18,13 @@ const genericRows = 1024
 type Blocking struct {
 	spec           *model.Accelerator
 	m, n, k, cards int
-	// B is cut evenly into so many slabs along k, and so many along n.
+	// B is cut evenly into depths slabs along k, and widths slabs along n.
 	depths, widths int
-	// rows is those of a pass.
+	// rows is the rows of A in one pass.
 	rows int
 }
 
-// IsProgrammable reports whether a machine has cards that do matrix products.
+// IsProgrammable reports whether a machine has cards that can multiply matrices and run kernels, as hard-wired pipelines cannot.
 func IsProgrammable(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
 
 // Block cuts the product of an m x k matrix and a k x n one. In a SIMD chip, the blocks share out k and a block's
@@ -49,7 +49,7 @@ func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
 
 func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
 
-// Jobs returns so many such products, in about so few rounds for each card. With 1 they are all one card's.
+// Jobs returns the jobs of several such products, in about maxRounds rounds for each card. With 1, one card does everything.
 func (b Blocking) Jobs(calls float64, maxRounds int, hidesA bool) []Job {
 	slabs := calls * float64(b.depths) * float64(b.widths)
 	count := int(min(slabs, math.Sqrt(float64(maxRounds))))
@@ -68,8 +68,8 @@ func (b Blocking) Jobs(calls float64, maxRounds int, hidesA bool) []Job {
 func (b Blocking) depth() float64 { return float64(b.k) / float64(b.depths) }
 func (b Blocking) width() float64 { return float64(b.n) / float64(b.widths) }
 
-// pass returns the round for so many rows. A result comes into the host's memory, is read, and is added to C;
-// a stated rate stands for all that.
+// pass returns the round for some rows of A. The host receives each result, reads it and adds it to C. If the card states a rate
+// for adding, that rate covers all three.
 func (b Blocking) pass(rows int) Round {
 	word, results := float64(b.spec.Word), float64(rows)*b.width()
 	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + cpu.DoubleBytes), Times: 1}
@@ -92,8 +92,8 @@ func (b Blocking) pass(rows int) Round {
 
 func (b Blocking) elementDepth() int { return units.CeilDiv(units.CeilDiv(b.k, b.depths), b.blocks()) }
 
-// columnSeconds returns the time for a column of B to pass so many rows in SIMD chips: that of the elements, the
-// reduction tree, the port or the ring, which all work at once.
+// columnSeconds returns the time for a column of B to pass some rows of A in SIMD chips. The elements, the reduction tree, the
+// port and the ring all work at once, so the slowest sets the time.
 func (b Blocking) columnSeconds(rows int) float64 {
 	s, word, depth := b.spec.SIMD, float64(b.spec.Word), b.elementDepth()
 	cycles := max(float64(units.CeilDiv(rows, s.Elements)*depth*max(s.Multiply, s.Add)), float64(rows)/s.TreeRate)

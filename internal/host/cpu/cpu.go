@@ -33,7 +33,7 @@ func (c *cpu) speed(host int32) float64 {
 	return float64(c.Speed)
 }
 
-// productSpeed is that of a very large product. A host with a speed of its own multiplies as much faster or slower.
+// productSpeed returns a core's speed on a very large product. It is scaled in proportion on a host whose speed differs.
 func (c *cpu) productSpeed(host int32) float64 {
 	switch speed := c.speed(host); {
 	case c.DGEMM.Speed == 0:
@@ -75,7 +75,7 @@ func (c *cpu) Price(w Work, on Core) (price Price) {
 	return price
 }
 
-// bandwidth returns that of a core and its helpers in memory, and the figure that sets it.
+// bandwidth returns the memory bandwidth of a core and its helpers, and the figure that sets it.
 func (c *cpu) bandwidth(on Core) (float64, usage.Figure) {
 	share, own := float64(c.MemoryBandwidth)/float64(max(on.Sharers, 1)), float64(c.CoreMemoryBandwidth)*float64(1+on.Helpers)
 	if own < share {
@@ -98,8 +98,8 @@ func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
 	return p.Calls * (d.Call.Seconds() + 2*p.M*p.N*p.K/speed + DoubleBytes*matrices/threads)
 }
 
-// slowdown returns that of the slowest socket that a core's threads are on, since they share their work equally, with
-// the mean variation of so many calls.
+// slowdown returns the slowdown of the slowest socket that a core's threads are on, since they share their work equally. It
+// includes the random variation, averaged over the calls.
 func (c *cpu) slowdown(on Core, calls float64) float64 {
 	threads := 1 + on.Helpers
 	socketOf := func(core int) int { return min(core, c.Cores-1) * c.Sockets / c.Cores }

@@ -1,4 +1,4 @@
-// Package cpu prices work on a host. It keeps no queues: package exec owns those, so that resources can overlap.
+// Package cpu prices work on a host's cores. It keeps no queues: package sched owns those, so that resources can overlap.
 package cpu
 
 import (
@@ -12,14 +12,14 @@ type Work struct {
 	Product
 }
 
-// A Product is so many calls of DGEMM, each of which adds an M x K matrix times a K x N one to an M x N one.
+// A Product is a number of calls of DGEMM, each of which adds an M x K matrix times a K x N one to an M x N one.
 type Product struct {
 	M, N, K, Calls float64
 }
 
 func (p Product) flops() float64 { return 2 * p.M * p.N * p.K * p.Calls }
 
-// bytes returns the least that it moves in memory: A and B once, and C in and out.
+// bytes returns the product's least traffic to memory: A and B once, and C in and out.
 func (p Product) bytes() float64 {
 	if p.flops() == 0 {
 		return 0
@@ -27,7 +27,7 @@ func (p Product) bytes() float64 {
 	return p.Calls * DoubleBytes * (float64(p.M*p.K) + float64(p.K*p.N) + float64(2*p.M*p.N))
 }
 
-// AllFlops counts the product's too.
+// AllFlops returns Flops plus the flops of the product.
 func (w Work) AllFlops() float64 { return w.Flops + w.flops() }
 
 // A Core is where work is done.
@@ -37,14 +37,14 @@ type Core struct {
 	Sharers int
 	// Helpers is how many further cores share its flops.
 	Helpers int
-	// RNG is the core's own stream. Without it, work does not vary from one call to the next.
+	// RNG is the core's own random numbers. Without it, work does not vary from one call to the next.
 	RNG *sim.Random
 }
 
 // A Price is how long work occupies a core, and why.
 type Price struct {
 	Time sim.Time
-	// Nominal is the time that it would take at the stated rates, before any slowdown, spread or variation.
+	// Nominal is the time that the work would take at the stated rates, before any slowdown, spread or variation.
 	Nominal sim.Time
 	// Limit is the rate of memory that sets the time, if one does.
 	Limit usage.Figure

@@ -24,7 +24,7 @@ type Owner interface {
 	Accessed(lost sim.Time)
 }
 
-// Memories holds those of all hosts.
+// Memories holds the memories of all hosts.
 type Memories struct {
 	engine    *sim.Engine
 	bandwidth float64
@@ -37,7 +37,7 @@ type memory struct {
 	// active is in order of ending.
 	active sim.FIFO[active]
 	demand float64
-	// copies counts those that are active, and copying is the Copying of the last.
+	// copies counts the active copies, and copying is the Copying of the latest.
 	copies  int
 	copying usage.Figure
 	// clock is the virtual time, in seconds, as it was when updated.
@@ -52,7 +52,7 @@ type active struct {
 	began sim.Time
 }
 
-// New takes the bytes a second of each host.
+// New takes each host's bandwidth, in bytes a second.
 func New(engine *sim.Engine, bandwidth float64, used *usage.Record) *Memories {
 	m := &Memories{engine: engine, bandwidth: bandwidth, used: used}
 	m.ending = engine.OnAct(func(host, _ int32) { m.endAccesses(host) })
@@ -107,7 +107,7 @@ func (m *Memories) timeLeft(h *memory) sim.Time {
 	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / m.speed(h))
 }
 
-// scheduleEnd leaves an earlier event in place, which will ask again.
+// scheduleEnd schedules the end of a host's first access. An earlier event is left in place, and will schedule the next.
 func (m *Memories) scheduleEnd(host int32) {
 	if h := &m.hosts[host]; h.active.Len() > 0 && h.updated+m.timeLeft(h) < h.due {
 		h.due = h.updated + m.timeLeft(h)

@@ -40,7 +40,7 @@ var codeNames = [...]string{"constant", "read", "take", "write", "emit", "add", 
 
 func (c Code) String() string { return codeNames[c] }
 
-// Operands returns how many an operation has.
+// Operands returns how many operands an operation has.
 func (c Code) Operands() int {
 	switch c {
 	case Constant, Read:
@@ -66,9 +66,9 @@ func (c Code) Flops() int {
 
 type Op struct {
 	Code Code
-	// Args are the places of earlier operations.
+	// Args are the indices of earlier operations.
 	Args [3]int32
-	// Port is the number of its input, output or total, and Word its place in the record.
+	// Port is the number of its input, output or total, and Word its index in the record.
 	Port, Word int32
 	// Value is a constant's.
 	Value float64
@@ -76,7 +76,7 @@ type Op struct {
 
 func (o *Op) Operands() []int32 { return o.Args[:o.Code.Operands()] }
 
-// A Port is an input or an output, of records of so many words.
+// A Port is an input or an output. Width is the words of each of its records.
 type Port struct {
 	Width         int
 	IsConditional bool
@@ -91,7 +91,7 @@ type Graph struct {
 	Totals          []string
 }
 
-// Flops counts those of an iteration.
+// Flops counts the flops of one iteration.
 func (g *Graph) Flops() (flops int) {
 	for _, op := range g.Ops {
 		flops += op.Code.Flops()

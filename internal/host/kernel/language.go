@@ -7,34 +7,24 @@ import (
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// opaque is the dull part of a starlark.Value.
-type opaque struct{ kind string }
-
-// Opaque returns a value of some type, for a struct to embed.
-func Opaque(kind string) starlark.Value { return opaque{kind} }
-
-func (o opaque) String() string        { return "<" + o.kind + ">" }
-func (o opaque) Type() string          { return o.kind }
-func (o opaque) Freeze()               {}
-func (o opaque) Truth() starlark.Bool  { return true }
-func (o opaque) Hash() (uint32, error) { return 0, fmt.Errorf("unhashable: %s", o.kind) }
-
-// A word stands for whatever an operation gives.
+// A word stands for the result of an operation while a kernel is traced.
 type word struct {
 	tracer *tracer
 	op     Op
 }
 
 type conditionalInput struct {
-	opaque
+	config.Opaque
 	tracer *tracer
 	port   int32
 }
 
 type conditionalOutput struct {
-	opaque
+	config.Opaque
 	record, when starlark.Value
 }
 
@@ -81,7 +71,7 @@ func Builtins() starlark.StringDict {
 		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 			t, ok := thread.Local(tracerKey).(*tracer)
 			if !ok {
-				return nil, fmt.Errorf("%s is for a kernel to call, which is a function given to apply", name)
+				return nil, fmt.Errorf("%s can be called only inside a kernel, which is a function given to apply", name)
 			}
 			if len(args) != count || len(kwargs) > 0 {
 				return nil, fmt.Errorf("%s takes %d arguments, without names", name, count)
@@ -95,7 +85,7 @@ func Builtins() starlark.StringDict {
 	define("take", 2, (*tracer).take)
 	define("total", 2, (*tracer).total)
 	define("emit", 2, func(_ *tracer, args starlark.Tuple) (starlark.Value, error) {
-		return conditionalOutput{opaque{"conditional record"}, args[0], args[1]}, nil
+		return conditionalOutput{"conditional record", args[0], args[1]}, nil
 	})
 	return all
 }

@@ -43,10 +43,10 @@ func NewRunner(g *Graph) *Runner {
 	return r
 }
 
-// An Input returns the words of the next so many records of a port.
+// An Input returns the words of a port's next records.
 type Input func(port, records int) ([]float64, error)
 
-// Run does so many iterations, and returns the words of each output.
+// Run does count iterations, and returns the words of each output.
 func (r *Runner) Run(count int, input Input) (outputs [][]float64, err error) {
 	for i := range r.vectors {
 		r.vectors[i] = slices.Grow(r.vectors[i][:0], count)[:count]
@@ -169,7 +169,7 @@ func compute(op *Op, to, a, b, c []float64) {
 	}
 }
 
-// of does the remaining operations, of which the last is Select.
+// apply does the remaining operations, of which the last is Select.
 func (o *Op) apply(a, b, c float64) float64 {
 	switch o.Code {
 	case Divide:

@@ -30,7 +30,7 @@ func Trace(thread *starlark.Thread, f starlark.Callable, inputs []Port) (*Graph,
 	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, indices: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
 	args := make(starlark.Tuple, len(inputs))
 	for i, port := range inputs {
-		args[i] = (conditionalInput{opaque{"conditional stream"}, t, int32(i)})
+		args[i] = conditionalInput{"conditional stream", t, int32(i)}
 		if !port.IsConditional {
 			args[i] = t.record(Op{Code: Read, Port: int32(i)})
 		}
@@ -63,7 +63,7 @@ func (t *tracer) record(op Op) *starlark.List {
 	return starlark.NewList(words)
 }
 
-// place returns where a word or a number is in the graph. Equal operations share a place.
+// intern returns the index in the graph of a word or a number, and adds it if it is new. Equal operations share an index.
 func (t *tracer) intern(value starlark.Value) (int32, error) {
 	w, isWord := value.(word)
 	if number, isNumber := starlark.AsFloat(value); isNumber {
@@ -107,7 +107,7 @@ func (t *tracer) addOutputs(result starlark.Value) error {
 		}
 		list, ok := record.(*starlark.List)
 		if !ok || list.Len() == 0 {
-			return fmt.Errorf("returns a %s, where a list of words belongs, or a tuple of such lists", record.Type())
+			return fmt.Errorf("returns a %s, but must return a list of words, or a tuple of such lists", record.Type())
 		}
 		t.Outputs = append(t.Outputs, Port{list.Len(), op.Code == Emit})
 		for value := range list.Elements() {

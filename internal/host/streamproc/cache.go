@@ -13,7 +13,7 @@ const (
 // A cache is set-associative and writes back. A write needs no fetch, and is charged its write-back when it dirties a line.
 type cache struct {
 	*model.Cache
-	// lines holds each set's, the latest used first.
+	// lines holds the lines of each set, the most recently used first.
 	lines []line
 }
 
@@ -41,7 +41,7 @@ func (c *cache) touch(address int64, words int, how access) (moved int) {
 		}
 		used := set[way]
 		if used.number != number {
-			used = (line{number: number})
+			used = line{number: number}
 			if how&reading != 0 {
 				moved += c.Line
 			}

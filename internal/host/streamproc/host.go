@@ -2,7 +2,6 @@ package streamproc
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -10,11 +9,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// This file is for a node that is no stream processor. Its core does the transfers, and its cards or its core the kernels.
+// This file is for a node without a stream processor. Its core does the transfers, and its cards or its core the kernels.
 
-// Cards returns those that run a node's kernels, or nil.
+// Cards returns the cards that run a node's kernels, or nil.
 func Cards(n *model.Node) *model.Accelerator {
-	if n.Stream != nil || !accel.CanStream(n.Accelerator) {
+	if n.Stream != nil || !accel.IsProgrammable(n.Accelerator) {
 		return nil
 	}
 	return n.Accelerator
@@ -56,13 +55,6 @@ func (p *Processor) fitHost(all []*Operation, width, length int) (records, inFli
 	return records, int(min(has/need, 2)), nil
 }
 
-func (p *Processor) hostHolds(bytes float64) error {
-	if has := float64(p.node.Memory); has != 0 && bytes > has {
-		return fmt.Errorf("the data need %s of a host's memory, which has %s", units.Format(bytes, "B"), p.node.Memory)
-	}
-	return nil
-}
-
 // addToPass adds what a strip's operations did to each stage of their pass. A stream crosses the bus only if something
 // other than a kernel of its own stage makes or needs it.
 func (s *strip) addToPass(pass *Pass, all []*Operation) {
@@ -71,12 +63,8 @@ func (s *strip) addToPass(pass *Pass, all []*Operation) {
 		stage  int
 		isBack bool
 	}
-	var stages []accel.Strip
-	for _, o := range all {
-		for len(stages) <= o.stage {
-			stages = append(stages, accel.Strip{})
-		}
-	}
+	last := slices.MaxFunc(all, func(a, b *Operation) int { return a.stage - b.stage })
+	stages := make([]accel.Strip, last.stage+1)
 	crossed := map[crossing]bool{}
 	cross := func(c crossing, words *int) {
 		if !crossed[c] {

@@ -10,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 )
 
-// transfer moves a record of an array for each place, to or from some words.
+// transfer moves records between an array and a stream's words. place gives the array's index for each record of the stream.
 func (s *strip) transfer(label string, a *Array, words []float64, how access, place func(i int) float64) error {
 	moved := 0
 	for i := range len(words) / a.Width {
@@ -61,7 +61,7 @@ func countWords(streams []*Stream) (words int) {
 	return words
 }
 
-// Read streams an array's records from one on, a stride apart.
+// Read streams an array's records from index next on, a stride apart.
 func Read(a *Array, next, stride int) *Stream {
 	o := &Operation{name: "a read"}
 	out := o.output(a.Width)
@@ -80,7 +80,7 @@ func Read(a *Array, next, stride int) *Stream {
 	return out
 }
 
-// Write stores a stream in an array's records from one on, a stride apart.
+// Write stores a stream in an array's records from index next on, a stride apart.
 func Write(in *Stream, a *Array, next, stride int) (*Operation, error) {
 	return &Operation{inputs: []*Stream{in}, stage: in.From.stage, do: func(s *strip, records int) error {
 		return s.run(in.From, records)
@@ -93,7 +93,7 @@ func Write(in *Stream, a *Array, next, stride int) (*Operation, error) {
 
 func checkWidth(in *Stream, width int) error {
 	if in.Width != width {
-		return fmt.Errorf("the stream's records have %s, where %d belong", units.Count(in.Width, "word"), width)
+		return fmt.Errorf("the stream's records have %s, but the array needs %d", units.Count(in.Width, "word"), width)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 )
 
-// A Pass is strips, of which so many fit in the stream registers, or on a card, at once.
+// A Pass is one sweep through some streams, in strips. InFlight strips fit in the stream registers, or on a card, at once.
 type Pass struct {
 	InFlight int
 	// Strips are a stream processor's. A strip's steps follow one another.
@@ -44,7 +44,7 @@ type Operation struct {
 	Outputs []*Stream
 	name    string
 	inputs  []*Stream
-	// do handles up to so many records. It pulls its inputs.
+	// do handles at most the given number of records. It pulls its inputs.
 	do func(s *strip, records int) error
 	// store, if set, is called when all of a strip's loads and kernels are done.
 	store func(s *strip) error
@@ -80,7 +80,7 @@ func (s *strip) run(o *Operation, records int) error {
 	return o.do(s, records)
 }
 
-// pull fills a stream, which must then have just so many records.
+// pull fills a stream, which must then have exactly the given number of records.
 func (s *strip) pull(stream *Stream, records int) error {
 	if err := s.run(stream.From, records); err != nil || stream.records() == records {
 		return err
@@ -90,7 +90,7 @@ func (s *strip) pull(stream *Stream, records int) error {
 
 const lengthsDiffer = "streams that go together differ in length, or are out of step. Only a kernel's first input or a scatter's values may be filtered"
 
-// Run does some operations and all that they need, and returns the kernels' totals. With no length given, the strips are
+// Run does the sinks and all the operations that they need, and returns the kernels' totals. With no length given, the strips are
 // as long as lets two fit.
 func (p *Processor) Run(ctx context.Context, sinks []*Operation, length int) (totals map[string]float64, _ error) {
 	pass := new(Pass)
@@ -155,7 +155,7 @@ func (p *Processor) fit(all []*Operation, width, length int) (records, inFlight 
 	return cmp.Or(length, each*p.Clusters), inFlight, nil
 }
 
-// claim gives a pass all that some operations need, and returns the words of one record of each of their streams.
+// claim gives a pass the sinks and all that they need, and returns the words of one record of each of their streams.
 func claim(pass *Pass, sinks []*Operation) (all []*Operation, width int, _ error) {
 	for left := append([]*Operation{}, sinks...); len(left) > 0; left = left[1:] {
 		o := left[0]

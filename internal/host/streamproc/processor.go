@@ -15,7 +15,7 @@ import (
 type Processor struct {
 	// Stream is nil for a host, with cards or without.
 	*model.Stream
-	// Passes holds what it has done, and Words counts those of its arrays.
+	// Passes lists the passes that have run, and Words counts the words of all arrays.
 	Passes []Pass
 	Words  int64
 
@@ -43,12 +43,13 @@ type Array struct {
 
 func (a *Array) Records() int { return len(a.Words) / a.Width }
 
-// CheckMemory fails if so many words are beyond the node's memory.
+// CheckMemory fails if the node's memory cannot hold some words.
 func (p *Processor) CheckMemory(words float64) error {
-	if need := words * model.WordBytes; p.Stream == nil {
-		return p.hostHolds(need)
-	} else if need > float64(p.DRAM.Size) {
+	switch need := words * model.WordBytes; {
+	case p.Stream != nil && need > float64(p.DRAM.Size):
 		return fmt.Errorf("the data need %s of a node's DRAM, which has %s", units.Format(need, "B"), p.DRAM.Size)
+	case p.Stream == nil && p.node.Memory != 0 && need > float64(p.node.Memory):
+		return fmt.Errorf("the data need %s of a host's memory, which has %s", units.Format(need, "B"), p.node.Memory)
 	}
 	return nil
 }
@@ -74,7 +75,7 @@ func (p *Processor) Place(words []float64, width int) (*Array, error) {
 	return a, p.CheckMemory(float64(p.Words))
 }
 
-// schedule finds a kernel's, unless one that differs only in its constants has one. Others of one name are numbered.
+// schedule schedules a kernel, or reuses one that differs only in its constants. Different kernels of one name are numbered.
 func (p *Processor) schedule(g *kernel.Graph) (_ *Kernel, err error) {
 	isAlike := func(a, b kernel.Op) bool { a.Value = b.Value; return a == b }
 	name, sameName := g.Name, 1

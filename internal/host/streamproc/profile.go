@@ -14,7 +14,7 @@ type Profile struct {
 	Local, SRF, Memory, DRAM float64
 	// Bus counts the words to and from cards.
 	Bus float64
-	// Useful is the part of the flops that is no padding.
+	// Useful is the part of the flops that is not padding.
 	Flops, Useful float64
 	Kernels       []*Kernel
 }
@@ -27,11 +27,11 @@ type Kernel struct {
 	// Name is the graph's, made unique.
 	Name   string
 	HasRun bool
-	// Limit names what sets its pace on a card.
+	// Limit names the kernel's bottleneck on a card.
 	Limit string
 }
 
-// Scale makes a sample's counts stand for so many times as much.
+// Scale multiplies the counts, so that a sample stands for the whole.
 func (p *Profile) Scale(times float64) {
 	for _, count := range []*float64{&p.Local, &p.SRF, &p.Memory, &p.DRAM, &p.Bus, &p.Flops, &p.Useful} {
 		*count *= times

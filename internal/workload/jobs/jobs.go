@@ -20,8 +20,8 @@ const mostJobs = 4096
 
 type Spec struct {
 	workload.Common
-	Written   config.Map[*config.Node] `key:"jobs,required" help:"MPI workloads by name, or by a range of names for several alike, each with its ranks or a placement that lists its hosts"`
-	Placement string                   `key:"placement" default:"block" oneof:"block cyclic random" help:"the jobs that list no hosts take the first of the others in order, or from their switches in turn; or take any at random"`
+	Written   config.Map[*config.Node] `key:"jobs,required" help:"the MPI workloads by name, where a range of names gives several identical jobs; each needs ranks, or a placement that lists its hosts"`
+	Placement string                   `key:"placement" default:"block" oneof:"block cyclic random" help:"the hosts for jobs that list none: block takes the first free hosts in order, cyclic takes them from each switch in turn, and random takes any"`
 
 	// Kinds gives the workloads to choose from.
 	Kinds workload.Kinds
@@ -101,12 +101,13 @@ func (s *Spec) MetricNames() []string {
 	return names
 }
 
-// Footprint is that of the job that needs most, since no two share a host.
+// Footprint returns that of the job that needs most memory, since no two jobs share a host.
 func (s *Spec) Footprint() (most workload.Footprint) {
 	for _, job := range s.Jobs {
 		if sized, ok := job.MPI.(workload.Sized); ok {
 			if need := sized.Footprint(); need.Bytes > most.Bytes {
-				most, most.What = need, need.What+" of job "+job.Name
+				most = need
+				most.What += " of job " + job.Name
 			}
 		}
 	}
@@ -129,7 +130,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 		}
 	}
 	if needed := hostsOf(inOrder) + hostsOf(atRandom); needed > len(free) {
-		return s.At("jobs").Errorf("the jobs need %d hosts that none lists, and %d are left", needed, len(free)).Hint("list only the hosts that a job uses")
+		return s.At("jobs").Errorf("the jobs that list no hosts need %d, but the other jobs leave only %d", needed, len(free)).Hint("list only the hosts that a job uses")
 	}
 	if s.Placement == workload.Cyclic {
 		interleave(f, free[:hostsOf(inOrder)])
@@ -257,7 +258,7 @@ func withShares(all []workload.Share, job string, shares []workload.Share) []wor
 	return all
 }
 
-// AddSlowdowns sets each job's time beside that which it takes alone, on the same hosts.
+// AddSlowdowns sets each job's time beside the time that it takes alone, on the same hosts.
 func (s *Spec) AddSlowdowns(metrics map[string]float64, alone func(workload.Workload) (sim.Time, error)) error {
 	for _, job := range s.Jobs {
 		time, err := alone(job.MPI)

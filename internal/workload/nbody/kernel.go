@@ -24,7 +24,7 @@ const (
 	tracingSteps = 50_000_000
 )
 
-// Kernel is a user's own law of the force.
+// Kernel is a user's own force law.
 type Kernel struct {
 	config.Origin
 	config.Script
@@ -55,13 +55,13 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 		return g.At.Errorf("the kernel pair must return one list of %d words", fieldWords).Hint("end it with return [ax, ay, az, potential]")
 	}
 	if slices.ContainsFunc(g.Ops, func(op kernel.Op) bool { return op.Code == kernel.Running || op.Code == kernel.Total }) {
-		return g.At.Errorf("the kernel pair keeps a sum of its own").Hint("remove running and total: what it returns is summed over the sources")
+		return g.At.Errorf("the kernel pair may not call running or total").Hint("remove those calls: what the kernel returns is summed over the sources")
 	}
 	s.graph = g
 	return nil
 }
 
-// A accumulator executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
+// An accumulator executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
 // the outputs are totals.
 type accumulator struct {
 	*kernel.Runner
@@ -83,7 +83,7 @@ func newAccumulator(g *kernel.Graph) *accumulator {
 	return a
 }
 
-// fieldAt returns that at one of the sources, of all the others.
+// fieldAt returns the field that all other sources make at the source with index target.
 func (a *accumulator) fieldAt(target int, sources []float64) gravity.Field {
 	own := target * gravity.PointWords
 	for _, op := range a.targetOps {

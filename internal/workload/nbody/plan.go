@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
@@ -31,22 +32,16 @@ type evaluation struct {
 	interactions float64
 }
 
+// A rankWork is one rank's part of an evaluation.
 type rankWork struct {
-	// migrants are particles that change their rank, and essentials what its lists need of other ranks'.
-	migrants, essentials exchange
-	// The tree's work is for its own particles, and the lists' follows the essentials. What is hidden goes on beside the chips.
+	// migrants are the particles that change rank. essentials are the other ranks' parts of its locally essential tree.
+	migrants, essentials workload.Exchange
+	// The host builds the tree of its own particles, and then the lists. hidden is what it does while the chips work.
 	tree, lists, hidden cpu.Work
 	interactions        float64
 	jobs                []accel.Job
 	// memory is the least that it holds, in bytes.
 	memory float64
-}
-
-type exchange struct{ from, to []border }
-
-type border struct {
-	peer  int
-	bytes int64
 }
 
 // firstOf returns the first particle of a rank. All have equal numbers, in the tree's order if there is one.
@@ -111,30 +106,32 @@ func (s *Spec) planTree(t *gravity.Tree) (e evaluation, err error) {
 	})
 	for rank, own := range e.ranks {
 		e.interactions += own.interactions
-		for _, b := range own.essentials.from {
-			owner := &e.ranks[b.peer].essentials
-			owner.to = append(owner.to, border{rank, b.bytes})
+		for _, m := range own.essentials.Receives {
+			owner := &e.ranks[m.Peer].essentials
+			owner.Sends = append(owner.Sends, workload.Message{Peer: rank, Bytes: m.Bytes})
 		}
 	}
 	return e, err
 }
 
 // treeWork gives a group that lies across ranks to each of them, for its own particles. So the forces are the same
-// on any number.
+// on any number of ranks.
 func (s *Spec) treeWork(t *gravity.Tree, lists []gravity.List, rank int) (own rankWork) {
 	domain := gravity.Span{First: int32(s.firstOf(rank)), End: int32(s.firstOf(rank + 1))}
 	if domain.Count() == 0 {
 		return own
 	}
-	imported, from := 0, &own.essentials.from
-	// Each rank is charged the search for what it receives, which stands for that for what it sends.
+	var imports []workload.Message
+	imported := 0
+	// Each rank is charged the search for what it receives, in place of the search for what it sends.
 	visits := t.Essential(domain, func(first int32) {
-		if owner := s.ownerOf(int(first)); *from == nil || (*from)[len(*from)-1].peer != owner {
-			*from = append(*from, border{peer: owner})
+		if owner := s.ownerOf(int(first)); imports == nil || imports[len(imports)-1].Peer != owner {
+			imports = append(imports, workload.Message{Peer: owner})
 		}
-		(*from)[len(*from)-1].bytes += pointBytes
+		imports[len(imports)-1].Bytes += pointBytes
 		imported++
 	})
+	own.essentials.Receives = imports
 	levels := t.Levels(domain)
 	own.tree = work(hostTask{levels, s.Host.Level, 2 * pointBytes}, hostTask{visits, s.Host.Visit, cellBytes})
 
@@ -182,12 +179,13 @@ func (e *evaluation) addMigrants(before, after []int32) {
 	}
 	for _, route := range slices.Sorted(maps.Keys(moved)) {
 		from, to := int(route>>32), int(int32(route))
-		e.ranks[from].migrants.to = append(e.ranks[from].migrants.to, border{to, moved[route]})
-		e.ranks[to].migrants.from = append(e.ranks[to].migrants.from, border{from, moved[route]})
+		sender, receiver := &e.ranks[from].migrants, &e.ranks[to].migrants
+		sender.Sends = append(sender.Sends, workload.Message{Peer: to, Bytes: moved[route]})
+		receiver.Receives = append(receiver.Receives, workload.Message{Peer: from, Bytes: moved[route]})
 	}
 }
 
-// A task is done so many times by the host, for so many flops and bytes each.
+// A hostTask is done several times by the host, at a cost in flops and bytes each time.
 type hostTask struct {
 	times int
 	flops units.Flops
@@ -202,7 +200,7 @@ func work(tasks ...hostTask) (w cpu.Work) {
 	return w
 }
 
-// inParallel does so many independent items on all cores. Each piece of them begins a worker of its own.
+// inParallel does count independent items on all cores. It calls begin once for each batch of items, to make that batch's worker.
 func inParallel(ctx context.Context, count int, begin func() (do func(item int))) error {
 	pieces := min(count, 64)
 	return parallel.Each(ctx, pieces, nil, func(ctx context.Context, piece int) error {

@@ -33,9 +33,9 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	if s.Method == tree {
 		between = []workload.Phase{
 			r.collective(collective.Allgather, 2*vectorBytes), // the box round each domain
-			r.exchange(migrants, func(own *rankWork) exchange { return own.migrants }),
+			r.exchange(migrants, func(own *rankWork) workload.Exchange { return own.migrants }),
 			{Issue: func(t *sched.Task, step int) { compute(t, r.workOf(t, step).tree) }},
-			r.exchange(essentials, func(own *rankWork) exchange { return own.essentials }),
+			r.exchange(essentials, func(own *rankWork) workload.Exchange { return own.essentials }),
 			{Issue: func(t *sched.Task, step int) { compute(t, r.workOf(t, step).lists) }},
 		}
 	}
@@ -91,28 +91,13 @@ func (r *run) collective(op collective.Op, bytes int) workload.Phase {
 }
 
 // exchange has each rank begin with the peer after itself, so that they do not all send to the same one at once.
-func (r *run) exchange(tag int, of func(*rankWork) exchange) workload.Phase {
-	issue := func(t *sched.Task, step int) {
-		e := of(r.workOf(t, step))
-		for _, b := range e.from {
-			r.world.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
-		}
-		next := max(slices.IndexFunc(e.to, func(b border) bool { return b.peer > int(t.ID) }), 0)
-		for i := range e.to {
-			b := e.to[(next+i)%len(e.to)]
-			r.world.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
-		}
-	}
-	weight := func() (mean float64) {
-		ranks := r.spec.evaluation(r.spec.Steps).ranks
-		for i := range ranks {
-			for _, b := range of(&ranks[i]).to {
-				mean += mpi.Weight(b.bytes) / float64(len(ranks))
-			}
-		}
-		return mean
-	}
-	return workload.Phase{Issue: issue, Weight: weight}
+func (r *run) exchange(tag int, of func(*rankWork) workload.Exchange) workload.Phase {
+	return workload.Exchanging(r.world, tag, r.spec.Steps, func(rank, step int) workload.Exchange {
+		e := of(&r.spec.evaluation(step).ranks[rank])
+		next := max(slices.IndexFunc(e.Sends, func(m workload.Message) bool { return m.Peer > rank }), 0)
+		e.Sends = slices.Concat(e.Sends[next:], e.Sends[:next])
+		return e
+	})
 }
 
 func (r *run) Finish() (workload.Outcome, error) {

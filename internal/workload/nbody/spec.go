@@ -1,5 +1,6 @@
-// Package nbody is gravity among particles, by direct summation or a tree. A host's cards do the interactions, and its
-// cores all else.
+// Package nbody is gravity among particles, by direct summation or a Barnes-Hut tree (Nature 324, 1986) in which a group of
+// particles shares one interaction list (Barnes, J. Comput. Phys. 87, 1990). A host's cards do the interactions, and its cores all
+// else.
 package nbody
 
 import (
@@ -34,17 +35,17 @@ var looksLikeCount = regexp.MustCompile(`^[-+]?\d[\d,. _]*([eE][-+]?\d+)?$`)
 type Spec struct {
 	workload.Ranked
 	Particles  Particles   `key:"particles,required" help:"a CSV file with the columns m,x,y,z,vx,vy,vz, or a count for a Plummer sphere"`
-	Method     string      `key:"method" default:"direct" oneof:"direct tree" help:"all pairs, or Barnes and Hut's tree"`
-	Softening  float64     `key:"softening" default:"0.01" max:"1e60" help:"a length, whose square is added to that of each distance"`
-	Steps      int         `key:"steps" default:"0" max:"1000000" help:"of the leapfrog, after a first evaluation of the forces"`
-	TimeStep   float64     `key:"time_step,positive" default:"0.0078125" max:"1e60" help:"in the particles' units, in which G is 1"`
+	Method     string      `key:"method" default:"direct" oneof:"direct tree" help:"direct summation over all pairs, or a Barnes-Hut tree"`
+	Softening  float64     `key:"softening" default:"0.01" max:"1e60" help:"the softening length, whose square is added to the square of each distance"`
+	Steps      int         `key:"steps" default:"0" max:"1000000" help:"the number of leapfrog steps, after a first evaluation of the forces"`
+	TimeStep   float64     `key:"time_step,positive" default:"0.0078125" max:"1e60" help:"the length of a step, in the particles' units, in which G is 1"`
 	Angle      float64     `key:"opening_angle" default:"0.5" max:"2" help:"a tree's cell stands for its particles if its side is under this times its distance"`
-	Group      int         `key:"group,positive" default:"1024" max:"1000000000" help:"the most particles that share one of a tree's lists"`
-	HideLists  bool        `key:"hide_lists" default:"false" help:"the host makes a tree's next list while the chips work on the last"`
+	Group      int         `key:"group,positive" default:"1024" max:"1000000000" help:"the most particles that share one interaction list of the tree"`
+	HideLists  bool        `key:"hide_lists" default:"false" help:"the host builds the next interaction list while the chips work on the previous one"`
 	Kernel     *Kernel     `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
-	TimingOnly bool        `key:"timing_only" help:"leaves out the arithmetic, and so the energies; by default only above 4e9 interactions in all"`
-	Counted    units.Flops `key:"counted_flops,positive" max:"1 Gflop" help:"of an interaction, in the metric gflops alone; by default the kernel's and those of the four sums; hard-wired pipelines may state their own"`
-	Threads    int         `key:"threads,positive" max:"1048576" help:"cores on which a rank works; by default its share of the host's"`
+	TimingOnly bool        `key:"timing_only" help:"predicts the time without computing forces or energies; by default only above 4e9 interactions in all"`
+	Counted    units.Flops `key:"counted_flops,positive" max:"1 Gflop" help:"the flops that the metric gflops counts for an interaction; by default the kernel's, plus four for the sums; hard-wired pipelines may state their own"`
+	Threads    int         `key:"threads,positive" max:"1048576" help:"the cores that each rank uses; by default its share of the host's cores"`
 	Host       HostCosts   `key:"host"`
 
 	ctx  context.Context
@@ -57,7 +58,7 @@ type Spec struct {
 	graph  *kernel.Graph
 	// pairs is nil without a card.
 	pairs *accel.Pairs
-	// ranksOnHost counts, for each rank, those on its host.
+	// ranksOnHost counts, for each rank, the ranks on its host.
 	ranksOnHost []int
 
 	// evaluations has one for each evaluation of the forces, or else one that stands for all.
@@ -86,11 +87,11 @@ func (p *Particles) DecodeNode(n *config.Node, name string) error {
 
 // HostCosts are the flops that a core could do at its full speed in the time of each task.
 type HostCosts struct {
-	Level units.Flops `key:"level" default:"60 flop" max:"1 Gflop" help:"to sort a particle into one level of a tree; assumed, as are the next three"`
-	Visit units.Flops `key:"visit" default:"100 flop" max:"1 Gflop" help:"to test a cell against a group"`
-	Entry units.Flops `key:"entry" default:"16 flop" max:"1 Gflop" help:"to put a particle or a cell on a list"`
-	Step  units.Flops `key:"step" default:"18 flop" max:"1 Gflop" help:"for a particle's two kicks and its drift"`
-	Pair  units.Flops `key:"pair,positive" max:"1 Gflop" help:"for an interaction, where there is no card; by default the kernel's and those of the four sums"`
+	Level units.Flops `key:"level" default:"60 flop" max:"1 Gflop" help:"the host's work to sort a particle into one level of the tree; the default is assumed"`
+	Visit units.Flops `key:"visit" default:"100 flop" max:"1 Gflop" help:"the host's work to test a cell against a group; the default is assumed"`
+	Entry units.Flops `key:"entry" default:"16 flop" max:"1 Gflop" help:"the host's work to put a particle or a cell on an interaction list; the default is assumed"`
+	Step  units.Flops `key:"step" default:"18 flop" max:"1 Gflop" help:"the host's work for a particle's two kicks and its drift; the default is assumed"`
+	Pair  units.Flops `key:"pair,positive" max:"1 Gflop" help:"the host's work for an interaction, if it has no card; by default the kernel's flops, plus four for the sums"`
 }
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, err error) {
@@ -164,7 +165,7 @@ func (s *Spec) prepareCards(m *model.Machine) (err error) {
 	return err
 }
 
-// Bind moves the particles through all steps. A run then only takes those in time.
+// Bind moves the particles through all steps. A run then only simulates their timing.
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
@@ -195,7 +196,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	}
 	err = s.integrate(sorted)
 	if drift := s.metrics["energy_drift"]; drift > 0.01 {
-		warnings.Addf("the energy drifts by %.2g of itself, so the orbits are not to be trusted; shorten workload.time_step, or raise the softening", drift)
+		warnings.Addf("the energy drifts by %.2g of its first value, so the orbits are not to be trusted; shorten workload.time_step, or raise the softening", drift)
 	}
 	return err
 }

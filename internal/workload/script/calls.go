@@ -16,7 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
-// A call is one of a built-in function by a rank. After a fault it keeps the first error.
+// A call is a rank's call of a built-in function. It keeps only the first error.
 type call struct {
 	*rankProgram
 	name   string
@@ -31,7 +31,7 @@ func builtin(name string, do func(c *call) starlark.Value) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		p, ok := thread.Local(rankKey).(*rankProgram)
 		if !ok {
-			return nil, fmt.Errorf("%s is for a rank to call, inside main", name)
+			return nil, fmt.Errorf("%s can be called only by a rank, inside main", name)
 		}
 		p.line = int(thread.CallFrame(1).Pos.Line)
 		c := &call{rankProgram: p, name: name, args: args, kwargs: kwargs, in: p.all}
@@ -57,7 +57,7 @@ func builtins() starlark.StringDict {
 	return all
 }
 
-// A start issues an operation, unless its call has a fault.
+// A start issues an operation, unless its call has failed.
 type start func(c *call) *request
 
 func blocking(begin start) func(c *call) starlark.Value {

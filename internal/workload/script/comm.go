@@ -9,13 +9,14 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A comm is one member's handle on a communicator.
 type comm struct {
-	opaque
+	config.Opaque
 	*mpi.Comm
 	member, splits int
 	// members is nil for the world. Otherwise it gives the member that each of the world's ranks is.
@@ -143,6 +144,6 @@ func (s *split) make(w *mpi.World, of *mpi.Comm) {
 			members[rank] = len(ranks)
 			ranks = append(ranks, int32(rank))
 		}
-		s.made[colour] = &comm{Comm: w.NewComm(ranks), members: members}
+		s.made[colour] = &comm{Opaque: "comm", Comm: w.NewComm(ranks), members: members}
 	}
 }

@@ -26,22 +26,22 @@ type rankProgram struct {
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
 	stop   func()
-	// requests holds those that are open, by token. It waits until so many of them that it has marked have ended.
+	// requests holds the open requests, by token. awaited counts those that the rank is waiting for.
 	requests sim.Slots[*request]
 	awaited  int
-	// sets holds those of the latest lists and tuples that waitany was given. It may wait for any request of awaitedSet.
+	// sets holds the waitSets of the latest lists and tuples that waitany was given. The rank may be waiting for any of awaitedSet.
 	sets       map[any]*waitSet
 	awaitedSet *waitSet
 }
 
-const rankKey = "player"
+const rankKey = "rank"
 
 func (p *rankProgram) Where() diag.Pos { return p.program.Line(p.line) }
 
 func (p *rankProgram) Begin(t *sched.Task) {
 	p.task = t
 	p.rng = sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
-	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
+	p.all = &comm{Opaque: "comm", Comm: p.world.All, member: int(t.ID)}
 	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }
 	p.thread.SetLocal(rankKey, p)
@@ -109,7 +109,7 @@ func (p *rankProgram) close() {
 
 // open returns a new request, and the token under which to issue its operation.
 func (p *rankProgram) open() (*request, int) {
-	r := new(request)
+	r := &request{Opaque: "request"}
 	return r, int(p.requests.Put(r))
 }
 

@@ -2,17 +2,17 @@ package script
 
 import (
 	"cmp"
-	"errors"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 )
 
 // A request is a script's handle on an operation.
 type request struct {
-	opaque
+	config.Opaque
 	isDone, isAwaited bool
 	// isReported is set once a wait has accounted for it.
 	isReported bool
@@ -23,16 +23,6 @@ type request struct {
 	from   *comm
 	status mpi.Status
 }
-
-func (*request) Type() string   { return "request" }
-func (*request) String() string { return "<request>" }
-
-// opaque is what the values that a script can only pass on have in common.
-type opaque struct{}
-
-func (opaque) Freeze()               {}
-func (opaque) Truth() starlark.Bool  { return true }
-func (opaque) Hash() (uint32, error) { return 0, errors.New("this cannot be a key") }
 
 // finish waits for requests, and returns the first one's result.
 func (c *call) finish(requests ...*request) starlark.Value {

@@ -27,7 +27,7 @@ const (
 type Spec struct {
 	workload.Ranked
 	config.Script
-	Steps int64 `key:"step_limit,positive" help:"of the interpreter, over all ranks; by default 100 million and 20,000 for each rank"`
+	Steps int64 `key:"step_limit,positive" help:"the most steps that the interpreter may take, over all ranks; by default 100 million, plus 20,000 for each rank"`
 
 	program *config.Program
 	main    starlark.Callable
@@ -55,7 +55,7 @@ func (s *Spec) Describe() string {
 	return fmt.Sprintf("a script on %s", units.Count(s.Size(), "rank"))
 }
 
-// MetricNames returns those that the script may give.
+// MetricNames returns the metrics that the script may give.
 func (s *Spec) MetricNames() []string { return s.program.FirstArguments("metric") }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// A set is kept for the next call if its list has at least so many items.
+	// A set is kept for the next call if its list has at least this many items.
 	shortestKept = 16
 	// mostKept bounds the sets of a rank, which never hears that a list is no longer in use.
 	mostKept = 16
@@ -147,7 +147,7 @@ func (s *waitSet) hasUnreported() bool {
 	return false
 }
 
-// takeFirstDone spends the first request of the list that is done and not yet spent.
+// takeFirstDone reports the first request of the list that is done and has not been reported.
 func (s *waitSet) takeFirstDone() (index int, found bool) {
 	for len(s.done) > 0 {
 		if r, index := s.at(heap.Pop(&s.done).(int)); r != nil && r.isDone && !r.isReported {

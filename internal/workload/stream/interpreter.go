@@ -13,12 +13,12 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-const interpreterKey = "host"
+const interpreterKey = "interpreter"
 
 // mostSteps bounds the interpreter.
 const mostSteps = 200_000_000
 
-// A Host runs a stream program's functions on one processor.
+// An Interpreter runs a stream program's functions on one processor.
 type Interpreter struct {
 	*streamproc.Processor
 	Metrics map[string]float64
@@ -36,7 +36,7 @@ func NewInterpreter(ctx context.Context, program *config.Program, p *streamproc.
 	return it
 }
 
-// Call points its error into the program, unless that has a place of its own.
+// Call calls a function of the program. An error that has no position gets the program's line.
 func (it *Interpreter) Call(f starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	result, err := starlark.Call(it.thread, f, args, nil)
 	if placed, ok := errors.AsType[*diag.Error](err); ok {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // mostWords bounds what the simulator itself must hold.
@@ -18,39 +19,42 @@ const mostWords = 1 << 28
 
 // An Array is a sequence of words to a program.
 type Array struct {
-	starlark.Value
+	config.Opaque
 	*streamproc.Array
 }
 
+func (*Array) Type() string                 { return "array" }
 func (a *Array) Len() int                   { return len(a.Words) }
 func (a *Array) Index(i int) starlark.Value { return starlark.Float(a.Words[i]) }
 
 func (it *Interpreter) NewArray(words []float64, width int) (*Array, error) {
 	placed, err := it.Place(words, width)
-	return &Array{kernel.Opaque("array"), placed}, err
+	return &Array{"array", placed}, err
 }
 
 type streamValue struct {
-	starlark.Value
+	config.Opaque
 	*streamproc.Stream
 	isConditional bool
 }
 
+func (*streamValue) Type() string { return "stream" }
+
 func newStream(s *streamproc.Stream) *streamValue {
-	return &streamValue{kernel.Opaque("stream"), s, false}
+	return &streamValue{"stream", s, false}
 }
 
-// An end is an operation that gives no stream.
+// A sinkValue is an operation that gives no stream.
 type sinkValue struct {
-	starlark.Value
+	config.Opaque
 	*streamproc.Operation
 }
 
 func newSink(o *streamproc.Operation, err error) (starlark.Value, error) {
-	return &sinkValue{kernel.Opaque("operation"), o}, err
+	return &sinkValue{"operation", o}, err
 }
 
-// A call is one of a built-in function.
+// A call is a program's call of a built-in function.
 type call struct {
 	*Interpreter
 	name   string
@@ -73,7 +77,7 @@ func Builtins() starlark.StringDict {
 		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 			it, ok := thread.Local(interpreterKey).(*Interpreter)
 			if !ok {
-				return nil, fmt.Errorf("%s is for the function program to call", name)
+				return nil, fmt.Errorf("%s can be called only inside the function program", name)
 			}
 			return do(&call{it, name, args, kwargs})
 		})
@@ -88,7 +92,7 @@ func (c *call) array() (starlark.Value, error) {
 		return nil, err
 	}
 	if width < 1 || values.Len()%width != 0 {
-		return nil, fmt.Errorf("%d words make no whole records of width %d", values.Len(), width)
+		return nil, fmt.Errorf("%d words cannot be divided into records of width %d", values.Len(), width)
 	}
 	if err := c.hasRoomFor(float64(values.Len())); err != nil {
 		return nil, err
@@ -128,7 +132,7 @@ func (c *call) hasRoomFor(more float64) error {
 func (c *call) strided(pairs ...any) (start, stride int, err error) {
 	stride = 1
 	if err = c.unpack(append(pairs, "start?", &start, "stride?", &stride)...); err == nil && (start < 0 || stride < 1 || max(start, stride) > mostWords) {
-		err = fmt.Errorf("a start is from 0 to %d, and a stride from 1", mostWords)
+		err = fmt.Errorf("start must be from 0 to %d, and stride from 1 to the same", mostWords)
 	}
 	return start, stride, err
 }
@@ -159,7 +163,7 @@ func (c *call) gather() (starlark.Value, error) {
 		return nil, err
 	}
 	if float64(a.Width)*float64(indices.Width) > mostWords {
-		return nil, fmt.Errorf("such a record passes the limit of %d words", mostWords)
+		return nil, fmt.Errorf("a gathered record would pass the limit of %d words", mostWords)
 	}
 	return newStream(streamproc.Gather(a.Array, indices.Stream)), nil
 }
@@ -178,7 +182,7 @@ func (c *call) conditional() (starlark.Value, error) {
 	if err := c.unpack("stream", &in); err != nil {
 		return nil, err
 	}
-	return &streamValue{in.Value, in.Stream, true}, nil
+	return &streamValue{in.Opaque, in.Stream, true}, nil
 }
 
 func (c *call) apply() (starlark.Value, error) {

@@ -12,8 +12,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// Simulate takes the steps that a processor's passes took, on whatever runs the kernels of a host with so many ranks. Each
-// pass's strips are gone through so many times, which need not be whole.
+// Simulate gives a processor's passes their time, on whatever runs a host's kernels. Each pass's strips are repeated by a factor,
+// which need not be whole.
 func Simulate(t *sched.Task, env *workload.Env, passes []streamproc.Pass, times float64, ranksOnHost int) {
 	env.Usage.MarkIf(env.Machine.Node.Stream == nil, usage.Capacity)
 	switch n := &env.Machine.Node; {
@@ -41,6 +41,7 @@ func simulateOnClusters(t *sched.Task, env *workload.Env, passes []streamproc.Pa
 	}})
 }
 
+// A passRun hands out the strips of one pass to its buffers.
 type passRun struct {
 	env              *workload.Env
 	clusters, memory *sched.Resource
@@ -73,7 +74,7 @@ func (b *buffer) Begin(t *sched.Task) {
 	b.env.UseAndEnd(unit, duration, sched.Activity{Part: part, Label: step.Label}, t.Open(0))
 }
 
-// AddMetrics gives an outcome a profile, and the metrics that follow from it on so many nodes.
+// AddMetrics gives an outcome a profile, and the metrics that follow from it.
 func AddMetrics(outcome *workload.Outcome, env *workload.Env, profile *streamproc.Profile, nodes int) {
 	maps.Copy(outcome.Metrics, map[string]float64{
 		"memory_words": profile.Memory, "total_gflops": workload.Ratio(profile.Flops, env.Now().Seconds()) / 1e9,

@@ -23,13 +23,13 @@ type Spec struct {
 	workload.Placed
 	config.Script
 	Matrix config.Path `key:"matrix" help:"a Matrix Market file, which the program gets from matrix()"`
-	Strip  int         `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
+	Strip  int         `key:"strip,positive" max:"1048576" help:"records in a strip; by default the most that let two strips fit, or about 1 MiB on a card"`
 
 	interpreter *Interpreter
 	profile     streamproc.Profile
 }
 
-// Prepare executes the program. A run then only takes its steps in time.
+// Prepare executes the program. A run then only simulates its timing.
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, _ error) {
 	if err := CheckNode(m, warnings); err != nil {
 		return none, err
@@ -72,7 +72,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlark.Value, error) {
 	it, isInside := thread.Local(interpreterKey).(*Interpreter)
 	if !isInside {
-		return nil, diag.Errorf("matrix is for the function program to call")
+		return nil, diag.Errorf("matrix can be called only inside the function program")
 	}
 	if !s.Has("matrix") {
 		return starlark.None, nil
@@ -94,7 +94,7 @@ func (s *Spec) Describe() string {
 	return "a stream program of " + units.Count(len(s.profile.Kernels), "kernel")
 }
 
-// Metrics names those that every stream program may give. A * stands for a kernel.
+// Metrics names the metrics that every stream program may give. A * stands for a kernel.
 var Metrics = []string{
 	"useful_gflops", "total_gflops", "gflops_a_watt", "arithmetic_intensity", "executed_intensity", "memory_words", "dram_words", "bus_words",
 	"lrf_share", "srf_share", "memory_share", "*.interval", "*.registers",

@@ -1,23 +1,24 @@
-// Package offload runs jobs on the accelerator cards of a run's hosts. Each card has its chips and its link; all of a
-// host's share its DMA.
+// Package offload runs jobs on the accelerator cards of a run's hosts. Each card has its own chips and its own link, and all cards
+// of a host share that host's DMA.
 package offload
 
 import (
 	"fmt"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// Cards are those of all hosts.
+// Cards holds the accelerator cards of all hosts.
 type Cards struct {
 	runtime *sched.Runtime
 	spec    *model.Accelerator
 	hosts   map[int32]*host
-	// warnings is nil once it has heard of idle cards.
+	// warnings becomes nil after the warning about idle cards, which is given only once.
 	warnings *diag.Warnings
 }
 
@@ -29,7 +30,7 @@ type host struct {
 	drivers int
 }
 
-// A device is one card. Its link's two ways are one resource if they may not overlap.
+// A device is one card. The two directions of its link are one resource if they may not overlap.
 type device struct {
 	chips, down, up *sched.Resource
 }
@@ -47,8 +48,8 @@ func PerRank(spec *model.Accelerator, ranksOnHost int) int {
 	return max(spec.Cards/ranksOnHost, 1)
 }
 
-// Driver deals a host's next cards to one of its so many ranks; when all are taken, they are shared in turn.
-// It returns nil if the host has none.
+// Driver assigns a host's next cards to one of its ranks. With more ranks than cards, ranks share them. It returns nil without
+// cards.
 func (c *Cards) Driver(hostID int32, ranksOnHost int) *Driver {
 	count := PerRank(c.spec, ranksOnHost)
 	if count == 0 {
@@ -95,14 +96,27 @@ func (c *Cards) host(id int32) *host {
 	return h
 }
 
-// A Driver is a rank's way to its cards.
+// Busiest returns the busy times of the busiest card's chips, of the busiest direction of a bus, and of the busiest DMA.
+func (c *Cards) Busiest() (chips, bus, dma sim.Time) {
+	for _, h := range c.hosts {
+		for _, d := range h.cards {
+			chips, bus = max(chips, d.chips.Busy), max(bus, d.down.Busy, d.up.Busy)
+		}
+		if h.dma != nil {
+			dma = max(dma, h.dma.Busy)
+		}
+	}
+	return chips, bus, dma
+}
+
+// A Driver runs one rank's jobs on its cards.
 type Driver struct {
 	*Cards
 	devices []*device
 	dma     *sched.Resource
 }
 
-// Count returns how many cards it drives.
+// Count returns how many cards the rank drives.
 func (d *Driver) Count() int { return len(d.devices) }
 
 // Run is an operation that does jobs one after another. The host's part is done on the rank's core.

@@ -27,7 +27,7 @@ type cardProgram struct {
 	*Driver
 	*device
 	job *accel.Job
-	// packed is the round that is next to be loaded, and working the one that is next to be worked on.
+	// nextLoad and nextWork are indices of rounds. isPacked is set once the host has packed round nextLoad.
 	nextLoad, nextWork int
 	isPacked           bool
 	outstanding        [workStage + 1]int
@@ -59,7 +59,7 @@ func (p *cardProgram) Begin(t *sched.Task) {
 	}
 }
 
-// work, pack, cross and use return how many operations they have issued.
+// work, pack, transfer and use return how many operations they have issued.
 
 func (p *cardProgram) work(t *sched.Task, r *accel.Round) int {
 	intake := p.runtime.Price(cpu.Work{Bytes: r.Intake}, t.Core)

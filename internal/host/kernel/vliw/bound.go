@@ -22,9 +22,9 @@ const (
 	byMemory     = "local memory"
 )
 
-// readPorts counts those that the FPUs share. The SRF and the switch reach the registers by ports of their own, which
-// their rates limit. Write ports need no counting: FPUs have one latency, so each finishes at most one result a cycle,
-// and each has at least one port.
+// readPorts counts the read ports that the FPUs share. The SRF and the switch reach the registers by ports of their own, which
+// their rates limit. Write ports need no counting: FPUs have one latency, so each finishes at most one result a cycle, and each
+// has at least one port.
 func readPorts(c *model.Cluster) int { return c.FPUs * c.ReadPorts }
 
 // A demand is what an iteration asks of a cluster.
@@ -64,13 +64,13 @@ func (d demand) limits(c *model.Cluster) []limit {
 	}
 }
 
-// A limit is an amount that an iteration needs, of which a cycle gives the rate.
+// A limit is one resource or recurrence: an iteration needs amount of it, and each cycle supplies rate.
 type limit struct {
 	name         string
 	amount, rate int
 }
 
-// minInterval returns the least interval that the limits allow, and the first of them that asks for it.
+// minInterval returns the MII, which is the largest of the limits' bounds, and names the first limit that sets it.
 func minInterval(limits []limit) (least int, bound string) {
 	bound = byScheduling
 	for _, limit := range limits {

@@ -118,8 +118,8 @@ func newElementLoop(ops []operation, s *model.SIMD) *loop {
 			recurrence = max(recurrence, s.Latency)
 		}
 	}
-	// Operations that are so far apart can each store its result and load its operands, so the last lead needs
-	// registers for those alone.
+	// Operations that are this far apart can each store their result and load their operands, so the last lead needs registers for
+	// those alone.
 	apart := 3*s.Latency + fpuOperands + 1
 	var leads []int
 	for _, count := range []int{4096, 32, 24, 16, 12, 8, 4, 2, 0} {

@@ -10,9 +10,9 @@ const fpuOperands = 3
 type lowering struct {
 	graph *kernel.Graph
 	ops   []operation
-	// source is the place in the graph that is being lowered.
+	// source is the index in the graph that is being lowered.
 	source int
-	// results maps places in the graph to places in ops, and negations to the ones that had to be computed.
+	// results maps indices in the graph to indices in ops. negations does the same for the negations that had to be computed.
 	results   []int
 	negations map[int32]int
 	constants map[float64]int
@@ -22,13 +22,13 @@ type lowering struct {
 // A target is what lowering must know of a machine.
 type target struct {
 	canFuse, accumulates bool
-	// steps are Newton's.
+	// newtonSteps is how many steps refine a reciprocal or an inverse square root.
 	newtonSteps int
 }
 
 // lower returns a cluster's operations for a graph, in written order.
-func lower(g *kernel.Graph, d target) []operation {
-	l := lowering{graph: g, results: make([]int, len(g.Ops)), negations: map[int32]int{}, constants: map[float64]int{}, target: d}
+func lower(g *kernel.Graph, t target) []operation {
+	l := lowering{graph: g, results: make([]int, len(g.Ops)), negations: map[int32]int{}, constants: map[float64]int{}, target: t}
 	isFused := l.chooseFusions()
 	for i := range g.Ops {
 		l.source = i
@@ -73,7 +73,7 @@ func (l *lowering) chooseFusions() []bool {
 	return isFused
 }
 
-// translate returns the place of the operation's result.
+// translate returns the index of the operation's result.
 func (l *lowering) translate(op *kernel.Op, isFused []bool) int {
 	label := op.Code.String()
 	in := make([]int, 0, fpuOperands)

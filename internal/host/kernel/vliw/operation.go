@@ -19,24 +19,24 @@ const (
 	unitCount
 )
 
-// An operation is one that the machine has.
+// An operation is one of the machine's own, to which a graph's are lowered.
 type operation struct {
 	label string
 	unit  unit
-	// operands are the places of the operations whose results it reads.
+	// operands are the indices of the operations whose results it reads.
 	operands []int
-	// source is the place in the graph of what it computes or helps to, and negative for a constant of Newton's method.
+	// source is the index in the graph of what it helps to compute, and is negative for a constant of Newton's method.
 	source    int
 	hasResult bool
 	// isRecurrent says that it also reads its own result of the iteration before.
 	isRecurrent bool
-	// store is the place of the operation that put in local memory what this one loads: in the same iteration if
+	// store is the index of the operation that put in local memory what this one loads: in the same iteration if
 	// isReload, and in the one before if isCarried.
 	store               int
 	isReload, isCarried bool
 }
 
-// latencies are those of arithmetic, and of moving a word to or from the registers.
+// latencies are the cycles of arithmetic, and of moving a word to or from the registers.
 type latencies struct{ compute, move int }
 
 func (o *operation) latency(l latencies) int {
@@ -49,7 +49,7 @@ func (o *operation) latency(l latencies) int {
 	return l.move
 }
 
-// reads counts the words that it takes from local registers.
+// reads counts the words that the operation takes from local registers.
 func (o *operation) reads() int {
 	if o.isRecurrent {
 		return len(o.operands) + 1
@@ -57,7 +57,7 @@ func (o *operation) reads() int {
 	return len(o.operands)
 }
 
-// isFetch says that it brings a word to the registers, and waits for none of them.
+// isFetch reports whether the operation brings a word to the registers, and waits for none of them.
 func (o *operation) isFetch() bool {
 	return o.hasResult && (o.unit == srf || o.unit == memoryPort || o.unit == broadcast)
 }

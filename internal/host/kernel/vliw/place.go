@@ -18,10 +18,11 @@ type loop struct {
 	// capacity is the words that the kernel may take. Values go to memory only if canSpill.
 	capacity storage
 	canSpill bool
-	// longest is an interval that is known to fit, or 0.
+	// maxInterval is an interval that is known to fit, or 0.
 	maxInterval int
 }
 
+// storage counts words of registers and of local memory.
 type storage struct{ registers, memory int }
 
 // placingOrder is the written order, except that a write follows its value at once, which frees a register. It leaves
@@ -63,7 +64,7 @@ type placement struct {
 	interval int
 	cycles   []int
 	table    *reservationTable
-	// spilled is the words of local memory that it takes.
+	// spilled is the words of local memory that spilling takes.
 	spilled int
 }
 

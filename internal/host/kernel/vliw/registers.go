@@ -2,10 +2,10 @@ package vliw
 
 import "slices"
 
-// registers returns the most that are live at once in the steady state.
+// registers returns the most registers that are live at once in the steady state (MaxLive).
 func (p *placement) registers() int { return slices.Max(p.liveRegisters()) }
 
-// liveRegisters counts them in each row. A value holds one from the cycle in which its operation begins until its last
+// liveRegisters counts the live registers in each row. A value holds one from the cycle in which its operation begins until its last
 // reader begins, which may then have the same register for its result.
 func (p *placement) liveRegisters() []int {
 	lastUse := make([]int, len(p.ops))
@@ -31,7 +31,7 @@ func (p *placement) liveRegisters() []int {
 // A lifetime has its first cycle but not its last.
 type lifetime struct{ from, to int }
 
-// liveByRow counts the lifetimes that cover each row, beside those that always do.
+// liveByRow counts the lifetimes that cover each row, and adds the values that are always live.
 func liveByRow(always int, lives []lifetime, interval int) []int {
 	// A lifetime covers every row once for each time that it wraps, corrected at its two ends.
 	live, rows := always, make([]int, interval)

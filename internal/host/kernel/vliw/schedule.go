@@ -1,5 +1,9 @@
-// Package vliw schedules a kernel for a cluster of FPUs or for a processing element, so that a new iteration begins
-// at a fixed interval.
+// Package vliw software-pipelines a kernel by modulo scheduling, for a cluster of FPUs or for a processing element: a new
+// iteration begins at a fixed initiation interval.
+//
+// The terms follow B. R. Rau, "Iterative modulo scheduling", MICRO-27, 1994. The search starts from the minimum interval that the
+// resources and recurrences allow, and fills a modulo reservation table. Unlike Rau's algorithm it never evicts an operation: it
+// tries a longer interval instead.
 package vliw
 
 import (
@@ -8,9 +12,9 @@ import (
 )
 
 type Schedule struct {
-	// Interval is the cycles between the starts of two iterations, and Length those of one from start to end.
+	// Interval is the initiation interval, and Length the time of one iteration from start to end, both in cycles.
 	Interval, Length int
-	// Least is the lower bound on the interval, and Bound names what sets the interval, as in "FPUs".
+	// Least is the minimum initiation interval (MII), and Bound names what sets Interval, as in "FPUs".
 	Least int
 	Bound string
 	// Registers is the most local registers that are live at once.
@@ -20,7 +24,7 @@ type Schedule struct {
 	MemoryWords int
 	// LocalReferences counts an iteration's reads and writes of local registers.
 	LocalReferences int
-	// Slots are an iteration's, by cycle. A word of a conditional stream has two: the SRF's and the switch's.
+	// Slots lists an iteration's uses of units, by cycle. A word of a conditional stream has two: the SRF's and the switch's.
 	Slots []Slot
 }
 

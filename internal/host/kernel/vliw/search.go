@@ -7,7 +7,7 @@ import (
 
 // An attempt is the outcome of trying one interval.
 type attempt struct {
-	// placement is the first that fits in the least memory, or else the thriftiest, or nil if there is none.
+	// placement is the first that fits in the least memory, or else the one that comes nearest, or nil if there is none.
 	placement *placement
 	storage
 	// isFinal says that iterations did not overlap at any lead, so that a longer interval would change nothing.
@@ -89,8 +89,8 @@ func (l *loop) search() (attempt, string) {
 // shortRun is the iterations of a run for which an iteration's length still matters.
 const shortRun = 32
 
-// relax gives up a hundredth of the interval if a short run then ends sooner. In a full table each of the last
-// operations may wait most of an interval for a free slot, which makes an unrolled kernel several times as long.
+// relax lengthens the interval by 1% if a short run then ends sooner. In a full table each of the last operations may wait most of
+// an interval for a free slot, which makes an unrolled kernel several times as long.
 func (l *loop) relax(tight attempt) attempt {
 	runCycles := func(p *placement) int {
 		_, length := p.span()

@@ -14,7 +14,7 @@ type Slot struct {
 
 var elementUnits = [unitCount]string{multiplier: "multiplier", adder: "adder", integerUnit: "integer", memoryPort: "memory", broadcast: "broadcast"}
 
-// ElementUnits names those of a processing element.
+// ElementUnits names the units of a processing element.
 func ElementUnits() []string { return slices.Clone(elementUnits[multiplier:]) }
 
 // slots numbers the units of each kind so that overlapped iterations never meet on one.

@@ -19,13 +19,13 @@ type spiller struct {
 	*placement
 	// live is the registers in each row.
 	live []int
-	// readCycles has the cycles in which each value is read, in order, and copies the places of its later loads.
+	// readCycles has the cycles in which each value is read, in order, and copies the indices of its later loads.
 	readCycles, copies [][]int
-	// stores has the place of each value's store.
+	// stores has the index of each value's store.
 	stores map[int]int
 }
 
-// spill empties the longest gaps that cover a crowded row, until the registers suffice or nothing more can be done.
+// spill frees the longest gaps in rows that lack registers, until the registers suffice or nothing more can be done.
 func (p *placement) spill() {
 	s := spiller{placement: p, live: p.liveRegisters(), stores: map[int]int{}}
 	if !s.lacksRegisters(0, p.interval) {
@@ -47,7 +47,7 @@ func (p *placement) spill() {
 	s.countTemporaries()
 }
 
-// gaps returns those that are longer than a load, the longest first.
+// gaps returns the gaps that are longer than a load, the longest first.
 func (s *spiller) gaps() (gaps []gap) {
 	s.readCycles, s.copies = make([][]int, len(s.ops)), make([][]int, len(s.ops))
 	for i, op := range s.ops {
@@ -75,7 +75,7 @@ func (s *spiller) gaps() (gaps []gap) {
 	return gaps
 }
 
-// empty frees a gap's register if that helps and the port has time, and says whether it did.
+// spillGap frees a gap's register if that helps and the memory's port has time, and reports whether it did.
 func (s *spiller) spillGap(g gap) bool {
 	if !s.lacksRegisters(g.from, g.to-s.move) {
 		return false
@@ -113,7 +113,7 @@ func (s *spiller) evictConstant(value int) bool {
 	return ok
 }
 
-// storeAndLoad empties the gap of a computed value, which is stored once however often it is loaded.
+// storeAndLoad spills a gap of a computed value, which is stored once however often it is loaded.
 func (s *spiller) storeAndLoad(g gap) bool {
 	source := s.ops[g.value].source
 	store := operation{label: "spill", unit: memoryPort, source: source, operands: []int{g.value}}

@@ -1,14 +1,18 @@
 package vliw
 
-import "github.com/cutthrough-sim/cutthrough/internal/model"
+import (
+	"slices"
 
-// A table is a modulo reservation table. A row stands for all the cycles that are equal modulo the interval.
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
+
+// A reservationTable has one row for all the cycles that are equal modulo the interval.
 type reservationTable struct {
 	interval int
 	resources
 }
 
-// A room knows what is still free in each row.
+// resources tracks what is still free in each row.
 type resources interface {
 	fits(op *operation, row int) bool
 	// adjust takes what op needs if change is -1, and gives it back if it is 1.
@@ -43,18 +47,14 @@ func (r *row) conditionalWords() int { return min(r.srfWords, r.switchWords) }
 
 type clusterResources struct {
 	rows []row
-	// spareWords is the rows' conditional room less the words that are yet to need it. Plain reads and writes may use
+	// spareWords is the rows' conditionalWords, less those that are yet to be placed. Plain reads and writes may use
 	// up no more, or a Take could find the switch free only where the SRF is not.
 	spareWords int
 }
 
 func newClusterResources(interval int, d demand, c *model.Cluster) *clusterResources {
 	empty := row{c.FPUs, readPorts(c), c.SRFRate, c.SwitchRate}
-	t := &clusterResources{rows: make([]row, interval), spareWords: interval*empty.conditionalWords() - d.switchWords}
-	for i := range t.rows {
-		t.rows[i] = empty
-	}
-	return t
+	return &clusterResources{rows: slices.Repeat([]row{empty}, interval), spareWords: interval*empty.conditionalWords() - d.switchWords}
 }
 
 func (t *clusterResources) fits(op *operation, row int) bool {
@@ -84,7 +84,7 @@ func (t *clusterResources) adjust(op *operation, row, change int) {
 	}
 }
 
-// An elementResources has one unit of each kind. A unit begins operations only in rows that are multiples of its period, so
+// elementResources has one unit of each kind. A unit begins operations only in rows that are multiples of its period, so
 // that none of its cycles are lost between two of them.
 type elementResources struct {
 	periods [unitCount]int

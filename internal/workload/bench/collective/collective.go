@@ -16,10 +16,10 @@ import (
 
 type Spec struct {
 	workload.Ranked
-	Op         string       `key:"op,required" oneof:"barrier bcast reduce allreduce reduce-scatter scan gather scatter allgather alltoall" help:"the collective; any root is rank 0"`
-	Bytes      units.Bytes  `key:"size" help:"the vector of a bcast, reduce, allreduce or scan, and otherwise the part of each rank; a barrier has none"`
-	Algorithm  *config.Node `key:"algorithm" help:"in place of the one in machine.mpi.collectives"`
-	Iterations int          `key:"iterations,positive" default:"1" help:"calls, one after another"`
+	Op         string       `key:"op,required" oneof:"barrier bcast reduce allreduce reduce-scatter scan gather scatter allgather alltoall" help:"the collective to time; its root, if it has one, is rank 0"`
+	Bytes      units.Bytes  `key:"size" help:"the size of the whole vector for bcast, reduce, allreduce and scan, and otherwise of each rank's part; a barrier has no size"`
+	Algorithm  *config.Node `key:"algorithm" help:"the collective's algorithm, in place of the one in machine.mpi.collectives"`
+	Iterations int          `key:"iterations,positive" default:"1" help:"how many times the collective is called, one call after another"`
 
 	call       collective.Call
 	algorithms model.Collectives
@@ -37,7 +37,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		}
 	}
 	if s.Op == "barrier" && s.Has("size") {
-		warnings.Ignore(s.At("size"), "workload.size", "a barrier has none")
+		warnings.Ignore(s.At("size"), "workload.size", "a barrier has no size")
 	}
 	if s.Has("algorithm") {
 		if err := s.algorithms.Of(s.Op).DecodeNode(s.Algorithm, s.Op); err != nil {

@@ -18,9 +18,9 @@ import (
 
 type Spec struct {
 	workload.Placed
-	Bytes      units.Bytes `key:"size,required" help:"of each message"`
+	Bytes      units.Bytes `key:"size,required" help:"the size of each message"`
 	BothWays   bool        `key:"both_ways" default:"false" help:"both ranks send at once"`
-	Iterations int         `key:"iterations,positive" default:"1" help:"round trips, or exchanges"`
+	Iterations int         `key:"iterations,positive" default:"1" help:"the number of round trips, or of exchanges with both_ways"`
 }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {

@@ -35,7 +35,7 @@ func (h *histogram) add(t sim.Time) {
 
 func (h *histogram) meanSeconds() float64 { return h.sum / float64(h.count) / float64(sim.Second) }
 
-// quantile returns a time that at least this share do not exceed.
+// quantile returns a time that at least this share of the times do not exceed.
 func (h *histogram) quantile(share float64) sim.Time {
 	needed := int64(math.Ceil(share * float64(h.count)))
 	for _, b := range h.bins {

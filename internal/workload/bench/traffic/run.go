@@ -39,7 +39,7 @@ type source struct {
 	slot        int64
 	partner     int32
 	undelivered int32
-	// offered and accepted count its messages that were created, and that arrived, while measuring.
+	// offered and accepted count the source's messages that were created, and that arrived, while measuring.
 	offered, accepted int64
 	lastActive        sim.Time
 }
@@ -70,7 +70,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	return r
 }
 
-// scheduleNext draws the wait of a source that tosses a coin in every byte's time.
+// scheduleNext draws the wait for a source's next message: a Bernoulli process, with one trial in each byte's time.
 func (r *run) scheduleNext(host int32) {
 	s := &r.sources[host]
 	slots := math.Log(s.random.Fraction())/r.logMiss + 1
@@ -85,7 +85,8 @@ func (r *run) scheduleNext(host int32) {
 
 func (r *run) create(host int32) {
 	s, m := &r.sources[host], r.pool.Get()
-	m.Src, m.Dst, m.Bytes, m.Connection, m.Listener, m.Wants = host, s.partner, int64(r.Size), r.connection, m, 0
+	m.Src, m.Dst, m.Bytes = host, s.partner, int64(r.Size)
+	m.Connection, m.Listener, m.Wants = r.connection, m, 0
 	m.run, m.created = r, s.pace.For(s.slot)
 	if s.partner == anyHost {
 		m.Dst = r.draw(host, &s.random)

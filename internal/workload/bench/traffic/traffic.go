@@ -17,14 +17,14 @@ import (
 
 type Spec struct {
 	workload.Common
-	Pattern      string      `key:"pattern" default:"uniform" oneof:"uniform transpose bit-complement neighbour hotspot permutation next-group" help:"who sends to whom"`
-	Size         units.Bytes `key:"size,required,positive" help:"of each message"`
+	Pattern      string      `key:"pattern" default:"uniform" oneof:"uniform transpose bit-complement neighbour hotspot permutation next-group" help:"which host sends to which"`
+	Size         units.Bytes `key:"size,required,positive" help:"the size of each message"`
 	Load         float64     `key:"load,required,positive" scales:"1/link-speed" max:"1" help:"the share of its link's bandwidth that each host offers, such as 0.2"`
 	Warmup       sim.Time    `key:"warmup" default:"0" help:"how long traffic runs before it is measured"`
-	Measure      sim.Time    `key:"measure,required,positive" help:"how long it is measured; no message is created afterwards"`
+	Measure      sim.Time    `key:"measure,required,positive" help:"how long traffic is measured; no message is created afterwards"`
 	IncludeSelf  bool        `key:"include_self" default:"false" help:"a host may send to itself, through its switch"`
 	Hotspot      config.Text `key:"hotspot" help:"the host at which the hotspot pattern aims; by default the first"`
-	HotspotShare float64     `key:"hotspot_share" default:"0.5" max:"1" help:"the share of messages that go there; the rest are uniform"`
+	HotspotShare float64     `key:"hotspot_share" default:"0.5" max:"1" help:"the share of messages that go to the hotspot; the rest go to random hosts"`
 
 	fabric  *fabric.Fabric
 	hotspot int32

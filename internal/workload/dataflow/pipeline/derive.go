@@ -150,7 +150,7 @@ func (p *placedStage) takeFrom(before *placedStage) {
 		p.exchange(before.members)
 		return
 	}
-	// Each host before has whole blocks, so each has an exchange of its own.
+	// Each host of the earlier stage has whole blocks, so each has an exchange of its own.
 	for i := range before.members {
 		for _, m := range p.members {
 			m.input = 0
@@ -191,7 +191,7 @@ func (p *placedStage) exchange(senders []*member) {
 	}
 }
 
-// bounds returns where each host's share of so many bytes begins, and then their end.
+// bounds returns where each host's share of some bytes begins, and then where the last ends.
 func (p *placedStage) bounds(bytes int64) []int64 {
 	weights := []float64{0}
 	for i, m := range p.members {

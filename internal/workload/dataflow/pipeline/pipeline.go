@@ -21,30 +21,30 @@ import (
 type Spec struct {
 	workload.Common
 	Blocks   int      `key:"blocks,required,positive" max:"10000000" help:"how many blocks each source emits"`
-	Deadline sim.Time `key:"deadline,positive" help:"from a block's scheduled emission until the last stage has finished with it"`
-	Stages   []Stage  `key:"stages,required" help:"in order; each is a source, or takes from an earlier one"`
+	Deadline sim.Time `key:"deadline,positive" help:"the time allowed from a block's scheduled emission until the last stage has finished with it"`
+	Stages   []Stage  `key:"stages,required" help:"the stages in order; each is a source, or takes its input from an earlier stage"`
 
 	tables tables.Spec
 }
 
 type Stage struct {
 	config.Origin
-	Name        string                      `key:"name,required" help:"what results and --set call it"`
-	Hosts       []config.Text               `key:"hosts,required" help:"names or ranges; stages may share hosts"`
-	Source      *Source                     `key:"source" help:"makes it a source"`
-	From        config.Text                 `key:"from" help:"the stage whose output it takes"`
-	Exchange    string                      `key:"exchange" default:"scatter" oneof:"scatter gather broadcast round-robin corner-turn" help:"how that output reaches its hosts"`
-	Rate        units.Bandwidth             `key:"rate,positive" help:"input bytes that each of its hosts processes a second; without it they take no time"`
+	Name        string                      `key:"name,required" help:"the stage's name, in results and in --set"`
+	Hosts       []config.Text               `key:"hosts,required" help:"the stage's hosts, as names or ranges; stages may share hosts"`
+	Source      *Source                     `key:"source" help:"makes the stage a source of blocks"`
+	From        config.Text                 `key:"from" help:"the stage whose output is this stage's input"`
+	Exchange    string                      `key:"exchange" default:"scatter" oneof:"scatter gather broadcast round-robin corner-turn" help:"how the input is distributed to this stage's hosts"`
+	Rate        units.Bandwidth             `key:"rate,positive" help:"input bytes that each of the stage's hosts processes a second; without a rate, the bytes take no time"`
 	Rates       config.Map[units.Bandwidth] `key:"rates" help:"the rates of hosts that differ, as in {\"fpga[0-1]\": 200 MB/s}"`
-	Split       string                      `key:"split" default:"equal" oneof:"equal by-rate" help:"how a block is shared among its hosts"`
-	Time        sim.Time                    `key:"time" help:"added to the processing of each block"`
+	Split       string                      `key:"split" default:"equal" oneof:"equal by-rate" help:"how a block is divided among the stage's hosts: equally, or in proportion to their rates"`
+	Time        sim.Time                    `key:"time" help:"a fixed time that is added to the processing of each block"`
 	OutputRatio float64                     `key:"output_ratio,positive" default:"1" max:"1e6" help:"output bytes for each input byte"`
 	Queue       *int                        `key:"queue" help:"how many blocks may wait at each host; any more are dropped; unbounded by default"`
 }
 
 type Source struct {
 	Every sim.Time    `key:"every,required" help:"the time between blocks"`
-	Size  units.Bytes `key:"size,required,positive" help:"what each of its hosts emits for a block"`
+	Size  units.Bytes `key:"size,required,positive" help:"the bytes that each of the source's hosts emits for a block"`
 	Start sim.Time    `key:"start" default:"0" help:"the time of the first block"`
 }
 
@@ -68,18 +68,21 @@ func (s *Spec) Validate() error {
 	}
 	var earlier []string
 	for _, stage := range s.Stages {
-		taken := slices.ContainsFunc(s.Stages, func(other Stage) bool { return other.From.Value == stage.Name })
 		switch {
 		case slices.Contains(earlier, stage.Name) || stage.Name == "":
 			return stage.At("name").Errorf("a stage needs a name of its own, not %q", stage.Name).Hint("rename it")
 		case stage.Source == nil && !slices.Contains(earlier, stage.From.Value):
 			return stage.From.Pos.Errorf("no earlier stage is called %q", stage.From.Value).Hint("%s", diag.Suggest(stage.From.Value, earlier))
-		case stage.Source != nil && !taken && !s.namesUnknownStage():
+		case stage.Source != nil && !s.hasConsumer(stage.Name) && !s.namesUnknownStage():
 			return stage.At("name").Errorf("no stage takes from the source %s", stage.Name).Hint("add one with from: %s", stage.Name)
 		}
 		earlier = append(earlier, stage.Name)
 	}
 	return nil
+}
+
+func (s *Spec) hasConsumer(name string) bool {
+	return slices.ContainsFunc(s.Stages, func(stage Stage) bool { return stage.From.Value == name })
 }
 
 func (s *Spec) namesUnknownStage() bool {
@@ -94,8 +97,7 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	for i, stage := range s.Stages {
-		isTaken := slices.ContainsFunc(s.Stages, func(other Stage) bool { return other.From.Value == stage.Name })
-		if stage.Has("output_ratio") && !isTaken {
+		if stage.Has("output_ratio") && !s.hasConsumer(stage.Name) {
 			warnings.Ignore(stage.At("output_ratio"), fmt.Sprintf("workload.stages.%d.output_ratio", i), "no stage takes the output of "+stage.Name)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// A actor is a role on one host.
+// An actor is a role on one host.
 type actor struct {
 	*Role
 	id      int
@@ -25,19 +25,19 @@ type actor struct {
 	implied bool
 }
 
-// A piece is a transmit entry, bound to its route and its receiver.
+// An edge is a transmit entry, bound to its route and its receiver. It carries one piece of each block.
 type edge struct {
 	*Entry
 	from, to *actor
 	// index is its entry in the receiver's table, or -1 if that has none.
 	index int
-	// route is nil for a piece that stays in its host.
+	// route is nil for an edge that stays in its host.
 	route []routing.Hop
 }
 
 func (e *edge) isLocal() bool { return e.from.host == e.to.host && e.route == nil }
 
-// A place is an entry of a host's receive table, which is those of its roles in order.
+// A receiveEntry is an entry of a host's receive table, which joins the tables of the host's roles in order.
 type receiveEntry struct {
 	*Slot
 	actor   *actor
@@ -52,7 +52,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (w
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	s.fabric = f
 	if f.Places != nil {
-		return s.At().Errorf("tables hold route words, which a network of zones has no switches for").Hint("use another kind of topology")
+		return s.At().Errorf("the routes in tables name the ports of switches, and a network of zones has no switches").Hint("use another kind of topology")
 	}
 	if err := f.NeedEveryEnd("this workload", s.At()); err != nil {
 		return err
@@ -71,8 +71,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 			}
 		}
 	}
-	err := cmp.Or(b.checkTables(warnings), b.checkFlow(), b.checkVolume())
-	if err != nil {
+	if err := cmp.Or(b.checkTables(), b.checkFlow(), b.checkVolume()); err != nil {
 		return err
 	}
 	return b.checkMemory()
@@ -116,13 +115,14 @@ func (b *binder) addActors() error {
 
 // addRole gives a role one actor, or two if it both emits and receives.
 func (b *binder) addRole(host int32, role *Role) {
-	receiver := b.addActor(host, role)
 	if role.Source != nil && len(role.Receive) > 0 {
 		emitter, consumer := *role, *role
-		emitter.Receive, emitter.Rate, emitter.Time, receiver.Role = nil, 0, 0, &emitter
+		emitter.Receive, emitter.Rate, emitter.Time = nil, 0, 0
 		consumer.Source, consumer.Transmit = nil, nil
-		receiver = b.addActor(host, &consumer)
+		b.addActor(host, &emitter)
+		role = &consumer
 	}
+	receiver := b.addActor(host, role)
 	if receiver.Source == nil && b.sinks[host] == nil {
 		b.sinks[host] = receiver
 	}
@@ -132,8 +132,12 @@ func (b *binder) addRole(host int32, role *Role) {
 }
 
 func (b *binder) addActor(host int32, role *Role) *actor {
-	b.actors = append(b.actors, &actor{Role: role, id: len(b.actors), host: host})
-	return b.actors[len(b.actors)-1]
+	a := &actor{Role: role, id: len(b.actors), host: host}
+	b.actors = append(b.actors, a)
+	if role.Source != nil {
+		b.sources = append(b.sources, a)
+	}
+	return a
 }
 
 func (b *binder) addEdge(from *actor, entry *Entry) error {
@@ -157,13 +161,15 @@ func (b *binder) addEdge(from *actor, entry *Entry) error {
 		return entry.At("size").Errorf("sizes disagree: %s sends %s to entry %d of %s, which takes %s at %s",
 			b.fabric.Name(from.host), entry.Size, index, receiver, table[index].Size, table[index].At("size")).Hint("make them equal")
 	default:
-		e.to, e.index, table[index].senders = table[index].actor, index, append(table[index].senders, e)
+		e.to, e.index = table[index].actor, index
+		table[index].senders = append(table[index].senders, e)
 	}
 	from.out, e.to.in = append(from.out, e), append(e.to.in, e)
+	b.edges = append(b.edges, e)
 	return nil
 }
 
-// findRoute sets a piece's route, and returns the host at its end.
+// findRoute sets an edge's route, and returns the host at its end.
 func (b *binder) findRoute(e *edge) (dst int32, err error) {
 	g, src := b.fabric.Graph, e.from.host
 	if e.To.Value == "" {
@@ -200,26 +206,21 @@ func (b *binder) findRoute(e *edge) (dst int32, err error) {
 	return dst, err
 }
 
-func (s *Spec) Routes() [][]routing.Hop {
-	var routes [][]routing.Hop
-	for _, a := range s.actors {
-		for _, e := range a.out {
-			routes = append(routes, e.route)
-		}
+func (s *Spec) Routes() (routes [][]routing.Hop) {
+	for _, e := range s.edges {
+		routes = append(routes, e.route)
 	}
 	return routes
 }
 
 // Groups gives the two ends of each transmit entry.
 func (s *Spec) Groups() (pairs [][]int32) {
-	for _, a := range s.actors {
-		for _, e := range a.out {
-			pairs = append(pairs, []int32{e.from.host, e.to.host})
-		}
+	for _, e := range s.edges {
+		pairs = append(pairs, []int32{e.from.host, e.to.host})
 	}
 	return pairs
 }
 
 func (s *Spec) Describe() string {
-	return fmt.Sprintf("tables with %s in all", units.Count(len(s.Routes()), "transmit entry"))
+	return fmt.Sprintf("tables with %s in all", units.Count(len(s.edges), "transmit entry"))
 }

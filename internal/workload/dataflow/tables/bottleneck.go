@@ -36,17 +36,15 @@ func (r *run) bottleneck() (name string, blocksPerSecond float64) {
 // cycle returns after how many blocks the hosts that take them in turn begin again.
 func (s *Spec) cycle() int {
 	cycle := 1
-	for _, a := range s.actors {
-		for _, e := range a.out {
-			for step := cycle; cycle%e.Turns != 0 && cycle < longestCycle; {
-				cycle += step
-			}
+	for _, e := range s.edges {
+		for step := cycle; cycle%e.Turns != 0 && cycle < longestCycle; {
+			cycle += step
 		}
 	}
 	return cycle
 }
 
-// shares returns the fraction of an endless stream's blocks that each actor handles, and that each piece is sent for.
+// shares returns the fraction of all blocks that each actor handles, and that each edge carries, in the long run.
 func (r *run) shares() (ofActor []float64, ofEdge map[*edge]float64) {
 	cycle := r.cycle()
 	ofActor, ofEdge = make([]float64, len(r.actors)), map[*edge]float64{}
@@ -66,10 +64,8 @@ func (r *run) shares() (ofActor []float64, ofEdge map[*edge]float64) {
 				}
 			}
 		}
-		for _, a := range r.actors {
-			if a.Source != nil {
-				reach(a)
-			}
+		for _, source := range r.sources {
+			reach(source)
 		}
 	}
 	return ofActor, ofEdge
@@ -109,20 +105,18 @@ func (r *run) resourceTimes(ofActor []float64, ofEdge map[*edge]float64) (map[*s
 func (r *run) portTimes(ofEdge map[*edge]float64) []float64 {
 	f := r.fabric
 	times := make([]float64, len(f.Wires))
-	for _, a := range r.actors {
-		for _, e := range a.out {
-			if e.isLocal() {
-				continue
-			}
-			packets := f.Packets(int64(e.Size))
-			bytes := float64(int64(e.Size) + packets*(f.Overhead(len(e.route))+int64(f.Stack.Header)))
-			add := func(port int32, perPacket sim.Time) {
-				times[port] += ofEdge[e] * (bytes/float64(f.Link[port].Bandwidth) + float64(packets)*perPacket.Seconds())
-			}
-			add(a.host, f.Startup)
-			for _, hop := range e.route {
-				add(hop.Port, f.Switch.Gap)
-			}
+	for _, e := range r.edges {
+		if e.isLocal() {
+			continue
+		}
+		packets := f.Packets(int64(e.Size))
+		bytes := float64(int64(e.Size) + packets*(f.Overhead(len(e.route))+int64(f.Stack.Header)))
+		add := func(port int32, perPacket sim.Time) {
+			times[port] += ofEdge[e] * (bytes/float64(f.Link[port].Bandwidth) + float64(packets)*perPacket.Seconds())
+		}
+		add(e.from.host, f.Startup)
+		for _, hop := range e.route {
+			add(hop.Port, f.Switch.Gap)
 		}
 	}
 	return times

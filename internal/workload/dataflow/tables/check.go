@@ -9,7 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-func (b *binder) checkTables(warnings *diag.Warnings) error {
+func (b *binder) checkTables() error {
 	for host, table := range b.receiveTables {
 		name := b.fabric.Name(int32(host))
 		for index, entry := range table {
@@ -18,9 +18,9 @@ func (b *binder) checkTables(warnings *diag.Warnings) error {
 				return entry.At().Errorf("nothing is sent to entry %d of %s, so its blocks would never be whole", index, name).
 					Hint("send to it with dest_index: %d, or remove it", index)
 			case len(entry.senders) == 0:
-				warnings.Addf("%s: nothing is sent to this entry of a receive table", entry.At())
+				b.warnings.Addf("%s: nothing is sent to this entry of a receive table", entry.At())
 			case len(entry.senders) > 1 && entry.senders[0].Turns == 1:
-				warnings.Addf("%s: several pieces go to this entry of a receive table, and would overwrite each other", entry.At())
+				b.warnings.Addf("%s: several pieces go to this entry of a receive table, and would overwrite each other", entry.At())
 			}
 		}
 		if err := checkAddresses(table, name); err != nil {
@@ -119,12 +119,11 @@ func (a *actor) hasWork() bool { return a.Rate != 0 || a.Time != 0 || len(a.out)
 func (b *binder) checkVolume() error {
 	var bytesABlock float64
 	blocks, sendsAny := 0, false
-	for _, a := range b.actors {
-		for _, e := range a.out {
-			bytesABlock += float64(e.Size) / float64(e.Turns)
-			if a.Source != nil {
-				blocks, sendsAny = max(blocks, a.Source.Blocks), sendsAny || e.Turn < a.Source.Blocks
-			}
+	for _, e := range b.edges {
+		bytesABlock += float64(e.Size) / float64(e.Turns)
+		if source := e.from.Source; source != nil {
+			blocks = max(blocks, source.Blocks)
+			sendsAny = sendsAny || e.Turn < source.Blocks
 		}
 	}
 	switch {

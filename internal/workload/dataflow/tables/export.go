@@ -25,7 +25,7 @@ var Exporters = map[string]func(*Spec, io.Writer) error{
 	".yaml": (*Spec).writeYAML, ".yml": (*Spec).writeYAML, ".csv": (*Spec).writeCSV, ".h": (*Spec).writeC,
 }
 
-// byHost groups the actors that were written, in order of their hosts' first appearance.
+// byHost groups the actors that are not implied, in order of their hosts' first appearance.
 func (s *Spec) byHost() [][]*actor {
 	var groups [][]*actor
 	for _, a := range s.actors {

@@ -11,7 +11,8 @@ func (w *worker) release(b *block) {
 	if w.run.fabric.Memory == 0 || w.Source != nil || b.number < w.oldest {
 		return
 	}
-	for w.released[b.number] = true; len(w.released) > 0 && (w.released[w.oldest] || w.pieces(w.oldest) == 0); w.oldest++ {
+	w.released[b.number] = true
+	for ; len(w.released) > 0 && (w.released[w.oldest] || w.pieces(w.oldest) == 0); w.oldest++ {
 		delete(w.released, w.oldest)
 	}
 }
@@ -60,7 +61,7 @@ func (w *worker) canAssemble(number int) bool {
 	return number == w.unassembled || w.fit(w.unassembled, number, w.whole)
 }
 
-// assembled lets the senders go on that a block held back.
+// assembled restarts the senders that a block held back.
 func (w *worker) assembled(number int) {
 	if !w.run.keepsPieces() {
 		return
@@ -105,7 +106,7 @@ func (s *Spec) Footprint() workload.Footprint {
 	return fullest
 }
 
-// meanBlock returns the bytes of a block that is made of some pieces, of which some come only in their turn.
+// meanBlock returns the bytes of a mean block on some edges, which may carry only some blocks.
 func meanBlock(edges []*edge) (bytes float64) {
 	var largest float64
 	for _, e := range edges {

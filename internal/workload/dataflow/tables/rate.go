@@ -12,8 +12,8 @@ import (
 
 // period returns the time between the blocks of the slowest source that runs to the end, or 0 if none is paced.
 func (r *run) period() (period sim.Time) {
-	for _, a := range r.actors {
-		if a.Source != nil && a.Source.Blocks == r.blocks {
+	for _, a := range r.sources {
+		if a.Source.Blocks == r.blocks {
 			period = max(period, a.Source.Every)
 		}
 	}
@@ -53,10 +53,8 @@ func (r *run) measuredRate() float64 {
 
 func (r *run) firstEmission() sim.Time {
 	first := sim.Never
-	for _, a := range r.actors {
-		if a.Source != nil {
-			first = min(first, a.Source.Start)
-		}
+	for _, a := range r.sources {
+		first = min(first, a.Source.Start)
 	}
 	return first
 }
@@ -67,7 +65,7 @@ func (r *run) hasBacklog() bool {
 }
 
 // fallsBehind reports whether latency is still growing at the end of the run: each of the last quarter of the blocks took
-// notably longer than its like did some turns earlier. Chance alone seldom does that.
+// notably longer than the matching block some turns earlier. Chance alone seldom does that.
 func (r *run) fallsBehind() bool {
 	const notableGrowth, fewestCompared = 1e-3, 4
 	done := slices.SortedFunc(slices.Values(r.completions), func(a, b completion) int { return cmp.Compare(a.number, b.number) })

@@ -20,18 +20,18 @@ type run struct {
 	stats
 }
 
-// A block is one that a source emitted, or what a actor has of it.
+// A block is one that a source emitted, or what an actor has of it.
 type block struct {
 	number  int
 	emitted sim.Time
 	// kept is how many of its bytes are in the interface's memory.
 	bytes, kept int64
-	// missing counts the pieces that are yet to come. A block is void if a piece was dropped or lost.
+	// missing counts the pieces that are yet to come. The block isLost if any piece was dropped or lost.
 	missing int
 	isLost  bool
 }
 
-// A worker is a actor in one run. Blocks pass from assembling through inbox and its core to outbox.
+// A worker is an actor in one run. Blocks pass from assembling through inbox and its core to outbox.
 type worker struct {
 	*actor
 	run           *run
@@ -64,12 +64,14 @@ type transfer struct {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	r := &run{Spec: s, env: env, stats: newStats(s)}
+	r := &run{Spec: s, env: env}
+	r.stats = stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, retiring: map[int]*retiringBlock{}}
 	for _, a := range s.actors {
 		w := &worker{actor: a, run: r, assembling: map[int]*block{}, released: map[int]bool{}, whole: map[int]bool{}, expectedFor: -1}
 		r.workers = append(r.workers, w)
 		switch {
 		case a.Source != nil:
+			r.blocks = max(r.blocks, a.Source.Blocks)
 			w.emitFrom(0)
 		case a.Rate != 0 || a.Time != 0:
 			w.core = env.TakeCore(a.host)
@@ -84,7 +86,8 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 func (w *worker) emitFrom(number int) {
 	at := w.Source.Start + sim.Time(number)*w.Source.Every
 	w.run.env.ContinueAt(at, w.host, sched.Func(func() {
-		if b := (&block{number: number, emitted: at}); w.admits(b, &w.outbox, w.departing > 0 || w.outbox.Len() > 0) {
+		b := &block{number: number, emitted: at}
+		if w.admits(b, &w.outbox, w.departing > 0 || w.outbox.Len() > 0) {
 			w.unsent += w.outputOf(b)
 			w.transmit()
 		}
@@ -124,7 +127,7 @@ func (w *worker) discard(b *block) {
 
 func (e *edge) sends(number int) bool { return number%e.Turns == e.Turn }
 
-// pieces returns how many pieces of a block come to a actor. A source has one of each of its own.
+// pieces returns how many pieces of a block come to an actor. A source has one of each of its own.
 func (w *worker) pieces(number int) int {
 	if w.expectedFor != number {
 		w.expected, w.expectedFor = 0, number

@@ -1,5 +1,5 @@
-// Package tables moves blocks of data as HPSC's interfaces do: a transmit table cuts a block into packets, and a
-// receive table puts one together.
+// Package tables moves blocks of data as HPSC's interfaces do: a transmit table cuts a block into pieces, and a receive table puts
+// one together. Binding turns the tables into a dataflow graph of actors and edges.
 package tables
 
 import (
@@ -12,22 +12,23 @@ import (
 
 type Spec struct {
 	workload.Common
-	Deadline sim.Time           `key:"deadline,positive" help:"from a block's scheduled emission until its last host has finished with it"`
+	Deadline sim.Time           `key:"deadline,positive" help:"the time allowed from a block's scheduled emission until its last host has finished with it"`
 	Hosts    config.Map[[]Role] `key:"hosts,required" help:"what each host or range of hosts does; a list gives a host several roles"`
 
 	fabric            *fabric.Fabric
-	actors            []*actor
+	actors, sources   []*actor
+	edges             []*edge
 	isOnGeneratedTree bool
 }
 
 // A Role gets blocks from its source or its receive table, may process them, and passes them to its transmit table.
 type Role struct {
 	config.Origin
-	Name     string          `key:"name" help:"roles of one name are reported together, as a stage"`
-	Source   *Source         `key:"source" help:"emits blocks; what such a role receives is only consumed"`
+	Name     string          `key:"name" help:"the role's name; roles of one name are reported together, as a stage"`
+	Source   *Source         `key:"source" help:"makes the role emit blocks; anything that such a role receives is not passed on"`
 	Receive  []Slot          `key:"receive" help:"the receive table: a block is whole when all its senders' pieces are in"`
-	Rate     units.Bandwidth `key:"rate,positive" help:"input bytes that it processes a second"`
-	Time     sim.Time        `key:"time" help:"added to the processing of each block"`
+	Rate     units.Bandwidth `key:"rate,positive" help:"input bytes that the role processes a second"`
+	Time     sim.Time        `key:"time" help:"a fixed time that is added to the processing of each block"`
 	Queue    *int            `key:"queue" help:"how many blocks may wait; any more are dropped; unbounded by default"`
 	Transmit []Entry         `key:"transmit" help:"the transmit table, sent in order for every block"`
 }
@@ -42,34 +43,34 @@ func (r *Role) Validate() error {
 type Source struct {
 	Start  sim.Time `key:"start" default:"0" help:"the time of the first block"`
 	Every  sim.Time `key:"every" default:"0" help:"the time between blocks"`
-	Blocks int      `key:"blocks,positive" default:"1" max:"10000000" help:"how many"`
+	Blocks int      `key:"blocks,positive" default:"1" max:"10000000" help:"how many blocks the source emits"`
 }
 
 // A Slot is an entry of a receive table.
 type Slot struct {
 	config.Origin
-	Address *int64      `key:"address" help:"where the piece is put"`
-	Size    units.Bytes `key:"size,required" help:"of the piece"`
+	Address *int64      `key:"address" help:"the address at which the received piece is put"`
+	Size    units.Bytes `key:"size,required" help:"the size of the received piece"`
 }
 
-// An Entry is one of a transmit table.
+// An Entry is an entry of a transmit table.
 type Entry struct {
 	config.Origin
-	Address   *int64      `key:"address" help:"where the piece is taken from"`
-	Size      units.Bytes `key:"size,required" help:"of the piece; it is cut further at the MTU"`
+	Address   *int64      `key:"address" help:"the address from which the piece is sent"`
+	Size      units.Bytes `key:"size,required" help:"the size of the piece to send; it is cut into packets at the MTU"`
 	Route     []int       `key:"route" help:"route words: the port to take at each switch"`
-	To        config.Text `key:"to" help:"the receiver; without a route, the machine's routing finds one"`
-	DestIndex *int        `key:"dest_index" help:"the entry of the receiver's table; 0 by default"`
-	Turns     int         `key:"turns,positive" default:"1" help:"the piece is sent for one block in so many"`
-	Turn      int         `key:"turn" default:"0" help:"which of them, from 0"`
+	To        config.Text `key:"to" help:"the receiving host; without a route, the machine's routing finds one"`
+	DestIndex *int        `key:"dest_index" help:"the entry of the receiver's receive table that takes the piece; 0 by default"`
+	Turns     int         `key:"turns,positive" default:"1" help:"the piece is sent only once in this many blocks"`
+	Turn      int         `key:"turn" default:"0" help:"the piece is sent for the blocks whose number, modulo turns, is this; both count from 0"`
 }
 
-func (entry *Entry) Validate() error {
-	if !entry.Has("route") && !entry.Has("to") {
-		return entry.At().Errorf(`a transmit entry needs "route" or "to"`).Hint("add route: [3, 1], with a port for each switch")
+func (e *Entry) Validate() error {
+	if !e.Has("route") && !e.Has("to") {
+		return e.At().Errorf(`a transmit entry needs "route" or "to"`).Hint("add route: [3, 1], with a port for each switch")
 	}
-	if entry.Turn >= entry.Turns {
-		return entry.At("turn").Errorf("turn %d never comes in %s", entry.Turn, units.Count(entry.Turns, "turn")).Hint("count turns from 0")
+	if e.Turn >= e.Turns {
+		return e.At("turn").Errorf("turn %d is out of range for %s", e.Turn, units.Count(e.Turns, "turn")).Hint("count turns from 0")
 	}
 	return nil
 }

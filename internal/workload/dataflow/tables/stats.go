@@ -7,13 +7,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// A stats keeps the account of a run.
+// stats counts what a run has sent, completed and lost.
 type stats struct {
 	ends []sim.Time
 	sent map[*edge]int64
 	// blocks is the most that any source emits.
 	blocks int
-	// retiring holds the blocks that some last actors have finished with, and others not.
+	// retiring holds the blocks that some sinks have finished with, and others not.
 	retiring map[int]*retiringBlock
 
 	completions []completion
@@ -28,23 +28,14 @@ type completion struct {
 	at, latency sim.Time
 }
 
+// A retiringBlock has the longest latency that any sink has seen for it so far.
 type retiringBlock struct {
 	sinksLeft int
 	latency   sim.Time
 	isLost    bool
 }
 
-func newStats(s *Spec) stats {
-	l := stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, retiring: map[int]*retiringBlock{}}
-	for _, a := range s.actors {
-		if a.Source != nil {
-			l.blocks = max(l.blocks, a.Source.Blocks)
-		}
-	}
-	return l
-}
-
-// retire notes that a last actor has finished with a block. The block is complete when all of them have.
+// retire notes that a sink has finished with a block. The block is complete when all sinks have.
 func (r *run) retire(b *block) {
 	state := r.retiring[b.number]
 	if state == nil {

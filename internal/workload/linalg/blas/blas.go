@@ -15,31 +15,31 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// ApplyDefaults gives a workload's keys the machine's values, where it has none of its own.
+// ApplyDefaults gives a workload the machine's values for the keys that it leaves out.
 func ApplyDefaults[Keys any](written config.Origin, own *Keys, machines Keys) {
 	config.Overlay(written, own, &machines)
 	*own = machines
 }
 
-// WarnOfIdleCards is for a workload that has only products for them.
+// WarnOfIdleCards warns if the machine's cards cannot multiply matrices, which is all that these workloads ask of them.
 func WarnOfIdleCards(m *model.Machine, warnings *diag.Warnings) {
 	if a := m.Node.Accelerator; a != nil && a.Cards > 0 && !accel.IsProgrammable(a) {
 		warnings.Addf("%s: hard-wired pipelines cannot multiply matrices, so the host does it all", a.At("pipelines"))
 	}
 }
 
-// A Library is one rank's.
+// A Library is one rank's BLAS.
 type Library struct {
 	*model.Products
 	env *workload.Env
 	// driver is nil without cards that can multiply.
 	driver    *offload.Driver
 	estimator accel.Estimator
-	// few is how many rounds stand for a card's part of a product.
+	// maxRounds is how many simulated rounds stand for a card's part of a product.
 	maxRounds int
 }
 
-// Open is for one of so many ranks, of which some share its host. It takes its threads now.
+// Open returns a rank's library, and takes its threads. The program has ranks ranks, of which onHost are on this host.
 func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
 	const most, fewest = 256, 8
 	l := &Library{Products: keys, env: env, maxRounds: max(most/ranks, fewest)}
@@ -60,7 +60,7 @@ func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost 
 
 func (l *Library) HasCards() bool { return l.driver != nil }
 
-// CardsPeak returns the flops a second of its part of the cards.
+// CardsPeak returns the flops a second of the rank's share of the cards.
 func (l *Library) CardsPeak() float64 {
 	if a := l.env.Machine.Node.Accelerator; l.HasCards() {
 		return float64(a.Peak()) * float64(a.Cards) / float64(l.estimator.Ranks)
@@ -86,7 +86,7 @@ func (l *Library) Multiply(t *sched.Task, token int, work cpu.Work) (isOnCards b
 	return false
 }
 
-// jobs returns some that are all alike.
+// jobs returns the cards' jobs for a product, which are all alike.
 func (l *Library) jobs(p cpu.Product) []accel.Job {
 	return accel.Block(l.env.Machine.Node.Accelerator, int(p.M), int(p.N), int(p.K), l.driver.Count()).Jobs(p.Calls, l.maxRounds, l.HideA)
 }
@@ -98,6 +98,6 @@ func (l *Library) share(p cpu.Product, whole []accel.Job, onCores float64) []acc
 	seconds := onCores * rows / p.M
 	p.M -= rows
 	jobs := l.jobs(p)
-	jobs[0].AddHostWork(seconds / float64(len(jobs))) // They share their rounds.
+	jobs[0].AddHostWork(seconds / float64(len(jobs))) // The jobs share one slice of rounds.
 	return jobs
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/blas"
 )
 
-// A product with so few multiplications and words is really computed.
+// A product within these limits is really computed, to check the cards' blocking.
 const mostMultiplied, mostWords = 1 << 27, 1 << 22
 
 type Spec struct {

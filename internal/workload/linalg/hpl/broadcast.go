@@ -2,8 +2,8 @@ package hpl
 
 import "github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 
-// The broadcasts other than one ring, by HPL's codes. The odd ones are modified: the root first serves the next column, which has the next
-// panel to factor and passes nothing on.
+// These are HPL's codes for the broadcasts other than the increasing ring. Each odd code is the modified form of the one before:
+// the root first serves the next column, which has the next panel to factor and so passes nothing on.
 const (
 	twoRings = 2
 	long     = 4
@@ -24,8 +24,8 @@ func (p *process) sourceIn(r ring) int {
 	return r.rank(r.me - 1)
 }
 
-// probedSource returns the rank whose message it probes for, or noRank if it takes part at once. The long broadcasts
-// do not probe, as in HPL since 2.1.
+// probedSource returns the rank whose message the process probes for, or noRank if it takes part at once. The long broadcasts do
+// not probe, as in HPL since 2.1.
 func (p *process) probedSource() int {
 	if r := p.alongRow(p.awaited); r.me != 0 && p.bcastTopology() != long {
 		return p.sourceIn(r)
@@ -33,13 +33,14 @@ func (p *process) probedSource() int {
 	return noRank
 }
 
-// panelBytes returns those of a panel's top block and pivots, which a swap and a solve need, and those of its L.
+// panelBytes returns the bytes of a panel's top block and pivots, which a swap and a solve need, and the bytes of its L.
 func (p *process) panelBytes(panel int) (head, rest int64) {
 	width := int64(p.width(panel))
 	return cpu.DoubleBytes * (width*(width+1) + 1), cpu.DoubleBytes * width * int64(p.rowsFrom(panel+1))
 }
 
-// planBroadcastStart begins a panel's broadcast. Hidden, it is a thread's; but with no look-ahead, the head is needed at once.
+// planBroadcastStart begins a panel's broadcast. With HideRows a helper thread does it, but without look-ahead the head is needed
+// at once.
 func (p *process) planBroadcastStart(panel int) {
 	switch head, rest := p.panelBytes(panel); {
 	case !p.HideRows:
@@ -63,7 +64,7 @@ func (p *process) planBroadcastEnd() {
 	}
 }
 
-// joinBroadcast puts its part in the awaited broadcast before all else.
+// joinBroadcast puts the process's part in the awaited broadcast before all its other steps.
 func (p *process) joinBroadcast() {
 	head, rest := p.panelBytes(p.awaited)
 	p.isAwaiting = false

@@ -3,7 +3,7 @@ package hpl
 // Details is what a run gives beside its metrics.
 type Details struct {
 	Runs []Row
-	// Breakdown is that of the fastest run, if its parts were timed.
+	// Breakdown is the fastest run's, if its parts were timed.
 	Breakdown []Timer
 }
 

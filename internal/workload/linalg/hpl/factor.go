@@ -7,7 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 )
 
-// owned returns how many of the first so many indexes fall to a process, when blocks are dealt to so many in turn.
+// owned returns how many of the first indexes fall to a process in a block-cyclic distribution, as ScaLAPACK's NUMROC does.
 func owned(indexes, block, process, processes int) int {
 	round := block * processes
 	return indexes/round*block + min(max(indexes%round-process*block, 0), block)
@@ -158,7 +158,8 @@ func (c *caseRun) count(panelWidth, n, k int) {
 	shapes := c.shapes[panelWidth]
 	i := slices.IndexFunc(shapes, func(s cpu.Product) bool { return s.N == float64(n) && s.K == float64(k) })
 	if i < 0 {
-		i, shapes = len(shapes), append(shapes, cpu.Product{N: float64(n), K: float64(k)})
+		i = len(shapes)
+		shapes = append(shapes, cpu.Product{N: float64(n), K: float64(k)})
 	}
 	shapes[i].Calls++
 	c.shapes[panelWidth] = shapes

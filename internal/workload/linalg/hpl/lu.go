@@ -14,7 +14,7 @@ import (
 // LU is HPL's factorisation and solve by one rank, on all the cores and cards of one host.
 type LU struct {
 	workload.Common
-	N  int `key:"n,required,positive" max:"100000000" help:"the matrix's order"`
+	N  int `key:"n,required,positive" max:"100000000" help:"the order of the matrix"`
 	NB int `key:"nb,required,positive" max:"65536" help:"the block size"`
 	model.Products
 	model.Factoring

@@ -11,7 +11,7 @@ func (q *stepQueue) exchange(to, from int, bytes int64, times int) {
 	q.add(step{kind: exchanging, to: int32(to), from: int32(from), bytes: bytes, count: int32(times)})
 }
 
-// probe adds none straight after another, which would find the same.
+// probe adds a probe, but not straight after another, which would find the same.
 func (q *stepQueue) probe() {
 	if last := len(q.steps) - 1; last < 0 || q.steps[last].kind != probing {
 		q.add(step{kind: probing})
@@ -31,7 +31,7 @@ func (p *process) rank(row, column int) int {
 // A ring is a process row or column, whose members are numbered by their distance from a root.
 type ring struct {
 	me, size int
-	// Its members' ranks lie a stride apart from the first. The root is so many places along, among all.
+	// The members' ranks lie a stride apart from the first. The root is at index root among all of them.
 	first, stride, root, all int
 	// skips is set if the member after the root is left out.
 	skips bool
@@ -42,12 +42,14 @@ type ring struct {
 
 func (p *process) downColumn(root int) ring {
 	size, first := p.caseRun.P, p.rank(0, p.column)
-	return ring{(p.row - root + size) % size, size, first, p.rank(1, p.column) - first, root, size, false, p.caseRun.Depth > 0 && p.bcastTopology() != long, &p.columns[p.column]}
+	return ring{me: (p.row - root + size) % size, size: size, first: first, stride: p.rank(1, p.column) - first, root: root, all: size,
+		probes: p.caseRun.Depth > 0 && p.bcastTopology() != long, barrier: &p.columns[p.column]}
 }
 
 func (p *process) alongRow(panel int) ring {
 	size, first, root := p.caseRun.Q, p.rank(p.row, 0), panel%p.caseRun.Q
-	return ring{(p.column - root + size) % size, size, first, p.rank(p.row, 1) - first, root, size, false, false, &p.rows[p.row][panel%2]}
+	return ring{me: (p.column - root + size) % size, size: size, first: first, stride: p.rank(p.row, 1) - first, root: root, all: size,
+		barrier: &p.rows[p.row][panel%2]}
 }
 
 func (r ring) rank(member int) int {
@@ -68,7 +70,7 @@ func (r ring) probe(q *stepQueue) {
 	}
 }
 
-// cube returns the largest power of two that the ring holds.
+// hypercube returns the largest power of two that the ring holds.
 func (r ring) hypercube() int { return 1 << (bits.Len(uint(r.size)) - 1) }
 
 // spread sends each member its piece down a binary tree from the root.
@@ -84,7 +86,7 @@ func (r ring) spread(q *stepQueue, piece int64) {
 }
 
 // roll brings every member all the pieces, by exchanges with its two neighbours in turn. Those keep all members in
-// step, so an aggregate has one exchange with each neighbour, between two meetings.
+// step, so an aggregate has one exchange with each neighbour, between two barriers.
 func (r ring) roll(q *stepQueue, piece int64, aggregates bool) {
 	steps, rounds := r.size-1, r.size-1
 	aggregates = aggregates && steps > 2
@@ -116,15 +118,10 @@ func (p *process) planPivots(panel int) {
 		rounds, times = 1, width
 	}
 	hypercube := r.hypercube()
-	size := func(hasCurrentRow bool) int64 {
-		if hasCurrentRow {
-			return cpu.DoubleBytes * int64(4+2*width)
-		}
-		return cpu.DoubleBytes * int64(4+width)
-	}
+	oneRow, twoRows := cpu.DoubleBytes*int64(4+width), cpu.DoubleBytes*int64(4+2*width)
 	for range rounds {
 		if r.me >= hypercube {
-			p.steps.exchange(r.rank(r.me-hypercube), noRank, size(false), times)
+			p.steps.exchange(r.rank(r.me-hypercube), noRank, oneRow, times)
 			p.steps.receive(r.rank(r.me - hypercube))
 			continue
 		}
@@ -132,15 +129,19 @@ func (p *process) planPivots(panel int) {
 			p.steps.receive(r.rank(r.me + hypercube))
 		}
 		for bit := 1; bit < hypercube; bit *= 2 {
-			p.steps.exchange(r.rank(r.me^bit), r.rank(r.me^bit), size(r.me < bit), times)
+			bytes := oneRow
+			if r.me < bit { // It has the row that the pivot replaces.
+				bytes = twoRows
+			}
+			p.steps.exchange(r.rank(r.me^bit), r.rank(r.me^bit), bytes, times)
 		}
 		if r.me+hypercube < r.size {
-			p.steps.exchange(r.rank(r.me+hypercube), noRank, size(true), times)
+			p.steps.exchange(r.rank(r.me+hypercube), noRank, twoRows, times)
 		}
 	}
 }
 
-// planSwap swaps a panel's pivot rows into so many columns, and leaves every process row with U.
+// planSwap swaps a panel's pivot rows into some columns, and leaves every process row with U.
 func (p *process) planSwap(q *stepQueue, panel, columns int) {
 	r := p.downColumn(panel % p.caseRun.P)
 	r.probes = r.probes && q == &p.steps
@@ -155,8 +156,8 @@ func (p *process) planSwap(q *stepQueue, panel, columns int) {
 	}
 }
 
-// binaryExchange is the binary exchange. It has members send the pivot rows that they have collected, until U reaches them; then they send U.
-// Those beyond a power of two hand in their rows, get the first U down a tree of their own, and the final one at the end.
+// binaryExchange has members send the pivot rows that they have collected, until U reaches them; then they send U. Those beyond a
+// power of two hand in their rows, get the first U down a tree of their own, and the final one at the end.
 func (r ring) binaryExchange(q *stepQueue, whole int64) {
 	hypercube := r.hypercube()
 	extra := r.size - hypercube

@@ -13,7 +13,7 @@ import (
 type process struct {
 	*run
 	*caseRun
-	// number counts the trials that it has begun, and stage the panels of this one: first factored, then solved.
+	// number counts the cases that the process has begun, and stage the panels of this one: first factored, then solved.
 	number, stage int
 	row, column   int
 	// inverted counts the panels whose triangles it has planned to invert.
@@ -23,11 +23,11 @@ type process struct {
 	// awaited is the panel whose broadcast it has yet to take part in, if it isAwaiting one. It probes for source.
 	awaited, source int
 	isAwaiting      bool
-	// stint is the update that it does meanwhile, if it has one.
+	// preemptible is the update that goes on meanwhile, if isPreemptible.
 	preemptible   sched.PreemptibleWork
 	isPreemptible bool
 	library       *blas.Library
-	// threads counts the strands that have one running.
+	// threads counts the helper threads that are running.
 	threads   int
 	hasThread [threadCount]bool
 	watch     stopwatch
@@ -56,15 +56,16 @@ const noRank = -1
 type step struct {
 	kind  stepKind
 	timer timer
-	// count is an exchange's messages, a meeting's members, the number of an awaited panel, or the strand to be joined.
+	// count is an exchange's messages, a barrier's members, the number of an awaited panel, or a threadID.
 	count int32
-	// An exchange sends so many messages of a size to one rank, while it receives as many from another.
+	// An exchange sends count messages of a size to one rank, while it receives as many from another.
 	to, from int32
 	bytes    int64
 	// An update's product has all its columns, and loses those that are done.
 	product cpu.Product
 	barrier *sched.Barrier
-	thread  *thread
+	// forked holds the steps of a helper thread.
+	forked *stepQueue
 }
 
 type stepQueue struct {
@@ -85,7 +86,8 @@ func (q *stepQueue) first() *step {
 
 func (p *process) Ended(t *sched.Task, token int) {
 	if threadID(token) != mainThread {
-		p.hasThread[token], p.threads = false, p.threads-1
+		p.hasThread[token] = false
+		p.threads--
 	}
 	p.Begin(t)
 }
@@ -145,8 +147,7 @@ func (p *process) take(t *sched.Task, s *step) bool {
 	case exchanging, synchronising:
 		s.communicate(t, p.world, mainThread)
 	case forking:
-		p.hasThread[s.thread.threadID], p.threads = true, p.threads+1
-		t.Spawn(int(s.thread.threadID), s.thread)
+		p.startThread(t, threadID(s.count), s.forked.steps)
 	case awaiting:
 		p.awaited, p.isAwaiting = int(s.count), true
 		p.source = p.probedSource()
@@ -226,11 +227,13 @@ func (p *process) plan(t *sched.Task) bool {
 
 func (p *process) beginCase(t *sched.Task) {
 	c, id := p.caseRuns[p.number], int(t.ID)
-	p.watch = (stopwatch{since: p.env.Now()})
+	p.watch = stopwatch{since: p.env.Now()}
 	if p.library == nil {
 		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
 	}
-	p.caseRun, p.number, p.stage, p.inverted, c.began = c, p.number+1, 0, 0, p.env.Now()
+	p.caseRun, p.stage, p.inverted = c, 0, 0
+	p.number++
+	c.began = p.env.Now()
 	if c.rows == nil {
 		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
 	}

@@ -16,7 +16,7 @@ type run struct {
 	env      *workload.Env
 	world    *mpi.World
 	caseRuns []*caseRun
-	// All ranks meet between two trials.
+	// between is the barrier of all ranks between two cases.
 	between sched.Barrier
 	// planned counts the panels that ranks have turned to, out of all.
 	planned, all float64
@@ -28,7 +28,7 @@ type caseRun struct {
 	panels       int
 	began, ended sim.Time
 	peak         float64
-	// A row has a meeting for even panels and one for odd, since a column that one broadcast leaves out goes on to the next.
+	// A row has one barrier for even panels and one for odd, since a column that one broadcast leaves out goes on to the next.
 	rows    [][2]sched.Barrier
 	columns []sched.Barrier
 	// shapes holds the products by which a panel of each width is factored.
@@ -39,8 +39,8 @@ type caseRun struct {
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, world: env.NewWorld()}
 	env.Usage.Mark(usage.Factoring)
-	for _, c := range s.cases {
-		c := &caseRun{Case: c, panels: units.CeilDiv(c.N, c.NB), shapes: map[int][]cpu.Product{}}
+	for _, one := range s.cases {
+		c := &caseRun{Case: one, panels: units.CeilDiv(one.N, one.NB), shapes: map[int][]cpu.Product{}}
 		r.caseRuns = append(r.caseRuns, c)
 		r.all += float64(c.panels) * float64(c.P*c.Q)
 	}

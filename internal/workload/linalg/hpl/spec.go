@@ -1,5 +1,6 @@
-// Package hpl is the High-Performance Linpack benchmark: LU factorisation of a block-cyclic matrix, with HPL 2's own
-// broadcasts, swaps and look-ahead. Pivots are taken to lie evenly among the process rows.
+// Package hpl is the High-Performance Linpack benchmark: LU factorisation of a block-cyclic matrix, with HPL 2's own panel
+// broadcasts, row swaps and look-ahead. Pivots are taken to lie evenly among the process rows. The algorithm is described in
+// Dongarra, Luszczek and Petitet, "The LINPACK benchmark: past, present and future", Concurrency and Computation 15(9), 2003.
 package hpl
 
 import (
@@ -23,20 +24,20 @@ const mostCases = 10_000
 // Spec has HPL.dat's own codes. Where it has lists, every combination runs in turn.
 type Spec struct {
 	workload.Placed
-	N         []int  `key:"n,required,positive" max:"100000000" help:"the matrix's order; like those below, it may be a list"`
+	N         []int  `key:"n,required,positive" max:"100000000" help:"the order of the matrix; this key and those from nb to ndiv may be lists, and every combination is run"`
 	NB        []int  `key:"nb,required,positive" max:"65536" help:"the block size"`
-	P         []int  `key:"p,positive" max:"2097152" help:"process rows, paired with q; by default the squarest grid that fills the machine"`
-	Q         []int  `key:"q,positive" max:"2097152" help:"process columns"`
-	Bcast     []int  `key:"bcast" default:"1" max:"5" help:"0 ring, 2 two rings, 4 long; 1, 3 and 5 are the same but serve the next column first"`
-	Depth     []int  `key:"depth" default:"1" max:"64" help:"panels of look-ahead"`
+	P         []int  `key:"p,positive" max:"2097152" help:"rows of the process grid, paired with q; by default the squarest grid that fills the machine"`
+	Q         []int  `key:"q,positive" max:"2097152" help:"columns of the process grid, paired with p"`
+	Bcast     []int  `key:"bcast" default:"1" max:"5" help:"the panel broadcast: 0 ring, 2 two rings, 4 long; 1, 3 and 5 are their modified forms, which serve the next column first"`
+	Depth     []int  `key:"depth" default:"1" max:"64" help:"the look-ahead depth, in panels"`
 	PFact     []int  `key:"pfact" default:"1" max:"2" help:"how the narrowest panels are factored: 0 left-looking, 1 Crout, 2 right-looking"`
-	RFact     []int  `key:"rfact" default:"2" max:"2" help:"the same, for the recursion above them"`
-	NBMin     []int  `key:"nbmin,positive" default:"4" help:"the width at which the recursion stops"`
-	NDiv      []int  `key:"ndiv,positive" default:"2" help:"the parts into which it cuts a panel"`
-	Swap      int    `key:"swap" default:"2" max:"2" help:"0 binary exchange, 1 long, 2 long above the threshold"`
-	Threshold int    `key:"swap_threshold" default:"64" help:"in columns"`
-	Mapping   string `key:"pmap" default:"row" oneof:"row column" help:"ranks fill the grid's rows first, or its columns"`
-	Aggregate bool   `key:"aggregate" default:"true" help:"one message stands for each run of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
+	RFact     []int  `key:"rfact" default:"2" max:"2" help:"how the recursion factors wider panels: 0 left-looking, 1 Crout, 2 right-looking"`
+	NBMin     []int  `key:"nbmin,positive" default:"4" help:"the panel width at which the recursion stops"`
+	NDiv      []int  `key:"ndiv,positive" default:"2" help:"the number of parts into which the recursion cuts a panel"`
+	Swap      int    `key:"swap" default:"2" max:"2" help:"the row swap: 0 binary exchange, 1 long, 2 long above swap_threshold and binary exchange otherwise"`
+	Threshold int    `key:"swap_threshold" default:"64" help:"the number of columns above which swap 2 uses the long algorithm"`
+	Mapping   string `key:"pmap" default:"row" oneof:"row column" help:"whether consecutive ranks fill a row of the process grid, or a column"`
+	Aggregate bool   `key:"aggregate" default:"true" help:"simulates faster: one message stands for a series of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
 	model.LinearAlgebra
 
 	cases []Case
@@ -55,11 +56,11 @@ func (s *Spec) Validate() error {
 		if len(list) == 0 {
 			return s.At().Errorf("one of HPL's lists is empty").Hint("give each at least one value")
 		} else if key == "ndiv" && slices.Contains(list, 1) {
-			return s.At(key).Errorf("ndiv 1 cuts no panel").Hint("use 2 or more")
+			return s.At(key).Errorf("ndiv is 1, so the recursion would never divide a panel").Hint("use 2 or more")
 		}
 	}
 	if len(s.P) != len(s.Q) {
-		return s.At("q").Errorf("p has %s, and q %d", units.Count(len(s.P), "value"), len(s.Q)).Hint("give both for each grid, as in {p: 4, q: 8}")
+		return s.At("q").Errorf("p has %s, but q has %d", units.Count(len(s.P), "value"), len(s.Q)).Hint("give both for each grid, as in {p: 4, q: 8}")
 	}
 	return nil
 }
@@ -117,7 +118,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	return nil
 }
 
-// Footprint is that of the case that needs most.
+// Footprint returns that of the case that needs most memory.
 func (s *Spec) Footprint() (most workload.Footprint) {
 	isKnown := map[Case]bool{}
 	for _, c := range s.cases {

@@ -16,7 +16,7 @@ func (p *process) planColumns(panel int) {
 	p.planMove(panelColumns, int64(p.rowsFrom(panel))*int64(p.width(panel))*(3*word+copies))
 }
 
-// planLocalSwap changes the process's own pivot rows in so many columns, and the panel's top rows if it has them.
+// planLocalSwap changes the process's own pivot rows in some columns, and the panel's top rows if it has them.
 func (p *process) planLocalSwap(panel, columns int) {
 	word, width := p.stridedWord(), int64(p.width(panel))
 	if p.ContiguousRows {

@@ -5,7 +5,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 )
 
-// A strand is a rank's main line of steps, or a thread beside it. Its number is its token and its messages' tag.
+// A threadID names a rank's main thread, or a helper thread that communicates on a core of its own while the rank goes on. It is
+// also the thread's token, and its messages' tag.
 type threadID int32
 
 const (
@@ -15,32 +16,23 @@ const (
 	threadCount
 )
 
-// A thread hides communication. It takes its steps on a core of its own, while its rank goes on.
-type thread struct {
-	stepQueue
-	threadID
-	world *mpi.World
+// fork returns the queue of a helper thread that begins at this point of the rank's steps.
+func (p *process) fork(id threadID) *stepQueue {
+	forked := new(stepQueue)
+	p.steps.add(step{kind: forking, count: int32(id), forked: forked})
+	return forked
 }
 
-// fork returns the stepQueue of a thread that begins at this point of the rank's steps.
-func (p *process) fork(s threadID) *stepQueue {
-	child := &thread{threadID: s, world: p.world}
-	p.steps.add(step{kind: forking, thread: child})
-	return &child.stepQueue
+// join waits for a helper thread, if it is running.
+func (q *stepQueue) join(id threadID) { q.add(step{kind: joining, count: int32(id)}) }
+
+func (p *process) startThread(t *sched.Task, id threadID, steps []step) {
+	p.hasThread[id] = true
+	p.threads++
+	t.Spawn(int(id), &sched.Steps{Count: len(steps), Take: func(t *sched.Task, i int) { steps[i].communicate(t, p.world, id) }})
 }
 
-// join waits for a strand's thread, if it has one.
-func (q *stepQueue) join(s threadID) { q.add(step{kind: joining, count: int32(s)}) }
-
-func (h *thread) Ended(t *sched.Task, _ int) { h.Begin(t) }
-
-func (h *thread) Begin(t *sched.Task) {
-	for ; t.IsIdle() && h.next < len(h.steps); h.next++ {
-		h.steps[h.next].communicate(t, h.world, h.threadID)
-	}
-}
-
-// communicate takes an exchange or a meeting.
+// communicate takes an exchange or a barrier.
 func (s *step) communicate(t *sched.Task, world *mpi.World, on threadID) {
 	if s.kind == synchronising {
 		t.Meet(0, s.barrier, int(s.count))

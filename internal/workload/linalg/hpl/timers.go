@@ -30,7 +30,7 @@ type timers struct {
 	seconds, flops [timerCount]float64
 }
 
-// timerOf returns that of a product in a panel's recursion.
+// timerOf returns the timer for a product in a panel's recursion.
 func (c *caseRun) timerOf(shape cpu.Product) timer {
 	switch k := int(shape.K); {
 	case k < c.NBMin:
@@ -43,7 +43,7 @@ func (c *caseRun) timerOf(shape cpu.Product) timer {
 	return narrowerDGEMM
 }
 
-// A stopwatch is a rank's.
+// A stopwatch charges one rank's time to the timers.
 type stopwatch struct {
 	running timer
 	since   sim.Time

@@ -20,7 +20,7 @@ import (
 type Spec struct {
 	workload.Placed
 	File config.Path `key:"file,required" help:"a GOAL schedule, as text"`
-	Unit sim.Time    `key:"unit,positive" default:"1 ns" help:"of the times of its calcs"`
+	Unit sim.Time    `key:"unit,positive" default:"1 ns" help:"the unit of the times in the schedule's calc operations"`
 
 	schedule *goal.Schedule
 }

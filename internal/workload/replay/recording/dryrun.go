@@ -21,7 +21,7 @@ func choseByTiming(h *mpitrace.Header) bool {
 	return h.Wildcards || slices.ContainsFunc(h.Sites, isChoice)
 }
 
-// A dryRun plays a recording without a clock. The order that tests and wildcards found may rest on sends that ended
+// A dryRun replays a recording without a clock. The order that tests and wildcards found may rest on sends that ended
 // at once. Under a lower eager limit it can deadlock, where the program would have found another.
 type dryRun struct {
 	*mpitrace.Recording
@@ -36,14 +36,14 @@ type dryRun struct {
 type dryRank struct {
 	events mpitrace.Cursor
 	event  mpitrace.Event
-	// needs are those of the present event, and open those of requests.
+	// awaited holds the conditions of the present event, and open those of requests.
 	awaited     []condition
 	open        map[int]condition
 	sends       int
 	collectives map[int]int
 }
 
-// A flow is kept while a probe awaits a message that is yet to be sent.
+// A channelState counts a channel's sends and posted receives. It is kept while they differ, or a probe awaits a message.
 type channelState struct {
 	sent, posted counter
 	probed       int
@@ -56,7 +56,7 @@ type counter struct {
 	waiting []int
 }
 
-// A need is met when its counter reaches a count. That of a standard send has the send's number, from 1.
+// A condition is met when its counter reaches least. For a standard send, send is the send's number, from 1.
 type condition struct {
 	*counter
 	least, send int
@@ -141,7 +141,7 @@ func (r *dryRun) begin(rank int, own *dryRank, e *mpitrace.Event) (c condition) 
 		}
 	case e.Kind == mpitrace.Receive || e.Kind == mpitrace.Probe:
 		state := r.post(channel{int32(e.Peer), int32(rank), int32(e.Comm), int32(e.Tag)}, e.Kind)
-		c = (condition{&state.sent, state.posted.count, 0})
+		c = condition{&state.sent, state.posted.count, 0}
 		if e.Kind == mpitrace.Probe {
 			c.least++
 		}

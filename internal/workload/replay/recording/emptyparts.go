@@ -13,18 +13,15 @@ type emptyParts map[collectiveID]spool.Set
 func findEmptyParts(rec *mpitrace.Recording) (emptyParts, error) {
 	empty := emptyParts{}
 	for rank := 0; rank < rec.Ranks && rec.Tally.HasPrivateParts; rank++ {
-		events, called := rec.Read(rank), map[int]int{}
-		for e := new(mpitrace.Event); ; {
-			more, err := events.Next(e)
-			if err != nil {
-				return nil, err
-			} else if !more {
-				break
-			}
+		called := map[int]int{}
+		err := rec.Each(rank, func(e *mpitrace.Event) {
 			if e.HasPrivateParts() {
 				called[e.Comm]++
 				empty.add(collectiveID{e.Comm, called[e.Comm]}, e, rec.Member(e.Comm, rank), rec.CommSize(e.Comm))
 			}
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return empty, nil

@@ -8,13 +8,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 )
 
-// IsTrace reports whether a path is one for Load.
+// IsTrace reports whether a path names something that Load reads.
 func IsTrace(ctx context.Context, path string) bool {
 	anchor, _ := otf2.Find(ctx, path)
 	return anchor != "" || mpitrace.IsFile(ctx, path)
 }
 
-// Load reads a trace of ours or an OTF2 archive, which was named at a place.
+// Load reads a recording of ours or an OTF2 archive, which was named at a place.
 func Load(ctx context.Context, path string, at diag.Pos) (*mpitrace.Recording, error) {
 	switch anchor, err := otf2.Find(ctx, path); {
 	case err != nil:

@@ -1,4 +1,4 @@
-// Package recording replays an MPI program that is in the form of package recording.
+// Package recording replays an MPI program that was recorded, by cutthrough record or as an OTF2 archive.
 package recording
 
 import (
@@ -23,10 +23,10 @@ import (
 
 type Spec struct {
 	workload.Placed
-	File          config.Path    `key:"file,required" help:"a trace that cutthrough record wrote, or an OTF2 archive"`
+	File          config.Path    `key:"file,required" help:"a recording that cutthrough record wrote, or an OTF2 archive"`
 	Speedup       float64        `key:"speedup,positive" default:"1" max:"1e12" help:"computing takes its recorded time divided by this"`
-	RecordedSpeed units.FlopRate `key:"recorded_speed,positive" help:"of a core that recorded it; if given, computing is also scaled by this over node.speed"`
-	Region        string         `key:"region" default:"marked" oneof:"marked whole" help:"what to replay of a program that calls MPI_Pcontrol"`
+	RecordedSpeed units.FlopRate `key:"recorded_speed,positive" help:"the speed of a core of the machine that made the recording; if given, computing time is also multiplied by this over node.speed"`
+	Region        string         `key:"region" default:"marked" oneof:"marked whole" help:"whether to replay only the region that MPI_Pcontrol marks, or the whole program"`
 
 	// Recording is set by Prepare.
 	Recording *mpitrace.Recording
@@ -45,11 +45,6 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if err != nil {
 		return workload.Demand{}, err
 	}
-	return s.Adopt(r, m, warnings)
-}
-
-// Adopt is Prepare for a recording from any source.
-func (s *Spec) Adopt(r *mpitrace.Recording, m *model.Machine, warnings *diag.Warnings) (_ workload.Demand, err error) {
 	if s.RecordedSpeed != 0 && m.Node.Speed == 0 {
 		return workload.Demand{}, s.At("recorded_speed").Errorf("the machine has no node.speed to set recorded_speed against").
 			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
@@ -142,7 +137,7 @@ type run struct {
 	env      *workload.Env
 	world    *mpi.World
 	programs []rankProgram
-	// comms has those that have been used.
+	// comms has the communicators that have been used.
 	comms    []*mpi.Comm
 	replayed int64
 	// tests is set if the program ever tests a request or probes.
@@ -177,7 +172,7 @@ func (r *run) Finish() (workload.Outcome, error) {
 		r.env.Warnings.Addf("the program ends with sends or receives that nothing matches")
 	}
 	if r.forcedEager > 0 {
-		r.env.Warnings.Addf("%s above the eager limit went at once, since the recorded order of calls deadlocks otherwise: "+
+		r.env.Warnings.Addf("%s above the eager limit did not wait for the receiver, since the recorded order of calls deadlocks otherwise: "+
 			"on this machine the program's tests and wildcards would find another order, or else it would deadlock", units.Count(r.forcedEager, "send"))
 	}
 	outcome.Ends = make([]sim.Time, len(r.programs))

@@ -5,7 +5,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
-// A region says which calls to replay of a program that marks one. Ranks cross its edge at different points, so a
+// A markedRegion says which calls to replay of a program that marks one. Ranks cross its edge at different points, so a
 // message goes by where it is sent, and a collective is replayed if any member calls it inside.
 type markedRegion struct {
 	// dropped holds the numbers of a channel's messages that are sent outside, if any are.

@@ -52,7 +52,8 @@ func (p *rankProgram) Ended(t *sched.Task, token int) {
 	case p.rank.Named.Has(token):
 		p.ended.Add(token)
 	default:
-		p.open, p.unclaimed = p.open-1, p.unclaimed+1
+		p.open--
+		p.unclaimed++
 	}
 	p.Begin(t)
 }

@@ -1,4 +1,4 @@
-// Package smpi runs the recorded trace of an MPI program.
+// Package smpi replays a time-independent trace from SimGrid's SMPI.
 package smpi
 
 import (
@@ -20,7 +20,7 @@ import (
 type Spec struct {
 	workload.Placed
 	File        config.Path `key:"file,required" help:"a SimGrid trace's index, or its one file"`
-	DerivedSize units.Bytes `key:"derived_size" default:"1 B" max:"1 GiB" help:"of an element of a derived datatype, which SimGrid does not record"`
+	DerivedSize units.Bytes `key:"derived_size" default:"1 B" max:"1 GiB" help:"the size of an element of a derived datatype, which SimGrid does not record"`
 
 	trace *actions.Trace
 }

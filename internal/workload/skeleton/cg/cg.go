@@ -23,25 +23,22 @@ const value, entry = 8, 12
 type Spec struct {
 	workload.Ranked
 	Points         []int       `key:"grid,required,positive" help:"points along each dimension of the whole problem, as in [256, 256, 256]"`
-	Steps          int         `key:"steps,positive" default:"1" help:"iterations"`
-	Nonzeros       int         `key:"nonzeros,positive" help:"in a row of the matrix; by default a point and its nearest neighbours"`
-	Preconditioner units.Flops `key:"preconditioner" default:"0" help:"for each point in each step, without messages"`
+	Steps          int         `key:"steps,positive" default:"1" help:"the number of iterations"`
+	Nonzeros       int         `key:"nonzeros,positive" help:"nonzeros in a row of the matrix; by default those of a point and its nearest neighbours"`
+	Preconditioner units.Flops `key:"preconditioner" default:"0" help:"flops of the preconditioner for each point in each step; it sends no messages"`
 
 	ranks workload.Grid
-	// box is the largest of the ranks', and points its volume.
+	// box is the sides of the largest rank's part of the grid, and points its volume.
 	box    []float64
 	points float64
 }
 
-func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
 	if len(s.Points) == 0 || len(s.Points) > 4 {
 		return workload.Demand{}, s.At("grid").Errorf("the grid has %d dimensions, not 1 to 4", len(s.Points)).Hint("try grid: [256, 256, 256]")
 	}
 	s.Nonzeros = cmp.Or(s.Nonzeros, 2*len(s.Points)+1)
-	if err := workload.NeedSpeed(m, 1); err != nil {
-		return workload.Demand{}, err
-	}
-	return s.Ranked.Prepare(ctx, m, warnings)
+	return s.PrepareToCompute(m, 1)
 }
 
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {

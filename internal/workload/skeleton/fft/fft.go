@@ -23,21 +23,18 @@ const complexBytes = 16
 type Spec struct {
 	workload.Ranked
 	Points []int  `key:"grid,required,positive" max:"32768" help:"points along each of the three dimensions, as in [512, 512, 512]"`
-	Steps  int    `key:"steps,positive" default:"1" help:"transforms"`
-	Cut    string `key:"decomposition" default:"pencil" oneof:"pencil slab" help:"pencils transpose within rows and then columns of ranks; slabs once, among all"`
+	Steps  int    `key:"steps,positive" default:"1" help:"the number of transforms"`
+	Cut    string `key:"decomposition" default:"pencil" oneof:"pencil slab" help:"how the grid is divided: pencil transposes within rows and then within columns of ranks; slab transposes once, among all ranks"`
 
-	// A row has so many consecutive ranks, and there are so many rows.
+	// The ranks form rows, each of width consecutive ranks.
 	width, rows int
 }
 
-func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
 	if len(s.Points) != 3 {
 		return workload.Demand{}, s.At("grid").Errorf("the grid has %d dimensions, not 3", len(s.Points)).Hint("try grid: [512, 512, 512]")
 	}
-	if err := workload.NeedSpeed(m, 1); err != nil {
-		return workload.Demand{}, err
-	}
-	return s.Ranked.Prepare(ctx, m, warnings)
+	return s.PrepareToCompute(m, 1)
 }
 
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
@@ -74,7 +71,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	transform := func(dimension int) workload.Phase {
 		return workload.Computing(cpu.Work{Flops: 5 * points * math.Log2(float64(s.Points[dimension])), Bytes: 2 * complexBytes * points})
 	}
-	// transpose is among so many ranks, which lie a stride apart.
+	// transpose is an alltoall among ranks that lie a stride apart.
 	transpose := func(ranks, stride int) workload.Phase {
 		call, comms := collective.Call{Op: collective.Alltoall, Bytes: int64(math.Ceil(complexBytes * points / float64(ranks)))}, map[int]*mpi.Comm{}
 		issue := func(t *sched.Task, _ int) {

@@ -16,18 +16,15 @@ import (
 
 type Spec struct {
 	workload.Ranked
-	Dimensions int          `key:"dimensions,positive" default:"3" max:"8" help:"of the grid, which is as near a cube as the ranks allow, first dimension fastest"`
-	Steps      int          `key:"steps,positive" default:"1" help:"how many"`
-	Work       units.Flops  `key:"work" default:"0" help:"of each rank in each step"`
-	Face       units.Bytes  `key:"face,required" help:"sent to each neighbour in each step"`
-	Allreduce  *units.Bytes `key:"allreduce" help:"the size of one that ends each step; none by default"`
+	Dimensions int          `key:"dimensions,positive" default:"3" max:"8" help:"dimensions of the grid of ranks, which is as near a cube as possible; the first dimension varies fastest"`
+	Steps      int          `key:"steps,positive" default:"1" help:"the number of time steps"`
+	Work       units.Flops  `key:"work" default:"0" help:"what each rank computes in each step"`
+	Face       units.Bytes  `key:"face,required" help:"the bytes that a rank sends to each neighbour in each step"`
+	Allreduce  *units.Bytes `key:"allreduce" help:"the size of an allreduce that ends each step; by default there is none"`
 }
 
-func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	if err := workload.NeedSpeed(m, float64(s.Work)); err != nil {
-		return workload.Demand{}, err
-	}
-	return s.Ranked.Prepare(ctx, m, warnings)
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
+	return s.PrepareToCompute(m, float64(s.Work))
 }
 
 func (s *Spec) Footprint() workload.Footprint {

@@ -19,18 +19,15 @@ import (
 
 type Spec struct {
 	workload.Ranked
-	Steps     int         `key:"steps,positive" default:"1" help:"how many"`
-	Work      units.Flops `key:"work,required" help:"the mean, of each rank in each step"`
-	Spread    float64     `key:"spread" default:"0" max:"0.3" help:"its standard deviation, as a share such as 5%"`
-	Allreduce units.Bytes `key:"allreduce" default:"64 B" help:"the sums of a step"`
-	Walkers   units.Bytes `key:"walkers" default:"0" help:"then sent by each rank to another, a random distance ahead"`
+	Steps     int         `key:"steps,positive" default:"1" help:"the number of steps"`
+	Work      units.Flops `key:"work,required" help:"what a rank computes in a step, on average"`
+	Spread    float64     `key:"spread" default:"0" max:"0.3" help:"the standard deviation of a rank's work in a step, as a share of the mean, such as 5%"`
+	Allreduce units.Bytes `key:"allreduce" default:"64 B" help:"the size of the allreduce that sums each step's results"`
+	Walkers   units.Bytes `key:"walkers" default:"0" help:"the bytes of walkers that each rank sends at the end of a step, to the rank a random distance ahead"`
 }
 
-func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	if err := workload.NeedSpeed(m, float64(s.Work)); err != nil {
-		return workload.Demand{}, err
-	}
-	return s.Ranked.Prepare(ctx, m, warnings)
+func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
+	return s.PrepareToCompute(m, float64(s.Work))
 }
 
 func (s *Spec) Describe() string {

@@ -2,6 +2,7 @@ package md
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/water"
@@ -21,14 +22,15 @@ func (g grid) coordinates(node int) [3]int {
 	return [3]int{node % g[0], node / g[0] % g[1], node / g[0] / g[1]}
 }
 
-// A split gives each molecule and each pair of a box to a node.
+// A decomposition gives each molecule and each pair of a box to a node.
 type decomposition struct {
 	owners []int
 	pairs  [][]water.Pair
 	owned  [][]int32
 }
 
-// split gives a pair between two domains to the one from which the other lies forwards, which halves what a node imports.
+// decompose gives a pair between two domains to the one from which the other lies forwards. This half-shell method halves what a
+// node imports.
 func (g grid) decompose(box *water.Box, cutoff float64) *decomposition {
 	d := &decomposition{make([]int, len(box.Molecules)), make([][]water.Pair, g.count()), make([][]int32, g.count())}
 	all := make([]int32, len(box.Molecules))
@@ -83,24 +85,15 @@ func along(box *water.Box, axis int) func(a, b int32) int {
 
 // imports returns the other nodes' molecules that a node's pairs need, in order of their owners.
 func (d *decomposition) imports(node int) (byOwner [][]int32) {
-	var all []int32
+	needed := map[int][]int32{}
 	for _, p := range d.pairs[node] {
-		if d.owners[p.J] != node {
-			all = append(all, p.J)
+		if owner := d.owners[p.J]; owner != node {
+			needed[owner] = append(needed[owner], p.J)
 		}
 	}
-	slices.SortFunc(all, func(a, b int32) int {
-		if d.owners[a] != d.owners[b] {
-			return d.owners[a] - d.owners[b]
-		}
-		return int(a - b)
-	})
-	for all = slices.Compact(all); len(all) > 0; {
-		count := 1
-		for count < len(all) && d.owners[all[count]] == d.owners[all[0]] {
-			count++
-		}
-		byOwner, all = append(byOwner, all[:count]), all[count:]
+	for _, owner := range slices.Sorted(maps.Keys(needed)) {
+		slices.Sort(needed[owner])
+		byOwner = append(byOwner, slices.Compact(needed[owner]))
 	}
 	return byOwner
 }

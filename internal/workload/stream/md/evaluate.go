@@ -8,6 +8,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/water"
 )
@@ -16,7 +17,7 @@ import (
 type evaluation struct {
 	work    []rankWork
 	profile streamproc.Profile
-	// Each node goes through its strips so many times.
+	// times is how often each node repeats its strips, if they are a sample.
 	times float64
 	// computed counts the padding too.
 	pairs, computed float64
@@ -25,23 +26,19 @@ type evaluation struct {
 	forces   []float64
 }
 
-// A share is one node's.
+// A rankWork is one node's part of an evaluation.
 type rankWork struct {
-	passes           []streamproc.Pass
-	flops            float64
-	imports, exports []border
-}
-
-// A border is the molecules that one node needs of another. Their forces go back, and are as large.
-type border struct {
-	peer  int
-	bytes int64
+	passes []streamproc.Pass
+	flops  float64
+	// halo exchanges the positions that nodes need of each other's molecules. The forces on those go back, and are as large.
+	halo workload.Exchange
 }
 
 func (e *evaluation) addHalo(importer, owner int, molecules float64) {
 	bytes := int64(math.Round(molecules)) * moleculeWords * model.WordBytes
-	e.work[importer].imports = append(e.work[importer].imports, border{owner, bytes})
-	e.work[owner].exports = append(e.work[owner].exports, border{importer, bytes})
+	to, from := &e.work[importer].halo, &e.work[owner].halo
+	to.Receives = append(to.Receives, workload.Message{Peer: owner, Bytes: bytes})
+	from.Sends = append(from.Sends, workload.Message{Peer: importer, Bytes: bytes})
 }
 
 // checkEffort refuses to go through the pairs in a part of the box if they are too many.
@@ -106,7 +103,7 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 			for axis := range at {
 				switch {
 				case offset[axis] == 0:
-					count /= shrink // A border grows with the domain's sides along it.
+					count /= shrink // A halo grows with the domain's sides along it.
 				case small[axis] < g[axis] && offset[axis] > small[axis]/2:
 					offset[axis] -= small[axis]
 				}

@@ -17,10 +17,10 @@ const (
 
 // lists are one node's work, as a variant's program reads it.
 type lists struct {
-	// slots gives the molecule in each place of the node's memory, of which a record has so many.
+	// slots gives the molecule in each place of the node's memory. A record holds inRecord of them.
 	slots    []int32
 	inRecord int
-	// The neighbours come so many for each centre, or else their marks say where each centre's list begins and ends.
+	// Each centre has forCentre neighbours, or else the marks say where each centre's list begins and ends.
 	centres, images, neighbours, marks []float64
 	forCentre                          int
 }
@@ -39,7 +39,8 @@ func (s *Spec) newLists(box *water.Box, pairs []water.Pair, owned [][]int32) *li
 		if l.inRecord > 1 {
 			cluster(box, molecules, l.inRecord)
 		}
-		for l.slots = append(l.slots, molecules...); len(l.slots)%l.inRecord != 0; {
+		l.slots = append(l.slots, molecules...)
+		for len(l.slots)%l.inRecord != 0 {
 			l.slots = append(l.slots, dummy)
 		}
 	}
@@ -74,7 +75,7 @@ func reversed(p water.Pair) water.Pair {
 	return water.Pair{I: p.J, J: p.I, Image: water.Images - 1 - p.Image}
 }
 
-// nextList cuts off the pairs that have the first one's centre and image, but no more than so many.
+// nextList cuts off the pairs that have the first one's centre and image, up to a limit.
 func (l *lists) nextList(pairs []water.Pair, most int) (list, rest []water.Pair) {
 	count := 0
 	for ; count < min(len(pairs), most) && pairs[count].I == pairs[0].I && pairs[count].Image == pairs[0].Image; count++ {
@@ -85,8 +86,10 @@ func (l *lists) nextList(pairs []water.Pair, most int) (list, rest []water.Pair)
 }
 
 func (l *lists) pad(pairs []water.Pair) {
-	for l.slots = append(l.slots, dummy); len(pairs) > 0; {
-		for _, pairs = l.nextList(pairs, l.forCentre); len(l.neighbours)%l.forCentre != 0; {
+	l.slots = append(l.slots, dummy)
+	for len(pairs) > 0 {
+		_, pairs = l.nextList(pairs, l.forCentre)
+		for len(l.neighbours)%l.forCentre != 0 {
 			l.neighbours = append(l.neighbours, float64(len(l.slots)-1))
 		}
 	}
@@ -108,7 +111,7 @@ func (l *lists) mark(pairs []water.Pair) {
 	}
 }
 
-// cluster orders molecules so that each run of so many lies close together, by halving along the longest side.
+// cluster orders molecules so that each run of the given size lies close together, by halving along the longest side.
 func cluster(box *water.Box, molecules []int32, size int) {
 	if len(molecules) <= size {
 		return
@@ -141,7 +144,7 @@ func (l *lists) positions(box *water.Box) (words []float64) {
 	return words
 }
 
-// shifts has each image's once for each atom.
+// shifts returns each periodic image's shift, once for each atom.
 func shifts(box *water.Box) (words []float64) {
 	for image := range uint8(water.Images) {
 		shift := box.Shift(image)

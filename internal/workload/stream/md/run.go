@@ -6,7 +6,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream"
@@ -14,40 +13,24 @@ import (
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	w := env.NewWorld()
-	exchange := func(t *sched.Task, tag int, from, to []border) {
-		for _, b := range from {
-			w.Receive(t, 0, mpi.Receive{From: b.peer, Tag: tag})
-		}
-		for _, b := range to {
-			w.Send(t, 0, mpi.Send{To: b.peer, Tag: tag, Bytes: b.bytes})
+	positions := workload.Exchanging(w, 0, 0, func(rank, _ int) workload.Exchange { return s.work[rank].halo })
+	compute := func(t *sched.Task, _ int) {
+		if stream.IsOnCore(s.node) {
+			t.Compute(0, cpu.Work{Flops: s.work[t.ID].flops})
+		} else {
+			stream.Simulate(t, env, s.work[t.ID].passes, s.times, min(s.PerHost, s.Size()))
 		}
 	}
-	const positions, forces = 0, 1
-	// In either exchange, a rank sends as much as it receives, on average.
-	weight := func() (mean float64) {
-		for _, own := range s.work {
-			for _, b := range own.exports {
-				mean += mpi.Weight(b.bytes) / float64(len(s.work))
-			}
-		}
-		return mean
-	}
-	return run{s, env, s.Repeat(w, 1,
-		workload.Phase{Issue: func(t *sched.Task, _ int) { exchange(t, positions, s.work[t.ID].imports, s.work[t.ID].exports) }, Weight: weight},
-		workload.Phase{Issue: func(t *sched.Task, _ int) {
-			if stream.IsOnCore(s.node) {
-				t.Compute(0, cpu.Work{Flops: s.work[t.ID].flops})
-			} else {
-				stream.Simulate(t, env, s.work[t.ID].passes, s.times, min(s.PerHost, s.Size()))
-			}
-		}},
-		workload.Phase{Issue: func(t *sched.Task, _ int) { exchange(t, forces, s.work[t.ID].exports, s.work[t.ID].imports) }, Weight: weight},
-		workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes}))}
+	forces := workload.Exchanging(w, 1, 0, func(rank, _ int) workload.Exchange {
+		return workload.Exchange{Receives: s.work[rank].halo.Sends, Sends: s.work[rank].halo.Receives}
+	})
+	energies := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: 2 * model.WordBytes})
+	return run{s, env, s.Repeat(w, 1, positions, workload.Phase{Issue: compute}, forces, energies)}
 }
 
 func (s *Spec) Footprint() workload.Footprint {
-	const wordsOfMolecule = 2 * 9 // The positions of its three atoms, and the forces on them.
-	return s.UniformFootprint("the molecules", wordsOfMolecule*model.WordBytes*float64(s.count)/float64(s.Size()))
+	// A molecule has the positions of its three atoms, and the forces on them.
+	return s.UniformFootprint("the molecules", 2*moleculeWords*model.WordBytes*float64(s.count)/float64(s.Size()))
 }
 
 type run struct {

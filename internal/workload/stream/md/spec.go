@@ -1,4 +1,5 @@
-// Package md is one evaluation of the forces in a box of water, as a stream program on any number of nodes.
+// Package md is one evaluation of the forces in a box of water, as a stream program on any number of nodes. The program reads
+// neighbour lists, and the nodes divide the box into spatial domains.
 package md
 
 import (
@@ -33,21 +34,21 @@ const (
 type Spec struct {
 	workload.Ranked
 	Molecules  *config.Node `key:"molecules,required" help:"a .gro or .xyz file, or a count for a generated box"`
-	Variant    string       `key:"variant" default:"expanded" oneof:"expanded fixed variable blocked" help:"how the program is written"`
-	Neighbours int          `key:"neighbours,positive" default:"8" max:"128" help:"of a centre in one record, for fixed"`
-	Block      int          `key:"block,positive" default:"4" max:"12" help:"molecules in a spatial cluster, for blocked"`
-	WaterModel string       `key:"water_model" default:"spc" oneof:"spc spce" help:"its charges and its Lennard-Jones terms"`
-	ForceModel string       `key:"force_model" default:"plain" oneof:"plain screened" help:"Coulomb's law, or the real-space term of Ewald's sum, which costs more"`
-	Cutoff     units.Metres `key:"cutoff,positive" default:"1 nm" help:"between oxygens"`
-	Strip      int          `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
-	MostWhole  int          `key:"execute_up_to" default:"30000" help:"molecules; a larger box is timed by a sample"`
+	Variant    string       `key:"variant" default:"expanded" oneof:"expanded fixed variable blocked" help:"how the program lays out its neighbour lists"`
+	Neighbours int          `key:"neighbours,positive" default:"8" max:"128" help:"for the variant fixed, the neighbours of one central molecule in each record"`
+	Block      int          `key:"block,positive" default:"4" max:"12" help:"for the variant blocked, the molecules in each spatial cluster"`
+	WaterModel string       `key:"water_model" default:"spc" oneof:"spc spce" help:"the water model, which sets the charges and the Lennard-Jones terms"`
+	ForceModel string       `key:"force_model" default:"plain" oneof:"plain screened" help:"the electrostatics: plain is Coulomb's law, and screened the real-space term of Ewald's sum, which costs more"`
+	Cutoff     units.Metres `key:"cutoff,positive" default:"1 nm" help:"the distance between two molecules' oxygens beyond which they do not interact"`
+	Strip      int          `key:"strip,positive" max:"1048576" help:"records in a strip; by default the most that let two strips fit, or about 1 MiB on a card"`
+	MostWhole  int          `key:"execute_up_to" default:"30000" help:"the most molecules whose forces are all computed; a larger box is timed from a sample"`
 
 	evaluation
 	ctx     context.Context
 	node    *model.Node
 	program *config.Program
 	main    starlark.Callable
-	// flopsAPair is those of a pair by itself, which are the useful ones in every variant.
+	// flopsAPair is the flops of one pair without padding, which are the useful ones in every variant.
 	flopsAPair float64
 	// box is nil if it is to be generated.
 	box    *water.Box
@@ -90,7 +91,7 @@ func (s *Spec) isPadded() bool { return s.Variant == expanded || s.Variant == fi
 func (s *Spec) readMolecules(ctx context.Context, warnings *diag.Warnings) (err error) {
 	if _, isNumber := strconv.ParseFloat(s.Molecules.Text, 64); isNumber == nil {
 		if err = config.Decode(s.Molecules, "molecules", &s.count); err == nil && (s.count < 2 || s.count > 1e12) {
-			err = s.Molecules.Pos.Errorf("a box has from 2 to a million million molecules").Hint("try 900")
+			err = s.Molecules.Pos.Errorf("a box must have from 2 to 1e12 molecules").Hint("try 900")
 		}
 		return err
 	}
@@ -104,7 +105,7 @@ func (s *Spec) readMolecules(ctx context.Context, warnings *diag.Warnings) (err 
 	return err
 }
 
-// Bind executes the program. A run then only takes its steps in time.
+// Bind executes the program. A run then only simulates its timing.
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := s.Ranked.Bind(f, warnings); err != nil {
 		return err
