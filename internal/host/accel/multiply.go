@@ -3,8 +3,7 @@ package accel
 // Traffic is the words that cross the bus: to every card, to one, and back.
 type Traffic struct{ Shared, In, Out int }
 
-// Multiply really computes c += a x, on matrices that are stored by rows. It follows the blocking's slabs and passes, and adds in
-// the order that the chips do.
+// Multiply really computes c += a x, on matrices stored by rows. It follows the slabs and passes, and adds as the chips do.
 func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 	for slab := range b.depths * b.widths {
 		top, bottom := cut(b.k, slab/b.widths, b.depths)

@@ -63,27 +63,19 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 		return nil, s.At("block_words").Errorf("a source in use and one on its way need %g words, which is %g more than a block's memory has", 2*p.source, 2*p.source-float64(s.BlockWords)).
 			Hint("raise machine.node.accelerator.simd.block_words to %g or more", 2*p.source)
 	}
-	for _, chips := range divisors(a.Chips) {
-		for _, blocks := range divisors(s.Blocks) {
-			p.splits = append(p.splits, split{chips, blocks})
+	for chips := 1; chips <= a.Chips; chips++ {
+		for blocks := 1; blocks <= s.Blocks && a.Chips%chips == 0; blocks++ {
+			if s.Blocks%blocks == 0 {
+				p.splits = append(p.splits, split{float64(chips), float64(blocks)})
+			}
 		}
 	}
 	return p, nil
 }
 
-func divisors(n int) (all []float64) {
-	for d := 1; d <= n; d++ {
-		if n%d == 0 {
-			all = append(all, float64(d))
-		}
-	}
-	return all
-}
-
 func (p *Pairs) bytes(words float64) float64 { return float64(words * float64(p.Word)) }
 
-// SplitCall returns the jobs of one call, whose targets are divided among the cards. Every card gets all sources, in as many parts
-// as its memory needs.
+// SplitCall returns the jobs of one call, with its targets divided among the cards. Each card gets all sources, in parts that fit.
 func (p *Pairs) SplitCall(c Call, cards int) (jobs []Job) {
 	cards = min(cards, c.Targets)
 	if cards == 0 {

@@ -13,6 +13,7 @@ import (
 
 // A word stands for the result of an operation while a kernel is traced.
 type word struct {
+	config.Opaque
 	tracer *tracer
 	op     Op
 }
@@ -30,10 +31,7 @@ type conditionalOutput struct {
 
 const noBranches = "all clusters run one instruction, so write where(less(a, b), this, that)"
 
-func (w word) String() string        { return "<word>" }
-func (w word) Type() string          { return "word" }
-func (w word) Freeze()               {}
-func (w word) Hash() (uint32, error) { return 0, errors.New("unhashable: word") }
+func (t *tracer) word(op Op) word { return word{"word", t, op} }
 
 func (w word) Truth() starlark.Bool {
 	w.tracer.misuse = errors.New("branches on a word: " + noBranches)

@@ -58,7 +58,7 @@ func (t *tracer) record(op Op) *starlark.List {
 	words := make([]starlark.Value, t.Inputs[op.Port].Width)
 	for i := range words {
 		op.Word = int32(i)
-		words[i] = word{t, op}
+		words[i] = t.word(op)
 	}
 	return starlark.NewList(words)
 }
@@ -67,7 +67,7 @@ func (t *tracer) record(op Op) *starlark.List {
 func (t *tracer) intern(value starlark.Value) (int32, error) {
 	w, isWord := value.(word)
 	if number, isNumber := starlark.AsFloat(value); isNumber {
-		w = word{t, Op{Code: Constant, Value: number}}
+		w = t.word(Op{Code: Constant, Value: number})
 	} else if !isWord {
 		return 0, fmt.Errorf("a kernel computes with words and numbers, not a %s; a record is a list, as in x[0]", value.Type())
 	}
@@ -90,8 +90,8 @@ func (t *tracer) add(op Op, operands ...starlark.Value) (_ starlark.Value, err e
 			return nil, err
 		}
 	}
-	_, err = t.intern(word{t, op})
-	return word{t, op}, err
+	_, err = t.intern(t.word(op))
+	return t.word(op), err
 }
 
 // addOutputs takes a record, a tuple of them, or None.

@@ -1,6 +1,5 @@
-// Package nbody is gravity among particles, by direct summation or a Barnes-Hut tree (Nature 324, 1986) in which a group of
-// particles shares one interaction list (Barnes, J. Comput. Phys. 87, 1990). A host's cards do the interactions, and its cores all
-// else.
+// Package nbody is gravity among particles, by direct summation or a Barnes-Hut tree (Nature 324, 1986) with an interaction list
+// for each group of particles (Barnes, J. Comput. Phys. 87, 1990). A host's cards do the interactions, and its cores all else.
 package nbody
 
 import (
@@ -96,8 +95,12 @@ type HostCosts struct {
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, err error) {
 	s.ctx, s.node, s.seed = ctx, &m.Node, m.Seed
-	if err := s.readParticles(warnings); err != nil {
-		return none, err
+	s.count = s.Particles.count
+	if file := s.Particles.file; s.count == 0 {
+		if s.system, s.lines, err = gravity.Read(ctx, file.Value, file.Pos, warnings); err != nil {
+			return none, err
+		}
+		s.count = len(s.lines)
 	}
 	if err := s.traceKernel(warnings); err != nil {
 		return none, err
@@ -139,15 +142,6 @@ func (s *Spec) countAsPipelines(a *model.Accelerator, warnings *diag.Warnings) {
 		warnings.Ignore(s.At("counted_flops"), "workload.counted_flops", fmt.Sprintf("the machine's pipelines count %g flops for an interaction, as their peak does", a.Pipelines.Flops))
 	}
 	s.Counted = units.Flops(a.Pipelines.Flops)
-}
-
-func (s *Spec) readParticles(warnings *diag.Warnings) (err error) {
-	s.count = s.Particles.count
-	if s.count == 0 {
-		s.system, s.lines, err = gravity.Read(s.ctx, s.Particles.file.Value, s.Particles.file.Pos, warnings)
-		s.count = len(s.lines)
-	}
-	return err
 }
 
 func (s *Spec) prepareCards(m *model.Machine) (err error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
@@ -48,8 +50,10 @@ func builtins() starlark.StringDict {
 	} {
 		all[name] = builtin(name, do)
 	}
-	starts := collectives()
-	starts["send"], starts["recv"] = (*call).send, (*call).recv
+	starts := map[string]start{"send": (*call).send, "recv": (*call).recv}
+	for op := range collective.Alltoallv + 1 {
+		starts[strings.ReplaceAll(op.String(), "-", "_")] = func(c *call) *request { return c.collective(op) }
+	}
 	for name, start := range starts {
 		all[name] = builtin(name, blocking(start))
 		all["i"+name] = builtin("i"+name, func(c *call) starlark.Value { return start(c) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -36,14 +35,6 @@ func (c *comm) memberOf(rank int) int {
 		return rank
 	}
 	return c.members[rank]
-}
-
-func collectives() map[string]start {
-	all := map[string]start{}
-	for op := range collective.Alltoallv + 1 {
-		all[strings.ReplaceAll(op.String(), "-", "_")] = func(c *call) *request { return c.collective(op) }
-	}
-	return all
 }
 
 func (c *call) collective(op collective.Op) *request {

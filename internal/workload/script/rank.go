@@ -25,7 +25,6 @@ type rankProgram struct {
 
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
-	stop   func()
 	// requests holds the open requests, by token. awaited counts those that the rank is waiting for.
 	requests sim.Slots[*request]
 	awaited  int
@@ -45,7 +44,7 @@ func (p *rankProgram) Begin(t *sched.Task) {
 	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }
 	p.thread.SetLocal(rankKey, p)
-	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
+	resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 		p.yield = yield
 		_, err := starlark.Call(p.thread.Thread, p.main, starlark.Tuple{starlark.MakeInt(int(t.ID)), starlark.MakeInt(p.Size())}, nil)
 		if err != nil {
@@ -54,6 +53,8 @@ func (p *rankProgram) Begin(t *sched.Task) {
 		}
 		p.ended++
 	})
+	p.resume = resume
+	p.env.Defer(stop)
 	p.proceed()
 }
 
@@ -98,12 +99,6 @@ func (p *rankProgram) print(text string) {
 		p.env.Warnings.Addf("rank %d prints, at %s: %s", p.task.ID, p.env.Now(), text)
 	} else {
 		p.env.Warnings.Addf("the script prints more than is shown")
-	}
-}
-
-func (p *rankProgram) close() {
-	if p.stop != nil {
-		p.stop()
 	}
 }
 

@@ -63,11 +63,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	if s.Steps == 0 {
 		r.limit = usualSteps + stepsARank*uint64(s.Size())
 	}
-	s.Launch(r.world, func(int) sched.Program {
-		p := &rankProgram{run: r}
-		env.Defer(p.close)
-		return p
-	})
+	s.Launch(r.world, func(int) sched.Program { return &rankProgram{run: r} })
 	return r
 }
 

@@ -8,7 +8,6 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
@@ -47,13 +46,4 @@ func (it *Interpreter) Call(f starlark.Callable, args ...starlark.Value) (starla
 		return nil, cmp.Or[error](it.ctx.Err(), problem)
 	}
 	return result, nil
-}
-
-// Trace returns a kernel's graph.
-func (it *Interpreter) Trace(f starlark.Callable, inputs []kernel.Port) (*kernel.Graph, error) {
-	g, err := kernel.Trace(it.thread, f, inputs)
-	if written, ok := f.(*starlark.Function); ok && err == nil {
-		g.At = it.program.Line(int(written.Position().Line))
-	}
-	return g, err
 }

@@ -203,10 +203,11 @@ func (c *call) apply() (starlark.Value, error) {
 		}
 		inputs, ports = append(inputs, in.Stream), append(ports, kernel.Port{Width: in.Width, IsConditional: in.isConditional})
 	}
-	g, err := c.Trace(f, ports)
+	g, err := kernel.Trace(c.thread, f, ports)
 	if err != nil {
 		return nil, err
 	}
+	g.At = c.program.Line(int(f.Position().Line))
 	o, err := c.Apply(g, inputs)
 	if err != nil || len(o.Outputs) == 0 {
 		return newSink(o, err)

@@ -1,5 +1,4 @@
-// Package offload runs jobs on the accelerator cards of a run's hosts. Each card has its own chips and its own link, and all cards
-// of a host share that host's DMA.
+// Package offload runs jobs on the hosts' accelerator cards. Each card has its own chips and link, but shares its host's DMA.
 package offload
 
 import (
@@ -48,8 +47,7 @@ func PerRank(spec *model.Accelerator, ranksOnHost int) int {
 	return max(spec.Cards/ranksOnHost, 1)
 }
 
-// Driver assigns a host's next cards to one of its ranks. With more ranks than cards, ranks share them. It returns nil without
-// cards.
+// Driver assigns a host's next cards to one of its ranks, which share cards if there are too few. It returns nil without cards.
 func (c *Cards) Driver(hostID int32, ranksOnHost int) *Driver {
 	count := PerRank(c.spec, ranksOnHost)
 	if count == 0 {

@@ -20,30 +20,24 @@ type Use struct {
 // ForElement schedules a kernel for one processing element. It fails, saying by how much, if the kernel does not fit
 // beside one record of each resident input and of each output.
 func ForElement(g *kernel.Graph, s *model.SIMD, use Use) (*Schedule, error) {
-	schedule, _, err := scheduleElement(g, s, use)
-	return schedule, err
-}
-
-func scheduleElement(g *kernel.Graph, s *model.SIMD, use Use) (*Schedule, *placement, error) {
 	if err := use.check(g); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	records := use.recordWords(g)
 	l := newElementLoop(use.lower(g, s), s)
 	l.capacity = storage{s.Registers, s.MemoryWords - records}
 	switch alone := l.try(l.maxInterval); {
 	case alone.registers > s.Registers:
-		return nil, nil, g.At.Errorf("kernel %s needs %d registers for the operands of one operation, but an element has %d", g.Name, mostOperands(l.ops), s.Registers).
+		return nil, g.At.Errorf("kernel %s needs %d registers for the operands of one operation, but an element has %d", g.Name, mostOperands(l.ops), s.Registers).
 			Hint("raise machine.node.accelerator.simd.registers")
 	case !l.fits(alone):
 		memory := records + alone.memory
-		return nil, nil, g.At.Errorf("kernel %s needs %d words, %d of them for its records, but an element has %d (%d registers and %d of local memory): %d too few",
+		return nil, g.At.Errorf("kernel %s needs %d words, %d of them for its records, but an element has %d (%d registers and %d of local memory): %d too few",
 			g.Name, s.Registers+memory, records, s.Registers+s.MemoryWords, s.Registers, s.MemoryWords, memory-s.MemoryWords).
 			Hint("split the kernel, or raise machine.node.accelerator.simd.memory_words to %d", memory)
 	}
 	found, bound := l.search()
-	p := l.relax(found).placement
-	return p.describe(bound), p, nil
+	return l.relax(found).placement.describe(bound), nil
 }
 
 func (u Use) check(g *kernel.Graph) error {

@@ -27,11 +27,11 @@ func withWords(registers, memory int) model.SIMD {
 
 func checkedElement(t *testing.T, g *kernel.Graph, e model.SIMD, use Use) *checker {
 	t.Helper()
-	s, p, err := scheduleElement(g, &e, use)
+	s, err := ForElement(g, &e, use)
 	if err != nil {
 		t.Fatalf("on %+v: %v", e, err)
 	}
-	c := &checker{Schedule: s, graph: g, element: &e, use: use, ops: p.ops, cycles: p.cycles}
+	c := &checker{Schedule: s, graph: g, element: &e, use: use, ops: s.placement.ops, cycles: s.placement.cycles}
 	if faults := c.faults(); faults != "" {
 		t.Fatalf("on %+v with %+v:\n%s", e, use, faults)
 	}

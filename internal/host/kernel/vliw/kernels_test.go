@@ -90,7 +90,7 @@ func randomElementKernel(r *rand.Rand) *kernel.Graph {
 	return g
 }
 
-// water has the shape of the forces between one molecule and so many neighbours.
+// water has the shape of the forces between one molecule and some neighbours.
 func water(neighbours int) *kernel.Graph {
 	return build(func(b *builder) {
 		charge, zero := b.op(kernel.Constant), b.op(kernel.Constant)

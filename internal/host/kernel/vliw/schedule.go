@@ -26,19 +26,17 @@ type Schedule struct {
 	LocalReferences int
 	// Slots lists an iteration's uses of units, by cycle. A word of a conditional stream has two: the SRF's and the switch's.
 	Slots []Slot
+
+	// placement has the operations behind the figures, from which tests check them.
+	placement *placement
 }
 
 // New fails if no schedule fits the cluster's registers, or an operation needs more read ports than there are.
 func New(g *kernel.Graph, c *model.Cluster) (*Schedule, error) {
-	s, _, err := schedule(g, c)
-	return s, err
-}
-
-func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) {
 	ops := lower(g, target{canFuse: readPorts(c) >= fpuOperands, newtonSteps: c.Iterations})
 	for _, op := range ops {
 		if op.unit == fpu && op.reads() > readPorts(c) {
-			return nil, nil, g.At.Errorf("kernel %s reads %d registers at once for %q, but a cluster can read only %d", g.Name, op.reads(), op.label, readPorts(c)).
+			return nil, g.At.Errorf("kernel %s reads %d registers at once for %q, but a cluster can read only %d", g.Name, op.reads(), op.label, readPorts(c)).
 				Hint("raise machine.node.stream.cluster.read_ports")
 		}
 	}
@@ -48,11 +46,10 @@ func schedule(g *kernel.Graph, c *model.Cluster) (*Schedule, *placement, error) 
 		leads:        []int{4096 * c.Latency, 16 * c.Latency, 4 * c.Latency, c.Latency, 0}, capacity: storage{registers: c.Registers}}
 	found, bound := l.search()
 	if !l.fits(found) {
-		return nil, nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
+		return nil, g.At.Errorf("kernel %s needs %d local registers, but a cluster has %d", g.Name, found.registers, c.Registers).
 			Hint("split the kernel, or raise machine.node.stream.cluster.lrf_words")
 	}
-	p := l.relax(found).placement
-	return p.describe(bound), p, nil
+	return l.relax(found).placement.describe(bound), nil
 }
 
 func clusterLatencies(c *model.Cluster) latencies { return latencies{c.Latency, c.SRFLatency} }
@@ -61,5 +58,5 @@ func (p *placement) describe(bound string) *Schedule {
 	least, _ := minInterval(p.limits)
 	_, length := p.span()
 	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: p.registers(),
-		MemoryWords: p.spilled, LocalReferences: p.localReferences(), Slots: p.slots()}
+		MemoryWords: p.spilled, LocalReferences: p.localReferences(), Slots: p.slots(), placement: p}
 }

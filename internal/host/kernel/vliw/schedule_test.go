@@ -29,11 +29,11 @@ func withRegisters(count int) model.Cluster {
 
 func checked(t *testing.T, g *kernel.Graph, cluster model.Cluster) *checker {
 	t.Helper()
-	s, p, err := schedule(g, &cluster)
+	s, err := New(g, &cluster)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &checker{Schedule: s, graph: g, cluster: cluster, ops: p.ops, cycles: p.cycles}
+	c := &checker{Schedule: s, graph: g, cluster: cluster, ops: s.placement.ops, cycles: s.placement.cycles}
 	if faults := c.faults(); faults != "" {
 		t.Fatalf("on %+v:\n%s", cluster, faults)
 	}

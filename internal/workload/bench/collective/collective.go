@@ -88,6 +88,4 @@ func (r run) Finish() (workload.Outcome, error) {
 	return outcome, err
 }
 
-func (*Spec) MetricNames() []string {
-	return []string{"step_s", "mean_s"}
-}
+func (*Spec) MetricNames() []string { return []string{"step_s", "mean_s"} }

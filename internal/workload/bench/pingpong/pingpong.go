@@ -78,6 +78,4 @@ func (r *run) issue(t *sched.Task, leg int) {
 	}
 }
 
-func (*Spec) MetricNames() []string {
-	return []string{"one_way_s", "bytes_per_s"}
-}
+func (*Spec) MetricNames() []string { return []string{"one_way_s", "bytes_per_s"} }

@@ -43,9 +43,6 @@ type placedStage struct {
 	members []*member
 }
 
-// alternates reports whether the stage's hosts take whole blocks in turn.
-func (p *placedStage) alternates() bool { return p.Exchange == "round-robin" }
-
 func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
 	hosts, placed := make([]host, f.Ends), map[string]*placedStage{}
 	for i := range s.Stages {
@@ -146,7 +143,7 @@ func (p *placedStage) takeFrom(before *placedStage) {
 		m.address = transmitBase + m.host.transmitEnd
 		m.host.transmitEnd += m.output
 	}
-	if !before.alternates() {
+	if before.Exchange != "round-robin" {
 		p.exchange(before.members)
 		return
 	}

@@ -12,7 +12,11 @@ import (
 func (b *binder) checkTables() error {
 	for host, table := range b.receiveTables {
 		name := b.fabric.Name(int32(host))
+		var extents []extent
 		for index, entry := range table {
+			if entry.Address != nil {
+				extents = append(extents, extent{*entry.Address, int64(entry.Size), entry.At("address")})
+			}
 			switch {
 			case len(entry.senders) == 0 && entry.actor.hasWork():
 				return entry.At().Errorf("nothing is sent to entry %d of %s, so its blocks would never be whole", index, name).
@@ -23,7 +27,7 @@ func (b *binder) checkTables() error {
 				b.warnings.Addf("%s: several pieces go to this entry of a receive table, and would overwrite each other", entry.At())
 			}
 		}
-		if err := checkAddresses(table, name); err != nil {
+		if err := checkOverlap(extents, "receive table of "+name); err != nil {
 			return err
 		}
 	}
@@ -39,16 +43,6 @@ func (b *binder) checkTables() error {
 type extent struct {
 	start, size int64
 	at          diag.Pos
-}
-
-func checkAddresses(table []*receiveEntry, host string) error {
-	var extents []extent
-	for _, entry := range table {
-		if entry.Address != nil {
-			extents = append(extents, extent{*entry.Address, int64(entry.Size), entry.At("address")})
-		}
-	}
-	return checkOverlap(extents, "receive table of "+host)
 }
 
 // checkTransmitAddresses allows entries that take the very same bytes, as those of a broadcast do.

@@ -27,8 +27,9 @@ func (r *run) period() (period sim.Time) {
 // where blocks are lost, they may stop finishing. Then it takes the whole run from the first block's finish on.
 func (r *run) measuredRate() float64 {
 	const fewest = 4
-	done, firstEmission, lastEmission := r.completions, r.firstEmission(), r.firstEmission()+sim.Time(r.blocks-1)*r.period()
-	count := len(done) - 1
+	firstEmission := slices.MinFunc(r.sources, func(a, b *actor) int { return cmp.Compare(a.Source.Start, b.Source.Start) }).Source.Start
+	lastEmission := firstEmission + sim.Time(r.blocks-1)*r.period()
+	done, count := r.completions, len(r.completions)-1
 	if r.lost == 0 && !r.hasBacklog() {
 		if meanwhile := slices.IndexFunc(done, func(c completion) bool { return c.at > lastEmission+r.period() }); meanwhile >= fewest {
 			done = done[:meanwhile]
@@ -49,14 +50,6 @@ func (r *run) measuredRate() float64 {
 		}
 	}
 	return workload.Ratio(float64(len(r.completions)), (r.lastSettled - firstEmission).Seconds())
-}
-
-func (r *run) firstEmission() sim.Time {
-	first := sim.Never
-	for _, a := range r.sources {
-		first = min(first, a.Source.Start)
-	}
-	return first
 }
 
 // hasBacklog reports whether some block waited over a period longer than the first did.

@@ -121,6 +121,4 @@ func (r *run) productError() float64 {
 	return worst / largest
 }
 
-func (*Spec) MetricNames() []string {
-	return []string{"gflops", "efficiency", "product_error"}
-}
+func (*Spec) MetricNames() []string { return []string{"gflops", "efficiency", "product_error"} }

@@ -39,8 +39,7 @@ func (p *process) panelBytes(panel int) (head, rest int64) {
 	return cpu.DoubleBytes * (width*(width+1) + 1), cpu.DoubleBytes * width * int64(p.rowsFrom(panel+1))
 }
 
-// planBroadcastStart begins a panel's broadcast. With HideRows a helper thread does it, but without look-ahead the head is needed
-// at once.
+// planBroadcastStart begins a panel's broadcast. With HideRows a helper thread does it, except for the head at depth 0.
 func (p *process) planBroadcastStart(panel int) {
 	switch head, rest := p.panelBytes(panel); {
 	case !p.HideRows:

@@ -29,8 +29,7 @@ type decomposition struct {
 	owned  [][]int32
 }
 
-// decompose gives a pair between two domains to the one from which the other lies forwards. This half-shell method halves what a
-// node imports.
+// decompose gives a pair between two domains to the one from which the other lies forwards (the half-shell method).
 func (g grid) decompose(box *water.Box, cutoff float64) *decomposition {
 	d := &decomposition{make([]int, len(box.Molecules)), make([][]water.Pair, g.count()), make([][]int32, g.count())}
 	all := make([]int32, len(box.Molecules))
