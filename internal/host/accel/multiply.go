@@ -3,8 +3,7 @@ package accel
 // Traffic is the words that cross the bus: to every card, to one, and back.
 type Traffic struct{ Shared, In, Out int }
 
-// Multiply really does c += a x b, on matrices that are stored by rows. It follows the blocking's slabs and passes,
-// and adds as the chips do.
+// Multiply really computes c += a x, on matrices stored by rows. It follows the slabs and passes, and adds as the chips do.
 func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 	for slab := range b.depths * b.widths {
 		top, bottom := cut(b.k, slab/b.widths, b.depths)
@@ -15,12 +14,14 @@ func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 			for l := range column {
 				column[l] = x[(top+l)*b.n+j]
 			}
-			onCard, moved.Shared = append(onCard, column), moved.Shared+len(column)
+			onCard = append(onCard, column)
+			moved.Shared += len(column)
 		}
 		for first := 0; first < b.m; first += b.rows {
 			var inChips [][]float64
 			for i := first; i < min(first+b.rows, b.m); i++ {
-				inChips, moved.In = append(inChips, a[i*b.k+top:i*b.k+bottom]), moved.In+bottom-top
+				inChips = append(inChips, a[i*b.k+top:i*b.k+bottom])
+				moved.In = moved.In + bottom - top
 			}
 			for j, column := range onCard {
 				for i, row := range inChips {
@@ -33,12 +34,12 @@ func (b Blocking) Multiply(c, a, x []float64) (moved Traffic) {
 	return moved
 }
 
-// cut returns the bounds of one of so many even parts.
+// cut returns the bounds of one part, when a whole is divided evenly.
 func cut(whole, part, parts int) (from, to int) {
 	return whole * part / parts, whole * (part + 1) / parts
 }
 
-// dot has one element of each block sum its piece. Each chip's tree adds up its blocks, and the ring the chips.
+// dot has one element of each block sum its piece. Each chip's reduction tree adds up its blocks, and the ring adds up the chips.
 func (b Blocking) dot(row, column []float64) (sum float64) {
 	if b.spec.SIMD == nil {
 		return treeSum(row, column, len(row), 1)

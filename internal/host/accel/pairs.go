@@ -12,42 +12,42 @@ import (
 
 const (
 	interacting = "computing interactions"
-	// fewCalls is how many calls of a card are simulated; each stands for its share of any more.
-	fewCalls = 32
+	// simulatedCalls bounds the calls of a card that are simulated. If there are more, each simulated call stands for several.
+	simulatedCalls = 32
 )
 
 // Pairs prices a kernel that takes a target and a source, and whose one output is summed over the sources for each target.
 type Pairs struct {
 	*model.Accelerator
-	// A target, a source and a target's sums are in words.
+	// target, source and sums are the words of a target, of a source, and of one target's sums.
 	target, source, sums float64
 	flops                float64
-	// room is how many sources a card's memory holds.
-	room float64
+	// maxSources is how many sources a card's memory holds.
+	maxSources float64
 
-	// Schedule and the rest are for SIMD chips. An element holds so many targets, and half of a block's memory so many sources.
-	Schedule       *vliw.Schedule
-	held, buffered float64
-	splits         []split
+	// Schedule and the rest are for SIMD chips. A source buffer is half of a block's memory.
+	Schedule                            *vliw.Schedule
+	targetsPerElement, sourcesPerBuffer float64
+	splits                              []split
 }
 
-// A split has so many chips, and so many blocks in each, take different sources for the same targets.
+// A split says how many chips, and how many blocks in each, take different sources for the same targets.
 type split struct{ chips, blocks float64 }
 
-// A Call is so many targets, each against the same so many sources.
+// A Call computes the interaction of every target with every source.
 type Call struct{ Targets, Sources int }
 
-// PairFlops counts those of a kernel, and of adding its output to the sums.
+// PairFlops counts the flops of one interaction: the kernel's, and those that add its output to the sums.
 func PairFlops(g *kernel.Graph) float64 { return float64(g.Flops() + g.Outputs[0].Width) }
 
 // NewPairs fails, saying by how much, if the kernel or its records do not fit.
 func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	p = &Pairs{Accelerator: a, target: float64(g.Inputs[0].Width), source: float64(g.Inputs[1].Width), sums: float64(g.Outputs[0].Width),
-		flops: PairFlops(g), room: math.Inf(1)}
+		flops: PairFlops(g), maxSources: math.Inf(1)}
 	if a.Memory != 0 {
-		p.room = math.Floor(float64(a.Memory) / p.bytes(p.source))
-		if p.room == 0 {
-			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("give it more, as in 1 GB")
+		p.maxSources = math.Floor(float64(a.Memory) / p.bytes(p.source))
+		if p.maxSources == 0 {
+			return nil, a.At("memory").Errorf("a card's memory of %s does not hold one source of %s", a.Memory, units.Bytes(p.bytes(p.source))).Hint("raise machine.node.accelerator.memory, to 1 GB for example")
 		}
 	}
 	s := a.SIMD
@@ -57,69 +57,63 @@ func NewPairs(a *model.Accelerator, g *kernel.Graph) (p *Pairs, err error) {
 	if p.Schedule, err = vliw.ForElement(g, s, vliw.Use{Resident: []int{0}, Accumulates: true}); err != nil {
 		return nil, err
 	}
-	p.held = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
-	p.buffered = math.Floor(float64(s.BlockWords) / (2 * p.source))
-	if p.buffered == 0 {
+	p.targetsPerElement = math.Floor(float64(s.MemoryWords-p.Schedule.MemoryWords) / (p.target + p.sums))
+	p.sourcesPerBuffer = math.Floor(float64(s.BlockWords) / (2 * p.source))
+	if p.sourcesPerBuffer == 0 {
 		return nil, s.At("block_words").Errorf("a source in use and one on its way need %g words, which is %g more than a block's memory has", 2*p.source, 2*p.source-float64(s.BlockWords)).
 			Hint("raise machine.node.accelerator.simd.block_words to %g or more", 2*p.source)
 	}
-	for _, chips := range divisors(a.Chips) {
-		for _, blocks := range divisors(s.Blocks) {
-			p.splits = append(p.splits, split{chips, blocks})
+	for chips := 1; chips <= a.Chips; chips++ {
+		for blocks := 1; blocks <= s.Blocks && a.Chips%chips == 0; blocks++ {
+			if s.Blocks%blocks == 0 {
+				p.splits = append(p.splits, split{float64(chips), float64(blocks)})
+			}
 		}
 	}
 	return p, nil
 }
 
-func divisors(n int) (all []float64) {
-	for d := 1; d <= n; d++ {
-		if n%d == 0 {
-			all = append(all, float64(d))
-		}
-	}
-	return all
-}
-
 func (p *Pairs) bytes(words float64) float64 { return float64(words * float64(p.Word)) }
 
-// Share returns the jobs of one call, whose targets are shared out among so many cards. Every card gets all sources,
-// in as many parts as its memory needs.
-func (p *Pairs) Share(c Call, cards int) (jobs []Job) {
+// SplitCall returns the jobs of one call, with its targets divided among the cards. Each card gets all sources, in parts that fit.
+func (p *Pairs) SplitCall(c Call, cards int) (jobs []Job) {
 	cards = min(cards, c.Targets)
 	if cards == 0 {
 		return nil
 	}
 	parts, sources := p.parts(c)
-	for left := min(parts, fewCalls); left > 0; left-- {
+	for left := min(parts, simulatedCalls); left > 0; left-- {
 		times := math.Floor(parts / left)
 		job := Job{Shared: p.bytes(sources * p.source), Rounds: make([]Round, 2*cards), Label: interacting}
 		for card := range cards {
 			job.Rounds[card], job.Rounds[cards+card] = p.rounds(float64((c.Targets+card)/cards), sources)
 		}
 		job.repeat(times)
-		jobs, parts = append(jobs, job), parts-times
+		jobs = append(jobs, job)
+		parts -= times
 	}
 	return jobs
 }
 
-// Deal returns the job of calls that each bring their own sources, and that so many cards take in turn.
-func (p *Pairs) Deal(calls []Call, cards int) Job {
-	turns := units.CeilDiv(len(calls), cards)
-	few := min(turns, fewCalls)
-	job := Job{Rounds: make([]Round, 2*few*cards), Label: interacting}
+// DistributeCalls returns the job of calls that each bring their own sources, and that the cards take in turn.
+func (p *Pairs) DistributeCalls(calls []Call, cards int) Job {
+	waves := units.CeilDiv(len(calls), cards)
+	maxRounds := min(waves, simulatedCalls)
+	job := Job{Rounds: make([]Round, 2*maxRounds*cards), Label: interacting}
 	for i, c := range calls {
 		parts, sources := p.parts(c)
 		work, drain := p.rounds(float64(c.Targets), sources)
 		work.In += p.bytes(sources * p.source)
-		at := i/cards*few/turns*2*cards + i%cards
-		job.Rounds[at], job.Rounds[at+cards] = job.Rounds[at].Plus(work.repeated(parts)), job.Rounds[at+cards].Plus(drain.repeated(parts))
+		at := i/cards*maxRounds/waves*2*cards + i%cards
+		job.Rounds[at] = job.Rounds[at].Plus(work.repeated(parts))
+		job.Rounds[at+cards] = job.Rounds[at+cards].Plus(drain.repeated(parts))
 	}
 	return job
 }
 
 // parts cuts a call's sources into equal ones that fit a card's memory.
 func (p *Pairs) parts(c Call) (count, sources float64) {
-	count = max(math.Ceil(float64(c.Sources)/p.room), 1)
+	count = max(math.Ceil(float64(c.Sources)/p.maxSources), 1)
 	return count, float64(c.Sources) / count
 }
 
@@ -161,20 +155,20 @@ func (p *Pairs) onRing(bytes float64) float64 {
 func (p *Pairs) onElements(targets, sources float64, how split) (working, draining, passes float64) {
 	s := p.SIMD
 	cycles := func(count float64) float64 { return float64(count * s.Cycle.Seconds()) }
-	// moving is the time for words of which a chip has a share.
+	// moving is the time to move some words, of which each chip handles a share.
 	moving := func(words, share float64) float64 {
 		return max(Seconds(p.bytes(words*share), s.Port), p.onRing(p.bytes(words)))
 	}
 	ofTargets, ofSources := how.chips/float64(p.Chips), 1/how.chips
 	inElement := math.Ceil(targets * how.chips * how.blocks / (float64(p.Chips) * float64(s.Blocks) * float64(s.Elements)))
 	inBlock := math.Ceil(sources / (how.chips * how.blocks))
-	passes = math.Ceil(inElement / p.held)
+	passes = math.Ceil(inElement / p.targetsPerElement)
 
 	loading := max(moving(targets*p.target, ofTargets), cycles(inElement*float64(s.Elements)*p.target))
 	// One half of a block's memory fills while the other is broadcast, so only the first filling is not hidden. The
 	// kernel's loop begins anew with each.
-	streaming, fillings := float64(passes*moving(sources*p.source, ofSources)), math.Ceil(inBlock/p.buffered)
-	first := float64(streaming * min(p.buffered/inBlock, 1))
+	streaming, fillings := float64(passes*moving(sources*p.source, ofSources)), math.Ceil(inBlock/p.sourcesPerBuffer)
+	first := float64(streaming * min(p.sourcesPerBuffer/inBlock, 1))
 	issuing := max(inElement*float64(p.Schedule.Interval), passes*p.source)
 	computing := cycles(float64(inBlock*issuing) + float64(passes*fillings*float64(max(p.Schedule.Length-p.Schedule.Interval, 0))))
 

@@ -18,14 +18,14 @@ const genericRows = 1024
 type Blocking struct {
 	spec           *model.Accelerator
 	m, n, k, cards int
-	// B is cut evenly into so many slabs along k, and so many along n.
+	// B is cut evenly into depths slabs along k, and widths slabs along n.
 	depths, widths int
-	// rows is those of a pass.
+	// rows is the rows of A in one pass.
 	rows int
 }
 
-// CanMultiply reports whether a machine has cards that do matrix products.
-func CanMultiply(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
+// IsProgrammable reports whether a machine has cards that can multiply matrices and run kernels, as hard-wired pipelines cannot.
+func IsProgrammable(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
 
 // Block cuts the product of an m x k matrix and a k x n one. In a SIMD chip, the blocks share out k and a block's
 // elements the rows. An element keeps its piece of A in its memory, and its piece of a column in its registers.
@@ -49,16 +49,16 @@ func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
 
 func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
 
-// Jobs returns so many such products, in about so few rounds for each card. With 1 they are all one card's.
-func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
+// Jobs returns the jobs of several such products, in about maxRounds rounds for each card. With 1, one card does everything.
+func (b Blocking) Jobs(calls float64, maxRounds int, hidesA bool) []Job {
 	slabs := calls * float64(b.depths) * float64(b.widths)
-	count := int(min(slabs, math.Sqrt(float64(few))))
+	count := int(min(slabs, math.Sqrt(float64(maxRounds))))
 	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, Label: "multiplying"}
-	job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(few/count, 2))
+	job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(maxRounds/count, 2))
 	if b.m%b.rows != 0 {
 		job.Rounds = append(job.Rounds, b.pass(b.m%b.rows))
 	}
-	if few == 1 {
+	if maxRounds == 1 {
 		job.Rounds = []Round{job.total()}
 	}
 	job.repeat(slabs / float64(count))
@@ -68,13 +68,13 @@ func (b Blocking) Jobs(calls float64, few int, hidesA bool) []Job {
 func (b Blocking) depth() float64 { return float64(b.k) / float64(b.depths) }
 func (b Blocking) width() float64 { return float64(b.n) / float64(b.widths) }
 
-// pass returns the round for so many rows. A result comes into the host's memory, is read, and is added to C;
-// a stated rate stands for all that.
+// pass returns the round for some rows of A. The host receives each result, reads it and adds it to C. If the card states a rate
+// for adding, that rate covers all three.
 func (b Blocking) pass(rows int) Round {
 	word, results := float64(b.spec.Word), float64(rows)*b.width()
 	r := Round{In: float64(rows) * b.depth() * word, Out: results * word, Intake: results * 2 * (word + cpu.DoubleBytes), Times: 1}
 	if b.spec.Adding != 0 {
-		r.Intake, r.Beside = 0, Seconds(r.Out, b.spec.Adding)
+		r.Intake, r.HostWork = 0, Seconds(r.Out, b.spec.Adding)
 	}
 	chips := float64(b.spec.Chips)
 	if g := b.spec.Generic; g != nil {
@@ -92,8 +92,8 @@ func (b Blocking) pass(rows int) Round {
 
 func (b Blocking) elementDepth() int { return units.CeilDiv(units.CeilDiv(b.k, b.depths), b.blocks()) }
 
-// columnSeconds returns the time for a column of B to pass so many rows in SIMD chips: that of the elements, the
-// reduction tree, the port or the ring, which all work at once.
+// columnSeconds returns the time for a column of B to pass some rows of A in SIMD chips. The elements, the reduction tree, the
+// port and the ring all work at once, so the slowest sets the time.
 func (b Blocking) columnSeconds(rows int) float64 {
 	s, word, depth := b.spec.SIMD, float64(b.spec.Word), b.elementDepth()
 	cycles := max(float64(units.CeilDiv(rows, s.Elements)*depth*max(s.Multiply, s.Add)), float64(rows)/s.TreeRate)

@@ -24,7 +24,7 @@ type Owner interface {
 	Accessed(lost sim.Time)
 }
 
-// Memories holds those of all hosts.
+// Memories holds the memories of all hosts.
 type Memories struct {
 	engine    *sim.Engine
 	bandwidth float64
@@ -37,7 +37,7 @@ type memory struct {
 	// active is in order of ending.
 	active sim.FIFO[active]
 	demand float64
-	// copies counts those that are active, and copying is the Copying of the last.
+	// copies counts the active copies, and copying is the Copying of the latest.
 	copies  int
 	copying usage.Figure
 	// clock is the virtual time, in seconds, as it was when updated.
@@ -52,7 +52,7 @@ type active struct {
 	began sim.Time
 }
 
-// New takes the bytes a second of each host.
+// New takes each host's bandwidth, in bytes a second.
 func New(engine *sim.Engine, bandwidth float64, used *usage.Record) *Memories {
 	m := &Memories{engine: engine, bandwidth: bandwidth, used: used}
 	m.ending = engine.OnAct(func(host, _ int32) { m.endAccesses(host) })
@@ -67,17 +67,18 @@ func (m *Memories) Begin(host int32, a Access) {
 	h := m.advance(host)
 	h.demand += a.Demand
 	if a.Copying != usage.NoFigure {
-		h.copies, h.copying = h.copies+1, a.Copying
+		h.copies++
+		h.copying = a.Copying
 	}
 	h.active.Push(active{a, h.clock + a.Seconds, m.engine.Now()})
 	for i := h.active.Len() - 1; i > 0 && h.active.At(i-1).until > h.active.At(i).until; i-- {
 		*h.active.At(i - 1), *h.active.At(i) = *h.active.At(i), *h.active.At(i - 1)
 	}
-	m.await(host)
+	m.scheduleEnd(host)
 }
 
-// pace returns the virtual seconds that pass in a real one.
-func (m *Memories) pace(h *memory) float64 {
+// speed returns the virtual seconds that pass in a real one.
+func (m *Memories) speed(h *memory) float64 {
 	if h.demand <= m.bandwidth {
 		return 1
 	}
@@ -86,15 +87,15 @@ func (m *Memories) pace(h *memory) float64 {
 
 func (m *Memories) advance(host int32) *memory {
 	h := &m.hosts[host]
-	elapsed, pace := m.engine.Now()-h.updated, m.pace(h)
+	elapsed, speed := m.engine.Now()-h.updated, m.speed(h)
 	h.updated = m.engine.Now()
 	if h.active.Len() == 0 {
 		h.clock, h.demand, h.due = 0, 0, sim.Never // That also clears the errors of rounding.
 		return h
 	}
-	h.clock += float64(pace * elapsed.Seconds())
+	h.clock += float64(speed * elapsed.Seconds())
 	switch {
-	case h.copies > 0 && pace < 1:
+	case h.copies > 0 && speed < 1:
 		m.used.Copying.Add(usage.HostMemoryBandwidth, host, elapsed)
 	case h.copies > 0:
 		m.used.Copying.Add(h.copying, host, elapsed)
@@ -103,11 +104,11 @@ func (m *Memories) advance(host int32) *memory {
 }
 
 func (m *Memories) timeLeft(h *memory) sim.Time {
-	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / m.pace(h))
+	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / m.speed(h))
 }
 
-// await leaves an earlier event in place, which will ask again.
-func (m *Memories) await(host int32) {
+// scheduleEnd schedules the end of a host's first access. An earlier event is left in place, and will schedule the next.
+func (m *Memories) scheduleEnd(host int32) {
 	if h := &m.hosts[host]; h.active.Len() > 0 && h.updated+m.timeLeft(h) < h.due {
 		h.due = h.updated + m.timeLeft(h)
 		m.engine.At(h.due, m.ending, host, 0)
@@ -133,5 +134,5 @@ func (m *Memories) endAccesses(host int32) {
 		a.Owner.Accessed(lost)
 	}
 	m.hosts[host].due = sim.Never
-	m.await(host)
+	m.scheduleEnd(host)
 }

@@ -7,43 +7,31 @@ import (
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// opaque is the dull part of a starlark.Value.
-type opaque struct{ kind string }
-
-// Opaque returns a value of some type, for a struct to embed.
-func Opaque(kind string) starlark.Value { return opaque{kind} }
-
-func (o opaque) String() string        { return "<" + o.kind + ">" }
-func (o opaque) Type() string          { return o.kind }
-func (o opaque) Freeze()               {}
-func (o opaque) Truth() starlark.Bool  { return true }
-func (o opaque) Hash() (uint32, error) { return 0, fmt.Errorf("unhashable: %s", o.kind) }
-
-// A word stands for whatever an operation gives.
+// A word stands for the result of an operation while a kernel is traced.
 type word struct {
+	config.Opaque
 	tracer *tracer
 	op     Op
 }
 
-type untaken struct {
-	opaque
+type conditionalInput struct {
+	config.Opaque
 	tracer *tracer
 	port   int32
 }
 
-type emitted struct {
-	opaque
+type conditionalOutput struct {
+	config.Opaque
 	record, when starlark.Value
 }
 
 const noBranches = "all clusters run one instruction, so write where(less(a, b), this, that)"
 
-func (w word) String() string        { return "<word>" }
-func (w word) Type() string          { return "word" }
-func (w word) Freeze()               {}
-func (w word) Hash() (uint32, error) { return 0, errors.New("unhashable: word") }
+func (t *tracer) word(op Op) word { return word{"word", t, op} }
 
 func (w word) Truth() starlark.Bool {
 	w.tracer.misuse = errors.New("branches on a word: " + noBranches)
@@ -81,7 +69,7 @@ func Builtins() starlark.StringDict {
 		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 			t, ok := thread.Local(tracerKey).(*tracer)
 			if !ok {
-				return nil, fmt.Errorf("%s is for a kernel to call, which is a function given to apply", name)
+				return nil, fmt.Errorf("%s can be called only inside a kernel, which is a function given to apply", name)
 			}
 			if len(args) != count || len(kwargs) > 0 {
 				return nil, fmt.Errorf("%s takes %d arguments, without names", name, count)
@@ -95,17 +83,17 @@ func Builtins() starlark.StringDict {
 	define("take", 2, (*tracer).take)
 	define("total", 2, (*tracer).total)
 	define("emit", 2, func(_ *tracer, args starlark.Tuple) (starlark.Value, error) {
-		return emitted{opaque{"conditional record"}, args[0], args[1]}, nil
+		return conditionalOutput{"conditional record", args[0], args[1]}, nil
 	})
 	return all
 }
 
 func (t *tracer) take(args starlark.Tuple) (starlark.Value, error) {
-	from, ok := args[0].(untaken)
+	from, ok := args[0].(conditionalInput)
 	if !ok || from.tracer != t {
 		return nil, fmt.Errorf("take needs a conditional stream, not a %s; give apply conditional(stream)", args[0].Type())
 	}
-	when, err := t.place(args[1])
+	when, err := t.intern(args[1])
 	if err == nil && t.isTaken[from.port] {
 		err = errors.New("a stream is taken only once in a kernel; keep its record in a variable, or widen it")
 	}

@@ -29,22 +29,24 @@ func NewRunner(g *Graph) *Runner {
 	var free []int
 	for i, op := range g.Ops {
 		if len(free) == 0 {
-			free, r.vectors = append(free, len(r.vectors)), append(r.vectors, nil)
+			free = append(free, len(r.vectors))
+			r.vectors = append(r.vectors, nil)
 		}
 		r.slots[i], free = free[len(free)-1], free[:len(free)-1]
 		for _, value := range append(slices.Clone(op.Operands()), int32(i)) {
 			if lastUse[value] == i {
-				free, lastUse[value] = append(free, r.slots[value]), -1
+				free = append(free, r.slots[value])
+				lastUse[value] = -1
 			}
 		}
 	}
 	return r
 }
 
-// An Input returns the words of the next so many records of a port.
+// An Input returns the words of a port's next records.
 type Input func(port, records int) ([]float64, error)
 
-// Run does so many iterations, and returns the words of each output.
+// Run does count iterations, and returns the words of each output.
 func (r *Runner) Run(count int, input Input) (outputs [][]float64, err error) {
 	for i := range r.vectors {
 		r.vectors[i] = slices.Grow(r.vectors[i][:0], count)[:count]
@@ -116,7 +118,8 @@ func unpack(to, words []float64, at, width int, when []float64, held *float64) {
 	}
 	for j := range to {
 		if when[j] != 0 {
-			*held, at = words[at], at+width
+			*held = words[at]
+			at += width
 		}
 		to[j] = *held
 	}
@@ -125,7 +128,8 @@ func unpack(to, words []float64, at, width int, when []float64, held *float64) {
 func pack(words, from []float64, at, width int, when []float64) {
 	for j, value := range from {
 		if when == nil || when[j] != 0 {
-			words[at], at = value, at+width
+			words[at] = value
+			at += width
 		}
 	}
 }
@@ -160,13 +164,13 @@ func compute(op *Op, to, a, b, c []float64) {
 		}
 	default:
 		for j := range to {
-			to[j] = op.of(a[j], b[j], c[j])
+			to[j] = op.apply(a[j], b[j], c[j])
 		}
 	}
 }
 
-// of does the remaining operations, of which the last is Select.
-func (o *Op) of(a, b, c float64) float64 {
+// apply does the remaining operations, of which the last is Select.
+func (o *Op) apply(a, b, c float64) float64 {
 	switch o.Code {
 	case Divide:
 		return a / b

@@ -16,7 +16,7 @@ const (
 // A tracer builds a graph from what a function does with words that stand for any record's.
 type tracer struct {
 	Graph
-	places  map[Op]int32
+	indices map[Op]int32
 	isTaken []bool
 	// misuse is a fault that Starlark gives no way to report where it happens.
 	misuse error
@@ -27,10 +27,10 @@ func Trace(thread *starlark.Thread, f starlark.Callable, inputs []Port) (*Graph,
 	if thread.Local(tracerKey) != nil {
 		return nil, errors.New("a kernel cannot apply another; call its function instead")
 	}
-	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, places: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
+	t := &tracer{Graph: Graph{Name: f.Name(), Inputs: inputs}, indices: map[Op]int32{}, isTaken: make([]bool, len(inputs))}
 	args := make(starlark.Tuple, len(inputs))
 	for i, port := range inputs {
-		args[i] = (untaken{opaque{"conditional stream"}, t, int32(i)})
+		args[i] = conditionalInput{"conditional stream", t, int32(i)}
 		if !port.IsConditional {
 			args[i] = t.record(Op{Code: Read, Port: int32(i)})
 		}
@@ -58,39 +58,40 @@ func (t *tracer) record(op Op) *starlark.List {
 	words := make([]starlark.Value, t.Inputs[op.Port].Width)
 	for i := range words {
 		op.Word = int32(i)
-		words[i] = word{t, op}
+		words[i] = t.word(op)
 	}
 	return starlark.NewList(words)
 }
 
-// place returns where a word or a number is in the graph. Equal operations share a place.
-func (t *tracer) place(value starlark.Value) (int32, error) {
+// intern returns the index in the graph of a word or a number, and adds it if it is new. Equal operations share an index.
+func (t *tracer) intern(value starlark.Value) (int32, error) {
 	w, isWord := value.(word)
 	if number, isNumber := starlark.AsFloat(value); isNumber {
-		w = word{t, Op{Code: Constant, Value: number}}
+		w = t.word(Op{Code: Constant, Value: number})
 	} else if !isWord {
 		return 0, fmt.Errorf("a kernel computes with words and numbers, not a %s; a record is a list, as in x[0]", value.Type())
 	}
 	if w.tracer != t {
 		return 0, errors.New("this word belongs to another kernel; pass it on in a stream")
 	}
-	if _, known := t.places[w.op]; !known || w.op.Code == Total {
+	if _, known := t.indices[w.op]; !known || w.op.Code == Total {
 		if len(t.Ops) == mostOps {
 			return 0, fmt.Errorf("the kernel passes the limit of %d operations", mostOps)
 		}
-		t.places[w.op], t.Ops = int32(len(t.Ops)), append(t.Ops, w.op)
+		t.indices[w.op] = int32(len(t.Ops))
+		t.Ops = append(t.Ops, w.op)
 	}
-	return t.places[w.op], nil
+	return t.indices[w.op], nil
 }
 
 func (t *tracer) add(op Op, operands ...starlark.Value) (_ starlark.Value, err error) {
 	for i, operand := range operands {
-		if op.Args[i], err = t.place(operand); err != nil {
+		if op.Args[i], err = t.intern(operand); err != nil {
 			return nil, err
 		}
 	}
-	_, err = t.place(word{t, op})
-	return word{t, op}, err
+	_, err = t.intern(t.word(op))
+	return t.word(op), err
 }
 
 // addOutputs takes a record, a tuple of them, or None.
@@ -101,12 +102,12 @@ func (t *tracer) addOutputs(result starlark.Value) error {
 	}
 	for i, record := range records {
 		op, condition := Op{Code: Write, Port: int32(i)}, []starlark.Value{}
-		if e, ok := record.(emitted); ok {
+		if e, ok := record.(conditionalOutput); ok {
 			op.Code, record, condition = Emit, e.record, []starlark.Value{e.when}
 		}
 		list, ok := record.(*starlark.List)
 		if !ok || list.Len() == 0 {
-			return fmt.Errorf("returns a %s, where a list of words belongs, or a tuple of such lists", record.Type())
+			return fmt.Errorf("returns a %s, but must return a list of words, or a tuple of such lists", record.Type())
 		}
 		t.Outputs = append(t.Outputs, Port{list.Len(), op.Code == Emit})
 		for value := range list.Elements() {

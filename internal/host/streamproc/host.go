@@ -2,7 +2,6 @@ package streamproc
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -10,11 +9,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// This file is for a node that is no stream processor. Its core does the transfers, and its cards or its core the kernels.
+// This file is for a node without a stream processor. Its core does the transfers, and its cards or its core the kernels.
 
-// Cards returns those that run a node's kernels, or nil.
+// Cards returns the cards that run a node's kernels, or nil.
 func Cards(n *model.Node) *model.Accelerator {
-	if n.Stream != nil || !accel.CanStream(n.Accelerator) {
+	if n.Stream != nil || !accel.IsProgrammable(n.Accelerator) {
 		return nil
 	}
 	return n.Accelerator
@@ -34,7 +33,8 @@ func (p *Processor) fitHost(all []*Operation, width, length int) (records, inFli
 	for _, o := range all {
 		for _, stream := range slices.Concat(o.inputs, o.Outputs) {
 			if o.kernel != nil && !onCard[stream] {
-				onCard[stream], bytes = true, bytes+float64(float64(stream.Width)*float64(p.cards.Word))
+				onCard[stream] = true
+				bytes += float64(float64(stream.Width) * float64(p.cards.Word))
 			}
 		}
 	}
@@ -55,31 +55,21 @@ func (p *Processor) fitHost(all []*Operation, width, length int) (records, inFli
 	return records, int(min(has/need, 2)), nil
 }
 
-func (p *Processor) hostHolds(bytes float64) error {
-	if has := float64(p.node.Memory); has != 0 && bytes > has {
-		return fmt.Errorf("the data need %s of a host's memory, which has %s", units.Format(bytes, "B"), p.node.Memory)
-	}
-	return nil
-}
-
-// tally adds what a strip's operations did to each stage of their pass. A stream crosses the bus only if something
+// addToPass adds what a strip's operations did to each stage of their pass. A stream crosses the bus only if something
 // other than a kernel of its own stage makes or needs it.
-func (s *strip) tally(pass *Pass, all []*Operation) {
+func (s *strip) addToPass(pass *Pass, all []*Operation) {
 	type crossing struct {
 		*Stream
 		stage  int
 		isBack bool
 	}
-	var stages []accel.Strip
-	for _, o := range all {
-		for len(stages) <= o.stage {
-			stages = append(stages, accel.Strip{})
-		}
-	}
+	last := slices.MaxFunc(all, func(a, b *Operation) int { return a.stage - b.stage })
+	stages := make([]accel.Strip, last.stage+1)
 	crossed := map[crossing]bool{}
 	cross := func(c crossing, words *int) {
 		if !crossed[c] {
-			crossed[c], *words = true, *words+len(c.words)
+			crossed[c] = true
+			*words += len(c.words)
 		}
 	}
 	for _, o := range all {
@@ -95,7 +85,9 @@ func (s *strip) tally(pass *Pass, all []*Operation) {
 			stage.Loads += float64(model.WordBytes * len(o.Outputs[0].words))
 		case o.batch.Records > 0 && s.cards != nil:
 			seconds, limit := o.batch.Time(s.cards)
-			stage.Chips, stage.Out, o.kernel.Limit = stage.Chips+seconds, stage.Out+len(o.kernel.Totals), cmp.Or(o.kernel.Limit, limit)
+			stage.Chips += seconds
+			stage.Out += len(o.kernel.Totals)
+			o.kernel.Limit = cmp.Or(o.kernel.Limit, limit)
 		case o.batch.Records > 0:
 			pass.Work.Flops += float64(o.kernel.Flops() * o.batch.Records)
 		}
@@ -116,7 +108,8 @@ func (s *strip) tally(pass *Pass, all []*Operation) {
 		pass.Stages = make([][]accel.Strip, len(stages))
 	}
 	for i, stage := range stages {
-		pass.Stages[i], s.profile.Bus = append(pass.Stages[i], stage), s.profile.Bus+float64(stage.In+stage.Out)
+		pass.Stages[i] = append(pass.Stages[i], stage)
+		s.profile.Bus += float64(stage.In + stage.Out)
 		pass.Work.Bytes += stage.Loads + stage.Stores
 	}
 }

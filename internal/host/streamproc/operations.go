@@ -10,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 )
 
-// transfer moves a record of an array for each place, to or from some words.
+// transfer moves records between an array and a stream's words. place gives the array's index for each record of the stream.
 func (s *strip) transfer(label string, a *Array, words []float64, how access, place func(i int) float64) error {
 	moved := 0
 	for i := range len(words) / a.Width {
@@ -36,7 +36,9 @@ func (s *strip) transfer(label string, a *Array, words []float64, how access, pl
 	if len(words) == 0 {
 		return nil
 	}
-	s.profile.Memory, s.profile.DRAM, s.hasWork = s.profile.Memory+float64(len(words)), s.profile.DRAM+float64(moved), true
+	s.profile.Memory += float64(len(words))
+	s.profile.DRAM += float64(moved)
+	s.hasWork = true
 	if s.Stream == nil {
 		return nil
 	}
@@ -59,7 +61,7 @@ func countWords(streams []*Stream) (words int) {
 	return words
 }
 
-// Read streams an array's records from one on, a stride apart.
+// Read streams an array's records from index next on, a stride apart.
 func Read(a *Array, next, stride int) *Stream {
 	o := &Operation{name: "a read"}
 	out := o.output(a.Width)
@@ -71,14 +73,14 @@ func Read(a *Array, next, stride int) *Stream {
 	}
 	o.finish = func(map[string]float64) error {
 		if next < a.Records() {
-			return fmt.Errorf("a read has %s left over: %s", units.Count(units.CeilDiv(a.Records()-next, stride), "record"), keepInStep)
+			return fmt.Errorf("a read has %s left over: %s", units.Count(units.CeilDiv(a.Records()-next, stride), "record"), lengthsDiffer)
 		}
 		return nil
 	}
 	return out
 }
 
-// Write stores a stream in an array's records from one on, a stride apart.
+// Write stores a stream in an array's records from index next on, a stride apart.
 func Write(in *Stream, a *Array, next, stride int) (*Operation, error) {
 	return &Operation{inputs: []*Stream{in}, stage: in.From.stage, do: func(s *strip, records int) error {
 		return s.run(in.From, records)
@@ -91,7 +93,7 @@ func Write(in *Stream, a *Array, next, stride int) (*Operation, error) {
 
 func checkWidth(in *Stream, width int) error {
 	if in.Width != width {
-		return fmt.Errorf("the stream's records have %s, where %d belong", units.Count(in.Width, "word"), width)
+		return fmt.Errorf("the stream's records have %s, but the array needs %d", units.Count(in.Width, "word"), width)
 	}
 	return nil
 }
@@ -168,11 +170,14 @@ func (p *Processor) Apply(g *kernel.Graph, inputs []*Stream) (*Operation, error)
 		if err != nil || count == 0 {
 			return err
 		}
-		p.profile.Flops, k.HasRun, s.hasWork = p.profile.Flops+flops*float64(count), true, true
+		p.profile.Flops += flops * float64(count)
+		k.HasRun = true
+		s.hasWork = true
 		if p.Stream == nil {
 			return nil
 		}
-		p.profile.SRF, p.profile.Local = p.profile.SRF+float64(o.batch.In+o.batch.Out), p.profile.Local+float64(k.Schedule.LocalReferences*count)
+		p.profile.SRF += float64(o.batch.In + o.batch.Out)
+		p.profile.Local += float64(k.Schedule.LocalReferences * count)
 		rounds := units.CeilDiv(count, p.Clusters)
 		s.steps = append(s.steps, Step{true, float64(p.Issue + (rounds-1)*k.Schedule.Interval + k.Schedule.Length), k.Name})
 		return nil

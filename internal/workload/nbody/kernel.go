@@ -24,7 +24,7 @@ const (
 	tracingSteps = 50_000_000
 )
 
-// Kernel is a user's own law of the force.
+// Kernel is a user's own force law.
 type Kernel struct {
 	config.Origin
 	config.Script
@@ -55,45 +55,46 @@ func (s *Spec) traceKernel(warnings *diag.Warnings) (err error) {
 		return g.At.Errorf("the kernel pair must return one list of %d words", fieldWords).Hint("end it with return [ax, ay, az, potential]")
 	}
 	if slices.ContainsFunc(g.Ops, func(op kernel.Op) bool { return op.Code == kernel.Running || op.Code == kernel.Total }) {
-		return g.At.Errorf("the kernel pair keeps a sum of its own").Hint("remove running and total: what it returns is summed over the sources")
+		return g.At.Errorf("the kernel pair may not call running or total").Hint("remove those calls: what the kernel returns is summed over the sources")
 	}
 	s.graph = g
 	return nil
 }
 
-// A accumulator executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
+// An accumulator executes a kernel for one target at a time. In its copy of the graph the target's words are constants, and
 // the outputs are totals.
 type accumulator struct {
 	*kernel.Runner
 	targetOps []*kernel.Op
 }
 
-func newSummer(g *kernel.Graph) *accumulator {
-	s, own := new(accumulator), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
+func newAccumulator(g *kernel.Graph) *accumulator {
+	a, own := new(accumulator), &kernel.Graph{Ops: slices.Clone(g.Ops), Inputs: g.Inputs, Totals: make([]string, fieldWords)}
 	for i := range own.Ops {
 		switch op := &own.Ops[i]; {
 		case op.Code == kernel.Read && op.Port == 0:
-			op.Code, s.targetOps = kernel.Constant, append(s.targetOps, op)
+			op.Code = kernel.Constant
+			a.targetOps = append(a.targetOps, op)
 		case op.Code == kernel.Write:
 			op.Code, op.Port = kernel.Total, op.Word
 		}
 	}
-	s.Runner = kernel.NewRunner(own)
-	return s
+	a.Runner = kernel.NewRunner(own)
+	return a
 }
 
-// fieldAt returns that at one of the sources, of all the others.
-func (s *accumulator) fieldAt(target int, sources []float64) gravity.Field {
+// fieldAt returns the field that all other sources make at the source with index target.
+func (a *accumulator) fieldAt(target int, sources []float64) gravity.Field {
 	own := target * gravity.PointWords
-	for _, op := range s.targetOps {
+	for _, op := range a.targetOps {
 		op.Value = sources[own+int(op.Word)]
 	}
-	clear(s.Sums)
+	clear(a.Sums)
 	for _, others := range [][]float64{sources[:own], sources[own+gravity.PointWords:]} {
 		for words := range slices.Chunk(others, batch*gravity.PointWords) {
 			// Only an input can make it fail.
-			_, _ = s.Run(len(words)/gravity.PointWords, func(int, int) ([]float64, error) { return words, nil })
+			_, _ = a.Run(len(words)/gravity.PointWords, func(int, int) ([]float64, error) { return words, nil })
 		}
 	}
-	return gravity.Field{Acceleration: gravity.Vector(s.Sums), Potential: s.Sums[3]}
+	return gravity.Field{Acceleration: gravity.Vector(a.Sums), Potential: a.Sums[3]}
 }

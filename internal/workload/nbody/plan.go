@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 )
 
@@ -27,26 +28,20 @@ const (
 
 // An evaluation of the forces is what each rank does for it.
 type evaluation struct {
-	shares       []share
+	ranks        []rankWork
 	interactions float64
 }
 
-type share struct {
-	// migrants are particles that change their rank, and essentials what its lists need of other ranks'.
-	migrants, essentials exchange
-	// The tree's work is for its own particles, and the lists' follows the essentials. What is hidden goes on beside the chips.
+// A rankWork is one rank's part of an evaluation.
+type rankWork struct {
+	// migrants are the particles that change rank. essentials are the other ranks' parts of its locally essential tree.
+	migrants, essentials workload.Exchange
+	// The host builds the tree of its own particles, and then the lists. hidden is what it does while the chips work.
 	tree, lists, hidden cpu.Work
 	interactions        float64
 	jobs                []accel.Job
 	// memory is the least that it holds, in bytes.
 	memory float64
-}
-
-type exchange struct{ from, to []border }
-
-type border struct {
-	peer  int
-	bytes int64
 }
 
 // firstOf returns the first particle of a rank. All have equal numbers, in the tree's order if there is one.
@@ -56,7 +51,7 @@ func (s *Spec) ownerOf(particle int) int { return ((particle+1)*s.Size() - 1) / 
 
 func (s *Spec) owned(rank int) int { return s.firstOf(rank+1) - s.firstOf(rank) }
 
-func (s *Spec) cardsOf(rank int) int { return offload.PerRank(s.node.Accelerator, s.neighbours[rank]) }
+func (s *Spec) cardsOf(rank int) int { return offload.PerRank(s.node.Accelerator, s.ranksOnHost[rank]) }
 
 // planFirst returns the first evaluation, and its tree if it has one.
 func (s *Spec) planFirst() (*gravity.Tree, evaluation, error) {
@@ -85,65 +80,68 @@ func (s *Spec) drawSphere() error {
 
 func (s *Spec) planDirect() evaluation {
 	all := float64(s.count)
-	e, priced := evaluation{make([]share, s.Size()), all * all}, map[[2]int][]accel.Job{}
-	for rank := range e.shares {
+	e, priced := evaluation{make([]rankWork, s.Size()), all * all}, map[[2]int][]accel.Job{}
+	for rank := range e.ranks {
 		kind := [2]int{s.owned(rank), s.cardsOf(rank)}
 		if s.pairs != nil && priced[kind] == nil {
-			priced[kind] = s.pairs.Share(accel.Call{Targets: kind[0], Sources: s.count}, kind[1])
+			priced[kind] = s.pairs.SplitCall(accel.Call{Targets: kind[0], Sources: s.count}, kind[1])
 		}
 		own := float64(kind[0])
-		e.shares[rank] = share{interactions: own * all, jobs: priced[kind], memory: float64(all*pointBytes) + float64(own*2*vectorBytes)}
+		e.ranks[rank] = rankWork{interactions: own * all, jobs: priced[kind], memory: float64(all*pointBytes) + float64(own*2*vectorBytes)}
 	}
 	return e
 }
 
 func (s *Spec) planTree(t *gravity.Tree) (e evaluation, err error) {
 	lists := make([]gravity.List, len(t.Groups))
-	err = inPieces(s.ctx, len(lists), func() func(int) {
+	err = inParallel(s.ctx, len(lists), func() func(int) {
 		return func(i int) { lists[i] = t.Walk(t.Groups[i], nil) }
 	})
 	if err != nil {
 		return e, err
 	}
-	e.shares = make([]share, s.Size())
-	err = inPieces(s.ctx, s.Size(), func() func(int) {
-		return func(rank int) { e.shares[rank] = s.shareOfTree(t, lists, rank) }
+	e.ranks = make([]rankWork, s.Size())
+	err = inParallel(s.ctx, s.Size(), func() func(int) {
+		return func(rank int) { e.ranks[rank] = s.treeWork(t, lists, rank) }
 	})
-	for rank, share := range e.shares {
-		e.interactions += share.interactions
-		for _, b := range share.essentials.from {
-			owner := &e.shares[b.peer].essentials
-			owner.to = append(owner.to, border{rank, b.bytes})
+	for rank, own := range e.ranks {
+		e.interactions += own.interactions
+		for _, m := range own.essentials.Receives {
+			owner := &e.ranks[m.Peer].essentials
+			owner.Sends = append(owner.Sends, workload.Message{Peer: rank, Bytes: m.Bytes})
 		}
 	}
 	return e, err
 }
 
-// shareOfTree gives a group that lies across ranks to each of them, for its own particles. So the forces are the same
-// on any number.
-func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own share) {
+// treeWork gives a group that lies across ranks to each of them, for its own particles. So the forces are the same
+// on any number of ranks.
+func (s *Spec) treeWork(t *gravity.Tree, lists []gravity.List, rank int) (own rankWork) {
 	domain := gravity.Span{First: int32(s.firstOf(rank)), End: int32(s.firstOf(rank + 1))}
 	if domain.Count() == 0 {
 		return own
 	}
-	imported, from := 0, &own.essentials.from
-	// Each rank is charged the search for what it receives, which stands for that for what it sends.
+	var imports []workload.Message
+	imported := 0
+	// Each rank is charged the search for what it receives, in place of the search for what it sends.
 	visits := t.Essential(domain, func(first int32) {
-		if owner := s.ownerOf(int(first)); *from == nil || (*from)[len(*from)-1].peer != owner {
-			*from = append(*from, border{peer: owner})
+		if owner := s.ownerOf(int(first)); imports == nil || imports[len(imports)-1].Peer != owner {
+			imports = append(imports, workload.Message{Peer: owner})
 		}
-		(*from)[len(*from)-1].bytes += pointBytes
+		imports[len(imports)-1].Bytes += pointBytes
 		imported++
 	})
+	own.essentials.Receives = imports
 	levels := t.Levels(domain)
-	own.tree = work(task{levels, s.Host.Level, 2 * pointBytes}, task{visits, s.Host.Visit, cellBytes})
+	own.tree = work(hostTask{levels, s.Host.Level, 2 * pointBytes}, hostTask{visits, s.Host.Visit, cellBytes})
 
 	var calls []accel.Call
 	var all gravity.List
 	first, end := t.GroupsOf(domain)
 	for i := first; i < end; i++ {
 		c := accel.Call{Targets: int(min(t.Groups[i].End, domain.End) - max(t.Groups[i].First, domain.First)), Sources: lists[i].Entries}
-		calls, own.interactions = append(calls, c), own.interactions+float64(c.Targets*c.Sources)
+		calls = append(calls, c)
+		own.interactions += float64(c.Targets * c.Sources)
 		all.Entries, all.Visits = all.Entries+lists[i].Entries, all.Visits+lists[i].Visits
 	}
 	if s.HideLists && s.pairs != nil {
@@ -151,16 +149,16 @@ func (s *Spec) shareOfTree(t *gravity.Tree, lists []gravity.List, rank int) (own
 		all = lists[first]
 	}
 	// What it receives goes as deep into its tree as its own particles do.
-	own.lists = work(append(s.listTasks(all), task{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes})...)
+	own.lists = work(append(s.listTasks(all), hostTask{imported * levels / domain.Count(), s.Host.Level, 2 * pointBytes})...)
 	if s.pairs != nil {
-		own.jobs = []accel.Job{s.pairs.Deal(calls, s.cardsOf(rank))}
+		own.jobs = []accel.Job{s.pairs.DistributeCalls(calls, s.cardsOf(rank))}
 	}
 	own.memory = float64(domain.Count()*(particleBytes+vectorBytes) + imported*pointBytes)
 	return own
 }
 
-func (s *Spec) listTasks(l gravity.List) []task {
-	return []task{{l.Visits, s.Host.Visit, cellBytes}, {l.Entries, s.Host.Entry, 2 * pointBytes}}
+func (s *Spec) listTasks(l gravity.List) []hostTask {
+	return []hostTask{{l.Visits, s.Host.Visit, cellBytes}, {l.Entries, s.Host.Entry, 2 * pointBytes}}
 }
 
 // owners returns the rank of each particle, by ID.
@@ -181,19 +179,20 @@ func (e *evaluation) addMigrants(before, after []int32) {
 	}
 	for _, route := range slices.Sorted(maps.Keys(moved)) {
 		from, to := int(route>>32), int(int32(route))
-		e.shares[from].migrants.to = append(e.shares[from].migrants.to, border{to, moved[route]})
-		e.shares[to].migrants.from = append(e.shares[to].migrants.from, border{from, moved[route]})
+		sender, receiver := &e.ranks[from].migrants, &e.ranks[to].migrants
+		sender.Sends = append(sender.Sends, workload.Message{Peer: to, Bytes: moved[route]})
+		receiver.Receives = append(receiver.Receives, workload.Message{Peer: from, Bytes: moved[route]})
 	}
 }
 
-// A task is done so many times by the host, for so many flops and bytes each.
-type task struct {
+// A hostTask is done several times by the host, at a cost in flops and bytes each time.
+type hostTask struct {
 	times int
 	flops units.Flops
 	bytes int
 }
 
-func work(tasks ...task) (w cpu.Work) {
+func work(tasks ...hostTask) (w cpu.Work) {
 	for _, t := range tasks {
 		w.Flops += float64(float64(t.times) * float64(t.flops))
 		w.Bytes += float64(t.times * t.bytes)
@@ -201,8 +200,8 @@ func work(tasks ...task) (w cpu.Work) {
 	return w
 }
 
-// inPieces does so many independent items on all cores. Each piece of them begins a worker of its own.
-func inPieces(ctx context.Context, count int, begin func() (do func(item int))) error {
+// inParallel does count independent items on all cores. It calls begin once for each batch of items, to make that batch's worker.
+func inParallel(ctx context.Context, count int, begin func() (do func(item int))) error {
 	pieces := min(count, 64)
 	return parallel.Each(ctx, pieces, nil, func(ctx context.Context, piece int) error {
 		do := begin()

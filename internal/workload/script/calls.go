@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -13,12 +14,13 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
+	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
-// A call is one of a built-in function by a rank. After a fault it keeps the first error.
+// A call is a rank's call of a built-in function. It keeps only the first error.
 type call struct {
-	*player
+	*rankProgram
 	name   string
 	args   starlark.Tuple
 	kwargs []starlark.Tuple
@@ -29,12 +31,12 @@ type call struct {
 
 func builtin(name string, do func(c *call) starlark.Value) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		p, ok := thread.Local(playerKey).(*player)
+		p, ok := thread.Local(rankKey).(*rankProgram)
 		if !ok {
-			return nil, fmt.Errorf("%s is for a rank to call, inside main", name)
+			return nil, fmt.Errorf("%s can be called only by a rank, inside main", name)
 		}
 		p.line = int(thread.CallFrame(1).Pos.Line)
-		c := &call{player: p, name: name, args: args, kwargs: kwargs, in: p.all}
+		c := &call{rankProgram: p, name: name, args: args, kwargs: kwargs, in: p.all}
 		return cmp.Or(do(c), starlark.Value(starlark.None)), c.err
 	})
 }
@@ -48,8 +50,10 @@ func builtins() starlark.StringDict {
 	} {
 		all[name] = builtin(name, do)
 	}
-	starts := collectives()
-	starts["send"], starts["recv"] = (*call).send, (*call).recv
+	starts := map[string]start{"send": (*call).send, "recv": (*call).recv}
+	for op := range collective.Alltoallv + 1 {
+		starts[strings.ReplaceAll(op.String(), "-", "_")] = func(c *call) *request { return c.collective(op) }
+	}
 	for name, start := range starts {
 		all[name] = builtin(name, blocking(start))
 		all["i"+name] = builtin("i"+name, func(c *call) starlark.Value { return start(c) })
@@ -57,7 +61,7 @@ func builtins() starlark.StringDict {
 	return all
 }
 
-// A start issues an operation, unless its call has a fault.
+// A start issues an operation, unless its call has failed.
 type start func(c *call) *request
 
 func blocking(begin start) func(c *call) starlark.Value {

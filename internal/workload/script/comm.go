@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.starlark.net/starlark"
 
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 )
 
 // A comm is one member's handle on a communicator.
 type comm struct {
-	opaque
+	config.Opaque
 	*mpi.Comm
 	member, splits int
 	// members is nil for the world. Otherwise it gives the member that each of the world's ranks is.
@@ -35,14 +35,6 @@ func (c *comm) memberOf(rank int) int {
 		return rank
 	}
 	return c.members[rank]
-}
-
-func collectives() map[string]start {
-	all := map[string]start{}
-	for op := range collective.Alltoallv + 1 {
-		all[strings.ReplaceAll(op.String(), "-", "_")] = func(c *call) *request { return c.collective(op) }
-	}
-	return all
 }
 
 func (c *call) collective(op collective.Op) *request {
@@ -92,7 +84,7 @@ type splitID struct {
 
 // A split gathers what each member asks for. The first to finish the gathering makes the communicators.
 type split struct {
-	wishes []splitArgs
+	args   []splitArgs
 	made   map[int]*comm
 	served int
 }
@@ -108,11 +100,12 @@ func (c *call) split() starlark.Value {
 	c.in.splits++
 	id := splitID{c.in.Comm, c.in.splits}
 	s := cmp.Or(c.splits[id], &split{})
-	mine.member, c.splits[id] = c.in.member, s
-	s.wishes = append(s.wishes, mine)
+	mine.member = c.in.member
+	c.splits[id] = s
+	s.args = append(s.args, mine)
 	c.finish(c.startCollective(collective.Call{Op: collective.Allgather, Bytes: 8}))
-	if len(s.wishes) < c.in.Size {
-		c.refuse("only %d of %d ranks call it here", len(s.wishes), c.in.Size)
+	if len(s.args) < c.in.Size {
+		c.refuse("only %d of %d ranks call it here", len(s.args), c.in.Size)
 	}
 	if c.err != nil {
 		return nil
@@ -130,17 +123,18 @@ func (c *call) split() starlark.Value {
 }
 
 func (s *split) make(w *mpi.World, of *mpi.Comm) {
-	slices.SortFunc(s.wishes, func(a, b splitArgs) int {
+	slices.SortFunc(s.args, func(a, b splitArgs) int {
 		return cmp.Or(cmp.Compare(a.colour, b.colour), cmp.Compare(a.key, b.key), a.member-b.member)
 	})
 	s.made = map[int]*comm{}
-	for rest := s.wishes; len(rest) > 0; {
+	for rest := s.args; len(rest) > 0; {
 		var ranks []int32
 		colour, members := rest[0].colour, map[int]int{}
 		for ; len(rest) > 0 && rest[0].colour == colour; rest = rest[1:] {
 			rank := of.Rank(rest[0].member)
-			members[rank], ranks = len(ranks), append(ranks, int32(rank))
+			members[rank] = len(ranks)
+			ranks = append(ranks, int32(rank))
 		}
-		s.made[colour] = &comm{Comm: w.NewComm(ranks), members: members}
+		s.made[colour] = &comm{Opaque: "comm", Comm: w.NewComm(ranks), members: members}
 	}
 }

@@ -2,20 +2,20 @@ package script
 
 import (
 	"cmp"
-	"errors"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 )
 
 // A request is a script's handle on an operation.
 type request struct {
-	opaque
+	config.Opaque
 	isDone, isAwaited bool
-	// isSpent is set once a wait has accounted for it.
-	isSpent bool
+	// isReported is set once a wait has accounted for it.
+	isReported bool
 	// set is the last that it was put in, if any, under a slot.
 	set  *waitSet
 	slot int
@@ -23,16 +23,6 @@ type request struct {
 	from   *comm
 	status mpi.Status
 }
-
-func (*request) Type() string   { return "request" }
-func (*request) String() string { return "<request>" }
-
-// opaque is what the values that a script can only pass on have in common.
-type opaque struct{}
-
-func (opaque) Freeze()               {}
-func (opaque) Truth() starlark.Bool  { return true }
-func (opaque) Hash() (uint32, error) { return 0, errors.New("this cannot be a key") }
 
 // finish waits for requests, and returns the first one's result.
 func (c *call) finish(requests ...*request) starlark.Value {
@@ -107,7 +97,7 @@ func (c *call) waitAny() starlark.Value {
 		c.refuseAsRequest(other)
 		return nil
 	}
-	for c.err == nil && set.hasUnspent() {
+	for c.err == nil && set.hasUnreported() {
 		if index, found := set.takeFirstDone(); found {
 			return starlark.MakeInt(index)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
 // mostWords bounds what the simulator itself must hold.
@@ -18,41 +19,44 @@ const mostWords = 1 << 28
 
 // An Array is a sequence of words to a program.
 type Array struct {
-	starlark.Value
+	config.Opaque
 	*streamproc.Array
 }
 
+func (*Array) Type() string                 { return "array" }
 func (a *Array) Len() int                   { return len(a.Words) }
 func (a *Array) Index(i int) starlark.Value { return starlark.Float(a.Words[i]) }
 
-func (h *Host) NewArray(words []float64, width int) (*Array, error) {
-	placed, err := h.Place(words, width)
-	return &Array{kernel.Opaque("array"), placed}, err
+func (it *Interpreter) NewArray(words []float64, width int) (*Array, error) {
+	placed, err := it.Place(words, width)
+	return &Array{"array", placed}, err
 }
 
 type streamValue struct {
-	starlark.Value
+	config.Opaque
 	*streamproc.Stream
 	isConditional bool
 }
 
+func (*streamValue) Type() string { return "stream" }
+
 func newStream(s *streamproc.Stream) *streamValue {
-	return &streamValue{kernel.Opaque("stream"), s, false}
+	return &streamValue{"stream", s, false}
 }
 
-// An end is an operation that gives no stream.
-type end struct {
-	starlark.Value
+// A sinkValue is an operation that gives no stream.
+type sinkValue struct {
+	config.Opaque
 	*streamproc.Operation
 }
 
-func newEnd(o *streamproc.Operation, err error) (starlark.Value, error) {
-	return &end{kernel.Opaque("operation"), o}, err
+func newSink(o *streamproc.Operation, err error) (starlark.Value, error) {
+	return &sinkValue{"operation", o}, err
 }
 
-// A call is one of a built-in function.
+// A call is a program's call of a built-in function.
 type call struct {
-	*Host
+	*Interpreter
 	name   string
 	args   starlark.Tuple
 	kwargs []starlark.Tuple
@@ -71,11 +75,11 @@ func Builtins() starlark.StringDict {
 		"run": (*call).run, "metric": (*call).metric,
 	} {
 		all[name] = starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-			h, ok := thread.Local(hostKey).(*Host)
+			it, ok := thread.Local(interpreterKey).(*Interpreter)
 			if !ok {
-				return nil, fmt.Errorf("%s is for the function program to call", name)
+				return nil, fmt.Errorf("%s can be called only inside the function program", name)
 			}
-			return do(&call{h, name, args, kwargs})
+			return do(&call{it, name, args, kwargs})
 		})
 	}
 	return all
@@ -88,7 +92,7 @@ func (c *call) array() (starlark.Value, error) {
 		return nil, err
 	}
 	if width < 1 || values.Len()%width != 0 {
-		return nil, fmt.Errorf("%d words make no whole records of width %d", values.Len(), width)
+		return nil, fmt.Errorf("%d words cannot be divided into records of width %d", values.Len(), width)
 	}
 	if err := c.hasRoomFor(float64(values.Len())); err != nil {
 		return nil, err
@@ -119,7 +123,7 @@ func (c *call) zeros() (starlark.Value, error) {
 }
 
 func (c *call) hasRoomFor(more float64) error {
-	if err := c.Holds(float64(c.Words) + more); err != nil || float64(c.Words)+more <= mostWords {
+	if err := c.CheckMemory(float64(c.Words) + more); err != nil || float64(c.Words)+more <= mostWords {
 		return err
 	}
 	return fmt.Errorf("the arrays pass the limit of %d words that can be executed", mostWords)
@@ -128,7 +132,7 @@ func (c *call) hasRoomFor(more float64) error {
 func (c *call) strided(pairs ...any) (start, stride int, err error) {
 	stride = 1
 	if err = c.unpack(append(pairs, "start?", &start, "stride?", &stride)...); err == nil && (start < 0 || stride < 1 || max(start, stride) > mostWords) {
-		err = fmt.Errorf("a start is from 0 to %d, and a stride from 1", mostWords)
+		err = fmt.Errorf("start must be from 0 to %d, and stride from 1 to the same", mostWords)
 	}
 	return start, stride, err
 }
@@ -149,7 +153,7 @@ func (c *call) write() (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEnd(streamproc.Write(in.Stream, a.Array, start, stride))
+	return newSink(streamproc.Write(in.Stream, a.Array, start, stride))
 }
 
 func (c *call) gather() (starlark.Value, error) {
@@ -159,7 +163,7 @@ func (c *call) gather() (starlark.Value, error) {
 		return nil, err
 	}
 	if float64(a.Width)*float64(indices.Width) > mostWords {
-		return nil, fmt.Errorf("such a record passes the limit of %d words", mostWords)
+		return nil, fmt.Errorf("a gathered record would pass the limit of %d words", mostWords)
 	}
 	return newStream(streamproc.Gather(a.Array, indices.Stream)), nil
 }
@@ -170,7 +174,7 @@ func (c *call) scatter() (starlark.Value, error) {
 	if err := c.unpack("stream", &in, "array", &a, "indices", &indices); err != nil {
 		return nil, err
 	}
-	return newEnd(streamproc.Scatter(in.Stream, a.Array, indices.Stream, c.name == "scatter_add"))
+	return newSink(streamproc.Scatter(in.Stream, a.Array, indices.Stream, c.name == "scatter_add"))
 }
 
 func (c *call) conditional() (starlark.Value, error) {
@@ -178,7 +182,7 @@ func (c *call) conditional() (starlark.Value, error) {
 	if err := c.unpack("stream", &in); err != nil {
 		return nil, err
 	}
-	return &streamValue{in.Value, in.Stream, true}, nil
+	return &streamValue{in.Opaque, in.Stream, true}, nil
 }
 
 func (c *call) apply() (starlark.Value, error) {
@@ -194,18 +198,19 @@ func (c *call) apply() (starlark.Value, error) {
 		if !ok || !isFunction {
 			return nil, usage
 		}
-		if err := c.Takes(in.Width); err != nil {
+		if err := c.CheckRecordWidth(in.Width); err != nil {
 			return nil, err
 		}
 		inputs, ports = append(inputs, in.Stream), append(ports, kernel.Port{Width: in.Width, IsConditional: in.isConditional})
 	}
-	g, err := c.Trace(f, ports)
+	g, err := kernel.Trace(c.thread, f, ports)
 	if err != nil {
 		return nil, err
 	}
+	g.At = c.program.Line(int(f.Position().Line))
 	o, err := c.Apply(g, inputs)
 	if err != nil || len(o.Outputs) == 0 {
-		return newEnd(o, err)
+		return newSink(o, err)
 	}
 	var outputs starlark.Tuple
 	for _, out := range o.Outputs {
@@ -218,16 +223,16 @@ func (c *call) apply() (starlark.Value, error) {
 }
 
 func (c *call) run() (starlark.Value, error) {
-	var ends []*streamproc.Operation
+	var sinks []*streamproc.Operation
 	for _, arg := range c.args {
-		if e, ok := arg.(*end); ok {
-			ends = append(ends, e.Operation)
+		if e, ok := arg.(*sinkValue); ok {
+			sinks = append(sinks, e.Operation)
 		}
 	}
-	if len(ends) == 0 || len(ends) < len(c.args)+len(c.kwargs) {
+	if len(sinks) == 0 || len(sinks) < len(c.args)+len(c.kwargs) {
 		return nil, errors.New("run takes writes, scatters, and kernels that only add to totals")
 	}
-	totals, err := c.Run(c.ctx, ends, c.Strip)
+	totals, err := c.Run(c.ctx, sinks, c.Strip)
 	result := starlark.NewDict(len(totals))
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
 		_ = result.SetKey(starlark.String(name), starlark.Float(totals[name])) // A new dict takes any string.

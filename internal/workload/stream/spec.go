@@ -23,13 +23,13 @@ type Spec struct {
 	workload.Placed
 	config.Script
 	Matrix config.Path `key:"matrix" help:"a Matrix Market file, which the program gets from matrix()"`
-	Strip  int         `key:"strip,positive" max:"1048576" help:"records in a strip; by default as many as let two strips fit, or about 1 MiB for a card"`
+	Strip  int         `key:"strip,positive" max:"1048576" help:"records in a strip; by default the most that let two strips fit, or about 1 MiB on a card"`
 
-	host    *Host
-	profile streamproc.Profile
+	interpreter *Interpreter
+	profile     streamproc.Profile
 }
 
-// Prepare executes the program. A run then only takes its steps in time.
+// Prepare executes the program. A run then only simulates its timing.
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, _ error) {
 	if err := CheckNode(m, warnings); err != nil {
 		return none, err
@@ -48,11 +48,11 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, err
 	}
 	program.WarnOfUnreadParams(s.Params, warnings)
-	s.host = NewHost(ctx, program, streamproc.New(&m.Node, &s.profile), s.Strip)
-	if _, err := s.host.Call(main); err != nil {
+	s.interpreter = NewInterpreter(ctx, program, streamproc.New(&m.Node, &s.profile), s.Strip)
+	if _, err := s.interpreter.Call(main); err != nil {
 		return none, err
 	}
-	if len(s.host.Passes) == 0 {
+	if len(s.interpreter.Passes) == 0 {
 		return none, program.Line(1).Errorf("the workload is empty: the program never calls run").Hint("end with a line such as run(write(apply(f, read(x)), y))")
 	}
 	if s.Has("matrix") && !isRead {
@@ -70,9 +70,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 
 // readMatrix gives None if there is no file.
 func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlark.Value, error) {
-	h, isInside := thread.Local(hostKey).(*Host)
+	it, isInside := thread.Local(interpreterKey).(*Interpreter)
 	if !isInside {
-		return nil, diag.Errorf("matrix is for the function program to call")
+		return nil, diag.Errorf("matrix can be called only inside the function program")
 	}
 	if !s.Has("matrix") {
 		return starlark.None, nil
@@ -83,7 +83,7 @@ func (s *Spec) readMatrix(ctx context.Context, thread *starlark.Thread) (starlar
 	}
 	fields := starlark.StringDict{"rows": starlark.MakeInt(m.Rows), "columns": starlark.MakeInt(m.Columns)}
 	for i, words := range [][]float64{m.Row, m.Column, m.Value} {
-		if fields[[]string{"row", "column", "value"}[i]], err = h.NewArray(words, 1); err != nil {
+		if fields[[]string{"row", "column", "value"}[i]], err = it.NewArray(words, 1); err != nil {
 			return nil, err
 		}
 	}
@@ -94,18 +94,18 @@ func (s *Spec) Describe() string {
 	return "a stream program of " + units.Count(len(s.profile.Kernels), "kernel")
 }
 
-// Metrics names those that every stream program may give. A * stands for a kernel.
+// Metrics names the metrics that every stream program may give. A * stands for a kernel.
 var Metrics = []string{
 	"useful_gflops", "total_gflops", "gflops_a_watt", "arithmetic_intensity", "executed_intensity", "memory_words", "dram_words", "bus_words",
 	"lrf_share", "srf_share", "memory_share", "*.interval", "*.registers",
 }
 
 func (s *Spec) MetricNames() []string {
-	return slices.Concat(Metrics, s.host.program.FirstArguments("metric"))
+	return slices.Concat(Metrics, s.interpreter.program.FirstArguments("metric"))
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *sched.Task, _ int) { Play(t, env, s.host.Passes, 1, 1) }})}
+	return run{s, env, s.Repeat(env.NewWorld(), 1, workload.Phase{Issue: func(t *sched.Task, _ int) { Simulate(t, env, s.interpreter.Passes, 1, 1) }})}
 }
 
 type run struct {
@@ -117,12 +117,12 @@ type run struct {
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
 	outcome.Metrics = map[string]float64{}
-	AddFigures(&outcome, r.env, &r.spec.profile, 1)
-	for _, name := range slices.Sorted(maps.Keys(r.spec.host.Metrics)) {
+	AddMetrics(&outcome, r.env, &r.spec.profile, 1)
+	for _, name := range slices.Sorted(maps.Keys(r.spec.interpreter.Metrics)) {
 		if _, isTaken := outcome.Metrics[name]; isTaken {
 			r.env.Warnings.Addf("every stream program has a metric %s, so the program's own is dropped; give it another name", name)
 		} else {
-			outcome.Metrics[name] = r.spec.host.Metrics[name]
+			outcome.Metrics[name] = r.spec.interpreter.Metrics[name]
 		}
 	}
 	return outcome, err

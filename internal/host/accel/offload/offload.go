@@ -1,23 +1,23 @@
-// Package offload runs jobs on the accelerator cards of a run's hosts. Each card has its chips and its link; all of a
-// host's share its DMA.
+// Package offload runs jobs on the hosts' accelerator cards. Each card has its own chips and link, but shares its host's DMA.
 package offload
 
 import (
 	"fmt"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// Cards are those of all hosts.
+// Cards holds the accelerator cards of all hosts.
 type Cards struct {
 	runtime *sched.Runtime
 	spec    *model.Accelerator
 	hosts   map[int32]*host
-	// warnings is nil once it has heard of idle cards.
+	// warnings becomes nil after the warning about idle cards, which is given only once.
 	warnings *diag.Warnings
 }
 
@@ -29,7 +29,7 @@ type host struct {
 	drivers int
 }
 
-// A device is one card. Its link's two ways are one resource if they may not overlap.
+// A device is one card. The two directions of its link are one resource if they may not overlap.
 type device struct {
 	chips, down, up *sched.Resource
 }
@@ -47,8 +47,7 @@ func PerRank(spec *model.Accelerator, ranksOnHost int) int {
 	return max(spec.Cards/ranksOnHost, 1)
 }
 
-// Driver deals a host's next cards to one of its so many ranks; when all are taken, they are shared in turn.
-// It returns nil if the host has none.
+// Driver assigns a host's next cards to one of its ranks, which share cards if there are too few. It returns nil without cards.
 func (c *Cards) Driver(hostID int32, ranksOnHost int) *Driver {
 	count := PerRank(c.spec, ranksOnHost)
 	if count == 0 {
@@ -85,7 +84,8 @@ func (c *Cards) host(id int32) *host {
 			d.up, ways = c.runtime.NewResource(id, name("bus back")), 2
 		}
 		d.chips = c.runtime.NewResource(id, name("chips"))
-		d.chips.IsAccelerator, h.cards = true, append(h.cards, d)
+		d.chips.IsAccelerator = true
+		h.cards = append(h.cards, d)
 	}
 	if bus.HostLimit != 0 && float64(bus.HostLimit) < float64(bus.Bandwidth)*float64(ways*c.spec.Cards) {
 		h.dma = c.runtime.NewResource(id, "DMA")
@@ -94,14 +94,27 @@ func (c *Cards) host(id int32) *host {
 	return h
 }
 
-// A Driver is a rank's way to its cards.
+// Busiest returns the busy times of the busiest card's chips, of the busiest direction of a bus, and of the busiest DMA.
+func (c *Cards) Busiest() (chips, bus, dma sim.Time) {
+	for _, h := range c.hosts {
+		for _, d := range h.cards {
+			chips, bus = max(chips, d.chips.Busy), max(bus, d.down.Busy, d.up.Busy)
+		}
+		if h.dma != nil {
+			dma = max(dma, h.dma.Busy)
+		}
+	}
+	return chips, bus, dma
+}
+
+// A Driver runs one rank's jobs on its cards.
 type Driver struct {
 	*Cards
 	devices []*device
 	dma     *sched.Resource
 }
 
-// Count returns how many cards it drives.
+// Count returns how many cards the rank drives.
 func (d *Driver) Count() int { return len(d.devices) }
 
 // Run is an operation that does jobs one after another. The host's part is done on the rank's core.
@@ -116,9 +129,9 @@ func (d *Driver) Run(t *sched.Task, token int, jobs ...accel.Job) {
 		}
 		for i, device := range d.devices[:min(len(d.devices), len(job.Rounds))] {
 			if step%stages == 1 {
-				d.cross(t, 0, device.down, loading, job.Shared, 1)
+				d.transfer(t, 0, device.down, loading, job.Shared, 1)
 			} else {
-				t.Spawn(0, &pipeline{Driver: d, device: device, job: job, packed: i, working: i})
+				t.Spawn(0, &cardProgram{Driver: d, device: device, job: job, nextLoad: i, nextWork: i})
 			}
 		}
 	}})

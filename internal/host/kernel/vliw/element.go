@@ -20,30 +20,24 @@ type Use struct {
 // ForElement schedules a kernel for one processing element. It fails, saying by how much, if the kernel does not fit
 // beside one record of each resident input and of each output.
 func ForElement(g *kernel.Graph, s *model.SIMD, use Use) (*Schedule, error) {
-	schedule, _, err := scheduleElement(g, s, use)
-	return schedule, err
-}
-
-func scheduleElement(g *kernel.Graph, s *model.SIMD, use Use) (*Schedule, *placement, error) {
 	if err := use.check(g); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	records := use.recordWords(g)
 	l := newElementLoop(use.lower(g, s), s)
-	l.capacity = words{s.Registers, s.MemoryWords - records}
-	switch alone := l.try(l.longest); {
+	l.capacity = storage{s.Registers, s.MemoryWords - records}
+	switch alone := l.try(l.maxInterval); {
 	case alone.registers > s.Registers:
-		return nil, nil, g.At.Errorf("kernel %s needs %d registers for the operands of one operation, but an element has %d", g.Name, mostOperands(l.ops), s.Registers).
+		return nil, g.At.Errorf("kernel %s needs %d registers for the operands of one operation, but an element has %d", g.Name, mostOperands(l.ops), s.Registers).
 			Hint("raise machine.node.accelerator.simd.registers")
 	case !l.fits(alone):
 		memory := records + alone.memory
-		return nil, nil, g.At.Errorf("kernel %s needs %d words, %d of them for its records, but an element has %d (%d registers and %d of local memory): %d too few",
+		return nil, g.At.Errorf("kernel %s needs %d words, %d of them for its records, but an element has %d (%d registers and %d of local memory): %d too few",
 			g.Name, s.Registers+memory, records, s.Registers+s.MemoryWords, s.Registers, s.MemoryWords, memory-s.MemoryWords).
 			Hint("split the kernel, or raise machine.node.accelerator.simd.memory_words to %d", memory)
 	}
 	found, bound := l.search()
-	p := l.loosen(found).placement
-	return p.describe(bound), p, nil
+	return l.relax(found).placement.describe(bound), nil
 }
 
 func (u Use) check(g *kernel.Graph) error {
@@ -81,7 +75,7 @@ func (u Use) recordWords(g *kernel.Graph) (count int) {
 
 // lower gives each of a cluster's operations to the unit that does it in an element.
 func (u Use) lower(g *kernel.Graph, s *model.SIMD) []operation {
-	ops := lower(g, dialect{accumulates: u.Accumulates, steps: s.Iterations})
+	ops := lower(g, target{accumulates: u.Accumulates, newtonSteps: s.Iterations})
 	for i := range ops {
 		switch op := &ops[i]; {
 		case op.unit == srf && op.hasResult && !slices.Contains(u.Resident, int(g.Ops[op.source].Port)):
@@ -118,8 +112,8 @@ func newElementLoop(ops []operation, s *model.SIMD) *loop {
 			recurrence = max(recurrence, s.Latency)
 		}
 	}
-	// Operations that are so far apart can each store its result and load its operands, so the last lead needs
-	// registers for those alone.
+	// Operations that are this far apart can each store their result and load their operands, so the last lead needs registers for
+	// those alone.
 	apart := 3*s.Latency + fpuOperands + 1
 	var leads []int
 	for _, count := range []int{4096, 32, 24, 16, 12, 8, 4, 2, 0} {
@@ -134,8 +128,8 @@ func newElementLoop(ops []operation, s *model.SIMD) *loop {
 			{byBroadcast, busy[broadcast], 1},
 			{byRecurrence, recurrence, 1},
 		},
-		newRoom: func(interval int) room { return &elementRoom{periods, make([][unitCount]bool, interval)} },
-		leads:   append(leads, -2, -s.Latency, -2*s.Latency, -apart),
-		longest: (len(ops) + 2) * (apart + max(s.Multiply, s.Add) + fpuOperands),
+		newResources: func(interval int) resources { return &elementResources{periods, make([][unitCount]bool, interval)} },
+		leads:        append(leads, -2, -s.Latency, -2*s.Latency, -apart),
+		maxInterval:  (len(ops) + 2) * (apart + max(s.Multiply, s.Add) + fpuOperands),
 	}
 }

@@ -18,9 +18,9 @@ import (
 
 type Spec struct {
 	workload.Placed
-	Bytes      units.Bytes `key:"size,required" help:"of each message"`
+	Bytes      units.Bytes `key:"size,required" help:"the size of each message"`
 	BothWays   bool        `key:"both_ways" default:"false" help:"both ranks send at once"`
-	Iterations int         `key:"iterations,positive" default:"1" help:"round trips, or exchanges"`
+	Iterations int         `key:"iterations,positive" default:"1" help:"the number of round trips, or of exchanges with both_ways"`
 }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
@@ -34,7 +34,7 @@ func (s *Spec) Describe() string {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, world: env.NewWorld()}
-	s.Launch(r.world, func(int) sched.Program { return &sched.Steps{Count: r.legs(), Take: r.play} })
+	s.Launch(r.world, func(int) sched.Program { return &sched.Steps{Count: r.legs(), Take: r.issue} })
 	return r
 }
 
@@ -68,16 +68,14 @@ func (r *run) Finish() (workload.Outcome, error) {
 	return outcome, err
 }
 
-func (r *run) play(t *sched.Task, leg int) {
-	serves, other := leg%2 == int(t.ID), 1-int(t.ID)
-	if r.BothWays || !serves {
+func (r *run) issue(t *sched.Task, leg int) {
+	isSender, other := leg%2 == int(t.ID), 1-int(t.ID)
+	if r.BothWays || !isSender {
 		r.world.Receive(t, 0, mpi.Receive{From: other})
 	}
-	if r.BothWays || serves {
+	if r.BothWays || isSender {
 		r.world.Send(t, 0, mpi.Send{To: other, Bytes: int64(r.Bytes)})
 	}
 }
 
-func (*Spec) MetricNames() []string {
-	return []string{"one_way_s", "bytes_per_s"}
-}
+func (*Spec) MetricNames() []string { return []string{"one_way_s", "bytes_per_s"} }

@@ -43,9 +43,6 @@ type placedStage struct {
 	members []*member
 }
 
-// alternates reports whether the stage's hosts take whole blocks in turn.
-func (p *placedStage) alternates() bool { return p.Exchange == "round-robin" }
-
 func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
 	hosts, placed := make([]host, f.Ends), map[string]*placedStage{}
 	for i := range s.Stages {
@@ -93,10 +90,13 @@ func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage
 		}
 		m := &member{host: &hosts[id], Role: &tables.Role{Origin: stage.Origin, Name: stage.Name, Rate: stage.Rate, Time: stage.Time, Queue: stage.Queue}}
 		if source := stage.Source; source != nil {
-			m.Source, m.input = &tables.Source{Start: source.Start, Every: source.Every, Blocks: s.Blocks}, int64(source.Size)
+			m.Source = &tables.Source{Start: source.Start, Every: source.Every, Blocks: s.Blocks}
+			m.input = int64(source.Size)
 		}
-		m.host.name, m.host.roles = name, append(m.host.roles, m.Role)
-		placed.members, byName[name.Value] = append(placed.members, m), m
+		m.host.name = name
+		m.host.roles = append(m.host.roles, m.Role)
+		placed.members = append(placed.members, m)
+		byName[name.Value] = m
 	}
 	return placed, placed.setRates(byName)
 }
@@ -143,11 +143,11 @@ func (p *placedStage) takeFrom(before *placedStage) {
 		m.address = transmitBase + m.host.transmitEnd
 		m.host.transmitEnd += m.output
 	}
-	if !before.alternates() {
+	if before.Exchange != "round-robin" {
 		p.exchange(before.members)
 		return
 	}
-	// Each host before has whole blocks, so each has an exchange of its own.
+	// Each host of the earlier stage has whole blocks, so each has an exchange of its own.
 	for i := range before.members {
 		for _, m := range p.members {
 			m.input = 0
@@ -188,7 +188,7 @@ func (p *placedStage) exchange(senders []*member) {
 	}
 }
 
-// bounds returns where each host's share of so many bytes begins, and then their end.
+// bounds returns where each host's share of some bytes begins, and then where the last ends.
 func (p *placedStage) bounds(bytes int64) []int64 {
 	weights := []float64{0}
 	for i, m := range p.members {
@@ -211,5 +211,7 @@ func (m *member) connect(to *member, entry tables.Entry, start, end int64) {
 	entry.Address, entry.Size, entry.To, entry.DestIndex = new(m.address+start), units.Bytes(size), to.host.name, new(to.host.slots)
 	m.Transmit = append(m.Transmit, entry)
 	to.Receive = append(to.Receive, tables.Slot{Origin: entry.Origin, Address: new(receiveBase + to.host.receiveEnd), Size: entry.Size})
-	to.host.slots, to.host.receiveEnd, to.input = to.host.slots+1, to.host.receiveEnd+size, to.input+size
+	to.host.slots++
+	to.host.receiveEnd += size
+	to.input += size
 }

@@ -12,9 +12,9 @@ import (
 
 // period returns the time between the blocks of the slowest source that runs to the end, or 0 if none is paced.
 func (r *run) period() (period sim.Time) {
-	for _, st := range r.stations {
-		if st.Source != nil && st.Source.Blocks == r.blocks {
-			period = max(period, st.Source.Every)
+	for _, a := range r.sources {
+		if a.Source.Blocks == r.blocks {
+			period = max(period, a.Source.Every)
 		}
 	}
 	return period
@@ -27,8 +27,9 @@ func (r *run) period() (period sim.Time) {
 // where blocks are lost, they may stop finishing. Then it takes the whole run from the first block's finish on.
 func (r *run) measuredRate() float64 {
 	const fewest = 4
-	done, firstEmission, lastEmission := r.completions, r.firstEmission(), r.firstEmission()+sim.Time(r.blocks-1)*r.period()
-	count := len(done) - 1
+	firstEmission := slices.MinFunc(r.sources, func(a, b *actor) int { return cmp.Compare(a.Source.Start, b.Source.Start) }).Source.Start
+	lastEmission := firstEmission + sim.Time(r.blocks-1)*r.period()
+	done, count := r.completions, len(r.completions)-1
 	if r.lost == 0 && !r.hasBacklog() {
 		if meanwhile := slices.IndexFunc(done, func(c completion) bool { return c.at > lastEmission+r.period() }); meanwhile >= fewest {
 			done = done[:meanwhile]
@@ -51,23 +52,13 @@ func (r *run) measuredRate() float64 {
 	return workload.Ratio(float64(len(r.completions)), (r.lastSettled - firstEmission).Seconds())
 }
 
-func (r *run) firstEmission() sim.Time {
-	first := sim.Never
-	for _, st := range r.stations {
-		if st.Source != nil {
-			first = min(first, st.Source.Start)
-		}
-	}
-	return first
-}
-
 // hasBacklog reports whether some block waited over a period longer than the first did.
 func (r *run) hasBacklog() bool {
-	return len(r.completions) > 0 && r.longest > r.completions[0].latency+r.period()
+	return len(r.completions) > 0 && r.maxLatency > r.completions[0].latency+r.period()
 }
 
 // fallsBehind reports whether latency is still growing at the end of the run: each of the last quarter of the blocks took
-// notably longer than its like did some turns earlier. Chance alone seldom does that.
+// notably longer than the matching block some turns earlier. Chance alone seldom does that.
 func (r *run) fallsBehind() bool {
 	const notableGrowth, fewestCompared = 1e-3, 4
 	done := slices.SortedFunc(slices.Values(r.completions), func(a, b completion) int { return cmp.Compare(a.number, b.number) })

@@ -16,14 +16,14 @@ func (p *process) planColumns(panel int) {
 	p.planMove(panelColumns, int64(p.rowsFrom(panel))*int64(p.width(panel))*(3*word+copies))
 }
 
-// planLocalSwap changes the process's own pivot rows in so many columns, and the panel's top rows if it has them.
+// planLocalSwap changes the process's own pivot rows in some columns, and the panel's top rows if it has them.
 func (p *process) planLocalSwap(panel, columns int) {
 	word, width := p.stridedWord(), int64(p.width(panel))
 	if p.ContiguousRows {
 		word = cpu.DoubleBytes
 	}
-	bytes := 2 * word * width / int64(p.trial.P)
-	if p.row == panel%p.trial.P {
+	bytes := 2 * word * width / int64(p.caseRun.P)
+	if p.row == panel%p.caseRun.P {
 		bytes += 2 * cpu.DoubleBytes * width
 	}
 	p.planMove(swapping, bytes*int64(columns))

@@ -14,8 +14,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// A player is the program of one rank. It runs main as a coroutine, which yields whenever it waits.
-type player struct {
+// A rankProgram is the program of one rank. It runs main as a coroutine, which yields whenever it waits.
+type rankProgram struct {
 	*run
 	task   *sched.Task
 	thread *config.Thread
@@ -25,26 +25,26 @@ type player struct {
 
 	resume func() (struct{}, bool)
 	yield  func(struct{}) bool
-	stop   func()
-	// requests holds those that are open, by token. It waits until so many of them that it has marked have ended.
+	// requests holds the open requests, by token. awaited counts those that the rank is waiting for.
 	requests sim.Slots[*request]
 	awaited  int
-	// sets holds those of the latest lists and tuples that waitany was given. It may wait for any request of awaitedSet.
+	// sets holds the waitSets of the latest lists and tuples that waitany was given. The rank may be waiting for any of awaitedSet.
 	sets       map[any]*waitSet
 	awaitedSet *waitSet
 }
 
-const playerKey = "player"
+const rankKey = "rank"
 
-func (p *player) Where() diag.Pos { return p.program.Line(p.line) }
+func (p *rankProgram) Where() diag.Pos { return p.program.Line(p.line) }
 
-func (p *player) Begin(t *sched.Task) {
-	p.task, p.rng = t, sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
-	p.all = &comm{Comm: p.world.All, member: int(t.ID)}
+func (p *rankProgram) Begin(t *sched.Task) {
+	p.task = t
+	p.rng = sim.NewRandom(p.env.Seed, "script").For(uint64(t.ID))
+	p.all = &comm{Opaque: "comm", Comm: p.world.All, member: int(t.ID)}
 	p.thread = config.NewThread(p.env.Context, p.limit)
 	p.thread.Print = func(_ *starlark.Thread, text string) { p.print(text) }
-	p.thread.SetLocal(playerKey, p)
-	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
+	p.thread.SetLocal(rankKey, p)
+	resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 		p.yield = yield
 		_, err := starlark.Call(p.thread.Thread, p.main, starlark.Tuple{starlark.MakeInt(int(t.ID)), starlark.MakeInt(p.Size())}, nil)
 		if err != nil {
@@ -53,10 +53,12 @@ func (p *player) Begin(t *sched.Task) {
 		}
 		p.ended++
 	})
+	p.resume = resume
+	p.env.Defer(stop)
 	p.proceed()
 }
 
-func (p *player) Ended(_ *sched.Task, token int) {
+func (p *rankProgram) Ended(_ *sched.Task, token int) {
 	r := p.requests.Take(int32(token))
 	r.isDone = true
 	if r.set != nil {
@@ -70,7 +72,7 @@ func (p *player) Ended(_ *sched.Task, token int) {
 	}
 }
 
-func (p *player) proceed() {
+func (p *rankProgram) proceed() {
 	if p.hasFailed {
 		return
 	}
@@ -80,7 +82,7 @@ func (p *player) proceed() {
 	p.spent += p.thread.Steps - before
 }
 
-func (p *player) fail(err error) {
+func (p *rankProgram) fail(err error) {
 	problem := p.program.Explain(err)
 	problem.Message = fmt.Sprintf("rank %d: %s", p.task.ID, problem.Message)
 	if config.IsOutOfSteps(err) {
@@ -91,7 +93,7 @@ func (p *player) fail(err error) {
 	p.env.Fail(problem)
 }
 
-func (p *player) print(text string) {
+func (p *rankProgram) print(text string) {
 	const mostPrinted = 50
 	if len(p.env.Warnings.Texts) < mostPrinted {
 		p.env.Warnings.Addf("rank %d prints, at %s: %s", p.task.ID, p.env.Now(), text)
@@ -100,26 +102,20 @@ func (p *player) print(text string) {
 	}
 }
 
-func (p *player) close() {
-	if p.stop != nil {
-		p.stop()
-	}
-}
-
 // open returns a new request, and the token under which to issue its operation.
-func (p *player) open() (*request, int) {
-	r := new(request)
+func (p *rankProgram) open() (*request, int) {
+	r := &request{Opaque: "request"}
 	return r, int(p.requests.Put(r))
 }
 
 var errStopped = errors.New("the run has ended")
 
-func (p *player) awaitAll(requests []*request) error {
+func (p *rankProgram) awaitAll(requests []*request) error {
 	for _, r := range requests {
 		if !r.isDone && !r.isAwaited {
 			p.awaited++
 		}
-		r.isSpent, r.isAwaited = true, true
+		r.isReported, r.isAwaited = true, true
 	}
 	if p.awaited > 0 && !p.yield(struct{}{}) {
 		return errStopped
@@ -128,7 +124,7 @@ func (p *player) awaitAll(requests []*request) error {
 }
 
 // awaitAny returns when a request that the set holds, or has held, is done.
-func (p *player) awaitAny(set *waitSet) error {
+func (p *rankProgram) awaitAny(set *waitSet) error {
 	p.awaitedSet = set
 	goesOn := p.yield(struct{}{})
 	p.awaitedSet = nil

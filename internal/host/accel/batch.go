@@ -12,9 +12,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// CanStream reports whether a machine has cards that run a stream program's kernels.
-func CanStream(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
-
 // ScheduleStream schedules a kernel whose every element has records of its own. A generic chip has no schedule.
 func ScheduleStream(a *model.Accelerator, g *kernel.Graph) (*vliw.Schedule, error) {
 	if a.SIMD == nil {
@@ -35,7 +32,7 @@ func Lanes(a *model.Accelerator) int {
 	return a.Chips * a.SIMD.Blocks * a.SIMD.Elements
 }
 
-// A Batch is a kernel's work on so many records. It takes words from the card's memory, and puts words there.
+// A Batch is a kernel's work on some records. It reads In words from the card's memory, and writes Out words there.
 type Batch struct {
 	*kernel.Graph
 	Schedule         *vliw.Schedule
@@ -52,7 +49,7 @@ func slowest(limits ...limit) limit {
 	return slices.MaxFunc(limits, func(a, b limit) int { return cmp.Compare(a.seconds, b.seconds) })
 }
 
-// Time returns that of a card's chips, and names what sets it.
+// Time returns how long a card's chips take over the batch, and names the bottleneck.
 func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 	bytes, ring := float64(b.In+b.Out)*float64(a.Word), limit{name: "the ring between the chips"}
 	if a.Chips > 1 {
@@ -60,32 +57,32 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 	}
 	if g := a.Generic; g != nil {
 		chips := float64(a.Chips)
-		pace := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
+		bottleneck := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
 			limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"}, ring)
-		return pace.seconds, pace.name
+		return bottleneck.seconds, bottleneck.name
 	}
-	// In a turn each element gets a record. The busiest chip and block have these shares of a turn's words.
-	s, cycle, turns := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
+	// In a wave each element gets one record. share returns the busiest chip's or block's share of the batch in one wave.
+	s, cycle, waves := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
 	share := func(parts int) float64 {
-		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(turns)
+		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(waves)
 	}
 	moving := slowest(
-		limit{ring.seconds / float64(turns), ring.name},
+		limit{ring.seconds / float64(waves), ring.name},
 		limit{Seconds(bytes*share(a.Chips), s.Port), "the chips' ports"},
 		limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, "the blocks' memories"},
 		limit{float64(b.Out) * share(a.Chips) / s.TreeRate * cycle, "the reduction tree"})
 	working := limit{float64(b.Schedule.Interval) * cycle, b.Schedule.Bound}
-	alone, pace := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
+	alone, bottleneck := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
 	// Records can come and go beside the arithmetic only if an element has room for a second set.
 	if b.Schedule.MemoryWords+2*(b.In+b.Out)/b.Records > s.MemoryWords {
-		pace.seconds = alone
+		bottleneck.seconds = alone
 	}
 	// The tree adds up the blocks' totals, for one element of each after another.
 	drain := float64(s.Latency*bits.Len(uint(s.Blocks-1))) + float64(len(b.Totals)*s.Elements)/s.TreeRate
-	return alone + float64(float64(turns-1)*pace.seconds) + float64(drain*cycle), pace.name
+	return alone + float64(float64(waves-1)*bottleneck.seconds) + float64(drain*cycle), bottleneck.name
 }
 
-// A Strip is some records' way through a card.
+// A Strip is the work of a card and its host on one strip of records.
 type Strip struct {
 	// In and Out are the words that cross the bus, and Chips the seconds of the kernels.
 	In, Out int
@@ -94,10 +91,10 @@ type Strip struct {
 	Loads, Stores float64
 }
 
-// StreamJob deals strips to so many cards, and goes through them so many times, which need not be whole. The host
-// loads a card's next strip while that works on the one before; it must load so many bytes before the job begins.
+// StreamJob gives strips to the cards in turn. The strips are repeated by a factor, which need not be whole. The host loads a
+// card's next strip while the card works on the one before; first is the bytes that it must load before the job begins.
 func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (job Job, first float64) {
-	// Beyond so many copies, filling and draining the pipeline no longer matter.
+	// Beyond this many copies, the time to start and to drain no longer matters.
 	const mostCopies = 8
 	copies, word := min(math.Ceil(times), mostCopies), float64(a.Word)
 	strips, times = slices.Repeat(strips, int(copies)), times/copies
