@@ -9,17 +9,17 @@ import (
 // An Accelerator is the cards of a host. Their chips are of one of three kinds.
 type Accelerator struct {
 	config.Origin
-	Cards     int             `key:"cards" default:"1" max:"1024" help:"in a host; with 0 the host does everything"`
-	Chips     int             `key:"chips,positive" needs:"cards" default:"1" max:"65536" help:"on a card"`
-	SIMD      *SIMD           `key:"simd" needs:"cards" help:"makes each chip an array of processing elements; {} takes GRAPE-DR's values"`
-	Generic   *Generic        `key:"generic" needs:"cards" help:"gives each chip by its peak alone"`
-	Pipelines *Pipelines      `key:"pipelines" needs:"cards" help:"makes each chip hard-wired for pairs of particles; the host does all else"`
-	Word      units.Bytes     `key:"word,positive" needs:"cards" default:"8 B" max:"1 KiB" help:"a number's size on the bus and on the card; all arithmetic is done in double precision"`
-	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"of a card; data that does not fit goes in parts; unbounded by default"`
-	Ring      units.Bandwidth `key:"ring,positive" needs:"cards several-chips" help:"each way between a card's chips, for broadcast and reduction; unlimited by default"`
+	Cards     int             `key:"cards" default:"1" max:"1024" help:"the number of cards in each host; with 0 the host does all the work"`
+	Chips     int             `key:"chips,positive" needs:"cards" default:"1" max:"65536" help:"the number of chips on a card"`
+	SIMD      *SIMD           `key:"simd" needs:"cards" help:"makes each chip a SIMD array of processing elements; {} takes GRAPE-DR's values"`
+	Generic   *Generic        `key:"generic" needs:"cards" help:"describes each chip by a roofline: its peak rate and its memory bandwidth"`
+	Pipelines *Pipelines      `key:"pipelines" needs:"cards" help:"makes each chip a set of hard-wired pipelines for forces between pairs of particles; the host does all other work"`
+	Word      units.Bytes     `key:"word,positive" needs:"cards" default:"8 B" max:"1 KiB" help:"the size of a number on the bus and on the card; all arithmetic is done in double precision"`
+	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"the memory capacity of a card; data that does not fit is processed in parts; unbounded by default"`
+	Ring      units.Bandwidth `key:"ring,positive" needs:"cards several-chips" help:"the bandwidth in each direction between a card's chips, for broadcasts and reductions; unlimited by default"`
 	Bus       CardBus         `key:"bus,required" needs:"cards"`
-	Packing   units.Bandwidth `key:"packing,positive" scales:"card-host-speed" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default that takes no time"`
-	Adding    units.Bandwidth `key:"adding,positive" scales:"card-host-speed" needs:"card-products" help:"the rate at which the host adds a product's results to C; by default its memory sets that"`
+	Packing   units.Bandwidth `key:"packing,positive" scales:"card-host-speed" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default packing takes no time"`
+	Adding    units.Bandwidth `key:"adding,positive" scales:"card-host-speed" needs:"card-products" help:"the rate at which the host adds the results of a matrix product to C; by default the host's memory bandwidth sets it"`
 	Cost
 }
 
@@ -57,38 +57,38 @@ func (a *Accelerator) Peak() units.FlopRate { return units.FlopRate(a.Chips) * a
 // a block from its memory, and output leaves through a tree that can add up the blocks' words.
 type SIMD struct {
 	config.Origin
-	Cycle       sim.Time        `key:"cycle,positive" default:"2.5 ns" max:"1 s" help:"of its clock"`
-	Blocks      int             `key:"blocks,positive" default:"16" max:"65536" help:"broadcast blocks"`
-	Elements    int             `key:"elements,positive" default:"32" max:"65536" help:"processing elements in a block"`
-	Multiply    int             `key:"multiply_cycles,positive" default:"2" max:"64" help:"from one operation of an element's multiplier until it can begin the next"`
-	Add         int             `key:"add_cycles,positive" default:"2" max:"64" help:"the same for its adder; its integer unit, which compares, selects and looks up, begins one in every cycle"`
-	Latency     int             `key:"latency,positive" default:"4" max:"256" help:"of an operation, and of each level of the reduction tree, in cycles"`
-	Iterations  int             `key:"iterations" needs:"card-kernels" default:"3" max:"16" help:"Newton's steps in a divide or a square root, after a look-up"`
-	Registers   int             `key:"registers,positive" default:"32" max:"65536" help:"of an element"`
-	MemoryWords int             `key:"memory_words,positive" default:"256" max:"16777216" help:"of an element's local memory"`
-	BlockWords  int             `key:"block_words,positive" default:"1024" max:"1073741824" help:"of a block's memory, which broadcasts a word a cycle"`
-	TreeRate    float64         `key:"tree_rate,positive" default:"1" help:"words a cycle out of the reduction tree; one element of a block writes at a time"`
-	Port        units.Bandwidth `key:"port,positive" default:"5 GB/s" help:"to the card, shared by both directions"`
+	Cycle       sim.Time        `key:"cycle,positive" default:"2.5 ns" max:"1 s" help:"the chip's clock period"`
+	Blocks      int             `key:"blocks,positive" default:"16" max:"65536" help:"the number of broadcast blocks on a chip"`
+	Elements    int             `key:"elements,positive" default:"32" max:"65536" help:"the number of processing elements in a block"`
+	Multiply    int             `key:"multiply_cycles,positive" default:"2" max:"64" help:"the cycles from the start of one operation in an element's multiplier to the start of the next"`
+	Add         int             `key:"add_cycles,positive" default:"2" max:"64" help:"the cycles from the start of one operation in an element's adder to the next; the integer unit, which compares, selects and looks up, starts one every cycle"`
+	Latency     int             `key:"latency,positive" default:"4" max:"256" help:"the latency in cycles of an operation, and of each level of the reduction tree"`
+	Iterations  int             `key:"iterations" needs:"card-kernels" default:"3" max:"16" help:"the number of Newton iterations in a divide or a square root, after a table look-up"`
+	Registers   int             `key:"registers,positive" default:"32" max:"65536" help:"the number of registers in a processing element"`
+	MemoryWords int             `key:"memory_words,positive" default:"256" max:"16777216" help:"the size in words of an element's local memory"`
+	BlockWords  int             `key:"block_words,positive" default:"1024" max:"1073741824" help:"the size in words of a block's memory, which broadcasts one word per cycle"`
+	TreeRate    float64         `key:"tree_rate,positive" default:"1" help:"the words per cycle that leave the reduction tree; one element of a block writes at a time"`
+	Port        units.Bandwidth `key:"port,positive" default:"5 GB/s" help:"the bandwidth between a chip and its card, shared by both directions"`
 }
 
 // A Generic chip is a roofline.
 type Generic struct {
-	Peak            units.FlopRate  `key:"peak,required,positive" help:"of a chip"`
-	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" help:"of a chip"`
-	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"card-products" default:"1" max:"1" help:"the share of the peak that a product reaches once its matrices are on the card"`
-	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"1" max:"1" help:"the same for any other kernel"`
+	Peak            units.FlopRate  `key:"peak,required,positive" help:"the peak flop rate of one chip"`
+	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" help:"the memory bandwidth of one chip"`
+	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"card-products" default:"1" max:"1" help:"the share of the peak that a matrix product reaches once its matrices are on the card"`
+	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"1" max:"1" help:"the share of the peak that any kernel other than a matrix product reaches"`
 }
 
 type Pipelines struct {
-	Count int      `key:"count,required,positive" max:"16777216" help:"on a chip; each finishes one interaction in every cycle"`
-	Cycle sim.Time `key:"cycle,required,positive" max:"1 s" help:"of their clock"`
-	Flops float64  `key:"flops,positive" default:"38" help:"that an interaction counts for, in the peak and in the metric gflops"`
+	Count int      `key:"count,required,positive" max:"16777216" help:"the number of pipelines on a chip; each finishes one interaction per cycle"`
+	Cycle sim.Time `key:"cycle,required,positive" max:"1 s" help:"the pipelines' clock period"`
+	Flops float64  `key:"flops,positive" default:"38" help:"the flops that one interaction counts as, in the peak and in the metric gflops"`
 }
 
 // A CardBus joins each card to its host.
 type CardBus struct {
-	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" scales:"card-bus-speed" help:"of a card's link, each way"`
-	HostLimit units.Bandwidth `key:"host_limit,positive" scales:"card-bus-speed" help:"of the host's DMA, for all cards and both ways together; unlimited by default"`
-	Overlap   bool            `key:"overlap" default:"true" help:"a card may be read and written at once"`
-	Setup     sim.Time        `key:"setup" default:"0" max:"1 h" help:"for each transfer"`
+	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" scales:"card-bus-speed" help:"the bandwidth of each card's link to the host, in each direction"`
+	HostLimit units.Bandwidth `key:"host_limit,positive" scales:"card-bus-speed" help:"the bandwidth of the host's DMA, for all cards and both directions together; unlimited by default"`
+	Overlap   bool            `key:"overlap" default:"true" help:"whether a card can be read and written at the same time"`
+	Setup     sim.Time        `key:"setup" default:"0" max:"1 h" help:"the fixed time for each transfer over the bus"`
 }

@@ -15,18 +15,18 @@ import (
 
 // Collectives names the algorithm of each collective that the library is not to choose.
 type Collectives struct {
-	Barrier       Choice `key:"barrier" needs:"barrier" oneof:"dissemination bruck recursive-doubling linear binomial hierarchical" help:"the algorithm, or a table of them; by default the library chooses"`
-	Bcast         Choice `key:"bcast" needs:"bcast" oneof:"binomial linear ring scatter-allgather hierarchical" help:"as for barrier"`
-	Reduce        Choice `key:"reduce" needs:"reduce" oneof:"binomial binary linear sequential rabenseifner hierarchical" help:"as for barrier"`
-	Allreduce     Choice `key:"allreduce" needs:"allreduce" oneof:"recursive-doubling ring rabenseifner reduce-bcast binomial linear hierarchical" help:"as for barrier"`
-	ReduceScatter Choice `key:"reduce-scatter" needs:"reduce-scatter" oneof:"pairwise linear ring rabenseifner reduce-scatterv" help:"as for barrier"`
-	Scan          Choice `key:"scan" needs:"scan|exscan" oneof:"recursive-doubling linear direct" help:"for exscan too"`
-	Gather        Choice `key:"gather" needs:"gather" oneof:"binomial linear sequential hierarchical" help:"gatherv is linear"`
-	Scatter       Choice `key:"scatter" needs:"scatter" oneof:"binomial linear sequential hierarchical" help:"scatterv is linear"`
-	Allgather     Choice `key:"allgather" needs:"allgather" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"as for barrier"`
-	Allgatherv    Choice `key:"allgatherv" needs:"allgatherv" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"by default the one named for allgather, if any"`
-	Alltoall      Choice `key:"alltoall" needs:"alltoall" oneof:"pairwise ring pairwise-xor linear batched bruck hierarchical" help:"ring is another name for pairwise"`
-	Alltoallv     Choice `key:"alltoallv" needs:"alltoallv" oneof:"pairwise ring pairwise-xor linear batched" help:"by default the one named for alltoall, if any; pairwise stands in for bruck and hierarchical"`
+	Barrier       Choice `key:"barrier" needs:"barrier" oneof:"dissemination bruck recursive-doubling linear binomial hierarchical" help:"the algorithm for barrier, or a table of algorithms by size and ranks; by default the MPI library chooses"`
+	Bcast         Choice `key:"bcast" needs:"bcast" oneof:"binomial linear ring scatter-allgather hierarchical" help:"the algorithm for bcast, or a table of algorithms; by default the MPI library chooses"`
+	Reduce        Choice `key:"reduce" needs:"reduce" oneof:"binomial binary linear sequential rabenseifner hierarchical" help:"the algorithm for reduce, or a table of algorithms; by default the MPI library chooses"`
+	Allreduce     Choice `key:"allreduce" needs:"allreduce" oneof:"recursive-doubling ring rabenseifner reduce-bcast binomial linear hierarchical" help:"the algorithm for allreduce, or a table of algorithms; by default the MPI library chooses"`
+	ReduceScatter Choice `key:"reduce-scatter" needs:"reduce-scatter" oneof:"pairwise linear ring rabenseifner reduce-scatterv" help:"the algorithm for reduce-scatter, or a table of algorithms; by default the MPI library chooses"`
+	Scan          Choice `key:"scan" needs:"scan|exscan" oneof:"recursive-doubling linear direct" help:"the algorithm for scan and exscan, or a table of algorithms"`
+	Gather        Choice `key:"gather" needs:"gather" oneof:"binomial linear sequential hierarchical" help:"the algorithm for gather, or a table of algorithms; gatherv is linear"`
+	Scatter       Choice `key:"scatter" needs:"scatter" oneof:"binomial linear sequential hierarchical" help:"the algorithm for scatter, or a table of algorithms; scatterv is linear"`
+	Allgather     Choice `key:"allgather" needs:"allgather" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"the algorithm for allgather, or a table of algorithms; by default the MPI library chooses"`
+	Allgatherv    Choice `key:"allgatherv" needs:"allgatherv" oneof:"ring pairwise linear bruck dissemination recursive-doubling neighbour-exchange hierarchical" help:"the algorithm for allgatherv, or a table of algorithms; by default the one named for allgather, if any"`
+	Alltoall      Choice `key:"alltoall" needs:"alltoall" oneof:"pairwise ring pairwise-xor linear batched bruck hierarchical" help:"the algorithm for alltoall, or a table of algorithms; ring is another name for pairwise"`
+	Alltoallv     Choice `key:"alltoallv" needs:"alltoallv" oneof:"pairwise ring pairwise-xor linear batched" help:"the algorithm for alltoallv, or a table of algorithms; by default the one named for alltoall, if any, with pairwise in place of bruck and hierarchical"`
 }
 
 // Algorithms lists those that a collective may use.

@@ -9,11 +9,11 @@ import (
 
 // Cost is that of one host, card, switch or cable.
 type Cost struct {
-	Power     units.Watts   `key:"power" help:"of each, when it is fully busy"`
-	IdlePower *units.Watts  `key:"idle_power" help:"of each, when it does nothing; by default its power"`
-	Price     units.Dollars `key:"price" help:"of each"`
-	Discount  float64       `key:"volume_discount" default:"0" max:"0.5" help:"the share by which that falls with each doubling of the number bought, from one"`
-	Initial   units.Dollars `key:"initial_cost" help:"paid once for its design and masks, and shared by economics.volume machines"`
+	Power     units.Watts   `key:"power" help:"the power that each such part draws when it is fully busy"`
+	IdlePower *units.Watts  `key:"idle_power" help:"the power that each such part draws when it is idle; by default the same as when busy"`
+	Price     units.Dollars `key:"price" help:"the price of each such part"`
+	Discount  float64       `key:"volume_discount" default:"0" max:"0.5" help:"the share by which the part's price falls with each doubling of the number bought, starting from one"`
+	Initial   units.Dollars `key:"initial_cost" help:"the one-time cost of the part's design and masks, which is shared by economics.volume machines"`
 }
 
 // Idle returns what one draws when it does nothing.
@@ -31,10 +31,10 @@ func (c Cost) Varies() bool { return c.Idle() != c.Power }
 type Economics struct {
 	config.Origin
 	Volume      int            `key:"volume,positive" default:"1" help:"how many such machines are built"`
-	Lifetime    units.Lifetime `key:"lifetime,positive" default:"5 years" help:"for which total_cost_usd pays for electricity"`
-	Electricity units.Tariff   `key:"electricity" default:"1000 USD/kW/year" help:"or as in 0.12 USD/kWh"`
+	Lifetime    units.Lifetime `key:"lifetime,positive" default:"5 years" help:"the machine's service life, over which total_cost_usd pays for electricity"`
+	Electricity units.Tariff   `key:"electricity" default:"1000 USD/kW/year" help:"the price of electricity, which may also be written as in 0.12 USD/kWh"`
 	Duty        float64        `key:"duty" default:"100%" max:"1" help:"the share of its lifetime for which the machine runs this workload; otherwise it idles"`
-	Cooling     float64        `key:"cooling" default:"0" max:"10" help:"further watts that are paid for with each that it draws, which is the PUE less 1"`
+	Cooling     float64        `key:"cooling" default:"0" max:"10" help:"the extra watts that are paid for with each watt that the machine draws, which is the PUE less 1"`
 }
 
 func (m *Machine) checkIdlePowers() error {

@@ -3,9 +3,9 @@ package model
 // A HyperX joins each switch to all that differ from it in one coordinate.
 type HyperX struct {
 	Generated
-	Shape          []int `key:"shape,required,positive" max:"4096" help:"switches along each dimension, as in [8, 8]; the first varies fastest"`
-	Hosts          Hosts `key:"hosts" help:"by default as many as there are places for"`
-	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"ports for hosts on each switch"`
+	Shape          []int `key:"shape,required,positive" max:"4096" help:"the number of switches along each dimension, as in [8, 8]; the first dimension varies fastest"`
+	Hosts          Hosts `key:"hosts" help:"the hosts; by default one on every port for hosts"`
+	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"the number of ports for hosts on each switch"`
 }
 
 func (h *HyperX) Validate() error {
@@ -18,14 +18,14 @@ func (h *HyperX) Validate() error {
 // A Dragonfly joins every pair of its groups, each of which is a HyperX.
 type Dragonfly struct {
 	Generated
-	Groups         int    `key:"groups,positive" max:"4096" help:"by default as many as the hosts need"`
-	Shape          []int  `key:"switches_per_group,required,positive" max:"4096" help:"a number, all joined to each other; or the shape of a HyperX, as in [16, 6]"`
-	Hosts          Hosts  `key:"hosts" help:"by default as many as there are places for"`
-	HostsPerSwitch int    `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"ports for hosts on each switch"`
-	GlobalPorts    int    `key:"global_ports,positive" max:"4096" help:"of each switch, shared evenly among the other groups; by default enough for one cable to each"`
-	Arrangement    string `key:"arrangement" needs:"trunks" default:"consecutive" oneof:"consecutive simgrid" help:"a group's global ports lead to the others in order; as in SimGrid, its own number's stays unused"`
-	LocalLinks     []Link `key:"local_link" help:"what differs on cables inside a group; a list gives each dimension's"`
-	GlobalLink     Link   `key:"global_link" help:"what differs on cables between groups"`
+	Groups         int    `key:"groups,positive" max:"4096" help:"the number of groups; by default as many as the hosts need"`
+	Shape          []int  `key:"switches_per_group,required,positive" max:"4096" help:"the number of switches in a fully connected group; or the shape of a group that is a HyperX, as in [16, 6]"`
+	Hosts          Hosts  `key:"hosts" help:"the hosts; by default one on every port for hosts"`
+	HostsPerSwitch int    `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"the number of ports for hosts on each switch"`
+	GlobalPorts    int    `key:"global_ports,positive" max:"4096" help:"the number of ports on each switch that lead to other groups, which share them evenly; by default enough for one cable to each group"`
+	Arrangement    string `key:"arrangement" needs:"trunks" default:"consecutive" oneof:"consecutive simgrid" help:"a group's global ports lead to the other groups in order; with simgrid, the port with the group's own number stays unused"`
+	LocalLinks     []Link `key:"local_link" help:"overrides machine.link on the cables inside a group; a list has one entry for each dimension"`
+	GlobalLink     Link   `key:"global_link" help:"overrides machine.link on the cables between groups"`
 }
 
 func (d *Dragonfly) Validate() error {

@@ -17,12 +17,12 @@ const (
 // Link describes a full-duplex cable. What it leaves out comes from a more general description.
 type Link struct {
 	config.Origin
-	Bandwidth units.Bandwidth `key:"bandwidth,positive" scales:"link-speed" needs:"route-bandwidth network" help:"in each direction"`
-	Latency   sim.Time        `key:"latency" scales:"latency" needs:"route-latency network" max:"1 h" help:"from one end to the other, apart from the length's"`
-	Length    units.Metres    `key:"length" scales:"latency" needs:"route-latency network" help:"adds 5.6 ns a metre in copper, and 4.9 ns in fibre"`
-	Medium    string          `key:"medium" needs:"route-latency network" oneof:"copper fibre" help:"copper, the default, reaches 25 m"`
-	Sharing   string          `key:"sharing" needs:"contention" oneof:"split shared none" help:"at the flow level: each direction has the bandwidth, by default; or both share it; or each message has it"`
-	Removed   bool            `key:"removed" help:"takes the cable out; routes that used it take the shortest paths that are left"`
+	Bandwidth units.Bandwidth `key:"bandwidth,positive" scales:"link-speed" needs:"route-bandwidth network" help:"the link's bandwidth in each direction"`
+	Latency   sim.Time        `key:"latency" scales:"latency" needs:"route-latency network" max:"1 h" help:"the link's latency from one end to the other, not counting what its length adds"`
+	Length    units.Metres    `key:"length" scales:"latency" needs:"route-latency network" help:"the cable's length, which adds a latency of 5.6 ns per metre in copper and 4.9 ns in fibre"`
+	Medium    string          `key:"medium" needs:"route-latency network" oneof:"copper fibre" help:"what the cable is made of; copper, the default, reaches at most 25 m"`
+	Sharing   string          `key:"sharing" needs:"contention" oneof:"split shared none" help:"at the flow level, who gets the whole bandwidth: each direction (split, the default), both directions together (shared) or each message (none)"`
+	Removed   bool            `key:"removed" help:"removes the cable; routes that used it take the shortest paths that are left"`
 }
 
 // Over fills in what l leaves out. The result's place is that of its length.

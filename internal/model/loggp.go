@@ -12,12 +12,12 @@ import (
 // LogGP holds the parameters of the loggp level. Those left out are derived from the rest of the machine.
 type LogGP struct {
 	config.Origin
-	Latency      sim.Time       `key:"L" scales:"latency" needs:"network" max:"1 h" help:"latency on the wire"`
-	Overhead     sim.Time       `key:"o" scales:"overhead" needs:"mpi|carried-by-cores" max:"1 h" help:"on a core for each message, at each end"`
-	Gap          sim.Time       `key:"g" scales:"overhead" needs:"loggp-level network" max:"1 h" help:"on an interface for each message"`
-	ByteGap      units.ByteCost `key:"G" scales:"1/link-speed" needs:"network" help:"on an interface for each byte"`
-	ByteOverhead units.ByteCost `key:"O" scales:"overhead" needs:"loggp-level network" help:"on a core for each byte"`
-	EagerLimit   *units.Bytes   `key:"S" needs:"mpi" help:"a larger send waits for its receive"`
+	Latency      sim.Time       `key:"L" scales:"latency" needs:"network" max:"1 h" help:"the latency on the wire"`
+	Overhead     sim.Time       `key:"o" scales:"overhead" needs:"mpi|carried-by-cores" max:"1 h" help:"the overhead: a core's time for each message, at each end"`
+	Gap          sim.Time       `key:"g" scales:"overhead" needs:"loggp-level network" max:"1 h" help:"the gap: a network interface's time for each message"`
+	ByteGap      units.ByteCost `key:"G" scales:"1/link-speed" needs:"network" help:"the gap per byte: a network interface's time for each byte"`
+	ByteOverhead units.ByteCost `key:"O" scales:"overhead" needs:"loggp-level network" help:"the overhead per byte: a core's time for each byte"`
+	EagerLimit   *units.Bytes   `key:"S" needs:"mpi" help:"the eager limit: a larger send waits for its receive"`
 }
 
 // String gives the values that are stated.

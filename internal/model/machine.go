@@ -8,29 +8,29 @@ import (
 
 type Machine struct {
 	config.Origin
-	Topology      Topology               `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp can do without"`
+	Topology      Topology               `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp values may leave it out"`
 	Modules       *config.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing       string                 `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"how packets find their way; each kind of topology has its default"`
-	Sharing       string                 `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"at the flow level, simgrid lets latency pass first, and weights each flow by 1 / its latency"`
+	Routing       string                 `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"the routing algorithm; each kind of topology has its own default"`
+	Sharing       string                 `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"how flows share a link at the flow level; with simgrid, a flow first waits out its latency, and is weighted by 1 / its latency"`
 	TCP           TCP                    `key:"tcp" needs:"flows fair-shares"`
 	Node          Node                   `key:"node"`
-	Nodes         config.Map[NodeChange] `key:"nodes" needs:"work" help:"what differs on single hosts, by name or range"`
-	Noise         *Noise                 `key:"noise" needs:"cores" help:"the operating system's interruptions; none by default"`
-	RanksPerHost  int                    `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"rank i runs on host i / ranks_per_host; by default the node's cores"`
-	Link          PricedLink             `key:"link" help:"the speed of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink      Link                   `key:"host_link" needs:"fabric network" help:"what differs on the cables of hosts"`
-	Links         config.Map[Link]       `key:"links" needs:"fabric" help:"what differs on single cables, each named by a host or a switch:port at either end"`
+	Nodes         config.Map[NodeChange] `key:"nodes" needs:"work" help:"overrides machine.node on single hosts, by name or range"`
+	Noise         *Noise                 `key:"noise" needs:"cores" help:"operating-system noise, which interrupts the cores; none by default"`
+	RanksPerHost  int                    `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"the number of ranks on each host, so that rank i runs on host i / ranks_per_host; by default node.cores"`
+	Link          PricedLink             `key:"link" help:"the bandwidth and latency of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink      Link                   `key:"host_link" needs:"fabric network" help:"overrides machine.link on the cables of hosts"`
+	Links         config.Map[Link]       `key:"links" needs:"fabric" help:"overrides machine.link on single cables, each named by a host or a switch:port at either end"`
 	Switch        Switch                 `key:"switch"`
 	NIC           NIC                    `key:"nic"`
 	Stacks        config.Map[Stack]      `key:"stacks" needs:"fabric network" help:"protocol stacks by name, such as direct, udp and tcp"`
-	Stack         string                 `key:"stack" needs:"fabric network" help:"the one that messages go through"`
+	Stack         string                 `key:"stack" needs:"fabric network" help:"the name of the protocol stack in machine.stacks that messages go through"`
 	Myrinet       *Myrinet               `key:"myrinet" needs:"fabric network" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
-	Mapper        *Mapper                `key:"mapper" needs:"losses mapper" help:"the mapper's settings; it makes mapper the default routing"`
+	Mapper        *Mapper                `key:"mapper" needs:"losses mapper" help:"the settings of Myrinet's mapper, which explores the network to find routes; giving them makes mapper the default routing"`
 	Faults        Faults                 `key:"faults" needs:"losses"`
 	Loopback      Loopback               `key:"loopback" needs:"loopback in-host"`
 	MPI           MPI                    `key:"mpi"`
 	LinearAlgebra LinearAlgebra          `key:"linear_algebra"`
-	LogGP         *LogGP                 `key:"loggp" needs:"loggp" help:"for the loggp level; what it leaves out is derived from the rest of the machine, or without a topology is 0"`
+	LogGP         *LogGP                 `key:"loggp" needs:"loggp" help:"the parameters of the loggp level; one that is left out is derived from the rest of the machine, or is 0 if there is no topology"`
 	Economics     Economics              `key:"economics"`
 	Calibrated    Calibrated             `key:"calibrated"`
 
@@ -94,15 +94,15 @@ const (
 
 type Switch struct {
 	config.Origin
-	Latency         sim.Time        `key:"latency" scales:"latency" needs:"route-latency switches" default:"0" max:"1 h" help:"from a byte's arrival until it may leave"`
-	Gap             sim.Time        `key:"gap" needs:"buffers switches" default:"0" max:"1 h" help:"idle time after each packet, on its input and on its output"`
+	Latency         sim.Time        `key:"latency" scales:"latency" needs:"route-latency switches" default:"0" max:"1 h" help:"the time from a byte's arrival at a switch until it may leave"`
+	Gap             sim.Time        `key:"gap" needs:"buffers switches" default:"0" max:"1 h" help:"the idle time after each packet, on the input port and the output port that it used"`
 	FlowControl     string          `key:"flow_control" needs:"buffers contention" default:"credit" oneof:"credit stop-go" help:"how a full buffer holds back its sender"`
-	Buffer          units.Bytes     `key:"buffer,positive,auto" scales:"buffers" needs:"buffers switches" default:"auto" help:"for each virtual channel of each input; auto sizes it and its marks to the link"`
-	StopAt          units.Bytes     `key:"stop_at,positive,auto" scales:"buffers" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which a buffer sends STOP"`
-	GoAt            units.Bytes     `key:"go_at,positive,auto" scales:"buffers" needs:"buffers stop-go switches" default:"auto" help:"with stop-go, the fill at which it sends GO"`
-	ResetAfter      sim.Time        `key:"reset_after,positive" needs:"losses switches" max:"1 h" help:"a packet whose head has waited so long in a switch is dropped; never by default"`
-	Bandwidth       units.Bandwidth `key:"bandwidth,positive" scales:"link-speed" needs:"flows switches" help:"at the flow level, the most that passes through a switch in all; unlimited by default"`
-	VirtualChannels int             `key:"virtual_channels,positive,auto" needs:"buffers contention" default:"auto" max:"64" help:"on each link; auto gives as many as the routing needs to be free of deadlock"`
+	Buffer          units.Bytes     `key:"buffer,positive,auto" scales:"buffers" needs:"buffers switches" default:"auto" help:"the buffer size for each virtual channel of each input port; auto sizes the buffer and its STOP and GO marks to suit the link"`
+	StopAt          units.Bytes     `key:"stop_at,positive,auto" scales:"buffers" needs:"buffers stop-go switches" default:"auto" help:"with stop-go flow control, the fill level at which a buffer sends STOP"`
+	GoAt            units.Bytes     `key:"go_at,positive,auto" scales:"buffers" needs:"buffers stop-go switches" default:"auto" help:"with stop-go flow control, the fill level at which a buffer sends GO"`
+	ResetAfter      sim.Time        `key:"reset_after,positive" needs:"losses switches" max:"1 h" help:"how long a packet's head may wait in a switch before the packet is dropped; for ever by default"`
+	Bandwidth       units.Bandwidth `key:"bandwidth,positive" scales:"link-speed" needs:"flows switches" help:"at the flow level, the total bandwidth of a switch; unlimited by default"`
+	VirtualChannels int             `key:"virtual_channels,positive,auto" needs:"buffers contention" default:"auto" max:"64" help:"the number of virtual channels on each link; auto gives as many as the routing needs to be free of deadlock"`
 	Cost
 }
 
@@ -115,9 +115,9 @@ func (s *Switch) Validate() error {
 
 type Loopback struct {
 	config.Origin
-	Bandwidth   units.Bandwidth `key:"bandwidth,positive,unlimited" help:"of each message between ranks on one host; all of them share node.memory_bandwidth; by default a typical 10 GB/s"`
-	Latency     sim.Time        `key:"latency" scales:"copy-latency" default:"0" max:"1 h" help:"of each message between ranks on one host"`
-	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"unless either of those or node.memory_bandwidth is given, such messages take the network's route from the host to itself, as in SimGrid; or go at 10 GB/s if it has none"`
+	Bandwidth   units.Bandwidth `key:"bandwidth,positive,unlimited" help:"the bandwidth of each message between ranks on one host; all such messages share node.memory_bandwidth; by default a typical 10 GB/s"`
+	Latency     sim.Time        `key:"latency" scales:"copy-latency" default:"0" max:"1 h" help:"the latency of each message between ranks on one host"`
+	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"whether messages inside a host take the network's route from the host to itself, as in SimGrid, or go at 10 GB/s without such a route; ignored if loopback.bandwidth, loopback.latency or node.memory_bandwidth is given"`
 
 	// Total is what all of a host's messages share.
 	Total units.Bandwidth

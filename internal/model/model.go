@@ -21,9 +21,9 @@ const (
 type Model struct {
 	config.Origin
 	Version     int          `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`
-	Description string       `key:"description" help:"one line on what the model is"`
+	Description string       `key:"description" help:"a one-line description of the model"`
 	Include     []string     `key:"include" help:"files or built-in names to merge before this one"`
-	Params      *config.Node `key:"params" help:"values for ${...} and --set"`
+	Params      *config.Node `key:"params" help:"named values, which ${...} can use and --set can change"`
 	Machine     Machine      `key:"machine"`
 	Network     string       `key:"network" default:"packet" help:"the level of detail at which the network is simulated, such as loggp, flow, packet or byte"`
 	Seed        int64        `key:"seed" default:"1" help:"the seed of every random draw"`

@@ -7,15 +7,15 @@ import (
 
 // Assembly is what a wired topology and a module have in common.
 type Assembly struct {
-	Hosts    []config.Text    `key:"hosts" help:"names or ranges, as in [a, \"n[0-3]\"]"`
-	Switches config.Map[int]  `key:"switches" help:"the number of ports of each, as in {\"s[0-1]\": 8}"`
-	Parts    config.Map[Part] `key:"parts" help:"the module that each is, as in {\"b[0-1]\": board}, or a mapping with that under module"`
-	Cables   []Cable          `key:"cables" help:"each as in n[0-3] -- s0:[0-3], or a mapping with that under ends"`
+	Hosts    []config.Text    `key:"hosts" help:"the hosts, as names or ranges, as in [a, \"n[0-3]\"]"`
+	Switches config.Map[int]  `key:"switches" help:"the switches, each with its number of ports, as in {\"s[0-1]\": 8}"`
+	Parts    config.Map[Part] `key:"parts" help:"instances of modules, each with its module's name, as in {\"b[0-1]\": board}, or with a mapping that has the name under module"`
+	Cables   []Cable          `key:"cables" help:"the cables, each written as in n[0-3] -- s0:[0-3], or as a mapping that has this text under ends"`
 }
 
 // A Cable joins two ends, or two ranges of ends element by element.
 type Cable struct {
-	Ends config.Text `key:"ends,required" help:"the two ends, as in a -- s0:0"`
+	Ends config.Text `key:"ends,required" help:"the cable's two ends, as in a -- s0:0"`
 	Link
 }
 
@@ -29,9 +29,9 @@ func (c *Cable) DecodeNode(n *config.Node, _ string) error {
 
 // A Part is one use of a module.
 type Part struct {
-	Module   config.Text  `key:"module,required" help:"one of machine.modules"`
+	Module   config.Text  `key:"module,required" help:"the name of a module in machine.modules"`
 	Params   *config.Node `key:"params" help:"values for the module's params"`
-	Abstract *bool        `key:"abstract" help:"overrides the module's own"`
+	Abstract *bool        `key:"abstract" help:"overrides the module's own abstract key for this part"`
 }
 
 func (p *Part) DecodeNode(n *config.Node, name string) error {
@@ -44,10 +44,10 @@ func (p *Part) DecodeNode(n *config.Node, name string) error {
 
 type Module struct {
 	config.Origin
-	Params *config.Node `key:"params" help:"its params and their defaults, which hide the model's"`
+	Params *config.Node `key:"params" help:"the module's params and their defaults, which hide any of the model's with the same names"`
 	Assembly
-	Ports    config.Map[config.Text] `key:"ports" help:"what it exposes, as in {\"up[0-1]\": \"x:[4-5]\"}"`
-	Abstract bool                    `key:"abstract" default:"false" help:"one ideal crossbar stands for all its switches and their cables"`
+	Ports    config.Map[config.Text] `key:"ports" help:"the ports that the module exposes, as in {\"up[0-1]\": \"x:[4-5]\"}"`
+	Abstract bool                    `key:"abstract" default:"false" help:"whether one ideal crossbar stands for all the module's switches and the cables between them"`
 }
 
 // ModuleOf returns a part's module, evaluated with the part's params.

@@ -28,20 +28,20 @@ const (
 
 type MPI struct {
 	config.Origin
-	Library         string          `key:"library" needs:"library-choice" default:"open-mpi" oneof:"open-mpi mpich simgrid" help:"whose rules choose a collective's algorithm by its size and ranks, where collectives names none"`
-	Deployment      string          `key:"deployment" needs:"deployment" default:"block" oneof:"block in-turn by-name" help:"where neither ranks_per_host nor a placement is given, ranks fill one host after another; or are dealt to all hosts in turn, in declared order or, as by smpirun, in that of their names"`
-	Rendezvous      string          `key:"rendezvous" needs:"fabric mpi" default:"handshake" oneof:"handshake simgrid" help:"how a message waits for its receive: by a request and a reply, or at no cost as in SimGrid"`
-	EagerLimit      *units.Bytes    `key:"eager_limit" needs:"eager-limit mpi" help:"a send up to this size ends at once, and a larger one waits for its receive; without it no send waits, and each ends when its last byte has left"`
-	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"makes MPI run over sockets: once its data may travel, a send to another host only copies it to this buffer; and handshakes wait behind data, and for their rank to stop computing"`
-	AsyncBelow      units.Bytes     `key:"async_below" needs:"fabric simgrid-rendezvous mpi async" default:"0" help:"with SimGrid's rule, only messages below this size travel before their receive is posted"`
-	Envelope        units.Bytes     `key:"envelope" needs:"fabric mpi" default:"0" max:"1 MiB" help:"added to every message"`
-	SendOverhead    sim.Time        `key:"send_overhead" scales:"overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the sender's core for each message"`
-	ReceiveOverhead sim.Time        `key:"receive_overhead" scales:"overhead" needs:"mpi-overheads mpi" default:"0" help:"time on the receiver's core for each message"`
-	BetweenHosts    Pieces          `key:"between_hosts" needs:"fabric pieces-between-hosts" help:"further costs of a message, in pieces by its size"`
-	WithinHost      Pieces          `key:"within_host" needs:"fabric pieces-within-host" help:"the same, for ranks on one host"`
-	BesideCompute   *BesideCompute  `key:"beside_compute" needs:"fabric beside-compute" help:"slows a message between hosts that leaves while a core of either computes"`
-	Burst           *Burst          `key:"burst" needs:"fabric mpi-between-hosts" help:"for a host whose rate is limited in software, by a token bucket"`
-	ReductionRate   units.Bandwidth `key:"reduction_rate,positive,unlimited" needs:"reductions" help:"the bytes a second that a core combines with its own in a reduction; by default a flop and three words of memory traffic for each 8 B"`
+	Library         string          `key:"library" needs:"library-choice" default:"open-mpi" oneof:"open-mpi mpich simgrid" help:"the MPI library whose rules choose a collective's algorithm by size and ranks, where mpi.collectives names none"`
+	Deployment      string          `key:"deployment" needs:"deployment" default:"block" oneof:"block in-turn by-name" help:"how ranks are placed without ranks_per_host or a placement: block fills one host after another; in-turn goes round-robin over the hosts in declared order, and by-name in the order of their names, as smpirun does"`
+	Rendezvous      string          `key:"rendezvous" needs:"fabric mpi" default:"handshake" oneof:"handshake simgrid" help:"the protocol by which a message waits for its receive: a handshake of request and reply, or one that costs nothing, as in SimGrid"`
+	EagerLimit      *units.Bytes    `key:"eager_limit" needs:"eager-limit mpi" help:"the largest send that completes at once; a larger one waits for its receive; without a limit no send waits, and each completes when its last byte has left"`
+	SendBuffer      *SendBuffer     `key:"send_buffer" needs:"fabric send-buffer" help:"makes MPI run over sockets: a send to another host only copies its data to this buffer once the data may leave; handshakes wait behind data, and for their rank to stop computing"`
+	AsyncBelow      units.Bytes     `key:"async_below" needs:"fabric simgrid-rendezvous mpi async" default:"0" help:"with rendezvous: simgrid, only messages below this size travel before their receive is posted"`
+	Envelope        units.Bytes     `key:"envelope" needs:"fabric mpi" default:"0" max:"1 MiB" help:"the bytes that MPI adds to every message"`
+	SendOverhead    sim.Time        `key:"send_overhead" scales:"overhead" needs:"mpi-overheads mpi" default:"0" help:"the time on the sender's core for each message"`
+	ReceiveOverhead sim.Time        `key:"receive_overhead" scales:"overhead" needs:"mpi-overheads mpi" default:"0" help:"the time on the receiver's core for each message"`
+	BetweenHosts    Pieces          `key:"between_hosts" needs:"fabric pieces-between-hosts" help:"further costs of a message between hosts, as a list of pieces that each cover a range of sizes"`
+	WithinHost      Pieces          `key:"within_host" needs:"fabric pieces-within-host" help:"further costs of a message between ranks on one host, as a list of pieces that each cover a range of sizes"`
+	BesideCompute   *BesideCompute  `key:"beside_compute" needs:"fabric beside-compute" help:"slows a message between hosts that leaves while a core of either host is computing"`
+	Burst           *Burst          `key:"burst" needs:"fabric mpi-between-hosts" help:"a token bucket, for a host whose sending rate is limited in software"`
+	ReductionRate   units.Bandwidth `key:"reduction_rate,positive,unlimited" needs:"reductions" help:"the rate at which a core combines received data with its own in a reduction; by default each 8 B costs a flop and three words of memory traffic"`
 	Collectives     Collectives     `key:"collectives"`
 
 	// IsCalibrated is set if a table of algorithms that has costs of its own was fitted to timings. Those costs then hold
@@ -66,20 +66,20 @@ type Pieces []Piece
 
 type Piece struct {
 	config.Origin
-	From           units.Bytes    `key:"from" default:"0" help:"the least size that it is for"`
-	Latency        sim.Time       `key:"latency" scales:"overhead" default:"0" max:"1 h" help:"added to the message's way; it holds neither a core nor a link"`
-	PerByte        units.ByteCost `key:"per_byte" scales:"overhead" default:"0" help:"likewise, for each byte"`
-	Efficiency     float64        `key:"efficiency,positive" default:"1" max:"100" help:"the share of its bandwidth that moves payload; only with library: simgrid may it pass 1"`
-	Send           sim.Time       `key:"send,signed" scales:"overhead" default:"0" max:"1 h" help:"on the sender's core"`
-	SendPerByte    units.ByteCost `key:"send_per_byte,signed" scales:"overhead" default:"0" help:"likewise, for each byte; either may be negative, and a negative sum counts as 0"`
-	Isend          *Isend         `key:"isend" needs:"isend" help:"in place of those two, for the non-blocking sends and exchanges of traces, recordings and collectives"`
-	Receive        sim.Time       `key:"receive,signed" scales:"overhead" default:"0" max:"1 h" help:"on the receiver's core"`
-	ReceivePerByte units.ByteCost `key:"receive_per_byte,signed" scales:"overhead" default:"0" help:"likewise, for each byte"`
+	From           units.Bytes    `key:"from" default:"0" help:"the smallest message size to which this piece applies"`
+	Latency        sim.Time       `key:"latency" scales:"overhead" default:"0" max:"1 h" help:"extra latency for each message, which occupies neither a core nor a link"`
+	PerByte        units.ByteCost `key:"per_byte" scales:"overhead" default:"0" help:"extra latency for each byte, which occupies neither a core nor a link"`
+	Efficiency     float64        `key:"efficiency,positive" default:"1" max:"100" help:"the share of the bandwidth that moves payload; it may exceed 1 only with library: simgrid"`
+	Send           sim.Time       `key:"send,signed" scales:"overhead" default:"0" max:"1 h" help:"the time on the sender's core for each message"`
+	SendPerByte    units.ByteCost `key:"send_per_byte,signed" scales:"overhead" default:"0" help:"the time on the sender's core for each byte; this or send may be negative, and a negative sum counts as 0"`
+	Isend          *Isend         `key:"isend" needs:"isend" help:"replaces send and send_per_byte for the non-blocking sends and exchanges of traces, recordings and collectives"`
+	Receive        sim.Time       `key:"receive,signed" scales:"overhead" default:"0" max:"1 h" help:"the time on the receiver's core for each message"`
+	ReceivePerByte units.ByteCost `key:"receive_per_byte,signed" scales:"overhead" default:"0" help:"the time on the receiver's core for each byte"`
 }
 
 type Isend struct {
-	Call    sim.Time       `key:"call,signed" default:"0" max:"1 h" help:"on the sender's core"`
-	PerByte units.ByteCost `key:"per_byte,signed" default:"0" help:"likewise, for each byte"`
+	Call    sim.Time       `key:"call,signed" default:"0" max:"1 h" help:"the time on the sender's core for each non-blocking send"`
+	PerByte units.ByteCost `key:"per_byte,signed" default:"0" help:"the time on the sender's core for each byte of a non-blocking send"`
 }
 
 func (p Piece) pricesBytes() bool { return max(p.PerByte, p.SendPerByte, p.ReceivePerByte) > 0 }
@@ -111,18 +111,18 @@ func (m *MPI) Validate() error {
 }
 
 type SendBuffer struct {
-	Size    units.Bytes    `key:"size,required,positive" help:"the largest send that it takes"`
-	Call    sim.Time       `key:"call" default:"0" max:"1 h" help:"on the sender's core, while the data travels"`
-	PerByte units.ByteCost `key:"per_byte" default:"0" help:"likewise, for each byte"`
+	Size    units.Bytes    `key:"size,required,positive" help:"the size of the largest send that the socket's buffer takes"`
+	Call    sim.Time       `key:"call" default:"0" max:"1 h" help:"the time on the sender's core for each buffered send, spent while the data travels"`
+	PerByte units.ByteCost `key:"per_byte" default:"0" help:"the time on the sender's core for each byte of a buffered send"`
 }
 
 type Burst struct {
-	Size units.Bytes     `key:"size,required,positive" help:"after a pause, so many bytes leave a host in no time, and are not counted on its links"`
-	Rate units.Bandwidth `key:"rate,required,positive" help:"at which the bucket fills again; that of the host's link"`
+	Size units.Bytes     `key:"size,required,positive" help:"the size of the token bucket: after a pause, this many bytes leave a host in no time, and are not counted on its links"`
+	Rate units.Bandwidth `key:"rate,required,positive" help:"the rate at which the token bucket refills, which is that of the host's link"`
 }
 
 type BesideCompute struct {
 	config.Origin
-	From     units.Bytes `key:"from" default:"0" help:"the least size that is slowed"`
-	Slowdown float64     `key:"slowdown,positive" default:"1" max:"1000" help:"its bytes take so many times as long"`
+	From     units.Bytes `key:"from" default:"0" help:"the smallest message size that is slowed"`
+	Slowdown float64     `key:"slowdown,positive" default:"1" max:"1000" help:"the factor by which the bytes of a slowed message take longer"`
 }

@@ -7,24 +7,24 @@ import (
 
 type Myrinet struct {
 	config.Origin
-	Ports string `key:"ports" needs:"packet-bytes" default:"relative" oneof:"relative absolute" help:"whether a route byte counts from the input port; tables always give port numbers"`
-	Type  int    `key:"type" needs:"packet-bytes" default:"0x0008" max:"32767" help:"of a packet: GM is 0x0008, Ethernet 0x0009"`
+	Ports string `key:"ports" needs:"packet-bytes" default:"relative" oneof:"relative absolute" help:"whether a route byte is relative to the input port or is an absolute port number; routing tables always give port numbers"`
+	Type  int    `key:"type" needs:"packet-bytes" default:"0x0008" max:"32767" help:"the packets' type field: GM is 0x0008, and Ethernet 0x0009"`
 }
 
 func (m *Myrinet) Relative() bool { return m.Ports == "relative" }
 
 type Faults struct {
 	config.Origin
-	BitErrorRate float64  `key:"bit_error_rate" default:"0" max:"0.01" help:"the chance that a bit flips on one cable"`
-	Outages      []Outage `key:"outages" help:"links and switches that fail"`
+	BitErrorRate float64  `key:"bit_error_rate" default:"0" max:"0.01" help:"the probability that a bit flips as it crosses one cable"`
+	Outages      []Outage `key:"outages" help:"the links and switches that fail, and when"`
 }
 
 type Outage struct {
 	config.Origin
-	Link   config.Text `key:"link" help:"cables, each named by a host or a switch:port at either end"`
-	Switch config.Text `key:"switch" help:"switches"`
-	From   sim.Time    `key:"at" default:"0" help:"when they fail"`
-	Until  sim.Time    `key:"until,positive" help:"when they return; never by default"`
+	Link   config.Text `key:"link" help:"the cables that fail, each named by a host or a switch:port at either end"`
+	Switch config.Text `key:"switch" help:"the switches that fail"`
+	From   sim.Time    `key:"at" default:"0" help:"the time at which the outage begins"`
+	Until  sim.Time    `key:"until,positive" help:"the time at which the outage ends; never by default"`
 }
 
 func (o *Outage) Validate() error {
@@ -42,9 +42,9 @@ func (o *Outage) Validate() error {
 
 type Mapper struct {
 	config.Origin
-	Host          config.Text `key:"host" help:"where it runs; by default the first host"`
-	Pause         sim.Time    `key:"pause,positive" default:"50 ms" max:"1 h" help:"between two explorations"`
-	ProbeInterval sim.Time    `key:"probe_interval" default:"5 us" max:"1 h" help:"from one probe's leaving until the next is sent"`
-	Timeout       sim.Time    `key:"timeout,positive" default:"1 ms" max:"1 h" help:"how long it waits for answers after a batch of probes"`
-	LargestSwitch int         `key:"largest_switch,positive" default:"16" max:"32" help:"the most ports that it expects a switch to have"`
+	Host          config.Text `key:"host" help:"the host on which the mapper runs; by default the first"`
+	Pause         sim.Time    `key:"pause,positive" default:"50 ms" max:"1 h" help:"the pause between two explorations of the network"`
+	ProbeInterval sim.Time    `key:"probe_interval" default:"5 us" max:"1 h" help:"the time from one probe's leaving until the next is sent"`
+	Timeout       sim.Time    `key:"timeout,positive" default:"1 ms" max:"1 h" help:"how long the mapper waits for replies after a batch of probes"`
+	LargestSwitch int         `key:"largest_switch,positive" default:"16" max:"32" help:"the largest number of ports that the mapper expects a switch to have"`
 }

@@ -9,14 +9,14 @@ import (
 
 type NIC struct {
 	config.Origin
-	Startup  sim.Time    `key:"startup" scales:"overhead" needs:"route-bandwidth network" default:"0" max:"1 h" help:"paid for every packet, after the previous one has left"`
-	MTU      units.Bytes `key:"mtu,positive" needs:"fabric network" help:"the most payload in a packet; without it a message is one packet"`
-	Header   units.Bytes `key:"header" needs:"route-bandwidth network" default:"0" max:"1 MiB" help:"added to every packet on the wire"`
-	Memory   units.Bytes `key:"memory,positive" scales:"nic-memory" needs:"buffers network" max:"1 GiB" help:"SRAM on each of its two sides; when full it holds back the network or the node; unbounded by default"`
-	Stripe   units.Bytes `key:"stripe" needs:"fabric rails" default:"16 KiB" help:"with several ports, a message is split over as many as get this much each; with 0 each rank keeps to one"`
-	Rotate   bool        `key:"rotate" needs:"fabric rails" default:"false" help:"a host with several ports takes them in turn from message to message, rather than by the sending core"`
-	Bus      *Bus        `key:"bus" needs:"fabric network" help:"joins it to the host's memory; without one, data is at the interface already"`
-	Reliable *Reliable   `key:"reliable" needs:"losses network" help:"acknowledges packets and resends lost ones; {} takes the defaults"`
+	Startup  sim.Time    `key:"startup" scales:"overhead" needs:"route-bandwidth network" default:"0" max:"1 h" help:"the start-up time of every packet, which begins once the previous packet has left"`
+	MTU      units.Bytes `key:"mtu,positive" needs:"fabric network" help:"the largest payload of a packet; without an MTU each message is one packet"`
+	Header   units.Bytes `key:"header" needs:"route-bandwidth network" default:"0" max:"1 MiB" help:"the bytes added to every packet on the wire"`
+	Memory   units.Bytes `key:"memory,positive" scales:"nic-memory" needs:"buffers network" max:"1 GiB" help:"the NIC's SRAM for sending, and the same again for receiving; when full, it holds back the host or the network; unbounded by default"`
+	Stripe   units.Bytes `key:"stripe" needs:"fabric rails" default:"16 KiB" help:"on a host with several ports, a message is striped over as many as can each get this many bytes; with 0 each rank keeps to one port"`
+	Rotate   bool        `key:"rotate" needs:"fabric rails" default:"false" help:"whether a host with several ports uses them in turn from message to message, rather than choosing by the sending core"`
+	Bus      *Bus        `key:"bus" needs:"fabric network" help:"the bus between the NIC and the host's memory; without one, data reaches the NIC at no cost"`
+	Reliable *Reliable   `key:"reliable" needs:"losses network" help:"makes the NIC acknowledge packets and retransmit lost ones; {} takes the defaults"`
 }
 
 func (n *NIC) checkMemory() error {
@@ -31,11 +31,11 @@ const PIO = "pio"
 
 type Bus struct {
 	config.Origin
-	Bandwidth    units.Bandwidth `key:"bandwidth,required,positive" scales:"bus-speed" help:"shared by both directions"`
-	Setup        sim.Time        `key:"setup" scales:"overhead" default:"0" max:"1 h" help:"for which the bus is held before each packet's DMA"`
-	Send         string          `key:"send" default:"dma" oneof:"dma pio" help:"programmed I/O takes a core as well as the bus"`
-	Receive      string          `key:"receive" default:"dma" oneof:"dma pio" help:"as for send"`
-	PIOBandwidth units.Bandwidth `key:"pio_bandwidth,positive" scales:"bus-speed" help:"of programmed I/O; by default the bus's"`
+	Bandwidth    units.Bandwidth `key:"bandwidth,required,positive" scales:"bus-speed" help:"the bandwidth of the bus, shared by both directions"`
+	Setup        sim.Time        `key:"setup" scales:"overhead" default:"0" max:"1 h" help:"the time for which the bus is held before each packet's DMA"`
+	Send         string          `key:"send" default:"dma" oneof:"dma pio" help:"how data to be sent crosses the bus: by DMA, or by programmed I/O, which also occupies a core"`
+	Receive      string          `key:"receive" default:"dma" oneof:"dma pio" help:"how received data crosses the bus: by DMA, or by programmed I/O, which also occupies a core"`
+	PIOBandwidth units.Bandwidth `key:"pio_bandwidth,positive" scales:"bus-speed" help:"the bandwidth of programmed I/O; by default that of the bus"`
 
 	// IsMemoryBound is set if Bandwidth is that of the host's memory.
 	IsMemoryBound bool
@@ -55,18 +55,18 @@ func (m *Machine) limitToMemory() {
 }
 
 type Reliable struct {
-	Timeout sim.Time `key:"timeout,positive" default:"10 ms" max:"1 h" help:"from a packet's leaving until it is first resent; it then doubles, up to 32 times"`
-	Window  int      `key:"window,positive" default:"64" help:"unacknowledged packets in a stream"`
-	GiveUp  sim.Time `key:"give_up,positive" default:"5 s" max:"1 h" help:"the run fails if a packet stays unacknowledged so long"`
+	Timeout sim.Time `key:"timeout,positive" default:"10 ms" max:"1 h" help:"the time from a packet's leaving until its first retransmission; the timeout then doubles, up to 32 times this value"`
+	Window  int      `key:"window,positive" default:"64" help:"the largest number of unacknowledged packets on a connection"`
+	GiveUp  sim.Time `key:"give_up,positive" default:"5 s" max:"1 h" help:"how long a packet may stay unacknowledged before the run fails"`
 }
 
 // A Stack is the software between a program and its interface. Its times are spent on a core of the host.
 type Stack struct {
-	Send      sim.Time       `key:"send" scales:"overhead" default:"0" max:"1 h" help:"for each message sent"`
-	Receive   sim.Time       `key:"receive" scales:"overhead" default:"0" max:"1 h" help:"for each message received"`
-	PerPacket sim.Time       `key:"per_packet" scales:"overhead" default:"0" max:"1 h" help:"at each end"`
-	PerByte   units.ByteCost `key:"per_byte" scales:"overhead" default:"0" help:"at each end, for copies and checksums"`
-	Header    units.Bytes    `key:"header" default:"0" max:"1 MiB" help:"added to every packet, on the bus and on the wire"`
+	Send      sim.Time       `key:"send" scales:"overhead" default:"0" max:"1 h" help:"the time on a core for each message sent"`
+	Receive   sim.Time       `key:"receive" scales:"overhead" default:"0" max:"1 h" help:"the time on a core for each message received"`
+	PerPacket sim.Time       `key:"per_packet" scales:"overhead" default:"0" max:"1 h" help:"the time on a core for each packet, at each end"`
+	PerByte   units.ByteCost `key:"per_byte" scales:"overhead" default:"0" help:"the time on a core for each byte, at each end, for copies and checksums"`
+	Header    units.Bytes    `key:"header" default:"0" max:"1 MiB" help:"the bytes that the stack adds to every packet, on the bus and on the wire"`
 }
 
 // ChosenStack returns the stack in use, which costs nothing if there is none.

@@ -10,19 +10,19 @@ import (
 
 type Node struct {
 	config.Origin
-	Cores               int             `key:"cores,positive" default:"1" max:"1048576" help:"cores in a host; ranks beyond them take turns"`
+	Cores               int             `key:"cores,positive" default:"1" max:"1048576" help:"the number of cores in a host; if it has more ranks than cores, they take turns"`
 	Speed               units.FlopRate  `key:"speed,positive,unlimited" needs:"flops" help:"the speed of one core; a workload that has flops to do is refused without it"`
-	MemoryBandwidth     units.Bandwidth `key:"memory_bandwidth,positive,unlimited" needs:"memory" help:"shared by a host's cores, and by the messages inside it; by default a typical value for its cores"`
-	CoreMemoryBandwidth units.Bandwidth `key:"core_memory_bandwidth,positive,unlimited" needs:"memory" help:"the most of that which one core can use; by default a typical 25 GB/s, or its share if that is more"`
-	Memory              units.Bytes     `key:"memory,positive" needs:"capacity" help:"of a host; a run that needs more is marked as out of memory"`
-	Slowdown            float64         `key:"slowdown,positive" needs:"work" default:"1" max:"1e6" help:"all computing takes so many times as long, work that is given as a time included"`
-	Sockets             int             `key:"sockets,positive" needs:"work" default:"1" help:"a host's cores are numbered socket by socket"`
+	MemoryBandwidth     units.Bandwidth `key:"memory_bandwidth,positive,unlimited" needs:"memory" help:"a host's memory bandwidth, shared by its cores and by the messages inside it; by default a typical value for its number of cores"`
+	CoreMemoryBandwidth units.Bandwidth `key:"core_memory_bandwidth,positive,unlimited" needs:"memory" help:"the memory bandwidth that one core can use; by default a typical 25 GB/s, or the core's share of the host's if that is more"`
+	Memory              units.Bytes     `key:"memory,positive" needs:"capacity" help:"a host's memory capacity; a run that needs more is marked as out of memory"`
+	Slowdown            float64         `key:"slowdown,positive" needs:"work" default:"1" max:"1e6" help:"the factor by which all computing takes longer, including work that is given as a time"`
+	Sockets             int             `key:"sockets,positive" needs:"work" default:"1" help:"the number of processor sockets in a host; its cores are numbered socket by socket"`
 	Spread              float64         `key:"spread" needs:"work" default:"0" max:"0.15" help:"the standard deviation of the sockets' speeds, drawn from the seed, as a share such as 3%"`
-	Variation           float64         `key:"variation" needs:"work" default:"0" max:"0.15" help:"the same, from one piece of work to the next"`
+	Variation           float64         `key:"variation" needs:"work" default:"0" max:"0.15" help:"the standard deviation of the speed from one piece of work to the next, as a share such as 3%"`
 	DGEMM               DGEMM           `key:"dgemm" needs:"products"`
-	Cache               units.Bytes     `key:"cache,positive" needs:"cache" help:"of a host; a matrix product that does not fit takes at least the time of its bytes in memory; by default a typical 2 MiB for each core"`
-	CacheLine           units.Bytes     `key:"cache_line,positive" needs:"factoring" max:"1 MiB" help:"what the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
-	Accelerator         *Accelerator    `key:"accelerator" help:"cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
+	Cache               units.Bytes     `key:"cache,positive" needs:"cache" help:"a host's cache size; a matrix product that does not fit takes at least the time to move its bytes through memory; by default a typical 2 MiB for each core"`
+	CacheLine           units.Bytes     `key:"cache_line,positive" needs:"factoring" max:"1 MiB" help:"the cache line, which the memory moves for each word of a strided access; without it, swapping rows and searching for pivots move no bytes"`
+	Accelerator         *Accelerator    `key:"accelerator" help:"the accelerator cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
 	Stream              *Stream         `key:"stream" help:"makes each host a stream processor, whose peak and DRAM are the defaults of speed, memory_bandwidth and memory; {} takes Merrimac's values"`
 	Cost
 }
@@ -45,25 +45,25 @@ func (n *Node) HasFiniteSpeed() bool { return n.Speed != 0 && float64(n.Speed) !
 
 // DGEMM prices a matrix product C += A B on a core, by its shape.
 type DGEMM struct {
-	Speed      units.FlopRate `key:"speed,positive" help:"of a very large product; by default node.speed"`
-	Efficiency float64        `key:"efficiency,positive" default:"1" max:"1" help:"the share of that speed which it reaches"`
-	Call       sim.Time       `key:"call" default:"0" max:"1 h" help:"for each product"`
-	A          units.ByteCost `key:"a" default:"0" help:"for each byte of A, in C += A B"`
-	B          units.ByteCost `key:"b" default:"0" help:"likewise"`
-	C          units.ByteCost `key:"c" default:"0" help:"likewise"`
+	Speed      units.FlopRate `key:"speed,positive" help:"a core's speed in a very large matrix product; by default node.speed"`
+	Efficiency float64        `key:"efficiency,positive" default:"1" max:"1" help:"the share of dgemm.speed that a matrix product reaches"`
+	Call       sim.Time       `key:"call" default:"0" max:"1 h" help:"the fixed time for each matrix product"`
+	A          units.ByteCost `key:"a" default:"0" help:"the time for each byte of A, in C += A B"`
+	B          units.ByteCost `key:"b" default:"0" help:"the time for each byte of B, in C += A B"`
+	C          units.ByteCost `key:"c" default:"0" help:"the time for each byte of C, in C += A B"`
 }
 
 // A NodeChange is what differs on some hosts.
 type NodeChange struct {
 	config.Origin
-	Speed    units.FlopRate `key:"speed,positive,unlimited" needs:"flops|products" help:"in place of node.speed"`
-	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"all computing takes so many times as long; a list gives each socket's"`
+	Speed    units.FlopRate `key:"speed,positive,unlimited" needs:"flops|products" help:"the speed of one core on these hosts, in place of node.speed"`
+	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"the factor by which all computing on these hosts takes longer; a list has one factor for each socket"`
 }
 
 // Noise is the operating system's. It takes each core away once in every interval, at a moment drawn from the seed.
 type Noise struct {
 	config.Origin
-	Every sim.Time `key:"every,required,positive" help:"each core is interrupted once in every such interval, at a random moment"`
+	Every sim.Time `key:"every,required,positive" help:"the period of the noise: each core is interrupted once in every period, at a random moment"`
 	Takes sim.Time `key:"takes,required,positive" help:"how long an interruption lasts, such as 25 us"`
 }
 
@@ -76,6 +76,6 @@ func (n *Noise) Validate() error {
 
 // Calibrated says how far the measurements reach that a machine was fitted to.
 type Calibrated struct {
-	Message units.Bytes `key:"message" needs:"mpi" help:"the largest message that was timed; a run with larger ones says so"`
-	Hosts   int         `key:"hosts,positive" needs:"network" help:"the most hosts that were timed together; likewise"`
+	Message units.Bytes `key:"message" needs:"mpi" help:"the largest message that was timed in calibration; a run with larger messages says that it goes beyond the timings"`
+	Hosts   int         `key:"hosts,positive" needs:"network" help:"the largest number of hosts that were timed together in calibration; a run on more says that it goes beyond the timings"`
 }

@@ -12,11 +12,11 @@ const WordBytes = 8
 // A Stream is a stream processor. Latencies are in cycles, and rates in words a cycle.
 type Stream struct {
 	config.Origin
-	Cycle    sim.Time `key:"cycle,positive" needs:"stream-processor|flops|memory" default:"1 ns" max:"1 s" help:"of its clock"`
-	Clusters int      `key:"clusters,positive" needs:"stream-processor|flops" default:"16" max:"65536" help:"they run one VLIW instruction in lockstep, each on its own record"`
+	Cycle    sim.Time `key:"cycle,positive" needs:"stream-processor|flops|memory" default:"1 ns" max:"1 s" help:"the stream processor's clock period"`
+	Clusters int      `key:"clusters,positive" needs:"stream-processor|flops" default:"16" max:"65536" help:"the number of arithmetic clusters, which run one VLIW instruction in lockstep, each on its own record"`
 	Cluster  Cluster  `key:"cluster"`
-	SRF      int      `key:"srf_words,positive" needs:"stream-processor" default:"8192" max:"1073741824" help:"stream registers of a cluster"`
-	Issue    int      `key:"issue_cycles" needs:"stream-processor" default:"20" max:"1000000" help:"for the scalar core to start a kernel"`
+	SRF      int      `key:"srf_words,positive" needs:"stream-processor" default:"8192" max:"1073741824" help:"the size in words of each cluster's part of the stream register file (SRF)"`
+	Issue    int      `key:"issue_cycles" needs:"stream-processor" default:"20" max:"1000000" help:"the cycles that the scalar core takes to start a kernel"`
 	Cache    Cache    `key:"cache" needs:"stream-processor"`
 	DRAM     DRAM     `key:"dram"`
 }
@@ -29,22 +29,22 @@ func (s *Stream) Peak() units.FlopRate {
 // A Cluster is what a kernel is scheduled for.
 type Cluster struct {
 	config.Origin
-	FPUs       int `key:"fpus,positive" needs:"stream-processor|flops" default:"4" max:"256" help:"each begins one multiply-add, or a simpler operation, in every cycle"`
-	Latency    int `key:"latency,positive" needs:"stream-processor" default:"4" max:"256" help:"of an FPU, in cycles"`
-	Registers  int `key:"lrf_words,positive" needs:"stream-processor" default:"768" help:"local registers"`
-	ReadPorts  int `key:"read_ports,positive" needs:"stream-processor" default:"3" max:"64" help:"words that are read from them in a cycle, for each FPU; it writes one"`
-	Iterations int `key:"iterations" needs:"stream-processor" default:"3" max:"16" help:"Newton's steps in a divide or a square root, after a look-up"`
-	SRFRate    int `key:"srf_rate,positive" needs:"stream-processor" default:"4" max:"1024" help:"words a cycle to and from its stream registers"`
-	SRFLatency int `key:"srf_latency,positive" needs:"stream-processor" default:"3" max:"256" help:"in cycles"`
-	SwitchRate int `key:"switch_rate,positive" needs:"stream-processor" default:"1" max:"1024" help:"words a cycle between clusters; each word of a conditional stream takes one in every iteration"`
+	FPUs       int `key:"fpus,positive" needs:"stream-processor|flops" default:"4" max:"256" help:"the number of floating-point units in a cluster; each starts one multiply-add, or a simpler operation, per cycle"`
+	Latency    int `key:"latency,positive" needs:"stream-processor" default:"4" max:"256" help:"the latency of a floating-point unit, in cycles"`
+	Registers  int `key:"lrf_words,positive" needs:"stream-processor" default:"768" help:"the size in words of a cluster's local register file (LRF)"`
+	ReadPorts  int `key:"read_ports,positive" needs:"stream-processor" default:"3" max:"64" help:"the words that each floating-point unit can read from the local registers per cycle; it writes one"`
+	Iterations int `key:"iterations" needs:"stream-processor" default:"3" max:"16" help:"the number of Newton iterations in a divide or a square root, after a table look-up"`
+	SRFRate    int `key:"srf_rate,positive" needs:"stream-processor" default:"4" max:"1024" help:"the words per cycle between a cluster and its stream registers"`
+	SRFLatency int `key:"srf_latency,positive" needs:"stream-processor" default:"3" max:"256" help:"the latency of the stream registers, in cycles"`
+	SwitchRate int `key:"switch_rate,positive" needs:"stream-processor" default:"1" max:"1024" help:"the words per cycle through the switch between clusters; each word of a conditional stream uses one in every iteration"`
 }
 
 type Cache struct {
 	config.Origin
-	Words int     `key:"words" default:"131072" max:"67108864" help:"0 for none"`
-	Line  int     `key:"line_words,positive" default:"8" max:"4096" help:"what a miss fetches"`
-	Ways  int     `key:"ways,positive" default:"4" max:"64" help:"lines in a set, of which the least recently used is replaced"`
-	Rate  float64 `key:"rate,positive" default:"8" help:"words a cycle; every transfer passes it"`
+	Words int     `key:"words" default:"131072" max:"67108864" help:"the cache's size in words; 0 for no cache"`
+	Line  int     `key:"line_words,positive" default:"8" max:"4096" help:"the size in words of a cache line, which is what a miss fetches"`
+	Ways  int     `key:"ways,positive" default:"4" max:"64" help:"the cache's associativity: the lines in a set, of which the least recently used is replaced"`
+	Rate  float64 `key:"rate,positive" default:"8" help:"the cache's bandwidth in words per cycle; every transfer passes through the cache"`
 }
 
 func (c *Cache) Validate() error {
@@ -55,7 +55,7 @@ func (c *Cache) Validate() error {
 }
 
 type DRAM struct {
-	Size    units.Bytes `key:"size,positive" needs:"stream-processor|capacity" default:"2 GB" help:"a program's arrays must fit"`
-	Rate    float64     `key:"rate,positive" needs:"stream-processor|memory" default:"2" help:"words a cycle"`
-	Latency int         `key:"latency" needs:"stream-processor" default:"100" max:"1000000" help:"cycles until a transfer's first word moves"`
+	Size    units.Bytes `key:"size,positive" needs:"stream-processor|capacity" default:"2 GB" help:"the capacity of the DRAM, in which a program's arrays must fit"`
+	Rate    float64     `key:"rate,positive" needs:"stream-processor|memory" default:"2" help:"the DRAM's bandwidth in words per cycle"`
+	Latency int         `key:"latency" needs:"stream-processor" default:"100" max:"1000000" help:"the DRAM's latency: the cycles until a transfer's first word moves"`
 }

@@ -50,9 +50,9 @@ type kinded struct {
 // Generated is what the topologies that are made by rule share.
 type Generated struct {
 	kinded
-	Rails        int `key:"rails,positive" needs:"network|costs" default:"1" max:"64" help:"ports of each host; those of one switch's hosts go to neighbouring switches"`
-	MostHosts    int `key:"most_hosts,positive" needs:"auto-hosts" help:"the most that hosts: auto may give"`
-	DefaultHosts int `key:"default_hosts,positive" needs:"auto-hosts" max:"1048576" help:"what hosts: auto gives when no workload states its ranks"`
+	Rails        int `key:"rails,positive" needs:"network|costs" default:"1" max:"64" help:"the number of ports on each host; the hosts of one switch have their further ports on neighbouring switches"`
+	MostHosts    int `key:"most_hosts,positive" needs:"auto-hosts" help:"the largest number of hosts that hosts: auto may give"`
+	DefaultHosts int `key:"default_hosts,positive" needs:"auto-hosts" max:"1048576" help:"the number of hosts that hosts: auto gives when no workload states its ranks"`
 }
 
 func (g *Generated) rules() *Generated { return g }
@@ -60,7 +60,7 @@ func (g *Generated) rules() *Generated { return g }
 type Wired struct {
 	kinded
 	Assembly
-	AssumedMTU units.Bytes `key:"assumed_mtu,positive" unless:"machine.nic.mtu" help:"the MTU unless nic.mtu gives one; a site's file assumes 4 KiB"`
+	AssumedMTU units.Bytes `key:"assumed_mtu,positive" unless:"machine.nic.mtu" help:"the MTU to use unless nic.mtu gives one; a topology that is read from a site's file assumes 4 KiB"`
 }
 
 type Star struct {
@@ -70,11 +70,11 @@ type Star struct {
 
 type Grid struct {
 	Generated
-	Shape          []int `key:"shape,positive" help:"switches along each dimension; the first varies fastest and is routed first"`
-	Hosts          Hosts `key:"hosts" help:"without a shape, the grid is the near-cube that holds these"`
-	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"of a grid without a shape"`
-	Direct         bool  `key:"direct" needs:"network" default:"false" help:"each host contains its switch, so the link between them has no latency, and at the flow level no limit"`
-	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"on each switch"`
+	Shape          []int `key:"shape,positive" help:"the number of switches along each dimension; the first dimension varies fastest and is routed first"`
+	Hosts          Hosts `key:"hosts" help:"the hosts; without a shape, the grid is the near-cube that holds them"`
+	Dimensions     int   `key:"dimensions,positive" default:"2" max:"20" help:"the number of dimensions of a grid that has no shape"`
+	Direct         bool  `key:"direct" needs:"network" default:"false" help:"whether each host contains its switch, so that the link between them has no latency, and at the flow level no limit on bandwidth"`
+	HostsPerSwitch int   `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"the number of hosts on each switch"`
 }
 
 func (g *Grid) Validate() error {
@@ -89,12 +89,12 @@ func (g *Grid) Validate() error {
 
 type FatTree struct {
 	Generated
-	Down   []int `key:"down,positive" max:"4096" help:"children of a switch at each level, leaves first"`
-	Up     []int `key:"up,positive" max:"4096" help:"the leaves that a host is cabled to, usually 1, then the parents of a switch at each level but the top"`
-	Cables []int `key:"cables,positive" max:"4096" help:"parallel cables to each parent, as for up; by default 1"`
-	Hosts  Hosts `key:"hosts" help:"with radix, the tree gets as many levels as these need; with down, it is the part that holds them"`
-	Radix  int   `key:"radix,positive" max:"4096" help:"ports of a switch"`
-	Taper  int   `key:"taper,positive" default:"1" help:"a leaf's down ports for each of its up ports"`
+	Down   []int `key:"down,positive" max:"4096" help:"the number of children of a switch at each level, leaves first"`
+	Up     []int `key:"up,positive" max:"4096" help:"the number of leaves that a host is cabled to, usually 1, and then the number of parents of a switch at each level but the top"`
+	Cables []int `key:"cables,positive" max:"4096" help:"the number of parallel cables to each parent, listed by level like up; by default 1"`
+	Hosts  Hosts `key:"hosts" help:"the hosts; with radix, the tree gets as many levels as they need; with down, only the part of the tree that holds them is built"`
+	Radix  int   `key:"radix,positive" max:"4096" help:"the number of ports on a switch"`
+	Taper  int   `key:"taper,positive" default:"1" help:"the oversubscription: a leaf's down ports for each of its up ports"`
 }
 
 // MostPorts is the limit for one host.
