@@ -39,7 +39,7 @@ func (a *Accelerator) Validate() error {
 	return a.At(kinds[1]).Errorf("the accelerator's chips are both %s and %s", kinds[0], kinds[1]).Hint("remove one, as in --set machine.node.accelerator.%s=null", kinds[0])
 }
 
-// ChipPeak returns that of one chip, and Peak that of a card.
+// ChipPeak returns the peak flop rate of one chip, and Peak that of a card.
 func (a *Accelerator) ChipPeak() units.FlopRate {
 	switch {
 	case a.SIMD != nil:

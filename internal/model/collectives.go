@@ -13,7 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// Collectives names the algorithm of each collective that the library is not to choose.
+// Collectives fixes the algorithms of collectives. The MPI library's rules choose for those that it leaves out.
 type Collectives struct {
 	Barrier       Choice `key:"barrier" needs:"barrier" oneof:"dissemination bruck recursive-doubling linear binomial hierarchical" help:"the algorithm for barrier, or a table of algorithms by size and ranks; by default the MPI library chooses"`
 	Bcast         Choice `key:"bcast" needs:"bcast" oneof:"binomial linear ring scatter-allgather hierarchical" help:"the algorithm for bcast, or a table of algorithms; by default the MPI library chooses"`
@@ -29,7 +29,7 @@ type Collectives struct {
 	Alltoallv     Choice `key:"alltoallv" needs:"alltoallv" oneof:"pairwise ring pairwise-xor linear batched" help:"the algorithm for alltoallv, or a table of algorithms; by default the one named for alltoall, if any, with pairwise in place of bruck and hierarchical"`
 }
 
-// Algorithms lists those that a collective may use.
+// Algorithms lists the algorithms that a collective may use.
 func Algorithms(collective string) []string {
 	for field := range reflect.TypeFor[Collectives]().Fields() {
 		if field.Tag.Get("key") == collective {
@@ -78,7 +78,7 @@ func (c *Choice) DecodeNode(n *config.Node, collective string) error {
 			return name.Pos.Errorf("unknown %s %q", collective, name.Value).Hint("%s", diag.Suggest(name.Value, known))
 		}
 		if rule.Interpolates && (i == 0 || !rule.continues(rules[i-1])) {
-			return rule.At("interpolate").Errorf("this row has none to interpolate from").
+			return rule.At("interpolate").Errorf("interpolate needs an earlier row, and this row has none to interpolate from").
 				Hint("give it an up_to, and put it after a row with a smaller up_to and the same algorithm and up_to_ranks")
 		}
 		if rule.fitsAll() && i < len(rules)-1 {

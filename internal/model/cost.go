@@ -7,7 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// Cost is that of one host, card, switch or cable.
+// Cost is the power and the price of one host, card, switch or cable.
 type Cost struct {
 	Power     units.Watts   `key:"power" help:"the power that each such part draws when it is fully busy"`
 	IdlePower *units.Watts  `key:"idle_power" help:"the power that each such part draws when it is idle; by default the same as when busy"`
@@ -16,7 +16,7 @@ type Cost struct {
 	Initial   units.Dollars `key:"initial_cost" help:"the one-time cost of the part's design and masks, which is shared by economics.volume machines"`
 }
 
-// Idle returns what one draws when it does nothing.
+// Idle returns the power that the part draws when it is idle.
 func (c Cost) Idle() units.Watts {
 	if c.IdlePower == nil {
 		return c.Power
@@ -24,7 +24,7 @@ func (c Cost) Idle() units.Watts {
 	return *c.IdlePower
 }
 
-// Varies reports whether what one draws depends on what it does.
+// Varies reports whether the part's power depends on its activity.
 func (c Cost) Varies() bool { return c.Idle() != c.Power }
 
 // Economics is how machines are bought and run.
@@ -48,7 +48,7 @@ func (m *Machine) checkIdlePowers() error {
 	}{{"node", m.Node.Cost}, {"node.accelerator", card}, {"switch", m.Switch.Cost}, {"link", m.Link.Cost}} {
 		if part.Idle() > part.Power {
 			return m.At(strings.Split(part.key+".idle_power", ".")...).Errorf("idle_power %s is above the busy power of %s", part.Idle(), part.Power).
-				Hint("give machine.%s.power, which is all that a busy one draws", part.key)
+				Hint("give machine.%s.power, which is the total power when busy", part.key)
 		}
 	}
 	return nil

@@ -35,7 +35,7 @@ func (d *Dragonfly) Validate() error {
 	case len(d.Shape) == 0:
 		return d.At("switches_per_group").Errorf("a group has no switches").Hint("try switches_per_group: 16")
 	case len(d.LocalLinks) > 1 && len(d.LocalLinks) != len(d.Shape):
-		return d.At("local_link").Errorf("there are %d local links for %d dimensions", len(d.LocalLinks), len(d.Shape)).Hint("give one, or one for each")
+		return d.At("local_link").Errorf("there are %d local links for %d dimensions", len(d.LocalLinks), len(d.Shape)).Hint("give one link, or one for each dimension")
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ const (
 	// longestCopper is Myrinet's limit (ANSI/VITA 26-1998), which no faster link exceeds.
 	longestCopper = 25
 	// Signals are assumed to travel at 0.6 c in copper, and at c / 1.47 in glass.
-	copperSecondsAMetre = 5.6e-9
-	fibreSecondsAMetre  = 4.9e-9
+	copperSecondsPerMetre = 5.6e-9
+	fibreSecondsPerMetre  = 4.9e-9
 )
 
 // Link describes a full-duplex cable. What it leaves out comes from a more general description.
@@ -25,7 +25,7 @@ type Link struct {
 	Removed   bool            `key:"removed" help:"removes the cable; routes that used it take the shortest paths that are left"`
 }
 
-// Over fills in what l leaves out. The result's place is that of its length.
+// Over takes from base what l leaves out. The result keeps the source position of its length, for Delay's error.
 func (l Link) Over(base Link) Link {
 	config.Overlay(l.Origin, &l, &base)
 	if l.Has("length") {
@@ -37,10 +37,10 @@ func (l Link) Over(base Link) Link {
 // Delay returns the whole time from one end to the other.
 func (l Link) Delay() (sim.Time, error) {
 	if l.Medium == "fibre" {
-		return l.Latency + sim.FromSeconds(float64(l.Length)*fibreSecondsAMetre), nil
+		return l.Latency + sim.FromSeconds(float64(l.Length)*fibreSecondsPerMetre), nil
 	}
 	if l.Length > longestCopper {
 		return 0, l.At("length").Errorf("a copper cable of %g m is over the limit of %d m", l.Length, longestCopper).Hint("add medium: fibre")
 	}
-	return l.Latency + sim.FromSeconds(float64(l.Length)*copperSecondsAMetre), nil
+	return l.Latency + sim.FromSeconds(float64(l.Length)*copperSecondsPerMetre), nil
 }

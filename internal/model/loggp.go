@@ -37,9 +37,9 @@ func (p *LogGP) String() string {
 	return strings.Join(stated, ", ")
 }
 
-// standIn gives a machine of LogGP values alone the star that comes nearest to them, for the other levels. What the
-// machine states of links and MPI stays.
-func (m *Machine) standIn() {
+// useEquivalentStar gives a machine that has only LogGP values the star topology that comes nearest to them, for the other levels.
+// Any values that the machine states for links and MPI are kept.
+func (m *Machine) useEquivalentStar() {
 	const fastest = 1e18
 	p := m.LogGP
 	m.Topology = Topology{Kind: "star", Spec: &Star{Generated: Generated{Rails: 1}, Hosts: Hosts{Auto: true, Pos: p.At()}}, Pos: p.At()}

@@ -38,7 +38,7 @@ type Machine struct {
 	Seed uint64
 	// HostCableLimit is the most bandwidth that a host's memory can feed to a cable, or 0 for any.
 	HostCableLimit units.Bandwidth
-	// Typical lists the figures that it leaves out, and that have been given typical values.
+	// Typical lists the figures that the model leaves out, and that have been given typical values.
 	Typical []Typical
 	scope   *config.Scope
 }
@@ -51,7 +51,7 @@ func (m *Machine) Validate() error {
 	case !m.LogGP.Has("G") && m.Link.Bandwidth == 0:
 		return m.LogGP.At().Errorf("loggp lacks G, so bytes would take no time").Hint("add the time for each byte, as in G: 0.1 ns/B; G: 0 makes them free")
 	default:
-		m.standIn()
+		m.useEquivalentStar()
 	}
 	if wired, ok := m.Topology.Spec.(*Wired); ok && m.NIC.MTU == 0 {
 		m.NIC.MTU = wired.AssumedMTU
@@ -63,9 +63,9 @@ func (m *Machine) Validate() error {
 		return err
 	}
 	m.limitToMemory()
-	m.Loopback.settle(&m.Node)
-	m.takeTypicalValues()
-	m.settleReductions()
+	m.Loopback.resolve(&m.Node)
+	m.applyTypicalValues()
+	m.resolveReductions()
 	if m.RanksPerHost == 0 {
 		m.RanksPerHost = m.Node.Cores
 	}
@@ -108,7 +108,7 @@ type Switch struct {
 
 func (s *Switch) Validate() error {
 	if s.ResetAfter != 0 && s.ResetAfter < 100*sim.Nanosecond {
-		return s.At("reset_after").Errorf("reset_after is under the limit of 100 ns").Hint("Myrinet's is about 50 ms")
+		return s.At("reset_after").Errorf("reset_after is under the limit of 100 ns").Hint("give a longer time; Myrinet's is about 50 ms")
 	}
 	return nil
 }
@@ -119,18 +119,30 @@ type Loopback struct {
 	Latency     sim.Time        `key:"latency" scales:"copy-latency" default:"0" max:"1 h" help:"the latency of each message between ranks on one host"`
 	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"whether messages inside a host take the network's route from the host to itself, as in SimGrid, or go at 10 GB/s without such a route; ignored if loopback.bandwidth, loopback.latency or node.memory_bandwidth is given"`
 
-	// Total is what all of a host's messages share.
+	// Total is the bandwidth that all messages inside a host share.
 	Total units.Bandwidth
 }
 
 // SimGridLoopback is the rate at which a host of SimGrid's reaches itself, where no route says how.
 const SimGridLoopback units.Bandwidth = 10e9
 
-func (l *Loopback) settle(n *Node) {
+func (l *Loopback) resolve(n *Node) {
 	l.OverNetwork = l.OverNetwork && !l.Has("bandwidth") && !l.Has("latency") && n.MemoryBandwidth == 0
 	if l.OverNetwork {
 		l.Bandwidth = SimGridLoopback
 	}
+}
+
+// TCP holds the two effects of TCP that SimGrid's flow model has.
+type TCP struct {
+	Window       units.Bytes `key:"window" default:"0" help:"the TCP window: the most that a flow moves in a round trip, which is twice its route's latency; 0 is no limit"`
+	CrossTraffic float64     `key:"cross_traffic" default:"0" max:"1" help:"the share of a flow's rate that its acknowledgements take on the return route; a full link there slows the flow too"`
+}
+
+// Calibrated says how far the measurements reach that a machine was fitted to.
+type Calibrated struct {
+	Message units.Bytes `key:"message" needs:"mpi" help:"the largest message that was timed in calibration; a run with larger messages says that it goes beyond the timings"`
+	Hosts   int         `key:"hosts,positive" needs:"network" help:"the largest number of hosts that were timed together in calibration; a run on more says that it goes beyond the timings"`
 }
 
 // NoSpeed refuses work in flops on a machine that does not say how fast its cores are.

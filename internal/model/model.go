@@ -48,7 +48,8 @@ func Decode(ctx context.Context, tree *config.Node, topologies map[string]any) (
 	var m Model
 	m.Machine.Topology.kinds = topologies
 	err = config.Decode(evaluated, "the model", &m)
-	m.Machine.Modules, m.Machine.scope, m.Machine.Seed = tree.Get("machine", "modules"), scope, uint64(m.Seed)
+	m.Machine.Modules, m.Machine.scope = tree.Get("machine", "modules"), scope
+	m.Machine.Seed = uint64(m.Seed)
 	m.Resolved = evaluated
 	if m.Machine.Modules != nil {
 		m.Resolved = evaluated.With(m.Machine.Modules, "machine", "modules")

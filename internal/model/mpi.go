@@ -14,13 +14,13 @@ const (
 	SimGrid   = "simgrid"
 )
 
-// The libraries, beside SimGrid's.
+// The MPI libraries, besides SimGrid.
 const (
 	OpenMPI = "open-mpi"
 	MPICH   = "mpich"
 )
 
-// The ways to deploy ranks, beside filling one host after another.
+// The ways to deploy ranks, besides filling one host after another.
 const (
 	InTurn = "in-turn"
 	ByName = "by-name"
@@ -54,14 +54,14 @@ func (m *Machine) DealsRanks() bool {
 	return (m.MPI.Deployment == InTurn || m.MPI.Deployment == ByName) && !m.Has("ranks_per_host")
 }
 
-func (m *Machine) settleReductions() {
+func (m *Machine) resolveReductions() {
 	m.MPI.IsCalibrated = m.Has("calibrated")
 	if m.KeepsPeersRules() {
 		m.MPI.ReductionRate = cmp.Or(m.MPI.ReductionRate, units.Bandwidth(Unlimited))
 	}
 }
 
-// Pieces are in order of size. Each holds from its own until the next one's.
+// Pieces are in order of size. Each applies from its own size up to the next piece's.
 type Pieces []Piece
 
 type Piece struct {
@@ -98,7 +98,7 @@ func (m *MPI) Validate() error {
 	for _, pieces := range []Pieces{m.BetweenHosts, m.WithinHost} {
 		for i, piece := range pieces {
 			if i > 0 && piece.From <= pieces[i-1].From {
-				return piece.At("from").Errorf("this piece is from %s, after one from %s", piece.From, pieces[i-1].From).Hint("list them from small to large")
+				return piece.At("from").Errorf("this piece is from %s, after one from %s", piece.From, pieces[i-1].From).Hint("list the pieces from small to large")
 			}
 			// SimGrid's own fits have factors a little over 1.
 			if piece.Efficiency > 1 && m.Library != SimGrid {

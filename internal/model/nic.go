@@ -42,7 +42,7 @@ type Bus struct {
 }
 
 // limitToMemory keeps a message between hosts from going faster than the stated memory that it comes from. The limit
-// falls on the bus, or else on the hosts' cables. The timings of a calibrated machine hold it already.
+// falls on the bus, or else on the hosts' cables. The timings of a calibrated machine already include it.
 func (m *Machine) limitToMemory() {
 	memory, bus := m.Node.MemoryBandwidth, m.NIC.Bus
 	switch {
@@ -50,7 +50,8 @@ func (m *Machine) limitToMemory() {
 	case bus == nil:
 		m.HostCableLimit = memory
 	case memory < max(bus.Bandwidth, bus.PIOBandwidth):
-		bus.Bandwidth, bus.PIOBandwidth, bus.IsMemoryBound = min(bus.Bandwidth, memory), min(bus.PIOBandwidth, memory), true
+		bus.Bandwidth, bus.PIOBandwidth = min(bus.Bandwidth, memory), min(bus.PIOBandwidth, memory)
+		bus.IsMemoryBound = true
 	}
 }
 

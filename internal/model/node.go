@@ -60,7 +60,7 @@ type NodeChange struct {
 	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"the factor by which all computing on these hosts takes longer; a list has one factor for each socket"`
 }
 
-// Noise is the operating system's. It takes each core away once in every interval, at a moment drawn from the seed.
+// Noise is operating-system noise. It takes each core away once in every interval, at a moment drawn from the seed.
 type Noise struct {
 	config.Origin
 	Every sim.Time `key:"every,required,positive" help:"the period of the noise: each core is interrupted once in every period, at a random moment"`
@@ -72,10 +72,4 @@ func (n *Noise) Validate() error {
 		return n.At("takes").Errorf("noise of %s in every %s leaves no time to work", n.Takes, n.Every).Hint("try {every: 1 ms, takes: 25 us}")
 	}
 	return nil
-}
-
-// Calibrated says how far the measurements reach that a machine was fitted to.
-type Calibrated struct {
-	Message units.Bytes `key:"message" needs:"mpi" help:"the largest message that was timed in calibration; a run with larger messages says that it goes beyond the timings"`
-	Hosts   int         `key:"hosts,positive" needs:"network" help:"the largest number of hosts that were timed together in calibration; a run on more says that it goes beyond the timings"`
 }

@@ -9,7 +9,7 @@ import (
 // WordBytes is the size of a stream processor's word.
 const WordBytes = 8
 
-// A Stream is a stream processor. Latencies are in cycles, and rates in words a cycle.
+// A Stream is a stream processor. Latencies are in cycles, and rates in words per cycle.
 type Stream struct {
 	config.Origin
 	Cycle    sim.Time `key:"cycle,positive" needs:"stream-processor|flops|memory" default:"1 ns" max:"1 s" help:"the stream processor's clock period"`
@@ -49,7 +49,7 @@ type Cache struct {
 
 func (c *Cache) Validate() error {
 	if c.Words%(c.Line*c.Ways) != 0 {
-		return c.At("words").Errorf("%d words are no whole number of sets", c.Words).Hint("give a multiple of line_words times ways, which is %d", c.Line*c.Ways)
+		return c.At("words").Errorf("the cache's %d words are not a whole number of sets", c.Words).Hint("give a multiple of line_words times ways, which is %d", c.Line*c.Ways)
 	}
 	return nil
 }

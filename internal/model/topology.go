@@ -23,7 +23,7 @@ type Topology struct {
 
 func (Topology) Shape() string { return "mapping" }
 
-// Unwrap makes it a document.Wrapper.
+// Unwrap makes Topology a config.Wrapper.
 func (t Topology) Unwrap() any { return t.Spec }
 
 func (t *Topology) DecodeNode(n *config.Node, name string) (err error) {
@@ -34,7 +34,7 @@ func (t *Topology) DecodeNode(n *config.Node, name string) (err error) {
 	return config.Decode(n, "the "+t.Kind+" topology", t.Spec)
 }
 
-// Rules returns nil unless the topology is made by rule.
+// Rules returns the keys that all generated topologies share, or nil for any other topology.
 func (t Topology) Rules() *Generated {
 	if generated, ok := t.Spec.(interface{ rules() *Generated }); ok {
 		return generated.rules()
@@ -42,14 +42,14 @@ func (t Topology) Rules() *Generated {
 	return nil
 }
 
-type kinded struct {
+type kindKey struct {
 	config.Origin
 	Kind string `key:"kind"`
 }
 
-// Generated is what the topologies that are made by rule share.
+// Generated holds the keys of every topology that is generated from a few numbers, rather than wired cable by cable.
 type Generated struct {
-	kinded
+	kindKey
 	Rails        int `key:"rails,positive" needs:"network|costs" default:"1" max:"64" help:"the number of ports on each host; the hosts of one switch have their further ports on neighbouring switches"`
 	MostHosts    int `key:"most_hosts,positive" needs:"auto-hosts" help:"the largest number of hosts that hosts: auto may give"`
 	DefaultHosts int `key:"default_hosts,positive" needs:"auto-hosts" max:"1048576" help:"the number of hosts that hosts: auto gives when no workload states its ranks"`
@@ -58,7 +58,7 @@ type Generated struct {
 func (g *Generated) rules() *Generated { return g }
 
 type Wired struct {
-	kinded
+	kindKey
 	Assembly
 	AssumedMTU units.Bytes `key:"assumed_mtu,positive" unless:"machine.nic.mtu" help:"the MTU to use unless nic.mtu gives one; a topology that is read from a site's file assumes 4 KiB"`
 }
@@ -82,7 +82,7 @@ func (g *Grid) Validate() error {
 		return g.At().Errorf(`a %s needs "shape" or "hosts"`, g.Kind).Hint("add shape: [8, 8]")
 	}
 	if len(g.Shape) > 0 && g.Has("dimensions") && g.Dimensions != len(g.Shape) {
-		return g.At("dimensions").Errorf("dimensions disagrees with the shape").Hint("leave it out")
+		return g.At("dimensions").Errorf("dimensions disagrees with the shape").Hint("leave dimensions out")
 	}
 	return nil
 }
@@ -97,7 +97,7 @@ type FatTree struct {
 	Taper  int   `key:"taper,positive" default:"1" help:"the oversubscription: a leaf's down ports for each of its up ports"`
 }
 
-// MostPorts is the limit for one host.
+// MostPorts is the largest number of ports on one host.
 const MostPorts = 64
 
 // UpPorts counts the cables that climb from a node at a level, where hosts are level 0.

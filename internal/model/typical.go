@@ -13,11 +13,11 @@ import (
 const (
 	// typicalCoreBandwidth is what STREAM gives on one core.
 	typicalCoreBandwidth = 25e9
-	// typicalBytesAFlop is the memory bandwidth of a processor for each flop a second of its speed.
-	typicalBytesAFlop = 0.1
+	// typicalBytesPerFlop is the memory bandwidth of a processor for each flop/s of its speed.
+	typicalBytesPerFlop = 0.1
 	// typicalCopyBandwidth is what one core reaches in copying a message through shared memory.
 	typicalCopyBandwidth = 10e9
-	typicalCacheOfCore   = 2 << 20
+	typicalCachePerCore  = 2 << 20
 )
 
 // Unlimited is the value of a rate that makes its work free.
@@ -31,13 +31,13 @@ type Typical struct {
 	Value units.Bandwidth
 }
 
-// takeTypicalValues gives a value to each rate of a host that the machine leaves out. A typical value never holds back
+// applyTypicalValues gives a value to each rate of a host that the machine leaves out. A typical value never holds back
 // one that is stated.
-func (m *Machine) takeTypicalValues() {
+func (m *Machine) applyTypicalValues() {
 	n, cores := &m.Node, float64(m.Node.Cores)
 	statedShare, balanced := float64(n.MemoryBandwidth)/cores, 0.0
 	if n.HasFiniteSpeed() {
-		balanced = typicalBytesAFlop * float64(n.Speed)
+		balanced = typicalBytesPerFlop * float64(n.Speed)
 	}
 	coreLimit := cmp.Or(float64(n.CoreMemoryBandwidth), Unlimited)
 	assume := func(field *units.Bandwidth, figure usage.Figure, key string, value float64) {
@@ -69,9 +69,9 @@ func (m *Machine) takeTypicalValues() {
 	if !freesCopies && !m.KeepsPeersRules() {
 		m.Loopback.Total = n.MemoryBandwidth
 	}
-	n.Cache = cmp.Or(n.Cache, units.Bytes(typicalCacheOfCore*n.Cores))
+	n.Cache = cmp.Or(n.Cache, units.Bytes(typicalCachePerCore*n.Cores))
 }
 
-// KeepsPeersRules reports whether the machine is SimGrid's or LogGOPSim's. In those, messages do not share a host's memory,
+// KeepsPeersRules reports whether the machine follows SimGrid or LogGOPSim. In those simulators, messages do not share a host's memory,
 // and a reduction's arithmetic takes no time, unless the model says otherwise.
 func (m *Machine) KeepsPeersRules() bool { return m.MPI.Library == SimGrid || !m.Has("topology") }

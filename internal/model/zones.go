@@ -4,7 +4,7 @@ import "github.com/cutthrough-sim/cutthrough/internal/model/config"
 
 // Zoned describes a network as SimGrid does: by the links on each route, with no switches.
 type Zoned struct {
-	kinded
+	kindKey
 	Links config.Map[Link] `key:"links" help:"the links, by name; each carries one direction, unless routes take it both ways"`
 	Zones []Zone           `key:"zones,required" help:"the zones, outermost first; hosts are numbered in the order of their zones"`
 }

@@ -31,7 +31,7 @@ type Result struct {
 	Format int `json:"format"`
 	// Model is the text of the model file.
 	Model string `json:"-"`
-	// Values lists what was fitted, and Undetermined what the timings cannot tell.
+	// Values lists what was fitted, and Undetermined what the timings cannot determine.
 	Values       []Value    `json:"values"`
 	Undetermined []string   `json:"undetermined"`
 	Residuals    []Residual `json:"residuals"`
@@ -46,24 +46,24 @@ type Value struct {
 
 type calibration struct {
 	Result
-	evidence
+	measurements
 	ctx      context.Context
 	warnings *diag.Warnings
 	// base is the merged machine that was given, and fitted what is laid over it.
-	// The settings are in given, as well as in fitted.
+	// The user's --set values are in fitted, and also in given.
 	base, fitted, given *config.Node
 }
 
-var origin = diag.Pos{File: "the fitted model"}
+var fittedPos = diag.Pos{File: "the fitted model"}
 
-// Run reads and fits. It writes nothing.
+// Run reads the benchmarks and fits a machine to them. It writes no file.
 func Run(ctx context.Context, request Request) (*Result, error) {
 	c := &calibration{ctx: ctx, warnings: new(diag.Warnings), Result: Result{Format: 1, Undetermined: []string{}}}
 	machines, err := c.read(request)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.begin(machines, request); err != nil {
+	if err := c.startModel(machines, request); err != nil {
 		return nil, err
 	}
 	for _, step := range []func() error{c.fitCores, c.fitProducts, c.fitSockets, c.fitMessages, c.fitBesideCompute, c.fitCollectives, c.fitHPL, c.noteRange, c.findResiduals} {
@@ -77,18 +77,19 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	return &c.Result, err
 }
 
-func (c *calibration) begin(machines []string, request Request) (err error) {
-	c.fitted = config.NewMapping(origin).With(config.NewScalar(strconv.Itoa(model.Version), origin), "cutthrough")
+func (c *calibration) startModel(machines []string, request Request) (err error) {
+	c.fitted = config.NewMapping(fittedPos).With(config.NewScalar(strconv.Itoa(model.Version), fittedPos), "cutthrough")
 	c.put("description", "A machine fitted to benchmarks")
-	includes := config.NewList(origin)
+	includes := config.NewList(fittedPos)
 	for _, name := range machines {
-		includes.Items = append(includes.Items, config.NewScalar(loader.NameFrom(filepath.Dir(request.Output), name), origin))
+		includes.Items = append(includes.Items, config.NewScalar(loader.NameFrom(filepath.Dir(request.Output), name), fittedPos))
 	}
 	if machines != nil {
 		if c.base, err = loader.Merge(c.ctx, machines, nil, c.warnings); err != nil {
 			return err
 		}
-		c.base, c.fitted = c.base.Without("workload"), c.fitted.With(includes, "include")
+		c.base = c.base.Without("workload")
+		c.fitted = c.fitted.With(includes, "include")
 	}
 	if c.base.Get("network") == nil {
 		c.put("network", model.FlowLevel)
@@ -114,20 +115,20 @@ func (c *calibration) tree() *config.Node {
 
 func (c *calibration) has(path string) bool { return c.tree().Get(strings.Split(path, ".")...) != nil }
 
-// put lays a value in YAML over the machine.
+// put sets a key of the fitted model to a value in YAML.
 func (c *calibration) put(path, format string, args ...any) *config.Node {
-	value, err := config.Parse(fmt.Appendf(nil, format, args...), origin.File, "")
+	value, err := config.Parse(fmt.Appendf(nil, format, args...), fittedPos.File, "")
 	if err != nil {
-		value = config.NewScalar(fmt.Sprintf(format, args...), origin) // The model's own checks will refuse it.
+		value = config.NewScalar(fmt.Sprintf(format, args...), fittedPos) // The model's own checks will refuse it.
 	}
 	c.fitted = c.fitted.With(value, strings.Split(path, ".")...)
 	return value
 }
 
-// keep is put for a value that some files gave.
-func (c *calibration) keep(path string, files []string, format string, args ...any) {
+// putFitted sets a key of the machine, and notes which files its value was fitted to.
+func (c *calibration) putFitted(path string, files []string, format string, args ...any) {
 	if given := c.given.Get(strings.Split("machine."+path, ".")...); given != nil {
-		c.warnings.Addf("%s: the timings give %s, so they replace this setting; set it when you run the model instead", given.Pos, path)
+		c.warnings.Addf("%s: the timings give %s, so they replace this setting; to override the fitted value, set it when you run the model", given.Pos, path)
 	}
 	node, from := c.put("machine."+path, format, args...), strings.Join(files, ", ")
 	node.Comment = "fitted to " + from
@@ -138,19 +139,19 @@ func (c *calibration) keep(path string, files []string, format string, args ...a
 	c.Values = append(slices.DeleteFunc(c.Values, func(v Value) bool { return v.Key == path }), value)
 }
 
-func (c *calibration) cannotTell(format string, args ...any) {
+func (c *calibration) noteUndetermined(format string, args ...any) {
 	c.Undetermined = append(c.Undetermined, fmt.Sprintf(format, args...))
 }
 
-// lacks notes a key that no timing bears on, and says what stands for it.
-func (c *calibration) lacks(path, otherwise, remedy string) {
+// noteIfUnfitted notes a key if no timing has determined it, with what holds instead and which benchmark would help.
+func (c *calibration) noteIfUnfitted(path, otherwise, remedy string) {
 	if slices.ContainsFunc(c.Values, func(v Value) bool { return v.Key == path }) {
 		return
 	}
 	if c.has("machine." + path) {
 		otherwise = "it stays as given"
 	}
-	c.cannotTell("%s: %s; %s would tell", path, otherwise, remedy)
+	c.noteUndetermined("%s: %s; %s would tell", path, otherwise, remedy)
 }
 
 // build returns the machine so far with a workload, which may be "null". It may be called from several goroutines.
@@ -167,11 +168,11 @@ func (c *calibration) simulate(metric, workload string, settings ...string) (flo
 	if err != nil {
 		return 0, err
 	}
-	report, err := s.Run(c.ctx, nil, nil)
+	result, err := s.Run(c.ctx, nil, nil)
 	if err != nil {
 		return 0, err
 	}
-	return report.Metrics[metric], nil
+	return result.Metrics[metric], nil
 }
 
 func (c *calibration) heading() string {
@@ -185,13 +186,15 @@ func (c *calibration) heading() string {
 	return text
 }
 
-// The fitted values keep four digits, which is more than any benchmark tells.
+// The fitted values keep four digits, which is more than any benchmark resolves.
 
-func spellTime(seconds float64) string {
+func formatTime(seconds float64) string {
 	if seconds < 0.5e-12 {
 		return "0 s"
 	}
 	return units.FormatSeconds(max(seconds, 1e-12))
 }
 
-func spellCost(secondsAByte float64) string { return units.FormatNumber(secondsAByte*1e12) + " ps/B" }
+func formatByteCost(secondsPerByte float64) string {
+	return units.FormatNumber(secondsPerByte*1e12) + " ps/B"
+}

@@ -35,11 +35,11 @@ func load(t *testing.T, set []string, inputs ...string) *simulation.Simulation {
 
 func metrics(t *testing.T, set []string, inputs ...string) map[string]float64 {
 	t.Helper()
-	report, err := load(t, set, inputs...).Run(t.Context(), nil, nil)
+	result, err := load(t, set, inputs...).Run(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.Metrics
+	return result.Metrics
 }
 
 func TestAKnownMachineIsRecoveredFromItsTimings(t *testing.T) {

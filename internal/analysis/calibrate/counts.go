@@ -22,12 +22,12 @@ func splitFlag(flag string) (file string, count int) {
 	return flag[:max(cut, 0)], count
 }
 
-func names(file, path string) bool { return file == path || file == filepath.Base(path) }
+func matchesFile(file, path string) bool { return file == path || file == filepath.Base(path) }
 
-// countFor returns what the flags say of a file by its name, or else of all files if that will do, or else 0.
+// countFor returns the count that the flags give for this file, or else the one for all files if takesGeneral is set, or else 0.
 func countFor(flags []string, path string, takesGeneral bool) (found int) {
 	for _, flag := range flags {
-		if file, count := splitFlag(flag); names(file, path) {
+		if file, count := splitFlag(flag); matchesFile(file, path) {
 			return count
 		} else if file == "" && takesGeneral {
 			found = count
@@ -36,7 +36,7 @@ func countFor(flags []string, path string, takesGeneral bool) (found int) {
 	return found
 }
 
-// A job is what the flags and the timings tell of where one file's benchmarks ran. A count is 0 if they do not tell.
+// A job describes where one file's benchmarks ran, as far as the flags and the timings show. A count is 0 if it is unknown.
 type job struct {
 	ranks, nodes int
 	// pairNodes is how many nodes its timings between two ranks span.
@@ -45,7 +45,7 @@ type job struct {
 	isSpread bool
 }
 
-// fillInCounts gives every timing and run its ranks and nodes, and passes over those whose counts are unknown.
+// fillInCounts gives every timing and run its ranks and nodes, and discards those whose counts are unknown.
 func (c *calibration) fillInCounts(request Request) {
 	jobs := map[string]job{}
 	for _, file := range c.benchmarks {
@@ -70,16 +70,16 @@ func (c *calibration) fillInCounts(request Request) {
 			run.nodes = 1
 		}
 	}
-	c.passOverTimings(func(t timings.Timing) *diag.Error {
+	c.discardTimings(func(t timings.Timing) *diag.Error {
 		if t.Ranks == 1 {
 			return t.At.Errorf("a collective of one rank sends nothing").Hint("remove it, or correct --ranks")
 		}
 		return checkCounts(t.At, t.Call, t.Ranks, t.Nodes)
 	})
-	c.passOverRuns(func(run hplRun) *diag.Error { return checkCounts(run.At, "HPL", run.Ranks, run.nodes) })
+	c.discardRuns(func(run hplRun) *diag.Error { return checkCounts(run.At, "HPL", run.Ranks, run.nodes) })
 }
 
-// separatePingPongs is for a log that times a pair of ranks inside a host, and then a pair on two hosts, or the reverse.
+// separatePingPongs tells apart the tables of a log that times a pair of ranks inside a host, and then a pair on two hosts, or the reverse.
 // A table ends where the sizes begin again.
 func (c *calibration) separatePingPongs(file string) {
 	var tables [][]*timings.Timing
@@ -92,7 +92,8 @@ func (c *calibration) separatePingPongs(file string) {
 		if last == nil || t.Bytes < last.Bytes {
 			tables = append(tables, nil)
 		}
-		tables[len(tables)-1], last = append(tables[len(tables)-1], t), t
+		tables[len(tables)-1] = append(tables[len(tables)-1], t)
+		last = t
 	}
 	if len(tables) < 2 {
 		return
@@ -130,11 +131,11 @@ func (c *calibration) findJob(file string, request Request) job {
 	name, time, idle := filepath.Base(file), units.FormatSeconds(fastest.Seconds), units.Count(fastest.IdleRanks, "other rank")
 	isTooFast := fastest.Seconds < fastestNetwork
 	// In a file of nothing but pairs, a count by name can only be about them.
-	isInsisted := countFor(request.Nodes, file, false) > 1 && !slices.ContainsFunc(c.Timings, func(t timings.Timing) bool { return t.At.File == file && isCollective(t) })
+	isStatedByName := countFor(request.Nodes, file, false) > 1 && !slices.ContainsFunc(c.Timings, func(t timings.Timing) bool { return t.At.File == file && isCollective(t) })
 	switch {
 	case j.nodes == 1 && (isTooFast || fastest.IdleRanks > 0):
 		j.pairNodes = 1
-	case fastest.IdleRanks == 0 || j.nodes >= 2+fastest.IdleRanks || isInsisted:
+	case fastest.IdleRanks == 0 || j.nodes >= 2+fastest.IdleRanks || isStatedByName:
 		if isTooFast && stated == 0 {
 			c.warnings.Addf("%s: %s one way is very fast for a network; if the two ranks shared a node, add --nodes %s=1", fastest.At, time, name)
 		}
@@ -144,19 +145,19 @@ func (c *calibration) findJob(file string, request Request) job {
 			"To time the network, run it with one rank on each of two nodes", fastest.At, idle, time)
 	default:
 		j.isSpread = true
-		c.warnings.Addf("%s: the job has %s, so the two ranks may share a node. A message takes %s, which is slow for that, so this ping-pong is fitted "+
+		c.warnings.Addf("%s: the job has %s, so the two ranks may share a node. A message takes %s, which is slow for shared memory, so this ping-pong is fitted "+
 			"as one between two nodes; if it was not, add --nodes %s=1", fastest.At, idle, time, name)
 	}
 	return j
 }
 
-// nodesOfSubset is for a collective of a job's first ranks, as IMB times them.
+// nodesOfSubset returns how many nodes a collective spans if only the job's first ranks take part, as in IMB.
 func (c *calibration) nodesOfSubset(t timings.Timing, j job) int {
 	each := perNode(t.Ranks+t.IdleRanks, j.nodes)
 	if each == 1 || j.isSpread {
 		return min(t.Ranks, j.nodes)
 	}
-	c.warnings.Addf("%s: in the tables with idle ranks, the others are taken to fill one node after another, %d on each", t.At.File, each)
+	c.warnings.Addf("%s: in the tables with idle ranks, the active ranks are assumed to fill one node after another, %d on each", t.At.File, each)
 	return units.CeilDiv(t.Ranks, each)
 }
 

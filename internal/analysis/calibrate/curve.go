@@ -22,36 +22,36 @@ type curve struct {
 	noise    float64
 	// perByte is the time of a byte at the best steady rate.
 	perByte float64
-	// eager counts the segments below the eager limit, or is 0 if that is not seen.
-	eager int
+	// eagerSegments counts the segments below the eager limit, or is 0 if that is not seen.
+	eagerSegments int
 }
 
-// newCurve breaks the points into lines. It also breaks them above a size, unless that is negative.
+// newCurve breaks the points into lines. It forces a break above the given size, unless that is negative.
 func newCurve(points []fit.Point, above float64) *curve {
 	c := &curve{noise: fit.Noise(points)}
 	if split := slices.IndexFunc(points, func(p fit.Point) bool { return p.Bytes > above }); split > 0 {
 		c.segments, points = fit.Segments(points[:split], c.noise), points[split:]
-		c.eager = len(c.segments)
+		c.eagerSegments = len(c.segments)
 	}
 	c.segments = append(c.segments, fit.Segments(points, c.noise)...)
-	// Only where bytes take most of the time is a slope a rate. An earlier one must be clearly better than the last,
-	// and of messages too large to pass in one burst of a link whose rate is limited in software.
-	const clearly = 1.15
+	// A slope is a bandwidth only where bytes take most of the time. An earlier segment's must be clearly better than the
+	// last one's, and its messages too large to pass in one burst of a link whose rate is limited in software.
+	const margin = 1.15
 	c.perByte = c.segments[len(c.segments)-1].PerByte
 	for _, s := range c.segments {
-		if s.Last() >= large/4 && s.PerByte*(s.Last()-s.First()) > s.Fixed && s.PerByte*clearly < c.perByte {
+		if s.Last() >= largeMessage/4 && s.PerByte*(s.Last()-s.First()) > s.Fixed && s.PerByte*margin < c.perByte {
 			c.perByte = s.PerByte
 		}
 	}
 	return c
 }
 
-// settle gives every segment the best rate, unless its points clearly need a lower one.
-func (c *curve) settle(perByte float64) {
+// useCommonRate gives every segment the best rate, unless its points clearly need a lower one.
+func (c *curve) useCommonRate(perByte float64) {
 	c.perByte = perByte
 	for i, s := range c.segments {
 		_, own := fit.Line(s.Points, c.noise)
-		if common, misfit := fit.Line(s.Points, c.noise, perByte); s.PerByte < perByte || misfit < own+fit.Worth(len(s.Points)+8) {
+		if common, misfit := fit.Line(s.Points, c.noise, perByte); s.PerByte < perByte || misfit < own+fit.Penalty(len(s.Points)+8) {
 			c.segments[i] = common
 		}
 	}
@@ -69,16 +69,16 @@ func (c *curve) findHandshake(all []timings.Timing) {
 	steepest := 0.0
 	for i := 1; i < len(c.segments); i++ {
 		if seconds, share := jump(c.segments, i); seconds > c.segments[0].Fixed/2 && share > steepest {
-			c.eager, steepest = i, share
+			c.eagerSegments, steepest = i, share
 		}
 	}
-	if c.eager > 0 {
-		sharpen(&c.segments[c.eager-1], &c.segments[c.eager], all)
+	if c.eagerSegments > 0 {
+		refineBreak(&c.segments[c.eagerSegments-1], &c.segments[c.eagerSegments], all)
 	}
 }
 
-// sharpen shares out the timings between two segments, which thinning left out, so that each line explains its own.
-func sharpen(below, above *fit.Segment, all []timings.Timing) {
+// refineBreak locates the break between two segments, by giving each timing that thinning left out to the line that explains it.
+func refineBreak(below, above *fit.Segment, all []timings.Timing) {
 	var between []fit.Point
 	for _, t := range all {
 		if size := float64(t.Bytes); size > below.Last() && size < above.First() {
@@ -99,8 +99,8 @@ func sharpen(below, above *fit.Segment, all []timings.Timing) {
 	below.Points, above.Points = slices.Concat(below.Points, between[:cut]), slices.Concat(between[cut:], above.Points)
 }
 
-// limitIn returns the size above which a call comes to take at least twice as long, or -1.
-func limitIn(points []fit.Point) (above float64) {
+// findEagerLimit returns the size above which a call's time jumps to at least double, or -1.
+func findEagerLimit(points []fit.Point) (above float64) {
 	segments, steepest := fit.Segments(points, fit.Noise(points)), 1.0
 	above = -1
 	for i := 1; i < len(segments); i++ {
@@ -111,7 +111,7 @@ func limitIn(points []fit.Point) (above float64) {
 	return above
 }
 
-// lineWithin fits those of some points that lie in a segment's sizes.
+// lineWithin fits a line to the points that lie within a segment's sizes.
 func lineWithin(points []fit.Point, s fit.Segment) (line fit.Segment) {
 	points = slices.DeleteFunc(slices.Clone(points), func(p fit.Point) bool { return p.Bytes < s.First() || p.Bytes > s.Last() })
 	if len(points) > 0 {

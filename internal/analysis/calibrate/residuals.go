@@ -12,14 +12,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 )
 
-// A Residual sets one series of timings beside the fitted machine's.
+// A Residual compares one series of timings with what the fitted machine gives.
 type Residual struct {
 	File string `json:"file"`
 	What string `json:"what"`
 	// Against is what the points' sizes count: B or flop.
 	Against string  `json:"against"`
 	Points  []Point `json:"points"`
-	// Median and Worst are errors as shares. Worst keeps its sign, and is that of the point at WorstAt.
+	// Median and Worst are relative errors. Worst keeps its sign, and is that of the point at WorstAt.
 	Median  float64 `json:"median_error"`
 	Worst   float64 `json:"worst_error"`
 	WorstAt float64 `json:"worst_at"`
@@ -35,21 +35,22 @@ func (c *calibration) addPoint(path, what, against string, p Point) {
 	file := filepath.Base(path)
 	i := slices.IndexFunc(c.Residuals, func(r Residual) bool { return r.File == file && r.What == what })
 	if i < 0 {
-		i, c.Residuals = len(c.Residuals), append(c.Residuals, Residual{File: file, What: what, Against: against})
+		i = len(c.Residuals)
+		c.Residuals = append(c.Residuals, Residual{File: file, What: what, Against: against})
 	}
 	c.Residuals[i].Points = append(c.Residuals[i].Points, p)
 }
 
-// stream is osu_bw's window of messages, and busy a message beside a rank that computes.
+// backToBackScript sends a window of messages as osu_bw does. besideComputeScript sends one message while another rank computes.
 const (
-	window = 64
-	stream = `"def main(rank, ranks):\n  wait([irecv(0) if rank else isend(1, params['size']) for _ in range(params['window'])])\n` +
+	window           = 64
+	backToBackScript = `"def main(rank, ranks):\n  wait([irecv(0) if rank else isend(1, params['size']) for _ in range(params['window'])])\n` +
 		`  send(0, 4) if rank else recv(1)\n  metric('t', now() / params['window'])"`
-	busy = `"def main(rank, ranks):\n  if rank == 0: send(params['to'], params['size'])\n` +
+	besideComputeScript = `"def main(rank, ranks):\n  if rank == 0: send(params['to'], params['size'])\n` +
 		`  elif rank == params['to']: recv(0); metric('t', now())\n  else: compute(1 * ms)"`
 )
 
-// replay returns what the fitted machine gives for a timing, and says what that is; or "" if it cannot be replayed.
+// replay simulates a timing on the fitted machine. It also names the benchmark, or gives "" for one that cannot be simulated.
 func (c *calibration) replay(t timings.Timing) (what string, seconds float64, err error) {
 	nodes := " on " + units.Count(t.Nodes, "node")
 	switch {
@@ -57,14 +58,14 @@ func (c *calibration) replay(t timings.Timing) (what string, seconds float64, er
 		seconds, err = c.simulateCollective(t)
 		return fmt.Sprintf("%s of %d ranks%s", t.Call, t.Ranks, nodes), seconds, err
 	case t.Call == timings.OneWay && t.IsBesideCompute:
-		seconds, err = c.simulate("t", fmt.Sprintf("{kind: script, ranks: 3, ranks_per_host: %d, params: {size: %d, to: 2}, source: %s}", 4-t.Nodes, t.Bytes, busy),
+		seconds, err = c.simulate("t", fmt.Sprintf("{kind: script, ranks: 3, ranks_per_host: %d, params: {size: %d, to: 2}, source: %s}", 4-t.Nodes, t.Bytes, besideComputeScript),
 			"machine.node.cores=4", "machine.node.sockets=1", "machine.nodes=null", "machine.mpi.send_overhead=1ps")
 		return "one way beside computing" + nodes, seconds, err
 	case t.Call == timings.OneWay:
 		seconds, err = c.oneWay(t.Nodes, float64(t.Bytes))
 		return "one way" + nodes, seconds, err
 	case t.Call == timings.Stream:
-		seconds, err = c.simulate("t", fmt.Sprintf("{kind: script, ranks: 2, ranks_per_host: %d, params: {size: %d, window: %d}, source: %s}", 3-t.Nodes, t.Bytes, window, stream))
+		seconds, err = c.simulate("t", fmt.Sprintf("{kind: script, ranks: 2, ranks_per_host: %d, params: {size: %d, window: %d}, source: %s}", 3-t.Nodes, t.Bytes, window, backToBackScript))
 		return "back to back" + nodes, seconds, err
 	}
 	return "", 0, nil

@@ -14,7 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 )
 
-// fitSockets takes each socket's speed against the mean.
+// fitSockets fits each socket's speed, relative to the mean.
 func (c *calibration) fitSockets() error {
 	if len(c.Sockets) == 0 {
 		return nil
@@ -26,16 +26,19 @@ func (c *calibration) fitSockets() error {
 	var mean, fixed, deviation, squares float64
 	for _, s := range c.Sockets {
 		count := float64(len(c.Sockets))
-		mean, fixed, deviation, squares = mean+s.PerMNK/count, fixed+s.Fixed/count, deviation+s.Deviation/s.PerMNK/count, squares+s.PerMNK*s.PerMNK/count
+		mean += s.PerMNK / count
+		fixed += s.Fixed / count
+		deviation += s.Deviation / s.PerMNK / count
+		squares += s.PerMNK * s.PerMNK / count
 	}
 	files := filesOf(c.Sockets, func(s timings.Socket) diag.Pos { return s.At })
 	if len(c.Products) == 0 {
-		c.keep("node.speed", files, "%s", units.FlopRate(2/mean))
-		c.keep("node.dgemm", files, "{call: %s, a: 0, b: 0, c: 0}", spellTime(fixed))
+		c.putFitted("node.speed", files, "%s", units.FlopRate(2/mean))
+		c.putFitted("node.dgemm", files, "{call: %s, a: 0, b: 0, c: 0}", formatTime(fixed))
 	}
-	c.keep("node.sockets", files, "%d", len(byNode[c.Sockets[0].Node]))
+	c.putFitted("node.sockets", files, "%d", len(byNode[c.Sockets[0].Node]))
 	if deviation > 0 {
-		c.keep("node.variation", files, "%s", spellShare(deviation))
+		c.putFitted("node.variation", files, "%s", formatShare(deviation))
 	}
 	s, err := c.build("null")
 	if err != nil {
@@ -47,7 +50,7 @@ func (c *calibration) fitSockets() error {
 	}
 	nodeOf := matchHosts(slices.Collect(maps.Keys(byNode)), hosts)
 	if size := c.tree().Get("machine", "topology", "hosts"); len(nodeOf) < len(byNode) || size != nil && size.Text == "auto" {
-		c.keep("node.spread", files, "%s", spellShare(math.Sqrt(max(squares-mean*mean, 0))/mean))
+		c.putFitted("node.spread", files, "%s", formatShare(math.Sqrt(max(squares-mean*mean, 0))/mean))
 		return nil
 	}
 	var entries []string
@@ -60,23 +63,24 @@ func (c *calibration) fitSockets() error {
 			entries = append(entries, fmt.Sprintf("%s: {slowdown: [%s]}", strconv.Quote(host), strings.Join(slowdowns, ", ")))
 		}
 	}
-	c.keep("nodes", files, "{%s}", strings.Join(entries, ", "))
+	c.putFitted("nodes", files, "{%s}", strings.Join(entries, ", "))
 	return nil
 }
 
 // socketsByNode returns each node's times for m * n * k, by socket.
 func (c *calibration) socketsByNode() (map[string]map[int]float64, error) {
-	const mostTimesOff = 4
+	const largestRatio = 4
 	byNode, all := map[string]map[int]float64{}, []float64{}
 	for _, s := range c.Sockets {
 		if byNode[s.Node] == nil {
 			byNode[s.Node] = map[int]float64{}
 		}
-		byNode[s.Node][s.Socket], all = s.PerMNK, append(all, s.PerMNK)
+		byNode[s.Node][s.Socket] = s.PerMNK
+		all = append(all, s.PerMNK)
 	}
 	first, usual := c.Sockets[0].Node, fit.Median(all)
 	for _, s := range c.Sockets {
-		if ratio := s.PerMNK / usual; ratio > mostTimesOff || ratio < 1.0/mostTimesOff {
+		if ratio := s.PerMNK / usual; ratio > largestRatio || ratio < 1.0/largestRatio {
 			return nil, s.At.Errorf("this socket takes %.3g times as long as the usual one", ratio).Hint("correct the line, or remove its node; was the file cut short?")
 		}
 		if len(byNode[s.Node]) != len(byNode[first]) {
@@ -87,7 +91,7 @@ func (c *calibration) socketsByNode() (map[string]map[int]float64, error) {
 	return byNode, nil
 }
 
-// matchHosts returns the node of each host that it can match. Nodes have hosts' names, or numbers from the first host on.
+// matchHosts returns the node of each host that it can match. A node either has a host's name, or a number that counts from the first host.
 func matchHosts(nodes, hosts []string) map[string]string {
 	nodeOf, least := map[string]string{}, math.MaxInt
 	for _, node := range nodes {

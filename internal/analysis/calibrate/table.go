@@ -17,7 +17,7 @@ import (
 type row struct {
 	algorithm                    string
 	copies, efficiency, overhead float64
-	// misfit says how badly it explains the timings.
+	// misfit is the row's total error against the timings, with its penalties.
 	misfit float64
 }
 
@@ -37,14 +37,18 @@ func (r row) String() string {
 		text += ", efficiency: " + units.FormatNumber(r.efficiency)
 	}
 	if r.overhead > 0 {
-		text += ", overhead: " + spellTime(r.overhead)
+		text += ", overhead: " + formatTime(r.overhead)
 	}
 	return text
 }
 
 // fitTable returns the rows for one collective's timings. Between two sizes that were timed, the costs are interpolated, so
 // the time has no step that the timings do not show.
-func (c *calibration) fitTable(bySize map[int64][]timings.Timing) (rows []string, _ error) {
+func (c *calibration) fitTable(all []timings.Timing) (rows []string, _ error) {
+	bySize := map[int64][]timings.Timing{}
+	for _, t := range all {
+		bySize[t.Bytes] = append(bySize[t.Bytes], t)
+	}
 	sizes := slices.Sorted(maps.Keys(bySize))
 	best := make([]row, len(sizes))
 	err := parallel.Each(c.ctx, len(sizes), nil, func(_ context.Context, i int) (err error) {
@@ -54,71 +58,71 @@ func (c *calibration) fitTable(bySize map[int64][]timings.Timing) (rows []string
 	if err != nil || len(sizes) == 1 {
 		return []string{"{" + best[0].String() + "}"}, err
 	}
-	spans := make([][]string, len(sizes))
-	spans[0] = []string{best[0].upTo(sizes[0], false)}
+	intervals := make([][]string, len(sizes))
+	intervals[0] = []string{best[0].upTo(sizes[0], false)}
 	err = parallel.Each(c.ctx, len(sizes)-1, nil, func(_ context.Context, i int) (err error) {
-		spans[i+1], err = c.span(best[i], best[i+1], bySize[sizes[i]], bySize[sizes[i+1]])
+		intervals[i+1], err = c.rowsBetween(best[i], best[i+1], bySize[sizes[i]], bySize[sizes[i+1]])
 		return err
 	})
-	return append(slices.Concat(spans...), "{"+best[len(best)-1].String()+"}"), err
+	return append(slices.Concat(intervals...), "{"+best[len(best)-1].String()+"}"), err
 }
 
-// An edge is where a table changes from one algorithm to another.
-type edge struct {
+// A crossover is where a table changes from one algorithm to another.
+type crossover struct {
 	// below is for calls up to size, and above for those of a byte more.
 	size         int64
 	below, above row
-	// rows are those of the whole span in which it lies.
+	// rows covers the whole interval between the two timed sizes.
 	rows []string
 }
 
-// span returns the rows from just above one timed size up to the next. Where their algorithms differ, it takes the edge
+// rowsBetween returns the rows from just above one timed size up to the next. Where their algorithms differ, it takes the crossover
 // at which the times differ least: at either size, with the other's algorithm tuned to it; or at one between, with
 // both tuned to the straight line between the timings.
-func (c *calibration) span(low, high row, lowTimings, highTimings []timings.Timing) (best []string, _ error) {
+func (c *calibration) rowsBetween(low, high row, lowTimings, highTimings []timings.Timing) (best []string, _ error) {
 	from, to := lowTimings[0].Bytes, highTimings[0].Bytes
 	if isSame := low.algorithm == high.algorithm; isSame || to-from < 4 {
 		return []string{high.upTo(to, isSame)}, nil
 	}
-	lowCarriedUp, errUp := c.carry(low, highTimings)
-	highCarriedDown, errDown := c.carry(high, lowTimings)
+	lowRetuned, errUp := c.retune(low, highTimings)
+	highRetuned, errDown := c.retune(high, lowTimings)
 	if err := cmp.Or(errUp, errDown); err != nil {
 		return nil, err
 	}
-	edges := []edge{
-		{from, low, highCarriedDown, []string{highCarriedDown.upTo(from+1, false), high.upTo(to, true)}},
-		{to - 1, lowCarriedUp, high, []string{lowCarriedUp.upTo(to-1, true), high.upTo(to, false)}},
+	crossovers := []crossover{
+		{from, low, highRetuned, []string{highRetuned.upTo(from+1, false), high.upTo(to, true)}},
+		{to - 1, lowRetuned, high, []string{lowRetuned.upTo(to-1, true), high.upTo(to, false)}},
 	}
-	for _, way := range []float64{0.25, 0.5, 0.75} {
-		size := int64(float64(from) * math.Pow(float64(to)/float64(from), way))
-		line := between(lowTimings, highTimings, size)
+	for _, fraction := range []float64{0.25, 0.5, 0.75} {
+		size := int64(float64(from) * math.Pow(float64(to)/float64(from), fraction))
+		line := interpolate(lowTimings, highTimings, size)
 		if line == nil || size <= from || size+1 >= to {
 			continue
 		}
-		below, errBelow := c.carry(low, line)
-		above, errAbove := c.carry(high, line)
+		below, errBelow := c.retune(low, line)
+		above, errAbove := c.retune(high, line)
 		if err := cmp.Or(errBelow, errAbove); err != nil {
 			return nil, err
 		}
-		edges = append(edges, edge{size, below, above, []string{below.upTo(size, true), above.upTo(size+1, false), high.upTo(to, true)}})
+		crossovers = append(crossovers, crossover{size, below, above, []string{below.upTo(size, true), above.upTo(size+1, false), high.upTo(to, true)}})
 	}
 	least := math.Inf(1)
-	for _, e := range edges {
-		step, err := c.largestStep(e, highTimings)
+	for _, x := range crossovers {
+		step, err := c.largestStep(x, highTimings)
 		if err != nil {
 			return nil, err
 		}
 		if step < least {
-			best, least = e.rows, step
+			best, least = x.rows, step
 		}
 	}
 	return best, nil
 }
 
-// between interpolates timings at a size, for each number of ranks and nodes that was timed at both ends.
-func between(lowTimings, highTimings []timings.Timing, size int64) (line []timings.Timing) {
+// interpolate estimates timings at a size, for each number of ranks and nodes that was timed at both ends.
+func interpolate(lowTimings, highTimings []timings.Timing, size int64) (line []timings.Timing) {
 	for _, high := range highTimings {
-		i := slices.IndexFunc(lowTimings, func(low timings.Timing) bool { return byNodes(low, high) == 0 })
+		i := slices.IndexFunc(lowTimings, func(low timings.Timing) bool { return compareScale(low, high) == 0 })
 		if i < 0 {
 			continue
 		}
@@ -130,22 +134,22 @@ func between(lowTimings, highTimings []timings.Timing, size int64) (line []timin
 	return line
 }
 
-// carry tunes a row's algorithm to the timings of another size.
-func (c *calibration) carry(r row, same []timings.Timing) (row, error) {
-	r, err := c.fitRow(r.algorithm, same, math.Inf(1))
+// retune tunes a row's algorithm to the timings of another size.
+func (c *calibration) retune(r row, sameSize []timings.Timing) (row, error) {
+	r, err := c.fitRow(r.algorithm, sameSize, math.Inf(1))
 	if err != nil {
 		return r, err
 	}
-	return c.stretch(r, same)
+	return c.matchMostNodes(r, sameSize)
 }
 
-// largestStep returns the most by which the time changes at an edge, on any of the numbers of ranks that were timed.
-func (c *calibration) largestStep(e edge, shapes []timings.Timing) (largest float64, _ error) {
+// largestStep returns the most by which the time changes at a crossover, on any of the numbers of ranks that were timed.
+func (c *calibration) largestStep(x crossover, shapes []timings.Timing) (largest float64, _ error) {
 	for _, t := range shapes {
-		t.Bytes = e.size
-		below, errBelow := c.tryRow(e.below, t)
+		t.Bytes = x.size
+		below, errBelow := c.simulateRow(x.below, t)
 		t.Bytes++
-		above, err := c.tryRow(e.above, t)
+		above, err := c.simulateRow(x.above, t)
 		if err := cmp.Or(errBelow, err); err != nil {
 			return 0, err
 		}
@@ -154,4 +158,4 @@ func (c *calibration) largestStep(e edge, shapes []timings.Timing) (largest floa
 	return largest, nil
 }
 
-func byNodes(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, a.Ranks-b.Ranks) }
+func compareScale(a, b timings.Timing) int { return cmp.Or(a.Nodes-b.Nodes, a.Ranks-b.Ranks) }

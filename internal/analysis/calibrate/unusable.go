@@ -8,11 +8,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 )
 
-// passOver removes the things for which there is a reason. Each file gets each reason once, at its first place there.
-func passOver[T any](e *evidence, things []T, placeOf func(T) diag.Pos, reasonFor func(T) *diag.Error) []T {
+// discard removes the measurements for which reasonFor gives a reason. It notes each reason once for each file, at its first place.
+func discard[T any](m *measurements, items []T, placeOf func(T) diag.Pos, reasonFor func(T) *diag.Error) []T {
 	isNoted := map[[2]string]bool{}
-	return slices.DeleteFunc(things, func(thing T) bool {
-		reason, at := reasonFor(thing), placeOf(thing)
+	return slices.DeleteFunc(items, func(item T) bool {
+		reason, at := reasonFor(item), placeOf(item)
 		if reason == nil {
 			return false
 		}
@@ -20,43 +20,44 @@ func passOver[T any](e *evidence, things []T, placeOf func(T) diag.Pos, reasonFo
 			reason = at.Errorf("%s", reason.Message).Hint("%s", reason.Remedy)
 		}
 		if key := [2]string{at.File, reason.Message}; !isNoted[key] {
-			isNoted[key], e.Unusable = true, append(e.Unusable, reason)
+			isNoted[key] = true
+			m.Unusable = append(m.Unusable, reason)
 		}
 		return true
 	})
 }
 
-func (e *evidence) passOverTimings(reasonFor func(timings.Timing) *diag.Error) {
-	e.Timings = passOver(e, e.Timings, func(t timings.Timing) diag.Pos { return t.At }, reasonFor)
+func (m *measurements) discardTimings(reasonFor func(timings.Timing) *diag.Error) {
+	m.Timings = discard(m, m.Timings, func(t timings.Timing) diag.Pos { return t.At }, reasonFor)
 }
 
-func (e *evidence) passOverRuns(reasonFor func(hplRun) *diag.Error) {
-	e.runs = passOver(e, e.runs, func(run hplRun) diag.Pos { return run.At }, reasonFor)
+func (m *measurements) discardRuns(reasonFor func(hplRun) *diag.Error) {
+	m.runs = discard(m, m.runs, func(run hplRun) diag.Pos { return run.At }, reasonFor)
 }
 
-func (e *evidence) uses(file string) bool {
-	return slices.ContainsFunc(e.Timings, func(t timings.Timing) bool { return t.At.File == file }) ||
-		slices.ContainsFunc(e.runs, func(run hplRun) bool { return run.At.File == file }) ||
-		slices.ContainsFunc(e.Products, func(p timings.Product) bool { return p.At.File == file }) ||
-		slices.ContainsFunc(e.Sockets, func(s timings.Socket) bool { return s.At.File == file })
+func (m *measurements) usesFile(file string) bool {
+	return slices.ContainsFunc(m.Timings, func(t timings.Timing) bool { return t.At.File == file }) ||
+		slices.ContainsFunc(m.runs, func(run hplRun) bool { return run.At.File == file }) ||
+		slices.ContainsFunc(m.Products, func(p timings.Product) bool { return p.At.File == file }) ||
+		slices.ContainsFunc(m.Sockets, func(s timings.Socket) bool { return s.At.File == file })
 }
 
 // unusableIn returns the reasons for a file, in the order of its lines.
-func (e *evidence) unusableIn(file string) []*diag.Error {
-	reasons := slices.DeleteFunc(slices.Clone(e.Unusable), func(reason *diag.Error) bool { return reason.Pos.File != file })
+func (m *measurements) unusableIn(file string) []*diag.Error {
+	reasons := slices.DeleteFunc(slices.Clone(m.Unusable), func(reason *diag.Error) bool { return reason.Pos.File != file })
 	slices.SortStableFunc(reasons, func(a, b *diag.Error) int { return a.Pos.Line - b.Pos.Line })
 	return reasons
 }
 
-// checkFiles refuses a file of which nothing is left, with the first few reasons.
-func (e *evidence) checkFiles() error {
+// checkFiles refuses a file that has no usable measurement left, and gives the first few reasons.
+func (m *measurements) checkFiles() error {
 	const mostReasons = 5
-	for _, file := range e.benchmarks {
-		if e.uses(file) {
+	for _, file := range m.benchmarks {
+		if m.usesFile(file) {
 			continue
 		}
 		var reasons []error
-		for _, reason := range e.unusableIn(file) {
+		for _, reason := range m.unusableIn(file) {
 			reasons = append(reasons, reason)
 		}
 		if reasons == nil {
@@ -82,7 +83,7 @@ func (c *calibration) chooseAmongVectorCalls() {
 	for _, t := range c.Timings {
 		isTimed[t.Call] = isTimed[t.Call] || !t.IsVector
 	}
-	c.passOverTimings(func(t timings.Timing) *diag.Error {
+	c.discardTimings(func(t timings.Timing) *diag.Error {
 		if !t.IsVector {
 			return nil
 		}
@@ -94,7 +95,7 @@ func (c *calibration) chooseAmongVectorCalls() {
 	})
 }
 
-// tunedShare is assumed. A log of tuning has runs with blocks or matrices too small to show the speed of the cores.
+// tunedShare is the assumed share of the best rate below which a run's blocks or matrix were too small to show the cores' speed.
 const tunedShare = 0.7
 
 // chooseAmongRuns keeps one speed from being fitted to both GPUs and cores, or to untuned runs, and says where a vendor's HPL differs from ours.
@@ -106,7 +107,7 @@ func (c *calibration) chooseAmongRuns() {
 			best[shape] = max(best[shape], run.Gflops)
 		}
 	}
-	c.passOverRuns(func(run hplRun) *diag.Error {
+	c.discardRuns(func(run hplRun) *diag.Error {
 		if run.IsOnGPUs && hasCores {
 			return run.At.Errorf("this run was on GPUs, and others were on the hosts' cores").Hint("fit a machine to each kind")
 		}

@@ -8,13 +8,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// A Sample is a time, and how much of each cost went into it.
+// A Sample is a measured time, with the coefficient of each cost in it.
 type Sample struct {
 	Terms   []float64
 	Seconds float64
 }
 
-// Error returns by what share some costs miss the time.
+// Error returns the relative error of the time that some costs predict.
 func (s Sample) Error(costs []float64) (share float64) {
 	for i, term := range s.Terms {
 		share += term * costs[i] / s.Seconds
@@ -22,7 +22,7 @@ func (s Sample) Error(costs []float64) (share float64) {
 	return share - 1
 }
 
-// Median sorts a copy. It is 0 for no values.
+// Median returns 0 for no values. It leaves their order unchanged.
 func Median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
@@ -34,14 +34,13 @@ func Median(values []float64) float64 {
 const (
 	// leastNoise keeps exact timings from making every rounding error an outlier.
 	leastNoise = 0.003
-	// deviationOfMedian turns the median of absolute errors into a standard deviation.
-	deviationOfMedian = 1.4826
-	// outlying is how many deviations make an outlier.
-	outlying = 3.5
+	// madToDeviation turns the median absolute deviation into a standard deviation.
+	madToDeviation = 1.4826
+	// outlierCutoff is how many standard deviations make an outlier.
+	outlierCutoff = 3.5
 )
 
-// Linear returns the costs, and the deviation of the errors. It begins with the least absolute errors, and then leaves
-// out the outliers.
+// Linear returns the costs and the errors' standard deviation. It minimises the absolute errors, and then refits without the outliers.
 func Linear(samples []Sample) (costs []float64, noise float64) {
 	const absoluteRounds, trimmedRounds = 25, 3
 	weights, errors := slices.Repeat([]float64{1}, len(samples)), make([]float64, len(samples))
@@ -50,12 +49,12 @@ func Linear(samples []Sample) (costs []float64, noise float64) {
 		for i, s := range samples {
 			errors[i] = math.Abs(s.Error(costs))
 		}
-		noise = max(deviationOfMedian*Median(errors), leastNoise)
+		noise = max(madToDeviation*Median(errors), leastNoise)
 		for i, err := range errors {
 			switch {
 			case round < absoluteRounds:
 				weights[i] = 1 / max(err, leastNoise)
-			case err > outlying*noise:
+			case err > outlierCutoff*noise:
 				weights[i] = 1e-9
 			default:
 				weights[i] = 1

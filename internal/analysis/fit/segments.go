@@ -24,7 +24,7 @@ const (
 	mostPoints   = 160
 )
 
-// Thin returns one point for each size, and no more than the search for breaks can bear. Each is a median.
+// Thin returns the median point of each size. If those are too many for the search for breaks, it takes medians of neighbours.
 func Thin(points []Point) (thinned []Point) {
 	points = slices.SortedStableFunc(slices.Values(points), func(a, b Point) int { return cmp.Or(cmp.Compare(a.Bytes, b.Bytes), cmp.Compare(a.Seconds, b.Seconds)) })
 	for len(points) > 0 {
@@ -32,7 +32,8 @@ func Thin(points []Point) (thinned []Point) {
 		for same < len(points) && points[same].Bytes == points[0].Bytes {
 			same++
 		}
-		thinned, points = append(thinned, Point{points[0].Bytes, (points[same/2].Seconds + points[(same-1)/2].Seconds) / 2}), points[same:]
+		thinned = append(thinned, Point{points[0].Bytes, (points[same/2].Seconds + points[(same-1)/2].Seconds) / 2})
+		points = points[same:]
 	}
 	if len(thinned) <= 2*mostPoints {
 		return thinned
@@ -46,17 +47,17 @@ func Thin(points []Point) (thinned []Point) {
 
 // Noise estimates the relative deviation of thinned points, from how far each lies off the line between its neighbours.
 func Noise(points []Point) float64 {
-	var offs []float64
+	var residuals []float64
 	for i := 1; i+1 < len(points); i++ {
 		before, p, after := points[i-1], points[i], points[i+1]
 		share := (p.Bytes - before.Bytes) / (after.Bytes - before.Bytes)
 		fromBefore, fromAfter := (1-share)*before.Seconds, share*after.Seconds
-		offs = append(offs, math.Abs(p.Seconds-fromBefore-fromAfter)/math.Hypot(p.Seconds, math.Hypot(fromBefore, fromAfter)))
+		residuals = append(residuals, math.Abs(p.Seconds-fromBefore-fromAfter)/math.Hypot(p.Seconds, math.Hypot(fromBefore, fromAfter)))
 	}
-	return max(deviationOfMedian*Median(offs), leastNoise)
+	return max(madToDeviation*Median(residuals), leastNoise)
 }
 
-// Line fits one segment. If a cost for each byte is given, it fits only the fixed one.
+// Line fits one segment. If a cost per byte is given, it fits only the fixed cost.
 func Line(points []Point, noise float64, perByte ...float64) (_ Segment, misfit float64) {
 	s, weights := Segment{Points: points}, slices.Repeat([]float64{1}, len(points))
 	const absoluteRounds, trimmedRounds = 8, 2
@@ -64,11 +65,12 @@ func Line(points []Point, noise float64, perByte ...float64) (_ Segment, misfit 
 		s.solve(weights, perByte)
 		misfit = 0
 		for i, p := range points {
-			off := math.Abs(s.At(p.Bytes)/p.Seconds-1) / noise
-			misfit, weights[i] = misfit+min(off*off, outlying*outlying), 1/max(off, 0.5)
+			residual := math.Abs(s.At(p.Bytes)/p.Seconds-1) / noise
+			misfit += min(residual*residual, outlierCutoff*outlierCutoff)
+			weights[i] = 1 / max(residual, 0.5)
 			if round >= absoluteRounds {
 				weights[i] = 1
-				if off > outlying {
+				if residual > outlierCutoff {
 					weights[i] = 1e-6
 				}
 			}
@@ -95,8 +97,8 @@ func (s *Segment) solve(weights, perByte []float64) {
 	}
 }
 
-// Worth is the misfit that a further cost must remove, among so many points, to be more than chance.
-func Worth(points int) float64 { return 2*math.Log(float64(points)) + 2 }
+// Penalty is the misfit that an extra parameter must remove from a number of points to count as more than chance.
+func Penalty(points int) float64 { return 2*math.Log(float64(points)) + 2 }
 
 // Segments cuts thinned points where their line breaks, by dynamic programming.
 func Segments(points []Point, noise float64) []Segment {
@@ -112,7 +114,7 @@ func Segments(points []Point, noise float64) []Segment {
 				continue
 			}
 			s, misfit := Line(points[start:end], noise)
-			misfit += upTo[start].misfit + 2*Worth(len(points))
+			misfit += upTo[start].misfit + 2*Penalty(len(points))
 			if misfit < upTo[end].misfit {
 				upTo[end] = best{misfit, s}
 			}

@@ -16,17 +16,17 @@ type Series struct {
 	IsLine bool
 }
 
-// An Axis spells each power of ten that it marks.
+// An Axis has a title, and a function that formats its ticks.
 type Axis struct {
-	Title string
-	Spell func(float64) string
+	Title  string
+	Format func(float64) string
 }
 
 type Plot struct {
 	Title  string
 	X, Y   Axis
 	Series []Series
-	// Band, if not 0, shades where y is within so large a share of x.
+	// Band, if not 0, shades the region in which y is within this share of x.
 	Band float64
 }
 
@@ -45,7 +45,7 @@ func (s scale) at(value float64) float64 {
 	return s.from + (math.Log10(value)-s.low)/(s.high-s.low)*(s.to-s.from)
 }
 
-func (s *scale) hold(value float64) {
+func (s *scale) include(value float64) {
 	const margin = 0.2 // So that even one point has a mark near it.
 	s.low, s.high = min(s.low, math.Log10(value)-margin), max(s.high, math.Log10(value)+margin)
 }
@@ -65,16 +65,16 @@ func (s scale) ticks(yield func(float64) bool) {
 	}
 }
 
-// SVG needs at least one point, and all must be above 0.
+// SVG draws the plot, which needs at least one point, and coordinates that are all above 0.
 func (p Plot) SVG() string {
 	x, y := scale{math.Inf(1), math.Inf(-1), left, width - right}, scale{math.Inf(1), math.Inf(-1), height - bottom, top}
 	for _, series := range p.Series {
 		for _, point := range series.Points {
-			x.hold(point.X)
-			y.hold(point.Y)
+			x.include(point.X)
+			y.include(point.Y)
 			if p.Band != 0 {
-				x.hold(point.Y)
-				y.hold(point.X)
+				x.include(point.Y)
+				y.include(point.X)
 			}
 		}
 	}
@@ -93,11 +93,11 @@ func (p Plot) SVG() string {
 	}
 	for tick := range x.ticks {
 		add(`<path d="M%.1f %dV%d" stroke="#ccc"/>`, x.at(tick), top, height-bottom)
-		label(x.at(tick), height-bottom+16, `text-anchor="middle"`, p.X.Spell(tick))
+		label(x.at(tick), height-bottom+16, `text-anchor="middle"`, p.X.Format(tick))
 	}
 	for tick := range y.ticks {
 		add(`<path d="M%d %.1fH%d" stroke="#ccc"/>`, left, y.at(tick), width-right)
-		label(left-6, y.at(tick)+4, `text-anchor="end"`, p.Y.Spell(tick))
+		label(left-6, y.at(tick)+4, `text-anchor="end"`, p.Y.Format(tick))
 	}
 	label((left+width-right)/2, height-10, `text-anchor="middle"`, p.X.Title)
 	label(-(top+height-bottom)/2, 14, `text-anchor="middle" transform="rotate(-90)"`, p.Y.Title)
@@ -118,7 +118,7 @@ func (p Plot) SVG() string {
 	return svg.String()
 }
 
-// Grid sets plots out two abreast, as one SVG.
+// Grid lays plots out in two columns, as one SVG.
 func Grid(plots []Plot) string {
 	svg := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d">`+"\n", min(len(plots), 2)*width, (len(plots)+1)/2*height)
 	for i, p := range plots {

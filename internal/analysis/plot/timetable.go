@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A timetable wraps like text, after so many columns.
+	// A timetable wraps like text, after bandColumns columns.
 	bandColumns, bandWidth = 250, 1000
 	widestCell, rowHeight  = 25, 15
 	nameWidth, axisHeight  = 64, 22
@@ -43,7 +43,7 @@ func Timetable(rows []string, cells *image.NRGBA) string {
 		band := cells.SubImage(image.Rect(first, 0, first+across, len(rows)))
 		size := fmt.Sprintf(`width="%d" height="%d"`, band.Bounds().Dx()*cell, high)
 		add(`<g transform="translate(%d %d)"><use href="#names"/><rect %s fill="#eef1f5"/>`, nameWidth, first/across*(high+axisHeight), size)
-		add(`<image %s preserveAspectRatio="none" style="image-rendering:pixelated" href="%s"/><rect %[1]s fill="url(#gaps)"/>`, size, pngAddress(band))
+		add(`<image %s preserveAspectRatio="none" style="image-rendering:pixelated" href="%s"/><rect %[1]s fill="url(#gaps)"/>`, size, pngDataURL(band))
 		for column := 0; column < band.Bounds().Dx(); column += step {
 			add(`<text x="%d" y="%d">%d</text>`, column*cell+1, high+12, first+column)
 		}
@@ -52,7 +52,7 @@ func Timetable(rows []string, cells *image.NRGBA) string {
 	return svg.String() + "</svg>"
 }
 
-func pngAddress(picture image.Image) string {
+func pngDataURL(picture image.Image) string {
 	var file bytes.Buffer
 	_ = png.Encode(&file, picture) // Only an empty picture fails, and that has nothing to show.
 	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())

@@ -27,7 +27,7 @@ type chartData struct {
 	Lanes    []*laneData `json:"lanes"`
 	Steps    []stepData  `json:"steps"`
 	Bins     int         `json:"bins"`
-	// Everything is in full during the window. Without aggregation that is the whole run.
+	// Window is the time during which every span is kept. Without aggregation it is the whole run.
 	Window [2]sim.Time `json:"window"`
 
 	subjects map[string]int64
@@ -39,11 +39,11 @@ type laneData struct {
 	// Port is the name of the port that the lane is a channel of, if it is one.
 	Port string `json:"port,omitempty"`
 	To   string `json:"to,omitempty"`
-	// Groups is the folds that hold the lane, outermost first. The last is its node.
+	// Groups names the foldable rows that hold the lane, outermost first. The last is its node.
 	Groups []string `json:"groups"`
 	// Spans has five numbers each: the gap since the last one's end, its length, kind, subject and cause.
 	Spans []int64 `json:"spans,omitempty"`
-	// Bins has a byte for each bin and kind. The lane is in full until Until.
+	// Bins has a byte for each bin and kind. The lane keeps every span until Until.
 	Bins  []byte   `json:"bins,omitempty"`
 	Until sim.Time `json:"until,omitempty"`
 
@@ -87,7 +87,7 @@ func newChartData(run explain.Run) *chartData {
 	return d
 }
 
-// chooseLanes returns those that have spans; or if they are too many, the favourites and the busiest.
+// chooseLanes returns the lanes that have spans; or if they are too many, the worst hotspots' and the busiest.
 func (d *chartData) chooseLanes(spans *timeline.SpanStore) []int32 {
 	var ids []int32
 	weight := make([]float64, len(spans.Bins))
@@ -162,7 +162,8 @@ func (d *chartData) subject(text string) int64 {
 	index, known := d.subjects[text]
 	if !known {
 		index = int64(len(d.Subjects))
-		d.subjects[text], d.Subjects = index, append(d.Subjects, text)
+		d.subjects[text] = index
+		d.Subjects = append(d.Subjects, text)
 	}
 	return index
 }
@@ -173,8 +174,9 @@ func (d *chartData) addSteps(run explain.Run) {
 		chain = slices.SortedFunc(slices.Values(explain.Longest(chain, mostSteps)), func(a, b *timeline.PathStep) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	var shown sim.Time
-	for _, c := range chain {
-		d.Steps, shown = append(d.Steps, stepData{c.Lane, c.Start, c.Parts, d.subject(run.Describe(c))}), shown+c.End-c.Start
+	for _, step := range chain {
+		d.Steps = append(d.Steps, stepData{step.Lane, step.Start, step.Parts, d.subject(run.Describe(step))})
+		shown += step.End - step.Start
 	}
 	if shown+run.Tracer.Last.TotalsAt(run.Time)[timeline.Idle] < run.Time {
 		d.Notice = strings.TrimSpace(d.Notice + " The critical path is long, so its shortest steps are not drawn.")

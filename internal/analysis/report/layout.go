@@ -16,14 +16,14 @@ type point struct{ x, y float64 }
 func layOut(g *topology.Graph) (places []point, aspect float64) {
 	places = make([]point, g.Nodes())
 	if g.Grid != nil {
-		return places, layGrid(g, places)
+		return places, layOutGrid(g, places)
 	}
 	layers := layersOf(g)
 	if g.Kind == "star" || g.Dragonfly != nil || len(layers) == 2 && g.Switches() > 2 {
-		layCircle(g, places)
+		layOutCircle(g, places)
 		return places, 0.6
 	}
-	layLayers(g, layers, places)
+	layOutLayers(g, layers, places)
 	return places, min(0.12*float64(len(layers)), 0.55)
 }
 
@@ -32,14 +32,16 @@ func layersOf(g *topology.Graph) (layers [][]int32) {
 	seen := make([]bool, g.Nodes())
 	var layer []int32
 	for host := range g.Ends {
-		layer, seen[host] = append(layer, host), true
+		layer = append(layer, host)
+		seen[host] = true
 	}
 	for len(layer) > 0 {
 		var next []int32
 		for _, node := range layer {
-			for port, end := g.Ports(node); port < end; port++ {
-				if other := g.Neighbour(port); other != topology.Unused && !seen[other] {
-					next, seen[other] = append(next, other), true
+			for _, other := range neighbours(g, node) {
+				if !seen[other] {
+					next = append(next, other)
+					seen[other] = true
 				}
 			}
 		}
@@ -53,15 +55,15 @@ func layersOf(g *topology.Graph) (layers [][]int32) {
 	return layers
 }
 
-// liftHubs takes from a layer the switches that join more of its others than any of those do.
+// liftHubs takes from a layer the switches that have more neighbours in that layer than any of those neighbours has.
 func liftHubs(g *topology.Graph, layer []int32) (rest, hubs []int32) {
 	peers := map[int32]map[int32]bool{}
 	for _, node := range layer {
 		peers[node] = map[int32]bool{}
 	}
 	for _, node := range layer {
-		for port, end := g.Ports(node); port < end; port++ {
-			if other := g.Neighbour(port); peers[other] != nil {
+		for _, other := range neighbours(g, node) {
+			if peers[other] != nil {
 				peers[node][other] = true
 			}
 		}
@@ -80,8 +82,8 @@ func liftHubs(g *topology.Graph, layer []int32) (rest, hubs []int32) {
 	return rest, hubs
 }
 
-// layLayers puts hosts at the bottom, grouped by their switch, and each switch in the order of the nodes beneath it.
-func layLayers(g *topology.Graph, layers [][]int32, places []point) {
+// layOutLayers puts hosts at the bottom, grouped by their switch, and each switch in the order of the nodes beneath it.
+func layOutLayers(g *topology.Graph, layers [][]int32, places []point) {
 	if len(layers) > 1 {
 		order := map[int32]int{}
 		for i, node := range layers[1] {
@@ -94,8 +96,8 @@ func layLayers(g *topology.Graph, layers [][]int32, places []point) {
 		centre := map[int32]float64{}
 		for _, node := range layer {
 			below := 0.0
-			for port, end := g.Ports(node); port < end; port++ {
-				if other := g.Neighbour(port); other != topology.Unused && placed[other] {
+			for _, other := range neighbours(g, node) {
+				if placed[other] {
 					below++
 					centre[node] += (places[other].x - centre[node]) / below
 				}
@@ -114,8 +116,8 @@ func layLayers(g *topology.Graph, layers [][]int32, places []point) {
 	}
 }
 
-// layCircle puts switches on a circle, or one at its centre, and each one's hosts outside it.
-func layCircle(g *topology.Graph, places []point) {
+// layOutCircle puts switches on a circle, or one at its centre, and each one's hosts outside it.
+func layOutCircle(g *topology.Graph, places []point) {
 	at := func(turns, radius float64) point {
 		return point{0.5 + radius*math.Sin(2*math.Pi*turns), 0.5 - radius*math.Cos(2*math.Pi*turns)}
 	}
@@ -130,8 +132,8 @@ func layCircle(g *topology.Graph, places []point) {
 	}
 }
 
-// layGrid draws the first two dimensions as a plane, and tiles such planes for the others.
-func layGrid(g *topology.Graph, places []point) (aspect float64) {
+// layOutGrid draws the first two dimensions as a plane, and tiles such planes for the others.
+func layOutGrid(g *topology.Graph, places []point) (aspect float64) {
 	shape := append(slices.Clone(g.Grid.Shape), 1)
 	wide, high := int(shape[0]), int(shape[1])
 	planes := int(g.Switches()) / (wide * high)
@@ -153,11 +155,15 @@ func layGrid(g *topology.Graph, places []point) (aspect float64) {
 	return min(max(rows/columns, 0.12), 0.6)
 }
 
-func hostsOf(g *topology.Graph, node int32) (hosts []int32) {
+func hostsOf(g *topology.Graph, node int32) []int32 {
+	return slices.DeleteFunc(neighbours(g, node), func(other int32) bool { return !g.IsHost(other) })
+}
+
+func neighbours(g *topology.Graph, node int32) (nodes []int32) {
 	for port, end := g.Ports(node); port < end; port++ {
-		if other := g.Neighbour(port); other != topology.Unused && g.IsHost(other) {
-			hosts = append(hosts, other)
+		if other := g.Neighbour(port); other != topology.Unused {
+			nodes = append(nodes, other)
 		}
 	}
-	return hosts
+	return nodes
 }

@@ -22,7 +22,7 @@ var (
 	sweepStyle []byte
 )
 
-// The policy lets only our own script run, and the page load nothing.
+// The page's security policy lets only its own script run, and lets it load nothing.
 const page = `<!doctype html>
 <html lang="en">
 <head>
@@ -58,7 +58,7 @@ func writePage(w io.Writer, script, style []byte, data any) error {
 	return err
 }
 
-// Version is that of the Cutthrough which writes a page.
+// Version returns the version of Cutthrough.
 func Version() string {
 	const module = "github.com/cutthrough-sim/cutthrough"
 	if info, ok := debug.ReadBuildInfo(); ok {

@@ -9,7 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 )
 
-// An event is one of the Trace Event Format, which Perfetto and chrome://tracing read. Times are microseconds.
+// An event is a record of the Trace Event Format, which Perfetto and chrome://tracing read. Times are microseconds.
 type event struct {
 	Name     string            `json:"name"`
 	Category string            `json:"cat,omitempty"`
@@ -37,8 +37,8 @@ func WritePerfetto(w io.Writer, run explain.Run) error {
 	p, spans := &perfetto{Run: run, events: []event{}, named: map[track]bool{}}, run.Tracer.Spans
 	// Numbers begin at 1, since viewers give 0 a meaning. After the lanes come two threads for each host's messages.
 	lanes := int32(len(run.Tracer.Lanes))
-	for _, c := range run.Chain() {
-		p.slice(p.track(run.Fabric.Nodes(), lanes+2*run.Fabric.Ends, "critical path"), run.Describe(c), "critical path", c.Start, c.End, nil)
+	for _, step := range run.Chain() {
+		p.slice(p.track(run.Fabric.Nodes(), lanes+2*run.Fabric.Ends, "critical path"), run.Describe(step), "critical path", step.Start, step.End, nil)
 	}
 	for _, s := range spans.Spans {
 		args := map[string]string{"what": run.Subject(s.Subject)}

@@ -13,7 +13,7 @@ import (
 const mostPoints = 200
 
 type plotData struct {
-	// These hold, for equal times, the mean share of all links that move or are stalled, and of all cores that work.
+	// These hold, for equal intervals of time, the mean share of all links that move or are stalled, and of all cores that work.
 	Moving  []float64 `json:"moving"`
 	Stalled []float64 `json:"stalled"`
 	Working []float64 `json:"working"`

@@ -1,4 +1,4 @@
-// Package report writes a recorded run as one HTML page that works offline, and as a timeline for Perfetto.
+// Package report writes a traced run as one HTML page that works offline, and as a timeline for Perfetto.
 // The page's script and style are built from web/ into assets/.
 package report
 
@@ -14,16 +14,15 @@ import (
 )
 
 const (
-	// HotspotsShown is how many a report lists; the worst few of them keep their detail in a large run.
-	HotspotsShown     = 10
-	favouriteHotspots = 3
+	// HotspotsShown is how many hotspots a report lists; the worst few of them keep their detail in a large run.
+	HotspotsShown    = 10
+	detailedHotspots = 3
 	// spanBudget keeps a report's spans under about 8 MB.
 	spanBudget   = 200_000
 	longestModel = 1 << 20
 )
 
-// PlanChart says what a second run should keep, given the first and a window of time. Without one, it is the
-// start of the run.
+// PlanChart says which spans a second run should keep, given the first run. Without a window, it keeps those at the start.
 func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 	if to == 0 {
 		to = first.Time
@@ -36,7 +35,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 		}
 	}
 	hot := first.Blame.Worst()
-	for _, port := range hot[:min(len(hot), favouriteHotspots)] {
+	for _, port := range hot[:min(len(hot), detailedHotspots)] {
 		for channel := range int32(f.Channels) {
 			plan.Favourites = append(plan.Favourites, f.Lane(port, channel))
 		}
@@ -44,7 +43,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 	return plan
 }
 
-// Notice says what a chart that is aggregated has kept.
+// Notice tells the user which spans an aggregated chart has kept.
 func Notice(c *timeline.SpanStore) string {
 	text := fmt.Sprintf("this run has %s, too many to keep. The critical path and the worst hotspots keep their detail", units.Count(c.Total, "span"))
 	if c.To > c.From {
@@ -53,13 +52,13 @@ func Notice(c *timeline.SpanStore) string {
 	return text + "; --window FROM..TO chooses that time"
 }
 
-// About is what a page shows beside the recording.
+// About is what a page shows beside the timeline.
 type About struct {
-	// Result has the JSON of a result.
+	// Result is the run's result, as --json writes it.
 	Result  any    `json:"result"`
 	Command string `json:"command"`
 	Model   string `json:"model"`
-	// Simulation gives the peak and the power that a stream processor's work is set against.
+	// Simulation gives the peak and the power that a stream processor's work is compared with.
 	Simulation *simulation.Simulation `json:"-"`
 }
 

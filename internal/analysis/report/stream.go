@@ -29,13 +29,13 @@ type streamData struct {
 	Bus    float64 `json:"bus"`
 	// OnCards says that the kernels ran on accelerator cards.
 	OnCards bool `json:"onCards"`
-	// These are flops a second, of all the hosts used.
+	// These are flops per second, of all the hosts used.
 	Useful   float64 `json:"useful"`
 	Executed float64 `json:"executed"`
 	Peak     float64 `json:"peak"`
 	// Watts are the whole machine's, or 0.
 	Watts float64 `json:"watts"`
-	// Registers is how many local ones a cluster or an element has.
+	// Registers counts the local registers of a cluster or a processing element.
 	Registers int          `json:"registers"`
 	Roofline  string       `json:"roofline"`
 	Kernels   []kernelData `json:"kernels"`
@@ -65,46 +65,46 @@ func newStreamData(run explain.Run, s *simulation.Simulation) *streamData {
 		return nil
 	}
 	node, hosts, seconds := &s.Model.Machine.Node, float64(s.Hosts()), run.Time.Seconds()
-	e := engineOf(node, p)
+	proc := processorOf(node, p)
 	d := &streamData{
 		Local: p.Local, SRF: p.SRF, Memory: p.Memory, DRAM: p.DRAM, Bus: p.Bus, OnCards: node.Stream == nil,
-		Useful: workload.Ratio(p.Useful, seconds), Executed: workload.Ratio(p.Flops, seconds), Peak: hosts * float64(e.peak),
-		Watts: run.Bill.MeanPower(), Registers: e.registers,
-		Roofline: e.roofline(p, hosts*seconds).SVG(), Kernels: []kernelData{},
+		Useful: workload.Ratio(p.Useful, seconds), Executed: workload.Ratio(p.Flops, seconds), Peak: hosts * float64(proc.peak),
+		Watts: run.Bill.MeanPower(), Registers: proc.registers,
+		Roofline: proc.roofline(p, hosts*seconds).SVG(), Kernels: []kernelData{},
 	}
 	scheduled := slices.DeleteFunc(slices.Clone(p.Kernels), func(k *streamproc.Kernel) bool { return k.Schedule == nil })
 	kinds := rankKinds(scheduled)
 	for _, k := range scheduled {
-		d.Kernels = append(d.Kernels, newKernelData(k, e.units, kinds))
+		d.Kernels = append(d.Kernels, newKernelData(k, proc.units, kinds))
 	}
 	return d
 }
 
-// An engine is what runs one node's kernels: its stream processor, or all its cards.
-type engine struct {
+// A processor is what runs one node's kernels: its stream processor, or all its cards.
+type processor struct {
 	peak      units.FlopRate
 	registers int
 	// units get a row of a schedule even if they are idle.
 	units []string
-	// The slopes of its roofline bring so many words, of a kind.
+	// slopes are the bandwidth limits of the roofline. words is the traffic that they limit, and word names its unit.
 	slopes []slope
 	words  float64
 	word   string
 }
 
 type slope struct {
-	name         string
-	wordsASecond float64
+	name           string
+	wordsPerSecond float64
 }
 
-func engineOf(n *model.Node, p *streamproc.Profile) engine {
+func processorOf(n *model.Node, p *streamproc.Profile) processor {
 	if s := n.Stream; s != nil {
-		e := engine{peak: s.Peak(), registers: s.Cluster.Registers, words: p.Memory, word: "memory word",
+		proc := processor{peak: s.Peak(), registers: s.Cluster.Registers, words: p.Memory, word: "memory word",
 			slopes: []slope{{"cache", s.Cache.Rate / s.Cycle.Seconds()}, {"DRAM", s.DRAM.Rate / s.Cycle.Seconds()}}}
 		for i := range s.Cluster.FPUs {
-			e.units = append(e.units, fmt.Sprint("FPU ", i))
+			proc.units = append(proc.units, fmt.Sprint("FPU ", i))
 		}
-		return e
+		return proc
 	}
 	a := n.Accelerator
 	bus := float64(a.Cards) * float64(a.Bus.Bandwidth)
@@ -112,29 +112,29 @@ func engineOf(n *model.Node, p *streamproc.Profile) engine {
 		bus *= 2
 	}
 	bus = min(bus, cmp.Or(float64(a.Bus.HostLimit), bus))
-	e := engine{peak: units.FlopRate(a.Cards) * a.Peak(), words: p.Bus, word: "word on the bus", slopes: []slope{{"bus", bus / float64(a.Word)}}}
+	proc := processor{peak: units.FlopRate(a.Cards) * a.Peak(), words: p.Bus, word: "word on the bus", slopes: []slope{{"bus", bus / float64(a.Word)}}}
 	if a.SIMD != nil {
-		e.registers, e.units = a.SIMD.Registers, vliw.ElementUnits()
+		proc.registers, proc.units = a.SIMD.Registers, vliw.ElementUnits()
 	}
-	return e
+	return proc
 }
 
-// roofline is that of the mean node.
-func (e engine) roofline(p *streamproc.Profile, nodeSeconds float64) plot.Plot {
+// roofline plots the mean node.
+func (proc processor) roofline(p *streamproc.Profile, nodeSeconds float64) plot.Plot {
 	const giga = 1e9
-	peak, steepest, flattest := float64(e.peak)/giga, 0.0, math.Inf(1)
-	for _, s := range e.slopes {
-		steepest, flattest = max(steepest, s.wordsASecond/giga), min(flattest, s.wordsASecond/giga)
+	peak, steepest, flattest := float64(proc.peak)/giga, 0.0, math.Inf(1)
+	for _, s := range proc.slopes {
+		steepest, flattest = max(steepest, s.wordsPerSecond/giga), min(flattest, s.wordsPerSecond/giga)
 	}
 	// The roofs reach past every point, and far enough left to pass under the legend.
 	ridge := peak / steepest
 	low, high := ridge/32, 4*peak/flattest
 	var points []plot.Series
 	mark := func(name string, flops float64) {
-		at := plot.Point{X: workload.Ratio(flops, e.words), Y: workload.Ratio(flops/giga, nodeSeconds)}
+		at := plot.Point{X: workload.Ratio(flops, proc.words), Y: workload.Ratio(flops/giga, nodeSeconds)}
 		if at.X > 0 && at.Y > 0 {
 			low, high = min(low, at.X/2), max(high, 2*at.X)
-			points = append(points, plot.Series{Name: name + ", " + units.FormatNumber(at.X) + " flops a word", Points: []plot.Point{at}})
+			points = append(points, plot.Series{Name: name + ", " + units.FormatNumber(at.X) + " flops per word", Points: []plot.Point{at}})
 		}
 	}
 	mark("useful", p.Useful)
@@ -143,14 +143,14 @@ func (e engine) roofline(p *streamproc.Profile, nodeSeconds float64) plot.Plot {
 		return plot.Series{Name: name, IsLine: true, Points: []plot.Point{from, {X: until, Y: peak}}}
 	}
 	roofs := []plot.Series{roof("peak", plot.Point{X: ridge, Y: peak}, high)}
-	for _, s := range e.slopes {
-		rate := s.wordsASecond / giga
+	for _, s := range proc.slopes {
+		rate := s.wordsPerSecond / giga
 		roofs = append(roofs, roof(s.name, plot.Point{X: low, Y: low * rate}, peak/rate))
 	}
 	return plot.Plot{
 		Title:  "Roofline of one node",
-		X:      plot.Axis{Title: "flops a " + e.word, Spell: units.FormatNumber},
-		Y:      plot.Axis{Title: "Gflop/s", Spell: units.FormatNumber},
+		X:      plot.Axis{Title: "flops per " + proc.word, Format: units.FormatNumber},
+		Y:      plot.Axis{Title: "Gflop/s", Format: units.FormatNumber},
 		Series: append(roofs, points...),
 	}
 }

@@ -27,14 +27,14 @@ func writeStreamReport(t *testing.T, profile *streamproc.Profile, power string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	record := func(tracer *timeline.Tracer) explain.Run {
+	runTraced := func(tracer *timeline.Tracer) explain.Run {
 		found, err := s.Run(t.Context(), tracer, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return explain.NewRun(s, found)
 	}
-	run := record(&timeline.Tracer{Spans: timeline.NewSpanStore(report.PlanChart(record(new(timeline.Tracer)), 0, 0))})
+	run := runTraced(&timeline.Tracer{Spans: timeline.NewSpanStore(report.PlanChart(runTraced(new(timeline.Tracer)), 0, 0))})
 	result := map[string]any{"time_s": 1e-3, "hosts": 2, "messages": 0, "bytes": 0, "network": "packet", "network_wait_s": 0, "sender_queue_s": 0,
 		"critical_path": run.CriticalPath(), "hotspots": []any{}, "explanation": []any{}, "warnings": []any{}}
 	run.Details, run.Time = profile, sim.FromSeconds(1e-3)
@@ -77,7 +77,7 @@ func TestAStreamProcessorsSection(t *testing.T) {
 	p.expect("#stream", "(LRF)475,000,00095%", "(SRF)15,000,0003%", "memory10,000,0002%", "2,500,000 words, 25%",
 		"useful7529.3%", "padding9637.5%", "used256100%", "1 useful Gflop/s a watt, at the whole machine's 75 W")
 	p.expect(".kernel", "small", "93 cycles2FPUs6 cycles99 of 768", "add ×1", "read ×1")
-	if svg := eval[string](p, `decodeURIComponent(document.querySelector("#roofline img").src)`); !strings.Contains(svg, "useful, 7.5 flops a word") {
+	if svg := eval[string](p, `decodeURIComponent(document.querySelector("#roofline img").src)`); !strings.Contains(svg, "useful, 7.5 flops per word") {
 		t.Errorf("the roofline is %s", svg)
 	}
 

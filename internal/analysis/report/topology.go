@@ -30,7 +30,7 @@ type nodeData struct {
 	Busy   float64 `json:"busy,omitempty"`
 }
 
-// cableData has two of everything: what leaves each end.
+// cableData has a value for each end of a cable, which describes the traffic that leaves that end.
 type cableData struct {
 	Nodes [2]int     `json:"nodes"`
 	Ports [2]string  `json:"ports"`

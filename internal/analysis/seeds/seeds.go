@@ -29,26 +29,26 @@ type Figure struct {
 	Values []float64 `json:"values"`
 }
 
-// Run goes on from a first run's seed until there are so many. Progress hears the share that is done.
+// Run repeats a first run with the following seeds, until there are count runs. It calls progress with the share that is done.
 func Run(ctx context.Context, s *simulation.Simulation, first *simulation.Result, count int, progress func(done float64)) (*Study, error) {
 	values := map[string][]float64{"time_s": make([]float64, count)}
 	for name := range first.Metrics {
 		values[name] = make([]float64, count)
 	}
-	keep := func(i int, report *simulation.Result) {
+	keep := func(i int, result *simulation.Result) {
 		for name := range values {
-			values[name][i] = report.Metrics[name]
+			values[name][i] = result.Metrics[name]
 		}
-		values["time_s"][i] = report.Time.Seconds()
+		values["time_s"][i] = result.Time.Seconds()
 	}
 	keep(0, first)
 	err := parallel.Each(ctx, count-1, progress, func(ctx context.Context, i int) error {
 		seed := (s.Model.Seed + int64(i+1)) & math.MaxInt64
-		report, err := s.RunWith(ctx, fmt.Sprint("seed=", seed))
+		result, err := s.RunWith(ctx, fmt.Sprint("seed=", seed))
 		if err != nil {
 			return fmt.Errorf("with seed %d: %w", seed, err)
 		}
-		keep(i+1, report)
+		keep(i+1, result)
 		return nil
 	})
 	if err != nil {
@@ -57,12 +57,13 @@ func Run(ctx context.Context, s *simulation.Simulation, first *simulation.Result
 	study := &Study{Count: count, Figures: map[string]Figure{}}
 	for name, sample := range values {
 		f := summarise(sample)
-		study.Figures[name], study.Varies = f, study.Varies || f.Least != f.Most
+		study.Figures[name] = f
+		study.Varies = study.Varies || f.Least != f.Most
 	}
 	return study, nil
 }
 
-// summarise works from the least value, so that equal ones have exactly no deviation.
+// summarise works from the least value, so that equal values have a deviation of exactly 0.
 func summarise(values []float64) Figure {
 	f, count := Figure{Least: slices.Min(values), Most: slices.Max(values), Values: values}, float64(len(values))
 	var excess, squares float64

@@ -12,8 +12,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// checkColumnsAhead refuses, before any point has run, a goal or a limit that none of the workloads can give. It begins
-// with a valid point, and leaves to checkColumns whatever it cannot be sure of.
+// checkColumnsAhead refuses, before any point has run, a goal or a limit that none of the workloads can give. It loads
+// variants of one valid point, and leaves to checkColumns whatever it cannot be sure of.
 func (s *sweeper) checkColumnsAhead(ctx context.Context, pool worker.Pool, valid loadedPoint) error {
 	metrics := valid.Metrics
 	if valid.choice == nil || s.unknownColumn(metrics) == "" {
@@ -44,11 +44,11 @@ func (s *sweeper) checkColumnsAhead(ctx context.Context, pool worker.Pool, valid
 	err := loadingPool(pool).Each(ctx, jobs, func(_ int, outcome worker.Outcome) error {
 		metrics = append(metrics, outcome.Loaded().Metrics...)
 		if outcome.Status != worker.OK || s.unknownColumn(metrics) == "" {
-			return errLoaded
+			return errStopLoading
 		}
 		return nil
 	})
-	if err == errLoaded {
+	if err == errStopLoading {
 		return nil
 	} else if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (s *sweeper) unknownColumn(metrics []string) string {
 	return ""
 }
 
-// checkColumns refuses a goal that names what no point has given.
+// checkColumns refuses a goal or a limit whose column no point has given.
 func (s *sweeper) checkColumns() error {
 	given, wanted := map[string]float64{}, s.Search.Columns()
 	for _, row := range s.rows {

@@ -12,17 +12,17 @@ const (
 	releasedCommand = "ring.yaml --vary size=8B,16B,4KiB,16"
 )
 
-// holdsTheRelease fails unless a folder has every file that the release wrote.
-func (d *desk) holdsTheRelease(dir string) {
-	d.Helper()
+// checkHasReleasedFiles fails unless a folder has every file that the release wrote.
+func (w *workspace) checkHasReleasedFiles(dir string) {
+	w.Helper()
 	files := os.DirFS(released + "/out")
-	d.must(fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+	w.must(fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || path == "sweep.lock" {
 			return err
 		}
 		want, err := fs.ReadFile(files, path)
-		if d.read(filepath.Join(dir, path)) != string(want) {
-			d.Errorf("%s has changed", path)
+		if w.read(filepath.Join(dir, path)) != string(want) {
+			w.Errorf("%s has changed", path)
 		}
 		return err
 	}))
@@ -30,28 +30,28 @@ func (d *desk) holdsTheRelease(dir string) {
 
 func TestResumingAnEarlierReleaseNeitherMixesNorLosesResults(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
-	d.must(os.CopyFS(d.dir, os.DirFS(released)))
-	if s := d.finish(d.begin(releasedCommand+",32B"), "Another build", filepath.Join("out", "earlier", "1")); s.Kept != 0 || s.Statuses["ok"] != 3 {
+	w := newWorkspace(t)
+	w.must(os.CopyFS(w.dir, os.DirFS(released)))
+	if s := w.finish(w.begin(releasedCommand+",32B"), "Another build", filepath.Join("out", "earlier", "1")); s.Kept != 0 || s.Statuses["ok"] != 3 {
 		t.Errorf("the first sweep gives %+v", s)
 	}
-	if s := d.sweep(releasedCommand); s.Kept != 4 {
+	if s := w.sweep(releasedCommand); s.Kept != 4 {
 		t.Errorf("the second sweep gives %+v", s)
 	}
-	d.holdsTheRelease("out/earlier/1")
-	d.hasTableOf(releasedCommand)
+	w.checkHasReleasedFiles("out/earlier/1")
+	w.checkTable(releasedCommand)
 }
 
 func TestAMoveThatWasCutShortIsFinished(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, "out/earlier/1/results.csv", "of a build before that")
-	d.must(os.CopyFS(d.dir, os.DirFS(released)))
-	d.must(os.Mkdir(filepath.Join(d.dir, "out/earlier/moving"), 0o777))
+	w := newWorkspace(t, "out/earlier/1/results.csv", "of a build before that")
+	w.must(os.CopyFS(w.dir, os.DirFS(released)))
+	w.must(os.Mkdir(filepath.Join(w.dir, "out/earlier/moving"), 0o777))
 	for _, name := range []string{"results.csv", "report.html", "points", "records"} {
-		d.must(os.Rename(filepath.Join(d.dir, "out", name), filepath.Join(d.dir, "out/earlier/moving", name)))
+		w.must(os.Rename(filepath.Join(w.dir, "out", name), filepath.Join(w.dir, "out/earlier/moving", name)))
 	}
-	d.sweep(releasedCommand)
-	d.holdsTheRelease("out/earlier/2")
+	w.sweep(releasedCommand)
+	w.checkHasReleasedFiles("out/earlier/2")
 }
 
 // Every point of these sweeps would take hours.
@@ -68,9 +68,9 @@ func TestAMisspeltGoalIsRefusedBeforeAnyPointRuns(t *testing.T) {
 		"fat-tree --vary workload=s.star,halo --minimise hallo_s": `did you mean "halo_s"`,
 		"hpsc --vary seed=1,2 --minimise rnage.utilisation":       `did you mean "range.utilisation"`,
 	} {
-		d := newDesk(t, "s.star", script)
-		d.end(d.begin(command), 2, want)
-		if _, err := os.Stat(filepath.Join(d.dir, "out")); err == nil {
+		w := newWorkspace(t, "s.star", script)
+		w.end(w.begin(command), 2, want)
+		if _, err := os.Stat(filepath.Join(w.dir, "out")); err == nil {
 			t.Errorf("%s has made its folder", command)
 		}
 	}
@@ -78,9 +78,9 @@ func TestAMisspeltGoalIsRefusedBeforeAnyPointRuns(t *testing.T) {
 
 func TestAGoalThatOnlySomePointsGiveIsNotRefused(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, "s.star", "def main(rank, ranks):\n  sleep(us)\n  metric('phase%d_s' % rank, 1)\n")
+	w := newWorkspace(t, "s.star", "def main(rank, ranks):\n  sleep(us)\n  metric('phase%d_s' % rank, 1)\n")
 	for _, command := range []string{"--vary workload=halo,ping-pong --minimise one_way_s", "s.star --vary seed=1 --minimise phase1_s"} {
-		if s := d.sweep("fat-tree --set hosts=2 " + command); s.Best.Value == 0 {
+		if s := w.sweep("fat-tree --set hosts=2 " + command); s.Best.Value == 0 {
 			t.Errorf("%s gives %+v", command, s)
 		}
 	}

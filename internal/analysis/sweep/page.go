@@ -1,8 +1,6 @@
 package sweep
 
-import (
-	"github.com/cutthrough-sim/cutthrough/internal/analysis/report/sweeppage"
-)
+import "github.com/cutthrough-sim/cutthrough/internal/analysis/report/sweeppage"
 
 // page returns what the report shows.
 func (r *Result) page(command string) sweeppage.Page {

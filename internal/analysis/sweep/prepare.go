@@ -26,13 +26,13 @@ const (
 
 // prepare builds the space, and refuses what is wrong with the sweep as a whole.
 func (s *sweeper) prepare(ctx context.Context, pool worker.Pool) (err error) {
-	outline := loader.Outline(new(fileio.DepTracker).Watch(ctx), s.Base.Inputs) // A ledger keeps it from waiting on a pipe.
+	outline := loader.Outline(new(fileio.DepTracker).Watch(ctx), s.Base.Inputs) // Under a DepTracker, reading does not wait on a pipe.
 	if s.space, err = space.New(s.Base, outline.Get("params").Keys(), s.Vary); err != nil {
 		return err
 	}
 	for _, key := range s.space.Keys {
 		if slices.Contains(ownColumns(), key.Name) {
-			return diag.Errorf("the table has its own column %s", key.Name).Hint("write --vary params.%s=...", key.Name)
+			return diag.Errorf("the results table already has a column named %s", key.Name).Hint("write --vary params.%s=...", key.Name)
 		}
 		if topology := outline.Get("machine", "topology"); topology != nil && s.space.Precedes(key) {
 			return topology.Pos.Errorf("this topology would replace that of every machine that is varied").
@@ -48,7 +48,7 @@ func (s *sweeper) prepare(ctx context.Context, pool worker.Pool) (err error) {
 			return err
 		}
 	}
-	valid, err := s.loadOne(ctx, pool)
+	valid, err := s.findValidPoint(ctx, pool)
 	if err != nil || s.Search == nil {
 		return err
 	}
@@ -70,17 +70,17 @@ func loadingPool(pool worker.Pool) worker.Pool {
 	return pool
 }
 
-var errLoaded = errors.New("one point has loaded")
+var errStopLoading = errors.New("one point has loaded")
 
-// A loadedPoint has no choice if none has loaded in time.
+// A loadedPoint is a valid point. Its choice is nil if no point has loaded in time.
 type loadedPoint struct {
 	worker.Loaded
 	choice []int
 }
 
-// loadOne loads points until one is valid. A key may suit only some machines or workloads,
-// so it is misspelt only if none is. Points that are all invalid for their values become rows like any others.
-func (s *sweeper) loadOne(ctx context.Context, pool worker.Pool) (valid loadedPoint, _ error) {
+// findValidPoint loads points until one is valid. A key may suit only some machines or workloads,
+// so it is reported as misspelt only if no point is valid. Points that are invalid for their values become rows like any others.
+func (s *sweeper) findValidPoint(ctx context.Context, pool worker.Pool) (valid loadedPoint, _ error) {
 	sizes, random := s.space.Sizes(), sim.NewRandom(1, "sweep")
 	count := sizes.Count(mostLoaded)
 	choices := sizes.First(min(count, mostLoaded))
@@ -91,42 +91,42 @@ func (s *sweeper) loadOne(ctx context.Context, pool worker.Pool) (valid loadedPo
 		}
 		jobs[i] = worker.Job{Run: s.space.Run(choices[i]), LoadOnly: true}
 	}
-	var faults []worker.Outcome
+	var failures []worker.Outcome
 	err := loadingPool(pool).Each(ctx, jobs, func(i int, outcome worker.Outcome) error {
 		for path := range outcome.Read {
-			_, _ = fileio.Stat(ctx, path) // So the context's guard hears of what the worker has read.
+			_, _ = fileio.Stat(ctx, path) // This tells the context's watcher which files the worker has read.
 		}
 		if outcome.Status == worker.OK {
 			valid = loadedPoint{outcome.Loaded(), choices[i]}
 		}
 		if outcome.Status != worker.Invalid {
-			return errLoaded
+			return errStopLoading
 		}
-		faults = append(faults, outcome)
+		failures = append(failures, outcome)
 		return nil
 	})
-	if err == errLoaded {
+	if err == errStopLoading {
 		return valid, ctx.Err()
 	} else if err != nil {
 		return valid, err
 	}
-	isVaried := func(fault worker.Outcome) bool {
-		return fault.Setting != "" && !slices.Contains(s.Base.Set, fault.Setting)
+	isVaried := func(failure worker.Outcome) bool {
+		return failure.Setting != "" && !slices.Contains(s.Base.Set, failure.Setting)
 	}
-	if i := slices.IndexFunc(faults, func(fault worker.Outcome) bool { return fault.InKey }); i >= 0 {
-		if isVaried(faults[i]) {
-			return valid, refusal("--vary" + strings.TrimPrefix(faults[i].Error, "--set"))
+	if i := slices.IndexFunc(failures, func(failure worker.Outcome) bool { return failure.InKey }); i >= 0 {
+		if isVaried(failures[i]) {
+			return valid, inputError("--vary" + strings.TrimPrefix(failures[i].Error, "--set"))
 		}
-		return valid, refusal(faults[i].Error)
+		return valid, inputError(failures[i].Error)
 	}
-	if !slices.ContainsFunc(faults, func(fault worker.Outcome) bool { return isVaried(fault) || fault.Error != faults[0].Error }) {
-		return valid, refusal(faults[0].Error)
+	if !slices.ContainsFunc(failures, func(failure worker.Outcome) bool { return isVaried(failure) || failure.Error != failures[0].Error }) {
+		return valid, inputError(failures[0].Error)
 	}
 	return valid, nil
 }
 
-// A refusal is a worker's error about the inputs.
-type refusal string
+// An inputError is a worker's error about the inputs.
+type inputError string
 
-func (r refusal) Error() string        { return string(r) }
-func (r refusal) Is(target error) bool { return target == diag.ErrInput }
+func (e inputError) Error() string        { return string(e) }
+func (e inputError) Is(target error) bool { return target == diag.ErrInput }

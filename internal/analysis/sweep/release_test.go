@@ -23,7 +23,7 @@ func TestTheFolderOfAnEarlierReleaseOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &sweeper{space: points, folder: folder.Join("out", worker.Pool{Program: worker.Program{Build: first.Build}})}
+	s := &sweeper{space: points, folder: folder.Attach("out", worker.Pool{Program: worker.Program{Build: first.Build}})}
 	var rows []Row
 	for _, choice := range points.Sizes().First(4) {
 		rows = append(rows, Row{Choice: choice, Run: points.Run(choice), Status: worker.Lost})

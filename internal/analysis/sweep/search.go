@@ -16,10 +16,10 @@ import (
 // A Search looks for the best design, which is a value for every key but the seed. A design is run with all the seeds.
 type Search struct {
 	search.Goal
-	// Budget is the most runs, those of every seed and level included.
+	// Budget is the largest number of runs, counting every seed and level.
 	Budget int
 	Seed   int64
-	// Screen, if not empty, is the level at which to search. Then so many designs are run again at the model's own.
+	// Screen, if not empty, is the level at which to search. The best Confirm designs are then run again at the model's own level.
 	Screen  string
 	Confirm int
 }
@@ -31,7 +31,7 @@ type Found struct {
 	Tried, Confirmed int
 	// Best is the design that is best, or else nearest to the limits. Its Choice is that of its first row.
 	Best search.Trial
-	// Screened is its score at the screening level, if there was one.
+	// Screened is the best design's score at the screening level, if there was one.
 	Screened *search.Score
 }
 
@@ -51,7 +51,7 @@ func (s *sweeper) prepareSearch(level string) error {
 	}
 	q.Confirm = min(q.Confirm, designs)
 	if least := max(2*q.Confirm, 1) * s.seeds(); q.Budget < least {
-		return diag.Errorf("--budget %d is too small for this search's seeds and designs to confirm", q.Budget).Hint("give it %s or more", units.Count(least, "run"))
+		return diag.Errorf("--budget %d is too small for this search's seeds and designs to confirm", q.Budget).Hint("allow %s or more", units.Count(least, "run"))
 	}
 	s.progress.Total = min(q.Budget/s.seeds(), designs+q.Confirm) * s.seeds()
 	level = cmp.Or(s.Base.Network, level)
@@ -59,9 +59,9 @@ func (s *sweeper) prepareSearch(level string) error {
 	case q.Screen == "":
 		return nil
 	case s.space.Find(space.Network) >= 0:
-		return diag.Errorf("--screen chooses the network level, which is varied too").Hint("keep one of them")
+		return diag.Errorf("--screen chooses the network level, which is varied too").Hint("leave out either --screen or --vary network")
 	case level == "":
-		return diag.Errorf("no point has loaded, so the level at which to confirm is not known").Hint("give it, as in --network packet")
+		return diag.Errorf("no point has loaded, so the level at which to confirm is not known").Hint("name the level, as in --network packet")
 	case level == q.Screen:
 		return diag.Errorf("--screen %s is the level at which the best would be confirmed", level).Hint("screen at a cheaper level, or add --network with a finer one")
 	case slices.Index(simulation.LevelNames(), q.Screen) > slices.Index(simulation.LevelNames(), level):
@@ -144,7 +144,7 @@ func (s *sweeper) checkOwnLevels(ctx context.Context, designs [][]int) error {
 	return loadingPool(s.folder.Pool).Each(ctx, jobs, func(i int, outcome worker.Outcome) error {
 		if own := outcome.Loaded().Level; outcome.Status == worker.OK && own != level {
 			return diag.Errorf("the designs' own levels differ, as %s and %s do, so the level at which to confirm is not known", level, own).
-				Hint("give it, as in --network packet; the screened points are kept")
+				Hint("name the level, as in --network packet; the screened points are kept")
 		}
 		return nil
 	})

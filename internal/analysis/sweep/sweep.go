@@ -34,12 +34,12 @@ type Request struct {
 	Dir     string
 	Workers int
 	Limits  worker.Limits
-	// Slurm is nil for a sweep on this host, and Search for one of every point.
+	// Slurm is nil for a sweep on this host, and Search is nil for a sweep of every point.
 	Slurm  *slurm.Options
 	Search *Search
 	// Command is shown in the report.
 	Command string
-	// Say hears of events, and Show of progress. Calls do not overlap.
+	// Say reports events, and Show reports progress. Calls do not overlap.
 	Say  func(text string)
 	Show func(Progress)
 }
@@ -62,10 +62,10 @@ type Result struct {
 
 type sweeper struct {
 	Request
-	space  *space.Space
-	folder *folder.Folder
-	fill   func(ctx context.Context, runs []space.Run, ended func()) error
-	rows   []Row
+	space     *space.Space
+	folder    *folder.Folder
+	runPoints func(ctx context.Context, runs []space.Run, ended func()) error
+	rows      []Row
 
 	lock     sync.Mutex
 	progress Progress
@@ -80,7 +80,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		if errors.Is(err, ctx.Err()) {
 			err = nil
 		}
-		return nil, errors.Join(fmt.Errorf("interrupted with %d of %s finished\n   run the same command again to go on", p.Done, units.Count(p.Total, "point")), err)
+		return nil, errors.Join(fmt.Errorf("interrupted with %d of %s finished\n   run the same command again to continue", p.Done, units.Count(p.Total, "point")), err)
 	}
 	return result, err
 }
@@ -101,8 +101,8 @@ func (s *sweeper) run(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	defer s.folder.Close()
-	queue := &slurm.Queue{Folder: s.folder, Say: s.Say, Show: func(text string) { s.advance(func(p *Progress) { p.Queue = text }) }}
-	if err := s.chooseHosts(ctx, queue); err != nil {
+	queue := &slurm.Queue{Folder: s.folder, Say: s.Say, Show: func(text string) { s.updateProgress(func(p *Progress) { p.Queue = text }) }}
+	if err := s.chooseRunner(ctx, queue); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -126,8 +126,8 @@ func (s *sweeper) run(ctx context.Context) (_ *Result, err error) {
 	return result, s.write(ctx, result)
 }
 
-// chooseHosts settles where points run. Tasks that were left in Slurm's queue count as a sweep that is writing the folder.
-func (s *sweeper) chooseHosts(ctx context.Context, queue *slurm.Queue) error {
+// chooseRunner decides whether points run here or under Slurm. Tasks that were left in Slurm's queue count as a sweep that is writing the folder.
+func (s *sweeper) chooseRunner(ctx context.Context, queue *slurm.Queue) error {
 	tasks, err := queue.Adopt(ctx)
 	switch {
 	case err != nil:
@@ -143,15 +143,15 @@ func (s *sweeper) chooseHosts(ctx context.Context, queue *slurm.Queue) error {
 	default:
 		s.Say("Slurm's " + tasks + ".")
 	}
-	s.fill = s.folder.Fill
+	s.runPoints = s.folder.RunPoints
 	if s.Slurm != nil {
-		queue.Options, s.fill = *s.Slurm, queue.Fill
+		queue.Options, s.runPoints = *s.Slurm, queue.RunPoints
 	}
 	return nil
 }
 
 func (s *sweeper) takeOverFolder(ctx context.Context) error {
-	s.folder.Tidy()
+	s.folder.RemoveDrafts()
 	kept, err := s.folder.TakeOver(ctx)
 	if kept != "" {
 		s.Say(diag.Printable(fmt.Sprintf("Another build of this program wrote %s, and its results may differ. They are now in %s; every point is run again.", s.Dir, kept)))
@@ -159,14 +159,14 @@ func (s *sweeper) takeOverFolder(ctx context.Context) error {
 	return err
 }
 
-func (s *sweeper) advance(change func(*Progress)) {
+func (s *sweeper) updateProgress(change func(*Progress)) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	change(&s.progress)
 	s.Show(s.progress)
 }
 
-// evaluate adds the rows of some choices, and returns them.
+// evaluate runs those of the chosen points that the folder lacks, adds all their rows to the table, and returns the rows.
 func (s *sweeper) evaluate(ctx context.Context, choices [][]int) ([]Row, error) {
 	rows := make([]Row, len(choices))
 	for i, choice := range choices {
@@ -177,12 +177,12 @@ func (s *sweeper) evaluate(ctx context.Context, choices [][]int) ([]Row, error) 
 		return nil, err
 	}
 	kept := len(rows) - len(missing)
-	s.advance(func(p *Progress) { p.Done, p.Kept = p.Done+kept, p.Kept+kept })
+	s.updateProgress(func(p *Progress) { p.Done, p.Kept = p.Done+kept, p.Kept+kept })
 	if len(missing) > 0 {
-		if err := s.folder.Withdraw(); err != nil {
+		if err := s.folder.RemoveOutputs(); err != nil {
 			return nil, err
 		}
-		if err := s.fill(ctx, missing, func() { s.advance(func(p *Progress) { p.Done++ }) }); err != nil {
+		if err := s.runPoints(ctx, missing, func() { s.updateProgress(func(p *Progress) { p.Done++ }) }); err != nil {
 			return nil, err
 		}
 		if _, err := s.collect(ctx, rows); err != nil {
@@ -195,15 +195,15 @@ func (s *sweeper) evaluate(ctx context.Context, choices [][]int) ([]Row, error) 
 
 func (s *sweeper) whyLost() string {
 	if s.Slurm != nil {
-		return "its Slurm task ended without it " + units.Count(s.Slurm.Retries+1, "time")
+		return "its Slurm task ended without finishing it " + units.Count(s.Slurm.Retries+1, "time")
 	}
 	return "its process was ended from outside " + units.Count(worker.Tries, "time")
 }
 
 // collect fills in the lost rows that the folder has, and returns the runs of the others.
 func (s *sweeper) collect(ctx context.Context, rows []Row) (missing []space.Run, err error) {
-	const share = 64
-	parts := slices.Collect(slices.Chunk(rows, share))
+	const chunkSize = 64
+	parts := slices.Collect(slices.Chunk(rows, chunkSize))
 	err = parallel.Each(ctx, len(parts), nil, func(ctx context.Context, n int) error {
 		for i := range parts[n] {
 			row := &parts[n][i]

@@ -21,21 +21,21 @@ import (
 
 func TestEachRowIsTheSingleRun(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, "priced.yaml", "cutthrough: 1\ninclude: fat-tree\nmachine: {node: {power: 400 W, price: 8000 USD}}")
+	w := newWorkspace(t, "priced.yaml", "cutthrough: 1\ninclude: fat-tree\nmachine: {node: {power: 400 W, price: 8000 USD}}")
 	const fixed = "halo --set hosts=8 --set workload.placement=random"
-	d.sweep(fixed + " --vary machine=priced.yaml,fat-tree --vary workload.face=1KiB..8KiB:x8 --vary network=flow,packet --vary seed=0,7")
-	rows := d.rows()
+	w.sweep(fixed + " --vary machine=priced.yaml,fat-tree --vary workload.face=1KiB..8KiB:x8 --vary network=flow,packet --vary seed=0,7")
+	rows := w.rows()
 	if len(rows) != 16 || rows[0]["energy_j"] == "" || rows[1]["seed"] != "7" || rows[8]["machine"] != "fat-tree" {
 		t.Fatalf("the rows are %v", rows)
 	}
 	for _, row := range rows {
-		single := d.end(d.start("cutthrough", strings.Fields(fmt.Sprintf("run %s %s --set workload.face=%s --network %s --seed %s --json",
+		single := w.end(w.start("cutthrough", strings.Fields(fmt.Sprintf("run %s %s --set workload.face=%s --network %s --seed %s --json",
 			row["machine"], fixed, row["workload.face"], row["network"], row["seed"]))...), 0)
-		if point := d.read("out/" + row["json"]); point != single {
+		if point := w.read("out/" + row["json"]); point != single {
 			t.Errorf("%v has the JSON\n%s\nwant\n%s", row, point, single)
 		}
 		var result map[string]any
-		d.must(json.Unmarshal([]byte(single), &result))
+		w.must(json.Unmarshal([]byte(single), &result))
 		maps.Copy(result, result["metrics"].(map[string]any))
 		for _, name := range strings.Fields("time_s step_s energy_j mean_power_w price_usd total_cost_usd flops_per_w flops_per_usd") {
 			cell, hasColumn := row[name]
@@ -49,31 +49,31 @@ func TestEachRowIsTheSingleRun(t *testing.T) {
 func TestResumesAfterTwentyKills(t *testing.T) {
 	t.Parallel()
 	const points, command = 300, "fat-tree halo --set hosts=12 --vary workload.face=1KiB..100KiB:1KiB --vary seed=1..3 --network flow --jobs=2"
-	d, random, counts := newDesk(t), sim.NewRandom(1, "kills"), map[int]bool{}
-	before := d.finished()
+	w, random, counts := newWorkspace(t), sim.NewRandom(1, "kills"), map[int]bool{}
+	before := w.finished()
 	for kill := range 20 {
-		c := d.begin(command)
+		c := w.begin(command)
 		// Some come while it starts, most among the points, and the last as it writes the table.
 		switch {
 		case kill == 19:
-			d.awaitPoints(points)
+			w.awaitPoints(points)
 		case kill%5 == 0:
 			time.Sleep(time.Duration(random.Below(100)) * time.Millisecond)
 		default:
-			d.awaitPoints(min(len(before)+1+random.Below(12), points))
+			w.awaitPoints(min(len(before)+1+random.Below(12), points))
 		}
 		time.Sleep(time.Duration(random.Below(3000)) * time.Microsecond)
 		_ = c.Process.Kill() // It may have ended.
 		_ = c.Wait()
-		d.keeps(before)
-		before = d.finished()
+		w.checkNotRunAgain(before)
+		before = w.finished()
 		counts[len(before)] = true
 	}
-	if s := d.sweep(command); s.Kept != len(before) || s.Statuses["ok"] != points || len(counts) < 5 {
+	if s := w.sweep(command); s.Kept != len(before) || s.Statuses["ok"] != points || len(counts) < 5 {
 		t.Errorf("%+v, after kills at %v", s, counts)
 	}
-	d.keeps(before)
-	d.hasTableOf(command)
+	w.checkNotRunAgain(before)
+	w.checkTable(command)
 }
 
 func TestChangedInputsAreNoticed(t *testing.T) {
@@ -96,19 +96,19 @@ func TestChangedInputsAreNoticed(t *testing.T) {
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {
 			t.Parallel()
-			d, command := newDesk(t, c.others...), c.command+" --vary seed=1"
+			w, command := newWorkspace(t, c.others...), c.command+" --vary seed=1"
 			for round := range 2 { // Saving the same text again changes nothing.
 				if c.before != "" {
-					d.write(c.file, c.before)
+					w.write(c.file, c.before)
 				}
-				if s := d.sweep(command); s.Kept != round || s.Statuses["ok"] != 1 {
-					t.Fatalf("round %d: %+v, %v", round, s, d.rows())
+				if s := w.sweep(command); s.Kept != round || s.Statuses["ok"] != 1 {
+					t.Fatalf("round %d: %+v, %v", round, s, w.rows())
 				}
 			}
-			old := d.rows()[0]["time_s"]
-			d.write(c.file, cmp.Or(c.after, c.before+"\n"))
-			if s := d.sweep(command); s.Kept != 0 || c.after != "" && d.rows()[0]["time_s"] == old {
-				t.Errorf("after a change: %+v, %v", s, d.rows())
+			old := w.rows()[0]["time_s"]
+			w.write(c.file, cmp.Or(c.after, c.before+"\n"))
+			if s := w.sweep(command); s.Kept != 0 || c.after != "" && w.rows()[0]["time_s"] == old {
+				t.Errorf("after a change: %+v, %v", s, w.rows())
 			}
 		})
 	}
@@ -116,7 +116,7 @@ func TestChangedInputsAreNoticed(t *testing.T) {
 
 func TestOnlyWhatIsNewOrDamagedIsRun(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, "a.yaml", "cutthrough: 1\ninclude: fat-tree", "b.yaml", "cutthrough: 1\ninclude: fat-tree")
+	w := newWorkspace(t, "a.yaml", "cutthrough: 1\ninclude: fat-tree", "b.yaml", "cutthrough: 1\ninclude: fat-tree")
 	const command = "ping-pong --vary machine=a.yaml,b.yaml,c.yaml --vary hosts=2.."
 	want := func(after string, s summary, kept, ok int) {
 		t.Helper()
@@ -124,40 +124,40 @@ func TestOnlyWhatIsNewOrDamagedIsRun(t *testing.T) {
 			t.Errorf("after %s: %+v, want %d kept and %d ok", after, s, kept, ok)
 		}
 	}
-	want("nothing", d.sweep(command+"3"), 0, 4)
-	want("adding a value", d.sweep(command+"4"), 6, 6)
-	d.write("c.yaml", d.read("a.yaml"))
-	want("adding a missing machine", d.sweep(command+"4"), 6, 9)
-	d.write("out/"+d.rows()[0]["json"], "{")
-	want("cutting a file short", d.sweep(command+"4"), 8, 9)
+	want("nothing", w.sweep(command+"3"), 0, 4)
+	want("adding a value", w.sweep(command+"4"), 6, 6)
+	w.write("c.yaml", w.read("a.yaml"))
+	want("adding a missing machine", w.sweep(command+"4"), 6, 9)
+	w.write("out/"+w.rows()[0]["json"], "{")
+	want("cutting a file short", w.sweep(command+"4"), 8, 9)
 
 	path, err := exec.LookPath("cutthrough")
-	d.must(err)
+	w.must(err)
 	program, err := os.ReadFile(path)
-	d.must(err)
+	w.must(err)
 	syscall.ForkLock.RLock() // A child that inherited the open file would keep it from being run.
-	d.write("bin/"+filepath.Base(path), string(program)+"another build")
+	w.write("bin/"+filepath.Base(path), string(program)+"another build")
 	syscall.ForkLock.RUnlock()
-	want("a new build", d.finish(d.start(filepath.Join(d.dir, "bin", filepath.Base(path)), strings.Fields("sweep --json --out=out "+command+"4")...)), 0, 9)
+	want("a new build", w.finish(w.start(filepath.Join(w.dir, "bin", filepath.Base(path)), strings.Fields("sweep --json --out=out "+command+"4")...)), 0, 9)
 }
 
 func TestAnEditDuringTheSweepGivesNoTable(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, "more.yaml", "cutthrough: 1")
-	c := d.begin(endless + " more.yaml --timeout=2s")
-	d.awaitPoints(1)
-	d.write("more.yaml", "cutthrough: 1\nseed: 2")
-	d.end(c, 1, "more.yaml changed while the sweep ran")
-	if _, err := os.Stat(filepath.Join(d.dir, "out", "results.csv")); err == nil {
+	w := newWorkspace(t, "more.yaml", "cutthrough: 1")
+	c := w.begin(endless + " more.yaml --timeout=2s")
+	w.awaitPoints(1)
+	w.write("more.yaml", "cutthrough: 1\nseed: 2")
+	w.end(c, 1, "more.yaml changed while the sweep ran")
+	if _, err := os.Stat(filepath.Join(w.dir, "out", "results.csv")); err == nil {
 		t.Error("there is a table")
 	}
 }
 
 func TestATimeoutStandsUntilTheLimitIsRaised(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	w := newWorkspace(t)
 	for i, limit := range []string{"1s", "1s", "1.1s"} {
-		s, row := d.sweep(endless+" --timeout="+limit), d.rows()[1]
+		s, row := w.sweep(endless+" --timeout="+limit), w.rows()[1]
 		if s.Kept != []int{0, 2, 1}[i] || row["status"] != "timeout" || row["time_s"] != "" {
 			t.Errorf("with %s: %+v, %v", limit, s, row)
 		}
@@ -166,15 +166,15 @@ func TestATimeoutStandsUntilTheLimitIsRaised(t *testing.T) {
 
 func TestOneSweepAFolder(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
-	first := d.begin(endless)
-	d.awaitPoints(1)
-	d.end(d.begin("blocking --vary seed=1"), 1, "another sweep is writing out")
+	w := newWorkspace(t)
+	first := w.begin(endless)
+	w.awaitPoints(1)
+	w.end(w.begin("blocking --vary seed=1"), 1, "another sweep is writing out")
 	if first.Process.Signal(os.Interrupt) != nil {
 		t.Skip("this system sends no Ctrl-C")
 	}
-	d.end(first, 1, "interrupted with 1 of 2 points finished")
-	d.sweep("blocking --vary seed=1")
+	w.end(first, 1, "interrupted with 1 of 2 points finished")
+	w.sweep("blocking --vary seed=1")
 }
 
 // awkward holds values that a shell or a spreadsheet would act on, and the cells that they must have.
@@ -191,10 +191,10 @@ func awkwardValues() string {
 	return "--vary=description=" + strings.Join(values, ",")
 }
 
-func (d *desk) isUnspoilt() {
-	d.must(filepath.WalkDir(d.dir, func(path string, _ fs.DirEntry, err error) error {
+func (w *workspace) checkNoShellRan() {
+	w.must(filepath.WalkDir(w.dir, func(path string, _ fs.DirEntry, err error) error {
 		if filepath.Base(path) == "spoilt" {
-			d.Errorf("a shell has made %s", path)
+			w.Errorf("a shell has made %s", path)
 		}
 		return err
 	}))
@@ -205,20 +205,20 @@ func TestValuesStayText(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		testkit.Missing(t, "sh")
 	}
-	d := newDesk(t)
-	d.sweep("blocking", awkwardValues())
-	for i, row := range d.rows() {
+	w := newWorkspace(t)
+	w.sweep("blocking", awkwardValues())
+	for i, row := range w.rows() {
 		if row["description"] != awkward[i][1] || row["status"] != "ok" {
 			t.Fatalf("%s has the row %v", awkward[i][0], row)
 		}
 		var record struct{ Command string }
-		d.must(json.Unmarshal([]byte(d.read("out/records/"+filepath.Base(row["json"]))), &record))
-		words := d.end(d.start("sh", "-c", `printf '%s\n' `+record.Command), 0)
+		w.must(json.Unmarshal([]byte(w.read("out/records/"+filepath.Base(row["json"]))), &record))
+		words := w.end(w.start("sh", "-c", `printf '%s\n' `+record.Command), 0)
 		if want := "cutthrough\nrun\nblocking\n--set\ndescription=" + awkward[i][0] + "\n"; words != want {
 			t.Errorf("a shell reads %s as\n%s", record.Command, words)
 		}
 	}
-	d.isUnspoilt()
+	w.checkNoShellRan()
 }
 
 // BenchmarkTenThousandPoints gives the rate of small points, and of larger ones, on one core and on two.
@@ -246,10 +246,10 @@ func BenchmarkTenThousandPoints(b *testing.B) {
 func TestAPointThatNowFailsLosesItsOldJSON(t *testing.T) {
 	t.Parallel()
 	const command = "m.yaml ping-pong --set hosts=8 --vary taper=1,7"
-	d := newDesk(t, "m.yaml", "cutthrough: 1\ninclude: fat-tree")
-	before := d.sweep(command)
-	d.write("m.yaml", "cutthrough: 1\ninclude: fat-tree\nmachine: {topology: {kind: fat-tree, hosts: '${hosts}', radix: 4, taper: '${taper}'}}")
-	if s := d.sweep(command); before.Statuses["ok"] != 2 || s.Statuses["ok"] != 1 || len(d.finished()) != 1 {
-		t.Errorf("%+v, then %+v with the files %v", before, s, d.finished())
+	w := newWorkspace(t, "m.yaml", "cutthrough: 1\ninclude: fat-tree")
+	before := w.sweep(command)
+	w.write("m.yaml", "cutthrough: 1\ninclude: fat-tree\nmachine: {topology: {kind: fat-tree, hosts: '${hosts}', radix: 4, taper: '${taper}'}}")
+	if s := w.sweep(command); before.Statuses["ok"] != 2 || s.Statuses["ok"] != 1 || len(w.finished()) != 1 {
+		t.Errorf("%+v, then %+v with the files %v", before, s, w.finished())
 	}
 }

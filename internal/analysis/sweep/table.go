@@ -78,7 +78,7 @@ func (r *Row) Figures(keys []space.Key) map[string]float64 {
 	return figures
 }
 
-// usableFigures has none for a point that finished on a machine that cannot really do the job.
+// usableFigures returns no figures for a point that finished on a machine that cannot really do the job.
 func (r *Row) usableFigures(keys []space.Key) map[string]float64 {
 	if r.Status != worker.OK {
 		return nil

@@ -1,4 +1,4 @@
-// Package validate sets the built-in machines' predictions beside published measurements.
+// Package validate compares the built-in machines' predictions with published measurements.
 package validate
 
 import (
@@ -15,8 +15,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 )
 
-// Promise is the error that a prediction should stay within.
-const Promise = 0.1
+// Tolerance is the relative error that a prediction should stay within.
+const Tolerance = 0.1
 
 type Result struct {
 	Format        int             `json:"format"`
@@ -38,7 +38,7 @@ type Series struct {
 	Cases []*Case  `json:"cases"`
 	// Skipped counts the slow cases that a quick study leaves out.
 	Skipped int `json:"skipped"`
-	// Within counts the cases that keep the promise.
+	// Within counts the cases that are within the tolerance.
 	Within int     `json:"within_10_percent"`
 	Median float64 `json:"median_error"`
 }
@@ -70,11 +70,11 @@ type study struct {
 	jobs []func(context.Context) error
 }
 
-// Run leaves out the slow cases if it is to be quick. Progress hears the share that is done.
+// Run simulates the machines' published cases, but not the slow ones if quick is set. It calls progress with the share that is done.
 func Run(ctx context.Context, machines []string, quick bool, progress func(done float64)) (*Result, error) {
 	s := &study{Result: Result{1, []*Series{}, []*Illustration{}}}
 	for _, machine := range machines {
-		r, err := readRecord(machine)
+		r, err := readPublished(machine)
 		if err != nil {
 			return nil, err
 		}
@@ -94,21 +94,21 @@ func Run(ctx context.Context, machines []string, quick bool, progress func(done 
 	return &s.Result, nil
 }
 
-func (s *study) addSeries(machine string, published series, quick bool) {
-	result := &Series{Machine: machine, Title: published.Title, Source: published.Source, Unit: published.Unit, Fitted: published.Fitted, Caveat: published.Caveat, Over: published.Over}
-	for _, m := range published.Cases {
+func (s *study) addSeries(machine string, spec series, quick bool) {
+	result := &Series{Machine: machine, Title: spec.Title, Source: spec.Source, Unit: spec.Unit, Fitted: spec.Fitted, Caveat: spec.Caveat, Over: spec.Over}
+	for _, m := range spec.Cases {
 		if quick && m.IsSlow {
 			result.Skipped++
 			continue
 		}
-		c, metric := &Case{Measured: m.Measured}, cmp.Or(m.Metric, published.Metric)
-		c.Set, c.Name = published.settings(m)
+		c, metric := &Case{Measured: m.Measured}, cmp.Or(m.Metric, spec.Metric)
+		c.Set, c.Name = spec.settings(m)
 		result.Cases = append(result.Cases, c)
 		s.jobs = append(s.jobs, func(ctx context.Context) error {
 			figure, err := predict(ctx, c.Set, machine, metric)
-			c.Predicted = figure * published.Scale
-			if err == nil && published.Over != nil {
-				figure, err = predict(ctx, slices.Concat(c.Set, published.Over), machine, metric)
+			c.Predicted = figure * spec.Scale
+			if err == nil && spec.Over != nil {
+				figure, err = predict(ctx, slices.Concat(c.Set, spec.Over), machine, metric)
 				c.Predicted /= figure
 			}
 			c.Error = c.Predicted/c.Measured - 1
@@ -147,13 +147,13 @@ func (s *study) addComparison(machine string, c comparison) {
 }
 
 func predict(ctx context.Context, set []string, machine, metric string) (float64, error) {
-	report, err := simulate(ctx, set, machine)
+	result, err := simulate(ctx, set, machine)
 	if err != nil {
 		return 0, err
 	}
-	figure, found := report.Metrics[metric]
+	figure, found := result.Metrics[metric]
 	if metric == "flops_per_w" {
-		figure = report.Bill.FlopsPerWatt()
+		figure = result.Bill.FlopsPerWatt()
 		found = figure > 0
 	}
 	if !found {
@@ -179,7 +179,7 @@ func (s *Series) summarise() {
 	errors := make([]float64, len(s.Cases))
 	for i, c := range s.Cases {
 		errors[i] = math.Abs(c.Error)
-		if errors[i] <= Promise {
+		if errors[i] <= Tolerance {
 			s.Within++
 		}
 	}

@@ -16,10 +16,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// mostVolume is the most machines that are considered.
+// mostVolume is the largest number of machines built that is considered.
 const mostVolume = 1_000_000_000
 
-// shownVolumes are those at which a Ranking gives its ratios.
+// shownVolumes are the volumes at which a Standing gives its ratios.
 var shownVolumes = []int{1, 10, 100, 1000, 10_000, 100_000, 1_000_000}
 
 type Result struct {
@@ -54,18 +54,18 @@ type Machine struct {
 type Standing struct {
 	// Times is its ratio to the first machine's, at each of the result's Volumes.
 	Times []float64 `json:"times_the_first"`
-	// It Wins where none does better. Of equals, the earlier wins.
+	// Wins holds the volumes at which no machine does better. Of equal machines, the earlier wins.
 	Wins      []Range `json:"wins"`
 	MeetsGoal []Range `json:"meets_goal"`
 }
 
-// A Range is of volumes, both included. To is 0 if it has no end.
+// A Range is an inclusive range of volumes. To is 0 if it has no end.
 type Range struct {
 	From int `json:"from"`
 	To   int `json:"to,omitzero"`
 }
 
-// Run weighs machines against the first. Progress hears the share that is done.
+// Run compares each machine with the first. It calls progress with the share that is done.
 func Run(ctx context.Context, workload string, machines []string, options simulation.Options, goal float64, progress func(done float64)) (*Result, error) {
 	r := &Result{Format: 1, Goal: goal, Volumes: shownVolumes, Warnings: []string{}}
 	if _, err := loader.Merge(ctx, []string{workload}, nil, new(diag.Warnings)); err == nil {
@@ -77,7 +77,8 @@ func Run(ctx context.Context, workload string, machines []string, options simula
 		if err != nil {
 			return nil, err
 		}
-		simulations[i], r.Machines = s, append(r.Machines, &Machine{Name: name})
+		simulations[i] = s
+		r.Machines = append(r.Machines, &Machine{Name: name})
 	}
 	warnings := make([][]string, len(machines))
 	err := parallel.Each(ctx, len(machines), progress, func(ctx context.Context, i int) (err error) {
@@ -100,26 +101,27 @@ func load(ctx context.Context, machine, workload string, options simulation.Opti
 	case s.Workload == nil:
 		return nil, diag.Errorf("%s has no workload", workload).Hint("name the workload first, and then the machines")
 	case cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{}).Price() == 0:
-		return nil, diag.Errorf("%s states no price", machine).Hint("give its parts theirs, as in node: {price: 1000 USD}")
+		return nil, diag.Errorf("%s states no price", machine).Hint("give its parts prices, as in node: {price: 1000 USD}")
 	}
 	return s, nil
 }
 
 func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnings []string, _ error) {
-	report, err := s.Run(ctx, nil, nil)
+	result, err := s.Run(ctx, nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("on %s: %w", diag.Printable(m.Name), err)
 	}
-	if i := slices.IndexFunc(report.Findings, workload.Finding.Disqualifies); i >= 0 {
-		return nil, diag.Errorf("on %s %s", m.Name, report.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
+	if i := slices.IndexFunc(result.Findings, workload.Finding.Disqualifies); i >= 0 {
+		return nil, diag.Errorf("on %s %s", m.Name, result.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
 	}
-	m.bill, m.value = report.Bill.At(1), s.Value(report)
+	m.bill, m.value = result.Bill.At(1), s.Value(result)
 	if m.value == 0 {
 		return nil, diag.Errorf("on %s the workload takes no time", m.Name).Hint("give the machine a node.speed, or the workload more to do")
 	}
-	m.Seconds, m.FlopRate, m.MeanPower, m.InitialCost = report.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower(), m.bill.InitialCost()
+	m.Seconds, m.FlopRate, m.MeanPower = result.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower()
+	m.InitialCost = m.bill.InitialCost()
 	m.PartsPrice = m.bill.Price() - m.InitialCost
-	for _, text := range report.Warnings.Texts {
+	for _, text := range result.Warnings.Texts {
 		warnings = append(warnings, "on "+m.Name+": "+text)
 	}
 	return warnings, nil
@@ -143,19 +145,19 @@ func (r *Result) rank(measure string) {
 }
 
 func (r *Result) standing(m *Machine, dollars func(cost.Bill) float64) (s Standing) {
-	worth := func(m *Machine, volume int) float64 { return m.performance / dollars(m.bill.At(volume)) }
-	times := func(volume int) float64 { return worth(m, volume) / worth(r.Machines[0], volume) }
+	perDollar := func(m *Machine, volume int) float64 { return m.performance / dollars(m.bill.At(volume)) }
+	times := func(volume int) float64 { return perDollar(m, volume) / perDollar(r.Machines[0], volume) }
 	for _, volume := range r.Volumes {
 		s.Times = append(s.Times, times(volume))
 	}
 	s.MeetsGoal = rangesWhere(func(volume int) bool { return times(volume) >= r.Goal })
 	s.Wins = rangesWhere(func(volume int) bool {
-		return m == slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(worth(a, volume), worth(b, volume)) })
+		return m == slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(perDollar(a, volume), perDollar(b, volume)) })
 	})
 	return s
 }
 
-// rangesWhere steps up by a thousandth at a time, and finds each change within its step.
+// rangesWhere returns the volumes at which a condition holds. It steps up by 0.1% at a time, and bisects a step that has a change.
 func rangesWhere(holds func(volume int) bool) []Range {
 	ranges, held := []Range{}, false
 	for before := 0; before < mostVolume; {

@@ -37,7 +37,7 @@ func TestCrossoversByHand(t *testing.T) {
 		"speed: 10 Gflop/s, price: 1000 USD, initial_cost: 81000 USD",
 		"speed: 1000 Gflop/s, price: 1000 USD, initial_cost: 100.001 MUSD")
 	for i, want := range [][2]string{{"1 to 10", "never"}, {"11 to 464", "never"}, {"from 465", "from 12,501"}} {
-		if m := r.Machines[i]; spell(m.ByPrice.Wins) != want[0] || spell(m.ByPrice.MeetsGoal) != want[1] || m.ByTotalCost != nil {
+		if m := r.Machines[i]; formatRanges(m.ByPrice.Wins) != want[0] || formatRanges(m.ByPrice.MeetsGoal) != want[1] || m.ByTotalCost != nil {
 			t.Errorf("machine %d: got %+v, want %v", i, m, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestElectricityCanChangeTheWinner(t *testing.T) {
 	// Five years of 100 W cost 500 USD.
 	r := weighNodes(t, computing, "speed: 1 Gflop/s, price: 500 USD, power: 100 W", "speed: 1 Gflop/s, price: 750 USD, power: 10 W")
 	frugal := r.Machines[1]
-	if spell(frugal.ByPrice.Wins) != "never" || spell(frugal.ByTotalCost.Wins) != "always" {
+	if formatRanges(frugal.ByPrice.Wins) != "never" || formatRanges(frugal.ByTotalCost.Wins) != "always" {
 		t.Errorf("got %+v and %+v", frugal.ByPrice, frugal.ByTotalCost)
 	}
 	testkit.Near(t, frugal.ByTotalCost.Times[0], 1000.0/800, 1e-9, "by total cost")

@@ -34,7 +34,7 @@ type executable struct {
 	family     family
 }
 
-// A command is what can be told of one before it runs. Any of its executables may be unknown, as inside a script.
+// A command is what is known about the user's command line before it runs. Any of its executables may be unknown, as inside a script.
 type command struct {
 	words                     []string
 	launcher, program, static executable
@@ -48,7 +48,7 @@ func inspect(words []string, output string) (*command, error) {
 	c := &command{words: words}
 	existing, _ := os.Stat(output)
 	for _, argument := range words {
-		// The fields are for what follows sh -c.
+		// An argument's own words are checked too, for the script that follows sh -c.
 		for _, word := range append([]string{argument}, strings.Fields(argument)...) {
 			path, err := exec.LookPath(word)
 			if err != nil {
@@ -97,7 +97,7 @@ func (c *command) identify(e executable) error {
 	case strings.Contains(filepath.Base(target), "hydra"):
 		note(&c.launcher, mpich)
 	case filepath.Base(target) == "mpirun" && slices.Contains(needed, "libpmix.so.2"):
-		// Open MPI 5's only starts prterun, and may need none of Open MPI's own libraries.
+		// Open MPI 5's mpirun only starts prterun, and may need none of Open MPI's own libraries.
 		note(&c.launcher, openMPI)
 	}
 	return nil
@@ -108,7 +108,7 @@ var (
 	hostsOption = regexp.MustCompile(`\s--?(?:H|f|hosts?|hostfile|machinefile|rankfile)[\s=]`)
 )
 
-// localRanks returns how many ranks the command starts on this machine, or 0 if that cannot be told.
+// localRanks returns how many ranks the command starts on this machine, or 0 if that is unknown.
 func (c *command) localRanks() int {
 	line := strings.Join(c.words, " ")
 	isInAllocation := cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("PBS_JOBID"), os.Getenv("LSB_JOBID")) != ""
@@ -121,11 +121,11 @@ func (c *command) localRanks() int {
 }
 
 func staticError(e executable) error {
-	return diag.Errorf("%s is linked statically, so the recorder cannot come between it and MPI", e.word).Hint("link it to a shared MPI library, without -static")
+	return diag.Errorf("%s is linked statically, so the recorder cannot intercept its MPI calls", e.word).Hint("link it to a shared MPI library, without -static")
 }
 
-// whyNothing explains a run that left no rank's files.
-func (c *command) whyNothing(status int) error {
+// explainNoTrace explains a run that left no rank's files.
+func (c *command) explainNoTrace(status int) error {
 	switch {
 	case c.static.path != "" && c.program.path == "":
 		return staticError(c.static)

@@ -28,11 +28,11 @@ var compilerFlags = []string{"-std=gnu11", "-O1", "-Wall", "-Wextra", "-shared",
 type compiler struct {
 	path   string
 	family family
-	// macros are those of mpi.h and of the compiler itself, and so tell their versions and the processor's kind.
+	// macros are those of mpi.h and of the compiler itself, and so identify their versions and the processor's architecture.
 	macros []byte
 }
 
-// chooseCompiler returns the one that is named, or else the first that suits a command.
+// chooseCompiler returns the compiler that is named, or else the first that suits a command.
 func chooseCompiler(ctx context.Context, named string, c *command) (*compiler, error) {
 	if named != "" {
 		cc, err := probe(ctx, named)
@@ -69,13 +69,13 @@ func probe(ctx context.Context, name string) (*compiler, error) {
 	if err != nil {
 		return nil, diag.Errorf("there is no compiler %s", name).Hint("check --mpicc and MPICC, which name one program, without arguments")
 	}
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, path, "-E", "-dM", "-x", "c", "-")
-	command.Stdin, command.Stderr = strings.NewReader("#include <mpi.h>\n"), &complaint
+	command.Stdin, command.Stderr = strings.NewReader("#include <mpi.h>\n"), &stderr
 	command.WaitDelay = stopAfter
 	cc := &compiler{path: path, family: mpich}
 	if cc.macros, err = command.Output(); err != nil {
-		first, _, _ := strings.Cut(complaint.String(), "\n")
+		first, _, _ := strings.Cut(stderr.String(), "\n")
 		return nil, cmp.Or[error](ctx.Err(), diag.Errorf("%s cannot compile with mpi.h: %s", name, cmp.Or(first, err.Error())).
 			Hint("install a C compiler and the MPI's headers, or name another compiler with --mpicc"))
 	}
@@ -87,35 +87,35 @@ func probe(ctx context.Context, name string) (*compiler, error) {
 
 // install returns the path of a recorder, which it copies to the folder that all ranks share.
 func (cc *compiler) install(ctx context.Context, folder string, progress io.Writer) (string, error) {
-	cached := cc.cached()
-	library, err := os.ReadFile(cached)
+	cachePath := cc.cachePath()
+	library, err := os.ReadFile(cachePath)
 	isCached := err == nil
 	if !isCached {
 		fmt.Fprintf(progress, "Compiling the recorder with %s.\n", cc.path)
 		if library, _, err = cc.compile(ctx); err != nil {
 			return "", err
 		}
-		isCached = cc.keep(ctx, library)
+		isCached = cc.saveToCache(ctx, library)
 	}
 	const separators = " :" // LD_PRELOAD's
 	if !strings.ContainsAny(folder, separators) {
 		path := filepath.Join(folder, "recorder.so")
 		return path, fileio.WriteString(ctx, path, string(library))
 	}
-	if isCached && !strings.ContainsAny(cached, separators) {
-		return cached, nil
+	if isCached && !strings.ContainsAny(cachePath, separators) {
+		return cachePath, nil
 	}
 	return "", diag.Errorf("a library cannot be preloaded from %s", filepath.Dir(folder)).Hint("name a folder without spaces or colons with --dir")
 }
 
-// keep reports whether a library could be cached.
-func (cc *compiler) keep(ctx context.Context, library []byte) bool {
-	path := cc.cached()
+// saveToCache reports whether a library could be cached.
+func (cc *compiler) saveToCache(ctx context.Context, library []byte) bool {
+	path := cc.cachePath()
 	return path != "" && os.MkdirAll(filepath.Dir(path), 0o755) == nil && fileio.WriteString(ctx, path, string(library)) == nil
 }
 
-// cached returns where this source, built by this compiler, belongs in the user's cache, if there is one.
-func (cc *compiler) cached() string {
+// cachePath returns where this source, built by this compiler, belongs in the user's cache, if there is one.
+func (cc *compiler) cachePath() string {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return ""
@@ -131,8 +131,8 @@ func (cc *compiler) cached() string {
 	return filepath.Join(cache, "cutthrough", fmt.Sprintf("recorder-%.12x.so", hash.Sum(nil)))
 }
 
-// compile returns the library, and what the compiler had to say.
-func (cc *compiler) compile(ctx context.Context) (library, remarks []byte, err error) {
+// compile returns the library, and the compiler's diagnostics.
+func (cc *compiler) compile(ctx context.Context) (library, diagnostics []byte, err error) {
 	folder, err := os.MkdirTemp("", "cutthrough-*")
 	if err == nil {
 		defer os.RemoveAll(folder)
@@ -144,9 +144,9 @@ func (cc *compiler) compile(ctx context.Context) (library, remarks []byte, err e
 	files, _ := fs.Glob(source, "pmpi/*.c")
 	command := exec.CommandContext(ctx, cc.path, slices.Concat(compilerFlags, []string{"-o", "recorder.so"}, files, []string{"-ldl"})...)
 	command.Dir, command.WaitDelay = folder, stopAfter
-	if remarks, err = command.CombinedOutput(); err != nil {
-		return nil, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s cannot compile the recorder: %w\n%.2000s", cc.path, err, remarks))
+	if diagnostics, err = command.CombinedOutput(); err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), fmt.Errorf("%s cannot compile the recorder: %w\n%.2000s", cc.path, err, diagnostics))
 	}
 	library, err = os.ReadFile(filepath.Join(folder, "recorder.so"))
-	return library, remarks, err
+	return library, diagnostics, err
 }

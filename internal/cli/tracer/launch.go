@@ -24,7 +24,8 @@ const (
 
 // launch runs a command to its end, or until soon after ctx ends, and returns its status.
 func (c *command) launch(ctx context.Context, o Options, f family, library, folder string) (int, error) {
-	words, variables := c.words, []string{folderVariable + "=" + folder, preloadVariable + "=" + strings.TrimPrefix(os.Getenv(preloadVariable)+":"+library, ":")}
+	words := c.words
+	variables := []string{folderVariable + "=" + folder, preloadVariable + "=" + strings.TrimPrefix(os.Getenv(preloadVariable)+":"+library, ":")}
 	// A thread that spins until another gets a core would have that wait recorded as computing.
 	const waitPolicy = "OMP_WAIT_POLICY"
 	if os.Getenv(waitPolicy) == "" && c.localRanks() >= runtime.NumCPU() {
@@ -52,7 +53,7 @@ func (c *command) launch(ctx context.Context, o Options, f family, library, fold
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
-	waiting, stop := outlast(ctx, abandonAfter)
+	waiting, stop := withGracePeriod(ctx, abandonAfter)
 	defer stop()
 	select {
 	case err := <-ended:
@@ -70,7 +71,7 @@ func (c *command) launch(ctx context.Context, o Options, f family, library, fold
 	return command.ProcessState.ExitCode(), nil
 }
 
-// watchGroup tells a signal to the whole process group, as from a terminal, from one to this process alone. It keeps an
+// watchGroup distinguishes a signal to the whole process group, as from a terminal, from one to this process alone. It keeps an
 // idle process in the group, and closes the channel when that ends.
 func watchGroup() (signalled <-chan struct{}, stop func()) {
 	idle := exec.Command("cat")
@@ -88,7 +89,7 @@ func watchGroup() (signalled <-chan struct{}, stop func()) {
 
 // forward has Open MPI pass our variables to other nodes, as other launchers do unasked.
 func (c *command) forward(variables []string, folder string) (words, more []string) {
-	// It refuses -x beside its own list of variables.
+	// Open MPI refuses -x beside its own list of variables.
 	const list, optionsFile = "mca_base_env_list", "OMPI_MCA_mca_base_envar_file_prefix"
 	flags, path := []string{"-x", preloadVariable, "-x", folderVariable}, filepath.Join(folder, "options")
 	switch launcher, listed := slices.Index(c.words, c.launcher.word), os.Getenv("OMPI_MCA_"+list); {

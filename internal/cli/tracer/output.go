@@ -13,19 +13,19 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
-// An occupant is what a path holds, before a trace is written there.
-type occupant int
+// An existingFile is what a path holds before a trace is written there.
+type existingFile int
 
 const (
 	// nothing includes an empty file, a pipe and a device such as /dev/null.
-	nothing occupant = iota
+	nothing existingFile = iota
 	earlierTrace
 	otherFile
 )
 
-func occupantOf(ctx context.Context, path string) occupant {
+func existingFileAt(ctx context.Context, path string) existingFile {
 	switch info, err := os.Stat(path); {
-	case err != nil, isStream(info), info.Mode().IsRegular() && info.Size() == 0:
+	case err != nil, isPipeOrDevice(info), info.Mode().IsRegular() && info.Size() == 0:
 		return nothing
 	case mpitrace.IsFile(ctx, path):
 		return earlierTrace
@@ -33,11 +33,13 @@ func occupantOf(ctx context.Context, path string) occupant {
 	return otherFile
 }
 
-func isStream(info fs.FileInfo) bool { return info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 }
+func isPipeOrDevice(info fs.FileInfo) bool {
+	return info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0
+}
 
 // checkOutput comes before the program runs, since a long run must not end by finding that its trace cannot be written.
 func checkOutput(ctx context.Context, path string) error {
-	if err := fileio.CheckWritable(path); err != nil || occupantOf(ctx, path) != otherFile {
+	if err := fileio.CheckWritable(path); err != nil || existingFileAt(ctx, path) != otherFile {
 		return err
 	}
 	return diag.Errorf("writing %s would destroy a file that is not a trace", path).Hint("choose another name")
@@ -52,7 +54,7 @@ func followLinks(path string) string {
 
 // writeTrace replaces no file. It returns where the trace is, and says if that is not the path or if an earlier trace has moved.
 func writeTrace(ctx context.Context, path string, hasFailed bool, write func(io.Writer) error) (written, notice string, err error) {
-	switch found := occupantOf(ctx, path); {
+	switch found := existingFileAt(ctx, path); {
 	case found == nothing:
 		written = path
 	case hasFailed:
@@ -60,14 +62,14 @@ func writeTrace(ctx context.Context, path string, hasFailed bool, write func(io.
 	case found == otherFile:
 		written, notice = unusedName(path, "new"), fmt.Sprintf("something else wrote %s during the run, so that file stays", path)
 	default:
-		kept, err := succeed(ctx, followLinks(path), write)
+		kept, err := supersede(ctx, followLinks(path), write)
 		return path, fmt.Sprintf("the trace that was in %s is now in %s", path, kept), err
 	}
 	return written, notice, fileio.Write(ctx, written, write)
 }
 
-// succeed writes a trace in the place of an earlier one, which moves aside once the new one is whole.
-func succeed(ctx context.Context, path string, write func(io.Writer) error) (kept string, err error) {
+// supersede writes a trace in the place of an earlier one, which moves aside once the new one is whole.
+func supersede(ctx context.Context, path string, write func(io.Writer) error) (kept string, err error) {
 	fresh, kept := unusedName(path, "new"), unusedName(path, "earlier")
 	if err := fileio.Write(ctx, fresh, write); err != nil {
 		return "", err

@@ -106,7 +106,7 @@ func TestAnInterruptDoesNotWaitForTheCommand(t *testing.T) {
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	script := strings.Join(mpich.run(t, 1, mpich.build(t, "habits.c"), "0"), " ") + "; trap '' TERM; echo $$ >" + pidFile + "; echo; exec sleep 600"
 	r, _ := tracer.Run(ctx, tracer.Options{
-		Command: []string{"sh", "-c", script}, Output: filepath.Join(t.TempDir(), "a.trace"), Stdout: tripwire(cancel), Stderr: io.Discard,
+		Command: []string{"sh", "-c", script}, Output: filepath.Join(t.TempDir(), "a.trace"), Stdout: cancelOnWrite(cancel), Stderr: io.Discard,
 	})
 	pid, err := strconv.Atoi(strings.TrimSpace(read(t, pidFile)))
 	if err != nil || syscall.Kill(pid, syscall.SIGKILL) != nil || r.Status != 130 {

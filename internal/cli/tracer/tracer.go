@@ -33,7 +33,7 @@ type Options struct {
 type Result struct {
 	// Status is the command's, as a shell would give it. It is set even if there is an error.
 	Status int
-	// Path is not the Output if that holds a file which this run may not move aside.
+	// Path is where the trace is. It differs from Output if that holds a file which this run may not move aside.
 	Path        string
 	Size, Calls int64
 	Ranks       int
@@ -50,7 +50,7 @@ const (
 // Run records a command. If ctx ends, the command is stopped, what it recorded is kept, and Run returns within a second.
 func Run(ctx context.Context, o Options) (result Result, err error) {
 	if runtime.GOOS != "linux" {
-		return result, diag.Errorf("recording needs Linux").Hint("record there: the trace replays on any system")
+		return result, diag.Errorf("recording needs Linux").Hint("record on a Linux system; the trace replays on any system")
 	}
 	c, err := inspect(o.Command, o.Output)
 	if err != nil {
@@ -63,14 +63,14 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	// A lost terminal is like Ctrl-C, but nobody is waiting. Under nohup it is nothing.
+	// Losing the terminal stops the command as Ctrl-C does, but sets no deadline for saving. Under nohup it has no effect.
 	running := ctx
 	if !signal.Ignored(syscall.SIGHUP) {
 		var stop func()
 		running, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
-	saving, stop := outlast(ctx, giveUpAfter)
+	saving, stop := withGracePeriod(ctx, giveUpAfter)
 	defer stop()
 	folder, err := makeFolder(cmp.Or(o.Folder, filepath.Dir(o.Output)))
 	if err != nil {
@@ -88,15 +88,15 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 	if result.Status, err = c.launch(running, o, cc.family, library, folder); err != nil {
 		return result, err
 	}
-	if err := findTrouble(folder, c, cc); err != nil {
+	if err := findRankError(folder, c, cc); err != nil {
 		if errors.Is(err, diag.ErrInput) {
 			result.Status = 0 // It may be the recorder that stopped the program.
 		}
 		return result, err
 	}
 	err = result.save(saving, folder, o.Output)
-	if err == errNothing {
-		err = c.whyNothing(result.Status)
+	if err == errNoRankFiles {
+		err = c.explainNoTrace(result.Status)
 	}
 	return result, err
 }
@@ -106,11 +106,11 @@ func Resume(ctx context.Context, folder, output string) (result Result, err erro
 	if err := checkOutput(ctx, output); err != nil {
 		return result, err
 	}
-	err = errNothing
+	err = errNoRankFiles
 	if strings.HasPrefix(filepath.Base(folder), folderPrefix) {
 		err = result.save(ctx, folder, output)
 	}
-	if err == errNothing {
+	if err == errNoRankFiles {
 		return result, diag.Errorf("%s is not a folder of ranks' files", folder).Hint("name the folder that `cutthrough record` said it had left")
 	}
 	if err == nil {
@@ -119,8 +119,8 @@ func Resume(ctx context.Context, folder, output string) (result Result, err erro
 	return result, err
 }
 
-// outlast returns a context that ends some time after another.
-func outlast(ctx context.Context, delay time.Duration) (context.Context, context.CancelFunc) {
+// withGracePeriod returns a context that ends some time after another.
+func withGracePeriod(ctx context.Context, delay time.Duration) (context.Context, context.CancelFunc) {
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	unhook := context.AfterFunc(ctx, func() { time.AfterFunc(delay, cancel) })
 	return later, func() {
@@ -134,14 +134,14 @@ const folderPrefix = ".cutthrough-record-"
 func makeFolder(parent string) (string, error) {
 	folder, err := os.MkdirTemp(parent, folderPrefix+"*")
 	if err != nil {
-		return "", diag.Errorf("cannot make a folder for the ranks' files in %s: %v", parent, fileio.Reason(err)).Hint("name another with --dir")
+		return "", diag.Errorf("cannot make a folder for the ranks' files in %s: %v", parent, fileio.Reason(err)).Hint("name another folder with --dir")
 	}
 	return filepath.Abs(folder)
 }
 
-var errNothing = errors.New("no rank left any file")
+var errNoRankFiles = errors.New("no rank left any file")
 
-// An unsavedError is that of a run whose ranks' files are kept, since its trace could not be written.
+// An unsavedError says that the trace could not be written, so the ranks' files have been kept.
 type unsavedError struct {
 	cause          error
 	folder, output string
@@ -157,27 +157,27 @@ func (e unsavedError) Error() string {
 }
 
 func (r *Result) save(ctx context.Context, folder, output string) error {
-	g, err := gatherUntil(ctx, folder)
-	if g == nil && (err == nil || errors.Is(err, fs.ErrNotExist)) {
-		return errNothing
+	m, err := newMergerUntil(ctx, folder)
+	if m == nil && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		return errNoRankFiles
 	}
 	if err != nil {
 		return unsavedError{fmt.Errorf("cannot read what the ranks recorded: %w", err), folder, output}
 	}
-	h := g.header
+	h := m.header
 	if h.Incomplete != "" && r.Status != 0 {
 		h.Incomplete += fmt.Sprintf(", and the command ended with status %d", r.Status)
 	}
 	var tally mpitrace.Tally
 	var notice string
-	r.Path, notice, err = writeTrace(ctx, output, h.Incomplete != "" || r.Status != 0, func(w io.Writer) error { return g.write(ctx, w, &tally) })
+	r.Path, notice, err = writeTrace(ctx, output, h.Incomplete != "" || r.Status != 0, func(w io.Writer) error { return m.write(ctx, w, &tally) })
 	if err != nil {
 		return unsavedError{err, folder, output}
 	}
 
 	warnings := new(diag.Warnings)
 	tally.Warn(h, warnings)
-	if g.absent > 0 {
+	if m.absent > 0 {
 		warnings.Addf("ranks on other nodes leave nothing unless they share the folder (see --dir), and the launcher passes on %s and %s", preloadVariable, folderVariable)
 	}
 	if h.LacksBlocked {
@@ -193,18 +193,18 @@ func (r *Result) save(ctx context.Context, folder, output string) error {
 	return nil
 }
 
-// gatherUntil returns as soon as ctx ends, since a large program's debugging information takes seconds to read.
-func gatherUntil(ctx context.Context, folder string) (*gathering, error) {
-	var g *gathering
+// newMergerUntil returns as soon as ctx ends, since a large program's debugging information takes seconds to read.
+func newMergerUntil(ctx context.Context, folder string) (*merger, error) {
+	var m *merger
 	finished := make(chan error, 1)
 	go func() {
 		var err error
-		g, err = gather(folder)
+		m, err = newMerger(folder)
 		finished <- err
 	}()
 	select {
 	case err := <-finished:
-		return g, err
+		return m, err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

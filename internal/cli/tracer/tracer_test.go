@@ -141,8 +141,8 @@ func checkWarns(t *testing.T, r tracer.Result, parts ...string) {
 func TestTheRecorderCompilesWithoutWarnings(t *testing.T) {
 	underBoth(t, func(t *testing.T, m mpi) {
 		t.Parallel()
-		if remarks, err := tracer.Remarks(t.Context(), need(t, "mpicc."+string(m))); err != nil || len(remarks) > 0 {
-			t.Errorf("%v\n%s", err, remarks)
+		if diagnostics, err := tracer.Diagnostics(t.Context(), need(t, "mpicc."+string(m))); err != nil || len(diagnostics) > 0 {
+			t.Errorf("%v\n%s", err, diagnostics)
 		}
 	})
 }
@@ -251,11 +251,11 @@ func TestHabits(t *testing.T) {
 	})
 }
 
-// A tripwire ends a context when anything is written to it.
-type tripwire context.CancelFunc
+// A cancelOnWrite ends a context when anything is written to it.
+type cancelOnWrite context.CancelFunc
 
-func (trip tripwire) Write(text []byte) (int, error) {
-	trip()
+func (cancel cancelOnWrite) Write(text []byte) (int, error) {
+	cancel()
 	return len(text), nil
 }
 
@@ -263,7 +263,7 @@ func TestAnInterruptedRunIsKept(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r, err := tracer.Run(ctx, tracer.Options{
-		Command: openMPI.run(t, 2, openMPI.build(t, "habits.c"), "hang"), Output: filepath.Join(t.TempDir(), "a.trace"), Stdout: tripwire(cancel), Stderr: io.Discard,
+		Command: openMPI.run(t, 2, openMPI.build(t, "habits.c"), "hang"), Output: filepath.Join(t.TempDir(), "a.trace"), Stdout: cancelOnWrite(cancel), Stderr: io.Discard,
 	})
 	if err != nil || r.Calls != 2 {
 		t.Fatalf("got %+v and %v", r, err)

@@ -24,8 +24,8 @@ type Page struct {
 
 // A Key has its values as typed, such as "100 Gb/s", in order. The key named "seed" holds seeds.
 type Key struct {
-	Name   string
-	Values []string
+	Name   string   `json:"name"`
+	Values []string `json:"values"`
 }
 
 // A Point is one run.
@@ -35,16 +35,16 @@ type Point struct {
 	Reason  string
 	Results map[string]float64
 	Command string   // the `cutthrough run` that repeats it
-	Breaks  []string // those of a search's limits that it breaks
+	Breaks  []string // the limits of a search that the point breaks
 }
 
-// A Search is what was sought, and what was found.
+// A Search is a search's goal, and the best point that it found.
 type Search struct {
-	Goal   string // as "minimise time_s"
-	Limits []string
-	Best   int // indexes Points, or is -1
-	// Screened says that the last key is the network level, whose values are that of screening and that of confirming.
-	Screened bool
+	Goal   string   `json:"goal"` // as "minimise time_s"
+	Limits []string `json:"limits,omitempty"`
+	Best   int      `json:"best"` // indexes Points, or is -1
+	// Screened says that the last key is the network level, whose two values are the screening and the confirming level.
+	Screened bool `json:"screened,omitempty"`
 }
 
 // These are the types of web/src/sweep/data.ts.
@@ -56,12 +56,11 @@ type (
 		Keys     []keyData   `json:"keys,omitempty"`
 		Results  []string    `json:"results,omitempty"`
 		Points   []pointData `json:"points,omitempty"`
-		Search   *searchData `json:"search,omitempty"`
+		Search   *Search     `json:"search,omitempty"`
 		Warnings []string    `json:"warnings,omitempty"`
 	}
 	keyData struct {
-		Name    string    `json:"name"`
-		Values  []string  `json:"values"`
+		Key
 		Numbers []float64 `json:"numbers,omitempty"`
 	}
 	pointData struct {
@@ -72,12 +71,6 @@ type (
 		Command string     `json:"command"`
 		Breaks  []string   `json:"breaks,omitempty"`
 	}
-	searchData struct {
-		Goal     string   `json:"goal"`
-		Limits   []string `json:"limits,omitempty"`
-		Best     int      `json:"best"`
-		Screened bool     `json:"screened,omitempty"`
-	}
 )
 
 // Write writes the page. A result that is not finite counts as missing.
@@ -85,9 +78,9 @@ func Write(w io.Writer, page Page) error {
 	if err := page.check(); err != nil {
 		return fmt.Errorf("the sweep's report: %w", err)
 	}
-	data := pageData{Format: 1, Version: report.Version(), Command: page.Command, Results: page.Results, Search: (*searchData)(page.Search), Warnings: page.Warnings}
+	data := pageData{Format: 1, Version: report.Version(), Command: page.Command, Results: page.Results, Search: page.Search, Warnings: page.Warnings}
 	for _, key := range page.Keys {
-		data.Keys = append(data.Keys, keyData{key.Name, append([]string{}, key.Values...), numbers(key.Values)})
+		data.Keys = append(data.Keys, keyData{Key{key.Name, append([]string{}, key.Values...)}, numbers(key.Values)})
 	}
 	for _, point := range page.Points {
 		results := make([]*float64, len(page.Results))

@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// earlier holds what other builds have written, each as a sweep's folder with a number.
+	// earlier holds the results of other builds, each as a numbered sweep folder.
 	earlier = "earlier"
-	// moving is the one of those that is being filled.
+	// moving is the name of such a folder until it is complete.
 	moving = "moving"
 )
 
 // IsOfAnotherBuild reports whether another build of the program was the last to use the folder.
-func (f *Folder) IsOfAnotherBuild() bool { return f.marked.Build != f.Pool.Program.Build }
+func (f *Folder) IsOfAnotherBuild() bool { return f.lastWriter.Build != f.Pool.Program.Build }
 
 // TakeOver moves aside what another build has written, since this one may give other results for the same points.
 // It returns where that is now, or "" if there was nothing. No other process may be adding points.
@@ -26,21 +26,21 @@ func (f *Folder) TakeOver(ctx context.Context) (kept string, err error) {
 	if !f.IsOfAnotherBuild() {
 		return "", nil
 	}
-	listed, err := f.Listed()
-	if err == nil && (len(listed) > 0 || exists(f.Path(Table)) || exists(f.Path(earlier, moving))) {
+	recorded, err := f.RecordedIDs()
+	if err == nil && (len(recorded) > 0 || exists(f.Path(Table)) || exists(f.Path(earlier, moving))) {
 		kept, err = f.moveAside(ctx)
 	}
 	if err != nil {
 		return "", err
 	}
-	return kept, f.mark(ctx)
+	return kept, f.writeMarker(ctx)
 }
 
 func (f *Folder) moveAside(ctx context.Context) (kept string, err error) {
 	if err := os.MkdirAll(f.Path(earlier, moving), 0o777); err != nil {
 		return "", err
 	}
-	if err := WriteJSON(ctx, f.Path(earlier, moving, marker), f.marked); err != nil {
+	if err := WriteJSON(ctx, f.Path(earlier, moving, markerFile), f.lastWriter); err != nil {
 		return "", err
 	}
 	for _, name := range contents {

@@ -30,31 +30,31 @@ const (
 	Report = "report.html"
 	Slurm  = "slurm"
 
-	marker    = "sweep.json"
-	lockFile  = "sweep.lock"
-	ownerFile = "sweep.owner"
-	points    = "points"
-	records   = "records"
-	sources   = "sources"
+	markerFile = "sweep.json"
+	lockFile   = "sweep.lock"
+	ownerFile  = "sweep.owner"
+	points     = "points"
+	records    = "records"
+	sources    = "sources"
 )
 
 var (
 	stores   = []string{points, records, sources}
 	contents = append([]string{Table, Report, Slurm}, stores...)
-	// signs tells the table and the report of a sweep from any other files of their names, by how they begin.
-	signs = map[string]*regexp.Regexp{Table: regexp.MustCompile(`status\W+time_s`), Report: regexp.MustCompile(`<title>Cutthrough`)}
+	// signatures tell a sweep's table and report from other files of the same names, by how they begin.
+	signatures = map[string]*regexp.Regexp{Table: regexp.MustCompile(`status\W+time_s`), Report: regexp.MustCompile(`<title>Cutthrough`)}
 )
 
-// A Folder yields only the points that its pool would find again now.
+// A Folder returns only those stored points that would come out the same if its pool ran them now.
 type Folder struct {
 	Dir  string
 	Pool worker.Pool
 
-	unlock func() error
-	marked version
-	ledger fileio.DepTracker
-	guard  sync.Mutex
-	// current holds the sources of the points that have been yielded or saved, and stale names those that are out of date.
+	unlock     func() error
+	lastWriter version
+	deps       fileio.DepTracker
+	mutex      sync.Mutex
+	// current holds the sources of the points that have been found or saved, and stale names those that are out of date.
 	current map[string]fileio.Contents
 	stale   map[string]bool
 }
@@ -65,14 +65,14 @@ type version struct {
 	Build string `json:"build,omitempty"`
 }
 
-// Join returns a folder that another process has opened, to add points to it.
-func Join(dir string, pool worker.Pool) *Folder {
+// Attach returns a folder that another process has opened, to add points to it.
+func Attach(dir string, pool worker.Pool) *Folder {
 	return &Folder{Dir: dir, Pool: pool, current: map[string]fileio.Contents{}, stale: map[string]bool{}}
 }
 
 // Open makes a folder if need be, and keeps other sweeps out until Close or the end of the process.
 func Open(ctx context.Context, dir string, pool worker.Pool) (*Folder, error) {
-	f := Join(dir, pool)
+	f := Attach(dir, pool)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, diag.Errorf("cannot make the folder %s: %v", dir, fileio.Reason(err)).Hint("give --out another name")
 	}
@@ -83,8 +83,8 @@ func Open(ctx context.Context, dir string, pool worker.Pool) (*Folder, error) {
 	if f.unlock, err = f.lock(ctx); err != nil {
 		return nil, err
 	}
-	if ReadJSON(f.Path(marker), &f.marked) != nil { // The folder is new.
-		err = f.mark(ctx)
+	if ReadJSON(f.Path(markerFile), &f.lastWriter) != nil { // The folder is new.
+		err = f.writeMarker(ctx)
 	}
 	if err = cmp.Or(err, f.makeStores()); err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -92,9 +92,9 @@ func Open(ctx context.Context, dir string, pool worker.Pool) (*Folder, error) {
 	return f, nil
 }
 
-func (f *Folder) mark(ctx context.Context) error {
-	f.marked = version{Format, f.Pool.Program.Build}
-	return WriteJSON(ctx, f.Path(marker), f.marked)
+func (f *Folder) writeMarker(ctx context.Context) error {
+	f.lastWriter = version{Format, f.Pool.Program.Build}
+	return WriteJSON(ctx, f.Path(markerFile), f.lastWriter)
 }
 
 func (f *Folder) makeStores() (err error) {
@@ -110,24 +110,24 @@ func (f *Folder) Path(names ...string) string { return filepath.Join(f.Dir, file
 
 func (f *Folder) checkFormat() error {
 	var found version
-	switch err := ReadJSON(f.Path(marker), &found); {
+	switch err := ReadJSON(f.Path(markerFile), &found); {
 	case err == nil && found.Format == Format:
 		return nil
 	case err == nil:
-		return diag.Pos{File: f.Path(marker)}.Errorf("this program reads format %d of a sweep's folder, not %d", Format, found.Format).
+		return diag.Pos{File: f.Path(markerFile)}.Errorf("this program reads format %d of a sweep's folder, not %d", Format, found.Format).
 			Hint("use the release that wrote it, or give --out another folder")
 	case !errors.Is(err, fs.ErrNotExist):
-		return diag.Pos{File: f.Path(marker)}.Errorf("this is not a sweep's file: %v", fileio.Reason(err)).Hint("give --out another folder")
+		return diag.Pos{File: f.Path(markerFile)}.Errorf("this is not a sweep's file: %v", fileio.Reason(err)).Hint("give --out another folder")
 	}
 	for _, name := range contents {
 		if exists(f.Path(name)) {
-			return inTheWay(f.Path(name))
+			return foreignFileError(f.Path(name))
 		}
 	}
 	return nil
 }
 
-func inTheWay(path string) error {
+func foreignFileError(path string) error {
 	return diag.Errorf("%s is in the way, and no sweep wrote it", path).Hint("move it, or give --out another folder")
 }
 
@@ -138,24 +138,26 @@ func (f *Folder) checkOutputs() error {
 		if err := fileio.CheckWritable(path); err != nil {
 			return err
 		}
-		// It is not read as an input, so no guard is to hear of it.
-		if head := fileio.Head(context.Background(), path, 4<<10); len(head) > 0 && !signs[name].Match(head) {
-			return inTheWay(path)
+		// The file is not an input, so the read must not be reported to the caller's context.
+		if head := fileio.Head(context.Background(), path, 4<<10); len(head) > 0 && !signatures[name].Match(head) {
+			return foreignFileError(path)
 		}
 	}
 	return nil
 }
 
-// Tidy removes the drafts that killed processes have left. No other may be adding points.
-func (f *Folder) Tidy() {
+// RemoveDrafts removes the drafts that killed processes have left. No other process may be adding points.
+func (f *Folder) RemoveDrafts() {
 	fileio.RemoveDrafts(f.Dir)
 	for _, name := range stores {
 		fileio.RemoveDrafts(f.Path(name))
 	}
 }
 
-// Withdraw removes the table and the report, so that none from before passes for this sweep's.
-func (f *Folder) Withdraw() error { return errors.Join(remove(f.Path(Table)), remove(f.Path(Report))) }
+// RemoveOutputs removes the table and the report, so that old ones cannot be mistaken for this sweep's.
+func (f *Folder) RemoveOutputs() error {
+	return errors.Join(remove(f.Path(Table)), remove(f.Path(Report)))
+}
 
 func remove(path string) error {
 	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {

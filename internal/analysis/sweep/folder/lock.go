@@ -19,8 +19,8 @@ import (
 const (
 	// A sweep that has just been killed may hold its lock for a moment more.
 	lockWait = 500 * time.Millisecond
-	// An owner touches its file so often, and counts as dead once it has not for so long.
-	ownerPulse, ownerLife = 10 * time.Second, 2 * time.Minute
+	// An owner touches its file at every heartbeat, and counts as dead after ownerTimeout without one.
+	heartbeat, ownerTimeout = 10 * time.Second, 2 * time.Minute
 )
 
 // lock keeps other sweeps out, until unlock is called or the process ends.
@@ -32,7 +32,7 @@ func (f *Folder) lock(ctx context.Context) (unlock func() error, err error) {
 	case err == nil:
 		return held.Close, nil
 	case errors.Is(err, errors.ErrUnsupported), errors.Is(err, syscall.ENOLCK):
-		return f.own()
+		return f.lockByOwnerFile()
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, fmt.Errorf("another sweep is writing %s\n   wait for it to end, or give --out another folder", f.Dir)
 	default:
@@ -50,21 +50,21 @@ type owner struct {
 	Process int    `json:"process"`
 }
 
-// own takes the place of a lock with a file that only one process can make.
-func (f *Folder) own() (disown func() error, err error) {
+// lockByOwnerFile takes the place of a lock with a file that only one process can make.
+func (f *Folder) lockByOwnerFile() (unlock func() error, err error) {
 	path := f.Path(ownerFile)
-	host, _ := os.Hostname() // Without it, only time tells that an owner has died.
+	host, _ := os.Hostname() // Without a name, only the timeout shows that an owner has died.
 	var other owner
 	if info, err := os.Stat(path); err == nil {
 		isHere := ReadJSON(path, &other) == nil && host != "" && other.Host == host
-		if time.Since(info.ModTime()) > ownerLife || isHere && !isRunning(other.Process) {
-			_ = remove(path) // If it stays, it is in the way below.
+		if time.Since(info.ModTime()) > ownerTimeout || isHere && !isRunning(other.Process) {
+			_ = remove(path) // If this fails, so does the creation below.
 		}
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("another sweep is writing %s: process %d on %q\n   wait for it to end; if it was killed, wait %.0f minutes or remove %s",
-			f.Dir, other.Process, other.Host, ownerLife.Minutes(), path)
+			f.Dir, other.Process, other.Host, ownerTimeout.Minutes(), path)
 	} else if err != nil {
 		return nil, f.cannotLock(err)
 	}
@@ -80,10 +80,10 @@ func (f *Folder) own() (disown func() error, err error) {
 }
 
 func keepTouching(path string, done <-chan struct{}) {
-	for pulses := time.Tick(ownerPulse); ; {
+	for beats := time.Tick(heartbeat); ; {
 		select {
-		case now := <-pulses:
-			_ = os.Chtimes(path, now, now) // The next may succeed.
+		case now := <-beats:
+			_ = os.Chtimes(path, now, now) // The next heartbeat may succeed.
 		case <-done:
 			return
 		}

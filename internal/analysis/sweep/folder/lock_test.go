@@ -11,14 +11,14 @@ import (
 )
 
 func TestWithoutLocksAFolderHasOneOwnerAtATime(t *testing.T) {
-	f := Join(t.TempDir(), worker.Pool{})
-	disown, err := f.own()
+	f := Attach(t.TempDir(), worker.Pool{})
+	unlock, err := f.lockByOwnerFile()
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = f.own()
+	_, err = f.lockByOwnerFile()
 	testkit.ErrorHas(t, err, "another sweep is writing", "remove "+f.Path(ownerFile))
-	if err := disown(); err != nil || exists(f.Path(ownerFile)) {
+	if err := unlock(); err != nil || exists(f.Path(ownerFile)) {
 		t.Fatalf("the owner's file stays: %v", err)
 	}
 
@@ -33,19 +33,19 @@ func TestWithoutLocksAFolderHasOneOwnerAtATime(t *testing.T) {
 		isDead bool
 	}{
 		"a process here that has ended":    {owner{host, ended.Process.Pid}, 0, true},
-		"a process elsewhere":              {owner{"another " + host, ended.Process.Pid}, ownerPulse, false},
-		"a process elsewhere, long silent": {owner{"another " + host, 1}, 2 * ownerLife, true},
+		"a process elsewhere":              {owner{"another " + host, ended.Process.Pid}, heartbeat, false},
+		"a process elsewhere, long silent": {owner{"another " + host, 1}, 2 * ownerTimeout, true},
 	} {
 		touched := time.Now().Add(-c.silent)
 		if WriteJSON(t.Context(), f.Path(ownerFile), c.owner) != nil || os.Chtimes(f.Path(ownerFile), touched, touched) != nil {
 			t.Fatal("cannot write the owner's file")
 		}
-		disown, err := f.own()
+		unlock, err := f.lockByOwnerFile()
 		if (err == nil) != c.isDead {
 			t.Errorf("after %s: %v", name, err)
 		}
 		if err == nil {
-			disown()
+			unlock()
 		}
 	}
 }

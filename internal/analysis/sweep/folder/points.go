@@ -26,7 +26,7 @@ type Record struct {
 	// Sources names the list of the files that it read, and Result is the digest of its JSON.
 	Sources string `json:"sources"`
 	Result  string `json:"result,omitempty"`
-	// Limits is set if it passed one.
+	// Limits is set if the point exceeded one of them.
 	Limits worker.Limits `json:"limits,omitzero"`
 }
 
@@ -54,8 +54,8 @@ func (f *Folder) Find(run space.Run) (r Record, result []byte, found bool) {
 }
 
 func (f *Folder) isCurrent(name string) bool {
-	f.guard.Lock()
-	defer f.guard.Unlock()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	if _, known := f.current[name]; known || f.stale[name] {
 		return known
 	}
@@ -63,7 +63,7 @@ func (f *Folder) isCurrent(name string) bool {
 	if ReadJSON(f.Path(sources, name+".json"), &read) != nil {
 		return false
 	}
-	if f.ledger.Changed(read) != "" {
+	if f.deps.Changed(read) != "" {
 		f.stale[name] = true
 		return false
 	}
@@ -71,23 +71,23 @@ func (f *Folder) isCurrent(name string) bool {
 	return true
 }
 
-// CheckSources fails if a file has changed since a point that was yielded or saved read it. A thorough check reads every
+// CheckSources fails if a file has changed since a point that was found or saved read it. A thorough check reads every
 // file again, whatever its size and time.
 func (f *Folder) CheckSources(thorough bool) error {
-	ledger := &f.ledger
+	deps := &f.deps
 	if thorough {
-		ledger = new(fileio.DepTracker)
+		deps = new(fileio.DepTracker)
 	}
 	for _, read := range f.current {
-		if path := ledger.Changed(read); path != "" {
+		if path := deps.Changed(read); path != "" {
 			return fmt.Errorf("%s changed while the sweep ran, so its points do not belong in one table\n   run the same command again", diag.Printable(path))
 		}
 	}
 	return nil
 }
 
-// Listed returns the IDs that have a record, current or not.
-func (f *Folder) Listed() (map[string]bool, error) {
+// RecordedIDs returns the IDs that have a record, current or not.
+func (f *Folder) RecordedIDs() (map[string]bool, error) {
 	// Opening a folder makes NFS forget the names that it found missing there.
 	for _, name := range []string{points, sources} {
 		if dir, err := os.Open(f.Path(name)); err == nil {
@@ -102,19 +102,19 @@ func (f *Folder) Listed() (map[string]bool, error) {
 	return ids, err
 }
 
-// Forget removes what is out of date of runs that are about to be made.
-func (f *Folder) Forget(runs []space.Run) error {
-	listed, err := f.Listed()
-	for i := 0; i < len(runs) && err == nil && len(listed) > 0; i++ {
-		if id := runs[i].ID(); listed[id] {
+// RemoveOutdated removes the outdated records and results of runs that are about to be made.
+func (f *Folder) RemoveOutdated(runs []space.Run) error {
+	recorded, err := f.RecordedIDs()
+	for i := 0; i < len(runs) && err == nil && len(recorded) > 0; i++ {
+		if id := runs[i].ID(); recorded[id] {
 			err = cmp.Or(remove(f.Path(ResultName(id))), remove(f.Path(records, id+".json")))
 		}
 	}
 	return err
 }
 
-// Fill makes runs on this host, and saves all that are not lost. Several goroutines call ended.
-func (f *Folder) Fill(ctx context.Context, runs []space.Run, ended func()) error {
+// RunPoints makes runs on this host, and saves all that are not lost. It calls ended after each, from several goroutines.
+func (f *Folder) RunPoints(ctx context.Context, runs []space.Run, ended func()) error {
 	jobs := make([]worker.Job, len(runs))
 	for i, run := range runs {
 		jobs[i].Run = run
@@ -157,8 +157,8 @@ func (f *Folder) saveSources(ctx context.Context, read fileio.Contents) (name st
 		return "", err
 	}
 	name = digest(text)
-	f.guard.Lock()
-	defer f.guard.Unlock()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	if _, known := f.current[name]; known {
 		return name, nil
 	}

@@ -21,7 +21,8 @@ func newAxis(values []string) axis {
 	sizes := make([]float64, len(values))
 	for i, value := range values {
 		q, err := units.Parse(value)
-		a.order[i], sizes[i], a.isOrdered = i, q.Value, a.isOrdered && err == nil
+		a.order[i], sizes[i] = i, q.Value
+		a.isOrdered = a.isOrdered && err == nil
 	}
 	slices.SortStableFunc(a.order, func(i, j int) int { return cmp.Compare(sizes[i], sizes[j]) })
 	for rank, i := range a.order {

@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// A Goal is a column of the table to make least or greatest, within limits on any columns.
+// A Goal is a column of the table to minimise or maximise, within limits on any columns.
 type Goal struct {
 	Column   string
 	Maximise bool
@@ -38,7 +38,7 @@ func (g Goal) Columns() []string {
 type Limit struct {
 	Column, Relation string
 	Bound            float64
-	// Text is the limit for people.
+	// Text is the limit as it is shown to the user.
 	Text string
 }
 
@@ -93,7 +93,7 @@ func (l Limit) excess(value float64) float64 {
 }
 
 func (l Limit) allows(value float64) bool {
-	// A bound with a unit is a product, and may be a last digit off the figure that it names.
+	// Converting a bound's unit may round its last digit, so a figure this close counts as equal.
 	if excess := l.excess(value); math.Abs(excess) > 1e-14*math.Abs(l.Bound) {
 		return excess < 0
 	}
@@ -102,14 +102,14 @@ func (l Limit) allows(value float64) bool {
 
 // A Score is how a design did.
 type Score struct {
-	// Ran is set if every run of it gave every column of the goal. Only then does the rest hold.
+	// Ran is set if every run of the design gave every column of the goal. Only then are the other fields valid.
 	Ran bool
 	// Value is the mean of the goal's column, and Limited the worst figure for each limit.
 	Value   float64
 	Limited []float64
-	// Feasible is set if it is within all limits. Otherwise miss says by how much it is not.
-	Feasible bool
-	miss     float64
+	// Feasible is set if the design is within all limits. Otherwise violation sums its relative distances from them.
+	Feasible  bool
+	violation float64
 }
 
 // Broken returns the texts of the limits that one run's figures break.
@@ -139,7 +139,8 @@ func (g Goal) Judge(runs []map[string]float64) Score {
 		})[limit.Column]
 		s.Limited = append(s.Limited, worst)
 		if !limit.allows(worst) {
-			s.Feasible, s.miss = false, s.miss+limit.excess(worst)/cmp.Or(math.Abs(limit.Bound), 1)
+			s.Feasible = false
+			s.violation += limit.excess(worst) / cmp.Or(math.Abs(limit.Bound), 1)
 		}
 	}
 	return s
@@ -148,7 +149,7 @@ func (g Goal) Judge(runs []map[string]float64) Score {
 // compare puts feasible designs first, best first; then those that miss the limits least; then those that did not run.
 func (g Goal) compare(a, b Score) int {
 	class := func(s Score) int { return slices.Index([]bool{s.Feasible, s.Ran, true}, true) }
-	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(a.miss, b.miss), cmp.Compare(g.sign()*a.Value, g.sign()*b.Value))
+	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(a.violation, b.violation), cmp.Compare(g.sign()*a.Value, g.sign()*b.Value))
 }
 
 func (g Goal) sign() float64 {

@@ -1,8 +1,8 @@
 // Package search looks for the best of many designs by trying few.
 //
-// It begins with designs spread over the space. Then surrogates guess the goal, each limit, and whether a design runs at
-// all, and the next batch holds those whose expected gain, times their chance of being allowed, is greatest. Batches do not
-// depend on the number of cores, so the same seed and results give the same search anywhere.
+// The method is Bayesian optimisation. After a Latin hypercube, surrogates predict the goal, each limit, and whether a design
+// runs at all. The next batch holds the designs whose expected improvement, times their probability of being feasible, is
+// greatest. Batches do not depend on the number of cores, so the same seed and results give the same search anywhere.
 package search
 
 import (
@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	// A budget is spent in about so many batches, of at least leastBatch designs.
+	// A budget is spent in about this many batches, of at least leastBatch designs.
 	batches, leastBatch = 20, 4
-	// mostKnown bounds the trials that the surrogates learn, whose cost grows with the cube.
+	// mostKnown bounds the trials that the surrogates are fitted to, since the cost of a fit is cubic.
 	mostKnown = 200
-	// mostWeighed bounds the designs that are weighed for a batch. In a larger space they are drawn at random.
-	mostWeighed = 2000
+	// mostCandidates bounds the designs that are considered for a batch. In a larger space they are drawn at random.
+	mostCandidates = 2000
 )
 
 // A Trial is a design that has been tried.
@@ -40,17 +40,17 @@ type searcher struct {
 	trials []Trial
 	taken  map[string]bool
 
-	value, runs *surrogate
-	limits      []*surrogate
+	value, finishes *surrogate
+	limits          []*surrogate
 }
 
-// Run tries up to so many designs, and returns them best first. It hands try one batch at a time.
+// Run tries at most budget designs, and returns them best first. It passes try one batch at a time.
 func Run(keys []space.Key, goal Goal, budget int, seed uint64, try func(designs [][]int) ([]Score, error)) ([]Trial, error) {
 	s := &searcher{Goal: goal, random: sim.NewRandom(seed, "search"), taken: map[string]bool{}}
 	for _, key := range keys {
 		s.sizes, s.axes = append(s.sizes, len(key.Values)), append(s.axes, newAxis(key.Values))
 	}
-	s.value, s.runs = newSurrogate(s.axes), newSurrogate(s.axes)
+	s.value, s.finishes = newSurrogate(s.axes), newSurrogate(s.axes)
 	for range goal.Limits {
 		s.limits = append(s.limits, newSurrogate(s.axes))
 	}
@@ -61,9 +61,9 @@ func Run(keys []space.Key, goal Goal, budget int, seed uint64, try func(designs 
 		case all <= budget:
 			batch = s.sizes.First(all)
 		case len(s.trials) == 0 || !s.trials[0].Ran:
-			batch = s.spread(min(3*size, (left+1)/2))
+			batch = s.latinHypercube(min(3*size, (left+1)/2))
 		default:
-			batch = s.promising(min(size, left))
+			batch = s.nextBatch(min(size, left))
 		}
 		scores, err := try(batch)
 		if err != nil {
@@ -77,10 +77,10 @@ func Run(keys []space.Key, goal Goal, budget int, seed uint64, try func(designs 
 	return s.trials, nil
 }
 
-func name(design []int) string { return fmt.Sprint(design) }
+func designID(design []int) string { return fmt.Sprint(design) }
 
-// spread takes a Latin hypercube, so that each key's values are tried evenly.
-func (s *searcher) spread(count int) [][]int {
+// latinHypercube takes a batch in which each key's values are tried evenly.
+func (s *searcher) latinHypercube(count int) [][]int {
 	batch := make([][]int, count)
 	for _, a := range s.axes {
 		sim.Shuffle(sim.Random(s.random.Uint64()), batch)
@@ -89,19 +89,19 @@ func (s *searcher) spread(count int) [][]int {
 		}
 	}
 	for i := range batch {
-		for s.taken[name(batch[i])] {
+		for s.taken[designID(batch[i])] {
 			batch[i] = s.sizes.Draw(&s.random)
 		}
-		s.taken[name(batch[i])] = true
+		s.taken[designID(batch[i])] = true
 	}
 	return batch
 }
 
-// candidates returns at least so many designs that have not been tried.
+// candidates returns at least the given number of untried designs.
 func (s *searcher) candidates(least int) (designs [][]int) {
-	most := mostWeighed + least
+	most := mostCandidates + least
 	if all := s.sizes.Count(most + len(s.taken)); all <= most+len(s.taken) {
-		return slices.DeleteFunc(s.sizes.First(all), func(design []int) bool { return s.taken[name(design)] })
+		return slices.DeleteFunc(s.sizes.First(all), func(design []int) bool { return s.taken[designID(design)] })
 	}
 	seen := map[string]bool{}
 	for n := 0; len(designs) < most; n++ {
@@ -113,34 +113,37 @@ func (s *searcher) candidates(least int) (designs [][]int) {
 				design[i] = s.axes[i].step(design[i], &s.random)
 			}
 		}
-		if id := name(design); !s.taken[id] && !seen[id] {
-			designs, seen[id] = append(designs, design), true
+		if id := designID(design); !s.taken[id] && !seen[id] {
+			designs = append(designs, design)
+			seen[id] = true
 		}
 	}
 	return designs
 }
 
-// promising takes the designs of most promise. Every other one is marked down for being like those already taken.
-func (s *searcher) promising(count int) (batch [][]int) {
-	promise, designs := s.learn(), s.candidates(count)
-	alone := make([]float64, len(designs))
+// nextBatch takes the designs of highest acquisition value. Every second pick is penalised for resembling those already taken.
+func (s *searcher) nextBatch(count int) (batch [][]int) {
+	acquisition := s.fitSurrogates()
+	designs := s.candidates(count)
+	plain := make([]float64, len(designs))
 	for i, design := range designs {
-		alone[i] = max(promise(design), -math.MaxFloat64)
+		plain[i] = max(acquisition(design), -math.MaxFloat64)
 	}
-	apart := slices.Clone(alone)
+	diversified := slices.Clone(plain)
 	for len(batch) < count {
-		best := floats.MaxIdx([][]float64{alone, apart}[len(batch)%2])
-		batch, s.taken[name(designs[best])] = append(batch, designs[best]), true
+		best := floats.MaxIdx([][]float64{plain, diversified}[len(batch)%2])
+		batch = append(batch, designs[best])
+		s.taken[designID(designs[best])] = true
 		for i, design := range designs {
-			apart[i] += math.Log(max(1-s.value.correlation(design, designs[best]), leastNoise))
+			diversified[i] += math.Log(max(1-s.value.correlation(design, designs[best]), leastNoise))
 		}
-		alone[best], apart[best] = math.Inf(-1), math.Inf(-1)
+		plain[best], diversified[best] = math.Inf(-1), math.Inf(-1)
 	}
 	return batch
 }
 
-// learn fits the surrogates, and returns the logarithm of a design's promise.
-func (s *searcher) learn() func(design []int) float64 {
+// fitSurrogates fits the surrogates, and returns the logarithm of the acquisition function.
+func (s *searcher) fitSurrogates() func(design []int) float64 {
 	known := s.trials
 	if len(known) > mostKnown { // The best, and an even sample of the rest.
 		known = slices.Clone(known[:mostKnown/2])
@@ -149,43 +152,43 @@ func (s *searcher) learn() func(design []int) float64 {
 		}
 	}
 	ran := slices.DeleteFunc(slices.Clone(known), func(t Trial) bool { return !t.Ran })
-	values := column(ran, func(t Trial) float64 { return t.Value })
+	values := mapSlice(ran, func(t Trial) float64 { return t.Value })
 	if slices.Min(values) > 0 { // Times, prices and powers are products of what is varied, more than sums.
-		values = column(values, math.Log)
+		values = mapSlice(values, math.Log)
 	}
 	floats.Scale(s.sign(), values)
 	s.value.fit(designsOf(ran), values)
 
-	var hurdles []*surrogate
+	var constraints []*surrogate
 	for i, limit := range s.Limits {
-		s.limits[i].fit(designsOf(ran), limit.margins(column(ran, func(t Trial) float64 { return t.Limited[i] })))
-		hurdles = append(hurdles, s.limits[i])
+		s.limits[i].fit(designsOf(ran), limit.margins(mapSlice(ran, func(t Trial) float64 { return t.Limited[i] })))
+		constraints = append(constraints, s.limits[i])
 	}
 	if len(ran) < len(known) {
-		s.runs.fit(designsOf(known), column(known, func(t Trial) float64 { return side(t.Ran) }))
-		hurdles = append(hurdles, s.runs)
+		s.finishes.fit(designsOf(known), mapSlice(known, func(t Trial) float64 { return side(t.Ran) }))
+		constraints = append(constraints, s.finishes)
 	}
-	return func(design []int) (promise float64) {
+	return func(design []int) (acquisition float64) {
 		if ran[0].Feasible {
-			promise = s.value.logGain(design, values[0])
+			acquisition = s.value.logExpectedImprovement(design, values[0])
 		}
-		for _, hurdle := range hurdles {
-			promise += hurdle.logChanceBelow(design)
+		for _, constraint := range constraints {
+			acquisition += constraint.logProbabilityNegative(design)
 		}
-		return promise
+		return acquisition
 	}
 }
 
 // margins turns figures into ones that are smooth, and below zero just where the limit allows them.
 func (l Limit) margins(figures []float64) []float64 {
 	if l.Bound > 0 && slices.Min(figures) > 0 && l.Relation[0] != '=' {
-		return column(figures, func(figure float64) float64 {
+		return mapSlice(figures, func(figure float64) float64 {
 			return side(l.allows(figure)) * math.Abs(math.Log(figure/l.Bound))
 		})
 	}
-	// A count of misses is 0 all over the allowed side, so a step parts that from the other.
-	farthest := slices.Max(column(figures, func(figure float64) float64 { return math.Abs(l.excess(figure)) }))
-	return column(figures, func(figure float64) float64 { return side(l.allows(figure))/2 + l.excess(figure)/cmp.Or(farthest, 1) })
+	// A count of misses is 0 all over the allowed side, so a step separates that side from the other.
+	farthest := slices.Max(mapSlice(figures, func(figure float64) float64 { return math.Abs(l.excess(figure)) }))
+	return mapSlice(figures, func(figure float64) float64 { return side(l.allows(figure))/2 + l.excess(figure)/cmp.Or(farthest, 1) })
 }
 
 func side(isAllowed bool) float64 {
@@ -196,10 +199,10 @@ func side(isAllowed bool) float64 {
 }
 
 func designsOf(trials []Trial) [][]int {
-	return column(trials, func(t Trial) []int { return t.Choice })
+	return mapSlice(trials, func(t Trial) []int { return t.Choice })
 }
 
-func column[From, To any](items []From, of func(From) To) []To {
+func mapSlice[From, To any](items []From, of func(From) To) []To {
 	all := make([]To, len(items))
 	for i, item := range items {
 		all[i] = of(item)

@@ -42,7 +42,7 @@ func keys(t *testing.T, lists ...string) (all []space.Key) {
 func find(t *testing.T, keys []space.Key, g Goal, budget int, seed uint64, formula func(x []float64) figures) Trial {
 	tried := map[string]bool{}
 	trials, err := Run(keys, g, budget, seed, func(designs [][]int) ([]Score, error) {
-		return column(designs, func(design []int) Score { tried[name(design)] = true; return judge(g, design, formula) }), nil
+		return mapSlice(designs, func(design []int) Score { tried[designID(design)] = true; return judge(g, design, formula) }), nil
 	})
 	if err != nil || len(trials) > budget || len(tried) != len(trials) {
 		t.Fatalf("%d trials of %d designs in a budget of %d: %v", len(trials), len(tried), budget, err)
@@ -51,7 +51,7 @@ func find(t *testing.T, keys []space.Key, g Goal, budget int, seed uint64, formu
 }
 
 func judge(g Goal, design []int, formula func([]float64) figures) Score {
-	return g.Judge([]figures{formula(column(design, func(i int) float64 { return float64(i) }))})
+	return g.Judge([]figures{formula(mapSlice(design, func(i int) float64 { return float64(i) }))})
 }
 
 func TestFindsOneOfTheBestFewOfAThousand(t *testing.T) {
@@ -78,7 +78,7 @@ func TestFindsOneOfTheBestFewOfAThousand(t *testing.T) {
 	} {
 		t.Run(title, func(t *testing.T) {
 			t.Parallel()
-			all := column((&space.Space{Keys: c.keys}).Sizes().First(1000), func(design []int) Trial { return Trial{design, judge(c.goal, design, c.formula)} })
+			all := mapSlice((&space.Space{Keys: c.keys}).Sizes().First(1000), func(design []int) Trial { return Trial{design, judge(c.goal, design, c.formula)} })
 			c.goal.Rank(all)
 			isGood := func(s Score) bool { return s.Feasible && math.Abs(s.Value/all[0].Value-1) <= 0.02 }
 			if isGood(all[5].Score) {
@@ -88,7 +88,7 @@ func TestFindsOneOfTheBestFewOfAThousand(t *testing.T) {
 			for seed := range uint64(10) {
 				// A search returns the best that it has tried, so it need not go on after a good one.
 				trials, _ := Run(c.keys, c.goal, 150, seed, func(designs [][]int) ([]Score, error) {
-					scores := column(designs, func(design []int) Score { return judge(c.goal, design, c.formula) })
+					scores := mapSlice(designs, func(design []int) Score { return judge(c.goal, design, c.formula) })
 					if slices.ContainsFunc(scores, isGood) {
 						return nil, errors.New("found")
 					}

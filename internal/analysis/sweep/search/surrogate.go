@@ -12,17 +12,17 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Where the fit of a surrogate begins, and to which a weak prior draws it. All are assumed.
+// A surrogate's fit begins at these values, and a weak prior draws it toward them. All are assumed.
 const (
-	usualReach = 1.0
-	usualNoise = 1e-3
-	leastNoise = 1e-6
+	priorLengthScale = 1.0
+	priorNoise       = 1e-3
+	leastNoise       = 1e-6
 )
 
-// A surrogate guesses one figure of a design from those of others. It is a Gaussian process with a Matérn 5/2 kernel.
+// A surrogate predicts one figure of a design from those of others. It is a Gaussian process with a Matérn 5/2 covariance.
 type surrogate struct {
 	axes []axis
-	// scales holds the distance over which each axis matters, and then the noise. Each fit begins at the last one's.
+	// scales holds the length scale of each axis, and then the noise. Each fit starts from the previous fit's.
 	scales []float64
 
 	known [][]int
@@ -32,14 +32,14 @@ type surrogate struct {
 
 // A posterior holds the Cholesky factor of the known designs' correlations, and their figures divided by it.
 type posterior struct {
-	factor    blas64.Triangular
-	whitened  []float64
-	variance  float64
-	deviation float64 // Twice the negative logarithm of its probability.
+	factor   blas64.Triangular
+	whitened []float64
+	variance float64
+	deviance float64 // Twice the negative logarithm of its probability.
 }
 
 func newSurrogate(axes []axis) *surrogate {
-	return &surrogate{axes: axes, scales: append(slices.Repeat([]float64{usualReach}, len(axes)), usualNoise)}
+	return &surrogate{axes: axes, scales: append(slices.Repeat([]float64{priorLengthScale}, len(axes)), priorNoise)}
 }
 
 func (s *surrogate) correlation(a, b []int) float64 {
@@ -52,7 +52,7 @@ func (s *surrogate) correlation(a, b []int) float64 {
 	return (1 + r + r*r/3) * math.Exp(-r)
 }
 
-// fit learns figures, and moves each scale a step if that explains them better.
+// fit conditions the process on the known figures, and moves each scale a step if that explains them better.
 func (s *surrogate) fit(known [][]int, figures []float64) {
 	s.known, s.mean = known, stat.Mean(figures, nil)
 	centred := slices.Clone(figures)
@@ -65,7 +65,7 @@ func (s *surrogate) fit(known [][]int, figures []float64) {
 		}
 		for _, factor := range []float64{step, 1 / step} {
 			s.scales[i] = max(before*factor, leastNoise)
-			if other := s.solve(centred); other.deviation < s.deviation {
+			if other := s.solve(centred); other.deviance < s.deviance {
 				s.posterior = other
 				break
 			}
@@ -87,12 +87,12 @@ func (s *surrogate) solve(centred []float64) (p posterior) {
 	p.whitened = slices.Clone(centred)
 	p.whiten(p.whitened)
 	p.variance = max(floats.Dot(p.whitened, p.whitened)/float64(n), 1e-200)
-	p.deviation = float64(n)*math.Log(p.variance) + math.Pow(math.Log(noise/usualNoise)/4, 2)
+	p.deviance = float64(n)*math.Log(p.variance) + math.Pow(math.Log(noise/priorNoise)/4, 2)
 	for i := range n {
-		p.deviation += 2 * math.Log(p.factor.Data[i*n+i])
+		p.deviance += 2 * math.Log(p.factor.Data[i*n+i])
 	}
-	for _, reach := range s.scales[:len(s.axes)] {
-		p.deviation += math.Pow(math.Log(reach/usualReach), 2)
+	for _, lengthScale := range s.scales[:len(s.axes)] {
+		p.deviance += math.Pow(math.Log(lengthScale/priorLengthScale), 2)
 	}
 	return p
 }
@@ -101,36 +101,36 @@ func (p *posterior) whiten(vector []float64) {
 	blas64.Trsv(blas.NoTrans, p.factor, blas64.Vector{N: len(vector), Inc: 1, Data: vector})
 }
 
-// guess returns the mean and the standard deviation of a design's figure.
-func (s *surrogate) guess(design []int) (mean, spread float64) {
-	links := make([]float64, len(s.known))
+// predict returns the mean and the standard deviation of a design's figure.
+func (s *surrogate) predict(design []int) (mean, stdDev float64) {
+	correlations := make([]float64, len(s.known))
 	for i, other := range s.known {
-		links[i] = s.correlation(design, other)
+		correlations[i] = s.correlation(design, other)
 	}
-	s.whiten(links)
-	unexplained := max(1+s.scales[len(s.axes)]-floats.Dot(links, links), leastNoise)
-	return s.mean + floats.Dot(links, s.whitened), math.Sqrt(s.variance * unexplained)
+	s.whiten(correlations)
+	unexplained := max(1+s.scales[len(s.axes)]-floats.Dot(correlations, correlations), leastNoise)
+	return s.mean + floats.Dot(correlations, s.whitened), math.Sqrt(s.variance * unexplained)
 }
 
-// logChanceBelow returns the logarithm of the probability that a design's figure is below zero.
-func (s *surrogate) logChanceBelow(design []int) float64 {
-	mean, spread := s.guess(design)
-	z := mean / spread
-	if z > farOut {
+// logProbabilityNegative returns the logarithm of the probability that a design's figure is below zero.
+func (s *surrogate) logProbabilityNegative(design []int) float64 {
+	mean, stdDev := s.predict(design)
+	z := mean / stdDev
+	if z > tailCutoff {
 		return -z*z/2 - math.Log(z*math.Sqrt(2*math.Pi))
 	}
 	return math.Log(distuv.UnitNormal.CDF(-z))
 }
 
-// logGain returns the logarithm of how far a design's figure is expected to be below the best, counting 0 for above.
-func (s *surrogate) logGain(design []int, best float64) float64 {
-	mean, spread := s.guess(design)
-	z := (mean - best) / spread
-	if z > farOut {
-		return math.Log(spread) - z*z/2 - math.Log(z*z*math.Sqrt(2*math.Pi))
+// logExpectedImprovement returns the logarithm of how far a design's figure is expected to be below the best, where any figure above counts as 0.
+func (s *surrogate) logExpectedImprovement(design []int, best float64) float64 {
+	mean, stdDev := s.predict(design)
+	z := (mean - best) / stdDev
+	if z > tailCutoff {
+		return math.Log(stdDev) - z*z/2 - math.Log(z*z*math.Sqrt(2*math.Pi))
 	}
-	return math.Log(spread * (distuv.UnitNormal.Prob(z) - z*distuv.UnitNormal.CDF(-z)))
+	return math.Log(stdDev * (distuv.UnitNormal.Prob(z) - z*distuv.UnitNormal.CDF(-z)))
 }
 
-// farOut is the number of standard deviations beyond which the tails' leading terms stand in, since they underflow.
-const farOut = 20
+// tailCutoff is the number of standard deviations beyond which the normal tails would underflow, and their leading terms are used.
+const tailCutoff = 20

@@ -17,7 +17,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// withheld holds the beginnings of the variables that Slurm's commands do not get. A user's defaults for squeue and scancel
+// withheld holds the prefixes of the variables that Slurm's commands do not get. A user's defaults for squeue and scancel
 // would hide tasks, and two for sbatch would make it block or go elsewhere. The rest describe the allocation in which the
 // sweep was started, and its tasks would take them for their own.
 var withheld = []string{
@@ -25,15 +25,15 @@ var withheld = []string{
 	"SLURM_MEM_PER_", "SLURM_CPUS_", "SLURM_NTASKS", "SLURM_NPROCS=", "SLURM_TRES_", "SLURM_GPUS", "SLURM_ARRAY_",
 }
 
-// call runs one of Slurm's commands, and returns its output.
-func call(ctx context.Context, name string, args ...string) (string, error) {
+// runCommand runs one of Slurm's commands, and returns its output.
+func runCommand(ctx context.Context, name string, args ...string) (string, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	command := exec.CommandContext(ctx, name, args...)
 	command.Env = slices.DeleteFunc(append(os.Environ(), "LANGUAGE=en"), func(setting string) bool {
 		return slices.ContainsFunc(withheld, func(start string) bool { return strings.HasPrefix(setting, start) })
 	})
-	stderr := &complaints{stop: stop}
+	stderr := &stderrWatcher{stop: stop}
 	command.Stderr, command.WaitDelay = stderr, shortestPause
 	output, err := command.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
@@ -42,22 +42,22 @@ func call(ctx context.Context, name string, args ...string) (string, error) {
 	return string(output), nil
 }
 
-// complaints keeps what a command says. It stops an sbatch that would try for minutes to add to a full queue.
-type complaints struct {
+// A stderrWatcher keeps a command's error output. It stops an sbatch that would try for minutes to add to a full queue.
+type stderrWatcher struct {
 	text string
 	stop func()
 }
 
-func (c *complaints) Write(text []byte) (int, error) {
-	c.text += string(text)
-	if strings.Contains(c.text, "sleeping and retrying") {
-		c.stop()
+func (w *stderrWatcher) Write(text []byte) (int, error) {
+	w.text += string(text)
+	if strings.Contains(w.text, "sleeping and retrying") {
+		w.stop()
 	}
 	return len(text), nil
 }
 
-// noRoom is what sbatch says at the cluster's MaxJobCount, or at an account's or a QOS's limit on submitted jobs.
-var noRoom = regexp.MustCompile(`sleeping and retrying|Resource temporarily unavailable|(Max|Grp)SubmitJob|job submit limit`)
+// queueFull is what sbatch says at the cluster's MaxJobCount, or at an account's or a QOS's limit on submitted jobs.
+var queueFull = regexp.MustCompile(`sleeping and retrying|Resource temporarily unavailable|(Max|Grp)SubmitJob|job submit limit`)
 
 // reserved holds the options of sbatch that the sweep sets, or that would keep it from following its tasks.
 var reserved = regexp.MustCompile(`^(--(array|job-name|output|chdir|wait|wrap|clusters?|test-only|quiet|help|usage|version)(=|$)|-[aJoDWMQhV])`)
@@ -66,7 +66,7 @@ var reserved = regexp.MustCompile(`^(--(array|job-name|output|chdir|wait|wrap|cl
 func (o *Options) Check(ctx context.Context) error {
 	for _, option := range o.Sbatch {
 		switch {
-		case !strings.HasPrefix(option, "-") || option == "-" || option == "--" || spaced.MatchString(option):
+		case !strings.HasPrefix(option, "-") || option == "-" || option == "--" || spaceInName.MatchString(option):
 			return diag.Errorf("--sbatch %q is not one option with its value", option).Hint("give each by itself, as in --sbatch=--partition=short --sbatch=--time=30")
 		case reserved.MatchString(option):
 			return diag.Errorf("sbatch's option %s would keep the sweep from following its tasks", option).
@@ -79,20 +79,20 @@ func (o *Options) Check(ctx context.Context) error {
 		}
 	}
 	for _, option := range o.Sbatch {
-		if err := checkIsWhole(ctx, option); err != nil {
+		if err := checkHasValue(ctx, option); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// checkIsWhole refuses an option that lacks its value, and so would take the next option for that. Only sbatch knows
+// checkHasValue refuses an option that lacks its value, and so would take the next option for that. Only sbatch knows
 // which need one, since plug-ins add their own. Given no script, it submits nothing.
-func checkIsWhole(ctx context.Context, option string) error {
-	if !bare.MatchString(option) {
+func checkHasValue(ctx context.Context, option string) error {
+	if !withoutValue.MatchString(option) {
 		return nil
 	}
-	if _, err := call(ctx, "sbatch", option); err != nil && strings.Contains(err.Error(), "requires an argument") {
+	if _, err := runCommand(ctx, "sbatch", option); err != nil && strings.Contains(err.Error(), "requires an argument") {
 		if strings.HasPrefix(option, "--") {
 			option += "="
 		}
@@ -102,8 +102,8 @@ func checkIsWhole(ctx context.Context, option string) error {
 }
 
 var (
-	spaced = regexp.MustCompile(`^[^=]*\s`)
-	bare   = regexp.MustCompile(`^(--[^=]+|-\w)$`)
+	spaceInName  = regexp.MustCompile(`^[^=]*\s`)
+	withoutValue = regexp.MustCompile(`^(--[^=]+|-\w)$`)
 )
 
 // A config is what a sweep needs to know of a cluster.
@@ -112,17 +112,17 @@ type config struct {
 	largestArray, mostTasks int
 }
 
-// setting finds one in the output of `scontrol show config`.
-func setting(shown, pattern string) string {
-	if match := regexp.MustCompile(`(?m)^` + pattern).FindStringSubmatch(shown); match != nil {
+// setting finds a value in the output of `scontrol show config`.
+func setting(configText, pattern string) string {
+	if match := regexp.MustCompile(`(?m)^` + pattern).FindStringSubmatch(configText); match != nil {
 		return match[1]
 	}
 	return ""
 }
 
-func readConfig(shown string) (c config, _ error) {
-	c.largestArray, _ = strconv.Atoi(setting(shown, `MaxArraySize\s*=\s*(\d+)`))
-	if tasks, err := strconv.Atoi(setting(shown, `SchedulerParameters\s*=.*\bmax_array_tasks=(\d+)`)); err == nil {
+func readConfig(configText string) (c config, _ error) {
+	c.largestArray, _ = strconv.Atoi(setting(configText, `MaxArraySize\s*=\s*(\d+)`))
+	if tasks, err := strconv.Atoi(setting(configText, `SchedulerParameters\s*=.*\bmax_array_tasks=(\d+)`)); err == nil {
 		c.largestArray = min(c.largestArray, tasks)
 	}
 	if c.largestArray == 0 {
@@ -130,7 +130,7 @@ func readConfig(shown string) (c config, _ error) {
 	}
 	// Each task counts toward MaxJobCount, which all users share.
 	c.mostTasks = math.MaxInt
-	if jobs, err := strconv.Atoi(setting(shown, `MaxJobCount\s*=\s*(\d+)`)); err == nil {
+	if jobs, err := strconv.Atoi(setting(configText, `MaxJobCount\s*=\s*(\d+)`)); err == nil {
 		c.mostTasks = max(jobs/2, 1)
 	}
 	c.largestArray = min(c.largestArray, c.mostTasks)
@@ -138,8 +138,8 @@ func readConfig(shown string) (c config, _ error) {
 }
 
 // clusterIn returns the cluster to which Slurm's commands go, given what `scontrol show config` prints.
-func clusterIn(shown string) string {
-	return cmp.Or(os.Getenv("SLURM_CLUSTERS"), setting(shown, `ClusterName\s*=\s*(\S+)`))
+func clusterIn(configText string) string {
+	return cmp.Or(os.Getenv("SLURM_CLUSTERS"), setting(configText, `ClusterName\s*=\s*(\S+)`))
 }
 
 // logOption names the tasks' logs. Slurm expands % in the whole path, unless that has a backslash; then it expands
@@ -151,45 +151,45 @@ func logOption(dir string) string {
 	return "--output=" + strings.ReplaceAll(dir, "%", "%%") + "/%A_%a.log"
 }
 
-// A claim says that tasks may be in the queue. They go by name, which unlike their ID is known before sbatch is called.
-type claim struct {
+// A submission records that tasks may be in the queue. They are found by name, which unlike their ID is known before sbatch is called.
+type submission struct {
 	Name string `json:"job_name"`
 	User int    `json:"user"`
-	// Cluster is empty in the claims of early releases.
+	// Cluster is empty in the files of early releases.
 	Cluster string `json:"cluster,omitempty"`
 
 	// isElsewhere is set if Slurm's commands would go to another cluster. Naming one needs Slurm's accounting.
 	isElsewhere bool
 }
 
-func (c claim) filter() []string {
-	options := []string{"--name=" + c.Name, "--user=" + strconv.Itoa(c.User)}
-	if c.isElsewhere {
-		options = append(options, "--clusters="+c.Cluster)
+func (s submission) filter() []string {
+	options := []string{"--name=" + s.Name, "--user=" + strconv.Itoa(s.User)}
+	if s.isElsewhere {
+		options = append(options, "--clusters="+s.Cluster)
 	}
 	return options
 }
 
-// locate finds whether a claim that was read is for another cluster.
-func (c *claim) locate(ctx context.Context) error {
-	if c.Cluster == "" {
+// locate finds whether a stored submission is on another cluster.
+func (s *submission) locate(ctx context.Context) error {
+	if s.Cluster == "" {
 		return nil
 	}
-	shown, err := call(ctx, "scontrol", "show", "config")
-	c.isElsewhere = clusterIn(shown) != c.Cluster
+	configText, err := runCommand(ctx, "scontrol", "show", "config")
+	s.isElsewhere = clusterIn(configText) != s.Cluster
 	return err
 }
 
-// A census counts the tasks that have not ended.
-type census struct {
+// taskCounts counts the tasks that have not ended.
+type taskCounts struct {
 	running, waiting int
 	// why is Slurm's reason that one of them waits.
 	why string
 }
 
-func (c census) isEmpty() bool { return c.running+c.waiting == 0 }
+func (c taskCounts) isEmpty() bool { return c.running+c.waiting == 0 }
 
-func (c census) String() string {
+func (c taskCounts) String() string {
 	text := fmt.Sprintf("%s running, %d waiting", units.Count(c.running, "task"), c.waiting)
 	if c.why != "" && c.why != "None" {
 		text += " (" + diag.Printable(c.why) + ")"
@@ -199,12 +199,12 @@ func (c census) String() string {
 
 var endStates = strings.Fields("BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED REVOKED TIMEOUT")
 
-func (c claim) count(ctx context.Context) (census, error) {
-	lines, err := call(ctx, "squeue", append(c.filter(), "--noheader", "--all", "--array", "--states=all", "--format=task %T %r")...)
-	return readCensus(lines), err
+func (s submission) count(ctx context.Context) (taskCounts, error) {
+	lines, err := runCommand(ctx, "squeue", append(s.filter(), "--noheader", "--all", "--array", "--states=all", "--format=task %T %r")...)
+	return parseTaskCounts(lines), err
 }
 
-func readCensus(lines string) (c census) {
+func parseTaskCounts(lines string) (c taskCounts) {
 	for line := range strings.Lines(lines) {
 		line, isTask := strings.CutPrefix(strings.TrimSpace(line), "task ") // Others may name a cluster.
 		switch state, why, _ := strings.Cut(line, " "); {
@@ -212,7 +212,8 @@ func readCensus(lines string) (c census) {
 		case state == "RUNNING" || state == "COMPLETING":
 			c.running++
 		default:
-			c.waiting, c.why = c.waiting+1, why
+			c.waiting++
+			c.why = why
 		}
 	}
 	return c

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// The queue is looked at every tenth of the time waited so far, within these bounds, to spare the controller.
+	// The queue is polled at intervals of a tenth of the time waited so far, within these bounds, to spare the controller.
 	shortestPause, longestPause = 250 * time.Millisecond, 30 * time.Second
-	// mostSilences is how often in a row squeue may fail, as it does while the controller restarts.
-	mostSilences = 10
+	// mostFailedPolls is how often in a row squeue may fail, as it does while the controller restarts.
+	mostFailedPolls = 10
 	// CancelLimit is how long Slurm may take to answer when tasks are cancelled.
 	CancelLimit = 20 * time.Second
 	// cancelWait is how long the tasks are then given to go, so that Ctrl-C still takes under a second.
@@ -36,68 +36,68 @@ var ErrDetached = errors.New("detached")
 type Options struct {
 	// Sbatch holds further options of sbatch.
 	Sbatch []string
-	// Pack is the points of a task, and AtOnce the tasks of an array that may run together. Either may be 0.
+	// Pack is the number of points in a task, and AtOnce the number of an array's tasks that may run together. Either may be 0.
 	Pack, AtOnce int
 	// Retries is how often points that were lost are submitted again.
 	Retries int
 	Detach  bool
 }
 
-// A Queue fills a folder by Slurm.
+// A Queue has Slurm run the points of a folder.
 type Queue struct {
 	Options
 	Folder *folder.Folder
-	// Say hears of each submission, and Show of the state of the tasks.
+	// Say reports each submission, and Show the state of the tasks.
 	Say, Show func(text string)
 
-	// claim is nil while no task can be in the queue.
-	claim *claim
+	// submission is nil while no task can be in the queue.
+	submission *submission
 	config
 	cluster string
 	// hasSubmitted is set once Slurm has taken any task.
-	hasSubmitted bool
-	pointLength  time.Duration
+	hasSubmitted  bool
+	pointDuration time.Duration
 }
 
-func claimFile(f *folder.Folder) string { return f.Path(folder.Slurm, "queued.json") }
+func submissionFile(f *folder.Folder) string { return f.Path(folder.Slurm, "queued.json") }
 
 // Adopt looks for tasks that an earlier sweep of the folder has left, and describes any that have not ended.
 func (q *Queue) Adopt(ctx context.Context) (tasks string, err error) {
-	var c claim
-	var left census
-	if err = folder.ReadJSON(claimFile(q.Folder), &c); errors.Is(err, fs.ErrNotExist) {
+	var s submission
+	var left taskCounts
+	if err = folder.ReadJSON(submissionFile(q.Folder), &s); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err == nil {
-		err = c.locate(ctx)
+		err = s.locate(ctx)
 	}
 	if err == nil {
-		left, err = c.count(ctx)
+		left, err = s.count(ctx)
 	}
 	if err != nil {
-		remedy := "if they have ended, remove " + claimFile(q.Folder)
-		if c.isElsewhere {
-			remedy = fmt.Sprintf("run this command on the cluster %s, which has them; or %s", diag.Printable(c.Cluster), remedy)
+		remedy := "if they have ended, remove " + submissionFile(q.Folder)
+		if s.isElsewhere {
+			remedy = fmt.Sprintf("run this command on the cluster %s, which has them; or %s", diag.Printable(s.Cluster), remedy)
 		}
 		return "", fmt.Errorf("cannot tell whether Slurm's tasks still write %s: %w\n   %s", q.Folder.Dir, err, remedy)
 	}
-	q.claim = &c
+	q.submission = &s
 	if left.isEmpty() {
-		return "", q.release()
+		return "", q.forgetSubmission()
 	}
-	return fmt.Sprintf("job %s has %s", c.Name, left), nil
+	return fmt.Sprintf("job %s has %s", s.Name, left), nil
 }
 
-func (q *Queue) release() error {
-	q.claim = nil
-	return os.Remove(claimFile(q.Folder))
+func (q *Queue) forgetSubmission() error {
+	q.submission = nil
+	return os.Remove(submissionFile(q.Folder))
 }
 
-// Fill makes runs, and calls ended for each that finishes. Those that are missing afterwards were lost every time.
-func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err error) {
+// RunPoints makes runs, and calls ended for each that finishes. Those that are missing afterwards were lost every time.
+func (q *Queue) RunPoints(ctx context.Context, runs []space.Run, ended func()) (err error) {
 	if runs, err = q.wait(ctx, slices.Clone(runs), ended); err != nil || len(runs) == 0 {
 		return err
 	}
-	if err := q.learnCluster(ctx); err != nil {
+	if err := q.loadConfig(ctx); err != nil {
 		return err
 	}
 	tasks, err := q.countTasks(ctx, runs)
@@ -114,25 +114,25 @@ func (q *Queue) Fill(ctx context.Context, runs []space.Run, ended func()) (err e
 	return err
 }
 
-func (q *Queue) learnCluster(ctx context.Context) error {
+func (q *Queue) loadConfig(ctx context.Context) error {
 	if q.largestArray > 0 {
 		return nil
 	}
-	shown, err := call(ctx, "scontrol", "show", "config")
+	configText, err := runCommand(ctx, "scontrol", "show", "config")
 	if err != nil {
 		return err
 	}
-	q.cluster = clusterIn(shown)
-	q.config, err = readConfig(shown)
+	q.cluster = clusterIn(configText)
+	q.config, err = readConfig(configText)
 	return err
 }
 
 // runTasks gives Slurm as many tasks at a time as it takes, and returns the runs that are missing once all have ended.
 func (q *Queue) runTasks(ctx context.Context, runs []space.Run, tasks int, ended func()) (_ []space.Run, err error) {
-	if err := q.Folder.Forget(runs); err != nil {
+	if err := q.Folder.RemoveOutdated(runs); err != nil {
 		return runs, err
 	}
-	for left := deal(runs, tasks); len(left) > 0 && err == nil; {
+	for left := distribute(runs, tasks); len(left) > 0 && err == nil; {
 		if left, err = q.submit(ctx, left); err != nil {
 			return runs, errors.Join(err, q.Cancel(ctx)) // Slurm may have taken an array without saying so.
 		}
@@ -141,7 +141,7 @@ func (q *Queue) runTasks(ctx context.Context, runs []space.Run, tasks int, ended
 	return runs, err
 }
 
-// pause waits before the next look at something that has been awaited since a time.
+// pause sleeps until the next poll of a wait that began at the given time.
 func pause(ctx context.Context, began time.Time) error {
 	select {
 	case <-ctx.Done():
@@ -153,28 +153,28 @@ func pause(ctx context.Context, began time.Time) error {
 
 // wait returns the runs that are missing once the queue is empty.
 func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]space.Run, error) {
-	if q.claim != nil && q.Detach {
+	if q.submission != nil && q.Detach {
 		return runs, ErrDetached
 	}
-	for began, silences := time.Now(), 0; q.claim != nil; {
+	for began, failedPolls := time.Now(), 0; q.submission != nil; {
 		if err := pause(ctx, began); err != nil {
 			return runs, err
 		}
-		left, err := q.claim.count(ctx)
+		left, err := q.submission.count(ctx)
 		if err != nil {
-			silences++
-			if silences == mostSilences {
-				return runs, fmt.Errorf("%w\n   the tasks go on; run the same command again to collect them", err)
+			failedPolls++
+			if failedPolls == mostFailedPolls {
+				return runs, fmt.Errorf("%w\n   the tasks are still running; run the same command again to collect them", err)
 			}
 			continue
 		}
 		// The folder is read after the queue, so a task that has ended has written all that it will.
-		listed, err := q.Folder.Listed()
+		recorded, err := q.Folder.RecordedIDs()
 		if err != nil {
 			return runs, err
 		}
 		runs = slices.DeleteFunc(runs, func(run space.Run) (found bool) {
-			if listed[run.ID()] {
+			if recorded[run.ID()] {
 				_, _, found = q.Folder.Find(run)
 				if found {
 					ended()
@@ -183,33 +183,33 @@ func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]spa
 			return found
 		})
 		q.Show(left.String())
-		silences = 0
+		failedPolls = 0
 		if left.isEmpty() {
-			return runs, q.release()
+			return runs, q.forgetSubmission()
 		}
 	}
 	return runs, nil
 }
 
-// Cancel ends all tasks, and waits a little for them to go. If they are slow, the claim stays for the next sweep to see.
+// Cancel ends all tasks, and waits a little for them to go. If they are slow, the submission's file stays for the next sweep to see.
 func (q *Queue) Cancel(ctx context.Context) error {
-	if q.claim == nil {
+	if q.submission == nil {
 		return nil
 	}
 	if ctx.Err() != nil {
-		q.Say("Cancelling Slurm's job " + q.claim.Name + ".")
+		q.Say("Cancelling Slurm's job " + q.submission.Name + ".")
 	}
 	ctx = context.WithoutCancel(ctx)
 	waiting, stopWaiting := context.WithTimeout(ctx, cancelWait)
 	defer stopWaiting()
 	cancelling, stop := context.WithTimeout(ctx, CancelLimit)
 	defer stop()
-	if _, err := call(cancelling, "scancel", q.claim.filter()...); err != nil {
-		return fmt.Errorf("%w\n   cancel any tasks with: scancel %s", err, fileio.ShellWords(q.claim.filter()))
+	if _, err := runCommand(cancelling, "scancel", q.submission.filter()...); err != nil {
+		return fmt.Errorf("%w\n   cancel any tasks with: scancel %s", err, fileio.ShellWords(q.submission.filter()))
 	}
 	for ; waiting.Err() == nil; time.Sleep(cancelWait / 16) {
-		if left, err := q.claim.count(waiting); err == nil && left.isEmpty() {
-			return q.release()
+		if left, err := q.submission.count(waiting); err == nil && left.isEmpty() {
+			return q.forgetSubmission()
 		}
 	}
 	return nil

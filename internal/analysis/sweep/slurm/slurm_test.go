@@ -29,19 +29,19 @@ func TestPacking(t *testing.T) {
 		tasks        int
 	}{
 		{10_000, 0, 10 * time.Millisecond, 2},
-		{100, 0, taskLength, 100},
-		{10_000, 0, taskLength, 1001},
+		{100, 0, taskDuration, 100},
+		{10_000, 0, taskDuration, 1001},
 		{10_000, 3, 0, 3334},
 	} {
-		q := Queue{Options: Options{Pack: c.pack}, config: config{largestArray: 1001}, pointLength: c.length}
+		q := Queue{Options: Options{Pack: c.pack}, config: config{largestArray: 1001}, pointDuration: c.length}
 		if tasks, err := q.countTasks(t.Context(), make([]space.Run, c.points)); tasks != c.tasks || err != nil {
 			t.Errorf("%+v gives %d tasks, %v", c, tasks, err)
 		}
 	}
 }
 
-func TestCensusCountsAllThatMayYetWrite(t *testing.T) {
-	got := readCensus("CLUSTER: a\ntask COMPLETED None\ntask COMPLETING None\ntask SUSPENDED None\ntask TIMEOUT TimeLimit\ntask PENDING launch failed requeued held\n")
+func TestEveryTaskThatMayYetWriteIsCounted(t *testing.T) {
+	got := parseTaskCounts("CLUSTER: a\ntask COMPLETED None\ntask COMPLETING None\ntask SUSPENDED None\ntask TIMEOUT TimeLimit\ntask PENDING launch failed requeued held\n")
 	if want := "1 task running, 2 waiting (launch failed requeued held)"; got.String() != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -57,8 +57,8 @@ func TestAnSbatchThatWaitsForRoomIsStopped(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		testkit.Missing(t, "sh")
 	}
-	_, err := call(t.Context(), "sh", "-c", "echo 'sbatch: error: Slurm job queue full, sleeping and retrying' >&2; exec sleep 100000")
-	if err == nil || !noRoom.MatchString(err.Error()) {
+	_, err := runCommand(t.Context(), "sh", "-c", "echo 'sbatch: error: Slurm job queue full, sleeping and retrying' >&2; exec sleep 100000")
+	if err == nil || !queueFull.MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// taskLength is how long a task of short points should take, to be worth the scheduler's while.
-	taskLength = time.Minute
-	// trialLength bounds what a point may take of the login node, where a few are timed.
-	trialLength = time.Second
+	// taskDuration is how long a task of short points should take, so that scheduling it is worthwhile.
+	taskDuration = time.Minute
+	// trialLimit bounds the time that a point may take on the login node, where a few are timed.
+	trialLimit = time.Second
 	// roomWait is how long to wait for room in the queue. Tasks that have ended count for MinJobAge, by default 5 minutes.
 	roomWait = 15 * time.Minute
 )
@@ -33,36 +33,36 @@ func (q *Queue) countTasks(ctx context.Context, runs []space.Run) (int, error) {
 	if q.Pack > 0 {
 		return (len(runs)-1)/q.Pack + 1, nil
 	}
-	if q.pointLength == 0 {
+	if q.pointDuration == 0 {
 		if err := q.timePoints(ctx, runs); err != nil {
 			return 0, err
 		}
 	}
-	return min((len(runs)-1)/max(int(taskLength/q.pointLength), 1)+1, q.largestArray), nil
+	return min((len(runs)-1)/max(int(taskDuration/q.pointDuration), 1)+1, q.largestArray), nil
 }
 
-// timePoints takes the slowest of the first, the middle and the last. One that does not end soon counts as long.
+// timePoints times the last, the middle and the first point, and keeps the longest time. A point that does not end soon counts as long.
 func (q *Queue) timePoints(ctx context.Context, runs []space.Run) error {
 	pool := q.Folder.Pool
-	pool.Workers, pool.Time = 1, trialLength
+	pool.Workers, pool.Time = 1, trialLimit
 	for _, i := range slices.Compact([]int{len(runs) - 1, len(runs) / 2, 0}) {
 		began := time.Now()
 		err := pool.Each(ctx, []worker.Job{{Run: runs[i]}}, func(_ int, outcome worker.Outcome) error {
-			q.pointLength = max(q.pointLength, time.Since(began), time.Millisecond)
+			q.pointDuration = max(q.pointDuration, time.Since(began), time.Millisecond)
 			if outcome.Status == worker.Timeout || outcome.Status == worker.Memory {
-				q.pointLength = taskLength
+				q.pointDuration = taskDuration
 			}
 			return nil
 		})
-		if err != nil || q.pointLength == taskLength {
+		if err != nil || q.pointDuration == taskDuration {
 			return err
 		}
 	}
 	return nil
 }
 
-// deal gives runs to tasks in turn, so that each has some from every part of the table.
-func deal(runs []space.Run, count int) [][]space.Run {
+// distribute gives runs to tasks round-robin, so that each has some from every part of the table.
+func distribute(runs []space.Run, count int) [][]space.Run {
 	tasks := make([][]space.Run, min(count, len(runs)))
 	for i, run := range runs {
 		tasks[i%len(tasks)] = append(tasks[i%len(tasks)], run)
@@ -72,8 +72,8 @@ func deal(runs []space.Run, count int) [][]space.Run {
 
 // submit puts as many tasks in the queue as Slurm takes, and returns the others. It fails only if Slurm takes none.
 func (q *Queue) submit(ctx context.Context, tasks [][]space.Run) (left [][]space.Run, err error) {
-	q.claim = &claim{Name: "cutthrough-" + strings.ToLower(rand.Text()[:10]), User: os.Getuid(), Cluster: q.cluster}
-	if err := cmp.Or(os.MkdirAll(q.Folder.Path(folder.Slurm), 0o777), folder.WriteJSON(ctx, claimFile(q.Folder), q.claim)); err != nil {
+	q.submission = &submission{Name: "cutthrough-" + strings.ToLower(rand.Text()[:10]), User: os.Getuid(), Cluster: q.cluster}
+	if err := cmp.Or(os.MkdirAll(q.Folder.Path(folder.Slurm), 0o777), folder.WriteJSON(ctx, submissionFile(q.Folder), q.submission)); err != nil {
 		return tasks, err
 	}
 	for began := time.Now(); ; {
@@ -87,10 +87,10 @@ func (q *Queue) submit(ctx context.Context, tasks [][]space.Run) (left [][]space
 				q.Say(fmt.Sprintf("Slurm has no room yet for %s more, which will be submitted once these have ended.", units.Count(len(tasks)-taken, "task")))
 			}
 			return tasks[taken:], nil
-		case !noRoom.MatchString(refusal.Error()):
+		case !queueFull.MatchString(refusal.Error()):
 			return tasks, refusal
 		case !q.hasSubmitted || time.Since(began) > roomWait:
-			return tasks, fmt.Errorf("%w\n   Slurm takes not even one task; check its options against your limits, or run the same command again when it has fewer jobs", refusal)
+			return tasks, fmt.Errorf("%w\n   Slurm accepted no task; check the --sbatch options against your limits, or run the same command again when the queue has fewer jobs", refusal)
 		}
 		q.Show("waiting for room in Slurm's queue")
 		if err := pause(ctx, began); err != nil {
@@ -109,10 +109,10 @@ func (q *Queue) submitArrays(ctx context.Context, tasks [][]space.Run) (taken in
 	for size, arrays := q.largestArray, 0; taken < len(tasks); {
 		size = min(size, len(tasks)-taken)
 		p := plan{Format: folder.Format, Build: q.Folder.Pool.Program.Build, Folder: dir, Limits: q.Folder.Pool.Limits, Tasks: tasks[taken : taken+size]}
-		switch err := q.submitArray(ctx, p, fmt.Sprintf("%s-%d", q.claim.Name, arrays)); {
+		switch err := q.submitArray(ctx, p, fmt.Sprintf("%s-%d", q.submission.Name, arrays)); {
 		case err == nil:
 			taken, arrays = taken+size, arrays+1
-		case size > 1 && noRoom.MatchString(err.Error()):
+		case size > 1 && queueFull.MatchString(err.Error()):
 			size /= 2
 		default:
 			return taken, err
@@ -137,8 +137,8 @@ func (q *Queue) submitArray(ctx context.Context, p plan, name string) error {
 		array += fmt.Sprintf("%%%d", q.AtOnce)
 	}
 	// Of two options of one kind the later wins. Slurm's own requeueing is off, since it has no bound.
-	output, err := call(ctx, "sbatch", slices.Concat([]string{"--no-requeue"}, q.Sbatch,
-		[]string{"--open-mode=append", "--parsable", array, "--job-name=" + q.claim.Name, logOption(dir), scriptFile})...)
+	output, err := runCommand(ctx, "sbatch", slices.Concat([]string{"--no-requeue"}, q.Sbatch,
+		[]string{"--open-mode=append", "--parsable", array, "--job-name=" + q.submission.Name, logOption(dir), scriptFile})...)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ type plan struct {
 	Tasks  [][]space.Run `json:"tasks"`
 }
 
-// script returns a batch script, all of whose paths are whole.
+// script returns a batch script, all of whose paths are absolute.
 func script(workDir, program, planFile string) string {
 	return fmt.Sprintf("#!/bin/sh\ncd %s || exit 1\nexec %s \"$SLURM_ARRAY_TASK_ID\"\n",
 		fileio.ShellWords([]string{workDir}), fileio.ShellWords([]string{program, TaskCommand, planFile}))
@@ -48,12 +48,12 @@ func RunTask(ctx context.Context, planFile string, index int) error {
 	case index < 0 || index >= len(p.Tasks):
 		return fmt.Errorf("%s has no task %d", planFile, index)
 	}
-	pool := worker.Pool{Program: program, Workers: int(max(allotted("SLURM_CPUS_ON_NODE"), 1)), Limits: p.Limits}
-	if megabytes := cmp.Or(allotted("SLURM_MEM_PER_NODE"), allotted("SLURM_MEM_PER_CPU")*int64(pool.Workers)); pool.Memory == 0 && megabytes > 0 {
+	pool := worker.Pool{Program: program, Workers: int(max(envNumber("SLURM_CPUS_ON_NODE"), 1)), Limits: p.Limits}
+	if megabytes := cmp.Or(envNumber("SLURM_MEM_PER_NODE"), envNumber("SLURM_MEM_PER_CPU")*int64(pool.Workers)); pool.Memory == 0 && megabytes > 0 {
 		pool.Memory = max(megabytes<<20/10*9, worker.LeastMemory) // The rest is for this process.
 	}
-	f := folder.Join(p.Folder, pool)
-	err = f.Fill(ctx, slices.DeleteFunc(p.Tasks[index], func(run space.Run) bool {
+	f := folder.Attach(p.Folder, pool)
+	err = f.RunPoints(ctx, slices.DeleteFunc(p.Tasks[index], func(run space.Run) bool {
 		_, _, found := f.Find(run)
 		return found
 	}), func() {})
@@ -63,8 +63,8 @@ func RunTask(ctx context.Context, planFile string, index int) error {
 	return err
 }
 
-// allotted returns a number that Slurm has put in the environment, or 0.
-func allotted(name string) int64 {
+// envNumber returns a number that Slurm has put in the environment, or 0.
+func envNumber(name string) int64 {
 	number, _ := strconv.ParseInt(os.Getenv(name), 10, 64)
 	return number
 }

@@ -1,7 +1,6 @@
 package space
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -62,7 +61,8 @@ func ParseKey(text string) (Key, error) {
 				return key, err
 			}
 			if !seen[value] {
-				key.Values, seen[value] = append(key.Values, value), true
+				key.Values = append(key.Values, value)
+				seen[value] = true
 			}
 		}
 		at.Column += at.Width + len(",")
@@ -83,7 +83,7 @@ func (k Key) check(value string, at diag.Pos) error {
 	return nil
 }
 
-// split cuts at the commas that are outside quotes and brackets. As in YAML, a quote inside a word is a letter.
+// split cuts at the commas that are outside quotes and brackets. As in YAML, a quote inside a word is an ordinary character.
 func split(list string) (items []string, isClosed bool) {
 	var quote byte
 	depth, start, previous := 0, 0, byte(',')
@@ -102,7 +102,8 @@ func split(list string) (items []string, isClosed bool) {
 		case c == ']' || c == '}' || c == ')':
 			depth = max(depth-1, 0)
 		case c == ',' && depth == 0:
-			items, start = append(items, list[start:i]), i+1
+			items = append(items, list[start:i])
+			start = i + 1
 		}
 		if i < len(list) && list[i] != ' ' {
 			previous = list[i]
@@ -113,7 +114,7 @@ func split(list string) (items []string, isClosed bool) {
 
 // unquoted returns the name of a file, which is in YAML's quotes if it holds a comma.
 func unquoted(value string) string {
-	if slices.Contains([]byte(`'"`), value[0]) {
+	if value[0] == '\'' || value[0] == '"' {
 		if n, err := config.Parse([]byte(value), "", ""); err == nil {
 			return n.Text
 		}

@@ -63,9 +63,11 @@ func expand(item string, at diag.Pos) ([]string, error) {
 		return nil, at.Errorf("the range's ends are too large to count between exactly").Hint("list the values")
 	}
 
-	steps, nth := (to.Value-from.Value)/step.Value, func(i float64) float64 { return from.Value + i*step.Value }
+	steps := (to.Value - from.Value) / step.Value
+	nth := func(i float64) float64 { return from.Value + i*step.Value }
 	if isGeometric {
-		steps, nth = math.Log(to.Value/from.Value)/math.Log(step.Value), func(i float64) float64 { return from.Value * math.Pow(step.Value, i) }
+		steps = math.Log(to.Value/from.Value) / math.Log(step.Value)
+		nth = func(i float64) float64 { return from.Value * math.Pow(step.Value, i) }
 	}
 	if !(steps < mostValues) {
 		return nil, at.Errorf("the range passes the limit of %s", units.Count(mostValues, "value")).Hint("take larger steps")
@@ -77,7 +79,7 @@ func expand(item string, at diag.Pos) ([]string, error) {
 		if !isGeometric && math.Abs(value) < 1e-9*step.Value {
 			value = 0
 		}
-		values[i] = spell(value/one.Value) + unit
+		values[i] = formatValue(value/one.Value) + unit
 	}
 	return values, nil
 }
@@ -87,8 +89,8 @@ func unitOf(quantity string) string {
 	return numberAndUnit.ReplaceAllString(strings.TrimSpace(quantity), "$2")
 }
 
-// spell drops the digits that rounding adds, so that a longer range repeats the values of a shorter one.
-func spell(value float64) string {
+// formatValue drops the digits that rounding adds, so that a longer range repeats the values of a shorter one.
+func formatValue(value float64) string {
 	if value != math.Trunc(value) {
 		value = units.Round(value, 13)
 	}

@@ -1,13 +1,11 @@
 package space
 
-import (
-	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-)
+import "github.com/cutthrough-sim/cutthrough/internal/core/sim"
 
-// Sizes is the shape of a space.
+// Sizes holds the number of values of each key of a space.
 type Sizes []int
 
-// Count returns the number of choices, but stops soon after a limit.
+// Count returns the number of choices, or limit + 1 if there are more than limit.
 func (s Sizes) Count(limit int) int {
 	count := int64(1)
 	for _, size := range s {
@@ -16,7 +14,7 @@ func (s Sizes) Count(limit int) int {
 	return int(count)
 }
 
-// First returns so many choices in the table's order, in which the last key changes fastest.
+// First returns the first count choices in the table's order, in which the last key changes fastest.
 func (s Sizes) First(count int) [][]int {
 	choices := make([][]int, count)
 	for n := range choices {

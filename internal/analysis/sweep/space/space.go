@@ -4,7 +4,6 @@ package space
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +20,7 @@ type Run struct {
 	Seed    string   `json:"seed,omitempty"`
 }
 
-// Command is quoted for a POSIX shell.
+// Command returns the run's command line, quoted for a POSIX shell.
 func (r Run) Command() string {
 	var flags []string
 	for _, setting := range r.Set {
@@ -67,7 +66,7 @@ func New(base Run, params, varied []string) (*Space, error) {
 		}
 		key.isParam = slices.Contains(params, key.Name)
 		at := diag.Pos{File: "--vary", Text: text, Column: 1, Width: utf8.RuneCountInString(key.Name)}
-		if err := s.admit(key, at); err != nil {
+		if err := s.checkConflicts(key, at); err != nil {
 			return nil, err
 		}
 		s.Keys = append(s.Keys, key)
@@ -78,10 +77,10 @@ func New(base Run, params, varied []string) (*Space, error) {
 	return s, nil
 }
 
-// admit refuses a key that would undo another or a flag.
-func (s *Space) admit(key Key, at diag.Pos) error {
+// checkConflicts refuses a key that would undo another or a flag.
+func (s *Space) checkConflicts(key Key, at diag.Pos) error {
 	if key.is(Seed) && s.Base.Seed != "" || key.is(Network) && s.Base.Network != "" {
-		return at.Errorf("--%s fixes what this varies", key.Name).Hint("keep one of them")
+		return at.Errorf("--%s fixes the key that this option varies", key.Name).Hint("leave out one of the two options")
 	}
 	for _, earlier := range s.Keys {
 		switch {
@@ -102,22 +101,24 @@ func (s *Space) Find(name string) int {
 // namesInputs reports whether a key's values are inputs, or parts of their names.
 func (s *Space) namesInputs(k Key) bool {
 	if k.is(Machine) || k.is(Workload) {
-		return s.hasPlace(k) || slices.ContainsFunc(k.Values, func(value string) bool { return !isMapping(value) })
+		return s.hasPlaceholder(k) || slices.ContainsFunc(k.Values, func(value string) bool { return !isMapping(value) })
 	}
-	return s.hasPlace(k) || k.is(Input)
+	return s.hasPlaceholder(k) || k.is(Input)
 }
 
 func isMapping(value string) bool { return strings.HasPrefix(value, "{") }
 
 // Precedes reports whether a key's values are inputs that go before the others.
-func (s *Space) Precedes(k Key) bool { return k.is(Machine) && s.namesInputs(k) && !s.hasPlace(k) }
-
-// hasPlace reports whether an input says, by {KEY}, where a key's values go.
-func (s *Space) hasPlace(k Key) bool {
-	return slices.ContainsFunc(s.Base.Inputs, func(name string) bool { return strings.Contains(name, k.place()) })
+func (s *Space) Precedes(k Key) bool {
+	return k.is(Machine) && s.namesInputs(k) && !s.hasPlaceholder(k)
 }
 
-func (k Key) place() string { return fmt.Sprintf("{%s}", k.Name) }
+// hasPlaceholder reports whether an input says, by {KEY}, where a key's values go.
+func (s *Space) hasPlaceholder(k Key) bool {
+	return slices.ContainsFunc(s.Base.Inputs, func(name string) bool { return strings.Contains(name, k.placeholder()) })
+}
+
+func (k Key) placeholder() string { return "{" + k.Name + "}" }
 
 // Sizes gives the number of each key's values.
 func (s *Space) Sizes() Sizes {
@@ -132,18 +133,18 @@ func (s *Space) Sizes() Sizes {
 func (s *Space) Run(choice []int) Run {
 	r := s.Base
 	r.Inputs, r.Set = slices.Clone(r.Inputs), slices.Clone(r.Set)
-	var places, before, after []string
+	var replacements, before, after []string
 	for i, key := range s.Keys {
 		value := key.Values[choice[i]]
-		if s.hasPlace(key) {
-			places = append(places, key.place(), unquoted(value))
+		if s.hasPlaceholder(key) {
+			replacements = append(replacements, key.placeholder(), unquoted(value))
 		}
 		switch {
 		case key.is(Seed):
 			r.Seed = value
 		case key.is(Network):
 			r.Network = value
-		case s.hasPlace(key):
+		case s.hasPlaceholder(key):
 		case key.is(Machine) && !isMapping(value):
 			before = append(before, unquoted(value))
 		case key.is(Workload) && !isMapping(value), key.is(Input):
@@ -152,8 +153,8 @@ func (s *Space) Run(choice []int) Run {
 			r.Set = append(r.Set, key.Name+"="+value)
 		}
 	}
-	if places != nil {
-		fill := strings.NewReplacer(places...)
+	if replacements != nil {
+		fill := strings.NewReplacer(replacements...)
 		for i, name := range r.Inputs {
 			r.Inputs[i] = fill.Replace(name)
 		}

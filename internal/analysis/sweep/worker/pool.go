@@ -11,17 +11,17 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Tries is how often a job is begun before it counts as lost.
+// Tries is how often a job is started before it counts as lost.
 const Tries = 3
 
-// Limits bound a point. Zero is no limit of time, and the usual one of memory.
+// Limits bound a point. Zero means no time limit, and the default memory budget.
 type Limits struct {
 	Time time.Duration `json:"time_ns"`
 	// Memory is for all workers together.
 	Memory int64 `json:"memory_bytes"`
 }
 
-// A Pool is up to so many workers, on a core each.
+// A Pool runs jobs in at most Workers processes, which use one core each.
 type Pool struct {
 	Program Program
 	Workers int
@@ -31,14 +31,14 @@ type Pool struct {
 // Budget returns the memory that the workers share.
 func (p Pool) Budget() int64 {
 	if p.Memory == 0 {
-		return usualMemory()
+		return defaultBudget()
 	}
 	return p.Memory
 }
 
-// Each does jobs, and gives each outcome to done, from several goroutines. The first error stops the rest.
+// Each runs jobs, and gives each outcome to done, from several goroutines. The first error stops the rest.
 //
-// The workers get equal shares of the memory. Jobs that need more are begun again afterwards by half as many workers,
+// The workers get equal shares of the memory. Jobs that need more are run again afterwards by half as many workers,
 // until one has it all.
 func (p Pool) Each(ctx context.Context, jobs []Job, done func(i int, outcome Outcome) error) error {
 	left, budget := make([]int, len(jobs)), p.Budget()
@@ -72,7 +72,7 @@ func (p Pool) round(ctx context.Context, workers int, share int64, jobs []Job, c
 	for range workers {
 		group.Go(func() error {
 			s := slot{Pool: p, share: share}
-			defer s.vacate()
+			defer s.stopWorker()
 			for n := int(taken.Add(1)); n <= len(chosen); n = int(taken.Add(1)) {
 				outcome, err := s.do(ctx, jobs[chosen[n-1]])
 				if err == nil {
@@ -104,9 +104,9 @@ func (s *slot) do(ctx context.Context, job Job) (outcome Outcome, err error) {
 			}
 			s.worker = started
 		}
-		var livesOn bool
-		outcome, livesOn = s.worker.do(job, s.Time)
-		if !livesOn {
+		var isAlive bool
+		outcome, isAlive = s.worker.do(job, s.Time)
+		if !isAlive {
 			s.worker = nil
 		}
 		if outcome.Status != Lost {
@@ -116,7 +116,7 @@ func (s *slot) do(ctx context.Context, job Job) (outcome Outcome, err error) {
 	return outcome, ctx.Err()
 }
 
-func (s *slot) vacate() {
+func (s *slot) stopWorker() {
 	if s.worker != nil {
 		s.worker.stop()
 	}

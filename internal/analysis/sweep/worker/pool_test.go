@@ -47,9 +47,9 @@ func misbehave(ctx context.Context, job Job) ([]byte, error) {
 		for {
 			hold(400)
 		}
-	case "litter":
+	case "garbage":
 		for range 100 {
-			litter = make([]byte, 4<<20)
+			garbage = make([]byte, 4<<20)
 		}
 	case "killed once":
 		if missing == nil {
@@ -67,7 +67,7 @@ func misbehave(ctx context.Context, job Job) ([]byte, error) {
 	return []byte(job.Inputs[0]), nil
 }
 
-var litter []byte
+var garbage []byte
 
 func spin() {
 	for start := time.Now(); time.Since(start) < time.Hour; {
@@ -81,8 +81,8 @@ func statuses(t *testing.T, limits Limits, want map[string]string) {
 		t.Fatal(err)
 	}
 	var jobs []Job
-	for _, deed := range slices.Sorted(maps.Keys(want)) {
-		jobs = append(jobs, Job{Run: space.Run{Inputs: []string{deed, filepath.Join(t.TempDir(), "file")}}})
+	for _, action := range slices.Sorted(maps.Keys(want)) {
+		jobs = append(jobs, Job{Run: space.Run{Inputs: []string{action, filepath.Join(t.TempDir(), "file")}}})
 	}
 	got := make([]Outcome, len(jobs))
 	err = Pool{program, 2, limits}.Each(t.Context(), jobs, func(i int, outcome Outcome) error {
@@ -93,12 +93,12 @@ func statuses(t *testing.T, limits Limits, want map[string]string) {
 		t.Fatal(err)
 	}
 	for i, job := range jobs {
-		deed, outcome := job.Inputs[0], got[i]
-		if text := outcome.Status + ": " + outcome.Reason + string(outcome.Output); !strings.HasPrefix(text, want[deed]) {
-			t.Errorf("%s gives %q, want %q", deed, text, want[deed])
+		action, outcome := job.Inputs[0], got[i]
+		if text := outcome.Status + ": " + outcome.Reason + string(outcome.Output); !strings.HasPrefix(text, want[action]) {
+			t.Errorf("%s gives %q, want %q", action, text, want[action])
 		}
 		if outcome.Read[job.Inputs[1]] == "" {
-			t.Errorf("%s does not say what it read", deed)
+			t.Errorf("%s does not say what it read", action)
 		}
 	}
 }
@@ -109,7 +109,7 @@ func TestAPointEndsOnlyItsOwnProcess(t *testing.T) {
 		"panic":       "failed: the simulator crashed: panic: on purpose",
 		"huge":        "memory: ",
 		"large":       "ok: large", // Only once it has the whole budget.
-		"litter":      "ok: litter",
+		"garbage":     "ok: garbage",
 		"killed":      "lost: ",
 		"killed once": "ok: killed once",
 		"well":        "ok: well",

@@ -43,7 +43,7 @@ type process struct {
 	command  *exec.Cmd
 	requests *gob.Encoder
 	replies  *gob.Decoder
-	stderr   head
+	stderr   prefixBuffer
 }
 
 func (p Program) start(ctx context.Context, share int64) (*process, error) {
@@ -66,8 +66,8 @@ func (p Program) start(ctx context.Context, share int64) (*process, error) {
 	return w, w.command.Start()
 }
 
-// do has the worker do a job. Unless it lives on, it has been stopped.
-func (w *process) do(job Job, limit time.Duration) (_ Outcome, livesOn bool) {
+// do has the worker run a job. If the worker is not alive afterwards, it has been stopped and waited for.
+func (w *process) do(job Job, limit time.Duration) (_ Outcome, isAlive bool) {
 	inTime := func() bool { return true }
 	if limit > 0 {
 		inTime = time.AfterFunc(limit, func() { _ = w.command.Process.Kill() }).Stop
@@ -81,14 +81,14 @@ func (w *process) do(job Job, limit time.Duration) (_ Outcome, livesOn bool) {
 		}
 	}
 	wasInTime := inTime()
-	livesOn = wasInTime && reply.Outcome != nil
-	if !livesOn {
+	isAlive = wasInTime && reply.Outcome != nil
+	if !isAlive {
 		w.stop()
 	}
 	if reply.Outcome != nil {
-		return *reply.Outcome, livesOn
+		return *reply.Outcome, isAlive
 	}
-	outcome := w.autopsy()
+	outcome := w.diagnoseExit()
 	if !wasInTime {
 		outcome = failure(Timeout, "it passed the time limit of "+units.FormatSeconds(limit.Seconds()))
 	}
@@ -101,23 +101,23 @@ func (w *process) stop() {
 	_ = w.command.Wait()         // Its state says why.
 }
 
-// autopsy says why a worker ended by itself.
-func (w *process) autopsy() Outcome {
-	said := strings.TrimSpace(string(w.stderr))
+// diagnoseExit says why a worker ended by itself.
+func (w *process) diagnoseExit() Outcome {
+	stderr := strings.TrimSpace(string(w.stderr))
 	switch {
 	case w.command.ProcessState.ExitCode() == exitMemory, sysmem.IsCauseOfCrash(w.stderr):
 		return failure(Memory, "it needs more than the memory budget")
-	case strings.Contains(said, "panic: "), strings.Contains(said, "fatal error: "):
-		return failure(Failed, "the simulator crashed: "+said)
+	case strings.Contains(stderr, "panic: "), strings.Contains(stderr, "fatal error: "):
+		return failure(Failed, "the simulator crashed: "+stderr)
 	}
-	return failure(Lost, fmt.Sprintf("its process ended with %v\n%s", w.command.ProcessState, said))
+	return failure(Lost, fmt.Sprintf("its process ended with %v\n%s", w.command.ProcessState, stderr))
 }
 
-// A head keeps the start of what is written to it.
-type head []byte
+// A prefixBuffer keeps the start of what is written to it.
+type prefixBuffer []byte
 
-func (h *head) Write(text []byte) (int, error) {
+func (b *prefixBuffer) Write(text []byte) (int, error) {
 	const most = 16 << 10
-	*h = append(*h, text[:min(len(text), most-len(*h))]...)
+	*b = append(*b, text[:min(len(text), most-len(*b))]...)
 	return len(text), nil
 }

@@ -64,7 +64,7 @@ func (o Outcome) Loaded() (l Loaded) {
 	return l
 }
 
-// A message tells of a file as it is read, or else ends a job.
+// A message either reports a file that the worker has just read, or carries a job's outcome.
 type message struct {
 	Path, Content string
 	Outcome       *Outcome
@@ -72,8 +72,8 @@ type message struct {
 
 // Serve does the jobs that come on standard input.
 func Serve(do func(context.Context, Job) ([]byte, error)) error {
-	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The pool hears these too, and knows what they mean.
-	memory := share()
+	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The pool's process gets these signals too, and acts on them.
+	memory := memoryShare()
 	go watchMemory(memory)
 	jobs := make(chan Job)
 	go func() {
@@ -86,16 +86,16 @@ func Serve(do func(context.Context, Job) ([]byte, error)) error {
 		}
 	}()
 	replies := gob.NewEncoder(os.Stdout)
-	ledger := &fileio.DepTracker{Noted: func(path, content string) {
+	deps := &fileio.DepTracker{Noted: func(path, content string) {
 		_ = replies.Encode(message{Path: path, Content: content}) // The outcome will fail too.
 	}}
-	for ctx := ledger.Watch(context.Background()); ; {
+	for ctx := deps.Watch(context.Background()); ; {
 		outcome := classify(do(ctx, <-jobs))
-		outcome.Read = ledger.Take()
+		outcome.Read = deps.Take()
 		if err := replies.Encode(message{Outcome: &outcome}); err != nil {
 			return err
 		}
-		clearAway(memory)
+		releaseMemory(memory)
 	}
 }
 

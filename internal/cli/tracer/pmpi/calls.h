@@ -53,7 +53,7 @@ struct entry *table_find(const struct table *, uint64_t key);
 void table_remove(struct table *, struct entry *);
 void *resize(void *memory, size_t bytes);
 
-/* log.c: events are numbered and encoded as in package recording. */
+/* log.c: events are numbered and encoded as in package mpitrace. */
 
 enum kind { LOCAL = 1, SEND, SYNC_SEND, BUFFERED_SEND, RECEIVE, PROBE, COLLECTIVE, SETUP, WAIT, RELEASE, MATCHED, CANCELLED, MARK, UNMODELLED, TEST };
 enum { ANY = -1, NEIGHBOUR_TAG = -2 };

@@ -26,7 +26,7 @@ func (r *Result) String() string {
 		fmt.Fprintf(table, "%s: %s, in %s\n  %s; %s.\n  case\tmeasured\tpredicted\terror\n", s.Machine, s.Title, s.Unit, s.Source, use)
 		for _, c := range s.Cases {
 			fmt.Fprintf(table, "  %s\t%s\t%s\t%+.1f%%", c.Name, units.FormatNumber(c.Measured), units.FormatNumber(c.Predicted), 100*c.Error)
-			if math.Abs(c.Error) > Promise {
+			if math.Abs(c.Error) > Tolerance {
 				fmt.Fprint(table, " miss")
 			}
 			fmt.Fprintln(table)
@@ -56,8 +56,9 @@ func (r *Result) SVG() string {
 		title := "In " + s.Unit + "; the band is 10%"
 		i := slices.IndexFunc(panels, func(p plot.Plot) bool { return p.Title == title })
 		if i < 0 {
-			i, panels = len(panels), append(panels, plot.Plot{Title: title, Band: Promise,
-				X: plot.Axis{Title: "measured", Spell: units.FormatNumber}, Y: plot.Axis{Title: "predicted", Spell: units.FormatNumber}})
+			i = len(panels)
+			panels = append(panels, plot.Plot{Title: title, Band: Tolerance,
+				X: plot.Axis{Title: "measured", Format: units.FormatNumber}, Y: plot.Axis{Title: "predicted", Format: units.FormatNumber}})
 		}
 		points := plot.Series{Name: s.Machine + ": " + s.Title}
 		if s.Fitted != "" {

@@ -10,8 +10,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/library"
 )
 
-// A record is what has been published of one built-in machine, as library/measured holds it.
-type record struct {
+// published is what has been published about one built-in machine, as library/measured holds it.
+type published struct {
 	Series      []series     `key:"series"`
 	Comparisons []comparison `key:"comparisons"`
 }
@@ -26,7 +26,7 @@ type series struct {
 	// Set holds further settings. With Over, the figure is a ratio: the metric over that with those settings too.
 	Set  []string `key:"set"`
 	Over []string `key:"over"`
-	// Caveat says why the figures only stand side by side, and are not held to the promise.
+	// Caveat says why the figures are not like for like, and so are not held to the tolerance.
 	Caveat string `key:"caveat"`
 	// The metric is the workload's, or flops_per_w. Times the scale, it is in the unit.
 	Metric string  `key:"metric"`
@@ -39,7 +39,7 @@ type series struct {
 
 type measurement struct {
 	At []string `key:"at"`
-	// Metric is in place of the series'.
+	// Metric overrides that of the series.
 	Metric   string  `key:"metric"`
 	Measured float64 `key:"measured,required,positive"`
 	IsSlow   bool    `key:"slow"`
@@ -58,7 +58,7 @@ type comparison struct {
 // Machines lists the built-in machines that have published measurements.
 func Machines() []string { return library.Measured() }
 
-func readRecord(machine string) (r record, _ error) {
+func readPublished(machine string) (r published, _ error) {
 	text, found := library.ReadMeasured(machine)
 	switch {
 	case !found && slices.Contains(library.Names(), machine):
@@ -73,7 +73,7 @@ func readRecord(machine string) (r record, _ error) {
 	return r, config.Decode(tree, "measurements", &r)
 }
 
-// settings returns what sets a case up, and its name for people.
+// settings returns the --set values of a case, and the name under which it is shown.
 func (s series) settings(m measurement) (set []string, name string) {
 	var words []string
 	if m.Metric != "" {

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// places names the addresses in programs and libraries, which it holds by their paths.
-type places map[string]*object
+// A symboliser turns addresses into places in the source. It holds the programs and libraries that it has read, by path.
+type symboliser map[string]*object
 
 type object struct {
 	// lines is nil without debugging information.
@@ -20,15 +20,15 @@ type object struct {
 }
 
 // find says where the call is that returns to an address: by line, or else by function, or else by file.
-func (p places) find(path string, address uint64) string {
-	// Calls that come from MPI's own bindings are the program's, but from nowhere that is known.
+func (s symboliser) find(path string, address uint64) string {
+	// Calls that come from MPI's own bindings are the program's, but their place in it is unknown.
 	if path == "" || strings.HasPrefix(filepath.Base(path), "libmpi") {
 		return ""
 	}
-	if p[path] == nil {
-		p[path] = openObject(path)
+	if s[path] == nil {
+		s[path] = openObject(path)
 	}
-	o := p[path]
+	o := s[path]
 	if o.found[address] == "" {
 		o.found[address] = cmp.Or(o.line(address-1), o.function(address-1), fmt.Sprintf("%s+%#x", filepath.Base(path), address-1))
 	}

@@ -32,7 +32,7 @@ func (r *Result) String() string {
 			for _, times := range of(m).Times {
 				fmt.Fprint(table, "\t", units.FormatExact(units.Round(times, 3)))
 			}
-			fmt.Fprintf(table, "\t%s\t%s\n", spell(of(m).Wins), spell(of(m).MeetsGoal))
+			fmt.Fprintf(table, "\t%s\t%s\n", formatRanges(of(m).Wins), formatRanges(of(m).MeetsGoal))
 		}
 	}
 	write("price", func(m *Machine) *Standing { return &m.ByPrice })
@@ -71,7 +71,7 @@ func (r Range) String() string {
 	return from + " to " + to
 }
 
-func spell(ranges []Range) string {
+func formatRanges(ranges []Range) string {
 	var each []string
 	for _, r := range ranges {
 		each = append(each, r.String())

@@ -18,8 +18,8 @@ import (
 
 const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collective, IMB-MPI1 or HPL, or timings in CSV"
 
-// evidence is what the benchmarks' files hold.
-type evidence struct {
+// measurements is what the benchmarks' files hold.
+type measurements struct {
 	timings.Set
 	runs []hplRun
 	// benchmarks lists the files that hold them.
@@ -31,12 +31,12 @@ type hplRun struct {
 	nodes int
 }
 
-// read returns the inputs that are machines.
+// read takes in the benchmarks' files, and returns the other inputs, which are machines.
 func (c *calibration) read(request Request) (machines []string, _ error) {
 	for _, flag := range slices.Concat(request.Ranks, request.Nodes) {
 		file, count := splitFlag(flag)
-		if count < 1 || file != "" && !slices.ContainsFunc(request.Inputs, func(path string) bool { return names(file, path) }) {
-			return nil, diag.Errorf("%q is neither a count nor an input with one", flag).Hint("write --nodes 2, or --nodes FILE=2")
+		if count < 1 || file != "" && !slices.ContainsFunc(request.Inputs, func(path string) bool { return matchesFile(file, path) }) {
+			return nil, diag.Errorf("%q is neither a count nor FILE=COUNT for one of the inputs", flag).Hint("write --nodes 2, or --nodes FILE=2")
 		}
 	}
 	for _, name := range request.Inputs {
@@ -99,26 +99,26 @@ func isCollective(t timings.Timing) bool { return model.Algorithms(t.Call) != ni
 
 func perNode(ranks, nodes int) int { return units.CeilDiv(ranks, nodes) }
 
-func (e *evidence) where(keeps func(timings.Timing) bool) []timings.Timing {
-	return slices.DeleteFunc(slices.Clone(e.Timings), func(t timings.Timing) bool { return !keeps(t) })
+func (m *measurements) where(keeps func(timings.Timing) bool) []timings.Timing {
+	return slices.DeleteFunc(slices.Clone(m.Timings), func(t timings.Timing) bool { return !keeps(t) })
 }
 
-// of returns the timings of a call between two ranks on so many nodes, which do not compute.
-func (e *evidence) of(call string, nodes int) []timings.Timing {
-	return e.where(func(t timings.Timing) bool { return t.Call == call && t.Nodes == nodes && !t.IsBesideCompute })
+// pairTimings returns the timings of a call between two ranks on one node or on two, with no computing beside them.
+func (m *measurements) pairTimings(call string, nodes int) []timings.Timing {
+	return m.where(func(t timings.Timing) bool { return t.Call == call && t.Nodes == nodes && !t.IsBesideCompute })
 }
 
-// filesOf lists the files that some things stand in, each once.
-func filesOf[T any](things []T, placeOf func(T) diag.Pos) (files []string) {
-	for _, thing := range things {
-		if name := filepath.Base(placeOf(thing).File); !slices.Contains(files, name) {
+// filesOf lists the files that some measurements came from, each once.
+func filesOf[T any](items []T, placeOf func(T) diag.Pos) (files []string) {
+	for _, item := range items {
+		if name := filepath.Base(placeOf(item).File); !slices.Contains(files, name) {
 			files = append(files, name)
 		}
 	}
 	return files
 }
 
-func sources(all ...[]timings.Timing) []string {
+func timingFiles(all ...[]timings.Timing) []string {
 	return filesOf(slices.Concat(all...), func(t timings.Timing) diag.Pos { return t.At })
 }
 
@@ -133,16 +133,16 @@ func (c *calibration) noteRange() error {
 		hosts = max(hosts, run.nodes)
 	}
 	c.put("machine.calibrated", "{message: %s, hosts: %d}", units.Bytes(largest), hosts).Comment = "how far the timings reach"
-	c.lacks("node.speed", "a workload that has flops to do is refused", "HPL's output or timings of DGEMM")
-	c.lacks("loopback.latency", "it is 0", "a ping-pong on one node")
+	c.noteIfUnfitted("node.speed", "a workload that has flops to do is refused", "HPL's output or timings of DGEMM")
+	c.noteIfUnfitted("loopback.latency", "it is 0", "a ping-pong on one node")
 	if err := c.writeAssumptions(); err != nil {
 		return err
 	}
-	c.cannotTell("the topology, and what a larger machine's switches add to the latency or take from the bandwidth")
+	c.noteUndetermined("the topology, and what a larger machine's switches add to the latency or take from the bandwidth")
 	return nil
 }
 
-// writeAssumptions puts into the model the typical values that the fit has rested on, so that the file says all that it assumes.
+// writeAssumptions puts into the model the typical values that the fit has relied on, so that the file says all that it assumes.
 func (c *calibration) writeAssumptions() error {
 	s, err := c.build("null")
 	if err != nil {
@@ -157,7 +157,7 @@ func (c *calibration) writeAssumptions() error {
 		{"node.memory_bandwidth", "a large allgather or alltoall on one node"},
 		{"node.core_memory_bandwidth", "STREAM on one core"},
 	} {
-		c.lacks(figure[0], cmp.Or(assumed[figure[0]], "it follows from the other figures"), figure[1])
+		c.noteIfUnfitted(figure[0], cmp.Or(assumed[figure[0]], "it follows from the other figures"), figure[1])
 	}
 	for _, typical := range m.Typical {
 		if typical.Figure == usage.CoreMemoryBandwidth && typical.Value >= m.Node.MemoryBandwidth {

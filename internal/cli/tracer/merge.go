@@ -16,65 +16,65 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
-// A gathering joins the files that pmpi/log.c writes. Each rank has numbered its sites and communicators for itself.
-type gathering struct {
+// A merger joins the files that pmpi/log.c writes. Each rank has numbered its sites and communicators for itself.
+type merger struct {
 	folder string
 	header *mpitrace.Header
 	ranks  []numbering
 	// absent counts the ranks that left nothing, and unfinished those that stopped short.
 	absent, unfinished int
 
-	programs []string
-	places   places
-	sites    map[mpitrace.Site]int
-	// comms lists the communicators that have the same members, in the order of their making.
+	programs   []string
+	symboliser symboliser
+	sites      map[mpitrace.Site]int
+	// comms lists the communicators that have the same members, in the order of their creation.
 	comms map[string][]int
 }
 
-// A numbering gives the trace's number for each of a rank's.
+// A numbering maps a rank's own numbers for sites and communicators to the trace's.
 type numbering struct{ sites, comms []int }
 
-// gather reads the ranks' notes. It returns nil if there are none.
-func gather(folder string) (*gathering, error) {
-	g := &gathering{folder: folder, places: places{}, sites: map[mpitrace.Site]int{}, comms: map[string][]int{}}
+// newMerger reads the ranks' notes. It returns nil if there are none.
+func newMerger(folder string) (*merger, error) {
+	m := &merger{folder: folder, symboliser: symboliser{}, sites: map[mpitrace.Site]int{}, comms: map[string][]int{}}
 	entries, err := os.ReadDir(folder)
-	for i := 0; i < len(entries) && g.header == nil; i++ {
+	for i := 0; i < len(entries) && m.header == nil; i++ {
 		if name := entries[i].Name(); strings.HasSuffix(name, ".notes") {
 			var ranks int
 			text, _ := os.ReadFile(filepath.Join(folder, name))
 			fmt.Sscanf(string(text), "ranks %d\n", &ranks)
 			if ranks > 0 {
-				g.header, g.ranks = mpitrace.NewHeader(ranks), make([]numbering, ranks)
+				m.header, m.ranks = mpitrace.NewHeader(ranks), make([]numbering, ranks)
 			}
 		}
 	}
-	if g.header == nil {
+	if m.header == nil {
 		return nil, err
 	}
-	for rank := range g.ranks {
-		if err := g.readNotes(rank); err != nil {
+	for rank := range m.ranks {
+		if err := m.readNotes(rank); err != nil {
 			return nil, err
 		}
 	}
-	if g.absent > 0 {
-		g.header.Incomplete = fmt.Sprintf("%d of %d ranks left nothing", g.absent, len(g.ranks))
-	} else if g.unfinished > 0 {
-		g.header.Incomplete = fmt.Sprintf("%d of %d ranks did not reach MPI_Finalize", g.unfinished, len(g.ranks))
+	if m.absent > 0 {
+		m.header.Incomplete = fmt.Sprintf("%d of %d ranks left nothing", m.absent, len(m.ranks))
+	} else if m.unfinished > 0 {
+		m.header.Incomplete = fmt.Sprintf("%d of %d ranks did not reach MPI_Finalize", m.unfinished, len(m.ranks))
 	}
-	return g, nil
+	return m, nil
 }
 
-func (g *gathering) path(rank int, suffix string) string {
-	return filepath.Join(g.folder, strconv.Itoa(rank)+"."+suffix)
+func (m *merger) path(rank int, suffix string) string {
+	return filepath.Join(m.folder, strconv.Itoa(rank)+"."+suffix)
 }
 
-func (g *gathering) readNotes(rank int) error {
-	text, err := os.ReadFile(g.path(rank, "notes"))
+func (m *merger) readNotes(rank int) error {
+	text, err := os.ReadFile(m.path(rank, "notes"))
 	if errors.Is(err, fs.ErrNotExist) {
-		g.absent++
+		m.absent++
 		return nil
 	}
-	h, own, made := g.header, &g.ranks[rank], map[string]int{}
+	h, own, made := m.header, &m.ranks[rank], map[string]int{}
 	own.comms = []int{0}
 	var end string
 	for line := range strings.Lines(string(text)) {
@@ -84,7 +84,7 @@ func (g *gathering) readNotes(rank int) error {
 		case key == "library":
 			h.Library = strings.Join(strings.Fields(value), " ")
 		case key == "program":
-			g.addProgram(value)
+			m.addProgram(value)
 		case key == "lacks-blocked":
 			h.LacksBlocked = true
 		case key == "spins":
@@ -96,9 +96,9 @@ func (g *gathering) readNotes(rank int) error {
 		case key == "wildcards":
 			h.Wildcards = true
 		case key == "site":
-			own.sites = append(own.sites, g.site(value))
+			own.sites = append(own.sites, m.site(value))
 		case key == "comm":
-			own.comms = append(own.comms, g.comm(value, made[value]))
+			own.comms = append(own.comms, m.comm(value, made[value]))
 			made[value]++
 		case key == "end":
 			end = value
@@ -106,65 +106,67 @@ func (g *gathering) readNotes(rank int) error {
 			end = ""
 		}
 	}
-	g.addEnd(end)
+	m.addEnd(end)
 	return err
 }
 
 // addProgram notes a rank's executable. A job may have several.
-func (g *gathering) addProgram(name string) {
+func (m *merger) addProgram(name string) {
 	name = strings.TrimSuffix(name, " (deleted)")
-	if !slices.Contains(g.programs, name) {
-		g.programs = append(g.programs, name)
-		g.header.Program = strings.Join(g.programs, ", ")
+	if !slices.Contains(m.programs, name) {
+		m.programs = append(m.programs, name)
+		m.header.Program = strings.Join(m.programs, ", ")
 	}
 }
 
 // addEnd takes the totals with which a rank ended, or "" if it stopped short.
-func (g *gathering) addEnd(totals string) {
+func (m *merger) addEnd(totals string) {
 	if totals == "" {
-		g.unfinished++
+		m.unfinished++
 		return
 	}
 	var others, polling, awaited, queued time.Duration
 	fmt.Sscan(totals, &others, &polling, &awaited, &queued)
-	g.header.OtherThreads += others.Seconds()
-	g.header.Polling += polling.Seconds()
-	g.header.Awaited += awaited.Seconds()
-	g.header.OthersQueued += queued.Seconds()
+	m.header.OtherThreads += others.Seconds()
+	m.header.Polling += polling.Seconds()
+	m.header.Awaited += awaited.Seconds()
+	m.header.OthersQueued += queued.Seconds()
 }
 
-// site takes a function, an address to which it returns, and the file that has that address.
-func (g *gathering) site(note string) int {
+// site returns the trace's number for a call site. The note has the MPI function, its return address, and that address's file.
+func (m *merger) site(note string) int {
 	call, rest, _ := strings.Cut(note, " ")
 	digits, path, _ := strings.Cut(rest, " ")
 	address, _ := strconv.ParseUint(digits, 10, 64)
-	site := mpitrace.Site{Call: call, Place: g.places.find(path, address)}
-	number, known := g.sites[site]
+	site := mpitrace.Site{Call: call, Place: m.symboliser.find(path, address)}
+	number, known := m.sites[site]
 	if !known {
-		number = len(g.header.Sites)
-		g.sites[site], g.header.Sites = number, append(g.header.Sites, site)
+		number = len(m.header.Sites)
+		m.sites[site] = number
+		m.header.Sites = append(m.header.Sites, site)
 	}
 	return number
 }
 
-// comm returns the communicator that comes after so many with the same members.
-func (g *gathering) comm(members string, earlier int) int {
-	if h := g.header; earlier == len(g.comms[members]) {
+// comm returns the trace's number for a communicator, given how many with the same members the rank has made earlier.
+func (m *merger) comm(members string, earlier int) int {
+	if h := m.header; earlier == len(m.comms[members]) {
 		var ranks []int32
 		for word := range strings.FieldsSeq(members) {
 			rank, _ := strconv.Atoi(word)
 			ranks = append(ranks, int32(rank))
 		}
-		g.comms[members], h.Comms = append(g.comms[members], len(h.Comms)), append(h.Comms, ranks)
+		m.comms[members] = append(m.comms[members], len(h.Comms))
+		h.Comms = append(h.Comms, ranks)
 	}
-	return g.comms[members][earlier]
+	return m.comms[members][earlier]
 }
 
-func (g *gathering) write(ctx context.Context, to io.Writer, tally *mpitrace.Tally) error {
-	w, err := mpitrace.NewWriter(to, g.header)
-	for rank := 0; rank < len(g.ranks) && err == nil; rank++ {
-		own := g.ranks[rank]
-		err = eachEvent(g.path(rank, "events"), func(e *mpitrace.Event) error {
+func (m *merger) write(ctx context.Context, to io.Writer, tally *mpitrace.Tally) error {
+	w, err := mpitrace.NewWriter(to, m.header)
+	for rank := 0; rank < len(m.ranks) && err == nil; rank++ {
+		own := m.ranks[rank]
+		err = eachEvent(m.path(rank, "events"), func(e *mpitrace.Event) error {
 			if uint(e.Site) >= uint(len(own.sites)) || uint(e.Comm) >= uint(len(own.comms)) {
 				return errGarbled
 			}
@@ -176,7 +178,7 @@ func (g *gathering) write(ctx context.Context, to io.Writer, tally *mpitrace.Tal
 			return w.Append(rank, e)
 		})
 		// A node that dies may lose the end of one file and not of the other.
-		if g.header.Incomplete != "" && (err == errGarbled || errors.Is(err, fs.ErrNotExist)) {
+		if m.header.Incomplete != "" && (err == errGarbled || errors.Is(err, fs.ErrNotExist)) {
 			err = nil
 		}
 	}
@@ -205,8 +207,8 @@ func eachEvent(path string, visit func(*mpitrace.Event) error) error {
 	var buffer, data []byte
 	for e := new(mpitrace.Event); len(data) == 0 || data[0] != 0; {
 		if rest, err := e.Decode(data); err == nil {
-			data, err = rest, visit(e)
-			if err != nil {
+			data = rest
+			if err := visit(e); err != nil {
 				return err
 			}
 			continue

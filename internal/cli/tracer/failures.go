@@ -11,8 +11,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
-// findTrouble returns the error that a rank has reported by leaving a file, if any has.
-func findTrouble(folder string, c *command, cc *compiler) error {
+// findRankError returns the error that a rank has reported by leaving a file, if any has.
+func findRankError(folder string, c *command, cc *compiler) error {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		switch kind, isTrouble := strings.CutSuffix(entry.Name(), ".trouble"); {
@@ -25,7 +25,7 @@ func findTrouble(folder string, c *command, cc *compiler) error {
 				Hint("use the launcher of the program's MPI")
 		case kind == "twice":
 			return diag.Errorf("the command ran more than one MPI job, and a trace holds one").
-				Hint("record each apart. If it should be one job, the launcher does not suit the program's MPI: srun may need --mpi=pmix or --mpi=pmi2")
+				Hint("record each job separately. If it should be one job, the launcher does not suit the program's MPI: srun may need --mpi=pmix or --mpi=pmi2")
 		default:
 			number, _ := strconv.Atoi(strings.TrimPrefix(kind, "errno-"))
 			return fmt.Errorf("no trace was written: a rank could not record in %s: %w\n   make room there, or name another folder with --dir",
