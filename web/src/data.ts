@@ -1,4 +1,4 @@
-// What internal/analysis/report writes into the page. Times are picoseconds, except in Result, where they are seconds.
+// These types describe what internal/analysis/report writes into the page. Times are picoseconds, except in Result, where they are seconds.
 
 export interface Data {
   result: Result;
@@ -44,7 +44,6 @@ export interface Result {
   network: string;
   seed: number;
   hosts: number;
-  ranks: number;
   messages: number;
   bytes: number;
   metrics: Record<string, number>;

@@ -1,4 +1,4 @@
-// Strings become text nodes here and nowhere become markup, so a user's names stay text.
+// Strings become text nodes and never markup, so a user's names cannot inject HTML.
 
 export type Child = Node | string | false | undefined;
 
@@ -11,6 +11,15 @@ export function el<Tag extends keyof HTMLElementTagNameMap>(
   element.append(...children.filter((child): child is Node | string => Boolean(child)));
   return element;
 }
+
+export function styled(element: HTMLElement, style: Partial<CSSStyleDeclaration>): HTMLElement {
+  Object.assign(element.style, style);
+  return element;
+}
+
+export const faint = (...children: Child[]): HTMLElement => el("p", { className: "faint" }, ...children);
+export const toolbar = (...children: Child[]): HTMLElement => el("div", { className: "toolbar" }, ...children);
+export const swatch = (background: string, className = ""): HTMLElement => styled(el("i", { className }), { background });
 
 export function button(label: string, action: () => void, properties: Partial<HTMLButtonElement> = {}): HTMLButtonElement {
   const element = el("button", { type: "button", ...properties }, label);
@@ -29,18 +38,17 @@ export function section(id: string, title: string, ...children: Child[]): HTMLEl
 }
 
 /** Sizes a canvas in CSS pixels, and returns a cleared context that draws in them. */
-export function prepare(canvas: HTMLCanvasElement, width: number, height: number): CanvasRenderingContext2D {
+export function sizeCanvas(canvas: HTMLCanvasElement, width: number, height: number): CanvasRenderingContext2D {
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
-  canvas.style.width = `${width}px`;
-  canvas.style.height = `${height}px`;
+  styled(canvas, { width: `${width}px`, height: `${height}px` });
   const context = canvas.getContext("2d")!;
   context.scale(devicePixelRatio, devicePixelRatio);
   return context;
 }
 
 /** Calls back with an element's width whenever that changes. */
-export function onWidth(element: HTMLElement, resize: (width: number) => void): void {
+export function onWidthChange(element: HTMLElement, resize: (width: number) => void): void {
   let known = 0;
   new ResizeObserver(() => {
     if (element.clientWidth !== known) {
@@ -51,7 +59,7 @@ export function onWidth(element: HTMLElement, resize: (width: number) => void): 
 }
 
 /** Returns a function that asks for one call of `draw` before the next frame. */
-export function scheduler(draw: () => void): () => void {
+export function oncePerFrame(draw: () => void): () => void {
   let pending = false;
   return () => {
     if (!pending) {

@@ -1,16 +1,18 @@
-import type { ChartData, Step } from "./data";
+import { type ChartData, PARTS, type Step } from "./data";
 import { time } from "./format";
 import { type Row, type Span, detailed, firstAfter, meanBins } from "./lanes";
-import { CHARACTER, type Painter } from "./painter";
-import { FAINT_INK, type Fill, INK, KINDS, PART_FILLS, RULE } from "./palette";
+import { CHARACTER_WIDTH, type Painter } from "./painter";
+import { FAINT_FOREGROUND, FOREGROUND, type Fill, GRID_COLOUR, KINDS, PART_FILLS } from "./palette";
 
-export const ROW = 22;
+export const ROW_HEIGHT = 22;
 /** The axis and the critical path stay above the rows. */
-export const HEAD = 2 * ROW + 6;
+export const HEADER_HEIGHT = 2 * ROW_HEIGHT + 6;
 const INSET = 3;
-const BAR = ROW - 2 * INSET;
-/** The width in pixels of a column that sums spans too small to draw. */
-const COLUMN = 2;
+const BAR_HEIGHT = ROW_HEIGHT - 2 * INSET;
+/** The width in pixels of a column that sums the spans which are too narrow to draw. */
+const COLUMN_WIDTH = 2;
+/** A step's parts are totals. They are drawn in the order in which a packet usually meets them. */
+const PART_ORDER = (["overhead", "contention", "transfer", "compute"] as const).map((part) => PARTS.indexOf(part));
 
 export interface Scene {
   chart: ChartData;
@@ -35,8 +37,8 @@ export function drawScene(p: Painter, scene: Scene): void {
   drawAxis(p, scene);
   drawPath(p, scene);
   scene.rows.forEach((row, i) => {
-    const y = HEAD + i * ROW;
-    p.box(0, y + ROW - 0.5, scene.width, 0.5, RULE);
+    const y = HEADER_HEIGHT + i * ROW_HEIGHT;
+    p.box(0, y + ROW_HEIGHT - 0.5, scene.width, 0.5, GRID_COLOUR);
     if (!row.open || row.children.length === 0) drawRow(p, scene, row, y + INSET);
   });
   if (scene.highlight) drawHighlight(p, scene);
@@ -44,24 +46,25 @@ export function drawScene(p: Painter, scene: Scene): void {
 }
 
 function drawAxis(p: Painter, scene: Scene): void {
-  const labelWidth = time(scene.to, (scene.to - scene.from) / 100).length * CHARACTER + 24;
+  const labelWidth = time(scene.to, (scene.to - scene.from) / 100).length * CHARACTER_WIDTH + 24;
   const rough = ((scene.to - scene.from) * labelWidth) / scene.width;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max([1, 2, 5, 10].find((n) => n * decade >= rough)! * decade, 1);
   for (let i = Math.ceil(scene.from / step); i * step <= scene.to; i++) {
-    const [x, label] = [xOf(scene, i * step), time(i * step, step)];
-    p.box(x, 4, 1, HEAD + scene.rows.length * ROW - 4, RULE);
-    if (x + label.length * CHARACTER < scene.width) p.text(x + 4, ROW / 2, label, FAINT_INK);
+    const x = xOf(scene, i * step);
+    const label = time(i * step, step);
+    p.box(x, 4, 1, HEADER_HEIGHT + scene.rows.length * ROW_HEIGHT - 4, GRID_COLOUR);
+    if (x + label.length * CHARACTER_WIDTH < scene.width) p.text(x + 4, ROW_HEIGHT / 2, label, FAINT_FOREGROUND);
   }
 }
 
 function bar(p: Painter, scene: Scene, start: number, end: number, y: number, fill: Fill, label = ""): void {
   const [x, width] = extent(scene, start, end);
-  // A hairline parts a wide bar from the next.
-  p.box(x, y, width > 6 ? width - 1 : width, BAR, fill);
-  if (label && width > label.length * CHARACTER + 10) {
-    p.box(x + 2, y + 1, label.length * CHARACTER + 4, BAR - 2, fill.colour);
-    p.text(x + 5, y + BAR / 2 + 0.5, label, fill.ink);
+  // A hairline separates a wide bar from the next.
+  p.box(x, y, width > 6 ? width - 1 : width, BAR_HEIGHT, fill);
+  if (label && width > label.length * CHARACTER_WIDTH + 10) {
+    p.box(x + 2, y + 1, label.length * CHARACTER_WIDTH + 4, BAR_HEIGHT - 2, fill.colour);
+    p.text(x + 5, y + BAR_HEIGHT / 2 + 0.5, label, fill.textColour);
   }
 }
 
@@ -72,14 +75,13 @@ function* visibleSteps(scene: Scene): Generator<Scene["steps"][number]> {
 }
 
 function drawPath(p: Painter, scene: Scene): void {
-  const [y, idle] = [ROW + INSET, PART_FILLS.length - 1];
-  bar(p, scene, scene.from, scene.to, y, PART_FILLS[idle]!);
+  const y = ROW_HEIGHT + INSET;
+  bar(p, scene, scene.from, scene.to, y, PART_FILLS[PARTS.indexOf("idle")]!);
   const columns = new Columns(scene);
   const steps = [...visibleSteps(scene)];
   for (const step of steps) {
-    // A step's parts are totals. They are drawn in the order in which a packet usually meets them.
     let start = step.start;
-    for (const part of [1, 3, 2, 0]) {
+    for (const part of PART_ORDER) {
       const end = start + step.parts[part]!;
       if (steps.length > scene.width / 4) columns.add(start, end, part, 1);
       else if (end > Math.max(start, scene.from) && start < scene.to) bar(p, scene, start, end, y, PART_FILLS[part]!, scene.chart.subjects[step.subject]);
@@ -95,13 +97,13 @@ class Columns {
   private readonly shares: Float32Array;
 
   constructor(private readonly scene: Scene) {
-    this.count = Math.ceil(scene.width / COLUMN);
+    this.count = Math.ceil(scene.width / COLUMN_WIDTH);
     this.shares = new Float32Array(this.count * KINDS.length);
   }
 
   add(start: number, end: number, kind: number, weight: number): void {
-    const from = Math.max(xOf(this.scene, start) / COLUMN, 0);
-    const to = Math.min(xOf(this.scene, end) / COLUMN, this.count);
+    const from = Math.max(xOf(this.scene, start) / COLUMN_WIDTH, 0);
+    const to = Math.min(xOf(this.scene, end) / COLUMN_WIDTH, this.count);
     for (let column = Math.floor(from); column < to; column++) {
       this.shares[kind * this.count + column]! += weight * (Math.min(to, column + 1) - Math.max(from, column));
     }
@@ -114,9 +116,9 @@ class Columns {
       for (let column = 0; column <= this.count; column++) {
         const share = column < this.count ? this.shares[kind * this.count + column]! : 0;
         const below = used[column] ?? 0;
-        const own = share < 0.002 ? 0 : Math.min(Math.max(Math.round(share * BAR), 1), BAR + INSET - below);
+        const own = share < 0.002 ? 0 : Math.min(Math.max(Math.round(share * BAR_HEIGHT), 1), BAR_HEIGHT + INSET - below);
         if (own !== height || below !== base) {
-          if (height > 0) p.box(from * COLUMN, y + BAR - base - height, (column - from) * COLUMN, height, fill);
+          if (height > 0) p.box(from * COLUMN_WIDTH, y + BAR_HEIGHT - base - height, (column - from) * COLUMN_WIDTH, height, fill);
           [from, base, height] = [column, below, own];
         }
         used[column] = below + own;
@@ -131,7 +133,9 @@ function drawRow(p: Painter, scene: Scene, row: Row, y: number): void {
     drawSpans(p, scene, row, y, scene.from, scene.to);
     return;
   }
-  const [bins, columns, binTime] = [meanBins(scene.chart, row), new Columns(scene), scene.chart.duration / scene.chart.bins];
+  const bins = meanBins(scene.chart, row);
+  const binTime = scene.chart.duration / scene.chart.bins;
+  const columns = new Columns(scene);
   for (let bin = Math.max(Math.floor(scene.from / binTime), 0); bin < scene.chart.bins && bin * binTime < scene.to; bin++) {
     KINDS.forEach((_, kind) => columns.add(bin * binTime, (bin + 1) * binTime, kind, bins[bin * KINDS.length + kind]!));
   }
@@ -139,7 +143,7 @@ function drawRow(p: Painter, scene: Scene, row: Row, y: number): void {
   for (const [from, to] of ranges) {
     const [x, width] = extent(scene, from, to);
     if (width > 40 && to > scene.from && from < scene.to) {
-      p.box(x, y - INSET, width, BAR + INSET, "#fff");
+      p.box(x, y - INSET, width, BAR_HEIGHT + INSET, "#fff");
       drawSpans(p, scene, row, y, Math.max(from, scene.from), Math.min(to, scene.to));
     }
   }
@@ -163,19 +167,19 @@ function drawSpans(p: Painter, scene: Scene, row: Row, y: number, from: number, 
 function drawHighlight(p: Painter, scene: Scene): void {
   const steps = [...visibleSteps(scene)];
   scene.rows.forEach((row, i) => {
-    const y = HEAD + i * ROW;
+    const y = HEADER_HEIGHT + i * ROW_HEIGHT;
     const ids = new Set(row.open && row.children.length > 0 ? [] : row.lanes.map((lane) => lane.id));
     let clear = 0;
     for (const step of steps.filter(({ lane }) => ids.has(lane))) {
       const [x, width] = extent(scene, step.start, step.end);
-      if (x > clear) p.box(clear, y, x - clear, ROW - 1, "rgba(255,255,255,0.8)");
+      if (x > clear) p.box(clear, y, x - clear, ROW_HEIGHT - 1, "rgba(255,255,255,0.8)");
       if (x + width > clear) {
-        p.box(x, y + 1, width, 2, INK);
-        p.box(x, y + ROW - INSET, width, 2, INK);
+        p.box(x, y + 1, width, 2, FOREGROUND);
+        p.box(x, y + ROW_HEIGHT - INSET, width, 2, FOREGROUND);
         clear = x + width;
       }
     }
-    p.box(clear, y, scene.width - clear, ROW - 1, "rgba(255,255,255,0.8)");
+    p.box(clear, y, scene.width - clear, ROW_HEIGHT - 1, "rgba(255,255,255,0.8)");
   });
 }
 
@@ -184,7 +188,7 @@ function drawMark(p: Painter, scene: Scene): void {
   scene.rows.forEach((row, i) => {
     if (marked?.span && row.children.length === 0 && row.lanes[0]!.id === marked.lane && marked.span.end > scene.from) {
       const [x, width] = extent(scene, marked.span.start, marked.span.end);
-      p.outline(x, HEAD + i * ROW + 2, width, ROW - 4, INK);
+      p.outline(x, HEADER_HEIGHT + i * ROW_HEIGHT + 2, width, ROW_HEIGHT - 4, FOREGROUND);
     }
   });
 }

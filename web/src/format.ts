@@ -9,7 +9,7 @@ export function scaled(value: number, units: string[], digits: number): string {
   return `${Number(value.toPrecision(digits))} ${units[step]}`;
 }
 
-/** Spells picoseconds, with enough digits to show a difference of `resolution`. */
+/** Formats picoseconds, with enough digits to show a difference of `resolution`. */
 export function time(ps: number, resolution = Infinity): string {
   const digits = Math.min(Math.max(Math.floor(Math.log10(Math.abs(ps))) - Math.floor(Math.log10(resolution)) + 1, 4), 16);
   return ps === 0 ? "0" : scaled(ps, ["ps", "ns", "µs", "ms", "s"], digits || 4);

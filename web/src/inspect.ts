@@ -1,37 +1,31 @@
-// What is at a point of the Gantt chart, in words.
+// These functions find and describe what is under the pointer in the Gantt chart.
 
 import { PARTS } from "./data";
-import { HEAD, ROW, type Scene } from "./draw";
+import { HEADER_HEIGHT, ROW_HEIGHT, type Scene } from "./draw";
 import { percent, time } from "./format";
 import { type Lane, type Row, type Span, firstAfter, meanBins } from "./lanes";
-import { KINDS, STALLED, WANTED } from "./palette";
+import { CONTENDED, KINDS, STALLED } from "./palette";
 
-export interface Hit {
-  at: number;
-  row?: Row;
-  span?: Span;
-}
-
-/** Returns the item at a time, or else one within a slack of it. */
-function near<Item extends { start: number; end: number }>(items: Item[], at: number, slack: number): Item | undefined {
+/** Returns the item at a time, or else one within a tolerance of that time. */
+function near<Item extends { start: number; end: number }>(items: Item[], at: number, tolerance: number): Item | undefined {
   const next = firstAfter(items, at);
-  return [items[next], items[next - 1]].find((item) => item && item.start - slack <= at && at <= item.end + slack);
+  return [items[next], items[next - 1]].find((item) => item && item.start - tolerance <= at && at <= item.end + tolerance);
 }
 
-const slackOf = (scene: Scene): number => (2 * (scene.to - scene.from)) / scene.width;
+const toleranceOf = (scene: Scene): number => (2 * (scene.to - scene.from)) / scene.width;
 
-export function hit(scene: Scene, x: number, y: number): Hit {
+export function hitTest(scene: Scene, x: number, y: number): { at: number; row?: Row; span?: Span } {
   const at = scene.from + (x / scene.width) * (scene.to - scene.from);
-  const row = scene.rows[Math.floor((y - HEAD) / ROW)];
-  return { at, row, span: row?.children.length === 0 ? near(row.lanes[0]!.spans, at, slackOf(scene)) : undefined };
+  const row = scene.rows[Math.floor((y - HEADER_HEIGHT) / ROW_HEIGHT)];
+  return { at, row, span: row?.children.length === 0 ? near(row.lanes[0]!.spans, at, toleranceOf(scene)) : undefined };
 }
 
-/** Returns the span of a cause's lane that overlaps a stall, an orange one if it can, and the nearest to a time. */
+/** Of the spans in a cause's lane that overlap a stall, returns the nearest to a time. It prefers those where contention starts. */
 export function causeOf(stall: Span, cause: Lane, at: number): Span | undefined {
   const overlapping = cause.spans.slice(Math.max(firstAfter(cause.spans, stall.start) - 1, 0), firstAfter(cause.spans, stall.end) + 1);
   const distance = (span: Span): number => Math.max(span.start - at, at - span.end, 0);
-  const orange = overlapping.filter((span) => span.kind === WANTED);
-  return (orange.length > 0 ? orange : overlapping).toSorted((a, b) => distance(a) - distance(b))[0];
+  const contended = overlapping.filter((span) => span.kind === CONTENDED);
+  return (contended.length > 0 ? contended : overlapping).toSorted((a, b) => distance(a) - distance(b))[0];
 }
 
 export const nameOf = (lane: Lane): string => (lane.to ? `${lane.name} (to ${lane.to})` : lane.name);
@@ -45,9 +39,9 @@ export function describeSpan(scene: Scene, lane: Lane, span: Span): string[] {
 }
 
 export function describePoint(scene: Scene, lanes: Map<number, Lane>, x: number, y: number): string[] {
-  const { at, row, span } = hit(scene, x, y);
-  if (y > ROW && y < HEAD) {
-    const step = near(scene.steps, at, slackOf(scene));
+  const { at, row, span } = hitTest(scene, x, y);
+  if (y > ROW_HEIGHT && y < HEADER_HEIGHT) {
+    const step = near(scene.steps, at, toleranceOf(scene));
     if (!step) return ["critical path: idle"];
     const parts = step.parts.flatMap((length, part) => (length > 0 ? `${PARTS[part]} ${time(length)}` : []));
     return [`critical path: ${scene.chart.subjects[step.subject]}`, during(step.start, step.end), parts.join(", ")];

@@ -72,12 +72,12 @@ const laneRow = (lane: Lane, parent?: Row): Row => ({
   label: lane.name, depth: parent ? parent.depth + 1 : 0, lanes: [lane], children: [], parent, open: false,
 });
 
-/** The rows of a chart, as a tree that folds by module and by host. */
+/** Rows holds the rows of a chart, as a tree that folds by module and by host. */
 export class Rows {
   private readonly roots: Row[] = [];
   private readonly ofLane = new Map<number, Row>();
 
-  constructor(private readonly lanes: Lane[], pinned: Lane[], roomFor: number) {
+  constructor(private readonly lanes: Lane[], pinned: Lane[], mostRows: number) {
     const groups = new Map<string, Row>();
     for (const lane of lanes) {
       let parent: Row | undefined;
@@ -92,8 +92,8 @@ export class Rows {
       });
       this.ofLane.set(lane.id, this.place(lane, parent!));
     }
-    for (const node of groups.values()) this.dissolveIfSingle(node);
-    this.openLevels(roomFor);
+    for (const node of groups.values()) this.collapseIfSingle(node);
+    this.openLevels(mostRows);
     if (pinned.length > 0 && this.visible("").filter((row) => row.children.length === 0).length < lanes.length) {
       const top: Row = { label: "worst hotspots", depth: 0, lanes: pinned, children: [], open: true };
       for (const lane of pinned) this.place(lane, top);
@@ -106,8 +106,8 @@ export class Rows {
     return parent.children.at(-1)!;
   }
 
-  /** A node with one lane is that lane's row. */
-  private dissolveIfSingle(node: Row): void {
+  /** A node that has only one lane is shown as that lane's row. */
+  private collapseIfSingle(node: Row): void {
     const only = node.children[0]!;
     if (node.children.length === 1 && only.children.length === 0 && node.label === only.lanes[0]!.groups.at(-1)) {
       Object.assign(node, { label: only.label, children: [] });
@@ -116,12 +116,12 @@ export class Rows {
   }
 
   /** Unfolds level after level, for as long as the rows fit. */
-  private openLevels(roomFor: number): void {
+  private openLevels(mostRows: number): void {
     let shown = this.roots.length;
     for (let level = this.roots; level.length > 0; ) {
       const next = level.flatMap((row) => row.children);
       shown += next.length;
-      if (shown > roomFor) return;
+      if (shown > mostRows) return;
       for (const row of level) row.open = true;
       level = next;
     }

@@ -1,4 +1,3 @@
-import { answer, provenance, remedies } from "./answer";
 import type { Data } from "./data";
 import { el } from "./dom";
 import { seconds } from "./format";
@@ -6,6 +5,7 @@ import { Gantt } from "./gantt";
 import { plots } from "./plots";
 import { program } from "./program";
 import { stream } from "./stream";
+import { howToRepeat, remedies, summary } from "./summary";
 import { Topology } from "./topology";
 
 const data = JSON.parse(document.getElementById("data")!.textContent!) as Data;
@@ -16,5 +16,5 @@ topology.onChoose = (name) => gantt.showPlace(name);
 
 document.title = `${seconds(data.result.time_s)} · Cutthrough`;
 document.body.append(el("main", {},
-  ...answer(data.result, gantt), ...program(data.result), ...stream(data.stream), ...remedies(data.result), gantt.element, topology.element,
-  plots(data.plots, data.chart.duration), provenance(data)));
+  ...summary(data.result, gantt), ...program(data.result), ...stream(data.stream), ...remedies(data.result), gantt.element, topology.element,
+  plots(data.plots, data.chart.duration), howToRepeat(data)));

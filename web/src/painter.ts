@@ -1,6 +1,6 @@
-import { type Fill, STROKE_INK, TILE } from "./palette";
+import { type Fill, HATCH_COLOUR, TILE_SIZE } from "./palette";
 
-/** What the Gantt chart draws with, so that the screen and the export look the same. */
+/** The Gantt chart draws through a Painter, so that the screen and the exported SVG look the same. */
 export interface Painter {
   box(x: number, y: number, width: number, height: number, fill: Fill | string): void;
   outline(x: number, y: number, width: number, height: number, colour: string): void;
@@ -10,25 +10,25 @@ export interface Painter {
 const FONT_SIZE = 11;
 const FONT = "system-ui, sans-serif";
 /** A generous width of one character, for deciding whether a text fits. */
-export const CHARACTER = 6.4;
+export const CHARACTER_WIDTH = 6.4;
 
 const patterns = new Map<Fill, CanvasPattern>();
 
 function patternOf(fill: Fill): CanvasPattern {
   if (!patterns.has(fill)) {
-    const tile = new OffscreenCanvas(TILE, TILE);
+    const tile = new OffscreenCanvas(TILE_SIZE, TILE_SIZE);
     const context = tile.getContext("2d")!;
     context.fillStyle = fill.colour;
-    context.fillRect(0, 0, TILE, TILE);
-    context.strokeStyle = STROKE_INK;
-    context.stroke(new Path2D(fill.strokes));
+    context.fillRect(0, 0, TILE_SIZE, TILE_SIZE);
+    context.strokeStyle = HATCH_COLOUR;
+    context.stroke(new Path2D(fill.hatch));
     patterns.set(fill, context.createPattern(tile, "repeat")!);
   }
   return patterns.get(fill)!;
 }
 
 /** A box too small to show a pattern is plain. */
-const showsPattern = (fill: Fill, width: number, height: number): boolean => fill.strokes !== "" && Math.min(width, height) > TILE / 2;
+const showsPattern = (fill: Fill, width: number, height: number): boolean => fill.hatch !== "" && Math.min(width, height) > TILE_SIZE / 2;
 
 export function canvasPainter(context: CanvasRenderingContext2D): Painter {
   context.font = `${FONT_SIZE}px ${FONT}`;
@@ -66,8 +66,8 @@ export function paintSVG(left: number, width: number, height: number, draw: (pai
   const reference = (fill: Fill): string => {
     if (!ids.has(fill)) {
       ids.set(fill, `fill${ids.size}`);
-      const tile = [svg("rect", { width: TILE, height: TILE, fill: fill.colour }), svg("path", { d: fill.strokes, stroke: STROKE_INK })];
-      root.append(svg("pattern", { id: ids.get(fill)!, width: TILE, height: TILE, patternUnits: "userSpaceOnUse" }, ...tile));
+      const tile = [svg("rect", { width: TILE_SIZE, height: TILE_SIZE, fill: fill.colour }), svg("path", { d: fill.hatch, stroke: HATCH_COLOUR })];
+      root.append(svg("pattern", { id: ids.get(fill)!, width: TILE_SIZE, height: TILE_SIZE, patternUnits: "userSpaceOnUse" }, ...tile));
     }
     return `url(#${ids.get(fill)})`;
   };

@@ -1,33 +1,33 @@
-/** A fill is a colour, and strokes in a tile that tell it from the others without the colour. */
+/** A fill is a colour with a hatch pattern, so that fills can be told apart without their colours. */
 export interface Fill {
   name: string;
   colour: string;
-  strokes: string;
-  ink: string;
+  hatch: string;
+  textColour: string;
 }
 
-export const TILE = 8;
-export const STROKE_INK = "rgba(0,0,0,0.3)";
-export const INK = "#1c2430";
-export const FAINT_INK = "#5d6878";
-export const RULE = "#e1e5eb";
+export const TILE_SIZE = 8;
+export const HATCH_COLOUR = "rgba(0,0,0,0.3)";
+export const FOREGROUND = "#1c2430";
+export const FAINT_FOREGROUND = "#5d6878";
+export const GRID_COLOUR = "#e1e5eb";
 
-const yellow: Fill = { name: "start-up", colour: "#f5d327", strokes: "M3 4.5h2", ink: INK };
-const blue: Fill = { name: "transfer", colour: "#2a72d4", strokes: "", ink: "#fff" };
-const green: Fill = { name: "processing", colour: "#2e9e4f", strokes: "M0 4.5h8", ink: "#fff" };
-const orange: Fill = { name: "contention starts", colour: "#f78c1e", strokes: "M0 8L8 0", ink: INK };
-const red: Fill = { name: "contention spreads", colour: "#d92b2b", strokes: "M0 0L8 8M0 8L8 0", ink: "#fff" };
-const grey: Fill = { name: "idle", colour: "#cfd5de", strokes: "", ink: INK };
+const yellow: Fill = { name: "start-up", colour: "#f5d327", hatch: "M3 4.5h2", textColour: FOREGROUND };
+const blue: Fill = { name: "transfer", colour: "#2a72d4", hatch: "", textColour: "#fff" };
+const green: Fill = { name: "processing", colour: "#2e9e4f", hatch: "M0 4.5h8", textColour: "#fff" };
+const orange: Fill = { name: "contention starts", colour: "#f78c1e", hatch: "M0 8L8 0", textColour: FOREGROUND };
+const red: Fill = { name: "contention spreads", colour: "#d92b2b", hatch: "M0 0L8 8M0 8L8 0", textColour: "#fff" };
+const grey: Fill = { name: "idle", colour: "#cfd5de", hatch: "", textColour: FOREGROUND };
 
-/** By timeline.Kind, and by timeline.Part. */
+/** These are indexed by Go's timeline.Kind and timeline.Part. */
 export const KINDS = [yellow, blue, green, orange, red];
 export const PART_FILLS = [green, yellow, blue, orange, grey];
-export const WANTED = KINDS.indexOf(orange);
+export const CONTENDED = KINDS.indexOf(orange);
 export const STALLED = KINDS.indexOf(red);
 
 /** Returns a fill as a CSS background. */
 export function background(fill: Fill): string {
-  const tile = `<svg xmlns="http://www.w3.org/2000/svg" width="${TILE}" height="${TILE}"><path d="${fill.strokes}" stroke="${STROKE_INK}"/></svg>`;
+  const tile = `<svg xmlns="http://www.w3.org/2000/svg" width="${TILE_SIZE}" height="${TILE_SIZE}"><path d="${fill.hatch}" stroke="${HATCH_COLOUR}"/></svg>`;
   return `${fill.colour} url("data:image/svg+xml,${encodeURIComponent(tile)}")`;
 }
 
@@ -41,3 +41,5 @@ export function shade(ramp: Ramp, share: number): string {
   const [from, to] = [ramp[Math.floor(position)]!, ramp[Math.floor(position) + 1]!];
   return `rgb(${from.map((channel, i) => Math.round(channel + (to[i]! - channel) * (position % 1))).join(",")})`;
 }
+
+export const gradient = (ramp: Ramp): string => `linear-gradient(to right, ${[0, 0.5, 1].map((share) => shade(ramp, share)).join()})`;

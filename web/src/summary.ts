@@ -1,18 +1,18 @@
 import { type Data, type Flow, PARTS, type Result } from "./data";
-import { button, el, section, table } from "./dom";
+import { button, el, faint, section, styled, swatch, table } from "./dom";
 import { PICOSECONDS, bytes, count, percent, seconds, shellWords } from "./format";
 import type { Gantt } from "./gantt";
 import { PART_FILLS, background } from "./palette";
 
 const ROWS_SHOWN = 5;
 
-/** The top of the page: the time, where it went, and who caused the waiting. */
-export function answer(result: Result, gantt: Gantt): HTMLElement[] {
+/** The top of the page: the time, where it went, and which ports caused the waiting. */
+export function summary(result: Result, gantt: Gantt): HTMLElement[] {
   const facts = [count(result.messages, "message"), bytes(result.bytes), count(result.hosts, "host"), `${result.network} level`];
   const limit = result.limited_by && `The highest rate is set by ${result.limited_by}.`;
   const header = el("header", {},
     el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, `Finished in ${seconds(result.time_s)}`),
-    el("p", { className: "faint" }, facts.join(" · ")),
+    faint(facts.join(" · ")),
     el("p", { className: "lead" }, result.explanation[0]), el("p", {}, [...result.explanation.slice(1), limit, result.compute_rule].filter(Boolean).join(" ")),
     ...result.warnings.map((warning) => el("p", { className: "notice" }, warning)));
   return [header, el("div", { className: "pair" }, criticalPath(result, gantt), hotspots(result, gantt)), ...breakdown(result)];
@@ -21,18 +21,18 @@ export function answer(result: Result, gantt: Gantt): HTMLElement[] {
 function breakdown({ breakdown: timers }: Result): HTMLElement[] {
   if (!timers) return [];
   const rows = timers.filter((timer) => timer.time_s > 0).map((timer) => [timer.name, seconds(timer.time_s), timer.gflops?.toPrecision(4) ?? ""]);
-  return [section("breakdown", "Where a rank's time goes", table(["part", "takes", "Gflop/s"], rows))];
+  return [section("breakdown", "Where a rank's time goes", table(["part", "time", "Gflop/s"], rows))];
 }
 
 function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gantt): HTMLElement {
-  const [bar, legend] = [el("div", { className: "split" }), el("div", { className: "legend" })];
+  const bar = el("div", { className: "split" });
+  const legend = el("div", { className: "legend" });
   PARTS.forEach((part, i) => {
-    const [length, piece, swatch] = [path[`${part}_s`], el("div", { title: part }), el("i")];
-    piece.style.flexGrow = String(length / total);
-    piece.style.background = swatch.style.background = background(PART_FILLS[i]!);
+    const length = path[`${part}_s`];
+    const fill = background(PART_FILLS[i]!);
     if (length > 0) {
-      bar.append(piece);
-      legend.append(el("span", {}, swatch, `${part} `, el("b", {}, percent(length / total)), ` ${seconds(length)}`));
+      bar.append(styled(el("div", { title: part }), { flexGrow: String(length / total), background: fill }));
+      legend.append(el("span", {}, swatch(fill), `${part} `, el("b", {}, percent(length / total)), ` ${seconds(length)}`));
     }
   });
   const steps = path.steps.slice(0, 3).map((step) => [
@@ -42,7 +42,7 @@ function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gan
     }, { className: "link" }),
     seconds(step.duration_s), seconds(step.start_s),
   ]);
-  return section("path", "Critical path", bar, legend, steps.length > 0 && table(["longest steps", "takes", "from"], steps));
+  return section("path", "Critical path", bar, legend, steps.length > 0 && table(["longest steps", "duration", "start"], steps));
 }
 
 function flowList(flows: Flow[]): string {
@@ -55,8 +55,8 @@ function hotspots(result: Result, gantt: Gantt): HTMLElement {
     h.victims.length > 0 ? `${seconds(h.victim_delay_s)}: ${flowList(h.victims)}` : "none",
   ]);
   const totals = `${seconds(result.network_wait_s)} of waiting in the network, and ${seconds(result.sender_queue_s)} more in senders' queues.`;
-  return section("hotspots", "Hotspots", rows.length > 0 && table(["port", "cost", "caused by", "victims that never use it"], rows),
-    el("p", { className: "faint" }, rows.length > 0 ? totals : "Nothing waited inside the network."));
+  return section("hotspots", "Hotspots", rows.length > 0 && table(["port", "waiting caused", "flows that hold it", "victims, which never use it"], rows),
+    faint(rows.length > 0 ? totals : "Nothing waited inside the network."));
 }
 
 export function remedies({ what_if: study }: Result): HTMLElement[] {
@@ -68,10 +68,10 @@ export function remedies({ what_if: study }: Result): HTMLElement[] {
   return [section("what-if", "What if", table(["change", study.measure === "time_s" ? "time saved" : "mean latency saved", "to try it"], rows))];
 }
 
-export function provenance({ result, command, version, model }: Data): HTMLElement {
+export function howToRepeat({ result, command, version, model }: Data): HTMLElement {
   const figures = Object.entries({ ...result.metrics, ...result.faults }).map(([name, value]) => [name, String(Number(value.toPrecision(6)))]);
   return section("repeat", "Repeat this run", command && el("pre", {}, command),
-    el("p", { className: "faint" }, `Cutthrough ${version}, seed ${result.seed}.`),
-    figures.length > 0 && el("details", {}, el("summary", {}, "The workload's figures"), table(["metric", "value"], figures)),
+    faint(`Cutthrough ${version}, seed ${result.seed}.`),
+    figures.length > 0 && el("details", {}, el("summary", {}, "The workload's metrics"), table(["metric", "value"], figures)),
     el("details", {}, el("summary", {}, "The resolved model"), el("pre", { id: "model" }, model)));
 }

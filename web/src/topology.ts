@@ -1,9 +1,9 @@
 import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import type { Cable, TopologyData, TopologyNode } from "./data";
-import { addTooltip, el, onWidth, prepare, scheduler, section } from "./dom";
+import { addTooltip, el, faint, onWidthChange, oncePerFrame, section, sizeCanvas, swatch, toolbar } from "./dom";
 import { percent, seconds } from "./format";
-import { BUSY_RAMP, FAINT_INK, INK, KINDS, WAIT_RAMP, shade } from "./palette";
+import { BUSY_RAMP, FAINT_FOREGROUND, FOREGROUND, KINDS, WAIT_RAMP, gradient, shade } from "./palette";
 
 const MARGIN = 26;
 const SHADES = 24;
@@ -25,11 +25,11 @@ export class Topology {
 
   private readonly canvas = el("canvas", { ariaLabel: "The network" });
   private readonly measure = el("select", { id: "measure", ariaLabel: "Colour by" },
-    el("option", { value: "wait" }, "waiting that starts at each port"), el("option", { value: "busy" }, "utilisation"));
+    el("option", { value: "wait" }, "waiting caused by each port"), el("option", { value: "busy" }, "utilisation"));
   private readonly scale = el("span", { className: "scale" });
   private readonly halves: Half[];
   private readonly worstWait: number;
-  private readonly redraw = scheduler(() => this.draw());
+  private readonly redraw = oncePerFrame(() => this.draw());
   private transform = zoomIdentity;
   private size: Point = [0, 0];
   private marked = "";
@@ -41,8 +41,8 @@ export class Topology {
     this.measure.addEventListener("change", this.redraw);
     const frame = el("div", { className: "frame" }, this.canvas);
     this.element = section("topology", "Network", data.notice && el("p", { className: "notice" }, data.notice),
-      el("div", { className: "toolbar" }, el("label", {}, "Colour by ", this.measure), this.scale), frame,
-      el("p", { className: "faint" }, "Each half of a cable shows what leaves the nearer end. Click it, or a node, to find it in the timeline. Ctrl-scroll or pinch to zoom."));
+      toolbar(el("label", {}, "Colour by ", this.measure), this.scale), frame,
+      faint("Each half of a cable shows the traffic that leaves the nearer end. Click a cable or a node to find it in the timeline. Ctrl-scroll or pinch to zoom."));
     this.listen(frame);
   }
 
@@ -75,7 +75,7 @@ export class Topology {
         this.redraw();
       });
     select(this.canvas).call(zoomer);
-    onWidth(frame, (width) => {
+    onWidthChange(frame, (width) => {
       this.size = [width, Math.min(Math.max(width * this.data.aspect, 240), 640)];
       zoomer.extent([[0, 0], this.size]).translateExtent([[0, 0], this.size]);
       this.redraw();
@@ -111,7 +111,7 @@ export class Topology {
     }
     if (!best) return undefined;
     const { cable, end } = best;
-    const lines = [`${cable.ports[end]} to ${cable.ports[1 - end]}`, `busy ${percent(cable.busy[end])}`, `waiting that starts here: ${seconds(cable.wait[end])}`];
+    const lines = [`${cable.ports[end]} to ${cable.ports[1 - end]}`, `busy ${percent(cable.busy[end])}`, `waiting caused by this port: ${seconds(cable.wait[end])}`];
     return { name: cable.ports[end], lines };
   }
 
@@ -121,12 +121,10 @@ export class Topology {
   }
 
   private draw(): void {
-    const context = prepare(this.canvas, ...this.size);
+    const context = sizeCanvas(this.canvas, ...this.size);
     const byWaiting = this.measure.value === "wait";
     const ramp = byWaiting ? WAIT_RAMP : BUSY_RAMP;
-    const bar = el("i");
-    bar.style.background = `linear-gradient(to right, ${[0, 0.5, 1].map((share) => shade(ramp, share)).join(",")})`;
-    this.scale.replaceChildren("0", bar, byWaiting ? seconds(this.worstWait) : "100%");
+    this.scale.replaceChildren("0", swatch(gradient(ramp)), byWaiting ? seconds(this.worstWait) : "100%");
 
     const thin = this.halves.length / this.transform.k > 600 ? 0.5 : 1.5;
     const stroke = (half: Half, colour: string, width: number): void => {
@@ -141,7 +139,7 @@ export class Topology {
     const isMarked = (half: Half): number => Number(half.cable.ports[half.end] === this.marked);
     for (const half of this.halves.toSorted((a, b) => isMarked(a) - isMarked(b) || this.share(a) - this.share(b))) {
       const share = Math.ceil(this.share(half) * SHADES) / SHADES;
-      if (isMarked(half)) stroke(half, INK, thin * (1 + 2 * share) + 4);
+      if (isMarked(half)) stroke(half, FOREGROUND, thin * (1 + 2 * share) + 4);
       stroke(half, shade(ramp, share), thin * (1 + 2 * share));
     }
     this.drawNodes(context);
@@ -156,17 +154,18 @@ export class Topology {
       .filter(({ at: [x, y] }) => x > 0 && y > 0 && x < this.size[0] && y < this.size[1]);
     for (const { node, at: [x, y] } of inView) {
       const radius = this.radius(node);
-      context.fillStyle = node.isHost ? (node.busy ? KINDS[2]!.colour : FAINT_INK) : INK;
+      context.fillStyle = node.isHost ? (node.busy ? KINDS[2]!.colour : FAINT_FOREGROUND) : FOREGROUND;
       context.beginPath();
       context.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, node.isHost ? radius : 1);
       context.fill();
     }
     const taken: [x: number, y: number, width: number][] = [];
     for (const { node, at: [x, y] } of inView.length <= 150 ? inView : []) {
-      const [width, line] = [context.measureText(node.name).width + 6, y + (node.isHost ? 17 : -11)];
+      const width = context.measureText(node.name).width + 6;
+      const line = y + (node.isHost ? 17 : -11);
       if (taken.every((other) => Math.abs(other[1] - line) > 11 || Math.abs(other[0] - x) > (other[2] + width) / 2)) {
         taken.push([x, line, width]);
-        context.fillStyle = INK;
+        context.fillStyle = FOREGROUND;
         context.strokeText(node.name, x, line);
         context.fillText(node.name, x, line);
       }

@@ -75,7 +75,7 @@ func TestAStreamProcessorsSection(t *testing.T) {
 	}}, "25 W")
 	p := open(t, laptop, path)
 	p.expect("#stream", "(LRF)475,000,00095%", "(SRF)15,000,0003%", "memory10,000,0002%", "2,500,000 words, 25%",
-		"useful7529.3%", "padding9637.5%", "used256100%", "1 useful Gflop/s a watt, at the whole machine's 75 W")
+		"useful7529.3%", "padding9637.5%", "used256100%", "1 useful Gflop/s per watt, at the whole machine's 75 W")
 	p.expect(".kernel", "small", "93 cycles2FPUs6 cycles99 of 768", "add ×1", "read ×1")
 	if svg := eval[string](p, `decodeURIComponent(document.querySelector("#roofline img").src)`); !strings.Contains(svg, "useful, 7.5 flops per word") {
 		t.Errorf("the roofline is %s", svg)

@@ -156,7 +156,7 @@ func TestASweepInTheBrowser(t *testing.T) {
 	if failed := p.mark("#heat-map", 0, "deadlock: a waits for b"); failed.Across < 0.67 || failed.Up > 0.5 {
 		t.Errorf("the failure is not at the lower right: %v", failed)
 	}
-	p.choose("#heat-map", "across", "shape")
+	p.choose("#heat-map", "x axis", "shape")
 	p.choose("#heat-map", "hosts", "2")
 	p.choose("#heat-map", "result", "price_usd")
 	p.mark("#heat-map", 0, "price_usd $3k; hosts = 2, bandwidth = 25 GB/s, shape = ring")
@@ -271,8 +271,8 @@ func TestSweepsWithLittleToShow(t *testing.T) {
 		{grid("time_s", times(math.NaN(), math.Inf(1)), two), "2 points finished, with no results", "points repeat"},
 		{grid("time_s price_usd", times(math.NaN(), 3), two), "routing = valiant", "best curves points repeat"},
 		{grid("time_s", times(0, 0), key("hosts", "1", "2")), "no key changes it", "best curves scaling points repeat"},
-		{grid("time_s", times(1, 3, 2, 4), two, seeds), "do not separate the best from 1 other design", "best influence curves seeds points repeat"},
-		{grid("time_s", times(1, -1, 2, 2), two, seeds), "Passed over for failing with some seed: 1 design", "best influence curves seeds failures points repeat"},
+		{grid("time_s", times(1, 3, 2, 4), two, seeds), "its range over the seeds overlaps that of 1 other design", "best influence curves seeds points repeat"},
+		{grid("time_s", times(1, -1, 2, 2), two, seeds), "1 design had a better mean, but failed with some seed", "best influence curves seeds failures points repeat"},
 	} {
 		p.show(c.sweep)
 		p.expect("header", c.header)

@@ -10,9 +10,9 @@ export interface Axis {
 const MARGIN = 0.05;
 const MOST_TICKS = 24;
 
-function placer(low: number, high: number, isLog: boolean): Axis["place"] {
-  const warp = isLog ? Math.log : (value: number): number => value;
-  return (value) => (low === high ? 0.5 : MARGIN + ((1 - 2 * MARGIN) * (warp(value) - warp(low))) / (warp(high) - warp(low)));
+function scaleBetween(low: number, high: number, isLog: boolean): Axis["place"] {
+  const transform = isLog ? Math.log : (value: number): number => value;
+  return (value) => (low === high ? 0.5 : MARGIN + ((1 - 2 * MARGIN) * (transform(value) - transform(low))) / (transform(high) - transform(low)));
 }
 
 const labelled = (label: string, isLog: boolean): string => (isLog ? `${label} (log scale)` : label);
@@ -29,10 +29,10 @@ export function keyAxis(key: Key, preferLog = false): Axis {
   const { numbers } = key;
   if (!numbers) return slotAxis(key);
   const sorted = key.order.map((choice) => numbers[choice]!);
-  const [linear, log] = [placer(sorted[0]!, sorted.at(-1)!, false), placer(sorted[0]!, sorted.at(-1)!, true)];
+  const [linear, log] = [scaleBetween(sorted[0]!, sorted.at(-1)!, false), scaleBetween(sorted[0]!, sorted.at(-1)!, true)];
   const gap = (place: Axis["place"]): number => most(sorted.slice(1).map((value, i) => place(value) - place(sorted[i]!)));
   const isLog = sorted[0]! > 0 && (preferLog || gap(log) < gap(linear) - 1e-9);
-  // Of very many values, those nearest to round numbers get ticks.
+  // If there are very many values, those nearest to round numbers get ticks.
   const nearest = (round: number): number => key.order.reduce((a, b) => (Math.abs(numbers[a]! - round) <= Math.abs(numbers[b]! - round) ? a : b));
   const ticks = sorted.length > MOST_TICKS ? [...new Set(roundTicks(sorted[0]!, sorted.at(-1)!, isLog).map(nearest))] : key.order;
   return withValues(key, labelled(key.name, isLog), (choice) => (isLog ? log : linear)(numbers[choice]!), ticks);
@@ -52,7 +52,7 @@ export function valueAxis(label: string, values: number[], format: (value: numbe
   // Differences too small for the labels to show are drawn small.
   const narrowest = Math.abs(high) / 100;
   if (high > low && high - low < narrowest) [low, high] = [low - narrowest / 2, high + narrowest / 2];
-  const place = placer(low, high, isLog);
+  const place = scaleBetween(low, high, isLog);
   const ticks = low === high ? [low] : roundTicks(low, high, isLog);
   return { label: labelled(label, isLog), place, ticks: ticks.map((value) => ({ at: place(value), text: format(value) })).filter(({ at }) => at >= 0 && at <= 1) };
 }

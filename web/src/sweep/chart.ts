@@ -1,6 +1,6 @@
 import uPlot from "uplot";
-import { addTooltip, el, onWidth } from "../dom";
-import { CHARACTER, canvasPainter } from "../painter";
+import { addTooltip, el, onWidthChange } from "../dom";
+import { CHARACTER_WIDTH, canvasPainter } from "../painter";
 import type { Fill } from "../palette";
 import { AXIS } from "../plots";
 import type { Axis } from "./axis";
@@ -14,7 +14,7 @@ export interface Mark {
   /** Marks a doubtful value. A cell gets a red corner instead. */
   isHollow?: boolean;
   /** Fills the mark's slot, as in a heat map. */
-  cell?: { fill: Fill | string; text: string; ink: string };
+  cell?: { fill: Fill | string; text: string; textColour: string };
   describe?: () => string[];
   choose?: () => void;
 }
@@ -27,16 +27,16 @@ export interface Series {
   width?: number;
 }
 
-export const guide = (marks: Mark[]): Series => ({ colour: "#c5ccd6", line: [], width: 4, marks });
+export const referenceLine = (marks: Mark[]): Series => ({ colour: "#c5ccd6", line: [], width: 4, marks });
 
-export const ALARM = "#d92b2b";
+export const FAILURE_COLOUR = "#d92b2b";
 const HEIGHT = 300;
-const REACH = 24;
+const HOVER_RADIUS = 24;
 const LONGEST_TICK = 16;
 const FONT = "12px system-ui, sans-serif";
 
 const shorten = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
-const widthOf = (text: string): number => (Math.min(text.length, LONGEST_TICK) + 1) * (CHARACTER + 0.6);
+const widthOf = (text: string): number => (Math.min(text.length, LONGEST_TICK) + 1) * (CHARACTER_WIDTH + 0.6);
 
 /** Keeps the ticks that have room in `length` pixels. */
 function plotAxis(axis: Axis, length: number, size: number, room: (text: string) => number, hasGrid: boolean): uPlot.Axis {
@@ -47,12 +47,12 @@ function plotAxis(axis: Axis, length: number, size: number, room: (text: string)
     return true;
   });
   return {
-    ...AXIS, size, space: 1, font: FONT, labelFont: FONT, labelSize: 18, label: shorten(axis.label, Math.floor(length / CHARACTER)), grid: { ...AXIS.grid, show: hasGrid },
+    ...AXIS, size, space: 1, font: FONT, labelFont: FONT, labelSize: 18, label: shorten(axis.label, Math.floor(length / CHARACTER_WIDTH)), grid: { ...AXIS.grid, show: hasGrid },
     splits: () => ticks.map(({ at }) => at), values: () => ticks.map(({ text }) => shorten(text, LONGEST_TICK)),
   };
 }
 
-/** uPlot lays out the axes; the marks are ours, as they need not share their x. */
+/** uPlot only lays out the axes. The marks are drawn here, since uPlot needs all series to share their x values. */
 export function chart(x: Axis, y: Axis, series: Series[]): HTMLElement {
   const frame = el("div", { className: "frame chart", role: "img", ariaLabel: `${y.label} against ${x.label}` });
   frame.style.height = `${HEIGHT}px`;
@@ -61,7 +61,7 @@ export function chart(x: Axis, y: Axis, series: Series[]): HTMLElement {
   const left = y.ticks.reduce((widest, { text }) => Math.max(widest, widthOf(text)), 20) + 4;
   let plot: uPlot | undefined;
   // A frame that leaves the page has no width, which frees its plot.
-  onWidth(frame, (width) => {
+  onWidthChange(frame, (width) => {
     plot?.destroy();
     plot = undefined;
     if (width === 0) return;
@@ -74,11 +74,12 @@ export function chart(x: Axis, y: Axis, series: Series[]): HTMLElement {
     const { over } = plot;
     const nearest = (atX: number, atY: number): Mark | undefined => {
       const [across, down] = [over.clientWidth, over.clientHeight];
-      let [found, reach]: [Mark | undefined, number] = [undefined, hasCells ? Infinity : REACH];
+      let found: Mark | undefined;
+      let leastDistance = hasCells ? Infinity : HOVER_RADIUS;
       for (const mark of targets) {
         const [dx, dy] = [Math.abs(x.place(mark.x) * across - atX), Math.abs((1 - y.place(mark.y)) * down - atY)];
         const isInSlot = dx <= across / x.ticks.length / 2 && dy <= down / y.ticks.length / 2;
-        if (Math.hypot(dx, dy) <= reach && (isInSlot || !hasCells)) [found, reach] = [mark, Math.hypot(dx, dy)];
+        if (Math.hypot(dx, dy) <= leastDistance && (isInSlot || !hasCells)) [found, leastDistance] = [mark, Math.hypot(dx, dy)];
       }
       return found;
     };
@@ -100,12 +101,12 @@ function draw({ ctx: context, bbox }: uPlot, x: Axis, y: Axis, series: Series[])
 
   // Cells show their texts only if all of those fit.
   const longest = most(series.flatMap(({ marks }) => marks.map((mark) => mark.cell?.text.length ?? 0)));
-  const drawCell = (mark: Mark, { fill, text, ink }: NonNullable<Mark["cell"]>): void => {
+  const drawCell = (mark: Mark, { fill, text, textColour }: NonNullable<Mark["cell"]>): void => {
     const [w, h] = [width / x.ticks.length, height / y.ticks.length];
     const gap = Math.min(w, h) > 8 ? 1 : -0.5;
     painter.box(across(mark.x) - w / 2, down(mark.y) - h / 2, w - gap, h - gap, fill);
-    if (h > 14 && longest * CHARACTER < w - 2) painter.text(across(mark.x), down(mark.y), text, ink);
-    if (mark.isHollow) painter.box(across(mark.x) - w / 2, down(mark.y) - h / 2, Math.min(w / 2, 6), Math.min(h / 2, 6), ALARM);
+    if (h > 14 && longest * CHARACTER_WIDTH < w - 2) painter.text(across(mark.x), down(mark.y), text, textColour);
+    if (mark.isHollow) painter.box(across(mark.x) - w / 2, down(mark.y) - h / 2, Math.min(w / 2, 6), Math.min(h / 2, 6), FAILURE_COLOUR);
   };
   const drawDot = (mark: Mark, colour: string, radius: number): void => {
     context.beginPath();

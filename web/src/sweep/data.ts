@@ -1,4 +1,4 @@
-// What package sweeppage writes. Go leaves out a list that is empty.
+// These types describe what package sweeppage writes. Go leaves out a list that is empty.
 
 export interface KeyData {
   name: string;
@@ -13,7 +13,7 @@ export interface Point {
   reason?: string;
   results: (number | null)[];
   command: string;
-  /** Those of a search's limits that it breaks. */
+  /** The limits of a search that the point breaks. */
   breaks?: string[];
 }
 
@@ -21,7 +21,7 @@ export interface Search {
   goal: string;
   limits?: string[];
   best: number;
-  /** The last key is then the network level: first that of screening, then that of confirming. */
+  /** If set, the last key is the network level, whose two values are the screening and the confirming level. */
   screened?: boolean;
 }
 

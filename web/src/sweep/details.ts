@@ -1,14 +1,14 @@
-import { type Child, button, el } from "../dom";
+import { type Child, button, el, faint, toolbar } from "../dom";
 import type { Point } from "./data";
 import { type Design, type Sweep, isOK } from "./sweep";
-import { faint, figure, select, toolbar } from "./view";
+import { describeResult, select } from "./view";
 
 export function command(text: string): HTMLElement {
   const block = el("pre");
   // Lines break between words, and not inside a flag.
   block.append(...text.split(/(\s+)/).map((word, i) => (i % 2 === 0 ? el("span", {}, word) : word)));
   const copy = button("Copy", async () => {
-    // Where the clipboard is refused, the selection is there to copy by hand.
+    // If the browser refuses access to the clipboard, the user can still copy the selection.
     getSelection()?.selectAllChildren(block);
     copy.textContent = await navigator.clipboard?.writeText(text).then(() => "Copied", () => undefined) ?? "Selected";
   });
@@ -35,7 +35,7 @@ export function details(sweep: Sweep, design: Design, first: Point): HTMLElement
   const others = points.length > 1 && select(sweep.seed ? "seed" : "run", names, points.indexOf(first), (index) => show(points[index]!));
   const title = sweep.settings(first, sweep.allKeys.filter((key) => key !== sweep.seed || points.length === 1));
   return el("div", {}, toolbar(el("b", { className: "settings" }, title), others), body,
-    points.length > 1 && sweep.measure && faint(`Mean: ${figure(design, sweep.measure)}.`));
+    points.length > 1 && sweep.measure && faint(`Mean: ${describeResult(design, sweep.measure)}.`));
 }
 
 /** Stays at the foot of the window, so that a click anywhere on the page shows its point. */
@@ -52,7 +52,7 @@ export class Drawer {
 
   open(design: Design, point = design.points.find(isOK) ?? design.points[0]!): void {
     const { hold, element } = this;
-    const actions: Child[] = [hold && button("Hold the plots here", () => hold(design), { id: "hold" }), button("Close", () => this.close(), { id: "close" })];
+    const actions: Child[] = [hold && button("Hold the plots at this design", () => hold(design), { id: "hold" }), button("Close", () => this.close(), { id: "close" })];
     element.replaceChildren(el("div", { className: "toolbar actions" }, ...actions), details(this.sweep, design, point));
     element.hidden = false;
     element.focus({ preventScroll: true });

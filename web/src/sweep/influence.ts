@@ -1,7 +1,7 @@
-import { el, table } from "../dom";
+import { el, faint, styled, table, toolbar } from "../dom";
 import { type Result, plain, share } from "./results";
-import { type Key, SCREENED, type Sweep, groups, least, mean, most } from "./sweep";
-import { type View, faint, toolbar } from "./view";
+import { type Key, SCREENED, type Sweep, groupBy, least, mean, most } from "./sweep";
+import type { View } from "./view";
 
 export interface Influence {
   key: Key;
@@ -20,14 +20,14 @@ const isPositive = (sweep: Sweep, result: Result): boolean => sweep.designs.ever
 export function influences(sweep: Sweep, result: Result): Influence[] {
   const designs = sweep.tried.filter((design) => design.spread(result));
   const byRatio = isPositive(sweep, result);
-  const spell = (swing: number): string => (byRatio ? factor(Math.exp(swing)) : result.format(swing));
+  const format = (swing: number): string => (byRatio ? factor(Math.exp(swing)) : result.format(swing));
   const influence = (key: Key, sets: number[][]): Influence => {
     const swings = sets.filter((set) => set.length > 1).map((set) => (byRatio ? Math.log(most(set) / least(set)) : most(set) - least(set)));
     if (swings.length === 0) return { key, sets: 0, size: -1, typical: "unknown", largest: "" };
-    return { key, sets: swings.length, size: mean(swings), typical: spell(mean(swings)), largest: spell(most(swings)) };
+    return { key, sets: swings.length, size: mean(swings), typical: format(mean(swings)), largest: format(most(swings)) };
   };
   const all = sweep.keys.map((key) => {
-    const sets = groups(designs, (design) => design.choice.map((choice, k) => (k === key.index || k === sweep.seed?.index ? 0 : choice)).join());
+    const sets = groupBy(designs, (design) => design.choice.map((choice, k) => (k === key.index || k === sweep.seed?.index ? 0 : choice)).join());
     return influence(key, sets.map((set) => set.map((design) => design.value(result))));
   });
   if (sweep.seed && sweep.seed.values.length > 1) all.push(influence(sweep.seed, designs.map((design) => design.samples(result))));
@@ -41,15 +41,14 @@ export function influencePanel(view: View): HTMLElement {
     if (!known.has(result)) known.set(result, influences(sweep, result));
     const ranked = known.get(result)!;
     const rows = ranked.map(({ key, sets, size, typical, largest }) => {
-      const bar = el("div", { className: "bar" });
-      bar.style.width = `${size > 0 ? (100 * size) / ranked[0]!.size : 0}%`;
+      const bar = styled(el("div", { className: "bar" }), { width: `${size > 0 ? (100 * size) / ranked[0]!.size : 0}%` });
       return [key.name, bar, typical, largest, sets.toLocaleString("en")];
     });
-    const swing = isPositive(sweep, result) ? "the highest result over the lowest; the typical one is their geometric mean" : "the highest result less the lowest; the typical one is their mean";
+    const swing = isPositive(sweep, result) ? "the highest result divided by the lowest. The typical swing is the geometric mean" : "the highest result minus the lowest. The typical swing is the mean";
     return [
-      toolbar(view.resultControl()), table(["key", "", "typical", "largest", "sets"], rows),
-      faint(`One key at a time: in each set of designs that differ only in that key, the swing is ${swing}. It depends on the values tried.`,
-        sweep.search && " A search fills its sets only in part, so it may understate a swing.", sweep.level && ` These points were ${sweep.stageName(SCREENED)}.`),
+      toolbar(view.resultControl()), table(["key", "", "typical swing", "largest swing", "sets"], rows),
+      faint(`In a set of designs that differ only in one key, the swing is ${swing} over all such sets. It depends on the values tried.`,
+        sweep.search && " A search tries only some designs of each set, so it may understate a swing.", sweep.level && ` These points were ${sweep.stageName(SCREENED)}.`),
     ];
   });
 }

@@ -1,8 +1,8 @@
-import { type Child, el } from "../dom";
+import { type Child, el, faint, swatch } from "../dom";
 import type { Mark, Series } from "./chart";
 import type { Result } from "./results";
 import type { Design, Key } from "./sweep";
-import { type View, faint, figure } from "./view";
+import { type View, describeResult } from "./view";
 
 export const BLUE = "#2a72d4";
 const COLOURS = [BLUE, "#e8790c", "#2e9e4f", "#d92b2b", "#8250c4", "#0f9aa8", "#8a5a2b", "#1c2430"];
@@ -31,7 +31,7 @@ export class Lines {
     return this.view.holdControls(this.along, this.by);
   }
 
-  /** Returns the values that get a line: all, or an even choice that has the held one. */
+  /** Returns the values that get a line: all, or an evenly spaced sample that includes the held value. */
   private shown({ order }: Key, held: number): number[] {
     if (order.length <= COLOURS.length) return order;
     const even = new Set([held, ...COLOURS.slice(1).map((_, i) => order[Math.round((i * (order.length - 1)) / (COLOURS.length - 2))])]);
@@ -55,20 +55,18 @@ export class Lines {
     const { by } = this;
     if (!by) return false;
     const shown = this.shown(by, this.view.heldAt(by));
-    return el("div", { className: "legend" }, ...shown.map((choice, i) => {
-      const swatch = el("i", { className: "dot" });
-      swatch.style.background = COLOURS[i]!;
-      return el("span", {}, swatch, by.values[choice], drawn([marks[i]!]).length === 0 && el("span", { className: "faint" }, " (no result)"));
-    }), shown.length < by.values.length && el("span", { className: "faint" }, `${shown.length} of ${by.values.length} values`));
+    const entries = shown.map((choice, i) =>
+      el("span", {}, swatch(COLOURS[i]!, "dot"), by.values[choice], drawn([marks[i]!]).length === 0 && el("span", { className: "faint" }, " (no result)")));
+    return el("div", { className: "legend" }, ...entries, shown.length < by.values.length && el("span", { className: "faint" }, `${shown.length} of ${by.values.length} values`));
   }
 }
 
 /** Returns the mark of a design's mean, with a whisker over its seeds. */
 export function resultMark(view: View, design: Design, x: number, result: Result): Mark {
   const spread = design.spread(result);
-  return { ...view.mark(design, x, design.value(result), () => [figure(design, result)]), range: spread && spread.low < spread.high ? [spread.low, spread.high] : undefined };
+  return { ...view.mark(design, x, design.value(result), () => [describeResult(design, result)]), range: spread && spread.low < spread.high ? [spread.low, spread.high] : undefined };
 }
 
 export const drawn = (marks: Mark[][]): Mark[] => marks.flat().filter((mark) => !Number.isNaN(mark.y));
-export const heights = (marks: Mark[][]): number[] => drawn(marks).flatMap((mark) => mark.range ?? mark.y);
-export const nothingHere = (result: Result): HTMLElement => faint(`No point that is held at these values has ${result.name}.`);
+export const yValues = (marks: Mark[][]): number[] => drawn(marks).flatMap((mark) => mark.range ?? mark.y);
+export const noResultNotice = (result: Result): HTMLElement => faint(`No point with the held values has a result for ${result.name}.`);

@@ -1,5 +1,4 @@
-import { type Child, el, section } from "../dom";
-import { answer, headline } from "./answer";
+import { type Child, el, faint, section } from "../dom";
 import { curves } from "./curves";
 import type { Data, Point } from "./data";
 import { Drawer, command, details } from "./details";
@@ -10,8 +9,9 @@ import { pareto } from "./pareto";
 import { failures, pointTable } from "./points";
 import { scaling } from "./scaling";
 import { seeds } from "./seeds";
+import { headline, summary } from "./summary";
 import { Sweep, isOK } from "./sweep";
-import { View, faint } from "./view";
+import { View } from "./view";
 
 const data = JSON.parse(document.getElementById("data")!.textContent!) as Data;
 const sweep = new Sweep(data);
@@ -25,12 +25,12 @@ const open = (point: Point): void => drawer.open(sweep.designOf(point)!, point);
 if (view) view.onChoose = (design, point) => drawer.open(design, point);
 
 const row = (...sections: Child[]): Child => sections.some(Boolean) && el("div", { className: "halves" }, ...sections);
-const winner = best && section("best", sweep.designs.length > 1 ? "The best design" : "The design",
+const bestSection = best && section("best", sweep.designs.length > 1 ? "The best design" : "The design",
   details(sweep, best, search ? points[search.best]! : best.points.find(isOK)!));
 
 document.title = `${headline(sweep)} · Cutthrough`;
 document.body.append(el("main", {},
-  answer(sweep, ranked), row(winner, view && ranked.length > 1 && influencePanel(view)),
+  summary(sweep, ranked), row(bestSection, view && ranked.length > 1 && influencePanel(view)),
   ...(view ? [
     latency(view, keys), row(keys.length > 0 && curves(view, keys), keys.length > 1 && heatMap(view, keys)),
     scaling(view, keys), pareto(view), seeds(view),

@@ -1,9 +1,9 @@
-import { type Child, button, el, section, table } from "../dom";
+import { type Child, button, el, faint, section, table, toolbar } from "../dom";
 import { count } from "../format";
 import type { Point } from "./data";
 import type { Result } from "./results";
-import { type Design, type Key, type Sweep, groups, isOK } from "./sweep";
-import { type View, faint, select, toolbar } from "./view";
+import { type Design, type Key, type Sweep, groupBy, isOK } from "./sweep";
+import { type View, select } from "./view";
 
 interface Column<Row> {
   name: string;
@@ -12,11 +12,10 @@ interface Column<Row> {
   rank?: (row: Row) => number;
 }
 
-/** A table that sorts, and shows a page at a time so that its length costs nothing. */
-class Pages<Row> {
+/** A table that sorts, and shows a page at a time so that a long table stays fast. */
+class PagedTable<Row> {
   readonly element = el("div", { className: "pages" });
   private rows: Row[] = [];
-  private page = 0;
   private sorting?: { column: Column<Row>; sign: number };
 
   constructor(private readonly columns: Column<Row>[], private readonly length: number, rows: Row[]) {
@@ -32,7 +31,6 @@ class Pages<Row> {
 
   private turn(page: number): void {
     const { rows, columns, length, element } = this;
-    this.page = page;
     const shown = rows.slice(page * length, (page + 1) * length);
     const head = columns.map((column) => {
       const sign = this.sorting?.column === column ? this.sorting.sign : 0;
@@ -42,7 +40,7 @@ class Pages<Row> {
       }, { className: "link", name: `by ${column.name}` });
     });
     const range = `${(page * length + 1).toLocaleString("en")} to ${(page * length + shown.length).toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
-    const step = (name: string, by: number, disabled: boolean): Child => button(name, () => this.turn(this.page + by), { name, disabled });
+    const step = (name: string, by: number, disabled: boolean): Child => button(name, () => this.turn(page + by), { name, disabled });
     const focus = [...element.querySelectorAll("button")].find((control) => control === document.activeElement)?.name;
     const scroll = element.firstElementChild?.scrollLeft ?? 0;
     element.replaceChildren(
@@ -61,14 +59,14 @@ function resultColumn<Row>(result: Result, value: (row: Row) => number): Column<
   return { name: result.name, cell: (row) => result.format(value(row)), rank: value };
 }
 
-const opener = <Row>(open: (row: Row) => void): Column<Row> => ({ name: "", cell: (row) => button("command", () => open(row), { className: "link open" }) });
+const commandColumn = <Row>(open: (row: Row) => void): Column<Row> => ({ name: "", cell: (row) => button("command", () => open(row), { className: "link open" }) });
 
 export function designTable(view: View, designs: Design[], results: Result[]): HTMLElement {
   const figures = results.map((result) => resultColumn(result, (design: Design) => design.value(result)));
-  return new Pages<Design>([opener((design) => view.onChoose(design)), ...figures, ...view.sweep.keys.map(keyColumn)], 8, designs).element;
+  return new PagedTable<Design>([commandColumn((design) => view.onChoose(design)), ...figures, ...view.sweep.keys.map(keyColumn)], 8, designs).element;
 }
 
-/** A reason runs on over the cells of the results, if those are empty. */
+/** A reason spills over the cells of the results, if those are empty. */
 function statusCell(point: Point): Child {
   const reason = point.reason?.split("\n")[0];
   const className = point.results.every((value) => value === null) ? "reason alone" : "reason";
@@ -78,16 +76,16 @@ function statusCell(point: Point): Child {
 function verdictColumn(sweep: Sweep): Column<Point> {
   return {
     name: "search",
-    cell: (point) => el("span", {}, sweep.standing(point), " ",
+    cell: (point) => el("span", {}, sweep.stageReached(point), " ",
       point.breaks && el("span", { className: "failed", title: point.breaks.join(", ") }, "breaks a limit")),
-    rank: (point) => (point.breaks ? 2 : 0) + (sweep.standing(point) === "confirmed" ? 0 : 1),
+    rank: (point) => (point.breaks ? 2 : 0) + (sweep.stageReached(point) === "confirmed" ? 0 : 1),
   };
 }
 
 export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElement {
   const statuses = [...new Set(sweep.points.map((point) => point.status))];
-  const pages = new Pages<Point>([
-    opener(open), ...sweep.allKeys.map(keyColumn),
+  const pages = new PagedTable<Point>([
+    commandColumn(open), ...sweep.allKeys.map(keyColumn),
     { name: "status", cell: statusCell, rank: (point) => statuses.indexOf(point.status) },
     ...(sweep.level || sweep.search?.limits ? [verdictColumn(sweep)] : []),
     ...sweep.results.map((result) => resultColumn(result, (point: Point) => point.results[result.index] ?? NaN)),
@@ -112,10 +110,10 @@ export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElem
 }
 
 export function failures(sweep: Sweep, open: (point: Point) => void): HTMLElement | false {
-  const kinds = groups(sweep.points.filter((point) => !isOK(point)), (point) => `${point.status}\n${point.reason}`).toSorted((a, b) => b.length - a.length);
+  const kinds = groupBy(sweep.points.filter((point) => !isOK(point)), (point) => `${point.status}\n${point.reason}`).toSorted((a, b) => b.length - a.length);
   const shared = (points: Point[]): Key[] => sweep.allKeys.filter(({ index, values }) => values.length > 1 && points.every(({ choice }) => choice[index] === points[0]!.choice[index]));
   const common = (points: Point[]): Child => shared(points).length > 0 && faint(`${points.length > 1 ? "All have" : "With"} ${sweep.settings(points[0]!, shared(points))}.`);
-  return kinds.length > 0 && section("failures", "Failures", new Pages<Point[]>([
+  return kinds.length > 0 && section("failures", "Failures", new PagedTable<Point[]>([
     { name: "how many", cell: (points) => button(count(points.length, "point"), () => open(points[0]!), { className: "link", title: "Show the first" }) },
     { name: "status", cell: ([first]) => el("span", { className: "failed" }, first!.status) },
     { name: "reason", cell: (points) => el("div", {}, points[0]!.reason?.split("\n")[0], common(points)) },

@@ -1,10 +1,9 @@
-import { el } from "../dom";
+import { el, faint } from "../dom";
 import { count } from "../format";
 import type { Influence } from "./influence";
 import { isSaturated } from "./latency";
 import type { Result } from "./results";
-import { CONFIRMED, type Design, SCREENED, type Sweep, groups, isOK, least, most } from "./sweep";
-import { faint } from "./view";
+import { CONFIRMED, type Design, SCREENED, type Sweep, groupBy, isOK, least, most } from "./sweep";
 
 const KEYS_NAMED = 4;
 const TITLES = new Map([
@@ -21,8 +20,8 @@ export function headline(sweep: Sweep): string {
   if (!best || !measure) return `${count(points.filter(isOK).length, "point")} finished, with no results`;
   const value = measure.format(best.value(measure));
   if (designs.length === 1 && !search) return measure.name === "time_s" ? `Finished in ${value}` : `${measure.name}: ${value}`;
-  const aim = `${sweep.maximises ? "highest" : "lowest"} ${measure.name}`;
-  return `${TITLES.get(aim) ?? aim[0]!.toUpperCase() + aim.slice(1)}${search ? " found" : ""}: ${value}`;
+  const objective = `${sweep.maximises ? "highest" : "lowest"} ${measure.name}`;
+  return `${TITLES.get(objective) ?? objective[0]!.toUpperCase() + objective.slice(1)}${search ? " found" : ""}: ${value}`;
 }
 
 function lead(sweep: Sweep, best: Design, measure: Result, ranked: Influence[]): string {
@@ -41,11 +40,11 @@ function lead(sweep: Sweep, best: Design, measure: Result, ranked: Influence[]):
   if (!next) return `${where} The worst is ${measure.format(worst)}.`;
   const among = ranked.every(({ sets }) => sets > 0) ? "" : ", of those that can be compared,";
   const rank = top.typical === next.typical ? `keys that matter most${among} are ${top.key.name} and ${next.key.name}: each` : `key that matters most${among} is ${top.key.name}: it`;
-  return `${where} The ${rank} typically swings ${measure.name} by ${top.typical}.`;
+  return `${where} The ${rank} typically changes ${measure.name} by ${top.typical}.`;
 }
 
-/** What should shake the reader's trust in the best design. */
-function doubts(sweep: Sweep, best: Design, measure: Result): string[] {
+/** Returns reasons to be cautious about the best design. */
+function caveats(sweep: Sweep, best: Design, measure: Result): string[] {
   const others = sweep.search ? [] : sweep.designs.filter((design) => design !== best && design.spread(measure));
   const own = best.spread(measure);
   const overlaps = (design: Design): boolean => {
@@ -53,31 +52,32 @@ function doubts(sweep: Sweep, best: Design, measure: Result): string[] {
     return mean !== own!.mean && low <= own!.high && high >= own!.low;
   };
   const isBetter = (design: Design): boolean => (design.value(measure) - own!.mean) * (sweep.maximises ? 1 : -1) > 0;
-  const [close, passed] = [others.filter(overlaps).length, others.filter(isBetter).length];
+  const close = others.filter(overlaps).length;
+  const betterButFailed = others.filter(isBetter).length;
   return [
-    close > 0 && `The seeds do not separate the best from ${count(close, "other design")}: their ranges overlap.`,
-    passed > 0 && `Passed over for failing with some seed: ${count(passed, "design")} with a better mean.`,
+    close > 0 && `The best design may be ahead by chance: its range over the seeds overlaps that of ${count(close, "other design")}.`,
+    betterButFailed > 0 && `${count(betterButFailed, "design")} had a better mean, but failed with some seed.`,
     best.failures.length > 0 && `This design failed with ${best.failures.length} of its ${count(best.points.length, "seed")}.`,
-    isSaturated(sweep, best) && "This design accepts less than it is offered, so its latency may grow with the run's length.",
+    isSaturated(sweep, best) && "This design is saturated: it accepts less than it is offered, so its latency may grow with the run's length.",
     sweep.load && measure.name === "accepted_load" && !isSaturated(sweep, best) && "This design is not saturated, so it may accept a higher load than was tried.",
-  ].filter((doubt) => typeof doubt === "string");
+  ].filter((caveat) => typeof caveat === "string");
 }
 
-/** Says how much of its space a search saw. */
-function reach(sweep: Sweep): string {
+/** Says how much of its space a search covered. */
+function coverage(sweep: Sweep): string {
   const { tried, level } = sweep;
   const all = sweep.keys.reduce((product, key) => product * key.values.length, 1);
   const seen = `${tried.length.toLocaleString("en")} of ${count(all, "design")}`;
   const decided = sweep.at(CONFIRMED).length;
-  const doubt = sweep.best && decided < all ? ", so a better one may exist" : "";
-  return level ? `It screened ${seen} at the ${level.values[SCREENED]} level, and ran the best ${decided.toLocaleString("en")} again at the ${level.values[CONFIRMED]} level${doubt}.`
-    : `It tried ${seen}${doubt}.`;
+  const caveat = sweep.best && decided < all ? ", so a better one may exist" : "";
+  return level ? `It screened ${seen} at the ${level.values[SCREENED]} level, and ran the best ${decided.toLocaleString("en")} again at the ${level.values[CONFIRMED]} level${caveat}.`
+    : `It tried ${seen}${caveat}.`;
 }
 
 /** The top of the page. */
-export function answer(sweep: Sweep, ranked: Influence[]): HTMLElement {
+export function summary(sweep: Sweep, ranked: Influence[]): HTMLElement {
   const { best, measure, search, points, keys, seed } = sweep;
-  const failed = groups(points.filter((point) => !isOK(point)), (point) => point.status);
+  const failed = groupBy(points.filter((point) => !isOK(point)), (point) => point.status);
   const tally = failed.map((same) => `${same.length.toLocaleString("en")} ${same[0]!.status}`).join(", ");
   const facts = [count(points.length, "point"), keys.length > 0 && count(keys.length, "key"), seed && count(seed.values.length, "seed"), tally];
   const first = failed[0]?.[0];
@@ -86,6 +86,6 @@ export function answer(sweep: Sweep, ranked: Influence[]): HTMLElement {
   return el("header", {},
     el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, headline(sweep)), faint(facts.filter(Boolean).join(" · ")),
     sentence && el("p", { className: "lead" }, sentence),
-    search && el("p", {}, `The search was to ${search.goal}${search.limits ? `, with ${search.limits.join(" and ")}` : ""}. ${reach(sweep)}`),
-    ...[...(best && measure ? doubts(sweep, best, measure) : []), ...sweep.warnings].map((doubt) => el("p", { className: "notice" }, doubt)));
+    search && el("p", {}, `The search was to ${search.goal}${search.limits ? `, with ${search.limits.join(" and ")}` : ""}. ${coverage(sweep)}`),
+    ...[...(best && measure ? caveats(sweep, best, measure) : []), ...sweep.warnings].map((caveat) => el("p", { className: "notice" }, caveat)));
 }

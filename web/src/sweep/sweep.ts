@@ -21,11 +21,12 @@ export const least = (values: number[]): number => values.reduce((a, b) => Math.
 export const most = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
 export const mean = (values: number[]): number => values.reduce((a, b) => a + b, 0) / values.length;
 
-export function groups<T>(items: T[], nameOf: (item: T) => string | number): T[][] {
+export function groupBy<T>(items: T[], nameOf: (item: T) => string | number): T[][] {
   const found = new Map<string | number, T[]>();
   for (const item of items) {
     const name = nameOf(item);
-    if (!found.get(name)?.push(item)) found.set(name, [item]);
+    if (!found.has(name)) found.set(name, []);
+    found.get(name)!.push(item);
   }
   return [...found.values()];
 }
@@ -71,7 +72,7 @@ export class Sweep {
   /** The keys that tell designs apart. */
   readonly keys: Key[];
   readonly seed: Key | undefined;
-  /** The network level of a screened search, which is no choice of the designer's. */
+  /** The network level of a screened search, which is not part of a design. */
   readonly level: Key | undefined;
   /** A design that was confirmed is here once for each level. */
   readonly designs: Design[];
@@ -95,13 +96,13 @@ export class Sweep {
     this.seed = this.allKeys.find((key) => key.name === "seed");
     this.level = search?.screened ? this.allKeys.at(-1) : undefined;
     this.keys = this.allKeys.filter((key) => key !== this.seed && key !== this.level && key.values.length > 1);
-    this.designs = groups(points, ({ choice }) => choice.filter((_, k) => k !== this.seed?.index).join()).map((same) => new Design(same));
+    this.designs = groupBy(points, ({ choice }) => choice.filter((_, k) => k !== this.seed?.index).join()).map((same) => new Design(same));
     this.tried = this.at(SCREENED);
     this.results = results.map(resultNamed).filter((result) => this.designs.some((design) => design.spread(result)));
     this.load = this.isTraffic ? this.keys.find((key) => key.numbers && /(^|[._])load$/.test(key.name)) : undefined;
 
-    const [verb = "", sought = ""] = search?.goal.split(" ") ?? [];
-    const goal = this.result(sought);
+    const [verb = "", goalName = ""] = search?.goal.split(" ") ?? [];
+    const goal = this.result(goalName);
     this.measure = goal ?? (this.load && this.result("accepted_load")) ?? this.time ?? this.results[0];
     this.maximises = goal ? verb.startsWith("max") : this.measure?.name === "accepted_load";
     this.best = search ? this.designOf(points[search.best]) : this.bestOf(this.designs.filter((design) => this.measure && design.spread(this.measure)));
@@ -115,7 +116,7 @@ export class Sweep {
     return Boolean(this.result("offered_load") && this.result("mean_latency_s"));
   }
 
-  /** Traffic runs for as long as it is told to, so its speed is its latency. */
+  /** Traffic runs for as long as it is told to, so its latency takes the place of its time. */
   get time(): Result | undefined {
     return this.result(this.isTraffic ? "mean_latency_s" : "time_s");
   }
@@ -131,7 +132,7 @@ export class Sweep {
   }
 
   /** Says how far a screened search took a point or a design. */
-  standing(run: Design | Point): string | undefined {
+  stageReached(run: Design | Point): string | undefined {
     if (!this.level) return undefined;
     const passed = (run instanceof Design ? run.points : [run]).every((point) => isOK(point) && !point.breaks);
     return run.choice[this.level.index] === SCREENED ? "screened" : passed ? "confirmed" : "rejected";
@@ -141,7 +142,7 @@ export class Sweep {
   verdicts(run: Design | Point): string[] {
     const { level } = this;
     const breaks = (run.breaks ?? []).map((limit) => `breaks ${limit}`);
-    return level ? [...breaks, `${this.standing(run)} at the ${level.values[run.choice[level.index]!]} level`] : breaks;
+    return level ? [...breaks, `${this.stageReached(run)} at the ${level.values[run.choice[level.index]!]} level`] : breaks;
   }
 
   designOf(point: Point | undefined): Design | undefined {

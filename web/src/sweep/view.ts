@@ -1,15 +1,12 @@
-import { type Child, el, section } from "../dom";
+import { type Child, el, faint, section, toolbar } from "../dom";
 import { count } from "../format";
 import type { Mark } from "./chart";
 import type { Point } from "./data";
 import type { Result } from "./results";
-import { CONFIRMED, type Design, type Key, SCREENED, type Sweep, groups } from "./sweep";
+import { CONFIRMED, type Design, type Key, SCREENED, type Sweep, groupBy } from "./sweep";
 
-/** Held at no one value: each mark is the best design over all of them. */
+/** A key that is held at ANY has no fixed value: each mark is the best design over all its values. */
 const ANY = -1;
-
-export const faint = (...children: Child[]): HTMLElement => el("p", { className: "faint" }, ...children);
-export const toolbar = (...children: Child[]): HTMLElement => el("div", { className: "toolbar" }, ...children);
 
 export function select(label: string, names: string[], chosen: number, choose: (index: number) => void): HTMLElement {
   const list = el("select", { name: label }, ...names.map((name) => el("option", {}, name)));
@@ -18,7 +15,7 @@ export function select(label: string, names: string[], chosen: number, choose: (
   return el("label", {}, el("span", {}, label), list);
 }
 
-/** What the plots share: the result in view, and where the keys off their axes are held. */
+/** A View is what the plots share: the result in view, and the values of the keys that are not on their axes. */
 export class View {
   private held: number[];
   /** The plots never mix a screened search's levels. */
@@ -83,9 +80,9 @@ export class View {
       this.held[key.index] = key.order[index - 1] ?? ANY;
       this.redraw();
     }));
-    const rule = `“Any” takes the design of ${maximises ? "highest" : "lowest"} ${measure?.name} at each place${search?.limits ? ", within the limits if there is one" : ""}. Neighbouring marks may differ in that key.`;
+    const rule = `With a key at “any”, each mark shows the design of ${maximises ? "highest" : "lowest"} ${measure?.name}${search?.limits ? ", within the limits if there is one" : ""}. Neighbouring marks may differ in that key.`;
     const stage = this.stageControl(this.stage, (chosen) => (this.stage = chosen));
-    return (keys.length > 0 || stage) && el("div", { className: "held" }, toolbar(keys.length > 0 && el("b", {}, "Held at"), ...controls, stage), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
+    return (keys.length > 0 || stage) && el("div", { className: "held" }, toolbar(keys.length > 0 && el("b", {}, "Other keys held at"), ...controls, stage), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
   }
 
   heldAt(key: Key): number {
@@ -96,23 +93,23 @@ export class View {
   slice(...axes: (Key | undefined)[]): Design[] {
     const fixed = this.others(axes).filter((key) => this.held[key.index] !== ANY);
     const matching = this.sweep.at(this.stage).filter((design) => fixed.every((key) => design.choice[key.index] === this.held[key.index]));
-    return groups(matching, (design) => axes.map((key) => key && design.choice[key.index]).join()).map((rivals) => this.sweep.bestOf(rivals)!);
+    return groupBy(matching, (design) => axes.map((key) => key && design.choice[key.index]).join()).map((candidates) => this.sweep.bestOf(candidates)!);
   }
 
   /** Returns a mark that describes its design under the pointer, and opens it on a click. */
   mark(design: Design, x: number, y: number, figures: () => string[], point?: Point): Mark {
     const { failures, points } = design;
     const failed = points.length > 1 ? `${failures.length} of ${count(points.length, "seed")} failed. ` : "";
-    const trouble = failures.slice(0, 1).map(({ status, reason }) => failed + [status, reason?.split("\n")[0]].filter(Boolean).join(": "));
+    const failureLines = failures.slice(0, 1).map(({ status, reason }) => failed + [status, reason?.split("\n")[0]].filter(Boolean).join(": "));
     return {
       x, y, isHollow: failures.length + design.breaks.length > 0, choose: () => this.onChoose(design, point),
-      describe: () => [...figures(), this.sweep.settings(design), ...trouble, ...this.sweep.verdicts(design)].filter(Boolean),
+      describe: () => [...figures(), this.sweep.settings(design), ...failureLines, ...this.sweep.verdicts(design)].filter(Boolean),
     };
   }
 }
 
-/** Spells a design's result, with its range over seeds. */
-export function figure(design: Design, result: Result): string {
+/** Formats a design's result, with its range over seeds. */
+export function describeResult(design: Design, result: Result): string {
   const spread = design.spread(result);
   if (!spread) return `no ${result.name}`;
   const range = spread.low < spread.high ? ` (${result.format(spread.low)} to ${result.format(spread.high)} over ${count(design.samples(result).length, "seed")})` : "";
