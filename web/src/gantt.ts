@@ -42,7 +42,7 @@ export class Gantt {
     this.lanes = new Map(lanes.map((lane) => [lane.id, lane]));
     this.tree = new Rows(lanes, hotPorts.slice(0, 3).flatMap((port) => lanes.filter((lane) => lane.port === port)), ROWS_UNFOLDED_AT_FIRST);
     this.scene = { chart, steps, rows: [], from: 0, to: Math.max(chart.duration, 1), width: 0, highlight: false };
-    this.status.textContent = "Each row is a lane: one link, core or bus. Scroll over the chart to zoom, and over the names to see more lanes. Drag to pan. Click a red span to find its cause.";
+    this.status.textContent = "Each lane shows one resource, such as a link or a core. Scroll over the chart to zoom, and over the names to see more lanes. Drag to pan. Click a red span to find its cause.";
     this.element = section("gantt", "Timeline", legend(), chart.notice && el("p", { className: "notice" }, chart.notice), this.toolbar(), this.scroller, this.status);
     this.listen();
     this.refold();
@@ -82,9 +82,8 @@ export class Gantt {
     });
     select(this.canvas).call(this.zoomer);
     onWidthChange(this.plot, (width) => {
-      const extent: [[number, number], [number, number]] = [[0, 0], [width, 1]];
       scene.width = width;
-      this.zoomer.extent(extent).translateExtent([[0, -Infinity], [width, Infinity]]);
+      this.zoomer.extent([[0, 0], [width, 1]]).translateExtent([[0, -Infinity], [width, Infinity]]);
       this.showTime(scene.from, scene.to);
     });
     this.scroller.addEventListener("scroll", this.redraw);

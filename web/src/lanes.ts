@@ -102,8 +102,9 @@ export class Rows {
   }
 
   private place(lane: Lane, parent: Row): Row {
-    parent.children.push(laneRow(lane, parent));
-    return parent.children.at(-1)!;
+    const row = laneRow(lane, parent);
+    parent.children.push(row);
+    return row;
   }
 
   /** A node that has only one lane is shown as that lane's row. */

@@ -186,8 +186,7 @@ func (c *calibration) heading() string {
 	return text
 }
 
-// The fitted values keep four digits, which is more than any benchmark resolves.
-
+// formatTime keeps four digits, as all fitted values do, which is more than any benchmark resolves.
 func formatTime(seconds float64) string {
 	if seconds < 0.5e-12 {
 		return "0 s"

@@ -1,5 +1,5 @@
 import uPlot from "uplot";
-import { addTooltip, el, onWidthChange } from "../dom";
+import { addTooltip, el, onWidthChange, styled } from "../dom";
 import { CHARACTER_WIDTH, canvasPainter } from "../painter";
 import type { Fill } from "../palette";
 import { AXIS } from "../plots";
@@ -54,8 +54,7 @@ function plotAxis(axis: Axis, length: number, size: number, room: (text: string)
 
 /** uPlot only lays out the axes. The marks are drawn here, since uPlot needs all series to share their x values. */
 export function chart(x: Axis, y: Axis, series: Series[]): HTMLElement {
-  const frame = el("div", { className: "frame chart", role: "img", ariaLabel: `${y.label} against ${x.label}` });
-  frame.style.height = `${HEIGHT}px`;
+  const frame = styled(el("div", { className: "frame chart", role: "img", ariaLabel: `${y.label} against ${x.label}` }), { height: `${HEIGHT}px` });
   const targets = series.flatMap(({ marks }) => marks.filter((mark) => mark.describe && !Number.isNaN(mark.y)));
   const hasCells = Boolean(targets[0]?.cell);
   const left = y.ticks.reduce((widest, { text }) => Math.max(widest, widthOf(text)), 20) + 4;

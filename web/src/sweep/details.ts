@@ -4,9 +4,8 @@ import { type Design, type Sweep, isOK } from "./sweep";
 import { describeResult, select } from "./view";
 
 export function command(text: string): HTMLElement {
-  const block = el("pre");
   // Lines break between words, and not inside a flag.
-  block.append(...text.split(/(\s+)/).map((word, i) => (i % 2 === 0 ? el("span", {}, word) : word)));
+  const block = el("pre", {}, ...text.split(/(\s+)/).map((word, i) => (i % 2 === 0 ? el("span", {}, word) : word)));
   const copy = button("Copy", async () => {
     // If the browser refuses access to the clipboard, the user can still copy the selection.
     getSelection()?.selectAllChildren(block);

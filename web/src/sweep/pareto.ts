@@ -50,7 +50,7 @@ export function pareto(view: View): HTMLElement | undefined {
     const infeasible = designs.filter((design) => design.breaks.length > 0);
     const which = [sweep.search?.limits && " within the limits", sweep.level && `, ${sweep.stageName(stage)},`].filter(Boolean).join("");
     const notes = [
-      "A design is on the front, in blue, if no other design matches it in all of these results and is lower in one.",
+      "A design is on the front, in blue, if no other design dominates it by being at least as low in all of these results, and lower in one.",
       objectives.length > 2 && "A blue design that looks dominated in this plot is better in the third result.",
       omitted > 0 && `Left out for a failure or a missing result: ${count(omitted, "design")}.`,
       infeasible.length > 0 && `Hollow, and kept off the front for breaking a limit: ${count(infeasible.length, "design")}.`,

@@ -6,6 +6,7 @@ import type { Result } from "./results";
 import { CONFIRMED, type Design, SCREENED, type Sweep, groupBy, isOK, least, most } from "./sweep";
 
 const KEYS_NAMED = 4;
+const TERMS = "A point is one run. A design is one choice of a value for every varied key except the seed.";
 const TITLES = new Map([
   ["lowest time_s", "Fastest"], ["lowest price_usd", "Cheapest"], ["lowest total_cost_usd", "Lowest total cost"], ["lowest mean_power_w", "Least power"],
   ["lowest energy_j", "Least energy"], ["lowest mean_latency_s", "Lowest mean latency"], ["highest accepted_load", "Highest accepted load"],
@@ -85,7 +86,7 @@ export function summary(sweep: Sweep, ranked: Influence[]): HTMLElement {
     : first && !points.some(isOK) && `The first ended as ${first.status}${first.reason ? `: ${first.reason.split("\n")[0]}` : "."}`;
   return el("header", {},
     el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, headline(sweep)), faint(facts.filter(Boolean).join(" · ")),
-    sentence && el("p", { className: "lead" }, sentence),
+    sentence && el("p", { className: "lead" }, sentence), keys.length > 0 && faint(TERMS),
     search && el("p", {}, `The search was to ${search.goal}${search.limits ? `, with ${search.limits.join(" and ")}` : ""}. ${coverage(sweep)}`),
     ...[...(best && measure ? caveats(sweep, best, measure) : []), ...sweep.warnings].map((caveat) => el("p", { className: "notice" }, caveat)));
 }

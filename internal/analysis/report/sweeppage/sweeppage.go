@@ -14,12 +14,12 @@ import (
 
 // A Page is all that a sweep's report shows.
 type Page struct {
-	Command  string   // the sweep's own command line
-	Keys     []Key    // varied keys, in order
-	Results  []string // names of the result columns, in order
-	Points   []Point  // in the table's order; a search has only some of the combinations
-	Search   *Search  // nil for a plain sweep
-	Warnings []string // the points' own, such as of a setting that was not honoured
+	Command  string   `json:"command"`            // the sweep's own command line
+	Keys     []Key    `json:"-"`                  // varied keys, in order
+	Results  []string `json:"results,omitempty"`  // names of the result columns, in order
+	Points   []Point  `json:"-"`                  // in the table's order; a search has only some of the combinations
+	Search   *Search  `json:"search,omitempty"`   // nil for a plain sweep
+	Warnings []string `json:"warnings,omitempty"` // the points' commonest warnings
 }
 
 // A Key has its values as typed, such as "100 Gb/s", in order. The key named "seed" holds seeds.
@@ -30,12 +30,12 @@ type Key struct {
 
 // A Point is one run.
 type Point struct {
-	Choice  []int  // for each key, an index into its Values
-	Status  string // "ok", or why not: "invalid", "deadlock", "timeout", ...
-	Reason  string
-	Results map[string]float64
-	Command string   // the `cutthrough run` that repeats it
-	Breaks  []string // the limits of a search that the point breaks
+	Choice  []int              `json:"choice"` // for each key, an index into its Values
+	Status  string             `json:"status"` // "ok", or why not: "invalid", "deadlock", "timeout", ...
+	Reason  string             `json:"reason,omitempty"`
+	Results map[string]float64 `json:"-"`
+	Command string             `json:"command"`          // the `cutthrough run` that repeats it
+	Breaks  []string           `json:"breaks,omitempty"` // the limits of a search that the point breaks
 }
 
 // A Search is a search's goal, and the best point that it found.
@@ -47,29 +47,22 @@ type Search struct {
 	Screened bool `json:"screened,omitempty"`
 }
 
-// These are the types of web/src/sweep/data.ts.
+// These add what web/src/sweep/data.ts needs in another form than a Page has it.
 type (
 	pageData struct {
-		Format   int         `json:"format"`
-		Version  string      `json:"version"`
-		Command  string      `json:"command"`
-		Keys     []keyData   `json:"keys,omitempty"`
-		Results  []string    `json:"results,omitempty"`
-		Points   []pointData `json:"points,omitempty"`
-		Search   *Search     `json:"search,omitempty"`
-		Warnings []string    `json:"warnings,omitempty"`
+		Format  int    `json:"format"`
+		Version string `json:"version"`
+		Page
+		Keys   []keyData   `json:"keys,omitempty"`
+		Points []pointData `json:"points,omitempty"`
 	}
 	keyData struct {
 		Key
 		Numbers []float64 `json:"numbers,omitempty"`
 	}
 	pointData struct {
-		Choice  []int      `json:"choice"`
-		Status  string     `json:"status"`
-		Reason  string     `json:"reason,omitempty"`
+		Point
 		Results []*float64 `json:"results"`
-		Command string     `json:"command"`
-		Breaks  []string   `json:"breaks,omitempty"`
 	}
 )
 
@@ -78,7 +71,7 @@ func Write(w io.Writer, page Page) error {
 	if err := page.check(); err != nil {
 		return fmt.Errorf("the sweep's report: %w", err)
 	}
-	data := pageData{Format: 1, Version: report.Version(), Command: page.Command, Results: page.Results, Search: page.Search, Warnings: page.Warnings}
+	data := pageData{Format: 1, Version: report.Version(), Page: page}
 	for _, key := range page.Keys {
 		data.Keys = append(data.Keys, keyData{Key{key.Name, append([]string{}, key.Values...)}, numbers(key.Values)})
 	}
@@ -89,7 +82,8 @@ func Write(w io.Writer, page Page) error {
 				results[i] = &value
 			}
 		}
-		data.Points = append(data.Points, pointData{append([]int{}, point.Choice...), point.Status, point.Reason, results, point.Command, point.Breaks})
+		point.Choice = append([]int{}, point.Choice...) // A nil slice would be written as null.
+		data.Points = append(data.Points, pointData{point, results})
 	}
 	return report.WriteSweepHTML(w, data)
 }

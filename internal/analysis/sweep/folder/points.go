@@ -53,6 +53,11 @@ func (f *Folder) Find(run space.Run) (r Record, result []byte, found bool) {
 	return r, result, found && f.isCurrent(r.Sources)
 }
 
+func (f *Folder) Has(run space.Run) bool {
+	_, _, found := f.Find(run)
+	return found
+}
+
 func (f *Folder) isCurrent(name string) bool {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()

@@ -70,15 +70,14 @@ var suffixes = map[string]units.Dimension{
 func dimensionOf(column string) units.Dimension {
 	above, below, isRatio := strings.Cut(column, "_per_")
 	dimension, known := suffixes[above[strings.LastIndex(above, "_")+1:]]
-	if divisor, ok := suffixes[below]; isRatio && known && ok {
-		if divisor == units.Time && dimension == suffixes["flops"] { // Here flops is a count.
-			return dimension
-		}
-		return dimension.Per(divisor)
-	} else if isRatio {
+	switch divisor, knowsDivisor := suffixes[below]; {
+	case isRatio && !(known && knowsDivisor):
 		return units.Number
+	case !isRatio, divisor == units.Time && dimension == suffixes["flops"]: // In flops_per_s, flops is a count.
+		return dimension
+	default:
+		return dimension.Per(divisor)
 	}
-	return dimension
 }
 
 // excess is how far a value is on the wrong side of the bound, and negative on the right side.

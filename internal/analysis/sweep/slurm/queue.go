@@ -173,12 +173,10 @@ func (q *Queue) wait(ctx context.Context, runs []space.Run, ended func()) ([]spa
 		if err != nil {
 			return runs, err
 		}
-		runs = slices.DeleteFunc(runs, func(run space.Run) (found bool) {
-			if recorded[run.ID()] {
-				_, _, found = q.Folder.Find(run)
-				if found {
-					ended()
-				}
+		runs = slices.DeleteFunc(runs, func(run space.Run) bool {
+			found := recorded[run.ID()] && q.Folder.Has(run)
+			if found {
+				ended()
 			}
 			return found
 		})

@@ -53,10 +53,7 @@ func RunTask(ctx context.Context, planFile string, index int) error {
 		pool.Memory = max(megabytes<<20/10*9, worker.LeastMemory) // The rest is for this process.
 	}
 	f := folder.Attach(p.Folder, pool)
-	err = f.RunPoints(ctx, slices.DeleteFunc(p.Tasks[index], func(run space.Run) bool {
-		_, _, found := f.Find(run)
-		return found
-	}), func() {})
+	err = f.RunPoints(ctx, slices.DeleteFunc(p.Tasks[index], f.Has), func() {})
 	if err != nil && ctx.Err() != nil {
 		return errors.New("interrupted; the points that had ended are saved")
 	}
