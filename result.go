@@ -159,24 +159,24 @@ type Mapper struct {
 	Remaps []float64 `json:"remaps_s"`
 }
 
-func newResult(s *simulation.Simulation, report *simulation.Result) *Result {
+func newResult(s *simulation.Simulation, run *simulation.Result) *Result {
 	r := &Result{
-		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
-		Hosts: s.Hosts(), Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
-		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
-		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
-		Findings: report.Findings, Assumptions: report.Assumptions, Unused: report.Unused,
-		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
+		Format: format, Seconds: run.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
+		Hosts: s.Hosts(), Ranks: len(run.Ends), Messages: run.Messages, Bytes: run.Bytes,
+		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
+		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults),
+		Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
+		NotHonoured: run.Warnings.Ignored, Warnings: run.Warnings.Texts,
 	}
-	switch details := report.Details.(type) {
+	switch details := run.Details.(type) {
 	case *hpl.Details:
 		r.HPL, r.Breakdown = details.Runs, details.Breakdown
 	case *workload.CallProfile:
 		r.ComputeRule, r.CallSites, r.Phases = details.ComputeRule, details.CallSites, details.Phases
 	}
-	r.addCost(report.Bill)
-	if stats := report.Mapper; stats != nil {
-		r.Mapper = &Mapper{report.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
+	r.addCost(run.Bill)
+	if stats := run.Mapper; stats != nil {
+		r.Mapper = &Mapper{run.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
 	}
 	return r
 }

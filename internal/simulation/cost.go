@@ -12,16 +12,16 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-func (s *Simulation) billFor(report *Result) cost.Bill {
-	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: report.Time, Resources: report.Resources, Meter: report.meter})
-	bill.FlopRate = s.usefulRate(report)
+func (s *Simulation) billFor(result *Result) cost.Bill {
+	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: result.Time, Resources: result.Resources, Meter: result.meter})
+	bill.FlopRate = s.usefulRate(result)
 	return bill
 }
 
 // usefulRate returns the flops a second that the workload states, or else those that its ranks computed.
-func (s *Simulation) usefulRate(report *Result) float64 {
+func (s *Simulation) usefulRate(result *Result) float64 {
 	stated := func(prefix string) float64 {
-		return 1e9 * max(cmp.Or(report.Metrics[prefix+"gflops"], report.Metrics[prefix+"useful_gflops"]), 0)
+		return 1e9 * max(cmp.Or(result.Metrics[prefix+"gflops"], result.Metrics[prefix+"useful_gflops"]), 0)
 	}
 	if rate := stated(""); rate > 0 {
 		return rate
@@ -30,18 +30,18 @@ func (s *Simulation) usefulRate(report *Result) float64 {
 	isCounted := make([]bool, s.Fabric.Ends)
 	for _, job := range workload.Parts(s.Workload) {
 		rate := stated(job.Name + ".")
-		flops += float64(rate * report.Metrics[job.Name+".time_s"])
+		flops += float64(rate * result.Metrics[job.Name+".time_s"])
 		for _, host := range slices.Concat(job.Groups()...) {
 			isCounted[host] = rate > 0
 		}
 	}
-	for _, r := range report.Resources {
+	for _, r := range result.Resources {
 		// Flops that take no time say nothing of the machine.
 		if r.Flops > 0 && !isCounted[r.Host] && s.nodes.Peak(r.Host) != model.Unlimited {
 			flops += r.Flops
 		}
 	}
-	return workload.Ratio(flops, report.Time.Seconds())
+	return workload.Ratio(flops, result.Time.Seconds())
 }
 
 // describeCost gives the whole machine's power and price with those of its parts, and the terms of its total cost.

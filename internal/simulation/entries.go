@@ -12,7 +12,7 @@ import (
 
 // unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""
 // if it had, or if the key is no such entry.
-func (s *Simulation) unusedEntry(key *config.Key, report *Result, env *workload.Env) string {
+func (s *Simulation) unusedEntry(key *config.Key, result *Result, env *workload.Env) string {
 	name := config.Text{Value: key.Path[len(key.Path)-1]}
 	if key.Parent.Name() == "machine.link" && s.Model.Machine.Has("host_link", name.Value) && !env.Usage.Has(usage.Trunks) {
 		return "host_link takes its place on the hosts' cables, and no message takes another"
@@ -24,7 +24,7 @@ func (s *Simulation) unusedEntry(key *config.Key, report *Result, env *workload.
 			return "the workload does not compute on that host"
 		}
 	case model.Link, []model.Link:
-		if cables := s.cablesOf(key); cables != nil && s.Fabric.Whole == nil && !slices.ContainsFunc(cables, func(port int32) bool { return s.isUsed(port, report) }) {
+		if cables := s.cablesOf(key); cables != nil && s.Fabric.Whole == nil && !slices.ContainsFunc(cables, func(port int32) bool { return s.isUsed(port, result) }) {
 			return "no message takes such a cable"
 		}
 	case model.Stack:
@@ -32,7 +32,7 @@ func (s *Simulation) unusedEntry(key *config.Key, report *Result, env *workload.
 			return "machine.stack chooses another"
 		}
 	case model.Outage:
-		if entry.From > report.Time {
+		if entry.From > result.Time {
 			return "the run ends before the outage begins"
 		}
 	}
@@ -58,7 +58,7 @@ func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
 }
 
 // isUsed reports whether a port's cable has carried a message, or has been removed.
-func (s *Simulation) isUsed(port int32, report *Result) bool {
+func (s *Simulation) isUsed(port int32, result *Result) bool {
 	peer := s.Fabric.Peer[port]
-	return peer == topology.Unused || report.meter[port].IsUsed || report.meter[peer].IsUsed
+	return peer == topology.Unused || result.meter[port].IsUsed || result.meter[peer].IsUsed
 }

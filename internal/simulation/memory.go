@@ -23,13 +23,13 @@ func (s *Simulation) checkMemory(context.Context) error {
 }
 
 // checkLargestMessage finds the least that any MPI program needs: room for one message.
-func (s *Simulation) checkLargestMessage(report *Result, env *workload.Env) {
+func (s *Simulation) checkLargestMessage(result *Result, env *workload.Env) {
 	_, isSized := s.Workload.(workload.Sized)
 	env.Usage.MarkIf(isSized || env.LargestMessage > 0, usage.Capacity)
 	if has := int64(s.Model.Machine.Node.Memory); has != 0 && env.LargestMessage > has && s.Findings == nil {
 		finding := s.outOfMemory("a host", "the largest message", float64(env.LargestMessage))
-		report.Findings = append(report.Findings, finding)
-		report.Warnings.Addf("%s", finding.Text)
+		result.Findings = append(result.Findings, finding)
+		result.Warnings.Addf("%s", finding.Text)
 	}
 }
 

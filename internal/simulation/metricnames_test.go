@@ -20,13 +20,13 @@ func TestEveryMetricIsNamedBeforeTheRun(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		report, err := s.Run(ctx, nil, nil)
+		result, err := s.Run(ctx, nil, nil)
 		if err != nil {
 			return err
 		}
 		kind := s.Model.Workload.Get("kind").Text
 		delete(unseen, kind)
-		for metric := range report.Metrics {
+		for metric := range result.Metrics {
 			if !slices.ContainsFunc(s.MetricNames(), func(pattern string) bool { matches, _ := path.Match(pattern, metric); return matches }) {
 				t.Errorf("metricsOfKind lacks %s for the kind %s", metric, kind)
 			}

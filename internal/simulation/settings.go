@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/library"
 )
@@ -69,6 +70,35 @@ func (s *Simulation) nameUnhonoured(context.Context) error {
 	return nil
 }
 
+// setAsideUnhonoured removes the settings that have no effect at the model's level, but that other layers would act on.
+func (s *Simulation) setAsideUnhonoured(context.Context) error {
+	m := &s.Model.Machine
+	if !s.Level.Offers(usage.LogGPLevel) {
+		s.WarnOfStandIn(s.Warnings)
+	}
+	if beside := m.MPI.BesideCompute; beside != nil && beside.Slowdown < 1 {
+		s.Warnings.Ignore(beside.At("slowdown"), "mpi.beside_compute.slowdown", "a value under 1 would move messages faster than their links")
+		beside.Slowdown = 1
+	}
+	if s.MovesPackets() {
+		return nil
+	}
+	if s.FollowsLogGOPS() {
+		for _, part := range []string{"switch", "link"} {
+			if m.Has(part, "idle_power") {
+				s.Warnings.Ignore(m.At(part, "idle_power"), part+".idle_power", "LogGOPSim's rules follow no bytes through the network, so these parts draw their busy power throughout")
+			}
+		}
+		m.Switch.IdlePower, m.Link.IdlePower = nil, nil
+	}
+	if m.Mapper != nil {
+		m.Routing = routing.UpDown
+	}
+	m.Switch.FlowControl, m.Switch.VirtualChannels, m.Switch.ResetAfter, m.Switch.Gap = model.Credit, 0, 0, 0
+	m.NIC.Memory, m.NIC.Reliable, m.Faults, m.Mapper = 0, nil, model.Faults{}, nil
+	return nil
+}
+
 // isWorthVisiting passes over what is left out, and the long lists that come from a site's files.
 func isWorthVisiting(key *config.Key) bool {
 	return key.Node != nil && (key.Node.IsWritten || key.Node.Kind != config.List)
@@ -92,16 +122,16 @@ func walkWorkload(n *config.Node, w workload.Workload, path []string, visit func
 
 // findUnused names the user's settings that a run had no use for. Those from the command line get a warning too, since
 // whoever typed one expects an effect.
-func (s *Simulation) findUnused(report *Result, env *workload.Env) {
+func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 	used := s.availableMechanisms()
 	used.MarkAll(env.Usage.Set)
 	m := &s.Model.Machine
-	used.MarkIf(report.Bill.BusyPower()+report.Bill.Price() > 0, usage.Costs)
+	used.MarkIf(result.Bill.BusyPower()+result.Bill.Price() > 0, usage.Costs)
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
 	s.WalkKeys(func(key *config.Key) bool {
-		if !isWorthVisiting(key) || s.isNamed(key, report.Warnings) {
+		if !isWorthVisiting(key) || s.isNamed(key, result.Warnings) {
 			return false
 		}
 		why := lacking(key, used.Has)
@@ -109,10 +139,10 @@ func (s *Simulation) findUnused(report *Result, env *workload.Env) {
 			why = s.overriding(key)
 		}
 		if why == "" {
-			why = s.unusedEntry(key, report, env)
+			why = s.unusedEntry(key, result, env)
 		}
 		if why != "" {
-			s.nameUnused(key, why, report)
+			s.nameUnused(key, why, result)
 		}
 		return why == ""
 	})
@@ -133,16 +163,16 @@ func (s *Simulation) overriding(key *config.Key) string {
 	return ""
 }
 
-// nameUnused adds a key to the report if the user wrote it or anything below it.
-func (s *Simulation) nameUnused(key *config.Key, why string, report *Result) {
+// nameUnused adds a key to the result if the user wrote it or anything below it.
+func (s *Simulation) nameUnused(key *config.Key, why string, result *Result) {
 	isListed := false
 	eachValue(key.Node, key.Path, func(path []string, value *config.Node) {
 		switch name := strings.Join(path, "."); {
 		case value.Pos.File == config.SettingFile:
-			report.Unused = append(report.Unused, Unused{name, why})
-			report.Warnings.Addf("%s: %s has no effect in this run: %s", value.Pos, name, why)
+			result.Unused = append(result.Unused, Unused{name, why})
+			result.Warnings.Addf("%s: %s has no effect in this run: %s", value.Pos, name, why)
 		case !isListed && s.isUsers(path, value):
-			report.Unused, isListed = append(report.Unused, Unused{key.Name(), why}), true
+			result.Unused, isListed = append(result.Unused, Unused{key.Name(), why}), true
 		}
 	})
 }

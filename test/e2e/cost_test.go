@@ -84,8 +84,8 @@ func TestTheLinksOfZonesDrawForWhatTheyCarry(t *testing.T) {
 	expectEnergies(t, r, "zones", map[string]float64{"host": 160, "cable": 2*1*2 + 4})
 }
 
-// The tallies of a recorded run are the meter's slow twin.
-func TestCablesDrawForTheBytesThatARecordedRunCounts(t *testing.T) {
+// A traced run counts each port's bytes independently of the meter.
+func TestCablesDrawForTheBytesThatATracedRunCounts(t *testing.T) {
 	for _, c := range [][]string{
 		{"blocking", "network=byte"}, {"blocking", "network=flow"}, {"mesh-traffic"}, {"myrinet-faults"},
 		{"deadlock", "machine.switch.reset_after=20us"}, {"deadlock", "machine.switch.reset_after=20us", "network=byte"},

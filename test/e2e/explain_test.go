@@ -60,7 +60,7 @@ func TestEveryWorkloadIsExplainedWholeAndUnchanged(t *testing.T) {
 	} {
 		plain, r := e2e.Run(t, c.set, c.inputs...), e2e.RunWith(t, cutthrough.RunOptions{Report: io.Discard, Trace: io.Discard}, c.set, c.inputs...)
 		if !slices.Equal(plain.RankFinish, r.RankFinish) || !reflect.DeepEqual(plain.Metrics, r.Metrics) || plain.Engine != r.Engine {
-			t.Errorf("%v: recording changes %+v to %+v", c, plain, r)
+			t.Errorf("%v: tracing changes %+v to %+v", c, plain, r)
 		}
 		var sum, delays float64
 		for name, seconds := range r.CriticalPath.All {

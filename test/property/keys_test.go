@@ -102,21 +102,21 @@ func (k *keyTrial) vary(key *config.Key, values []string) {
 	isExcused := !isQuantity(key) || mayTie.MatchString(key.Name())
 	for _, value := range values {
 		setting := settingOf(key, value)
-		report, err := k.simulation.RunWith(k.Context(), setting)
+		result, err := k.simulation.RunWith(k.Context(), setting)
 		switch {
 		case errors.Is(err, cutthrough.ErrInput):
 			isExcused = true
 			k.mattered.Store(string(key.Tag), true)
-		case err == nil && isNamed(key, report):
+		case err == nil && isNamed(key, result):
 			// A value may take away a mechanism that the machine's own used, as a threshold that nothing reaches does.
-			if outcomeOf(report).answer != k.base.answer && key.Node == nil && !strings.HasSuffix(key.Name(), ".from") {
-				k.Errorf("%s, %s level: %s changes the result, but the run says: %v", k.name, k.level, setting, report.Warnings.Texts)
+			if outcomeOf(result).answer != k.base.answer && key.Node == nil && !strings.HasSuffix(key.Name(), ".from") {
+				k.Errorf("%s, %s level: %s changes the result, but the run says: %v", k.name, k.level, setting, result.Warnings.Texts)
 			}
 			isExcused = true
 			if key.Node == nil || isNamed(key, k.baseReport) {
 				return
 			}
-		case err != nil || outcomeOf(report) != k.base: // A deadlock or a loss is another result.
+		case err != nil || outcomeOf(result) != k.base: // A deadlock or a loss is another result.
 			k.mattered.Store(string(key.Tag), true)
 			return
 		}

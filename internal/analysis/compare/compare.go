@@ -89,9 +89,9 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 	}
 	l.simulation = s
 	began := time.Now()
-	report, err := s.Run(ctx, new(timeline.Tracer), nil)
+	result, err := s.Run(ctx, new(timeline.Tracer), nil)
 	if err == nil {
-		l.run, l.Value, l.Events, l.Took = explain.NewRun(s, report), s.Value(report), report.Events, time.Since(began)
+		l.run, l.Value, l.Events, l.Took = explain.NewRun(s, result), s.Value(result), result.Events, time.Since(began)
 	}
 	return err
 }

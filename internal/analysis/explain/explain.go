@@ -86,9 +86,9 @@ type Run struct {
 	Traveller string
 }
 
-// NewRun takes the report of a recorded run.
-func NewRun(s *simulation.Simulation, report *simulation.Result) Run {
-	r := Run{Result: report, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
+// NewRun takes the result of a recorded run.
+func NewRun(s *simulation.Simulation, result *simulation.Result) Run {
+	r := Run{Result: result, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
 	if a := s.Model.Machine.Node.Accelerator; a != nil {
 		r.Cards = a.Cards
 	}

@@ -40,7 +40,7 @@ type Remedy struct {
 	isRandom bool
 }
 
-// Run tries the remedies that suit a model. The base report is its recorded run, and hotPort its worst port or -1.
+// Run tries the remedies that suit a model. The base result is its recorded run, and hotPort its worst port or -1.
 // Progress hears the share of the reruns that are done.
 func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result, hotPort int32, progress func(done float64)) (*Study, error) {
 	study := &Study{Measure: s.Measure(), Base: s.Value(base), Remedies: propose(s, hotPort, base.Used)}
@@ -88,11 +88,11 @@ func (st *Study) measure(ctx context.Context, s *simulation.Simulation, settings
 	if changed.Fabric.Routing != s.Fabric.Routing && changed.Prove().Cycle != nil {
 		return 0, errors.New("its routes can deadlock")
 	}
-	report, err := changed.Run(ctx, nil, nil)
+	result, err := changed.Run(ctx, nil, nil)
 	if err != nil {
 		return 0, err
 	}
-	return s.Value(report), nil
+	return s.Value(result), nil
 }
 
 // spread returns the range of the measure over seeds. It stops after one if that changes nothing.

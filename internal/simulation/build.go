@@ -1,0 +1,131 @@
+package simulation
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// Build returns the simulation of a merged tree.
+func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Simulation, error) {
+	m, err := model.Decode(ctx, tree, topology.Kinds())
+	if err != nil {
+		return nil, err
+	}
+	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
+	for _, step := range []func(context.Context) error{
+		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured,
+		s.prepareWorkload, s.buildFabric, s.buildNodes, s.bootMapper,
+		s.bindWorkload, s.checkMemory, s.applyLogGP,
+	} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *Simulation) prepareWorkload(ctx context.Context) error {
+	if s.Model.Workload == nil {
+		return nil
+	}
+	var err error
+	if s.Workload, err = workload.Kinds(WorkloadKinds).Decode(s.Model.Workload); err != nil {
+		return err
+	}
+	s.Demand, err = s.Workload.Prepare(ctx, &s.Model.Machine, s.Warnings)
+	return err
+}
+
+func (s *Simulation) buildFabric(context.Context) error {
+	machine := &s.Model.Machine
+	hosts := s.Demand.Hosts
+	if rules := machine.Topology.Rules(); s.Workload == nil && (rules == nil || rules.DefaultHosts == 0) {
+		hosts = 2 // A machine that is sized to its workload can then be checked alone.
+	}
+	graph, err := topology.Build(machine, hosts)
+	if err != nil {
+		return err
+	}
+	if graph.Places != nil && (s.MovesPackets() || machine.Myrinet != nil) {
+		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", s.Level.Name).
+			Hint("use --network flow or loggp; or describe it as one <cluster>, or as a wired topology")
+	}
+	s.warnOfNoLatency(graph)
+	s.warnOfOverriddenLinks(graph, hosts)
+	s.warnOfOwnSpeeds(graph)
+	s.warnOfSharedLinks(graph)
+	if s.Fabric, err = fabric.New(machine, graph); err != nil {
+		return err
+	}
+	s.warnOfRerouting()
+	if err := s.Fabric.CheckMyrinet(s.Warnings); err != nil || s.Level.Check == nil {
+		return err
+	}
+	return s.Level.Check(s.Fabric)
+}
+
+func (s *Simulation) buildNodes(context.Context) error {
+	changes := map[int32]*model.NodeChange{}
+	for _, entry := range s.Model.Machine.Nodes {
+		hosts, err := s.Fabric.FindHosts(entry.Key)
+		if err != nil {
+			return err
+		}
+		if count := len(entry.Value.Slowdown); entry.Value.Has("slowdown") && count != 1 && count != s.Model.Machine.Node.Sockets {
+			return entry.Value.At("slowdown").Errorf("there are %d slowdowns for %s", count, units.Count(s.Model.Machine.Node.Sockets, "socket")).Hint("give one slowdown, or one for each socket")
+		}
+		for _, host := range hosts {
+			changes[host] = cmp.Or(changes[host], new(model.NodeChange))
+			config.Overlay(entry.Value.Origin, &entry.Value, changes[host])
+		}
+	}
+	s.nodes = cpu.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
+	return nil
+}
+
+func (s *Simulation) bootMapper(ctx context.Context) error {
+	m := &s.Model.Machine
+	if m.Mapper == nil {
+		return nil
+	}
+	engine, faultless := new(sim.Engine), s.Fabric.WithoutFaults()
+	if faultless.Rails != nil {
+		return m.At("routing").Errorf("the mapper cannot map hosts that have several ports").Hint("use routing: up-down")
+	}
+	level, runtime := s.newLevel(engine, faultless, new(Result))
+	mapped, err := mapper.Boot(runtime, level, faultless, m.Mapper, func() error { return engine.Run(ctx.Err) })
+	if err != nil {
+		return err
+	}
+	s.Mapped, s.Fabric.Mapped = mapped, mapped.Routes
+	return nil
+}
+
+func (s *Simulation) bindWorkload(context.Context) error {
+	if s.Workload == nil {
+		return nil
+	}
+	if s.Demand.TakesFewer {
+		s.Demand.Hosts = min(s.Demand.Hosts, len(s.Fabric.Hosts))
+	}
+	if hosts, need := len(s.Fabric.Hosts), s.Demand; need.Hosts > hosts {
+		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
+			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
+		if need.Ranks <= 2 {
+			return problem.Hint("add hosts")
+		}
+		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", units.CeilDiv(need.Ranks, hosts))
+	}
+	return s.Workload.Bind(s.Fabric, s.Warnings)
+}

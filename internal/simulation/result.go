@@ -1,0 +1,92 @@
+package simulation
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A Result is what a run found.
+type Result struct {
+	workload.Outcome
+	Time         sim.Time
+	Events, Hops int64
+	Warnings     *diag.Warnings
+	// Faults is nil for a machine that can lose nothing, and Mapper for one without a mapper.
+	Faults *nic.Counts
+	Mapper *mapper.Stats
+	// FirstMap is how long the mapper took before the workload began.
+	FirstMap sim.Time
+	// Tracer and Blame are nil unless the run was traced.
+	Tracer      *timeline.Tracer
+	Blame       *blame.PortStats
+	Resources   []*sched.Resource
+	Bill        cost.Bill
+	Assumptions []Assumption
+	// Used holds the mechanisms that the run exercised.
+	Used   usage.Set
+	Unused []Unused
+
+	meter           fabric.Meter
+	finishPortStats func()
+}
+
+// Measure names the figure by which runs are compared: time_s, unless the workload is a workload.Objective.
+func (s *Simulation) Measure() string {
+	if fixed, ok := s.Workload.(workload.Objective); ok {
+		return fixed.Objective()
+	}
+	return "time_s"
+}
+
+// Value returns a run's Measure.
+func (s *Simulation) Value(result *Result) float64 {
+	if s.Measure() == "time_s" {
+		return result.Time.Seconds()
+	}
+	return result.Metrics[s.Measure()]
+}
+
+// MetricNames lists, before any run, all the metrics that a run may give. A * stands for any text.
+func (s *Simulation) MetricNames() []string {
+	return slices.Compact(slices.Sorted(slices.Values(workload.MetricNames(s.Workload))))
+}
+
+// notableShare is the part of a run's time from which a typical value earns a warning.
+const notableShare = 0.1
+
+// An Assumption is a figure that the machine leaves out, and for which a run took a typical value.
+type Assumption struct {
+	Key string `json:"key"`
+	// Value is in bytes a second.
+	Value float64 `json:"bytes_per_s"`
+	// Share is the part of the run for which that value set the pace of the core, or the host, that it held back most.
+	Share float64 `json:"share"`
+}
+
+func (s *Simulation) findAssumptions(result *Result, record *usage.Record) {
+	m := &s.Model.Machine
+	for _, typical := range m.Typical {
+		limited := record.Limited(typical.Figure)
+		if limited == 0 {
+			continue
+		}
+		// A host's copies may overlap its computing.
+		share := min(float64(limited)/float64(result.Time), 1)
+		result.Assumptions = append(result.Assumptions, Assumption{"machine." + typical.Key, float64(typical.Value), share})
+		if share >= notableShare {
+			result.Warnings.Addf("%s: the machine has no %s, and a notable part of the time rests on a typical value: state the real one, as in --set 'machine.%[2]s=%[3]s'",
+				m.At("node"), typical.Key, typical.Value)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package simulation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+func (s *Simulation) warnOfNoLatency(graph *topology.Graph) {
+	m := &s.Model.Machine
+	isGiven := m.Has("link", "latency") || m.Has("host_link", "latency") || m.Has("switch", "latency") ||
+		s.Level.Offers(usage.LogGPLevel) && m.Has("loggp", "L")
+	if graph.Kind == "wired" && !isGiven && !slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Latency > 0 }) {
+		s.Warnings.Addf("%s: nothing gives the latency of cables or switches, so small messages take too little time: add them, as in "+
+			"--set machine.link.latency=50ns --set machine.switch.latency=130ns", m.Topology.Pos)
+	}
+}
+
+// warnOfOverriddenLinks names the general settings of links that lose to each cable's own. It finds them by building the
+// graph with another value, so that only package topology knows which setting wins.
+func (s *Simulation) warnOfOverriddenLinks(graph *topology.Graph, hosts int) {
+	m := &s.Model.Machine
+	try := func(section, key string, change func(*model.Machine)) {
+		list := listThatGives(m, key)
+		if list == "" || !m.Has(section, key) {
+			return
+		}
+		changed := *m
+		change(&changed)
+		if other, err := topology.Build(&changed, hosts); err == nil && slices.Equal(other.Link, graph.Link) {
+			s.Warnings.Ignore(m.At(section, key), section+"."+key, "each cable has its own value; set machine.links to change some cables, or machine.topology."+list+".*."+key+" to change all")
+		}
+	}
+	try("link", "bandwidth", func(m *model.Machine) { m.Link.Bandwidth *= 2 })
+	try("link", "latency", func(m *model.Machine) { m.Link.Latency++ })
+	try("host_link", "bandwidth", func(m *model.Machine) { m.HostLink.Bandwidth *= 2 })
+	try("host_link", "latency", func(m *model.Machine) { m.HostLink.Latency++ })
+}
+
+// listThatGives returns the topology's key under which some cable has its own value for a key of links, or "".
+func listThatGives(m *model.Machine, key string) string {
+	switch spec := m.Topology.Spec.(type) {
+	case *model.Wired:
+		if slices.ContainsFunc(spec.Cables, func(c model.Cable) bool { return c.Has(key) }) {
+			return "cables"
+		}
+	case *model.Zoned:
+		return "links"
+	}
+	return ""
+}
+
+// warnOfOwnSpeeds says which of a platform's hosts a later node.speed does not reach. Those that differ from its first are in
+// machine.nodes, which the user never wrote.
+func (s *Simulation) warnOfOwnSpeeds(graph *topology.Graph) {
+	m := &s.Model.Machine
+	platform, at := m.Topology.Pos.File, m.At("node", "speed")
+	var hosts []string
+	for _, entry := range m.Nodes {
+		if entry.Value.Has("speed") && entry.Value.At("speed").File == platform {
+			hosts = append(hosts, entry.Key.Value)
+		}
+	}
+	if graph.Places != nil && hosts != nil && m.Has("node", "speed") && at.File != platform {
+		s.Warnings.Addf("%s: node.speed does not reach %s, to which %s gives other speeds; for one speed on all hosts, add --set machine.nodes=null",
+			at, diag.List(hosts, 4), platform)
+	}
+}
+
+func (s *Simulation) warnOfSharedLinks(graph *topology.Graph) {
+	isShared := graph.Places != nil || slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay })
+	if isShared && !s.Level.Offers(usage.Flows) {
+		s.Warnings.Ignore(s.Model.Machine.At("link", "sharing"), "sharing of links", "every level but flow treats each cable as full duplex")
+	}
+}
+
+// warnOfRerouting says what removing cables changes beyond the routes that used them.
+func (s *Simulation) warnOfRerouting() {
+	f, at := s.Fabric, s.Model.Machine.At("links")
+	if f.Whole == nil {
+		return
+	}
+	if routing.GoesUpAndDown(f.Routing) {
+		s.Warnings.Addf("%s: %s routing finds all routes anew without the removed cables, so those that never used them may change too", at, f.Routing)
+	}
+	if before := routing.New(f.Whole, f.Routing, f.Switch.VirtualChannels, nil).Classes(); before != f.Classes && s.MovesPackets() {
+		s.Warnings.Addf("%s: to go round the removed cables, routing divides the virtual channels into %d classes rather than %d, which may change other routes' times too",
+			at, f.Classes, before)
+	}
+}
+
+// WarnOfStandIn says which network replaces a machine's LogGP values at the levels other than loggp.
+func (s *Simulation) WarnOfStandIn(warnings *diag.Warnings) {
+	if m := &s.Model.Machine; !m.Has("topology") {
+		warnings.Addf("%s: with no topology, a star stands in, with link bandwidth 1/G, link latency L/2, MPI overhead o and eager limit S; g and O are ignored", m.At("loggp"))
+	}
+}
+
+// warnOfHugePackets is for a machine without an MTU, whose messages are one packet each, as Myrinet's were.
+func (s *Simulation) warnOfHugePackets(result *Result, env *workload.Env) {
+	const largestOfRealNetworks = 1 << 20
+	if s.MovesPackets() && s.Model.Machine.NIC.MTU == 0 && env.LargestMessage > largestOfRealNetworks && env.Usage.Has(usage.Contention) {
+		result.Warnings.Addf("the machine has no nic.mtu, so a message of %s is one packet, which blocks its links until all of it has passed; InfiniBand's MTU is 4 KiB",
+			units.Bytes(env.LargestMessage))
+	}
+}
+
+func (s *Simulation) warnOfExtrapolation(result *Result, largestMessage int64) {
+	var beyond []string
+	timed := s.Model.Machine.Calibrated
+	if timed.Message != 0 && largestMessage > int64(timed.Message) {
+		beyond = append(beyond, fmt.Sprintf("the run has messages of %s, and the largest timed was %s", units.Format(float64(largestMessage), "B"), units.Format(float64(timed.Message), "B")))
+	}
+	if timed.Hosts != 0 && s.Hosts() > timed.Hosts {
+		beyond = append(beyond, fmt.Sprintf("the run has %s, and at most %d were timed together", units.Count(s.Hosts(), "host"), timed.Hosts))
+	}
+	if beyond != nil {
+		result.Warnings.Addf("this run is outside the calibrated range: %s", strings.Join(beyond, "; "))
+	}
+}
+
+func warnOfFaults(result *Result) {
+	faults := cmp.Or(result.Faults, new(nic.Counts))
+	if faults.MessagesLost > 0 {
+		result.Warnings.Addf("%s never arrived; to turn on retransmission, add --set 'machine.nic.reliable={}'", units.Count(faults.MessagesLost, "message"))
+	}
+	if faults.Corrupt > 0 {
+		result.Warnings.Addf("%s arrived with damage that the CRC missed", units.Count(faults.Corrupt, "packet"))
+	}
+}
