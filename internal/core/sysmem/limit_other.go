@@ -1,6 +1,6 @@
 //go:build !linux
 
-package memory
+package sysmem
 
 // processLimits returns none, since other systems do not hold a process to its ulimit on memory.
 func processLimits() []Limit { return nil }
