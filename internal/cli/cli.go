@@ -43,7 +43,7 @@ func Main() int {
 		}
 		watchMemory()
 	}
-	delayFirstCollection()
+	tuneCollector()
 	ctx, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 
 	// Whatever fails before a command begins is wrong usage.

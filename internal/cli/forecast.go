@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A run is judged by so many seconds, of which the first are its building. One that shows no progress gets longer.
+	// A run is first judged after trialSeconds, which include its set-up. One that shows no progress gets patientSeconds.
 	trialSeconds, patientSeconds = 4, 20
 	longRunSeconds               = 3600
 )
@@ -25,9 +25,9 @@ type reading struct{ done, memory float64 }
 type forecast struct {
 	level string
 	// memory is 0 if it is not known.
-	memory                 float64
-	readings               []reading
-	toldOfTime, toldOfRoom bool
+	memory                       float64
+	readings                     []reading
+	warnedOfTime, warnedOfMemory bool
 }
 
 // add returns the warnings that a reading brings. Each comes once.
@@ -40,23 +40,24 @@ func (f *forecast) add(now reading) (warnings []string) {
 	half := len(f.readings) / 2
 	then := f.readings[len(f.readings)-1-half]
 	secondsLeft := (1 - now.done) * float64(half) / max(now.done-then.done, 0)
-	warn := func(told *bool, format string, args ...any) {
-		if !*told {
-			*told, warnings = true, append(warnings, fmt.Sprintf(format, args...)+"; "+simulation.LevelNamed(f.level).IfTooSlow)
+	warn := func(warned *bool, format string, args ...any) {
+		if !*warned {
+			warnings = append(warnings, fmt.Sprintf(format, args...)+"; "+simulation.LevelNamed(f.level).IfTooSlow)
 		}
+		*warned = true
 	}
 	isMoving := now.done > then.done
 	switch {
 	case isMoving && secondsLeft > longRunSeconds:
-		warn(&f.toldOfTime, "at this pace the run will take about %s more", roughly(secondsLeft))
+		warn(&f.warnedOfTime, "at this pace the run will take about %s more", roughly(secondsLeft))
 	case now.done == 0 && len(f.readings) >= patientSeconds:
-		warn(&f.toldOfTime, "the run has not finished its first step in %d s, and may take hours", len(f.readings))
+		warn(&f.warnedOfTime, "the run has not finished its first step in %d s, and may take hours", len(f.readings))
 	}
 	// Memory often levels off, so growth counts only once it has taken a good part, and has not paused.
 	growth := (now.memory - then.memory) / float64(half)
 	isGrowing := now.memory > f.readings[len(f.readings)-2].memory && now.memory > f.memory/8
-	if f.memory > 0 && (now.memory > 0.8*f.memory || isGrowing && now.memory+growth*secondsLeft > f.memory) {
-		warn(&f.toldOfRoom, "the run has taken %s of memory, and may need more than the %s that there is", units.Format(now.memory, "B"), units.Format(f.memory, "B"))
+	if f.memory > 0 && (now.memory > f.memory*softLimitPercent/100 || isGrowing && now.memory+growth*secondsLeft > f.memory) {
+		warn(&f.warnedOfMemory, "the run has taken %s of memory, and may need more than the %s available", units.Format(now.memory, "B"), units.Format(f.memory, "B"))
 	}
 	return warnings
 }
@@ -69,8 +70,8 @@ func roughly(seconds float64) string {
 	return units.Count(hours/24, "day")
 }
 
-// watchRun warns of a run's cost until it is stopped. The run tells it how much is done.
-func watchRun(level string, warn func(string)) (tell func(done float64), stop func()) {
+// watchRun warns of a run's cost until it is stopped. The run calls setDone with its progress.
+func watchRun(level string, warn func(string)) (setDone func(done float64), stop func()) {
 	var done atomic.Uint64
 	var watching sync.WaitGroup
 	stopped := make(chan struct{})

@@ -2,22 +2,23 @@ package cli
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sysmem"
 )
 
-// firstPercent puts the first collection at 384 MiB, since Go makes it at 4 MiB for each 100 percent.
-const firstPercent = 9600
+const (
+	// gcPercent trades memory for time: collecting while a large machine is built frees little.
+	gcPercent = 400
+	// Garbage alone may fill softLimitPercent of the memory, since the collector works harder only from there.
+	softLimitPercent = 85
+)
 
-// delayFirstCollection spares the collections while a large machine is built, which find nothing and take a third of a
-// short run's time. A limit on memory brings the first one forward. It leaves a user's own settings alone.
-func delayFirstCollection() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+// tuneCollector makes collections rarer, unless the user has set GOGC. A memory limit still brings them forward.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, debug.SetGCPercent(firstPercent))
 }
 
 // watchMemory has the collector keep within the tightest limit if it can. Otherwise it ends the process just short of the
@@ -27,7 +28,7 @@ func watchMemory() {
 		return
 	}
 	limit := sysmem.Tightest()
-	debug.SetMemoryLimit(int64(limit.Room / 100 * 85))
+	debug.SetMemoryLimit(int64(limit.Room / 100 * softLimitPercent))
 	go func() {
 		sysmem.AwaitUse(limit.Room / 100 * 95)
 		exitNow(limit.Exhausted())
