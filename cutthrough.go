@@ -25,7 +25,7 @@ type Model struct {
 	simulation *simulation.Simulation
 }
 
-// Warnings returns the doubts that arose in loading. A [Result] repeats them.
+// Warnings returns the warnings that arose in loading. A [Result] repeats them.
 func (m *Model) Warnings() []string { return m.simulation.Warnings.Clone().Texts }
 
 // Network returns the level of detail at which it runs: byte, packet, flow or loggp.

@@ -36,24 +36,21 @@ type Description struct {
 }
 
 // A Part is one line of a Description.
-type Part struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
-}
+type Part = simulation.Part
 
 func describe(s *simulation.Simulation) *Description {
 	f, proof, warnings := s.Fabric, s.Prove(), s.Warnings.Clone()
 	d := &Description{
 		Format: format, Topology: f.Kind, Hosts: len(f.Hosts),
 		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
-		NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
+		Parts: s.Describe(), NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
 	}
 	d.Switches, d.Cables = f.Parts()
-	if f.Places == nil && len(f.Hosts) > 1 && s.Model.Machine.Has("topology") {
-		across, offered := f.Bisection()
-		d.Bisection, d.Oversubscription = float64(across), float64(offered/across)
-	}
 	if f.Places == nil && s.Model.Machine.Has("topology") {
+		if len(f.Hosts) > 1 {
+			across, offered := f.Bisection()
+			d.Bisection, d.Oversubscription = float64(across), float64(offered/across)
+		}
 		for _, tier := range f.Tiers() {
 			d.Tiers, d.TierHosts = append(d.Tiers, float64(tier.Bandwidth)), append(d.TierHosts, tier.Hosts)
 		}
@@ -66,9 +63,6 @@ func describe(s *simulation.Simulation) *Description {
 	}
 	if proof.OwnRoutes {
 		d.Routes = "workload"
-	}
-	for _, part := range s.Describe() {
-		d.Parts = append(d.Parts, Part(part))
 	}
 	return d
 }

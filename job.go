@@ -33,39 +33,40 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	}
 	first, err := s.Run(ctx, tracer, j.watch)
 	if j.Compare && errors.Is(err, ErrDeadlock) {
-		return j.compareStuck(ctx, err)
+		return j.compareDeadlocked(ctx, err)
 	} else if err != nil {
 		return nil, err
 	}
 	if j.Compare {
 		s.WarnOfStandIn(first.Warnings)
 	}
-	result, recorded := newResult(s, first), explain.NewRun(s, first)
-	utilisation := sync.OnceValue(recorded.Utilisation)
+	result, traced := newResult(s, first), explain.NewRun(s, first)
+	utilisation := sync.OnceValue(traced.Utilisation)
 	if j.Utilisation {
 		result.Utilisation = utilisation()
 	}
 	if j.Explain || j.Report != nil {
-		result.Hotspots, result.CriticalPath = recorded.Hotspots(), recorded.CriticalPath()
-		result.Waiting, result.SenderQueue = new(recorded.Waiting()), &first.Blame.SenderQueue
-		result.Explanation = recorded.Sentences(result.Hotspots, utilisation())
+		result.Hotspots, result.CriticalPath = traced.Hotspots(), traced.CriticalPath()
+		result.Waiting, result.SenderQueue = new(traced.Waiting()), &first.Blame.SenderQueue
+		result.Explanation = traced.Sentences(result.Hotspots, utilisation())
 	}
+	progress := func(done float64) { j.watch(first.Time, done) }
 	if j.WhatIf {
 		j.stage++
-		rank, _ := recorded.LeadingHotspot()
-		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[rank], func(done float64) { j.watch(first.Time, done) })
+		rank, _ := traced.LeadingHotspot()
+		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[rank], progress)
 	}
 	if err == nil && j.Seeds > 1 {
 		j.stage++
-		result.Seeds, err = seeds.Run(ctx, s, first, j.Seeds, func(done float64) { j.watch(first.Time, done) })
+		result.Seeds, err = seeds.Run(ctx, s, first, j.Seeds, progress)
 	}
 	if err == nil && j.Compare {
 		j.stage++
-		result.Compare, err = compare.Run(ctx, s, func(done float64) { j.watch(first.Time, done) })
+		result.Compare, err = compare.Run(ctx, s, progress)
 	}
 	if err == nil && j.wantsChart() {
 		j.stage++
-		err = j.draw(ctx, recorded, result)
+		err = j.draw(ctx, traced, result)
 	}
 	if err != nil {
 		return nil, err
@@ -73,8 +74,8 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	return result, nil
 }
 
-// compareStuck returns a run's deadlock together with the comparison, since other levels may miss it.
-func (j *job) compareStuck(ctx context.Context, deadlock error) (*Result, error) {
+// compareDeadlocked returns a run's deadlock together with the comparison, since other levels may miss it.
+func (j *job) compareDeadlocked(ctx context.Context, deadlock error) (*Result, error) {
 	j.stage++
 	study, err := compare.Run(ctx, j.simulation, func(done float64) { j.watch(0, done) })
 	if err != nil {
@@ -86,19 +87,19 @@ func (j *job) compareStuck(ctx context.Context, deadlock error) (*Result, error)
 }
 
 // draw runs the model again. The first run has shown how long it lasts and which ports deserve their detail.
-func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (err error) {
-	s, plan := j.simulation, report.PlanChart(recorded, sim.FromSeconds(j.WindowFrom), sim.FromSeconds(j.WindowTo))
+func (j *job) draw(ctx context.Context, traced explain.Run, result *Result) (err error) {
+	s, plan := j.simulation, report.PlanChart(traced, sim.FromSeconds(j.WindowFrom), sim.FromSeconds(j.WindowTo))
 	if plan.From >= plan.Duration && j.WindowTo > 0 {
 		result.Warnings = append(result.Warnings, "the window begins after the run has ended, at "+plan.Duration.String())
 	}
-	if recorded.Result, err = s.Run(ctx, &timeline.Tracer{Spans: timeline.NewSpanStore(plan)}, j.watch); err != nil {
+	if traced.Result, err = s.Run(ctx, &timeline.Tracer{Spans: timeline.NewSpanStore(plan)}, j.watch); err != nil {
 		return err
 	}
-	if spans := recorded.Tracer.Spans; j.Trace != nil {
+	if spans := traced.Tracer.Spans; j.Trace != nil {
 		if spans.Aggregated {
 			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(spans))
 		}
-		if err := report.WritePerfetto(j.Trace, recorded); err != nil {
+		if err := report.WritePerfetto(j.Trace, traced); err != nil {
 			return err
 		}
 	}
@@ -111,7 +112,7 @@ func (j *job) draw(ctx context.Context, recorded explain.Run, result *Result) (e
 	}
 	shown := *result
 	shown.RankFinish, shown.Utilisation, shown.Hotspots = nil, nil, result.Hotspots[:min(len(result.Hotspots), report.HotspotsShown)]
-	return report.WriteHTML(j.Report, recorded, report.About{Result: shown, Command: j.Command, Model: resolved, Simulation: s})
+	return report.WriteHTML(j.Report, traced, report.About{Result: shown, Command: j.Command, Model: resolved, Simulation: s})
 }
 
 func (j *job) watch(now sim.Time, done float64) {

@@ -23,7 +23,7 @@ type Result struct {
 	Seconds float64 `json:"time_s"`
 	Network string  `json:"network"`
 	Seed    int64   `json:"seed"`
-	// Hosts counts those that the workload is placed on.
+	// Hosts counts the hosts that the workload is placed on.
 	Hosts int `json:"hosts"`
 	Ranks int `json:"ranks"`
 	// Messages and Bytes count each point-to-point message and its payload once, those inside collectives too.
@@ -33,12 +33,12 @@ type Result struct {
 	RankFinish []float64 `json:"rank_finish_s"`
 	// Metrics holds the workload's own figures.
 	Metrics map[string]float64 `json:"metrics"`
-	// Findings are causes and doubts, worst first. One of the kind overloaded or out-of-memory means that the machine cannot
+	// Findings are problems with the run and their causes, worst first. One of the kind overloaded or out-of-memory means that the machine cannot
 	// really do the job.
 	Findings []Finding `json:"findings,omitempty"`
 	// Assumptions lists the figures that the machine leaves out, and on whose typical values some of the time rests.
 	Assumptions []Assumption `json:"assumptions,omitempty"`
-	// LimitedBy names the stage or link that sets the highest rate of a stream of blocks.
+	// LimitedBy names the stage or link that sets the highest rate of a pipeline or a stream program.
 	LimitedBy string `json:"limited_by,omitempty"`
 	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
 	HPL []HPLRun `json:"hpl,omitempty"`
@@ -93,7 +93,7 @@ type (
 	Comparison   = compare.Study
 )
 
-// A Finding is a cause or a doubt, in words.
+// A Finding is a problem with a run, or its cause, in words.
 type Finding = workload.Finding
 
 // An Assumption is a figure that the machine leaves out, and for which the run took a typical value.

@@ -22,8 +22,8 @@ func newCalibrate() *cobra.Command {
 		Use:   "calibrate INPUT... -o FILE",
 		Short: "Fit a machine to the output of benchmarks",
 		Long: `Fit a machine to the output of the OSU benchmarks, Intel's MPI benchmarks or HPL, or to timings in CSV. An INPUT may
-also be a machine to start from; without one it is a star that grows with its workload. A ping-pong is taken to be
-between two nodes.`,
+also be a machine to start from; without one, the machine is a single switch with as many hosts as the workload needs.
+A ping-pong is assumed to have run between two nodes.`,
 		Example: `  cutthrough calibrate latency.out bw.out HPL.out -o mine.yaml --report fit.html
   cutthrough calibrate fabric.txt latency.out allreduce.out --ranks 64 --nodes 2 -o mine.yaml`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -38,9 +38,9 @@ between two nodes.`,
 	flags.StringVarP(&f.Output, "output", "o", "", "the model `FILE` to write")
 	flags.StringVar(&f.report, "report", "", "plot the model beside the timings, in the HTML `FILE`")
 	flags.StringArrayVar(&f.Set, "set", nil, "change the machine before it is fitted, as `KEY=VALUE`; repeatable")
-	flags.StringArrayVar(&f.Ranks, "ranks", nil, "the ranks of collectives whose files do not state them, as `N` or FILE=N; repeatable")
-	flags.StringArrayVar(&f.Nodes, "nodes", nil, "likewise their nodes, and HPL's; `N` or FILE=N, and FILE=1 for a ping-pong on one node")
-	flags.BoolVar(&f.asJSON, "json", false, "print the values and every residual as JSON")
+	flags.StringArrayVar(&f.Ranks, "ranks", nil, "the number of ranks of a collective benchmark whose file does not state it, as `N` or FILE=N; repeatable")
+	flags.StringArrayVar(&f.Nodes, "nodes", nil, "the number of nodes of a collective or HPL run, as `N` or FILE=N; FILE=1 marks an intra-node ping-pong")
+	flags.BoolVar(&f.asJSON, "json", false, "print the fitted values and every residual as JSON")
 	return command
 }
 
@@ -64,16 +64,16 @@ func (f *calibrateFlags) run(command *cobra.Command, args []string) error {
 }
 
 func describeFit(r *calibrate.Result, output string) string {
-	var values, residuals, unknown [][2]string
+	var values, residuals, unknown [][]string
 	for _, v := range r.Values {
-		values = append(values, [2]string{v.Key, v.Value + ", from " + v.From})
+		values = append(values, []string{v.Key, v.Value, "fitted to " + v.From})
 	}
 	for _, series := range r.Residuals {
-		residuals = append(residuals, [2]string{series.File, series.What + ": " + series.Errors()})
+		residuals = append(residuals, []string{series.File, series.What + ": " + series.Errors()})
 	}
 	for _, line := range r.Undetermined {
-		unknown = append(unknown, [2]string{"-", line})
+		unknown = append(unknown, []string{"-", line})
 	}
-	return fmt.Sprintf("Wrote %s, with these fitted values:\n%s\nResiduals, of the model against the timings:\n%s\nThe timings cannot determine:\n%s",
+	return fmt.Sprintf("Wrote %s, with these fitted values:\n%s\nError of the fitted model against the timings:\n%s\nThe timings cannot determine:\n%s",
 		diag.Printable(output), columns(values), columns(residuals), columns(unknown))
 }

@@ -1,4 +1,4 @@
-// Package cli is the command line.
+// Package cli is the command line: its commands and flags, and the summaries that it prints.
 package cli
 
 import (
@@ -29,15 +29,15 @@ const (
 
 const inputHelp = `An INPUT is a built-in name (see "cutthrough examples") or a file, recognised by its content:
   a model     YAML or JSON, with a machine, a workload or both
-  a machine   a SimGrid platform; ibnetdiscover's output, Slurm's topology or Graphviz DOT
+  a machine   a SimGrid platform; ibnetdiscover's output; Slurm's topology file; Graphviz DOT
   a workload  a trace from "cutthrough record"; an OTF2 archive; a SimGrid trace or its folder;
               a GOAL schedule; an HPL.dat; a script or a stream program in Starlark
-Inputs merge in order; then --set applies.`
+Inputs are merged in order, so a later one overrides an earlier one; --set overrides them all.`
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
 	root := newRoot()
-	if chosen, _, err := root.Find(os.Args[1:]); err == nil && chosen != root && !endsItsOwnWay(chosen) {
+	if chosen, _, err := root.Find(os.Args[1:]); err == nil && chosen != root && !handlesOwnExit(chosen) {
 		if status, hasRun := supervise(); hasRun {
 			return status
 		}
@@ -50,7 +50,7 @@ func Main() int {
 	began := false
 	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
 		began = true
-		if endsItsOwnWay(command) {
+		if handlesOwnExit(command) {
 			context.AfterFunc(ctx, stopListening) // A second Ctrl-C kills at once.
 		} else {
 			exitSoonAfter(ctx, graceOf(command))
@@ -67,7 +67,7 @@ func Main() int {
 	if passed, ok := errors.AsType[exitStatus](err); ok {
 		return int(passed)
 	}
-	if !endsItsOwnWay(command) {
+	if !handlesOwnExit(command) {
 		err = firstCause(command.Context(), err)
 	}
 	fmt.Fprintln(os.Stderr, err)
@@ -80,7 +80,7 @@ func Main() int {
 	return exitFailure
 }
 
-// An exitStatus is that of a user's program. All that needs saying has been said.
+// An exitStatus passes on the status of a user's program, and prints nothing.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -92,7 +92,7 @@ func newRoot() *cobra.Command {
 
 ` + inputHelp + `
 
-Exit status: 0 done; 2 bad input or usage; 3 deadlock; 1 anything else.
+Exit status: 0 success; 2 bad input or usage; 3 deadlock; 1 any other failure.
 The manual is in the folder docs of the source or the release archive. Begin with tutorial.md.`,
 		Example: `  cutthrough examples
   cutthrough run blocking --explain --report why.html
@@ -119,7 +119,7 @@ func needsInput(command *cobra.Command, args []string) error {
 	return nil
 }
 
-// inputFlags are those of every command that loads a model.
+// inputFlags are the flags of every command that loads a model.
 type inputFlags struct {
 	set     []string
 	network string
@@ -128,9 +128,9 @@ type inputFlags struct {
 
 func (f *inputFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.set, "set", nil, "change a param or a dotted key, as `KEY=VALUE` with VALUE in YAML; repeatable")
-	flags.StringVar(&f.network, "network", "", "the `LEVEL` of detail: "+strings.Join(simulation.LevelNames(), ", ")+" (default: the inputs', else packet)")
-	flags.Int64Var(&f.seed, "seed", 0, "the seed `N` of every random draw (default: the inputs', else 1)")
+	flags.StringArrayVar(&f.set, "set", nil, "override a param or a dotted key of the model, as `KEY=VALUE` with VALUE in YAML; repeatable")
+	flags.StringVar(&f.network, "network", "", "the network's `LEVEL` of detail, fastest first: "+strings.Join(simulation.LevelNames(), ", ")+" (default: the model's, else packet)")
+	flags.Int64Var(&f.seed, "seed", 0, "the random seed `N` (default: the model's, else 1)")
 }
 
 func (f *inputFlags) load(command *cobra.Command, inputs []string) (*cutthrough.Model, error) {
@@ -139,8 +139,8 @@ func (f *inputFlags) load(command *cobra.Command, inputs []string) (*cutthrough.
 	})
 }
 
-// loadInside is for commands that need more than the public API shows.
-func (f *inputFlags) loadInside(command *cobra.Command, inputs []string) (*simulation.Simulation, error) {
+// loadSimulation is for commands that need more than the public API shows.
+func (f *inputFlags) loadSimulation(command *cobra.Command, inputs []string) (*simulation.Simulation, error) {
 	return interruptible(command.Context(), "reading the inputs", func() (*simulation.Simulation, error) {
 		return simulation.Load(command.Context(), inputs, f.options(command))
 	})
@@ -180,9 +180,11 @@ func printWarnings(command *cobra.Command, warnings []string) {
 	}
 }
 
-func notHonoured(settings []string) string {
+func notHonoured(settings []string) string { return listSettings("Not honoured", settings, 12) }
+
+func listSettings(title string, settings []string, most int) string {
 	if len(settings) == 0 {
 		return ""
 	}
-	return "Not honoured: " + diag.List(settings, 12) + ".\n"
+	return paragraph(title + ": " + diag.List(settings, most) + ".")
 }

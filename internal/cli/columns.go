@@ -1,40 +1,49 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
 const screenWidth = 110
 
-// columns lines up names and their texts, and wraps the texts.
-func columns(rows [][2]string) string {
-	width := 0
-	for _, row := range rows {
-		width = max(width, utf8.RuneCountInString(row[0]))
+// columns lines up rows of equal length, and wraps the last column to the screen.
+func columns(rows [][]string) string { return layOut("  ", rows) }
+
+// paragraph wraps a text to the screen.
+func paragraph(words string) string { return layOut("", [][]string{{words}}) }
+
+func layOut(gap string, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
 	}
-	var table strings.Builder
+	t, widths := table.NewWriter(), make([]int, len(rows[0]))
 	for _, row := range rows {
-		table.WriteString(wrap(fmt.Sprintf("  %-*s  ", width, diag.Printable(row[0])), row[1]))
+		var cells table.Row
+		for i, cell := range row {
+			cells = append(cells, diag.Printable(cell))
+			widths[i] = max(widths[i], text.StringWidth(cell))
+		}
+		t.AppendRow(cells)
 	}
-	return table.String()
+	room := screenWidth - len(gap)*len(widths)
+	for _, width := range widths[:len(widths)-1] {
+		room -= width
+	}
+	t.SetColumnConfigs([]table.ColumnConfig{{Number: len(widths), Transformer: func(cell any) string { return wrap(cell.(string), room) }}})
+	t.SetStyle(table.Style{Box: table.BoxStyle{PaddingLeft: gap}})
+	t.SuppressTrailingSpaces()
+	return t.Render() + "\n"
 }
 
-// wrap writes a text after a label, in lines that are indented to match.
-func wrap(label, text string) (lines string) {
-	line := label
-	for i, word := range strings.Fields(diag.Printable(text)) {
-		switch {
-		case i == 0:
-		case utf8.RuneCountInString(line+word) >= screenWidth:
-			lines, line = lines+line+"\n", strings.Repeat(" ", utf8.RuneCountInString(label))
-		default:
-			line += " "
-		}
-		line += word
+// wrap never breaks a word, which may be a path or a key to copy.
+func wrap(words string, width int) string {
+	for word := range strings.FieldsSeq(words) {
+		width = max(width, text.StringWidth(word))
 	}
-	return lines + line + "\n"
+	return text.WrapSoft(words, width)
 }

@@ -12,7 +12,7 @@ func newDOT() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "dot INPUT... [-o FILE]",
 		Short: "Write a machine's cabling for Graphviz",
-		Long:  "Write a machine's hosts, switches and cables in Graphviz's DOT. The file is an input too.\n\n" + inputHelp,
+		Long:  "Write a machine's hosts, switches and cables in Graphviz's DOT. Cutthrough can read the file back as an INPUT.\n\n" + inputHelp,
 		Example: `  cutthrough dot hpsc | dot -Tsvg > hpsc.svg
   cutthrough dot fabric.txt -o fabric.dot`,
 		Args: needsInput,
@@ -20,7 +20,7 @@ func newDOT() *cobra.Command {
 			if err := guardOutputs(command, "output"); err != nil {
 				return err
 			}
-			s, err := input.loadInside(command, args)
+			s, err := input.loadSimulation(command, args)
 			if err != nil {
 				return err
 			}

@@ -32,9 +32,8 @@ func addCompletion(command *cobra.Command) {
 	if strings.Contains(command.Use, "INPUT") {
 		command.ValidArgsFunction = completeInput
 	}
-	levels := simulation.LevelNames()
 	for flag, complete := range map[string]cobra.CompletionFunc{
-		"set": completeKey, "vary": completeKey, "network": cobra.FixedCompletions(levels, cobra.ShellCompDirectiveNoFileComp),
+		"set": completeKey, "vary": completeKey, "network": cobra.FixedCompletions(simulation.LevelNames(), cobra.ShellCompDirectiveNoFileComp),
 	} {
 		if command.Flags().Lookup(flag) != nil {
 			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, complete))
@@ -51,11 +50,11 @@ func completeInput(_ *cobra.Command, _ []string, typed string) ([]string, cobra.
 	names := startingWith(typed, library.Names())
 	if entries, err := os.ReadDir("."); err == nil && len(names) > 0 {
 		for _, entry := range entries {
-			if name := entry.Name(); entry.IsDir() {
-				names = append(names, name+string(filepath.Separator))
-			} else {
-				names = append(names, name)
+			name := entry.Name()
+			if entry.IsDir() {
+				name += string(filepath.Separator)
 			}
+			names = append(names, name)
 		}
 	}
 	return startingWith(typed, names), cobra.ShellCompDirectiveDefault

@@ -70,17 +70,16 @@ func readExample(name string) (example, error) {
 	return e, nil
 }
 
-func listExamples(all []example) string {
-	var text string
-	for _, section := range [][2]string{
-		{"example", "Examples, for: cutthrough run NAME"},
-		{"machine", "Machines, for: cutthrough run NAME WORKLOAD"},
-		{"workload", "Workloads, for: cutthrough run MACHINE NAME"},
+func listExamples(all []example) (text string) {
+	for _, section := range [][]string{
+		{"example", "Complete examples. Run one with: cutthrough run NAME"},
+		{"machine", "Machines. Run a workload on one with: cutthrough run NAME WORKLOAD"},
+		{"workload", "Workloads. Run one on a machine with: cutthrough run MACHINE NAME"},
 	} {
-		var rows [][2]string
+		var rows [][]string
 		for _, e := range all {
 			if e.Kind == section[0] {
-				rows = append(rows, [2]string{e.Name, e.Description})
+				rows = append(rows, []string{e.Name, e.Description})
 			}
 		}
 		text += fmt.Sprintf("%s\n%s\n", section[1], columns(rows))

@@ -21,9 +21,9 @@ const usualGrace = 400 * time.Millisecond
 
 var errInterrupted = errors.New("interrupted")
 
-// endsItsOwnWay reports whether a command is left alone on Ctrl-C and when memory runs out. A recording waits for the user's
+// handlesOwnExit reports whether a command is left alone on Ctrl-C and when memory runs out. The command record waits for the user's
 // program, and a sweep's worker is ended by its pool.
-func endsItsOwnWay(command *cobra.Command) bool {
+func handlesOwnExit(command *cobra.Command) bool {
 	return command.Name() == "record" || command.Name() == worker.Command
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,49 +11,63 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// untimed returns the metrics that the breakdown does not show.
-func untimed(r *cutthrough.Result) map[string]float64 {
+// metricRows gives a row to each metric that the breakdown does not show. Those of one stage or job, named "stage.metric", share a row.
+func metricRows(r *cutthrough.Result) [][]string {
 	metrics := maps.Clone(r.Metrics)
 	for _, timer := range r.Breakdown {
 		delete(metrics, timer.Metric)
 	}
-	return metrics
-}
-
-// metricRows gives each metric a row, except that those of one stage or job, named "stage.figure", share one.
-func metricRows(metrics map[string]float64) [][2]string {
-	var plain, stages [][2]string
+	var plain, stages [][]string
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
 		dot := strings.LastIndex(name, ".")
-		label, value := formatMetric(name[dot+1:], metrics[name])
+		label, value := metricLabel(name[dot+1:]), formatMetric(name[dot+1:], metrics[name])
 		switch last := len(stages) - 1; {
 		case dot < 0:
-			plain = append(plain, [2]string{label, value})
+			plain = append(plain, []string{label, value})
 		case last >= 0 && stages[last][0] == name[:dot]+":":
 			stages[last][1] += ", " + label + " " + value
 		default:
-			stages = append(stages, [2]string{name[:dot] + ":", label + " " + value})
+			stages = append(stages, []string{name[:dot] + ":", label + " " + value})
 		}
 	}
+	slices.SortFunc(plain, func(a, b []string) int { return strings.Compare(strings.ToLower(a[0]), strings.ToLower(b[0])) })
 	return append(plain, stages...)
 }
 
+// metricLabels has the metrics whose names alone would puzzle a reader.
+var metricLabels = map[string]string{
+	"bytes_per_s": "bandwidth", "one_way_s": "one-way time", "step_s": "time per step", "mean_s": "mean time per call", "alone_s": "time if run alone",
+	"blocks_per_s": "throughput (blocks/s)", "max_blocks_per_s": "max throughput (blocks/s)",
+	"offered_load": "offered load (share of link)", "accepted_load": "accepted load (share of link)", "least_accepted_load": "accepted load, worst sender",
+	"gflops": "Gflop/s", "useful_gflops": "useful Gflop/s", "total_gflops": "Gflop/s with padding", "gflops_a_watt": "Gflop/s per watt", "interval": "initiation interval (cycles)",
+	"lrf_share": "references to local registers", "srf_share": "references to stream registers", "memory_share": "references to memory",
+}
+
+func metricLabel(name string) string {
+	words := strings.TrimSuffix(name, "_s")
+	if strings.HasSuffix(name, "_per_s") {
+		words += " second"
+	}
+	return cmp.Or(metricLabels[name], strings.ReplaceAll(words, "_", " "))
+}
+
 // formatMetric reads a metric's unit from the end of its name.
-func formatMetric(name string, value float64) (label, text string) {
-	label = strings.ReplaceAll(name, "_", " ")
+func formatMetric(name string, value float64) string {
+	isRate := strings.HasSuffix(name, "_per_s")
 	switch {
 	case name == "bytes_per_s":
-		return "bandwidth", units.Bandwidth(value).String()
+		return units.Bandwidth(value).String()
 	case name == "utilisation" || name == "efficiency":
-		return label, fmt.Sprintf("%.0f%%", 100*value)
+		return fmt.Sprintf("%.0f%%", 100*value)
 	case strings.HasSuffix(name, "_share"):
-		return label, fmt.Sprintf("%.3g%%", 100*value)
-	case strings.HasSuffix(name, "_per_s"):
-		return strings.TrimSuffix(label, "per s") + "a second", units.FormatNumber(value)
-	case strings.HasSuffix(name, "_s"):
-		return strings.TrimSuffix(label, " s"), units.FormatSeconds(value)
-	case value == float64(int64(value)):
-		return label, units.FormatExact(value)
+		return fmt.Sprintf("%.3g%%", 100*value)
+	case strings.HasSuffix(name, "_s") && !isRate:
+		return units.FormatSeconds(value)
+	case isRate || value != float64(int64(value)):
+		value = units.Round(value, 4)
 	}
-	return label, units.FormatNumber(value)
+	if value >= 1e4 && value < 1e18 {
+		return units.Grouped(value)
+	}
+	return units.FormatExact(value)
 }

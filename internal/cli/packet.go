@@ -30,12 +30,12 @@ func newPacket() *cobra.Command {
 		Use:   "packet INPUT...",
 		Short: "Print one Myrinet packet's bytes, hop by hop",
 		Long: "Print the bytes of one Myrinet packet on each cable: route, type, payload and CRC.\n" +
-			"Any nic.header counts as part of the payload here.\n\n" + inputHelp,
+			"A header from nic.header is not shown separately: include it in --payload.\n\n" + inputHelp,
 		Example: `  cutthrough packet hpvm --payload cafe
   cutthrough packet hpsc --from io/n0 --to r0/b0/n1 --flip 9`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
-			s, err := input.loadInside(command, args)
+			s, err := input.loadSimulation(command, args)
 			if err != nil {
 				return err
 			}
@@ -52,9 +52,9 @@ func newPacket() *cobra.Command {
 	input.addTo(command)
 	command.Flags().StringVar(&flags.from, "from", "", "the sending `HOST` (default: the first)")
 	command.Flags().StringVar(&flags.to, "to", "", "the receiving `HOST` (default: the last)")
-	command.Flags().IntSliceVar(&flags.route, "route", nil, "port `NUMBERS` such as 3,1, in place of --to")
+	command.Flags().IntSliceVar(&flags.route, "route", nil, "the output port `NUMBERS` at each switch, such as 3,1, in place of --to")
 	command.Flags().StringVar(&flags.payload, "payload", "c0ffee", "the payload, in `HEX`")
-	command.Flags().IntVar(&flags.flip, "flip", -1, "damage this `BIT` on the first cable, counted from 0 at the packet's end")
+	command.Flags().IntVar(&flags.flip, "flip", -1, "flip this `BIT` on the first cable, counted from 0 at the packet's end")
 	command.Flags().Lookup("flip").DefValue = "none"
 	command.MarkFlagsMutuallyExclusive("to", "route")
 	return command
@@ -89,7 +89,7 @@ func (p *packetFlags) trace(f *fabric.Fabric) (string, error) {
 		}
 		from = hop.Port
 		if !myrinet.Fits(words[i], f.Myrinet.Relative()) {
-			return "", diag.Errorf("no route byte can name %s, in an abstract part", f.PortName(from)).Hint("make the part detailed")
+			return "", diag.Errorf("no route byte can name %s, which is in an abstract part of the machine", f.PortName(from)).Hint("make the part detailed")
 		}
 	}
 	packet := myrinet.Encode(words, uint16(f.Myrinet.Type), payload)
@@ -99,33 +99,34 @@ func (p *packetFlags) trace(f *fabric.Fabric) (string, error) {
 		packet[len(packet)-1-p.flip/8] ^= 1 << (p.flip % 8)
 	}
 	rows, end := carry(f, port, packet, len(words))
-	return fmt.Sprintf("%s with %s ports, as route | type | payload | CRC:\n%s%s\n",
+	return fmt.Sprintf("A packet of %s with %s port numbers, on each cable, as route | type | payload | CRC:\n%s%s\n",
 		units.Count(len(packet), "byte"), f.Myrinet.Ports, columns(rows), diag.Printable(end)), nil
 }
 
 // carry lets the switches and the host decode a packet that leaves by a port.
-func carry(f *fabric.Fabric, port int32, packet []byte, routeBytes int) (rows [][2]string, end string) {
+func carry(f *fabric.Fabric, port int32, packet []byte, routeBytes int) (rows [][]string, end string) {
 	for ; ; routeBytes = max(routeBytes-1, 0) {
 		input, last := f.Peer[port], len(packet)-1
 		node := f.Owner[input]
-		rows = append(rows, [2]string{
+		rows = append(rows, []string{
 			f.PortName(port) + " -> " + f.PortName(input),
-			fmt.Sprintf("% x | % x | % x | %02x", packet[:routeBytes], packet[routeBytes:routeBytes+2], packet[routeBytes+2:last], packet[last]),
+			fmt.Sprintf("% x", packet[:routeBytes]),
+			fmt.Sprintf("| % x | % x | %02x", packet[routeBytes:routeBytes+2], packet[routeBytes+2:last], packet[last]),
 		})
 		if f.IsHost(node) {
 			if _, _, err := myrinet.Receive(packet); err != nil {
-				return rows, fmt.Sprintf("%s drops it: %v.", f.Name(node), err)
+				return rows, fmt.Sprintf("%s drops the packet: %v.", f.Name(node), err)
 			}
-			return rows, f.Name(node) + " takes it: the CRC matches."
+			return rows, f.Name(node) + " accepts the packet: the CRC matches."
 		}
 		number, rest, err := myrinet.Forward(packet, f.Myrinet.Relative(), int(f.Number(input)))
 		if err != nil {
-			return rows, fmt.Sprintf("%s drops it: %v.", f.Name(node), err)
+			return rows, fmt.Sprintf("%s drops the packet: %v.", f.Name(node), err)
 		}
 		first, afterLast := f.Ports(node)
 		port, packet = first+int32(number), rest
 		if port < first || port >= afterLast || f.Peer[port] == topology.Unused {
-			return rows, fmt.Sprintf("%s drops it: it has no cable at port %d.", f.Name(node), number)
+			return rows, fmt.Sprintf("%s drops the packet: its port %d has no cable.", f.Name(node), number)
 		}
 	}
 }

@@ -17,11 +17,11 @@ func newRecord() *cobra.Command {
 	var resume string
 	command := &cobra.Command{
 		Use:   "record -o FILE -- COMMAND...",
-		Short: "Trace a real MPI program, to run it on any machine",
-		Long: `Run a command that starts an MPI program, and write a trace of its calls and of the time between them.
+		Short: "Record a trace of a real MPI program, to replay on any simulated machine",
+		Long: `Run a command that starts an MPI program, and write a trace of its MPI calls and of the time between them.
 The program needs no change, but must be linked dynamically. Its output and its exit status pass through.
 
-No file is lost. An earlier trace in FILE moves to FILE.earlier-1, and any other file there is refused.
+No file is overwritten: an earlier trace in FILE moves to FILE.earlier-1, and a FILE that is not a trace is refused.
 If the command fails, an earlier trace stays, and what was recorded goes to FILE.failed-1.`,
 		Example: `  cutthrough record -o app.trace -- mpirun -n 64 ./app
   cutthrough run archer2 app.trace --explain`,
@@ -46,7 +46,7 @@ If the command fails, an earlier trace stays, and what was recorded goes to FILE
 			}
 			if err == nil {
 				printWarnings(command, result.Warnings)
-				command.PrintErrf("Recorded %s of %s in %s (%s).\n", units.Count(result.Calls, "call"), units.Count(result.Ranks, "rank"),
+				command.PrintErrf("Recorded %s from %s, and wrote %s (%s).\n", units.Count(result.Calls, "MPI call"), units.Count(result.Ranks, "rank"),
 					diag.Printable(result.Path), units.Format(float64(result.Size), "B"))
 			}
 			if result.Status == 0 {
@@ -61,8 +61,8 @@ If the command fails, an earlier trace stays, and what was recorded goes to FILE
 	flags := command.Flags()
 	flags.SetInterspersed(false)
 	flags.StringVarP(&options.Output, "output", "o", "", "write the trace to `FILE`")
-	flags.StringVar(&options.Compiler, "mpicc", "", "the `COMPILER` of the program's MPI (default: $MPICC, else one that matches the command)")
-	flags.StringVar(&options.Folder, "dir", "", "a `FOLDER` that every node can write to, for the ranks' own files (default: FILE's)")
+	flags.StringVar(&options.Compiler, "mpicc", "", "the C `COMPILER` wrapper of the program's MPI library (default: $MPICC, else one that matches the command)")
+	flags.StringVar(&options.Folder, "dir", "", "a `FOLDER` that every node can write to, for each rank's temporary file (default: the folder of FILE)")
 	flags.StringVar(&resume, "resume", "", "run nothing, and write the trace from the `FOLDER` that an interrupted record has left")
 	return command
 }

@@ -8,35 +8,64 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
+// summarise gives the answer first, then what qualifies it, then the tables.
 func summarise(r *cutthrough.Result) string {
+	return describeAnswer(r) + describeAssumptions(r.Assumptions) + describeCost(r) + describeFaults(r.Faults) + describeMapper(r.Mapper) +
+		notHonoured(r.NotHonoured) + describeUnused(r.Unused) + columns(metricRows(r)) +
+		describeHPL(r.HPL) + describeBreakdown(r.Breakdown) + describeSeeds(r.Seeds) +
+		describePath(r) + describeHotspots(r) + describeShares(r) + describeUtilisation(r.Utilisation) +
+		describeRemedies(r.WhatIf) + describeLevels(r.Compare)
+}
+
+func describeAnswer(r *cutthrough.Result) string {
 	placed := units.Count(r.Hosts, "host")
 	if r.Ranks != r.Hosts {
 		placed = units.Count(r.Ranks, "rank") + " on " + placed
 	}
 	text := fmt.Sprintf("Finished in %s: %s, %s, %s (%s level).\n",
 		units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
-	text += describeFindings(r.Findings)
-	for _, paragraph := range r.Explanation {
-		text += wrap("", paragraph)
+	for _, f := range r.Findings {
+		verdict, _, _ := strings.Cut(f.Text, ": ") // A warning has the figures.
+		text += strings.ToUpper(verdict[:1]) + verdict[1:] + ".\n"
+	}
+	if r.LimitedBy != "" {
+		text += paragraph("Maximum throughput is limited by " + r.LimitedBy + ".")
+	}
+	for _, sentences := range r.Explanation {
+		text += paragraph(sentences)
 	}
 	if first, last := slices.Min(r.RankFinish), r.Seconds; len(r.Metrics) == 0 && r.Explanation == nil && first < last {
 		text += fmt.Sprintf("Rank %d finished first, at %s, and rank %d last.\n",
 			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
 	}
-	text += describeAssumptions(r.Assumptions) + describeCost(r)
 	if r.ComputeRule != "" {
-		text += wrap("", r.ComputeRule)
+		text += paragraph(r.ComputeRule)
 	}
-	if r.LimitedBy != "" {
-		text += fmt.Sprintf("The highest rate is set by %s.\n", diag.Printable(r.LimitedBy))
+	return text
+}
+
+// describeAssumptions leaves out the assumptions whose share rounds to nothing.
+func describeAssumptions(assumptions []cutthrough.Assumption) (text string) {
+	for _, a := range assumptions {
+		if a.Share >= 0.005 {
+			text += paragraph(fmt.Sprintf("The model does not state %s, so a typical %s is assumed; %.0f%% of the time depends on that value.", a.Key, units.Bandwidth(a.Value), 100*a.Share))
+		}
 	}
-	return text + describeFaults(r.Faults) + describeMapper(r.Mapper) + notHonoured(r.NotHonoured) + describeUnused(r.Unused) + columns(metricRows(untimed(r))) +
-		describeHPL(r.HPL) + describeBreakdown(r.Breakdown) + describeSeeds(r.Seeds) + describePath(r) + describeHotspots(r) + describeShares(r) + describeUse(r.Utilisation) + describeRemedies(r.WhatIf) + describeLevels(r.Compare)
+	return text
+}
+
+func describeUnused(unused []cutthrough.Unused) string {
+	var keys []string
+	for _, u := range unused {
+		keys = append(keys, u.Key)
+	}
+	return listSettings("No effect in this run", keys, 24)
 }
 
 func describeHPL(runs []cutthrough.HPLRun) (text string) {
@@ -50,33 +79,32 @@ func describeHPL(runs []cutthrough.HPLRun) (text string) {
 }
 
 func describeBreakdown(timers []cutthrough.Timer) string {
-	var rows [][2]string
+	var rows [][]string
 	for _, timer := range timers {
 		if text := units.FormatSeconds(timer.Seconds); timer.Gflops > 0 {
-			rows = append(rows, [2]string{timer.Name, fmt.Sprintf("%-10s at %s", text, units.FlopRate(timer.Gflops*1e9))})
+			rows = append(rows, []string{timer.Name, text, "at " + units.FlopRate(timer.Gflops*1e9).String()})
 		} else if timer.Seconds > 0 {
-			rows = append(rows, [2]string{timer.Name, text})
+			rows = append(rows, []string{timer.Name, text, ""})
 		}
 	}
 	if rows == nil {
 		return ""
 	}
-	return "\nWhere a rank's time goes:\n" + columns(rows)
+	return "\nWhere the average rank's time goes:\n" + columns(rows)
 }
 
 func describeSeeds(study *cutthrough.Seeds) string {
 	if study == nil {
 		return ""
 	}
-	var rows [][2]string
-	for _, name := range slices.Sorted(maps.Keys(study.Figures)) {
-		f, spell := study.Figures[name], func(value float64) string { _, text := formatMetric(name, value); return text }
-		label, _ := formatMetric(name, 0)
-		rows = append(rows, [2]string{label, fmt.Sprintf("mean %s, standard deviation %s (%.2g%%), from %s to %s",
-			spell(f.Mean), spell(f.Deviation), 100*workload.Ratio(f.Deviation, math.Abs(f.Mean)), spell(f.Least), spell(f.Most))})
-	}
 	if !study.Varies {
-		return fmt.Sprintf("\nAll %d seeds give the same: nothing in this model is random.\n", study.Count)
+		return fmt.Sprintf("\nAll %d seeds give the same result: nothing in this model is random.\n", study.Count)
+	}
+	rows := [][]string{{"", "mean", "standard deviation", "range"}}
+	for _, name := range slices.Sorted(maps.Keys(study.Figures)) {
+		f := study.Figures[name]
+		deviation := fmt.Sprintf("%s (%.2g%%)", formatMetric(name, f.Deviation), 100*workload.Ratio(f.Deviation, math.Abs(f.Mean)))
+		rows = append(rows, []string{metricLabel(name), formatMetric(name, f.Mean), deviation, formatMetric(name, f.Least) + " to " + formatMetric(name, f.Most)})
 	}
 	return fmt.Sprintf("\nOver %d seeds:\n", study.Count) + columns(rows)
 }
@@ -85,22 +113,58 @@ func describeFaults(f *cutthrough.Faults) string {
 	if f == nil || *f == (cutthrough.Faults{}) {
 		return ""
 	}
-	return fmt.Sprintf("Packets: %d damaged, %d cut off by dead links, %d reset, %d corrupt but unnoticed; %d resent, %d of them needlessly.\n"+
-		"Messages lost: %d.\n", f.Damaged, f.Severed, f.Reset, f.Corrupt, f.Resends, f.Duplicates, f.MessagesLost)
+	return fmt.Sprintf("Packet faults: %d failed the CRC, %d lost on dead links, %d reset while blocked, %d corrupt but undetected.\n"+
+		"Retransmissions: %d, of which %d arrived as duplicates. Messages lost: %d.\n", f.Damaged, f.Severed, f.Reset, f.Corrupt, f.Resends, f.Duplicates, f.MessagesLost)
 }
 
 func describeMapper(m *cutthrough.Mapper) string {
 	if m == nil {
 		return ""
 	}
-	text := fmt.Sprintf("The mapper took %s before the run, and explored %s with %s.",
+	text := fmt.Sprintf("The mapper took %s to find the routes before the run, and explored the network %s with %s.",
 		units.FormatSeconds(m.FirstMap), units.Count(m.Explorations, "time"), units.Count(m.Probes, "probe"))
 	var times []string
 	for _, at := range m.Remaps {
 		times = append(times, units.FormatSeconds(at))
 	}
 	if times != nil {
-		text += " It changed the routes at " + diag.List(times, 4) + "."
+		text += " The routes changed at " + diag.List(times, 4) + "."
 	}
-	return text + "\n"
+	return paragraph(text)
+}
+
+func describeCost(r *cutthrough.Result) (text string) {
+	if r.Energy != nil {
+		text += paragraph(fmt.Sprintf("The whole machine uses %s at a mean of %s%s%s.", units.Format(*r.Energy, "J"), units.Watts(r.MeanPower),
+			shares(r.CostByPart, r.MeanPower, func(p cutthrough.PartCost) float64 { return p.MeanPower }), flopsPer(r.FlopsPerWatt, "watt")))
+	}
+	if r.Price > 0 {
+		text += paragraph(fmt.Sprintf("The machine costs %s%s%s.", units.Dollars(r.Price),
+			shares(r.CostByPart, r.Price, func(p cutthrough.PartCost) float64 { return p.Price }), flopsPer(r.FlopsPerDollar, "dollar")))
+	}
+	if r.TotalCost > r.Price {
+		text += fmt.Sprintf("With electricity over its lifetime, the machine's total cost is %s.\n", units.Dollars(r.TotalCost))
+	}
+	return text
+}
+
+func flopsPer(rate float64, noun string) string {
+	if rate == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", for %s per %s", units.FlopRate(rate), noun)
+}
+
+// shares says how a total divides among the kinds of part, if there are several.
+func shares(parts []cutthrough.PartCost, total float64, of func(cutthrough.PartCost) float64) string {
+	var each []string
+	for _, p := range parts {
+		if of(p) > 0 {
+			each = append(each, units.Count(p.Count, p.Part)+": "+explain.Percent(of(p)/total))
+		}
+	}
+	if len(each) < 2 {
+		return ""
+	}
+	return " (" + strings.Join(each, ", ") + ")"
 }

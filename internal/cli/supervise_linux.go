@@ -17,7 +17,7 @@ import (
 const stderrVariable = "CUTTHROUGH_STDERR"
 
 // supervise runs the command in a second process, and returns its status. A process cannot outlive an allocation that the
-// system refuses, nor the kernel's killing it, so only another can put that in plain words.
+// system refuses, nor being killed, so only another process can put that in plain words.
 //
 // The second process has the user's own terminal and files, but descriptor 2, to which Go's runtime reports a crash, leads
 // here. In that process, and if it cannot be started, supervise leaves the command to its caller.

@@ -49,10 +49,10 @@ func newSweep() *cobra.Command {
 		Use:   "sweep INPUT... --vary KEY=A,B,C --out DIR",
 		Short: "Run every combination of some settings, or search them for the best",
 		Long: `Run every combination of some settings, or search them for the best. Write DIR/results.csv, DIR/report.html and each
-point's JSON. The same command again runs only the points that are missing, or whose inputs have changed.
+point's JSON. A point is one combination. Repeating the command runs only the points that are missing or out of date.
 
-KEY is what --set takes; or seed or network; or machine, workload or input, whose values are INPUTs; or any name that an
-INPUT holds as {KEY}. An item of the list may be a range: 1..8, 10ns..50ns:10ns or 1KiB..1MiB:x4.
+KEY is any key that --set takes; or seed or network; or machine, workload or input, whose values are INPUTs; or a
+placeholder written as {KEY} in an INPUT. A value may be a range: 1..8, 10ns..50ns:10ns or 1KiB..1MiB:x4.
 
 ` + inputHelp,
 		Example: `  cutthrough sweep fat-tree halo --vary hosts=16..256:x2 --vary taper=1,3 --network flow --out scaling
@@ -64,24 +64,24 @@ INPUT holds as {KEY}. An item of the list may be a range: 1..8, 10ns..50ns:10ns 
 	f.addTo(command)
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.Vary, "vary", nil, "run each value of `KEY=A,B,C`; repeated, every combination")
-	flags.StringVar(&f.Dir, "out", "", "the folder `DIR` of the results")
+	flags.StringArrayVar(&f.Vary, "vary", nil, "run each value of `KEY=A,B,C`; repeat the flag to run every combination")
+	flags.StringVar(&f.Dir, "out", "", "write the results to the folder `DIR`")
 	flags.IntVar(&f.Workers, "jobs", 0, "run `N` points at once, or N tasks with --slurm (default: one on every core)")
-	flags.StringVar(&f.timeout, "timeout", "1h", "the `TIME` that a point may take; 0 for no limit")
-	flags.StringVar(&f.memory, "memory", "", "the `SIZE` of memory that the points share, in each task with --slurm (default: 3/4 of what there is)")
+	flags.StringVar(&f.timeout, "timeout", "1h", "the wall-clock `TIME` that a point may take; 0 for no limit")
+	flags.StringVar(&f.memory, "memory", "", "the `SIZE` of memory that the points share, in each task with --slurm (default: 3/4 of the memory available)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the summary as JSON")
-	flags.StringArrayVar(&f.minimise, "minimise", nil, "search for the design with the least `COLUMN`")
-	flags.StringArrayVar(&f.maximise, "maximise", nil, "search for the design with the greatest `COLUMN`")
+	flags.StringArrayVar(&f.minimise, "minimise", nil, "search for the design with the least value in `COLUMN` of results.csv")
+	flags.StringArrayVar(&f.maximise, "maximise", nil, "search for the design with the greatest value in `COLUMN` of results.csv")
 	flags.StringArrayVar(&f.limits, "limit", nil, "keep the search to designs within a `LIMIT`, as in 'price_usd<=2e6'; repeatable")
 	flags.IntVar(&f.search.Budget, "budget", 150, "search with at most `N` runs")
-	flags.Int64Var(&f.search.Seed, "search-seed", 1, "the seed `N` of the search's own choices")
-	flags.StringVar(&f.search.Screen, "screen", "", "search at a cheap network `LEVEL`, and confirm the best at the model's own")
-	flags.IntVar(&f.search.Confirm, "confirm", 0, "confirm the best `N` designs (default: a tenth of the budget)")
+	flags.Int64Var(&f.search.Seed, "search-seed", 1, "the random seed `N` of the search itself")
+	flags.StringVar(&f.search.Screen, "screen", "", "search at a cheap network `LEVEL`, and confirm the best at the model's own level")
+	flags.IntVar(&f.search.Confirm, "confirm", 0, "with --screen, confirm the best `N` designs (default: a tenth of the budget)")
 	flags.BoolVar(&f.onSlurm, "slurm", false, "run the points as a Slurm job array, and wait for them")
 	flags.StringArrayVar(&f.slurm.Sbatch, "sbatch", nil, "give sbatch an `OPTION`, as in --sbatch=--partition=short; repeatable")
-	flags.IntVar(&f.slurm.Pack, "pack", 0, "put `N` points in a task (default: about a minute's worth)")
-	flags.IntVar(&f.slurm.Retries, "retries", 2, "submit lost points again at most `N` times")
-	flags.BoolVar(&f.slurm.Detach, "detach", false, "submit and return; the same command later collects")
+	flags.IntVar(&f.slurm.Pack, "pack", 0, "put `N` points in each Slurm task (default: about a minute's worth)")
+	flags.IntVar(&f.slurm.Retries, "retries", 2, "resubmit the points of lost Slurm tasks at most `N` times")
+	flags.BoolVar(&f.slurm.Detach, "detach", false, "submit to Slurm and return; repeat the command later to collect the results")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.Replace(name, "imize", "imise", 1))
 	})
@@ -137,7 +137,7 @@ func (f *sweepFlags) check(command *cobra.Command) error {
 	} {
 		for name := range strings.FieldsSeq(group.flags) {
 			if flags.Changed(name) && !group.isOn {
-				return diag.Errorf("--%s has no effect without %s", name, group.needs).Hint("add that, or leave this out")
+				return diag.Errorf("--%s has no effect without %s", name, group.needs).Hint("add %s, or leave out --%s", group.needs, name)
 			}
 		}
 	}
@@ -146,7 +146,7 @@ func (f *sweepFlags) check(command *cobra.Command) error {
 		least, most int
 	}{{"jobs", 1, mostRuns}, {"budget", 1, mostRuns}, {"confirm", 1, mostRuns}, {"pack", 1, math.MaxInt32}, {"retries", 0, 100}} {
 		if n, _ := flags.GetInt(count.name); flags.Changed(count.name) && (n < count.least || n > count.most) {
-			return diag.Errorf("--%s %d is not from %d to %d", count.name, n, count.least, count.most).Hint("leave it out for the default")
+			return diag.Errorf("--%s %d is out of range: it must be from %d to %d", count.name, n, count.least, count.most).Hint("leave it out for the default")
 		}
 	}
 	return nil

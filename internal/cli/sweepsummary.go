@@ -53,22 +53,22 @@ func newSweepSummary(result *sweep.Result, dir string) *sweepSummary {
 
 func (s *sweepSummary) String() string {
 	text := fmt.Sprintf("%s: %d ok", units.Count(s.Points, "point"), s.Statuses[worker.OK])
-	var examples [][2]string
+	var examples [][]string
 	for _, status := range slices.Sorted(maps.Keys(s.Statuses)) {
 		if status != worker.OK {
 			row := s.result.Rows[slices.IndexFunc(s.result.Rows, func(row sweep.Row) bool { return row.Status == status })]
 			text += fmt.Sprintf(", %d %s", s.Statuses[status], status)
-			examples = append(examples, [2]string{status, "as at " + s.describePoint(row, "") + ": " + row.Reason})
+			examples = append(examples, []string{status, "for example " + s.describePoint(row, "") + ": " + row.Reason})
 		}
 	}
-	text += fmt.Sprintf(". Ran %d, and kept %d from before.\n", s.Points-s.Kept, s.Kept) + columns(examples)
+	text += fmt.Sprintf(". Ran %d, and reused %d from earlier sweeps.\n", s.Points-s.Kept, s.Kept) + columns(examples)
 	if found := s.result.Found; found != nil && found.Best.Ran {
 		text += s.describeFound(found)
 	}
 	return text + diag.Printable(fmt.Sprintf("Wrote %s and %s.", filepath.Join(s.dir, folder.Table), filepath.Join(s.dir, folder.Report))) + "\n"
 }
 
-// describePoint leaves out one key.
+// describePoint lists a point's settings, except for one key.
 func (s *sweepSummary) describePoint(row sweep.Row, without string) string {
 	var settings []string
 	for i, key := range s.result.Keys {
@@ -91,42 +91,38 @@ func (s *sweepSummary) describeFound(found *sweep.Found) string {
 	if found.Screened != nil && found.Screened.Ran {
 		notes = append(notes, units.FormatNumber(found.Screened.Value)+" when screened")
 	}
-	figures := [][2]string{{found.Goal.Column, units.FormatNumber(found.Best.Value)}}
+	figures := [][]string{{found.Goal.Column, units.FormatNumber(found.Best.Value)}}
 	if notes != nil {
 		figures[0][1] += " (" + strings.Join(notes, "; ") + ")"
 	}
 	for i, limit := range found.Goal.Limits {
-		figures = append(figures, [2]string{limit.Column, fmt.Sprintf("%s (%s)", units.FormatNumber(found.Best.Limited[i]), limit.Text)})
+		figures = append(figures, []string{limit.Column, fmt.Sprintf("%s (%s)", units.FormatNumber(found.Best.Limited[i]), limit.Text)})
 	}
 	among := units.Count(found.Tried, "design") + " tried"
 	if found.Confirmed > 0 {
 		among = fmt.Sprintf("%s confirmed, out of %d screened", units.Count(found.Confirmed, "design"), found.Tried)
 	}
 	return diag.Printable(fmt.Sprintf("%s of %s: %s", lead, among, s.describePoint(row, space.Seed))) + "\n" +
-		columns(figures) + "  " + diag.Printable(row.Run.Command()) + "\n"
+		columns(figures) + "To rerun that design: " + diag.Printable(row.Run.Command()) + "\n"
 }
 
 // shortfall says what the sweep has failed to do, though it wrote its table.
 func (s *sweepSummary) shortfall() error {
 	if lost := s.Statuses[worker.Lost]; lost > 0 {
 		remedy := "run the same command again to retry them"
-		if logs := filepath.Join(s.dir, folder.Slurm); isFolder(logs) {
+		logs := filepath.Join(s.dir, folder.Slurm)
+		if _, err := os.Stat(logs); err == nil {
 			remedy += "; the tasks' logs are in " + logs
 		}
-		return fmt.Errorf("the table lacks %s\n   %s", units.Count(lost, "lost point"), remedy)
+		return fmt.Errorf("the results table lacks %s\n   %s", units.Count(lost, "lost point"), remedy)
 	}
 	switch found := s.result.Found; {
 	case found == nil || found.Best.Feasible:
 		return nil
 	case found.Screened != nil && found.Screened.Feasible:
-		return errors.New("the best designs passed screening, but none was confirmed\n   see their rows in the table; raise --confirm, or screen at a finer level")
+		return errors.New("the best designs passed screening, but none was confirmed\n   see their rows in results.csv; raise --confirm, or screen at a finer level")
 	case !found.Best.Ran:
-		return fmt.Errorf("the search found no design that runs and gives %s\n   see the reasons in the table", strings.Join(found.Goal.Columns(), ", "))
+		return fmt.Errorf("the search found no design that runs and gives %s\n   see the reasons in results.csv", strings.Join(found.Goal.Columns(), ", "))
 	}
-	return errors.New("the search found no design that runs within the limits\n   loosen them, vary more, or raise --budget")
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return errors.New("the search found no design that runs within the limits\n   loosen the limits, vary more settings, or raise --budget")
 }

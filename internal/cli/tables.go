@@ -31,7 +31,7 @@ func newTables() *cobra.Command {
 			if err := guardOutputs(command, "output"); err != nil {
 				return err
 			}
-			s, err := input.loadInside(command, args)
+			s, err := input.loadSimulation(command, args)
 			if err != nil {
 				return err
 			}

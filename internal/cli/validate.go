@@ -12,8 +12,8 @@ func newValidate() *cobra.Command {
 	var plot string
 	command := &cobra.Command{
 		Use:   "validate [NAME...]",
-		Short: "Set the built-in machines' predictions beside published measurements",
-		Long:  "Set the predictions of the built-in machines, or of those named, beside published measurements. All of them take some minutes.",
+		Short: "Compare the built-in machines' predictions with published measurements",
+		Long:  "Compare the predictions for the named built-in machines with published measurements.\nWithout a NAME, all machines are compared, which takes some minutes.",
 		Example: `  cutthrough validate --quick
   cutthrough validate archer2 --plot archer2.svg`,
 		ValidArgs: validate.Machines(),
@@ -25,7 +25,7 @@ func newValidate() *cobra.Command {
 				return err
 			}
 			bar := newProgressBar()
-			result, err := validate.Run(command.Context(), machines, quick, func(done float64) { bar.showWith("of the cases", done) })
+			result, err := validate.Run(command.Context(), machines, quick, func(done float64) { bar.show("of the cases", done) })
 			bar.clear()
 			if err != nil {
 				return err

@@ -16,9 +16,10 @@ func newWeigh() *cobra.Command {
 	var goal float64
 	command := &cobra.Command{
 		Use:   "weigh WORKLOAD MACHINE MACHINE...",
-		Short: "Find which machine gives the most performance for its money, at each volume",
-		Long: "Run a workload on each machine. Give its performance for a dollar, in times the first machine's, against the number\n" +
-			"of machines built; the volumes at which it wins; and those at which it meets the goal. --set applies to all of them.",
+		Short: "Find which machine gives the most performance per dollar, at each production volume",
+		Long: "Run a workload on each machine, and show each machine's performance per dollar relative to the first machine's.\n" +
+			"Initial costs are shared among the machines built, so the table also shows the production volumes at which each\n" +
+			"machine is the best, and at which it meets --goal. --set applies to every machine.",
 		Example:           "  cutthrough weigh gravity pc pc-gpu pc-fpga pc-structured-asic pc-asic",
 		ValidArgsFunction: completeInput,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -32,7 +33,7 @@ func newWeigh() *cobra.Command {
 				return diag.Errorf("--goal %g is not a number above zero", goal).Hint("try --goal 10")
 			}
 			bar := newProgressBar()
-			result, err := weigh.Run(command.Context(), args[0], args[1:], input.options(command), goal, func(done float64) { bar.showWith("of the machines", done) })
+			result, err := weigh.Run(command.Context(), args[0], args[1:], input.options(command), goal, func(done float64) { bar.show("of the machines", done) })
 			bar.clear()
 			if err != nil {
 				return err
@@ -41,7 +42,7 @@ func newWeigh() *cobra.Command {
 		},
 	}
 	input.addTo(command)
-	command.Flags().Float64Var(&goal, "goal", 100, "how many `TIMES` the first machine's performance for a dollar the others should give")
+	command.Flags().Float64Var(&goal, "goal", 100, "the target performance per dollar, as a `MULTIPLE` of the first machine's")
 	command.Flags().BoolVar(&asJSON, "json", false, "print as JSON")
 	return command
 }

@@ -35,11 +35,10 @@ func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Si
 	return s, nil
 }
 
-func (s *Simulation) prepareWorkload(ctx context.Context) error {
+func (s *Simulation) prepareWorkload(ctx context.Context) (err error) {
 	if s.Model.Workload == nil {
 		return nil
 	}
-	var err error
 	if s.Workload, err = workload.Kinds(WorkloadKinds).Decode(s.Model.Workload); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func (s *Simulation) billFor(result *Result) cost.Bill {
 	return bill
 }
 
-// usefulRate returns the flops a second that the workload states, or else those that its ranks computed.
+// usefulRate returns the flop rate that the workload states, or else the rate at which its ranks computed.
 func (s *Simulation) usefulRate(result *Result) float64 {
 	stated := func(prefix string) float64 {
 		return 1e9 * max(cmp.Or(result.Metrics[prefix+"gflops"], result.Metrics[prefix+"useful_gflops"]), 0)
@@ -47,11 +47,11 @@ func (s *Simulation) usefulRate(result *Result) float64 {
 // describeCost gives the whole machine's power and price with those of its parts, and the terms of its total cost.
 func (s *Simulation) describeCost() (lines []Part) {
 	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{})
-	add := func(name, whole string, of func(cost.Part) float64, spell func(float64) string) {
+	add := func(name, whole string, of func(cost.Part) float64, format func(float64) string) {
 		var parts []string
 		for _, p := range bill.Parts {
 			if of(p) > 0 {
-				parts = append(parts, spell(of(p))+" for "+units.Count(p.Count, p.Name))
+				parts = append(parts, format(of(p))+" for "+units.Count(p.Count, p.Name))
 			}
 		}
 		if parts != nil {
@@ -67,18 +67,12 @@ func (s *Simulation) describeCost() (lines []Part) {
 		add("idle power", watts(bill.IdlePower()), cost.Part.IdlePower, watts)
 	}
 	price := dollars(bill.Price())
-	if bill.Volume > 1 {
-		price += " for each of " + units.Count(bill.Volume, "machine")
-	}
-	if initial := bill.InitialCost(); initial > 0 {
-		price += ", with " + dollars(initial/float64(bill.Volume)) + " of initial costs"
-	}
+	price += clause(bill.Volume > 1, " for each of %s", units.Count(bill.Volume, "machine"))
+	price += clause(bill.InitialCost() > 0, ", with %s of initial costs", dollars(bill.InitialCost()/float64(bill.Volume)))
 	add("price", price, func(p cost.Part) float64 { return p.PriceAt(bill.Volume) }, dollars)
 	if bill.BusyPower() > 0 && (bill.Price() > 0 || s.Model.Machine.Has("economics")) {
-		terms := fmt.Sprintf("%s for %s, at work for %.4g%% of that time", bill.Electricity, bill.Lifetime, 100*bill.Duty)
-		if bill.Cooling > 0 {
-			terms += fmt.Sprintf(", with %.4g%% more for cooling", 100*bill.Cooling)
-		}
+		terms := fmt.Sprintf("%s for %s, in use for %.4g%% of that time", bill.Electricity, bill.Lifetime, 100*bill.Duty)
+		terms += clause(bill.Cooling > 0, ", with %.4g%% more for cooling", 100*bill.Cooling)
 		lines = append(lines, Part{"electricity", terms})
 	}
 	return lines

@@ -15,38 +15,73 @@ import (
 
 // A Part is one line of a machine's description.
 type Part struct {
-	Name string
-	Text string
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// clause formats a part of a description that applies only to some machines.
+func clause(applies bool, format string, args ...any) string {
+	if !applies {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
 }
 
 // Describe says what the model holds, with its defaults resolved.
 func (s *Simulation) Describe() []Part {
-	m, f := &s.Model.Machine, s.Fabric
-	parts := []Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(m)}, {"links", s.describeLinks()}}
-	if s.FollowsLogGOPS() {
-		parts = append(parts, Part{"loggp", m.LogGP.String()})
-	} else if s.Level.Offers(usage.LogGPLevel) {
-		parts = append(parts, Part{"loggp", describeRouted(m)})
-	} else if f.Places != nil {
-		parts = append(parts, Part{"flows", "share links by " + m.Sharing})
-	} else if f.Switches() > 0 && s.Level.Offers(usage.Flows) {
-		text := fmt.Sprintf("latency %s; flows share links by %s", m.Switch.Latency, m.Sharing)
-		if m.Switch.Bandwidth != 0 {
-			text += fmt.Sprintf("; each passes at most %s, which the bisection leaves out", m.Switch.Bandwidth)
-		}
-		parts = append(parts, Part{"switches", text}, Part{"routing", f.Routing})
-	} else if f.Switches() > 0 && s.MovesPackets() {
-		parts = append(parts, Part{"switches", fmt.Sprintf("latency %s, gap %s, %s flow control, %s",
-			m.Switch.Latency, m.Switch.Gap, m.Switch.FlowControl, units.Count(f.Channels, "virtual channel"))},
-			Part{"buffers", s.describeBuffers()}, Part{"routing", f.Routing})
-	}
-	parts = append(parts, Part{"interfaces", describeNIC(m.NIC)}, Part{"in a host", describeLoopback(m)},
-		Part{"mpi", describeMPI(m.MPI)}, Part{"collectives", describeCollectives(&m.MPI)})
-	parts = slices.Insert(parts, len(parts)-3, s.describeOptions()...)
+	m := &s.Model.Machine
+	parts := slices.Concat(
+		[]Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(m)}},
+		describeStreamProcessor(m.Node.Stream),
+		describeCards(m),
+		[]Part{{"links", s.describeLinks()}},
+		s.describeSwitching(),
+		[]Part{{"NICs", describeNIC(m.NIC)}},
+		s.describeOptions(),
+		[]Part{{"intra-node messages", describeLoopback(m)}, {"MPI", describeMPI(m.MPI)}, {"collectives", describeCollectives(&m.MPI)}},
+		s.describeCost(),
+	)
 	if s.Workload != nil {
 		parts = append(parts, Part{"workload", s.Workload.Describe()})
 	}
-	return append(parts, Part{"run", fmt.Sprintf("%s level, seed %d", s.Model.Network, s.Model.Seed)})
+	return append(parts, Part{"simulation", fmt.Sprintf("%s level, seed %d", s.Model.Network, s.Model.Seed)})
+}
+
+// describeSwitching describes only what the model's level simulates.
+func (s *Simulation) describeSwitching() []Part {
+	m, f := &s.Model.Machine, s.Fabric
+	switch {
+	case s.FollowsLogGOPS():
+		return []Part{{"LogGP", m.LogGP.String()}}
+	case s.Level.Offers(usage.LogGPLevel):
+		return []Part{{"LogGP", describeRouted(m)}}
+	case f.Places != nil:
+		return []Part{{"link sharing", m.Sharing}}
+	case f.Switches() == 0:
+		return nil
+	case s.MovesPackets():
+		text := fmt.Sprintf("latency %s, gap between packets %s, %s flow control, %s",
+			m.Switch.Latency, m.Switch.Gap, m.Switch.FlowControl, units.Count(f.Channels, "virtual channel"))
+		return []Part{{"switches", text}, {"switch buffers", s.describeBuffers() + ", for each virtual channel of each input"}, {"routing", f.Routing}}
+	}
+	text := "latency " + m.Switch.Latency.String()
+	text += clause(m.Switch.Bandwidth != 0, ", total bandwidth %s per switch, which the bisection leaves out", m.Switch.Bandwidth)
+	return []Part{{"switches", text}, {"link sharing", m.Sharing}, {"routing", f.Routing}}
+}
+
+func describeStreamProcessor(p *model.Stream) []Part {
+	if p == nil {
+		return nil
+	}
+	rate := func(words float64) units.Bandwidth {
+		return units.Bandwidth(words * model.WordBytes / p.Cycle.Seconds())
+	}
+	return []Part{
+		{"stream processor", fmt.Sprintf("%s, cycle %s; each cluster has %s, %s of local registers (LRF) and %s of stream registers (SRF)", units.Count(p.Clusters, "cluster"),
+			p.Cycle, units.Count(p.Cluster.FPUs, "FPU"), units.Count(p.Cluster.Registers, "word"), units.Count(p.SRF, "word"))},
+		{"cache", fmt.Sprintf("size %s, bandwidth %s", units.Bytes(p.Cache.Words*model.WordBytes), rate(p.Cache.Rate))},
+		{"DRAM", fmt.Sprintf("size %s, bandwidth %s", p.DRAM.Size, rate(p.DRAM.Rate))},
+	}
 }
 
 // describeOptions describes what only some machines have.
@@ -55,170 +90,137 @@ func (s *Simulation) describeOptions() (parts []Part) {
 	add := func(name, format string, args ...any) {
 		parts = append(parts, Part{name, fmt.Sprintf(format, args...)})
 	}
-	if p := m.Node.Stream; p != nil {
-		size := func(words int) units.Bytes { return units.Bytes(words * model.WordBytes) }
-		rate := func(words float64) units.Bandwidth {
-			return units.Bandwidth(words * model.WordBytes / p.Cycle.Seconds())
-		}
-		add("clusters", "%d of %s, with a cycle of %s; each has %s of LRF and %s of SRF", p.Clusters,
-			units.Count(p.Cluster.FPUs, "FPU"), p.Cycle, units.Count(p.Cluster.Registers, "word"), units.Count(p.SRF, "word"))
-		add("cache", "%s at %s", size(p.Cache.Words), rate(p.Cache.Rate))
-		add("dram", "%s at %s", p.DRAM.Size, rate(p.DRAM.Rate))
-	}
-	parts = append(parts, describeCards(m)...)
 	if f := s.Fabric; f.Rails != nil {
-		use := "each rank keeps to one"
-		if m.NIC.Stripe != 0 {
-			use = fmt.Sprintf("a message takes as many as get %s each", m.NIC.Stripe)
-		}
-		if m.NIC.Rotate {
-			use = "messages take them in turn"
-			if m.NIC.Stripe != 0 {
-				use += fmt.Sprintf(", as many as get %s each", m.NIC.Stripe)
-			}
-		}
 		ports := 0
 		for _, host := range f.Hosts {
 			ports += len(f.Rails[host])
 		}
-		add("rails", "%s on %s; %s", units.Count(ports, "port"), units.Count(len(f.Hosts), "host"), use)
+		add("rails", "%s on %s; %s", units.Count(ports, "port"), units.Count(len(f.Hosts), "host"), describeRailUse(m.NIC))
 	}
 	if hosts := s.Fabric.Forwarders; hosts > 0 {
-		add("forwarding", "by %s, each with a switch inside", units.Count(hosts, "host"))
+		add("forwarding", "%s can forward packets, through an internal switch", units.Count(hosts, "host"))
 	}
 	if m.Noise != nil {
-		add("noise", "takes each core for %s in every %s", m.Noise.Takes, m.Noise.Every)
+		add("OS noise", "interrupts each core for %s in every %s", m.Noise.Takes, m.Noise.Every)
 	}
 	if m.Myrinet != nil {
-		add("packets", "Myrinet's, with %s ports and type %#04x", m.Myrinet.Ports, m.Myrinet.Type)
+		add("packet format", "Myrinet, with %s port numbers and packet type %#04x", m.Myrinet.Ports, m.Myrinet.Type)
 	}
 	if m.NIC.Memory != 0 {
-		add("memory", "%s on each side of an interface", m.NIC.Memory)
+		add("NIC memory", "%s for sending, and as much for receiving", m.NIC.Memory)
 	}
 	if bus := m.NIC.Bus; bus != nil {
-		add("bus", "%s, set-up %s; sends by %s, receives by %s", bus.Bandwidth, bus.Setup, bus.Send, bus.Receive)
+		add("NIC bus", "bandwidth %s, set-up time %s; sends by %s, receives by %s", bus.Bandwidth, bus.Setup, bus.Send, bus.Receive)
 	}
 	if m.Stack != "" {
-		add("stack", "%s: %s to send and %s to receive; at each end %s a packet and %s a byte; header %s",
+		add("protocol stack", "%s: send overhead %s, receive overhead %s, plus %s per packet and %s per byte at each end; header %s",
 			m.Stack, stack.Send, stack.Receive, stack.PerPacket, units.FormatSeconds(float64(stack.PerByte)), stack.Header)
 	}
 	if r := m.NIC.Reliable; r != nil {
-		add("resends", "after %s, with a window of %s, for up to %s", r.Timeout, units.Count(r.Window, "packet"), r.GiveUp)
+		add("retransmission", "timeout %s, window %s; gives up after %s", r.Timeout, units.Count(r.Window, "packet"), r.GiveUp)
 	}
 	if m.Switch.ResetAfter != 0 {
-		add("resets", "of a packet that is blocked for %s", m.Switch.ResetAfter)
+		add("resets", "a switch drops a packet that is blocked for %s", m.Switch.ResetAfter)
 	}
 	if faults := m.Faults; faults.BitErrorRate != 0 || len(faults.Outages) > 0 {
 		add("faults", "bit error rate %g, %s", faults.BitErrorRate, units.Count(len(faults.Outages), "outage"))
 	}
-	parts = append(parts, s.describeCost()...)
 	if start := s.Mapped; start != nil {
-		add("mapper", "on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Chart.Home),
+		add("mapper", "runs on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Chart.Home),
 			units.Count(len(start.Chart.Switches), "switch"), start.Duration, units.Count(start.Probes, "probe"), m.Mapper.Pause)
 	}
 	return parts
 }
 
+func describeRailUse(nic model.NIC) string {
+	var uses []string
+	if nic.Rotate {
+		uses = append(uses, "messages use the ports in turn")
+	}
+	if nic.Stripe != 0 {
+		uses = append(uses, fmt.Sprintf("a message is striped over the ports, with at least %s on each", nic.Stripe))
+	}
+	return cmp.Or(strings.Join(uses, "; "), "each rank uses one port")
+}
+
 func describeNodes(m *model.Machine) string {
-	speed := "no speed"
+	speed := "no speed stated"
 	if m.Node.Speed != 0 {
-		speed = m.Node.Speed.String() + " a core"
+		speed = m.Node.Speed.String() + " per core"
 	}
 	if m.Node.Stream != nil {
 		speed = "a stream processor of " + m.Node.Stream.Peak().String()
 	}
 	if d := m.Node.DGEMM; d != (model.DGEMM{Efficiency: 1}) {
-		speed += fmt.Sprintf(" (DGEMM by shape, up to %s)", cmp.Or(d.Speed, m.Node.Speed)*units.FlopRate(d.Efficiency))
+		speed += fmt.Sprintf(" (DGEMM up to %s, depending on shape)", cmp.Or(d.Speed, m.Node.Speed)*units.FlopRate(d.Efficiency))
 	}
-	if m.Node.Slowdown != 1 {
-		speed += fmt.Sprintf(", with a slowdown of %g", m.Node.Slowdown)
-	}
-	if m.Node.Spread+m.Node.Variation > 0 {
-		speed += fmt.Sprintf(", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)
-	}
-	if len(m.Nodes) > 0 {
-		speed += ", but for those named in nodes"
-	}
-	ranks := units.Count(m.RanksPerHost, "rank") + " a host"
+	speed += clause(m.Node.Slowdown != 1, ", with a slowdown of %g", m.Node.Slowdown)
+	speed += clause(m.Node.Spread+m.Node.Variation > 0, ", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)
+	speed += clause(len(m.Nodes) > 0, " (machine.nodes changes some hosts)")
+	ranks := units.Count(m.RanksPerHost, "rank") + " per host"
 	if m.DealsRanks() {
-		ranks = "ranks by default to all hosts in turn, in " + map[string]string{model.InTurn: "declared order", model.ByName: "order of name"}[m.MPI.Deployment]
+		ranks = "ranks placed round-robin on all hosts by default, in " + map[string]string{model.InTurn: "declared order", model.ByName: "order of name"}[m.MPI.Deployment]
 	}
 	return fmt.Sprintf("%s, %s, %s", units.Count(m.Node.Cores, "core"), speed, ranks)
 }
 
 func (s *Simulation) describeLinks() string {
-	var kinds distinct
+	var kinds []string
 	for _, w := range s.Fabric.Kinds {
-		kinds.add(fmt.Sprintf("%s and %s", w.Bandwidth, w.Latency))
+		kinds = append(kinds, fmt.Sprintf("bandwidth %s and latency %s", w.Bandwidth, w.Latency))
 	}
-	return kinds.String()
+	return listDistinct(kinds)
 }
 
 func (s *Simulation) describeBuffers() string {
-	var kinds distinct
+	var kinds []string
 	for _, w := range s.Fabric.Kinds {
 		switch {
 		case w.ToHost:
 		case w.StopAt != 0:
-			kinds.add(fmt.Sprintf("%s with STOP at %s and GO at %s", units.Bytes(w.Buffer), units.Bytes(w.StopAt), units.Bytes(w.GoAt)))
+			kinds = append(kinds, fmt.Sprintf("%s with STOP at %s and GO at %s", units.Bytes(w.Buffer), units.Bytes(w.StopAt), units.Bytes(w.GoAt)))
 		default:
-			kinds.add(units.Bytes(w.Buffer).String())
+			kinds = append(kinds, units.Bytes(w.Buffer).String())
 		}
 	}
-	if s.Fabric.Switch.Buffer == 0 {
-		return kinds.String() + " (auto)"
-	}
-	return kinds.String()
+	return listDistinct(kinds) + clause(s.Fabric.Switch.Buffer == 0, " (chosen automatically)")
 }
 
 func describeNIC(nic model.NIC) string {
 	mtu := "no MTU"
 	if nic.MTU != 0 {
-		mtu = "MTU " + nic.MTU.String()
+		mtu = "MTU " + nic.MTU.String() + clause(!nic.Has("mtu"), " (assumed)")
 	}
-	if nic.MTU != 0 && !nic.Has("mtu") {
-		mtu += " (assumed)"
-	}
-	return fmt.Sprintf("start-up %s, header %s, %s", nic.Startup, nic.Header, mtu)
+	return fmt.Sprintf("start-up time %s per packet, header %s, %s", nic.Startup, nic.Header, mtu)
 }
 
 // describeRate marks a figure of the machine's that is a typical value.
 func describeRate(m *model.Machine, figure usage.Figure, rate units.Bandwidth) string {
-	if slices.ContainsFunc(m.Typical, func(t model.Typical) bool { return t.Figure == figure }) {
-		return rate.String() + " (typical)"
-	}
-	return rate.String()
+	isTypical := slices.ContainsFunc(m.Typical, func(t model.Typical) bool { return t.Figure == figure })
+	return rate.String() + clause(isTypical, " (typical)")
 }
 
 func describeMemory(m *model.Machine) string {
 	n := &m.Node
-	text := "bandwidth " + describeRate(m, usage.HostMemoryBandwidth, n.MemoryBandwidth)
-	if n.CoreMemoryBandwidth < n.MemoryBandwidth {
-		text += ", of which one core reaches " + describeRate(m, usage.CoreMemoryBandwidth, n.CoreMemoryBandwidth)
-	}
-	if n.Memory != 0 {
-		text = units.Format(float64(n.Memory), "B") + "; " + text
-	}
-	return text
+	text := clause(n.Memory != 0, "size %s, ", units.Format(float64(n.Memory), "B"))
+	text += "bandwidth " + describeRate(m, usage.HostMemoryBandwidth, n.MemoryBandwidth)
+	return text + clause(n.CoreMemoryBandwidth < n.MemoryBandwidth, ", of which one core reaches %s", describeRate(m, usage.CoreMemoryBandwidth, n.CoreMemoryBandwidth))
 }
 
 func describeLoopback(m *model.Machine) string {
 	l := m.Loopback
 	if l.OverNetwork {
-		return fmt.Sprintf("messages take the network's route from the host to itself, or move at %s if it has none", l.Bandwidth)
+		return fmt.Sprintf("take the network's route from the host to itself; without such a route, bandwidth %s", l.Bandwidth)
 	}
 	if l.Total < l.Bandwidth {
-		return fmt.Sprintf("latency %s; all messages share %s", l.Latency, l.Total)
+		return fmt.Sprintf("latency %s, bandwidth %s (shared)", l.Latency, l.Total)
 	}
-	text := fmt.Sprintf("latency %s; each message moves at %s", l.Latency, describeRate(m, usage.LoopbackBandwidth, l.Bandwidth))
-	if float64(l.Total) == model.Unlimited {
-		return text
-	}
-	return text + ", and all share " + l.Total.String()
+	text := fmt.Sprintf("latency %s, bandwidth %s per message", l.Latency, describeRate(m, usage.LoopbackBandwidth, l.Bandwidth))
+	return text + clause(float64(l.Total) != model.Unlimited, " and %s in total", l.Total)
 }
 
 func describeRouted(m *model.Machine) string {
-	text := "each message takes L and G from its route, and its overheads from mpi"
+	text := "each message takes its latency (L) and time per byte (G) from its route, and its overheads from MPI"
 	if m.LogGP != nil {
 		text += ", except for " + m.LogGP.String()
 	}
@@ -228,20 +230,19 @@ func describeRouted(m *model.Machine) string {
 func describeMPI(m model.MPI) string {
 	limit := "no eager limit"
 	if m.EagerLimit != nil {
-		limit = "eager up to " + m.EagerLimit.String()
+		limit = "eager limit " + m.EagerLimit.String()
 	}
-	text := fmt.Sprintf("%s, %s rendezvous, envelope %s, overheads %s and %s", limit, m.Rendezvous, m.Envelope, m.SendOverhead, m.ReceiveOverhead)
-	if pieces := len(m.BetweenHosts) + len(m.WithinHost); pieces > 0 {
-		text += "; further costs in " + units.Count(pieces, "piece") + " by size"
-	}
+	text := fmt.Sprintf("%s, %s rendezvous, envelope %s, send overhead %s, receive overhead %s", limit, m.Rendezvous, m.Envelope, m.SendOverhead, m.ReceiveOverhead)
+	pieces := len(m.BetweenHosts) + len(m.WithinHost)
+	text += clause(pieces > 0, "; extra costs for %s of message size", units.Count(pieces, "range"))
 	if m.SendBuffer != nil {
-		text += "; a send buffer of " + m.SendBuffer.Size.String()
+		text += "; send buffer " + m.SendBuffer.Size.String()
 	}
 	if m.Burst != nil {
-		text += "; bursts of " + m.Burst.Size.String()
+		text += "; burst size " + m.Burst.Size.String()
 	}
 	if b := m.BesideCompute; b != nil {
-		text += fmt.Sprintf("; from %s, %.3g times slower beside computing", b.From, b.Slowdown)
+		text += fmt.Sprintf("; messages of %s or more are %.3g times slower while the host computes", b.From, b.Slowdown)
 	}
 	return text
 }
@@ -250,28 +251,69 @@ func describeCollectives(m *model.MPI) string {
 	var named []string
 	for op := range collective.Alltoallv + 1 {
 		if choice := m.Collectives.Of(op.String()); choice != nil && len(*choice) > 0 {
-			named = append(named, fmt.Sprintf("%s %s", op, choice))
+			named = append(named, fmt.Sprintf("%s: %s", op, choice))
 		}
 	}
 	if named == nil {
-		return "chosen by size and ranks, as " + m.Library + " does"
+		return "algorithms chosen by message size and rank count, as " + m.Library + " does"
 	}
-	return strings.Join(named, ", ") + "; the others as " + m.Library + " chooses"
+	return strings.Join(named, "; ") + "; the others as " + m.Library + " chooses"
 }
 
-// distinct lists texts, each once.
-type distinct struct {
-	texts []string
-	seen  map[string]bool
+// listDistinct lists the first few texts, each once.
+func listDistinct(texts []string) string {
+	seen := map[string]bool{}
+	texts = slices.DeleteFunc(texts, func(text string) bool {
+		isRepeat := seen[text]
+		seen[text] = true
+		return isRepeat
+	})
+	return strings.ReplaceAll(diag.List(texts, 4), ", ", "; ")
 }
 
-func (d *distinct) add(text string) {
-	if d.seen == nil {
-		d.seen = map[string]bool{}
+func describeCards(m *model.Machine) []Part {
+	a := m.Node.Accelerator
+	if a == nil || a.Cards == 0 {
+		return nil
 	}
-	if !d.seen[text] {
-		d.seen[text], d.texts = true, append(d.texts, text)
+	cards := fmt.Sprintf("%d per host, each with %s, peak %s", a.Cards, units.Count(a.Chips, "chip"), a.Peak())
+	cards += clause(a.Memory != 0, ", memory %s", a.Memory)
+	bus := fmt.Sprintf("bandwidth %s, half duplex", a.Bus.Bandwidth)
+	if a.Bus.Overlap {
+		bus = fmt.Sprintf("bandwidth %s each way, full duplex", a.Bus.Bandwidth)
+	}
+	bus += ", set-up time " + a.Bus.Setup.String()
+	bus += clause(a.Bus.HostLimit != 0, "; DMA limit %s per host", a.Bus.HostLimit)
+	bus += clause(a.Packing != 0, "; the host packs data at %s", a.Packing)
+	bus += clause(a.Adding != 0, "; the host sums results at %s", a.Adding)
+	return []Part{{"accelerator cards", cards}, {"chips", "peak " + a.ChipPeak().String() + " each; " + describeChip(a)}, {"card bus", bus}, {"linear algebra", describeAlgebra(&m.LinearAlgebra)}}
+}
+
+func describeChip(a *model.Accelerator) string {
+	switch s, p, g := a.SIMD, a.Pipelines, a.Generic; {
+	case s != nil:
+		return fmt.Sprintf("%s of %s, cycle %s; each element has %s and %s of memory; port bandwidth %s", units.Count(s.Blocks, "block"),
+			units.Count(s.Elements, "element"), s.Cycle, units.Count(s.Registers, "register"), units.Count(s.MemoryWords, "word"), s.Port)
+	case p != nil:
+		return fmt.Sprintf("%s, cycle %s, %g flops per interaction", units.Count(p.Count, "hard-wired pipeline"), p.Cycle, p.Flops)
+	default:
+		return fmt.Sprintf("memory bandwidth %s; DGEMM reaches %.3g%% of peak, and other kernels %.3g%%", g.MemoryBandwidth, 100*g.DGEMM, 100*g.Kernel)
 	}
 }
 
-func (d *distinct) String() string { return strings.ReplaceAll(diag.List(d.texts, 4), ", ", "; ") }
+func describeAlgebra(l *model.LinearAlgebra) string {
+	var used []string
+	for _, technique := range []struct {
+		key  string
+		isOn bool
+	}{{"hide_a", l.HideA}, {"host_helps", l.HostHelps}, {"solve_as_dgemm", l.SolveAsDGEMM}, {"contiguous_rows", l.ContiguousRows},
+		{"transposed_panels", l.TransposedPanels}, {"hide_row_communication", l.HideRows}, {"hide_column_communication", l.HideColumns}} {
+		if technique.isOn {
+			used = append(used, technique.key)
+		}
+	}
+	if used == nil {
+		return "no optimisations"
+	}
+	return "optimisations " + strings.Join(used, ", ")
+}

@@ -44,12 +44,12 @@ var Levels = []Level{
 	},
 	{
 		Name: model.FlowLevel, New: ofMessages(flow.New), Mechanisms: []usage.Mechanism{usage.Flows},
-		Simplification: "It shares links evenly among messages, where switches serve one packet at a time, input by input.",
+		Simplification: "It shares links evenly among messages, whereas switches serve one packet at a time, input by input.",
 		IfTooSlow:      "try --network loggp, or fewer steps or ranks",
 	},
 	{
 		Name: model.PacketLevel, New: ofPackets(packet.New), Mechanisms: []usage.Mechanism{usage.Buffers, usage.Losses}, Check: packet.Check,
-		Simplification: "It treats STOP and GO as credit, and shares a link among channels by longer turns.",
+		Simplification: "It approximates STOP/GO flow control by credits, and interleaves virtual channels more coarsely.",
 		IfTooSlow:      "try --network flow, whose cost does not grow with a message's size",
 	},
 	{

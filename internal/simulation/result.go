@@ -85,7 +85,7 @@ func (s *Simulation) findAssumptions(result *Result, record *usage.Record) {
 		share := min(float64(limited)/float64(result.Time), 1)
 		result.Assumptions = append(result.Assumptions, Assumption{"machine." + typical.Key, float64(typical.Value), share})
 		if share >= notableShare {
-			result.Warnings.Addf("%s: the machine has no %s, and a notable part of the time rests on a typical value: state the real one, as in --set 'machine.%[2]s=%[3]s'",
+			result.Warnings.Addf("%s: the machine has no %s, so a notable part of the time depends on a typical value: state the real one, as in --set 'machine.%[2]s=%[3]s'",
 				m.At("node"), typical.Key, typical.Value)
 		}
 	}

@@ -10,11 +10,12 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/library"
 )
 
-// A setting of the user's either takes effect or is named. Each key declares the mechanisms that it needs. Those that the
+// Each of the user's settings either takes effect or is reported. Each key declares the mechanisms that it needs. Those that the
 // machine and the level decide are checked before the run, and the others against the run's own record.
 
 // An Unused is a setting of the user's that had no effect in a run.
@@ -23,7 +24,7 @@ type Unused struct {
 	Reason string `json:"reason"`
 }
 
-// availableMechanisms returns those that the machine and the level decide.
+// availableMechanisms returns the mechanisms that the machine and the level decide.
 func (s *Simulation) availableMechanisms() (has usage.Set) {
 	m, isLogGP := &s.Model.Machine, s.Level.Offers(usage.LogGPLevel)
 	for _, mechanism := range s.Level.Mechanisms {
@@ -86,7 +87,7 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	if s.FollowsLogGOPS() {
 		for _, part := range []string{"switch", "link"} {
 			if m.Has(part, "idle_power") {
-				s.Warnings.Ignore(m.At(part, "idle_power"), part+".idle_power", "LogGOPSim's rules follow no bytes through the network, so these parts draw their busy power throughout")
+				s.Warnings.Ignore(m.At(part, "idle_power"), part+".idle_power", "LogGOPSim's rules do not track traffic on the network, so these parts draw their busy power throughout")
 			}
 		}
 		m.Switch.IdlePower, m.Link.IdlePower = nil, nil
@@ -157,7 +158,7 @@ func (s *Simulation) isNamed(key *config.Key, warnings *diag.Warnings) bool {
 func (s *Simulation) overriding(key *config.Key) string {
 	for path := range strings.FieldsSeq(key.Tag.Get("unless")) {
 		if path != key.Name() && s.Model.Resolved.Get(strings.Split(path, ".")...) != nil {
-			return path + " takes its place"
+			return path + " overrides it"
 		}
 	}
 	return ""
@@ -172,7 +173,8 @@ func (s *Simulation) nameUnused(key *config.Key, why string, result *Result) {
 			result.Unused = append(result.Unused, Unused{name, why})
 			result.Warnings.Addf("%s: %s has no effect in this run: %s", value.Pos, name, why)
 		case !isListed && s.isUsers(path, value):
-			result.Unused, isListed = append(result.Unused, Unused{key.Name(), why}), true
+			result.Unused = append(result.Unused, Unused{key.Name(), why})
+			isListed = true
 		}
 	})
 }
@@ -203,4 +205,57 @@ func (s *Simulation) isUsers(path []string, value *config.Node) bool {
 	return isOwn(written) || params != nil && slices.ContainsFunc(params.Fields, func(param config.Field) bool {
 		return isOwn(param.Value) && written.Mentions(param.Key.Text)
 	})
+}
+
+// unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""
+// if it had, or if the key is no such entry.
+func (s *Simulation) unusedEntry(key *config.Key, result *Result, env *workload.Env) string {
+	name := config.Text{Value: key.Path[len(key.Path)-1]}
+	if key.Parent.Name() == "machine.link" && s.Model.Machine.Has("host_link", name.Value) && !env.Usage.Has(usage.Trunks) {
+		return "host_link overrides it on the hosts' cables, and no message uses any other cable"
+	}
+	switch entry := key.Value.Interface().(type) {
+	case model.NodeChange:
+		hosts, _ := s.Fabric.FindHosts(name) // The names were checked when the machine was built.
+		if !slices.ContainsFunc(hosts, env.HasWorked) {
+			return "the workload does not compute on that host"
+		}
+	case model.Link, []model.Link:
+		if cables := s.cablesOf(key); cables != nil && s.Fabric.Whole == nil && !slices.ContainsFunc(cables, func(port int32) bool { return s.isUsed(port, result) }) {
+			return "no message uses such a cable"
+		}
+	case model.Stack:
+		if name.Value != s.Model.Machine.Stack {
+			return "machine.stack chooses another stack"
+		}
+	case model.Outage:
+		if entry.From > result.Time {
+			return "the run ends before the outage begins"
+		}
+	}
+	return ""
+}
+
+// cablesOf returns a port of each cable that an entry of machine.links or a dragonfly's link describes, or else nil.
+func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
+	f, name := s.Fabric, key.Path[len(key.Path)-1]
+	switch key.Parent.Name() {
+	case "machine.links":
+		ports, _ = f.FindCables(config.Text{Value: name}) // The names were checked when the machine was built.
+	case "machine.topology":
+		ports = []int32{}
+		groupOf := func(node int32) int32 { return (node - f.Ends) / f.Dragonfly.PerGroup }
+		for port := range int32(len(f.Peer)) {
+			if f.IsTrunk(port) && (groupOf(f.Owner[port]) != groupOf(f.Neighbour(port))) == (name == "global_link") {
+				ports = append(ports, port)
+			}
+		}
+	}
+	return ports
+}
+
+// isUsed reports whether a port's cable has carried a message, or has been removed.
+func (s *Simulation) isUsed(port int32, result *Result) bool {
+	peer := s.Fabric.Peer[port]
+	return peer == topology.Unused || result.meter[port].IsUsed || result.meter[peer].IsUsed
 }

@@ -28,7 +28,7 @@ func TestGRAPEDRsPeakFollowsFromItsParts(t *testing.T) {
 		onCard + "simd.multiply_cycles=1": {"307.2 Gflop/s", "1.229 Tflop/s"},
 	} {
 		text := fmt.Sprint(cutthrough.Check(e2e.Load(t, []string{set}, "grape-dr")).Parts)
-		if !strings.Contains(text, "{chips "+want[0]) || !strings.Contains(text, "4 chips and "+want[1]) {
+		if !strings.Contains(text, "{chips peak "+want[0]) || !strings.Contains(text, "4 chips, peak "+want[1]) {
 			t.Errorf("with %s, want %v in %s", set, want, text)
 		}
 	}

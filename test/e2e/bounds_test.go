@@ -129,7 +129,7 @@ func TestASettingThatARunNeverNeedsIsNamed(t *testing.T) {
 	if want := strings.Fields("machine.node.spread machine.links.n9 machine.loopback.latency machine.mpi.collectives.bcast"); !slices.Equal(keys, want) {
 		t.Errorf("got %q, want %q", keys, want)
 	}
-	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "machine.loopback.latency has no effect in this run: no message stays inside a host") {
+	if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "machine.loopback.latency has no effect in this run: the run has no intra-node messages") {
 		t.Errorf("got %q", r.Warnings)
 	}
 }

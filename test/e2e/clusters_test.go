@@ -123,7 +123,7 @@ func TestBisectionsOfKnownShapes(t *testing.T) {
 
 func TestCheckSaysThatTheBisectionLeavesOutASlowSwitch(t *testing.T) {
 	d := cutthrough.Check(e2e.Load(t, []string{"network=flow", "machine.switch.bandwidth=1GB/s"}, testkit.Files(t, "m", plainMachine)))
-	if !strings.Contains(fmt.Sprint(d.Parts), "each passes at most 1 GB/s, which the bisection leaves out") {
+	if !strings.Contains(fmt.Sprint(d.Parts), "total bandwidth 1 GB/s per switch, which the bisection leaves out") {
 		t.Errorf("got %v", d.Parts)
 	}
 }
@@ -219,7 +219,7 @@ func TestCompareNamesTheBlockingThatFlowsMiss(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if flow := result.Compare.Levels[1]; !strings.Contains(flow.Misses, "blocking: packets that queue for s1:1") || !strings.Contains(flow.Misses, "b -> d") {
+	if flow := result.Compare.Levels[1]; !strings.Contains(flow.Misses, "head-of-line blocking") || !strings.Contains(flow.Misses, "packets that queue for port 1 of switch s1") || !strings.Contains(flow.Misses, "b -> d") {
 		t.Errorf("got %+v", flow)
 	}
 	if result, err = cutthrough.Run(t.Context(), e2e.Load(t, []string{"network=flow"}, "deadlock"), cutthrough.RunOptions{Compare: true}); err != nil ||

@@ -103,7 +103,7 @@ func savings(t *testing.T, set []string, inputs ...string) map[string]float64 {
 
 func TestWhatIfChangesTheRightPart(t *testing.T) {
 	onOneHost := savings(t, []string{"workload.ranks=8"}, "archer2", "fft")
-	if onOneHost["links twice as fast"] != 0 || onOneHost["half the latency"] != 0 || onOneHost["memory and copies inside a host twice as fast"] < 0.1 {
+	if onOneHost["links twice as fast"] != 0 || onOneHost["half the latency"] != 0 || onOneHost["memory and intra-node messages twice as fast"] < 0.1 {
 		t.Errorf("on one host: %v", onOneHost)
 	}
 	goal := testkit.Files(t, "s.goal", "num_ranks 1\nrank 0 {\na: calc 5000\n}\n")

@@ -48,22 +48,24 @@ type Level struct {
 	isDeadlock bool
 }
 
-// Run tries every level. Progress hears the share of them that are done.
+// Run tries every level. Progress is called with the share of them that are done.
 func Run(ctx context.Context, s *simulation.Simulation, progress func(done float64)) (*Study, error) {
-	study, names := &Study{Measure: s.Measure()}, simulation.LevelNames()
+	study := &Study{Measure: s.Measure()}
 	var flows *simulation.Result
-	for i, name := range names {
-		level := Level{Network: name}
-		if err := level.try(ctx, s, flows); ctx.Err() != nil {
+	for i, kind := range simulation.Levels {
+		level := Level{Network: kind.Name}
+		err := level.try(ctx, s, flows)
+		if ctx.Err() != nil {
 			return nil, fmt.Errorf("interrupted while comparing levels: %w", ctx.Err())
-		} else if err != nil {
+		}
+		if err != nil {
 			level.Failure, level.isDeadlock = strings.Join(strings.Fields(firstLines(err)), " "), errors.Is(err, diag.ErrDeadlock)
 		}
 		study.Levels = append(study.Levels, level)
-		if simulation.Levels[i].Offers(usage.Flows) {
+		if kind.Offers(usage.Flows) {
 			flows = level.run.Result
 		}
-		progress(float64(i+1) / float64(len(names)))
+		progress(float64(i+1) / float64(len(simulation.Levels)))
 	}
 	for i := range study.Levels {
 		study.Levels[i].explainBy(study.Levels[i+1:])
@@ -85,18 +87,19 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 		return err
 	}
 	if events := estimate(s, flows); events > mostEvents {
-		return fmt.Errorf("it would take about %s events", units.FormatNumber(events))
+		return fmt.Errorf("skipped, since simulating it would take about %s events", units.FormatNumber(events))
 	}
 	l.simulation = s
 	began := time.Now()
 	result, err := s.Run(ctx, new(timeline.Tracer), nil)
+	l.Took = time.Since(began)
 	if err == nil {
-		l.run, l.Value, l.Events, l.Took = explain.NewRun(s, result), s.Value(result), result.Events, time.Since(began)
+		l.run, l.Value, l.Events = explain.NewRun(s, result), s.Value(result), result.Events
 	}
 	return err
 }
 
-// estimate foresees a level's events from the hops and bytes of the flows.
+// estimate predicts a level's events from the hops and bytes of the flows.
 func estimate(s *simulation.Simulation, flows *simulation.Result) float64 {
 	if flows == nil {
 		return 0
@@ -123,36 +126,37 @@ func (l *Level) explainBy(finer []Level) {
 	}
 	finest := finer[len(finer)-1]
 	if finest.isDeadlock {
-		l.Misses = "It misses the deadlock at the " + finest.Network + " level."
+		l.Misses = "This level misses the deadlock that the " + finest.Network + " level finds."
 		return
 	}
 	if math.Abs(l.Value-finest.Value) <= agreement*finest.Value {
-		l.Misses = fmt.Sprintf("It is within %s of the %s level here.", explain.Percent(agreement), finest.Network)
+		l.Misses = fmt.Sprintf("This level is within %s of the %s level.", explain.Percent(agreement), finest.Network)
 		return
 	}
-	direction := map[bool]string{true: "high", false: "low"}[l.Value > finest.Value]
-	l.Misses = fmt.Sprintf("It is %s %s against the %s level.", explain.Percent(math.Abs(l.Value-finest.Value)/max(finest.Value, 1e-12)), direction, finest.Network)
+	direction := map[bool]string{true: "above", false: "below"}[l.Value > finest.Value]
+	l.Misses = fmt.Sprintf("This level is %s %s the %s level.", explain.Percent(math.Abs(l.Value-finest.Value)/max(finest.Value, 1e-12)), direction, finest.Network)
 	// Each step to the next finer level that makes a difference gives one reason.
 	cheaper := *l
 	for _, next := range finer {
-		if !next.isDeadlock && math.Abs(cheaper.Value-next.Value) > agreement/4*finest.Value {
+		if next.isDeadlock {
+			continue
+		}
+		if math.Abs(cheaper.Value-next.Value) > agreement/4*finest.Value {
 			l.Misses += " " + l.reason(cheaper, next)
 		}
-		if !next.isDeadlock {
-			cheaper = next
-		}
+		cheaper = next
 	}
-	if ignored := slices.DeleteFunc(slices.Clone(l.run.Warnings.Ignored), func(setting string) bool {
-		return slices.Contains(finest.run.Warnings.Ignored, setting)
-	}); len(ignored) > 0 {
-		l.Misses += " It does not honour " + diag.List(ignored, 6) + "."
+	isIgnoredByFinest := func(setting string) bool { return slices.Contains(finest.run.Warnings.Ignored, setting) }
+	if ignored := slices.DeleteFunc(slices.Clone(l.run.Warnings.Ignored), isIgnoredByFinest); len(ignored) > 0 {
+		l.Misses += " It ignores the settings " + diag.List(ignored, 6) + "."
 	}
 }
 
 // reason says what l lacks that the finer of two levels shows. The cheaper is l, or lies between them.
 func (l *Level) reason(cheaper, finer Level) string {
 	hotspots, isSlower := finer.run.Hotspots(), finer.Value > cheaper.Value
-	victimised := slices.IndexFunc(hotspots, func(h explain.Hotspot) bool { return len(h.Victims) > 0 })
+	blocking := slices.IndexFunc(hotspots, func(h explain.Hotspot) bool { return len(h.Victims) > 0 })
+	portOf := func(rank int) string { return finer.run.DescribePort(finer.run.Blame.Worst()[rank]) }
 	switch {
 	case l.simulation.MovesPackets():
 		return l.simulation.Level.Simplification
@@ -160,29 +164,27 @@ func (l *Level) reason(cheaper, finer Level) string {
 		return "It has no flow control and no virtual channels."
 	case cheaper.simulation.Level.Offers(usage.LogGPLevel) && isSlower && len(hotspots) > 0:
 		rank, _ := finer.run.LeadingHotspot()
-		h := hotspots[rank]
-		return fmt.Sprintf("It misses the sharing of links: %s costs %ss %s.", explain.Label(h.Port, h.To), finer.run.Traveller, units.FormatSeconds(h.Delay))
+		return fmt.Sprintf("It misses contention for links: %ss wait %s for %s.", finer.run.Unit, units.FormatSeconds(hotspots[rank].Delay), portOf(rank))
 	case cheaper.simulation.Level.Offers(usage.LogGPLevel):
 		return "It " + strings.Join(l.shortcuts(finer.simulation, isSlower), ", and ") + "."
-	case isSlower && victimised >= 0:
-		h := hotspots[victimised]
-		return fmt.Sprintf("It misses blocking: packets that queue for %s (to %s) fill the buffers behind them, and hold up %s, which never uses that port, for %s.",
-			h.Port, h.To, h.Victims[0], units.FormatSeconds(h.Victims[0].Delay))
+	case isSlower && blocking >= 0:
+		victim := hotspots[blocking].Victims[0]
+		return fmt.Sprintf("It misses head-of-line blocking: flow %s loses %s behind packets that queue for %s.", victim, units.FormatSeconds(victim.Delay), portOf(blocking))
 	}
 	return l.simulation.Level.Simplification
 }
 
-// shortcuts lists those of the loggp level that apply to this machine, and can make it too fast or else too slow.
+// shortcuts lists the loggp level's simplifications that apply to this machine, and can make it too fast or else too slow.
 func (l *Level) shortcuts(finer *simulation.Simulation, isTooFast bool) (list []string) {
 	m, isLogGOPS := &finer.Model.Machine, l.simulation.FollowsLogGOPS()
 	for _, shortcut := range []struct {
 		applies bool
 		text    string
 	}{
-		{m.Has("topology") && m.LogGP != nil, "takes the values in machine.loggp"},
-		{isTooFast && isLogGOPS && m.MPI.EagerLimit != nil, "has no handshakes"},
-		{isTooFast, "lets messages compete only at their ends"},
-		{!isTooFast && !m.Has("topology"), "has g and O, which the star that stands in lacks"},
+		{m.Has("topology") && m.LogGP != nil, "takes its costs from machine.loggp, not from the topology"},
+		{isTooFast && isLogGOPS && m.MPI.EagerLimit != nil, "has no rendezvous handshakes"},
+		{isTooFast, "lets messages compete only at their senders and receivers"},
+		{!isTooFast && !m.Has("topology"), "charges LogGP's g and O, which the other levels ignore"},
 		{!isTooFast && !isLogGOPS, "sends one whole message at a time through each port of a host"},
 		{!isTooFast && isLogGOPS, "keeps a receiver's core busy for the whole of a message"},
 	} {

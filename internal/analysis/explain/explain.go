@@ -1,4 +1,4 @@
-// Package explain turns a recorded run into hotspots, a critical path, utilisation and a few plain sentences.
+// Package explain turns a traced run into hotspots, a critical path, utilisation and a few plain sentences.
 package explain
 
 import (
@@ -49,7 +49,7 @@ func Label(port, to string) string {
 
 func (f FlowDelay) String() string { return f.From + " -> " + f.To }
 
-// Parts splits a time into five.
+// Parts splits a time by what it was spent on.
 type Parts struct {
 	Compute    float64 `json:"compute_s"`
 	Overhead   float64 `json:"overhead_s"`
@@ -76,24 +76,24 @@ type Step struct {
 	Parts
 }
 
-// Run is a recorded run, with what is needed to name its parts.
+// Run is a traced run, with what is needed to name its parts.
 type Run struct {
 	*simulation.Result
 	Fabric *fabric.Fabric
 	// Cores and Cards are how many a host has.
 	Cores, Cards int
-	// Traveller is what the level moves: a packet or a message.
-	Traveller string
+	// Unit is what the level moves: "packet" or "message".
+	Unit string
 }
 
-// NewRun takes the result of a recorded run.
+// NewRun takes the result of a traced run.
 func NewRun(s *simulation.Simulation, result *simulation.Result) Run {
-	r := Run{Result: result, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Traveller: "message"}
+	r := Run{Result: result, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Unit: "message"}
 	if a := s.Model.Machine.Node.Accelerator; a != nil {
 		r.Cards = a.Cards
 	}
 	if s.MovesPackets() {
-		r.Traveller = "packet"
+		r.Unit = "packet"
 	}
 	return r
 }
@@ -143,7 +143,7 @@ func (r Run) isOpenLoop() bool {
 	return ok
 }
 
-// Waiting returns all the seconds that packets waited inside the network.
+// Waiting returns the total time for which packets waited inside the network.
 func (r Run) Waiting() (seconds float64) {
 	for _, delay := range r.Blame.Delay {
 		seconds += delay

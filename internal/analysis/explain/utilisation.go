@@ -61,7 +61,7 @@ func (r Run) Utilisation() *Utilisation {
 	return u
 }
 
-// NodeUses returns an entry for each end. A host's own, which is its first, has all of its use.
+// NodeUses returns an entry for each endpoint. All of a host's use is in the entry of its first endpoint.
 func (r Run) NodeUses() []NodeUse {
 	f := r.Fabric
 	nodes := make([]NodeUse, f.Ends)
@@ -69,7 +69,8 @@ func (r Run) NodeUses() []NodeUse {
 		node := &nodes[f.HostOf(end)]
 		node.Host = f.Name(f.HostOf(end))
 		if f.Peer[end] != topology.Unused {
-			node.Sent, node.Received = node.Sent+r.Blame.Bytes[end], node.Received+r.Blame.Bytes[f.Peer[end]]
+			node.Sent += r.Blame.Bytes[end]
+			node.Received += r.Blame.Bytes[f.Peer[end]]
 		}
 	}
 	for _, resource := range r.Resources {

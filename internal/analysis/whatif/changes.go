@@ -33,7 +33,7 @@ func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 	}
 	p.add("half the latency", p.scale("latency", 0.5))
 	p.add("half the overhead", slices.DeleteFunc(p.scale("overhead", 0.5), p.isOfUnusedStack))
-	p.add("a bus twice as fast", p.scale("bus-speed", 2))
+	p.add("the NIC's bus twice as fast", p.scale("bus-speed", 2))
 	if s.Model.Machine.Node.Stream != nil {
 		p.addStreamParts(s.Model.Machine.Node.Stream)
 	}
@@ -71,20 +71,20 @@ func (p *proposer) add(change string, settings ...[]string) {
 
 // addMemory speeds up a host's memory, and any messages that are copied through it.
 func (p *proposer) addMemory(m *model.Machine, hasCopies bool) {
-	var settings []string
-	for _, rate := range []struct {
-		key   string
-		value units.Bandwidth
-	}{{"loopback.bandwidth", m.Loopback.Bandwidth}, {"node.memory_bandwidth", m.Node.MemoryBandwidth}, {"node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth}} {
-		if float64(rate.value) != model.Unlimited && (hasCopies || rate.key != "loopback.bandwidth") {
-			settings = append(settings, "machine."+rate.key+"="+spell(units.Quantity{Value: 2 * float64(rate.value), Dimension: units.Data.Per(units.Time)}))
-		}
-	}
+	memory := slices.Concat(doubleRate("node.memory_bandwidth", m.Node.MemoryBandwidth), doubleRate("node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth))
 	if hasCopies {
-		p.add("memory and copies inside a host twice as fast", settings, p.scale("copy-latency", 0.5))
+		p.add("memory and intra-node messages twice as fast", doubleRate("loopback.bandwidth", m.Loopback.Bandwidth), memory, p.scale("copy-latency", 0.5))
 	} else {
-		p.add("memory twice as fast", settings)
+		p.add("memory twice as fast", memory)
 	}
+}
+
+// doubleRate returns the setting that doubles a bandwidth of the machine's, or none if it is unlimited.
+func doubleRate(key string, rate units.Bandwidth) []string {
+	if float64(rate) == model.Unlimited {
+		return nil
+	}
+	return []string{"machine." + key + "=" + formatQuantity(units.Quantity{Value: 2 * float64(rate), Dimension: units.Data.Per(units.Time)})}
 }
 
 func (p *proposer) addStreamParts(s *model.Stream) {
@@ -103,9 +103,9 @@ func (p *proposer) addCardParts(a *model.Accelerator) {
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
 	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
 	p.add("the cards' bus twice as fast", p.scale("card-bus-speed", 2))
-	p.add("packing and adding for the cards twice as fast", p.scale("card-host-speed", 2))
+	p.add("the host's packing and summing for the cards twice as fast", p.scale("card-host-speed", 2))
 	if !a.Bus.Overlap {
-		p.add("reading and writing a card at once", []string{at + "bus.overlap=true"})
+		p.add("a full-duplex bus to the cards", []string{at + "bus.overlap=true"})
 	}
 }
 
@@ -122,7 +122,7 @@ func (p *proposer) addHotLink(port int32, buffers []string) {
 	if i, j := slices.Index(keys, name), slices.Index(keys, other); i >= 0 && (j < 0 || j > i) {
 		key = other
 	}
-	faster := spell(units.Quantity{Value: 2 * float64(f.Link[port].Bandwidth), Dimension: units.Data.Per(units.Time)})
+	faster := formatQuantity(units.Quantity{Value: 2 * float64(f.Link[port].Bandwidth), Dimension: units.Data.Per(units.Time)})
 	p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", config.Step(key), faster)}, buffers)
 }
 
@@ -140,7 +140,7 @@ func (p *proposer) largerBuffers(explicit []string) []string {
 	if largest == 0 {
 		return nil
 	}
-	return []string{"machine.switch.buffer=" + spell(units.Quantity{Value: float64(2 * largest), Dimension: units.Data})}
+	return []string{"machine.switch.buffer=" + formatQuantity(units.Quantity{Value: float64(2 * largest), Dimension: units.Data})}
 }
 
 func (p *proposer) addRoutings() {

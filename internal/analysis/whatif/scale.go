@@ -54,7 +54,8 @@ func scaleBelow(n *config.Node, steps []string, factor float64) (changes []chang
 	follow := func(step string, child *config.Node) {
 		if steps[0] == "*" || steps[0] == step {
 			for _, c := range scaleBelow(child, steps[1:], factor) {
-				changes, steppedTo, values[c.path] = append(changes, c), append(steppedTo, step), append(values[c.path], c.value)
+				changes, steppedTo = append(changes, c), append(steppedTo, step)
+				values[c.path] = append(values[c.path], c.value)
 			}
 		}
 	}
@@ -69,7 +70,8 @@ func scaleBelow(n *config.Node, steps []string, factor float64) (changes []chang
 	usual := map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(values)) {
 		if value, count := commonest(values[path]); count > mostListed && len(values[path]) == len(n.Fields)+len(n.Items) {
-			short, usual[path] = append(short, change{".*" + path, value}), value
+			short = append(short, change{".*" + path, value})
+			usual[path] = value
 		}
 	}
 	for i, c := range changes {
@@ -101,16 +103,16 @@ func scaled(text string, factor float64) (string, bool) {
 	}
 	q, err := units.Parse(text)
 	q.Value *= factor
-	return spell(q), err == nil && q.Value != 0
+	return formatQuantity(q), err == nil && q.Value != 0
 }
 
-// spell writes a quantity in full, in a unit that suits it, and without a space that a shell would need quoted.
-func spell(q units.Quantity) string {
-	q.Value = withoutDust(q.Value)
+// formatQuantity writes a quantity in full, in a unit that suits it, and without a space that a shell would need quoted.
+func formatQuantity(q units.Quantity) string {
+	q.Value = withoutRoundoff(q.Value)
 	text := q.String()
 	switch q.Dimension {
 	case units.Time.Per(units.Data):
-		text = units.FormatExact(withoutDust(q.Value*1e9)) + "ns/B"
+		text = units.FormatExact(withoutRoundoff(q.Value*1e9)) + "ns/B"
 	case units.Time:
 		text = sim.FromSeconds(q.Value).Exact()
 	case units.Data:
@@ -123,5 +125,5 @@ func spell(q units.Quantity) string {
 	return strings.ReplaceAll(text, " ", "")
 }
 
-// withoutDust drops the last digits, in which binary arithmetic on decimal numbers errs.
-func withoutDust(value float64) float64 { return units.Round(value, 15) }
+// withoutRoundoff drops the last digits, which hold the rounding error of binary arithmetic.
+func withoutRoundoff(value float64) float64 { return units.Round(value, 15) }

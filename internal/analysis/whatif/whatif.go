@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -40,14 +41,14 @@ type Remedy struct {
 	isRandom bool
 }
 
-// Run tries the remedies that suit a model. The base result is its recorded run, and hotPort its worst port or -1.
-// Progress hears the share of the reruns that are done.
+// Run tries the remedies that suit a model. The base result is its traced run, and hotPort its worst port or -1.
+// Progress is called with the share of the reruns that are done.
 func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result, hotPort int32, progress func(done float64)) (*Study, error) {
 	study := &Study{Measure: s.Measure(), Base: s.Value(base), Remedies: propose(s, hotPort, base.Used)}
 	spreads := make([]float64, len(study.Remedies))
 	err := parallel.Each(ctx, 1+len(study.Remedies), progress, func(ctx context.Context, i int) error {
 		if i == 0 {
-			study.Spread = study.spread(ctx, s, nil, study.Base)
+			study.Spread = seedSpread(ctx, s, nil, study.Base)
 		} else {
 			spreads[i-1] = study.try(ctx, s, &study.Remedies[i-1])
 		}
@@ -58,7 +59,7 @@ func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result,
 	}
 	for i := range study.Remedies {
 		r := &study.Remedies[i]
-		r.WithinSpread = r.Saved != 0 && max(r.Saved, -r.Saved) <= max(study.Spread, spreads[i])
+		r.WithinSpread = r.Saved != 0 && math.Abs(r.Saved) <= max(study.Spread, spreads[i])
 	}
 	slices.SortStableFunc(study.Remedies, func(a, b Remedy) int {
 		return cmp.Or(cmp.Compare(min(len(a.Failure), 1), min(len(b.Failure), 1)), cmp.Compare(b.Saved, a.Saved))
@@ -68,25 +69,25 @@ func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result,
 
 // try fills in a remedy, and returns any spread between seeds that it brings itself.
 func (st *Study) try(ctx context.Context, s *simulation.Simulation, r *Remedy) (spread float64) {
-	value, err := st.measure(ctx, s, r.Set)
+	value, err := measure(ctx, s, r.Set)
 	if err != nil {
 		r.Failure, _, _ = strings.Cut(err.Error(), "\n")
 		return 0
 	}
 	r.Value, r.Saved = value, st.Base-value
 	if r.isRandom {
-		return st.spread(ctx, s, r.Set, value)
+		return seedSpread(ctx, s, r.Set, value)
 	}
 	return 0
 }
 
-func (st *Study) measure(ctx context.Context, s *simulation.Simulation, settings []string) (float64, error) {
+func measure(ctx context.Context, s *simulation.Simulation, settings []string) (float64, error) {
 	changed, err := s.With(ctx, settings)
 	if err != nil {
 		return 0, err
 	}
 	if changed.Fabric.Routing != s.Fabric.Routing && changed.Prove().Cycle != nil {
-		return 0, errors.New("its routes can deadlock")
+		return 0, errors.New("the new routes can deadlock")
 	}
 	result, err := changed.Run(ctx, nil, nil)
 	if err != nil {
@@ -95,11 +96,11 @@ func (st *Study) measure(ctx context.Context, s *simulation.Simulation, settings
 	return s.Value(result), nil
 }
 
-// spread returns the range of the measure over seeds. It stops after one if that changes nothing.
-func (st *Study) spread(ctx context.Context, s *simulation.Simulation, settings []string, first float64) float64 {
+// seedSpread returns the range of the measure over seeds. It stops after one if that changes nothing.
+func seedSpread(ctx context.Context, s *simulation.Simulation, settings []string, first float64) float64 {
 	least, most := first, first
 	for i := int64(1); i <= otherSeeds && (i == 1 || least != most); i++ {
-		if value, err := st.measure(ctx, s, append(slices.Clip(settings), fmt.Sprintf("seed=%d", s.Model.Seed^i))); err == nil {
+		if value, err := measure(ctx, s, append(slices.Clip(settings), fmt.Sprintf("seed=%d", s.Model.Seed^i))); err == nil {
 			least, most = min(least, value), max(most, value)
 		}
 	}

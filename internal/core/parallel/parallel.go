@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Each does so many jobs, and returns the error of the first that fails by its number, so that chance does not choose it.
-// An error ends the context of the jobs after it. Progress, unless it is nil, hears the share that is done, one call at a time.
+// Each runs count jobs, and returns the error of the lowest-numbered job that fails, so that timing does not choose the error.
+// An error ends the context of the jobs after it. Progress, unless it is nil, is called with the share that is done, never concurrently.
 func Each(ctx context.Context, count int, progress func(done float64), job func(ctx context.Context, i int) error) error {
 	var lock sync.Mutex
 	var group errgroup.Group
@@ -41,7 +41,8 @@ func Each(ctx context.Context, count int, progress func(done float64), job func(
 						cancel()
 					}
 				}
-			} else if done++; progress != nil {
+			} else if progress != nil {
+				done++
 				progress(float64(done) / float64(count))
 			}
 			return nil

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// processLimits returns those that ulimit has set.
+// processLimits returns the limits that ulimit has set.
 func processLimits() (limits []Limit) {
 	var addressPages, dataPages, other uint64
 	if text, err := os.ReadFile("/proc/self/statm"); err == nil {

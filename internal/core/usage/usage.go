@@ -1,4 +1,4 @@
-// Package usage keeps the account of what a run has used, so that the run can name the settings that had no effect, and
+// Package usage tracks what a run has used, so that the run can name the settings that had no effect, and
 // say how much of its time rests on typical values.
 //
 // A key's tag "needs" names the mechanisms without which the key does nothing. The code of each mechanism marks it in
@@ -8,6 +8,8 @@ package usage
 import (
 	"slices"
 	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 )
 
 // A Mechanism is a part of the simulator that a run may or may not exercise.
@@ -80,64 +82,64 @@ type description struct{ name, lack string }
 
 // descriptions give each mechanism's name in tags, and what it means that a run lacks it.
 var descriptions = append([]description{
-	Buffers:           {"buffers", "this level has no buffers, and nothing in it blocks"},
-	Losses:            {"losses", "this level loses no packet"},
-	Flows:             {"flows", "only the flow level honours it"},
-	LogGPLevel:        {"loggp-level", "it is for the loggp level"},
-	LogGPValues:       {"loggp", "it is for the loggp level"},
+	Buffers:           {"buffers", "this network level does not model buffers or blocking"},
+	Losses:            {"losses", "this network level never loses a packet"},
+	Flows:             {"flows", "only the flow level uses it"},
+	LogGPLevel:        {"loggp-level", "only the loggp level uses it"},
+	LogGPValues:       {"loggp", "only the loggp level uses it"},
 	Fabric:            {"fabric", "machine.loggp gives all the costs of a message"},
 	RouteLatency:      {"route-latency", "machine.loggp gives the latency"},
 	RouteBandwidth:    {"route-bandwidth", "machine.loggp gives the time for each byte"},
 	MPIOverheads:      {"mpi-overheads", "machine.loggp gives the overhead"},
 	EagerLimit:        {"eager-limit", "machine.loggp gives the eager limit"},
-	Loopback:          {"loopback", "with no topology, messages inside a host cost what others do"},
-	StopGo:            {"stop-go", "it is for flow_control: stop-go"},
-	SimGridRendezvous: {"simgrid-rendezvous", "it is for rendezvous: simgrid"},
-	Mapper:            {"mapper", "the routing is not the mapper's"},
+	Loopback:          {"loopback", "with no topology, intra-node messages cost the same as any others"},
+	StopGo:            {"stop-go", "it applies only with flow_control: stop-go"},
+	SimGridRendezvous: {"simgrid-rendezvous", "it applies only with rendezvous: simgrid"},
+	Mapper:            {"mapper", "it applies only with routing: mapper"},
 
 	Network:            {"network", "no message leaves its host"},
 	Switches:           {"switches", "no message crosses a switch"},
 	Trunks:             {"trunks", "no message goes from one switch to another"},
 	Contention:         {"contention", "no two messages are ever in the network together"},
-	FairShares:         {"fair-shares", "only flows share links by a rule, and there are none"},
+	FairShares:         {"fair-shares", "it applies only to flows that compete for a link, and this run has none"},
 	WholeMachine:       {"whole-machine", "the workload states its own size"},
 	AutoHosts:          {"auto-hosts", "the topology's hosts are not auto"},
 	Costs:              {"costs", "the machine states no power and no price"},
-	PacketBytes:        {"packet-bytes", "only the mapper and the command packet read a packet's own bytes"},
+	PacketBytes:        {"packet-bytes", "only the mapper and \"cutthrough packet\" read a packet's own bytes"},
 	CarriedByCores:     {"carried-by-cores", "no message follows LogGOPSim's rules"},
 	SeveralChips:       {"several-chips", "a card has only one chip"},
 	Rails:              {"rails", "no message leaves a host that has several ports"},
-	InHost:             {"in-host", "no message stays inside a host"},
+	InHost:             {"in-host", "the run has no intra-node messages"},
 	MPI:                {"mpi", "the workload sends no MPI message"},
 	MPIBetweenHosts:    {"mpi-between-hosts", "no MPI message leaves its host"},
 	PiecesBetweenHosts: {"pieces-between-hosts", "no MPI message between hosts has a size that it covers"},
-	PiecesWithinHost:   {"pieces-within-host", "no MPI message inside a host has a size that it covers"},
+	PiecesWithinHost:   {"pieces-within-host", "no intra-node MPI message has a size that it covers"},
 	Async:              {"async", "no message below that size is sent before its receive is posted"},
 	Isend:              {"isend", "no message that it covers is sent by MPI_Isend or MPI_Sendrecv"},
 	BesideCompute:      {"beside-compute", "no MPI message of such a size leaves its host while a core computes"},
 	SendBuffer:         {"send-buffer", "no send to another host has a handshake, or waits for data that fits in the buffer"},
 	Placement:          {"placement", "the workload does not place its ranks by it"},
 	Deployment:         {"deployment", "the workload's ranks are placed by other keys"},
-	LibraryChoice:      {"library-choice", "the library chooses no collective's algorithm"},
-	Reductions:         {"reductions", "the workload reduces nothing"},
+	LibraryChoice:      {"library-choice", "no collective leaves its algorithm to the MPI library"},
+	Reductions:         {"reductions", "the workload does no reduction"},
 	Cores:              {"cores", "no core does anything"},
 	Work:               {"work", "the workload does not compute"},
-	Flops:              {"flops", "no work is priced by a core's speed"},
+	Flops:              {"flops", "no work is given in flops for a core"},
 	Products:           {"products", "no core multiplies matrices"},
 	Memory:             {"memory", "no core's work moves bytes in its host's memory, and no message waits for that memory"},
-	Cache:              {"cache", "no matrix product would be held back by memory, in the cache or out of it"},
+	Cache:              {"cache", "no matrix product is limited by memory bandwidth, whether or not it fits in the cache"},
 	Capacity:           {"capacity", "the workload does not say how much memory it needs"},
 	Cards:              {"cards", "the workload does not use the cards"},
 	CardProducts:       {"card-products", "no card multiplies matrices"},
 	CardKernels:        {"card-kernels", "no card runs a kernel"},
-	StreamProcessor:    {"stream-processor", "the workload is no stream program"},
+	StreamProcessor:    {"stream-processor", "the workload is not a stream program"},
 	LinearAlgebra:      {"linear-algebra", "the workload multiplies no matrices"},
 	Factoring:          {"factoring", "the workload factors no matrix"},
 }, describeCollectives()...)
 
 func describeCollectives() (all []description) {
 	for name := range strings.FieldsSeq("barrier bcast reduce allreduce reduce-scatter scan exscan gather gatherv scatter scatterv allgather allgatherv alltoall alltoallv") {
-		all = append(all, description{name, "no " + name + " follows it"})
+		all = append(all, description{name, "no " + name + " in this run uses it"})
 	}
 	return all
 }
@@ -173,3 +175,46 @@ func (s *Set) MarkIf(holds bool, m Mechanism) {
 func (s *Set) MarkAll(other Set) { s[0], s[1] = s[0]|other[0], s[1]|other[1] }
 
 func (s Set) Has(m Mechanism) bool { return s[m/64]&(1<<(m%64)) != 0 }
+
+// A Figure is a rate of the machine's that takes a typical value if the model leaves it out.
+type Figure uint8
+
+const (
+	// NoFigure stands for any rate that has no typical value.
+	NoFigure Figure = iota
+	HostMemoryBandwidth
+	CoreMemoryBandwidth
+	LoopbackBandwidth
+	figures
+)
+
+// A Record holds what one run has used, and which rates limited it.
+type Record struct {
+	Set
+	// Computing has an entry for each core, and Copying one for each host.
+	Computing, Copying Limits
+}
+
+// Limited returns for how long a figure has set the pace: that of the core that it held back most, and that of the
+// host whose messages it held back most.
+func (r *Record) Limited(by Figure) sim.Time { return r.Computing.longest(by) + r.Copying.longest(by) }
+
+// Limits holds for how long each figure has set the pace of each of some resources.
+type Limits [figures][]sim.Time
+
+func (l *Limits) Add(by Figure, resource int32, duration sim.Time) {
+	if by == NoFigure {
+		return
+	}
+	if missing := int(resource) + 1 - len(l[by]); missing > 0 {
+		l[by] = append(l[by], make([]sim.Time, missing)...)
+	}
+	l[by][resource] = min(l[by][resource]+duration, sim.Horizon)
+}
+
+func (l *Limits) longest(by Figure) sim.Time {
+	if len(l[by]) == 0 {
+		return 0
+	}
+	return slices.Max(l[by])
+}

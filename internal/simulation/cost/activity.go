@@ -46,7 +46,7 @@ func (a Activity) cards() (sum float64) {
 	return sum
 }
 
-// port returns the share of the run for which bytes left one.
+// port returns the share of the run for which a port was sending.
 func (a Activity) port(g *topology.Graph, port int32) float64 {
 	return a.share(float64(a.Meter[port].Bytes) / float64(g.Link[port].Bandwidth))
 }
@@ -57,7 +57,8 @@ func (a Activity) switches(g *topology.Graph) (sum float64) {
 		var busy, cabled float64
 		for port, end := g.Ports(node); port < end; port++ {
 			if g.Peer[port] != topology.Unused {
-				busy, cabled = busy+a.port(g, port), cabled+1
+				busy += a.port(g, port)
+				cabled++
 			}
 		}
 		sum += busy / max(cabled, 1)

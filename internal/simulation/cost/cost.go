@@ -15,7 +15,7 @@ type Part struct {
 	Name  string
 	Count int
 	Each  model.Cost
-	// busy sums the shares of the run for which each was.
+	// busy sums the shares of the run for which each part was busy.
 	busy float64
 }
 
@@ -37,30 +37,30 @@ func (p Part) PriceAt(volume int) float64 {
 // that the model does not determine.
 type Bill struct {
 	model.Economics
-	// Parts has those for which something is stated.
+	// Parts has the kinds of part for which the model states a power or a price.
 	Parts []Part
 	// FlopRate is the run's useful flops a second.
 	FlopRate float64
 }
 
-// New returns the bill of a machine that has done something, or with no Activity nothing.
-func New(m *model.Machine, g *topology.Graph, did Activity) Bill {
+// New returns the bill of a machine for a run, or for an idle machine if the Activity is empty.
+func New(m *model.Machine, g *topology.Graph, activity Activity) Bill {
 	b := Bill{Economics: m.Economics}
 	add := func(name string, count int, each model.Cost, busy func() float64) {
 		if p := (Part{Name: name, Count: count, Each: each}); count > 0 && (each.Power > 0 || each.Price+each.Initial > 0) {
-			if each.Varies() && did.Time > 0 {
+			if each.Varies() && activity.Time > 0 {
 				p.busy = busy()
 			}
 			b.Parts = append(b.Parts, p)
 		}
 	}
-	add("host", len(g.Hosts), m.Node.Cost, func() float64 { return did.hosts(g, m.Node.Cores) })
+	add("host", len(g.Hosts), m.Node.Cost, func() float64 { return activity.hosts(g, m.Node.Cores) })
 	if a := m.Node.Accelerator; a != nil {
-		add("card", a.Cards*len(g.Hosts), a.Cost, did.cards)
+		add("card", a.Cards*len(g.Hosts), a.Cost, activity.cards)
 	}
 	switches, cables := g.Parts()
-	add("switch", switches, m.Switch.Cost, func() float64 { return did.switches(g) })
-	add("cable", cables, m.Link.Cost, func() float64 { return did.cables(g) })
+	add("switch", switches, m.Switch.Cost, func() float64 { return activity.switches(g) })
+	add("cable", cables, m.Link.Cost, func() float64 { return activity.cables(g) })
 	return b
 }
 
