@@ -23,7 +23,7 @@ type Result struct {
 	Seconds float64 `json:"time_s"`
 	Network string  `json:"network"`
 	Seed    int64   `json:"seed"`
-	// Hosts counts those that the workload is placed on.
+	// Hosts counts the hosts that the workload is placed on.
 	Hosts int `json:"hosts"`
 	Ranks int `json:"ranks"`
 	// Messages and Bytes count each point-to-point message and its payload once, those inside collectives too.
@@ -33,12 +33,12 @@ type Result struct {
 	RankFinish []float64 `json:"rank_finish_s"`
 	// Metrics holds the workload's own figures.
 	Metrics map[string]float64 `json:"metrics"`
-	// Findings are causes and doubts, worst first. One of the kind overloaded or out-of-memory means that the machine cannot
+	// Findings are problems with the run and their causes, worst first. One of the kind overloaded or out-of-memory means that the machine cannot
 	// really do the job.
 	Findings []Finding `json:"findings,omitempty"`
 	// Assumptions lists the figures that the machine leaves out, and on whose typical values some of the time rests.
 	Assumptions []Assumption `json:"assumptions,omitempty"`
-	// LimitedBy names the stage or link that sets the highest rate of a stream of blocks.
+	// LimitedBy names the stage or link that sets the highest rate of a pipeline or a stream program.
 	LimitedBy string `json:"limited_by,omitempty"`
 	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
 	HPL []HPLRun `json:"hpl,omitempty"`
@@ -93,7 +93,7 @@ type (
 	Comparison   = compare.Study
 )
 
-// A Finding is a cause or a doubt, in words.
+// A Finding is a problem with a run, or its cause, in words.
 type Finding = workload.Finding
 
 // An Assumption is a figure that the machine leaves out, and for which the run took a typical value.
@@ -159,24 +159,24 @@ type Mapper struct {
 	Remaps []float64 `json:"remaps_s"`
 }
 
-func newResult(s *simulation.Simulation, report *simulation.Result) *Result {
+func newResult(s *simulation.Simulation, run *simulation.Result) *Result {
 	r := &Result{
-		Format: format, Seconds: report.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
-		Hosts: s.Hosts(), Ranks: len(report.Ends), Messages: report.Messages, Bytes: report.Bytes,
-		Metrics: report.Metrics, LimitedBy: report.LimitedBy, Engine: Engine{report.Events, report.Hops},
-		RankFinish: seconds(report.Ends), Faults: (*Faults)(report.Faults),
-		Findings: report.Findings, Assumptions: report.Assumptions, Unused: report.Unused,
-		NotHonoured: report.Warnings.Ignored, Warnings: report.Warnings.Texts,
+		Format: format, Seconds: run.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
+		Hosts: s.Hosts(), Ranks: len(run.Ends), Messages: run.Messages, Bytes: run.Bytes,
+		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
+		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults),
+		Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
+		NotHonoured: run.Warnings.Ignored, Warnings: run.Warnings.Texts,
 	}
-	switch details := report.Details.(type) {
+	switch details := run.Details.(type) {
 	case *hpl.Details:
 		r.HPL, r.Breakdown = details.Runs, details.Breakdown
 	case *workload.CallProfile:
 		r.ComputeRule, r.CallSites, r.Phases = details.ComputeRule, details.CallSites, details.Phases
 	}
-	r.addCost(report.Bill)
-	if stats := report.Mapper; stats != nil {
-		r.Mapper = &Mapper{report.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
+	r.addCost(run.Bill)
+	if stats := run.Mapper; stats != nil {
+		r.Mapper = &Mapper{run.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
 	}
 	return r
 }
