@@ -266,8 +266,3 @@ func (m *message) finish() {
 	}
 	w.messages.Put(m)
 }
-
-// FetchOwn reads what a notice is likely to need: see sim.Fetcher.
-func (m *message) FetchOwn() int64 {
-	return m.world.ranks[m.to].oldest.op.Fetch() + m.receive.Fetch() + m.send.Fetch()
-}

@@ -76,14 +76,6 @@ type Message struct {
 	Transit
 }
 
-// Fetch is for a sim.Fetcher. It also calls any FetchOwn that its listener has.
-func (m *Message) Fetch() int64 {
-	if listener, ok := m.Listener.(interface{ FetchOwn() int64 }); ok {
-		return m.Bytes + m.Open + listener.FetchOwn()
-	}
-	return m.Bytes + m.Open
-}
-
 // A ConnectionID tells one of a host's streams from all others.
 type ConnectionID struct {
 	Host       int32

@@ -24,9 +24,6 @@ const MaxEntities = 1 << 24
 // pollEvery is how many events pass between two calls of a run's poll function.
 const pollEvery = 1 << 15
 
-// longRound is the fewest events at one instant that suggest a machine too large for the cache.
-const longRound = 2048
-
 // ErrHorizon ends a run that schedules an event past the [Horizon].
 var ErrHorizon = errors.New("the run passes the limit of 26 days of simulated time")
 
@@ -43,19 +40,17 @@ func (k key) entity() int32 { return int32(k>>32) & (MaxEntities - 1) }
 
 // A Engine runs events in order of time. Its zero value is ready for use.
 type Engine struct {
-	now        Time
-	future     queue
-	acts       []key
-	decisions  []key
-	handlers   []Handler
-	decides    [256]bool
-	fetchers   [256]Fetcher
-	looksAhead bool
-	// fetched is never read.
-	fetched  int64
-	events   int64
-	failure  error
-	followUp func()
+	now             Time
+	future          queue
+	acts            []key
+	decisions       []key
+	handlers        []Handler
+	decides         [256]bool
+	prefetchers     [256]Prefetcher
+	prefetchesAhead bool
+	events          int64
+	failure         error
+	followUp        func()
 	// waiting counts the events in the future, and leisurely holds the times of those that keep no run busy.
 	waiting   int
 	leisurely []Time
@@ -77,39 +72,6 @@ func (engine *Engine) OnDecision(h Handler) Kind {
 	kind := engine.OnAct(h)
 	engine.decides[kind] = true
 	return kind
-}
-
-// A Fetcher reads what an event will need, changes nothing, and returns anything that depends on what it read.
-type Fetcher func(entity, arg int32) int64
-
-// FetchBatch is how many things are worth fetching together.
-const FetchBatch = 16
-
-// OnFetch speeds up a kind of event on large machines. In a long round each batch of events is fetched before any of it
-// runs, so that the processor waits for all their memory at once.
-func (engine *Engine) OnFetch(kind Kind, f Fetcher) { engine.fetchers[kind] = f }
-
-// LookAhead is for a large machine whose events seldom share an instant. Those that are due soon are fetched together too.
-func (engine *Engine) LookAhead() { engine.looksAhead = true }
-
-func (engine *Engine) fetchSoon(events []event) {
-	var sum int64
-	for _, e := range events {
-		if f := engine.fetchers[e.what>>56]; f != nil {
-			sum += f(e.what.entity(), int32(e.what))
-		}
-	}
-	engine.fetched = sum
-}
-
-func (engine *Engine) fetch(batch []key) {
-	var sum int64
-	for _, what := range batch {
-		if f := engine.fetchers[what>>56]; f != nil {
-			sum += f(what.entity(), int32(what))
-		}
-	}
-	engine.fetched = sum
 }
 
 // At schedules an event for now or later.
@@ -173,8 +135,8 @@ func (engine *Engine) Run(poll func() error) error {
 			continue
 		}
 		for i, what := range round {
-			if i%FetchBatch == 0 && len(round) >= longRound {
-				engine.fetch(round[i:min(i+FetchBatch, len(round))])
+			if i%PrefetchBatch == 0 && len(round) >= longRound {
+				engine.prefetchRound(round[i:min(i+PrefetchBatch, len(round))])
 			}
 			engine.handlers[what>>56](what.entity(), int32(what))
 			if do := engine.followUp; do != nil {
@@ -194,11 +156,11 @@ func (engine *Engine) Run(poll func() error) error {
 func (engine *Engine) advance() {
 	first, earliest := engine.future.popSlot()
 	// A long slot spans too long for its events to stay in the cache.
-	isSoon := engine.looksAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
+	isSoon := engine.prefetchesAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
 	engine.now = earliest
 	for c := first; c != nil; c = engine.future.recycle(c) {
 		if isSoon {
-			engine.fetchSoon(c.events[:c.count])
+			engine.prefetchFuture(c.events[:c.count])
 		}
 		for _, e := range c.events[:c.count] {
 			if e.time == earliest {

@@ -126,14 +126,6 @@ func (t *Task) Open(token int) Op {
 
 func (o Op) IsOpen() bool { return o.task != nil }
 
-// Fetch is for a sim.Fetcher.
-func (o Op) Fetch() int64 {
-	if o.task == nil {
-		return 0
-	}
-	return int64(o.task.open) + int64(o.task.parent.token)
-}
-
 // Start tells the program that the operation starts now.
 func (o Op) Start() {
 	if o.task.watches {

@@ -29,7 +29,6 @@ func newNotifier(engine *sim.Engine, r *timeline.Tracer, f *fabric.Fabric) *noti
 			}
 			m.Listener.Notify(notice)
 		})
-		engine.OnFetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Fetch() })
 	}
 	return n
 }

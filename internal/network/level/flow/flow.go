@@ -92,7 +92,7 @@ func New(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoi
 		e.marks = make([]mark, len(e.links))
 	}
 	e.ending = engine.OnAct(func(_, id int32) { e.mayEnd(id) })
-	engine.OnFetch(e.ending, func(_, id int32) int64 { return e.fetchFlow(id) + e.flows[id].message.Bytes })
+	engine.OnPrefetch(e.ending, func(_, id int32) int64 { return e.prefetchLinks(id) + e.flows[id].message.Bytes })
 	e.joining = engine.OnAct(func(_, id int32) { e.join(id) })
 	e.solving = engine.OnDecision(func(_, _ int32) {
 		e.isSolveDue = false

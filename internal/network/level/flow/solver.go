@@ -27,8 +27,8 @@ type solver struct {
 	users   []user
 	// crossTraffic is the share of its rate that a flow puts on the links of its route back.
 	crossTraffic float64
-	// fetched is never read.
-	fetched int64
+	// prefetched keeps the compiler from removing the loads of prefetchUsers.
+	prefetched int64
 }
 
 type link struct {
@@ -147,8 +147,8 @@ func (s *solver) check(id int32) {
 // solve visits the flows that are new or have new rates.
 func (s *solver) solve(visit func(id int32)) {
 	for filled := 0; s.queue.Len() > 0; filled++ {
-		if filled%sim.FetchBatch == 0 && s.queue.Len() >= longQueue {
-			s.fetchUsers()
+		if filled%sim.PrefetchBatch == 0 && s.queue.Len() >= longQueue {
+			s.prefetchUsers()
 		}
 		s.fill(s.queue.Pop())
 	}
@@ -206,23 +206,23 @@ func (s *solver) fill(id int32) {
 // longQueue is the fewest stale links that suggest a machine too large for the cache.
 const longQueue = 1024
 
-// fetchUsers goes down the lists of the next stale links side by side: see sim.Fetcher.
-func (s *solver) fetchUsers() {
-	var entries [sim.FetchBatch]int32
+// prefetchUsers goes down the lists of the next stale links side by side: see sim.Prefetcher.
+func (s *solver) prefetchUsers() {
+	var entries [sim.PrefetchBatch]int32
 	for i := range entries {
 		entries[i] = s.links[*s.queue.At(i)].first
 	}
 	for left := int32(1); left != 0; {
 		left = 0
 		for i, at := range entries {
-			s.fetched += int64(s.flows[s.entries[at].flow].entries)
+			s.prefetched += int64(s.flows[s.entries[at].flow].entries)
 			entries[i] = s.entries[at].after
 			left |= entries[i]
 		}
 	}
 }
 
-func (s *solver) fetchFlow(id int32) (sum int64) {
+func (s *solver) prefetchLinks(id int32) (sum int64) {
 	for _, entry := range s.seatsOf(&s.flows[id]) {
 		sum += int64(s.links[entry.link].first)
 	}

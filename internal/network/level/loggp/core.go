@@ -127,12 +127,9 @@ func (n *Network) wake(id int32) {
 // decide has the cores that are due draw their new tickets in the order of their old ones. Unless they compete for
 // gates they may then begin in any order, and that in which they lie in memory is several times faster.
 func (n *Network) decide() {
-	count := n.Deal()
-	for i := range count {
+	for i := range n.Deal() {
 		if n.sharesGates {
 			i = int(n.order[i])
-		} else if i%sim.FetchBatch == 0 && count > sim.FetchBatch {
-			n.fetch(n.Due[i:min(i+sim.FetchBatch, count)])
 		}
 		n.take(n.Due[i].Core, n.Due[i].Ticket)
 	}
@@ -140,21 +137,6 @@ func (n *Network) decide() {
 		n.cores[late.Core].turn = 0
 		n.look(late.Core)
 	}
-}
-
-// fetch reads what some cores will need: see sim.Fetcher.
-func (n *Network) fetch(turns []Turn) {
-	for _, t := range turns {
-		c := &n.cores[t.Core]
-		n.fetched += c.lines[0].first.fetch() + c.lines[1].first.fetch()
-	}
-}
-
-func (j *job) fetch() int64 {
-	if j == nil || j.message == nil {
-		return 0
-	}
-	return j.message.Bytes + int64(j.message.Wants)
 }
 
 // take lets a core begin its next job, which may draw two tickets from this one on.

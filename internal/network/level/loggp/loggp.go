@@ -37,8 +37,6 @@ type Network struct {
 	spares map[[2]int32]*[2]gate
 	jobs   sim.Pool[job]
 	Turns
-	// fetched is never read.
-	fetched     int64
 	sharesGates bool
 
 	waking, deciding sim.Kind

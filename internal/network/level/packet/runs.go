@@ -22,7 +22,7 @@ type runs struct {
 	// These two are at hand for the hot loop.
 	mixed bool
 	blame *endpoint.Blame
-	// prefetched is never read. Filling it fetches a link's second cache line along with its first.
+	// Storing to prefetched loads a link's second cache line along with its first.
 	prefetched int64
 }
 
@@ -47,8 +47,8 @@ func newRuns(ends *endpoint.PacketEndpoints) *runs {
 	n := &runs{PacketEndpoints: ends, links: make([]link, len(ends.Wires)), gap: ends.Switch.Gap}
 	n.choosing = n.Engine.OnDecision(n.choose)
 	if len(n.links) > manyLinks {
-		n.Engine.LookAhead()
-		n.Engine.OnFetch(n.choosing, n.fetch)
+		n.Engine.PrefetchAhead()
+		n.Engine.OnPrefetch(n.choosing, n.prefetch)
 	}
 	n.mixed, n.blame = !n.Uniform, n.Blame
 	wires := newWires(n.Fabric)
@@ -66,8 +66,8 @@ func newRuns(ends *endpoint.PacketEndpoints) *runs {
 // manyLinks do not fit in the processor's cache.
 const manyLinks = 1 << 14
 
-// fetch reads what a port's choice will need: see sim.Fetcher.
-func (n *runs) fetch(port, _ int32) int64 {
+// prefetch is the sim.Prefetcher of a port's arbitration.
+func (n *runs) prefetch(port, _ int32) int64 {
 	l := &n.links[port]
 	sum := l.credit.bytes + int64(l.buffer.free)
 	if p := l.requests.first; p != nil {
