@@ -1,5 +1,4 @@
-// Package network defines what every level of detail offers, and holds what the levels that move packets share:
-// the fabric's parameters and the hosts' interfaces.
+// Package network defines what every level of detail offers, and the messages and packets that the levels carry.
 package network
 
 import (

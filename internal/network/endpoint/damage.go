@@ -9,8 +9,8 @@ import (
 )
 
 // statusOf decides what has become of a packet that lands at a time.
-func (n *PacketEndpoints) statusOf(p *Packet, at sim.Time) network.Status {
-	if p.doom < at {
+func (n *PacketEndpoints) statusOf(p *network.Packet, at sim.Time) network.Status {
+	if p.FailsAt < at {
 		return network.LinkDown
 	}
 	if n.BitErrorRate == 0 {
@@ -23,7 +23,7 @@ func (n *PacketEndpoints) statusOf(p *Packet, at sim.Time) network.Status {
 	var syndrome byte
 	for bit := -1.0; flips < mostFlips; flips++ {
 		bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-n.BitErrorRate)) + 1
-		if bit >= bits*float64(p.cables) {
+		if bit >= bits*float64(p.Cables) {
 			break
 		}
 		syndrome ^= myrinet.Syndrome(int64(math.Mod(bit, bits)))

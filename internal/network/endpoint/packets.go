@@ -1,3 +1,5 @@
+// Package endpoint is the hosts' side of a level of detail. It queues messages, cuts them into packets for the levels
+// that move packets, and notifies listeners of departures and arrivals.
 package endpoint
 
 import (
@@ -5,36 +7,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
-
-// A Packet is a part of a message. The fields that every hop uses come first, to share a cache line.
-type Packet struct {
-	routing.Header
-	// Bytes is its length on the wire.
-	Bytes int64
-	// Its head came to its present switch by channel Came, numbered at the sending end, and could have left Since.
-	// It Wants a port once it has been routed.
-	Since       sim.Time
-	Came, Wants int32
-	route       []routing.Hop
-	cables      int32
-	first, last bool
-	// Dropped is set once the buffer of channel Came discards it.
-	Dropped bool
-	// mayBeVictim is set while it has waited on a port that it has not used.
-	mayBeVictim bool
-	// In a recorded run, front is when its head came to the front of its buffer, or Never while it is behind others.
-	front sim.Time
-
-	message *network.Message
-	delays  *packetDelays
-	// doom is when the first of its cables fails.
-	doom      sim.Time
-	watchedAs int32
-	walked    []routing.Hop
-}
 
 // PacketEndpoints are the hosts' ends of the network. They cut messages into packets, route those, and tell listeners
 // what a level reports of them.
@@ -42,7 +18,7 @@ type PacketEndpoints struct {
 	*fabric.Fabric
 	Engine *sim.Engine
 	// Blame is nil unless the run is recorded.
-	Blame *Blame
+	Blame *blame.Blame
 	Meter fabric.Meter
 	// Used gets the mechanisms of the network that the run exercises.
 	Used *usage.Set
@@ -73,7 +49,7 @@ func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, r *ti
 	}
 	n.router, n.load = f.NewAdaptiveRouter(false)
 	if r != nil {
-		n.Blame, n.isUniform = newBlame(f, r), f.Uniform
+		n.Blame, n.isUniform = blame.New(f, r), f.Uniform
 	}
 	rng := sim.NewRandom(seed, "routes")
 	for host := range n.outboxes {
@@ -105,7 +81,7 @@ func (n *PacketEndpoints) Accept(m *network.Message) {
 	n.Used.MarkIf(n.inside > 1, usage.Contention)
 	if n.Blame != nil {
 		n.beginDelays(m)
-		m.Delays.Before = n.Blame.senders[m.Src]
+		m.Delays.Before = n.Blame.SenderTime(m.Src)
 	}
 	if n.connections.Join(m) {
 		n.outboxes[m.Src].push(m)
@@ -126,7 +102,7 @@ func (o *outbox) push(m *network.Message) {
 func (n *PacketEndpoints) HasPacket(host int32) bool { return n.outboxes[host].first != nil }
 
 // Cut makes p the host's next packet.
-func (n *PacketEndpoints) Cut(host int32, p *Packet) {
+func (n *PacketEndpoints) Cut(host int32, p *network.Packet) {
 	box := &n.outboxes[host]
 	m := box.first
 	box.first = m.Next
@@ -135,24 +111,29 @@ func (n *PacketEndpoints) Cut(host int32, p *Packet) {
 		payload = min(payload, n.MTU)
 	}
 	p.Header = routing.Header{Src: m.Src, Dst: m.Dst, RNG: n.RNG(m, &box.rng)}
-	p.route, p.message, p.Since, p.Wants, p.cables, p.Dropped = m.Route, m, sim.Never, routing.Nowhere, 1, false
-	if n.Myrinet != nil && p.route == nil {
-		p.walked = routing.AppendWalk(p.walked[:0], n.Graph, n.router, &p.Header)
-		p.route = p.walked
+	p.Message, p.ReadyAt, p.OutPort, p.Cables, p.Dropped = m, sim.Never, routing.Nowhere, 1, false
+	switch {
+	case n.Myrinet == nil:
+		p.Route = m.Route
+	case m.Route == nil: // Every packet of a Myrinet is source-routed, and reuses its own array for that.
+		p.Route = routing.AppendWalk(p.Route[:0], n.Graph, n.router, &p.Header)
+	default:
+		p.Route = append(p.Route[:0], m.Route...)
 	}
-	p.Bytes, p.doom = payload+n.Overhead(len(p.route)), n.FailsAt(host, n.Engine.Now()+n.Startup)
+	p.Bytes = payload + n.Overhead(len(p.Route))
+	p.FailsAt = n.FailsAt(host, n.Engine.Now()+n.Startup)
 	n.Meter.Add(host, p.Bytes)
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
 	}
 	if n.Blame != nil {
-		n.Blame.beginDelays(p)
+		n.Blame.Injected(p)
 	}
-	p.first, p.last = m.Cut == 0, m.Cut+payload == m.Bytes
+	p.IsFirst, p.IsLast = m.Cut == 0, m.Cut+payload == m.Bytes
 	m.Cut += payload
 	n.underway += payload
 	m.Open++
-	if p.last {
+	if p.IsLast {
 		m = n.connections.Leave(m)
 	}
 	if m != nil {
@@ -162,26 +143,26 @@ func (n *PacketEndpoints) Cut(host int32, p *Packet) {
 
 // Route returns the way out of the switch in which a packet's head comes to the front at a time. If that is Nowhere,
 // the level must drop the packet.
-func (n *PacketEndpoints) Route(node int32, p *Packet, at sim.Time) (hop routing.Hop) {
-	if len(p.route) == 0 {
-		hop = n.router.Next(node, &p.Header)
+func (n *PacketEndpoints) Route(node int32, p *network.Packet, at sim.Time) (hop routing.Hop) {
+	if taken := int(p.Cables) - 1; taken < len(p.Route) {
+		hop = p.Route[taken]
 	} else {
-		hop, p.route = p.route[0], p.route[1:]
+		hop = n.router.Next(node, &p.Header)
 	}
 	if n.HasOutages() && hop.Port != routing.Nowhere {
-		p.doom = min(p.doom, n.FailsAt(hop.Port, at))
-		if p.doom <= at {
+		p.FailsAt = min(p.FailsAt, n.FailsAt(hop.Port, at))
+		if p.FailsAt <= at {
 			hop.Port = routing.Nowhere
 		}
 	}
-	n.weigh(p.Wants, -1)
+	n.weigh(p.OutPort, -1)
 	n.weigh(hop.Port, 1)
 	n.Meter.Add(hop.Port, p.Bytes)
 	n.hops++
-	p.cables++
-	p.Wants = hop.Port
+	p.Cables++
+	p.OutPort = hop.Port
 	if n.Blame != nil {
-		n.Blame.atFront(p, at)
+		n.Blame.Routed(p, at)
 	}
 	return hop
 }
@@ -193,59 +174,59 @@ func (n *PacketEndpoints) weigh(port, packets int32) {
 }
 
 // Drop records that a switch discards a packet, from a time on.
-func (n *PacketEndpoints) Drop(p *Packet, at sim.Time) {
-	markSwitches(n.Used, int(p.cables))
+func (n *PacketEndpoints) Drop(p *network.Packet, at sim.Time) {
+	markSwitches(n.Used, int(p.Cables))
 	status := network.Reset
-	if p.doom <= at {
+	if p.FailsAt <= at {
 		status = network.LinkDown
-	} else if p.Wants == routing.Nowhere {
+	} else if p.OutPort == routing.Nowhere {
 		status = network.NoRoute
 	}
-	n.weigh(p.Wants, -1)
-	if came, _ := n.SplitLane(p.Came); p.Wants != came { // It was routed here, to a port that it will not leave by.
-		n.Meter.Add(p.Wants, -p.Bytes)
+	n.weigh(p.OutPort, -1)
+	if came, _ := n.SplitLane(p.InChannel); p.OutPort != came { // It was routed here, to a port that it will not leave by.
+		n.Meter.Add(p.OutPort, -p.Bytes)
 	}
-	p.Dropped, p.message.Status = true, status
+	p.Dropped, p.Message.Status = true, status
 	if n.Blame != nil {
-		n.Blame.dropped(p, at)
+		n.Blame.Dropped(p, at)
 	}
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}
-	n.close(p.message, at)
+	n.close(p.Message, at)
 }
 
 // Left records when a packet's last byte leaves its sender. Like the next two, it may be called ahead of that time.
-func (n *PacketEndpoints) Left(p *Packet, at sim.Time) {
-	if p.last {
-		if delays := p.message.Delays; n.Blame != nil {
-			delays.Departure = n.Blame.senders[p.Src].Since(delays.Before)
+func (n *PacketEndpoints) Left(p *network.Packet, at sim.Time) {
+	if p.IsLast {
+		if delays := p.Message.Delays; n.Blame != nil {
+			delays.Departure = n.Blame.SenderTime(p.Src).Since(delays.Before)
 		}
-		n.tell(p.message, network.Departed, p.Src, at)
-		n.close(p.message, at)
+		n.tell(p.Message, network.Departed, p.Src, at)
+		n.close(p.Message, at)
 	}
 }
 
 // Reached records when a packet's head gets to its receiver.
-func (n *PacketEndpoints) Reached(p *Packet, at sim.Time) {
-	n.weigh(p.Wants, -1)
-	markSwitches(n.Used, int(p.cables)-1)
+func (n *PacketEndpoints) Reached(p *network.Packet, at sim.Time) {
+	n.weigh(p.OutPort, -1)
+	markSwitches(n.Used, int(p.Cables)-1)
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}
 	if n.Blame != nil {
-		p.delays.reached = at
+		n.Blame.Reached(p, at)
 	}
-	if p.first {
-		n.tell(p.message, network.FirstByte, p.Dst, at)
+	if p.IsFirst {
+		n.tell(p.Message, network.FirstByte, p.Dst, at)
 	}
 }
 
 // Landed records when the receiver has the whole packet.
-func (n *PacketEndpoints) Landed(p *Packet, at sim.Time) {
-	m := p.message
+func (n *PacketEndpoints) Landed(p *network.Packet, at sim.Time) {
+	m := p.Message
 	if n.Blame != nil {
-		n.Blame.landed(p, at)
+		n.Blame.Landed(p, at)
 	}
 	if n.HasOutages() || n.BitErrorRate != 0 {
 		m.Status = max(m.Status, n.statusOf(p, at))
@@ -273,5 +254,5 @@ func (n *PacketEndpoints) close(m *network.Message, at sim.Time) {
 type Level interface {
 	network.Buffered
 	// Reset drops a packet whose head waits in a switch.
-	Reset(p *Packet)
+	Reset(p *network.Packet)
 }

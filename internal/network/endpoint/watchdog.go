@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
 // A watchdog resets packets whose heads have waited too long in one switch. It sweeps when the oldest may be due, so
@@ -12,7 +13,7 @@ type watchdog struct {
 	*PacketEndpoints
 	sweeping sim.Kind
 	armed    bool
-	heads    []*Packet
+	heads    []*network.Packet
 }
 
 func newWatchdog(n *PacketEndpoints) *watchdog {
@@ -21,30 +22,30 @@ func newWatchdog(n *PacketEndpoints) *watchdog {
 	return w
 }
 
-func (w *watchdog) watch(p *Packet) {
-	p.watchedAs, w.heads = int32(len(w.heads)), append(w.heads, p)
+func (w *watchdog) watch(p *network.Packet) {
+	p.WatchdogIndex, w.heads = int32(len(w.heads)), append(w.heads, p)
 	if !w.armed {
 		w.armed = true
 		w.Engine.AtDaemon(w.Engine.Now()+w.Switch.ResetAfter, w.sweeping)
 	}
 }
 
-func (w *watchdog) forget(p *Packet) {
+func (w *watchdog) forget(p *network.Packet) {
 	last := w.heads[len(w.heads)-1]
-	last.watchedAs, w.heads[p.watchedAs] = p.watchedAs, last
-	w.heads, p.Since = w.heads[:len(w.heads)-1], sim.Never
+	last.WatchdogIndex, w.heads[p.WatchdogIndex] = p.WatchdogIndex, last
+	w.heads, p.ReadyAt = w.heads[:len(w.heads)-1], sim.Never
 }
 
 func (w *watchdog) sweep(_, _ int32) {
 	now := w.Engine.Now()
 	for _, p := range slices.Clone(w.heads) {
-		if p.Since <= now-w.Switch.ResetAfter {
+		if p.ReadyAt <= now-w.Switch.ResetAfter {
 			w.level.Reset(p)
 		}
 	}
 	oldest := sim.Never
 	for _, p := range w.heads {
-		oldest = min(oldest, p.Since)
+		oldest = min(oldest, p.ReadyAt)
 	}
 	// Heads that have not left their hosts can do so only if something else is still to happen.
 	w.armed = oldest != sim.Never || len(w.heads) > 0 && w.Engine.IsBusy()

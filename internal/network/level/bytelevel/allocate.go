@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
@@ -19,7 +19,7 @@ func (e *level) load(p *port) {
 		return
 	}
 	l := free[0]
-	l.holder, l.sent = new(endpoint.Packet), 0
+	l.holder, l.sent = new(network.Packet), 0
 	e.Cut(p.id, l.holder)
 	e.granted(l)
 	p.wireFree = e.Engine.Now() + e.Startup

@@ -35,7 +35,7 @@ type lane struct {
 	port    *port
 	channel int32
 
-	holder *endpoint.Packet
+	holder *network.Packet
 	// from is the lane whose buffer the holder's bytes come from, or nil at a host.
 	from      *lane
 	sent      int64
@@ -57,7 +57,7 @@ type lane struct {
 
 // A symbol is one byte, or the whole of a packet that has none.
 type symbol struct {
-	packet *endpoint.Packet
+	packet *network.Packet
 	// start and end are the earliest times at which it may begin and finish leaving the far switch.
 	start, end sim.Time
 }
@@ -105,7 +105,7 @@ func (e *level) signal(kind sim.Kind, l *lane) {
 
 func (e *level) arrive(l *lane) {
 	s := l.cable.Pop()
-	if s.packet.Dropped && s.packet.Came == e.number(l) {
+	if s.packet.Dropped && s.packet.InChannel == e.number(l) {
 		e.free(l, s.size())
 		return
 	}
@@ -194,7 +194,7 @@ func (e *level) send(l *lane) {
 	switch delay := p.Latency + e.Switch.Latency; {
 	case !p.ToHost:
 		if l.sent == 0 {
-			packet.Since, packet.Came = now+delay, e.number(l)
+			packet.ReadyAt, packet.InChannel = now+delay, e.number(l)
 		}
 		l.cable.Push(symbol{packet, now + delay, end + delay})
 		e.signal(e.arriving, l)

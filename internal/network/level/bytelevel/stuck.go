@@ -2,12 +2,12 @@ package bytelevel
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // drop discards what a lane's buffer has of a packet. The rest is discarded as it comes.
-func (e *level) drop(l *lane, packet *endpoint.Packet, at sim.Time) {
+func (e *level) drop(l *lane, packet *network.Packet, at sim.Time) {
 	e.Drop(packet, at)
 	wasAtFront := l.buffer.Len() > 0 && l.buffer.At(0).packet == packet
 	for range l.buffer.Len() {
@@ -26,11 +26,11 @@ func (e *level) drop(l *lane, packet *endpoint.Packet, at sim.Time) {
 	}
 }
 
-func (e *level) Reset(packet *endpoint.Packet) {
-	port, channel := e.SplitLane(packet.Came)
+func (e *level) Reset(packet *network.Packet) {
+	port, channel := e.SplitLane(packet.InChannel)
 	came := e.ports[port].lanes[channel]
 	if came.granted && came.buffer.Len() > 0 && came.buffer.At(0).packet == packet {
-		for _, l := range e.ports[packet.Wants].lanes {
+		for _, l := range e.ports[packet.OutPort].lanes {
 			if l.holder != nil && l.from == came {
 				l.holder = nil
 				e.poke(l.port.id, 0)

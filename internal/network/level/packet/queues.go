@@ -2,7 +2,7 @@ package packet
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
 // A packet's fields describe its head, which is in one buffer or one port's requests at a time.
@@ -14,7 +14,7 @@ type packet struct {
 	input int32
 	// channels is the set of virtual channels that it may take next.
 	channels uint64
-	endpoint.Packet
+	network.Packet
 	// trail lists the links that the head has taken, in a network whose links differ in speed.
 	trail []step
 }
@@ -54,7 +54,7 @@ func (b *buffer) leave(free sim.Time) *packet {
 }
 
 // remove reports whether a packet was in line, behind the front.
-func (b *buffer) remove(unwanted *endpoint.Packet) bool {
+func (b *buffer) remove(unwanted *network.Packet) bool {
 	found := unlink(&b.first, unwanted)
 	for p := b.first; p != nil; p = p.next {
 		b.last = p
@@ -62,7 +62,7 @@ func (b *buffer) remove(unwanted *endpoint.Packet) bool {
 	return found
 }
 
-func unlink(list **packet, unwanted *endpoint.Packet) bool {
+func unlink(list **packet, unwanted *network.Packet) bool {
 	for ; *list != nil; list = &(*list).next {
 		if &(*list).Packet == unwanted {
 			*list = (*list).next

@@ -3,6 +3,7 @@ package packet
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
 	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
@@ -21,7 +22,7 @@ type runs struct {
 	gap      sim.Time
 	// These two are at hand for the hot loop.
 	mixed bool
-	blame *endpoint.Blame
+	blame *blame.Blame
 	// Storing to prefetched loads a link's second cache line along with its first.
 	prefetched int64
 }
@@ -71,7 +72,7 @@ func (n *runs) prefetch(port, _ int32) int64 {
 	l := &n.links[port]
 	sum := l.credit.bytes + int64(l.buffer.free)
 	if p := l.requests.first; p != nil {
-		from := &n.links[p.Came]
+		from := &n.links[p.InChannel]
 		sum += int64(p.ready) + int64(from.clock) + from.credit.bytes + int64(len(p.trail))
 	}
 	return sum
@@ -107,7 +108,7 @@ func (n *runs) choose(port, _ int32) {
 			n.wake(l, l.requests.earliest(everyChannel))
 			return
 		}
-		l.from = &n.links[l.holder.Came]
+		l.from = &n.links[l.holder.InChannel]
 	}
 	l.unsent = l.holder.Bytes
 	if n.blame != nil {
@@ -176,7 +177,7 @@ func (n *runs) sendHead(l *link, p *packet, arrival sim.Time) {
 		n.Reached(&p.Packet, arrival)
 		return
 	}
-	p.ready, p.Since, p.input, p.Came = arrival, arrival, l.farPort, l.port
+	p.ready, p.ReadyAt, p.input, p.InChannel = arrival, arrival, l.farPort, l.port
 	if l.buffer.enter(p) {
 		n.request(l, p)
 	}
@@ -201,16 +202,16 @@ func (n *runs) request(came *link, p *packet) {
 }
 
 // drop discards a packet as it comes, which to its link is credit for the whole of it.
-func (n *runs) drop(came *link, p *endpoint.Packet, at sim.Time) {
+func (n *runs) drop(came *link, p *network.Packet, at sim.Time) {
 	n.Drop(p, at)
 	came.credit.add(run{bytes: p.Bytes, start: at + came.wire.creditDelay}, came.wire.pace, n.Engine.Now())
 }
 
-func (n *runs) Reset(p *endpoint.Packet) {
-	came, now := &n.links[p.Came], n.Engine.Now()
+func (n *runs) Reset(p *network.Packet) {
+	came, now := &n.links[p.InChannel], n.Engine.Now()
 	n.drop(came, p, now)
 	if !came.buffer.remove(p) {
-		if l := &n.links[p.Wants]; !unlink(&l.requests.first, p) {
+		if l := &n.links[p.OutPort]; !unlink(&l.requests.first, p) {
 			l.holder = nil
 			n.wake(l, max(now, l.requests.earliest(everyChannel)))
 		}
@@ -262,7 +263,7 @@ func (n *runs) Deadlock() error {
 				waits.Add(routing.Hop{Port: l.from.port}, routing.Hop{Port: l.port})
 			}
 			for p := l.requests.first; p != nil; p = p.next {
-				waits.Add(routing.Hop{Port: p.Came}, routing.Hop{Port: l.port})
+				waits.Add(routing.Hop{Port: p.InChannel}, routing.Hop{Port: l.port})
 			}
 		}
 	})

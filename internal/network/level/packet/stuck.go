@@ -2,14 +2,14 @@ package packet
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // This file holds what the engine for several channels does about packets that cannot go on.
 
 // drop discards what a lane's buffer has of a packet. The rest is discarded as it comes.
-func (n *turns) drop(came *lane, p *endpoint.Packet, at sim.Time) {
+func (n *turns) drop(came *lane, p *network.Packet, at sim.Time) {
 	n.Drop(p, at)
 	for range came.pieces.Len() {
 		if piece := came.pieces.Pop(); &piece.of.Packet != p {
@@ -20,13 +20,13 @@ func (n *turns) drop(came *lane, p *endpoint.Packet, at sim.Time) {
 	}
 }
 
-func (n *turns) Reset(p *endpoint.Packet) {
-	came, now := &n.lanes[p.Came], n.Engine.Now()
+func (n *turns) Reset(p *network.Packet) {
+	came, now := &n.lanes[p.InChannel], n.Engine.Now()
 	n.drop(came, p, now)
 	if came.buffer.remove(p) {
 		return
 	}
-	o := &n.ports[p.Wants]
+	o := &n.ports[p.OutPort]
 	unlink(&o.requests.first, p)
 	for i := range o.lanes {
 		if l := &o.lanes[i]; l.holder != nil && l.from == came {
@@ -56,7 +56,7 @@ func (n *turns) Deadlock() error {
 			}
 			for p := l.port.requests.first; p != nil; p = p.next {
 				if p.channels>>l.channel&1 == 1 {
-					waits.Add(hop(&n.lanes[p.Came]), hop(l))
+					waits.Add(hop(&n.lanes[p.InChannel]), hop(l))
 				}
 			}
 		}

@@ -146,7 +146,7 @@ func (n *turns) allocate(o *port, now sim.Time) {
 		}
 		untried &^= 1 << l.channel
 		if p := o.requests.grant(now, &l.lastInput, 1<<l.channel); p != nil {
-			l.holder, l.sent, l.from = p, 0, &n.lanes[p.Came]
+			l.holder, l.sent, l.from = p, 0, &n.lanes[p.InChannel]
 			l.from.reader = o
 			o.held |= 1 << l.channel
 			n.granted(l, now)
@@ -273,13 +273,13 @@ func (n *turns) deliver(l *lane, p *packet, sent piece) {
 		}
 		return
 	}
-	if p.Dropped && p.Came == n.number(o.id, l) {
+	if p.Dropped && p.InChannel == n.number(o.id, l) {
 		n.refund(l, run{bytes: sent.bytes, start: sent.start + o.wire.creditDelay})
 		return
 	}
 	l.pieces.Push(sent)
 	if l.sent == 0 {
-		p.ready, p.Since, p.input, p.Came = sent.start, sent.start, n.number(o.farPort, l), n.number(o.id, l)
+		p.ready, p.ReadyAt, p.input, p.InChannel = sent.start, sent.start, n.number(o.farPort, l), n.number(o.id, l)
 		if l.buffer.enter(p) {
 			n.request(l, p)
 		}

@@ -1,8 +1,9 @@
-package endpoint
+package blame
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
 // A occupancy is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether
@@ -20,7 +21,7 @@ func (t *occupancy) want(from, until sim.Time) {
 	}
 }
 
-func (b *Blame) beginOccupancy(id int32, p *Packet, now, oldestRequest sim.Time) {
+func (b *Blame) beginOccupancy(id int32, p *network.Packet, now, oldestRequest sim.Time) {
 	t := &b.occupancies[id]
 	if t.Bytes > 0 || t.end != sim.Never {
 		t.end = min(t.end, now) // A packet that was reset has no tail.

@@ -1,10 +1,9 @@
-package endpoint
+package blame
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
 )
 
 // A tale is what Blame knows of one packet.
@@ -31,28 +30,35 @@ type charge struct {
 	delay  sim.Time
 }
 
-func (p *Packet) Flow() timeline.Flow { return timeline.Flow{Src: p.Src, Dst: p.Dst} }
+func delaysOf(p *network.Packet) *packetDelays { return p.Delays.(*packetDelays) }
 
-func (b *Blame) beginDelays(p *Packet) {
-	if p.delays == nil {
-		p.delays = new(packetDelays)
+// Injected opens the account of a new packet.
+func (b *Blame) Injected(p *network.Packet) {
+	if p.Delays == nil {
+		p.Delays = new(packetDelays)
 	}
-	t := p.delays
-	t.charges, t.trail, t.left, p.mayBeVictim = t.charges[:0], t.trail[:0], 0, false
+	t := delaysOf(p)
+	t.charges, t.trail, t.left, p.MayBeVictim = t.charges[:0], t.trail[:0], 0, false
 }
 
-func (p *Packet) charge(start sim.Time, s segment) {
-	t := p.delays
+// A waiter is a packet whose wait is being charged.
+type waiter network.Packet
+
+func (p *waiter) charge(start sim.Time, s segment) {
+	t := delaysOf((*network.Packet)(p))
 	if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
 		t.charges[last].delay += s.end - start
 	} else {
-		t.charges, p.mayBeVictim = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
+		t.charges, p.MayBeVictim = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
 	}
 }
 
-// landed settles a packet's account. Its head has waited; and its tail may have fallen behind as well.
-func (b *Blame) landed(p *Packet, at sim.Time) {
-	t := p.delays
+// Reached says when a packet's head gets to its receiver.
+func (b *Blame) Reached(p *network.Packet, at sim.Time) { delaysOf(p).reached = at }
+
+// Landed settles a packet's account: the waits of its head, and any time by which its tail has fallen behind.
+func (b *Blame) Landed(p *network.Packet, at sim.Time) {
+	t := delaysOf(p)
 	slowest := b.fabric.Slowest
 	if !b.fabric.Uniform {
 		slowest = 0
@@ -61,12 +67,12 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 		}
 	}
 	lag := at - t.reached - slowest.For(p.Bytes)
-	if roundingError := sim.Time(2 * p.cables); lag > roundingError {
+	if roundingError := sim.Time(2 * p.Cables); lag > roundingError {
 		s := b.laggedAt(p, lag)
 		t.charges = append(t.charges, charge{s.root, true, s.flow, lag})
 	}
 	waited, onOthers := b.settle(p)
-	if m := p.message; at >= m.End {
+	if m := p.Message; at >= m.End {
 		m.Delays.Arrival = t.sender.Since(m.Delays.Before)
 		m.Delays.Arrival.Stalled += max(waited+min(lag, 0), 0)
 		m.Delays.Arrival.Blocked += max(min(onOthers, waited+min(lag, 0)), 0)
@@ -74,8 +80,8 @@ func (b *Blame) landed(p *Packet, at sim.Time) {
 }
 
 // laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
-func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
-	t := p.delays
+func (b *Blame) laggedAt(p *network.Packet, lag sim.Time) segment {
+	t := delaysOf(p)
 	worst, most := b.fabric.Peer[p.Dst], sim.Time(0)
 	for i := 1; i < t.left; i++ {
 		here, before := t.trail[i], t.trail[i-1]
@@ -95,38 +101,38 @@ func (b *Blame) laggedAt(p *Packet, lag sim.Time) segment {
 	return s
 }
 
-// dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
+// Dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
 // charged to the last port that the packet took.
-func (b *Blame) dropped(p *Packet, at sim.Time) {
-	t, since := p.delays, p.front
+func (b *Blame) Dropped(p *network.Packet, at sim.Time) {
+	t, since := delaysOf(p), p.AtFront
 	if since == sim.Never {
-		b.channels[p.Came].queued--
-		since = p.Since
+		b.channels[p.InChannel].queued--
+		since = p.ReadyAt
 	} else {
 		b.count(p, -p.Bytes)
 	}
 	if at > since {
-		t.charges = append(t.charges, charge{p.Came, true, timeline.NoFlow, at - since})
+		t.charges = append(t.charges, charge{p.InChannel, true, timeline.NoFlow, at - since})
 	}
 	for i := range t.charges {
 		t.charges[i].isUsed = true // It might have gone on to use any of them.
 	}
 	waited, onOthers := b.settle(p)
-	delays := p.message.Delays
+	delays := p.Message.Delays
 	delays.Arrival = t.sender.Since(delays.Before)
 	delays.Arrival.Stalled += waited
 	delays.Arrival.Blocked += onOthers
 }
 
 // settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
-func (b *Blame) settle(p *Packet) (waited, onOthers sim.Time) {
-	for _, c := range p.delays.charges {
+func (b *Blame) settle(p *network.Packet) (waited, onOthers sim.Time) {
+	for _, c := range delaysOf(p).charges {
 		waited += c.delay
 		if c.flow != p.Flow() {
 			onOthers += c.delay
-			p.message.Delays.HeldBy.Add(b.port(c.root))
+			p.Message.Delays.HeldBy.Add(b.port(c.root))
 		}
-		b.Add(blame.Wait{Seconds: c.delay.Seconds(), Port: b.port(c.root), IsVictim: !c.isUsed, Holder: c.flow, Waiting: p.Flow()})
+		b.Add(Wait{Seconds: c.delay.Seconds(), Port: b.port(c.root), IsVictim: !c.isUsed, Holder: c.flow, Waiting: p.Flow()})
 	}
 	return waited, onOthers
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -19,7 +19,7 @@ import (
 )
 
 // record carries messages as carry does, with every span kept.
-func record(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) ([]times, *endpoint.Blame, *timeline.SpanStore, error) {
+func record(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) ([]times, *blame.Blame, *timeline.SpanStore, error) {
 	spans := timeline.NewSpanStore(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Ends), Lanes: 1 << 20, Budget: 1 << 30})
 	all, ends, deadlock := carryWith(t, f, newLevel, sends, &timeline.Tracer{Spans: spans})
 	ends.Blame.Finish()

@@ -1,4 +1,5 @@
-package endpoint
+// Package blame attributes the time that packets and messages wait to the ports and the flows that cause the waiting.
+package blame
 
 import (
 	"slices"
@@ -6,7 +7,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
-	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
@@ -21,7 +21,7 @@ import (
 // A level calls Granted, HeadLeft and TailLeft for each packet and channel, and Stalled for each lack of credit.
 type Blame struct {
 	// PortStats is complete after Finish.
-	blame.PortStats
+	PortStats
 
 	fabric         *fabric.Fabric
 	hosts, perPort int32
@@ -50,10 +50,11 @@ type channel struct {
 	queued    int32
 }
 
-func newBlame(f *fabric.Fabric, r *timeline.Tracer) *Blame {
+// New takes a tracer that has no lanes yet.
+func New(f *fabric.Fabric, r *timeline.Tracer) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: blame.NewPortStats(f, r),
+		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: NewPortStats(f, r),
 		channels: make([]channel, count), behind: make([]history, count), senders: make([]network.SenderTime, f.Ends),
 	}
 	if r.Spans != nil {
@@ -64,6 +65,9 @@ func newBlame(f *fabric.Fabric, r *timeline.Tracer) *Blame {
 	}
 	return b
 }
+
+// SenderTime returns the running totals of a host's interface.
+func (b *Blame) SenderTime(host int32) network.SenderTime { return b.senders[host] }
 
 func (b *Blame) port(channel int32) int32 {
 	if b.perPort == 1 {
@@ -100,13 +104,13 @@ func (c *channel) close(id int32, until sim.Time) {
 }
 
 // Granted gives a channel to a packet now. Of the others that want its port, the first was ready at a time.
-func (b *Blame) Granted(id int32, p *Packet, now, othersReady sim.Time) {
+func (b *Blame) Granted(id int32, p *network.Packet, now, othersReady sim.Time) {
 	c, oldest := &b.channels[id], now
 	if port := b.port(id); port < b.hosts {
 		b.senders[port].Startup += b.fabric.Startup
 		c.carried += p.Bytes
 	} else {
-		b.channels[p.Came].drainedBy, oldest = id, min(othersReady, p.front)
+		b.channels[p.InChannel].drainedBy, oldest = id, min(othersReady, p.AtFront)
 	}
 	if b.occupancies != nil {
 		b.beginOccupancy(id, p, now, oldest)
@@ -140,74 +144,78 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 	})
 }
 
-// atFront charges a head's wait behind others in its buffer, which ends at a time.
-func (b *Blame) atFront(p *Packet, at sim.Time) {
+// Routed charges a head's wait behind others in its buffer (head-of-line blocking), which ends at a time.
+func (b *Blame) Routed(p *network.Packet, at sim.Time) {
 	// Counting its bytes here, not when they leave, fetches the next channel from memory while its port is fetched.
 	b.count(p, p.Bytes)
-	came := &b.channels[p.Came]
+	came := &b.channels[p.InChannel]
 	came.queued--
-	p.front = at
-	if at > p.Since {
+	p.AtFront = at
+	if at > p.ReadyAt {
 		b.waitedBehind(p, came)
 	}
 }
 
-func (b *Blame) count(p *Packet, bytes int64) {
-	if p.Wants != routing.Nowhere {
-		b.channels[b.fabric.Lane(p.Wants, 0)].carried += bytes
+func (b *Blame) count(p *network.Packet, bytes int64) {
+	if p.OutPort != routing.Nowhere {
+		b.channels[b.fabric.Lane(p.OutPort, 0)].carried += bytes
 	}
 }
 
-func (b *Blame) waitedBehind(p *Packet, came *channel) {
-	behind := &b.behind[p.Came]
-	from := behind.visit(p.Since, p.front, p.charge)
-	behind.forget(p.Since)
+func (b *Blame) waitedBehind(p *network.Packet, came *channel) {
+	behind := &b.behind[p.InChannel]
+	from := behind.visit(p.ReadyAt, p.AtFront, (*waiter)(p).charge)
+	behind.forget(p.ReadyAt)
 	if came.queued == 0 {
 		*behind = (*behind)[:0]
 	}
 	if came.drainedBy >= 0 {
-		b.waitFor(came.drainedBy, from, p.front, p.charge)
-	} else if from < p.front {
+		b.waitFor(came.drainedBy, from, p.AtFront, (*waiter)(p).charge)
+	} else if from < p.AtFront {
 		// Those ahead were dropped.
-		p.delays.charges = append(p.delays.charges, charge{p.Came, true, timeline.NoFlow, p.front - from})
+		d := delaysOf(p)
+		d.charges = append(d.charges, charge{p.InChannel, true, timeline.NoFlow, p.AtFront - from})
 	}
 }
 
 // HeadLeft says when a packet begins to move on its channel.
-func (b *Blame) HeadLeft(id int32, p *Packet, at sim.Time) {
-	c, port, t := &b.channels[id], b.port(id), p.delays
+func (b *Blame) HeadLeft(id int32, p *network.Packet, at sim.Time) {
+	c, port := &b.channels[id], b.port(id)
 	if port < b.hosts {
-		t.sender = b.senders[port]
-		if p.first {
-			b.SenderQueue += (at - p.message.Delays.Sent - b.fabric.Startup).Seconds()
+		delaysOf(p).sender = b.senders[port]
+		if p.IsFirst {
+			b.SenderQueue += (at - p.Message.Delays.Sent - b.fabric.Startup).Seconds()
 		}
-	} else if at > p.front {
-		b.waitFor(id, p.front, at, p.charge)
+	} else if at > p.AtFront {
+		b.waitFor(id, p.AtFront, at, (*waiter)(p).charge)
 	}
 	c.queued++
-	p.front = sim.Never
-	if p.mayBeVictim {
+	p.AtFront = sim.Never
+	if p.MayBeVictim {
 		// A chain of waits leads onwards, so a packet that uses the port at its end has yet to do so.
-		p.mayBeVictim = false
-		for i := range t.charges {
-			c := &t.charges[i]
+		p.MayBeVictim = false
+		charges := delaysOf(p).charges
+		for i := range charges {
+			c := &charges[i]
 			c.isUsed = c.isUsed || b.port(c.root) == port
-			p.mayBeVictim = p.mayBeVictim || !c.isUsed
+			p.MayBeVictim = p.MayBeVictim || !c.isUsed
 		}
 	}
 	if b.keepsTrails {
-		t.trail = append(t.trail, stay{port: port, began: at})
+		d := delaysOf(p)
+		d.trail = append(d.trail, stay{port: port, began: at})
 	}
 }
 
 // TailLeft says when a packet has left a channel, and the buffer of the channel that it came by, or -1 at a host.
-func (b *Blame) TailLeft(id, came int32, p *Packet, at sim.Time) {
+func (b *Blame) TailLeft(id, came int32, p *network.Packet, at sim.Time) {
 	if b.occupancies != nil {
 		b.occupancies[id].end = at
 	}
 	if b.perPort > 1 {
-		p.delays.trail[p.delays.left].ended = at
-		p.delays.left++
+		d := delaysOf(p)
+		d.trail[d.left].ended = at
+		d.left++
 	}
 	// The next head in line reads this channel's history itself. Those behind it need a copy.
 	if came < 0 || b.channels[came].queued <= 1 {

@@ -1,4 +1,4 @@
-package endpoint
+package blame
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
