@@ -51,9 +51,8 @@ func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, r *ti
 	if r != nil {
 		n.Blame, n.isUniform = blame.New(f, r), f.Uniform
 	}
-	rng := sim.NewRandom(seed, "routes")
-	for host := range n.outboxes {
-		n.outboxes[host].rng = rng.For(uint64(host))
+	for host, rng := range f.NewRouteRNGs(seed) {
+		n.outboxes[host].rng = rng
 	}
 	return n
 }

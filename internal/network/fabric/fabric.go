@@ -1,3 +1,4 @@
+// Package fabric resolves a machine's topology, switches and interfaces into the parameters that every level of detail reads.
 package fabric
 
 import (
@@ -7,7 +8,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
@@ -54,7 +54,7 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, BitErrorRate: m.Faults.BitErrorRate,
 	}
 	grid, isGrid := m.Topology.Spec.(*model.Grid)
-	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct || g.Places != nil, m.Sharing == model.SimGrid
+	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct || g.HasZones(), m.Sharing == model.SimGrid
 	if f.Myrinet != nil {
 		f.Header += myrinet.Overhead
 	}
@@ -65,7 +65,7 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		return nil, err
 	}
 	f.Classes = 1
-	if f.Places == nil {
+	if !f.HasZones() {
 		f.Classes = f.NewRouter().Classes()
 	}
 	f.Channels = cmp.Or(m.Switch.VirtualChannels, f.Classes)
@@ -89,50 +89,6 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	}
 	f.Uniform = !slices.ContainsFunc(f.Kinds, func(w *Wire) bool { return w.Pace != f.Slowest })
 	return f, nil
-}
-
-// NewRouter returns one that finds every port idle.
-func (f *Fabric) NewRouter() routing.Router { return f.newRouter(nil) }
-
-// A PathFinder appends a message's whole route on an idle network of any kind.
-type PathFinder func(route []routing.Hop, h routing.Header) ([]routing.Hop, error)
-
-func (f *Fabric) NewPathFinder() PathFinder {
-	if f.Places != nil {
-		zoned := routing.NewZoned(f.Graph)
-		return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
-			return zoned.AppendRoute(route, h.Src, h.Dst)
-		}
-	}
-	router, header := f.NewRouter(), new(routing.Header) // One header serves all calls, which then allocate nothing.
-	return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
-		*header = h
-		return routing.AppendWalk(route, f.Graph, router, header), nil
-	}
-}
-
-// NewAdaptiveRouter also returns the loads that the level must keep up to date, or nil if the routing reads none.
-func (f *Fabric) NewAdaptiveRouter(seesAhead bool) (_ routing.Router, load []int32) {
-	if !routing.Adapts(f.Routing) {
-		return f.NewRouter(), nil
-	}
-	load = make([]int32, len(f.Peer))
-	return f.newRouter(&routing.PortLoad{Load: load, SeesAhead: seesAhead}), load
-}
-
-func (f *Fabric) newRouter(portLoad *routing.PortLoad) routing.Router {
-	if f.Mapped != nil {
-		return f.Mapped
-	}
-	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels, portLoad)
-}
-
-// RNG returns the draws for a packet or a flow, from its host's stream. With ECMP they are a hash of its connection.
-func (f *Fabric) RNG(m *network.Message, host *sim.Random) sim.Random {
-	if f.hashes {
-		return host.For(uint64(m.Dst)).For(uint64(m.Connection))
-	}
-	return sim.Random(host.Uint64())
 }
 
 // Packets returns how many a message is cut into.

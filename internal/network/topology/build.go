@@ -144,7 +144,7 @@ func (b *builder) remove(ports []int32) error {
 		return nil
 	}
 	at := b.machine.At("links")
-	if b.Places != nil {
+	if b.HasZones() {
 		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
 	}
 	if b.HasPlanes() {

@@ -100,7 +100,7 @@ func (g *Graph) IsTrunk(port int32) bool { return port >= g.Ends && g.Peer[port]
 
 // Parts counts the switches and cables outside hosts. A network of zones has only links.
 func (g *Graph) Parts() (switches, cables int) {
-	if g.Places != nil {
+	if g.HasZones() {
 		return 0, int(g.Switches()) - 1
 	}
 	return int(g.Switches() - g.Forwarders), g.Cables() - g.innerLinks()
@@ -118,7 +118,7 @@ func (g *Graph) Cables() int {
 
 // PortName returns "switch:number", or the name of an end or of a zone's link.
 func (g *Graph) PortName(port int32) string {
-	if g.IsHost(port) || g.Places != nil && g.Owner[port] > g.Ends {
+	if g.IsHost(port) || g.HasZones() && g.Owner[port] > g.Ends {
 		return g.names[g.Owner[port]]
 	}
 	return fmt.Sprintf("%s:%d", g.names[g.Owner[port]], g.Number(port))
@@ -126,7 +126,7 @@ func (g *Graph) PortName(port int32) string {
 
 // FarName returns the name of the host or switch that a port leads to, or "" for a zone's link, which leads to neither.
 func (g *Graph) FarName(port int32) string {
-	if g.Places != nil && !g.IsHost(g.Neighbour(port)) {
+	if g.HasZones() && !g.IsHost(g.Neighbour(port)) {
 		return ""
 	}
 	return g.names[g.Neighbour(port)]
@@ -193,7 +193,7 @@ func (g *Graph) FindPort(name config.Text) (int32, error) {
 		return node, nil
 	}
 	first, end := g.Ports(node)
-	if number == "" && g.Places != nil {
+	if number == "" && g.HasZones() {
 		return first, nil
 	}
 	if number == "" {

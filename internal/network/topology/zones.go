@@ -26,8 +26,11 @@ type Place struct {
 	Loop *Leg
 }
 
+// HasZones reports whether the network lists its routes by zone, and so has links but no switches.
+func (g *Graph) HasZones() bool { return g.Places != nil }
+
 // ReachesItself reports whether the network has a route from a host to itself.
-func (g *Graph) ReachesItself(host int32) bool { return g.Places == nil || g.Places[host].Loop != nil }
+func (g *Graph) ReachesItself(host int32) bool { return !g.HasZones() || g.Places[host].Loop != nil }
 
 // A Leg is a route from the host or router Exit, within its place, to the one called Entry within the place To.
 type Leg struct {

@@ -17,14 +17,10 @@ type level struct {
 	solver
 	fabric *fabric.Fabric
 	engine *sim.Engine
-	// One of these finds routes. load is nil unless they adapt.
-	router routing.Router
-	zoned  *routing.Zoned
-	load   []int32
 	// findBack is nil unless flows have cross traffic.
-	findBack fabric.PathFinder
-	// leadsTo gives each port's neighbour. It is small enough to stay in the cache, so a route does not wait for each link.
-	leadsTo []int32
+	findRoute, findBack fabric.PathFinder
+	// load counts the flows at each port. It is nil unless the routing adapts.
+	load []int32
 
 	rng []sim.Random
 	// spare is the first of the flows that are not in use, or 0.
@@ -34,10 +30,9 @@ type level struct {
 	hops    int64
 	// flowing counts the flows that have joined their links.
 	flowing int
-	// These three are for the message that is being planned.
-	header routing.Header
-	route  []routing.Hop
-	path   []int32
+	// These two are for the message that is being planned.
+	route []routing.Hop
+	path  []int32
 	// marks is nil unless the run is recorded.
 	marks []mark
 
@@ -69,24 +64,13 @@ type mark struct {
 
 // New returns the flow level of a fabric. The courier tells of its messages, and keeps its accounts.
 func New(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, seed uint64) network.Network {
-	e := &level{MessageEndpoints: endpoints, fabric: f, engine: engine}
+	e := &level{MessageEndpoints: endpoints, fabric: f, engine: engine, rng: f.NewRouteRNGs(seed)}
 	e.flows, e.entries = make([]flow, 1), make([]linkEntry, 1)
 	e.addLinks(f)
-	if f.Places != nil {
-		e.zoned = routing.NewZoned(f.Graph)
-	} else {
-		e.router, e.load = f.NewAdaptiveRouter(true)
-	}
+	e.findRoute, e.load = f.NewAdaptivePathFinder()
 	e.crossTraffic = f.TCP.CrossTraffic
 	if e.crossTraffic > 0 {
 		e.findBack = f.NewPathFinder()
-	}
-	for port := range int32(len(f.Peer)) {
-		e.leadsTo = append(e.leadsTo, f.Neighbour(port))
-	}
-	rng := sim.NewRandom(seed, "routes")
-	for end := range f.Ends {
-		e.rng = append(e.rng, rng.For(uint64(end)))
 	}
 	if e.Records() {
 		e.marks = make([]mark, len(e.links))

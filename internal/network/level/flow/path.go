@@ -57,18 +57,9 @@ func (e *level) routeOf(m *network.Message) []routing.Hop {
 	if m.Route != nil {
 		return m.Route
 	}
-	e.route = e.route[:0]
-	if e.zoned != nil {
-		var err error
-		e.route, err = e.zoned.AppendRoute(e.route, m.Src, m.Dst)
-		e.engine.Fail(err)
-		return e.route
-	}
-	e.header = routing.Header{Src: m.Src, Dst: m.Dst, RNG: e.fabric.RNG(m, &e.rng[m.Src])}
-	for node := e.leadsTo[m.Src]; !e.fabric.IsHost(node); {
-		hop := e.router.Next(node, &e.header)
-		e.route, node = append(e.route, hop), e.leadsTo[hop.Port]
-	}
+	var err error
+	e.route, err = e.findRoute(e.route[:0], routing.Header{Src: m.Src, Dst: m.Dst, RNG: e.fabric.RNG(m, &e.rng[m.Src])})
+	e.engine.Fail(err)
 	return e.route
 }
 

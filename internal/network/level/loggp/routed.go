@@ -52,11 +52,7 @@ type arrival struct {
 func NewRouted(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, given *model.LogGP, seed uint64) *Routed {
 	n := &Routed{
 		MessageEndpoints: endpoints, runtime: runtime, fabric: f, given: cmp.Or(given, new(model.LogGP)), findRoute: f.NewPathFinder(),
-		out: make([]port, f.Ends), in: make([]port, f.Ends),
-	}
-	rng := sim.NewRandom(seed, "routes")
-	for end := range f.Ends {
-		n.rng = append(n.rng, rng.For(uint64(end)))
+		rng: f.NewRouteRNGs(seed), out: make([]port, f.Ends), in: make([]port, f.Ends),
 	}
 	n.reaching = runtime.OnAct(func(_, slot int32) { n.reach(n.arrivals.Take(slot)) })
 	return n
@@ -114,7 +110,7 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 	a = arrival{Message: m, startups: sim.FromSeconds(float64(packets) * f.Startup.Seconds())}
 	a.alone = max(a.startups+sim.FromSeconds(float64(bytes)/float64(own.Bandwidth)), f.Startup+onSlowest)
 	a.hold = sim.FromSeconds(float64(bytes) / float64(f.Link[m.Dst].Bandwidth))
-	if f.Places != nil { // In zones a host has no link of its own.
+	if f.HasZones() { // In zones a host has no link of its own.
 		a.hold = onSlowest
 	}
 
@@ -147,7 +143,7 @@ func (n *Routed) reach(a arrival) {
 	begins, arrives := now, now+a.alone
 	if !m.IsControl {
 		in, number := &n.in[m.Dst], n.fabric.Peer[m.Dst]
-		if n.fabric.Places != nil {
+		if n.fabric.HasZones() {
 			number = m.Dst
 		}
 		holder := in.user

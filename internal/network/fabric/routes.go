@@ -1,0 +1,83 @@
+package fabric
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+)
+
+// NewRouter returns a hop-by-hop router that takes every port to be idle. A network of zones has none.
+func (f *Fabric) NewRouter() routing.Router { return f.newRouter(nil) }
+
+// NewAdaptiveRouter also returns the port loads that the level must keep up to date, or nil if the routing reads none.
+func (f *Fabric) NewAdaptiveRouter(seesAhead bool) (_ routing.Router, load []int32) {
+	if !routing.Adapts(f.Routing) {
+		return f.NewRouter(), nil
+	}
+	load = make([]int32, len(f.Peer))
+	return f.newRouter(&routing.PortLoad{Load: load, SeesAhead: seesAhead}), load
+}
+
+func (f *Fabric) newRouter(portLoad *routing.PortLoad) routing.Router {
+	if f.Mapped != nil {
+		return f.Mapped
+	}
+	return routing.New(f.Graph, f.Routing, f.Switch.VirtualChannels, portLoad)
+}
+
+// A PathFinder appends a message's whole route, on a network of switches or of zones.
+type PathFinder func(route []routing.Hop, h routing.Header) ([]routing.Hop, error)
+
+// NewPathFinder returns a PathFinder that takes every port to be idle.
+func (f *Fabric) NewPathFinder() PathFinder {
+	if !f.HasZones() {
+		return f.pathFinderOf(f.NewRouter())
+	}
+	zoned := routing.NewZoned(f.Graph)
+	return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
+		return zoned.AppendRoute(route, h.Src, h.Dst)
+	}
+}
+
+// NewAdaptivePathFinder is like NewAdaptiveRouter, for a level that routes whole messages.
+func (f *Fabric) NewAdaptivePathFinder() (_ PathFinder, load []int32) {
+	if f.HasZones() {
+		return f.NewPathFinder(), nil
+	}
+	router, load := f.NewAdaptiveRouter(true)
+	return f.pathFinderOf(router), load
+}
+
+func (f *Fabric) pathFinderOf(router routing.Router) PathFinder {
+	// This table is small enough to stay in the cache, so a route does not wait for memory at each hop.
+	neighbours := make([]int32, len(f.Peer))
+	for port := range neighbours {
+		neighbours[port] = f.Neighbour(int32(port))
+	}
+	header := new(routing.Header) // One header serves all calls, which then allocate nothing.
+	return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
+		*header = h
+		for node := neighbours[h.Src]; !f.IsHost(node); {
+			hop := router.Next(node, header)
+			route, node = append(route, hop), neighbours[hop.Port]
+		}
+		return route, nil
+	}
+}
+
+// NewRouteRNGs returns each end's generator for random routing.
+func (f *Fabric) NewRouteRNGs(seed uint64) []sim.Random {
+	root, rngs := sim.NewRandom(seed, "routes"), make([]sim.Random, f.Ends)
+	for end := range rngs {
+		rngs[end] = root.For(uint64(end))
+	}
+	return rngs
+}
+
+// RNG returns the generator of a packet or a flow, split from its host's. With ECMP it is a hash of the connection.
+func (f *Fabric) RNG(m *network.Message, host *sim.Random) sim.Random {
+	if f.hashes {
+		return host.For(uint64(m.Dst)).For(uint64(m.Connection))
+	}
+	return sim.Random(host.Uint64())
+}
