@@ -39,7 +39,8 @@ func (w *World) NewComm(ranks []int32) *Comm {
 		c.Size = len(w.ranks)
 	}
 	c.HostOf = func(member int) int32 { return w.locations[c.Rank(member)].host }
-	c.called, w.comms = make([]int32, c.Size), append(w.comms, c)
+	c.called = make([]int32, c.Size)
+	w.comms = append(w.comms, c)
 	return c
 }
 
@@ -99,7 +100,7 @@ func (c *Comm) join(t *sched.Task, member int, call collective.Call) *rounds {
 	first := c.callNumbered(number)
 	if !call.Agrees(first.call) {
 		w.runtime.Fail(t.Where().Errorf("rank %d calls %s where rank %d calls %s, at %s", t.ID, call, first.rank, first.call, first.at).
-			Hint("%s", w.sameOrder()))
+			Hint("%s", w.orderHint()))
 	}
 	first.callers++
 	if first.callers == c.Size {
@@ -141,7 +142,7 @@ func (c *Comm) callNumbered(number int32) *firstCall {
 	return nil
 }
 
-func (w *World) sameOrder() string {
+func (w *World) orderHint() string {
 	return "all ranks of a communicator must call the same collectives in the same order" + w.Advice
 }
 

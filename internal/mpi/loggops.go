@@ -5,11 +5,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
-// A carried message follows LogGOPS's rule. Its data always travels at once, and is matched when its receiver's core
+// A carried message follows the rule of the LogGOPS model. Its data always travels at once, and is matched when its receiver's core
 // turns to it. A rendezvous only keeps the send from ending before that.
 type carried message
 
-func (m *message) handOver() {
+func (m *message) sendByCarrier() {
 	w, wire := m.world, m.address(data)
 	wire.Bytes = m.payload * int64(m.times)
 	wire.Listener, wire.Wants = (*carried)(m), network.Begun|network.Departed|network.FirstByte

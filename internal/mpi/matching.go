@@ -29,11 +29,11 @@ type recipient struct {
 	line   int32
 }
 
-func (r recipient) wanting(e envelope) receive { return receive{e, r.op, r.status, r.line} }
+func (r recipient) withEnvelope(e envelope) receive { return receive{e, r.op, r.status, r.line} }
 
 // An inbox holds what a rank has not yet matched, oldest first.
 type inbox struct {
-	// oldest is that of the posted receives if it is open. Most often it is the only one.
+	// oldest, if it is open, is the oldest posted receive. Most often it is the only one.
 	oldest     receive
 	posted     queue[recipient]
 	unexpected queue[*message]
@@ -47,7 +47,7 @@ func (b *inbox) receives() (all []receive) {
 		all = append(all, b.oldest)
 	}
 	for _, posted := range b.posted.all() {
-		all = append(all, posted.item.wanting(posted.envelope))
+		all = append(all, posted.item.withEnvelope(posted.envelope))
 	}
 	return all
 }
@@ -68,7 +68,7 @@ func (w *World) post(t *sched.Task, r receive) {
 	}
 }
 
-// present shows a message's envelope to its receiver.
+// present matches a message's envelope with the posted receives, or else queues the message as unexpected.
 func (w *World) present(m *message) {
 	box := &w.ranks[m.to].inbox
 	if r := box.oldest; r.op.IsOpen() && r.matches(m.envelope) {
@@ -77,7 +77,7 @@ func (w *World) present(m *message) {
 		return
 	}
 	if r, found := box.posted.take(m.envelope); found {
-		m.match(r.wanting(m.envelope))
+		m.match(r.withEnvelope(m.envelope))
 		return
 	}
 	box.unexpected.push(m.envelope, m)
@@ -87,9 +87,9 @@ func (w *World) present(m *message) {
 	}
 }
 
-// lineUp puts a message behind the earlier ones between its ranks, which it may overtake in the network. A
-// collective's need no order: each of its receives names its source, and takes a message of any size.
-func (w *World) lineUp(m *message) {
+// keepOrder keeps MPI's non-overtaking rule: it puts a message behind the earlier ones between its ranks. A
+// collective's messages need no order: each of its receives names its source, and takes a message of any size.
+func (w *World) keepOrder(m *message) {
 	if m.call != 0 {
 		return
 	}
@@ -98,9 +98,9 @@ func (w *World) lineUp(m *message) {
 	}
 }
 
-// announce presents a message that has reached its receiver, and those that were held back for it.
-func (w *World) announce(m *message) {
-	for m.announced = true; m != nil && m.announced && !m.heldBack; {
+// presentInOrder presents a message that has reached its receiver, and those that were held back for it.
+func (w *World) presentInOrder(m *message) {
+	for m.hasArrived = true; m != nil && m.hasArrived && !m.heldBack; {
 		follower := m.follower
 		if follower != nil {
 			follower.heldBack = false

@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
-// A stage is what a message has in the network.
+// A stage is how far a message has got in the eager or the rendezvous protocol.
 type stage uint8
 
 const (
@@ -32,14 +32,14 @@ type message struct {
 	// send is open until it ends, and receive from the match on.
 	send, receive sched.Op
 	// With a handshake, envelopes are presented in order of sending.
-	follower            *message
-	announced, heldBack bool
-	mode                Mode
-	stage               stage
-	cpu                 uint8
-	hasLeft, combines   bool
-	isImmediate         bool
-	// It stands for so many messages. If that is several, departure is when its data left. Before that, it is when its
+	follower             *message
+	hasArrived, heldBack bool
+	mode                 Mode
+	stage                stage
+	cpu                  uint8
+	hasLeft, combines    bool
+	isImmediate          bool
+	// The message stands for so many times itself. If that is several, departure is when its data left. Before that, it is when its
 	// request or reply was written to a socket.
 	times     int32
 	departure sim.Time
@@ -71,7 +71,7 @@ func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
 	m.wire.Rail = w.locations[t.ID].rail + s.Rail
 	if w.carrier != nil {
-		m.handOver()
+		m.sendByCarrier()
 		return
 	}
 	m.send.Start()
@@ -97,15 +97,15 @@ func (m *message) Continue() {
 		w.present(m)
 		w.runtime.Usage.MarkIf(isAsync && !m.receive.IsOpen(), usage.Async)
 	case m.mode == Synchronous:
-		w.lineUp(m)
+		w.keepOrder(m)
 		m.transmit(requestToSend)
 	default:
-		w.lineUp(m)
+		w.keepOrder(m)
 		m.transmit(data)
 	}
 }
 
-func (m *message) describe(status *Status) {
+func (m *message) fillStatus(status *Status) {
 	if status == nil {
 		return
 	}
@@ -117,7 +117,7 @@ func (m *message) describe(status *Status) {
 
 func (m *message) match(r receive) {
 	m.receive = r.op
-	m.describe(r.status)
+	m.fillStatus(r.status)
 	if m.hasLeft {
 		m.endSend()
 	}
@@ -169,7 +169,7 @@ func (m *message) transmit(next stage) {
 	m.world.network.Send(wire)
 }
 
-// stream returns the queue in which a message's present stage leaves. A rank's eager messages all leave in the order in
+// connection returns the connection on which a message's present stage leaves. A rank's eager messages all leave in the order in
 // which it sent them, so that a later one does not slow an earlier one. Other messages, and all on sockets, keep their
 // order only to one receiver.
 func (m *message) connection() int64 {
@@ -202,37 +202,37 @@ func (m *message) Notify(notice network.Notice) {
 		}
 	case m.wire.Status.IsLoss():
 		m.world.runtime.Fail(fmt.Errorf("a message from rank %d to rank %d is lost to %s at %s, and MPI cannot do without it\n"+
-			"   have the interfaces resend: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Status, m.world.runtime.Now()))
+			"   have the interfaces retransmit lost packets: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Status, m.world.runtime.Now()))
 	case m.stage != data && m.isOnSocket():
 		m.reader().controlArrives(m)
 	case m.stage != data:
-		m.goOnWithHandshake()
+		m.continueHandshake()
 	default:
 		if m.isOnSocket() {
 			m.reader().dataArrives()
 		}
 		if delay := m.delay(); delay > 0 {
-			m.world.runtime.Delay(delay, m.wire.Dst, inSoftware, (*late)(m))
+			m.world.runtime.Delay(delay, m.wire.Dst, inSoftware, (*delayed)(m))
 		} else {
 			m.deliver()
 		}
 	}
 }
 
-// goOnWithHandshake acts on a request or a reply that has arrived.
-func (m *message) goOnWithHandshake() {
+// continueHandshake acts on a request to send, or a clear to send, that has arrived.
+func (m *message) continueHandshake() {
 	if m.stage == clearToSend {
 		m.transmit(data)
 		return
 	}
 	m.stage = waiting
-	m.world.announce(m)
+	m.world.presentInOrder(m)
 }
 
-// A late message has arrived, but has a delay left.
-type late message
+// A delayed message has arrived, but has a delay left.
+type delayed message
 
-func (l *late) Continue() { (*message)(l).deliver() }
+func (d *delayed) Continue() { (*message)(d).deliver() }
 
 func (m *message) deliver() {
 	if m.isOnSocket() {
@@ -243,7 +243,7 @@ func (m *message) deliver() {
 	if m.receive.IsOpen() {
 		m.finish()
 	} else if m.world.rules.Rendezvous == model.Handshake {
-		m.world.announce(m)
+		m.world.presentInOrder(m)
 	}
 }
 

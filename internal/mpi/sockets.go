@@ -23,8 +23,8 @@ func (m *message) isOnSocket() bool {
 	return m.world.rules.SendBuffer != nil && m.world.rules.Rendezvous == model.Handshake && !m.isLocal()
 }
 
-// A reader is a rank's end of its sockets.
-type reader struct {
+// A socketReader is a rank's end of its sockets.
+type socketReader struct {
 	runtime *sched.Runtime
 	core    *sched.Resource
 	// written counts the requests and replies that have been sent to it. Those in unread have arrived.
@@ -32,23 +32,23 @@ type reader struct {
 	unread  []*message
 	// tookData is set if the rank was waiting when data last came.
 	tookData bool
-	// late counts the messages whose data have arrived, but have a delay left. What follows them in a socket waits too.
-	late int32
+	// delayed counts the messages whose data have arrived, but have a delay left. What follows them in a socket waits too.
+	delayed int32
 	// races decides which of those that queued behind data arrive in time to be read with it.
 	races sim.Random
 	// isDue is set while Continue is yet to be called.
 	isDue, isPolling bool
 }
 
-func (w *World) reader(rank int32) *reader {
+func (w *World) reader(rank int32) *socketReader {
 	if w.readers[rank] == nil {
-		w.readers[rank] = &reader{runtime: w.runtime, core: w.Core(rank, 0), races: sim.NewRandom(uint64(rank), "sockets")}
+		w.readers[rank] = &socketReader{runtime: w.runtime, core: w.Core(rank, 0), races: sim.NewRandom(uint64(rank), "sockets")}
 	}
 	return w.readers[rank]
 }
 
-// reader returns that of the rank to which the message's present stage goes.
-func (m *message) reader() *reader {
+// reader returns the socketReader of the rank to which the message's present stage goes.
+func (m *message) reader() *socketReader {
 	if m.stage == clearToSend {
 		return m.world.reader(m.source)
 	}
@@ -100,10 +100,10 @@ func (m *message) controlDeparts() {
 	m.followsData = hasQueued && r.races.Fraction() <= readSeconds*bandwidth/controlBytes
 }
 
-func (r *reader) dataArrives() { r.late++ }
+func (r *socketReader) dataArrives() { r.delayed++ }
 
-func (r *reader) dataIsDelivered() {
-	r.late--
+func (r *socketReader) dataIsDelivered() {
+	r.delayed--
 	r.tookData = !r.runtime.IsInUse(r.core)
 	if len(r.unread) > 0 {
 		r.runtime.AfterActs(r.core.Host, (*arrival)(r))
@@ -111,18 +111,18 @@ func (r *reader) dataIsDelivered() {
 }
 
 // controlArrives reads nothing yet, since the network may deliver the messages of one instant in any order.
-func (r *reader) controlArrives(m *message) {
+func (r *socketReader) controlArrives(m *message) {
 	r.unread = append(r.unread, m)
 	r.runtime.AfterActs(r.core.Host, (*arrival)(r))
 }
 
 // An arrival is a reader to which something has just come.
-type arrival reader
+type arrival socketReader
 
 func (a *arrival) Continue() {
-	r := (*reader)(a)
+	r := (*socketReader)(a)
 	switch {
-	case r.late > 0:
+	case r.delayed > 0:
 	case r.isPolling, r.tookData && slices.ContainsFunc(r.unread, func(m *message) bool { return m.followsData }), !r.runtime.IsInUse(r.core):
 		r.readAll()
 	case !r.isDue:
@@ -131,7 +131,7 @@ func (a *arrival) Continue() {
 }
 
 // Continue reads if the rank waits, and otherwise looks again when its core has done what it now has to do.
-func (r *reader) Continue() {
+func (r *socketReader) Continue() {
 	r.isDue = len(r.unread) > 0 && r.runtime.IsInUse(r.core)
 	if r.isDue {
 		r.runtime.AfterUses(r.core, r)
@@ -140,11 +140,11 @@ func (r *reader) Continue() {
 	}
 }
 
-func (r *reader) readAll() {
+func (r *socketReader) readAll() {
 	unread := r.unread
 	r.unread = nil
 	slices.SortFunc(unread, func(a, b *message) int { return int(a.written - b.written) })
 	for _, m := range unread {
-		m.goOnWithHandshake()
+		m.continueHandshake()
 	}
 }

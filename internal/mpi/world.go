@@ -49,16 +49,16 @@ type World struct {
 	runtime *sched.Runtime
 	network network.Network
 	// carrier is nil unless the network is one.
-	carrier   CoreCarrier
-	rules     *model.MPI
-	chooser   *collective.Chooser
-	ranks     []process
-	locations []location
-	messages  sim.Pool[message]
-	helpers   map[helper]*sched.Resource
+	carrier    CoreCarrier
+	rules      *model.MPI
+	chooser    *collective.Chooser
+	ranks      []process
+	locations  []location
+	messages   sim.Pool[message]
+	extraCores map[extraCore]*sched.Resource
 	// bucketsFull holds when each host will have its whole burst again.
 	bucketsFull map[int32]sim.Time
-	readers     map[int32]*reader
+	readers     map[int32]*socketReader
 	comms       []*Comm
 	round       collective.Round
 }
@@ -76,13 +76,13 @@ type location struct {
 	rail       uint8
 }
 
-type helper struct {
+type extraCore struct {
 	rank int32
 	cpu  uint8
 }
 
 func NewWorld(runtime *sched.Runtime, net network.Network, rules *model.MPI) *World {
-	w := &World{runtime: runtime, network: net, rules: rules, helpers: map[helper]*sched.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*reader{}}
+	w := &World{runtime: runtime, network: net, rules: rules, extraCores: map[extraCore]*sched.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*socketReader{}}
 	w.chooser = collective.NewChooser(rules, &runtime.Usage.Set)
 	w.carrier, _ = net.(CoreCarrier)
 	return w
@@ -101,7 +101,7 @@ func (w *World) Launch(hosts []int32, newProgram func(rank int) sched.Program) {
 // Mark enters a mechanism in the run's account.
 func (w *World) Mark(m usage.Mechanism) { w.runtime.Usage.Mark(m) }
 
-// Core returns a rank's own core as its cpu 0. Any other is a helper that is made for it.
+// Core returns a rank's own core as its cpu 0. Any other is an extra core that is made for the rank.
 func (w *World) Core(rank int32, cpu uint8) *sched.Resource {
 	return w.runtime.Resources[w.coreID(rank, cpu)]
 }
@@ -110,11 +110,11 @@ func (w *World) coreID(rank int32, cpu uint8) int32 {
 	if cpu == 0 {
 		return w.locations[rank].core
 	}
-	key := helper{rank, cpu}
-	if w.helpers[key] == nil {
-		w.helpers[key] = w.runtime.NewCore(w.locations[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
+	key := extraCore{rank, cpu}
+	if w.extraCores[key] == nil {
+		w.extraCores[key] = w.runtime.NewCore(w.locations[rank].host, fmt.Sprintf("cpu %d of rank %d", cpu, rank))
 	}
-	return w.helpers[key].ID
+	return w.extraCores[key].ID
 }
 
 // Count adds so many messages of a size to the totals.
@@ -138,9 +138,9 @@ type Send struct {
 	CPU, Rail uint8
 	// In is nil for the world.
 	In *Comm
-	// Line is where it stands in the rank's input, if it stands anywhere.
+	// Line is that of the send in the rank's input, or 0.
 	Line int
-	// Times, if over 1, makes it stand for so many such messages, each sent when the one before has arrived.
+	// Times, if over 1, makes the send stand for so many such messages, each sent when the one before has arrived.
 	Times int
 
 	tuning *model.Rule
@@ -183,7 +183,7 @@ func (w *World) Probe(t *sched.Task, r Receive) bool {
 	w.poll(t.ID)
 	m, found := w.ranks[t.ID].unexpected.find(r.envelope())
 	if found {
-		m.describe(r.Status)
+		m.fillStatus(r.Status)
 	}
 	return found
 }

@@ -3,6 +3,7 @@ package network
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
@@ -35,7 +36,7 @@ const (
 	FirstByte
 	// Arrived is when the receiver has every byte, or when the message is found to be lost: see its Status. It comes last.
 	Arrived
-	// Begun is when the sender's core turns to it. Only the loggp level, which has the cores in its hands, tells of that.
+	// Begun is when the sender's core turns to it. Only the loggp level, which schedules the cores, reports that.
 	Begun
 )
 
@@ -43,7 +44,7 @@ type Listener interface {
 	Notify(Notice)
 }
 
-// A AdmissionControl is a Listener that knows whether its receiver has room for a message that it Keeps. A reliable protocol
+// An AdmissionControl is a Listener that knows whether its receiver has room for a message that it Keeps. A reliable protocol
 // asks it, and turns packets away rather than let them block the network and the resends behind them.
 type AdmissionControl interface {
 	HasRoom() bool
@@ -54,20 +55,20 @@ type Message struct {
 	Bytes    int64
 	// Route, if set, takes the place of the machine's routing.
 	Route []routing.Hop
-	// The messages of one of a host's streams leave in order, while streams take turns packet by packet.
-	// A message with Stream 0 is a stream by itself.
+	// The messages of one of a host's connections leave in order, while connections take turns packet by packet.
+	// A message with Connection 0 is a connection by itself.
 	Connection int64
 	// Listener hears of the arrival, and of the other notices in Wants.
 	Listener Listener
 	Wants    Notice
-	// Rail chooses among a host's ports, counted round.
+	// Rail chooses among a host's ports, modulo their number.
 	Rail uint8
-	// Whole sends it as one packet, whatever the MTU.
+	// Whole sends the message as one packet, whatever the MTU.
 	Whole bool
 	// IsControl marks a protocol's short message, which a level that sends whole messages in turn must not queue behind them,
-	// unless it has a Stream.
+	// unless it has a Connection.
 	IsControl bool
-	// Keep leaves it in the receiving interface's memory. Kept is then how many bytes its receiver must release.
+	// Keep leaves the message in the receiving interface's memory. Kept is then how many bytes its receiver must release.
 	Keep   bool
 	Status Status
 	Kept   int64
@@ -75,24 +76,19 @@ type Message struct {
 	Transit
 }
 
-// A ConnectionID tells one of a host's streams from all others.
-type ConnectionID struct {
-	Host       int32
-	Connection int64
-}
+func (m *Message) Flow() timeline.Flow       { return timeline.Flow{Src: m.Src, Dst: m.Dst} }
+func (m *Message) Subject() timeline.Subject { return timeline.Subject{Flow: m.Flow(), Bytes: m.Bytes} }
 
-func (m *Message) ConnectionID() ConnectionID { return ConnectionID{m.Src, m.Connection} }
-
-// Connections holds, for each host, the last message of each stream that has some left to send.
+// Connections holds, for each host, the last message of each connection that has some left to send.
 type Connections []sim.SmallMap[int64, Message]
 
-// Join puts a message at the end of its stream, and reports whether its turn has come.
-func (s Connections) Join(m *Message) bool {
+// Join puts a message at the end of its connection, and reports whether its turn has come.
+func (c Connections) Join(m *Message) bool {
 	m.behind = nil
 	if m.Connection == 0 {
 		return true
 	}
-	ahead := s[m.Src].Swap(m.Connection, m)
+	ahead := c[m.Src].Swap(m.Connection, m)
 	if ahead != nil {
 		ahead.behind = m
 	}
@@ -100,21 +96,20 @@ func (s Connections) Join(m *Message) bool {
 }
 
 // Leave ends a message's turn, and returns the one whose turn follows, or nil.
-func (s Connections) Leave(m *Message) *Message {
+func (c Connections) Leave(m *Message) *Message {
 	if m.Connection != 0 && m.behind == nil {
-		s[m.Src].Swap(m.Connection, nil)
+		c[m.Src].Swap(m.Connection, nil)
 	}
 	return m.behind
 }
 
 // Transit is the state of a message inside the network.
 type Transit struct {
-	// next is the message whose turn follows; behind is the following one of this stream.
+	// Next is the message whose turn at the sender follows, and behind is the next one of the same connection.
 	Next, behind *Message
-	Cut          int64
-	// open counts the packets on their way, and one more until the message has departed.
-	Open int64
-	End  sim.Time
-	// story is nil unless the run is recorded.
+	// Cut is the payload that has been put into packets. Open counts the packets in flight, plus 1 until the message departs.
+	Cut, Open int64
+	End       sim.Time
+	// Delays is nil unless the run is traced.
 	Delays *Delays
 }

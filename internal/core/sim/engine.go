@@ -1,4 +1,4 @@
-// Package sim is the discrete-event kernel: integer time, the event queue and seeded random streams.
+// Package sim is the discrete-event engine: integer time, the event queue and seeded random number generators.
 //
 // # Simultaneous events
 //
@@ -10,7 +10,7 @@
 //
 // # Limits
 //
-// Time runs from 0 to [Horizon]. A kernel has at most 256 kinds of event and [MaxEntities] entities of each.
+// Time runs from 0 to [Horizon]. An engine has at most 256 kinds of event and [MaxEntities] entities of each.
 package sim
 
 import (
@@ -38,7 +38,7 @@ type key uint64
 
 func (k key) entity() int32 { return int32(k>>32) & (MaxEntities - 1) }
 
-// A Engine runs events in order of time. Its zero value is ready for use.
+// An Engine runs events in order of time. Its zero value is ready for use.
 type Engine struct {
 	now             Time
 	future          queue
@@ -51,9 +51,9 @@ type Engine struct {
 	events          int64
 	failure         error
 	followUp        func()
-	// waiting counts the events in the future, and leisurely holds the times of those that keep no run busy.
-	waiting   int
-	leisurely []Time
+	// waiting counts the events in the future, and daemons holds the times of the daemon events among them.
+	waiting int
+	daemons []Time
 }
 
 func (engine *Engine) Now() Time { return engine.now }
@@ -93,21 +93,21 @@ func (engine *Engine) At(t Time, kind Kind, entity, arg int32) {
 // FollowUp has a function called after the present event, in place of any other.
 func (engine *Engine) FollowUp(do func()) { engine.followUp = do }
 
-// AtDaemon schedules the event of a monitor, which IsBusy overlooks.
+// AtDaemon schedules a daemon event, such as a monitor's, which IsBusy does not count.
 func (engine *Engine) AtDaemon(t Time, kind Kind) {
 	engine.At(t, kind, 0, 0)
-	engine.forgetPastLeisure()
-	engine.leisurely = append(engine.leisurely, t)
+	engine.forgetPastDaemons()
+	engine.daemons = append(engine.daemons, t)
 }
 
-// IsBusy reports whether anything but monitors is scheduled after the present round. A monitor stops when not.
+// IsBusy reports whether anything but daemon events is scheduled after the present round. A monitor stops otherwise.
 func (engine *Engine) IsBusy() bool {
-	engine.forgetPastLeisure()
-	return len(engine.acts)+len(engine.decisions)+engine.waiting > len(engine.leisurely)
+	engine.forgetPastDaemons()
+	return len(engine.acts)+len(engine.decisions)+engine.waiting > len(engine.daemons)
 }
 
-func (engine *Engine) forgetPastLeisure() {
-	engine.leisurely = slices.DeleteFunc(engine.leisurely, func(t Time) bool { return t <= engine.now })
+func (engine *Engine) forgetPastDaemons() {
+	engine.daemons = slices.DeleteFunc(engine.daemons, func(t Time) bool { return t <= engine.now })
 }
 
 // Fail ends the run after the present round. The first failure is kept.

@@ -78,7 +78,7 @@ func (q *queue) popSlot() (first *chunk, earliest Time) {
 	return first, earliest
 }
 
-// recycle returns the chunk that came after it.
+// recycle frees a chunk, and returns the one that came after it.
 func (q *queue) recycle(c *chunk) (next *chunk) {
 	next, c.next, q.spare = c.next, q.spare, c
 	return next

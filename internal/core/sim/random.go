@@ -7,17 +7,17 @@ import (
 
 const golden = 0x9e3779b97f4a7c15
 
-// Random is a SplitMix64 stream. Every entity has its own, so that no draw depends on the order of events.
+// Random is a SplitMix64 generator. Every entity has its own, so that no draw depends on the order of events.
 type Random uint64
 
-// NewRandom returns the stream of one purpose, from which entities' streams are split with For.
+// NewRandom returns the generator for one purpose, from which entities' generators are split with For.
 func NewRandom(seed uint64, purpose string) Random {
 	name := fnv.New64a()
 	name.Write([]byte(purpose))
 	return Random(seed).For(name.Sum64())
 }
 
-// For returns an independent stream for an entity, and leaves r as it is.
+// For returns an independent generator for an entity, and leaves r as it is.
 func (r Random) For(entity uint64) Random { return Random(mix(mix(uint64(r)+golden) + entity)) }
 
 func (r *Random) Uint64() uint64 {

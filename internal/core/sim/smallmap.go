@@ -21,27 +21,27 @@ type overflow[K comparable, V any] struct {
 }
 
 // Swap sets a key's value, or with nil removes the key. It returns the value before, or nil.
-func (f *SmallMap[K, V]) Swap(key K, value *V) (old *V) {
-	if f.first.value != nil && f.first.key == key {
-		old, f.first.value = f.first.value, value
+func (m *SmallMap[K, V]) Swap(key K, value *V) (old *V) {
+	if m.first.value != nil && m.first.key == key {
+		old, m.first.value = m.first.value, value
 		return old
 	}
-	if f.others > 0 {
-		old = f.rest.remove(key)
+	if m.others > 0 {
+		old = m.rest.remove(key)
 		if old != nil {
-			f.others--
+			m.others--
 		}
 	}
 	switch {
 	case value == nil:
-	case f.first.value == nil:
-		f.first = pair[K, V]{key, value}
+	case m.first.value == nil:
+		m.first = pair[K, V]{key, value}
 	default:
-		f.others++
-		if f.rest == nil {
-			f.rest = new(overflow[K, V])
+		m.others++
+		if m.rest == nil {
+			m.rest = new(overflow[K, V])
 		}
-		f.rest.add(key, value)
+		m.rest.add(key, value)
 	}
 	return old
 }

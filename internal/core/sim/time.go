@@ -17,7 +17,7 @@ const (
 	Second           = 1000 * Millisecond
 
 	// Horizon is the last instant that a run may reach, after about 26 days. It leaves room to add a few durations
-	// to an instant without wrapping, so that the kernel alone has to check for overflow.
+	// to an instant without wrapping, so that the engine alone has to check for overflow.
 	Horizon Time = 1 << 61
 	// Never is later than any event.
 	Never Time = math.MaxInt64

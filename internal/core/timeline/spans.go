@@ -55,88 +55,89 @@ type SpanStore struct {
 }
 
 func NewSpanStore(plan Plan) *SpanStore {
-	c := &SpanStore{
+	store := &SpanStore{
 		Plan: plan, Count: max(min(mostBins, mostCells/max(plan.Lanes, 1)), 1), Latencies: map[int]int64{},
 		HostsARow: units.CeilDiv(plan.Hosts, mostMatrixRows), Until: map[int32]sim.Time{}, keptOf: map[int32]int{},
 	}
-	rows := units.CeilDiv(plan.Hosts, c.HostsARow)
+	rows := units.CeilDiv(plan.Hosts, store.HostsARow)
 	for range rows {
-		c.Matrix = append(c.Matrix, make([]int64, rows))
+		store.Matrix = append(store.Matrix, make([]int64, rows))
 	}
 	for _, lane := range plan.Favourites {
-		c.Until[lane] = plan.Duration
+		store.Until[lane] = plan.Duration
 	}
-	return c
+	return store
 }
 
 // Add takes a span. Those of one lane come in order and do not overlap.
-func (c *SpanStore) Add(s Span) {
+func (store *SpanStore) Add(s Span) {
 	// A monitor may still be at work after the last rank has finished.
-	s.End = min(s.End, c.Duration)
+	s.End = min(s.End, store.Duration)
 	if s.End <= s.Start {
 		return
 	}
-	c.Total++
-	c.addToBins(s)
-	if !c.Aggregated && len(c.Spans) == c.Budget {
-		c.Aggregated = true
-		c.Spans = slices.DeleteFunc(c.Spans, func(s Span) bool { return !c.keeps(s) })
+	store.Total++
+	store.addToBins(s)
+	if !store.Aggregated && len(store.Spans) == store.Budget {
+		store.Aggregated = true
+		store.Spans = slices.DeleteFunc(store.Spans, func(s Span) bool { return !store.keeps(s) })
 	}
-	if !c.Aggregated || c.keeps(s) {
-		c.Spans = append(c.Spans, s)
+	if !store.Aggregated || store.keeps(s) {
+		store.Spans = append(store.Spans, s)
 	}
 }
 
 // keeps gives a third of the budget to the favourites, and the rest to the window.
-func (c *SpanStore) keeps(s Span) bool {
-	if s.End > c.From && s.Start < c.To {
+func (store *SpanStore) keeps(s Span) bool {
+	if s.End > store.From && s.Start < store.To {
 		// A lane reports a span only when its next begins, so the window closes while there is room for stragglers.
-		c.inWindow, c.latest = c.inWindow+1, max(c.latest, s.Start)
-		if c.inWindow == c.Budget/2 {
-			c.To = max(min(c.To, c.latest), c.From)
+		store.inWindow = store.inWindow + 1
+		store.latest = max(store.latest, s.Start)
+		if store.inWindow == store.Budget/2 {
+			store.To = max(min(store.To, store.latest), store.From)
 		}
-		if c.inWindow <= c.Budget*2/3 {
+		if store.inWindow <= store.Budget*2/3 {
 			return true
 		}
-		c.To = max(s.Start, c.From)
+		store.To = max(s.Start, store.From)
 	}
-	if !slices.Contains(c.Favourites, s.Lane) {
+	if !slices.Contains(store.Favourites, s.Lane) {
 		return false
 	}
-	c.keptOf[s.Lane]++
-	if c.keptOf[s.Lane] > c.Budget/3/len(c.Favourites) {
-		c.Until[s.Lane] = min(c.Until[s.Lane], s.Start)
+	store.keptOf[s.Lane]++
+	if store.keptOf[s.Lane] > store.Budget/3/len(store.Favourites) {
+		store.Until[s.Lane] = min(store.Until[s.Lane], s.Start)
 	}
-	return s.Start < c.Until[s.Lane]
+	return s.Start < store.Until[s.Lane]
 }
 
-func (c *SpanStore) addToBins(s Span) {
-	for int(s.Lane) >= len(c.Bins) {
-		c.Bins = append(c.Bins, nil)
+func (store *SpanStore) addToBins(s Span) {
+	for int(s.Lane) >= len(store.Bins) {
+		store.Bins = append(store.Bins, nil)
 	}
-	if c.Bins[s.Lane] == nil {
-		c.Bins[s.Lane] = make([][Kinds]float32, c.Count)
+	if store.Bins[s.Lane] == nil {
+		store.Bins[s.Lane] = make([][Kinds]float32, store.Count)
 	}
-	scale := float64(c.Count) / float64(c.Duration)
+	scale := float64(store.Count) / float64(store.Duration)
 	from, to := float64(s.Start)*scale, float64(s.End)*scale
-	for bin := int(from); float64(bin) < to && bin < c.Count; bin++ {
-		c.Bins[s.Lane][bin][s.Kind] += float32(min(to, float64(bin+1)) - max(from, float64(bin)))
+	for bin := int(from); float64(bin) < to && bin < store.Count; bin++ {
+		store.Bins[s.Lane][bin][s.Kind] += float32(min(to, float64(bin+1)) - max(from, float64(bin)))
 	}
 }
 
 // AddMessage takes a message that has arrived.
-func (c *SpanStore) AddMessage(m Message) {
-	if m.Arrived > c.Duration {
+func (store *SpanStore) AddMessage(m Message) {
+	if m.Arrived > store.Duration {
 		return
 	}
-	c.Latencies[LatencyBin(m.Arrived-m.Sent)]++
-	c.Matrix[int(m.Flow.Src)/c.HostsARow][int(m.Flow.Dst)/c.HostsARow] += m.Bytes
-	inWindow := func(m Message) bool { return m.Arrived > c.From && m.Sent < c.To }
-	if len(c.Messages) == c.Budget && c.Aggregated && !inWindow(c.Messages[0]) {
-		c.Messages = slices.DeleteFunc(c.Messages, func(m Message) bool { return !inWindow(m) })
+	store.Latencies[LatencyBin(m.Arrived-m.Sent)]++
+	store.Matrix[int(m.Flow.Src)/store.HostsARow][int(m.Flow.Dst)/store.HostsARow] += m.Bytes
+	inWindow := func(m Message) bool { return m.Arrived > store.From && m.Sent < store.To }
+	if len(store.Messages) == store.Budget && store.Aggregated && !inWindow(store.Messages[0]) {
+		store.Messages = slices.DeleteFunc(store.Messages, func(m Message) bool { return !inWindow(m) })
 	}
-	if len(c.Messages) < c.Budget && (!c.Aggregated || inWindow(m)) {
-		c.Messages = append(c.Messages, m)
+	if len(store.Messages) < store.Budget && (!store.Aggregated || inWindow(m)) {
+		store.Messages = append(store.Messages, m)
 	}
 }
 

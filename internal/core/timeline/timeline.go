@@ -1,7 +1,7 @@
 // Package timeline records what happens in a run: spans with a place, a kind and a cause, and the chain of steps that
 // leads to each event.
 //
-// The chain needs no graph of dependencies. Whatever waits carries the Cause under which it began, and makes its own
+// The chain needs no graph of dependencies. Whatever waits carries the PathStep under which it began, and makes its own
 // the Current one when it ends; so what a program does next is always caused by the last thing that it waited for.
 package timeline
 
@@ -80,7 +80,7 @@ type Message struct {
 	Sent, Arrived sim.Time
 }
 
-// A Cause is a step, with the chain before it and that chain's totals. It never changes.
+// A PathStep is a step of a critical path, with the chain before it and that chain's totals. It never changes.
 type PathStep struct {
 	Subject
 	Lane       int32
@@ -113,38 +113,38 @@ func (p *Ports) All() []int32 { return p.ports[:p.count] }
 const fullDepth = 20000
 
 // Then returns the chain with one more step. Any time between them is idle. A nil chain is the start of the run.
-func (c *PathStep) Then(lane int32, start sim.Time, parts Split, subject Subject) *PathStep {
+func (last *PathStep) Then(lane int32, start sim.Time, parts Split, subject Subject) *PathStep {
 	next := new(PathStep)
-	follow(next, c, lane, start, parts, subject)
+	follow(next, last, lane, start, parts, subject)
 	return next
 }
 
-func follow(next, c *PathStep, lane int32, start sim.Time, parts Split, subject Subject) {
-	*next = PathStep{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: c.TotalsAt(start), Before: c}
+func follow(next, last *PathStep, lane int32, start sim.Time, parts Split, subject Subject) {
+	*next = PathStep{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: last.TotalsAt(start), Before: last}
 	for part, time := range parts {
 		next.Totals[part], next.End = next.Totals[part]+time, next.End+time
 	}
-	if c != nil {
-		next.depth = c.depth + 1
-		if c.depth > fullDepth && c.End-c.Start < c.End/fullDepth {
-			next.Before, next.depth = c.Before, c.depth
+	if last != nil {
+		next.depth = last.depth + 1
+		if last.depth > fullDepth && last.End-last.Start < last.End/fullDepth {
+			next.Before, next.depth = last.Before, last.depth
 		}
 	}
 }
 
 // TotalsAt returns the chain's totals, with idle time from its end until a time.
-func (c *PathStep) TotalsAt(t sim.Time) (totals Split) {
-	if c != nil {
-		totals, t = c.Totals, t-c.End
+func (last *PathStep) TotalsAt(t sim.Time) (totals Split) {
+	if last != nil {
+		totals, t = last.Totals, t-last.End
 	}
 	totals[Idle] += t
 	return totals
 }
 
-// A Tracer belongs to one run. A run that records nothing has a nil one, on which the methods do nothing.
+// A Tracer belongs to one run. A run that is not traced has a nil one, on which the methods do nothing.
 type Tracer struct {
 	Lanes []Lane
-	// SpanStore, if not nil, takes the spans.
+	// Spans, if not nil, takes the spans.
 	Spans *SpanStore
 	// Last caused the latest end of a rank.
 	Last    *PathStep
@@ -154,45 +154,45 @@ type Tracer struct {
 }
 
 // AddLane is how any model of a node or a network gets a place for its spans.
-func (r *Tracer) AddLane(lane Lane) int32 {
-	if r == nil {
+func (t *Tracer) AddLane(lane Lane) int32 {
+	if t == nil {
 		return 0
 	}
-	r.Lanes = append(r.Lanes, lane)
-	return int32(len(r.Lanes) - 1)
+	t.Lanes = append(t.Lanes, lane)
+	return int32(len(t.Lanes) - 1)
 }
 
 // Current returns the cause of what is happening now.
-func (r *Tracer) Current() *PathStep {
-	if r == nil {
+func (t *Tracer) Current() *PathStep {
+	if t == nil {
 		return nil
 	}
-	if r.current == &r.draft {
-		r.current = new(r.draft)
+	if t.current == &t.draft {
+		t.current = new(t.draft)
 	}
-	return r.current
+	return t.current
 }
 
 // Resume sets the cause of what happens from now on.
-func (r *Tracer) Resume(c *PathStep) {
-	if r != nil {
-		r.current = c
+func (t *Tracer) Resume(last *PathStep) {
+	if t != nil {
+		t.current = last
 	}
 }
 
-// ResumeAfter is Resume(c.Then(...)), for a recorder that is not nil.
-func (r *Tracer) ResumeAfter(c *PathStep, lane int32, start sim.Time, parts Split, subject Subject, heldBy Ports) {
-	follow(&r.draft, c, lane, start, parts, subject)
-	r.current, r.draft.HeldBy = &r.draft, heldBy
+// ResumeAfter is Resume(c.Then(...)), for a tracer that is not nil.
+func (t *Tracer) ResumeAfter(last *PathStep, lane int32, start sim.Time, parts Split, subject Subject, heldBy Ports) {
+	follow(&t.draft, last, lane, start, parts, subject)
+	t.current, t.draft.HeldBy = &t.draft, heldBy
 }
 
 // MarkEnd notes that a rank's time of finishing has moved to now.
-func (r *Tracer) MarkEnd() {
-	if r == nil {
+func (t *Tracer) MarkEnd() {
+	if t == nil {
 		return
 	}
-	r.Last = r.current
-	if r.current == &r.draft {
-		r.Last, r.lastDraft = &r.lastDraft, r.draft
+	t.Last = t.current
+	if t.current == &t.draft {
+		t.Last, t.lastDraft = &t.lastDraft, t.draft
 	}
 }

@@ -3,14 +3,14 @@ package sched
 // A Barrier holds programs until so many have come to it, at no cost. It may then be used again.
 type Barrier struct{ waiting []Op }
 
-// Meet is an operation that ends when so many tasks have come to a meeting.
-func (t *Task) Meet(token int, m *Barrier, count int) {
-	m.waiting = append(m.waiting, t.Open(token))
-	if len(m.waiting) < count {
+// Meet is an operation that ends when so many tasks have come to a barrier.
+func (t *Task) Meet(token int, b *Barrier, count int) {
+	b.waiting = append(b.waiting, t.Open(token))
+	if len(b.waiting) < count {
 		return
 	}
-	for _, op := range m.waiting {
+	for _, op := range b.waiting {
 		op.End()
 	}
-	m.waiting = m.waiting[:0]
+	b.waiting = b.waiting[:0]
 }

@@ -57,7 +57,7 @@ func (w *sharedWork) prolong() {
 	lost := r.Now() - w.end
 	core.Busy += lost
 	if r.Tracer != nil {
-		w.cause = r.draw(core, w.cause, w.end, r.Now(), lost, awaitingMemory)
+		w.cause = r.addStep(core, w.cause, w.end, r.Now(), lost, awaitingMemory)
 	}
 	if !r.IsInUse(core) {
 		core.free, core.last = r.Now(), w.cause

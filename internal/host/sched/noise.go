@@ -5,9 +5,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
-// finishDespite returns when work that is begun on a core ends. The core's interruption in each interval depends on
+// finishWithNoise returns when work ends on a core with OS noise. The core's interruption in each interval depends on
 // its rng alone, so whatever runs on a machine meets the same ones.
-func finishDespite(noise *model.Noise, rng sim.Random, at, work sim.Time) sim.Time {
+func finishWithNoise(noise *model.Noise, rng sim.Random, at, work sim.Time) sim.Time {
 	free := noise.Every - noise.Takes
 	for interval := at / noise.Every; at <= sim.Horizon; {
 		draw := rng.For(uint64(interval))

@@ -45,7 +45,7 @@ func (r *Rank) Where() diag.Pos {
 // A Task is one running program of a rank: its main program, or one that it has spawned.
 type Task struct {
 	*Rank
-	// ID is the rank's, at hand.
+	// ID is a copy of the rank's, which saves a load.
 	ID      int32
 	open    int32
 	runtime *Runtime
@@ -73,7 +73,7 @@ func (t *Task) prepare(r *Runtime, rank *Rank, program Program, parent Op) {
 // IsIdle reports whether no operation is outstanding.
 func (t *Task) IsIdle() bool { return t.open == 0 }
 
-// Outstanding counts its operations that have not ended.
+// Outstanding counts the task's operations that have not ended.
 func (t *Task) Outstanding() int { return int(t.open) }
 
 // Compute does work on the rank's core.
@@ -151,45 +151,45 @@ func (s *Steps) Begin(t *Task) {
 
 func (s *Steps) Ended(t *Task, _ int) { s.Begin(t) }
 
-type news uint8
+type noticeKind uint8
 
 const (
-	begun news = iota
+	begun noticeKind = iota
 	started
 	ended
 )
 
-type delivery struct {
+type notice struct {
 	task  *Task
-	news  news
+	kind  noticeKind
 	token int
 	cause *timeline.PathStep
 }
 
-func (r *Runtime) post(t *Task, what news, token int) {
-	r.notices.Push(delivery{t, what, token, r.Tracer.Current()})
+func (r *Runtime) post(t *Task, what noticeKind, token int) {
+	r.notices.Push(notice{t, what, token, r.Tracer.Current()})
 	if r.notices.Len() == 1 {
 		r.FollowUp(r.deliver)
 	}
 }
 
-// LongestChain is how many further notices are delivered at once. The rest are left to the next round, so that the
-// kernel can interrupt an endless instant.
-const LongestChain = 64
+// longestChain is how many further notices are delivered at once. The rest are left to the next round, so that the
+// engine can interrupt an endless instant.
+const longestChain = 64
 
 func (r *Runtime) deliverNotices() {
-	for left := r.notices.Len() + LongestChain; left > 0 && r.notices.Len() > 0; left-- {
+	for left := r.notices.Len() + longestChain; left > 0 && r.notices.Len() > 0; left-- {
 		d := *r.notices.At(0)
 		r.Tracer.Resume(d.cause)
-		d.task.hear(d.news, d.token)
+		d.task.handle(d.kind, d.token)
 		r.notices.Pop()
 	}
 	if r.notices.Len() > 0 {
-		r.At(r.Now(), r.telling, 0, 0)
+		r.At(r.Now(), r.notifying, 0, 0)
 	}
 }
 
-func (t *Task) hear(what news, token int) {
+func (t *Task) handle(what noticeKind, token int) {
 	switch what {
 	case begun:
 		t.program.Begin(t)

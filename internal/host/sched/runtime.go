@@ -26,12 +26,12 @@ func (f Func) Continue() { f() }
 
 // A Resource does one thing at a time, in order of request.
 type Resource struct {
-	// ID is its place in the runtime's Resources, and Number among the host's cores if it is one.
+	// ID is the index in the runtime's Resources. Number is that among the host's cores, if the resource is a core.
 	ID, Host, Number int32
 	lane             int32
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
-	// Flops is what programs have computed on it, other than in stints.
+	// Flops is what programs have computed on it, other than as PreemptibleWork.
 	Flops float64
 	// priced is the time of all its work, and nominal what that would have taken at the stated rates.
 	priced, nominal sim.Time
@@ -39,7 +39,7 @@ type Resource struct {
 	// last is the cause that ends when it is free.
 	last *timeline.PathStep
 	rng  sim.Random
-	// Name says which of the host's it is, as in "core 0".
+	// Name says which of the host's resources this is, as in "core 0".
 	Name string
 	// IsAccelerator marks the chips of a card.
 	IsCore, IsAccelerator bool
@@ -76,7 +76,7 @@ type Arbiter interface {
 // A Runtime holds the ranks of one run and their hosts' resources.
 type Runtime struct {
 	*sim.Engine
-	// Tracer is nil unless the run is recorded.
+	// Tracer is nil unless the run is traced.
 	Tracer *timeline.Tracer
 	// Resources lists all that have been made, in order.
 	Resources []*Resource
@@ -96,25 +96,25 @@ type Runtime struct {
 	coreNames []string
 	noise     sim.Random
 
-	timing, looking sim.Kind
-	timers          sim.Slots[timer]
-	telling         sim.Kind
-	notices         sim.FIFO[delivery]
-	deliver         func()
-	launching       sim.Kind
-	launched        sim.Slots[*Task]
+	timing, deciding sim.Kind
+	timers           sim.Slots[timer]
+	notifying        sim.Kind
+	notices          sim.FIFO[notice]
+	deliver          func()
+	launching        sim.Kind
+	launched         sim.Slots[*Task]
 }
 
 type host struct {
 	cores []*Resource
 	taken int
-	// hasWorked is set once it has priced any work.
+	// hasWorked is set once any work has been priced on the host.
 	hasWorked bool
-	// computes is until when some core does.
+	// computes is the time until which some core of the host computes.
 	computes sim.Time
 }
 
-// NewRuntime takes a recorder or nil. With no node, nothing may compute.
+// NewRuntime takes a tracer or nil. With no node, nothing may compute.
 func NewRuntime(engine *sim.Engine, m *model.Machine, n cpu.Node, tracer *timeline.Tracer) *Runtime {
 	r := &Runtime{Engine: engine, Tracer: tracer, machine: m, node: n, noise: sim.NewRandom(m.Seed, "noise")}
 	expire := func(_, slot int32) {
@@ -126,8 +126,8 @@ func NewRuntime(engine *sim.Engine, m *model.Machine, n cpu.Node, tracer *timeli
 			t.op.End()
 		}
 	}
-	r.timing, r.looking = engine.OnAct(expire), engine.OnDecision(expire)
-	r.telling = engine.OnAct(func(_, _ int32) { r.deliverNotices() })
+	r.timing, r.deciding = engine.OnAct(expire), engine.OnDecision(expire)
+	r.notifying = engine.OnAct(func(_, _ int32) { r.deliverNotices() })
 	r.deliver = r.deliverNotices
 	r.launching = engine.OnAct(func(_, slot int32) {
 		tracer.Resume(nil)
@@ -201,10 +201,10 @@ func (r *Runtime) Delay(duration sim.Time, host int32, what Activity, then Conti
 	r.ContinueAt(r.Now()+duration, host, then)
 }
 
-// IsComputing reports whether any core of a host is.
+// IsComputing reports whether any core of a host is computing.
 func (r *Runtime) IsComputing(host int32) bool { return r.host(host).computes > r.Now() }
 
-// HostBandwidth returns that of the hosts' links, or 0 if each has its own.
+// HostBandwidth returns the bandwidth of the hosts' links, or 0 if each has its own.
 func (r *Runtime) HostBandwidth() units.Bandwidth {
 	return cmp.Or(r.machine.HostLink.Bandwidth, r.machine.Link.Bandwidth)
 }
@@ -213,12 +213,12 @@ func (r *Runtime) IsInUse(resource *Resource) bool { return resource.free > r.No
 
 // AfterUses continues when a busy resource's present uses have ended, and whatever waited for them has had its turn to use it.
 func (r *Runtime) AfterUses(resource *Resource, then Continuation) {
-	r.At(resource.free, r.looking, resource.Host, r.timers.Put(timer{then: then, cause: resource.last}))
+	r.At(resource.free, r.deciding, resource.Host, r.timers.Put(timer{then: then, cause: resource.last}))
 }
 
 // AfterActs continues at this instant, once all else that happens at it has.
 func (r *Runtime) AfterActs(host int32, then Continuation) {
-	r.At(r.Now(), r.looking, host, r.timers.Put(timer{then: then, cause: r.Tracer.Current()}))
+	r.At(r.Now(), r.deciding, host, r.timers.Put(timer{then: then, cause: r.Tracer.Current()}))
 }
 
 // Use occupies a resource as soon as it is free, and continues afterwards.
@@ -239,7 +239,7 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 	start = max(r.Now(), resource.free)
 	end = start + duration
 	if r.machine.Noise != nil && resource.IsCore {
-		end = finishDespite(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
+		end = finishWithNoise(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
 	}
 	resource.free = min(end, sim.Horizon+1)
 	r.Usage.MarkIf(resource.IsCore && duration > 0, usage.Cores)
@@ -253,16 +253,16 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 		h.computes = max(h.computes, resource.free)
 	}
 	if r.Tracer != nil {
-		r.record(resource, start, min(duration, resource.free-start), what)
+		r.trace(resource, start, min(duration, resource.free-start), what)
 	}
 	return start, resource.free
 }
 
-// Cause returns that of a resource's becoming free.
+// Cause returns the step that ends when a resource becomes free.
 func (resource *Resource) Cause() *timeline.PathStep { return resource.last }
 
-// record makes a use the resource's last cause. One that had to wait is caused by the use before it.
-func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Activity) {
+// trace makes a use the resource's last cause. One that had to wait is caused by the use before it.
+func (r *Runtime) trace(resource *Resource, start, duration sim.Time, what Activity) {
 	if start == r.Now() {
 		resource.last = r.Tracer.Current()
 	}
@@ -270,11 +270,11 @@ func (r *Runtime) record(resource *Resource, start, duration sim.Time, what Acti
 }
 
 func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Activity) {
-	resource.last = r.draw(resource, resource.last, start, resource.free, duration, what)
+	resource.last = r.addStep(resource, resource.last, start, resource.free, duration, what)
 }
 
-// draw records a use that follows a cause, and returns the cause that it becomes. What it takes beyond its duration is noise.
-func (r *Runtime) draw(resource *Resource, after *timeline.PathStep, start, end, duration sim.Time, what Activity) *timeline.PathStep {
+// addStep records a use that follows a cause, and returns the cause that it becomes. What it takes beyond its duration is noise.
+func (r *Runtime) addStep(resource *Resource, after *timeline.PathStep, start, end, duration sim.Time, what Activity) *timeline.PathStep {
 	var parts timeline.Split
 	parts[what.Part] = duration
 	parts[timeline.Overhead] += end - start - duration

@@ -65,7 +65,7 @@ func TestNoiseEqualsCountingEveryTick(t *testing.T) {
 				left--
 			}
 		}
-		if got := finishDespite(noise, core, start, work); got != now {
+		if got := finishWithNoise(noise, core, start, work); got != now {
 			t.Fatalf("%+v: %d from %d ends at %d, want %d", noise, work, start, got, now)
 		}
 	}

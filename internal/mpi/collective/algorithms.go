@@ -3,7 +3,8 @@ package collective
 import "github.com/cutthrough-sim/cutthrough/internal/core/units"
 
 // fromRoot sends to all members at once if linear, to one after another if sequential, and otherwise down a binomial tree.
-func (t team) fromRoot(algorithm string, root int, of load) Schedule {
+// Cost of a bcast: (p-1)(α + nβ), or by the tree lg p (α + nβ). Of a scatter: (p-1)α or lg p α, + (p-1)/p nβ.
+func (t team) fromRoot(algorithm string, root int, of payloadFunc) Schedule {
 	if algorithm == sequential {
 		return t.meetRootInTurn(root, func(r *Round, other int) {
 			if t.me == root {
@@ -25,8 +26,8 @@ func (t team) fromRoot(algorithm string, root int, of load) Schedule {
 		}}
 	}
 	place := t.ahead(-root)
-	return Schedule{t.doublings(), func(round int, r *Round) {
-		switch stride := 1 << (t.doublings() - 1 - round); {
+	return Schedule{t.log2Size(), func(round int, r *Round) {
+		switch stride := 1 << (t.log2Size() - 1 - round); {
 		case place%(2*stride) == stride:
 			t.receive(r, t.ahead(-stride))
 		case place%(2*stride) == 0 && place+stride < t.size:
@@ -35,8 +36,8 @@ func (t team) fromRoot(algorithm string, root int, of load) Schedule {
 	}}
 }
 
-// toRoot is fromRoot in reverse.
-func (t team) toRoot(algorithm string, root int, of load) Schedule {
+// toRoot is fromRoot in reverse, at the same cost. In a reduce, nβ becomes n(β + γ).
+func (t team) toRoot(algorithm string, root int, of payloadFunc) Schedule {
 	if algorithm == sequential {
 		return t.meetRootInTurn(root, func(r *Round, other int) {
 			if t.me == root {
@@ -58,7 +59,7 @@ func (t team) toRoot(algorithm string, root int, of load) Schedule {
 		}}
 	}
 	place := t.ahead(-root)
-	return Schedule{t.doublings(), func(round int, r *Round) {
+	return Schedule{t.log2Size(), func(round int, r *Round) {
 		switch stride := 1 << round; {
 		case place%(2*stride) == stride:
 			t.sendAndWait(r, t.ahead(-stride), of(t.me, min(stride, t.size-place)))
@@ -80,9 +81,10 @@ func (t team) meetRootInTurn(root int, meet func(r *Round, other int)) Schedule 
 	}}
 }
 
-// disseminate sends 2^k places ahead in round k, with what the receiver lacks of the members behind it.
-func (t team) disseminate(of load) Schedule {
-	return Schedule{t.doublings(), func(round int, r *Round) {
+// disseminate sends 2^k places ahead in round k, with what the receiver lacks of the members behind it. It is the dissemination
+// barrier (Hensgen, Finkel and Manber, IJPP, 1988) and Bruck's allgather. Cost: lg p α + (p-1)/p nβ.
+func (t team) disseminate(of payloadFunc) Schedule {
+	return Schedule{t.log2Size(), func(round int, r *Round) {
 		stride := 1 << round
 		count := min(stride, t.size-stride)
 		t.send(r, t.ahead(stride), of(t.ahead(1-count), count))
@@ -90,17 +92,20 @@ func (t team) disseminate(of load) Schedule {
 	}}
 }
 
-// alltoallByBruck moves each part 2^k places in round k, if its distance has that bit.
+// alltoallByBruck moves each part 2^k places in round k, if its distance has that bit (Bruck, Ho, Kipnis, Upfal and
+// Weathersby, IEEE TPDS, 1997). Cost: lg p (α + n/2 β).
 func (t team) alltoallByBruck(part int64) Schedule {
-	return Schedule{t.doublings(), func(round int, r *Round) {
+	return Schedule{t.log2Size(), func(round int, r *Round) {
 		bit := 1 << round
 		withBit := t.size/(2*bit)*bit + max(t.size%(2*bit)-bit, 0)
-		t.send(r, t.ahead(bit), Cargo{Bytes: part * int64(withBit), Destinations: t.size, Bit: bit})
+		t.send(r, t.ahead(bit), Payload{Bytes: part * int64(withBit), Destinations: t.size, Bit: bit})
 		t.receive(r, t.ahead(-bit))
 	}}
 }
 
-func (t team) scan(algorithm string, of load) Schedule {
+// scan sends to all later members if direct, along a chain if linear, and otherwise by recursive doubling (Hillis and
+// Steele, "Data parallel algorithms", CACM, 1986). Cost: (p-1)(α + nβ + nγ), or by doubling lg p (α + nβ + nγ).
+func (t team) scan(algorithm string, of payloadFunc) Schedule {
 	if algorithm == direct {
 		return Schedule{1, func(_ int, r *Round) {
 			for earlier := range t.me {
@@ -120,7 +125,7 @@ func (t team) scan(algorithm string, of load) Schedule {
 			}
 		}}
 	}
-	return Schedule{t.doublings(), func(round int, r *Round) {
+	return Schedule{t.log2Size(), func(round int, r *Round) {
 		if t.me+1<<round < t.size {
 			t.send(r, t.me+1<<round, of(t.me, 1))
 		}
@@ -130,37 +135,38 @@ func (t team) scan(algorithm string, of load) Schedule {
 	}}
 }
 
-// circulate passes shares to the next member, beginning with that of the member so many places behind.
-func (t team) circulate(behind int, of load) Schedule {
+// aroundRing passes parts to the next member, beginning with that of the member so many places behind.
+// Cost of an allgather: (p-1)α + (p-1)/p nβ. A reduce-scatter adds (p-1)/p nγ.
+func (t team) aroundRing(behind int, of payloadFunc) Schedule {
 	return Schedule{t.size - 1, func(round int, r *Round) {
 		t.send(r, t.ahead(1), of(t.ahead(-behind-round), 1))
 		t.receive(r, t.ahead(-1))
 	}}
 }
 
-// exchangeWithNeighbours is the allgather of Chen, Zhang, Yuan and Guo (2005). Members pair off, and then pass the
-// shares of one pair at a time to their two neighbours in turn. An odd number of members use a ring.
-func (t team) exchangeWithNeighbours(of load) Schedule {
+// exchangeWithNeighbours is the allgather of Chen, Zhang, Yuan and Guo (HPC Asia 2005). Members pair off, and then pass the
+// parts of one pair at a time to their two neighbours in turn. An odd number use a ring. Cost: p/2 α + (p-1)/p nβ.
+func (t team) exchangeWithNeighbours(of payloadFunc) Schedule {
 	if t.size%2 != 0 {
-		return t.circulate(0, of)
+		return t.aroundRing(0, of)
 	}
 	// The partner is ahead of an even member, and behind an odd one.
 	toPartner, pair := 1-2*(t.me%2), -(t.me % 2)
 	return Schedule{t.size / 2, func(round int, r *Round) {
-		peer, cargo := t.ahead(toPartner), of(t.me, 1)
+		peer, payload := t.ahead(toPartner), of(t.me, 1)
 		switch {
 		case round%2 == 1:
-			peer, cargo = t.ahead(-toPartner), of(t.ahead(pair+toPartner*(round-1)), 2)
+			peer, payload = t.ahead(-toPartner), of(t.ahead(pair+toPartner*(round-1)), 2)
 		case round > 0:
-			cargo = of(t.ahead(pair-toPartner*round), 2)
+			payload = of(t.ahead(pair-toPartner*round), 2)
 		}
-		t.send(r, peer, cargo)
+		t.send(r, peer, payload)
 		t.receive(r, peer)
 	}}
 }
 
-// upBinaryTree has each member hear from its two children, and then send to its parent.
-func (t team) upBinaryTree(root int, of load) Schedule {
+// upBinaryTree has each member receive from its two children, and send to its parent. Cost: at most 2 lg p (α + nβ + nγ).
+func (t team) upBinaryTree(root int, of payloadFunc) Schedule {
 	place := t.ahead(-root)
 	return Schedule{2, func(round int, r *Round) {
 		if round == 0 {
@@ -177,8 +183,9 @@ func (t team) upBinaryTree(root int, of load) Schedule {
 const batchPeers = 32
 
 // exchange sends to every other member, in order of distance: to all at once if linear, to a batch in each round if
-// batched, and otherwise to one in each round. By pairwise-xor, a power of two of members pair off anew in each round.
-func (t team) exchange(algorithm string, of load) Schedule {
+// batched, and otherwise to one in each round (pairwise exchange). By pairwise-xor, a power of two of members pair off
+// anew in each round. Cost: at most (p-1)α + (p-1)/p nβ. A reduce-scatter adds (p-1)/p nγ.
+func (t team) exchange(algorithm string, of payloadFunc) Schedule {
 	if algorithm == pairwiseXOR && isPowerOfTwo(t.size) {
 		return Schedule{t.size - 1, func(round int, r *Round) {
 			partner := t.me ^ (round + 1)

@@ -1,4 +1,8 @@
 // Package collective expands MPI's collective operations into rounds of point-to-point messages, for any number of ranks.
+//
+// Each algorithm states its cost on an idle network for p ranks and n bytes, which are the vector or all parts together.
+// A message costs α + β a byte, a reduction γ a byte, and lg is log2 rounded up. Unless another source is named, see
+// Thakur, Rabenseifner and Gropp, "Optimization of collective communication operations in MPICH", IJHPCA, 2005.
 package collective
 
 import (
@@ -90,15 +94,15 @@ type Round struct {
 
 type Send struct {
 	To int
-	Cargo
+	Payload
 	// Blocks is set where a library calls MPI_Send, rather than MPI_Isend or MPI_Sendrecv.
 	Blocks bool
 }
 
-// Cargo is what a message holds.
-type Cargo struct {
+// A Payload is what a message holds.
+type Payload struct {
 	Bytes int64
-	// From is where those lie in the collective's buffer, which is its vector or all ranks' parts in order, as a ring.
+	// From is where the bytes lie in the collective's buffer, which is its vector or all ranks' parts in order, as a ring.
 	// In an alltoall it is the first of so many Destinations; and if there is a Bit, only what has that bit in its
 	// remaining distance goes.
 	From              int64

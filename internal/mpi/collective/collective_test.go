@@ -40,18 +40,18 @@ type player struct {
 	schedule Schedule
 	next     int
 	cells    []symbol
-	sends    []parcel
+	sends    []message
 	receives []int
 }
 
-type parcel struct {
+type message struct {
 	Send
 	cells map[int]symbol
 }
 
 // pack copies a cargo from a buffer, or in an alltoall moves it.
-func (p *player) pack(t *testing.T, c Call, rank int, send Send) parcel {
-	packed, bytes := parcel{send, map[int]symbol{}}, int64(0)
+func (p *player) pack(t *testing.T, c Call, rank int, send Send) message {
+	packed, bytes := message{send, map[int]symbol{}}, int64(0)
 	if c.Op < Alltoall {
 		for i := range send.Bytes {
 			cell := int(send.From+i) % len(p.cells)
@@ -92,7 +92,7 @@ func play(t *testing.T, c Call, players []player) (messages, bytes int64) {
 				}
 				p.receives, p.next, moved = round.Receives, p.next+1, true
 			}
-			p.sends = slices.DeleteFunc(p.sends, func(sent parcel) bool {
+			p.sends = slices.DeleteFunc(p.sends, func(sent message) bool {
 				peer := &players[sent.To]
 				i := slices.Index(peer.receives, rank)
 				if i < 0 || sent.To == rank {
@@ -194,7 +194,7 @@ func check(t *testing.T, c Call, algorithm string, algorithms *Chooser, g *Group
 // There are so many ranks on each node, and the root is on the first.
 func textbook(name string, p int, nodes []int) float64 {
 	floor, ceiling := bits.Len(uint(p))-1, bits.Len(uint(p-1))
-	cube, extra := 1<<floor, p-1<<floor
+	hypercube, extra := 1<<floor, p-1<<floor
 	doubling := func(p int) int { d := bits.Len(uint(p)) - 1; return d<<d + 2*(p-1<<d) }
 	// In a binomial tree, member i's part crosses one edge for each bit of i; and so in Bruck's alltoall.
 	hops, nodeHops, squares, scan := 0, 0, 0, 0
@@ -236,7 +236,7 @@ func textbook(name string, p int, nodes []int) float64 {
 	return map[string]float64{
 		"bcast scatter-allgather": float64(p-1) + float64(hops)/float64(p),
 		"bcast ring":              float64(p-1) + float64(hops)/float64(p),
-		"reduce rabenseifner":     float64(extra+cube-1+min(extra, 1)) + float64(floor)/2,
+		"reduce rabenseifner":     float64(extra+hypercube-1+min(extra, 1)) + float64(floor)/2,
 	}[name]
 }
 

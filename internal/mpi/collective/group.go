@@ -6,12 +6,12 @@ type Group struct {
 	HostOf func(rank int) int32
 
 	// Once an algorithm has asked, order lists the ranks node by node, starts gives where each node begins in that
-	// and then its end, and seats finds each rank there.
+	// and then its end, and positions finds each rank there.
 	order, starts []int
-	seats         []seat
+	positions     []position
 }
 
-type seat struct{ node, member int }
+type position struct{ node, member int }
 
 func (g *Group) findNodes() {
 	var nodes [][]int
@@ -19,9 +19,11 @@ func (g *Group) findNodes() {
 	for rank := range g.Size {
 		node, known := index[g.HostOf(rank)]
 		if !known {
-			node, index[g.HostOf(rank)], nodes = len(nodes), len(nodes), append(nodes, nil)
+			node = len(nodes)
+			index[g.HostOf(rank)], nodes = node, append(nodes, nil)
 		}
-		g.seats, nodes[node] = append(g.seats, seat{node, len(nodes[node])}), append(nodes[node], rank)
+		g.positions = append(g.positions, position{node, len(nodes[node])})
+		nodes[node] = append(nodes[node], rank)
 	}
 	g.starts = []int{0}
 	for _, ranks := range nodes {
@@ -49,10 +51,10 @@ type node struct {
 }
 
 func (g *Group) nodeOf(rank, root int) node {
-	if g.seats == nil {
+	if g.positions == nil {
 		g.findNodes()
 	}
-	mine, roots := g.seats[rank], g.seats[root]
+	mine, roots := g.positions[rank], g.positions[root]
 	leaderOf := func(node int) int {
 		if node == roots.node {
 			return roots.member
@@ -76,26 +78,26 @@ func (n node) lead(s Schedule) Schedule {
 	return s
 }
 
-func (n node) ofMembers(b buffer) load {
-	return func(first, count int) Cargo { return b.load(n.starts[n.leaders.me]+first, count) }
+func (n node) ofMembers(b buffer) payloadFunc {
+	return func(first, count int) Payload { return b.payload(n.starts[n.leaders.me]+first, count) }
 }
 
-func (n node) ofNodes(b buffer) load {
-	return func(first, count int) Cargo {
+func (n node) ofNodes(b buffer) payloadFunc {
+	return func(first, count int) Payload {
 		end := first + count
-		return b.load(n.starts[first], end/n.leaders.size*n.Size+n.starts[end%n.leaders.size]-n.starts[first])
+		return b.payload(n.starts[first], end/n.leaders.size*n.Size+n.starts[end%n.leaders.size]-n.starts[first])
 	}
 }
 
 // alltoall collects a node's parts at its leader, which swaps them with the other leaders and hands them out.
 func (n node) alltoall(part int64) Schedule {
 	here, each := n.leaders.me, part*int64(n.Size)
-	collect := func(int, int) Cargo { return Cargo{Bytes: each, Destinations: n.Size} }
-	swap := func(node, _ int) Cargo {
-		return Cargo{Bytes: part * int64(n.sizeOf(here)*n.sizeOf(node)), From: int64(n.starts[node]), Destinations: n.sizeOf(node)}
+	collect := func(int, int) Payload { return Payload{Bytes: each, Destinations: n.Size} }
+	swap := func(node, _ int) Payload {
+		return Payload{Bytes: part * int64(n.sizeOf(here)*n.sizeOf(node)), From: int64(n.starts[node]), Destinations: n.sizeOf(node)}
 	}
-	handOut := func(member, _ int) Cargo {
-		return Cargo{Bytes: each, From: int64(n.starts[here] + member), Destinations: 1}
+	handOut := func(member, _ int) Payload {
+		return Payload{Bytes: each, From: int64(n.starts[here] + member), Destinations: 1}
 	}
 	return n.local.toRoot(linear, n.leader, collect).then(n.lead(n.leaders.exchange(pairwise, swap))).then(n.local.fromRoot(linear, n.leader, handOut))
 }

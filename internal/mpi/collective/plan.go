@@ -21,7 +21,7 @@ const (
 	reduceScatterv    = "reduce-scatterv"
 )
 
-// A planner makes one rank's schedule.
+// A planner makes one rank's schedule. An algorithm of several phases costs the sum of their costs.
 type planner struct {
 	team
 	chooser *Chooser
@@ -52,9 +52,9 @@ func Plan(c Call, chooser *Chooser, g *Group, rank int) Schedule {
 	case Gather, Scatter:
 		return p.gatherOrScatter(c)
 	case Gatherv:
-		return p.toRoot(linear, c.Root, partsOf(c, p.size).load)
+		return p.toRoot(linear, c.Root, partsOf(c, p.size).payload)
 	case Scatterv:
-		return p.fromRoot(linear, c.Root, partsOf(c, p.size).load)
+		return p.fromRoot(linear, c.Root, partsOf(c, p.size).payload)
 	case Allgather, Allgatherv:
 		return p.allgather(c)
 	}
@@ -74,13 +74,14 @@ func (p planner) barrier() Schedule {
 	return p.disseminate(whole(0))
 }
 
+// bcast's ring and scatter-allgather are van de Geijn's algorithm. Cost: (lg p + p-1)α or 2 lg p α, + 2(p-1)/p nβ.
 func (p planner) bcast(root int, bytes int64) Schedule {
 	switch algorithm := p.choose(Bcast, bytes); algorithm {
 	case ring:
-		slices := buffer{bytes: bytes, parts: p.size}.load
-		return p.fromRoot(binomial, root, slices).then(p.circulate(0, slices))
+		slices := buffer{bytes: bytes, parts: p.size}.payload
+		return p.fromRoot(binomial, root, slices).then(p.aroundRing(0, slices))
 	case scatterAllgather:
-		slices := buffer{bytes: bytes, parts: p.size}.load
+		slices := buffer{bytes: bytes, parts: p.size}.payload
 		return p.fromRoot(binomial, root, slices).then(p.disseminate(slices))
 	case hierarchical:
 		n := p.group.nodeOf(p.me, root)
@@ -105,17 +106,18 @@ func (p planner) reduce(root int, bytes int64) Schedule {
 	}
 }
 
+// allreduce's ring is a reduce-scatter and an allgather (Patarasuk and Yuan, JPDC, 2009). Cost: 2(p-1)α + (p-1)/p n(2β + γ).
 func (p planner) allreduce(bytes int64) Schedule {
 	switch algorithm := p.choose(Allreduce, bytes); algorithm {
 	case ring:
-		slices := load(buffer{bytes: bytes, parts: p.size}.load)
-		return p.circulate(1, slices.combined()).then(p.circulate(0, slices))
+		slices := payloadFunc(buffer{bytes: bytes, parts: p.size}.payload)
+		return p.aroundRing(1, slices.combined()).then(p.aroundRing(0, slices))
 	case rabenseifner:
 		return p.allreduceByHalving(bytes)
 	case linear, binomial:
 		return p.toRoot(algorithm, 0, whole(bytes).combined()).then(p.fromRoot(algorithm, 0, whole(bytes)))
 	case likeSimGrid:
-		return p.allreduceLikeSimGrid(bytes)
+		return p.toRoot(linear, 0, whole(bytes).combined()).then(p.fromRoot(binomial, 0, whole(bytes)))
 	case reduceBcast:
 		return p.reduce(0, bytes).then(p.bcast(0, bytes))
 	case hierarchical:
@@ -127,18 +129,18 @@ func (p planner) allreduce(bytes int64) Schedule {
 }
 
 func (p planner) reduceScatter(b buffer) Schedule {
-	shares := load(b.load).combined()
+	parts := payloadFunc(b.payload).combined()
 	switch algorithm := p.choose(ReduceScatter, b.meanPart()); algorithm {
 	case ring:
-		return p.circulate(1, shares)
+		return p.aroundRing(1, parts)
 	case rabenseifner:
-		return p.scatterByHalving(b)
+		return p.reduceScatterByHalving(b)
 	case likeSimGrid:
 		return p.reduceScatterLikeSimGrid(b)
 	case reduceScatterv:
-		return p.reduce(0, b.bytes).then(p.fromRoot(linear, 0, b.load))
+		return p.reduce(0, b.bytes).then(p.fromRoot(linear, 0, b.payload))
 	default:
-		return p.exchange(algorithm, shares)
+		return p.exchange(algorithm, parts)
 	}
 }
 
@@ -149,7 +151,7 @@ func (p planner) gatherOrScatter(c Call) Schedule {
 	}
 	b, algorithm := partsOf(c, p.size), p.choose(c.Op, c.Bytes)
 	if algorithm != hierarchical {
-		return along(p.team, algorithm, c.Root, b.load)
+		return along(p.team, algorithm, c.Root, b.payload)
 	}
 	n := p.group.nodeOf(p.me, c.Root)
 	inside, between := along(n.local, linear, n.leader, n.ofMembers(b)), n.lead(along(n.leaders, binomial, n.rootNode, n.ofNodes(b)))
@@ -164,19 +166,19 @@ func (p planner) allgather(c Call) Schedule {
 	algorithm := p.choose(c.Op, b.meanPart())
 	switch algorithm {
 	case neighbourExchange:
-		return p.exchangeWithNeighbours(b.load)
+		return p.exchangeWithNeighbours(b.payload)
 	case ring:
-		return p.circulate(0, b.load)
+		return p.aroundRing(0, b.payload)
 	case bruck, dissemination:
-		return p.disseminate(b.load)
+		return p.disseminate(b.payload)
 	case recursiveDoubling:
-		return p.gatherByDoubling(b)
+		return p.allgatherByDoubling(b)
 	case hierarchical:
 		n, b := p.group.nodeOf(p.me, 0), partsOf(p.group.byNode(c), p.size)
 		return n.local.toRoot(linear, n.leader, n.ofMembers(b)).
-			then(n.lead(n.leaders.circulate(0, n.ofNodes(b)))).then(n.local.fromRoot(binomial, n.leader, whole(b.bytes)))
+			then(n.lead(n.leaders.aroundRing(0, n.ofNodes(b)))).then(n.local.fromRoot(binomial, n.leader, whole(b.bytes)))
 	}
-	return p.exchange(algorithm, func(int, int) Cargo { return b.load(p.me, 1) })
+	return p.exchange(algorithm, func(int, int) Payload { return b.payload(p.me, 1) })
 }
 
 func (p planner) alltoall(c Call) Schedule {
@@ -189,5 +191,7 @@ func (p planner) alltoall(c Call) Schedule {
 	case c.Op == Alltoall && algorithm == hierarchical:
 		return p.group.nodeOf(p.me, 0).alltoall(c.Bytes)
 	}
-	return p.exchange(algorithm, func(to, _ int) Cargo { return Cargo{Bytes: b.load(to, 1).Bytes, From: int64(to), Destinations: 1} })
+	return p.exchange(algorithm, func(to, _ int) Payload {
+		return Payload{Bytes: b.payload(to, 1).Bytes, From: int64(to), Destinations: 1}
+	})
 }

@@ -35,36 +35,32 @@ func simGridAlltoall(size int64, ranks int) string {
 	return allAtOnce(ranks)
 }
 
-func (t team) allreduceLikeSimGrid(bytes int64) Schedule {
-	return t.toRoot(linear, 0, whole(bytes).combined()).then(t.fromRoot(binomial, 0, whole(bytes)))
-}
-
 // mostDoubled is the largest vector that SimGrid scatters by doubling. SimGrid counts elements, which are taken to be doubles.
 const mostDoubled = 512 * kib * model.WordBytes
 
 func (t team) reduceScatterLikeSimGrid(b buffer) Schedule {
 	switch {
 	case b.isEven():
-		return t.toRoot(linear, 0, whole(b.bytes).combined()).then(t.fromRoot(linear, 0, b.load))
+		return t.toRoot(linear, 0, whole(b.bytes).combined()).then(t.fromRoot(linear, 0, b.payload))
 	case b.bytes > mostDoubled:
-		return t.exchange(pairwise, load(b.load).combined())
+		return t.exchange(pairwise, payloadFunc(b.payload).combined())
 	}
 	var all Schedule
-	for dimension := range t.doublings() {
+	for dimension := range t.log2Size() {
 		all = all.then(t.swapOthersParts(b, dimension))
 	}
 	return all
 }
 
-// swapOthersParts is a step of a reduce-scatter by doubling. Blocks of 2^dimension members pair off, and each member
+// swapOthersParts is a step of a reduce-scatter by recursive doubling. Blocks of 2^dimension members pair off, and each member
 // sends its partner all parts but those of its own block. Where a block is short, the members of the other block that
-// have partners pass on what they got to those that have none.
+// have partners pass on what they got to those that have none. Cost of all steps: lg p α + (lg p - (p-1)/p) n(β + γ).
 func (t team) swapOthersParts(b buffer, dimension int) Schedule {
 	width := 1 << dimension
 	partner := t.me ^ width
-	allBut := func(member int) Cargo {
+	allBut := func(member int) Payload {
 		first := member / width * width
-		return Cargo{Bytes: b.bytes - b.load(first, min(width, t.size-first)).Bytes, Combines: true}
+		return Payload{Bytes: b.bytes - b.payload(first, min(width, t.size-first)).Bytes, Combines: true}
 	}
 	withPartners := t.size - t.me/(2*width)*(2*width) - width
 	return Schedule{1 + dimension, func(round int, r *Round) {

@@ -9,12 +9,12 @@ type team struct {
 	rankOf func(member int) int
 }
 
-func (t team) send(r *Round, to int, c Cargo) {
-	r.Sends = append(r.Sends, Send{To: t.rank(to), Cargo: c})
+func (t team) send(r *Round, to int, c Payload) {
+	r.Sends = append(r.Sends, Send{To: t.rank(to), Payload: c})
 }
 
-func (t team) sendAndWait(r *Round, to int, c Cargo) {
-	r.Sends = append(r.Sends, Send{To: t.rank(to), Cargo: c, Blocks: true})
+func (t team) sendAndWait(r *Round, to int, c Payload) {
+	r.Sends = append(r.Sends, Send{To: t.rank(to), Payload: c, Blocks: true})
 }
 
 func (t team) receive(r *Round, from int) { r.Receives = append(r.Receives, t.rank(from)) }
@@ -29,19 +29,19 @@ func (t team) rank(member int) int {
 // ahead returns the member so many places round the ring, in either direction.
 func (t team) ahead(places int) int { return ((t.me+places)%t.size + t.size) % t.size }
 
-// doublings returns how often 1 must double to reach the team's size.
-func (t team) doublings() int { return bits.Len(uint(t.size - 1)) }
+// log2Size returns lg p: how often 1 must double to reach the team's size.
+func (t team) log2Size() int { return bits.Len(uint(t.size - 1)) }
 
-// A load gives the cargo of a message that serves so many members, round the ring from the first.
-type load func(first, count int) Cargo
+// A payloadFunc gives the payload of a message that serves so many members, round the ring from the first.
+type payloadFunc func(first, count int) Payload
 
-func whole(bytes int64) load { return func(int, int) Cargo { return Cargo{Bytes: bytes} } }
+func whole(bytes int64) payloadFunc { return func(int, int) Payload { return Payload{Bytes: bytes} } }
 
-func (l load) combined() load {
-	return func(first, count int) Cargo { return l(first, count).combined() }
+func (l payloadFunc) combined() payloadFunc {
+	return func(first, count int) Payload { return l(first, count).combined() }
 }
 
-func (c Cargo) combined() Cargo {
+func (c Payload) combined() Payload {
 	c.Combines = true
 	return c
 }
@@ -88,6 +88,6 @@ func (b buffer) start(part int) int64 {
 	return b.meanPart()*int64(part) + min(int64(part), b.bytes%int64(b.parts))
 }
 
-func (b buffer) load(first, count int) Cargo {
-	return Cargo{Bytes: b.start(first+count) - b.start(first), From: b.start(first)}
+func (b buffer) payload(first, count int) Payload {
+	return Payload{Bytes: b.start(first+count) - b.start(first), From: b.start(first)}
 }

@@ -51,13 +51,13 @@ type channel struct {
 }
 
 // New takes a tracer that has no lanes yet.
-func New(f *fabric.Fabric, r *timeline.Tracer) *Blame {
+func New(f *fabric.Fabric, tracer *timeline.Tracer) *Blame {
 	count := len(f.Wires) * f.Channels
 	b := &Blame{
-		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: r, PortStats: NewPortStats(f, r),
+		fabric: f, hosts: f.Ends, perPort: int32(f.Channels), keepsTrails: f.Channels > 1 || !f.Uniform, tracer: tracer, PortStats: NewPortStats(f, tracer),
 		channels: make([]channel, count), behind: make([]history, count), senders: make([]network.SenderTime, f.Ends),
 	}
-	if r.Spans != nil {
+	if tracer.Spans != nil {
 		b.occupancies = slices.Repeat([]occupancy{{end: sim.Never}}, count)
 	}
 	for i := range b.channels {
@@ -110,15 +110,19 @@ func (b *Blame) Granted(id int32, p *network.Packet, now, othersReady sim.Time) 
 		b.senders[port].Startup += b.fabric.Startup
 		c.carried += p.Bytes
 	} else {
-		b.channels[p.InChannel].drainedBy, oldest = id, min(othersReady, p.AtFront)
+		b.channels[p.InChannel].drainedBy = id
+		oldest = min(othersReady, p.AtFront)
 	}
 	if b.occupancies != nil {
 		b.beginOccupancy(id, p, now, oldest)
 	}
 	if oldest >= now {
 		c.history, c.flow = c.history[:0], p.Flow() // Nobody has waited for the last holder.
-	} else if c.history.forget(oldest); oldest < c.granted {
-		c.history.add(segment{c.granted, id, c.before})
+	} else {
+		c.history.forget(oldest)
+		if oldest < c.granted {
+			c.history.add(segment{c.granted, id, c.before})
+		}
 	}
 	c.granted, c.before, c.flow = now, c.flow, p.Flow()
 }
@@ -146,7 +150,7 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 
 // Routed charges a head's wait behind others in its buffer (head-of-line blocking), which ends at a time.
 func (b *Blame) Routed(p *network.Packet, at sim.Time) {
-	// Counting its bytes here, not when they leave, fetches the next channel from memory while its port is fetched.
+	// Counting its bytes here, not when they leave, lets the cache misses on the next channel and on its port overlap.
 	b.count(p, p.Bytes)
 	came := &b.channels[p.InChannel]
 	came.queued--
@@ -203,7 +207,7 @@ func (b *Blame) HeadLeft(id int32, p *network.Packet, at sim.Time) {
 	}
 	if b.keepsTrails {
 		d := delaysOf(p)
-		d.trail = append(d.trail, stay{port: port, began: at})
+		d.trail = append(d.trail, portVisit{port: port, began: at})
 	}
 }
 
@@ -228,7 +232,7 @@ func (b *Blame) TailLeft(id, came int32, p *network.Packet, at sim.Time) {
 	b.channels[id].visit(id, from, at+b.fabric.Switch.Gap, func(_ sim.Time, s segment) { behind.add(s) })
 }
 
-// Finish completes the tallies and the chart, once the run has ended.
+// Finish completes the ports' statistics and the spans, once the run has ended.
 func (b *Blame) Finish() {
 	b.Rank()
 	for id := range int32(len(b.channels)) {

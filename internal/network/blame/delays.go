@@ -6,18 +6,18 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
-// A tale is what Blame knows of one packet.
+// packetDelays is what Blame knows of one packet.
 type packetDelays struct {
 	charges []charge
 	reached sim.Time
-	// sender is its interface's account when its head left.
+	// sender is the total of the sending interface when the head left it.
 	sender network.SenderTime
-	// trail lists the ports that its head has left, and left counts those that its tail has.
-	trail []stay
+	// trail lists the ports that the head has left, and left counts those that the tail has.
+	trail []portVisit
 	left  int
 }
 
-type stay struct {
+type portVisit struct {
 	port         int32
 	began, ended sim.Time
 }
@@ -37,19 +37,19 @@ func (b *Blame) Injected(p *network.Packet) {
 	if p.Delays == nil {
 		p.Delays = new(packetDelays)
 	}
-	t := delaysOf(p)
-	t.charges, t.trail, t.left, p.MayBeVictim = t.charges[:0], t.trail[:0], 0, false
+	d := delaysOf(p)
+	d.charges, d.trail, d.left, p.MayBeVictim = d.charges[:0], d.trail[:0], 0, false
 }
 
 // A waiter is a packet whose wait is being charged.
 type waiter network.Packet
 
 func (p *waiter) charge(start sim.Time, s segment) {
-	t := delaysOf((*network.Packet)(p))
-	if last := len(t.charges) - 1; last >= 0 && t.charges[last].root == s.root && t.charges[last].flow == s.flow {
-		t.charges[last].delay += s.end - start
+	d := delaysOf((*network.Packet)(p))
+	if last := len(d.charges) - 1; last >= 0 && d.charges[last].root == s.root && d.charges[last].flow == s.flow {
+		d.charges[last].delay += s.end - start
 	} else {
-		t.charges, p.MayBeVictim = append(t.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
+		d.charges, p.MayBeVictim = append(d.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
 	}
 }
 
@@ -58,22 +58,22 @@ func (b *Blame) Reached(p *network.Packet, at sim.Time) { delaysOf(p).reached = 
 
 // Landed settles a packet's account: the waits of its head, and any time by which its tail has fallen behind.
 func (b *Blame) Landed(p *network.Packet, at sim.Time) {
-	t := delaysOf(p)
+	d := delaysOf(p)
 	slowest := b.fabric.Slowest
 	if !b.fabric.Uniform {
 		slowest = 0
-		for _, s := range t.trail {
+		for _, s := range d.trail {
 			slowest = max(slowest, b.fabric.Wires[s.port].Pace)
 		}
 	}
-	lag := at - t.reached - slowest.For(p.Bytes)
+	lag := at - d.reached - slowest.For(p.Bytes)
 	if roundingError := sim.Time(2 * p.Cables); lag > roundingError {
 		s := b.laggedAt(p, lag)
-		t.charges = append(t.charges, charge{s.root, true, s.flow, lag})
+		d.charges = append(d.charges, charge{s.root, true, s.flow, lag})
 	}
 	waited, onOthers := b.settle(p)
 	if m := p.Message; at >= m.End {
-		m.Delays.Arrival = t.sender.Since(m.Delays.Before)
+		m.Delays.Arrival = d.sender.Since(m.Delays.Before)
 		m.Delays.Arrival.Stalled += max(waited+min(lag, 0), 0)
 		m.Delays.Arrival.Blocked += max(min(onOthers, waited+min(lag, 0)), 0)
 	}
@@ -81,10 +81,10 @@ func (b *Blame) Landed(p *network.Packet, at sim.Time) {
 
 // laggedAt finds the port at which a packet's time on the wire grew most, and the flow that it shared that with.
 func (b *Blame) laggedAt(p *network.Packet, lag sim.Time) segment {
-	t := delaysOf(p)
+	d := delaysOf(p)
 	worst, most := b.fabric.Peer[p.Dst], sim.Time(0)
-	for i := 1; i < t.left; i++ {
-		here, before := t.trail[i], t.trail[i-1]
+	for i := 1; i < d.left; i++ {
+		here, before := d.trail[i], d.trail[i-1]
 		if growth := here.ended - here.began - (before.ended - before.began); growth > most {
 			worst, most = here.port, growth
 		}
@@ -104,7 +104,7 @@ func (b *Blame) laggedAt(p *network.Packet, lag sim.Time) segment {
 // Dropped settles the account of a packet that is dropped at a time. A wait that ends so has no moving end, and is
 // charged to the last port that the packet took.
 func (b *Blame) Dropped(p *network.Packet, at sim.Time) {
-	t, since := delaysOf(p), p.AtFront
+	d, since := delaysOf(p), p.AtFront
 	if since == sim.Never {
 		b.channels[p.InChannel].queued--
 		since = p.ReadyAt
@@ -112,19 +112,19 @@ func (b *Blame) Dropped(p *network.Packet, at sim.Time) {
 		b.count(p, -p.Bytes)
 	}
 	if at > since {
-		t.charges = append(t.charges, charge{p.InChannel, true, timeline.NoFlow, at - since})
+		d.charges = append(d.charges, charge{p.InChannel, true, timeline.NoFlow, at - since})
 	}
-	for i := range t.charges {
-		t.charges[i].isUsed = true // It might have gone on to use any of them.
+	for i := range d.charges {
+		d.charges[i].isUsed = true // It might have gone on to use any of them.
 	}
 	waited, onOthers := b.settle(p)
 	delays := p.Message.Delays
-	delays.Arrival = t.sender.Since(delays.Before)
+	delays.Arrival = d.sender.Since(delays.Before)
 	delays.Arrival.Stalled += waited
 	delays.Arrival.Blocked += onOthers
 }
 
-// settle adds a packet's charges to the ports' tallies. It returns their sum, and the part that other flows caused.
+// settle adds a packet's charges to the ports' statistics. It returns their sum, and the part that other flows caused.
 func (b *Blame) settle(p *network.Packet) (waited, onOthers sim.Time) {
 	for _, c := range delaysOf(p).charges {
 		waited += c.delay

@@ -6,7 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
-// A occupancy is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether
+// An occupancy is one packet's hold on a channel. It is drawn when the next begins, since only then is it known whether
 // anyone waited for it.
 type occupancy struct {
 	timeline.Subject
@@ -14,35 +14,35 @@ type occupancy struct {
 	wantedFrom, wantedUntil sim.Time
 }
 
-func (t *occupancy) want(from, until sim.Time) {
-	from, until = max(from, t.start), min(until, t.end)
+func (o *occupancy) want(from, until sim.Time) {
+	from, until = max(from, o.start), min(until, o.end)
 	if from < until {
-		t.wantedFrom, t.wantedUntil = min(t.wantedFrom, from), max(t.wantedUntil, until)
+		o.wantedFrom, o.wantedUntil = min(o.wantedFrom, from), max(o.wantedUntil, until)
 	}
 }
 
 func (b *Blame) beginOccupancy(id int32, p *network.Packet, now, oldestRequest sim.Time) {
-	t := &b.occupancies[id]
-	if t.Bytes > 0 || t.end != sim.Never {
-		t.end = min(t.end, now) // A packet that was reset has no tail.
-		t.want(oldestRequest, now)
+	o := &b.occupancies[id]
+	if o.Bytes > 0 || o.end != sim.Never {
+		o.end = min(o.end, now) // A packet that was reset has no tail.
+		o.want(oldestRequest, now)
 		b.endOccupancy(id)
 	}
-	*t = occupancy{timeline.Subject{Flow: p.Flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
+	*o = occupancy{timeline.Subject{Flow: p.Flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
 }
 
 func (b *Blame) endOccupancy(id int32) {
-	c, t := &b.channels[id], &b.occupancies[id]
-	if t.end == sim.Never {
+	c, o := &b.channels[id], &b.occupancies[id]
+	if o.end == sim.Never {
 		return
 	}
 	draw := func(kind timeline.Kind, start, end sim.Time, cause int32) {
-		b.tracer.Spans.Add(timeline.Span{Lane: id, Kind: kind, Start: start, End: end, Cause: cause, Subject: t.Subject})
+		b.tracer.Spans.Add(timeline.Span{Lane: id, Kind: kind, Start: start, End: end, Cause: cause, Subject: o.Subject})
 	}
-	moving := t.start
+	moving := o.start
 	if b.fabric.IsHost(b.port(id)) {
 		moving += b.fabric.Startup
-		draw(timeline.Starting, t.start, moving, id)
+		draw(timeline.Starting, o.start, moving, id)
 	}
 	// Segments of one root may differ in their flows, but are one span.
 	pending := segment{end: moving, root: id}
@@ -51,8 +51,8 @@ func (b *Blame) endOccupancy(id int32) {
 			draw(timeline.Stalled, moving, pending.end, pending.root)
 			return
 		}
-		from := min(max(t.wantedFrom, moving), pending.end)
-		until := min(max(t.wantedUntil, from), pending.end)
+		from := min(max(o.wantedFrom, moving), pending.end)
+		until := min(max(o.wantedUntil, from), pending.end)
 		if from == until {
 			from, until = pending.end, pending.end
 		}
@@ -67,6 +67,6 @@ func (b *Blame) endOccupancy(id int32) {
 		}
 		pending = s
 	}
-	c.visit(id, moving, t.end, extend)
+	c.visit(id, moving, o.end, extend)
 	flush()
 }

@@ -38,63 +38,63 @@ type Wait struct {
 	Holder, Waiting timeline.Flow
 }
 
-// newTallies also gives each channel its lane.
-func NewPortStats(f *fabric.Fabric, r *timeline.Tracer) PortStats {
+// NewPortStats also gives each channel its lane in the tracer.
+func NewPortStats(f *fabric.Fabric, tracer *timeline.Tracer) PortStats {
 	ports := len(f.Wires)
 	for i := range ports * f.Channels {
-		r.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
+		tracer.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
 	}
 	return PortStats{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
 }
 
-func (t *PortStats) Add(w Wait) {
+func (s *PortStats) Add(w Wait) {
 	const batch = 1 << 13
-	t.Delay[w.Port] += w.Seconds
+	s.Delay[w.Port] += w.Seconds
 	if w.IsVictim {
-		t.VictimDelay[w.Port] += w.Seconds
+		s.VictimDelay[w.Port] += w.Seconds
 	}
 	// Once the ports have been compared, those below the worst are passed over.
-	if t.Delay[w.Port] < t.threshold {
+	if s.Delay[w.Port] < s.threshold {
 		return
 	}
-	t.waits = append(t.waits, w)
-	if len(t.waits) >= max(batch, len(t.Delay)) {
-		t.Rank()
+	s.waits = append(s.waits, w)
+	if len(s.waits) >= max(batch, len(s.Delay)) {
+		s.Rank()
 	}
 }
 
 // Worst returns the ports that waiting is charged to, worst first.
-func (t *PortStats) Worst() []int32 {
+func (s *PortStats) Worst() []int32 {
 	var ports []int32
-	for port, delay := range t.Delay {
+	for port, delay := range s.Delay {
 		if delay > 0 {
 			ports = append(ports, int32(port))
 		}
 	}
-	slices.SortFunc(ports, func(a, b int32) int { return cmp.Or(cmp.Compare(t.Delay[b], t.Delay[a]), cmp.Compare(a, b)) })
+	slices.SortFunc(ports, func(a, b int32) int { return cmp.Or(cmp.Compare(s.Delay[b], s.Delay[a]), cmp.Compare(a, b)) })
 	return ports
 }
 
 // Rank brings Details up to date.
-func (t *PortStats) Rank() {
-	if worst := t.Worst(); len(worst) > rankedPorts {
-		t.threshold = t.Delay[worst[rankedPorts]]
+func (s *PortStats) Rank() {
+	if worst := s.Worst(); len(worst) > rankedPorts {
+		s.threshold = s.Delay[worst[rankedPorts]]
 	}
-	for _, w := range t.waits {
-		if t.Delay[w.Port] < t.threshold {
+	for _, w := range s.waits {
+		if s.Delay[w.Port] < s.threshold {
 			continue
 		}
-		if t.Details[w.Port] == nil {
-			t.Details[w.Port] = new(Detail)
+		if s.Details[w.Port] == nil {
+			s.Details[w.Port] = new(Detail)
 		}
 		if w.Holder != timeline.NoFlow {
-			t.Details[w.Port].Culprits.add(w.Holder, w.Seconds)
+			s.Details[w.Port].Culprits.add(w.Holder, w.Seconds)
 		}
 		if w.IsVictim {
-			t.Details[w.Port].Victims.add(w.Waiting, w.Seconds)
+			s.Details[w.Port].Victims.add(w.Waiting, w.Seconds)
 		}
 	}
-	t.waits = t.waits[:0]
+	s.waits = s.waits[:0]
 }
 
 const rankingSize = 16

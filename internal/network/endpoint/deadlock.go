@@ -12,7 +12,7 @@ import (
 // DeadlockRemedy goes with every cycle of ports.
 const DeadlockRemedy = "change the routes so that they close no loop, or give a torus two virtual channels"
 
-// Diagnose does the work of [Network.Deadlock]. The level's function adds an edge from each buffer to the channel
+// Diagnose does the work of [network.Network.Deadlock]. The level's function adds an edge from each buffer to the channel
 // that its first packet holds or waits for, with virtual channels as classes.
 func (n *PacketEndpoints) Diagnose(addWaits func(*routing.Dependencies)) error {
 	if n.inside == 0 {

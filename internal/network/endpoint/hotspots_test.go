@@ -19,7 +19,7 @@ import (
 )
 
 // record carries messages as carry does, with every span kept.
-func record(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) ([]times, *blame.Blame, *timeline.SpanStore, error) {
+func carryTraced(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) ([]times, *blame.Blame, *timeline.SpanStore, error) {
 	spans := timeline.NewSpanStore(timeline.Plan{Duration: sim.Millisecond, Hosts: int(f.Ends), Lanes: 1 << 20, Budget: 1 << 30})
 	all, ends, deadlock := carryWith(t, f, newLevel, sends, &timeline.Tracer{Spans: spans})
 	ends.Blame.Finish()
@@ -35,7 +35,7 @@ func TestHotspotsSumToAllTheWaiting(t *testing.T) {
 			link, inSwitch, between(t, 0, 1), between(t, 1, 3), rapid.SampledFrom([]string{"credit", "stop-go"}).Draw(t, "control")))
 		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 100, 400*sim.Nanosecond, 1, 150-between(t, 0, 140))
 		for name, newLevel := range levels {
-			got, blame, _, deadlock := record(t, f, newLevel, sends)
+			got, blame, _, deadlock := carryTraced(t, f, newLevel, sends)
 			if deadlock != nil {
 				continue
 			}
@@ -57,13 +57,13 @@ func TestHotspotsSumToAllTheWaiting(t *testing.T) {
 	})
 }
 
-func TestRecordingChangesNoTimeAndDrawsLanesInOrder(t *testing.T) {
+func TestTracingChangesNoTimeAndDrawsLanesInOrder(t *testing.T) {
 	testkit.Property(t, 100, func(t *rapid.T) {
 		f := drawUneven(t)
 		sends := randomSends(uint64(between(t, 0, 1e6)), f.Ends, 60, 500*sim.Nanosecond, 0, 300-between(t, 0, 300))
 		for name, newLevel := range levels {
 			want, _ := carry(t, f, newLevel, sends)
-			got, _, spans, _ := record(t, f, newLevel, sends)
+			got, _, spans, _ := carryTraced(t, f, newLevel, sends)
 			if !slices.Equal(got, want) {
 				t.Fatalf("%s level: recording changes %v to %v", name, want, got)
 			}
@@ -88,7 +88,7 @@ func TestChainsEndWhereTheDefinitionSays(t *testing.T) {
 		sends[i].at, sends[i].bytes = sim.Time(i)*10*sim.Nanosecond, 1000
 	}
 	for name, newLevel := range levels {
-		_, blame, _, _ := record(t, f, newLevel, sends)
+		_, blame, _, _ := carryTraced(t, f, newLevel, sends)
 		// While n0 moves, four wait on s3:3, less their late starts. Then three wait on s2:1, two on s1:1, one on s0:1.
 		for port, want := range map[string][2]float64{"s3:3": {3900, 960}, "s2:1": {3000, 1000}, "s1:1": {2000, 1000}, "s0:1": {1000, 0}} {
 			id, _ := f.FindPort(config.Text{Value: port})

@@ -28,19 +28,19 @@ type level func(*endpoint.PacketEndpoints) endpoint.Level
 var levels = map[string]level{"byte": bytelevel.New, "packet": packet.New}
 
 type send struct {
-	at            sim.Time
-	src, dst      int32
-	bytes, stream int64
+	at                sim.Time
+	src, dst          int32
+	bytes, connection int64
 }
 
 type times struct{ departed, firstByte, arrived sim.Time }
 
-type recorder struct {
+type listener struct {
 	engine *sim.Engine
 	times  *times
 }
 
-func (r recorder) Notify(notice network.Notice) {
+func (r listener) Notify(notice network.Notice) {
 	*map[network.Notice]*sim.Time{
 		network.Departed: &r.times.departed, network.FirstByte: &r.times.firstByte, network.Arrived: &r.times.arrived,
 	}[notice] = r.engine.Now()
@@ -61,16 +61,16 @@ func carry(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send) (a
 	return all, deadlock
 }
 
-func carryWith(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send, r *timeline.Tracer) (all []times, ends *endpoint.PacketEndpoints, deadlock error) {
+func carryWith(t machines.Failer, f *fabric.Fabric, newLevel level, sends []send, tracer *timeline.Tracer) (all []times, ends *endpoint.PacketEndpoints, deadlock error) {
 	var engine sim.Engine
-	ends = endpoint.NewPacketEndpoints(&engine, f, 1, r)
+	ends = endpoint.NewPacketEndpoints(&engine, f, 1, tracer)
 	net := newLevel(ends)
 	all = slices.Repeat([]times{{-1, -1, -1}}, len(sends))
 	sending := engine.OnAct(func(_, i int32) {
 		s := sends[i]
 		net.Send(&network.Message{
-			Src: s.src, Dst: s.dst, Bytes: s.bytes, Connection: s.stream,
-			Listener: recorder{&engine, &all[i]}, Wants: network.Departed | network.FirstByte,
+			Src: s.src, Dst: s.dst, Bytes: s.bytes, Connection: s.connection,
+			Listener: listener{&engine, &all[i]}, Wants: network.Departed | network.FirstByte,
 		})
 	})
 	for i, s := range sends {
@@ -92,7 +92,7 @@ func randomSends(seed uint64, hosts int32, count int, within sim.Time, smallest,
 	for i := range sends {
 		sends[i] = send{
 			at: sim.Time(random.Below(int(within))), src: int32(random.Below(int(hosts))), dst: int32(random.Below(int(hosts))),
-			bytes: int64(smallest + random.Below(largest-smallest+1)), stream: int64(random.Below(3)),
+			bytes: int64(smallest + random.Below(largest-smallest+1)), connection: int64(random.Below(3)),
 		}
 		if i%2 == 0 { // Round times make ties.
 			sends[i].at -= sends[i].at % (4 * sim.Nanosecond)

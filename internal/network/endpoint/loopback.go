@@ -13,10 +13,10 @@ import (
 )
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and are copied through its memory.
-// The recorder may be nil.
-func WithLoopback(outer network.Network, engine *sim.Engine, m *model.Machine, f *fabric.Fabric, memories *dram.Memories, r *timeline.Tracer, used *usage.Record) network.Network {
+// The tracer may be nil.
+func WithLoopback(outer network.Network, engine *sim.Engine, m *model.Machine, f *fabric.Fabric, memories *dram.Memories, tracer *timeline.Tracer, used *usage.Record) network.Network {
 	l := &loopback{
-		Network: outer, notifier: newNotifier(engine, r, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
+		Network: outer, notifier: newNotifier(engine, tracer, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
 		rate: float64(min(m.Loopback.Bandwidth, m.Loopback.Total)), limit: usage.LoopbackBandwidth,
 	}
 	if m.Loopback.Total < m.Loopback.Bandwidth {
@@ -42,7 +42,7 @@ type loopback struct {
 	limit        usage.Figure
 	memories     *dram.Memories
 	used         *usage.Record
-	// The streams of so many ends are made for the first message.
+	// The connections of so many ends are made for the first message.
 	ends        int32
 	connections network.Connections
 	copies      sim.Pool[copying]
@@ -93,7 +93,7 @@ func (c *copying) Accessed(lost sim.Time) {
 	l.start(l.finish(m, lost))
 }
 
-// finish returns the next message of the stream, or nil.
+// finish returns the next message of the connection, or nil.
 func (l *loopback) finish(m *network.Message, lost sim.Time) *network.Message {
 	if l.tracer != nil && lost > 0 {
 		m.Delays.Departure.Blocked, m.Delays.Arrival.Blocked = lost, lost

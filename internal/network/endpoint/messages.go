@@ -10,10 +10,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
-// A MessageEndpoints is what a level without packets uses in place of PacketEndpoints, to tell of messages and to explain them.
+// MessageEndpoints are the hosts' ends of a level without packets. They notify listeners, and account for delays.
 type MessageEndpoints struct {
 	*notifier
-	// PortStats is nil unless the run is recorded.
+	// PortStats is nil unless the run is traced.
 	*blame.PortStats
 	network.Connections
 	Meter fabric.Meter
@@ -21,24 +21,24 @@ type MessageEndpoints struct {
 	Used *usage.Set
 }
 
-// NewMessageEndpoints takes a recorder that has no lanes yet, or nil.
-func NewMessageEndpoints(engine *sim.Engine, f *fabric.Fabric, r *timeline.Tracer) *MessageEndpoints {
-	c := &MessageEndpoints{notifier: newNotifier(engine, r, f), Connections: make(network.Connections, f.Ends), Used: new(usage.Set)}
-	if r != nil {
-		c.PortStats = new(blame.NewPortStats(f, r))
+// NewMessageEndpoints takes a tracer that has no lanes yet, or nil.
+func NewMessageEndpoints(engine *sim.Engine, f *fabric.Fabric, tracer *timeline.Tracer) *MessageEndpoints {
+	n := &MessageEndpoints{notifier: newNotifier(engine, tracer, f), Connections: make(network.Connections, f.Ends), Used: new(usage.Set)}
+	if tracer != nil {
+		n.PortStats = new(blame.NewPortStats(f, tracer))
 	}
-	return c
+	return n
 }
 
-func (c *MessageEndpoints) Records() bool { return c.tracer != nil }
+func (n *MessageEndpoints) IsTraced() bool { return n.tracer != nil }
 
 // Underway is 0, since a level without packets spends no work on a message between its start and its end.
-func (c *MessageEndpoints) Underway() int64 { return 0 }
+func (n *MessageEndpoints) Underway() int64 { return 0 }
 
 // CountRoute counts a message that takes a route.
-func (c *MessageEndpoints) CountRoute(m *network.Message, route []routing.Hop, bytes int64) {
-	c.Meter.AddRoute(m.Src, route, bytes)
-	markSwitches(c.Used, len(route))
+func (n *MessageEndpoints) CountRoute(m *network.Message, route []routing.Hop, bytes int64) {
+	n.Meter.AddRoute(m.Src, route, bytes)
+	markSwitches(n.Used, len(route))
 }
 
 func markSwitches(used *usage.Set, crossed int) {
@@ -47,50 +47,45 @@ func markSwitches(used *usage.Set, crossed int) {
 	used.MarkIf(crossed > 1, usage.Trunks)
 }
 
-// Chart returns what takes spans, or nil.
-func (c *MessageEndpoints) Spans() *timeline.SpanStore {
-	if c.tracer == nil {
+// Spans returns the run's store of spans, or nil.
+func (n *MessageEndpoints) Spans() *timeline.SpanStore {
+	if n.tracer == nil {
 		return nil
 	}
-	return c.tracer.Spans
+	return n.tracer.Spans
 }
 
 // Begin is for a message that is sent now.
-func (c *MessageEndpoints) Begin(m *network.Message) {
+func (n *MessageEndpoints) Begin(m *network.Message) {
 	m.Status = network.Intact
-	if c.Records() {
-		c.beginDelays(m)
+	if n.IsTraced() {
+		n.beginDelays(m)
 	}
 }
 
 // Leaves is for a message whose turn at its sender has come.
-func (c *MessageEndpoints) Leaves(m *network.Message) {
-	if c.Records() {
-		c.SenderQueue += (c.engine.Now() - m.Delays.Sent).Seconds()
+func (n *MessageEndpoints) Leaves(m *network.Message) {
+	if n.IsTraced() {
+		n.SenderQueue += (n.engine.Now() - m.Delays.Sent).Seconds()
 	}
 }
 
-func (c *MessageEndpoints) Tell(m *network.Message, notice network.Notice, at sim.Time) {
+func (n *MessageEndpoints) Tell(m *network.Message, notice network.Notice, at sim.Time) {
 	if notice == network.Departed {
-		c.tell(m, notice, m.Src, at)
+		n.tell(m, notice, m.Src, at)
 	} else {
-		c.tell(m, notice, m.Dst, at)
+		n.tell(m, notice, m.Dst, at)
 	}
 }
 
-// Account says how much of a recorded message's time is start-up, and how much it has lost to others.
-func (c *MessageEndpoints) Account(m *network.Message, startup, lost sim.Time) {
+// Account says how much of a traced message's time is start-up, and how much it has lost to others.
+func (n *MessageEndpoints) Account(m *network.Message, startup, lost sim.Time) {
 	m.Delays.Departure = network.SenderTime{Startup: startup, Blocked: lost}
 	m.Delays.Arrival = m.Delays.Departure
 }
 
-// AccountArrival says how much a recorded message has lost to others after it left its sender.
-func (c *MessageEndpoints) AccountArrival(m *network.Message, lost sim.Time) {
-	m.Delays.Arrival.Blocked = lost
-}
-
 // Charge blames a port, and a flow on it, for the seconds that a message has lost there.
-func (c *MessageEndpoints) Charge(m *network.Message, port int32, seconds float64, holder timeline.Flow) {
+func (n *MessageEndpoints) Charge(m *network.Message, port int32, seconds float64, holder timeline.Flow) {
 	m.Delays.HeldBy.Add(port)
-	c.Add(blame.Wait{Seconds: seconds, Port: port, Holder: holder, Waiting: timeline.Flow{Src: m.Src, Dst: m.Dst}})
+	n.Add(blame.Wait{Seconds: seconds, Port: port, Holder: holder, Waiting: m.Flow()})
 }

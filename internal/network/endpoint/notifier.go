@@ -19,12 +19,12 @@ type notifier struct {
 	isUniform bool
 }
 
-func newNotifier(engine *sim.Engine, r *timeline.Tracer, f *fabric.Fabric) *notifier {
-	n := &notifier{engine: engine, tracer: r, fabric: f}
+func newNotifier(engine *sim.Engine, tracer *timeline.Tracer, f *fabric.Fabric) *notifier {
+	n := &notifier{engine: engine, tracer: tracer, fabric: f}
 	for _, notice := range []network.Notice{network.Departed, network.FirstByte, network.Arrived} {
 		n.kinds[notice] = engine.OnAct(func(_, slot int32) {
 			m := n.messages.Take(slot)
-			if r != nil {
+			if tracer != nil {
 				n.resume(m, notice)
 			}
 			m.Listener.Notify(notice)
@@ -42,12 +42,12 @@ func (n *notifier) tell(m *network.Message, notice network.Notice, host int32, a
 // resume makes a message's journey until now the cause of what follows. Time that is neither start-up nor the fault
 // of other flows is transfer, and so is its wait while the interface sends other messages.
 func (n *notifier) resume(m *network.Message, notice network.Notice) {
-	s, now := m.Delays, n.engine.Now()
-	account, subject := s.Arrival, timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
+	d, now := m.Delays, n.engine.Now()
+	account, subject := d.Arrival, m.Subject()
 	if notice == network.Departed {
-		account = s.Departure
+		account = d.Departure
 	}
-	heldBy := s.HeldBy
+	heldBy := d.HeldBy
 	if account.Blocked > 0 && len(heldBy.All()) == 0 {
 		heldBy.Add(account.BlockedBy)
 	}
@@ -56,18 +56,18 @@ func (n *notifier) resume(m *network.Message, notice network.Notice) {
 		account.Blocked = max(account.Blocked, account.Stalled)
 	}
 	var parts timeline.Split
-	parts[timeline.Overhead] = min(account.Startup, now-s.Sent)
-	parts[timeline.Contention] = min(account.Blocked, now-s.Sent-parts[timeline.Overhead])
-	parts[timeline.Transfer] = now - s.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.tracer.ResumeAfter(s.Cause, n.fabric.Lane(m.Src, 0), s.Sent, parts, subject, heldBy)
+	parts[timeline.Overhead] = min(account.Startup, now-d.Sent)
+	parts[timeline.Contention] = min(account.Blocked, now-d.Sent-parts[timeline.Overhead])
+	parts[timeline.Transfer] = now - d.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
+	n.tracer.ResumeAfter(d.Cause, n.fabric.Lane(m.Src, 0), d.Sent, parts, subject, heldBy)
 	if notice != network.Arrived {
 		return
 	}
 	if spans := n.tracer.Spans; spans != nil && !m.Status.IsLoss() {
-		spans.AddMessage(timeline.Message{Subject: subject, Sent: s.Sent, Arrived: now})
+		spans.AddMessage(timeline.Message{Subject: subject, Sent: d.Sent, Arrived: now})
 	}
-	s.Cause = nil
-	n.delayPool.Put(s)
+	d.Cause = nil
+	n.delayPool.Put(d)
 }
 
 func (n *notifier) beginDelays(m *network.Message) {

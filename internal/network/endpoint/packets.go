@@ -17,7 +17,7 @@ import (
 type PacketEndpoints struct {
 	*fabric.Fabric
 	Engine *sim.Engine
-	// Blame is nil unless the run is recorded.
+	// Blame is nil unless the run is traced.
 	Blame *blame.Blame
 	Meter fabric.Meter
 	// Used gets the mechanisms of the network that the run exercises.
@@ -41,15 +41,15 @@ type outbox struct {
 	rng         sim.Random
 }
 
-// NewPacketEndpoints takes a recorder that has no lanes yet, or nil.
-func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, r *timeline.Tracer) *PacketEndpoints {
+// NewPacketEndpoints takes a tracer that has no lanes yet, or nil.
+func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, tracer *timeline.Tracer) *PacketEndpoints {
 	n := &PacketEndpoints{
-		Fabric: f, Engine: engine, Used: new(usage.Set), notifier: newNotifier(engine, r, f),
+		Fabric: f, Engine: engine, Used: new(usage.Set), notifier: newNotifier(engine, tracer, f),
 		outboxes: make([]outbox, f.Ends), connections: make(network.Connections, f.Ends),
 	}
 	n.router, n.load = f.NewAdaptiveRouter(false)
-	if r != nil {
-		n.Blame, n.isUniform = blame.New(f, r), f.Uniform
+	if tracer != nil {
+		n.Blame, n.isUniform = blame.New(f, tracer), f.Uniform
 	}
 	for host, rng := range f.NewRouteRNGs(seed) {
 		n.outboxes[host].rng = rng
@@ -154,8 +154,8 @@ func (n *PacketEndpoints) Route(node int32, p *network.Packet, at sim.Time) (hop
 			hop.Port = routing.Nowhere
 		}
 	}
-	n.weigh(p.OutPort, -1)
-	n.weigh(hop.Port, 1)
+	n.addLoad(p.OutPort, -1)
+	n.addLoad(hop.Port, 1)
 	n.Meter.Add(hop.Port, p.Bytes)
 	n.hops++
 	p.Cables++
@@ -166,7 +166,7 @@ func (n *PacketEndpoints) Route(node int32, p *network.Packet, at sim.Time) (hop
 	return hop
 }
 
-func (n *PacketEndpoints) weigh(port, packets int32) {
+func (n *PacketEndpoints) addLoad(port, packets int32) {
 	if n.load != nil && port != routing.Nowhere {
 		n.load[port] += packets
 	}
@@ -181,8 +181,8 @@ func (n *PacketEndpoints) Drop(p *network.Packet, at sim.Time) {
 	} else if p.OutPort == routing.Nowhere {
 		status = network.NoRoute
 	}
-	n.weigh(p.OutPort, -1)
-	if came, _ := n.SplitLane(p.InChannel); p.OutPort != came { // It was routed here, to a port that it will not leave by.
+	n.addLoad(p.OutPort, -1)
+	if came, _ := n.SplitLane(p.InChannel); p.OutPort != came { // The packet was routed here, to a port that it will not leave by.
 		n.Meter.Add(p.OutPort, -p.Bytes)
 	}
 	p.Dropped, p.Message.Status = true, status
@@ -208,7 +208,7 @@ func (n *PacketEndpoints) Left(p *network.Packet, at sim.Time) {
 
 // Reached records when a packet's head gets to its receiver.
 func (n *PacketEndpoints) Reached(p *network.Packet, at sim.Time) {
-	n.weigh(p.OutPort, -1)
+	n.addLoad(p.OutPort, -1)
 	markSwitches(n.Used, int(p.Cables)-1)
 	if n.watchdog != nil {
 		n.watchdog.forget(p)

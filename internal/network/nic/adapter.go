@@ -1,7 +1,7 @@
 // Package nic models what lies between a program and the wire: its protocol stack, the bus, the interface's
-// memory, and the protocol that resends lost packets.
+// memory, and the protocol that retransmits lost packets.
 //
-// A message goes packet by packet through a pipeline: stack, bus, network, bus, stack.
+// A message goes packet by packet through five steps: stack, bus, network, bus, stack.
 package nic
 
 import (
@@ -51,25 +51,30 @@ type Adapter struct {
 	nic         *model.NIC
 	rerouter    Rerouter
 	hosts       []host
-	connections map[network.ConnectionID]*connection
+	connections map[connectionID]*connection
 }
 
 type host struct {
 	bus *sched.Resource
-	// turns lists the streams that have a packet to send.
-	turns  sim.FIFO[*connection]
+	// ready lists the connections that have a packet to send, in round-robin order.
+	ready  sim.FIFO[*connection]
 	staged int
 	// kept is the payload in the interface's memory.
 	kept   int64
 	jitter sim.Random
 }
 
+type connectionID struct {
+	host   int32
+	number int64
+}
+
 type connection struct {
-	host    int32
-	parcels sim.FIFO[*txMessage]
-	resends sim.FIFO[*segment]
-	unacked int
-	listed  bool
+	host     int32
+	messages sim.FIFO[*txMessage]
+	resends  sim.FIFO[*segment]
+	unacked  int
+	listed   bool
 }
 
 // A txMessage is a message on its way. Its owner may reuse the message once it has arrived, while copies of its packets
@@ -81,8 +86,8 @@ type txMessage struct {
 	cut      int64
 	// unsent and unsettled count its packets that have not yet left, and those neither received nor lost.
 	unsent, unsettled int64
-	heard             bool
-	// doorkeeper is set for a message that waits in the sender's memory until the receiver has taken it.
+	hasFirstByte      bool
+	// admission is set for a message that waits in the sender's memory until the receiver has taken it.
 	admission network.AdmissionControl
 }
 
@@ -95,16 +100,16 @@ type segment struct {
 	tries            int
 	firstLeft        sim.Time
 	delivered, acked bool
-	// lastStatus is that of its latest attempt or acknowledgement; doublings is how far its timeout has grown.
+	// lastStatus is that of the latest attempt or acknowledgement. backoffs counts how often the timeout has doubled.
 	lastStatus network.Status
-	doublings  int
+	backoffs   int
 }
 
 // New wraps a level. The rerouter may be nil.
 func New(level network.Network, runtime *sched.Runtime, f *fabric.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
 		Network: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
-		hosts: make([]host, f.Ends), connections: map[network.ConnectionID]*connection{},
+		hosts: make([]host, f.Ends), connections: map[connectionID]*connection{},
 	}
 	for id := range f.Ends {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
@@ -116,58 +121,58 @@ func New(level network.Network, runtime *sched.Runtime, f *fabric.Fabric, nic *m
 }
 
 func (a *Adapter) Send(m *network.Message) {
-	id := m.ConnectionID()
-	s := a.connections[id]
-	if s == nil {
-		s = (&connection{host: m.Src})
+	id := connectionID{m.Src, m.Connection}
+	c := a.connections[id]
+	if c == nil {
+		c = &connection{host: m.Src}
 		if m.Connection != 0 {
-			a.connections[id] = s
+			a.connections[id] = c
 		}
 	}
 	packets := a.fabric.Packets(m.Bytes)
 	m.Status = network.Intact
-	p := &txMessage{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets}
+	tx := &txMessage{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets}
 	if m.Keep && a.nic.Reliable != nil && a.nic.Memory != 0 && a.nic.Bus == nil {
-		p.admission, _ = m.Listener.(network.AdmissionControl)
+		tx.admission, _ = m.Listener.(network.AdmissionControl)
 	}
-	s.parcels.Push(p)
-	a.offer(s)
+	c.messages.Push(tx)
+	a.offer(c)
 }
 
-// offer gives a connection its turns, if it has a packet that may go.
-func (a *Adapter) offer(s *connection) {
-	h := &a.hosts[s.host]
-	a.list(s)
-	for h.staged < sendBuffers && h.turns.Len() > 0 {
-		next := h.turns.Pop()
-		f := a.take(next)
+// offer lists a connection if it has a packet that may go, and fills its host's free send buffers.
+func (a *Adapter) offer(c *connection) {
+	h := &a.hosts[c.host]
+	a.list(c)
+	for h.staged < sendBuffers && h.ready.Len() > 0 {
+		next := h.ready.Pop()
+		seg := a.take(next)
 		next.listed = false
 		a.list(next)
 		h.staged++
-		a.fetch(f)
+		a.fetch(seg)
 	}
 }
 
-func (a *Adapter) list(s *connection) {
-	windowOpen := a.nic.Reliable == nil || s.unacked < a.nic.Reliable.Window
-	if !s.listed && (s.resends.Len() > 0 || s.parcels.Len() > 0 && windowOpen) {
-		s.listed = true
-		a.hosts[s.host].turns.Push(s)
+func (a *Adapter) list(c *connection) {
+	windowOpen := a.nic.Reliable == nil || c.unacked < a.nic.Reliable.Window
+	if !c.listed && (c.resends.Len() > 0 || c.messages.Len() > 0 && windowOpen) {
+		c.listed = true
+		a.hosts[c.host].ready.Push(c)
 	}
 }
 
-func (a *Adapter) take(s *connection) *segment {
-	if s.resends.Len() > 0 {
-		return s.resends.Pop()
+func (a *Adapter) take(c *connection) *segment {
+	if c.resends.Len() > 0 {
+		return c.resends.Pop()
 	}
-	p := *s.parcels.At(0)
-	f := &segment{txMessage: p, connection: s, bytes: min(p.message.Bytes-p.cut, a.fabric.MTU), first: p.cut == 0}
-	p.cut += f.bytes
-	if p.cut == p.message.Bytes {
-		s.parcels.Pop()
+	tx := *c.messages.At(0)
+	seg := &segment{txMessage: tx, connection: c, bytes: min(tx.message.Bytes-tx.cut, a.fabric.MTU), first: tx.cut == 0}
+	tx.cut += seg.bytes
+	if tx.cut == tx.message.Bytes {
+		c.messages.Pop()
 	}
-	s.unacked++
-	return f
+	c.unacked++
+	return seg
 }
 
 // An attempt is one journey of a segment, or of the reply to it.
@@ -179,10 +184,10 @@ type attempt struct {
 	isReply, isRefusal bool
 }
 
-func (a *Adapter) transmit(f *segment) {
-	t := &attempt{adapter: a, segment: f}
+func (a *Adapter) transmit(seg *segment) {
+	t := &attempt{adapter: a, segment: seg}
 	t.Message = network.Message{
-		Src: f.src, Dst: f.dst, Bytes: f.bytes + int64(a.fabric.Stack.Header), Route: a.route(f.src, f.dst, f.route),
+		Src: seg.src, Dst: seg.dst, Bytes: seg.bytes + int64(a.fabric.Stack.Header), Route: a.route(seg.src, seg.dst, seg.route),
 		Whole: true, Keep: true, Listener: t, Wants: network.Departed,
 	}
 	a.Network.Send(&t.Message)
@@ -198,29 +203,29 @@ func (a *Adapter) route(src, dst int32, old []routing.Hop) []routing.Hop {
 }
 
 func (t *attempt) Notify(notice network.Notice) {
-	a, f := t.adapter, t.segment
+	a, seg := t.adapter, t.segment
 	if notice == network.Departed {
-		a.left(f)
+		a.left(seg)
 		return
 	}
 	a.count(t.Status)
-	f.lastStatus = t.Status
+	seg.lastStatus = t.Status
 	switch {
 	case t.isReply && t.Status.IsLoss():
 	case t.isRefusal:
-		f.firstLeft, f.doublings = a.runtime.Now(), 0
+		seg.firstLeft, seg.backoffs = a.runtime.Now(), 0
 	case t.isReply:
-		a.acknowledged(f)
+		a.acknowledged(seg)
 	case !t.Status.IsLoss():
-		a.received(f)
+		a.received(seg)
 	case a.nic.Reliable == nil:
-		f.message.Status = t.Status
-		a.settle(f)
+		seg.message.Status = t.Status
+		a.settle(seg)
 	}
 }
 
-func (a *Adapter) count(fate network.Status) {
-	switch fate {
+func (a *Adapter) count(status network.Status) {
+	switch status {
 	case network.Corrupt:
 		a.Counts.Corrupt++
 	case network.Damaged:
@@ -232,63 +237,63 @@ func (a *Adapter) count(fate network.Status) {
 	}
 }
 
-func (a *Adapter) left(f *segment) {
-	a.hosts[f.src].staged--
-	f.tries++
+func (a *Adapter) left(seg *segment) {
+	a.hosts[seg.src].staged--
+	seg.tries++
 	if a.nic.Reliable != nil {
-		a.awaitAck(f)
+		a.awaitAck(seg)
 	}
-	a.offer(f.connection)
-	if f.tries == 1 && f.admission == nil {
-		f.unsent--
-		if f.unsent == 0 {
-			f.tell(network.Departed)
+	a.offer(seg.connection)
+	if seg.tries == 1 && seg.admission == nil {
+		seg.unsent--
+		if seg.unsent == 0 {
+			seg.notify(network.Departed)
 		}
 	}
 }
 
-func (a *Adapter) received(f *segment) {
-	a.releaseInLevel(f.dst, int64(a.fabric.Stack.Header))
-	a.hosts[f.dst].kept += f.bytes
-	isRefused := !f.delivered && f.admission != nil && !f.admission.HasRoom()
+func (a *Adapter) received(seg *segment) {
+	a.releaseInLevel(seg.dst, int64(a.fabric.Stack.Header))
+	a.hosts[seg.dst].kept += seg.bytes
+	isRefused := !seg.delivered && seg.admission != nil && !seg.admission.HasRoom()
 	if a.nic.Reliable != nil {
-		a.reply(f, isRefused)
+		a.reply(seg, isRefused)
 	}
-	if f.delivered {
+	if seg.delivered {
 		a.Counts.Duplicates++
 	}
-	if f.delivered || isRefused {
-		a.Release(f.dst, f.bytes)
+	if seg.delivered || isRefused {
+		a.Release(seg.dst, seg.bytes)
 		return
 	}
-	f.delivered = true
-	a.store(f)
+	seg.delivered = true
+	a.store(seg)
 }
 
-// settle notes that a segment is with its program or is lost. The last one of a message ends that.
-func (a *Adapter) settle(f *segment) {
-	m := f.message
-	if f.delivered && !f.heard {
-		f.heard = true
-		f.tell(network.FirstByte)
+// settle notes that a segment is with its program or is lost. The last segment completes the message.
+func (a *Adapter) settle(seg *segment) {
+	m := seg.message
+	if seg.delivered && !seg.hasFirstByte {
+		seg.hasFirstByte = true
+		seg.notify(network.FirstByte)
 	}
-	f.unsettled--
-	if f.unsettled > 0 {
+	seg.unsettled--
+	if seg.unsettled > 0 {
 		return
 	}
-	if f.admission != nil {
-		f.tell(network.Departed)
+	if seg.admission != nil {
+		seg.notify(network.Departed)
 	}
 	if m.Status.IsLoss() {
 		a.Counts.MessagesLost++
-		a.Release(f.dst, m.Kept)
+		a.Release(seg.dst, m.Kept)
 		m.Kept = 0
 	}
 	m.Listener.Notify(network.Arrived)
 }
 
-func (p *txMessage) tell(notice network.Notice) {
-	if p.message.Wants&notice != 0 {
-		p.message.Listener.Notify(notice)
+func (tx *txMessage) notify(notice network.Notice) {
+	if tx.message.Wants&notice != 0 {
+		tx.message.Listener.Notify(notice)
 	}
 }

@@ -119,7 +119,7 @@ func TestBitErrorsFollowTheirRate(t *testing.T) {
 	testkit.Near(t, float64(dense.Corrupt), packets/256, 0.25, "errors missed")
 }
 
-func TestTimesThroughTheHostSide(t *testing.T) {
+func TestTimesThroughStackAndBus(t *testing.T) {
 	const stack = "stack: s, stacks: {s: {send: 10 us, receive: 20 us, per_packet: 1 us, per_byte: 2 ns/B, header: 500 B}}"
 	for keys, microseconds := range map[string]float64{
 		// Three packets of 1 us each on the wire.

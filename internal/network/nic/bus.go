@@ -22,33 +22,33 @@ var (
 )
 
 // fetch brings a segment through the stack and over the bus, and sends it. A resend skips the stack.
-func (a *Adapter) fetch(f *segment) {
+func (a *Adapter) fetch(seg *segment) {
 	var cost sim.Time
-	if f.tries == 0 {
-		cost = a.stackCost(f, a.fabric.Stack.Send)
+	if seg.tries == 0 {
+		cost = a.stackCost(seg, a.fabric.Stack.Send)
 	}
-	a.onCore(f.src, cost, func() {
-		a.crossBus(f.src, f.bytes, true, func() { a.transmit(f) })
+	a.onCore(seg.src, cost, func() {
+		a.crossBus(seg.src, seg.bytes, true, func() { a.transmit(seg) })
 	})
 }
 
 // store brings a segment over the bus and through the stack. Without a bus it stays in the interface's memory, if its
-// program wants to keep it there; a doorkeeper keeps its own account of that.
-func (a *Adapter) store(f *segment) {
-	a.crossBus(f.dst, f.bytes, false, func() {
-		if f.message.Keep && a.nic.Bus == nil && f.admission == nil {
-			f.message.Kept += f.bytes
+// program wants to keep it there; an AdmissionControl keeps its own account of that memory.
+func (a *Adapter) store(seg *segment) {
+	a.crossBus(seg.dst, seg.bytes, false, func() {
+		if seg.message.Keep && a.nic.Bus == nil && seg.admission == nil {
+			seg.message.Kept += seg.bytes
 		} else {
-			a.Release(f.dst, f.bytes)
+			a.Release(seg.dst, seg.bytes)
 		}
-		a.onCore(f.dst, a.stackCost(f, a.fabric.Stack.Receive), func() { a.settle(f) })
+		a.onCore(seg.dst, a.stackCost(seg, a.fabric.Stack.Receive), func() { a.settle(seg) })
 	})
 }
 
-func (a *Adapter) stackCost(f *segment, perMessage sim.Time) sim.Time {
+func (a *Adapter) stackCost(seg *segment, perMessage sim.Time) sim.Time {
 	stack := &a.fabric.Stack
-	cost := stack.PerPacket + sim.FromSeconds(float64(stack.PerByte)*float64(f.bytes))
-	if f.first {
+	cost := stack.PerPacket + sim.FromSeconds(float64(stack.PerByte)*float64(seg.bytes))
+	if seg.first {
 		cost += perMessage
 	}
 	return cost
@@ -107,7 +107,7 @@ func (a *Adapter) Deadlock() error {
 		}
 	}
 	return &diag.Deadlock{
-		Summary: "interfaces are full of blocks that cannot be taken, and hold back the packets that they wait for",
-		Details: []string{"full are " + diag.List(full, 8), "raise nic.memory, or emit blocks less often"},
+		Summary: "network interfaces are full of blocks that their receivers cannot take yet, which holds back the packets that those receivers need",
+		Details: []string{"the full interfaces are " + diag.List(full, 8), "raise nic.memory, or emit blocks less often"},
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
-// WithRails returns a network that carries a message between hosts over one or several of their ports. It splits one
-// over as many as get a stripe of bytes each, unless that is 0.
+// WithRails returns a network that carries a message between hosts over one or several of their ports. It stripes a message
+// over as many ports as get nic.Stripe bytes each, unless that is 0.
 func WithRails(outer network.Network, f *fabric.Fabric, nic model.NIC, used *usage.Set) network.Network {
 	if f.Rails == nil {
 		return outer
@@ -39,7 +39,7 @@ type split struct {
 	whole             *network.Message
 	parts             []network.Message
 	unsent, unarrived int
-	isHeard           bool
+	hasFirstByte      bool
 }
 
 func (r *rails) Send(m *network.Message) {
@@ -75,10 +75,10 @@ func (s *split) Notify(notice network.Notice) {
 	whole := s.whole
 	switch notice {
 	case network.FirstByte:
-		if s.isHeard {
+		if s.hasFirstByte {
 			return
 		}
-		s.isHeard = true
+		s.hasFirstByte = true
 	case network.Departed:
 		s.unsent--
 		if s.unsent > 0 {

@@ -16,7 +16,7 @@ func idlePortLoad(g *topology.Graph) *PortLoad { return &PortLoad{Load: make([]i
 type chooser struct {
 	// varies is set unless the destination alone decides.
 	varies bool
-	// gauge is nil unless the least loaded wins.
+	// portLoad is nil unless the least loaded wins.
 	portLoad *PortLoad
 }
 
@@ -27,7 +27,7 @@ func newChooser(name string, portLoad *PortLoad) chooser {
 	return chooser{varies: name == Random || name == ECMP}
 }
 
-// among draws one of so many, and with a gauge moves on from there to any that is less loaded.
+// among draws one of so many ports, and with a PortLoad moves on from there to any that is less loaded.
 func (c chooser) among(count int, h *Header, port func(i int) int32) int {
 	best := h.RNG.Below(count)
 	for i, first := 1, best; c.portLoad != nil && i < count; i++ {
@@ -38,6 +38,6 @@ func (c chooser) among(count int, h *Header, port func(i int) int32) int {
 	return best
 }
 
-// countdown gives a hop the class that leaves one higher for each trunk that follows, as far as there are classes.
+// classOfHop gives a hop the class that leaves one higher for each trunk that follows, as far as there are classes.
 // Classes then only rise along a route, so no routes can close a cycle.
-func countdown(classes int, trunksAfter int32) int32 { return max(int32(classes)-1-trunksAfter, 0) }
+func classOfHop(classes int, trunksAfter int32) int32 { return max(int32(classes)-1-trunksAfter, 0) }

@@ -3,14 +3,14 @@ package routing
 import "github.com/cutthrough-sim/cutthrough/internal/network/topology"
 
 // A detour router sends a packet by way of a random switch (Valiant). In a dragonfly that is one of another group, or of
-// its own group if the destination lies there. With a gauge it does so only if the direct way is the busier by enough
+// its own group if the destination lies there. With a PortLoad it does so only if the direct way is the busier by enough
 // (UGAL). Each of the two legs has its own set of the base's classes.
 type detour struct {
 	*topology.Graph
 	base     Router
 	portLoad *PortLoad
 	// later is the first class of the second leg, which a direct packet takes too.
-	later int32
+	secondLegClass int32
 	// staysInGroup keeps detours to those within a group. They need no further classes: the first leg takes the base's
 	// first class, as any way to a global cable does, and the second leg its last.
 	staysInGroup bool
@@ -19,14 +19,14 @@ type detour struct {
 // The legs of a packet's way.
 const (
 	undecided = iota
-	outward
-	homeward
+	firstLeg
+	secondLeg
 )
 
 // packetBias is how many packets more the direct way may have, since a few in passing say little.
 const packetBias = 1
 
-func (r *detour) Classes() int { return int(r.later) + r.base.Classes() }
+func (r *detour) Classes() int { return int(r.secondLegClass) + r.base.Classes() }
 
 func (r *detour) Diameter() int {
 	if r.staysInGroup {
@@ -39,12 +39,12 @@ func (r *detour) Next(node int32, h *Header) Hop {
 	if h.leg == undecided {
 		r.decide(node, h)
 	}
-	if h.leg == outward && r.region(node, h) == r.region(r.Neighbour(h.via), h) {
-		h.leg, h.cable = homeward, 0
+	if h.leg == firstLeg && r.region(node, h) == r.region(r.Neighbour(h.via), h) {
+		h.leg, h.cable = secondLeg, 0
 	}
 	// The base router sees one leg as the whole way.
-	src, dst, first := h.Src, h.Dst, r.later
-	if h.leg == outward {
+	src, dst, first := h.Src, h.Dst, r.secondLegClass
+	if h.leg == firstLeg {
 		h.Dst, first = h.via, 0
 	} else {
 		h.Src = h.via
@@ -53,7 +53,7 @@ func (r *detour) Next(node int32, h *Header) Hop {
 	h.Src, h.Dst = src, dst
 	switch {
 	case !r.IsTrunk(hop.Port):
-	case r.staysInGroup && h.leg == outward:
+	case r.staysInGroup && h.leg == firstLeg:
 		hop.Class = 0
 	default:
 		hop.Class = first + max(hop.Class, 0)
@@ -61,7 +61,7 @@ func (r *detour) Next(node int32, h *Header) Hop {
 	return hop
 }
 
-// groupOf returns that of a switch. A network that is no dragonfly is one group.
+// groupOf returns a switch's group. A network that is no dragonfly is one group.
 func (r *detour) groupOf(node int32) int32 {
 	if d := r.Dragonfly; d != nil {
 		return (node - r.Ends) / d.PerGroup
@@ -80,7 +80,7 @@ func (r *detour) region(node int32, h *Header) int32 {
 func (r *detour) decide(node int32, h *Header) {
 	const mostDraws = 8
 	last := r.Neighbour(h.Dst)
-	h.leg, h.via, h.leavesGroup = outward, h.Src, r.groupOf(node) != r.groupOf(last)
+	h.leg, h.via, h.leavesGroup = firstLeg, h.Src, r.groupOf(node) != r.groupOf(last)
 	if node == last || h.leavesGroup && r.staysInGroup {
 		return
 	}
@@ -104,14 +104,14 @@ func (r *detour) decide(node int32, h *Header) {
 
 // prefersDirect takes a detour to be twice as long.
 func (r *detour) prefersDirect(node int32, h *Header) bool {
-	direct, round := r.load(node, *h, h.Dst), r.load(node, *h, h.via)
+	direct, detoured := r.load(node, *h, h.Dst), r.load(node, *h, h.via)
 	if !r.portLoad.SeesAhead {
-		return direct <= 2*round+packetBias
+		return direct <= 2*detoured+packetBias
 	}
-	return direct <= 2*max(round, r.load(r.Neighbour(h.via), *h, h.Dst))
+	return direct <= 2*max(detoured, r.load(r.Neighbour(h.via), *h, h.Dst))
 }
 
-// load returns that of the first trunk on the way to an end, or of the busiest if the gauge sees so far.
+// load returns the load of the first trunk on the way to an end, or of the busiest if the PortLoad sees ahead.
 func (r *detour) load(node int32, h Header, dst int32) (most int32) {
 	for h.Dst = dst; node != r.Neighbour(dst); {
 		port := r.base.Next(node, &h).Port
@@ -136,7 +136,7 @@ func (r *detour) Dependencies(depend func(from, to Hop)) {
 	}
 	r.base.Dependencies(func(from, to Hop) {
 		spread(from, to, 0, 0)
-		spread(from, to, r.later, r.later)
+		spread(from, to, r.secondLegClass, r.secondLegClass)
 	})
-	eachTurn(r.Graph, func(from, to int32) { spread(Hop{from, AnyClass}, Hop{to, AnyClass}, 0, r.later) })
+	eachTurn(r.Graph, func(from, to int32) { spread(Hop{from, AnyClass}, Hop{to, AnyClass}, 0, r.secondLegClass) })
 }

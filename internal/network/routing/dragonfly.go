@@ -42,14 +42,14 @@ func (r *dragonfly) Next(node int32, h *Header) Hop {
 	case r.anyOrder:
 		var room [24]int32
 		ports := r.appendWays(room[:0], node, last)
-		return Hop{ports[r.among(len(ports), h, func(i int) int32 { return ports[i] })], countdown(r.classes, int32(len(ports)-1))}
+		return Hop{ports[r.among(len(ports), h, func(i int) int32 { return ports[i] })], classOfHop(r.classes, int32(len(ports)-1))}
 	case here/d.PerGroup == last/d.PerGroup:
-		return Hop{r.firstWay(node, last), countdown(r.classes, 0)}
+		return Hop{r.firstWay(node, last), classOfHop(r.classes, 0)}
 	}
 	towards := func(cable int) Hop {
 		member, number := d.GlobalPort(here/d.PerGroup, last/d.PerGroup, int32(cable))
 		if member == here%d.PerGroup {
-			return Hop{r.Port(node, number), countdown(r.classes, 0)}
+			return Hop{r.Port(node, number), classOfHop(r.classes, 0)}
 		}
 		return Hop{r.firstWay(node, member), 0}
 	}
@@ -81,7 +81,7 @@ func (r *dragonfly) appendWays(ports []int32, node, member int32) []int32 {
 
 func (r *dragonfly) Diameter() int { return (r.dimensions() + 1) * int(min(r.Dragonfly.Groups, 2)) }
 
-// dimensionOf returns that of a trunk's port; for a global one, the number of dimensions.
+// dimensionOf returns the dimension of a trunk's port; for a global one, the number of dimensions.
 func (r *dragonfly) dimensionOf(port int32) (dimension int) {
 	number := r.Number(port) - r.Dragonfly.HostsPerSwitch
 	for ; dimension < len(r.Dragonfly.Shape) && number >= r.Dragonfly.Shape[dimension]-1; dimension++ {
@@ -91,13 +91,13 @@ func (r *dragonfly) dimensionOf(port int32) (dimension int) {
 }
 
 func (r *dragonfly) Dependencies(depend func(from, to Hop)) {
-	global, last := len(r.Dragonfly.Shape), countdown(r.classes, 0)
+	global, last := len(r.Dragonfly.Shape), classOfHop(r.classes, 0)
 	eachTurn(r.Graph, func(from, to int32) {
 		switch in, out := r.dimensionOf(r.Peer[from]), r.dimensionOf(to); {
 		case in == out:
 		case r.anyOrder:
 			for after := range int32(r.dimensions() - 1) {
-				depend(Hop{from, countdown(r.classes, after+1)}, Hop{to, countdown(r.classes, after)})
+				depend(Hop{from, classOfHop(r.classes, after+1)}, Hop{to, classOfHop(r.classes, after)})
 			}
 		case in == global:
 			depend(Hop{from, last}, Hop{to, last})

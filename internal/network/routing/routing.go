@@ -60,10 +60,10 @@ func eachClass(from, to Hop, classes int, visit func(from, to Hop)) {
 // A Header is what a packet shows to a router.
 type Header struct {
 	Src, Dst int32
-	// RNG is the packet's own stream, so that its route does not depend on other packets.
+	// RNG is the packet's own generator, so that its route does not depend on other packets.
 	RNG sim.Random
 
-	// Routers note here the end that a detour turns at, the global cable that they chose (from 1), and the present leg.
+	// Routers note here the intermediate end of a detour, the global cable that they chose (from 1), and the present leg.
 	via, cable  int32
 	leg         uint8
 	leavesGroup bool
@@ -108,7 +108,7 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 	}
 	if !slices.Contains(suitable, name) && g.HasPlanes() {
 		return "", at.Errorf("%s routing does not suit a tree of several planes", name).
-			Hint("begin up with 1, or choose from %s", strings.Join(suitable, ", "))
+			Hint("make the first entry of topology.up 1, or choose from %s", strings.Join(suitable, ", "))
 	}
 	if !slices.Contains(suitable, name) {
 		return "", at.Errorf("%s routing does not suit a %s topology", name, g.Kind).
@@ -117,7 +117,7 @@ func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
 	return name, nil
 }
 
-// Adapts reports whether an algorithm reads a gauge.
+// Adapts reports whether an algorithm reads a PortLoad.
 func Adapts(name string) bool { return name == Adaptive || name == UGAL }
 
 // GoesUpAndDown reports whether an algorithm orders the switches, so that any cable may bear on any route.
@@ -127,7 +127,7 @@ func GoesUpAndDown(name string) bool { return name == UpDown || name == Mapper }
 const mostClasses = 64
 
 // New returns a router for an algorithm that Choose gave, other than Zones. It uses at most so many classes, or with 0
-// as many as it needs. An algorithm that Adapts takes all ports to be idle if the gauge is nil.
+// as many as it needs. An algorithm that Adapts takes all ports to be idle if portLoad is nil.
 func New(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) Router {
 	maxClasses = cmp.Or(maxClasses, mostClasses)
 	if g.Kind == "wired" && g.Forwarders == 0 && name != ECMP && name != Valiant && !Adapts(name) {
@@ -148,7 +148,7 @@ func New(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) Rou
 		if name == UGAL {
 			r.portLoad = cmp.Or(portLoad, idlePortLoad(g))
 		}
-		r.later = int32(min(r.base.Classes(), maxClasses-1))
+		r.secondLegClass = int32(min(r.base.Classes(), maxClasses-1))
 		return r
 	}
 	return newMinimal(g, name, c, maxClasses)

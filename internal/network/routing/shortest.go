@@ -60,7 +60,7 @@ func (r *shortest) hop(t *table, port int32) Hop {
 	if r.classes == 1 {
 		return Hop{port, AnyClass}
 	}
-	return Hop{port, countdown(r.classes, t.rows[r.Neighbour(port)-r.Ends].trunks)}
+	return Hop{port, classOfHop(r.classes, t.rows[r.Neighbour(port)-r.Ends].trunks)}
 }
 
 // choices returns the ports that a packet may take from a switch: none at its last.
@@ -106,7 +106,7 @@ func (r *shortest) tableTo(last int32) *table {
 				t.ports, here.count = append(t.ports, port), here.count+1
 			}
 		}
-		switches := r.deal(t.ports[here.first:], cables)
+		switches := r.interleave(t.ports[here.first:], cables)
 		// A digit beyond the largest host's would always be 0, so such a switch reads the lowest one again.
 		place := int64(here.place) * int64(switches)
 		if place >= int64(r.Ends) {
@@ -122,21 +122,21 @@ func (r *shortest) tableTo(last int32) *table {
 	return t
 }
 
-// deal orders ports so that they lead to each switch in turn, and counts those switches. The lower part of a digit then
+// interleave orders ports so that they lead to each switch in turn, and counts those switches. The lower part of a digit then
 // picks the switch, however the cables were plugged in. It borrows a zeroed count for each node.
-func (r *shortest) deal(ports, cables []int32) (switches int) {
+func (r *shortest) interleave(ports, cables []int32) (switches int) {
 	type cable struct{ round, next, port int32 }
-	dealt := make([]cable, 0, 64)
+	sorted := make([]cable, 0, 64)
 	for _, port := range ports {
 		next := r.Neighbour(port)
-		dealt = append(dealt, cable{cables[next], next, port})
+		sorted = append(sorted, cable{cables[next], next, port})
 		cables[next]++
 		if cables[next] == 1 {
 			switches++
 		}
 	}
-	slices.SortFunc(dealt, func(a, b cable) int { return int(cmp.Or(a.round-b.round, a.next-b.next)) })
-	for i, c := range dealt {
+	slices.SortFunc(sorted, func(a, b cable) int { return int(cmp.Or(a.round-b.round, a.next-b.next)) })
+	for i, c := range sorted {
 		ports[i], cables[c.next] = c.port, 0
 	}
 	return switches

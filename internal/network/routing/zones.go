@@ -34,7 +34,7 @@ func (z *Zoned) AppendRoute(route []Hop, src, dst int32) ([]Hop, error) {
 	route, found := z.appendLinks(route, src, dst)
 	if !found {
 		return route, z.ZonesAt.Errorf("the fabric is disconnected: no route leads from %s to %s", z.Name(src), z.Name(dst)).
-			Hint("add one in the zone that holds them both")
+			Hint("add a route in the zone that holds both hosts")
 	}
 	return append(route, Hop{z.Peer[dst], AnyClass}), nil
 }
@@ -75,7 +75,7 @@ func appendPorts(route []Hop, leg *topology.Leg) []Hop {
 	return route
 }
 
-// bypass returns the innermost one between two points, which lie in the members from and to of one zone; or nil.
+// bypass returns the innermost bypass between two points, which lie in the members from and to of one zone; or nil.
 func (z *Zoned) bypass(src, dst, from, to int32) []*topology.Leg {
 	for ; src != z.Places[from].Zone; src = z.Places[src].Zone {
 		own := z.Places[src].Bypasses

@@ -145,7 +145,7 @@ func (b *builder) remove(ports []int32) error {
 	}
 	at := b.machine.At("links")
 	if b.HasZones() {
-		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
+		return at.Errorf("a link cannot be removed from a network of zones, which lists its routes").Hint("change the routes, or slow the link")
 	}
 	if b.HasPlanes() {
 		return at.Errorf("a cable cannot be removed from a tree of several planes").Hint("slow the cable instead")

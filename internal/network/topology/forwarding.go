@@ -1,8 +1,6 @@
 package topology
 
-import (
-	"github.com/cutthrough-sim/cutthrough/internal/model/config"
-)
+import "github.com/cutthrough-sim/cutthrough/internal/model/config"
 
 // A host that forwards contains a switch, since the levels let only switches pass a packet on. For each cable of the
 // host, that switch has an inner link to one of the host's ends, and then a port for the cable itself. These switches

@@ -61,7 +61,7 @@ func (w *wiring) flatten(m *model.Machine, a *model.Assembly, written config.Ori
 			return err
 		}
 		if entry.Value == 0 {
-			return entry.Key.Pos.Errorf("switch %s has no ports", entry.Key.Value).Hint("give their number, such as 8")
+			return entry.Key.Pos.Errorf("switch %s has no ports", entry.Key.Value).Hint("give the number of ports, such as 8")
 		}
 		for _, name := range names {
 			w.switches = append(w.switches, wiredSwitch{name, entry.Value})
@@ -77,7 +77,7 @@ func (w *wiring) flatten(m *model.Machine, a *model.Assembly, written config.Ori
 
 func checkSize(at diag.Pos, hosts, switches, parts, cables int) error {
 	if max(hosts, switches, parts, cables/4) > hostlist.MaxNames {
-		return at.Errorf("this passes the limit of %d hosts, switches or parts, or four times as many cables", hostlist.MaxNames).Hint("model a part of the machine")
+		return at.Errorf("this topology passes the limit of %d hosts, switches or parts, or four times as many cables", hostlist.MaxNames).Hint("model a part of the machine")
 	}
 	return nil
 }

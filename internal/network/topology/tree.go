@@ -72,7 +72,7 @@ func (b *builder) fatTree(spec *model.FatTree) error {
 	}
 	if spec.Up[0] > 1 && b.machine.NIC.Memory != 0 { // A packet from another plane would free the wrong port's.
 		return b.machine.At("nic", "memory").Errorf("nic.memory cannot be limited in a tree of several planes").
-			Hint("leave it out, or begin up with 1 and give hosts their ports with rails")
+			Hint("leave nic.memory out, or make the first entry of topology.up 1 and give hosts their ports with topology.rails")
 	}
 	ports, perLeaf := spec.UpPorts(0), spec.Down[0]
 	if ports > 1 {

@@ -176,10 +176,7 @@ func (b *builder) checkReachable(placeOf func(end int32) diag.Pos) error {
 
 // Distances returns the cables between a node and every other, or -1, and the reachable nodes from near to far.
 func (g *Graph) Distances(from int32) (distance, order []int32) {
-	distance = make([]int32, g.Nodes())
-	for node := range distance {
-		distance[node] = -1
-	}
+	distance = slices.Repeat([]int32{-1}, int(g.Nodes()))
 	distance[from], order = 0, append(make([]int32, 0, g.Nodes()), from)
 	for i := 0; i < len(order); i++ {
 		for port, end := g.Ports(order[i]); port < end; port++ {

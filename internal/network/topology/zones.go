@@ -67,7 +67,7 @@ func (b *builder) zoned(spec *model.Zoned) error {
 		return err
 	}
 	if len(hosts) == 0 {
-		return spec.At("zones").Errorf("there are no hosts").Hint("give a zone some")
+		return spec.At("zones").Errorf("there are no hosts").Hint("list hosts in at least one zone")
 	}
 	if err := b.addEnds(model.Hosts{Names: hosts}, len(hosts), len(hosts)); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 	holders := map[string]config.Text{}
 	for i, zone := range zones {
 		if _, isEarlier := holders[zone.Inside.Value]; isEarlier == (i == 0) {
-			return nil, zone.At("inside").Errorf("zone %s is not inside an earlier zone", zone.Name.Value).Hint("list the outermost first, and give each of the others inside")
+			return nil, zone.At("inside").Errorf("zone %s is not inside an earlier zone", zone.Name.Value).Hint(`list the outermost zone first, and give every other zone the key "inside"`)
 		}
 		own, errHosts := model.Expand(zone.Hosts...)
 		routers, errRouters := model.Expand(zone.Routers...)

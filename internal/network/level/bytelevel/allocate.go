@@ -12,80 +12,80 @@ import (
 
 var errOverflow = errors.New("internal error: a buffer overflowed")
 
-// load gives a host's next packet a lane. A host sends one packet at a time.
-func (e *level) load(p *port) {
-	free := e.freeLanes(p)
-	if len(free) < len(p.lanes) || !e.HasPacket(p.id) {
+// inject gives a host's next packet a virtual channel. A host sends one packet at a time.
+func (e *level) inject(p *port) {
+	free := e.freeVCs(p)
+	if len(free) < len(p.vcs) || !e.HasPacket(p.id) {
 		return
 	}
-	l := free[0]
-	l.holder, l.sent = new(network.Packet), 0
-	e.Cut(p.id, l.holder)
-	e.granted(l)
+	vc := free[0]
+	vc.holder, vc.sent = new(network.Packet), 0
+	e.Cut(p.id, vc.holder)
+	e.granted(vc)
 	p.wireFree = e.Engine.Now() + e.Startup
-	e.poke(p.id, p.wireFree)
+	e.wake(p.id, p.wireFree)
 }
 
-// allocate gives each free lane of a switch's port to the next waiting input, in round-robin order.
-func (e *level) allocate(p *port) {
+// allocateVCs gives each free virtual channel of a switch's port to the next waiting input, in round-robin order.
+func (e *level) allocateVCs(p *port) {
 	now := e.Engine.Now()
-	for _, l := range e.freeLanes(p) {
-		var winner *lane
-		for in := range e.waitingFor(l) {
+	for _, vc := range e.freeVCs(p) {
+		var winner *virtualChannel
+		for in := range e.waitingFor(vc) {
 			ready := in.buffer.At(0).start <= now && in.frontFree <= now
-			if ready && (winner == nil || e.inputNumber(winner) <= l.lastInput && e.inputNumber(in) > l.lastInput) {
+			if ready && (winner == nil || e.inputNumber(winner) <= vc.lastInput && e.inputNumber(in) > vc.lastInput) {
 				winner = in
 			}
 		}
 		if winner != nil {
-			l.holder, l.from, l.sent, l.lastInput = winner.buffer.At(0).packet, winner, 0, e.inputNumber(winner)
+			vc.holder, vc.upstream, vc.sent, vc.lastInput = winner.buffer.At(0).packet, winner, 0, e.inputNumber(winner)
 			winner.granted = true
-			e.granted(l)
+			e.granted(vc)
 		}
 	}
 }
 
-func (e *level) granted(l *lane) {
-	l.starved = sim.Never
+func (e *level) granted(vc *virtualChannel) {
+	vc.stalledSince = sim.Never
 	if e.Blame == nil {
 		return
 	}
 	othersReady := sim.Never
-	for in := range e.waitingFor(l) {
+	for in := range e.waitingFor(vc) {
 		othersReady = min(othersReady, max(in.buffer.At(0).start, in.frontFree))
 	}
-	e.Blame.Granted(e.number(l), l.holder, e.Engine.Now(), othersReady)
+	e.Blame.Granted(e.number(vc), vc.holder, e.Engine.Now(), othersReady)
 }
 
-// freeLanes lists those with the most room first, and equals in round-robin order.
-func (e *level) freeLanes(p *port) []*lane {
-	var free []*lane
-	for i := range p.lanes {
-		if l := p.lanes[(p.lastLane+1+i)%len(p.lanes)]; l.holder == nil && l.free <= e.Engine.Now() {
-			free = append(free, l)
+// freeVCs lists a port's free virtual channels: those with the most room first, and equals in round-robin order.
+func (e *level) freeVCs(p *port) []*virtualChannel {
+	var free []*virtualChannel
+	for i := range p.vcs {
+		if vc := p.vcs[(p.lastServed+1+i)%len(p.vcs)]; vc.holder == nil && vc.free <= e.Engine.Now() {
+			free = append(free, vc)
 		}
 	}
-	slices.SortStableFunc(free, func(a, b *lane) int { return cmp.Compare(b.room(), a.room()) })
+	slices.SortStableFunc(free, func(a, b *virtualChannel) int { return cmp.Compare(b.room(), a.room()) })
 	return free
 }
 
-func (l *lane) room() int64 {
-	if l.stopped {
+func (vc *virtualChannel) room() int64 {
+	if vc.stopped {
 		return 0
 	}
-	return l.credits
+	return vc.credits
 }
 
-// waitingFor yields, in order, the buffers of a switch whose first packet may take a lane and has none yet.
-func (e *level) waitingFor(l *lane) func(yield func(*lane) bool) {
-	return func(yield func(*lane) bool) {
-		for input, end := e.Ports(e.Owner[l.port.id]); input < end; input++ {
+// waitingFor yields, in order, the buffers of a switch whose first packet may take a channel and has none yet.
+func (e *level) waitingFor(vc *virtualChannel) func(yield func(*virtualChannel) bool) {
+	return func(yield func(*virtualChannel) bool) {
+		for input, end := e.Ports(e.Owner[vc.port.id]); input < end; input++ {
 			if e.Peer[input] == topology.Unused {
 				continue
 			}
-			for _, in := range e.ports[e.Peer[input]].lanes {
-				wantsPort := in.wants != nil && !in.granted && in.wants.Port == l.port.id
-				if wantsPort && e.ChannelsOf(*in.wants)>>l.channel&1 == 1 && !yield(in) {
+			for _, in := range e.ports[e.Peer[input]].vcs {
+				wantsPort := in.request != nil && !in.granted && in.request.Port == vc.port.id
+				if wantsPort && e.ChannelsOf(*in.request)>>vc.channel&1 == 1 && !yield(in) {
 					return
 				}
 			}
@@ -93,4 +93,4 @@ func (e *level) waitingFor(l *lane) func(yield func(*lane) bool) {
 	}
 }
 
-func (e *level) inputNumber(l *lane) int32 { return e.Lane(e.Peer[l.port.id], l.channel) }
+func (e *level) inputNumber(vc *virtualChannel) int32 { return e.Lane(e.Peer[vc.port.id], vc.channel) }

@@ -11,30 +11,31 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
-// addLinks adds one for each port, and then one for each switch's limit on all its traffic, if it has one.
+// addLinks adds a link for each port, and then one for each switch's backplane, if its bandwidth is limited.
 func (s *solver) addLinks(f *fabric.Fabric) {
 	count := len(f.Peer)
 	if f.Switch.Bandwidth != 0 {
 		count += int(f.Switches())
 	}
 	s.links = make([]link, count)
-	known := map[sort]int32{}
+	known := map[linkClass]int32{}
 	for port := range int32(count) {
-		own := sort{capacity: float64(f.Switch.Bandwidth)}
+		own := linkClass{capacity: float64(f.Switch.Bandwidth)}
 		if int(port) < len(f.Peer) {
-			own = sortOfPort(f, port)
+			own = classOfPort(f, port)
 		}
 		index, ok := known[own]
 		if !ok {
-			index, known[own], s.sorts = int32(len(s.sorts)), int32(len(s.sorts)), append(s.sorts, own)
+			index = int32(len(s.classes))
+			known[own], s.classes = index, append(s.classes, own)
 		}
-		s.links[port] = link{level: math.Inf(1), sort: index << 1}
+		s.links[port] = link{fairShare: math.Inf(1), class: index << 1}
 	}
 }
 
-func sortOfPort(f *fabric.Fabric, port int32) sort {
+func classOfPort(f *fabric.Fabric, port int32) linkClass {
 	cable := f.Link[port]
-	s := sort{float64(cable.Bandwidth), float64(cable.Bandwidth), cable.Latency, f.IsTrunk(port), cable.Sharing == topology.BothWays && f.Peer[port] < port}
+	s := linkClass{float64(cable.Bandwidth), float64(cable.Bandwidth), cable.Latency, f.IsTrunk(port), cable.Sharing == topology.BothWays && f.Peer[port] < port}
 	if cable.Sharing == topology.Nothing {
 		s.capacity = math.Inf(1)
 	}
@@ -47,7 +48,7 @@ func sortOfPort(f *fabric.Fabric, port int32) sort {
 
 // linkOf returns the link whose capacity a port uses.
 func (e *level) linkOf(port int32) int32 {
-	if e.sortOf(port).usesPeer {
+	if e.classOf(port).usesPeer {
 		return e.fabric.Peer[port]
 	}
 	return port
@@ -63,38 +64,39 @@ func (e *level) routeOf(m *network.Message) []routing.Hop {
 	return e.route
 }
 
-// plan finds a message's times, so that alone it takes as long as its packets would. It leaves its links in e.path.
+// plan finds a message's times, so that alone it takes as long as its packets would: it waits for lead, sends its bytes
+// at its peak rate, and arrives lag later. The message's links are left in e.path.
 func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
-	g, route, own := e.fabric, e.routeOf(m), e.sortOf(m.Src)
+	g, route, hostLink := e.fabric, e.routeOf(m), e.classOf(m.Src)
 	packets := g.Packets(m.Bytes)
 	if m.Whole {
 		packets = 1
 	}
 	e.hops += packets * int64(len(route))
 	f.message, f.bytes, f.weight, f.due = m, m.Bytes+packets*g.Overhead(len(route)), 1, sim.Never
-	f.left, f.startups, f.heldBy = float64(f.bytes), sim.FromSeconds(float64(packets)*g.Startup.Seconds()), -1
+	f.remaining, f.startups, f.bottleneck = float64(f.bytes), sim.FromSeconds(float64(packets)*g.Startup.Seconds()), -1
 	e.CountRoute(m, route, f.bytes)
 	e.path = e.path[:0]
 	e.extendPath(m.Src, route)
 	f.forward = int32(len(e.path))
-	latency, slowest := own.latency, own.bandwidth
+	latency, slowest := hostLink.latency, hostLink.bandwidth
 	if e.crossesCableOnce(m.Src, route) {
 		latency = 0
 	}
 	for _, hop := range route {
-		l := e.sortOf(hop.Port)
+		l := e.classOf(hop.Port)
 		latency, slowest = latency+g.Switch.Latency+l.latency, min(slowest, l.bandwidth)
 	}
 	f.peak = math.Inf(1)
 	for _, id := range e.path {
-		if l := e.sortOf(id); math.IsInf(l.capacity, 1) {
+		if l := e.classOf(id); math.IsInf(l.capacity, 1) {
 			f.peak = min(f.peak, l.bandwidth)
 		} else {
 			f.peak = min(f.peak, l.capacity)
 		}
 	}
-	alone := max(f.startups+sim.FromSeconds(f.left/own.bandwidth), g.Startup+sim.FromSeconds(f.left/slowest))
-	lead, f.lag = max(alone-sim.FromSeconds(f.left/f.peak), 0), latency
+	alone := max(f.startups+sim.FromSeconds(f.remaining/hostLink.bandwidth), g.Startup+sim.FromSeconds(f.remaining/slowest))
+	lead, f.lag = max(alone-sim.FromSeconds(f.remaining/f.peak), 0), latency
 	if g.SharesLikeSimGrid {
 		lead, f.lag, f.weight = lead+latency, 0, 1/max(latency, 1).Seconds()
 	}
@@ -114,7 +116,7 @@ func (e *level) extendPath(from int32, route []routing.Hop) {
 		e.path = append(e.path, e.linkOf(from))
 	}
 	for _, hop := range route {
-		if sharesHostLinks || e.sortOf(hop.Port).isTrunk {
+		if sharesHostLinks || e.classOf(hop.Port).isTrunk {
 			e.path = append(e.path, e.linkOf(hop.Port))
 		}
 		if g.Switch.Bandwidth != 0 {
@@ -128,26 +130,28 @@ func (e *level) crossesCableOnce(from int32, route []routing.Hop) bool {
 	return len(route) == 1 && e.fabric.SharesLikeSimGrid && e.linkOf(route[0].Port) == e.linkOf(from) && e.fabric.Kind == "star"
 }
 
-// entry gives a planned flow a place.
-func (e *level) entry(planned *flow) int32 {
-	if e.spare == 0 {
-		e.spare, e.flows = int32(len(e.flows)), extend(e.flows, 1)
+// addFlow stores a planned flow and its entries, and returns its number.
+func (e *level) addFlow(planned *flow) int32 {
+	if e.firstFree == 0 {
+		e.firstFree = int32(len(e.flows))
+		e.flows = extend(e.flows, 1)
 	}
-	id, f := e.spare, &e.flows[e.spare]
-	planned.firstSeat, planned.entries, planned.room = f.firstSeat, int32(len(e.path)), f.room
-	e.spare, *f = f.nextSpare, *planned
-	if f.room < f.entries {
-		e.longest = max(e.longest, f.entries)
-		f.firstSeat, f.room, e.entries = int32(len(e.entries)), e.longest, extend(e.entries, int(e.longest))
+	id, f := e.firstFree, &e.flows[e.firstFree]
+	planned.firstEntry, planned.entries, planned.reserved = f.firstEntry, int32(len(e.path)), f.reserved
+	e.firstFree, *f = f.nextFree, *planned
+	if f.reserved < f.entries {
+		e.longestPath = max(e.longestPath, f.entries)
+		f.firstEntry, f.reserved = int32(len(e.entries)), e.longestPath
+		e.entries = extend(e.entries, int(e.longestPath))
 	}
 	for i, link := range e.path {
-		e.entries[int(f.firstSeat)+i] = linkEntry{link: link, flow: id}
+		e.entries[int(f.firstEntry)+i] = linkEntry{link: link, flow: id}
 	}
-	for i := f.entries; i < f.room; i++ {
-		e.entries[f.firstSeat+i].link = e.path[0]
+	for i := f.entries; i < f.reserved; i++ {
+		e.entries[f.firstEntry+i].link = e.path[0]
 	}
-	f.top = f.peak / f.weight
-	e.weigh(f, 1)
+	f.peakShare = f.peak / f.weight
+	e.addLoad(f, 1)
 	return id
 }
 
@@ -159,18 +163,18 @@ func extend[T any](values []T, more int) []T {
 	return values[:len(values)+more]
 }
 
-func (e *level) unseat(id int32) {
+func (e *level) freeFlow(id int32) {
 	f := &e.flows[id]
-	f.nextSpare, e.spare = e.spare, id
-	e.weigh(f, -1)
+	f.nextFree, e.firstFree = e.firstFree, id
+	e.addLoad(f, -1)
 }
 
-// weigh counts a flow at its ports, for a router that adapts.
-func (e *level) weigh(f *flow, flows int32) {
+// addLoad counts a flow at its ports, for adaptive routing.
+func (e *level) addLoad(f *flow, flows int32) {
 	if e.load == nil {
 		return
 	}
-	for _, entry := range e.seatsOf(f)[:f.forward] {
+	for _, entry := range e.entriesOf(f)[:f.forward] {
 		if e.isPort(entry.link) {
 			e.load[entry.link] += flows
 		}

@@ -9,83 +9,87 @@ import (
 // tolerance is the relative change in a rate that counts as none.
 const tolerance = 1e-10
 
-// A solver keeps weighted max-min rates up to date as flows come and go.
+// A solver keeps weighted max-min fair rates up to date as flows come and go. Each link has a fair share, which is
+// infinite unless the link is saturated. After solve, within the tolerance:
 //
-// Each link has a water level, infinite unless it is full, and a flow's rate is its weight times the lowest level on
-// its path. After a change, a link's level is found again with each flow capped by its other links. Where that changes
-// a rate, the flow's other links follow if they are full or overfull, until none is left.
+//	rate(f) = min(peak(f), weight(f) * the least fair share on f's path)
+//	load(l) <= capacity(l), with equality if l's fair share is finite
 //
-// A large machine's time goes in waiting for memory, so all this lies in a few compact arrays.
+// So every flow below its peak has a bottleneck link, which is the condition for max-min fairness (Bertsekas and Gallager,
+// Data Networks, 1992, section 6.5.2). Progressive filling would find the same rates from scratch. The solver is
+// incremental: it refills one stale link at a time, with each flow capped by its other links, and where a rate changes
+// it marks the flow's other saturated or overloaded links as stale. Its arrays are compact, to spare the cache.
 type solver struct {
-	links []link
-	sorts []sort
-	flows []flow
-	// entries begins with one that stands for none.
+	links   []link
+	classes []linkClass
+	flows   []flow
+	// Entry 0 stands for none.
 	entries []linkEntry
 	queue   sim.FIFO[int32]
 	changed []int32
-	users   []user
+	demands []demand
 	// crossTraffic is the share of its rate that a flow puts on the links of its route back.
 	crossTraffic float64
-	// prefetched keeps the compiler from removing the loads of prefetchUsers.
+	// prefetched keeps the compiler from removing the loads of prefetchFlows.
 	prefetched int64
 }
 
 type link struct {
-	load, level float64
-	// first is the entry of its latest user.
+	load, fairShare float64
+	// first is the entry of the link's latest flow.
 	first int32
-	// sort is its place in the solver's sorts, shifted left to make room for the bit that says that it is stale.
-	sort int32
+	// class is an index into the solver's classes, shifted left to make room for the stale bit.
+	class int32
 }
 
 const stale = 1
 
-// A sort is what many links have in common. It also holds what planning a flow needs of their ports.
-type sort struct {
+// A linkClass is what many links have in common. It also holds what planning a flow needs of their ports.
+type linkClass struct {
 	capacity, bandwidth float64
 	latency             sim.Time
-	// usesPeer is set if it takes the capacity of the opposite direction, as well as that does.
+	// usesPeer is set if both directions share one capacity, which the opposite direction's link holds.
 	isTrunk, usesPeer bool
 }
 
-func (s *solver) sortOf(link int32) *sort { return &s.sorts[s.links[link].sort>>1] }
+func (s *solver) classOf(link int32) *linkClass { return &s.classes[s.links[link].class>>1] }
 
-// A share is a flow as the solver sees it. Its peak is the least capacity on its path.
-type share struct {
-	// top is the level at which it has its peak.
-	weight, peak, top, rate float64
-	// Its entries are so many from the first, in a stretch that has room for more. Those repeat its first link.
-	firstSeat, entries, room int32
-	// Its entries on the route back follow so many others.
+// An allocation is a flow as the solver sees it. Its peak is its rate on an idle network.
+type allocation struct {
+	// peakShare is peak / weight.
+	weight, peak, peakShare, rate float64
+	// The flow has so many entries from firstEntry on. The rest of those that are reserved repeat its first link.
+	firstEntry, entries, reserved int32
+	// forward counts the entries of the route out. Those of the route back follow.
 	forward    int32
 	hasChanged bool
 }
 
-// A entry is a flow's place in a link's list of users.
+// A linkEntry is a flow's place in a link's doubly linked list of flows.
 type linkEntry struct{ link, flow, before, after int32 }
 
-type user struct {
+// A demand is a flow on the link that is being filled. Its cap is the share that its peak and its other links allow.
+type demand struct {
 	flow              int32
 	weight, cap, rate float64
 }
 
-func (s *solver) seatsOf(f *flow) []linkEntry { return s.entries[f.firstSeat:][:f.entries] }
+func (s *solver) entriesOf(f *flow) []linkEntry { return s.entries[f.firstEntry:][:f.entries] }
 
-// add reports whether the flow's rate is settled, as it is if it fills no link.
+// add reports whether the flow's rate is final, as it is if the flow saturates no link.
 func (s *solver) add(id int32) bool {
 	f := &s.flows[id]
-	for i := f.firstSeat; i < f.firstSeat+f.entries; i++ {
+	for i := f.firstEntry; i < f.firstEntry+f.entries; i++ {
 		l := &s.links[s.entries[i].link]
 		s.entries[i].before, s.entries[i].after = 0, l.first
 		s.entries[l.first].before, l.first = i, i
 	}
 	f.rate = f.weight * s.capOf(f)
 	isSettled := true
-	for i, entry := range s.seatsOf(f) {
+	for i, entry := range s.entriesOf(f) {
 		s.links[entry.link].load += float64(f.rate * s.useOf(f, int32(i)))
-		s.check(entry.link)
-		isSettled = isSettled && s.links[entry.link].sort&stale == 0
+		s.markIfStale(entry.link)
+		isSettled = isSettled && s.links[entry.link].class&stale == 0
 	}
 	if !isSettled {
 		f.hasChanged, s.changed = true, append(s.changed, id)
@@ -94,7 +98,7 @@ func (s *solver) add(id int32) bool {
 }
 
 func (s *solver) remove(f *flow) {
-	for i := f.firstSeat; i < f.firstSeat+f.entries; i++ {
+	for i := f.firstEntry; i < f.firstEntry+f.entries; i++ {
 		leaving := s.entries[i]
 		l := &s.links[leaving.link]
 		s.entries[leaving.after].before = leaving.before
@@ -103,32 +107,32 @@ func (s *solver) remove(f *flow) {
 		} else {
 			s.entries[leaving.before].after = leaving.after
 		}
-		l.load -= float64(f.rate * s.useOf(f, i-f.firstSeat))
+		l.load -= float64(f.rate * s.useOf(f, i-f.firstEntry))
 		if l.first == 0 {
-			l.load, l.level = 0, math.Inf(1)
+			l.load, l.fairShare = 0, math.Inf(1)
 		}
-		s.check(leaving.link)
+		s.markIfStale(leaving.link)
 	}
 	f.hasChanged = false
 }
 
-// capOf returns the level to which a flow's links, and its peak, hold it. Levels are compared as the integers that
-// their bits spell, and over all the flow's room, so that the processor has no branch to guess.
+// capOf returns the share to which a flow's links and its peak hold it. Shares are compared by their bits, as integers,
+// and over all the reserved entries, so that the processor has no branch to predict.
 func (s *solver) capOf(f *flow) float64 {
-	level := math.Float64bits(f.top)
-	for _, entry := range s.entries[f.firstSeat:][:f.room] {
-		level = min(level, math.Float64bits(s.links[entry.link].level))
+	share := math.Float64bits(f.peakShare)
+	for _, entry := range s.entries[f.firstEntry:][:f.reserved] {
+		share = min(share, math.Float64bits(s.links[entry.link].fairShare))
 	}
-	return math.Float64frombits(level)
+	return math.Float64frombits(share)
 }
 
-func (s *solver) setLevel(id int32, level float64, by int32) {
+func (s *solver) setShare(id int32, share float64, by int32) {
 	f := &s.flows[id]
-	rate := float64(f.weight * level)
-	for i, entry := range s.seatsOf(f) {
+	rate := float64(f.weight * share)
+	for i, entry := range s.entriesOf(f) {
 		s.links[entry.link].load += float64((rate - f.rate) * s.useOf(f, int32(i)))
 		if entry.link != by {
-			s.check(entry.link)
+			s.markIfStale(entry.link)
 		}
 	}
 	f.rate = rate
@@ -137,9 +141,9 @@ func (s *solver) setLevel(id int32, level float64, by int32) {
 	}
 }
 
-func (s *solver) check(id int32) {
-	if l := &s.links[id]; l.sort&stale == 0 && (l.level < math.MaxFloat64 || l.load > s.sortOf(id).capacity*(1+tolerance)) {
-		l.sort |= stale
+func (s *solver) markIfStale(id int32) {
+	if l := &s.links[id]; l.class&stale == 0 && (l.fairShare < math.MaxFloat64 || l.load > s.classOf(id).capacity*(1+tolerance)) {
+		l.class |= stale
 		s.queue.Push(id)
 	}
 }
@@ -148,7 +152,7 @@ func (s *solver) check(id int32) {
 func (s *solver) solve(visit func(id int32)) {
 	for filled := 0; s.queue.Len() > 0; filled++ {
 		if filled%sim.PrefetchBatch == 0 && s.queue.Len() >= longQueue {
-			s.prefetchUsers()
+			s.prefetchFlows()
 		}
 		s.fill(s.queue.Pop())
 	}
@@ -162,43 +166,47 @@ func (s *solver) solve(visit func(id int32)) {
 	s.changed = s.changed[:0]
 }
 
-// fill finds a link's level: it rises until the flows that are not capped below it have taken what the others leave.
+// fill finds one link's fair share by water-filling: it solves sum(weight * min(share, cap)) = capacity over the link's flows.
 func (s *solver) fill(id int32) {
 	l := &s.links[id]
-	l.sort, l.level = l.sort&^stale, math.Inf(1)
-	users, weight := s.users[:0], 0.0
+	l.class, l.fairShare = l.class&^stale, math.Inf(1)
+	demands, weight := s.demands[:0], 0.0
 	for i := l.first; i != 0; i = s.entries[i].after {
 		f := &s.flows[s.entries[i].flow]
-		use := s.useOf(f, i-f.firstSeat)
-		users, weight = append(users, user{s.entries[i].flow, f.weight * use, s.capOf(f), f.rate * use}), weight+float64(f.weight*use)
+		use := s.useOf(f, i-f.firstEntry)
+		demands = append(demands, demand{s.entries[i].flow, f.weight * use, s.capOf(f), f.rate * use})
+		weight += float64(f.weight * use)
 	}
-	capacity := s.sortOf(id).capacity
-	level := capacity / weight
-	for uncapped := len(users); level < math.MaxFloat64; {
+	capacity := s.classOf(id).capacity
+	share := capacity / weight
+	for uncapped := len(demands); share < math.MaxFloat64; {
 		room, weight, left := capacity, 0.0, 0
-		for _, u := range users {
-			var taken, wanted uint64
-			if math.Float64bits(u.cap) <= math.Float64bits(level) {
-				taken = math.MaxUint64
+		for _, d := range demands {
+			var capped uint64 // A mask takes the place of a branch that would be hard to predict.
+			if math.Float64bits(d.cap) <= math.Float64bits(share) {
+				capped = math.MaxUint64
 			}
-			taken, wanted, left = taken&math.Float64bits(u.weight*u.cap), ^taken&math.Float64bits(u.weight), left+1+int(taken)
-			room, weight = room-math.Float64frombits(taken), weight+math.Float64frombits(wanted)
+			room -= math.Float64frombits(capped & math.Float64bits(d.weight*d.cap))
+			weight += math.Float64frombits(^capped & math.Float64bits(d.weight))
+			left += 1 + int(capped)
 		}
-		before := level
+		before := share
 		if left == uncapped {
 			break
-		} else if level, uncapped = math.Inf(1), left; left > 0 {
-			level = room / weight
 		}
-		if level <= before {
+		share, uncapped = math.Inf(1), left
+		if left > 0 {
+			share = room / weight
+		}
+		if share <= before {
 			break
 		}
 	}
-	l.level, s.users = level, users
-	for _, u := range users {
-		own := math.Float64frombits(min(math.Float64bits(level), math.Float64bits(u.cap)))
-		if rate := u.weight * own; math.Abs(rate-u.rate) > tolerance*rate {
-			s.setLevel(u.flow, own, id)
+	l.fairShare, s.demands = share, demands
+	for _, d := range demands {
+		own := math.Float64frombits(min(math.Float64bits(share), math.Float64bits(d.cap)))
+		if rate := d.weight * own; math.Abs(rate-d.rate) > tolerance*rate {
+			s.setShare(d.flow, own, id)
 		}
 	}
 }
@@ -206,8 +214,8 @@ func (s *solver) fill(id int32) {
 // longQueue is the fewest stale links that suggest a machine too large for the cache.
 const longQueue = 1024
 
-// prefetchUsers goes down the lists of the next stale links side by side: see sim.Prefetcher.
-func (s *solver) prefetchUsers() {
+// prefetchFlows goes down the lists of the next stale links side by side: see sim.Prefetcher.
+func (s *solver) prefetchFlows() {
 	var entries [sim.PrefetchBatch]int32
 	for i := range entries {
 		entries[i] = s.links[*s.queue.At(i)].first
@@ -223,7 +231,7 @@ func (s *solver) prefetchUsers() {
 }
 
 func (s *solver) prefetchLinks(id int32) (sum int64) {
-	for _, entry := range s.seatsOf(&s.flows[id]) {
+	for _, entry := range s.entriesOf(&s.flows[id]) {
 		sum += int64(s.links[entry.link].first)
 	}
 	return sum

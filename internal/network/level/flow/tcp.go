@@ -8,14 +8,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
-// limitByWindow lets a planned flow move one window in each round trip.
+// limitByWindow caps a planned flow's peak at window / round-trip time.
 func (e *level) limitByWindow(f *flow, latency sim.Time) {
 	if window := e.fabric.TCP.Window; window > 0 && latency > 0 {
 		f.peak = min(f.peak, float64(window)/(2*latency.Seconds()))
 	}
 }
 
-// addCrossTraffic adds the links of the route back to a planned flow's path. Where no route leads back, it adds none.
+// addCrossTraffic adds the links that carry a planned flow's acknowledgements to its path, if any route leads back.
 func (e *level) addCrossTraffic(f *flow) {
 	back, err := e.findBack(e.route[:0], routing.Header{Src: f.message.Dst, Dst: f.message.Src})
 	if err != nil {
@@ -24,7 +24,7 @@ func (e *level) addCrossTraffic(f *flow) {
 	e.route = back
 	e.extendPath(f.message.Dst, back)
 	for _, link := range e.path[f.forward:] {
-		switch l := e.sortOf(link); {
+		switch l := e.classOf(link); {
 		case math.IsInf(l.capacity, 1):
 			f.peak = min(f.peak, l.bandwidth/e.crossTraffic)
 		case slices.Contains(e.path[:f.forward], link):

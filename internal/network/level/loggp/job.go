@@ -11,7 +11,7 @@ import (
 // A job is a computation, or else a message: first as a send, which names the core to go to, and then as an arrival.
 type job struct {
 	next      *job
-	ticket    uint64
+	seq       uint64
 	ready     sim.Time
 	message   *network.Message
 	core, to  int32
@@ -23,127 +23,124 @@ type job struct {
 	cause    *timeline.PathStep
 }
 
-// begin gives a core to the first job of a line.
-func (n *Network) begin(c *core, l *line, ticket uint64) {
-	j, through := l.first, l.gate
-	l.first, c.current = j.next, j
-	if n.Records() {
-		n.resume(c, j, through)
+// begin gives a core to the first job of a queue.
+func (n *LogGOPS) begin(c *core, q *queue, seq uint64) {
+	j, dev := q.first, q.device
+	q.first, c.current = j.next, j
+	if n.IsTraced() {
+		n.resume(c, j, dev)
 	}
 	switch {
 	case j.message == nil:
 		j.op.Start()
 		_, c.free = n.runtime.Reserve(c.Resource, j.duration, sched.Computing)
 	case j.isArrival:
-		n.receive(c, j.message, through)
+		n.receive(c, j.message, dev)
 	default:
-		n.send(c, j, through, ticket)
+		n.send(c, j, dev, seq)
 	}
-	c.heir, c.wakes, c.cause = ticket+1, c.free, c.Cause()
+	c.successorSeq, c.wakes, c.cause = seq+1, c.free, c.Cause()
 	n.runtime.At(c.free, n.waking, j.core, 0)
 }
 
-// ForBytes returns the time for all but the first of so many.
-func ForBytes(bytes int64, cost units.ByteCost) sim.Time {
+// timeForBytes returns the time for all but the first of so many bytes, as LogGP counts them.
+func timeForBytes(bytes int64, cost units.ByteCost) sim.Time {
 	return sim.FromSeconds(float64(max(bytes-1, 0)) * float64(cost))
 }
 
-func (n *Network) send(c *core, j *job, through *gate, ticket uint64) {
+func (n *LogGOPS) send(c *core, j *job, dev *device, seq uint64) {
 	m, p, now := j.message, n.parameters(j.message), n.runtime.Now()
-	tell(m, network.Begun)
-	n.close(through, m)
+	notify(m, network.Begun)
+	n.occupy(dev, m)
 	_, left := n.runtime.Reserve(c.Resource, p.Overhead+j.duration, sending)
 	c.free = left
 	if p.ByteOverhead > 0 {
-		_, c.free = n.runtime.Reserve(c.Resource, ForBytes(m.Bytes, p.ByteOverhead), sending)
+		_, c.free = n.runtime.Reserve(c.Resource, timeForBytes(m.Bytes, p.ByteOverhead), sending)
 	}
 	// Whatever the noise, and even with no latency, a message must have departed before it has arrived.
-	handling := p.Overhead + ForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead))
-	arrival := job{message: m, core: j.to, isArrival: true, ticket: ticket, ready: max(left+p.Latency, c.free-handling+1)}
-	if n.Records() {
+	handling := p.Overhead + timeForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead))
+	arrival := job{message: m, core: j.to, isArrival: true, seq: seq, ready: max(left+p.Latency, c.free-handling+1)}
+	if n.IsTraced() {
 		n.SenderQueue += (now - j.ready).Seconds()
 		parts := timeline.Split{timeline.Overhead: left - now, timeline.Transfer: arrival.ready - left}
 		arrival.duration = arrival.ready - j.ready
-		arrival.cause = n.runtime.Tracer.Current().Then(n.laneOf(m.Src), now, parts, subjectOf(m))
+		arrival.cause = n.runtime.Tracer.Current().Then(n.laneOf(m.Src), now, parts, m.Subject())
 	}
-	n.enqueue(arrival, n.gateOf(m, m.Dst, 1))
+	n.enqueue(arrival, n.deviceOf(m, m.Dst, 1))
 }
 
-func (n *Network) receive(c *core, m *network.Message, through *gate) {
+func (n *LogGOPS) receive(c *core, m *network.Message, dev *device) {
 	p := n.parameters(m)
-	n.close(through, m)
+	n.occupy(dev, m)
 	_, c.free = n.runtime.Reserve(c.Resource, p.Overhead, receiving)
-	if transfer := ForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead)); transfer > 0 {
+	if transfer := timeForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead)); transfer > 0 {
 		_, c.free = n.runtime.Reserve(c.Resource, transfer, draining)
 	}
-	tell(m, network.FirstByte)
+	notify(m, network.FirstByte)
 }
 
-func (n *Network) close(g *gate, m *network.Message) {
-	if g == nil {
+// occupy holds a device, if there is one, for a message's gap.
+func (n *LogGOPS) occupy(dev *device, m *network.Message) {
+	if dev == nil {
 		return
 	}
-	now, closed, isMemory := n.runtime.Now(), n.far.Gap+ForBytes(m.Bytes, n.far.ByteGap), n.parameters(m) == n.near
+	now, gap, isMemory := n.runtime.Now(), n.remote.Gap+timeForBytes(m.Bytes, n.remote.ByteGap), n.parameters(m) == n.local
 	if isMemory {
-		closed = ForBytes(m.Bytes, n.memoryGap)
+		gap = timeForBytes(m.Bytes, n.memoryGap)
 	}
-	g.free = now + closed
-	if !n.Records() {
+	dev.free = now + gap
+	if !n.IsTraced() {
 		return
 	}
 	port := n.endOf(m, m.Src)
-	if !isMemory && g != n.gateOf(m, m.Src, 0) {
+	if !isMemory && dev != n.deviceOf(m, m.Src, 0) {
 		port = n.fabric.Peer[n.endOf(m, m.Dst)]
 	}
-	g.cause = n.runtime.Tracer.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: closed}, subjectOf(m))
+	dev.cause = n.runtime.Tracer.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: gap}, m.Subject())
 	if isMemory {
 		return
 	}
 	n.Bytes[port] += m.Bytes
 	if spans := n.Spans(); spans != nil {
-		spans.Add(timeline.Span{Lane: n.laneOf(port), Kind: timeline.Moving, Start: now, End: g.free, Cause: n.laneOf(port), Subject: subjectOf(m)})
+		spans.Add(timeline.Span{Lane: n.laneOf(port), Kind: timeline.Moving, Start: now, End: dev.free, Cause: n.laneOf(port), Subject: m.Subject()})
 	}
 }
 
-func (n *Network) end(c *core) {
+func (n *LogGOPS) end(c *core) {
 	j := *c.current
 	n.jobs.Put(c.current)
 	c.current = nil
-	if n.Records() {
+	if n.IsTraced() {
 		n.runtime.Tracer.Resume(c.cause)
 	}
 	switch m := j.message; {
 	case m == nil:
 		j.op.End()
 	case !j.isArrival:
-		tell(m, network.Departed)
+		notify(m, network.Departed)
 	default:
 		if spans := n.Spans(); spans != nil {
-			spans.AddMessage(timeline.Message{Subject: subjectOf(m), Sent: j.ready - j.duration, Arrived: n.runtime.Now()})
+			spans.AddMessage(timeline.Message{Subject: m.Subject(), Sent: j.ready - j.duration, Arrived: n.runtime.Now()})
 		}
-		tell(m, network.Arrived)
+		notify(m, network.Arrived)
 	}
 }
 
 // resume makes whatever a job has waited for last the cause of its beginning.
-func (n *Network) resume(c *core, j *job, through *gate) {
+func (n *LogGOPS) resume(c *core, j *job, dev *device) {
 	switch now := n.runtime.Now(); {
 	case j.ready == now:
 		n.runtime.Tracer.Resume(j.cause)
 	case c.free == now:
 		n.runtime.Tracer.Resume(c.cause)
 	default:
-		n.runtime.Tracer.Resume(through.cause)
+		n.runtime.Tracer.Resume(dev.cause)
 	}
 }
 
-func (n *Network) laneOf(port int32) int32 { return n.fabric.Lane(port, 0) }
+func (n *LogGOPS) laneOf(port int32) int32 { return n.fabric.Lane(port, 0) }
 
-func subjectOf(m *network.Message) timeline.Subject {
-	return timeline.Subject{Flow: timeline.Flow{Src: m.Src, Dst: m.Dst}, Bytes: m.Bytes}
-}
-
-func tell(m *network.Message, notice network.Notice) {
+func notify(m *network.Message, notice network.Notice) {
 	if (m.Wants|network.Arrived)&notice != 0 {
 		m.Listener.Notify(notice)
 	}

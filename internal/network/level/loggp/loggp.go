@@ -1,9 +1,7 @@
-// Package loggp is the level of detail at which the network is six numbers, and messages compete only at their ends.
-// It has two engines. Routed takes those numbers from each message's route. Network follows LogGOPSim's rules.
-//
-// By those rules a send needs its core and its interface's way out, and an arrival its core and the way in. Whatever has waited longest
-// for a core, and can go, gets it next. That order is kept by tickets, which are drawn as LogGOPSim numbers its events:
-// an arrival's when its send begins, and those of an operation's successors when that operation begins.
+// Package loggp is the level of detail at which messages compete only at their ends. It follows Alexandrov, Ionescu,
+// Schauser and Scheiman, "LogGP: incorporating long messages into the LogP model", SPAA 1995: L is the latency, o and O are
+// a core's overhead for each message and each byte, and g and G are an interface's gap for each message and each byte.
+// It has two engines. Routed takes L and G from each message's route, and LogGOPS follows LogGOPSim's rules.
 package loggp
 
 import (
@@ -20,30 +18,41 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
 
-// A Network is a network.Network, an mpi.CoreCarrier and a sched.Arbiter.
-type Network struct {
+// LogGOPS is a network.Network, an mpi.CoreCarrier and a sched.Arbiter. It follows Hoefler, Schneider and Lumsdaine,
+// "LogGOPSim: simulating large-scale applications in the LogGOPS model", HPDC 2010. For a message of b+1 bytes:
+//
+//	a send holds its core for o + bO and its interface for g + bG, and is ready at the receiver o + L after it begins
+//	an arrival holds its core for o + b max(O, G) and its interface for g + bG
+//
+// Of the jobs that can begin, a core takes the one with the lowest sequence number. Numbers are issued as LogGOPSim orders
+// its events: an arrival's when its send begins, and those of an operation's successors when that operation begins.
+type LogGOPS struct {
 	*endpoint.MessageEndpoints
 	runtime *sched.Runtime
 	fabric  *fabric.Fabric
 	// Messages between hosts take far, and those inside one take near, unless that is nil. Only far needs an interface.
-	far, near *model.LogGP
+	remote, local *model.LogGP
 	// An arrival from inside holds its host's memory for memoryGap a byte. Without that, memories is nil.
 	memoryGap units.ByteCost
-	memories  []gate
+	memories  []device
 
 	cores []core
-	// gates holds the way out and the way in of each end. Further interfaces that a program names are in spares.
-	gates  []gate
-	spares map[[2]int32]*[2]gate
-	jobs   sim.Pool[job]
-	Turns
-	sharesGates bool
+	// nics holds the output and the input of each end. Further interfaces that a program names are in extraNICs.
+	nics      []device
+	extraNICs map[[2]int32]*[2]device
+	jobs      sim.Pool[job]
+	// issued is the latest sequence number.
+	issued uint64
+	// due lists the cores that can begin a job now. order indexes them by sequence number, and counts serves to sort them.
+	due           []dueCore
+	order, counts []int32
+	sharesDevices bool
 
-	waking, deciding sim.Kind
+	waking, dispatching sim.Kind
 }
 
-// A gate is one direction of an interface, or a host's memory.
-type gate struct {
+// A device is what a job needs besides its core: one direction of an interface, or a host's memory.
+type device struct {
 	free  sim.Time
 	cause *timeline.PathStep
 }
@@ -55,91 +64,92 @@ var (
 	draining  = sched.Activity{Part: timeline.Transfer, Label: "receiving bytes"}
 )
 
-// New makes itself the runtime's arbiter.
-func New(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, far, near *model.LogGP, memoryGap units.ByteCost) *Network {
-	n := &Network{MessageEndpoints: endpoints, runtime: runtime, fabric: f, far: far, near: near, gates: make([]gate, 2*f.Ends), spares: map[[2]int32]*[2]gate{}}
-	if near != nil && memoryGap > 0 {
-		n.memoryGap, n.memories = memoryGap, make([]gate, f.Ends)
+// New returns a LogGOPS, and makes it the runtime's arbiter.
+func New(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, remote, local *model.LogGP, memoryGap units.ByteCost) *LogGOPS {
+	n := &LogGOPS{MessageEndpoints: endpoints, runtime: runtime, fabric: f, remote: remote, local: local, nics: make([]device, 2*f.Ends), extraNICs: map[[2]int32]*[2]device{}}
+	if local != nil && memoryGap > 0 {
+		n.memoryGap, n.memories = memoryGap, make([]device, f.Ends)
 	}
 	n.waking = runtime.OnAct(func(id, _ int32) { n.wake(id) })
-	n.deciding = runtime.OnDecision(func(_, _ int32) { n.decide() })
+	n.dispatching = runtime.OnDecision(func(_, _ int32) { n.dispatch() })
 	runtime.Arbiter = n
 	return n
 }
 
-func (n *Network) Hops() int64     { return 0 }
-func (n *Network) Deadlock() error { return nil }
+func (n *LogGOPS) Hops() int64     { return 0 }
+func (n *LogGOPS) Deadlock() error { return nil }
 
-func (n *Network) Send(m *network.Message) {
+func (n *LogGOPS) Send(m *network.Message) {
 	n.Carry(m, n.runtime.IdlestCore(m.Src).ID, n.runtime.IdlestCore(m.Dst).ID, 0)
 }
 
-func (n *Network) Carry(m *network.Message, from, to int32, extra sim.Time) {
+func (n *LogGOPS) Carry(m *network.Message, from, to int32, extra sim.Time) {
 	m.Status = network.Intact
 	n.Used.Mark(usage.CarriedByCores)
-	if n.parameters(m) == n.near {
+	if n.parameters(m) == n.local {
 		n.Used.Mark(usage.InHost)
 		n.Used.Mark(usage.Memory)
 	} else {
 		n.Used.Mark(usage.Network)
 	}
-	n.submit(job{message: m, core: from, to: to, duration: extra}, n.gateOf(m, m.Src, 0))
+	n.submit(job{message: m, core: from, to: to, duration: extra}, n.deviceOf(m, m.Src, 0))
 }
 
-func (n *Network) Queue(on *sched.Resource, duration sim.Time, op sched.Op) {
+func (n *LogGOPS) Queue(on *sched.Resource, duration sim.Time, op sched.Op) {
 	n.submit(job{op: op, duration: duration, core: on.ID}, nil)
 }
 
-func (n *Network) parameters(m *network.Message) *model.LogGP {
-	if m.Src == m.Dst && n.near != nil {
-		return n.near
+func (n *LogGOPS) parameters(m *network.Message) *model.LogGP {
+	if m.Src == m.Dst && n.local != nil {
+		return n.local
 	}
-	return n.far
+	return n.remote
 }
 
 // endOf returns the port of a host that a message takes.
-func (n *Network) endOf(m *network.Message, host int32) int32 {
+func (n *LogGOPS) endOf(m *network.Message, host int32) int32 {
 	if rails := n.fabric.Rails; rails != nil {
 		return rails[host][int(m.Rail)%len(rails[host])]
 	}
 	return host
 }
 
-func (n *Network) gateOf(m *network.Message, host int32, direction int32) *gate {
+func (n *LogGOPS) deviceOf(m *network.Message, host int32, direction int32) *device {
 	switch {
-	case n.parameters(m) == n.near:
+	case n.parameters(m) == n.local:
 		if direction == 0 || n.memories == nil {
 			return nil
 		}
 		return &n.memories[host]
 	case n.fabric.Rails != nil:
 		host = n.endOf(m, host)
-	case m.Rail != 0 && n.near == nil: // With no topology, a host has as many as its program names.
+	case m.Rail != 0 && n.local == nil: // With no topology, a host has as many as its program names.
 		key := [2]int32{host, int32(m.Rail)}
-		if n.spares[key] == nil {
-			n.spares[key] = new([2]gate)
+		if n.extraNICs[key] == nil {
+			n.extraNICs[key] = new([2]device)
 		}
-		return &n.spares[key][direction]
+		return &n.extraNICs[key][direction]
 	}
-	return &n.gates[2*host+direction]
+	return &n.nics[2*host+direction]
 }
 
-func (n *Network) submit(j job, through *gate) {
+func (n *LogGOPS) submit(j job, dev *device) {
 	if missing := len(n.runtime.Resources) - len(n.cores); missing > 0 {
 		n.addCores(missing)
 	}
 	c := &n.cores[j.core]
-	j.ready, j.cause, j.ticket = n.runtime.Now(), n.runtime.Tracer.Current(), c.heir
-	if c.free != j.ready || c.heir == 0 {
-		j.ticket = n.Draw()
+	j.ready, j.cause, j.seq = n.runtime.Now(), n.runtime.Tracer.Current(), c.successorSeq
+	if c.free != j.ready || c.successorSeq == 0 {
+		n.issued++
+		j.seq = n.issued
 	}
-	n.enqueue(j, through)
+	n.enqueue(j, dev)
 }
 
-func (n *Network) addCores(count int) {
+func (n *LogGOPS) addCores(count int) {
 	n.cores = slices.Grow(n.cores, count)
 	for _, resource := range n.runtime.Resources[len(n.cores):] {
 		n.cores = append(n.cores, core{Resource: resource, wakes: sim.Never})
-		n.sharesGates = n.sharesGates || resource.Number != 0
+		n.sharesDevices = n.sharesDevices || resource.Number != 0
 	}
 }

@@ -14,9 +14,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
-// Routed is the level for a machine that has a topology. A message takes its latency L and its time for each byte G from
-// its own route, so alone it takes as long as at the other levels. Messages take turns at the sender's port and at the
-// receiver's, and meet nowhere else. MPI, stacks, buses and rails lie above it, as they do above the other levels.
+// Routed is the engine for a machine that has a topology. L is the sum of the latencies on a message's route, and G is
+// 1 / its least bandwidth, so n bytes alone arrive after L + nG, plus start-ups, as at the other levels. Messages queue
+// first come, first served at the sender's port and at the receiver's, with g between them, and compete nowhere else.
+// MPI, which charges o, lies above this level, as do stacks, buses and rails.
 type Routed struct {
 	*endpoint.MessageEndpoints
 	runtime *sched.Runtime
@@ -37,14 +38,14 @@ type Routed struct {
 // A port is one direction of a host's link.
 type port struct {
 	free sim.Time
-	// user is the flow that has it until then.
+	// user is the flow that holds the port until then.
 	user timeline.Flow
 }
 
 // An arrival is a message whose first byte is on its way.
 type arrival struct {
 	*network.Message
-	// On an idle network it takes alone from its first byte to its last, and holds the receiver's port for hold.
+	// On an idle network the message takes alone from its first byte to its last, and holds the receiver's port for hold.
 	alone, hold, startups sim.Time
 }
 
@@ -66,9 +67,9 @@ func (n *Routed) Send(m *network.Message) {
 	a, latency := n.plan(m)
 	begins := n.runtime.Now()
 	if !m.IsControl || m.Connection != 0 {
-		begins = n.take(&n.out[m.Src], m.Src, m, a.alone)
+		begins = n.occupy(&n.out[m.Src], m.Src, m, a.alone)
 	}
-	if n.Records() {
+	if n.IsTraced() {
 		n.SenderQueue += (begins - n.runtime.Now()).Seconds()
 		n.Account(m, a.startups, 0)
 	}
@@ -93,7 +94,7 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 	bytes := m.Bytes + packets*f.Overhead(len(route))
 	n.hops += packets * int64(len(route))
 	n.CountRoute(m, route, bytes)
-	if n.Records() {
+	if n.IsTraced() {
 		n.Bytes[m.Src] += bytes
 		for _, hop := range route {
 			n.Bytes[hop.Port] += bytes
@@ -118,21 +119,21 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 		latency = n.given.Latency
 	}
 	if n.given.Has("G") {
-		a.alone, a.startups = ForBytes(m.Bytes, n.given.ByteGap), 0
+		a.alone, a.startups = timeForBytes(m.Bytes, n.given.ByteGap), 0
 		a.hold = a.alone
 	}
-	a.alone = max(a.alone, ForBytes(m.Bytes, n.given.ByteOverhead))
+	a.alone = max(a.alone, timeForBytes(m.Bytes, n.given.ByteOverhead))
 	return a, latency
 }
 
-// take has a message hold a port as soon as that is free, and returns when.
-func (n *Routed) take(p *port, number int32, m *network.Message, hold sim.Time) (begins sim.Time) {
+// occupy has a message hold a port as soon as that is free, and returns when.
+func (n *Routed) occupy(p *port, number int32, m *network.Message, hold sim.Time) (begins sim.Time) {
 	begins = max(n.runtime.Now(), p.free)
 	n.Used.MarkIf(begins > n.runtime.Now(), usage.Contention)
-	p.free, p.user = min(begins+hold+n.given.Gap, sim.Horizon+1), subjectOf(m).Flow
+	p.free, p.user = min(begins+hold+n.given.Gap, sim.Horizon+1), m.Flow()
 	if spans := n.Spans(); spans != nil && hold > 0 {
 		lane := n.fabric.Lane(number, 0)
-		spans.Add(timeline.Span{Lane: lane, Kind: timeline.Moving, Start: begins, End: begins + hold, Cause: lane, Subject: subjectOf(m)})
+		spans.Add(timeline.Span{Lane: lane, Kind: timeline.Moving, Start: begins, End: begins + hold, Cause: lane, Subject: m.Subject()})
 	}
 	return begins
 }
@@ -147,10 +148,13 @@ func (n *Routed) reach(a arrival) {
 			number = m.Dst
 		}
 		holder := in.user
-		begins = n.take(in, number, m, a.hold)
+		begins = n.occupy(in, number, m, a.hold)
 		if lost := begins + a.hold - arrives; lost > 0 {
 			arrives += lost
-			n.blame(a, number, lost, holder)
+			if n.IsTraced() {
+				n.Charge(m, number, lost.Seconds(), holder)
+				m.Delays.Arrival.Blocked = lost
+			}
 		}
 	}
 	n.spendByteOverhead(m.Dst, m)
@@ -158,16 +162,9 @@ func (n *Routed) reach(a arrival) {
 	n.Tell(m, network.Arrived, arrives)
 }
 
-func (n *Routed) blame(a arrival, port int32, lost sim.Time, holder timeline.Flow) {
-	if n.Records() {
-		n.Charge(a.Message, port, lost.Seconds(), holder)
-		n.AccountArrival(a.Message, lost)
-	}
-}
-
 // spendByteOverhead takes O for each byte from a core of a host, while the bytes move.
 func (n *Routed) spendByteOverhead(end int32, m *network.Message) {
-	if cost := ForBytes(m.Bytes, n.given.ByteOverhead); cost > 0 {
+	if cost := timeForBytes(m.Bytes, n.given.ByteOverhead); cost > 0 {
 		n.runtime.Reserve(n.runtime.IdlestCore(n.fabric.HostOf(end)), cost, perByte)
 	}
 }

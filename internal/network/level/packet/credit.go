@@ -2,80 +2,80 @@ package packet
 
 import "github.com/cutthrough-sim/cutthrough/internal/core/sim"
 
-// A run is room for so many bytes in a buffer. It can be used from its start on, at the link's full speed unless it
-// trickles in more slowly.
-type run struct {
+// A batch is credit for so many bytes. It can be used from its start on, at the link's full speed unless it returns
+// more slowly than that.
+type batch struct {
 	bytes int64
 	start sim.Time
-	// trickle is 0, or the pace at which the room appears.
-	trickle sim.Pace
+	// pace is 0, or that at which the credit returns.
+	pace sim.Pace
 }
 
-// credit is a queue of runs. The first is held in place, and is seldom followed by others.
-type credit struct {
-	run
-	later *sim.FIFO[run]
+// A creditQueue holds a channel's batches. The first is held in place, and is seldom followed by others.
+type creditQueue struct {
+	batch
+	later *sim.FIFO[batch]
 }
 
-func (c *credit) hasLater() bool { return c.later != nil && c.later.Len() > 0 }
+func (c *creditQueue) hasLater() bool { return c.later != nil && c.later.Len() > 0 }
 
-// add queues room at a port of some pace, which sends nothing before earliest. Room that will be there by the time
-// that the port gets to it joins the run before.
-func (c *credit) add(r run, pace sim.Pace, earliest sim.Time) {
-	if r.trickle <= pace {
-		r.trickle = 0
+// add queues credit at a port of some pace, which sends nothing before earliest. Credit that will have returned by the
+// time that the port needs it joins the batch before.
+func (c *creditQueue) add(b batch, pace sim.Pace, earliest sim.Time) {
+	if b.pace <= pace {
+		b.pace = 0
 	}
-	if r.bytes == 0 {
+	if b.bytes == 0 {
 		return
 	}
 	if c.bytes == 0 {
-		c.run = r
+		c.batch = b
 		return
 	}
-	last := &c.run
+	last := &c.batch
 	if c.hasLater() {
 		last = c.later.At(c.later.Len() - 1)
 	}
 	earliest = max(earliest, last.start)
-	if last.keepsUp(earliest, pace) && r.keepsUp(earliest+pace.For(last.bytes), pace) {
-		last.bytes, last.trickle = last.bytes+r.bytes, 0
+	if last.keepsUp(earliest, pace) && b.keepsUp(earliest+pace.For(last.bytes), pace) {
+		last.bytes, last.pace = last.bytes+b.bytes, 0
 		return
 	}
 	if c.later == nil {
-		c.later = new(sim.FIFO[run])
+		c.later = new(sim.FIFO[batch])
 	}
-	c.later.Push(r)
+	c.later.Push(b)
 }
 
-// keepsUp reports whether the run holds back no port that begins on it at a time.
-func (r *run) keepsUp(begin sim.Time, pace sim.Pace) bool {
-	return r.start <= begin && (r.trickle == 0 || r.start+r.trickle.For(r.bytes) <= begin+pace.For(r.bytes))
+// keepsUp reports whether the batch holds back no port that begins on it at a time.
+func (b *batch) keepsUp(begin sim.Time, pace sim.Pace) bool {
+	return b.start <= begin && (b.pace == 0 || b.start+b.pace.For(b.bytes) <= begin+pace.For(b.bytes))
 }
 
-// take removes the first run, or so many bytes of it.
-func (c *credit) take(most int64) run {
-	r := c.run
+// take removes the first batch, or so many bytes of it.
+func (c *creditQueue) take(most int64) batch {
+	b := c.batch
 	switch {
-	case r.bytes > most:
-		r.bytes, c.bytes = most, c.bytes-most
-		if r.trickle != 0 {
-			c.start += r.trickle.For(most)
+	case b.bytes > most:
+		b.bytes, c.bytes = most, c.bytes-most
+		if b.pace != 0 {
+			c.start += b.pace.For(most)
 		}
 	case c.hasLater():
-		c.run = c.later.Pop()
+		c.batch = c.later.Pop()
 	default:
 		c.bytes = 0
 	}
-	return r
+	return b
 }
 
-// streamsFrom returns from when so many bytes can be sent without a pause, or Never if there is not room for them yet.
-func (c *credit) streamsFrom(bytes int64, pace sim.Pace) sim.Time {
+// coversFrom returns from when so many bytes can be sent without a pause, or Never if there is too little credit yet.
+func (c *creditQueue) coversFrom(bytes int64, pace sim.Pace) sim.Time {
 	var from sim.Time
-	r, covered := c.run, int64(0)
+	b, covered := c.batch, int64(0)
 	for i := 0; covered < bytes; i++ {
-		used := min(r.bytes, bytes-covered)
-		from = max(from, r.start-pace.For(covered), r.start+r.trickle.For(used)-pace.For(covered+used))
+		used := min(b.bytes, bytes-covered)
+		from = max(from, b.start-pace.For(covered), b.start+b.pace.For(used)-pace.For(covered+used))
 		covered += used
 		if covered == bytes {
 			break
@@ -83,7 +83,7 @@ func (c *credit) streamsFrom(bytes int64, pace sim.Pace) sim.Time {
 		if c.later == nil || i == c.later.Len() {
 			return sim.Never
 		}
-		r = *c.later.At(i)
+		b = *c.later.At(i)
 	}
 	return from
 }

@@ -1,8 +1,9 @@
-// Package packet is the fast level of detail for cut-through networks. It moves many bytes in one step.
+// Package packet is the fast level of detail for wormhole networks with credit-based flow control, input buffers and
+// round-robin arbitration (Dally and Towles, Principles and Practices of Interconnection Networks, 2004). It keeps the
+// rules of package bytelevel, but moves many bytes in one step.
 //
-// With one virtual channel it moves runs of bytes, and needs about one event for each hop whatever a packet's length
-// (runs.go). With several, packets share a link by turns of up to half a buffer, at one event a turn (turns.go).
-// Neither tracks how full a buffer is: each port holds timed credit, and STOP/GO is treated as credit.
+// There is one engine for a single virtual channel (wormhole.go), and one for several (virtualchannels.go). Neither tracks
+// how full a buffer is: each port holds credit with the time from which it can be used, and STOP/GO is treated as credit.
 package packet
 
 import (
@@ -15,9 +16,9 @@ import (
 // New returns the network of a fabric that passes Check.
 func New(ends *endpoint.PacketEndpoints) (level endpoint.Level) {
 	if ends.Channels == 1 {
-		level = newRuns(ends)
+		level = newWormhole(ends)
 	} else {
-		level = newTurns(ends)
+		level = newVCEngine(ends)
 	}
 	ends.Attach(level)
 	return level
@@ -51,7 +52,7 @@ func Check(f *fabric.Fabric) error {
 	if key == "buffer" {
 		return problem.Hint("use at least %s or auto; %s", units.Bytes(worst.RoundTrip), byteLevel)
 	}
-	return problem.Hint("go_at needs %s, and so buffer %s; or set buffer, stop_at and go_at to auto; %s",
+	return problem.Hint("set go_at to at least %s and buffer to at least %s; or set buffer, stop_at and go_at to auto; %s",
 		units.Bytes(worst.RoundTrip), units.Bytes(worst.RoundTrip+1+worst.Echo), byteLevel)
 }
 

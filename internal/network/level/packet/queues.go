@@ -5,21 +5,22 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
-// A packet's fields describe its head, which is in one buffer or one port's requests at a time.
+// A packet's fields describe its head, which is in one buffer or one port's arbiter at a time.
 type packet struct {
 	next *packet
 	// ready is the earliest time at which the head may leave its buffer.
 	ready sim.Time
-	// input is the channel that it came by, numbered at the switch's end; ports serve inputs in that order.
+	// input is the channel that the head came by, numbered at the switch's end; ports serve inputs in that order.
 	input int32
-	// channels is the set of virtual channels that it may take next.
+	// channels is the set of virtual channels that the head may take next.
 	channels uint64
 	network.Packet
 	// trail lists the links that the head has taken, in a network whose links differ in speed.
-	trail []step
+	trail []progress
 }
 
-// A buffer lines up the heads that have come by one channel.
+// A buffer is the FIFO input buffer of one virtual channel. Only the packet at its front can request a port, which
+// causes head-of-line blocking.
 type buffer struct {
 	first, last *packet
 	// free is when the next packet may begin to leave. It is Never while one is at the front.
@@ -72,16 +73,16 @@ func unlink(list **packet, unwanted *network.Packet) bool {
 	return false
 }
 
-// requests are the heads that want one port.
-type requests struct{ first *packet }
+// An arbiter holds the heads that request one output port.
+type arbiter struct{ first *packet }
 
-func (r *requests) add(p *packet) { p.next, r.first = r.first, p }
+func (a *arbiter) add(p *packet) { p.next, a.first = a.first, p }
 
 // grant removes the next ready head in round-robin order among those that may take a channel, or returns nil.
-func (r *requests) grant(now sim.Time, lastInput *int32, channel uint64) *packet {
+func (a *arbiter) grant(now sim.Time, lastInput *int32, channel uint64) *packet {
 	var best **packet
 	nearest := ^uint32(0)
-	for at := &r.first; *at != nil; at = &(*at).next {
+	for at := &a.first; *at != nil; at = &(*at).next {
 		p := *at
 		if distance := uint32(p.input - *lastInput - 1); distance <= nearest && p.ready <= now && p.channels&channel != 0 {
 			best, nearest = at, distance
@@ -96,9 +97,9 @@ func (r *requests) grant(now sim.Time, lastInput *int32, channel uint64) *packet
 }
 
 // earliest returns when the first head that may take a channel is ready, or Never.
-func (r *requests) earliest(channel uint64) sim.Time {
+func (a *arbiter) earliest(channel uint64) sim.Time {
 	ready := sim.Never
-	for p := r.first; p != nil; p = p.next {
+	for p := a.first; p != nil; p = p.next {
 		if p.channels&channel != 0 {
 			ready = min(ready, p.ready)
 		}

@@ -1,4 +1,4 @@
-// Package mapper is Myrinet's mapper as a simulated program. It charts an unknown cabling by probe packets, hands out
+// Package mapper is Myrinet's mapper as a simulated program. It maps an unknown cabling by probe packets, hands out
 // up*/down* routes, and keeps exploring, so that routes follow failures and repairs.
 package mapper
 
@@ -18,7 +18,7 @@ const mostHosts = 1024
 
 // A Start is the outcome of mapping a network before its workload begins.
 type Start struct {
-	Chart    *Chart
+	Chart    *Map
 	Routes   routing.Listed
 	Duration sim.Time
 	Probes   int64
@@ -26,7 +26,7 @@ type Start struct {
 
 type Stats struct {
 	Explorations, Probes int64
-	// Remaps holds the time at which each new chart was adopted.
+	// Remaps holds the time at which each new map was adopted.
 	Remaps []sim.Time
 }
 
@@ -41,9 +41,9 @@ type Mapper struct {
 	waking  sim.Kind
 	asleep  bool
 
-	// chart is in force. A differing one is adopted only when it is found twice in a row, since probes can be lost.
-	chart, candidate *Chart
-	paths            map[[2]int32]path
+	// current is the map in force. A differing one is adopted only when it is found twice in a row, since probes can be lost.
+	current, candidate *Map
+	paths              map[[2]int32]path
 	// installed holds the routes that hosts have been sent in this run, and outdated the hosts that are owed theirs.
 	installed map[[2]int32][]routing.Hop
 	outdated  []bool
@@ -53,14 +53,14 @@ func newMapper(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, sp
 	return &Mapper{runtime: runtime, network: net, fabric: f, spec: spec, installed: map[[2]int32][]routing.Hop{}, outdated: make([]bool, f.Ends)}
 }
 
-// Boot maps a sound and quiet network, in a kernel of its own that run carries out.
+// Boot maps an idle network without faults, in an engine of its own, which run drives.
 func Boot(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *model.Mapper, run func() error) (start *Start, err error) {
 	m := newMapper(runtime, net, f, spec)
 	if m.home, err = check(f, spec); err != nil {
 		return nil, err
 	}
 	start = &Start{Routes: routing.Listed{Graph: f.Graph, Routes: make([][][]routing.Hop, f.Ends)}}
-	explore(m.home, spec.LargestSwitch, m.ask, func(c *Chart) { start.Chart, start.Duration = c, runtime.Now() })
+	explore(m.home, spec.LargestSwitch, m.sendProbes, func(c *Map) { start.Chart, start.Duration = c, runtime.Now() })
 	if err := run(); err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func check(f *fabric.Fabric, spec *model.Mapper) (home int32, err error) {
 // Monitor keeps exploring for as long as anything else happens in a run.
 func Monitor(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *model.Mapper, start *Start) *Mapper {
 	m := newMapper(runtime, net, f, spec)
-	m.home, m.chart = start.Chart.Home, start.Chart
+	m.home, m.current = start.Chart.Home, start.Chart
 	m.waking = runtime.OnAct(func(_, _ int32) {
 		m.asleep = !runtime.IsBusy()
 		if !m.asleep {
@@ -129,9 +129,9 @@ func (m *Mapper) Reroute(src, dst int32) []routing.Hop {
 
 func (m *Mapper) explore() {
 	m.Stats.Explorations++
-	explore(m.home, m.spec.LargestSwitch, m.ask, func(found *Chart) {
+	explore(m.home, m.spec.LargestSwitch, m.sendProbes, func(found *Map) {
 		switch {
-		case found == nil || reflect.DeepEqual(found, m.chart):
+		case found == nil || reflect.DeepEqual(found, m.current):
 		case reflect.DeepEqual(found, m.candidate):
 			m.adopt(found)
 		case m.runtime.IsBusy():
@@ -140,21 +140,22 @@ func (m *Mapper) explore() {
 			return
 		}
 		m.candidate = nil
-		m.handOut()
+		m.distributeRoutes()
 		m.pause()
 	})
 }
 
-func (m *Mapper) adopt(c *Chart) {
-	m.chart, m.paths, m.Stats.Remaps = c, c.routes(), append(m.Stats.Remaps, m.runtime.Now())
+func (m *Mapper) adopt(c *Map) {
+	m.current, m.paths = c, c.routes()
+	m.Stats.Remaps = append(m.Stats.Remaps, m.runtime.Now())
 	for host := range m.fabric.Ends {
 		m.outdated[host] = m.paths[[2]int32{m.home, host}] != nil
 	}
 }
 
-// handOut sends their routes to the hosts that have not confirmed them. A route to a host that is off the chart stays.
-func (m *Mapper) handOut() {
-	chart, paths := m.chart, m.paths
+// handOut sends their routes to the hosts that have not confirmed them. A route to a host that is not on the map stays.
+func (m *Mapper) distributeRoutes() {
+	current, paths := m.current, m.paths
 	for host := range m.fabric.Ends {
 		if !m.outdated[host] {
 			continue
@@ -169,7 +170,7 @@ func (m *Mapper) handOut() {
 		}
 		m.send(m.home, paths[[2]int32{m.home, host}], bytes, func(int32) {
 			maps.Copy(m.installed, routes)
-			m.send(host, paths[[2]int32{host, m.home}], probeBytes, func(int32) { m.outdated[host] = m.outdated[host] && m.chart != chart }, nil)
+			m.send(host, paths[[2]int32{host, m.home}], probeBytes, func(int32) { m.outdated[host] = m.outdated[host] && m.current != current }, nil)
 		}, nil)
 	}
 }

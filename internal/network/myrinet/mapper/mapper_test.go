@@ -57,7 +57,7 @@ func TestTheMapperRecoversRandomCablings(t *testing.T) {
 }
 
 // compare lays a chart over the true graph, by where each switch's path really leads.
-func compare(c *Chart, g *topology.Graph) error {
+func compare(c *Map, g *topology.Graph) error {
 	var entries, nodes []int32
 	for _, s := range c.Switches {
 		entry := g.Peer[c.Home]
@@ -66,18 +66,18 @@ func compare(c *Chart, g *topology.Graph) error {
 		}
 		entries, nodes = append(entries, entry), append(nodes, g.Owner[entry])
 	}
-	charted := slices.Repeat([]int32{topology.Unused}, len(g.Peer))
+	mapped := slices.Repeat([]int32{topology.Unused}, len(g.Peer))
 	for i, s := range c.Switches {
 		for offset, host := range s.Hosts {
-			charted[entries[i]+int32(offset)], charted[host] = host, entries[i]+int32(offset)
+			mapped[entries[i]+int32(offset)], mapped[host] = host, entries[i]+int32(offset)
 		}
 		for offset, far := range s.Trunks {
-			charted[entries[i]+int32(offset)] = entries[far.Switch] + int32(far.Offset)
+			mapped[entries[i]+int32(offset)] = entries[far.Switch] + int32(far.Offset)
 		}
 	}
 	slices.Sort(nodes)
-	if len(slices.Compact(nodes)) != len(c.Switches) || !slices.Equal(charted, g.Peer) {
-		return fmt.Errorf("the chart has %d switches and the cables\n%v\nbut the network has %d and\n%v", len(c.Switches), charted, g.Switches(), g.Peer)
+	if len(slices.Compact(nodes)) != len(c.Switches) || !slices.Equal(mapped, g.Peer) {
+		return fmt.Errorf("the chart has %d switches and the cables\n%v\nbut the network has %d and\n%v", len(c.Switches), mapped, g.Switches(), g.Peer)
 	}
 	return nil
 }

@@ -13,13 +13,13 @@ import (
 // probeBytes is assumed: a host's address and a serial number.
 const probeBytes = 8
 
-// ask sends probes one after another, and continues when the last has had time to be answered.
-func (m *Mapper) ask(probes []probe, then func(answers []int32)) {
+// sendProbes sends probes one after another, and continues when the last has had time to be answered.
+func (m *Mapper) sendProbes(probes []probe, then func(answers []int32)) {
 	if len(probes) == 0 {
 		then(nil)
 		return
 	}
-	answers := slices.Repeat([]int32{silence}, len(probes))
+	answers := slices.Repeat([]int32{noAnswer}, len(probes))
 	var sendFrom func(i int)
 	sendFrom = func(i int) {
 		m.Stats.Probes++
@@ -45,7 +45,7 @@ func (m *Mapper) after(wait sim.Time, then sched.Func) {
 	m.runtime.ContinueAt(m.runtime.Now()+wait, m.home, then)
 }
 
-// A packet is a packet of the mapper's protocol.
+// A packet belongs to the mapper's protocol.
 type packet struct {
 	network.Message
 	// taken is nil for a packet that no host will take.
@@ -56,24 +56,24 @@ type packet struct {
 // send sends a packet along a path, wherever that leads. departed may be nil.
 func (m *Mapper) send(src int32, turns path, bytes int64, taken func(host int32), departed func()) {
 	route, dst, arrives := follow(m.fabric.Graph, src, turns)
-	l := &packet{departed: departed}
+	p := &packet{departed: departed}
 	if arrives {
-		l.taken = taken
+		p.taken = taken
 	}
 	// The route bytes that a stray packet never gets to use are on the wire all the same.
 	bytes += int64(max(len(turns)-len(route), 0))
-	l.Message = network.Message{Src: src, Dst: dst, Bytes: bytes, Route: route, Listener: l}
+	p.Message = network.Message{Src: src, Dst: dst, Bytes: bytes, Route: route, Listener: p}
 	if departed != nil {
-		l.Wants = network.Departed
+		p.Wants = network.Departed
 	}
-	m.network.Send(&l.Message)
+	m.network.Send(&p.Message)
 }
 
-func (l *packet) Notify(notice network.Notice) {
+func (p *packet) Notify(notice network.Notice) {
 	if notice == network.Departed {
-		l.departed()
-	} else if l.taken != nil && !l.Status.IsLoss() {
-		l.taken(l.Dst)
+		p.departed()
+	} else if p.taken != nil && !p.Status.IsLoss() {
+		p.taken(p.Dst)
 	}
 }
 

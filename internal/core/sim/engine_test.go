@@ -92,7 +92,7 @@ func TestPollStopsAnEndlessInstant(t *testing.T) {
 	}
 }
 
-func TestNeighbouringStreamsAreUncorrelated(t *testing.T) {
+func TestNeighbouringGeneratorsAreUncorrelated(t *testing.T) {
 	const draws = 32000
 	var counts [16]int
 	for entity := range uint64(draws) {
@@ -104,12 +104,12 @@ func TestNeighbouringStreamsAreUncorrelated(t *testing.T) {
 	}
 }
 
-func TestAFewIsAMap(t *testing.T) {
-	var few SmallMap[int, int]
+func TestASmallMapIsAMap(t *testing.T) {
+	var small SmallMap[int, int]
 	plain, rng := map[int]*int{}, NewRandom(1, "few")
 	for range 20000 {
 		key, value := rng.Below(20), []*int{nil, new(int)}[rng.Below(2)]
-		if old := few.Swap(key, value); old != plain[key] {
+		if old := small.Swap(key, value); old != plain[key] {
 			t.Fatalf("key %d had %v, want %v", key, old, plain[key])
 		}
 		plain[key] = value

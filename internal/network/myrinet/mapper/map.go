@@ -20,9 +20,9 @@ func (p path) back() path {
 	return reverse
 }
 
-// A Chart is what probes have shown of a network. Switches have no names and do not tell their ports' numbers, so a
+// A Map is what probes have shown of a network. Switches have no names and do not tell their ports' numbers, so a
 // switch is known by the path that first reached it, and a port by its offset from the one where that path comes in.
-type Chart struct {
+type Map struct {
 	// Home is the mapper's host. It is at offset 0 of the first switch.
 	Home     int32
 	Switches []Switch
@@ -37,8 +37,8 @@ type Switch struct {
 
 type Port struct{ Switch, Offset int }
 
-// routes returns up*/down* paths between all the hosts on the chart, by their numbers.
-func (c *Chart) routes() map[[2]int32]path {
+// routes returns up*/down* paths between all the hosts on the map, by their numbers.
+func (c *Map) routes() map[[2]int32]path {
 	g, hosts := c.graph()
 	router := routing.New(g, routing.UpDown, 1, nil)
 	paths := map[[2]int32]path{}
@@ -55,8 +55,8 @@ func (c *Chart) routes() map[[2]int32]path {
 	return paths
 }
 
-// graph returns the chart as a graph, and the numbers of its hosts. Home comes first, and so is at the top.
-func (c *Chart) graph() (*topology.Graph, []int32) {
+// graph returns the map as a graph, and the numbers of its hosts. Home comes first, and so is at the top.
+func (c *Map) graph() (*topology.Graph, []int32) {
 	var hosts []int32
 	lowest, ports := make([]int, len(c.Switches)), make([]int, len(c.Switches))
 	for i, s := range c.Switches {

@@ -1,11 +1,42 @@
 package endpoint
 
 import (
+	"math"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet"
 )
+
+// statusOf decides what has become of a packet that lands at a time.
+func (n *PacketEndpoints) statusOf(p *network.Packet, at sim.Time) network.Status {
+	if p.FailsAt < at {
+		return network.LinkDown
+	}
+	if n.BitErrorRate == 0 {
+		return network.Intact
+	}
+	// After so many flips the syndrome is random, so drawing more would only take time.
+	const mostFlips = 64
+	bits := 8 * float64(p.Bytes)
+	var flips int
+	var syndrome byte
+	for bit := -1.0; flips < mostFlips; flips++ {
+		bit += math.Floor(math.Log(p.RNG.Fraction())/math.Log1p(-n.BitErrorRate)) + 1
+		if bit >= bits*float64(p.Cables) {
+			break
+		}
+		syndrome ^= myrinet.Syndrome(int64(math.Mod(bit, bits)))
+	}
+	switch {
+	case flips == 0:
+		return network.Intact
+	case syndrome == 0:
+		return network.Corrupt
+	}
+	return network.Damaged
+}
 
 // A watchdog resets packets whose heads have waited too long in one switch. It sweeps when the oldest may be due, so
 // a network that flows pays one event for each timeout, not one for each hop.
@@ -23,7 +54,8 @@ func newWatchdog(n *PacketEndpoints) *watchdog {
 }
 
 func (w *watchdog) watch(p *network.Packet) {
-	p.WatchdogIndex, w.heads = int32(len(w.heads)), append(w.heads, p)
+	p.WatchdogIndex = int32(len(w.heads))
+	w.heads = append(w.heads, p)
 	if !w.armed {
 		w.armed = true
 		w.Engine.AtDaemon(w.Engine.Now()+w.Switch.ResetAfter, w.sweeping)
