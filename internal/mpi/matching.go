@@ -100,7 +100,8 @@ func (w *World) keepOrder(m *message) {
 
 // presentInOrder presents a message that has reached its receiver, and those that were held back for it.
 func (w *World) presentInOrder(m *message) {
-	for m.hasArrived = true; m != nil && m.hasArrived && !m.heldBack; {
+	m.hasArrived = true
+	for m != nil && m.hasArrived && !m.heldBack {
 		follower := m.follower
 		if follower != nil {
 			follower.heldBack = false

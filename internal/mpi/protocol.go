@@ -135,7 +135,8 @@ func (m *message) match(r receive) {
 func (m *message) address(next stage) *network.Message {
 	w, wire := m.world, &m.wire
 	wire.Src, wire.Dst, wire.Bytes = w.locations[m.source].host, w.locations[m.to].host, int64(w.rules.Envelope)
-	m.stage, wire.Connection, wire.Wants, wire.Listener, wire.IsControl = next, 0, 0, m, next != data
+	m.stage = next
+	wire.Connection, wire.Wants, wire.Listener, wire.IsControl = 0, 0, m, next != data
 	switch next {
 	case clearToSend:
 		wire.Src, wire.Dst = wire.Dst, wire.Src

@@ -69,7 +69,8 @@ func (q *queue) popSlot() (first *chunk, earliest Time) {
 	if q.occupied[word] == 0 {
 		q.occupiedWords &= q.occupiedWords - 1
 	}
-	first, q.slots[place], earliest = q.slots[place].first, slot{}, Never
+	first, earliest = q.slots[place].first, Never
+	q.slots[place] = slot{}
 	for c := first; c != nil; c = c.next {
 		for _, e := range c.events[:c.count] {
 			earliest = min(earliest, e.time)

@@ -90,7 +90,10 @@ func (t *Task) ComputeOn(token int, core *Resource, work cpu.Work) {
 	duration := r.Price(work, core)
 	if r.Arbiter != nil {
 		r.Arbiter.Queue(core, duration, op)
-	} else if start := r.UseAndEnd(core, duration, Computing, op); t.watches {
+		return
+	}
+	start := r.UseAndEnd(core, duration, Computing, op)
+	if t.watches {
 		r.ContinueAt(start, t.Host, Func(op.Start))
 	}
 }

@@ -49,7 +49,7 @@ type message struct {
 	cells map[int]symbol
 }
 
-// pack copies a cargo from a buffer, or in an alltoall moves it.
+// pack copies a payload from a buffer, or in an alltoall moves it.
 func (p *player) pack(t *testing.T, c Call, rank int, send Send) message {
 	packed, bytes := message{send, map[int]symbol{}}, int64(0)
 	if c.Op < Alltoall {

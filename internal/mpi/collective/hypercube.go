@@ -3,7 +3,7 @@ package collective
 import "math/bits"
 
 // A hypercube is the largest power of two of a team's members, each at a vertex. With extra members beyond it, as many even
-// members first fold their data into their odd neighbours, and get the result at the end. That adds two rounds to the costs below.
+// members first fold their data into their odd neighbours, and get the result at the end. The costs below assume no extra.
 type hypercube struct {
 	team
 	dimensions, extra, vertex int

@@ -117,7 +117,8 @@ func (b *Blame) Granted(id int32, p *network.Packet, now, othersReady sim.Time) 
 		b.beginOccupancy(id, p, now, oldest)
 	}
 	if oldest >= now {
-		c.history, c.flow = c.history[:0], p.Flow() // Nobody has waited for the last holder.
+		c.history = c.history[:0]
+		c.flow = p.Flow() // Nobody has waited for the last holder.
 	} else {
 		c.history.forget(oldest)
 		if oldest < c.granted {

@@ -49,7 +49,8 @@ func (p *waiter) charge(start sim.Time, s segment) {
 	if last := len(d.charges) - 1; last >= 0 && d.charges[last].root == s.root && d.charges[last].flow == s.flow {
 		d.charges[last].delay += s.end - start
 	} else {
-		d.charges, p.MayBeVictim = append(d.charges, charge{root: s.root, flow: s.flow, delay: s.end - start}), true
+		d.charges = append(d.charges, charge{root: s.root, flow: s.flow, delay: s.end - start})
+		p.MayBeVictim = true
 	}
 }
 

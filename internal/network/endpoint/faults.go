@@ -65,7 +65,8 @@ func (w *watchdog) watch(p *network.Packet) {
 func (w *watchdog) forget(p *network.Packet) {
 	last := w.heads[len(w.heads)-1]
 	last.WatchdogIndex, w.heads[p.WatchdogIndex] = p.WatchdogIndex, last
-	w.heads, p.ReadyAt = w.heads[:len(w.heads)-1], sim.Never
+	w.heads = w.heads[:len(w.heads)-1]
+	p.ReadyAt = sim.Never
 }
 
 func (w *watchdog) sweep(_, _ int32) {

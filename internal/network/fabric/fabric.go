@@ -54,7 +54,8 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 		Memory: int64(m.NIC.Memory), HasBus: m.NIC.Bus != nil, Myrinet: m.Myrinet, BitErrorRate: m.Faults.BitErrorRate,
 	}
 	grid, isGrid := m.Topology.Spec.(*model.Grid)
-	f.Direct, f.SharesLikeSimGrid = isGrid && grid.Direct || g.HasZones(), m.Sharing == model.SimGrid
+	f.Direct = isGrid && grid.Direct || g.HasZones()
+	f.SharesLikeSimGrid = m.Sharing == model.SimGrid
 	if f.Myrinet != nil {
 		f.Header += myrinet.Overhead
 	}
@@ -83,7 +84,8 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 			if wires[k], err = f.newWire(k.Link, k.toHost, g.PortName(peer)); err != nil {
 				return nil, err
 			}
-			f.Kinds, f.Slowest = append(f.Kinds, wires[k]), max(f.Slowest, wires[k].Pace)
+			f.Kinds = append(f.Kinds, wires[k])
+			f.Slowest = max(f.Slowest, wires[k].Pace)
 		}
 		f.Wires[port] = wires[k]
 	}

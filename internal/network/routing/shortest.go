@@ -103,7 +103,8 @@ func (r *shortest) tableTo(last int32) *table {
 		}
 		for port, end := r.Ports(node); port < end; port++ {
 			if r.IsTrunk(port) && leadsOn(port) {
-				t.ports, here.count = append(t.ports, port), here.count+1
+				t.ports = append(t.ports, port)
+				here.count = here.count + 1
 			}
 		}
 		switches := r.interleave(t.ports[here.first:], cables)
@@ -137,7 +138,8 @@ func (r *shortest) interleave(ports, cables []int32) (switches int) {
 	}
 	slices.SortFunc(sorted, func(a, b cable) int { return int(cmp.Or(a.round-b.round, a.next-b.next)) })
 	for i, c := range sorted {
-		ports[i], cables[c.next] = c.port, 0
+		ports[i] = c.port
+		cables[c.next] = 0
 	}
 	return switches
 }

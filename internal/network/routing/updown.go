@@ -33,7 +33,8 @@ func upDownMetric(g *topology.Graph) metric {
 		for queue := []int32{last}; len(queue) > 0; queue = queue[1:] {
 			for port, end := g.Ports(queue[0]); port < end; port++ {
 				if above := g.Neighbour(port); g.IsTrunk(port) && climbs(port) && !descends[above] {
-					distance[above], descends[above], queue = distance[queue[0]]+1, true, append(queue, above)
+					distance[above], descends[above] = distance[queue[0]]+1, true
+					queue = append(queue, above)
 				}
 			}
 		}

@@ -113,7 +113,8 @@ func (f *flowSearch) push(node int32, most units.Bandwidth) (pushed units.Bandwi
 	for _, end := f.Ports(node); f.next[node] < end; f.next[node]++ {
 		if port := f.next[node]; f.room[port] > f.leastRoom && f.depth[f.Neighbour(port)] == f.depth[node]+1 {
 			taken := f.push(f.Neighbour(port), min(most-pushed, f.room[port]))
-			f.room[port], f.room[f.Peer[port]], pushed = f.room[port]-taken, f.room[f.Peer[port]]+taken, pushed+taken
+			f.room[port], f.room[f.Peer[port]] = f.room[port]-taken, f.room[f.Peer[port]]+taken
+			pushed += taken
 			if most-pushed <= f.leastRoom {
 				break
 			}

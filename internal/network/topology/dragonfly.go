@@ -85,7 +85,8 @@ func newDragonfly(spec *model.Dragonfly, groups, perGroup int) (*Dragonfly, erro
 	d := &Dragonfly{Groups: int32(groups), PerGroup: int32(perGroup), HostsPerSwitch: int32(spec.HostsPerSwitch), slots: int32(groups - 1)}
 	d.firstGlobal = d.HostsPerSwitch
 	for _, size := range spec.Shape {
-		d.Shape, d.firstGlobal = append(d.Shape, int32(size)), d.firstGlobal+int32(size-1)
+		d.Shape = append(d.Shape, int32(size))
+		d.firstGlobal = d.firstGlobal + int32(size-1)
 	}
 	if groups == 1 {
 		return d, nil

@@ -158,7 +158,8 @@ func (b *builder) checkReachable(placeOf func(end int32) diag.Pos) error {
 	var at diag.Pos
 	for end := range b.Ends {
 		if distance[end] < 0 && b.Peer[end] != Unused {
-			apart, at = append(apart, b.Name(end)), cmp.Or(at, placeOf(end))
+			apart = append(apart, b.Name(end))
+			at = cmp.Or(at, placeOf(end))
 		}
 	}
 	if apart == nil {
@@ -208,7 +209,8 @@ func (g *Graph) measure() {
 			continue
 		}
 		distance, _ := g.Distances(first)
-		tried[first], g.diameter = true, max(g.diameter, int(slices.Max(distance[:g.Ends])))
+		tried[first] = true
+		g.diameter = max(g.diameter, int(slices.Max(distance[:g.Ends])))
 		if g.Whole != nil && !g.isStretched {
 			before, _ := g.Whole.Distances(first)
 			g.isStretched = !slices.EqualFunc(before[:g.Ends], distance[:g.Ends], func(was, is int32) bool { return is <= was })

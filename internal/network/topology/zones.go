@@ -107,7 +107,8 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 		for _, member := range slices.Concat(own, routers) {
 			holders[member.Value] = zone.Name
 		}
-		holders[zone.Name.Value], hosts, others = zone.Inside, append(hosts, own...), append(append(others, zone.Name), routers...)
+		holders[zone.Name.Value] = zone.Inside
+		hosts, others = append(hosts, own...), append(append(others, zone.Name), routers...)
 	}
 	all := slices.Concat(hosts, others)
 	if err := checkUnique(all); err != nil {
@@ -118,7 +119,8 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 		z.places[name.Value] = int32(i)
 	}
 	for _, zone := range zones {
-		z.isZone[z.places[zone.Name.Value]], z.Places[z.places[zone.Name.Value]].Chains = true, zone.Chains
+		z.isZone[z.places[zone.Name.Value]] = true
+		z.Places[z.places[zone.Name.Value]].Chains = zone.Chains
 	}
 	z.Places[len(hosts)].Zone = -1
 	for _, name := range slices.Concat(others[1:], hosts) {
@@ -145,7 +147,8 @@ func (z *zoneBuilder) addLinks(spec *model.Zoned) (map[string]int32, error) {
 		port := z.Port(z.addNode(entry.Key.Value, 1), 0)
 		z.connect(port, z.Port(hub, z.Ends+int32(i)))
 		z.changeLink(port, entry.Value)
-		ports[entry.Key.Value], z.hostLink.Bandwidth = port, max(z.hostLink.Bandwidth, entry.Value.Bandwidth)
+		ports[entry.Key.Value] = port
+		z.hostLink.Bandwidth = max(z.hostLink.Bandwidth, entry.Value.Bandwidth)
 	}
 	for host := range z.Ends {
 		z.connect(host, z.Port(hub, host))

@@ -74,7 +74,8 @@ func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
 	}
 	e.hops += packets * int64(len(route))
 	f.message, f.bytes, f.weight, f.due = m, m.Bytes+packets*g.Overhead(len(route)), 1, sim.Never
-	f.remaining, f.startups, f.bottleneck = float64(f.bytes), sim.FromSeconds(float64(packets)*g.Startup.Seconds()), -1
+	f.remaining, f.bottleneck = float64(f.bytes), -1
+	f.startups = sim.FromSeconds(float64(packets) * g.Startup.Seconds())
 	e.CountRoute(m, route, f.bytes)
 	e.path = e.path[:0]
 	e.extendPath(m.Src, route)
@@ -138,7 +139,8 @@ func (e *level) addFlow(planned *flow) int32 {
 	}
 	id, f := e.firstFree, &e.flows[e.firstFree]
 	planned.firstEntry, planned.entries, planned.reserved = f.firstEntry, int32(len(e.path)), f.reserved
-	e.firstFree, *f = f.nextFree, *planned
+	e.firstFree = f.nextFree
+	*f = *planned
 	if f.reserved < f.entries {
 		e.longestPath = max(e.longestPath, f.entries)
 		f.firstEntry, f.reserved = int32(len(e.entries)), e.longestPath

@@ -202,7 +202,8 @@ func (s *solver) fill(id int32) {
 			break
 		}
 	}
-	l.fairShare, s.demands = share, demands
+	l.fairShare = share
+	s.demands = demands
 	for _, d := range demands {
 		own := math.Float64frombits(min(math.Float64bits(share), math.Float64bits(d.cap)))
 		if rate := d.weight * own; math.Abs(rate-d.rate) > tolerance*rate {

@@ -122,7 +122,7 @@ func (n *LogGOPS) check(id int32) {
 func (n *LogGOPS) wake(id int32) {
 	c := &n.cores[id]
 	if c.wakes != n.runtime.Now() {
-		return // It has found work since.
+		return // The core has found work since.
 	}
 	c.wakes = sim.Never
 	if c.current != nil {

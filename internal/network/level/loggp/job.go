@@ -84,7 +84,8 @@ func (n *LogGOPS) occupy(dev *device, m *network.Message) {
 	if dev == nil {
 		return
 	}
-	now, gap, isMemory := n.runtime.Now(), n.remote.Gap+timeForBytes(m.Bytes, n.remote.ByteGap), n.parameters(m) == n.local
+	now, isMemory := n.runtime.Now(), n.parameters(m) == n.local
+	gap := n.remote.Gap + timeForBytes(m.Bytes, n.remote.ByteGap)
 	if isMemory {
 		gap = timeForBytes(m.Bytes, n.memoryGap)
 	}

@@ -50,7 +50,8 @@ func (b *buffer) leave(free sim.Time) *packet {
 		b.free = free
 		return nil
 	}
-	b.first, p.ready = p.next, max(p.ready, free)
+	b.first = p.next
+	p.ready = max(p.ready, free)
 	return p
 }
 

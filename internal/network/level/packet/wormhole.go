@@ -108,7 +108,8 @@ func (n *wormhole) arbitrate(port, _ int32) {
 		n.Cut(port, &l.holder.Packet)
 		l.holder.channels, l.holder.trail = everyChannel, l.holder.trail[:0]
 	} else {
-		l.holder, l.clock = l.arbiter.grant(now, &l.lastInput, everyChannel), now
+		l.holder = l.arbiter.grant(now, &l.lastInput, everyChannel)
+		l.clock = now
 		if l.holder == nil { // The packet that requested the port has been reset.
 			n.wake(l, l.arbiter.earliest(everyChannel))
 			return

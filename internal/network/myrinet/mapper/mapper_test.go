@@ -56,7 +56,7 @@ func TestTheMapperRecoversRandomCablings(t *testing.T) {
 	}
 }
 
-// compare lays a chart over the true graph, by where each switch's path really leads.
+// compare lays a map over the true graph, by where each switch's path really leads.
 func compare(c *Map, g *topology.Graph) error {
 	var entries, nodes []int32
 	for _, s := range c.Switches {
@@ -77,7 +77,7 @@ func compare(c *Map, g *topology.Graph) error {
 	}
 	slices.Sort(nodes)
 	if len(slices.Compact(nodes)) != len(c.Switches) || !slices.Equal(mapped, g.Peer) {
-		return fmt.Errorf("the chart has %d switches and the cables\n%v\nbut the network has %d and\n%v", len(c.Switches), mapped, g.Switches(), g.Peer)
+		return fmt.Errorf("the map has %d switches and the cables\n%v\nbut the network has %d and\n%v", len(c.Switches), mapped, g.Switches(), g.Peer)
 	}
 	return nil
 }
