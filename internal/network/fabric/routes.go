@@ -26,7 +26,7 @@ func (f *Fabric) newRouter(portLoad *routing.PortLoad) routing.Router {
 }
 
 // A PathFinder appends a message's whole route, on a network of switches or of zones.
-type PathFinder func(route []routing.Hop, h routing.Header) ([]routing.Hop, error)
+type PathFinder func(route []routing.Hop, src, dst int32, rng sim.Random) ([]routing.Hop, error)
 
 // NewPathFinder returns a PathFinder that takes every port to be idle.
 func (f *Fabric) NewPathFinder() PathFinder {
@@ -34,8 +34,8 @@ func (f *Fabric) NewPathFinder() PathFinder {
 		return f.pathFinderOf(f.NewRouter())
 	}
 	zoned := routing.NewZoned(f.Graph)
-	return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
-		return zoned.AppendRoute(route, h.Src, h.Dst)
+	return func(route []routing.Hop, src, dst int32, rng sim.Random) ([]routing.Hop, error) {
+		return zoned.AppendRoute(route, src, dst)
 	}
 }
 
@@ -55,9 +55,9 @@ func (f *Fabric) pathFinderOf(router routing.Router) PathFinder {
 		neighbours[port] = f.Neighbour(int32(port))
 	}
 	header := new(routing.Header) // One header serves all calls, which then allocate nothing.
-	return func(route []routing.Hop, h routing.Header) ([]routing.Hop, error) {
-		*header = h
-		for node := neighbours[h.Src]; !f.IsHost(node); {
+	return func(route []routing.Hop, src, dst int32, rng sim.Random) ([]routing.Hop, error) {
+		*header = routing.Header{Src: src, Dst: dst, RNG: rng}
+		for node := neighbours[src]; !f.IsHost(node); {
 			hop := router.Next(node, header)
 			route, node = append(route, hop), neighbours[hop.Port]
 		}

@@ -59,7 +59,7 @@ func (e *level) routeOf(m *network.Message) []routing.Hop {
 		return m.Route
 	}
 	var err error
-	e.route, err = e.findRoute(e.route[:0], routing.Header{Src: m.Src, Dst: m.Dst, RNG: e.fabric.RNG(m, &e.rng[m.Src])})
+	e.route, err = e.findRoute(e.route[:0], m.Src, m.Dst, e.fabric.RNG(m, &e.rng[m.Src]))
 	e.engine.Fail(err)
 	return e.route
 }

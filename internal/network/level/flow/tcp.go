@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
 // limitByWindow caps a planned flow's peak at window / round-trip time.
@@ -17,7 +16,7 @@ func (e *level) limitByWindow(f *flow, latency sim.Time) {
 
 // addCrossTraffic adds the links that carry a planned flow's acknowledgements to its path, if any route leads back.
 func (e *level) addCrossTraffic(f *flow) {
-	back, err := e.findBack(e.route[:0], routing.Header{Src: f.message.Dst, Dst: f.message.Src})
+	back, err := e.findBack(e.route[:0], f.message.Dst, f.message.Src, 0)
 	if err != nil {
 		return
 	}

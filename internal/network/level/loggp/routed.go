@@ -83,7 +83,7 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 	f, route := n.fabric, m.Route
 	if route == nil {
 		var err error
-		n.route, err = n.findRoute(n.route[:0], routing.Header{Src: m.Src, Dst: m.Dst, RNG: f.RNG(m, &n.rng[m.Src])})
+		n.route, err = n.findRoute(n.route[:0], m.Src, m.Dst, f.RNG(m, &n.rng[m.Src]))
 		n.runtime.Fail(err)
 		route = n.route
 	}
