@@ -1,4 +1,4 @@
-// Package sim is the discrete-event kernel: integer time, the event queue and seeded random streams.
+// Package sim is the discrete-event engine: integer time, the event queue and seeded random number generators.
 //
 // # Simultaneous events
 //
@@ -10,7 +10,7 @@
 //
 // # Limits
 //
-// Time runs from 0 to [Horizon]. A kernel has at most 256 kinds of event and [MaxEntities] entities of each.
+// Time runs from 0 to [Horizon]. An engine has at most 256 kinds of event and [MaxEntities] entities of each.
 package sim
 
 import (
@@ -23,9 +23,6 @@ const MaxEntities = 1 << 24
 
 // pollEvery is how many events pass between two calls of a run's poll function.
 const pollEvery = 1 << 15
-
-// longRound is the fewest events at one instant that suggest a machine too large for the cache.
-const longRound = 2048
 
 // ErrHorizon ends a run that schedules an event past the [Horizon].
 var ErrHorizon = errors.New("the run passes the limit of 26 days of simulated time")
@@ -41,24 +38,22 @@ type key uint64
 
 func (k key) entity() int32 { return int32(k>>32) & (MaxEntities - 1) }
 
-// A Engine runs events in order of time. Its zero value is ready for use.
+// An Engine runs events in order of time. Its zero value is ready for use.
 type Engine struct {
-	now        Time
-	future     queue
-	acts       []key
-	decisions  []key
-	handlers   []Handler
-	decides    [256]bool
-	fetchers   [256]Fetcher
-	looksAhead bool
-	// fetched is never read.
-	fetched  int64
-	events   int64
-	failure  error
-	followUp func()
-	// waiting counts the events in the future, and leisurely holds the times of those that keep no run busy.
-	waiting   int
-	leisurely []Time
+	now             Time
+	future          queue
+	acts            []key
+	decisions       []key
+	handlers        []Handler
+	decides         [256]bool
+	prefetchers     [256]Prefetcher
+	prefetchesAhead bool
+	events          int64
+	failure         error
+	followUp        func()
+	// waiting counts the events in the future, and daemons holds the times of the daemon events among them.
+	waiting int
+	daemons []Time
 }
 
 func (engine *Engine) Now() Time { return engine.now }
@@ -77,39 +72,6 @@ func (engine *Engine) OnDecision(h Handler) Kind {
 	kind := engine.OnAct(h)
 	engine.decides[kind] = true
 	return kind
-}
-
-// A Fetcher reads what an event will need, changes nothing, and returns anything that depends on what it read.
-type Fetcher func(entity, arg int32) int64
-
-// FetchBatch is how many things are worth fetching together.
-const FetchBatch = 16
-
-// OnFetch speeds up a kind of event on large machines. In a long round each batch of events is fetched before any of it
-// runs, so that the processor waits for all their memory at once.
-func (engine *Engine) OnFetch(kind Kind, f Fetcher) { engine.fetchers[kind] = f }
-
-// LookAhead is for a large machine whose events seldom share an instant. Those that are due soon are fetched together too.
-func (engine *Engine) LookAhead() { engine.looksAhead = true }
-
-func (engine *Engine) fetchSoon(events []event) {
-	var sum int64
-	for _, e := range events {
-		if f := engine.fetchers[e.what>>56]; f != nil {
-			sum += f(e.what.entity(), int32(e.what))
-		}
-	}
-	engine.fetched = sum
-}
-
-func (engine *Engine) fetch(batch []key) {
-	var sum int64
-	for _, what := range batch {
-		if f := engine.fetchers[what>>56]; f != nil {
-			sum += f(what.entity(), int32(what))
-		}
-	}
-	engine.fetched = sum
 }
 
 // At schedules an event for now or later.
@@ -131,21 +93,21 @@ func (engine *Engine) At(t Time, kind Kind, entity, arg int32) {
 // FollowUp has a function called after the present event, in place of any other.
 func (engine *Engine) FollowUp(do func()) { engine.followUp = do }
 
-// AtDaemon schedules the event of a monitor, which IsBusy overlooks.
+// AtDaemon schedules a daemon event, such as a monitor's, which IsBusy does not count.
 func (engine *Engine) AtDaemon(t Time, kind Kind) {
 	engine.At(t, kind, 0, 0)
-	engine.forgetPastLeisure()
-	engine.leisurely = append(engine.leisurely, t)
+	engine.forgetPastDaemons()
+	engine.daemons = append(engine.daemons, t)
 }
 
-// IsBusy reports whether anything but monitors is scheduled after the present round. A monitor stops when not.
+// IsBusy reports whether anything but daemon events is scheduled after the present round. A monitor stops otherwise.
 func (engine *Engine) IsBusy() bool {
-	engine.forgetPastLeisure()
-	return len(engine.acts)+len(engine.decisions)+engine.waiting > len(engine.leisurely)
+	engine.forgetPastDaemons()
+	return len(engine.acts)+len(engine.decisions)+engine.waiting > len(engine.daemons)
 }
 
-func (engine *Engine) forgetPastLeisure() {
-	engine.leisurely = slices.DeleteFunc(engine.leisurely, func(t Time) bool { return t <= engine.now })
+func (engine *Engine) forgetPastDaemons() {
+	engine.daemons = slices.DeleteFunc(engine.daemons, func(t Time) bool { return t <= engine.now })
 }
 
 // Fail ends the run after the present round. The first failure is kept.
@@ -173,8 +135,8 @@ func (engine *Engine) Run(poll func() error) error {
 			continue
 		}
 		for i, what := range round {
-			if i%FetchBatch == 0 && len(round) >= longRound {
-				engine.fetch(round[i:min(i+FetchBatch, len(round))])
+			if i%PrefetchBatch == 0 && len(round) >= longRound {
+				engine.prefetchRound(round[i:min(i+PrefetchBatch, len(round))])
 			}
 			engine.handlers[what>>56](what.entity(), int32(what))
 			if do := engine.followUp; do != nil {
@@ -194,11 +156,11 @@ func (engine *Engine) Run(poll func() error) error {
 func (engine *Engine) advance() {
 	first, earliest := engine.future.popSlot()
 	// A long slot spans too long for its events to stay in the cache.
-	isSoon := engine.looksAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
+	isSoon := engine.prefetchesAhead && first.count > 2 && (first.next == nil || first.next.next == nil)
 	engine.now = earliest
 	for c := first; c != nil; c = engine.future.recycle(c) {
 		if isSoon {
-			engine.fetchSoon(c.events[:c.count])
+			engine.prefetchFuture(c.events[:c.count])
 		}
 		for _, e := range c.events[:c.count] {
 			if e.time == earliest {

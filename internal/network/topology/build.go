@@ -144,8 +144,8 @@ func (b *builder) remove(ports []int32) error {
 		return nil
 	}
 	at := b.machine.At("links")
-	if b.Places != nil {
-		return at.Errorf("a link cannot be removed from routes that are listed").Hint("change the routes, or slow the link")
+	if b.HasZones() {
+		return at.Errorf("a link cannot be removed from a network of zones, which lists its routes").Hint("change the routes, or slow the link")
 	}
 	if b.HasPlanes() {
 		return at.Errorf("a cable cannot be removed from a tree of several planes").Hint("slow the cable instead")

@@ -26,8 +26,11 @@ type Place struct {
 	Loop *Leg
 }
 
+// HasZones reports whether the network lists its routes by zone, and so has links but no switches.
+func (g *Graph) HasZones() bool { return g.Places != nil }
+
 // ReachesItself reports whether the network has a route from a host to itself.
-func (g *Graph) ReachesItself(host int32) bool { return g.Places == nil || g.Places[host].Loop != nil }
+func (g *Graph) ReachesItself(host int32) bool { return !g.HasZones() || g.Places[host].Loop != nil }
 
 // A Leg is a route from the host or router Exit, within its place, to the one called Entry within the place To.
 type Leg struct {
@@ -64,7 +67,7 @@ func (b *builder) zoned(spec *model.Zoned) error {
 		return err
 	}
 	if len(hosts) == 0 {
-		return spec.At("zones").Errorf("there are no hosts").Hint("give a zone some")
+		return spec.At("zones").Errorf("there are no hosts").Hint("list hosts in at least one zone")
 	}
 	if err := b.addEnds(model.Hosts{Names: hosts}, len(hosts), len(hosts)); err != nil {
 		return err
@@ -94,7 +97,7 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 	holders := map[string]config.Text{}
 	for i, zone := range zones {
 		if _, isEarlier := holders[zone.Inside.Value]; isEarlier == (i == 0) {
-			return nil, zone.At("inside").Errorf("zone %s is not inside an earlier zone", zone.Name.Value).Hint("list the outermost first, and give each of the others inside")
+			return nil, zone.At("inside").Errorf("zone %s is not inside an earlier zone", zone.Name.Value).Hint(`list the outermost zone first, and give every other zone the key "inside"`)
 		}
 		own, errHosts := model.Expand(zone.Hosts...)
 		routers, errRouters := model.Expand(zone.Routers...)
@@ -104,7 +107,8 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 		for _, member := range slices.Concat(own, routers) {
 			holders[member.Value] = zone.Name
 		}
-		holders[zone.Name.Value], hosts, others = zone.Inside, append(hosts, own...), append(append(others, zone.Name), routers...)
+		holders[zone.Name.Value] = zone.Inside
+		hosts, others = append(hosts, own...), append(append(others, zone.Name), routers...)
 	}
 	all := slices.Concat(hosts, others)
 	if err := checkUnique(all); err != nil {
@@ -115,7 +119,8 @@ func (z *zoneBuilder) addPlaces(zones []model.Zone) (hosts []config.Text, err er
 		z.places[name.Value] = int32(i)
 	}
 	for _, zone := range zones {
-		z.isZone[z.places[zone.Name.Value]], z.Places[z.places[zone.Name.Value]].Chains = true, zone.Chains
+		z.isZone[z.places[zone.Name.Value]] = true
+		z.Places[z.places[zone.Name.Value]].Chains = zone.Chains
 	}
 	z.Places[len(hosts)].Zone = -1
 	for _, name := range slices.Concat(others[1:], hosts) {
@@ -142,7 +147,8 @@ func (z *zoneBuilder) addLinks(spec *model.Zoned) (map[string]int32, error) {
 		port := z.Port(z.addNode(entry.Key.Value, 1), 0)
 		z.connect(port, z.Port(hub, z.Ends+int32(i)))
 		z.changeLink(port, entry.Value)
-		ports[entry.Key.Value], z.hostLink.Bandwidth = port, max(z.hostLink.Bandwidth, entry.Value.Bandwidth)
+		ports[entry.Key.Value] = port
+		z.hostLink.Bandwidth = max(z.hostLink.Bandwidth, entry.Value.Bandwidth)
 	}
 	for host := range z.Ends {
 		z.connect(host, z.Port(hub, host))
