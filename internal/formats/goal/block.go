@@ -12,13 +12,9 @@ import (
 // InOrder sorts operations that are ready together into the order in which they are issued.
 func (s *Shape) InOrder(ready []int32) []int32 {
 	if len(ready) > 1 {
-		s.sort(ready)
+		slices.SortStableFunc(ready, func(a, b int32) int { return cmp.Compare(s.Ops[a].Kind, s.Ops[b].Kind) })
 	}
 	return ready
-}
-
-func (s *Shape) sort(ready []int32) {
-	slices.SortStableFunc(ready, func(a, b int32) int { return cmp.Compare(s.Ops[a].Kind, s.Ops[b].Kind) })
 }
 
 // A draft is a shape as it was written.
@@ -30,11 +26,9 @@ type draft struct {
 // closeBlock stores a rank. One that is like the rank before shares its shape.
 func (r *reader) closeBlock() error {
 	rank := r.rank
-	rank.Peers, r.rank, r.Ops = slices.Clone(r.peers), nil, r.Ops+len(r.peers)
-	if r.isLike {
-		rank.Shape, r.isLike = r.pattern.shape, false
-		return nil
-	}
+	rank.Peers = slices.Clone(r.peers)
+	r.Ops += len(r.peers)
+	r.rank = nil
 	if r.lastShape == nil || !slices.Equal(r.ops, r.last.ops) || !slices.Equal(r.edges, r.last.edges) {
 		shape, leadsBack := r.draft.shape()
 		if leadsBack {
@@ -42,13 +36,10 @@ func (r *reader) closeBlock() error {
 				return err
 			}
 		}
-		r.lastShape, r.last, r.draft = shape, r.draft, r.last
-		r.IsPlain = r.IsPlain && !slices.ContainsFunc(shape.Ops, func(op Op) bool { return op.CPU != 0 || op.NIC != 0 })
+		r.lastShape = shape
+		r.last, r.draft = r.draft, r.last // The next block reuses the older draft's memory.
 	}
 	rank.Shape = r.lastShape
-	if r.pattern.text != nil && r.pattern.shape == nil {
-		r.pattern.shape = rank.Shape
-	}
 	return nil
 }
 
@@ -69,13 +60,14 @@ func (d draft) shape() (_ *Shape, leadsBack bool) {
 	}
 	for _, e := range slices.Backward(d.edges) {
 		s.Ops[e.from].firstEdge--
-		s.edges[s.Ops[e.from].firstEdge], leadsBack = e.Edge, leadsBack || e.To() <= int(e.from)
+		s.edges[s.Ops[e.from].firstEdge] = e.Edge
+		leadsBack = leadsBack || e.To() <= int(e.from)
 	}
 	s.InOrder(s.First)
 	return s, leadsBack
 }
 
-// findCycle is for the shape of the present draft, whose block begins in a line.
+// findCycle refuses the shape of the present block, which begins in a line, if its edges form a cycle.
 func (r *reader) findCycle(s *Shape, line int) error {
 	ops, ready := slices.Clone(s.Ops), slices.Clone(s.First)
 	for i := 0; i < len(ready); i++ {

@@ -2,9 +2,7 @@
 package goal
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 
@@ -12,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
 
-// A Kind is one of operation. Operations that are ready together are issued in this order.
+// A Kind is a type of operation. Operations that are ready together are issued in this order.
 type Kind uint8
 
 const (
@@ -24,13 +22,14 @@ const (
 // Any is the wildcard for a source or a tag.
 const Any = -1
 
+// An Op is an operation of a rank: a send, a receive or a computation.
 type Op struct {
 	// Amount is a message's bytes, or a calc's time.
 	Amount int64
 	Tag    int32
-	// Line is counted from its block's.
+	// Line is counted from the first line of its block.
 	Line int32
-	// Waits counts the edges that lead to it. Those that leave it are so many of its rank's, from the first.
+	// Waits counts the edges that lead to the operation. The edges that leave it begin at firstEdge in its Shape.
 	Waits, firstEdge int32
 	Kind             Kind
 	CPU, NIC         uint8
@@ -44,16 +43,16 @@ func (e Edge) FromStart() bool { return e&1 == 1 }
 
 type Rank struct {
 	*Shape
-	// Peers holds that of each operation.
+	// Peers holds the source or destination of each operation.
 	Peers []int32
-	// Line is that of its block, or 0 until that is read.
+	// Line is where the rank's block begins, or 0 until that is read.
 	Line int
 }
 
 // A Shape is a rank's operations without their peers. Ranks that are alike share one, which keeps it in the cache.
 type Shape struct {
 	Ops []Op
-	// First lists those that wait for nothing.
+	// First lists the operations that wait for nothing.
 	First []int32
 	edges []Edge
 }
@@ -67,28 +66,20 @@ func (s *Shape) EdgesFrom(op int) []Edge {
 
 type Schedule struct {
 	Ranks []Rank
-	// Ops counts those of all ranks. WatchesStarts is set if any edge is from a start.
+	// Ops counts the operations of all ranks. WatchesStarts is set if any edge is from a start.
 	Ops           int
 	WatchesStarts bool
-	// IsPlain is set if no operation names a further cpu or nic.
-	IsPlain bool
 }
 
 var opening = regexp.MustCompile(`(?im)^\s*(num_ranks\s+\d|rank\s+\d+\s*\{)`)
 
-// IsSchedule reports whether a file that begins with head is one.
+// IsSchedule reports whether a file that begins with head is a GOAL schedule.
 func IsSchedule(head []byte) bool { return opening.Match(head) }
 
 // Read reads a schedule, which was named at a place.
 func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings) (*Schedule, error) {
-	r := &reader{line: line{file: path}}
-	err := (&fileio.Scanner{Skim: r.skim}).Scan(ctx, path, at, r.readLine)
-	// Keywords in other letter case are rare, and are looked for only once one has stopped the fast way.
-	if problem, ok := errors.AsType[*diag.Error](err); ok && string(lowerKeywords([]byte(problem.Pos.Text))) != problem.Pos.Text {
-		r = &reader{line: line{file: path}}
-		err = new(fileio.Scanner).Scan(ctx, path, at, func(number int, text []byte) error { return r.readLine(number, lowerKeywords(text)) })
-	}
-	if err != nil {
+	r := &reader{line: line{file: path}, labels: map[string]*label{}}
+	if err := new(fileio.Scanner).Scan(ctx, path, at, r.readLine); err != nil {
 		return nil, err
 	}
 	r.title.Warn(path, warnings)
@@ -108,7 +99,3 @@ func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings
 	}
 	return &r.Schedule, nil
 }
-
-var keyword = regexp.MustCompile(`(?i)\b(num_ranks|rank|send|recv|calc|to|from|tag|cpu|nic|i?requires|\d+\s*b)\b`)
-
-func lowerKeywords(text []byte) []byte { return keyword.ReplaceAllFunc(text, bytes.ToLower) }

@@ -3,6 +3,7 @@ package goal
 import (
 	"bytes"
 	"fmt"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -71,7 +72,10 @@ func (l *line) skipComment() {
 
 func (l *line) word() []byte { return l.text[l.start:l.end] }
 
-func (l *line) is(word string) bool { return string(l.word()) == word }
+// is ignores letter case.
+func (l *line) is(keyword string) bool {
+	return l.end-l.start == len(keyword) && bytes.EqualFold(l.word(), []byte(keyword))
+}
 
 func (l *line) take(word string) bool {
 	if !l.is(word) {
@@ -87,17 +91,10 @@ func (l *line) expect(word, remedy string) {
 	}
 }
 
-// integer returns the least if it refuses.
+// integer returns least after a fault.
 func (l *line) integer(least, most int64, what string) int64 {
-	var value int64
-	isNumber := len(l.word()) > 0 && len(l.word()) < 19
-	for _, c := range l.word() {
-		value, isNumber = value*10+int64(c-'0'), isNumber && c-'0' < 10
-	}
-	if !isNumber && l.is("-1") {
-		value, isNumber = -1, true
-	}
-	if !isNumber || value < least || value > most {
+	value, err := strconv.ParseInt(string(l.word()), 10, 64)
+	if err != nil || value < least || value > most {
 		l.refuse(what, fmt.Sprintf("write a whole number from %d to %d, in digits alone", least, most))
 		return least
 	}
@@ -115,7 +112,7 @@ func (l *line) refuse(wanted, remedy string) {
 	case len(l.word()) == 0:
 		l.err = l.place().Errorf("the line ends where %s belongs", wanted).Hint("%s", remedy)
 	case l.word()[0] == '#':
-		l.err = l.place().Errorf("# begins no comment in a GOAL schedule").Hint("use //")
+		l.err = l.place().Errorf("# does not begin a comment in a GOAL schedule").Hint("begin a comment with //")
 	default:
 		l.err = l.place().Errorf("%q stands where %s belongs", l.word(), wanted).Hint("%s", remedy)
 	}

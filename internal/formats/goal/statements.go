@@ -3,33 +3,41 @@ package goal
 import (
 	"math"
 	"regexp"
+	"unicode"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
 )
 
-const largestAmount = 1 << 50
+const (
+	largestAmount = 1 << 50
+	// mostKeptLabels bounds the memory for the labels of earlier blocks.
+	mostKeptLabels = 1 << 16
+)
 
 type reader struct {
 	line
 	Schedule
-	// rank is nil outside a block. These hold what has been read of it.
+	// rank is nil outside a block. The next three fields hold what has been read of the block.
 	rank       *Rank
 	rankNumber int64
 	draft
-	peers  []int32
-	labels labels
+	peers []int32
+	// labels outlive their blocks, since most blocks use the same ones, and a lookup allocates nothing.
+	labels map[string]*label
 	// last is the draft of the last new shape.
 	last      draft
 	lastShape *Shape
-	// isLike is set if the present block fits the pattern. holes are those of the lines that were last skimmed.
-	pattern pattern
-	isLike  bool
-	holes   []hole
 	// repeated is where a label was first defined again.
 	repeated diag.Pos
 	title    fileio.Title
+}
+
+// A label names an operation of the last rank that defined it.
+type label struct {
+	rank *Rank
+	op   int32
 }
 
 type edge struct {
@@ -64,7 +72,6 @@ func (r *reader) readLine(number int, text []byte) error {
 
 func (r *reader) readHeading() {
 	if r.Ranks == nil {
-		r.IsPlain = true
 		r.expect("num_ranks", "a schedule begins with num_ranks N")
 		r.Ranks = make([]Rank, r.integer(1, hostlist.MaxNames, "a number of ranks"))
 		return
@@ -77,30 +84,27 @@ func (r *reader) readHeading() {
 	}
 	r.rank = &r.Ranks[r.rankNumber]
 	if r.rank.Line != 0 {
-		r.err = r.place().Errorf("rank %d has a block already, in line %d", r.rankNumber, r.rank.Line).Hint("give each rank one")
+		r.err = r.place().Errorf("rank %d has a block already, in line %d", r.rankNumber, r.rank.Line).Hint("give each rank one block")
 	}
-	r.rank.Line, r.ops, r.edges, r.peers = r.number, r.ops[:0], r.edges[:0], r.peers[:0]
-	r.labels.clear()
+	r.rank.Line = r.number
+	r.ops, r.edges, r.peers = r.ops[:0], r.edges[:0], r.peers[:0]
+	if len(r.labels) > mostKeptLabels {
+		clear(r.labels)
+	}
 }
 
 func (r *reader) peer(least int64) int64 { return r.integer(least, int64(len(r.Ranks)-1), "a rank") }
 
+// readStatement tells a label by the word after it, so that a label may be spelt like a keyword.
 func (r *reader) readStatement() {
-	if r.readOperation() {
-		return
-	}
-	label, start := r.word(), r.start
+	first, start := r.word(), r.start
 	r.advance()
 	switch {
 	case r.take(":"):
-		if !r.labels.define(label, int32(len(r.ops))) && r.repeated.File == "" {
-			r.repeated = diag.Pos{File: r.file, Line: r.number}
-		}
-		if !r.readOperation() {
-			r.refuse("an operation", "choose from send, recv, calc")
-		}
+		r.define(first)
+		r.readOperation("an operation", "choose from send, recv, calc")
 	case r.is("requires") || r.is("irequires"):
-		e := edge{Edge: Edge(r.lookUp(label, start)) << 1, line: int32(r.number - r.rank.Line)}
+		e := edge{Edge: Edge(r.lookUp(first, start)) << 1, line: int32(r.number - r.rank.Line)}
 		if r.is("irequires") {
 			e.Edge, r.WatchesStarts = e.Edge|1, true
 		}
@@ -109,12 +113,13 @@ func (r *reader) readStatement() {
 		r.edges = append(r.edges, e)
 		r.advance()
 	default:
-		r.start, r.end = start, start+len(label)
-		r.refuse("a statement", "write send, recv or calc, perhaps after a label and a colon; or: LABEL requires LABEL")
+		r.start, r.end = start, start+len(first)
+		r.readOperation("a statement", "write send, recv or calc, perhaps after a label and a colon; or: LABEL requires LABEL")
 	}
 }
 
-func (r *reader) readOperation() bool {
+// readOperation takes what to call the missing thing, and the remedy, for a line that has no operation.
+func (r *reader) readOperation(wanted, remedy string) {
 	op, peer := Op{Line: int32(r.number - r.rank.Line)}, int32(0)
 	switch {
 	case r.take("send"):
@@ -128,7 +133,7 @@ func (r *reader) readOperation() bool {
 	case r.take("calc"):
 		op.Kind, op.Amount = Calc, r.integer(0, largestAmount, "a time")
 	default:
-		return false
+		r.refuse(wanted, remedy)
 	}
 	for r.err == nil {
 		switch {
@@ -140,15 +145,14 @@ func (r *reader) readOperation() bool {
 			op.NIC = uint8(r.integer(0, math.MaxUint8, "a nic"))
 		default:
 			r.ops, r.peers = append(r.ops, op), append(r.peers, peer)
-			return true
+			return
 		}
 	}
-	return true
 }
 
 // size reads 1024b, or 1024 b.
 func (r *reader) size() int64 {
-	if r.end > r.start+1 && r.text[r.end-1] == 'b' {
+	if r.end > r.start+1 && unicode.ToLower(rune(r.text[r.end-1])) == 'b' {
 		r.end--
 	}
 	size := r.integer(0, largestAmount, "a size of up to 1 PiB")
@@ -156,11 +160,26 @@ func (r *reader) size() int64 {
 	return size
 }
 
-func (r *reader) lookUp(label []byte, start int) int32 {
-	op, known := r.labels.find(label)
-	if !known && r.err == nil {
-		r.start, r.end = start, start+len(label)
-		r.err = r.place().Errorf("rank %d has no operation labelled %q", r.rankNumber, label).Hint("define a label before an edge names it, in the same block")
+// define gives a label to the coming operation, unless the block has the label already.
+func (r *reader) define(name []byte) {
+	switch known := r.labels[string(name)]; {
+	case known == nil:
+		r.labels[string(name)] = &label{r.rank, int32(len(r.ops))}
+	case known.rank != r.rank:
+		*known = label{r.rank, int32(len(r.ops))}
+	case r.repeated.File == "":
+		r.repeated = diag.Pos{File: r.file, Line: r.number}
 	}
-	return op
+}
+
+// lookUp returns the operation with a label, which stands at start in the line.
+func (r *reader) lookUp(name []byte, start int) int32 {
+	if known := r.labels[string(name)]; known != nil && known.rank == r.rank {
+		return known.op
+	}
+	if r.err == nil {
+		r.start, r.end = start, start+len(name)
+		r.err = r.place().Errorf("rank %d has no operation labelled %q", r.rankNumber, name).Hint("define a label before an edge names it, in the same block")
+	}
+	return 0
 }
