@@ -1,28 +1,30 @@
 package robustness
 
 import (
+	"archive/zip"
 	"bytes"
 	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
-
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/calibrate"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/matrixmarket"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/samples"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody/gravity"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/water"
@@ -49,7 +51,16 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
-const jobLog = "srun: job 4711 queued and waiting for resources\n\x1b[1mCurrently Loaded Modules:\x1b[0m\n  1) gcc/12.2   2) openmpi/4.1\n" +
+func zipped(text string) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	file, _ := w.Create("sheet.xml")
+	file.Write([]byte(text))
+	w.Close()
+	return packed.String()
+}
+
+const jobLog = "srun: job 4711 queued and waiting for resources\nCurrently Loaded Modules:\n  1) gcc/12.2   2) openmpi/4.1\n" +
 	"SLURM_JOB_ID=4711\n[n001:1234] warning: no locked memory, see /etc/limits\n2026-03-01 09:30:00 started\n----------------\n"
 
 var (
@@ -70,7 +81,10 @@ var waysToSave = map[string]func(string) string{
 	"UTF-16 with no mark":   encodedIn(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
 	"gzip":                  gzipped,
 	"gzip of CRLF and mark": func(text string) string { return gzipped(rewriting("\n", "\r\n", "^", "\ufeff")(text)) },
-	"zip":                   rewriting("^", "PK\x03\x04"),
+	"zip":                   zipped,
+	"rich text":             rewriting("^", `{\rtf1\ansi `, "$", "}"),
+	"UTF-32":                encodedIn(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
+	"colour codes":          rewriting(`^.*`, "\x1b[1m$0\x1b[0m"),
 	"tabs for indents":      rewriting("  ", "\t"),
 	"tabs for commas":       func(text string) string { return csvLine.ReplaceAllStringFunc(text, rewriting(",", "\t")) },
 	"tabs between words":    rewriting(`([^\s-]) +`, "$1\t"),
@@ -93,6 +107,14 @@ var waysToSave = map[string]func(string) string{
 	"accents in Latin-1":  func(text string) string { return encodedIn(charmap.Windows1252)(accents(text)) },
 	"JSON's escapes":      rewriting(`"a lab"`, `"\u00e0 lab \ud83d\udd2c"`),
 	"spaces in names":     rewriting("left", "left wing"),
+}
+
+const notText = "save it as UTF-8 text or CSV"
+
+// alwaysRefused gives the cause that the message must name, for the ways that no format takes.
+var alwaysRefused = map[string]string{
+	"zip": notText, "UTF-16 with no mark": notText, "UTF-32": notText, "rich text": "rich text",
+	"colour codes": "colour codes", "Markdown fence": "Markdown fence",
 }
 
 // A sampleFormat gives the clean file's result in every way, but those that its language forbids or that leave it
@@ -154,9 +176,11 @@ func sampleFormats(t *testing.T) []sampleFormat {
 	}
 	type causes = map[string]string
 	model := causes{"decimal commas": comma, "semicolons": "", "upper case": inCase, "upper-case keywords": inCase, "lower case": inCase, "accents in Latin-1": utf8}
+	yaml := maps.Clone(model)
+	yaml["tabs for indents"] = "indent with spaces, not tabs"
 	platform := causes{"decimal commas": comma, "semicolons": "", "upper case": inCase, "lower case": inCase, "accents in Latin-1": utf8}
 	return []sampleFormat{
-		{"YAML", samples.Model, runs(nil, nil), model},
+		{"YAML", samples.Model, runs(nil, nil), yaml},
 		{"JSON", samples.JSON, asMachine, model},
 		{"cluster platform", samples.Cluster, asMachine, platform},
 		{"zoned platform", samples.Zones, asMachine, platform},
@@ -197,9 +221,7 @@ func TestEveryWayToSaveAFileGivesItsResultOrTheCause(t *testing.T) {
 			same, refused := 0, 0
 			for way, rewrite := range waysToSave {
 				cause, isListed := format.causes[way]
-				if way == "zip" {
-					cause = "zip archive"
-				}
+				cause = cmp.Or(alwaysRefused[way], cause)
 				text := rewrite(format.text)
 				if text == format.text || isListed && cause == "" {
 					continue

@@ -1,4 +1,4 @@
-// Package diag describes what is wrong with a user's input: where, what, and how to mend it.
+// Package diag describes what is wrong with a user's input: where, what, and how to correct it.
 package diag
 
 import (
@@ -71,16 +71,19 @@ func (e *Error) Error() string {
 	if e.Remedy != "" {
 		lines = append(lines, Printable(e.Remedy))
 	}
-	if note := e.Pos.oddity(); note != "" {
+	if note := e.Pos.likelyCause(); note != "" {
 		lines = append(lines, note)
 	}
 	return strings.Join(lines, "\n   ")
 }
 
-// oddity names what is hard to see in the line, and may be the cause of any error in it.
-func (p Pos) oddity() string {
+// likelyCause names what pasting or saving may have done to the line, which would explain any error in it.
+func (p Pos) likelyCause() string {
 	if !utf8.ValidString(p.Text) {
 		return "the line is in another encoding: save the file as UTF-8"
+	}
+	if strings.HasPrefix(strings.TrimSpace(p.Text), "```") {
+		return "the line is a Markdown fence: keep only the lines between the two fences"
 	}
 	if i := strings.IndexAny(p.Text, "“”„‘’−–—"); i >= 0 {
 		return fmt.Sprintf("the line has %.1s, which a word processor puts for a plain quote or hyphen", p.Text[i:])

@@ -19,8 +19,8 @@ const (
 	absent     = "absent"
 	folder     = "folder"
 	unreadable = "unreadable"
-	// unsteady is for a file that changed while it was in use. No later look agrees with it.
-	unsteady = "unsteady"
+	// changedInUse is for a file that changed while it was in use. No later look agrees with it.
+	changedInUse = "changedInUse"
 )
 
 // errPipe is for what a DepTracker cannot look at without using it up.
@@ -43,34 +43,34 @@ type digest struct {
 	sum string
 }
 
-type ledgerKey struct{}
+type trackerKey struct{}
 
-// Watch returns a context under which the ledger takes notes.
-func (l *DepTracker) Watch(ctx context.Context) context.Context {
-	return context.WithValue(ctx, ledgerKey{}, l)
+// Watch returns a context under which the tracker takes notes.
+func (t *DepTracker) Watch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, trackerKey{}, t)
 }
 
 // Take returns the notes since the last call.
-func (l *DepTracker) Take() Contents {
-	l.lock.Lock()
-	defer l.lock.Unlock()
+func (t *DepTracker) Take() Contents {
+	t.lock.Lock()
+	defer t.lock.Unlock()
 	taken := Contents{}
-	maps.Copy(taken, l.noted)
+	maps.Copy(taken, t.noted)
 	for path, before := range taken {
-		if l.look(path) != before {
-			taken[path] = unsteady
+		if t.look(path) != before {
+			taken[path] = changedInUse
 		}
 	}
-	clear(l.noted)
+	clear(t.noted)
 	return taken
 }
 
 // Changed returns the first path in order of name that no longer holds what it did, or "".
-func (l *DepTracker) Changed(before Contents) (first string) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
+func (t *DepTracker) Changed(before Contents) (first string) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
 	for path, content := range before {
-		if (first == "" || path < first) && l.look(path) != content {
+		if (first == "" || path < first) && t.look(path) != content {
 			first = path
 		}
 	}
@@ -83,33 +83,33 @@ func Stat(ctx context.Context, path string) (fs.FileInfo, error) {
 	if g, isGuarded := ctx.Value(guardKey{}).(*guard); isGuarded && err == nil {
 		g.note(path, info)
 	}
-	l, isWatched := ctx.Value(ledgerKey{}).(*DepTracker)
+	t, isWatched := ctx.Value(trackerKey{}).(*DepTracker)
 	if !isWatched {
 		return info, err
 	}
-	l.note(path)
+	t.note(path)
 	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 		return nil, errPipe
 	}
 	return info, err
 }
 
-func (l *DepTracker) note(path string) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if l.noted == nil {
-		l.noted = Contents{}
+func (t *DepTracker) note(path string) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	if t.noted == nil {
+		t.noted = Contents{}
 	}
-	if _, isNoted := l.noted[path]; isNoted {
+	if _, isNoted := t.noted[path]; isNoted {
 		return
 	}
-	l.noted[path] = l.look(path)
-	if l.Noted != nil {
-		l.Noted(path, l.noted[path])
+	t.noted[path] = t.look(path)
+	if t.Noted != nil {
+		t.Noted(path, t.noted[path])
 	}
 }
 
-func (l *DepTracker) look(path string) string {
+func (t *DepTracker) look(path string) string {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -119,17 +119,17 @@ func (l *DepTracker) look(path string) string {
 	case err != nil || !info.Mode().IsRegular():
 		return unreadable
 	}
-	if known, ok := l.digests[path]; ok && IsUntouched(known.of, info) {
+	if known, ok := t.digests[path]; ok && IsUntouched(known.of, info) {
 		return known.sum
 	}
 	sum, err := Digest(path)
 	if err != nil {
 		return unreadable
 	}
-	if l.digests == nil {
-		l.digests = map[string]digest{}
+	if t.digests == nil {
+		t.digests = map[string]digest{}
 	}
-	l.digests[path] = digest{info, sum}
+	t.digests[path] = digest{info, sum}
 	return sum
 }
 

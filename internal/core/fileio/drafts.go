@@ -10,7 +10,7 @@ import (
 // A draft is the file that Write fills, and then renames.
 const draftPrefix = ".cutthrough-"
 
-// drafts holds those of this process.
+// drafts holds the open drafts of this process.
 var drafts = draftSet{open: map[*os.File]bool{}}
 
 type draftSet struct {

@@ -3,93 +3,74 @@ package fileio
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"io"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-const longestLine = 64 << 20
+const (
+	blockSize   = 64 << 10
+	longestLine = 64 << 20
+)
 
-// A Scanner reads files of any size line by line. Its zero value is ready, and may read many.
+// A Scanner reads files of any size line by line. Its zero value is ready, and may read many files in turn.
 type Scanner struct {
-	// Skim, if not nil, may take whole lines from the start of some text, which are then not visited. The first of them
-	// has a number. It returns their length and how many they are.
-	Skim   func(text []byte, number int) (length, lines int)
-	buffer []byte
+	// block holds whole lines, since it is much faster to tidy and check many together.
+	block bytes.Buffer
+	file  bufio.Reader
 }
 
-// Scan visits each line of a file, made tidy, which was named at a place. A line is good only until visit returns.
+// Scan visits each tidy line of a file, which was named at a place. A line is valid only until visit returns.
 func (s *Scanner) Scan(ctx context.Context, path string, at diag.Pos, visit func(number int, line []byte) error) error {
-	text, err := Open(ctx, path)
+	file, err := Open(ctx, path)
 	if err != nil {
-		return at.Errorf("cannot read %s: %v", path, Reason(err)).Hint(Unreadable)
+		return CannotRead(path, at, err)
 	}
-	defer text.Close()
-	if s.buffer == nil {
-		s.buffer = make([]byte, 64<<10)
-	}
-	source := &watchedReader{text: text}
-	lines, number := bufio.NewScanner(source), 1
-	lines.Buffer(s.buffer, longestLine)
-	lines.Split(Lines)
-	if s.Skim != nil {
-		lines.Split(func(text []byte, atEOF bool) (int, []byte, error) {
-			length, count := s.Skim(text, number)
-			number += count
-			advance, line, err := Lines(text[length:], atEOF)
-			return length + advance, line, err
-		})
-	}
-	for nextPoll := 1; lines.Scan(); number++ {
-		if number >= nextPoll {
-			nextPoll += 4096
-			if ctx.Err() != nil {
-				return ctx.Err()
+	defer file.Close()
+	s.file.Reset(file)
+	for number := 1; ctx.Err() == nil; {
+		readErr := s.readBlock()
+		text := s.block.Bytes()
+		// ScanLines itself takes CRLF, much faster than Tidy does.
+		if mayHaveOddSpaces(text) || bytes.Count(text, []byte("\r")) > bytes.Count(text, []byte("\r\n")) {
+			text = Tidy(text)
+		}
+		if err := CheckText(text, path, number); err != nil {
+			return err
+		}
+		switch end := (diag.Pos{File: path, Line: number + bytes.Count(text, []byte("\n"))}); {
+		case readErr == bufio.ErrBufferFull:
+			return end.Errorf("this line passes the limit of %s", units.Bytes(longestLine)).Hint("check that it is the right file, and that its lines end in LF or CRLF")
+		case readErr != nil && readErr != io.EOF:
+			return end.Errorf("cannot read past this line: %v", Reason(readErr)).Hint("the file is damaged or cut short; copy it again")
+		}
+		for ; len(text) > 0; number++ {
+			length, line, _ := bufio.ScanLines(text, true)
+			if err := visit(number, line); err != nil {
+				return err
 			}
+			text = text[length:]
 		}
-		line := lines.Bytes()
-		if source.isUntidy {
-			line = Tidy(line)
-		}
-		if bytes.HasPrefix(line, []byte("```")) {
-			line = nil
-		}
-		if err := visit(number, line); err != nil {
-			return cmp.Or(source.damage(path, number), err)
+		if readErr == io.EOF {
+			return nil
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return diag.Pos{File: path, Line: number}.Errorf("this line passes the limit of %s", units.Bytes(longestLine)).Hint("check that it is the right file")
-	}
-	return source.damage(path, number)
+	return ctx.Err()
 }
 
-// A watchedReader notes what may need tidying a buffer at a time, so that clean files pay nothing for each line.
-// It fills each buffer, since a scanner searches a long line again after every read.
-type watchedReader struct {
-	text     io.Reader
-	isUntidy bool
-	err      error
-}
-
-func (w *watchedReader) Read(buffer []byte) (n int, _ error) {
-	for more := 0; n < len(buffer) && w.err == nil; n += more {
-		more, w.err = w.text.Read(buffer[n:])
+// readBlock reads at least blockSize bytes, up to the end of a line. The error is bufio.ErrBufferFull if that line is too long.
+func (s *Scanner) readBlock() error {
+	s.block.Reset()
+	if _, err := io.CopyN(&s.block, &s.file, blockSize); err != nil {
+		return err
 	}
-	for _, lead := range []byte("\x1b\xc2\xe2\xef") {
-		w.isUntidy = w.isUntidy || bytes.IndexByte(buffer[:n], lead) >= 0
+	for {
+		rest, err := s.file.ReadSlice('\n')
+		s.block.Write(rest)
+		if err != bufio.ErrBufferFull || s.block.Len() > blockSize+longestLine {
+			return err
+		}
 	}
-	return n, w.err
-}
-
-// damage returns why the file broke off, if it did. That is also why its last line may be wrong.
-func (w *watchedReader) damage(path string, number int) error {
-	if err := w.err; err != nil && err != io.EOF {
-		return diag.Pos{File: path, Line: number}.Errorf("cannot read on: %v", err).Hint("the file is damaged, or is of another kind")
-	}
-	return nil
 }

@@ -15,7 +15,7 @@ const (
 	inMemory = 32 << 20
 )
 
-// A Spool holds the bytes of many Tapes.
+// A Spool holds the bytes of many Logs.
 type Spool struct {
 	kept, written int64
 	file          *os.File
@@ -27,27 +27,27 @@ type Log struct {
 	tail   []byte
 }
 
-// A block is whole records of one tape, either in data or at an offset in the spool's file.
+// A block is whole records of one log, either in data or at an offset in the spool's file.
 type block struct {
 	data         []byte
 	offset, size int64
 }
 
-// Append adds a record to the end of a tape.
-func (s *Spool) Append(t *Log, appendTo func([]byte) []byte) error {
-	// A tape that has filled a quarter gets its whole block at once, since growing by steps would leave twice that behind.
-	if len(t.tail) > blockSize/4 && cap(t.tail) < blockSize {
-		t.tail = slices.Grow(t.tail, blockSize)
+// Append adds a record to the end of a log.
+func (s *Spool) Append(l *Log, appendTo func([]byte) []byte) error {
+	// A log that has filled a quarter gets its whole block at once, since growing by steps would leave twice that behind.
+	if len(l.tail) > blockSize/4 && cap(l.tail) < blockSize {
+		l.tail = slices.Grow(l.tail, blockSize)
 	}
-	t.tail = appendTo(t.tail)
-	if len(t.tail) < blockSize {
+	l.tail = appendTo(l.tail)
+	if len(l.tail) < blockSize {
 		return nil
 	}
-	b, err := s.store(t.tail)
+	b, err := s.store(l.tail)
 	if err != nil {
 		return fmt.Errorf("cannot keep the trace in a temporary file (set TMPDIR to a folder with room): %w", err)
 	}
-	t.blocks, t.tail = append(t.blocks, b), t.tail[:0]
+	l.blocks, l.tail = append(l.blocks, b), l.tail[:0]
 	return nil
 }
 
@@ -72,7 +72,7 @@ func (s *Spool) store(data []byte) (block, error) {
 	return block{offset: s.written - size, size: size}, err
 }
 
-// A Cursor reads a tape, and holds one block at a time.
+// A Cursor reads a log, and holds one block at a time.
 type Cursor struct {
 	// Data is the rest of that block. Whoever reads a record cuts it off.
 	Data   []byte
@@ -81,24 +81,24 @@ type Cursor struct {
 	buffer []byte
 }
 
-func (s *Spool) Read(t *Log) Cursor { return Cursor{spool: s, rest: *t} }
+func (s *Spool) Read(l *Log) Cursor { return Cursor{spool: s, rest: *l} }
 
 // Fill reports whether a record is left, and if so leaves it at the front of Data.
-func (h *Cursor) Fill() (bool, error) {
+func (c *Cursor) Fill() (bool, error) {
 	switch {
-	case len(h.Data) > 0:
-	case len(h.rest.blocks) > 0:
-		b := h.rest.blocks[0]
-		h.rest.blocks, h.Data = h.rest.blocks[1:], b.data
+	case len(c.Data) > 0:
+	case len(c.rest.blocks) > 0:
+		b := c.rest.blocks[0]
+		c.rest.blocks, c.Data = c.rest.blocks[1:], b.data
 		if b.data == nil {
-			h.buffer = append(h.buffer[:0], make([]byte, b.size)...)
-			if _, err := h.spool.file.ReadAt(h.buffer, b.offset); err != nil {
+			c.buffer = append(c.buffer[:0], make([]byte, b.size)...)
+			if _, err := c.spool.file.ReadAt(c.buffer, b.offset); err != nil {
 				return false, fmt.Errorf("cannot read the trace back from its temporary file: %w", err)
 			}
-			h.Data = h.buffer
+			c.Data = c.buffer
 		}
 	default:
-		h.Data, h.rest.tail = h.rest.tail, nil
+		c.Data, c.rest.tail = c.rest.tail, nil
 	}
-	return len(h.Data) > 0, nil
+	return len(c.Data) > 0, nil
 }

@@ -1,6 +1,7 @@
 package units
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"regexp"
@@ -8,7 +9,7 @@ import (
 	"strings"
 )
 
-// CommaRemedy mends ErrComma and ErrAmbiguous.
+// CommaRemedy is the remedy for ErrComma and ErrAmbiguous.
 const CommaRemedy = "write decimals with a point, and thousands with nothing"
 
 // ErrAmbiguous is returned for a number such as 1.024 in a file that does not show its decimal mark.
@@ -22,10 +23,8 @@ var (
 
 // IsAmbiguous reports whether a number has one mark, which may be a decimal point or separate thousands.
 func IsAmbiguous(number string) bool {
-	return len(number) > 4 && isMark(number[len(number)-4]) && ambiguous.MatchString(number)
+	return len(number) > 4 && strings.IndexByte(".,", number[len(number)-4]) >= 0 && ambiguous.MatchString(number)
 }
-
-func isMark(c byte) bool { return c == '.' || c == ',' }
 
 func otherMark(mark byte) byte {
 	if mark == '.' {
@@ -45,18 +44,19 @@ func LastMark(text string) byte {
 // A Notation learns from the numbers of a file whether its decimals have a point or a comma.
 type Notation struct {
 	// Usual is the decimal mark that needs no evidence, such as the comma in a file of semicolons.
-	Usual              byte
-	hasPoint, hasComma bool
+	Usual byte
+	// shown is the decimal mark that numbers have shown, or 0. If they have shown both, it is the last.
+	shown   byte
+	isMixed bool
 }
 
 // Observe notes the decimal mark that a number shows, if it shows one.
 func (n *Notation) Observe(number string) {
 	mark := decimalMark(number)
-	isNew := mark == '.' && !n.hasPoint || mark == ',' && !n.hasComma
-	if !isNew || IsAmbiguous(number) {
+	if mark == 0 || mark == n.shown || IsAmbiguous(number) {
 		return
 	}
-	if _, err := parseWith(mark, number); err == nil {
+	if _, err := ParseWithMark(mark, number); err == nil {
 		n.note(mark)
 	}
 }
@@ -65,21 +65,17 @@ func (n *Notation) Observe(number string) {
 func (n *Notation) ObserveThousands(number string) { n.note(otherMark(LastMark(number))) }
 
 func (n *Notation) note(decimalMark byte) {
-	n.hasPoint = n.hasPoint || decimalMark == '.'
-	n.hasComma = n.hasComma || decimalMark == ','
+	n.isMixed = n.isMixed || n.shown == otherMark(decimalMark)
+	n.shown = decimalMark
 }
 
 // Parse reads a finite number of the file, once all have been observed.
 func (n Notation) Parse(number string) (float64, error) {
 	switch {
 	case !IsAmbiguous(number):
-		return parseWith(decimalMark(number), number)
-	case n.hasPoint && !n.hasComma:
-		return parseWith('.', number)
-	case n.hasComma && !n.hasPoint:
-		return parseWith(',', number)
-	case !n.hasPoint && LastMark(number) == n.Usual:
-		return parseWith(n.Usual, number)
+		return ParseWithMark(decimalMark(number), number)
+	case !n.isMixed && (n.shown != 0 || LastMark(number) == n.Usual):
+		return ParseWithMark(cmp.Or(n.shown, n.Usual), number)
 	}
 	return 0, ErrAmbiguous
 }
@@ -93,7 +89,8 @@ func decimalMark(number string) byte {
 	return mark
 }
 
-func parseWith(decimalMark byte, number string) (float64, error) {
+// ParseWithMark reads a finite number whose decimal mark is known.
+func ParseWithMark(decimalMark byte, number string) (float64, error) {
 	value, err := strconv.ParseFloat(number, 64)
 	if err != nil || decimalMark == ',' {
 		value, err = strconv.ParseFloat(plain(decimalMark, number), 64)
@@ -112,13 +109,4 @@ func plain(decimalMark byte, number string) string {
 		}
 	}
 	return strings.Replace(strings.ReplaceAll(number, "−", "-"), ",", ".", 1)
-}
-
-// ParseDecimal reads a number without help from the rest of its file. A comma in it is the decimal point, unless it
-// may separate thousands: that is ErrComma.
-func ParseDecimal(word string) (float64, error) {
-	if strings.Contains(word, ",") && (IsAmbiguous(word) || grouped.MatchString(word) && decimalMark(word) == '.') {
-		return 0, ErrComma
-	}
-	return strconv.ParseFloat(strings.Replace(word, ",", ".", 1), 64)
 }

@@ -69,20 +69,20 @@ var forDrawing = strings.Fields(`area arrowhead arrowsize arrowtail class color 
 	tailclip tailhref taillabel tailport tailtarget tailtooltip tailurl target tooltip url vertices weight width xlabel xlp z
 	_draw_ _ldraw_ _hdraw_ _tdraw_ _hldraw_ _tldraw_`)
 
-// strays holds the first place of each attribute that nothing reads, by the kind of its owner and then by its name.
-type strays map[string]map[string]diag.Pos
+// unknownAttributes holds the first place of each attribute that nothing reads, by the kind of its owner and then by its name.
+type unknownAttributes map[string]map[string]diag.Pos
 
-const mostStrays = 1000
+const mostUnknownAttributes = 1000
 
 // note passes over what is for drawing. A graph has many such attributes, so there it notes only ours.
-func (s strays) note(owner, name string, at diag.Pos) error {
+func (s unknownAttributes) note(owner, name string, at diag.Pos) error {
 	lower := strings.ToLower(name)
 	_, isNoted := s[owner][name]
 	if isNoted || slices.Contains(forDrawing, lower) || owner == "graph" && !slices.Contains(linkKeys, lower) {
 		return nil
 	}
-	if len(s[owner]) == mostStrays {
-		return at.Errorf("the unknown attributes pass the limit of %d names", mostStrays).Hint("remove those that do not describe cables")
+	if len(s[owner]) == mostUnknownAttributes {
+		return at.Errorf("the unknown attributes pass the limit of %d names", mostUnknownAttributes).Hint("remove those that do not describe cables")
 	}
 	if s[owner] == nil {
 		s[owner] = map[string]diag.Pos{}
@@ -92,7 +92,7 @@ func (s strays) note(owner, name string, at diag.Pos) error {
 }
 
 // report refuses slips for a link's keys. DOT allows any attribute, so the others get a warning.
-func (s strays) report(warnings *diag.Warnings) error {
+func (s unknownAttributes) report(warnings *diag.Warnings) error {
 	for _, owner := range []string{"edge", "node", "graph", "subgraph"} {
 		for _, name := range slices.Sorted(maps.Keys(s[owner])) {
 			at := s[owner][name]

@@ -30,7 +30,7 @@ func ReadDOT(text []byte, file string, warnings *diag.Warnings) (*config.Node, e
 	if err != nil {
 		return nil, err
 	}
-	if err := d.strays.report(warnings); err != nil {
+	if err := d.unknown.report(warnings); err != nil {
 		return nil, err
 	}
 	edges, err := d.distinctEdges()

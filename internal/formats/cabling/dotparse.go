@@ -14,12 +14,12 @@ const (
 	mostEdges       = 1 << 21
 )
 
-// A drawing is a graph with its subgraphs laid flat.
-type drawing struct {
+// A dotGraph is a graph with its subgraphs laid flat.
+type dotGraph struct {
 	isStrict, isDirected bool
 	nodes                []*node
 	edges                []edge
-	strays               strays
+	unknown              unknownAttributes
 }
 
 type node struct {
@@ -69,12 +69,12 @@ type mention struct {
 // A parser follows the grammar of DOT, with a method for each of its rules.
 type parser struct {
 	*scanner
-	drawing
+	dotGraph
 	byName map[string]*node
 }
 
-func parseDOT(text, file string) (*drawing, error) {
-	p := &parser{scanner: newScanner(text, file), drawing: drawing{strays: strays{}}, byName: map[string]*node{}}
+func parseDOT(text, file string) (*dotGraph, error) {
+	p := &parser{scanner: newScanner(text, file), dotGraph: dotGraph{unknown: unknownAttributes{}}, byName: map[string]*node{}}
 	p.isStrict = p.accept("strict")
 	p.isDirected = p.accept("digraph")
 	if !p.isDirected {
@@ -92,7 +92,7 @@ func parseDOT(text, file string) (*drawing, error) {
 	default:
 		p.fail("the graph has ended before this", "look for a } too many")
 	}
-	return &p.drawing, p.err
+	return &p.dotGraph, p.err
 }
 
 func (p *parser) accept(kind string) bool {
@@ -265,7 +265,7 @@ func (p *parser) keeps(owner, name string, line int) bool {
 	if slices.Contains(attributesRead[owner], strings.ToLower(name)) {
 		return true
 	}
-	if err := p.strays.note(owner, name, p.place(line)); err != nil {
+	if err := p.unknown.note(owner, name, p.place(line)); err != nil {
 		p.stop(err)
 	}
 	return false

@@ -12,7 +12,7 @@ import (
 
 var (
 	// By default ibnetdiscover writes a line for each device, and below that one for each cabled port.
-	deviceLine = regexp.MustCompile(`(?im)^\s*(Switch|Ca|Hca|Rt)\s+\d+\s+"([^"]+)"\s*(?:#[^"\r\n]*"(.*)")?`)
+	deviceLine = regexp.MustCompile(`(?im)^\s*(Switch|Ca|Hca|Rt)\s+\d+\s+"([^"]+)"\s*(?:#[^"\n]*"(.*)")?`)
 	portStart  = regexp.MustCompile(`^\s*\[(?:\d|$)`)
 	portLine   = regexp.MustCompile(`^\s*\[(\d{1,3})\][^"]*"([^"]+)"\[(\d{1,3})\]`)
 	systemLine = regexp.MustCompile(`(?i)^\s*sysimgguid=0x0*([1-9a-f][\da-f]*)`)
@@ -59,16 +59,9 @@ type cabledPort struct {
 	end end
 }
 
-func readDevices(text []byte, file string) ([]*device, error) {
-	if deviceLine.Match(text) {
-		return readTopologyFile(fileio.Split(text), file)
-	}
-	return readPortsReport(fileio.Split(text), file)
-}
-
-func readTopologyFile(lines []string, file string) (devices []*device, _ error) {
+func readTopologyFile(text []byte, file string) (devices []*device, _ error) {
 	system := ""
-	for i, line := range lines {
+	for i, line := range fileio.Split(text) {
 		at := diag.Pos{File: file, Line: i + 1, Text: line}
 		if found := systemLine.FindStringSubmatch(line); found != nil {
 			system = found[1]
@@ -96,9 +89,9 @@ func readTopologyFile(lines []string, file string) (devices []*device, _ error) 
 	return devices, nil
 }
 
-func readPortsReport(lines []string, file string) (devices []*device, _ error) {
+func readPortsReport(text []byte, file string) (devices []*device, _ error) {
 	byID := map[string]*device{}
-	for i, line := range lines {
+	for i, line := range fileio.Split(text) {
 		if !reportStart.MatchString(line) {
 			continue
 		}

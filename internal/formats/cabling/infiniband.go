@@ -44,6 +44,10 @@ type portID struct {
 
 // ReadInfiniBand reads the output of ibnetdiscover, with or without -p.
 func ReadInfiniBand(text []byte, file string, warnings *diag.Warnings) (*config.Node, error) {
+	readDevices := readPortsReport
+	if deviceLine.Match(text) {
+		readDevices = readTopologyFile
+	}
 	devices, err := readDevices(text, file)
 	if err != nil {
 		return nil, err

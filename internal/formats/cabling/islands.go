@@ -19,18 +19,13 @@ func (p *plan) leaveOutIslands(warnings *diag.Warnings) {
 		return
 	}
 	isApart := func(part *part) bool { return islandOf[part] != islands[0] }
+	lost := slices.DeleteFunc(slices.Clone(p.parts), func(part *part) bool { return !part.isHost || !isApart(part) })
 	var names []string
-	var at diag.Pos
-	for _, part := range p.parts {
-		if part.isHost && isApart(part) {
-			if names == nil {
-				at = part.at
-			}
-			names = append(names, part.name)
-		}
+	for _, host := range lost {
+		names = append(names, host.name)
 	}
 	warnings.Addf("%s: no cable joins %s to the largest network, of %s, so the machine leaves out %s",
-		at, units.Count(len(names), "host"), units.Count(islands[0].hosts, "host"), diag.List(names, 8))
+		lost[0].at, units.Count(len(names), "host"), units.Count(islands[0].hosts, "host"), diag.List(names, 8))
 	p.parts = slices.DeleteFunc(p.parts, isApart)
 	p.cables = slices.DeleteFunc(p.cables, func(c cable) bool { return isApart(c.ends[0].part) })
 }

@@ -9,7 +9,7 @@ import (
 const mostParallel = 1024
 
 // distinctEdges merges the edges that Graphviz takes for one: those between two nodes of a strict graph, or with one key.
-func (d *drawing) distinctEdges() (distinct []edge, _ error) {
+func (d *dotGraph) distinctEdges() (distinct []edge, _ error) {
 	type identity struct {
 		ends [2]*node
 		key  string

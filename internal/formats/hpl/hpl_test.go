@@ -110,3 +110,9 @@ func TestAnInputWithoutTheStockWordsIsRead(t *testing.T) {
 		t.Errorf("got %v from\n%s", err, bare)
 	}
 }
+
+func TestATracesIndexOfNumberedFilesIsNoInput(t *testing.T) {
+	if IsInput([]byte(strings.Repeat("1.txt\n", 16))) {
+		t.Error("it is taken for an HPL.dat")
+	}
+}

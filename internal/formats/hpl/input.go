@@ -14,9 +14,9 @@ import (
 
 var (
 	inputTitle = regexp.MustCompile(`(?i)HPLinpack[\s;]+benchmark[\s;]+input`)
-	sizesLine  = regexp.MustCompile(`(?im)^\s*\d+[\s;][^\r\n]*problems?[\s;]+sizes?[\s;]*\(N\)`)
+	sizesLine  = regexp.MustCompile(`(?im)^\s*\d+[\s;].*problems?[\s;]+sizes?[\s;]*\(N\)`)
 	// bareStart is two titles, the output's name and device, and the lines of numbers up to the grids.
-	bareStart = regexp.MustCompile(`\A(?:[^\r\n]*\r?\n){2}[ \t]*[\w./-]*\.(?i:out|txt|log)\b[^\r\n]*\r?\n(?:[ \t]*\d+\b[^\r\n]*\r?\n){9}`)
+	bareStart = regexp.MustCompile(`\A(?:.*\n){2}[ \t]*[\w./-]*\.(?i:out|txt|log)\b.*\n(?:[ \t]*\d+(?:[ \t;,#].*)?\n){9}`)
 	// leadingInteger is what C's atoi reads of a word, and the rest of the word.
 	leadingInteger = regexp.MustCompile(`^([-+]?\d+)(?:[.,]00?$)?(.*)`)
 	// moreDigits is a rest that was meant as a part of the number, as in 10,000 or 1e4 or 80k.
@@ -93,11 +93,7 @@ func (in *input) put(key, text string) {
 }
 
 func (in *input) putList(key string, values []int) {
-	list := config.NewList(in.at)
-	for _, value := range values {
-		list.Items = append(list.Items, config.NewScalar(strconv.Itoa(value), in.at))
-	}
-	in.spec = in.spec.With(list, key)
+	in.spec = in.spec.With(config.NewScalars(in.at, values...), key)
 }
 
 // readLists reads a count, and then a line of so many values for each key.
@@ -108,7 +104,7 @@ func (in *input) readLists(keys ...string) {
 	}
 }
 
-// orders leaves out those of 0, which HPL runs in no time.
+// orders returns the matrices' orders, but for those of 0, which HPL runs in no time.
 func (in *input) orders() []int {
 	all := in.values("n", in.count("n"))
 	count := len(all)
@@ -124,7 +120,8 @@ func (in *input) orders() []int {
 // next returns the words of the next line that has any.
 func (in *input) next(what string) []string {
 	for in.err == nil && in.at.Line < len(in.lines) {
-		in.at.Text, in.at.Line = in.lines[in.at.Line], in.at.Line+1
+		in.at.Text = in.lines[in.at.Line]
+		in.at.Line++
 		if words := fileio.Fields(in.at.Text); len(words) > 0 {
 			return words
 		}

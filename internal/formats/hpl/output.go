@@ -30,7 +30,7 @@ func IsOutput(head []byte) bool { return outputSign.Match(head) }
 
 // A Result is one run.
 type Result struct {
-	// Workload is its keys, in YAML.
+	// Workload is the run's keys, in YAML.
 	Workload      string
 	Ranks         int
 	Flops, Gflops float64
@@ -39,7 +39,7 @@ type Result struct {
 	At                     diag.Pos
 }
 
-// Flops returns those that HPL counts for a matrix of some order.
+// Flops returns the operations that HPL counts for a matrix of some order.
 func Flops(order int) float64 {
 	n := float64(order)
 	return n * n * (float64(2.0/3*n) + 1.5)
@@ -83,7 +83,7 @@ func (o *output) readLine(at diag.Pos) {
 		o.endRun()
 		o.columns, o.isOnGPUs, o.awaited = strings.Fields(header), strings.Contains(header, "GPU"), at
 	case result != nil:
-		o.readResult(at, strings.Fields(result[1]), mixedPrecision.MatchString(line))
+		o.readResult(at, result[1], mixedPrecision.MatchString(line))
 	case swap != nil:
 		o.swap = fmt.Sprint(", swap: ", strings.Index("BSM", swap[1][:1]))
 		if swap[2] != "" {
@@ -110,11 +110,10 @@ func (o *output) endRun() {
 	o.isUnchecked = false
 }
 
-func (o *output) readResult(at diag.Pos, words []string, isMixedPrecision bool) {
+func (o *output) readResult(at diag.Pos, result string, isMixedPrecision bool) {
 	const asWritten = "give the output as HPL wrote it"
 	o.awaited, o.isUnchecked = diag.Pos{}, false
-	t := table.Printed(at, o.columns...)
-	t.Add(at, words)
+	t := table.Printed(at, o.columns, table.Line{Text: result, At: at})
 	order, block, rows, columns := t.Counts("n"), t.Counts("nb"), t.Counts("p"), t.Counts("q")
 	time, rate := t.Numbers("time"), t.Numbers("gflops")
 	if min(order, block, rows, columns, time, rate) == table.Absent {
@@ -141,7 +140,7 @@ func (o *output) readResult(at diag.Pos, words []string, isMixedPrecision bool) 
 		o.passOver(r.Problem)
 		return
 	}
-	keys, isOwnVariant := variantKeys(words[0])
+	keys, isOwnVariant := variantKeys(r.Text(0))
 	o.isUnchecked = true
 	o.results = append(o.results, Result{
 		Workload: fmt.Sprintf("{kind: hpl, n: %d, nb: %d, p: %d, q: %d%s%s}", n, nb, p, q, keys, o.swap),

@@ -70,7 +70,7 @@ func (h *header) readSize(at diag.Pos, words []string) error {
 	h.rows, h.columns, h.count, h.sizeLine = int(n[0]), int(n[1]), n[2], at.Line
 	switch {
 	case h.symmetry != "general" && h.rows != h.columns:
-		return at.Errorf("a %s matrix must be square", h.symmetry).Hint("mend its size, or declare it general")
+		return at.Errorf("a %s matrix must be square", h.symmetry).Hint("correct its size, or declare it general")
 	case h.format == "array" && h.symmetry == "general":
 		h.count = n[0] * n[1]
 	case h.format == "array":

@@ -48,7 +48,7 @@ type ambiguity struct {
 // Read returns the matrix in a file, which was named at a place, with both halves of a symmetric one.
 func Read(ctx context.Context, path string, at diag.Pos) (*Matrix, error) {
 	r, last := new(reader), diag.Pos{File: path, Line: 1}
-	var top diag.Pos // of any title
+	var title diag.Pos
 	err := new(fileio.Scanner).Scan(ctx, path, at, func(number int, line []byte) error {
 		text := string(line)
 		words := fileio.Fields(text)
@@ -58,7 +58,7 @@ func Read(ctx context.Context, path string, at diag.Pos) (*Matrix, error) {
 		last.Line, last.Text = number, text
 		switch {
 		case r.format == "" && !strings.Contains(strings.ToLower(text), "matrixmarket"):
-			top = cmp.Or(top, last)
+			title = cmp.Or(title, last)
 			return nil
 		case r.format == "":
 			return r.readBanner(last)
@@ -70,28 +70,19 @@ func Read(ctx context.Context, path string, at diag.Pos) (*Matrix, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case r.format == "" && top.File != "":
-		return nil, notBanner(top)
+	case r.format == "" && title.File != "":
+		return nil, notBanner(title)
 	case r.rows == 0:
 		return nil, last.Errorf("the file ends before the matrix's size").Hint("give a whole Matrix Market file")
 	case r.found < r.count:
-		return nil, last.Errorf("the file ends after %d of its %d entries", r.found, r.count).Hint("was it cut short? If not, mend line %d", r.sizeLine)
+		return nil, last.Errorf("the file ends after %d of its %d entries", r.found, r.count).Hint("was it cut short? If not, correct line %d", r.sizeLine)
 	}
-	if err := r.settleAmbiguous(); err != nil {
-		return nil, err
+	for _, a := range r.ambiguous {
+		if r.entries[a.entry].value, err = r.value(a.at, a.word); err != nil {
+			return nil, err
+		}
 	}
 	return r.matrix(diag.Pos{File: path, Line: r.sizeLine})
-}
-
-func (r *reader) settleAmbiguous() error {
-	for _, a := range r.ambiguous {
-		value, err := r.value(a.at, a.word)
-		if err != nil {
-			return err
-		}
-		r.entries[a.entry].value = value
-	}
-	return nil
 }
 
 // matrix mirrors the entries, in whichever triangle the file gives them, and sorts them.
@@ -117,7 +108,7 @@ func (r *reader) matrix(at diag.Pos) (*Matrix, error) {
 func (r *reader) readEntry(at diag.Pos, words []string) (err error) {
 	r.found++
 	if r.found > r.count {
-		return at.Errorf("there are more entries than the %d declared", r.count).Hint("remove the rest, or mend line %d", r.sizeLine)
+		return at.Errorf("there are more entries than the %d declared", r.count).Hint("remove the rest, or correct line %d", r.sizeLine)
 	}
 	if parts := r.parts(); len(words) != len(parts) {
 		return at.Errorf("this is not an entry of a %s %s matrix", r.field, r.format).Hint("give just its %s", strings.Join(parts, ", "))

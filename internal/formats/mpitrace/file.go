@@ -28,7 +28,7 @@ const (
 	largestChunk = 256 << 20
 )
 
-// IsRecording reports whether a file begins as one does.
+// IsRecording reports whether a file begins as a recording does.
 func IsRecording(head []byte) bool { return bytes.HasPrefix(head, []byte(magic[:len(magic)-3])) }
 
 // A frame comes before a chunk's compressed bytes. After them comes the checksum of the file so far, less the earlier
@@ -122,7 +122,7 @@ type Reader struct {
 	events           []byte
 }
 
-// A VersionError is that of a file which this program is too old for.
+// A VersionError is the version of a file that is too new for this program.
 type VersionError int
 
 func (v VersionError) Error() string {

@@ -50,7 +50,7 @@ func Clock(isWallTime bool) string {
 	return "CPU time"
 }
 
-// NewHeader returns one that has the world's communicator, and no site yet.
+// NewHeader returns a header that has the world's communicator, and no site yet.
 func NewHeader(ranks int) *Header { return &Header{Ranks: ranks, Comms: [][]int32{{}}} }
 
 // A Site is a function of MPI, and the place that calls it if that is known.

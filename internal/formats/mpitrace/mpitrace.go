@@ -45,7 +45,7 @@ func (r *Recording) Member(comm, rank int) int {
 	return int(r.members[comm][int32(rank)])
 }
 
-// FirstPhase is that of a rank before any Mark: outside the region if the first Mark enters it, and otherwise inside.
+// FirstPhase returns the phase of a rank before any Mark: outside the region if the first Mark enters it, and otherwise inside.
 func (r *Recording) FirstPhase(rank int) int {
 	if r.ranks[rank].firstMark != 0 {
 		return 0
@@ -84,12 +84,12 @@ func (c *Cursor) Next(e *Event) (more bool, err error) {
 		}
 	}
 	if e.Kind == Test {
-		c.settleTest(e)
+		c.resolveTest(e)
 	}
 	return err == nil, err
 }
 
-func (c *Cursor) settleTest(e *Event) {
+func (c *Cursor) resolveTest(e *Event) {
 	if c.sites[e.Site].Spins {
 		e.Kind, c.tested = Wait, c.tested+len(e.List)
 		return

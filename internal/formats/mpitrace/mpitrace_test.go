@@ -88,7 +88,7 @@ func TestAnyDamageIsRefused(t *testing.T) {
 	testkit.ErrorHas(t, err, "versions 1 to 2 of traces, not 3", "later release")
 }
 
-func TestNonsenseIsRefused(t *testing.T) {
+func TestInvalidEventsAreRefused(t *testing.T) {
 	for want, events := range map[string][]Event{
 		"is for rank 2, of 2":          {{Kind: Send, Peer: 2}},
 		"is for rank -1":               {{Kind: Send, Peer: Any}},

@@ -1,7 +1,7 @@
 // Package otf2 reads the traces of Score-P and EZTrace, through otf2-print, into a recording.
 //
 // OTF2 tells some things late, such as a receive's source, and others only across ranks, such as a collective's parts.
-// So the printed events first become a draft of each rank (events.go, calls.go), which is then settled (settle.go).
+// So the printed events first become a draft of each rank (events.go, calls.go), which is then converted (convert.go).
 package otf2
 
 import (
@@ -51,22 +51,22 @@ func Find(ctx context.Context, path string) (anchor string, err error) {
 	}
 	entries, _ := os.ReadDir(path)
 	var anchors []string
-	var trouble error
+	var problem error
 	for _, entry := range entries {
 		switch name, at := entry.Name(), (diag.Pos{File: path}); {
 		case filepath.Ext(name) == extension && isAnchorFile(ctx, filepath.Join(path, name)):
 			anchors = append(anchors, name)
 		case filepath.Ext(name) == extension && !entry.IsDir():
-			trouble = at.Errorf("the OTF2 archive is damaged: %s is not an anchor file", name).Hint(copyAgain)
+			problem = at.Errorf("the OTF2 archive is damaged: %s is not an anchor file", name).Hint(copyAgain)
 		case name == "profile.cubex":
-			trouble = cmp.Or[error](trouble, at.Errorf("Score-P wrote a profile here, and no trace").Hint("run the program again with SCOREP_ENABLE_TRACING=true"))
+			problem = cmp.Or[error](problem, at.Errorf("Score-P wrote a profile here, and no trace").Hint("run the program again with SCOREP_ENABLE_TRACING=true"))
 		case holdsLocations(filepath.Join(path, name)):
-			trouble = cmp.Or[error](trouble, at.Errorf("the OTF2 archive is partial: it has no %s, as after a crash", name+extension).Hint(copyAgain))
+			problem = cmp.Or[error](problem, at.Errorf("the OTF2 archive is partial: it has no %s, as after a crash", name+extension).Hint(copyAgain))
 		}
 	}
 	switch len(anchors) {
 	case 0:
-		return "", trouble
+		return "", problem
 	case 1:
 		return filepath.Join(path, anchors[0]), nil
 	}
@@ -78,6 +78,10 @@ func holdsLocations(dir string) bool {
 	_, noDefinitions := os.Stat(filepath.Join(dir, "0.def"))
 	return noEvents == nil || noDefinitions == nil
 }
+
+// errorLine matches an error on otf2-print's stderr, after which it may still exit with 0. Its warnings are only about
+// the order of EZTrace's definitions.
+var errorLine = regexp.MustCompile(`(?m)^(?:\[OTF2\] \S+|` + printer + `:) (?:error|abort): (.{1,1000})`)
 
 // Load reads the archive of an anchor file.
 func Load(ctx context.Context, anchor string) (*mpitrace.Recording, error) {
@@ -92,9 +96,9 @@ func Load(ctx context.Context, anchor string) (*mpitrace.Recording, error) {
 	}
 	printing, stop := context.WithCancel(ctx)
 	defer stop()
-	var complaints complaints
+	var stderr strings.Builder
 	command := exec.CommandContext(printing, program, "--show-all", "--", anchor)
-	command.Stderr, command.WaitDelay = &complaints, time.Second
+	command.Stderr, command.WaitDelay = &stderr, time.Second
 	output, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
@@ -107,22 +111,23 @@ func Load(ctx context.Context, anchor string) (*mpitrace.Recording, error) {
 		stop()
 	}
 	failure := command.Wait()
+	reported := errorLine.FindStringSubmatch(stderr.String())
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case strings.Contains(strings.ToLower(complaints.first), "too many open files"):
+	case reported != nil && strings.Contains(strings.ToLower(reported[1]), "too many open files"):
 		return nil, at.Errorf("%s cannot open a file for each rank and thread", printer).Hint("raise the limit with ulimit -n")
-	case complaints.first != "":
-		return nil, at.Errorf("the OTF2 archive is damaged, or too new for %s, which says: %s", printer, complaints.first).Hint(copyAgain)
+	case reported != nil:
+		return nil, at.Errorf("the OTF2 archive is damaged, or too new for %s, which says: %s", printer, reported[1]).Hint(copyAgain)
 	case err != nil:
 		return nil, err
 	case failure != nil:
 		return nil, at.Errorf("%s failed: %v", printer, failure).Hint("run it on the file to see why; the archive may be damaged")
 	}
-	return d.settle(ctx)
+	return d.convert(ctx)
 }
 
-// checkFiles has a ledger note each file of the archive. It also finds those that are cut short, which otf2-print does not.
+// checkFiles has any DepTracker note each file of the archive. It also finds the files that are cut short, which otf2-print does not.
 func checkFiles(ctx context.Context, anchor string) error {
 	at := diag.Pos{File: anchor}
 	dir, isNamedRight := strings.CutSuffix(anchor, extension)
@@ -163,27 +168,4 @@ func checkEnd(path string, info os.FileInfo) error {
 		return errors.New("it is cut short")
 	}
 	return err
-}
-
-// complaints keeps the first error on otf2-print's stderr, after which it may still exit with 0. Its warnings are many,
-// and about the order of EZTrace's definitions.
-type complaints struct {
-	first string
-	line  []byte
-}
-
-var complaint = regexp.MustCompile(`^(?:\[OTF2\] \S+|` + printer + `:) (?:error|abort): (.*)`)
-
-func (c *complaints) Write(text []byte) (int, error) {
-	for _, b := range text {
-		if b == '\n' {
-			if found := complaint.FindSubmatch(c.line); found != nil && c.first == "" {
-				c.first = string(found[1])
-			}
-			c.line = c.line[:0]
-		} else if len(c.line) < 1<<10 {
-			c.line = append(c.line, b)
-		}
-	}
-	return len(text), nil
 }

@@ -57,7 +57,7 @@ func roleOf(call string) role {
 	return computes
 }
 
-// pollingGap is the longest time between two polls that counts as waiting, as in our own recorder.
+// pollingGap is the longest time between two polls that counts as waiting, as in `cutthrough record`.
 const pollingGap = time.Microsecond
 
 // A call is the region of MPI that a thread is in.
@@ -122,21 +122,25 @@ func (d *draft) finishCall(at *location, now uint64) error {
 		return d.at.Errorf("EZTrace wrote no peer and no size for %s, which rank %d calls, so a replay would lack its messages", c.region.name, r.number).Hint(useRecord)
 	}
 	if c.region.role != closes {
-		r.hasThreads, r.caller = r.hasThreads || r.caller != nil && r.caller != at, at
+		r.hasThreads = r.hasThreads || r.caller != nil && r.caller != at
+		r.caller = at
 	}
-	gap, wasPolling := d.between(r.since, c.began), r.isPolling
-	if wasPolling && c.region.role == polls && gap < pollingGap {
-		d.header.Polling, gap = d.header.Polling+gap.Seconds(), 0
+	gap := d.between(r.since, c.began)
+	if r.isPolling && c.region.role == polls && gap < pollingGap {
+		d.header.Polling += gap.Seconds()
+		gap = 0
 	}
-	r.since, r.computed, r.isPolling = max(r.since, now), min(r.computed+gap, 1<<60), c.region.role == polls && isEmpty
-	// Of failed tests in a row, the first stands for all. A probe for a message is nothing.
+	r.since, r.computed = max(r.since, now), min(r.computed+gap, 1<<60)
+	r.isPolling = c.region.role == polls && isEmpty
+	// Of failed tests in a row, the first stands for all. A failed probe leaves no event.
 	if r.isPolling && (r.hasTested || !strings.HasPrefix(c.region.call, "test")) {
 		return nil
 	}
 	r.hasTested = r.isPolling
 	site := d.site(at, c.region)
 	for i, e := range c.complete(r) {
-		e.Site, e.Continues, e.Compute, r.computed = site, i > 0, r.computed, 0
+		e.Site, e.Continues, e.Compute = site, i > 0, r.computed
+		r.computed = 0
 		if e.Kind == mpitrace.Unmodelled {
 			e.Took = d.between(c.began, now)
 		}
@@ -155,7 +159,7 @@ func (c *call) complete(r *rank) []mpitrace.Event {
 		if e := &c.events[i]; e.Request == 0 && (e.Kind.IsSend() || e.Kind == mpitrace.Receive) && (len(c.events) > 1 || isImmediate) {
 			e.Request = r.newRequest(false)
 			if !isImmediate {
-				r.fates[e.Request-1].hasEnded, c.ended = true, append(c.ended, int64(e.Request))
+				r.outcomes[e.Request-1].hasEnded, c.ended = true, append(c.ended, int64(e.Request))
 			}
 		}
 	}

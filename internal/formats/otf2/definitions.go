@@ -81,7 +81,7 @@ func (d *draft) define(l *line) error {
 		d.ticksPerSecond = l.number(l.last("Ticks per Seconds: "))
 	case "LOCATION":
 		id := l.number(l.word())
-		d.locations[id] = &location{process: l.reference(l.last(", Group: ")), promised: l.number(l.last(", # Events: "))}
+		d.locations[id] = &location{process: l.reference(l.last(", Group: ")), declared: l.number(l.last(", # Events: "))}
 	case "REGION":
 		// A name with a line break in it loses the rest of its definition, and is not MPI's.
 		id, r := l.number(l.word()), &region{name: withoutFolders(name(l.rest))}
@@ -90,7 +90,8 @@ func (d *draft) define(l *line) error {
 			r.call = strings.TrimSuffix(strings.TrimRight(call, "_"), "_c")
 			r.role = roleOf(r.call)
 		}
-		d.regions[id], d.isEZTrace = r, d.isEZTrace || r.name == endOfEZTrace
+		d.regions[id] = r
+		d.isEZTrace = d.isEZTrace || r.name == endOfEZTrace
 	case "GROUP":
 		d.defineGroup(l)
 	case "COMM":

@@ -45,13 +45,13 @@ type rank struct {
 
 	// open gives our number for each of the trace's requests that has not ended.
 	open map[uint64]int
-	// fates has an entry for each request, and late the collectives among them.
-	fates []fate
-	late  map[int]mpitrace.Event
+	// outcomes has an entry for each request, and late the collectives among them.
+	outcomes []outcome
+	late     map[int]mpitrace.Event
 }
 
-// A fate is how a request ended, and for a receive with what.
-type fate struct {
+// An outcome is how a request ended, and for a receive with what.
+type outcome struct {
 	comm, peer, tag             int32
 	isReceive, hasEnded, isVoid bool
 }
@@ -61,7 +61,7 @@ type location struct {
 	process uint64
 	// rank is nil outside the ranks' processes.
 	rank           *rank
-	promised, seen uint64
+	declared, seen uint64
 	// around lists the regions that it is in, outside any call.
 	around []*region
 	call   call
@@ -70,14 +70,14 @@ type location struct {
 func newDraft(at diag.Pos) *draft {
 	return &draft{
 		definitions: definitions{regions: map[uint64]*region{}, locations: map[uint64]*location{}, groups: map[uint64]*group{}, comms: map[uint64]*comm{}},
-		pauses:      pauses{traffic: map[channel]traffic{}},
+		pauses:      pauses{sent: map[channel]int{}, received: map[channel]int{}, converted: map[channel]int{}},
 		at:          at, used: map[int]*comm{}, sites: map[mpitrace.Site]int{}, surplus: map[channel]int{},
 	}
 }
 
 func (r *rank) newRequest(isReceive bool) int {
-	r.fates = append(r.fates, fate{isReceive: isReceive})
-	return len(r.fates)
+	r.outcomes = append(r.outcomes, outcome{isReceive: isReceive})
+	return len(r.outcomes)
 }
 
 func (d *draft) count(c channel, change int) {
@@ -118,7 +118,7 @@ func (d *draft) each(ctx context.Context, r *rank, visit func(*mpitrace.Event) e
 }
 
 func (r *rank) fillIn(e *mpitrace.Event) {
-	switch f := r.fates[e.Request-1]; {
+	switch f := r.outcomes[e.Request-1]; {
 	case f.isVoid:
 		*e = mpitrace.Event{Kind: mpitrace.Local, Continues: e.Continues, Compute: e.Compute, Site: e.Site}
 	case f.isReceive && f.hasEnded:

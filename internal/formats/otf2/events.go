@@ -70,12 +70,12 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		r.open[id], c.events = e.Request, append(c.events, e)
 	}
 	// end returns the request's number, or 0 if it is not open, as when EZTrace reports an idle persistent one.
-	end := func(with fate) int {
+	end := func(with outcome) int {
 		request := r.open[id]
 		if request != 0 {
 			delete(r.open, id)
-			with.isReceive, with.hasEnded = r.fates[request-1].isReceive, true
-			r.fates[request-1], c.ended = with, append(c.ended, int64(request))
+			with.isReceive, with.hasEnded = r.outcomes[request-1].isReceive, true
+			r.outcomes[request-1], c.ended = with, append(c.ended, int64(request))
 		}
 		return request
 	}
@@ -97,20 +97,20 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		if e.Kind == mpitrace.Receive && !d.countReceive(channel{e.Peer, r.number, e.Comm, e.Tag}) {
 			e = mpitrace.Event{Kind: mpitrace.Local}
 		}
-		if kind == "MPI_RECV" || end(fate{comm: int32(e.Comm), peer: int32(e.Peer), tag: int32(e.Tag), isVoid: e.Kind == mpitrace.Local}) == 0 {
+		if kind == "MPI_RECV" || end(outcome{comm: int32(e.Comm), peer: int32(e.Peer), tag: int32(e.Tag), isVoid: e.Kind == mpitrace.Local}) == 0 {
 			c.events = append(c.events, e)
 		}
 	case "MPI_IRECV_REQUEST":
 		start(mpitrace.Event{Kind: mpitrace.Receive, Peer: mpitrace.Any, Tag: mpitrace.Any})
 	case "MPI_ISEND_COMPLETE":
-		if request := r.open[id]; request != 0 && r.fates[request-1].isReceive {
+		if request := r.open[id]; request != 0 && r.outcomes[request-1].isReceive {
 			// A receive that was freed. Its source stays unknown.
 			delete(r.open, id)
 		} else {
-			end(fate{})
+			end(outcome{})
 		}
 	case "MPI_REQUEST_CANCELLED":
-		end(fate{isVoid: true})
+		end(outcome{isVoid: true})
 	case "MPI_COLLECTIVE_END":
 		e, err = d.collective(l, r, c.region)
 		c.events = append(c.events, e)
@@ -118,7 +118,7 @@ func (d *draft) communicate(kind string, l *line, r *rank, c *call) (err error) 
 		start(mpitrace.Event{Kind: mpitrace.Unmodelled})
 	case "NON_BLOCKING_COLLECTIVE_COMPLETE":
 		e, err = d.collective(l, r, c.region)
-		if request := end(fate{}); request != 0 {
+		if request := end(outcome{}); request != 0 {
 			r.late[request] = e
 		} else if err == nil && !d.lacksCalls {
 			err = d.damaged("rank %d ends a collective that it did not begin", r.number)

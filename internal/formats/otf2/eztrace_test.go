@@ -81,12 +81,12 @@ func TestEZTraceWithoutMessagesIsRefused(t *testing.T) {
 func TestTheFilesOfAnArchive(t *testing.T) {
 	whole := traced(t, "openmpi")
 	const anchor, events = "eztrace_log.otf2", "eztrace_log/0.evt"
-	t.Run("a ledger notes all", func(t *testing.T) {
-		var ledger fileio.DepTracker
-		if _, err := load(ledger.Watch(t.Context()), filepath.Join(whole, anchor)); err != nil {
+	t.Run("every file is tracked", func(t *testing.T) {
+		var tracker fileio.DepTracker
+		if _, err := load(tracker.Watch(t.Context()), filepath.Join(whole, anchor)); err != nil {
 			t.Fatal(err)
 		}
-		noted := ledger.Take()
+		noted := tracker.Take()
 		top, _ := filepath.Glob(filepath.Join(whole, "*.*"))
 		below, _ := filepath.Glob(filepath.Join(whole, "*", "*"))
 		if all := append(top, below...); len(all) != 10 || slices.ContainsFunc(all, func(path string) bool { return len(noted[path]) != 64 }) {

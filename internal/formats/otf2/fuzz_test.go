@@ -13,5 +13,5 @@ func FuzzParse(f *testing.F) {
 			_, err = r.Summary()
 		}
 		return err
-	}, messages, overlapping, nameless, among("ALLTOALLV", [6]int{10, 0, 100, 30, 10, 90}), among("ALLGATHERV", [6]int{2, 6, 4, 5, 8, 3}))
+	}, messages, overlapping, sourceless, among("ALLTOALLV", [6]int{10, 0, 100, 30, 10, 90}), among("ALLGATHERV", [6]int{2, 6, 4, 5, 8, 3}))
 }

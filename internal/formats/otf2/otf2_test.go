@@ -87,7 +87,7 @@ func parse(t *testing.T, text string) (*mpitrace.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.settle(t.Context())
+	return d.convert(t.Context())
 }
 
 func mustParse(t *testing.T, text string) *mpitrace.Recording {
@@ -166,7 +166,7 @@ func TestMessages(t *testing.T) {
 		mpitrace.Event{Kind: mpitrace.SyncSend, Compute: 30 * us, Comm: 1, Tag: 5, Bytes: 800, Request: 1},
 		mpitrace.Event{Kind: mpitrace.Release, Request: 1},
 		mpitrace.Event{Kind: mpitrace.Receive, Compute: 18 * us, Comm: 2, Peer: 1, Tag: 1})
-	if !r.Wildcards || mustParse(t, nameless).Wildcards {
+	if !r.Wildcards || mustParse(t, sourceless).Wildcards {
 		t.Error("only known sources may hide wildcards")
 	}
 	if got := r.Sites[0].String(); got != "MPI_Irecv at solve(int, char)" {
@@ -252,7 +252,7 @@ func TestAnImmediateCollectiveBeginsWhereItIsCalled(t *testing.T) {
 		mpitrace.Event{Kind: mpitrace.Wait, Compute: 7 * us, List: []int64{1}})
 }
 
-var nameless = asEZTrace(printed(
+var sourceless = asEZTrace(printed(
 	"0 10 11 MPI_Irecv|MPI_IRECV_REQUEST Request: 140000",
 	"0 11 12 MPI_Ibarrier|MPI_COLLECTIVE_BEGIN",
 	`0 12 13 MPI_Isend|MPI_ISEND Receiver: 1 ("P#1T#0" <1>), `+world+", Tag: 3, Length: 8, Request: 140008",
@@ -264,7 +264,7 @@ var nameless = asEZTrace(printed(
 ))
 
 func TestWhatEZTraceOmitsIsFilledInWithAWarning(t *testing.T) {
-	r := mustParse(t, nameless)
+	r := mustParse(t, sourceless)
 	expect(t, r, 0,
 		mpitrace.Event{Kind: mpitrace.Receive, Peer: mpitrace.Any, Tag: poolTag, Request: 1},
 		mpitrace.Event{Kind: mpitrace.Unmodelled, Took: us},
@@ -299,8 +299,8 @@ func TestRefusals(t *testing.T) {
 		"limit of 1 PiB":                      changed(barrier, "Sent: 0", "Sent: 2000000000000000"),
 		"SCOREP_ENABLE_UNWINDING":             changed(messages, "ENTER", "CALLING_CONTEXT_ENTER"),
 		"no size for MPI_Sendrecv":            asEZTrace(printed("1 20 30 MPI_Sendrecv")),
-		"which requests an MPI_Testall ended": strings.ReplaceAll(nameless, "MPI_Waitall", "MPI_Testall"),
-		"2 immediate receives of rank 0":      changed(nameless, "MPI_COLLECTIVE_BEGIN  0  11  ", "MPI_IRECV_REQUEST  0  11  Request: 1"),
+		"which requests an MPI_Testall ended": strings.ReplaceAll(sourceless, "MPI_Waitall", "MPI_Testall"),
+		"2 immediate receives of rank 0":      changed(sourceless, "MPI_COLLECTIVE_BEGIN  0  11  ", "MPI_IRECV_REQUEST  0  11  Request: 1"),
 	} {
 		_, err := parse(t, text)
 		testkit.ErrorHas(t, err, "traces.otf2", want)

@@ -11,12 +11,10 @@ import (
 type pauses struct {
 	// lacksCalls is the archive's own word, ahead of its events. hasPaused is set by the first pause.
 	lacksCalls, hasPaused bool
-	// traffic is kept only if lacksCalls.
-	traffic map[channel]traffic
-	halved  int
+	// sent, received and converted count each channel's messages, if lacksCalls. unpaired counts those that are left out.
+	sent, received, converted map[channel]int
+	unpaired                  int
 }
-
-type traffic struct{ sent, received, settled int }
 
 // never is the tick since which a rank has computed while its recording is off.
 const never = math.MaxUint64
@@ -39,22 +37,18 @@ func (d *draft) endPaused(r *rank) error {
 func (d *draft) countSend(c channel) {
 	d.count(c, 1)
 	if d.lacksCalls {
-		t := d.traffic[c]
-		t.sent++
-		d.traffic[c] = t
+		d.sent[c]++
 	}
 }
 
 // countReceive returns false for a message that was sent while recording was off, and so arrived before any that was recorded.
 func (d *draft) countReceive(c channel) bool {
 	if d.lacksCalls {
-		t := d.traffic[c]
-		if t.sent == 0 {
-			d.halved++
+		if d.sent[c] == 0 {
+			d.unpaired++
 			return false
 		}
-		t.received++
-		d.traffic[c] = t
+		d.received[c]++
 	}
 	d.count(c, -1)
 	return true
@@ -65,11 +59,9 @@ func (d *draft) isReceived(c channel) bool {
 	if !d.lacksCalls {
 		return true
 	}
-	t := d.traffic[c]
-	t.settled++
-	d.traffic[c] = t
-	if t.settled > t.received {
-		d.halved++
+	d.converted[c]++
+	if d.converted[c] > d.received[c] {
+		d.unpaired++
 	}
-	return t.settled <= t.received
+	return d.converted[c] <= d.received[c]
 }

@@ -11,21 +11,21 @@ import (
 
 const (
 	largestTotal = 1 << 50
-	// setupBytes is as in our own recorder.
+	// setupBytes is the same as in `cutthrough record`.
 	setupBytes = 8
 )
 
-// A meeting is one collective, with the totals that its members report. Those of two will do where all parts are equal.
-type meeting struct {
+// An instance is one collective, with the totals that its members report. Where all parts are equal, two members' totals suffice.
+type instance struct {
 	kind           mpitrace.Kind
 	op             collective.Op
 	root, members  int
 	sent, received []int64
 }
 
-// gatherMeetings lists each communicator's collectives.
-func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
-	meetings := map[int][]meeting{}
+// gatherInstances lists each communicator's collectives.
+func (d *draft) gatherInstances(ctx context.Context) (map[int][]instance, error) {
+	instances := map[int][]instance{}
 	for i := range d.ranks {
 		seen := map[int]int{}
 		err := d.each(ctx, &d.ranks[i], func(e *mpitrace.Event) error {
@@ -33,15 +33,15 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 				return nil
 			}
 			seen[e.Comm]++
-			if seen[e.Comm] > len(meetings[e.Comm]) {
+			if seen[e.Comm] > len(instances[e.Comm]) {
 				kept := d.header.CommSize(e.Comm)
 				if !slices.Contains([]collective.Op{collective.Scatterv, collective.Allgatherv, collective.Alltoallv, collective.ReduceScatter}, e.Op) {
 					kept = min(kept, 2)
 				}
 				totals := make([]int64, 2*kept)
-				meetings[e.Comm] = append(meetings[e.Comm], meeting{kind: e.Kind, op: e.Op, root: e.Peer, sent: totals[:kept], received: totals[kept:]})
+				instances[e.Comm] = append(instances[e.Comm], instance{kind: e.Kind, op: e.Op, root: e.Peer, sent: totals[:kept], received: totals[kept:]})
 			}
-			m, member := &meetings[e.Comm][seen[e.Comm]-1], d.used[e.Comm].member[int32(i)]
+			m, member := &instances[e.Comm][seen[e.Comm]-1], d.used[e.Comm].member[int32(i)]
 			m.members++
 			if m.kind != e.Kind || m.op != e.Op || m.root != e.Peer {
 				return d.at.Errorf("rank %d calls %s where others call %s, or with another root, as collective %d of a communicator", i, e.Op, m.op, seen[e.Comm]).
@@ -58,7 +58,7 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 	}
 	var needsSizes, hasSizes bool
 	for comm := range d.header.Comms {
-		for i, m := range meetings[comm] {
+		for i, m := range instances[comm] {
 			switch size := d.header.CommSize(comm); {
 			case m.members != size && d.hasPaused:
 				return nil, d.at.Errorf("only %d of %d ranks recorded the %s that is collective %d of their communicator", m.members, size, m.op, i+1).
@@ -76,7 +76,7 @@ func (d *draft) gatherMeetings(ctx context.Context) (map[int][]meeting, error) {
 	if needsSizes && !hasSizes && !d.isScoreP() && !d.isEZTrace {
 		return nil, d.at.Errorf("the trace gives no size for any of its collectives").Hint(useRecord)
 	}
-	return meetings, nil
+	return instances, nil
 }
 
 // A doubt is why a collective's sizes may not be the program's.
@@ -92,7 +92,7 @@ const (
 //
 // EZTrace reports a call's own arguments: a count, or the sum of the counts. Score-P reports what would pass if each
 // member sent straight to each that needs its data, itself included unless the call is in place.
-func (m *meeting) size(e *mpitrace.Event, member int, isEZTrace bool) (d doubt) {
+func (m *instance) size(e *mpitrace.Event, member int, isEZTrace bool) (d doubt) {
 	if e.Kind == mpitrace.Setup {
 		e.Bytes = setupBytes
 		return none

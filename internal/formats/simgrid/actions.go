@@ -45,19 +45,20 @@ type reader struct {
 	doubleByDefault bool
 	derivedSize     int64
 	pairs           map[actions.Pair]*pairUse
-	doubts          doubts
+	repairs         []repair
 	action          actions.Action
 	warnings        *diag.Warnings
 }
 
-// A reading turns the present line into r.action, and reports whether there is one to keep.
-type reading func(r *reader) bool
+// An actionParser turns the present line into r.action, and reports whether there is one to keep.
+type actionParser func(r *reader) bool
 
-var readings = listReadings()
+// actionParsers has each action by SimGrid's spelling, and in lower case.
+var actionParsers = newActionParsers()
 
-func listReadings() map[string]reading {
+func newActionParsers() map[string]actionParser {
 	nothing := func(*reader) bool { return false }
-	all := map[string]reading{
+	all := map[string]actionParser{
 		"init":     func(r *reader) bool { r.doubleByDefault = len(r.line.words) > firstArg; return false },
 		"compute":  amount(actions.Compute, "flops"),
 		"sleep":    amount(actions.Sleep, "seconds"),
@@ -78,15 +79,18 @@ func listReadings() map[string]reading {
 		all[name] = nothing
 	}
 	for name := range strings.FieldsSeq("testall testany testsome") {
-		all[name] = func(r *reader) bool { r.doubt(unrecordedTests); return false }
+		all[name] = func(r *reader) bool { r.noteRepair(unrecordedTests); return false }
 	}
 	for name := range strings.FieldsSeq(`Start Startall IO migrate Put Get Accumulate Get_accumulate Compare_and_swap
 		Rput Rget Raccumulate Rget_accumulate Win_fence Win_post Win_start Win_complete Win_wait Win_lock Win_unlock
 		Win_lock_all Win_unlock_all Win_flush Win_flush_local Win_flush_all Win_flush_local_all`) {
-		all[name] = func(r *reader) bool { r.doubt(name + notModelled); return false }
+		all[name] = func(r *reader) bool { r.noteRepair(name + notModelled); return false }
 	}
 	for name, form := range collectiveForms {
-		all[name], all["i"+name] = form.reading(false), form.reading(true)
+		all[name], all["i"+name] = form.parser(false), form.parser(true)
+	}
+	for name, read := range maps.Clone(all) {
+		all[strings.ToLower(name)] = read
 	}
 	return all
 }
@@ -106,12 +110,12 @@ func (r *reader) readActions(file source) error {
 		if len(l.words) < firstArg {
 			return l.whole().Errorf("this line has no action").Hint("write it as: rank action arguments")
 		}
-		read, known := readings[string(l.word(1))]
-		if !known {
-			read = readingInOtherCase(string(l.word(1)))
-			if read == nil {
-				return r.unknownAction()
-			}
+		read := actionParsers[string(l.word(1))]
+		if read == nil && !slices.Contains(oldNames, string(l.word(1))) {
+			read = actionParsers[strings.ToLower(string(l.word(1)))]
+		}
+		if read == nil {
+			return r.unknownAction()
 		}
 		r.action = actions.Action{Line: l.number}
 		if keep := read(r); !keep || l.err != nil {
@@ -126,28 +130,13 @@ func (r *reader) readActions(file source) error {
 	return err
 }
 
-// oldNames are those of SimGrid before 3.20, whose actions have other arguments.
+// oldNames are the actions' names before SimGrid 3.20, when they had other arguments.
 var oldNames = strings.Fields("Isend Irecv waitAll allReduce allToAll allToAllV allGather allGatherV gatherV scatterV reduceScatter")
-
-var readingsInLowerCase = func() map[string]reading {
-	all := map[string]reading{}
-	for name, read := range readings {
-		all[strings.ToLower(name)] = read
-	}
-	return all
-}()
-
-func readingInOtherCase(name string) reading {
-	if slices.Contains(oldNames, name) {
-		return nil
-	}
-	return readingsInLowerCase[strings.ToLower(name)]
-}
 
 func (r *reader) unknownAction() error {
 	name := string(r.line.word(1))
 	problem := r.line.between(1, 1).Errorf("unknown trace action %q", name)
-	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(readings))); ok && strings.EqualFold(name, nearest) {
+	if nearest, ok := diag.Nearest(name, slices.Sorted(maps.Keys(actionParsers))); ok && strings.EqualFold(name, nearest) {
 		return problem.Hint("did you mean %q? Traces from before SimGrid 3.20 spell it so and lack tags: upgrade those first", nearest)
 	} else if ok {
 		return problem.Hint("did you mean %q?", nearest)
@@ -175,7 +164,7 @@ func (r *reader) elementSize(i int) int64 {
 	}
 	switch datatype := r.line.integer(i); {
 	case datatype == -1:
-		r.doubt(derivedTypes)
+		r.noteRepair(derivedTypes)
 		return r.derivedSize
 	case datatype < 0 || datatype >= len(typeSizes):
 		r.line.refuse(i, "is not one of SimGrid's datatypes", "use 0 for a double, 1 for an int or 6 for a byte")
@@ -195,7 +184,7 @@ func (r *reader) bytes(i int, elementSize int64) int64 {
 	return int64(count) * elementSize
 }
 
-func amount(kind actions.Kind, usage string) reading {
+func amount(kind actions.Kind, usage string) actionParser {
 	return func(r *reader) bool {
 		if r.takes(1, 1, usage) {
 			r.action.Kind, r.action.Amount = kind, r.line.amount(firstArg)

@@ -63,7 +63,7 @@ func newLayout(args string) layout {
 	return l
 }
 
-func (f collectiveForm) reading(immediate bool) reading {
+func (f collectiveForm) parser(immediate bool) actionParser {
 	usual := newLayout(f.args)
 	garbled := newLayout(strings.Replace(f.args, "send_count receive_count ", "send_count ", 1))
 	bare := newLayout(strings.Replace(f.args, "[send_type] [receive_type] [d", "[d", 1))
@@ -74,7 +74,7 @@ func (f collectiveForm) reading(immediate bool) reading {
 			return r.keepCollective(immediate)
 		case len(garbled.names) < len(usual.names) && words == garbled.word("", ranks) && r.lacksReceiveCount(f.op):
 			args = garbled
-			r.doubt(lostCounts)
+			r.noteRepair(lostCounts)
 		case len(bare.names) < len(usual.names) && words == bare.word("", ranks) && words != usual.word("displacements", ranks):
 			args = bare
 		}
@@ -107,7 +107,7 @@ func (r *reader) readBlockScatter() bool {
 	if count < 1 || count == len(r.ranks) || count == len(r.ranks)+1 {
 		return false // It is well formed as it stands, or has no count at all.
 	}
-	r.doubt(blockScatter)
+	r.noteRepair(blockScatter)
 	r.action.Kind, r.action.Call = actions.Collective, collective.Call{Op: collective.ReduceScatter, Bytes: int64(count) * r.elementSize(last)}
 	return true
 }

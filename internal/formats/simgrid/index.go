@@ -15,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 )
 
@@ -23,7 +24,9 @@ var (
 	// A title has several words, and does not end as a file's name does.
 	titleLike = regexp.MustCompile(`^[-*_]+$|[\s=]`)
 	extension = regexp.MustCompile(`\.[A-Za-z]\w*$`)
-	pathLike  = regexp.MustCompile(`^[^\s:<>{}=,;]*[./\\][^\s:<>{}=,;]+$`)
+	// A line with content is neither blank nor a comment.
+	contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s].*`)
+	pathLike    = regexp.MustCompile(`^[^\s:<>{}=,;]*[./\\][^\s:<>{}=,;]+$`)
 )
 
 // IsTrace reports whether a file, which begins with head, is a trace's index or holds a trace's lines.
@@ -31,7 +34,7 @@ func IsTrace(ctx context.Context, path string, head []byte) bool {
 	const longestTitle = 200
 	lines := fileio.Split(head)
 	return slices.ContainsFunc(lines[:min(len(lines), longestTitle)], func(line string) bool {
-		if action := actionLine.FindStringSubmatch(line); action != nil && readingsInLowerCase[strings.ToLower(action[1])] != nil {
+		if action := actionLine.FindStringSubmatch(line); action != nil && actionParsers[strings.ToLower(action[1])] != nil {
 			return true
 		}
 		_, found := findRankFile(ctx, path, strings.TrimSpace(line))
@@ -40,19 +43,9 @@ func IsTrace(ctx context.Context, path string, head []byte) bool {
 }
 
 // MayBeTrace reports whether a file begins like a trace with an unknown action, or an index whose files are missing.
-func MayBeTrace(_ context.Context, _ string, head []byte) bool {
-	first := firstLine(head)
-	return actionLine.MatchString(first) || pathLike.MatchString(first)
-}
-
-func firstLine(text []byte) string {
-	for _, line := range fileio.Split(text) {
-		line = strings.TrimSpace(line)
-		if line != "" && line[0] != '#' {
-			return line
-		}
-	}
-	return ""
+func MayBeTrace(head []byte) bool {
+	first := bytes.TrimSpace(contentLine.Find(head))
+	return actionLine.Match(first) || pathLike.Match(first)
 }
 
 // findRankFile looks in the index's folder, then in the working directory, as SimGrid does.
@@ -100,8 +93,10 @@ func ReadTrace(ctx context.Context, path string, at diag.Pos, derivedSize int64,
 			Hint("record it with smpirun -trace-ti, or write lines such as: 0 compute 1e9")
 	}
 	r.pairHalves()
-	r.trace.HasDerivedTypes = slices.ContainsFunc(r.doubts, func(d doubt) bool { return d.text == derivedTypes })
-	r.doubts.report(warnings)
+	for _, d := range r.repairs {
+		warnings.Addf("%s: %s (%s)", d.first, d.text, units.Count(d.lines, "time"))
+		r.trace.HasDerivedTypes = r.trace.HasDerivedTypes || d.text == derivedTypes
+	}
 	return r.trace, nil
 }
 
@@ -141,7 +136,8 @@ func (r *reader) listFiles(index source) ([]source, error) {
 			return at.Errorf("%q is listed twice, first in line %d", name, listed[path]).
 				Hint("list one file for each rank, or just the one that holds them all")
 		}
-		files, listed[path] = append(files, source{path, at}), at.Line
+		files = append(files, source{path, at})
+		listed[path] = at.Line
 		return nil
 	})
 	if err == errEnough {
@@ -160,7 +156,7 @@ func (r *reader) listFiles(index source) ([]source, error) {
 
 func missingFile(at diag.Pos, rank int, name string) error {
 	return at.Errorf("the file of rank %d, %q, is missing", rank, name).
-		Hint("put it in the index's folder or in the working directory, or correct this line; a remark begins with #")
+		Hint("put it in the index's folder or in the working directory, or correct this line; a comment begins with #")
 }
 
 func (r *reader) countRanks(file source) (int, error) {
@@ -181,7 +177,7 @@ func (r *reader) scanActions(file source, visit func() error) error {
 	l, hasBegun := &r.line, false
 	return r.scan(file, func() error {
 		if !hasBegun {
-			if _, err := strconv.Atoi(string(l.word(0))); err != nil && (len(l.words) < firstArg || readings[string(l.word(1))] == nil) {
+			if _, err := strconv.Atoi(string(l.word(0))); err != nil && (len(l.words) < firstArg || actionParsers[string(l.word(1))] == nil) {
 				title.Add(l.number, l.text)
 				return nil
 			}

@@ -2,7 +2,6 @@ package simgrid
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -71,17 +70,15 @@ func (l *line) real(i int) float64 {
 	if value := l.words[i].value; value >= 0 {
 		return float64(value)
 	}
-	word := l.word(i)
-	if bytes.IndexByte(l.text, ';') >= 0 && units.LastMark(string(word)) == '.' && units.IsAmbiguous(string(word)) {
-		l.refuse(i, "has a point, which among semicolons may separate thousands", "separate the words with spaces, and write thousands with nothing")
+	value, err := strconv.ParseFloat(string(l.word(i)), 64)
+	// Among semicolons, even a point may separate thousands.
+	if err != nil || bytes.IndexByte(l.text, ';') >= 0 {
+		value, err = units.Notation{}.Parse(string(l.word(i)))
 	}
-	value, err := strconv.ParseFloat(string(word), 64)
-	if err != nil {
-		if value, err = units.ParseDecimal(string(word)); errors.Is(err, units.ErrComma) {
-			l.refuse(i, err.Error(), units.CommaRemedy)
-		}
-	}
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+	switch {
+	case err == units.ErrAmbiguous:
+		l.refuse(i, "has a mark that may be a decimal point or separate thousands", units.CommaRemedy+", and separate the words with spaces")
+	case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
 		l.refuse(i, "is not a number", "write one such as 1024 or 1.5e+06")
 		return 0
 	}

@@ -1,10 +1,8 @@
 package simgrid
 
-import (
-	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
-)
+import "github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 
-// destination and origin return a rank, trace.Any or procNull.
+// destination and origin return a rank, actions.Any or procNull.
 func (r *reader) destination(i int) int {
 	if written := r.line.integer(i); written == procNull || written == undefined {
 		return procNull
@@ -17,7 +15,7 @@ func (r *reader) origin(i int) int {
 	case procNull:
 		return procNull
 	case undefined:
-		r.doubt(garbledWildcards)
+		r.noteRepair(garbledWildcards)
 		return actions.Any
 	case anySource:
 		return actions.Any
@@ -36,7 +34,7 @@ func (r *reader) tag(i int) int {
 	return tag
 }
 
-func send(kind actions.Kind, immediate bool) reading {
+func send(kind actions.Kind, immediate bool) actionParser {
 	return func(r *reader) bool {
 		if !r.takes(3, 4, "destination tag count [datatype]") {
 			return false
@@ -55,7 +53,7 @@ func send(kind actions.Kind, immediate bool) reading {
 	}
 }
 
-func receive(immediate bool) reading {
+func receive(immediate bool) actionParser {
 	return func(r *reader) bool {
 		if !r.takes(3, 4, "source tag count [datatype]") {
 			return false

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid/actions"
 )
 
@@ -23,27 +22,20 @@ const (
 	notModelled      = " is not modelled and takes no time, so the result may be too low"
 )
 
-// doubts counts each kind of repair, and keeps where it was first needed.
-type doubts []doubt
-
-type doubt struct {
+// A repair counts the lines that needed it, and keeps the place of the first.
+type repair struct {
 	text  string
 	first diag.Pos
 	lines int
 }
 
-func (r *reader) doubt(text string) {
-	i := slices.IndexFunc(r.doubts, func(d doubt) bool { return d.text == text })
+func (r *reader) noteRepair(text string) {
+	i := slices.IndexFunc(r.repairs, func(d repair) bool { return d.text == text })
 	if i < 0 {
-		i, r.doubts = len(r.doubts), append(r.doubts, doubt{text: text, first: diag.Pos{File: r.line.file, Line: r.line.number}})
+		i = len(r.repairs)
+		r.repairs = append(r.repairs, repair{text: text, first: diag.Pos{File: r.line.file, Line: r.line.number}})
 	}
-	r.doubts[i].lines++
-}
-
-func (all doubts) report(warnings *diag.Warnings) {
-	for _, d := range all {
-		warnings.Addf("%s: %s (%s)", d.first, d.text, units.Count(d.lines, "time"))
-	}
+	r.repairs[i].lines++
 }
 
 // A requestKey is how a wait names a request.
@@ -86,12 +78,14 @@ func (l *requestList) add(r request) {
 		}
 		oldest := l.latest[0]
 		numbers := l.older[oldest.key]
-		l.older[oldest.key], l.latest = append(numbers[max(0, len(numbers)-mostPending):], oldest.number), l.latest[1:]
+		l.older[oldest.key] = append(numbers[max(0, len(numbers)-mostPending):], oldest.number)
+		l.latest = l.latest[1:]
 	}
 	l.latest = append(l.latest, r)
 }
 
-func takeOldest(l *requestList, key requestKey) int {
+// takeOldest returns the number of the oldest request with a key, or 0.
+func (l *requestList) takeOldest(key requestKey) int {
 	if numbers := l.older[key]; len(numbers) > 0 {
 		l.older[key] = numbers[1:]
 		if len(numbers) == 1 {
@@ -99,14 +93,13 @@ func takeOldest(l *requestList, key requestKey) int {
 		}
 		return numbers[0]
 	}
-	requests := &l.latest
-	i := slices.IndexFunc(*requests, func(r request) bool { return r.key == key })
+	i := slices.IndexFunc(l.latest, func(r request) bool { return r.key == key })
 	if i < 0 {
 		return 0
 	}
-	number := (*requests)[i].number
-	copy((*requests)[1:], (*requests)[:i])
-	*requests = (*requests)[1:]
+	number := l.latest[i].number
+	copy(l.latest[1:], l.latest[:i])
+	l.latest = l.latest[1:]
 	return number
 }
 
@@ -127,14 +120,14 @@ func (r *reader) wait() bool {
 		key.source = actions.Any
 	}
 	s, a := &r.ranks[r.rank], &r.action
-	a.Request = takeOldest(&s.pending, key)
+	a.Request = s.pending.takeOldest(key)
 	if a.Request == 0 {
-		a.Request = takeOldest(&s.covered, key)
+		a.Request = s.covered.takeOldest(key)
 		if a.Request == 0 {
-			r.doubt(strayWaits)
+			r.noteRepair(strayWaits)
 			return false
 		}
-		r.doubt(partialWaitAll)
+		r.noteRepair(partialWaitAll)
 	}
 	a.Kind = actions.Wait
 	r.trace.Ranks[r.rank].Named.Add(a.Request)
@@ -150,7 +143,7 @@ func (r *reader) waitAll() bool {
 }
 
 func (r *reader) waitAny() bool {
-	r.doubt(vagueWaitAny)
+	r.noteRepair(vagueWaitAny)
 	r.action.Kind = actions.WaitAny
 	return true
 }
@@ -203,10 +196,10 @@ func (r *reader) pairHalves() {
 		r.trace.Uneven[pair] = h
 		untagged, orphans, first = untagged+plain, orphans+h.OrphanSends+h.OrphanReceives, min(first, pair.To)
 	}
-	for _, d := range []doubt{{text: untaggedHalves, lines: untagged}, {text: orphanHalves, lines: orphans}} {
+	for _, d := range []repair{{text: untaggedHalves, lines: untagged}, {text: orphanHalves, lines: orphans}} {
 		if d.lines > 0 {
 			d.first.File = r.trace.Ranks[first].File
-			r.doubts = append(r.doubts, d)
+			r.repairs = append(r.repairs, d)
 		}
 	}
 }

@@ -10,7 +10,7 @@ func TestAWaitFindsTheOldestRequestOfItsKeyAmongMany(t *testing.T) {
 	}
 	for tag := tags - 1; tag >= 0; tag-- {
 		for _, want := range []int{tag + 1, tags + tag + 1, 0} {
-			if got := takeOldest(&pending, requestKey{0, 1, tag}); got != want {
+			if got := pending.takeOldest(requestKey{0, 1, tag}); got != want {
 				t.Fatalf("a wait for tag %d finds request %d, want %d", tag, got, want)
 			}
 		}

@@ -8,14 +8,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// newRoute returns one that leads one way.
+// newRoute returns a route that leads one way.
 func newRoute(from, to string, at diag.Pos, links []string) *config.Node {
-	list := config.NewList(at)
-	for _, link := range links {
-		list.Items = append(list.Items, config.NewScalar(link, at))
-	}
 	return config.NewMapping(at).With(config.NewScalar(from, at), "from").
-		With(config.NewScalar(to, at), "to").With(list, "links").With(config.NewScalar("true", at), "one_way")
+		With(config.NewScalar(to, at), "to").With(config.NewScalars(at, links...), "links").With(config.NewScalar("true", at), "one_way")
 }
 
 func withGateways(route *config.Node, from, to config.Text) *config.Node {
@@ -44,7 +40,7 @@ func (z *zone) attach(a attachment) {
 
 // closeCluster adds the backbone's route, and one from each host to itself: over the loopback if there is one, and
 // otherwise up to the backbone and down again.
-func (z *zoner) closeCluster(own *zone, at diag.Pos, loopback string) {
+func (z *zoneReader) closeCluster(own *zone, at diag.Pos, loopback string) {
 	own.addRoute(own.top(), own.bottom(), at, own.backbone...)
 	for _, a := range own.attached {
 		links := []string{loopback}
@@ -64,7 +60,7 @@ func (z *zoner) closeCluster(own *zone, at diag.Pos, loopback string) {
 func routeName(from, to string) string { return "the route from " + from + " to " + to }
 
 // readLinks returns a route's links, and those of the way back.
-func (z *zoner) readLinks(route element) (there, back []string) {
+func (z *zoneReader) readLinks(route element) (there, back []string) {
 	for _, step := range route.children {
 		id := step.attributes["id"].Value
 		switch direction := strings.ToUpper(step.attributes["direction"].Value); {
@@ -84,7 +80,7 @@ func (z *zoner) readLinks(route element) (there, back []string) {
 	return there, back
 }
 
-func (z *zoner) readRoute(in *zone, e element) {
+func (z *zoneReader) readRoute(in *zone, e element) {
 	z.need(e, "src", "dst")
 	add := func(from, to string, links []string) {
 		start, end := e.attributes[from].Value, e.attributes[to].Value
@@ -100,8 +96,8 @@ func (z *zoner) readRoute(in *zone, e element) {
 	}
 }
 
-// readBypass adds one that leads only one way, as all of SimGrid's do.
-func (z *zoner) readBypass(in *zone, e element) {
+// readBypass adds a bypass route, which leads only one way, as in SimGrid.
+func (z *zoneReader) readBypass(in *zone, e element) {
 	z.need(e, "src", "dst")
 	from, to := e.attributes["src"].Value, e.attributes["dst"].Value
 	z.once(e, "the bypass from "+from+" to "+to, "keep one")

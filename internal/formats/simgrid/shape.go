@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -28,7 +27,7 @@ func (p *platform) readShape(c element) {
 		if shape := p.readParameters(parameters, "the hosts along each dimension", "4,4,2", 1); shape != nil {
 			p.checkPlaces(c, parameters, shape[0]...)
 			p.set("machine.topology.kind", "torus", kind.Pos)
-			p.setNode("machine.topology.shape", numbers(parameters.Pos, shape[0]...))
+			p.setNode("machine.topology.shape", config.NewScalars(parameters.Pos, shape[0]...))
 			p.set("machine.topology.direct", "true", kind.Pos)
 		}
 	case "FAT_TREE":
@@ -42,7 +41,7 @@ func (p *platform) readShape(c element) {
 	p.set("machine.routing", "simgrid", kind.Pos)
 }
 
-// largestParameter is what the keys of a fat tree and a dragonfly take.
+// largestParameter is the most that the keys of a fat tree and a dragonfly take.
 const largestParameter = 4096
 
 // readParameters returns so many lists of positive numbers, or nil. A list has its length, if lengths are given.
@@ -67,7 +66,7 @@ func (p *platform) readParameters(parameters config.Text, form, example string, 
 	return lists
 }
 
-// checkPlaces wants a place for each number of the radical. Only a fat tree may have more.
+// checkPlaces checks that the topology has a place for each host of the radical. Only a fat tree may have more.
 func (p *platform) checkPlaces(c element, parameters config.Text, sides ...int) {
 	places, hosts := 1, hostlist.Count(hostsOf(c).Value)
 	for _, side := range sides {
@@ -80,14 +79,6 @@ func (p *platform) checkPlaces(c element, parameters config.Text, sides ...int) 
 	if hosts > places || hosts > 0 && hosts < places && !strings.EqualFold(c.attributes["topology"].Value, "FAT_TREE") {
 		p.fail(parameters.Pos.Errorf("topo_parameters have places for %s, but the radical has %d", units.Count(places, "host"), hosts).Hint("make the two agree"))
 	}
-}
-
-func numbers(at diag.Pos, values ...int) *config.Node {
-	list := config.NewList(at)
-	for _, value := range values {
-		list.Items = append(list.Items, config.NewScalar(strconv.Itoa(value), at))
-	}
-	return list
 }
 
 func (p *platform) readFatTree(c element, parameters config.Text) {
@@ -104,7 +95,7 @@ func (p *platform) readFatTree(c element, parameters config.Text) {
 	}
 	p.set("machine.topology.kind", "fat-tree", parameters.Pos)
 	for i, key := range []string{"down", "up", "cables"} {
-		p.setNode("machine.topology."+key, numbers(parameters.Pos, lists[i+1]...))
+		p.setNode("machine.topology."+key, config.NewScalars(parameters.Pos, lists[i+1]...))
 	}
 }
 
@@ -121,7 +112,7 @@ func (p *platform) readDragonfly(c element, parameters config.Text) {
 	}
 	p.set("machine.topology.kind", "dragonfly", parameters.Pos)
 	p.set("machine.topology.groups", strconv.Itoa(groups[0]), parameters.Pos)
-	p.setNode("machine.topology.switches_per_group", numbers(parameters.Pos, routers[0], chassis[0]))
+	p.setNode("machine.topology.switches_per_group", config.NewScalars(parameters.Pos, routers[0], chassis[0]))
 	p.set("machine.topology.hosts_per_switch", strconv.Itoa(nodes[0]), parameters.Pos)
 	p.set("machine.topology.arrangement", model.SimGrid, parameters.Pos)
 	p.setNode("machine.topology.local_link", config.NewList(parameters.Pos, times(routers[1]), times(chassis[1])))

@@ -73,14 +73,15 @@ func readElements(text []byte, file string) ([]element, error) {
 			}
 			return nil, locate(max(end-1, 0), end).Errorf("not valid XML: %s", message).Hint("check the quotes and closing tags")
 		}
-		if _, ok := token.(xml.EndElement); ok {
-			last := len(open) - 1
-			open[last-1].children, open = append(open[last-1].children, open[last]), open[:last]
-		}
-		if data, ok := token.(xml.CharData); ok && open[len(open)-1].name == "trace" {
-			open[len(open)-1].text += string(data)
-		}
-		if tag, ok := token.(xml.StartElement); ok {
+		switch last := len(open) - 1; tag := token.(type) {
+		case xml.EndElement:
+			open[last-1].children = append(open[last-1].children, open[last])
+			open = open[:last]
+		case xml.CharData:
+			if open[last].name == "trace" {
+				open[last].text += string(tag)
+			}
+		case xml.StartElement:
 			e := element{name: spell(tag.Name.Local), pos: locate(start, start+1+len(tag.Name.Local)), attributes: map[string]config.Text{}}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
 			for i, attribute := range tag.Attr {
@@ -104,7 +105,8 @@ func locator(text []byte, file string) func(from, to int) diag.Pos {
 	var starts []int
 	offset := 0
 	for line := range bytes.Lines(text) {
-		lines, starts, offset = append(lines, string(line)), append(starts, offset), offset+len(line)
+		lines, starts = append(lines, string(line)), append(starts, offset)
+		offset += len(line)
 	}
 	// Columns are counted on from the last place, since a whole platform may be on one line.
 	last, column := 0, 1

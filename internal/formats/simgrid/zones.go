@@ -12,8 +12,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// A zoner turns a platform of hosts, links and routes into a topology of zones.
-type zoner struct {
+// A zoneReader turns a platform of hosts, links and routes into a topology of zones.
+type zoneReader struct {
 	*platform
 	zones, links, speeds *config.Node
 	// declared holds each link's element, by its id.
@@ -41,7 +41,7 @@ func (z *zone) top() string    { return z.name + "/up" }
 func (z *zone) bottom() string { return z.name + "/down" }
 
 func (p *platform) readZones(root element) {
-	z := &zoner{platform: p, zones: config.NewList(root.pos), links: config.NewMapping(root.pos), speeds: config.NewMapping(root.pos),
+	z := &zoneReader{platform: p, zones: config.NewList(root.pos), links: config.NewMapping(root.pos), speeds: config.NewMapping(root.pos),
 		declared: map[string]element{}, stated: map[string]int{}}
 	p.setNode("machine", config.NewMapping(root.pos))
 	p.set("machine.mpi.deployment", model.ByName, root.pos)
@@ -65,14 +65,14 @@ func (p *platform) readZones(root element) {
 
 func (e element) isZone() bool { return e.name == "zone" || e.name == "AS" || e.name == "cluster" }
 
-func (z *zoner) once(e element, what, remedy string) {
+func (z *zoneReader) once(e element, what, remedy string) {
 	if first, taken := z.stated[what]; taken {
 		z.fail(e.pos.Errorf("%s is given twice, first in line %d", what, first).Hint("%s", remedy))
 	}
 	z.stated[what] = e.pos.Line
 }
 
-func (z *zoner) open(e element, inside string, chains bool) *zone {
+func (z *zoneReader) open(e element, inside string, chains bool) *zone {
 	z.need(e, "id")
 	id := e.attributes["id"]
 	own := &zone{name: id.Value, hosts: config.NewList(e.pos), routers: config.NewList(e.pos), routes: config.NewList(e.pos), bypasses: config.NewList(e.pos)}
@@ -87,7 +87,7 @@ func (z *zoner) open(e element, inside string, chains bool) *zone {
 
 func scalar(text config.Text) *config.Node { return config.NewScalar(text.Value, text.Pos) }
 
-func (z *zoner) readZone(e element, inside string) {
+func (z *zoneReader) readZone(e element, inside string) {
 	routing := e.attributes["routing"]
 	if !slices.Contains([]string{"full", "floyd", "dijkstra", "dijkstracache", "cluster", "none"}, strings.ToLower(routing.Value)) {
 		z.fail(cmp.Or(routing.Pos, e.pos).Errorf("the routing %q is not supported", routing.Value).Hint("choose from Full, Floyd, Dijkstra, DijkstraCache, Cluster, None"))
@@ -105,10 +105,11 @@ func (z *zoner) readZone(e element, inside string) {
 }
 
 func (z *zone) makeCluster(at diag.Pos) {
-	z.isCluster, z.routers.Items = true, append(z.routers.Items, config.NewScalar(z.top(), at), config.NewScalar(z.bottom(), at))
+	z.isCluster = true
+	z.routers.Items = append(z.routers.Items, config.NewScalar(z.top(), at), config.NewScalar(z.bottom(), at))
 }
 
-func (z *zoner) readMember(in *zone, e element) {
+func (z *zoneReader) readMember(in *zone, e element) {
 	id := e.attributes["id"]
 	for _, name := range []string{"speed_file", "state_file", "bandwidth_file", "latency_file", "availability_file", "coordinates"} {
 		if value := e.attributes[name]; value.Value != "" && !slices.Contains(z.warnings.Ignored, name) {
@@ -160,7 +161,7 @@ func (z *zone) addRouter(id config.Text) {
 	}
 }
 
-func (z *zoner) addHosts(in *zone, names config.Text, e element) {
+func (z *zoneReader) addHosts(in *zone, names config.Text, e element) {
 	e.attributes["speed"] = cmp.Or(e.attributes["speed"], e.attributes["power"])
 	z.need(e, "speed")
 	speed := z.speedOf(e)
@@ -172,13 +173,14 @@ func (z *zoner) addHosts(in *zone, names config.Text, e element) {
 	}
 	cores := z.count(e.attributes["core"], 1)
 	if z.cores != 0 && cores != z.cores && !slices.Contains(z.warnings.Ignored, "core") {
-		z.warnings.Ignore(e.pos, "core", "hosts differ in it, and all get the fewest")
+		z.warnings.Ignore(e.pos, "core", "the hosts have different numbers of cores, and all get the smallest")
 	}
-	z.cores, in.hosts.Items = min(cmp.Or(z.cores, cores), cores), append(in.hosts.Items, scalar(names))
+	z.cores = min(cmp.Or(z.cores, cores), cores)
+	in.hosts.Items = append(in.hosts.Items, scalar(names))
 }
 
 // addLink returns the names of a link's two directions, which are one unless it is split.
-func (z *zoner) addLink(id string, e element, bandwidth, latency string, policy config.Text, usual string) (up, down string) {
+func (z *zoneReader) addLink(id string, e element, bandwidth, latency string, policy config.Text, usual string) (up, down string) {
 	link := config.NewMapping(e.pos).With(z.quantityNode(e.attributes[bandwidth], bandwidths), "bandwidth").With(z.quantityNode(e.attributes[latency], times), "latency")
 	names := []string{id}
 	switch sharing := z.sharing(policy, usual); sharing {
@@ -191,13 +193,14 @@ func (z *zoner) addLink(id string, e element, bandwidth, latency string, policy 
 		if first, taken := z.declared[name]; taken {
 			z.fail(e.pos.Errorf("link %s is declared twice, first in line %d", name, first.pos.Line).Hint("rename one of them"))
 		}
-		z.links.Fields, z.declared[name] = append(z.links.Fields, config.Field{Key: config.NewScalar(name, e.pos), Value: link}), e
+		z.links.Fields = append(z.links.Fields, config.Field{Key: config.NewScalar(name, e.pos), Value: link})
+		z.declared[name] = e
 	}
 	return names[0], names[len(names)-1]
 }
 
 // addRack adds the hosts of a cluster or a cabinet, each with its own link.
-func (z *zoner) addRack(in *zone, e element) {
+func (z *zoneReader) addRack(in *zone, e element) {
 	z.need(e, "id", "radical", "bw", "lat")
 	pattern := hostsOf(e)
 	hosts, err := model.Expand(pattern)
@@ -219,7 +222,7 @@ func (z *zoner) addRack(in *zone, e element) {
 	}
 }
 
-func (z *zoner) readFlatCluster(e element, inside string) {
+func (z *zoneReader) readFlatCluster(e element, inside string) {
 	z.checkCluster(e)
 	if !isFlat(e) {
 		z.fail(e.attributes["topology"].Pos.Errorf("only a FLAT cluster has a router by which to join other zones").Hint("keep this cluster alone in its platform"))

@@ -25,8 +25,10 @@ func ReadCSV(content []byte, file, separators string, isHeader func(names []stri
 	if header.separator == ';' {
 		t.notation.Usual = ','
 	}
-	text = regular(text[header.offset:], header.separator)
-	reader := newReader(text, header.separator)
+	text = normalise(text[header.offset:], header.separator)
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord = header.separator, -1
+	reader.LazyQuotes, reader.TrimLeadingSpace = true, header.separator != '\t'
 	var headings []string
 	for {
 		start := reader.InputOffset()
@@ -38,21 +40,21 @@ func ReadCSV(content []byte, file, separators string, isHeader func(names []stri
 		record := strings.Trim(text[start:reader.InputOffset()], "\n")
 		firstLine, _, hasMoreLines := strings.Cut(record, "\n")
 		at := diag.Pos{File: file, Line: header.line + line - 1, Text: firstLine}
-		if hasMoreLines && !hasClosedQuotes(record, header.separator) {
+		if hasMoreLines && hasStrayQuote(record, cells) {
 			return nil, at.Errorf("a quotation mark in this line is not closed at the end of its cell").Hint(`close it, and double any " inside the cell`)
 		}
-		trim(cells)
-		switch {
+		switch cells := trim(cells); {
 		case headings == nil:
-			t.Header, t.Names, headings = at, namesOf(cells), cells
-		case !isRemark(cells) && !slices.Equal(cells, headings):
+			t.Header, t.Names = at, namesOf(cells)
+			headings = cells
+		case !isBlankOrComment(cells) && !slices.Equal(cells, headings):
 			t.rows = append(t.rows, Row{At: at, cells: cells, table: t})
 		}
 	}
 }
 
-// regular removes the blanks after a closing quote, with which a cell would run on, and makes tabs among spaces alike.
-func regular(text string, separator rune) string {
+// normalise removes the blanks after a closing quote, with which a cell would run on, and makes tabs among spaces alike.
+func normalise(text string, separator rune) string {
 	blanks := `[ \t]+`
 	switch separator {
 	case ' ':
@@ -63,32 +65,26 @@ func regular(text string, separator rune) string {
 	return regexp.MustCompile(`"`+blanks+`([\n`+string(separator)+`])`).ReplaceAllString(text, `"$1`)
 }
 
-func newReader(text string, separator rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord = separator, -1
-	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
-	return reader
+// hasStrayQuote tells a cell of several lines, which the record has in proper quotes, from a stray quote that has
+// swallowed the rows below it.
+func hasStrayQuote(record string, cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool {
+		return strings.Contains(cell, "\n") && !strings.Contains(record, `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)
+	})
 }
 
-// hasClosedQuotes tells a cell of several lines from a stray quote that has swallowed the rows below it.
-func hasClosedQuotes(record string, separator rune) bool {
-	strict := newReader(record, separator)
-	strict.LazyQuotes = false
-	_, err := strict.Read()
-	return err == nil
-}
-
-func trim(cells []string) {
+func trim(cells []string) []string {
 	for i, cell := range cells {
 		cells[i] = strings.Trim(cell, " \t\n\"")
 	}
+	return cells
 }
 
 func isEmpty(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
 }
 
-func isRemark(cells []string) bool {
+func isBlankOrComment(cells []string) bool {
 	return isEmpty(cells) || strings.HasPrefix(cells[0], "#") && !spreadsheetError.MatchString(cells[0])
 }
 
@@ -122,13 +118,12 @@ func findHeader(text, separators string, isHeader func([]string) bool) (found he
 	return found, isFound
 }
 
+// split is good enough to find the header by. It does not heed quotes.
 func split(line string, separator rune) []string {
 	if separator == ' ' {
 		return strings.Fields(line)
 	}
-	cells, _ := newReader(line, separator).Read() // An empty line has none.
-	trim(cells)
-	return cells
+	return trim(strings.Split(line, string(separator)))
 }
 
 func hasNumbers(cells []string) bool {
@@ -136,30 +131,35 @@ func hasNumbers(cells []string) bool {
 	return first >= 0 && slices.ContainsFunc(cells[first+1:], isNumber)
 }
 
-// Records returns the rows of a CSV file that hold data, once its columns have been named. A spreadsheet's totals are
-// left out, with a warning.
-func (t *Table) Records(warnings *diag.Warnings) ([]Row, error) {
-	if t.err != nil || len(t.rows) == 0 {
-		return nil, t.err
+// Each visits the rows of a CSV file that hold data, once its columns have been named, and stops at the first Problem.
+// A spreadsheet's totals are left out, with a warning. The noun says what a row stands for.
+func (t *Table) Each(noun string, warnings *diag.Warnings, visit func(*Row)) error {
+	if t.err != nil {
+		return t.err
+	}
+	if len(t.rows) == 0 {
+		return t.Header.Errorf("no %s follows this header: the file is empty, or was cut short", noun).Hint("give the whole file, with a line for each %s", noun)
 	}
 	named := len(t.Names)
 	for named > 0 && t.Names[named-1] == "" {
 		named--
 	}
 	// A row may leave out notes at its end. If it leaves out a number, any of its cells may be in the wrong column.
-	needed := t.needed
 	for i, cell := range t.rows[0].cells[:min(named, len(t.rows[0].cells))] {
 		if t.isSpaced || isNumber(cell) {
-			needed = max(needed, i+1)
+			t.needed = max(t.needed, i+1)
 		}
 	}
-	rows := t.withoutTotals(warnings)
-	for i := range rows {
-		r := &rows[i]
-		r.checkWidth(needed)
+	t.rows = t.withoutTotals(warnings)
+	for i := range t.Rows() {
+		r := &t.rows[i]
 		if len(r.cells) > len(t.Names) && !isEmpty(r.cells[named:]) {
 			r.Fail("write decimals with a point, or separate the columns with semicolons", "this line has more values than there are columns")
 		}
+		visit(r)
+		if r.Problem != nil {
+			return r.Problem
+		}
 	}
-	return rows, nil
+	return nil
 }

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -15,7 +16,7 @@ import (
 // A Table is a header and the rows under it.
 type Table struct {
 	Header diag.Pos
-	// Names are the columns', in lower case and with their words joined: "One way (us)" is one_way_us.
+	// Names holds the columns' names, in lower case and with their words joined: "One way (us)" is one_way_us.
 	Names []string
 
 	rows     []Row
@@ -41,6 +42,39 @@ func namesOf(cells []string) []string {
 		names[i] = strings.Join(nameWord.FindAllString(strings.ToLower(cell), -1), "_")
 	}
 	return names
+}
+
+// Printed returns a table that a program printed in its log, with spaces between its cells. The caller has found the
+// rows. A program prints decimals and no thousands, so the last mark in the table is taken for the decimal one.
+func Printed(header diag.Pos, names []string, rows ...Line) *Table {
+	t := &Table{Header: header, Names: namesOf(names)}
+	for _, row := range rows {
+		words := strings.Fields(row.Text)
+		t.rows = append(t.rows, Row{At: row.At, cells: words, table: t})
+		for _, word := range words {
+			if isNumber(word) {
+				t.notation.Usual = cmp.Or(units.LastMark(word), t.notation.Usual)
+			}
+		}
+	}
+	return t
+}
+
+// A Line is the text of a line in a log, without any label that a launcher put before it.
+type Line struct {
+	Text string
+	At   diag.Pos
+}
+
+// Rows returns all rows. A row that has too few cells has that as its Problem.
+func (t *Table) Rows() []Row {
+	for i := range t.rows {
+		if r := &t.rows[i]; len(r.cells) < t.needed {
+			r.Fail("complete the line, or remove it", "this line has %s for %d columns: the file seems to be cut short",
+				units.Count(len(r.cells), "value"), t.needed)
+		}
+	}
+	return t.rows
 }
 
 // Has reports whether there is a column of every name.
@@ -77,7 +111,7 @@ func (t *Table) Numbers(names ...string) Column {
 	return column
 }
 
-// Counts is Numbers for whole ones. Among those, 1.024 has thousands. So has 1.000, unless every cell has decimals.
+// Counts is Numbers for a column of whole numbers. Among those, 1.024 has thousands. So has 1.000, unless every cell has decimals.
 func (t *Table) Counts(names ...string) Column {
 	column := t.Numbers(names...)
 	hasPlain := slices.ContainsFunc(t.rows, func(r Row) bool { return isNumber(r.Text(column)) && units.LastMark(r.Text(column)) == 0 })

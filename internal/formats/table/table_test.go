@@ -17,16 +17,10 @@ func read(text string) string {
 	}
 	var warnings diag.Warnings
 	size, time := t.Counts("size"), t.Numbers("time_us")
-	rows, err := t.Records(&warnings)
+	all := ""
+	err = t.Each("row", &warnings, func(r *Row) { all += fmt.Sprintf("%d:%d:%g ", r.At.Line, r.Count(size), r.Number(time)) })
 	if err != nil {
 		return err.Error()
-	}
-	all := ""
-	for _, r := range rows {
-		all += fmt.Sprintf("%d:%d:%g ", r.At.Line, r.Count(size), r.Number(time))
-		if r.Problem != nil {
-			return r.Problem.Error()
-		}
 	}
 	return all + "| " + strings.Join(warnings.Texts, "; ")
 }
@@ -58,6 +52,7 @@ func TestDoubtfulRowsAreNamed(t *testing.T) {
 		{two + "24,3.75,\n", "2:8:1.5 3:16:2.25 | t:4: this row is passed over, since it is the sum"},
 		{"size,time_us\n1,-1\n1,1\n2,0\n", "2:1:-1 3:1:1 4:2:0 | t:4: this row is read as data"},
 		{two + "32,3,\"c\n64,4,d\n", "t:4: a quotation mark in this line is not closed"},
+		{two + "32,3,\"c\n64,4,5\" disk\n", "t:4: a quotation mark in this line is not closed"},
 		{"size,time_us,repeats\n8,1.5,100\n16,100\n", "t:3: this line has 2 values for 3 columns"},
 		{"size,time_us,\n8,1,5,\n", "t:2: this line has more values"},
 		{"size;time_us\n8;1.5\n10.000;2.5\n", `t:3: "10.000" has a mark that may be`},

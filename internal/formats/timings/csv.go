@@ -12,7 +12,7 @@ import (
 
 var (
 	// csvSign is a header's telling name beside a separator. It is a quick test of any file, before one is read.
-	csvSign    = regexp.MustCompile(`(?im)(^|[\r,;\t])[ "]*(bytes|per_mnk_s|k)[ "]*[,;\t]|[,;\t][ "]*(bytes|per_mnk_s|k)[ "]*(\r|$)`)
+	csvSign    = regexp.MustCompile(`(?im)(^|[,;\t])[ "]*(bytes|per_mnk_s|k)[ "]*[,;\t]|[,;\t][ "]*(bytes|per_mnk_s|k)[ "]*$`)
 	timeColumn = regexp.MustCompile(`^(?:seconds|(time|mean|one_way|latency|round_trip)_(s|ms|us|µs|μs|ns))$`)
 	timeUnits  = map[string]float64{"": 1, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9}
 )
@@ -55,20 +55,7 @@ func (s *Set) readCSV(text []byte, file string, warnings *diag.Warnings) error {
 	if err != nil {
 		return err
 	}
-	rows, err := t.Records(warnings)
-	if err != nil {
-		return err
-	}
-	if len(rows) == 0 {
-		return t.Header.Errorf("no timing follows this header: the file is empty, or was cut short").Hint("give the whole file")
-	}
-	for i := range rows {
-		add(&rows[i])
-		if rows[i].Problem != nil {
-			return rows[i].Problem
-		}
-	}
-	return nil
+	return t.Each("timing", warnings, add)
 }
 
 func (s *Set) rowReader(f *csvFile) (func(*table.Row), error) {

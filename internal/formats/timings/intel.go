@@ -18,48 +18,36 @@ var (
 	intelOnHosts = regexp.MustCompile(`(?i)-mem_alloc_type[\s=]+(?:cpu|host)`)
 )
 
-// intelFailures gives the reason for each word that IMB prints in place of a size's timings.
+// intelFailures gives the reason and the remedy for each word that IMB prints in place of a size's timings.
 var intelFailures = map[string][2]string{
 	"time-out":     {"IMB reached its time limit, and did not time this size", "raise the limit with -time"},
 	"out-of-mem":   {"IMB reached its memory limit, and did not time this size", "raise the limit with -mem"},
 	"int-overflow": {"IMB's counts overflowed, and it did not time this size", "time this size with fewer ranks"},
 }
 
-// An intelRun is what the banner of Intel's benchmarks says of all tables below it.
-type intelRun struct {
-	largest  int64
-	isOnGPUs bool
-}
-
-func readIntelRun(banner []line) intelRun {
-	return intelRun{int64(statedCount(banner, intelLargest)), firstMatch(banner, intelGPU) != nil && firstMatch(banner, intelOnHosts) == nil}
-}
-
-func (s *Set) readIntel(section []line, run intelRun) {
+// readIntel reads one benchmark's section. The banner is what IMB printed above all its tables.
+func (s *Set) readIntel(section, banner []table.Line) {
 	title := section[0]
-	name := intelTitle.FindStringSubmatch(title.text)[1]
+	name := intelTitle.FindStringSubmatch(title.Text)[1]
 	kind := Timing{Ranks: statedCount(section, intelRanks), IdleRanks: statedCount(section, intelIdle)}
 	kind.Call, kind.IsVector = lookUp(calls, strings.ToLower(name))
-	header := slices.IndexFunc(section, func(l line) bool { return intelHeader.MatchString(l.text) })
+	header := slices.IndexFunc(section, func(l table.Line) bool { return intelHeader.MatchString(l.Text) })
 	switch {
-	case run.isOnGPUs:
+	case firstMatch(banner, intelGPU) != nil && firstMatch(banner, intelOnHosts) == nil:
 		s.passOver(onGPUs(title, "IMB's "+name))
 	case kind.Call == "":
-		s.passOver(title.at.Errorf("IMB's %s is not a test that can be fitted", name).Hint("give PingPong, or a blocking collective such as Allreduce"))
+		s.passOver(title.At.Errorf("IMB's %s is not a test that can be fitted", name).Hint("give PingPong, or a blocking collective such as Allreduce"))
 	case kind.Call == OneWay && kind.Ranks > 2:
-		s.passOver(title.at.Errorf("this %s has %d ranks, whose pairs may share links", name, kind.Ranks).Hint("run it with two ranks"))
+		s.passOver(title.At.Errorf("this %s has %d ranks, whose pairs may share links", name, kind.Ranks).Hint("run it with two ranks"))
 	case header < 0:
-		s.passOver(title.at.Errorf("no table follows this title: the output was cut short, or the run failed").Hint("give the whole output"))
+		s.passOver(nothingFollows(title.At, "table"))
 	default:
-		t := table.Printed(title.at, strings.Fields(section[header].text)...)
-		for _, row := range s.tableRows(section[header+1:], intelHeader.MatchString) {
-			t.Add(row.at, strings.Fields(row.text))
-		}
-		s.addIntelRows(t, kind, run)
+		rows := s.tableRows(section[header+1:], intelHeader.MatchString)
+		s.addIntelRows(table.Printed(title.At, strings.Fields(section[header].Text), rows...), kind, int64(statedCount(banner, intelLargest)))
 	}
 }
 
-func (s *Set) addIntelRows(t *table.Table, kind Timing, run intelRun) {
+func (s *Set) addIntelRows(t *table.Table, kind Timing, largest int64) {
 	size, time, defects := t.Counts("bytes"), t.Numbers("t_usec", "t_avg_usec"), t.Numbers("defects")
 	if time == table.Absent || size == table.Absent && kind.Call != "barrier" {
 		s.passOver(t.Header.Errorf("this table lacks the column #bytes, or both t[usec] and t_avg[usec]").Hint("give the output as IMB wrote it"))
@@ -86,7 +74,7 @@ func (s *Set) addIntelRows(t *table.Table, kind Timing, run intelRun) {
 		isExplained = r.Problem != nil
 		return last
 	})
-	if last.Call == OneWay && last.Bytes < run.largest && !isExplained {
-		s.passOver(last.At.Errorf("the sizes from here to %d B are missing: the output seems to be cut short", run.largest).Hint("give the whole output"))
+	if last.Call == OneWay && last.Bytes < largest && !isExplained {
+		s.passOver(last.At.Errorf("the sizes from here to %d B are missing: the output seems to be cut short", largest).Hint("give the whole output"))
 	}
 }

@@ -15,73 +15,69 @@ import (
 var (
 	// logTitle begins one benchmark's part of a log.
 	logTitle = regexp.MustCompile(`(?i)#[ \t]*(?:OSU[ \t].*Test|Benchmarking[ \t]+\w|Intel[ \t]*\(R\)[ \t]+MPI[ \t]+Benchmark)`)
-	// stamp is what Open MPI puts before each piece of output, even inside a line, or a logger's time.
-	stamp      = regexp.MustCompile(`(?i)(?:\w{3} \w{3} +\d+ [\d:]{8} \d{4})?(?:\[[^\]]*\])*<std(?:out|err)>:|^\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?`)
+	// linePrefix is what Open MPI puts before each piece of output, even inside a line, or a logger's time.
+	linePrefix = regexp.MustCompile(`(?i)(?:\w{3} \w{3} +\d+ [\d:]{8} \d{4})?(?:\[[^\]]*\])*<std(?:out|err)>:|^\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?`)
 	numberWord = regexp.MustCompile(`(?i)^-?(?:[\d.,]*\d(?:e[-+]?\d+)?|nan|inf)$`)
 )
 
 // unsplit gives a benchmark's output its spaces back, after a spreadsheet has made columns of its words.
 func unsplit(text []byte) []byte { return bytes.ReplaceAll(text, []byte(";"), []byte(" ")) }
 
-// A line is one of a log, without its launcher's label.
-type line struct {
-	text string
-	at   diag.Pos
-}
-
 // sections cuts a log at every title, and leaves out blank lines. Whatever label stands before a title, such as "0: " or
 // "[0] ", is removed from the lines below it. Those of other ranks keep theirs, and so are never taken for rows.
-func sections(text []byte, file string) (all [][]line) {
+func sections(text []byte, file string) (all [][]table.Line) {
 	label := ""
 	for i, printed := range fileio.Split(unsplit(text)) {
-		plain := strings.TrimSpace(stamp.ReplaceAllString(printed, ""))
+		plain := strings.TrimSpace(linePrefix.ReplaceAllString(printed, ""))
 		if title := logTitle.FindStringIndex(plain); title != nil {
-			all, label = append(all, nil), strings.TrimSpace(plain[:title[0]])
+			all = append(all, nil)
+			label = strings.TrimSpace(plain[:title[0]])
 		}
 		if strings.ContainsAny(label, ":]|>") {
 			plain = strings.TrimSpace(strings.TrimPrefix(plain, label))
 		}
 		if all != nil && plain != "" {
-			all[len(all)-1] = append(all[len(all)-1], line{plain, diag.Pos{File: file, Line: i + 1, Text: printed}})
+			all[len(all)-1] = append(all[len(all)-1], table.Line{Text: plain, At: diag.Pos{File: file, Line: i + 1, Text: printed}})
 		}
 	}
 	return all
 }
 
 func (s *Set) readLog(text []byte, file string) {
-	var run intelRun
+	var banner []table.Line
 	all := sections(text, file)
 	for i, section := range all {
 		switch title := section[0]; {
-		case osuTitle.MatchString(title.text):
+		case osuTitle.MatchString(title.Text):
 			s.readOSU(section)
-		case intelTitle.MatchString(title.text):
-			s.readIntel(section, run)
-		case i+1 < len(all) && intelTitle.MatchString(all[i+1][0].text):
-			run = readIntelRun(section)
+		case intelTitle.MatchString(title.Text):
+			s.readIntel(section, banner)
+		case i+1 < len(all) && intelTitle.MatchString(all[i+1][0].Text):
+			banner = section
 		default:
-			s.passOver(title.at.Errorf("no table follows this title: the output was cut short, or the run failed").Hint("give the whole output"))
+			s.passOver(nothingFollows(title.At, "table"))
 		}
 	}
 }
 
 // tableRows returns the rows among the lines under a title. Other output may stand between them. Once it has, a size that
 // does not go on from the last one belongs to some other table, which is named.
-func (s *Set) tableRows(lines []line, isOwn func(text string) bool) (rows []line) {
+func (s *Set) tableRows(lines []table.Line, isOwn func(text string) bool) (rows []table.Line) {
 	lastSize, isInterrupted := int64(-1), false
 	for _, l := range lines {
-		words := strings.Fields(l.text)
+		words := strings.Fields(l.Text)
 		size, err := strconv.ParseInt(strings.NewReplacer(".", "", ",", "").Replace(words[0]), 10, 64)
 		isNumeric := len(words) > 1 && numberWord.MatchString(words[1])
 		switch {
-		case isOwn(l.text):
+		case isOwn(l.Text):
 		case err != nil || !isNumeric && size <= lastSize:
 			isInterrupted = rows != nil
 		case isInterrupted && size <= lastSize:
-			s.passOver(l.at.Errorf("the table that begins here has no title of OSU's or Intel's benchmarks").Hint("give its timings as CSV"))
+			s.passOver(l.At.Errorf("the table that begins here has no title of OSU's or Intel's benchmarks").Hint("give its timings as CSV"))
 			return rows
 		case isNumeric:
-			rows, lastSize, isInterrupted = append(rows, l), size, false
+			rows = append(rows, l)
+			lastSize, isInterrupted = size, false
 		default:
 			rows = append(rows, l)
 		}
@@ -93,7 +89,7 @@ func (s *Set) tableRows(lines []line, isOwn func(text string) bool) (rows []line
 func (s *Set) addRows(t *table.Table, read func(*table.Row) Timing) {
 	rows := t.Rows()
 	if len(rows) == 0 {
-		s.passOver(t.Header.Errorf("no timing follows this title: the output was cut short, or the run failed").Hint("give the whole output"))
+		s.passOver(nothingFollows(t.Header, "timing"))
 	}
 	for i := range rows {
 		if timing := read(&rows[i]); rows[i].Problem == nil && timing.Seconds > 0 {
@@ -116,9 +112,9 @@ func (s *Set) addRows(t *table.Table, read func(*table.Row) Timing) {
 }
 
 // firstMatch returns the groups of a pattern in the first line that has it, or nil.
-func firstMatch(lines []line, pattern *regexp.Regexp) []string {
+func firstMatch(lines []table.Line, pattern *regexp.Regexp) []string {
 	for _, l := range lines {
-		if found := pattern.FindStringSubmatch(l.text); found != nil {
+		if found := pattern.FindStringSubmatch(l.Text); found != nil {
 			return found
 		}
 	}
@@ -126,15 +122,17 @@ func firstMatch(lines []line, pattern *regexp.Regexp) []string {
 }
 
 // statedCount returns the number that a pattern finds in some lines, or 0.
-func statedCount(lines []line, pattern *regexp.Regexp) int {
-	found := firstMatch(lines, pattern)
-	if found == nil {
-		return 0
+func statedCount(lines []table.Line, pattern *regexp.Regexp) (count int) {
+	if found := firstMatch(lines, pattern); found != nil {
+		count, _ = strconv.Atoi(found[1]) // The patterns allow only a few digits.
 	}
-	count, _ := strconv.Atoi(found[1]) // The patterns allow only a few digits.
 	return count
 }
 
-func onGPUs(title line, name string) *diag.Error {
-	return title.at.Errorf("%s timed buffers on GPUs, whose communication is not modelled", name).Hint("time the hosts' network with buffers in the hosts' memory")
+func nothingFollows(title diag.Pos, what string) *diag.Error {
+	return title.Errorf("no %s follows this title: the output was cut short, or the run failed", what).Hint("give the whole output")
+}
+
+func onGPUs(title table.Line, name string) *diag.Error {
+	return title.At.Errorf("%s timed buffers on GPUs, whose communication is not modelled", name).Hint("time the hosts' network with buffers in the hosts' memory")
 }

@@ -21,9 +21,9 @@ var (
 )
 
 // osuCall returns the call that a section times, or why it cannot be fitted.
-func osuCall(section []line) (_ Timing, problem *diag.Error) {
+func osuCall(section []table.Line) (_ Timing, problem *diag.Error) {
 	title := section[0]
-	found := osuTitle.FindStringSubmatch(title.text)
+	found := osuTitle.FindStringSubmatch(title.Text)
 	library, test := strings.ToLower(found[1]), strings.Join(strings.Fields(found[2]), " ")
 	name := "OSU's " + found[1] + " " + test + " test"
 	isOnGPUs := osuGPU.MatchString(library)
@@ -39,32 +39,20 @@ func osuCall(section []line) (_ Timing, problem *diag.Error) {
 	case isOnGPUs:
 		return t, onGPUs(title, name)
 	case t.Call == "" || library != "mpi" && !strings.HasPrefix(library, "mpi-"):
-		return t, title.at.Errorf("%s is not one that can be fitted", name).Hint("give osu_latency, osu_bw, or a blocking collective such as osu_allreduce")
+		return t, title.At.Errorf("%s is not one that can be fitted", name).Hint("give osu_latency, osu_bw, or a blocking collective such as osu_allreduce")
 	case firstMatch(section, osuDatatypes) != nil:
-		return t, title.at.Errorf("%s sent derived datatypes, whose packing is not modelled", name).Hint("run it without -D")
+		return t, title.At.Errorf("%s sent derived datatypes, whose packing is not modelled", name).Hint("run it without -D")
 	}
 	return t, nil
 }
 
-func (s *Set) readOSU(section []line) {
+func (s *Set) readOSU(section []table.Line) {
 	kind, problem := osuCall(section)
 	if problem != nil {
 		s.passOver(problem)
 		return
 	}
-	t := table.Printed(section[0].at, "size", "value")
-	var rows []line
-	if kind.Call == "barrier" {
-		t = table.Printed(section[0].at, "value")
-		if i := slices.IndexFunc(section, func(l line) bool { return numberWord.MatchString(strings.Fields(l.text)[0]) }); i >= 0 {
-			rows = section[i : i+1]
-		}
-	} else {
-		rows = s.tableRows(section[1:], osuHeading.MatchString)
-	}
-	for _, row := range rows {
-		t.Add(row.at, strings.Fields(row.text))
-	}
+	t := s.osuTable(section, kind.Call)
 	size, value := t.Counts("size"), t.Numbers("value")
 	decimals := 0
 	s.addRows(t, func(r *table.Row) Timing {
@@ -75,7 +63,7 @@ func (s *Set) readOSU(section []line) {
 		if kind.Call == Stream {
 			timing.Seconds = float64(timing.Bytes) / (measured * 1e6)
 		}
-		isLast := r.At.Line == section[len(section)-1].at.Line
+		isLast := r.At.Line == section[len(section)-1].At.Line
 		switch {
 		case strings.Contains(strings.ToLower(r.At.Text), "fail"):
 			r.Fail("find out why the data arrived damaged", "OSU's validation of the data failed")
@@ -87,6 +75,15 @@ func (s *Set) readOSU(section []line) {
 		decimals = decimalsOf(r.Text(value))
 		return timing
 	})
+}
+
+// osuTable returns the table in a section. A barrier's has one number, and no sizes.
+func (s *Set) osuTable(section []table.Line, call string) *table.Table {
+	if call != "barrier" {
+		return table.Printed(section[0].At, []string{"size", "value"}, s.tableRows(section[1:], osuHeading.MatchString)...)
+	}
+	rows := slices.DeleteFunc(slices.Clone(section), func(l table.Line) bool { return !numberWord.MatchString(strings.Fields(l.Text)[0]) })
+	return table.Printed(section[0].At, []string{"value"}, rows[:min(len(rows), 1)]...)
 }
 
 func decimalsOf(number string) int {

@@ -60,7 +60,7 @@ type Set struct {
 
 func (s *Set) passOver(reason *diag.Error) { s.Unusable = append(s.Unusable, reason) }
 
-// calls gives ours for each name, in lower case, that benchmarks have for it.
+// calls gives our name for each call, by the benchmarks' names in lower case.
 var calls = map[string]string{
 	"latency": OneWay, "pingpong": OneWay, "pingponganysource": OneWay, "pingpongspecificsource": OneWay,
 	"barrier": "barrier", "bcast": "bcast", "broadcast": "bcast", "reduce": "reduce", "allreduce": "allreduce",

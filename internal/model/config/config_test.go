@@ -127,7 +127,7 @@ func TestBadDocumentsAreRefusedWithTheirPlace(t *testing.T) {
 		"count: [1]": "single value", "limit: 9223372036854775808": "too large", "mode: fsat": `did you mean "fast"`,
 		"\ndelai: 0": `f.yaml:2:1: unknown key "delai"`, "count: 1\ncount: 2": "twice", "[1]": "must be a mapping",
 		"levels: [n[0-3]]": "put quotes", "a: {size: 1,5 kB}": `"1,5 kB" has a comma`, "a: 1\n```\nb": "Markdown fence", "{size: “1 kB”}": "word processor",
-		"a:\n  b:\n\tc: 1": "not tabs", "count: 1\n---\ncount: 2": "second YAML document",
+		"a:\n  b:\n\tc: 1": "not tabs", "a:\n\tb: 1": "not tabs", "count: 1\n---\ncount: 2": "second YAML document",
 		"a: &a [*a]": "f.yaml:1", laughs: "aliases",
 	} {
 		tree, err := Parse([]byte(text), "f.yaml", "")

@@ -138,9 +138,9 @@ func toValue(n *Node) starlark.Value {
 		return starlark.MakeInt64(whole)
 	}
 	if q, err := units.Parse(n.Text); err == nil {
-		return fromQuantity(q)
+		return ValueOf(q)
 	}
-	if truth, ok := parseBool(n.Text); ok {
+	if truth, ok := truthValues[strings.ToLower(n.Text)]; ok {
 		return starlark.Bool(truth)
 	}
 	return starlark.String(n.Text)

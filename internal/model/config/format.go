@@ -15,6 +15,14 @@ func Format(n *Node) (string, error) {
 	return string(text), err
 }
 
+// Inline writes a list or a mapping as one line of YAML.
+func Inline(n *Node) string {
+	tree := toYAML(n)
+	tree.Style = yaml.FlowStyle
+	text, _ := yaml.Dump(tree, yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble)) // Any tree of texts can be written.
+	return strings.TrimSpace(string(text))
+}
+
 func toYAML(n *Node) *yaml.Node {
 	out := &yaml.Node{Kind: [...]yaml.Kind{Scalar: yaml.ScalarNode, List: yaml.SequenceNode, Mapping: yaml.MappingNode, Null: yaml.ScalarNode, Blank: yaml.MappingNode}[n.Kind]}
 	isFlat := true

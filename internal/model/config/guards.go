@@ -27,7 +27,7 @@ var growingOperators = map[syntax.Token]syntax.Token{
 
 func guardOf(op syntax.Token) string { return "(" + op.String() + ")" }
 
-// guards holds those, and built-ins that pay their cost in place of Starlark's own.
+// guards holds the guards, and built-ins that pay their cost in place of Starlark's own.
 var guards = newGuards()
 
 func newGuards() starlark.StringDict {
@@ -69,7 +69,7 @@ func newGuards() starlark.StringDict {
 		return args[0], nil
 	})
 	for name, price := range costlyFunctions {
-		all[name] = paying(starlark.Universe[name].(*starlark.Builtin), price)
+		all[name] = withCost(starlark.Universe[name].(*starlark.Builtin), price)
 	}
 	all["getattr"] = starlark.NewBuiltin("getattr", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		attribute, err := starlark.Universe["getattr"].(*starlark.Builtin).CallInternal(thread, args, kwargs)
@@ -93,8 +93,8 @@ func payForOperator(thread *starlark.Thread, op syntax.Token, operands starlark.
 	return c.pay(thread)
 }
 
-// paying returns a built-in that pays its cost before it is called.
-func paying(builtin *starlark.Builtin, price costOfCall) *starlark.Builtin {
+// withCost returns a built-in that pays its cost before it is called.
+func withCost(builtin *starlark.Builtin, price costOfCall) *starlark.Builtin {
 	return starlark.NewBuiltin(builtin.Name(), func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		all := slices.Clip(args)
 		for _, pair := range kwargs {
@@ -118,7 +118,7 @@ func guardMethod(attribute starlark.Value) starlark.Value {
 	case !isBuiltin || method.Receiver() == nil || !isGuardedMethod(method.Name()):
 		return attribute
 	case costlyMethods[method.Name()] != nil:
-		return paying(method, costlyMethods[method.Name()])
+		return withCost(method, costlyMethods[method.Name()])
 	}
-	return telling(method)
+	return withNotification(method)
 }

@@ -40,19 +40,15 @@ func (k *Key) walk(visit func(*Key) bool) {
 	}
 }
 
-// IsSection reports whether the key's value holds further keys.
-func (k *Key) IsSection() bool { return len(k.children()) > 0 }
-
 func (k *Key) children() (children []*Key) {
 	v := reflect.Indirect(k.Value)
+	if v.IsValid() {
+		if wrapper, ok := v.Interface().(Wrapper); ok {
+			v = reflect.Indirect(reflect.ValueOf(wrapper.Unwrap()))
+		}
+	}
 	if !v.IsValid() {
 		return nil
-	}
-	if wrapper, ok := v.Interface().(Wrapper); ok {
-		v = reflect.Indirect(reflect.ValueOf(wrapper.Unwrap()))
-		if !v.IsValid() {
-			return nil
-		}
 	}
 	add := func(name string, n *Node, value reflect.Value, tag reflect.StructTag) {
 		children = append(children, &Key{Path: append(slices.Clip(k.Path), name), Node: n, Value: value, Tag: tag, Parent: k})

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -23,7 +24,7 @@ func (k Kind) String() string {
 	return [...]string{"a single value", "a list", "a mapping", "null", "nothing"}[k]
 }
 
-// A Node is a value in a document. Nodes may be shared, so none is changed once it is in a tree.
+// A Node is a value in a model. Nodes may be shared, so none is changed once it is in a tree.
 type Node struct {
 	Kind   Kind
 	Text   string
@@ -34,7 +35,7 @@ type Node struct {
 	Base *Node
 	// Dir is the folder to which a path in Text is relative.
 	Dir string
-	// Comment is written beside it by Format.
+	// Comment is written beside the value by Format.
 	Comment string
 	// IsWritten is set for a value that stands in YAML, and not for one that was derived from a file of another format.
 	IsWritten bool
@@ -46,6 +47,15 @@ func NewScalar(text string, at diag.Pos) *Node { return &Node{Kind: Scalar, Text
 func NewMapping(at diag.Pos) *Node             { return &Node{Kind: Mapping, Pos: at} }
 
 func NewList(at diag.Pos, items ...*Node) *Node { return &Node{Kind: List, Items: items, Pos: at} }
+
+// NewScalars returns a list of single values.
+func NewScalars[V int | string](at diag.Pos, values ...V) *Node {
+	list := NewList(at)
+	for _, value := range values {
+		list.Items = append(list.Items, NewScalar(fmt.Sprint(value), at))
+	}
+	return list
+}
 
 // Get follows keys through mappings. It returns nil where one is left out.
 func (n *Node) Get(keys ...string) *Node {

@@ -15,7 +15,8 @@ import (
 // A quantity is a Starlark value with a unit.
 type quantity units.Quantity
 
-func fromQuantity(q units.Quantity) starlark.Value {
+// ValueOf returns a quantity as a script sees it.
+func ValueOf(q units.Quantity) starlark.Value {
 	if q.Dimension == units.Number {
 		return starlark.Float(q.Value)
 	}
@@ -56,7 +57,7 @@ func (q quantity) Binary(op syntax.Token, other starlark.Value, side starlark.Si
 	}
 	switch op {
 	case syntax.STAR:
-		return fromQuantity(units.Quantity{Value: x.Value * y.Value, Dimension: x.Dimension.Times(y.Dimension)}), nil
+		return ValueOf(units.Quantity{Value: x.Value * y.Value, Dimension: x.Dimension.Times(y.Dimension)}), nil
 	case syntax.SLASH, syntax.SLASHSLASH:
 		if y.Value == 0 {
 			return nil, errors.New("division by zero")
@@ -65,7 +66,7 @@ func (q quantity) Binary(op syntax.Token, other starlark.Value, side starlark.Si
 		if op == syntax.SLASHSLASH {
 			ratio = math.Floor(ratio)
 		}
-		return fromQuantity(units.Quantity{Value: ratio, Dimension: x.Dimension.Per(y.Dimension)}), nil
+		return ValueOf(units.Quantity{Value: ratio, Dimension: x.Dimension.Per(y.Dimension)}), nil
 	case syntax.PLUS, syntax.MINUS:
 		if x.Dimension != y.Dimension {
 			return nil, fmt.Errorf("%s and %s have different units", x, y)

@@ -81,7 +81,7 @@ func decodeScalar(n *Node, d declaration, v reflect.Value) error {
 		}
 		v.SetString(n.Text)
 	case reflect.Bool:
-		truth, ok := parseBool(n.Text)
+		truth, ok := truthValues[strings.ToLower(n.Text)]
 		if !ok {
 			return n.Pos.Errorf("%s %q is neither true nor false", d.name, n.Text).Hint("write true or false")
 		}
@@ -190,12 +190,4 @@ func parseWhole(text string) (int64, bool) {
 	return whole, err == nil
 }
 
-func parseBool(text string) (truth, ok bool) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on":
-		return true, true
-	case "false", "no", "off":
-		return false, true
-	}
-	return false, false
-}
+var truthValues = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}

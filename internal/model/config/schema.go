@@ -10,7 +10,7 @@ import (
 // A Schema is a JSON Schema. It requires no key, since another input may give it, and takes ${...} or null for any value.
 type Schema map[string]any
 
-// Schemas makes them from declarations. It holds those of the keys, by name, whose types do not say what they take.
+// Schemas makes schemas from declarations. It holds the schemas of the keys, by name, whose types do not say what they take.
 type Schemas map[string]Schema
 
 const (

@@ -19,7 +19,7 @@ type Scope struct {
 	pending []string
 }
 
-// NewScope returns one whose expressions stop when a context ends. Its params may be nil.
+// NewScope returns a scope whose expressions stop when a context ends. Its params may be nil.
 func NewScope(ctx context.Context, params *Node) *Scope {
 	return &Scope{ctx: ctx, params: params, values: map[string]*Node{}}
 }

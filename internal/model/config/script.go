@@ -106,7 +106,7 @@ func (s *Script) read(ctx context.Context, written Origin) (*Program, []byte, er
 	return &Program{file: s.File.Value}, text, err
 }
 
-// Function finds one that takes so many arguments.
+// Function returns the function with a name, which must take these arguments.
 func (p *Program) Function(name string, arguments ...string) (starlark.Callable, error) {
 	usage := "def " + name + "(" + strings.Join(arguments, ", ") + "):"
 	f, ok := p.globals[name].(*starlark.Function)
@@ -147,7 +147,7 @@ func (p *Program) Explain(err error) *diag.Error {
 	return p.ExplainWith(err, "see the manual's page on scripts")
 }
 
-// ExplainWith has a remedy for when it knows no better.
+// ExplainWith is Explain with a remedy for the errors that have no better one.
 func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	if parse, ok := errors.AsType[syntax.Error](err); ok {
 		problem := p.place(parse.Pos).Errorf("%s", parse.Msg)
@@ -189,9 +189,6 @@ func (p *Program) ExplainWith(err error, remedy string) *diag.Error {
 	}
 	return problem.Hint("%s", remedy)
 }
-
-// ValueOf returns a quantity as a script sees it.
-func ValueOf(q units.Quantity) starlark.Value { return fromQuantity(q) }
 
 // QuantityOf reads a number, a quantity, or a text such as "4 KiB".
 func QuantityOf(value starlark.Value) (units.Quantity, bool) {

@@ -11,17 +11,8 @@ import (
 
 // WarnOfUnreadParams names the params that a script never asks for. It says nothing if the script computes their names.
 func (p *Program) WarnOfUnreadParams(params *Node, warnings *diag.Warnings) {
-	var read []string
-	uses := 0
-	syntax.Walk(p.syntax, func(n syntax.Node) bool {
-		if key, ok := keyOfParams(n).(*syntax.Literal); ok && key.Token == syntax.STRING {
-			read = append(read, key.Value.(string))
-		} else if isNamed(n, "params") {
-			uses++
-		}
-		return true
-	})
-	if params == nil || uses > len(read) {
+	read, isComplete := p.literalUses("params", keyOfParams)
+	if params == nil || !isComplete {
 		return
 	}
 	read = slices.Compact(slices.Sorted(slices.Values(read)))
@@ -30,6 +21,21 @@ func (p *Program) WarnOfUnreadParams(params *Node, warnings *diag.Warnings) {
 			warnings.Ignore(field.Value.Pos, "params."+name, "the script never reads it; it reads "+cmp.Or(diag.List(read, 8), "none"))
 		}
 	}
+}
+
+// literalUses returns the literal texts with which a script uses a name, and whether it uses the name in no other way.
+// argumentOf returns the argument of a use, and nil for any other node.
+func (p *Program) literalUses(name string, argumentOf func(syntax.Node) syntax.Expr) (texts []string, isComplete bool) {
+	uses := 0
+	syntax.Walk(p.syntax, func(n syntax.Node) bool {
+		if literal, ok := argumentOf(n).(*syntax.Literal); ok && literal.Token == syntax.STRING {
+			texts = append(texts, literal.Value.(string))
+		} else if isNamed(n, name) {
+			uses++
+		}
+		return true
+	})
+	return texts, uses <= len(texts)
 }
 
 // keyOfParams returns the key in params[key], params.get(key) or key in params, and otherwise nil.
@@ -57,19 +63,14 @@ func isNamed(n syntax.Node, name string) bool {
 }
 
 // FirstArguments returns the texts that a script gives first to a function, and "*" if it may compute any.
-func (p *Program) FirstArguments(function string) (texts []string) {
-	uses := 0
-	syntax.Walk(p.syntax, func(n syntax.Node) bool {
+func (p *Program) FirstArguments(function string) []string {
+	texts, isComplete := p.literalUses(function, func(n syntax.Node) syntax.Expr {
 		if call, ok := n.(*syntax.CallExpr); ok && isNamed(call.Fn, function) && len(call.Args) > 0 {
-			if text, ok := call.Args[0].(*syntax.Literal); ok && text.Token == syntax.STRING {
-				texts = append(texts, text.Value.(string))
-			}
-		} else if isNamed(n, function) {
-			uses++
+			return call.Args[0]
 		}
-		return true
+		return nil
 	})
-	if uses > len(texts) {
+	if !isComplete {
 		return append(texts, "*")
 	}
 	return texts

@@ -17,7 +17,7 @@ const (
 	interrupted = "interrupted"
 )
 
-// A Thread is one of Starlark's that stops at a limit on its steps, or when its context ends. Its print does nothing.
+// A Thread is a Starlark thread that stops at a limit on its steps, or when its context ends. Its print does nothing.
 type Thread struct {
 	*starlark.Thread
 	// WatcherOf, if not nil, is asked before a list changes. It returns nil for a list that nothing watches.
@@ -74,7 +74,7 @@ func charge(thread *starlark.Thread, steps float64) error {
 	return nil
 }
 
-// IsOutOfSteps reports whether an error is that of a thread's limit.
+// IsOutOfSteps reports whether an error says that a thread passed its limit.
 func IsOutOfSteps(err error) bool {
 	reason, isCancelled := strings.CutPrefix(err.Error(), cancelled)
 	return isCancelled && reason != interrupted

@@ -36,8 +36,8 @@ func (w watchedList) SetIndex(index int, value starlark.Value) error {
 	return w.List.SetIndex(index, value)
 }
 
-// telling returns a moving method that tells its list's watcher.
-func telling(method *starlark.Builtin) *starlark.Builtin {
+// withNotification returns a moving method that tells its list's watcher.
+func withNotification(method *starlark.Builtin) *starlark.Builtin {
 	return starlark.NewBuiltin(method.Name(), func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		result, err := method.CallInternal(thread, args, kwargs)
 		switch watcher := watcherOf(thread, method.Receiver()); {

@@ -30,9 +30,6 @@ func Parse(text []byte, file, dir string) (*Node, error) {
 		i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) })
 		return nil, diag.Pos{File: file, Line: i + 1, Text: lines[i]}.Errorf("not valid YAML").Hint("YAML is in UTF-8")
 	}
-	if bytes.IndexByte(text, '\t') >= 0 {
-		text, lines = withoutTabs(lines)
-	}
 	if bytes.Contains(text, []byte(`\u`)) && json.Valid(text) {
 		text = jsonEscape.ReplaceAllFunc(text, unescapePair)
 	}
@@ -54,20 +51,6 @@ func unescapePair(escape []byte) []byte {
 		return escape
 	}
 	return []byte(character)
-}
-
-// withoutTabs indents by spaces, as YAML demands. Where some lines begin with spaces a tab's width is unknown, and it stays.
-func withoutTabs(lines []string) ([]byte, []string) {
-	isMixed := slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, " ") && strings.TrimSpace(line) != "" })
-	for i, line := range lines {
-		switch rest := strings.TrimLeft(line, "\t"); {
-		case strings.TrimSpace(line) == "":
-			lines[i] = ""
-		case !isMixed:
-			lines[i] = strings.Repeat("  ", len(line)-len(rest)) + rest
-		}
-	}
-	return []byte(strings.Join(lines, "\n") + "\n"), lines
 }
 
 type parser struct {
@@ -108,16 +91,10 @@ func (p *parser) syntaxError(err error) error {
 	switch {
 	case strings.HasPrefix(message, "exceeded max depth"):
 		return tooDeep(at)
-	case strings.HasPrefix(strings.TrimSpace(at.Text), "```"):
-		return at.Errorf("this is a Markdown fence, not YAML").Hint("keep only the lines inside one fence")
-	case strings.HasPrefix(strings.TrimLeft(at.Text, " "), "\t"):
+	case strings.Contains(at.Text, "\t") && (strings.Contains(message, "tab character") || strings.Contains(message, "cannot start any token")):
 		return problem.Hint("indent with spaces, not tabs")
 	case unquotedInBraces.MatchString(at.Text):
 		return problem.Hint(`inside {...} or [...], put quotes around a value such as "n[0-3]" or "${size}"`)
-	case strings.Contains(at.Text, "\t"):
-		return problem.Hint("indent with spaces, not tabs")
-	case strings.Contains(message, "UTF-8"):
-		return problem.Hint("save the file as UTF-8")
 	}
 	return problem.Hint("check the indentation, quotes and brackets here and in the line above")
 }

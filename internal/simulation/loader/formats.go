@@ -11,8 +11,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/cabling"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
-	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
-	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -24,21 +22,18 @@ type format struct {
 	read       func(text []byte, path string, warnings *diag.Warnings) (*config.Node, error)
 	workload   string
 	isMachine  bool
-	isBinary   bool
 }
 
 var (
-	statesVersion = regexp.MustCompile(`(?i)(^|[\r\n{,])\s*["']?cutthrough["']?\s*:`)
+	statesVersion = regexp.MustCompile(`(?i)(^|[\n{,])\s*["']?cutthrough["']?\s*:`)
 	// A script and a stream program are both Starlark, and differ in the function that they define.
 	definesMain    = regexp.MustCompile(`(?m)^def\s+main\s*\(`)
 	definesProgram = regexp.MustCompile(`(?m)^def\s+program\s*\(`)
-	yamlMapping    = regexp.MustCompile(`(^|[\r\n])\s*(\{|["']?[\w-]+["']?\s*:(\s|$))`)
+	yamlMapping    = regexp.MustCompile(`(?m)^\s*(\{|["']?[\w-]+["']?\s*:(\s|$))`)
 )
 
-// formats has the surest signs first.
+// formats lists those of text, with the surest signs first.
 var formats = []format{
-	{recognises: byHead(mpitrace.IsRecording), workload: "recording", isBinary: true},
-	{recognises: byHead(otf2.IsAnchor), workload: "recording", isBinary: true},
 	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
@@ -53,7 +48,7 @@ var formats = []format{
 	{recognises: byHead(timings.AreIn), read: refuseTimings},
 	{recognises: simgrid.IsTrace, workload: "trace"},
 	{recognises: byHead(yamlMapping.Match), read: readModel},
-	{recognises: simgrid.MayBeTrace, workload: "trace"},
+	{recognises: byHead(simgrid.MayBeTrace), workload: "trace"},
 }
 
 func byHead(recognises func([]byte) bool) func(context.Context, string, []byte) bool {
@@ -80,8 +75,8 @@ func beginsModel(line []byte) bool {
 	return isKey
 }
 
-// IsMachine reports whether a text is sure to be of a kind that describes machines.
+// IsMachine reports whether a tidy text is sure to be in a format that describes machines.
 func IsMachine(text []byte) bool {
-	head := fileio.Tidy(text[:min(len(text), headSize)])
+	head := text[:min(len(text), headSize)]
 	return slices.ContainsFunc(formats, func(f format) bool { return f.isMachine && f.recognises(context.Background(), "", head) })
 }

@@ -30,14 +30,15 @@ func Merge(ctx context.Context, inputs, settings []string, warnings *diag.Warnin
 	if len(m.programs) == 1 && m.programs[0].isReplacedIn(m.tree) {
 		warnings.Addf("%s does not run, since a later input has a workload of its own; put %[1]s last", diag.Printable(m.programs[0].name))
 	}
-	if err := m.apply(settings); err != nil {
+	tree, err := Apply(m.tree, settings)
+	if err != nil {
 		return nil, err
 	}
-	if m.tree.Get("machine") == nil {
+	if tree.Get("machine") == nil {
 		return nil, diag.Pos{File: inputs[0]}.Errorf("no input describes a machine").
 			Hint("put one first, as in: cutthrough run fat-tree %s", inputs[0])
 	}
-	return m.tree, nil
+	return tree, nil
 }
 
 type merger struct {
@@ -46,7 +47,7 @@ type merger struct {
 	warnings *diag.Warnings
 	// including lists the files whose includes are being read, and merged all that have been.
 	including, merged []string
-	// programs holds those among the inputs of the command, or of the include that is being read.
+	// programs holds the whole programs among the inputs of the command, or of the include that is being read.
 	programs []program
 }
 
@@ -118,42 +119,36 @@ var topKeys = []string{"machine", "network", "seed", "workload", "params", "desc
 
 // Apply returns a merged tree with further settings.
 func Apply(tree *config.Node, settings []string) (*config.Node, error) {
-	m := &merger{tree: tree}
-	err := m.apply(settings)
-	return m.tree, err
-}
-
-func (m *merger) apply(settings []string) error {
 	routingIsSet := false
 	for _, text := range settings {
 		s, err := config.ParseSetting(text)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		params := m.tree.Get("params").Keys()
+		params := tree.Get("params").Keys()
 		switch first := s.Path[0]; {
 		case slices.Contains(params, first) && (len(s.Path) == 1 || !slices.Contains(topKeys, first)):
 			s.Path = append([]string{"params"}, s.Path...)
-		case first == "params" && len(s.Path) > 1 && !slices.Contains(params, s.Path[1]) && !m.tree.Mentions(s.Path[1]):
-			return s.Pos.Errorf("nothing declares or uses the param %q", s.Path[1]).Hint("%s", diag.Suggest(s.Path[1], params))
+		case first == "params" && len(s.Path) > 1 && !slices.Contains(params, s.Path[1]) && !tree.Mentions(s.Path[1]):
+			return nil, s.Pos.Errorf("nothing declares or uses the param %q", s.Path[1]).Hint("%s", diag.Suggest(s.Path[1], params))
 		case !slices.Contains(topKeys, first):
-			return m.unknownSetting(s, params)
+			return nil, unknownSetting(tree, s, params)
 		case slices.Equal(s.Path, []string{"machine", "routing"}):
 			routingIsSet = true
 		case slices.Equal(s.Path, []string{"machine", "topology"}) && !routingIsSet:
-			m.tree = m.tree.Without("machine", "routing")
+			tree = tree.Without("machine", "routing")
 		}
-		if m.tree, err = s.Apply(m.tree); err != nil {
-			return err
+		if tree, err = s.Apply(tree); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return tree, nil
 }
 
-func (m *merger) unknownSetting(s config.Setting, params []string) error {
+func unknownSetting(tree *config.Node, s config.Setting, params []string) error {
 	problem := s.Pos.Errorf("%q is neither a param nor a key of a model", s.Path[0])
 	for _, section := range []string{"workload", "machine"} {
-		if m.tree.Get(section, s.Path[0]) != nil {
+		if tree.Get(section, s.Path[0]) != nil {
 			return problem.Hint("begin the key with \"%s.\"", section)
 		}
 	}

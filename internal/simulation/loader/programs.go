@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -51,10 +50,8 @@ func checkOneProgram(programs []program, inputs, settings []string) error {
 		others = []string{"fat-tree"}
 	}
 	if slices.ContainsFunc(programs, func(p program) bool { return p.kind() == "stream" }) {
-		for i, name := range names {
-			names[i] = inline(config.NewScalar(name, diag.Pos{}))
-		}
-		words := slices.Concat(others, flagsOf(settings), []string{"--vary", "workload=" + strings.Join(names, ","), "--out", "both"})
+		choices := config.Inline(config.NewScalars(diag.Pos{}, names...))
+		words := slices.Concat(others, flagsOf(settings), []string{"--vary", "workload=" + strings.Trim(choices, "[]"), "--out", "both"})
 		return problem.Hint("to run one after the other: cutthrough sweep %s", fileio.ShellWords(words))
 	}
 	jobs := slices.Concat([]string{"workload=" + asJobs(programs)}, forJobs(settings, programs))
@@ -74,15 +71,15 @@ func flagsOf(settings []string) (words []string) {
 
 // asJobs writes a workload in which each program is a job.
 func asJobs(programs []program) string {
-	var jobs []string
+	var jobs *config.Node
 	for i, p := range programs {
 		workload := p.workload
 		if p.kind() == "script" { // Otherwise it would take every host.
 			workload = workload.With(config.NewScalar("2", p.at), "ranks")
 		}
-		jobs = append(jobs, jobName(programs, i)+": "+inline(workload))
+		jobs = jobs.With(workload, jobName(programs, i))
 	}
-	return "{kind: jobs, jobs: {" + strings.Join(jobs, ", ") + "}}"
+	return "{kind: jobs, jobs: " + config.Inline(jobs) + "}"
 }
 
 // jobName is the name of a program's file, if that is plain and tells it from the others.
@@ -115,27 +112,4 @@ func forJobs(settings []string, programs []program) (moved []string) {
 	return moved
 }
 
-var (
-	plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z\d-]*$`)
-	plainText = regexp.MustCompile(`^[\w./][\w./-]*$`)
-)
-
-// inline writes a tree as one line of YAML.
-func inline(n *config.Node) string {
-	var parts []string
-	for _, item := range n.Items {
-		parts = append(parts, inline(item))
-	}
-	for _, field := range n.Fields {
-		parts = append(parts, field.Key.Text+": "+inline(field.Value))
-	}
-	switch {
-	case n.Kind == config.Mapping:
-		return "{" + strings.Join(parts, ", ") + "}"
-	case n.Kind == config.List:
-		return "[" + strings.Join(parts, ", ") + "]"
-	case plainText.MatchString(n.Text):
-		return n.Text
-	}
-	return strconv.Quote(n.Text)
-}
+var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z\d-]*$`)

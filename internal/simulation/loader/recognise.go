@@ -5,11 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
-	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/library"
@@ -17,9 +16,9 @@ import (
 
 const (
 	headSize = 64 << 10
-	// LargestFile bounds what is read whole. Traces are not.
+	// LargestFile bounds the files that are read whole. Traces and schedules may be larger.
 	LargestFile = 64 << 20
-	inputKinds  = "an input is a name that `cutthrough examples` lists, or a file of a kind that `cutthrough run --help` does"
+	inputKinds  = "an input is a name that `cutthrough examples` lists, or a file in a format that `cutthrough run --help` lists"
 )
 
 // read returns an input's tree, and a name for it that is the same however it was reached.
@@ -59,45 +58,53 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *config.Node, identit
 }
 
 func (m *merger) readFile(path string, at diag.Pos) (*config.Node, error) {
-	unreadable := func(err error) error {
-		return at.Errorf("cannot read %s: %v", path, fileio.Reason(err)).Hint(fileio.Unreadable)
-	}
 	file, err := fileio.Open(m.ctx, path)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, fileio.CannotRead(path, at, err)
 	}
 	defer file.Close()
 	head, err := io.ReadAll(io.LimitReader(file, headSize))
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, fileio.CannotRead(path, at, err)
 	}
 	top := diag.Pos{File: path, Line: 1}
-	if len(bytes.TrimSpace(head)) == 0 {
-		return nil, top.Errorf("the file is empty").Hint(inputKinds)
+	f, err := m.recognise(head, top)
+	if err != nil {
+		return nil, err
 	}
-	lines, isText := fileio.Tidy(head), bytes.IndexByte(head, 0) < 0
-	i := slices.IndexFunc(formats, func(f format) bool { return (isText || f.isBinary) && f.recognises(m.ctx, path, lines) })
-	if i < 0 && !isText {
-		return nil, top.Errorf("the file is not text, nor a trace of ours").Hint(inputKinds)
-	} else if i < 0 {
-		top.Text = fileio.Split(head)[0]
-		return nil, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
-	}
-	if kind := formats[i].workload; kind != "" {
+	if kind := f.workload; kind != "" {
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 			return nil, top.Errorf("a %s workload cannot come from a pipe, since it is read more than once", kind).Hint("save it to a file; gzip will do")
 		}
 		return config.NewMapping(top).
 			With(config.NewScalar(kind, top), "workload", "kind").With(config.NewScalar(path, top), "workload", "file"), nil
 	}
-	text, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), file), LargestFile+1))
-	switch {
-	case err != nil:
-		return nil, unreadable(err)
-	case len(text) > LargestFile:
-		return nil, top.Errorf("the file passes the limit of %s", units.Bytes(LargestFile)).Hint("use name ranges, or a regular topology")
+	text, err := fileio.ReadAll(io.MultiReader(bytes.NewReader(head), file), path, at, LargestFile)
+	if err != nil {
+		return nil, err
 	}
-	return formats[i].read(fileio.Tidy(text), path, m.warnings)
+	return f.read(text, path, m.warnings)
+}
+
+// recognise returns the format of a file that begins with head.
+func (m *merger) recognise(head []byte, top diag.Pos) (format, error) {
+	if mpitrace.IsRecording(head) || otf2.IsAnchor(head) {
+		return format{workload: "recording"}, nil
+	}
+	head = fileio.Tidy(head)
+	if len(bytes.TrimSpace(head)) == 0 {
+		return format{}, top.Errorf("the file is empty").Hint(inputKinds)
+	}
+	if err := fileio.CheckText(head, top.File, 1); err != nil {
+		return format{}, err
+	}
+	for _, f := range formats {
+		if f.recognises(m.ctx, top.File, head) {
+			return f, nil
+		}
+	}
+	top.Text = fileio.Split(head)[0]
+	return format{}, top.Errorf("cannot tell what kind of file this is").Hint(inputKinds)
 }
 
 func parseModel(text []byte, file, dir string) (*config.Node, error) {

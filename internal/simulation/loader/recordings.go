@@ -25,7 +25,8 @@ func IsRecording(ctx context.Context, path string) bool {
 	if mpitrace.IsRecording(head) || otf2.IsAnchor(head) || isInArchive(ctx, path) {
 		return true
 	}
-	return bytes.IndexByte(head, 0) < 0 && !IsMachine(head) && simgrid.IsTrace(ctx, path, fileio.Tidy(head))
+	head = fileio.Tidy(head)
+	return bytes.IndexByte(head, 0) < 0 && !IsMachine(head) && simgrid.IsTrace(ctx, path, head)
 }
 
 // IsBenchmarkLog reports whether a file holds timings that calibrate reads.

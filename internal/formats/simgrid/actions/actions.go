@@ -94,7 +94,7 @@ func (a *Action) hasAmount() bool {
 // A Trace is the actions of every rank. It does not change once it is written, and runs may read it side by side.
 type Trace struct {
 	Ranks []Rank
-	// Actions counts those of all ranks, and Flops adds up their work.
+	// Actions counts the actions of all ranks, and Flops adds up their work.
 	Actions int64
 	Flops   float64
 	// HasDerivedTypes is set if some sizes rest on that of a derived datatype, which the trace lacks.

@@ -14,7 +14,7 @@ func (v Vector) Plus(times float64, other Vector) Vector {
 
 func (v Vector) Times(factor float64) Vector { return Vector{}.Plus(factor, v) }
 
-// Square returns that of its length.
+// Square returns the square of the vector's length.
 func (v Vector) Square() float64 {
 	return float64(v[0]*v[0]) + float64(v[1]*v[1]) + float64(v[2]*v[2])
 }

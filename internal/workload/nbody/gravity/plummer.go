@@ -32,13 +32,13 @@ func Plummer(count int, seed uint64) []Particle {
 	return particles
 }
 
-// PlummerVelocities draws those that keep such a sphere in equilibrium and at rest.
+// PlummerVelocities draws the velocities that keep such a sphere in equilibrium and at rest.
 func PlummerVelocities(particles []Particle, seed uint64) []Vector {
-	velocities, streams := make([]Vector, len(particles)), sim.NewRandom(seed, "velocities")
+	velocities, random := make([]Vector, len(particles)), sim.NewRandom(seed, "velocities")
 	var drift Vector
 	for _, p := range particles {
 		escape := math.Sqrt(2 / math.Sqrt(p.Place.Square()+plummerRadius*plummerRadius))
-		for rng := streams.For(uint64(p.ID)); ; {
+		for rng := random.For(uint64(p.ID)); ; {
 			// The density in velocity goes as the binding energy to the power 7/2.
 			share, square := inBall(&rng)
 			if bound := 1 - square; rng.Fraction() < bound*bound*bound*math.Sqrt(bound) {

@@ -55,23 +55,12 @@ func Read(ctx context.Context, path string, at diag.Pos, warnings *diag.Warnings
 	for i, spellings := range columnNames {
 		columns[i] = t.Numbers(spellings...)
 	}
-	rows, err := t.Records(warnings)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(rows) == 0 {
-		return nil, nil, t.Header.Errorf("no particle follows this header").Hint("give a line for each, as in 1,0,0,0,0,0,0")
-	}
 	s := new(System)
-	for i := range rows {
-		row := &rows[i]
+	err = t.Each("particle", warnings, func(row *table.Row) {
 		s.add(row, columns)
-		if row.Problem != nil {
-			return nil, nil, row.Problem
-		}
 		lines = append(lines, row.At.Line)
-	}
-	return s, lines, nil
+	})
+	return s, lines, err
 }
 
 func (s *System) add(row *table.Row, columns [len(columnNames)]table.Column) {

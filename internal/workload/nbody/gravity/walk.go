@@ -1,10 +1,8 @@
 package gravity
 
-import (
-	"sort"
-)
+import "sort"
 
-// A box is the smallest round some particles.
+// A box is the bounding box of some particles.
 type box struct {
 	Span
 	low, high Vector
@@ -20,7 +18,7 @@ func (t *Tree) boxOf(s Span) box {
 	return b
 }
 
-// opens holds for a cell with any of the box's own particles, whatever the angle.
+// opens reports whether a cell is too near to stand for its particles. A cell with any of the box's own always is.
 func (b *box) opens(c *Cell) bool {
 	var square float64
 	for axis := range c.Place {

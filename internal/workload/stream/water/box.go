@@ -116,7 +116,7 @@ func (b *Box) enclose() {
 	}
 }
 
-// LongestCutoff is that within which a molecule has at most one image of another, and that among the 27: half the
+// LongestCutoff is the radius within which a molecule sees at most one image of another, which is among the 27: half the
 // distance to the nearest image, or the least width if that is less. It is infinite if the box is all open.
 func (b *Box) LongestCutoff() float64 {
 	longest := math.Inf(1)
@@ -133,7 +133,7 @@ func (b *Box) LongestCutoff() float64 {
 	return longest
 }
 
-// EquivalentSides returns those of a rectangular periodic box in which as many molecules, evenly spread, have about as
+// EquivalentSides returns the sides of a rectangular periodic box in which as many molecules, evenly spread, have about as
 // many pairs. An open box has no volume to go by, so its molecules' neighbours are counted.
 func (b *Box) EquivalentSides(cutoff float64) Vector {
 	if b.isOpen == [3]bool{} {

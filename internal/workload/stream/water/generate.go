@@ -6,7 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 )
 
-// Density is that of liquid water, in molecules a cubic nm.
+// Density is the density of liquid water, in molecules a cubic nm.
 const Density = 33.43
 
 // SPC's bonds, and the cosine and sine of half the tetrahedral angle between them.

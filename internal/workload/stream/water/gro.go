@@ -25,7 +25,7 @@ func gro(lines []diag.Pos, warnings *diag.Warnings) layout {
 func readGroBox(line, count diag.Pos, warnings *diag.Warnings) (*Box, error) {
 	v := numbers(fileio.Fields(line.Text))
 	if len(v) != 3 && len(v) != 9 {
-		return nil, line.Errorf("the line after the atoms is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86; or mend the count on line %d", count.Line)
+		return nil, line.Errorf("the line after the atoms is not a box").Hint("give its three sides in nm, as in 1.86 1.86 1.86; or correct the count on line %d", count.Line)
 	}
 	if cutBox.MatchString(line.Text) {
 		return nil, line.Errorf("the last side has fewer decimals than the others: the file seems to be cut short").Hint("give the whole file, or write all sides alike")

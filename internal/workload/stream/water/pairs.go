@@ -95,7 +95,7 @@ func newGrid(b *Box, cutoff float64) *grid {
 	return g
 }
 
-// appendPairs adds those of molecule i with the others from a first one on.
+// appendPairs adds the pairs of molecule i with the others from a first one on.
 func (g *grid) appendPairs(pairs []Pair, i, first int32) []Pair {
 	oxygen := g.Molecules[i][0]
 	home := g.cell(oxygen)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
 // A layout says where a file keeps its parts, and how it writes them.
@@ -75,13 +76,13 @@ func (l layout) read(warnings *diag.Warnings) (*Box, error) {
 		return nil, l.count.Errorf("there are no atoms").Hint("give a box with at least one molecule")
 	case len(l.body) < atoms:
 		last := append([]diag.Pos{l.count}, l.body...)[len(l.body)]
-		return nil, last.Errorf("the file ends before the last of its %d atoms", atoms).Hint("was it cut short? If not, mend the count on line %d", l.count.Line)
+		return nil, last.Errorf("the file ends before the last of its %d atoms", atoms).Hint("was it cut short? If not, correct the count on line %d", l.count.Line)
 	case len(l.body)-l.trailer < atoms:
 		return nil, l.body[atoms-1].Errorf("the file ends without a box after its %d atoms", atoms).Hint("was it cut short? The last line gives the three sides in nm, or 0 0 0 for no periodic images")
 	}
 	// A box after the atoms proves their count. Without one, only the next frame's count does.
 	if rest := l.body[atoms+l.trailer:]; len(rest) > 0 && l.trailer == 0 && count(rest[0]) < 0 {
-		return nil, rest[0].Errorf("the file goes on after its %d atoms, and not with another frame", atoms).Hint("remove the rest, or mend the count on line %d", l.count.Line)
+		return nil, rest[0].Errorf("the file goes on after its %d atoms, and not with another frame", atoms).Hint("remove the rest, or correct the count on line %d", l.count.Line)
 	} else if len(rest) > 0 {
 		warnings.Addf("%s: only the first frame is read, and the text from here on is passed over", rest[0])
 	}
@@ -127,11 +128,11 @@ func (l layout) molecule(b *Box, lines []diag.Pos) (m Molecule, _ error) {
 	return m, nil
 }
 
-// numbers returns words as coordinates, or nil if any is not one. A comma is a decimal point, since no box has thousands.
+// numbers returns words as coordinates, or nil if any is not one. A point or a comma is the decimal mark, since no box has thousands.
 func numbers(words []string) (values []float64) {
 	for _, word := range words {
-		v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(word), ",", ".", 1), 64)
-		if err != nil || !(math.Abs(v) <= farthest) {
+		v, err := units.ParseWithMark(units.LastMark(word), strings.TrimSpace(word))
+		if err != nil || math.Abs(v) > farthest {
 			return nil
 		}
 		values = append(values, v)

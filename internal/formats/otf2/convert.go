@@ -13,22 +13,22 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 )
 
-// poolTag is that of the messages whose receives name no source, tag or communicator. They meet in order of arrival.
+// poolTag is that of the messages whose receives name no source, tag or communicator. They match in order of arrival.
 const poolTag = -1 << 20
 
-// A settler turns a draft into a recording.
-type settler struct {
+// A converter turns a draft into a recording.
+type converter struct {
 	*draft
-	builder  *mpitrace.Builder
-	meetings map[int][]meeting
-	// nameless counts each rank's receives that the trace never says more of.
-	nameless []int
+	builder   *mpitrace.Builder
+	instances map[int][]instance
+	// sourceless counts each rank's receives that the trace never says more of.
+	sourceless []int
 	// doubted has the functions whose sizes are in doubt. guessed and unawaited count requests whose ends are not traced.
 	doubted            map[doubt]map[string]bool
 	guessed, unawaited int
 }
 
-func (d *draft) settle(ctx context.Context) (_ *mpitrace.Recording, err error) {
+func (d *draft) convert(ctx context.Context) (_ *mpitrace.Recording, err error) {
 	defer func() {
 		if errors.As(err, new(mpitrace.InvalidError)) {
 			err = d.damaged("%v", err)
@@ -37,18 +37,18 @@ func (d *draft) settle(ctx context.Context) (_ *mpitrace.Recording, err error) {
 	if err := d.checkWhole(); err != nil {
 		return nil, err
 	}
-	s := &settler{draft: d, doubted: map[doubt]map[string]bool{mayBeInPlace: {}, partsUnknown: {}}}
+	s := &converter{draft: d, doubted: map[doubt]map[string]bool{mayBeInPlace: {}, partsUnknown: {}}}
 	if s.builder, err = mpitrace.NewBuilder(d.header); err != nil {
 		return nil, err
 	}
-	if s.meetings, err = d.gatherMeetings(ctx); err != nil {
+	if s.instances, err = d.gatherInstances(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.checkMessages(); err != nil {
 		return nil, err
 	}
 	for i := range d.ranks {
-		r := &settling{settler: s, rank: &d.ranks[i], numbers: map[int]int{}, met: map[int]int{}}
+		r := &rankConverter{converter: s, rank: &d.ranks[i], numbers: map[int]int{}, collectives: map[int]int{}}
 		if err := d.each(ctx, r.rank, r.take); err != nil {
 			return nil, err
 		}
@@ -56,8 +56,8 @@ func (d *draft) settle(ctx context.Context) (_ *mpitrace.Recording, err error) {
 			d.header.Threaded = append(d.header.Threaded, int32(i))
 		}
 	}
-	// OTF2 has only the true source of a receive, so any may have been a wildcard. Nameless ones fix no order at all.
-	d.header.Wildcards = slices.Max(s.nameless) == 0
+	// OTF2 has only the true source of a receive, so any may have been a wildcard. Sourceless ones fix no order at all.
+	d.header.Wildcards = slices.Max(s.sourceless) == 0
 	d.header.Library, d.header.IsWallTime, d.header.Caveats = d.creator, true, s.caveats()
 	if d.isEZTrace {
 		d.header.Library = cmp.Or(d.creator, "EZTrace")
@@ -71,8 +71,8 @@ func (d *draft) checkWhole() error {
 	}
 	for _, id := range slices.Sorted(maps.Keys(d.locations)) {
 		switch at := d.locations[id]; {
-		case at.seen < at.promised:
-			return d.damaged("location %d has %d of its %d events", id, at.seen, at.promised)
+		case at.seen < at.declared:
+			return d.damaged("location %d has %d of its %d events", id, at.seen, at.declared)
 		case at.call.region != nil:
 			return d.damaged("rank %d stops inside %s", at.rank.number, at.call.region.name)
 		}
@@ -99,16 +99,16 @@ func (d *draft) checkWhole() error {
 }
 
 // checkMessages makes sure that each receive has its send.
-func (s *settler) checkMessages() error {
-	s.nameless = make([]int, len(s.ranks))
+func (s *converter) checkMessages() error {
+	s.sourceless = make([]int, len(s.ranks))
 	spare, lacking := make([]int, len(s.ranks)), make([]int, len(s.ranks))
 	for c, surplus := range s.surplus {
 		spare[c.to], lacking[c.to] = spare[c.to]+max(surplus, 0), lacking[c.to]+max(-surplus, 0)
 	}
 	for i := range s.ranks {
-		for _, f := range s.ranks[i].fates {
+		for _, f := range s.ranks[i].outcomes {
 			if f.isReceive && !f.hasEnded {
-				s.nameless[i]++
+				s.sourceless[i]++
 			}
 		}
 		switch {
@@ -117,41 +117,41 @@ func (s *settler) checkMessages() error {
 				Hint("copy the archive again, or trace the program with `cutthrough record`")
 		case spare[i] == 0 || s.lacksCalls:
 			// No message is left for them, so they came to nothing, or else they ended while recording was off.
-			s.nameless[i] = 0
-		case s.nameless[i] > 0 && s.nameless[i] != spare[i]:
+			s.sourceless[i] = 0
+		case s.sourceless[i] > 0 && s.sourceless[i] != spare[i]:
 			return s.at.Errorf("the trace names no source for %s of rank %d, and has %s for them, as when some are cancelled or from MPI_PROC_NULL",
-				units.Count(s.nameless[i], "immediate receive"), i, units.Count(spare[i], "message")).Hint("trace the program with `cutthrough record`")
+				units.Count(s.sourceless[i], "immediate receive"), i, units.Count(spare[i], "message")).Hint("trace the program with `cutthrough record`")
 		}
 	}
 	return nil
 }
 
-// A settling is that of one rank.
-type settling struct {
-	*settler
+// A rankConverter converts the events of one rank.
+type rankConverter struct {
+	*converter
 	*rank
 	// numbers gives the recording's number for each open request of the draft, and free those to use again.
 	numbers map[int]int
 	free    []int
 	// untraced lists the open requests whose ends the trace lacks, oldest first.
 	untraced []int64
-	// met counts collectives by communicator.
-	met map[int]int
+	// collectives counts the rank's collectives by communicator.
+	collectives map[int]int
 }
 
-func (s *settling) take(e *mpitrace.Event) error {
+func (s *rankConverter) take(e *mpitrace.Event) error {
 	switch {
 	case e.Kind.IsSend() && !s.isReceived(channel{s.number, e.Peer, e.Comm, e.Tag}):
 		e.Kind = mpitrace.Local
 	case e.Kind.IsSend() && s.isPooled(channel{s.number, e.Peer, e.Comm, e.Tag}):
 		e.Comm, e.Tag = 0, poolTag
-	case e.Kind == mpitrace.Receive && e.Peer == mpitrace.Any && s.nameless[s.number] == 0:
+	case e.Kind == mpitrace.Receive && e.Peer == mpitrace.Any && s.sourceless[s.number] == 0:
 		e.Kind, e.Peer, e.Tag = mpitrace.Local, 0, 0
 	case e.Kind == mpitrace.Receive && (e.Peer == mpitrace.Any || s.isPooled(channel{e.Peer, s.number, e.Comm, e.Tag})):
 		e.Comm, e.Peer, e.Tag = 0, mpitrace.Any, poolTag
 	case e.Kind == mpitrace.Collective || e.Kind == mpitrace.Setup:
-		m := &s.meetings[e.Comm][s.met[e.Comm]]
-		s.met[e.Comm]++
+		m := &s.instances[e.Comm][s.collectives[e.Comm]]
+		s.collectives[e.Comm]++
 		if doubt := m.size(e, s.used[e.Comm].member[int32(s.number)], s.isEZTrace); doubt != none {
 			s.doubted[doubt][s.header.Sites[e.Site].Call] = true
 		}
@@ -172,11 +172,11 @@ func (s *settling) take(e *mpitrace.Event) error {
 	return s.start(e)
 }
 
-func (s *settler) isPooled(c channel) bool { return s.nameless[c.to] > 0 && s.surplus[c] > 0 }
+func (s *converter) isPooled(c channel) bool { return s.sourceless[c.to] > 0 && s.surplus[c] > 0 }
 
 // start appends an event that makes a request.
-func (s *settling) start(e *mpitrace.Event) error {
-	request, isTraced := e.Request, s.fates[e.Request-1].hasEnded
+func (s *rankConverter) start(e *mpitrace.Event) error {
+	request, isTraced := e.Request, s.outcomes[e.Request-1].hasEnded
 	if !isTraced && s.isEZTrace {
 		s.untraced = append(s.untraced, int64(request))
 	}
@@ -200,7 +200,7 @@ func (s *settling) start(e *mpitrace.Event) error {
 }
 
 // close frees a request's number, which is 0 if the recording has no such request.
-func (s *settling) close(request int) int {
+func (s *rankConverter) close(request int) int {
 	number := s.numbers[request]
 	if number != 0 {
 		delete(s.numbers, request)
@@ -210,7 +210,7 @@ func (s *settling) close(request int) int {
 }
 
 // wait gives a wait the requests that the trace says it ended, and those of untraced that it probably did.
-func (s *settling) wait(e *mpitrace.Event) error {
+func (s *rankConverter) wait(e *mpitrace.Event) error {
 	switch call := s.callOf[e.Site]; {
 	case len(s.untraced) == 0:
 	case call.call == "waitall":
@@ -235,23 +235,23 @@ func (s *settling) wait(e *mpitrace.Event) error {
 }
 
 // caveats says where the recording may differ from the program.
-func (s *settler) caveats() (all []string) {
+func (s *converter) caveats() (all []string) {
 	add := func(applies bool, format string, args ...any) {
 		if applies {
 			all = append(all, fmt.Sprintf(format, args...))
 		}
 	}
 	calls := func(d doubt) string { return diag.List(slices.Sorted(maps.Keys(s.doubted[d])), 5) }
-	nameless := 0
-	for _, count := range s.nameless {
-		nameless += count
+	sourceless := 0
+	for _, count := range s.sourceless {
+		sourceless += count
 	}
 	add(true, "computing in an OTF2 trace is the wall time between MPI calls, with the tracer's cost in it: it is too long if ranks shared cores")
 	add(s.hasPaused, "recording was off for a part of the run: a replay has only the rest, and is not the whole program's time")
-	add(s.halved > 0, "a replay leaves out %s whose send or receive came while recording was off", units.Count(s.halved, "message"))
+	add(s.unpaired > 0, "a replay leaves out %s whose send or receive came while recording was off", units.Count(s.unpaired, "message"))
 	add(s.isEZTrace, "EZTrace does not see MPI_Exscan, MPI_Reduce_scatter_block, MPI_Alltoallw, neighbourhood collectives, MPI-IO or the synchronising of windows: any time in them counts as computing")
 	add(!s.isEZTrace && !s.isScoreP(), "the trace is from neither Score-P nor EZTrace: the sizes of its collectives are read by Score-P's conventions")
-	add(nameless > 0, "the trace names no source for %s: a replay gives them the messages that are left over, in order of arrival", units.Count(nameless, "immediate receive"))
+	add(sourceless > 0, "the trace names no source for %s: a replay gives them the messages that are left over, in order of arrival", units.Count(sourceless, "immediate receive"))
 	add(s.guessed > 0, "EZTrace does not say which wait ended %s: a replay has MPI_Waitall end all that are open, and MPI_Wait or MPI_Waitany the oldest, so overlap may be wrong",
 		units.Count(s.guessed, "request"))
 	add(s.unawaited > 0, "the trace has no end for %s: a replay does not wait for them", units.Count(s.unawaited, "request"))

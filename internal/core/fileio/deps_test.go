@@ -9,7 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
-func TestLedgerTiesNotesToContent(t *testing.T) {
+func TestADepTrackerTiesNotesToContent(t *testing.T) {
 	path := testkit.Files(t, "read", "one")
 	missing := filepath.Join(filepath.Dir(path), "sought")
 	write := func(path, text string) {
