@@ -112,7 +112,7 @@ func (l *line) refuse(wanted, remedy string) {
 	case len(l.word()) == 0:
 		l.err = l.place().Errorf("the line ends where %s belongs", wanted).Hint("%s", remedy)
 	case l.word()[0] == '#':
-		l.err = l.place().Errorf("# does not begin a comment in a GOAL schedule").Hint("begin a comment with //")
+		l.err = l.place().Errorf("# does not begin a comment in a GOAL schedule").Hint("use // for a comment")
 	default:
 		l.err = l.place().Errorf("%q stands where %s belongs", l.word(), wanted).Hint("%s", remedy)
 	}
