@@ -156,7 +156,7 @@ func (r *reader) listFiles(index source) ([]source, error) {
 
 func missingFile(at diag.Pos, rank int, name string) error {
 	return at.Errorf("the file of rank %d, %q, is missing", rank, name).
-		Hint("put it in the index's folder or in the working directory, or correct this line; a comment begins with #")
+		Hint("put it in the index's folder or in the working directory, or correct this line; a remark begins with #")
 }
 
 func (r *reader) countRanks(file source) (int, error) {
