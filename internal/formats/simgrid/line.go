@@ -77,7 +77,7 @@ func (l *line) real(i int) float64 {
 	}
 	switch {
 	case err == units.ErrAmbiguous:
-		l.refuse(i, "has a mark that may be a decimal point or separate thousands", units.CommaRemedy+", and separate the words with spaces")
+		l.refuse(i, "is ambiguous: its point or comma may separate thousands", units.CommaRemedy+", and separate the words with spaces")
 	case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
 		l.refuse(i, "is not a number", "write one such as 1024 or 1.5e+06")
 		return 0
