@@ -46,7 +46,7 @@ func describe(s *simulation.Simulation) *Description {
 		Parts: s.Describe(), NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
 	}
 	d.Switches, d.Cables = f.Parts()
-	if f.Places == nil && s.Model.Machine.Has("topology") {
+	if !f.HasZones() && s.Model.Machine.Has("topology") {
 		if len(f.Hosts) > 1 {
 			across, offered := f.Bisection()
 			d.Bisection, d.Oversubscription = float64(across), float64(offered/across)

@@ -1,4 +1,3 @@
-// Package cli is the command line: its commands and flags, and the summaries that it prints.
 package cli
 
 import (

@@ -24,7 +24,7 @@ func newDOT() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if s.Fabric.Places != nil {
+			if s.Fabric.HasZones() {
 				return s.Model.Machine.At("topology").Errorf("a network of zones has routes, but no cabling to draw").Hint("see its links' loads in: cutthrough run --report")
 			}
 			printWarnings(command, s.Warnings.Texts)

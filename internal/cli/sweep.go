@@ -106,7 +106,7 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 	f.Workers = cmp.Or(f.Workers, runtime.GOMAXPROCS(0))
 	f.Command = commandLine()
 	meter := newSweepMeter(command.ErrOrStderr())
-	f.Say, f.Show = meter.say, meter.show
+	f.OnEvent, f.OnProgress = meter.say, meter.show
 	result, err := sweep.Run(command.Context(), f.Request)
 	meter.bar.clear()
 	if errors.Is(err, slurm.ErrDetached) {

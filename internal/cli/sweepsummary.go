@@ -79,7 +79,7 @@ func (s *sweepSummary) describePoint(row sweep.Row, without string) string {
 	return fileio.ShellWords(settings)
 }
 
-func (s *sweepSummary) describeFound(found *sweep.Found) string {
+func (s *sweepSummary) describeFound(found *sweep.SearchResult) string {
 	row, lead := s.result.Rows[s.result.BestRow()], "The best"
 	if !found.Best.Feasible {
 		lead = "The nearest to the limits"

@@ -35,7 +35,7 @@ func newTables() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			holder, ok := s.Workload.(tables.Holder)
+			holder, ok := s.Workload.(tables.Provider)
 			if !ok {
 				return s.Model.At("workload").Errorf("only a pipeline or tables workload has tables").Hint("see: cutthrough examples hpsc")
 			}

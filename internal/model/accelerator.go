@@ -32,7 +32,7 @@ func (a *Accelerator) Validate() error {
 	}
 	switch len(kinds) {
 	case 0:
-		return a.At().Errorf("the accelerator's chips are of no kind").Hint("add simd, pipelines or generic, as in generic: {peak: 1 Tflop/s, memory_bandwidth: 200 GB/s}")
+		return a.At().Errorf("the accelerator does not say which kind of chip it has").Hint("add simd, pipelines or generic, as in generic: {peak: 1 Tflop/s, memory_bandwidth: 200 GB/s}")
 	case 1:
 		return nil
 	}

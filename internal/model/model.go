@@ -1,4 +1,3 @@
-// Package model declares the keys of a model file, and checks each value that can be checked alone.
 package model
 
 import (

@@ -49,14 +49,14 @@ type MPI struct {
 	IsCalibrated bool
 }
 
-// DealsRanks reports whether ranks go to all hosts in turn, unless a workload says otherwise.
-func (m *Machine) DealsRanks() bool {
+// PlacesRoundRobin reports whether ranks go to all hosts in turn, unless a workload says otherwise.
+func (m *Machine) PlacesRoundRobin() bool {
 	return (m.MPI.Deployment == InTurn || m.MPI.Deployment == ByName) && !m.Has("ranks_per_host")
 }
 
 func (m *Machine) resolveReductions() {
 	m.MPI.IsCalibrated = m.Has("calibrated")
-	if m.KeepsPeersRules() {
+	if m.FollowsPeerSimulator() {
 		m.MPI.ReductionRate = cmp.Or(m.MPI.ReductionRate, units.Bandwidth(Unlimited))
 	}
 }

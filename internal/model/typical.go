@@ -66,12 +66,12 @@ func (m *Machine) applyTypicalValues() {
 	assume(&n.CoreMemoryBandwidth, usage.CoreMemoryBandwidth, "node.core_memory_bandwidth", core)
 	assume(&m.Loopback.Bandwidth, usage.LoopbackBandwidth, "loopback.bandwidth", min(copying, coreLimit))
 	m.Loopback.Bandwidth = min(m.Loopback.Bandwidth, units.Bandwidth(coreLimit)) // One core does the copying.
-	if !freesCopies && !m.KeepsPeersRules() {
+	if !freesCopies && !m.FollowsPeerSimulator() {
 		m.Loopback.Total = n.MemoryBandwidth
 	}
 	n.Cache = cmp.Or(n.Cache, units.Bytes(typicalCachePerCore*n.Cores))
 }
 
-// KeepsPeersRules reports whether the machine follows SimGrid or LogGOPSim. In those simulators, messages do not share a host's memory,
+// FollowsPeerSimulator reports whether the machine follows SimGrid or LogGOPSim. In those simulators, messages do not share a host's memory,
 // and a reduction's arithmetic takes no time, unless the model says otherwise.
-func (m *Machine) KeepsPeersRules() bool { return m.MPI.Library == SimGrid || !m.Has("topology") }
+func (m *Machine) FollowsPeerSimulator() bool { return m.MPI.Library == SimGrid || !m.Has("topology") }

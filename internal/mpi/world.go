@@ -1,4 +1,3 @@
-// Package mpi matches sends with receives, carries them by an eager or a rendezvous protocol, and runs collectives.
 package mpi
 
 import (

@@ -1,4 +1,3 @@
-// Package network defines what every level of detail offers, and the messages and packets that the levels carry.
 package network
 
 import (

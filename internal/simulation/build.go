@@ -56,7 +56,7 @@ func (s *Simulation) buildFabric(context.Context) error {
 	if err != nil {
 		return err
 	}
-	if graph.Places != nil && (s.MovesPackets() || machine.Myrinet != nil) {
+	if graph.HasZones() && (s.MovesPackets() || machine.Myrinet != nil) {
 		return s.Model.At("network").Errorf("a network of zones has routes and links but no switches, so it cannot run at the %s level or as a Myrinet", s.Level.Name).
 			Hint("use --network flow or loggp; or describe it as one <cluster>, or as a wired topology")
 	}

@@ -55,7 +55,7 @@ func (s *Simulation) describeSwitching() []Part {
 		return []Part{{"LogGP", m.LogGP.String()}}
 	case s.Level.Offers(usage.LogGPLevel):
 		return []Part{{"LogGP", describeRouted(m)}}
-	case f.Places != nil:
+	case f.HasZones():
 		return []Part{{"link sharing", m.Sharing}}
 	case f.Switches() == 0:
 		return nil
@@ -126,8 +126,8 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		add("faults", "bit error rate %g, %s", faults.BitErrorRate, units.Count(len(faults.Outages), "outage"))
 	}
 	if start := s.Mapped; start != nil {
-		add("mapper", "runs on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Chart.Home),
-			units.Count(len(start.Chart.Switches), "switch"), start.Duration, units.Count(start.Probes, "probe"), m.Mapper.Pause)
+		add("mapper", "runs on %s; finds %s in %s with %s, and explores again after a pause of %s", s.Fabric.Name(start.Map.Home),
+			units.Count(len(start.Map.Switches), "switch"), start.Duration, units.Count(start.Probes, "probe"), m.Mapper.Pause)
 	}
 	return parts
 }
@@ -158,7 +158,7 @@ func describeNodes(m *model.Machine) string {
 	speed += clause(m.Node.Spread+m.Node.Variation > 0, ", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)
 	speed += clause(len(m.Nodes) > 0, " (machine.nodes changes some hosts)")
 	ranks := units.Count(m.RanksPerHost, "rank") + " per host"
-	if m.DealsRanks() {
+	if m.PlacesRoundRobin() {
 		ranks = "ranks placed round-robin on all hosts by default, in " + map[string]string{model.InTurn: "declared order", model.ByName: "order of name"}[m.MPI.Deployment]
 	}
 	return fmt.Sprintf("%s, %s, %s", units.Count(m.Node.Cores, "core"), speed, ranks)

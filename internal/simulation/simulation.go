@@ -1,4 +1,3 @@
-// Package simulation puts a machine and a workload together, checks them, and runs them.
 package simulation
 
 import (
@@ -12,7 +11,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
-	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -88,32 +86,4 @@ func (s *Simulation) CheckHasWorkload() error {
 	}
 	return s.Model.At().Errorf("this machine has no workload to run").
 		Hint("add one, as in: cutthrough run %s ping-pong", s.Model.At().File)
-}
-
-// A Proof is what the channel dependency graph says of a set of routes.
-type Proof struct {
-	// OwnRoutes is set if the routes are the workload's, not the machine's.
-	OwnRoutes bool
-	Diameter  int
-	// Cycle names ports that can deadlock. It is nil if none can.
-	Cycle []string
-}
-
-// Prove finds whether the routes can deadlock.
-func (s *Simulation) Prove() Proof {
-	dependencies := routing.NewDependencies(s.Fabric.Graph, s.Fabric.Classes)
-	var proof Proof
-	if routed, ok := s.Workload.(workload.Routed); ok {
-		proof.OwnRoutes = true
-		for _, route := range routed.Routes() {
-			dependencies.AddRoute(route)
-			proof.Diameter = max(proof.Diameter, len(route))
-		}
-	} else if s.Fabric.Places == nil {
-		router := s.Fabric.NewRouter()
-		router.Dependencies(dependencies.Add)
-		proof.Diameter = router.Diameter()
-	}
-	proof.Cycle = dependencies.Cycle()
-	return proof
 }

@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,14 +71,14 @@ func (s *Simulation) warnOfOwnSpeeds(graph *topology.Graph) {
 			hosts = append(hosts, entry.Key.Value)
 		}
 	}
-	if graph.Places != nil && hosts != nil && m.Has("node", "speed") && at.File != platform {
+	if graph.HasZones() && hosts != nil && m.Has("node", "speed") && at.File != platform {
 		s.Warnings.Addf("%s: node.speed does not reach %s, to which %s gives other speeds; for one speed on all hosts, add --set machine.nodes=null",
 			at, diag.List(hosts, 4), platform)
 	}
 }
 
 func (s *Simulation) warnOfSharedLinks(graph *topology.Graph) {
-	isShared := graph.Places != nil || slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay })
+	isShared := graph.HasZones() || slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay })
 	if isShared && !s.Level.Offers(usage.Flows) {
 		s.Warnings.Ignore(s.Model.Machine.At("link", "sharing"), "sharing of links", "every level but flow treats each cable as full duplex")
 	}
@@ -138,33 +137,4 @@ func warnOfFaults(result *Result) {
 	if faults.Corrupt > 0 {
 		result.Warnings.Addf("%s arrived with damage that the CRC missed", units.Count(faults.Corrupt, "packet"))
 	}
-}
-
-// checkMemory finds whether the workload's data fit in its hosts.
-func (s *Simulation) checkMemory(context.Context) error {
-	sized, ok := s.Workload.(workload.Sized)
-	if !ok || s.Model.Machine.Node.Memory == 0 {
-		return nil
-	}
-	if need := sized.Footprint(); need.Bytes > float64(s.Model.Machine.Node.Memory) {
-		s.Findings = append(s.Findings, s.outOfMemory(s.Warnings, s.Fabric.Name(need.Host), need.What, need.Bytes))
-	}
-	return nil
-}
-
-// checkLargestMessage finds the least that any MPI program needs: room for one message.
-func (s *Simulation) checkLargestMessage(result *Result, env *workload.Env) {
-	_, isSized := s.Workload.(workload.Sized)
-	env.Usage.MarkIf(isSized || env.LargestMessage > 0, usage.Capacity)
-	if has := int64(s.Model.Machine.Node.Memory); has != 0 && env.LargestMessage > has && s.Findings == nil {
-		result.Findings = append(result.Findings, s.outOfMemory(result.Warnings, "a host", "the largest message", float64(env.LargestMessage)))
-	}
-}
-
-// outOfMemory returns a finding, and warns of it.
-func (s *Simulation) outOfMemory(warnings *diag.Warnings, host, what string, bytes float64) workload.Finding {
-	text := fmt.Sprintf("the job does not fit in memory: %s needs %s for %s, and has %s, so the real run would swap or fail",
-		host, units.Format(bytes, "B"), what, units.Format(float64(s.Model.Machine.Node.Memory), "B"))
-	warnings.Addf("%s", text)
-	return workload.Finding{Kind: workload.OutOfMemory, Where: host, Text: text}
 }

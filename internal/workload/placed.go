@@ -96,7 +96,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	}
 	need := Demand{Ranks: p.ranks, Hosts: p.HostsNeeded()}
 	p.followsDeployment = !p.isJob && !p.Has("placement") && !p.Has("ranks_per_host") && !m.Has("ranks_per_host")
-	if p.followsDeployment && m.DealsRanks() {
+	if p.followsDeployment && m.PlacesRoundRobin() {
 		p.roundRobinOn = m
 		return Demand{Ranks: p.ranks, Hosts: p.ranks, TakesFewer: true}, nil
 	}

@@ -1,4 +1,3 @@
-// Package workload defines what every kind of workload offers. Each kind is a package below it.
 package workload
 
 import (

@@ -165,7 +165,7 @@ func TestAnAcceleratorHasOneKindOfChip(t *testing.T) {
 	_, err := e2e.Try(t, []string{onCard + "generic={peak: 1 Tflop/s, memory_bandwidth: 1 TB/s}"}, "grape-dr", "dgemm")
 	testkit.ErrorHas(t, err, "both simd and generic", "simd=null")
 	_, err = e2e.Try(t, []string{onCard + "simd=null"}, "grape-dr", "dgemm")
-	testkit.ErrorHas(t, err, "of no kind")
+	testkit.ErrorHas(t, err, "which kind of chip")
 	if warnings := e2e.Run(t, nil, "asic-pipelines", "dgemm").Warnings; !strings.Contains(fmt.Sprint(warnings), "cannot multiply") {
 		t.Errorf("got %v", warnings)
 	}

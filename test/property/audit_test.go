@@ -169,7 +169,7 @@ func (a *auditor) checkLinks(s *simulation.Simulation, result *simulation.Result
 		case peer == topology.Unused || s.MovesPackets():
 		case s.Model.Network == model.LogGPLevel:
 			// Messages meet only at their ends, a stated G may be any, and MPI's handshakes wait for nothing.
-			if f.IsTrunk(int32(port)) || f.Places != nil || m.Has("loggp") {
+			if f.IsTrunk(int32(port)) || f.HasZones() || m.Has("loggp") {
 				continue
 			}
 			bytes -= a.sent.messages * (f.Overhead(int(f.Switches())) + int64(m.MPI.Envelope))

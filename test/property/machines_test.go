@@ -1,6 +1,10 @@
 package property
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
+)
 
 // A machine has some of the optional sections. Between them the machines have all.
 type machine struct {
@@ -53,3 +57,9 @@ var machines = []machine{
 }
 
 var inTopology = regexp.MustCompile(`^machine\.topology\b`)
+
+func init() {
+	for _, kind := range models.OtherTopologies() {
+		machines = append(machines, machine{kind, plainNode + plainLink + "topology: {kind: " + kind + ", hosts: 8}", inTopology})
+	}
+}

@@ -9,7 +9,7 @@ const ROWS_SHOWN = 5;
 /** The top of the page: the time, where it went, and which ports caused the waiting. */
 export function summary(result: Result, gantt: Gantt): HTMLElement[] {
   const facts = [count(result.messages, "message"), bytes(result.bytes), count(result.hosts, "host"), `${result.network} level`];
-  const limit = result.limited_by && `The highest rate is set by ${result.limited_by}.`;
+  const limit = result.limited_by && `Maximum throughput is limited by ${result.limited_by}.`;
   const header = el("header", {},
     el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, `Finished in ${seconds(result.time_s)}`),
     faint(facts.join(" · ")),
@@ -21,7 +21,7 @@ export function summary(result: Result, gantt: Gantt): HTMLElement[] {
 function breakdown({ breakdown: timers }: Result): HTMLElement[] {
   if (!timers) return [];
   const rows = timers.filter((timer) => timer.time_s > 0).map((timer) => [timer.name, seconds(timer.time_s), timer.gflops?.toPrecision(4) ?? ""]);
-  return [section("breakdown", "Where a rank's time goes", table(["part", "time", "Gflop/s"], rows))];
+  return [section("breakdown", "Where the average rank's time goes", table(["part", "time", "Gflop/s"], rows))];
 }
 
 function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gantt): HTMLElement {
@@ -62,7 +62,7 @@ function hotspots(result: Result, gantt: Gantt): HTMLElement {
 export function remedies({ what_if: study }: Result): HTMLElement[] {
   if (!study) return [];
   const rows = study.remedies.map((r) => [
-    r.change, r.failure ?? seconds(r.saved_s) + (r.within_spread ? ", within the spread between seeds" : ""),
+    r.change, r.failure ?? seconds(r.saved_s) + (r.within_spread ? ", which may be random noise" : ""),
     el("code", {}, shellWords(r.set.flatMap((setting) => ["--set", setting]))),
   ]);
   return [section("what-if", "What if", table(["change", study.measure === "time_s" ? "time saved" : "mean latency saved", "to try it"], rows))];

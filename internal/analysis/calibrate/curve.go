@@ -64,7 +64,7 @@ func jump(segments []fit.Segment, i int) (seconds, share float64) {
 	return seconds, seconds / segments[i-1].At(at)
 }
 
-// findHandshake takes the steepest rise of at least half a round trip for the eager limit.
+// findHandshake takes the steepest rise of at least half the one-way latency for the eager limit.
 func (c *curve) findHandshake(all []timings.Timing) {
 	steepest := 0.0
 	for i := 1; i < len(c.segments); i++ {

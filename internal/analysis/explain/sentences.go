@@ -74,7 +74,7 @@ func (r Run) DescribePort(port int32) string {
 	switch {
 	case f.IsHost(owner):
 		return "the link out of host " + f.Name(owner)
-	case f.Places != nil:
+	case f.HasZones():
 		return "link " + Label(f.PortName(port), f.FarName(port))
 	}
 	return fmt.Sprintf("port %d of switch %s, toward %s", f.Number(port), f.Name(owner), far)

@@ -52,7 +52,7 @@ func (r Run) Utilisation() *Utilisation {
 		u.Nodes = append(u.Nodes, uses[host])
 	}
 	for i, peer := range f.Peer {
-		if port := int32(i); peer != topology.Unused && (f.Places == nil || f.Owner[port] > f.Ends || f.Switches() == 1) {
+		if port := int32(i); peer != topology.Unused && (!f.HasZones() || f.Owner[port] > f.Ends || f.Switches() == 1) {
 			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.busy(port), r.LinkShare(port)})
 		}
 	}

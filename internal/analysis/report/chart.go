@@ -102,7 +102,7 @@ func (d *chartData) chooseLanes(spans *timeline.SpanStore) []int32 {
 		}
 	}
 	if len(ids) > mostLanes {
-		for _, id := range spans.Favourites {
+		for _, id := range spans.DetailedLanes {
 			if int(id) < len(weight) {
 				weight[id] = math.Inf(1)
 			}
@@ -150,7 +150,7 @@ func groupsOf(run explain.Run, node int32) []string {
 		groups = []string{fmt.Sprintf("level %d switches", f.Tree[node-f.Ends].Level)}
 	case f.Kind == "dragonfly" && f.Dragonfly != nil:
 		groups = []string{fmt.Sprint("group ", (node-f.Ends)/f.Dragonfly.PerGroup)}
-	case f.Places != nil:
+	case f.HasZones():
 		groups = []string{"links"}
 	default:
 		groups = []string{"switches"}

@@ -32,13 +32,13 @@ func newPlotData(run explain.Run) *plotData {
 	if bins := slices.Sorted(maps.Keys(spans.Latencies)); len(bins) > 0 {
 		for bin := bins[0] - 1; bin <= bins[len(bins)-1]+2; bin++ {
 			d.Latencies = append(d.Latencies, spans.Latencies[bin])
-			d.LatencyEdges = append(d.LatencyEdges, math.Pow(10, float64(bin)/timeline.LatencyBinsADecade))
+			d.LatencyEdges = append(d.LatencyEdges, math.Pow(10, float64(bin)/timeline.LatencyBinsPerDecade))
 		}
 		d.Latencies = d.Latencies[:len(d.Latencies)-1]
 	}
-	for first := int32(0); first < f.Ends; first += int32(spans.HostsARow) {
+	for first := int32(0); first < f.Ends; first += int32(spans.HostsPerRow) {
 		name := f.Name(first)
-		if last := min(first+int32(spans.HostsARow), f.Ends) - 1; last > first {
+		if last := min(first+int32(spans.HostsPerRow), f.Ends) - 1; last > first {
 			name += " to " + f.Name(last)
 		}
 		d.Rows = append(d.Rows, name)
@@ -61,7 +61,7 @@ func (d *plotData) addUtilisation(run explain.Run) {
 		for i, bin := range bins {
 			switch point := i * points / spans.Count; {
 			case lane.Name == "":
-				d.Moving[point] += float64(bin[timeline.Moving] + bin[timeline.Wanted])
+				d.Moving[point] += float64(bin[timeline.Moving] + bin[timeline.Contended])
 				d.Stalled[point] += float64(bin[timeline.Stalled])
 			case isCore[lane]:
 				d.Working[point] += float64(bin[timeline.Processing] + bin[timeline.Starting] + bin[timeline.Moving])

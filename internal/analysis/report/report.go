@@ -37,7 +37,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 	hot := first.Blame.Worst()
 	for _, port := range hot[:min(len(hot), detailedHotspots)] {
 		for channel := range int32(f.Channels) {
-			plan.Favourites = append(plan.Favourites, f.Lane(port, channel))
+			plan.DetailedLanes = append(plan.DetailedLanes, f.Lane(port, channel))
 		}
 	}
 	return plan

@@ -174,7 +174,7 @@ func rankKinds(kernels []*streamproc.Kernel) []string {
 
 func newKernelData(k *streamproc.Kernel, always []string, kinds []string) kernelData {
 	s := k.Schedule
-	d := kernelData{Name: k.Name, Flops: k.Flops(), Interval: s.Interval, Least: s.Least, Bound: s.Bound, Length: s.Length,
+	d := kernelData{Name: k.Name, Flops: k.Flops(), Interval: s.Interval, Least: s.MinInterval, Bound: s.Bound, Length: s.Length,
 		Registers: s.Registers, Legend: []kindData{}}
 	rows := slices.Clone(always)
 	for _, slot := range s.Slots {

@@ -49,7 +49,7 @@ func newKernel(name string, interval int, slots ...vliw.Slot) *streamproc.Kernel
 	return &streamproc.Kernel{
 		Name:     name,
 		Graph:    &kernel.Graph{Ops: slices.Repeat([]kernel.Op{{Code: kernel.Add}}, 3*interval)},
-		Schedule: &vliw.Schedule{Interval: interval, Least: max(interval-1, 1), Bound: "FPUs", Length: 2 * interval, Registers: 99, Slots: slots},
+		Schedule: &vliw.Schedule{Interval: interval, MinInterval: max(interval-1, 1), Bound: "FPUs", Length: 2 * interval, Registers: 99, Slots: slots},
 	}
 }
 

@@ -25,7 +25,7 @@ type Search struct {
 }
 
 // Found is the outcome of a search.
-type Found struct {
+type SearchResult struct {
 	Goal search.Goal
 	// Tried counts designs, and Confirmed those of them that were run again after screening.
 	Tried, Confirmed int
@@ -96,7 +96,7 @@ func (s *sweeper) choice(design []int, seed, stage int) []int {
 	return choice
 }
 
-func (s *sweeper) search(ctx context.Context) (*Found, error) {
+func (s *sweeper) search(ctx context.Context) (*SearchResult, error) {
 	q := s.Search
 	trials, err := search.Run(s.designs().Keys, q.Goal, q.Budget/s.seeds()-q.Confirm, uint64(q.Seed), func(designs [][]int) ([]search.Score, error) {
 		return s.score(ctx, designs, screening)
@@ -104,7 +104,7 @@ func (s *sweeper) search(ctx context.Context) (*Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, stage := &Found{Goal: q.Goal, Tried: len(trials), Best: trials[0]}, screening
+	found, stage := &SearchResult{Goal: q.Goal, Tried: len(trials), Best: trials[0]}, screening
 	if q.Screen != "" {
 		var designs [][]int
 		for _, trial := range trials[:q.Confirm] {

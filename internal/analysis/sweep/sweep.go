@@ -39,9 +39,9 @@ type Request struct {
 	Search *Search
 	// Command is shown in the report.
 	Command string
-	// Say reports events, and Show reports progress. Calls do not overlap.
-	Say  func(text string)
-	Show func(Progress)
+	// OnEvent reports events, and OnProgress reports progress. Calls do not overlap.
+	OnEvent    func(text string)
+	OnProgress func(Progress)
 }
 
 // Progress counts points. Those that were Kept from an earlier sweep are among the Done.
@@ -57,7 +57,7 @@ type Result struct {
 	// Kept counts the rows that an earlier sweep had run.
 	Kept int
 	// Found is nil unless it was a search.
-	Found *Found
+	Found *SearchResult
 }
 
 type sweeper struct {
@@ -101,7 +101,7 @@ func (s *sweeper) run(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	defer s.folder.Close()
-	queue := &slurm.Queue{Folder: s.folder, Say: s.Say, Show: func(text string) { s.updateProgress(func(p *Progress) { p.Queue = text }) }}
+	queue := &slurm.Queue{Folder: s.folder, Say: s.OnEvent, Show: func(text string) { s.updateProgress(func(p *Progress) { p.Queue = text }) }}
 	if err := s.chooseRunner(ctx, queue); err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (s *sweeper) chooseRunner(ctx context.Context, queue *slurm.Queue) error {
 	case s.Slurm == nil:
 		return fmt.Errorf("another sweep is writing %s: Slurm's %s\n   add --slurm to wait for it, or end it with scancel", s.Dir, tasks)
 	default:
-		s.Say("Slurm's " + tasks + ".")
+		s.OnEvent("Slurm's " + tasks + ".")
 	}
 	s.runPoints = s.folder.RunPoints
 	if s.Slurm != nil {
@@ -154,7 +154,7 @@ func (s *sweeper) takeOverFolder(ctx context.Context) error {
 	s.folder.RemoveDrafts()
 	kept, err := s.folder.TakeOver(ctx)
 	if kept != "" {
-		s.Say(diag.Printable(fmt.Sprintf("Another build of this program wrote %s, and its results may differ. They are now in %s; every point is run again.", s.Dir, kept)))
+		s.OnEvent(diag.Printable(fmt.Sprintf("Another build of this program wrote %s, and its results may differ. They are now in %s; every point is run again.", s.Dir, kept)))
 	}
 	return err
 }
@@ -163,7 +163,7 @@ func (s *sweeper) updateProgress(change func(*Progress)) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	change(&s.progress)
-	s.Show(s.progress)
+	s.OnProgress(s.progress)
 }
 
 // evaluate runs those of the chosen points that the folder lacks, adds all their rows to the table, and returns the rows.

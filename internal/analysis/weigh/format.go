@@ -22,11 +22,11 @@ func (r *Result) String() string {
 			orNone(units.Watts(m.MeanPower)), orNone(units.Dollars(m.PartsPrice)), orNone(units.Dollars(m.InitialCost)))
 	}
 	write := func(basis string, of func(*Machine) *Standing) {
-		fmt.Fprintf(table, "\nPerformance for each dollar of %s, in times that of %s, by the number of machines built:\n  machine", basis, diag.Printable(r.Machines[0].Name))
+		fmt.Fprintf(table, "\nPerformance per dollar of %s, relative to %s, by the number of machines built:\n  machine", basis, diag.Printable(r.Machines[0].Name))
 		for _, volume := range r.Volumes {
 			fmt.Fprint(table, "\t", units.Grouped(float64(volume)))
 		}
-		fmt.Fprintf(table, "\twins\t%g times\n", r.Goal)
+		fmt.Fprintf(table, "\tis best\treaches %g\n", r.Goal)
 		for _, m := range r.Machines {
 			fmt.Fprint(table, "  ", diag.Printable(m.Name))
 			for _, times := range of(m).Times {
@@ -48,14 +48,14 @@ func (r *Result) answer() string {
 	from := map[int]string{}
 	for _, m := range r.Machines {
 		for _, won := range m.ByPrice.Wins {
-			from[won.From] = diag.Printable(m.Name) + " " + won.String()
+			from[won.From] = diag.Printable(m.Name) + " (" + won.String() + ")"
 		}
 	}
 	var winners []string
 	for _, volume := range slices.Sorted(maps.Keys(from)) {
 		winners = append(winners, from[volume])
 	}
-	return "The most performance for the price, by machines built: " + strings.Join(winners, "; ") + "."
+	return "Best performance per dollar, with the numbers of machines built at which it holds: " + strings.Join(winners, "; ") + "."
 }
 
 func (r Range) String() string {

@@ -14,18 +14,18 @@ const (
 	mostCells = 2 << 20
 	// mostMatrixRows is the side of the traffic matrix. Beyond so many hosts, neighbours share a row.
 	mostMatrixRows = 128
-	// LatencyBinsADecade sets the resolution of the histogram of latencies.
-	LatencyBinsADecade = 20
+	// LatencyBinsPerDecade sets the resolution of the histogram of latencies.
+	LatencyBinsPerDecade = 20
 )
 
 // A Plan says what a SpanStore should keep. It comes from an earlier run of the same model.
 type Plan struct {
 	Duration     sim.Time
 	Lanes, Hosts int
-	// Budget is the most spans to keep. If a run has more, it keeps those of the Favourites and those in the window.
-	Budget     int
-	Favourites []int32
-	From, To   sim.Time
+	// Budget is the most spans to keep. If a run has more, it keeps those of the DetailedLanes and those in the window.
+	Budget        int
+	DetailedLanes []int32
+	From, To      sim.Time
 }
 
 // A SpanStore holds a run's spans in bounded memory. It sums them all into bins, and keeps as many as it can in full.
@@ -44,10 +44,10 @@ type SpanStore struct {
 	Bins  [][][Kinds]float32
 	Count int
 
-	// Latencies counts messages by LatencyBin. Matrix holds bytes by source and destination, HostsARow to a row.
-	Latencies map[int]int64
-	Matrix    [][]int64
-	HostsARow int
+	// Latencies counts messages by LatencyBin. Matrix holds bytes by source and destination, HostsPerRow to a row.
+	Latencies   map[int]int64
+	Matrix      [][]int64
+	HostsPerRow int
 
 	inWindow int
 	latest   sim.Time
@@ -57,13 +57,13 @@ type SpanStore struct {
 func NewSpanStore(plan Plan) *SpanStore {
 	store := &SpanStore{
 		Plan: plan, Count: max(min(mostBins, mostCells/max(plan.Lanes, 1)), 1), Latencies: map[int]int64{},
-		HostsARow: units.CeilDiv(plan.Hosts, mostMatrixRows), Until: map[int32]sim.Time{}, keptOf: map[int32]int{},
+		HostsPerRow: units.CeilDiv(plan.Hosts, mostMatrixRows), Until: map[int32]sim.Time{}, keptOf: map[int32]int{},
 	}
-	rows := units.CeilDiv(plan.Hosts, store.HostsARow)
+	rows := units.CeilDiv(plan.Hosts, store.HostsPerRow)
 	for range rows {
 		store.Matrix = append(store.Matrix, make([]int64, rows))
 	}
-	for _, lane := range plan.Favourites {
+	for _, lane := range plan.DetailedLanes {
 		store.Until[lane] = plan.Duration
 	}
 	return store
@@ -101,11 +101,11 @@ func (store *SpanStore) keeps(s Span) bool {
 		}
 		store.To = max(s.Start, store.From)
 	}
-	if !slices.Contains(store.Favourites, s.Lane) {
+	if !slices.Contains(store.DetailedLanes, s.Lane) {
 		return false
 	}
 	store.keptOf[s.Lane]++
-	if store.keptOf[s.Lane] > store.Budget/3/len(store.Favourites) {
+	if store.keptOf[s.Lane] > store.Budget/3/len(store.DetailedLanes) {
 		store.Until[s.Lane] = min(store.Until[s.Lane], s.Start)
 	}
 	return s.Start < store.Until[s.Lane]
@@ -131,7 +131,7 @@ func (store *SpanStore) AddMessage(m Message) {
 		return
 	}
 	store.Latencies[LatencyBin(m.Arrived-m.Sent)]++
-	store.Matrix[int(m.Flow.Src)/store.HostsARow][int(m.Flow.Dst)/store.HostsARow] += m.Bytes
+	store.Matrix[int(m.Flow.Src)/store.HostsPerRow][int(m.Flow.Dst)/store.HostsPerRow] += m.Bytes
 	inWindow := func(m Message) bool { return m.Arrived > store.From && m.Sent < store.To }
 	if len(store.Messages) == store.Budget && store.Aggregated && !inWindow(store.Messages[0]) {
 		store.Messages = slices.DeleteFunc(store.Messages, func(m Message) bool { return !inWindow(m) })
@@ -141,5 +141,7 @@ func (store *SpanStore) AddMessage(m Message) {
 	}
 }
 
-// LatencyBin returns b for a time from 10^(b/LatencyBinsADecade) ps to that of b+1.
-func LatencyBin(t sim.Time) int { return int(math.Log10(float64(max(t, 1)))*LatencyBinsADecade + 1e-9) }
+// LatencyBin returns b for a time from 10^(b/LatencyBinsPerDecade) ps to that of b+1.
+func LatencyBin(t sim.Time) int {
+	return int(math.Log10(float64(max(t, 1)))*LatencyBinsPerDecade + 1e-9)
+}

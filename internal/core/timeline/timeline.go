@@ -36,7 +36,7 @@ const (
 	Starting   Kind = iota // yellow
 	Moving                 // blue
 	Processing             // green
-	Wanted                 // orange: moving, while others wait for it
+	Contended              // orange: moving, while others wait for it
 	Stalled                // red: held back by the lane that is its cause
 	Kinds
 )

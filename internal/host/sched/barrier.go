@@ -3,8 +3,8 @@ package sched
 // A Barrier holds programs until so many have come to it, at no cost. It may then be used again.
 type Barrier struct{ waiting []Op }
 
-// Meet is an operation that ends when so many tasks have come to a barrier.
-func (t *Task) Meet(token int, b *Barrier, count int) {
+// AwaitBarrier is an operation that ends when so many tasks have come to a barrier.
+func (t *Task) AwaitBarrier(token int, b *Barrier, count int) {
 	b.waiting = append(b.waiting, t.Open(token))
 	if len(b.waiting) < count {
 		return

@@ -57,7 +57,7 @@ func (b *Blame) endOccupancy(id int32) {
 			from, until = pending.end, pending.end
 		}
 		draw(timeline.Moving, moving, from, id)
-		draw(timeline.Wanted, from, until, id)
+		draw(timeline.Contended, from, until, id)
 		draw(timeline.Moving, until, pending.end, id)
 	}
 	extend := func(start sim.Time, s segment) {

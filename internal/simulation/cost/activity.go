@@ -70,7 +70,7 @@ func (a Activity) switches(g *topology.Graph) (sum float64) {
 func (a Activity) cables(g *topology.Graph) (sum float64) {
 	for i, peer := range g.Peer {
 		switch port := int32(i); {
-		case g.Places != nil:
+		case g.HasZones():
 			if g.Owner[port] > g.Ends { // A zone's link is one port. The other cables are not real.
 				sum += a.port(g, port)
 			}

@@ -2,9 +2,11 @@ package models
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/machines"
 )
 
@@ -63,7 +65,7 @@ func (d *drawing) topology() (lines, routings string) {
 	const general = "minimal random ecmp adaptive up-down mapper "
 	a, b, each := d.between(2, 4), d.between(1, 3), d.between(1, 2)
 	rails := ""
-	kind := pick(d, "star", "mesh", "torus", "hyperx", "dragonfly", "levels", "radix", "wired", "modules", "zones")
+	kind := pick(d, append([]string{"star", "mesh", "torus", "hyperx", "dragonfly", "levels", "radix", "wired", "modules", "zones"}, OtherTopologies()...)...)
 	if kind == "zones" && d.movesPackets() {
 		kind = "wired"
 	}
@@ -77,8 +79,8 @@ func (d *drawing) topology() (lines, routings string) {
 		d.hosts = a * b * each / 2
 	}
 	switch kind {
-	case "star":
-		lines = fmt.Sprintf("{kind: star, hosts: %d%s}", d.hosts, rails)
+	default:
+		lines = fmt.Sprintf("{kind: %s, hosts: %d%s}", kind, d.hosts, rails)
 	case "mesh", "torus":
 		lines = d.fill("{kind: %s, shape: [%d, %d], hosts_per_switch: %d%s}", kind, a, b, each, rails)
 		routings = general + "valiant ugal dimension-order simgrid"
@@ -124,4 +126,10 @@ func (d *drawing) node() string {
 
 func (d *drawing) cost() string {
 	return d.fill("<|||, power: 20 W<|, idle_power: 5 W><|, price: 100 USD<|, volume_discount: 0.1, initial_cost: 1000 USD>>>")
+}
+
+// OtherTopologies returns the kinds that the property tests have no cases for. They try those with only "hosts" given.
+func OtherTopologies() []string {
+	known := strings.Fields("star mesh torus hyperx dragonfly fat-tree wired zones")
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(topology.Kinds())), func(kind string) bool { return slices.Contains(known, kind) })
 }

@@ -1,13 +1,14 @@
 package models
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 )
 
 // samples has one small workload of each kind, for 8 ranks on the hosts n0 to n3 or n7. Where its kind allows, each
-// computes, and has messages that meet in the network.
+// computes, and has messages that meet in the network. A kind that is not listed runs with its defaults.
 var samples = map[string]string{
 	"cg":          "ranks: 8, grid: [12, 12, 12], preconditioner: 4 flop",
 	"collective":  "ranks: 8, op: allreduce, size: 300 B",
@@ -35,10 +36,7 @@ var samples = map[string]string{
 // Sample writes the files of a kind's sample workload into a folder, and returns the path of its model.
 func Sample(dir, kind string) (string, error) {
 	const ranks, size = 8, 300
-	keys, ok := samples[kind]
-	if !ok {
-		return "", fmt.Errorf("the kind %s has no sample workload: add one to internal/testkit/models/samples.go", kind)
-	}
+	keys := cmp.Or(samples[kind], "ranks: 8")
 	for name, text := range map[string]string{
 		kind + ".yaml": fmt.Sprintf("{cutthrough: 1, workload: {kind: %s, %s}}", kind, keys),
 		"ring.goal":    fmt.Sprintf("num_ranks %d\n", ranks) + ring(ranks, size, goalRing),

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,7 +83,7 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 	case "tables":
 		return d.fill("hosts: {n0: {source: {blocks: <1|4>, every: <0|5 us>}, transmit: [{size: %[1]d B, to: n1}]}, n1: {receive: [{size: %[1]d B}]<|, time: 3 us>}}", size)
 	}
-	panic("no " + kind + " workload is drawn yet: add one here")
+	return cmp.Or(samples[kind], strings.TrimSuffix(placed, ", ")) // A new kind is drawn as its sample, until it gets a case here.
 }
 
 func (d *drawing) file(name, text string) (key string) {

@@ -88,8 +88,8 @@ func TestForcesStayNearTheirBoundsOnAnElement(t *testing.T) {
 	for _, g := range []*kernel.Graph{gravity(t), waterPair(t)} {
 		for _, use := range []Use{{[]int{0}, true}, {[]int{0}, false}, {[]int{0, 1}, true}, {}} {
 			s := checkedElement(t, g, grape, use)
-			t.Logf("%s with %+v: %s set %d, from %d, with length %d, %d registers and %d words", g.Name, use, s.Bound, s.Interval, s.Least, s.Length, s.Registers, s.MemoryWords)
-			if s.Interval > s.Least+s.Least/20 {
+			t.Logf("%s with %+v: %s set %d, from %d, with length %d, %d registers and %d words", g.Name, use, s.Bound, s.Interval, s.MinInterval, s.Length, s.Registers, s.MemoryWords)
+			if s.Interval > s.MinInterval+s.MinInterval/20 {
 				t.Error("that is too slow")
 			}
 			if again, _ := ForElement(g, &grape, use); !slices.Equal(s.Slots, again.Slots) {
@@ -98,8 +98,8 @@ func TestForcesStayNearTheirBoundsOnAnElement(t *testing.T) {
 		}
 	}
 	// Multiplies: 3 squares, 10 in the inverse square root, and 6 more.
-	if s := checkedElement(t, gravity(t), grape, Use{[]int{0}, true}); s.Least != 2*19 || s.Bound != "the multiplier" {
-		t.Errorf("gravity: %s set %d, from %d", s.Bound, s.Interval, s.Least)
+	if s := checkedElement(t, gravity(t), grape, Use{[]int{0}, true}); s.MinInterval != 2*19 || s.Bound != "the multiplier" {
+		t.Errorf("gravity: %s set %d, from %d", s.Bound, s.Interval, s.MinInterval)
 	}
 }
 
@@ -111,7 +111,7 @@ func TestRandomKernelsOnElements(t *testing.T) {
 		g := randomElementKernel(r)
 		use := Use{[]int{0, 1}[:r.IntN(3)], r.IntN(2) == 0}
 		s := checkedElement(t, g, grape, use)
-		if s.Interval <= s.Least+s.Least/10 {
+		if s.Interval <= s.MinInterval+s.MinInterval/10 {
 			near++
 		}
 		if s.MemoryWords > 0 {
@@ -165,8 +165,8 @@ func TestElementBounds(t *testing.T) {
 		// Two lifetimes of 4 cycles share one register.
 		{"local registers", chain(kernel.Abs, 1), withWords(1, 256), Use{}, 1, 8},
 	} {
-		if s := checkedElement(t, test.graph, test.element, test.use); s.Bound != test.bound || s.Least != test.least || s.Interval != test.interval {
-			t.Errorf("%s: %s set %d, from %d", test.bound, s.Bound, s.Interval, s.Least)
+		if s := checkedElement(t, test.graph, test.element, test.use); s.Bound != test.bound || s.MinInterval != test.least || s.Interval != test.interval {
+			t.Errorf("%s: %s set %d, from %d", test.bound, s.Bound, s.Interval, s.MinInterval)
 		}
 	}
 }

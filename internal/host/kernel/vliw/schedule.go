@@ -14,9 +14,9 @@ import (
 type Schedule struct {
 	// Interval is the initiation interval, and Length the time of one iteration from start to end, both in cycles.
 	Interval, Length int
-	// Least is the minimum initiation interval (MII), and Bound names what sets Interval, as in "FPUs".
-	Least int
-	Bound string
+	// MinInterval is the minimum initiation interval (MII), and Bound names what sets Interval, as in "FPUs".
+	MinInterval int
+	Bound       string
 	// Registers is the most local registers that are live at once.
 	Registers int
 	// MemoryWords is the local memory that an element's kernel takes for constants and for values that do not fit the
@@ -57,6 +57,6 @@ func clusterLatencies(c *model.Cluster) latencies { return latencies{c.Latency, 
 func (p *placement) describe(bound string) *Schedule {
 	least, _ := minInterval(p.limits)
 	_, length := p.span()
-	return &Schedule{Interval: p.interval, Length: length, Least: least, Bound: bound, Registers: p.registers(),
+	return &Schedule{Interval: p.interval, Length: length, MinInterval: least, Bound: bound, Registers: p.registers(),
 		MemoryWords: p.spilled, LocalReferences: p.localReferences(), Slots: p.slots(), placement: p}
 }

@@ -47,10 +47,10 @@ func TestRandomKernels(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		g := randomKernel(r)
 		s := checked(t, g, merrimac)
-		if s.Interval <= s.Least+1 {
+		if s.Interval <= s.MinInterval+1 {
 			near++
 		}
-		if s.Interval == s.Least {
+		if s.Interval == s.MinInterval {
 			exact++
 		}
 		checked(t, g, model.Cluster{FPUs: 3 + r.IntN(6), Latency: 1 + r.IntN(8), Registers: 96 + r.IntN(200), ReadPorts: 1 + r.IntN(3),
@@ -69,8 +69,8 @@ func TestUnrolledWaterStaysNearItsBound(t *testing.T) {
 		start := time.Now()
 		again, _ := New(g, &merrimac)
 		t.Logf("%d operations: interval %d, length %d, %d registers, in %v", len(g.Ops), s.Interval, s.Length, s.Registers, time.Since(start))
-		if s.Interval > s.Least+s.Least/100 || s.Bound != "FPUs" || s.Length > 4*s.Interval {
-			t.Errorf("%d neighbours: %s set %d, from %d, with length %d", neighbours, s.Bound, s.Interval, s.Least, s.Length)
+		if s.Interval > s.MinInterval+s.MinInterval/100 || s.Bound != "FPUs" || s.Length > 4*s.Interval {
+			t.Errorf("%d neighbours: %s set %d, from %d, with length %d", neighbours, s.Bound, s.Interval, s.MinInterval, s.Length)
 		}
 		if !slices.Equal(s.Slots, again.Slots) {
 			t.Errorf("%d neighbours: two runs differ", neighbours)
@@ -128,8 +128,8 @@ func TestBounds(t *testing.T) {
 		// Ports and FPUs each allow 2 cycles, but only two selects fit in one.
 		{"scheduling", chain(kernel.Select, 5), withPorts(4, 2), 2, 3},
 	} {
-		if s := checked(t, test.graph, test.cluster); s.Bound != test.bound || s.Least != test.least || s.Interval != test.interval {
-			t.Errorf("%s: %s set %d, from %d", test.bound, s.Bound, s.Interval, s.Least)
+		if s := checked(t, test.graph, test.cluster); s.Bound != test.bound || s.MinInterval != test.least || s.Interval != test.interval {
+			t.Errorf("%s: %s set %d, from %d", test.bound, s.Bound, s.Interval, s.MinInterval)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (e *level) account(f *flow) {
 	}
 }
 
-// redraw ends the present span of each link that a flow is about to join or leave. A link that several saturate is Wanted.
+// redraw ends the present span of each link that a flow is about to join or leave. A link that several saturate is Contended.
 func (e *level) redraw(f *flow) {
 	spans := e.Spans()
 	if spans == nil {
@@ -67,7 +67,7 @@ func (e *level) redraw(f *flow) {
 			if flows := e.countFlows(l); flows > 1 {
 				span.Label = units.Count(flows, "flow")
 				if l.load > e.classOf(entry.link).capacity*(1-1e-6) {
-					span.Kind = timeline.Wanted
+					span.Kind = timeline.Contended
 				}
 			}
 			spans.Add(span)

@@ -18,7 +18,7 @@ const mostHosts = 1024
 
 // A Start is the outcome of mapping a network before its workload begins.
 type Start struct {
-	Chart    *Map
+	Map      *Map
 	Routes   routing.Listed
 	Duration sim.Time
 	Probes   int64
@@ -60,12 +60,12 @@ func Boot(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *m
 		return nil, err
 	}
 	start = &Start{Routes: routing.Listed{Graph: f.Graph, Routes: make([][][]routing.Hop, f.Ends)}}
-	explore(m.home, spec.LargestSwitch, m.sendProbes, func(c *Map) { start.Chart, start.Duration = c, runtime.Now() })
+	explore(m.home, spec.LargestSwitch, m.sendProbes, func(c *Map) { start.Map, start.Duration = c, runtime.Now() })
 	if err := run(); err != nil {
 		return nil, err
 	}
-	if start.Chart != nil {
-		m.paths = start.Chart.routes()
+	if start.Map != nil {
+		m.paths = start.Map.routes()
 	}
 	if len(m.paths) < int(f.Ends*f.Ends) {
 		return nil, spec.At("timeout").Errorf("the mapper does not find every host, since answers come later than its timeout of %s", spec.Timeout).
@@ -105,7 +105,7 @@ func check(f *fabric.Fabric, spec *model.Mapper) (home int32, err error) {
 // Monitor keeps exploring for as long as anything else happens in a run.
 func Monitor(runtime *sched.Runtime, net network.Network, f *fabric.Fabric, spec *model.Mapper, start *Start) *Mapper {
 	m := newMapper(runtime, net, f, spec)
-	m.home, m.current = start.Chart.Home, start.Chart
+	m.home, m.current = start.Map.Home, start.Map
 	m.waking = runtime.OnAct(func(_, _ int32) {
 		m.asleep = !runtime.IsBusy()
 		if !m.asleep {

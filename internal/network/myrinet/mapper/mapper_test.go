@@ -37,7 +37,7 @@ func TestTheMapperRecoversRandomCablings(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if err := compare(start.Chart, g); err != nil {
+		if err := compare(start.Map, g); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		dependencies := routing.NewDependencies(g, 1)

@@ -51,7 +51,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (w
 
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	s.fabric = f
-	if f.Places != nil {
+	if f.HasZones() {
 		return s.At().Errorf("the routes in tables name the ports of switches, and a network of zones has no switches").Hint("use another kind of topology")
 	}
 	if err := f.NeedEveryEnd("this workload", s.At()); err != nil {

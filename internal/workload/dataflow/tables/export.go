@@ -13,8 +13,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
 
-// A Holder is a workload that runs as tables.
-type Holder interface {
+// A Provider is a workload that runs as tables.
+type Provider interface {
 	Tables() *Spec
 }
 

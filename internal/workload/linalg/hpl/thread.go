@@ -35,7 +35,7 @@ func (p *process) startThread(t *sched.Task, id threadID, steps []step) {
 // communicate takes an exchange or a barrier.
 func (s *step) communicate(t *sched.Task, world *mpi.World, on threadID) {
 	if s.kind == synchronising {
-		t.Meet(0, s.barrier, int(s.count))
+		t.AwaitBarrier(0, s.barrier, int(s.count))
 		return
 	}
 	if s.from != noRank {

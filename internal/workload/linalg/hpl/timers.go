@@ -69,7 +69,7 @@ func (c *caseRun) breakdown() (rows []Timer) {
 	add("dgemm_quarter_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB/4), quarterDGEMM)
 	add("dgemm_narrower_s", "DGEMM, smaller", narrowerDGEMM)
 	if c.timers.seconds[solvingDGEMM] > 0 {
-		add("solves_s", "triangular solves, their DGEMM again", solving, solvingDGEMM)
+		add("solves_s", "triangular solves (their DGEMM is also counted above)", solving, solvingDGEMM)
 	} else {
 		add("solves_s", "triangular solves", solving)
 	}

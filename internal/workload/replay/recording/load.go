@@ -8,8 +8,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 )
 
-// IsTrace reports whether a path names something that Load reads.
-func IsTrace(ctx context.Context, path string) bool {
+// IsRecording reports whether a path names something that Load reads.
+func IsRecording(ctx context.Context, path string) bool {
 	anchor, _ := otf2.Find(ctx, path)
 	return anchor != "" || mpitrace.IsFile(ctx, path)
 }

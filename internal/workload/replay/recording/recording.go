@@ -96,9 +96,9 @@ func describeBlocked(r *mpitrace.Recording) string {
 	const notableShare = 0.005
 	switch {
 	case r.LacksBlocked:
-		return " The trace lacks any time that a rank was blocked."
+		return " This trace does not record when a rank was blocked, as on a disk, so any such time is missing."
 	case r.Tally.Blocked > notableShare*r.Tally.Compute:
-		return fmt.Sprintf(" A mean rank was also blocked for %s, asleep or on a disk or a device; that time is idle, and no key scales it.",
+		return fmt.Sprintf(" The average rank was also blocked for %s, asleep or on a disk or a device; that time is idle, and no key scales it.",
 			units.FormatSeconds(r.Tally.Blocked/float64(r.Ranks)))
 	}
 	return ""

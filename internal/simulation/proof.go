@@ -1,0 +1,34 @@
+package simulation
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A Proof is what the channel dependency graph says of a set of routes.
+type Proof struct {
+	// OwnRoutes is set if the routes are the workload's, not the machine's.
+	OwnRoutes bool
+	Diameter  int
+	// Cycle names ports that can deadlock. It is nil if none can.
+	Cycle []string
+}
+
+// Prove finds whether the routes can deadlock.
+func (s *Simulation) Prove() Proof {
+	dependencies := routing.NewDependencies(s.Fabric.Graph, s.Fabric.Classes)
+	var proof Proof
+	if routed, ok := s.Workload.(workload.Routed); ok {
+		proof.OwnRoutes = true
+		for _, route := range routed.Routes() {
+			dependencies.AddRoute(route)
+			proof.Diameter = max(proof.Diameter, len(route))
+		}
+	} else if !s.Fabric.HasZones() {
+		router := s.Fabric.NewRouter()
+		router.Dependencies(dependencies.Add)
+		proof.Diameter = router.Diameter()
+	}
+	proof.Cycle = dependencies.Cycle()
+	return proof
+}
