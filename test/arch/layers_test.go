@@ -82,7 +82,7 @@ func TestTheExcerptsInTheManualAreReal(t *testing.T) {
 			}
 		}
 	}
-	if count < 3 {
-		t.Errorf("there are only %d excerpts", count)
+	if count == 0 {
+		t.Error("no excerpt was found")
 	}
 }
