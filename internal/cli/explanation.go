@@ -48,11 +48,11 @@ func describeHotspots(r *cutthrough.Result) string {
 			text += " behind " + listFlows(h.Flows)
 		}
 		if len(h.Victims) > 0 {
-			text += fmt.Sprintf("; %s of that is head-of-line blocking of %s", units.FormatSeconds(h.VictimDelay), listFlows(h.Victims))
+			text += fmt.Sprintf("; %s of that was lost by %s, bound for other ports (head-of-line blocking)", units.FormatSeconds(h.VictimDelay), listFlows(h.Victims))
 		}
 		rows = append(rows, []string{explain.Label(h.Port, h.To), text})
 	}
-	return fmt.Sprintf("\nHotspots: traffic waits %s in all inside the network, and %s in senders' queues. Waiting by port:\n",
+	return fmt.Sprintf("\nHotspots. Summed over all traffic, waiting is %s in the network and %s at the senders. By port:\n",
 		units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue)) + columns(rows)
 }
 

@@ -37,9 +37,12 @@ func metricRows(r *cutthrough.Result) [][]string {
 // metricLabels has the metrics whose names alone would puzzle a reader.
 var metricLabels = map[string]string{
 	"bytes_per_s": "bandwidth", "one_way_s": "one-way time", "step_s": "time per step", "mean_s": "mean time per call", "alone_s": "time if run alone",
-	"blocks_per_s": "throughput (blocks/s)", "max_blocks_per_s": "max throughput (blocks/s)",
-	"offered_load": "offered load (share of link)", "accepted_load": "accepted load (share of link)", "least_accepted_load": "accepted load, worst sender",
-	"gflops": "Gflop/s", "useful_gflops": "useful Gflop/s", "total_gflops": "Gflop/s with padding", "gflops_a_watt": "Gflop/s per watt", "interval": "initiation interval (cycles)",
+	"blocks_per_s": "throughput (blocks/s)", "max_blocks_per_s": "estimated capacity (blocks/s)",
+	"offered_load": "offered load (share of link)", "accepted_load": "accepted load (share of link)", "least_accepted_load": "accepted load, lowest sender",
+	"gflops": "Gflop/s", "useful_gflops": "useful Gflop/s", "total_gflops": "Gflop/s including dummy work", "gflops_a_watt": "Gflop/s per watt", "interval": "initiation interval (cycles)",
+	"arithmetic_intensity": "useful flops per memory word", "executed_intensity": "executed flops per memory word", "efficiency": "efficiency (share of peak)",
+	"dram_words": "memory words that reach DRAM", "words_per_iteration": "memory words per iteration",
+	"coulomb_kj_mol": "result: Coulomb energy (kJ/mol)", "lj_kj_mol": "result: Lennard-Jones (kJ/mol)",
 	"lrf_share": "references to local registers", "srf_share": "references to stream registers", "memory_share": "references to memory",
 }
 

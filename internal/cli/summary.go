@@ -112,15 +112,16 @@ func describeFaults(f *cutthrough.Faults) string {
 	if f == nil || *f == (cutthrough.Faults{}) {
 		return ""
 	}
-	return fmt.Sprintf("Packet faults: %d failed the CRC, %d lost on dead links, %d reset while blocked, %d corrupt but undetected.\n"+
-		"Retransmissions: %d, of which %d arrived as duplicates. Messages lost: %d.\n", f.Damaged, f.Severed, f.Reset, f.Corrupt, f.Resends, f.Duplicates, f.MessagesLost)
+	return fmt.Sprintf("Packets lost, acknowledgements included: %d to bit errors, %d to dead links, %d to timeouts in switches.\n"+
+		"Retransmissions: %d, of which %d were duplicates. Undetected bit errors: %d. Messages lost: %d.\n",
+		f.Damaged, f.Severed, f.Reset, f.Resends, f.Duplicates, f.Corrupt, f.MessagesLost)
 }
 
 func describeMapper(m *cutthrough.Mapper) string {
 	if m == nil {
 		return ""
 	}
-	text := fmt.Sprintf("The mapper took %s to find the routes before the run, and explored the network %s with %s.",
+	text := fmt.Sprintf("The mapper took %s to find the routes before the run. In all, it explored the network %s with %s.",
 		units.FormatSeconds(m.FirstMap), units.Count(m.Explorations, "time"), units.Count(m.Probes, "probe"))
 	var times []string
 	for _, at := range m.Remaps {

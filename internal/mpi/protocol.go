@@ -267,3 +267,8 @@ func (m *message) finish() {
 	}
 	w.messages.Put(m)
 }
+
+// PrefetchOwn reads what a notice is likely to need: see sim.Prefetcher.
+func (m *message) PrefetchOwn() int64 {
+	return m.world.ranks[m.to].oldest.op.Prefetch() + m.receive.Prefetch() + m.send.Prefetch()
+}

@@ -38,7 +38,7 @@ func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {
 	case isContended:
 		answer = fmt.Sprintf("The bottleneck is %s. %s", port, split)
 	default:
-		answer = fmt.Sprintf("%s The main source of contention is %s.", split, port)
+		answer = fmt.Sprintf("%s The critical path waits longest at %s.", split, port)
 	}
 	if len(h.Victims) == 0 {
 		return []string{answer, describeExtremes(use)}
@@ -107,6 +107,8 @@ func describeExtremes(use *Utilisation) string {
 		sentences = append(sentences, fmt.Sprintf("On host %s the accelerator is busy for %s of the run, and the CPU cores for %s.", busiest.Host, Percent(busiest.ChipsShare), Percent(busiest.Share)))
 	} else if busiest.Busy > 0 && len(use.Nodes) == 1 {
 		sentences = append(sentences, fmt.Sprintf("The node is busy for %s of the run.", Percent(busiest.Share)))
+	} else if busiest.Busy > 0 && Percent(busiest.Share) == Percent(idlest.Share) {
+		sentences = append(sentences, fmt.Sprintf("Every node is busy for %s of the run.", Percent(busiest.Share)))
 	} else if busiest.Busy > 0 {
 		sentences = append(sentences, fmt.Sprintf("The busiest node is %s, at %s utilisation; the least busy is %s, at %s.",
 			busiest.Host, Percent(busiest.Share), idlest.Host, Percent(idlest.Share)))

@@ -129,6 +129,14 @@ func (t *Task) Open(token int) Op {
 
 func (o Op) IsOpen() bool { return o.task != nil }
 
+// Prefetch is for a sim.Prefetcher.
+func (o Op) Prefetch() int64 {
+	if o.task == nil {
+		return 0
+	}
+	return int64(o.task.open) + int64(o.task.parent.token)
+}
+
 // Start tells the program that the operation starts now.
 func (o Op) Start() {
 	if o.task.watches {

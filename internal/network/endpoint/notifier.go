@@ -29,6 +29,7 @@ func newNotifier(engine *sim.Engine, tracer *timeline.Tracer, f *fabric.Fabric) 
 			}
 			m.Listener.Notify(notice)
 		})
+		engine.OnPrefetch(n.kinds[notice], func(_, slot int32) int64 { return n.messages.At(slot).Prefetch() })
 	}
 	return n
 }

@@ -120,7 +120,7 @@ func clustersLimit(env *workload.Env, profile *streamproc.Profile) string {
 	case busy["kernels"]+busy["memory"] == 0:
 		return ""
 	case busy["kernels"] > busy["memory"] && len(profile.Kernels) == 1:
-		return "the kernel " + profile.Kernels[0].Name + ", whose interval is set by " + profile.Kernels[0].Schedule.Bound
+		return "the kernel " + profile.Kernels[0].Name + ", whose initiation interval is set by " + profile.Kernels[0].Schedule.Bound
 	case busy["kernels"] > busy["memory"]:
 		return "the kernels"
 	case profile.DRAM/spec.DRAM.Rate > profile.Memory/spec.Cache.Rate:
