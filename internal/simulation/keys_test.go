@@ -87,8 +87,11 @@ func checkNumber(t *testing.T, owner reflect.Type, field reflect.StructField, ke
 	}
 	kind := innermost(field.Type)
 	isCost := slices.Contains([]reflect.Type{reflect.TypeFor[sim.Time](), reflect.TypeFor[units.ByteCost](), reflect.TypeFor[units.Watts](), reflect.TypeFor[units.Dollars]()}, kind)
+	// A workload may always send empty messages, or compute nothing.
+	isAmount := kind == reflect.TypeFor[units.Bytes]() || kind == reflect.TypeFor[units.Flops]()
+	isCost = isCost || isAmount && strings.Contains(owner.PkgPath(), "/workload/")
 	// A key whose default is 0 says itself that 0 makes sense.
 	if decode("0") == nil && !isCost && field.Tag.Get("default") != "0" && !slices.Contains(zeroMakesSense, key) {
-		t.Errorf("%s of %s takes 0: declare it positive, or list it here", key, owner)
+		t.Errorf("%s of %s takes 0: declare it positive, or list it in zeroMakesSense", key, owner)
 	}
 }

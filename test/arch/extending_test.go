@@ -54,7 +54,7 @@ func TestEachExampleOfExtendingTakesOneFileAndOneLine(t *testing.T) {
 	}
 	for _, example := range examples {
 		output, err := exec.Command("sh", "-c", `"$0" `+example[5], binary).CombinedOutput()
-		if err != nil || !strings.Contains(string(output), "Finished in") {
+		if err != nil || !strings.Contains(string(output), "The busiest link is") {
 			t.Errorf("%s: %v: %s", example[5], err, output)
 		}
 	}

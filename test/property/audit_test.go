@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -167,7 +168,7 @@ func (a *auditor) checkLinks(s *simulation.Simulation, result *simulation.Result
 		link, peer := f.Link[port], f.Peer[port]
 		switch {
 		case peer == topology.Unused || s.MovesPackets():
-		case s.Model.Network == model.LogGPLevel:
+		case !s.Level.Offers(usage.Flows):
 			// Messages meet only at their ends, a stated G may be any, and MPI's handshakes wait for nothing.
 			if f.IsTrunk(int32(port)) || f.HasZones() || m.Has("loggp") {
 				continue

@@ -20,13 +20,13 @@ import (
 // A demand is the least work that a kind's sample has to do, worked out by hand: its flops, and its bytes to or from memory.
 type demand struct{ flops, bytes float64 }
 
+// A kind that is not listed is held only to the bytes of its messages.
 var demands = map[string]demand{
 	"cg":          {12 * 12 * 12 * (2*7 + 10), 12 * 12 * 12 * (12*7 + 11*8)},
 	"collective":  {7 * 300 / 8, 7 * 300},
 	"dgemm":       {2 * 600 * 500 * 256, 8 * (600*256 + 256*500 + 600*500)},
 	"lu":          {2.0 / 3 * 300 * 300 * 300, 8 * 300 * 300},
 	"fft":         {5 * 128 * 7, 2 * 16 * 128},
-	"goal":        {},
 	"hpl":         {2.0 / 3 * 24 * 24 * 24, 0},
 	"jobs":        {4000, 0},
 	"monte-carlo": {8 * 5000, 0},
@@ -36,11 +36,7 @@ var demands = map[string]demand{
 	"stream":      {300, 300 * 8},
 	"stream-md":   {200, 0},
 	"halo":        {8000, 0},
-	"ping-pong":   {},
-	"pipeline":    {},
-	"tables":      {},
 	"trace":       {8000, 0},
-	"traffic":     {},
 }
 
 // A bottleneck is a machine one of whose parts is slow, and the least time that this part needs for a run.
@@ -90,8 +86,8 @@ func TestNoRunBeatsPhysics(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			workload, err := models.Sample(t.TempDir(), kind)
-			if _, isKnown := demands[kind]; err != nil || !isKnown {
-				t.Fatalf("the kind needs a sample and its demand: %v", err)
+			if err != nil {
+				t.Fatal(err)
 			}
 			for _, b := range bottlenecks {
 				for _, level := range simulation.LevelNames() {

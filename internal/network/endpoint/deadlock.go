@@ -10,7 +10,7 @@ import (
 )
 
 // DeadlockRemedy goes with every cycle of ports.
-const DeadlockRemedy = "change the routes so that they close no loop, or give a torus two virtual channels"
+const DeadlockRemedy = "change the routes so that they close no loop, or use more virtual channels: a torus needs two, and other shortest paths up to one for each hop, of at most 64"
 
 // Diagnose does the work of [network.Network.Deadlock]. The level's function adds an edge from each buffer to the channel
 // that its first packet holds or waits for, with virtual channels as classes.

@@ -35,8 +35,19 @@ func (n *MessageEndpoints) IsTraced() bool { return n.tracer != nil }
 // Underway is 0, since a level without packets spends no work on a message between its start and its end.
 func (n *MessageEndpoints) Underway() int64 { return 0 }
 
-// CountRoute counts a message that takes a route.
+// CountRoute counts the bytes of a message on each link of its route, for utilisation and for power.
 func (n *MessageEndpoints) CountRoute(m *network.Message, route []routing.Hop, bytes int64) {
+	n.MeterRoute(m, route, bytes)
+	if n.IsTraced() {
+		n.Bytes[m.Src] += bytes
+		for _, hop := range route {
+			n.Bytes[hop.Port] += bytes
+		}
+	}
+}
+
+// MeterRoute is CountRoute for a level that adds to the ports' Bytes itself.
+func (n *MessageEndpoints) MeterRoute(m *network.Message, route []routing.Hop, bytes int64) {
 	n.Meter.AddRoute(m.Src, route, bytes)
 	markSwitches(n.Used, len(route))
 }

@@ -76,7 +76,7 @@ func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
 	f.message, f.bytes, f.weight, f.due = m, m.Bytes+packets*g.Overhead(len(route)), 1, sim.Never
 	f.remaining, f.bottleneck = float64(f.bytes), -1
 	f.startups = sim.FromSeconds(float64(packets) * g.Startup.Seconds())
-	e.CountRoute(m, route, f.bytes)
+	e.MeterRoute(m, route, f.bytes)
 	e.path = e.path[:0]
 	e.extendPath(m.Src, route)
 	f.forward = int32(len(e.path))

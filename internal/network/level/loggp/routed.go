@@ -94,12 +94,6 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 	bytes := m.Bytes + packets*f.Overhead(len(route))
 	n.hops += packets * int64(len(route))
 	n.CountRoute(m, route, bytes)
-	if n.IsTraced() {
-		n.Bytes[m.Src] += bytes
-		for _, hop := range route {
-			n.Bytes[hop.Port] += bytes
-		}
-	}
 
 	own := f.Link[m.Src]
 	latency, slowest := own.Latency, own.Bandwidth
