@@ -193,7 +193,7 @@ func TestNBodyRefusesWhatItCannotDo(t *testing.T) {
 		{nbody("particles: 9", "simd.memory_words=4"), "too few"},
 		{own("return source", "simd=null", "pipelines={count: 6, cycle: 10 ns}"), "cannot run a kernel of your own"},
 		{own("return target"), "mine.star:1: the kernel pair must return one list of 4 words"},
-		{own(`total("m", source[3]); return source`), "a sum of its own"},
+		{own(`total("m", source[3]); return source`), "may not call running or total"},
 		{own("return [target[3]] * 4"), "mine.star:2"},
 		{own("return [sqrt(-source[3])] * 4"), "not finite"},
 	} {

@@ -229,7 +229,7 @@ func TestBlockedTimeIsIdleAndNotScaled(t *testing.T) {
 	if site := r.CallSites[0]; r.CriticalPath.Idle != 3 || site.Blocked != 1.5 || site.Compute != 0.5 {
 		t.Errorf("got %+v and %+v", r.CriticalPath, site)
 	}
-	testkit.ErrorHas(t, errors.New(r.ComputeRule), "A mean rank was also blocked for 1.5 s")
+	testkit.ErrorHas(t, errors.New(r.ComputeRule), "The average rank was also blocked for 1.5 s")
 
 	p.ranks = [][]Event{{{Kind: Mark, Tag: 1, Blocked: 5 * second}, {Kind: Mark, Blocked: second}}, nil}
 	p.check(t, 1)
@@ -269,7 +269,7 @@ func TestATraceOfRelease13e472eReplaysAsItDid(t *testing.T) {
 		t.Fatal(err)
 	}
 	testkit.Near(t, r.Seconds, 0.000573389, 0.02, "the time")
-	testkit.ErrorHas(t, errors.New(r.ComputeRule), "lacks any time that a rank was blocked")
+	testkit.ErrorHas(t, errors.New(r.ComputeRule), "does not record when a rank was blocked")
 }
 
 // Rank 2 comes five seconds late, and has nothing for the others.
