@@ -200,7 +200,7 @@ func (r *run) Finish() (workload.Outcome, error) {
 func (r *run) warnOfTests(total float64) {
 	const notableShare = 0.05
 	if mean := r.inTests / float64(len(r.programs)); mean > notableShare*total {
-		r.env.Warnings.Addf("a mean rank waits %s in tests that succeeded between pieces of work when recorded: if the program would have worked on, the prediction is too high; "+
+		r.env.Warnings.Addf("the average rank waits %s in tests that succeeded between pieces of work when recorded: if the program would have worked on, the prediction is too high; "+
 			"to show how far it would, have it call MPI_Wait there even if a test has succeeded, and record it again", units.FormatSeconds(mean))
 	}
 }
