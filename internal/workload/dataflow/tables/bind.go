@@ -44,8 +44,7 @@ type receiveEntry struct {
 	senders []*edge
 }
 
-func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
-	_, s.isOnGeneratedTree = m.Topology.Spec.(*model.FatTree)
+func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workload.Demand, error) {
 	return workload.Demand{}, nil
 }
 
@@ -192,7 +191,7 @@ func (b *binder) findRoute(e *edge) (dst int32, err error) {
 		return dst, nil
 	}
 	// A generated tree's ports are not the user's choice, and change with its size and its cabling.
-	if b.isOnGeneratedTree {
+	if b.fabric.Kind == "fat-tree" {
 		if !b.hasRerouted {
 			b.warnings.Addf("%s: this route does not lead to %s on this fat tree, so it and any like it give way to the machine's own; export the tables again", e.At("route"), g.Name(dst))
 		}

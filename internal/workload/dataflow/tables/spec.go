@@ -15,10 +15,9 @@ type Spec struct {
 	Deadline sim.Time           `key:"deadline,positive" help:"the time allowed from a block's scheduled emission until its last host has finished with it"`
 	Hosts    config.Map[[]Role] `key:"hosts,required" help:"what each host or range of hosts does; a list gives a host several roles"`
 
-	fabric            *fabric.Fabric
-	actors, sources   []*actor
-	edges             []*edge
-	isOnGeneratedTree bool
+	fabric          *fabric.Fabric
+	actors, sources []*actor
+	edges           []*edge
 }
 
 // A Role gets blocks from its source or its receive table, may process them, and passes them to its transmit table.
