@@ -86,8 +86,9 @@ func (m *message) write() {
 const (
 	// A full segment of TCP takes about segmentBytes on Ethernet, and one that holds only a request or a reply controlBytes.
 	segmentBytes, controlBytes = 1500, 100
-	// readSeconds is from the arrival of a message's last segment until its receiver reads the socket. It is assumed:
-	// at 200 Mbit/s, tests read from 30% to 95% of such requests along with the data, which suggests 1.3 us to 4 us.
+	// readSeconds is from the arrival of a message's last segment until its receiver reads the socket. It is fitted:
+	// at 200 Mbit/s, tests read from 30% to 95% of such requests along with the data, which suggests 1.3 us to 4 us, and
+	// the value was chosen within that range with LAMMPS's measured times in view.
 	readSeconds = 2.5e-6
 )
 
