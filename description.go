@@ -1,6 +1,7 @@
 package cutthrough
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -41,7 +42,7 @@ type Part = simulation.Part
 func describe(s *simulation.Simulation) *Description {
 	f, proof, warnings := s.Fabric, s.Prove(), s.Warnings.Clone()
 	d := &Description{
-		Format: format, Topology: f.Kind, Hosts: len(f.Hosts),
+		Format: result.Format, Topology: f.Kind, Hosts: len(f.Hosts),
 		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
 		Parts: s.Describe(), NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/compare"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/report"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
@@ -40,7 +41,7 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	if j.Compare {
 		s.WarnOfStandIn(first.Warnings)
 	}
-	result, traced := newResult(s, first), explain.NewRun(s, first)
+	result, traced := result.New(s, first), explain.NewRun(s, first)
 	utilisation := sync.OnceValue(traced.Utilisation)
 	if j.Utilisation {
 		result.Utilisation = utilisation()

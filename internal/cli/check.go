@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
@@ -77,11 +78,11 @@ func describe(d *cutthrough.Description) string {
 	}
 	if d.Topology == "zones" {
 		return fmt.Sprintf("A network of %s and %s, in zones with explicit routes.\n", units.Count(d.Hosts, "host"), units.Count(d.Cables, "link")) +
-			notHonoured(d.NotHonoured) + columns(rows)
+			paragraph(summary.NotHonoured(d.NotHonoured)) + columns(rows)
 	}
 	return fmt.Sprintf("A %s network of %s, %s and %s.\n%s cross at most %s, and %s.\n",
 		d.Topology, units.Count(d.Hosts, "host"), units.Count(d.Switches, "switch"), units.Count(d.Cables, "cable"),
-		routes, units.Count(d.Diameter, "switch"), verdict) + notHonoured(d.NotHonoured) + columns(rows)
+		routes, units.Count(d.Diameter, "switch"), verdict) + paragraph(summary.NotHonoured(d.NotHonoured)) + columns(rows)
 }
 
 const (

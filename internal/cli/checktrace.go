@@ -64,7 +64,7 @@ func describeTrace(s *cutthrough.TraceSummary) string {
 	rows = append(rows, []string{"messages", fmt.Sprintf("%s of %s in all, not counting those inside collectives", units.Count(s.Messages, "message"), units.Format(float64(s.Bytes), "B"))})
 	text += columns(rows) + "\n" + listTitle("The most frequent calls", len(s.Functions), functionsShown) + ":\n"
 	rows = nil
-	for _, f := range first(s.Functions, functionsShown) {
+	for _, f := range s.Functions[:min(len(s.Functions), functionsShown)] {
 		use := units.Count(f.Calls, "call")
 		if f.Bytes > 0 {
 			use += ", " + units.Format(float64(f.Bytes), "B")

@@ -15,7 +15,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/report"
-	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
@@ -154,10 +153,10 @@ func (f *inputFlags) options(command *cobra.Command) simulation.Options {
 }
 
 // present writes a value's warnings, then its JSON or its summary.
-func present(command *cobra.Command, value any, warnings []string, asJSON bool, summary func() string) error {
+func present(command *cobra.Command, value any, warnings []string, asJSON bool, text func() string) error {
 	printWarnings(command, warnings)
 	if !asJSON {
-		_, err := io.WriteString(command.OutOrStdout(), summary())
+		_, err := io.WriteString(command.OutOrStdout(), text())
 		return err
 	}
 	return writeJSON(command.OutOrStdout(), value)
@@ -177,13 +176,4 @@ func printWarnings(command *cobra.Command, warnings []string) {
 	for _, warning := range warnings {
 		command.PrintErrln("warning:", warning)
 	}
-}
-
-func notHonoured(settings []string) string { return listSettings("Not honoured", settings, 12) }
-
-func listSettings(title string, settings []string, most int) string {
-	if len(settings) == 0 {
-		return ""
-	}
-	return paragraph(title + ": " + diag.List(settings, most) + ".")
 }

@@ -14,8 +14,13 @@ const screenWidth = 110
 // columns lines up rows of equal length, and wraps the last column to the screen.
 func columns(rows [][]string) string { return layOut("  ", rows) }
 
-// paragraph wraps a text to the screen.
-func paragraph(words string) string { return layOut("", [][]string{{words}}) }
+// paragraph wraps a text to the screen. An empty one takes no line.
+func paragraph(words string) string {
+	if words == "" {
+		return ""
+	}
+	return layOut("", [][]string{{words}})
+}
 
 func layOut(gap string, rows [][]string) string {
 	if len(rows) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
@@ -87,11 +88,11 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	if err != nil { // The model's own level has deadlocked, but --compare has results.
-		levels := func() string { return strings.TrimPrefix(describeLevels(result.Compare), "\n") }
+		levels := func() string { return render(summary.NewDocument(summary.Levels(result.Compare))) }
 		return errors.Join(err, present(command, map[string]any{"compare": result.Compare}, result.Warnings, f.asJSON, levels))
 	}
 	// The answer is printed even if a file cannot be written.
-	err = present(command, result, result.Warnings, f.asJSON, func() string { return summarise(result) })
+	err = present(command, result, result.Warnings, f.asJSON, func() string { return render(summary.Of(result)) })
 	return errors.Join(err, save(command.Context(), f.report, &report), save(command.Context(), f.trace, &trace))
 }
 

@@ -1,4 +1,4 @@
-package cli
+package summary
 
 import (
 	"cmp"
@@ -7,20 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// metricRows gives a row to each metric that the breakdown does not show. Those of one stage or job, named "stage.metric", share a row.
-func metricRows(r *cutthrough.Result) [][]string {
-	metrics := maps.Clone(r.Metrics)
+// metrics gives a row to each metric that the breakdown does not show. Those of one stage or job, named "stage.metric", share a row.
+func metrics(r *result.Result) Section {
+	values := maps.Clone(r.Metrics)
 	for _, timer := range r.Breakdown {
-		delete(metrics, timer.Metric)
+		delete(values, timer.Metric)
 	}
 	var plain, stages [][]string
-	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
 		dot := strings.LastIndex(name, ".")
-		label, value := metricLabel(name[dot+1:]), formatMetric(name[dot+1:], metrics[name])
+		label, value := MetricLabel(name[dot+1:]), FormatMetric(name[dot+1:], values[name])
 		switch last := len(stages) - 1; {
 		case dot < 0:
 			plain = append(plain, []string{label, value})
@@ -31,7 +31,13 @@ func metricRows(r *cutthrough.Result) [][]string {
 		}
 	}
 	slices.SortFunc(plain, func(a, b []string) int { return strings.Compare(strings.ToLower(a[0]), strings.ToLower(b[0])) })
-	return append(plain, stages...)
+	var t Table
+	for _, row := range append(plain, stages...) {
+		t.Add(row...)
+	}
+	s := Section{ID: "metrics"}
+	s.AddTable(t)
+	return s
 }
 
 // metricLabels has the metrics whose names alone would puzzle a reader.
@@ -46,7 +52,7 @@ var metricLabels = map[string]string{
 	"lrf_share": "references to local registers", "srf_share": "references to stream registers", "memory_share": "references to memory",
 }
 
-func metricLabel(name string) string {
+func MetricLabel(name string) string {
 	words := strings.TrimSuffix(name, "_s")
 	if strings.HasSuffix(name, "_per_s") {
 		words += " second"
@@ -54,8 +60,8 @@ func metricLabel(name string) string {
 	return cmp.Or(metricLabels[name], strings.ReplaceAll(words, "_", " "))
 }
 
-// formatMetric reads a metric's unit from the end of its name.
-func formatMetric(name string, value float64) string {
+// FormatMetric reads a metric's unit from the end of its name.
+func FormatMetric(name string, value float64) string {
 	isRate := strings.HasSuffix(name, "_per_s")
 	switch {
 	case name == "bytes_per_s":

@@ -1,0 +1,41 @@
+package summary
+
+import (
+	"fmt"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+)
+
+func hotspots(r *result.Result) Section {
+	s := Section{ID: "hotspots", Title: "Hotspots"}
+	if len(r.Hotspots) == 0 {
+		return s
+	}
+	s.Sayf("Summed over all traffic, waiting is %s in the network and %s at the senders. By port:",
+		units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue))
+	t := Table{Shown: shown}
+	for _, h := range first(r.Hotspots, mostRows) {
+		text := units.FormatSeconds(h.Delay)
+		if len(h.Flows) > 0 {
+			text += " behind " + listFlows(h.Flows)
+		}
+		if len(h.Victims) > 0 {
+			text += fmt.Sprintf("; %s of that was lost by %s, bound for other ports (head-of-line blocking)", units.FormatSeconds(h.VictimDelay), listFlows(h.Victims))
+		}
+		t.AddCells(Cell{Text: explain.Label(h.Port, h.To), Place: h.Port}, Cell{Text: text})
+	}
+	s.AddTable(t)
+	return s
+}
+
+func listFlows(flows []explain.FlowDelay) string {
+	switch len(flows) {
+	case 1:
+		return "flow " + flows[0].String()
+	case 2:
+		return fmt.Sprintf("flows %s and %s", flows[0], flows[1])
+	}
+	return fmt.Sprintf("flows %s, %s and others", flows[0], flows[1])
+}
