@@ -76,7 +76,7 @@ func (e *Entry) Validate() error {
 
 func (*Spec) MetricNames() []string {
 	return []string{
-		"max_latency_s", "mean_latency_s", "blocks_per_s", "max_blocks_per_s", "dropped_blocks", "missed_deadlines",
+		"max_latency_s", "mean_latency_s", "blocks_per_s", "max_blocks_per_s", "blocks", "dropped_blocks", "missed_deadlines",
 		"*.drops", "*.max_queue", "*.utilisation",
 	}
 }

@@ -78,6 +78,7 @@ func (r *run) Finish() (workload.Outcome, error) {
 	}
 	m := outcome.Metrics
 	m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = r.measuredRate(), float64(r.lost), 0
+	m["blocks"] = float64(r.blocks)
 	m["mean_latency_s"] = workload.Ratio(r.totalLatency, float64(len(r.completions)))
 	if r.Deadline != 0 {
 		m["missed_deadlines"] = float64(r.late + r.lost)
