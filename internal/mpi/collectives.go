@@ -199,9 +199,6 @@ func (p *rounds) post(t *sched.Task) {
 			}
 			continue
 		}
-		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, IsImmediate: !send.Blocks, tuning: p.tuning, combines: send.Combines}, from)
-		if p.isUncounted {
-			w.Count(send.Bytes, -1)
-		}
+		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, IsImmediate: !send.Blocks, tuning: p.tuning, combines: send.Combines, isUncounted: p.isUncounted}, from)
 	}
 }

@@ -33,6 +33,7 @@ func (c *carried) Notify(notice network.Notice) {
 		m.world.present(m)
 	case network.Arrived:
 		m.stage = delivered
+		m.countArrival()
 		if m.receive.IsOpen() {
 			m.finish()
 		}

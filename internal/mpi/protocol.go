@@ -59,7 +59,6 @@ var (
 
 func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	mode, times := s.Mode, max(s.Times, 1)
-	w.Count(s.Bytes, int64(times))
 	if limit := w.rules.EagerLimit; mode == Standard && limit != nil {
 		mode = Synchronous
 		if s.Bytes <= int64(*limit) {
@@ -69,6 +68,11 @@ func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
 	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
+	if s.isUncounted {
+		w.count(s.Bytes, 0)
+	} else {
+		m.countSending()
+	}
 	m.wire.Rail = w.locations[t.ID].rail + s.Rail
 	if w.carrier != nil {
 		m.sendByCarrier()
@@ -240,6 +244,7 @@ func (m *message) deliver() {
 		m.reader().dataIsDelivered()
 	}
 	m.stage = delivered
+	m.countArrival()
 	m.endSend()
 	if m.receive.IsOpen() {
 		m.finish()

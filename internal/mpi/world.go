@@ -3,7 +3,6 @@ package mpi
 import (
 	"fmt"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
@@ -60,6 +59,8 @@ type World struct {
 	readers     map[int32]*socketReader
 	comms       []*Comm
 	round       collective.Round
+	// sentAt holds when each counted message on its way was sent, if the run is drawn.
+	sentAt map[*message]sim.Time
 }
 
 type process struct {
@@ -81,7 +82,7 @@ type extraCore struct {
 }
 
 func NewWorld(runtime *sched.Runtime, net network.Network, rules *model.MPI) *World {
-	w := &World{runtime: runtime, network: net, rules: rules, extraCores: map[extraCore]*sched.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*socketReader{}}
+	w := &World{runtime: runtime, network: net, rules: rules, extraCores: map[extraCore]*sched.Resource{}, bucketsFull: map[int32]sim.Time{}, readers: map[int32]*socketReader{}, sentAt: map[*message]sim.Time{}}
 	w.chooser = collective.NewChooser(rules, &runtime.Usage.Set)
 	w.carrier, _ = net.(CoreCarrier)
 	return w
@@ -116,16 +117,6 @@ func (w *World) coreID(rank int32, cpu uint8) int32 {
 	return w.extraCores[key].ID
 }
 
-// Count adds so many messages of a size to the totals.
-func (w *World) Count(bytes, times int64) {
-	w.runtime.Usage.Mark(usage.MPI)
-	w.runtime.LargestMessage = max(w.runtime.LargestMessage, bytes)
-	w.Messages, w.Bytes = w.Messages+times, w.Bytes+bytes*times
-	if w.Bytes < 0 {
-		w.runtime.Fail(diag.Errorf("the program sends over 8 EiB, which is the limit").Hint("check its counts and datatypes"))
-	}
-}
-
 // A Send says what to send, and to which rank of the world.
 type Send struct {
 	To, Tag int
@@ -145,6 +136,8 @@ type Send struct {
 	tuning *model.Rule
 	// combines is set if the receiver reduces the data with its own.
 	combines bool
+	// isUncounted leaves the message out of the totals.
+	isUncounted bool
 }
 
 // Send posts a send. A blocking one is a send whose program waits for its token.

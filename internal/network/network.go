@@ -75,8 +75,20 @@ type Message struct {
 	Transit
 }
 
-func (m *Message) Flow() timeline.Flow       { return timeline.Flow{Src: m.Src, Dst: m.Dst} }
-func (m *Message) Subject() timeline.Subject { return timeline.Subject{Flow: m.Flow(), Bytes: m.Bytes} }
+func (m *Message) Flow() timeline.Flow { return timeline.Flow{Src: m.Src, Dst: m.Dst} }
+
+func (m *Message) Subject() timeline.Subject {
+	return timeline.Subject{Flow: m.Flow(), Bytes: m.Bytes, Block: m.Block()}
+}
+
+// Block returns the number of the pipeline's block that a message carries part of, or 0. Its listener knows, which keeps
+// a Message within two cache lines.
+func (m *Message) Block() int32 {
+	if listener, ok := m.Listener.(interface{ CarriedBlock() int32 }); ok {
+		return listener.CarriedBlock()
+	}
+	return 0
+}
 
 // Prefetch is for a sim.Prefetcher. It also calls any PrefetchOwn that the listener has. Without that, a halo on 65,536
 // hosts at the flow level takes a tenth longer.

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"io"
+	"strconv"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
@@ -42,6 +43,9 @@ func WritePerfetto(w io.Writer, run explain.Run) error {
 	}
 	for _, s := range spans.Spans {
 		args := map[string]string{"what": run.Subject(s.Subject)}
+		if s.Block > 0 {
+			args["block"] = strconv.Itoa(int(s.Block))
+		}
 		if s.Kind == timeline.Stalled {
 			args["cause"] = run.LaneName(s.Cause)
 		}

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"math"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
@@ -12,10 +11,6 @@ const (
 	mostBins = 1000
 	// mostCells bounds the bins of all lanes together.
 	mostCells = 2 << 20
-	// mostMatrixRows is the side of the traffic matrix. Beyond so many hosts, neighbours share a row.
-	mostMatrixRows = 128
-	// LatencyBinsPerDecade sets the resolution of the histogram of latencies.
-	LatencyBinsPerDecade = 20
 )
 
 // A Plan says what a SpanStore should keep. It comes from an earlier run of the same model.
@@ -52,6 +47,8 @@ type SpanStore struct {
 	inWindow int
 	latest   sim.Time
 	keptOf   map[int32]int
+	// firstStall is kept whatever the window.
+	firstStall Span
 }
 
 func NewSpanStore(plan Plan) *SpanStore {
@@ -78,6 +75,9 @@ func (store *SpanStore) Add(s Span) {
 	}
 	store.Total++
 	store.addToBins(s)
+	if s.Kind == Stalled && (store.firstStall.Kind != Stalled || s.Start < store.firstStall.Start) {
+		store.firstStall = s
+	}
 	if !store.Aggregated && len(store.Spans) == store.Budget {
 		store.Aggregated = true
 		store.Spans = slices.DeleteFunc(store.Spans, func(s Span) bool { return !store.keeps(s) })
@@ -91,7 +91,7 @@ func (store *SpanStore) Add(s Span) {
 func (store *SpanStore) keeps(s Span) bool {
 	if s.End > store.From && s.Start < store.To {
 		// A lane reports a span only when its next begins, so the window closes while there is room for stragglers.
-		store.inWindow = store.inWindow + 1
+		store.inWindow++
 		store.latest = max(store.latest, s.Start)
 		if store.inWindow == store.Budget/2 {
 			store.To = max(min(store.To, store.latest), store.From)
@@ -102,13 +102,13 @@ func (store *SpanStore) keeps(s Span) bool {
 		store.To = max(s.Start, store.From)
 	}
 	if !slices.Contains(store.DetailedLanes, s.Lane) {
-		return false
+		return s == store.firstStall
 	}
 	store.keptOf[s.Lane]++
 	if store.keptOf[s.Lane] > store.Budget/3/len(store.DetailedLanes) {
 		store.Until[s.Lane] = min(store.Until[s.Lane], s.Start)
 	}
-	return s.Start < store.Until[s.Lane]
+	return s.Start < store.Until[s.Lane] || s == store.firstStall
 }
 
 func (store *SpanStore) addToBins(s Span) {
@@ -123,25 +123,4 @@ func (store *SpanStore) addToBins(s Span) {
 	for bin := int(from); float64(bin) < to && bin < store.Count; bin++ {
 		store.Bins[s.Lane][bin][s.Kind] += float32(min(to, float64(bin+1)) - max(from, float64(bin)))
 	}
-}
-
-// AddMessage takes a message that has arrived.
-func (store *SpanStore) AddMessage(m Message) {
-	if m.Arrived > store.Duration {
-		return
-	}
-	store.Latencies[LatencyBin(m.Arrived-m.Sent)]++
-	store.Matrix[int(m.Flow.Src)/store.HostsPerRow][int(m.Flow.Dst)/store.HostsPerRow] += m.Bytes
-	inWindow := func(m Message) bool { return m.Arrived > store.From && m.Sent < store.To }
-	if len(store.Messages) == store.Budget && store.Aggregated && !inWindow(store.Messages[0]) {
-		store.Messages = slices.DeleteFunc(store.Messages, func(m Message) bool { return !inWindow(m) })
-	}
-	if len(store.Messages) < store.Budget && (!store.Aggregated || inWindow(m)) {
-		store.Messages = append(store.Messages, m)
-	}
-}
-
-// LatencyBin returns b for a time from 10^(b/LatencyBinsPerDecade) ps to that of b+1.
-func LatencyBin(t sim.Time) int {
-	return int(math.Log10(float64(max(t, 1)))*LatencyBinsPerDecade + 1e-9)
 }

@@ -63,6 +63,8 @@ type Subject struct {
 	Label string
 	Flow  Flow
 	Bytes int64
+	// Block numbers a pipeline's blocks from 1. It is 0 elsewhere.
+	Block int32
 }
 
 type Span struct {
@@ -72,12 +74,6 @@ type Span struct {
 	// Cause is the lane at which a Stalled span's contention starts.
 	Cause int32
 	Subject
-}
-
-// A Message is a Subject's way from its sending to its arrival.
-type Message struct {
-	Subject
-	Sent, Arrived sim.Time
 }
 
 // A PathStep is a step of a critical path, with the chain before it and that chain's totals. It never changes.

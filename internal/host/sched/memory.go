@@ -26,7 +26,7 @@ type sharedWork struct {
 	cause *timeline.PathStep
 }
 
-var awaitingMemory = Activity{timeline.Compute, "waiting for memory"}
+var awaitingMemory = Activity{Part: timeline.Compute, Label: "waiting for memory"}
 
 func (r *Runtime) beginShared(work cpu.Work, core *Resource, what Activity, op Op) {
 	w := &sharedWork{runtime: r, core: core, op: op, price: r.priceAmong(work, core, 1)}

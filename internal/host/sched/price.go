@@ -71,7 +71,7 @@ func (core *Resource) Slowdown() float64 {
 	return float64(core.priced) / float64(core.nominal)
 }
 
-var reducing = Activity{timeline.Compute, "reducing"}
+var reducing = Activity{Part: timeline.Compute, Label: "reducing"}
 
 // Reduce is an operation that does a reduction's arithmetic. On a host that has no speed, only its bytes take time. If
 // the core is busy, the arithmetic goes on beside its work, as transfers do.

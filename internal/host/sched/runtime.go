@@ -52,11 +52,18 @@ type Resource struct {
 // An Activity is what a resource is used for.
 type Activity struct {
 	Part  timeline.Part
+	block int32
 	Label string
 }
 
+// Of returns the activity for one of a pipeline's blocks.
+func (a Activity) Of(block int32) Activity {
+	a.block = block
+	return a
+}
+
 // Computing is the activity of a program's own work.
-var Computing = Activity{timeline.Compute, "computing"}
+var Computing = Activity{Part: timeline.Compute, Label: "computing"}
 
 var kindOfPart = [...]timeline.Kind{timeline.Compute: timeline.Processing, timeline.Overhead: timeline.Starting, timeline.Transfer: timeline.Moving}
 
@@ -278,7 +285,7 @@ func (r *Runtime) addStep(resource *Resource, after *timeline.PathStep, start, e
 	var parts timeline.Split
 	parts[what.Part] = duration
 	parts[timeline.Overhead] += end - start - duration
-	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}
+	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow, Block: what.block}
 	if spans := r.Tracer.Spans; spans != nil {
 		spans.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: subject})
 	}

@@ -28,7 +28,7 @@ func (b *Blame) beginOccupancy(id int32, p *network.Packet, now, oldestRequest s
 		o.want(oldestRequest, now)
 		b.endOccupancy(id)
 	}
-	*o = occupancy{timeline.Subject{Flow: p.Flow(), Bytes: p.Bytes}, now, sim.Never, sim.Never, 0}
+	*o = occupancy{timeline.Subject{Flow: p.Flow(), Bytes: p.Bytes, Block: p.Message.Block()}, now, sim.Never, sim.Never, 0}
 }
 
 func (b *Blame) endOccupancy(id int32) {

@@ -64,9 +64,6 @@ func (n *notifier) resume(m *network.Message, notice network.Notice) {
 	if notice != network.Arrived {
 		return
 	}
-	if spans := n.tracer.Spans; spans != nil && !m.Status.IsLoss() {
-		spans.AddMessage(timeline.Message{Subject: subject, Sent: d.Sent, Arrived: now})
-	}
 	d.Cause = nil
 	n.delayPool.Put(d)
 }

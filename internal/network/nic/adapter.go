@@ -82,6 +82,7 @@ type connection struct {
 type txMessage struct {
 	message  *network.Message
 	src, dst int32
+	block    int32
 	route    []routing.Hop
 	cut      int64
 	// unsent and unsettled count its packets that have not yet left, and those neither received nor lost.
@@ -131,7 +132,7 @@ func (a *Adapter) Send(m *network.Message) {
 	}
 	packets := a.fabric.Packets(m.Bytes)
 	m.Status = network.Intact
-	tx := &txMessage{message: m, src: m.Src, dst: m.Dst, route: m.Route, unsent: packets, unsettled: packets}
+	tx := &txMessage{message: m, src: m.Src, dst: m.Dst, block: m.Block(), route: m.Route, unsent: packets, unsettled: packets}
 	if m.Keep && a.nic.Reliable != nil && a.nic.Memory != 0 && a.nic.Bus == nil {
 		tx.admission, _ = m.Listener.(network.AdmissionControl)
 	}
@@ -201,6 +202,8 @@ func (a *Adapter) route(src, dst int32, old []routing.Hop) []routing.Hop {
 	}
 	return old
 }
+
+func (t *attempt) CarriedBlock() int32 { return t.segment.block }
 
 func (t *attempt) Notify(notice network.Notice) {
 	a, seg := t.adapter, t.segment

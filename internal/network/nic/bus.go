@@ -27,21 +27,21 @@ func (a *Adapter) fetch(seg *segment) {
 	if seg.tries == 0 {
 		cost = a.stackCost(seg, a.fabric.Stack.Send)
 	}
-	a.onCore(seg.src, cost, func() {
-		a.crossBus(seg.src, seg.bytes, true, func() { a.transmit(seg) })
+	a.onCore(seg.src, seg, cost, func() {
+		a.crossBus(seg.src, seg, true, func() { a.transmit(seg) })
 	})
 }
 
 // store brings a segment over the bus and through the stack. Without a bus it stays in the interface's memory, if its
 // program wants to keep it there; an AdmissionControl keeps its own account of that memory.
 func (a *Adapter) store(seg *segment) {
-	a.crossBus(seg.dst, seg.bytes, false, func() {
+	a.crossBus(seg.dst, seg, false, func() {
 		if seg.message.Keep && a.nic.Bus == nil && seg.admission == nil {
 			seg.message.Kept += seg.bytes
 		} else {
 			a.Release(seg.dst, seg.bytes)
 		}
-		a.onCore(seg.dst, a.stackCost(seg, a.fabric.Stack.Receive), func() { a.settle(seg) })
+		a.onCore(seg.dst, seg, a.stackCost(seg, a.fabric.Stack.Receive), func() { a.settle(seg) })
 	})
 }
 
@@ -54,31 +54,31 @@ func (a *Adapter) stackCost(seg *segment, perMessage sim.Time) sim.Time {
 	return cost
 }
 
-func (a *Adapter) onCore(host int32, cost sim.Time, then sched.Func) {
+func (a *Adapter) onCore(host int32, seg *segment, cost sim.Time, then sched.Func) {
 	if cost == 0 {
 		then()
 	} else {
-		a.runtime.Use(a.runtime.IdlestCore(a.fabric.HostOf(host)), cost, inStack, then)
+		a.runtime.Use(a.runtime.IdlestCore(a.fabric.HostOf(host)), cost, inStack.Of(seg.block), then)
 	}
 }
 
-func (a *Adapter) crossBus(host int32, payload int64, sending bool, then sched.Func) {
+func (a *Adapter) crossBus(host int32, seg *segment, sending bool, then sched.Func) {
 	spec, bus := a.nic.Bus, a.hosts[host].bus
 	if spec == nil {
 		then()
 		return
 	}
 	a.runtime.Usage.MarkIf(spec.IsMemoryBound, usage.Memory)
-	bytes := float64(payload) + float64(a.fabric.Stack.Header)
+	bytes := float64(seg.bytes) + float64(a.fabric.Stack.Header)
 	if sending && spec.Send != model.PIO || !sending && spec.Receive != model.PIO {
-		a.runtime.Use(bus, spec.Setup+sim.FromSeconds(bytes/float64(spec.Bandwidth)), byDMA, then)
+		a.runtime.Use(bus, spec.Setup+sim.FromSeconds(bytes/float64(spec.Bandwidth)), byDMA.Of(seg.block), then)
 		return
 	}
 	// The bus is booked only once the core has come to it, so that a busy core does not hold up DMA.
 	duration := sim.FromSeconds(bytes / float64(cmp.Or(spec.PIOBandwidth, spec.Bandwidth)))
 	core := a.runtime.IdlestCore(a.fabric.HostOf(host))
-	a.runtime.Use(core, 0, byPIO, sched.Func(func() { a.runtime.Use(bus, duration, byPIO, then) }))
-	a.runtime.Use(core, duration, byPIO, sched.Func(func() {}))
+	a.runtime.Use(core, 0, byPIO, sched.Func(func() { a.runtime.Use(bus, duration, byPIO.Of(seg.block), then) }))
+	a.runtime.Use(core, duration, byPIO.Of(seg.block), sched.Func(func() {}))
 }
 
 // Release frees payload in an interface's memory.

@@ -71,6 +71,8 @@ func (r *rails) Send(m *network.Message) {
 	}
 }
 
+func (s *split) CarriedBlock() int32 { return s.whole.Block() }
+
 func (s *split) Notify(notice network.Notice) {
 	whole := s.whole
 	switch notice {

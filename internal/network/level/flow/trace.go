@@ -65,7 +65,7 @@ func (e *level) redraw(f *flow) {
 			lane := e.fabric.Lane(entry.link, 0)
 			span := timeline.Span{Lane: lane, Kind: timeline.Moving, Start: trace.drawn, End: e.engine.Now(), Cause: lane, Subject: e.flows[e.entries[l.first].flow].message.Subject()}
 			if flows := e.countFlows(l); flows > 1 {
-				span.Label = units.Count(flows, "flow")
+				span.Label, span.Block = units.Count(flows, "flow"), 0
 				if l.load > e.classOf(entry.link).capacity*(1-1e-6) {
 					span.Kind = timeline.Contended
 				}

@@ -16,8 +16,7 @@ type job struct {
 	message   *network.Message
 	core, to  int32
 	isArrival bool
-	// duration is a computation's, or what a send takes beyond o. For an arrival it is the time from the message's
-	// handing over until it is ready.
+	// duration is a computation's, or what a send takes beyond o.
 	duration sim.Time
 	op       sched.Op
 	cause    *timeline.PathStep
@@ -63,7 +62,6 @@ func (n *LogGOPS) send(c *core, j *job, dev *device, seq uint64) {
 	if n.IsTraced() {
 		n.SenderQueue += (now - j.ready).Seconds()
 		parts := timeline.Split{timeline.Overhead: left - now, timeline.Transfer: arrival.ready - left}
-		arrival.duration = arrival.ready - j.ready
 		arrival.cause = n.runtime.Tracer.Current().Then(n.laneOf(m.Src), now, parts, m.Subject())
 	}
 	n.enqueue(arrival, n.deviceOf(m, m.Dst, 1))
@@ -120,9 +118,6 @@ func (n *LogGOPS) end(c *core) {
 	case !j.isArrival:
 		notify(m, network.Departed)
 	default:
-		if spans := n.Spans(); spans != nil {
-			spans.AddMessage(timeline.Message{Subject: m.Subject(), Sent: j.ready - j.duration, Arrived: n.runtime.Now()})
-		}
 		notify(m, network.Arrived)
 	}
 }

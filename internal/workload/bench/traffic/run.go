@@ -98,6 +98,7 @@ func (r *run) create(host int32) {
 		m.Wants = network.Departed
 	}
 	if tracer := r.env.Tracer; tracer != nil {
+		tracer.Sent(m.Flow(), m.Bytes)
 		tracer.Resume(nil) // Nothing causes it.
 		if backlog := r.env.Now() - m.created; backlog > 0 {
 			tracer.ResumeAfter(nil, r.fabric.Lane(host, 0), m.created, timeline.Split{timeline.Contention: backlog},
@@ -118,6 +119,9 @@ func (m *message) Notify(notice network.Notice) {
 		s.offered++
 	}
 	if !m.Status.IsLoss() {
+		if tracer := r.env.Tracer; tracer.KeepsSpans() {
+			tracer.Arrived(timeline.Message{Subject: m.Subject(), Sent: m.created, Arrived: now}, 1)
+		}
 		r.minLatency = min(r.minLatency, now-m.created)
 		if m.created >= r.Warmup {
 			r.latencies.add(now - m.created)

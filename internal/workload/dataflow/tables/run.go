@@ -31,6 +31,14 @@ type block struct {
 	isLost  bool
 }
 
+// shown returns a block's number in a chart, which counts from 1; or 0 if there is no other block to tell it from.
+func (r *run) shown(b *block) int32 {
+	if r.blocks == 1 {
+		return 0
+	}
+	return int32(b.number + 1)
+}
+
 // A worker is an actor in one run. Blocks pass from assembling through inbox and its core to outbox.
 type worker struct {
 	*actor
@@ -61,6 +69,7 @@ type transfer struct {
 	sender *worker
 	edge   *edge
 	block  *block
+	sent   sim.Time
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
@@ -179,7 +188,8 @@ func (w *worker) process() {
 		duration := min(w.run.env.Price(cpu.Work{Seconds: seconds}, w.core), sim.Horizon+1)
 		w.processing = true
 		w.busy += duration
-		w.run.env.Use(w.core, duration, sched.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}, sched.Func(func() {
+		stage := sched.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}
+		w.run.env.Use(w.core, duration, stage.Of(w.run.shown(b)), sched.Func(func() {
 			w.processing = false
 			w.passOn(b)
 			w.process()
@@ -212,14 +222,17 @@ func (w *worker) transmit() {
 
 func (w *worker) send(e *edge, b *block) {
 	t := w.run.pool.Get()
-	*t = transfer{sender: w, edge: e, block: b, Message: network.Message{
+	*t = transfer{sender: w, edge: e, block: b, sent: w.run.env.Now(), Message: network.Message{
 		Src: w.host, Dst: e.to.host, Bytes: int64(e.Size), Route: e.route, Connection: int64(w.id) + 1,
 		Keep: true, Listener: t, Wants: network.Departed,
 	}}
 	w.departing++
 	w.run.sent[e]++
+	w.run.env.Tracer.Sent(t.Flow(), t.Bytes)
 	w.run.env.OfHosts.Send(&t.Message)
 }
+
+func (t *transfer) CarriedBlock() int32 { return t.sender.run.shown(t.block) }
 
 func (t *transfer) Notify(notice network.Notice) {
 	r := t.sender.run
@@ -232,6 +245,9 @@ func (t *transfer) Notify(notice network.Notice) {
 		return
 	}
 	r.markEnd(t.Dst)
+	if tracer := r.env.Tracer; tracer.KeepsSpans() && !t.Status.IsLoss() {
+		tracer.Arrived(timeline.Message{Subject: t.Subject(), Sent: t.sent, Arrived: r.env.Now()}, 1)
+	}
 	r.workers[t.edge.to.id].collect(t.block, &t.Message)
 	r.pool.Put(t)
 }

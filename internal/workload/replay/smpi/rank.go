@@ -108,7 +108,7 @@ func (p *rankProgram) token() int {
 func (p *rankProgram) exchange(t *sched.Task, a *actions.Action) {
 	self := int(t.ID)
 	if a.Peer == self && a.Source == self && p.Machine.MPI.Rendezvous == model.SimGrid {
-		p.world.Count(a.Call.Bytes, 1) // SimGrid copies it for free.
+		p.world.CountFreeCopy(t.ID, a.Call.Bytes) // SimGrid copies it for free.
 		return
 	}
 	in, out := actions.Pair{From: a.Source, To: self}, actions.Pair{From: self, To: a.Peer}
