@@ -31,6 +31,9 @@ func (m *Model) Warnings() []string { return m.simulation.Warnings.Clone().Texts
 // Network returns the level of detail at which it runs: byte, packet, flow or loggp.
 func (m *Model) Network() string { return m.simulation.Model.Network }
 
+// AdviceIfSlow says in words what would make the model faster to simulate.
+func (m *Model) AdviceIfSlow() string { return m.simulation.AdviceIfSlow() }
+
 // LoadOptions change what the inputs say.
 type LoadOptions struct {
 	// Set holds settings of the form KEY=VALUE, as for the flag --set.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sysmem"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 const (
@@ -23,7 +22,7 @@ type reading struct{ done, memory float64 }
 
 // A forecast tells from a run's first seconds that it will take hours, or more memory than there is.
 type forecast struct {
-	level string
+	advice string
 	// memory is 0 if it is not known.
 	memory                       float64
 	readings                     []reading
@@ -42,7 +41,7 @@ func (f *forecast) add(now reading) (warnings []string) {
 	secondsLeft := (1 - now.done) * float64(half) / max(now.done-then.done, 0)
 	warn := func(warned *bool, format string, args ...any) {
 		if !*warned {
-			warnings = append(warnings, fmt.Sprintf(format, args...)+"; "+simulation.LevelNamed(f.level).IfTooSlow)
+			warnings = append(warnings, fmt.Sprintf(format, args...)+"; "+f.advice)
 		}
 		*warned = true
 	}
@@ -71,12 +70,12 @@ func roughly(seconds float64) string {
 }
 
 // watchRun warns of a run's cost until it is stopped. The run calls setDone with its progress.
-func watchRun(level string, warn func(string)) (setDone func(done float64), stop func()) {
+func watchRun(advice string, warn func(string)) (setDone func(done float64), stop func()) {
 	var done atomic.Uint64
 	var watching sync.WaitGroup
 	stopped := make(chan struct{})
 	watching.Go(func() {
-		f := &forecast{level: level}
+		f := &forecast{advice: advice}
 		for seconds := time.Tick(time.Second); ; {
 			select {
 			case <-stopped:

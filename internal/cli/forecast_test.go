@@ -19,7 +19,7 @@ func TestAForecastWarnsOnceOfHoursAndOfMemory(t *testing.T) {
 		"memory that grows":   {func(s float64) reading { return reading{s / 600, s * 1e8} }, "may need more than the 8 GB"},
 		"memory that is full": {func(s float64) reading { return reading{s / 600, 7e9} }, "has taken 7 GB"},
 	} {
-		f, warnings := &forecast{level: "packet", memory: 8e9}, []string{}
+		f, warnings := &forecast{advice: "try --network flow", memory: 8e9}, []string{}
 		for second := range 40 {
 			warnings = append(warnings, f.add(test.at(float64(second+1)))...)
 		}

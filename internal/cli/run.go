@@ -74,7 +74,7 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	bar := newProgressBar()
-	setDone, stop := watchRun(model.Network(), func(warning string) { printWarnings(command, []string{warning}) })
+	setDone, stop := watchRun(model.AdviceIfSlow(), func(warning string) { printWarnings(command, []string{warning}) })
 	f.Progress = func(seconds, done float64) {
 		setDone(done)
 		bar.show(units.FormatSeconds(seconds)+" simulated", done)

@@ -23,6 +23,7 @@ func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Si
 		return nil, err
 	}
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
+	warnings.IsBuiltIn = s.isBuiltIn
 	for _, step := range []func(context.Context) error{
 		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured,
 		s.prepareWorkload, s.buildFabric, s.buildNodes, s.bootMapper,

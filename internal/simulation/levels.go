@@ -29,8 +29,6 @@ type Level struct {
 	Check func(*fabric.Fabric) error
 	// Simplification is a sentence on what the level leaves out. It is shown where a finer level gives another result.
 	Simplification string
-	// IfTooSlow is advice for a run that will take long.
-	IfTooSlow string
 	// EventsPerByte is set if the level's cost goes by the bytes that cross each link.
 	EventsPerByte float64
 }
@@ -40,21 +38,17 @@ var Levels = []Level{
 	{
 		Name: model.LogGPLevel, New: (*Simulation).newLogGP, Mechanisms: []usage.Mechanism{usage.LogGPLevel},
 		Simplification: "It has no packets, so it misses the order in which switches serve them.",
-		IfTooSlow:      "try fewer steps or ranks",
 	},
 	{
 		Name: model.FlowLevel, New: ofMessages(flow.New), Mechanisms: []usage.Mechanism{usage.Flows},
 		Simplification: "It shares links evenly among messages, whereas switches serve one packet at a time, input by input.",
-		IfTooSlow:      "try --network loggp, or fewer steps or ranks",
 	},
 	{
 		Name: model.PacketLevel, New: ofPackets(packet.New), Mechanisms: []usage.Mechanism{usage.Buffers, usage.Losses}, Check: packet.Check,
 		Simplification: "It approximates STOP/GO flow control by credits, and interleaves virtual channels more coarsely.",
-		IfTooSlow:      "try --network flow, whose cost does not grow with a message's size",
 	},
 	{
 		Name: model.ByteLevel, New: ofPackets(bytelevel.New), Mechanisms: []usage.Mechanism{usage.Buffers, usage.Losses}, EventsPerByte: 6,
-		IfTooSlow: "try --network packet, whose cost does not grow with a packet's length",
 	},
 }
 

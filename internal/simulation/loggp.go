@@ -14,9 +14,13 @@ import (
 // FollowsLogGOPS reports whether LogGOPSim's rules give all the costs of a message between hosts. They do at the loggp
 // level, if the machine has no topology or states all four values of LogGP.
 func (s *Simulation) FollowsLogGOPS() bool {
+	return s.Level.Offers(usage.LogGPLevel) && s.givesLogGOPS()
+}
+
+func (s *Simulation) givesLogGOPS() bool {
 	m := &s.Model.Machine
 	statesAll := m.Has("loggp", "L") && m.Has("loggp", "o") && m.Has("loggp", "g") && m.Has("loggp", "G")
-	return s.Level.Offers(usage.LogGPLevel) && (statesAll || !m.Has("topology"))
+	return statesAll || !m.Has("topology")
 }
 
 // applyLogGP gives MPI the values that a model states for the loggp level.

@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -205,6 +206,28 @@ func (s *Simulation) isUsers(path []string, value *config.Node) bool {
 	return isOwn(written) || params != nil && slices.ContainsFunc(params.Fields, func(param config.Field) bool {
 		return isOwn(param.Value) && written.Mentions(param.Key.Text)
 	})
+}
+
+// isBuiltIn reports whether a place is that of a built-in's setting, of which the user has changed no part.
+func (s *Simulation) isBuiltIn(at diag.Pos) bool {
+	_, isBuiltIn := library.Read(at.File)
+	var search func(n *config.Node, path []string, isInside bool)
+	search = func(n *config.Node, path []string, isInside bool) {
+		isInside = isInside || n.Pos == at
+		if isInside && len(n.Fields) == 0 && s.isUsers(path, n) {
+			isBuiltIn = false
+		}
+		for _, field := range n.Fields {
+			search(field.Value, append(slices.Clip(path), field.Key.Text), isInside)
+		}
+		for i, item := range n.Items {
+			search(item, append(slices.Clip(path), strconv.Itoa(i)), isInside)
+		}
+	}
+	if isBuiltIn {
+		search(s.Model.Resolved, nil, false)
+	}
+	return isBuiltIn
 }
 
 // unusedEntry says why a run had no use for an entry that names some hosts, some cables, a stack or a time. It returns ""

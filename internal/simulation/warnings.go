@@ -101,8 +101,8 @@ func (s *Simulation) warnOfRerouting() {
 
 // WarnOfStandIn says which network replaces a machine's LogGP values at the levels other than loggp.
 func (s *Simulation) WarnOfStandIn(warnings *diag.Warnings) {
-	if m := &s.Model.Machine; !m.Has("topology") {
-		warnings.Addf("%s: with no topology, a star stands in, with link bandwidth 1/G, link latency L/2, MPI overhead o and eager limit S; g and O are ignored", m.At("loggp"))
+	if !s.Model.Machine.Has("topology") {
+		warnings.Addf("the machine has no topology, so a star stands in, with link bandwidth 1/G, link latency L/2, MPI overhead o and eager limit S; g and O are ignored")
 	}
 }
 

@@ -33,6 +33,18 @@ func TestTheMapperCarriesTrafficRoundAFailure(t *testing.T) {
 	}
 }
 
+func TestAMapperThatIsCutOffLeavesTheRoutesAlone(t *testing.T) {
+	for _, outage := range []string{"{link: n0, at: 20 ms}", "{link: n0, at: 20 ms, until: 100 ms}", "{switch: s0, at: 20 ms}"} {
+		r, err := e2e.Try(t, []string{"machine.faults={outages: [" + outage + "]}", "machine.nic.reliable=null"}, "myrinet-faults")
+		if r == nil {
+			t.Fatal(err)
+		}
+		if len(r.Mapper.Remaps) != 0 || r.Mapper.Explorations < 5 || r.Faults.Severed == 0 {
+			t.Errorf("%s: %+v, %+v", outage, r.Mapper, r.Faults)
+		}
+	}
+}
+
 func TestRunsThatLoseWhatTheyNeedSayWhy(t *testing.T) {
 	const cutTwice, cutOnce = `machine.faults={outages: [{link: "s0:[4-5]", at: 1 ms}]}`, `machine.faults={outages: [{link: "s0:4", at: 1 ms}]}`
 	for want, set := range map[string][]string{

@@ -77,7 +77,7 @@ type Result struct {
 	Compare     *compare.Study       `json:"compare,omitzero"`
 
 	Engine Engine `json:"engine"`
-	// NotHonoured names the settings that the model or its level cannot follow. Each has a warning that says why.
+	// NotHonoured names the settings that the model or its level cannot follow. Each of the user's own has a warning that says why.
 	NotHonoured []string `json:"not_honoured,omitempty"`
 	// Unused lists the user's other settings that had no effect, since this run never needed them.
 	Unused   []simulation.Unused `json:"unused,omitempty"`

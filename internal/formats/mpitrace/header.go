@@ -65,7 +65,7 @@ func (s Site) String() string {
 	if s.Place == "" {
 		return s.Call
 	}
-	return s.Call + " at " + s.Place
+	return s.Call + " at " + Demangle(s.Place)
 }
 
 func (h *Header) CommSize(comm int) int {

@@ -37,6 +37,15 @@ type Switch struct {
 
 type Port struct{ Switch, Offset int }
 
+// isAlone reports whether the mapper found no host but its own. It is then cut off, and has learnt nothing of the others' routes.
+func (c *Map) isAlone() bool {
+	hosts := 0
+	for _, s := range c.Switches {
+		hosts += len(s.Hosts)
+	}
+	return hosts == 1
+}
+
 // routes returns up*/down* paths between all the hosts on the map, by their numbers.
 func (c *Map) routes() map[[2]int32]path {
 	g, hosts := c.graph()

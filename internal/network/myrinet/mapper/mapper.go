@@ -131,7 +131,7 @@ func (m *Mapper) explore() {
 	m.Stats.Explorations++
 	explore(m.home, m.spec.LargestSwitch, m.sendProbes, func(found *Map) {
 		switch {
-		case found == nil || reflect.DeepEqual(found, m.current):
+		case found == nil || found.isAlone() || reflect.DeepEqual(found, m.current):
 		case reflect.DeepEqual(found, m.candidate):
 			m.adopt(found)
 		case m.runtime.IsBusy():

@@ -53,7 +53,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	s.rule = s.describeRule(m) + describeBlocked(r)
 	r.Tally.Warn(r.Header, warnings)
 	for _, site := range r.Sites {
-		s.siteNames = append(s.siteNames, site.Call+" in "+cmp.Or(site.Place, s.File.Value))
+		s.siteNames = append(s.siteNames, site.Call+" in "+cmp.Or(mpitrace.Demangle(site.Place), s.File.Value))
 	}
 	if r.Marked > 0 && s.Region == "marked" {
 		if s.region, err = findRegion(r); err != nil {
