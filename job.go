@@ -111,9 +111,7 @@ func (j *job) draw(ctx context.Context, traced explain.Run, result *Result) (err
 	if err != nil {
 		return err
 	}
-	shown := *result
-	shown.RankFinish, shown.Utilisation, shown.Hotspots = nil, nil, result.Hotspots[:min(len(result.Hotspots), report.HotspotsShown)]
-	return report.WriteHTML(j.Report, traced, report.About{Result: shown, Command: j.Command, Model: resolved, Simulation: s})
+	return report.WriteHTML(j.Report, traced, report.About{Result: result, Command: j.Command, Model: resolved, Simulation: s})
 }
 
 func (j *job) watch(now sim.Time, done float64) {

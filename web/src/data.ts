@@ -1,99 +1,72 @@
-// These types describe what internal/analysis/report writes into the page. Times are picoseconds, except in Result, where they are seconds.
+// These types describe what internal/analysis/report writes into the page. Times are picoseconds, but seconds where a name ends in _s.
 
 export interface Data {
+  document: Section[];
   result: Result;
   command: string;
   model: string;
   version: string;
   chart: ChartData;
-  topology: TopologyData;
-  plots: PlotData;
+  topology: TopologyData | null;
+  utilisation: Line[];
+  latency: LatencyData | null;
+  traffic: TrafficData | null;
   stream: StreamData | null;
 }
 
-export interface StreamData {
-  local: number;
-  srf: number;
-  memory: number;
-  dram: number;
-  bus: number;
-  onCards: boolean;
-  useful: number;
-  executed: number;
-  peak: number;
-  watts: number;
-  registers: number;
-  roofline: string;
-  kernels: KernelData[];
+export interface Section {
+  id: string;
+  title?: string;
+  blocks: Block[];
 }
 
-export interface KernelData {
-  name: string;
-  flops: number;
-  interval: number;
-  least: number;
-  bound: string;
-  length: number;
-  registers: number;
-  picture: string;
-  legend: { name: string; colour: string; slots: number }[];
+export interface Block {
+  paragraph?: Cell;
+  table?: Table;
+}
+
+export interface Table {
+  header?: string[];
+  rows: Cell[][];
+  shown?: number;
+  prose?: boolean;
+}
+
+export interface Cell {
+  text: string;
+  place?: string;
+  range?: { from_s: number; to_s: number };
+  code?: boolean;
 }
 
 export interface Result {
   time_s: number;
-  network: string;
   seed: number;
-  hosts: number;
-  messages: number;
-  bytes: number;
-  metrics: Record<string, number>;
-  breakdown?: { name: string; time_s: number; gflops?: number }[];
-  limited_by?: string;
-  faults?: Record<string, number>;
-  compute_rule?: string;
   call_sites?: Share[];
   phases?: Share[];
-  explanation: string[];
-  critical_path: Parts & { steps: (Parts & { what: string; start_s: number; duration_s: number })[] };
-  hotspots: Hotspot[];
-  network_wait_s: number;
-  sender_queue_s: number;
-  what_if?: { measure: string; remedies: Remedy[] };
-  warnings: string[];
-}
-
-export interface Share {
-  name: string;
-  mpi_s: number;
-  compute_s: number;
-  blocked_s?: number;
-  calls: number;
-  bytes: number;
+  critical_path?: Record<`${(typeof PARTS)[number]}_s`, number>;
+  hotspots?: { port: string }[];
+  warnings: string[] | null;
 }
 
 export const PARTS = ["compute", "overhead", "transfer", "contention", "idle"] as const;
-export type Parts = Record<`${(typeof PARTS)[number]}_s`, number>;
 
-export interface Hotspot {
-  port: string;
-  to: string;
-  delay_s: number;
-  victim_delay_s: number;
-  flows: Flow[];
-  victims: Flow[];
+export interface Share {
+  mpi_s: number;
+  compute_s: number;
+  blocked_s?: number;
 }
 
-export interface Flow {
-  from: string;
-  to: string;
+export interface StreamData {
+  title: string;
+  figures: Section[];
+  roofline: { picture: string; caption: string } | null;
+  kernels: KernelData[];
 }
 
-export interface Remedy {
-  change: string;
-  set: string[];
-  saved_s: number;
-  within_spread: boolean;
-  failure?: string;
+export interface KernelData extends Section {
+  picture: string;
+  legend: { text: string; colour: string }[];
 }
 
 export interface ChartData {
@@ -122,6 +95,7 @@ export interface Step {
   start: number;
   parts: number[];
   subject: number;
+  block?: number;
 }
 
 export interface TopologyData {
@@ -130,6 +104,7 @@ export interface TopologyData {
   aspect: number;
   nodes: TopologyNode[];
   cables: Cable[];
+  marks: { place: string; text: string; isStuck?: boolean }[];
 }
 
 export interface TopologyNode {
@@ -144,15 +119,25 @@ export interface Cable {
   nodes: [number, number];
   ports: [string, string];
   busy: [number, number];
-  wait: [number, number];
+  /** In seconds. */
+  lost: [number, number];
 }
 
-export interface PlotData {
-  moving: number[];
-  stalled: number[];
-  working: number[];
-  latencies: number[];
-  latencyEdges: number[];
-  matrix: number[][];
+export interface Line {
+  label: string;
+  kind: number;
+  shares: number[];
+  mean?: number;
+}
+
+export interface LatencyData {
+  counts: number[];
+  edges: number[];
+  caption: string;
+}
+
+export interface TrafficData {
+  bytes: number[][];
   rows: string[];
+  caption: string;
 }

@@ -30,7 +30,7 @@ export function button(label: string, action: () => void, properties: Partial<HT
 export function table(head: Child[], rows: Child[][]): HTMLElement {
   const body = rows.map((cells) => el("tr", {}, ...cells.map((cell) => el("td", {}, cell))));
   const header = el("tr", {}, ...head.map((name) => el("th", {}, name)));
-  return el("div", { className: "table" }, el("table", {}, el("thead", {}, header), el("tbody", {}, ...body)));
+  return el("div", { className: "table" }, el("table", {}, head.length > 0 && el("thead", {}, header), el("tbody", {}, ...body)));
 }
 
 export function section(id: string, title: string, ...children: Child[]): HTMLElement {

@@ -16,12 +16,17 @@ const yellow: Fill = { name: "start-up", colour: "#f5d327", hatch: "M3 4.5h2", t
 const blue: Fill = { name: "transfer", colour: "#2a72d4", hatch: "", textColour: "#fff" };
 const green: Fill = { name: "processing", colour: "#2e9e4f", hatch: "M0 4.5h8", textColour: "#fff" };
 const orange: Fill = { name: "contention starts", colour: "#f78c1e", hatch: "M0 8L8 0", textColour: FOREGROUND };
-const red: Fill = { name: "contention spreads", colour: "#d92b2b", hatch: "M0 0L8 8M0 8L8 0", textColour: "#fff" };
+const red: Fill = { name: "blocked", colour: "#d92b2b", hatch: "M0 0L8 8M0 8L8 0", textColour: "#fff" };
 const grey: Fill = { name: "idle", colour: "#cfd5de", hatch: "", textColour: FOREGROUND };
+export const FADED: Fill = { name: "not found", colour: "#e4e8ee", hatch: "", textColour: FAINT_FOREGROUND };
+export const IN_MPI: Fill = { name: "in MPI", colour: "#44546a", hatch: "", textColour: "#fff" };
+export const FINDING_COLOUR = "#8a2be2";
 
-/** These are indexed by Go's timeline.Kind and timeline.Part. */
+/** These are indexed by Go's timeline.Kind and timeline.Part. Orange is what others wait for, and red is what waits. */
 export const KINDS = [yellow, blue, green, orange, red];
-export const PART_FILLS = [green, yellow, blue, orange, grey];
+export const PART_FILLS = [green, yellow, blue, red, grey];
+export const MOVING = KINDS.indexOf(blue);
+export const PROCESSING = KINDS.indexOf(green);
 export const CONTENDED = KINDS.indexOf(orange);
 export const STALLED = KINDS.indexOf(red);
 
@@ -33,7 +38,7 @@ export function background(fill: Fill): string {
 
 export type Ramp = [number, number, number][];
 export const BUSY_RAMP: Ramp = [[214, 220, 229], [98, 160, 232], [14, 58, 138]];
-export const WAIT_RAMP: Ramp = [[214, 220, 229], [247, 160, 60], [168, 18, 24]];
+export const WAIT_RAMP: Ramp = [[214, 220, 229], [247, 160, 60], [168, 74, 0]];
 
 /** Returns the colour at a share from 0 to 1 along a ramp. */
 export function shade(ramp: Ramp, share: number): string {

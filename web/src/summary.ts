@@ -1,77 +1,69 @@
-import { type Data, type Flow, PARTS, type Result } from "./data";
-import { button, el, faint, section, styled, swatch, table } from "./dom";
-import { PICOSECONDS, bytes, count, percent, seconds, shellWords } from "./format";
-import type { Gantt } from "./gantt";
-import { PART_FILLS, background } from "./palette";
+// The top of the page. Its words and figures are the document's; this file only chooses their places, and draws bars.
 
-const ROWS_SHOWN = 5;
+import { type Data, PARTS, type Result, type Section, type Share } from "./data";
+import { type Links, renderBlock, renderSection } from "./document";
+import { el, faint, section, styled, swatch } from "./dom";
+import { type Fill, IN_MPI, PART_FILLS, background } from "./palette";
 
-/** The top of the page: the time, where it went, and which ports caused the waiting. */
-export function summary(result: Result, gantt: Gantt): HTMLElement[] {
-  const facts = [count(result.messages, "message"), bytes(result.bytes), count(result.hosts, "host"), `${result.network} level`];
-  const limit = result.limited_by && `Maximum throughput is limited by ${result.limited_by}.`;
-  const header = el("header", {},
-    el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, `Finished in ${seconds(result.time_s)}`),
-    faint(facts.join(" · ")),
-    el("p", { className: "lead" }, result.explanation[0]), el("p", {}, [...result.explanation.slice(1), limit, result.compute_rule].filter(Boolean).join(" ")),
-    ...result.warnings.map((warning) => el("p", { className: "notice" }, warning)));
-  return [header, el("div", { className: "pair" }, criticalPath(result, gantt), hotspots(result, gantt)), ...breakdown(result)];
+/** So many of the workload's figures, the main ones, open the page. */
+const MAIN_FIGURES = 6;
+
+export function summary({ document: sections, result }: Data, links: Links): HTMLElement[] {
+  const metrics = sections.find(({ id }) => id === "metrics");
+  const [main, rest] = splitMetrics(metrics);
+  const [headline, ...opening] = sections.filter((s) => !s.title && s !== metrics).flatMap((s) => s.blocks.map((block) => ({ id: s.id, block })));
+  const [, answer = "", facts = ""] = /^(.*?)(?:: (.*?))?\.?$/s.exec(headline?.block.paragraph?.text ?? "")!;
+  document.title = `${answer} · Cutthrough`;
+  const paragraphs = opening.map(({ id, block }) => Object.assign(renderBlock(block, links), { className: `of-${id}` }));
+  // A finding's evidence may be a warning too.
+  const warnings = (result.warnings ?? []).filter((warning) => !paragraphs.some((p) => p.textContent.toLowerCase().includes(warning.toLowerCase())));
+  const header = el("header", {}, el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, answer), faint(facts), main, ...paragraphs,
+    ...warnings.map((warning) => el("p", { className: "notice" }, warning)));
+  const panels = sections.filter((s) => s.title).concat(rest ?? []).map((s) => panel(s, result, links));
+  return panels.length > 0 ? [header, el("div", { className: "panels" }, ...panels)] : [header];
 }
 
-function breakdown({ breakdown: timers }: Result): HTMLElement[] {
-  if (!timers) return [];
-  const rows = timers.filter((timer) => timer.time_s > 0).map((timer) => [timer.name, seconds(timer.time_s), timer.gflops?.toPrecision(4) ?? ""]);
-  return [section("breakdown", "Where the average rank's time goes", table(["part", "time", "Gflop/s"], rows))];
+/** The figures of the whole run come first, in a table of their own. The names of stages and jobs end in a colon. */
+function splitMetrics(metrics?: Section): [main?: HTMLElement, rest?: Section] {
+  if (!metrics) return [];
+  const whole = metrics.blocks[0]?.table;
+  const rows = whole && !whole.rows[0]![0]!.text.endsWith(":") ? whole.rows : [];
+  const figures = rows.slice(0, MAIN_FIGURES).map(([name, value]) => el("div", {}, el("dt", {}, name!.text), el("dd", {}, value!.text)));
+  const blocks = rows.length === 0 ? metrics.blocks
+    : [{ table: { rows: rows.slice(MAIN_FIGURES) } }, ...metrics.blocks.slice(1)].filter((block) => block.table?.rows.length !== 0);
+  return [figures.length > 0 ? el("dl", { id: "figures" }, ...figures) : undefined,
+    blocks.length > 0 ? { id: "metrics", title: "More of the workload's figures", blocks } : undefined];
 }
 
-function criticalPath({ critical_path: path, time_s: total }: Result, gantt: Gantt): HTMLElement {
-  const bar = el("div", { className: "split" });
-  const legend = el("div", { className: "legend" });
-  PARTS.forEach((part, i) => {
-    const length = path[`${part}_s`];
-    const fill = background(PART_FILLS[i]!);
-    if (length > 0) {
-      bar.append(styled(el("div", { title: part }), { flexGrow: String(length / total), background: fill }));
-      legend.append(el("span", {}, swatch(fill), `${part} `, el("b", {}, percent(length / total)), ` ${seconds(length)}`));
-    }
-  });
-  const steps = path.steps.slice(0, 3).map((step) => [
-    button(step.what, () => {
-      gantt.showTime((step.start_s - step.duration_s / 10) * PICOSECONDS, (step.start_s + 1.1 * step.duration_s) * PICOSECONDS);
-      gantt.element.scrollIntoView({ block: "nearest" });
-    }, { className: "link" }),
-    seconds(step.duration_s), seconds(step.start_s),
-  ]);
-  return section("path", "Critical path", bar, legend, steps.length > 0 && table(["longest steps", "duration", "start"], steps));
+function panel(s: Section, result: Result, links: Links): HTMLElement {
+  const shares = { "phases": result.phases, "call-sites": result.call_sites }[s.id];
+  if (shares) {
+    const used = SHARE_PARTS.filter(([, , key]) => shares.some((share) => share[key]));
+    const bars = shares.map((share) => bar("share", used.map(([name, fill, key]) => [name, fill, share[key] ?? 0]), result.time_s));
+    return renderSection(s, links, legend(used), bars);
+  }
+  const path = result.critical_path;
+  if (s.id !== "critical-path" || !path) return renderSection(s, links);
+  const parts = PARTS.map((part, i): Piece => [part, PART_FILLS[i]!, path[`${part}_s`]]).filter(([, , length]) => length > 0);
+  return renderSection(s, links, el("div", {}, bar("split", parts, result.time_s), legend(parts)));
 }
 
-function flowList(flows: Flow[]): string {
-  return flows.slice(0, 2).map(({ from, to }) => `${from} → ${to}`).join(", ") + (flows.length > 2 ? "…" : "");
+type Piece<Size = number> = [name: string, fill: Fill, size: Size];
+
+const SHARE_PARTS: Piece<keyof Share>[] = [
+  ["computing", PART_FILLS[PARTS.indexOf("compute")]!, "compute_s"], ["blocked", PART_FILLS[PARTS.indexOf("idle")]!, "blocked_s"], ["in MPI", IN_MPI, "mpi_s"],
+];
+
+function bar(className: string, pieces: Piece[], total: number): HTMLElement {
+  return el("div", { className }, ...pieces.map(([title, fill, size]) =>
+    styled(el("div", { title }), { width: `${total && (100 * size) / total}%`, background: background(fill) })));
 }
 
-function hotspots(result: Result, gantt: Gantt): HTMLElement {
-  const rows = result.hotspots.slice(0, ROWS_SHOWN).map((h) => [
-    button(h.to ? `${h.port} (to ${h.to})` : h.port, () => gantt.showPlace(h.port), { className: "link" }), seconds(h.delay_s), flowList(h.flows),
-    h.victims.length > 0 ? `${seconds(h.victim_delay_s)}: ${flowList(h.victims)}` : "none",
-  ]);
-  const totals = `${seconds(result.network_wait_s)} of waiting in the network, and ${seconds(result.sender_queue_s)} more in senders' queues.`;
-  return section("hotspots", "Hotspots", rows.length > 0 && table(["port", "waiting caused", "flows that hold it", "victims, which never use it"], rows),
-    faint(rows.length > 0 ? totals : "Nothing waited inside the network."));
-}
-
-export function remedies({ what_if: study }: Result): HTMLElement[] {
-  if (!study) return [];
-  const rows = study.remedies.map((r) => [
-    r.change, r.failure ?? seconds(r.saved_s) + (r.within_spread ? ", which may be random noise" : ""),
-    el("code", {}, shellWords(r.set.flatMap((setting) => ["--set", setting]))),
-  ]);
-  return [section("what-if", "What if", table(["change", study.measure === "time_s" ? "time saved" : "mean latency saved", "to try it"], rows))];
+function legend(pieces: Piece<unknown>[]): HTMLElement {
+  return el("div", { className: "legend" }, ...pieces.map(([name, fill]) => el("span", {}, swatch(background(fill)), name)));
 }
 
 export function howToRepeat({ result, command, version, model }: Data): HTMLElement {
-  const figures = Object.entries({ ...result.metrics, ...result.faults }).map(([name, value]) => [name, String(Number(value.toPrecision(6)))]);
-  return section("repeat", "Repeat this run", command && el("pre", {}, command),
-    faint(`Cutthrough ${version}, seed ${result.seed}.`),
-    figures.length > 0 && el("details", {}, el("summary", {}, "The workload's metrics"), table(["metric", "value"], figures)),
-    el("details", {}, el("summary", {}, "The resolved model"), el("pre", { id: "model" }, model)));
+  return section("repeat", "Repeat this run", command && el("pre", {}, command), faint(`Cutthrough ${version}, seed ${result.seed}.`),
+    el("details", {}, el("summary", {}, "The resolved model"), el("pre", { id: "model", tabIndex: 0 }, model)));
 }

@@ -2,6 +2,7 @@
 package plot
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -14,6 +15,9 @@ type Series struct {
 	Name   string
 	Points []Point
 	IsLine bool
+	// Colour, if empty, is the next of a palette.
+	Colour string
+	IsBold bool
 }
 
 // An Axis has a title, and a function that formats its ticks.
@@ -28,11 +32,14 @@ type Plot struct {
 	Series []Series
 	// Band, if not 0, shades the region in which y is within this share of x.
 	Band float64
+	// LegendBelow moves the legend from the top left corner to beneath the plot.
+	LegendBelow bool
 }
 
 const (
 	width, height            = 560, 420
 	left, right, top, bottom = 74, 24, 40, 50
+	legendLine               = 16
 )
 
 // colours are Okabe and Ito's, which the colour-blind can tell apart.
@@ -83,8 +90,12 @@ func (p Plot) SVG() string {
 	label := func(x, y float64, more, text string) {
 		add(`<text x="%.1f" y="%.1f" %s>%s</text>`, x, y, more, html.EscapeString(text))
 	}
-	add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-family="sans-serif" font-size="12" fill="#222">`, width, height)
-	add(`<rect width="%d" height="%d" fill="#fff"/>`, width, height)
+	legendTop, fullHeight := top, height
+	if p.LegendBelow {
+		legendTop, fullHeight = height, height+legendLine*len(p.Series)+legendLine/2
+	}
+	add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-family="sans-serif" font-size="12" fill="#222">`, width, fullHeight)
+	add(`<rect width="%d" height="%d" fill="#fff"/>`, width, fullHeight)
 	label(left, 22, `font-size="14" font-weight="bold"`, p.Title)
 	if low, high := math.Pow(10, x.low), math.Pow(10, x.high); p.Band != 0 {
 		low, high = low/(1-p.Band), high/(1+p.Band)
@@ -102,17 +113,21 @@ func (p Plot) SVG() string {
 	label((left+width-right)/2, height-10, `text-anchor="middle"`, p.X.Title)
 	label(-(top+height-bottom)/2, 14, `text-anchor="middle" transform="rotate(-90)"`, p.Y.Title)
 	for i, series := range p.Series {
-		colour, line := colours[i%len(colours)], ""
+		colour, line := cmp.Or(series.Colour, colours[i%len(colours)]), ""
+		thickness, font := 1.5, ""
+		if series.IsBold {
+			thickness, font = 3.5, ` font-weight="bold"`
+		}
 		for _, point := range series.Points {
 			line += fmt.Sprintf("%.1f,%.1f ", x.at(point.X), y.at(point.Y))
 			if !series.IsLine {
-				add(`<circle cx="%.1f" cy="%.1f" r="3" fill="%s" fill-opacity="0.7"/>`, x.at(point.X), y.at(point.Y), colour)
+				add(`<circle cx="%.1f" cy="%.1f" r="%g" fill="%s" fill-opacity="0.7"/>`, x.at(point.X), y.at(point.Y), 2*thickness, colour)
 			}
 		}
 		if series.IsLine {
-			add(`<polyline points="%s" fill="none" stroke="%s" stroke-width="1.5"/>`, line, colour)
+			add(`<polyline points="%s" fill="none" stroke="%s" stroke-width="%g"/>`, line, colour, thickness)
 		}
-		label(left+10, float64(top+16*(i+1)), `fill="`+colour+`"`, series.Name)
+		label(left+10, float64(legendTop+legendLine*(i+1)), `fill="`+colour+`"`+font, series.Name)
 	}
 	add("</svg>")
 	return svg.String()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
 )
 
 // helpers finds lanes by their labels, and reads the chart's pixels.
@@ -25,7 +26,9 @@ window.frames2 = () => new Promise(done => requestAnimationFrame(() => requestAn
 window.chart = () => document.querySelector("#gantt canvas");
 window.labels = () => [...document.querySelectorAll("#gantt button.label")].map(label => label.textContent);
 window.pointOf = (lane, share) => {
-  const label = [...document.querySelectorAll("#gantt .label")].findLast(label => label.textContent === lane).getBoundingClientRect();
+  const element = [...document.querySelectorAll("#gantt .label")].findLast(label => label.textContent === lane);
+  if (!inView(element)) chart().scrollIntoView({block: "nearest"});
+  const label = element.getBoundingClientRect();
   const box = chart().getBoundingClientRect();
   return [box.left + share * box.width, label.top + label.height / 2];
 };
@@ -39,6 +42,9 @@ window.colourAt = (lane, share) => {
   }
   return Object.keys(counts).sort((a, b) => counts[b] - counts[a])[0] ?? "none";
 };
+window.inView = element => { const box = element.getBoundingClientRect(); return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight + 1 };
+window.pageData = () => JSON.parse(document.getElementById("data").textContent);
+window.press = (element, key) => element.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
 true`
 
 // A page is a report that is open in headless Chromium.
@@ -49,15 +55,9 @@ type page struct {
 }
 
 func writeReport(t testing.TB, options cutthrough.RunOptions, set []string, inputs ...string) string {
-	model, err := cutthrough.Load(t.Context(), inputs, cutthrough.LoadOptions{Set: set})
-	if err != nil {
-		t.Fatal(err)
-	}
 	var text strings.Builder
 	options.Report = &text
-	if _, err := cutthrough.Run(t.Context(), model, options); err != nil {
-		t.Fatal(err)
-	}
+	e2e.RunWith(t, options, set, inputs...)
 	return testkit.Files(t, "report.html", text.String())
 }
 
@@ -71,13 +71,39 @@ func findChromium(t testing.TB) string {
 	return ""
 }
 
-// open loads a report. The test fails if the page logs anything or asks for anything but itself.
-func open(t testing.TB, width int64, path string) *page {
+// browser is started by the first test that needs it. Each page has a window of its own there.
+var browser struct {
+	sync.Once
+	ctx  context.Context
+	err  error
+	stop func()
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if browser.stop != nil {
+		browser.stop()
+	}
+}
+
+func sharedBrowser(t testing.TB) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closePage := chromedp.NewContext(ctx)
+	browser.Do(func() {
+		ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, closePage := chromedp.NewContext(ctx)
+		browser.ctx, browser.err, browser.stop = ctx, chromedp.Do(ctx), func() { closePage(); closeBrowser() }
+	})
+	if browser.err != nil {
+		t.Fatal(browser.err)
+	}
+	return browser.ctx
+}
+
+// open loads a report. The test fails if the page logs anything or asks for anything but itself.
+func open(t testing.TB, width int64, path string) *page {
+	ctx, giveUp := context.WithTimeout(sharedBrowser(t), 3*time.Minute)
+	ctx, closePage := chromedp.NewContext(ctx, chromedp.WithNewWindow(true))
 	console, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	var watchers sync.WaitGroup
 	watchers.Go(func() {
@@ -95,7 +121,7 @@ func open(t testing.TB, width int64, path string) *page {
 			}
 		}
 	})
-	t.Cleanup(func() { closePage(); closeBrowser(); giveUp(); watchers.Wait() })
+	t.Cleanup(func() { closePage(); giveUp(); watchers.Wait() })
 	p := &page{t, ctx, path}
 	p.do(chromedp.EmulateViewport(width, 1400))
 	p.load()
@@ -151,4 +177,72 @@ func (p *page) wheel(x, y, delta float64) {
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(event *input.DispatchMouseEventParams) {
 		event.DeltaX, event.DeltaY = 0.001, delta // A zero would be left out, and refused.
 	}))
+}
+
+// replace opens another report in the same window.
+func (p *page) replace(path string) {
+	p.path = path
+	p.load()
+}
+
+func (p *page) has(selector string) bool {
+	return eval[bool](p, "document.querySelector(%q) !== null", selector)
+}
+
+// press types keys into whatever has the focus.
+func (p *page) press(keys ...string) {
+	for _, key := range keys {
+		p.do(chromedp.KeyEvent(key))
+	}
+}
+
+func (p *page) focus(selector string) {
+	eval[bool](p, "document.querySelector(%q).focus(), true", selector)
+}
+
+// clickText clicks the first of some buttons that has a text.
+func (p *page) clickText(selector, text string) {
+	p.Helper()
+	at := eval[[]float64](p, `{
+		const button = [...document.querySelectorAll(%q)].find(button => button.textContent.includes(%q));
+		button.scrollIntoView({block: "nearest"});
+		const box = button.getClientRects()[0];
+		[box.left + box.width / 2, box.top + box.height / 2] }`, selector, text)
+	p.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (p *page) clickOnMap(node string) {
+	at := eval[[]float64](p, `{
+		const node = pageData().topology.nodes.find(node => node.name === %q), canvas = document.querySelector("#topology canvas");
+		canvas.scrollIntoView({block: "center"});
+		const box = canvas.getBoundingClientRect();
+		[box.left + 26 + node.x * (box.width - 52), box.top + 26 + node.y * (box.height - 52)] }`, node)
+	p.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (p *page) hover(lane string, share float64) string {
+	x, y := p.point(lane, share)
+	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
+	return p.text("#tooltip")
+}
+
+func (p *page) search(query string) (lanes []string) {
+	eval[bool](p, `{ const box = document.querySelector("#gantt input[type=search]"); box.value = ""; box.focus(); true }`)
+	p.press(query)
+	return eval[[]string](p, "labels()")
+}
+
+func (p *page) exportChart() (svg string) {
+	eval[bool](p, `URL.createObjectURL = blob => (window.saved = blob, "data:,"); HTMLAnchorElement.prototype.click = () => {}; true`)
+	p.click("#export")
+	return eval[string](p, `saved.text().then(text => new DOMParser().parseFromString(text, "image/svg+xml")).then(d => d.documentElement.outerHTML)`)
+}
+
+func (p *page) expectInView(selectors ...string) {
+	p.Helper()
+	for _, selector := range selectors {
+		if !eval[bool](p, "inView(document.querySelector(%q))", selector) {
+			p.Errorf("%s is out of view", selector)
+		}
+	}
 }

@@ -41,7 +41,7 @@ type laneData struct {
 	To   string `json:"to,omitempty"`
 	// Groups names the foldable rows that hold the lane, outermost first. The last is its node.
 	Groups []string `json:"groups"`
-	// Spans has five numbers each: the gap since the last one's end, its length, kind, subject and cause.
+	// Spans has six numbers each: the gap since the last one's end, its length, kind, subject, cause and block.
 	Spans []int64 `json:"spans,omitempty"`
 	// Bins has a byte for each bin and kind. The lane keeps every span until Until.
 	Bins  []byte   `json:"bins,omitempty"`
@@ -56,6 +56,7 @@ type stepData struct {
 	Start   sim.Time       `json:"start"`
 	Parts   timeline.Split `json:"parts"`
 	Subject int64          `json:"subject"`
+	Block   int32          `json:"block,omitempty"`
 }
 
 func newChartData(run explain.Run) *chartData {
@@ -79,7 +80,7 @@ func newChartData(run explain.Run) *chartData {
 	})
 	for _, s := range spans.Spans {
 		if lane := byID[s.Lane]; lane != nil {
-			lane.Spans = append(lane.Spans, int64(s.Start-lane.end), int64(s.End-s.Start), int64(s.Kind), d.subject(run.Subject(s.Subject)), int64(s.Cause))
+			lane.Spans = append(lane.Spans, int64(s.Start-lane.end), int64(s.End-s.Start), int64(s.Kind), d.subject(run.Subject(s.Subject)), int64(s.Cause), int64(s.Block))
 			lane.end = s.End
 		}
 	}
@@ -175,7 +176,7 @@ func (d *chartData) addSteps(run explain.Run) {
 	}
 	var shown sim.Time
 	for _, step := range chain {
-		d.Steps = append(d.Steps, stepData{step.Lane, step.Start, step.Parts, d.subject(run.Describe(step))})
+		d.Steps = append(d.Steps, stepData{step.Lane, step.Start, step.Parts, d.subject(run.Describe(step)), step.Block})
 		shown += step.End - step.Start
 	}
 	if shown+run.Tracer.Last.TotalsAt(run.Time)[timeline.Idle] < run.Time {

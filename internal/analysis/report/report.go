@@ -5,8 +5,11 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -14,8 +17,7 @@ import (
 )
 
 const (
-	// HotspotsShown is how many hotspots a report lists; the worst few of them keep their detail in a large run.
-	HotspotsShown    = 10
+	// detailedHotspots keep their spans in a large run.
 	detailedHotspots = 3
 	// spanBudget keeps a report's spans under about 8 MB.
 	spanBudget   = 200_000
@@ -54,26 +56,50 @@ func Notice(c *timeline.SpanStore) string {
 
 // About is what a page shows beside the timeline.
 type About struct {
-	// Result is the run's result, as --json writes it.
-	Result  any    `json:"result"`
-	Command string `json:"command"`
-	Model   string `json:"model"`
-	// Simulation gives the peak and the power that a stream processor's work is compared with.
-	Simulation *simulation.Simulation `json:"-"`
+	Result         *result.Result
+	Command, Model string
+	Simulation     *simulation.Simulation
+}
+
+// pageData is what web/src/data.ts reads. A part with nothing to show is null.
+type pageData struct {
+	Format int `json:"format"`
+	// Document has all the words and figures that the terminal prints. Result is for what the page draws.
+	Document    summary.Document `json:"document"`
+	Result      result.Result    `json:"result"`
+	Command     string           `json:"command"`
+	Model       string           `json:"model"`
+	Version     string           `json:"version"`
+	Chart       *chartData       `json:"chart"`
+	Topology    *topologyData    `json:"topology"`
+	Utilisation []lineData       `json:"utilisation"`
+	Latency     *latencyData     `json:"latency"`
+	Traffic     *trafficData     `json:"traffic"`
+	Stream      *streamData      `json:"stream"`
 }
 
 func WriteHTML(w io.Writer, run explain.Run, about About) error {
 	if len(about.Model) > longestModel {
 		about.Model = about.Model[:longestModel] + "\n# The rest is too long to show.\n"
 	}
-	chart := newChartData(run)
-	return writePage(w, runScript, runStyle, struct {
-		Format int `json:"format"`
-		About
-		Version  string        `json:"version"`
-		Chart    *chartData    `json:"chart"`
-		Topology *topologyData `json:"topology"`
-		Plots    *plotData     `json:"plots"`
-		Stream   *streamData   `json:"stream"`
-	}{1, about, Version(), chart, newTopologyData(run), newPlotData(run), newStreamData(run, about.Simulation)})
+	r := withoutWallClock(*about.Result)
+	document := summary.Of(&r)
+	r.RankFinish, r.Utilisation, r.Hotspots = nil, nil, r.Hotspots[:min(len(r.Hotspots), detailedHotspots)]
+	return writePage(w, runScript, runStyle, pageData{
+		Format: 2, Document: document, Result: r, Command: about.Command, Model: about.Model, Version: Version(),
+		Chart: newChartData(run), Topology: newTopologyData(run, marksOf(&r)), Utilisation: newUtilisationData(run, r.Hosts),
+		Latency: newLatencyData(run), Traffic: newTrafficData(run), Stream: newStreamData(run, about.Simulation),
+	})
+}
+
+// withoutWallClock lets the same inputs give the same page.
+func withoutWallClock(r result.Result) result.Result {
+	if r.Compare != nil {
+		r.Compare = new(*r.Compare)
+		r.Compare.Levels = slices.Clone(r.Compare.Levels)
+		for i := range r.Compare.Levels {
+			r.Compare.Levels[i].Took = 0
+		}
+	}
+	return r
 }

@@ -27,8 +27,8 @@ func (p *page) expect(selector string, parts ...string) {
 
 func TestBlockingInTheBrowser(t *testing.T) {
 	p := open(t, laptop, writeReport(t, cutthrough.RunOptions{Command: "cutthrough run blocking"}, nil, "blocking"))
-	p.expect("header", "Finished in 1.205 ms", "Contention is 65%")
-	p.expect("#hotspots", "s1:1 (to c)770 µse → c", "b → d")
+	p.expect("header", "Finished in 1.205 ms", "65%")
+	p.expect("#hotspots", "s1:1 (to c)", "770 us behind flow e -> c", "b -> d")
 	p.expect("#repeat", "cutthrough run blocking", "size: 64 kB")
 
 	// Each colour is probed a few pixels inside each end of its interval, in microseconds.
@@ -50,7 +50,7 @@ func TestBlockingInTheBrowser(t *testing.T) {
 
 	x, y := p.point("b link", 200/run)
 	p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
-	p.expect("#tooltip", "contention spreads", "64 kB, b -> d", "held up by s1:1")
+	p.expect("#tooltip", "b link (to s0): blocked", "64 kB, b -> d", "held up by s1:1")
 	p.do(chromedp.MouseClickXY(x, y))
 	p.expect("#status", "held up by s1:1 (to c): contention starts", "e -> c")
 	p.expect(".label.marked", "s1:1")
@@ -73,11 +73,9 @@ func TestBlockingInTheBrowser(t *testing.T) {
 		t.Errorf("panned to %s, a begins %s", p.text("#range"), got)
 	}
 	p.click("#whole-run")
-	p.expect("#range", "0 to 1.205 ms")
+	p.expect("#range", "0 s to 1.205 ms")
 
-	eval[bool](p, `URL.createObjectURL = blob => (window.saved = blob, "data:,"); HTMLAnchorElement.prototype.click = () => {}; true`)
-	p.click("#export")
-	svg := eval[string](p, `saved.text().then(text => new DOMParser().parseFromString(text, "image/svg+xml")).then(d => d.documentElement.outerHTML)`)
+	svg := p.exportChart()
 	if !strings.HasPrefix(svg, "<svg") || !strings.Contains(svg, ">s1:1</text>") || !strings.Contains(svg, "#f78c1e") || strings.Contains(svg, "parsererror") {
 		t.Errorf("the export is %s", svg)
 	}
@@ -94,14 +92,8 @@ func TestFoldingSearchingAndTheTopology(t *testing.T) {
 	if got := eval[[]string](p, "labels()"); !slices.Equal(got, []string{"io/n1 core 0"}) || p.colour("io/n1 core 0", 0.5) != "green" {
 		t.Errorf("the search finds %q", got)
 	}
-	at := eval[[]float64](p, `{
-		const node = JSON.parse(document.getElementById("data").textContent).topology.nodes.find(node => node.name === "r1/b1/n2");
-		const canvas = document.querySelector("#topology canvas");
-		canvas.scrollIntoView({block: "center"});
-		const box = canvas.getBoundingClientRect();
-		[box.left + 26 + node.x * (box.width - 52), box.top + 26 + node.y * (box.height - 52)] }`)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
-	p.expect(".label.marked", "r1/b1/n2 link")
+	p.clickOnMap("r1/b1/n2")
+	p.expect(".label.marked", "r1/b1/n2 ")
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -109,7 +101,8 @@ func TestNamesStayText(t *testing.T) {
 	model := strings.ReplaceAll(`{cutthrough: 1, machine: {link: {bandwidth: 1 GB/s}, topology: {kind: star, hosts: ["NAME", "<!--<script>", c]}},
 		workload: {kind: traffic, pattern: hotspot, size: 1 kB, load: 0.9, measure: 20 us}}`, "NAME", name)
 	p := open(t, phone, writeReport(t, cutthrough.RunOptions{Command: name, WhatIf: true}, nil, testkit.Files(t, "m.yaml", model)))
-	for _, part := range []string{"header", "#hotspots", "#gantt", "#matrix", "#repeat pre", "#model"} {
+	p.clickText("#hotspots button", name)
+	for _, part := range []string{"header", "#hotspots", "#status", "#map-status", "#matrix", "#repeat pre", "#model"} {
 		p.expect(part, name)
 	}
 	if eval[bool](p, "document.images.length > 0 || document.documentElement.scrollWidth > innerWidth") {
@@ -131,9 +124,7 @@ func TestALargeRunIsAggregatedButKeepsItsWindowAndHotspots(t *testing.T) {
 	p.expect("#gantt .notice", "Aggregated", "from 50 us to 51 us")
 	hover := func(lane string) (seen string) {
 		for share := 0.1; share < 1; share += 0.1 {
-			x, y := p.point(lane, share)
-			p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
-			seen += p.text("#tooltip")
+			seen += p.hover(lane, share)
 		}
 		return seen
 	}
@@ -143,6 +134,10 @@ func TestALargeRunIsAggregatedButKeepsItsWindowAndHotspots(t *testing.T) {
 	p.do(chromedp.SendKeys(chromedp.CSS("#gantt input[type=search]"), "n7 link"))
 	if seen := hover("n7 link"); strings.Contains(seen, "4.096 kB") || !strings.Contains(seen, "transfer") {
 		t.Errorf("an ordinary lane shows %q", seen)
+	}
+	p.expect("#tooltip", "its spans were not kept: run again with --window ")
+	if svg := p.exportChart(); !strings.Contains(svg, "Aggregated into") {
+		t.Errorf("the export does not say that it is aggregated: %.500s", svg[max(len(svg)-500, 0):])
 	}
 	p.click("#window")
 	if seen := hover("n7 link"); !strings.Contains(seen, "4.096 kB, n7 -> ") {

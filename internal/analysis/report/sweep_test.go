@@ -186,9 +186,9 @@ func TestASweepOfLoadAndASearch(t *testing.T) {
 		return results{"time_s": 1, "offered_load": load, "accepted_load": min(load, 0.6), "mean_latency_s": latency, "p99_latency_s": 3 * latency}
 	}, key("workload.load", "0.2", "0.5", "0.8")))
 	p.expect("header", "Highest accepted load: 0.6", "accepts less than it is offered")
-	p.mark("#latency", 0, "mean_latency_s 2 µs; offered 0.5, accepted 0.5; workload.load = 0.5")
+	p.mark("#latency", 0, "mean_latency_s 2 us; offered 0.5, accepted 0.5; workload.load = 0.5")
 	p.choose("#latency", "latency", "p99")
-	p.mark("#latency", 0, "p99_latency_s 270 µs; offered 0.8, accepted 0.6: saturated")
+	p.mark("#latency", 0, "p99_latency_s 270 us; offered 0.8, accepted 0.6: saturated")
 
 	search := cluster()
 	search.Points = []sweeppage.Point{search.Points[4], search.Points[8], search.Points[16], search.Points[20]}

@@ -17,8 +17,11 @@ func Levels(study *compare.Study) Section {
 	for _, l := range study.Levels {
 		text := "no result: " + l.Failure
 		if l.Failure == "" {
-			text = fmt.Sprintf("%s (took %s to simulate, with %s). %s", units.FormatSeconds(l.Value),
-				units.FormatSeconds(l.Took.Round(100*time.Microsecond).Seconds()), units.Count(l.Events, "event"), l.Misses)
+			effort := units.Count(l.Events, "event")
+			if l.Took > 0 {
+				effort = fmt.Sprintf("took %s to simulate, with %s", units.FormatSeconds(l.Took.Round(100*time.Microsecond).Seconds()), effort)
+			}
+			text = fmt.Sprintf("%s (%s). %s", units.FormatSeconds(l.Value), effort, l.Misses)
 		}
 		t.Add(l.Network, text)
 	}

@@ -1,12 +1,10 @@
-import { type ChartData, PARTS, type Step } from "./data";
-import { time } from "./format";
-import { type Row, type Span, detailed, firstAfter, meanBins } from "./lanes";
-import { CHARACTER_WIDTH, type Painter } from "./painter";
-import { FAINT_FOREGROUND, FOREGROUND, type Fill, GRID_COLOUR, KINDS, PART_FILLS } from "./palette";
+import { PARTS } from "../data";
+import { time } from "../format";
+import { type Row, detailed, firstAfter, meanBins } from "./lanes";
+import { CHARACTER_WIDTH, type Painter } from "../painter";
+import { FADED, FAINT_FOREGROUND, FOREGROUND, type Fill, GRID_COLOUR, KINDS, PART_FILLS } from "../palette";
+import { HEADER_HEIGHT, type Point, ROW_HEIGHT, type Scene, type TimedStep } from "./scene";
 
-export const ROW_HEIGHT = 22;
-/** The axis and the critical path stay above the rows. */
-export const HEADER_HEIGHT = 2 * ROW_HEIGHT + 6;
 const INSET = 3;
 const BAR_HEIGHT = ROW_HEIGHT - 2 * INSET;
 /** The width in pixels of a column that sums the spans which are too narrow to draw. */
@@ -14,18 +12,10 @@ const COLUMN_WIDTH = 2;
 /** A step's parts are totals. They are drawn in the order in which a packet usually meets them. */
 const PART_ORDER = (["overhead", "contention", "transfer", "compute"] as const).map((part) => PARTS.indexOf(part));
 
-export interface Scene {
-  chart: ChartData;
-  steps: (Step & { end: number })[];
-  rows: Row[];
-  from: number;
-  to: number;
-  width: number;
-  highlight: boolean;
-  marked?: { lane: number; span?: Span };
-}
+/** A span that a search has not found is faded. */
+const SPAN_FILLS = [...KINDS, FADED];
 
-export const xOf = (scene: Scene, t: number): number => ((t - scene.from) / (scene.to - scene.from)) * scene.width;
+const xOf = (scene: Scene, t: number): number => ((t - scene.from) / (scene.to - scene.from)) * scene.width;
 
 /** Returns the part of the picture's width that a time takes, in whole pixels and at least one. */
 function extent(scene: Scene, start: number, end: number): [x: number, width: number] {
@@ -42,7 +32,7 @@ export function drawScene(p: Painter, scene: Scene): void {
     if (!row.open || row.children.length === 0) drawRow(p, scene, row, y + INSET);
   });
   if (scene.highlight) drawHighlight(p, scene);
-  drawMark(p, scene);
+  if (scene.cursor) drawCursor(p, scene, scene.cursor);
 }
 
 function drawAxis(p: Painter, scene: Scene): void {
@@ -58,17 +48,24 @@ function drawAxis(p: Painter, scene: Scene): void {
   }
 }
 
-function bar(p: Painter, scene: Scene, start: number, end: number, y: number, fill: Fill, label = ""): void {
+/** Returns the texts that a bar may carry, longest first. */
+function labelsOf(scene: Scene, { subject, block }: { subject: number; block?: number }): string[] {
+  const text = scene.chart.subjects[subject]!;
+  return block ? [`${text}, block ${block}`, `block ${block}`] : [text];
+}
+
+function bar(p: Painter, scene: Scene, start: number, end: number, y: number, fill: Fill, labels: string[] = []): void {
   const [x, width] = extent(scene, start, end);
   // A hairline separates a wide bar from the next.
   p.box(x, y, width > 6 ? width - 1 : width, BAR_HEIGHT, fill);
-  if (label && width > label.length * CHARACTER_WIDTH + 10) {
+  const label = labels.find((text) => width > text.length * CHARACTER_WIDTH + 10);
+  if (label) {
     p.box(x + 2, y + 1, label.length * CHARACTER_WIDTH + 4, BAR_HEIGHT - 2, fill.colour);
     p.text(x + 5, y + BAR_HEIGHT / 2 + 0.5, label, fill.textColour);
   }
 }
 
-function* visibleSteps(scene: Scene): Generator<Scene["steps"][number]> {
+function* visibleSteps(scene: Scene): Generator<TimedStep> {
   for (let i = firstAfter(scene.steps, scene.from); i < scene.steps.length && scene.steps[i]!.start < scene.to; i++) {
     yield scene.steps[i]!;
   }
@@ -84,7 +81,7 @@ function drawPath(p: Painter, scene: Scene): void {
     for (const part of PART_ORDER) {
       const end = start + step.parts[part]!;
       if (steps.length > scene.width / 4) columns.add(start, end, part, 1);
-      else if (end > Math.max(start, scene.from) && start < scene.to) bar(p, scene, start, end, y, PART_FILLS[part]!, scene.chart.subjects[step.subject]);
+      else if (end > Math.max(start, scene.from) && start < scene.to) bar(p, scene, start, end, y, PART_FILLS[part]!, labelsOf(scene, step));
       start = end;
     }
   }
@@ -98,7 +95,7 @@ class Columns {
 
   constructor(private readonly scene: Scene) {
     this.count = Math.ceil(scene.width / COLUMN_WIDTH);
-    this.shares = new Float32Array(this.count * KINDS.length);
+    this.shares = new Float32Array(this.count * SPAN_FILLS.length);
   }
 
   add(start: number, end: number, kind: number, weight: number): void {
@@ -151,16 +148,18 @@ function drawRow(p: Painter, scene: Scene, row: Row, y: number): void {
 
 function drawSpans(p: Painter, scene: Scene, row: Row, y: number, from: number, to: number): void {
   const columns = new Columns(scene);
-  for (const { spans } of row.lanes) {
+  for (const lane of row.lanes) {
+    const { spans } = lane;
     const first = firstAfter(spans, from);
     const fewEnough = row.lanes.length === 1 && firstAfter(spans, to) - first < scene.width / 3;
     for (let i = first; i < spans.length && spans[i]!.start < to; i++) {
-      const { start, end, kind, subject } = spans[i]!;
-      if (fewEnough) bar(p, scene, start, end, y, KINDS[kind]!, scene.chart.subjects[subject]);
-      else columns.add(start, end, kind, 1 / row.lanes.length);
+      const span = spans[i]!;
+      const fill = scene.matches?.(lane, span) === false ? SPAN_FILLS.indexOf(FADED) : span.kind;
+      if (fewEnough) bar(p, scene, span.start, span.end, y, SPAN_FILLS[fill]!, labelsOf(scene, span));
+      else columns.add(span.start, span.end, fill, 1 / row.lanes.length);
     }
   }
-  columns.draw(p, y, KINDS);
+  columns.draw(p, y, SPAN_FILLS);
 }
 
 /** Fades every row except where a step of the critical path is on it. A message counts as on its sender's link. */
@@ -183,12 +182,10 @@ function drawHighlight(p: Painter, scene: Scene): void {
   });
 }
 
-function drawMark(p: Painter, scene: Scene): void {
-  const { marked } = scene;
-  scene.rows.forEach((row, i) => {
-    if (marked?.span && row.children.length === 0 && row.lanes[0]!.id === marked.lane && marked.span.end > scene.from) {
-      const [x, width] = extent(scene, marked.span.start, marked.span.end);
-      p.outline(x, HEADER_HEIGHT + i * ROW_HEIGHT + 2, width, ROW_HEIGHT - 4, FOREGROUND);
-    }
-  });
+/** Outlines the cursor's span or step, or else marks its time. */
+function drawCursor(p: Painter, scene: Scene, { row, at, span, step }: Point): void {
+  const { start, end } = span ?? step ?? { start: at, end: at };
+  if (end < scene.from || start > scene.to || (row && !scene.rows.includes(row))) return;
+  const [x, width] = extent(scene, start, end);
+  p.outline(x - 1, (row ? HEADER_HEIGHT + scene.rows.indexOf(row) * ROW_HEIGHT : ROW_HEIGHT) + 1, width + 2, ROW_HEIGHT - 2, FOREGROUND);
 }

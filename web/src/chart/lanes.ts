@@ -1,5 +1,5 @@
-import type { ChartData, LaneData } from "./data";
-import { KINDS } from "./palette";
+import type { ChartData, LaneData } from "../data";
+import { KINDS } from "../palette";
 
 export interface Span {
   start: number;
@@ -7,6 +7,8 @@ export interface Span {
   kind: number;
   subject: number;
   cause: number;
+  /** A pipeline's blocks count from 1. It is 0 elsewhere. */
+  block: number;
 }
 
 export interface Lane extends Omit<LaneData, "spans" | "bins"> {
@@ -29,10 +31,10 @@ export interface Row {
 export function readLane(data: LaneData): Lane {
   const numbers = data.spans ?? [];
   const spans: Span[] = [];
-  for (let i = 0, end = 0; i < numbers.length; i += 5) {
+  for (let i = 0, end = 0; i < numbers.length; i += 6) {
     const start = end + numbers[i]!;
     end = start + numbers[i + 1]!;
-    spans.push({ start, end, kind: numbers[i + 2]!, subject: numbers[i + 3]!, cause: numbers[i + 4]! });
+    spans.push({ start, end, kind: numbers[i + 2]!, subject: numbers[i + 3]!, cause: numbers[i + 4]!, block: numbers[i + 5]! });
   }
   const text = atob(data.bins ?? "");
   const bins = new Uint8Array(text.length);
@@ -56,6 +58,13 @@ export function detailed(chart: ChartData, row: Row): [number, number][] {
   return [chart.window, [0, row.lanes.length === 1 ? (row.lanes[0]!.until ?? 0) : 0]];
 }
 
+export function isKept(chart: ChartData, lane: Lane, at: number): boolean {
+  return (chart.window[0] <= at && at <= chart.window[1]) || at < (lane.until ?? 0);
+}
+
+/** Returns a row's lane, unless the row is a group. */
+export const laneOf = (row: Row): Lane | undefined => (row.children.length === 0 ? row.lanes[0] : undefined);
+
 export function meanBins(chart: ChartData, row: Row): Float32Array {
   if (!row.meanBins) {
     const mean = new Float32Array(chart.bins * KINDS.length);
@@ -68,7 +77,7 @@ export function meanBins(chart: ChartData, row: Row): Float32Array {
   return row.meanBins;
 }
 
-const laneRow = (lane: Lane, parent?: Row): Row => ({
+export const laneRow = (lane: Lane, parent?: Row): Row => ({
   label: lane.name, depth: parent ? parent.depth + 1 : 0, lanes: [lane], children: [], parent, open: false,
 });
 
@@ -77,7 +86,7 @@ export class Rows {
   private readonly roots: Row[] = [];
   private readonly ofLane = new Map<number, Row>();
 
-  constructor(private readonly lanes: Lane[], pinned: Lane[], mostRows: number) {
+  constructor(lanes: Lane[], pinned: Lane[], mostRows: number) {
     const groups = new Map<string, Row>();
     for (const lane of lanes) {
       let parent: Row | undefined;
@@ -94,7 +103,7 @@ export class Rows {
     }
     for (const node of groups.values()) this.collapseIfSingle(node);
     this.openLevels(mostRows);
-    if (pinned.length > 0 && this.visible("").filter((row) => row.children.length === 0).length < lanes.length) {
+    if (pinned.length > 0 && this.visible().filter((row) => row.children.length === 0).length < lanes.length) {
       const top: Row = { label: "worst hotspots", depth: 0, lanes: pinned, children: [], open: true };
       for (const lane of pinned) this.place(lane, top);
       this.roots.unshift(top);
@@ -142,12 +151,8 @@ export class Rows {
     return row;
   }
 
-  /** Lists the rows that are not folded away; or, given a text, the lanes whose names have it. */
-  visible(query: string): Row[] {
-    if (query) {
-      const wanted = query.toLowerCase();
-      return this.lanes.filter((lane) => `${lane.name} to ${lane.to ?? ""}`.toLowerCase().includes(wanted)).map((lane) => laneRow(lane));
-    }
+  /** Lists the rows that are not folded away. */
+  visible(): Row[] {
     const list = (rows: Row[]): Row[] => rows.flatMap((row) => (row.open ? [row].concat(list(row.children)) : row));
     return list(this.roots);
   }
