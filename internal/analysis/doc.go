@@ -3,6 +3,7 @@
 //   - Of one run: explain finds the critical path and the hotspots, result holds all that was found, summary puts it into words,
 //     and report writes the HTML page and the Perfetto trace.
 //   - Of several runs of one model: whatif tries remedies, compare tries each level, and seeds tries other seeds.
+//   - Of two runs: diff says what changed, and why.
 //   - Of many designs: sweep varies keys and searches for the best design, and weigh compares machines by cost.
 //   - Against measurements: calibrate fits a machine to benchmarks, and validate checks predictions.
 //

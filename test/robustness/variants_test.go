@@ -21,6 +21,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/calibrate"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/diff"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/matrixmarket"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -152,6 +153,14 @@ func fits(t *testing.T, path string) (any, error) {
 	return values, nil
 }
 
+func compares(t *testing.T, path string) (any, error) {
+	run, err := diff.Read(t.Context(), path, new(diag.Warnings))
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Sprint(run.Seconds, run.Network, run.Bytes, run.Metrics, run.CriticalPath.Parts, run.Hotspots[0].Delay), nil
+}
+
 func sampleFormats(t *testing.T) []sampleFormat {
 	const inCase, comma, utf8 = "letter case matters", "has a comma", "save the file as UTF-8"
 	machine := []string{testkit.Files(t, "machine.yaml", "cutthrough: 1\nmachine: {link: {bandwidth: 1 GB/s, latency: 1 us}, node: {speed: 1 Gflop/s}, topology: {kind: star, hosts: 4}}")}
@@ -178,6 +187,7 @@ func sampleFormats(t *testing.T) []sampleFormat {
 	model := causes{"decimal commas": comma, "semicolons": "", "upper case": inCase, "upper-case keywords": inCase, "lower case": inCase, "accents in Latin-1": utf8}
 	yaml := maps.Clone(model)
 	yaml["tabs for indents"] = "indent with spaces, not tabs"
+	result := causes{"decimal commas": "the JSON is damaged", "semicolons": "the JSON is damaged", "upper case": inCase, "upper-case keywords": inCase, "accents in Latin-1": utf8}
 	platform := causes{"decimal commas": comma, "semicolons": "", "upper case": inCase, "lower case": inCase, "accents in Latin-1": utf8}
 	return []sampleFormat{
 		{"YAML", samples.Model, runs(nil, nil), yaml},
@@ -198,6 +208,7 @@ func sampleFormats(t *testing.T) []sampleFormat {
 		{"particles", samples.Particles, particles, nil},
 		{"gro", samples.Gro, molecules, nil},
 		{"xyz", samples.XYZ, molecules, nil},
+		{"result", samples.Result, compares, result},
 		{"Matrix Market", samples.Matrix, matrix, nil},
 		{"Starlark", samples.Script, asWorkload, causes{"semicolons": "", "spaces in names": "", "title": "a title or a log", "job log": "a title or a log",
 			"decimal commas": "", "upper case": "", "upper-case keywords": "", "lower case": inCase, "accents in Latin-1": utf8}},
