@@ -18,6 +18,8 @@ var (
 	ErrInput = diag.ErrInput
 	// ErrDeadlock marks a run that cannot finish. The error's text says who waits for whom.
 	ErrDeadlock = diag.ErrDeadlock
+	// ErrPartial marks a run that lost a host or a path. It comes with a result, which has the figures of the rest.
+	ErrPartial = diag.ErrPartial
 )
 
 // A Model is a checked machine, usually with a workload. It may be run many times, from several goroutines.
@@ -59,7 +61,7 @@ func Check(m *Model) *Description { return describe(m.simulation) }
 
 // RunOptions say what to report of a run. None changes its times.
 type RunOptions struct {
-	// Explain adds hotspots, the critical path and an explanation to the result.
+	// Explain adds hotspots, the critical path and an explanation to the result, and reruns the model to measure what each finding costs.
 	Explain bool
 	// Utilisation adds the use of every link and node.
 	Utilisation bool
@@ -72,7 +74,7 @@ type RunOptions struct {
 	Seeds int
 
 	// Report, if not nil, gets a self-contained HTML page; it implies Explain. Trace gets a timeline for Perfetto.
-	// Either takes a second run.
+	// Either takes a second run, and is written for a run that deadlocks too.
 	Report, Trace io.Writer
 	// WindowFrom and WindowTo, in seconds, are a time that those two keep in full even if the run is too large for that.
 	WindowFrom, WindowTo float64

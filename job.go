@@ -7,10 +7,12 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/compare"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/findings"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/report"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -24,7 +26,8 @@ type job struct {
 	stage      int
 }
 
-func (j *job) wantsChart() bool { return j.Report != nil || j.Trace != nil }
+func (j *job) wantsChart() bool       { return j.Report != nil || j.Trace != nil }
+func (j *job) wantsExplanation() bool { return j.Explain || j.Report != nil }
 
 func (j *job) run(ctx context.Context) (*Result, error) {
 	s := j.simulation
@@ -32,59 +35,104 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	if j.Explain || j.Utilisation || j.WhatIf || j.wantsChart() {
 		tracer = new(timeline.Tracer)
 	}
-	first, err := s.Run(ctx, tracer, j.watch)
-	if j.Compare && errors.Is(err, ErrDeadlock) {
-		return j.compareDeadlocked(ctx, err)
-	} else if err != nil {
-		return nil, err
+	first, ending := s.Run(ctx, tracer, j.watch)
+	if first == nil {
+		return nil, ending
+	}
+	run := explain.NewRun(s, first)
+	if deadlock, ok := errors.AsType[*diag.Deadlock](ending); ok {
+		return j.deadlocked(ctx, run, deadlock, ending)
 	}
 	if j.Compare {
 		s.WarnOfStandIn(first.Warnings)
 	}
-	result, traced := result.New(s, first), explain.NewRun(s, first)
-	utilisation := sync.OnceValue(traced.Utilisation)
-	if j.Utilisation {
-		result.Utilisation = utilisation()
+	r := result.New(s, first)
+	if partial, ok := errors.AsType[*diag.Partial](ending); ok {
+		r.Partial = partial.Summary
 	}
-	if j.Explain || j.Report != nil {
-		result.Hotspots, result.CriticalPath = traced.Hotspots(), traced.CriticalPath()
-		result.Waiting, result.SenderQueue = new(traced.Waiting()), &first.Blame.SenderQueue
-		result.Explanation = traced.Sentences(result.Hotspots, utilisation())
-	}
-	progress := func(done float64) { j.watch(first.Time, done) }
-	if j.WhatIf {
-		j.stage++
-		rank, _ := traced.LeadingHotspot()
-		result.WhatIf, err = whatif.Run(ctx, s, first, append(first.Blame.Worst(), -1)[rank], progress)
-	}
-	if err == nil && j.Seeds > 1 {
-		j.stage++
-		result.Seeds, err = seeds.Run(ctx, s, first, j.Seeds, progress)
-	}
-	if err == nil && j.Compare {
-		j.stage++
-		result.Compare, err = compare.Run(ctx, s, progress)
+	err := j.explain(ctx, run, r)
+	if err == nil {
+		err = j.study(ctx, run, r)
 	}
 	if err == nil && j.wantsChart() {
 		j.stage++
-		err = j.draw(ctx, traced, result)
+		err = j.draw(ctx, run, r)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return result, nil
+	return r, ending
 }
 
-// compareDeadlocked returns a run's deadlock together with the comparison, since other levels may miss it.
-func (j *job) compareDeadlocked(ctx context.Context, deadlock error) (*Result, error) {
-	j.stage++
-	study, err := compare.Run(ctx, j.simulation, func(done float64) { j.watch(0, done) })
-	if err != nil {
-		return nil, err
+// explain adds the findings, the limit and whatever else the options ask to know of the run itself.
+func (j *job) explain(ctx context.Context, run explain.Run, r *Result) (err error) {
+	if r.Findings, err = findings.Find(ctx, j.simulation, run, j.wantsExplanation() || j.WhatIf); err != nil {
+		return err
 	}
-	warnings := j.simulation.Warnings.Clone()
-	j.simulation.WarnOfStandIn(warnings)
-	return &Result{Compare: study, Warnings: warnings.Texts}, deadlock
+	if !run.IsPartial {
+		if r.Limit, err = explain.FindLimit(ctx, j.simulation, run); err != nil {
+			return err
+		}
+	}
+	utilisation := sync.OnceValue(run.Utilisation)
+	if j.Utilisation {
+		r.Utilisation = utilisation()
+	}
+	if j.wantsExplanation() {
+		r.Hotspots, r.CriticalPath = run.Hotspots(), run.CriticalPath()
+		r.Waiting, r.SenderQueue = new(run.Waiting()), &run.Blame.SenderQueue
+		if !run.IsPartial {
+			r.Explanation = run.Sentences(r.Limit, r.Hotspots, utilisation())
+		}
+	}
+	return nil
+}
+
+// study adds what takes further runs of other models.
+func (j *job) study(ctx context.Context, run explain.Run, r *Result) (err error) {
+	s, progress := j.simulation, func(done float64) { j.watch(run.Time, done) }
+	if run.IsPartial && (j.WhatIf || j.Seeds > 1 || j.Compare) {
+		r.Warnings = append(r.Warnings, "--what-if, --seeds and --compare are skipped, since a partial result cannot be compared with others")
+		return nil
+	}
+	if j.WhatIf {
+		j.stage++
+		r.WhatIf, err = whatif.Run(ctx, s, run, r.Findings, progress)
+	}
+	if err == nil && j.Seeds > 1 {
+		j.stage++
+		r.Seeds, err = seeds.Run(ctx, s, run.Result, j.Seeds, progress)
+	}
+	if err == nil && j.Compare {
+		j.stage++
+		r.Compare, err = compare.Run(ctx, s, progress)
+	}
+	return err
+}
+
+// deadlocked draws what there is of a run, and compares it if asked to, since other levels may miss the deadlock.
+func (j *job) deadlocked(ctx context.Context, run explain.Run, deadlock *diag.Deadlock, ending error) (_ *Result, err error) {
+	r := result.New(j.simulation, run.Result)
+	r.Deadlock = deadlock
+	if j.Compare {
+		j.stage++
+		if r.Compare, err = compare.Run(ctx, j.simulation, func(done float64) { j.watch(0, done) }); err != nil {
+			return nil, err
+		}
+	}
+	if j.wantsChart() {
+		j.stage++
+		// The chart goes on for as long again, to show what stands still.
+		run.Time = 2 * max(run.Time, sim.Nanosecond)
+		if err := j.draw(ctx, run, r); err != nil {
+			return nil, err
+		}
+	}
+	if !j.Compare {
+		return nil, ending
+	}
+	j.simulation.WarnOfStandIn(run.Warnings)
+	return &Result{Compare: r.Compare, Warnings: run.Warnings.Texts}, ending
 }
 
 // draw runs the model again. The first run has shown how long it lasts and which ports deserve their detail.
@@ -93,9 +141,11 @@ func (j *job) draw(ctx context.Context, traced explain.Run, result *Result) (err
 	if plan.From >= plan.Duration && j.WindowTo > 0 {
 		result.Warnings = append(result.Warnings, "the window begins after the run has ended, at "+plan.Duration.String())
 	}
-	if traced.Result, err = s.Run(ctx, &timeline.Tracer{Spans: timeline.NewSpanStore(plan)}, j.watch); err != nil {
+	// A partial run, or one that deadlocks, does so again.
+	if traced.Result, err = s.Run(ctx, &timeline.Tracer{Spans: timeline.NewSpanStore(plan)}, j.watch); traced.Result == nil {
 		return err
 	}
+	traced.Time = plan.Duration
 	if spans := traced.Tracer.Spans; j.Trace != nil {
 		if spans.Aggregated {
 			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(spans))

@@ -28,6 +28,9 @@ type (
 // A Finding is a problem with a run, or its cause, in words.
 type Finding = workload.Finding
 
+// A Limit is what holds a run back most.
+type Limit = explain.Limit
+
 // An Assumption is a figure that the machine leaves out, and for which the run took a typical value.
 type Assumption = simulation.Assumption
 

@@ -83,17 +83,21 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	result, err := cutthrough.Run(command.Context(), model, f.RunOptions)
 	stop()
 	bar.clear()
-	if result == nil {
+	var printed error
+	switch {
+	case result == nil:
 		printWarnings(command, model.Warnings())
+	case errors.Is(err, cutthrough.ErrDeadlock): // The model's own level has deadlocked, but --compare has results.
+		levels := func() string { return render(summary.NewDocument(summary.Levels(result.Compare))) }
+		printed = present(command, map[string]any{"compare": result.Compare}, result.Warnings, f.asJSON, levels)
+	default:
+		printed = present(command, result, result.Warnings, f.asJSON, func() string { return render(summary.Of(result)) })
+	}
+	if result == nil && !errors.Is(err, cutthrough.ErrDeadlock) {
 		return err
 	}
-	if err != nil { // The model's own level has deadlocked, but --compare has results.
-		levels := func() string { return render(summary.NewDocument(summary.Levels(result.Compare))) }
-		return errors.Join(err, present(command, map[string]any{"compare": result.Compare}, result.Warnings, f.asJSON, levels))
-	}
 	// The answer is printed even if a file cannot be written.
-	err = present(command, result, result.Warnings, f.asJSON, func() string { return render(summary.Of(result)) })
-	return errors.Join(err, save(command.Context(), f.report, &report), save(command.Context(), f.trace, &trace))
+	return errors.Join(err, printed, save(command.Context(), f.report, &report), save(command.Context(), f.trace, &trace))
 }
 
 // save writes a file, unless it has no path.

@@ -74,7 +74,7 @@ type SIMD struct {
 // A Generic chip is a roofline.
 type Generic struct {
 	Peak            units.FlopRate  `key:"peak,required,positive" help:"the peak flop rate of one chip"`
-	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" help:"the memory bandwidth of one chip"`
+	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" scales:"card-memory-speed" help:"the memory bandwidth of one chip"`
 	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"card-products" default:"1" max:"1" help:"the share of the peak that a matrix product reaches once its matrices are on the card"`
 	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"1" max:"1" help:"the share of the peak that any kernel other than a matrix product reaches"`
 }

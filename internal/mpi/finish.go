@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
 const (
@@ -15,14 +16,23 @@ const (
 	mostWaitsShown = 3
 )
 
-// Finish is for when no event is left. It returns each rank's end, or says why the program did not end well.
+// Finish is for when no event is left. It returns each rank's end, or says why the program did not end well. With a
+// diag.Partial it returns both, and a rank that waits for ever has the end of the run as its own.
 func (w *World) Finish() ([]sim.Time, error) {
-	ends := make([]sim.Time, len(w.ranks))
+	ends, unfinished := make([]sim.Time, len(w.ranks)), 0
 	for i := range w.ranks {
 		ends[i] = w.ranks[i].Finish
 		if !w.ranks[i].Done {
-			return nil, w.deadlock()
+			ends[i] = w.runtime.Now()
+			unfinished++
 		}
+	}
+	if w.loss != nil {
+		w.loss.Summary += fmt.Sprintf(", so that %d of %s cannot finish", unfinished, units.Count(len(w.ranks), "rank"))
+		return ends, w.loss
+	}
+	if unfinished > 0 {
+		return nil, w.deadlock()
 	}
 	for _, c := range w.comms {
 		if c.unfinished.Len() > 0 {
@@ -39,6 +49,17 @@ func (w *World) Finish() ([]sim.Time, error) {
 		}
 	}
 	return ends, nil
+}
+
+// lose notes the first message that never arrives. The ranks that do not depend on it go on.
+func (w *World) lose(m *message) {
+	if w.loss != nil {
+		return
+	}
+	w.loss = &diag.Partial{Summary: fmt.Sprintf("a message from rank %d to rank %d is lost to %s at %s", m.source, m.to, m.wire.Status, w.runtime.Now())}
+	if m.wire.Status != network.Abandoned {
+		w.loss.Details = []string{"MPI cannot do without it: have the interfaces retransmit lost packets, with --set 'machine.nic.reliable={}'"}
+	}
 }
 
 // place returns a line of a rank's input, or with 0 the one that it has reached.

@@ -1,8 +1,6 @@
 package mpi
 
 import (
-	"fmt"
-
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
@@ -52,9 +50,9 @@ type message struct {
 }
 
 var (
-	sending    = sched.Activity{Part: timeline.Overhead, Label: "MPI send"}
-	receiving  = sched.Activity{Part: timeline.Overhead, Label: "MPI receive"}
-	inSoftware = sched.Activity{Part: timeline.Overhead, Label: "MPI's latency"}
+	sending    = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "MPI send"}
+	receiving  = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "MPI receive"}
+	inSoftware = sched.Activity{Part: timeline.Overhead, Limiter: timeline.Latency, Label: "MPI's latency"}
 )
 
 func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
@@ -206,8 +204,7 @@ func (m *message) Notify(notice network.Notice) {
 			m.endSend()
 		}
 	case m.wire.Status.IsLoss():
-		m.world.runtime.Fail(fmt.Errorf("a message from rank %d to rank %d is lost to %s at %s, and MPI cannot do without it\n"+
-			"   have the interfaces retransmit lost packets: --set 'machine.nic.reliable={}'", m.source, m.to, m.wire.Status, m.world.runtime.Now()))
+		m.world.lose(m)
 	case m.stage != data && m.isOnSocket():
 		m.reader().controlArrives(m)
 	case m.stage != data:

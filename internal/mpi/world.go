@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
@@ -61,6 +62,8 @@ type World struct {
 	round       collective.Round
 	// sentAt holds when each counted message on its way was sent, if the run is drawn.
 	sentAt map[*message]sim.Time
+	// loss is nil unless a message was lost.
+	loss *diag.Partial
 }
 
 type process struct {

@@ -14,8 +14,11 @@ type Delays struct {
 	Before SenderTime
 	// Departure and Arrival are the message's own share of that total, until each of those moments.
 	Departure, Arrival SenderTime
-	// HeldBy lists the ports at which other flows have held the message up.
-	HeldBy timeline.Ports
+	// Latency is the time that a byte takes to reach the receiver on an idle network. A level may make the sender wait
+	// for that too, which is then LatencyToDepart.
+	Latency, LatencyToDepart sim.Time
+	// HeldBy lists the ports at which other flows have held the message up most.
+	HeldBy timeline.Holdups
 }
 
 // SenderTime sums the time that an interface spent in start-up, stalled for any reason, and blocked by other flows.

@@ -90,6 +90,14 @@ func (m *Message) Block() int32 {
 	return 0
 }
 
+// Limiter says what sets the pace of the message's bytes.
+func (m *Message) Limiter() timeline.Limiter {
+	if m.Src == m.Dst && m.Route == nil {
+		return timeline.LocalCopies
+	}
+	return timeline.Links
+}
+
 // Prefetch is for a sim.Prefetcher. It also calls any PrefetchOwn that the listener has. Without that, a halo on 65,536
 // hosts at the flow level takes a tenth longer.
 func (m *Message) Prefetch() int64 {

@@ -29,8 +29,9 @@ type Packet struct {
 	Delays      any
 
 	Message *Message
-	// FailsAt is when the first of the packet's cables fails.
+	// FailsAt is when the first of the packet's cables fails, and FailsOn is a port of that cable.
 	FailsAt       sim.Time
+	FailsOn       int32
 	WatchdogIndex int32
 }
 

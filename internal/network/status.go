@@ -12,10 +12,12 @@ const (
 	LinkDown
 	Reset
 	NoRoute
+	// Abandoned is for a message that its sender has given up resending.
+	Abandoned
 )
 
 func (s Status) IsLoss() bool { return s >= Damaged }
 
 func (s Status) String() string {
-	return [...]string{"nothing", "unnoticed damage", "a bit error", "a dead link", "a reset", "a wrong route"}[s]
+	return [...]string{"nothing", "unnoticed damage", "a bit error", "a dead link", "a reset", "a wrong route", "a sender that gave up"}[s]
 }

@@ -90,7 +90,7 @@ func (s *Simulation) buildNodes(context.Context) error {
 			config.Overlay(entry.Value.Origin, &entry.Value, changes[host])
 		}
 	}
-	s.nodes = cpu.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
+	s.NodeChanges, s.nodes = changes, cpu.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
 	return nil
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func (s *Simulation) billFor(result *Result) cost.Bill {
-	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: result.Time, Resources: result.Resources, Meter: result.meter})
+	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: result.Time, Resources: result.Resources, Meter: result.Meter})
 	bill.FlopRate = s.usefulRate(result)
 	return bill
 }

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -98,7 +99,8 @@ func ofPackets(newLevel func(*endpoint.PacketEndpoints) endpoint.Level) func(*Si
 	return func(s *Simulation, a *assembly) network.Network {
 		endpoints := endpoint.NewPacketEndpoints(a.engine, a.fabric, s.Model.Machine.Seed, a.result.Tracer)
 		a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.nodes, a.result.Tracer)
-		endpoints.Meter, endpoints.Used = a.result.meter, &a.runtime.Usage.Set
+		endpoints.Meter, endpoints.Used = a.result.Meter, &a.runtime.Usage.Set
+		a.result.Severed = endpoints.Severed
 		if endpoints.Blame != nil {
 			a.result.Blame, a.result.finishPortStats = &endpoints.Blame.PortStats, endpoints.Blame.Finish
 		}
@@ -116,7 +118,7 @@ func ofMessages(newLevel func(*sim.Engine, *fabric.Fabric, *endpoint.MessageEndp
 func (s *Simulation) newMessageEndpoints(a *assembly) *endpoint.MessageEndpoints {
 	endpoints := endpoint.NewMessageEndpoints(a.engine, a.fabric, a.result.Tracer)
 	a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.nodes, a.result.Tracer)
-	endpoints.Meter, endpoints.Used = a.result.meter, &a.runtime.Usage.Set
+	endpoints.Meter, endpoints.Used = a.result.Meter, &a.runtime.Usage.Set
 	a.result.Blame, a.result.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
 	return endpoints
 }
@@ -126,4 +128,24 @@ func (s *Simulation) newLevel(engine *sim.Engine, f *fabric.Fabric, result *Resu
 	a := &assembly{engine: engine, fabric: f, result: result}
 	level := s.Level.New(s, a)
 	return level, a.runtime
+}
+
+// EstimateEvents predicts a run's events from the hops and bytes of its run at a level without packets, which may be nil.
+func (s *Simulation) EstimateEvents(flows *Result) float64 {
+	if flows == nil {
+		return 0
+	}
+	var bytes float64
+	for _, carried := range flows.Meter {
+		bytes += float64(carried.Bytes)
+	}
+	if s.Level.EventsPerByte > 0 || !s.MovesPackets() {
+		return s.Level.EventsPerByte * bytes
+	}
+	// A packet that is longer than a buffer moves in runs, or turns, of about half of one.
+	smallest := math.Inf(1)
+	for _, wire := range s.Fabric.Kinds {
+		smallest = min(smallest, float64(wire.Buffer))
+	}
+	return 1.5 * max(float64(flows.Hops), bytes/smallest*min(float64(s.Fabric.Channels)-0.9, 1))
 }

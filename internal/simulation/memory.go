@@ -36,5 +36,5 @@ func (s *Simulation) outOfMemory(warnings *diag.Warnings, host, what string, byt
 	text := fmt.Sprintf("the job does not fit in memory: %s needs %s for %s, and has %s, so the real run would swap or fail",
 		host, units.Format(bytes, "B"), what, units.Format(float64(s.Model.Machine.Node.Memory), "B"))
 	warnings.Addf("%s", text)
-	return workload.Finding{Kind: workload.OutOfMemory, Where: host, Text: text}
+	return workload.Finding{Kind: workload.OutOfMemory, Where: host, Text: text, Remedy: "more memory, or more hosts"}
 }

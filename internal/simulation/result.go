@@ -22,22 +22,30 @@ type Result struct {
 	Time         sim.Time
 	Events, Hops int64
 	Warnings     *diag.Warnings
+	// IsPartial is set if the run lost a host or a path.
+	IsPartial bool
 	// Faults is nil for a machine that can lose nothing, and Mapper for one without a mapper.
 	Faults *nic.Counts
 	Mapper *mapper.Stats
 	// FirstMap is how long the mapper took before the workload began.
 	FirstMap sim.Time
 	// Tracer and Blame are nil unless the run was traced.
-	Tracer      *timeline.Tracer
-	Blame       *blame.PortStats
-	Resources   []*sched.Resource
+	Tracer    *timeline.Tracer
+	Blame     *blame.PortStats
+	Resources []*sched.Resource
+	BusyWith  *sched.BusyTimes
+	// Meter holds what each port carried, and Severed how many packets each dead one lost.
+	Meter   fabric.Meter
+	Severed map[int32]int64
+	// Jobs has an entry for each part of a workload.Composite.
+	Jobs        []Job
 	Bill        cost.Bill
 	Assumptions []Assumption
 	// Used holds the mechanisms that the run exercised.
 	Used   usage.Set
 	Unused []Unused
 
-	meter           fabric.Meter
+	adapter         *nic.Adapter
 	finishPortStats func()
 }
 

@@ -16,14 +16,14 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
 	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
-	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // A Watcher is called now and then with the simulated time and the share of the work that is done.
 type Watcher func(now sim.Time, done float64)
 
-// Run simulates the workload. The tracer, which must be new, and the watcher may be nil.
+// Run simulates the workload. The tracer, which must be new, and the watcher may be nil. A diag.Partial comes with the figures
+// of what was left. A diag.Deadlock comes with the time at which the run stopped, and with what was traced until then.
 func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Watcher) (*Result, error) {
 	if err := s.CheckHasWorkload(); err != nil {
 		return nil, err
@@ -32,22 +32,33 @@ func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Wat
 	env := s.newEnv(ctx, result)
 	defer env.Close()
 	run := s.Workload.Start(env)
-	if err := s.runEvents(env, run, watch); err != nil {
+	err := s.runEvents(env, run, watch)
+	if err == nil {
+		err = s.finish(result, env, run)
+	}
+	switch {
+	case errors.Is(err, diag.ErrDeadlock):
+		result.Outcome = workload.Outcome{Ends: []sim.Time{env.Now()}}.Totals()
+		s.collect(result, env)
+		return result, err
+	case err != nil && !errors.Is(err, diag.ErrPartial):
 		return nil, err
 	}
-	if err := s.collect(result, env, run); err != nil {
-		return nil, err
-	}
+	result.IsPartial = err != nil
+	s.collect(result, env)
 	s.addCaveats(result, env)
-	return result, s.addSlowdowns(ctx, result)
+	if !result.IsPartial {
+		if err := s.runJobsAlone(ctx, result); err != nil {
+			return nil, err
+		}
+	}
+	return result, err
 }
 
 // newEnv stacks up the machine's layers, and points the result at what they count.
 func (s *Simulation) newEnv(ctx context.Context, result *Result) *workload.Env {
 	m, engine := &s.Model.Machine, new(sim.Engine)
-	if s.needsMeter() {
-		result.meter = make(fabric.Meter, len(s.Fabric.Peer))
-	}
+	result.Meter = make(fabric.Meter, len(s.Fabric.Peer))
 	level, runtime := s.newLevel(engine, s.Fabric, result)
 	env := &workload.Env{
 		Context: ctx, Runtime: runtime, Machine: m, Network: level, OfHosts: level,
@@ -66,19 +77,13 @@ func (s *Simulation) newEnv(ctx context.Context, result *Result) *workload.Env {
 		adapter := nic.New(level, env.Runtime, s.Fabric, &m.NIC, rerouter, env.Seed)
 		env.Network, env.Release = adapter, adapter.Release
 		if nic.CanLose(m) {
-			result.Faults = &adapter.Counts
+			result.Faults, result.adapter = &adapter.Counts, adapter
 		}
 	}
 	runtime.Memories = dram.New(engine, float64(m.Node.MemoryBandwidth), &runtime.Usage)
 	rails := nic.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set)
 	env.OfHosts = endpoint.WithLoopback(rails, engine, m, s.Fabric, runtime.Memories, result.Tracer, &runtime.Usage)
 	return env
-}
-
-// needsMeter reports whether a run must know what each port carries: for its power, or to tell which cables it had no use for.
-func (s *Simulation) needsMeter() bool {
-	m := &s.Model.Machine
-	return cost.NeedsMeter(m) || len(m.Links) > 0 || m.Has("topology", "global_link") || m.Has("topology", "local_link")
 }
 
 // runEvents returns when no event is left, or with the reason why the run cannot finish.
@@ -107,29 +112,45 @@ func (s *Simulation) runEvents(env *workload.Env, run workload.Run, watch Watche
 	}
 }
 
-// collect fills in the figures of a run that has ended.
-func (s *Simulation) collect(result *Result, env *workload.Env, run workload.Run) (err error) {
-	if result.Outcome, err = run.Finish(); err != nil {
-		return err
+// finish takes the outcome of a run that has no event left.
+func (s *Simulation) finish(result *Result, env *workload.Env, run workload.Run) (err error) {
+	result.Outcome, err = run.Finish()
+	loss, isPartial := errors.AsType[*diag.Partial](err)
+	if isPartial && workload.Parts(s.Workload) == nil {
+		result.Outcome = result.Totals()
 	}
-	result.Time = slices.Max(result.Ends)
-	if !env.HasEndedOps && len(result.Metrics) == 0 && result.Messages == 0 && result.Time == 0 {
+	if result.adapter != nil && result.adapter.GaveUp != nil {
+		gaveUp := result.adapter.GaveUp
+		switch {
+		case isPartial:
+			gaveUp.Details = append(gaveUp.Details, loss.Summary)
+		case err != nil:
+			return fmt.Errorf("%v\n%w", gaveUp, err)
+		}
+		return gaveUp
+	}
+	if err == nil && !env.HasEndedOps && len(result.Metrics) == 0 && result.Messages == 0 && slices.Max(result.Ends) == 0 {
 		return s.Model.At("workload").Errorf("the workload is empty: no rank computes, waits or communicates").
 			Hint("look for a condition that never holds, or a loop that never runs")
 	}
+	return err
+}
+
+// collect fills in what the machine's parts have counted.
+func (s *Simulation) collect(result *Result, env *workload.Env) {
+	result.Time = slices.Max(result.Ends)
 	result.Events, result.Hops = env.Engine.Events(), env.Network.Hops()
-	result.Resources = env.Resources
+	result.Resources, result.BusyWith = env.Resources, new(env.BusyWith)
 	if result.Tracer != nil {
 		result.finishPortStats()
 	}
 	result.Bill = s.billFor(result)
-	return nil
 }
 
 // addCaveats adds the warnings, findings and assumptions that qualify a result, and the settings that had no effect.
 func (s *Simulation) addCaveats(result *Result, env *workload.Env) {
 	s.warnOfHugePackets(result, env)
-	warnOfFaults(result)
+	warnOfFaults(result, &s.Model.Machine)
 	s.warnOfExtrapolation(result, env.LargestMessage)
 	result.Findings = slices.Concat(s.Findings, result.Findings)
 	s.checkLargestMessage(result, env)
@@ -137,23 +158,6 @@ func (s *Simulation) addCaveats(result *Result, env *workload.Env) {
 	result.Used = env.Usage.Set
 	s.findAssumptions(result, &env.Usage)
 	s.findUnused(result, env)
-}
-
-// addSlowdowns runs each of several jobs alone, to find how much the others slow it.
-func (s *Simulation) addSlowdowns(ctx context.Context, shared *Result) error {
-	several, ok := s.Workload.(workload.Composite)
-	if !ok {
-		return nil
-	}
-	return several.AddSlowdowns(shared.Metrics, func(job workload.Workload) (sim.Time, error) {
-		alone := *s
-		alone.Workload = job
-		result, err := alone.Run(ctx, nil, nil)
-		if err != nil {
-			return 0, err
-		}
-		return result.Time, nil
-	})
 }
 
 // withPosition gives a position to an input error that has none.

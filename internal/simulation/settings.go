@@ -267,9 +267,8 @@ func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
 		ports, _ = f.FindCables(config.Text{Value: name}) // The names were checked when the machine was built.
 	case "machine.topology":
 		ports = []int32{}
-		groupOf := func(node int32) int32 { return (node - f.Ends) / f.Dragonfly.PerGroup }
 		for port := range int32(len(f.Peer)) {
-			if f.IsTrunk(port) && (groupOf(f.Owner[port]) != groupOf(f.Neighbour(port))) == (name == "global_link") {
+			if f.IsTrunk(port) && f.IsGlobal(port) == (name == "global_link") {
 				ports = append(ports, port)
 			}
 		}
@@ -280,5 +279,5 @@ func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
 // isUsed reports whether a port's cable has carried a message, or has been removed.
 func (s *Simulation) isUsed(port int32, result *Result) bool {
 	peer := s.Fabric.Peer[port]
-	return peer == topology.Unused || result.meter[port].IsUsed || result.meter[peer].IsUsed
+	return peer == topology.Unused || result.Meter[port].IsUsed || result.Meter[peer].IsUsed
 }

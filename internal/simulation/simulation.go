@@ -29,6 +29,9 @@ type Simulation struct {
 	// Findings are known before a run, and hold for every run.
 	Findings []workload.Finding
 
+	// NodeChanges holds what machine.nodes says of each host that it names.
+	NodeChanges map[int32]*model.NodeChange
+
 	tree  *config.Node
 	nodes cpu.Node
 	// inHost, unless it is nil, has the costs of intra-node messages under LogGOPSim's rules.

@@ -129,9 +129,9 @@ func (s *Simulation) warnOfExtrapolation(result *Result, largestMessage int64) {
 	}
 }
 
-func warnOfFaults(result *Result) {
+func warnOfFaults(result *Result, m *model.Machine) {
 	faults := cmp.Or(result.Faults, new(nic.Counts))
-	if faults.MessagesLost > 0 {
+	if faults.MessagesLost > 0 && m.NIC.Reliable == nil {
 		result.Warnings.Addf("%s never arrived; to turn on retransmission, add --set 'machine.nic.reliable={}'", units.Count(faults.MessagesLost, "message"))
 	}
 	if faults.Corrupt > 0 {

@@ -6,15 +6,33 @@ const (
 	Overloaded = "overloaded"
 	// OutOfMemory marks a job that does not fit in its hosts' memory.
 	OutOfMemory = "out-of-memory"
+
+	SlowLink       = "slow-link"
+	SlowNode       = "slow-node"
+	DeadLink       = "dead-link"
+	FullBuffer     = "full-buffer"
+	Interference   = "interference"
+	RouteCollision = "route-collision"
+	UnevenWork     = "uneven-work"
+	IdleResources  = "idle-resources"
+	// CoarseLevel marks a result that rests on something which the run's level does not model.
+	CoarseLevel = "coarse-level"
 )
 
 // A Finding is a diagnosis of a run, in words.
 type Finding struct {
 	Kind string `json:"kind"`
-	// Where names the stage, the link or the host.
+	// Where names the stage, the link, the host or the job.
 	Where string `json:"where"`
-	// Text is a verdict and, after a colon, the evidence.
+	// Text is a verdict and, after a colon, the evidence and the cost.
 	Text string `json:"text"`
+	// Cost is the seconds by which the cause lengthens the run or, for open-loop traffic, the mean latency. It is nil if that is not known.
+	Cost *float64 `json:"cost_s,omitempty"`
+	// IsMeasured is set if Cost comes from a second run without the cause, and is not an estimate.
+	IsMeasured bool `json:"cost_is_measured,omitempty"`
+	// Remedy is in words. Set holds the settings that apply it, if any can.
+	Remedy string   `json:"remedy,omitempty"`
+	Set    []string `json:"set,omitempty"`
 }
 
 // Disqualifies reports whether the finding means that the machine cannot really do the job, whatever its figures.

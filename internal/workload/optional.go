@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
@@ -44,16 +43,20 @@ type Objective interface {
 	Objective() string
 }
 
+// A Staged workload gives its hosts named stages of work.
+type Staged interface {
+	// StageOn returns the name of a stage that computes on a host, or "".
+	StageOn(host int32) string
+}
+
 // A Summarizer replays a recorded program, which check describes.
 type Summarizer interface {
 	Summary() (*mpitrace.Summary, error)
 }
 
-// A Composite workload runs others side by side.
+// A Composite workload runs others side by side. Each part has the metric NAME.time_s if it finishes.
 type Composite interface {
 	Parts() []Part
-	// AddSlowdowns sets each part's time beside the time that it takes alone, which timeAlone simulates.
-	AddSlowdowns(metrics map[string]float64, timeAlone func(Workload) (sim.Time, error)) error
 }
 
 // A Part is one of the workloads of a Composite.

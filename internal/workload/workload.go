@@ -89,7 +89,7 @@ func (e *Env) NewWorld() *mpi.World { return mpi.NewWorld(e.Runtime, e.OfHosts, 
 type Run interface {
 	// Progress estimates the share of the work that is done.
 	Progress() float64
-	// Finish is called when no event is left.
+	// Finish is called when no event is left. With a diag.Partial, the outcome's Totals hold.
 	Finish() (Outcome, error)
 }
 
@@ -103,6 +103,11 @@ type Outcome struct {
 	LimitedBy string
 	// Details is nil, or what only this kind of workload gives, such as HPL's table or a *CallProfile.
 	Details any
+}
+
+// Totals returns the outcome without the workload's own figures, which mean nothing for a program that was cut short.
+func (o Outcome) Totals() Outcome {
+	return Outcome{Ends: o.Ends, Messages: o.Messages, Bytes: o.Bytes, Metrics: map[string]float64{}}
 }
 
 // FinishWorld returns the outcome of an MPI program.

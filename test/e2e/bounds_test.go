@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -52,9 +53,12 @@ func TestPipelinesCountAnInteractionOnce(t *testing.T) {
 	}
 }
 
+// kindsOf lists the kinds of the findings that disqualify a machine.
 func kindsOf(r *cutthrough.Result) (kinds []string) {
 	for _, f := range r.Findings {
-		kinds = append(kinds, f.Kind)
+		if f.Disqualifies() {
+			kinds = append(kinds, f.Kind)
+		}
 	}
 	return kinds
 }
@@ -72,10 +76,10 @@ func TestAJobThatDoesNotFitIsMarked(t *testing.T) {
 	} {
 		set := []string{"hosts=2", "network=flow", "workload=" + workload}
 		r := e2e.Run(t, append(set, "machine.node.memory=1GB"), "fat-tree")
-		if !slices.Equal(kindsOf(r), []string{"out-of-memory"}) || !strings.Contains(r.Findings[0].Text, "needs "+bytes) || !slices.Contains(r.Warnings, r.Findings[0].Text) {
+		if !slices.Equal(kindsOf(r), []string{"out-of-memory"}) || !strings.Contains(r.Findings[0].Text, "needs "+bytes) || !strings.Contains(fmt.Sprint(r.Warnings), "needs "+bytes) {
 			t.Errorf("%s: got %+v", workload, r.Findings)
 		}
-		if r := e2e.Run(t, append(set, "machine.node.memory=4GB"), "fat-tree"); r.Findings != nil {
+		if r := e2e.Run(t, append(set, "machine.node.memory=4GB"), "fat-tree"); kindsOf(r) != nil {
 			t.Errorf("%s fits in 4 GB, but has %+v", workload, r.Findings)
 		}
 	}

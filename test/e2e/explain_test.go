@@ -182,7 +182,7 @@ func TestTheExplanationBlamesAPortOnTheCriticalPath(t *testing.T) {
 	for _, set := range [][]string{{}, {"network=flow"}, {"machine.nic.mtu=100B", "machine.switch.buffer=10kB"}, {"machine.nic.mtu=100B"}} {
 		r := e2e.RunWith(t, cutthrough.RunOptions{Explain: true, WhatIf: true}, set, testkit.Files(t, "m", incasts))
 		testkit.Near(t, r.CriticalPath.Contention, 1e-6, 1e-6, "%v: contention", set)
-		if r.Hotspots[0].Port != "s0:7" || !strings.Contains(r.Explanation[0], "port 2 of switch s0") || !strings.Contains(fmt.Sprint(r.WhatIf), "link s0:2") {
+		if r.Hotspots[0].Port != "s0:2" || r.Hotspots[1].Port != "s0:7" || r.Hotspots[1].Lost != 0 || !strings.Contains(r.Explanation[0], "port 2 of switch s0") || !strings.Contains(fmt.Sprint(r.WhatIf), "link s0:2") {
 			t.Errorf("%v: %v, with %+v", set, r.Explanation, r.WhatIf)
 		}
 	}

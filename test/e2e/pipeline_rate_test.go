@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestAPipelinesRateIsTheMeasuredOne(t *testing.T) {
 		r := e2e.Run(t, c.set, c.input)
 		testkit.Near(t, r.Metrics["blocks_per_s"], c.rate, 0.005, "%s", c.name)
 		testkit.Near(t, r.Metrics["max_blocks_per_s"], c.bound, 0.005, "%s: the bound", c.name)
-		if c.finding == "" && r.Findings != nil || c.finding != "" && (!slices.Equal(kindsOf(r), []string{"overloaded"}) || !strings.Contains(r.Findings[0].Text, c.finding)) {
+		if c.finding == "" && kindsOf(r) != nil || c.finding != "" && (!slices.Equal(kindsOf(r), []string{"overloaded"}) || !strings.Contains(fmt.Sprint(r.Findings), c.finding)) {
 			t.Errorf("%s: got %+v", c.name, r.Findings)
 		}
 	}

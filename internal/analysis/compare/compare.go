@@ -86,7 +86,7 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 	if err != nil {
 		return err
 	}
-	if events := estimate(s, flows); events > mostEvents {
+	if events := s.EstimateEvents(flows); events > mostEvents {
 		return fmt.Errorf("skipped, since simulating it would take about %s events", units.FormatNumber(events))
 	}
 	l.simulation = s
@@ -97,26 +97,6 @@ func (l *Level) try(ctx context.Context, s *simulation.Simulation, flows *simula
 		l.run, l.Value, l.Events = explain.NewRun(s, result), s.Value(result), result.Events
 	}
 	return err
-}
-
-// estimate predicts a level's events from the hops and bytes of the flows.
-func estimate(s *simulation.Simulation, flows *simulation.Result) float64 {
-	if flows == nil {
-		return 0
-	}
-	var bytes float64
-	for _, carried := range flows.Blame.Bytes {
-		bytes += float64(carried)
-	}
-	if s.Level.EventsPerByte > 0 || !s.MovesPackets() {
-		return s.Level.EventsPerByte * bytes
-	}
-	// A packet that is longer than a buffer moves in runs, or turns, of about half of one.
-	smallest := math.Inf(1)
-	for _, wire := range s.Fabric.Kinds {
-		smallest = min(smallest, float64(wire.Buffer))
-	}
-	return 1.5 * max(float64(flows.Hops), bytes/smallest*min(float64(s.Fabric.Channels)-0.9, 1))
 }
 
 func (l *Level) explainBy(finer []Level) {
@@ -156,15 +136,14 @@ func (l *Level) explainBy(finer []Level) {
 func (l *Level) reason(cheaper, finer Level) string {
 	hotspots, isSlower := finer.run.Hotspots(), finer.Value > cheaper.Value
 	blocking := slices.IndexFunc(hotspots, func(h explain.Hotspot) bool { return len(h.Victims) > 0 })
-	portOf := func(rank int) string { return finer.run.DescribePort(finer.run.Blame.Worst()[rank]) }
+	portOf := func(rank int) string { return finer.run.DescribePort(finer.run.WorstPorts()[rank]) }
 	switch {
 	case l.simulation.MovesPackets():
 		return l.simulation.Level.Simplification
 	case cheaper.simulation.MovesPackets():
 		return "It has no flow control and no virtual channels."
 	case cheaper.simulation.Level.Offers(usage.LogGPLevel) && isSlower && len(hotspots) > 0:
-		rank, _ := finer.run.LeadingHotspot()
-		return fmt.Sprintf("It misses contention for links: %ss wait %s for %s.", finer.run.Unit, units.FormatSeconds(hotspots[rank].Delay), portOf(rank))
+		return fmt.Sprintf("It misses contention for links: %ss wait %s for %s.", finer.run.Unit, units.FormatSeconds(hotspots[0].Delay), portOf(0))
 	case cheaper.simulation.Level.Offers(usage.LogGPLevel):
 		return "It " + strings.Join(l.shortcuts(finer.simulation, isSlower), ", and ") + "."
 	case isSlower && blocking >= 0:

@@ -5,63 +5,47 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-var partNames = [...]string{"Computing", "Overhead", "Data transfer", "Contention", "Idle time (waiting for a data source, a timer or a blocked program)"}
-
-// Sentences says where the time went and what caused the waiting, in paragraphs of which the first is the answer.
-func (r Run) Sentences(hotspots []Hotspot, use *Utilisation) []string {
-	if r.Time == 0 {
+// Sentences says what limits the run and what caused the waiting, in paragraphs of which the first is the answer.
+func (r Run) Sentences(limit *Limit, hotspots []Hotspot, use *Utilisation) []string {
+	if limit == nil {
 		return []string{"Nothing in this run takes any time."}
 	}
-	split, isContended := r.describeSplit()
 	if len(hotspots) == 0 {
-		return []string{split + " No " + r.Unit + " waits inside the network.", describeExtremes(use)}
+		return []string{limit.Text + " No " + r.Unit + " waits inside the network.", describeExtremes(use)}
 	}
-	rank, isOnPath := r.LeadingHotspot()
-	h, ports := hotspots[rank], units.Count(len(hotspots), "port")
-	port := r.DescribePort(r.Blame.Worst()[rank])
-	// A port stands out if it has a tenth of all the waiting, or several times its even share.
-	share := h.Delay / r.Waiting()
-	isMinor := rank == 0 && share < 0.1
-	var answer string
-	switch {
-	case isMinor && share*float64(len(hotspots)) < 5:
-		answer = fmt.Sprintf("%s Waiting is spread over %s; the worst is %s.", split, ports, port)
-	case !isOnPath:
-		answer = fmt.Sprintf("%s Off the critical path, %ss wait most for %s.", split, r.Unit, port)
-	case isMinor:
-		answer = fmt.Sprintf("%s Contention arises at %s; the worst is %s.", split, ports, port)
-	case isContended:
-		answer = fmt.Sprintf("The bottleneck is %s. %s", port, split)
-	default:
-		answer = fmt.Sprintf("%s The critical path waits longest at %s.", split, port)
+	h, answer := hotspots[0], limit.Text
+	if !strings.Contains(answer, r.DescribePort(r.WorstPorts()[0])) {
+		answer += " " + r.describeWorstPort(hotspots)
 	}
-	if len(h.Victims) == 0 {
+	if len(h.Victims) == 0 || r.isNegligible(h) {
 		return []string{answer, describeExtremes(use)}
 	}
 	return []string{answer, describeVictims(h), describeExtremes(use)}
 }
 
-// describeSplit names the largest part of the critical path, and reports whether that part is contention.
-func (r Run) describeSplit() (text string, isContended bool) {
-	if r.isOpenLoop() {
-		return fmt.Sprintf("The mean latency is %s, and on average a message waits %s inside the network.",
-			units.FormatSeconds(r.Metrics["mean_latency_s"]), units.FormatSeconds(r.Waiting()/float64(r.Messages))), false
+func (r Run) isNegligible(h Hotspot) bool {
+	return !r.IsOpenLoop && h.Lost < negligibleShare*r.Time.Seconds()
+}
+
+func (r Run) describeWorstPort(hotspots []Hotspot) string {
+	h, port := hotspots[0], r.DescribePort(r.WorstPorts()[0])
+	if h.SRAMDelay > h.Delay/2 {
+		port += ", whose SRAM is full"
 	}
-	totals := r.Tracer.Last.TotalsAt(r.Time)
-	share := func(part timeline.Part) string {
-		return Percent(workload.Ratio(totals[part].Seconds(), r.Time.Seconds()))
+	var lost float64
+	for _, h := range hotspots {
+		lost += h.Lost
 	}
-	largest := timeline.Part(slices.Index(totals[:], slices.Max(totals[:])))
-	text = fmt.Sprintf("%s is %s of the critical path", partNames[largest], share(largest))
-	if largest != timeline.Contention && totals[timeline.Contention] > 0 {
-		text += ", and contention is " + share(timeline.Contention)
+	switch {
+	case r.isNegligible(h):
+		return fmt.Sprintf("No one port delays the critical path notably; %ss wait most for %s.", r.Unit, port)
+	case h.Lost < lost/10:
+		return fmt.Sprintf("Waiting is spread over %s; the worst is %s, and it costs %s.", units.Count(len(hotspots), "port"), port, units.FormatSeconds(h.Lost))
 	}
-	return text + ".", largest == timeline.Contention
+	return fmt.Sprintf("The worst hotspot is %s, and it costs %s.", port, units.FormatSeconds(h.Lost))
 }
 
 // DescribePort names a port in words, as "port 1 of switch s1, toward host c".
@@ -81,11 +65,10 @@ func (r Run) DescribePort(port int32) string {
 }
 
 func describeVictims(h Hotspot) string {
-	format := "Flow %s never uses that port, but loses %s to head-of-line blocking behind it."
-	if len(h.Victims) > 1 {
-		format = "Flows such as %s never use that port, but lose %s in all to head-of-line blocking behind it."
+	if len(h.Victims) == 1 {
+		return fmt.Sprintf("Flow %s never uses that port, but loses %s to head-of-line blocking behind it.", h.Victims[0], units.FormatSeconds(h.VictimDelay))
 	}
-	return fmt.Sprintf(format, h.Victims[0], units.FormatSeconds(h.VictimDelay))
+	return fmt.Sprintf("Flows such as %s never use that port, but suffer %s of its waiting, as head-of-line blocking.", h.Victims[0], Percent(h.VictimDelay/h.Delay))
 }
 
 func describeExtremes(use *Utilisation) string {

@@ -38,10 +38,10 @@ type NodeUse struct {
 
 // LinkShare returns the share of the run for which a port's wire carried bytes.
 func (r Run) LinkShare(port int32) float64 {
-	return min(workload.Ratio(r.busy(port), r.Time.Seconds()), 1)
+	return min(workload.Ratio(r.traceBusy(port), r.Time.Seconds()), 1)
 }
 
-func (r Run) busy(port int32) float64 {
+func (r Run) traceBusy(port int32) float64 {
 	return float64(r.Blame.Bytes[port]) / float64(r.Fabric.Link[port].Bandwidth)
 }
 
@@ -53,7 +53,7 @@ func (r Run) Utilisation() *Utilisation {
 	}
 	for i, peer := range f.Peer {
 		if port := int32(i); peer != topology.Unused && (!f.HasZones() || f.Owner[port] > f.Ends || f.Switches() == 1) {
-			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.busy(port), r.LinkShare(port)})
+			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.traceBusy(port), r.LinkShare(port)})
 		}
 	}
 	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })

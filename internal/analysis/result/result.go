@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
@@ -36,6 +37,12 @@ type Result struct {
 	// Findings are problems with the run and their causes, worst first. One of the kind overloaded or out-of-memory means that the machine cannot
 	// really do the job.
 	Findings []workload.Finding `json:"findings,omitempty"`
+	// Limit is what holds the run back most. It is nil for a run that takes no time, or that is partial.
+	Limit *explain.Limit `json:"limit,omitempty"`
+	// Partial says why the figures are only those of a part of the workload, if they are.
+	Partial string `json:"partial,omitempty"`
+	// Deadlock is only for the report of a run that cannot finish, whose Seconds is when it stopped.
+	Deadlock *diag.Deadlock `json:"deadlock,omitempty"`
 	// Assumptions lists the figures that the machine leaves out, and on whose typical values some of the time rests.
 	Assumptions []simulation.Assumption `json:"assumptions,omitempty"`
 	// LimitedBy names the stage or link that sets the highest rate of a pipeline or a stream program.

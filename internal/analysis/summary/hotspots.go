@@ -13,20 +13,21 @@ func hotspots(r *result.Result) Section {
 	if len(r.Hotspots) == 0 {
 		return s
 	}
-	s.Sayf("Summed over all traffic, waiting is %s in the network and %s at the senders. By port:",
-		units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue))
-	t := Table{Shown: shown}
+	t := Table{Header: []string{"port", "time lost", "all its waiting, summed over the traffic"}, Shown: shown}
 	for _, h := range first(r.Hotspots, mostRows) {
 		text := units.FormatSeconds(h.Delay)
-		if len(h.Flows) > 0 {
+		if h.SRAMDelay > h.Delay/2 {
+			text += ", mostly before the full SRAM of " + h.To
+		} else if len(h.Flows) > 0 {
 			text += " behind " + listFlows(h.Flows)
 		}
 		if len(h.Victims) > 0 {
 			text += fmt.Sprintf("; %s of that was lost by %s, bound for other ports (head-of-line blocking)", units.FormatSeconds(h.VictimDelay), listFlows(h.Victims))
 		}
-		t.AddCells(Cell{Text: explain.Label(h.Port, h.To), Place: h.Port}, Cell{Text: text})
+		t.AddCells(Cell{Text: explain.Label(h.Port, h.To), Place: h.Port}, Cell{Text: units.FormatSeconds(h.Lost)}, Cell{Text: text})
 	}
 	s.AddTable(t)
+	s.Sayf("Summed over all traffic, waiting is %s in the network and %s at the senders.", units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue))
 	return s
 }
 

@@ -15,7 +15,10 @@ func first[T any](all []T, most int) []T { return all[:min(len(all), most)] }
 
 // Of gives the answer first, then what qualifies it, then the tables.
 func Of(r *result.Result) Document {
-	return NewDocument(answer(r), assumptions(r.Assumptions), cost(r), faults(r.Faults), mapper(r.Mapper), settings(r),
+	if r.Deadlock != nil {
+		return NewDocument(deadlock(r), Levels(r.Compare))
+	}
+	return NewDocument(answer(r), findings(r), limit(r), assumptions(r.Assumptions), cost(r), faults(r.Faults), mapper(r.Mapper), settings(r),
 		metrics(r), hplRuns(r.HPL), breakdown(r.Breakdown), overSeeds(r.Seeds),
 		criticalPath(r), hotspots(r), phases(r), callSites(r), utilisation(r.Utilisation), whatIf(r.WhatIf), Levels(r.Compare))
 }

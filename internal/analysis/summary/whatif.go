@@ -1,7 +1,9 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
@@ -15,7 +17,7 @@ func whatIf(study *whatif.Study) Section {
 	if study == nil {
 		return s
 	}
-	text := fmt.Sprintf("Each change was simulated alone, and is ranked by the %s saved.", measures[study.Measure])
+	text := fmt.Sprintf("Each change was simulated alone, and is ranked by the share of the %s that it saves.", measures[study.Measure])
 	if study.Spread > 0 {
 		text += " Changing only the random seed makes a difference of up to " + units.FormatSeconds(study.Spread) + "."
 	}
@@ -23,15 +25,21 @@ func whatIf(study *whatif.Study) Section {
 	t := Table{Prose: true}
 	for i, r := range study.Remedies {
 		var outcome string
+		base := cmp.Or(r.Base, study.Base)
 		switch {
+		case strings.HasPrefix(r.Failure, "untried"):
+			outcome = r.Failure
 		case r.Failure != "":
 			outcome = "no result: " + r.Failure
 		case r.Saved == 0:
 			outcome = "no effect"
 		case r.Saved > 0:
-			outcome = "saves " + withShare(r.Saved, study.Base)
+			outcome = "saves " + withShare(r.Saved, base)
 		default:
-			outcome = "adds " + withShare(-r.Saved, study.Base)
+			outcome = "adds " + withShare(-r.Saved, base)
+		}
+		if r.Network != "" && r.Failure == "" {
+			outcome += " of the " + units.FormatSeconds(r.Base) + " at the " + r.Network + " level, which can judge it"
 		}
 		if r.WithinSpread {
 			outcome += ", which may be random noise"

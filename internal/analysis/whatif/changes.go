@@ -1,11 +1,11 @@
 package whatif
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -21,8 +21,14 @@ type proposer struct {
 	remedies []Remedy
 }
 
-func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
-	p := &proposer{Simulation: s, remedies: []Remedy{}}
+func propose(s *simulation.Simulation, run explain.Run, findings []workload.Finding) []Remedy {
+	p, used := &proposer{Simulation: s, remedies: []Remedy{}}, run.Used
+	for _, finding := range findings {
+		if finding.Kind != workload.RouteCollision { // All routings are tried.
+			p.add(finding.Remedy, finding.Set)
+		}
+	}
+	p.addPlacement()
 	buffers := p.scale("buffers", 2)
 	p.add("links twice as fast", p.scale("link-speed", 2), buffers)
 	if used.Has(usage.Work) {
@@ -43,10 +49,12 @@ func propose(s *simulation.Simulation, hotPort int32, used usage.Set) []Remedy {
 	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale("nic-memory", 2))
 	}
-	if hotPort >= 0 {
-		p.addHotLink(hotPort, buffers)
+	if worst := run.WorstPorts(); len(worst) > 0 {
+		p.addHotLink(worst[0], buffers)
 	}
-	p.addRoutings()
+	if s.MovesPackets() || used.Has(usage.Trunks) && (used.Has(usage.Contention) || s.Level.Offers(usage.LogGPLevel)) {
+		p.addRoutings()
+	}
 	if !used.Has(usage.Network) && !used.Has(usage.InHost) {
 		return slices.DeleteFunc(p.remedies, func(r Remedy) bool { return !slices.ContainsFunc(r.Set, changesWork) })
 	}
@@ -84,7 +92,7 @@ func doubleRate(key string, rate units.Bandwidth) []string {
 	if float64(rate) == model.Unlimited {
 		return nil
 	}
-	return []string{"machine." + key + "=" + formatQuantity(units.Quantity{Value: 2 * float64(rate), Dimension: units.Data.Per(units.Time)})}
+	return []string{"machine." + key + "=" + config.BandwidthSetting(2*rate)}
 }
 
 func (p *proposer) addStreamParts(s *model.Stream) {
@@ -101,6 +109,7 @@ func (p *proposer) addStreamParts(s *model.Stream) {
 func (p *proposer) addCardParts(a *model.Accelerator) {
 	const at = "machine.node.accelerator."
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
+	p.add("the cards' memory twice as fast", p.scale("card-memory-speed", 2))
 	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
 	p.add("the cards' bus twice as fast", p.scale("card-bus-speed", 2))
 	p.add("the host's packing and summing for the cards twice as fast", p.scale("card-host-speed", 2))
@@ -116,14 +125,7 @@ func (p *proposer) addHotLink(port int32, buffers []string) {
 	if loadFollowsLink && !f.IsTrunk(port) {
 		return
 	}
-	// Of two entries for one cable the later wins, and a new one comes last.
-	name, other, keys := f.PortName(port), f.PortName(f.Peer[port]), p.Model.Resolved.Get("machine", "links").Keys()
-	key := name
-	if i, j := slices.Index(keys, name), slices.Index(keys, other); i >= 0 && (j < 0 || j > i) {
-		key = other
-	}
-	faster := formatQuantity(units.Quantity{Value: 2 * float64(f.Link[port].Bandwidth), Dimension: units.Data.Per(units.Time)})
-	p.add("the hotspot link "+name+" twice as fast", []string{fmt.Sprintf("machine.links.%s.bandwidth=%s", config.Step(key), faster)}, buffers)
+	p.add("the hotspot link "+f.PortName(port)+" twice as fast", []string{p.CableSetting(port, "bandwidth", config.BandwidthSetting(2*f.Link[port].Bandwidth))}, buffers)
 }
 
 // largerBuffers doubles explicit buffers and marks, or else the largest that auto chose.
@@ -140,21 +142,27 @@ func (p *proposer) largerBuffers(explicit []string) []string {
 	if largest == 0 {
 		return nil
 	}
-	return []string{"machine.switch.buffer=" + formatQuantity(units.Quantity{Value: float64(2 * largest), Dimension: units.Data})}
+	return []string{"machine.switch.buffer=" + config.BytesSetting(units.Bytes(2*largest))}
 }
 
+// addPlacement puts neighbouring ranks, and the hosts of each job, side by side.
+func (p *proposer) addPlacement() {
+	placement := p.Model.Resolved.Get("workload", "placement")
+	if placement != nil && (placement.Text == workload.Random || placement.Text == workload.Cyclic) {
+		p.add("block placement", []string{"workload.placement=" + workload.Block})
+	}
+}
+
+// addRoutings needs packets: a level that routes whole messages can neither spread one over several paths nor turn it away from a queue.
 func (p *proposer) addRoutings() {
 	f := p.Fabric
-	// Tables have their routes written in, one switch offers no choice, and only the mapper goes round faults.
-	_, isPrerouted := p.Workload.(workload.Prerouted)
-	if isPrerouted || f.Switches() < 2 || f.Routing == routing.Mapper || p.Level.Offers(usage.LogGPLevel) {
-		return
-	}
 	usual, _ := routing.Choose(f.Graph, "", p.Model.At())
 	for _, name := range []string{usual, routing.Random, routing.Adaptive, routing.UGAL, routing.UpDown} {
-		_, unsuited := routing.Choose(f.Graph, name, p.Model.At())
-		if name != f.Routing && unsuited == nil && (name != routing.UpDown || f.Kind == "wired") && (name != routing.UGAL || f.Dragonfly != nil) {
-			p.remedies = append(p.remedies, Remedy{Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: name == routing.Random || routing.Adapts(name)})
+		if p.CanRoute(name) && (name != routing.UpDown || f.Kind == "wired") && (name != routing.UGAL || f.Dragonfly != nil) {
+			isRandom := name == routing.Random || routing.Adapts(name)
+			p.remedies = append(p.remedies, Remedy{
+				Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: isRandom, needsPackets: isRandom || p.Level.Offers(usage.LogGPLevel),
+			})
 		}
 	}
 }

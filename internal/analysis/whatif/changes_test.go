@@ -4,7 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
@@ -15,16 +16,18 @@ func TestFasterLinksTakeFewAndShortSettings(t *testing.T) {
 		`{cutthrough: 1, network: loggp, machine: {loggp: {L: 1 us, G: 6 ns/B}}}`: {"machine.loggp.G=3ns/B"},
 		`graph { e -- s [bandwidth="3 GB/s"]; {a b c d} -- s [bandwidth="1 GB/s"] }`: {
 			"machine.topology.cables.*.bandwidth=2GB/s", "machine.topology.cables.0.bandwidth=6GB/s"},
-		`<platform><zone id="z" routing="Full"><host id="a" speed="1f"/><host id="b" speed="1f"/>` + links + `</zone></platform>`: {
+		`<platform><zone id="z" routing="Full"><host id="a" speed="1f"/><host id="b" speed="1f"/>` + links + `<route src="a" dst="b"><link_ctn id="k"/></route></zone></platform>`: {
 			"machine.topology.links.*.bandwidth=2GB/s"},
 	} {
 		s, err := simulation.Load(t.Context(), []string{testkit.Files(t, "m", machine)}, simulation.Options{Set: []string{"workload={kind: ping-pong, size: 1 kB}"}})
 		if err != nil {
 			t.Fatal(err)
 		}
-		var used usage.Set
-		used.Mark(usage.Network)
-		got := propose(s, -1, used)[0].Set
+		run, err := s.Run(t.Context(), new(timeline.Tracer), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := propose(s, explain.NewRun(s, run), nil)[0].Set
 		faster, err := s.With(t.Context(), got)
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %v and %v, want %v", got, err, want)

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -103,27 +102,5 @@ func scaled(text string, factor float64) (string, bool) {
 	}
 	q, err := units.Parse(text)
 	q.Value *= factor
-	return formatQuantity(q), err == nil && q.Value != 0
+	return config.FormatSetting(q), err == nil && q.Value != 0
 }
-
-// formatQuantity writes a quantity in full, in a unit that suits it, and without a space that a shell would need quoted.
-func formatQuantity(q units.Quantity) string {
-	q.Value = withoutRoundoff(q.Value)
-	text := q.String()
-	switch q.Dimension {
-	case units.Time.Per(units.Data):
-		text = units.FormatExact(withoutRoundoff(q.Value*1e9)) + "ns/B"
-	case units.Time:
-		text = sim.FromSeconds(q.Value).Exact()
-	case units.Data:
-		text = units.Bytes(q.Value).String()
-	case units.Data.Per(units.Time), units.Work.Per(units.Time):
-		if short, err := units.Parse(units.Format(q.Value, q.Dimension.String())); err == nil && short == q {
-			text = units.Format(q.Value, q.Dimension.String())
-		}
-	}
-	return strings.ReplaceAll(text, " ", "")
-}
-
-// withoutRoundoff drops the last digits, which hold the rounding error of binary arithmetic.
-func withoutRoundoff(value float64) float64 { return units.Round(value, 15) }

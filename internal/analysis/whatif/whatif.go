@@ -9,9 +9,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // otherSeeds is how many further seeds show the spread of a random run.
@@ -37,20 +42,36 @@ type Remedy struct {
 	WithinSpread bool `json:"within_spread"`
 	// Failure says why it has no value.
 	Failure string `json:"failure,omitempty"`
+	// Network is set if the run's own level cannot judge the change. It is the level that did, at which the unchanged model
+	// gives Base. Saved is from that.
+	Network string  `json:"network,omitempty"`
+	Base    float64 `json:"base_s,omitzero"`
 
-	isRandom bool
+	isRandom, needsPackets bool
 }
 
-// Run tries the remedies that suit a model. The base result is its traced run, and hotPort its worst port or -1.
-// Progress is called with the share of the reruns that are done.
-func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result, hotPort int32, progress func(done float64)) (*Study, error) {
-	study := &Study{Measure: s.Measure(), Base: s.Value(base), Remedies: propose(s, hotPort, base.Used)}
+// Run tries the remedies of a traced run's findings, and the others that suit its model. Progress is called with the share
+// of the reruns that are done.
+func Run(ctx context.Context, s *simulation.Simulation, run explain.Run, findings []workload.Finding, progress func(done float64)) (*Study, error) {
+	study := &Study{Measure: s.Measure(), Base: s.Value(run.Result), Remedies: propose(s, run, findings)}
+	withPackets := sync.OnceValues(func() (float64, error) { return measureWithPackets(ctx, s, run.Result) })
 	spreads := make([]float64, len(study.Remedies))
 	err := parallel.Each(ctx, 1+len(study.Remedies), progress, func(ctx context.Context, i int) error {
 		if i == 0 {
 			study.Spread = seedSpread(ctx, s, nil, study.Base)
-		} else {
-			spreads[i-1] = study.try(ctx, s, &study.Remedies[i-1])
+			return ctx.Err()
+		}
+		r, base, err := &study.Remedies[i-1], study.Base, error(nil)
+		if r.needsPackets && !s.MovesPackets() {
+			if base, err = withPackets(); err == nil {
+				r.Network, r.Base, r.Set = model.PacketLevel, base, append(r.Set, atPacketLevel)
+			}
+		}
+		if err == nil {
+			spreads[i-1], err = r.try(ctx, s, base)
+		}
+		if err != nil {
+			r.Failure, _, _ = strings.Cut(err.Error(), "\n")
 		}
 		return ctx.Err()
 	})
@@ -62,23 +83,44 @@ func Run(ctx context.Context, s *simulation.Simulation, base *simulation.Result,
 		r.WithinSpread = r.Saved != 0 && math.Abs(r.Saved) <= max(study.Spread, spreads[i])
 	}
 	slices.SortStableFunc(study.Remedies, func(a, b Remedy) int {
-		return cmp.Or(cmp.Compare(min(len(a.Failure), 1), min(len(b.Failure), 1)), cmp.Compare(b.Saved, a.Saved))
+		return cmp.Or(cmp.Compare(min(len(a.Failure), 1), min(len(b.Failure), 1)), cmp.Compare(study.Share(b), study.Share(a)))
 	})
 	return study, nil
 }
 
-// try fills in a remedy, and returns any spread between seeds that it brings itself.
-func (st *Study) try(ctx context.Context, s *simulation.Simulation, r *Remedy) (spread float64) {
-	value, err := measure(ctx, s, r.Set)
+// Share returns what a remedy saves, as a share of the unchanged model's measure at the same level.
+func (st *Study) Share(r Remedy) float64 { return workload.Ratio(r.Saved, cmp.Or(r.Base, st.Base)) }
+
+const atPacketLevel = "network=" + model.PacketLevel
+
+// measureWithPackets runs the unchanged model at the packet level, unless that would take over a few seconds.
+func measureWithPackets(ctx context.Context, s *simulation.Simulation, base *simulation.Result) (float64, error) {
+	const mostEvents = 20e6
+	untried := "untried, since the " + s.Level.Name + " level cannot judge it, and the packet level "
+	finer, err := s.With(ctx, []string{atPacketLevel})
 	if err != nil {
-		r.Failure, _, _ = strings.Cut(err.Error(), "\n")
-		return 0
+		return 0, errors.New(untried + "refuses this model")
 	}
-	r.Value, r.Saved = value, st.Base-value
+	if events := finer.EstimateEvents(base); events > mostEvents {
+		return 0, errors.New(untried + "would take about " + units.FormatNumber(events) + " events")
+	}
+	result, err := finer.Run(ctx, nil, nil)
+	if err != nil {
+		return 0, fmt.Errorf("%sgives no result: %w", untried, err)
+	}
+	return finer.Value(result), nil
+}
+
+// try fills in a remedy, and returns any spread between seeds that it brings itself.
+func (r *Remedy) try(ctx context.Context, s *simulation.Simulation, base float64) (spread float64, err error) {
+	if r.Value, err = measure(ctx, s, r.Set); err != nil {
+		return 0, err
+	}
+	r.Saved = base - r.Value
 	if r.isRandom {
-		return seedSpread(ctx, s, r.Set, value)
+		spread = seedSpread(ctx, s, r.Set, r.Value)
 	}
-	return 0
+	return spread, nil
 }
 
 func measure(ctx context.Context, s *simulation.Simulation, settings []string) (float64, error) {

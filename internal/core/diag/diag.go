@@ -14,6 +14,7 @@ import (
 var (
 	ErrInput    = errors.New("bad input")
 	ErrDeadlock = errors.New("deadlock")
+	ErrPartial  = errors.New("partial result")
 )
 
 // Pos is a place in an input. Lines and columns count from 1, in characters; 0 means unknown.
@@ -132,15 +133,29 @@ func Printable(text string) string {
 
 // A Deadlock says who waits for whom.
 type Deadlock struct {
-	Summary string
-	Details []string
+	Summary string   `json:"summary"`
+	Details []string `json:"details"`
+	// Cycle names the ports that wait for each other, if the network is what is stuck.
+	Cycle []string `json:"cycle,omitempty"`
 }
 
 func (d *Deadlock) Is(target error) bool { return target == ErrDeadlock }
 
-func (d *Deadlock) Error() string {
-	text := "deadlock: " + Printable(d.Summary)
-	for _, line := range d.Details {
+func (d *Deadlock) Error() string { return withDetails("deadlock: "+d.Summary, d.Details) }
+
+// A Partial is a run that went on without some host or path, and so has figures only for the rest.
+type Partial struct {
+	Summary string
+	Details []string
+}
+
+func (p *Partial) Is(target error) bool { return target == ErrPartial }
+
+func (p *Partial) Error() string { return withDetails(p.Summary, p.Details) }
+
+func withDetails(summary string, details []string) string {
+	text := Printable(summary)
+	for _, line := range details {
 		text += "\n   " + Printable(line)
 	}
 	return text

@@ -6,8 +6,6 @@
 package timeline
 
 import (
-	"slices"
-
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 )
 
@@ -76,75 +74,17 @@ type Span struct {
 	Subject
 }
 
-// A PathStep is a step of a critical path, with the chain before it and that chain's totals. It never changes.
-type PathStep struct {
-	Subject
-	Lane       int32
-	depth      int32
-	Start, End sim.Time
-	Parts      Split
-	Totals     Split
-	Before     *PathStep
-	// HeldBy names some of the ports at which its contention starts.
-	HeldBy Ports
-}
-
-// Ports holds the first few distinct ports that are added to it.
-type Ports struct {
-	ports [3]int32
-	count int32
-}
-
-func (p *Ports) Add(port int32) {
-	if int(p.count) < len(p.ports) && !slices.Contains(p.All(), port) {
-		p.ports[p.count] = port
-		p.count++
-	}
-}
-
-func (p *Ports) All() []int32 { return p.ports[:p.count] }
-
-// fullDepth is how many steps a chain keeps whatever their length. After that it keeps only those that last at least
-// that fraction of the time so far, which bounds its memory. Totals miss nothing.
-const fullDepth = 20000
-
-// Then returns the chain with one more step. Any time between them is idle. A nil chain is the start of the run.
-func (last *PathStep) Then(lane int32, start sim.Time, parts Split, subject Subject) *PathStep {
-	next := new(PathStep)
-	follow(next, last, lane, start, parts, subject)
-	return next
-}
-
-func follow(next, last *PathStep, lane int32, start sim.Time, parts Split, subject Subject) {
-	*next = PathStep{Subject: subject, Lane: lane, Start: start, End: start, Parts: parts, Totals: last.TotalsAt(start), Before: last}
-	for part, time := range parts {
-		next.Totals[part], next.End = next.Totals[part]+time, next.End+time
-	}
-	if last != nil {
-		next.depth = last.depth + 1
-		if last.depth > fullDepth && last.End-last.Start < last.End/fullDepth {
-			next.Before, next.depth = last.Before, last.depth
-		}
-	}
-}
-
-// TotalsAt returns the chain's totals, with idle time from its end until a time.
-func (last *PathStep) TotalsAt(t sim.Time) (totals Split) {
-	if last != nil {
-		totals, t = last.Totals, t-last.End
-	}
-	totals[Idle] += t
-	return totals
-}
-
 // A Tracer belongs to one run. A run that is not traced has a nil one, on which the methods do nothing.
 type Tracer struct {
 	Lanes []Lane
 	// Spans, if not nil, takes the spans.
 	Spans *SpanStore
 	// Last caused the latest end of a rank.
-	Last    *PathStep
-	current *PathStep
+	Last *PathStep
+	// Journeys is an even sample of those of open-loop traffic: one in every 2^skipped of the journeys that have ended.
+	Journeys          []Journey
+	journeys, skipped int
+	current           *PathStep
 	// Most steps cause nothing further. They are written here, and moved to the heap only if they do.
 	draft, lastDraft PathStep
 }
@@ -176,10 +116,10 @@ func (t *Tracer) Resume(last *PathStep) {
 	}
 }
 
-// ResumeAfter is Resume(c.Then(...)), for a tracer that is not nil.
-func (t *Tracer) ResumeAfter(last *PathStep, lane int32, start sim.Time, parts Split, subject Subject, heldBy Ports) {
-	follow(&t.draft, last, lane, start, parts, subject)
-	t.current, t.draft.HeldBy = &t.draft, heldBy
+// ResumeAfter is Resume(last.Then(step)), for a tracer that is not nil.
+func (t *Tracer) ResumeAfter(last *PathStep, step Step) {
+	follow(&t.draft, last, &step)
+	t.current = &t.draft
 }
 
 // MarkEnd notes that a rank's time of finishing has moved to now.
@@ -190,5 +130,29 @@ func (t *Tracer) MarkEnd() {
 	t.Last = t.current
 	if t.current == &t.draft {
 		t.Last, t.lastDraft = &t.lastDraft, t.draft
+	}
+}
+
+// A Journey is the chain that ends with the arrival of a message, which was created at From.
+type Journey struct {
+	Last     *PathStep
+	From, To sim.Time
+}
+
+// EndJourney notes that a message has arrived now, which is at the time to.
+func (t *Tracer) EndJourney(from, to sim.Time) {
+	const mostJourneys = 4096
+	if t == nil {
+		return
+	}
+	if t.journeys%(1<<t.skipped) == 0 {
+		t.Journeys = append(t.Journeys, Journey{t.Current(), from, to})
+	}
+	t.journeys++
+	if len(t.Journeys) == mostJourneys {
+		for i := range mostJourneys / 2 {
+			t.Journeys[i] = t.Journeys[2*i]
+		}
+		t.Journeys, t.skipped = t.Journeys[:mostJourneys/2], t.skipped+1
 	}
 }

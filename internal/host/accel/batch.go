@@ -1,11 +1,11 @@
 package accel
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel/vliw"
@@ -39,27 +39,16 @@ type Batch struct {
 	Records, In, Out int
 }
 
-// A limit is the time that one part needs, and its name in words for users.
-type limit struct {
-	seconds float64
-	name    string
-}
-
-func slowest(limits ...limit) limit {
-	return slices.MaxFunc(limits, func(a, b limit) int { return cmp.Compare(a.seconds, b.seconds) })
-}
-
 // Time returns how long a card's chips take over the batch, and names the bottleneck.
-func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
-	bytes, ring := float64(b.In+b.Out)*float64(a.Word), limit{name: "the ring between the chips"}
+func (b Batch) Time(a *model.Accelerator) (seconds float64, limiter timeline.Limiter, setBy string) {
+	bytes, ring := float64(b.In+b.Out)*float64(a.Word), onRing(0)
 	if a.Chips > 1 {
 		ring.seconds = Seconds(float64(max(b.In, b.Out))*float64(a.Word), a.Ring)
 	}
 	if g := a.Generic; g != nil {
 		chips := float64(a.Chips)
-		bottleneck := slowest(limit{float64(b.Flops()*b.Records) / (float64(g.Peak) * g.Kernel) / chips, "the chips' arithmetic"},
-			limit{Seconds(bytes, g.MemoryBandwidth) / chips, "the chips' memory"}, ring)
-		return bottleneck.seconds, bottleneck.name
+		bottleneck := slowest(onChips(float64(b.Flops()*b.Records)/(float64(g.Peak)*g.Kernel)/chips), inMemory(Seconds(bytes, g.MemoryBandwidth)/chips), ring)
+		return bottleneck.seconds, bottleneck.limiter, bottleneck.name
 	}
 	// In a wave each element gets one record. share returns the busiest chip's or block's share of the batch in one wave.
 	s, cycle, waves := a.SIMD, a.SIMD.Cycle.Seconds(), units.CeilDiv(b.Records, Lanes(a))
@@ -67,11 +56,11 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 		return float64(units.CeilDiv(b.Records, parts)) / float64(b.Records) / float64(waves)
 	}
 	moving := slowest(
-		limit{ring.seconds / float64(waves), ring.name},
-		limit{Seconds(bytes*share(a.Chips), s.Port), "the chips' ports"},
-		limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, "the blocks' memories"},
-		limit{float64(b.Out) * share(a.Chips) / s.TreeRate * cycle, "the reduction tree"})
-	working := limit{float64(b.Schedule.Interval) * cycle, b.Schedule.Bound}
+		onRing(ring.seconds/float64(waves)),
+		atPorts(Seconds(bytes*share(a.Chips), s.Port)),
+		limit{float64(b.In+b.Out) * share(a.Chips*s.Blocks) * cycle, timeline.CardMemory, "the blocks' memories"},
+		inTree(float64(b.Out)*share(a.Chips)/s.TreeRate*cycle))
+	working := limit{float64(b.Schedule.Interval) * cycle, timeline.Chips, b.Schedule.Bound}
 	alone, bottleneck := moving.seconds+float64(float64(b.Schedule.Length)*cycle), slowest(working, moving)
 	// Records can come and go beside the arithmetic only if an element has room for a second set.
 	if b.Schedule.MemoryWords+2*(b.In+b.Out)/b.Records > s.MemoryWords {
@@ -79,7 +68,7 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, setBy string) {
 	}
 	// The tree adds up the blocks' totals, for one element of each after another.
 	drain := float64(s.Latency*bits.Len(uint(s.Blocks-1))) + float64(len(b.Totals)*s.Elements)/s.TreeRate
-	return alone + float64(float64(waves-1)*bottleneck.seconds) + float64(drain*cycle), bottleneck.name
+	return alone + float64(float64(waves-1)*bottleneck.seconds) + float64(drain*cycle), bottleneck.limiter, bottleneck.name
 }
 
 // A Strip is the work of a card and its host on one strip of records.
@@ -87,6 +76,8 @@ type Strip struct {
 	// In and Out are the words that cross the bus, and Chips the seconds of the kernels.
 	In, Out int
 	Chips   float64
+	// Limiter is what sets the time of most of the kernels.
+	Limiter timeline.Limiter
 	// Loads and Stores are the bytes that the host's memory moves before and after.
 	Loads, Stores float64
 }
@@ -100,7 +91,7 @@ func StreamJob(a *model.Accelerator, strips []Strip, cards int, times float64) (
 	strips, times = slices.Repeat(strips, int(copies)), times/copies
 	job.Label = "running kernels"
 	for i, s := range strips {
-		r := Round{In: float64(s.In) * word, Chips: s.Chips, Out: float64(s.Out) * word}
+		r := Round{In: float64(s.In) * word, Chips: s.Chips, Out: float64(s.Out) * word, Limiter: s.Limiter}
 		// A result comes into the host's memory, and is read there.
 		r.Intake = r.Out + r.Out + s.Stores
 		if i+cards < len(strips) {

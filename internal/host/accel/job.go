@@ -4,7 +4,9 @@ package accel
 import (
 	"cmp"
 	"math"
+	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
@@ -15,6 +17,8 @@ type Job struct {
 	Rounds []Round
 	// Prefetches is set if a round's input may go to the card while its chips work on the round before.
 	Prefetches bool
+	// HostAdds is set if the host's part of each round is to add the output to a matrix.
+	HostAdds bool
 	// Label says what the chips do, as in "multiplying".
 	Label string
 }
@@ -30,16 +34,21 @@ type Round struct {
 	HostWork float64
 	// Times is how many rounds this one stands for. Each of them pays the bus's set-up time.
 	Times float64
+	// Limiter is what sets the time of the chips.
+	Limiter timeline.Limiter
 }
 
 // repeated returns one round that stands for r done several times.
 func (r Round) repeated(times float64) Round {
-	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.HostWork * times, max(r.Times, 1) * times}
+	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.HostWork * times, max(r.Times, 1) * times, r.Limiter}
 }
 
 // Plus returns a round that stands for both.
 func (r Round) Plus(other Round) Round {
-	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.HostWork + other.HostWork, r.Times + other.Times}
+	if other.Chips > r.Chips {
+		r.Limiter = other.Limiter
+	}
+	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.HostWork + other.HostWork, r.Times + other.Times, r.Limiter}
 }
 
 // Add appends count equal rounds, merged so that each card gets at most maxRounds. A card's first round is never merged, since
@@ -81,6 +90,31 @@ func (j *Job) AddHostWork(seconds float64) {
 	for i, r := range j.Rounds {
 		j.Rounds[i].HostWork += seconds * r.Chips / all.Chips
 	}
+}
+
+// A limit is the time that one part of a card needs, and that part's name in words for users.
+type limit struct {
+	seconds float64
+	limiter timeline.Limiter
+	name    string
+}
+
+func onChips(seconds float64) limit  { return limit{seconds, timeline.Chips, "the chips' arithmetic"} }
+func inMemory(seconds float64) limit { return limit{seconds, timeline.CardMemory, "the chips' memory"} }
+func onRing(seconds float64) limit {
+	return limit{seconds, timeline.ChipLinks, "the ring between the chips"}
+}
+func atPorts(seconds float64) limit { return limit{seconds, timeline.ChipLinks, "the chips' ports"} }
+func inTree(seconds float64) limit  { return limit{seconds, timeline.ChipLinks, "the reduction tree"} }
+
+func slowest(limits ...limit) limit {
+	return slices.MaxFunc(limits, func(a, b limit) int { return cmp.Compare(a.seconds, b.seconds) })
+}
+
+// takes gives the chips the time of the slowest of some parts that work at once.
+func (r *Round) takes(limits ...limit) {
+	bottleneck := slowest(limits...)
+	r.Chips, r.Limiter = bottleneck.seconds, bottleneck.limiter
 }
 
 // Seconds returns the time that bytes take at a rate. A rate of 0 is unlimited.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/kernel/vliw"
@@ -122,28 +123,30 @@ func (p *Pairs) parts(c Call) (count, sources float64) {
 func (p *Pairs) rounds(targets, sources float64) (work, drain Round) {
 	work.In, drain.Out = p.bytes(targets*p.target), p.bytes(targets*p.sums)
 	drain.Intake = 2 * targets * p.sums * model.WordBytes // The host reads each sum, and stores it.
-	work.Times, drain.Times = 1, 1
+	work.Times, drain.Times, drain.Limiter = 1, 1, timeline.ChipLinks
 	chips, inputs := float64(p.Chips), work.In+p.bytes(sources*p.source)
 	switch {
 	case p.Generic != nil:
 		g := p.Generic
-		work.Chips = max(targets*sources*p.flops/(chips*float64(g.Peak)*g.Kernel), Seconds((inputs+drain.Out)/chips, g.MemoryBandwidth), p.onRing(inputs))
-		drain.Chips = p.onRing(drain.Out)
+		work.takes(onChips(targets*sources*p.flops/(chips*float64(g.Peak)*g.Kernel)), inMemory(Seconds((inputs+drain.Out)/chips, g.MemoryBandwidth)), onRing(p.ringSeconds(inputs)))
+		drain.Chips = p.ringSeconds(drain.Out)
 	case p.Pipelines != nil:
 		cycles := math.Ceil(targets * sources / (chips * float64(p.Pipelines.Count)))
-		work.Chips, drain.Chips = max(cycles*p.Pipelines.Cycle.Seconds(), p.onRing(inputs)), p.onRing(drain.Out)
+		work.takes(onChips(cycles*p.Pipelines.Cycle.Seconds()), onRing(p.ringSeconds(inputs)))
+		drain.Chips = p.ringSeconds(drain.Out)
 	default:
 		work.Chips = math.Inf(1)
 		for _, how := range p.splits {
-			if working, draining, passes := p.onElements(targets, sources, how); working+draining < work.Chips+drain.Chips {
-				work.Chips, drain.Chips, work.Times, drain.Times = working, draining, passes, passes
+			if working, draining, passes := p.onElements(targets, sources, how); working.seconds+draining < work.Chips+drain.Chips {
+				work.takes(working)
+				drain.Chips, work.Times, drain.Times = draining, passes, passes
 			}
 		}
 	}
 	return work, drain
 }
 
-func (p *Pairs) onRing(bytes float64) float64 {
+func (p *Pairs) ringSeconds(bytes float64) float64 {
 	if p.Chips == 1 {
 		return 0
 	}
@@ -152,12 +155,12 @@ func (p *Pairs) onRing(bytes float64) float64 {
 
 // onElements returns the seconds of SIMD chips. In each pass the elements' memories are filled with targets, all sources
 // go by, and the sums leave through the reduction tree.
-func (p *Pairs) onElements(targets, sources float64, how split) (working, draining, passes float64) {
+func (p *Pairs) onElements(targets, sources float64, how split) (working limit, draining, passes float64) {
 	s := p.SIMD
 	cycles := func(count float64) float64 { return float64(count * s.Cycle.Seconds()) }
 	// moving is the time to move some words, of which each chip handles a share.
 	moving := func(words, share float64) float64 {
-		return max(Seconds(p.bytes(words*share), s.Port), p.onRing(p.bytes(words)))
+		return max(Seconds(p.bytes(words*share), s.Port), p.ringSeconds(p.bytes(words)))
 	}
 	ofTargets, ofSources := how.chips/float64(p.Chips), 1/how.chips
 	inElement := math.Ceil(targets * how.chips * how.blocks / (float64(p.Chips) * float64(s.Blocks) * float64(s.Elements)))
@@ -174,5 +177,7 @@ func (p *Pairs) onElements(targets, sources float64, how split) (working, draini
 
 	words, levels := targets*p.sums, float64(bits.Len(uint(s.Blocks-1)))
 	draining = max(moving(words, ofTargets), cycles(words*ofTargets/s.TreeRate), cycles(inElement*float64(s.Elements)*p.sums))
-	return loading + first + max(computing, streaming-first), draining + cycles(passes*levels*float64(s.Latency)), passes
+	working = slowest(onChips(computing), atPorts(loading), atPorts(streaming))
+	working.seconds = loading + first + max(computing, streaming-first)
+	return working, draining + cycles(passes*levels*float64(s.Latency)), passes
 }

@@ -53,7 +53,7 @@ func (b Blocking) blocks() int { return b.spec.Chips * b.spec.SIMD.Blocks }
 func (b Blocking) Jobs(calls float64, maxRounds int, hidesA bool) []Job {
 	slabs := calls * float64(b.depths) * float64(b.widths)
 	count := int(min(slabs, math.Sqrt(float64(maxRounds))))
-	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, Label: "multiplying"}
+	job := Job{Shared: b.depth() * b.width() * float64(b.spec.Word), Prefetches: hidesA, HostAdds: true, Label: "multiplying"}
 	job.Add(b.pass(b.rows), b.m/b.rows, b.cards, max(maxRounds/count, 2))
 	if b.m%b.rows != 0 {
 		job.Rounds = append(job.Rounds, b.pass(b.m%b.rows))
@@ -78,28 +78,32 @@ func (b Blocking) pass(rows int) Round {
 	}
 	chips := float64(b.spec.Chips)
 	if g := b.spec.Generic; g != nil {
-		r.Chips = max(2*results*b.depth()/(float64(g.Peak)*g.DGEMM), Seconds(r.In+r.Out+float64(b.depth()*b.width()*word), g.MemoryBandwidth)) / chips
+		var ring limit
 		if chips > 1 {
-			r.Chips = max(r.Chips, Seconds(max(r.In, r.Out), b.spec.Ring))
+			ring = onRing(Seconds(max(r.In, r.Out), b.spec.Ring))
 		}
+		r.takes(onChips(2*results*b.depth()/(float64(g.Peak)*g.DGEMM)/chips), inMemory(Seconds(r.In+r.Out+float64(b.depth()*b.width()*word), g.MemoryBandwidth)/chips), ring)
 		return r
 	}
 	s := b.spec.SIMD
 	drain := s.Latency * (b.elementDepth() + bits.Len(uint(s.Blocks-1)) + b.spec.Chips - 1)
-	r.Chips = Seconds(r.In/chips, s.Port) + float64(b.width()*b.columnSeconds(rows)) + float64(float64(drain)*s.Cycle.Seconds())
+	loading, columns := atPorts(Seconds(r.In/chips, s.Port)), b.column(rows)
+	columns.seconds = float64(b.width() * columns.seconds)
+	r.Chips, r.Limiter = loading.seconds+columns.seconds+float64(float64(drain)*s.Cycle.Seconds()), slowest(columns, loading).limiter
 	return r
 }
 
 func (b Blocking) elementDepth() int { return units.CeilDiv(units.CeilDiv(b.k, b.depths), b.blocks()) }
 
-// columnSeconds returns the time for a column of B to pass some rows of A in SIMD chips. The elements, the reduction tree, the
+// column returns the time for a column of B to pass some rows of A in SIMD chips. The elements, the reduction tree, the
 // port and the ring all work at once, so the slowest sets the time.
-func (b Blocking) columnSeconds(rows int) float64 {
+func (b Blocking) column(rows int) limit {
 	s, word, depth := b.spec.SIMD, float64(b.spec.Word), b.elementDepth()
-	cycles := max(float64(units.CeilDiv(rows, s.Elements)*depth*max(s.Multiply, s.Add)), float64(rows)/s.TreeRate)
-	seconds := max(cycles*s.Cycle.Seconds(), Seconds(float64(s.Blocks*depth+rows)*word, s.Port))
+	var ring limit
 	if b.spec.Chips > 1 {
-		seconds = max(seconds, Seconds(float64(rows)*word, b.spec.Ring))
+		ring = onRing(Seconds(float64(rows)*word, b.spec.Ring))
 	}
-	return seconds
+	cycle := s.Cycle.Seconds()
+	return slowest(onChips(float64(units.CeilDiv(rows, s.Elements)*depth*max(s.Multiply, s.Add))*cycle), inTree(float64(rows)/s.TreeRate*cycle),
+		atPorts(Seconds(float64(s.Blocks*depth+rows)*word, s.Port)), ring)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
@@ -53,9 +54,19 @@ type Price struct {
 	Time sim.Time
 	// Nominal is the time that the work would take at the stated rates, before any slowdown, spread or variation.
 	Nominal sim.Time
+	// Standard is Nominal on a host that has the speed of the machine's node.
+	Standard sim.Time
 	// Limit is the rate of memory that sets the time, if one does.
 	Limit usage.Figure
 	Used  usage.Set
+}
+
+// Limiter says whether the core or the memory sets the time.
+func (p Price) Limiter() timeline.Limiter {
+	if p.Limit == usage.NoFigure {
+		return timeline.Cores
+	}
+	return timeline.HostMemory
 }
 
 type Node interface {
@@ -70,14 +81,22 @@ type cpu struct {
 	*model.Node
 	changes map[int32]*model.NodeChange
 	sockets sim.Random
+	// standardSpeed is the node's speed or, if only single hosts have one, the highest of theirs.
+	standardSpeed float64
 }
 
 // New returns the nodes of a machine, of which some hosts differ.
 func New(spec *model.Node, changes map[int32]*model.NodeChange, seed uint64) Node {
-	return &cpu{spec, changes, sim.NewRandom(seed, "sockets")}
+	c := &cpu{spec, changes, sim.NewRandom(seed, "sockets"), float64(spec.Speed)}
+	for _, change := range changes {
+		if spec.Speed == 0 {
+			c.standardSpeed = max(c.standardSpeed, float64(change.Speed))
+		}
+	}
+	return c
 }
 
-func (c *cpu) Peak(host int32) float64 { return max(c.speed(host), c.productSpeed(host)) }
+func (c *cpu) Peak(host int32) float64 { return max(c.speed(host), c.productSpeed(c.speed(host))) }
 
 func (c *cpu) speed(host int32) float64 {
 	if change := c.changes[host]; change != nil && change.Speed != 0 {
@@ -87,8 +106,8 @@ func (c *cpu) speed(host int32) float64 {
 }
 
 // productSpeed returns a core's speed on a very large product. It is scaled in proportion on a host whose speed differs.
-func (c *cpu) productSpeed(host int32) float64 {
-	switch speed := c.speed(host); {
+func (c *cpu) productSpeed(speed float64) float64 {
+	switch {
 	case c.DGEMM.Speed == 0:
 		return speed
 	case speed == float64(c.Speed) || !c.HasFiniteSpeed():
@@ -98,13 +117,25 @@ func (c *cpu) productSpeed(host int32) float64 {
 	}
 }
 
-func (c *cpu) Price(w Work, on Core) (price Price) {
+func (c *cpu) Price(w Work, on Core) Price {
+	speed := c.speed(on.Host)
+	price, seconds := c.priceAt(speed, w, on)
+	price.Time, price.Standard = sim.FromSeconds(seconds*c.slowdown(on, max(w.Calls, 1))), price.Nominal
+	if speed != c.standardSpeed {
+		standard, _ := c.priceAt(c.standardSpeed, w, on)
+		price.Standard = standard.Nominal
+	}
+	return price
+}
+
+// priceAt prices work on a core of some speed, before any slowdown.
+func (c *cpu) priceAt(speed float64, w Work, on Core) (price Price, seconds float64) {
 	threads, isProduct := float64(1+on.Helpers), w.Product.flops() > 0
 	var plain, product float64
-	if speed := c.speed(on.Host); speed != 0 {
+	if speed != 0 {
 		plain = w.Flops / (speed * threads)
 		if isProduct {
-			product = c.priceProduct(w.Product, c.productSpeed(on.Host)*threads, threads)
+			product = c.priceProduct(w.Product, c.productSpeed(speed)*threads, threads)
 		}
 	}
 	bandwidth, figure := c.bandwidth(on)
@@ -120,12 +151,12 @@ func (c *cpu) Price(w Work, on Core) (price Price) {
 		plain, product = max(plain, w.Bytes/bandwidth), max(product, productBytes/bandwidth)
 		price.Used.Mark(usage.Memory)
 	}
-	seconds := plain + product + w.Seconds
+	seconds = plain + product + w.Seconds
 	price.Used.MarkIf(seconds > 0, usage.Work)
 	price.Used.MarkIf(isProduct, usage.Products)
 	price.Used.MarkIf(w.Flops > 0 || isProduct && c.DGEMM.Speed == 0, usage.Flops)
-	price.Nominal, price.Time = sim.FromSeconds(seconds), sim.FromSeconds(seconds*c.slowdown(on, max(w.Calls, 1)))
-	return price
+	price.Nominal = sim.FromSeconds(seconds)
+	return price, seconds
 }
 
 // bandwidth returns the memory bandwidth of a core and its helpers, and the figure that sets it.

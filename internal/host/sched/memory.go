@@ -26,11 +26,11 @@ type sharedWork struct {
 	cause *timeline.PathStep
 }
 
-var awaitingMemory = Activity{Part: timeline.Compute, Label: "waiting for memory"}
+var awaitingMemory = Activity{Part: timeline.Compute, Limiter: timeline.HostMemory, Label: "waiting for memory"}
 
 func (r *Runtime) beginShared(work cpu.Work, core *Resource, what Activity, op Op) {
 	w := &sharedWork{runtime: r, core: core, op: op, price: r.priceAmong(work, core, 1)}
-	_, w.end = r.Reserve(core, w.price.Time, what)
+	_, w.end = r.Reserve(core, w.price.Time, what.LimitedBy(w.price.Limiter()))
 	w.cause = core.last
 	access := dram.Access{Seconds: (w.end - r.Now()).Seconds(), Owner: w}
 	if w.price.Nominal > 0 {
@@ -55,7 +55,7 @@ func (w *sharedWork) Accessed(lost sim.Time) {
 func (w *sharedWork) prolong() {
 	r, core := w.runtime, w.core
 	lost := r.Now() - w.end
-	core.Busy += lost
+	r.book(core, lost, awaitingMemory)
 	if r.Tracer != nil {
 		w.cause = r.addStep(core, w.cause, w.end, r.Now(), lost, awaitingMemory)
 	}

@@ -14,6 +14,7 @@ type PreemptibleWork struct {
 	began, block sim.Time
 	blocks       int
 	cause        *timeline.PathStep
+	limiter      timeline.Limiter
 }
 
 // CanPreempt reports whether nothing else can use or delay the rank's core while it looks idle. Whatever takes a core without
@@ -28,9 +29,9 @@ func (t *Task) CanPreempt() bool {
 // BeginPreemptible begins work of several equal blocks. It issues no operation, so the program must be waiting for something else.
 func (t *Task) BeginPreemptible(work cpu.Work, blocks int) PreemptibleWork {
 	r := t.runtime
-	whole, h := r.Price(work, t.Core), r.host(t.Host)
-	h.computes = max(h.computes, r.Now()+whole)
-	return PreemptibleWork{r.Now(), max(whole/sim.Time(blocks), 1), blocks, r.Tracer.Current()}
+	whole, h := r.price(work, t.Core), r.host(t.Host)
+	h.computes = max(h.computes, r.Now()+whole.Time)
+	return PreemptibleWork{r.Now(), max(whole.Time/sim.Time(blocks), 1), blocks, r.Tracer.Current(), whole.Limiter()}
 }
 
 // Preempt stops the work after its present block, and returns how many blocks are done by then. If that block is still running,
@@ -38,12 +39,12 @@ func (t *Task) BeginPreemptible(work cpu.Work, blocks int) PreemptibleWork {
 func (t *Task) Preempt(token int, w PreemptibleWork) (done int) {
 	r, core, now := t.runtime, t.Core, t.runtime.Now()
 	done = int(min(units.CeilDiv(now-w.began, w.block), sim.Time(w.blocks)))
-	duration := sim.Time(done) * w.block
+	duration, what := sim.Time(done)*w.block, Computing.LimitedBy(w.limiter)
 	core.free = w.began + duration
-	core.Busy += duration
+	r.book(core, duration, what)
 	if r.Tracer != nil {
 		core.last = w.cause
-		r.extend(core, w.began, duration, Computing)
+		r.extend(core, w.began, duration, what)
 	}
 	if core.free > now {
 		r.At(core.free, r.timing, t.Host, r.timers.Put(timer{op: t.Open(token), cause: core.last}))

@@ -10,7 +10,9 @@ import (
 
 // Price returns how long work occupies a core, and enters that in the run's account. Flops on a host that has no speed
 // end the run.
-func (r *Runtime) Price(work cpu.Work, core *Resource) sim.Time {
+func (r *Runtime) Price(work cpu.Work, core *Resource) sim.Time { return r.price(work, core).Time }
+
+func (r *Runtime) price(work cpu.Work, core *Resource) cpu.Price {
 	r.checkSpeed(work, core)
 	return r.charge(work, core)
 }
@@ -21,10 +23,10 @@ func (r *Runtime) checkSpeed(work cpu.Work, core *Resource) {
 	}
 }
 
-func (r *Runtime) charge(work cpu.Work, core *Resource) sim.Time {
+func (r *Runtime) charge(work cpu.Work, core *Resource) cpu.Price {
 	price := r.priceAmong(work, core, r.placeOf(core).Sharers)
 	r.Usage.Computing.Add(price.Limit, core.ID, price.Time)
-	return price.Time
+	return price
 }
 
 // priceAmong prices work for which so many cores share the memory.
@@ -35,7 +37,8 @@ func (r *Runtime) priceAmong(work cpu.Work, core *Resource, sharers int) cpu.Pri
 	place := r.placeOf(core)
 	place.RNG, place.Sharers = &core.rng, sharers
 	price := r.node.Price(work, place)
-	core.priced, core.nominal = min(core.priced+price.Time, sim.Horizon), min(core.nominal+price.Nominal, sim.Horizon)
+	core.Priced, core.nominal = min(core.Priced+price.Time, sim.Horizon), min(core.nominal+price.Nominal, sim.Horizon)
+	core.Standard = min(core.Standard+price.Standard, sim.Horizon)
 	r.Usage.MarkAll(price.Used)
 	if price.Time > 0 {
 		r.hosts[core.Host].hasWorked = true
@@ -65,10 +68,10 @@ func (r *Runtime) Peak(core *Resource) float64 {
 
 // Slowdown returns how many times as long a core's work has taken as it would have at the stated rates.
 func (core *Resource) Slowdown() float64 {
-	if core.priced == 0 || core.nominal == 0 {
+	if core.Priced == 0 || core.nominal == 0 {
 		return 1
 	}
-	return float64(core.priced) / float64(core.nominal)
+	return float64(core.Priced) / float64(core.nominal)
 }
 
 var reducing = Activity{Part: timeline.Compute, Label: "reducing"}
@@ -81,12 +84,14 @@ func (t *Task) Reduce(token int, work cpu.Work) {
 		r.beginShared(work, t.Core, reducing, op)
 		return
 	}
-	switch duration := r.charge(work, t.Core); {
+	price := r.charge(work, t.Core)
+	duration, what := price.Time, reducing.LimitedBy(price.Limiter())
+	switch {
 	case r.Arbiter != nil:
-		r.Arbiter.Queue(t.Core, duration, op)
+		r.Arbiter.Queue(t.Core, duration, what.Limiter, op)
 	case t.Core.free > r.Now() && r.host(t.Host).taken <= r.machine.Node.Cores:
-		r.Delay(duration, t.Host, reducing, Func(op.End))
+		r.Delay(duration, t.Host, what, Func(op.End))
 	default:
-		r.UseAndEnd(t.Core, duration, reducing, op)
+		r.UseAndEnd(t.Core, duration, what, op)
 	}
 }

@@ -87,12 +87,12 @@ func (t *Task) ComputeOn(token int, core *Resource, work cpu.Work) {
 		r.beginShared(work, core, Computing, op)
 		return
 	}
-	duration := r.Price(work, core)
+	price := r.price(work, core)
 	if r.Arbiter != nil {
-		r.Arbiter.Queue(core, duration, op)
+		r.Arbiter.Queue(core, price.Time, price.Limiter(), op)
 		return
 	}
-	start := r.UseAndEnd(core, duration, Computing, op)
+	start := r.UseAndEnd(core, price.Time, Computing.LimitedBy(price.Limiter()), op)
 	if t.watches {
 		r.ContinueAt(start, t.Host, Func(op.Start))
 	}

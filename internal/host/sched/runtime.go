@@ -33,9 +33,10 @@ type Resource struct {
 	Busy sim.Time
 	// Flops is what programs have computed on it, other than as PreemptibleWork.
 	Flops float64
-	// priced is the time of all its work, and nominal what that would have taken at the stated rates.
-	priced, nominal sim.Time
-	free            sim.Time
+	// Priced is the time of all its work, nominal what that would have taken at its host's stated rates, and Standard
+	// what it would have taken on a host that machine.nodes does not change.
+	Priced, nominal, Standard sim.Time
+	free                      sim.Time
 	// last is the cause that ends when it is free.
 	last *timeline.PathStep
 	rng  sim.Random
@@ -49,24 +50,6 @@ type Resource struct {
 	Helpers int
 }
 
-// An Activity is what a resource is used for.
-type Activity struct {
-	Part  timeline.Part
-	block int32
-	Label string
-}
-
-// Of returns the activity for one of a pipeline's blocks.
-func (a Activity) Of(block int32) Activity {
-	a.block = block
-	return a
-}
-
-// Computing is the activity of a program's own work.
-var Computing = Activity{Part: timeline.Compute, Label: "computing"}
-
-var kindOfPart = [...]timeline.Kind{timeline.Compute: timeline.Processing, timeline.Overhead: timeline.Starting, timeline.Transfer: timeline.Moving}
-
 // A timer continues, or else ends an operation.
 type timer struct {
 	then  Continuation
@@ -77,7 +60,7 @@ type timer struct {
 // An Arbiter takes over the order in which programs' work gets its core.
 type Arbiter interface {
 	// Queue must start the operation, reserve the core for it, and end it.
-	Queue(core *Resource, duration sim.Time, op Op)
+	Queue(core *Resource, duration sim.Time, limiter timeline.Limiter, op Op)
 }
 
 // A Runtime holds the ranks of one run and their hosts' resources.
@@ -92,6 +75,8 @@ type Runtime struct {
 	// LargestMessage is that of any MPI program so far, in bytes.
 	LargestMessage int64
 	Usage          usage.Record
+	// BusyWith splits the resources' Busy times by limiter.
+	BusyWith BusyTimes
 	// Memories is nil if the hosts' memory is not shared.
 	Memories *dram.Memories
 	// HasEndedOps is set once any operation of any program has ended.
@@ -201,9 +186,7 @@ func (r *Runtime) ContinueAt(t sim.Time, entity int32, then Continuation) {
 // Delay continues after a time that is part of an activity on a host, but holds none of its resources.
 func (r *Runtime) Delay(duration sim.Time, host int32, what Activity, then Continuation) {
 	if r.Tracer != nil {
-		var parts timeline.Split
-		parts[what.Part] = duration
-		r.Tracer.ResumeAfter(r.Tracer.Current(), r.core(host, 0).lane, r.Now(), parts, timeline.Subject{Label: what.Label, Flow: timeline.NoFlow}, timeline.Ports{})
+		r.Tracer.ResumeAfter(r.Tracer.Current(), what.step(r.core(host, 0), r.Now(), duration))
 	}
 	r.ContinueAt(r.Now()+duration, host, then)
 }
@@ -250,7 +233,7 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 	}
 	resource.free = min(end, sim.Horizon+1)
 	r.Usage.MarkIf(resource.IsCore && duration > 0, usage.Cores)
-	resource.Busy += duration
+	r.book(resource, duration, what)
 	if what.Part == timeline.Compute {
 		h := r.host(resource.Host)
 		if resource.IsCore && duration > 0 {
@@ -282,12 +265,10 @@ func (r *Runtime) extend(resource *Resource, start, duration sim.Time, what Acti
 
 // addStep records a use that follows a cause, and returns the cause that it becomes. What it takes beyond its duration is noise.
 func (r *Runtime) addStep(resource *Resource, after *timeline.PathStep, start, end, duration sim.Time, what Activity) *timeline.PathStep {
-	var parts timeline.Split
-	parts[what.Part] = duration
-	parts[timeline.Overhead] += end - start - duration
-	subject := timeline.Subject{Label: what.Label, Flow: timeline.NoFlow, Block: what.block}
+	step := what.step(resource, start, duration)
+	step.Parts[timeline.Overhead] += end - start - duration
 	if spans := r.Tracer.Spans; spans != nil {
-		spans.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: subject})
+		spans.Add(timeline.Span{Lane: resource.lane, Kind: kindOfPart[what.Part], Start: start, End: end, Cause: resource.lane, Subject: step.Subject})
 	}
-	return after.Then(resource.lane, start, parts, subject)
+	return after.Then(step)
 }

@@ -84,7 +84,10 @@ func (s *strip) addToPass(pass *Pass, all []*Operation) {
 		case o.kernel == nil:
 			stage.Loads += float64(model.WordBytes * len(o.Outputs[0].words))
 		case o.batch.Records > 0 && s.cards != nil:
-			seconds, limit := o.batch.Time(s.cards)
+			seconds, limiter, limit := o.batch.Time(s.cards)
+			if seconds > stage.Chips {
+				stage.Limiter = limiter
+			}
 			stage.Chips += seconds
 			stage.Out += len(o.kernel.Totals)
 			o.kernel.Limit = cmp.Or(o.kernel.Limit, limit)

@@ -34,6 +34,10 @@ type Blame struct {
 	behind []history
 	// occupancies is nil unless spans are drawn.
 	occupancies []occupancy
+	// waitsForEver gives, in a deadlock, the lane that each stuck channel waits for.
+	waitsForEver map[int32]int32
+	// Where the interfaces' SRAM is finite, each end has a lane for it, from this one on.
+	firstSRAMLane int32
 }
 
 // A channel fills one cache line, which is all that most hops touch.
@@ -59,6 +63,12 @@ func New(f *fabric.Fabric, tracer *timeline.Tracer) *Blame {
 	}
 	if tracer.Spans != nil {
 		b.occupancies = slices.Repeat([]occupancy{{end: sim.Never}}, count)
+	}
+	if f.Memory != 0 {
+		b.SRAMFull, b.firstSRAMLane = make([]float64, f.Ends), int32(len(tracer.Lanes))
+		for end := range f.Ends {
+			tracer.AddLane(timeline.Lane{Node: end, Name: "SRAM"})
+		}
 	}
 	for i := range b.channels {
 		b.channels[i] = channel{drainedBy: -1, flow: timeline.NoFlow}
@@ -133,7 +143,7 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 	c, port := &b.channels[id], b.port(id)
 	c.close(id, from)
 	if c.drainedBy < 0 {
-		c.history.add(segment{to, id, timeline.NoFlow}) // The receiver's memory is full.
+		b.stalledAtEnd(id, from, to)
 		return
 	}
 	b.waitFor(c.drainedBy, from-creditDelay, to-creditDelay, func(start sim.Time, s segment) {
@@ -147,6 +157,21 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 		s.end += creditDelay
 		c.history.add(s)
 	})
+}
+
+// stalledAtEnd is for a channel whose buffer no other channel has drained. That buffer is a receiver's SRAM, or else has only dropped packets.
+func (b *Blame) stalledAtEnd(id int32, from, to sim.Time) {
+	host := b.fabric.Neighbour(b.port(id))
+	if !b.fabric.IsHost(host) {
+		b.channels[id].history.add(segment{to, id, timeline.NoFlow})
+		return
+	}
+	b.channels[id].history.add(segment{to, id, fullSRAM})
+	b.SRAMFull[host] += (to - from).Seconds()
+	if spans := b.tracer.Spans; spans != nil {
+		lane := b.firstSRAMLane + host
+		spans.Add(timeline.Span{Lane: lane, Kind: timeline.Contended, Start: from, End: to, Cause: lane, Subject: timeline.Subject{Label: "the SRAM is full", Flow: timeline.NoFlow}})
+	}
 }
 
 // Routed charges a head's wait behind others in its buffer (head-of-line blocking), which ends at a time.
@@ -187,7 +212,8 @@ func (b *Blame) waitedBehind(p *network.Packet, came *channel) {
 func (b *Blame) HeadLeft(id int32, p *network.Packet, at sim.Time) {
 	c, port := &b.channels[id], b.port(id)
 	if port < b.hosts {
-		delaysOf(p).sender = b.senders[port]
+		d := delaysOf(p)
+		d.sender, d.began = b.senders[port], at
 		if p.IsFirst {
 			b.SenderQueue += (at - p.Message.Delays.Sent - b.fabric.Startup).Seconds()
 		}
@@ -231,6 +257,20 @@ func (b *Blame) TailLeft(id, came int32, p *network.Packet, at sim.Time) {
 		from = (*behind)[len(*behind)-1].end
 	}
 	b.channels[id].visit(id, from, at+b.fabric.Switch.Gap, func(_ sim.Time, s segment) { behind.add(s) })
+}
+
+// Deadlocked says that the packets which hold channels now will never leave them. Each waits for the channel that next
+// returns, unless that is -1.
+func (b *Blame) Deadlocked(next func(channel int32) int32) {
+	b.waitsForEver = map[int32]int32{}
+	for i, o := range b.occupancies {
+		if id := int32(i); o.end == sim.Never && o.Bytes > 0 {
+			b.waitsForEver[id] = id
+			if cause := next(id); cause >= 0 {
+				b.waitsForEver[id] = cause
+			}
+		}
+	}
 }
 
 // Finish completes the ports' statistics and the spans, once the run has ended.

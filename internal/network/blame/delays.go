@@ -9,7 +9,8 @@ import (
 // packetDelays is what Blame knows of one packet.
 type packetDelays struct {
 	charges []charge
-	reached sim.Time
+	// began and reached are when the head left its sender, and got to its receiver.
+	began, reached sim.Time
 	// sender is the total of the sending interface when the head left it.
 	sender network.SenderTime
 	// trail lists the ports that the head has left, and left counts those that the tail has.
@@ -68,12 +69,15 @@ func (b *Blame) Landed(p *network.Packet, at sim.Time) {
 		}
 	}
 	lag := at - d.reached - slowest.For(p.Bytes)
+	var tailWait sim.Time
 	if roundingError := sim.Time(2 * p.Cables); lag > roundingError {
 		s := b.laggedAt(p, lag)
 		d.charges = append(d.charges, charge{s.root, true, s.flow, lag})
+		tailWait = lag
 	}
 	waited, onOthers := b.settle(p)
 	if m := p.Message; at >= m.End {
+		m.Delays.Latency = max(d.reached-d.began-(waited-tailWait), 0)
 		m.Delays.Arrival = d.sender.Since(m.Delays.Before)
 		m.Delays.Arrival.Stalled += max(waited+min(lag, 0), 0)
 		m.Delays.Arrival.Blocked += max(min(onOthers, waited+min(lag, 0)), 0)
@@ -91,8 +95,8 @@ func (b *Blame) laggedAt(p *network.Packet, lag sim.Time) segment {
 		}
 	}
 	s := segment{lag, b.fabric.Lane(worst, 0), p.Flow()}
-	if b.fabric.Memory != 0 {
-		s.flow = timeline.NoFlow
+	if b.fabric.Memory != 0 && worst == b.fabric.Peer[p.Dst] && b.SRAMFull[p.Dst] > 0 {
+		s.flow = fullSRAM
 	}
 	for _, c := range b.channels[s.root:][:b.perPort] {
 		if c.flow != p.Flow() && c.flow != timeline.NoFlow {
@@ -129,11 +133,16 @@ func (b *Blame) Dropped(p *network.Packet, at sim.Time) {
 func (b *Blame) settle(p *network.Packet) (waited, onOthers sim.Time) {
 	for _, c := range delaysOf(p).charges {
 		waited += c.delay
+		wait := Wait{Seconds: c.delay.Seconds(), Port: b.port(c.root), IsVictim: !c.isUsed, Holder: c.flow, Waiting: p.Flow()}
+		if c.flow == fullSRAM {
+			b.SRAMDelay[wait.Port] += wait.Seconds
+			wait.Holder = timeline.NoFlow
+		}
 		if c.flow != p.Flow() {
 			onOthers += c.delay
-			p.Message.Delays.HeldBy.Add(b.port(c.root))
+			p.Message.Delays.HeldBy.Add(wait.Port, wait.Seconds, wait.Holder)
 		}
-		b.Add(Wait{Seconds: c.delay.Seconds(), Port: b.port(c.root), IsVictim: !c.isUsed, Holder: c.flow, Waiting: p.Flow()})
+		b.Add(wait)
 	}
 	return waited, onOthers
 }

@@ -15,6 +15,9 @@ type segment struct {
 	flow timeline.Flow
 }
 
+// fullSRAM stands for the flow of a segment whose root leads to a host that has no room.
+var fullSRAM = timeline.Flow{Src: -2, Dst: -2}
+
 func (h *history) add(s segment) {
 	if last := len(*h) - 1; last < 0 || s.end > (*h)[last].end && (s.root != (*h)[last].root || s.flow != (*h)[last].flow) {
 		*h = append(*h, s)

@@ -33,7 +33,7 @@ func (b *Blame) beginOccupancy(id int32, p *network.Packet, now, oldestRequest s
 
 func (b *Blame) endOccupancy(id int32) {
 	c, o := &b.channels[id], &b.occupancies[id]
-	if o.end == sim.Never {
+	if o.end == sim.Never && o.Bytes == 0 {
 		return
 	}
 	draw := func(kind timeline.Kind, start, end sim.Time, cause int32) {
@@ -43,6 +43,12 @@ func (b *Blame) endOccupancy(id int32) {
 	if b.fabric.IsHost(b.port(id)) {
 		moving += b.fabric.Startup
 		draw(timeline.Starting, o.start, moving, id)
+	}
+	if o.end == sim.Never {
+		if cause, isStuck := b.waitsForEver[id]; isStuck {
+			draw(timeline.Stalled, moving, sim.Never, cause)
+		}
+		return
 	}
 	// Segments of one root may differ in their flows, but are one span.
 	pending := segment{end: moving, root: id}
@@ -61,6 +67,9 @@ func (b *Blame) endOccupancy(id int32) {
 		draw(timeline.Moving, until, pending.end, id)
 	}
 	extend := func(start sim.Time, s segment) {
+		if s.flow == fullSRAM {
+			s.root = b.firstSRAMLane + b.fabric.Neighbour(b.port(s.root))
+		}
 		if s.root != pending.root {
 			flush()
 			moving = start

@@ -16,6 +16,10 @@ type PortStats struct {
 	Bytes []int64
 	// VictimDelay is the part of Delay that fell on packets which never use the port.
 	Delay, VictimDelay []float64
+	// SRAMDelay is the part of Delay for which the SRAM beyond the port was full. SRAMFull holds the seconds for which
+	// each end's SRAM held up its link, and is nil where that cannot happen.
+	SRAMDelay map[int32]float64
+	SRAMFull  []float64
 	// SenderQueue sums the waits of messages for their first byte to leave.
 	SenderQueue float64
 	// Details is there for the worst ports. One that joins those late in a long run lacks its earlier waits.
@@ -44,7 +48,7 @@ func NewPortStats(f *fabric.Fabric, tracer *timeline.Tracer) PortStats {
 	for i := range ports * f.Channels {
 		tracer.AddLane(timeline.Lane{Node: f.Owner[i/f.Channels]})
 	}
-	return PortStats{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), Details: map[int32]*Detail{}}
+	return PortStats{Bytes: make([]int64, ports), Delay: make([]float64, ports), VictimDelay: make([]float64, ports), SRAMDelay: map[int32]float64{}, Details: map[int32]*Detail{}}
 }
 
 func (s *PortStats) Add(w Wait) {

@@ -20,6 +20,9 @@ func (n *PacketEndpoints) Diagnose(addWaits func(*routing.Dependencies)) error {
 	}
 	waits := routing.NewDependencies(n.Graph, n.Channels)
 	addWaits(waits)
+	if n.Blame != nil {
+		n.Blame.Deadlocked(waits.Next)
+	}
 	cycle := waits.Cycle()
 	if cycle == nil {
 		return fmt.Errorf("internal error: %s stopped with no cycle of ports", units.Count(n.inside, "message"))
@@ -30,5 +33,6 @@ func (n *PacketEndpoints) Diagnose(addWaits func(*routing.Dependencies)) error {
 			"packets fill each of these ports and wait for the next, in a cycle: " + strings.Join(cycle, ", "),
 			DeadlockRemedy,
 		},
+		Cycle: cycle,
 	}
 }

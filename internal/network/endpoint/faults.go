@@ -12,6 +12,7 @@ import (
 // statusOf decides what has become of a packet that lands at a time.
 func (n *PacketEndpoints) statusOf(p *network.Packet, at sim.Time) network.Status {
 	if p.FailsAt < at {
+		n.Severed[p.FailsOn]++
 		return network.LinkDown
 	}
 	if n.BitErrorRate == 0 {

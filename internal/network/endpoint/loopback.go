@@ -69,6 +69,7 @@ func (l *loopback) Send(m *network.Message) {
 	l.used.MarkIf(m.Bytes > 0, usage.Memory)
 	if l.tracer != nil {
 		l.beginDelays(m)
+		m.Delays.Latency = l.latency
 	}
 	if l.connections.Join(m) {
 		l.start(m)

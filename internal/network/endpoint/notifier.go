@@ -44,13 +44,13 @@ func (n *notifier) tell(m *network.Message, notice network.Notice, host int32, a
 // of other flows is transfer, and so is its wait while the interface sends other messages.
 func (n *notifier) resume(m *network.Message, notice network.Notice) {
 	d, now := m.Delays, n.engine.Now()
-	account, subject := d.Arrival, m.Subject()
+	account, subject, latency := d.Arrival, m.Subject(), d.Latency
 	if notice == network.Departed {
-		account = d.Departure
+		account, latency = d.Departure, d.LatencyToDepart
 	}
 	heldBy := d.HeldBy
-	if account.Blocked > 0 && len(heldBy.All()) == 0 {
-		heldBy.Add(account.BlockedBy)
+	if account.Blocked > 0 && len(heldBy.All()) == 0 && m.Limiter() == timeline.Links {
+		heldBy.Add(account.BlockedBy, account.Blocked.Seconds(), timeline.NoFlow)
 	}
 	// With one speed, packets wait behind their own flow's only because others have held those up.
 	if n.isUniform && len(heldBy.All()) > 0 {
@@ -60,7 +60,10 @@ func (n *notifier) resume(m *network.Message, notice network.Notice) {
 	parts[timeline.Overhead] = min(account.Startup, now-d.Sent)
 	parts[timeline.Contention] = min(account.Blocked, now-d.Sent-parts[timeline.Overhead])
 	parts[timeline.Transfer] = now - d.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.tracer.ResumeAfter(d.Cause, n.fabric.Lane(m.Src, 0), d.Sent, parts, subject, heldBy)
+	n.tracer.ResumeAfter(d.Cause, timeline.Step{
+		Subject: subject, Lane: n.fabric.Lane(m.Src, 0), Limiter: m.Limiter(), Start: d.Sent, Parts: parts,
+		Latency: min(latency, parts[timeline.Transfer]), HeldBy: heldBy,
+	})
 	if notice != network.Arrived {
 		return
 	}

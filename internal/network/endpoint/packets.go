@@ -20,6 +20,8 @@ type PacketEndpoints struct {
 	// Blame is nil unless the run is traced.
 	Blame *blame.Blame
 	Meter fabric.Meter
+	// Severed counts the packets that each dead port has lost.
+	Severed map[int32]int64
 	// Used gets the mechanisms of the network that the run exercises.
 	Used *usage.Set
 
@@ -44,7 +46,7 @@ type outbox struct {
 // NewPacketEndpoints takes a tracer that has no lanes yet, or nil.
 func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, tracer *timeline.Tracer) *PacketEndpoints {
 	n := &PacketEndpoints{
-		Fabric: f, Engine: engine, Used: new(usage.Set), notifier: newNotifier(engine, tracer, f),
+		Fabric: f, Engine: engine, Used: new(usage.Set), Severed: map[int32]int64{}, notifier: newNotifier(engine, tracer, f),
 		outboxes: make([]outbox, f.Ends), connections: make(network.Connections, f.Ends),
 	}
 	n.router, n.load = f.NewAdaptiveRouter(false)
@@ -120,7 +122,7 @@ func (n *PacketEndpoints) Cut(host int32, p *network.Packet) {
 		p.Route = append(p.Route[:0], m.Route...)
 	}
 	p.Bytes = payload + n.Overhead(len(p.Route))
-	p.FailsAt = n.FailsAt(host, n.Engine.Now()+n.Startup)
+	p.FailsAt, p.FailsOn = n.FailsAt(host, n.Engine.Now()+n.Startup), host
 	n.Meter.Add(host, p.Bytes)
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
@@ -149,7 +151,9 @@ func (n *PacketEndpoints) Route(node int32, p *network.Packet, at sim.Time) (hop
 		hop = n.router.Next(node, &p.Header)
 	}
 	if n.HasOutages() && hop.Port != routing.Nowhere {
-		p.FailsAt = min(p.FailsAt, n.FailsAt(hop.Port, at))
+		if fails := n.FailsAt(hop.Port, at); fails < p.FailsAt {
+			p.FailsAt, p.FailsOn = fails, hop.Port
+		}
 		if p.FailsAt <= at {
 			hop.Port = routing.Nowhere
 		}
@@ -178,6 +182,7 @@ func (n *PacketEndpoints) Drop(p *network.Packet, at sim.Time) {
 	status := network.Reset
 	if p.FailsAt <= at {
 		status = network.LinkDown
+		n.Severed[p.FailsOn]++
 	} else if p.OutPort == routing.Nowhere {
 		status = network.NoRoute
 	}

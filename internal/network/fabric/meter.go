@@ -2,7 +2,7 @@ package fabric
 
 import "github.com/cutthrough-sim/cutthrough/internal/network/routing"
 
-// A Meter counts what leaves each port. It is nil in a run that has no need to know.
+// A Meter counts what leaves each port. It may be nil.
 type Meter []struct {
 	// Bytes includes headers.
 	Bytes  int64

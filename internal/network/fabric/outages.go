@@ -65,6 +65,16 @@ func (f *Fabric) FailsAt(port int32, from sim.Time) sim.Time {
 	return first
 }
 
+// RevivesAt returns the first time, from a time on, at which a port's cable is alive, or Never.
+func (f *Fabric) RevivesAt(port int32, from sim.Time) sim.Time {
+	for _, o := range f.outages[port] {
+		if o.start <= from && from < o.end {
+			return f.RevivesAt(port, o.end)
+		}
+	}
+	return from
+}
+
 // HasPath reports whether live cables join two hosts at a time.
 func (f *Fabric) HasPath(src, dst int32, at sim.Time) bool {
 	reached := map[int32]bool{src: true}

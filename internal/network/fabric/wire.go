@@ -14,8 +14,8 @@ const (
 	Endless = 1 << 62
 	// smallestAutoBuffer keeps a link with next to no latency from moving bytes a few at a time.
 	smallestAutoBuffer = 64
-	// largestWholePacket is the largest MTU for which auto makes room for whole packets.
-	largestWholePacket = 64 << 10
+	// LargestWholePacket is the largest MTU for which auto makes room for whole packets.
+	LargestWholePacket = 64 << 10
 	// smallestAutoSlack is the least distance between marks that auto chooses.
 	smallestAutoSlack = 16
 )
@@ -48,7 +48,7 @@ func (f *Fabric) newWire(link topology.Link, toHost bool, example string) (*Wire
 		return w, w.setMarks(s)
 	case s.Buffer != 0:
 		w.Buffer = int64(s.Buffer)
-	case f.Channels > 1 && f.MTU <= largestWholePacket:
+	case f.Channels > 1 && f.MTU <= LargestWholePacket:
 		w.Buffer = 2 * max(w.RoundTrip, f.MTU+f.Header)
 	default:
 		w.Buffer = max(2*w.RoundTrip, smallestAutoBuffer)

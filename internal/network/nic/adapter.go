@@ -5,7 +5,9 @@
 package nic
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -45,6 +47,8 @@ type Rerouter interface {
 type Adapter struct {
 	network.Network
 	Counts Counts
+	// GaveUp is nil, or says which sender first gave up on a receiver.
+	GaveUp *diag.Partial
 
 	runtime     *sched.Runtime
 	fabric      *fabric.Fabric
@@ -52,6 +56,7 @@ type Adapter struct {
 	rerouter    Rerouter
 	hosts       []host
 	connections map[connectionID]*connection
+	unreachable map[timeline.Flow]bool
 }
 
 type host struct {
@@ -101,6 +106,8 @@ type segment struct {
 	tries            int
 	firstLeft        sim.Time
 	delivered, acked bool
+	// isAbandoned is set once the segment counts as lost, although a copy may yet arrive.
+	isAbandoned bool
 	// lastStatus is that of the latest attempt or acknowledgement. backoffs counts how often the timeout has doubled.
 	lastStatus network.Status
 	backoffs   int
@@ -110,7 +117,7 @@ type segment struct {
 func New(level network.Network, runtime *sched.Runtime, f *fabric.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
 		Network: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
-		hosts: make([]host, f.Ends), connections: map[connectionID]*connection{},
+		hosts: make([]host, f.Ends), connections: map[connectionID]*connection{}, unreachable: map[timeline.Flow]bool{},
 	}
 	for id := range f.Ends {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
@@ -258,14 +265,14 @@ func (a *Adapter) left(seg *segment) {
 func (a *Adapter) received(seg *segment) {
 	a.releaseInLevel(seg.dst, int64(a.fabric.Stack.Header))
 	a.hosts[seg.dst].kept += seg.bytes
-	isRefused := !seg.delivered && seg.admission != nil && !seg.admission.HasRoom()
+	isRefused := !seg.delivered && !seg.isAbandoned && seg.admission != nil && !seg.admission.HasRoom()
 	if a.nic.Reliable != nil {
 		a.reply(seg, isRefused)
 	}
 	if seg.delivered {
 		a.Counts.Duplicates++
 	}
-	if seg.delivered || isRefused {
+	if seg.delivered || seg.isAbandoned || isRefused {
 		a.Release(seg.dst, seg.bytes)
 		return
 	}
@@ -294,6 +301,8 @@ func (a *Adapter) settle(seg *segment) {
 	}
 	m.Listener.Notify(network.Arrived)
 }
+
+func (tx *txMessage) flow() timeline.Flow { return timeline.Flow{Src: tx.src, Dst: tx.dst} }
 
 func (tx *txMessage) notify(notice network.Notice) {
 	if tx.message.Wants&notice != 0 {

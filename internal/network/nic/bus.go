@@ -16,9 +16,9 @@ import (
 )
 
 var (
-	inStack = sched.Activity{Part: timeline.Overhead, Label: "protocol stack"}
-	byDMA   = sched.Activity{Part: timeline.Transfer, Label: "DMA"}
-	byPIO   = sched.Activity{Part: timeline.Transfer, Label: "programmed I/O"}
+	inStack = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "protocol stack"}
+	byDMA   = sched.Activity{Part: timeline.Transfer, Limiter: timeline.NICBus, Label: "DMA"}
+	byPIO   = sched.Activity{Part: timeline.Transfer, Limiter: timeline.NICBus, Label: "programmed I/O"}
 )
 
 // fetch brings a segment through the stack and over the bus, and sends it. A resend skips the stack.

@@ -25,8 +25,8 @@ func (a *Adapter) awaitAck(seg *segment) {
 	a.runtime.ContinueAt(now+wait, seg.src, sched.Func(func() {
 		switch {
 		case seg.acked:
-		case a.runtime.Now()-seg.firstLeft >= rules.GiveUp:
-			a.runtime.Fail(a.giveUp(seg))
+		case a.runtime.Now()-seg.firstLeft >= rules.GiveUp || a.unreachable[seg.flow()]:
+			a.giveUp(seg)
 		default:
 			a.Counts.Resends++
 			seg.connection.resends.Push(seg)
@@ -42,6 +42,11 @@ func (a *Adapter) reply(seg *segment, isRefusal bool) {
 }
 
 func (a *Adapter) acknowledged(seg *segment) {
+	delete(a.unreachable, seg.flow())
+	a.stopResending(seg)
+}
+
+func (a *Adapter) stopResending(seg *segment) {
 	if !seg.acked {
 		seg.acked = true
 		seg.connection.unacked--
@@ -49,7 +54,20 @@ func (a *Adapter) acknowledged(seg *segment) {
 	}
 }
 
-func (a *Adapter) giveUp(seg *segment) error {
+// giveUp loses a segment. Until its receiver answers again, each further packet for that host gets only one try.
+func (a *Adapter) giveUp(seg *segment) {
+	if a.GaveUp == nil {
+		a.GaveUp = a.explainGivingUp(seg)
+	}
+	a.unreachable[seg.flow()] = true
+	a.stopResending(seg)
+	if !seg.delivered {
+		seg.isAbandoned, seg.message.Status = true, network.Abandoned
+		a.settle(seg)
+	}
+}
+
+func (a *Adapter) explainGivingUp(seg *segment) *diag.Partial {
 	now, c := a.runtime.Now(), a.Counts
 	cause := "look at the error rate, switch.reset_after and nic.memory, or raise nic.reliable.give_up"
 	switch {
@@ -58,8 +76,8 @@ func (a *Adapter) giveUp(seg *segment) error {
 	case seg.lastStatus == network.LinkDown && a.rerouter == nil:
 		cause = "another path is left, but routes do not change without a mapper: try --set 'machine.mapper={}' --set machine.routing=mapper"
 	}
-	return fmt.Errorf("%s gives up on %s at %s, after sending a packet %s with no acknowledgement\n   %s\n"+
-		"   lost so far: %s to dead links, %d to bit errors and %d to resets",
-		diag.Printable(a.fabric.Name(seg.src)), diag.Printable(a.fabric.Name(seg.dst)), now, units.Count(seg.tries, "time"), cause,
-		units.Count(c.Severed, "packet"), c.Damaged, c.Reset)
+	return &diag.Partial{
+		Summary: fmt.Sprintf("%s gives up on %s at %s, after sending a packet %s with no acknowledgement", a.fabric.Name(seg.src), a.fabric.Name(seg.dst), now, units.Count(seg.tries, "time")),
+		Details: []string{cause, fmt.Sprintf("lost so far: %s to dead links, %d to bit errors and %d to resets", units.Count(c.Severed, "packet"), c.Damaged, c.Reset)},
+	}
 }

@@ -52,6 +52,14 @@ func (d *Dependencies) Cycle() []string {
 	return names
 }
 
+// Next returns a channel that a channel depends on, or -1. Each is numbered as its port times the classes, plus its class.
+func (d *Dependencies) Next(channel int32) int32 {
+	if len(d.next[channel]) == 0 {
+		return -1
+	}
+	return d.next[channel][0]
+}
+
 func (d *Dependencies) channelOnACycle() (int32, bool) {
 	const unseen, onPath, finished = 0, 1, 2
 	state := make([]uint8, len(d.next))

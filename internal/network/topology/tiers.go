@@ -56,28 +56,22 @@ func (g *Graph) Tiers() (tiers []Tier) {
 	return tiers
 }
 
-// upPorts lists the ports that climb from each level, which is a node's distance from the nearest host.
+// upPorts lists the ports that climb from each level.
 func (g *Graph) upPorts() (levels [][]int32) {
-	level, queue := slices.Repeat([]int{-1}, int(g.Nodes())), make([]int32, g.Ends)
-	for end := range g.Ends {
-		level[end], queue[end] = 0, end
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		here := level[queue[0]]
-		for port, end := g.Ports(queue[0]); port < end; port++ {
-			switch next := g.Neighbour(port); {
-			case next == Unused || level[next] >= 0 && level[next] < here:
-				continue
-			case level[next] == here:
-				return nil
-			case level[next] < 0:
-				level[next], queue = here+1, append(queue, next)
-			}
-			if here == len(levels) {
-				levels = append(levels, nil)
-			}
-			levels[here] = append(levels[here], port)
+	level := g.levels()
+	for i := range g.Peer {
+		port := int32(i)
+		here, next := level[g.Owner[port]], g.Neighbour(port)
+		switch {
+		case next == Unused || here < 0 || level[next] < here:
+			continue
+		case level[next] == here:
+			return nil
 		}
+		for here >= len(levels) {
+			levels = append(levels, nil)
+		}
+		levels[here] = append(levels[here], port)
 	}
 	return levels
 }

@@ -3,7 +3,6 @@ package cost
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
@@ -15,9 +14,6 @@ type Activity struct {
 	Resources []*sched.Resource
 	Meter     fabric.Meter
 }
-
-// NeedsMeter reports whether a machine's power depends on what its network carries.
-func NeedsMeter(m *model.Machine) bool { return m.Switch.Varies() || m.Link.Varies() }
 
 func (a Activity) share(seconds float64) float64 { return min(seconds/a.Time.Seconds(), 1) }
 

@@ -2,7 +2,9 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -229,14 +231,21 @@ func (r *run) Progress() (done float64) {
 func (r *run) Finish() (workload.Outcome, error) {
 	profile := new(workload.CallProfile)
 	all := workload.Outcome{Metrics: map[string]float64{}, Details: profile}
+	var firstLoss error
 	for i, job := range r.Jobs {
 		outcome, err := r.runs[i].Finish()
-		if err != nil {
+		partial, isPartial := errors.AsType[*diag.Partial](err)
+		if err != nil && !isPartial {
 			return all, fmt.Errorf("job %s: %w", diag.Printable(job.Name), err)
 		}
 		all.Ends = append(all.Ends, outcome.Ends...)
 		all.Messages += outcome.Messages
 		all.Bytes += outcome.Bytes
+		if isPartial {
+			partial.Summary = "in job " + job.Name + ", " + partial.Summary
+			firstLoss = cmp.Or(firstLoss, err)
+			continue
+		}
 		all.Metrics[job.Name+".time_s"] = slices.Max(outcome.Ends).Seconds()
 		for name, value := range outcome.Metrics {
 			all.Metrics[job.Name+"."+name] = value
@@ -247,7 +256,7 @@ func (r *run) Finish() (workload.Outcome, error) {
 			profile.Phases = withShares(profile.Phases, job.Name, own.Phases)
 		}
 	}
-	return all, nil
+	return all, firstLoss
 }
 
 func withShares(all []workload.Share, job string, shares []workload.Share) []workload.Share {
@@ -256,21 +265,4 @@ func withShares(all []workload.Share, job string, shares []workload.Share) []wor
 		all = append(all, share)
 	}
 	return all
-}
-
-// AddSlowdowns sets each job's time beside the time that it takes alone, on the same hosts.
-func (s *Spec) AddSlowdowns(metrics map[string]float64, alone func(workload.Workload) (sim.Time, error)) error {
-	for _, job := range s.Jobs {
-		time, err := alone(job.MPI)
-		if err != nil {
-			return err
-		}
-		slowdown := 1.0
-		if time > 0 {
-			slowdown = metrics[job.Name+".time_s"] / time.Seconds()
-		}
-		metrics[job.Name+".alone_s"], metrics[job.Name+".slowdown"] = time.Seconds(), slowdown
-		metrics["max_slowdown"] = max(metrics["max_slowdown"], slowdown)
-	}
-	return nil
 }

@@ -65,13 +65,14 @@ func (b *buffer) Begin(t *sched.Task) {
 		b.steps = b.strips[b.next%len(b.strips)]
 		b.next++
 	}
-	step, unit, part := b.steps[0], b.memory, timeline.Transfer
+	step, unit := b.steps[0], b.memory
+	what := sched.Activity{Part: timeline.Transfer, Limiter: timeline.StreamMemory, Label: step.Label}
 	b.steps = b.steps[1:]
 	if step.IsKernel {
-		unit, part = b.clusters, timeline.Compute
+		unit, what.Part, what.Limiter = b.clusters, timeline.Compute, timeline.Kernels
 	}
 	duration := b.env.Price(cpu.Work{Seconds: step.Cycles * b.env.Machine.Node.Stream.Cycle.Seconds()}, t.Core)
-	b.env.UseAndEnd(unit, duration, sched.Activity{Part: part, Label: step.Label}, t.Open(0))
+	b.env.UseAndEnd(unit, duration, what, t.Open(0))
 }
 
 // AddMetrics gives an outcome a profile, and the metrics that follow from it.

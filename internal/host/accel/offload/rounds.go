@@ -9,10 +9,11 @@ import (
 )
 
 var (
-	packing   = sched.Activity{Part: timeline.Overhead, Label: "packing for the card"}
-	loading   = sched.Activity{Part: timeline.Transfer, Label: "loading the card"}
-	returning = sched.Activity{Part: timeline.Transfer, Label: "returning results"}
-	takingIn  = sched.Activity{Part: timeline.Compute, Label: "taking in the card's results"}
+	packing   = sched.Activity{Part: timeline.Overhead, Limiter: timeline.Packing, Label: "packing for the card"}
+	loading   = sched.Activity{Part: timeline.Transfer, Limiter: timeline.CardBus, Label: "loading the card"}
+	returning = sched.Activity{Part: timeline.Transfer, Limiter: timeline.CardBus, Label: "returning results"}
+	takingIn  = sched.Activity{Part: timeline.Compute, Limiter: timeline.Intake, Label: "taking in the card's results"}
+	adding    = sched.Activity{Part: timeline.Compute, Limiter: timeline.Adding, Label: "adding the card's results"}
 )
 
 // The stages of a round, which are also the tokens of their operations.
@@ -63,9 +64,12 @@ func (p *cardProgram) Begin(t *sched.Task) {
 
 func (p *cardProgram) work(t *sched.Task, r *accel.Round) int {
 	intake := p.runtime.Price(cpu.Work{Bytes: r.Intake}, t.Core)
-	return p.use(t, workStage, p.chips, sched.Activity{Part: timeline.Compute, Label: p.job.Label}, sim.FromSeconds(r.Chips)) +
-		p.transfer(t, workStage, p.up, returning, r.Out, r.Times) + p.use(t, workStage, t.Core, takingIn, intake) +
-		p.use(t, workStage, t.Core, sched.Computing, sim.FromSeconds(r.HostWork))
+	onChips, onIntake, onHost := sched.Activity{Part: timeline.Compute, Limiter: r.Limiter, Label: p.job.Label}, takingIn, sched.Computing
+	if p.job.HostAdds {
+		onIntake, onHost = adding, adding
+	}
+	return p.use(t, workStage, p.chips, onChips, sim.FromSeconds(r.Chips)) + p.transfer(t, workStage, p.up, returning, r.Out, r.Times) +
+		p.use(t, workStage, t.Core, onIntake, intake) + p.use(t, workStage, t.Core, onHost, sim.FromSeconds(r.HostWork))
 }
 
 func (d *Driver) pack(t *sched.Task, token int, bytes float64) int {

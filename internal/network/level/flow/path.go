@@ -101,6 +101,9 @@ func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
 	if g.SharesLikeSimGrid {
 		lead, f.lag, f.weight = lead+latency, 0, 1/max(latency, 1).Seconds()
 	}
+	if e.IsTraced() {
+		m.Delays.Latency, m.Delays.LatencyToDepart = latency, latency-f.lag
+	}
 	e.limitByWindow(&f, latency)
 	if e.findBack != nil {
 		e.addCrossTraffic(&f)

@@ -16,7 +16,9 @@ type job struct {
 	message   *network.Message
 	core, to  int32
 	isArrival bool
-	// duration is a computation's, or what a send takes beyond o.
+	limiter   timeline.Limiter
+	// duration is a computation's, or what a send takes beyond o. For an arrival it is the time from the message's
+	// handing over until it is ready.
 	duration sim.Time
 	op       sched.Op
 	cause    *timeline.PathStep
@@ -32,7 +34,7 @@ func (n *LogGOPS) begin(c *core, q *queue, seq uint64) {
 	switch {
 	case j.message == nil:
 		j.op.Start()
-		_, c.free = n.runtime.Reserve(c.Resource, j.duration, sched.Computing)
+		_, c.free = n.runtime.Reserve(c.Resource, j.duration, sched.Computing.LimitedBy(j.limiter))
 	case j.isArrival:
 		n.receive(c, j.message, dev)
 	default:
@@ -62,7 +64,9 @@ func (n *LogGOPS) send(c *core, j *job, dev *device, seq uint64) {
 	if n.IsTraced() {
 		n.SenderQueue += (now - j.ready).Seconds()
 		parts := timeline.Split{timeline.Overhead: left - now, timeline.Transfer: arrival.ready - left}
-		arrival.cause = n.runtime.Tracer.Current().Then(n.laneOf(m.Src), now, parts, m.Subject())
+		arrival.cause = n.runtime.Tracer.Current().Then(timeline.Step{
+			Subject: m.Subject(), Lane: n.laneOf(m.Src), Limiter: timeline.MessageOverhead, Start: now, Parts: parts, Latency: parts[timeline.Transfer],
+		})
 	}
 	n.enqueue(arrival, n.deviceOf(m, m.Dst, 1))
 }
@@ -72,7 +76,7 @@ func (n *LogGOPS) receive(c *core, m *network.Message, dev *device) {
 	n.occupy(dev, m)
 	_, c.free = n.runtime.Reserve(c.Resource, p.Overhead, receiving)
 	if transfer := timeForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead)); transfer > 0 {
-		_, c.free = n.runtime.Reserve(c.Resource, transfer, draining)
+		_, c.free = n.runtime.Reserve(c.Resource, transfer, draining.LimitedBy(m.Limiter()))
 	}
 	notify(m, network.FirstByte)
 }
@@ -95,7 +99,9 @@ func (n *LogGOPS) occupy(dev *device, m *network.Message) {
 	if !isMemory && dev != n.deviceOf(m, m.Src, 0) {
 		port = n.fabric.Peer[n.endOf(m, m.Dst)]
 	}
-	dev.cause = n.runtime.Tracer.Current().Then(n.laneOf(port), now, timeline.Split{timeline.Transfer: gap}, m.Subject())
+	dev.cause = n.runtime.Tracer.Current().Then(timeline.Step{
+		Subject: m.Subject(), Lane: n.laneOf(port), Limiter: m.Limiter(), Start: now, Parts: timeline.Split{timeline.Transfer: gap},
+	})
 	if isMemory {
 		return
 	}

@@ -58,10 +58,10 @@ type device struct {
 }
 
 var (
-	sending   = sched.Activity{Part: timeline.Overhead, Label: "sending"}
-	receiving = sched.Activity{Part: timeline.Overhead, Label: "receiving"}
-	perByte   = sched.Activity{Part: timeline.Overhead, Label: "overhead for each byte"}
-	draining  = sched.Activity{Part: timeline.Transfer, Label: "receiving bytes"}
+	sending   = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "sending"}
+	receiving = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "receiving"}
+	perByte   = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "overhead for each byte"}
+	draining  = sched.Activity{Part: timeline.Transfer, Limiter: timeline.Links, Label: "receiving bytes"}
 )
 
 // New returns a LogGOPS, and makes it the runtime's arbiter.
@@ -95,8 +95,8 @@ func (n *LogGOPS) Carry(m *network.Message, from, to int32, extra sim.Time) {
 	n.submit(job{message: m, core: from, to: to, duration: extra}, n.deviceOf(m, m.Src, 0))
 }
 
-func (n *LogGOPS) Queue(on *sched.Resource, duration sim.Time, op sched.Op) {
-	n.submit(job{op: op, duration: duration, core: on.ID}, nil)
+func (n *LogGOPS) Queue(on *sched.Resource, duration sim.Time, limiter timeline.Limiter, op sched.Op) {
+	n.submit(job{op: op, duration: duration, limiter: limiter, core: on.ID}, nil)
 }
 
 func (n *LogGOPS) parameters(m *network.Message) *model.LogGP {

@@ -72,6 +72,7 @@ func (n *Routed) Send(m *network.Message) {
 	if n.IsTraced() {
 		n.SenderQueue += (begins - n.runtime.Now()).Seconds()
 		n.Account(m, a.startups, 0)
+		m.Delays.Latency = latency
 	}
 	n.spendByteOverhead(m.Src, m)
 	n.Tell(m, network.Departed, begins+a.alone)

@@ -101,8 +101,10 @@ func (r *run) create(host int32) {
 		tracer.Sent(m.Flow(), m.Bytes)
 		tracer.Resume(nil) // Nothing causes it.
 		if backlog := r.env.Now() - m.created; backlog > 0 {
-			tracer.ResumeAfter(nil, r.fabric.Lane(host, 0), m.created, timeline.Split{timeline.Contention: backlog},
-				timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow}, timeline.Ports{})
+			tracer.ResumeAfter(nil, timeline.Step{
+				Subject: timeline.Subject{Label: "the source's backlog", Flow: timeline.NoFlow}, Lane: r.fabric.Lane(host, 0), Limiter: timeline.SharedLinks,
+				Start: m.created, Parts: timeline.Split{timeline.Contention: backlog},
+			})
 		}
 	}
 	r.env.Network.Send(&m.Message)
@@ -125,6 +127,7 @@ func (m *message) Notify(notice network.Notice) {
 		r.minLatency = min(r.minLatency, now-m.created)
 		if m.created >= r.Warmup {
 			r.latencies.add(now - m.created)
+			r.env.Tracer.EndJourney(m.created, now)
 		}
 		if now >= r.Warmup && now < r.end {
 			s.accepted++
@@ -133,8 +136,11 @@ func (m *message) Notify(notice network.Notice) {
 		r.lost++
 	}
 	s.undelivered--
-	s.lastActive = now
-	r.env.Tracer.MarkEnd()
+	// The long wait before a sender gives up is no part of the traffic's time.
+	if m.Status != network.Abandoned {
+		s.lastActive = now
+		r.env.Tracer.MarkEnd()
+	}
 	r.settled++
 	r.pool.Put(m)
 }

@@ -112,6 +112,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run { return s.tables.Start(env
 func (s *Spec) Routes() [][]routing.Hop              { return s.tables.Routes() }
 func (s *Spec) Groups() [][]int32                    { return s.tables.Groups() }
 func (s *Spec) Footprint() workload.Footprint        { return s.tables.Footprint() }
+func (s *Spec) StageOn(host int32) string            { return s.tables.StageOn(host) }
 func (s *Spec) Tables() *tables.Spec                 { return &s.tables }
 
 func (s *Spec) Describe() string {

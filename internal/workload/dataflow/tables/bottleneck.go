@@ -121,3 +121,12 @@ func (r *run) portTimes(ofEdge map[*edge]float64) []float64 {
 	}
 	return times
 }
+
+func (s *Spec) StageOn(host int32) string {
+	for _, a := range s.actors {
+		if a.host == host && (a.Rate != 0 || a.Time != 0) {
+			return a.Name
+		}
+	}
+	return ""
+}

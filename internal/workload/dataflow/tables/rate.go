@@ -80,7 +80,7 @@ func (r *run) fallsBehind() bool {
 func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.Finding, isOverloaded bool) {
 	const rounding = 1e-9
 	offered := workload.Ratio(1, r.period().Seconds())
-	finding := workload.Finding{Kind: workload.Overloaded, Where: bottleneck}
+	finding := workload.Finding{Kind: workload.Overloaded, Where: bottleneck, Remedy: "a faster bottleneck, more hosts to share its work, or fewer blocks a second"}
 	switch {
 	case offered > 0 && limit > 0 && offered > limit*(1+rounding):
 		finding.Text = fmt.Sprintf("%s blocks a second come in, but at most %s get past %s", units.FormatNumber(offered), units.FormatNumber(limit), bottleneck)
@@ -91,6 +91,9 @@ func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.F
 		finding.Text = fmt.Sprintf("%s blocks a second come in, but only %s finish, so the latency grows without end", units.FormatNumber(offered), units.FormatNumber(measured))
 	default:
 		return finding, false
+	}
+	if r.hasBacklog() && r.lost == 0 {
+		finding.Cost, finding.Remedy = new((r.maxLatency - r.completions[0].latency).Seconds()), "a bottleneck that keeps up"
 	}
 	finding.Text = "the pipeline cannot keep up: " + finding.Text
 	return finding, true

@@ -4,6 +4,7 @@ package recording
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -165,6 +166,8 @@ func (r *run) Progress() float64 {
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
 	switch isStuck := slices.ContainsFunc(r.programs, func(p rankProgram) bool { return !p.isOver }); {
+	case errors.Is(err, diag.ErrPartial):
+		return outcome, err
 	case err == nil || r.Recording.Incomplete != "":
 	case isStuck:
 		return outcome, err

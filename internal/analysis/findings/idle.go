@@ -1,0 +1,85 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// idleResources names the hosts, cores and cards that the workload leaves alone. They cost money, not time.
+func (f *finder) idleResources() *suspect {
+	var where string
+	var parts, remedies []string
+	for _, find := range []func() (where, text, remedy string){f.idleHosts, f.idleCores, f.idleCards} {
+		if place, text, remedy := find(); text != "" {
+			where, parts, remedies = cmp.Or(where, place), append(parts, text), append(remedies, remedy)
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	s := f.suspect(workload.IdleResources, where, "part of the machine stands idle: %s", strings.Join(parts, ", and "))
+	s.Remedy = strings.Join(slices.Compact(remedies), " and ") + ", or a smaller machine"
+	return s
+}
+
+func (f *finder) idleHosts() (where, text, remedy string) {
+	const notableShare = 0.25
+	g, isActive := f.Fabric, make([]bool, f.Fabric.Ends)
+	for _, resource := range f.Resources {
+		isActive[g.HostOf(resource.Host)] = isActive[g.HostOf(resource.Host)] || resource.IsCore || resource.Busy > 0
+	}
+	for end := range g.Ends {
+		if peer := g.Peer[end]; peer != topology.Unused && (f.Meter[end].IsUsed || f.Meter[peer].IsUsed) {
+			isActive[g.HostOf(end)] = true
+		}
+	}
+	idle := slices.DeleteFunc(slices.Clone(g.Hosts), func(host int32) bool { return isActive[host] })
+	// A pair that only communicates is a test of one link.
+	isLinkTest := len(g.Hosts)-len(idle) <= 2 && !f.Used.Has(usage.Work) && !f.Used.Has(usage.Cards)
+	if isLinkTest || float64(len(idle)) < notableShare*float64(len(g.Hosts)) {
+		return "", "", ""
+	}
+	return g.Name(idle[0]), fmt.Sprintf("the workload leaves %s of the %s unused", units.Grouped(float64(len(idle))), units.Count(len(g.Hosts), "host")), "more ranks"
+}
+
+// idleCores passes over a workload that does not compute, or that leaves its computing to cards or to a stream processor.
+func (f *finder) idleCores() (where, text, remedy string) {
+	if f.Cores == 1 || !f.computesOnCores() {
+		return "", "", ""
+	}
+	used, fullest := map[int32]int{}, int32(0)
+	for _, core := range f.Resources {
+		if core.IsCore {
+			used[core.Host] += 1 + core.Helpers
+		}
+		if used[core.Host] > used[fullest] {
+			fullest = core.Host
+		}
+	}
+	if 2*used[fullest] > f.Cores {
+		return "", "", ""
+	}
+	return f.Fabric.Name(fullest), fmt.Sprintf("no host uses more than %d of its %d cores", used[fullest], f.Cores), "more ranks"
+}
+
+func (f *finder) idleCards() (where, text, remedy string) {
+	if f.Cards == 0 || !f.computesOnCores() {
+		return "", "", ""
+	}
+	return f.Fabric.Name(f.Resources[0].Host), "the cores do all the computing while the accelerator cards do nothing", "a workload that uses the cards"
+}
+
+// computesOnCores reports whether that takes a notable part of the run.
+func (f *finder) computesOnCores() bool {
+	const notableShare = 0.1
+	return !f.Used.Has(usage.Cards) && !f.Used.Has(usage.StreamProcessor) &&
+		slices.ContainsFunc(f.Resources, func(core *sched.Resource) bool { return core.Priced.Seconds() > notableShare*f.Time.Seconds() })
+}

@@ -1,0 +1,117 @@
+package findings
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// A workingHost stands for a host's slowest core.
+type workingHost struct {
+	host int32
+	// pace is how many times as long its work took as on a standard host, and seconds is the time of that work.
+	pace, seconds float64
+}
+
+func (f *finder) workingHosts() []workingHost {
+	slowest := map[int32]workingHost{}
+	for _, core := range f.Resources {
+		if core.Standard > 0 {
+			if pace := float64(core.Priced) / float64(core.Standard); pace > slowest[core.Host].pace {
+				slowest[core.Host] = workingHost{core.Host, pace, core.Priced.Seconds()}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(slowest), func(a, b workingHost) int { return cmp.Or(cmp.Compare(b.pace, a.pace), cmp.Compare(a.host, b.host)) })
+}
+
+// slowNode names the hosts whose work took longer than it would have on the median host.
+func (f *finder) slowNode() *suspect {
+	const slowAbove = 1.04
+	if len(f.simulation.NodeChanges) == 0 {
+		return nil // Hosts that are all alike differ only by chance.
+	}
+	hosts := f.workingHosts()
+	if hosts == nil {
+		return nil
+	}
+	peer := hosts[len(hosts)/2]
+	slow := slices.DeleteFunc(slices.Clone(hosts), func(h workingHost) bool { return h.pace < slowAbove*peer.pace || f.makeLike(h.host, peer.host) == nil })
+	if len(slow) == 0 || !isMinority(len(slow), len(hosts)) {
+		return nil
+	}
+	excess := func(h workingHost) float64 { return h.seconds * (1 - peer.pace/h.pace) }
+	slices.SortStableFunc(slow, func(a, b workingHost) int { return cmp.Compare(excess(b), excess(a)) })
+	var names, settings []string
+	for _, h := range slow {
+		names, settings = append(names, f.Fabric.Name(h.host)), append(settings, f.makeLike(h.host, peer.host)...)
+	}
+	s := f.suspect(workload.SlowNode, names[0], "node %s is slow: its work takes %.3g times as long as on its peers%s", names[0], slow[0].pace/peer.pace, andOthers(names, "node"))
+	s.isFault, s.Remedy, s.Set = true, mending(names, "node"), settings
+	f.estimate(s, excess(slow[0]))
+	return s
+}
+
+// makeLike returns the settings that give a host the speed and the slowdown of a peer, where those differ.
+func (f *finder) makeLike(host, peer int32) (settings []string) {
+	stated := func(host int32) (units.FlopRate, []float64) {
+		change := cmp.Or(f.simulation.NodeChanges[host], new(model.NodeChange))
+		if change.Slowdown == nil {
+			return cmp.Or(change.Speed, f.machine.Node.Speed), []float64{1}
+		}
+		return cmp.Or(change.Speed, f.machine.Node.Speed), change.Slowdown
+	}
+	at := "machine.nodes." + config.Step(f.Fabric.Name(host))
+	speed, slowdown := stated(host)
+	peersSpeed, peersSlowdown := stated(peer)
+	if speed != peersSpeed {
+		settings = append(settings, at+".speed="+config.FormatSetting(units.Quantity{Value: float64(peersSpeed), Dimension: units.Work.Per(units.Time)}))
+	}
+	if !slices.Equal(slowdown, peersSlowdown) {
+		settings = append(settings, at+".slowdown="+units.FormatExact(slices.Max(peersSlowdown)))
+	}
+	return settings
+}
+
+// unevenWork names the rank that has most to compute, whatever the speed of its host.
+func (f *finder) unevenWork() (worst *suspect) {
+	const unevenAbove, notableShare = 1.2, 0.1
+	grouped, isGrouped := f.simulation.Workload.(workload.Grouped)
+	// A pipeline's stages differ on purpose.
+	if !isGrouped || f.isStaged() || !f.Used.Has(usage.Work) {
+		return nil
+	}
+	onCores := make([][]float64, f.Fabric.Ends)
+	for _, core := range f.Resources {
+		if core.IsCore && core.Number >= 0 { // A host makes its own cores in order.
+			onCores[core.Host] = append(onCores[core.Host], core.Standard.Seconds()*f.machine.Node.Slowdown)
+		}
+	}
+	for _, hosts := range grouped.Groups() {
+		var busiest int
+		var most, sum float64
+		for rank, host := range hosts {
+			if len(onCores[host]) == 0 {
+				return nil // Ranks share cores, so their work cannot be told apart.
+			}
+			work := onCores[host][0]
+			onCores[host], sum = onCores[host][1:], sum+work
+			if work > most {
+				busiest, most = rank, work
+			}
+		}
+		mean := sum / float64(len(hosts))
+		if excess := most - mean; most > unevenAbove*mean && excess >= notableShare*f.Time.Seconds() && (worst == nil || excess > *worst.Cost) {
+			host := f.Fabric.Name(hosts[busiest])
+			worst = f.suspect(workload.UnevenWork, host, "the work is uneven: rank %d, on %s, has %s of it where the mean rank has %s", busiest, host, units.FormatSeconds(most), units.FormatSeconds(mean))
+			worst.Remedy, worst.Cost = "sharing the work evenly", &excess
+		}
+	}
+	return worst
+}

@@ -1,0 +1,125 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
+
+// An outlier is a cable that differs from the median of its peers.
+type outlier struct {
+	port int32
+	peer topology.Link
+	// excess is the seconds that the difference adds to the cable's traffic.
+	excess float64
+}
+
+// cableClasses groups each cable with its peers.
+func (f *finder) cableClasses() [][]int32 {
+	if f.classes == nil && f.Used.Has(usage.Network) {
+		f.classes = f.Fabric.CableClasses()
+	}
+	return f.classes
+}
+
+// outliers returns the cables that carried traffic and are worse than their peers, worst first. The order goes from bad to good.
+func (f *finder) outliers(order func(a, b topology.Link) int, isWorse func(link, peer topology.Link) bool) (found []outlier) {
+	g := f.Fabric
+	if !slices.ContainsFunc(g.Kinds, func(w *fabric.Wire) bool { return order(w.Link, g.Kinds[0].Link) != 0 }) {
+		return nil
+	}
+	for _, class := range f.cableClasses() {
+		peers := class
+		if len(class) == 1 {
+			peers = slices.Concat(f.classes...)
+		}
+		peer := g.Link[median(peers, func(a, b int32) int { return order(g.Link[a], g.Link[b]) })]
+		worse := slices.DeleteFunc(slices.Clone(class), func(port int32) bool { return !isWorse(g.Link[port], peer) })
+		for _, port := range worse {
+			if busy := f.cableBusy(port); busy > 0 && isMinority(len(worse), len(peers)) {
+				found = append(found, outlier{port, peer, busy * float64(1-g.Link[port].Bandwidth/peer.Bandwidth)})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b outlier) int { return cmp.Compare(b.excess, a.excess) })
+	return found
+}
+
+// cableBusy returns the seconds of the busier direction of a port's cable.
+func (f *finder) cableBusy(port int32) float64 { return max(f.Busy(port), f.Busy(f.Fabric.Peer[port])) }
+
+func (f *finder) slowCable() *suspect {
+	const slowBelow = 0.9
+	slow := f.outliers(func(a, b topology.Link) int { return cmp.Compare(a.Bandwidth, b.Bandwidth) },
+		func(link, peer topology.Link) bool { return link.Bandwidth < slowBelow*peer.Bandwidth })
+	if slow == nil {
+		return nil
+	}
+	port, usual := slow[0].port, slow[0].peer.Bandwidth
+	s := f.cablesSuspect(slow, fmt.Sprintf("it runs at %s where its peers have %s, and is busy for %s of the run",
+		f.formatSpeed(f.Fabric.Link[port].Bandwidth), f.formatSpeed(usual), explain.Percent(min(f.cableBusy(port)/f.Time.Seconds(), 1))))
+	for _, o := range slow {
+		s.Set = append(s.Set, f.simulation.CableSetting(o.port, "bandwidth", config.BandwidthSetting(o.peer.Bandwidth)))
+	}
+	f.estimate(s, slow[0].excess)
+	return s
+}
+
+// longCable needs a second run, since no count says how much of the time waits for one cable's latency.
+func (f *finder) longCable() *suspect {
+	const longAbove = 4
+	long := f.outliers(func(a, b topology.Link) int { return cmp.Compare(b.Latency, a.Latency) },
+		func(link, peer topology.Link) bool {
+			return link.Latency > longAbove*(peer.Latency+f.Fabric.Switch.Latency)
+		})
+	if long == nil {
+		return nil
+	}
+	s := f.cablesSuspect(long, fmt.Sprintf("its latency is %s where its peers have %s", f.Fabric.Link[long[0].port].Latency, long[0].peer.Latency))
+	for _, o := range long {
+		s.Set = append(s.Set, f.simulation.CableSetting(o.port, "latency", config.FormatSetting(units.Quantity{Value: o.peer.Latency.Seconds(), Dimension: units.Time})))
+	}
+	s.needsProof = true
+	return s
+}
+
+func (f *finder) cablesSuspect(cables []outlier, evidence string) *suspect {
+	var names []string
+	for _, o := range cables {
+		names = append(names, f.Fabric.PortName(f.simulation.NamedEnd(o.port)))
+	}
+	s := f.suspect(workload.SlowLink, names[0], "%s is slow: %s%s", f.describeCable(f.Fabric.Graph, f.simulation.NamedEnd(cables[0].port)), evidence, andOthers(names, "cable"))
+	s.isFault, s.Remedy = true, mending(names, "cable")
+	return s
+}
+
+func mending(names []string, noun string) string {
+	if len(names) == 1 {
+		return "mending " + noun + " " + names[0]
+	}
+	return "mending the " + units.Count(len(names), noun)
+}
+
+func (f *finder) describeCable(g *topology.Graph, port int32) string {
+	if g.HasZones() {
+		return "link " + g.PortName(port)
+	}
+	return "the cable from " + g.PortName(port) + " to " + g.PortName(g.Peer[port])
+}
+
+// formatSpeed writes a link's speed in bytes if the model does, and otherwise in bits.
+func (f *finder) formatSpeed(speed units.Bandwidth) string {
+	if written := f.simulation.Model.Resolved.Get("machine", "link", "bandwidth"); written != nil && strings.Contains(written.Text, "B") {
+		return speed.String()
+	}
+	return units.Format(8*float64(speed), "b/s")
+}
