@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -87,17 +88,23 @@ func (d *Diff) cause() string {
 	return text
 }
 
-// mainHotspot names a port that accounts for a good part of a change.
+// mainHotspot names a port that accounts for a good part of a change. It goes by the slower run's own ranking, and so agrees
+// with that run's summary.
 func (d *Diff) mainHotspot(whole Change) string {
-	const goodPart = 0.25
-	if d.HotspotMeasure != "lost_s" || len(d.Hotspots) == 0 || whole.Difference == nil || whole.isSame() {
+	const goodPart, mostTried = 0.25, 20
+	if d.HotspotMeasure != "lost_s" || whole.Difference == nil || whole.isSame() {
 		return ""
 	}
-	h := d.Hotspots[0]
-	if *h.Difference / *whole.Difference < goodPart {
-		return ""
+	ranked := d.b.Hotspots
+	if *whole.Difference < 0 {
+		ranked = d.a.Hotspots
 	}
-	return " The time lost at port " + h.Name + " " + h.verb() + " by " + units.FormatSeconds(math.Abs(*h.Difference)) + "."
+	for _, port := range ranked[:min(len(ranked), mostTried)] {
+		if h := named(d.Hotspots, explain.Label(port.Port, port.To)); h.Difference != nil && *h.Difference / *whole.Difference >= goodPart {
+			return " The time lost at port " + h.Name + " " + h.verb() + " by " + units.FormatSeconds(math.Abs(*h.Difference)) + "."
+		}
+	}
+	return ""
 }
 
 // worst gives the verdict of the first of some findings.

@@ -98,11 +98,11 @@ func Of(a, b *Run, warnings *diag.Warnings) *Diff {
 }
 
 func sideOf(run *Run) Side {
-	side := Side{File: run.File, Partial: run.pending.Partial}
+	side := Side{File: run.File, Partial: run.Partial}
 	if run.LimitedBy != "" {
 		side.Limit = "Maximum throughput is limited by " + run.LimitedBy + "."
-	} else if run.pending.Limit != nil {
-		side.Limit = run.pending.Limit.Text
+	} else if run.Limit != nil {
+		side.Limit = run.Limit.Text
 	}
 	return side
 }
@@ -162,9 +162,12 @@ func largestFirst(changes []Change) []Change {
 // isOpenLoop reports whether both runs are of traffic that lasts as long as it is told to.
 func (d *Diff) isOpenLoop() bool { return d.metric("offered_load").Difference != nil }
 
-func (d *Diff) metric(name string) Change {
-	if i := slices.IndexFunc(d.Metrics, func(c Change) bool { return c.Name == name }); i >= 0 {
-		return d.Metrics[i]
+func (d *Diff) metric(name string) Change { return named(d.Metrics, name) }
+
+// named returns an empty change if there is none of the name.
+func named(changes []Change, name string) Change {
+	if i := slices.IndexFunc(changes, func(c Change) bool { return c.Name == name }); i >= 0 {
+		return changes[i]
 	}
 	return Change{}
 }
@@ -191,7 +194,7 @@ func (d *Diff) comparePaths(warnings *diag.Warnings) {
 	var parts, limits [2]map[string]float64
 	for i, run := range []*Run{d.a, d.b} {
 		parts[i], limits[i] = maps.Collect(run.CriticalPath.All), map[string]float64{"idle": run.CriticalPath.Idle}
-		for _, limit := range run.pending.CriticalPath.Limits {
+		for _, limit := range run.CriticalPath.Limits {
 			limits[i][limit.What] += limit.Seconds
 		}
 		if !sumsTo(parts[i], run.Seconds) {
@@ -220,14 +223,14 @@ func sumsTo(times map[string]float64, total float64) bool {
 
 // compareHotspots goes by the run time lost, unless a result is of an earlier release, which has only the summed waiting.
 func (d *Diff) compareHotspots() {
-	hasLost := d.a.pending.CriticalPath.Limits != nil && d.b.pending.CriticalPath.Limits != nil
+	hasLost := d.a.CriticalPath.Limits != nil && d.b.CriticalPath.Limits != nil
 	d.HotspotMeasure = "delay_s"
 	if hasLost {
 		d.HotspotMeasure = "lost_s"
 	}
 	timesOf := func(run *Run) map[string]float64 {
 		times := map[string]float64{}
-		for _, h := range run.pending.Hotspots {
+		for _, h := range run.Hotspots {
 			times[explain.Label(h.Port, h.To)] = h.Delay
 			if hasLost {
 				times[explain.Label(h.Port, h.To)] = h.Lost
@@ -260,7 +263,7 @@ func (d *Diff) compareFindings() {
 // wereSearchedAlike reports whether the same findings were looked for in both runs. Some need --explain, and most need a release
 // that names a limit.
 func (d *Diff) wereSearchedAlike() bool {
-	isRecent := func(run *Run) bool { return run.pending.Limit != nil || run.pending.Partial != "" || run.Seconds == 0 }
+	isRecent := func(run *Run) bool { return run.Limit != nil || run.Partial != "" || run.Seconds == 0 }
 	return (d.a.CriticalPath == nil) == (d.b.CriticalPath == nil) && isRecent(d.a) == isRecent(d.b)
 }
 

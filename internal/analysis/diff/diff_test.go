@@ -108,7 +108,7 @@ func TestThePartsOfThePathAccountForTheWholeDifference(t *testing.T) {
 	for _, pair := range pairs {
 		a, b := explained(t, pair[0]), explained(t, pair[1])
 		d := compare(t, asJSON(t, a), asJSON(t, b))
-		for name, changes := range map[string][]diff.Change{"parts": d.Parts} {
+		for name, changes := range map[string][]diff.Change{"parts": d.Parts, "limits": d.Limits} {
 			sum := 0.0
 			for _, c := range changes {
 				sum += *c.Difference
@@ -169,7 +169,7 @@ func TestEachFigureOnThePageIsThatOfTheJSON(t *testing.T) {
 		}
 		testkit.Near(t, widths, (*d.Time.A+*d.Time.B)/max(*d.Time.A, *d.Time.B), 0.001, "%s: the bars", pair)
 	}
-	for _, id := range []string{"critical-path", "hotspots", "metrics", "call-sites", "cost"} {
+	for _, id := range []string{"critical-path", "limits", "hotspots", "metrics", "call-sites", "cost"} {
 		if !seen[id] {
 			t.Errorf("no pair has the section %s", id)
 		}
@@ -198,6 +198,20 @@ func TestTheFirstLineIsTheWorkloadsOwnMeasure(t *testing.T) {
 		d := compare(t, asJSON(t, explained(t, pairs[i][0])), asJSON(t, explained(t, pairs[i][1])))
 		if got := wordsOf(d.Document()); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got\n%s", pairs[i], got)
+		}
+	}
+}
+
+func TestTheFirstLinesNameTheCause(t *testing.T) {
+	for pair, want := range map[[2]string]string{
+		{halo, slowCable}:           "New in B: the cable from n3",
+		{slowCable, halo}:           "Gone in B: the cable from n3",
+		{"blocking", "no-blocking"}: "The time lost at port s1:1 (to c) fell by",
+		{"grape-dr;dgemm", "grape-dr;dgemm;machine.node.accelerator.bus.bandwidth=0.4GB/s"}: "the largest change is in the bus to the cards (+",
+	} {
+		d := compare(t, asJSON(t, explained(t, pair[0])), asJSON(t, explained(t, pair[1])))
+		if got := wordsOf(d.Document()[:1]); !strings.Contains(got, want) {
+			t.Errorf("%s: got\n%s", pair, got)
 		}
 	}
 }

@@ -24,7 +24,6 @@ const (
 type Run struct {
 	File string
 	result.Result
-	pending pending
 }
 
 var (
@@ -54,7 +53,6 @@ func Read(ctx context.Context, path string, warnings *diag.Warnings) (*Run, erro
 	if err := file.decoder().Decode(&run.Result); err != nil {
 		return nil, file.explain(err)
 	}
-	file.decoder().Decode(&run.pending)
 	if run.Seconds < 0 {
 		return nil, file.whole().Errorf("time_s is negative").Hint(howToSave)
 	}
