@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -104,7 +105,7 @@ func (f *sweepFlags) run(command *cobra.Command, inputs []string) error {
 		f.Slurm, f.slurm.AtOnce = &f.slurm, f.Workers
 	}
 	f.Workers = cmp.Or(f.Workers, runtime.GOMAXPROCS(0))
-	f.Command = commandLine()
+	f.Arguments = os.Args[1:]
 	meter := newSweepMeter(command.ErrOrStderr())
 	f.OnEvent, f.OnProgress = meter.say, meter.show
 	result, err := sweep.Run(command.Context(), f.Request)

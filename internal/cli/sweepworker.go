@@ -35,31 +35,38 @@ func newSweepTask() *cobra.Command {
 	}
 }
 
-// runPoint returns what `run --json` prints, or a worker.Loaded for a job that is only to be loaded.
-func runPoint(ctx context.Context, job worker.Job) ([]byte, error) {
+// runPoint's output is what `run --json` prints, or a worker.Loaded for a job that is only to be loaded.
+func runPoint(ctx context.Context, job worker.Job) (product worker.Product, err error) {
 	options := simulation.Options{Set: job.Set, Network: job.Network}
 	if seed, err := strconv.ParseInt(job.Seed, 10, 64); err == nil {
 		options.Seed = &seed
 	}
 	if job.LoadOnly {
-		s, err := simulation.Load(ctx, job.Inputs, options)
-		if err != nil {
-			return nil, err
-		}
-		if err := s.CheckHasWorkload(); err != nil {
-			return nil, err
-		}
-		return json.Marshal(worker.Loaded{Level: s.Model.Network, Metrics: s.MetricNames()})
+		product.Output, err = loadPoint(ctx, job.Inputs, options)
+		return product, err
 	}
 	model, err := cutthrough.Load(ctx, job.Inputs, cutthrough.LoadOptions(options))
 	if err != nil {
-		return nil, err
+		return product, err
 	}
+	product.Parts = model.Outline()
 	result, err := cutthrough.Run(ctx, model, cutthrough.RunOptions{})
 	if err != nil {
-		return nil, err
+		return product, err // A partial result is dropped, since it would pass for a fast design.
 	}
 	var text bytes.Buffer
 	err = writeJSON(&text, result)
-	return text.Bytes(), err
+	product.Output, product.Work = text.Bytes(), result.Work
+	return product, err
+}
+
+func loadPoint(ctx context.Context, inputs []string, options simulation.Options) ([]byte, error) {
+	s, err := simulation.Load(ctx, inputs, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.CheckHasWorkload(); err != nil {
+		return nil, err
+	}
+	return json.Marshal(worker.Loaded{Level: s.Model.Network, Metrics: s.MetricNames()})
 }

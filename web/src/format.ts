@@ -3,7 +3,7 @@
 export const PICOSECONDS = 1e12;
 
 /** Keeps so many significant digits. A tie goes to the even digit, where toPrecision alone would round it up. */
-function round(value: number, digits: number): number {
+export function round(value: number, digits: number): number {
   const [exact = "", exponent] = value.toExponential(20).split("e");
   const end = exact.indexOf(".") + digits;
   const isEvenTie = /^50*$/.test(exact.slice(end)) && /[02468]$/.test(exact.slice(0, end));
@@ -19,7 +19,7 @@ export function scaled(value: number, units: string[], digits: number): string {
   return `${round(value, digits)} ${units[step]}`;
 }
 
-const secondsWith = (s: number, digits: number): string => (s === 0 ? "0 s" : scaled(s * PICOSECONDS, ["ps", "ns", "us", "ms", "s"], digits));
+export const secondsWith = (s: number, digits: number): string => (s === 0 ? "0 s" : scaled(s * PICOSECONDS, ["ps", "ns", "us", "ms", "s"], digits));
 
 export const seconds = (s: number): string => secondsWith(s, 4);
 

@@ -63,6 +63,11 @@ func (p *page) show(sweep sweeppage.Page) {
 	p.Helper()
 	p.path = writeSweep(p, sweep)
 	p.load()
+	p.checkIsSound()
+}
+
+func (p *page) checkIsSound() {
+	p.Helper()
 	for _, word := range []string{"NaN", "undefined", "Infinity", "null", "false"} {
 		if text := p.text("main"); strings.Contains(text, word) {
 			p.Errorf("the page says %s: %q", word, text)
@@ -132,12 +137,12 @@ func cluster() sweeppage.Page {
 func TestASweepInTheBrowser(t *testing.T) {
 	p := open(t, laptop, writeSweep(t, cluster()))
 	p.expect("header", "Fastest: 2.5 s", "24 points · 3 keys · 2 seeds · 2 deadlock", "hosts = 8, bandwidth = 25 GB/s, shape = tree", "matters most is hosts")
-	p.expect("#best", "--set hosts=8 --set bandwidth=25 GB/s --set shape=tree --set seed=1", "4 kW", "$12k")
+	p.expect("#best", "--set hosts=8 --set bandwidth=25 GB/s --set shape=tree --set seed=1", "4 kW", "12,000 USD")
 	// Three sets of hosts swing by 3.2, and the one that lost a design by 2: their geometric mean is 2.85.
 	p.expect("#influence", "hosts2.85×3.2×4bandwidth2×2×5shape10%10%5seed2.02%2.02%11")
 	p.expect("#seeds", "2% of the mean in the median design")
 	p.expect("#failures", "2 pointsdeadlocka waits for bAll have hosts = 8, bandwidth = 100 Gb/s, shape = ring.")
-	p.expect("#pareto", "4 of 11 designs", "2.5 s4 kW$12k825 GB/stree")
+	p.expect("#pareto", "4 of 11 designs", "825 GB/stree2.5 s4 kW12,000 USDthe fastest")
 
 	// The hosts are in numeric order on a logarithmic axis, and time is on a linear one from 0 to 16.16 s.
 	middle := p.mark("#curves", 0, "time_s 8 s (7.92 s to 8.08 s over 2 seeds); hosts = 4, bandwidth = 100 Gb/s, shape = tree")
@@ -159,7 +164,7 @@ func TestASweepInTheBrowser(t *testing.T) {
 	p.choose("#heat-map", "x axis", "shape")
 	p.choose("#heat-map", "hosts", "2")
 	p.choose("#heat-map", "result", "price_usd")
-	p.mark("#heat-map", 0, "price_usd $3k; hosts = 2, bandwidth = 25 GB/s, shape = ring")
+	p.mark("#heat-map", 0, "price_usd 3,000 USD; hosts = 2, bandwidth = 25 GB/s, shape = ring")
 	p.expect("#influence", "hosts3.36×4×4", "shape0%")
 	p.expect("#seeds", "The seed does not change price_usd")
 
@@ -171,7 +176,7 @@ func TestASweepInTheBrowser(t *testing.T) {
 	p.click("#points .open")
 	p.expect("#chosen", "b waits for a", "--set hosts=8 --set bandwidth=100 Gb/s --set shape=ring")
 	p.click("#hold")
-	p.mark("#heat-map", 0, "price_usd $12k; hosts = 8, bandwidth = 25 GB/s, shape = ring")
+	p.mark("#heat-map", 0, "price_usd 12,000 USD; hosts = 8, bandwidth = 25 GB/s, shape = ring")
 	p.choose("#points", "status", "all")
 	p.do(chromedp.SendKeys(chromedp.CSS("#points input"), "hosts=4 RING"))
 	if rows := eval[int](p, `document.querySelectorAll("#points tbody tr").length`); rows != 4 {
@@ -181,21 +186,24 @@ func TestASweepInTheBrowser(t *testing.T) {
 
 func TestASweepOfLoadAndASearch(t *testing.T) {
 	p := open(t, phone, writeSweep(t, cluster()))
-	p.show(grid("time_s offered_load accepted_load mean_latency_s p99_latency_s", func(c []int) results {
+	traffic := grid("time_s offered_load accepted_load mean_latency_s p99_latency_s", func(c []int) results {
 		load, latency := []float64{0.2, 0.5, 0.8}[c[0]], []float64{1e-6, 2e-6, 90e-6}[c[0]]
 		return results{"time_s": 1, "offered_load": load, "accepted_load": min(load, 0.6), "mean_latency_s": latency, "p99_latency_s": 3 * latency}
-	}, key("workload.load", "0.2", "0.5", "0.8")))
-	p.expect("header", "Highest accepted load: 0.6", "accepts less than it is offered")
-	p.mark("#latency", 0, "mean_latency_s 2 us; offered 0.5, accepted 0.5; workload.load = 0.5")
+	}, key("workload.load", "0.2", "0.5", "0.8"))
+	traffic.Measure, traffic.Maximise = "accepted_load", true
+	p.show(traffic)
+	p.expect("header", "Highest accepted load (share of link): 60%", "accepts less than it is offered")
+	p.mark("#latency", 0, "mean_latency_s 2 us; offered 50%, accepted 50%; workload.load = 0.5")
 	p.choose("#latency", "latency", "p99")
-	p.mark("#latency", 0, "p99_latency_s 270 us; offered 0.8, accepted 0.6: saturated")
+	p.mark("#latency", 0, "p99_latency_s 270 us; offered 80%, accepted 60%: saturated")
 
 	search := cluster()
 	search.Points = []sweeppage.Point{search.Points[4], search.Points[8], search.Points[16], search.Points[20]}
 	search.Search = &sweeppage.Search{Goal: "minimise price_usd", Limits: []string{"time_s < 10 s"}, Best: 2}
+	search.Measure = "price_usd"
 	p.show(search)
-	p.expect("header", "Cheapest found: $4k", "hosts = 4, bandwidth = 100 Gb/s", "time_s < 10 s", "4 of 12 designs")
-	p.expect("#influence", "shapeunknown")
+	p.expect("header", "Cheapest found: 4,000 USD", "hosts = 4, bandwidth = 100 Gb/s", "time_s < 10 s", "4 of 12 designs")
+	p.expect("#influence", "shapecould not be compared")
 	p.expect("#heat-map", "Blank cells were not run")
 	search.Search.Best = -1
 	p.show(search)
@@ -217,19 +225,23 @@ func TestASearchsLimitsAndLevels(t *testing.T) {
 	search.Keys[0].Values = append(search.Keys[0].Values, "8")
 	search.Search = &sweeppage.Search{Goal: "minimise time_s", Limits: []string{limit}, Screened: true,
 		Best: slices.IndexFunc(search.Points, func(p sweeppage.Point) bool { return slices.Equal(p.Choice, []int{1, 0, 0, 1}) })}
-	search.Warnings = []string{"switch.buffer is not honoured (12 points)"}
 	p := open(t, laptop, writeSweep(t, search))
 	p.show(search)
-	p.expect("header", "Fastest found: 6 s", "2 keys", "the mean over seeds with hosts = 2, shape = tree.", search.Warnings[0],
+	p.expect("header", "Fastest found: 6 s", "2 keys", "the mean over seeds with hosts = 2, shape = tree.",
 		"screened 6 of 8 designs at the loggp level, and ran the best 2 again at the packet level")
 	p.expect("#best", "confirmed at the packet level")
+	p.choose("header", "result", "price_usd")
+	p.expect("header", "Cheapest found: 2,000 USD", "hosts = 1, shape = tree")
+	p.choose("header", "best is", "highest")
+	p.expect("h1", "Highest price found: 4,000 USD") // Not the design that breaks the limit.
+	p.choose("header", "result", "time_s")
 	if text := p.text("#influence"); strings.Contains(text, "network") {
 		t.Errorf("the level counts as a key: %s", text)
 	}
 	p.expect("#pareto", "2 of 2 designs within the limits, confirmed at the packet level")
 	p.choose("#pareto", "points", "screened")
 	p.expect("#pareto", "2 of 3 designs within the limits, screened at the loggp level", "breaking a limit: 3 designs")
-	p.expect("#pareto tbody tr", "5 s$4k2tree")
+	p.expect("#pareto tbody tr", "2tree5 s4,000 USD")
 	p.expect("#heat-map", "breaks a limit")
 	p.mark("#heat-map", 0, "hosts = 4, shape = ring; breaks "+limit+"; screened at the loggp level")
 	p.choose("#curves", "a line for each", "none")
@@ -288,11 +300,17 @@ func TestASweepsTextStaysText(t *testing.T) {
 		key(name, name, "<!--<script>"), key("b", "=1+1", "__proto__"), key(name+"2", name, "x"))
 	sweep.Command, sweep.Results = name, []string{name}
 	sweep.Points[7].Status, sweep.Points[7].Reason = name, name
+	sweep.Inputs, sweep.Points[7].Detail = []string{name}, name
+	sweep.Banners = []sweeppage.Banner{{Title: name, Lines: []sweeppage.Line{{Text: name, Points: 1}}}}
+	for i := range sweep.Points {
+		sweep.Points[i].Parts = []sweeppage.Phrase{{Name: "workload", Text: name}, {Name: "network", Text: name}, {Name: "level", Text: name}}
+		sweep.Points[i].Notes = sweep.Points[i].Parts
+	}
 	sweep.Search = &sweeppage.Search{Goal: name, Limits: []string{name}}
 	p := open(t, phone, writeSweep(t, sweep))
 	p.show(sweep)
 	p.click("#failures td button")
-	for _, part := range []string{"header", "#best", "#influence", "#curves", "#heat-map", "#failures", "#points", "#repeat", "#chosen"} {
+	for _, part := range []string{"header", ".banner", "#simulated", "#best", "#influence", "#curves", "#heat-map", "#failures", "#points", "#repeat", "#chosen"} {
 		p.expect(part, name)
 	}
 	if eval[bool](p, "document.images.length > 0 || document.documentElement.scrollWidth > innerWidth") {
@@ -327,7 +345,7 @@ func TestTheFrontOfALargeSweepMatchesItsDefinition(t *testing.T) {
 	}
 	p.click("#points button[name=Next]")
 	p.expect("#points", "26 to 50 of 10,000")
-	p.expect("#points tbody tr", "command136ok")
+	p.expect("#points tbody tr", "details136ok")
 }
 
 func BenchmarkSweepOfTenThousandPoints(b *testing.B) {

@@ -1,17 +1,30 @@
 package sweep
 
-import "github.com/cutthrough-sim/cutthrough/internal/analysis/report/sweeppage"
+import (
+	"slices"
+	"strings"
+	"unique"
 
-// page returns what the report shows.
-func (r *Result) page(command string) sweeppage.Page {
-	page := sweeppage.Page{Command: command, Results: r.Results, Warnings: r.Warnings()}
-	for _, key := range r.Keys {
-		page.Keys = append(page.Keys, sweeppage.Key{Name: key.Name, Values: key.Values})
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/report/sweeppage"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+)
+
+// page returns what the report shows, given the paths that the points have read.
+func (r *Result) page(request *Request, sources []string) sweeppage.Page {
+	h := newFolderHider(slices.Concat(sources, request.Base.Inputs, []string{request.Dir}), request.Arguments)
+	arguments, ranking := h.hideEach(request.Arguments), r.Ranking
+	page := sweeppage.Page{
+		Command: "cutthrough " + fileio.ShellWords(arguments), HidesFolders: !slices.Equal(arguments, request.Arguments),
+		Inputs: h.hideEach(request.Base.Inputs), Settings: h.hideEach(request.Base.Set),
+		Results: r.Results, Measure: ranking.Goal.Column, Maximise: ranking.Goal.Maximise,
+		Work: sweeppage.Work{Differs: ranking.WorkDiffers, Rate: ranking.Rate}, Points: r.points(h), Banners: r.banners(h),
 	}
-	for _, row := range r.Rows {
-		page.Points = append(page.Points, sweeppage.Point{
-			Choice: row.Choice, Status: row.Status, Reason: row.Reason, Results: row.Figures(r.Keys), Command: row.Run.Command(),
-		})
+	if ranking.isDerived {
+		page.Results = slices.Insert(slices.Clone(r.Results), 1, ranking.Rate)
+	}
+	for _, key := range r.Keys {
+		page.Keys = append(page.Keys, sweeppage.Key{Name: key.Name, Values: h.hideEach(key.Values)})
 	}
 	if r.Found == nil {
 		return page
@@ -23,8 +36,52 @@ func (r *Result) page(command string) sweeppage.Page {
 	for i, point := range page.Points {
 		page.Points[i].Breaks = r.Found.Goal.Broken(point.Results)
 	}
-	if r.Found.Best.Feasible {
-		page.Search.Best = r.BestRow()
+	if ranking.Best != nil {
+		page.Search.Best = ranking.Best.Row
 	}
 	return page
+}
+
+func (r *Result) points(h folderHider) (points []sweeppage.Point) {
+	outlines := map[unique.Handle[string]][]sweeppage.Phrase{}
+	for _, row := range r.Rows {
+		if outlines[row.outline] == nil {
+			for _, part := range row.parts() {
+				outlines[row.outline] = append(outlines[row.outline], sweeppage.Phrase{Name: part.Name, Text: h.hide(part.Text)})
+			}
+		}
+		run := row.Run
+		run.Inputs, run.Set = h.hideEach(run.Inputs), h.hideEach(run.Set)
+		point := sweeppage.Point{
+			Choice: row.Choice, Status: row.Status, Reason: h.hide(row.Reason), Detail: printableLines(h.hide(row.detail)),
+			Results: r.Ranking.figures(&row, r.Keys), Parts: outlines[row.outline], Command: run.Command(),
+		}
+		if row.work.Unit == r.Ranking.unit {
+			point.Work = row.work.Amount
+		}
+		for _, n := range row.notes {
+			point.Notes = append(point.Notes, sweeppage.Phrase{Name: n.title(), Text: h.hide(n.text)})
+		}
+		points = append(points, point)
+	}
+	return points
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = diag.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r *Result) banners(h folderHider) (banners []sweeppage.Banner) {
+	for _, g := range r.noteGroups(func(note) bool { return true }) {
+		if len(banners) == 0 || banners[len(banners)-1].Title != g.note.title() {
+			banners = append(banners, sweeppage.Banner{Title: g.note.title()})
+		}
+		last := &banners[len(banners)-1]
+		last.Lines = append(last.Lines, sweeppage.Line{Text: h.hide(g.Text), Points: g.Points, Example: g.Example, Varies: g.Varies})
+	}
+	return banners
 }

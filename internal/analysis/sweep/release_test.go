@@ -1,11 +1,13 @@
 package sweep
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/report/sweeppage"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/folder"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
@@ -40,5 +42,12 @@ func TestTheFolderOfAnEarlierReleaseOpensWhole(t *testing.T) {
 		if got := strings.Join(table.cells(rows[i]), ","); !strings.HasPrefix(got, want) || !strings.Contains(string(stored), "\n"+want) {
 			t.Errorf("row %d is %s, want %s as in the release's table", i, got, want)
 		}
+	}
+	// Its records do not say what was simulated, or how much work that was.
+	result := &Result{Table: newTable(points.Keys, rows)}
+	result.Ranking = result.rank()
+	page := result.page(&Request{}, s.folder.SourcePaths())
+	if err := sweeppage.Write(io.Discard, page); err != nil || result.Ranking.Best.Row != 0 || !strings.Contains(page.Points[2].Detail, "in a cycle") {
+		t.Errorf("the page is %+v: %v", page, err)
 	}
 }

@@ -77,7 +77,7 @@ func TestTheReportKnowsASearchsLimitsLevelsAndWarnings(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "shop.yaml", pricedModel)
 	w.sweep("shop.yaml --set machine.switch.buffer=8KiB --vary hosts=2,4,8 --minimise time_s --limit price_usd<=5kUSD --screen loggp --confirm 1")
-	for text, want := range map[string]int{`"breaks":`: 1, `"screened":true`: 1, "switch.buffer is not honoured": 1, "(4 points)": 1} {
+	for text, want := range map[string]int{`"breaks":`: 1, `"screened":true`: 1, `"title":"not honoured"`: 1, `"points":4,`: 1} {
 		if got := strings.Count(w.read("out/report.html"), text); got != want {
 			t.Errorf("the report has %s %d times, want %d", text, got, want)
 		}

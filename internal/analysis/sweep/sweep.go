@@ -37,8 +37,8 @@ type Request struct {
 	// Slurm is nil for a sweep on this host, and Search is nil for a sweep of every point.
 	Slurm  *slurm.Options
 	Search *Search
-	// Command is shown in the report.
-	Command string
+	// Arguments are those of the command, which the report shows.
+	Arguments []string
 	// OnEvent reports events, and OnProgress reports progress. Calls do not overlap.
 	OnEvent    func(text string)
 	OnProgress func(Progress)
@@ -57,7 +57,8 @@ type Result struct {
 	// Kept counts the rows that an earlier sweep had run.
 	Kept int
 	// Found is nil unless it was a search.
-	Found *SearchResult
+	Found   *SearchResult
+	Ranking Ranking
 }
 
 type sweeper struct {
@@ -123,6 +124,7 @@ func (s *sweeper) run(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	result.Table, result.Kept = newTable(s.space.Keys, s.rows), s.progress.Kept
+	result.Ranking = result.rank()
 	return result, s.write(ctx, result)
 }
 
@@ -229,7 +231,8 @@ func (s *sweeper) collect(ctx context.Context, rows []Row) (missing []space.Run,
 func (s *sweeper) write(ctx context.Context, result *Result) error {
 	var report errgroup.Group
 	report.Go(func() error {
-		return fileio.Write(ctx, s.folder.Path(folder.Report), func(w io.Writer) error { return sweeppage.Write(w, result.page(s.Command)) })
+		page := result.page(&s.Request, s.folder.SourcePaths())
+		return fileio.Write(ctx, s.folder.Path(folder.Report), func(w io.Writer) error { return sweeppage.Write(w, page) })
 	})
 	return cmp.Or(fileio.Write(ctx, s.folder.Path(folder.Table), result.writeCSV), report.Wait())
 }

@@ -11,12 +11,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/folder"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/worker"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -35,30 +38,41 @@ type Row struct {
 	Choice         []int
 	Run            space.Run
 	Status, Reason string
-	Warnings       []string
+	// detail is what an error says after its first line, such as a deadlock's cycle and the remedy.
+	detail string
+	notes  []note
+	// outline has a line for each part of the model, with a tab after its name. Many rows share one.
+	outline unique.Handle[string]
+	work    simulation.Work
 	// metrics is the workload's, and fields holds the other figures. Both are empty unless the point finished.
 	metrics, fields map[string]float64
 }
 
-func (r *Row) read(record folder.Record, result []byte) error {
-	r.Status, r.Reason = record.Status, ""
+func (r *Row) read(record folder.Record, text []byte) error {
+	r.Status, r.Reason, r.work = record.Status, "", record.Work
+	var outline strings.Builder
+	for _, part := range record.Parts {
+		outline.WriteString(part.Name + "\t" + diag.Printable(part.Text) + "\n")
+	}
+	r.outline = unique.Make(outline.String())
 	if r.Status != worker.OK {
 		r.Reason = strings.TrimPrefix(strings.TrimPrefix(record.Reason, "--set: "), r.Status+": ")
+		if !strings.HasPrefix(r.Reason, worker.Crashed) { // A stack is of no use to the reader, and is full of paths.
+			_, r.detail, _ = strings.Cut(record.Error, "\n")
+		}
 		return nil
 	}
 	var all map[string]json.RawMessage
 	var parts struct {
-		Metrics  map[string]float64
-		Warnings []string
-		Findings []workload.Finding
+		Metrics map[string]float64
+		caveats
 	}
-	if err := cmp.Or(json.Unmarshal(result, &all), json.Unmarshal(result, &parts)); err != nil {
+	if err := cmp.Or(json.Unmarshal(text, &all), json.Unmarshal(text, &parts)); err != nil {
 		return fmt.Errorf("cannot read %s: %w", folder.ResultName(r.Run.ID()), err)
 	}
-	r.metrics, r.Warnings = parts.Metrics, parts.Warnings
+	r.metrics, r.notes = parts.Metrics, parts.notes()
 	if i := slices.IndexFunc(parts.Findings, workload.Finding.Disqualifies); i >= 0 {
 		r.Status, r.Reason = parts.Findings[i].Kind, parts.Findings[i].Text
-		r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool { return warning == r.Reason })
 	}
 	r.fields = map[string]float64{}
 	for _, name := range append([]string{timeColumn}, costColumns...) {
@@ -67,6 +81,18 @@ func (r *Row) read(record folder.Record, result []byte) error {
 		}
 	}
 	return nil
+}
+
+// parts returns the name and the text of each part of the row's model, if that has loaded.
+func (r *Row) parts() (parts []simulation.Part) {
+	if r.outline == (unique.Handle[string]{}) {
+		return nil
+	}
+	for line := range strings.Lines(r.outline.Value()) {
+		name, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		parts = append(parts, simulation.Part{Name: name, Text: text})
+	}
+	return parts
 }
 
 // Figures returns the row's results by column, in a table of some keys.
@@ -114,32 +140,6 @@ func newTable(keys []space.Key, rows []Row) Table {
 		results = append(results, metricColumn(name, keys))
 	}
 	return Table{keys, append(results, costColumns...), rows}
-}
-
-// mostWarnings bounds the distinct warnings that are shown.
-const mostWarnings = 5
-
-// Warnings returns the commonest of the points' warnings, each with its count.
-func (t *Table) Warnings() []string {
-	var warnings []string
-	counts := map[string]int{}
-	for _, row := range t.Rows {
-		for _, warning := range row.Warnings {
-			counts[warning]++
-			if counts[warning] == 1 {
-				warnings = append(warnings, warning)
-			}
-		}
-	}
-	slices.SortStableFunc(warnings, func(a, b string) int { return counts[b] - counts[a] })
-	shown := []string{}
-	for _, warning := range warnings[:min(len(warnings), mostWarnings)] {
-		shown = append(shown, fmt.Sprintf("%s (%s)", warning, units.Count(counts[warning], "point")))
-	}
-	if more := len(warnings) - mostWarnings; more > 0 {
-		shown = append(shown, "the points' JSON has "+units.Count(more, "other warning"))
-	}
-	return shown
 }
 
 // writeCSV writes nothing that depends on when, where or in what order the points ran.

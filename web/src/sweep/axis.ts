@@ -12,7 +12,7 @@ const MOST_TICKS = 24;
 
 function scaleBetween(low: number, high: number, isLog: boolean): Axis["place"] {
   const transform = isLog ? Math.log : (value: number): number => value;
-  return (value) => (low === high ? 0.5 : MARGIN + ((1 - 2 * MARGIN) * (transform(value) - transform(low))) / (transform(high) - transform(low)));
+  return (value) => (low === high && !Number.isNaN(value) ? 0.5 : MARGIN + ((1 - 2 * MARGIN) * (transform(value) - transform(low))) / (transform(high) - transform(low)));
 }
 
 const labelled = (label: string, isLog: boolean): string => (isLog ? `${label} (log scale)` : label);

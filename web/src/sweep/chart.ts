@@ -4,6 +4,7 @@ import { CHARACTER_WIDTH, canvasPainter } from "../painter";
 import type { Fill } from "../palette";
 import { AXIS } from "../plots";
 import type { Axis } from "./axis";
+import { addCursor } from "./cursor";
 import { most } from "./sweep";
 
 export interface Mark {
@@ -35,6 +36,7 @@ const HOVER_RADIUS = 24;
 const LONGEST_TICK = 16;
 const FONT = "12px system-ui, sans-serif";
 
+const isPlaced = (mark: Mark | undefined): boolean => mark !== undefined && !Number.isNaN(mark.x + mark.y);
 const shorten = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 const widthOf = (text: string): number => (Math.min(text.length, LONGEST_TICK) + 1) * (CHARACTER_WIDTH + 0.6);
 
@@ -54,23 +56,26 @@ function plotAxis(axis: Axis, length: number, size: number, room: (text: string)
 
 /** uPlot only lays out the axes. The marks are drawn here, since uPlot needs all series to share their x values. */
 export function chart(x: Axis, y: Axis, series: Series[]): HTMLElement {
-  const frame = styled(el("div", { className: "frame chart", role: "img", ariaLabel: `${y.label} against ${x.label}` }), { height: `${HEIGHT}px` });
+  const frame = styled(el("div", { className: "frame chart", ariaLabel: `${y.label} against ${x.label}` }), { height: `${HEIGHT}px` });
   const targets = series.flatMap(({ marks }) => marks.filter((mark) => mark.describe && !Number.isNaN(mark.y)));
   const hasCells = Boolean(targets[0]?.cell);
   const left = y.ticks.reduce((widest, { text }) => Math.max(widest, widthOf(text)), 20) + 4;
+  const right = Math.max(20, widthOf(x.ticks.at(-1)?.text ?? "") / 2);
   let plot: uPlot | undefined;
+  const cursor = addCursor(frame, x, y, series);
   // A frame that leaves the page has no width, which frees its plot.
   onWidthChange(frame, (width) => {
     plot?.destroy();
     plot = undefined;
     if (width === 0) return;
     plot = new uPlot({
-      width, height: HEIGHT, padding: [6, 20, 0, 0], legend: { show: false }, cursor: { show: false },
+      width, height: HEIGHT, padding: [6, right, 0, 0], legend: { show: false }, cursor: { show: false },
       scales: { x: { time: false, range: [0, 1] }, y: { range: [0, 1] } }, series: [{}, { paths: () => null, points: { show: false } }],
-      axes: [plotAxis(x, width - left - 38, 24, widthOf, !hasCells), plotAxis(y, HEIGHT - 48, left, () => 16, !hasCells)],
+      axes: [plotAxis(x, width - left - right - 18, 24, widthOf, !hasCells), plotAxis(y, HEIGHT - 48, left, () => 16, !hasCells)],
       hooks: { draw: [(drawn) => draw(drawn, x, y, series)] },
     }, [[0, 1], [0, 1]], frame);
     const { over } = plot;
+    over.append(cursor);
     const nearest = (atX: number, atY: number): Mark | undefined => {
       const [across, down] = [over.clientWidth, over.clientHeight];
       let found: Mark | undefined;
@@ -128,7 +133,7 @@ function draw({ ctx: context, bbox }: uPlot, x: Axis, y: Axis, series: Series[])
     if (line) {
       context.setLineDash(line);
       context.beginPath();
-      marks.forEach((mark, i) => context[Number.isNaN(marks[i - 1]?.y ?? NaN) ? "moveTo" : "lineTo"](across(mark.x), down(mark.y)));
+      marks.forEach((mark, i) => isPlaced(mark) && context[isPlaced(marks[i - 1]) ? "lineTo" : "moveTo"](across(mark.x), down(mark.y)));
       context.stroke();
       context.setLineDash([]);
     }

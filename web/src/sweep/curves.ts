@@ -23,13 +23,13 @@ export function curves(view: View, keys: Key[]): HTMLElement {
       shown.some((mark) => mark.isHollow) && `A hollow mark ${view.sweep.search?.limits ? "breaks a limit, or " : ""}failed with some seed.`,
       missing > 0 && `Not shown, since the result is missing: ${count(missing, "design")}.`,
       scale.isLog && values.some((value) => value <= 0) && "The scale stays linear, as not every value is above zero.",
-      "Click a mark for its command.",
+      "Click a mark for its details, or use the arrow keys and Enter.",
     ];
     return [
       toolbar(view.resultControl(), lines.alongControl("against", view.sweep.keys), lines.byControl(), view.control("scale", SCALES, scale, (chosen) => (scale = chosen))),
       lines.holdControls(),
       ...(shown.length === 0 ? [noResultNotice(result)] : [
-        chart(keyAxis(lines.along), valueAxis(result.name, values, result.format, scale.isLog ?? spansDecades(values)), lines.series(marks)),
+        chart(keyAxis(lines.along), valueAxis(result.label, values, result.format, scale.isLog ?? spansDecades(values)), lines.series(marks)),
         lines.legend(marks), faint(notes.filter(Boolean).join(" ")),
       ]),
     ];

@@ -7,11 +7,25 @@ export interface KeyData {
   numbers?: number[];
 }
 
+export interface ResultData {
+  name: string;
+  label: string;
+  /** How the terminal shows 1.111111 in this column. */
+  sample: string;
+}
+
 export interface Point {
   choice: number[];
   status: string;
   reason?: string;
+  /** What follows the reason, such as a deadlock's cycle and the remedy. */
+  detail?: string;
   results: (number | null)[];
+  /** The size of its problem, if all points have one in the same unit. */
+  work?: number;
+  /** These index the phrases. */
+  parts?: number[];
+  notes?: number[];
   command: string;
   /** The limits of a search that the point breaks. */
   breaks?: string[];
@@ -25,12 +39,40 @@ export interface Search {
   screened?: boolean;
 }
 
+/** A part of a point's model, or a note on its run. */
+export interface Phrase {
+  name: string;
+  text: string;
+}
+
+/** What some points say alike, in the words of one of them. */
+export interface Line {
+  text: string;
+  points: number;
+  example: number;
+  varies?: boolean;
+}
+
+export interface Banner {
+  title: string;
+  lines: Line[];
+}
+
 export interface Data {
   version: string;
   command: string;
+  inputs?: string[];
+  settings?: string[];
+  hidesFolders?: boolean;
   keys?: KeyData[];
-  results?: string[];
+  results?: ResultData[];
   points?: Point[];
+  phrases?: Phrase[];
   search?: Search;
-  warnings?: string[];
+  /** The result that ranks the designs until the reader chooses another. */
+  measure?: string;
+  maximise?: boolean;
+  /** Whether the designs solve problems of different sizes, and the result by which to compare them if so. */
+  work: { differs?: boolean; rate?: string };
+  banners?: Banner[];
 }

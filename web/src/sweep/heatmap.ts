@@ -33,7 +33,7 @@ export function heatMap(view: View, keys: Key[]): HTMLElement {
         view.control("y axis", sweep.keys, up, (key) => ([across, up] = [key === across ? up : across, key]))),
       view.holdControls(across, up), chart(slotAxis(across), slotAxis(up), [{ colour: FOREGROUND, marks }]),
       el("div", { className: "legend" },
-        values.length > 0 && el("span", { className: "scale" }, result.format(low), swatch(gradient(BUSY_RAMP)), result.format(high), isLog && " (log scale)"),
+        values.length > 0 && el("span", { className: "scale" }, `${result.label}: ${result.format(low)}`, swatch(gradient(BUSY_RAMP)), result.format(high), isLog && " (log scale)"),
         ...hatches.map((fill) => el("span", {}, swatch(background(fill)), fill.name)),
         designs.some((design) => design.spread(result) && design.failures.length > 0) && el("span", {}, swatch(FAILURE_COLOUR, "corner"), "failed with some seed"),
         designs.length < across.values.length * up.values.length && el("span", { className: "faint" }, "Blank cells were not run.")),

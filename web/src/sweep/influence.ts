@@ -1,6 +1,6 @@
 import { el, faint, styled, table, toolbar } from "../dom";
 import { type Result, plain, share } from "./results";
-import { type Key, SCREENED, type Sweep, groupBy, least, mean, most } from "./sweep";
+import { type Key, SCREENED, type Sweep, least, mean, most } from "./sweep";
 import type { View } from "./view";
 
 export interface Influence {
@@ -17,29 +17,31 @@ const factor = (ratio: number): string => (ratio < 2 ? share(Number((ratio - 1).
 const isPositive = (sweep: Sweep, result: Result): boolean => sweep.designs.every((design) => (design.spread(result)?.low ?? 1) > 0);
 
 /** Ranks keys by how far each alone swings a result. Like is compared only with like, so no key gets credit for another where points are missing. */
-export function influences(sweep: Sweep, result: Result): Influence[] {
+function rank(sweep: Sweep, result: Result): Influence[] {
   const designs = sweep.tried.filter((design) => design.spread(result));
   const byRatio = isPositive(sweep, result);
   const format = (swing: number): string => (byRatio ? factor(Math.exp(swing)) : result.format(swing));
   const influence = (key: Key, sets: number[][]): Influence => {
     const swings = sets.filter((set) => set.length > 1).map((set) => (byRatio ? Math.log(most(set) / least(set)) : most(set) - least(set)));
-    if (swings.length === 0) return { key, sets: 0, size: -1, typical: "unknown", largest: "" };
+    if (swings.length === 0) return { key, sets: 0, size: -1, typical: "could not be compared", largest: "" };
     return { key, sets: swings.length, size: mean(swings), typical: format(mean(swings)), largest: format(most(swings)) };
   };
-  const all = sweep.keys.map((key) => {
-    const sets = groupBy(designs, (design) => design.choice.map((choice, k) => (k === key.index || k === sweep.seed?.index ? 0 : choice)).join());
-    return influence(key, sets.map((set) => set.map((design) => design.value(result))));
-  });
+  const all = sweep.keys.map((key) => influence(key, sweep.setsAlong(key, designs).map((set) => set.map((design) => design.value(result)))));
   if (sweep.seed && sweep.seed.values.length > 1) all.push(influence(sweep.seed, designs.map((design) => design.samples(result))));
   return all.toSorted((a, b) => b.size - a.size);
 }
 
+const known = new Map<Result, Influence[]>();
+
+export function influences(sweep: Sweep, result: Result): Influence[] {
+  if (!known.has(result)) known.set(result, rank(sweep, result));
+  return known.get(result)!;
+}
+
 export function influencePanel(view: View): HTMLElement {
-  const known = new Map<Result, Influence[]>();
   return view.panel("influence", "Which key matters most", () => {
     const { sweep, result } = view;
-    if (!known.has(result)) known.set(result, influences(sweep, result));
-    const ranked = known.get(result)!;
+    const ranked = influences(sweep, result);
     const rows = ranked.map(({ key, sets, size, typical, largest }) => {
       const bar = styled(el("div", { className: "bar" }), { width: `${size > 0 ? (100 * size) / ranked[0]!.size : 0}%` });
       return [key.name, bar, typical, largest, sets.toLocaleString("en")];

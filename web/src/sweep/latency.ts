@@ -33,12 +33,12 @@ export function latency(view: View, keys: Key[]): HTMLElement | undefined {
     const top = most(drawn(delays).map((mark) => mark.x).filter(Number.isFinite));
     const controls = [toolbar(view.control("latency", latencies, chosen, (result) => (chosen = result)), lines.byControl()), lines.holdControls()];
     if (!Number.isFinite(top)) return [...controls, noResultNotice(chosen)];
-    const x = valueAxis(offered.name, [0, top], offered.format);
+    const x = valueAxis(offered.label, [0, top], offered.format);
     return [
       ...controls,
       el("div", { className: "halves" },
-        chart(x, valueAxis(chosen.name, yValues(delays), chosen.format), lines.series(delays)),
-        chart(x, valueAxis(accepted.name, [0, top, ...yValues(loads)], accepted.format), [referenceLine([{ x: 0, y: 0 }, { x: top, y: top }]), ...lines.series(loads)])),
+        chart(x, valueAxis(chosen.label, yValues(delays), chosen.format), lines.series(delays)),
+        chart(x, valueAxis(accepted.label, [0, top, ...yValues(loads)], accepted.format), [referenceLine([{ x: 0, y: 0 }, { x: top, y: top }]), ...lines.series(loads)])),
       lines.legend(delays),
       faint(`Loads are shares of a host's link bandwidth. At a hollow mark the network accepts under ${share(SATURATED_BELOW)} of what is offered. Unless faults explain that, it is saturated, and latency grows with the run's length.`),
     ];

@@ -56,7 +56,7 @@ export class Lines {
     if (!by) return false;
     const shown = this.shown(by, this.view.heldAt(by));
     const entries = shown.map((choice, i) =>
-      el("span", {}, swatch(COLOURS[i]!, "dot"), by.values[choice], drawn([marks[i]!]).length === 0 && el("span", { className: "faint" }, " (no result)")));
+      el("span", {}, swatch(COLOURS[i]!, "dot"), `${by.name} = ${by.values[choice]}`, drawn([marks[i]!]).length === 0 && el("span", { className: "faint" }, " (no result)")));
     return el("div", { className: "legend" }, ...entries, shown.length < by.values.length && el("span", { className: "faint" }, `${shown.length} of ${by.values.length} values`));
   }
 }

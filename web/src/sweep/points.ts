@@ -1,19 +1,21 @@
 import { type Child, button, el, faint, section, table, toolbar } from "../dom";
 import { count } from "../format";
 import type { Point } from "./data";
+import { parseFilter } from "./filter";
 import type { Result } from "./results";
 import { type Design, type Key, type Sweep, groupBy, isOK } from "./sweep";
-import { type View, select } from "./view";
+import { select } from "./view";
 
-interface Column<Row> {
+export interface Column<Row> {
   name: string;
+  title?: string;
   cell: (row: Row) => Child;
   /** What the column sorts by. Rows with NaN come last either way. */
   rank?: (row: Row) => number;
 }
 
 /** A table that sorts, and shows a page at a time so that a long table stays fast. */
-class PagedTable<Row> {
+export class PagedTable<Row> {
   readonly element = el("div", { className: "pages" });
   private rows: Row[] = [];
   private sorting?: { column: Column<Row>; sign: number };
@@ -37,7 +39,7 @@ class PagedTable<Row> {
       return !column.rank ? column.name : button(column.name + ["  ▾", "", "  ▴"][sign + 1], () => {
         this.sorting = { column, sign: -sign || 1 };
         this.show(rows);
-      }, { className: "link", name: `by ${column.name}` });
+      }, { className: "link", name: `by ${column.name}`, title: column.title ?? "" });
     });
     const range = `${(page * length + 1).toLocaleString("en")} to ${(page * length + shown.length).toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
     const step = (name: string, by: number, disabled: boolean): Child => button(name, () => this.turn(page + by), { name, disabled });
@@ -47,24 +49,21 @@ class PagedTable<Row> {
       table(head, shown.map((row) => columns.map((column) => column.cell(row)))),
       rows.length > length ? toolbar(step("Previous", -1, page === 0), step("Next", 1, (page + 1) * length >= rows.length), range) : rows.length === 0 ? faint("None.") : "");
     if (scroll > 0) element.firstElementChild!.scrollLeft = scroll;
-    if (focus) [...element.querySelectorAll("button")].find((control) => control.name === focus)?.focus({ preventScroll: true });
+    // On the first or the last page, the other of Previous and Next takes the focus.
+    const usable = [...element.querySelectorAll("button")].filter((control) => !control.disabled);
+    if (focus) (usable.find((control) => control.name === focus) ?? usable.at(-1))?.focus({ preventScroll: true });
   }
 }
 
-function keyColumn(key: Key): Column<Design | Point> {
+export function keyColumn(key: Key): Column<Design | Point> {
   return { name: key.name, cell: ({ choice }) => key.values[choice[key.index]!], rank: ({ choice }) => key.numbers?.[choice[key.index]!] ?? choice[key.index]! };
 }
 
-function resultColumn<Row>(result: Result, value: (row: Row) => number): Column<Row> {
-  return { name: result.name, cell: (row) => result.format(value(row)), rank: value };
+export function resultColumn<Row>(result: Result, value: (row: Row) => number, format = result.format): Column<Row> {
+  return { name: result.name, title: result.label, cell: (row) => format(value(row)), rank: value };
 }
 
-const commandColumn = <Row>(open: (row: Row) => void): Column<Row> => ({ name: "", cell: (row) => button("command", () => open(row), { className: "link open" }) });
-
-export function designTable(view: View, designs: Design[], results: Result[]): HTMLElement {
-  const figures = results.map((result) => resultColumn(result, (design: Design) => design.value(result)));
-  return new PagedTable<Design>([commandColumn((design) => view.onChoose(design)), ...figures, ...view.sweep.keys.map(keyColumn)], 8, designs).element;
-}
+export const detailsColumn = <Row>(open: (row: Row) => void): Column<Row> => ({ name: "", cell: (row) => button("details", () => open(row), { className: "link open" }) });
 
 /** A reason spills over the cells of the results, if those are empty. */
 function statusCell(point: Point): Child {
@@ -85,28 +84,27 @@ function verdictColumn(sweep: Sweep): Column<Point> {
 export function pointTable(sweep: Sweep, open: (point: Point) => void): HTMLElement {
   const statuses = [...new Set(sweep.points.map((point) => point.status))];
   const pages = new PagedTable<Point>([
-    commandColumn(open), ...sweep.allKeys.map(keyColumn),
+    detailsColumn(open), ...sweep.allKeys.map(keyColumn),
     { name: "status", cell: statusCell, rank: (point) => statuses.indexOf(point.status) },
     ...(sweep.level || sweep.search?.limits ? [verdictColumn(sweep)] : []),
     ...sweep.results.map((result) => resultColumn(result, (point: Point) => point.results[result.index] ?? NaN)),
   ], 25, sweep.points);
 
   let status: string | undefined;
-  const search = el("input", { type: "search", placeholder: "Find a value or a reason", ariaLabel: "Find a value or a reason" });
+  const search = el("input", { type: "search", placeholder: "Filter by words, key=value or time_s<10ms", ariaLabel: "Filter the points" });
+  const outcome = el("span", { className: "faint", role: "status" });
   const filter = (): void => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    pages.show(sweep.points.filter((point) => {
-      const text = [...sweep.allKeys.map((key) => `${key.name}=${key.values[point.choice[key.index]!]}`), point.status, point.reason, ...sweep.verdicts(point), ""].join(" ").toLowerCase();
-      // A setting matches whole, so that hosts=1 does not find hosts=16.
-      return (status ?? point.status) === point.status && words.every((word) => text.includes(/=./.test(word) ? `${word} ` : word));
-    }));
+    const { matches, problem } = parseFilter(sweep, search.value);
+    const rows = sweep.points.filter((point) => (status ?? point.status) === point.status && matches(point));
+    outcome.textContent = problem ?? (rows.length < sweep.points.length ? `${rows.length.toLocaleString("en")} of ${count(sweep.points.length, "point")}` : "");
+    pages.show(rows);
   };
   search.addEventListener("input", filter);
   const byStatus = statuses.length > 1 && select("status", ["all", ...statuses], 0, (index) => {
     status = statuses[index - 1];
     filter();
   });
-  return section("points", "Points", toolbar(search, byStatus), pages.element);
+  return section("points", "Points", toolbar(search, byStatus, outcome), pages.element);
 }
 
 export function failures(sweep: Sweep, open: (point: Point) => void): HTMLElement | false {

@@ -1,5 +1,5 @@
-import type { Data, KeyData, Point, Search } from "./data";
-import { type Result, resultNamed } from "./results";
+import type { Data, KeyData, Phrase, Point, Search } from "./data";
+import { type Result, resultOf } from "./results";
 
 export interface Key extends KeyData {
   index: number;
@@ -11,6 +11,12 @@ export interface Spread {
   mean: number;
   low: number;
   high: number;
+}
+
+/** What designs are ranked by, and whether more of it is better. */
+export interface Goal {
+  result: Result;
+  maximises: boolean;
 }
 
 /** The choices of a screened search's level. */
@@ -59,11 +65,24 @@ export class Design {
     return this.spreads[result.index];
   }
 
+  /** The point that stands for the design. */
+  get first(): Point {
+    return this.points.find(isOK) ?? this.points[0]!;
+  }
+
+  /** The mean size of its problem, or NaN. */
+  get work(): number {
+    return mean(this.points.filter(isOK).map((point) => point.work ?? NaN));
+  }
+
   /** Returns the mean over seeds, or NaN. */
   value(result: Result): number {
     return this.spread(result)?.mean ?? NaN;
   }
 }
+
+/** Returns how much worse one design is than another, or NaN. */
+export const behind = (a: Design, b: Design, { result, maximises }: Goal): number => (a.value(result) - b.value(result)) * (maximises ? -1 : 1);
 
 export class Sweep {
   readonly points: Point[];
@@ -78,18 +97,19 @@ export class Sweep {
   readonly designs: Design[];
   /** Each design once, and all at one level. */
   readonly tried: Design[];
-  readonly warnings: string[];
+  private readonly phrases: Phrase[];
   /** The results that some finished point has. */
   readonly results: Result[];
   /** The key that sets the load of open-loop traffic. */
   readonly load: Key | undefined;
-  /** What designs are ranked by, and whether more of it is better. */
-  readonly measure: Result | undefined;
-  readonly maximises: boolean;
-  readonly best: Design | undefined;
+  /** The goal of the search, or that by which the terminal's summary ranks a sweep. */
+  readonly goal: Goal | undefined;
+  readonly workDiffers: boolean;
+  /** What takes the place of time where the work differs. */
+  readonly rate: Result | undefined;
 
-  constructor({ keys = [], results = [], points = [], search, warnings = [] }: Data) {
-    this.warnings = warnings;
+  constructor({ keys = [], results = [], points = [], phrases = [], search, measure = "", maximise = false, work }: Data) {
+    this.phrases = phrases;
     this.points = points;
     this.search = search;
     this.allKeys = keys.map((key, index) => ({ ...key, index, order: [...key.values.keys()].toSorted((a, b) => (key.numbers ? key.numbers[a]! - key.numbers[b]! : 0)) }));
@@ -98,14 +118,40 @@ export class Sweep {
     this.keys = this.allKeys.filter((key) => key !== this.seed && key !== this.level && key.values.length > 1);
     this.designs = groupBy(points, ({ choice }) => choice.filter((_, k) => k !== this.seed?.index).join()).map((same) => new Design(same));
     this.tried = this.at(SCREENED);
-    this.results = results.map(resultNamed).filter((result) => this.designs.some((design) => design.spread(result)));
+    this.results = results.map(resultOf).filter((result) => this.designs.some((design) => design.spread(result)));
     this.load = this.isTraffic ? this.keys.find((key) => key.numbers && /(^|[._])load$/.test(key.name)) : undefined;
 
-    const [verb = "", goalName = ""] = search?.goal.split(" ") ?? [];
-    const goal = this.result(goalName);
-    this.measure = goal ?? (this.load && this.result("accepted_load")) ?? this.time ?? this.results[0];
-    this.maximises = goal ? verb.startsWith("max") : this.measure?.name === "accepted_load";
-    this.best = search ? this.designOf(points[search.best]) : this.bestOf(this.designs.filter((design) => this.measure && design.spread(this.measure)));
+    this.workDiffers = work.differs ?? false;
+    this.rate = this.result(work.rate ?? "");
+    const measured = this.result(measure);
+    this.goal = measured ? { result: measured, maximises: maximise } : this.results[0] && this.goalFor(this.results[0]);
+  }
+
+  goalFor(result: Result): Goal {
+    return result === this.goal?.result ? this.goal : { result, maximises: result.better === "higher" };
+  }
+
+  isOwnGoal({ result, maximises }: Goal): boolean {
+    return result === this.goal?.result && maximises === this.goal.maximises;
+  }
+
+  /** Returns a point's machine, workload and level. */
+  parts(point: Point): Phrase[] {
+    return (point.parts ?? []).map((index) => this.phrases[index]!);
+  }
+
+  part(point: Point, name: string): string | undefined {
+    return this.parts(point).find((part) => part.name === name)?.text;
+  }
+
+  /** Returns a point's findings, assumptions and warnings. */
+  notes(point: Point): Phrase[] {
+    return (point.notes ?? []).map((index) => this.phrases[index]!);
+  }
+
+  /** Returns the sets of designs that differ in one key alone. */
+  setsAlong(key: Key, designs: Design[]): Design[][] {
+    return groupBy(designs, (design) => design.choice.map((choice, k) => (k === key.index || k === this.seed?.index ? 0 : choice)).join());
   }
 
   result(name: string): Result | undefined {
@@ -149,11 +195,25 @@ export class Sweep {
     return point && this.designs.find((design) => design.points.includes(point));
   }
 
-  /** A design that fails with some seed ranks after all that never do, and one that breaks a limit after those. */
-  bestOf(designs: Design[]): Design | undefined {
-    const score = (design: Design): number => (this.measure ? design.value(this.measure) * (this.maximises ? -1 : 1) : NaN);
-    const tier = (design: Design): number => (Number.isNaN(score(design)) ? 3 : design.breaks.length > 0 ? 2 : Math.min(design.failures.length, 1));
-    return designs.reduce((best, design) => ((tier(design) - tier(best) || score(design) - score(best)) < 0 ? design : best), designs[0]!);
+  /** Returns the designs that can be the best. In a search, those are within its limits with every seed, and confirmed. */
+  candidates({ result }: Goal): Design[] {
+    return this.at(CONFIRMED).filter((design) => design.spread(result) && (!this.search || design.breaks.length + design.failures.length === 0));
+  }
+
+  best(goal: Goal): Design | undefined {
+    return this.search && this.isOwnGoal(goal) ? this.designOf(this.points[this.search.best]) : this.bestOf(this.candidates(goal), goal);
+  }
+
+  /**
+   * A design that fails with some seed ranks after all that never do, and one that breaks a limit after those.
+   * The sweep's own goal breaks a tie, and then the price. Go's sweep.Ranking has the same rule.
+   */
+  bestOf(designs: Design[], goal: Goal): Design | undefined {
+    const price = this.result("price_usd");
+    const tier = (design: Design): number => (!design.spread(goal.result) ? 3 : design.breaks.length > 0 ? 2 : Math.min(design.failures.length, 1));
+    const cost = (design: Design): number => (price && design.value(price)) || 0;
+    const compare = (a: Design, b: Design): number => tier(a) - tier(b) || behind(a, b, goal) || behind(a, b, this.goal ?? goal) || cost(a) - cost(b);
+    return designs.reduce((best, design) => (compare(design, best) < 0 ? design : best), designs[0]!);
   }
 
   settings({ choice }: Design | Point, keys = this.keys): string {

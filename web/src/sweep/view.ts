@@ -3,7 +3,7 @@ import { count } from "../format";
 import type { Mark } from "./chart";
 import type { Point } from "./data";
 import type { Result } from "./results";
-import { CONFIRMED, type Design, type Key, SCREENED, type Sweep, groupBy } from "./sweep";
+import { CONFIRMED, type Design, type Goal, type Key, SCREENED, type Sweep, groupBy } from "./sweep";
 
 /** A key that is held at ANY has no fixed value: each mark is the best design over all its values. */
 const ANY = -1;
@@ -15,22 +15,35 @@ export function select(label: string, names: string[], chosen: number, choose: (
   return el("label", {}, el("span", {}, label), list);
 }
 
-/** A View is what the plots share: the result in view, and the values of the keys that are not on their axes. */
+/** A View is what the plots share: the goal that the reader has chosen, and the values of the keys that are not on their axes. */
 export class View {
-  private held: number[];
+  best: Design | undefined;
+  private held: number[] = [];
+  /** The held values follow the best design until the reader sets them. */
+  private isHeldByReader = false;
   /** The plots never mix a screened search's levels. */
   private stage = SCREENED;
   private readonly redraws: (() => void)[] = [];
   onChoose: (design: Design, point?: Point) => void = () => {};
 
-  constructor(readonly sweep: Sweep, public result: Result) {
+  constructor(readonly sweep: Sweep, public goal: Goal) {
+    this.aimAt(goal);
+  }
+
+  get result(): Result {
+    return this.goal.result;
+  }
+
+  private aimAt(goal: Goal): void {
+    const { sweep } = this;
+    [this.goal, this.best] = [goal, sweep.best(goal)];
     // A search leaves most slices nearly empty.
-    const start = sweep.search ? undefined : sweep.best;
-    this.held = sweep.allKeys.map((key) => start?.choice[key.index] ?? ANY);
+    const start = sweep.search ? undefined : this.best;
+    if (!this.isHeldByReader) this.held = sweep.allKeys.map((key) => start?.choice[key.index] ?? ANY);
   }
 
   holdAt(design: Design): void {
-    this.held = [...design.choice];
+    [this.held, this.isHeldByReader] = [[...design.choice], true];
     if (this.sweep.level) this.stage = design.choice[this.sweep.level.index]!;
     this.redraw();
   }
@@ -39,8 +52,12 @@ export class View {
     this.redraws.forEach((redraw) => redraw());
   }
 
-  /** Returns a section that is filled anew after each change. */
   panel(id: string, title: string, content: () => Child[]): HTMLElement {
+    return section(id, title, this.live(content));
+  }
+
+  /** Returns an element that is filled anew after each change. The control that had the focus keeps it. */
+  live(content: () => Child[]): HTMLElement {
     const body = el("div");
     const redraw = (): void => {
       const focus = [...body.querySelectorAll("select")].find((list) => list === document.activeElement)?.name;
@@ -49,7 +66,7 @@ export class View {
     };
     this.redraws.push(redraw);
     redraw();
-    return section(id, title, body);
+    return body;
   }
 
   /** Returns a control, if there is a choice to make. */
@@ -61,7 +78,12 @@ export class View {
   }
 
   resultControl(): Child {
-    return this.control("result", this.sweep.results, this.result, (result) => (this.result = result));
+    return this.control("result", this.sweep.results, this.result, (result) => this.aimAt(this.sweep.goalFor(result)));
+  }
+
+  directionControl(): Child {
+    const directions = [{ name: "lowest" }, { name: "highest" }];
+    return this.control("best is", directions, directions[Number(this.goal.maximises)]!, ({ name }) => this.aimAt({ result: this.result, maximises: name === "highest" }));
   }
 
   stageControl(stage: number, choose: (stage: number) => void): Child {
@@ -74,13 +96,14 @@ export class View {
   }
 
   holdControls(...axes: (Key | undefined)[]): Child {
-    const { measure, maximises, search } = this.sweep;
+    const [{ search }, { result, maximises }] = [this.sweep, this.goal];
     const keys = this.others(axes);
     const controls = keys.map((key) => select(key.name, ["any", ...key.order.map((choice) => key.values[choice]!)], key.order.indexOf(this.held[key.index]!) + 1, (index) => {
       this.held[key.index] = key.order[index - 1] ?? ANY;
+      this.isHeldByReader = true;
       this.redraw();
     }));
-    const rule = `With a key at “any”, each mark shows the design of ${maximises ? "highest" : "lowest"} ${measure?.name}${search?.limits ? ", within the limits if there is one" : ""}. Neighbouring marks may differ in that key.`;
+    const rule = `With a key at “any”, each mark shows the design of ${maximises ? "highest" : "lowest"} ${result.label}${search?.limits ? ", within the limits if there is one" : ""}. Neighbouring marks may differ in that key.`;
     const stage = this.stageControl(this.stage, (chosen) => (this.stage = chosen));
     return (keys.length > 0 || stage) && el("div", { className: "held" }, toolbar(keys.length > 0 && el("b", {}, "Other keys held at"), ...controls, stage), keys.some((key) => this.held[key.index] === ANY) && faint(rule));
   }
@@ -93,7 +116,7 @@ export class View {
   slice(...axes: (Key | undefined)[]): Design[] {
     const fixed = this.others(axes).filter((key) => this.held[key.index] !== ANY);
     const matching = this.sweep.at(this.stage).filter((design) => fixed.every((key) => design.choice[key.index] === this.held[key.index]));
-    return groupBy(matching, (design) => axes.map((key) => key && design.choice[key.index]).join()).map((candidates) => this.sweep.bestOf(candidates)!);
+    return groupBy(matching, (design) => axes.map((key) => key && design.choice[key.index]).join()).map((candidates) => this.sweep.bestOf(candidates, this.goal)!);
   }
 
   /** Returns a mark that describes its design under the pointer, and opens it on a click. */

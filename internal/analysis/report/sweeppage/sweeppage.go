@@ -15,11 +15,46 @@ import (
 // A Page is all that a sweep's report shows.
 type Page struct {
 	Command  string   `json:"command"`            // the sweep's own command line
-	Keys     []Key    `json:"-"`                  // varied keys, in order
-	Results  []string `json:"results,omitempty"`  // names of the result columns, in order
-	Points   []Point  `json:"-"`                  // in the table's order; a search has only some of the combinations
-	Search   *Search  `json:"search,omitempty"`   // nil for a plain sweep
-	Warnings []string `json:"warnings,omitempty"` // the points' commonest warnings
+	Inputs   []string `json:"inputs,omitempty"`   // the inputs that all points have
+	Settings []string `json:"settings,omitempty"` // the values of --set
+	// HidesFolders says that files are named without their folders.
+	HidesFolders bool     `json:"hidesFolders,omitempty"`
+	Keys         []Key    `json:"-"`                // varied keys, in order
+	Results      []string `json:"-"`                // names of the result columns, in order
+	Points       []Point  `json:"-"`                // in the table's order; a search has only some of the combinations
+	Search       *Search  `json:"search,omitempty"` // nil for a plain sweep
+	// Measure is the result that ranks the designs until the reader chooses another. By default it is the first.
+	Measure  string   `json:"measure,omitempty"`
+	Maximise bool     `json:"maximise,omitempty"`
+	Work     Work     `json:"work"`
+	Banners  []Banner `json:"banners,omitempty"`
+}
+
+// Work says whether the designs solve problems of different sizes.
+type Work struct {
+	Differs bool `json:"differs,omitempty"`
+	// Rate is the result by which to compare them in that case, if there is one.
+	Rate string `json:"rate,omitempty"`
+}
+
+// A Banner gathers the points' notes of one kind.
+type Banner struct {
+	Title string `json:"title"`
+	Lines []Line `json:"lines"`
+}
+
+// A Line is what some points say alike, in the words of one of them.
+type Line struct {
+	Text    string `json:"text"`
+	Points  int    `json:"points"`
+	Example int    `json:"example"`          // indexes Page.Points
+	Varies  bool   `json:"varies,omitempty"` // the others have other figures or places
+}
+
+// A Phrase is a part of a point's model, or a note on its run, under a name.
+type Phrase struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
 }
 
 // A Key has its values as typed, such as "100 Gb/s", in order. The key named "seed" holds seeds.
@@ -33,7 +68,11 @@ type Point struct {
 	Choice  []int              `json:"choice"` // for each key, an index into its Values
 	Status  string             `json:"status"` // "ok", or why not: "invalid", "deadlock", "timeout", ...
 	Reason  string             `json:"reason,omitempty"`
+	Detail  string             `json:"detail,omitempty"` // what follows the reason, such as the remedy
 	Results map[string]float64 `json:"-"`
+	Work    float64            `json:"work,omitempty"`   // the size of its problem, if all points have one in the same unit
+	Parts   []Phrase           `json:"-"`                // its machine, workload and level
+	Notes   []Phrase           `json:"-"`                // its findings, assumptions and warnings
 	Command string             `json:"command"`          // the `cutthrough run` that repeats it
 	Breaks  []string           `json:"breaks,omitempty"` // the limits of a search that the point breaks
 }
@@ -53,8 +92,11 @@ type (
 		Format  int    `json:"format"`
 		Version string `json:"version"`
 		Page
-		Keys   []keyData   `json:"keys,omitempty"`
-		Points []pointData `json:"points,omitempty"`
+		Results []resultData `json:"results,omitempty"`
+		Keys    []keyData    `json:"keys,omitempty"`
+		Points  []pointData  `json:"points,omitempty"`
+		// Points refer to these by index, since most are shared.
+		Phrases []Phrase `json:"phrases,omitempty"`
 	}
 	keyData struct {
 		Key
@@ -63,6 +105,8 @@ type (
 	pointData struct {
 		Point
 		Results []*float64 `json:"results"`
+		Parts   []int      `json:"parts,omitempty"`
+		Notes   []int      `json:"notes,omitempty"`
 	}
 )
 
@@ -75,6 +119,19 @@ func Write(w io.Writer, page Page) error {
 	for _, key := range page.Keys {
 		data.Keys = append(data.Keys, keyData{Key{key.Name, append([]string{}, key.Values...)}, numbers(key.Values)})
 	}
+	for _, column := range page.Results {
+		data.Results = append(data.Results, describeResult(column))
+	}
+	known := map[Phrase]int{}
+	indices := func(phrases []Phrase) (all []int) {
+		for _, phrase := range phrases {
+			if _, ok := known[phrase]; !ok {
+				known[phrase], data.Phrases = len(data.Phrases), append(data.Phrases, phrase)
+			}
+			all = append(all, known[phrase])
+		}
+		return all
+	}
 	for _, point := range page.Points {
 		results := make([]*float64, len(page.Results))
 		for i, name := range page.Results {
@@ -83,7 +140,7 @@ func Write(w io.Writer, page Page) error {
 			}
 		}
 		point.Choice = append([]int{}, point.Choice...) // A nil slice would be written as null.
-		data.Points = append(data.Points, pointData{point, results})
+		data.Points = append(data.Points, pointData{point, results, indices(point.Parts), indices(point.Notes)})
 	}
 	return report.WriteSweepHTML(w, data)
 }

@@ -7,7 +7,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
@@ -28,6 +30,7 @@ type Record struct {
 	Result  string `json:"result,omitempty"`
 	// Limits is set if the point exceeded one of them.
 	Limits worker.Limits `json:"limits,omitzero"`
+	worker.Setup
 }
 
 // ResultName returns where in a folder a point's JSON is.
@@ -91,6 +94,14 @@ func (f *Folder) CheckSources(thorough bool) error {
 	return nil
 }
 
+// SourcePaths returns every path at which the points that were found or saved have looked.
+func (f *Folder) SourcePaths() (paths []string) {
+	for _, read := range f.current {
+		paths = slices.AppendSeq(paths, maps.Keys(read))
+	}
+	return paths
+}
+
 // RecordedIDs returns the IDs that have a record, current or not.
 func (f *Folder) RecordedIDs() (map[string]bool, error) {
 	// Opening a folder makes NFS forget the names that it found missing there.
@@ -135,7 +146,7 @@ func (f *Folder) RunPoints(ctx context.Context, runs []space.Run, ended func()) 
 
 // save writes the JSON last, so a point whose JSON is there is finished.
 func (f *Folder) save(ctx context.Context, run space.Run, outcome worker.Outcome) (err error) {
-	r := Record{Command: run.Command(), Status: outcome.Status, Reason: outcome.Reason, Error: outcome.Error, Build: f.Pool.Program.Build}
+	r := Record{Command: run.Command(), Status: outcome.Status, Reason: outcome.Reason, Error: outcome.Error, Build: f.Pool.Program.Build, Setup: outcome.Setup}
 	switch r.Status {
 	case worker.OK:
 		r.Result = digest(outcome.Output)

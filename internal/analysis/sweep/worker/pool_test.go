@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 }
 
 // misbehave does what a job's first input says, to the file that its second names.
-func misbehave(ctx context.Context, job Job) ([]byte, error) {
+func misbehave(ctx context.Context, job Job) (Product, error) {
 	path := job.Inputs[1]
 	_, missing := fileio.Stat(ctx, path)
 	hold := func(megabytes int) {
@@ -56,7 +56,7 @@ func misbehave(ctx context.Context, job Job) ([]byte, error) {
 			break
 		}
 		if err := os.WriteFile(path, nil, 0o644); err != nil {
-			return nil, err
+			return Product{}, err
 		}
 		fallthrough
 	case "killed":
@@ -64,7 +64,7 @@ func misbehave(ctx context.Context, job Job) ([]byte, error) {
 		_ = self.Kill()
 		select {}
 	}
-	return []byte(job.Inputs[0]), nil
+	return Product{Output: []byte(job.Inputs[0])}, nil
 }
 
 var garbage []byte

@@ -101,6 +101,9 @@ func (w *process) stop() {
 	_ = w.command.Wait()         // Its state says why.
 }
 
+// Crashed begins the error of a point whose worker crashed.
+const Crashed = "the simulator crashed: "
+
 // diagnoseExit says why a worker ended by itself.
 func (w *process) diagnoseExit() Outcome {
 	stderr := strings.TrimSpace(string(w.stderr))
@@ -108,7 +111,7 @@ func (w *process) diagnoseExit() Outcome {
 	case w.command.ProcessState.ExitCode() == exitMemory, sysmem.IsCauseOfCrash(w.stderr):
 		return failure(Memory, "it needs more than the memory budget")
 	case strings.Contains(stderr, "panic: "), strings.Contains(stderr, "fatal error: "):
-		return failure(Failed, "the simulator crashed: "+stderr)
+		return failure(Failed, Crashed+stderr)
 	}
 	return failure(Lost, fmt.Sprintf("its process ended with %v\n%s", w.command.ProcessState, stderr))
 }

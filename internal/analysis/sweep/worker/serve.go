@@ -15,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/sweep/space"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
 
 // Command is the hidden command that calls Serve.
@@ -27,7 +28,7 @@ const (
 	Deadlock = "deadlock"
 	Timeout  = "timeout"
 	Memory   = "memory"
-	// Failed is for a crash, and any other error.
+	// Failed is for a crash, a partial run, and any other error.
 	Failed = "failed"
 	// Lost is for a process that was ended from outside, which says nothing of the point.
 	Lost = "lost"
@@ -39,6 +40,18 @@ type Job struct {
 	LoadOnly bool
 }
 
+// A Product is what a job gives. One that fails may still have a Setup.
+type Product struct {
+	Output []byte
+	Setup
+}
+
+// A Setup says what a point simulated, which its JSON does not.
+type Setup struct {
+	Parts []simulation.Part `json:"parts,omitempty"`
+	Work  simulation.Work   `json:"work,omitzero"`
+}
+
 // An Outcome is how a job ended.
 type Outcome struct {
 	Status string
@@ -47,8 +60,8 @@ type Outcome struct {
 	// Setting is the one at fault, if the error is in one; InKey is set if it is in its key rather than its value.
 	Setting string
 	InKey   bool
-	Output  []byte
-	Read    fileio.Contents
+	Product
+	Read fileio.Contents
 }
 
 // Loaded is the output, in JSON, of a job that only loads.
@@ -71,7 +84,7 @@ type message struct {
 }
 
 // Serve does the jobs that come on standard input.
-func Serve(do func(context.Context, Job) ([]byte, error)) error {
+func Serve(do func(context.Context, Job) (Product, error)) error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // The pool's process gets these signals too, and acts on them.
 	memory := memoryShare()
 	go watchMemory(memory)
@@ -90,8 +103,9 @@ func Serve(do func(context.Context, Job) ([]byte, error)) error {
 		_ = replies.Encode(message{Path: path, Content: content}) // The outcome will fail too.
 	}}
 	for ctx := deps.Watch(context.Background()); ; {
-		outcome := classify(do(ctx, <-jobs))
-		outcome.Read = deps.Take()
+		product, err := do(ctx, <-jobs)
+		outcome := classify(err)
+		outcome.Product, outcome.Read = product, deps.Take()
 		if err := replies.Encode(message{Outcome: &outcome}); err != nil {
 			return err
 		}
@@ -99,10 +113,10 @@ func Serve(do func(context.Context, Job) ([]byte, error)) error {
 	}
 }
 
-func classify(output []byte, err error) Outcome {
+func classify(err error) Outcome {
 	switch {
 	case err == nil:
-		return Outcome{Status: OK, Output: output}
+		return Outcome{Status: OK}
 	case errors.Is(err, diag.ErrDeadlock):
 		return failure(Deadlock, err.Error())
 	case !errors.Is(err, diag.ErrInput):

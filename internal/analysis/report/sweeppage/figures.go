@@ -1,0 +1,49 @@
+package sweeppage
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+)
+
+// ownColumns has the columns that are not a workload's metrics.
+var ownColumns = map[string]struct {
+	label  string
+	format func(float64) string
+}{
+	"energy_j":       {"energy", func(v float64) string { return units.Format(v, "J") }},
+	"mean_power_w":   {"mean power", func(v float64) string { return units.Watts(v).String() }},
+	"price_usd":      {"price", dollars},
+	"total_cost_usd": {"total cost", dollars},
+	"flops_per_s":    {"flop rate", flopRate},
+	"flops_per_w":    {"flop rate per watt", flopRate},
+	"flops_per_usd":  {"flop rate per dollar", flopRate},
+}
+
+func dollars(value float64) string  { return units.Dollars(value).String() }
+func flopRate(value float64) string { return units.FlopRate(value).String() }
+
+// FormatFigure spells a figure of a column as a run's summary does, with its unit.
+func FormatFigure(column string, value float64) string {
+	if own, ok := ownColumns[column]; ok {
+		return own.format(value)
+	}
+	return summary.FormatMetric(column, value)
+}
+
+// A resultData tells web/src/sweep/results.ts how to show a column.
+type resultData struct {
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	// Sample is how the terminal shows sampleValue. The page takes the unit and the digits from it, and so needs no list of metrics.
+	Sample string `json:"sample"`
+}
+
+const sampleValue = 1.111111
+
+func describeResult(column string) resultData {
+	label := summary.MetricLabel(column)
+	if own, ok := ownColumns[column]; ok {
+		label = own.label
+	}
+	return resultData{column, label, FormatFigure(column, sampleValue)}
+}
