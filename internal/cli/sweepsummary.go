@@ -107,21 +107,22 @@ func (s *sweepSummary) describePoint(row sweep.Row, without string) string {
 
 func (s *sweepSummary) describeBest() string {
 	r := s.result.Ranking
+	best := s.describePoint(s.result.Rows[r.Best.Row], space.Seed)
 	measure, value := r.Goal.Column, sweeppage.FormatFigure(r.Goal.Column, r.Best.Value)
 	if r.Best.Runs > 1 {
 		value += " (the mean of " + units.Count(r.Best.Runs, "seed") + ")"
 	}
 	switch r.Designs {
 	case 1:
-		return paragraph(fmt.Sprintf("Only one design has a result, %s: %s is %s.", s.describePoint(s.result.Rows[r.Best.Row], space.Seed), measure, value))
+		return paragraph(fmt.Sprintf("Only one design has a result, %s: %s is %s.", best, measure, value))
 	case r.Ties + 1:
-		return paragraph(fmt.Sprintf("Every design with a result has the same %s, %s.", measure, value))
+		return paragraph(fmt.Sprintf("Every design with a result has the same %s, %s. The report opens on %s.", measure, value, best))
 	}
 	if r.Ties > 0 {
 		value += ", tied with " + units.Count(r.Ties, "other design")
 	}
 	extreme := map[bool]string{false: "lowest", true: "highest"}[r.Goal.Maximise]
-	return diag.Printable(fmt.Sprintf("The best of %s, by the %s %s: %s", units.Count(r.Designs, "design"), extreme, measure, s.describePoint(s.result.Rows[r.Best.Row], space.Seed))) + "\n" +
+	return diag.Printable(fmt.Sprintf("The best of %s, by the %s %s: %s", units.Count(r.Designs, "design"), extreme, measure, best)) + "\n" +
 		columns([][]string{{measure, value}})
 }
 

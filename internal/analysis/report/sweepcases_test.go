@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -145,6 +146,8 @@ func TestRealSweepsInTheBrowser(t *testing.T) {
 	s.run("a key that could not be compared is named", uncomparedKeyIsNamed)
 	s.run("rates are compared where the work differs", ratesAreCompared)
 	s.run("there is one banner of each kind", oneBannerOfEachKind)
+	s.run("idle hosts are named", idleHostsAreNamed)
+	s.run("a partial run is a failure", partialRunFails)
 	s.run("random sweeps agree with their files and the terminal", randomSweepsAgree)
 	s.run("random figures read as in the terminal", randomFiguresReadAsInTheTerminal)
 }
@@ -304,4 +307,31 @@ func oneBannerOfEachKind(s *sweeper) {
 	s.sweep("--set hosts=2 --set workload.work=1kflop --vary machine.node.cores=4,8", testkit.Files(s, "cluster.yaml", clusterModel))
 	s.expect("header", "Typical value", "is assumed", "% of the time depends on that value", "Not honoured", "switch.buffer")
 	s.expectNot("header", "notable part") // That warning would repeat the typical value.
+}
+
+func idleHostsAreNamed(s *sweeper) {
+	var actions []string
+	for rank := range 8 {
+		actions = append(actions, fmt.Sprintf("%d compute 1e9", rank))
+	}
+	trace := testkit.Files(s, "a.trace", strings.Join(actions, "\n"))
+	for _, c := range []struct{ words, idle, inSecondRow string }{
+		{"fat-tree " + trace + " --vary hosts=8,512,4096", "4,088 of the 4,096 hosts unused", "504 of the 512 hosts"},
+		{"merrimac spmv --vary nodes=1,4,16", "15 of the 16 hosts unused", "3 of the 4 hosts"},
+	} {
+		s.sweep(c.words)
+		s.expectPrinted("3 points: 3 ok", "idle-resources in 2 points", "stands idle", c.idle)
+		s.expect(".banner", "Idle resources", "stands idle", c.idle, "(2 points;")
+		s.expectCount("#failures", 0)
+		s.click("#points tbody tr:nth-child(2) .open")
+		s.expect("#chosen dl", "limit", c.inSecondRow)
+	}
+}
+
+func partialRunFails(s *sweeper) {
+	// The run that loses a host ends first.
+	s.sweep("fat-tree halo --set hosts=4", "--vary", "machine.faults.outages=[{link: n1, at: 1ms}],[]")
+	s.expectPrinted("1 ok, 1 failed", "Only one design has a result, 'machine.faults.outages=[]'")
+	s.expect("#best .settings", "outages = []")
+	s.expect("#failures", "failed", "is lost")
 }

@@ -64,7 +64,7 @@ func (c caveats) notes() (notes []note) {
 	for _, f := range c.Findings {
 		takeWarning(f.Text)
 		if !f.Disqualifies() { // That is the point's status.
-			notes = append(notes, note{class: finding, topic: f.Kind, text: f.Text})
+			notes = append(notes, note{class: finding, topic: f.Kind, text: f.Text, weight: *cmp.Or(f.Cost, new(0.0))})
 		}
 	}
 	for _, a := range c.Assumptions {

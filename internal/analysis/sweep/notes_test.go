@@ -11,7 +11,7 @@ import (
 func TestNotesAreGroupedByKind(t *testing.T) {
 	var table Table
 	for _, text := range []string{
-		`{"findings": [{"kind": "slow-link", "text": "a is slow"}, {"kind": "slow-link", "text": "b is slow"}], "warnings": ["1 message never arrived, in 900 us"]}`,
+		`{"findings": [{"kind": "slow-link", "text": "a is slow", "cost_s": 2}, {"kind": "slow-link", "text": "b is slow"}], "warnings": ["1 message never arrived, in 900 us"]}`,
 		`{"findings": [{"kind": "slow-link", "text": "c is slow"}], "warnings": ["c is slow", "1,200 messages never arrived, in 1.5 ms", "the box is empty"]}`,
 		`{"findings": [{"kind": "uneven-work", "text": "one rank lags"}, {"kind": "overloaded", "text": "it cannot keep up"}], "warnings": ["it cannot keep up"]}`,
 	} {
@@ -24,7 +24,7 @@ func TestNotesAreGroupedByKind(t *testing.T) {
 	if got := []string{table.Rows[0].Status, table.Rows[1].Status, table.Rows[2].Status}; !slices.Equal(got, []string{"ok", "ok", "overloaded"}) {
 		t.Errorf("the statuses are %q", got)
 	}
-	if f := table.Findings(); len(f) != 2 || f[0].Points != 2 || f[0].Text != "c is slow" || f[0].Example != 1 || f[1].Topic != "uneven-work" {
+	if f := table.Findings(); len(f) != 2 || f[0].Points != 2 || f[0].Text != "a is slow" || f[0].Example != 0 || f[1].Topic != "uneven-work" {
 		t.Errorf("the findings are %+v", f)
 	}
 	want := []string{"1,200 messages never arrived, in 1.5 ms (2 points, with differing figures)", "the box is empty (1 point)"}

@@ -6,6 +6,7 @@ import (
 	"unique"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/report/sweeppage"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
@@ -17,11 +18,8 @@ func (r *Result) page(request *Request, sources []string) sweeppage.Page {
 	page := sweeppage.Page{
 		Command: "cutthrough " + fileio.ShellWords(arguments), HidesFolders: !slices.Equal(arguments, request.Arguments),
 		Inputs: h.hideEach(request.Base.Inputs), Settings: h.hideEach(request.Base.Set),
-		Results: r.Results, Measure: ranking.Goal.Column, Maximise: ranking.Goal.Maximise,
+		Results: r.shownResults(), Measure: ranking.Goal.Column, Maximise: ranking.Goal.Maximise,
 		Work: sweeppage.Work{Differs: ranking.WorkDiffers, Rate: ranking.Rate}, Points: r.points(h), Banners: r.banners(h),
-	}
-	if ranking.isDerived {
-		page.Results = slices.Insert(slices.Clone(r.Results), 1, ranking.Rate)
 	}
 	for _, key := range r.Keys {
 		page.Keys = append(page.Keys, sweeppage.Key{Name: key.Name, Values: h.hideEach(key.Values)})
@@ -42,6 +40,15 @@ func (r *Result) page(request *Request, sources []string) sweeppage.Page {
 	return page
 }
 
+// shownResults puts the workload's main metrics first, as a run's summary does.
+func (r *Result) shownResults() []string {
+	shown := []string{timeColumn}
+	if r.Ranking.isDerived {
+		shown = append(shown, r.Ranking.Rate)
+	}
+	return slices.Concat(shown, summary.SortMetrics(r.Results[1:len(r.Results)-len(costColumns)]), costColumns)
+}
+
 func (r *Result) points(h folderHider) (points []sweeppage.Point) {
 	outlines := map[unique.Handle[string]][]sweeppage.Phrase{}
 	for _, row := range r.Rows {
@@ -58,6 +65,9 @@ func (r *Result) points(h folderHider) (points []sweeppage.Point) {
 		}
 		if row.work.Unit == r.Ranking.unit {
 			point.Work = row.work.Amount
+		}
+		if row.limit != "" {
+			point.Notes = []sweeppage.Phrase{{Name: "limit", Text: h.hide(row.limit)}}
 		}
 		for _, n := range row.notes {
 			point.Notes = append(point.Notes, sweeppage.Phrase{Name: n.title(), Text: h.hide(n.text)})

@@ -41,6 +41,8 @@ type Row struct {
 	// detail is what an error says after its first line, such as a deadlock's cycle and the remedy.
 	detail string
 	notes  []note
+	// limit says what holds the run back most.
+	limit string
 	// outline has a line for each part of the model, with a tab after its name. Many rows share one.
 	outline unique.Handle[string]
 	work    simulation.Work
@@ -65,12 +67,13 @@ func (r *Row) read(record folder.Record, text []byte) error {
 	var all map[string]json.RawMessage
 	var parts struct {
 		Metrics map[string]float64
+		Limit   struct{ Text string }
 		caveats
 	}
 	if err := cmp.Or(json.Unmarshal(text, &all), json.Unmarshal(text, &parts)); err != nil {
 		return fmt.Errorf("cannot read %s: %w", folder.ResultName(r.Run.ID()), err)
 	}
-	r.metrics, r.notes = parts.Metrics, parts.notes()
+	r.metrics, r.notes, r.limit = parts.Metrics, parts.notes(), parts.Limit.Text
 	if i := slices.IndexFunc(parts.Findings, workload.Finding.Disqualifies); i >= 0 {
 		r.Status, r.Reason = parts.Findings[i].Kind, parts.Findings[i].Text
 	}

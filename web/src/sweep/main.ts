@@ -28,8 +28,9 @@ if (view) view.onChoose = (design, point) => drawer.open(design, point);
 
 const group = (className: string, sections: Child[]): Child => sections.some(Boolean) && el("div", { className }, ...sections);
 const row = (...sections: Child[]): Child => group("halves", sections);
+const limit = (point: Point): Child[] => sweep.notes(point).map(({ name, text }) => name === "limit" && faint(text));
 const bestSection = view?.best && view.panel("best", sweep.designs.length > 1 ? "The best design" : "The design", () =>
-  [view.best ? details(sweep, view.best, view.best.first, view.result) : faint(`No design that can be the best has ${view.result.name}.`)]);
+  [view.best ? details(sweep, view.best, view.best.first, view.result, limit) : faint(`No design that can be the best has ${view.result.name}.`)]);
 
 document.title = `${headline(sweep, view)} · Cutthrough`;
 document.body.append(el("main", {},

@@ -144,7 +144,7 @@ export class Sweep {
     return this.parts(point).find((part) => part.name === name)?.text;
   }
 
-  /** Returns a point's findings, assumptions and warnings. */
+  /** Returns a point's limit, findings, assumptions and warnings. */
   notes(point: Point): Phrase[] {
     return (point.notes ?? []).map((index) => this.phrases[index]!);
   }

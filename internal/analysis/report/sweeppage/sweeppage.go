@@ -72,7 +72,7 @@ type Point struct {
 	Results map[string]float64 `json:"-"`
 	Work    float64            `json:"work,omitempty"`   // the size of its problem, if all points have one in the same unit
 	Parts   []Phrase           `json:"-"`                // its machine, workload and level
-	Notes   []Phrase           `json:"-"`                // its findings, assumptions and warnings
+	Notes   []Phrase           `json:"-"`                // its limit, findings, assumptions and warnings
 	Command string             `json:"command"`          // the `cutthrough run` that repeats it
 	Breaks  []string           `json:"breaks,omitempty"` // the limits of a search that the point breaks
 }
