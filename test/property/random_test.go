@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -42,7 +43,7 @@ const (
 )
 
 var (
-	losses = regexp.MustCompile(`MPI cannot do without it\n|with no acknowledgement\n|every message that was measured is lost`)
+	losses = regexp.MustCompile(`with no acknowledgement\n|every message that was measured is lost`)
 	// nonsense finds what a bad number or a bad format leaves in a text.
 	nonsense = regexp.MustCompile(`internal error|NaN|\bInf\b|%!`)
 	// The energies of stars and of water may be negative.
@@ -173,11 +174,37 @@ func (r *trial) run(ctx context.Context) (ending string, fault error) {
 	result, err := cutthrough.Run(limited, m, options)
 	if errors.Is(err, context.Canceled) && !isMoving {
 		return "", fmt.Errorf("the run stands still: %w", err)
+	} else if errors.Is(err, cutthrough.ErrPartial) && result != nil && result.Partial != "" {
+		return inLoss, checkFigures(result)
 	} else if err != nil {
 		return r.judge(err)
 	}
 	r.features = featuresOf(s, result)
-	return inResult, cmp.Or(checkFigures(result), audit(unhurried, s, result))
+	return inResult, cmp.Or(checkFigures(result), checkExplanation(result), audit(unhurried, s, result))
+}
+
+// checkExplanation holds the limit, the critical path and the hotspots to each other.
+func checkExplanation(r *cutthrough.Result) error {
+	if (r.Limit == nil) != (r.Seconds == 0) || r.Limit != nil && (r.Limit.Kind == "" || r.Limit.Share > 1+1e-6) {
+		return fmt.Errorf("a run of %g s has the limit %+v", r.Seconds, r.Limit)
+	}
+	if r.CriticalPath == nil || r.Limit == nil || r.Limit.Basis != "critical-path" {
+		return nil
+	}
+	sum, lost := r.CriticalPath.Idle, 0.0
+	for _, limit := range r.CriticalPath.Limits {
+		sum += limit.Seconds
+	}
+	for _, h := range r.Hotspots {
+		lost += h.Lost
+		if h.Lost > r.Hotspots[0].Lost+max(0.1*h.Lost, 0.002*r.Seconds) {
+			return fmt.Errorf("%+v ranks after %+v", h, r.Hotspots[0])
+		}
+	}
+	if math.Abs(sum-r.Seconds) > 1e-6*r.Seconds || lost > r.CriticalPath.Contention*(1+1e-6) {
+		return fmt.Errorf("the limits sum to %g s of %g, and the hotspots to %g s of %g", sum, r.Seconds, lost, r.CriticalPath.Contention)
+	}
+	return nil
 }
 
 // judge says which clear error it is, or why it is none.

@@ -63,7 +63,7 @@ func (f *finder) fullSRAM() *suspect {
 	}
 	g, full := f.Fabric, f.Blame.SRAMFull
 	end := int32(slices.Index(full, slices.Max(full)))
-	if full[end] < leastShare*f.Time.Seconds() {
+	if full[end] == 0 {
 		return nil
 	}
 	host, size := g.Name(end), f.machine.NIC.Memory
@@ -72,6 +72,9 @@ func (f *finder) fullSRAM() *suspect {
 	s.isFault, s.needsProof, s.Remedy = true, true, "an SRAM of "+(larger*size).String()
 	s.Set = []string{"machine.nic.memory=" + config.BytesSetting(larger*size)}
 
+	if full[end] < leastShare*f.Time.Seconds() {
+		return s
+	}
 	drain, remedy := "its bus", "a faster bus"
 	if !g.HasBus {
 		staged, isStaged := f.simulation.Workload.(workload.Staged)

@@ -174,6 +174,9 @@ func rank(suspects []*suspect) (ranked []workload.Finding) {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.share(), a.share()))
 	})
 	for _, s := range standing {
+		if s.share() <= 0 { // An outage, say, is named although the run is no faster without it.
+			s.Cost, s.IsMeasured = nil, false
+		}
 		s.Text += ". " + s.describeRemedy()
 		ranked = append(ranked, s.Finding)
 	}
@@ -181,7 +184,7 @@ func rank(suspects []*suspect) (ranked []workload.Finding) {
 }
 
 func (s *suspect) describeRemedy() string {
-	if s.Cost == nil || *s.Cost <= 0 {
+	if s.Cost == nil {
 		return "The remedy is " + s.Remedy
 	}
 	verb := "may save about"

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -24,6 +25,9 @@ func (f *finder) interference() *suspect {
 	}
 	s := f.suspect(workload.Interference, culprit.Name, "job %s delays job %s, which takes %.3g times as long as it does alone: they share %s, such as %s",
 		culprit.Name, victim.Name, victim.Slowdown(), units.Count(len(ports), "link"), f.Fabric.PortName(ports[0]))
+	if culprit.Slowdown() >= slowedAbove {
+		s.Text += fmt.Sprintf(", and %s itself takes %.3g times as long", culprit.Name, culprit.Slowdown())
+	}
 	s.Cost, s.IsMeasured, s.whole, s.wholeName = new(victim.Seconds-victim.Alone), true, victim.Seconds, "the time of job "+victim.Name
 	s.isFault, s.Remedy = true, "keeping the jobs apart"
 	return s
