@@ -73,8 +73,10 @@ func describeVictims(h Hotspot) string {
 
 func describeExtremes(use *Utilisation) string {
 	var sentences []string
-	if busiest, idlest := use.Links[0], use.Links[len(use.Links)-1]; busiest.Bytes > 0 {
-		unused := len(use.Links) - 1 - slices.IndexFunc(use.Links, func(l LinkUse) bool { return l.Bytes == 0 })
+	// A dead link is not idle for want of traffic.
+	if links := slices.DeleteFunc(slices.Clone(use.Links), func(l LinkUse) bool { return l.IsDead }); len(links) > 0 && links[0].Bytes > 0 {
+		busiest, idlest := links[0], links[len(links)-1]
+		unused := len(links) - 1 - slices.IndexFunc(links, func(l LinkUse) bool { return l.Bytes == 0 })
 		text := fmt.Sprintf("The busiest link is %s, at %s utilisation; ", Label(busiest.Port, busiest.To), Percent(busiest.Share))
 		switch {
 		case idlest.Bytes > 0:
@@ -96,7 +98,7 @@ func describeExtremes(use *Utilisation) string {
 		sentences = append(sentences, fmt.Sprintf("The busiest node is %s, at %s utilisation; the least busy is %s, at %s.",
 			busiest.Host, Percent(busiest.Share), idlest.Host, Percent(idlest.Share)))
 	}
-	if sentences == nil {
+	if sentences == nil && use.Links[0].Bytes == 0 {
 		return "No link carries any data, and no node computes."
 	}
 	return strings.Join(sentences, " ")

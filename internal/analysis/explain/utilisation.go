@@ -21,6 +21,8 @@ type LinkUse struct {
 	Bytes int64   `json:"bytes"`
 	Busy  float64 `json:"busy_s"`
 	Share float64 `json:"utilisation"`
+	// IsDead is set if the cable is dead for some of the run.
+	IsDead bool `json:"dead,omitempty"`
 }
 
 type NodeUse struct {
@@ -53,7 +55,7 @@ func (r Run) Utilisation() *Utilisation {
 	}
 	for i, peer := range f.Peer {
 		if port := int32(i); peer != topology.Unused && (!f.HasZones() || f.Owner[port] > f.Ends || f.Switches() == 1) {
-			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.traceBusy(port), r.LinkShare(port)})
+			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.traceBusy(port), r.LinkShare(port), f.FailsAt(port, 0) < r.Time})
 		}
 	}
 	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })

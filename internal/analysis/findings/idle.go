@@ -16,21 +16,21 @@ import (
 // idleResources names the hosts, cores and cards that the workload leaves alone. They cost money, not time.
 func (f *finder) idleResources() *suspect {
 	var where string
-	var parts, remedies []string
-	for _, find := range []func() (where, text, remedy string){f.idleHosts, f.idleCores, f.idleCards} {
-		if place, text, remedy := find(); text != "" {
-			where, parts, remedies = cmp.Or(where, place), append(parts, text), append(remedies, remedy)
+	var parts []string
+	for _, find := range []func() (where, text string){f.idleHosts, f.idleCores, f.idleCards} {
+		if place, text := find(); text != "" {
+			where, parts = cmp.Or(where, place), append(parts, text)
 		}
 	}
 	if parts == nil {
 		return nil
 	}
 	s := f.suspect(workload.IdleResources, where, "part of the machine stands idle: %s", strings.Join(parts, ", and "))
-	s.Remedy = strings.Join(slices.Compact(remedies), " and ") + ", or a smaller machine"
+	s.Remedy = "a smaller machine, or a workload that fills this one"
 	return s
 }
 
-func (f *finder) idleHosts() (where, text, remedy string) {
+func (f *finder) idleHosts() (where, text string) {
 	const notableShare = 0.25
 	g, isActive := f.Fabric, make([]bool, f.Fabric.Ends)
 	for _, resource := range f.Resources {
@@ -45,15 +45,15 @@ func (f *finder) idleHosts() (where, text, remedy string) {
 	// A pair that only communicates is a test of one link.
 	isLinkTest := len(g.Hosts)-len(idle) <= 2 && !f.Used.Has(usage.Work) && !f.Used.Has(usage.Cards)
 	if isLinkTest || float64(len(idle)) < notableShare*float64(len(g.Hosts)) {
-		return "", "", ""
+		return "", ""
 	}
-	return g.Name(idle[0]), fmt.Sprintf("the workload leaves %s of the %s unused", units.Grouped(float64(len(idle))), units.Count(len(g.Hosts), "host")), "more ranks"
+	return g.Name(idle[0]), fmt.Sprintf("the workload leaves %s of the %s unused", units.Grouped(float64(len(idle))), units.Count(len(g.Hosts), "host"))
 }
 
 // idleCores passes over a workload that does not compute, or that leaves its computing to cards or to a stream processor.
-func (f *finder) idleCores() (where, text, remedy string) {
+func (f *finder) idleCores() (where, text string) {
 	if f.Cores == 1 || !f.computesOnCores() {
-		return "", "", ""
+		return "", ""
 	}
 	used, fullest := map[int32]int{}, int32(0)
 	for _, core := range f.Resources {
@@ -65,16 +65,16 @@ func (f *finder) idleCores() (where, text, remedy string) {
 		}
 	}
 	if 2*used[fullest] > f.Cores {
-		return "", "", ""
+		return "", ""
 	}
-	return f.Fabric.Name(fullest), fmt.Sprintf("no host uses more than %d of its %d cores", used[fullest], f.Cores), "more ranks"
+	return f.Fabric.Name(fullest), fmt.Sprintf("no host uses more than %d of its %d cores", used[fullest], f.Cores)
 }
 
-func (f *finder) idleCards() (where, text, remedy string) {
+func (f *finder) idleCards() (where, text string) {
 	if f.Cards == 0 || !f.computesOnCores() {
-		return "", "", ""
+		return "", ""
 	}
-	return f.Fabric.Name(f.Resources[0].Host), "the cores do all the computing while the accelerator cards do nothing", "a workload that uses the cards"
+	return f.Fabric.Name(f.Resources[0].Host), "the cores do all the computing while the accelerator cards do nothing"
 }
 
 // computesOnCores reports whether that takes a notable part of the run.

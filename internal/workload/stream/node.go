@@ -19,7 +19,7 @@ func CheckNode(m *model.Machine, warnings *diag.Warnings) error {
 	switch a := n.Accelerator; {
 	case a == nil || a.Cards == 0:
 	case n.Stream != nil:
-		warnings.Ignore(n.At("accelerator"), "machine.node.accelerator", "kernels run on the stream processor; for the cards, add --set machine.node.stream=null")
+		warnings.Ignore(n.At("stream"), "machine.node.accelerator", "kernels run on the stream processor; for the cards, add --set machine.node.stream=null")
 	case a.Pipelines != nil:
 		warnings.Addf("%s: hard-wired pipelines cannot run a stream program's kernels, so the host does it all", a.At("pipelines"))
 	}
