@@ -1,6 +1,7 @@
 // Package analysis holds what is done with the results of runs.
 //
-//   - Of one run: explain finds the critical path and the hotspots, result holds all that was found, summary puts it into words,
+//   - Of one run: explain finds the limit, the critical path and the hotspots, findings names the causes,
+//     result holds all that was found, summary puts it into words,
 //     and report writes the HTML page and the Perfetto trace.
 //   - Of several runs of one model: whatif tries remedies, compare tries each level, and seeds tries other seeds.
 //   - Of two runs: diff says what changed, and why.

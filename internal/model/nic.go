@@ -58,7 +58,7 @@ func (m *Machine) limitToMemory() {
 type Reliable struct {
 	Timeout sim.Time `key:"timeout,positive" default:"10 ms" max:"1 h" help:"the time from a packet's leaving until its first retransmission; the timeout then doubles, up to 32 times this value"`
 	Window  int      `key:"window,positive" default:"64" help:"the largest number of unacknowledged packets on a connection"`
-	GiveUp  sim.Time `key:"give_up,positive" default:"5 s" max:"1 h" help:"how long a packet may stay unacknowledged before the run fails"`
+	GiveUp  sim.Time `key:"give_up,positive" default:"5 s" max:"1 h" help:"how long a packet may stay unacknowledged before its message is lost, and the result is partial"`
 }
 
 // A Stack is the software between a program and its interface. Its times are spent on a core of the host.

@@ -17,6 +17,8 @@ type Delays struct {
 	// Latency is the time that a byte takes to reach the receiver on an idle network. A level may make the sender wait
 	// for that too, which is then LatencyToDepart.
 	Latency, LatencyToDepart sim.Time
+	// LastWait is the part of Arrival for which the last packet waited beyond the sender.
+	LastWait sim.Time
 	// HeldBy lists the ports at which other flows have held the message up most.
 	HeldBy timeline.Holdups
 }
@@ -24,11 +26,9 @@ type Delays struct {
 // SenderTime sums the time that an interface spent in start-up, stalled for any reason, and blocked by other flows.
 type SenderTime struct {
 	Startup, Stalled, Blocked sim.Time
-	// BlockedBy is the port that blocked it last.
-	BlockedBy int32
 }
 
 // Since returns what has been added since an earlier total.
 func (s SenderTime) Since(earlier SenderTime) SenderTime {
-	return SenderTime{s.Startup - earlier.Startup, s.Stalled - earlier.Stalled, s.Blocked - earlier.Blocked, s.BlockedBy}
+	return SenderTime{s.Startup - earlier.Startup, s.Stalled - earlier.Stalled, s.Blocked - earlier.Blocked}
 }

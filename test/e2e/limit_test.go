@@ -25,7 +25,7 @@ func TestEveryRunNamesItsLimit(t *testing.T) {
 		{"fat-tree ping-pong hosts=2 workload.ranks_per_host=2", "memory", "inside a host", "machine.loopback.bandwidth=100GB/s"},
 		{"loggops ping-pong workload.size=8B machine.loggp.L=20us", "latency", "latency of messages", "machine.loggp.L=1us"},
 		{"t3e halo", "arithmetic", "computing on the cores", "machine.node.slowdown=0.5"},
-		{"blocking", "link", "port 1 of switch s1", "workload.hosts.a.transmit.0.to=b"},
+		{"blocking machine.link.latency=0 machine.switch.latency=0", "link", "port 1 of switch s1", "machine.link.bandwidth=320MB/s"},
 		{"mesh-traffic workload.load=0.9 workload.measure=2us", "link", "contention", "machine.switch.buffer=256B"},
 	} {
 		var inputs, set []string
@@ -76,4 +76,19 @@ func TestTheHeadlineAndTheHotspotsAgree(t *testing.T) {
 		lost += h.Lost
 	}
 	testkit.Near(t, lost, r.CriticalPath.Contention, 1e-6, "the hotspots' losses")
+}
+
+// A host's ranks share its link, so a message waits while others' packets are stalled, for ports that it never uses.
+func TestASendersStallsArePutDownToThePortsThatCausedThem(t *testing.T) {
+	set := []string{"machine.topology={kind: fat-tree, hosts: 16, radix: 8, taper: 3}", "machine.ranks_per_host=16", "workload={kind: fft, grid: [128, 128, 128]}"}
+	r := e2e.RunWith(t, explained, set, "fat-tree")
+	var onUplinks float64
+	for _, h := range r.Hotspots {
+		if h.To == "s2-0" {
+			onUplinks += h.Lost
+		}
+	}
+	if r.Hotspots[0].To != "s2-0" || onUplinks < r.CriticalPath.Contention/2 {
+		t.Errorf("the uplinks cost %g s of %g, and the worst port is %+v", onUplinks, r.CriticalPath.Contention, r.Hotspots[0])
+	}
 }

@@ -70,7 +70,23 @@ func (r Run) addStep(a *attribution, step *timeline.PathStep, scale [timeline.Id
 	a.add(step.Limiter, host, seconds(timeline.Compute)+seconds(timeline.Transfer)-latency)
 	a.add(timeline.Latency, host, latency)
 	a.add(limiterOfOverhead(step), host, seconds(timeline.Overhead))
-	r.addContention(a, step, seconds(timeline.Contention))
+	backpressure := float64(scale[timeline.Contention] * step.Backpressure.Seconds())
+	if backpressure > 0 {
+		r.addContention(a, r.stallsOf(host), backpressure)
+	}
+	if rest := seconds(timeline.Contention) - backpressure; step.Limiter == timeline.LocalCopies && len(step.HeldBy.All()) == 0 {
+		a.add(timeline.LocalCopies, host, rest)
+	} else {
+		r.addContention(a, step.HeldBy.All(), rest)
+	}
+}
+
+// stallsOf returns the ports that stalled a sender over the whole run. No record is kept of when each did.
+func (r Run) stallsOf(end int32) (stalls []timeline.Holdup) {
+	for port, seconds := range r.Blame.Backpressure[end].All {
+		stalls = append(stalls, timeline.Holdup{Port: port, Seconds: float32(seconds), Holder: timeline.NoFlow})
+	}
+	return stalls
 }
 
 // hostOf returns where a step's work is done, or its message is sent.
@@ -101,28 +117,25 @@ func limiterOfOverhead(step *timeline.PathStep) timeline.Limiter {
 	return step.Limiter
 }
 
-// addContention shares a step's contention among the ports that held it up.
-func (r Run) addContention(a *attribution, step *timeline.PathStep, seconds float64) {
+// addContention shares some seconds among the ports that held a step up.
+func (r Run) addContention(a *attribution, holdups []timeline.Holdup, seconds float64) {
 	var held float64
-	for _, h := range step.HeldBy.All() {
+	for _, h := range holdups {
 		held += float64(h.Seconds)
 	}
-	switch {
-	case step.Limiter == timeline.LocalCopies && held == 0:
-		a.add(timeline.LocalCopies, r.hostOf(step), seconds)
-	case held == 0:
+	if held == 0 || seconds <= 0 {
 		a.add(timeline.SharedLinks, nowhere, seconds)
-	case seconds > 0:
-		for _, h := range step.HeldBy.All() {
-			lost := float64(seconds * (float64(h.Seconds) / held))
-			forSRAM := float64(lost * workload.Ratio(r.Blame.SRAMDelay[h.Port], r.Blame.Delay[h.Port]))
-			a.lost[h.Port] += lost
-			if h.Holder != timeline.NoFlow && h.Seconds > a.holders[h.Port].Seconds {
-				a.holders[h.Port] = h
-			}
-			a.add(timeline.FullSRAM, r.Fabric.Neighbour(h.Port), forSRAM)
-			a.add(timeline.SharedLinks, h.Port, lost-forSRAM)
+		return
+	}
+	for _, h := range holdups {
+		lost := float64(seconds * (float64(h.Seconds) / held))
+		a.lost[h.Port] += lost
+		if h.Holder != timeline.NoFlow && h.Seconds > a.holders[h.Port].Seconds {
+			a.holders[h.Port] = h
 		}
+		forSRAM := float64(lost * workload.Ratio(r.Blame.SRAMDelay[h.Port], r.Blame.Delay[h.Port]))
+		a.add(timeline.FullSRAM, r.Fabric.Neighbour(h.Port), forSRAM)
+		a.add(timeline.SharedLinks, h.Port, lost-forSRAM)
 	}
 }
 

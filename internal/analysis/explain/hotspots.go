@@ -69,7 +69,7 @@ func (r Run) Hotspots() []Hotspot {
 	return all
 }
 
-func (r Run) flows(ranking blame.Ranking, except map[timeline.Flow]float64) []FlowDelay {
+func (r Run) flows(ranking blame.Ranking[timeline.Flow], except map[timeline.Flow]float64) []FlowDelay {
 	flows := []FlowDelay{}
 	for flow, delay := range ranking.All {
 		if _, isExcepted := except[flow]; !isExcepted {

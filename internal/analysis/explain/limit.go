@@ -114,7 +114,7 @@ func (r Run) limitOf(a *attribution, basis, whole string) *Limit {
 		if isBottleneck {
 			limit.Text = fmt.Sprintf("The bottleneck is %s. Waiting for it is %s of %s", r.DescribePort(port), share(r.Lost(port)), whole)
 			if share(r.Lost(port)) != share(main.Seconds) {
-				limit.Text += ", and all contention is " + share(main.Seconds)
+				limit.Text += ", and for all links " + share(main.Seconds)
 			}
 			limit.Text += "."
 		}

@@ -17,7 +17,7 @@ func whatIf(study *whatif.Study) Section {
 	if study == nil {
 		return s
 	}
-	text := fmt.Sprintf("Each change was simulated alone, and is ranked by the share of the %s that it saves.", measures[study.Measure])
+	text := fmt.Sprintf("Each change was simulated alone, and is ranked by the %s saved.", measures[study.Measure])
 	if study.Spread > 0 {
 		text += " Changing only the random seed makes a difference of up to " + units.FormatSeconds(study.Spread) + "."
 	}

@@ -17,7 +17,9 @@ type Step struct {
 	Parts   Split
 	// Latency is the part of a message's Transfer that does not depend on its size.
 	Latency sim.Time
-	// HeldBy names the ports at which most of its contention starts.
+	// Backpressure is the part of its Contention for which its sender was stalled, whichever message it was sending.
+	Backpressure sim.Time
+	// HeldBy names the ports at which most of the rest starts.
 	HeldBy Holdups
 }
 

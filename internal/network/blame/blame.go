@@ -64,6 +64,7 @@ func New(f *fabric.Fabric, tracer *timeline.Tracer) *Blame {
 	if tracer.Spans != nil {
 		b.occupancies = slices.Repeat([]occupancy{{end: sim.Never}}, count)
 	}
+	b.Backpressure = make([]Ranking[int32], f.Ends)
 	if f.Memory != 0 {
 		b.SRAMFull, b.firstSRAMLane = make([]float64, f.Ends), int32(len(tracer.Lanes))
 		for end := range f.Ends {
@@ -151,7 +152,10 @@ func (b *Blame) Stalled(id int32, from, to, creditDelay sim.Time) {
 			host := &b.senders[port]
 			host.Stalled += s.end - start
 			if s.flow != c.flow {
-				host.Blocked, host.BlockedBy = host.Blocked+s.end-start, b.port(s.root)
+				host.Blocked += s.end - start
+			}
+			if s.flow != c.flow || b.fabric.Uniform {
+				b.Backpressure[port].add(b.port(s.root), (s.end - start).Seconds())
 			}
 		}
 		s.end += creditDelay

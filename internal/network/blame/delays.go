@@ -79,7 +79,8 @@ func (b *Blame) Landed(p *network.Packet, at sim.Time) {
 	if m := p.Message; at >= m.End {
 		m.Delays.Latency = max(d.reached-d.began-(waited-tailWait), 0)
 		m.Delays.Arrival = d.sender.Since(m.Delays.Before)
-		m.Delays.Arrival.Stalled += max(waited+min(lag, 0), 0)
+		m.Delays.LastWait = max(waited+min(lag, 0), 0)
+		m.Delays.Arrival.Stalled += m.Delays.LastWait
 		m.Delays.Arrival.Blocked += max(min(onOthers, waited+min(lag, 0)), 0)
 	}
 }
@@ -125,6 +126,7 @@ func (b *Blame) Dropped(p *network.Packet, at sim.Time) {
 	waited, onOthers := b.settle(p)
 	delays := p.Message.Delays
 	delays.Arrival = d.sender.Since(delays.Before)
+	delays.LastWait = waited
 	delays.Arrival.Stalled += waited
 	delays.Arrival.Blocked += onOthers
 }

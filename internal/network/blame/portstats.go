@@ -20,6 +20,8 @@ type PortStats struct {
 	// each end's SRAM held up its link, and is nil where that cannot happen.
 	SRAMDelay map[int32]float64
 	SRAMFull  []float64
+	// Backpressure holds, for each end, the ports whose contention has stalled its interface. It is nil at a level without buffers.
+	Backpressure []Ranking[int32]
 	// SenderQueue sums the waits of messages for their first byte to leave.
 	SenderQueue float64
 	// Details is there for the worst ports. One that joins those late in a long run lacks its earlier waits.
@@ -32,7 +34,7 @@ type PortStats struct {
 
 type Detail struct {
 	// Culprits held the port while others waited. Victims never use it.
-	Culprits, Victims Ranking
+	Culprits, Victims Ranking[timeline.Flow]
 }
 
 type Wait struct {
@@ -99,45 +101,4 @@ func (s *PortStats) Rank() {
 		}
 	}
 	s.waits = s.waits[:0]
-}
-
-const rankingSize = 16
-
-// A Ranking finds the flows with the most delay, by the Space-Saving algorithm (Metwally et al., 2005). Its figures are
-// exact for up to 16 flows, and lower bounds beyond.
-type Ranking []ranked
-
-type ranked struct {
-	flow timeline.Flow
-	// inherited is the part of total that belongs to the flows that this one displaced.
-	total, inherited float64
-}
-
-func (r *Ranking) add(flow timeline.Flow, delay float64) {
-	least := 0
-	for i := range *r {
-		if (*r)[i].flow == flow {
-			(*r)[i].total += delay
-			return
-		}
-		if (*r)[i].total < (*r)[least].total {
-			least = i
-		}
-	}
-	if len(*r) < rankingSize {
-		*r = append(*r, ranked{flow, delay, 0})
-	} else {
-		(*r)[least] = ranked{flow, (*r)[least].total + delay, (*r)[least].total}
-	}
-}
-
-// All yields the flows and their delays, worst first.
-func (r Ranking) All(yield func(timeline.Flow, float64) bool) {
-	for _, entry := range slices.SortedStableFunc(slices.Values(r), func(a, b ranked) int {
-		return cmp.Compare(b.total-b.inherited, a.total-a.inherited)
-	}) {
-		if !yield(entry.flow, entry.total-entry.inherited) {
-			return
-		}
-	}
 }

@@ -16,7 +16,8 @@ type notifier struct {
 	tracer    *timeline.Tracer
 	delayPool sim.Pool[network.Delays]
 	fabric    *fabric.Fabric
-	isUniform bool
+	// hasBuffers is set at a level whose senders are stalled by backpressure.
+	hasBuffers, isUniform bool
 }
 
 func newNotifier(engine *sim.Engine, tracer *timeline.Tracer, f *fabric.Fabric) *notifier {
@@ -44,26 +45,26 @@ func (n *notifier) tell(m *network.Message, notice network.Notice, host int32, a
 // of other flows is transfer, and so is its wait while the interface sends other messages.
 func (n *notifier) resume(m *network.Message, notice network.Notice) {
 	d, now := m.Delays, n.engine.Now()
-	account, subject, latency := d.Arrival, m.Subject(), d.Latency
+	account, subject, latency, lastWait := d.Arrival, m.Subject(), d.Latency, d.LastWait
 	if notice == network.Departed {
-		account, latency = d.Departure, d.LatencyToDepart
-	}
-	heldBy := d.HeldBy
-	if account.Blocked > 0 && len(heldBy.All()) == 0 && m.Limiter() == timeline.Links {
-		heldBy.Add(account.BlockedBy, account.Blocked.Seconds(), timeline.NoFlow)
+		account, latency, lastWait = d.Departure, d.LatencyToDepart, 0
 	}
 	// With one speed, packets wait behind their own flow's only because others have held those up.
-	if n.isUniform && len(heldBy.All()) > 0 {
+	if n.isUniform && (account.Blocked > 0 || len(d.HeldBy.All()) > 0) {
 		account.Blocked = max(account.Blocked, account.Stalled)
 	}
 	var parts timeline.Split
 	parts[timeline.Overhead] = min(account.Startup, now-d.Sent)
 	parts[timeline.Contention] = min(account.Blocked, now-d.Sent-parts[timeline.Overhead])
 	parts[timeline.Transfer] = now - d.Sent - parts[timeline.Overhead] - parts[timeline.Contention]
-	n.tracer.ResumeAfter(d.Cause, timeline.Step{
+	step := timeline.Step{
 		Subject: subject, Lane: n.fabric.Lane(m.Src, 0), Limiter: m.Limiter(), Start: d.Sent, Parts: parts,
-		Latency: min(latency, parts[timeline.Transfer]), HeldBy: heldBy,
-	})
+		Latency: min(latency, parts[timeline.Transfer]), HeldBy: d.HeldBy,
+	}
+	if n.hasBuffers {
+		step.Backpressure = max(parts[timeline.Contention]-lastWait, 0)
+	}
+	n.tracer.ResumeAfter(d.Cause, step)
 	if notice != network.Arrived {
 		return
 	}

@@ -51,7 +51,7 @@ func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, trace
 	}
 	n.router, n.load = f.NewAdaptiveRouter(false)
 	if tracer != nil {
-		n.Blame, n.isUniform = blame.New(f, tracer), f.Uniform
+		n.Blame, n.hasBuffers, n.isUniform = blame.New(f, tracer), true, f.Uniform
 	}
 	for host, rng := range f.NewRouteRNGs(seed) {
 		n.outboxes[host].rng = rng
