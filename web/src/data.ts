@@ -46,6 +46,7 @@ export interface Result {
   phases?: Share[];
   critical_path?: Record<`${(typeof PARTS)[number]}_s`, number>;
   hotspots?: { port: string }[];
+  deadlock?: { cycle?: string[] };
   warnings: string[] | null;
 }
 
@@ -77,6 +78,7 @@ export interface ChartData {
   steps: Step[];
   bins: number;
   window: [number, number];
+  isDeadlocked?: boolean;
 }
 
 export interface LaneData {
@@ -104,7 +106,16 @@ export interface TopologyData {
   aspect: number;
   nodes: TopologyNode[];
   cables: Cable[];
-  marks: { place: string; text: string; isStuck?: boolean }[];
+  marks: { place: string; text: string; isCable?: boolean; isStuck?: boolean }[];
+  measures: Measure[];
+}
+
+export type Measure = "lost" | "wait" | "busy";
+
+/** A place is a node or a port. A host and its port have one name, so `isCable` says which to prefer. */
+export interface Place {
+  name: string;
+  isCable: boolean;
 }
 
 export interface TopologyNode {
@@ -119,8 +130,9 @@ export interface Cable {
   nodes: [number, number];
   ports: [string, string];
   busy: [number, number];
-  /** In seconds. */
+  /** These two are in seconds. */
   lost: [number, number];
+  wait: [number, number];
 }
 
 export interface Line {
@@ -128,6 +140,7 @@ export interface Line {
   kind: number;
   shares: number[];
   mean?: number;
+  count?: number;
 }
 
 export interface LatencyData {

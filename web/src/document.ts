@@ -5,11 +5,13 @@ import { type Child, button, el, section, table } from "./dom";
 
 /** Links takes the reader to a place or a time that a cell names. */
 export interface Links {
-  knows(place: string): boolean;
-  show(cell: Cell): void;
+  knows(name: string): boolean;
+  /** `isFinding` is set for the place of a paragraph. That of a table is a port. */
+  show(cell: Cell, isFinding: boolean): void;
 }
 
-const link = (label: string, cell: Cell, links: Links): HTMLElement => button(label, () => links.show(cell), { className: "link" });
+const link = (label: string, cell: Cell, links: Links, isFinding = false): HTMLElement =>
+  button(label, () => links.show(cell, isFinding), { className: "link" });
 const isLinked = (cell: Cell, links?: Links): links is Links => links !== undefined && (cell.range !== undefined || links.knows(cell.place ?? ""));
 
 function renderCell(cell: Cell, links?: Links): Child {
@@ -35,7 +37,7 @@ export function renderTable({ header = [], rows, shown, prose }: Table, links?: 
 export function renderBlock({ paragraph, table: rows }: Block, links?: Links, bars?: Child[]): HTMLElement {
   if (!paragraph) return renderTable(rows!, links, bars);
   if (paragraph.code) return el("pre", {}, paragraph.text);
-  const place = isLinked(paragraph, links) && el("span", {}, " ", link(`Show ${paragraph.place ?? "it"}`, paragraph, links));
+  const place = isLinked(paragraph, links) && el("span", {}, " ", link(`Show ${paragraph.place ?? "it"}`, paragraph, links, true));
   return el("p", {}, paragraph.text, place);
 }
 

@@ -3,25 +3,28 @@ import type { Data } from "./data";
 import type { Links } from "./document";
 import { el } from "./dom";
 import * as format from "./format";
+import { NetworkMap } from "./map/map";
 import { plots } from "./plots";
 import { stream } from "./stream";
 import { howToRepeat, summary } from "./summary";
-import { NetworkMap } from "./map/map";
 
 const data = JSON.parse(document.getElementById("data")!.textContent!) as Data;
-const gantt = data.chart.lanes.length > 0 ? new Gantt(data.chart, (data.result.hotspots ?? []).map((hotspot) => hotspot.port)) : undefined;
+const { deadlock, hotspots = [] } = data.result;
+const pinned = deadlock?.cycle ? { label: "the cycle", ports: deadlock.cycle } : { label: "worst hotspots", ports: hotspots.map((hotspot) => hotspot.port) };
+const gantt = data.chart.lanes.length > 0 ? new Gantt(data.chart, pinned) : undefined;
 const map = data.topology ? new NetworkMap(data.topology) : undefined;
 if (gantt && map) {
   gantt.map = map;
-  map.onChoose = (name) => gantt.showPlace(name);
+  map.onChoose = (place) => gantt.showPlace(place);
 }
 
 const links: Links = {
-  knows: (place) => Boolean(gantt?.knows(place) || map?.knows(place)),
-  show({ place, range }) {
+  knows: (name) => [gantt, map].some((panel) => panel?.knows({ name, isCable: false })),
+  show({ place: name = "", range }, isFinding) {
+    const place = { name, isCable: !isFinding || Boolean(data.topology?.marks.find((mark) => mark.place === name)?.isCable) };
     if (range) gantt?.showStep(range.from_s * format.PICOSECONDS, range.to_s * format.PICOSECONDS);
-    else if (gantt?.showPlace(place!)) map?.mark(place!);
-    else map?.show(place!);
+    else if (gantt?.showPlace(place)) map?.mark(place);
+    else map?.show(place);
   },
 };
 

@@ -3,7 +3,7 @@ export function shorten(name: string, others: string[], fits: (text: string) => 
   if (fits(name)) return name;
   const characters = Array.from(name);
   const differences = others.map((other) => Array.from(other)).map((other) => characters.findIndex((c, i) => c !== other[i])).filter((i) => i >= 0);
-  const distances = characters.map((_, i) => Math.min(i + 2.5, characters.length - i + 1, ...differences.map((at) => Math.abs(i - at))));
+  const distances = characters.map((_, i) => Math.min(i + 3.5, characters.length - i + 2, ...differences.map((at) => (i > at ? 4 * (i - at) : at - i))));
   const nearestFirst = characters.map((_, i) => i).toSorted((a, b) => distances[a]! - distances[b]!);
   const keep = (most: number): string => {
     const kept = new Set(nearestFirst.slice(0, most));

@@ -41,9 +41,9 @@ function utilisation(lines: Line[], duration: number): HTMLElement {
   const times = lines[0]!.shares.map((_, i, all) => ((i + 0.5) * duration) / all.length);
   // Cores and cards share a colour, so the second of a colour is dotted.
   const isDotted = (i: number): boolean => lines[i - 1]?.kind === lines[i]!.kind;
-  const legend = lines.map(({ label, kind, mean }, i) => el("span", {},
+  const legend = lines.map(({ label, kind, mean, count: all }, i) => el("span", {},
     styled(el("i", { className: "line" }), { borderTop: `3px ${isDotted(i) ? "dotted" : "solid"} ${KINDS[kind]!.colour}` }),
-    mean ? `${label}: ${percent(mean)} over the run` : label));
+    mean ? `${label}: ${percent(mean)} of ${all?.toLocaleString("en")}, over the run` : label));
   return section("utilisation-plot", "Utilisation over time", el("div", { className: "legend" }, ...legend), ...chart({
     scales: { x: { time: false, range: [0, duration] }, y: { range: (_, __, most) => [0, Math.min(Math.max(most * 1.1, 0.05), 1)] } },
     axes: [{ ...AXIS, values: (_, ticks) => ticks.map((t) => time(t)) }, { ...AXIS, space: 30, incrs: [0.01, 0.02, 0.05, 0.1, 0.2], values: (_, ticks) => ticks.map(percent) }],

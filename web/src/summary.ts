@@ -5,8 +5,11 @@ import { type Links, renderBlock, renderSection } from "./document";
 import { el, faint, section, styled, swatch } from "./dom";
 import { type Fill, IN_MPI, PART_FILLS, background } from "./palette";
 
-/** So many of the workload's figures, the main ones, open the page. */
+/** So many of the workload's figures, the main ones, open the page. A few more join them, rather than have a panel of their own. */
 const MAIN_FIGURES = 6;
+const FEW_MORE = 2;
+/** These sections make the first row of panels. */
+const FIRST_PANELS = ["critical-path", "hotspots"];
 
 export function summary({ document: sections, result }: Data, links: Links): HTMLElement[] {
   const metrics = sections.find(({ id }) => id === "metrics");
@@ -19,7 +22,8 @@ export function summary({ document: sections, result }: Data, links: Links): HTM
   const warnings = (result.warnings ?? []).filter((warning) => !paragraphs.some((p) => p.textContent.toLowerCase().includes(warning.toLowerCase())));
   const header = el("header", {}, el("p", { className: "brand" }, "Cutthrough"), el("h1", {}, answer), faint(facts), main, ...paragraphs,
     ...warnings.map((warning) => el("p", { className: "notice" }, warning)));
-  const panels = sections.filter((s) => s.title).concat(rest ?? []).map((s) => panel(s, result, links));
+  const panels = sections.filter((s) => s.title).concat(rest ?? [])
+    .toSorted((a, b) => Number(FIRST_PANELS.includes(b.id)) - Number(FIRST_PANELS.includes(a.id))).map((s) => panel(s, result, links));
   return panels.length > 0 ? [header, el("div", { className: "panels" }, ...panels)] : [header];
 }
 
@@ -28,9 +32,10 @@ function splitMetrics(metrics?: Section): [main?: HTMLElement, rest?: Section] {
   if (!metrics) return [];
   const whole = metrics.blocks[0]?.table;
   const rows = whole && !whole.rows[0]![0]!.text.endsWith(":") ? whole.rows : [];
-  const figures = rows.slice(0, MAIN_FIGURES).map(([name, value]) => el("div", {}, el("dt", {}, name!.text), el("dd", {}, value!.text)));
+  const main = rows.length > MAIN_FIGURES + FEW_MORE ? MAIN_FIGURES : rows.length;
+  const figures = rows.slice(0, main).map(([name, value]) => el("div", {}, el("dt", {}, name!.text), el("dd", {}, value!.text)));
   const blocks = rows.length === 0 ? metrics.blocks
-    : [{ table: { rows: rows.slice(MAIN_FIGURES) } }, ...metrics.blocks.slice(1)].filter((block) => block.table?.rows.length !== 0);
+    : [{ table: { rows: rows.slice(main) } }, ...metrics.blocks.slice(1)].filter((block) => block.table?.rows.length !== 0);
   return [figures.length > 0 ? el("dl", { id: "figures" }, ...figures) : undefined,
     blocks.length > 0 ? { id: "metrics", title: "More of the workload's figures", blocks } : undefined];
 }

@@ -29,6 +29,8 @@ type chartData struct {
 	Bins     int         `json:"bins"`
 	// Window is the time during which every span is kept. Without aggregation it is the whole run.
 	Window [2]sim.Time `json:"window"`
+	// IsDeadlocked says that the stalls which reach the chart's end never end.
+	IsDeadlocked bool `json:"isDeadlocked,omitempty"`
 
 	subjects map[string]int64
 }
@@ -59,10 +61,10 @@ type stepData struct {
 	Block   int32          `json:"block,omitempty"`
 }
 
-func newChartData(run explain.Run) *chartData {
+func newChartData(run explain.Run, isDeadlocked bool) *chartData {
 	spans := run.Tracer.Spans
 	d := &chartData{
-		Duration: run.Time, Bins: spans.Count, Window: [2]sim.Time{0, run.Time},
+		Duration: run.Time, Bins: spans.Count, Window: [2]sim.Time{0, run.Time}, IsDeadlocked: isDeadlocked,
 		Subjects: []string{}, Lanes: []*laneData{}, Steps: []stepData{}, subjects: map[string]int64{},
 	}
 	if spans.Aggregated {
@@ -84,7 +86,9 @@ func newChartData(run explain.Run) *chartData {
 			lane.end = s.End
 		}
 	}
-	d.addSteps(run)
+	if !isDeadlocked {
+		d.addSteps(run)
+	}
 	return d
 }
 

@@ -190,11 +190,12 @@ func (p *page) checkHotspots(r *cutthrough.Result) {
 		if h := r.Hotspots[i]; row[0] != explain.Label(h.Port, h.To) {
 			p.Errorf("hotspot %d is %s on the page, and %s in the JSON", i, row[0], h.Port)
 		}
+		p.expectFigure("the time lost at a hotspot", row[1], r.Hotspots[i].Lost)
 		p.expectFigure("a hotspot's waiting", row[len(row)-1], r.Hotspots[i].Delay)
 	}
 	onMap := eval[map[string][2]float64](p, `Object.fromEntries((pageData().topology?.cables ?? []).flatMap(c => c.ports.map((port, end) => [port, [c.busy[end], c.lost[end]]])))`)
 	for _, h := range r.Hotspots {
-		testkit.Near(p, onMap[h.Port][1], h.Delay, 1e-9, "the time lost at %s on the map", h.Port)
+		testkit.Near(p, onMap[h.Port][1], h.Lost, 1e-9, "the time lost at %s on the map", h.Port)
 	}
 	for _, link := range r.Utilisation.Links {
 		if math.Abs(onMap[link.Port][0]-link.Share) > 1e-5 {

@@ -28,7 +28,7 @@ func TestThePageHoldsAllThatTheTerminalPrints(t *testing.T) {
 	binary, p := testkit.BuildCommand(t), openBuiltIn(t, "no-blocking")
 	// The terminal wraps its lines, joins titles to their text, and counts the rows that it leaves out.
 	breaks := regexp.MustCompile(`\s{2,}|[:.?]\s|\n|[()]`)
-	onlyInTerminal := regexp.MustCompile(`took \S+ \S+ to simulate, with |,? ?the first \d+ of \d+`)
+	onlyInTerminal := regexp.MustCompile(`took \S+ \S+ to simulate, with |--json lists all \d+`)
 	squash := strings.NewReplacer(" ", "", "\n", "")
 	for words, want := range map[string]string{
 		"mesh-traffic --set workload.measure=20us --seeds 3 --compare --utilisation": "standard deviation",

@@ -36,7 +36,7 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 			plan.Lanes += f.Channels
 		}
 	}
-	hot := first.Blame.Worst()
+	hot := first.WorstPorts()
 	for _, port := range hot[:min(len(hot), detailedHotspots)] {
 		for channel := range int32(f.Channels) {
 			plan.DetailedLanes = append(plan.DetailedLanes, f.Lane(port, channel))
@@ -83,11 +83,17 @@ func WriteHTML(w io.Writer, run explain.Run, about About) error {
 		about.Model = about.Model[:longestModel] + "\n# The rest is too long to show.\n"
 	}
 	r := withoutWallClock(*about.Result)
+	r.Findings = locate(run, r.Findings)
 	document := summary.Of(&r)
 	r.RankFinish, r.Utilisation, r.Hotspots = nil, nil, r.Hotspots[:min(len(r.Hotspots), detailedHotspots)]
+	// A deadlock's chart outlasts its run, so means over it would mean nothing.
+	utilisation := []lineData{}
+	if r.Deadlock == nil {
+		utilisation = newUtilisationData(run, r.Hosts)
+	}
 	return writePage(w, runScript, runStyle, pageData{
 		Format: 2, Document: document, Result: r, Command: about.Command, Model: about.Model, Version: Version(),
-		Chart: newChartData(run), Topology: newTopologyData(run, marksOf(&r)), Utilisation: newUtilisationData(run, r.Hosts),
+		Chart: newChartData(run, r.Deadlock != nil), Topology: newTopologyData(run, &r), Utilisation: utilisation,
 		Latency: newLatencyData(run), Traffic: newTrafficData(run), Stream: newStreamData(run, about.Simulation),
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
@@ -23,21 +22,8 @@ type topologyData struct {
 	Nodes  []nodeData  `json:"nodes"`
 	Cables []cableData `json:"cables"`
 	Marks  []markData  `json:"marks"`
-}
-
-// markData is the place of a finding, or a port of a deadlock's cycle. The map skips a place that is neither a node nor a port.
-type markData struct {
-	Place   string `json:"place"`
-	Text    string `json:"text"`
-	IsStuck bool   `json:"isStuck,omitempty"`
-}
-
-func marksOf(r *result.Result) []markData {
-	marks := []markData{}
-	for _, f := range r.Findings {
-		marks = append(marks, markData{Place: f.Where, Text: strings.ReplaceAll(f.Kind, "-", " ")})
-	}
-	return marks
+	// Measures names the fields of a cable that are worth colouring by. The map opens with the first.
+	Measures []string `json:"measures"`
 }
 
 type nodeData struct {
@@ -54,16 +40,21 @@ type cableData struct {
 	Ports [2]string  `json:"ports"`
 	Busy  [2]float64 `json:"busy"`
 	Lost  [2]float64 `json:"lost"`
+	Wait  [2]float64 `json:"wait"`
 }
 
 // newTopologyData returns nil if nothing crosses the network.
-func newTopologyData(run explain.Run, marks []markData) *topologyData {
+func newTopologyData(run explain.Run, r *result.Result) *topologyData {
 	if !slices.ContainsFunc(run.Blame.Bytes, func(bytes int64) bool { return bytes > 0 }) {
 		return nil
 	}
-	g := run.Fabric.Graph
+	g, marks := run.Fabric.Graph, marksOf(run, r)
 	places, aspect := layOut(g)
-	d := &topologyData{Kind: g.Kind, Aspect: aspect, Nodes: []nodeData{}, Cables: []cableData{}, Marks: marks}
+	d := &topologyData{Kind: g.Kind, Aspect: aspect, Nodes: []nodeData{}, Cables: []cableData{}, Marks: marks, Measures: measuresOf(run)}
+	// A stuck packet's bytes and waits are not all counted.
+	if r.Deadlock != nil {
+		d.Measures = []string{}
+	}
 	var ports []int32
 	for port, peer := range g.Peer {
 		if peer > int32(port) {
@@ -72,10 +63,13 @@ func newTopologyData(run explain.Run, marks []markData) *topologyData {
 	}
 	if len(ports) > mostCables {
 		waiting := func(port int32) float64 { return run.Blame.Delay[port] + run.Blame.Delay[g.Peer[port]] }
+		lost := func(port int32) float64 { return run.Lost(port) + run.Lost(g.Peer[port]) }
 		use := func(port int32) float64 { return run.LinkShare(port) + run.LinkShare(g.Peer[port]) }
-		slices.SortStableFunc(ports, func(a, b int32) int { return cmp.Or(cmp.Compare(waiting(b), waiting(a)), cmp.Compare(use(b), use(a))) })
+		slices.SortStableFunc(ports, func(a, b int32) int {
+			return cmp.Or(cmp.Compare(lost(b), lost(a)), cmp.Compare(waiting(b), waiting(a)), cmp.Compare(use(b), use(a)))
+		})
 		for i, port := range ports {
-			if slices.ContainsFunc(marks, func(m markData) bool { return m.Place == g.PortName(port) || m.Place == g.PortName(g.Peer[port]) }) {
+			if isMarked(g, marks, port) {
 				copy(ports[1:], ports[:i])
 				ports[0] = port
 			}
@@ -93,11 +87,26 @@ func newTopologyData(run explain.Run, marks []markData) *topologyData {
 				d.Nodes = append(d.Nodes, newNodeData(g, node, places[node], uses))
 			}
 			cable.Nodes[end], cable.Ports[end] = index[node], g.PortName(port)
-			cable.Busy[end], cable.Lost[end] = rounded(run.LinkShare(port)), run.Blame.Delay[port]
+			cable.Busy[end], cable.Lost[end], cable.Wait[end] = rounded(run.LinkShare(port)), run.Lost(port), run.Blame.Delay[port]
 		}
 		d.Cables = append(d.Cables, cable)
 	}
 	return d
+}
+
+// measuresOf follows the ranking of the hotspots, which is by all their waiting where the times lost are negligible.
+func measuresOf(run explain.Run) []string {
+	ports := run.WorstPorts()
+	if len(ports) == 0 {
+		return []string{"busy"}
+	}
+	switch most := run.Lost(slices.MaxFunc(ports, func(a, b int32) int { return cmp.Compare(run.Lost(a), run.Lost(b)) })); {
+	case most == 0:
+		return []string{"wait", "busy"}
+	case run.Lost(ports[0]) < most/2:
+		return []string{"wait", "lost", "busy"}
+	}
+	return []string{"lost", "wait", "busy"}
 }
 
 func newNodeData(g *topology.Graph, node int32, at point, uses []explain.NodeUse) nodeData {

@@ -16,8 +16,9 @@ type lineData struct {
 	Label  string        `json:"label"`
 	Kind   timeline.Kind `json:"kind"`
 	Shares []float64     `json:"shares"`
-	// Mean is over the whole run. It is given only where the summary has the same figure.
-	Mean float64 `json:"mean,omitempty"`
+	// Mean is over the whole run, and over Count cores or cards. It is given only where the summary has the same figure.
+	Mean  float64 `json:"mean,omitempty"`
+	Count int     `json:"count,omitempty"`
 }
 
 // newUtilisationData returns the lines that rise above 0. Like the summary, it counts all cores and cards of the hosts in use.
@@ -49,10 +50,10 @@ func newUtilisationData(run explain.Run, hosts int) []lineData {
 	}
 	ofCore, ofCard := func(lane timeline.Lane) float64 { return cores[lane] }, func(lane timeline.Lane) float64 { return cards[lane] }
 	lines := []lineData{
-		{links + " in use", timeline.Moving, sharesOf(run, ofChannel, timeline.Moving, timeline.Contended), 0},
-		{links + " blocked", timeline.Stalled, sharesOf(run, ofChannel, timeline.Stalled), 0},
-		{"cores busy", timeline.Processing, sharesOf(run, ofCore, timeline.Processing, timeline.Starting, timeline.Moving), min(coresMean, 1)},
-		{"cards busy", timeline.Processing, sharesOf(run, ofCard, timeline.Processing), min(cardsMean, 1)},
+		{links + " in use", timeline.Moving, sharesOf(run, ofChannel, timeline.Moving, timeline.Contended), 0, 0},
+		{links + " blocked", timeline.Stalled, sharesOf(run, ofChannel, timeline.Stalled), 0, 0},
+		{"cores busy", timeline.Processing, sharesOf(run, ofCore, timeline.Processing, timeline.Starting, timeline.Moving), min(coresMean, 1), hosts * run.Cores},
+		{"cards busy", timeline.Processing, sharesOf(run, ofCard, timeline.Processing), min(cardsMean, 1), hosts * run.Cards},
 	}
 	return slices.DeleteFunc(lines, func(line lineData) bool { return slices.Max(line.Shares) == 0 })
 }

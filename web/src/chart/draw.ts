@@ -25,7 +25,7 @@ function extent(scene: Scene, start: number, end: number): [x: number, width: nu
 
 export function drawScene(p: Painter, scene: Scene): void {
   drawAxis(p, scene);
-  drawPath(p, scene);
+  if (!scene.chart.isDeadlocked) drawPath(p, scene);
   scene.rows.forEach((row, i) => {
     const y = HEADER_HEIGHT + i * ROW_HEIGHT;
     p.box(0, y + ROW_HEIGHT - 0.5, scene.width, 0.5, GRID_COLOUR);

@@ -18,7 +18,7 @@ export function exportSVG(onScreen: Scene, rows: Row[], fills: Fill[]): void {
   const lines = notice.match(new RegExp(`\\S.{0,${Math.floor(width / CHARACTER_WIDTH) - 2}}(?=\\s|$)`, "g")) ?? [];
   const text = paintSVG(left, width, bottom + 1.5 * ROW_HEIGHT + lines.length * LINE_HEIGHT, (p) => {
     drawScene(p, scene);
-    p.text(left + 6, 1.5 * ROW_HEIGHT, "critical path", FOREGROUND);
+    if (!scene.chart.isDeadlocked) p.text(left + 6, 1.5 * ROW_HEIGHT, "critical path", FOREGROUND);
     scene.rows.forEach((row, i) => p.text(left + 6 + 2 * CHARACTER_WIDTH * row.depth, HEADER_HEIGHT + (i + 0.5) * ROW_HEIGHT, row.label, FOREGROUND));
     fills.forEach((fill, i) => {
       p.box(left + 6 + 136 * i, bottom + 10, 16, 14, fill);

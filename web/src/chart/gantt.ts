@@ -1,11 +1,11 @@
-import type { ChartData } from "../data";
+import type { ChartData, Place } from "../data";
 import { addTooltip, button, el, faint, oncePerFrame, section, swatch, toolbar } from "../dom";
 import { time } from "../format";
 import { arrows, clamp, onKeys } from "../keys";
 import { CONTENDED, type Fill, KINDS, PART_FILLS, STALLED, background } from "../palette";
 import { exportSVG } from "./export";
 import { causeOf, describe, nameOf, pointAt, snap, windowFlag } from "./inspect";
-import { type Lane, type Row, Rows, type Span, isKept, laneOf, laneRow, readLane } from "./lanes";
+import { type Lane, type Row, Rows, type Span, isKept, isStuck, laneOf, laneRow, readLane } from "./lanes";
 import { across, along, earliest, lanesAt, mostTelling } from "./move";
 import { type Point, type Scene, type TimedStep, middle } from "./scene";
 import { type Found, search } from "./search";
@@ -18,9 +18,9 @@ const HELP = "Scroll over the chart to zoom, and over the names to see more lane
 
 /** What the chart asks of the network's map. */
 export interface Places {
-  knows(place: string): boolean;
-  mark(place: string): void;
-  show(place: string): void;
+  knows(place: Place): boolean;
+  mark(place: Place): void;
+  show(place: Place): void;
 }
 
 /** The Gantt chart, with its controls and its cursor. */
@@ -41,17 +41,17 @@ export class Gantt {
   private readonly body: HTMLElement;
   /** The points from which a cause or a step was followed. */
   private readonly trail: Point[] = [];
-  private place = "";
+  private place: Place = { name: "", isCable: false };
 
-  constructor(chart: ChartData, hotPorts: string[]) {
+  constructor(chart: ChartData, pinned: { label: string; ports: string[] }) {
     const lanes = (this.lanes = chart.lanes.map(readLane));
     const steps = chart.steps.map((step) => ({ ...step, end: step.parts.reduce((sum, part) => sum + part, step.start) }));
-    this.tree = new Rows(lanes, hotPorts.flatMap((port) => lanes.filter((lane) => lane.port === port)), ROWS_UNFOLDED_AT_FIRST);
+    this.tree = new Rows(lanes, pinned.label, [...new Set(pinned.ports)].flatMap((port) => lanes.filter((lane) => lane.port === port)), ROWS_UNFOLDED_AT_FIRST);
     this.scene = { chart, lanes: new Map(lanes.map((lane) => [lane.id, lane])), steps, rows: [], from: 0, to: Math.max(chart.duration, 1), width: 1, highlight: false };
     this.view = new View(this.scene, (row) => this.clickLabel(row));
     this.body = el("div", { className: "body" }, this.view.element, el("div", { className: "answer" }, this.status, this.backButton, this.mapButton));
     const fills = this.fillsInUse();
-    const legend = el("div", { className: "legend" }, ...fills.map((fill) => el("span", {}, swatch(background(fill)), fill.name)));
+    const legend = el("div", { className: "legend" }, ...fills.map((fill) => el("span", {}, swatch(background(fill)), fill.name)), this.view.range);
     this.element = section("gantt", "Timeline", legend, chart.notice && el("p", { className: "notice" }, chart.notice), this.toolbar(fills), this.body, faint(HELP));
     this.listen();
     this.refold();
@@ -85,7 +85,7 @@ export class Gantt {
       first && button(first[1].kind === STALLED ? "First blocking" : "First contention", () => this.showFirst(...first), { id: "first-blocking" }),
       button("Fold all", fold(false), { id: "fold" }), button("Unfold all", fold(true), { id: "unfold" }), this.query,
       scene.steps.length > 0 && el("label", {}, highlight, " Highlight the critical path"),
-      button("Export SVG", () => exportSVG(scene, view.rows, fills), { id: "export" }), view.range);
+      button("Export SVG", () => exportSVG(scene, view.rows, fills), { id: "export" }));
   }
 
   private listen(): void {
@@ -126,12 +126,12 @@ export class Gantt {
     onKeys(view.canvas, { Enter: () => this.follow() });
   }
 
-  knows(place: string): boolean {
+  knows(place: Place): boolean {
     return lanesAt(this.lanes, place).length > 0;
   }
 
   /** Goes to a port or a node, and reports whether it has a lane. */
-  showPlace(place: string): boolean {
+  showPlace(place: Place): boolean {
     if (!this.knows(place)) return false;
     const [lane, span] = mostTelling(lanesAt(this.lanes, place));
     this.view.showTime(0, this.view.duration);
@@ -194,7 +194,7 @@ export class Gantt {
     this.view.revealCursor();
     this.status.textContent = say(describe(this.scene, point).join("; "));
     const lane = point.row && laneOf(point.row);
-    this.place = lane?.port ?? lane?.groups.at(-1) ?? "";
+    this.place = { name: lane?.port ?? lane?.groups.at(-1) ?? "", isCable: lane?.port !== undefined };
     this.map?.mark(this.place);
     this.mapButton.hidden = !this.map?.knows(this.place);
     this.backButton.hidden = this.trail.length === 0;
@@ -220,8 +220,9 @@ export class Gantt {
   private followStall(point: Point, lane: Lane, stall: Span): void {
     const { scene } = this;
     const cause = scene.lanes.get(stall.cause);
-    if (!cause) return;
-    const at = clamp(point.at, stall.start, stall.end);
+    if (!cause || cause === lane) return;
+    // What holds up a stuck packet is what is there in the end.
+    const at = isStuck(scene.chart, stall) ? stall.end - 1 : clamp(point.at, stall.start, stall.end);
     const span = causeOf(scene, stall, cause, at);
     const length = stall.end - stall.start;
     const missing = isKept(scene.chart, cause, at)

@@ -3,7 +3,7 @@
 import { PARTS } from "../data";
 import { count, interval, percent, time } from "../format";
 import { CONTENDED, KINDS, STALLED } from "../palette";
-import { type Lane, type Row, type Span, firstAfter, isKept, laneOf, meanBins } from "./lanes";
+import { type Lane, type Row, type Span, firstAfter, isKept, isStuck, laneOf, meanBins } from "./lanes";
 import { HEADER_HEIGHT, type Point, ROW_HEIGHT, type Scene } from "./scene";
 
 /** Returns the item at a time, or else the nearest. */
@@ -37,7 +37,7 @@ export function pointAt(scene: Scene, x: number, y: number): Point | undefined {
 export function causeOf(scene: Scene, stall: Span, cause: Lane, at: number): Span | undefined {
   const overlapping = cause.spans.slice(firstAfter(cause.spans, stall.start), firstAfter(cause.spans, stall.end) + 1)
     .filter((span) => span.start < stall.end && (isKept(scene.chart, cause, at) || distance(span, at) === 0));
-  const contended = overlapping.filter((span) => span.kind === CONTENDED);
+  const contended = isStuck(scene.chart, stall) ? [] : overlapping.filter((span) => span.kind === CONTENDED);
   return nearest(contended.length > 0 ? contended : overlapping, at);
 }
 
@@ -48,8 +48,8 @@ export function windowFlag(from: number, to: number): string {
   return `--window ${interval(Math.max(from, 0), to).replace(" to ", "..").replaceAll(" ", "")}`;
 }
 
-function about(scene: Scene, { subject, block, start, end }: Pick<Span, "subject" | "start" | "end"> & { block?: number }): string[] {
-  return [scene.chart.subjects[subject] + (block ? `, block ${block}` : ""), `from ${interval(start, end)} (${time(end - start)})`];
+function about(scene: Scene, { subject, block, start, end }: Pick<Span, "subject" | "start" | "end"> & { block?: number }, isEndless = false): string[] {
+  return [scene.chart.subjects[subject] + (block ? `, block ${block}` : ""), isEndless ? `from ${time(start)}, for ever` : `from ${interval(start, end)} (${time(end - start)})`];
 }
 
 export function describe(scene: Scene, { row, at, span, step }: Point): string[] {
@@ -58,12 +58,12 @@ export function describe(scene: Scene, { row, at, span, step }: Point): string[]
     return [`critical path${row ? `, on ${row.label}` : ""}`, ...about(scene, step), parts.join(", ")];
   }
   const near = `near ${time(at, (scene.to - scene.from) / 100)}`;
-  if (!row) return [`critical path, ${near}: idle`];
+  if (!row) return [scene.chart.isDeadlocked ? "A deadlocked run has no critical path." : `critical path, ${near}: idle`];
   const lane = laneOf(row);
   if (lane && span) {
     const cause = scene.lanes.get(span.cause);
-    const heldBy = span.kind === STALLED ? `held up by ${cause ? nameOf(cause) : "a lane that was not kept"}` : [];
-    return [`${nameOf(lane)}: ${KINDS[span.kind]!.name}`, ...about(scene, span)].concat(heldBy);
+    const heldBy = span.kind === STALLED && cause !== lane ? `held up by ${cause ? nameOf(cause) : "a lane that was not kept"}` : [];
+    return [`${nameOf(lane)}: ${KINDS[span.kind]!.name}`, ...about(scene, span, isStuck(scene.chart, span))].concat(heldBy);
   }
   if (lane && isKept(scene.chart, lane, at)) return [`${nameOf(lane)}, ${near}: idle`];
   const summed = sharesAt(scene, row, at).flatMap((share, kind) => (share > 0 ? `${KINDS[kind]!.name} ${percent(share)}` : []));

@@ -1,5 +1,5 @@
 import type { ChartData, LaneData } from "../data";
-import { KINDS } from "../palette";
+import { KINDS, STALLED } from "../palette";
 
 export interface Span {
   start: number;
@@ -62,6 +62,8 @@ export function isKept(chart: ChartData, lane: Lane, at: number): boolean {
   return (chart.window[0] <= at && at <= chart.window[1]) || at < (lane.until ?? 0);
 }
 
+export const isStuck = (chart: ChartData, span: Span): boolean => Boolean(chart.isDeadlocked) && span.kind === STALLED && span.end === chart.duration;
+
 /** Returns a row's lane, unless the row is a group. */
 export const laneOf = (row: Row): Lane | undefined => (row.children.length === 0 ? row.lanes[0] : undefined);
 
@@ -86,7 +88,7 @@ export class Rows {
   private readonly roots: Row[] = [];
   private readonly ofLane = new Map<number, Row>();
 
-  constructor(lanes: Lane[], pinned: Lane[], mostRows: number) {
+  constructor(lanes: Lane[], pinnedLabel: string, pinned: Lane[], mostRows: number) {
     const groups = new Map<string, Row>();
     for (const lane of lanes) {
       let parent: Row | undefined;
@@ -104,7 +106,7 @@ export class Rows {
     for (const node of groups.values()) this.collapseIfSingle(node);
     this.openLevels(mostRows);
     if (pinned.length > 0 && this.visible().filter((row) => row.children.length === 0).length < lanes.length) {
-      const top: Row = { label: "worst hotspots", depth: 0, lanes: pinned, children: [], open: true };
+      const top: Row = { label: pinnedLabel, depth: 0, lanes: pinned, children: [], open: true };
       for (const lane of pinned) this.place(lane, top);
       this.roots.unshift(top);
     }

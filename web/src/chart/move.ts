@@ -1,6 +1,6 @@
 // These functions say where a key or a link moves the chart's cursor.
 
-import { PARTS } from "../data";
+import { PARTS, type Place } from "../data";
 import { clamp } from "../keys";
 import { CONTENDED, STALLED } from "../palette";
 import { snap } from "./inspect";
@@ -48,8 +48,9 @@ export function earliest(lanes: Iterable<Lane>, isWanted: (lane: Lane, span: Spa
 }
 
 /** Returns the lanes of a port or a node. A host that only receives has none of its own, so it gets those that lead to it. */
-export function lanesAt(all: Lane[], place: string): Lane[] {
-  const choices = [(lane: Lane) => lane.port === place, (lane: Lane) => lane.groups.at(-1) === place, (lane: Lane) => lane.to === place];
+export function lanesAt(all: Lane[], { name, isCable }: Place): Lane[] {
+  const isOnNode = (lane: Lane): boolean => lane.groups.at(-1) === name;
+  const choices = [(lane: Lane) => (isCable ? lane.port === name : isOnNode(lane) && !lane.port), isOnNode, (lane: Lane) => lane.port === name, (lane: Lane) => lane.to === name];
   return choices.map((isThere) => all.filter(isThere)).find((lanes) => lanes.length > 0) ?? [];
 }
 

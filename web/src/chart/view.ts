@@ -118,7 +118,7 @@ export class View {
     const hadFocus = this.labels.contains(document.activeElement);
     const labels = rows.map((row) => this.label(row));
     const marked = cursor?.row && labels[rows.indexOf(cursor.row)];
-    const path = el("div", { className: "label path" }, "critical path");
+    const path = el("div", { className: "label path" }, !this.scene.chart.isDeadlocked && "critical path");
     (cursor && !cursor.row ? path : marked)?.classList.add("marked");
     (marked ?? labels[0])?.setAttribute("tabindex", "0");
     this.labels.replaceChildren(path, ...labels);

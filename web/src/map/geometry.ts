@@ -1,5 +1,5 @@
 import { zoomIdentity } from "d3-zoom";
-import type { Cable, TopologyData, TopologyNode } from "../data";
+import type { Cable, Place, TopologyData, TopologyNode } from "../data";
 
 const MARGIN = 26;
 
@@ -19,8 +19,8 @@ export interface Spot {
   half?: Half;
 }
 
-export const portOf = ({ cable, end }: Half): string => cable.ports[end];
-export const nameOf = ({ node, half }: Spot): string => (half ? portOf(half) : node.name);
+const portOf = ({ cable, end }: Half): string => cable.ports[end];
+export const placeOf = ({ node, half }: Spot): Place => ({ name: half ? portOf(half) : node.name, isCable: half !== undefined });
 
 /** Geometry says where nodes and cables are on the canvas. */
 export class Geometry {
@@ -36,10 +36,9 @@ export class Geometry {
     return this.data.nodes[cable.nodes[end]]!;
   }
 
-  /** A host and its port have one name, which then means the host. */
-  find(name: string): Spot | undefined {
+  find({ name, isCable }: Place): Spot | undefined {
     const node = this.data.nodes.find((n) => n.name === name);
-    const half = node ? undefined : this.halves.find((h) => portOf(h) === name);
+    const half = node && !isCable ? undefined : this.halves.find((h) => portOf(h) === name);
     return half ? { node: this.ownerOf(half), half } : node && { node };
   }
 
