@@ -44,10 +44,9 @@ type SpanStore struct {
 	Matrix      [][]int64
 	HostsPerRow int
 
-	inWindow int
-	latest   sim.Time
-	keptOf   map[int32]int
-	// firstStall is kept whatever the window.
+	inWindow   int
+	latest     sim.Time
+	keptOf     map[int32]int
 	firstStall Span
 }
 
@@ -102,13 +101,18 @@ func (store *SpanStore) keeps(s Span) bool {
 		store.To = max(s.Start, store.From)
 	}
 	if !slices.Contains(store.DetailedLanes, s.Lane) {
-		return s == store.firstStall
+		return store.isLandmark(s)
 	}
 	store.keptOf[s.Lane]++
 	if store.keptOf[s.Lane] > store.Budget/3/len(store.DetailedLanes) {
 		store.Until[s.Lane] = min(store.Until[s.Lane], s.Start)
 	}
-	return s.Start < store.Until[s.Lane] || s == store.firstStall
+	return s.Start < store.Until[s.Lane] || store.isLandmark(s)
+}
+
+// isLandmark picks the spans that are kept whatever the window: the first stall, and those of a deadlock, which last to the end.
+func (store *SpanStore) isLandmark(s Span) bool {
+	return s == store.firstStall || s.Kind == Stalled && s.End == store.Duration
 }
 
 func (store *SpanStore) addToBins(s Span) {

@@ -22,3 +22,14 @@ func TestTheFirstStallIsKeptOutsideTheWindow(t *testing.T) {
 		}
 	}
 }
+
+func TestADeadlocksStallsAreKeptOutsideTheWindow(t *testing.T) {
+	store := NewSpanStore(Plan{Duration: 100, Lanes: 1, Hosts: 1, Budget: 30, To: 100})
+	for now := range sim.Time(50) {
+		store.Add(Span{Kind: Stalled, Start: now, End: now + 1})
+	}
+	store.Add(Span{Kind: Stalled, Start: 50, End: sim.Never})
+	if last := store.Spans[len(store.Spans)-1]; !store.Aggregated || last.Start != 50 {
+		t.Errorf("the last span that is kept is %v", last)
+	}
+}
