@@ -49,8 +49,9 @@ func TestAFindingLeadsToItsPlace(t *testing.T) {
 func TestAPacketBeforeAFullSRAMIsBlockedByIt(t *testing.T) {
 	p := openOverloadedPipeline(t)
 	p.expect("#marks", "overloaded: r1/b1/n", "full buffer: r1/b1/n3")
-	// No port delays the critical path notably here, so the map ranks as the hotspots do, by all the waiting.
-	p.expect("#measure option:checked", "all waiting")
+	darkest := eval[string](p, `pageData().topology.cables.flatMap(cable => cable.ports.map((port, end) => [port, cable[document.getElementById("measure").value][end]]))
+		.sort((a, b) => b[1] - a[1])[0][0]`)
+	p.expect("#hotspots td", darkest+" (to ")
 	const at = 230 / 419.5
 	if colour := p.colour("r1/b1/x:3", at); colour != "red" {
 		t.Errorf("the port is %s", colour)
