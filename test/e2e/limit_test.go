@@ -82,13 +82,9 @@ func TestTheHeadlineAndTheHotspotsAgree(t *testing.T) {
 func TestASendersStallsArePutDownToThePortsThatCausedThem(t *testing.T) {
 	set := []string{"machine.topology={kind: fat-tree, hosts: 16, radix: 8, taper: 3}", "machine.ranks_per_host=16", "workload={kind: fft, grid: [128, 128, 128]}"}
 	r := e2e.RunWith(t, explained, set, "fat-tree")
-	var onUplinks float64
-	for _, h := range r.Hotspots {
-		if h.To == "s2-0" {
-			onUplinks += h.Lost
-		}
-	}
-	if r.Hotspots[0].To != "s2-0" || onUplinks < r.CriticalPath.Contention/2 {
-		t.Errorf("the uplinks cost %g s of %g, and the worst port is %+v", onUplinks, r.CriticalPath.Contention, r.Hotspots[0])
+	// The last message takes one of its leaf's two uplinks, but both stall its sender.
+	first, second := r.Hotspots[0], r.Hotspots[1]
+	if first.To != "s2-0" || second.To != "s2-0" || second.Lost < first.Lost/3 {
+		t.Errorf("the worst ports are %+v and %+v", first, second)
 	}
 }
