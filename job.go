@@ -65,23 +65,23 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 }
 
 // explain adds the findings, the limit and whatever else the options ask to know of the run itself.
-func (j *job) explain(ctx context.Context, run explain.Run, r *Result) (err error) {
-	if r.Findings, err = findings.Find(ctx, j.simulation, run, j.wantsExplanation() || j.WhatIf); err != nil {
+func (j *job) explain(ctx context.Context, run explain.Run, r *Result) error {
+	clarified, err := explain.Clarify(ctx, j.simulation, run)
+	if err != nil {
 		return err
 	}
-	if !run.IsPartial {
-		if r.Limit, err = explain.FindLimit(ctx, j.simulation, run); err != nil {
-			return err
-		}
+	if r.Findings, err = findings.Find(ctx, j.simulation, clarified, j.wantsExplanation() || j.WhatIf); err != nil {
+		return err
 	}
+	r.Limit = clarified.Limit()
 	utilisation := sync.OnceValue(run.Utilisation)
 	if j.Utilisation {
 		r.Utilisation = utilisation()
 	}
 	if j.wantsExplanation() {
-		r.Hotspots, r.CriticalPath = run.Hotspots(), run.CriticalPath()
-		r.Waiting, r.SenderQueue = new(run.Waiting()), &run.Blame.SenderQueue
-		if !run.IsPartial {
+		r.Hotspots, r.Waiting, r.SenderQueue = run.Hotspots(), new(run.Waiting()), &run.Blame.SenderQueue
+		if !run.IsPartial { // No path leads to the end of a run that cannot finish.
+			r.CriticalPath = run.CriticalPath()
 			r.Explanation = run.Sentences(r.Limit, r.Hotspots, utilisation())
 		}
 	}

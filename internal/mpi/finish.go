@@ -56,8 +56,9 @@ func (w *World) lose(m *message) {
 	if w.loss != nil {
 		return
 	}
-	w.loss = &diag.Partial{Summary: fmt.Sprintf("a message from rank %d to rank %d is lost to %s at %s", m.source, m.to, m.wire.Status, w.runtime.Now())}
+	w.loss = &diag.Partial{Summary: fmt.Sprintf("a message from rank %d to rank %d is lost", m.source, m.to)}
 	if m.wire.Status != network.Abandoned {
+		w.loss.Summary += fmt.Sprintf(" to %s at %s", m.wire.Status, w.runtime.Now())
 		w.loss.Details = []string{"MPI cannot do without it: have the interfaces retransmit lost packets, with --set 'machine.nic.reliable={}'"}
 	}
 }

@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,8 +10,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
-
-// These help to write the settings of a changed model.
 
 // NamedEnd returns the end of a port's cable by which the model names it, or else the lower.
 func (s *Simulation) NamedEnd(port int32) int32 {
@@ -64,4 +64,20 @@ func (s *Simulation) CanRoute(algorithm string) bool {
 	_, isPrerouted := s.Workload.(workload.Prerouted)
 	_, unsuited := routing.Choose(f.Graph, algorithm, s.Model.At())
 	return !isPrerouted && f.Switches() > 1 && f.Routing != routing.Mapper && algorithm != f.Routing && unsuited == nil
+}
+
+// TryWith is RunWith for a remedy, which must not bring routes that can deadlock. It gives no result unless the run ends well.
+func (s *Simulation) TryWith(ctx context.Context, settings []string) (*Result, error) {
+	changed, err := s.With(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	if changed.Fabric.Routing != s.Fabric.Routing && changed.Prove().Cycle != nil {
+		return nil, errors.New("the new routes can deadlock")
+	}
+	result, err := changed.Run(ctx, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
 }

@@ -119,15 +119,15 @@ func (s *Simulation) finish(result *Result, env *workload.Env, run workload.Run)
 	if isPartial && workload.Parts(s.Workload) == nil {
 		result.Outcome = result.Totals()
 	}
-	if result.adapter != nil && result.adapter.GaveUp != nil {
-		gaveUp := result.adapter.GaveUp
+	if cutOff := result.adapter.Loss(); cutOff != nil {
 		switch {
 		case isPartial:
-			gaveUp.Details = append(gaveUp.Details, loss.Summary)
+			loss.Details = slices.Concat([]string{cutOff.Summary}, cutOff.Details, loss.Details)
+			return loss
 		case err != nil:
-			return fmt.Errorf("%v\n%w", gaveUp, err)
+			return fmt.Errorf("%v\n%w", cutOff, err)
 		}
-		return gaveUp
+		return cutOff
 	}
 	if err == nil && !env.HasEndedOps && len(result.Metrics) == 0 && result.Messages == 0 && slices.Max(result.Ends) == 0 {
 		return s.Model.At("workload").Errorf("the workload is empty: no rank computes, waits or communicates").

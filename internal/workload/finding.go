@@ -10,6 +10,7 @@ const (
 	SlowLink       = "slow-link"
 	SlowNode       = "slow-node"
 	DeadLink       = "dead-link"
+	BitErrors      = "bit-errors"
 	FullBuffer     = "full-buffer"
 	Interference   = "interference"
 	RouteCollision = "route-collision"

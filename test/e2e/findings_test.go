@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -133,7 +134,11 @@ func TestADeadCableIsNamedAndIsNotCalledIdle(t *testing.T) {
 
 func TestUnevenWorkIsToldFromASlowNode(t *testing.T) {
 	script := testkit.Files(t, "uneven.star", "def main(rank, ranks):\n    compute(\"4 Mflop\" if rank == 2 else \"1 Mflop\")\n    barrier()\n")
-	r := e2e.Run(t, []string{"hosts=4", "machine.node.speed=1Gflop/s", "workload={kind: script, ranks: 4, file: " + script + "}"}, "fat-tree")
+	set := []string{"hosts=4", "machine.node.speed=1Gflop/s", "workload={kind: script, ranks: 4, file: " + script + "}"}
+	if r := e2e.Run(t, append(set, "machine.nodes.n2.speed=4Gflop/s"), "fat-tree"); r.Findings != nil {
+		t.Errorf("work that suits the hosts' speeds has %+v", r.Findings)
+	}
+	r := e2e.Run(t, set, "fat-tree")
 	testkit.Near(t, *firstFinding(t, r, "uneven-work", "n2", "rank 2").Cost, 4e-3-7e-3/4, 1e-9, "the cost")
 }
 
@@ -185,5 +190,56 @@ func TestARemedyIsTriedAtALevelThatCanJudgeIt(t *testing.T) {
 	}
 	if untried := adaptive("workload.face=256MiB"); !strings.HasPrefix(untried.Failure, "untried") || untried.Value != 0 {
 		t.Errorf("%+v", untried)
+	}
+}
+
+var smallHalo = []string{"hosts=32", "network=flow", "workload={kind: halo, steps: 2, work: 5 Mflop, face: 64 KiB}"}
+
+func TestTwoFaultsThatHideEachOtherAreBothNamed(t *testing.T) {
+	set := []string{"machine.links.s5:1.bandwidth=2.4MB/s", "machine.nodes.n77.slowdown=1.93"}
+	r := e2e.RunWith(t, cutthrough.RunOptions{WhatIf: true}, set, "t3e", "halo")
+	firstFinding(t, r, "slow-link", "s5:1", "only once the other faults are mended")
+	r.Findings = r.Findings[1:]
+	firstFinding(t, r, "slow-node", "n77", "only once the other faults are mended")
+	testkit.Near(t, r.WhatIf.Remedies[0].Value, e2e.Run(t, nil, "t3e", "halo").Seconds, 1e-9, "%s", r.WhatIf.Remedies[0].Change)
+}
+
+func TestASecondKindOfPartIsNoFaultButMayHaveOne(t *testing.T) {
+	for kind, c := range map[string]struct{ key, usual, faulty string }{
+		"slow-link": {"links", "{bandwidth: 50 Gb/s}", "{bandwidth: 2 Gb/s}"},
+		"slow-node": {"nodes", "{slowdown: 4}", "{slowdown: 20}"},
+	} {
+		mixed := append(slices.Clone(smallHalo), "machine."+c.key+`={"n[0-11]": `+c.usual+"}")
+		if r := e2e.Run(t, mixed, "fat-tree"); r.Findings != nil {
+			t.Errorf("%v: %+v", mixed, r.Findings)
+		}
+		firstFinding(t, e2e.Run(t, append(mixed, "machine."+c.key+".n20="+c.faulty), "fat-tree"), kind, "n20")
+	}
+}
+
+func TestARemovedRailAndBitErrorsAreNamed(t *testing.T) {
+	firstFinding(t, e2e.Run(t, append(slices.Clone(smallHalo), "machine.topology.rails=2", "machine.links.n3:1.removed=true"), "fat-tree"), "dead-link", "n3:1", "saves")
+	r := e2e.RunWith(t, explained, []string{"machine.faults.bit_error_rate=1e-6", "workload.steps=2"}, "myrinet-2000", "halo")
+	firstFinding(t, r, "bit-errors", "the network", "saves")
+	if !strings.Contains(r.Limit.Text, "waiting to resend") {
+		t.Error(r.Limit.Text)
+	}
+}
+
+func TestWorkThatMovesFromRankToRankIsUneven(t *testing.T) {
+	script := testkit.Files(t, "turns.star", `def main(rank, ranks):
+    for turn in range(ranks):
+        compute("10 ms" if rank == turn else "1 ms")
+        barrier()
+`)
+	r := e2e.Run(t, []string{"hosts=4", "workload={kind: script, ranks: 4, file: " + script + "}"}, "fat-tree")
+	testkit.Near(t, *firstFinding(t, r, "uneven-work", "n0", "wait for each other").Cost, 40e-3-13e-3, 1e-9, "the cost")
+}
+
+func TestAStageThatIsHeldUpIsNotCalledSlow(t *testing.T) {
+	r := e2e.RunWith(t, explained, []string{"machine.links.r1/b0/n2.bandwidth=10MB/s"}, "hpsc")
+	firstFinding(t, r, "slow-link", "r1/b0/n2")
+	if text := fmt.Sprint(r.Findings); strings.Contains(text, "slow stage") {
+		t.Error(text)
 	}
 }

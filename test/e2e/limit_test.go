@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
 )
@@ -16,6 +19,9 @@ func TestEveryRunNamesItsLimit(t *testing.T) {
 		{"grape-dr dgemm workload.k=256", "host", "the host's adding", card + "adding=100GB/s"},
 		{"fermi dgemm workload.k=256 " + card + "generic.memory_bandwidth=5GB/s", "memory", "the card's memory", card + "generic.memory_bandwidth=10GB/s"},
 		{"fermi dgemm " + card + "bus.bandwidth=400MB/s", "bus", "the bus to the cards", card + "bus.bandwidth=800MB/s"},
+		{"fermi lu", "arithmetic", "the card's chips", card + "chips=2"},
+		{"merrimac water nodes=16 machine.link.bandwidth=5MB/s", "link", "links", "machine.link.bandwidth=10MB/s"},
+		{"fat-tree halo hosts=32 network=flow workload.work=0 machine.switch.bandwidth=20GB/s", "link", "total bandwidth of a switch", "machine.switch.bandwidth=40GB/s"},
 		{"merrimac water", "arithmetic", "kernels", "machine.node.stream.cluster.fpus=8"},
 		{"merrimac spmv", "memory", "memory system", "machine.node.stream.dram.rate=100"},
 		{"fat-tree ping-pong hosts=2", "link", "bandwidth of the links", "machine.link.bandwidth=200Gb/s"},
@@ -39,6 +45,9 @@ func TestEveryRunNamesItsLimit(t *testing.T) {
 		plain, traced := e2e.Run(t, set, inputs...), e2e.RunWith(t, explained, set, inputs...)
 		if plain.Limit.Kind != c.kind || traced.Limit.Kind != c.kind || !strings.Contains(traced.Limit.Text, c.words) || !strings.HasPrefix(traced.Explanation[0], traced.Limit.Text) {
 			t.Errorf("%s: got %+v, and with --explain %+v", c.run, plain.Limit, traced.Limit)
+		}
+		if c.kind == "link" && plain.LimitedBy != "" {
+			t.Errorf("%s is also said to be limited by %s", c.run, plain.LimitedBy)
 		}
 		if relieved := e2e.Run(t, append(set, c.relief), inputs...); relieved.Seconds > 0.9*plain.Seconds {
 			t.Errorf("%s: %s takes it only from %g s to %g", c.run, c.relief, plain.Seconds, relieved.Seconds)
@@ -68,7 +77,8 @@ func TestTheHeadlineAndTheHotspotsAgree(t *testing.T) {
 	r := e2e.RunWith(t, explained, nil, "t3e", "halo")
 	worst := r.Hotspots[0]
 	node, number, _ := strings.Cut(worst.Port, ":")
-	if !strings.Contains(r.Explanation[0], "port "+number+" of switch "+node+",") || len(worst.Flows) == 0 {
+	// All of a torus's hosts are alike, so no port may be called the bottleneck.
+	if !strings.Contains(r.Explanation[0], "none stands out") || !strings.Contains(r.Explanation[0], "port "+number+" of switch "+node+",") || len(worst.Flows) == 0 {
 		t.Errorf("%q does not name %+v", r.Explanation[0], worst)
 	}
 	var lost float64
@@ -82,9 +92,14 @@ func TestTheHeadlineAndTheHotspotsAgree(t *testing.T) {
 func TestASendersStallsArePutDownToThePortsThatCausedThem(t *testing.T) {
 	set := []string{"machine.topology={kind: fat-tree, hosts: 16, radix: 8, taper: 3}", "machine.ranks_per_host=16", "workload={kind: fft, grid: [128, 128, 128]}"}
 	r := e2e.RunWith(t, explained, set, "fat-tree")
-	// The last message takes one of its leaf's two uplinks, but both stall its sender.
-	first, second := r.Hotspots[0], r.Hotspots[1]
-	if first.To != "s2-0" || second.To != "s2-0" || second.Lost < first.Lost/3 {
-		t.Errorf("the worst ports are %+v and %+v", first, second)
+	var ports int
+	for _, h := range r.Hotspots {
+		if h.Lost > r.CriticalPath.Contention/50 {
+			ports++
+		}
+	}
+	// The last message itself waits at three ports, but more than those stall its sender.
+	if most := slices.MaxFunc(r.Hotspots, func(a, b cutthrough.Hotspot) int { return cmp.Compare(a.Delay, b.Delay) }); ports <= 3 || r.Hotspots[0].Port != most.Port {
+		t.Errorf("%d ports cost time, and first is %+v", ports, r.Hotspots[0])
 	}
 }

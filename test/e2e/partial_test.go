@@ -58,3 +58,13 @@ func TestAPipelineThatLosesAHostCountsItsBlocksAsDropped(t *testing.T) {
 		t.Errorf("of the blocks from 200 ms on, %g are dropped", dropped)
 	}
 }
+
+func TestOnlyAHostThatStaysCutOffMakesALossyRunPartial(t *testing.T) {
+	r := runPartly(t, []string{"machine.faults.outages=[{link: r1/b0/n2, at: 100ms}]"}, "hpsc")
+	if !strings.Contains(r.Partial, "no path is left") || r.CriticalPath != nil || r.Metrics["dropped_blocks"] != 42 {
+		t.Errorf("got %+v", r)
+	}
+	if r := e2e.Run(t, []string{"machine.faults.outages=[{link: r1/b0/n2, at: 100ms, until: 120ms}]"}, "hpsc"); r.Partial != "" || r.Metrics["dropped_blocks"] == 0 {
+		t.Errorf("after an outage that ends, got %+v", r)
+	}
+}

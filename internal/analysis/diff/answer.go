@@ -42,7 +42,9 @@ func (d *Diff) answer() summary.Section {
 func describe(c Change) string {
 	label, format := asMetric(c)
 	subject := "The " + label
-	if c.Name == "missed_deadlines" {
+	if job, isJob := strings.CutSuffix(c.Name, ".time_s"); isJob {
+		subject = "The time of job " + job
+	} else if c.Name == "missed_deadlines" {
 		subject = "The number of " + label
 	}
 	if c.isSame() {

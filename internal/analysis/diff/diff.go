@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
@@ -179,6 +180,11 @@ func (d *Diff) headline() []Change {
 		main = []Change{d.metric("mean_latency_s"), d.metric("accepted_load")}
 	} else if d.metric("blocks_per_s").Difference != nil {
 		main = []Change{d.metric("missed_deadlines"), d.metric("blocks_per_s"), d.metric("max_latency_s"), d.Time}
+	}
+	// The longest job sets the run's time, and may hide what happened to another.
+	jobs := slices.DeleteFunc(slices.Clone(d.Metrics), func(c Change) bool { return !strings.HasSuffix(c.Name, ".time_s") || c.Difference == nil })
+	if len(jobs) > 0 {
+		main = append(main, largestFirst(jobs)[0])
 	}
 	main = slices.DeleteFunc(main, func(c Change) bool { return c.Difference == nil })
 	if changed := slices.DeleteFunc(slices.Clone(main), Change.isSame); len(changed) > 0 {

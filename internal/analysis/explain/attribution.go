@@ -10,7 +10,7 @@ import (
 
 // An attribution splits a critical path or a mean latency by limiter and by place, in seconds.
 type attribution struct {
-	whole, idle float64
+	whole, idle, contention float64
 	// places holds each limiter's time by port or, if that is where the limiter is, by host.
 	places [timeline.Limiters]map[int32]float64
 	// lost holds the contention that starts at each port, and holders its longest holdup by another flow.
@@ -119,6 +119,7 @@ func limiterOfOverhead(step *timeline.PathStep) timeline.Limiter {
 
 // addContention shares some seconds among the ports that held a step up.
 func (r Run) addContention(a *attribution, holdups []timeline.Holdup, seconds float64) {
+	a.contention += seconds
 	var held float64
 	for _, h := range holdups {
 		held += float64(h.Seconds)

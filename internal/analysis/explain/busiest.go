@@ -1,11 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
-	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 const (
@@ -15,66 +16,93 @@ const (
 	idleShare = 0.25
 )
 
-// isClear reports whether following the critical path could not name another limit.
-func (l *Limit) isClear() bool { return l == nil || l.Basis != "utilisation" || l.Share >= clearShare }
-
-// A busyPart is the link or the host's resource that a limit names.
+// A busyPart is the link, the switch or the host's resource that a limiter keeps busiest.
 type busyPart struct {
-	Limit
 	limiter timeline.Limiter
-	// evidence says which part is busy, up to its share of the run.
+	where   string
+	share   float64
+	// evidence says which part it is, up to its share of the run.
 	evidence string
 }
 
-// limitByUtilisation needs only what every run counts.
-func (r Run) limitByUtilisation() *Limit {
-	part := r.busiestResource()
-	if link := r.busiestLink(); link.Share > part.Share {
-		part = link
+func (p busyPart) String() string {
+	return fmt.Sprintf("%s: %s %s of the run", p.limiter, p.evidence, Percent(p.share))
+}
+
+// busyParts needs only what every run counts. It has an entry for each limiter, busiest first.
+func (r Run) busyParts() []busyPart {
+	parts := []busyPart{r.busiestLink(), r.busiestSwitch()}
+	for limiter, times := range r.BusyWith {
+		if len(times) > 0 {
+			id := slices.Index(times, slices.Max(times))
+			host := r.Fabric.Name(r.Resources[id].Host)
+			parts = append(parts, busyPart{timeline.Limiter(limiter), host, r.shareOfRun(times[id].Seconds()), "on " + host + " that takes"})
+		}
 	}
-	limit, share := part.Limit, Percent(part.Share)
-	limit.Kind, limit.Basis = part.limiter.Kind(), "utilisation"
+	slices.SortStableFunc(parts, func(a, b busyPart) int { return cmp.Compare(b.share, a.share) })
+	return parts
+}
+
+func (r Run) shareOfRun(seconds float64) float64 {
+	return min(workload.Ratio(seconds, r.Time.Seconds()), 1)
+}
+
+// isClear reports whether following the critical path could not name another limit than the busiest part.
+func isClear(parts []busyPart) bool {
+	return parts[0].share >= clearShare && parts[1].share < clearShare
+}
+
+func (r Run) limitByUtilisation() *Limit {
+	parts := r.busyParts()
+	busiest := parts[0]
+	limit := &Limit{Kind: busiest.limiter.Kind(), Where: busiest.where, Share: busiest.share, Basis: "utilisation"}
 	switch {
-	case part.Share >= saturatedShare:
-		limit.Text = fmt.Sprintf("The limit is %s: %s %s of the run.", part.limiter, part.evidence, share)
-	case part.Share >= idleShare:
-		limit.Text = fmt.Sprintf("The likeliest limit is %s: %s %s of the run. For what else it waits for, add --explain.", part.limiter, part.evidence, share)
+	case parts[1].share >= clearShare:
+		limit.Text = fmt.Sprintf("Two limits are close. One is %s. The other is %s. To tell which the run waits for, add --explain.", busiest, parts[1])
+	case busiest.share >= saturatedShare:
+		limit.Text = fmt.Sprintf("The limit is %s.", busiest)
+	case busiest.share >= idleShare:
+		limit.Text = fmt.Sprintf("The likeliest limit is %s. For what else it waits for, add --explain.", busiest)
 	default:
 		limit.Kind, limit.Where = timeline.LatencyLimit, ""
-		limit.Text = fmt.Sprintf("The likeliest limit is latency, since no link, core or bus is busy for even %s of the run. For what it waits for, add --explain.", Percent(idleShare))
+		limit.Text = fmt.Sprintf("No link, core or bus is busy for even %s of the run, so the limit is the latency of steps that wait for each other. To see which, add --explain.", Percent(idleShare))
 	}
-	return &limit
+	return limit
 }
 
-func (r Run) busiestResource() (part busyPart) {
-	var busiest *sched.Resource
-	var longest sim.Time
-	for _, resource := range r.Resources {
-		if resource.Busy <= longest {
-			continue
-		}
-		if limiter, busy := r.BusyWith.Main(resource); busy > longest {
-			busiest, longest, part.limiter = resource, busy, limiter
-		}
-	}
-	if busiest != nil {
-		part.Where, part.Share = r.Fabric.Name(busiest.Host), min(longest.Seconds()/r.Time.Seconds(), 1)
-		part.evidence = fmt.Sprintf("on %s that takes", part.Where)
-	}
-	return part
-}
-
-func (r Run) busiestLink() (part busyPart) {
-	busiest, longest := int32(0), 0.0
+// BusiestPort returns the port that carried bytes for longest, or -1.
+func (r Run) BusiestPort() int32 {
+	busiest, longest := int32(-1), 0.0
 	for port := range int32(len(r.Meter)) {
 		if busy := r.Busy(port); busy > longest {
 			busiest, longest = port, busy
 		}
 	}
-	if longest == 0 {
-		return part
+	return busiest
+}
+
+func (r Run) busiestLink() busyPart {
+	port := r.BusiestPort()
+	if port < 0 {
+		return busyPart{}
 	}
-	return busyPart{Limit{Where: r.Fabric.PortName(busiest), Share: min(longest/r.Time.Seconds(), 1)}, timeline.Links, "the busiest, " + Label(r.Fabric.PortName(busiest), r.Fabric.FarName(busiest)) + ", carries data for"}
+	name := r.Fabric.PortName(port)
+	return busyPart{timeline.Links, name, r.shareOfRun(r.Busy(port)), "the busiest, " + Label(name, r.Fabric.FarName(port)) + ", carries data for"}
+}
+
+// busiestSwitch is for a run that limits the total bandwidth of a switch.
+func (r Run) busiestSwitch() (part busyPart) {
+	f := r.Fabric
+	for node := f.Ends; node < f.Nodes() && f.Switch.Bandwidth != 0 && r.sharesBackplanes; node++ {
+		var bytes float64
+		for port, end := f.Ports(node); port < end; port++ {
+			bytes += float64(r.Meter[port].Bytes)
+		}
+		if share := r.shareOfRun(bytes / float64(f.Switch.Bandwidth)); share > part.share {
+			part = busyPart{timeline.Backplane, f.Name(node), share, "the busiest, " + f.Name(node) + ", needs it for"}
+		}
+	}
+	return part
 }
 
 // Busy returns the seconds for which a port's wire carried bytes. The run need not have been traced.

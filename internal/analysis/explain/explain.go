@@ -8,6 +8,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 )
@@ -54,12 +55,15 @@ type Run struct {
 	// IsOpenLoop is set for traffic that lasts as long as it was told to, so that its critical path picks out nothing.
 	IsOpenLoop bool
 
-	path       *attribution
-	worstPorts []int32
+	sharesBackplanes bool
+	// path splits the critical path, and latency the mean latency of open-loop traffic.
+	path, latency *attribution
+	waiting       float64
+	worstPorts    []int32
 }
 
 func NewRun(s *simulation.Simulation, result *simulation.Result) Run {
-	r := Run{Result: result, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Unit: "message", IsOpenLoop: s.Measure() != "time_s"}
+	r := Run{Result: result, Fabric: s.Fabric, Cores: s.Model.Machine.Node.Cores, Unit: "message", IsOpenLoop: s.Measure() != "time_s", sharesBackplanes: s.Level.Offers(usage.Flows)}
 	if a := s.Model.Machine.Node.Accelerator; a != nil {
 		r.Cards = a.Cards
 	}
@@ -67,7 +71,13 @@ func NewRun(s *simulation.Simulation, result *simulation.Result) Run {
 		r.Unit = "packet"
 	}
 	if r.Tracer != nil {
+		for _, delay := range r.Blame.Delay {
+			r.waiting += delay
+		}
 		r.path = r.attributePath()
+		if r.IsOpenLoop {
+			r.latency = r.attributeLatency()
+		}
 		r.worstPorts = r.rankPorts()
 	}
 	return r
@@ -130,4 +140,11 @@ func (p Parts) All(yield func(string, float64) bool) {
 			return
 		}
 	}
+}
+
+// Computing returns the seconds of the critical path that are a program's own work on the cores.
+func (r Run) Computing() float64 {
+	onCores, _ := r.path.worstPlace(timeline.Cores)
+	inMemory, _ := r.path.worstPlace(timeline.HostMemory)
+	return onCores + inMemory
 }

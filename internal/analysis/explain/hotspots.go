@@ -80,24 +80,25 @@ func (r Run) flows(ranking blame.Ranking[timeline.Flow], except map[timeline.Flo
 }
 
 // Waiting returns the total time for which packets waited inside the network.
-func (r Run) Waiting() (seconds float64) {
-	for _, delay := range r.Blame.Delay {
-		seconds += delay
-	}
-	return seconds
-}
+func (r Run) Waiting() float64 { return r.waiting }
 
 // Lost returns the seconds of the critical path that are spent waiting for a port. For open-loop traffic it returns the port's
-// part of the mean wait of a packet.
+// part of the contention in the mean latency, which includes the backlog that it causes at the sources.
 func (r Run) Lost(port int32) float64 {
-	if !r.IsOpenLoop {
-		return r.path.lost[port]
+	if r.IsOpenLoop {
+		return r.latency.contention * workload.Ratio(r.Blame.Delay[port], r.waiting)
 	}
-	units := r.Messages
-	if r.Unit == "packet" && units > 0 {
-		units *= r.Fabric.Packets(r.Bytes / r.Messages) // The messages are all of one size.
+	if r.IsPartial {
+		return 0 // It has no critical path.
 	}
-	return workload.Ratio(r.Blame.Delay[port], float64(units))
+	return r.path.lost[port]
+}
+
+// standsApart reports whether a port has a tenth of all the waiting, or several times its even share. Among ports that are
+// equally loaded, chance decides which the critical path waits for.
+func (r Run) standsApart(port int32) bool {
+	share := r.Blame.Delay[port] / r.waiting
+	return share >= 0.1 || share*float64(len(r.worstPorts)) >= 3
 }
 
 // negligibleShare is the share of the run under which losses are not told apart.

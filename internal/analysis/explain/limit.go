@@ -23,6 +23,8 @@ type Limit struct {
 	// Basis is critical-path; mean-latency, for open-loop traffic; or utilisation, for the busy time of one part.
 	Basis string `json:"basis"`
 	Text  string `json:"text"`
+
+	namesWorstPort bool
 }
 
 // A LimitTime is the time of the critical path for which one part of the machine sets the pace.
@@ -49,7 +51,7 @@ func (r Run) limitTimes(a *attribution) []LimitTime {
 		switch {
 		case limiter == timeline.Latency || limiter == timeline.NICStartup || place == nowhere:
 		case limiter == timeline.Links:
-			t.Where = r.busiestLink().Where
+			t.Where = r.busiestLink().where
 		case limiter == timeline.SharedLinks:
 			t.Where = r.Fabric.PortName(place)
 		default:
@@ -61,17 +63,16 @@ func (r Run) limitTimes(a *attribution) []LimitTime {
 	return times
 }
 
-// FindLimit names what holds a run back most. It is nil if nothing takes any time. An untraced run is judged by its busiest
-// part; where that leaves doubt and the run IsShort, it is traced after all.
-func FindLimit(ctx context.Context, s *simulation.Simulation, r Run) (*Limit, error) {
-	if limit := r.limit(); limit.isClear() || !r.IsShort() {
-		return limit, nil
+// Clarify returns a run that has been traced after all, if it IsShort and its busiest part leaves doubt of its limit.
+func Clarify(ctx context.Context, s *simulation.Simulation, r Run) (Run, error) {
+	if r.Tracer != nil || r.Time == 0 || r.IsPartial || !r.IsShort() || isClear(r.busyParts()) {
+		return r, nil
 	}
 	traced, err := s.Run(ctx, new(timeline.Tracer), nil)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	return NewRun(s, traced).limit(), nil
+	return NewRun(s, traced), nil
 }
 
 // IsShort reports whether another run like this one would cost next to nothing.
@@ -80,14 +81,15 @@ func (r Run) IsShort() bool {
 	return r.Events <= fewEvents && len(r.Meter) <= fewPorts
 }
 
-func (r Run) limit() *Limit {
+// Limit names what holds the run back most. It is nil for a run that takes no time, or is partial.
+func (r Run) Limit() *Limit {
 	switch {
-	case r.Time == 0:
+	case r.Time == 0 || r.IsPartial:
 		return nil
 	case r.Tracer == nil:
 		return r.limitByUtilisation()
 	case r.IsOpenLoop:
-		return r.limitOf(r.attributeLatency(), "mean-latency", "the mean latency")
+		return r.limitOf(r.latency, "mean-latency", "the mean latency")
 	}
 	return r.limitOf(r.path, "critical-path", "the critical path")
 }
@@ -97,7 +99,10 @@ const notableShare = 0.1
 
 // limitOf takes the kind of limit that has most of the time, so that a link's bandwidth and contention for it count together.
 func (r Run) limitOf(a *attribution, basis, whole string) *Limit {
-	const idle = "idle time (waiting for a data source, a timer or a blocked program)"
+	idle := "idle time (waiting for a data source, a timer or a blocked program)"
+	if r.Faults != nil && r.Faults.Resends > 0 {
+		idle = "idle time (waiting to resend lost packets, or for a data source or a timer)"
+	}
 	times, ofKind := r.limitTimes(a), map[string]float64{}
 	if len(times) == 0 {
 		return &Limit{Kind: timeline.LatencyLimit, Share: 1, Basis: basis, Text: "All of " + whole + " is " + idle + "."}
@@ -105,30 +110,19 @@ func (r Run) limitOf(a *attribution, basis, whole string) *Limit {
 	for _, t := range times {
 		ofKind[t.Kind] += t.Seconds
 	}
-	share := func(seconds float64) string { return Percent(seconds / a.whole) }
 	main := slices.MaxFunc(times, func(a, b LimitTime) int { return cmp.Compare(ofKind[a.Kind], ofKind[b.Kind]) })
 	limit := &Limit{Kind: main.Kind, Where: main.Where, Share: ofKind[main.Kind] / a.whole, Basis: basis}
-	limit.Text = fmt.Sprintf("The limit is %s, at %s of %s.", main.describe(), share(main.Seconds), whole)
-	if port, isBottleneck := r.bottleneck(main); port >= 0 {
-		limit.Where = r.Fabric.PortName(port)
-		if isBottleneck {
-			limit.Text = fmt.Sprintf("The bottleneck is %s. Waiting for it is %s of %s", r.DescribePort(port), share(r.Lost(port)), whole)
-			if share(r.Lost(port)) != share(main.Seconds) {
-				limit.Text += ", and for all links " + share(main.Seconds)
-			}
-			limit.Text += "."
-		}
-	}
+	rest := r.word(limit, main, times, a.whole, whole)
 	var others []string
-	for _, t := range times {
-		if t.limiter != main.limiter && len(others) < 2 && t.Seconds >= notableShare*a.whole {
-			others = append(others, share(t.Seconds)+" is "+t.describe())
+	for _, t := range rest[:min(len(rest), 2)] {
+		if t.Seconds >= notableShare*a.whole {
+			others = append(others, Percent(t.Seconds/a.whole)+" is "+t.describe())
 		}
 	}
 	if a.idle > a.whole/2 {
-		limit.Text = fmt.Sprintf("Most of %s, %s, is %s. Apart from that, %s%s", whole, share(a.idle), idle, strings.ToLower(limit.Text[:1]), limit.Text[1:])
+		limit.Text = fmt.Sprintf("Most of %s, %s, is %s. Apart from that, %s%s", whole, Percent(a.idle/a.whole), idle, strings.ToLower(limit.Text[:1]), limit.Text[1:])
 	} else if a.idle >= notableShare*a.whole {
-		others = append(others, share(a.idle)+" is "+idle)
+		others = append(others, Percent(a.idle/a.whole)+" is "+idle)
 	}
 	if others != nil {
 		limit.Text += " Another " + strings.Join(others, ", and ") + "."
@@ -136,13 +130,36 @@ func (r Run) limitOf(a *attribution, basis, whole string) *Limit {
 	return limit
 }
 
-// bottleneck returns the worst port if the limit is contention, or else -1. It reports whether that port has over a third of the contention.
-func (r Run) bottleneck(main LimitTime) (port int32, isBottleneck bool) {
-	worst := r.WorstPorts()
-	if main.limiter != timeline.SharedLinks || len(worst) == 0 {
-		return -1, false
+// word gives a limit its first sentences, and returns the times that they leave out.
+func (r Run) word(limit *Limit, main LimitTime, times []LimitTime, seconds float64, whole string) (rest []LimitTime) {
+	share := func(part float64) string { return Percent(part / seconds) }
+	rest = slices.DeleteFunc(slices.Clone(times), func(t LimitTime) bool { return t.limiter == main.limiter })
+	isAlike := func(t LimitTime) bool { return t.Kind == main.Kind }
+	if backplane := r.busiestSwitch(); main.Kind == timeline.LinkLimit && backplane.share > r.busiestLink().share {
+		// The flow level charges a full switch's delays to the ports by which the flows leave it.
+		limit.Where, limit.namesWorstPort = backplane.where, true
+		limit.Text = fmt.Sprintf("The limit is %s. The network takes %s of %s.", backplane, Percent(limit.Share), whole)
+		return slices.DeleteFunc(rest, isAlike)
 	}
-	return worst[0], r.Lost(worst[0]) > main.Seconds/3
+	if worst := r.WorstPorts(); main.limiter == timeline.SharedLinks && len(worst) > 0 {
+		limit.Where = r.Fabric.PortName(worst[0])
+		if lost := r.Lost(worst[0]); lost > main.Seconds/3 && r.standsApart(worst[0]) {
+			var inAll string
+			if share(lost) != share(main.Seconds) {
+				inAll = ", and for all links " + share(main.Seconds)
+			}
+			limit.Text, limit.namesWorstPort = fmt.Sprintf("The bottleneck is %s. Waiting for it is %s of %s%s.", r.DescribePort(worst[0]), share(lost), whole, inAll), true
+			return rest
+		}
+	}
+	// A part that leads only together with another of its kind must not read as smaller than the next.
+	if i := slices.IndexFunc(rest, isAlike); i >= 0 && main.Seconds < times[0].Seconds {
+		limit.Text = fmt.Sprintf("The limit is %s (%s) together with %s (%s), at %s of %s.",
+			main.describe(), share(main.Seconds), rest[i].describe(), share(rest[i].Seconds), Percent(limit.Share), whole)
+		return slices.DeleteFunc(rest, isAlike)
+	}
+	limit.Text = fmt.Sprintf("The limit is %s, at %s of %s.", main.describe(), share(main.Seconds), whole)
+	return rest
 }
 
 func (t LimitTime) describe() string {

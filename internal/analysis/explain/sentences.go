@@ -17,10 +17,10 @@ func (r Run) Sentences(limit *Limit, hotspots []Hotspot, use *Utilisation) []str
 		return []string{limit.Text + " No " + r.Unit + " waits inside the network.", describeExtremes(use)}
 	}
 	h, answer := hotspots[0], limit.Text
-	if !strings.Contains(answer, r.DescribePort(r.WorstPorts()[0])) {
+	if !limit.namesWorstPort {
 		answer += " " + r.describeWorstPort(hotspots)
 	}
-	if len(h.Victims) == 0 || r.isNegligible(h) {
+	if len(h.Victims) == 0 || r.isNegligible(h) || !r.standsApart(r.WorstPorts()[0]) {
 		return []string{answer, describeExtremes(use)}
 	}
 	return []string{answer, describeVictims(h), describeExtremes(use)}
@@ -35,15 +35,11 @@ func (r Run) describeWorstPort(hotspots []Hotspot) string {
 	if h.SRAMDelay > h.Delay/2 {
 		port += ", whose SRAM is full"
 	}
-	var lost float64
-	for _, h := range hotspots {
-		lost += h.Lost
-	}
 	switch {
 	case r.isNegligible(h):
 		return fmt.Sprintf("No one port delays the critical path notably; %ss wait most for %s.", r.Unit, port)
-	case h.Lost < lost/10:
-		return fmt.Sprintf("Waiting is spread over %s; the worst is %s, and it costs %s.", units.Count(len(hotspots), "port"), port, units.FormatSeconds(h.Lost))
+	case !r.standsApart(r.WorstPorts()[0]):
+		return fmt.Sprintf("Waiting is spread over %s, and none stands out; first among them is %s.", units.Count(len(hotspots), "port"), port)
 	}
 	return fmt.Sprintf("The worst hotspot is %s, and it costs %s.", port, units.FormatSeconds(h.Lost))
 }
@@ -91,7 +87,7 @@ func describeExtremes(use *Utilisation) string {
 	if busiest, idlest := use.Nodes[0], use.Nodes[len(use.Nodes)-1]; busiest.ChipsBusy > 0 {
 		sentences = append(sentences, fmt.Sprintf("On host %s the accelerator is busy for %s of the run, and the CPU cores for %s.", busiest.Host, Percent(busiest.ChipsShare), Percent(busiest.Share)))
 	} else if busiest.Busy > 0 && len(use.Nodes) == 1 {
-		sentences = append(sentences, fmt.Sprintf("The node is busy for %s of the run.", Percent(busiest.Share)))
+		sentences = append(sentences, fmt.Sprintf("The node computes for %s of the run.", Percent(busiest.Share)))
 	} else if busiest.Busy > 0 && Percent(busiest.Share) == Percent(idlest.Share) {
 		sentences = append(sentences, fmt.Sprintf("Every node is busy for %s of the run.", Percent(busiest.Share)))
 	} else if busiest.Busy > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -35,8 +36,8 @@ func (f *finder) smallBuffer() *suspect {
 		return nil
 	}
 	w, input := g.Wires[port], g.PortName(g.Peer[port])
-	s := f.suspect(workload.FullBuffer, input, "the switches' buffers are too small: that of %s holds %s, where its link's round trip is %s, so it fills and stops its sender",
-		input, units.Bytes(w.Buffer), units.Bytes(w.RoundTrip))
+	s := f.suspect(workload.FullBuffer, input, "the switches' buffers are too small: that of %s holds %s, where its link needs %s to stay busy when packets meet",
+		input, units.Bytes(w.Buffer), units.Bytes(f.enoughFor(w)))
 	// Buffers that cover the round trip do harm only where packets meet.
 	s.isFault, s.needsProof = true, w.Buffer >= w.RoundTrip || f.Meter[port].Bytes <= w.Buffer
 	if size := units.Bytes(1 << bits.Len64(uint64(2*need-1))); w.StopAt == 0 {
@@ -72,7 +73,8 @@ func (f *finder) fullSRAM() *suspect {
 	s.isFault, s.needsProof, s.Remedy = true, true, "an SRAM of "+(larger*size).String()
 	s.Set = []string{"machine.nic.memory=" + config.BytesSetting(larger*size)}
 
-	if full[end] < leastShare*f.Time.Seconds() {
+	// A host that has time to spare is itself held up by something further on.
+	if full[end] < leastShare*f.Time.Seconds() || !f.isSaturated(g.HostOf(end)) {
 		return s
 	}
 	drain, remedy := "its bus", "a faster bus"
@@ -86,4 +88,12 @@ func (f *finder) fullSRAM() *suspect {
 	s.otherwise = f.suspect(workload.FullBuffer, host, "the SRAM of %s is full, behind %s: %s", host, drain, evidence)
 	s.otherwise.Remedy = remedy
 	return s
+}
+
+// isSaturated reports whether a core or a bus of a host is nearly always busy.
+func (f *finder) isSaturated(host int32) bool {
+	const saturatedShare = 0.75
+	return slices.ContainsFunc(f.Resources, func(r *sched.Resource) bool {
+		return f.Fabric.HostOf(r.Host) == host && r.Busy.Seconds() >= saturatedShare*f.Time.Seconds()
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -27,7 +28,7 @@ func (f *finder) outage() *suspect {
 	ports := slices.SortedFunc(maps.Keys(lost), func(a, b int32) int { return cmp.Or(cmp.Compare(lost[b], lost[a]), cmp.Compare(a, b)) })
 	var names []string
 	for _, port := range ports {
-		names = append(names, g.PortName(port))
+		names = append(names, g.EndName(port))
 	}
 	dies := g.FailsAt(ports[0], 0)
 	when := fmt.Sprintf("from %s on", dies)
@@ -39,10 +40,7 @@ func (f *finder) outage() *suspect {
 	if node, isSwitch := f.deadSwitch(ports[0], dies); isSwitch {
 		s.Where, s.Text, s.Remedy = g.Name(node), "switch "+g.Name(node)+" is dead "+when, "mending switch "+g.Name(node)
 	}
-	s.Text += ": the run loses " + units.Count(f.Faults.Severed, "packet") + " there"
-	if lost := f.Faults.MessagesLost; lost > 0 {
-		s.Text += ", and " + units.Count(lost, "message") + " for good"
-	}
+	s.Text += ": the run loses " + units.Count(f.Faults.Severed, "packet") + " there" + f.lostForGood()
 	s.isFault, s.isCertain, s.Set = true, true, []string{"machine.faults.outages=null"}
 	return s
 }
@@ -62,25 +60,43 @@ func (f *finder) deadSwitch(port int32, at sim.Time) (node int32, isDead bool) {
 	return 0, false
 }
 
-// removedCable names the missing cables between switches whose other trunks carried traffic.
-func (f *finder) removedCable() *suspect {
-	g, whole := f.Fabric, f.Fabric.Whole
-	if whole == nil {
+// bitErrors names damage to packets, whose cost is the wait to resend them.
+func (f *finder) bitErrors() *suspect {
+	if f.Faults == nil || f.Faults.Damaged == 0 {
 		return nil
 	}
-	type gap struct{ port, beside int32 }
+	s := f.suspect(workload.BitErrors, "the network", "the links damage packets: the run loses %s to bit errors%s", units.Count(f.Faults.Damaged, "packet"), f.lostForGood())
+	s.isFault, s.isCertain = true, f.Faults.MessagesLost > 0
+	s.Remedy, s.Set = "mending the links", []string{"machine.faults.bit_error_rate=0"}
+	return s
+}
+
+func (f *finder) lostForGood() string {
+	if f.Faults.MessagesLost == 0 {
+		return ""
+	}
+	return ", and " + units.Count(f.Faults.MessagesLost, "message") + " for good"
+}
+
+// removedCable names the missing cables beside which others carried traffic.
+func (f *finder) removedCable() *suspect {
+	type gap struct {
+		name   string
+		beside int32
+	}
+	g := f.Fabric
 	var gaps []gap
 	var settings []string
 	for _, entry := range f.machine.Links {
-		ports, _ := whole.FindCables(entry.Key) // The names were checked when the machine was built.
 		if !entry.Value.Removed {
 			continue
 		}
 		settings = append(settings, "machine.links."+config.Step(entry.Key.Value)+".removed=false")
-		for _, port := range ports {
-			beside := slices.Concat(f.trunksOf(whole.Owner[port]), f.trunksOf(whole.Neighbour(port)))
-			if whole.IsTrunk(port) && g.Peer[port] == topology.Unused && beside != nil {
-				gaps = append(gaps, gap{port, slices.MaxFunc(beside, func(a, b int32) int { return cmp.Compare(f.cableBusy(a), f.cableBusy(b)) })})
+		names, _ := model.Expand(entry.Key) // The names were checked when the machine was built.
+		for _, name := range names {
+			port, _ := g.FindPort(name)
+			if beside := f.cablesBeside(port); beside != nil {
+				gaps = append(gaps, gap{name.Value, slices.MaxFunc(beside, func(a, b int32) int { return cmp.Compare(f.cableBusy(a), f.cableBusy(b)) })})
 			}
 		}
 	}
@@ -90,21 +106,33 @@ func (f *finder) removedCable() *suspect {
 	}
 	var names []string
 	for _, gap := range gaps {
-		names = append(names, whole.PortName(gap.port))
+		names = append(names, gap.name)
 	}
 	busy := f.cableBusy(gaps[0].beside)
-	s := f.suspect(workload.DeadLink, names[0], "%s is missing%s: routes go round it, and %s beside it is busy for %s of the run",
-		f.describeCable(whole, gaps[0].port), andOthers(names, "cable"), g.PortName(gaps[0].beside), explain.Percent(min(busy/f.Time.Seconds(), 1)))
+	s := f.suspect(workload.DeadLink, names[0], "the cable at %s is missing%s: traffic takes other ways, and %s beside it is busy for %s of the run",
+		names[0], andOthers(names, "cable"), g.EndName(gaps[0].beside), explain.Percent(min(busy/f.Time.Seconds(), 1)))
 	s.isFault, s.Remedy, s.Set = true, mending(names, "cable"), settings
 	s.needsProof = busy < leastShare*f.Time.Seconds()
 	return s
 }
 
-func (f *finder) trunksOf(node int32) (trunks []int32) {
-	for port, end := f.Fabric.Ports(node); port < end; port++ {
-		if f.Fabric.IsTrunk(port) {
-			trunks = append(trunks, port)
+// cablesBeside returns the ports that may carry a removed cable's traffic: the other trunks of the two switches that it
+// joined, or else the other cables of the host or the switch by which it was named.
+func (f *finder) cablesBeside(port int32) (beside []int32) {
+	g := f.Fabric
+	if g.IsHost(port) && g.Rails != nil {
+		return g.Rails[port]
+	}
+	nodes, isTrunk := []int32{g.Owner[port]}, g.Whole != nil && g.Whole.IsTrunk(port)
+	if isTrunk {
+		nodes = append(nodes, g.Whole.Neighbour(port))
+	}
+	for _, node := range nodes {
+		for other, end := g.Ports(node); other < end; other++ {
+			if g.Peer[other] != topology.Unused && g.IsTrunk(other) == isTrunk {
+				beside = append(beside, other)
+			}
 		}
 	}
-	return trunks
+	return beside
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
@@ -39,6 +38,8 @@ type suspect struct {
 	isCertain, needsProof bool
 	// otherwise, unless it is nil, is what to say in its place if Set turns out to save nothing.
 	otherwise *suspect
+	// isMasked is set if Cost is what mending saves once the other faults have been mended.
+	isMasked bool
 }
 
 // A finder looks at one run.
@@ -59,7 +60,7 @@ func Find(ctx context.Context, s *simulation.Simulation, run explain.Run, measur
 		suspects = append(suspects, &suspect{Finding: known, isCertain: true, whole: run.Time.Seconds(), wholeName: "the run"})
 	}
 	for _, find := range []func() *suspect{
-		f.outage, f.removedCable, f.slowCable, f.longCable, f.slowNode, f.smallBuffer, f.fullSRAM, f.interference,
+		f.outage, f.bitErrors, f.removedCable, f.slowCable, f.longCable, f.slowNode, f.smallBuffer, f.fullSRAM, f.interference,
 		f.collision, f.unevenWork, f.coarseLevel, f.idleResources,
 	} {
 		if found := find(); found != nil {
@@ -67,10 +68,7 @@ func Find(ctx context.Context, s *simulation.Simulation, run explain.Run, measur
 		}
 	}
 	if (measures || run.IsShort()) && !run.IsPartial {
-		err := parallel.Each(ctx, len(suspects), func(float64) {}, func(ctx context.Context, i int) error {
-			f.measure(ctx, suspects[i])
-			return ctx.Err()
-		})
+		err := f.measureAll(ctx, suspects)
 		if err != nil {
 			return nil, fmt.Errorf("interrupted while measuring what the findings cost: %w", err)
 		}
@@ -80,11 +78,16 @@ func Find(ctx context.Context, s *simulation.Simulation, run explain.Run, measur
 
 // suspect starts one whose cost is unknown.
 func (f *finder) suspect(kind, where, format string, args ...any) *suspect {
-	s := &suspect{Finding: workload.Finding{Kind: kind, Where: where, Text: fmt.Sprintf(format, args...)}, whole: f.simulation.Value(f.Result), wholeName: "the run"}
-	if f.IsOpenLoop {
-		s.wholeName = "the mean latency"
-	}
+	s := &suspect{Finding: workload.Finding{Kind: kind, Where: where, Text: fmt.Sprintf(format, args...)}}
+	s.whole, s.wholeName = f.whole()
 	return s
+}
+
+func (f *finder) whole() (seconds float64, name string) {
+	if f.IsOpenLoop {
+		return f.simulation.Value(f.Result), "the mean latency"
+	}
+	return f.Time.Seconds(), "the run"
 }
 
 // estimate gives a suspect the extra time for which it keeps some part busy. That says nothing of a run whose sources set its length.
@@ -94,34 +97,6 @@ func (f *finder) estimate(s *suspect, seconds float64) {
 		s.needsProof = true
 	case !f.IsOpenLoop && !f.isStaged():
 		s.Cost = new(min(seconds, f.Time.Seconds()))
-	}
-}
-
-// measure leaves a suspect as it is if the model fails without the cause. A part of the run, such as one job,
-// may gain notably more than the whole, and then counts instead.
-func (f *finder) measure(ctx context.Context, s *suspect) {
-	if s.Set == nil || s.IsMeasured {
-		return
-	}
-	mended, err := f.simulation.With(ctx, s.Set)
-	if err != nil {
-		return
-	}
-	result, err := mended.Run(ctx, nil, nil)
-	if err != nil {
-		return
-	}
-	s.Cost, s.IsMeasured = new(s.whole-mended.Value(result)), true
-	consider := func(name string, before, after float64) {
-		if workload.Ratio(before-after, before) > s.share()+leastShare {
-			s.Cost, s.whole, s.wholeName = new(before-after), before, name
-		}
-	}
-	for i, job := range f.Jobs {
-		consider("the time of job "+job.Name, job.Seconds, result.Jobs[i].Seconds)
-	}
-	if f.isStaged() && s.share() < graveShare {
-		consider("the worst latency of a block", f.Metrics["max_latency_s"], result.Metrics["max_latency_s"])
 	}
 }
 
@@ -191,7 +166,11 @@ func (s *suspect) describeRemedy() string {
 	if s.IsMeasured {
 		verb = "saves"
 	}
-	return fmt.Sprintf("%s%s %s %s (%s of %s)", strings.ToUpper(s.Remedy[:1]), s.Remedy[1:], verb, units.FormatSeconds(*s.Cost), explain.Percent(s.share()), s.wholeName)
+	text := fmt.Sprintf("%s%s %s %s (%s of %s)", strings.ToUpper(s.Remedy[:1]), s.Remedy[1:], verb, units.FormatSeconds(*s.Cost), explain.Percent(s.share()), s.wholeName)
+	if s.isMasked {
+		text += ", but only once the other faults are mended too"
+	}
+	return text
 }
 
 // andOthers names the rest of a list whose first has been described.
@@ -202,10 +181,16 @@ func andOthers(names []string, noun string) string {
 	return fmt.Sprintf("; so too %s (%s)", units.Count(len(names)-1, "other "+noun), diag.List(names[1:], 3))
 }
 
-// median returns the middle value. Of two, it is the later in the order.
-func median[T any](values []T, order func(a, b T) int) T {
-	return slices.SortedStableFunc(slices.Values(values), order)[len(values)/2]
+// outliersOf returns the parts that are worse than the median of their peers, each with that median. The order goes from bad to
+// good. Where those are too many to be faulty they are a second kind of part, which may have outliers of its own.
+func outliersOf[T any](parts []T, order func(a, b T) int, isWorse func(part, peer T) bool) (worse []T, peer T) {
+	if len(parts) == 0 {
+		return nil, peer
+	}
+	peer = slices.SortedStableFunc(slices.Values(parts), order)[len(parts)/2]
+	worse = slices.DeleteFunc(slices.Clone(parts), func(part T) bool { return !isWorse(part, peer) })
+	if len(worse) > 1 && 3*len(worse) >= len(parts) {
+		return outliersOf(worse, order, isWorse)
+	}
+	return worse, peer
 }
-
-// isMinority reports whether some parts are few enough among their peers to be faulty, rather than a second kind of part.
-func isMinority(some, all int) bool { return some == 1 || 3*some < all }

@@ -2,11 +2,11 @@ package findings
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -38,12 +38,11 @@ func (f *finder) slowNode() *suspect {
 		return nil // Hosts that are all alike differ only by chance.
 	}
 	hosts := f.workingHosts()
-	if hosts == nil {
-		return nil
-	}
-	peer := hosts[len(hosts)/2]
-	slow := slices.DeleteFunc(slices.Clone(hosts), func(h workingHost) bool { return h.pace < slowAbove*peer.pace || f.makeLike(h.host, peer.host) == nil })
-	if len(slow) == 0 || !isMinority(len(slow), len(hosts)) {
+	slow, peer := outliersOf(hosts, func(a, b workingHost) int { return cmp.Compare(b.pace, a.pace) },
+		func(h, peer workingHost) bool {
+			return h.pace >= slowAbove*peer.pace && f.makeLike(h.host, peer.host) != nil
+		})
+	if len(slow) == 0 {
 		return nil
 	}
 	excess := func(h workingHost) float64 { return h.seconds * (1 - peer.pace/h.pace) }
@@ -52,10 +51,24 @@ func (f *finder) slowNode() *suspect {
 	for _, h := range slow {
 		names, settings = append(names, f.Fabric.Name(h.host)), append(settings, f.makeLike(h.host, peer.host)...)
 	}
-	s := f.suspect(workload.SlowNode, names[0], "node %s is slow: its work takes %.3g times as long as on its peers%s", names[0], slow[0].pace/peer.pace, andOthers(names, "node"))
+	s := f.suspect(workload.SlowNode, names[0], "node %s is slow: %s takes %.3g times as long as on its peers%s", names[0], f.describeWork(slow[0]), slow[0].pace/peer.pace, andOthers(names, "node"))
 	s.isFault, s.Remedy, s.Set = true, mending(names, "node"), settings
-	f.estimate(s, excess(slow[0]))
+	// One program gains no more than its slowest host loses to the next slowest.
+	gain := excess(slow[0])
+	for _, h := range hosts {
+		if f.Jobs == nil && !slices.Contains(slow, h) {
+			gain = min(gain, slow[0].seconds-h.seconds)
+		}
+	}
+	f.estimate(s, gain)
 	return s
+}
+
+func (f *finder) describeWork(h workingHost) string {
+	if change := f.simulation.NodeChanges[h.host]; change != nil && len(slices.Compact(slices.Clone(change.Slowdown))) > 1 {
+		return fmt.Sprint("the work on its socket ", slices.Index(change.Slowdown, slices.Max(change.Slowdown)))
+	}
+	return "its work"
 }
 
 // makeLike returns the settings that give a host the speed and the slowdown of a peer, where those differ.
@@ -77,41 +90,4 @@ func (f *finder) makeLike(host, peer int32) (settings []string) {
 		settings = append(settings, at+".slowdown="+units.FormatExact(slices.Max(peersSlowdown)))
 	}
 	return settings
-}
-
-// unevenWork names the rank that has most to compute, whatever the speed of its host.
-func (f *finder) unevenWork() (worst *suspect) {
-	const unevenAbove, notableShare = 1.2, 0.1
-	grouped, isGrouped := f.simulation.Workload.(workload.Grouped)
-	// A pipeline's stages differ on purpose.
-	if !isGrouped || f.isStaged() || !f.Used.Has(usage.Work) {
-		return nil
-	}
-	onCores := make([][]float64, f.Fabric.Ends)
-	for _, core := range f.Resources {
-		if core.IsCore && core.Number >= 0 { // A host makes its own cores in order.
-			onCores[core.Host] = append(onCores[core.Host], core.Standard.Seconds()*f.machine.Node.Slowdown)
-		}
-	}
-	for _, hosts := range grouped.Groups() {
-		var busiest int
-		var most, sum float64
-		for rank, host := range hosts {
-			if len(onCores[host]) == 0 {
-				return nil // Ranks share cores, so their work cannot be told apart.
-			}
-			work := onCores[host][0]
-			onCores[host], sum = onCores[host][1:], sum+work
-			if work > most {
-				busiest, most = rank, work
-			}
-		}
-		mean := sum / float64(len(hosts))
-		if excess := most - mean; most > unevenAbove*mean && excess >= notableShare*f.Time.Seconds() && (worst == nil || excess > *worst.Cost) {
-			host := f.Fabric.Name(hosts[busiest])
-			worst = f.suspect(workload.UnevenWork, host, "the work is uneven: rank %d, on %s, has %s of it where the mean rank has %s", busiest, host, units.FormatSeconds(most), units.FormatSeconds(mean))
-			worst.Remedy, worst.Cost = "sharing the work evenly", &excess
-		}
-	}
-	return worst
 }

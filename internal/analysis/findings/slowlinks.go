@@ -42,11 +42,10 @@ func (f *finder) outliers(order func(a, b topology.Link) int, isWorse func(link,
 		if len(class) == 1 {
 			peers = slices.Concat(f.classes...)
 		}
-		peer := g.Link[median(peers, func(a, b int32) int { return order(g.Link[a], g.Link[b]) })]
-		worse := slices.DeleteFunc(slices.Clone(class), func(port int32) bool { return !isWorse(g.Link[port], peer) })
+		worse, peer := outliersOf(peers, func(a, b int32) int { return order(g.Link[a], g.Link[b]) }, func(a, b int32) bool { return isWorse(g.Link[a], g.Link[b]) })
 		for _, port := range worse {
-			if busy := f.cableBusy(port); busy > 0 && isMinority(len(worse), len(peers)) {
-				found = append(found, outlier{port, peer, busy * float64(1-g.Link[port].Bandwidth/peer.Bandwidth)})
+			if busy := f.cableBusy(port); busy > 0 && (len(class) > 1 || port == class[0]) {
+				found = append(found, outlier{port, g.Link[peer], busy * float64(1-g.Link[port].Bandwidth/g.Link[peer].Bandwidth)})
 			}
 		}
 	}
@@ -95,7 +94,7 @@ func (f *finder) longCable() *suspect {
 func (f *finder) cablesSuspect(cables []outlier, evidence string) *suspect {
 	var names []string
 	for _, o := range cables {
-		names = append(names, f.Fabric.PortName(f.simulation.NamedEnd(o.port)))
+		names = append(names, f.Fabric.EndName(f.simulation.NamedEnd(o.port)))
 	}
 	s := f.suspect(workload.SlowLink, names[0], "%s is slow: %s%s", f.describeCable(f.Fabric.Graph, f.simulation.NamedEnd(cables[0].port)), evidence, andOthers(names, "cable"))
 	s.isFault, s.Remedy = true, mending(names, "cable")
@@ -113,7 +112,7 @@ func (f *finder) describeCable(g *topology.Graph, port int32) string {
 	if g.HasZones() {
 		return "link " + g.PortName(port)
 	}
-	return "the cable from " + g.PortName(port) + " to " + g.PortName(g.Peer[port])
+	return "the cable from " + g.EndName(port) + " to " + g.EndName(g.Peer[port])
 }
 
 // formatSpeed writes a link's speed in bytes if the model does, and otherwise in bits.

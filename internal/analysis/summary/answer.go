@@ -60,7 +60,7 @@ func limit(r *result.Result) Section {
 	for _, sentences := range r.Explanation {
 		s.Say(sentences)
 	}
-	if first, last := slices.Min(r.RankFinish), r.Seconds; len(r.Metrics) == 0 && r.Explanation == nil && r.Partial == "" && first < last {
+	if first, last := slices.Min(r.RankFinish), r.Seconds; len(r.Metrics) == 0 && r.Explanation == nil && r.Partial == "" && first < 0.99*last {
 		s.Sayf("Rank %d finished first, at %s, and rank %d last.",
 			slices.Index(r.RankFinish, first), units.FormatSeconds(first), slices.Index(r.RankFinish, last))
 	}

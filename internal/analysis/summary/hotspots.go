@@ -24,7 +24,11 @@ func hotspots(r *result.Result) Section {
 		if len(h.Victims) > 0 {
 			text += fmt.Sprintf("; %s of that was lost by %s, bound for other ports (head-of-line blocking)", units.FormatSeconds(h.VictimDelay), listFlows(h.Victims))
 		}
-		t.AddCells(Cell{Text: explain.Label(h.Port, h.To), Place: h.Port}, Cell{Text: units.FormatSeconds(h.Lost)}, Cell{Text: text})
+		lost := units.FormatSeconds(h.Lost)
+		if r.Partial != "" && h.Lost == 0 {
+			lost = "unknown"
+		}
+		t.AddCells(Cell{Text: explain.Label(h.Port, h.To), Place: h.Port}, Cell{Text: lost}, Cell{Text: text})
 	}
 	s.AddTable(t)
 	s.Sayf("Summed over all traffic, waiting is %s in the network and %s at the senders.", units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue))

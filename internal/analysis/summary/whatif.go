@@ -38,11 +38,11 @@ func whatIf(study *whatif.Study) Section {
 		default:
 			outcome = "adds " + withShare(-r.Saved, base)
 		}
-		if r.Network != "" && r.Failure == "" {
-			outcome += " of the " + units.FormatSeconds(r.Base) + " at the " + r.Network + " level, which can judge it"
-		}
 		if r.WithinSpread {
 			outcome += ", which may be random noise"
+		}
+		if r.Network != "" && r.Failure == "" {
+			outcome = "at the " + r.Network + " level, which gives " + units.FormatSeconds(r.Base) + " without it, " + outcome
 		}
 		var words []string
 		for _, setting := range r.Set {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -23,16 +24,16 @@ type proposer struct {
 
 func propose(s *simulation.Simulation, run explain.Run, findings []workload.Finding) []Remedy {
 	p, used := &proposer{Simulation: s, remedies: []Remedy{}}, run.Used
-	for _, finding := range findings {
-		if finding.Kind != workload.RouteCollision { // All routings are tried.
-			p.add(finding.Remedy, finding.Set)
-		}
-	}
+	p.addMending(findings)
 	p.addPlacement()
 	buffers := p.scale("buffers", 2)
 	p.add("links twice as fast", p.scale("link-speed", 2), buffers)
 	if used.Has(usage.Work) {
-		p.add("nodes twice as fast", []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
+		change := "nodes twice as fast"
+		if limit := run.Limit(); limit != nil && limit.Kind == timeline.MemoryLimit {
+			change += ", their memory too"
+		}
+		p.add(change, []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
 	}
 	if used.Has(usage.InHost) || used.Has(usage.Memory) {
 		p.addMemory(&s.Model.Machine, used.Has(usage.InHost))
@@ -49,8 +50,13 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale("nic-memory", 2))
 	}
-	if worst := run.WorstPorts(); len(worst) > 0 {
-		p.addHotLink(worst[0], buffers)
+	worst := append(slices.Clip(run.WorstPorts()), -1)[0]
+	if worst >= 0 {
+		p.addFasterLink("the hotspot link", worst, buffers)
+	}
+	// In an incast, packets wait most before the last link, and that is the one which is never idle.
+	if port := run.BusiestPort(); worst >= 0 && port >= 0 && port != worst && port != s.Fabric.Peer[worst] && run.Busy(port) > 0.9*run.Time.Seconds() {
+		p.addFasterLink("the busiest link", port, buffers)
 	}
 	if s.MovesPackets() || used.Has(usage.Trunks) && (used.Has(usage.Contention) || s.Level.Offers(usage.LogGPLevel)) {
 		p.addRoutings()
@@ -118,14 +124,14 @@ func (p *proposer) addCardParts(a *model.Accelerator) {
 	}
 }
 
-func (p *proposer) addHotLink(port int32, buffers []string) {
+func (p *proposer) addFasterLink(role string, port int32, buffers []string) {
 	f := p.Fabric
 	// A load that is a share of a host's link would rise with that link.
 	loadFollowsLink := config.TaggedPaths(p.Workload, "", scalesTag, "1/link-speed") != nil
 	if loadFollowsLink && !f.IsTrunk(port) {
 		return
 	}
-	p.add("the hotspot link "+f.PortName(port)+" twice as fast", []string{p.CableSetting(port, "bandwidth", config.BandwidthSetting(2*f.Link[port].Bandwidth))}, buffers)
+	p.add(role+" "+f.PortName(port)+" twice as fast", []string{p.CableSetting(port, "bandwidth", config.BandwidthSetting(2*f.Link[port].Bandwidth))}, buffers)
 }
 
 // largerBuffers doubles explicit buffers and marks, or else the largest that auto chose.
@@ -143,6 +149,20 @@ func (p *proposer) largerBuffers(explicit []string) []string {
 		return nil
 	}
 	return []string{"machine.switch.buffer=" + config.BytesSetting(units.Bytes(2*largest))}
+}
+
+// addMending tries each finding's remedy and, since faults can hide each other, all of them together.
+func (p *proposer) addMending(findings []workload.Finding) {
+	var all [][]string
+	for _, finding := range findings {
+		if finding.Set != nil && finding.Kind != workload.RouteCollision { // All routings are tried.
+			p.add(finding.Remedy, finding.Set)
+			all = append(all, finding.Set)
+		}
+	}
+	if len(all) > 1 {
+		p.add("the remedies of all the findings together", all...)
+	}
 }
 
 // addPlacement puts neighbouring ranks, and the hosts of each job, side by side.

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -108,6 +109,11 @@ func measureWithPackets(ctx context.Context, s *simulation.Simulation, base *sim
 	if err != nil {
 		return 0, fmt.Errorf("%sgives no result: %w", untried, err)
 	}
+	const alike = 0.25
+	ignored := slices.DeleteFunc(slices.Clone(result.Warnings.Ignored), func(key string) bool { return slices.Contains(base.Warnings.Ignored, key) })
+	if len(ignored) > 0 && math.Abs(finer.Value(result)-s.Value(base)) > alike*s.Value(base) {
+		return 0, errors.New(untried + "ignores " + diag.List(ignored, 3))
+	}
 	return finer.Value(result), nil
 }
 
@@ -124,14 +130,7 @@ func (r *Remedy) try(ctx context.Context, s *simulation.Simulation, base float64
 }
 
 func measure(ctx context.Context, s *simulation.Simulation, settings []string) (float64, error) {
-	changed, err := s.With(ctx, settings)
-	if err != nil {
-		return 0, err
-	}
-	if changed.Fabric.Routing != s.Fabric.Routing && changed.Prove().Cycle != nil {
-		return 0, errors.New("the new routes can deadlock")
-	}
-	result, err := changed.Run(ctx, nil, nil)
+	result, err := s.TryWith(ctx, settings)
 	if err != nil {
 		return 0, err
 	}

@@ -23,6 +23,7 @@ const (
 	LocalCopies
 	Links
 	SharedLinks
+	Backplane
 	Latency
 	Limiters
 )
@@ -57,6 +58,7 @@ var limiters = [Limiters]struct{ kind, words string }{
 	LocalCopies:     {MemoryLimit, "the copying of messages inside a host"},
 	Links:           {LinkLimit, "the bandwidth of the links"},
 	SharedLinks:     {LinkLimit, "contention for links"},
+	Backplane:       {LinkLimit, "the total bandwidth of a switch"},
 	Latency:         {LatencyLimit, "the latency of messages"},
 }
 

@@ -17,7 +17,7 @@ type Job struct {
 	Rounds []Round
 	// Prefetches is set if a round's input may go to the card while its chips work on the round before.
 	Prefetches bool
-	// HostAdds is set if the host's part of each round is to add the output to a matrix.
+	// HostAdds is set if the host takes the output in by adding it to a matrix.
 	HostAdds bool
 	// Label says what the chips do, as in "multiplying".
 	Label string
@@ -32,6 +32,8 @@ type Round struct {
 	Intake float64
 	// HostWork is the seconds of other work that the host does meanwhile.
 	HostWork float64
+	// Helps is set if most of that is the host's own share of the computing.
+	Helps bool
 	// Times is how many rounds this one stands for. Each of them pays the bus's set-up time.
 	Times float64
 	// Limiter is what sets the time of the chips.
@@ -40,7 +42,7 @@ type Round struct {
 
 // repeated returns one round that stands for r done several times.
 func (r Round) repeated(times float64) Round {
-	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.HostWork * times, max(r.Times, 1) * times, r.Limiter}
+	return Round{r.In * times, r.Chips * times, r.Out * times, r.Intake * times, r.HostWork * times, r.Helps, max(r.Times, 1) * times, r.Limiter}
 }
 
 // Plus returns a round that stands for both.
@@ -48,7 +50,7 @@ func (r Round) Plus(other Round) Round {
 	if other.Chips > r.Chips {
 		r.Limiter = other.Limiter
 	}
-	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.HostWork + other.HostWork, r.Times + other.Times, r.Limiter}
+	return Round{r.In + other.In, r.Chips + other.Chips, r.Out + other.Out, r.Intake + other.Intake, r.HostWork + other.HostWork, r.Helps, r.Times + other.Times, r.Limiter}
 }
 
 // Add appends count equal rounds, merged so that each card gets at most maxRounds. A card's first round is never merged, since
@@ -88,6 +90,7 @@ func (j *Job) repeat(times float64) {
 func (j *Job) AddHostWork(seconds float64) {
 	all := j.total()
 	for i, r := range j.Rounds {
+		j.Rounds[i].Helps = seconds > all.HostWork
 		j.Rounds[i].HostWork += seconds * r.Chips / all.Chips
 	}
 }

@@ -40,16 +40,6 @@ func (a Activity) step(on *Resource, start, duration sim.Time) timeline.Step {
 // smaller than a table in every resource.
 type BusyTimes [timeline.Limiters][]sim.Time
 
-// Main returns the limiter that took most of a resource's time, and how much.
-func (b *BusyTimes) Main(resource *Resource) (main timeline.Limiter, busy sim.Time) {
-	for limiter, times := range b {
-		if int(resource.ID) < len(times) && times[resource.ID] > busy {
-			main, busy = timeline.Limiter(limiter), times[resource.ID]
-		}
-	}
-	return main, busy
-}
-
 func (r *Runtime) book(resource *Resource, duration sim.Time, what Activity) {
 	resource.Busy += duration
 	times := &r.BusyWith[what.Limiter]

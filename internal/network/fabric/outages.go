@@ -1,6 +1,8 @@
 package fabric
 
 import (
+	"slices"
+
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
@@ -75,17 +77,23 @@ func (f *Fabric) RevivesAt(port int32, from sim.Time) sim.Time {
 	return from
 }
 
-// HasPath reports whether live cables join two hosts at a time.
-func (f *Fabric) HasPath(src, dst int32, at sim.Time) bool {
-	reached := map[int32]bool{src: true}
-	for queue := []int32{src}; len(queue) > 0; queue = queue[1:] {
-		for port, end := f.Ports(queue[0]); port < end; port++ {
-			if next := f.Neighbour(port); next != topology.Unused && !reached[next] && f.FailsAt(port, at) > at {
-				reached[next], queue = true, append(queue, next)
+// Islands numbers the nodes, so that two have one number if live cables join them at a time.
+func (f *Fabric) Islands(at sim.Time) []int32 {
+	island := slices.Repeat([]int32{-1}, int(f.Nodes()))
+	for first := range f.Nodes() {
+		if island[first] >= 0 {
+			continue
+		}
+		island[first] = first
+		for queue := []int32{first}; len(queue) > 0; queue = queue[1:] {
+			for port, end := f.Ports(queue[0]); port < end; port++ {
+				if next := f.Neighbour(port); next != topology.Unused && island[next] < 0 && f.FailsAt(port, at) > at {
+					island[next], queue = first, append(queue, next)
+				}
 			}
 		}
 	}
-	return reached[dst]
+	return island
 }
 
 // WithoutFaults returns the same network with nothing that fails.

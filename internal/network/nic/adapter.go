@@ -47,8 +47,6 @@ type Rerouter interface {
 type Adapter struct {
 	network.Network
 	Counts Counts
-	// GaveUp is nil, or says which sender first gave up on a receiver.
-	GaveUp *diag.Partial
 
 	runtime     *sched.Runtime
 	fabric      *fabric.Fabric
@@ -56,7 +54,10 @@ type Adapter struct {
 	rerouter    Rerouter
 	hosts       []host
 	connections map[connectionID]*connection
-	unreachable map[timeline.Flow]bool
+	// unreachable holds the flows that senders have given up on, the first of which gaveUp explains. Without retransmission,
+	// severed holds those that lost a packet to a dead link.
+	unreachable, severed map[timeline.Flow]bool
+	gaveUp               *diag.Partial
 }
 
 type host struct {
@@ -117,7 +118,8 @@ type segment struct {
 func New(level network.Network, runtime *sched.Runtime, f *fabric.Fabric, nic *model.NIC, rerouter Rerouter, seed uint64) *Adapter {
 	a := &Adapter{
 		Network: level, runtime: runtime, fabric: f, nic: nic, rerouter: rerouter,
-		hosts: make([]host, f.Ends), connections: map[connectionID]*connection{}, unreachable: map[timeline.Flow]bool{},
+		hosts: make([]host, f.Ends), connections: map[connectionID]*connection{},
+		unreachable: map[timeline.Flow]bool{}, severed: map[timeline.Flow]bool{},
 	}
 	for id := range f.Ends {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
@@ -229,6 +231,9 @@ func (t *attempt) Notify(notice network.Notice) {
 	case !t.Status.IsLoss():
 		a.received(seg)
 	case a.nic.Reliable == nil:
+		if t.Status == network.LinkDown || t.Status == network.NoRoute {
+			a.severed[seg.flow()] = true
+		}
 		seg.message.Status = t.Status
 		a.settle(seg)
 	}

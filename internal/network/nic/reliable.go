@@ -1,10 +1,14 @@
 package nic
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -56,8 +60,8 @@ func (a *Adapter) stopResending(seg *segment) {
 
 // giveUp loses a segment. Until its receiver answers again, each further packet for that host gets only one try.
 func (a *Adapter) giveUp(seg *segment) {
-	if a.GaveUp == nil {
-		a.GaveUp = a.explainGivingUp(seg)
+	if a.gaveUp == nil {
+		a.gaveUp = a.explainGivingUp(seg)
 	}
 	a.unreachable[seg.flow()] = true
 	a.stopResending(seg)
@@ -70,14 +74,31 @@ func (a *Adapter) giveUp(seg *segment) {
 func (a *Adapter) explainGivingUp(seg *segment) *diag.Partial {
 	now, c := a.runtime.Now(), a.Counts
 	cause := "look at the error rate, switch.reset_after and nic.memory, or raise nic.reliable.give_up"
-	switch {
-	case !a.fabric.HasPath(seg.src, seg.dst, now):
+	switch island := a.fabric.Islands(now); {
+	case island[seg.src] != island[seg.dst]:
 		cause = "no path is left between them"
 	case seg.lastStatus == network.LinkDown && a.rerouter == nil:
 		cause = "another path is left, but routes do not change without a mapper: try --set 'machine.mapper={}' --set machine.routing=mapper"
 	}
 	return &diag.Partial{
-		Summary: fmt.Sprintf("%s gives up on %s at %s, after sending a packet %s with no acknowledgement", a.fabric.Name(seg.src), a.fabric.Name(seg.dst), now, units.Count(seg.tries, "time")),
+		Summary: fmt.Sprintf("%s gives up on %s, after sending a packet %s from %s on with no acknowledgement", a.fabric.Name(seg.src), a.fabric.Name(seg.dst), units.Count(seg.tries, "time"), seg.firstLeft),
 		Details: []string{cause, fmt.Sprintf("lost so far: %s to dead links, %d to bit errors and %d to resets", units.Count(c.Severed, "packet"), c.Damaged, c.Reset)},
 	}
+}
+
+// Loss is for when no event is left. It says which host or path the run has lost, or returns nil, as a nil adapter does.
+func (a *Adapter) Loss() *diag.Partial {
+	if a == nil {
+		return nil
+	}
+	if a.gaveUp != nil || len(a.severed) == 0 {
+		return a.gaveUp
+	}
+	island := a.fabric.Islands(a.runtime.Now())
+	for _, flow := range slices.SortedFunc(maps.Keys(a.severed), func(x, y timeline.Flow) int { return cmp.Or(cmp.Compare(x.Src, y.Src), cmp.Compare(x.Dst, y.Dst)) }) {
+		if island[flow.Src] != island[flow.Dst] {
+			return &diag.Partial{Summary: fmt.Sprintf("no path is left from %s to %s, so its messages are lost", a.fabric.Name(flow.Src), a.fabric.Name(flow.Dst))}
+		}
+	}
+	return nil
 }

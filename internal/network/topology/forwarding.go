@@ -110,6 +110,14 @@ func (g *Graph) pluggedInto(port int32) int32 {
 	return g.Peer[port-(end-first)/2]
 }
 
+// EndName names the end of a cable as a model does: by the host's port, if a host that forwards holds it.
+func (g *Graph) EndName(port int32) string {
+	if g.isInnerLink(port) {
+		return g.PortName(port)
+	}
+	return g.PortName(g.pluggedInto(port))
+}
+
 // isHostCable reports whether a port's cable has a host at either end.
 func (g *Graph) isHostCable(port int32) bool {
 	return g.IsHost(g.pluggedInto(port)) || g.IsHost(g.pluggedInto(g.Peer[port]))

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
@@ -42,9 +43,12 @@ func cardsLimit(env *workload.Env, profile *streamproc.Profile) string {
 			core = max(core, resource.Busy)
 		}
 	}
-	switch chips, bus, dma := env.Cards.Busiest(); max(core, chips, bus, dma) {
-	case 0:
-		return ""
+	chips, bus, dma := env.Cards.Busiest()
+	busiest := max(core, chips, bus, dma)
+	if busiest <= env.Now()/2 && env.Usage.Has(usage.Network) || busiest == 0 {
+		return "" // The run mostly waits for the network.
+	}
+	switch busiest {
 	case chips:
 		return kernels
 	case bus:

@@ -111,14 +111,14 @@ func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, 
 	}
 }
 
-// clustersLimit names the busier of the two units, and what holds that back.
+// clustersLimit names the busier of the two units, and what holds that back; or nothing, if the run mostly waits for something else.
 func clustersLimit(env *workload.Env, profile *streamproc.Profile) string {
 	busy, spec := map[string]float64{}, env.Machine.Node.Stream
 	for _, resource := range env.Resources {
-		busy[resource.Name] += resource.Busy.Seconds()
+		busy[resource.Name] = max(busy[resource.Name], resource.Busy.Seconds())
 	}
 	switch {
-	case busy["kernels"]+busy["memory"] == 0:
+	case max(busy["kernels"], busy["memory"]) <= env.Now().Seconds()/2:
 		return ""
 	case busy["kernels"] > busy["memory"] && len(profile.Kernels) == 1:
 		return "the kernel " + profile.Kernels[0].Name + ", whose initiation interval is set by " + profile.Kernels[0].Schedule.Bound

@@ -66,7 +66,10 @@ func (p *cardProgram) work(t *sched.Task, r *accel.Round) int {
 	intake := p.runtime.Price(cpu.Work{Bytes: r.Intake}, t.Core)
 	onChips, onIntake, onHost := sched.Activity{Part: timeline.Compute, Limiter: r.Limiter, Label: p.job.Label}, takingIn, sched.Computing
 	if p.job.HostAdds {
-		onIntake, onHost = adding, adding
+		onIntake = adding
+	}
+	if !r.Helps {
+		onHost = onIntake
 	}
 	return p.use(t, workStage, p.chips, onChips, sim.FromSeconds(r.Chips)) + p.transfer(t, workStage, p.up, returning, r.Out, r.Times) +
 		p.use(t, workStage, t.Core, onIntake, intake) + p.use(t, workStage, t.Core, onHost, sim.FromSeconds(r.HostWork))

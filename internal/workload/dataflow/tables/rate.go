@@ -75,6 +75,9 @@ func (r *run) fallsBehind() bool {
 	return true
 }
 
+// theNetwork is the place of an overload that no one part accounts for.
+const theNetwork = "the network"
+
 // overload says why the pipeline cannot go on for ever at its sources' rate, if it cannot. The bottleneck allows at most
 // the rate limit.
 func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.Finding, isOverloaded bool) {
@@ -86,8 +89,11 @@ func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.F
 		finding.Text = fmt.Sprintf("%s blocks a second come in, but at most %s get past %s", units.FormatNumber(offered), units.FormatNumber(limit), bottleneck)
 	case r.lost > 0:
 		finding.Where, finding.Text = r.worstDropper(), fmt.Sprintf("%d of %s are dropped or lost", r.lost, units.Count(r.blocks, "block"))
+		if finding.Where == theNetwork {
+			finding.Remedy = "a network that loses no packet, or that resends them"
+		}
 	case offered > 0 && r.fallsBehind():
-		finding.Where = "the network"
+		finding.Where = theNetwork
 		finding.Text = fmt.Sprintf("%s blocks a second come in, but only %s finish, so the latency grows without end", units.FormatNumber(offered), units.FormatNumber(measured))
 	default:
 		return finding, false
@@ -103,7 +109,7 @@ func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.F
 func (r *run) worstDropper() string {
 	worst := slices.MaxFunc(r.workers, func(a, b *worker) int { return cmp.Compare(a.drops, b.drops) })
 	if worst.drops == 0 {
-		return "the network"
+		return theNetwork
 	}
 	return r.fabric.Name(worst.host)
 }
