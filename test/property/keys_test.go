@@ -1,6 +1,7 @@
 package property
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -155,7 +156,8 @@ func outcomeOf(r *simulation.Result) outcome {
 		remarks = append(remarks, fmt.Sprint(*r.Mapper, r.FirstMap))
 	}
 	table, _ := r.Details.(*hpl.Details)
-	return outcome{fmt.Sprint(r.Ends, r.Messages, r.Bytes, r.Metrics, table, r.Findings, bill), fmt.Sprint(remarks, r.Hops)}
+	findings, _ := json.Marshal(r.Findings)
+	return outcome{fmt.Sprint(r.Ends, r.Messages, r.Bytes, r.Metrics, table, string(findings), bill), fmt.Sprint(remarks, r.Hops)}
 }
 
 // declaredKeys lists the tag of every key of the schema that takes a number, a choice or a truth.

@@ -91,7 +91,7 @@ func TestTheLatenciesAndTheTrafficAreOfMessages(t *testing.T) {
 
 func TestUtilisationIsOneFigure(t *testing.T) {
 	p := openBuiltIn(t, "merrimac", "water")
-	p.expect("#utilisation-plot .legend", "cores busy: "+p.expectMatch("header", `node is busy for (\d+%)`)[1])
+	p.expect("#utilisation-plot .legend", "cores busy: "+p.expectMatch("header", `node computes for (\d+%)`)[1])
 	x := eval[[]float64](p, `{
 		const plot = document.querySelector("#utilisation-plot .u-over");
 		plot.scrollIntoView({block: "center"});
