@@ -123,7 +123,7 @@ func (j *job) deadlocked(ctx context.Context, run explain.Run, deadlock *diag.De
 	if j.wantsChart() {
 		j.stage++
 		// The chart goes on for as long again, to show what stands still.
-		run.Time = 2 * max(run.Time, sim.Nanosecond)
+		run.Time = 2 * max(run.Time+j.simulation.Fabric.LongestFill(), sim.Nanosecond)
 		if err := j.draw(ctx, run, r); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,9 @@
 package workload
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 )
@@ -47,4 +50,9 @@ func (g Grid) neighbour(rank, face int) (peer int, exists bool) {
 	at := rank / stride % size
 	next := at + 1 - 2*(face%2)
 	return rank + ((next+size)%size-at)*stride, g.IsPeriodic || next >= 0 && next < size
+}
+
+// FormatShape writes the sides of a grid, as in "8 x 8 x 4".
+func FormatShape(sides []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sides), "[]"), " ", " x ")
 }

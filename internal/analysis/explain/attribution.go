@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -84,7 +85,7 @@ func (r Run) addStep(a *attribution, step *timeline.PathStep, scale [timeline.Id
 // stallsOf returns the ports that stalled a sender over the whole run. No record is kept of when each did.
 func (r Run) stallsOf(end int32) (stalls []timeline.Holdup) {
 	for port, seconds := range r.Blame.Backpressure[end].All {
-		stalls = append(stalls, timeline.Holdup{Port: port, Seconds: float32(seconds), Holder: timeline.NoFlow})
+		stalls = append(stalls, timeline.Holdup{Port: port, Time: sim.FromSeconds(seconds), Holder: timeline.NoFlow})
 	}
 	return stalls
 }
@@ -122,16 +123,16 @@ func (r Run) addContention(a *attribution, holdups []timeline.Holdup, seconds fl
 	a.contention += seconds
 	var held float64
 	for _, h := range holdups {
-		held += float64(h.Seconds)
+		held += float64(h.Time)
 	}
 	if held == 0 || seconds <= 0 {
 		a.add(timeline.SharedLinks, nowhere, seconds)
 		return
 	}
 	for _, h := range holdups {
-		lost := float64(seconds * (float64(h.Seconds) / held))
+		lost := float64(seconds * (float64(h.Time) / held))
 		a.lost[h.Port] += lost
-		if h.Holder != timeline.NoFlow && h.Seconds > a.holders[h.Port].Seconds {
+		if h.Holder != timeline.NoFlow && h.Time > a.holders[h.Port].Time {
 			a.holders[h.Port] = h
 		}
 		forSRAM := float64(lost * workload.Ratio(r.Blame.SRAMDelay[h.Port], r.Blame.Delay[h.Port]))

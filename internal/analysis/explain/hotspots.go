@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -91,7 +92,7 @@ func (r Run) Lost(port int32) float64 {
 	if r.IsPartial {
 		return 0 // It has no critical path.
 	}
-	return r.path.lost[port]
+	return sim.FromSeconds(r.path.lost[port]).Seconds() // Whole picoseconds print as the waits that they come from do.
 }
 
 // standsApart reports whether a port has a tenth of all the waiting, or several times its even share. Among ports that are
@@ -122,4 +123,9 @@ func (r Run) rankPorts() []int32 {
 		rest = rest[count:]
 	}
 	return ports
+}
+
+// IsLightlyLoaded reports whether a run is traced open-loop traffic, of whose latency contention is the lesser part.
+func (r Run) IsLightlyLoaded() bool {
+	return r.latency != nil && r.latency.contention < r.latency.whole/2
 }

@@ -32,7 +32,8 @@ func (f *finder) smallBuffer() *suspect {
 			}
 		}
 	}
-	if port < 0 {
+	// Buffers of under a packet are usual in studies of wormhole switching, and are not worth a second run at a light load.
+	if port < 0 || f.IsLightlyLoaded() && g.Wires[port].Buffer >= g.Wires[port].RoundTrip {
 		return nil
 	}
 	w, input := g.Wires[port], g.PortName(g.Peer[port])

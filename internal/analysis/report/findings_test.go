@@ -78,7 +78,7 @@ func TestADeadlocksPageShowsItsCycle(t *testing.T) {
 	if !p.mapHas(217, 43, 43) || p.has("#measure, #utilisation-plot, #latency") {
 		t.Error("the map lacks the cycle, or the page has figures of a run that never ended")
 	}
-	p.do(chromedp.MouseClickXY(p.point("n0 link", 0.1)))
+	p.do(chromedp.MouseClickXY(p.point("n0 link", 0.8)))
 	var visited []string
 	for range 5 {
 		p.expect("#status", "is held up by", "blocked; 4.096 kB", "for ever")

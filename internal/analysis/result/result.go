@@ -31,7 +31,7 @@ type Result struct {
 	Messages int64 `json:"messages"`
 	Bytes    int64 `json:"bytes"`
 	// Work is the size of the problem, by which a sweep compares runs of different problems.
-	Work simulation.Work `json:"-"`
+	Work workload.Work `json:"-"`
 	// RankFinish has one entry a rank, or one a host for a workload without ranks.
 	RankFinish []float64 `json:"rank_finish_s"`
 	// Metrics holds the workload's own figures.
@@ -139,7 +139,8 @@ type Mapper struct {
 func New(s *simulation.Simulation, run *simulation.Result) *Result {
 	r := &Result{
 		Format: Format, Seconds: run.Time.Seconds(), Network: s.Model.Network, Seed: s.Model.Seed,
-		Hosts: s.Hosts(), Ranks: len(run.Ends), Messages: run.Messages, Bytes: run.Bytes, Work: s.Work(run),
+		Hosts: s.Hosts(), Ranks: len(run.Ends), Messages: run.Messages, Bytes: run.Bytes,
+		Work:    workload.WorkOf(s.Workload, run.Outcome, run.Bill.FlopRate*run.Time.Seconds()),
 		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
 		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults),
 		Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,

@@ -1,7 +1,9 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
@@ -31,6 +33,9 @@ func hotspots(r *result.Result) Section {
 		t.AddCells(Cell{Text: explain.Label(h.Port, h.To), Place: h.Port}, Cell{Text: lost}, Cell{Text: text})
 	}
 	s.AddTable(t)
+	if !slices.IsSortedFunc(first(r.Hotspots, shown), func(a, b explain.Hotspot) int { return cmp.Compare(b.Lost, a.Lost) }) {
+		s.Say("Ports whose losses are nearly equal rank by all their waiting.")
+	}
 	s.Sayf("Summed over all traffic, waiting is %s in the network and %s at the senders.", units.FormatSeconds(*r.Waiting), units.FormatSeconds(*r.SenderQueue))
 	return s
 }

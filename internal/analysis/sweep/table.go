@@ -45,7 +45,7 @@ type Row struct {
 	limit string
 	// outline has a line for each part of the model, with a tab after its name. Many rows share one.
 	outline unique.Handle[string]
-	work    simulation.Work
+	work    workload.Work
 	// metrics is the workload's, and fields holds the other figures. Both are empty unless the point finished.
 	metrics, fields map[string]float64
 }

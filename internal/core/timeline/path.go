@@ -32,11 +32,11 @@ type PathStep struct {
 	depth  int32
 }
 
-// A Holdup is the seconds for which a port held a message up, and the flow that first had the port meanwhile, or NoFlow.
+// A Holdup is the time for which a port held a message up, and the flow that first had the port meanwhile, or NoFlow.
 type Holdup struct {
-	Port    int32
-	Seconds float32
-	Holder  Flow
+	Port   int32
+	Holder Flow
+	Time   sim.Time
 }
 
 // Holdups holds the few worst. A new port takes the place of the least, if its wait is the longer.
@@ -45,14 +45,14 @@ type Holdups struct {
 	count int32
 }
 
-func (h *Holdups) Add(port int32, seconds float64, holder Flow) {
+func (h *Holdups) Add(port int32, time sim.Time, holder Flow) {
 	least := 0
 	for i, known := range h.All() {
 		if known.Port == port {
-			h.worst[i].Seconds += float32(seconds)
+			h.worst[i].Time += time
 			return
 		}
-		if known.Seconds < h.worst[least].Seconds {
+		if known.Time < h.worst[least].Time {
 			least = i
 		}
 	}
@@ -60,8 +60,8 @@ func (h *Holdups) Add(port int32, seconds float64, holder Flow) {
 		least = int(h.count)
 		h.count++
 	}
-	if float32(seconds) >= h.worst[least].Seconds {
-		h.worst[least] = Holdup{port, float32(seconds), holder}
+	if time >= h.worst[least].Time {
+		h.worst[least] = Holdup{port, holder, time}
 	}
 }
 

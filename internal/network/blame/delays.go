@@ -142,7 +142,7 @@ func (b *Blame) settle(p *network.Packet) (waited, onOthers sim.Time) {
 		}
 		if c.flow != p.Flow() {
 			onOthers += c.delay
-			p.Message.Delays.HeldBy.Add(wait.Port, wait.Seconds, wait.Holder)
+			p.Message.Delays.HeldBy.Add(wait.Port, c.delay, wait.Holder)
 		}
 		b.Add(wait)
 	}

@@ -46,7 +46,11 @@ func (b *Blame) endOccupancy(id int32) {
 	}
 	if o.end == sim.Never {
 		if cause, isStuck := b.waitsForEver[id]; isStuck {
-			draw(timeline.Stalled, moving, sim.Never, cause)
+			// No stall has ended to say when it began. It was no earlier than the buffer beyond was full.
+			wire := b.fabric.Wires[b.port(id)]
+			full := moving + wire.Pace.For(min(o.Bytes, wire.Buffer))
+			draw(timeline.Moving, moving, full, id)
+			draw(timeline.Stalled, full, sim.Never, cause)
 		}
 		return
 	}

@@ -97,6 +97,6 @@ func (n *MessageEndpoints) Account(m *network.Message, startup, lost sim.Time) {
 
 // Charge blames a port, and a flow on it, for the seconds that a message has lost there.
 func (n *MessageEndpoints) Charge(m *network.Message, port int32, seconds float64, holder timeline.Flow) {
-	m.Delays.HeldBy.Add(port, seconds, holder)
+	m.Delays.HeldBy.Add(port, sim.FromSeconds(seconds), holder)
 	n.Add(blame.Wait{Seconds: seconds, Port: port, Holder: holder, Waiting: m.Flow()})
 }

@@ -79,3 +79,13 @@ func (w *Wire) setMarks(s *model.Switch) error {
 	}
 	return nil
 }
+
+// LongestFill returns the longest time that any wire takes to fill the finite buffer at its end.
+func (f *Fabric) LongestFill() (longest sim.Time) {
+	for _, w := range f.Kinds {
+		if w.Buffer != Endless {
+			longest = max(longest, w.Pace.For(min(w.Buffer, f.MTU)))
+		}
+	}
+	return longest
+}

@@ -199,6 +199,11 @@ func (s *Spec) Footprint() workload.Footprint {
 	return s.FootprintByRank("the particles", func(rank int) float64 { return s.evaluations[0].ranks[rank].memory })
 }
 
+// Work counts the interactions that direct summation would take. A tree does the same job with fewer.
+func (s *Spec) Work(workload.Outcome, float64) workload.Work {
+	return workload.Work{Amount: float64(s.count) * float64(s.count) * float64(max(s.Steps, 1)), Unit: "pair"}
+}
+
 func (s *Spec) Describe() string {
 	what := "the forces among"
 	if s.Steps > 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // Command is the hidden command that calls Serve.
@@ -49,7 +50,7 @@ type Product struct {
 // A Setup says what a point simulated, which its JSON does not.
 type Setup struct {
 	Parts []simulation.Part `json:"parts,omitempty"`
-	Work  simulation.Work   `json:"work,omitzero"`
+	Work  workload.Work     `json:"work,omitzero"`
 }
 
 // An Outcome is how a job ended.

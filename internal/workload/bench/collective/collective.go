@@ -64,6 +64,16 @@ func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s of %s on %s", units.Count(s.Iterations, "call"), s.call, units.Count(s.Size(), "rank"))
 }
 
+// Work counts the bytes that all the calls deliver or combine, whatever their algorithm sends to do so.
+func (s *Spec) Work(workload.Outcome, float64) workload.Work {
+	ranks := float64(s.Size())
+	bytes := float64(s.call.Bytes) * ranks * float64(s.Iterations)
+	if op := s.call.Op; op == collective.Alltoall || op == collective.Allgather || op == collective.ReduceScatter {
+		bytes *= ranks
+	}
+	return workload.Work{Amount: bytes, Unit: "byte"}
+}
+
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	rules := env.Machine.MPI
 	rules.Collectives = s.algorithms

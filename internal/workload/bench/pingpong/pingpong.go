@@ -32,6 +32,10 @@ func (s *Spec) Describe() string {
 	return fmt.Sprintf("ping-pong of %s between two ranks", s.Bytes)
 }
 
+func (s *Spec) Work(outcome workload.Outcome, _ float64) workload.Work {
+	return workload.Work{Amount: float64(outcome.Bytes), Unit: "byte"}
+}
+
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, world: env.NewWorld()}
 	s.Launch(r.world, func(int) sched.Program { return &sched.Steps{Count: r.legs(), Take: r.issue} })

@@ -115,6 +115,10 @@ func (s *Spec) Footprint() workload.Footprint        { return s.tables.Footprint
 func (s *Spec) StageOn(host int32) string            { return s.tables.StageOn(host) }
 func (s *Spec) Tables() *tables.Spec                 { return &s.tables }
 
+func (s *Spec) Work(workload.Outcome, float64) workload.Work {
+	return workload.Work{Amount: float64(s.Blocks), Unit: "block"}
+}
+
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s through %s, by %s", units.Count(s.Blocks, "block"), units.Count(len(s.Stages), "stage"), s.tables.Describe())
 }

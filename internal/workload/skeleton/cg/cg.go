@@ -66,8 +66,17 @@ func (s *Spec) Footprint() workload.Footprint {
 	return s.UniformFootprint("the matrix and its vectors", s.points*(entry*float64(s.Nonzeros)+vectors*value))
 }
 
+// Work counts the flops that the grid needs. The rest come of giving every rank the largest rank's part.
+func (s *Spec) Work(_ workload.Outcome, flops float64) workload.Work {
+	points := 1.0
+	for _, side := range s.Points {
+		points *= float64(side)
+	}
+	return workload.Work{Amount: flops * (points / (s.points * float64(s.Size()))), Unit: "flop"}
+}
+
 func (s *Spec) Describe() string {
-	return fmt.Sprintf("%s of conjugate gradients on %v points, cut among %v ranks", units.Count(s.Steps, "step"), s.Points, s.ranks.Shape)
+	return fmt.Sprintf("%s of conjugate gradients on %s points, cut among %s ranks", units.Count(s.Steps, "step"), workload.FormatShape(s.Points), workload.FormatShape(s.ranks.Shape))
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {

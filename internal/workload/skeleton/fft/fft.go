@@ -63,7 +63,7 @@ func (s *Spec) Footprint() workload.Footprint {
 }
 
 func (s *Spec) Describe() string {
-	return fmt.Sprintf("%s of %v points, cut into %d by %d %ss", units.Count(s.Steps, "Fourier transform"), s.Points, s.width, s.rows, s.Cut)
+	return fmt.Sprintf("%s of %s points, cut into %d by %d %ss", units.Count(s.Steps, "Fourier transform"), workload.FormatShape(s.Points), s.width, s.rows, s.Cut)
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {

@@ -32,7 +32,7 @@ func (s *Spec) Footprint() workload.Footprint {
 }
 
 func (s *Spec) Describe() string {
-	return fmt.Sprintf("%s of a halo exchange on a grid of %v ranks, with faces of %s", units.Count(s.Steps, "step"), topology.Factor(s.Size(), s.Dimensions), s.Face)
+	return fmt.Sprintf("%s of a halo exchange on a grid of %s ranks, with faces of %s", units.Count(s.Steps, "step"), workload.FormatShape(topology.Factor(s.Size(), s.Dimensions)), s.Face)
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
