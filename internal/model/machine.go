@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -14,7 +16,8 @@ type Machine struct {
 	Sharing       string                 `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"how flows share a link at the flow level; with simgrid, a flow first waits out its latency, and is weighted by 1 / its latency"`
 	TCP           TCP                    `key:"tcp" needs:"flows fair-shares"`
 	Node          Node                   `key:"node"`
-	Nodes         config.Map[NodeChange] `key:"nodes" needs:"work" help:"overrides machine.node on single hosts, by name or range"`
+	NodeKinds     config.Map[NodeKind]   `key:"node_kinds" help:"kinds of node by name, each laid over machine.node; machine.nodes says which hosts are of which kind"`
+	Nodes         config.Map[NodeChange] `key:"nodes" help:"gives single hosts, by name or range, a kind, a speed or a slowdown"`
 	Noise         *Noise                 `key:"noise" needs:"cores" help:"operating-system noise, which interrupts the cores; none by default"`
 	RanksPerHost  int                    `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"the number of ranks on each host, so that rank i runs on host i / ranks_per_host; by default node.cores"`
 	Link          PricedLink             `key:"link" help:"the bandwidth and latency of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
@@ -38,9 +41,7 @@ type Machine struct {
 	Seed uint64
 	// HostCableLimit is the most bandwidth that a host's memory can feed to a cable, or 0 for any.
 	HostCableLimit units.Bandwidth
-	// Typical lists the figures that the model leaves out, and that have been given typical values.
-	Typical []Typical
-	scope   *config.Scope
+	scope          *config.Scope
 }
 
 func (m *Machine) Validate() error {
@@ -59,12 +60,17 @@ func (m *Machine) Validate() error {
 	if err := m.NIC.checkMemory(); err != nil {
 		return err
 	}
+	if err := m.resolveKinds(); err != nil {
+		return err
+	}
 	if err := m.checkIdlePowers(); err != nil {
 		return err
 	}
 	m.limitToMemory()
-	m.Loopback.resolve(&m.Node)
-	m.applyTypicalValues()
+	m.Loopback.resolve(m.AllNodes())
+	for _, n := range m.AllNodes() {
+		m.applyTypicalValues(n)
+	}
 	m.resolveReductions()
 	if m.RanksPerHost == 0 {
 		m.RanksPerHost = m.Node.Cores
@@ -118,16 +124,14 @@ type Loopback struct {
 	Bandwidth   units.Bandwidth `key:"bandwidth,positive,unlimited" help:"the bandwidth of each message between ranks on one host; all such messages share node.memory_bandwidth; by default a typical 10 GB/s"`
 	Latency     sim.Time        `key:"latency" scales:"copy-latency" default:"0" max:"1 h" help:"the latency of each message between ranks on one host"`
 	OverNetwork bool            `key:"over_network" needs:"fabric" unless:"machine.loopback.bandwidth machine.loopback.latency machine.node.memory_bandwidth" default:"false" help:"whether messages inside a host take the network's route from the host to itself, as in SimGrid, or go at 10 GB/s without such a route; ignored if loopback.bandwidth, loopback.latency or node.memory_bandwidth is given"`
-
-	// Total is the bandwidth that all messages inside a host share.
-	Total units.Bandwidth
 }
 
 // SimGridLoopback is the rate at which a host of SimGrid's reaches itself, where no route says how.
 const SimGridLoopback units.Bandwidth = 10e9
 
-func (l *Loopback) resolve(n *Node) {
-	l.OverNetwork = l.OverNetwork && !l.Has("bandwidth") && !l.Has("latency") && n.MemoryBandwidth == 0
+func (l *Loopback) resolve(nodes []*Node) {
+	statesMemory := slices.ContainsFunc(nodes, func(n *Node) bool { return n.MemoryBandwidth != 0 })
+	l.OverNetwork = l.OverNetwork && !l.Has("bandwidth") && !l.Has("latency") && !statesMemory
 	if l.OverNetwork {
 		l.Bandwidth = SimGridLoopback
 	}

@@ -25,7 +25,20 @@ type Node struct {
 	Accelerator         *Accelerator    `key:"accelerator" help:"the accelerator cards in each host, which dgemm, lu, hpl, nbody and stream programs use"`
 	Stream              *Stream         `key:"stream" help:"makes each host a stream processor, whose peak and DRAM are the defaults of speed, memory_bandwidth and memory; {} takes Merrimac's values"`
 	Cost
+
+	// Kind is "" for machine.node itself.
+	Kind string
+	// Copying holds the rates of messages inside the host.
+	Copying Copying
+	// Typical lists the figures that the model leaves out, and that have been given typical values.
+	Typical []Typical
 }
+
+// Copying is the bandwidth of each message inside a host, and that which all of them share.
+type Copying struct{ Each, Total units.Bandwidth }
+
+// Alone returns the bandwidth of a message that is the only one.
+func (c Copying) Alone() units.Bandwidth { return min(c.Each, c.Total) }
 
 func (n *Node) Validate() error {
 	if n.Sockets > n.Cores {
@@ -40,6 +53,23 @@ func (n *Node) Validate() error {
 	return nil
 }
 
+// withSpeed returns a node whose cores have another speed. That of matrix products changes in proportion.
+func (n Node) withSpeed(speed units.FlopRate) *Node {
+	if n.DGEMM.Speed != 0 && speed != n.Speed && n.HasFiniteSpeed() {
+		n.DGEMM.Speed = speed * (n.DGEMM.Speed / n.Speed)
+	}
+	n.Speed = speed
+	return &n
+}
+
+// Key returns the path, below machine, of one of the node's keys.
+func (n *Node) Key(name string) string {
+	if n.Kind == "" {
+		return "node." + name
+	}
+	return "node_kinds." + config.Step(n.Kind) + "." + name
+}
+
 // HasFiniteSpeed reports whether the speed is neither left out nor unlimited.
 func (n *Node) HasFiniteSpeed() bool { return n.Speed != 0 && float64(n.Speed) != Unlimited }
 
@@ -51,13 +81,6 @@ type DGEMM struct {
 	A          units.ByteCost `key:"a" default:"0" help:"the time for each byte of A, in C += A B"`
 	B          units.ByteCost `key:"b" default:"0" help:"the time for each byte of B, in C += A B"`
 	C          units.ByteCost `key:"c" default:"0" help:"the time for each byte of C, in C += A B"`
-}
-
-// A NodeChange is what differs on some hosts.
-type NodeChange struct {
-	config.Origin
-	Speed    units.FlopRate `key:"speed,positive,unlimited" needs:"flops|products" help:"the speed of one core on these hosts, in place of node.speed"`
-	Slowdown []float64      `key:"slowdown,positive" max:"1e6" help:"the factor by which all computing on these hosts takes longer; a list has one factor for each socket"`
 }
 
 // Noise is operating-system noise. It takes each core away once in every interval, at a moment drawn from the seed.

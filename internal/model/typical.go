@@ -33,8 +33,8 @@ type Typical struct {
 
 // applyTypicalValues gives a value to each rate of a host that the machine leaves out. A typical value never holds back
 // one that is stated.
-func (m *Machine) applyTypicalValues() {
-	n, cores := &m.Node, float64(m.Node.Cores)
+func (m *Machine) applyTypicalValues(n *Node) {
+	cores := float64(n.Cores)
 	statedShare, balanced := float64(n.MemoryBandwidth)/cores, 0.0
 	if n.HasFiniteSpeed() {
 		balanced = typicalBytesPerFlop * float64(n.Speed)
@@ -46,7 +46,7 @@ func (m *Machine) applyTypicalValues() {
 		}
 		*field = units.Bandwidth(value)
 		if value != Unlimited && value != statedShare && value != coreLimit {
-			m.Typical = append(m.Typical, Typical{figure, key, *field})
+			n.Typical = append(n.Typical, Typical{figure, key, *field})
 		}
 	}
 	core := cmp.Or(float64(n.CoreMemoryBandwidth), max(typicalCoreBandwidth, balanced, statedShare))
@@ -55,19 +55,19 @@ func (m *Machine) applyTypicalValues() {
 		copying = Unlimited
 	}
 
-	m.Loopback.Total = cmp.Or(n.MemoryBandwidth, units.Bandwidth(Unlimited))
+	n.Copying = Copying{m.Loopback.Bandwidth, cmp.Or(n.MemoryBandwidth, units.Bandwidth(Unlimited))}
 	freesCopies := float64(m.Loopback.Bandwidth) == Unlimited
 	// Hosts of 4, 32 and 128 cores have about 50, 140 and 280 GB/s.
 	host := max(core*math.Sqrt(cores), balanced*cores)
 	if !freesCopies {
 		host = max(host, float64(m.Loopback.Bandwidth))
 	}
-	assume(&n.MemoryBandwidth, usage.HostMemoryBandwidth, "node.memory_bandwidth", host)
-	assume(&n.CoreMemoryBandwidth, usage.CoreMemoryBandwidth, "node.core_memory_bandwidth", core)
-	assume(&m.Loopback.Bandwidth, usage.LoopbackBandwidth, "loopback.bandwidth", min(copying, coreLimit))
-	m.Loopback.Bandwidth = min(m.Loopback.Bandwidth, units.Bandwidth(coreLimit)) // One core does the copying.
+	assume(&n.MemoryBandwidth, usage.HostMemoryBandwidth, n.Key("memory_bandwidth"), host)
+	assume(&n.CoreMemoryBandwidth, usage.CoreMemoryBandwidth, n.Key("core_memory_bandwidth"), core)
+	assume(&n.Copying.Each, usage.LoopbackBandwidth, "loopback.bandwidth", min(copying, coreLimit))
+	n.Copying.Each = min(n.Copying.Each, units.Bandwidth(coreLimit)) // One core does the copying.
 	if !freesCopies && !m.FollowsPeerSimulator() {
-		m.Loopback.Total = n.MemoryBandwidth
+		n.Copying.Total = n.MemoryBandwidth
 	}
 	n.Cache = cmp.Or(n.Cache, units.Bytes(typicalCachePerCore*n.Cores))
 }

@@ -31,7 +31,8 @@ func TestAProbeSeesMessagesInOrderOfSendingThoughTheyOvertake(t *testing.T) {
 	var engine sim.Engine
 	m, g := machines.Build(t, "topology: {kind: star, hosts: 1}, node: {cores: 2}, loopback: {bandwidth: 1 B/s}")
 	f, _ := fabric.New(m, g)
-	w := NewWorld(sched.NewRuntime(&engine, m, nil, nil), endpoint.WithLoopback(nil, &engine, m, f, dram.New(&engine, model.Unlimited, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
+	nodes := model.UniformNodes(&m.Node)
+	w := NewWorld(sched.NewRuntime(&engine, m, nil, nil), endpoint.WithLoopback(nil, &engine, m, nodes, f, dram.New(&engine, nodes, new(usage.Record)), nil, new(usage.Record)), &m.MPI)
 	var seen []int64
 	probe := func(t *sched.Task) {
 		var status Status

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -75,23 +74,10 @@ func (s *Simulation) buildFabric(context.Context) error {
 	return s.Level.Check(s.Fabric)
 }
 
-func (s *Simulation) buildNodes(context.Context) error {
-	changes := map[int32]*model.NodeChange{}
-	for _, entry := range s.Model.Machine.Nodes {
-		hosts, err := s.Fabric.FindHosts(entry.Key)
-		if err != nil {
-			return err
-		}
-		if count := len(entry.Value.Slowdown); entry.Value.Has("slowdown") && count != 1 && count != s.Model.Machine.Node.Sockets {
-			return entry.Value.At("slowdown").Errorf("there are %d slowdowns for %s", count, units.Count(s.Model.Machine.Node.Sockets, "socket")).Hint("give one slowdown, or one for each socket")
-		}
-		for _, host := range hosts {
-			changes[host] = cmp.Or(changes[host], new(model.NodeChange))
-			config.Overlay(entry.Value.Origin, &entry.Value, changes[host])
-		}
-	}
-	s.NodeChanges, s.nodes = changes, cpu.New(&s.Model.Machine.Node, changes, s.Model.Machine.Seed)
-	return nil
+func (s *Simulation) buildNodes(context.Context) (err error) {
+	s.Nodes, err = s.Model.Machine.ResolveNodes(s.Fabric.FindHosts)
+	s.cpus = cpu.New(s.Nodes, s.Model.Machine.Seed)
+	return err
 }
 
 func (s *Simulation) bootMapper(ctx context.Context) error {
@@ -126,6 +112,9 @@ func (s *Simulation) bindWorkload(context.Context) error {
 			return problem.Hint("add hosts")
 		}
 		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", units.CeilDiv(need.Ranks, hosts))
+	}
+	if user, ok := s.Workload.(workload.NodeUser); ok {
+		user.UseNodes(s.Nodes)
 	}
 	return s.Workload.Bind(s.Fabric, s.Warnings)
 }

@@ -37,7 +37,7 @@ func (s *Simulation) usefulRate(result *Result) float64 {
 	}
 	for _, r := range result.Resources {
 		// Flops that take no time say nothing of the machine.
-		if r.Flops > 0 && !isCounted[r.Host] && s.nodes.Peak(r.Host) != model.Unlimited {
+		if r.Flops > 0 && !isCounted[r.Host] && s.cpus.Peak(r.Host) != model.Unlimited {
 			flops += r.Flops
 		}
 	}

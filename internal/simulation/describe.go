@@ -31,14 +31,14 @@ func clause(applies bool, format string, args ...any) string {
 func (s *Simulation) Describe() []Part {
 	m := &s.Model.Machine
 	parts := slices.Concat(
-		[]Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(m)}},
+		[]Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(&m.Node)}},
 		describeStreamProcessor(m.Node.Stream),
 		describeCards(m),
 		[]Part{{"links", s.describeLinks()}},
 		s.describeSwitching(),
 		[]Part{{"NICs", describeNIC(m.NIC)}},
 		s.describeOptions(),
-		[]Part{{"intra-node messages", describeLoopback(m)}, {"MPI", describeMPI(m.MPI)}, {"collectives", describeCollectives(&m.MPI)}},
+		[]Part{{"intra-node messages", describeLoopback(m.Loopback, &m.Node)}, {"MPI", describeMPI(m.MPI)}, {"collectives", describeCollectives(&m.MPI)}},
 		s.describeCost(),
 	)
 	if s.Workload != nil {
@@ -195,28 +195,27 @@ func describeNIC(nic model.NIC) string {
 }
 
 // describeRate marks a figure of the machine's that is a typical value.
-func describeRate(m *model.Machine, figure usage.Figure, rate units.Bandwidth) string {
-	isTypical := slices.ContainsFunc(m.Typical, func(t model.Typical) bool { return t.Figure == figure })
+func describeRate(n *model.Node, figure usage.Figure, rate units.Bandwidth) string {
+	isTypical := slices.ContainsFunc(n.Typical, func(t model.Typical) bool { return t.Figure == figure })
 	return rate.String() + clause(isTypical, " (typical)")
 }
 
-func describeMemory(m *model.Machine) string {
-	n := &m.Node
+func describeMemory(n *model.Node) string {
 	text := clause(n.Memory != 0, "size %s, ", units.Format(float64(n.Memory), "B"))
-	text += "bandwidth " + describeRate(m, usage.HostMemoryBandwidth, n.MemoryBandwidth)
-	return text + clause(n.CoreMemoryBandwidth < n.MemoryBandwidth, ", of which one core reaches %s", describeRate(m, usage.CoreMemoryBandwidth, n.CoreMemoryBandwidth))
+	text += "bandwidth " + describeRate(n, usage.HostMemoryBandwidth, n.MemoryBandwidth)
+	return text + clause(n.CoreMemoryBandwidth < n.MemoryBandwidth, ", of which one core reaches %s", describeRate(n, usage.CoreMemoryBandwidth, n.CoreMemoryBandwidth))
 }
 
-func describeLoopback(m *model.Machine) string {
-	l := m.Loopback
+func describeLoopback(l model.Loopback, n *model.Node) string {
+	rates := n.Copying
 	if l.OverNetwork {
-		return fmt.Sprintf("take the network's route from the host to itself; without such a route, bandwidth %s", l.Bandwidth)
+		return fmt.Sprintf("take the network's route from the host to itself; without such a route, bandwidth %s", rates.Each)
 	}
-	if l.Total < l.Bandwidth {
-		return fmt.Sprintf("latency %s, bandwidth %s (shared)", l.Latency, l.Total)
+	if rates.Total < rates.Each {
+		return fmt.Sprintf("latency %s, bandwidth %s (shared)", l.Latency, rates.Total)
 	}
-	text := fmt.Sprintf("latency %s, bandwidth %s per message", l.Latency, describeRate(m, usage.LoopbackBandwidth, l.Bandwidth))
-	return text + clause(float64(l.Total) != model.Unlimited, " and %s in total", l.Total)
+	text := fmt.Sprintf("latency %s, bandwidth %s per message", l.Latency, describeRate(n, usage.LoopbackBandwidth, rates.Each))
+	return text + clause(float64(rates.Total) != model.Unlimited, " and %s in total", rates.Total)
 }
 
 func describeRouted(m *model.Machine) string {

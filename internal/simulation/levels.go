@@ -98,7 +98,7 @@ type assembly struct {
 func ofPackets(newLevel func(*endpoint.PacketEndpoints) endpoint.Level) func(*Simulation, *assembly) network.Network {
 	return func(s *Simulation, a *assembly) network.Network {
 		endpoints := endpoint.NewPacketEndpoints(a.engine, a.fabric, s.Model.Machine.Seed, a.result.Tracer)
-		a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.nodes, a.result.Tracer)
+		a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.cpus, a.result.Tracer)
 		endpoints.Meter, endpoints.Used = a.result.Meter, &a.runtime.Usage.Set
 		a.result.Severed = endpoints.Severed
 		if endpoints.Blame != nil {
@@ -117,7 +117,7 @@ func ofMessages(newLevel func(*sim.Engine, *fabric.Fabric, *endpoint.MessageEndp
 
 func (s *Simulation) newMessageEndpoints(a *assembly) *endpoint.MessageEndpoints {
 	endpoints := endpoint.NewMessageEndpoints(a.engine, a.fabric, a.result.Tracer)
-	a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.nodes, a.result.Tracer)
+	a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.cpus, a.result.Tracer)
 	endpoints.Meter, endpoints.Used = a.result.Meter, &a.runtime.Usage.Set
 	a.result.Blame, a.result.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
 	return endpoints

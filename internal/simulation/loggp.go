@@ -38,7 +38,7 @@ func (s *Simulation) applyLogGP(context.Context) error {
 	}
 	m.LogGP.EagerLimit = m.MPI.EagerLimit
 	if m.Has("topology") {
-		s.inHost = &model.LogGP{Latency: m.Loopback.Latency, Overhead: m.LogGP.Overhead, ByteGap: costOfByte(min(m.Loopback.Bandwidth, m.Loopback.Total))}
+		s.inHost = &model.LogGP{Latency: m.Loopback.Latency, Overhead: m.LogGP.Overhead, ByteGap: costOfByte(m.Node.Copying.Alone())}
 	}
 	return nil
 }
@@ -48,7 +48,7 @@ func costOfByte(b units.Bandwidth) units.ByteCost { return units.ByteCost(1 / b)
 func (s *Simulation) newLogGP(a *assembly) network.Network {
 	m, endpoints := &s.Model.Machine, s.newMessageEndpoints(a)
 	if s.FollowsLogGOPS() {
-		return loggp.New(a.runtime, a.fabric, endpoints, m.LogGP, s.inHost, costOfByte(m.Loopback.Total))
+		return loggp.New(a.runtime, a.fabric, endpoints, m.LogGP, s.inHost, costOfByte(m.Node.Copying.Total))
 	}
 	return loggp.NewRouted(a.runtime, a.fabric, endpoints, m.LogGP, m.Seed)
 }

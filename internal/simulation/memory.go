@@ -3,21 +3,31 @@ package simulation
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // checkMemory finds whether the workload's data fit in its hosts.
 func (s *Simulation) checkMemory(context.Context) error {
 	sized, ok := s.Workload.(workload.Sized)
-	if !ok || s.Model.Machine.Node.Memory == 0 {
+	if !ok || !slices.ContainsFunc(s.Model.Machine.AllNodes(), func(n *model.Node) bool { return n.Memory != 0 }) {
 		return nil
 	}
-	if need := sized.Footprint(); need.Bytes > float64(s.Model.Machine.Node.Memory) {
-		s.Findings = append(s.Findings, s.outOfMemory(s.Warnings, s.Fabric.Name(need.Host), need.What, need.Bytes))
+	need := sized.Footprint()
+	fullest, fill := int32(0), 1.0
+	for _, host := range slices.Sorted(maps.Keys(need)) {
+		if share := workload.Ratio(need[host].Bytes, float64(s.Nodes.Of(host).Memory)); share > fill {
+			fullest, fill = host, share
+		}
+	}
+	if fill > 1 {
+		s.Findings = append(s.Findings, outOfMemory(s.Warnings, s.Fabric.Name(fullest), s.Nodes.Of(fullest), need[fullest]))
 	}
 	return nil
 }
@@ -27,14 +37,14 @@ func (s *Simulation) checkLargestMessage(result *Result, env *workload.Env) {
 	_, isSized := s.Workload.(workload.Sized)
 	env.Usage.MarkIf(isSized || env.LargestMessage > 0, usage.Capacity)
 	if has := int64(s.Model.Machine.Node.Memory); has != 0 && env.LargestMessage > has && s.Findings == nil {
-		result.Findings = append(result.Findings, s.outOfMemory(result.Warnings, "a host", "the largest message", float64(env.LargestMessage)))
+		result.Findings = append(result.Findings, outOfMemory(result.Warnings, "a host", &s.Model.Machine.Node, workload.Held{Bytes: float64(env.LargestMessage), What: "the largest message"}))
 	}
 }
 
 // outOfMemory returns a finding, and warns of it.
-func (s *Simulation) outOfMemory(warnings *diag.Warnings, host, what string, bytes float64) workload.Finding {
+func outOfMemory(warnings *diag.Warnings, host string, node *model.Node, held workload.Held) workload.Finding {
 	text := fmt.Sprintf("the job does not fit in memory: %s needs %s for %s, and has %s, so the real run would swap or fail",
-		host, units.Format(bytes, "B"), what, units.Format(float64(s.Model.Machine.Node.Memory), "B"))
+		host, units.Format(held.Bytes, "B"), held.What, units.Format(float64(node.Memory), "B"))
 	warnings.Addf("%s", text)
 	return workload.Finding{Kind: workload.OutOfMemory, Where: host, Text: text, Remedy: "more memory, or more hosts"}
 }

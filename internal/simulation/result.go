@@ -84,7 +84,7 @@ type Assumption struct {
 
 func (s *Simulation) findAssumptions(result *Result, record *usage.Record) {
 	m := &s.Model.Machine
-	for _, typical := range m.Typical {
+	for _, typical := range m.Node.Typical {
 		limited := record.Limited(typical.Figure)
 		if limited == 0 {
 			continue

@@ -61,7 +61,7 @@ func (s *Simulation) newEnv(ctx context.Context, result *Result) *workload.Env {
 	result.Meter = make(fabric.Meter, len(s.Fabric.Peer))
 	level, runtime := s.newLevel(engine, s.Fabric, result)
 	env := &workload.Env{
-		Context: ctx, Runtime: runtime, Machine: m, Network: level, OfHosts: level,
+		Context: ctx, Runtime: runtime, Machine: m, Nodes: s.Nodes, Network: level, OfHosts: level,
 		Cards: offload.New(runtime, m.Node.Accelerator, result.Warnings), Seed: m.Seed, Warnings: result.Warnings,
 	}
 	if s.FollowsLogGOPS() {
@@ -80,9 +80,9 @@ func (s *Simulation) newEnv(ctx context.Context, result *Result) *workload.Env {
 			result.Faults, result.adapter = &adapter.Counts, adapter
 		}
 	}
-	runtime.Memories = dram.New(engine, float64(m.Node.MemoryBandwidth), &runtime.Usage)
+	runtime.Memories = dram.New(engine, s.Nodes, &runtime.Usage)
 	rails := nic.WithRails(env.Network, s.Fabric, m.NIC, &runtime.Usage.Set)
-	env.OfHosts = endpoint.WithLoopback(rails, engine, m, s.Fabric, runtime.Memories, result.Tracer, &runtime.Usage)
+	env.OfHosts = endpoint.WithLoopback(rails, engine, m, s.Nodes, s.Fabric, runtime.Memories, result.Tracer, &runtime.Usage)
 	return env
 }
 

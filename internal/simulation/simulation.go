@@ -29,11 +29,11 @@ type Simulation struct {
 	// Findings are known before a run, and hold for every run.
 	Findings []workload.Finding
 
-	// NodeChanges holds what machine.nodes says of each host that it names.
-	NodeChanges map[int32]*model.NodeChange
+	// Nodes gives each host's node.
+	Nodes model.Nodes
 
-	tree  *config.Node
-	nodes cpu.Node
+	tree *config.Node
+	cpus cpu.Node
 	// inHost, unless it is nil, has the costs of intra-node messages under LogGOPSim's rules.
 	inHost *model.LogGP
 }

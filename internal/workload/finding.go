@@ -39,12 +39,19 @@ type Finding struct {
 // Disqualifies reports whether the finding means that the machine cannot really do the job, whatever its figures.
 func (f Finding) Disqualifies() bool { return f.Kind == Overloaded || f.Kind == OutOfMemory }
 
-// A Footprint is the least memory that a workload needs on its fullest host.
-type Footprint struct {
-	Host  int32
+// A Footprint is the least memory that a workload needs on each of its hosts.
+type Footprint map[int32]Held
+
+// Held is the data on one host.
+type Held struct {
 	Bytes float64
 	// What names the data, as in "the grid".
 	What string
+}
+
+// Add counts more bytes on a host, and gives the words for all that it holds.
+func (f Footprint) Add(host int32, bytes float64, what string) {
+	f[host] = Held{f[host].Bytes + bytes, what}
 }
 
 // A Sized workload knows how much memory it needs, once it is bound.
@@ -54,14 +61,11 @@ type Sized interface {
 
 // FootprintByRank returns the footprint of a program, given the bytes that each rank holds.
 func (p *Placed) FootprintByRank(what string, each func(rank int) float64) Footprint {
-	fullest, held := Footprint{What: what}, map[int32]float64{}
+	need := Footprint{}
 	for rank, host := range p.hostOfRank {
-		held[host] += each(rank)
-		if held[host] > fullest.Bytes {
-			fullest.Host, fullest.Bytes = host, held[host]
-		}
+		need.Add(host, each(rank), what)
 	}
-	return fullest
+	return need
 }
 
 // UniformFootprint is FootprintByRank for ranks that are all alike.

@@ -28,6 +28,11 @@ type Workload interface {
 	Describe() string
 }
 
+// A NodeUser is a workload that needs to know each host's node. UseNodes is called just before Bind.
+type NodeUser interface {
+	UseNodes(model.Nodes)
+}
+
 // Kinds returns an empty workload of each kind.
 type Kinds func() map[string]Workload
 
@@ -63,6 +68,8 @@ type Env struct {
 	// Context is for a workload that may take long inside one event.
 	Context context.Context
 	Machine *model.Machine
+	// Nodes gives each host's node, which may differ from Machine.Node.
+	Nodes model.Nodes
 	// Network joins ends, and takes a message to its sender through the switch. OfHosts joins hosts, by all their ports,
 	// and keeps such a message inside.
 	Network, OfHosts network.Network

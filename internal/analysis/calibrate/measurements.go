@@ -149,7 +149,7 @@ func (c *calibration) writeAssumptions() error {
 		return err
 	}
 	m, assumed := &s.Model.Machine, map[string]string{}
-	for _, typical := range m.Typical {
+	for _, typical := range m.Node.Typical {
 		assumed[typical.Key] = "a typical " + typical.Value.String() + " is assumed"
 	}
 	for _, figure := range [][2]string{
@@ -159,7 +159,7 @@ func (c *calibration) writeAssumptions() error {
 	} {
 		c.noteIfUnfitted(figure[0], cmp.Or(assumed[figure[0]], "it follows from the other figures"), figure[1])
 	}
-	for _, typical := range m.Typical {
+	for _, typical := range m.Node.Typical {
 		if typical.Figure == usage.CoreMemoryBandwidth && typical.Value >= m.Node.MemoryBandwidth {
 			continue // It limits nothing, and would hold back a faster memory that the user tries.
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // A Residual compares one series of timings with what the fitted machine gives.
@@ -92,7 +93,7 @@ func (c *calibration) findResiduals() error {
 	even := s.Model.Machine.Node
 	even.Spread, even.Variation = 0, 0
 	for _, p := range c.Products {
-		time := cpu.New(&even, nil, 0).Price(cpu.Work{Product: cpu.Product{M: p.M, N: p.N, K: p.K, Calls: 1}}, cpu.Core{}).Time
+		time := cpu.New(model.UniformNodes(&even), 0).Price(cpu.Work{Product: cpu.Product{M: p.M, N: p.N, K: p.K, Calls: 1}}, cpu.Core{}).Time
 		c.addPoint(p.At.File, "DGEMM", "flop", Point{2 * p.M * p.N * p.K, p.Seconds, time.Seconds()})
 	}
 	for _, run := range c.runs {

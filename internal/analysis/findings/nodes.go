@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -34,7 +33,7 @@ func (f *finder) workingHosts() []workingHost {
 // slowNode names the hosts whose work took longer than it would have on the median host.
 func (f *finder) slowNode() *suspect {
 	const slowAbove = 1.04
-	if len(f.simulation.NodeChanges) == 0 {
+	if len(f.machine.Nodes) == 0 {
 		return nil // Hosts that are all alike differ only by chance.
 	}
 	hosts := f.workingHosts()
@@ -65,8 +64,8 @@ func (f *finder) slowNode() *suspect {
 }
 
 func (f *finder) describeWork(h workingHost) string {
-	if change := f.simulation.NodeChanges[h.host]; change != nil && len(slices.Compact(slices.Clone(change.Slowdown))) > 1 {
-		return fmt.Sprint("the work on its socket ", slices.Index(change.Slowdown, slices.Max(change.Slowdown)))
+	if own := f.simulation.Nodes.OwnSlowdown(h.host); len(slices.Compact(slices.Clone(own))) > 1 {
+		return fmt.Sprint("the work on its socket ", slices.Index(own, slices.Max(own)))
 	}
 	return "its work"
 }
@@ -74,11 +73,11 @@ func (f *finder) describeWork(h workingHost) string {
 // makeLike returns the settings that give a host the speed and the slowdown of a peer, where those differ.
 func (f *finder) makeLike(host, peer int32) (settings []string) {
 	stated := func(host int32) (units.FlopRate, []float64) {
-		change := cmp.Or(f.simulation.NodeChanges[host], new(model.NodeChange))
-		if change.Slowdown == nil {
-			return cmp.Or(change.Speed, f.machine.Node.Speed), []float64{1}
+		nodes := f.simulation.Nodes
+		if own := nodes.OwnSlowdown(host); own != nil {
+			return nodes.Of(host).Speed, own
 		}
-		return cmp.Or(change.Speed, f.machine.Node.Speed), change.Slowdown
+		return nodes.Of(host).Speed, []float64{1}
 	}
 	at := "machine.nodes." + config.Step(f.Fabric.Name(host))
 	speed, slowdown := stated(host)

@@ -87,7 +87,7 @@ func (p *proposer) add(change string, settings ...[]string) {
 func (p *proposer) addMemory(m *model.Machine, hasCopies bool) {
 	memory := slices.Concat(doubleRate("node.memory_bandwidth", m.Node.MemoryBandwidth), doubleRate("node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth))
 	if hasCopies {
-		p.add("memory and intra-node messages twice as fast", doubleRate("loopback.bandwidth", m.Loopback.Bandwidth), memory, p.scale("copy-latency", 0.5))
+		p.add("memory and intra-node messages twice as fast", doubleRate("loopback.bandwidth", m.Node.Copying.Each), memory, p.scale("copy-latency", 0.5))
 	} else {
 		p.add("memory twice as fast", memory)
 	}

@@ -54,7 +54,7 @@ type Price struct {
 	Time sim.Time
 	// Nominal is the time that the work would take at the stated rates, before any slowdown, spread or variation.
 	Nominal sim.Time
-	// Standard is Nominal on a host that has the speed of the machine's node.
+	// Standard is Nominal on a host that has the speed of its kind.
 	Standard sim.Time
 	// Limit is the rate of memory that sets the time, if one does.
 	Limit usage.Figure
@@ -76,66 +76,42 @@ type Node interface {
 	Peak(host int32) float64
 }
 
-// A cpu is a roofline: work takes as long as its flops or its bytes do, whichever is longer.
-type cpu struct {
-	*model.Node
-	changes map[int32]*model.NodeChange
+// cpus prices work on each host by its own node.
+type cpus struct {
+	nodes   model.Nodes
 	sockets sim.Random
-	// standardSpeed is the node's speed or, if only single hosts have one, the highest of theirs.
-	standardSpeed float64
 }
 
-// New returns the nodes of a machine, of which some hosts differ.
-func New(spec *model.Node, changes map[int32]*model.NodeChange, seed uint64) Node {
-	c := &cpu{spec, changes, sim.NewRandom(seed, "sockets"), float64(spec.Speed)}
-	for _, change := range changes {
-		if spec.Speed == 0 {
-			c.standardSpeed = max(c.standardSpeed, float64(change.Speed))
-		}
-	}
-	return c
+// New returns the processors of a machine's hosts.
+func New(nodes model.Nodes, seed uint64) Node { return &cpus{nodes, sim.NewRandom(seed, "sockets")} }
+
+func (c *cpus) Peak(host int32) float64 {
+	n := c.nodes.Of(host)
+	return float64(max(n.Speed, n.DGEMM.Speed))
 }
 
-func (c *cpu) Peak(host int32) float64 { return max(c.speed(host), c.productSpeed(c.speed(host))) }
-
-func (c *cpu) speed(host int32) float64 {
-	if change := c.changes[host]; change != nil && change.Speed != 0 {
-		return float64(change.Speed)
-	}
-	return float64(c.Speed)
-}
-
-// productSpeed returns a core's speed on a very large product. It is scaled in proportion on a host whose speed differs.
-func (c *cpu) productSpeed(speed float64) float64 {
-	switch {
-	case c.DGEMM.Speed == 0:
-		return speed
-	case speed == float64(c.Speed) || !c.HasFiniteSpeed():
-		return float64(c.DGEMM.Speed)
-	default:
-		return speed * float64(c.DGEMM.Speed/c.Speed)
-	}
-}
-
-func (c *cpu) Price(w Work, on Core) Price {
-	speed := c.speed(on.Host)
-	price, seconds := c.priceAt(speed, w, on)
-	price.Time, price.Standard = sim.FromSeconds(seconds*c.slowdown(on, max(w.Calls, 1))), price.Nominal
-	if speed != c.standardSpeed {
-		standard, _ := c.priceAt(c.standardSpeed, w, on)
-		price.Standard = standard.Nominal
+func (c *cpus) Price(w Work, on Core) Price {
+	own := c.nodes.Of(on.Host)
+	price, seconds := roofline{own}.price(w, on)
+	price.Time, price.Standard = sim.FromSeconds(seconds*c.slowdown(own, on, max(w.Calls, 1))), price.Nominal
+	if standard := c.nodes.Standard(on.Host); standard != own {
+		usual, _ := roofline{standard}.price(w, on)
+		price.Standard = usual.Nominal
 	}
 	return price
 }
 
-// priceAt prices work on a core of some speed, before any slowdown.
-func (c *cpu) priceAt(speed float64, w Work, on Core) (price Price, seconds float64) {
+// By a roofline, work takes as long as its flops or its bytes do, whichever is longer.
+type roofline struct{ *model.Node }
+
+// price prices work before any slowdown.
+func (c roofline) price(w Work, on Core) (price Price, seconds float64) {
 	threads, isProduct := float64(1+on.Helpers), w.Product.flops() > 0
 	var plain, product float64
-	if speed != 0 {
+	if speed := float64(c.Speed); speed != 0 {
 		plain = w.Flops / (speed * threads)
 		if isProduct {
-			product = c.priceProduct(w.Product, c.productSpeed(speed)*threads, threads)
+			product = c.priceProduct(w.Product, float64(cmp.Or(c.DGEMM.Speed, c.Speed))*threads, threads)
 		}
 	}
 	bandwidth, figure := c.bandwidth(on)
@@ -160,7 +136,7 @@ func (c *cpu) priceAt(speed float64, w Work, on Core) (price Price, seconds floa
 }
 
 // bandwidth returns the memory bandwidth of a core and its helpers, and the figure that sets it.
-func (c *cpu) bandwidth(on Core) (float64, usage.Figure) {
+func (c roofline) bandwidth(on Core) (float64, usage.Figure) {
 	share, own := float64(c.MemoryBandwidth)/float64(max(on.Sharers, 1)), float64(c.CoreMemoryBandwidth)*float64(1+on.Helpers)
 	if own < share {
 		return own, usage.CoreMemoryBandwidth
@@ -169,13 +145,13 @@ func (c *cpu) bandwidth(on Core) (float64, usage.Figure) {
 }
 
 // fitsInCache reports whether the matrices of one call fit in the core's share of the cache.
-func (c *cpu) fitsInCache(p Product, on Core) bool {
+func (c roofline) fitsInCache(p Product, on Core) bool {
 	return DoubleBytes*(float64(p.M*p.K)+float64(p.K*p.N)+float64(p.M*p.N))*float64(max(on.Sharers, 1)) <= float64(c.Cache)
 }
 
 // priceProduct adds up the flops, and what it costs to bring each matrix to them. The conversions forbid fused
 // multiply-adds, whose rounding would differ between processors.
-func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
+func (c roofline) priceProduct(p Product, speed, threads float64) float64 {
 	d := &c.DGEMM
 	speed *= cmp.Or(d.Efficiency, 1)
 	matrices := float64(p.M*p.K*float64(d.A)) + float64(p.K*p.N*float64(d.B)) + float64(p.M*p.N*float64(d.C))
@@ -184,28 +160,28 @@ func (c *cpu) priceProduct(p Product, speed, threads float64) float64 {
 
 // slowdown returns the slowdown of the slowest socket that a core's threads are on, since they share their work equally. It
 // includes the random variation, averaged over the calls.
-func (c *cpu) slowdown(on Core, calls float64) float64 {
+func (c *cpus) slowdown(n *model.Node, on Core, calls float64) float64 {
 	threads := 1 + on.Helpers
-	socketOf := func(core int) int { return min(core, c.Cores-1) * c.Sockets / c.Cores }
+	socketOf := func(core int) int { return min(core, n.Cores-1) * n.Sockets / n.Cores }
 	first := max(int(on.Number), 0) * threads
 	var factor float64
 	for socket := socketOf(first); socket <= socketOf(first+threads-1); socket++ {
-		factor = max(factor, c.socketSlowdown(on.Host, socket))
+		factor = max(factor, c.socketSlowdown(n, on.Host, socket))
 	}
-	if c.Variation != 0 && on.RNG != nil {
-		factor *= 1 + float64(c.Variation/math.Sqrt(calls)*on.RNG.Normal())
+	if n.Variation != 0 && on.RNG != nil {
+		factor *= 1 + float64(n.Variation/math.Sqrt(calls)*on.RNG.Normal())
 	}
 	return factor
 }
 
-func (c *cpu) socketSlowdown(host int32, socket int) float64 {
-	factor := c.Slowdown
-	if change := c.changes[host]; change != nil && change.Slowdown != nil {
-		factor *= change.Slowdown[socket%len(change.Slowdown)]
+func (c *cpus) socketSlowdown(n *model.Node, host int32, socket int) float64 {
+	factor := n.Slowdown
+	if own := c.nodes.OwnSlowdown(host); own != nil {
+		factor *= own[socket%len(own)]
 	}
-	if c.Spread != 0 {
+	if n.Spread != 0 {
 		rng := c.sockets.For(uint64(host)).For(uint64(socket))
-		factor *= 1 + float64(c.Spread*rng.Normal())
+		factor *= 1 + float64(n.Spread*rng.Normal())
 	}
 	return factor
 }

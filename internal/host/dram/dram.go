@@ -8,6 +8,7 @@ package dram
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // An Access is work, or the copy of a message.
@@ -26,17 +27,18 @@ type Owner interface {
 
 // Memories holds the memories of all hosts.
 type Memories struct {
-	engine    *sim.Engine
-	bandwidth float64
-	used      *usage.Record
-	ending    sim.Kind
-	hosts     []memory
+	engine *sim.Engine
+	nodes  model.Nodes
+	used   *usage.Record
+	ending sim.Kind
+	hosts  []memory
 }
 
 type memory struct {
 	// active is in order of ending.
 	active sim.FIFO[active]
-	demand float64
+	// demand and bandwidth are in bytes a second.
+	demand, bandwidth float64
 	// copies counts the active copies, and copying is the Copying of the latest.
 	copies  int
 	copying usage.Figure
@@ -52,17 +54,16 @@ type active struct {
 	began sim.Time
 }
 
-// New takes each host's bandwidth, in bytes a second.
-func New(engine *sim.Engine, bandwidth float64, used *usage.Record) *Memories {
-	m := &Memories{engine: engine, bandwidth: bandwidth, used: used}
+func New(engine *sim.Engine, nodes model.Nodes, used *usage.Record) *Memories {
+	m := &Memories{engine: engine, nodes: nodes, used: used}
 	m.ending = engine.OnAct(func(host, _ int32) { m.endAccesses(host) })
 	return m
 }
 
 // Begin starts an access now.
 func (m *Memories) Begin(host int32, a Access) {
-	if missing := int(host) + 1 - len(m.hosts); missing > 0 {
-		m.hosts = append(m.hosts, make([]memory, missing)...)
+	for added := int32(len(m.hosts)); added <= host; added++ {
+		m.hosts = append(m.hosts, memory{bandwidth: float64(m.nodes.Of(added).MemoryBandwidth)})
 	}
 	h := m.advance(host)
 	h.demand += a.Demand
@@ -78,16 +79,16 @@ func (m *Memories) Begin(host int32, a Access) {
 }
 
 // speed returns the virtual seconds that pass in a real one.
-func (m *Memories) speed(h *memory) float64 {
-	if h.demand <= m.bandwidth {
+func (h *memory) speed() float64 {
+	if h.demand <= h.bandwidth {
 		return 1
 	}
-	return m.bandwidth / h.demand
+	return h.bandwidth / h.demand
 }
 
 func (m *Memories) advance(host int32) *memory {
 	h := &m.hosts[host]
-	elapsed, speed := m.engine.Now()-h.updated, m.speed(h)
+	elapsed, speed := m.engine.Now()-h.updated, h.speed()
 	h.updated = m.engine.Now()
 	if h.active.Len() == 0 {
 		h.clock, h.demand, h.due = 0, 0, sim.Never // That also clears the errors of rounding.
@@ -103,14 +104,14 @@ func (m *Memories) advance(host int32) *memory {
 	return h
 }
 
-func (m *Memories) timeLeft(h *memory) sim.Time {
-	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / m.speed(h))
+func (h *memory) timeLeft() sim.Time {
+	return sim.FromSeconds(max(h.active.At(0).until-h.clock, 0) / h.speed())
 }
 
 // scheduleEnd schedules the end of a host's first access. An earlier event is left in place, and will schedule the next.
 func (m *Memories) scheduleEnd(host int32) {
-	if h := &m.hosts[host]; h.active.Len() > 0 && h.updated+m.timeLeft(h) < h.due {
-		h.due = h.updated + m.timeLeft(h)
+	if h := &m.hosts[host]; h.active.Len() > 0 && h.updated+h.timeLeft() < h.due {
+		h.due = h.updated + h.timeLeft()
 		m.engine.At(h.due, m.ending, host, 0)
 	}
 }
@@ -121,7 +122,7 @@ func (m *Memories) endAccesses(host int32) {
 	}
 	m.advance(host)
 	// An owner may begin another access, which may move the hosts.
-	for h := &m.hosts[host]; h.active.Len() > 0 && m.timeLeft(h) == 0; h = &m.hosts[host] {
+	for h := &m.hosts[host]; h.active.Len() > 0 && h.timeLeft() == 0; h = &m.hosts[host] {
 		a := h.active.Pop()
 		h.demand -= a.Demand
 		if a.Copying != usage.NoFigure {

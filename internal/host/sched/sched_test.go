@@ -28,7 +28,7 @@ func TestOperationsQueueForACoreAndOverlapOtherwise(t *testing.T) {
 	var engine sim.Engine
 	var log []string
 	m := &model.Machine{Node: model.Node{Cores: 2, Sockets: 1, Speed: 1, Slowdown: 1}}
-	r := NewRuntime(&engine, m, cpu.New(&m.Node, nil, 1), nil)
+	r := NewRuntime(&engine, m, cpu.New(model.UniformNodes(&m.Node), 1), nil)
 	compute := func(token int, flops float64) script {
 		return script{&log, func(t *Task) { t.Compute(token, cpu.Work{Flops: flops}) }}
 	}

@@ -1,8 +1,6 @@
 package endpoint
 
 import (
-	"math"
-
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
@@ -14,16 +12,10 @@ import (
 
 // WithLoopback returns a network in which a host's messages to itself stay inside it, and are copied through its memory.
 // The tracer may be nil.
-func WithLoopback(outer network.Network, engine *sim.Engine, m *model.Machine, f *fabric.Fabric, memories *dram.Memories, tracer *timeline.Tracer, used *usage.Record) network.Network {
+func WithLoopback(outer network.Network, engine *sim.Engine, m *model.Machine, nodes model.Nodes, f *fabric.Fabric, memories *dram.Memories, tracer *timeline.Tracer, used *usage.Record) network.Network {
 	l := &loopback{
 		Network: outer, notifier: newNotifier(engine, tracer, f), ends: f.Ends, latency: m.Loopback.Latency, memories: memories, used: used,
-		rate: float64(min(m.Loopback.Bandwidth, m.Loopback.Total)), limit: usage.LoopbackBandwidth,
-	}
-	if m.Loopback.Total < m.Loopback.Bandwidth {
-		l.limit = usage.HostMemoryBandwidth
-	}
-	if float64(m.Loopback.Total) != model.Unlimited {
-		l.demand = l.rate
+		nodes: nodes,
 	}
 	if m.Loopback.OverNetwork {
 		l.hasRoute = f.ReachesItself
@@ -37,11 +29,9 @@ type loopback struct {
 	// hasRoute is nil unless hosts that can reach themselves over the network do so.
 	hasRoute func(host int32) bool
 	latency  sim.Time
-	// A message alone moves rate bytes a second, which the figure limit sets. It takes demand from its host's memory.
-	rate, demand float64
-	limit        usage.Figure
-	memories     *dram.Memories
-	used         *usage.Record
+	nodes    model.Nodes
+	memories *dram.Memories
+	used     *usage.Record
 	// The connections of so many ends are made for the first message.
 	ends        int32
 	connections network.Connections
@@ -79,13 +69,25 @@ func (l *loopback) Send(m *network.Message) {
 func (l *loopback) start(m *network.Message) {
 	for ; m != nil; m = l.finish(m, 0) {
 		l.tell(m, network.FirstByte, m.Dst, l.engine.Now()+l.latency)
-		if m.Bytes > 0 && !math.IsInf(l.rate, 1) {
+		if rates := l.nodes.Of(m.Src).Copying; m.Bytes > 0 && float64(rates.Alone()) != model.Unlimited {
 			c := l.copies.Get()
 			*c = copying{l, m}
-			l.memories.Begin(m.Src, dram.Access{Demand: l.demand, Seconds: float64(m.Bytes) / l.rate, Copying: l.limit, Owner: c})
+			l.memories.Begin(m.Src, c.access(rates))
 			return
 		}
 	}
+}
+
+// access returns what the copy asks of its host's memory.
+func (c *copying) access(rates model.Copying) dram.Access {
+	a := dram.Access{Seconds: float64(c.message.Bytes) / float64(rates.Alone()), Copying: usage.LoopbackBandwidth, Owner: c}
+	if rates.Total < rates.Each {
+		a.Copying = usage.HostMemoryBandwidth
+	}
+	if float64(rates.Total) != model.Unlimited {
+		a.Demand = float64(rates.Alone())
+	}
+	return a
 }
 
 func (c *copying) Accessed(lost sim.Time) {

@@ -103,17 +103,25 @@ func (s *Spec) MetricNames() []string {
 	return names
 }
 
-// Footprint returns that of the job that needs most memory, since no two jobs share a host.
-func (s *Spec) Footprint() (most workload.Footprint) {
+// Footprint joins those of the jobs, no two of which share a host.
+func (s *Spec) Footprint() workload.Footprint {
+	all := workload.Footprint{}
 	for _, job := range s.Jobs {
 		if sized, ok := job.MPI.(workload.Sized); ok {
-			if need := sized.Footprint(); need.Bytes > most.Bytes {
-				most = need
-				most.What += " of job " + job.Name
+			for host, held := range sized.Footprint() {
+				all.Add(host, held.Bytes, held.What+" of job "+job.Name)
 			}
 		}
 	}
-	return most
+	return all
+}
+
+func (s *Spec) UseNodes(nodes model.Nodes) {
+	for _, job := range s.Jobs {
+		if user, ok := job.MPI.(workload.NodeUser); ok {
+			user.UseNodes(nodes)
+		}
+	}
 }
 
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {

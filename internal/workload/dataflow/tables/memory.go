@@ -96,14 +96,11 @@ func (t *transfer) HasRoom() bool {
 
 // Footprint counts one block's input and output for each of a host's roles.
 func (s *Spec) Footprint() workload.Footprint {
-	fullest, held := workload.Footprint{What: "one block's input and output"}, map[int32]float64{}
+	need := workload.Footprint{}
 	for _, a := range s.actors {
-		held[a.host] += meanBlock(a.in) + meanBlock(a.out)
-		if held[a.host] > fullest.Bytes {
-			fullest.Host, fullest.Bytes = a.host, held[a.host]
-		}
+		need.Add(a.host, meanBlock(a.in)+meanBlock(a.out), "one block's input and output")
 	}
-	return fullest
+	return need
 }
 
 // meanBlock returns the bytes of a mean block on some edges, which may carry only some blocks.

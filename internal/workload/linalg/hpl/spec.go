@@ -118,9 +118,9 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	return nil
 }
 
-// Footprint returns that of the case that needs most memory.
-func (s *Spec) Footprint() (most workload.Footprint) {
-	isKnown := map[Case]bool{}
+// Footprint gives each host the case that needs most of its memory.
+func (s *Spec) Footprint() workload.Footprint {
+	most, isKnown := workload.Footprint{}, map[Case]bool{}
 	for _, c := range s.cases {
 		shape := Case{N: c.N, NB: c.NB, P: c.P, Q: c.Q}
 		if isKnown[shape] {
@@ -134,8 +134,10 @@ func (s *Spec) Footprint() (most workload.Footprint) {
 			row, column := s.placeInGrid(rank, c)
 			return cpu.DoubleBytes * float64(owned(c.N, c.NB, row, c.P)) * float64(owned(c.N+1, c.NB, column, c.Q))
 		})
-		if need.Bytes > most.Bytes {
-			most = need
+		for host, held := range need {
+			if held.Bytes > most[host].Bytes {
+				most[host] = held
+			}
 		}
 	}
 	return most

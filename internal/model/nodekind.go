@@ -1,0 +1,75 @@
+package model
+
+import (
+	"cmp"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+)
+
+// A NodeKind is what sets some hosts apart from machine.node.
+type NodeKind struct {
+	config.Origin
+	Speed               units.FlopRate  `key:"speed,positive,unlimited" needs:"flops|products" help:"the speed of one core, in place of node.speed; node.dgemm.speed changes in proportion"`
+	Slowdown            float64         `key:"slowdown,positive" needs:"work" max:"1e6" help:"the factor by which all computing takes longer, in place of node.slowdown"`
+	Memory              units.Bytes     `key:"memory,positive" needs:"capacity" help:"a host's memory capacity, in place of node.memory"`
+	MemoryBandwidth     units.Bandwidth `key:"memory_bandwidth,positive,unlimited" needs:"memory" help:"a host's memory bandwidth, in place of node.memory_bandwidth"`
+	CoreMemoryBandwidth units.Bandwidth `key:"core_memory_bandwidth,positive,unlimited" needs:"memory" help:"the memory bandwidth that one core can use, in place of node.core_memory_bandwidth"`
+	Cache               units.Bytes     `key:"cache,positive" needs:"cache" help:"a host's cache size, in place of node.cache"`
+	Cost
+
+	// Node is machine.node with the kind laid over it.
+	Node *Node
+}
+
+// over returns a node with the kind's figures in place of its own.
+func (k *NodeKind) over(base Node, name string) *Node {
+	n := base.withSpeed(cmp.Or(k.Speed, base.Speed))
+	n.Kind = name
+	n.Slowdown, n.Memory, n.Cache = cmp.Or(k.Slowdown, n.Slowdown), cmp.Or(k.Memory, n.Memory), cmp.Or(k.Cache, n.Cache)
+	n.MemoryBandwidth, n.CoreMemoryBandwidth = cmp.Or(k.MemoryBandwidth, n.MemoryBandwidth), cmp.Or(k.CoreMemoryBandwidth, n.CoreMemoryBandwidth)
+	config.Overlay(k.Origin, &k.Cost, &n.Cost)
+	return n
+}
+
+// resolveKinds comes before the typical values, since each kind has its own.
+func (m *Machine) resolveKinds() error {
+	for i := range m.NodeKinds {
+		kind := &m.NodeKinds[i]
+		kind.Value.Node = kind.Value.over(m.Node, kind.Key.Value)
+	}
+	for _, entry := range m.Nodes {
+		if entry.Value.Has("kind") {
+			if _, err := m.FindKind(config.Text{Value: entry.Value.Kind, Pos: entry.Value.At("kind")}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// FindKind returns the node of the kind that has a name.
+func (m *Machine) FindKind(name config.Text) (*Node, error) {
+	var names []string
+	for _, kind := range m.NodeKinds {
+		if kind.Key.Value == name.Value {
+			return kind.Value.Node, nil
+		}
+		names = append(names, kind.Key.Value)
+	}
+	problem := name.Pos.Errorf("unknown kind of node %q", name.Value)
+	if names == nil {
+		return nil, problem.Hint("describe it in machine.node_kinds, as in {%s: {speed: 1 Gflop/s}}", config.Step(name.Value))
+	}
+	return nil, problem.Hint("%s", diag.Suggest(name.Value, names))
+}
+
+// AllNodes returns machine.node, and then the node of each kind.
+func (m *Machine) AllNodes() []*Node {
+	nodes := []*Node{&m.Node}
+	for _, kind := range m.NodeKinds {
+		nodes = append(nodes, kind.Value.Node)
+	}
+	return nodes
+}
