@@ -28,6 +28,9 @@ type (
 // A Finding is a problem with a run, or its cause, in words.
 type Finding = workload.Finding
 
+// A Mapping is the hosts that were chosen for the stages of a pipeline.
+type Mapping = workload.Mapping
+
 // A Limit is what holds a run back most.
 type Limit = explain.Limit
 

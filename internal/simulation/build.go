@@ -26,7 +26,7 @@ func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Si
 	for _, step := range []func(context.Context) error{
 		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured,
 		s.prepareWorkload, s.buildFabric, s.buildNodes, s.bootMapper,
-		s.bindWorkload, s.checkMemory, s.applyLogGP,
+		s.mapWorkload, s.bindWorkload, s.checkMemory, s.applyLogGP,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -112,9 +112,6 @@ func (s *Simulation) bindWorkload(context.Context) error {
 			return problem.Hint("add hosts")
 		}
 		return problem.Hint("add hosts, or share them with --set machine.ranks_per_host=%d", units.CeilDiv(need.Ranks, hosts))
-	}
-	if user, ok := s.Workload.(workload.NodeUser); ok {
-		user.UseNodes(s.Nodes)
 	}
 	return s.Workload.Bind(s.Fabric, s.Warnings)
 }

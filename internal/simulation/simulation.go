@@ -26,6 +26,8 @@ type Simulation struct {
 	Warnings *diag.Warnings
 	// Mapped is what the mapper found before the workload began, if the machine has one.
 	Mapped *mapper.Start
+	// Mapping is nil unless hosts were chosen for the workload.
+	Mapping *workload.Mapping
 	// Findings are known before a run, and hold for every run.
 	Findings []workload.Finding
 

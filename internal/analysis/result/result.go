@@ -49,6 +49,8 @@ type Result struct {
 	Assumptions []simulation.Assumption `json:"assumptions,omitempty"`
 	// LimitedBy names the stage or link that sets the highest rate of a pipeline or a stream program.
 	LimitedBy string `json:"limited_by,omitempty"`
+	// Mapping is set if the run first chose hosts for its workload.
+	Mapping *workload.Mapping `json:"mapping,omitempty"`
 	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
 	HPL []hpl.Row `json:"hpl,omitempty"`
 	// Breakdown has the timers of an lu workload, or of hpl on accelerators.
@@ -143,7 +145,7 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 		Work:    workload.WorkOf(s.Workload, run.Outcome, run.Bill.FlopRate*run.Time.Seconds()),
 		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
 		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults),
-		Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
+		Mapping: s.Mapping, Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
 		NotHonoured: run.Warnings.Ignored, Warnings: run.Warnings.Texts,
 	}
 	switch details := run.Details.(type) {

@@ -33,6 +33,8 @@ var builtInMetrics = []metric{
 	{"p99_latency_s", "99th-percentile latency", seconds},
 	{"max_latency_s", "worst latency", seconds},
 	{"blocks", "blocks", number},
+	{"hosts_used", "hosts used", number},
+	{"hosts_used_usd", "price of the hosts used", func(value float64) string { return units.Dollars(value).String() }},
 	{"utilisation", "utilisation", percent(3)},
 	{".max_queue", "longest queue", number},
 	{".drops", "dropped blocks", number},

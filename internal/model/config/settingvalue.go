@@ -37,3 +37,6 @@ func BandwidthSetting(b units.Bandwidth) string {
 
 // withoutRoundoff drops the last digits, which hold the rounding error of binary arithmetic.
 func withoutRoundoff(value float64) float64 { return units.Round(value, 15) }
+
+// Literal keeps a name out of reach of ${...}.
+func Literal(name string) string { return strings.ReplaceAll(name, "${", `${"$"}{`) }

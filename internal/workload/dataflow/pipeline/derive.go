@@ -33,9 +33,10 @@ type host struct {
 type member struct {
 	*tables.Role
 	host *host
-	// input and output are its bytes of one block, and address is where its output lies for the latest
-	// stage that takes it.
-	input, output, address int64
+	// weight sets its share of a block.
+	weight float64
+	// input and output are its bytes of one block.
+	input, output int64
 }
 
 type placedStage struct {
@@ -44,18 +45,25 @@ type placedStage struct {
 }
 
 func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
-	hosts, placed := make([]host, f.Ends), map[string]*placedStage{}
-	for i := range s.Stages {
-		stage, err := s.place(&s.Stages[i], f, hosts)
+	hosts, placed := make([]host, f.Ends), map[*Stage]*placedStage{}
+	for _, stage := range s.order {
+		p, err := s.place(stage, f, hosts)
 		if err != nil {
 			return nil, err
 		}
-		placed[stage.Name] = stage
-		if stage.Source == nil {
-			stage.takeFrom(placed[stage.From.Value])
+		placed[stage] = p
+		for _, in := range stage.From {
+			if !in.isFeedback {
+				p.takeFrom(placed[in.from], in)
+			}
 		}
-		if err := stage.sizeOutputs(); err != nil {
+		if err := p.sizeOutputs(); err != nil {
 			return nil, err
+		}
+	}
+	for stage, in := range s.inputs {
+		if in.isFeedback {
+			placed[stage].takeFrom(placed[in.from], *in)
 		}
 	}
 	var all config.Map[[]tables.Role]
@@ -72,7 +80,7 @@ func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
 }
 
 func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage, error) {
-	names, err := model.Expand(stage.Hosts...)
+	names, err := model.Expand(s.hostsOf(stage)...)
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +96,12 @@ func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage
 		if byName[name.Value] != nil {
 			return nil, name.Pos.Errorf("stage %s has host %s twice", stage.Name, name.Value).Hint("name it once")
 		}
-		m := &member{host: &hosts[id], Role: &tables.Role{Origin: stage.Origin, Name: stage.Name, Rate: stage.Rate, Time: stage.Time, Queue: stage.Queue}}
+		if !s.mayRunOn(stage, f.HostOf(id)) {
+			return nil, name.Pos.Errorf("host %s is not of a kind that stage %s runs on", name.Value, stage.Name).Hint("choose another host, or change runs_on")
+		}
+		m := &member{host: &hosts[id], weight: s.speedOf(f.HostOf(id)), Role: &tables.Role{Origin: stage.Origin, Name: stage.Name, Rate: stage.Rate, Time: stage.Time, Queue: stage.Queue}}
 		if source := stage.Source; source != nil {
-			m.Source = &tables.Source{Start: source.Start, Every: source.Every, Blocks: s.Blocks}
+			m.Source = &tables.Source{Start: source.Start, Every: source.Every, Blocks: s.Blocks / s.mostRepeats() * stage.repeats}
 			m.input = int64(source.Size)
 		}
 		m.host.name = name
@@ -98,7 +109,44 @@ func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage
 		placed.members = append(placed.members, m)
 		byName[name.Value] = m
 	}
-	return placed, placed.setRates(byName)
+	if err := placed.setRates(byName); err != nil {
+		return nil, err
+	}
+	placed.share()
+	return placed, nil
+}
+
+// speedOf returns the flops a second that a host achieves, or 0 if it has no speed.
+func (s *Spec) speedOf(host int32) float64 {
+	return float64(s.nodes.Of(host).Speed) / s.nodes.Slowdown(host)
+}
+
+// weightOf returns what a host's share of a stage's blocks is in proportion to.
+func (s *Stage) weightOf(rate units.Bandwidth, speed float64) float64 {
+	switch {
+	case s.Split != "by-rate":
+		return 1
+	case rate != 0:
+		return float64(rate)
+	case speed == 0 || speed > model.Unlimited/2: // The run refuses the first, and the second takes no time anyway.
+		return 1
+	}
+	return speed
+}
+
+// share divides the stage's work.
+func (p *placedStage) share() {
+	var total float64
+	for _, m := range p.members {
+		m.weight = p.weightOf(m.Rate, m.weight)
+		total += m.weight
+	}
+	for _, m := range p.members {
+		m.Work = p.Work
+		if !p.takesTurns() {
+			m.Work = units.Flops(float64(p.Work) * (m.weight / total))
+		}
+	}
 }
 
 func (p *placedStage) setRates(byName map[string]*member) error {
@@ -116,7 +164,7 @@ func (p *placedStage) setRates(byName map[string]*member) error {
 		}
 	}
 	for _, m := range p.members {
-		if m.Rate == 0 && (p.Has("rates") || p.Split == "by-rate") {
+		if m.Rate == 0 && (p.Has("rates") || p.Split == "by-rate" && p.Work == 0) {
 			return p.At("rates").Errorf("host %s of stage %s has no rate", m.host.name.Value, p.Name).Hint("give the stage a rate, or add the host to rates")
 		}
 	}
@@ -135,83 +183,4 @@ func (p *placedStage) sizeOutputs() error {
 		m.output = int64(output)
 	}
 	return nil
-}
-
-// takeFrom fills in the tables between two stages.
-func (p *placedStage) takeFrom(before *placedStage) {
-	for _, m := range before.members {
-		m.address = transmitBase + m.host.transmitEnd
-		m.host.transmitEnd += m.output
-	}
-	if before.Exchange != "round-robin" {
-		p.exchange(before.members)
-		return
-	}
-	// Each host of the earlier stage has whole blocks, so each has an exchange of its own.
-	for i := range before.members {
-		for _, m := range p.members {
-			m.input = 0
-		}
-		p.exchange(before.members[i : i+1])
-	}
-}
-
-// exchange moves one block, which the senders hold between them, to the stage's hosts.
-func (p *placedStage) exchange(senders []*member) {
-	var total, before int64
-	for _, from := range senders {
-		total += from.output
-	}
-	receivers := len(p.members)
-	for i, from := range senders {
-		bounds, first := p.bounds(total), 0
-		if p.Exchange == "corner-turn" || p.Exchange == "broadcast" {
-			// Each sender begins with another receiver, so that they do not all queue for the first.
-			bounds, first = p.bounds(from.output), i
-		}
-		for k := range receivers {
-			j := (first + k) % receivers
-			entry, start, end := tables.Entry{Origin: p.Origin, Turns: 1}, int64(0), from.output
-			switch p.Exchange {
-			case "round-robin":
-				entry.Turn, entry.Turns = j, receivers
-			case "corner-turn":
-				start, end = bounds[j], bounds[j+1]
-			case "scatter", "gather":
-				start, end = max(start, bounds[j]-before), min(end, bounds[j+1]-before)
-			}
-			if start < end {
-				from.connect(p.members[j], entry, start, end)
-			}
-		}
-		before += from.output
-	}
-}
-
-// bounds returns where each host's share of some bytes begins, and then where the last ends.
-func (p *placedStage) bounds(bytes int64) []int64 {
-	weights := []float64{0}
-	for i, m := range p.members {
-		weight := 1.0
-		if p.Split == "by-rate" {
-			weight = float64(m.Rate)
-		}
-		weights = append(weights, weights[i]+weight)
-	}
-	bounds := make([]int64, len(weights))
-	for i, weight := range weights {
-		bounds[i] = int64(math.Round(float64(bytes) * (weight / weights[len(weights)-1])))
-	}
-	return bounds
-}
-
-// connect adds the entries that move the bytes from start to end of m's output.
-func (m *member) connect(to *member, entry tables.Entry, start, end int64) {
-	size := end - start
-	entry.Address, entry.Size, entry.To, entry.DestIndex = new(m.address+start), units.Bytes(size), to.host.name, new(to.host.slots)
-	m.Transmit = append(m.Transmit, entry)
-	to.Receive = append(to.Receive, tables.Slot{Origin: entry.Origin, Address: new(receiveBase + to.host.receiveEnd), Size: entry.Size})
-	to.host.slots++
-	to.host.receiveEnd += size
-	to.input += size
 }

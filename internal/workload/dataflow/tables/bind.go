@@ -23,6 +23,11 @@ type actor struct {
 	in, out []*edge
 	// implied is set for the receiver in a host that has no receive table.
 	implied bool
+	// The actor fires repeats times in an iteration, and firings times in all. Its first firing is for a block that was emitted
+	// at firstEmitted, and the others follow by period.
+	repeats, firings     int
+	firstEmitted, period sim.Time
+	isAllDelayed         bool
 }
 
 // An edge is a transmit entry, bound to its route and its receiver. It carries one piece of each block.
@@ -31,6 +36,8 @@ type edge struct {
 	from, to *actor
 	// index is its entry in the receiver's table, or -1 if that has none.
 	index int
+	// takes and delay are that entry's.
+	takes, delay int
 	// route is nil for an edge that stays in its host.
 	route []routing.Hop
 }
@@ -50,10 +57,7 @@ func (s *Spec) Prepare(context.Context, *model.Machine, *diag.Warnings) (workloa
 
 func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	s.fabric = f
-	if f.HasZones() {
-		return s.At().Errorf("the routes in tables name the ports of switches, and a network of zones has no switches").Hint("use another kind of topology")
-	}
-	if err := f.NeedEveryEnd("this workload", s.At()); err != nil {
+	if err := CheckFabric(f, s.At()); err != nil {
 		return err
 	}
 	if routing.Adapts(f.Routing) || f.Routing == routing.Valiant {
@@ -73,7 +77,18 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := cmp.Or(b.checkTables(), b.checkFlow(), b.checkVolume()); err != nil {
 		return err
 	}
+	if err := b.setRates(); err != nil {
+		return err
+	}
 	return b.checkMemory()
+}
+
+// CheckFabric refuses a network on which no tables can run.
+func CheckFabric(f *fabric.Fabric, at diag.Pos) error {
+	if f.HasZones() {
+		return at.Errorf("the routes in tables name the ports of switches, and a network of zones has no switches").Hint("use another kind of topology")
+	}
+	return f.NeedEveryEnd("this workload", at)
 }
 
 type binder struct {
@@ -116,7 +131,7 @@ func (b *binder) addActors() error {
 func (b *binder) addRole(host int32, role *Role) {
 	if role.Source != nil && len(role.Receive) > 0 {
 		emitter, consumer := *role, *role
-		emitter.Receive, emitter.Rate, emitter.Time = nil, 0, 0
+		emitter.Receive, emitter.Rate, emitter.Time, emitter.Work = nil, 0, 0, 0
 		consumer.Source, consumer.Transmit = nil, nil
 		b.addActor(host, &emitter)
 		role = &consumer
@@ -140,7 +155,7 @@ func (b *binder) addActor(host int32, role *Role) *actor {
 }
 
 func (b *binder) addEdge(from *actor, entry *Entry) error {
-	e := &edge{Entry: entry, from: from, index: -1}
+	e := &edge{Entry: entry, from: from, index: -1, takes: 1}
 	dst, err := b.findRoute(e)
 	if err != nil {
 		return err
@@ -160,7 +175,7 @@ func (b *binder) addEdge(from *actor, entry *Entry) error {
 		return entry.At("size").Errorf("sizes disagree: %s sends %s to entry %d of %s, which takes %s at %s",
 			b.fabric.Name(from.host), entry.Size, index, receiver, table[index].Size, table[index].At("size")).Hint("make them equal")
 	default:
-		e.to, e.index = table[index].actor, index
+		e.to, e.index, e.takes, e.delay = table[index].actor, index, table[index].Takes, table[index].Delay
 		table[index].senders = append(table[index].senders, e)
 	}
 	from.out, e.to.in = append(from.out, e), append(e.to.in, e)

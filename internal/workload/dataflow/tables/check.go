@@ -15,7 +15,7 @@ func (b *binder) checkTables() error {
 		var extents []extent
 		for index, entry := range table {
 			if entry.Address != nil {
-				extents = append(extents, extent{*entry.Address, int64(entry.Size), entry.At("address")})
+				extents = entry.appendExtents(extents, extent{*entry.Address, int64(entry.Size), entry.At("address")})
 			}
 			switch {
 			case len(entry.senders) == 0 && entry.actor.hasWork():
@@ -45,6 +45,15 @@ type extent struct {
 	at          diag.Pos
 }
 
+// appendExtents adds the memory of all an entry's buffers.
+func (b Buffering) appendExtents(extents []extent, first extent) []extent {
+	for range b.Buffers {
+		extents = append(extents, first)
+		first.start += int64(b.Stride)
+	}
+	return extents
+}
+
 // checkTransmitAddresses allows entries that take the very same bytes, as those of a broadcast do.
 func checkTransmitAddresses(a *actor, host string) error {
 	var extents []extent
@@ -52,7 +61,7 @@ func checkTransmitAddresses(a *actor, host string) error {
 	for _, e := range a.out {
 		if e.Address != nil && !seen[extent{start: *e.Address, size: int64(e.Size)}] {
 			seen[extent{start: *e.Address, size: int64(e.Size)}] = true
-			extents = append(extents, extent{*e.Address, int64(e.Size), e.At("address")})
+			extents = e.appendExtents(extents, extent{*e.Address, int64(e.Size), e.At("address")})
 		}
 	}
 	return checkOverlap(extents, "transmit table of "+host)
@@ -64,7 +73,7 @@ func checkOverlap(extents []extent, table string) error {
 	for i := 1; i < len(extents); i++ {
 		if before, e := extents[i-1], extents[i]; e.start-before.start < before.size {
 			return e.at.Errorf("addresses overlap in the %s: %#x lies inside the entry at %s", table, e.start, before.at).
-				Hint("begin at %#x or later", uint64(before.start)+uint64(before.size))
+				Hint("begin at %#x or later, and give an entry of several buffers a stride that clears them", uint64(before.start)+uint64(before.size))
 		}
 	}
 	return nil
@@ -85,7 +94,7 @@ func (b *binder) checkFlow() error {
 				names = append(names, b.fabric.Name(other.host))
 			}
 			return a.At().Errorf("%s each wait for a block from the next, in a loop", strings.Join(names, ", ")).
-				Hint("give one of them a source, or end the loop in a second role")
+				Hint("give one of its receive entries a delay, or end the loop in a second role")
 		case a.Source != nil && len(a.out) == 0:
 			return a.At("source").Errorf("the workload is empty at %s: its source has no transmit table", name).
 				Hint("add transmit: [{size: 1 kB, route: [1]}]")
@@ -93,6 +102,9 @@ func (b *binder) checkFlow() error {
 			return a.At().Errorf("%s would never get a block: it has no source, and receives nothing", name).Hint("add source: {blocks: 1}")
 		}
 		for _, e := range a.in {
+			if !isPrompt(e) {
+				continue
+			}
 			if err := visit(e.from, append(path, a)); err != nil {
 				return err
 			}
@@ -108,7 +120,7 @@ func (b *binder) checkFlow() error {
 	return nil
 }
 
-func (a *actor) hasWork() bool { return a.Rate != 0 || a.Time != 0 || len(a.out) > 0 }
+func (a *actor) hasWork() bool { return a.computes() || len(a.out) > 0 }
 
 func (b *binder) checkVolume() error {
 	var bytesABlock float64
@@ -139,7 +151,7 @@ func (b *binder) checkMemory() error {
 	var alwaysSent func(e *edge) bool
 	alwaysSent = func(e *edge) bool {
 		if _, ok := known[e.from]; !ok {
-			known[e.from] = e.from.Source != nil || slices.ContainsFunc(e.from.in, alwaysSent)
+			known[e.from] = e.from.Source != nil || slices.ContainsFunc(e.from.in, func(e *edge) bool { return isPrompt(e) && alwaysSent(e) })
 		}
 		return e.Turns == 1 && known[e.from]
 	}
@@ -151,7 +163,7 @@ func (b *binder) checkMemory() error {
 			}
 			largest = max(largest, e.Size)
 			if alwaysSent(e) {
-				together += e.Size
+				together += e.Size * units.Bytes(e.takes)
 			}
 		}
 		if need := max(together, largest); int64(need) > f.Memory {

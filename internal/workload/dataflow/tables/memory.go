@@ -1,19 +1,28 @@
 package tables
 
-import "github.com/cutthrough-sim/cutthrough/internal/workload"
+import (
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
+)
 
 // release frees a block's room in the interface's memory.
 func (w *worker) release(b *block) {
-	if b.kept > 0 {
-		w.run.env.Release(w.host, b.kept)
-		b.kept = 0
-	}
+	w.releaseBytes(b.kept)
+	b.kept = 0
 	if w.run.fabric.Memory == 0 || w.Source != nil || b.number < w.oldest {
 		return
 	}
 	w.released[b.number] = true
-	for ; len(w.released) > 0 && (w.released[w.oldest] || w.pieces(w.oldest) == 0); w.oldest++ {
+	for ; len(w.released) > 0 && (w.released[w.oldest] || !w.run.has(w.actor, w.oldest)); w.oldest++ {
 		delete(w.released, w.oldest)
+	}
+}
+
+func (w *worker) releaseBytes(kept int64) {
+	if kept > 0 {
+		w.run.env.Release(w.host, kept)
 	}
 }
 
@@ -45,7 +54,7 @@ func (w *worker) maySend(b *block) bool {
 	}
 	for _, e := range w.out {
 		receiver := w.run.workers[e.to.id]
-		if e.sends(b.number) && !e.isLocal() && !receiver.canAssemble(b.number) {
+		if e.sends(b.number) && !e.isLocal() && !receiver.canAssemble(e.firingOf(b.number)) {
 			return false
 		}
 	}
@@ -54,7 +63,7 @@ func (w *worker) maySend(b *block) bool {
 
 // canAssemble reports whether the interface has room for a block, and for all earlier ones that are not whole.
 func (w *worker) canAssemble(number int) bool {
-	for w.unassembled < number && (w.whole[w.unassembled] || w.pieces(w.unassembled) == 0) {
+	for w.unassembled < number && (w.whole[w.unassembled] || !w.run.has(w.actor, w.unassembled)) {
 		delete(w.whole, w.unassembled)
 		w.unassembled++
 	}
@@ -76,8 +85,8 @@ func (w *worker) assembled(number int) {
 func (w *worker) fit(first, last int, except map[int]bool) bool {
 	room := w.run.fabric.Memory
 	for number := first; number <= last && room >= 0; number++ {
-		for _, e := range w.in {
-			if !except[number] && !e.isLocal() && e.sends(number) && w.run.workers[e.from.id].pieces(number) > 0 {
+		for e := range w.run.pieces(w.actor, number) {
+			if !except[number] && !e.isLocal() {
 				room -= int64(e.Size)
 			}
 		}
@@ -88,19 +97,49 @@ func (w *worker) fit(first, last int, except map[int]bool) bool {
 // HasRoom gives out the receiver's memory to blocks in order, so that later ones cannot crowd out the oldest.
 func (t *transfer) HasRoom() bool {
 	w := t.sender.run.workers[t.edge.to.id]
-	for w.pieces(w.oldest) == 0 {
+	firing := t.edge.firingOf(t.block.number)
+	for w.oldest < firing && !w.run.has(w.actor, w.oldest) {
 		w.oldest++
 	}
-	return t.block.number == w.oldest || w.fit(w.oldest, t.block.number, w.released)
+	return firing == w.oldest || w.fit(w.oldest, firing, w.released)
 }
 
-// Footprint counts one block's input and output for each of a host's roles.
+// Footprint counts the buffers of each of a host's roles.
 func (s *Spec) Footprint() workload.Footprint {
-	need := workload.Footprint{}
+	need, stages := workload.Footprint{}, map[int32][]string{}
 	for _, a := range s.actors {
-		need.Add(a.host, meanBlock(a.in)+meanBlock(a.out), "one block's input and output")
+		what := "one block's input and output"
+		if a.Name != "" {
+			stages[a.host] = append(stages[a.host], a.Name)
+			what = "the buffers of stage " + strings.Join(slices.Compact(stages[a.host]), " and ")
+		}
+		need.Add(s.fabric.HostOf(a.host), a.receiveBytes()+a.transmitBytes(), what)
 	}
 	return need
+}
+
+func (a *actor) receiveBytes() (bytes float64) {
+	if len(a.Receive) == 0 {
+		return meanBlock(a.in)
+	}
+	for _, slot := range a.Receive {
+		bytes += float64(slot.Size) * float64(max(slot.Buffers, slot.Takes))
+	}
+	return bytes
+}
+
+// transmitBytes counts once the bytes that several entries send.
+func (a *actor) transmitBytes() float64 {
+	if slices.ContainsFunc(a.out, func(e *edge) bool { return e.Address == nil }) {
+		return meanBlock(a.out)
+	}
+	bytes, isCounted := 0.0, map[extent]bool{}
+	for _, e := range a.out {
+		if at := (extent{start: *e.Address, size: int64(e.Size)}); !isCounted[at] {
+			isCounted[at], bytes = true, bytes+float64(float64(e.Size)*float64(e.Buffers))
+		}
+	}
+	return bytes
 }
 
 // meanBlock returns the bytes of a mean block on some edges, which may carry only some blocks.

@@ -10,11 +10,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
-// period returns the time between the blocks of the slowest source that runs to the end, or 0 if none is paced.
+// period returns the time between the iterations of the slowest source that runs to the end, or 0 if none is paced.
 func (r *run) period() (period sim.Time) {
 	for _, a := range r.sources {
-		if a.Source.Blocks == r.blocks {
-			period = max(period, a.Source.Every)
+		if a.firings/a.repeats == r.blocks {
+			period = max(period, a.period*sim.Time(a.repeats))
 		}
 	}
 	return period
@@ -83,18 +83,19 @@ const theNetwork = "the network"
 func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.Finding, isOverloaded bool) {
 	const rounding = 1e-9
 	offered := workload.Ratio(1, r.period().Seconds())
+	inBlocks := func(iterations float64) string { return units.FormatNumber(iterations * float64(r.perIteration)) }
 	finding := workload.Finding{Kind: workload.Overloaded, Where: bottleneck, Remedy: "a faster bottleneck, more hosts to share its work, or fewer blocks a second"}
 	switch {
 	case offered > 0 && limit > 0 && offered > limit*(1+rounding):
-		finding.Text = fmt.Sprintf("%s blocks a second come in, but at most %s get past %s", units.FormatNumber(offered), units.FormatNumber(limit), bottleneck)
+		finding.Text = fmt.Sprintf("%s blocks a second come in, but at most %s get past %s", inBlocks(offered), inBlocks(limit), bottleneck)
 	case r.lost > 0:
-		finding.Where, finding.Text = r.worstDropper(), fmt.Sprintf("%d of %s are dropped or lost", r.lost, units.Count(r.blocks, "block"))
+		finding.Where, finding.Text = r.worstDropper(), fmt.Sprintf("%d of %s are dropped or lost", r.lost*r.perIteration, units.Count(r.blocks*r.perIteration, "block"))
 		if finding.Where == theNetwork {
 			finding.Remedy = "a network that loses no packet, or that resends them"
 		}
 	case offered > 0 && r.fallsBehind():
 		finding.Where = theNetwork
-		finding.Text = fmt.Sprintf("%s blocks a second come in, but only %s finish, so the latency grows without end", units.FormatNumber(offered), units.FormatNumber(measured))
+		finding.Text = fmt.Sprintf("%s blocks a second come in, but only %s finish, so the latency grows without end", inBlocks(offered), inBlocks(measured))
 	default:
 		return finding, false
 	}

@@ -2,6 +2,7 @@ package tables
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
@@ -13,7 +14,8 @@ import (
 
 type run struct {
 	*Spec
-	env     *workload.Env
+	env *workload.Env
+	*schedule
 	workers []*worker
 	sinks   []*worker
 	pool    sim.Pool[transfer]
@@ -33,7 +35,7 @@ type block struct {
 
 // shown returns a block's number in a chart, which counts from 1; or 0 if there is no other block to tell it from.
 func (r *run) shown(b *block) int32 {
-	if r.blocks == 1 {
+	if r.blocks*r.perIteration == 1 {
 		return 0
 	}
 	return int32(b.number + 1)
@@ -52,8 +54,6 @@ type worker struct {
 	// unsent is the bytes of those and of the outbox.
 	unsent int64
 
-	// expected is the number of pieces of block expectedFor.
-	expected, expectedFor int
 	// Every block before oldest has left the interface's memory, as have those in released.
 	oldest   int
 	released map[int]bool
@@ -73,23 +73,35 @@ type transfer struct {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	r := &run{Spec: s, env: env}
+	r := &run{Spec: s, env: env, schedule: s.newSchedule(false)}
 	r.stats = stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, retiring: map[int]*retiringBlock{}}
 	for _, a := range s.actors {
-		w := &worker{actor: a, run: r, assembling: map[int]*block{}, released: map[int]bool{}, whole: map[int]bool{}, expectedFor: -1}
+		w := &worker{actor: a, run: r, assembling: map[int]*block{}, released: map[int]bool{}, whole: map[int]bool{}}
 		r.workers = append(r.workers, w)
 		switch {
 		case a.Source != nil:
-			r.blocks = max(r.blocks, a.Source.Blocks)
+			r.addSource(a)
 			w.emitFrom(0)
-		case a.Rate != 0 || a.Time != 0:
+		case a.computes():
 			w.core = env.TakeCore(a.host)
 		}
-		if len(a.out) == 0 {
+		if a.isLast() {
 			r.sinks = append(r.sinks, w)
+		}
+		if a.isAllDelayed {
+			env.ContinueAt(0, a.host, sched.Func(w.beginUnfed))
 		}
 	}
 	return r
+}
+
+// beginUnfed begins the first firings of a worker whose inputs are all delayed, since they wait for nothing.
+func (w *worker) beginUnfed() {
+	for firing := 0; firing < w.firings && slices.ContainsFunc(w.in, func(e *edge) bool { return (firing+1)*e.takes <= e.delay }); firing++ {
+		if w.run.has(w.actor, firing) && w.run.countPieces(w.actor, firing) == 0 {
+			w.accept(w.newBlock(firing))
+		}
+	}
 }
 
 func (w *worker) emitFrom(number int) {
@@ -97,6 +109,7 @@ func (w *worker) emitFrom(number int) {
 	w.run.env.ContinueAt(at, w.host, sched.Func(func() {
 		b := &block{number: number, emitted: at}
 		if w.admits(b, &w.outbox, w.departing > 0 || w.outbox.Len() > 0) {
+			w.retireIfLast(b)
 			w.unsent += w.outputOf(b)
 			w.transmit()
 		}
@@ -124,50 +137,57 @@ func (w *worker) admits(b *block, queue *sim.FIFO[*block], mustWait bool) bool {
 func (w *worker) discard(b *block) {
 	b.isLost = true
 	w.release(b)
-	if len(w.out) == 0 {
-		w.run.retire(b)
-	}
+	w.retireIfLast(b)
 	for _, e := range w.out {
 		if e.sends(b.number) {
-			w.run.workers[e.to.id].collect(b, &network.Message{})
+			w.run.workers[e.to.id].collect(e, b, &network.Message{})
 		}
 	}
 }
 
-func (e *edge) sends(number int) bool { return number%e.Turns == e.Turn }
-
-// pieces returns how many pieces of a block come to an actor. A source has one of each of its own.
-func (w *worker) pieces(number int) int {
-	if w.expectedFor != number {
-		w.expected, w.expectedFor = 0, number
-		if w.Source != nil && number < w.Source.Blocks {
-			w.expected = 1
-		}
-		for _, e := range w.in {
-			if e.sends(number) && w.run.workers[e.from.id].pieces(number) > 0 {
-				w.expected++
-			}
-		}
+func (w *worker) retireIfLast(b *block) {
+	if w.isLast() {
+		w.run.retire(b, w.repeats)
 	}
-	return w.expected
+}
+
+func (w *worker) newBlock(firing int) *block {
+	b := &block{number: firing, emitted: sim.Never, missing: w.run.countPieces(w.actor, firing)}
+	if w.isAllDelayed {
+		b.emitted = w.firstEmitted + sim.Time(firing)*w.period
+	}
+	return b
 }
 
 // collect takes in one piece of a sender's block.
-func (w *worker) collect(sent *block, m *network.Message) {
-	b := w.assembling[sent.number]
-	if b == nil {
-		b = &block{number: sent.number, emitted: sent.emitted, missing: w.pieces(sent.number)}
-		w.assembling[b.number] = b
-	}
-	b.emitted = min(b.emitted, sent.emitted)
-	b.bytes += m.Bytes
-	b.kept += m.Kept
-	b.isLost = b.isLost || sent.isLost || m.Status.IsLoss()
-	b.missing--
-	if b.missing > 0 {
+func (w *worker) collect(e *edge, sent *block, m *network.Message) {
+	firing := e.firingOf(sent.number)
+	if !w.run.has(w.actor, firing) { // The last delayed blocks have no block to go into.
+		w.releaseBytes(m.Kept)
 		return
 	}
-	delete(w.assembling, b.number)
+	b := w.assembling[firing]
+	if b == nil {
+		b = w.newBlock(firing)
+		w.assembling[firing] = b
+	}
+	b.bytes += m.Bytes
+	b.kept += m.Kept
+	// A block goes on without a delayed piece that was lost, or one loss would run round a loop for ever.
+	if isPrompt(e) {
+		// Latency runs from the newest of the blocks that are taken together.
+		b.emitted = min(b.emitted, sent.emitted+sim.Time(e.takes-1-sent.number%e.takes)*e.from.period)
+		b.isLost = b.isLost || sent.isLost || m.Status.IsLoss()
+	}
+	b.missing--
+	if b.missing == 0 {
+		delete(w.assembling, firing)
+		w.accept(b)
+	}
+}
+
+// accept is for a block that has all its pieces.
+func (w *worker) accept(b *block) {
 	defer w.assembled(b.number)
 	if b.isLost {
 		w.discard(b)
@@ -185,7 +205,8 @@ func (w *worker) process() {
 			continue
 		}
 		seconds := w.Time.Seconds() + workload.Ratio(float64(b.bytes), float64(w.Rate))
-		duration := min(w.run.env.Price(cpu.Work{Seconds: seconds}, w.core), sim.Horizon+1)
+		duration := min(w.run.env.Price(cpu.Work{Flops: float64(w.Work), Seconds: seconds}, w.core), sim.Horizon+1)
+		w.core.Flops += float64(w.Work)
 		w.processing = true
 		w.busy += duration
 		stage := sched.Activity{Part: timeline.Compute, Label: cmp.Or(w.Name, "processing")}
@@ -199,8 +220,8 @@ func (w *worker) process() {
 
 func (w *worker) passOn(b *block) {
 	w.run.markEnd(w.host)
+	w.retireIfLast(b)
 	if len(w.out) == 0 {
-		w.run.retire(b)
 		return
 	}
 	w.outbox.Push(b)
@@ -248,7 +269,7 @@ func (t *transfer) Notify(notice network.Notice) {
 	if tracer := r.env.Tracer; tracer.KeepsSpans() && !t.Status.IsLoss() {
 		tracer.Arrived(timeline.Message{Subject: t.Subject(), Sent: t.sent, Arrived: r.env.Now()}, 1)
 	}
-	r.workers[t.edge.to.id].collect(t.block, &t.Message)
+	r.workers[t.edge.to.id].collect(t.edge, t.block, &t.Message)
 	r.pool.Put(t)
 }
 

@@ -28,16 +28,19 @@ type Role struct {
 	Receive  []Slot          `key:"receive" help:"the receive table: a block is whole when all its senders' pieces are in"`
 	Rate     units.Bandwidth `key:"rate,positive" help:"input bytes that the role processes a second"`
 	Time     sim.Time        `key:"time" help:"a fixed time that is added to the processing of each block"`
+	Work     units.Flops     `key:"work" help:"the flops that the role computes for each block, at the speed of its host"`
 	Queue    *int            `key:"queue" help:"how many blocks may wait; any more are dropped; unbounded by default"`
 	Transmit []Entry         `key:"transmit" help:"the transmit table, sent in order for every block"`
 }
 
 func (r *Role) Validate() error {
-	if r.Source != nil && len(r.Receive) == 0 && (r.Rate != 0 || r.Time != 0) {
-		return r.At().Errorf("a source processes nothing, so its rate or time has no effect").Hint("pace it with source.every")
+	if r.Source != nil && len(r.Receive) == 0 && r.computes() {
+		return r.At().Errorf("a source processes nothing, so its rate, time or work has no effect").Hint("pace it with source.every")
 	}
 	return nil
 }
+
+func (r *Role) computes() bool { return r.Rate != 0 || r.Time != 0 || r.Work != 0 }
 
 type Source struct {
 	Start  sim.Time `key:"start" default:"0" help:"the time of the first block"`
@@ -50,6 +53,15 @@ type Slot struct {
 	config.Origin
 	Address *int64      `key:"address" help:"the address at which the received piece is put"`
 	Size    units.Bytes `key:"size,required" help:"the size of the received piece"`
+	Takes   int         `key:"takes,positive" default:"1" max:"4096" help:"how many of the sender's blocks go into one block of the receiver"`
+	Delay   int         `key:"delay" default:"0" max:"4096" help:"the receiver takes the sender's block from so many earlier, and its first blocks wait for nothing"`
+	Buffering
+}
+
+// Buffering lets a host work on one block while the interface moves another.
+type Buffering struct {
+	Buffers int         `key:"buffers,positive" default:"1" max:"16384" help:"how many buffers the entry uses in turn: the sender's block b lies at address + (b mod buffers) * stride"`
+	Stride  units.Bytes `key:"stride" default:"0" help:"the distance from one of those buffers to the next"`
 }
 
 // An Entry is an entry of a transmit table.
@@ -62,6 +74,7 @@ type Entry struct {
 	DestIndex *int        `key:"dest_index" help:"the entry of the receiver's receive table that takes the piece; 0 by default"`
 	Turns     int         `key:"turns,positive" default:"1" help:"the piece is sent only once in this many blocks"`
 	Turn      int         `key:"turn" default:"0" help:"the piece is sent for the blocks whose number, modulo turns, is this; both count from 0"`
+	Buffering
 }
 
 func (e *Entry) Validate() error {
@@ -76,7 +89,7 @@ func (e *Entry) Validate() error {
 
 func (*Spec) MetricNames() []string {
 	return []string{
-		"max_latency_s", "mean_latency_s", "blocks_per_s", "max_blocks_per_s", "blocks", "dropped_blocks", "missed_deadlines",
+		"max_latency_s", "mean_latency_s", "blocks_per_s", "max_blocks_per_s", "blocks", "dropped_blocks", "missed_deadlines", "hosts_used", "hosts_used_usd",
 		"*.drops", "*.max_queue", "*.utilisation",
 	}
 }

@@ -3,6 +3,7 @@ package tables
 import (
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -11,8 +12,8 @@ import (
 type stats struct {
 	ends []sim.Time
 	sent map[*edge]int64
-	// blocks is the most that any source emits.
-	blocks int
+	// The figures here are of iterations, in each of which the fastest source emits perIteration blocks. Without takes, that is 1.
+	blocks, perIteration int
 	// retiring holds the blocks that some sinks have finished with, and others not.
 	retiring map[int]*retiringBlock
 
@@ -35,14 +36,23 @@ type retiringBlock struct {
 	isLost    bool
 }
 
-// retire notes that a sink has finished with a block. The block is complete when all sinks have.
-func (r *run) retire(b *block) {
-	state := r.retiring[b.number]
+func (r *run) addSource(a *actor) {
+	r.blocks, r.perIteration = max(r.blocks, a.firings/a.repeats), max(r.perIteration, a.repeats)
+}
+
+// retire notes that a sink, which has so many in an iteration, has finished with a block. The iteration is complete when all sinks have.
+func (r *run) retire(b *block, repeats int) {
+	number := b.number / repeats
+	state := r.retiring[number]
 	if state == nil {
 		state = &retiringBlock{}
-		r.retiring[b.number] = state
+		r.retiring[number] = state
 		for _, sink := range r.sinks {
-			state.sinksLeft += min(sink.pieces(b.number), 1)
+			for firing := number * sink.repeats; firing < (number+1)*sink.repeats; firing++ {
+				if r.has(sink.actor, firing) {
+					state.sinksLeft++
+				}
+			}
 		}
 	}
 	state.latency, state.isLost = max(state.latency, r.env.Now()-b.emitted), state.isLost || b.isLost
@@ -50,13 +60,13 @@ func (r *run) retire(b *block) {
 	if state.sinksLeft > 0 {
 		return
 	}
-	delete(r.retiring, b.number)
+	delete(r.retiring, number)
 	r.lastSettled = r.env.Now()
 	if state.isLost {
 		r.lost++
 		return
 	}
-	r.completions = append(r.completions, completion{b.number, r.env.Now(), state.latency})
+	r.completions = append(r.completions, completion{number, r.env.Now(), state.latency})
 	r.maxLatency = max(r.maxLatency, state.latency)
 	r.totalLatency += state.latency.Seconds()
 	if r.Deadline != 0 && state.latency > r.Deadline {
@@ -72,24 +82,27 @@ func (r *run) Finish() (workload.Outcome, error) {
 		outcome.Messages += count
 		outcome.Bytes += count * int64(e.Size)
 	}
+	if err := r.checkAllEnded(); err != nil {
+		return outcome, err
+	}
 	isPipeline := r.blocks > 1 || r.Deadline != 0 || slices.ContainsFunc(r.actors, func(a *actor) bool { return a.Name != "" })
 	if !isPipeline {
 		return outcome, nil
 	}
-	m := outcome.Metrics
-	m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = r.measuredRate(), float64(r.lost), 0
-	m["blocks"] = float64(r.blocks)
+	m, each, measured := outcome.Metrics, float64(r.perIteration), r.measuredRate()
+	m["blocks"], m["blocks_per_s"], m["dropped_blocks"], m["missed_deadlines"] = each*float64(r.blocks), each*measured, each*float64(r.lost), 0
 	m["mean_latency_s"] = workload.Ratio(r.totalLatency, float64(len(r.completions)))
 	if r.Deadline != 0 {
-		m["missed_deadlines"] = float64(r.late + r.lost)
+		m["missed_deadlines"] = each * float64(r.late+r.lost)
 	}
 	r.describeStages(m)
+	r.describeHosts(m)
 	var limit float64
 	outcome.LimitedBy, limit = r.bottleneck()
 	if limit > 0 {
-		m["max_blocks_per_s"] = limit
+		m["max_blocks_per_s"] = each * limit
 	}
-	if finding, isOverloaded := r.overload(outcome.LimitedBy, limit, m["blocks_per_s"]); isOverloaded {
+	if finding, isOverloaded := r.overload(outcome.LimitedBy, limit, measured); isOverloaded {
 		outcome.Findings = append(outcome.Findings, finding)
 		r.env.Warnings.Addf("%s", finding.Text)
 	}
@@ -111,5 +124,36 @@ func (r *run) describeStages(metrics map[string]float64) {
 		if w.core != nil {
 			metrics[w.Name+".utilisation"] = max(metrics[w.Name+".utilisation"], workload.Ratio(w.busy.Seconds(), duration))
 		}
+	}
+}
+
+// describeHosts counts the hosts that have a role, and sums their prices.
+func (r *run) describeHosts(metrics map[string]float64) {
+	isUsed, price := map[int32]bool{}, 0.0
+	for _, a := range r.actors {
+		if host := r.fabric.HostOf(a.host); !isUsed[host] {
+			isUsed[host], price = true, price+float64(r.env.Nodes.Of(host).Price)
+		}
+	}
+	metrics["hosts_used"] = float64(len(isUsed))
+	if price > 0 {
+		metrics["hosts_used_usd"] = price
+	}
+}
+
+// checkAllEnded finds senders that hold blocks back for ever, for want of room in a receiver's interface.
+func (r *run) checkAllEnded() error {
+	var stuck []string
+	for _, w := range r.workers {
+		if w.outbox.Len()+w.inbox.Len() > 0 {
+			stuck = append(stuck, r.nameOf(w.actor))
+		}
+	}
+	if stuck == nil {
+		return nil
+	}
+	return &diag.Deadlock{
+		Summary: "the interfaces have no room for all the blocks that must wait in them together",
+		Details: []string{"blocks are held back at " + diag.List(stuck, 8), "raise nic.memory, use smaller blocks or shorter delays, or give the interface a bus"},
 	}
 }
