@@ -66,3 +66,6 @@ type Faults = result.Faults
 
 // Mapper says what Myrinet's mapper did.
 type Mapper = result.Mapper
+
+// A Takeover is a time for which another host was the mapper.
+type Takeover = result.Takeover

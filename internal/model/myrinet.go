@@ -42,9 +42,11 @@ func (o *Outage) Validate() error {
 
 type Mapper struct {
 	config.Origin
-	Host          config.Text `key:"host" help:"the host on which the mapper runs; by default the first"`
+	Host          config.Text `key:"host" help:"the host on which the mapper runs, unless it is cut off and another takes over; by default the first"`
 	Pause         sim.Time    `key:"pause,positive" default:"50 ms" max:"1 h" help:"the pause between two explorations of the network"`
 	ProbeInterval sim.Time    `key:"probe_interval" default:"5 us" max:"1 h" help:"the time from one probe's leaving until the next is sent"`
 	Timeout       sim.Time    `key:"timeout,positive" default:"1 ms" max:"1 h" help:"how long the mapper waits for replies after a batch of probes"`
 	LargestSwitch int         `key:"largest_switch,positive" default:"16" max:"32" help:"the largest number of ports that the mapper expects a switch to have"`
+	TakeoverAfter sim.Time    `key:"takeover_after,positive" needs:"outages" max:"10 h" help:"how long the next host in order hears no mapper before it takes over; by default three times the pause plus three times the first map's duration, which is assumed"`
+	TakeoverStep  sim.Time    `key:"takeover_step" needs:"outages" default:"1 ms" max:"1 min" help:"how much longer each further host waits before it takes over; the default is assumed"`
 }

@@ -41,6 +41,7 @@ func (s *Simulation) availableMechanisms() (has usage.Set) {
 	has.MarkIf(m.Switch.FlowControl == model.StopGo, usage.StopGo)
 	has.MarkIf(m.MPI.Rendezvous == model.SimGrid, usage.SimGridRendezvous)
 	has.MarkIf(m.Mapper != nil, usage.Mapper)
+	has.MarkIf(len(m.Faults.Outages) > 0, usage.Outages)
 	return has
 }
 

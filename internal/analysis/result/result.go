@@ -135,6 +135,16 @@ type Mapper struct {
 	Probes       int64   `json:"probes"`
 	// Remaps holds the times at which it changed the routes.
 	Remaps []float64 `json:"remaps_s"`
+	// Takeovers lists the hosts that stood in for a mapper that they no longer heard.
+	Takeovers []Takeover `json:"takeovers,omitempty"`
+}
+
+// A Takeover is a time for which another host was the mapper of its part of the network.
+type Takeover struct {
+	Host string  `json:"host"`
+	At   float64 `json:"at_s"`
+	// Until is when it stood down, or 0 if it did not.
+	Until float64 `json:"until_s,omitzero"`
 }
 
 // New gathers what needs no tracing and no further runs.
@@ -156,7 +166,10 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 	}
 	r.addCost(run.Bill)
 	if stats := run.Mapper; stats != nil {
-		r.Mapper = &Mapper{run.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps)}
+		r.Mapper = &Mapper{run.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps), nil}
+		for _, t := range stats.Takeovers {
+			r.Mapper.Takeovers = append(r.Mapper.Takeovers, Takeover{s.Fabric.Name(t.Host), t.From.Seconds(), t.Until.Seconds()})
+		}
 	}
 	return r
 }

@@ -32,5 +32,16 @@ func mapper(m *result.Mapper) Section {
 		text += " The routes changed at " + diag.List(times, 4) + "."
 	}
 	s.Say(text)
+	var takeovers []string
+	for _, t := range m.Takeovers {
+		span := "at " + units.FormatSeconds(t.At)
+		if t.Until != 0 {
+			span = "from " + units.FormatSeconds(t.At) + " to " + units.FormatSeconds(t.Until)
+		}
+		takeovers = append(takeovers, diag.Printable(t.Host)+" "+span)
+	}
+	if takeovers != nil {
+		s.Sayf("Hosts that no longer heard a mapper took over its work: %s.", diag.List(takeovers, 4))
+	}
 	return s
 }

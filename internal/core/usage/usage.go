@@ -31,6 +31,7 @@ const (
 	StopGo
 	SimGridRendezvous
 	Mapper
+	Outages
 	firstOfRun
 )
 
@@ -96,6 +97,7 @@ var descriptions = append([]description{
 	StopGo:            {"stop-go", "it applies only with flow_control: stop-go"},
 	SimGridRendezvous: {"simgrid-rendezvous", "it applies only with rendezvous: simgrid"},
 	Mapper:            {"mapper", "it applies only with routing: mapper"},
+	Outages:           {"outages", "it applies only with faults.outages"},
 
 	Network:            {"network", "no message leaves its host"},
 	Switches:           {"switches", "no message crosses a switch"},

@@ -37,13 +37,18 @@ type Switch struct {
 
 type Port struct{ Switch, Offset int }
 
-// isAlone reports whether the mapper found no host but its own. It is then cut off, and has learnt nothing of the others' routes.
-func (c *Map) isAlone() bool {
-	hosts := 0
+// offsets lists the ports that have cables.
+func (s Switch) offsets() []int {
+	return slices.AppendSeq(slices.Collect(maps.Keys(s.Hosts)), maps.Keys(s.Trunks))
+}
+
+// hosts lists the hosts on the map in ascending order.
+func (c *Map) hosts() (hosts []int32) {
 	for _, s := range c.Switches {
-		hosts += len(s.Hosts)
+		hosts = slices.AppendSeq(hosts, maps.Values(s.Hosts))
 	}
-	return hosts == 1
+	slices.Sort(hosts)
+	return hosts
 }
 
 // routes returns up*/down* paths between all the hosts on the map, by their numbers.
@@ -66,14 +71,12 @@ func (c *Map) routes() map[[2]int32]path {
 
 // graph returns the map as a graph, and the numbers of its hosts. Home comes first, and so is at the top.
 func (c *Map) graph() (*topology.Graph, []int32) {
-	var hosts []int32
+	hosts := c.hosts()
 	lowest, ports := make([]int, len(c.Switches)), make([]int, len(c.Switches))
 	for i, s := range c.Switches {
-		hosts = slices.AppendSeq(hosts, maps.Values(s.Hosts))
-		offsets := slices.AppendSeq(slices.Collect(maps.Keys(s.Hosts)), maps.Keys(s.Trunks))
+		offsets := s.offsets()
 		lowest[i], ports[i] = slices.Min(offsets), slices.Max(offsets)-slices.Min(offsets)+1
 	}
-	slices.Sort(hosts)
 	home := slices.Index(hosts, c.Home)
 	hosts = slices.Concat(hosts[home:], hosts[:home])
 	end := func(p Port) [2]int32 {

@@ -14,7 +14,7 @@ import (
 const probeBytes = 8
 
 // sendProbes sends probes one after another, and continues when the last has had time to be answered.
-func (m *Mapper) sendProbes(probes []probe, then func(answers []int32)) {
+func (m *mapper) sendProbes(probes []probe, then func(answers []int32)) {
 	if len(probes) == 0 {
 		then(nil)
 		return
@@ -26,6 +26,7 @@ func (m *Mapper) sendProbes(probes []probe, then func(answers []int32)) {
 		p := probes[i]
 		m.send(m.home, p.path, probeBytes, func(host int32) {
 			if !p.loop {
+				m.heardBy(host)
 				m.send(host, p.path.back(), probeBytes, func(int32) { answers[i] = host }, nil)
 			} else if host == m.home {
 				answers[i] = host
@@ -41,22 +42,30 @@ func (m *Mapper) sendProbes(probes []probe, then func(answers []int32)) {
 	sendFrom(0)
 }
 
-func (m *Mapper) after(wait sim.Time, then sched.Func) {
-	m.runtime.ContinueAt(m.runtime.Now()+wait, m.home, then)
+// after continues later, unless the mapper has stood down by then.
+func (m *mapper) after(wait sim.Time, then func()) {
+	m.pending++
+	m.runtime.ContinueAt(m.runtime.Now()+wait, m.home, sched.Func(func() {
+		m.finishPending()
+		if !m.hasStoodDown {
+			then()
+		}
+	}))
 }
 
 // A packet belongs to the mapper's protocol.
 type packet struct {
 	network.Message
+	service *Service
 	// taken is nil for a packet that no host will take.
 	taken    func(host int32)
 	departed func()
 }
 
 // send sends a packet along a path, wherever that leads. departed may be nil.
-func (m *Mapper) send(src int32, turns path, bytes int64, taken func(host int32), departed func()) {
-	route, dst, arrives := follow(m.fabric.Graph, src, turns)
-	p := &packet{departed: departed}
+func (s *Service) send(src int32, turns path, bytes int64, taken func(host int32), departed func()) {
+	route, dst, arrives := follow(s.fabric.Graph, src, turns)
+	p := &packet{service: s, departed: departed}
 	if arrives {
 		p.taken = taken
 	}
@@ -66,15 +75,19 @@ func (m *Mapper) send(src int32, turns path, bytes int64, taken func(host int32)
 	if departed != nil {
 		p.Wants = network.Departed
 	}
-	m.network.Send(&p.Message)
+	s.pending++
+	s.network.Send(&p.Message)
 }
 
 func (p *packet) Notify(notice network.Notice) {
 	if notice == network.Departed {
 		p.departed()
-	} else if p.taken != nil && !p.Status.IsLoss() {
+		return
+	}
+	if p.taken != nil && !p.Status.IsLoss() {
 		p.taken(p.Dst)
 	}
+	p.service.finishPending()
 }
 
 // follow does what the switches do with a path. A switch drops a packet that names a port with no cable, or whose
