@@ -1,9 +1,12 @@
 # HPVM: 96 two-processor nodes on a Myrinet fat tree of 8-port switches. Its builders give 56 Gflop/s, 45 GB, 1.6 GB/s
 # across the bisection, and for MPI 13 us and 84 MB/s.
 #
+# Every price is assumed: the builders say only that it was much better than a supercomputer's. Compare them with
+#   cutthrough weigh cactus hpvm t3e origin-2000 --network flow
+#
 # The cabling is assumed, to fit those facts: four pods of 24 nodes have five cables up each, so ten cross the bisection.
 cutthrough: 1
-description: The HPVM cluster of 96 two-processor nodes on Myrinet
+description: The HPVM cluster of 96 two-processor nodes on Myrinet, at assumed prices
 machine:
   node:
     cores: 2
@@ -11,8 +14,9 @@ machine:
     memory: ${45 GB / 96}
     memory_bandwidth: 400 MB/s                      # assumed: three quarters of a 66 MHz bus's peak
     core_memory_bandwidth: 300 MB/s                 # assumed
-  link: {bandwidth: 160 MB/s, length: 5 m}          # assumed
-  switch: {latency: 150 ns, flow_control: stop-go, buffer: 80 B, stop_at: 56 B, go_at: 40 B}   # assumed
+    price: 6000 USD                                 # assumed: a PC of 1998 and its Myrinet interface
+  link: {bandwidth: 160 MB/s, length: 5 m, price: 100 USD}    # assumed
+  switch: {latency: 150 ns, flow_control: stop-go, buffer: 80 B, stop_at: 56 B, go_at: 40 B, price: 2000 USD}   # assumed
   myrinet: {ports: relative}
   nic:
     mtu: 2 KiB                                      # assumed

@@ -62,3 +62,13 @@ func TestHPVMIsCabledToItsBisection(t *testing.T) {
 		t.Errorf("%d hosts, %g B/s across the bisection, cycle %v", g.Ends, bisection, s.Prove().Cycle)
 	}
 }
+
+func TestHPVMHolds45GB(t *testing.T) {
+	s, err := simulation.Load(t.Context(), []string{"hpvm"}, simulation.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if total := int64(s.Model.Machine.Node.Memory) * int64(len(s.Fabric.Hosts)); total != 45e9 {
+		t.Errorf("hpvm holds %d B", total)
+	}
+}

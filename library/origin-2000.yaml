@@ -1,10 +1,15 @@
 # A sketch of an SGI Origin 2000, to set beside hpvm. Every value is assumed.
 cutthrough: 1
-description: An assumed SGI Origin 2000 of 128 processors on a hypercube
+description: An assumed SGI Origin 2000 of 128 processors on a hypercube, at an assumed price
 network: flow
 machine:
-  # The speed is the peak, as hpvm's is.
-  node: {cores: 2, speed: 500 Mflop/s, memory: 1 GB, memory_bandwidth: 600 MB/s, core_memory_bandwidth: 400 MB/s}
+  node:
+    cores: 2
+    speed: 500 Mflop/s                              # the peak, as hpvm's is
+    memory: 1 GB
+    memory_bandwidth: 600 MB/s
+    core_memory_bandwidth: 400 MB/s
+    price: 60000 USD                                # assumed, for 1998, with the node's share of the network and cabinets
   link: {bandwidth: 680 MB/s, latency: 20 ns}
   host_link: {bandwidth: 300 MB/s}                  # what MPI's copies leave of it
   switch: {latency: 50 ns}

@@ -1,9 +1,13 @@
 # A sketch of a Cray T3E-900, to set beside hpvm. Every value is assumed.
 cutthrough: 1
-description: An assumed Cray T3E of 128 processors on a 3-D torus
+description: An assumed Cray T3E of 128 processors on a 3-D torus, at an assumed price
 network: flow
 machine:
-  node: {speed: 900 Mflop/s, memory: 256 MB, memory_bandwidth: 600 MB/s}     # the speed is the peak, as hpvm's is
+  node:
+    speed: 900 Mflop/s                              # the peak, as hpvm's is
+    memory: 256 MB
+    memory_bandwidth: 600 MB/s
+    price: 45000 USD                                # assumed, for 1998, with the node's share of the network and cabinets
   loopback: {bandwidth: 300 MB/s}
   link: {bandwidth: 480 MB/s, latency: 20 ns}
   host_link: {bandwidth: 320 MB/s}

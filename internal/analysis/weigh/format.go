@@ -3,6 +3,7 @@ package weigh
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// String gives the runs, and then a table for each kind of cost.
+// String gives the runs, and then compares the machines: by volume if any price depends on that.
 func (r *Result) String() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -21,6 +22,16 @@ func (r *Result) String() string {
 		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\t%s\n", diag.Printable(m.Name), units.FormatSeconds(m.Seconds), orNone(units.FlopRate(m.FlopRate)),
 			orNone(units.Watts(m.MeanPower)), orNone(units.Dollars(m.PartsPrice)), orNone(units.Dollars(m.InitialCost)))
 	}
+	answer, compare := r.answerAtFixedPrices, r.compareAtFixedPrices
+	if slices.ContainsFunc(r.Machines, func(m *Machine) bool { return m.bill.At(mostVolume).Price() != m.bill.Price() }) {
+		answer, compare = r.answerByVolume, r.compareByVolume
+	}
+	compare(table)
+	table.Flush()
+	return answer() + "\n\n" + text.String() + r.idleHosts()
+}
+
+func (r *Result) compareByVolume(table io.Writer) {
 	write := func(basis string, of func(*Machine) *Standing) {
 		fmt.Fprintf(table, "\nPerformance per dollar of %s, relative to %s, by the number of machines built:\n  machine", basis, diag.Printable(r.Machines[0].Name))
 		for _, volume := range r.Volumes {
@@ -30,7 +41,7 @@ func (r *Result) String() string {
 		for _, m := range r.Machines {
 			fmt.Fprint(table, "  ", diag.Printable(m.Name))
 			for _, times := range of(m).Times {
-				fmt.Fprint(table, "\t", units.FormatExact(units.Round(times, 3)))
+				fmt.Fprint(table, "\t", ratio(times))
 			}
 			fmt.Fprintf(table, "\t%s\t%s\n", formatRanges(of(m).Wins), formatRanges(of(m).MeetsGoal))
 		}
@@ -39,12 +50,57 @@ func (r *Result) String() string {
 	if r.Machines[0].ByTotalCost != nil {
 		write("total cost", func(m *Machine) *Standing { return m.ByTotalCost })
 	}
-	table.Flush()
-	return r.answer() + "\n\n" + text.String()
 }
 
-// answer names the winners by price, in the order of their volumes.
-func (r *Result) answer() string {
+// compareAtFixedPrices sets performance against price. Each machine's description follows, since that says what its price rests on.
+func (r *Result) compareAtFixedPrices(table io.Writer) {
+	first := r.Machines[0]
+	fmt.Fprintf(table, "\nRelative to %s:\n  machine\tperformance\tprice\tperformance per dollar\treaches %g", diag.Printable(first.Name), r.Goal)
+	if first.ByTotalCost != nil {
+		fmt.Fprintf(table, "\tper dollar of total cost\treaches %g", r.Goal)
+	}
+	fmt.Fprintln(table)
+	for _, m := range r.Machines {
+		fmt.Fprintf(table, "  %s\t%s\t%s", diag.Printable(m.Name), ratio(m.performance/first.performance), ratio(m.PartsPrice/first.PartsPrice))
+		for _, s := range []*Standing{&m.ByPrice, m.ByTotalCost} {
+			if s != nil {
+				fmt.Fprintf(table, "\t%s\t%s", ratio(s.Times[0]), yesOrNo(len(s.MeetsGoal) > 0))
+			}
+		}
+		fmt.Fprintln(table)
+	}
+	gap := "\n"
+	for _, m := range r.Machines {
+		if m.description != "" {
+			fmt.Fprintf(table, "%s%s: %s\n", gap, diag.Printable(m.Name), diag.Printable(m.description))
+			gap = ""
+		}
+	}
+}
+
+func (r *Result) answerAtFixedPrices() string {
+	best := slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(a.ByPrice.Times[0], b.ByPrice.Times[0]) })
+	fastest := slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(a.performance, b.performance) })
+	return "Best performance per dollar: " + diag.Printable(best.Name) + ". Best performance at any price: " + diag.Printable(fastest.Name) + "."
+}
+
+// idleHosts names the machines that are charged for hosts which the workload does not use.
+func (r *Result) idleHosts() string {
+	var text string
+	for _, m := range r.Machines {
+		if m.HostsUsed < m.Hosts {
+			text += fmt.Sprintf("The price of %s is for all its %s, of which the workload uses %s.\n",
+				diag.Printable(m.Name), units.Count(m.Hosts, "host"), units.Grouped(float64(m.HostsUsed)))
+		}
+	}
+	if text == "" {
+		return ""
+	}
+	return "\n" + text
+}
+
+// answerByVolume names the winners by price, in the order of their volumes.
+func (r *Result) answerByVolume() string {
 	from := map[int]string{}
 	for _, m := range r.Machines {
 		for _, won := range m.ByPrice.Wins {
@@ -84,4 +140,13 @@ func orNone[Figure ~float64](figure Figure) string {
 		return "-"
 	}
 	return fmt.Sprint(figure)
+}
+
+func ratio(times float64) string { return units.FormatExact(units.Round(times, 3)) }
+
+func yesOrNo(holds bool) string {
+	if holds {
+		return "yes"
+	}
+	return "no"
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
@@ -34,7 +35,12 @@ type Result struct {
 }
 
 type Machine struct {
-	Name      string  `json:"name"`
+	Name string `json:"name"`
+	// Network is the level at which it was simulated.
+	Network string `json:"network"`
+	// HostsUsed of its Hosts run the workload. All of them are paid for.
+	Hosts     int     `json:"hosts"`
+	HostsUsed int     `json:"hosts_used"`
 	Seconds   float64 `json:"time_s"`
 	FlopRate  float64 `json:"flops_per_s,omitzero"`
 	MeanPower float64 `json:"mean_power_w,omitzero"`
@@ -45,7 +51,8 @@ type Machine struct {
 	// ByTotalCost is nil unless every machine states its power.
 	ByTotalCost *Standing `json:"by_total_cost,omitzero"`
 
-	bill cost.Bill
+	description string
+	bill        cost.Bill
 	// value is the run's own measure, of which less is better.
 	value, performance float64
 }
@@ -78,8 +85,11 @@ func Run(ctx context.Context, workload string, machines []string, options simula
 			return nil, err
 		}
 		simulations[i] = s
-		r.Machines = append(r.Machines, &Machine{Name: name})
+		r.Machines = append(r.Machines, &Machine{
+			Name: name, Network: s.Model.Network, Hosts: len(s.Fabric.Hosts), HostsUsed: s.Hosts(), description: describe(ctx, name),
+		})
 	}
+	r.warnOfMixedLevels()
 	warnings := make([][]string, len(machines))
 	err := parallel.Each(ctx, len(machines), progress, func(ctx context.Context, i int) (err error) {
 		warnings[i], err = r.Machines[i].measure(ctx, simulations[i])
@@ -91,6 +101,29 @@ func Run(ctx context.Context, workload string, machines []string, options simula
 	r.Warnings = append(r.Warnings, slices.Concat(warnings...)...)
 	r.rank(simulations[0].Measure())
 	return r, nil
+}
+
+// warnOfMixedLevels warns that a machine may lose only because its level models more of what slows a network.
+func (r *Result) warnOfMixedLevels() {
+	var levels []string
+	isMixed := false
+	for _, m := range r.Machines {
+		levels = append(levels, diag.Printable(m.Name)+": "+m.Network)
+		isMixed = isMixed || m.Network != r.Machines[0].Network
+	}
+	if isMixed {
+		r.Warnings = append(r.Warnings, "the machines are simulated at different levels ("+strings.Join(levels, ", ")+
+			"), and a coarser level leaves out delays; to compare like with like, choose one level, as with --network flow")
+	}
+}
+
+// describe returns a machine's own description, which the workload's replaces in a simulation.
+func describe(ctx context.Context, machine string) string {
+	tree, err := loader.Merge(ctx, []string{machine}, nil, new(diag.Warnings))
+	if err != nil || tree.Get("description") == nil {
+		return ""
+	}
+	return tree.Get("description").Text
 }
 
 func load(ctx context.Context, machine, workload string, options simulation.Options) (*simulation.Simulation, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -73,20 +74,25 @@ func TestRangesAreFoundToTheMachine(t *testing.T) {
 	})
 }
 
-func TestTheManualHoldsTodaysExample(t *testing.T) {
-	r, err := Run(t.Context(), "gravity", []string{"pc", "pc-gpu", "pc-fpga", "pc-structured-asic", "pc-asic"}, simulation.Options{}, 100, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs/guides/cost.md"))
+func checkManual(t *testing.T, page string, r *Result) {
+	t.Helper()
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), page))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(r.String()) {
 		if !strings.Contains(string(manual), strings.TrimSpace(line)) {
-			t.Errorf("docs/guides/cost.md lacks %q: paste the output of its command", line)
+			t.Errorf("%s lacks %q: paste the output of its command", page, line)
 		}
 	}
+}
+
+func TestTheManualHoldsTodaysExample(t *testing.T) {
+	r, err := Run(t.Context(), "gravity", []string{"pc", "pc-gpu", "pc-fpga", "pc-structured-asic", "pc-asic"}, simulation.Options{}, 100, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkManual(t, "docs/guides/cost.md", r)
 	if len(r.Warnings) > 0 {
 		t.Error(r.Warnings)
 	}
@@ -97,4 +103,41 @@ func TestTheManualHoldsTodaysExample(t *testing.T) {
 func TestAMachineThatTheJobDoesNotFitCannotWin(t *testing.T) {
 	_, err := Run(t.Context(), "dgemm", []string{"pc", "pc-gpu"}, simulation.Options{Set: []string{"machine.node.memory=1MB"}}, 100, nil)
 	testkit.ErrorHas(t, err, "on pc the job does not fit in memory")
+}
+
+func TestFixedPricesAreSetAgainstPerformance(t *testing.T) {
+	// The second is 4 times as fast for 8 times the price. One rank leaves a host of each idle.
+	text := weighNodes(t, computing, "speed: 1 Gflop/s, price: 500 USD", "speed: 4 Gflop/s, price: 4000 USD").String()
+	for _, want := range []string{`yaml +1 +1 +1 +no\n`, `yaml +4 +8 +0.5 +no\n`, "all its 2 hosts, of which the workload uses 1"} {
+		if !regexp.MustCompile(want).MatchString(text) {
+			t.Errorf("%q is not in\n%s", want, text)
+		}
+	}
+	if text := weighNodes(t, computing, "speed: 1 Gflop/s, price: 500 USD", "speed: 1 Gflop/s, price: 500 USD, volume_discount: 5%").String(); !strings.Contains(text, "1,000,000") {
+		t.Errorf("a discount makes the volume matter, but got\n%s", text)
+	}
+}
+
+func TestHPVMIsSlowerThanTheSupercomputersButBetterValue(t *testing.T) {
+	machines := []string{"hpvm", "t3e", "origin-2000"}
+	r, err := Run(t.Context(), "qmc", machines, simulation.Options{Network: "flow"}, 100, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, price := range []float64{96*6000 + 27*2000 + 148*100, 128 * 45000, 64 * 60000} {
+		m := r.Machines[i]
+		testkit.Near(t, m.PartsPrice, price, 1e-9, "the price of %s", m.Name)
+		if i > 0 && (m.Seconds >= r.Machines[0].Seconds || m.ByPrice.Times[0] >= 1) {
+			t.Errorf("got %+v", m)
+		}
+	}
+	if len(r.Warnings) > 0 {
+		t.Error(r.Warnings)
+	}
+	checkManual(t, "docs/machines/myrinet.md", r)
+
+	mixed, err := Run(t.Context(), "qmc", machines, simulation.Options{}, 100, nil)
+	if err != nil || len(mixed.Warnings) != 1 || !strings.Contains(mixed.Warnings[0], "hpvm: packet, t3e: flow") {
+		t.Errorf("at the models' own levels: %v, %+v", err, mixed)
+	}
 }
