@@ -18,6 +18,31 @@ func TestAtomicIsHeldBackByBothItsStackAndItsLackOfDMA(t *testing.T) {
 	}
 }
 
+func TestAtomicBurstsAt400Megabits(t *testing.T) {
+	// 64 KiB at 50 MB/s, over three cables of 28 ns and two chips of 200 ns.
+	burst := e2e.Run(t, nil, "atomic-mesh")
+	testkit.Near(t, burst.Metrics["one_way_s"], 1310.72e-6+3*28e-9+2*200e-9, 1e-9, "one way")
+	testkit.Near(t, 8*burst.Metrics["bytes_per_s"], 400e6, 1e-3, "bits a second")
+}
+
+func TestAtomicDeadlocksUnlessItsRoutesKeepDimensionOrder(t *testing.T) {
+	for _, level := range []string{"network=packet", "network=byte"} {
+		_, err := e2e.Try(t, []string{level}, "atomic-deadlock")
+		if !errors.Is(err, cutthrough.ErrDeadlock) {
+			t.Fatalf("%s: got %v", level, err)
+		}
+		testkit.ErrorHas(t, err, "s0:1, s1:3, s5:2, s4:4")
+		// Each end takes 80 + 130 + 150 us in the stack and 154 us on the bus. 1,540 B take 30.8 us, over four cables and three chips.
+		cured := e2e.Run(t, []string{level, "order=x-first"}, "atomic-deadlock")
+		testkit.Near(t, cured.Seconds, 2*(360e-6+154e-6)+30.8e-6+4*28e-9+3*200e-9, 1e-4, "%s", level)
+	}
+	for order, isFree := range map[string]bool{"y-first": false, "x-first": true} {
+		if d := cutthrough.Check(e2e.Load(t, []string{"order=" + order}, "atomic-deadlock")); d.DeadlockFree != isFree {
+			t.Errorf("%s: %+v", order, d)
+		}
+	}
+}
+
 func TestTheMapperCarriesTrafficRoundAFailure(t *testing.T) {
 	sound := e2e.Run(t, []string{"machine.faults={}"}, "myrinet-faults")
 	if *sound.Faults != (cutthrough.Faults{}) || len(sound.Mapper.Remaps) != 0 || sound.Mapper.Explorations < 10 {
@@ -34,7 +59,7 @@ func TestTheMapperCarriesTrafficRoundAFailure(t *testing.T) {
 }
 
 func TestAMapperThatIsCutOffLeavesTheRoutesAlone(t *testing.T) {
-	for _, outage := range []string{"{link: n0, at: 20 ms}", "{link: n0, at: 20 ms, until: 100 ms}", "{switch: s0, at: 20 ms}"} {
+	for _, outage := range []string{"{link: n0, at: 20 ms}", "{link: n0, at: 20 ms, until: 100 ms}", `{link: "n[0-1]", at: 20 ms}`, `{switch: "s[0-3]", at: 20 ms}`} {
 		r, err := e2e.Try(t, []string{"machine.faults={outages: [" + outage + "]}", "machine.nic.reliable=null"}, "myrinet-faults")
 		if r == nil {
 			t.Fatal(err)
