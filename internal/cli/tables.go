@@ -19,9 +19,10 @@ func newTables() *cobra.Command {
 		Use:   "tables INPUT... -o FILE",
 		Short: "Export a pipeline's transmit and receive tables",
 		Long: "Export the transmit and receive tables of a pipeline or tables workload. FILE's extension picks the format:\n" +
-			".yaml for a tables workload that runs the same, .csv for a spreadsheet, .h for a C header.\n\n" + inputHelp,
-		Example: `  cutthrough tables hpsc -o tables.yaml
-  cutthrough run hpsc tables.yaml`,
+			".yaml for a tables workload, .csv for a spreadsheet, .h for a C header. The first two run as the\n" +
+			"pipeline does, and can be edited and run again.\n\n" + inputHelp,
+		Example: `  cutthrough tables hpsc -o tables.csv
+  cutthrough run hpsc tables.csv`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
 			export := tables.Exporters[strings.ToLower(filepath.Ext(output))]

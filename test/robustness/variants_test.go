@@ -163,7 +163,7 @@ func compares(t *testing.T, path string) (any, error) {
 
 func sampleFormats(t *testing.T) []sampleFormat {
 	const inCase, comma, utf8 = "letter case matters", "has a comma", "save the file as UTF-8"
-	machine := []string{testkit.Files(t, "machine.yaml", "cutthrough: 1\nmachine: {link: {bandwidth: 1 GB/s, latency: 1 us}, node: {speed: 1 Gflop/s}, topology: {kind: star, hosts: 4}}")}
+	machine := []string{testkit.Files(t, "machine.yaml", starOfFour)}
 	work := []string{testkit.Files(t, "work.yaml", "cutthrough: 1\nworkload: {kind: halo, face: 8 kB, work: 1 Mflop, steps: 1}")}
 	asMachine, asCabling, asWorkload := runs(nil, work), runs(machine, work), runs(machine, nil)
 	molecules := func(t *testing.T, path string) (any, error) {
@@ -205,6 +205,7 @@ func sampleFormats(t *testing.T) []sampleFormat {
 		{"OSU", samples.OSU, fits, nil},
 		{"IMB", samples.Intel, fits, nil},
 		{"CSV", samples.CSV, fits, nil},
+		{"tables", samples.Tables, asWorkload, causes{"decimal commas": "", "semicolons": "", "tabs for commas": "", "upper case": inCase, "upper-case keywords": inCase, "lower case": inCase, "accents in Latin-1": utf8}},
 		{"particles", samples.Particles, particles, nil},
 		{"gro", samples.Gro, molecules, nil},
 		{"xyz", samples.XYZ, molecules, nil},

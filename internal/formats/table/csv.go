@@ -134,26 +134,30 @@ func hasNumbers(cells []string) bool {
 // Each visits the rows of a CSV file that hold data, once its columns have been named, and stops at the first Problem.
 // A spreadsheet's totals are left out, with a warning. The noun says what a row stands for.
 func (t *Table) Each(noun string, warnings *diag.Warnings, visit func(*Row)) error {
+	if t.err == nil && len(t.rows) > 0 {
+		// A row may leave out notes at its end. If it leaves out a number, any of its cells may be in the wrong column.
+		for i, cell := range t.rows[0].cells[:min(t.named(), len(t.rows[0].cells))] {
+			if t.isSpaced || isNumber(cell) {
+				t.needed = max(t.needed, i+1)
+			}
+		}
+		t.rows = t.withoutTotals(warnings)
+		t.failShortRows()
+	}
+	return t.EachAsWritten(noun, visit)
+}
+
+// EachAsWritten is Each for a reader that tells data from totals itself, and whose rows may leave out empty cells at their ends.
+func (t *Table) EachAsWritten(noun string, visit func(*Row)) error {
 	if t.err != nil {
 		return t.err
 	}
 	if len(t.rows) == 0 {
 		return t.Header.Errorf("no %s follows this header: the file is empty, or was cut short", noun).Hint("give the whole file, with a line for each %s", noun)
 	}
-	named := len(t.Names)
-	for named > 0 && t.Names[named-1] == "" {
-		named--
-	}
-	// A row may leave out notes at its end. If it leaves out a number, any of its cells may be in the wrong column.
-	for i, cell := range t.rows[0].cells[:min(named, len(t.rows[0].cells))] {
-		if t.isSpaced || isNumber(cell) {
-			t.needed = max(t.needed, i+1)
-		}
-	}
-	t.rows = t.withoutTotals(warnings)
-	for i := range t.Rows() {
+	for i := range t.rows {
 		r := &t.rows[i]
-		if len(r.cells) > len(t.Names) && !isEmpty(r.cells[named:]) {
+		if len(r.cells) > len(t.Names) && !isEmpty(r.cells[t.named():]) {
 			r.Fail("write decimals with a point, or separate the columns with semicolons", "this line has more values than there are columns")
 		}
 		visit(r)
@@ -162,4 +166,13 @@ func (t *Table) Each(noun string, warnings *diag.Warnings, visit func(*Row)) err
 		}
 	}
 	return nil
+}
+
+// named counts the columns up to the last that has a name.
+func (t *Table) named() int {
+	count := len(t.Names)
+	for count > 0 && t.Names[count-1] == "" {
+		count--
+	}
+	return count
 }

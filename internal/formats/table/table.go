@@ -68,13 +68,17 @@ type Line struct {
 
 // Rows returns all rows. A row that has too few cells has that as its Problem.
 func (t *Table) Rows() []Row {
+	t.failShortRows()
+	return t.rows
+}
+
+func (t *Table) failShortRows() {
 	for i := range t.rows {
 		if r := &t.rows[i]; len(r.cells) < t.needed {
 			r.Fail("complete the line, or remove it", "this line has %s for %d columns: the file seems to be cut short",
 				units.Count(len(r.cells), "value"), t.needed)
 		}
 	}
-	return t.rows
 }
 
 // Has reports whether there is a column of every name.
@@ -151,6 +155,9 @@ func (r *Row) Text(column Column) string {
 	}
 	return r.cells[column]
 }
+
+// Notation returns how the file writes numbers, for a cell that holds more than a number.
+func (r *Row) Notation() units.Notation { return r.table.notation }
 
 // Number returns a cell that is finite.
 func (r *Row) Number(column Column) float64 {

@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/tablescsv"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
@@ -35,6 +36,7 @@ var (
 // formats lists those of text, with the surest signs first.
 var formats = []format{
 	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
+	{recognises: byHead(tablescsv.Recognises), read: tablescsv.Read},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
 	{recognises: byHead(definesMain.Match), workload: "script"},

@@ -3,9 +3,11 @@ package loader
 import (
 	"bytes"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/tablescsv"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -32,4 +34,13 @@ func FuzzModel(f *testing.F) {
 		return err
 	}, samples.Model, samples.JSON, "machine.topology.cables.2.latency=${1 us + size / 2 GB/s}", `machine.topology.switches.*=8`,
 		"cutthrough: 1\nparams: {a: [1, 2], b: {<<: {c: 3}}}\nseed: ${a[1] * b['c']}\n")
+}
+
+func FuzzTables(f *testing.F) {
+	testkit.Fuzz(f, func(_ *testing.T, text []byte) error {
+		tablescsv.Recognises(text)
+		_, err := tablescsv.Read(text, "input", new(diag.Warnings))
+		return err
+	}, samples.Tables, strings.NewReplacer(",", ";", ".", ",", "left", `'=a\u{20}`, "64000", "6,4000E+04").Replace(samples.Tables),
+		"host,stage,table,index,address,size_bytes,route,to,dest_index,turn,turns\na,,transmit,0,,8,1,b,0,0,1\n")
 }

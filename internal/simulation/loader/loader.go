@@ -109,7 +109,8 @@ func (m *merger) layOver(later *config.Node) {
 		m.tree = m.tree.Without("machine", "topology").Without("machine", "routing")
 	}
 	kind, earlierKind := later.Get("workload", "kind"), m.tree.Get("workload", "kind")
-	if kind != nil && earlierKind != nil && kind.Text != earlierKind.Text {
+	// Tables in CSV are whole: a host whose rows were deleted must not keep its earlier roles.
+	if kind != nil && earlierKind != nil && kind.Text != earlierKind.Text || kind.Is("tables") && isProgram(later) {
 		m.tree = m.tree.Without("workload")
 	}
 	m.tree = config.Merge(m.tree, later)

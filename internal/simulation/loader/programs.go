@@ -42,6 +42,9 @@ func checkOneProgram(programs []program, inputs, settings []string) error {
 		names = append(names, p.name)
 	}
 	problem := programs[1].at.Errorf("%s and %s are each a whole program, and a run has only one workload", names[0], names[1])
+	if slices.ContainsFunc(programs, func(p program) bool { return p.kind() == "tables" }) {
+		return problem.Hint("name only one; to compare them, run each with --json and give the two results to cutthrough diff")
+	}
 	if programs[1].at.File != "" {
 		return problem.Hint("include only one of them, or make each a job of a workload whose kind is jobs")
 	}

@@ -1,13 +1,12 @@
 package tables
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
@@ -45,7 +44,7 @@ func (s *Spec) words(e *edge, separator string) string {
 }
 
 // quote keeps a name text in YAML, and out of reach of ${...}.
-func quote(name string) string { return strconv.Quote(strings.ReplaceAll(name, "${", `${"$"}{`)) }
+func quote(name string) string { return strconv.Quote(config.Literal(name)) }
 
 func (s *Spec) writeYAML(w io.Writer) error {
 	var text strings.Builder
@@ -81,16 +80,24 @@ func (s *Spec) roleLines(a *actor) []string {
 	}
 	add(a.Rate != 0, "rate: %s B/s", units.FormatExact(float64(a.Rate)))
 	add(a.Time != 0, "time: %s", a.Time.Exact())
+	add(a.Work != 0, "work: %s flop", units.FormatExact(float64(a.Work)))
 	if a.Queue != nil {
 		add(true, "queue: %d", *a.Queue)
 	}
 	add(len(a.Receive) > 0, "receive:")
 	for _, slot := range a.Receive {
-		add(true, "  - {%s}", extentKeys(slot.Address, slot.Size))
+		keys := extentKeys(slot.Address, slot.Size, slot.Buffering)
+		if slot.Takes > 1 {
+			keys += fmt.Sprintf(", takes: %d", slot.Takes)
+		}
+		if slot.Delay > 0 {
+			keys += fmt.Sprintf(", delay: %d", slot.Delay)
+		}
+		add(true, "  - {%s}", keys)
 	}
 	add(len(a.out) > 0, "transmit:")
 	for _, e := range a.out {
-		keys := extentKeys(e.Address, e.Size)
+		keys := extentKeys(e.Address, e.Size, e.Buffering)
 		if e.route != nil {
 			keys += fmt.Sprintf(", route: [%s]", s.words(e, ", "))
 		}
@@ -109,34 +116,13 @@ func (s *Spec) roleLines(a *actor) []string {
 	return lines
 }
 
-func extentKeys(address *int64, size units.Bytes) string {
-	if address == nil {
-		return fmt.Sprintf("size: %d B", size)
+func extentKeys(address *int64, size units.Bytes, b Buffering) (keys string) {
+	if address != nil {
+		keys = fmt.Sprintf("address: %#x, ", *address)
 	}
-	return fmt.Sprintf("address: %#x, size: %d B", *address, size)
-}
-
-func (s *Spec) writeCSV(w io.Writer) error {
-	rows := [][]string{{"host", "stage", "table", "index", "address", "size_bytes", "route", "to", "dest_index", "turn", "turns"}}
-	for _, actors := range s.byHost() {
-		counts := map[string]int{}
-		add := func(a *actor, table string, address *int64, size units.Bytes, rest ...string) {
-			row := []string{fileio.Cell(s.fabric.Name(a.host)), fileio.Cell(a.Name), table, strconv.Itoa(counts[table]), "", fmt.Sprintf("%d", size)}
-			counts[table]++
-			if address != nil {
-				row[4] = fmt.Sprintf("%#x", *address)
-			}
-			rows = append(rows, append(row, rest...))
-		}
-		for _, a := range actors {
-			for _, slot := range a.Receive {
-				add(a, "receive", slot.Address, slot.Size, "", "", "", "", "")
-			}
-			for _, e := range a.out {
-				add(a, "transmit", e.Address, e.Size, s.words(e, " "), fileio.Cell(s.fabric.Name(e.to.host)),
-					strconv.Itoa(max(e.index, 0)), strconv.Itoa(e.Turn), strconv.Itoa(e.Turns))
-			}
-		}
+	keys += fmt.Sprintf("size: %d B", size)
+	if b.Buffers > 1 || b.Stride != 0 {
+		keys += fmt.Sprintf(", buffers: %d, stride: %d B", b.Buffers, b.Stride)
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return keys
 }
