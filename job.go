@@ -150,6 +150,9 @@ func (j *job) draw(ctx context.Context, traced explain.Run, result *Result) (err
 		if spans.Aggregated {
 			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(spans))
 		}
+		if view := spans.CloseView; view != nil && view.IsPartial {
+			result.Warnings = append(result.Warnings, "the trace's close view is partial: "+report.CloseViewNotice(view))
+		}
 		if err := report.WritePerfetto(j.Trace, traced); err != nil {
 			return err
 		}

@@ -79,6 +79,16 @@ export interface ChartData {
   bins: number;
   window: [number, number];
   isDeadlocked?: boolean;
+  close?: { lanes: LaneData[]; window: [number, number] };
+}
+
+export interface BufferData {
+  size: number;
+  stopAt: number;
+  goAt: number;
+  sender: string;
+  latency: number;
+  fill: number[];
 }
 
 export interface LaneData {
@@ -90,6 +100,7 @@ export interface LaneData {
   spans?: number[];
   bins?: string;
   until?: number;
+  buffer?: BufferData;
 }
 
 export interface Step {

@@ -10,6 +10,7 @@ export const TILE_SIZE = 8;
 export const HATCH_COLOUR = "rgba(0,0,0,0.3)";
 export const FOREGROUND = "#1c2430";
 export const FAINT_FOREGROUND = "#5d6878";
+export const NOT_KEPT_COLOUR = "#f4f6f9";
 export const GRID_COLOUR = "#e1e5eb";
 
 const yellow: Fill = { name: "start-up", colour: "#f5d327", hatch: "M3 4.5h2", textColour: FOREGROUND };
@@ -20,6 +21,10 @@ const red: Fill = { name: "blocked", colour: "#d92b2b", hatch: "M0 0L8 8M0 8L8 0
 const grey: Fill = { name: "idle", colour: "#cfd5de", hatch: "", textColour: FOREGROUND };
 export const FADED: Fill = { name: "not found", colour: "#e4e8ee", hatch: "", textColour: FAINT_FOREGROUND };
 export const IN_MPI: Fill = { name: "in MPI", colour: "#44546a", hatch: "", textColour: "#fff" };
+/** The close view's states that have none of the five colours. */
+export const UNCOLOURED: Fill = { ...grey, name: "starved or discarding" };
+export const BUFFER_FILL: Fill = { name: "bytes in a buffer", colour: "rgba(93,104,120,0.25)", hatch: "", textColour: FOREGROUND };
+export const STOP_TINT: Fill = { name: "STOP in force", colour: "#fbdcdc", hatch: "", textColour: FOREGROUND };
 export const FINDING_COLOUR = "#8a2be2";
 
 /** These are indexed by Go's timeline.Kind and timeline.Part. Orange is what others wait for, and red is what waits. */

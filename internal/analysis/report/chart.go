@@ -31,6 +31,8 @@ type chartData struct {
 	Window [2]sim.Time `json:"window"`
 	// IsDeadlocked says that the stalls which reach the chart's end never end.
 	IsDeadlocked bool `json:"isDeadlocked,omitempty"`
+	// Close is set at the byte level.
+	Close *closeData `json:"close,omitempty"`
 
 	subjects map[string]int64
 }
@@ -48,9 +50,16 @@ type laneData struct {
 	// Bins has a byte for each bin and kind. The lane keeps every span until Until.
 	Bins  []byte   `json:"bins,omitempty"`
 	Until sim.Time `json:"until,omitempty"`
+	// Buffer is set for a buffer of the close view.
+	Buffer *bufferData `json:"buffer,omitempty"`
 
 	end  sim.Time
 	node int32
+}
+
+func (d *laneData) add(s timeline.Span, subject int64) {
+	d.Spans = append(d.Spans, int64(s.Start-d.end), int64(s.End-s.Start), int64(s.Kind), subject, int64(s.Cause), int64(s.Block))
+	d.end = s.End
 }
 
 type stepData struct {
@@ -82,9 +91,11 @@ func newChartData(run explain.Run, isDeadlocked bool) *chartData {
 	})
 	for _, s := range spans.Spans {
 		if lane := byID[s.Lane]; lane != nil {
-			lane.Spans = append(lane.Spans, int64(s.Start-lane.end), int64(s.End-s.Start), int64(s.Kind), d.subject(run.Subject(s.Subject)), int64(s.Cause), int64(s.Block))
-			lane.end = s.End
+			lane.add(s, d.subject(run.Subject(s.Subject)))
 		}
+	}
+	if spans.CloseView != nil {
+		d.addCloseView(run, spans.CloseView)
 	}
 	if !isDeadlocked {
 		d.addSteps(run)

@@ -12,16 +12,17 @@ import (
 
 // An event is a record of the Trace Event Format, which Perfetto and chrome://tracing read. Times are microseconds.
 type event struct {
-	Name     string            `json:"name"`
-	Category string            `json:"cat,omitempty"`
-	Phase    string            `json:"ph"`
-	Time     float64           `json:"ts"`
-	Duration *float64          `json:"dur,omitempty"`
-	Process  int32             `json:"pid"`
-	Thread   int32             `json:"tid"`
-	ID       int               `json:"id,omitempty"`
-	Binding  string            `json:"bp,omitempty"`
-	Args     map[string]string `json:"args,omitempty"`
+	Name     string   `json:"name"`
+	Category string   `json:"cat,omitempty"`
+	Phase    string   `json:"ph"`
+	Time     float64  `json:"ts"`
+	Duration *float64 `json:"dur,omitempty"`
+	Process  int32    `json:"pid"`
+	Thread   int32    `json:"tid"`
+	ID       int      `json:"id,omitempty"`
+	Binding  string   `json:"bp,omitempty"`
+	Scope    string   `json:"s,omitempty"`
+	Args     any      `json:"args,omitempty"`
 }
 
 // A track is a thread of a process. Each node is a process, and each lane a thread.
@@ -33,7 +34,7 @@ type perfetto struct {
 	named  map[track]bool
 }
 
-// WritePerfetto writes the spans that a run's chart has kept, the critical path, and an arrow for each message.
+// WritePerfetto writes the spans that a run's chart has kept, the critical path, an arrow for each message, and any close view.
 func WritePerfetto(w io.Writer, run explain.Run) error {
 	p, spans := &perfetto{Run: run, events: []event{}, named: map[track]bool{}}, run.Tracer.Spans
 	// Numbers begin at 1, since viewers give 0 a meaning. After the lanes come two threads for each host's messages.
@@ -58,6 +59,9 @@ func WritePerfetto(w io.Writer, run explain.Run) error {
 		p.events = append(p.events, event{Name: "message", Category: "message", Phase: "s", Time: microseconds(m.Sent), Process: send.process, Thread: send.thread, ID: i + 1})
 		p.slice(receive, "receive", "message", m.Arrived, m.Arrived, args)
 		p.events = append(p.events, event{Name: "message", Category: "message", Phase: "f", Binding: "e", Time: microseconds(m.Arrived), Process: receive.process, Thread: receive.thread, ID: i + 1})
+	}
+	if view := spans.CloseView; view != nil {
+		p.addCloseView(view, lanes+2*run.Fabric.Ends+1)
 	}
 	return json.NewEncoder(w).Encode(struct {
 		Unit   string  `json:"displayTimeUnit"`
@@ -85,10 +89,14 @@ func (p *perfetto) track(node, thread int32, name string) track {
 
 func (p *perfetto) slice(t track, name, category string, start, end sim.Time, args map[string]string) {
 	// Perfetto counts whole nanoseconds. Rounding both ends keeps neighbours from overlapping.
-	p.events = append(p.events, event{
+	e := event{
 		Name: name, Category: category, Phase: "X", Time: microseconds(start), Duration: new(microseconds(end - start + start%sim.Nanosecond)),
-		Process: t.process, Thread: t.thread, Args: args,
-	})
+		Process: t.process, Thread: t.thread,
+	}
+	if args != nil {
+		e.Args = args
+	}
+	p.events = append(p.events, e)
 }
 
 func microseconds(t sim.Time) float64 { return float64(t/sim.Nanosecond) / 1000 }

@@ -44,6 +44,9 @@ type SpanStore struct {
 	Matrix      [][]int64
 	HostsPerRow int
 
+	// CloseView is nil but at the byte level.
+	CloseView *CloseView
+
 	inWindow   int
 	latest     sim.Time
 	keptOf     map[int32]int

@@ -19,6 +19,8 @@ type PacketEndpoints struct {
 	Engine *sim.Engine
 	// Blame is nil unless the run is traced.
 	Blame *blame.Blame
+	// Spans is nil unless the run is drawn.
+	Spans *timeline.SpanStore
 	Meter fabric.Meter
 	// Severed counts the packets that each dead port has lost.
 	Severed map[int32]int64
@@ -52,6 +54,7 @@ func NewPacketEndpoints(engine *sim.Engine, f *fabric.Fabric, seed uint64, trace
 	n.router, n.load = f.NewAdaptiveRouter(false)
 	if tracer != nil {
 		n.Blame, n.hasBuffers, n.isUniform = blame.New(f, tracer), true, f.Uniform
+		n.Spans = tracer.Spans
 	}
 	for host, rng := range f.NewRouteRNGs(seed) {
 		n.outboxes[host].rng = rng

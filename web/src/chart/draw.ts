@@ -1,9 +1,10 @@
 import { PARTS } from "../data";
 import { time } from "../format";
-import { type Row, detailed, firstAfter, meanBins } from "./lanes";
+import { drawBuffer } from "./buffer";
+import { type Row, detailed, firstAfter, laneOf, meanBins } from "./lanes";
 import { CHARACTER_WIDTH, type Painter } from "../painter";
-import { FADED, FAINT_FOREGROUND, FOREGROUND, type Fill, GRID_COLOUR, KINDS, PART_FILLS } from "../palette";
-import { HEADER_HEIGHT, type Point, ROW_HEIGHT, type Scene, type TimedStep } from "./scene";
+import { FADED, FAINT_FOREGROUND, FOREGROUND, type Fill, GRID_COLOUR, KINDS, NOT_KEPT_COLOUR, PART_FILLS, UNCOLOURED } from "../palette";
+import { type Point, ROW_HEIGHT, type Scene, type TimedStep, extent, heightOf, topsOf, xOf } from "./scene";
 
 const INSET = 3;
 const BAR_HEIGHT = ROW_HEIGHT - 2 * INSET;
@@ -13,23 +14,18 @@ const COLUMN_WIDTH = 2;
 const PART_ORDER = (["overhead", "contention", "transfer", "compute"] as const).map((part) => PARTS.indexOf(part));
 
 /** A span that a search has not found is faded. */
-const SPAN_FILLS = [...KINDS, FADED];
-
-const xOf = (scene: Scene, t: number): number => ((t - scene.from) / (scene.to - scene.from)) * scene.width;
-
-/** Returns the part of the picture's width that a time takes, in whole pixels and at least one. */
-function extent(scene: Scene, start: number, end: number): [x: number, width: number] {
-  const x = Math.max(Math.round(xOf(scene, start)), 0);
-  return [x, Math.max(Math.min(Math.round(xOf(scene, end)), scene.width) - x, 1)];
-}
+const SPAN_FILLS = [...KINDS, UNCOLOURED, FADED];
 
 export function drawScene(p: Painter, scene: Scene): void {
   drawAxis(p, scene);
   if (!scene.chart.isDeadlocked) drawPath(p, scene);
+  const tops = topsOf(scene.rows);
   scene.rows.forEach((row, i) => {
-    const y = HEADER_HEIGHT + i * ROW_HEIGHT;
-    p.box(0, y + ROW_HEIGHT - 0.5, scene.width, 0.5, GRID_COLOUR);
-    if (!row.open || row.children.length === 0) drawRow(p, scene, row, y + INSET);
+    p.box(0, tops[i + 1]! - 0.5, scene.width, 0.5, GRID_COLOUR);
+    if (row.open && row.children.length > 0) return;
+    const window = row.lanes[0]!.window;
+    if (window) drawCloseRow(p, scene, row, tops[i]! + INSET, window);
+    else drawRow(p, scene, row, tops[i]! + INSET);
   });
   if (scene.highlight) drawHighlight(p, scene);
   if (scene.cursor) drawCursor(p, scene, scene.cursor);
@@ -40,10 +36,11 @@ function drawAxis(p: Painter, scene: Scene): void {
   const rough = ((scene.to - scene.from) * labelWidth) / scene.width;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max([1, 2, 5, 10].find((n) => n * decade >= rough)! * decade, 1);
+  const bottom = topsOf(scene.rows).at(-1)!;
   for (let i = Math.ceil(scene.from / step); i * step <= scene.to; i++) {
     const x = xOf(scene, i * step);
     const label = time(i * step, step);
-    p.box(x, 4, 1, HEADER_HEIGHT + scene.rows.length * ROW_HEIGHT - 4, GRID_COLOUR);
+    p.box(x, 4, 1, bottom - 4, GRID_COLOUR);
     if (x + label.length * CHARACTER_WIDTH < scene.width) p.text(x + 4, ROW_HEIGHT / 2, label, FAINT_FOREGROUND);
   }
 }
@@ -146,8 +143,22 @@ function drawRow(p: Painter, scene: Scene, row: Row, y: number): void {
   }
 }
 
+/** The close view has no bins, so outside its window it says that nothing was kept. */
+function drawCloseRow(p: Painter, scene: Scene, row: Row, y: number, [first, last]: [number, number]): void {
+  const [from, to] = [Math.max(first, scene.from), Math.min(last, scene.to)];
+  const lane = laneOf(row);
+  if (from < to && lane?.buffer) drawBuffer(p, scene, lane.buffer, lane.spans, y, heightOf(row) - 2 * INSET, from, to);
+  else if (from < to) drawSpans(p, scene, row, y, from, to);
+  for (const [start, end] of [[scene.from, Math.min(first, scene.to)], [Math.max(last, scene.from), scene.to]] as const) {
+    const [x, width] = extent(scene, start, end);
+    if (start < end) p.box(x, y, width, heightOf(row) - 2 * INSET, NOT_KEPT_COLOUR);
+    if (start < end && width > 70) p.text(x + 5, y + BAR_HEIGHT / 2, "not kept", FAINT_FOREGROUND);
+  }
+}
+
 function drawSpans(p: Painter, scene: Scene, row: Row, y: number, from: number, to: number): void {
   const columns = new Columns(scene);
+  const count = row.lanes.filter((lane) => !lane.buffer).length;
   for (const lane of row.lanes) {
     const { spans } = lane;
     const first = firstAfter(spans, from);
@@ -156,7 +167,7 @@ function drawSpans(p: Painter, scene: Scene, row: Row, y: number, from: number, 
       const span = spans[i]!;
       const fill = scene.matches?.(lane, span) === false ? SPAN_FILLS.indexOf(FADED) : span.kind;
       if (fewEnough) bar(p, scene, span.start, span.end, y, SPAN_FILLS[fill]!, labelsOf(scene, span));
-      else columns.add(span.start, span.end, fill, 1 / row.lanes.length);
+      else if (!lane.buffer) columns.add(span.start, span.end, fill, 1 / count);
     }
   }
   columns.draw(p, y, SPAN_FILLS);
@@ -165,8 +176,9 @@ function drawSpans(p: Painter, scene: Scene, row: Row, y: number, from: number, 
 /** Fades every row except where a step of the critical path is on it. A message counts as on its sender's link. */
 function drawHighlight(p: Painter, scene: Scene): void {
   const steps = [...visibleSteps(scene)];
+  const tops = topsOf(scene.rows);
   scene.rows.forEach((row, i) => {
-    const y = HEADER_HEIGHT + i * ROW_HEIGHT;
+    const y = tops[i]!;
     const ids = new Set(row.open && row.children.length > 0 ? [] : row.lanes.map((lane) => lane.id));
     let clear = 0;
     for (const step of steps.filter(({ lane }) => ids.has(lane))) {
@@ -178,14 +190,14 @@ function drawHighlight(p: Painter, scene: Scene): void {
         clear = x + width;
       }
     }
-    p.box(clear, y, scene.width - clear, ROW_HEIGHT - 1, "rgba(255,255,255,0.8)");
+    p.box(clear, y, scene.width - clear, heightOf(row) - 1, "rgba(255,255,255,0.8)");
   });
 }
 
-/** Outlines the cursor's span or step, or else marks its time. */
+/** Outlines the cursor's span or step, or else marks its time, as it always does on a buffer's curve. */
 function drawCursor(p: Painter, scene: Scene, { row, at, span, step }: Point): void {
-  const { start, end } = span ?? step ?? { start: at, end: at };
+  const { start, end } = (row && laneOf(row)?.buffer ? undefined : span) ?? step ?? { start: at, end: at };
   if (end < scene.from || start > scene.to || (row && !scene.rows.includes(row))) return;
   const [x, width] = extent(scene, start, end);
-  p.outline(x - 1, (row ? HEADER_HEIGHT + scene.rows.indexOf(row) * ROW_HEIGHT : ROW_HEIGHT) + 1, width + 2, ROW_HEIGHT - 2, FOREGROUND);
+  p.outline(x - 1, (row ? topsOf(scene.rows)[scene.rows.indexOf(row)]! : ROW_HEIGHT) + 1, width + 2, (row ? heightOf(row) : ROW_HEIGHT) - 2, FOREGROUND);
 }

@@ -2,10 +2,10 @@ import type { ChartData, Place } from "../data";
 import { addTooltip, button, el, faint, oncePerFrame, section, swatch, toolbar } from "../dom";
 import { time } from "../format";
 import { arrows, clamp, onKeys } from "../keys";
-import { CONTENDED, type Fill, KINDS, PART_FILLS, STALLED, background } from "../palette";
+import { BUFFER_FILL, CONTENDED, type Fill, KINDS, PART_FILLS, STALLED, STOP_TINT, UNCOLOURED, background } from "../palette";
 import { exportSVG } from "./export";
 import { causeOf, describe, nameOf, pointAt, snap, windowFlag } from "./inspect";
-import { type Lane, type Row, Rows, type Span, isKept, isStuck, laneOf, laneRow, readLane } from "./lanes";
+import { type Lane, type Row, Rows, type Span, isKept, isStuck, laneOf, laneRow, readCloseLanes, readLane } from "./lanes";
 import { across, along, earliest, lanesAt, mostTelling } from "./move";
 import { type Point, type Scene, type TimedStep, middle } from "./scene";
 import { type Found, search } from "./search";
@@ -29,6 +29,7 @@ export class Gantt {
   map?: Places;
 
   private readonly lanes: Lane[];
+  private readonly closeLanes: Lane[];
   private readonly tree: Rows;
   private readonly scene: Scene;
   private readonly view: View;
@@ -45,9 +46,11 @@ export class Gantt {
 
   constructor(chart: ChartData, pinned: { label: string; ports: string[] }) {
     const lanes = (this.lanes = chart.lanes.map(readLane));
+    this.closeLanes = readCloseLanes(chart);
+    const all = [...lanes, ...this.closeLanes];
     const steps = chart.steps.map((step) => ({ ...step, end: step.parts.reduce((sum, part) => sum + part, step.start) }));
-    this.tree = new Rows(lanes, pinned.label, [...new Set(pinned.ports)].flatMap((port) => lanes.filter((lane) => lane.port === port)), ROWS_UNFOLDED_AT_FIRST);
-    this.scene = { chart, lanes: new Map(lanes.map((lane) => [lane.id, lane])), steps, rows: [], from: 0, to: Math.max(chart.duration, 1), width: 1, highlight: false };
+    this.tree = new Rows(all, pinned.label, [...new Set(pinned.ports)].flatMap((port) => lanes.filter((lane) => lane.port === port)), ROWS_UNFOLDED_AT_FIRST);
+    this.scene = { chart, lanes: new Map(all.map((lane) => [lane.id, lane])), steps, rows: [], from: 0, to: Math.max(chart.duration, 1), width: 1, highlight: false };
     this.view = new View(this.scene, (row) => this.clickLabel(row));
     this.body = el("div", { className: "body" }, this.view.element, el("div", { className: "answer" }, this.status, this.backButton, this.mapButton));
     const fills = this.fillsInUse();
@@ -58,9 +61,14 @@ export class Gantt {
   }
 
   private fillsInUse(): Fill[] {
+    const lanes = [...this.scene.lanes.values()].filter((lane) => !lane.buffer);
     const isDrawn = (kind: number): boolean =>
-      this.lanes.some(({ spans, bins }) => spans.some((span) => span.kind === kind) || bins.some((share, i) => share > 0 && i % KINDS.length === kind));
-    return KINDS.filter((fill, kind) => isDrawn(kind) || this.scene.steps.some((step) => step.parts[PART_FILLS.indexOf(fill)]));
+      lanes.some(({ spans, bins }) => spans.some((span) => span.kind === kind) || bins.some((share, i) => share > 0 && i % KINDS.length === kind));
+    const buffers = this.closeLanes.filter((lane) => lane.buffer);
+    return [
+      ...[...KINDS, UNCOLOURED].filter((fill, kind) => isDrawn(kind) || this.scene.steps.some((step) => step.parts[PART_FILLS.indexOf(fill)])),
+      ...(buffers.length > 0 ? [BUFFER_FILL] : []), ...(buffers.some(({ spans }) => spans.length > 0) ? [STOP_TINT] : []),
+    ];
   }
 
   private toolbar(fills: Fill[]): HTMLElement {
@@ -77,12 +85,16 @@ export class Gantt {
     const [from, to] = scene.chart.window;
     // At a level without buffers nothing is blocked, and the first contention stands for it.
     const first = earliest(this.lanes, (_, span) => span.kind === STALLED) ?? earliest(this.lanes, (_, span) => span.kind === CONTENDED);
+    const [closeFrom, closeTo] = scene.chart.close?.window ?? [0, 0];
+    const stop = earliest(this.closeLanes, (lane, span) => lane.buffer !== undefined && span.kind === STALLED && span.start >= closeFrom);
     return toolbar(
       button("+", () => view.scale(2), { id: "zoom-in", ariaLabel: "Zoom in" }),
       button("−", () => view.scale(0.5), { ariaLabel: "Zoom out" }),
       button("Whole run", () => view.showTime(0, view.duration), { id: "whole-run" }),
       to > from && to - from < view.duration && button("Detailed window", () => view.showTime(from, to), { id: "window" }),
       first && button(first[1].kind === STALLED ? "First blocking" : "First contention", () => this.showFirst(...first), { id: "first-blocking" }),
+      closeTo > closeFrom && closeTo - closeFrom < view.duration && button("Close view's window", () => view.showTime(closeFrom, closeTo), { id: "close-window" }),
+      stop && button(closeFrom > 0 ? "First STOP in the window" : "First STOP", () => this.showStop(...stop), { id: "first-stop" }),
       button("Fold all", fold(false), { id: "fold" }), button("Unfold all", fold(true), { id: "unfold" }), this.query,
       scene.steps.length > 0 && el("label", {}, highlight, " Highlight the critical path"),
       button("Export SVG", () => exportSVG(scene, view.rows, fills), { id: "export" }));
@@ -153,6 +165,17 @@ export class Gantt {
     this.zoomTo(span, 2);
     this.choose({ row: this.rowOf(lane), at: middle(span), span });
     this.follow();
+    this.arrive();
+  }
+
+  /** Zooms to a STOP, with twice the time on each side that the buffer takes to fill. */
+  private showStop(lane: Lane, stop: Span): void {
+    const { levels, stopAt, latency } = lane.buffer!;
+    const reached = levels.findLastIndex((level) => level.start <= stop.start);
+    const lastByte = stop.start - levels[Math.max(reached - 1, 1)]!.start;
+    const reach = 2 * Math.max(stopAt * lastByte, latency);
+    this.view.showTime(stop.start - reach, stop.start + reach);
+    this.choose({ row: this.rowOf(lane), at: stop.start, span: stop });
     this.arrive();
   }
 
@@ -229,7 +252,7 @@ export class Gantt {
       ? `${nameOf(cause)}, which was busy just before: a stall takes time to spread`
       : `${nameOf(cause)}, whose spans at ${time(at, length)} were not kept: run again with ${windowFlag(stall.start - length, stall.end + length)}`;
     this.trail.push(point);
-    this.choose({ row: this.rowOf(cause, span), at: span ? clamp(at, span.start, span.end) : at, span }, (text) => `${lane.name} is held up by ${span ? text : missing}`);
+    this.choose({ row: this.rowOf(cause, span), at: span ? clamp(at, span.start, span.end) : at, span }, (text) => `${lane.name} is held up by ${span || cause.buffer ? text : missing}`);
     this.bringIntoView();
   }
 
@@ -256,7 +279,7 @@ export class Gantt {
   private refold(): void {
     const { scene } = this;
     const query = this.query.value.trim();
-    this.found = query ? search(scene.chart, this.lanes, query) : undefined;
+    this.found = query ? search(scene.chart, [...scene.lanes.values()], query) : undefined;
     scene.matches = this.found?.matches;
     const rows = this.found?.lanes.map((lane) => laneRow(lane)) ?? this.tree.visible();
     if (scene.cursor?.row && !rows.includes(scene.cursor.row)) scene.cursor = undefined;

@@ -3,8 +3,9 @@
 import { PARTS } from "../data";
 import { count, interval, percent, time } from "../format";
 import { CONTENDED, KINDS, STALLED } from "../palette";
+import { describeBuffer } from "./buffer";
 import { type Lane, type Row, type Span, firstAfter, isKept, isStuck, laneOf, meanBins } from "./lanes";
-import { HEADER_HEIGHT, type Point, ROW_HEIGHT, type Scene } from "./scene";
+import { HEADER_HEIGHT, type Point, ROW_HEIGHT, type Scene, topsOf } from "./scene";
 
 /** Returns the item at a time, or else the nearest. */
 function nearest<Item extends { start: number; end: number }>(items: Item[], at: number): Item | undefined {
@@ -21,12 +22,16 @@ export function snap(scene: Scene, { row, at }: Point, tolerance: number): Point
     const item = nearest(items, at);
     return item && distance(item, at) <= tolerance ? item : undefined;
   };
-  return row ? { row, at, span: close(laneOf(row)?.spans ?? []) } : { at, step: close(scene.steps) };
+  if (!row) return { at, step: close(scene.steps) };
+  const { spans = [], buffer } = laneOf(row) ?? {};
+  // On a buffer's curve the point moves to a signal that is near, so that it reads the fill at which that was sent.
+  const signal = buffer && spans[firstAfter(spans, at + tolerance)];
+  return signal && Math.abs(signal.start - at) <= tolerance ? { row, at: signal.start, span: signal } : { row, at, span: close(spans) };
 }
 
 export function pointAt(scene: Scene, x: number, y: number): Point | undefined {
   const perPixel = (scene.to - scene.from) / scene.width;
-  const row = scene.rows[Math.floor((y - HEADER_HEIGHT) / ROW_HEIGHT)];
+  const row = scene.rows[topsOf(scene.rows).findLastIndex((top) => top <= y)];
   return row || (y > ROW_HEIGHT && y < HEADER_HEIGHT) ? snap(scene, { row, at: scene.from + x * perPixel }, 2 * perPixel) : undefined;
 }
 
@@ -60,10 +65,17 @@ export function describe(scene: Scene, { row, at, span, step }: Point): string[]
   const near = `near ${time(at, (scene.to - scene.from) / 100)}`;
   if (!row) return [scene.chart.isDeadlocked ? "A deadlocked run has no critical path." : `critical path, ${near}: idle`];
   const lane = laneOf(row);
+  if (row.lanes[0]!.window && !isKept(scene.chart, row.lanes[0]!, at)) {
+    const reach = (scene.to - scene.from) / 100;
+    return [`${row.label}, ${near}`, `the close view was not kept: run again with ${windowFlag(at - reach, at + reach)}`];
+  }
+  if (lane?.buffer) return describeBuffer(scene, lane.name, lane.buffer, at, span);
   if (lane && span) {
     const cause = scene.lanes.get(span.cause);
     const heldBy = span.kind === STALLED && cause !== lane ? `held up by ${cause ? nameOf(cause) : "a lane that was not kept"}` : [];
-    return [`${nameOf(lane)}: ${KINDS[span.kind]!.name}`, ...about(scene, span, isStuck(scene.chart, span))].concat(heldBy);
+    const [subject, when] = about(scene, span, isStuck(scene.chart, span));
+    const isCut = span.end === lane.window?.[1] && span.end < scene.chart.duration;
+    return (lane.window ? [`${nameOf(lane)}: ${subject}`, isCut ? `from ${time(span.start)}; its end was not kept` : when!] : [`${nameOf(lane)}: ${KINDS[span.kind]!.name}`, subject!, when!]).concat(heldBy);
   }
   if (lane && isKept(scene.chart, lane, at)) return [`${nameOf(lane)}, ${near}: idle`];
   const summed = sharesAt(scene, row, at).flatMap((share, kind) => (share > 0 ? `${KINDS[kind]!.name} ${percent(share)}` : []));
@@ -73,7 +85,7 @@ export function describe(scene: Scene, { row, at, span, step }: Point): string[]
 }
 
 function sharesAt({ chart }: Scene, row: Row, at: number): number[] {
-  const { lanes } = row;
+  const lanes = row.lanes.filter((lane) => !lane.buffer);
   if (lanes.every((lane) => isKept(chart, lane, at))) {
     const now = lanes.flatMap(({ spans }) => spans[firstAfter(spans, at)] ?? []).filter((span) => span.start <= at);
     return KINDS.map((_, kind) => now.filter((span) => span.kind === kind).length / lanes.length);

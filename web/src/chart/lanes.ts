@@ -1,5 +1,8 @@
 import type { ChartData, LaneData } from "../data";
 import { KINDS, STALLED } from "../palette";
+import { type Buffer, readBuffer } from "./buffer";
+
+const CLOSE_VIEW = "close view";
 
 export interface Span {
   start: number;
@@ -11,10 +14,13 @@ export interface Span {
   block: number;
 }
 
-export interface Lane extends Omit<LaneData, "spans" | "bins"> {
+export interface Lane extends Omit<LaneData, "spans" | "bins" | "buffer"> {
   spans: Span[];
   /** The share, out of 255, of each bin that each kind takes. It is empty unless the run is aggregated. */
   bins: Uint8Array;
+  /** Only a lane of the close view has a window of its own: the time that was kept of it. Its spans are states, or a buffer's signals. */
+  window?: [number, number];
+  buffer?: Buffer;
 }
 
 /** A row shows one lane, or folds the rows beneath it. */
@@ -39,8 +45,11 @@ export function readLane(data: LaneData): Lane {
   const text = atob(data.bins ?? "");
   const bins = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bins[i] = text.charCodeAt(i);
-  return { ...data, spans, bins };
+  return { ...data, spans, bins, buffer: data.buffer && readBuffer(data.buffer) };
 }
+
+export const readCloseLanes = ({ close }: ChartData): Lane[] =>
+  close?.lanes.map((data) => ({ ...readLane(data), groups: [CLOSE_VIEW, ...data.groups], window: close.window })) ?? [];
 
 /** Returns the index of the first item that ends after a time. */
 export function firstAfter(items: { end: number }[], time: number): number {
@@ -59,7 +68,8 @@ export function detailed(chart: ChartData, row: Row): [number, number][] {
 }
 
 export function isKept(chart: ChartData, lane: Lane, at: number): boolean {
-  return (chart.window[0] <= at && at <= chart.window[1]) || at < (lane.until ?? 0);
+  const [from, to] = lane.window ?? chart.window;
+  return (from <= at && at <= to) || at < (lane.until ?? 0);
 }
 
 export const isStuck = (chart: ChartData, span: Span): boolean => Boolean(chart.isDeadlocked) && span.kind === STALLED && span.end === chart.duration;
@@ -104,8 +114,10 @@ export class Rows {
       this.ofLane.set(lane.id, this.place(lane, parent!));
     }
     for (const node of groups.values()) this.collapseIfSingle(node);
-    this.openLevels(mostRows);
-    if (pinned.length > 0 && this.visible().filter((row) => row.children.length === 0).length < lanes.length) {
+    // The close view has its own allowance, so that the other rows are the same at every level.
+    for (const isClose of [false, true]) this.openLevels(this.roots.filter((row) => Boolean(row.lanes[0]!.window) === isClose), mostRows);
+    const shown = new Set(this.visible().map(laneOf));
+    if (pinned.length > 0 && lanes.some((lane) => !lane.window && !shown.has(lane))) {
       const top: Row = { label: pinnedLabel, depth: 0, lanes: pinned, children: [], open: true };
       for (const lane of pinned) this.place(lane, top);
       this.roots.unshift(top);
@@ -128,9 +140,9 @@ export class Rows {
   }
 
   /** Unfolds level after level, for as long as the rows fit. */
-  private openLevels(mostRows: number): void {
-    let shown = this.roots.length;
-    for (let level = this.roots; level.length > 0; ) {
+  private openLevels(roots: Row[], mostRows: number): void {
+    let shown = roots.length;
+    for (let level = roots; level.length > 0; ) {
       const next = level.flatMap((row) => row.children);
       shown += next.length;
       if (shown > mostRows) return;

@@ -3,6 +3,7 @@
 import { PARTS, type Place } from "../data";
 import { clamp } from "../keys";
 import { CONTENDED, STALLED } from "../palette";
+import { nextTurn } from "./buffer";
 import { snap } from "./inspect";
 import { type Lane, type Row, type Span, firstAfter, isKept, laneOf } from "./lanes";
 import { type Point, type Scene, middle } from "./scene";
@@ -17,7 +18,7 @@ function following<Item extends { start: number; end: number }>(items: Item[], a
   return items[i];
 }
 
-/** Moves to the next span of the cursor's row that a search has found, or that is blocked. */
+/** Moves to the next span of the cursor's row that a search has found, or that is blocked. On a buffer's curve it moves to the next signal, peak or trough. */
 export function along(scene: Scene, point: Point, direction: number, onlyBlocked = false): Point | undefined {
   const { row, at } = point;
   if (!row) {
@@ -25,9 +26,14 @@ export function along(scene: Scene, point: Point, direction: number, onlyBlocked
     return step && { at: middle(step), step };
   }
   const lane = laneOf(row);
+  if (lane?.buffer) {
+    const signals = lane.spans.filter((s) => !onlyBlocked || s.kind === STALLED);
+    const turn = nextTurn(onlyBlocked ? { ...lane.buffer, levels: [] } : lane.buffer, signals, at, direction);
+    return turn === undefined ? undefined : snap(scene, { row, at: turn }, 0);
+  }
   const span = lane && following(lane.spans, at, point.span, direction, (s) => (!onlyBlocked || s.kind === STALLED) && (scene.matches?.(lane, s) ?? true));
   const stride = clamp(at + direction * STRIDE * (scene.to - scene.from), 0, scene.chart.duration);
-  const hasSpansThere = lane !== undefined && isKept(scene.chart, lane, stride);
+  const hasSpansThere = lane !== undefined && (lane.window !== undefined || isKept(scene.chart, lane, stride));
   if (span && (onlyBlocked || hasSpansThere || direction * (middle(span) - stride) < 0)) return { row, at: middle(span), span };
   return onlyBlocked || hasSpansThere ? undefined : { row, at: stride };
 }

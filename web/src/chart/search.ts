@@ -24,7 +24,7 @@ export function search(chart: ChartData, all: Lane[], query: string): Found {
     spans += own;
     return own > 0 || (block === undefined && named.has(lane));
   });
-  const caveat = chart.window[1] - chart.window[0] < chart.duration ? " Only the spans that were kept are searched." : "";
+  const caveat = [chart.window, chart.close?.window ?? chart.window].some(([from, to]) => to - from < chart.duration) ? " Only the spans that were kept are searched." : "";
   const message = lanes.length > 0
     ? `Found ${count(spans, "span")} in ${count(lanes.length, "lane")}. Enter goes to the first.`
     : `Nothing matches "${query}". Search for a lane, a stage, a flow such as "a -> b", or "block 7".`;

@@ -8,7 +8,7 @@ import { canvasPainter } from "../painter";
 import { drawScene } from "./draw";
 import { nameOf } from "./inspect";
 import { type Row, laneOf } from "./lanes";
-import { HEADER_HEIGHT, ROW_HEIGHT, type Scene } from "./scene";
+import { HEADER_HEIGHT, ROW_HEIGHT, type Scene, heightOf, topsOf } from "./scene";
 
 const MOST_ROWS_ON_SCREEN = 26;
 /** The height that a window must keep for the axis and for the answer beneath the rows. */
@@ -60,9 +60,23 @@ export class View {
 
   setRows(rows: Row[]): void {
     this.rows = rows;
-    this.content.style.height = `${HEADER_HEIGHT + rows.length * ROW_HEIGHT}px`;
-    this.element.style.height = `${HEADER_HEIGHT + Math.min(rows.length, this.rowsOnScreen) * ROW_HEIGHT}px`;
+    // The scroll bar moves by ROW_HEIGHT for every row, whatever its height.
+    const height = Math.min(topsOf(rows).at(-1)!, HEADER_HEIGHT + this.rowsOnScreen * ROW_HEIGHT);
+    this.content.style.height = `${height + this.lastFirst * ROW_HEIGHT}px`;
+    this.element.style.height = `${height}px`;
     this.redraw();
+  }
+
+  /** Counts the rows that fit into a share of the screen, from one row upwards or downwards. */
+  private fitting(from: number, direction: number, share = 1): number {
+    let [count, room] = [0, share * this.rowsOnScreen * ROW_HEIGHT];
+    for (let row = this.rows[from]; row && heightOf(row) <= room; row = this.rows[from + direction * ++count]) room -= heightOf(row);
+    return count;
+  }
+
+  /** The first row on the screen, when that is scrolled to the end. */
+  private get lastFirst(): number {
+    return this.rows.length - this.fitting(this.rows.length - 1, -1);
   }
 
   showTime(from: number, to: number): void {
@@ -97,13 +111,14 @@ export class View {
     let first = Math.round(this.element.scrollTop / ROW_HEIGHT);
     const wanted = this.revealing ? this.rows.indexOf(this.revealing) : first;
     this.revealing = undefined;
-    if (wanted < first || wanted >= first + rowsOnScreen) {
-      const near = clamp(first, wanted - rowsOnScreen + 1, wanted);
-      first = clamp(Math.abs(near - first) === 1 ? near : wanted - Math.floor(rowsOnScreen / 2), 0, this.rows.length - rowsOnScreen);
+    const end = first + this.fitting(first, 1);
+    if (wanted < first || wanted >= end) {
+      const above = wanted === first - 1 ? 0 : wanted === end ? this.fitting(wanted, -1) - 1 : Math.min(this.fitting(wanted - 1, -1, 0.5), this.fitting(wanted, -1) - 1);
+      first = clamp(wanted - above, 0, this.lastFirst);
       this.element.scrollTop = first * ROW_HEIGHT;
     }
-    scene.rows = this.rows.slice(first, first + rowsOnScreen);
-    drawScene(canvasPainter(sizeCanvas(this.canvas, scene.width, HEADER_HEIGHT + scene.rows.length * ROW_HEIGHT)), scene);
+    scene.rows = this.rows.slice(first, first + this.fitting(first, 1));
+    drawScene(canvasPainter(sizeCanvas(this.canvas, scene.width, topsOf(scene.rows).at(-1)!)), scene);
     this.range.textContent = interval(scene.from, scene.to);
     const state = [this.rows, first, rowsOnScreen, scene.width, scene.cursor && (scene.cursor.row ?? "path")];
     if (state.some((part, i) => part !== this.labelled[i])) {
@@ -140,6 +155,7 @@ export class View {
       ? { className: "label", title: nameOf(lane) }
       : { className: "label group", title: row.label, ariaExpanded: String(row.open) });
     label.tabIndex = -1;
+    label.style.height = `${heightOf(row)}px`;
     label.style.setProperty("--depth", String(row.depth));
     return label;
   }

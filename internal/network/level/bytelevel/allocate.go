@@ -24,6 +24,9 @@ func (e *level) inject(p *port) {
 	e.granted(vc)
 	p.wireFree = e.Engine.Now() + e.Startup
 	e.wake(p.id, p.wireFree)
+	if e.recorder != nil {
+		e.recorder.sender(vc, StartingUp, e.Engine.Now())
+	}
 }
 
 // allocateVCs gives each free virtual channel of a switch's port to the next waiting input, in round-robin order.

@@ -7,6 +7,8 @@
 //
 // A byte may leave a switch one switch latency after it began to arrive, and cannot end there sooner than one switch
 // latency after it has arrived whole. Its room in the buffer is free as soon as it begins to leave.
+//
+// A run that is drawn also records its close view: fills, signals, and the states in states.go.
 package bytelevel
 
 import (
@@ -20,6 +22,8 @@ import (
 type level struct {
 	*endpoint.PacketEndpoints
 	ports []*port
+	// recorder is nil unless the run is drawn.
+	recorder *recorder
 
 	arriving, crediting, stopping, going, stepping sim.Kind
 }
@@ -88,6 +92,9 @@ func New(ends *endpoint.PacketEndpoints) endpoint.Level {
 	e.stopping = onVC(func(vc *virtualChannel) { vc.stopped = true })
 	e.going = onVC(func(vc *virtualChannel) { vc.stopped = false; e.wake(vc.port.id, 0) })
 	e.stepping = e.Engine.OnDecision(func(id, _ int32) { e.step(e.ports[id]) })
+	if ends.Spans != nil {
+		e.recorder = newRecorder(e)
+	}
 	ends.Attach(e)
 	return e
 }
@@ -110,6 +117,9 @@ func (e *level) signal(kind sim.Kind, vc *virtualChannel) {
 func (e *level) arrive(vc *virtualChannel) {
 	f := vc.cable.Pop()
 	if f.packet.Dropped && f.packet.InChannel == e.number(vc) {
+		if e.recorder != nil && vc.request == nil {
+			e.recorder.discards(vc, f.packet)
+		}
 		e.returnCredit(vc, f.size())
 		return
 	}
@@ -122,6 +132,9 @@ func (e *level) arrive(vc *virtualChannel) {
 		vc.sentStop = true
 		e.signal(e.stopping, vc)
 	}
+	if e.recorder != nil {
+		e.recorder.buffer(vc)
+	}
 	if vc.buffer.Len() == 1 {
 		e.offerFront(vc)
 	}
@@ -133,6 +146,9 @@ func (e *level) offerFront(vc *virtualChannel) {
 	if vc.request == nil {
 		at := max(f.start, vc.frontFree, e.Engine.Now())
 		vc.request = new(e.Route(e.Neighbour(vc.port.id), f.packet, at))
+		if e.recorder != nil {
+			e.recorder.decodes(vc, f.start)
+		}
 		if vc.request.Port == routing.Nowhere {
 			e.drop(vc, f.packet, at)
 			return
@@ -150,6 +166,9 @@ func (e *level) step(p *port) {
 		e.inject(p)
 	} else {
 		e.allocateVCs(p)
+	}
+	if e.recorder != nil {
+		e.recorder.holders(p)
 	}
 	for i := range p.vcs {
 		vc := p.vcs[(p.lastServed+1+i)%len(p.vcs)]
@@ -229,6 +248,9 @@ func (e *level) trace(vc *virtualChannel, end sim.Time, isTail bool) {
 	if isTail {
 		e.Blame.TailLeft(e.number(vc), in, vc.holder, end)
 	}
+	if isTail && e.recorder != nil {
+		e.recorder.tailLeft(vc, end)
+	}
 }
 
 // drain takes the first byte from a channel's buffer.
@@ -256,6 +278,9 @@ func (e *level) returnCredit(vc *virtualChannel, size int64) {
 	if vc.sentStop && vc.fill <= vc.port.GoAt {
 		vc.sentStop = false
 		e.signal(e.going, vc)
+	}
+	if e.recorder != nil {
+		e.recorder.buffer(vc)
 	}
 }
 

@@ -20,6 +20,9 @@ func (e *level) drop(vc *virtualChannel, packet *network.Packet, at sim.Time) {
 	}
 	if wasAtFront {
 		vc.request, vc.granted, vc.frontFree = nil, false, at
+		if e.recorder != nil {
+			e.recorder.discards(vc, packet)
+		}
 		if vc.buffer.Len() > 0 {
 			e.offerFront(vc)
 		}
@@ -34,6 +37,9 @@ func (e *level) Reset(packet *network.Packet) {
 			if vc.holder != nil && vc.upstream == in {
 				vc.holder = nil
 				e.wake(vc.port.id, 0)
+				if e.recorder != nil {
+					e.recorder.sender(vc, Idle, e.Engine.Now())
+				}
 			}
 		}
 	}
