@@ -65,7 +65,8 @@ export function describe(scene: Scene, { row, at, span, step }: Point): string[]
   const near = `near ${time(at, (scene.to - scene.from) / 100)}`;
   if (!row) return [scene.chart.isDeadlocked ? "A deadlocked run has no critical path." : `critical path, ${near}: idle`];
   const lane = laneOf(row);
-  if (row.lanes[0]!.window && !isKept(scene.chart, row.lanes[0]!, at)) {
+  // The state with which the close view's window begins is known from its start.
+  if (row.lanes[0]!.window && (!span || lane?.buffer) && !isKept(scene.chart, row.lanes[0]!, at)) {
     const reach = (scene.to - scene.from) / 100;
     return [`${row.label}, ${near}`, `the close view was not kept: run again with ${windowFlag(at - reach, at + reach)}`];
   }
