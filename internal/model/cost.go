@@ -1,8 +1,9 @@
 package model
 
 import (
-	"strings"
+	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
@@ -14,6 +15,58 @@ type Cost struct {
 	Price     units.Dollars `key:"price" help:"the price of each such part"`
 	Discount  float64       `key:"volume_discount" default:"0" max:"0.5" help:"the share by which the part's price falls with each doubling of the number bought, starting from one"`
 	Initial   units.Dollars `key:"initial_cost" help:"the one-time cost of the part's design and masks, which is shared by economics.volume machines"`
+
+	// statedIn holds the section that gives each of CostKeys.
+	statedIn [len(CostKeys)]config.Origin
+}
+
+// CostKeys are the keys of a Cost.
+var CostKeys = [...]string{"power", "idle_power", "price", "volume_discount", "initial_cost"}
+
+// Over takes from base what the section that c was read from leaves out.
+func (c Cost) Over(base Cost, section config.Origin) Cost {
+	config.Overlay(section, &c, &base)
+	base.noteKeysOf(section)
+	return base
+}
+
+func (c *Cost) noteKeysOf(section config.Origin) {
+	for i, key := range CostKeys {
+		if section.Has(key) {
+			c.statedIn[i] = section
+		}
+	}
+}
+
+// A CostSetting is one of CostKeys in one section. The place of its value would not do, since a param may give several.
+type CostSetting struct {
+	Section diag.Pos
+	Key     string
+}
+
+// Setting returns the setting that gives one of CostKeys. Its section has no place if none does.
+func (c Cost) Setting(key string) CostSetting { return CostSetting{c.sectionOf(key).At(), key} }
+
+func (c Cost) sectionOf(key string) config.Origin { return c.statedIn[slices.Index(CostKeys[:], key)] }
+
+// CheckIdlePower refuses a part that draws more when it is idle than when it is busy.
+func (c Cost) CheckIdlePower() error {
+	if c.Idle() <= c.Power {
+		return nil
+	}
+	busy, idle := c.sectionOf("power"), c.sectionOf("idle_power")
+	if busy.Has("power") && !busy.Has("idle_power") {
+		return busy.At("power").Errorf("the busy power of %s is below the idle_power of %s, which %s gives", c.Power, c.Idle(), idle.At("idle_power")).
+			Hint("give both power and idle_power here")
+	}
+	return idle.At("idle_power").Errorf("idle_power %s is above the busy power of %s", c.Idle(), c.Power).
+		Hint("give power beside it, which is the total power when busy")
+}
+
+// A SwitchChange is what differs on some switches.
+type SwitchChange struct {
+	config.Origin
+	Cost
 }
 
 // Idle returns the power that the part draws when it is idle.
@@ -37,19 +90,12 @@ type Economics struct {
 	Cooling     float64        `key:"cooling" default:"0" max:"10" help:"the extra watts that are paid for with each watt that the machine draws, which is the PUE less 1"`
 }
 
-func (m *Machine) checkIdlePowers() error {
-	var card Cost
-	if m.Node.Accelerator != nil {
-		card = m.Node.Accelerator.Cost
+// resolveCosts notes where the general powers and prices are stated, before any others are laid over them.
+func (m *Machine) resolveCosts() {
+	m.Node.noteKeysOf(m.Node.Origin)
+	m.Switch.noteKeysOf(m.Switch.Origin)
+	m.Link.noteKeysOf(m.Link.Origin)
+	if a := m.Node.Accelerator; a != nil {
+		a.noteKeysOf(a.Origin)
 	}
-	for _, part := range []struct {
-		key string
-		Cost
-	}{{"node", m.Node.Cost}, {"node.accelerator", card}, {"switch", m.Switch.Cost}, {"link", m.Link.Cost}} {
-		if part.Idle() > part.Power {
-			return m.At(strings.Split(part.key+".idle_power", ".")...).Errorf("idle_power %s is above the busy power of %s", part.Idle(), part.Power).
-				Hint("give machine.%s.power, which is the total power when busy", part.key)
-		}
-	}
-	return nil
 }

@@ -23,11 +23,13 @@ type Link struct {
 	Medium    string          `key:"medium" needs:"route-latency network" oneof:"copper fibre" help:"what the cable is made of; copper, the default, reaches at most 25 m"`
 	Sharing   string          `key:"sharing" needs:"contention" oneof:"split shared none" help:"at the flow level, who gets the whole bandwidth: each direction (split, the default), both directions together (shared) or each message (none)"`
 	Removed   bool            `key:"removed" help:"removes the cable; routes that used it take the shortest paths that are left"`
+	Cost
 }
 
 // Over takes from base what l leaves out. The result keeps the source position of its length, for Delay's error.
 func (l Link) Over(base Link) Link {
 	config.Overlay(l.Origin, &l, &base)
+	base.noteKeysOf(l.Origin)
 	if l.Has("length") {
 		base.Origin = l.Origin
 	}

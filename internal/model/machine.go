@@ -10,38 +10,37 @@ import (
 
 type Machine struct {
 	config.Origin
-	Topology      Topology               `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp values may leave it out"`
-	Modules       *config.Node           `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
-	Routing       string                 `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"the routing algorithm; each kind of topology has its own default"`
-	Sharing       string                 `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"how flows share a link at the flow level; with simgrid, a flow first waits out its latency, and is weighted by 1 / its latency"`
-	TCP           TCP                    `key:"tcp" needs:"flows fair-shares"`
-	Node          Node                   `key:"node"`
-	NodeKinds     config.Map[NodeKind]   `key:"node_kinds" help:"kinds of node by name, each laid over machine.node; machine.nodes says which hosts are of which kind"`
-	Nodes         config.Map[NodeChange] `key:"nodes" help:"gives single hosts, by name or range, a kind, a speed or a slowdown"`
-	Noise         *Noise                 `key:"noise" needs:"cores" help:"operating-system noise, which interrupts the cores; none by default"`
-	RanksPerHost  int                    `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"the number of ranks on each host, so that rank i runs on host i / ranks_per_host; by default node.cores"`
-	Link          PricedLink             `key:"link" help:"the bandwidth and latency of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
-	HostLink      Link                   `key:"host_link" needs:"fabric network" help:"overrides machine.link on the cables of hosts"`
-	Links         config.Map[Link]       `key:"links" needs:"fabric" help:"overrides machine.link on single cables, each named by a host or a switch:port at either end"`
-	Switch        Switch                 `key:"switch"`
-	NIC           NIC                    `key:"nic"`
-	Stacks        config.Map[Stack]      `key:"stacks" needs:"fabric network" help:"protocol stacks by name, such as direct, udp and tcp"`
-	Stack         string                 `key:"stack" needs:"fabric network" help:"the name of the protocol stack in machine.stacks that messages go through"`
-	Myrinet       *Myrinet               `key:"myrinet" needs:"fabric network" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
-	Mapper        *Mapper                `key:"mapper" needs:"losses mapper" help:"the settings of Myrinet's mapper, which explores the network to find routes; giving them makes mapper the default routing"`
-	Faults        Faults                 `key:"faults" needs:"losses"`
-	Loopback      Loopback               `key:"loopback" needs:"loopback in-host"`
-	MPI           MPI                    `key:"mpi"`
-	LinearAlgebra LinearAlgebra          `key:"linear_algebra"`
-	LogGP         *LogGP                 `key:"loggp" needs:"loggp" help:"the parameters of the loggp level; one that is left out is derived from the rest of the machine, or is 0 if there is no topology"`
-	Economics     Economics              `key:"economics"`
-	Calibrated    Calibrated             `key:"calibrated"`
+	Topology      Topology                 `key:"topology" needs:"network|whole-machine|costs" help:"the hosts, switches and cables, as in {kind: star, hosts: 16}; only a machine with loggp values may leave it out"`
+	Modules       *config.Node             `key:"modules" help:"reusable groups of hosts, switches and other modules, by name"`
+	Routing       string                   `key:"routing" needs:"fabric trunks" oneof:"minimal dimension-order destination-mod-k random ecmp adaptive valiant ugal simgrid up-down mapper" help:"the routing algorithm; each kind of topology has its own default"`
+	Sharing       string                   `key:"sharing" needs:"fair-shares" default:"max-min" oneof:"max-min simgrid" help:"how flows share a link at the flow level; with simgrid, a flow first waits out its latency, and is weighted by 1 / its latency"`
+	TCP           TCP                      `key:"tcp" needs:"flows fair-shares"`
+	Node          Node                     `key:"node"`
+	NodeKinds     config.Map[NodeKind]     `key:"node_kinds" help:"kinds of node by name, each laid over machine.node; machine.nodes says which hosts are of which kind"`
+	Nodes         config.Map[NodeChange]   `key:"nodes" needs:"work" help:"gives single hosts, by name or range, a kind, a speed or a slowdown"`
+	Noise         *Noise                   `key:"noise" needs:"cores" help:"operating-system noise, which interrupts the cores; none by default"`
+	RanksPerHost  int                      `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"the number of ranks on each host, so that rank i runs on host i / ranks_per_host; by default node.cores"`
+	Link          Link                     `key:"link" help:"the bandwidth and latency of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
+	HostLink      Link                     `key:"host_link" needs:"fabric network" help:"overrides machine.link on the cables of hosts"`
+	Links         config.Map[Link]         `key:"links" needs:"fabric" help:"overrides machine.link on single cables, each named by a host or a switch:port at either end"`
+	Switch        Switch                   `key:"switch"`
+	Switches      config.Map[SwitchChange] `key:"switches" help:"overrides the power and the price of machine.switch on single switches, by name or range"`
+	NIC           NIC                      `key:"nic"`
+	Stacks        config.Map[Stack]        `key:"stacks" needs:"fabric network" help:"protocol stacks by name, such as direct, udp and tcp"`
+	Stack         string                   `key:"stack" needs:"fabric network" help:"the name of the protocol stack in machine.stacks that messages go through"`
+	Myrinet       *Myrinet                 `key:"myrinet" needs:"fabric network" help:"gives packets Myrinet's route bytes, type and CRC; {} takes the defaults"`
+	Mapper        *Mapper                  `key:"mapper" needs:"losses mapper" help:"the settings of Myrinet's mapper, which explores the network to find routes; giving them makes mapper the default routing"`
+	Faults        Faults                   `key:"faults" needs:"losses"`
+	Loopback      Loopback                 `key:"loopback" needs:"loopback in-host"`
+	MPI           MPI                      `key:"mpi"`
+	LinearAlgebra LinearAlgebra            `key:"linear_algebra"`
+	LogGP         *LogGP                   `key:"loggp" needs:"loggp" help:"the parameters of the loggp level; one that is left out is derived from the rest of the machine, or is 0 if there is no topology"`
+	Economics     Economics                `key:"economics"`
+	Calibrated    Calibrated               `key:"calibrated"`
 
 	// Seed is the model's.
-	Seed uint64
-	// HostCableLimit is the most bandwidth that a host's memory can feed to a cable, or 0 for any.
-	HostCableLimit units.Bandwidth
-	scope          *config.Scope
+	Seed  uint64
+	scope *config.Scope
 }
 
 func (m *Machine) Validate() error {
@@ -60,15 +59,13 @@ func (m *Machine) Validate() error {
 	if err := m.NIC.checkMemory(); err != nil {
 		return err
 	}
+	m.resolveCosts()
 	if err := m.resolveKinds(); err != nil {
 		return err
 	}
-	if err := m.checkIdlePowers(); err != nil {
-		return err
-	}
-	m.limitToMemory()
 	m.Loopback.resolve(m.AllNodes())
 	for _, n := range m.AllNodes() {
+		m.limitToMemory(n)
 		m.applyTypicalValues(n)
 	}
 	m.resolveReductions()
@@ -85,11 +82,6 @@ func (m *Machine) Validate() error {
 		m.Mapper = nil
 	}
 	return nil
-}
-
-type PricedLink struct {
-	Link
-	Cost
 }
 
 // The kinds of flow control.
@@ -149,8 +141,20 @@ type Calibrated struct {
 	Hosts   int         `key:"hosts,positive" needs:"network" help:"the largest number of hosts that were timed together in calibration; a run on more says that it goes beyond the timings"`
 }
 
-// NoSpeed refuses work in flops on a machine that does not say how fast its cores are.
-func (m *Machine) NoSpeed() error {
-	return m.At("node").Errorf("the workload has flops to do, but the machine does not say how fast a core is").
-		Hint("add node.speed, as in --set 'machine.node.speed=50 Gflop/s'; the value unlimited makes computing free")
+// HasSpeed reports whether any core is given a speed.
+func (m *Machine) HasSpeed() bool {
+	return slices.ContainsFunc(m.AllNodes(), func(n *Node) bool { return n.Speed != 0 }) ||
+		slices.ContainsFunc(m.Nodes, func(e config.Entry[NodeChange]) bool { return e.Value.Speed != 0 })
+}
+
+// NoSpeed refuses work in flops on a node that does not say how fast its cores are.
+func (m *Machine) NoSpeed(n *Node) error {
+	problem := m.At("node").Errorf("the workload has flops to do, but the machine does not say how fast a core is")
+	switch {
+	case n.Kind != "":
+		problem = m.At("node_kinds", n.Kind).Errorf("the workload has flops to do on a host of the kind %q, which has no speed", n.Kind)
+	case m.NodeKinds != nil && m.HasSpeed():
+		problem = m.At("nodes").Errorf("the workload has flops to do on a host that has no kind, and machine.node has no speed")
+	}
+	return problem.Hint("add %s, as in --set 'machine.%[1]s=50 Gflop/s'; the value unlimited makes computing free", n.Key("speed"))
 }

@@ -43,15 +43,16 @@ type Bus struct {
 
 // limitToMemory keeps a message between hosts from going faster than the stated memory that it comes from. The limit
 // falls on the bus, or else on the hosts' cables. The timings of a calibrated machine already include it.
-func (m *Machine) limitToMemory() {
-	memory, bus := m.Node.MemoryBandwidth, m.NIC.Bus
-	switch {
+func (m *Machine) limitToMemory(n *Node) {
+	n.Bus = m.NIC.Bus
+	switch memory := n.MemoryBandwidth; {
 	case memory == 0 || !m.Has("topology") || m.Has("calibrated"):
-	case bus == nil:
-		m.HostCableLimit = memory
-	case memory < max(bus.Bandwidth, bus.PIOBandwidth):
-		bus.Bandwidth, bus.PIOBandwidth = min(bus.Bandwidth, memory), min(bus.PIOBandwidth, memory)
-		bus.IsMemoryBound = true
+	case n.Bus == nil:
+		n.CableLimit = memory
+	case memory < max(n.Bus.Bandwidth, n.Bus.PIOBandwidth):
+		bus := *n.Bus
+		bus.Bandwidth, bus.PIOBandwidth, bus.IsMemoryBound = min(bus.Bandwidth, memory), min(bus.PIOBandwidth, memory), true
+		n.Bus = &bus
 	}
 }
 

@@ -28,6 +28,10 @@ type Node struct {
 
 	// Kind is "" for machine.node itself.
 	Kind string
+	// Bus is the NIC's, at no more than the bandwidth of the memory. Without a bus, CableLimit is the most that the memory
+	// can feed to a cable, or 0 for any.
+	Bus        *Bus
+	CableLimit units.Bandwidth
 	// Copying holds the rates of messages inside the host.
 	Copying Copying
 	// Typical lists the figures that the model leaves out, and that have been given typical values.
@@ -60,6 +64,11 @@ func (n Node) withSpeed(speed units.FlopRate) *Node {
 	}
 	n.Speed = speed
 	return &n
+}
+
+// ByMemory orders nodes by their memory capacity. One that states none holds anything.
+func ByMemory(a, b *Node) int {
+	return cmp.Compare(cmp.Or(float64(a.Memory), Unlimited), cmp.Or(float64(b.Memory), Unlimited))
 }
 
 // Key returns the path, below machine, of one of the node's keys.

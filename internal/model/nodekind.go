@@ -23,13 +23,27 @@ type NodeKind struct {
 	Node *Node
 }
 
+// KindMayVary reports whether a key of machine.node is also one of a kind.
+func KindMayVary(key string) bool { return config.Declares[NodeKind](key) }
+
+func (k *NodeKind) DecodeNode(n *config.Node, name string) error {
+	for _, field := range n.Fields {
+		if key := field.Key; config.Declares[Node](key.Text) && !KindMayVary(key.Text) {
+			return key.Pos.Errorf("%s cannot differ between kinds of node", key.Text).
+				Hint("give it for all hosts, as machine.node.%s; a kind may have its own speed, slowdown, memory, cache, power and price", key.Text)
+		}
+	}
+	type plain NodeKind
+	return config.Decode(n, "the kind "+name, (*plain)(k))
+}
+
 // over returns a node with the kind's figures in place of its own.
 func (k *NodeKind) over(base Node, name string) *Node {
 	n := base.withSpeed(cmp.Or(k.Speed, base.Speed))
 	n.Kind = name
 	n.Slowdown, n.Memory, n.Cache = cmp.Or(k.Slowdown, n.Slowdown), cmp.Or(k.Memory, n.Memory), cmp.Or(k.Cache, n.Cache)
 	n.MemoryBandwidth, n.CoreMemoryBandwidth = cmp.Or(k.MemoryBandwidth, n.MemoryBandwidth), cmp.Or(k.CoreMemoryBandwidth, n.CoreMemoryBandwidth)
-	config.Overlay(k.Origin, &k.Cost, &n.Cost)
+	n.Cost = k.Cost.Over(n.Cost, k.Origin)
 	return n
 }
 
@@ -37,6 +51,9 @@ func (k *NodeKind) over(base Node, name string) *Node {
 func (m *Machine) resolveKinds() error {
 	for i := range m.NodeKinds {
 		kind := &m.NodeKinds[i]
+		if kind.Key.Value == "" {
+			return kind.Key.Pos.Errorf("a kind of node needs a name").Hint("write one such as dsp")
+		}
 		kind.Value.Node = kind.Value.over(m.Node, kind.Key.Value)
 	}
 	for _, entry := range m.Nodes {

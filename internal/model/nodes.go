@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -17,7 +18,7 @@ type NodeChange struct {
 
 // Nodes gives the node of each host.
 type Nodes struct {
-	plain *Node
+	plain, common *Node
 	// changed has the hosts that machine.nodes names.
 	changed map[int32]changedHost
 }
@@ -28,7 +29,7 @@ type changedHost struct {
 }
 
 // UniformNodes gives every host the same node.
-func UniformNodes(n *Node) Nodes { return Nodes{plain: n} }
+func UniformNodes(n *Node) Nodes { return Nodes{plain: n, common: n} }
 
 // ResolveNodes applies machine.nodes, given a way to find the hosts that a name or a range stands for.
 func (m *Machine) ResolveNodes(find func(...config.Text) ([]int32, error)) (Nodes, error) {
@@ -66,13 +67,19 @@ func (m *Machine) ResolveNodes(find func(...config.Text) ([]int32, error)) (Node
 		}
 		return known[v]
 	}
-	nodes := Nodes{&m.Node, make(map[int32]changedHost, len(changes))}
+	standardOf := func(kind string) *Node {
+		return nodeOf(variant{kind, cmp.Or(known[variant{kind, 0}].Speed, fastest[kind])})
+	}
+	nodes := Nodes{&m.Node, &m.Node, make(map[int32]changedHost, len(changes))}
 	for host, change := range changes {
-		standard := nodeOf(variant{change.Kind, 0})
-		if standard.Speed == 0 {
-			standard = nodeOf(variant{change.Kind, fastest[change.Kind]})
+		nodes.changed[host] = changedHost{nodeOf(variant{change.Kind, change.Speed}), standardOf(change.Kind), change.Slowdown}
+	}
+	for _, n := range m.AllNodes() {
+		if _, isInUse := fastest[n.Kind]; isInUse && m.Node.Speed == 0 {
+			if standard := standardOf(n.Kind); standard.Speed > nodes.common.Speed {
+				nodes.common = standard
+			}
 		}
-		nodes.changed[host] = changedHost{nodeOf(variant{change.Kind, change.Speed}), standard, change.Slowdown}
 	}
 	return nodes, nil
 }
@@ -92,6 +99,23 @@ func (n Nodes) Standard(host int32) *Node {
 		return h.standard
 	}
 	return n.plain
+}
+
+// Common returns one node on which the work of all hosts can be compared: machine.node or, if that has no speed, the
+// fastest Standard.
+func (n Nodes) Common() *Node { return n.common }
+
+// ByKind sorts hosts by the names of their kinds.
+func (n Nodes) ByKind(hosts []int32) map[string][]int32 {
+	if len(n.changed) == 0 {
+		return map[string][]int32{"": hosts}
+	}
+	kinds := map[string][]int32{}
+	for _, host := range hosts {
+		kind := n.KindOf(host)
+		kinds[kind] = append(kinds[kind], host)
+	}
+	return kinds
 }
 
 // KindOf returns the name of a host's kind, or "" if it has none.

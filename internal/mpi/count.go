@@ -6,10 +6,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 )
 
-// count adds so many messages of a size to the totals.
-func (w *World) count(bytes, times int64) {
+// count adds the message to the totals so many times.
+func (m *message) count(times int64) {
+	w, bytes, flow := m.world, m.payload, m.flow()
 	w.runtime.Usage.Mark(usage.MPI)
-	w.runtime.LargestMessage = max(w.runtime.LargestMessage, bytes)
+	w.runtime.NoteMessage(flow.Src, flow.Dst, bytes)
 	w.Messages, w.Bytes = w.Messages+times, w.Bytes+bytes*times
 	if w.Bytes < 0 {
 		w.runtime.Fail(diag.Errorf("the program sends over 8 EiB, which is the limit").Hint("check its counts and datatypes"))
@@ -25,7 +26,7 @@ func (w *World) CountFreeCopy(rank int32, bytes int64) {
 
 func (m *message) countSending() {
 	w := m.world
-	w.count(m.payload, int64(m.times))
+	m.count(int64(m.times))
 	if w.runtime.Tracer.KeepsSpans() {
 		w.sentAt[m] = w.runtime.Now()
 		w.runtime.Tracer.Sent(m.flow(), m.payload*int64(m.times))

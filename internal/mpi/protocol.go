@@ -67,7 +67,7 @@ func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
 	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
 	if s.isUncounted {
-		w.count(s.Bytes, 0)
+		m.count(0)
 	} else {
 		m.countSending()
 	}

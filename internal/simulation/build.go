@@ -25,7 +25,7 @@ func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Si
 	warnings.IsBuiltIn = s.isBuiltIn
 	for _, step := range []func(context.Context) error{
 		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured,
-		s.prepareWorkload, s.buildFabric, s.buildNodes, s.bootMapper,
+		s.prepareWorkload, s.buildFabric, s.buildNodes, s.takeInventory, s.bootMapper,
 		s.mapWorkload, s.bindWorkload, s.checkMemory, s.applyLogGP,
 	} {
 		if err := step(ctx); err != nil {
@@ -76,7 +76,7 @@ func (s *Simulation) buildFabric(context.Context) error {
 
 func (s *Simulation) buildNodes(context.Context) (err error) {
 	s.Nodes, err = s.Model.Machine.ResolveNodes(s.Fabric.FindHosts)
-	s.cpus = cpu.New(s.Nodes, s.Model.Machine.Seed)
+	s.cpus, s.hostsOfKind = cpu.New(s.Nodes, s.Model.Machine.Seed), s.Nodes.ByKind(s.Fabric.Hosts)
 	return err
 }
 

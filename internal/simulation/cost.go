@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,8 +13,16 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
+func (s *Simulation) takeInventory(context.Context) (err error) {
+	s.inventory, err = cost.NewInventory(&s.Model.Machine, s.Fabric.Graph, s.Nodes, !s.FollowsLogGOPS())
+	return err
+}
+
+// IdleBill returns the machine's price and powers, without a run.
+func (s *Simulation) IdleBill() cost.Bill { return s.inventory.Bill(cost.Activity{}) }
+
 func (s *Simulation) billFor(result *Result) cost.Bill {
-	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{Time: result.Time, Resources: result.Resources, Meter: result.Meter})
+	bill := s.inventory.Bill(cost.Activity{Time: result.Time, Resources: result.Resources, Meter: result.Meter})
 	bill.FlopRate = s.usefulRate(result)
 	return bill
 }
@@ -46,12 +55,12 @@ func (s *Simulation) usefulRate(result *Result) float64 {
 
 // describeCost gives the whole machine's power and price with those of its parts, and the terms of its total cost.
 func (s *Simulation) describeCost() (lines []Part) {
-	bill := cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{})
+	bill := s.IdleBill()
 	add := func(name, whole string, of func(cost.Part) float64, format func(float64) string) {
 		var parts []string
 		for _, p := range bill.Parts {
 			if of(p) > 0 {
-				parts = append(parts, format(of(p))+" for "+units.Count(p.Count, p.Name))
+				parts = append(parts, format(of(p))+" for "+cost.Counted(p.Count, p.Name, p.Kind))
 			}
 		}
 		if parts != nil {

@@ -31,14 +31,14 @@ func clause(applies bool, format string, args ...any) string {
 func (s *Simulation) Describe() []Part {
 	m := &s.Model.Machine
 	parts := slices.Concat(
-		[]Part{{"nodes", describeNodes(m)}, {"host memory", describeMemory(&m.Node)}},
+		s.describeNodes(),
 		describeStreamProcessor(m.Node.Stream),
 		describeCards(m),
 		[]Part{{"links", s.describeLinks()}},
 		s.describeSwitching(),
 		[]Part{{"NICs", describeNIC(m.NIC)}},
 		s.describeOptions(),
-		[]Part{{"intra-node messages", describeLoopback(m.Loopback, &m.Node)}, {"MPI", describeMPI(m.MPI)}, {"collectives", describeCollectives(&m.MPI)}},
+		[]Part{{"intra-node messages", s.describeByKind(func(n *model.Node) string { return describeLoopback(m.Loopback, n) })}, {"MPI", describeMPI(m.MPI)}, {"collectives", describeCollectives(&m.MPI)}},
 		s.describeCost(),
 	)
 	if s.Workload != nil {
@@ -110,7 +110,8 @@ func (s *Simulation) describeOptions() (parts []Part) {
 		add("NIC memory", "%s for sending, and as much for receiving", m.NIC.Memory)
 	}
 	if bus := m.NIC.Bus; bus != nil {
-		add("NIC bus", "bandwidth %s, set-up time %s; sends by %s, receives by %s", bus.Bandwidth, bus.Setup, bus.Send, bus.Receive)
+		bandwidth := s.describeByKind(func(n *model.Node) string { return "bandwidth " + n.Bus.Bandwidth.String() })
+		add("NIC bus", "%s, set-up time %s; sends by %s, receives by %s", bandwidth, bus.Setup, bus.Send, bus.Receive)
 	}
 	if m.Stack != "" {
 		add("protocol stack", "%s: send overhead %s, receive overhead %s, plus %s per packet and %s per byte at each end; header %s",
@@ -143,25 +144,29 @@ func describeRailUse(nic model.NIC) string {
 	return cmp.Or(strings.Join(uses, "; "), "each rank uses one port")
 }
 
-func describeNodes(m *model.Machine) string {
+func describeSpeed(n *model.Node) string {
 	speed := "no speed stated"
-	if m.Node.Speed != 0 {
-		speed = m.Node.Speed.String() + " per core"
+	if n.Speed != 0 {
+		speed = n.Speed.String() + " per core"
 	}
-	if m.Node.Stream != nil {
-		speed = "a stream processor of " + m.Node.Stream.Peak().String()
+	if n.Stream != nil {
+		speed = "a stream processor of " + n.Stream.Peak().String()
 	}
-	if d := m.Node.DGEMM; d != (model.DGEMM{Efficiency: 1}) {
-		speed += fmt.Sprintf(" (DGEMM up to %s, depending on shape)", cmp.Or(d.Speed, m.Node.Speed)*units.FlopRate(d.Efficiency))
+	if d := n.DGEMM; d != (model.DGEMM{Efficiency: 1}) {
+		speed += fmt.Sprintf(" (DGEMM up to %s, depending on shape)", cmp.Or(d.Speed, n.Speed)*units.FlopRate(d.Efficiency))
 	}
-	speed += clause(m.Node.Slowdown != 1, ", with a slowdown of %g", m.Node.Slowdown)
-	speed += clause(m.Node.Spread+m.Node.Variation > 0, ", varying by %.3g%% between sockets and %.3g%% between calls", 100*m.Node.Spread, 100*m.Node.Variation)
-	speed += clause(len(m.Nodes) > 0, " (machine.nodes changes some hosts)")
-	ranks := units.Count(m.RanksPerHost, "rank") + " per host"
+	return speed + clause(n.Slowdown != 1, ", with a slowdown of %g", n.Slowdown)
+}
+
+func describeChance(n *model.Node) string {
+	return clause(n.Spread+n.Variation > 0, ", varying by %.3g%% between sockets and %.3g%% between calls", 100*n.Spread, 100*n.Variation)
+}
+
+func describeRanks(m *model.Machine) string {
 	if m.PlacesRoundRobin() {
-		ranks = "ranks placed round-robin on all hosts by default, in " + map[string]string{model.InTurn: "declared order", model.ByName: "order of name"}[m.MPI.Deployment]
+		return "ranks placed round-robin on all hosts by default, in " + map[string]string{model.InTurn: "declared order", model.ByName: "order of name"}[m.MPI.Deployment]
 	}
-	return fmt.Sprintf("%s, %s, %s", units.Count(m.Node.Cores, "core"), speed, ranks)
+	return units.Count(m.RanksPerHost, "rank") + " per host"
 }
 
 func (s *Simulation) describeLinks() string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -38,17 +37,15 @@ func (s *Simulation) applyLogGP(context.Context) error {
 	}
 	m.LogGP.EagerLimit = m.MPI.EagerLimit
 	if m.Has("topology") {
-		s.inHost = &model.LogGP{Latency: m.Loopback.Latency, Overhead: m.LogGP.Overhead, ByteGap: costOfByte(m.Node.Copying.Alone())}
+		s.inHost = &model.LogGP{Latency: m.Loopback.Latency, Overhead: m.LogGP.Overhead}
 	}
 	return nil
 }
 
-func costOfByte(b units.Bandwidth) units.ByteCost { return units.ByteCost(1 / b) }
-
 func (s *Simulation) newLogGP(a *assembly) network.Network {
 	m, endpoints := &s.Model.Machine, s.newMessageEndpoints(a)
 	if s.FollowsLogGOPS() {
-		return loggp.New(a.runtime, a.fabric, endpoints, m.LogGP, s.inHost, costOfByte(m.Node.Copying.Total))
+		return loggp.New(a.runtime, a.fabric, endpoints, m.LogGP, s.inHost)
 	}
 	return loggp.NewRouted(a.runtime, a.fabric, endpoints, m.LogGP, m.Seed)
 }

@@ -36,8 +36,9 @@ func (s *Simulation) checkMemory(context.Context) error {
 func (s *Simulation) checkLargestMessage(result *Result, env *workload.Env) {
 	_, isSized := s.Workload.(workload.Sized)
 	env.Usage.MarkIf(isSized || env.LargestMessage > 0, usage.Capacity)
-	if has := int64(s.Model.Machine.Node.Memory); has != 0 && env.LargestMessage > has && s.Findings == nil {
-		result.Findings = append(result.Findings, outOfMemory(result.Warnings, "a host", &s.Model.Machine.Node, workload.Held{Bytes: float64(env.LargestMessage), What: "the largest message"}))
+	if over := env.Oversize; over.Node != nil && s.Findings == nil {
+		host := "a host" + clause(over.Node.Kind != "", " of the kind %s", over.Node.Kind)
+		result.Findings = append(result.Findings, outOfMemory(result.Warnings, host, over.Node, workload.Held{Bytes: float64(over.Bytes), What: "the largest message"}))
 	}
 }
 

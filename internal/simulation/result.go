@@ -2,10 +2,12 @@ package simulation
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/network/blame"
@@ -83,18 +85,30 @@ type Assumption struct {
 }
 
 func (s *Simulation) findAssumptions(result *Result, record *usage.Record) {
-	m := &s.Model.Machine
-	for _, typical := range m.Node.Typical {
-		limited := record.Limited(typical.Figure)
-		if limited == 0 {
-			continue
+	for _, n := range s.NodesInUse() {
+		isOfKind := func(host int32) bool { return s.Nodes.KindOf(host) == n.Kind }
+		for _, typical := range n.Typical {
+			limited := record.Computing.Longest(typical.Figure, func(core int32) bool { return isOfKind(result.Resources[core].Host) }) +
+				record.Copying.Longest(typical.Figure, isOfKind)
+			if limited > 0 {
+				// A host's copies may overlap its computing.
+				result.assume(Assumption{"machine." + typical.Key, float64(typical.Value), min(float64(limited)/float64(result.Time), 1)})
+			}
 		}
-		// A host's copies may overlap its computing.
-		share := min(float64(limited)/float64(result.Time), 1)
-		result.Assumptions = append(result.Assumptions, Assumption{"machine." + typical.Key, float64(typical.Value), share})
-		if share >= notableShare {
-			result.Warnings.Addf("%s: the machine has no %s, so a notable part of the time depends on a typical value: state the real one, as in --set 'machine.%[2]s=%[3]s'",
-				m.At("node"), typical.Key, typical.Value)
+	}
+	for _, a := range result.Assumptions {
+		if a.Share >= notableShare {
+			result.Warnings.Addf("%s: the machine has no %s, so a notable part of the time depends on a typical value: state the real one, as in --set '%s=%s'",
+				s.Model.Machine.At("node"), strings.TrimPrefix(a.Key, "machine."), a.Key, units.Bandwidth(a.Value))
 		}
+	}
+}
+
+// assume adds an assumption. A key that several kinds of node share keeps its largest share.
+func (r *Result) assume(a Assumption) {
+	if i := slices.IndexFunc(r.Assumptions, func(other Assumption) bool { return other.Key == a.Key }); i < 0 {
+		r.Assumptions = append(r.Assumptions, a)
+	} else if a.Share > r.Assumptions[i].Share {
+		r.Assumptions[i] = a
 	}
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -66,7 +67,7 @@ func (s *Simulation) nameUnhonoured(context.Context) error {
 		}
 		why := lacking(key, mayHave)
 		if why != "" {
-			s.Warnings.Ignore(key.Node.Pos, key.Name(), why)
+			eachUnbilled(key, func(key *config.Key) { s.Warnings.Ignore(key.Node.Pos, key.Name(), why) }, nil)
 		}
 		return why == ""
 	})
@@ -87,12 +88,7 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 		return nil
 	}
 	if s.FollowsLogGOPS() {
-		for _, part := range []string{"switch", "link"} {
-			if m.Has(part, "idle_power") {
-				s.Warnings.Ignore(m.At(part, "idle_power"), part+".idle_power", "LogGOPSim's rules do not track traffic on the network, so these parts draw their busy power throughout")
-			}
-		}
-		m.Switch.IdlePower, m.Link.IdlePower = nil, nil
+		s.nameIdlePowersOfNetwork()
 	}
 	if m.Mapper != nil {
 		m.Routing = routing.UpDown
@@ -100,6 +96,57 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	m.Switch.FlowControl, m.Switch.VirtualChannels, m.Switch.ResetAfter, m.Switch.Gap = model.Credit, 0, 0, 0
 	m.NIC.Memory, m.NIC.Reliable, m.Faults, m.Mapper = 0, nil, model.Faults{}, nil
 	return nil
+}
+
+func (s *Simulation) nameIdlePowersOfNetwork() {
+	config.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, nil, func(key *config.Key) bool {
+		if !isWorthVisiting(key) || strings.HasPrefix(key.Path[0], "node") {
+			return false
+		}
+		if isCost(key) && key.Path[len(key.Path)-1] == "idle_power" {
+			s.Warnings.Ignore(key.Node.Pos, key.Name(), "LogGOPSim's rules do not track traffic on the network, so these parts draw their busy power throughout")
+		}
+		return true
+	})
+}
+
+// isCost reports whether a key is a part's power or price.
+func isCost(key *config.Key) bool {
+	return key.Tag != "" && key.Path[0] != "workload" && slices.Contains(model.CostKeys[:], key.Path[len(key.Path)-1])
+}
+
+// isBilled reports whether a key counts in the machine's bill, whatever a run does: a power, a price or a host's kind.
+func isBilled(key *config.Key) bool {
+	if !key.Parent.Value.IsValid() {
+		return false
+	}
+	_, isOfHosts := key.Parent.Value.Interface().(model.NodeChange)
+	return isCost(key) || isOfHosts && key.Path[len(key.Path)-1] == "kind"
+}
+
+func walkBelow(section *config.Key, visit func(*config.Key) bool) {
+	config.Walk(section.Node, section.Value.Interface(), section.Path, func(key *config.Key) bool { return isWorthVisiting(key) && visit(key) })
+}
+
+// eachUnbilled visits a key, or else its largest parts that hold nothing which is billed. It gives the billed keys to a second
+// function, unless that is nil.
+func eachUnbilled(key *config.Key, visit, billed func(*config.Key)) {
+	holdsBilled := false
+	walkBelow(key, func(below *config.Key) bool {
+		holdsBilled = holdsBilled || isBilled(below)
+		return !holdsBilled
+	})
+	switch {
+	case holdsBilled:
+		walkBelow(key, func(child *config.Key) bool {
+			eachUnbilled(child, visit, billed)
+			return false
+		})
+	case !isBilled(key):
+		visit(key)
+	case billed != nil:
+		billed(key)
+	}
 }
 
 // isWorthVisiting passes over what is left out, and the long lists that come from a site's files.
@@ -133,19 +180,29 @@ func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
+	checkBilled := func(key *config.Key) {
+		if isCost(key) && !s.inventory.Takes(model.CostSetting{Section: key.Parent.Node.Pos, Key: key.Path[len(key.Path)-1]}) && !s.isNamed(key, result.Warnings) {
+			s.nameUnused(key, "the machine has no such part, or each one has a value of its own", result)
+		}
+	}
 	s.WalkKeys(func(key *config.Key) bool {
 		if !isWorthVisiting(key) || s.isNamed(key, result.Warnings) {
 			return false
 		}
+		if _, isKind := key.Value.Interface().(model.NodeKind); isKind && s.hostsOfKind[key.Path[len(key.Path)-1]] == nil {
+			s.nameUnused(key, "machine.nodes gives no host that kind", result)
+			return false
+		}
+		if isBilled(key) {
+			checkBilled(key)
+			return false
+		}
 		why := lacking(key, used.Has)
 		if why == "" {
-			why = s.overriding(key)
-		}
-		if why == "" {
-			why = s.unusedEntry(key, result, env)
+			why = cmp.Or(s.overriding(key), s.unusedEntry(key, result, env), s.unusedByKinds(key, result, env))
 		}
 		if why != "" {
-			s.nameUnused(key, why, result)
+			eachUnbilled(key, func(key *config.Key) { s.nameUnused(key, why, result) }, checkBilled)
 		}
 		return why == ""
 	})

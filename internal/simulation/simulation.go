@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/myrinet/mapper"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -36,6 +37,9 @@ type Simulation struct {
 
 	tree *config.Node
 	cpus cpu.Node
+	// hostsOfKind has the hosts of no kind under "".
+	hostsOfKind map[string][]int32
+	inventory   *cost.Inventory
 	// inHost, unless it is nil, has the costs of intra-node messages under LogGOPSim's rules.
 	inHost *model.LogGP
 }

@@ -65,12 +65,14 @@ type Placed struct {
 	seed  uint64
 	// allowed is nil for the whole machine.
 	allowed, hostOfRank []int32
+	nodes               model.Nodes
 }
 
 // An MPI workload embeds Placed.
 type MPI interface {
 	Workload
 	Grouped
+	NodeUser
 	// MakeJob comes before Prepare. A job takes only the hosts that it fills, whatever the machine's deployment.
 	MakeJob()
 	// Listed returns the hosts that the placement names, if any. Otherwise Confine may choose them before Bind.
@@ -163,6 +165,11 @@ func (p *Placed) placeRoundRobin(f *fabric.Fabric, warnings *diag.Warnings) {
 			p.roundRobinOn.At("mpi", "deployment"), p.PerHost, units.Count(cores, "core"))
 	}
 }
+
+func (p *Placed) UseNodes(nodes model.Nodes) { p.nodes = nodes }
+
+// NodeOf returns the node of a rank's host, once it is bound.
+func (p *Placed) NodeOf(rank int) *model.Node { return p.nodes.Of(p.hostOfRank[rank]) }
 
 // Size returns the number of ranks, once it is bound.
 func (p *Placed) Size() int { return p.ranks }

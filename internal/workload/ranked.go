@@ -28,8 +28,8 @@ func (r *Ranked) PrepareToCompute(m *model.Machine, flops float64) (Demand, erro
 // NeedSpeed refuses flops on a machine none of whose cores has a speed. A run refuses them on any such core, but this
 // lets check do so too.
 func NeedSpeed(m *model.Machine, flops float64) error {
-	if flops > 0 && m.Node.Speed == 0 && len(m.Nodes) == 0 {
-		return m.NoSpeed()
+	if flops > 0 && !m.HasSpeed() {
+		return m.NoSpeed(&m.Node)
 	}
 	return nil
 }

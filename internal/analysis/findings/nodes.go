@@ -14,7 +14,7 @@ import (
 // A workingHost stands for a host's slowest core.
 type workingHost struct {
 	host int32
-	// pace is how many times as long its work took as on a standard host, and seconds is the time of that work.
+	// pace is how many times as long its work took as on a standard host of its kind, and seconds is the time of that work.
 	pace, seconds float64
 }
 
@@ -30,27 +30,37 @@ func (f *finder) workingHosts() []workingHost {
 	return slices.SortedFunc(maps.Values(slowest), func(a, b workingHost) int { return cmp.Or(cmp.Compare(b.pace, a.pace), cmp.Compare(a.host, b.host)) })
 }
 
-// slowNode names the hosts whose work took longer than it would have on the median host.
+// slowNode names the hosts whose work took longer than it would have on the median host of their kind.
 func (f *finder) slowNode() *suspect {
 	const slowAbove = 1.04
 	if len(f.machine.Nodes) == 0 {
 		return nil // Hosts that are all alike differ only by chance.
 	}
-	hosts := f.workingHosts()
-	slow, peer := outliersOf(hosts, func(a, b workingHost) int { return cmp.Compare(b.pace, a.pace) },
-		func(h, peer workingHost) bool {
-			return h.pace >= slowAbove*peer.pace && f.makeLike(h.host, peer.host) != nil
-		})
+	hosts, kindOf := f.workingHosts(), f.simulation.Nodes.KindOf
+	byKind := map[string][]workingHost{}
+	for _, h := range hosts {
+		byKind[kindOf(h.host)] = append(byKind[kindOf(h.host)], h)
+	}
+	var slow []workingHost
+	peers := map[string]workingHost{}
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		outliers, peer := outliersOf(byKind[kind], func(a, b workingHost) int { return cmp.Compare(b.pace, a.pace) },
+			func(h, peer workingHost) bool {
+				return h.pace >= slowAbove*peer.pace && f.makeLike(h.host, peer.host) != nil
+			})
+		slow, peers[kind] = append(slow, outliers...), peer
+	}
 	if len(slow) == 0 {
 		return nil
 	}
-	excess := func(h workingHost) float64 { return h.seconds * (1 - peer.pace/h.pace) }
+	peerOf := func(h workingHost) workingHost { return peers[kindOf(h.host)] }
+	excess := func(h workingHost) float64 { return h.seconds * (1 - peerOf(h).pace/h.pace) }
 	slices.SortStableFunc(slow, func(a, b workingHost) int { return cmp.Compare(excess(b), excess(a)) })
 	var names, settings []string
 	for _, h := range slow {
-		names, settings = append(names, f.Fabric.Name(h.host)), append(settings, f.makeLike(h.host, peer.host)...)
+		names, settings = append(names, f.Fabric.Name(h.host)), append(settings, f.makeLike(h.host, peerOf(h).host)...)
 	}
-	s := f.suspect(workload.SlowNode, names[0], "node %s is slow: %s takes %.3g times as long as on its peers%s", names[0], f.describeWork(slow[0]), slow[0].pace/peer.pace, andOthers(names, "node"))
+	s := f.suspect(workload.SlowNode, names[0], "node %s is slow: %s takes %.3g times as long as on its peers%s", names[0], f.describeWork(slow[0]), slow[0].pace/peerOf(slow[0]).pace, andOthers(names, "node"))
 	s.isFault, s.Remedy, s.Set = true, mending(names, "node"), settings
 	// One program gains no more than its slowest host loses to the next slowest.
 	gain := excess(slow[0])
@@ -59,7 +69,7 @@ func (f *finder) slowNode() *suspect {
 			gain = min(gain, slow[0].seconds-h.seconds)
 		}
 	}
-	f.estimate(s, gain)
+	f.estimate(s, max(gain, 0))
 	return s
 }
 

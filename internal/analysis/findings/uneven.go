@@ -56,8 +56,8 @@ func timeTaken(core *sched.Resource) sim.Time { return core.Priced }
 func (f *finder) busiestRank(cores []*sched.Resource) *suspect {
 	const unevenAbove, notableShare = 0.2, 0.1
 	rank, excess, mean := spread(cores, timeTaken)
-	_, _, meanWork := spread(cores, func(core *sched.Resource) sim.Time { return core.Standard })
-	if excess < unevenAbove*mean || excess < notableShare*f.Time.Seconds() || cores[rank].Standard.Seconds() < (1+unevenAbove)*meanWork {
+	_, _, meanWork := spread(cores, func(core *sched.Resource) sim.Time { return core.Common })
+	if excess < unevenAbove*mean || excess < notableShare*f.Time.Seconds() || cores[rank].Common.Seconds() < (1+unevenAbove)*meanWork {
 		return nil
 	}
 	host := f.Fabric.Name(cores[rank].Host)

@@ -98,12 +98,17 @@ type Result struct {
 // A PartCost is what all of a machine's parts of one kind draw and cost.
 type PartCost struct {
 	// Part is host, card, switch or cable.
-	Part      string  `json:"part"`
+	Part string `json:"part"`
+	// Kind is the kind of node, for hosts that have one.
+	Kind      string  `json:"kind,omitempty"`
 	Count     int     `json:"count"`
 	Energy    float64 `json:"energy_j"`
 	MeanPower float64 `json:"mean_power_w"`
 	Price     float64 `json:"price_usd"`
 }
+
+// Counted returns words such as "4 dsp hosts".
+func (p PartCost) Counted() string { return cost.Counted(p.Count, p.Part, p.Kind) }
 
 // Engine counts the simulator's own work.
 type Engine struct {
@@ -181,7 +186,7 @@ func (r *Result) addCost(bill cost.Bill) {
 		r.Energy = new(r.MeanPower * r.Seconds)
 	}
 	for _, p := range bill.Parts {
-		r.CostByPart = append(r.CostByPart, PartCost{p.Name, p.Count, p.MeanPower() * r.Seconds, p.MeanPower(), p.PriceAt(bill.Volume)})
+		r.CostByPart = append(r.CostByPart, PartCost{p.Name, p.Kind, p.Count, p.MeanPower() * r.Seconds, p.MeanPower(), p.PriceAt(bill.Volume)})
 	}
 }
 

@@ -37,7 +37,7 @@ func shares(parts []result.PartCost, total float64, of func(result.PartCost) flo
 	var each []string
 	for _, p := range parts {
 		if of(p) > 0 {
-			each = append(each, units.Count(p.Count, p.Part)+": "+explain.Percent(of(p)/total))
+			each = append(each, p.Counted()+": "+explain.Percent(of(p)/total))
 		}
 	}
 	if len(each) < 2 {

@@ -133,7 +133,7 @@ func load(ctx context.Context, machine, workload string, options simulation.Opti
 		return nil, fmt.Errorf("on %s: %w", diag.Printable(machine), err)
 	case s.Workload == nil:
 		return nil, diag.Errorf("%s has no workload", workload).Hint("name the workload first, and then the machines")
-	case cost.New(&s.Model.Machine, s.Fabric.Graph, cost.Activity{}).Price() == 0:
+	case s.IdleBill().Price() == 0:
 		return nil, diag.Errorf("%s states no price", machine).Hint("give its parts prices, as in node: {price: 1000 USD}")
 	}
 	return s, nil

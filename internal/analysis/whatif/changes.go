@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,10 +34,12 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 		if limit := run.Limit(); limit != nil && limit.Kind == timeline.MemoryLimit {
 			change += ", their memory too"
 		}
-		p.add(change, []string{"machine.node.slowdown=" + units.FormatExact(s.Model.Machine.Node.Slowdown/2)})
+		p.add(change, p.forEachKind(func(n *model.Node) []string {
+			return []string{"machine." + n.Key("slowdown") + "=" + units.FormatExact(n.Slowdown/2)}
+		}))
 	}
 	if used.Has(usage.InHost) || used.Has(usage.Memory) {
-		p.addMemory(&s.Model.Machine, used.Has(usage.InHost))
+		p.addMemory(used.Has(usage.InHost))
 	}
 	p.add("half the latency", p.scale("latency", 0.5))
 	p.add("half the overhead", slices.DeleteFunc(p.scale("overhead", 0.5), p.isOfUnusedStack))
@@ -83,11 +86,22 @@ func (p *proposer) add(change string, settings ...[]string) {
 	}
 }
 
+// forEachKind joins the settings for each kind of node that some host has, and for machine.node if some host has none.
+func (p *proposer) forEachKind(settings func(*model.Node) []string) (all []string) {
+	for _, n := range p.NodesInUse() {
+		all = append(all, settings(n)...)
+	}
+	return all
+}
+
 // addMemory speeds up a host's memory, and any messages that are copied through it.
-func (p *proposer) addMemory(m *model.Machine, hasCopies bool) {
-	memory := slices.Concat(doubleRate("node.memory_bandwidth", m.Node.MemoryBandwidth), doubleRate("node.core_memory_bandwidth", m.Node.CoreMemoryBandwidth))
+func (p *proposer) addMemory(hasCopies bool) {
+	memory := p.forEachKind(func(n *model.Node) []string {
+		return slices.Concat(doubleRate(n.Key("memory_bandwidth"), n.MemoryBandwidth), doubleRate(n.Key("core_memory_bandwidth"), n.CoreMemoryBandwidth))
+	})
 	if hasCopies {
-		p.add("memory and intra-node messages twice as fast", doubleRate("loopback.bandwidth", m.Node.Copying.Each), memory, p.scale("copy-latency", 0.5))
+		fastest := slices.MaxFunc(p.NodesInUse(), func(a, b *model.Node) int { return cmp.Compare(a.Copying.Each, b.Copying.Each) })
+		p.add("memory and intra-node messages twice as fast", doubleRate("loopback.bandwidth", fastest.Copying.Each), memory, p.scale("copy-latency", 0.5))
 	} else {
 		p.add("memory twice as fast", memory)
 	}

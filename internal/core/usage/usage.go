@@ -197,10 +197,6 @@ type Record struct {
 	Computing, Copying Limits
 }
 
-// Limited returns for how long a figure has set the pace: that of the core that it held back most, and that of the
-// host whose messages it held back most.
-func (r *Record) Limited(by Figure) sim.Time { return r.Computing.longest(by) + r.Copying.longest(by) }
-
 // Limits holds for how long each figure has set the pace of each of some resources.
 type Limits [figures][]sim.Time
 
@@ -214,9 +210,12 @@ func (l *Limits) Add(by Figure, resource int32, duration sim.Time) {
 	l[by][resource] = min(l[by][resource]+duration, sim.Horizon)
 }
 
-func (l *Limits) longest(by Figure) sim.Time {
-	if len(l[by]) == 0 {
-		return 0
+// Longest returns for how long a figure has set the pace of the resource that it held back most, of those that count.
+func (l *Limits) Longest(by Figure, counts func(resource int32) bool) (longest sim.Time) {
+	for resource, time := range l[by] {
+		if time > longest && counts(int32(resource)) {
+			longest = time
+		}
 	}
-	return slices.Max(l[by])
+	return longest
 }

@@ -56,6 +56,8 @@ type Price struct {
 	Nominal sim.Time
 	// Standard is Nominal on a host that has the speed of its kind.
 	Standard sim.Time
+	// Common is Nominal on one node that stands for all kinds.
+	Common sim.Time
 	// Limit is the rate of memory that sets the time, if one does.
 	Limit usage.Figure
 	Used  usage.Set
@@ -74,6 +76,7 @@ type Node interface {
 	Price(Work, Core) Price
 	// Peak returns the stated flops a second of a core of a host, or 0 if there is none.
 	Peak(host int32) float64
+	Of(host int32) *model.Node
 }
 
 // cpus prices work on each host by its own node.
@@ -85,6 +88,8 @@ type cpus struct {
 // New returns the processors of a machine's hosts.
 func New(nodes model.Nodes, seed uint64) Node { return &cpus{nodes, sim.NewRandom(seed, "sockets")} }
 
+func (c *cpus) Of(host int32) *model.Node { return c.nodes.Of(host) }
+
 func (c *cpus) Peak(host int32) float64 {
 	n := c.nodes.Of(host)
 	return float64(max(n.Speed, n.DGEMM.Speed))
@@ -93,11 +98,15 @@ func (c *cpus) Peak(host int32) float64 {
 func (c *cpus) Price(w Work, on Core) Price {
 	own := c.nodes.Of(on.Host)
 	price, seconds := roofline{own}.price(w, on)
-	price.Time, price.Standard = sim.FromSeconds(seconds*c.slowdown(own, on, max(w.Calls, 1))), price.Nominal
-	if standard := c.nodes.Standard(on.Host); standard != own {
-		usual, _ := roofline{standard}.price(w, on)
-		price.Standard = usual.Nominal
+	nominalOn := func(n *model.Node) sim.Time {
+		if n == own {
+			return price.Nominal
+		}
+		other, _ := roofline{n}.price(w, on)
+		return other.Nominal
 	}
+	price.Time = sim.FromSeconds(seconds * c.slowdown(own, on, max(w.Calls, 1)))
+	price.Standard, price.Common = nominalOn(c.nodes.Standard(on.Host)), nominalOn(c.nodes.Common())
 	return price
 }
 

@@ -6,7 +6,24 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/dram"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
+
+// An Oversize is a message that does not fit in the memory of a node. Its Node is nil if there is none.
+type Oversize struct {
+	Node  *model.Node
+	Bytes int64
+}
+
+// NoteMessage records the size of an MPI message between two hosts.
+func (r *Runtime) NoteMessage(from, to int32, bytes int64) {
+	r.LargestMessage = max(r.LargestMessage, bytes)
+	for _, host := range [...]int32{from, to} {
+		if n := r.NodeOf(host); n.Memory != 0 && bytes > max(int64(n.Memory), r.Oversize.Bytes) {
+			r.Oversize = Oversize{n, bytes}
+		}
+	}
+}
 
 // sharesMemory reports whether work is to share its host's memory with whatever else uses that meanwhile. Other work
 // is priced at once, as if all the host's ranks used the memory too: matrix products, whose libraries need the price

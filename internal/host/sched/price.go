@@ -5,7 +5,9 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
 // Price returns how long work occupies a core, and enters that in the run's account. Flops on a host that has no speed
@@ -19,7 +21,7 @@ func (r *Runtime) price(work cpu.Work, core *Resource) cpu.Price {
 
 func (r *Runtime) checkSpeed(work cpu.Work, core *Resource) {
 	if work.AllFlops() > 0 && r.node.Peak(core.Host) == 0 {
-		r.Fail(r.machine.NoSpeed())
+		r.Fail(r.machine.NoSpeed(r.NodeOf(core.Host)))
 	}
 }
 
@@ -38,8 +40,8 @@ func (r *Runtime) priceAmong(work cpu.Work, core *Resource, sharers int) cpu.Pri
 	place.RNG, place.Sharers = &core.rng, sharers
 	price := r.node.Price(work, place)
 	core.Priced, core.nominal = min(core.Priced+price.Time, sim.Horizon), min(core.nominal+price.Nominal, sim.Horizon)
-	core.Standard = min(core.Standard+price.Standard, sim.Horizon)
-	r.Usage.MarkAll(price.Used)
+	core.Standard, core.Common = min(core.Standard+price.Standard, sim.Horizon), min(core.Common+price.Common, sim.Horizon)
+	r.markUsed(core.Host, price.Used)
 	if price.Time > 0 {
 		r.hosts[core.Host].hasWorked = true
 	}
@@ -49,12 +51,31 @@ func (r *Runtime) priceAmong(work cpu.Work, core *Resource, sharers int) cpu.Pri
 // Estimate returns what a library expects work to take on a core, without doing it.
 func (r *Runtime) Estimate(work cpu.Work, core *Resource) sim.Time {
 	price := r.node.Price(work, r.placeOf(core))
-	r.Usage.MarkAll(price.Used)
+	r.markUsed(core.Host, price.Used)
 	return price.Time
 }
 
 func (r *Runtime) placeOf(core *Resource) cpu.Core {
 	return cpu.Core{Host: core.Host, Number: core.Number, Helpers: core.Helpers, Sharers: min(r.host(core.Host).taken, r.machine.Node.Cores)}
+}
+
+func (r *Runtime) markUsed(host int32, used usage.Set) {
+	r.Usage.MarkAll(used)
+	r.host(host).used.MarkAll(used)
+}
+
+// UsedOn returns the mechanisms that a host's work has used.
+func (r *Runtime) UsedOn(host int32) usage.Set { return r.host(host).used }
+
+// HasCores reports whether anything has asked for a core of a host.
+func (r *Runtime) HasCores(host int32) bool { return len(r.host(host).cores) > 0 }
+
+// NodeOf returns a host's node.
+func (r *Runtime) NodeOf(host int32) *model.Node {
+	if r.node == nil {
+		return &r.machine.Node
+	}
+	return r.node.Of(host)
 }
 
 // HasWorked reports whether a host has computed anything.

@@ -33,10 +33,10 @@ type Resource struct {
 	Busy sim.Time
 	// Flops is what programs have computed on it, other than as PreemptibleWork.
 	Flops float64
-	// Priced is the time of all its work, nominal what that would have taken at its host's stated rates, and Standard
-	// what it would have taken on a host that machine.nodes does not change.
-	Priced, nominal, Standard sim.Time
-	free                      sim.Time
+	// Priced is the time of all its work, nominal what that would have taken at its host's stated rates, Standard at
+	// those of its host's kind, and Common at those of one node that stands for all kinds.
+	Priced, nominal, Standard, Common sim.Time
+	free                              sim.Time
 	// last is the cause that ends when it is free.
 	last *timeline.PathStep
 	rng  sim.Random
@@ -74,7 +74,9 @@ type Runtime struct {
 	Arbiter Arbiter
 	// LargestMessage is that of any MPI program so far, in bytes.
 	LargestMessage int64
-	Usage          usage.Record
+	// Oversize is the largest that exceeds the memory of a host at either end.
+	Oversize Oversize
+	Usage    usage.Record
 	// BusyWith splits the resources' Busy times by limiter.
 	BusyWith BusyTimes
 	// Memories is nil if the hosts' memory is not shared.
@@ -102,6 +104,8 @@ type host struct {
 	taken int
 	// hasWorked is set once any work has been priced on the host.
 	hasWorked bool
+	// used holds the mechanisms of its work.
+	used usage.Set
 	// computes is the time until which some core of the host computes.
 	computes sim.Time
 }

@@ -44,12 +44,15 @@ type Array struct {
 func (a *Array) Records() int { return len(a.Words) / a.Width }
 
 // CheckMemory fails if the node's memory cannot hold some words.
-func (p *Processor) CheckMemory(words float64) error {
+func (p *Processor) CheckMemory(words float64) error { return CheckMemory(p.node, words) }
+
+// CheckMemory fails if a node's memory cannot hold some words.
+func CheckMemory(n *model.Node, words float64) error {
 	switch need := words * model.WordBytes; {
-	case p.Stream != nil && need > float64(p.DRAM.Size):
-		return fmt.Errorf("the data need %s of a node's DRAM, which has %s", units.Format(need, "B"), p.DRAM.Size)
-	case p.Stream == nil && p.node.Memory != 0 && need > float64(p.node.Memory):
-		return fmt.Errorf("the data need %s of a host's memory, which has %s", units.Format(need, "B"), p.node.Memory)
+	case n.Stream != nil && need > float64(n.Stream.DRAM.Size):
+		return fmt.Errorf("the data need %s of a node's DRAM, which has %s", units.Format(need, "B"), n.Stream.DRAM.Size)
+	case n.Stream == nil && n.Memory != 0 && need > float64(n.Memory):
+		return fmt.Errorf("the data need %s of a host's memory, which has %s", units.Format(need, "B"), n.Memory)
 	}
 	return nil
 }

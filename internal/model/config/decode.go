@@ -41,6 +41,11 @@ func Overlay[T any](written Origin, from, to *T) {
 	}
 }
 
+// Declares reports whether a struct has a key.
+func Declares[T any](key string) bool {
+	return slices.ContainsFunc(declarations(reflect.TypeFor[T]()), func(d declaration) bool { return d.name == key })
+}
+
 // A Decoder is a type that reads itself.
 type Decoder interface {
 	DecodeNode(n *Node, name string) error

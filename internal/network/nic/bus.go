@@ -63,7 +63,7 @@ func (a *Adapter) onCore(host int32, seg *segment, cost sim.Time, then sched.Fun
 }
 
 func (a *Adapter) crossBus(host int32, seg *segment, sending bool, then sched.Func) {
-	spec, bus := a.nic.Bus, a.hosts[host].bus
+	spec, bus := a.runtime.NodeOf(a.fabric.HostOf(host)).Bus, a.hosts[host].bus
 	if spec == nil {
 		then()
 		return

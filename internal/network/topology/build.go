@@ -36,7 +36,7 @@ type builder struct {
 }
 
 func newBuilder(m *model.Machine, hostsNeeded int) *builder {
-	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link.Link, map[int32][]model.Link{}}
+	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link, map[int32][]model.Link{}}
 	if rules := m.Topology.Rules(); rules != nil {
 		hosts := cmp.Or(hostsNeeded, rules.DefaultHosts)
 		b.rails, b.hostsNeeded = rules.Rails, min(hosts, cmp.Or(rules.MostHosts, hosts))
@@ -102,11 +102,15 @@ func (b *builder) setLinks() error {
 			b.changeLink(port, entry.Value)
 		}
 	}
+	nodes, err := b.machine.ResolveNodes(b.FindHosts)
+	if err != nil {
+		return err
+	}
 	b.Link = make([]Link, len(b.Peer))
 	hostLink := b.machine.HostLink.Over(b.hostLink)
 	var removed []int32
 	for i, peer := range b.Peer {
-		port, link := int32(i), b.machine.Link.Link
+		port, link := int32(i), b.machine.Link
 		if peer < port || b.isInnerLink(port) {
 			continue
 		}
@@ -124,14 +128,12 @@ func (b *builder) setLinks() error {
 			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(b.pluggedInto(port))).
 				Hint("add it, as in --set 'machine.link={bandwidth: 100 Gb/s, latency: 50 ns}'")
 		}
-		if limit := b.machine.HostCableLimit; limit > 0 && limit < link.Bandwidth && b.isHostCable(port) {
-			link.Bandwidth, b.IsMemoryBound = limit, true
-		}
+		b.setCost(port, link.Cost)
 		delay, err := link.Delay()
 		if err != nil {
 			return err
 		}
-		b.Link[port] = Link{link.Bandwidth, delay, sharings[link.Sharing]}
+		b.Link[port] = Link{b.limitToMemory(port, link.Bandwidth, nodes), delay, sharings[link.Sharing]}
 		b.Link[peer] = b.Link[port]
 	}
 	return b.remove(removed)

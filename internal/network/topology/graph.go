@@ -45,6 +45,8 @@ type Graph struct {
 
 	names     []string
 	firstPort []int32
+	// ownCosts holds, by their lower ports, the cables that do not cost what machine.link says.
+	ownCosts map[int32]model.Cost
 	// endsOf is Rails, but includes the ends with no cable.
 	endsOf [][]int32
 	// exposed gives the end that each port of a part stands for, and portsOf lists each part's.

@@ -18,7 +18,7 @@ type Activity struct {
 func (a Activity) share(seconds float64) float64 { return min(seconds/a.Time.Seconds(), 1) }
 
 // A host is as busy as the mean of its cores, or as the busier unit of its stream processor.
-func (a Activity) hosts(g *topology.Graph, cores int) (sum float64) {
+func (a Activity) hosts(g *topology.Graph, hosts []int32, cores int) (sum float64) {
 	onCores, onUnit := make([]float64, g.Ends), make([]float64, g.Ends)
 	for _, r := range a.Resources {
 		if host := g.HostOf(r.Host); r.IsStream {
@@ -27,7 +27,7 @@ func (a Activity) hosts(g *topology.Graph, cores int) (sum float64) {
 			onCores[host] += float64(r.Busy.Seconds() * float64(1+r.Helpers))
 		}
 	}
-	for _, host := range g.Hosts {
+	for _, host := range hosts {
 		sum += a.share(max(onCores[host]/float64(cores), onUnit[host]))
 	}
 	return sum
@@ -48,8 +48,8 @@ func (a Activity) port(g *topology.Graph, port int32) float64 {
 }
 
 // A switch is as busy as the mean of the outputs that have cables.
-func (a Activity) switches(g *topology.Graph) (sum float64) {
-	for node := g.Ends; node < g.Nodes(); node++ {
+func (a Activity) switches(g *topology.Graph, nodes []int32) (sum float64) {
+	for _, node := range nodes {
 		var busy, cabled float64
 		for port, end := g.Ports(node); port < end; port++ {
 			if g.Peer[port] != topology.Unused {
@@ -63,14 +63,11 @@ func (a Activity) switches(g *topology.Graph) (sum float64) {
 }
 
 // A cable is as busy as the mean of its two directions, or as their sum if they share its bandwidth.
-func (a Activity) cables(g *topology.Graph) (sum float64) {
-	for i, peer := range g.Peer {
-		switch port := int32(i); {
-		case g.HasZones():
-			if g.Owner[port] > g.Ends { // A zone's link is one port. The other cables are not real.
-				sum += a.port(g, port)
-			}
-		case peer < port: // It has no cable, or one that has been counted.
+func (a Activity) cables(g *topology.Graph, ports []int32) (sum float64) {
+	for _, port := range ports {
+		switch peer := g.Peer[port]; {
+		case g.HasZones(): // A zone's link is one port.
+			sum += a.port(g, port)
 		case g.Link[port].Sharing == topology.BothWays:
 			sum += min(a.port(g, port)+a.port(g, peer), 1)
 		default:

@@ -5,32 +5,72 @@ package cost
 
 import (
 	"math"
+	"slices"
+	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
-	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
-// A Part is all of a machine's hosts, cards, switches or cables.
+// A Part is all of a machine's hosts of one kind, or all its cards, switches or cables.
 type Part struct {
-	Name  string
+	Name string
+	// Kind is that of the hosts, if they have one.
+	Kind  string
 	Count int
-	Each  model.Cost
+	lots  []lot
+}
+
+// A lot is parts that cost the same.
+type lot struct {
+	each  model.Cost
+	count int
+	// members lists the hosts, the switches or a port of each cable, if their power varies.
+	members []int32
+	// bought is how many parts of one machine count towards the discount, and initial is the lot's share of the initial cost.
+	bought  int
+	initial float64
 	// busy sums the shares of the run for which each part was busy.
 	busy float64
 }
 
-func (p Part) IdlePower() float64 { return float64(float64(p.Each.Idle()) * float64(p.Count)) }
-func (p Part) BusyPower() float64 { return float64(float64(p.Each.Power) * float64(p.Count)) }
+func (l lot) isCosted() bool {
+	return l.count > 0 && (l.each.Power > 0 || l.each.Price+l.each.Initial > 0)
+}
+
+func (l lot) idlePower() float64 { return float64(float64(l.each.Idle()) * float64(l.count)) }
+
+func (p Part) sum(figure func(lot) float64) (total float64) {
+	for _, l := range p.lots {
+		if l.count > 0 {
+			total += figure(l)
+		}
+	}
+	return total
+}
+
+// Counted returns words such as "4 dsp hosts".
+func Counted(count int, name, kind string) string {
+	return units.Count(count, strings.TrimSpace(kind+" "+name))
+}
+
+func (p Part) IdlePower() float64 { return p.sum(lot.idlePower) }
+
+func (p Part) BusyPower() float64 {
+	return p.sum(func(l lot) float64 { return float64(float64(l.each.Power) * float64(l.count)) })
+}
 
 func (p Part) MeanPower() float64 {
-	return p.IdlePower() + float64(float64(p.Each.Power-p.Each.Idle())*p.busy)
+	return p.sum(func(l lot) float64 { return l.idlePower() + float64(float64(l.each.Power-l.each.Idle())*l.busy) })
 }
 
 // PriceAt returns what one of so many machines pays for these parts.
 func (p Part) PriceAt(volume int) float64 {
-	doublings := math.Log2(float64(p.Count) * float64(volume))
-	each := float64(p.Each.Price) * math.Pow(1-p.Each.Discount, doublings)
-	return float64(each*float64(p.Count)) + float64(p.Each.Initial)/float64(volume)
+	return p.sum(func(l lot) float64 {
+		doublings := math.Log2(float64(l.bought) * float64(volume))
+		each := float64(l.each.Price) * math.Pow(1-l.each.Discount, doublings)
+		return float64(each*float64(l.count)) + l.initial/float64(volume)
+	})
 }
 
 // A Bill is for a whole machine, whether or not a run uses all of it. It gives watts and dollars, and 0 for a figure
@@ -43,25 +83,31 @@ type Bill struct {
 	FlopRate float64
 }
 
-// New returns the bill of a machine for a run, or for an idle machine if the Activity is empty.
-func New(m *model.Machine, g *topology.Graph, activity Activity) Bill {
-	b := Bill{Economics: m.Economics}
-	add := func(name string, count int, each model.Cost, busy func() float64) {
-		if p := (Part{Name: name, Count: count, Each: each}); count > 0 && (each.Power > 0 || each.Price+each.Initial > 0) {
-			if each.Varies() && activity.Time > 0 {
-				p.busy = busy()
+// Bill returns the machine's bill for a run, or for an idle machine if the Activity is empty.
+func (v *Inventory) Bill(activity Activity) Bill {
+	b := Bill{Economics: v.machine.Economics, Parts: slices.Clone(v.parts)}
+	for i := range b.Parts {
+		p := &b.Parts[i]
+		p.lots = slices.Clone(p.lots)
+		for j := range p.lots {
+			if l := &p.lots[j]; l.each.Varies() && activity.Time > 0 {
+				l.busy = v.busy(activity, p.Name, l.members)
 			}
-			b.Parts = append(b.Parts, p)
 		}
 	}
-	add("host", len(g.Hosts), m.Node.Cost, func() float64 { return activity.hosts(g, m.Node.Cores) })
-	if a := m.Node.Accelerator; a != nil {
-		add("card", a.Cards*len(g.Hosts), a.Cost, activity.cards)
-	}
-	switches, cables := g.Parts()
-	add("switch", switches, m.Switch.Cost, func() float64 { return activity.switches(g) })
-	add("cable", cables, m.Link.Cost, func() float64 { return activity.cables(g) })
 	return b
+}
+
+func (v *Inventory) busy(a Activity, part string, members []int32) float64 {
+	switch part {
+	case host:
+		return a.hosts(v.graph, members, v.machine.Node.Cores)
+	case card:
+		return a.cards()
+	case aSwitch:
+		return a.switches(v.graph, members)
+	}
+	return a.cables(v.graph, members)
 }
 
 func (b Bill) sum(figure func(Part) float64) (total float64) {
@@ -85,7 +131,7 @@ func (b Bill) MeanPower() float64 { return b.sum(Part.MeanPower) }
 func (b Bill) Price() float64 { return b.sum(func(p Part) float64 { return p.PriceAt(b.Volume) }) }
 
 func (b Bill) InitialCost() float64 {
-	return b.sum(func(p Part) float64 { return float64(p.Each.Initial) })
+	return b.sum(func(p Part) float64 { return p.sum(func(l lot) float64 { return l.initial }) })
 }
 
 // TotalCost adds a lifetime's electricity to the price. Electricity alone is a total only for a model that asks for it.

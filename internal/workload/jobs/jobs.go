@@ -118,9 +118,7 @@ func (s *Spec) Footprint() workload.Footprint {
 
 func (s *Spec) UseNodes(nodes model.Nodes) {
 	for _, job := range s.Jobs {
-		if user, ok := job.MPI.(workload.NodeUser); ok {
-			user.UseNodes(nodes)
-		}
+		job.UseNodes(nodes)
 	}
 }
 

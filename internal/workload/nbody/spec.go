@@ -147,7 +147,7 @@ func (s *Spec) countAsPipelines(a *model.Accelerator, warnings *diag.Warnings) {
 func (s *Spec) prepareCards(m *model.Machine) (err error) {
 	switch a := m.Node.Accelerator; {
 	case a == nil || a.Cards == 0:
-		if m.Node.Speed == 0 {
+		if !m.HasSpeed() {
 			return m.At("node").Errorf("nbody needs a card, or a core's speed").Hint("run it on grape-dr, or add --set 'machine.node.speed=10 Gflop/s'")
 		}
 	case a.Pipelines != nil && s.Kernel != nil:

@@ -12,7 +12,7 @@ func IsOnCore(n *model.Node) bool { return n.Stream == nil && streamproc.Cards(n
 // CheckNode fails if nothing on a node can run kernels, and warns of cards that will stay idle.
 func CheckNode(m *model.Machine, warnings *diag.Warnings) error {
 	n := &m.Node
-	if IsOnCore(n) && n.Speed == 0 {
+	if IsOnCore(n) && !m.HasSpeed() {
 		return m.At("node").Errorf("a stream program needs a stream processor, an accelerator that runs kernels, or a core's speed").
 			Hint("run it on merrimac or grape-dr, or add --set 'machine.node.stream={}' or --set 'machine.node.speed=3 Gflop/s'")
 	}

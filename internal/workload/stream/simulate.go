@@ -3,6 +3,7 @@ package stream
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
@@ -76,7 +77,7 @@ func (b *buffer) Begin(t *sched.Task) {
 }
 
 // AddMetrics gives an outcome a profile, and the metrics that follow from it.
-func AddMetrics(outcome *workload.Outcome, env *workload.Env, profile *streamproc.Profile, nodes int) {
+func AddMetrics(outcome *workload.Outcome, env *workload.Env, profile *streamproc.Profile, hosts []int32) {
 	maps.Copy(outcome.Metrics, map[string]float64{
 		"memory_words": profile.Memory, "total_gflops": workload.Ratio(profile.Flops, env.Now().Seconds()) / 1e9,
 		"arithmetic_intensity": workload.Ratio(profile.Useful, profile.Memory), "executed_intensity": workload.Ratio(profile.Flops, profile.Memory),
@@ -86,7 +87,7 @@ func AddMetrics(outcome *workload.Outcome, env *workload.Env, profile *streampro
 			outcome.Metrics[k.Name+".interval"], outcome.Metrics[k.Name+".registers"] = float64(k.Schedule.Interval), float64(k.Schedule.Registers)
 		}
 	}
-	AddUsefulRate(outcome, env, profile.Useful, nodes)
+	AddUsefulRate(outcome, env, profile.Useful, hosts)
 	switch n := &env.Machine.Node; {
 	case n.Stream != nil:
 		references := profile.Local + profile.SRF + profile.Memory
@@ -99,15 +100,19 @@ func AddMetrics(outcome *workload.Outcome, env *workload.Env, profile *streampro
 	}
 }
 
-func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, nodes int) {
+func AddUsefulRate(outcome *workload.Outcome, env *workload.Env, flops float64, hosts []int32) {
 	rate := workload.Ratio(flops, env.Now().Seconds()) / 1e9
-	watts := float64(env.Machine.Node.Power)
-	if a := env.Machine.Node.Accelerator; a != nil {
-		watts += float64(float64(a.Cards) * float64(a.Power))
+	var watts float64
+	for _, host := range slices.Compact(slices.Sorted(slices.Values(hosts))) {
+		n := env.Nodes.Of(host)
+		watts += float64(n.Power)
+		if a := n.Accelerator; a != nil {
+			watts += float64(float64(a.Cards) * float64(a.Power))
+		}
 	}
 	outcome.Metrics["useful_gflops"] = rate
 	if watts > 0 {
-		outcome.Metrics["gflops_a_watt"] = rate / float64(nodes) / watts
+		outcome.Metrics["gflops_a_watt"] = rate / watts
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -48,7 +49,8 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		return none, err
 	}
 	program.WarnOfUnreadParams(s.Params, warnings)
-	s.interpreter = NewInterpreter(ctx, program, streamproc.New(&m.Node, &s.profile), s.Strip)
+	// The host is not known yet, so Bind checks the memory again.
+	s.interpreter = NewInterpreter(ctx, program, streamproc.New(slices.MaxFunc(m.AllNodes(), model.ByMemory), &s.profile), s.Strip)
 	if _, err := s.interpreter.Call(main); err != nil {
 		return none, err
 	}
@@ -66,6 +68,16 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	})
 	s.profile.Useful = s.profile.Flops
 	return s.Need(1, m)
+}
+
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
+	if err := s.Placed.Bind(f, warnings); err != nil {
+		return err
+	}
+	if err := streamproc.CheckMemory(s.NodeOf(0), float64(s.interpreter.Words)); err != nil {
+		return s.At().Errorf("%v", err).Hint("give %s more memory, or choose another host with workload.placement", f.Name(s.Groups()[0][0]))
+	}
+	return nil
 }
 
 // readMatrix gives None if there is no file.
@@ -117,7 +129,7 @@ type run struct {
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
 	outcome.Metrics = map[string]float64{}
-	AddMetrics(&outcome, r.env, &r.spec.profile, 1)
+	AddMetrics(&outcome, r.env, &r.spec.profile, r.spec.Groups()[0])
 	for _, name := range slices.Sorted(maps.Keys(r.spec.interpreter.Metrics)) {
 		if _, isTaken := outcome.Metrics[name]; isTaken {
 			r.env.Warnings.Addf("every stream program has a metric %s, so the program's own is dropped; give it another name", name)

@@ -59,7 +59,7 @@ func (n *LogGOPS) send(c *core, j *job, dev *device, seq uint64) {
 		_, c.free = n.runtime.Reserve(c.Resource, timeForBytes(m.Bytes, p.ByteOverhead), sending)
 	}
 	// Whatever the noise, and even with no latency, a message must have departed before it has arrived.
-	handling := p.Overhead + timeForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead))
+	handling := p.Overhead + timeForBytes(m.Bytes, max(n.byteGap(m), p.ByteOverhead))
 	arrival := job{message: m, core: j.to, isArrival: true, seq: seq, ready: max(left+p.Latency, c.free-handling+1)}
 	if n.IsTraced() {
 		n.SenderQueue += (now - j.ready).Seconds()
@@ -75,7 +75,7 @@ func (n *LogGOPS) receive(c *core, m *network.Message, dev *device) {
 	p := n.parameters(m)
 	n.occupy(dev, m)
 	_, c.free = n.runtime.Reserve(c.Resource, p.Overhead, receiving)
-	if transfer := timeForBytes(m.Bytes, max(p.ByteGap, p.ByteOverhead)); transfer > 0 {
+	if transfer := timeForBytes(m.Bytes, max(n.byteGap(m), p.ByteOverhead)); transfer > 0 {
 		_, c.free = n.runtime.Reserve(c.Resource, transfer, draining.LimitedBy(m.Limiter()))
 	}
 	notify(m, network.FirstByte)
@@ -89,7 +89,7 @@ func (n *LogGOPS) occupy(dev *device, m *network.Message) {
 	now, isMemory := n.runtime.Now(), n.parameters(m) == n.local
 	gap := n.remote.Gap + timeForBytes(m.Bytes, n.remote.ByteGap)
 	if isMemory {
-		gap = timeForBytes(m.Bytes, n.memoryGap)
+		gap = timeForBytes(m.Bytes, n.memoryGap(m.Src))
 	}
 	dev.free = now + gap
 	if !n.IsTraced() {

@@ -32,9 +32,8 @@ type LogGOPS struct {
 	fabric  *fabric.Fabric
 	// Messages between hosts take far, and those inside one take near, unless that is nil. Only far needs an interface.
 	remote, local *model.LogGP
-	// An arrival from inside holds its host's memory for memoryGap a byte. Without that, memories is nil.
-	memoryGap units.ByteCost
-	memories  []device
+	// An arrival from inside holds its host's memory.
+	memories []device
 
 	cores []core
 	// nics holds the output and the input of each end. Further interfaces that a program names are in extraNICs.
@@ -65,10 +64,10 @@ var (
 )
 
 // New returns a LogGOPS, and makes it the runtime's arbiter.
-func New(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, remote, local *model.LogGP, memoryGap units.ByteCost) *LogGOPS {
+func New(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, remote, local *model.LogGP) *LogGOPS {
 	n := &LogGOPS{MessageEndpoints: endpoints, runtime: runtime, fabric: f, remote: remote, local: local, nics: make([]device, 2*f.Ends), extraNICs: map[[2]int32]*[2]device{}}
-	if local != nil && memoryGap > 0 {
-		n.memoryGap, n.memories = memoryGap, make([]device, f.Ends)
+	if local != nil {
+		n.memories = make([]device, f.Ends)
 	}
 	n.waking = runtime.OnAct(func(id, _ int32) { n.wake(id) })
 	n.dispatching = runtime.OnDecision(func(_, _ int32) { n.dispatch() })
@@ -106,6 +105,19 @@ func (n *LogGOPS) parameters(m *network.Message) *model.LogGP {
 	return n.remote
 }
 
+// byteGap returns a message's G. Inside a host, that host's memory sets it.
+func (n *LogGOPS) byteGap(m *network.Message) units.ByteCost {
+	if n.parameters(m) == n.local {
+		return units.ByteCost(1 / n.runtime.NodeOf(m.Src).Copying.Alone())
+	}
+	return n.remote.ByteGap
+}
+
+// memoryGap returns the time for which each byte of a message inside a host holds its memory.
+func (n *LogGOPS) memoryGap(host int32) units.ByteCost {
+	return units.ByteCost(1 / n.runtime.NodeOf(host).Copying.Total)
+}
+
 // endOf returns the port of a host that a message takes.
 func (n *LogGOPS) endOf(m *network.Message, host int32) int32 {
 	if rails := n.fabric.Rails; rails != nil {
@@ -117,7 +129,7 @@ func (n *LogGOPS) endOf(m *network.Message, host int32) int32 {
 func (n *LogGOPS) deviceOf(m *network.Message, host int32, direction int32) *device {
 	switch {
 	case n.parameters(m) == n.local:
-		if direction == 0 || n.memories == nil {
+		if direction == 0 || n.memoryGap(host) == 0 {
 			return nil
 		}
 		return &n.memories[host]

@@ -51,7 +51,7 @@ func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost 
 		if l.maxRounds == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
 			l.maxRounds = 1
 		}
-		l.estimator = accel.Estimator{Node: &env.Machine.Node, Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
+		l.estimator = accel.Estimator{Node: env.Nodes.Of(t.Host), Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
 		env.Usage.Mark(usage.Cards)
 		env.Usage.Mark(usage.CardProducts)
 	}

@@ -33,7 +33,7 @@ func (s *Spec) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float6
 func (s *Spec) words() float64 { return float64(s.M*s.K + s.K*s.N + s.M*s.N) }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	if m.Node.Speed == 0 && !accel.IsProgrammable(m.Node.Accelerator) {
+	if !m.HasSpeed() && !accel.IsProgrammable(m.Node.Accelerator) {
 		return workload.Demand{}, m.At("node").Errorf("DGEMM needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s', or an accelerator")
 	}
 	blas.ApplyDefaults(s.Origin, &s.Products, m.LinearAlgebra.Products)

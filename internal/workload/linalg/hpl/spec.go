@@ -66,7 +66,7 @@ func (s *Spec) Validate() error {
 }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
-	if m.Node.Speed == 0 {
+	if !m.HasSpeed() {
 		return workload.Demand{}, m.At("node").Errorf("the factorisation needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s'")
 	}
 	ranks := 0

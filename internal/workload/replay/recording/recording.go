@@ -46,7 +46,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if err != nil {
 		return workload.Demand{}, err
 	}
-	if s.RecordedSpeed != 0 && m.Node.Speed == 0 {
+	if s.RecordedSpeed != 0 && !m.HasSpeed() {
 		return workload.Demand{}, s.At("recorded_speed").Errorf("the machine has no node.speed to set recorded_speed against").
 			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
 	}
@@ -83,11 +83,13 @@ func (s *Spec) describeRule(m *model.Machine) string {
 		speedup = ", divided by a speedup of " + units.FormatNumber(s.Speedup)
 	}
 	switch {
+	case s.RecordedSpeed != 0 && len(m.Nodes) > 0:
+		return fmt.Sprintf("%s, scaled from a core of %s to each host's own speed%s.", start, s.RecordedSpeed, speedup)
 	case s.RecordedSpeed != 0:
 		return fmt.Sprintf("%s, scaled from a core of %s to one of %s%s.", start, s.RecordedSpeed, m.Node.Speed, speedup)
 	case speedup != "":
 		return start + speedup + "."
-	case m.Node.Speed != 0:
+	case m.HasSpeed():
 		return start + ", whatever node.speed says; workload.speedup or workload.recorded_speed scales it."
 	}
 	return start + ", unscaled; workload.speedup scales it."

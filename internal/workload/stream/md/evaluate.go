@@ -2,6 +2,7 @@ package md
 
 import (
 	"math"
+	"slices"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
@@ -61,7 +62,7 @@ func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
 		for _, molecules := range imports {
 			s.addHalo(node, domains.owners[molecules[0]], float64(len(molecules)))
 		}
-		if err := s.execute(box, domains.pairs[node], append([][]int32{domains.owned[node]}, imports...), &s.work[node]); err != nil {
+		if err := s.execute(s.NodeOf(node), box, domains.pairs[node], append([][]int32{domains.owned[node]}, imports...), &s.work[node]); err != nil {
 			return err
 		}
 	}
@@ -93,7 +94,11 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 	imports := domains.imports(0)
 	owned := float64(max(len(domains.owned[0]), 1))
 	s.times = max(each/owned, 1)
-	if err := s.execute(box, domains.pairs[0], append([][]int32{domains.owned[0]}, imports...), &s.work[0]); err != nil {
+	smallest := s.NodeOf(0) // Every rank has the data of this one.
+	for rank := range s.work {
+		smallest = slices.MinFunc([]*model.Node{smallest, s.NodeOf(rank)}, model.ByMemory)
+	}
+	if err := s.execute(smallest, box, domains.pairs[0], append([][]int32{domains.owned[0]}, imports...), &s.work[0]); err != nil {
 		return err
 	}
 	for node := range s.work {
@@ -119,8 +124,8 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 }
 
 // execute runs the variant's program on one node's pairs.
-func (s *Spec) execute(box *water.Box, pairs []water.Pair, owned [][]int32, into *rankWork) error {
-	count, interpreter := float64(len(pairs)), stream.NewInterpreter(s.ctx, s.program, streamproc.New(s.node, &s.profile), s.Strip)
+func (s *Spec) execute(node *model.Node, box *water.Box, pairs []water.Pair, owned [][]int32, into *rankWork) error {
+	count, interpreter := float64(len(pairs)), stream.NewInterpreter(s.ctx, s.program, streamproc.New(node, &s.profile), s.Strip)
 	l := s.newLists(box, pairs, owned)
 	forces, fields := make([]float64, moleculeWords*len(l.slots)), starlark.StringDict{}
 	for _, a := range []struct {

@@ -42,7 +42,7 @@ type run struct {
 func (r run) Finish() (workload.Outcome, error) {
 	outcome, err := r.Run.Finish()
 	s := r.spec
-	hosts := s.HostsNeeded()
+	hosts := s.Groups()[0]
 	outcome.Metrics = map[string]float64{"pairs": s.pairs}
 	maps.Copy(outcome.Metrics, s.energies)
 	if stream.IsOnCore(s.node) {

@@ -1,0 +1,147 @@
+package cost
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+)
+
+// The names of the parts.
+const (
+	host    = "host"
+	card    = "card"
+	aSwitch = "switch"
+	cable   = "cable"
+)
+
+// An Inventory lists a machine's parts with their powers and prices.
+type Inventory struct {
+	machine *model.Machine
+	graph   *topology.Graph
+	parts   []Part
+	// taken holds the settings that some part takes.
+	taken map[model.CostSetting]bool
+}
+
+// NewInventory sorts a machine's parts by what they cost. Unless the traffic is tracked, switches and cables draw their busy
+// power throughout.
+func NewInventory(m *model.Machine, g *topology.Graph, nodes model.Nodes, tracksTraffic bool) (*Inventory, error) {
+	ownCosts, err := switchCosts(m, g)
+	if err != nil {
+		return nil, err
+	}
+	v := &Inventory{machine: m, graph: g, taken: map[model.CostSetting]bool{}}
+	var hosts []Part
+	byKind := nodes.ByKind(g.Hosts)
+	for _, n := range m.AllNodes() {
+		members := byKind[n.Kind]
+		hosts = append(hosts, Part{Name: host, Kind: n.Kind, lots: []lot{{each: n.Cost, count: len(members), members: members}}})
+	}
+	cards := Part{Name: card}
+	if a := m.Node.Accelerator; a != nil {
+		cards.lots = []lot{{each: a.Cost, count: a.Cards * len(g.Hosts)}}
+	}
+	switches := Part{Name: aSwitch, lots: sortIntoLots(g.OuterSwitches(), m.Switch.Cost, func(node int32) (model.Cost, bool) {
+		own, ok := ownCosts[node]
+		return own, ok
+	})}
+	cables := Part{Name: cable, lots: sortIntoLots(g.OuterCables(), m.Link.Cost, g.OwnCost)}
+	for _, parts := range [][]Part{hosts, {cards}, {switches}, {cables}} {
+		if err := v.add(parts); err != nil {
+			return nil, err
+		}
+	}
+	for _, l := range [][]lot{switches.lots, cables.lots} {
+		for i := 0; i < len(l) && !tracksTraffic; i++ {
+			l[i].each.IdlePower = nil
+		}
+	}
+	return v, nil
+}
+
+// Takes reports whether some part takes its power or its price from a setting.
+func (v *Inventory) Takes(setting model.CostSetting) bool { return v.taken[setting] }
+
+// switchCosts applies machine.switches.
+func switchCosts(m *model.Machine, g *topology.Graph) (map[int32]model.Cost, error) {
+	costs := map[int32]model.Cost{}
+	for _, entry := range m.Switches {
+		names, err := model.Expand(entry.Key)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			node, err := g.Switch(name)
+			if err != nil {
+				return nil, err
+			}
+			base, isChanged := costs[node]
+			if !isChanged {
+				base = m.Switch.Cost
+			}
+			costs[node] = entry.Value.Cost.Over(base, entry.Value.Origin)
+		}
+	}
+	return costs, nil
+}
+
+// sortIntoLots puts together the parts that cost the same. Those without a cost of their own have the usual one.
+func sortIntoLots(parts iter.Seq[int32], usual model.Cost, own func(int32) (model.Cost, bool)) []lot {
+	lots, index := []lot{{each: usual}}, map[model.Cost]int{usual: 0}
+	for part := range parts {
+		i := 0
+		if each, differs := own(part); differs {
+			if _, isKnown := index[each]; !isKnown {
+				index[each], lots = len(lots), append(lots, lot{each: each})
+			}
+			i = index[each]
+		}
+		lots[i].count++
+		if lots[i].each.Varies() {
+			lots[i].members = append(lots[i].members, part)
+		}
+	}
+	return lots
+}
+
+// add lists those of some parts that have a power or a price. The parts that take their price from one setting are bought
+// together, and those that take their initial cost from one setting pay it once between them.
+func (v *Inventory) add(parts []Part) error {
+	// A module may give each of its parts another amount.
+	type setting struct {
+		at     model.CostSetting
+		amount units.Dollars
+	}
+	price := func(c model.Cost) setting { return setting{c.Setting("price"), c.Price} }
+	initial := func(c model.Cost) setting { return setting{c.Setting("initial_cost"), c.Initial} }
+	bought, sharing := map[setting]int{}, map[setting]int{}
+	for _, p := range parts {
+		for _, l := range p.lots {
+			bought[price(l.each)] += l.count
+			sharing[initial(l.each)] += l.count
+		}
+	}
+	for _, p := range parts {
+		for i := range p.lots {
+			l := &p.lots[i]
+			if l.count == 0 {
+				continue
+			}
+			if err := l.each.CheckIdlePower(); err != nil {
+				return err
+			}
+			for _, key := range model.CostKeys {
+				v.taken[l.each.Setting(key)] = true
+			}
+			l.bought, l.initial = bought[price(l.each)], float64(l.each.Initial)*(float64(l.count)/float64(sharing[initial(l.each)]))
+			p.Count += l.count
+		}
+		if slices.ContainsFunc(p.lots, lot.isCosted) {
+			v.parts = append(v.parts, p)
+		}
+	}
+	return nil
+}
