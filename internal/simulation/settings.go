@@ -98,57 +98,6 @@ func (s *Simulation) setAsideUnhonoured(context.Context) error {
 	return nil
 }
 
-func (s *Simulation) nameIdlePowersOfNetwork() {
-	config.Walk(s.Model.Resolved.Get("machine"), &s.Model.Machine, nil, func(key *config.Key) bool {
-		if !isWorthVisiting(key) || strings.HasPrefix(key.Path[0], "node") {
-			return false
-		}
-		if isCost(key) && key.Path[len(key.Path)-1] == "idle_power" {
-			s.Warnings.Ignore(key.Node.Pos, key.Name(), "LogGOPSim's rules do not track traffic on the network, so these parts draw their busy power throughout")
-		}
-		return true
-	})
-}
-
-// isCost reports whether a key is a part's power or price.
-func isCost(key *config.Key) bool {
-	return key.Tag != "" && key.Path[0] != "workload" && slices.Contains(model.CostKeys[:], key.Path[len(key.Path)-1])
-}
-
-// isBilled reports whether a key counts in the machine's bill, whatever a run does: a power, a price or a host's kind.
-func isBilled(key *config.Key) bool {
-	if !key.Parent.Value.IsValid() {
-		return false
-	}
-	_, isOfHosts := key.Parent.Value.Interface().(model.NodeChange)
-	return isCost(key) || isOfHosts && key.Path[len(key.Path)-1] == "kind"
-}
-
-func walkBelow(section *config.Key, visit func(*config.Key) bool) {
-	config.Walk(section.Node, section.Value.Interface(), section.Path, func(key *config.Key) bool { return isWorthVisiting(key) && visit(key) })
-}
-
-// eachUnbilled visits a key, or else its largest parts that hold nothing which is billed. It gives the billed keys to a second
-// function, unless that is nil.
-func eachUnbilled(key *config.Key, visit, billed func(*config.Key)) {
-	holdsBilled := false
-	walkBelow(key, func(below *config.Key) bool {
-		holdsBilled = holdsBilled || isBilled(below)
-		return !holdsBilled
-	})
-	switch {
-	case holdsBilled:
-		walkBelow(key, func(child *config.Key) bool {
-			eachUnbilled(child, visit, billed)
-			return false
-		})
-	case !isBilled(key):
-		visit(key)
-	case billed != nil:
-		billed(key)
-	}
-}
-
 // isWorthVisiting passes over what is left out, and the long lists that come from a site's files.
 func isWorthVisiting(key *config.Key) bool {
 	return key.Node != nil && (key.Node.IsWritten || key.Node.Kind != config.List)
