@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
-	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/dataflow/tables"
@@ -218,5 +218,5 @@ func (s *search) explainNoOption(stage *Stage, supply []int) error {
 		_, obstacle := s.judge(stage, counts)
 		obstacles = append(obstacles, fmt.Sprintf("on %s, %s", units.Count(count, "host"), obstacle))
 	}
-	return s.impossible("stage %s cannot keep up on all the free hosts that it may use: %s", stage.Name, diag.List(obstacles, 3))
+	return s.impossible("stage %s cannot keep up on all the free hosts that it may use: %s", stage.Name, strings.Join(obstacles[:min(len(obstacles), 3)], "; "))
 }

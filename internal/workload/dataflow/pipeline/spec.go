@@ -38,7 +38,7 @@ type Stage struct {
 	Work        units.Flops                 `key:"work" help:"the flops for each block, which the stage's hosts share"`
 	Rate        units.Bandwidth             `key:"rate,positive" help:"input bytes that each of the stage's hosts processes a second; without a rate, the bytes take no time"`
 	Rates       config.Map[units.Bandwidth] `key:"rates" help:"the rates of hosts that differ, as in {\"fpga[0-1]\": 200 MB/s}"`
-	Split       string                      `key:"split" default:"equal" oneof:"equal by-rate" help:"how a block and its work are divided among the stage's hosts: equally, or in proportion to their rates or, for a stage that has only work, their speeds"`
+	Split       string                      `key:"split" default:"equal" oneof:"equal by-rate" help:"how a block and its work are divided among the stage's hosts: equally, or in proportion to their rates or, for a stage that has only work, their speeds; by-rate is the default for such a stage if its hosts are auto"`
 	Time        sim.Time                    `key:"time" help:"a fixed time that is added to the processing of each block"`
 	OutputRatio float64                     `key:"output_ratio,positive" default:"1" max:"1e6" help:"output bytes for each input byte, not counting what a loop feeds back"`
 	Queue       *int                        `key:"queue" help:"how many blocks may wait at each host; any more are dropped; unbounded by default"`
@@ -94,6 +94,10 @@ func (s *Stage) Validate() error {
 	}
 	if s.isAuto() && s.Has("rates") {
 		return s.At("rates").Errorf("rates names hosts, but those of stage %s are auto", s.Name).Hint("give it work instead, which takes each kind of node its own time")
+	}
+	// Hosts that are chosen may be of several kinds, and equal shares would waste the faster.
+	if s.isAuto() && !s.Has("split") && s.Work != 0 && s.Rate == 0 {
+		s.Split = "by-rate"
 	}
 	for i := range s.From {
 		in := &s.From[i]
