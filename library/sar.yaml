@@ -15,7 +15,7 @@ workload:
       hosts: auto
       from: adc
       exchange: round-robin
-      work: 0.24 Mflop
+      work: 237.6 kflop
     - name: azimuth                   # for each of the 2,048 ranges, two FFTs of 256 pulses and a filter
       hosts: auto
       runs_on: [dsp]
