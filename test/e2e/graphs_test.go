@@ -32,12 +32,13 @@ func TestGraphsWorkedByHand(t *testing.T) {
 		capacity, latency float64
 	}{
 		{"a stage that takes four blocks has four periods", "{name: a, hosts: n1, from: in, takes: 4, work: 32 Mflop}", nil, 125, 32e-3},
-		{"as it has when its interface holds only those", "{name: a, hosts: n1, from: in, takes: 4, work: 32 Mflop}", []string{"machine.nic.memory=4kB"}, 125, 32e-3},
+		{"as it has when its interface holds only those", "{name: a, hosts: n1, from: in, takes: 4, work: 32 Mflop}", []string{"machine.nic={memory: 4 kB, mtu: 1 kB}"}, 125, 32e-3},
 		{"hosts that take turns do all the work of their blocks", "{name: a, hosts: 'n[1-3]', from: in, exchange: round-robin, work: 24 Mflop}", nil, 125, 24e-3},
 		{"turns of two blocks", "{name: a, hosts: 'n[1-2]', from: in, exchange: round-robin, takes: 2, work: 32 Mflop}", nil, 125, 32e-3},
 		{"a slower second source", "{name: slow, hosts: n1, source: {every: 30 ms, size: 1 kB, start: 20 ms}}, {name: a, hosts: n2, from: [{stage: in, takes: 3}, slow], work: 15 Mflop}", nil, 200, 15e-3},
 		{"a loop holds one block", "{name: a, hosts: n1, from: [in, {stage: b, delay: 1}], work: 3 Mflop}, {name: b, hosts: n2, from: a, work: 5 Mflop}", nil, 125, 8e-3},
-		{"or as many as its delay", "{name: a, hosts: n1, from: [in, {stage: b, delay: 2}], work: 3 Mflop}, {name: b, hosts: n2, from: a, work: 5 Mflop}", nil, 200, 8e-3},
+		{"feedback on a host that a later stage shares", "{name: a, hosts: n1, from: [in, {stage: a, delay: 1}], work: 3 Mflop}, {name: b, hosts: n1, from: a, work: 5 Mflop}", []string{"machine.node.memory_bandwidth=unlimited"}, 125, 8e-3},
+		{"a loop holds as many blocks as its delay", "{name: a, hosts: n1, from: [in, {stage: b, delay: 2}], work: 3 Mflop}, {name: b, hosts: n2, from: a, work: 5 Mflop}", nil, 200, 8e-3},
 	} {
 		r := e2e.Run(t, c.set, graphOf(t, c.stages))
 		testkit.Near(t, r.Metrics["blocks_per_s"], 100, 1e-4, "%s: the rate", c.name)
@@ -87,9 +88,10 @@ func TestStapGetsTheCheapestHostsThatKeepUp(t *testing.T) {
 
 func TestTheLackOfAMappingHasItsCause(t *testing.T) {
 	for setting, want := range map[string]string{
-		"period=2ms":                          "stage doppler cannot keep up",
+		"period=2ms":                          "stage weights cannot keep up",
 		"period=5ms":                          "weights needs at least 15",
-		"workload.deadline=5ms":               "the deadline is 5 ms",
+		"workload.deadline=5ms":               "longer than the deadline of 5 ms",
+		"workload.deadline=2ms":               "and the deadline is 2 ms",
 		"machine.link.bandwidth=20MB/s":       "the link from io/n0",
 		"machine.node_kinds.dsp.memory=50 kB": "for its buffers",
 	} {

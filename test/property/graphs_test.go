@@ -64,7 +64,7 @@ func (g graph) model(blocks int, period float64) string {
 		stages = append(stages, fmt.Sprintf("{name: s%d, hosts: 'n[%d-%d]', work: %g Mflop, from: [%s]}", i+1, hosts, hosts+stage.hosts-1, stage.time*float64(stage.hosts), strings.Join(from, ", ")))
 		hosts += stage.hosts
 	}
-	return fmt.Sprintf(`{cutthrough: 1, machine: {node: {speed: 1 Gflop/s}, link: {bandwidth: 100 TB/s}, topology: {kind: star, hosts: %d}},
+	return fmt.Sprintf(`{cutthrough: 1, machine: {node: {speed: 1 Gflop/s, memory_bandwidth: unlimited}, link: {bandwidth: 100 TB/s}, topology: {kind: star, hosts: %d}},
 		workload: {kind: pipeline, blocks: %d, stages: [%s]}}`, hosts, blocks, strings.Join(stages, ", "))
 }
 
@@ -125,7 +125,7 @@ func TestAGraphsRateAndLatencyFollowFromItsRecurrence(t *testing.T) {
 		if err != nil {
 			r.Fatal(err, g.model(blocks, period))
 		}
-		testkit.Near(r, result.Metrics["max_latency_s"]*1e3, g.worstLatency(blocks, period), 1e-4, "the latency")
+		testkit.Near(r, result.Metrics["max_latency_s"]*1e3, g.worstLatency(blocks, period), 1e-4, "the latency of %s", g.model(blocks, period))
 		testkit.Near(r, result.Metrics["max_blocks_per_s"]/1e3, capacity, 1e-3, "the capacity")
 		if load < 1 {
 			testkit.Near(r, result.Metrics["blocks_per_s"]/1e3, 1/period, 1e-3, "the rate")

@@ -170,15 +170,11 @@ func TestRandomGraphsRerunFromTheirExportedTables(t *testing.T) {
 			model := testkit.Files(t, "graph.json", text)
 			want, err := runAndExport(t, model)
 			if err != nil {
-				t.Logf("%v\n%s", err, text)
-				return
+				t.Fatalf("%v\n%s", err, text)
 			}
 			exported = append(exported, want[".yaml"])
 			checkReruns(t, r, model, want, "result", ".yaml", ".csv", ".h")
 		})
-	}
-	if len(exported) < cases*2/3 {
-		t.Errorf("only %d of %d graphs run", len(exported), cases)
 	}
 	for _, key := range []string{"takes:", "delay:", "turns:", "buffers:", "work:", "queue:", "deadline:", "- name:"} {
 		if !slices.ContainsFunc(exported, func(text string) bool { return strings.Contains(text, key) }) {

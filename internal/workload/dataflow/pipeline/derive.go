@@ -22,10 +22,8 @@ const (
 
 // A host collects the roles that stages give it.
 type host struct {
-	name  config.Text
-	roles []*tables.Role
-	// slots counts the entries of its receive table.
-	slots                   int
+	name                    config.Text
+	members                 []*member
 	transmitEnd, receiveEnd int64
 }
 
@@ -37,6 +35,8 @@ type member struct {
 	weight float64
 	// input and output are its bytes of one block.
 	input, output int64
+	// indices holds the dest_index that senders use for each of its receive entries.
+	indices []*int
 }
 
 type placedStage struct {
@@ -68,15 +68,24 @@ func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
 	}
 	var all config.Map[[]tables.Role]
 	for _, h := range hosts {
-		var roles []tables.Role
-		for _, role := range h.roles {
-			roles = append(roles, *role)
-		}
-		if roles != nil {
-			all = append(all, config.Entry[[]tables.Role]{Key: h.name, Value: roles})
+		if h.members != nil {
+			all = append(all, config.Entry[[]tables.Role]{Key: h.name, Value: h.finish()})
 		}
 	}
 	return all, nil
+}
+
+// finish returns a host's roles, and numbers its receive table, which holds the entries of one role after another.
+func (h *host) finish() (roles []tables.Role) {
+	next := 0
+	for _, m := range h.members {
+		roles = append(roles, *m.Role)
+		for _, index := range m.indices {
+			*index = next
+			next++
+		}
+	}
+	return roles
 }
 
 func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage, error) {
@@ -105,7 +114,7 @@ func (s *Spec) place(stage *Stage, f *fabric.Fabric, hosts []host) (*placedStage
 			m.input = int64(source.Size)
 		}
 		m.host.name = name
-		m.host.roles = append(m.host.roles, m.Role)
+		m.host.members = append(m.host.members, m)
 		placed.members = append(placed.members, m)
 		byName[name.Value] = m
 	}

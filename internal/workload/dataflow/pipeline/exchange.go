@@ -106,7 +106,7 @@ func (p *placedStage) bounds(bytes int64) []int64 {
 func (t *transfer) connect(from *member, receiver int, start, end int64) {
 	to := t.to.members[receiver]
 	entry := tables.Entry{
-		Origin: t.to.Origin, Address: new(t.address[from] + start), Size: units.Bytes(end - start), To: to.host.name, DestIndex: new(to.host.slots),
+		Origin: t.to.Origin, Address: new(t.address[from] + start), Size: units.Bytes(end - start), To: to.host.name, DestIndex: new(int),
 		Turns: 1, Buffering: tables.Buffering{Buffers: doubleBuffered, Stride: units.Bytes(from.output)},
 	}
 	if t.Exchange != roundRobin {
@@ -119,6 +119,6 @@ func (t *transfer) connect(from *member, receiver int, start, end int64) {
 		from.Transmit = append(from.Transmit, entry)
 	}
 	to.Receive = append(to.Receive, tables.Slot{Origin: entry.Origin, Address: new(t.received[to]), Size: entry.Size, Takes: t.Takes, Delay: t.Delay})
-	to.host.slots++
+	to.indices = append(to.indices, entry.DestIndex)
 	t.received[to] += end - start
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -164,11 +165,11 @@ func (s *search) explainFailure() error {
 	for _, c := range s.classes {
 		has = append(has, units.Count(len(c.hosts), "host")+c.describe())
 	}
-	goal := "keep up"
+	text := fmt.Sprintf("the hosts are too few for all the stages to keep up: %s; there are only %s", diag.List(needs, 8), diag.List(has, 4))
 	if s.isShortOfTime {
-		goal = "keep up and meet the deadline"
+		text = fmt.Sprintf("however the %s are divided among the stages, a block computes for longer than the deadline of %s until stage %s has finished",
+			strings.Join(has[:min(len(has), 4)], " and "), s.Deadline, last.Name)
 	}
-	text := fmt.Sprintf("the hosts are too few for all the stages to %s: %s; there are only %s", goal, diag.List(needs, 8), diag.List(has, 4))
 	if !s.isComplete {
 		return errors.New(diag.Printable("no mapping was found; it seems that " + text))
 	}

@@ -75,13 +75,14 @@ struct cutthrough_host {
     const struct cutthrough_role *role;
 };
 
-/* Where an entry's piece of a block lies. Both count the sender's blocks, from 0. */
+/* Where an entry's piece lies, for a role that has sent so many blocks before. */
 static inline uint64_t cutthrough_transmit_address(const struct cutthrough_transmit *entry, uint64_t block) {
     return entry->address + block %% entry->buffers * entry->stride;
 }
 
-static inline uint64_t cutthrough_receive_address(const struct cutthrough_receive *entry, uint64_t block) {
-    return entry->address + block %% entry->buffers * entry->stride;
+/* Where a piece is put, for an entry that has received so many before. */
+static inline uint64_t cutthrough_receive_address(const struct cutthrough_receive *entry, uint64_t piece) {
+    return entry->address + piece %% entry->buffers * entry->stride;
 }
 `
 

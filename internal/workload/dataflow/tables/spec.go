@@ -60,8 +60,8 @@ type Slot struct {
 
 // Buffering lets a host work on one block while the interface moves another.
 type Buffering struct {
-	Buffers int         `key:"buffers,positive" default:"1" max:"16384" help:"how many buffers the entry uses in turn: the sender's block b lies at address + (b mod buffers) * stride"`
-	Stride  units.Bytes `key:"stride" default:"0" help:"the distance from one of those buffers to the next"`
+	Buffers int         `key:"buffers,positive" default:"1" max:"16384" help:"how many buffers the entry uses in turn, for the blocks that its role sends or the pieces that it receives: the nth lies at address + (n mod buffers) * stride"`
+	Stride  units.Bytes `key:"stride" default:"0" help:"the distance from one buffer of the piece to the next"`
 }
 
 // An Entry is an entry of a transmit table.
