@@ -24,9 +24,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/models"
 )
 
-// mayTie matches the quantities that a run may use to no effect: thresholds that nothing reaches, and rates of what
-// happens only once or never.
-var mayTie = regexp.MustCompile(`\.(stripe|send_buffer\.size|stop_at|go_at|S|g|burst\.rate|node\.power|copies)$`)
+// mayTie matches the quantities that a run may use to no effect: thresholds that nothing reaches, rates of what
+// happens only once or never, and distances between addresses.
+var mayTie = regexp.MustCompile(`\.(stripe|send_buffer\.size|stop_at|go_at|S|g|burst\.rate|node\.power|copies|stride)$`)
 
 // needsItsOwnModel matches the keys that matter only in models which their own tests have.
 var needsItsOwnModel = regexp.MustCompile(`^key:"(abstract|address|block|chains|one_way|default_hosts|most_hosts|hide_lists|overlap|ports|type|queue|region|strip|` +
