@@ -20,7 +20,9 @@ func (s *Simulation) mapWorkload(ctx context.Context) (err error) {
 	if err := trial.applyLogGP(ctx); err != nil {
 		return err
 	}
-	s.Mapping, err = open.Map(ctx, s.Fabric, func(w workload.Workload) (workload.Outcome, int64, error) {
+	m := &s.Model.Machine
+	isRandom := m.Node.Variation != 0 || m.Noise != nil || m.Faults.BitErrorRate != 0
+	s.Mapping, err = open.Map(ctx, s.Fabric, isRandom, func(w workload.Workload) (workload.Outcome, int64, error) {
 		trial.Workload = w
 		result, err := trial.Run(ctx, nil, nil)
 		if result == nil {

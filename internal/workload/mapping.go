@@ -10,7 +10,8 @@ import (
 // A Mappable workload may leave some of its placement open.
 type Mappable interface {
 	// Map comes before Bind. It returns nil if nothing is open, and an error if no choice will do.
-	Map(ctx context.Context, f *fabric.Fabric, try Trial) (*Mapping, error)
+	// If isRandom, chance varies the times from block to block.
+	Map(ctx context.Context, f *fabric.Fabric, isRandom bool, try Trial) (*Mapping, error)
 }
 
 // A Trial runs a workload that is bound to the same machine, and also returns the events that it took.
@@ -35,6 +36,8 @@ type Mapping struct {
 	LimitedBy  string  `json:"limited_by"`
 	MaxLatency float64 `json:"max_latency_s"`
 	Deadline   float64 `json:"deadline_s,omitzero"`
+	// IsRandom is set if chance varies the times, so that another run may have a longer latency.
+	IsRandom bool `json:"random"`
 
 	// Keys is what a model needs under workload to have this mapping.
 	Keys *config.Node `json:"-"`

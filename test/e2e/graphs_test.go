@@ -36,6 +36,8 @@ func TestGraphsWorkedByHand(t *testing.T) {
 		{"hosts that take turns do all the work of their blocks", "{name: a, hosts: 'n[1-3]', from: in, exchange: round-robin, work: 24 Mflop}", nil, 125, 24e-3},
 		{"turns of two blocks", "{name: a, hosts: 'n[1-2]', from: in, exchange: round-robin, takes: 2, work: 32 Mflop}", nil, 125, 32e-3},
 		{"a slower second source", "{name: slow, hosts: n1, source: {every: 30 ms, size: 1 kB, start: 20 ms}}, {name: a, hosts: n2, from: [{stage: in, takes: 3}, slow], work: 15 Mflop}", nil, 200, 15e-3},
+		{"whose earlier blocks add no latency", "{name: slow, hosts: n1, source: {every: 30 ms, size: 1 kB}}, {name: a, hosts: n2, from: [{stage: in, takes: 3}, slow], work: 15 Mflop}", nil, 200, 15e-3},
+		{"a loop through hosts that take turns", "{name: a, hosts: 'n[1-3]', from: [in, {stage: b, delay: 2}], exchange: round-robin, work: 14 Mflop}, {name: b, hosts: n4, from: a, work: 2 Mflop}", nil, 125, 16e-3},
 		{"a loop holds one block", "{name: a, hosts: n1, from: [in, {stage: b, delay: 1}], work: 3 Mflop}, {name: b, hosts: n2, from: a, work: 5 Mflop}", nil, 125, 8e-3},
 		{"feedback on a host that a later stage shares", "{name: a, hosts: n1, from: [in, {stage: a, delay: 1}], work: 3 Mflop}, {name: b, hosts: n1, from: a, work: 5 Mflop}", []string{"machine.node.memory_bandwidth=unlimited"}, 125, 8e-3},
 		{"a loop holds as many blocks as its delay", "{name: a, hosts: n1, from: [in, {stage: b, delay: 2}], work: 3 Mflop}, {name: b, hosts: n2, from: a, work: 5 Mflop}", nil, 200, 8e-3},
@@ -97,5 +99,30 @@ func TestTheLackOfAMappingHasItsCause(t *testing.T) {
 	} {
 		_, err := e2e.Try(t, []string{setting}, testkit.Data("models/stap.yaml"))
 		testkit.ErrorHas(t, err, "no mapping", want)
+	}
+}
+
+func TestALoopThatIsBarelyTooSlowCannotKeepUp(t *testing.T) {
+	// The stages take 8 ms. A host sends 0.5 ms of bytes to one host of the next, and then 0.75 ms to each of two.
+	loop := graphOf(t, `{name: a, hosts: 'n[1-2]', from: [in, {stage: b, delay: 1, exchange: broadcast}], work: 8 Mflop},
+  {name: b, hosts: 'n[3-4]', from: a, work: 8 Mflop, output_ratio: 1.5}`)
+	for latency, want := range map[string][]string{"0ns": nil, "50ns": {"overloaded"}} {
+		r := e2e.Run(t, []string{"machine.link={bandwidth: 1 MB/s, latency: " + latency + "}", "workload.blocks=500"}, loop)
+		if isOverloaded := slices.Contains(kindsOf(r), "overloaded"); isOverloaded != (want != nil) {
+			t.Errorf("with a latency of %s: %v, %+v", latency, r.Metrics, r.Findings)
+		}
+	}
+}
+
+func TestNoiseLowersTheCapacity(t *testing.T) {
+	r := e2e.Run(t, []string{"machine.noise={every: 1 ms, takes: 100 us}"}, graphOf(t, "{name: a, hosts: n1, from: in, work: 5 Mflop}"))
+	testkit.Near(t, r.Metrics["max_blocks_per_s"], 180, 1e-3, "the capacity")
+}
+
+func TestAMappingDoesNotOweItsDeadlineToLuck(t *testing.T) {
+	model := graphOf(t, "{name: a, hosts: auto, from: in, work: 19 Mflop}")
+	r := e2e.Run(t, []string{"machine.node.variation=10%", "workload.deadline=14ms"}, model)
+	if r.Mapping.Hosts != 4 || !r.Mapping.IsRandom {
+		t.Errorf("two hosts miss the deadline for one block in fifty, so want three and the source's: %+v", r.Mapping)
 	}
 }

@@ -34,6 +34,9 @@ func OfMapping(m *workload.Mapping) Document {
 		latency += fmt.Sprintf(", which is %s within the deadline of %s", units.FormatSeconds(m.Deadline-m.MaxLatency), units.FormatSeconds(m.Deadline))
 	}
 	s.Say(latency + ".")
+	if m.IsRandom {
+		s.Say("Chance varies the times on this machine, so a longer run may have a worse latency. To see how often, run the mapping with --seeds.")
+	}
 	return NewDocument(s, mappedStages(m, "Hosts"))
 }
 

@@ -135,7 +135,11 @@ func (s *search) screeningBlocks() int {
 }
 
 func (s *search) confirmingBlocks() int {
-	const fewest, most = 500, 5000
+	const most = 5000
+	fewest := 500
+	if s.isRandom { // Of several placements, one might pass a shorter run by luck.
+		fewest = most
+	}
 	return max(units.CeilDiv(min(max(s.Blocks, fewest), most), s.mostRepeats())*s.mostRepeats(), 2*s.screeningBlocks())
 }
 
@@ -178,7 +182,7 @@ func (s *search) confirm(p placement) (*workload.Mapping, error) {
 	m := outcome.Metrics
 	mapping := &workload.Mapping{
 		Hosts: int(m["hosts_used"]), Price: m["hosts_used_usd"], IsCheapest: s.isComplete, Candidates: s.candidates, Runs: s.runs,
-		Blocks: c.Blocks, Offered: s.offered(), Capacity: m["max_blocks_per_s"], LimitedBy: outcome.LimitedBy, MaxLatency: m["max_latency_s"], Deadline: s.Deadline.Seconds(),
+		Blocks: c.Blocks, Offered: s.offered(), Capacity: m["max_blocks_per_s"], LimitedBy: outcome.LimitedBy, MaxLatency: m["max_latency_s"], Deadline: s.Deadline.Seconds(), IsRandom: s.isRandom,
 	}
 	s.Mapping = c.Mapping
 	// The metrics' utilisation is over the whole run, in part of which the pipeline fills and drains.

@@ -99,7 +99,7 @@ func (s *search) longestPath(choice []option) (seconds float64, last *Stage) {
 		if _, isKnown := ends[stage]; !isKnown {
 			var begin float64
 			for _, in := range stage.From {
-				if in.Delay == 0 {
+				if in.Delay == 0 && in.from.fastestSource == stage.fastestSource {
 					begin = max(begin, end(in.from))
 				}
 			}

@@ -194,7 +194,23 @@ func (s *Spec) balance() error {
 				other.from.Name, stage.Name, stage.period, in.from.Name, gives).Hint("take several blocks of the faster input for each of the slower, as in from: [{stage: NAME, takes: 2}, ...]")
 		}
 	}
+	for _, stage := range s.order {
+		stage.findFastestSource()
+	}
 	return s.checkBlocks()
+}
+
+func (s *Stage) findFastestSource() int {
+	if s.fastestSource != 0 {
+		return s.fastestSource
+	}
+	for _, in := range s.From {
+		if in.Delay == 0 {
+			s.fastestSource = max(s.fastestSource, in.from.findFastestSource())
+		}
+	}
+	s.fastestSource = cmp.Or(s.fastestSource, s.repeats)
+	return s.fastestSource
 }
 
 func (s *Spec) mostRepeats() int {

@@ -19,9 +19,10 @@ import (
 // A search looks for the cheapest hosts for the open stages. Each stage gets hosts of its own, and a core of each.
 type search struct {
 	*Spec
-	ctx    context.Context
-	fabric *fabric.Fabric
-	try    workload.Trial
+	ctx      context.Context
+	fabric   *fabric.Fabric
+	try      workload.Trial
+	isRandom bool
 
 	open    []*Stage
 	fixed   map[*Stage][]int32
@@ -56,8 +57,8 @@ const (
 )
 
 // Map chooses the hosts of the stages whose own are auto.
-func (s *Spec) Map(ctx context.Context, f *fabric.Fabric, try workload.Trial) (*workload.Mapping, error) {
-	m := &search{Spec: s, ctx: ctx, fabric: f, try: try, fixed: map[*Stage][]int32{}, distances: map[[2]int32]int{}, isComplete: true}
+func (s *Spec) Map(ctx context.Context, f *fabric.Fabric, isRandom bool, try workload.Trial) (*workload.Mapping, error) {
+	m := &search{Spec: s, ctx: ctx, fabric: f, try: try, isRandom: isRandom, fixed: map[*Stage][]int32{}, distances: map[[2]int32]int{}, isComplete: true}
 	for _, stage := range s.order {
 		if s.hostsOf(stage) == nil {
 			m.open = append(m.open, stage)

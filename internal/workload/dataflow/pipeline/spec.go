@@ -46,6 +46,8 @@ type Stage struct {
 	// The stage has repeats blocks in an iteration of the graph, one in every period.
 	repeats int
 	period  sim.Time
+	// fastestSource is the most repeats of any source that reaches it without a delay. Latency is counted from that source.
+	fastestSource int
 }
 
 // An Input is an edge of the graph.

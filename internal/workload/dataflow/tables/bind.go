@@ -28,6 +28,8 @@ type actor struct {
 	repeats, firings     int
 	firstEmitted, period sim.Time
 	isAllDelayed         bool
+	// fastestSource is the most blocks in an iteration of any source that reaches it without a delay.
+	fastestSource int
 }
 
 // An edge is a transmit entry, bound to its route and its receiver. It carries one piece of each block.

@@ -33,12 +33,7 @@ func (r *run) bottleneck() (name string, perSecond float64) {
 	if link, seconds := r.busiestLink(ofEdge); seconds > most {
 		most, name = seconds, link
 	}
-	for _, a := range r.actors {
-		if ofActor[a.id] < float64(a.repeats)*(1-1e-9) {
-			ofFiring[a.id] = -1
-		}
-	}
-	if loop, seconds := r.slowestLoop(ofFiring, most); loop != nil {
+	if loop, seconds := r.slowestLoop(ofActor, ofFiring, most); loop != nil {
 		var names []string
 		for _, a := range loop {
 			names = append(names, cmp.Or(a.Name, r.fabric.Name(a.host)))
@@ -107,6 +102,9 @@ func (r *run) firingTimes(ofActor []float64, ofEdge map[*edge]float64) []float64
 		times[w.id] = float64(seconds * w.core.Slowdown())
 		if w.Work != 0 {
 			times[w.id] += r.env.Estimate(cpu.Work{Flops: float64(w.Work)}, w.core).Seconds()
+		}
+		if noise := r.env.Machine.Noise; noise != nil {
+			times[w.id] *= float64(noise.Every) / float64(noise.Every-noise.Takes)
 		}
 	}
 	return times

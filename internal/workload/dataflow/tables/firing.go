@@ -32,6 +32,9 @@ func (e *edge) blocksFor(firing int) iter.Seq[int] {
 
 func isPrompt(e *edge) bool { return e.delay == 0 }
 
+// isTimed reports whether latency is counted along an edge. Where sources of several rates are joined, it runs from the fastest.
+func (e *edge) isTimed() bool { return isPrompt(e) && e.from.fastestSource == e.to.fastestSource }
+
 // isLast reports whether no other actor continues an actor's blocks. A delayed edge feeds a later block.
 func (a *actor) isLast() bool { return !slices.ContainsFunc(a.out, isPrompt) }
 
@@ -106,6 +109,11 @@ func (b *binder) setRates() error {
 	for _, a := range b.actors {
 		a.repeats, a.isAllDelayed = repeats[a.id], len(a.in) > 0 && !slices.ContainsFunc(a.in, isPrompt)
 	}
+	for _, a := range b.actors {
+		if a.Source != nil || a.isAllDelayed {
+			a.noteSource(a.repeats)
+		}
+	}
 	queue := slices.Clone(b.sources)
 	for _, a := range b.sources {
 		if a.Source.Blocks%a.repeats != 0 {
@@ -126,6 +134,19 @@ func (b *binder) setRates() error {
 		return b.actors[i].At().Errorf("no source's blocks ever reach %s", b.nameOf(b.actors[i])).Hint("send to its loop from a source")
 	}
 	return nil
+}
+
+// noteSource tells an actor, and those that continue its blocks, of a source with so many blocks in an iteration.
+func (a *actor) noteSource(repeats int) {
+	if repeats <= a.fastestSource {
+		return
+	}
+	a.fastestSource = repeats
+	for _, e := range a.out {
+		if isPrompt(e) && e.to.Source == nil {
+			e.to.noteSource(repeats)
+		}
+	}
 }
 
 func (s *Spec) nameOf(a *actor) string {

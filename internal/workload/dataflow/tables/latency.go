@@ -21,7 +21,7 @@ func (s *Spec) LeastLatency(timeOf func(role *Role, host int32, bytes float64) f
 		for _, e := range a.in {
 			// Latency runs from the newest of the blocks that are taken together.
 			newest := (number+1)*e.takes - 1
-			if !isPrompt(e) || !e.sends(newest) || !endless.has(e.from, newest) {
+			if !e.isTimed() || !e.sends(newest) || !endless.has(e.from, newest) {
 				continue
 			}
 			sent := end(e.from, newest)

@@ -3,18 +3,21 @@ package tables
 import "slices"
 
 // slowestLoop returns the actors of the feedback loop that needs the most seconds for each iteration, if that is over a
-// least time. A loop with a delay of d may take d periods to go round. The times are those of one firing of each actor, or -1
-// for one that does not fire for every block.
-func (s *Spec) slowestLoop(times []float64, least float64) (loop []*actor, seconds float64) {
-	edges := slices.DeleteFunc(slices.Clone(s.edges), func(e *edge) bool { return e.Turns > 1 || times[e.from.id] < 0 || times[e.to.id] < 0 })
-	if !slices.ContainsFunc(edges, func(e *edge) bool { return e.delay > 0 }) {
+// least time. A loop with a delay of d may take d periods to go round. Each piece counts with its quickest transfer in the run.
+func (r *run) slowestLoop(ofActor, ofFiring []float64, least float64) (loop []*actor, seconds float64) {
+	if !r.hasDelays() {
 		return nil, least
 	}
-	duration := func(e *edge) float64 { return (times[e.to.id] + s.transferTime(e)) * float64(e.to.repeats) }
+	times := r.timesOfEveryBlock(ofActor, ofFiring)
+	edges := slices.DeleteFunc(slices.Clone(r.edges), func(e *edge) bool {
+		_, hasCarried := r.quickest[e]
+		return !hasCarried || times[e.from.id] < 0 || times[e.to.id] < 0 || e.Turns > 1 && e.to.firesAlways(ofActor[e.to.id])
+	})
+	duration := func(e *edge) float64 { return (times[e.to.id] + r.quickest[e].Seconds()) * float64(e.to.repeats) }
 	// Each cycle that is longer than the best so far allows becomes the best (Lawler, 1976).
 	for seconds = least; ; {
 		allowed := seconds * (1 + 1e-9)
-		cycle := positiveCycle(len(s.actors), edges, func(e *edge) float64 { return duration(e) - float64(allowed*float64(e.delay)) })
+		cycle := positiveCycle(len(r.actors), edges, func(e *edge) float64 { return duration(e) - float64(allowed*float64(e.delay)) })
 		var sum, delay float64
 		var actors []*actor
 		for _, e := range cycle {
@@ -27,12 +30,31 @@ func (s *Spec) slowestLoop(times []float64, least float64) (loop []*actor, secon
 	}
 }
 
-// transferTime returns the least seconds that a piece takes on its route.
-func (s *Spec) transferTime(e *edge) (seconds float64) {
-	for _, hop := range e.route {
-		seconds = max(seconds, float64(e.Size)/float64(min(s.fabric.Link[hop.Port].Bandwidth, s.fabric.Link[e.from.host].Bandwidth)))
+func (s *Spec) hasDelays() bool {
+	return slices.ContainsFunc(s.edges, func(e *edge) bool { return !isPrompt(e) })
+}
+
+func (a *actor) firesAlways(firings float64) bool { return firings >= float64(a.repeats)*(1-1e-9) }
+
+// timesOfEveryBlock returns the seconds that every block spends at each actor, or -1 if some blocks may pass it by. A block
+// goes to one of the hosts of a stage that take turns, so those count with the quickest.
+func (s *Spec) timesOfEveryBlock(ofActor, ofFiring []float64) []float64 {
+	times := slices.Clone(ofFiring)
+	for _, a := range s.actors {
+		if a.firesAlways(ofActor[a.id]) {
+			continue
+		}
+		var firings float64
+		for _, peer := range s.actors {
+			if peer.Name == a.Name && !peer.firesAlways(ofActor[peer.id]) {
+				firings, times[a.id] = firings+ofActor[peer.id], min(times[a.id], ofFiring[peer.id])
+			}
+		}
+		if a.Name == "" || !a.firesAlways(firings) {
+			times[a.id] = -1
+		}
 	}
-	return seconds
+	return times
 }
 
 // positiveCycle returns a cycle whose weights sum to more than 0, or nil. It is Bellman and Ford's method, which finds one among

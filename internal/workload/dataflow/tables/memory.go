@@ -150,3 +150,14 @@ func meanBlock(edges []*edge) (bytes float64) {
 	}
 	return max(bytes, largest)
 }
+
+// overfillsInterface reports whether the delayed pieces that wait for an actor's later blocks exceed its interface's memory.
+func (s *Spec) overfillsInterface(a *actor) bool {
+	var waiting float64
+	for _, e := range a.in {
+		if !e.isLocal() {
+			waiting += float64(e.Size) * float64(e.delay) / float64(e.Turns)
+		}
+	}
+	return s.fabric.Memory != 0 && waiting > float64(s.fabric.Memory)
+}

@@ -60,12 +60,16 @@ func (r *run) hasBacklog() bool {
 // fallsBehind reports whether latency is still growing at the end of the run: each of the last quarter of the blocks took
 // notably longer than the matching block some turns earlier. Chance alone seldom does that.
 func (r *run) fallsBehind() bool {
-	const notableGrowth, fewestCompared = 1e-3, 4
+	const fewestCompared, many = 4, 100
 	done := slices.SortedFunc(slices.Values(r.completions), func(a, b completion) int { return cmp.Compare(a.number, b.number) })
 	compared := len(done) / 4
 	distance := units.CeilDiv(compared, r.cycle()) * r.cycle()
 	if compared < fewestCompared || compared+distance > len(done) {
 		return false
+	}
+	notableGrowth := 1e-3
+	if compared >= many && r.hasDelays() { // A loop that is a little too slow falls behind by the same time in every round.
+		notableGrowth = 1e-6
 	}
 	for i := len(done) - compared; i < len(done); i++ {
 		if float64(done[i].latency-done[i-distance].latency) <= notableGrowth*float64(distance)*float64(r.period()) {
@@ -96,6 +100,10 @@ func (r *run) overload(bottleneck string, limit, measured float64) (_ workload.F
 	case offered > 0 && r.fallsBehind():
 		finding.Where = theNetwork
 		finding.Text = fmt.Sprintf("%s blocks a second come in, but only %s finish, so the latency grows without end", inBlocks(offered), inBlocks(measured))
+		if i := slices.IndexFunc(r.actors, r.overfillsInterface); i >= 0 {
+			finding.Where, finding.Remedy = r.fabric.Name(r.actors[i].host), "more nic.memory, smaller blocks or shorter delays"
+			finding.Text += fmt.Sprintf("; the delayed blocks of %s do not fit in nic.memory", r.nameOf(r.actors[i]))
+		}
 	default:
 		return finding, false
 	}

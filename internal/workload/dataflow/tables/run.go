@@ -74,7 +74,7 @@ type transfer struct {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, schedule: s.newSchedule(false)}
-	r.stats = stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, retiring: map[int]*retiringBlock{}}
+	r.stats = stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, quickest: map[*edge]sim.Time{}, retiring: map[int]*retiringBlock{}}
 	for _, a := range s.actors {
 		w := &worker{actor: a, run: r, assembling: map[int]*block{}, released: map[int]bool{}, whole: map[int]bool{}}
 		r.workers = append(r.workers, w)
@@ -174,10 +174,10 @@ func (w *worker) collect(e *edge, sent *block, m *network.Message) {
 	b.bytes += m.Bytes
 	b.kept += m.Kept
 	// A block goes on without a delayed piece that was lost, or one loss would run round a loop for ever.
-	if isPrompt(e) {
-		// Latency runs from the newest of the blocks that are taken together.
+	b.isLost = b.isLost || isPrompt(e) && (sent.isLost || m.Status.IsLoss())
+	// Latency runs from the newest of the blocks that are taken together.
+	if e.isTimed() {
 		b.emitted = min(b.emitted, sent.emitted+sim.Time(e.takes-1-sent.number%e.takes)*e.from.period)
-		b.isLost = b.isLost || sent.isLost || m.Status.IsLoss()
 	}
 	b.missing--
 	if b.missing == 0 {
@@ -266,6 +266,9 @@ func (t *transfer) Notify(notice network.Notice) {
 		return
 	}
 	r.markEnd(t.Dst)
+	if least, isKnown := r.quickest[t.edge]; !t.Status.IsLoss() && (!isKnown || r.env.Now()-t.sent < least) {
+		r.quickest[t.edge] = r.env.Now() - t.sent
+	}
 	if tracer := r.env.Tracer; tracer.KeepsSpans() && !t.Status.IsLoss() {
 		tracer.Arrived(timeline.Message{Subject: t.Subject(), Sent: t.sent, Arrived: r.env.Now()}, 1)
 	}

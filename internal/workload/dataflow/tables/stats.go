@@ -12,6 +12,8 @@ import (
 type stats struct {
 	ends []sim.Time
 	sent map[*edge]int64
+	// quickest is the least time that each edge has taken to deliver a piece.
+	quickest map[*edge]sim.Time
 	// The figures here are of iterations, in each of which the fastest source emits perIteration blocks. Without takes, that is 1.
 	blocks, perIteration int
 	// retiring holds the blocks that some sinks have finished with, and others not.

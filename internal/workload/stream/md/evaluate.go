@@ -54,7 +54,7 @@ func (s *Spec) checkEffort(whole, part water.Vector) error {
 	return nil
 }
 
-func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
+func (s *Spec) evaluateWhole(box *water.Box, g grid, nodeOf func(rank int) *model.Node) error {
 	s.times, s.energies, s.forces = 1, map[string]float64{}, make([]float64, moleculeWords*len(box.Molecules))
 	domains := g.decompose(box, s.cutoff)
 	for node := range s.work {
@@ -62,7 +62,7 @@ func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
 		for _, molecules := range imports {
 			s.addHalo(node, domains.owners[molecules[0]], float64(len(molecules)))
 		}
-		if err := s.execute(s.NodeOf(node), box, domains.pairs[node], append([][]int32{domains.owned[node]}, imports...), &s.work[node]); err != nil {
+		if err := s.execute(nodeOf(node), box, domains.pairs[node], append([][]int32{domains.owned[node]}, imports...), &s.work[node]); err != nil {
 			return err
 		}
 	}
@@ -71,7 +71,7 @@ func (s *Spec) evaluateWhole(box *water.Box, g grid) error {
 
 // evaluateSample executes one domain of a generated box, which has just enough domains round it and may have smaller
 // ones. Every node then does the same.
-func (s *Spec) evaluateSample(size water.Vector, g grid) error {
+func (s *Spec) evaluateSample(size water.Vector, g grid, nodeOf func(rank int) *model.Node) error {
 	const largestDomain = 4000
 	each, density := float64(s.count)/float64(g.count()), float64(s.count)/(size[0]*size[1]*size[2])
 	shrink := math.Cbrt(min(largestDomain/each, 1))
@@ -94,9 +94,9 @@ func (s *Spec) evaluateSample(size water.Vector, g grid) error {
 	imports := domains.imports(0)
 	owned := float64(max(len(domains.owned[0]), 1))
 	s.times = max(each/owned, 1)
-	smallest := s.NodeOf(0) // Every rank has the data of this one.
+	smallest := nodeOf(0) // Every rank has the data of this one.
 	for rank := range s.work {
-		smallest = slices.MinFunc([]*model.Node{smallest, s.NodeOf(rank)}, model.ByMemory)
+		smallest = slices.MinFunc([]*model.Node{smallest, nodeOf(rank)}, model.ByMemory)
 	}
 	if err := s.execute(smallest, box, domains.pairs[0], append([][]int32{domains.owned[0]}, imports...), &s.work[0]); err != nil {
 		return err

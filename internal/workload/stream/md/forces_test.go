@@ -122,7 +122,7 @@ func TestForcesEqualAPlainDoubleLoops(t *testing.T) {
 			forces, energy := plainForces(molecules, c.edges, cutoff, screening)
 			for _, g := range []grid{{1, 1, 1}, {2, 1, 1}, {4, 3, 2}} {
 				s := prepared(t, fmt.Sprintf("molecules: %q, cutoff: %g nm, %s", path, cutoff, keys), g)
-				if err := s.evaluateWhole(s.box, g); err != nil {
+				if err := s.evaluateWhole(s.box, g, func(int) *model.Node { return s.node }); err != nil {
 					t.Fatal(err)
 				}
 				testkit.Near(t, s.energies["coulomb_kj_mol"], energy, tolerance/10, "%s, %s on %v", c.comment, keys, g)
@@ -147,7 +147,7 @@ func TestASampleHasThePairsOfASkewedOrOpenBox(t *testing.T) {
 			volume = 900 * 900 * 2 * math.Pi / 3 * math.Pow(s.cutoff, 3) / want
 		}
 		testkit.Near(t, sides[0]*sides[1]*sides[2], volume, 0.03, "the volume for %s", comment)
-		if err := s.evaluateSample(sides, g); err != nil {
+		if err := s.evaluateSample(sides, g, func(int) *model.Node { return s.node }); err != nil {
 			t.Fatal(err)
 		}
 		// A generated box is a lattice, whose neighbours come in shells.

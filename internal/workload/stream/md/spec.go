@@ -139,7 +139,7 @@ func (s *Spec) evaluate(size water.Vector, warnings *diag.Warnings) error {
 	if s.count > s.MostWhole {
 		warnings.Addf("%d molecules are over workload.execute_up_to, so a sample of one node's strips is timed for all: the counts are estimates, "+
 			"there are no energies, and the cache does better than on a domain of over 4,000 molecules", s.count)
-		return s.evaluateSample(size, g)
+		return s.evaluateSample(size, g, s.NodeOf)
 	}
 	if err := s.checkEffort(size, size); err != nil {
 		return err
@@ -147,7 +147,7 @@ func (s *Spec) evaluate(size water.Vector, warnings *diag.Warnings) error {
 	if s.box == nil {
 		s.box = water.Generate(s.count, size, s.seed)
 	}
-	return s.evaluateWhole(s.box, g)
+	return s.evaluateWhole(s.box, g, s.NodeOf)
 }
 
 func (s *Spec) Describe() string {
