@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -17,6 +18,10 @@ func (s *Simulation) mapWorkload(ctx context.Context) (err error) {
 		return nil
 	}
 	trial := *s
+	// Hundreds of blocks would take many minutes byte by byte.
+	if packets := LevelNamed(model.PacketLevel); s.Level.EventsPerByte > 0 && packets.Check(s.Fabric) == nil {
+		trial.Level = packets
+	}
 	if err := trial.applyLogGP(ctx); err != nil {
 		return err
 	}
