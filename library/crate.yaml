@@ -2,6 +2,8 @@
 cutthrough: 1
 description: A signal processor's crate of DSP and FPGA boards, for the pipelines stap and sar
 machine:
+  node: {memory_bandwidth: 480 MB/s}
+  loopback: {bandwidth: 240 MB/s}
   node_kinds:
     dsp: {speed: 120 Mflop/s, memory: 16 MB, power: 8 W, price: 2000 USD}
     fpga: {speed: 1 Gflop/s, memory: 8 MB, power: 20 W, price: 9000 USD}
