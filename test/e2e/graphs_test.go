@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -124,5 +125,16 @@ func TestAMappingDoesNotOweItsDeadlineToLuck(t *testing.T) {
 	r := e2e.Run(t, []string{"machine.node.variation=10%", "workload.deadline=14ms"}, model)
 	if r.Mapping.Hosts != 4 || !r.Mapping.IsRandom {
 		t.Errorf("two hosts miss the deadline for one block in fifty, so want three and the source's: %+v", r.Mapping)
+	}
+}
+
+func TestAStagesBuffersMustFitItsNode(t *testing.T) {
+	// Stage a holds two blocks of 1 kB that come in and two of 3 kB that go out. b holds two of those, and three delayed ones of 1 kB.
+	model := graphOf(t, "{name: a, hosts: n1, from: in, output_ratio: 3}, {name: b, hosts: n2, from: [a, {stage: in, delay: 1}]}")
+	for memory, stage := range map[string]string{"9000B": "", "8999B": "stage b"} {
+		r := e2e.Run(t, []string{"machine.node.memory=" + memory}, model)
+		if slices.Contains(kindsOf(r), "out-of-memory") != (stage != "") || !strings.Contains(fmt.Sprint(r.Findings), stage) {
+			t.Errorf("with %s: %+v", memory, r.Findings)
+		}
 	}
 }
