@@ -122,9 +122,12 @@ func TestNoiseLowersTheCapacity(t *testing.T) {
 
 func TestAMappingDoesNotOweItsDeadlineToLuck(t *testing.T) {
 	model := graphOf(t, "{name: a, hosts: auto, from: in, work: 19 Mflop}")
-	r := e2e.Run(t, []string{"machine.node.variation=10%", "workload.deadline=14ms"}, model)
-	if r.Mapping.Hosts != 4 || !r.Mapping.IsRandom {
-		t.Errorf("two hosts miss the deadline for one block in fifty, so want three and the source's: %+v", r.Mapping)
+	// Two hosts miss this deadline for about one block in 250, so they often pass a run of 500.
+	for _, seed := range strings.Fields("1 2 3 4 5 6") {
+		r := e2e.Run(t, []string{"machine.node.variation=10%", "workload.deadline=15ms", "seed=" + seed}, model)
+		if r.Mapping.Hosts != 4 || !r.Mapping.IsRandom {
+			t.Errorf("with seed %s, want three hosts and the source's: %+v", seed, r.Mapping)
+		}
 	}
 }
 
