@@ -76,8 +76,14 @@ func (s *Simulation) buildFabric(context.Context) error {
 
 func (s *Simulation) buildNodes(context.Context) (err error) {
 	s.Nodes, err = s.Model.Machine.ResolveNodes(s.Fabric.FindHosts)
+	if err != nil {
+		return err
+	}
 	s.cpus, s.hostsOfKind = cpu.New(s.Nodes, s.Model.Machine.Seed), s.Nodes.ByKind(s.Fabric.Hosts)
-	return err
+	if user, ok := s.Workload.(workload.NodeUser); ok {
+		user.UseNodes(s.Nodes)
+	}
+	return nil
 }
 
 func (s *Simulation) bootMapper(ctx context.Context) error {

@@ -10,9 +10,6 @@ import (
 // mapWorkload has the workload choose what it leaves open. The choice goes into the tree, so that a model which is changed from
 // this one, to try a remedy or another seed, keeps it.
 func (s *Simulation) mapWorkload(ctx context.Context) (err error) {
-	if user, ok := s.Workload.(workload.NodeUser); ok {
-		user.UseNodes(s.Nodes)
-	}
 	open, ok := s.Workload.(workload.Mappable)
 	if !ok {
 		return nil

@@ -28,7 +28,7 @@ type Workload interface {
 	Describe() string
 }
 
-// A NodeUser is a workload that needs to know each host's node. UseNodes is called just before Bind.
+// A NodeUser is a workload that needs to know each host's node. UseNodes is called before Map and Bind.
 type NodeUser interface {
 	UseNodes(model.Nodes)
 }
