@@ -1,7 +1,8 @@
 # HPVM: 96 two-processor nodes on a Myrinet fat tree of 8-port switches. Its builders give 56 Gflop/s, 45 GB, 1.6 GB/s
 # across the bisection, and for MPI 13 us and 84 MB/s.
 #
-# Every price is assumed: the builders say only that it was much better than a supercomputer's. Compare them with
+# Every price is assumed, and fitted to the builders' claim that it was much better than a supercomputer's; they give no figure.
+# So this comparison illustrates that claim, and does not test it:
 #   cutthrough weigh cactus hpvm t3e origin-2000 --network flow
 #
 # The cabling is assumed, to fit those facts: four pods of 24 nodes have five cables up each, so ten cross the bisection.

@@ -9,7 +9,7 @@ machine:
     memory: 1 GB
     memory_bandwidth: 600 MB/s
     core_memory_bandwidth: 400 MB/s
-    price: 60000 USD                                # assumed, for 1998, with the node's share of the network and cabinets
+    price: 60000 USD                                # assumed for 1998 and fitted as hpvm's is, with the node's share of the network and cabinets
   link: {bandwidth: 680 MB/s, latency: 20 ns}
   host_link: {bandwidth: 300 MB/s}                  # what MPI's copies leave of it
   switch: {latency: 50 ns}

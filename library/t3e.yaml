@@ -7,7 +7,7 @@ machine:
     speed: 900 Mflop/s                              # the peak, as hpvm's is
     memory: 256 MB
     memory_bandwidth: 600 MB/s
-    price: 45000 USD                                # assumed, for 1998, with the node's share of the network and cabinets
+    price: 45000 USD                                # assumed for 1998 and fitted as hpvm's is, with the node's share of the network and cabinets
   loopback: {bandwidth: 300 MB/s}
   link: {bandwidth: 480 MB/s, latency: 20 ns}
   host_link: {bandwidth: 320 MB/s}
