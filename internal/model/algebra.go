@@ -2,6 +2,12 @@ package model
 
 // LinearAlgebra is how the machine's library multiplies and factors matrices. A workload may override each key.
 type LinearAlgebra struct {
+	Threads int `key:"threads,positive" needs:"linear-algebra" unless:"workload.threads" max:"1048576" help:"the cores that a rank uses for matrix products, up to its share of the host's; by default 1 in hpl, and all in dgemm and lu"`
+	Routines
+}
+
+// Routines is the library apart from its threads, which every MPI workload has a key for.
+type Routines struct {
 	Products
 	Factoring
 	HideRows    bool `key:"hide_row_communication" needs:"factoring mpi" unless:"workload.hide_row_communication" help:"whether a thread broadcasts a panel along its process row while the update goes on"`
@@ -9,7 +15,6 @@ type LinearAlgebra struct {
 }
 
 type Products struct {
-	Threads   int  `key:"threads,positive" needs:"linear-algebra" unless:"workload.threads" max:"1048576" help:"the cores that a rank uses for matrix products, up to its share of the host's; by default 1 in hpl, and all in dgemm and lu"`
 	HideA     bool `key:"hide_a" needs:"card-products" unless:"workload.hide_a" help:"whether the next part of matrix A is sent to the card while the chips compute"`
 	HostHelps bool `key:"host_helps" needs:"card-products" unless:"workload.host_helps" help:"whether the host's cores compute some rows of a matrix product while the chips compute the rest"`
 }

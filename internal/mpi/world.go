@@ -101,6 +101,13 @@ func (w *World) Launch(hosts []int32, newProgram func(rank int) sched.Program) {
 	}
 }
 
+// GiveThreads gives each rank so many cores, after Launch.
+func (w *World) GiveThreads(threads int) {
+	for i := range w.ranks {
+		w.runtime.GiveThreads(w.ranks[i].Core, threads)
+	}
+}
+
 // Mark enters a mechanism in the run's account.
 func (w *World) Mark(m usage.Mechanism) { w.runtime.Usage.Mark(m) }
 

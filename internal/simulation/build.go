@@ -111,9 +111,13 @@ func (s *Simulation) bindWorkload(context.Context) error {
 	if s.Demand.TakesFewer {
 		s.Demand.Hosts = min(s.Demand.Hosts, len(s.Fabric.Hosts))
 	}
-	if hosts, need := len(s.Fabric.Hosts), s.Demand; need.Hosts > hosts {
+	if hosts, cores, need := len(s.Fabric.Hosts), s.Model.Machine.Node.Cores, s.Demand; need.Hosts > hosts {
 		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
 			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
+		if need.Threads > 1 {
+			return problem.Hint("with %d threads a rank, a host of %s holds at most %s: add hosts, or use fewer ranks or threads",
+				need.Threads, units.Count(cores, "core"), units.Count(max(cores/need.Threads, 1), "rank"))
+		}
 		if need.Ranks <= 2 {
 			return problem.Hint("add hosts")
 		}

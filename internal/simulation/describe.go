@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // A Part is one line of a machine's description.
@@ -43,8 +44,27 @@ func (s *Simulation) Describe() []Part {
 	)
 	if s.Workload != nil {
 		parts = append(parts, Part{"workload", s.Workload.Describe()})
+		parts = append(parts, s.describeThreads()...)
 	}
 	return append(parts, Part{"simulation", fmt.Sprintf("%s level, seed %d", s.Model.Network, s.Model.Seed)})
+}
+
+// describeThreads gives the threads of each MPI program whose ranks have several.
+func (s *Simulation) describeThreads() (parts []Part) {
+	programs := workload.Parts(s.Workload)
+	if whole, ok := s.Workload.(workload.MPI); ok {
+		programs = []workload.Part{{MPI: whole}}
+	}
+	var each []string
+	for _, p := range programs {
+		if threads := p.ThreadsPerRank(); threads > 1 {
+			each = append(each, fmt.Sprintf("%d per rank, with up to %s per host", threads, units.Count(p.MostOnAHost(), "rank"))+clause(p.Name != "", ", in job %s", p.Name))
+		}
+	}
+	if each == nil {
+		return nil
+	}
+	return []Part{{"threads", strings.Join(each, "; ")}}
 }
 
 // describeSwitching describes only what the model's level simulates.

@@ -54,6 +54,7 @@ type Placed struct {
 	Common
 	Placement Placement `key:"placement" default:"block" help:"where ranks go: block fills each host before the next, cyclic takes the hosts in turn, random fills random hosts, and a list names them; if it is left out, machine.mpi.deployment applies"`
 	PerHost   int       `key:"ranks_per_host,positive" max:"1048576" help:"ranks on each host, in place of machine.ranks_per_host"`
+	Threads   int       `key:"threads,positive" max:"1048576" help:"the cores that each rank owns and computes on; unless ranks_per_host is stated, a host takes node.cores / threads ranks; by default 1, but a rank's share of the host in nbody, and machine.linear_algebra.threads in hpl and dgemm"`
 
 	// inheritsPerHost is set if PerHost is the machine's, and fillsMachine if the machine's size gives the ranks.
 	inheritsPerHost, fillsMachine bool
@@ -63,6 +64,9 @@ type Placed struct {
 	// ranks is 0 until Bind, if they are to fill the machine.
 	ranks int
 	seed  uint64
+	// cores is those of a host, and threads those of a rank once it is bound.
+	cores, threads, defaultThreads int
+	takesFewerThreads              bool
 	// allowed is nil for the whole machine.
 	allowed, hostOfRank []int32
 	nodes               model.Nodes
@@ -79,6 +83,8 @@ type MPI interface {
 	Listed() []config.Text
 	Confine(hosts []int32)
 	IsRandom() bool
+	ThreadsPerRank() int
+	MostOnAHost() int
 }
 
 func (p *Placed) MakeJob()              { p.isJob = true }
@@ -90,13 +96,16 @@ func (p *Placed) Groups() [][]int32     { return [][]int32{p.hostOfRank} }
 // Need returns Prepare's demand for a number of ranks. With 0, the program fills its hosts.
 func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	p.inheritsPerHost = p.PerHost == 0
-	p.PerHost, p.seed = cmp.Or(p.PerHost, m.RanksPerHost), m.Seed
+	p.PerHost, p.cores, p.seed = cmp.Or(p.PerHost, p.ranksPerHost(m)), m.Node.Cores, m.Seed
+	if err := p.checkThreadsOfRank(); err != nil {
+		return Demand{}, err
+	}
 	p.ranks = cmp.Or(ranks, len(p.Listed())*p.PerHost)
 	p.fillsMachine = p.ranks == 0
 	if p.ranks > hostlist.MaxNames {
 		return Demand{}, p.At().Errorf("%s pass the limit of %d", units.Count(p.ranks, "rank"), hostlist.MaxNames).Hint("model a part of the program")
 	}
-	need := Demand{Ranks: p.ranks, Hosts: p.HostsNeeded()}
+	need := Demand{Ranks: p.ranks, Hosts: p.HostsNeeded(), Threads: p.Threads}
 	p.followsDeployment = !p.isJob && !p.Has("placement") && !p.Has("ranks_per_host") && !m.Has("ranks_per_host")
 	if p.followsDeployment && m.PlacesRoundRobin() {
 		p.roundRobinOn = m
@@ -107,7 +116,7 @@ func (p *Placed) Need(ranks int, m *model.Machine) (Demand, error) {
 	}
 	if need.Hosts > len(p.Listed()) {
 		return need, p.At("placement").Errorf("%s need %s, but the placement lists %d", units.Count(ranks, "rank"), units.Count(need.Hosts, "host"), len(p.Listed())).
-			Hint("list more, or raise ranks_per_host")
+			Hint("list more, or %s", map[bool]string{false: "raise ranks_per_host", true: "give each rank fewer threads"}[p.Threads > 1])
 	}
 	distinct := map[string]bool{}
 	for _, name := range p.Listed()[:need.Hosts] {
@@ -133,8 +142,13 @@ func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	}
 	if p.roundRobinOn != nil {
 		p.placeRoundRobin(f, warnings)
-		return nil
+	} else {
+		p.placeOn(hosts)
 	}
+	return p.bindThreads(warnings)
+}
+
+func (p *Placed) placeOn(hosts []int32) {
 	if p.IsRandom() {
 		hosts = slices.Clone(hosts)
 		sim.Shuffle(sim.NewRandom(p.seed, "placement"), hosts)
@@ -146,7 +160,6 @@ func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 			p.hostOfRank[rank] = hosts[rank%p.HostsNeeded()]
 		}
 	}
-	return nil
 }
 
 // placeRoundRobin gives the ranks to all hosts in turn, whatever their cores, as smpirun does.
@@ -186,4 +199,5 @@ func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) sched.Progra
 		world.Mark(usage.Deployment)
 	}
 	world.Launch(p.hostOfRank, newProgram)
+	world.GiveThreads(p.threads)
 }

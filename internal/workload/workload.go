@@ -58,6 +58,8 @@ type Common struct {
 // A Demand is the ranks and hosts that a workload needs. It is zero for a workload that takes the machine as it is.
 type Demand struct {
 	Ranks, Hosts int
+	// Threads is what the workload states for each rank, or 0.
+	Threads int
 	// TakesFewer is set if the ranks make do with the machine's hosts, where those are fewer than Hosts.
 	TakesFewer bool
 }

@@ -187,7 +187,7 @@ func TestNBodyRefusesWhatItCannotDo(t *testing.T) {
 		{nbody("particles: none.csv"), "cannot read"},
 		{nbody("particles: 1e9, method: tree"), "over the limit"},
 		{nbody("particles: 1e9, timing_only: false"), "over the limit"},
-		{nbody("particles: 9, threads: 5"), "more than a rank's 4 cores"},
+		{nbody("particles: 9, threads: 5"), "more than a host's 4 cores"},
 		{nbody("particles: 9", "memory=31 B"), "does not hold one source of 32 B"},
 		{nbody("particles: 9", "simd.block_words=5"), "3 more than a block's memory has"},
 		{nbody("particles: 9", "simd.memory_words=4"), "too few"},

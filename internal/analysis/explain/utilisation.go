@@ -77,7 +77,7 @@ func (r Run) NodeUses() []NodeUse {
 	}
 	for _, resource := range r.Resources {
 		if node := &nodes[f.HostOf(resource.Host)]; resource.IsCore {
-			node.Busy += float64(resource.Busy.Seconds() * float64(1+resource.Helpers))
+			node.Busy += resource.CoreSeconds()
 			node.Share = min(workload.Ratio(node.Busy, r.Time.Seconds()*float64(r.Cores)), 1)
 		} else if resource.IsAccelerator {
 			node.ChipsBusy += resource.Busy.Seconds()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -23,11 +24,11 @@ type lineData struct {
 
 // newUtilisationData returns the lines that rise above 0. Like the summary, it counts all cores and cards of the hosts in use.
 func newUtilisationData(run explain.Run, hosts int) []lineData {
-	cores, cards := map[timeline.Lane]float64{}, map[timeline.Lane]float64{}
+	cores, cards := map[timeline.Lane]*sched.Resource{}, map[timeline.Lane]float64{}
 	for _, resource := range run.Resources {
 		switch lane := (timeline.Lane{Node: resource.Host, Name: resource.Name}); {
 		case resource.IsCore:
-			cores[lane] = workload.Ratio(float64(1+resource.Helpers), float64(hosts*run.Cores))
+			cores[lane] = resource
 		case resource.IsAccelerator:
 			cards[lane] = workload.Ratio(1, float64(hosts*run.Cards))
 		}
@@ -38,7 +39,7 @@ func newUtilisationData(run explain.Run, hosts int) []lineData {
 		cardsMean += workload.Ratio(node.ChipsShare, float64(hosts))
 	}
 	channels := float64(2 * run.Fabric.Cables() * run.Fabric.Channels)
-	ofChannel := func(lane timeline.Lane) float64 {
+	ofChannel := func(lane timeline.Lane, _ timeline.Kind) float64 {
 		if lane.Name != "" {
 			return 0
 		}
@@ -48,7 +49,16 @@ func newUtilisationData(run explain.Run, hosts int) []lineData {
 	if run.Fabric.Channels > 1 {
 		links = "virtual channels"
 	}
-	ofCore, ofCard := func(lane timeline.Lane) float64 { return cores[lane] }, func(lane timeline.Lane) float64 { return cards[lane] }
+	ofCore := func(lane timeline.Lane, kind timeline.Kind) float64 {
+		switch core := cores[lane]; {
+		case core == nil:
+			return 0
+		case kind == timeline.Processing:
+			return workload.Ratio(core.ComputingCores(), float64(hosts*run.Cores))
+		}
+		return workload.Ratio(1, float64(hosts*run.Cores))
+	}
+	ofCard := func(lane timeline.Lane, _ timeline.Kind) float64 { return cards[lane] }
 	lines := []lineData{
 		{links + " in use", timeline.Moving, sharesOf(run, ofChannel, timeline.Moving, timeline.Contended), 0, 0},
 		{links + " blocked", timeline.Stalled, sharesOf(run, ofChannel, timeline.Stalled), 0, 0},
@@ -58,15 +68,15 @@ func newUtilisationData(run explain.Run, hosts int) []lineData {
 	return slices.DeleteFunc(lines, func(line lineData) bool { return slices.Max(line.Shares) == 0 })
 }
 
-// sharesOf sums the time that lanes spend in some kinds of span, each lane with its weight.
-func sharesOf(run explain.Run, weightOf func(timeline.Lane) float64, kinds ...timeline.Kind) []float64 {
+// sharesOf sums the time that lanes spend in some kinds of span, each with its weight.
+func sharesOf(run explain.Run, weightOf func(timeline.Lane, timeline.Kind) float64, kinds ...timeline.Kind) []float64 {
 	spans := run.Tracer.Spans
 	points := min(spans.Count, mostPoints)
 	shares, binsOf := make([]float64, points), make([]float64, points)
 	for id, bins := range spans.Bins {
-		weight := weightOf(run.Tracer.Lanes[id])
-		for i, bin := range bins {
-			for _, kind := range kinds {
+		for _, kind := range kinds {
+			weight := weightOf(run.Tracer.Lanes[id], kind)
+			for i, bin := range bins {
 				shares[i*points/spans.Count] += float64(weight * float64(bin[kind]))
 			}
 		}

@@ -18,6 +18,8 @@ const DoubleBytes = 8
 type Work struct {
 	Flops, Bytes, Seconds float64
 	Product
+	// IsSerial keeps the work to the first of a rank's threads.
+	IsSerial bool
 }
 
 // A Product is a number of calls of DGEMM, each of which adds an M x K matrix times a K x N one to an M x N one.
@@ -47,6 +49,12 @@ type Core struct {
 	Helpers int
 	// RNG is the core's own random numbers. Without it, work does not vary from one call to the next.
 	RNG *sim.Random
+}
+
+// firstThread returns the first of the cores of a rank with threads.
+func (c Core) firstThread() Core {
+	c.Number, c.Helpers = c.Number*int32(1+c.Helpers), 0
+	return c
 }
 
 // A Price is how long work occupies a core, and why.
@@ -97,6 +105,9 @@ func (c *cpus) Peak(host int32) float64 {
 
 func (c *cpus) Price(w Work, on Core) Price {
 	own := c.nodes.Of(on.Host)
+	if w.IsSerial {
+		on = on.firstThread()
+	}
 	price, seconds := roofline{own}.price(w, on)
 	nominalOn := func(n *model.Node) sim.Time {
 		if n == own {

@@ -9,8 +9,10 @@ import (
 type Activity struct {
 	Part    timeline.Part
 	Limiter timeline.Limiter
-	block   int32
-	Label   string
+	// isSerial is set for computing that a rank's threads do not share.
+	isSerial bool
+	block    int32
+	Label    string
 }
 
 // Of returns the activity for one of a pipeline's blocks.
@@ -42,6 +44,12 @@ type BusyTimes [timeline.Limiters][]sim.Time
 
 func (r *Runtime) book(resource *Resource, duration sim.Time, what Activity) {
 	resource.Busy += duration
+	if what.Part == timeline.Compute {
+		resource.computed += duration
+		if resource.helpersOf(what) > 0 {
+			resource.helped += duration
+		}
+	}
 	times := &r.BusyWith[what.Limiter]
 	if int(resource.ID) >= len(*times) {
 		*times = append(*times, make([]sim.Time, len(r.Resources)-len(*times))...)

@@ -38,6 +38,8 @@ type sharedWork struct {
 	core    *Resource
 	op      Op
 	price   cpu.Price
+	// waiting is what the core does for the time that it loses.
+	waiting Activity
 	// Alone it would end at a time, by a cause.
 	end   sim.Time
 	cause *timeline.PathStep
@@ -46,7 +48,8 @@ type sharedWork struct {
 var awaitingMemory = Activity{Part: timeline.Compute, Limiter: timeline.HostMemory, Label: "waiting for memory"}
 
 func (r *Runtime) beginShared(work cpu.Work, core *Resource, what Activity, op Op) {
-	w := &sharedWork{runtime: r, core: core, op: op, price: r.priceAmong(work, core, 1)}
+	w := &sharedWork{runtime: r, core: core, op: op, price: r.priceAmong(work, core, 1), waiting: awaitingMemory}
+	w.waiting.isSerial = what.isSerial
 	_, w.end = r.Reserve(core, w.price.Time, what.LimitedBy(w.price.Limiter()))
 	w.cause = core.last
 	access := dram.Access{Seconds: (w.end - r.Now()).Seconds(), Owner: w}
@@ -72,9 +75,9 @@ func (w *sharedWork) Accessed(lost sim.Time) {
 func (w *sharedWork) prolong() {
 	r, core := w.runtime, w.core
 	lost := r.Now() - w.end
-	r.book(core, lost, awaitingMemory)
+	r.book(core, lost, w.waiting)
 	if r.Tracer != nil {
-		w.cause = r.addStep(core, w.cause, w.end, r.Now(), lost, awaitingMemory)
+		w.cause = r.addStep(core, w.cause, w.end, r.Now(), lost, w.waiting)
 	}
 	if !r.IsInUse(core) {
 		core.free, core.last = r.Now(), w.cause

@@ -95,12 +95,13 @@ func (core *Resource) Slowdown() float64 {
 	return float64(core.Priced) / float64(core.nominal)
 }
 
-var reducing = Activity{Part: timeline.Compute, Label: "reducing"}
+var reducing = Activity{Part: timeline.Compute, isSerial: true, Label: "reducing"}
 
-// Reduce is an operation that does a reduction's arithmetic. On a host that has no speed, only its bytes take time. If
-// the core is busy, the arithmetic goes on beside its work, as transfers do.
+// Reduce is an operation that does a reduction's arithmetic, on one thread. On a host that has no speed, only its bytes take
+// time. If the core is busy, the arithmetic goes on beside its work, as transfers do.
 func (t *Task) Reduce(token int, work cpu.Work) {
 	r, op := t.runtime, t.Open(token)
+	work.IsSerial = true
 	if r.sharesMemory(work, t.Core) {
 		r.beginShared(work, t.Core, reducing, op)
 		return

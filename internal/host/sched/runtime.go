@@ -31,6 +31,8 @@ type Resource struct {
 	lane             int32
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
+	// computed is the part of that in which it computed, and helped the part in which its helpers did too.
+	computed, helped sim.Time
 	// Flops is what programs have computed on it, other than as PreemptibleWork.
 	Flops float64
 	// Priced is the time of all its work, nominal what that would have taken at its host's stated rates, Standard at
@@ -101,7 +103,8 @@ type Runtime struct {
 
 type host struct {
 	cores []*Resource
-	taken int
+	// taken counts the ranks, and helpers the further cores that their threads own.
+	taken, helpers int
 	// hasWorked is set once any work has been priced on the host.
 	hasWorked bool
 	// used holds the mechanisms of its work.
@@ -142,7 +145,7 @@ func (r *Runtime) TakeCore(hostID int32) *Resource {
 // IdlestCore returns the core of a host that is free soonest, for work that belongs to no rank.
 func (r *Runtime) IdlestCore(hostID int32) *Resource {
 	idlest := r.core(hostID, 0)
-	for i := 1; i < r.machine.Node.Cores && idlest.free > r.Now(); i++ {
+	for i := 1; i < r.machine.Node.Cores-r.host(hostID).helpers && idlest.free > r.Now(); i++ {
 		if core := r.core(hostID, i); core.free < idlest.free {
 			idlest = core
 		}
@@ -172,11 +175,11 @@ func (r *Runtime) NewCore(host int32, name string) *Resource {
 
 func (r *Runtime) core(hostID int32, i int) *Resource {
 	h := r.host(hostID)
-	if i == len(r.coreNames) {
-		r.coreNames = append(r.coreNames, "core "+strconv.Itoa(i))
+	for i+h.helpers >= len(r.coreNames) {
+		r.coreNames = append(r.coreNames, "core "+strconv.Itoa(len(r.coreNames)))
 	}
 	if i == len(h.cores) {
-		h.cores = append(h.cores, r.NewCore(hostID, r.coreNames[i]))
+		h.cores = append(h.cores, r.NewCore(hostID, r.coreNames[i+h.helpers]))
 		h.cores[i].Number = int32(i)
 	}
 	return h.cores[i]
@@ -233,7 +236,7 @@ func (r *Runtime) Reserve(resource *Resource, duration sim.Time, what Activity) 
 	start = max(r.Now(), resource.free)
 	end = start + duration
 	if r.machine.Noise != nil && resource.IsCore {
-		end = finishWithNoise(r.machine.Noise, r.noise.For(uint64(resource.Host)).For(uint64(resource.Number)), start, duration)
+		end = r.finishOnThreads(resource, start, duration, what)
 	}
 	resource.free = min(end, sim.Horizon+1)
 	r.Usage.MarkIf(resource.IsCore && duration > 0, usage.Cores)

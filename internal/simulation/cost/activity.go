@@ -24,7 +24,7 @@ func (a Activity) hosts(g *topology.Graph, hosts []int32, cores int) (sum float6
 		if host := g.HostOf(r.Host); r.IsStream {
 			onUnit[host] = max(onUnit[host], r.Busy.Seconds())
 		} else if r.IsCore {
-			onCores[host] += float64(r.Busy.Seconds() * float64(1+r.Helpers))
+			onCores[host] += r.CoreSeconds()
 		}
 	}
 	for _, host := range hosts {

@@ -64,6 +64,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 			s.Jobs = append(s.Jobs, Job{program, name.Value, entry.Key.Value, need.Hosts})
 			all.Ranks += need.Ranks
 			all.Hosts += need.Hosts
+			all.Threads = max(all.Threads, need.Threads)
 		}
 	}
 	return all, nil

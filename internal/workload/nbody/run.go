@@ -49,10 +49,9 @@ func (s *Spec) evaluation(step int) *evaluation {
 
 func (r *run) workOf(t *sched.Task, step int) *rankWork { return &r.spec.evaluation(step).ranks[t.ID] }
 
-// move is a leapfrog's step. Before the first, a rank takes its cores and cards.
+// move is a leapfrog's step. Before the first, a rank takes its cards.
 func (r *run) move(t *sched.Task, step int) {
 	if s := r.spec; step == 0 {
-		t.Core.Helpers = s.Threads - 1
 		r.drivers[t.ID] = r.env.Cards.Driver(t.Host, s.ranksOnHost[t.ID])
 	} else {
 		compute(t, work(hostTask{s.owned(int(t.ID)), s.Host.Step, stepBytes}))

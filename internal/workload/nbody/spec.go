@@ -44,7 +44,6 @@ type Spec struct {
 	Kernel     *Kernel     `key:"kernel" help:"a script that defines pair(target, source), in place of Newton's law"`
 	TimingOnly bool        `key:"timing_only" help:"predicts the time without computing forces or energies; by default only above 4e9 interactions in all"`
 	Counted    units.Flops `key:"counted_flops,positive" max:"1 Gflop" help:"the flops that the metric gflops counts for an interaction; by default the kernel's, plus four for the sums; hard-wired pipelines may state their own"`
-	Threads    int         `key:"threads,positive" max:"1048576" help:"the cores that each rank uses; by default its share of the host's cores"`
 	Host       HostCosts   `key:"host"`
 
 	ctx  context.Context
@@ -122,11 +121,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 		}
 	}
 	need, err := s.Ranked.Prepare(ctx, m, warnings)
-	share := max(m.Node.Cores/s.PerHost, 1)
-	s.Threads = cmp.Or(s.Threads, share)
-	if err == nil && s.Threads > share {
-		err = s.At("threads").Errorf("%d threads are more than a rank's %s", s.Threads, units.Count(share, "core")).Hint("lower threads, or ranks_per_host")
-	}
+	s.DefaultThreads(max(m.Node.Cores/s.PerHost, 1))
 	return need, err
 }
 

@@ -120,6 +120,7 @@ func (c *call) compute() *request {
 	work := cpu.Work{Bytes: c.amount(bytes, units.Data)}
 	if q, _ := config.QuantityOf(amount); q.Dimension == units.Time {
 		work.Seconds = c.amount(amount, units.Time)
+		c.isTimed = true
 	} else {
 		work.Flops = c.amount(amount, units.Work)
 	}

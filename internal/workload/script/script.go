@@ -74,8 +74,10 @@ type run struct {
 	spent, limit uint64
 	ended        int
 	hasFailed    bool
-	splits       map[splitID]*split
-	metrics      map[string]float64
+	// isTimed is set once any work is given as a time.
+	isTimed bool
+	splits  map[splitID]*split
+	metrics map[string]float64
 }
 
 func (r *run) Progress() float64 { return float64(r.ended) / float64(r.Size()) }
@@ -83,5 +85,8 @@ func (r *run) Progress() float64 { return float64(r.ended) / float64(r.Size()) }
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
 	outcome.Metrics = r.metrics
+	if r.isTimed {
+		r.WarnOfTimedWork("to share it among them, give compute its flops", r.env.Warnings)
+	}
 	return outcome, err
 }

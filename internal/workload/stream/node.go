@@ -4,14 +4,18 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/host/streamproc"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // IsOnCore reports whether a node has nothing but a core to run kernels.
 func IsOnCore(n *model.Node) bool { return n.Stream == nil && streamproc.Cards(n) == nil }
 
-// CheckNode fails if nothing on a node can run kernels, and warns of cards that will stay idle.
-func CheckNode(m *model.Machine, warnings *diag.Warnings) error {
+// CheckNode fails if nothing on a node can run a program's kernels or use its threads, and warns of cards that will stay idle.
+func CheckNode(program *workload.Placed, m *model.Machine, warnings *diag.Warnings) error {
 	n := &m.Node
+	if err := program.RefuseThreads("the stream processor does all the computing"); err != nil && n.Stream != nil {
+		return err
+	}
 	if IsOnCore(n) && !m.HasSpeed() {
 		return m.At("node").Errorf("a stream program needs a stream processor, an accelerator that runs kernels, or a core's speed").
 			Hint("run it on merrimac or grape-dr, or add --set 'machine.node.stream={}' or --set 'machine.node.speed=3 Gflop/s'")

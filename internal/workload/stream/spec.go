@@ -32,7 +32,7 @@ type Spec struct {
 
 // Prepare executes the program. A run then only simulates its timing.
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, _ error) {
-	if err := CheckNode(m, warnings); err != nil {
+	if err := CheckNode(&s.Placed, m, warnings); err != nil {
 		return none, err
 	}
 	builtins, isRead := Builtins(), false

@@ -24,6 +24,9 @@ type Spec struct {
 }
 
 func (s *Spec) Prepare(_ context.Context, m *model.Machine, _ *diag.Warnings) (workload.Demand, error) {
+	if err := s.RefuseThreads("a ping-pong has two ranks and computes nothing"); err != nil {
+		return workload.Demand{}, err
+	}
 	s.PerHost = cmp.Or(s.PerHost, 1)
 	return s.Need(2, m)
 }

@@ -2,8 +2,6 @@
 package blas
 
 import (
-	"cmp"
-
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
@@ -39,11 +37,10 @@ type Library struct {
 	maxRounds int
 }
 
-// Open returns a rank's library, and takes its threads. The program has ranks ranks, of which onHost are on this host.
+// Open returns a rank's library. The program has ranks ranks, of which onHost are on this host.
 func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
 	const most, fewest = 256, 8
 	l := &Library{Products: keys, env: env, maxRounds: max(most/ranks, fewest)}
-	t.Core.Helpers = max(min(cmp.Or(keys.Threads, 1), env.Machine.Node.Cores/onHost), 1) - 1
 	env.Usage.Mark(usage.LinearAlgebra)
 	if a := env.Machine.Node.Accelerator; accel.IsProgrammable(a) {
 		// Where nothing overlaps, rounds only add detail to a chart.

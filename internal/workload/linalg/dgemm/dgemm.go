@@ -37,7 +37,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 		return workload.Demand{}, m.At("node").Errorf("DGEMM needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s', or an accelerator")
 	}
 	blas.ApplyDefaults(s.Origin, &s.Products, m.LinearAlgebra.Products)
-	s.Threads = cmp.Or(s.Threads, m.Node.Cores)
+	s.UseLibraryThreads(cmp.Or(m.LinearAlgebra.Threads, m.Node.Cores))
 	blas.WarnOfIdleCards(m, warnings)
 	return s.Need(1, m)
 }

@@ -14,8 +14,9 @@ import (
 // LU is HPL's factorisation and solve by one rank, on all the cores and cards of one host.
 type LU struct {
 	workload.Common
-	N  int `key:"n,required,positive" max:"100000000" help:"the order of the matrix"`
-	NB int `key:"nb,required,positive" max:"65536" help:"the block size"`
+	N       int `key:"n,required,positive" max:"100000000" help:"the order of the matrix"`
+	NB      int `key:"nb,required,positive" max:"65536" help:"the block size"`
+	Threads int `key:"threads,positive" max:"1048576" help:"the cores that compute, up to all of the host's; by default machine.linear_algebra.threads, or else all"`
 	model.Products
 	model.Factoring
 
@@ -24,11 +25,11 @@ type LU struct {
 
 func (l *LU) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
 	one := func(value int) []int { return []int{value} }
-	l.hpl = Spec{Placed: workload.Placed{Common: l.Common}, N: one(l.N), NB: one(l.NB), P: one(1), Q: one(1), Bcast: one(0), Depth: one(0),
+	l.hpl = Spec{Placed: workload.Placed{Common: l.Common, Threads: l.Threads}, N: one(l.N), NB: one(l.NB), P: one(1), Q: one(1), Bcast: one(0), Depth: one(0),
 		PFact: one(crout), RFact: one(rightLooking), NBMin: one(4), NDiv: one(2), Mapping: "row",
-		LinearAlgebra: model.LinearAlgebra{Products: l.Products, Factoring: l.Factoring}}
+		Routines: model.Routines{Products: l.Products, Factoring: l.Factoring}}
 	demand, err := l.hpl.Prepare(ctx, m, warnings)
-	l.hpl.Threads = cmp.Or(l.hpl.Threads, m.Node.Cores)
+	l.hpl.DefaultThreads(cmp.Or(m.LinearAlgebra.Threads, m.Node.Cores))
 	l.hpl.isTimed = true
 	return demand, err
 }

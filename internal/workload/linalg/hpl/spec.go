@@ -38,7 +38,7 @@ type Spec struct {
 	Threshold int    `key:"swap_threshold" default:"64" help:"the number of columns above which swap 2 uses the long algorithm"`
 	Mapping   string `key:"pmap" default:"row" oneof:"row column" help:"whether consecutive ranks fill a row of the process grid, or a column"`
 	Aggregate bool   `key:"aggregate" default:"true" help:"simulates faster: one message stands for a series of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
-	model.LinearAlgebra
+	model.Routines
 
 	cases []Case
 	node  *model.Node
@@ -74,7 +74,8 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 		ranks = max(ranks, s.P[i]*s.Q[i])
 	}
 	s.node, s.isTimed = &m.Node, accel.IsProgrammable(m.Node.Accelerator)
-	blas.ApplyDefaults(s.Origin, &s.LinearAlgebra, m.LinearAlgebra)
+	blas.ApplyDefaults(s.Origin, &s.Routines, m.LinearAlgebra.Routines)
+	s.UseLibraryThreads(m.LinearAlgebra.Threads)
 	blas.WarnOfIdleCards(m, warnings)
 	if (s.ContiguousRows || s.TransposedPanels) && m.Node.CacheLine == 0 {
 		warnings.Addf("how the matrix is stored makes no difference, since the machine has no node.cache_line: try --set 'machine.node.cache_line=64 B'")

@@ -29,6 +29,7 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 	if s.schedule, err = goal.Read(ctx, s.File.Value, s.File.Pos, warnings); err != nil {
 		return workload.Demand{}, err
 	}
+	s.WarnOfTimedWork("to shorten the schedule's calc operations, lower workload.unit", warnings)
 	return s.Need(len(s.schedule.Ranks), m)
 }
 

@@ -51,7 +51,11 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 			Hint("give it one, or say how much faster its cores are: --set workload.speedup=2")
 	}
 	s.Recording = r
-	s.rule = s.describeRule(m) + describeBlocked(r)
+	s.rule = s.describeRule(m)
+	if s.Threads > 1 {
+		s.rule += fmt.Sprintf(" Each rank is taken to have had its %d threads when recorded, so they do not shorten that time.", s.Threads)
+	}
+	s.rule += describeBlocked(r)
 	r.Tally.Warn(r.Header, warnings)
 	for _, site := range r.Sites {
 		s.siteNames = append(s.siteNames, site.Call+" in "+cmp.Or(mpitrace.Demangle(site.Place), s.File.Value))
@@ -110,7 +114,8 @@ func describeBlocked(r *mpitrace.Recording) string {
 func (s *Spec) work(e *mpitrace.Event) cpu.Work {
 	seconds := e.Compute.Seconds() / s.Speedup
 	if s.RecordedSpeed != 0 {
-		return cpu.Work{Flops: seconds * float64(s.RecordedSpeed)}
+		// The recorded time is that of the rank with all its threads, so each of them has that much to do.
+		return cpu.Work{Flops: seconds * float64(s.RecordedSpeed) * float64(s.ThreadsPerRank())}
 	}
 	return cpu.Work{Seconds: seconds}
 }

@@ -59,7 +59,7 @@ type Spec struct {
 
 func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (none workload.Demand, err error) {
 	s.ctx, s.node, s.cutoff, s.seed = ctx, &m.Node, float64(s.Cutoff)/nanometre, m.Seed
-	if err := stream.CheckNode(m, warnings); err != nil {
+	if err := stream.CheckNode(&s.Placed, m, warnings); err != nil {
 		return none, err
 	}
 	if cards := streamproc.Cards(s.node); cards != nil && cards.SIMD != nil && !s.isPadded() {
