@@ -124,3 +124,10 @@ func TestHPLMakesDoWithARanksShareOfThreads(t *testing.T) {
 		t.Errorf("%g s against %g s, with the warnings %v", four.Seconds, two.Seconds, four.Warnings)
 	}
 }
+
+func TestWaitingForMemoryIsNotUnevenWork(t *testing.T) {
+	r := e2e.RunWith(t, cutthrough.RunOptions{Explain: true}, []string{threadedScript("threads: 4", "compute(0, bytes = 1e9)")}, eightCores(t))
+	if len(r.Findings) > 0 {
+		t.Error(r.Findings)
+	}
+}

@@ -73,7 +73,7 @@ func (f *finder) serialWork(cores []*sched.Resource) *suspect {
 	if f.Tracer == nil || f.IsPartial || f.Used.Has(usage.Cards) {
 		return nil
 	}
-	rank, excess, mean := spread(cores, timeTaken)
+	rank, excess, mean := spread(cores, func(core *sched.Resource) sim.Time { return max(core.Priced, core.Computed) })
 	// What the slowest rank takes in all has other causes.
 	serial := f.Computing() - (mean + excess)
 	if serial < notableShare*f.Time.Seconds() {

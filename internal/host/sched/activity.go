@@ -45,7 +45,7 @@ type BusyTimes [timeline.Limiters][]sim.Time
 func (r *Runtime) book(resource *Resource, duration sim.Time, what Activity) {
 	resource.Busy += duration
 	if what.Part == timeline.Compute {
-		resource.computed += duration
+		resource.Computed += duration
 		if resource.helpersOf(what) > 0 {
 			resource.helped += duration
 		}

@@ -31,8 +31,8 @@ type Resource struct {
 	lane             int32
 	// Busy is all the time that has been reserved on it.
 	Busy sim.Time
-	// computed is the part of that in which it computed, and helped the part in which its helpers did too.
-	computed, helped sim.Time
+	// Computed is the part of that in which it computed or waited for memory, and helped the part in which its helpers did too.
+	Computed, helped sim.Time
 	// Flops is what programs have computed on it, other than as PreemptibleWork.
 	Flops float64
 	// Priced is the time of all its work, nominal what that would have taken at its host's stated rates, Standard at

@@ -39,7 +39,7 @@ func (core *Resource) CoreSeconds() float64 {
 
 // ComputingCores returns how many cores are busy, on average, while a resource computes or reduces.
 func (core *Resource) ComputingCores() float64 {
-	return 1 + float64(core.Helpers)*float64(core.helped)/float64(max(core.computed, 1))
+	return 1 + float64(core.Helpers)*float64(core.helped)/float64(max(core.Computed, 1))
 }
 
 // finishOnThreads returns when work ends under OS noise, which is when the thread that was interrupted longest has done its part.
