@@ -16,19 +16,17 @@ type Proof struct {
 
 // Prove finds whether the routes can deadlock.
 func (s *Simulation) Prove() Proof {
-	dependencies := routing.NewDependencies(s.Fabric.Graph, s.Fabric.Classes)
 	var proof Proof
 	if routed, ok := s.Workload.(workload.Routed); ok {
-		proof.OwnRoutes = true
+		dependencies := routing.NewDependencies(s.Fabric.Graph, s.Fabric.Classes)
 		for _, route := range routed.Routes() {
 			dependencies.AddRoute(route)
 			proof.Diameter = max(proof.Diameter, len(route))
 		}
+		proof.OwnRoutes, proof.Cycle = true, dependencies.Cycle()
 	} else if !s.Fabric.HasZones() {
 		router := s.Fabric.NewRouter()
-		router.Dependencies(dependencies.Add)
-		proof.Diameter = router.Diameter()
+		proof.Diameter, proof.Cycle = router.Diameter(), routing.FindCycle(s.Fabric.Graph, router)
 	}
-	proof.Cycle = dependencies.Cycle()
 	return proof
 }

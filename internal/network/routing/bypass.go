@@ -11,6 +11,8 @@ type bypass struct {
 	*topology.Graph
 	usual Router
 	spare *shortest
+	// isApart is set if there are classes enough to keep the spare routes off every cycle.
+	isApart bool
 	// trial is the copy of a header that goes ahead. It is kept here so as not to be allocated.
 	trial Header
 }
@@ -33,7 +35,7 @@ func newBypass(g *topology.Graph, name string, maxClasses int, portLoad *PortLoa
 	if name == Valiant || name == UGAL {
 		c = chooser{varies: true, portLoad: portLoad}
 	}
-	return &bypass{Graph: g, usual: usual, spare: newShortest(g, plainMetric(g), c, min(classes, maxClasses))}
+	return &bypass{Graph: g, usual: usual, spare: newShortest(g, plain{g}, c, min(classes, maxClasses)), isApart: classes <= maxClasses}
 }
 
 func (r *bypass) Classes() int  { return r.spare.Classes() }
@@ -66,10 +68,36 @@ func (r *bypass) choose(node int32, h *Header) uint8 {
 // Dependencies counts the spare routes of all pairs, needed or not. With too few classes it may therefore find a cycle
 // that packets could not close.
 func (r *bypass) Dependencies(depend func(from, to Hop)) {
-	r.usual.Dependencies(func(from, to Hop) {
+	r.usual.Dependencies(r.onCablesLeft(depend))
+	r.spare.Dependencies(depend)
+}
+
+// onCablesLeft passes on the dependencies of the usual routes that meet no gap.
+func (r *bypass) onCablesLeft(depend func(from, to Hop)) func(from, to Hop) {
+	return func(from, to Hop) {
 		if r.IsTrunk(from.Port) && r.IsTrunk(to.Port) {
 			eachClass(from, to, r.usual.Classes(), depend)
 		}
-	})
-	r.spare.Dependencies(depend)
+	}
+}
+
+func (r *bypass) suspects(depend func(from, to Hop), isSettled func() bool) {
+	tables, hasTables := r.usual.(*shortest)
+	if r.isApart {
+		suspects(r.usual, r.onCablesLeft(depend), isSettled)
+		return
+	}
+	if hasTables || r.Tree != nil {
+		if heights := r.Whole.Heights(); !r.HasValley(heights) && !r.Whole.HasValley(heights) {
+			return
+		}
+	}
+	r.spare.dependenciesUntil(depend, isSettled)
+	switch {
+	case isSettled():
+	case hasTables:
+		tables.dependenciesUntil(r.onCablesLeft(depend), isSettled)
+	default:
+		r.usual.Dependencies(r.onCablesLeft(depend))
+	}
 }

@@ -37,6 +37,11 @@ func (d *Dependencies) channels(h Hop) (first, end int32) {
 	return h.Port*d.classes + first, h.Port*d.classes + end
 }
 
+func (d *Dependencies) HasCycle() bool {
+	_, found := d.channelOnACycle()
+	return found
+}
+
 // Cycle returns the names of the ports on a cycle, or nil if there is none.
 func (d *Dependencies) Cycle() []string {
 	start, found := d.channelOnACycle()

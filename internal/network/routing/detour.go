@@ -123,6 +123,17 @@ func (r *detour) load(node int32, h Header, dst int32) (most int32) {
 	return most
 }
 
+func (r *detour) suspects(depend func(from, to Hop), isSettled func() bool) {
+	switch {
+	case r.staysInGroup:
+		r.Dependencies(depend)
+	case r.secondLegClass > 0: // Each leg has classes of its own, and the second's dependencies repeat the first's.
+		suspects(r.base, func(from, to Hop) { eachClass(from, to, r.base.Classes(), depend) }, isSettled)
+	default: // With one class, a packet may take any turn between its legs.
+		eachTurn(r.Graph, func(from, to int32) { depend(Hop{from, 0}, Hop{to, 0}) })
+	}
+}
+
 func (r *detour) Dependencies(depend func(from, to Hop)) {
 	if r.staysInGroup {
 		r.base.Dependencies(depend)

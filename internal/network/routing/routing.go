@@ -136,7 +136,7 @@ func New(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) Rou
 	c := newChooser(name, portLoad)
 	switch {
 	case GoesUpAndDown(name):
-		return newShortest(g, upDownMetric(g), c, 1)
+		return newShortest(g, newUpDown(g), c, 1)
 	case g.Whole != nil && name == Adaptive && (g.Dragonfly == nil || g.Dragonfly.Groups == 1):
 		return newTables(g, c, maxClasses) // Each switch chooses anew, so the first cannot see whether a gap lies ahead.
 	case g.Whole != nil:
@@ -172,7 +172,7 @@ func newTables(g *topology.Graph, c chooser, maxClasses int) Router {
 	} else if maxClasses > 1 {
 		maxClasses = min(max(g.Diameter()-1, 1), maxClasses)
 	}
-	return newShortest(g, plainMetric(g), c, maxClasses)
+	return newShortest(g, plain{g}, c, maxClasses)
 }
 
 // isUpThenDown reports whether every shortest path climbs a tree and then descends, for which one class is enough.

@@ -55,8 +55,11 @@ type Graph struct {
 	indexOnce sync.Once
 	index     map[string]int32
 
-	measureOnce sync.Once
-	diameter    int
+	trunksOnce, measureOnce, stretchOnce sync.Once
+	trunks                               *Trunks
+	diameter                             int
+	// remoteness sums each switch's distances from all the leaves.
+	remoteness  []int
 	isStretched bool
 }
 
