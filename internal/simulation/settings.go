@@ -124,14 +124,14 @@ func walkWorkload(n *config.Node, w workload.Workload, path []string, visit func
 func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 	used := s.availableMechanisms()
 	used.MarkAll(env.Usage.Set)
-	m := &s.Model.Machine
+	m, index := &s.Model.Machine, config.Index{}
 	used.MarkIf(result.Bill.BusyPower()+result.Bill.Price() > 0, usage.Costs)
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
 	checkBilled := func(key *config.Key) {
 		if isCost(key) && !s.inventory.Takes(model.CostSetting{Section: key.Parent.Node.Pos, Key: key.Path[len(key.Path)-1]}) && !s.isNamed(key, result.Warnings) {
-			s.nameUnused(key, "the machine has no such part, or each one has a value of its own", result)
+			s.nameUnused(key, "the machine has no such part, or each one has a value of its own", index, result)
 		}
 	}
 	s.WalkKeys(func(key *config.Key) bool {
@@ -139,7 +139,7 @@ func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 			return false
 		}
 		if _, isKind := key.Value.Interface().(model.NodeKind); isKind && s.hostsOfKind[key.Path[len(key.Path)-1]] == nil {
-			s.nameUnused(key, "machine.nodes gives no host that kind", result)
+			s.nameUnused(key, "machine.nodes gives no host that kind", index, result)
 			return false
 		}
 		if isBilled(key) {
@@ -151,7 +151,7 @@ func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 			why = cmp.Or(s.overriding(key), s.unusedEntry(key, result, env), s.unusedByKinds(key, result, env))
 		}
 		if why != "" {
-			eachUnbilled(key, func(key *config.Key) { s.nameUnused(key, why, result) }, checkBilled)
+			eachUnbilled(key, func(key *config.Key) { s.nameUnused(key, why, index, result) }, checkBilled)
 		}
 		return why == ""
 	})
@@ -173,14 +173,14 @@ func (s *Simulation) overriding(key *config.Key) string {
 }
 
 // nameUnused adds a key to the result if the user wrote it or anything below it.
-func (s *Simulation) nameUnused(key *config.Key, why string, result *Result) {
+func (s *Simulation) nameUnused(key *config.Key, why string, index config.Index, result *Result) {
 	isListed := false
 	eachValue(key.Node, key.Path, func(path []string, value *config.Node) {
 		switch name := strings.Join(path, "."); {
 		case value.Pos.File == config.SettingFile:
 			result.Unused = append(result.Unused, Unused{name, why})
 			result.Warnings.Addf("%s: %s has no effect in this run: %s", value.Pos, name, why)
-		case !isListed && s.isUsers(path, value):
+		case !isListed && s.isUsers(path, value, index):
 			result.Unused = append(result.Unused, Unused{key.Name(), why})
 			isListed = true
 		}
@@ -201,12 +201,12 @@ func eachValue(n *config.Node, path []string, visit func(path []string, value *c
 }
 
 // isUsers reports whether a value stands in a file of the user's, or is a built-in's that depends on a param which the user gave.
-func (s *Simulation) isUsers(path []string, value *config.Node) bool {
+func (s *Simulation) isUsers(path []string, value *config.Node, index config.Index) bool {
 	isOwn := func(n *config.Node) bool {
 		_, isBuiltIn := library.Read(n.Pos.File)
 		return n.IsWritten && !isBuiltIn
 	}
-	written, params := s.tree.Get(path...), s.tree.Get("params")
+	written, params := index.Get(s.tree, path...), s.tree.Get("params")
 	if written == nil {
 		return isOwn(value)
 	}
@@ -218,10 +218,11 @@ func (s *Simulation) isUsers(path []string, value *config.Node) bool {
 // isBuiltIn reports whether a place is that of a built-in's setting, of which the user has changed no part.
 func (s *Simulation) isBuiltIn(at diag.Pos) bool {
 	_, isBuiltIn := library.Read(at.File)
+	index := config.Index{}
 	var search func(n *config.Node, path []string, isInside bool)
 	search = func(n *config.Node, path []string, isInside bool) {
 		isInside = isInside || n.Pos == at
-		if isInside && len(n.Fields) == 0 && s.isUsers(path, n) {
+		if isInside && len(n.Fields) == 0 && s.isUsers(path, n, index) {
 			isBuiltIn = false
 		}
 		for _, field := range n.Fields {

@@ -1,7 +1,6 @@
 package simgrid
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -50,8 +49,8 @@ func checkAttributes(e element) error {
 	if len(known) == 0 {
 		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.attributes)) {
-		value, words := e.attributes[name], wordsOf[name]
+	for _, a := range e.attributes {
+		name, value, words := a.name, a.value, wordsOf[a.name]
 		if !slices.Contains(known, name) {
 			return value.Pos.Errorf("unknown attribute %q of <%s>", name, e.name).Hint("%s", diag.Suggest(name, known))
 		}

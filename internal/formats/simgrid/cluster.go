@@ -14,9 +14,9 @@ import (
 const assumedMTU = "2 KiB"
 
 func (p *platform) checkCluster(c element) {
-	c.attributes["speed"] = cmp.Or(c.attributes["speed"], c.attributes["power"])
+	c = c.withSpeed()
 	for _, name := range []string{"radical", "speed", "bw", "lat"} {
-		if c.attributes[name].Value == "" {
+		if c.attribute(name).Value == "" {
 			p.fail(c.pos.Errorf("<cluster> needs %q", name).Hint(`a whole one has radical="0-63" speed="10Gf" bw="10Gbps" lat="1us"`))
 		}
 	}
@@ -28,20 +28,20 @@ func (p *platform) readCluster(c element) {
 	p.setNode("machine.topology", config.NewMapping(c.pos))
 	p.setNode("machine.topology.hosts", scalar(hostsOf(c)))
 	p.setQuantity("machine.node.speed", p.speedOf(c), flopRates)
-	if cores, ok := c.attributes["core"]; ok {
+	if cores := c.attribute("core"); cores.Pos.Line > 0 {
 		p.set("machine.node.cores", strconv.Itoa(p.count(cores, 1)), cores.Pos)
 	}
-	p.setQuantity("machine.link.bandwidth", c.attributes["bw"], bandwidths)
-	p.setQuantity("machine.link.latency", c.attributes["lat"], times)
+	p.setQuantity("machine.link.bandwidth", c.attribute("bw"), bandwidths)
+	p.setQuantity("machine.link.latency", c.attribute("lat"), times)
 	p.set("machine.sharing", model.SimGrid, c.pos)
 	p.set("machine.nic.mtu", assumedMTU, c.pos)
 	p.set("machine.mpi.deployment", deploymentOf(c), c.pos)
 	p.readLoopback(c)
 	p.readShape(c)
-	if sharing := p.sharing(c.attributes["sharing_policy"], "SPLITDUPLEX"); sharing != "split" {
-		p.set("machine.link.sharing", sharing, c.attributes["sharing_policy"].Pos)
+	if sharing := p.sharing(c.attribute("sharing_policy"), "SPLITDUPLEX"); sharing != "split" {
+		p.set("machine.link.sharing", sharing, c.attribute("sharing_policy").Pos)
 	}
-	if limit := c.attributes["limiter_link"]; p.quantity(limit, bandwidths) > 0 {
+	if limit := c.attribute("limiter_link"); p.quantity(limit, bandwidths) > 0 {
 		p.warnings.Ignore(limit.Pos, "limiter_link", "only a FLAT cluster has it here, so the result may be too low")
 	}
 }
@@ -56,38 +56,38 @@ func deploymentOf(c element) string {
 }
 
 func (p *platform) readLoopback(c element) {
-	bandwidth, latency := c.attributes["loopback_bw"], c.attributes["loopback_lat"]
+	bandwidth, latency := c.attribute("loopback_bw"), c.attribute("loopback_lat")
 	if bandwidth.Value != "" || latency.Value != "" {
 		p.setQuantity("machine.loopback.bandwidth", bandwidth, bandwidths)
 		p.setQuantity("machine.loopback.latency", latency, times)
 		return
 	}
-	if !strings.EqualFold(c.attributes["topology"].Value, "TORUS") {
+	if !strings.EqualFold(c.attribute("topology").Value, "TORUS") {
 		p.set("machine.loopback.over_network", "true", c.pos)
 		return
 	}
 	// In a torus SimGrid has no route from a host to itself. One link there and back is assumed.
-	p.setQuantity("machine.loopback.bandwidth", c.attributes["bw"], bandwidths)
-	roundTrip := units.Quantity{Value: 2 * p.quantity(c.attributes["lat"], times), Dimension: units.Time}
-	p.set("machine.loopback.latency", roundTrip.String(), c.attributes["lat"].Pos)
+	p.setQuantity("machine.loopback.bandwidth", c.attribute("bw"), bandwidths)
+	roundTrip := units.Quantity{Value: 2 * p.quantity(c.attribute("lat"), times), Dimension: units.Time}
+	p.set("machine.loopback.latency", roundTrip.String(), c.attribute("lat").Pos)
 }
 
 func isFlat(c element) bool {
-	return strings.EqualFold(cmp.Or(c.attributes["topology"].Value, "FLAT"), "FLAT")
+	return strings.EqualFold(cmp.Or(c.attribute("topology").Value, "FLAT"), "FLAT")
 }
 
 func hasFatPipe(c element) bool {
-	return strings.EqualFold(c.attributes["bb_sharing_policy"].Value, "FATPIPE")
+	return strings.EqualFold(c.attribute("bb_sharing_policy").Value, "FATPIPE")
 }
 
 func hostsOf(c element) config.Text {
-	radical := c.attributes["radical"]
-	return config.Text{Value: c.attributes["prefix"].Value + "[" + radical.Value + "]" + c.attributes["suffix"].Value, Pos: radical.Pos}
+	radical := c.attribute("radical")
+	return config.Text{Value: c.attribute("prefix").Value + "[" + radical.Value + "]" + c.attribute("suffix").Value, Pos: radical.Pos}
 }
 
 // hasLimits reports whether a cluster has limits that a network of switches and cables cannot have.
 func (p *platform) hasLimits(c element) bool {
-	backbone := p.quantity(c.attributes["bb_bw"], bandwidths)
-	return p.quantity(c.attributes["limiter_link"], bandwidths) > 0 ||
-		hasFatPipe(c) && backbone > 0 && backbone < p.quantity(c.attributes["bw"], bandwidths)
+	backbone := p.quantity(c.attribute("bb_bw"), bandwidths)
+	return p.quantity(c.attribute("limiter_link"), bandwidths) > 0 ||
+		hasFatPipe(c) && backbone > 0 && backbone < p.quantity(c.attribute("bw"), bandwidths)
 }

@@ -39,7 +39,9 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*config.No
 		return nil, diag.Pos{File: file, Line: 1}.Errorf("this XML is not a SimGrid platform").Hint("its root must be <platform>")
 	}
 	p := &platform{tree: config.NewMapping(elements[0].pos), warnings: warnings}
-	var parts, settings, profiles []element
+	var settings, profiles []element
+	var lastPart element
+	var parts int
 	var racks []config.Text
 	for e := range elements[0].all {
 		if err := checkAttributes(e); err != nil {
@@ -52,7 +54,10 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*config.No
 			profiles = append(profiles, e)
 		case "platform", "zone", "AS", "prop":
 		default:
-			parts, racks = append(parts, e), append(racks, hostsOf(e))
+			lastPart, parts = e, parts+1
+			if e.attribute("radical").Value != "" {
+				racks = append(racks, hostsOf(e))
+			}
 			p.nameOwnSettings(e)
 		}
 	}
@@ -61,8 +66,8 @@ func ReadPlatform(text []byte, file string, warnings *diag.Warnings) (*config.No
 	}
 	p.set("cutthrough", strconv.Itoa(model.Version), elements[0].pos)
 	p.set("network", model.FlowLevel, elements[0].pos)
-	if len(parts) == 1 && parts[0].name == "cluster" && (!isFlat(parts[0]) || !p.hasLimits(parts[0])) {
-		p.readCluster(parts[0])
+	if parts == 1 && lastPart.name == "cluster" && (!isFlat(lastPart) || !p.hasLimits(lastPart)) {
+		p.readCluster(lastPart)
 	} else {
 		p.readZones(elements[0])
 	}
@@ -83,7 +88,7 @@ func (p *platform) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 func (p *platform) need(e element, names ...string) {
 	for _, name := range names {
-		if e.attributes[name].Value == "" {
+		if e.attribute(name).Value == "" {
 			p.fail(e.pos.Errorf("<%s> needs %q", e.name, name).Hint(`add it, as in %s="..."`, name))
 		}
 	}
@@ -101,13 +106,13 @@ var commaInSpeed = regexp.MustCompile(`^\s*\d+,\d+\s*[^\s\d,.eE]`)
 
 // speedOf picks a host's speed from those of its power states.
 func (p *platform) speedOf(e element) config.Text {
-	speed := e.attributes["speed"]
-	states, state := strings.Split(speed.Value, ","), p.count(e.attributes["pstate"], 0)
+	speed := e.attribute("speed")
+	states, state := strings.Split(speed.Value, ","), p.count(e.attribute("pstate"), 0)
 	if commaInSpeed.MatchString(speed.Value) {
 		p.fail(speed.Pos.Errorf("%q has a comma, which may mean a decimal point or another power state", speed.Value).Hint("write decimals with a point, and give each state its unit"))
 	}
 	if state >= len(states) {
-		p.fail(e.attributes["pstate"].Pos.Errorf("there is no power state %d", state).Hint("they count from 0"))
+		p.fail(e.attribute("pstate").Pos.Errorf("there is no power state %d", state).Hint("they count from 0"))
 		return speed
 	}
 	return config.Text{Value: states[state], Pos: speed.Pos}

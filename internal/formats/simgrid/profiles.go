@@ -14,7 +14,7 @@ func (p *platform) readProfiles(elements []element) {
 	profiles := map[string]element{}
 	for _, e := range elements {
 		if e.name == "trace" {
-			profiles[e.attributes["id"].Value] = e
+			profiles[e.attribute("id").Value] = e
 		}
 	}
 	for _, e := range elements {
@@ -22,7 +22,7 @@ func (p *platform) readProfiles(elements []element) {
 			continue
 		}
 		p.need(e, "trace", "element")
-		name := e.attributes["trace"]
+		name := e.attribute("trace")
 		if profile, known := profiles[name.Value]; known {
 			p.connect(profile, e)
 		} else {
@@ -32,7 +32,7 @@ func (p *platform) readProfiles(elements []element) {
 }
 
 func (p *platform) connect(profile, connection element) {
-	kind, target := strings.ToUpper(cmp.Or(connection.attributes["kind"].Value, "HOST_AVAIL")), connection.attributes["element"]
+	kind, target := strings.ToUpper(cmp.Or(connection.attribute("kind").Value, "HOST_AVAIL")), connection.attribute("element")
 	ignore := func(why string) {
 		p.warnings.Ignore(connection.pos, "the "+kind+" profile of "+target.Value, why+", so "+target.Value+" stays as it is declared")
 	}
@@ -41,7 +41,7 @@ func (p *platform) connect(profile, connection element) {
 	}
 	value, isConstant := constantOf(profile.text)
 	switch {
-	case profile.attributes["file"].Value != "":
+	case profile.attribute("file").Value != "":
 		ignore("a profile's file is not read")
 	case !isConstant:
 		ignore("only a profile with one value from time 0 on is applied")

@@ -10,8 +10,11 @@ import (
 
 // newRoute returns a route that leads one way.
 func newRoute(from, to string, at diag.Pos, links []string) *config.Node {
-	return config.NewMapping(at).With(config.NewScalar(from, at), "from").
-		With(config.NewScalar(to, at), "to").With(config.NewScalars(at, links...), "links").With(config.NewScalar("true", at), "one_way")
+	return newTwoWayRoute(from, to, at, links).With(config.NewScalar("true", at), "one_way")
+}
+
+func newTwoWayRoute(from, to string, at diag.Pos, links []string) *config.Node {
+	return config.NewMapping(at).With(config.NewScalar(from, at), "from").With(config.NewScalar(to, at), "to").With(config.NewScalars(at, links...), "links")
 }
 
 func withGateways(route *config.Node, from, to config.Text) *config.Node {
@@ -62,15 +65,15 @@ func routeName(from, to string) string { return "the route from " + from + " to 
 // readLinks returns a route's links, and those of the way back.
 func (z *zoneReader) readLinks(route element) (there, back []string) {
 	for _, step := range route.children {
-		id := step.attributes["id"].Value
-		switch direction := strings.ToUpper(step.attributes["direction"].Value); {
+		id := step.attribute("id").Value
+		switch direction := strings.ToUpper(step.attribute("direction").Value); {
 		case step.name != "link_ctn":
 			z.fail(step.pos.Errorf("<%s> cannot stand in a route", step.name).Hint(`name each link as in <link_ctn id="..."/>`))
-		case z.declared[id+"_UP"].name != "" && direction == "DOWN":
+		case z.declared[id+"_UP"] != 0 && direction == "DOWN":
 			there, back = append(there, id+"_DOWN"), append(back, id+"_UP")
-		case z.declared[id+"_UP"].name != "" && direction == "UP":
+		case z.declared[id+"_UP"] != 0 && direction == "UP":
 			there, back = append(there, id+"_UP"), append(back, id+"_DOWN")
-		case z.declared[id+"_UP"].name != "":
+		case z.declared[id+"_UP"] != 0:
 			z.fail(step.pos.Errorf("link %s is SPLITDUPLEX, and needs a direction", id).Hint(`add direction="UP" or "DOWN"`))
 		default:
 			there, back = append(there, id), append(back, id)
@@ -82,28 +85,38 @@ func (z *zoneReader) readLinks(route element) (there, back []string) {
 
 func (z *zoneReader) readRoute(in *zone, e element) {
 	z.need(e, "src", "dst")
-	add := func(from, to string, links []string) {
-		start, end := e.attributes[from].Value, e.attributes[to].Value
-		z.once(e, routeName(start, end), `keep one; a route also leads back, unless it has symmetrical="NO"`)
-		in.routes.Items = append(in.routes.Items, withGateways(newRoute(start, end, e.pos, links), e.attributes["gw_"+from], e.attributes["gw_"+to]))
-	}
+	const remedy = `keep one; a route also leads back, unless it has symmetrical="NO"`
+	from, to := e.attribute("src").Value, e.attribute("dst").Value
+	exit, entry := e.attribute("gw_src"), e.attribute("gw_dst")
 	there, back := z.readLinks(e)
-	add("src", "dst", there)
-	if e.attributes["src"].Value == e.attributes["dst"].Value {
-		z.hasLoops = true
-	} else if !strings.EqualFold(e.attributes["symmetrical"].Value, "NO") {
-		add("dst", "src", back)
+	z.once(e, routeName(from, to), remedy)
+	z.hasLoops = z.hasLoops || from == to
+	if from == to || strings.EqualFold(e.attribute("symmetrical").Value, "NO") {
+		in.routes.Items = append(in.routes.Items, withGateways(newRoute(from, to, e.pos, there), exit, entry))
+		return
 	}
+	z.once(e, routeName(to, from), remedy)
+	if isReverseOf(back, there) {
+		in.routes.Items = append(in.routes.Items, withGateways(newTwoWayRoute(from, to, e.pos, there), exit, entry))
+		return
+	}
+	in.routes.Items = append(in.routes.Items, withGateways(newRoute(from, to, e.pos, there), exit, entry), withGateways(newRoute(to, from, e.pos, back), entry, exit))
+}
+
+func isReverseOf(back, there []string) bool {
+	reversed := slices.Clone(there)
+	slices.Reverse(reversed)
+	return slices.Equal(back, reversed)
 }
 
 // readBypass adds a bypass route, which leads only one way, as in SimGrid.
 func (z *zoneReader) readBypass(in *zone, e element) {
 	z.need(e, "src", "dst")
-	from, to := e.attributes["src"].Value, e.attributes["dst"].Value
+	from, to := e.attribute("src").Value, e.attribute("dst").Value
 	z.once(e, "the bypass from "+from+" to "+to, "keep one")
 	links, _ := z.readLinks(e)
 	if links == nil {
 		z.fail(e.pos.Errorf("this bypass has no links").Hint(`name each link as in <link_ctn id="..."/>`))
 	}
-	in.bypasses.Items = append(in.bypasses.Items, withGateways(newRoute(from, to, e.pos, links), e.attributes["gw_src"], e.attributes["gw_dst"]))
+	in.bypasses.Items = append(in.bypasses.Items, withGateways(newRoute(from, to, e.pos, links), e.attribute("gw_src"), e.attribute("gw_dst")))
 }

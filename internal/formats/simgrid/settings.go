@@ -93,7 +93,7 @@ func (c *settingsReader) setDetachedBelow(bytes int, at diag.Pos) {
 }
 
 func (c *settingsReader) read(setting element) {
-	id, value := strings.ToLower(setting.attributes["id"].Value), setting.attributes["value"]
+	id, value := strings.ToLower(setting.attribute("id").Value), setting.attribute("value")
 	id = cmp.Or(map[string]string{"network/tcp-gamma": "network/TCP-gamma", "network/weight-s": "network/weight-S"}[id], id)
 	value.Pos = cmp.Or(value.Pos, setting.pos)
 	c.namesModel = c.namesModel || id == "network/model"
@@ -168,7 +168,7 @@ func (p *platform) readAlgorithm(setting element, collective string, value confi
 // nameOwnSettings names the settings that a host or a cluster has for itself alone.
 func (p *platform) nameOwnSettings(e element) {
 	for _, child := range e.children {
-		if id := child.attributes["id"].Value; child.name == "prop" && strings.HasPrefix(id, "smpi/") && !slices.Contains(p.warnings.Ignored, id) {
+		if id := child.attribute("id").Value; child.name == "prop" && strings.HasPrefix(id, "smpi/") && !slices.Contains(p.warnings.Ignored, id) {
 			p.warnings.Ignore(child.pos, id, "it is read only in <config>, for all hosts alike")
 		}
 	}

@@ -13,13 +13,13 @@ import (
 )
 
 func (p *platform) readShape(c element) {
-	kind, parameters := c.attributes["topology"], c.attributes["topo_parameters"]
+	kind, parameters := c.attribute("topology"), c.attribute("topo_parameters")
 	parameters.Pos = cmp.Or(parameters.Pos, c.pos)
 	switch strings.ToUpper(kind.Value) {
 	case "", "FLAT":
 		p.set("machine.topology.kind", "star", c.pos)
-		p.setQuantity("machine.switch.latency", c.attributes["bb_lat"], times)
-		if backbone := c.attributes["bb_bw"]; p.quantity(backbone, bandwidths) > 0 && !hasFatPipe(c) {
+		p.setQuantity("machine.switch.latency", c.attribute("bb_lat"), times)
+		if backbone := c.attribute("bb_bw"); p.quantity(backbone, bandwidths) > 0 && !hasFatPipe(c) {
 			p.setQuantity("machine.switch.bandwidth", backbone, bandwidths)
 		}
 		return
@@ -76,7 +76,7 @@ func (p *platform) checkPlaces(c element, parameters config.Text, sides ...int) 
 			return
 		}
 	}
-	if hosts > places || hosts > 0 && hosts < places && !strings.EqualFold(c.attributes["topology"].Value, "FAT_TREE") {
+	if hosts > places || hosts > 0 && hosts < places && !strings.EqualFold(c.attribute("topology").Value, "FAT_TREE") {
 		p.fail(parameters.Pos.Errorf("topo_parameters have places for %s, but the radical has %d", units.Count(places, "host"), hosts).Hint("make the two agree"))
 	}
 }
@@ -107,7 +107,7 @@ func (p *platform) readDragonfly(c element, parameters config.Text) {
 	groups, chassis, routers, nodes := lists[0], lists[1], lists[2], lists[3]
 	p.checkPlaces(c, parameters, groups[0], chassis[0], routers[0], nodes[0])
 	times := func(links int) *config.Node {
-		speed := units.Quantity{Value: float64(links) * p.quantity(c.attributes["bw"], bandwidths), Dimension: bandwidths.dimension}
+		speed := units.Quantity{Value: float64(links) * p.quantity(c.attribute("bw"), bandwidths), Dimension: bandwidths.dimension}
 		return config.NewMapping(parameters.Pos).With(config.NewScalar(speed.String(), parameters.Pos), "bandwidth")
 	}
 	p.set("machine.topology.kind", "dragonfly", parameters.Pos)

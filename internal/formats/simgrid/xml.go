@@ -22,10 +22,31 @@ import (
 type element struct {
 	name       string
 	pos        diag.Pos
-	attributes map[string]config.Text
+	attributes []attribute
 	children   []element
 	// text is kept only for a profile.
 	text string
+}
+
+type attribute struct {
+	name  string
+	value config.Text
+}
+
+// attribute returns the value of one, or the zero Text.
+func (e element) attribute(name string) config.Text {
+	for _, a := range e.attributes {
+		if a.name == name {
+			return a.value
+		}
+	}
+	return config.Text{}
+}
+
+// withSpeed gives an element the speed that older platforms call power.
+func (e element) withSpeed() element {
+	e.attributes = append(slices.Clip(e.attributes), attribute{"speed", e.attribute("power")})
+	return e
 }
 
 var attributeValue = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
@@ -82,14 +103,15 @@ func readElements(text []byte, file string) ([]element, error) {
 				open[last].text += string(tag)
 			}
 		case xml.StartElement:
-			e := element{name: spell(tag.Name.Local), pos: locate(start, start+1+len(tag.Name.Local)), attributes: map[string]config.Text{}}
+			e := element{name: spell(tag.Name.Local), pos: locate(start, start+1+len(tag.Name.Local)), attributes: make([]attribute, 0, len(tag.Attr))}
 			values := attributeValue.FindAllSubmatchIndex(text[start:end], -1)
-			for i, attribute := range tag.Attr {
-				name, at := strings.ToLower(attribute.Name.Local), locate(start+values[i][2], start+values[i][3])
-				if _, given := e.attributes[name]; given {
+			isGiven := map[string]bool{}
+			for i, a := range tag.Attr {
+				name, at := strings.ToLower(a.Name.Local), locate(start+values[i][2], start+values[i][3])
+				if isGiven[name] {
 					return nil, at.Errorf("<%s> has %q twice", e.name, name).Hint("keep one")
 				}
-				e.attributes[name] = config.Text{Value: attribute.Value, Pos: at}
+				e.attributes, isGiven[name] = append(e.attributes, attribute{name, config.Text{Value: a.Value, Pos: at}}), true
 			}
 			open = append(open, e)
 			if len(open) > deepestNesting {

@@ -16,8 +16,8 @@ import (
 type zoneReader struct {
 	*platform
 	zones, links, speeds *config.Node
-	// declared holds each link's element, by its id.
-	declared map[string]element
+	// declared holds each link's line, by its id.
+	declared map[string]int
 	// stated holds the line of each thing that a platform may say only once.
 	stated map[string]int
 	// The first host has this speed. All have at least so many cores.
@@ -42,10 +42,10 @@ func (z *zone) bottom() string { return z.name + "/down" }
 
 func (p *platform) readZones(root element) {
 	z := &zoneReader{platform: p, zones: config.NewList(root.pos), links: config.NewMapping(root.pos), speeds: config.NewMapping(root.pos),
-		declared: map[string]element{}, stated: map[string]int{}}
+		declared: map[string]int{}, stated: map[string]int{}}
 	p.setNode("machine", config.NewMapping(root.pos))
 	p.set("machine.mpi.deployment", model.ByName, root.pos)
-	root.attributes = map[string]config.Text{"id": {Value: "(platform)", Pos: root.pos}, "routing": {Value: "Full"}}
+	root.attributes = []attribute{{"id", config.Text{Value: "(platform)", Pos: root.pos}}, {"routing", config.Text{Value: "Full"}}}
 	if outer := slices.DeleteFunc(slices.Clone(root.children), func(e element) bool { return !e.isZone() }); len(outer) == 1 && outer[0].name != "cluster" {
 		root = outer[0]
 	}
@@ -74,7 +74,7 @@ func (z *zoneReader) once(e element, what, remedy string) {
 
 func (z *zoneReader) open(e element, inside string, chains bool) *zone {
 	z.need(e, "id")
-	id := e.attributes["id"]
+	id := e.attribute("id")
 	own := &zone{name: id.Value, hosts: config.NewList(e.pos), routers: config.NewList(e.pos), routes: config.NewList(e.pos), bypasses: config.NewList(e.pos)}
 	node := config.NewMapping(e.pos).With(scalar(id), "name").With(own.hosts, "hosts").With(own.routers, "routers").
 		With(own.routes, "routes").With(own.bypasses, "bypasses").With(config.NewScalar(strconv.FormatBool(chains), e.pos), "chains")
@@ -88,7 +88,7 @@ func (z *zoneReader) open(e element, inside string, chains bool) *zone {
 func scalar(text config.Text) *config.Node { return config.NewScalar(text.Value, text.Pos) }
 
 func (z *zoneReader) readZone(e element, inside string) {
-	routing := e.attributes["routing"]
+	routing := e.attribute("routing")
 	if !slices.Contains([]string{"full", "floyd", "dijkstra", "dijkstracache", "cluster", "none"}, strings.ToLower(routing.Value)) {
 		z.fail(cmp.Or(routing.Pos, e.pos).Errorf("the routing %q is not supported", routing.Value).Hint("choose from Full, Floyd, Dijkstra, DijkstraCache, Cluster, None"))
 	}
@@ -110,9 +110,9 @@ func (z *zone) makeCluster(at diag.Pos) {
 }
 
 func (z *zoneReader) readMember(in *zone, e element) {
-	id := e.attributes["id"]
+	id := e.attribute("id")
 	for _, name := range []string{"speed_file", "state_file", "bandwidth_file", "latency_file", "availability_file", "coordinates"} {
-		if value := e.attributes[name]; value.Value != "" && !slices.Contains(z.warnings.Ignored, name) {
+		if value := e.attribute(name); value.Value != "" && !slices.Contains(z.warnings.Ignored, name) {
 			z.warnings.Ignore(value.Pos, name, "hosts and links keep their stated speeds")
 		}
 	}
@@ -129,7 +129,7 @@ func (z *zoneReader) readMember(in *zone, e element) {
 		in.addRouter(id)
 	case "link":
 		z.need(e, "id", "bandwidth")
-		z.addLink(id.Value, e, "bandwidth", "latency", e.attributes["sharing_policy"], "SHARED")
+		z.addLink(id.Value, e, "bandwidth", "latency", e.attribute("sharing_policy"), "SHARED")
 	case "backbone":
 		z.need(e, "id", "bandwidth")
 		z.addLink(id.Value, e, "bandwidth", "latency", config.Text{}, "SHARED")
@@ -138,7 +138,7 @@ func (z *zoneReader) readMember(in *zone, e element) {
 	case "host_link":
 		z.need(e, "id", "up", "down")
 		z.once(e, "the host_link of "+id.Value, "keep one")
-		in.attach(attachment{host: id.Value, pos: e.pos, up: e.attributes["up"].Value, down: e.attributes["down"].Value})
+		in.attach(attachment{host: id.Value, pos: e.pos, up: e.attribute("up").Value, down: e.attribute("down").Value})
 	case "cabinet":
 		z.addRack(in, e)
 	case "route", "zoneRoute", "ASroute":
@@ -162,7 +162,7 @@ func (z *zone) addRouter(id config.Text) {
 }
 
 func (z *zoneReader) addHosts(in *zone, names config.Text, e element) {
-	e.attributes["speed"] = cmp.Or(e.attributes["speed"], e.attributes["power"])
+	e = e.withSpeed()
 	z.need(e, "speed")
 	speed := z.speedOf(e)
 	if z.speed == 0 {
@@ -171,7 +171,7 @@ func (z *zoneReader) addHosts(in *zone, names config.Text, e element) {
 	} else if z.quantity(speed, flopRates) != z.speed {
 		z.speeds.Fields = append(z.speeds.Fields, config.Field{Key: scalar(names), Value: config.NewMapping(e.pos).With(z.quantityNode(speed, flopRates), "speed")})
 	}
-	cores := z.count(e.attributes["core"], 1)
+	cores := z.count(e.attribute("core"), 1)
 	if z.cores != 0 && cores != z.cores && !slices.Contains(z.warnings.Ignored, "core") {
 		z.warnings.Ignore(e.pos, "core", "the hosts have different numbers of cores, and all get the smallest")
 	}
@@ -181,7 +181,7 @@ func (z *zoneReader) addHosts(in *zone, names config.Text, e element) {
 
 // addLink returns the names of a link's two directions, which are one unless it is split.
 func (z *zoneReader) addLink(id string, e element, bandwidth, latency string, policy config.Text, usual string) (up, down string) {
-	link := config.NewMapping(e.pos).With(z.quantityNode(e.attributes[bandwidth], bandwidths), "bandwidth").With(z.quantityNode(e.attributes[latency], times), "latency")
+	link := config.NewMapping(e.pos).With(z.quantityNode(e.attribute(bandwidth), bandwidths), "bandwidth").With(z.quantityNode(e.attribute(latency), times), "latency")
 	names := []string{id}
 	switch sharing := z.sharing(policy, usual); sharing {
 	case "split":
@@ -191,10 +191,10 @@ func (z *zoneReader) addLink(id string, e element, bandwidth, latency string, po
 	}
 	for _, name := range names {
 		if first, taken := z.declared[name]; taken {
-			z.fail(e.pos.Errorf("link %s is declared twice, first in line %d", name, first.pos.Line).Hint("rename one of them"))
+			z.fail(e.pos.Errorf("link %s is declared twice, first in line %d", name, first).Hint("rename one of them"))
 		}
 		z.links.Fields = append(z.links.Fields, config.Field{Key: config.NewScalar(name, e.pos), Value: link})
-		z.declared[name] = e
+		z.declared[name] = e.pos.Line
 	}
 	return names[0], names[len(names)-1]
 }
@@ -207,14 +207,14 @@ func (z *zoneReader) addRack(in *zone, e element) {
 	z.fail(err)
 	z.addHosts(in, pattern, e)
 	for _, host := range hosts {
-		number := strings.TrimSuffix(strings.TrimPrefix(host.Value, e.attributes["prefix"].Value), e.attributes["suffix"].Value)
-		id := fmt.Sprintf("%s_link_%s", e.attributes["id"].Value, number)
+		number := strings.TrimSuffix(strings.TrimPrefix(host.Value, e.attribute("prefix").Value), e.attribute("suffix").Value)
+		id := fmt.Sprintf("%s_link_%s", e.attribute("id").Value, number)
 		if e.name == "cabinet" {
 			id = "link_" + host.Value // As in SimGrid, so cabinets may share an id.
 		}
 		a := attachment{host: host.Value, pos: e.pos}
-		a.up, a.down = z.addLink(id, e, "bw", "lat", e.attributes["sharing_policy"], "SPLITDUPLEX")
-		if z.quantity(e.attributes["limiter_link"], bandwidths) > 0 {
+		a.up, a.down = z.addLink(id, e, "bw", "lat", e.attribute("sharing_policy"), "SPLITDUPLEX")
+		if z.quantity(e.attribute("limiter_link"), bandwidths) > 0 {
 			limiter, _ := z.addLink(id+"_limiter", e, "limiter_link", "", config.Text{}, "SHARED")
 			a.limiter = []string{limiter}
 		}
@@ -225,18 +225,18 @@ func (z *zoneReader) addRack(in *zone, e element) {
 func (z *zoneReader) readFlatCluster(e element, inside string) {
 	z.checkCluster(e)
 	if !isFlat(e) {
-		z.fail(e.attributes["topology"].Pos.Errorf("only a FLAT cluster has a router by which to join other zones").Hint("keep this cluster alone in its platform"))
+		z.fail(e.attribute("topology").Pos.Errorf("only a FLAT cluster has a router by which to join other zones").Hint("keep this cluster alone in its platform"))
 	}
 	own := z.open(e, inside, true)
 	own.makeCluster(e.pos)
-	own.addRouter(cmp.Or(e.attributes["router_id"], config.Text{Value: e.attributes["prefix"].Value + own.name + "_router" + e.attributes["suffix"].Value, Pos: e.pos}))
+	own.addRouter(cmp.Or(e.attribute("router_id"), config.Text{Value: e.attribute("prefix").Value + own.name + "_router" + e.attribute("suffix").Value, Pos: e.pos}))
 	z.addRack(own, e)
-	if z.quantity(e.attributes["bb_bw"], bandwidths) > 0 {
-		backbone, _ := z.addLink(own.name+"_backbone", e, "bb_bw", "bb_lat", e.attributes["bb_sharing_policy"], "SHARED")
+	if z.quantity(e.attribute("bb_bw"), bandwidths) > 0 {
+		backbone, _ := z.addLink(own.name+"_backbone", e, "bb_bw", "bb_lat", e.attribute("bb_sharing_policy"), "SHARED")
 		own.backbone = []string{backbone}
 	}
 	loopback := ""
-	if z.quantity(e.attributes["loopback_bw"], bandwidths) > 0 {
+	if z.quantity(e.attribute("loopback_bw"), bandwidths) > 0 {
 		loopback, _ = z.addLink(own.name+"_loopback", e, "loopback_bw", "loopback_lat", config.Text{}, "FATPIPE")
 	}
 	z.closeCluster(own, e.pos, loopback)

@@ -87,6 +87,7 @@ func (m *Map[V]) DecodeNode(n *Node, name string) error {
 	if n.Kind != Mapping && n.Kind != Blank {
 		return n.Pos.Errorf("%s must be a mapping, not %s", name, n.Kind).Hint("write it as {name: value, ...}")
 	}
+	*m = slices.Grow(*m, len(n.Fields))
 	for _, field := range n.Fields {
 		if field.Value.Kind == Null {
 			continue

@@ -56,9 +56,10 @@ func (k *Key) children() (children []*Key) {
 	_, isMap := mapValues(v.Type())
 	switch {
 	case isMap:
+		index := Index{}
 		for i := range v.Len() {
 			name := v.Index(i).FieldByName("Key").Interface().(Text).Value
-			add(name, k.Node.Get(name), v.Index(i).FieldByName("Value"), "")
+			add(name, index.Get(k.Node, name), v.Index(i).FieldByName("Value"), "")
 		}
 	case v.Kind() == reflect.Struct && (k.Node == nil || k.Node.Kind != Scalar):
 		for _, d := range declarations(v.Type()) {

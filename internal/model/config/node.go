@@ -104,10 +104,19 @@ func Merge(earlier, later *Node) *Node {
 	if earlier == nil || earlier.Kind != Mapping || later.Kind != Mapping {
 		return later
 	}
-	for _, field := range later.Fields {
-		earlier = earlier.withField(Field{field.Key, Merge(earlier.Get(field.Key.Text), field.Value)})
+	merged, places := *earlier, make(map[string]int, len(earlier.Fields))
+	merged.Fields = slices.Clone(earlier.Fields)
+	for i, field := range slices.Backward(merged.Fields) {
+		places[field.Key.Text] = i
 	}
-	return earlier
+	for _, field := range later.Fields {
+		if i, isKnown := places[field.Key.Text]; isKnown {
+			merged.Fields[i].Value = Merge(merged.Fields[i].Value, field.Value)
+		} else {
+			places[field.Key.Text], merged.Fields = len(merged.Fields), append(merged.Fields, field)
+		}
+	}
+	return &merged
 }
 
 // Changes returns what must be merged into one mapping to give another that was made from it.

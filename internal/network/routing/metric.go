@@ -1,8 +1,6 @@
 package routing
 
 import (
-	"slices"
-
 	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
@@ -19,35 +17,16 @@ type metric interface {
 
 // distances holds what a metric says of the routes to one switch.
 type distances struct {
-	// trunks counts those that are left from each switch, or is -1. The order lists the others, from near to far.
-	trunks, order []int32
-	// allows, unless it is nil, says whether a packet may go to a neighbour that is nearer.
-	allows func(from, to int32) bool
-}
-
-// search goes breadth first from a switch, by the trunks that a test allows, or by all.
-func (d *distances) search(t *topology.Trunks, last int32, allows func(from, to int32) bool) {
-	d.trunks = slices.Grow(d.trunks[:0], len(t.HasEnds))[:len(t.HasEnds)]
-	trunks, order := d.trunks, append(d.order[:0], last)
-	for s := range trunks {
-		trunks[s] = -1
-	}
-	trunks[last] = 0
-	for i := 0; i < len(order); i++ {
-		to := order[i]
-		for _, from := range t.Neighbours(to) {
-			if trunks[from] < 0 && (allows == nil || allows(from, to)) {
-				trunks[from], order = trunks[to]+1, append(order, from)
-			}
-		}
-	}
-	d.order, d.allows = order, allows
+	// Search is from that switch, so its steps are the trunks that are left.
+	topology.Search
+	// allows, unless it is nil, says whether a packet may come to a switch from a neighbour that is further.
+	allows func(to, from int32) bool
 }
 
 // The plain metric counts cables.
 type plain struct{ *topology.Graph }
 
-func (m plain) measure(last int32, into *distances) { into.search(m.Trunks(), last, nil) }
+func (m plain) measure(last int32, into *distances) { into.From(m.Trunks(), last, nil) }
 func (m plain) isUpThenDown() bool                  { return !m.HasValley(m.Heights()) }
 
 // diameter is 0 for two hosts with a cable between them.
@@ -59,7 +38,7 @@ type upDown struct {
 	*topology.Trunks
 	depth []int32
 	// below is room for the switches from which a route only descends.
-	below distances
+	below topology.Search
 }
 
 func newUpDown(g *topology.Graph) *upDown {
@@ -77,13 +56,14 @@ func (m *upDown) isUpThenDown() bool           { return true }
 func (m *upDown) descends(from, to int32) bool { return m.depth[to] > m.depth[from] }
 
 func (m *upDown) measure(last int32, into *distances) {
-	m.below.search(m.Trunks, last, m.descends)
-	into.search(m.Trunks, last, func(from, to int32) bool {
-		if m.below.trunks[from] >= 0 {
-			return m.below.trunks[to] >= 0 && m.descends(from, to)
+	m.below.From(m.Trunks, last, func(to, from int32) bool { return m.descends(from, to) })
+	into.allows = func(to, from int32) bool {
+		if m.below.Steps[from] >= 0 {
+			return m.below.Steps[to] >= 0 && m.descends(from, to)
 		}
 		return !m.descends(from, to)
-	})
+	}
+	into.From(m.Trunks, last, into.allows)
 }
 
 // diameter makes measure's two searches for many last switches at once.
@@ -101,7 +81,7 @@ func (m *upDown) diameter() (longest int) {
 		}
 		return ^below.Seen[from]
 	}
-	for leaves := range m.Batches() {
+	for leaves := range m.Batches(m.Leaves) {
 		for below.Start(leaves); below.Step(); {
 		}
 		longest = max(longest, 1)

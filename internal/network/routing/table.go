@@ -43,8 +43,8 @@ func (m *tableMaker) fill(t *table, last int32) {
 	m.metric.measure(last, &m.distances)
 	t.rows = append(t.rows[:0], make([]row, len(m.least))...)
 	if m.countsTrunks {
-		t.trunks = slices.Grow(t.trunks[:0], len(m.trunks))
-		for _, trunks := range m.trunks {
+		t.trunks = slices.Grow(t.trunks[:0], len(m.Steps))
+		for _, trunks := range m.Steps {
 			t.trunks = append(t.trunks, uint8(min(trunks, mostClasses)))
 		}
 	}
@@ -54,7 +54,7 @@ func (m *tableMaker) fill(t *table, last int32) {
 		t.rows[s].place, m.least[s] = max(t.rows[s].place, place), min(cmp.Or(m.least[s], place), place)
 	}
 	trunks := m.graph.Trunks()
-	for _, s := range slices.Backward(m.order) {
+	for _, s := range slices.Backward(m.Order) {
 		here := &t.rows[s]
 		if trunks.HasEnds[s] {
 			reach(s, 1)
@@ -82,9 +82,9 @@ func (m *tableMaker) fill(t *table, last int32) {
 // lower part of a digit picks the switch.
 func (m *tableMaker) findWaysOn(t *topology.Trunks, s int32) {
 	all, next := t.Of(s)
-	ports, switches, distinct, nearer := m.ports[:0], m.switches[:0], len(t.Neighbours(s)), m.trunks[s]-1
+	ports, switches, distinct, nearer := m.ports[:0], m.switches[:0], len(t.Neighbours(s)), m.Steps[s]-1
 	for i, to := range next {
-		if m.trunks[to] == nearer && (m.allows == nil || m.allows(s, to)) {
+		if m.Steps[to] == nearer && (m.allows == nil || m.allows(to, s)) {
 			ports = append(ports, all[i])
 			if i < distinct {
 				switches = append(switches, to)

@@ -32,11 +32,11 @@ type builder struct {
 	// hostLink is that of a host's cable, before machine.host_link.
 	hostLink model.Link
 	// changes holds what is said of single cables, by their lower port, the most specific last.
-	changes map[int32][]model.Link
+	changes map[int32][]*model.Link
 }
 
 func newBuilder(m *model.Machine, hostsNeeded int) *builder {
-	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link, map[int32][]model.Link{}}
+	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link, map[int32][]*model.Link{}}
 	if rules := m.Topology.Rules(); rules != nil {
 		hosts := cmp.Or(hostsNeeded, rules.DefaultHosts)
 		b.rails, b.hostsNeeded = rules.Rails, min(hosts, cmp.Or(rules.MostHosts, hosts))
@@ -87,19 +87,19 @@ func (b *builder) addNode(name string, ports int) int32 {
 
 func (b *builder) connect(port, other int32) { b.Peer[port], b.Peer[other] = other, port }
 
-func (b *builder) changeLink(port int32, change model.Link) {
+func (b *builder) changeLink(port int32, change *model.Link) {
 	lower := min(port, b.Peer[port])
 	b.changes[lower] = append(b.changes[lower], change)
 }
 
 func (b *builder) setLinks() error {
-	for _, entry := range b.machine.Links {
+	for i, entry := range b.machine.Links {
 		ports, err := b.FindCables(entry.Key)
 		if err != nil {
 			return err
 		}
 		for _, port := range ports {
-			b.changeLink(port, entry.Value)
+			b.changeLink(port, &b.machine.Links[i].Value)
 		}
 	}
 	nodes, err := b.machine.ResolveNodes(b.FindHosts)

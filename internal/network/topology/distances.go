@@ -27,18 +27,16 @@ func (g *Graph) Diameter() int {
 }
 
 func (g *Graph) measure() {
+	longest, doubtful := g.Trunks().boundByLandmarks()
 	wave := g.Trunks().NewWave()
-	g.diameter, g.remoteness = 1, make([]int, g.Switches())
-	for leaves := range wave.Batches() {
+	for leaves := range wave.Batches(doubtful) {
 		for wave.Start(leaves); wave.Step(); {
-			if wave.IsAtLeaf() {
-				g.diameter = max(g.diameter, wave.Steps+1)
-			}
-			for _, s := range wave.Reached {
-				g.remoteness[s] += wave.Steps * bits.OnesCount64(wave.Front[s])
+			if wave.Steps > longest && wave.IsAtLeaf() {
+				longest = wave.Steps
 			}
 		}
 	}
+	g.diameter = longest + 1
 }
 
 // IsStretched reports whether removing cables has left some two ends further apart.
@@ -51,7 +49,7 @@ func (g *Graph) IsStretched() bool {
 func (g *Graph) lagsBehind(whole *Graph) bool {
 	now, before := g.Trunks().NewWave(), whole.Trunks().NewWave()
 	isLate := func(s int32) bool { return now.HasEnds[s] && before.Front[s]&^now.Seen[s] != 0 }
-	for leaves := range now.Batches() {
+	for leaves := range now.Batches(now.Leaves) {
 		now.Start(leaves)
 		for before.Start(leaves); before.Step(); {
 			if now.Step(); slices.ContainsFunc(before.Reached, isLate) {
@@ -65,16 +63,31 @@ func (g *Graph) lagsBehind(whole *Graph) bool {
 // Heights ranks the switches, with those highest that are nearest to all the leaves. That finds the levels of a fat tree from its
 // cables, even if some are missing or a spine has hosts of its own.
 func (g *Graph) Heights() []int32 {
-	g.measureOnce.Do(g.measure)
+	remoteness := g.Trunks().remoteness()
 	level, order, heights := g.levels()[g.Ends:], make([]int32, g.Switches()), make([]int32, g.Switches())
 	for s := range g.Switches() {
 		order[s] = s
 	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(g.remoteness[b]-g.remoteness[a], level[a]-level[b], int(a-b)) })
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(remoteness[b]-remoteness[a], level[a]-level[b], int(a-b)) })
 	for height, s := range order {
 		heights[s] = int32(height)
 	}
 	return heights
+}
+
+// remoteness sums each switch's distances from an even sample of the leaves.
+func (t *Trunks) remoteness() []int {
+	sums, sample := make([]int, len(t.HasEnds)), make([]int32, min(len(t.Leaves), waveSearches))
+	for i := range sample {
+		sample[i] = t.Leaves[i*len(t.Leaves)/len(sample)]
+	}
+	wave := t.NewWave()
+	for wave.Start(sample); wave.Step(); {
+		for _, s := range wave.Reached {
+			sums[s] += wave.Steps * bits.OnesCount64(wave.Front[s])
+		}
+	}
+	return sums
 }
 
 // HasValley reports whether any shortest path between two leaves descends and later climbs.
@@ -82,7 +95,7 @@ func (g *Graph) HasValley(heights []int32) bool {
 	wave := g.Trunks().NewWave()
 	// These hold the searches that have come to each switch by some path that descended, or that then climbed too.
 	descended, climbedAgain := make([]uint64, g.Switches()), make([]uint64, g.Switches())
-	for leaves := range wave.Batches() {
+	for leaves := range wave.Batches(wave.Leaves) {
 		clear(descended)
 		clear(climbedAgain)
 		for wave.Start(leaves); wave.Step(); {

@@ -116,7 +116,7 @@ func (b *builder) connectInsideGroups(links []model.Link) {
 				port := b.Port(b.Ends+i, d.LocalPort(dimension, from, to))
 				b.connect(port, b.Port(b.Ends+i+(to-from)*stride, d.LocalPort(dimension, to, from)))
 				if len(links) > 0 {
-					b.changeLink(port, links[dimension%len(links)])
+					b.changeLink(port, &links[dimension%len(links)])
 				}
 			}
 		}
@@ -134,7 +134,7 @@ func (b *builder) connectGroups(link model.Link) {
 		for to := range from {
 			for cable := range d.Cables {
 				b.connect(port(from, to, cable), port(to, from, cable))
-				b.changeLink(port(from, to, cable), link)
+				b.changeLink(port(from, to, cable), &link)
 			}
 		}
 	}

@@ -58,9 +58,7 @@ type Graph struct {
 	trunksOnce, measureOnce, stretchOnce sync.Once
 	trunks                               *Trunks
 	diameter                             int
-	// remoteness sums each switch's distances from all the leaves.
-	remoteness  []int
-	isStretched bool
+	isStretched                          bool
 }
 
 type Link struct {

@@ -36,7 +36,7 @@ type wiredSwitch struct {
 
 type wiredCable struct {
 	ends [2]config.Text
-	link model.Link
+	link *model.Link
 }
 
 // flatten adds an assembly whose names take a prefix. Hosts keep the order in which they were declared.
@@ -67,8 +67,9 @@ func (w *wiring) flatten(m *model.Machine, a *model.Assembly, written config.Ori
 			w.switches = append(w.switches, wiredSwitch{name, entry.Value})
 		}
 	}
-	for _, cable := range a.Cables {
-		if err := w.addCables(cable, prefix); err != nil {
+	w.cables = slices.Grow(w.cables, len(a.Cables))
+	for i := range a.Cables {
+		if err := w.addCables(&a.Cables[i], prefix); err != nil {
 			return err
 		}
 	}
@@ -172,7 +173,7 @@ func (w *wiring) checkInside(m *model.Machine, part string, hosts, switches, cab
 		standIn := config.Text{Value: port + " outside", Pos: inner.Pos}
 		alone.switches = append(alone.switches, wiredSwitch{standIn, 1})
 		standIn.Value += ":0"
-		alone.cables = append(alone.cables, wiredCable{ends: [2]config.Text{inner, standIn}})
+		alone.cables = append(alone.cables, wiredCable{[2]config.Text{inner, standIn}, new(model.Link)})
 	}
 	return newBuilder(m, 0).lay(alone)
 }
@@ -211,7 +212,7 @@ func (w *wiring) idealise(part config.Text, hosts []config.Text, switches, cable
 	}
 }
 
-func (w *wiring) addCables(cable model.Cable, prefix string) error {
+func (w *wiring) addCables(cable *model.Cable, prefix string) error {
 	at := cable.Ends.Pos
 	left, right, ok := strings.Cut(cable.Ends.Value, " -- ")
 	if !ok {
@@ -230,7 +231,7 @@ func (w *wiring) addCables(cable model.Cable, prefix string) error {
 				return err
 			}
 		}
-		w.cables = append(w.cables, wiredCable{ends, cable.Link})
+		w.cables = append(w.cables, wiredCable{ends, &cable.Link})
 	}
 	return nil
 }

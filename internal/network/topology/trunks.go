@@ -59,3 +59,27 @@ func newTrunks(g *Graph) *Trunks {
 	}
 	return t
 }
+
+// A Search goes breadth first through the trunks. It keeps its memory from one use to the next.
+type Search struct {
+	// Steps counts the trunks to each switch, or is -1. Order lists the others, from near to far.
+	Steps, Order []int32
+}
+
+// From searches from a switch, by the trunks that a test allows, or by all if it is nil.
+func (s *Search) From(t *Trunks, first int32, allows func(near, far int32) bool) {
+	steps, order := slices.Grow(s.Steps[:0], len(t.HasEnds))[:len(t.HasEnds)], append(s.Order[:0], first)
+	for i := range steps {
+		steps[i] = -1
+	}
+	steps[first] = 0
+	for i := 0; i < len(order); i++ {
+		near := order[i]
+		for _, far := range t.Neighbours(near) {
+			if steps[far] < 0 && (allows == nil || allows(near, far)) {
+				steps[far], order = steps[near]+1, append(order, far)
+			}
+		}
+	}
+	s.Steps, s.Order = steps, order
+}

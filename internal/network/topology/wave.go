@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// waveSearches is the bits of a word.
+const waveSearches = 64
+
 // A Wave is up to 64 breadth-first searches of the trunks that go on together, each as one bit of a word.
 type Wave struct {
 	*Trunks
@@ -68,21 +71,23 @@ func (w *Wave) IsAtLeaf() bool {
 	return slices.ContainsFunc(w.Reached, func(s int32) bool { return w.HasEnds[s] })
 }
 
-// Batches yields all the leaves, a wave's worth at a time. Those of a batch lie near each other, so that their searches pass each
+// Batches yields some leaves, a wave's worth at a time. Those of a batch lie near each other, so that their searches pass each
 // switch in few steps.
-func (t *Trunks) Batches() iter.Seq[[]int32] {
-	const searches = 64
+func (t *Trunks) Batches(leaves []int32) iter.Seq[[]int32] {
 	return func(yield func([]int32) bool) {
-		isTaken, metFrom := make([]bool, len(t.HasEnds)), slices.Repeat([]int32{-1}, len(t.HasEnds))
+		isWanted, metFrom := make([]bool, len(t.HasEnds)), slices.Repeat([]int32{-1}, len(t.HasEnds))
+		for _, leaf := range leaves {
+			isWanted[leaf] = true
+		}
 		var batch, queue []int32
-		for _, first := range t.Leaves {
-			if isTaken[first] {
+		for _, first := range leaves {
+			if !isWanted[first] {
 				continue
 			}
 			batch, queue, metFrom[first] = batch[:0], append(queue[:0], first), first
-			for i := 0; i < len(queue) && len(batch) < searches; i++ {
-				if s := queue[i]; t.HasEnds[s] && !isTaken[s] {
-					batch, isTaken[s] = append(batch, s), true
+			for i := 0; i < len(queue) && len(batch) < waveSearches; i++ {
+				if s := queue[i]; isWanted[s] {
+					batch, isWanted[s] = append(batch, s), false
 				}
 				for _, next := range t.Neighbours(queue[i]) {
 					if metFrom[next] != first {

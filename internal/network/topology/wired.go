@@ -114,18 +114,19 @@ func splitPort(end string) (name string, number int) {
 
 // addCables returns a port of each cable.
 func (b *builder) addCables(cables []wiredCable) (cabled []int32, err error) {
-	cabledAt := map[int32]diag.Pos{}
-	for _, cable := range cables {
+	cabledAt := make([]*diag.Pos, len(b.Peer))
+	for c := range cables {
 		var ports [2]int32
-		for i, end := range cable.ends {
-			if ports[i], err = b.FindPort(end); err != nil {
+		for i := range ports {
+			end := &cables[c].ends[i]
+			if ports[i], err = b.FindPort(*end); err != nil {
 				return nil, err
 			}
-			if first, taken := cabledAt[ports[i]]; taken {
+			if first := cabledAt[ports[i]]; first != nil {
 				return nil, end.Pos.Errorf("%s is cabled twice, first at %s", b.PortName(ports[i]), first).
 					Hint("%s", b.freePort(b.Owner[ports[i]], cabledAt))
 			}
-			cabledAt[ports[i]] = end.Pos
+			cabledAt[ports[i]] = &end.Pos
 		}
 		b.connect(ports[0], ports[1])
 		cabled = append(cabled, ports[0])
@@ -133,12 +134,12 @@ func (b *builder) addCables(cables []wiredCable) (cabled []int32, err error) {
 	return cabled, nil
 }
 
-func (b *builder) freePort(node int32, cabledAt map[int32]diag.Pos) string {
+func (b *builder) freePort(node int32, cabledAt []*diag.Pos) string {
 	if b.IsHost(node) {
 		return fmt.Sprintf("remove one of the cables, or name a further port of the host, as in %s:1", b.Name(b.HostOf(node)))
 	}
 	for port, end := b.Ports(node); port < end; port++ {
-		if _, taken := cabledAt[port]; !taken {
+		if cabledAt[port] == nil {
 			return "use a port that is still free, such as " + b.PortName(port)
 		}
 	}

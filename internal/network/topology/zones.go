@@ -51,7 +51,7 @@ type zoneBuilder struct {
 	places map[string]int32
 	isZone map[int32]bool
 	// routed holds where each way is given.
-	routed map[way]diag.Pos
+	routed map[way]*diag.Pos
 }
 
 type way struct {
@@ -60,7 +60,7 @@ type way struct {
 }
 
 func (b *builder) zoned(spec *model.Zoned) error {
-	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}, map[way]diag.Pos{}}
+	z := &zoneBuilder{b, map[string]int32{}, map[int32]bool{}, map[way]*diag.Pos{}}
 	b.ZonesAt = spec.At("zones")
 	hosts, err := z.addPlaces(spec.Zones)
 	if err != nil {
@@ -77,9 +77,11 @@ func (b *builder) zoned(spec *model.Zoned) error {
 		return err
 	}
 	for _, zone := range spec.Zones {
-		for i, route := range slices.Concat(zone.Routes, zone.Bypasses) {
-			if err := z.addRoute(zone.Name.Value, route, i >= len(zone.Routes), links); err != nil {
-				return err
+		for list, routes := range [][]model.Route{zone.Routes, zone.Bypasses} {
+			for i := range routes {
+				if err := z.addRoute(zone.Name.Value, &routes[i], list == 1, links); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -146,7 +148,7 @@ func (z *zoneBuilder) addLinks(spec *model.Zoned) (map[string]int32, error) {
 		}
 		port := z.Port(z.addNode(entry.Key.Value, 1), 0)
 		z.connect(port, z.Port(hub, z.Ends+int32(i)))
-		z.changeLink(port, entry.Value)
+		z.changeLink(port, &spec.Links[i].Value)
 		ports[entry.Key.Value] = port
 		z.hostLink.Bandwidth = max(z.hostLink.Bandwidth, entry.Value.Bandwidth)
 	}
@@ -157,7 +159,7 @@ func (z *zoneBuilder) addLinks(spec *model.Zoned) (map[string]int32, error) {
 	return ports, nil
 }
 
-func (z *zoneBuilder) addRoute(zone string, route model.Route, isBypass bool, links map[string]int32) error {
+func (z *zoneBuilder) addRoute(zone string, route *model.Route, isBypass bool, links map[string]int32) error {
 	from, exit, errFrom := z.endOf(zone, route.From, route.FromGateway, isBypass)
 	to, entry, errTo := z.endOf(zone, route.To, route.ToGateway, isBypass)
 	if err := cmp.Or(errFrom, errTo); err != nil {
@@ -179,12 +181,12 @@ func (z *zoneBuilder) addRoute(zone string, route model.Route, isBypass bool, li
 	return z.addLeg(way{to, from, isBypass}, Leg{from, entry, exit, back}, route)
 }
 
-func (z *zoneBuilder) addLeg(w way, leg Leg, route model.Route) error {
+func (z *zoneBuilder) addLeg(w way, leg Leg, route *model.Route) error {
 	if first, given := z.routed[w]; given {
 		return route.From.Pos.Errorf("the route between %s and %s is given twice, first at %s", route.From.Value, route.To.Value, first).
 			Hint("keep one; a route also leads back, unless it has one_way: true")
 	}
-	z.routed[w] = route.From.Pos
+	z.routed[w] = &route.From.Pos
 	switch place := &z.Places[w.from]; {
 	case w.isBypass:
 		place.Bypasses = append(place.Bypasses, leg)
