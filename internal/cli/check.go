@@ -30,6 +30,7 @@ func newCheck() *cobra.Command {
 			if len(args) == 1 && input.set == nil && recording.IsRecording(command.Context(), args[0]) {
 				return checkTrace(command, args[0], asJSON)
 			}
+			tuneCollector(readingGCPercent)
 			model, err := input.load(command, args)
 			if err != nil {
 				return err

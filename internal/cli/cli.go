@@ -41,7 +41,7 @@ func Main() int {
 		}
 		watchMemory()
 	}
-	tuneCollector()
+	tuneCollector(gcPercent)
 	ctx, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 
 	// Whatever fails before a command begins is wrong usage.

@@ -10,14 +10,16 @@ import (
 const (
 	// gcPercent trades memory for time: collecting while a large machine is built frees little.
 	gcPercent = 400
+	// readingGCPercent is for a command that only reads its inputs, which leaves much garbage.
+	readingGCPercent = 100
 	// Garbage alone may fill softLimitPercent of the memory, since the collector works harder only from there.
 	softLimitPercent = 85
 )
 
-// tuneCollector makes collections rarer, unless the user has set GOGC. A memory limit still brings them forward.
-func tuneCollector() {
+// tuneCollector sets how rare collections are, unless the user has set GOGC. A memory limit still brings them forward.
+func tuneCollector(percent int) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(percent)
 	}
 }
 

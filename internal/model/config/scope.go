@@ -31,7 +31,7 @@ func (s *Scope) Inner(params *Node) *Scope {
 	return inner
 }
 
-// Evaluate returns a copy of a tree with every ${...} in its keys and values replaced.
+// Evaluate returns a tree with every ${...} in its keys and values replaced. It shares the parts that have none.
 func (s *Scope) Evaluate(n *Node) (*Node, error) {
 	if n.Kind == Scalar {
 		return s.interpolate(n)
@@ -54,6 +54,9 @@ func (s *Scope) Evaluate(n *Node) (*Node, error) {
 	}
 	if n.Base != nil {
 		return s.overBase(&result)
+	}
+	if slices.Equal(result.Items, n.Items) && slices.Equal(result.Fields, n.Fields) {
+		return n, nil
 	}
 	return &result, nil
 }

@@ -13,6 +13,8 @@ type Zoned struct {
 	// trees holds, for places that chains have begun at, the last step of the way to each other place.
 	trees map[int32]map[int32]step
 	kept  int
+	// deadEnds holds the only step to each place through which no chain can pass, such as a host on a switch. The trees leave those out.
+	deadEnds []step
 }
 
 type step struct {
@@ -24,7 +26,25 @@ type step struct {
 // mostSteps bounds the memory of the trees.
 const mostSteps = 1 << 21
 
-func NewZoned(g *topology.Graph) *Zoned { return &Zoned{Graph: g, trees: map[int32]map[int32]step{}} }
+func NewZoned(g *topology.Graph) *Zoned {
+	return &Zoned{Graph: g, trees: map[int32]map[int32]step{}, deadEnds: findDeadEnds(g.Places)}
+}
+
+func findDeadEnds(places []topology.Place) []step {
+	steps, entries := make([]step, len(places)), make([]int, len(places))
+	for from, place := range places {
+		for i, leg := range place.Legs {
+			steps[leg.To] = step{from: int32(from), leg: &place.Legs[i]}
+			entries[leg.To]++
+		}
+	}
+	for i, place := range places {
+		if entries[i] != 1 || slices.ContainsFunc(place.Legs, func(leg topology.Leg) bool { return leg.To != steps[i].from }) {
+			steps[i] = step{}
+		}
+	}
+	return steps
+}
 
 // AppendRoute adds the links between two hosts, and then the hub's port to the second.
 func (z *Zoned) AppendRoute(route []Hop, src, dst int32) ([]Hop, error) {
@@ -108,7 +128,11 @@ func (z *Zoned) legs(from, to int32) (legs []*topology.Leg) {
 
 func (z *Zoned) chain(from, to int32) (legs []*topology.Leg) {
 	tree := z.treeFrom(from)
-	for s := tree[to]; s.leg != nil; s = tree[s.from] {
+	last, isInTree := tree[to]
+	if _, isBeside := tree[z.deadEnds[to].from]; isBeside && !isInTree {
+		last = z.deadEnds[to]
+	}
+	for s := last; s.leg != nil; s = tree[s.from] {
 		legs = append(legs, s.leg)
 	}
 	slices.Reverse(legs)
@@ -123,6 +147,9 @@ func (z *Zoned) treeFrom(root int32) map[int32]step {
 	for queue := []int32{root}; len(queue) > 0; queue = queue[1:] {
 		for i := range z.Places[queue[0]].Legs {
 			leg, best := &z.Places[queue[0]].Legs[i], math.MaxInt
+			if z.deadEnds[leg.To].leg != nil {
+				continue
+			}
 			if known, ok := tree[leg.To]; ok {
 				best = known.links
 			}
