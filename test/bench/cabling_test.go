@@ -60,6 +60,13 @@ func fatTree(levels, uplinks int, missing float64) func(hosts int) *cabling {
 	}
 }
 
+// withStorage is a damaged fat tree with hosts on two of its spines, whose routes close a few cycles.
+func withStorage(hosts int) *cabling {
+	c := fatTree(3, 10, 0.05)(hosts)
+	c.switchOf = append(c.switchOf, c.switches-1, c.switches-2)
+	return c
+}
+
 // dragonfly has groups of 16 switches, each with 8 hosts and 10 global cables.
 func dragonfly(hosts int) *cabling {
 	const size, globals = 16, 10
@@ -281,7 +288,7 @@ func eachCabling(b *testing.B, run func(b *testing.B, file func(hosts int) strin
 		make func(hosts int) *cabling
 	}{
 		{"tree", fatTree(3, 1, 0)}, {"two-level", fatTree(2, 10, 0)}, {"three-level", fatTree(3, 10, 0)}, {"damaged", fatTree(3, 10, 0.05)},
-		{"dragonfly", dragonfly}, {"torus", torus(4)}, {"thin-torus", torus(1)}, {"irregular", irregular},
+		{"storage", withStorage}, {"dragonfly", dragonfly}, {"torus", torus(4)}, {"thin-torus", torus(1)}, {"irregular", irregular},
 	}
 	for _, f := range formats {
 		for _, s := range shapes {

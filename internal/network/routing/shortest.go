@@ -1,6 +1,10 @@
 package routing
 
-import "github.com/cutthrough-sim/cutthrough/internal/network/topology"
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+)
 
 // A shortest router takes a metric's shortest paths through any cabling. Where several ports serve, it asks its chooser,
 // or else picks one by a digit of the destination's number, which on a tree is destination-mod-k.
@@ -77,6 +81,11 @@ func (r *shortest) dependenciesUntil(depend func(from, to Hop), isSettled func()
 	leaves := r.Trunks().Leaves
 	w := &turnWalker{shortest: r, depend: depend, seenFor: make([]int32, r.Switches()), reported: make([][]uint64, len(r.Peer))}
 	rounds := (len(leaves) + leavesInRound - 1) / leavesInRound
+	if rounds > 1 {
+		// A few hosts on the spines of a tree cause most of its cycles, so the highest come in the first rounds.
+		heights := r.Heights()
+		leaves = slices.SortedFunc(slices.Values(leaves), func(a, b int32) int { return int(heights[b] - heights[a]) })
+	}
 	for round := range rounds {
 		if isDoubled := round&(round-1) == 0; round > 0 && isDoubled && isSettled() {
 			return
