@@ -17,6 +17,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
 // A job is one call of Run. Its stages are the run itself, any studies, and a second run for the chart.
@@ -95,6 +96,9 @@ func (j *job) study(ctx context.Context, run explain.Run, r *Result) (err error)
 		r.Warnings = append(r.Warnings, "--what-if, --seeds and --compare are skipped, since a partial result cannot be compared with others")
 		return nil
 	}
+	if run.Sample != nil && (j.WhatIf || j.Seeds > 1 || j.Compare) {
+		r.Warnings = append(r.Warnings, "the further runs may be sampled too, so a difference of under "+sample.Percent(run.Sample.Error)+" between them may be only the samples' error")
+	}
 	if j.WhatIf {
 		j.stage++
 		r.WhatIf, err = whatif.Run(ctx, s, run, r.Findings, progress)
@@ -139,14 +143,23 @@ func (j *job) deadlocked(ctx context.Context, run explain.Run, deadlock *diag.De
 func (j *job) draw(ctx context.Context, traced explain.Run, result *Result) (err error) {
 	s, plan := j.simulation, report.PlanChart(traced, sim.FromSeconds(j.WindowFrom), sim.FromSeconds(j.WindowTo))
 	if plan.From >= plan.Duration && j.WindowTo > 0 {
-		result.Warnings = append(result.Warnings, "the window begins after the run has ended, at "+plan.Duration.String())
+		what := "run"
+		if traced.Sample != nil {
+			what = "sample"
+		}
+		result.Warnings = append(result.Warnings, "the window begins after the "+what+" has ended, at "+plan.Duration.String())
 	}
 	// A partial run, or one that deadlocks, does so again.
 	if traced.Result, err = s.Run(ctx, &timeline.Tracer{Spans: timeline.NewSpanStore(plan)}, j.watch); traced.Result == nil {
 		return err
 	}
-	traced.Time = plan.Duration
+	if traced.Sample == nil {
+		traced.Time = plan.Duration
+	}
 	if spans := traced.Tracer.Spans; j.Trace != nil {
+		if traced.Sample != nil {
+			result.Warnings = append(result.Warnings, "the trace is of a sample: "+report.SampleNotice(traced))
+		}
 		if spans.Aggregated {
 			result.Warnings = append(result.Warnings, "the trace is partial: "+report.Notice(spans))
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
 // A Result is what a run found. Its JSON is that of `cutthrough run --json`, which docs/reference/results.md describes.
@@ -30,6 +31,9 @@ type Finding = workload.Finding
 
 // A Mapping is the hosts that were chosen for the stages of a pipeline.
 type Mapping = workload.Mapping
+
+// A Sample says what part of a long run was simulated, and how far off the extrapolation may be.
+type Sample = sample.Sample
 
 // A Limit is what holds a run back most.
 type Limit = explain.Limit

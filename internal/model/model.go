@@ -17,6 +17,12 @@ const (
 	LogGPLevel  = "loggp"
 )
 
+// The values of Model.Sampling, beside auto.
+const (
+	SamplingOff    = "off"
+	SamplingAlways = "always"
+)
+
 type Model struct {
 	config.Origin
 	Version     int          `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`
@@ -26,6 +32,7 @@ type Model struct {
 	Machine     Machine      `key:"machine"`
 	Network     string       `key:"network" default:"packet" help:"the level of detail at which the network is simulated, such as loggp, flow, packet or byte"`
 	Seed        int64        `key:"seed" default:"1" help:"the seed of every random draw"`
+	Sampling    string       `key:"sampling" default:"auto" oneof:"auto off always" help:"whether to simulate only a sample of HPL's panels or of a skeleton's steps, and extrapolate: auto does so for a long run, and always for a short one too"`
 	Workload    *config.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`
 
 	// Resolved is the merged tree with ${...} evaluated, except inside modules.

@@ -14,6 +14,9 @@ func (s *Simulation) AdviceIfSlow() string {
 	// The pieces in which a bus moves a message cost the same at every level.
 	networkMatters := s.Hosts() > 1 && m.NIC.Bus == nil
 	sharesNICs := s.Demand.Ranks > s.Hosts()
+	if s.Model.Sampling == model.SamplingOff {
+		tries = append(tries, "--set sampling=auto")
+	}
 	if s.Level.EventsPerByte > 0 {
 		tries = append(tries, "--network "+model.PacketLevel)
 	}

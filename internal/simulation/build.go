@@ -43,6 +43,7 @@ func (s *Simulation) prepareWorkload(ctx context.Context) (err error) {
 		return err
 	}
 	s.Demand, err = s.Workload.Prepare(ctx, &s.Model.Machine, s.Warnings)
+	s.hasJobs = workload.Parts(s.Workload) != nil
 	return err
 }
 

@@ -103,6 +103,7 @@ func ofPackets(newLevel func(*endpoint.PacketEndpoints) endpoint.Level) func(*Si
 		a.result.Severed = endpoints.Severed
 		if endpoints.Blame != nil {
 			a.result.Blame, a.result.finishPortStats = &endpoints.Blame.PortStats, endpoints.Blame.Finish
+			a.result.scalePortStats = endpoints.Blame.Scale
 		}
 		return newLevel(endpoints)
 	}
@@ -120,6 +121,7 @@ func (s *Simulation) newMessageEndpoints(a *assembly) *endpoint.MessageEndpoints
 	a.runtime = sched.NewRuntime(a.engine, &s.Model.Machine, s.cpus, a.result.Tracer)
 	endpoints.Meter, endpoints.Used = a.result.Meter, &a.runtime.Usage.Set
 	a.result.Blame, a.result.finishPortStats = endpoints.PortStats, endpoints.PortStats.Rank
+	a.result.scalePortStats = endpoints.PortStats.Scale
 	return endpoints
 }
 

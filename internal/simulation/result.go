@@ -49,6 +49,7 @@ type Result struct {
 
 	adapter         *nic.Adapter
 	finishPortStats func()
+	scalePortStats  func(by float64)
 }
 
 // Measure names the figure by which runs are compared: time_s, unless the workload is a workload.Objective.

@@ -31,6 +31,7 @@ func (s *Simulation) Run(ctx context.Context, tracer *timeline.Tracer, watch Wat
 	result := &Result{Warnings: s.Warnings.Clone(), Tracer: tracer}
 	env := s.newEnv(ctx, result)
 	defer env.Close()
+	env.Sampling = s.samplingPolicy(result, env)
 	run := s.Workload.Start(env)
 	err := s.runEvents(env, run, watch)
 	if err == nil {
@@ -92,7 +93,12 @@ func (s *Simulation) runEvents(env *workload.Env, run workload.Run, watch Watche
 	done := func() float64 { return min(max(run.Progress(), 0), 1) }
 	poll := func() error {
 		if err := env.Context.Err(); err != nil {
-			return &interruption{engine.Now(), done(), err}
+			stop := &interruption{at: engine.Now(), done: done(), cause: err}
+			// Nobody watches a study's run of some other model, whose rate would pass for that of the user's own.
+			if paced, ok := run.(workload.Paced); ok && watch != nil {
+				stop.soFar = paced.SoFar()
+			}
+			return stop
 		}
 		if watch != nil {
 			watch(engine.Now(), done())
@@ -115,6 +121,9 @@ func (s *Simulation) runEvents(env *workload.Env, run workload.Run, watch Watche
 // finish takes the outcome of a run that has no event left.
 func (s *Simulation) finish(result *Result, env *workload.Env, run workload.Run) (err error) {
 	result.Outcome, err = run.Finish()
+	if errors.Is(err, workload.ErrTooLarge) {
+		return s.Model.At("workload").Errorf("%v", err).Hint("check the units of sizes, speeds and work")
+	}
 	loss, isPartial := errors.AsType[*diag.Partial](err)
 	if isPartial && workload.Parts(s.Workload) == nil {
 		result.Outcome = result.Totals()
@@ -149,6 +158,7 @@ func (s *Simulation) collect(result *Result, env *workload.Env) {
 
 // addCaveats adds the warnings, findings and assumptions that qualify a result, and the settings that had no effect.
 func (s *Simulation) addCaveats(result *Result, env *workload.Env) {
+	s.warnIfNotSampled(result)
 	s.warnOfHugePackets(result, env)
 	warnOfFaults(result, &s.Model.Machine)
 	s.warnOfExtrapolation(result, env.LargestMessage)
@@ -172,6 +182,7 @@ func withPosition(err error, at diag.Pos) error {
 type interruption struct {
 	at    sim.Time
 	done  float64
+	soFar string
 	cause error
 }
 
@@ -181,6 +192,9 @@ func (i *interruption) Error() string {
 	text := fmt.Sprintf("interrupted at %s of simulated time", i.at)
 	if percent := int(100 * i.done); percent > 0 {
 		text += fmt.Sprintf(", about %d%% of the way", percent)
+	}
+	if i.soFar != "" {
+		text += "\npartial answer, not a result: " + i.soFar
 	}
 	return text
 }

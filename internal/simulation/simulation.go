@@ -40,6 +40,8 @@ type Simulation struct {
 	// hostsOfKind has the hosts of no kind under "".
 	hostsOfKind map[string][]int32
 	inventory   *cost.Inventory
+	// hasJobs also holds while one of several jobs runs alone.
+	hasJobs bool
 	// inHost, unless it is nil, has the costs of intra-node messages under LogGOPSim's rules.
 	inHost *model.LogGP
 }

@@ -39,7 +39,7 @@ func (g Grid) SwapFaces(w *mpi.World, bytes func(dimension int) int64) Phase {
 		}
 		return sum
 	}
-	return Phase{issue, weight}
+	return Phase{Issue: issue, Weight: weight}
 }
 
 func (g Grid) neighbour(rank, face int) (peer int, exists bool) {

@@ -14,6 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
 // A Workload is a struct of keys for config.Decode. Prepare and Bind are called once each, in that order; after
@@ -80,6 +81,7 @@ type Env struct {
 	Cards    *offload.Cards
 	Seed     uint64
 	Warnings *diag.Warnings
+	Sampling sample.Policy
 
 	deferred []func()
 }
@@ -102,6 +104,12 @@ type Run interface {
 	Finish() (Outcome, error)
 }
 
+// A Paced run can say how fast it has gone before it ends.
+type Paced interface {
+	// SoFar returns a clause, or "" if it is too early to tell.
+	SoFar() string
+}
+
 type Outcome struct {
 	// Ends holds when each rank finished.
 	Ends            []sim.Time
@@ -110,6 +118,8 @@ type Outcome struct {
 	Findings        []Finding
 	// LimitedBy names what sets the highest rate, for a workload that has one.
 	LimitedBy string
+	// Sample is nil unless the other figures are extrapolated from one.
+	Sample *sample.Sample
 	// Details is nil, or what only this kind of workload gives, such as HPL's table or a *CallProfile.
 	Details any
 }

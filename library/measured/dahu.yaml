@@ -3,6 +3,7 @@ series:
   - title: HPL
     source: Measured by Tom Cornebize on Grid'5000
     workload: "{kind: hpl}"
+    set: [sampling=off] # The errors are then those of the model alone.
     vary: [workload.n, workload.nb, workload.p, workload.q, workload.bcast, workload.depth, workload.swap]
     metric: gflops
     unit: Gflop/s

@@ -56,7 +56,7 @@ func figures() []figure {
 			figure{name("loggp"), builtIn("loggops"), []string{fmt.Sprintf("workload={kind: collective, op: allreduce, size: 8 B, ranks: %d}", 100_000*times), doubling}},
 			figure{name("trace"), ringTrace(1_000_000 * times), []string{"network=flow"}})
 	}
-	return all
+	return append(all, sampledFigures()...)
 }
 
 // BenchmarkProfile makes the figures' runs in this process, for -cpuprofile.

@@ -26,6 +26,9 @@ func (d *Diff) answer() summary.Section {
 		if side.Partial != "" {
 			s.Sayf("%c is a partial result, whose figures cover only what got through: %s.", 'A'+i, side.Partial)
 		}
+		if side.Sample != nil {
+			s.Sayf("%c was sampled: %s.", 'A'+i, side.Sample)
+		}
 	}
 	if !d.Identical {
 		s.Say(d.cause())

@@ -16,6 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
 // A Diff is the JSON of `cutthrough diff --json`, which docs/guides/diff.md describes.
@@ -51,9 +52,10 @@ type Diff struct {
 
 // A Side is what is said of one run alone.
 type Side struct {
-	File    string `json:"file"`
-	Partial string `json:"partial,omitempty"`
-	Limit   string `json:"limit,omitempty"`
+	File    string         `json:"file"`
+	Partial string         `json:"partial,omitempty"`
+	Sample  *sample.Sample `json:"sample,omitempty"`
+	Limit   string         `json:"limit,omitempty"`
 }
 
 // A Change is one figure in both runs. Difference is B minus A. It is nil if A or B is, since one run lacks the figure.
@@ -99,7 +101,7 @@ func Of(a, b *Run, warnings *diag.Warnings) *Diff {
 }
 
 func sideOf(run *Run) Side {
-	side := Side{File: run.File, Partial: run.Partial}
+	side := Side{File: run.File, Partial: run.Partial, Sample: run.Sample}
 	if run.LimitedBy != "" {
 		side.Limit = "Maximum throughput is limited by " + run.LimitedBy + "."
 	} else if run.Limit != nil {

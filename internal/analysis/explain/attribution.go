@@ -28,18 +28,18 @@ const nowhere = -1
 
 // attributePath follows the critical path. Of a very long one only a sample is kept, which is scaled to the exact total of each part.
 func (r Run) attributePath() *attribution {
-	chain, totals := r.Chain(), r.Tracer.Last.TotalsAt(r.Time)
+	chain, totals := r.Chain(), r.pathTotals()
 	a := newAttribution()
 	a.whole, a.idle = r.Time.Seconds(), totals[timeline.Idle].Seconds()
 	var sampled, scale [timeline.Idle]float64
 	for _, step := range chain {
 		for part := range sampled {
-			sampled[part] += float64(step.Weight() * step.Parts[part].Seconds())
+			sampled[part] += float64(r.weightOf(step) * step.Parts[part].Seconds())
 		}
 	}
 	for _, step := range chain {
 		for part := range scale {
-			scale[part] = step.Weight() * workload.Ratio(totals[part].Seconds(), sampled[part])
+			scale[part] = r.weightOf(step) * workload.Ratio(totals[part].Seconds(), sampled[part])
 		}
 		r.addStep(a, step, scale)
 	}

@@ -93,7 +93,7 @@ func Longest(chain []*timeline.PathStep, most int) []*timeline.PathStep {
 }
 
 func (r Run) CriticalPath() *CriticalPath {
-	path := &CriticalPath{partsOf(r.Tracer.Last.TotalsAt(r.Time)), r.limitTimes(r.path), []Step{}}
+	path := &CriticalPath{partsOf(r.pathTotals()), r.limitTimes(r.path), []Step{}}
 	for _, c := range Longest(r.Chain(), stepsListed) {
 		path.Steps = append(path.Steps, Step{r.Describe(c), c.Start.Seconds(), (c.End - c.Start).Seconds(), partsOf(c.Parts)})
 	}

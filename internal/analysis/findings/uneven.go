@@ -50,12 +50,18 @@ func spread(cores []*sched.Resource, time func(*sched.Resource) sim.Time) (rank 
 	return rank, time(cores[rank]).Seconds() - mean, mean
 }
 
-func timeTaken(core *sched.Resource) sim.Time { return core.Priced }
+// timeTaken is a core's time for its work. Work that was preempted is priced again, which evens out over a run but not over a sample.
+func (f *finder) timeTaken(core *sched.Resource) sim.Time {
+	if f.Sample != nil {
+		return core.Computed
+	}
+	return core.Priced
+}
 
 // busiestRank must have more work than the others, and also take longer: a fast host may be given more on purpose.
 func (f *finder) busiestRank(cores []*sched.Resource) *suspect {
 	const unevenAbove, notableShare = 0.2, 0.1
-	rank, excess, mean := spread(cores, timeTaken)
+	rank, excess, mean := spread(cores, f.timeTaken)
 	_, _, meanWork := spread(cores, func(core *sched.Resource) sim.Time { return core.Common })
 	if excess < unevenAbove*mean || excess < notableShare*f.Time.Seconds() || cores[rank].Common.Seconds() < (1+unevenAbove)*meanWork {
 		return nil

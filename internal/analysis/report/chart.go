@@ -73,12 +73,15 @@ type stepData struct {
 func newChartData(run explain.Run, isDeadlocked bool) *chartData {
 	spans := run.Tracer.Spans
 	d := &chartData{
-		Duration: run.Time, Bins: spans.Count, Window: [2]sim.Time{0, run.Time}, IsDeadlocked: isDeadlocked,
+		Duration: spans.Duration, Bins: spans.Count, Window: [2]sim.Time{0, spans.Duration}, IsDeadlocked: isDeadlocked,
 		Subjects: []string{}, Lanes: []*laneData{}, Steps: []stepData{}, subjects: map[string]int64{},
 	}
 	if spans.Aggregated {
 		d.Window = [2]sim.Time{spans.From, spans.To}
-		d.Notice = fmt.Sprintf("Aggregated into %s of %s: %s.", units.Count(spans.Count, "bin"), run.Time/sim.Time(spans.Count), Notice(spans))
+		d.Notice = fmt.Sprintf("Aggregated into %s of %s: %s.", units.Count(spans.Count, "bin"), spans.Duration/sim.Time(spans.Count), Notice(spans))
+	}
+	if run.Sample != nil {
+		d.Notice = strings.TrimSpace("This run was sampled: " + SampleNotice(run) + ". " + d.Notice)
 	}
 	byID := map[int32]*laneData{}
 	for _, id := range d.chooseLanes(spans) {
@@ -194,7 +197,7 @@ func (d *chartData) addSteps(run explain.Run) {
 		d.Steps = append(d.Steps, stepData{step.Lane, step.Start, step.Parts, d.subject(run.Describe(step)), step.Block})
 		shown += step.End - step.Start
 	}
-	if shown+run.Tracer.Last.TotalsAt(run.Time)[timeline.Idle] < run.Time {
+	if shown+run.Tracer.Last.TotalsAt(d.Duration)[timeline.Idle] < d.Duration {
 		d.Notice = strings.TrimSpace(d.Notice + " The critical path is long, so its shortest steps are not drawn.")
 	}
 }

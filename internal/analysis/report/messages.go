@@ -32,7 +32,9 @@ func newLatencyData(run explain.Run) *latencyData {
 		arrived += counts[bin]
 	}
 	d.Caption = units.Count(arrived, "message") + ", from the start of the send to the arrival of the last byte."
-	if arrived < run.Messages {
+	if run.Sample != nil {
+		d.Caption += " They are only those of the sample."
+	} else if arrived < run.Messages {
 		d.Caption += fmt.Sprintf(" %s never arrived.", units.Count(run.Messages-arrived, "other message"))
 	}
 	return d

@@ -27,10 +27,10 @@ const (
 // PlanChart says which spans a second run should keep, given the first run. Without a window, it keeps those at the start.
 func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 	if to == 0 {
-		to = first.Time
+		to = first.Simulated()
 	}
 	f := first.Fabric
-	plan := timeline.Plan{Duration: first.Time, Hosts: int(f.Ends), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
+	plan := timeline.Plan{Duration: first.Simulated(), Hosts: int(f.Ends), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
 	for _, bytes := range first.Blame.Bytes {
 		if bytes > 0 {
 			plan.Lanes += f.Channels
@@ -52,6 +52,12 @@ func Notice(c *timeline.SpanStore) string {
 		text += fmt.Sprintf(", as does everything from %s to %s", c.From, c.To)
 	}
 	return text + "; --window FROM..TO chooses that time"
+}
+
+// SampleNotice tells the user what the chart of a sampled run shows.
+func SampleNotice(run explain.Run) string {
+	return fmt.Sprintf("only the %s of %s that were simulated are drawn, one after another, so the time axis covers %s of the run's %s",
+		units.Grouped(float64(run.Sample.Simulated)), units.Count(run.Sample.Total, run.Sample.Unit), run.Simulated(), run.Time)
 }
 
 // About is what a page shows beside the timeline.

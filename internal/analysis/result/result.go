@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
 // Format is the version of the JSON of a Result and of a machine's description.
@@ -43,6 +44,8 @@ type Result struct {
 	Limit *explain.Limit `json:"limit,omitempty"`
 	// Partial says why the figures are only those of a part of the workload, if they are.
 	Partial string `json:"partial,omitempty"`
+	// Sample is set if only a part of the run was simulated. All the figures but Engine are then extrapolated to the whole run.
+	Sample *sample.Sample `json:"sample,omitempty"`
 	// Deadlock is only for the report of a run that cannot finish, whose Seconds is when it stopped.
 	Deadlock *diag.Deadlock `json:"deadlock,omitempty"`
 	// Assumptions lists the figures that the machine leaves out, and on whose typical values some of the time rests.
@@ -160,7 +163,7 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 		Work:    workload.WorkOf(s.Workload, run.Outcome, run.Bill.FlopRate*run.Time.Seconds()),
 		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
 		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults),
-		Mapping: s.Mapping, Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
+		Sample: run.Sample, Mapping: s.Mapping, Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
 		NotHonoured: run.Warnings.Ignored, Warnings: run.Warnings.Texts,
 	}
 	switch details := run.Details.(type) {

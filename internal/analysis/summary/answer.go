@@ -23,6 +23,9 @@ func answer(r *result.Result) Section {
 	if r.Partial != "" {
 		s.Sayf("The figures cover only what got through: %s.", r.Partial)
 	}
+	if r.Sample != nil {
+		s.Sayf("Sampled: %s. To simulate the whole run, add --set sampling=off.", r.Sample)
+	}
 	return s
 }
 

@@ -50,6 +50,7 @@ var builtInMetrics = []metric{
 
 	{"gflops", "flop rate", gigaflops},
 	{"efficiency", "efficiency (share of peak)", percent(3)},
+	{"n", "order of the matrix", units.Grouped},
 	{"useful_gflops", "useful flop rate", gigaflops},
 	{"total_gflops", "flop rate with dummy work", gigaflops},
 	{"gflops_a_watt", "useful flop rate per watt", gigaflops},

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
 // A note is one thing that a point's JSON says in words.
@@ -29,6 +30,7 @@ type class int
 const (
 	finding class = iota
 	warning
+	sampled
 	typicalValue
 	notHonoured
 	noEffect
@@ -36,7 +38,7 @@ const (
 
 // title names the kind of a note. A page has one banner for each title.
 func (n note) title() string {
-	return [...]string{finding: n.topic, warning: "warning", typicalValue: "typical value", notHonoured: "not honoured", noEffect: "no effect"}[n.class]
+	return [...]string{finding: n.topic, warning: "warning", sampled: "sampled", typicalValue: "typical value", notHonoured: "not honoured", noEffect: "no effect"}[n.class]
 }
 
 // caveats are the fields of a point's JSON that qualify its figures.
@@ -46,6 +48,7 @@ type caveats struct {
 	NotHonoured []string `json:"not_honoured"`
 	Unused      []simulation.Unused
 	Warnings    []string
+	Sample      *sample.Sample
 }
 
 // A number is taken with the word after it, since a unit or a plural changes with the number.
@@ -66,6 +69,9 @@ func (c caveats) notes() (notes []note) {
 		if !f.Disqualifies() { // That is the point's status.
 			notes = append(notes, note{class: finding, topic: f.Kind, text: f.Text, weight: *cmp.Or(f.Cost, new(0.0))})
 		}
+	}
+	if c.Sample != nil {
+		notes = append(notes, note{sampled, "sampled", c.Sample.String(), c.Sample.Warning(), c.Sample.Error})
 	}
 	for _, a := range c.Assumptions {
 		if a.Share >= 0.005 {

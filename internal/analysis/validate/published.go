@@ -85,3 +85,18 @@ func (s series) settings(m measurement) (set []string, name string) {
 	}
 	return slices.Concat([]string{"workload=" + s.Workload}, s.Set, set), strings.Join(words, " ")
 }
+
+// Settings returns the settings of each of a machine's measured cases.
+func Settings(machine string) (cases [][]string, _ error) {
+	r, err := readPublished(machine)
+	if err != nil {
+		return nil, err
+	}
+	for _, series := range r.Series {
+		for _, m := range series.Cases {
+			set, _ := series.settings(m)
+			cases = append(cases, set)
+		}
+	}
+	return cases, nil
+}

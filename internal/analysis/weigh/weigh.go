@@ -154,6 +154,9 @@ func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnin
 	m.Seconds, m.FlopRate, m.MeanPower = result.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower()
 	m.InitialCost = m.bill.InitialCost()
 	m.PartsPrice = m.bill.Price() - m.InitialCost
+	if result.Sample != nil {
+		result.Warnings.Addf("%s", result.Sample.Warning())
+	}
 	for _, text := range result.Warnings.Texts {
 		warnings = append(warnings, "on "+m.Name+": "+text)
 	}

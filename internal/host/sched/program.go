@@ -70,6 +70,8 @@ func (t *Task) prepare(r *Runtime, rank *Rank, program Program, parent Op) {
 	_, t.watches = program.(StartWatcher)
 }
 
+func (t *Task) Engine() *sim.Engine { return t.runtime.Engine }
+
 // IsIdle reports whether no operation is outstanding.
 func (t *Task) IsIdle() bool { return t.open == 0 }
 

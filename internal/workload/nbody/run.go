@@ -19,7 +19,7 @@ import (
 const migrants, essentials = 0, 1
 
 type run struct {
-	workload.Run
+	*workload.Repetition
 	spec    *Spec
 	env     *workload.Env
 	world   *mpi.World
@@ -39,7 +39,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 			{Issue: func(t *sched.Task, step int) { compute(t, r.workOf(t, step).lists) }},
 		}
 	}
-	r.Run = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{{Issue: r.move}}, between, []workload.Phase{{Issue: r.interact}, {Issue: r.sumEnergies}})...)
+	r.Repetition = s.Repeat(r.world, s.Steps+1, slices.Concat([]workload.Phase{{Issue: r.move}}, between, []workload.Phase{{Issue: r.interact}, {Issue: r.sumEnergies}})...)
 	return r
 }
 
@@ -100,7 +100,7 @@ func (r *run) exchange(tag int, of func(*rankWork) workload.Exchange) workload.P
 }
 
 func (r *run) Finish() (workload.Outcome, error) {
-	outcome, err := r.Run.Finish()
+	outcome, err := r.Repetition.Finish()
 	if err != nil {
 		return outcome, err
 	}

@@ -79,23 +79,25 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	rules.Collectives = s.algorithms
 	rules.IsCalibrated = rules.IsCalibrated && !s.Has("algorithm")
 	w := mpi.NewWorld(env.Runtime, env.OfHosts, &rules)
-	return run{s, w, s.Repeat(w, s.Iterations, workload.Collective(w, s.call))}
+	return run{s, s.Iterate(env, w, s.Iterations, workload.Collective(w, s.call))}
 }
 
 type run struct {
-	spec  *Spec
-	world *mpi.World
-	workload.Run
+	spec *Spec
+	*workload.Repetition
 }
 
 func (r run) Finish() (workload.Outcome, error) {
-	outcome, err := workload.FinishWorld(r.world)
+	outcome, err := r.Repetition.Finish()
+	if err != nil {
+		return outcome, err
+	}
 	var total float64
 	for _, end := range outcome.Ends {
 		total += end.Seconds()
 	}
-	outcome.Metrics["mean_s"] = total / float64(r.spec.Size()) / float64(r.spec.Iterations)
-	return outcome, err
+	outcome.Metrics = map[string]float64{"mean_s": total / float64(r.spec.Size()) / float64(r.spec.Iterations)}
+	return outcome, nil
 }
 
 func (*Spec) MetricNames() []string { return []string{"step_s", "mean_s"} }

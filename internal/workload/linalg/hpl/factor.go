@@ -29,43 +29,6 @@ func (p *process) columnsIn(from, to int) int {
 	return owned(to, c.NB, p.column, c.Q) - owned(from, c.NB, p.column, c.Q)
 }
 
-// planStage keeps HPL's order. With look-ahead, a panel's column brings it up to date and factors it early, and its
-// broadcast goes on while an earlier panel updates the rest.
-func (p *process) planStage() {
-	c, panel := p.caseRun, p.stage
-	depth := min(c.Depth, c.panels)
-	switch {
-	case panel > c.panels:
-		p.planSolve(2*c.panels - panel)
-		return
-	case panel == c.panels:
-		for late := c.panels - depth; late < c.panels; late++ {
-			p.planUpdate(late, c.N, c.N+1)
-		}
-		return
-	case depth == 0 && p.HideRows:
-		p.planFactor(panel)
-		p.planUpdate(panel, c.start(panel+1), c.N+1)
-		p.planBroadcastEnd()
-	case depth == 0 || panel < depth:
-		p.planFactor(panel)
-		p.planBroadcastEnd()
-		if depth == 0 {
-			p.planUpdate(panel, c.start(panel+1), c.N+1)
-		} else {
-			p.planUpdate(panel, c.start(panel+1), c.start(depth))
-		}
-	default:
-		for earlier := panel - depth; earlier < panel; earlier++ {
-			p.planUpdate(earlier, c.start(panel), c.start(panel+1))
-		}
-		p.planFactor(panel)
-		p.planUpdate(panel-depth, c.start(panel+1), c.N+1)
-		p.planBroadcastEnd()
-	}
-	p.planned++
-}
-
 // planUpdate applies a panel to some columns.
 func (p *process) planUpdate(panel, from, to int) {
 	columns, width := p.columnsIn(from, to), p.width(panel)
@@ -74,13 +37,7 @@ func (p *process) planUpdate(panel, from, to int) {
 	}
 	p.steps.probe()
 	p.planLocalSwap(panel, columns)
-	exposed := columns
-	if p.HideColumns {
-		exposed = min(columns, p.caseRun.NB)
-	}
-	p.planSwap(&p.steps, panel, exposed)
-	if exposed < columns {
-		p.planSwap(p.fork(columnThread), panel, columns-exposed)
+	if p.planSwaps(panel, columns) {
 		defer p.steps.join(columnThread)
 	}
 	update := cpu.Product{M: float64(p.rowsFrom(panel + 1)), N: float64(columns), K: float64(width), Calls: 1}
@@ -96,6 +53,19 @@ func (p *process) planUpdate(panel, from, to int) {
 		update.M += solve.M
 	}
 	p.steps.add(step{kind: updating, timer: updatingDGEMM, product: update})
+}
+
+// planSwaps reports whether it leaves some of the columns to a helper thread.
+func (p *process) planSwaps(panel, columns int) (isHidden bool) {
+	exposed := columns
+	if p.HideColumns {
+		exposed = min(columns, p.caseRun.NB)
+	}
+	p.planSwap(&p.steps, panel, exposed)
+	if exposed < columns {
+		p.planSwap(p.fork(columnThread), panel, columns-exposed)
+	}
+	return exposed < columns
 }
 
 // planInverse inverts a panel's triangle when it is first needed, in a third of the cube of its width in flops.
@@ -169,9 +139,6 @@ func (c *caseRun) count(panelWidth, n, k int) {
 // passes the block's solution up, brings the sums up to date and passes them on.
 func (p *process) planSolve(block int) {
 	c, column := p.caseRun, p.downColumn(block%p.caseRun.P)
-	if p.column != block%c.Q {
-		return
-	}
 	width, above := c.width(block), owned(c.start(block), c.NB, p.row, c.P)
 	if block+1 < c.panels && c.Q > 1 {
 		p.steps.receive(p.rank(p.row, (p.column+1)%c.Q))

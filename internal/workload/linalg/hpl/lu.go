@@ -25,7 +25,7 @@ type LU struct {
 
 func (l *LU) Prepare(ctx context.Context, m *model.Machine, warnings *diag.Warnings) (workload.Demand, error) {
 	one := func(value int) []int { return []int{value} }
-	l.hpl = Spec{Placed: workload.Placed{Common: l.Common, Threads: l.Threads}, N: one(l.N), NB: one(l.NB), P: one(1), Q: one(1), Bcast: one(0), Depth: one(0),
+	l.hpl = Spec{Placed: workload.Placed{Common: l.Common, Threads: l.Threads}, N: []Order{{N: l.N}}, NB: one(l.NB), P: one(1), Q: one(1), Bcast: one(0), Depth: one(0),
 		PFact: one(crout), RFact: one(rightLooking), NBMin: one(4), NDiv: one(2), Mapping: "row",
 		Routines: model.Routines{Products: l.Products, Factoring: l.Factoring}}
 	demand, err := l.hpl.Prepare(ctx, m, warnings)

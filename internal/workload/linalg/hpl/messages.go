@@ -49,7 +49,7 @@ func (p *process) downColumn(root int) ring {
 func (p *process) alongRow(panel int) ring {
 	size, first, root := p.caseRun.Q, p.rank(p.row, 0), panel%p.caseRun.Q
 	return ring{me: (p.column - root + size) % size, size: size, first: first, stride: p.rank(p.row, 1) - first, root: root, all: size,
-		barrier: &p.rows[p.row][panel%2]}
+		barrier: &p.rows[p.row][(panel-p.skipped)%2]}
 }
 
 func (r ring) rank(member int) int {

@@ -15,7 +15,9 @@ type process struct {
 	*caseRun
 	// number counts the cases that the process has begun, and stage the panels of this one: first factored, then solved.
 	number, stage int
-	row, column   int
+	// window counts the windows of a sample that it has ended, and skipped the panels between them.
+	window, skipped int
+	row, column     int
 	// inverted counts the panels whose triangles it has planned to invert.
 	inverted int
 	// broadcastSteps holds a broadcast's steps, which come before the rest.
@@ -219,8 +221,7 @@ func (p *process) plan(t *sched.Task) bool {
 			p.steps.add(step{kind: synchronising, barrier: &p.between, count: int32(p.Size())})
 		}
 	default:
-		p.planStage()
-		p.stage++
+		p.planNext()
 	}
 	return true
 }
@@ -231,12 +232,13 @@ func (p *process) beginCase(t *sched.Task) {
 	if p.library == nil {
 		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
 	}
-	p.caseRun, p.stage, p.inverted = c, 0, 0
+	p.caseRun, p.stage, p.inverted, p.window, p.skipped = c, 0, 0, 0, 0
 	p.number++
 	c.began = p.env.Now()
-	if c.rows == nil {
-		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
+	if !c.hasBegun && c.sampling != nil {
+		p.beginSample()
 	}
+	c.hasBegun = true
 	p.row, p.column = p.placeInGrid(id, c.Case)
 }
 

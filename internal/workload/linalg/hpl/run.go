@@ -18,14 +18,13 @@ type run struct {
 	caseRuns []*caseRun
 	// between is the barrier of all ranks between two cases.
 	between sched.Barrier
-	// planned counts the panels that ranks have turned to, out of all.
-	planned, all float64
 }
 
 // A caseRun is a case as it runs.
 type caseRun struct {
 	Case
 	panels       int
+	hasBegun     bool
 	began, ended sim.Time
 	peak         float64
 	// A row has one barrier for even panels and one for odd, since a column that one broadcast leaves out goes on to the next.
@@ -34,6 +33,20 @@ type caseRun struct {
 	// shapes holds the products by which a panel of each width is factored.
 	shapes map[int][]cpu.Product
 	timers timers
+	// windows has the panels to factor, which are all of them unless there is a sampling.
+	windows  []window
+	sampling *sampling
+	// whole counts the factorisation, and simulated its windows.
+	whole, simulated tally
+	headway          headway
+}
+
+// seconds returns the time of a case that has ended.
+func (c *caseRun) seconds() float64 {
+	if c.sampling != nil {
+		return (c.ended - c.began + c.sampling.skipped).Seconds()
+	}
+	return (c.ended - c.began).Seconds()
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
@@ -41,25 +54,30 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	env.Usage.Mark(usage.Factoring)
 	for _, one := range s.cases {
 		c := &caseRun{Case: one, panels: units.CeilDiv(one.N, one.NB), shapes: map[int][]cpu.Product{}}
+		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
 		r.caseRuns = append(r.caseRuns, c)
-		r.all += float64(c.panels) * float64(c.P*c.Q)
+		r.planWindows(c)
 	}
 	s.Launch(r.world, func(int) sched.Program { return &process{run: r} })
 	return r
 }
 
-func (r *run) Progress() float64 { return r.planned / r.all }
-
 func (r *run) Finish() (workload.Outcome, error) {
 	outcome, err := workload.FinishWorld(r.world)
+	if err == nil {
+		err = r.extend(&outcome)
+	}
 	details := new(Details)
 	outcome.Details = details
 	for _, c := range r.caseRuns {
-		seconds := (c.ended - c.began).Seconds()
+		seconds := c.seconds()
 		rate := workload.Ratio(format.Flops(c.N), seconds)
 		details.Runs = append(details.Runs, Row{Variant: r.variant(c.Case), N: c.N, NB: c.NB, P: c.P, Q: c.Q, Seconds: seconds, Gflops: rate / 1e9})
 		if rate/1e9 > outcome.Metrics["gflops"] {
 			outcome.Metrics["gflops"], outcome.Metrics["efficiency"] = rate/1e9, rate/c.peak
+			if r.fillsMemory() {
+				outcome.Metrics["n"] = float64(c.N)
+			}
 			if r.isTimed {
 				details.Breakdown = c.breakdown()
 			}

@@ -24,20 +24,20 @@ const mostCases = 10_000
 // Spec has HPL.dat's own codes. Where it has lists, every combination runs in turn.
 type Spec struct {
 	workload.Placed
-	N         []int  `key:"n,required,positive" max:"100000000" help:"the order of the matrix; this key and those from nb to ndiv may be lists, and every combination is run"`
-	NB        []int  `key:"nb,required,positive" max:"65536" help:"the block size"`
-	P         []int  `key:"p,positive" max:"2097152" help:"rows of the process grid, paired with q; by default the squarest grid that fills the machine"`
-	Q         []int  `key:"q,positive" max:"2097152" help:"columns of the process grid, paired with p"`
-	Bcast     []int  `key:"bcast" default:"1" max:"5" help:"the panel broadcast: 0 ring, 2 two rings, 4 long; 1, 3 and 5 are their modified forms, which serve the next column first"`
-	Depth     []int  `key:"depth" default:"1" max:"64" help:"the look-ahead depth, in panels"`
-	PFact     []int  `key:"pfact" default:"1" max:"2" help:"how the narrowest panels are factored: 0 left-looking, 1 Crout, 2 right-looking"`
-	RFact     []int  `key:"rfact" default:"2" max:"2" help:"how the recursion factors wider panels: 0 left-looking, 1 Crout, 2 right-looking"`
-	NBMin     []int  `key:"nbmin,positive" default:"4" help:"the panel width at which the recursion stops"`
-	NDiv      []int  `key:"ndiv,positive" default:"2" help:"the number of parts into which the recursion cuts a panel"`
-	Swap      int    `key:"swap" default:"2" max:"2" help:"the row swap: 0 binary exchange, 1 long, 2 long above swap_threshold and binary exchange otherwise"`
-	Threshold int    `key:"swap_threshold" default:"64" help:"the number of columns above which swap 2 uses the long algorithm"`
-	Mapping   string `key:"pmap" default:"row" oneof:"row column" help:"whether consecutive ranks fill a row of the process grid, or a column"`
-	Aggregate bool   `key:"aggregate" default:"true" help:"simulates faster: one message stands for a series of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
+	N         []Order `key:"n,required" help:"the order of the matrix, or the share of its hosts' memory that it fills, such as 80%; this key and those from nb to ndiv may be lists, and every combination is run"`
+	NB        []int   `key:"nb,required,positive" max:"65536" help:"the block size"`
+	P         []int   `key:"p,positive" max:"2097152" help:"rows of the process grid, paired with q; by default the squarest grid that fills the machine"`
+	Q         []int   `key:"q,positive" max:"2097152" help:"columns of the process grid, paired with p"`
+	Bcast     []int   `key:"bcast" default:"1" max:"5" help:"the panel broadcast: 0 ring, 2 two rings, 4 long; 1, 3 and 5 are their modified forms, which serve the next column first"`
+	Depth     []int   `key:"depth" default:"1" max:"64" help:"the look-ahead depth, in panels"`
+	PFact     []int   `key:"pfact" default:"1" max:"2" help:"how the narrowest panels are factored: 0 left-looking, 1 Crout, 2 right-looking"`
+	RFact     []int   `key:"rfact" default:"2" max:"2" help:"how the recursion factors wider panels: 0 left-looking, 1 Crout, 2 right-looking"`
+	NBMin     []int   `key:"nbmin,positive" default:"4" help:"the panel width at which the recursion stops"`
+	NDiv      []int   `key:"ndiv,positive" default:"2" help:"the number of parts into which the recursion cuts a panel"`
+	Swap      int     `key:"swap" default:"2" max:"2" help:"the row swap: 0 binary exchange, 1 long, 2 long above swap_threshold and binary exchange otherwise"`
+	Threshold int     `key:"swap_threshold" default:"64" help:"the number of columns above which swap 2 uses the long algorithm"`
+	Mapping   string  `key:"pmap" default:"row" oneof:"row column" help:"whether consecutive ranks fill a row of the process grid, or a column"`
+	Aggregate bool    `key:"aggregate" default:"true" help:"simulates faster: one message stands for a series of equal ones in a pivot search or a roll, and one event for the blocks between probes"`
 	model.Routines
 
 	cases []Case
@@ -52,7 +52,7 @@ type Case struct {
 }
 
 func (s *Spec) Validate() error {
-	for key, list := range map[string][]int{"n": s.N, "nb": s.NB, "bcast": s.Bcast, "depth": s.Depth, "pfact": s.PFact, "rfact": s.RFact, "nbmin": s.NBMin, "ndiv": s.NDiv} {
+	for key, list := range map[string][]int{"n": s.orderIndexes(), "nb": s.NB, "bcast": s.Bcast, "depth": s.Depth, "pfact": s.PFact, "rfact": s.RFact, "nbmin": s.NBMin, "ndiv": s.NDiv} {
 		if len(list) == 0 {
 			return s.At().Errorf("one of HPL's lists is empty").Hint("give each at least one value")
 		} else if key == "ndiv" && slices.Contains(list, 1) {
@@ -83,7 +83,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	return s.Need(ranks, m)
 }
 
-func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
+func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	if err := s.Placed.Bind(f, warnings); err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 		values []int
 		field  func(*Case) *int
 	}{
-		{s.N, func(c *Case) *int { return &c.N }}, {s.NB, func(c *Case) *int { return &c.NB }},
+		{s.orderIndexes(), func(c *Case) *int { return &c.N }}, {s.NB, func(c *Case) *int { return &c.NB }},
 		{s.Depth, func(c *Case) *int { return &c.Depth }}, {s.Bcast, func(c *Case) *int { return &c.Bcast }},
 		{s.RFact, func(c *Case) *int { return &c.RFact }}, {s.PFact, func(c *Case) *int { return &c.PFact }},
 		{s.NBMin, func(c *Case) *int { return &c.NBMin }}, {s.NDiv, func(c *Case) *int { return &c.NDiv }},
@@ -115,6 +115,11 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 			}
 		}
 		s.cases = more
+	}
+	for i, c := range s.cases {
+		if s.cases[i].N, err = s.orderOf(s.N[c.N], c); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -30,6 +30,16 @@ type timers struct {
 	seconds, flops [timerCount]float64
 }
 
+// scale makes the timers of a sample those of the whole, which takes so many seconds of all ranks together. Filling the pipeline is
+// a larger part of the sample, so the waiting is not scaled, but is what remains.
+func (t *timers) scale(by, seconds float64) {
+	t.seconds[communicating] = seconds
+	for i := communicating + 1; i < timerCount; i++ {
+		t.seconds[i], t.flops[i] = t.seconds[i]*by, t.flops[i]*by
+		t.seconds[communicating] = max(t.seconds[communicating]-t.seconds[i], 0)
+	}
+}
+
 // timerOf returns the timer for a product in a panel's recursion.
 func (c *caseRun) timerOf(shape cpu.Product) timer {
 	switch k := int(shape.K); {

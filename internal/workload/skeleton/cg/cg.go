@@ -86,7 +86,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	}
 	sum := workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: value})
 	face := func(dimension int) int64 { return value * int64(s.points/s.box[dimension]) }
-	return s.Repeat(w, s.Steps,
+	return s.Iterate(env, w, s.Steps,
 		s.ranks.SwapFaces(w, face),
 		compute(2*nonzeros+2, entry*nonzeros+2*value), // q = A p, and p . q
 		sum,

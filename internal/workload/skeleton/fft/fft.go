@@ -84,5 +84,5 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		}
 		return workload.Phase{Issue: issue, Weight: func() float64 { return w.CollectiveWeight(call, ranks) }}
 	}
-	return s.Repeat(w, s.Steps, transform(0), transpose(s.width, 1), transform(1), transpose(s.rows, s.width), transform(2))
+	return s.Iterate(env, w, s.Steps, transform(0), transpose(s.width, 1), transform(1), transpose(s.rows, s.width), transform(2))
 }

@@ -41,5 +41,5 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	if s.Allreduce != nil {
 		phases = append(phases, workload.Collective(w, collective.Call{Op: collective.Allreduce, Bytes: int64(*s.Allreduce)}))
 	}
-	return s.Repeat(w, s.Steps, phases...)
+	return s.Iterate(env, w, s.Steps, phases...)
 }

@@ -49,7 +49,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 		w.Send(t, 0, mpi.Send{To: (int(t.ID) + ahead) % ranks, Bytes: int64(s.Walkers)})
 	}
 	if s.Walkers > 0 && ranks > 1 {
-		phases = append(phases, workload.Phase{Issue: balance, Weight: func() float64 { return mpi.Weight(int64(s.Walkers)) }})
+		phases = append(phases, workload.Phase{Issue: balance, IsRandom: true, Weight: func() float64 { return mpi.Weight(int64(s.Walkers)) }})
 	}
-	return s.Repeat(w, s.Steps, phases...)
+	return s.Iterate(env, w, s.Steps, phases...)
 }

@@ -1,0 +1,78 @@
+package hpl
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+)
+
+const mostOrder = 100_000_000
+
+// An Order is the order of a matrix, or else the share of its hosts' memory that it fills.
+type Order struct {
+	N     int
+	Share float64
+	at    diag.Pos
+}
+
+func (Order) Shape() string { return "whole number, or share of memory" }
+
+func (o *Order) DecodeNode(n *config.Node, name string) error {
+	var keys struct {
+		N int `key:"n,positive" max:"100000000"`
+	}
+	o.at = n.Pos
+	if !strings.HasSuffix(n.Text, "%") {
+		err := config.Decode(config.NewMapping(n.Pos).With(n, "n"), name, &keys)
+		o.N = keys.N
+		return err
+	}
+	if err := config.Decode(n, name, &o.Share); err != nil || o.Share <= 0 || o.Share > 1 {
+		return n.Pos.Errorf("n is %s of the memory, but a share must be over 0%% and at most 100%%", n.Text).Hint("try n: 80%%, which leaves room for the system and MPI")
+	}
+	return nil
+}
+
+// orderIndexes stand for the orders while cases are combined, since a share's order depends on the case's grid and block.
+func (s *Spec) orderIndexes() (indexes []int) {
+	for i := range s.N {
+		indexes = append(indexes, i)
+	}
+	return indexes
+}
+
+func (s *Spec) fillsMemory() bool {
+	return slices.ContainsFunc(s.N, func(o Order) bool { return o.Share != 0 })
+}
+
+// orderOf returns the order of a case's matrix. One that fills a share of memory is a whole number of blocks.
+func (s *Spec) orderOf(o Order, c Case) (int, error) {
+	if o.Share == 0 {
+		return o.N, nil
+	}
+	var memory float64
+	isCounted := map[int32]bool{}
+	for rank, host := range s.Groups()[0][:c.P*c.Q] {
+		node := s.NodeOf(rank)
+		if node.Memory == 0 {
+			return 0, o.at.Errorf("n is a share of memory, but the machine does not say how much its hosts have").
+				Hint("add it, as in --set 'machine.node.memory=256 GiB', or give the order itself, as in n: 50000")
+		}
+		if !isCounted[host] {
+			isCounted[host], memory = true, memory+float64(node.Memory)
+		}
+	}
+	switch order := math.Sqrt(o.Share * memory / cpu.DoubleBytes); {
+	case order > mostOrder:
+		return 0, o.at.Errorf("that share of %s holds a matrix of order %.0f, over the limit of %d", units.Format(memory, "B"), order, mostOrder).Hint("use a smaller share")
+	case int(order) < c.NB:
+		return 0, o.at.Errorf("that share of %s does not hold one block of %d x %d", units.Format(memory, "B"), c.NB, c.NB).Hint("use a larger share, or a smaller nb")
+	default:
+		return int(order) / c.NB * c.NB, nil
+	}
+}
