@@ -39,8 +39,13 @@ type level struct {
 	// traces is nil unless the run is traced.
 	traces []linkTrace
 
-	joining, ending, solving sim.Kind
-	isSolveDue               bool
+	// The level is exact until these run out. After visitsLeft it has clocks, one for each link: see deferral.go.
+	// After messagesLeft it lets small messages pass: see small.go.
+	visitsLeft, messagesLeft int64
+	clocks                   []linkClock
+
+	joining, ending, checking, solving sim.Kind
+	isSolveDue                         bool
 }
 
 type flow struct {
@@ -52,6 +57,8 @@ type flow struct {
 	// remaining is the bytes still to send at the time updated, since when the flow has had appliedRate.
 	remaining, appliedRate float64
 	updated, end           sim.Time
+	// gain is that of its bottleneck's clock at the time updated.
+	gain float64
 	// due is the time of the flow's event, which may be before its end.
 	due sim.Time
 	// In a traced run, lost is the seconds that sharing has cost the flow, and bottleneck the link that sets its rate, or -1.
@@ -65,8 +72,21 @@ type linkTrace struct {
 	lastLeft timeline.Flow
 }
 
-// New returns the flow level of a fabric.
+// New returns the flow level of a fabric. Once a run proves large, it gives up a little of NewExact's precision for speed.
 func New(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, seed uint64) network.Network {
+	e := newLevel(engine, f, endpoints, seed)
+	e.visitsLeft, e.messagesLeft = freeVisits, exactMessages
+	return e
+}
+
+// NewExact returns a flow level in which every flow has its max-min fair rate at every instant.
+func NewExact(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, seed uint64) network.Network {
+	e := newLevel(engine, f, endpoints, seed)
+	e.visitsLeft, e.messagesLeft = 1<<62, 1<<62
+	return e
+}
+
+func newLevel(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, seed uint64) *level {
 	e := &level{MessageEndpoints: endpoints, fabric: f, engine: engine, rng: f.NewRouteRNGs(seed)}
 	e.flows, e.entries = make([]flow, 1), make([]linkEntry, 1)
 	e.addLinks(f)
@@ -81,9 +101,10 @@ func New(engine *sim.Engine, f *fabric.Fabric, endpoints *endpoint.MessageEndpoi
 	e.ending = engine.OnAct(func(_, id int32) { e.mayEnd(id) })
 	engine.OnPrefetch(e.ending, func(_, id int32) int64 { return e.prefetchLinks(id) + e.flows[id].message.Bytes })
 	e.joining = engine.OnAct(func(_, id int32) { e.join(id) })
+	e.checking = engine.OnAct(func(_, id int32) { e.check(id) })
 	e.solving = engine.OnDecision(func(_, _ int32) {
 		e.isSolveDue = false
-		e.solve(e.applyRate)
+		e.solve(e.settle, e.applyRate)
 	})
 	return e
 }
@@ -105,18 +126,26 @@ func (e *level) Send(m *network.Message) {
 	}
 }
 
+// start begins a message whose turn has come, and those behind it that need not wait for it.
 func (e *level) start(m *network.Message) {
-	f, lead := e.plan(m)
-	at := e.engine.Now() + lead
-	e.Leaves(m)
-	e.Tell(m, network.FirstByte, at+f.lag)
-	switch {
-	case f.remaining == 0 && m.Connection == 0:
-		e.deliver(&f, at)
-	case lead == 0 && f.remaining > 0:
-		e.join(e.addFlow(&f))
-	default:
-		e.engine.At(at, e.joining, m.Src, e.addFlow(&f))
+	for ; m != nil; m = e.Leave(m) {
+		f, lead, latency := e.plan(m)
+		at := e.engine.Now() + lead
+		e.Leaves(m)
+		e.Tell(m, network.FirstByte, at+f.lag)
+		e.messagesLeft--
+		switch {
+		case f.remaining == 0 && m.Connection == 0:
+			e.deliver(&f, at)
+		case e.messagesLeft < 0 && (lead == 0 || m.Connection == 0) && e.admitSmall(&f, latency):
+			e.deliverSmall(&f, at)
+		case lead == 0 && f.remaining > 0:
+			e.join(e.addFlow(&f))
+			return
+		default:
+			e.engine.At(at, e.joining, m.Src, e.addFlow(&f))
+			return
+		}
 	}
 }
 
@@ -149,8 +178,9 @@ func (e *level) applyRate(id int32) {
 	f := &e.flows[id]
 	e.advance(f)
 	f.appliedRate, f.end = f.rate, f.updated+sim.FromSeconds(f.remaining/f.rate)
-	if e.IsTraced() {
+	if e.IsTraced() || e.clocks != nil {
 		f.bottleneck = e.bottleneck(f)
+		f.gain = e.gainOf(f)
 	}
 	e.scheduleEnd(id)
 }
@@ -165,11 +195,11 @@ func (e *level) scheduleEnd(id int32) {
 
 // advance brings a flow up to now at the rate that it has had.
 func (e *level) advance(f *flow) {
-	seconds := (e.engine.Now() - f.updated).Seconds()
-	f.remaining, f.updated = max(f.remaining-float64(f.appliedRate*seconds), 0), e.engine.Now()
-	if lost := seconds * (1 - f.appliedRate/f.peak); f.bottleneck >= 0 && lost > 1e-9*seconds {
-		f.lost += lost
-		e.Charge(f.message, e.portOf(f, f.bottleneck), lost, e.competitor(f))
+	seconds, gain := (e.engine.Now() - f.updated).Seconds(), e.gainOf(f)
+	sent := min(float64(f.appliedRate*(seconds+gain-f.gain)), f.peak*seconds)
+	f.remaining, f.updated, f.gain = max(f.remaining-sent, 0), e.engine.Now(), gain
+	if lost := seconds - sent/f.peak; e.IsTraced() && lost > 1e-9*seconds {
+		e.charge(f, lost)
 	}
 }
 
@@ -183,10 +213,19 @@ func (e *level) mayEnd(id int32) {
 		e.scheduleEnd(id)
 		return
 	}
+	isBehind := e.gainOf(f) < f.gain
 	e.advance(f)
+	if isBehind {
+		f.end += sim.FromSeconds(f.remaining / (f.appliedRate * (1 + e.clocks[f.bottleneck].drift)))
+		if f.end > e.engine.Now() {
+			e.scheduleEnd(id)
+			return
+		}
+	}
 	e.redraw(f)
 	e.remove(f)
 	e.active--
+	e.visitsLeft += visitsPerFlow
 	e.requestSolve()
 	e.finish(id)
 }
@@ -195,9 +234,7 @@ func (e *level) finish(id int32) {
 	f := &e.flows[id]
 	e.deliver(f, e.engine.Now())
 	e.freeFlow(id)
-	if behind := e.Leave(f.message); behind != nil {
-		e.start(behind)
-	}
+	e.start(e.Leave(f.message))
 }
 
 func (e *level) deliver(f *flow, departure sim.Time) {

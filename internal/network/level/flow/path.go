@@ -66,7 +66,7 @@ func (e *level) routeOf(m *network.Message) []routing.Hop {
 
 // plan finds a message's times, so that alone it takes as long as its packets would: it waits for lead, sends its bytes
 // at its peak rate, and arrives lag later. The message's links are left in e.path.
-func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
+func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	g, route, hostLink := e.fabric, e.routeOf(m), e.classOf(m.Src)
 	packets := g.Packets(m.Bytes)
 	if m.Whole {
@@ -108,7 +108,7 @@ func (e *level) plan(m *network.Message) (f flow, lead sim.Time) {
 	if e.findBack != nil {
 		e.addCrossTraffic(&f)
 	}
-	return f, lead
+	return f, lead, latency
 }
 
 // extendPath adds the links that a route from an end shares with others to e.path.

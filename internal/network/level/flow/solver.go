@@ -40,6 +40,8 @@ type link struct {
 	first int32
 	// class is an index into the solver's classes, shifted left to make room for the stale bit.
 	class int32
+	// booked is the time until which small messages have used up their part of the link.
+	booked sim.Time
 }
 
 const stale = 1
@@ -92,7 +94,7 @@ func (s *solver) add(id int32) bool {
 		isSettled = isSettled && s.links[entry.link].class&stale == 0
 	}
 	if !isSettled {
-		f.hasChanged, s.changed = true, append(s.changed, id)
+		s.markChanged(id)
 	}
 	return isSettled
 }
@@ -126,6 +128,18 @@ func (s *solver) capOf(f *flow) float64 {
 	return math.Float64frombits(share)
 }
 
+// bottleneck returns the first of a flow's links that has the least fair share.
+func (s *solver) bottleneck(f *flow) int32 {
+	entries := s.entriesOf(f)
+	link := entries[0].link
+	for _, entry := range entries[1:] {
+		if s.links[entry.link].fairShare < s.links[link].fairShare {
+			link = entry.link
+		}
+	}
+	return link
+}
+
 func (s *solver) setShare(id int32, share float64, by int32) {
 	f := &s.flows[id]
 	rate := float64(f.weight * share)
@@ -136,9 +150,7 @@ func (s *solver) setShare(id int32, share float64, by int32) {
 		}
 	}
 	f.rate = rate
-	if !f.hasChanged {
-		f.hasChanged, s.changed = true, append(s.changed, id)
-	}
+	s.markChanged(id)
 }
 
 func (s *solver) markIfStale(id int32) {
@@ -148,13 +160,19 @@ func (s *solver) markIfStale(id int32) {
 	}
 }
 
-// solve visits the flows that are new or have new rates.
-func (s *solver) solve(visit func(id int32)) {
-	for filled := 0; s.queue.Len() > 0; filled++ {
-		if filled%sim.PrefetchBatch == 0 && s.queue.Len() >= longQueue {
+func (s *solver) markChanged(id int32) {
+	if f := &s.flows[id]; !f.hasChanged {
+		f.hasChanged, s.changed = true, append(s.changed, id)
+	}
+}
+
+// solve settles each stale link, and then visits the flows that are new or have new rates.
+func (s *solver) solve(settle, visit func(id int32)) {
+	for settled := 0; s.queue.Len() > 0; settled++ {
+		if settled%sim.PrefetchBatch == 0 && s.queue.Len() >= longQueue {
 			s.prefetchFlows()
 		}
-		s.fill(s.queue.Pop())
+		settle(s.queue.Pop())
 	}
 	// A flow that has left may be listed, or listed twice if its place is in use again.
 	for _, id := range s.changed {

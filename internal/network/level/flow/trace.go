@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
@@ -10,10 +9,6 @@ import (
 )
 
 func (e *level) isPort(link int32) bool { return int(link) < len(e.fabric.Peer) }
-
-func (e *level) bottleneck(f *flow) int32 {
-	return slices.MinFunc(e.entriesOf(f), func(a, b linkEntry) int { return cmp.Compare(e.links[a.link].fairShare, e.links[b.link].fairShare) }).link
-}
 
 // portOf returns a link's port or, for a backplane, the port by which a flow leaves that switch.
 func (e *level) portOf(f *flow, link int32) int32 {
@@ -25,6 +20,14 @@ func (e *level) portOf(f *flow, link int32) int32 {
 		return entries[i-1].link
 	}
 	return e.fabric.Peer[f.message.Dst]
+}
+
+// charge blames a flow's bottleneck for the seconds that it has lost.
+func (e *level) charge(f *flow, lost float64) {
+	if f.bottleneck >= 0 {
+		f.lost += lost
+		e.Charge(f.message, e.portOf(f, f.bottleneck), lost, e.competitor(f))
+	}
 }
 
 // competitor returns another flow on a flow's bottleneck link, or else the last flow to leave that link.
