@@ -23,6 +23,14 @@ const (
 	SamplingAlways = "always"
 )
 
+// The values of Model.Solver and Model.Collectives.
+const (
+	Auto     = "auto"
+	Exact    = "exact"
+	Expanded = "expanded"
+	Steady   = "steady"
+)
+
 type Model struct {
 	config.Origin
 	Version     int          `key:"cutthrough,required,positive" help:"the version of the file's format, which is 1"`
@@ -31,6 +39,8 @@ type Model struct {
 	Params      *config.Node `key:"params" help:"named values, which ${...} can use and --set can change"`
 	Machine     Machine      `key:"machine"`
 	Network     string       `key:"network" default:"packet" help:"the level of detail at which the network is simulated, such as loggp, flow, packet or byte"`
+	Solver      string       `key:"solver" default:"auto" oneof:"auto exact" help:"how the flow level finds its rates: auto is exact until that becomes slow, and exact is so at any cost"`
+	Collectives string       `key:"collectives" default:"auto" oneof:"auto expanded steady" help:"whether the flow level runs the many rounds of a ring or an exchange as steady flows: auto does so in a program of 768 ranks or more, steady in any program and for irregular exchanges too, and expanded simulates every message"`
 	Seed        int64        `key:"seed" default:"1" help:"the seed of every random draw"`
 	Sampling    string       `key:"sampling" default:"auto" oneof:"auto off always" help:"whether to simulate only a sample of HPL's panels or of a skeleton's steps, and extrapolate: auto does so for a long run, and always for a short one too"`
 	Workload    *config.Node `key:"workload" help:"what runs on the machine; its keys depend on its kind"`

@@ -47,6 +47,8 @@ type MPI struct {
 	// IsCalibrated is set if a table of algorithms that has costs of its own was fitted to timings. Those costs then hold
 	// the arithmetic of its reductions.
 	IsCalibrated bool
+	// Expansion is the model's choice of Collectives, or Expanded where nothing else can be simulated.
+	Expansion string
 }
 
 // PlacesRoundRobin reports whether ranks go to all hosts in turn, unless a workload says otherwise.

@@ -20,15 +20,20 @@ type Comm struct {
 	// called counts each member's collectives. All have called so many, and unfinished holds those that follow.
 	called     []int32
 	finished   int32
-	unfinished sim.FIFO[firstCall]
+	unfinished sim.FIFO[*instance]
 }
 
-// A firstCall is a collective as the first rank to reach it called it.
-type firstCall struct {
-	call    collective.Call
-	rank    int32
-	at      diag.Pos
+// An instance is one collective of a communicator, which all its members share.
+type instance struct {
+	comm   *Comm
+	number int32
+	// The first rank to reach it made this call, at this place.
+	call collective.Call
+	rank int32
+	at   diag.Pos
+	// callers counts the members that have reached it.
 	callers int
+	plan    spanPlan
 }
 
 // NewComm returns a communicator of some ranks, in order.
@@ -95,7 +100,7 @@ func (c *Comm) join(t *sched.Task, member int, call collective.Call) *rounds {
 	c.called[member]++
 	number := c.called[member]
 	if c.callNumbered(number) == nil {
-		c.unfinished.Push(firstCall{call: call, rank: t.ID, at: t.Where()})
+		c.unfinished.Push(&instance{comm: c, number: number, call: call, rank: t.ID, at: t.Where()})
 	}
 	first := c.callNumbered(number)
 	if !call.Agrees(first.call) {
@@ -107,7 +112,7 @@ func (c *Comm) join(t *sched.Task, member int, call collective.Call) *rounds {
 		c.finished++
 		c.unfinished.Pop()
 	}
-	p := &rounds{comm: c, call: number}
+	p := &rounds{instance: first}
 	sendsEmpty := w.rules.Library == model.SimGrid
 	if call.IsEmpty() && !sendsEmpty {
 		return p
@@ -135,70 +140,13 @@ func (w *World) reduction(bytes int64) cpu.Work {
 }
 
 // callNumbered returns a collective that some members have called and some have not, or else nil.
-func (c *Comm) callNumbered(number int32) *firstCall {
+func (c *Comm) callNumbered(number int32) *instance {
 	if i := int(number - c.finished - 1); i >= 0 && i < c.unfinished.Len() {
-		return c.unfinished.At(i)
+		return *c.unfinished.At(i)
 	}
 	return nil
 }
 
 func (w *World) orderHint() string {
 	return "all ranks of a communicator must call the same collectives in the same order" + w.Advice
-}
-
-// rounds is the program of one rank in one collective.
-type rounds struct {
-	task       sched.Task
-	comm       *Comm
-	schedule   collective.Schedule
-	call, next int32
-	work       *cpu.Work
-	tuning     *model.Rule
-	// received is nil unless the collective has arithmetic to price.
-	received                *Status
-	isUncounted, skipsEmpty bool
-	sendsNothing            func(from int) bool
-}
-
-func (p *rounds) Begin(t *sched.Task) {
-	for t.IsIdle() {
-		switch {
-		case p.received != nil && p.received.combined > 0:
-			t.Reduce(0, p.comm.world.reduction(p.received.combined))
-			p.received.combined = 0
-		case int(p.next) < p.schedule.Rounds:
-			p.post(t)
-			p.next++
-		case p.work != nil:
-			t.Compute(0, *p.work)
-			p.work = nil
-		default:
-			return
-		}
-	}
-}
-
-func (p *rounds) Ended(t *sched.Task, _ int) { p.Begin(t) }
-
-// post issues the next round's messages.
-func (p *rounds) post(t *sched.Task) {
-	c, w, round := p.comm, p.comm.world, &p.comm.world.round
-	round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
-	p.schedule.Fill(int(p.next), round)
-	for _, from := range round.Receives {
-		if p.sendsNothing != nil && p.sendsNothing(from) {
-			continue
-		}
-		w.post(t, receive{envelope: envelope{source: int32(c.Rank(from)), comm: c.id, call: p.call}, op: t.Open(0), status: p.received})
-	}
-	from := envelope{source: t.ID, comm: c.id, call: p.call}
-	for _, send := range round.Sends {
-		if p.skipsEmpty && send.Bytes == 0 {
-			if p.sendsNothing == nil {
-				w.sendNothing(c.Rank(send.To), from)
-			}
-			continue
-		}
-		w.send(t, 0, &Send{To: c.Rank(send.To), Bytes: send.Bytes, IsImmediate: !send.Blocks, tuning: p.tuning, combines: send.Combines, isUncounted: p.isUncounted}, from)
-	}
 }

@@ -78,6 +78,9 @@ func (m *message) tunedLoad() float64 {
 // load returns the bytes that the data puts on its links, or on its host's memory.
 func (m *message) load() int64 {
 	w, factor := m.world, float64(m.times)
+	if m.steady != nil {
+		factor = 1 // The network repeats it.
+	}
 	if p := m.piece(); p != nil {
 		factor /= p.Efficiency
 	}
@@ -109,7 +112,7 @@ func (w *World) takeTokens(host int32, bytes int64) int64 {
 }
 
 // delay returns the time from the data's arrival until MPI has it. A message that stands for several has crossed the
-// network once, so it adds the crossings of the others, and of their handshakes.
+// network once, so it adds the crossings of the others, and of their handshakes unless it has waited those out.
 func (m *message) delay() (delay sim.Time) {
 	if p := m.piece(); p != nil {
 		delay = m.repeated(m.timeOf(p.Latency, p.PerByte))
@@ -118,7 +121,7 @@ func (m *message) delay() (delay sim.Time) {
 		return delay
 	}
 	flight := m.world.runtime.Now() - m.departure
-	if m.mode == Synchronous && m.world.rules.Rendezvous == model.Handshake {
+	if m.mode == Synchronous && m.world.rules.Rendezvous == model.Handshake && m.steady == nil {
 		flight *= 3
 	}
 	return delay + m.repeated(flight) - flight

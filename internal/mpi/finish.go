@@ -36,7 +36,7 @@ func (w *World) Finish() ([]sim.Time, error) {
 	}
 	for _, c := range w.comms {
 		if c.unfinished.Len() > 0 {
-			first, absent := c.unfinished.At(0), c.Rank(slices.Index(c.called, c.finished))
+			first, absent := *c.unfinished.At(0), c.Rank(slices.Index(c.called, c.finished))
 			return nil, first.at.Errorf("rank %d calls %s, which rank %d never does", first.rank, first.call, absent).Hint("%s", w.orderHint())
 		}
 	}

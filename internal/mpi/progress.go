@@ -23,7 +23,7 @@ func (w *World) CollectiveWeight(call collective.Call, ranks int) float64 {
 	weigh := func(member int) (weight float64, steps int) {
 		schedule := collective.Plan(call, chooser, group, member)
 		for i := range schedule.Rounds {
-			round.Sends, round.Receives = round.Sends[:0], round.Receives[:0]
+			round.Clear()
 			schedule.Fill(i, &round)
 			for _, send := range round.Sends {
 				weight += Weight(send.Bytes)

@@ -45,14 +45,18 @@ type message struct {
 	// On a socket, written numbers its latest request or reply among those to one rank.
 	written     int32
 	followsData bool
+	// steady is nil unless the message belongs to a span of a steady collective.
+	steady *steadyFlow
 
 	wire network.Message
 }
 
 var (
-	sending    = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "MPI send"}
-	receiving  = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "MPI receive"}
-	inSoftware = sched.Activity{Part: timeline.Overhead, Limiter: timeline.Latency, Label: "MPI's latency"}
+	sending       = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "MPI send"}
+	receiving     = sched.Activity{Part: timeline.Overhead, Limiter: timeline.MessageOverhead, Label: "MPI receive"}
+	inSoftware    = sched.Activity{Part: timeline.Overhead, Limiter: timeline.Latency, Label: "MPI's latency"}
+	crossingAgain = sched.Activity{Part: timeline.Transfer, Limiter: timeline.Latency, Label: "latency of merged rounds"}
+	roundTheRing  = sched.Activity{Part: timeline.Transfer, Limiter: timeline.Links, Label: "late data coming round the ring"}
 )
 
 func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
@@ -66,6 +70,9 @@ func (w *World) send(t *sched.Task, token int, s *Send, e envelope) {
 	m := w.messages.Get()
 	*m = message{envelope: e, world: w, to: int32(s.To), payload: s.Bytes, mode: mode, cpu: s.CPU, line: int32(s.Line), send: t.Open(token)}
 	m.times, m.tuning, m.combines, m.isImmediate = int32(times), s.tuning, s.combines, s.IsImmediate
+	if s.steady != nil {
+		m.makeSteady(s.steady)
+	}
 	if s.isUncounted {
 		m.count(0)
 	} else {
@@ -113,7 +120,7 @@ func (m *message) fillStatus(status *Status) {
 	}
 	status.Source, status.Tag, status.Bytes = int(m.source), int(m.tag), m.payload
 	if m.combines {
-		status.combined += m.payload
+		status.combined += m.payload * int64(m.times)
 	}
 }
 
@@ -138,7 +145,7 @@ func (m *message) address(next stage) *network.Message {
 	w, wire := m.world, &m.wire
 	wire.Src, wire.Dst, wire.Bytes = w.locations[m.source].host, w.locations[m.to].host, int64(w.rules.Envelope)
 	m.stage = next
-	wire.Connection, wire.Wants, wire.Listener, wire.IsControl = 0, 0, m, next != data
+	wire.Connection, wire.Wants, wire.Listener, wire.IsControl, wire.Repeats = 0, 0, m, next != data, 0
 	switch next {
 	case clearToSend:
 		wire.Src, wire.Dst = wire.Dst, wire.Src
@@ -168,6 +175,12 @@ func (m *message) transmit(next stage) {
 	}
 	if next == data && m.times > 1 {
 		wire.Wants = network.Departed
+	}
+	if m.steady != nil {
+		m.steady.handed = m.world.runtime.Now()
+		if next == data {
+			wire.Wants, wire.Repeats = network.Departed, m.times-1
+		}
 	}
 	m.world.network.Send(wire)
 }
@@ -200,6 +213,9 @@ func (m *message) Notify(notice network.Notice) {
 		m.controlDeparts()
 	case notice == network.Departed:
 		m.departure = m.world.runtime.Now()
+		if m.steady != nil {
+			m.timeTransfer()
+		}
 		if m.world.rules.Rendezvous == model.Handshake {
 			m.endSend()
 		}
@@ -207,6 +223,8 @@ func (m *message) Notify(notice network.Notice) {
 		m.world.lose(m)
 	case m.stage != data && m.isOnSocket():
 		m.reader().controlArrives(m)
+	case m.stage != data && m.steady != nil:
+		m.repeatControl()
 	case m.stage != data:
 		m.continueHandshake()
 	default:
@@ -214,7 +232,7 @@ func (m *message) Notify(notice network.Notice) {
 			m.reader().dataArrives()
 		}
 		if delay := m.delay(); delay > 0 {
-			m.world.runtime.Delay(delay, m.wire.Dst, inSoftware, (*delayed)(m))
+			m.world.runtime.Delay(delay, m.wire.Dst, m.delayActivity(), (*delayed)(m))
 		} else {
 			m.deliver()
 		}
@@ -231,6 +249,14 @@ func (m *message) continueHandshake() {
 	m.world.presentInOrder(m)
 }
 
+// delayActivity says what a message's delay mostly is.
+func (m *message) delayActivity() sched.Activity {
+	if piece := m.piece(); m.steady != nil && (piece == nil || m.timeOf(piece.Latency, piece.PerByte) < m.world.runtime.Now()-m.departure) {
+		return crossingAgain
+	}
+	return inSoftware
+}
+
 // A delayed message has arrived, but has a delay left.
 type delayed message
 
@@ -239,6 +265,9 @@ func (d *delayed) Continue() { (*message)(d).deliver() }
 func (m *message) deliver() {
 	if m.isOnSocket() {
 		m.reader().dataIsDelivered()
+	}
+	if m.steady != nil {
+		m.timeHop()
 	}
 	m.stage = delivered
 	m.countArrival()

@@ -148,6 +148,8 @@ type Send struct {
 	combines bool
 	// isUncounted leaves the message out of the totals.
 	isUncounted bool
+	// steady is nil unless the send belongs to a span of a steady collective.
+	steady *steadyMember
 }
 
 // Send posts a send. A blocking one is a send whose program waits for its token.

@@ -70,15 +70,21 @@ type Message struct {
 	// Keep leaves the message in the receiving interface's memory. Kept is then how many bytes its receiver must release.
 	Keep   bool
 	Status Status
-	Kept   int64
+	// Repeats counts further messages like this one that leave straight behind it, and arrive with it. Only the flow level
+	// and the networks that wrap it directly take such messages.
+	Repeats int32
+	Kept    int64
 
 	Transit
 }
 
+// AllBytes returns the bytes of the message and its repeats.
+func (m *Message) AllBytes() int64 { return m.Bytes * int64(1+m.Repeats) }
+
 func (m *Message) Flow() timeline.Flow { return timeline.Flow{Src: m.Src, Dst: m.Dst} }
 
 func (m *Message) Subject() timeline.Subject {
-	return timeline.Subject{Flow: m.Flow(), Bytes: m.Bytes, Block: m.Block()}
+	return timeline.Subject{Flow: m.Flow(), Bytes: m.AllBytes(), Block: m.Block()}
 }
 
 // Block returns the number of the pipeline's block that a message carries part of, or 0. Its listener knows, which keeps

@@ -24,7 +24,7 @@ func Build(ctx context.Context, tree *config.Node, warnings *diag.Warnings) (*Si
 	s := &Simulation{Model: m, Warnings: warnings, tree: tree}
 	warnings.IsBuiltIn = s.isBuiltIn
 	for _, step := range []func(context.Context) error{
-		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured,
+		s.chooseLevel, s.nameUnhonoured, s.setAsideUnhonoured, s.chooseApproximations,
 		s.prepareWorkload, s.buildFabric, s.buildNodes, s.takeInventory, s.bootMapper,
 		s.mapWorkload, s.bindWorkload, s.checkMemory, s.applyLogGP,
 	} {

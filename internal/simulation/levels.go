@@ -41,7 +41,7 @@ var Levels = []Level{
 		Simplification: "It has no packets, so it misses the order in which switches serve them.",
 	},
 	{
-		Name: model.FlowLevel, New: ofMessages(flow.New), Mechanisms: []usage.Mechanism{usage.Flows},
+		Name: model.FlowLevel, New: (*Simulation).newFlow, Mechanisms: []usage.Mechanism{usage.Flows},
 		Simplification: "It shares links evenly among messages, whereas switches serve one packet at a time, input by input.",
 	},
 	{
@@ -114,6 +114,13 @@ func ofMessages(newLevel func(*sim.Engine, *fabric.Fabric, *endpoint.MessageEndp
 	return func(s *Simulation, a *assembly) network.Network {
 		return newLevel(a.engine, a.fabric, s.newMessageEndpoints(a), s.Model.Machine.Seed)
 	}
+}
+
+func (s *Simulation) newFlow(a *assembly) network.Network {
+	if s.Model.Solver == model.Exact {
+		return ofMessages(flow.NewExact)(s, a)
+	}
+	return ofMessages(flow.New)(s, a)
 }
 
 func (s *Simulation) newMessageEndpoints(a *assembly) *endpoint.MessageEndpoints {

@@ -129,6 +129,9 @@ func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
+	if m.MPI.Expansion == model.Steady && !used.Has(usage.SteadyCollectives) {
+		result.Unused = append(result.Unused, Unused{"collectives", usage.SteadyCollectives.Lack()})
+	}
 	checkBilled := func(key *config.Key) {
 		if isCost(key) && !s.inventory.Takes(model.CostSetting{Section: key.Parent.Node.Pos, Key: key.Path[len(key.Path)-1]}) && !s.isNamed(key, result.Warnings) {
 			s.nameUnused(key, "the machine has no such part, or each one has a value of its own", index, result)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
@@ -56,7 +57,7 @@ func figures() []figure {
 			figure{name("loggp"), builtIn("loggops"), []string{fmt.Sprintf("workload={kind: collective, op: allreduce, size: 8 B, ranks: %d}", 100_000*times), doubling}},
 			figure{name("trace"), ringTrace(1_000_000 * times), []string{"network=flow"}})
 	}
-	return append(all, sampledFigures()...)
+	return slices.Concat(all, sampledFigures(), largeFigures())
 }
 
 // BenchmarkProfile makes the figures' runs in this process, for -cpuprofile.

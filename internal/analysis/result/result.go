@@ -8,6 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -48,6 +49,8 @@ type Result struct {
 	Sample *sample.Sample `json:"sample,omitempty"`
 	// Deadlock is only for the report of a run that cannot finish, whose Seconds is when it stopped.
 	Deadlock *diag.Deadlock `json:"deadlock,omitempty"`
+	// Steady is "regular" if rounds of some collective were merged into steady flows, and "irregular" if many of those differed.
+	Steady string `json:"steady_collectives,omitempty"`
 	// Assumptions lists the figures that the machine leaves out, and on whose typical values some of the time rests.
 	Assumptions []simulation.Assumption `json:"assumptions,omitempty"`
 	// LimitedBy names the stage or link that sets the highest rate of a pipeline or a stream program.
@@ -162,7 +165,7 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 		Hosts: s.Hosts(), Ranks: len(run.Ends), Messages: run.Messages, Bytes: run.Bytes,
 		Work:    workload.WorkOf(s.Workload, run.Outcome, run.Bill.FlopRate*run.Time.Seconds()),
 		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
-		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults),
+		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults), Steady: steadiness(run.Used),
 		Sample: run.Sample, Mapping: s.Mapping, Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
 		NotHonoured: run.Warnings.Ignored, Warnings: run.Warnings.Texts,
 	}
@@ -191,6 +194,22 @@ func (r *Result) addCost(bill cost.Bill) {
 	for _, p := range bill.Parts {
 		r.CostByPart = append(r.CostByPart, PartCost{p.Name, p.Kind, p.Count, p.MeanPower() * r.Seconds, p.MeanPower(), p.PriceAt(bill.Volume)})
 	}
+}
+
+// The values of Result.Steady.
+const (
+	Regular   = "regular"
+	Irregular = "irregular"
+)
+
+func steadiness(used usage.Set) string {
+	switch {
+	case used.Has(usage.IrregularSpans):
+		return Irregular
+	case used.Has(usage.SteadyCollectives):
+		return Regular
+	}
+	return ""
 }
 
 func seconds(times []sim.Time) []float64 {

@@ -62,6 +62,8 @@ const (
 	Deployment
 	LibraryChoice
 	Reductions
+	SteadyCollectives
+	IrregularSpans
 	Cores
 	Work
 	Flops
@@ -124,6 +126,8 @@ var descriptions = append([]description{
 	Deployment:         {"deployment", "the workload's ranks are placed by other keys"},
 	LibraryChoice:      {"library-choice", "no collective leaves its algorithm to the MPI library"},
 	Reductions:         {"reductions", "the workload does no reduction"},
+	SteadyCollectives:  {"steady-collectives", "no collective has many rounds that are alike"},
+	IrregularSpans:     {"irregular-spans", "no collective merges many rounds that differ"},
 	Cores:              {"cores", "no core does anything"},
 	Work:               {"work", "the workload does not compute"},
 	Flops:              {"flops", "no work is given in flops for a core"},

@@ -138,10 +138,10 @@ func (t team) scan(algorithm string, of payloadFunc) Schedule {
 // aroundRing passes parts to the next member, beginning with that of the member so many places behind.
 // Cost of an allgather: (p-1)α + (p-1)/p nβ. A reduce-scatter adds (p-1)/p nγ.
 func (t team) aroundRing(behind int, of payloadFunc) Schedule {
-	return Schedule{t.size - 1, func(round int, r *Round) {
+	return t.stretch(Ring, t.size-1, func(round int, r *Round) {
 		t.send(r, t.ahead(1), of(t.ahead(-behind-round), 1))
 		t.receive(r, t.ahead(-1))
-	}}
+	})
 }
 
 // exchangeWithNeighbours is the allgather of Chen, Zhang, Yuan and Guo (HPC Asia 2005). Members pair off, and then pass the
@@ -152,17 +152,18 @@ func (t team) exchangeWithNeighbours(of payloadFunc) Schedule {
 	}
 	// The partner is ahead of an even member, and behind an odd one.
 	toPartner, pair := 1-2*(t.me%2), -(t.me % 2)
-	return Schedule{t.size / 2, func(round int, r *Round) {
-		peer, payload := t.ahead(toPartner), of(t.me, 1)
-		switch {
-		case round%2 == 1:
-			peer, payload = t.ahead(-toPartner), of(t.ahead(pair+toPartner*(round-1)), 2)
-		case round > 0:
-			payload = of(t.ahead(pair-toPartner*round), 2)
-		}
-		t.send(r, peer, payload)
-		t.receive(r, peer)
+	pairOff := Schedule{1, func(_ int, r *Round) {
+		t.send(r, t.ahead(toPartner), of(t.me, 1))
+		t.receive(r, t.ahead(toPartner))
 	}}
+	return pairOff.then(t.stretch(Neighbours, t.size/2-1, func(round int, r *Round) {
+		peer, first := t.ahead(-toPartner), t.ahead(pair+toPartner*round)
+		if round%2 == 1 {
+			peer, first = t.ahead(toPartner), t.ahead(pair-toPartner*(round+1))
+		}
+		t.send(r, peer, of(first, 2))
+		t.receive(r, peer)
+	}))
 }
 
 // upBinaryTree has each member receive from its two children, and send to its parent. Cost: at most 2 lg p (α + nβ + nγ).
@@ -187,11 +188,11 @@ const batchPeers = 32
 // anew in each round. Cost: at most (p-1)α + (p-1)/p nβ. A reduce-scatter adds (p-1)/p nγ.
 func (t team) exchange(algorithm string, of payloadFunc) Schedule {
 	if algorithm == pairwiseXOR && isPowerOfTwo(t.size) {
-		return Schedule{t.size - 1, func(round int, r *Round) {
+		return t.stretch(AllPairs, t.size-1, func(round int, r *Round) {
 			partner := t.me ^ (round + 1)
 			t.send(r, partner, of(partner, 1))
 			t.receive(r, partner)
-		}}
+		})
 	}
 	peers := 1
 	switch algorithm {
@@ -200,10 +201,15 @@ func (t team) exchange(algorithm string, of payloadFunc) Schedule {
 	case batched:
 		peers = batchPeers
 	}
-	return Schedule{units.CeilDiv(t.size-1, peers), func(round int, r *Round) {
+	fill := func(round int, r *Round) {
 		for places := round*peers + 1; places <= min((round+1)*peers, t.size-1); places++ {
 			t.send(r, t.ahead(places), of(t.ahead(places), 1))
 			t.receive(r, t.ahead(-places))
 		}
-	}}
+	}
+	// Batches are no stretch: members drift further apart in each, so that later ones meet more contention.
+	if peers > 1 {
+		return Schedule{units.CeilDiv(t.size-1, peers), fill}
+	}
+	return t.stretch(AllPairs, t.size-1, fill)
 }

@@ -65,6 +65,11 @@ func (c Call) IsEmpty() bool {
 	return c.Op != Barrier && !c.Op.HasPrivateParts() && c.Bytes == 0 && !slices.ContainsFunc(c.Parts, func(part int64) bool { return part > 0 })
 }
 
+// hasEqualParts reports whether every rank can tell that all parts have one size.
+func (c Call) hasEqualParts() bool {
+	return !c.Op.HasPrivateParts() && (c.Parts == nil || slices.Min(c.Parts) == slices.Max(c.Parts))
+}
+
 // Agrees reports whether two ranks' calls can be the same collective.
 func (c Call) Agrees(other Call) bool {
 	sharesParts := c.Op == Allgatherv || c.Op == ReduceScatter
@@ -90,7 +95,32 @@ func (c Call) String() string {
 type Round struct {
 	Sends    []Send
 	Receives []int
+	Stretch
 }
+
+// Clear empties a round for the next Fill.
+func (r *Round) Clear() { *r = Round{Sends: r.Sends[:0], Receives: r.Receives[:0]} }
+
+// A Stretch is a run of rounds that are alike: in each, every member of a team sends one message, and the team the same bytes. Its zero value is none.
+type Stretch struct {
+	Pattern Pattern
+	// Left counts its rounds from the present one on, and Rounds all of them.
+	Left, Rounds int
+	// Member is the rank's number in the team, which has so many Members.
+	Member, Members int
+}
+
+// A Pattern says who sends to whom in the rounds of a stretch.
+type Pattern uint8
+
+const (
+	// Ring has each member send to the next.
+	Ring Pattern = iota + 1
+	// Neighbours has each member exchange with its two neighbours in turn.
+	Neighbours
+	// AllPairs gives each member a new peer in every round.
+	AllPairs
+)
 
 type Send struct {
 	To int

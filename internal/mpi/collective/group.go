@@ -9,6 +9,8 @@ type Group struct {
 	// and then its end, and positions finds each rank there.
 	order, starts []int
 	positions     []position
+	// hasUnequalNodes is set if some nodes hold more of the ranks than others.
+	hasUnequalNodes bool
 }
 
 type position struct{ node, member int }
@@ -29,6 +31,7 @@ func (g *Group) findNodes() {
 	for _, ranks := range nodes {
 		g.order = append(g.order, ranks...)
 		g.starts = append(g.starts, len(g.order))
+		g.hasUnequalNodes = g.hasUnequalNodes || len(ranks) != len(nodes[0])
 	}
 }
 
@@ -50,11 +53,12 @@ type node struct {
 	leader, rootNode int
 }
 
-func (g *Group) nodeOf(rank, root int) node {
+func (p planner) nodeOf(root int) node {
+	g := p.group
 	if g.positions == nil {
 		g.findNodes()
 	}
-	mine, roots := g.positions[rank], g.positions[root]
+	mine, roots := g.positions[p.me], g.positions[root]
 	leaderOf := func(node int) int {
 		if node == roots.node {
 			return roots.member
@@ -63,8 +67,8 @@ func (g *Group) nodeOf(rank, root int) node {
 	}
 	return node{
 		Group: g, leader: leaderOf(mine.node), rootNode: roots.node,
-		local:   team{mine.member, g.sizeOf(mine.node), func(member int) int { return g.order[g.starts[mine.node]+member] }},
-		leaders: team{mine.node, len(g.starts) - 1, func(node int) int { return g.order[g.starts[node]+leaderOf(node)] }},
+		local:   team{mine.member, g.sizeOf(mine.node), func(member int) int { return g.order[g.starts[mine.node]+member] }, p.hasEqualParts},
+		leaders: team{mine.node, len(g.starts) - 1, func(node int) int { return g.order[g.starts[node]+leaderOf(node)] }, p.hasEqualParts && !g.hasUnequalNodes},
 	}
 }
 

@@ -35,7 +35,7 @@ func Plan(c Call, chooser *Chooser, g *Group, rank int) Schedule {
 	if g.Size == 1 {
 		return Schedule{}
 	}
-	p := planner{team{me: rank, size: g.Size}, chooser, g}
+	p := planner{team{me: rank, size: g.Size, hasEqualParts: c.hasEqualParts()}, chooser, g}
 	switch c.Op {
 	case Barrier:
 		return p.barrier()
@@ -68,7 +68,7 @@ func (p planner) barrier() Schedule {
 	case recursiveDoubling:
 		return p.allreduceByDoubling(0)
 	case hierarchical:
-		n := p.group.nodeOf(p.me, 0)
+		n := p.nodeOf(0)
 		return n.local.toRoot(binomial, n.leader, whole(0)).then(n.lead(n.leaders.disseminate(whole(0)))).then(n.local.fromRoot(binomial, n.leader, whole(0)))
 	}
 	return p.disseminate(whole(0))
@@ -84,7 +84,7 @@ func (p planner) bcast(root int, bytes int64) Schedule {
 		slices := buffer{bytes: bytes, parts: p.size}.payload
 		return p.fromRoot(binomial, root, slices).then(p.disseminate(slices))
 	case hierarchical:
-		n := p.group.nodeOf(p.me, root)
+		n := p.nodeOf(root)
 		return n.lead(n.leaders.fromRoot(binomial, n.rootNode, whole(bytes))).then(n.local.fromRoot(binomial, n.leader, whole(bytes)))
 	default:
 		return p.fromRoot(algorithm, root, whole(bytes))
@@ -99,7 +99,7 @@ func (p planner) reduce(root int, bytes int64) Schedule {
 	case binary:
 		return p.upBinaryTree(root, vector)
 	case hierarchical:
-		n := p.group.nodeOf(p.me, root)
+		n := p.nodeOf(root)
 		return n.local.toRoot(binomial, n.leader, vector).then(n.lead(n.leaders.toRoot(binomial, n.rootNode, vector)))
 	default:
 		return p.toRoot(algorithm, root, vector)
@@ -121,7 +121,7 @@ func (p planner) allreduce(bytes int64) Schedule {
 	case reduceBcast:
 		return p.reduce(0, bytes).then(p.bcast(0, bytes))
 	case hierarchical:
-		n := p.group.nodeOf(p.me, 0)
+		n := p.nodeOf(0)
 		return n.local.toRoot(binomial, n.leader, whole(bytes).combined()).
 			then(n.lead(n.leaders.allreduceByDoubling(bytes))).then(n.local.fromRoot(binomial, n.leader, whole(bytes)))
 	}
@@ -153,7 +153,7 @@ func (p planner) gatherOrScatter(c Call) Schedule {
 	if algorithm != hierarchical {
 		return along(p.team, algorithm, c.Root, b.payload)
 	}
-	n := p.group.nodeOf(p.me, c.Root)
+	n := p.nodeOf(c.Root)
 	inside, between := along(n.local, linear, n.leader, n.ofMembers(b)), n.lead(along(n.leaders, binomial, n.rootNode, n.ofNodes(b)))
 	if c.Op == Scatter {
 		return between.then(inside)
@@ -174,7 +174,7 @@ func (p planner) allgather(c Call) Schedule {
 	case recursiveDoubling:
 		return p.allgatherByDoubling(b)
 	case hierarchical:
-		n, b := p.group.nodeOf(p.me, 0), partsOf(p.group.byNode(c), p.size)
+		n, b := p.nodeOf(0), partsOf(p.group.byNode(c), p.size)
 		return n.local.toRoot(linear, n.leader, n.ofMembers(b)).
 			then(n.lead(n.leaders.aroundRing(0, n.ofNodes(b)))).then(n.local.fromRoot(binomial, n.leader, whole(b.bytes)))
 	}
@@ -189,7 +189,7 @@ func (p planner) alltoall(c Call) Schedule {
 	case c.Op == Alltoall && algorithm == bruck:
 		return p.alltoallByBruck(c.Bytes)
 	case c.Op == Alltoall && algorithm == hierarchical:
-		return p.group.nodeOf(p.me, 0).alltoall(c.Bytes)
+		return p.nodeOf(0).alltoall(c.Bytes)
 	}
 	return p.exchange(algorithm, func(to, _ int) Payload {
 		return Payload{Bytes: b.payload(to, 1).Bytes, From: int64(to), Destinations: 1}

@@ -7,6 +7,19 @@ type team struct {
 	me, size int
 	// rankOf is nil if each member's number is its rank.
 	rankOf func(member int) int
+	// hasEqualParts is set if all members send as much as each other.
+	hasEqualParts bool
+}
+
+// stretch returns a schedule whose rounds all have one pattern.
+func (t team) stretch(pattern Pattern, rounds int, fill func(round int, r *Round)) Schedule {
+	if !t.hasEqualParts {
+		return Schedule{rounds, fill}
+	}
+	return Schedule{rounds, func(round int, r *Round) {
+		fill(round, r)
+		r.Stretch = Stretch{pattern, rounds - round, rounds, t.me, t.size}
+	}}
 }
 
 func (t team) send(r *Round, to int, c Payload) {

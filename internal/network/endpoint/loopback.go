@@ -80,7 +80,7 @@ func (l *loopback) start(m *network.Message) {
 
 // access returns what the copy asks of its host's memory.
 func (c *copying) access(rates model.Copying) dram.Access {
-	a := dram.Access{Seconds: float64(c.message.Bytes) / float64(rates.Alone()), Copying: usage.LoopbackBandwidth, Owner: c}
+	a := dram.Access{Seconds: float64(c.message.AllBytes()) / float64(rates.Alone()), Copying: usage.LoopbackBandwidth, Owner: c}
 	if rates.Total < rates.Each {
 		a.Copying = usage.HostMemoryBandwidth
 	}

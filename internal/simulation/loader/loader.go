@@ -116,7 +116,7 @@ func (m *merger) layOver(later *config.Node) {
 	m.tree = config.Merge(m.tree, later)
 }
 
-var topKeys = []string{"machine", "network", "seed", "sampling", "workload", "params", "description"}
+var topKeys = []string{"machine", "network", "seed", "sampling", "solver", "collectives", "workload", "params", "description"}
 
 // Apply returns a merged tree with further settings.
 func Apply(tree *config.Node, settings []string) (*config.Node, error) {

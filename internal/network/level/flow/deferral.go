@@ -12,9 +12,9 @@ import (
 // carries exactly its capacity. That is the max-min solution if the link is the only bottleneck of its flows.
 const (
 	// mostDrift bounds the relative difference between the pace of a link's clock and that of real time.
-	mostDrift = 0.1
+	mostDrift = 0.07
 	// mostGain bounds the time that a link's clock gains or loses between two refills, as a share of its flows' mean duration.
-	mostGain = 0.001
+	mostGain = 0.0007
 	// Nothing is deferred while the exact solver is cheap. It may visit so many flows, and so many more for each that has ended.
 	freeVisits, visitsPerFlow = 1 << 21, 64
 )

@@ -92,7 +92,7 @@ func TestEveryFlowEndsWhenTheTextbookSolverSays(t *testing.T) {
 			t.Fatal(err)
 		}
 		var engine sim.Engine
-		net, random := New(&engine, f, endpoint.NewMessageEndpoints(&engine, f, nil), 1), sim.NewRandom(uint64(between(0, 1e6)), "flows")
+		net, random := NewExact(&engine, f, endpoint.NewMessageEndpoints(&engine, f, nil), 1), sim.NewRandom(uint64(between(0, 1e6)), "flows")
 		all := make([]*transfer, 40-between(0, 39))
 		sending := engine.OnAct(func(_, i int32) { net.Send(&all[i].Message) })
 		for i := range all {

@@ -72,8 +72,10 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	if m.Whole {
 		packets = 1
 	}
+	times := int64(1 + m.Repeats)
+	packets *= times
 	e.hops += packets * int64(len(route))
-	f.message, f.bytes, f.weight, f.due = m, m.Bytes+packets*g.Overhead(len(route)), 1, sim.Never
+	f.message, f.bytes, f.weight, f.due = m, m.AllBytes()+packets*g.Overhead(len(route)), 1, sim.Never
 	f.remaining, f.bottleneck = float64(f.bytes), -1
 	f.startups = sim.FromSeconds(float64(packets) * g.Startup.Seconds())
 	e.MeterRoute(m, route, f.bytes)
@@ -96,13 +98,15 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 			f.peak = min(f.peak, l.capacity)
 		}
 	}
-	alone := max(f.startups+sim.FromSeconds(f.remaining/hostLink.bandwidth), g.Startup+sim.FromSeconds(f.remaining/slowest))
+	alone := max(f.startups+sim.FromSeconds(f.remaining/hostLink.bandwidth), sim.Time(times)*g.Startup+sim.FromSeconds(f.remaining/slowest))
 	lead, f.lag = max(alone-sim.FromSeconds(f.remaining/f.peak), 0), latency
+	var before sim.Time // The latency that passes before the bytes move.
 	if g.SharesLikeSimGrid {
-		lead, f.lag, f.weight = lead+latency, 0, 1/max(latency, 1).Seconds()
+		before, f.lag, f.weight = sim.Time(times)*latency, 0, 1/max(latency, 1).Seconds()
 	}
+	lead += before
 	if e.IsTraced() {
-		m.Delays.Latency, m.Delays.LatencyToDepart = latency, latency-f.lag
+		m.Delays.Latency, m.Delays.LatencyToDepart = before+f.lag, before
 	}
 	e.limitByWindow(&f, latency)
 	if e.findBack != nil {
