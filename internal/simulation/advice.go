@@ -17,6 +17,12 @@ func (s *Simulation) AdviceIfSlow() string {
 	if s.Model.Sampling == model.SamplingOff {
 		tries = append(tries, "--set sampling=auto")
 	}
+	if s.Model.Solver == model.Exact {
+		tries = append(tries, "--set solver=auto")
+	}
+	if s.Model.Collectives == model.Expanded {
+		tries = append(tries, "--set collectives=auto")
+	}
 	if s.Level.EventsPerByte > 0 {
 		tries = append(tries, "--network "+model.PacketLevel)
 	}

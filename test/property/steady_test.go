@@ -35,7 +35,10 @@ func drawCollective(t *rapid.T, algorithms []string, sizes ...int) string {
 	ranks, cores, size, algorithm := *steadyRanks-numberOf(0, 16, 48), numberOf(1, 1, 4, 16), numberOf(sizes...), oneOf(algorithms...)
 	network := fmt.Sprintf("routing: %s, topology: {kind: fat-tree, hosts: %d, radix: %s, taper: %s}",
 		oneOf("destination-mod-k", "destination-mod-k", "destination-mod-k", "random", "adaptive"), ranks/cores, oneOf("8", "32"), oneOf("1", "3"))
-	if numberOf(0, 0, 0, 1) == 1 {
+	switch oneOf("star", "tree", "tree", "torus") {
+	case "star":
+		network = fmt.Sprintf("topology: {kind: star, hosts: %d}", ranks/cores)
+	case "torus":
 		network = fmt.Sprintf("topology: {kind: torus, shape: [4, 4], hosts_per_switch: %d}", (ranks/cores+15)/16)
 	}
 	op, _, _ := strings.Cut(algorithm, ":")
