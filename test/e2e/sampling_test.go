@@ -76,6 +76,15 @@ func TestEachWindowBeginsAfreshIfTheProcessRowIsTooLongToSkipWholeTurns(t *testi
 	}
 }
 
+func TestAColumnThatRunsAheadKeepsToItsOwnBroadcastAcrossASkip(t *testing.T) {
+	for _, columns := range []int{5, 7, 9} {
+		workload := fmt.Sprintf("workload={kind: hpl, n: 12801, nb: 32, p: 1, q: %d, bcast: 5, depth: 0, ranks_per_host: 1}", columns)
+		if problem := disagreement(sampledAndWhole(t, cutthrough.RunOptions{}, smallCluster(t), workload, "machine.link.bandwidth=1 MB/s")); problem != "" {
+			t.Errorf("%s: %s", workload, problem)
+		}
+	}
+}
+
 func TestASampleOfStepsIsWithinItsErrorOrElseIsTheWholeRun(t *testing.T) {
 	machine, samples := smallCluster(t), 0
 	testkit.Property(t, 60, func(r *rapid.T) {
@@ -197,7 +206,7 @@ func TestARunThatNoPartCanStandForIsNotSampled(t *testing.T) {
 }
 
 func TestASampledRunIsRefusedWhereTheWholeWouldBe(t *testing.T) {
-	for _, workload := range []string{"steps: 100000, work: 1 Tflop, face: 8 B", "steps: 1e17, face: 1 MB"} {
+	for _, workload := range []string{"steps: 40000, work: 1 Tflop, face: 8 B", "steps: 1e17, face: 1 MB"} {
 		_, err := e2e.Try(t, []string{"workload={kind: halo, ranks: 2, " + workload + "}", "sampling=always"}, smallCluster(t))
 		if !errors.Is(err, cutthrough.ErrInput) || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%s ends with %v", workload, err)

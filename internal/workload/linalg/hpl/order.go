@@ -1,6 +1,7 @@
 package hpl
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func (o *Order) DecodeNode(n *config.Node, name string) error {
 	o.at = n.Pos
 	if !strings.HasSuffix(n.Text, "%") {
 		err := config.Decode(config.NewMapping(n.Pos).With(n, "n"), name, &keys)
+		if problem, ok := errors.AsType[*diag.Error](err); ok {
+			return problem.Hint("give an order such as 50000, or a share of memory such as 80%%")
+		}
 		o.N = keys.N
 		return err
 	}
