@@ -30,9 +30,14 @@ func newChooser(name string, portLoad *PortLoad) chooser {
 // among draws one of so many ports, and with a PortLoad moves on from there to any that is less loaded.
 func (c chooser) among(count int, h *Header, port func(i int) int32) int {
 	best := h.RNG.Below(count)
-	for i, first := 1, best; c.portLoad != nil && i < count; i++ {
-		if other := (first + i) % count; c.portLoad.Load[port(other)] < c.portLoad.Load[port(best)] {
-			best = other
+	if c.portLoad == nil || count == 1 {
+		return best
+	}
+	// Nothing beats an idle port, and there may be hundreds to try.
+	for i, first, least := 1, best, c.portLoad.Load[port(best)]; i < count && least != 0; i++ {
+		other := (first + i) % count
+		if load := c.portLoad.Load[port(other)]; load < least {
+			best, least = other, load
 		}
 	}
 	return best
