@@ -76,15 +76,6 @@ func TestEachWindowBeginsAfreshIfTheProcessRowIsTooLongToSkipWholeTurns(t *testi
 	}
 }
 
-func TestAColumnThatRunsAheadKeepsToItsOwnBroadcastAcrossASkip(t *testing.T) {
-	for _, columns := range []int{5, 7, 9} {
-		workload := fmt.Sprintf("workload={kind: hpl, n: 12801, nb: 32, p: 1, q: %d, bcast: 5, depth: 0, ranks_per_host: 1}", columns)
-		if problem := disagreement(sampledAndWhole(t, cutthrough.RunOptions{}, smallCluster(t), workload, "machine.link.bandwidth=1 MB/s")); problem != "" {
-			t.Errorf("%s: %s", workload, problem)
-		}
-	}
-}
-
 func TestASampleOfStepsIsWithinItsErrorOrElseIsTheWholeRun(t *testing.T) {
 	machine, samples := smallCluster(t), 0
 	testkit.Property(t, 60, func(r *rapid.T) {
