@@ -33,7 +33,7 @@ func (p *rounds) Begin(t *sched.Task) {
 				s.reducing = w.runtime.Now()
 			}
 		case s != nil && s.current != nil:
-			s.end(t, w.runtime.Now())
+			s.end(w.runtime.Now())
 		case s != nil && s.isInRing:
 			s.isInRing = s.awaitDelays(w, t, s.endsStretch && (p.next == p.schedule.Rounds || !w.isSteady(p.fill(p.next).Stretch)))
 		case p.next < p.schedule.Rounds:
@@ -67,7 +67,8 @@ func (p *rounds) advance(t *sched.Task) {
 	if p.steady == nil {
 		p.steady = &steadyMember{spanPlan: &p.plan}
 	}
-	span := p.steady.begin(w, round)
+	p.plan.sharesCore = p.plan.sharesCore || w.runtime.IsInUse(t.Core) && p.needsCore()
+	span := p.steady.begin(p.comm, round)
 	if span.sample > 0 {
 		round = p.fill(p.next + span.sample)
 	}
@@ -76,6 +77,12 @@ func (p *rounds) advance(t *sched.Task) {
 	} else {
 		p.post(t, round, span.count, p.steady)
 	}
+}
+
+// needsCore reports whether a round may cost time on the rank's core.
+func (p *rounds) needsCore() bool {
+	rules := p.comm.world.rules
+	return p.received != nil || p.tuning != nil || rules.SendOverhead+rules.ReceiveOverhead > 0 || len(rules.BetweenHosts)+len(rules.WithinHost) > 0
 }
 
 // post issues the messages of a round that stands for so many.

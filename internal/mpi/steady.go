@@ -5,9 +5,9 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
-	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/network"
 )
 
 // A collective that takes a round for each rank sends about the square of the ranks in messages. A steady one merges its rounds
@@ -19,14 +19,12 @@ const (
 	steadyRanks = 768
 	// A regular stretch of rounds has few spans. An irregular one has more, and in a smaller program as many as mostFlows allows.
 	regularSpans, irregularSpans, mostFlows = 24, 128, 1 << 21
-	// tolerance is the relative change in the time of a round that still counts as regular.
+	// probeSpans is how many spans show whether a ring is regular.
+	probeSpans = 4
+	// tolerance is the relative change in the time that a ring's message takes to leave, up to which the ring is regular.
 	tolerance = 2e-4
 	// In a regular ring, no hop's latency exceeds the mean by more than this share of a round. Few spans would overrate such a hop.
 	mostExtraLatency = 0.3
-	// In a regular exchange, all members end a round within this share of its time.
-	mostSpread = 0.25
-	// The last rounds of an exchange are between near neighbours again, whose contention is of another kind. They are not merged.
-	lastExchanges = 32
 )
 
 // isSteady reports whether a stretch of rounds is merged.
@@ -41,6 +39,8 @@ type spanPlan struct {
 	complete, irregular int
 	// isUneven is set once a ring's messages have not always taken the same time to leave, or one hop's latency has stood out.
 	isUneven bool
+	// sharesCore is set once the collective has needed a core that had other work. The two take turns, which only single rounds can do.
+	sharesCore bool
 }
 
 // A span stands for count rounds, which follow so many others. It repeats the one that is sample rounds after its first.
@@ -49,10 +49,9 @@ type span struct {
 	// Of its members, so many have ended it, the first and the last at these times.
 	members, enders   int
 	firstEnded, ended sim.Time
-	// keepsStep makes the members leave it together. A regular exchange keeps them in step, whereas one round many times over
-	// would part them by as many times its differences, and the rounds that follow would collide.
-	keepsStep bool
-	barrier   sched.Barrier
+	// isUniform is set if an exchange's members all take the same time for each of its rounds, and then latency is that of their routes.
+	isUniform bool
+	latency   sim.Time
 	// starts is nil in an exchange between all pairs.
 	starts *startTimes
 	// hops sums, over so many flows, the seconds from a flow's start to the end of its receiver's work, less any waiting for other members.
@@ -63,35 +62,45 @@ type span struct {
 }
 
 // spanAt returns the span with a number, given its first round.
-func (p *spanPlan) spanAt(number int, w *World, first *collective.Round) *span {
+func (p *spanPlan) spanAt(number int, c *Comm, first *collective.Round) *span {
 	if number < len(p.spans) {
 		return p.spans[number]
 	}
-	next := &span{members: first.Members}
+	w, next := c.world, &span{members: first.Members}
 	if number > 0 {
 		next.before = p.spans[number-1].before + p.spans[number-1].count
 	}
-	isRegular, spans := p.isRegular(first), regularSpans
+	// length returns that of one of so many spans.
+	length := func(spans int) int { return min(max((first.Rounds+spans/2)/spans, 1), first.Left) }
 	switch {
-	case isRegular:
-	case first.Pattern == collective.AllPairs && w.rules.Expansion == model.Auto:
-		// Its members drift apart over many rounds, in ways that fewer rounds can miss by a third of the time.
-		spans = first.Rounds
-	default:
-		spans = max(irregularSpans, mostFlows/len(w.ranks))
+	case p.sharesCore:
+		next.count = 1
+	case first.IsExchange() && number >= 2 && p.complete >= number-1:
+		// Members that are no further apart than a latency never meet on a link. Some are still in the span before, but if that is
+		// uniform they leave it as they left the one before that.
+		limit, ended, previous := 1, p.spans[number-2], p.spans[number-1]
+		if previous.isUniform && ended.ended-ended.firstEnded <= previous.latency {
+			limit = length(regularSpans)
+		}
+		next.count, next.latency = c.uniformRounds(&first.Stretch, limit)
+		next.isUniform = next.count > 0
+	case !first.IsExchange() && p.complete >= probeSpans && !p.isUneven:
+		next.count = length(regularSpans)
 	}
-	wanted := max((first.Rounds+spans/2)/spans, 1)
-	if first.Pattern == collective.AllPairs {
-		next.count = max(min(wanted, first.Left-lastExchanges), 1)
-		next.keepsStep = isRegular && next.count > 1
+	if next.count == 0 {
+		// The members of an irregular exchange drift apart over many rounds, in ways that fewer rounds can miss by a third of the time.
+		next.count = 1
+		if !first.IsExchange() || w.rules.Expansion == model.Steady {
+			next.count = length(max(irregularSpans, mostFlows/len(w.ranks)))
+		}
+		p.irregular += next.count - 1
+	}
+	if first.IsExchange() {
 		_, fraction := math.Modf(float64(number) * math.Phi) // It has no period that could alias with one of the machine's.
 		next.sample = int(fraction * float64(next.count))
 	} else {
-		next.count, next.starts = min(wanted, first.Left), newStartTimes(first.Members)
+		next.starts = newStartTimes(first.Members)
 		next.sample = min((number+next.before)%2, next.count-1) // Neighbours take turns.
-	}
-	if !isRegular {
-		p.irregular += next.count - 1
 	}
 	w.runtime.Usage.MarkIf(next.count > 1, usage.SteadyCollectives)
 	w.runtime.Usage.MarkIf(p.irregular > first.Rounds/4, usage.IrregularSpans)
@@ -99,64 +108,31 @@ func (p *spanPlan) spanAt(number int, w *World, first *collective.Round) *span {
 	return next
 }
 
-// isRegular reports whether the spans so far show that the next may be long.
-func (p *spanPlan) isRegular(next *collective.Round) bool {
-	last := p.complete - 1
-	if last < 3 {
-		return false
+// uniformRounds counts how many of an exchange's next rounds, up to a limit, take every member the same time. No sample of
+// them would do: a round in which two messages meet, or one is quicker, may put the members out of step for all the rest.
+func (c *Comm) uniformRounds(s *collective.Stretch, limit int) (count int, latency sim.Time) {
+	surveyor, ok := c.world.network.(network.Surveyor)
+	if !ok {
+		return 0, 0
 	}
-	if next.Pattern != collective.AllPairs {
-		return !p.isUneven
+	from, to := make([]int32, s.Members), make([]int32, s.Members)
+	for member := range from {
+		if s.RankOf == nil {
+			from[member] = c.HostOf(member)
+		} else {
+			from[member] = c.HostOf(s.RankOf(member))
+		}
 	}
-	round := func(n int) float64 { return float64(p.spans[n].ended-p.spans[n-1].ended) / float64(p.spans[n].count) }
-	s := p.spans[last]
-	isInStep := float64(s.ended-s.firstEnded) <= mostSpread*round(last)*float64(s.count)
-	return isInStep && isNear(round(last), round(last-1)) && isNear(round(last-1), round(last-2))
-}
-
-func isNear(a, b float64) bool { return math.Abs(a-b) <= tolerance*a }
-
-// A steadyMember is one rank's state in a steady collective.
-type steadyMember struct {
-	*spanPlan
-	// It is so numbered in its team, and has begun so many spans. current is nil between spans.
-	number, begun int
-	current       *span
-	// endsStretch is set if its latest span was the last of a stretch.
-	endsStretch bool
-	// departure is when its latest flow left. transfers holds how long each message took to leave in its last two spans, in seconds.
-	departure sim.Time
-	transfers [2]float64
-	// reducing is when it began the present span's arithmetic, or 0.
-	reducing sim.Time
-	ringDelays
-}
-
-// begin starts the member's next span, given its first round.
-func (s *steadyMember) begin(w *World, first *collective.Round) *span {
-	s.current = s.spanAt(s.begun, w, first)
-	s.number, s.begun, s.endsStretch = first.Member, s.begun+1, s.current.count == first.Left
-	s.ringDelays = ringDelays{isInRing: s.current.starts != nil, goesBothWays: first.Pattern == collective.Neighbours}
-	if s.isInRing {
-		s.current.starts.set(s.number, w.runtime.Now())
+	var common network.RouteKind
+	for round := range limit {
+		for member := range to {
+			to[member] = from[s.Peer(member, round)]
+		}
+		kind, ok := surveyor.Survey(from, to)
+		if !ok || round > 0 && kind != common {
+			return round, common.Latency
+		}
+		common = kind
 	}
-	return s.current
-}
-
-func (s *steadyMember) end(t *sched.Task, now sim.Time) {
-	if s.current.keepsStep {
-		t.AwaitBarrier(0, &s.current.barrier, s.current.members)
-	}
-	if s.reducing > 0 {
-		s.current.hops += (now - s.reducing).Seconds()
-	}
-	if s.current.enders == 0 {
-		s.current.firstEnded = now
-	}
-	s.current.enders, s.current.ended = s.current.enders+1, now
-	if ended := s.current; ended.enders == ended.members {
-		s.complete++
-		s.isUneven = s.isUneven || ended.longestLatency*float64(ended.flows)-ended.latencies > mostExtraLatency*ended.hops
-	}
-	s.current, s.reducing = nil, 0
+	return limit, common.Latency
 }

@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"math"
+
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
@@ -40,7 +42,7 @@ func (m *message) timeTransfer() {
 	f, sender := m.steady, m.steady.sender
 	f.transfer, sender.departure = m.departure-max(f.handed, sender.departure), m.departure
 	each, earlier := f.transfer.Seconds()/float64(m.times), &sender.transfers[f.span%2]
-	sender.isUneven = sender.isUneven || f.span >= 2 && !isNear(each, *earlier)
+	sender.isUneven = sender.isUneven || f.span >= 2 && math.Abs(each-*earlier) > tolerance*each
 	*earlier = each
 }
 

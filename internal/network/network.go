@@ -25,6 +25,20 @@ type Buffered interface {
 	Release(host int32, bytes int64)
 }
 
+// A Surveyor is a network that can tell how messages would fare, without sending them.
+type Surveyor interface {
+	// Survey takes a message from each of some hosts to the host at the same index of others. It reports whether they are sure
+	// to share no link and to have routes that are all alike, and if so what those are like.
+	Survey(from, to []int32) (each RouteKind, ok bool)
+}
+
+// A RouteKind is all that the time of a lone message depends on.
+type RouteKind struct {
+	Switches  int
+	Latency   sim.Time
+	Bandwidth float64
+}
+
 // A Notice is a moment in a message's life. Notices combine as a set.
 type Notice uint8
 

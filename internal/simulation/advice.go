@@ -23,6 +23,9 @@ func (s *Simulation) AdviceIfSlow() string {
 	if s.Model.Collectives == model.Expanded {
 		tries = append(tries, "--set collectives=auto")
 	}
+	if m.MPI.Expansion == model.Auto && s.Demand.Ranks >= 2048 {
+		tries = append(tries, "--set collectives=steady for a rough estimate of a large alltoall")
+	}
 	if s.Level.EventsPerByte > 0 {
 		tries = append(tries, "--network "+model.PacketLevel)
 	}

@@ -160,14 +160,34 @@ func TestAMachineThatActsOnSingleRoundsExpandsThem(t *testing.T) {
 	}
 }
 
-// With one slow link, the ranks of an exchange drift apart, and their contention grows from round to round.
-func TestAnExchangeOutOfStepIsNotMergedUnasked(t *testing.T) {
+func TestOnlyUniformRoundsOfAnExchangeAreMergedUnasked(t *testing.T) {
 	file := testkit.Files(t, "m.yaml", ringMachine)
-	set := []string{"machine.topology={kind: fat-tree, hosts: 768, radix: 64}", "workload={kind: collective, op: alltoall, algorithm: pairwise, size: 64 KiB}"}
-	if got := e2e.Run(t, set, file); got.Steady != "regular" {
-		t.Errorf("in step, the exchange is %q", got.Steady)
+	run := func(set ...string) *cutthrough.Result {
+		return e2e.Run(t, append([]string{"machine.topology={kind: fat-tree, hosts: 768, radix: 64}", "workload={kind: collective, op: alltoall, algorithm: pairwise, size: 512 KiB}"}, set...), file)
 	}
-	if got := e2e.Run(t, append(set, "machine.links.n9.bandwidth=25 Gb/s"), file); got.Steady != "" {
-		t.Errorf("out of step, the exchange is %q", got.Steady)
+	got, want := run(), run("collectives=expanded")
+	if testkit.Near(t, got.Seconds, want.Seconds, 1e-4, "in step"); got.Steady != "regular" || got.Engine.Events > want.Engine.Events/4 {
+		t.Errorf("in step, the exchange is %q, with %d events of %d", got.Steady, got.Engine.Events, want.Engine.Events)
+	}
+	// These ranks fill over one pod and under two, so every round has routes of two lengths, and they drift apart.
+	if got := run("machine.topology={kind: fat-tree, hosts: 2304, radix: 48}", "workload.ranks=792"); got.Steady != "" {
+		t.Errorf("with routes that differ, the exchange is %q", got.Steady)
+	}
+}
+
+func TestARingThatTakesTurnsOnTheCoreWithComputingIsNotMerged(t *testing.T) {
+	want, got := runBothWays(t, `  request = iallreduce(20 * MiB)
+  for _ in range(60):
+    compute(100 * us)
+    sendrecv((rank + 2) % ranks, 8, (rank - 2) % ranks)
+  wait(request)
+`, "machine.mpi.collectives.allreduce=ring")
+	testkit.Near(t, got.Seconds, want.Seconds, 0.001, "the time")
+}
+
+func TestASteadyRingPaysForEveryHandshake(t *testing.T) {
+	want, got := runBothWays(t, "  allgather(20 * KiB)\n", "machine.topology={kind: star, hosts: 256}", "machine.link.latency=1 us")
+	if testkit.Near(t, got.Seconds, want.Seconds, 1e-6, "the time"); got.Steady != "regular" {
+		t.Errorf("the ring is %q", got.Steady)
 	}
 }

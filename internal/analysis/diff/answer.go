@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/summary"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -25,6 +26,9 @@ func (d *Diff) answer() summary.Section {
 	for i, side := range []Side{d.A, d.B} {
 		if side.Partial != "" {
 			s.Sayf("%c is a partial result, whose figures cover only what got through: %s.", 'A'+i, side.Partial)
+		}
+		if side.Steady != "" {
+			s.Sayf("In %c, %s.", 'A'+i, result.SteadyText(side.Steady))
 		}
 		if side.Sample != nil {
 			s.Sayf("%c was sampled: %s.", 'A'+i, side.Sample)

@@ -55,6 +55,7 @@ type Side struct {
 	File    string         `json:"file"`
 	Partial string         `json:"partial,omitempty"`
 	Sample  *sample.Sample `json:"sample,omitempty"`
+	Steady  string         `json:"steady_collectives,omitempty"`
 	Limit   string         `json:"limit,omitempty"`
 }
 
@@ -101,7 +102,7 @@ func Of(a, b *Run, warnings *diag.Warnings) *Diff {
 }
 
 func sideOf(run *Run) Side {
-	side := Side{File: run.File, Partial: run.Partial, Sample: run.Sample}
+	side := Side{File: run.File, Partial: run.Partial, Sample: run.Sample, Steady: run.Steady}
 	if run.LimitedBy != "" {
 		side.Limit = "Maximum throughput is limited by " + run.LimitedBy + "."
 	} else if run.Limit != nil {

@@ -202,6 +202,14 @@ const (
 	Irregular = "irregular"
 )
 
+// SteadyText says what a value of Result.Steady means for the result.
+func SteadyText(steady string) string {
+	if steady == Irregular {
+		return "large collectives ran as steady flows although their rounds differ, so their time may be off by several percent or more"
+	}
+	return "large collectives ran as steady flows"
+}
+
 func steadiness(used usage.Set) string {
 	switch {
 	case used.Has(usage.IrregularSpans):

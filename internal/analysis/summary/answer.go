@@ -20,12 +20,8 @@ func answer(r *result.Result) Section {
 		format = "Partial result, after %s: %s, %s, %s (%s level)."
 	}
 	s.Sayf(format, units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
-	const toExpand = "To simulate each message, add --set collectives=expanded."
-	switch r.Steady {
-	case result.Regular:
-		s.Sayf("Large collectives ran as steady flows. %s", toExpand)
-	case result.Irregular:
-		s.Sayf("Large collectives ran as steady flows although their rounds differ, so their time may be off by several percent, or at worst by more. %s", toExpand)
+	if r.Steady != "" {
+		s.Sayf("In this run, %s. To simulate each message, add --set collectives=expanded.", result.SteadyText(r.Steady))
 	}
 	if r.Partial != "" {
 		s.Sayf("The figures cover only what got through: %s.", r.Partial)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -31,6 +32,7 @@ const (
 	finding class = iota
 	warning
 	sampled
+	steady
 	typicalValue
 	notHonoured
 	noEffect
@@ -38,7 +40,7 @@ const (
 
 // title names the kind of a note. A page has one banner for each title.
 func (n note) title() string {
-	return [...]string{finding: n.topic, warning: "warning", sampled: "sampled", typicalValue: "typical value", notHonoured: "not honoured", noEffect: "no effect"}[n.class]
+	return [...]string{finding: n.topic, warning: "warning", sampled: "sampled", steady: "steady collectives", typicalValue: "typical value", notHonoured: "not honoured", noEffect: "no effect"}[n.class]
 }
 
 // caveats are the fields of a point's JSON that qualify its figures.
@@ -49,6 +51,7 @@ type caveats struct {
 	Unused      []simulation.Unused
 	Warnings    []string
 	Sample      *sample.Sample
+	Steady      string `json:"steady_collectives"`
 }
 
 // A number is taken with the word after it, since a unit or a plural changes with the number.
@@ -72,6 +75,9 @@ func (c caveats) notes() (notes []note) {
 	}
 	if c.Sample != nil {
 		notes = append(notes, note{sampled, "sampled", c.Sample.String(), c.Sample.Warning(), c.Sample.Error})
+	}
+	if c.Steady != "" {
+		notes = append(notes, note{class: steady, topic: c.Steady, text: result.SteadyText(c.Steady)})
 	}
 	for _, a := range c.Assumptions {
 		if a.Share >= 0.005 {

@@ -9,8 +9,10 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/parallel"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
@@ -140,24 +142,27 @@ func load(ctx context.Context, machine, workload string, options simulation.Opti
 }
 
 func (m *Machine) measure(ctx context.Context, s *simulation.Simulation) (warnings []string, _ error) {
-	result, err := s.Run(ctx, nil, nil)
+	run, err := s.Run(ctx, nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("on %s: %w", diag.Printable(m.Name), err)
 	}
-	if i := slices.IndexFunc(result.Findings, workload.Finding.Disqualifies); i >= 0 {
-		return nil, diag.Errorf("on %s %s", m.Name, result.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
+	if i := slices.IndexFunc(run.Findings, workload.Finding.Disqualifies); i >= 0 {
+		return nil, diag.Errorf("on %s %s", m.Name, run.Findings[i].Text).Hint("leave that machine out, or change it or the workload with --set")
 	}
-	m.bill, m.value = result.Bill.At(1), s.Value(result)
+	m.bill, m.value = run.Bill.At(1), s.Value(run)
 	if m.value == 0 {
 		return nil, diag.Errorf("on %s the workload takes no time", m.Name).Hint("give the machine a node.speed, or the workload more to do")
 	}
-	m.Seconds, m.FlopRate, m.MeanPower = result.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower()
+	m.Seconds, m.FlopRate, m.MeanPower = run.Time.Seconds(), m.bill.FlopRate, m.bill.MeanPower()
 	m.InitialCost = m.bill.InitialCost()
 	m.PartsPrice = m.bill.Price() - m.InitialCost
-	if result.Sample != nil {
-		result.Warnings.Addf("%s", result.Sample.Warning())
+	if run.Sample != nil {
+		run.Warnings.Addf("%s", run.Sample.Warning())
 	}
-	for _, text := range result.Warnings.Texts {
+	if run.Used.Has(usage.IrregularSpans) {
+		run.Warnings.Addf("%s", result.SteadyText(result.Irregular))
+	}
+	for _, text := range run.Warnings.Texts {
 		warnings = append(warnings, "on "+m.Name+": "+text)
 	}
 	return warnings, nil

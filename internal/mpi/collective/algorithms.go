@@ -188,7 +188,7 @@ const batchPeers = 32
 // anew in each round. Cost: at most (p-1)α + (p-1)/p nβ. A reduce-scatter adds (p-1)/p nγ.
 func (t team) exchange(algorithm string, of payloadFunc) Schedule {
 	if algorithm == pairwiseXOR && isPowerOfTwo(t.size) {
-		return t.stretch(AllPairs, t.size-1, func(round int, r *Round) {
+		return t.stretch(XOR, t.size-1, func(round int, r *Round) {
 			partner := t.me ^ (round + 1)
 			t.send(r, partner, of(partner, 1))
 			t.receive(r, partner)
@@ -211,5 +211,5 @@ func (t team) exchange(algorithm string, of payloadFunc) Schedule {
 	if peers > 1 {
 		return Schedule{units.CeilDiv(t.size-1, peers), fill}
 	}
-	return t.stretch(AllPairs, t.size-1, fill)
+	return t.stretch(Shift, t.size-1, fill)
 }

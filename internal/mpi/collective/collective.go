@@ -108,7 +108,24 @@ type Stretch struct {
 	Left, Rounds int
 	// Member is the rank's number in the team, which has so many Members.
 	Member, Members int
+	// RankOf is nil if each member's number is its rank.
+	RankOf func(member int) int
 }
+
+// Peer returns the member to which another sends in an exchange, so many rounds after the present one.
+func (s *Stretch) Peer(member, later int) int {
+	distance := s.Rounds - s.Left + later + 1
+	if s.Pattern == XOR {
+		return member ^ distance
+	}
+	if member+distance >= s.Members {
+		return member + distance - s.Members
+	}
+	return member + distance
+}
+
+// IsExchange reports whether each member has a new peer in every round.
+func (s *Stretch) IsExchange() bool { return s.Pattern == Shift || s.Pattern == XOR }
 
 // A Pattern says who sends to whom in the rounds of a stretch.
 type Pattern uint8
@@ -118,8 +135,9 @@ const (
 	Ring Pattern = iota + 1
 	// Neighbours has each member exchange with its two neighbours in turn.
 	Neighbours
-	// AllPairs gives each member a new peer in every round.
-	AllPairs
+	// Shift has each member send one place further in every round, and XOR to its own number XOR that distance.
+	Shift
+	XOR
 )
 
 type Send struct {

@@ -18,7 +18,7 @@ func (t team) stretch(pattern Pattern, rounds int, fill func(round int, r *Round
 	}
 	return Schedule{rounds, func(round int, r *Round) {
 		fill(round, r)
-		r.Stretch = Stretch{pattern, rounds - round, rounds, t.me, t.size}
+		r.Stretch = Stretch{pattern, rounds - round, rounds, t.me, t.size, t.rankOf}
 	}}
 }
 
@@ -40,7 +40,13 @@ func (t team) rank(member int) int {
 }
 
 // ahead returns the member so many places round the ring, in either direction.
-func (t team) ahead(places int) int { return ((t.me+places)%t.size + t.size) % t.size }
+func (t team) ahead(places int) int {
+	member := (t.me + places) % t.size
+	if member < 0 {
+		member += t.size
+	}
+	return member
+}
 
 // log2Size returns lg p: how often 1 must double to reach the team's size.
 func (t team) log2Size() int { return bits.Len(uint(t.size - 1)) }
@@ -98,9 +104,11 @@ func (b buffer) start(part int) int64 {
 	case b.starts != nil:
 		return b.starts[part]
 	}
-	return b.meanPart()*int64(part) + min(int64(part), b.bytes%int64(b.parts))
+	each := b.meanPart()
+	return each*int64(part) + min(int64(part), b.bytes-each*int64(b.parts))
 }
 
 func (b buffer) payload(first, count int) Payload {
-	return Payload{Bytes: b.start(first+count) - b.start(first), From: b.start(first)}
+	from := b.start(first)
+	return Payload{Bytes: b.start(first+count) - from, From: from}
 }

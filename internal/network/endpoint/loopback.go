@@ -66,6 +66,18 @@ func (l *loopback) Send(m *network.Message) {
 	}
 }
 
+// Survey makes the loopback a network.Surveyor, which is sure of nothing unless the outer network is one.
+func (l *loopback) Survey(from, to []int32) (each network.RouteKind, ok bool) {
+	outer, ok := l.Network.(network.Surveyor)
+	for i := 0; ok && i < len(from); i++ {
+		ok = from[i] != to[i]
+	}
+	if !ok {
+		return each, false
+	}
+	return outer.Survey(from, to)
+}
+
 func (l *loopback) start(m *network.Message) {
 	for ; m != nil; m = l.finish(m, 0) {
 		l.tell(m, network.FirstByte, m.Dst, l.engine.Now()+l.latency)

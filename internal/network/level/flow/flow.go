@@ -36,6 +36,9 @@ type level struct {
 	// These two are for the message that is being planned.
 	route []routing.Hop
 	path  []int32
+	// surveyed holds the number of the last survey in which a route crossed each link.
+	surveyed []int64
+	surveys  int64
 	// traces is nil unless the run is traced.
 	traces []linkTrace
 
