@@ -57,7 +57,7 @@ type span struct {
 	// hops sums, over so many flows, the seconds from a flow's start to the end of its receiver's work, less any waiting for other members.
 	hops  float64
 	flows int
-	// latencies sums the part of those seconds in which no byte moves and no core works.
+	// latencies sums the part of those seconds from the data's leaving to its delivery, which holds up only the receiver.
 	latencies, longestLatency float64
 }
 

@@ -49,8 +49,8 @@ func (m *message) timeTransfer() {
 // timeHop is for a flow whose data has just been delivered.
 func (m *message) timeHop() {
 	f, span := m.steady, m.steady.sender.spans[m.steady.span]
-	latency := (f.handshake + m.world.runtime.Now() - m.departure).Seconds()
-	span.hops += latency + (m.sendCost() + f.transfer + m.receiveCost()).Seconds()
+	latency := (m.world.runtime.Now() - m.departure).Seconds()
+	span.hops += latency + (m.sendCost() + f.handshake + f.transfer + m.receiveCost()).Seconds()
 	span.latencies, span.longestLatency = span.latencies+latency, max(span.longestLatency, latency)
 	span.flows++
 }
