@@ -19,6 +19,8 @@ const (
 	steadyRanks = 768
 	// A regular stretch of rounds has few spans. An irregular one has more, and in a smaller program as many as mostFlows allows.
 	regularSpans, irregularSpans, mostFlows = 24, 128, 1 << 21
+	// The uniform rounds of an exchange need even fewer, since they are all the same.
+	uniformSpans = 12
 	// probeSpans is how many spans show whether a ring is regular.
 	probeSpans = 4
 	// tolerance is the relative change in the time that a ring's message takes to leave, up to which the ring is regular.
@@ -80,7 +82,7 @@ func (p *spanPlan) spanAt(number int, c *Comm, first *collective.Round) *span {
 		// uniform they leave it as they left the one before that.
 		limit, ended, previous := 1, p.spans[number-2], p.spans[number-1]
 		if previous.isUniform && ended.ended-ended.firstEnded <= previous.latency {
-			limit = length(regularSpans)
+			limit = length(uniformSpans)
 		}
 		next.count, next.latency = c.uniformRounds(&first.Stretch, limit)
 		next.isUniform = next.count > 0

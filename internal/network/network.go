@@ -32,11 +32,11 @@ type Surveyor interface {
 	Survey(from, to []int32) (each RouteKind, ok bool)
 }
 
-// A RouteKind is all that the time of a lone message depends on.
+// A RouteKind describes routes on which a lone message takes the same time.
 type RouteKind struct {
-	Switches  int
-	Latency   sim.Time
-	Bandwidth float64
+	// Links is a hash of the kinds of its links, in order.
+	Links   uint64
+	Latency sim.Time
 }
 
 // A Notice is a moment in a message's life. Notices combine as a set.

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -81,7 +82,9 @@ func holdsLocations(dir string) bool {
 
 // errorLine matches an error on otf2-print's stderr, after which it may still exit with 0. Its warnings are only about
 // the order of EZTrace's definitions.
-var errorLine = regexp.MustCompile(`(?m)^(?:\[OTF2\] \S+|` + printer + `:) (?:error|abort): (.{1,1000})`)
+var errorLine = sync.OnceValue(func() *regexp.Regexp { // Compiling it would add a third to the start-up of every command.
+	return regexp.MustCompile(`(?m)^(?:\[OTF2\] \S+|` + printer + `:) (?:error|abort): (.{1,1000})`)
+})
 
 // Load reads the archive of an anchor file.
 func Load(ctx context.Context, anchor string) (*mpitrace.Recording, error) {
@@ -111,7 +114,7 @@ func Load(ctx context.Context, anchor string) (*mpitrace.Recording, error) {
 		stop()
 	}
 	failure := command.Wait()
-	reported := errorLine.FindStringSubmatch(stderr.String())
+	reported := errorLine().FindStringSubmatch(stderr.String())
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

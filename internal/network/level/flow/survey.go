@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"math"
+	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
@@ -9,37 +9,37 @@ import (
 
 // Survey makes the level a network.Surveyor.
 func (e *level) Survey(from, to []int32) (each network.RouteKind, ok bool) {
-	if e.load != nil {
-		return each, false // Adaptive routes are not known beforehand.
+	// Adaptive routes are not known beforehand, and messages on different ports may share a backplane or a cable.
+	if e.load != nil || e.fabric.Switch.Bandwidth != 0 || slices.ContainsFunc(e.classes, func(c linkClass) bool { return c.usesPeer }) {
+		return each, false
 	}
 	if e.surveyed == nil {
 		e.surveyed = make([]int64, len(e.links))
 	}
 	e.surveys++
 	// Random routes get draws of their own, with which they collide as they would in the run.
-	draws := sim.Random(e.surveys)
+	draws, route := sim.Random(e.surveys), e.route
 	for i, src := range from {
-		route, err := e.findRoute(e.route[:0], src, to[i], sim.Random(draws.Uint64()))
-		if err != nil {
+		var err error
+		if route, err = e.findRoute(route[:0], src, to[i], sim.Random(draws.Uint64())); err != nil {
 			return each, false
 		}
-		e.route, e.path = route, e.path[:0]
-		e.extendPath(src, route)
-		kind := network.RouteKind{Switches: len(route), Latency: sim.Time(len(route)) * e.fabric.Switch.Latency, Bandwidth: math.Inf(1)}
-		for _, link := range e.path {
-			if e.surveyed[link] == e.surveys {
+		const prime = 1099511628211
+		links := uint64(e.links[src].class>>1) + 1
+		for _, hop := range route {
+			if e.surveyed[hop.Port] == e.surveys {
 				return each, false
 			}
-			e.surveyed[link] = e.surveys
-			class := e.classOf(link)
-			if kind.Latency += class.latency; class.capacity < kind.Bandwidth {
-				kind.Bandwidth = class.capacity
-			}
+			e.surveyed[hop.Port], links = e.surveys, links*prime+uint64(e.links[hop.Port].class>>1)+1
 		}
-		if i > 0 && kind != each {
+		if i == 0 {
+			each = network.RouteKind{Links: links, Latency: e.classOf(src).latency}
+			for _, hop := range route {
+				each.Latency += e.fabric.Switch.Latency + e.classOf(hop.Port).latency
+			}
+		} else if links != each.Links {
 			return each, false
 		}
-		each = kind
 	}
 	return each, true
 }
