@@ -179,7 +179,7 @@ func (m *message) transmit(next stage) {
 	if m.steady != nil {
 		m.steady.handed = m.world.runtime.Now()
 		if next == data {
-			wire.Wants, wire.Repeats = network.Departed, m.times-1
+			wire.Wants, wire.Repeats = network.Departed, uint16(m.times-1)
 		}
 	}
 	m.world.network.Send(wire)

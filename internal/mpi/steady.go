@@ -21,6 +21,8 @@ const (
 	regularSpans, irregularSpans, mostFlows = 24, 128, 1 << 21
 	// The uniform rounds of an exchange need even fewer, since they are all the same.
 	uniformSpans = 12
+	// longestSpan is as many messages as a network.Message can stand for.
+	longestSpan = 1 << 16
 	// probeSpans is how many spans show whether a ring is regular.
 	probeSpans = 4
 	// tolerance is the relative change in the time that a ring's message takes to leave, up to which the ring is regular.
@@ -73,7 +75,7 @@ func (p *spanPlan) spanAt(number int, c *Comm, first *collective.Round) *span {
 		next.before = p.spans[number-1].before + p.spans[number-1].count
 	}
 	// length returns that of one of so many spans.
-	length := func(spans int) int { return min(max((first.Rounds+spans/2)/spans, 1), first.Left) }
+	length := func(spans int) int { return min(max((first.Rounds+spans/2)/spans, 1), first.Left, longestSpan) }
 	switch {
 	case p.sharesCore:
 		next.count = 1

@@ -86,14 +86,14 @@ type Message struct {
 	Status Status
 	// Repeats counts further messages like this one that leave straight behind it, and arrive with it. Only the flow level
 	// and the networks that wrap it directly take such messages.
-	Repeats int32
+	Repeats uint16
 	Kept    int64
 
 	Transit
 }
 
 // AllBytes returns the bytes of the message and its repeats.
-func (m *Message) AllBytes() int64 { return m.Bytes * int64(1+m.Repeats) }
+func (m *Message) AllBytes() int64 { return m.Bytes * (1 + int64(m.Repeats)) }
 
 func (m *Message) Flow() timeline.Flow { return timeline.Flow{Src: m.Src, Dst: m.Dst} }
 

@@ -6,10 +6,12 @@ func largeFigures() []figure {
 		return figure{"linear-alltoall-" + name + "-" + level, sharedModel("cluster.yaml"), []string{
 			"workload={kind: collective, op: alltoall, algorithm: linear, size: 64 KiB, ranks: 256}", "network=" + level, setting}}
 	}
+	exactly := func(f figure) figure { return figure{f.name + "-exact", f.inputs, append(f.set, "solver=exact")} }
 	const overhead, random = "machine.mpi.send_overhead=200 ns", "machine.routing=random"
 	return []figure{
 		alltoall("overhead", "flow", overhead), alltoall("overhead", "packet", overhead),
 		alltoall("random", "flow", random), alltoall("random", "packet", random),
+		exactly(alltoall("overhead", "flow", overhead)), exactly(alltoall("random", "flow", random)),
 		{"ring-16384", sharedModel("cluster.yaml"), []string{"hosts=16384", "workload={kind: collective, op: allreduce, algorithm: ring, size: 1 GiB}"}},
 		{"fft-16384", builtIn("archer2", "fft"), []string{"workload.ranks=16384"}},
 	}

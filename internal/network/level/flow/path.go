@@ -72,7 +72,7 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	if m.Whole {
 		packets = 1
 	}
-	times := int64(1 + m.Repeats)
+	times := 1 + int64(m.Repeats)
 	packets *= times
 	e.hops += packets * int64(len(route))
 	f.message, f.bytes, f.weight, f.due = m, m.AllBytes()+packets*g.Overhead(len(route)), 1, sim.Never
