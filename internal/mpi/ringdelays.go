@@ -33,15 +33,12 @@ func (s *steadyMember) awaitDelays(w *World, t *sched.Task, isLeaving bool) bool
 			return true
 		}
 		if start > harmless {
-			s.due = start
-			for _, span := range spans {
-				s.due += span.hop()
-			}
+			s.due = start + s.travelled
 		}
 	}
 	for ; isLeaving && s.checked < len(spans); s.checked++ {
 		from := spans[len(spans)-1-s.checked]
-		if from.starts.last() > max(s.due, now)-s.travel-from.hop() {
+		if from.starts != nil && from.starts.last() > max(s.due, now)-s.travel-from.hop() {
 			start := s.latestStart(t, from, rounds-from.before, from.count)
 			if start == sim.Never {
 				return true

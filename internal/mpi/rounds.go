@@ -72,7 +72,7 @@ func (p *rounds) advance(t *sched.Task) {
 	if span.sample > 0 {
 		round = p.fill(p.next + span.sample)
 	}
-	if span.count == 1 && span.starts == nil {
+	if span.count == 1 && round.IsExchange() {
 		p.post(t, round, 1, nil) // Nothing needs its timings.
 	} else {
 		p.post(t, round, span.count, p.steady)

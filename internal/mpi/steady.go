@@ -56,7 +56,7 @@ type span struct {
 	// isUniform is set if an exchange's members all take the same time for each of its rounds, and then latency is that of their routes.
 	isUniform bool
 	latency   sim.Time
-	// starts is nil in an exchange between all pairs.
+	// starts is nil in an exchange, and in a single round of a ring after its first.
 	starts *startTimes
 	// hops sums, over so many flows, the seconds from a flow's start to the end of its receiver's work, less any waiting for other members.
 	hops  float64
@@ -103,7 +103,9 @@ func (p *spanPlan) spanAt(number int, c *Comm, first *collective.Round) *span {
 		_, fraction := math.Modf(float64(number) * math.Phi) // It has no period that could alias with one of the machine's.
 		next.sample = int(fraction * float64(next.count))
 	} else {
-		next.starts = newStartTimes(first.Members)
+		if number == 0 || next.count > 1 {
+			next.starts = newStartTimes(first.Members)
+		}
 		next.sample = min((number+next.before)%2, next.count-1) // Neighbours take turns.
 	}
 	w.runtime.Usage.MarkIf(next.count > 1, usage.SteadyCollectives)

@@ -18,6 +18,8 @@ type steadyMember struct {
 	transfers [2]float64
 	// reducing is when it began the present span's arithmetic, or 0.
 	reducing sim.Time
+	// travelled sums the hops of the spans that it has ended.
+	travelled sim.Time
 	ringDelays
 }
 
@@ -25,8 +27,8 @@ type steadyMember struct {
 func (s *steadyMember) begin(c *Comm, first *collective.Round) *span {
 	s.current = s.spanAt(s.begun, c, first)
 	s.number, s.begun, s.endsStretch = first.Member, s.begun+1, s.current.count == first.Left
-	s.ringDelays = ringDelays{isInRing: s.current.starts != nil, goesBothWays: first.Pattern == collective.Neighbours}
-	if s.isInRing {
+	s.ringDelays = ringDelays{isInRing: !first.IsExchange(), goesBothWays: first.Pattern == collective.Neighbours}
+	if s.current.starts != nil {
 		s.current.starts.set(s.number, c.world.runtime.Now())
 	}
 	return s.current
@@ -44,5 +46,6 @@ func (s *steadyMember) end(now sim.Time) {
 		s.complete++
 		s.isUneven = s.isUneven || ended.longestLatency*float64(ended.flows)-ended.latencies > mostExtraLatency*ended.hops
 	}
+	s.travelled += s.current.hop()
 	s.current, s.reducing = nil, 0
 }

@@ -77,7 +77,8 @@ func (c caveats) notes() (notes []note) {
 		notes = append(notes, note{sampled, "sampled", c.Sample.String(), c.Sample.Warning(), c.Sample.Error})
 	}
 	if c.Steady != "" {
-		notes = append(notes, note{class: steady, topic: c.Steady, text: result.SteadyText(c.Steady)})
+		text := result.SteadyText(c.Steady)
+		notes = append(notes, note{class: steady, topic: c.Steady, text: text, warning: text + "; --set collectives=expanded simulates each message"})
 	}
 	for _, a := range c.Assumptions {
 		if a.Share >= 0.005 {
