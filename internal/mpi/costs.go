@@ -111,12 +111,18 @@ func (w *World) takeTokens(host int32, bytes int64) int64 {
 	return int64(min(max(float64(b.Size)-float64(owed.Seconds()*float64(b.Rate)), 0), float64(bytes)))
 }
 
+// softwareLatency returns the time from one message's arrival until MPI has it.
+func (m *message) softwareLatency() sim.Time {
+	if p := m.piece(); p != nil {
+		return m.timeOf(p.Latency, p.PerByte)
+	}
+	return 0
+}
+
 // delay returns the time from the data's arrival until MPI has it. A message that stands for several has crossed the
 // network once, so it adds the crossings of the others, and of their handshakes unless it has waited those out.
-func (m *message) delay() (delay sim.Time) {
-	if p := m.piece(); p != nil {
-		delay = m.repeated(m.timeOf(p.Latency, p.PerByte))
-	}
+func (m *message) delay() sim.Time {
+	delay := m.repeated(m.softwareLatency())
 	if m.times == 1 {
 		return delay
 	}

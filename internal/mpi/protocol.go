@@ -151,6 +151,9 @@ func (m *message) address(next stage) *network.Message {
 		wire.Src, wire.Dst = wire.Dst, wire.Src
 	case data:
 		wire.Bytes = m.load()
+		if m.steady != nil {
+			wire.Repeats = uint16(m.times - 1)
+		}
 	}
 	return wire
 }
@@ -173,14 +176,11 @@ func (m *message) transmit(next stage) {
 	if next != data && m.isOnSocket() {
 		m.write()
 	}
-	if next == data && m.times > 1 {
+	if next == data && (m.times > 1 || m.steady != nil) {
 		wire.Wants = network.Departed
 	}
 	if m.steady != nil {
 		m.steady.handed = m.world.runtime.Now()
-		if next == data {
-			wire.Wants, wire.Repeats = network.Departed, uint16(m.times-1)
-		}
 	}
 	m.world.network.Send(wire)
 }
@@ -251,7 +251,7 @@ func (m *message) continueHandshake() {
 
 // delayActivity says what a message's delay mostly is.
 func (m *message) delayActivity() sched.Activity {
-	if piece := m.piece(); m.steady != nil && (piece == nil || m.timeOf(piece.Latency, piece.PerByte) < m.world.runtime.Now()-m.departure) {
+	if m.steady != nil && m.softwareLatency() < m.world.runtime.Now()-m.departure {
 		return crossingAgain
 	}
 	return inSoftware
