@@ -14,6 +14,8 @@ import (
 // into spans. A span of k rounds runs as one round in which each message is a steady flow of k messages, and every latency
 // and all work on the cores is k times as long. So links and memories are shared as they would be, and are idle for the same
 // part of the time. Errors arise where a span differs from those around it, and so shrink with the spans.
+//
+// The numbers of spans and the bounds are fitted to random cases beside full expansion.
 const (
 	// steadyRanks is the fewest ranks of a program whose collectives are steady unasked.
 	steadyRanks = 768

@@ -10,6 +10,8 @@ import (
 // neighbours. Deferral bounds that. A saturated link whose load has moved only a little from its capacity is not
 // refilled. Its flows keep their rates, and the link's clock runs fast or slow by capacity / load, so that the link still
 // carries exactly its capacity. That is the max-min solution if the link is the only bottleneck of its flows.
+//
+// The bounds are fitted to the random cases of approximation_test.go.
 const (
 	// mostDrift bounds the relative difference between the pace of a link's clock and that of real time.
 	mostDrift = 0.07

@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
+// These are fitted to whole runs, among them Dahu's measured cases.
 const (
 	// A case is sampled if its effort passes longEffort, which takes about half a minute. Its sample takes sampleEffort, or a
 	// quarter of its panels if that is less, but has at least fewestPanels.
