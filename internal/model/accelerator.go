@@ -6,7 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
 
-// An Accelerator is the cards of a host. Their chips are of one of three kinds.
+// An Accelerator is the cards of a host. Their chips are of one of four kinds.
 type Accelerator struct {
 	config.Origin
 	Cards     int             `key:"cards" default:"1" max:"1024" help:"the number of cards in each host; with 0 the host does all the work"`
@@ -14,6 +14,7 @@ type Accelerator struct {
 	SIMD      *SIMD           `key:"simd" needs:"cards" help:"makes each chip a SIMD array of processing elements; {} takes GRAPE-DR's values"`
 	Generic   *Generic        `key:"generic" needs:"cards" help:"describes each chip by a roofline: its peak rate and its memory bandwidth"`
 	Pipelines *Pipelines      `key:"pipelines" needs:"cards" help:"makes each chip a set of hard-wired pipelines for forces between pairs of particles; the host does all other work"`
+	GPU       *GPU            `key:"gpu" needs:"cards" help:"makes each card a GPU, whose kernels are priced by their shape and precision"`
 	Word      units.Bytes     `key:"word,positive" needs:"cards" default:"8 B" max:"1 KiB" help:"the size of a number on the bus and on the card; all arithmetic is done in double precision"`
 	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"the memory capacity of a card; data that does not fit is processed in parts; unbounded by default"`
 	Ring      units.Bandwidth `key:"ring,positive" needs:"cards several-chips" help:"the bandwidth in each direction between a card's chips, for broadcasts and reductions; unlimited by default"`
@@ -25,14 +26,14 @@ type Accelerator struct {
 
 func (a *Accelerator) Validate() error {
 	var kinds []string
-	for _, kind := range []string{"simd", "generic", "pipelines"} {
+	for _, kind := range []string{"simd", "generic", "pipelines", "gpu"} {
 		if a.Has(kind) {
 			kinds = append(kinds, kind)
 		}
 	}
 	switch len(kinds) {
 	case 0:
-		return a.At().Errorf("the accelerator does not say which kind of chip it has").Hint("add simd, pipelines or generic, as in generic: {peak: 1 Tflop/s, memory_bandwidth: 200 GB/s}")
+		return a.At().Errorf("the accelerator does not say which kind of chip it has").Hint("add gpu, simd, pipelines or generic, as in generic: {peak: 1 Tflop/s, memory_bandwidth: 200 GB/s}")
 	case 1:
 		return nil
 	}
@@ -48,7 +49,15 @@ func (a *Accelerator) ChipPeak() units.FlopRate {
 	case a.Pipelines != nil:
 		return units.FlopRate(float64(a.Pipelines.Count) * a.Pipelines.Flops / a.Pipelines.Cycle.Seconds())
 	}
-	return a.Generic.Peak
+	return a.Roofline().Peak
+}
+
+// Roofline returns a generic chip, or a GPU as one in double precision. Other chips have none.
+func (a *Accelerator) Roofline() *Generic {
+	if g := a.GPU; g != nil {
+		return &Generic{Peak: g.Peak.FP64, MemoryBandwidth: g.MemoryBandwidth, DGEMM: g.Sustained, Kernel: g.Sustained}
+	}
+	return a.Generic
 }
 
 func (a *Accelerator) Peak() units.FlopRate { return units.FlopRate(a.Chips) * a.ChipPeak() }

@@ -314,7 +314,7 @@ func describeCards(m *model.Machine) []Part {
 }
 
 func describeChip(a *model.Accelerator) string {
-	switch s, p, g := a.SIMD, a.Pipelines, a.Generic; {
+	switch s, p, g := a.SIMD, a.Pipelines, a.Roofline(); {
 	case s != nil:
 		return fmt.Sprintf("%s of %s, cycle %s; each element has %s and %s of memory; port bandwidth %s", units.Count(s.Blocks, "block"),
 			units.Count(s.Elements, "element"), s.Cycle, units.Count(s.Registers, "register"), units.Count(s.MemoryWords, "word"), s.Port)

@@ -46,7 +46,7 @@ func TestASlowRunIsAdvisedOnlyOfLevelsThatAreFaster(t *testing.T) {
 func TestNoWarningIsAboutABuiltInsOwnKeys(t *testing.T) {
 	for _, name := range library.Names() {
 		inputs, levels := []string{name}, simulation.LevelNames()
-		if text, _ := library.Read(name); !regexp.MustCompile(`(?m)^(machine|include):`).Match(text) {
+		if text, _ := library.Read(name); !regexp.MustCompile(`(?m)^(machine|include):`).Match(text) || isCard(text) {
 			inputs, levels = []string{"fat-tree", name}, []string{"flow"}
 		}
 		for _, level := range levels {
@@ -80,3 +80,6 @@ func TestAParamThatReachesABuiltInsKeyStillGetsItsWarning(t *testing.T) {
 		t.Errorf("got %q, and with another card %q", own, changed)
 	}
 }
+
+// isCard reports whether a built-in is a GPU alone, which needs a machine.
+func isCard(text []byte) bool { return regexp.MustCompile(`(?m)^description: .*as a card`).Match(text) }

@@ -45,7 +45,7 @@ func (b Batch) Time(a *model.Accelerator) (seconds float64, limiter timeline.Lim
 	if a.Chips > 1 {
 		ring.seconds = Seconds(float64(max(b.In, b.Out))*float64(a.Word), a.Ring)
 	}
-	if g := a.Generic; g != nil {
+	if g := a.Roofline(); g != nil {
 		chips := float64(a.Chips)
 		bottleneck := slowest(onChips(float64(b.Flops()*b.Records)/(float64(g.Peak)*g.Kernel)/chips), inMemory(Seconds(bytes, g.MemoryBandwidth)/chips), ring)
 		return bottleneck.seconds, bottleneck.limiter, bottleneck.name

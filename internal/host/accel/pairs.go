@@ -126,8 +126,8 @@ func (p *Pairs) rounds(targets, sources float64) (work, drain Round) {
 	work.Times, drain.Times, drain.Limiter = 1, 1, timeline.ChipLinks
 	chips, inputs := float64(p.Chips), work.In+p.bytes(sources*p.source)
 	switch {
-	case p.Generic != nil:
-		g := p.Generic
+	case p.Roofline() != nil:
+		g := p.Roofline()
 		work.takes(onChips(targets*sources*p.flops/(chips*float64(g.Peak)*g.Kernel)), inMemory(Seconds((inputs+drain.Out)/chips, g.MemoryBandwidth)), onRing(p.ringSeconds(inputs)))
 		drain.Chips = p.ringSeconds(drain.Out)
 	case p.Pipelines != nil:

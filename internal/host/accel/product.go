@@ -77,7 +77,7 @@ func (b Blocking) pass(rows int) Round {
 		r.Intake, r.HostWork = 0, Seconds(r.Out, b.spec.Adding)
 	}
 	chips := float64(b.spec.Chips)
-	if g := b.spec.Generic; g != nil {
+	if g := b.spec.Roofline(); g != nil {
 		var ring limit
 		if chips > 1 {
 			ring = onRing(Seconds(max(r.In, r.Out), b.spec.Ring))

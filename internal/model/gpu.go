@@ -1,0 +1,86 @@
+package model
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/model/config"
+)
+
+// A Precision is the format of the numbers that a matrix product multiplies.
+type Precision string
+
+const (
+	FP64  Precision = "fp64"
+	FP32  Precision = "fp32"
+	TF32  Precision = "tf32"
+	FP16  Precision = "fp16"
+	BF16  Precision = "bf16"
+	FP8   Precision = "fp8"
+	MXFP8 Precision = "mxfp8"
+	NVFP4 Precision = "nvfp4"
+)
+
+// Precisions lists them from the widest to the narrowest.
+var Precisions = []Precision{FP64, FP32, TF32, FP16, BF16, FP8, MXFP8, NVFP4}
+
+// Bytes returns the memory that a number takes, with its share of the scale that a block of them has in common.
+func (p Precision) Bytes() float64 {
+	switch p {
+	case FP64:
+		return 8
+	case FP32, TF32:
+		return 4
+	case FP8:
+		return 1
+	case MXFP8:
+		return 1 + 1.0/32
+	case NVFP4:
+		return 0.5 + 1.0/16
+	}
+	return 2
+}
+
+// A GPU is a chip of multiprocessors, each of which works on one tile of a kernel's result at a time.
+type GPU struct {
+	config.Origin
+	Multiprocessors int             `key:"multiprocessors,required,positive" max:"65536" help:"the number of multiprocessors (SMs, or AMD's compute units)"`
+	Peak            Peaks           `key:"peak,required"`
+	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" scales:"card-memory-speed" help:"the nominal bandwidth of the GPU's memory"`
+	Sustained       float64         `key:"sustained,positive" default:"75%" max:"1" help:"the share of the 16-bit peak that the power limit allows in a long run of matrix products"`
+	Launch          sim.Time        `key:"launch" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
+}
+
+// Peaks are a GPU's nominal rates in dense matrix products. A precision that it lacks has none.
+type Peaks struct {
+	FP64  units.FlopRate `key:"fp64,positive" help:"the peak of dense matrix products in FP64; a precision that is left out is one that the GPU lacks"`
+	FP32  units.FlopRate `key:"fp32,required,positive" help:"the peak in FP32, which is that of the vector units"`
+	TF32  units.FlopRate `key:"tf32,positive" help:"the peak in TF32"`
+	FP16  units.FlopRate `key:"fp16,positive" help:"the peak in FP16"`
+	BF16  units.FlopRate `key:"bf16,positive" help:"the peak in BF16"`
+	FP8   units.FlopRate `key:"fp8,positive" help:"the peak in FP8"`
+	MXFP8 units.FlopRate `key:"mxfp8,positive" help:"the peak in FP8 with a scale for each 32 numbers"`
+	NVFP4 units.FlopRate `key:"nvfp4,positive" help:"the peak in FP4 with a scale for each 16 numbers"`
+}
+
+// Of returns the peak in one precision, or 0.
+func (p *Peaks) Of(precision Precision) units.FlopRate {
+	switch precision {
+	case FP64:
+		return p.FP64
+	case FP32:
+		return p.FP32
+	case TF32:
+		return p.TF32
+	case FP16:
+		return p.FP16
+	case BF16:
+		return p.BF16
+	case FP8:
+		return p.FP8
+	case MXFP8:
+		return p.MXFP8
+	case NVFP4:
+		return p.NVFP4
+	}
+	return 0
+}
