@@ -181,6 +181,12 @@ func (p *Placed) placeRoundRobin(f *fabric.Fabric, warnings *diag.Warnings) {
 
 func (p *Placed) UseNodes(nodes model.Nodes) { p.nodes = nodes }
 
+// Nodes returns each host's node.
+func (p *Placed) Nodes() model.Nodes { return p.nodes }
+
+// IsJob reports whether other jobs share the machine.
+func (p *Placed) IsJob() bool { return p.isJob }
+
 // NodeOf returns the node of a rank's host, once it is bound.
 func (p *Placed) NodeOf(rank int) *model.Node { return p.nodes.Of(p.hostOfRank[rank]) }
 

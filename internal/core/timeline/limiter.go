@@ -15,6 +15,8 @@ const (
 	CardMemory
 	ChipLinks
 	CardBus
+	GPUKernels
+	Launches
 	Kernels
 	StreamMemory
 	NICBus
@@ -50,6 +52,8 @@ var limiters = [Limiters]struct{ kind, words string }{
 	CardMemory:      {MemoryLimit, "the bandwidth of the card's memory"},
 	ChipLinks:       {BusLimit, "the ports and the ring that feed the card's chips"},
 	CardBus:         {BusLimit, "the bus to the cards"},
+	GPUKernels:      {ArithmeticLimit, "the GPUs' kernels"},
+	Launches:        {HostLimit, "the host's launching of kernels"},
 	Kernels:         {ArithmeticLimit, "the stream processor's kernels"},
 	StreamMemory:    {MemoryLimit, "the stream processor's memory system"},
 	NICBus:          {BusLimit, "the bus to the network interface"},

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/dag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 )
 
@@ -45,57 +46,25 @@ func (r *reader) closeBlock() error {
 
 // shape puts the edges in order, and reports whether any leads back to an earlier line.
 func (d draft) shape() (_ *Shape, leadsBack bool) {
-	s := &Shape{Ops: slices.Clone(d.ops), edges: make([]Edge, len(d.edges))}
-	for _, e := range d.edges {
-		s.Ops[e.from].firstEdge++
-		s.Ops[e.To()].Waits++
+	dependencies := make([]dag.Dependency, len(d.edges))
+	for i, e := range d.edges {
+		dependencies[i], leadsBack = e.Dependency, leadsBack || e.To <= e.From
 	}
-	var total int32
-	for i := range s.Ops {
-		total += s.Ops[i].firstEdge
-		s.Ops[i].firstEdge = total
-		if s.Ops[i].Waits == 0 {
-			s.First = append(s.First, int32(i))
-		}
-	}
-	for _, e := range slices.Backward(d.edges) {
-		s.Ops[e.from].firstEdge--
-		s.edges[s.Ops[e.from].firstEdge] = e.Edge
-		leadsBack = leadsBack || e.To() <= int(e.from)
-	}
-	s.InOrder(s.First)
-	return s, leadsBack
+	return &Shape{slices.Clone(d.ops), dag.New(len(d.ops), dependencies)}, leadsBack
 }
 
 // findCycle refuses the shape of the present block, which begins in a line, if its edges form a cycle.
 func (r *reader) findCycle(s *Shape, line int) error {
-	ops, ready := slices.Clone(s.Ops), slices.Clone(s.First)
-	for i := 0; i < len(ready); i++ {
-		for _, e := range s.EdgesFrom(int(ready[i])) {
-			ops[e.To()].Waits--
-			if ops[e.To()].Waits == 0 {
-				ready = append(ready, int32(e.To()))
-			}
-		}
-	}
-	if len(ready) == len(ops) {
+	cycle := s.Cycle()
+	if cycle == nil {
 		return nil
 	}
-	// Each operation that is left waits for another that is left, so going back from any leads into a cycle.
-	awaited, op := map[int]edge{}, 0
-	for _, e := range r.edges {
-		if ops[e.from].Waits > 0 {
-			awaited[e.To()], op = e, e.To()
-		}
-	}
-	for range ops {
-		op = int(awaited[op].from)
-	}
 	var lines []string
-	for at := op; at != op || lines == nil; at = int(awaited[at].from) {
-		lines = append(lines, strconv.Itoa(line+int(ops[at].Line)))
+	for _, op := range cycle {
+		lines = append(lines, strconv.Itoa(line+int(s.Ops[op].Line)))
 	}
-	return diag.Pos{File: r.file, Line: line + int(awaited[op].line)}.
+	first := r.edges[slices.IndexFunc(r.edges, func(e edge) bool { return e.To == cycle[0] && e.From == cycle[1%len(cycle)] })]
+	return diag.Pos{File: r.file, Line: line + int(first.line)}.
 		Errorf("rank %d has a dependency cycle: the operations in lines %s each wait for the next, and the last for the first",
 			r.rankNumber, strings.TrimSpace(diag.List(lines, 12))).Hint("remove one of those edges")
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/dag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 )
@@ -28,18 +29,10 @@ type Op struct {
 	Amount int64
 	Tag    int32
 	// Line is counted from the first line of its block.
-	Line int32
-	// Waits counts the edges that lead to the operation. The edges that leave it begin at firstEdge in its Shape.
-	Waits, firstEdge int32
-	Kind             Kind
-	CPU, NIC         uint8
+	Line     int32
+	Kind     Kind
+	CPU, NIC uint8
 }
-
-// An Edge leads to an operation of the same rank, from the end of another or else from its start.
-type Edge uint32
-
-func (e Edge) To() int         { return int(e >> 1) }
-func (e Edge) FromStart() bool { return e&1 == 1 }
 
 type Rank struct {
 	*Shape
@@ -52,16 +45,7 @@ type Rank struct {
 // A Shape is a rank's operations without their peers. Ranks that are alike share one, which keeps it in the cache.
 type Shape struct {
 	Ops []Op
-	// First lists the operations that wait for nothing.
-	First []int32
-	edges []Edge
-}
-
-func (s *Shape) EdgesFrom(op int) []Edge {
-	if op+1 == len(s.Ops) {
-		return s.edges[s.Ops[op].firstEdge:]
-	}
-	return s.edges[s.Ops[op].firstEdge:s.Ops[op+1].firstEdge]
+	*dag.Graph
 }
 
 type Schedule struct {

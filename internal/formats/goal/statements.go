@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"unicode"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/dag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/core/hostlist"
@@ -41,8 +42,8 @@ type label struct {
 }
 
 type edge struct {
-	Edge
-	from, line int32
+	dag.Dependency
+	line int32
 }
 
 // beginsSchedule also matches what may stand only after num_ranks, so that a slip there is no title.
@@ -104,12 +105,10 @@ func (r *reader) readStatement() {
 		r.define(first)
 		r.readOperation("an operation", "choose from send, recv, calc")
 	case r.is("requires") || r.is("irequires"):
-		e := edge{Edge: Edge(r.lookUp(first, start)) << 1, line: int32(r.number - r.rank.Line)}
-		if r.is("irequires") {
-			e.Edge, r.WatchesStarts = e.Edge|1, true
-		}
+		e := edge{dag.Dependency{To: r.lookUp(first, start), FromStart: r.is("irequires")}, int32(r.number - r.rank.Line)}
+		r.WatchesStarts = r.WatchesStarts || e.FromStart
 		r.advance()
-		e.from = r.lookUp(r.word(), r.start)
+		e.From = r.lookUp(r.word(), r.start)
 		r.edges = append(r.edges, e)
 		r.advance()
 	default:

@@ -56,11 +56,15 @@ type Task struct {
 
 // Launch begins a rank's main program now.
 func (r *Runtime) Launch(id, host int32, program Program) *Rank {
+	return r.launch(Rank{ID: id, Host: host, Core: r.TakeCore(host), Program: program})
+}
+
+func (r *Runtime) launch(rank Rank) *Rank {
 	both := &struct {
 		Task
 		Rank
-	}{Rank: Rank{ID: id, Host: host, Core: r.TakeCore(host), Program: program}}
-	both.prepare(r, &both.Rank, program, Op{})
+	}{Rank: rank}
+	both.prepare(r, &both.Rank, rank.Program, Op{})
 	r.At(r.Now(), r.launching, 0, r.launched.Put(&both.Task))
 	return &both.Rank
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/graph"
 )
 
 type Spec struct {
@@ -38,68 +39,42 @@ func (s *Spec) Describe() string {
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
-	r := &run{Spec: s, world: env.NewWorld()}
-	programs, met := make([]rankProgram, len(s.schedule.Ranks)), make([]int32, s.schedule.Ops)
+	r := &run{Spec: s, Session: graph.NewSession(s.schedule.Ops), world: env.NewWorld()}
+	programs := make([]rankProgram, len(s.schedule.Ranks))
 	s.Launch(r.world, func(id int) sched.Program {
-		rank := &s.schedule.Ranks[id]
-		programs[id] = rankProgram{r, rank, met[:len(rank.Ops)]}
-		met = met[len(rank.Ops):]
+		rank, p := &s.schedule.Ranks[id], &programs[id]
+		*p = rankProgram{r.NewPlayer(rank.Graph, p), r, rank}
 		if s.schedule.WatchesStarts {
-			return watcher{&programs[id]}
+			return watcher{p}
 		}
-		return &programs[id]
+		return p
 	})
 	return r
 }
 
 type run struct {
 	*Spec
+	*graph.Session
 	world *mpi.World
-	ended int
-	ready []int32
 }
 
-func (r *run) Progress() float64                 { return float64(r.ended) / float64(r.schedule.Ops) }
 func (r *run) Finish() (workload.Outcome, error) { return workload.FinishWorld(r.world) }
 
 // A rankProgram is the program of one rank. An operation's token is its index.
 type rankProgram struct {
+	graph.Player
 	*run
 	rank *goal.Rank
-	// met counts, for each operation, the edges that no longer hold it back.
-	met []int32
 }
 
 type watcher struct{ *rankProgram }
 
-func (w watcher) Started(t *sched.Task, op int) { w.release(t, op, true) }
+func (w watcher) Started(t *sched.Task, op int) { w.ReleaseAtStart(t, op) }
 
 func (p *rankProgram) Where() diag.Pos { return diag.Pos{File: p.File.Value, Line: p.rank.Line} }
 
-func (p *rankProgram) Begin(t *sched.Task) {
-	p.ready = append(p.ready, p.rank.First...)
-	p.issue(t)
-}
-
-func (p *rankProgram) Ended(t *sched.Task, op int) {
-	p.ended++
-	p.release(t, op, false)
-}
-
-func (p *rankProgram) release(t *sched.Task, op int, atStart bool) {
-	for _, e := range p.rank.EdgesFrom(op) {
-		if e.FromStart() == atStart {
-			p.met[e.To()]++
-			if p.met[e.To()] == p.rank.Ops[e.To()].Waits {
-				p.ready = append(p.ready, int32(e.To()))
-			}
-		}
-	}
-	p.issue(t)
-}
-
-func (p *rankProgram) issue(t *sched.Task) {
-	for _, i := range p.rank.InOrder(p.ready) {
+func (p *rankProgram) Issue(t *sched.Task, ready []int32, _ int32) {
+	for _, i := range p.rank.InOrder(ready) {
 		op, peer := &p.rank.Ops[i], int(p.rank.Peers[i])
 		switch token, line := int(i), p.rank.Line+int(op.Line); op.Kind {
 		case goal.Send:
@@ -110,5 +85,4 @@ func (p *rankProgram) issue(t *sched.Task) {
 			t.ComputeOn(token, p.world.Core(t.ID, op.CPU), cpu.Work{Seconds: float64(op.Amount) * p.Unit.Seconds()})
 		}
 	}
-	p.ready = p.ready[:0]
 }

@@ -1,0 +1,39 @@
+package sched
+
+import (
+	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+)
+
+// LaunchOn is Launch for a rank that brings its own resources, and takes none of its host's cores.
+func (r *Runtime) LaunchOn(id int32, main *Resource, program Program) *Rank {
+	return r.launch(Rank{ID: id, Host: main.Host, Core: main, Program: program})
+}
+
+// NewAccount returns a resource that is never used and has no lane, because another one stands for it in the run.
+func (r *Runtime) NewAccount(host int32, name string) *Resource {
+	resource := &Resource{ID: int32(len(r.Resources)), Host: host, Name: name}
+	r.Resources = append(r.Resources, resource)
+	return resource
+}
+
+// BookGPU makes a resource the account of one of its host's GPUs. Its kernels took so long, and would have taken the
+// standard time on a GPU that is not slowed.
+func (r *Runtime) BookGPU(resource *Resource, number int32, busy, standard sim.Time, flops float64) {
+	r.book(resource, busy-resource.Busy, Computing.LimitedBy(timeline.GPUKernels))
+	resource.IsAccelerator, resource.Number, resource.Flops = true, number, flops
+	resource.Priced, resource.Standard, resource.Common = busy, standard, standard
+	if busy > 0 {
+		r.host(resource.Host).hasWorked = true
+	}
+}
+
+// Draw shows something on a resource's lane from a time until now, without occupying the resource.
+func (r *Runtime) Draw(resource *Resource, since sim.Time, kind timeline.Kind, label string) {
+	if !r.Tracer.KeepsSpans() || resource.free > r.Now() {
+		return
+	}
+	subject := timeline.Subject{Label: label, Flow: timeline.NoFlow}
+	r.Tracer.Spans.Add(timeline.Span{Lane: resource.lane, Kind: kind, Start: max(since, resource.free), End: r.Now(), Cause: resource.lane, Subject: subject})
+	resource.free = r.Now()
+}
