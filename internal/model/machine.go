@@ -18,11 +18,13 @@ type Machine struct {
 	Node          Node                     `key:"node"`
 	NodeKinds     config.Map[NodeKind]     `key:"node_kinds" help:"kinds of node by name, each laid over machine.node; machine.nodes says which hosts are of which kind"`
 	Nodes         config.Map[NodeChange]   `key:"nodes" needs:"work" help:"gives single hosts, by name or range, a kind, a speed or a slowdown"`
+	GPUs          config.Map[GPUChange]    `key:"gpus" needs:"cards" help:"gives single GPUs, by a name such as n3/gpu5 or a range, a slowdown"`
 	Noise         *Noise                   `key:"noise" needs:"cores" help:"operating-system noise, which interrupts the cores; none by default"`
 	RanksPerHost  int                      `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"the number of ranks on each host, so that rank i runs on host i / ranks_per_host; by default node.cores"`
 	Link          Link                     `key:"link" help:"the bandwidth and latency of every cable, as in {bandwidth: 100 Gb/s, latency: 50 ns}"`
 	HostLink      Link                     `key:"host_link" needs:"fabric network" help:"overrides machine.link on the cables of hosts"`
-	Links         config.Map[Link]         `key:"links" needs:"fabric" help:"overrides machine.link on single cables, each named by a host or a switch:port at either end"`
+	Links         config.Map[Link]         `key:"links" needs:"fabric" help:"overrides machine.link on single cables, each named by a host, a GPU or a switch:port at either end"`
+	ScaleUp       *ScaleUp                 `key:"scale_up" needs:"fabric scale-up" help:"the links between GPUs, such as NVLink; without it, the GPUs of a host reach each other over their buses"`
 	Switch        Switch                   `key:"switch"`
 	Switches      config.Map[SwitchChange] `key:"switches" help:"overrides the power and the price of machine.switch on single switches, by name or range"`
 	NIC           NIC                      `key:"nic"`

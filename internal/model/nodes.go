@@ -21,6 +21,8 @@ type Nodes struct {
 	plain, common *Node
 	// changed has the hosts that machine.nodes names.
 	changed map[int32]changedHost
+	// slowGPUs has the GPUs that machine.gpus names.
+	slowGPUs map[gpuPlace]float64
 }
 
 type changedHost struct {
@@ -31,7 +33,7 @@ type changedHost struct {
 // UniformNodes gives every host the same node.
 func UniformNodes(n *Node) Nodes { return Nodes{plain: n, common: n} }
 
-// ResolveNodes applies machine.nodes, given a way to find the hosts that a name or a range stands for.
+// ResolveNodes applies machine.nodes and machine.gpus, given a way to find the hosts that a name or a range stands for.
 func (m *Machine) ResolveNodes(find func(...config.Text) ([]int32, error)) (Nodes, error) {
 	changes := map[int32]NodeChange{}
 	for _, entry := range m.Nodes {
@@ -70,7 +72,11 @@ func (m *Machine) ResolveNodes(find func(...config.Text) ([]int32, error)) (Node
 	standardOf := func(kind string) *Node {
 		return nodeOf(variant{kind, cmp.Or(known[variant{kind, 0}].Speed, fastest[kind])})
 	}
-	nodes := Nodes{&m.Node, &m.Node, make(map[int32]changedHost, len(changes))}
+	slowGPUs, err := m.resolveGPUs(find)
+	if err != nil {
+		return Nodes{}, err
+	}
+	nodes := Nodes{&m.Node, &m.Node, make(map[int32]changedHost, len(changes)), slowGPUs}
 	for host, change := range changes {
 		nodes.changed[host] = changedHost{nodeOf(variant{change.Kind, change.Speed}), standardOf(change.Kind), change.Slowdown}
 	}

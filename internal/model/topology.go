@@ -95,6 +95,8 @@ type FatTree struct {
 	Hosts  Hosts `key:"hosts" help:"the hosts; with radix, the tree gets as many levels as they need; with down, only the part of the tree that holds them is built"`
 	Radix  int   `key:"radix,positive" max:"4096" help:"the number of ports on a switch"`
 	Taper  int   `key:"taper,positive" default:"1" help:"the oversubscription: a leaf's down ports for each of its up ports"`
+
+	RailOptimised bool `key:"rail_optimised" needs:"network|costs" default:"false" help:"with radix and rails, whether each rail keeps to leaves of its own even where the last hosts do not fill them; one switch still holds all the ports if it can"`
 }
 
 // MostPorts is the largest number of ports on one host.
@@ -115,7 +117,7 @@ func (f *FatTree) Validate() error {
 	const remedy = "give down and up, as in {down: [4, 4], up: [1, 4]}; or hosts and radix, and perhaps taper"
 	byLevels := f.Has("down") || f.Has("up") || f.Has("cables")
 	switch {
-	case byLevels && (f.Has("radix") || f.Has("taper")):
+	case byLevels && (f.Has("radix") || f.Has("taper") || f.RailOptimised):
 		return f.At().Errorf("this fat tree is described in two ways").Hint(remedy)
 	case byLevels && (len(f.Down) == 0 || len(f.Up) != len(f.Down) || f.Has("cables") && len(f.Cables) != len(f.Down)):
 		return f.At("up").Errorf("down, up and any cables need one number for each level").Hint(remedy)

@@ -93,8 +93,8 @@ func (s *Simulation) bootMapper(ctx context.Context) error {
 		return nil
 	}
 	engine, faultless := new(sim.Engine), s.Fabric.WithoutFaults()
-	if faultless.Rails != nil {
-		return m.At("routing").Errorf("the mapper cannot map hosts that have several ports").Hint("use routing: up-down")
+	if faultless.Rails != nil || faultless.HasScaleUp() {
+		return m.At("routing").Errorf("the mapper cannot map hosts that have several ports, or linked GPUs").Hint("use routing: up-down")
 	}
 	level, runtime := s.newLevel(engine, faultless, new(Result))
 	mapped, err := mapper.Boot(runtime, level, faultless, m.Mapper, func() error { return engine.Run(ctx.Err) })

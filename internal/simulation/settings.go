@@ -129,6 +129,9 @@ func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
+	for end := s.Fabric.NICs(); end < s.Fabric.Ends; end++ {
+		used.MarkIf(result.Meter[end].IsUsed, usage.ScaleUp)
+	}
 	if m.MPI.Expansion == model.Steady && !used.Has(usage.SteadyCollectives) {
 		result.Unused = append(result.Unused, Unused{"collectives", usage.SteadyCollectives.Lack()})
 	}

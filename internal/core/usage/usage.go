@@ -49,6 +49,7 @@ const (
 	CarriedByCores
 	SeveralChips
 	Rails
+	ScaleUp
 	InHost
 	MPI
 	MPIBetweenHosts
@@ -113,6 +114,7 @@ var descriptions = append([]description{
 	CarriedByCores:     {"carried-by-cores", "no message follows LogGOPSim's rules"},
 	SeveralChips:       {"several-chips", "a card has only one chip"},
 	Rails:              {"rails", "no message leaves a host that has several ports"},
+	ScaleUp:            {"scale-up", "no message crosses a link between GPUs"},
 	InHost:             {"in-host", "the run has no intra-node messages"},
 	MPI:                {"mpi", "the workload sends no MPI message"},
 	MPIBetweenHosts:    {"mpi-between-hosts", "no MPI message leaves its host"},

@@ -5,6 +5,9 @@ import "github.com/cutthrough-sim/cutthrough/internal/network/topology"
 // FindCycle returns the names of ports at which a router's packets can deadlock, or nil if there are none. Its verdict is that of
 // all the router's Dependencies, but on a large network it seldom needs them all.
 func FindCycle(g *topology.Graph, r Router) []string {
+	if joined, ok := r.(*scaleUp); ok {
+		return joined.findCycle()
+	}
 	classes := r.Classes()
 	if _, hasTables := r.(*shortest); hasTables {
 		classes = 1 // Its suspects are all in the lowest.

@@ -85,6 +85,7 @@ type Router interface {
 
 // Choose checks that an algorithm suits a graph. Given no name, it returns the graph's default.
 func Choose(g *topology.Graph, name string, at diag.Pos) (string, error) {
+	g = g.ScaleOut()
 	suitable := []string{Minimal, DestinationModK, Random, ECMP, Adaptive, Valiant, UGAL, UpDown, Mapper}
 	switch g.Kind {
 	case "mesh", "torus":
@@ -129,6 +130,9 @@ const mostClasses = 64
 // New returns a router for an algorithm that Choose gave, other than Zones. It uses at most so many classes, or with 0
 // as many as it needs. An algorithm that Adapts takes all ports to be idle if portLoad is nil.
 func New(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) Router {
+	if g.HasScaleUp() {
+		return newScaleUp(g, name, maxClasses, portLoad)
+	}
 	maxClasses = cmp.Or(maxClasses, mostClasses)
 	if g.Kind == "wired" && g.Forwarders == 0 && name != ECMP && name != Valiant && !Adapts(name) {
 		maxClasses = 1 // As on a network that has no virtual channels.

@@ -19,7 +19,7 @@ func (t *tree) Classes() int { return 1 }
 
 func (t *tree) Next(node int32, h *Header) Hop {
 	s := &t.Tree[node-t.Ends]
-	dst := uint32(h.Dst)
+	dst := t.RailPlaces.Of(h.Dst)
 	if dst-s.FirstHost >= s.Span {
 		_, end := t.Ports(node)
 		var up uint32
@@ -53,8 +53,8 @@ func (t *tree) Next(node int32, h *Header) Hop {
 // upPort chooses among the up ports of a switch that has a span of hosts beneath it, and to whose level so many paths
 // lead. It takes a digit of the destination (destination-mod-k: Zahavi, Johnson, Kerbyson and Lang, 2010).
 func (t *tree) upPort(h *Header, span, paths, ups uint32) uint32 {
-	if span != paths*ups || t.Tree[0].ChildSpan != 1 {
-		return t.digits(uint32(h.Dst)) / paths % ups
+	if span != paths*ups || t.Tree[0].ChildSpan != 1 || t.RailPlaces != nil {
+		return t.digits(t.RailPlaces.Of(h.Dst)) / paths % ups
 	}
 	return t.untaperedPath(uint32(h.Src), uint32(h.Dst), span, paths) / paths
 }
@@ -101,7 +101,7 @@ func (t *tree) digits(dst uint32) uint32 {
 
 func (t *tree) Diameter() int {
 	for _, s := range t.Tree {
-		if s.Span >= uint32(t.Ends) {
+		if s.Span > t.RailPlaces.Of(t.Ends-1) {
 			return 2*s.Level - 1
 		}
 	}

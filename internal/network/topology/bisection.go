@@ -11,7 +11,7 @@ import (
 // Bisection returns the most that one half of the hosts can send to the other, and what that half's own cables could
 // carry. The worst halves are hard to find in general, so it tries those that suit the topology's shape.
 func (g *Graph) Bisection() (across, offered units.Bandwidth) {
-	across = units.Bandwidth(math.Inf(1))
+	g, across = g.ScaleOut(), units.Bandwidth(math.Inf(1))
 	for _, order := range g.ordersToHalve() {
 		if flow, cables := g.maxFlow(order[:len(order)/2]); flow < across {
 			across, offered = flow, cables

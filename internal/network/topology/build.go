@@ -19,10 +19,15 @@ func Build(m *model.Machine, hostsNeeded int) (*Graph, error) {
 		b.findRails()
 		err = b.setLinks()
 	}
-	if err == nil {
-		b.setInnerLinks()
+	if err != nil {
+		return b.Graph, err
 	}
-	return b.Graph, err
+	b.setInnerLinks()
+	if err := b.checkRoom(len(b.Hosts), m.GPUsPerHost()); err != nil {
+		return nil, err
+	}
+	b.addGPUs(m.GPUsPerHost())
+	return b.withScaleUp()
 }
 
 type builder struct {
@@ -33,10 +38,12 @@ type builder struct {
 	hostLink model.Link
 	// changes holds what is said of single cables, by their lower port, the most specific last.
 	changes map[int32][]*model.Link
+	// unknownLinks holds the entries of machine.links that name no port between hosts. They may name a GPU's.
+	unknownLinks []namedChange
 }
 
 func newBuilder(m *model.Machine, hostsNeeded int) *builder {
-	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link, map[int32][]*model.Link{}}
+	b := &builder{&Graph{Kind: m.Topology.Kind, firstPort: []int32{0}}, m, hostsNeeded, 1, m.Link, map[int32][]*model.Link{}, nil}
 	if rules := m.Topology.Rules(); rules != nil {
 		hosts := cmp.Or(hostsNeeded, rules.DefaultHosts)
 		b.rails, b.hostsNeeded = rules.Rails, min(hosts, cmp.Or(rules.MostHosts, hosts))
@@ -92,15 +99,38 @@ func (b *builder) changeLink(port int32, change *model.Link) {
 	b.changes[lower] = append(b.changes[lower], change)
 }
 
-func (b *builder) setLinks() error {
+// changeNamed applies a change to the cables that a name stands for.
+func (b *builder) changeNamed(c namedChange) error {
+	ports, err := b.FindCables(c.name)
+	for _, port := range ports {
+		b.changeLink(port, c.change)
+	}
+	return err
+}
+
+// changeLinks applies machine.links.
+func (b *builder) changeLinks() error {
+	scaleUp, _ := scaleUpOf(b.machine)
 	for i, entry := range b.machine.Links {
-		ports, err := b.FindCables(entry.Key)
+		names, err := model.Expand(entry.Key)
 		if err != nil {
 			return err
 		}
-		for _, port := range ports {
-			b.changeLink(port, &b.machine.Links[i].Value)
+		for _, name := range names {
+			c := namedChange{name, &b.machine.Links[i].Value}
+			if err := b.changeNamed(c); err != nil && scaleUp == nil {
+				return err
+			} else if err != nil {
+				b.unknownLinks = append(b.unknownLinks, c)
+			}
 		}
+	}
+	return nil
+}
+
+func (b *builder) setLinks() error {
+	if err := b.changeLinks(); err != nil {
+		return err
 	}
 	nodes, err := b.machine.ResolveNodes(b.FindHosts)
 	if err != nil {
@@ -128,7 +158,9 @@ func (b *builder) setLinks() error {
 			return b.machine.Link.At().Errorf(`link needs "bandwidth": nothing gives the speed of the cable at %s`, b.PortName(b.pluggedInto(port))).
 				Hint("add it, as in --set 'machine.link={bandwidth: 100 Gb/s, latency: 50 ns}'")
 		}
-		b.setCost(port, link.Cost)
+		if link.Cost != b.machine.Link.Cost {
+			b.setOwnCost(port, link.Cost)
+		}
 		delay, err := link.Delay()
 		if err != nil {
 			return err
@@ -155,7 +187,7 @@ func (b *builder) remove(ports []int32) error {
 	if slices.ContainsFunc(ports, b.IsTrunk) {
 		b.Whole = &Graph{
 			Kind: b.Kind, Ends: b.Ends, Rails: b.Rails, Forwarders: b.Forwarders, Owner: b.Owner, Peer: slices.Clone(b.Peer),
-			Grid: b.Grid, Tree: b.Tree, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
+			Grid: b.Grid, Tree: b.Tree, RailPlaces: b.RailPlaces, Dragonfly: b.Dragonfly, names: b.names, firstPort: b.firstPort,
 		}
 	}
 	for _, port := range ports {

@@ -22,6 +22,7 @@ func (g *Graph) Distances(from int32) (distance, order []int32) {
 
 // Diameter returns the most switches on a shortest path between two ends.
 func (g *Graph) Diameter() int {
+	g = g.ScaleOut()
 	g.measureOnce.Do(g.measure)
 	return g.diameter
 }

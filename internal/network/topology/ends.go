@@ -11,6 +11,9 @@ import (
 
 // HostOf returns the host that an end belongs to, which is its first end.
 func (g *Graph) HostOf(end int32) int32 {
+	if g.scaleOut != nil && end >= g.scaleOut.Ends {
+		return g.GPUs[end-g.scaleOut.Ends].Host
+	}
 	if g.endsOf == nil {
 		return end
 	}

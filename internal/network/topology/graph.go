@@ -26,6 +26,8 @@ type Graph struct {
 	// host has one end.
 	Hosts []int32
 	Rails [][]int32
+	// GPUs lists the GPUs host by host, in the order of Hosts. A GPU's id is its index here.
+	GPUs []GPU
 	// Forwarders counts the hosts that forward. The last so many switches are inside those hosts.
 	Forwarders int32
 	// Owner, Peer and Link give each port's node, the port at the other end of its cable, and that cable.
@@ -33,15 +35,21 @@ type Graph struct {
 	Link        []Link
 	// IsMemoryBound is set if a host's cable was slowed to the bandwidth of its memory.
 	IsMemoryBound bool
-	// One of these gives the structure from which routes are computed, unless the graph is wired.
+	// One of these gives the structure from which routes are computed, unless the graph is wired or HasScaleUp.
 	Grid      *Grid
 	Tree      []TreeSwitch
 	Dragonfly *Dragonfly
 	Places    []Place
+	// RailPlaces is nil unless the Tree is rail-optimised.
+	RailPlaces *RailPlaces
 	// ZonesAt is where the places are declared.
 	ZonesAt diag.Pos
 	// Whole is the cabling before any was removed, with no speeds, or nil if no trunk was. The structure describes that.
 	Whole *Graph
+
+	// scaleOut is nil unless GPUs are ends, and direct unless they are linked to each other.
+	scaleOut *Graph
+	direct   *directLinks
 
 	names     []string
 	firstPort []int32
@@ -101,8 +109,9 @@ func (g *Graph) Neighbour(port int32) int32 {
 // IsTrunk reports whether a port's cable joins two switches.
 func (g *Graph) IsTrunk(port int32) bool { return port >= g.Ends && g.Peer[port] >= g.Ends }
 
-// Parts counts the switches and cables outside hosts. A network of zones has only links.
+// Parts counts the switches and cables between hosts. A network of zones has only links.
 func (g *Graph) Parts() (switches, cables int) {
+	g = g.ScaleOut()
 	if g.HasZones() {
 		return 0, int(g.Switches()) - 1
 	}
@@ -119,8 +128,12 @@ func (g *Graph) Cables() int {
 	return ends / 2
 }
 
-// PortName returns "switch:number", or the name of an end or of a zone's link.
+// PortName returns "switch:number", or the name of an end or of a zone's link. The direct link from GPU 5 of a host to
+// its GPU 7 is n3/gpu5:7.
 func (g *Graph) PortName(port int32) string {
+	if owner := g.Owner[port]; g.IsInGPU(owner) {
+		return fmt.Sprintf("%s:%d", g.GPUName(owner-g.Ends), g.Number(port))
+	}
 	if g.IsHost(port) || g.HasZones() && g.Owner[port] > g.Ends {
 		return g.names[g.Owner[port]]
 	}
@@ -132,11 +145,15 @@ func (g *Graph) FarName(port int32) string {
 	if g.HasZones() && !g.IsHost(g.Neighbour(port)) {
 		return ""
 	}
+	if far := g.Neighbour(port); g.IsInGPU(far) {
+		return g.GPUName(far - g.Ends)
+	}
 	return g.names[g.Neighbour(port)]
 }
 
 // Host finds a host by its name.
 func (g *Graph) Host(name config.Text) (int32, error) {
+	g = g.ScaleOut()
 	if node, ok := g.node(name.Value); ok && g.IsHost(node) {
 		return node, nil
 	}
@@ -165,17 +182,25 @@ func (g *Graph) Switch(name config.Text) (int32, error) {
 	return 0, name.Pos.Errorf("there is no switch %q", name.Value).Hint("%s", diag.Suggest(name.Value, g.names[g.Ends:]))
 }
 
-// FindCables returns a port of each cable that a pattern names by either end.
-func (g *Graph) FindCables(pattern config.Text) ([]int32, error) {
+// FindCables returns a port of each cable that a pattern names by either end. A GPU stands for all its direct links.
+func (g *Graph) FindCables(pattern config.Text) (ports []int32, _ error) {
 	names, err := model.Expand(pattern)
-	ports := make([]int32, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		if ports[i], err = g.FindPort(names[i]); err == nil && g.Peer[ports[i]] == Unused {
-			err = pattern.Pos.Errorf("%s has no cable", names[i].Value).Hint("name a port that has one")
-		}
-		ports[i] = g.cablePort(ports[i])
+	if err != nil {
+		return nil, err
 	}
-	return ports, err
+	for _, name := range names {
+		switch port, err := g.FindPort(name); {
+		case err != nil:
+			return nil, err
+		case g.IsGPU(port) && g.HasDirectLinks():
+			ports = append(ports, g.directCables(port-g.NICs())...)
+		case g.Peer[port] == Unused || g.isInsideGPU(port):
+			return nil, pattern.Pos.Errorf("%s has no cable", name.Value).Hint("name a port that has one")
+		default:
+			ports = append(ports, g.cablePort(port))
+		}
+	}
+	return ports, nil
 }
 
 // FindPort finds the port called "switch:number" or "part:port", or a host's port by the host's name.
@@ -191,6 +216,9 @@ func (g *Graph) FindPort(name config.Text) (int32, error) {
 	}
 	if !ok {
 		return 0, name.Pos.Errorf("there is no host or switch %q", nodeName).Hint("%s", diag.Suggest(nodeName, g.names))
+	}
+	if g.IsGPU(node) && g.HasDirectLinks() && number != "" {
+		node = g.Neighbour(node)
 	}
 	if g.IsHost(node) && (number == "" || number == "0") {
 		return node, nil

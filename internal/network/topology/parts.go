@@ -10,7 +10,8 @@ import (
 // OuterSwitches yields the switches that Parts counts.
 func (g *Graph) OuterSwitches() iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		for node := g.Ends; !g.HasZones() && node < g.Nodes()-g.Forwarders; node++ {
+		offset, _ := g.Offsets()
+		for node := g.NICs() + offset; !g.HasZones() && node < g.Nodes()-g.Forwarders; node++ {
 			if !yield(node) {
 				return
 			}
@@ -22,7 +23,7 @@ func (g *Graph) OuterSwitches() iter.Seq[int32] {
 func (g *Graph) OuterCables() iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for port := range int32(len(g.Peer)) {
-			isCable := g.Peer[port] > port && !g.isInnerLink(port)
+			isCable := g.Peer[port] > port && !g.isInnerLink(port) && !g.IsScaleUp(g.Owner[port])
 			if g.HasZones() {
 				isCable = g.Owner[port] > g.Ends // A zone's link is one port. The other cables are not real.
 			}
@@ -33,16 +34,17 @@ func (g *Graph) OuterCables() iter.Seq[int32] {
 	}
 }
 
-// OwnCost returns the power and the price of a port's cable, or false if they are those of machine.link.
+// OwnCost returns the power and the price of a port's cable, or false if they are those of machine.link, or of
+// machine.scale_up.link.
 func (g *Graph) OwnCost(port int32) (model.Cost, bool) {
+	if g.HasScaleUp() && !g.IsScaleUp(g.Owner[port]) {
+		return g.scaleOut.OwnCost(g.ToScaleOut(port))
+	}
 	cost, ok := g.ownCosts[min(port, g.Peer[port])]
 	return cost, ok
 }
 
-func (b *builder) setCost(port int32, cost model.Cost) {
-	if cost == b.machine.Link.Cost {
-		return
-	}
+func (b *builder) setOwnCost(port int32, cost model.Cost) {
 	if b.ownCosts == nil {
 		b.ownCosts = map[int32]model.Cost{}
 	}

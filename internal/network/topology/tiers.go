@@ -16,6 +16,7 @@ type Tier struct {
 // Tiers goes from the leaves up to the first level that joins all hosts. It reads only the cables, so it suits a wired
 // tree too. It returns nil if a cable lies within one level.
 func (g *Graph) Tiers() (tiers []Tier) {
+	g = g.ScaleOut()
 	// Nodes that the levels so far have joined lead to one host, which counts their hosts.
 	leader, hosts := make([]int32, g.Nodes()), make([]int, g.Nodes())
 	for node := range g.Nodes() {

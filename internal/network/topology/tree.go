@@ -22,6 +22,27 @@ type TreeSwitch struct {
 	Level                         int
 }
 
+// RailPlaces numbers the places on the leaves of a rail-optimised tree, in which TreeSwitch then counts. The last hosts
+// may be too few to fill a leaf, and still have a leaf for each rail.
+type RailPlaces struct {
+	// From the end firstShort on, a leaf has width ends in its perLeaf places.
+	firstShort, width, perLeaf uint32
+}
+
+func newRailPlaces(hosts, rails, perLeaf int) *RailPlaces {
+	width := (hosts-1)%perLeaf + 1
+	return &RailPlaces{uint32((hosts - width) * rails), uint32(width), uint32(perLeaf)}
+}
+
+// Of returns an end's place. In any other tree, whose RailPlaces are nil, that is the end's own number.
+func (p *RailPlaces) Of(end int32) uint32 {
+	if p == nil || uint32(end) < p.firstShort {
+		return uint32(end)
+	}
+	after := uint32(end) - p.firstShort
+	return p.firstShort + after/p.width*p.perLeaf + after%p.width
+}
+
 // A group is the nodes of one level that have the same hosts beneath them.
 type group []int32
 
@@ -109,6 +130,9 @@ func (b *builder) treeOfRadix(spec *model.FatTree) error {
 	if err != nil {
 		return err
 	}
+	if spec.RailOptimised && count > spec.Radix {
+		b.RailPlaces = newRailPlaces(len(b.Hosts), b.rails, ups*spec.Taper)
+	}
 	for downs := ups * spec.Taper; len(t.groups) > spec.Radix; downs, ups = spec.Radix/2, spec.Radix/2 {
 		if err := t.addLevel(downs, t.ups, ups); err != nil {
 			return err
@@ -126,7 +150,7 @@ func (t *treeBuilder) addLevel(children, parents, ups int) error {
 	if t.level == 0 {
 		paths = 1 // A host's ports are not a router's to choose.
 	}
-	for siblings := range slices.Chunk(t.groups, children) {
+	for _, siblings := range t.runsOf(children) {
 		shape := TreeSwitch{
 			FirstHost: uint32(len(joined) * children * t.span), Span: uint32(children * t.span), ChildSpan: uint32(t.span),
 			Ups: uint32(ups), Paths: uint32(paths), Peers: uint32(product(len(siblings[0]), parents)),
@@ -146,6 +170,16 @@ func (t *treeBuilder) addLevel(children, parents, ups int) error {
 	}
 	t.groups, t.level, t.span, t.paths, t.ups = joined, t.level+1, t.span*children, paths, ups
 	return nil
+}
+
+// runsOf parts the groups into runs of so many. The last hosts of a rail-optimised tree make a short run for each rail.
+func (t *treeBuilder) runsOf(children int) [][]group {
+	p := t.RailPlaces
+	if p == nil || t.level > 0 {
+		return slices.Collect(slices.Chunk(t.groups, children))
+	}
+	full := slices.Collect(slices.Chunk(t.groups[:p.firstShort], children))
+	return slices.AppendSeq(full, slices.Chunk(t.groups[p.firstShort:], int(p.width)))
 }
 
 // addParent adds one of the parents of the nodes at a position. Their up ports are dealt to the parents in turn.

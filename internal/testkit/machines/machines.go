@@ -101,3 +101,33 @@ func Cabling(between func(low, high int) int, switches, hosts int) string {
 	return fmt.Sprintf(`{kind: wired, hosts: "n[0-%d]", switches: {"s[0-%d]": %d}, cables: [%s]}`,
 		hosts-1, switches-1, ports, strings.Join(cables, ", "))
 }
+
+// GPUs returns the key "node" of hosts with so many GPUs, whose buses carry 2 GB/s.
+func GPUs(perHost int) string {
+	return fmt.Sprintf("node: {speed: 1 Gflop/s, accelerator: {cards: %d, bus: {bandwidth: 2 GB/s}, "+
+		"gpu: {multiprocessors: 8, memory_bandwidth: 1 TB/s, peak: {fp64: 1 Tflop/s, fp32: 2 Tflop/s, fp16: 8 Tflop/s, bf16: 8 Tflop/s}}}}", perHost)
+}
+
+// DrawScaleUp returns the keys "node" and perhaps "scale_up" of hosts whose GPUs are joined in any way.
+func DrawScaleUp(t *rapid.T) string {
+	between := func(low, high int) int { return rapid.IntRange(low, high).Draw(t, "size") }
+	gpus := between(2, 6)
+	keys := GPUs(gpus) + ", scale_up: {link: {bandwidth: 4 GB/s, latency: 30 ns}, "
+	switch between(0, 3) {
+	case 0:
+		return GPUs(gpus)
+	case 1:
+		return keys + fmt.Sprintf("hosts: %d}", between(1, 3))
+	case 2:
+		return keys + "direct: true}"
+	}
+	var pairs []string // A chain keeps the GPUs joined.
+	for b := range gpus {
+		for a := range b {
+			if a == b-1 || between(0, 3) == 0 {
+				pairs = append(pairs, fmt.Sprintf("%d-%d: %d", a, b, between(1, 3)))
+			}
+		}
+	}
+	return keys + "direct: true, pairs: {" + strings.Join(pairs, ", ") + "}}"
+}

@@ -52,7 +52,7 @@ type message struct {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{
-		Spec: s, env: env, sources: make([]source, s.fabric.Ends),
+		Spec: s, env: env, sources: make([]source, s.fabric.NICs()),
 		end: s.Warmup + s.Measure, minLatency: sim.Never, logMiss: math.Log1p(-s.Load / float64(s.Size)),
 	}
 	if int64(s.Size) > s.fabric.MTU {

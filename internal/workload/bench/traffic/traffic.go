@@ -40,12 +40,12 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 		return err
 	}
 	switch side := s.side(); {
-	case f.Ends == 1 && !s.IncludeSelf:
+	case f.NICs() == 1 && !s.IncludeSelf:
 		return s.At().Errorf("the workload is empty: the only host has no other to send to").Hint("add hosts, or set include_self: true")
 	case f.Switches() == 0 && s.IncludeSelf:
 		return s.At("include_self").Errorf("a host cannot reach itself without a switch").Hint("set include_self: false")
-	case s.Pattern == "transpose" && side*side != f.Ends:
-		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.Ends).
+	case s.Pattern == "transpose" && side*side != f.NICs():
+		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.NICs()).
 			Hint("use %d or %d hosts, or the pattern permutation", side*side, (side+1)*(side+1))
 	}
 	if s.Pattern == "next-group" && (f.Dragonfly == nil || f.Dragonfly.Groups == 1) {
@@ -62,7 +62,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	return err
 }
 
-func (s *Spec) side() int32 { return int32(math.Sqrt(float64(s.fabric.Ends))) }
+func (s *Spec) side() int32 { return int32(math.Sqrt(float64(s.fabric.NICs()))) }
 
 func (s *Spec) Describe() string {
 	return fmt.Sprintf("%s traffic of %s messages at load %s, for %s", s.Pattern, s.Size, units.FormatNumber(s.Load), s.Warmup+s.Measure)
@@ -73,7 +73,7 @@ const anyHost = -1
 
 // partners returns each host's fixed destination, or anyHost.
 func (s *Spec) partners(random sim.Random) []int32 {
-	hosts, side := s.fabric.Ends, s.side()
+	hosts, side := s.fabric.NICs(), s.side()
 	partners := make([]int32, hosts)
 	for host := range hosts {
 		switch s.Pattern {
@@ -106,15 +106,15 @@ func (s *Spec) draw(src int32, random *sim.Random) int32 {
 	if d := s.fabric.Dragonfly; s.Pattern == "next-group" {
 		size := d.PerGroup * d.HostsPerSwitch
 		first := (src/size + 1) * size
-		if first >= s.fabric.Ends {
+		if first >= s.fabric.NICs() {
 			first = 0
 		}
-		return first + int32(random.Below(int(min(size, s.fabric.Ends-first))))
+		return first + int32(random.Below(int(min(size, s.fabric.NICs()-first))))
 	}
 	if s.IncludeSelf {
-		return int32(random.Below(int(s.fabric.Ends)))
+		return int32(random.Below(int(s.fabric.NICs())))
 	}
-	dst := int32(random.Below(int(s.fabric.Ends) - 1))
+	dst := int32(random.Below(int(s.fabric.NICs()) - 1))
 	if dst >= src {
 		dst++
 	}
