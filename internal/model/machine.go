@@ -35,6 +35,7 @@ type Machine struct {
 	Faults        Faults                   `key:"faults" needs:"losses"`
 	Loopback      Loopback                 `key:"loopback" needs:"loopback in-host"`
 	MPI           MPI                      `key:"mpi"`
+	NCCL          NCCL                     `key:"nccl" needs:"nccl" help:"the library through which GPUs communicate"`
 	LinearAlgebra LinearAlgebra            `key:"linear_algebra"`
 	LogGP         *LogGP                   `key:"loggp" needs:"loggp" help:"the parameters of the loggp level; one that is left out is derived from the rest of the machine, or is 0 if there is no topology"`
 	Economics     Economics                `key:"economics"`

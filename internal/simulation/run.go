@@ -62,7 +62,7 @@ func (s *Simulation) newEnv(ctx context.Context, result *Result) *workload.Env {
 	result.Meter = make(fabric.Meter, len(s.Fabric.Peer))
 	level, runtime := s.newLevel(engine, s.Fabric, result)
 	env := &workload.Env{
-		Context: ctx, Runtime: runtime, Machine: m, Nodes: s.Nodes, Network: level, OfHosts: level,
+		Context: ctx, Runtime: runtime, Machine: m, Nodes: s.Nodes, Network: level, OfHosts: level, Meter: result.Meter,
 		Cards: offload.New(runtime, m.Node.Accelerator, result.Warnings), Seed: m.Seed, Warnings: result.Warnings,
 	}
 	if s.FollowsLogGOPS() {

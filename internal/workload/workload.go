@@ -77,7 +77,9 @@ type Env struct {
 	// and keeps such a message inside.
 	Network, OfHosts network.Network
 	// Release frees what a message has Kept in the memory of a host's interface.
-	Release  func(host int32, bytes int64)
+	Release func(host int32, bytes int64)
+	// Meter counts the bytes that leave each port.
+	Meter    fabric.Meter
 	Cards    *offload.Cards
 	Seed     uint64
 	Warnings *diag.Warnings

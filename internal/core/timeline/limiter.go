@@ -23,6 +23,7 @@ const (
 	NICStartup
 	FullSRAM
 	LocalCopies
+	Channels
 	Links
 	SharedLinks
 	Backplane
@@ -60,6 +61,7 @@ var limiters = [Limiters]struct{ kind, words string }{
 	NICStartup:      {LatencyLimit, "the network interface's start-up for each packet"},
 	FullSRAM:        {MemoryLimit, "the wait for room in a receiver's SRAM"},
 	LocalCopies:     {MemoryLimit, "the copying of messages inside a host"},
+	Channels:        {MemoryLimit, "the copying by NCCL's channels"},
 	Links:           {LinkLimit, "the bandwidth of the links"},
 	SharedLinks:     {LinkLimit, "contention for links"},
 	Backplane:       {LinkLimit, "the total bandwidth of a switch"},

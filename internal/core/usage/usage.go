@@ -65,6 +65,14 @@ const (
 	Reductions
 	SteadyCollectives
 	IrregularSpans
+	NCCL
+	NCCLAlgorithm
+	NCCLProtocol
+	NCCLCollectives
+	NCCLExchanges
+	NCCLScaleUp
+	NCCLScaleOut
+	NVLS
 	Cores
 	Work
 	Flops
@@ -130,6 +138,14 @@ var descriptions = append([]description{
 	Reductions:         {"reductions", "the workload does no reduction"},
 	SteadyCollectives:  {"steady-collectives", "no collective has many rounds that are alike"},
 	IrregularSpans:     {"irregular-spans", "no collective merges many rounds that differ"},
+	NCCL:               {"nccl", "no GPUs communicate"},
+	NCCLAlgorithm:      {"nccl-algorithm", "no call of NCCL's in this run can use that algorithm"},
+	NCCLProtocol:       {"nccl-protocol", "no call of NCCL's in this run can use that protocol"},
+	NCCLCollectives:    {"nccl-collectives", "the GPUs only send and receive"},
+	NCCLExchanges:      {"nccl-exchanges", "the GPUs make no all-to-all, send or receive"},
+	NCCLScaleUp:        {"nccl-scale-up", "no two GPUs of one domain communicate"},
+	NCCLScaleOut:       {"nccl-scale-out", "no GPUs of different domains communicate"},
+	NVLS:               {"nvls", "no collective has the switch reduce"},
 	Cores:              {"cores", "no core does anything"},
 	Work:               {"work", "the workload does not compute"},
 	Flops:              {"flops", "no work is given in flops for a core"},

@@ -1,0 +1,89 @@
+package nccl
+
+import (
+	"slices"
+
+	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
+	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
+)
+
+// A call ends with its slowest flow, and most flows of a large one are alike. So a transport that thins watches the links of
+// each plan's witnesses, and sends only the flows that cross a watched link. A taper, a hash collision or a slow link is
+// then met by real flows, with their real competitors from every plan.
+
+// A selection divides a traffic's flows into those that are sent and those that are only counted.
+type selection struct {
+	sent []sentFlow
+	// isSent has an entry for each flow, in order.
+	isSent []bool
+}
+
+type sentFlow struct {
+	src, dst int32
+	// wire is its bytes for each byte of the call's size.
+	wire float64
+}
+
+// watchedLinks returns nil if any message could be lost, since only one that is sent can be.
+func watchedLinks(plans []*Plan) []bool {
+	if len(plans) == 0 || nic.CanLose(plans[0].library.machine) {
+		return nil
+	}
+	l := plans[0].library
+	watched := make([]bool, len(l.fabric.Peer))
+	for _, p := range plans {
+		if p.traffic == nil {
+			continue
+		}
+		for _, ports := range p.traffic.witnesses {
+			for _, port := range ports {
+				watched[l.linkOf(port)] = true
+			}
+		}
+	}
+	return watched
+}
+
+// hasFixedRoutes reports whether a flow between NICs takes the route that was planned for it.
+func (l *Library) hasFixedRoutes() bool {
+	name := l.fabric.Routing
+	return !routing.Adapts(name) && name != routing.Random && name != routing.Valiant
+}
+
+func (t *Transport) selectFlows(p *Plan) *selection {
+	l, s := p.library, new(selection)
+	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SharesNetwork && l.hasFixedRoutes()}
+	for part, f := range p.traffic.all {
+		isSent := !thins[f.tier] || slices.ContainsFunc(part.portsOf(f), func(port int32) bool { return t.watched[l.linkOf(port)] })
+		if s.isSent = append(s.isSent, isSent); isSent {
+			s.sent = append(s.sent, sentFlow{f.src, f.dst, f.share * part.wire[f.tier]})
+		}
+	}
+	return s
+}
+
+// meterUnsent counts the flows of the calls so far that were not sent, traffic by traffic.
+func (t *Transport) meterUnsent() {
+	sizes := map[*selection]float64{}
+	for _, s := range t.shipments {
+		sizes[s.selection] += float64(s.calls) * float64(s.Size)
+		s.calls = 0
+	}
+	for _, s := range t.shipments {
+		size, isDue := sizes[s.selection]
+		if !isDue {
+			continue
+		}
+		delete(sizes, s.selection)
+		f, i := s.library.fabric, 0
+		for part, flow := range s.traffic.all {
+			if !s.isSent[i] {
+				bytes := wholeBytes(flow.share * part.wire[flow.tier] * size)
+				for _, port := range part.portsOf(flow) {
+					t.meter.Add(port, bytes+f.Packets(bytes)*f.Header)
+				}
+			}
+			i++
+		}
+	}
+}
