@@ -13,6 +13,10 @@ type Description struct {
 	Hosts    int    `json:"hosts"`
 	Switches int    `json:"switches"`
 	Cables   int    `json:"cables"`
+	// GPUs counts those of all hosts, and Domains the groups of them that scale-up links join. Switches and Cables leave
+	// that network out.
+	GPUs    int `json:"gpus,omitzero"`
+	Domains int `json:"gpu_domains,omitzero"`
 	// Bisection is what half the hosts can send to the others, in bytes a second, across the narrowest cut that was
 	// found. Oversubscription is how many times more their own cables could carry. Both are 0 where there is no such cut.
 	Bisection        float64 `json:"bisection_bytes_per_s,omitzero"`
@@ -42,7 +46,7 @@ type Part = simulation.Part
 func describe(s *simulation.Simulation) *Description {
 	f, proof, warnings := s.Fabric, s.Prove(), s.Warnings.Clone()
 	d := &Description{
-		Format: result.Format, Topology: f.Kind, Hosts: len(f.Hosts),
+		Format: result.Format, Topology: f.Kind, Hosts: len(f.Hosts), GPUs: len(f.GPUs), Domains: int(f.Domains()),
 		Routes: f.Routing, Diameter: proof.Diameter, DeadlockFree: proof.Cycle == nil, Cycle: proof.Cycle,
 		Parts: s.Describe(), NotHonoured: warnings.Ignored, Warnings: warnings.Texts,
 	}

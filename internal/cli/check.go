@@ -77,12 +77,16 @@ func describe(d *cutthrough.Description) string {
 	for _, part := range d.Parts {
 		rows = append(rows, []string{part.Name, part.Text})
 	}
+	hosts := units.Count(d.Hosts, "host")
+	if d.GPUs > 0 {
+		hosts += " with " + units.Count(d.GPUs, "GPU")
+	}
 	if d.Topology == "zones" {
-		return fmt.Sprintf("A network of %s and %s, in zones with explicit routes.\n", units.Count(d.Hosts, "host"), units.Count(d.Cables, "link")) +
+		return fmt.Sprintf("A network of %s and %s, in zones with explicit routes.\n", hosts, units.Count(d.Cables, "link")) +
 			paragraph(summary.NotHonoured(d.NotHonoured)) + columns(rows)
 	}
 	return fmt.Sprintf("A %s network of %s, %s and %s.\n%s cross at most %s, and %s.\n",
-		d.Topology, units.Count(d.Hosts, "host"), units.Count(d.Switches, "switch"), units.Count(d.Cables, "cable"),
+		d.Topology, hosts, units.Count(d.Switches, "switch"), units.Count(d.Cables, "cable"),
 		routes, units.Count(d.Diameter, "switch"), verdict) + paragraph(summary.NotHonoured(d.NotHonoured)) + columns(rows)
 }
 

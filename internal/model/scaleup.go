@@ -20,8 +20,11 @@ type ScaleUp struct {
 	Switch  SwitchChange    `key:"switch" help:"the power and the price of one domain's switch, with all its chips"`
 }
 
-// mostLinkedGPUs bounds a host with direct links, whose routes are tabled pair by pair.
-const mostLinkedGPUs = 64
+const (
+	// mostLinkedGPUs bounds a host with direct links, whose routes are tabled pair by pair.
+	mostLinkedGPUs    = 64
+	mostParallelLinks = 64
+)
 
 func (s *ScaleUp) IsSwitched() bool { return !s.Direct }
 
@@ -63,6 +66,9 @@ func (s *ScaleUp) DirectLinks(gpus int) ([][]int, error) {
 		case !isLeftValid || !isRightValid || a == b:
 			return nil, pair.Key.Pos.Errorf("%q is not a pair of a host's %s", pair.Key.Value, units.Count(gpus, "GPU")).
 				Hint("write two different numbers below %d, as in 0-1", gpus)
+		case pair.Value < 1 || pair.Value > mostParallelLinks:
+			return nil, pair.Key.Pos.Errorf("the pair %s has %d links", pair.Key.Value, pair.Value).
+				Hint("give from 1 to %d, or leave the pair out", mostParallelLinks)
 		case links[a][b] != 0:
 			return nil, pair.Key.Pos.Errorf("the pair %s is listed twice", pair.Key.Value).Hint("list it once; a link carries both directions")
 		}

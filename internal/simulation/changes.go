@@ -63,7 +63,7 @@ func (s *Simulation) CanRoute(algorithm string) bool {
 	f := s.Fabric
 	_, isPrerouted := s.Workload.(workload.Prerouted)
 	_, unsuited := routing.Choose(f.Graph, algorithm, s.Model.At())
-	return !isPrerouted && f.Switches() > 1 && f.Routing != routing.Mapper && algorithm != f.Routing && unsuited == nil
+	return !isPrerouted && f.ScaleOut().Switches() > 1 && f.Routing != routing.Mapper && algorithm != f.Routing && unsuited == nil
 }
 
 // TryWith is RunWith for a remedy, which must not bring routes that can deadlock. It gives no result unless the run ends well.

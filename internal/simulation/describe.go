@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -35,6 +37,7 @@ func (s *Simulation) Describe() []Part {
 		s.describeNodes(),
 		describeStreamProcessor(m.Node.Stream),
 		describeCards(m),
+		s.describeScaleUp(),
 		[]Part{{"links", s.describeLinks()}},
 		s.describeSwitching(),
 		[]Part{{"NICs", describeNIC(m.NIC)}},
@@ -190,9 +193,17 @@ func describeRanks(m *model.Machine) string {
 }
 
 func (s *Simulation) describeLinks() string {
+	return listLinks(slices.Values(s.Fabric.ScaleOut().Link))
+}
+
+// listLinks lists the speeds of some links, and passes over ports that have none.
+func listLinks(links iter.Seq[topology.Link]) string {
 	var kinds []string
-	for _, w := range s.Fabric.Kinds {
-		kinds = append(kinds, fmt.Sprintf("bandwidth %s and latency %s", w.Bandwidth, w.Latency))
+	isListed := map[topology.Link]bool{{}: true}
+	for link := range links {
+		if !isListed[link] {
+			isListed[link], kinds = true, append(kinds, fmt.Sprintf("bandwidth %s and latency %s", link.Bandwidth, link.Latency))
+		}
 	}
 	return listDistinct(kinds)
 }
@@ -310,11 +321,14 @@ func describeCards(m *model.Machine) []Part {
 	bus += clause(a.Bus.HostLimit != 0, "; DMA limit %s per host", a.Bus.HostLimit)
 	bus += clause(a.Packing != 0, "; the host packs data at %s", a.Packing)
 	bus += clause(a.Adding != 0, "; the host sums results at %s", a.Adding)
+	if a.GPU != nil {
+		return []Part{{"GPUs", describeGPUs(m)}, {"GPU peaks", describePeaks(a.GPU)}, {"card bus", bus}, {"linear algebra", describeAlgebra(&m.LinearAlgebra)}}
+	}
 	return []Part{{"accelerator cards", cards}, {"chips", "peak " + a.ChipPeak().String() + " each; " + describeChip(a)}, {"card bus", bus}, {"linear algebra", describeAlgebra(&m.LinearAlgebra)}}
 }
 
 func describeChip(a *model.Accelerator) string {
-	switch s, p, g := a.SIMD, a.Pipelines, a.Roofline(); {
+	switch s, p, g := a.SIMD, a.Pipelines, a.Generic; {
 	case s != nil:
 		return fmt.Sprintf("%s of %s, cycle %s; each element has %s and %s of memory; port bandwidth %s", units.Count(s.Blocks, "block"),
 			units.Count(s.Elements, "element"), s.Cycle, units.Count(s.Registers, "register"), units.Count(s.MemoryWords, "word"), s.Port)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
@@ -129,9 +130,7 @@ func (s *Simulation) findUnused(result *Result, env *workload.Env) {
 	used.MarkIf(s.Model.Resolved.Get("machine", "topology", "hosts").Is("auto"), usage.AutoHosts)
 	used.MarkIf(m.Mapper != nil, usage.PacketBytes)
 	used.MarkIf(m.Node.Accelerator != nil && m.Node.Accelerator.Chips > 1, usage.SeveralChips)
-	for end := s.Fabric.NICs(); end < s.Fabric.Ends; end++ {
-		used.MarkIf(result.Meter[end].IsUsed, usage.ScaleUp)
-	}
+	used.MarkIf(result.Meter.IsUsed(s.Fabric.NICs(), s.Fabric.Ends), usage.ScaleUp)
 	if m.MPI.Expansion == model.Steady && !used.Has(usage.SteadyCollectives) {
 		result.Unused = append(result.Unused, Unused{"collectives", usage.SteadyCollectives.Lack()})
 	}
@@ -257,8 +256,12 @@ func (s *Simulation) unusedEntry(key *config.Key, result *Result, env *workload.
 		if !slices.ContainsFunc(hosts, env.HasWorked) {
 			return "the workload does not compute on that host"
 		}
+	case model.GPUChange:
+		if !s.hasWorkedOnGPU(name, result) {
+			return "the workload does not compute on that GPU"
+		}
 	case model.Link, []model.Link:
-		if cables := s.cablesOf(key); cables != nil && s.Fabric.Whole == nil && !slices.ContainsFunc(cables, func(port int32) bool { return s.isUsed(port, result) }) {
+		if cables := s.cablesOf(key); cables != nil && s.Fabric.ScaleOut().Whole == nil && !slices.ContainsFunc(cables, func(port int32) bool { return s.isUsed(port, result) }) {
 			return "no message uses such a cable"
 		}
 	case model.Stack:
@@ -273,16 +276,36 @@ func (s *Simulation) unusedEntry(key *config.Key, result *Result, env *workload.
 	return ""
 }
 
+// hasWorkedOnGPU reports whether any of the GPUs that a pattern names has done work.
+func (s *Simulation) hasWorkedOnGPU(pattern config.Text, result *Result) bool {
+	names, _ := model.Expand(pattern) // The names were checked when the machine was built.
+	isNamed := map[string]bool{}
+	for _, name := range names {
+		isNamed[name.Value] = true
+	}
+	return slices.ContainsFunc(result.Resources, func(r *sched.Resource) bool {
+		id, isGPU := s.Fabric.GPUOf(r.Host, r.Number)
+		return isGPU && r.IsAccelerator && r.Busy > 0 && isNamed[s.Fabric.GPUName(id)]
+	})
+}
+
 // cablesOf returns a port of each cable that an entry of machine.links or a dragonfly's link describes, or else nil.
+// Beside a scale-up network, the general links are in use if any NIC is.
 func (s *Simulation) cablesOf(key *config.Key) (ports []int32) {
 	f, name := s.Fabric, key.Path[len(key.Path)-1]
 	switch key.Parent.Name() {
 	case "machine.links":
 		ports, _ = f.FindCables(config.Text{Value: name}) // The names were checked when the machine was built.
+	case "machine":
+		for end := int32(0); end < f.NICs() && f.HasScaleUp(); end++ {
+			if f.Peer[end] != topology.Unused {
+				ports = append(ports, end)
+			}
+		}
 	case "machine.topology":
 		ports = []int32{}
 		for port := range int32(len(f.Peer)) {
-			if f.IsTrunk(port) && f.IsGlobal(port) == (name == "global_link") {
+			if f.IsTrunk(port) && !f.IsScaleUp(f.Owner[port]) && f.IsGlobal(port) == (name == "global_link") {
 				ports = append(ports, port)
 			}
 		}

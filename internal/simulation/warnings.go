@@ -78,7 +78,10 @@ func (s *Simulation) warnOfOwnSpeeds(graph *topology.Graph) {
 }
 
 func (s *Simulation) warnOfSharedLinks(graph *topology.Graph) {
-	isShared := graph.HasZones() || slices.ContainsFunc(graph.Link, func(l topology.Link) bool { return l.Sharing != topology.EachWay })
+	isShared := graph.HasZones()
+	for port, link := range graph.Link {
+		isShared = isShared || link.Sharing != topology.EachWay && !graph.IsInnerGPULink(int32(port))
+	}
 	if isShared && !s.Level.Offers(usage.Flows) {
 		s.Warnings.Ignore(s.Model.Machine.At("link", "sharing"), "sharing of links", "every level but flow treats each cable as full duplex")
 	}
@@ -87,15 +90,20 @@ func (s *Simulation) warnOfSharedLinks(graph *topology.Graph) {
 // warnOfRerouting says what removing cables changes beyond the routes that used them.
 func (s *Simulation) warnOfRerouting() {
 	f, at := s.Fabric, s.Model.Machine.At("links")
-	if f.Whole == nil {
+	g := f.ScaleOut()
+	if g.Whole == nil {
 		return
 	}
 	if routing.GoesUpAndDown(f.Routing) {
 		s.Warnings.Addf("%s: %s routing finds all routes anew without the removed cables, so those that never used them may change too", at, f.Routing)
 	}
-	if before := routing.New(f.Whole, f.Routing, f.Switch.VirtualChannels, nil).Classes(); before != f.Classes && s.MovesPackets() {
+	if !s.MovesPackets() {
+		return
+	}
+	classes := func(g *topology.Graph) int { return routing.New(g, f.Routing, f.Switch.VirtualChannels, nil).Classes() }
+	if before, after := classes(g.Whole), classes(g); before != after {
 		s.Warnings.Addf("%s: to go round the removed cables, routing divides the virtual channels into %d classes rather than %d, which may change other routes' times too",
-			at, f.Classes, before)
+			at, after, before)
 	}
 }
 

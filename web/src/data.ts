@@ -134,6 +134,7 @@ export interface TopologyNode {
   x: number;
   y: number;
   isHost?: boolean;
+  isGPU?: boolean;
   busy?: number;
 }
 

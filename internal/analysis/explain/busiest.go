@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -35,12 +36,26 @@ func (r Run) busyParts() []busyPart {
 	for limiter, times := range r.BusyWith {
 		if len(times) > 0 {
 			id := slices.Index(times, slices.Max(times))
-			host := r.Fabric.Name(r.Resources[id].Host)
-			parts = append(parts, busyPart{timeline.Limiter(limiter), host, r.shareOfRun(times[id].Seconds()), "on " + host + " that takes"})
+			place := r.placeOf(r.Resources[id])
+			parts = append(parts, busyPart{timeline.Limiter(limiter), place, r.shareOfRun(times[id].Seconds()), "on " + place + " that takes"})
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b busyPart) int { return cmp.Compare(b.share, a.share) })
 	return parts
+}
+
+// GPUOf returns the id of the GPU that a resource stands for, if it is one.
+func (r Run) GPUOf(resource *sched.Resource) (id int32, isGPU bool) {
+	id, isGPU = r.Fabric.GPUOf(resource.Host, resource.Number)
+	return id, isGPU && resource.IsAccelerator
+}
+
+// placeOf names a resource's host or, if it is a GPU, itself.
+func (r Run) placeOf(resource *sched.Resource) string {
+	if id, isGPU := r.GPUOf(resource); isGPU {
+		return r.Fabric.GPUName(id)
+	}
+	return r.Fabric.Name(resource.Host)
 }
 
 func (r Run) shareOfRun(seconds float64) float64 {
@@ -74,7 +89,7 @@ func (r Run) limitByUtilisation() *Limit {
 func (r Run) BusiestPort() int32 {
 	busiest, longest := int32(-1), 0.0
 	for port := range int32(len(r.Meter)) {
-		if busy := r.Busy(port); busy > longest {
+		if busy := r.Busy(port); busy > longest && !r.Fabric.IsInnerGPULink(port) {
 			busiest, longest = port, busy
 		}
 	}
@@ -93,7 +108,8 @@ func (r Run) busiestLink() busyPart {
 // busiestSwitch is for a run that limits the total bandwidth of a switch.
 func (r Run) busiestSwitch() (part busyPart) {
 	f := r.Fabric
-	for node := f.Ends; node < f.Nodes() && f.Switch.Bandwidth != 0 && r.sharesBackplanes; node++ {
+	offset, _ := f.Offsets()
+	for node := f.NICs() + offset; node < f.Nodes() && f.Switch.Bandwidth != 0 && r.sharesBackplanes; node++ {
 		var bytes float64
 		for port, end := f.Ports(node); port < end; port++ {
 			bytes += float64(r.Meter[port].Bytes)

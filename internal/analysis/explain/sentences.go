@@ -48,10 +48,18 @@ func (r Run) describeWorstPort(hotspots []Hotspot) string {
 func (r Run) DescribePort(port int32) string {
 	f := r.Fabric
 	owner, far := f.Owner[port], "switch "+f.FarName(port)
-	if f.IsHost(f.Neighbour(port)) {
+	if f.IsGPU(f.Neighbour(port)) {
+		far = "GPU " + f.FarName(port)
+	} else if f.IsHost(f.Neighbour(port)) {
 		far = "host " + f.FarName(port)
 	}
 	switch {
+	case f.IsGPU(owner):
+		return "the link out of GPU " + f.Name(owner)
+	case f.IsInnerGPULink(port):
+		return "the way into " + far
+	case f.IsInGPU(owner):
+		return "the link from GPU " + f.GPUName(owner-f.Ends) + " to " + f.FarName(port)
 	case f.IsHost(owner):
 		return "the link out of host " + f.Name(owner)
 	case f.HasZones():

@@ -54,20 +54,23 @@ func (r Run) Utilisation() *Utilisation {
 		u.Nodes = append(u.Nodes, uses[host])
 	}
 	for i, peer := range f.Peer {
-		if port := int32(i); peer != topology.Unused && (!f.HasZones() || f.Owner[port] > f.Ends || f.Switches() == 1) {
+		if port := int32(i); peer != topology.Unused && !f.IsInnerGPULink(port) && (!f.HasZones() || f.Owner[port] > f.Ends || f.Switches() == 1) {
 			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.traceBusy(port), r.LinkShare(port), f.FailsAt(port, 0) < r.Time})
 		}
 	}
 	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })
-	slices.SortStableFunc(u.Nodes, func(a, b NodeUse) int { return cmp.Compare(b.Busy, a.Busy) })
+	slices.SortStableFunc(u.Nodes, func(a, b NodeUse) int {
+		return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(b.ChipsBusy, a.ChipsBusy))
+	})
 	return u
 }
 
-// NodeUses returns an entry for each endpoint. All of a host's use is in the entry of its first endpoint.
+// NodeUses returns an entry for each NIC. All of a host's use is in the entry of its first, whose bytes leave out those
+// between GPUs.
 func (r Run) NodeUses() []NodeUse {
 	f := r.Fabric
-	nodes := make([]NodeUse, f.Ends)
-	for end := range f.Ends {
+	nodes := make([]NodeUse, f.NICs())
+	for end := range f.NICs() {
 		node := &nodes[f.HostOf(end)]
 		node.Host = f.Name(f.HostOf(end))
 		if f.Peer[end] != topology.Unused {

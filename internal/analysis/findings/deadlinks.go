@@ -120,12 +120,14 @@ func (f *finder) removedCable() *suspect {
 // joined, or else the other cables of the host or the switch by which it was named.
 func (f *finder) cablesBeside(port int32) (beside []int32) {
 	g := f.Fabric
-	if g.IsHost(port) && g.Rails != nil {
+	nodes, isTrunk, whole := []int32{g.Owner[port]}, false, g.ScaleOut().Whole
+	switch {
+	case g.IsInGPU(g.Owner[port]): // The switches inside a host's GPUs are consecutive, and a port's number is the other's index.
+		nodes, isTrunk = append(nodes, nodes[0]-g.GPUs[nodes[0]-g.Ends].Index+g.Number(port)), true
+	case g.IsHost(port) && g.Rails != nil:
 		return g.Rails[port]
-	}
-	nodes, isTrunk := []int32{g.Owner[port]}, g.Whole != nil && g.Whole.IsTrunk(port)
-	if isTrunk {
-		nodes = append(nodes, g.Whole.Neighbour(port))
+	case whole != nil && whole.IsTrunk(g.ToScaleOut(port)):
+		nodes, isTrunk = append(nodes, g.Owner[g.FromScaleOut(whole.Peer[g.ToScaleOut(port)])]), true
 	}
 	for _, node := range nodes {
 		for other, end := g.Ports(node); other < end; other++ {

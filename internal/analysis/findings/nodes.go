@@ -11,6 +11,9 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
+// slowPace is how many times as long as on its peers work must take, for a host or a GPU to be slow.
+const slowPace = 1.04
+
 // A workingHost stands for a host's slowest core.
 type workingHost struct {
 	host int32
@@ -32,7 +35,6 @@ func (f *finder) workingHosts() []workingHost {
 
 // slowNode names the hosts whose work took longer than it would have on the median host of their kind.
 func (f *finder) slowNode() *suspect {
-	const slowAbove = 1.04
 	if len(f.machine.Nodes) == 0 {
 		return nil // Hosts that are all alike differ only by chance.
 	}
@@ -46,7 +48,7 @@ func (f *finder) slowNode() *suspect {
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		outliers, peer := outliersOf(byKind[kind], func(a, b workingHost) int { return cmp.Compare(b.pace, a.pace) },
 			func(h, peer workingHost) bool {
-				return h.pace >= slowAbove*peer.pace && f.makeLike(h.host, peer.host) != nil
+				return h.pace >= slowPace*peer.pace && f.makeLike(h.host, peer.host) != nil
 			})
 		slow, peers[kind] = append(slow, outliers...), peer
 	}

@@ -21,6 +21,9 @@ func (f *finder) collision() *suspect {
 	var port int32
 	var ofOneHost int64
 	for i, carried := range f.Meter {
+		if g.IsScaleUp(g.Owner[i]) {
+			continue // Its routes are not the routing's to choose.
+		}
 		if !g.IsTrunk(int32(i)) {
 			ofOneHost = max(ofOneHost, carried.Bytes)
 		} else if !g.IsTrunk(port) || carried.Bytes > f.Meter[port].Bytes {

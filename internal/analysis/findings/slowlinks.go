@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -37,16 +38,26 @@ func (f *finder) outliers(order func(a, b topology.Link) int, isWorse func(link,
 	if !slices.ContainsFunc(g.Kinds, func(w *fabric.Wire) bool { return order(w.Link, g.Kinds[0].Link) != 0 }) {
 		return nil
 	}
-	for _, class := range f.cableClasses() {
-		peers := class
-		if len(class) == 1 {
-			peers = slices.Concat(f.classes...)
-		}
-		worse, peer := outliersOf(peers, func(a, b int32) int { return order(g.Link[a], g.Link[b]) }, func(a, b int32) bool { return isWorse(g.Link[a], g.Link[b]) })
+	orderPorts := func(a, b int32) int { return order(g.Link[a], g.Link[b]) }
+	isWorsePort := func(a, b int32) bool { return isWorse(g.Link[a], g.Link[b]) }
+	isScaleUp := func(port int32) bool { return g.IsScaleUp(g.Owner[port]) }
+	add := func(worse []int32, peer int32) {
 		for _, port := range worse {
-			if busy := f.cableBusy(port); busy > 0 && (len(class) > 1 || port == class[0]) {
+			if busy := f.cableBusy(port); busy > 0 {
 				found = append(found, outlier{port, g.Link[peer], busy * float64(1-g.Link[port].Bandwidth/g.Link[peer].Bandwidth)})
 			}
+		}
+	}
+	for _, class := range f.cableClasses() {
+		if isScaleUp(class[0]) { // These are all designed alike, so their best stands for them, however many are worse.
+			best := slices.MaxFunc(class, orderPorts)
+			add(slices.DeleteFunc(slices.Clone(class), func(port int32) bool { return !isWorsePort(port, best) }), best)
+			continue
+		}
+		if len(class) > 1 {
+			add(outliersOf(class, orderPorts, isWorsePort))
+		} else if worse, peer := outliersOf(slices.DeleteFunc(slices.Concat(f.classes...), isScaleUp), orderPorts, isWorsePort); slices.Contains(worse, class[0]) {
+			add(class, peer)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b outlier) int { return cmp.Compare(b.excess, a.excess) })
@@ -65,7 +76,7 @@ func (f *finder) slowCable() *suspect {
 	}
 	port, usual := slow[0].port, slow[0].peer.Bandwidth
 	s := f.cablesSuspect(slow, fmt.Sprintf("it runs at %s where its peers have %s, and is busy for %s of the run",
-		f.formatSpeed(f.Fabric.Link[port].Bandwidth), f.formatSpeed(usual), explain.Percent(min(f.cableBusy(port)/f.Time.Seconds(), 1))))
+		f.formatSpeed(port, f.Fabric.Link[port].Bandwidth), f.formatSpeed(port, usual), explain.Percent(min(f.cableBusy(port)/f.Time.Seconds(), 1))))
 	for _, o := range slow {
 		s.Set = append(s.Set, f.simulation.CableSetting(o.port, "bandwidth", config.BandwidthSetting(o.peer.Bandwidth)))
 	}
@@ -112,12 +123,20 @@ func (f *finder) describeCable(g *topology.Graph, port int32) string {
 	if g.HasZones() {
 		return "link " + g.PortName(port)
 	}
-	return "the cable from " + g.EndName(port) + " to " + g.EndName(g.Peer[port])
+	text := "the cable from " + g.EndName(port) + " to " + g.EndName(g.Peer[port])
+	if nic := min(port, g.Peer[port]); nic < g.NICs() && g.GPUsBehind(nic) != nil {
+		text += ", at the NIC of " + diag.List(g.GPUsBehind(nic), 2) + ","
+	}
+	return text
 }
 
 // formatSpeed writes a link's speed in bytes if the model does, and otherwise in bits.
-func (f *finder) formatSpeed(speed units.Bandwidth) string {
-	if written := f.simulation.Model.Resolved.Get("machine", "link", "bandwidth"); written != nil && strings.Contains(written.Text, "B") {
+func (f *finder) formatSpeed(port int32, speed units.Bandwidth) string {
+	path := []string{"machine", "link", "bandwidth"}
+	if f.Fabric.IsScaleUp(f.Fabric.Owner[port]) {
+		path = slices.Insert(path, 1, "scale_up")
+	}
+	if written := f.simulation.Model.Resolved.Get(path...); written != nil && strings.Contains(written.Text, "B") {
 		return speed.String()
 	}
 	return units.Format(8*float64(speed), "b/s")

@@ -151,7 +151,14 @@ func newLaneData(run explain.Run, id int32) *laneData {
 }
 
 func groupsOf(run explain.Run, node int32) []string {
-	f, name := run.Fabric, run.Fabric.Name(node)
+	f := run.Fabric.Graph
+	if f.IsInGPU(node) {
+		node = f.GPUs[node-f.Ends].End
+	}
+	if offset, _ := f.Offsets(); node >= f.Ends && !f.IsScaleUp(node) {
+		f, node = f.ScaleOut(), node-offset
+	}
+	name := f.Name(node)
 	if f.IsHost(node) {
 		name = f.Name(f.HostOf(node))
 	}
@@ -165,6 +172,8 @@ func groupsOf(run explain.Run, node int32) []string {
 	case groups != nil:
 	case f.IsHost(node):
 		groups = []string{"hosts"}
+	case f.IsScaleUp(node):
+		groups = []string{"GPU switches"}
 	case f.Kind == "fat-tree" && f.Tree != nil:
 		groups = []string{fmt.Sprintf("level %d switches", f.Tree[node-f.Ends].Level)}
 	case f.Kind == "dragonfly" && f.Dragonfly != nil:

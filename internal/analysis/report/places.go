@@ -38,7 +38,7 @@ func locate(run explain.Run, findings []workload.Finding) []workload.Finding {
 			// A cable that was removed is not drawn, so its switch stands for it.
 			for port, peer := range run.Fabric.Peer {
 				if peer == topology.Unused && run.Fabric.PortName(int32(port)) == f.Where {
-					f.Where = run.Fabric.Name(run.Fabric.Owner[port])
+					f.Where = run.Fabric.Name(drawnAs(run.Fabric.Graph, run.Fabric.Owner[port]))
 				}
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
-	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
+	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
 // mostCables is about as many as a drawing can show.
@@ -31,6 +31,7 @@ type nodeData struct {
 	X      float64 `json:"x"`
 	Y      float64 `json:"y"`
 	IsHost bool    `json:"isHost,omitempty"`
+	IsGPU  bool    `json:"isGPU,omitempty"`
 	Busy   float64 `json:"busy,omitempty"`
 }
 
@@ -49,7 +50,8 @@ func newTopologyData(run explain.Run, r *result.Result) *topologyData {
 		return nil
 	}
 	g, marks := run.Fabric.Graph, marksOf(run, r)
-	places, aspect := layOut(g)
+	shown := networksShown{run.Meter.IsUsed(0, g.NICs()) || !g.HasScaleUp(), run.Meter.IsUsed(g.NICs(), g.Ends)}
+	places, aspect := layOutNetworks(g, shown)
 	d := &topologyData{Kind: g.Kind, Aspect: aspect, Nodes: []nodeData{}, Cables: []cableData{}, Marks: marks, Measures: measuresOf(run)}
 	// A stuck packet's bytes and waits are not all counted.
 	if r.Deadlock != nil {
@@ -57,7 +59,7 @@ func newTopologyData(run explain.Run, r *result.Result) *topologyData {
 	}
 	var ports []int32
 	for port, peer := range g.Peer {
-		if peer > int32(port) {
+		if peer > int32(port) && shown.has(g, g.Owner[port]) && !g.IsInnerGPULink(peer) {
 			ports = append(ports, int32(port))
 		}
 	}
@@ -77,14 +79,14 @@ func newTopologyData(run explain.Run, r *result.Result) *topologyData {
 		d.Notice = fmt.Sprintf("Of %s, only the %d most contended are drawn.", units.Count(len(ports), "cable"), mostCables)
 		ports = ports[:mostCables]
 	}
-	uses, index := run.NodeUses(), map[int32]int{}
+	busy, index := busyShares(run), map[int32]int{}
 	for _, port := range ports {
 		var cable cableData
 		for end, port := range [2]int32{port, g.Peer[port]} {
-			node := g.Owner[port]
+			node := drawnAs(g, g.Owner[port])
 			if _, placed := index[node]; !placed {
 				index[node] = len(d.Nodes)
-				d.Nodes = append(d.Nodes, newNodeData(g, node, places[node], uses))
+				d.Nodes = append(d.Nodes, nodeData{g.Name(node), rounded(places[node].x), rounded(places[node].y), g.IsHost(node), g.IsGPU(node), rounded(busy[node])})
 			}
 			cable.Nodes[end], cable.Ports[end] = index[node], g.PortName(port)
 			cable.Busy[end], cable.Lost[end], cable.Wait[end] = rounded(run.LinkShare(port)), run.Lost(port), run.Blame.Delay[port]
@@ -109,10 +111,16 @@ func measuresOf(run explain.Run) []string {
 	return []string{"lost", "wait", "busy"}
 }
 
-func newNodeData(g *topology.Graph, node int32, at point, uses []explain.NodeUse) nodeData {
-	d := nodeData{Name: g.Name(node), X: rounded(at.x), Y: rounded(at.y), IsHost: g.IsHost(node)}
-	if d.IsHost {
-		d.Busy = rounded(uses[node].Share)
+// busyShares returns, for each node, the share of the run for which it computes: on its cores, or as a GPU.
+func busyShares(run explain.Run) []float64 {
+	g, shares := run.Fabric, make([]float64, run.Fabric.Nodes())
+	for host, use := range run.NodeUses() {
+		shares[host] = use.Share
 	}
-	return d
+	for _, resource := range run.Resources {
+		if id, isGPU := run.GPUOf(resource); isGPU && g.HasScaleUp() {
+			shares[g.GPUs[id].End] = min(workload.Ratio(resource.Busy.Seconds(), run.Time.Seconds()), 1)
+		}
+	}
+	return shares
 }

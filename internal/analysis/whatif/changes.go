@@ -28,7 +28,7 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 	p.addMending(findings)
 	p.addPlacement()
 	buffers := p.scale("buffers", 2)
-	p.add("links twice as fast", p.scale("link-speed", 2), buffers)
+	p.addLinks(run, buffers)
 	if used.Has(usage.Work) {
 		change := "nodes twice as fast"
 		if limit := run.Limit(); limit != nil && limit.Kind == timeline.MemoryLimit {
@@ -68,6 +68,29 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 		return slices.DeleteFunc(p.remedies, func(r Remedy) bool { return !slices.ContainsFunc(r.Set, changesWork) })
 	}
 	return p.remedies
+}
+
+// addLinks speeds up the links between hosts and those between GPUs apart, each if the run has used them.
+func (p *proposer) addLinks(run explain.Run, buffers []string) {
+	f, settings := p.Fabric, p.scale("link-speed", 2)
+	if !f.HasScaleUp() {
+		p.add("links twice as fast", settings, buffers)
+		return
+	}
+	var ofHosts, ofGPUs []string
+	for _, setting := range settings {
+		if strings.HasPrefix(setting, "machine.scale_up.") || strings.HasPrefix(setting, "machine.links.") && strings.Contains(setting, model.GPUInfix) {
+			ofGPUs = append(ofGPUs, setting)
+		} else {
+			ofHosts = append(ofHosts, setting)
+		}
+	}
+	if run.Meter.IsUsed(0, f.NICs()) {
+		p.add("the links between hosts twice as fast", ofHosts, buffers)
+	}
+	if run.Meter.IsUsed(f.NICs(), f.Ends) && ofGPUs != nil {
+		p.add("the scale-up links between GPUs twice as fast", ofGPUs, buffers)
+	}
 }
 
 func (p *proposer) isOfUnusedStack(setting string) bool {
@@ -142,7 +165,7 @@ func (p *proposer) addFasterLink(role string, port int32, buffers []string) {
 	f := p.Fabric
 	// A load that is a share of a host's link would rise with that link.
 	loadFollowsLink := config.TaggedPaths(p.Workload, "", scalesTag, "1/link-speed") != nil
-	if loadFollowsLink && !f.IsTrunk(port) {
+	if loadFollowsLink && !f.IsTrunk(port) || f.IsInnerGPULink(port) {
 		return
 	}
 	p.add(role+" "+f.PortName(port)+" twice as fast", []string{p.CableSetting(port, "bandwidth", config.BandwidthSetting(2*f.Link[port].Bandwidth))}, buffers)
@@ -192,7 +215,7 @@ func (p *proposer) addRoutings() {
 	f := p.Fabric
 	usual, _ := routing.Choose(f.Graph, "", p.Model.At())
 	for _, name := range []string{usual, routing.Random, routing.Adaptive, routing.UGAL, routing.UpDown} {
-		if p.CanRoute(name) && (name != routing.UpDown || f.Kind == "wired") && (name != routing.UGAL || f.Dragonfly != nil) {
+		if p.CanRoute(name) && (name != routing.UpDown || f.Kind == "wired") && (name != routing.UGAL || f.ScaleOut().Dragonfly != nil) {
 			isRandom := name == routing.Random || routing.Adapts(name)
 			p.remedies = append(p.remedies, Remedy{
 				Change: name + " routing", Set: []string{"machine.routing=" + name}, isRandom: isRandom, needsPackets: isRandom || p.Level.Offers(usage.LogGPLevel),

@@ -118,7 +118,7 @@ func (c *channel) close(id int32, until sim.Time) {
 func (b *Blame) Granted(id int32, p *network.Packet, now, othersReady sim.Time) {
 	c, oldest := &b.channels[id], now
 	if port := b.port(id); port < b.hosts {
-		b.senders[port].Startup += b.fabric.Startup
+		b.senders[port].Startup += b.fabric.StartupAt(port)
 		c.carried += p.Bytes
 	} else {
 		b.channels[p.InChannel].drainedBy = id
@@ -219,7 +219,7 @@ func (b *Blame) HeadLeft(id int32, p *network.Packet, at sim.Time) {
 		d := delaysOf(p)
 		d.sender, d.began = b.senders[port], at
 		if p.IsFirst {
-			b.SenderQueue += (at - p.Message.Delays.Sent - b.fabric.Startup).Seconds()
+			b.SenderQueue += (at - p.Message.Delays.Sent - b.fabric.StartupAt(port)).Seconds()
 		}
 	} else if at > p.AtFront {
 		b.waitFor(id, p.AtFront, at, (*waiter)(p).charge)

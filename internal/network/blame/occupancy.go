@@ -41,7 +41,7 @@ func (b *Blame) endOccupancy(id int32) {
 	}
 	moving := o.start
 	if b.fabric.IsHost(b.port(id)) {
-		moving += b.fabric.Startup
+		moving += b.fabric.StartupAt(b.port(id))
 		draw(timeline.Starting, o.start, moving, id)
 	}
 	if o.end == sim.Never {

@@ -19,11 +19,12 @@ type MessageEndpoints struct {
 	Meter fabric.Meter
 	// Used gets the mechanisms of the network that the run exercises.
 	Used *usage.Set
+	nics int32
 }
 
 // NewMessageEndpoints takes a tracer that has no lanes yet, or nil.
 func NewMessageEndpoints(engine *sim.Engine, f *fabric.Fabric, tracer *timeline.Tracer) *MessageEndpoints {
-	n := &MessageEndpoints{notifier: newNotifier(engine, tracer, f), Connections: make(network.Connections, f.Ends), Used: new(usage.Set)}
+	n := &MessageEndpoints{notifier: newNotifier(engine, tracer, f), Connections: make(network.Connections, f.Ends), Used: new(usage.Set), nics: f.NICs()}
 	if tracer != nil {
 		n.PortStats = new(blame.NewPortStats(f, tracer))
 	}
@@ -49,13 +50,13 @@ func (n *MessageEndpoints) CountRoute(m *network.Message, route []routing.Hop, b
 // MeterRoute is CountRoute for a level that adds to the ports' Bytes itself.
 func (n *MessageEndpoints) MeterRoute(m *network.Message, route []routing.Hop, bytes int64) {
 	n.Meter.AddRoute(m.Src, route, bytes)
-	markSwitches(n.Used, len(route))
+	markSwitches(n.Used, len(route), m.Src >= n.nics)
 }
 
-func markSwitches(used *usage.Set, crossed int) {
+func markSwitches(used *usage.Set, crossed int, isScaleUp bool) {
 	used.Mark(usage.Network)
 	used.MarkIf(crossed > 0, usage.Switches)
-	used.MarkIf(crossed > 1, usage.Trunks)
+	used.MarkIf(crossed > 1 && !isScaleUp, usage.Trunks)
 }
 
 // Spans returns the run's store of spans, or nil.

@@ -125,7 +125,7 @@ func (n *PacketEndpoints) Cut(host int32, p *network.Packet) {
 		p.Route = append(p.Route[:0], m.Route...)
 	}
 	p.Bytes = payload + n.Overhead(len(p.Route))
-	p.FailsAt, p.FailsOn = n.FailsAt(host, n.Engine.Now()+n.Startup), host
+	p.FailsAt, p.FailsOn = n.FailsAt(host, n.Engine.Now()+n.StartupAt(host)), host
 	n.Meter.Add(host, p.Bytes)
 	if n.watchdog != nil {
 		n.watchdog.watch(p)
@@ -181,7 +181,7 @@ func (n *PacketEndpoints) addLoad(port, packets int32) {
 
 // Drop records that a switch discards a packet, from a time on.
 func (n *PacketEndpoints) Drop(p *network.Packet, at sim.Time) {
-	markSwitches(n.Used, int(p.Cables))
+	markSwitches(n.Used, int(p.Cables), n.IsGPU(p.Src))
 	status := network.Reset
 	if p.FailsAt <= at {
 		status = network.LinkDown
@@ -217,7 +217,7 @@ func (n *PacketEndpoints) Left(p *network.Packet, at sim.Time) {
 // Reached records when a packet's head gets to its receiver.
 func (n *PacketEndpoints) Reached(p *network.Packet, at sim.Time) {
 	n.addLoad(p.OutPort, -1)
-	markSwitches(n.Used, int(p.Cables)-1)
+	markSwitches(n.Used, int(p.Cables)-1, n.IsGPU(p.Src))
 	if n.watchdog != nil {
 		n.watchdog.forget(p)
 	}

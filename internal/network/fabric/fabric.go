@@ -69,21 +69,22 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	if !f.HasZones() {
 		f.Classes = f.NewRouter().Classes()
 	}
-	f.Channels = cmp.Or(m.Switch.VirtualChannels, f.Classes)
+	f.Channels = cmp.Or(m.Switch.VirtualChannels, max(f.Classes, g.MostDirectLinks())) // A GPU needs one for each link that it fills.
 	type kind struct {
 		topology.Link
-		toHost bool
+		toHost, isInGPU bool
 	}
 	wires := map[kind]*Wire{}
 	for port, peer := range g.Peer {
 		if peer == topology.Unused {
 			continue
 		}
-		k := kind{g.Link[port], g.IsHost(peer)}
+		k := kind{g.Link[port], g.IsHost(peer), g.IsInnerGPULink(peer)}
 		if wires[k] == nil {
 			if wires[k], err = f.newWire(k.Link, k.toHost, g.PortName(peer)); err != nil {
 				return nil, err
 			}
+			wires[k].IsInGPU = k.isInGPU
 			f.Kinds = append(f.Kinds, wires[k])
 			f.Slowest = max(f.Slowest, wires[k].Pace)
 		}
@@ -91,6 +92,14 @@ func New(m *model.Machine, g *topology.Graph) (*Fabric, error) {
 	}
 	f.Uniform = !slices.ContainsFunc(f.Kinds, func(w *Wire) bool { return w.Pace != f.Slowest })
 	return f, nil
+}
+
+// StartupAt returns the start-up time of a packet at an end. A GPU's own end is no NIC, and has none.
+func (f *Fabric) StartupAt(end int32) sim.Time {
+	if f.Startup == 0 || f.IsGPU(end) {
+		return 0
+	}
+	return f.Startup
 }
 
 // Packets returns how many a message is cut into.

@@ -16,6 +16,16 @@ func (m Meter) Add(port int32, bytes int64) {
 	}
 }
 
+// IsUsed reports whether anything has left any of the ports from first on, and before end.
+func (m Meter) IsUsed(first, end int32) bool {
+	for _, port := range m[first:end] {
+		if port.IsUsed {
+			return true
+		}
+	}
+	return false
+}
+
 // AddRoute counts bytes that leave an end and take a route.
 func (m Meter) AddRoute(end int32, route []routing.Hop, bytes int64) {
 	if m == nil {

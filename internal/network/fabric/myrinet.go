@@ -21,17 +21,18 @@ func (f *Fabric) CheckMyrinet(warnings *diag.Warnings) error {
 		most = myrinet.MostRelativePorts
 	}
 	var odd []string
-	for node := f.Ends; node < f.Nodes(); node++ {
-		first, end := f.Ports(node)
+	g := f.ScaleOut()
+	for node := g.Ends; node < g.Nodes(); node++ {
+		first, end := g.Ports(node)
 		// A generated switch has only the ports that it uses.
 		isReal := slices.Contains(myrinetSwitchSizes, end-first) || f.Kind != "wired" && end-first <= slices.Max(myrinetSwitchSizes)
 		switch {
-		case strings.HasSuffix(f.Name(node), "/"+topology.IdealSwitch):
+		case strings.HasSuffix(g.Name(node), "/"+topology.IdealSwitch):
 		case end-first > most:
-			return f.Myrinet.At("ports").Errorf("%s has %d ports, but a route byte reaches %d with %s ports", f.Name(node), end-first, most, f.Myrinet.Ports).
+			return f.Myrinet.At("ports").Errorf("%s has %d ports, but a route byte reaches %d with %s ports", g.Name(node), end-first, most, f.Myrinet.Ports).
 				Hint("use smaller switches, or leave out machine.myrinet")
 		case !isReal:
-			odd = append(odd, f.Name(node))
+			odd = append(odd, g.Name(node))
 		}
 	}
 	if odd != nil {

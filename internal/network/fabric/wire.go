@@ -25,7 +25,9 @@ type Wire struct {
 	topology.Link
 	Pace   sim.Pace
 	ToHost bool
-	Buffer int64
+	// IsInGPU marks the wires between a GPU's end and its direct links, all of which it can feed at once.
+	IsInGPU bool
+	Buffer  int64
 	// StopAt and GoAt are 0 with credits.
 	StopAt, GoAt int64
 	// Echo is how many bytes are sent while a signal crosses the cable and back; RoundTrip includes the switch.

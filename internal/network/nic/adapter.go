@@ -123,7 +123,7 @@ func New(level network.Network, runtime *sched.Runtime, f *fabric.Fabric, nic *m
 	}
 	for id := range f.Ends {
 		a.hosts[id].jitter = sim.NewRandom(seed, "resends").For(uint64(id))
-		if nic.Bus != nil {
+		if nic.Bus != nil && !f.IsGPU(id) {
 			a.hosts[id].bus = runtime.NewResource(id, "bus")
 		}
 	}

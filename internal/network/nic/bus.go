@@ -45,7 +45,11 @@ func (a *Adapter) store(seg *segment) {
 	})
 }
 
+// stackCost is 0 between GPUs, whose messages pass by the host's cores, as they do by its bus.
 func (a *Adapter) stackCost(seg *segment, perMessage sim.Time) sim.Time {
+	if a.fabric.IsGPU(seg.src) {
+		return 0
+	}
 	stack := &a.fabric.Stack
 	cost := stack.PerPacket + sim.FromSeconds(float64(stack.PerByte)*float64(seg.bytes))
 	if seg.first {
@@ -64,7 +68,7 @@ func (a *Adapter) onCore(host int32, seg *segment, cost sim.Time, then sched.Fun
 
 func (a *Adapter) crossBus(host int32, seg *segment, sending bool, then sched.Func) {
 	spec, bus := a.runtime.NodeOf(a.fabric.HostOf(host)).Bus, a.hosts[host].bus
-	if spec == nil {
+	if bus == nil {
 		then()
 		return
 	}

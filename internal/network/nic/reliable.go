@@ -77,6 +77,8 @@ func (a *Adapter) explainGivingUp(seg *segment) *diag.Partial {
 	switch island := a.fabric.Islands(now); {
 	case island[seg.src] != island[seg.dst]:
 		cause = "no path is left between them"
+	case seg.lastStatus == network.LinkDown && a.fabric.HasScaleUp():
+		cause = "another path is left, but routes do not change during a run: for a link that is gone from the start, set removed: true in machine.links"
 	case seg.lastStatus == network.LinkDown && a.rerouter == nil:
 		cause = "another path is left, but routes do not change without a mapper: try --set 'machine.mapper={}' --set machine.routing=mapper"
 	}

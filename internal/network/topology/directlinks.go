@@ -55,13 +55,24 @@ func (g *Graph) IsInGPU(node int32) bool {
 	return g.direct != nil && node >= g.Ends && node < g.Ends+int32(len(g.GPUs))
 }
 
-// isInsideGPU reports whether a port is at either end of the link between a GPU's end and its switch.
-func (g *Graph) isInsideGPU(port int32) bool {
+// IsInnerGPULink reports whether a port is at either end of the link between a GPU's end and its switch.
+func (g *Graph) IsInnerGPULink(port int32) bool {
 	return g.direct != nil && (g.IsGPU(port) || g.IsGPU(g.Peer[port]))
 }
 
 // directPort returns the port of a GPU's switch that leads to the GPU with an index.
 func (g *Graph) directPort(id, index int32) int32 { return g.Port(g.Ends+id, index) }
+
+// MostDirectLinks returns the largest number of GPUs to which one is linked.
+func (g *Graph) MostDirectLinks() (most int) {
+	if g.direct == nil {
+		return 0
+	}
+	for _, row := range g.direct.count {
+		most = max(most, len(slices.DeleteFunc(slices.Clone(row), func(links int) bool { return links == 0 })))
+	}
+	return most
+}
 
 // directCables returns the ports of a GPU that have direct links.
 func (g *Graph) directCables(id int32) (ports []int32) {
@@ -75,7 +86,7 @@ func (g *Graph) directCables(id int32) (ports []int32) {
 
 // LinksAt returns how many parallel links a port's cable stands for, which is 1 except between two GPUs.
 func (g *Graph) LinksAt(port int32) int {
-	if owner := g.Owner[port]; g.IsInGPU(owner) && !g.isInsideGPU(port) {
+	if owner := g.Owner[port]; g.IsInGPU(owner) && !g.IsInnerGPULink(port) {
 		return g.direct.count[g.GPUs[owner-g.Ends].Index][g.Number(port)]
 	}
 	return 1
@@ -105,10 +116,10 @@ func (b *builder) addDirectLinks(spec *model.ScaleUp) error {
 	return nil
 }
 
-// setLinksInsideGPUs lets each GPU fill all its links at once.
+// setLinksInsideGPUs lets each GPU fill all its links at once. Flows compete only for those.
 func (b *builder) setLinksInsideGPUs() {
 	for id, gpu := range b.GPUs {
-		var inner Link
+		inner := Link{Sharing: Nothing}
 		first, end := b.Ports(b.Ends + int32(id))
 		for _, link := range b.Link[first:end] {
 			inner.Bandwidth += link.Bandwidth

@@ -9,8 +9,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 )
 
-// WriteDOT writes the cabling for Graphviz, in a form that reads back as a wired topology.
+// WriteDOT writes the cabling for Graphviz, in a form that reads back as a wired topology. So it leaves out the
+// scale-up network, which such a topology does not describe.
 func (g *Graph) WriteDOT(to io.Writer) error {
+	g = g.ScaleOut()
 	w, escape := bufio.NewWriter(to), strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace
 	fmt.Fprintln(w, "graph cabling {\n  node [kind=host, shape=ellipse]")
 	for _, host := range g.Hosts {

@@ -27,6 +27,12 @@ func (g *Graph) GPUsOf(host int32) (first, end int32) {
 	return int32(place) * g.GPUsPerHost(), int32(place+1) * g.GPUsPerHost()
 }
 
+// GPUOf returns the id of the GPU that has an index in a host, if there is one.
+func (g *Graph) GPUOf(host, index int32) (id int32, exists bool) {
+	first, end := g.GPUsOf(host)
+	return first + index, index >= 0 && first+index < end
+}
+
 // GPUName returns a name such as n3/gpu5.
 func (g *Graph) GPUName(id int32) string {
 	return g.Name(g.GPUs[id].Host) + model.GPUInfix + strconv.Itoa(int(g.GPUs[id].Index))
@@ -37,6 +43,24 @@ func (g *Graph) NICs() int32 { return g.ScaleOut().Ends }
 
 // IsGPU reports whether a node is the end of a GPU. That GPU's id is the node less NICs.
 func (g *Graph) IsGPU(node int32) bool { return node >= g.NICs() && node < g.Ends }
+
+// Domains counts the groups of GPUs that the scale-up network joins.
+func (g *Graph) Domains() int32 {
+	if len(g.GPUs) == 0 {
+		return 0
+	}
+	return g.GPUs[len(g.GPUs)-1].Domain + 1
+}
+
+// GPUsBehind returns the names of the GPUs that send through a NIC.
+func (g *Graph) GPUsBehind(nic int32) (names []string) {
+	for id, end := g.GPUsOf(g.HostOf(nic)); id < end; id++ {
+		if g.GPUs[id].NIC == nic {
+			names = append(names, g.GPUName(id))
+		}
+	}
+	return names
+}
 
 // DirectBandwidth returns that of the direct link between two GPUs, or 0.
 func (g *Graph) DirectBandwidth(a, b int32) units.Bandwidth {

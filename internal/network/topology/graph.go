@@ -194,7 +194,7 @@ func (g *Graph) FindCables(pattern config.Text) (ports []int32, _ error) {
 			return nil, err
 		case g.IsGPU(port) && g.HasDirectLinks():
 			ports = append(ports, g.directCables(port-g.NICs())...)
-		case g.Peer[port] == Unused || g.isInsideGPU(port):
+		case g.Peer[port] == Unused || g.IsInnerGPULink(port):
 			return nil, pattern.Pos.Errorf("%s has no cable", name.Value).Hint("name a port that has one")
 		default:
 			ports = append(ports, g.cablePort(port))

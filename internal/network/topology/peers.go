@@ -20,15 +20,19 @@ func (g *Graph) levels() []int {
 
 // IsGlobal reports whether a trunk joins two groups of a dragonfly.
 func (g *Graph) IsGlobal(port int32) bool {
+	if g.HasScaleUp() {
+		return !g.IsScaleUp(g.Owner[port]) && g.scaleOut.IsGlobal(g.ToScaleOut(port))
+	}
 	d := g.Dragonfly
 	return d != nil && g.IsTrunk(port) && (g.Owner[port]-g.Ends)/d.PerGroup != (g.Neighbour(port)-g.Ends)/d.PerGroup
 }
 
 // CableClasses returns a port of each cable, grouped by the cable's role: the levels that it joins, and whether it leaves its group.
+// On the scale-up network, that is the number of links that it stands for.
 func (g *Graph) CableClasses() (classes [][]int32) {
 	type role struct {
-		levels           int
-		isHost, isGlobal bool
+		levels, scaleUpLinks int
+		isHost, isGlobal     bool
 	}
 	level, index := g.levels(), map[role]int{}
 	for i, peer := range g.Peer {
@@ -40,10 +44,12 @@ func (g *Graph) CableClasses() (classes [][]int32) {
 			if g.Owner[port] <= g.Ends {
 				continue
 			}
-		case peer < port || g.isInnerLink(port):
+		case peer < port || g.isInnerLink(port) || g.IsInnerGPULink(port):
 			continue
+		case g.IsScaleUp(g.Owner[port]):
+			r.scaleUpLinks = g.LinksAt(port)
 		default:
-			r = role{level[g.Owner[port]] + level[g.Owner[peer]], g.isHostCable(port), g.IsGlobal(port)}
+			r = role{level[g.Owner[port]] + level[g.Owner[peer]], 0, g.isHostCable(port), g.IsGlobal(port)}
 		}
 		if _, isKnown := index[r]; !isKnown {
 			index[r], classes = len(classes), append(classes, nil)

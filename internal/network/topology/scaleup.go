@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -29,6 +30,31 @@ func (g *Graph) Offsets() (nodes, ports int32) {
 func (g *Graph) IsScaleUp(node int32) bool {
 	nodes, _ := g.Offsets()
 	return node >= g.NICs() && node < g.NICs()+nodes
+}
+
+// scaleUpPorts returns the first port of the scale-up network, and the one after its last.
+func (g *Graph) scaleUpPorts() (first, end int32) { return g.NICs(), g.FromScaleOut(g.NICs()) }
+
+// ScaleUpCables yields the lower port of each link between GPUs, or from a GPU to its switch.
+func (g *Graph) ScaleUpCables() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for port, end := g.scaleUpPorts(); port < end; port++ {
+			if g.Peer[port] > port && !g.IsInnerGPULink(port) && !yield(port) {
+				return
+			}
+		}
+	}
+}
+
+// ScaleUpSwitches yields the switch of each domain. Direct links have none.
+func (g *Graph) ScaleUpSwitches() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for node := g.Ends; g.IsScaleUp(node) && !g.HasDirectLinks(); node++ {
+			if !yield(node) {
+				return
+			}
+		}
+	}
 }
 
 // A namedChange is an entry of machine.links for one name.
@@ -152,10 +178,7 @@ func (b *builder) setScaleUpLinks(spec *model.ScaleUp, changes []namedChange) er
 		}
 	}
 	var removed []int32
-	for port := b.NICs(); port < b.FromScaleOut(b.NICs()); port++ {
-		if b.Peer[port] < port || b.isInsideGPU(port) {
-			continue
-		}
+	for port := range b.ScaleUpCables() {
 		link := spec.Link
 		link.Bandwidth *= units.Bandwidth(b.LinksAt(port))
 		for _, change := range b.changes[port] {

@@ -104,7 +104,7 @@ func (v *Inventory) busy(a Activity, part string, members []int32) float64 {
 		return a.hosts(v.graph, members, v.machine.Node.Cores)
 	case card:
 		return a.cards()
-	case aSwitch:
+	case aSwitch, gpuSwitch:
 		return a.switches(v.graph, members)
 	}
 	return a.cables(v.graph, members)

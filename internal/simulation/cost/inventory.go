@@ -15,6 +15,9 @@ const (
 	card    = "card"
 	aSwitch = "switch"
 	cable   = "cable"
+	// These are the parts of the scale-up network.
+	gpuSwitch = "GPU switch"
+	gpuLink   = "GPU link"
 )
 
 // An Inventory lists a machine's parts with their powers and prices.
@@ -44,22 +47,40 @@ func NewInventory(m *model.Machine, g *topology.Graph, nodes model.Nodes, tracks
 	if a := m.Node.Accelerator; a != nil {
 		cards.lots = []lot{{each: a.Cost, count: a.Cards * len(g.Hosts)}}
 	}
-	switches := Part{Name: aSwitch, lots: sortIntoLots(g.OuterSwitches(), m.Switch.Cost, func(node int32) (model.Cost, bool) {
+	ownCost := func(node int32) (model.Cost, bool) {
 		own, ok := ownCosts[node]
 		return own, ok
-	})}
+	}
+	switches := Part{Name: aSwitch, lots: sortIntoLots(g.OuterSwitches(), m.Switch.Cost, ownCost)}
 	cables := Part{Name: cable, lots: sortIntoLots(g.OuterCables(), m.Link.Cost, g.OwnCost)}
-	for _, parts := range [][]Part{hosts, {cards}, {switches}, {cables}} {
+	gpuSwitches, gpuLinks := Part{Name: gpuSwitch}, Part{Name: gpuLink}
+	if s := m.ScaleUp; s != nil {
+		gpuSwitches.lots, gpuLinks.lots = sortIntoLots(g.ScaleUpSwitches(), s.Switch.Cost, ownCost), sortIntoLots(eachGPULink(g), s.Link.Cost, g.OwnCost)
+	}
+	for _, parts := range [][]Part{hosts, {cards}, {gpuSwitches}, {gpuLinks}, {switches}, {cables}} {
 		if err := v.add(parts); err != nil {
 			return nil, err
 		}
 	}
-	for _, l := range [][]lot{switches.lots, cables.lots} {
+	for _, l := range [][]lot{gpuSwitches.lots, gpuLinks.lots, switches.lots, cables.lots} {
 		for i := 0; i < len(l) && !tracksTraffic; i++ {
 			l[i].each.IdlePower = nil
 		}
 	}
 	return v, nil
+}
+
+// eachGPULink yields a scale-up cable once for each of the parallel links that it stands for.
+func eachGPULink(g *topology.Graph) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for port := range g.ScaleUpCables() {
+			for range g.LinksAt(port) {
+				if !yield(port) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Takes reports whether some part takes its power or its price from a setting.
@@ -79,7 +100,9 @@ func switchCosts(m *model.Machine, g *topology.Graph) (map[int32]model.Cost, err
 				return nil, err
 			}
 			base, isChanged := costs[node]
-			if !isChanged {
+			if !isChanged && g.IsScaleUp(node) && m.ScaleUp != nil {
+				base = m.ScaleUp.Switch.Cost
+			} else if !isChanged {
 				base = m.Switch.Cost
 			}
 			costs[node] = entry.Value.Cost.Over(base, entry.Value.Origin)

@@ -135,7 +135,7 @@ export class NetworkMap {
 
   private describe({ node, half }: Spot): string[] {
     const marks = this.marks.filter((mark) => (half ? mark.half?.cable === half.cable : !mark.half && mark.node === node)).map((mark) => mark.text);
-    if (!half) return [node.name, ...marks].concat(node.busy ? `cores busy ${percent(node.busy)}` : []);
+    if (!half) return [node.name, ...marks].concat(node.busy ? `${node.isGPU ? "busy" : "cores busy"} ${percent(node.busy)}` : []);
     const { cable, end } = half;
     const figures = { lost: `time lost at this port: ${seconds(cable.lost[end])}`, wait: `all its waiting: ${seconds(cable.wait[end])}`, busy: `busy ${percent(cable.busy[end])}` };
     return [`${cable.ports[end]} to ${cable.ports[1 - end]}`, ...marks, ...this.data.measures.map((measure) => figures[measure])];

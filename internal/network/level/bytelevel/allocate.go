@@ -22,7 +22,7 @@ func (e *level) inject(p *port) {
 	vc.holder, vc.sent = new(network.Packet), 0
 	e.Cut(p.id, vc.holder)
 	e.granted(vc)
-	p.wireFree = e.Engine.Now() + e.Startup
+	p.wireFree = e.Engine.Now() + e.StartupAt(p.id)
 	e.wake(p.id, p.wireFree)
 	if e.recorder != nil {
 		e.recorder.sender(vc, StartingUp, e.Engine.Now())

@@ -261,7 +261,9 @@ func (e *level) drain(vc *virtualChannel, inputFree, end sim.Time, isTail bool) 
 	if isTail {
 		vc.request, vc.granted, vc.frontFree = nil, false, end+e.Switch.Gap
 	}
-	vc.port.inputFree = inputFree
+	if !vc.port.IsInGPU {
+		vc.port.inputFree = inputFree
+	}
 	// The other channels are offered first, so that they share the input in turn.
 	for i := range vc.port.vcs {
 		if other := vc.port.vcs[(int(vc.channel)+1+i)%len(vc.port.vcs)]; other.buffer.Len() > 0 {

@@ -41,7 +41,7 @@ func classOfPort(f *fabric.Fabric, port int32) linkClass {
 	}
 	if f.IsHost(port) && f.MTU < math.MaxInt64 {
 		packet := float64(f.MTU + f.Header)
-		s.capacity = packet / (f.Startup.Seconds() + packet/s.capacity)
+		s.capacity = packet / (f.StartupAt(port).Seconds() + packet/s.capacity)
 	}
 	return s
 }
@@ -68,7 +68,7 @@ func (e *level) routeOf(m *network.Message) []routing.Hop {
 // at its peak rate, and arrives lag later. The message's links are left in e.path.
 func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	g, route, hostLink := e.fabric, e.routeOf(m), e.classOf(m.Src)
-	packets := g.Packets(m.Bytes)
+	packets, startup := g.Packets(m.Bytes), g.StartupAt(m.Src)
 	if m.Whole {
 		packets = 1
 	}
@@ -77,7 +77,7 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	e.hops += packets * int64(len(route))
 	f.message, f.bytes, f.weight, f.due = m, m.AllBytes()+packets*g.Overhead(len(route)), 1, sim.Never
 	f.remaining, f.bottleneck = float64(f.bytes), -1
-	f.startups = sim.FromSeconds(float64(packets) * g.Startup.Seconds())
+	f.startups = sim.FromSeconds(float64(packets) * startup.Seconds())
 	e.MeterRoute(m, route, f.bytes)
 	e.path = e.path[:0]
 	e.extendPath(m.Src, route)
@@ -98,7 +98,7 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 			f.peak = min(f.peak, l.capacity)
 		}
 	}
-	alone := max(f.startups+sim.FromSeconds(f.remaining/hostLink.bandwidth), sim.Time(times)*g.Startup+sim.FromSeconds(f.remaining/slowest))
+	alone := max(f.startups+sim.FromSeconds(f.remaining/hostLink.bandwidth), sim.Time(times)*startup+sim.FromSeconds(f.remaining/slowest))
 	lead, f.lag = max(alone-sim.FromSeconds(f.remaining/f.peak), 0), latency
 	var before sim.Time // The latency that passes before the bytes move.
 	if g.SharesLikeSimGrid {
@@ -119,7 +119,7 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 func (e *level) extendPath(from int32, route []routing.Hop) {
 	g := e.fabric
 	// A host that contains its switch has no link to share, unless it sends to itself.
-	sharesHostLinks := !g.Direct || len(route) < 2
+	sharesHostLinks := !g.Direct || len(route) < 2 || g.IsGPU(from)
 	if (sharesHostLinks || g.Startup != 0) && !e.crossesCableOnce(from, route) {
 		e.path = append(e.path, e.linkOf(from))
 	}
@@ -127,7 +127,7 @@ func (e *level) extendPath(from int32, route []routing.Hop) {
 		if sharesHostLinks || e.classOf(hop.Port).isTrunk {
 			e.path = append(e.path, e.linkOf(hop.Port))
 		}
-		if g.Switch.Bandwidth != 0 {
+		if g.Switch.Bandwidth != 0 && !g.IsGPU(from) {
 			e.path = append(e.path, int32(len(g.Peer))+g.Owner[hop.Port]-g.Ends)
 		}
 	}

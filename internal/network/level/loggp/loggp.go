@@ -133,6 +133,7 @@ func (n *LogGOPS) deviceOf(m *network.Message, host int32, direction int32) *dev
 			return nil
 		}
 		return &n.memories[host]
+	case n.fabric.IsGPU(host):
 	case n.fabric.Rails != nil:
 		host = n.endOf(m, host)
 	case m.Rail != 0 && n.local == nil: // With no topology, a host has as many as its program names.

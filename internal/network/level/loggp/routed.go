@@ -47,13 +47,19 @@ type arrival struct {
 	*network.Message
 	// On an idle network the message takes alone from its first byte to its last, and holds the receiver's port for hold.
 	alone, hold, startups sim.Time
+	// exit is the sender's port. A GPU has one for each of its direct links.
+	exit int32
 }
 
 // NewRouted takes the values that the model states, or nil.
 func NewRouted(runtime *sched.Runtime, f *fabric.Fabric, endpoints *endpoint.MessageEndpoints, given *model.LogGP, seed uint64) *Routed {
+	senders := int(f.Ends)
+	if f.HasDirectLinks() {
+		senders = len(f.Peer)
+	}
 	n := &Routed{
 		MessageEndpoints: endpoints, runtime: runtime, fabric: f, given: cmp.Or(given, new(model.LogGP)), findRoute: f.NewPathFinder(),
-		rng: f.NewRouteRNGs(seed), out: make([]port, f.Ends), in: make([]port, f.Ends),
+		rng: f.NewRouteRNGs(seed), out: make([]port, senders), in: make([]port, f.Ends),
 	}
 	n.reaching = runtime.OnAct(func(_, slot int32) { n.reach(n.arrivals.Take(slot)) })
 	return n
@@ -67,7 +73,7 @@ func (n *Routed) Send(m *network.Message) {
 	a, latency := n.plan(m)
 	begins := n.runtime.Now()
 	if !m.IsControl || m.Connection != 0 {
-		begins = n.occupy(&n.out[m.Src], m.Src, m, a.alone)
+		begins = n.occupy(&n.out[a.exit], a.exit, m, a.alone)
 	}
 	if n.IsTraced() {
 		n.SenderQueue += (begins - n.runtime.Now()).Seconds()
@@ -103,8 +109,11 @@ func (n *Routed) plan(m *network.Message) (a arrival, latency sim.Time) {
 		slowest = min(slowest, f.Link[hop.Port].Bandwidth)
 	}
 	onSlowest := sim.FromSeconds(float64(bytes) / float64(slowest))
-	a = arrival{Message: m, startups: sim.FromSeconds(float64(packets) * f.Startup.Seconds())}
-	a.alone = max(a.startups+sim.FromSeconds(float64(bytes)/float64(own.Bandwidth)), f.Startup+onSlowest)
+	a = arrival{Message: m, exit: m.Src, startups: sim.FromSeconds(float64(packets) * f.StartupAt(m.Src).Seconds())}
+	if f.IsInnerGPULink(m.Src) {
+		a.exit = route[0].Port
+	}
+	a.alone = max(a.startups+sim.FromSeconds(float64(bytes)/float64(own.Bandwidth)), f.StartupAt(m.Src)+onSlowest)
 	a.hold = sim.FromSeconds(float64(bytes) / float64(f.Link[m.Dst].Bandwidth))
 	if f.HasZones() { // In zones a host has no link of its own.
 		a.hold = onSlowest

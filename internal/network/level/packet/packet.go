@@ -64,13 +64,14 @@ type wire struct {
 	// creditDelay runs from a byte's leaving the far buffer until the port may use its room.
 	creditDelay sim.Time
 	window      int64
-	toHost      bool
+	// The input at the far end of a wire inside a GPU feeds several outputs at once.
+	toHost, isInGPU bool
 }
 
 func newWires(f *fabric.Fabric) map[*fabric.Wire]*wire {
 	wires := map[*fabric.Wire]*wire{}
 	for _, from := range f.Kinds {
-		w := &wire{pace: from.Pace, delay: from.Latency, creditDelay: from.Latency, window: from.Buffer, toHost: from.ToHost}
+		w := &wire{pace: from.Pace, delay: from.Latency, creditDelay: from.Latency, window: from.Buffer, toHost: from.ToHost, isInGPU: from.IsInGPU}
 		if !w.toHost {
 			w.delay += f.Switch.Latency
 		}

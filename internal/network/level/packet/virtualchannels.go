@@ -136,7 +136,7 @@ func (n *vcEngine) inject(out *port, now sim.Time) {
 		vc, p := out.mostCredit(everyChannel, now), n.packets.Get()
 		n.Cut(out.id, &p.Packet)
 		vc.holder, vc.sent = p, 0
-		out.held, out.clock = 1<<vc.channel, now+n.Startup
+		out.held, out.clock = 1<<vc.channel, now+n.StartupAt(out.id)
 		n.granted(vc, now)
 	}
 }
@@ -251,7 +251,9 @@ func (n *vcEngine) send(vc *virtualChannel, bytes int64, now sim.Time) {
 		if vc.sent+bytes == p.Bytes {
 			out.clock += n.Switch.Gap
 		}
-		behind.inputFree, behind.lastRead = out.clock, upstream
+		if !behind.wire.isInGPU {
+			behind.inputFree, behind.lastRead = out.clock, upstream
+		}
 		end = max(end, upstream.flits.Pop().end)
 		n.returnCredit(upstream, batch{bytes, now + behind.wire.creditDelay, out.wire.pace})
 	}

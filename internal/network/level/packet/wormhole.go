@@ -104,7 +104,7 @@ func (n *wormhole) arbitrate(port, _ int32) {
 	}
 	l.due = sim.Never
 	if n.IsHost(port) {
-		l.holder, l.clock = n.packets.Get(), now+n.Startup
+		l.holder, l.clock = n.packets.Get(), now+n.StartupAt(port)
 		n.Cut(port, &l.holder.Packet)
 		l.holder.channels, l.holder.trail = everyChannel, l.holder.trail[:0]
 	} else {

@@ -42,13 +42,13 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	switch side := s.side(); {
 	case f.NICs() == 1 && !s.IncludeSelf:
 		return s.At().Errorf("the workload is empty: the only host has no other to send to").Hint("add hosts, or set include_self: true")
-	case f.Switches() == 0 && s.IncludeSelf:
+	case f.ScaleOut().Switches() == 0 && s.IncludeSelf:
 		return s.At("include_self").Errorf("a host cannot reach itself without a switch").Hint("set include_self: false")
 	case s.Pattern == "transpose" && side*side != f.NICs():
 		return s.At("pattern").Errorf("transpose needs a square number of hosts, not %d", f.NICs()).
 			Hint("use %d or %d hosts, or the pattern permutation", side*side, (side+1)*(side+1))
 	}
-	if s.Pattern == "next-group" && (f.Dragonfly == nil || f.Dragonfly.Groups == 1) {
+	if d := f.ScaleOut().Dragonfly; s.Pattern == "next-group" && (d == nil || d.Groups == 1) {
 		return s.At("pattern").Errorf("next-group is for a dragonfly of several groups").Hint("try the pattern permutation")
 	}
 	for _, key := range []string{"hotspot", "hotspot_share"} {
@@ -103,7 +103,7 @@ func (s *Spec) draw(src int32, random *sim.Random) int32 {
 	if s.Pattern == "hotspot" && random.Fraction() <= s.HotspotShare && (src != s.hotspot || s.IncludeSelf) {
 		return s.hotspot
 	}
-	if d := s.fabric.Dragonfly; s.Pattern == "next-group" {
+	if d := s.fabric.ScaleOut().Dragonfly; s.Pattern == "next-group" {
 		size := d.PerGroup * d.HostsPerSwitch
 		first := (src/size + 1) * size
 		if first >= s.fabric.NICs() {
