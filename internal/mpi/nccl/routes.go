@@ -96,7 +96,7 @@ func (l *Library) secondsThrough(port int32, load, own float64) float64 {
 	packets := load / float64(f.MTU)
 	seconds := (load + packets*float64(f.Header)) / float64(f.Link[port].Bandwidth)
 	if f.IsHost(port) {
-		seconds += packets * f.Startup.Seconds()
+		seconds += packets * f.StartupAt(port).Seconds()
 	}
 	return seconds
 }
