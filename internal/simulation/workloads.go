@@ -21,6 +21,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/skeleton/montecarlo"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/stream/md"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/training"
 )
 
 // WorkloadKinds returns an empty workload of each kind.
@@ -45,6 +46,7 @@ func WorkloadKinds() map[string]workload.Workload {
 		"pipeline":    &pipeline.Spec{},
 		"tables":      &tables.Spec{},
 		"trace":       &smpi.Spec{},
+		"training":    &training.Spec{},
 		"traffic":     &traffic.Spec{},
 	}
 }
