@@ -27,6 +27,13 @@ machine:
   nic: {mtu: 2 KiB, header: 62 B}     # assumed
   loopback: {bandwidth: 10 GB/s}      # assumed: one core's copying
   mpi: {eager_limit: 16 KiB}          # assumed
+  nccl:                               # fitted to nccl-tests on 1, 2 and 64 nodes, with the plugin aws-ofi-nccl 1.13
+    startup: 3.5 us
+    network_step: 4.6 us
+    network_gap: 16 us
+    nic_efficiency: 0.935
+    ll_network_rate: 0.75 GB/s
+    ll128_over_network: false         # assumed: the NICs hang on the CPUs
   topology:
     kind: dragonfly
     hosts: ${nodes}

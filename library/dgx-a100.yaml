@@ -29,6 +29,12 @@ machine:
   nic: {mtu: 4 KiB, header: 30 B}     # assumed: InfiniBand's largest MTU, and its headers and CRCs
   loopback: {bandwidth: 10 GB/s}      # assumed: one core's copying
   mpi: {eager_limit: 16 KiB}          # assumed
+  nccl:                               # fitted to nccl-tests in one node
+    startup: 9.6 us
+    step: 0.19 us
+    channel_rate: 20.5 GB/s
+    exchange_rate: 15.5 GB/s
+    link_efficiency: 0.78
   topology:
     kind: fat-tree
     hosts: ${nodes}

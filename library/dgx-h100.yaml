@@ -29,6 +29,7 @@ machine:
   nic: {mtu: 4 KiB, header: 30 B}     # assumed: InfiniBand's largest MTU, and its headers and CRCs
   loopback: {bandwidth: 10 GB/s}      # assumed: one core's copying
   mpi: {eager_limit: 16 KiB}          # assumed
+  # The defaults of machine.nccl are fitted to this machine.
   topology:
     kind: fat-tree
     hosts: ${nodes}

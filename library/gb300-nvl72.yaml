@@ -30,6 +30,13 @@ machine:
   nic: {mtu: 4 KiB, header: 30 B}     # assumed: InfiniBand's largest MTU, and its headers and CRCs
   loopback: {bandwidth: 10 GB/s}      # assumed: one core's copying
   mpi: {eager_limit: 16 KiB}          # assumed
+  nccl:                               # assumed: as fitted on dgx-b200
+    channels: 32                      # assumed
+    startup: 7.9 us
+    step: 0.62 us
+    channel_rate: 39.5 GB/s
+    exchange_rate: 24 GB/s
+    nvls_efficiency: 0.57
   topology:
     kind: fat-tree
     hosts: ${nodes}

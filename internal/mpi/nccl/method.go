@@ -1,6 +1,9 @@
 package nccl
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 type algorithm uint8
 
@@ -66,6 +69,9 @@ func (l *Library) methods(op Op, s shape) []method {
 	case (op == AllGather || op == ReduceScatter) && s.widest == 1:
 		all = append(all, method{pat, simple})
 	}
+	if s.domains > 1 && !l.settings.LL128OverNetwork {
+		all = slices.DeleteFunc(all, func(m method) bool { return m.protocol == ll128 })
+	}
 	return all
 }
 
@@ -85,29 +91,27 @@ func (l *Library) mostChannels(a algorithm, s shape) int {
 func (l *Library) ringsPerNIC() int { return max(int(math.Ceil(l.nicBandwidth/fastestRing)), 1) }
 
 // channels returns how many a call uses.
-func (l *Library) channels(m method, s shape, bytes float64) int {
-	least := leastPerChannel[m.protocol]
-	switch m {
-	case method{ring, ll}:
-		least *= float64(s.ranks)
-	case method{direct, ll}:
-		least = min(least, bytes/float64(s.ranks-1)) // Peers do not wait for each other.
+func (l *Library) channels(op Op, m method, s shape, bytes float64) int {
+	wanted := bytes / leastPerChannel[m.protocol]
+	switch {
+	case m == method{ring, ll} && op != Broadcast && op != Reduce:
+		wanted /= float64(s.ranks)
+	case m == method{direct, ll} && op == AllToAll:
+		wanted = float64(s.ranks - 1)
+	case m == method{direct, ll}:
+		wanted = 1
 	}
-	if bytes == 0 {
-		return 1
-	}
-	return int(min(max(bytes/least, 1), float64(l.mostChannels(m.algorithm, s))))
+	return int(min(max(wanted, 1), float64(l.mostChannels(m.algorithm, s))))
 }
 
 // efficiency returns the share of a link's bandwidth that carries data.
 func (l *Library) efficiency(m method, t tier) float64 {
+	share := [tiers]float64{l.settings.LinkEfficiency, l.settings.NICEfficiency}[t] * dataShare[m.protocol]
 	switch {
-	case t == scaleOut:
-		return l.settings.NICEfficiency * dataShare[m.protocol]
-	case m.algorithm == nvls:
+	case m.algorithm == nvls && t == scaleUp:
 		return l.settings.NVLSEfficiency
 	case m.algorithm == direct:
-		return l.settings.LinkEfficiency * dataShare[m.protocol] * exchangeEfficiency
+		return share * exchangeEfficiency
 	}
-	return l.settings.LinkEfficiency * dataShare[m.protocol]
+	return share
 }

@@ -64,11 +64,11 @@ func (c *Communicator) fill(p *Plan) {
 	for i, class := range c.classes {
 		m := methods[i]
 		for _, g := range class.groups {
-			t := c.timingOf(p.Op, m, class.shape, bytes, p.traffic.paces[g.number])
+			t := c.timingOf(p.Op, m, class.shape, bytes, &p.traffic.paces[g.number])
 			p.groupSeconds[g.number], flows, copying = t.whole, max(flows, t.flows), max(copying, t.copying)
 			if t.whole > p.seconds || p.Channels == 0 {
 				p.seconds, p.host = t.whole, c.fabric.GPUs[g.members[0]].Host
-				p.Algorithm, p.Protocol, p.Channels = m.algorithm.String(), m.protocol.String(), c.channels(m, class.shape, bytes)
+				p.Algorithm, p.Protocol, p.Channels = m.algorithm.String(), m.protocol.String(), c.channels(p.Op, m, class.shape, bytes)
 				if m.algorithm == nvls && class.domains > 1 {
 					p.Algorithm = "nvls-tree"
 				}

@@ -5,8 +5,8 @@ type traffic struct {
 	parts []part
 	// paces has an entry for each group.
 	paces [][tiers]pace
-	// witnesses are the flows that show how a call fares: in each tier the one with the worst bottleneck, and the
-	// worst of the first GPU's.
+	// witnesses are the ports of the flows that show how a call fares: in each tier the slowest, the farthest, and the
+	// slowest of the first GPU's.
 	witnesses [][]int32
 }
 
@@ -24,16 +24,40 @@ type part struct {
 	wire    [tiers]float64
 }
 
-// A pace says how a group's flows in one tier fare on an otherwise idle network.
-type pace struct {
-	// perByte is the seconds that the slowest takes to leave for each byte of the call's size, and latency its latency.
+// A passage says how a flow fares on an otherwise idle network.
+type passage struct {
+	// perByte is the seconds that it takes to leave, for each byte of the call's size.
 	perByte, latency float64
+	ports            []int32
+}
+
+// A pace says how some flows of one tier fare. A large call waits for the slowest, and a small one for the farthest.
+type pace struct {
+	slowest, farthest passage
 	// totalLatency sums those of so many flows.
 	totalLatency float64
 	flows        int
 }
 
-func (p pace) meanLatency() float64 { return p.totalLatency / float64(max(p.flows, 1)) }
+// add keeps the first of equals.
+func (p *pace) add(f passage) {
+	const roundingError = 1e-9
+	isSlower := func(than passage) bool { return f.perByte > than.perByte*(1+roundingError) }
+	if isSlower(p.slowest) || f.latency > p.slowest.latency && f.perByte >= p.slowest.perByte*(1-roundingError) {
+		p.slowest = f
+	}
+	if f.latency > p.farthest.latency || f.latency == p.farthest.latency && isSlower(p.farthest) {
+		p.farthest = f
+	}
+	p.totalLatency, p.flows = p.totalLatency+f.latency, p.flows+1
+}
+
+func (p *pace) meanLatency() float64 { return p.totalLatency / float64(max(p.flows, 1)) }
+
+// arrival returns the seconds until the flows of a call have arrived.
+func (p *pace) arrival(bytes float64) float64 {
+	return max(bytes*p.slowest.perByte+p.slowest.latency, bytes*p.farthest.perByte+p.farthest.latency)
+}
 
 func (c *Communicator) trafficOf(op Op, methods []method) *traffic {
 	key := trafficKey{op: op}
@@ -89,42 +113,28 @@ func (t *traffic) all(yield func(*part, *flow) bool) {
 	}
 }
 
-// A witness is the worst flow so far.
-type witness struct {
-	perByte float64
-	ports   []int32
-}
-
-func (w *witness) consider(perByte float64, ports []int32) {
-	const roundingError = 1e-9
-	if perByte > w.perByte*(1+roundingError) {
-		*w = witness{perByte, ports}
-	}
-}
-
 func (c *Communicator) findBottlenecks(t *traffic) {
 	for p, f := range t.all {
 		for _, port := range p.portsOf(f) {
 			c.loads[c.linkOf(port)] += f.share * p.wire[f.tier]
 		}
 	}
-	var worst, worstOfFirst [tiers]witness
+	var ofAll, ofFirst [tiers]pace
 	first := c.fabric.GPUs[c.members[0][0]]
 	for p, f := range t.all {
 		var perByte float64
 		for _, port := range p.portsOf(f) {
 			perByte = max(perByte, c.secondsThrough(port, c.loads[c.linkOf(port)], f.share*p.wire[f.tier]))
 		}
-		own := &t.paces[f.group][f.tier]
-		if perByte > own.perByte {
-			own.perByte, own.latency = perByte, f.latency
-		}
-		own.totalLatency, own.flows = own.totalLatency+f.latency, own.flows+1
-		worst[f.tier].consider(perByte, p.portsOf(f))
+		own := passage{perByte, f.latency, p.portsOf(f)}
+		t.paces[f.group][f.tier].add(own)
+		ofAll[f.tier].add(own)
 		if f.src == first.End || f.src == first.NIC {
-			worstOfFirst[f.tier].consider(perByte, p.portsOf(f))
+			ofFirst[f.tier].add(own)
 		}
 	}
 	clear(c.loads)
-	t.witnesses = [][]int32{worst[scaleUp].ports, worst[scaleOut].ports, worstOfFirst[scaleUp].ports, worstOfFirst[scaleOut].ports}
+	for tier := range tiers {
+		t.witnesses = append(t.witnesses, ofAll[tier].slowest.ports, ofAll[tier].farthest.ports, ofFirst[tier].slowest.ports)
+	}
 }
