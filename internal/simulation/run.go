@@ -154,6 +154,9 @@ func (s *Simulation) collect(result *Result, env *workload.Env) {
 		result.finishPortStats()
 	}
 	result.Bill = s.billFor(result)
+	if counter, ok := s.Workload.(workload.CostCounter); ok {
+		counter.AddCosts(result.Metrics, result.Bill.MeanPower(), workload.Ratio(result.Bill.TotalCost(), result.Bill.Duty*float64(result.Bill.Lifetime)))
+	}
 }
 
 // addCaveats adds the warnings, findings and assumptions that qualify a result, and the settings that had no effect.

@@ -29,6 +29,8 @@ type Simulation struct {
 	Mapped *mapper.Start
 	// Mapping is nil unless hosts were chosen for the workload.
 	Mapping *workload.Mapping
+	// Layouts is nil unless a layout was chosen for it.
+	Layouts *workload.Layouts
 	// Findings are known before a run, and hold for every run.
 	Findings []workload.Finding
 

@@ -75,3 +75,8 @@ func Parts(w Workload) []Part {
 	}
 	return nil
 }
+
+// A CostCounter adds metrics that follow from the machine's mean power, and from its total cost for each second of its life. Either may be 0.
+type CostCounter interface {
+	AddCosts(metrics map[string]float64, watts, dollarsPerSecond float64)
+}

@@ -12,8 +12,10 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/gpujob"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/training"
 )
 
 // Format is the version of the JSON of a Result and of a machine's description.
@@ -57,6 +59,11 @@ type Result struct {
 	LimitedBy string `json:"limited_by,omitempty"`
 	// Mapping is set if the run first chose hosts for its workload.
 	Mapping *workload.Mapping `json:"mapping,omitempty"`
+	// Layouts is set if the run first chose a layout for its training.
+	Layouts *workload.Layouts `json:"layout_search,omitempty"`
+	// Training is set for a training step, and GPUTime for any program of kernels and collectives on GPUs.
+	Training *training.Details `json:"training,omitempty"`
+	GPUTime  gpujob.Split      `json:"gpu_time,omitempty"`
 	// HPL has a line for each run of an hpl workload, whose metrics are those of the fastest.
 	HPL []hpl.Row `json:"hpl,omitempty"`
 	// Breakdown has the timers of an lu workload, or of hpl on accelerators.
@@ -166,14 +173,19 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 		Work:    workload.WorkOf(s.Workload, run.Outcome, run.Bill.FlopRate*run.Time.Seconds()),
 		Metrics: run.Metrics, LimitedBy: run.LimitedBy, Engine: Engine{run.Events, run.Hops},
 		RankFinish: seconds(run.Ends), Faults: (*Faults)(run.Faults), Steady: steadiness(run.Used),
-		Sample: run.Sample, Mapping: s.Mapping, Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
+		Sample: run.Sample, Mapping: s.Mapping, Layouts: s.Layouts, Findings: run.Findings, Assumptions: run.Assumptions, Unused: run.Unused,
 		NotHonoured: run.Warnings.Ignored, Warnings: run.Warnings.Texts,
 	}
 	switch details := run.Details.(type) {
 	case *hpl.Details:
 		r.HPL, r.Breakdown = details.Runs, details.Breakdown
+	case *training.Details:
+		r.Training = details
 	case *workload.CallProfile:
 		r.ComputeRule, r.CallSites, r.Phases = details.ComputeRule, details.CallSites, details.Phases
+	}
+	if onGPUs, ok := run.Details.(interface{ StepSplit() gpujob.Split }); ok {
+		r.GPUTime = onGPUs.StepSplit()
 	}
 	r.addCost(run.Bill)
 	if stats := run.Mapper; stats != nil {

@@ -48,6 +48,16 @@ var builtInMetrics = []metric{
 	{"mean_s", "mean time per call", seconds},
 	{"step_s", "time per step", seconds},
 
+	{"tokens_per_s", "tokens a second", number},
+	{"tokens_per_s_per_gpu", "tokens a second for each GPU", number},
+	{"mfu", "MFU", percent(3)},
+	{"peak_memory_bytes", "peak memory of a GPU", byteSize},
+	{"activation_bytes", "stored activations", byteSize},
+	{"fits", "fits in memory", number},
+	{"training_s", "time of the whole training", days},
+	{"training_j", "energy of the whole training", wattHours},
+	{"training_usd", "cost of the whole training", func(value float64) string { return units.Dollars(value).String() }},
+
 	{"gflops", "flop rate", gigaflops},
 	{"efficiency", "efficiency (share of peak)", percent(3)},
 	{"n", "order of the matrix", units.Grouped},

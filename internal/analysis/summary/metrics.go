@@ -14,6 +14,9 @@ func metrics(r *result.Result) Section {
 	for _, timer := range r.Breakdown {
 		delete(values, timer.Metric)
 	}
+	if r.Training != nil {
+		maps.DeleteFunc(values, func(name string, _ float64) bool { return slices.Contains(trainingMetrics, name) })
+	}
 	blocks, hasBlocks := values["blocks"]
 	if _, isPipeline := values["missed_deadlines"]; isPipeline {
 		delete(values, "blocks")

@@ -98,3 +98,13 @@ func scaled(value float64, steps ...string) string {
 	}
 	return FormatNumber(value) + " " + steps[0]
 }
+
+// InWords writes a large count to three digits, as in "175 billion".
+func InWords(count float64) string {
+	names := []string{"", " thousand", " million", " billion", " trillion"}
+	count = Round(count, 3)
+	for ; count >= 1000 && len(names) > 1; names = names[1:] {
+		count /= 1000
+	}
+	return FormatExact(Round(count, 3)) + names[0]
+}

@@ -45,6 +45,9 @@ type Share struct {
 // A Split says where the time of the average GPU goes. Its shares sum to the length of the run.
 type Split []Share
 
+// StepSplit lets a Split, or details that hold one, be found in an outcome.
+func (s Split) StepSplit() Split { return s }
+
 // Of returns the seconds of one use.
 func (s Split) Of(use Use) float64 {
 	for _, share := range s {

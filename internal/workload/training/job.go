@@ -30,7 +30,7 @@ func (s *Spec) build() error {
 	ops := b.replicaOps()
 	classes := s.classesOf(l, min(max(opsForClasses/ops, 2), mostClasses))
 	if all := float64(ops) * float64(len(classes)/l.PP); all > mostOps {
-		problem := s.At("global_batch").Errorf("this step has about %s operations to simulate, over the limit of %s", countInWords(all), countInWords(mostOps))
+		problem := s.At("global_batch").Errorf("this step has about %s operations to simulate, over the limit of %s", units.InWords(all), units.InWords(mostOps))
 		if !s.UsesSymmetry() && ops <= mostOps {
 			return problem.Hint("each of its %s is simulated apart: use the flow level, and leave out collectives: expanded and machine.noise", units.Count(l.gpus(), "rank"))
 		}

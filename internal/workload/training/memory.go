@@ -13,6 +13,8 @@ type Memory struct {
 	Activations float64 `json:"activations_bytes"`
 	// Working is the logits, and the buffers of the layer in hand.
 	Working float64 `json:"working_bytes"`
+	// Reserved is what CUDA and NCCL take for themselves, outside the framework's count.
+	Reserved float64 `json:"reserved_bytes"`
 	// Capacity is 0 if the GPU states none.
 	Capacity float64 `json:"capacity_bytes,omitzero"`
 }
@@ -21,10 +23,10 @@ func (m Memory) Total() float64 {
 	return m.Weights + m.Gradients + m.Optimizer + m.Activations + m.Working
 }
 
-// Reserve is the memory that CUDA and NCCL take for themselves, outside the framework's count. It is assumed.
-const Reserve = 2 << 30
+// reserved is assumed.
+const reserved = 2 << 30
 
-func (m Memory) Fits() bool { return m.Capacity == 0 || m.Total()+Reserve <= m.Capacity }
+func (m Memory) Fits() bool { return m.Capacity == 0 || m.Total()+m.Reserved <= m.Capacity }
 
 func (p *plan) fullestMemory() (fullest Memory) {
 	for stage := range p.layout.PP {
@@ -32,7 +34,7 @@ func (p *plan) fullestMemory() (fullest Memory) {
 			fullest = m
 		}
 	}
-	fullest.Capacity = p.gpuMemory
+	fullest.Reserved, fullest.Capacity = reserved, p.gpuMemory
 	return fullest
 }
 

@@ -20,8 +20,10 @@ type Details struct {
 	Memory Memory  `json:"memory"`
 	// Kernels divides the computing of the Split.
 	Kernels []gpujob.Share `json:"kernels"`
-	Split   gpujob.Split   `json:"-"`
+	split   gpujob.Split
 }
+
+func (d *Details) StepSplit() gpujob.Split { return d.split }
 
 func (s *Spec) tokensPerStep() float64 { return float64(s.GlobalBatch) * float64(s.Sequence) }
 
@@ -97,7 +99,7 @@ func (s *Spec) outOfMemory() workload.Finding {
 	return workload.Finding{
 		Kind: workload.OutOfMemory, Where: where, Remedy: remedy + "; cutthrough map chooses the keys that are auto",
 		Text: fmt.Sprintf("the layout does not fit in memory: %s needs %s, and has %s once CUDA and NCCL have taken %s, so the real run would fail",
-			where, bytes(m.Total()), bytes(max(m.Capacity-Reserve, 0)), bytes(Reserve)),
+			where, bytes(m.Total()), bytes(max(m.Capacity-m.Reserved, 0)), bytes(m.Reserved)),
 	}
 }
 

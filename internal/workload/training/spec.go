@@ -7,7 +7,6 @@ package training
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -37,11 +36,12 @@ type Spec struct {
 	Tuning           Software        `key:"tuning"`
 	Tokens           float64         `key:"tokens,positive" max:"1e18" help:"the tokens of a whole training run, for which the time, the energy and the cost are then given"`
 
-	software  Software
-	device    *gpu.Device
-	gpuMemory float64
-	launch    sim.Time
-	job       *gpujob.Job
+	software        Software
+	device          *gpu.Device
+	gpuMemory       float64
+	launch          sim.Time
+	multiprocessors int
+	job             *gpujob.Job
 	// work is the computing of the average GPU, by kind of kernel.
 	work   kernelTimes
 	memory Memory
@@ -53,7 +53,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	}
 	s.software = frameworks[s.Framework].with(s.Tuning)
 	s.device, s.gpuMemory = gpu.New(m.Node.Accelerator), float64(m.Node.Accelerator.Memory)
-	s.launch = m.Node.Accelerator.GPU.Launch
+	s.launch, s.multiprocessors = m.Node.Accelerator.GPU.Launch, m.Node.Accelerator.GPU.Multiprocessors
 	if err := s.checkPrecision(); err != nil {
 		return workload.Demand{}, err
 	}
@@ -132,6 +132,13 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	if err := s.Placed.Bind(f, warnings); err != nil {
 		return err
 	}
+	if s.isOpen() { // One of several jobs has had no trials.
+		best, err := s.shortlist(context.Background(), new(workload.Layouts))
+		if err != nil {
+			return err
+		}
+		s.Layout = best[0].layout
+	}
 	if s.Layout, err = s.fitted(s.Layout); err != nil {
 		return err
 	}
@@ -143,15 +150,8 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 }
 
 func (s *Spec) Describe() string {
-	return fmt.Sprintf("a training step of %s weights on %s of %s, with %s", countInWords(s.Model.weights()),
+	return fmt.Sprintf("a training step of %s weights on %s of %s, with %s", units.InWords(s.Model.weights()),
 		units.Count(s.GlobalBatch, "sequence"), units.Count(s.Sequence, "token"), s.Layout)
-}
-
-// countInWords writes a large count as "175 billion".
-func countInWords(count float64) string {
-	names := []string{"", " thousand", " million", " billion", " trillion"}
-	power := min(max(int(math.Log10(units.Round(count, 3))/3+1e-9), 0), len(names)-1)
-	return units.FormatExact(units.Round(count/math.Pow(1000, float64(power)), 3)) + names[power]
 }
 
 func lcm(a, b int) int {
