@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -49,7 +50,7 @@ func (s *Simulation) prepareWorkload(ctx context.Context) (err error) {
 
 func (s *Simulation) buildFabric(context.Context) error {
 	machine := &s.Model.Machine
-	hosts := s.Demand.Hosts
+	hosts := cmp.Or(s.Demand.Hosts, s.Demand.Suggested)
 	if rules := machine.Topology.Rules(); s.Workload == nil && (rules == nil || rules.DefaultHosts == 0) {
 		hosts = 2 // A machine that is sized to its workload can then be checked alone.
 	}

@@ -63,6 +63,8 @@ type Demand struct {
 	Threads int
 	// TakesFewer is set if the ranks make do with the machine's hosts, where those are fewer than Hosts.
 	TakesFewer bool
+	// Suggested is how many hosts a machine that is sized to its workload should have, for one that fills any machine.
+	Suggested int
 }
 
 // Env is what one run gives its workload.

@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/cabling"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/huggingface"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/tablescsv"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
@@ -38,6 +39,7 @@ var formats = []format{
 	{recognises: byHead(simgrid.IsPlatform), read: simgrid.ReadPlatform, isMachine: true},
 	{recognises: byHead(tablescsv.Recognises), read: tablescsv.Read},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
+	{recognises: byHead(huggingface.IsConfig), read: huggingface.Read},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
 	{recognises: byHead(definesMain.Match), workload: "script"},
 	{recognises: byHead(definesProgram.Match), workload: "stream"},

@@ -125,7 +125,10 @@ func (g *meeting) start() {
 		m.take(g.share())
 	}
 	r.outcome.Messages, r.outcome.Bytes = r.outcome.Messages+state.plan.Messages, r.outcome.Bytes+state.plan.Bytes
+	// What is issued beside the call has the same cause, and does not follow it.
+	cause := r.env.Tracer.Current()
 	r.transport.Start(state.plan, g)
+	r.env.Tracer.Resume(cause)
 }
 
 // share returns the part of each member's GPU that the call takes from its kernels.

@@ -67,7 +67,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	}
 	need, err := s.Need(ranks, m)
 	if rules := m.Topology.Rules(); err == nil && need.Ranks == 0 && rules != nil && rules.DefaultHosts > 0 {
-		need.Hosts, need.TakesFewer = s.hostsToGrowTo(rules.DefaultHosts), true
+		need.Suggested = s.hostsToGrowTo(rules.DefaultHosts)
 	}
 	return need, err
 }
