@@ -9,9 +9,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/cabling"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/chakra"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/goal"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/huggingface"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/kineto"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/tablescsv"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
@@ -40,6 +42,8 @@ var formats = []format{
 	{recognises: byHead(tablescsv.Recognises), read: tablescsv.Read},
 	{recognises: byHead(statesVersion.Match), read: readModel, isMachine: true},
 	{recognises: byHead(huggingface.IsConfig), read: huggingface.Read},
+	{recognises: byHead(kineto.IsFile), workload: "pytorch"},
+	{recognises: byHead(chakra.IsUnconverted), read: refuseUnconverted},
 	{recognises: byHead(goal.IsSchedule), workload: "goal"},
 	{recognises: byHead(definesMain.Match), workload: "script"},
 	{recognises: byHead(definesProgram.Match), workload: "stream"},
@@ -61,6 +65,11 @@ func byHead(recognises func([]byte) bool) func(context.Context, string, []byte) 
 
 func refuseTimings(_ []byte, path string, _ *diag.Warnings) (*config.Node, error) {
 	return nil, diag.Pos{File: path, Line: 1}.Errorf("this is the output of a benchmark, not a model").Hint("fit a machine to it: cutthrough calibrate %s -o mine.yaml", path)
+}
+
+func refuseUnconverted(_ []byte, path string, _ *diag.Warnings) (*config.Node, error) {
+	return nil, diag.Pos{File: path, Line: 1}.Errorf("this is PyTorch's execution trace of the host, which has no times and no kernels").
+		Hint("give the profiler's trace of the same run, or join the two with chakra_trace_link and chakra_converter")
 }
 
 func readModel(text []byte, path string, warnings *diag.Warnings) (*config.Node, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/chakra"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -46,7 +47,7 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *config.Node, identit
 			if index, err = otf2.Find(m.ctx, path); err != nil {
 				return nil, "", err
 			} else if index == "" {
-				return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it, and no OTF2 archive", path).Hint(inputKinds)
+				return m.readRanks(path, at)
 			}
 		}
 		path = index
@@ -55,6 +56,16 @@ func (m *merger) read(name, dir string, at diag.Pos) (tree *config.Node, identit
 		tree, err = m.readFile(path, at)
 	}
 	return tree, identity, err
+}
+
+// readRanks is read for a folder that can only hold the files of a trace of GPUs.
+func (m *merger) readRanks(folder string, at diag.Pos) (tree *config.Node, identity string, err error) {
+	kind := GPUTraceKind(m.ctx, folder)
+	if kind == "" {
+		return nil, "", at.Errorf("%s is a folder, with no trace's index.txt in it, no OTF2 archive, and no Chakra or PyTorch trace", folder).Hint(inputKinds)
+	}
+	identity, err = filepath.Abs(folder)
+	return workloadIn(kind, diag.Pos{File: folder}), identity, err
 }
 
 func (m *merger) readFile(path string, at diag.Pos) (*config.Node, error) {
@@ -76,8 +87,7 @@ func (m *merger) readFile(path string, at diag.Pos) (*config.Node, error) {
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 			return nil, top.Errorf("a %s workload cannot come from a pipe, since it is read more than once", kind).Hint("save it to a file; gzip will do")
 		}
-		return config.NewMapping(top).
-			With(config.NewScalar(kind, top), "workload", "kind").With(config.NewScalar(path, top), "workload", "file"), nil
+		return workloadIn(kind, top), nil
 	}
 	text, err := fileio.ReadAll(io.MultiReader(bytes.NewReader(head), file), path, at, LargestFile)
 	if err != nil {
@@ -86,10 +96,18 @@ func (m *merger) readFile(path string, at diag.Pos) (*config.Node, error) {
 	return f.read(text, path, m.warnings)
 }
 
+// workloadIn returns the tree of a workload that reads a file for itself.
+func workloadIn(kind string, top diag.Pos) *config.Node {
+	return config.NewMapping(top).With(config.NewScalar(kind, top), "workload", "kind").With(config.NewScalar(top.File, top), "workload", "file")
+}
+
 // recognise returns the format of a file that begins with head.
 func (m *merger) recognise(head []byte, top diag.Pos) (format, error) {
 	if mpitrace.IsRecording(head) || otf2.IsAnchor(head) {
 		return format{workload: "recording"}, nil
+	}
+	if chakra.IsFile(top.File, head) {
+		return format{workload: "chakra"}, nil
 	}
 	head = fileio.Tidy(head)
 	if len(bytes.TrimSpace(head)) == 0 {

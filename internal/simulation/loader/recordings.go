@@ -9,24 +9,37 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/fileio"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/chakra"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/hpl"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/kineto"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/otf2"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/simgrid"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/timings"
 )
 
-// IsRecording reports whether a file is the trace of a real program, or part of one: ours, OTF2's or SimGrid's.
+// IsRecording reports whether a file is the trace of a real program, or part of one: ours, OTF2's, SimGrid's, Chakra's or PyTorch's.
 func IsRecording(ctx context.Context, path string) bool {
 	head := fileio.Head(ctx, path, headSize)
 	if head == nil {
 		return false
 	}
-	if mpitrace.IsRecording(head) || otf2.IsAnchor(head) || isInArchive(ctx, path) {
+	if mpitrace.IsRecording(head) || otf2.IsAnchor(head) || isInArchive(ctx, path) || chakra.IsFile(path, head) || kineto.IsProfile(head) {
 		return true
 	}
 	head = fileio.Tidy(head)
 	return bytes.IndexByte(head, 0) < 0 && !IsMachine(head) && simgrid.IsTrace(ctx, path, head)
+}
+
+// GPUTraceKind returns the kind of workload that replays a file or a folder of them, if it is a trace of GPUs, or else "".
+func GPUTraceKind(ctx context.Context, path string) string {
+	switch {
+	case chakra.IsTrace(ctx, path):
+		return "chakra"
+	case kineto.IsTrace(ctx, path):
+		return "pytorch"
+	}
+	return ""
 }
 
 // IsBenchmarkLog reports whether a file holds timings that calibrate reads.
