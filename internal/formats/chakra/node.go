@@ -39,7 +39,7 @@ func (f *rankReader) addNode() (err error) {
 	case r.kind > collectiveNode:
 		return f.rank.At().Errorf("%s has the unknown type %d", &n, r.kind).Hint("write the trace with an earlier release of Chakra, or use a later release of this program")
 	case r.kind <= metadataNode:
-		n.Kind, n.Seconds, lane = gputrace.Mark, 0, "host"
+		n.Kind, n.Seconds, lane = gputrace.Mark, 0, "metadata"
 		if strings.Contains(r.name, groupsNode) {
 			err = f.addGroups()
 		}

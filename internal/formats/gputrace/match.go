@@ -24,6 +24,9 @@ func (t *Trace) Match(warnings *diag.Warnings) error {
 	if err := cmp.Or(m.checkAllJoined(), t.checkNotEmpty()); err != nil {
 		return err
 	}
+	if t.Calls == nil {
+		t.WorldSize = max(t.WorldSize, 1)
+	}
 	t.groups, t.names = nil, nil
 	return t.checkOrder(warnings)
 }

@@ -145,7 +145,7 @@ func (b *builder) hostAt(time float64) []int32 {
 
 // mark returns a node that ends when the host has reached a time, and the GPU has done all that was launched until then.
 func (b *builder) mark(time float64) int32 {
-	return b.add(gputrace.Node{Name: "step", After: append(b.hostAt(time), b.allTails()...)}, "host")
+	return b.add(gputrace.Node{Name: "step", After: append(b.hostAt(time), b.allTails()...)}, "steps")
 }
 
 func (b *builder) allTails() (nodes []int32) {
