@@ -34,6 +34,8 @@ type Description struct {
 	Cycle        []string `json:"cycle,omitempty"`
 	// Trace is set if the workload is a recorded program.
 	Trace *TraceSummary `json:"trace,omitempty"`
+	// GPUTrace is set if the workload is a trace from Chakra or from PyTorch's profiler.
+	GPUTrace *GPUTraceSummary `json:"gpu_trace,omitempty"`
 	// Parts says, for people, what the model holds with its defaults resolved. Its wording may change.
 	Parts       []Part   `json:"parts"`
 	NotHonoured []string `json:"not_honoured,omitempty"`
@@ -65,6 +67,9 @@ func describe(s *simulation.Simulation) *Description {
 		if d.Trace, err = program.Summary(); err != nil {
 			d.Warnings = append(d.Warnings, err.Error())
 		}
+	}
+	if program, ok := s.Workload.(workload.GPUReplayer); ok {
+		d.GPUTrace = program.GPUTrace()
 	}
 	if proof.OwnRoutes {
 		d.Routes = "workload"

@@ -6,6 +6,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/seeds"
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/whatif"
+	"github.com/cutthrough-sim/cutthrough/internal/formats/gputrace"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -55,6 +56,9 @@ type Share = workload.Share
 
 // A TraceSummary says what a recorded program did.
 type TraceSummary = mpitrace.Summary
+
+// A GPUTraceSummary says what a trace of a program on GPUs holds.
+type GPUTraceSummary = gputrace.Summary
 
 // Seeds gives the mean and the spread of time_s and of each metric, over several seeds.
 type Seeds = seeds.Study

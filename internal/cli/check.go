@@ -11,6 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/network/endpoint"
+	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/recording"
 )
 
@@ -27,8 +28,12 @@ func newCheck() *cobra.Command {
   cutthrough check app.trace`,
 		Args: needsInput,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 1 && input.set == nil && recording.IsRecording(command.Context(), args[0]) {
-				return checkTrace(command, args[0], asJSON)
+			if ctx := command.Context(); len(args) == 1 && input.set == nil {
+				if recording.IsRecording(ctx, args[0]) {
+					return checkTrace(command, args[0], asJSON)
+				} else if kind := loader.GPUTraceKind(ctx, args[0]); kind != "" && !loader.IsBuiltIn(args[0]) {
+					return checkGPUTrace(command, kind, args[0], asJSON)
+				}
 			}
 			tuneCollector(readingGCPercent)
 			model, err := input.load(command, args)
@@ -41,7 +46,7 @@ func newCheck() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := present(command, d, d.Warnings, asJSON, func() string { return describe(d) + describeTrace(d.Trace) }); err != nil || d.DeadlockFree {
+			if err := present(command, d, d.Warnings, asJSON, func() string { return describe(d) + describeTrace(d.Trace) + describeGPUTrace(d.GPUTrace) }); err != nil || d.DeadlockFree {
 				return err
 			}
 			return &diag.Deadlock{

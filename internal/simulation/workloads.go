@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/nbody"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/goal"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/gpureplay"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/recording"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/replay/smpi"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/script"
@@ -28,6 +29,7 @@ import (
 func WorkloadKinds() map[string]workload.Workload {
 	return map[string]workload.Workload{
 		"cg":          &cg.Spec{},
+		"chakra":      &gpureplay.Chakra{},
 		"collective":  &collective.Spec{},
 		"dgemm":       &dgemm.Spec{},
 		"lu":          &hpl.LU{},
@@ -44,6 +46,7 @@ func WorkloadKinds() map[string]workload.Workload {
 		"halo":        &halo.Spec{},
 		"ping-pong":   &pingpong.Spec{},
 		"pipeline":    &pipeline.Spec{},
+		"pytorch":     &gpureplay.PyTorch{},
 		"tables":      &tables.Spec{},
 		"trace":       &smpi.Spec{},
 		"training":    &training.Spec{},

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"github.com/cutthrough-sim/cutthrough/internal/formats/gputrace"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
@@ -52,6 +53,13 @@ type Staged interface {
 // A Summarizer replays a recorded program, which check describes.
 type Summarizer interface {
 	Summary() (*mpitrace.Summary, error)
+}
+
+// A GPUReplayer replays a trace of a program on GPUs, which check describes.
+type GPUReplayer interface {
+	GPUTrace() *gputrace.Summary
+	// ComputeRule says in words which of the trace's times are used, and which are replaced.
+	ComputeRule() string
 }
 
 // A Composite workload runs others side by side. Each part has the metric NAME.time_s if it finishes.

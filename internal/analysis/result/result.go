@@ -187,6 +187,9 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 	if onGPUs, ok := run.Details.(interface{ StepSplit() gpujob.Split }); ok {
 		r.GPUTime = onGPUs.StepSplit()
 	}
+	if replay, ok := s.Workload.(workload.GPUReplayer); ok {
+		r.ComputeRule = replay.ComputeRule()
+	}
 	r.addCost(run.Bill)
 	if stats := run.Mapper; stats != nil {
 		r.Mapper = &Mapper{run.FirstMap.Seconds(), 1 + stats.Explorations, s.Mapped.Probes + stats.Probes, seconds(stats.Remaps), nil}

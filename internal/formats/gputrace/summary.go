@@ -23,7 +23,9 @@ type Summary struct {
 	// Untimed counts the kernels that have no recorded time, and are priced by their work.
 	Untimed int `json:"untimed_kernels"`
 	// Streams is the most that a rank has.
-	Streams       int            `json:"streams"`
+	Streams int `json:"streams"`
+	// InfersWaits is set if the trace does not say what its streams waited for.
+	InfersWaits   bool           `json:"infers_waits,omitzero"`
 	Communicators []Communicator `json:"communicators"`
 	// Steps are those of the first rank.
 	Steps []StepSummary `json:"steps,omitempty"`
@@ -58,7 +60,7 @@ type StepSummary struct {
 }
 
 func (t *Trace) Summary() *Summary {
-	s := &Summary{Format: t.Format, Ranks: t.WorldSize, Files: len(t.Ranks), GPU: t.Device.Name, SizeUnit: "bytes", Communicators: t.communicators()}
+	s := &Summary{Format: t.Format, Ranks: t.WorldSize, Files: len(t.Ranks), GPU: t.Device.Name, SizeUnit: "bytes", InfersWaits: t.InfersWaits, Communicators: t.communicators()}
 	if t.CountsElements {
 		s.SizeUnit = "elements"
 	}
