@@ -48,7 +48,7 @@ func describeGPUTrace(s *cutthrough.GPUTraceSummary) string {
 		add("recorded on", diag.Printable(s.GPU))
 	}
 	if s.Host.Count > 0 {
-		add("host", describeTally(s.Host, "piece", s))
+		add("host", describeTally(s.Host, "operation", s))
 	}
 	if s.Kernels.Count > 0 {
 		text := describeTally(s.Kernels, "kernel", s)
@@ -93,7 +93,7 @@ func describeSize(size float64, s *cutthrough.GPUTraceSummary) string {
 	if s.SizeUnit == "bytes" {
 		return units.Format(size, "B")
 	}
-	return units.Grouped(size) + " " + s.SizeUnit
+	return units.Format(size, "") + " " + s.SizeUnit
 }
 
 func describeSteps(steps []gputrace.StepSummary) string {
@@ -125,7 +125,7 @@ func describeCommunicators(s *cutthrough.GPUTraceSummary) string {
 			members = "all ranks"
 		}
 		for _, call := range c.Calls {
-			calls = append(calls, fmt.Sprintf("%d %s (%s)", call.Count, call.Op, describeSize(call.Size, s)))
+			calls = append(calls, fmt.Sprintf("%s (%s)", units.Count(call.Count, call.Op), describeSize(call.Size, s)))
 		}
 		rows = append(rows, []string{"group " + diag.Printable(c.Name), members + ": " + strings.Join(calls, ", ")})
 	}

@@ -65,6 +65,15 @@ func TestOnlyAGeneratedTraceObeysItsControlDependencies(t *testing.T) {
 	}
 }
 
+func TestARecordedCollectiveWaitsForTheKernelBeforeIt(t *testing.T) {
+	nodes := []Node{Kernel(1, 5), Kernel(2, 5), Call(3, AllReduce, 8), Kernel(4, 5)}
+	for schema, want := range map[string][]int32{"": nil, "1.0.1": {1}} {
+		if got := mustRead(t, ranks(ChakraOf("", schema, nodes...))...).Ranks[0].Nodes[2].After; !slices.Equal(got, want) {
+			t.Errorf("schema %q: the collective waits for %v, want %v", schema, got, want)
+		}
+	}
+}
+
 func TestGroupsComeFromTheFileOrFromTheMetadata(t *testing.T) {
 	call := Call(1, AllReduce, 8).With("pg_name", "3")
 	listing := Node{ID: 2, Type: Metadata, Name: "## process_group:init ##",

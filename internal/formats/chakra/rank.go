@@ -162,5 +162,21 @@ func (f *rankReader) resolve() (err error) {
 			return err
 		}
 	}
+	if f.isRecorded && !f.rank.WaitsForCommunication() {
+		f.tieCollectivesToKernels()
+	}
 	return nil
+}
+
+// tieCollectivesToKernels has each collective wait for the kernel launched before it, as it does in PyTorch. Some converters
+// tie it only to the host, which runs far ahead of the GPU. This makes no cycle so long as no work waits for a collective.
+func (f *rankReader) tieCollectivesToKernels() {
+	last := -1
+	for i := range f.rank.Nodes {
+		if n := &f.rank.Nodes[i]; n.Kind == gputrace.Kernel {
+			last = i
+		} else if n.Kind == gputrace.Collective && last >= 0 {
+			n.After = append(n.After, int32(last))
+		}
+	}
 }

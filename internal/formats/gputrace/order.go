@@ -20,6 +20,13 @@ func (r *Rank) Graph() *dag.Graph {
 	return dag.New(len(r.Nodes), dependencies)
 }
 
+// WaitsForCommunication reports whether any other node depends on one that communicates.
+func (r *Rank) WaitsForCommunication() bool {
+	return slices.ContainsFunc(r.Nodes, func(n Node) bool {
+		return !n.Kind.Communicates() && slices.ContainsFunc(n.After, func(before int32) bool { return r.Nodes[before].Kind.Communicates() })
+	})
+}
+
 // checkOrder refuses a cycle of dependencies, within a rank or through the calls that join ranks.
 func (t *Trace) checkOrder(warnings *diag.Warnings) error {
 	const eachWaits = "in which each node waits for the next and the last for the first"

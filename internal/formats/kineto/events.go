@@ -145,7 +145,7 @@ func (p *profile) add(e *event) error {
 	start, errStart := e.Start.Float64()
 	duration, errDuration := e.Duration.Float64()
 	if errStart != nil || errDuration != nil || !(start > -1e17 && start < 1e17 && duration < 1e17) {
-		return errors.New("the event before this place has no proper ts and dur")
+		return errors.New("the event has no proper ts and dur")
 	}
 	// The profiler gives a negative length to what had not ended when it stopped.
 	during := span{start, start + max(duration, 0)}

@@ -24,6 +24,8 @@ type stream struct {
 	path string
 	// file is refilled for each value, which bounds the memory that one may take.
 	file io.LimitedReader
+	// begun is the offset of the value that is being read.
+	begun int64
 }
 
 func readProfile(ctx context.Context, t *gputrace.Trace, path string, at diag.Pos) (*profile, error) {
@@ -56,7 +58,7 @@ func (s *stream) each(opening json.Delim, read func() error) error {
 		return errors.New("expected " + opening.String())
 	}
 	for s.More() && s.ctx.Err() == nil {
-		s.file.N = gputrace.LargestRecord
+		s.file.N, s.begun = gputrace.LargestRecord, s.InputOffset()
 		if err := read(); err != nil {
 			return err
 		}
@@ -64,6 +66,7 @@ func (s *stream) each(opening json.Delim, read func() error) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
+	s.begun = s.InputOffset()
 	_, err := s.Token()
 	return err
 }
@@ -109,10 +112,10 @@ func (s *stream) explain(err error) error {
 	case isMismatch:
 		return s.place().Errorf("the field %q cannot be a JSON %s", mismatch.Field, mismatch.Value).Hint(exportAgain)
 	}
-	return s.place().Errorf("cannot read the JSON from here on: %v", err).Hint(exportAgain)
+	return s.place().Errorf("cannot read the JSON that begins here: %v", err).Hint(exportAgain)
 }
 
-// place returns how far the decoder has come. It reads the file again, which spares a sound one the counting.
+// place returns that of the value that is being read. It reads the file again, which spares a sound one the counting.
 func (s *stream) place() diag.Pos {
 	at := diag.Pos{File: s.path, Line: 1, Column: 1}
 	file, err := fileio.Open(s.ctx, s.path)
@@ -122,7 +125,7 @@ func (s *stream) place() diag.Pos {
 	defer file.Close()
 	for text, offset := bufio.NewReader(file), int64(0); ; offset++ {
 		c, err := text.ReadByte()
-		if err != nil || offset >= s.InputOffset() && !strings.ContainsRune(", \t\r\n", rune(c)) {
+		if err != nil || offset >= s.begun && !strings.ContainsRune(", \t\r\n", rune(c)) {
 			return at
 		}
 		if at.Column++; c == '\n' {

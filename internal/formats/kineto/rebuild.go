@@ -48,7 +48,7 @@ type queue struct {
 
 func (p *profile) rebuild(warnings *diag.Warnings) error {
 	b := &builder{
-		profile: p, now: p.host.start, current: map[*thread]*queue{}, events: map[int64][]int32{}, eventStreams: map[int64]word{},
+		profile: p, current: map[*thread]*queue{}, events: map[int64][]int32{}, eventStreams: map[int64]word{},
 		byEnd: slices.SortedStableFunc(slices.Values(p.activities), func(a, b *activity) int { return cmp.Compare(a.end, b.end) }),
 	}
 	if err := b.countOrphans(warnings); err != nil {
@@ -61,6 +61,8 @@ func (p *profile) rebuild(warnings *diag.Warnings) error {
 	}
 	b.inferred, p.rank.KernelGap = b.inferWaits(), p.kernelGap()/1e6
 	calls := slices.DeleteFunc(slices.Clone(p.calls), func(c *call) bool { return !c.thread.launches || c.kind == otherCall && c.launched == nil })
+	whole := p.extent(calls)
+	b.now = whole.start
 	playUntil := func(time float64) (launched int) {
 		for ; len(calls) > 0 && calls[0].start < time && b.err == nil; calls = calls[1:] {
 			launched += len(calls[0].launched)
@@ -76,9 +78,23 @@ func (p *profile) rebuild(warnings *diag.Warnings) error {
 			p.rank.Steps = append(p.rank.Steps, gputrace.Step{Number: s.number, Seconds: (s.end - s.start) / 1e6, Start: start, End: b.mark(s.end)})
 		}
 	}
-	playUntil(p.host.end + 1)
-	b.mark(p.host.end)
+	playUntil(whole.end + 1)
+	b.mark(whole.end)
 	return b.err
+}
+
+// extent returns the part of the host's time that is replayed. Around any steps it leaves out the profiler's own starting and stopping.
+func (p *profile) extent(calls []*call) span {
+	if p.steps == nil {
+		return p.host
+	}
+	whole := span{p.steps[0].start, p.steps[len(p.steps)-1].end}
+	for _, c := range calls {
+		if c.launched != nil {
+			whole = span{min(whole.start, c.start), max(whole.end, c.end)}
+		}
+	}
+	return whole
 }
 
 // countOrphans deals with the activities that no call launched. Those of the step before the trace are rightly left out.

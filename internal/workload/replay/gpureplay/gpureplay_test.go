@@ -143,7 +143,9 @@ func TestAProfilesStepFollowsTheMachine(t *testing.T) {
 }
 
 func TestDoubtsAreSaid(t *testing.T) {
-	profile, unknown := testkit.Files(t, "t.json", DataParallel(0, 2, 100).String()), folder(t, "", Chakra(Kernel(1, 5), Call(2, AllReduce, 8)))
+	recorded := Call(2, AllReduce, 8)
+	recorded.Microseconds = 9
+	profile, unknown := testkit.Files(t, "t.json", DataParallel(0, 2, 100).String()), folder(t, "", Chakra(Kernel(1, 5), recorded))
 	if r := run(t, profile); len(r.Warnings) > 0 || !strings.Contains(r.ComputeRule, "Kernels take the times recorded on Sample GPU") {
 		t.Errorf("on its own GPU: %q, %q", r.Warnings, r.ComputeRule)
 	}

@@ -21,7 +21,7 @@ func (r *Replay) ComputeRule() string {
 		say("Kernels take the times recorded on %s%s.", cmp.Or(s.GPU, "an unnamed GPU"), divided(r.Speedup))
 	}
 	if s.Untimed > 0 {
-		say("The %s with no recorded time are priced by this GPU's roofline in %s.", units.Count(s.Untimed, "kernel"), r.precision)
+		say("Kernels with no recorded time are priced by this GPU's roofline in %s.", r.precision)
 	}
 	if r.trace.CountsElements {
 		say("Sizes count elements of %s bytes, and num_ops multiply-adds.", units.FormatNumber(r.precision.Bytes()))
@@ -73,8 +73,8 @@ func (r *Replay) warnOfTimes(warnings *diag.Warnings) {
 	if r.summary.Host.Seconds == 0 && r.Has("host_speedup") {
 		warnings.Ignore(r.At("host_speedup"), "workload.host_speedup", "the trace has no work on the host")
 	}
-	if r.summary.Kernels.Count > 0 && len(r.trace.Calls) > 0 && !slices.ContainsFunc(r.trace.Ranks, waitsForCommunication) {
-		warnings.Addf("%s: no work in the trace waits for its communication, so a slow network shows only where it outlasts all the computing", r.trace.At())
+	if r.summary.Collectives.Seconds > 0 && r.summary.Kernels.Count > 0 && !slices.ContainsFunc(r.trace.Ranks, (*gputrace.Rank).WaitsForCommunication) {
+		warnings.Addf("%s: no work in the trace waits for its communication, so any that did in the real program, such as the optimizer, runs too early", r.trace.At())
 	}
 }
 
@@ -85,12 +85,6 @@ func (r *Replay) isLike(d gputrace.Device) bool {
 	const tolerance = 0.1
 	memory := float64(r.accelerator.Memory)
 	return d.Multiprocessors == r.accelerator.GPU.Multiprocessors && (d.MemoryBytes == 0 || math.Abs(float64(d.MemoryBytes)-memory) <= tolerance*memory)
-}
-
-func waitsForCommunication(rank *gputrace.Rank) bool {
-	return slices.ContainsFunc(rank.Nodes, func(n gputrace.Node) bool {
-		return !n.Kind.Communicates() && slices.ContainsFunc(n.After, func(before int32) bool { return rank.Nodes[before].Kind.Communicates() })
-	})
 }
 
 func (r *Replay) warnOfRanks(warnings *diag.Warnings) {
