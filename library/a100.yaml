@@ -1,15 +1,15 @@
-# NVIDIA A100 SXM with 80 GB, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# NVIDIA A100 SXM with 80 GB.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
+# Fitted values come from the kernels that NVIDIA measured for its aiconfigurator.
 cutthrough: 1
 description: NVIDIA A100 SXM with 80 GB, as a card for any machine
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 108
+        multiprocessors: 108          # assumed
         peak:
-          fp64: 19.5 Tflop/s
+          fp64: 19.5 Tflop/s          # from ALCF's guide to Polaris
           fp32: 19.5 Tflop/s
           tf32: 156 Tflop/s
           fp16: 312 Tflop/s
@@ -18,12 +18,19 @@ machine:
           mxfp8: null
           nvfp4: null
         memory_bandwidth: 2.039 TB/s
-        sustained: 82%                # assumed
-      memory: 80 GiB
-      bus: {bandwidth: 25 GB/s, setup: 10 us}     # assumed: PCIe 4 x16
+        sustained: 80.5%              # fitted
+        attention:
+          native: 70.5%               # fitted
+          portable: 70.5%             # the same, since those kernels were written for this GPU
+        dgemm_efficiency: 90%         # assumed
+        kernel_efficiency: 25%        # assumed: half the vector peak of 9.7 Tflop/s
+      memory: 80 GiB                  # the vendor's GB are GiB
+      bus:
+        bandwidth: 25 GB/s            # assumed: PCIe 4 x16
+        setup: 10 us                  # assumed
       power: 400 W
-      idle_power: 60 W                # assumed, as is the price
-      price: 15000 USD
+      idle_power: 60 W                # assumed
+      price: 15000 USD                # assumed
       # These remove what is left of any other card that the machine had.
       simd: null
       generic: null

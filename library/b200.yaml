@@ -1,13 +1,13 @@
-# NVIDIA B200, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# NVIDIA B200.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
+# Fitted values come from the kernels that NVIDIA measured for its aiconfigurator.
 cutthrough: 1
 description: NVIDIA B200, as a card for any machine
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 148
+        multiprocessors: 148          # assumed
         peak:
           fp64: 37 Tflop/s
           fp32: 80 Tflop/s
@@ -15,15 +15,22 @@ machine:
           fp16: 2250 Tflop/s
           bf16: 2250 Tflop/s
           fp8: 4500 Tflop/s
-          mxfp8: 4500 Tflop/s
+          mxfp8: 4500 Tflop/s         # assumed to be that of FP8
           nvfp4: 9000 Tflop/s
         memory_bandwidth: 8 TB/s
-        sustained: 66%                # assumed
-      memory: 180 GiB
-      bus: {bandwidth: 50 GB/s, setup: 10 us}     # assumed: PCIe 5 x16
+        sustained: 68.5%              # fitted
+        attention:
+          native: 58.5%               # assumed: as on gb200
+          portable: 17%               # assumed
+        dgemm_efficiency: 90%         # assumed
+        kernel_efficiency: 50%        # assumed: half the vector peak, which is that of the matrix units
+      memory: 180 GiB                 # the vendor's GB are GiB
+      bus:
+        bandwidth: 50 GB/s            # assumed: PCIe 5 x16
+        setup: 10 us                  # assumed
       power: 1000 W
-      idle_power: 140 W                # assumed, as is the price
-      price: 40000 USD
+      idle_power: 140 W               # assumed
+      price: 40000 USD                # assumed
       # These remove what is left of any other card that the machine had.
       simd: null
       generic: null

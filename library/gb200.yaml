@@ -1,13 +1,13 @@
-# One GPU of NVIDIA's GB200, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# One GPU of NVIDIA's GB200.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
+# Fitted values come from the kernels that NVIDIA measured for its aiconfigurator.
 cutthrough: 1
 description: one GPU of NVIDIA's GB200, as a card for any machine
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 152
+        multiprocessors: 152          # assumed
         peak:
           fp64: 40 Tflop/s
           fp32: 80 Tflop/s
@@ -15,15 +15,22 @@ machine:
           fp16: 2500 Tflop/s
           bf16: 2500 Tflop/s
           fp8: 5000 Tflop/s
-          mxfp8: 5000 Tflop/s
+          mxfp8: 5000 Tflop/s         # assumed to be that of FP8
           nvfp4: 10000 Tflop/s
         memory_bandwidth: 8 TB/s
-        sustained: 66%                # assumed
-      memory: 186 GiB
-      bus: {bandwidth: 185 GB/s, setup: 10 us}     # assumed: NVLink-C2C, shared by two GPUs
+        sustained: 68%                # fitted
+        attention:
+          native: 58.5%               # fitted
+          portable: 17%               # assumed
+        dgemm_efficiency: 90%         # assumed
+        kernel_efficiency: 50%        # assumed: half the vector peak, which is that of the matrix units
+      memory: 186 GiB                 # the vendor's GB are GiB
+      bus:
+        bandwidth: 185 GB/s           # assumed: half of an NVLink-C2C
+        setup: 10 us                  # assumed
       power: 1200 W
-      idle_power: 150 W                # assumed, as is the price
-      price: 42000 USD
+      idle_power: 150 W               # assumed
+      price: 42000 USD                # assumed
       # These remove what is left of any other card that the machine had.
       simd: null
       generic: null

@@ -1,35 +1,18 @@
-# One GPU of NVIDIA's GB300, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# One GPU of NVIDIA's GB300: gb200 with more memory, power and FP4, and next to no FP64. No kernel of it was measured.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
 cutthrough: 1
 description: one GPU of NVIDIA's GB300, as a card for any machine
+include: [gb200]
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 152
         peak:
-          fp64: 1.4 Tflop/s
-          fp32: 80 Tflop/s
-          tf32: 1250 Tflop/s
-          fp16: 2500 Tflop/s
-          bf16: 2500 Tflop/s
-          fp8: 5000 Tflop/s
-          mxfp8: 5000 Tflop/s
+          fp64: 1.4 Tflop/s           # assumed
           nvfp4: 15000 Tflop/s
-        memory_bandwidth: 8 TB/s
-        sustained: 71%                # assumed
-      memory: 279 GiB
-      bus: {bandwidth: 185 GB/s, setup: 10 us}     # assumed: NVLink-C2C, shared by two GPUs
+        sustained: 73.5%              # assumed: gb200's, times the root of the ratio of their powers
+        attention: {native: 68%}      # assumed: that gain, and more for its faster exponentials
+      memory: 279 GiB                 # what programs can use of 288
       power: 1400 W
-      idle_power: 170 W                # assumed, as is the price
-      price: 50000 USD
-      # These remove what is left of any other card that the machine had.
-      simd: null
-      generic: null
-      pipelines: null
-      chips: null
-      word: null
-      ring: null
-      packing: null
-      adding: null
+      idle_power: 170 W               # assumed
+      price: 50000 USD                # assumed

@@ -1,35 +1,16 @@
-# The GPU of NVIDIA's GH200 with 96 GB, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# The GPU of NVIDIA's GH200 with 96 GB: the chip of h100, beside a Grace processor.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
 cutthrough: 1
 description: the GPU of NVIDIA's GH200 with 96 GB, as a card for any machine
+include: [h100]
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 132
-        peak:
-          fp64: 67 Tflop/s
-          fp32: 67 Tflop/s
-          tf32: 494.5 Tflop/s
-          fp16: 989 Tflop/s
-          bf16: 989 Tflop/s
-          fp8: 1979 Tflop/s
-          mxfp8: null
-          nvfp4: null
         memory_bandwidth: 4 TB/s
-        sustained: 66%                # assumed
+        sustained: 66%                # assumed, for the lower power
+        attention: {native: 59%, portable: 36%} # likewise
       memory: 96 GiB
-      bus: {bandwidth: 370 GB/s, setup: 10 us}     # assumed: NVLink-C2C
-      power: 560 W
-      idle_power: 75 W                # assumed, as is the price
-      price: 32000 USD
-      # These remove what is left of any other card that the machine had.
-      simd: null
-      generic: null
-      pipelines: null
-      chips: null
-      word: null
-      ring: null
-      packing: null
-      adding: null
+      bus: {bandwidth: 370 GB/s}      # assumed: NVLink-C2C
+      power: 560 W                    # assumed: its part of the 660 W that Alps allows the module
+      price: 32000 USD                # assumed

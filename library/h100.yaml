@@ -1,13 +1,13 @@
-# NVIDIA H100 SXM, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# NVIDIA H100 SXM.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
+# Fitted values come from the kernels that NVIDIA measured for its aiconfigurator.
 cutthrough: 1
 description: NVIDIA H100 SXM, as a card for any machine
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 132
+        multiprocessors: 132          # assumed
         peak:
           fp64: 67 Tflop/s
           fp32: 67 Tflop/s
@@ -18,12 +18,19 @@ machine:
           mxfp8: null
           nvfp4: null
         memory_bandwidth: 3.35 TB/s
-        sustained: 70%                # assumed
-      memory: 80 GiB
-      bus: {bandwidth: 50 GB/s, setup: 10 us}     # assumed: PCIe 5 x16
+        sustained: 74.5%              # fitted
+        attention:
+          native: 66%                 # fitted
+          portable: 40%               # fitted to MosaicML's MPT-760M, at lengths of 2,048 and 32,768
+        dgemm_efficiency: 85%         # assumed
+        kernel_efficiency: 25%        # assumed: half the vector peak of 34 Tflop/s
+      memory: 80 GiB                  # the vendor's GB are GiB
+      bus:
+        bandwidth: 50 GB/s            # assumed: PCIe 5 x16
+        setup: 10 us                  # assumed
       power: 700 W
-      idle_power: 75 W                # assumed, as is the price
-      price: 28000 USD
+      idle_power: 75 W                # assumed
+      price: 28000 USD                # assumed
       # These remove what is left of any other card that the machine had.
       simd: null
       generic: null

@@ -1,35 +1,15 @@
-# NVIDIA H200 SXM, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# NVIDIA H200 SXM: the chip of h100 with more and faster memory, under the same power limit.
+# Peaks, memory and power are the vendor's, as Stas Bekman's "Machine Learning Engineering" lists them.
+# Fitted values come from the kernels that NVIDIA measured for its aiconfigurator.
 cutthrough: 1
 description: NVIDIA H200 SXM, as a card for any machine
+include: [h100]
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 132
-        peak:
-          fp64: 67 Tflop/s
-          fp32: 67 Tflop/s
-          tf32: 494.5 Tflop/s
-          fp16: 989 Tflop/s
-          bf16: 989 Tflop/s
-          fp8: 1979 Tflop/s
-          mxfp8: null
-          nvfp4: null
         memory_bandwidth: 4.8 TB/s
-        sustained: 68%                # assumed
+        sustained: 67.5%              # fitted
+        attention: {native: 65.5%}    # fitted
       memory: 141 GiB
-      bus: {bandwidth: 50 GB/s, setup: 10 us}     # assumed: PCIe 5 x16
-      power: 700 W
-      idle_power: 80 W                # assumed, as is the price
-      price: 32000 USD
-      # These remove what is left of any other card that the machine had.
-      simd: null
-      generic: null
-      pipelines: null
-      chips: null
-      word: null
-      ring: null
-      packing: null
-      adding: null
+      price: 32000 USD                # assumed

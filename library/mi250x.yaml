@@ -1,16 +1,15 @@
-# One die of AMD's MI250X, as a card for any machine. Peaks, memory and power are the vendor's, as Stas Bekman's
-# "Machine Learning Engineering" lists them.
+# One of the two dies of AMD's MI250X, each of which programs see as a GPU. No kernel of it was measured.
+# Peaks, memory and the bus are from OLCF's guide to Frontier.
 cutthrough: 1
 description: one die of AMD's MI250X, as a card for any machine
 machine:
   node:
     accelerator:
-      cards: 1
       gpu:
-        multiprocessors: 110
+        multiprocessors: 110          # TOP500 counts 220 for both dies
         peak:
           fp64: 47.9 Tflop/s
-          fp32: 23.9 Tflop/s
+          fp32: 23.9 Tflop/s          # assumed: that of FP64 vectors
           tf32: null
           fp16: 191.5 Tflop/s
           bf16: 191.5 Tflop/s
@@ -19,11 +18,18 @@ machine:
           nvfp4: null
         memory_bandwidth: 1.6 TB/s
         sustained: 65%                # assumed
-      memory: 64 GiB
-      bus: {bandwidth: 36 GB/s, setup: 10 us}     # assumed
-      power: 280 W
-      idle_power: 45 W                # assumed, as is the price
-      price: 6000 USD
+        attention:
+          native: 45%                 # assumed
+          portable: 45%               # assumed
+        dgemm_efficiency: 50%         # assumed
+        kernel_efficiency: 25%        # assumed: half the vector peak of 23.9 Tflop/s
+      memory: 64 GiB                  # the vendor's GB are GiB
+      bus:
+        bandwidth: 36 GB/s
+        setup: 10 us                  # assumed
+      power: 280 W                    # half of the module's peak of 560 W
+      idle_power: 45 W                # assumed
+      price: 6000 USD                 # assumed
       # These remove what is left of any other card that the machine had.
       simd: null
       generic: null

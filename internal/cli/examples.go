@@ -72,16 +72,16 @@ func readExample(name string) (example, error) {
 	return e, nil
 }
 
-// isCard reports whether a model gives an accelerator, and no machine to put it in.
+// isCard reports whether a model gives a GPU, and no machine to put it in.
 func isCard(tree *config.Node) bool {
-	return tree.Get("include") == nil && tree.Get("machine", "topology") == nil && tree.Get("machine", "node", "accelerator") != nil
+	return tree.Get("machine", "topology") == nil && tree.Get("machine", "node", "accelerator", "gpu") != nil
 }
 
 func listExamples(all []example) (text string) {
 	for _, section := range [][]string{
 		{"example", "Complete examples. Run one with: cutthrough run NAME"},
 		{"machine", "Machines. Run a workload on one with: cutthrough run NAME WORKLOAD"},
-		{"card", "GPUs. Put one in each host of a machine with: cutthrough run MACHINE NAME WORKLOAD"},
+		{"card", "GPUs. Put them in a machine, in place of any cards that it has, with: cutthrough run MACHINE NAME WORKLOAD"},
 		{"workload", "Workloads. Run one on a machine with: cutthrough run MACHINE NAME"},
 	} {
 		var rows [][]string

@@ -35,6 +35,9 @@ func (a *Accelerator) Validate() error {
 	case 0:
 		return a.At().Errorf("the accelerator does not say which kind of chip it has").Hint("add gpu, simd, pipelines or generic, as in generic: {peak: 1 Tflop/s, memory_bandwidth: 200 GB/s}")
 	case 1:
+		if a.GPU != nil && a.Chips > 1 {
+			return a.At("chips").Errorf("a card has %d chips, but a GPU is one", a.Chips).Hint("leave chips out, and count each GPU or die in cards")
+		}
 		return nil
 	}
 	return a.At(kinds[1]).Errorf("the accelerator's chips are both %s and %s", kinds[0], kinds[1]).Hint("remove one, as in --set machine.node.accelerator.%s=null", kinds[0])
@@ -55,7 +58,7 @@ func (a *Accelerator) ChipPeak() units.FlopRate {
 // Roofline returns a generic chip, or a GPU as one in double precision. Other chips have none.
 func (a *Accelerator) Roofline() *Generic {
 	if g := a.GPU; g != nil {
-		return &Generic{Peak: g.Peak.FP64, MemoryBandwidth: g.MemoryBandwidth, DGEMM: g.Sustained, Kernel: g.Sustained}
+		return &Generic{Peak: g.Peak.FP64, MemoryBandwidth: g.MemoryBandwidth, DGEMM: g.DGEMM, Kernel: g.Kernel}
 	}
 	return a.Generic
 }

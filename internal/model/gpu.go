@@ -1,6 +1,9 @@
 package model
 
 import (
+	"strings"
+
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -40,26 +43,52 @@ func (p Precision) Bytes() float64 {
 	return 2
 }
 
+// ResultBytes returns the usual size of a number in the result of a product.
+func (p Precision) ResultBytes() float64 { return max(p.Bytes(), 2) }
+
 // A GPU is a chip of multiprocessors, each of which works on one tile of a kernel's result at a time.
 type GPU struct {
 	config.Origin
 	Multiprocessors int             `key:"multiprocessors,required,positive" max:"65536" help:"the number of multiprocessors (SMs, or AMD's compute units)"`
 	Peak            Peaks           `key:"peak,required"`
 	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" scales:"card-memory-speed" help:"the nominal bandwidth of the GPU's memory"`
-	Sustained       float64         `key:"sustained,positive" default:"75%" max:"1" help:"the share of the 16-bit peak that the power limit allows in a long run of matrix products"`
+	Sustained       float64         `key:"sustained,positive" needs:"narrow-numbers" default:"70%" max:"1" help:"the share of the FP16 peak that the power limit allows in a long run of large products; other narrow precisions follow from it"`
+	Attention       AttentionShares `key:"attention" needs:"narrow-numbers"`
+	DGEMM           float64         `key:"dgemm_efficiency,positive" default:"80%" max:"1" help:"the same for products in FP64 and FP32, each as a share of its own peak"`
+	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"25%" max:"1" help:"the share of the FP64 peak that a kernel of nbody or of a stream program reaches, which cannot use the matrix units"`
 	Launch          sim.Time        `key:"launch" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
+}
+
+// AttentionShares are the shares of the FP16 peak that fused attention reaches, going forward over long sequences with heads of 128.
+type AttentionShares struct {
+	Native   float64 `key:"native,positive" default:"60%" max:"1" help:"the share of the FP16 peak that long attention reaches going forward, in kernels written for this GPU (flash-te)"`
+	Portable float64 `key:"portable,positive" default:"35%" max:"1" help:"the same in FlashAttention 2, which uses only the A100's instructions; flash1 and flash-triton follow from it"`
+}
+
+// CheckPrecision refuses a precision that the GPU lacks, which was asked for at some place.
+func (g *GPU) CheckPrecision(precision Precision, at diag.Pos) error {
+	if g.Peak.Of(precision) != 0 {
+		return nil
+	}
+	var has []string
+	for _, p := range Precisions {
+		if g.Peak.Of(p) != 0 {
+			has = append(has, string(p))
+		}
+	}
+	return at.Errorf("the GPU has no %s", precision).Hint("choose from %s, or give machine.node.accelerator.gpu.peak.%s", strings.Join(has, ", "), precision)
 }
 
 // Peaks are a GPU's nominal rates in dense matrix products. A precision that it lacks has none.
 type Peaks struct {
-	FP64  units.FlopRate `key:"fp64,positive" help:"the peak of dense matrix products in FP64; a precision that is left out is one that the GPU lacks"`
-	FP32  units.FlopRate `key:"fp32,required,positive" help:"the peak in FP32, which is that of the vector units"`
-	TF32  units.FlopRate `key:"tf32,positive" help:"the peak in TF32"`
-	FP16  units.FlopRate `key:"fp16,positive" help:"the peak in FP16"`
-	BF16  units.FlopRate `key:"bf16,positive" help:"the peak in BF16"`
-	FP8   units.FlopRate `key:"fp8,positive" help:"the peak in FP8"`
-	MXFP8 units.FlopRate `key:"mxfp8,positive" help:"the peak in FP8 with a scale for each 32 numbers"`
-	NVFP4 units.FlopRate `key:"nvfp4,positive" help:"the peak in FP4 with a scale for each 16 numbers"`
+	FP64  units.FlopRate `key:"fp64,required,positive" scales:"gpu-speed" help:"the peak of dense matrix products in FP64"`
+	FP32  units.FlopRate `key:"fp32,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP32; a precision that is left out is one that the GPU lacks"`
+	TF32  units.FlopRate `key:"tf32,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in TF32"`
+	FP16  units.FlopRate `key:"fp16,required,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP16"`
+	BF16  units.FlopRate `key:"bf16,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in BF16"`
+	FP8   units.FlopRate `key:"fp8,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP8"`
+	MXFP8 units.FlopRate `key:"mxfp8,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP8 with a scale for each 32 numbers"`
+	NVFP4 units.FlopRate `key:"nvfp4,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP4 with a scale for each 16 numbers"`
 }
 
 // Of returns the peak in one precision, or 0.

@@ -63,7 +63,7 @@ func (s *Simulation) newEnv(ctx context.Context, result *Result) *workload.Env {
 	level, runtime := s.newLevel(engine, s.Fabric, result)
 	env := &workload.Env{
 		Context: ctx, Runtime: runtime, Machine: m, Nodes: s.Nodes, Network: level, OfHosts: level, Meter: result.Meter,
-		Cards: offload.New(runtime, m.Node.Accelerator, result.Warnings), Seed: m.Seed, Warnings: result.Warnings,
+		Cards: offload.New(runtime, m.Node.Accelerator, s.Nodes, result.Warnings), Seed: m.Seed, Warnings: result.Warnings,
 	}
 	if s.FollowsLogGOPS() {
 		return env // The LogGP values stand for all the layers.

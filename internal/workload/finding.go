@@ -47,11 +47,13 @@ type Held struct {
 	Bytes float64
 	// What names the data, as in "the grid".
 	What string
+	// IsOnGPU is set if the bytes are those of the host's fullest GPU, and not in its own memory.
+	IsOnGPU bool
 }
 
 // Add counts more bytes on a host, and gives the words for all that it holds.
 func (f Footprint) Add(host int32, bytes float64, what string) {
-	f[host] = Held{f[host].Bytes + bytes, what}
+	f[host] = Held{Bytes: f[host].Bytes + bytes, What: what}
 }
 
 // A Sized workload knows how much memory it needs, once it is bound.

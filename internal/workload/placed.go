@@ -66,6 +66,7 @@ type Placed struct {
 	seed  uint64
 	// cores is those of a host, and threads those of a rank once it is bound.
 	cores, threads, defaultThreads int
+	defaultPerHost                 int
 	takesFewerThreads              bool
 	// allowed is nil for the whole machine.
 	allowed, hostOfRank []int32

@@ -19,6 +19,9 @@ func (p *Placed) UseLibraryThreads(threads int) {
 	p.defaultThreads, p.takesFewerThreads = threads, true
 }
 
+// DefaultPerHost puts so many ranks on each host, unless the workload or the machine states a number. It comes before Need.
+func (p *Placed) DefaultPerHost(ranks int) { p.defaultPerHost = ranks }
+
 // RefuseThreads fails if the workload states several threads, which it could not use for some reason.
 func (p *Placed) RefuseThreads(reason string) error {
 	if p.Threads > 1 {
@@ -37,9 +40,12 @@ func (p *Placed) WarnOfTimedWork(remedy string, warnings *diag.Warnings) {
 // ThreadsPerRank returns the cores that each rank owns, once it is bound.
 func (p *Placed) ThreadsPerRank() int { return p.threads }
 
-// ranksPerHost returns the ranks on a host where the workload does not say: the machine's own number, or else as many as
-// its cores hold.
+// ranksPerHost returns the ranks on a host where the workload does not say: the machine's own number, or else the
+// workload's default, or as many as its cores hold.
 func (p *Placed) ranksPerHost(m *model.Machine) int {
+	if p.defaultPerHost != 0 && !m.Has("ranks_per_host") {
+		return p.defaultPerHost
+	}
 	if p.Threads == 0 || m.Has("ranks_per_host") {
 		return m.RanksPerHost
 	}

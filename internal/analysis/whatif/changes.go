@@ -151,6 +151,12 @@ func (p *proposer) addStreamParts(s *model.Stream) {
 
 func (p *proposer) addCardParts(a *model.Accelerator) {
 	const at = "machine.node.accelerator."
+	if a.GPU != nil { // More GPUs would need other links, and another layout.
+		p.add("the GPUs' arithmetic twice as fast", p.scale("gpu-speed", 2))
+		p.add("the GPUs' memory twice as fast", p.scale("card-memory-speed", 2))
+		p.add("the GPUs' bus twice as fast", p.scale("card-bus-speed", 2))
+		return
+	}
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
 	p.add("the cards' memory twice as fast", p.scale("card-memory-speed", 2))
 	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})

@@ -83,6 +83,7 @@ const (
 	Cards
 	CardProducts
 	CardKernels
+	NarrowNumbers
 	StreamProcessor
 	LinearAlgebra
 	Factoring
@@ -154,8 +155,9 @@ var descriptions = append([]description{
 	Cache:              {"cache", "no matrix product is limited by memory bandwidth, whether or not it fits in the cache"},
 	Capacity:           {"capacity", "the workload does not say how much memory it needs"},
 	Cards:              {"cards", "the workload does not use the cards"},
-	CardProducts:       {"card-products", "no card multiplies matrices"},
+	CardProducts:       {"card-products", "no card multiplies matrices that lie in the host's memory"},
 	CardKernels:        {"card-kernels", "no card runs a kernel"},
+	NarrowNumbers:      {"narrow-numbers", "no GPU computes in any precision but FP64"},
 	StreamProcessor:    {"stream-processor", "the workload is not a stream program"},
 	LinearAlgebra:      {"linear-algebra", "the workload multiplies no matrices"},
 	Factoring:          {"factoring", "the workload factors no matrix"},

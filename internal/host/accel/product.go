@@ -27,6 +27,9 @@ type Blocking struct {
 // IsProgrammable reports whether a machine has cards that can multiply matrices and run kernels, as hard-wired pipelines cannot.
 func IsProgrammable(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.Pipelines == nil }
 
+// HasGPUs reports whether a machine has cards that are GPUs. Matrices stay in their memory, so their products need no Blocking.
+func HasGPUs(a *model.Accelerator) bool { return a != nil && a.Cards > 0 && a.GPU != nil }
+
 // Block cuts the product of an m x k matrix and a k x n one. In a SIMD chip, the blocks share out k and a block's
 // elements the rows. An element keeps its piece of A in its memory, and its piece of a column in its registers.
 func Block(a *model.Accelerator, m, n, k, cards int) Blocking {
@@ -77,7 +80,7 @@ func (b Blocking) pass(rows int) Round {
 		r.Intake, r.HostWork = 0, Seconds(r.Out, b.spec.Adding)
 	}
 	chips := float64(b.spec.Chips)
-	if g := b.spec.Roofline(); g != nil {
+	if g := b.spec.Generic; g != nil {
 		var ring limit
 		if chips > 1 {
 			ring = onRing(Seconds(max(r.In, r.Out), b.spec.Ring))

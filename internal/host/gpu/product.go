@@ -17,26 +17,67 @@ type Product struct {
 	Accumulates bool
 }
 
-// tiles are the shapes of result that a multiprocessor takes on, with the assumed share of its peak that each reaches.
-var tiles = []struct{ rows, columns, share float64 }{{128, 256, 0.92}, {256, 128, 0.92}, {128, 128, 0.85}, {64, 128, 0.65}, {128, 64, 0.65}, {64, 64, 0.5}}
+// These are fitted.
+const (
+	// issuing is the share of its peak that a multiprocessor reaches in the middle of a large tile, if the power allows.
+	issuing = 0.89
+	// fullReuse is how often a tile must use each operand that it loads, for its loads to keep up with its arithmetic.
+	fullReuse = 58
+	// prologueBytes is the cost of starting a tile, as a further length along K.
+	prologueBytes = 172
+	// exposedResult is the share of the result's traffic that no arithmetic hides.
+	exposedResult = 0.5
+	// tiling is the share of the memory's nominal bandwidth that a product reaches.
+	tiling = 0.75
+)
 
-// prologue is the assumed cost of starting and ending a tile, in steps along K.
-const prologue = 128
+// tiles are the shapes of result that a multiprocessor may take on.
+var tiles = [...]struct{ rows, columns float64 }{{128, 256}, {256, 128}, {128, 128}, {64, 128}, {128, 64}, {64, 64}}
 
-// Product returns the seconds of a product, with the best tile and the best split along K.
+// mostSplits bounds the parts into which a long K is cut, to give more multiprocessors a tile.
+const mostSplits = 16
+
+// Product returns the seconds of a product, which the slowest of its tiles, its energy and its memory traffic sets.
 func (d *Device) Product(p Product) float64 {
-	batch, m, n, k, units := float64(max(p.Batch, 1)), float64(p.M), float64(p.N), float64(p.K), float64(d.spec.Multiprocessors)
-	result := batch * m * n * cmp.Or(p.ResultBytes, max(p.Precision.Bytes(), 2))
+	return leastKernel + max(d.inTiles(p), p.flops()/d.sustained(p.Precision), d.inMemory(p))
+}
+
+// IsMemoryBound reports whether a product's bytes take longer than its flops.
+func (d *Device) IsMemoryBound(p Product) bool {
+	return d.inMemory(p) > p.flops()/d.sustained(p.Precision)
+}
+
+func (p Product) batch() float64   { return float64(max(p.Batch, 1)) }
+func (p Product) results() float64 { return p.batch() * float64(p.M) * float64(p.N) }
+func (p Product) flops() float64   { return 2 * p.results() * float64(p.K) }
+
+func (p Product) resultTraffic() float64 {
+	bytes := float64(p.results() * cmp.Or(p.ResultBytes, p.Precision.ResultBytes()))
 	if p.Accumulates {
-		result *= 2
+		return bytes + bytes
 	}
-	best := math.Inf(1)
+	return bytes
+}
+
+func (d *Device) inMemory(p Product) float64 {
+	return d.moving(float64(p.batch()*float64(p.M+p.N)*float64(p.K)*p.Precision.Bytes())+p.resultTraffic(), tiling)
+}
+
+// inTiles returns the seconds with the best tile and the best split along K. The multiprocessors take tiles in waves, and a tile
+// or a wave that is partly empty takes as long as a full one.
+func (d *Device) inTiles(p Product) float64 {
+	rate, best := issuing*d.Peak(p.Precision)/d.multiprocessors, math.Inf(1)
+	prologue := prologueBytes / p.Precision.Bytes()
 	for _, t := range tiles {
-		for split := 1.0; split <= 16; split *= 2 {
-			waves := math.Ceil(batch * math.Ceil(m/t.rows) * math.Ceil(n/t.columns) * split / units)
-			tile := 2 * t.rows * t.columns * (k/split + prologue) * units / (t.share * d.Peak(p.Precision))
-			best = min(best, waves*tile+d.moving(8*batch*m*n*(split-1)))
+		count := p.batch() * math.Ceil(float64(p.M)/t.rows) * math.Ceil(float64(p.N)/t.columns)
+		step := 2 * max(t.rows*t.columns, fullReuse*(t.rows+t.columns)) / rate
+		for splits := 1.0; splits <= mostSplits; splits *= 2 {
+			seconds := float64(math.Ceil(count*splits/d.multiprocessors) * step * (float64(p.K)/splits + prologue))
+			if splits > 1 { // Each part writes its sums in at least 32 bits, and a second kernel reads them.
+				seconds += leastKernel + d.moving(2*splits*p.results()*max(p.Precision.Bytes(), 4), tiling)
+			}
+			best = min(best, seconds)
 		}
 	}
-	return max(leastKernel+best, d.Roofline(2*batch*m*n*k, batch*(m+n)*k*p.Precision.Bytes()+result, p.Precision))
+	return best + d.moving(exposedResult*p.resultTraffic(), tiling)
 }

@@ -110,7 +110,8 @@ func (s *Spec) Footprint() workload.Footprint {
 	for _, job := range s.Jobs {
 		if sized, ok := job.MPI.(workload.Sized); ok {
 			for host, held := range sized.Footprint() {
-				all.Add(host, held.Bytes, held.What+" of job "+job.Name)
+				held.What += " of job " + job.Name
+				all[host] = held
 			}
 		}
 	}

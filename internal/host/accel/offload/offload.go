@@ -16,6 +16,7 @@ import (
 type Cards struct {
 	runtime *sched.Runtime
 	spec    *model.Accelerator
+	nodes   model.Nodes
 	hosts   map[int32]*host
 	// warnings becomes nil after the warning about idle cards, which is given only once.
 	warnings *diag.Warnings
@@ -32,11 +33,12 @@ type host struct {
 // A device is one card. The two directions of its link are one resource if they may not overlap.
 type device struct {
 	chips, down, up *sched.Resource
+	slowdown        float64
 }
 
 // New takes nil for a machine without an accelerator.
-func New(runtime *sched.Runtime, spec *model.Accelerator, warnings *diag.Warnings) *Cards {
-	return &Cards{runtime, spec, map[int32]*host{}, warnings}
+func New(runtime *sched.Runtime, spec *model.Accelerator, nodes model.Nodes, warnings *diag.Warnings) *Cards {
+	return &Cards{runtime, spec, nodes, map[int32]*host{}, warnings}
 }
 
 // PerRank returns how many cards each of a host's ranks drives.
@@ -78,13 +80,16 @@ func (c *Cards) host(id int32) *host {
 			}
 			return fmt.Sprintf("%s of card %d", part, i)
 		}
-		d := &device{down: c.runtime.NewResource(id, name("bus"))}
+		d := &device{down: c.runtime.NewResource(id, name("bus")), slowdown: 1}
 		d.up = d.down
 		if bus.Overlap {
 			d.up, ways = c.runtime.NewResource(id, name("bus back")), 2
 		}
 		d.chips = c.runtime.NewResource(id, name("chips"))
-		d.chips.IsAccelerator = true
+		d.chips.IsAccelerator, d.chips.Number = true, int32(i)
+		if c.spec.GPU != nil {
+			d.slowdown = c.nodes.GPUSlowdown(id, int32(i))
+		}
 		h.cards = append(h.cards, d)
 	}
 	if bus.HostLimit != 0 && float64(bus.HostLimit) < float64(bus.Bandwidth)*float64(ways*c.spec.Cards) {

@@ -71,7 +71,7 @@ func (p *cardProgram) work(t *sched.Task, r *accel.Round) int {
 	if !r.Helps {
 		onHost = onIntake
 	}
-	return p.use(t, workStage, p.chips, onChips, sim.FromSeconds(r.Chips)) + p.transfer(t, workStage, p.up, returning, r.Out, r.Times) +
+	return p.use(t, workStage, p.chips, onChips, sim.FromSeconds(r.Chips*p.slowdown)) + p.transfer(t, workStage, p.up, returning, r.Out, r.Times) +
 		p.use(t, workStage, t.Core, onIntake, intake) + p.use(t, workStage, t.Core, onHost, sim.FromSeconds(r.HostWork))
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+	"github.com/cutthrough-sim/cutthrough/internal/host/gpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
@@ -30,7 +31,11 @@ func WarnOfIdleCards(m *model.Machine, warnings *diag.Warnings) {
 type Library struct {
 	*model.Products
 	env *workload.Env
-	// driver is nil without cards that can multiply.
+	// GPUs is nil without them. With them, Multiply is for matrices in the host's memory, and uses the cores.
+	GPUs *GPUs
+	// ranks share the host's cards.
+	ranks int
+	// driver is nil without other cards that can multiply.
 	driver    *offload.Driver
 	estimator accel.Estimator
 	// maxRounds is how many simulated rounds stand for a card's part of a product.
@@ -40,9 +45,12 @@ type Library struct {
 // Open returns a rank's library. The program has ranks ranks, of which onHost are on this host.
 func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost int) *Library {
 	const most, fewest = 256, 8
-	l := &Library{Products: keys, env: env, maxRounds: max(most/ranks, fewest)}
+	l := &Library{Products: keys, env: env, ranks: onHost, maxRounds: max(most/ranks, fewest)}
 	env.Usage.Mark(usage.LinearAlgebra)
-	if a := env.Machine.Node.Accelerator; accel.IsProgrammable(a) {
+	if a := env.Machine.Node.Accelerator; accel.HasGPUs(a) {
+		l.GPUs = &GPUs{env.Cards.Driver(t.Host, onHost), gpu.New(a)}
+		env.Usage.Mark(usage.Cards)
+	} else if accel.IsProgrammable(a) {
 		// Where nothing overlaps, rounds only add detail to a chart.
 		l.driver = env.Cards.Driver(t.Host, onHost)
 		if l.maxRounds == fewest && a.Cards == 1 && onHost == 1 && !keys.HideA {
@@ -58,9 +66,12 @@ func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost 
 func (l *Library) HasCards() bool { return l.driver != nil }
 
 // CardsPeak returns the flops a second of the rank's share of the cards.
-func (l *Library) CardsPeak() float64 {
-	if a := l.env.Machine.Node.Accelerator; l.HasCards() {
-		return float64(a.Peak()) * float64(a.Cards) / float64(l.estimator.Ranks)
+func (l *Library) CardsPeak(precision model.Precision) float64 {
+	switch a := l.env.Machine.Node.Accelerator; {
+	case l.GPUs != nil:
+		return l.GPUs.device.Peak(precision) * float64(a.Cards) / float64(l.ranks)
+	case l.HasCards():
+		return float64(a.Peak()) * float64(a.Cards) / float64(l.ranks)
 	}
 	return 0
 }

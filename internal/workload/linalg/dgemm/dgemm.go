@@ -9,6 +9,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
@@ -23,10 +24,14 @@ const mostMultiplied, mostWords = 1 << 27, 1 << 22
 
 type Spec struct {
 	workload.Placed
-	M int `key:"m,required,positive" max:"100000000" help:"rows of A and of C, in C += A B"`
-	N int `key:"n,required,positive" max:"100000000" help:"columns of B and of C"`
-	K int `key:"k,required,positive" max:"100000000" help:"columns of A and rows of B"`
+	M         int             `key:"m,required,positive" max:"100000000" help:"rows of A and of C, in C += A B"`
+	N         int             `key:"n,required,positive" max:"100000000" help:"columns of B and of C"`
+	K         int             `key:"k,required,positive" max:"100000000" help:"columns of A and rows of B"`
+	Precision model.Precision `key:"precision" default:"fp64" oneof:"fp64 fp32 tf32 fp16 bf16 fp8 mxfp8 nvfp4" help:"the format of A and B; only GPUs have any but fp64"`
 	model.Products
+
+	// gpus is the host's cards, if they are GPUs.
+	gpus *model.Accelerator
 }
 
 func (s *Spec) flops() float64 { return 2 * float64(s.M) * float64(s.N) * float64(s.K) }
@@ -36,6 +41,14 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	if !m.HasSpeed() && !accel.IsProgrammable(m.Node.Accelerator) {
 		return workload.Demand{}, m.At("node").Errorf("DGEMM needs to know how fast a core is").Hint("add it, as in --set 'machine.node.speed=50 Gflop/s', or an accelerator")
 	}
+	if a := m.Node.Accelerator; accel.HasGPUs(a) {
+		s.gpus = a
+		if err := a.GPU.CheckPrecision(s.Precision, s.At("precision")); err != nil {
+			return workload.Demand{}, err
+		}
+	} else if s.Precision != model.FP64 {
+		return workload.Demand{}, s.At("precision").Errorf("only GPUs multiply in %s, and the machine has none", s.Precision).Hint("leave precision out, or add a GPU to the inputs, such as h100")
+	}
 	blas.ApplyDefaults(s.Origin, &s.Products, m.LinearAlgebra.Products)
 	s.UseLibraryThreads(cmp.Or(m.LinearAlgebra.Threads, m.Node.Cores))
 	blas.WarnOfIdleCards(m, warnings)
@@ -43,6 +56,12 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 }
 
 func (s *Spec) Footprint() workload.Footprint {
+	if s.gpus != nil {
+		// Every GPU has the whole of the smaller operand, and its share of the rest.
+		whole, shared := float64(min(s.M, s.N)*s.K*s.gpus.Cards), float64(max(s.M, s.N)*s.K)
+		bytes := float64((whole+shared)*s.Precision.Bytes()) + float64(float64(s.M*s.N)*s.Precision.ResultBytes())
+		return blas.FootprintOnGPUs(&s.Placed, s.gpus, 1, "the matrices", func(int) float64 { return bytes })
+	}
 	return s.UniformFootprint("the matrices", cpu.DoubleBytes*s.words())
 }
 
@@ -66,8 +85,15 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 
 func (r *run) multiply(t *sched.Task, _ int) {
 	library := blas.Open(t, r.env, &r.Products, 1, 1)
-	r.isOnCards = library.Multiply(t, 0, cpu.Work{Product: cpu.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}})
-	cores, cards := r.env.Peak(t.Core)*float64(1+t.Core.Helpers), library.CardsPeak()
+	product, cards := cpu.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}, library.CardsPeak(r.Precision)
+	if gpus := library.GPUs; gpus != nil {
+		gpus.Launch(t, 0, gpus.Product("multiplying", product, r.Precision))
+		r.env.Usage.MarkIf(r.Precision != model.FP64, usage.NarrowNumbers)
+		r.peak = cards
+		return
+	}
+	r.isOnCards = library.Multiply(t, 0, cpu.Work{Product: product})
+	cores := r.env.Peak(t.Core) * float64(1+t.Core.Helpers)
 	r.peak = max(cores, cards)
 	if r.HostHelps {
 		r.peak = cores + cards

@@ -30,7 +30,7 @@ type Timer struct {
 
 var metricNames = []string{
 	"gflops", "efficiency", "n", "dgemm_nb_s", "dgemm_half_nb_s", "dgemm_quarter_nb_s", "dgemm_narrower_s", "solves_s", "panel_columns_s",
-	"row_swaps_s", "back_substitution_s", "communication_s",
+	"row_swaps_s", "back_substitution_s", "communication_s", "panels_s", "panel_bus_s",
 }
 
 func (*Spec) MetricNames() []string { return metricNames }

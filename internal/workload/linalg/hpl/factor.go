@@ -1,6 +1,7 @@
 package hpl
 
 import (
+	"math"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -31,6 +32,11 @@ func (p *process) columnsIn(from, to int) int {
 
 // planUpdate applies a panel to some columns.
 func (p *process) planUpdate(panel, from, to int) {
+	if p.hasGPUs {
+		p.beginUpdateOnGPUs(panel, from, to)
+		p.endUpdateOnGPUs()
+		return
+	}
 	columns, width := p.columnsIn(from, to), p.width(panel)
 	if columns == 0 {
 		return
@@ -79,12 +85,15 @@ func (p *process) planInverse(panel int) {
 // planFactor has a panel's column factor it. Then every process turns to its broadcast.
 func (p *process) planFactor(panel int) {
 	if width := p.width(panel); p.column == panel%p.caseRun.Q {
+		p.planCrossing(downloading, panel)
+		rows := math.Ceil(float64(p.rowsFrom(panel)) / p.teams())
 		for _, shape := range p.shapesOf(width) {
-			shape.M = float64(p.rowsFrom(panel))
+			shape.M = rows
 			p.steps.add(step{kind: computing, timer: p.timerOf(shape), product: shape})
 		}
-		p.planColumns(panel)
+		p.planColumns(int64(rows) * int64(width))
 		p.planPivots(panel)
+		p.planCrossing(uploading, panel)
 	}
 	p.planBroadcastStart(panel)
 }
@@ -140,11 +149,18 @@ func (c *caseRun) count(panelWidth, n, k int) {
 func (p *process) planSolve(block int) {
 	c, column := p.caseRun, p.downColumn(block%p.caseRun.P)
 	width, above := c.width(block), owned(c.start(block), c.NB, p.row, c.P)
+	where := onCores
+	if p.hasGPUs {
+		where = onGPUs
+	}
+	substitute := func(rows float64) {
+		p.steps.add(step{kind: where, timer: substituting, product: cpu.Product{M: rows, N: 1, K: float64(width), Calls: 1}})
+	}
 	if block+1 < c.panels && c.Q > 1 {
 		p.steps.receive(p.rank(p.row, (p.column+1)%c.Q))
 	}
 	if column.me == 0 {
-		p.steps.add(step{kind: onCores, timer: substituting, product: cpu.Product{M: float64(width) / 2, N: 1, K: float64(width), Calls: 1}})
+		substitute(float64(width) / 2)
 	} else {
 		p.steps.receive(column.rank(column.me + 1))
 	}
@@ -152,9 +168,9 @@ func (p *process) planSolve(block int) {
 		p.steps.send(column.rank(next), cpu.DoubleBytes*int64(width))
 	}
 	near := above - owned(c.start(max(block-c.Q, 0)), c.NB, p.row, c.P)
-	p.steps.add(step{kind: onCores, timer: substituting, product: cpu.Product{M: float64(near), N: 1, K: float64(width), Calls: 1}})
+	substitute(float64(near))
 	if block > 0 && c.Q > 1 {
 		p.steps.send(p.rank(p.row, (p.column+c.Q-1)%c.Q), cpu.DoubleBytes*int64(near))
 	}
-	p.steps.add(step{kind: onCores, timer: substituting, product: cpu.Product{M: float64(above - near), N: 1, K: float64(width), Calls: 1}})
+	substitute(float64(above - near))
 }

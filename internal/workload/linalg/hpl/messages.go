@@ -112,6 +112,7 @@ func (r ring) roll(q *stepQueue, piece int64, aggregates bool) {
 // planPivots finds each column's pivot by a binary exchange of a candidate row, and of the row that it replaces.
 func (p *process) planPivots(panel int) {
 	r, width := p.downColumn(panel%p.caseRun.P), p.width(panel)
+	r.barrier = &p.searches[p.column]
 	rounds, times := width, 1
 	if p.Aggregate && r.size > 1 {
 		r.synchronise(&p.steps)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 )
@@ -54,22 +55,37 @@ func (s *Spec) fillsMemory() bool {
 	return slices.ContainsFunc(s.N, func(o Order) bool { return o.Share != 0 })
 }
 
+// memoryOf returns the bytes of the hosts or the GPUs that hold a case's matrix, or 0 if some are not known.
+func (s *Spec) memoryOf(c Case) (bytes float64) {
+	if a := s.node.Accelerator; s.hasGPUs {
+		return float64(a.Memory) * float64(c.P*c.Q) * float64(offload.PerRank(a, s.onHost())) / float64(units.CeilDiv(s.onHost(), a.Cards))
+	}
+	isCounted := map[int32]bool{}
+	for rank, host := range s.Groups()[0][:c.P*c.Q] {
+		node := s.NodeOf(rank)
+		if node.Memory == 0 {
+			return 0
+		}
+		if !isCounted[host] {
+			isCounted[host], bytes = true, bytes+float64(node.Memory)
+		}
+	}
+	return bytes
+}
+
 // orderOf returns the order of a case's matrix. One that fills a share of memory is a whole number of blocks.
 func (s *Spec) orderOf(o Order, c Case) (int, error) {
 	if o.Share == 0 {
 		return o.N, nil
 	}
-	var memory float64
-	isCounted := map[int32]bool{}
-	for rank, host := range s.Groups()[0][:c.P*c.Q] {
-		node := s.NodeOf(rank)
-		if node.Memory == 0 {
-			return 0, o.at.Errorf("n is a share of memory, but the machine does not say how much its hosts have").
-				Hint("add it, as in --set 'machine.node.memory=256 GiB', or give the order itself, as in n: 50000")
+	memory := s.memoryOf(c)
+	if memory == 0 {
+		holders, example := "hosts", "machine.node.memory=256 GiB"
+		if s.hasGPUs {
+			holders, example = "GPUs", "machine.node.accelerator.memory=80 GiB"
 		}
-		if !isCounted[host] {
-			isCounted[host], memory = true, memory+float64(node.Memory)
-		}
+		return 0, o.at.Errorf("n is a share of memory, but the machine does not say how much its %s have", holders).
+			Hint("add it, as in --set '%s', or give the order itself, as in n: 50000", example)
 	}
 	switch order := math.Sqrt(o.Share * memory / cpu.DoubleBytes); {
 	case order > mostOrder:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
+	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/blas"
 )
@@ -49,6 +50,10 @@ const (
 	updating
 	// onCores is a product or a copy that no card can do.
 	onCores
+	// onGPUs is a kernel on a matrix that stays in their memory. A panel of it is downloaded to the host, and uploaded again.
+	onGPUs
+	downloading
+	uploading
 	forking
 	joining
 )
@@ -122,7 +127,7 @@ func (p *process) time(s *step) {
 		return
 	}
 	next := communicating
-	if s != nil {
+	if s != nil && s.kind != onGPUs {
 		next = s.timer
 	}
 	p.watch.switchTo(next, p.env.Now(), &p.timers)
@@ -146,6 +151,12 @@ func (p *process) take(t *sched.Task, s *step) bool {
 	case onCores:
 		p.timers.flops[s.timer] += 2 * s.product.M * s.product.N * s.product.K
 		t.Compute(0, cpu.Work{Product: s.product, Bytes: float64(s.bytes)})
+	case onGPUs:
+		p.launch(t, s)
+	case downloading:
+		p.library.GPUs.Download(t, 0, float64(s.bytes))
+	case uploading:
+		p.library.GPUs.Upload(t, 0, float64(s.bytes))
 	case exchanging, synchronising:
 		s.communicate(t, p.world, mainThread)
 	case forking:
@@ -230,7 +241,7 @@ func (p *process) beginCase(t *sched.Task) {
 	c, id := p.caseRuns[p.number], int(t.ID)
 	p.watch = stopwatch{since: p.env.Now()}
 	if p.library == nil {
-		p.library = blas.Open(t, p.env, &p.Products, p.Size(), min(p.PerHost, p.Size()))
+		p.library = blas.Open(t, p.env, &p.Products, p.Size(), p.onHost())
 	}
 	p.caseRun, p.stage, p.inverted, p.window, p.skipped = c, 0, 0, 0, 0
 	p.number++
@@ -245,5 +256,5 @@ func (p *process) beginCase(t *sched.Task) {
 // peak returns the flops a second of the rank's cores and cards. Ranks beyond a host's cores add nothing to its peak.
 func (p *process) peak(t *sched.Task) float64 {
 	onHost := min(p.PerHost, p.caseRun.P*p.caseRun.Q)
-	return float64(p.env.Peak(t.Core)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak()
+	return float64(p.env.Peak(t.Core)*min(float64(p.env.Machine.Node.Cores)/float64(onHost), float64(1+t.Core.Helpers))) + p.library.CardsPeak(model.FP64)
 }

@@ -28,8 +28,10 @@ type caseRun struct {
 	began, ended sim.Time
 	peak         float64
 	// A row has one barrier for even panels and one for odd, since a column that one broadcast leaves out goes on to the next.
-	rows    [][2]sched.Barrier
-	columns []sched.Barrier
+	rows [][2]sched.Barrier
+	// A column has one for its swaps and one for its pivot searches, which may go on at once.
+	columns  []sched.Barrier
+	searches []sched.Barrier
 	// shapes holds the products by which a panel of each width is factored.
 	shapes map[int][]cpu.Product
 	timers timers
@@ -54,7 +56,7 @@ func (s *Spec) Start(env *workload.Env) workload.Run {
 	env.Usage.Mark(usage.Factoring)
 	for _, one := range s.cases {
 		c := &caseRun{Case: one, panels: units.CeilDiv(one.N, one.NB), shapes: map[int][]cpu.Product{}}
-		c.rows, c.columns = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q)
+		c.rows, c.columns, c.searches = make([][2]sched.Barrier, c.P), make([]sched.Barrier, c.Q), make([]sched.Barrier, c.Q)
 		r.caseRuns = append(r.caseRuns, c)
 		r.planWindows(c)
 	}
@@ -78,7 +80,9 @@ func (r *run) Finish() (workload.Outcome, error) {
 			if r.fillsMemory() {
 				outcome.Metrics["n"] = float64(c.N)
 			}
-			if r.isTimed {
+			if r.hasGPUs {
+				details.Breakdown = c.breakdownOnGPUs()
+			} else if r.isTimed {
 				details.Breakdown = c.breakdown()
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
@@ -34,8 +35,11 @@ func (r *run) planWindows(c *caseRun) {
 	}
 }
 
-// leastSeconds returns the time of some arithmetic at the speed of the ranks' cores.
+// leastSeconds returns the time of some arithmetic at the speed of the ranks' cores, or of their GPUs.
 func (r *run) leastSeconds(c *caseRun, t tally) float64 {
+	if a := r.node.Accelerator; r.hasGPUs {
+		return t.flops / (float64(c.P*c.Q*offload.PerRank(a, r.onHost())) * float64(a.Peak()))
+	}
 	return workload.Ratio(t.flops, float64(c.P*c.Q*r.ThreadsPerRank())*float64(r.env.Nodes.Of(r.Groups()[0][0]).Speed))
 }
 

@@ -28,25 +28,36 @@ func (p *process) planNext() {
 	}
 	if p.stage <= c.panels {
 		p.planStage()
-	} else if block := 2*c.panels - p.stage; p.column == block%c.Q {
-		p.planSolve(block)
-		c.headway.solved++
+	} else {
+		// The blocks before the process column's next are no business of its own.
+		p.stage += (2*c.panels - p.stage - p.column + c.Q) % c.Q
+		if block := 2*c.panels - p.stage; block >= 0 {
+			p.planSolve(block)
+			c.headway.solved++
+		}
 	}
 	p.stage++
 }
 
-// planStage keeps HPL's order.
+// planStage keeps HPL's order, except that GPUs need not wait for the host to factor the next panel.
 func (p *process) planStage() {
 	early, late := p.updatesAt(p.stage)
 	p.planUpdates(early)
 	if p.stage == p.panels {
 		return
 	}
-	p.planFactor(p.stage)
-	if depth := p.caseRun.Depth; p.stage < depth || depth == 0 && !p.HideRows {
+	switch depth := p.caseRun.Depth; {
+	case p.stage < depth || depth == 0 && !p.HideRows:
+		p.planFactor(p.stage)
 		p.planBroadcastEnd()
 		p.planUpdates(late)
-	} else {
+	case p.hasGPUs && depth > 0:
+		p.beginUpdateOnGPUs(late.first, late.from, late.to)
+		p.planFactor(p.stage)
+		p.planBroadcastEnd()
+		p.endUpdateOnGPUs()
+	default:
+		p.planFactor(p.stage)
 		p.planUpdates(late)
 		p.planBroadcastEnd()
 	}

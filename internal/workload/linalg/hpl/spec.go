@@ -4,6 +4,7 @@
 package hpl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ const mostCases = 10_000
 // Spec has HPL.dat's own codes. Where it has lists, every combination runs in turn.
 type Spec struct {
 	workload.Placed
-	N         []Order `key:"n,required" help:"the order of the matrix, or the share of its hosts' memory that it fills, such as 80%; this key and those from nb to ndiv may be lists, and every combination is run"`
+	N         []Order `key:"n,required" help:"the order of the matrix, or the share of its hosts' memory (with GPUs, of theirs) that it fills, such as 80%; this key and those from nb to ndiv may be lists, and every combination is run"`
 	NB        []int   `key:"nb,required,positive" max:"65536" help:"the block size"`
 	P         []int   `key:"p,positive" max:"2097152" help:"rows of the process grid, paired with q; by default the squarest grid that fills the machine"`
 	Q         []int   `key:"q,positive" max:"2097152" help:"columns of the process grid, paired with p"`
@@ -44,6 +45,8 @@ type Spec struct {
 	node  *model.Node
 	// isTimed is set if the result has a breakdown.
 	isTimed bool
+	// hasGPUs is set if the matrix lies in the memory of GPUs.
+	hasGPUs bool
 }
 
 // A Case is one factorisation and solve.
@@ -76,6 +79,10 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	s.node, s.isTimed = &m.Node, accel.IsProgrammable(m.Node.Accelerator)
 	blas.ApplyDefaults(s.Origin, &s.Routines, m.LinearAlgebra.Routines)
 	s.UseLibraryThreads(m.LinearAlgebra.Threads)
+	if s.hasGPUs = accel.HasGPUs(m.Node.Accelerator); s.hasGPUs {
+		s.UseLibraryThreads(cmp.Or(m.LinearAlgebra.Threads, m.Node.Cores))
+		s.DefaultPerHost(m.Node.Accelerator.Cards)
+	}
 	blas.WarnOfIdleCards(m, warnings)
 	if (s.ContiguousRows || s.TransposedPanels) && m.Node.CacheLine == 0 {
 		warnings.Addf("how the matrix is stored makes no difference, since the machine has no node.cache_line: try --set 'machine.node.cache_line=64 B'")
@@ -133,7 +140,7 @@ func (s *Spec) Footprint() workload.Footprint {
 			continue
 		}
 		isKnown[shape] = true
-		need := s.FootprintByRank(fmt.Sprintf("a matrix of order %d on %d x %d ranks", c.N, c.P, c.Q), func(rank int) float64 {
+		need := s.footprintOf(fmt.Sprintf("a matrix of order %d on %d x %d ranks", c.N, c.P, c.Q), func(rank int) float64 {
 			if rank >= c.P*c.Q {
 				return 0
 			}
@@ -148,6 +155,16 @@ func (s *Spec) Footprint() workload.Footprint {
 	}
 	return most
 }
+
+func (s *Spec) footprintOf(what string, each func(rank int) float64) workload.Footprint {
+	if s.hasGPUs {
+		return blas.FootprintOnGPUs(&s.Placed, s.node.Accelerator, s.onHost(), what, each)
+	}
+	return s.FootprintByRank(what, each)
+}
+
+// onHost returns the ranks that share a host's cards.
+func (s *Spec) onHost() int { return min(s.PerHost, s.Size()) }
 
 func (s *Spec) placeInGrid(rank int, c Case) (row, column int) {
 	if s.Mapping == "column" {

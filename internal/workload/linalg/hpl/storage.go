@@ -5,20 +5,24 @@ import "github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 // How the matrix is stored decides what its rows and columns cost in memory. A word of a strided access moves a whole
 // cache line. A word that changes is read and written.
 
-// planColumns is a panel's search for pivots, which reads each column, and its scaling, which changes it.
-func (p *process) planColumns(panel int) {
+// planColumns is the search for pivots in a panel of so many words, which reads each column, and its scaling, which changes it.
+func (p *process) planColumns(words int64) {
 	word, copies := int64(cpu.DoubleBytes), int64(0)
 	if p.TransposedPanels {
 		copies = 4 * cpu.DoubleBytes
 	} else if p.ContiguousRows {
 		word = p.stridedWord()
 	}
-	p.planMove(panelColumns, int64(p.rowsFrom(panel))*int64(p.width(panel))*(3*word+copies))
+	p.planMove(panelColumns, words*(3*word+copies))
 }
 
-// planLocalSwap changes the process's own pivot rows in some columns, and the panel's top rows if it has them.
 func (p *process) planLocalSwap(panel, columns int) {
-	word, width := p.stridedWord(), int64(p.width(panel))
+	p.planMove(swapping, p.swappedBytes(panel, columns, p.stridedWord()))
+}
+
+// swappedBytes returns what it costs to change the process's own pivot rows in some columns, and the panel's top rows if it has them.
+func (p *process) swappedBytes(panel, columns int, stridedWord int64) int64 {
+	word, width := stridedWord, int64(p.width(panel))
 	if p.ContiguousRows {
 		word = cpu.DoubleBytes
 	}
@@ -26,7 +30,7 @@ func (p *process) planLocalSwap(panel, columns int) {
 	if p.row == panel%p.caseRun.P {
 		bytes += 2 * cpu.DoubleBytes * width
 	}
-	p.planMove(swapping, bytes*int64(columns))
+	return bytes * int64(columns)
 }
 
 func (p *process) stridedWord() int64 { return max(int64(p.node.CacheLine), cpu.DoubleBytes) }

@@ -13,6 +13,8 @@ const (
 	mainThread threadID = iota
 	rowThread
 	columnThread
+	// gpuThread is the queue of the rank's GPUs.
+	gpuThread
 	threadCount
 )
 
@@ -29,7 +31,13 @@ func (q *stepQueue) join(id threadID) { q.add(step{kind: joining, count: int32(i
 func (p *process) startThread(t *sched.Task, id threadID, steps []step) {
 	p.hasThread[id] = true
 	p.threads++
-	t.Spawn(int(id), &sched.Steps{Count: len(steps), Take: func(t *sched.Task, i int) { steps[i].communicate(t, p.world, id) }})
+	t.Spawn(int(id), &sched.Steps{Count: len(steps), Take: func(t *sched.Task, i int) {
+		if id == gpuThread {
+			p.launch(t, &steps[i])
+		} else {
+			steps[i].communicate(t, p.world, id)
+		}
+	}})
 }
 
 // communicate takes an exchange or a barrier.

@@ -23,6 +23,8 @@ const (
 	panelColumns
 	swapping
 	substituting
+	// crossing is a panel's time on the bus, to the host and back to the GPUs.
+	crossing
 	timerCount
 )
 
@@ -65,15 +67,32 @@ func (w *stopwatch) switchTo(next timer, now sim.Time, all *timers) {
 	w.running, w.since = next, now
 }
 
+// mean returns the sum of some timers for the mean rank.
+func (c *caseRun) mean(metric, name string, parts ...timer) Timer {
+	var seconds, flops float64
+	for _, part := range parts {
+		seconds, flops = seconds+c.timers.seconds[part], flops+c.timers.flops[part]
+	}
+	return Timer{Name: name, Metric: metric, Seconds: seconds / float64(c.P*c.Q), Gflops: workload.Ratio(flops/1e9, seconds)}
+}
+
+// breakdownOnGPUs splits the GPUs' time, and then gives what the host does meanwhile.
+func (c *caseRun) breakdownOnGPUs() []Timer {
+	busy := c.mean("", "", updatingDGEMM, solving, swapping, substituting)
+	return []Timer{
+		c.mean("dgemm_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB), updatingDGEMM),
+		c.mean("solves_s", "triangular solves", solving),
+		c.mean("row_swaps_s", "row swaps", swapping),
+		c.mean("back_substitution_s", "back substitution", substituting),
+		{Name: "GPUs waiting for panels and messages", Metric: "communication_s", Seconds: c.seconds() - busy.Seconds},
+		c.mean("panels_s", "meanwhile, panels on the host", halfDGEMM, quarterDGEMM, narrowerDGEMM, panelColumns),
+		c.mean("panel_bus_s", "meanwhile, panels on the bus", crossing),
+	}
+}
+
 // breakdown gives the means over the ranks. A solve counts for the flops that it needs, which are half of its DGEMM's.
 func (c *caseRun) breakdown() (rows []Timer) {
-	add := func(metric, name string, parts ...timer) {
-		var seconds, flops float64
-		for _, part := range parts {
-			seconds, flops = seconds+c.timers.seconds[part], flops+c.timers.flops[part]
-		}
-		rows = append(rows, Timer{Name: name, Metric: metric, Seconds: seconds / float64(c.P*c.Q), Gflops: workload.Ratio(flops/1e9, seconds)})
-	}
+	add := func(metric, name string, parts ...timer) { rows = append(rows, c.mean(metric, name, parts...)) }
 	add("dgemm_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB), updatingDGEMM, solvingDGEMM)
 	add("dgemm_half_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB/2), halfDGEMM)
 	add("dgemm_quarter_nb_s", fmt.Sprintf("DGEMM, k = %d", c.NB/4), quarterDGEMM)
