@@ -3,6 +3,7 @@ package simulation
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/collective"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/nccltest"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/pingpong"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/traffic"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/dataflow/pipeline"
@@ -38,6 +39,7 @@ func WorkloadKinds() map[string]workload.Workload {
 		"hpl":         &hpl.Spec{},
 		"jobs":        &jobs.Spec{Kinds: WorkloadKinds},
 		"monte-carlo": &montecarlo.Spec{},
+		"nccl-test":   &nccltest.Spec{},
 		"nbody":       &nbody.Spec{},
 		"recording":   &recording.Spec{},
 		"script":      &script.Spec{},

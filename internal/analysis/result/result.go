@@ -12,6 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/cost"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/bench/nccltest"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/gpujob"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/linalg/hpl"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
@@ -68,6 +69,8 @@ type Result struct {
 	HPL []hpl.Row `json:"hpl,omitempty"`
 	// Breakdown has the timers of an lu workload, or of hpl on accelerators.
 	Breakdown []hpl.Timer `json:"breakdown,omitempty"`
+	// NCCL says how the call of an nccl-test workload was carried out.
+	NCCL *nccltest.Method `json:"nccl,omitempty"`
 	// These are set for a recorded program. ComputeRule says how its CPU time was scaled. CallSites has the costliest
 	// first, and Phases is set if it marks any.
 	ComputeRule string           `json:"compute_rule,omitempty"`
@@ -181,6 +184,8 @@ func New(s *simulation.Simulation, run *simulation.Result) *Result {
 		r.HPL, r.Breakdown = details.Runs, details.Breakdown
 	case *training.Details:
 		r.Training = details
+	case *nccltest.Method:
+		r.NCCL = details
 	case *workload.CallProfile:
 		r.ComputeRule, r.CallSites, r.Phases = details.ComputeRule, details.CallSites, details.Phases
 	}

@@ -20,6 +20,9 @@ func answer(r *result.Result) Section {
 		format = "Partial result, after %s: %s, %s, %s (%s level)."
 	}
 	s.Sayf(format, units.FormatSeconds(r.Seconds), units.Count(r.Messages, "message"), units.Format(float64(r.Bytes), "B"), placed, r.Network)
+	if m := r.NCCL; m != nil {
+		s.Sayf("NCCL uses the %s algorithm and the %s protocol, on %s.", m.Algorithm, m.Protocol, units.Count(m.Channels, "channel"))
+	}
 	if r.Steady != "" {
 		s.Sayf("In this run, %s. To simulate each message, add --set collectives=expanded.", result.SteadyText(r.Steady))
 	}

@@ -43,7 +43,10 @@ var builtInMetrics = []metric{
 	{"accepted_load", "accepted load (share of link)", percent(4)},
 	{"least_accepted_load", "accepted load, lowest sender", percent(4)},
 
-	{"bytes_per_s", "bandwidth", func(rate float64) string { return units.Bandwidth(rate).String() }},
+	{"bytes_per_s", "bandwidth", bandwidth},
+	{"operation_s", "time per call", seconds},
+	{"bus_bandwidth", "bus bandwidth", bandwidth},
+	{"algorithm_bandwidth", "algorithm bandwidth", bandwidth},
 	{"one_way_s", "one-way time", seconds},
 	{"mean_s", "mean time per call", seconds},
 	{"step_s", "time per step", seconds},
@@ -171,4 +174,5 @@ func countOf(value float64, noun string) string {
 }
 
 func factor(value float64) string   { return number(value) + "x" }
+func bandwidth(rate float64) string { return units.Bandwidth(rate).String() }
 func gigaflops(rate float64) string { return units.FlopRate(rate * 1e9).String() }

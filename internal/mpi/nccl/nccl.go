@@ -37,6 +37,16 @@ func (op Op) String() string {
 	return [...]string{"all_reduce", "all_gather", "reduce_scatter", "alltoall", "sendrecv", "broadcast", "reduce", "send"}[op]
 }
 
+// OpNamed undoes String.
+func OpNamed(name string) (Op, bool) {
+	for op := range Send + 1 {
+		if op.String() == name {
+			return op, true
+		}
+	}
+	return 0, false
+}
+
 // BusFactor turns a call's size over its time into its bus bandwidth, as nccl-tests defines it.
 func (op Op) BusFactor(ranks int) float64 {
 	others := float64(ranks-1) / float64(ranks)
