@@ -42,8 +42,10 @@ const (
 	// channelsPerRing is how many channels copy for each ring that NCCL's search finds.
 	channelsPerRing = 2
 	// fastestRing is the most that the search asks of one ring through a NIC, in bytes a second.
-	fastestRing  = 50e9
-	nvlsChannels = 16
+	fastestRing                 = 50e9
+	nvlsChannels, fewestForNVLS = 16, 3
+	// These are what NCCL expects of a NIC in a tree on more than two domains, as a share of a ring's rate.
+	treeEfficiency, nvlsTreeEfficiency = 0.75, 0.95
 	// largestLLSend is the most bytes for one peer that sends and receives move with ll.
 	largestLLSend = 16 << 10
 )
@@ -63,7 +65,7 @@ func (l *Library) methods(op Op, s shape) []method {
 	switch {
 	case op == AllReduce:
 		all = append(all, method{tree, ll}, method{tree, ll128}, method{tree, simple})
-		if s.widest > 1 && l.machine.ScaleUp != nil && l.machine.ScaleUp.Reduces {
+		if s.widest >= fewestForNVLS && l.machine.ScaleUp != nil && l.machine.ScaleUp.Reduces {
 			all = append(all, method{nvls, simple})
 		}
 	case (op == AllGather || op == ReduceScatter) && s.widest == 1:
@@ -105,11 +107,15 @@ func (l *Library) channels(op Op, m method, s shape, bytes float64) int {
 }
 
 // efficiency returns the share of a link's bandwidth that carries data.
-func (l *Library) efficiency(m method, t tier) float64 {
+func (l *Library) efficiency(m method, s shape, t tier) float64 {
 	share := [tiers]float64{l.settings.LinkEfficiency, l.settings.NICEfficiency}[t] * dataShare[m.protocol]
 	switch {
 	case m.algorithm == nvls && t == scaleUp:
 		return l.settings.NVLSEfficiency
+	case m.algorithm == nvls && s.domains > 2:
+		return share * nvlsTreeEfficiency
+	case m.algorithm == tree && s.domains > 2 && t == scaleOut:
+		return share * treeEfficiency
 	case m.algorithm == direct:
 		return share * exchangeEfficiency
 	}

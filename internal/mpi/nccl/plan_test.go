@@ -27,10 +27,10 @@ func TestBytesOnLinksFollowTheAlgorithms(t *testing.T) {
 		{AllReduce, "ring", 16, 4, 2 * 15.0 / 16 / 2, 2 * 15.0 / 16 / 2},
 		{AllReduce, "ring", 12, 1, 2 * 11.0 / 12 * 7 / 8, 2 * 11.0 / 12 / 4}, // The second host has only four NICs in use.
 		{AllReduce, "tree", 16, 1, 2 * 7.0 / 8, 1.0 / 8},
-		{AllReduce, "tree", 8, 8, 0, 2},
-		{AllReduce, "tree", 7, 8, 0, 2},
+		{AllReduce, "tree", 8, 8, 0, 2 / treeEfficiency},
+		{AllReduce, "tree", 7, 8, 0, 2 / treeEfficiency},
 		{AllReduce, "nvls", 8, 1, 1 + 1.0/8, 0},
-		{AllReduce, "nvls", 64, 1, 1 + 1.0/8, 2.0 / 8},
+		{AllReduce, "nvls", 64, 1, 1 + 1.0/8, 2.0 / 8 / nvlsTreeEfficiency},
 		{AllGather, "pat", 7, 8, 0, 6.0 / 7},
 		{Broadcast, "ring", 8, 1, 1, 0},
 		{Reduce, "ring", 4, 8, 0, 1},

@@ -20,6 +20,8 @@ const (
 
 const (
 	usualChannels = 24
+	// nvlsTreeChunk is the largest that an NVLS tree sends through a NIC.
+	nvlsTreeChunk = 64 << 10
 	// leastGPUBandwidth stands for the links of a GPU that has slow ones or none. Its channels are assumed to be like an A100's.
 	leastGPUBandwidth = 270e9
 )
@@ -117,8 +119,13 @@ func fillTime(m method, s shape, plan schedule, own, rate, network float64) (sec
 		return 0
 	}
 	ramp := min(own, math.Sqrt(own*chunkScale))
-	chunk := min(ramp, largestChunk[m.protocol])
-	seconds = plan.stages[scaleOut] * network * chunk / own
+	// A deeper pipeline gets smaller chunks.
+	chunk := min(own, math.Sqrt(own*chunkScale/max(plan.stages[scaleOut]/2, 1)), largestChunk[m.protocol])
+	sentChunk := chunk
+	if m.algorithm == nvls {
+		sentChunk = min(chunk, nvlsTreeChunk)
+	}
+	seconds = plan.stages[scaleOut] * network * sentChunk / own
 	if m.protocol == simple { // The others forward word by word inside a domain.
 		seconds += plan.stages[scaleUp] * chunk / rate
 	}

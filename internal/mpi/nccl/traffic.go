@@ -71,7 +71,7 @@ func (c *Communicator) trafficOf(op Op, methods []method) *traffic {
 	for i, m := range methods {
 		p, factor := patternOf(op, m.algorithm, c.classes[i].ranks)
 		t.parts = append(t.parts, part{c.routesOf(c.classes[i], p), factor, [tiers]float64{
-			factor / c.efficiency(m, scaleUp), factor / c.efficiency(m, scaleOut),
+			factor / c.efficiency(m, c.classes[i].shape, scaleUp), factor / c.efficiency(m, c.classes[i].shape, scaleOut),
 		}})
 	}
 	c.findBottlenecks(t)

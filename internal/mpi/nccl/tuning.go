@@ -106,7 +106,7 @@ func (l *Library) expectedRate(op Op, m method, s shape, bytes float64) float64 
 	switch m.algorithm {
 	case nvls:
 		heads := float64(s.widest)
-		bus = min(2*nvlsEfficiency*min(local/heads, nvlsShare*gpu)*(heads-1), network)
+		bus = min(2*nvlsEfficiency*min(local/heads, nvlsShare*gpu)*(heads-1), nvlsTreeEfficiency*network)
 	case pat:
 		bus *= patEfficiency
 	case tree:
