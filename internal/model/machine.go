@@ -17,7 +17,7 @@ type Machine struct {
 	TCP           TCP                      `key:"tcp" needs:"flows fair-shares"`
 	Node          Node                     `key:"node"`
 	NodeKinds     config.Map[NodeKind]     `key:"node_kinds" help:"kinds of node by name, each laid over machine.node; machine.nodes says which hosts are of which kind"`
-	Nodes         config.Map[NodeChange]   `key:"nodes" needs:"work" help:"gives single hosts, by name or range, a kind, a speed or a slowdown"`
+	Nodes         config.Map[NodeChange]   `key:"nodes" needs:"work|gpu-work" help:"gives single hosts, by name or range, a kind, a speed or a slowdown"`
 	GPUs          config.Map[GPUChange]    `key:"gpus" needs:"cards" help:"gives single GPUs, by a name such as n3/gpu5 or a range, a slowdown"`
 	Noise         *Noise                   `key:"noise" needs:"cores" help:"operating-system noise, which interrupts the cores; none by default"`
 	RanksPerHost  int                      `key:"ranks_per_host,positive" needs:"placement" max:"1048576" help:"the number of ranks on each host, so that rank i runs on host i / ranks_per_host; by default node.cores"`

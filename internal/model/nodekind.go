@@ -12,7 +12,7 @@ import (
 type NodeKind struct {
 	config.Origin
 	Speed               units.FlopRate  `key:"speed,positive,unlimited" needs:"flops|products" help:"the speed of one core, in place of node.speed; node.dgemm.speed changes in proportion"`
-	Slowdown            float64         `key:"slowdown,positive" needs:"work" max:"1e6" help:"the factor by which all computing takes longer, in place of node.slowdown"`
+	Slowdown            float64         `key:"slowdown,positive" needs:"work|gpu-work" max:"1e6" help:"the factor by which all computing takes longer, in place of node.slowdown"`
 	Memory              units.Bytes     `key:"memory,positive" needs:"capacity" help:"a host's memory capacity, in place of node.memory"`
 	MemoryBandwidth     units.Bandwidth `key:"memory_bandwidth,positive,unlimited" needs:"memory" help:"a host's memory bandwidth, in place of node.memory_bandwidth"`
 	CoreMemoryBandwidth units.Bandwidth `key:"core_memory_bandwidth,positive,unlimited" needs:"memory" help:"the memory bandwidth that one core can use, in place of node.core_memory_bandwidth"`

@@ -13,7 +13,7 @@ type NodeChange struct {
 	config.Origin
 	Kind     string         `key:"kind" help:"the name of these hosts' kind in machine.node_kinds"`
 	Speed    units.FlopRate `key:"speed,positive,unlimited" needs:"flops|products" help:"the speed of one core on these hosts, in place of that of their kind or of node.speed"`
-	Slowdown []float64      `key:"slowdown,positive" needs:"work" max:"1e6" help:"the factor by which all computing on these hosts takes longer than on others of their kind; a list has one factor for each socket"`
+	Slowdown []float64      `key:"slowdown,positive" needs:"work|gpu-work" max:"1e6" help:"the factor by which all computing on these hosts takes longer than on others of their kind; a list has one factor for each socket"`
 }
 
 // Nodes gives the node of each host.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
-	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
 
@@ -42,20 +41,6 @@ func (r Run) busyParts() []busyPart {
 	}
 	slices.SortStableFunc(parts, func(a, b busyPart) int { return cmp.Compare(b.share, a.share) })
 	return parts
-}
-
-// GPUOf returns the id of the GPU that a resource stands for, if it is one.
-func (r Run) GPUOf(resource *sched.Resource) (id int32, isGPU bool) {
-	id, isGPU = r.Fabric.GPUOf(resource.Host, resource.Number)
-	return id, isGPU && resource.IsAccelerator
-}
-
-// placeOf names a resource's host or, if it is a GPU, itself.
-func (r Run) placeOf(resource *sched.Resource) string {
-	if id, isGPU := r.GPUOf(resource); isGPU {
-		return r.Fabric.GPUName(id)
-	}
-	return r.Fabric.Name(resource.Host)
 }
 
 func (r Run) shareOfRun(seconds float64) float64 {

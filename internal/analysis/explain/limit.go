@@ -175,7 +175,11 @@ func (r Run) standsOut(host int32, limiter timeline.Limiter) bool {
 	const notablyMore = 1.1
 	ofHosts := make([]sim.Time, r.Fabric.Ends)
 	for id, busy := range r.BusyWith[limiter] {
-		ofHosts[r.Resources[id].Host] += busy
+		if sum := &ofHosts[r.Resources[id].Host]; limiter == timeline.GPUKernels {
+			*sum = max(*sum, busy) // One slow GPU holds up its host's others.
+		} else {
+			*sum += busy
+		}
 	}
 	own := ofHosts[host]
 	ofHosts[host] = 0

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 )
 
 // Sentences says what limits the run and what caused the waiting, in paragraphs of which the first is the answer.
@@ -14,16 +15,19 @@ func (r Run) Sentences(limit *Limit, hotspots []Hotspot, use *Utilisation) []str
 		return []string{"Nothing in this run takes any time."}
 	}
 	if len(hotspots) == 0 {
-		return []string{limit.Text + " No " + r.Unit + " waits inside the network.", describeExtremes(use)}
+		return []string{limit.Text + " No " + r.Unit + " waits inside the network.", r.describeExtremes(use)}
 	}
 	h, answer := hotspots[0], limit.Text
 	if !limit.namesWorstPort {
 		answer += " " + r.describeWorstPort(hotspots)
 	}
-	if len(h.Victims) == 0 || r.isNegligible(h) || !r.standsApart(r.WorstPorts()[0]) {
-		return []string{answer, describeExtremes(use)}
+	if r.IsThinned() {
+		answer += " A few flows of each collective stand for the rest, so like ports elsewhere wait too; --set collectives=expanded sends them all."
 	}
-	return []string{answer, describeVictims(h), describeExtremes(use)}
+	if len(h.Victims) == 0 || r.isNegligible(h) || !r.standsApart(r.WorstPorts()[0]) {
+		return []string{answer, r.describeExtremes(use)}
+	}
+	return []string{answer, describeVictims(h), r.describeExtremes(use)}
 }
 
 func (r Run) isNegligible(h Hotspot) bool {
@@ -75,7 +79,7 @@ func describeVictims(h Hotspot) string {
 	return fmt.Sprintf("Flows such as %s never use that port, but suffer %s of its waiting, as head-of-line blocking.", h.Victims[0], Percent(h.VictimDelay/h.Delay))
 }
 
-func describeExtremes(use *Utilisation) string {
+func (r Run) describeExtremes(use *Utilisation) string {
 	var sentences []string
 	// A dead link is not idle for want of traffic.
 	if links := slices.DeleteFunc(slices.Clone(use.Links), func(l LinkUse) bool { return l.IsDead }); len(links) > 0 && links[0].Bytes > 0 {
@@ -92,7 +96,9 @@ func describeExtremes(use *Utilisation) string {
 		}
 		sentences = append(sentences, text)
 	}
-	if busiest, idlest := use.Nodes[0], use.Nodes[len(use.Nodes)-1]; busiest.ChipsBusy > 0 {
+	if busiest, idlest := use.Nodes[0], use.Nodes[len(use.Nodes)-1]; r.Used.Has(usage.GPUWork) {
+		sentences = append(sentences, r.describeGPUs())
+	} else if busiest.ChipsBusy > 0 {
 		sentences = append(sentences, fmt.Sprintf("On host %s the accelerator is busy for %s of the run, and the CPU cores for %s.", busiest.Host, Percent(busiest.ChipsShare), Percent(busiest.Share)))
 	} else if busiest.Busy > 0 && len(use.Nodes) == 1 {
 		sentences = append(sentences, fmt.Sprintf("The node computes for %s of the run.", Percent(busiest.Share)))

@@ -44,7 +44,7 @@ func (r Run) LinkShare(port int32) float64 {
 }
 
 func (r Run) traceBusy(port int32) float64 {
-	return float64(r.Blame.Bytes[port]) / float64(r.Fabric.Link[port].Bandwidth)
+	return float64(r.carried(port)) / float64(r.Fabric.Link[port].Bandwidth)
 }
 
 func (r Run) Utilisation() *Utilisation {
@@ -55,7 +55,7 @@ func (r Run) Utilisation() *Utilisation {
 	}
 	for i, peer := range f.Peer {
 		if port := int32(i); peer != topology.Unused && !f.IsInnerGPULink(port) && (!f.HasZones() || f.Owner[port] > f.Ends || f.Switches() == 1) {
-			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.Blame.Bytes[port], r.traceBusy(port), r.LinkShare(port), f.FailsAt(port, 0) < r.Time})
+			u.Links = append(u.Links, LinkUse{f.PortName(port), f.FarName(port), r.carried(port), r.traceBusy(port), r.LinkShare(port), f.FailsAt(port, 0) < r.Time})
 		}
 	}
 	slices.SortStableFunc(u.Links, func(a, b LinkUse) int { return cmp.Compare(b.Busy, a.Busy) })
@@ -74,8 +74,8 @@ func (r Run) NodeUses() []NodeUse {
 		node := &nodes[f.HostOf(end)]
 		node.Host = f.Name(f.HostOf(end))
 		if f.Peer[end] != topology.Unused {
-			node.Sent += r.Blame.Bytes[end]
-			node.Received += r.Blame.Bytes[f.Peer[end]]
+			node.Sent += r.carried(end)
+			node.Received += r.carried(f.Peer[end])
 		}
 	}
 	for _, resource := range r.Resources {

@@ -14,6 +14,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -24,6 +25,9 @@ const (
 	leastShare = 0.02
 	// graveShare is the cost from which a faulty part is named before all that may be its effects.
 	graveShare = 0.04
+	// gpuFaultShare stands for both where GPUs run a program. Their communication hides behind their kernels, so a part
+	// that is plainly faulty costs a small share, but of very many GPUs' time.
+	gpuFaultShare = 0.001
 )
 
 // A suspect is a finding that has yet to be priced and ranked. Its Text has no cost and no remedy yet.
@@ -40,6 +44,16 @@ type suspect struct {
 	otherwise *suspect
 	// isMasked is set if Cost is what mending saves once the other faults have been mended.
 	isMasked bool
+	// isOnGPUs is set if the run is a program on GPUs.
+	isOnGPUs bool
+}
+
+// thresholds returns the cost from which a suspect is worth a line, and that from which a fault is named first.
+func (s *suspect) thresholds() (least, grave float64) {
+	if s.isFault && s.isOnGPUs {
+		return gpuFaultShare, gpuFaultShare
+	}
+	return leastShare, graveShare
 }
 
 // A finder looks at one run.
@@ -78,7 +92,7 @@ func Find(ctx context.Context, s *simulation.Simulation, run explain.Run, measur
 
 // suspect starts one whose cost is unknown.
 func (f *finder) suspect(kind, where, format string, args ...any) *suspect {
-	s := &suspect{Finding: workload.Finding{Kind: kind, Where: where, Text: fmt.Sprintf(format, args...)}}
+	s := &suspect{Finding: workload.Finding{Kind: kind, Where: where, Text: fmt.Sprintf(format, args...)}, isOnGPUs: f.Used.Has(usage.GPUWork)}
 	s.whole, s.wholeName = f.whole()
 	return s
 }
@@ -92,8 +106,8 @@ func (f *finder) whole() (seconds float64, name string) {
 
 // estimate gives a suspect the extra time for which it keeps some part busy. That says nothing of a run whose sources set its length.
 func (f *finder) estimate(s *suspect, seconds float64) {
-	switch {
-	case seconds < leastShare*f.Time.Seconds():
+	switch least, _ := s.thresholds(); {
+	case seconds < least*f.Time.Seconds():
 		s.needsProof = true
 	case !f.IsOpenLoop && !f.isStaged():
 		s.Cost = new(min(seconds, f.Time.Seconds()))
@@ -113,20 +127,20 @@ func (s *suspect) share() float64 {
 }
 
 func (s *suspect) stands() bool {
-	if s.IsMeasured {
-		return s.isCertain || s.share() >= leastShare
+	if least, _ := s.thresholds(); s.IsMeasured {
+		return s.isCertain || s.share() >= least
 	}
 	return !s.needsProof
 }
 
 // urgency puts first what makes the run impossible, then faulty parts, since the other findings are often their effects.
 func (s *suspect) urgency() int {
-	switch {
+	switch _, grave := s.thresholds(); {
 	case s.Kind == workload.OutOfMemory:
 		return 5
 	case s.isFault && s.isCertain:
 		return 4
-	case s.isFault && (s.Cost == nil || s.share() >= graveShare):
+	case s.isFault && (s.Cost == nil || s.share() >= grave):
 		return 3
 	case s.Kind == workload.Overloaded:
 		return 2

@@ -19,7 +19,7 @@ func (f *finder) slowGPU() *suspect {
 	slowdown := func(gpu topology.GPU) float64 { return f.simulation.Nodes.OwnGPUSlowdown(gpu.Host, gpu.Index) }
 	outliers, peer := outliersOf(g.GPUs, func(a, b topology.GPU) int { return cmp.Compare(slowdown(b), slowdown(a)) },
 		func(gpu, peer topology.GPU) bool { return slowdown(gpu) >= slowPace*slowdown(peer) })
-	seconds := f.gpuSeconds()
+	seconds := f.GPUSeconds()
 	var slow []int32
 	for _, gpu := range outliers {
 		if id, _ := g.GPUOf(gpu.Host, gpu.Index); seconds[id] > 0 {
@@ -46,15 +46,4 @@ func (f *finder) slowGPU() *suspect {
 	}
 	f.estimate(s, max(gain, 0))
 	return s
-}
-
-// gpuSeconds returns the time for which each GPU has worked, by its id.
-func (f *finder) gpuSeconds() []float64 {
-	seconds := make([]float64, len(f.Fabric.GPUs))
-	for _, resource := range f.Resources {
-		if id, isGPU := f.GPUOf(resource); isGPU {
-			seconds[id] += resource.Busy.Seconds()
-		}
-	}
-	return seconds
 }

@@ -17,7 +17,7 @@ import (
 func (f *finder) idleResources() *suspect {
 	var where string
 	var parts []string
-	for _, find := range []func() (where, text string){f.idleHosts, f.idleCores, f.idleCards} {
+	for _, find := range []func() (where, text string){f.idleHosts, f.idleCores, f.idleCards, f.idleGPUs} {
 		if place, text := find(); text != "" {
 			where, parts = cmp.Or(where, place), append(parts, text)
 		}
@@ -75,6 +75,25 @@ func (f *finder) idleCards() (where, text string) {
 		return "", ""
 	}
 	return f.Fabric.Name(f.Resources[0].Host), "the cores do all the computing while the accelerator cards do nothing"
+}
+
+// idleGPUs is for a program on GPUs that leaves some out of every host that it uses.
+func (f *finder) idleGPUs() (where, text string) {
+	if !f.Used.Has(usage.GPUWork) {
+		return "", ""
+	}
+	g, used, fullest := f.Fabric, map[int32]int{}, int32(0)
+	for id, seconds := range f.GPUSeconds() {
+		if host := g.GPUs[id].Host; seconds > 0 {
+			if used[host]++; used[host] > used[fullest] {
+				fullest = host
+			}
+		}
+	}
+	if 2*used[fullest] > f.Cards {
+		return "", ""
+	}
+	return g.Name(fullest), fmt.Sprintf("no host uses more than %d of its %d GPUs", used[fullest], f.Cards)
 }
 
 // computesOnCores reports whether that takes a notable part of the run.

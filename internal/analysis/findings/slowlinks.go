@@ -80,7 +80,11 @@ func (f *finder) slowCable() *suspect {
 	for _, o := range slow {
 		s.Set = append(s.Set, f.simulation.CableSetting(o.port, "bandwidth", config.BandwidthSetting(o.peer.Bandwidth)))
 	}
-	f.estimate(s, slow[0].excess)
+	gain := slow[0].excess
+	if s.isOnGPUs { // No link can save the time for which the busiest GPU computes.
+		gain = min(gain, f.Time.Seconds()-slices.Max(f.GPUSeconds()))
+	}
+	f.estimate(s, gain)
 	return s
 }
 

@@ -117,9 +117,9 @@ func busyShares(run explain.Run) []float64 {
 	for host, use := range run.NodeUses() {
 		shares[host] = use.Share
 	}
-	for _, resource := range run.Resources {
-		if id, isGPU := run.GPUOf(resource); isGPU && g.HasScaleUp() {
-			shares[g.GPUs[id].End] = min(workload.Ratio(resource.Busy.Seconds(), run.Time.Seconds()), 1)
+	for id, seconds := range run.GPUSeconds() {
+		if g.HasScaleUp() {
+			shares[g.GPUs[id].End] = min(workload.Ratio(seconds, run.Time.Seconds()), 1)
 		}
 	}
 	return shares

@@ -29,9 +29,11 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 	p.addPlacement()
 	buffers := p.scale("buffers", 2)
 	p.addLinks(run, buffers)
-	if used.Has(usage.Work) {
+	if used.Has(usage.Work) || used.Has(usage.GPUWork) {
 		change := "nodes twice as fast"
-		if limit := run.Limit(); limit != nil && limit.Kind == timeline.MemoryLimit {
+		if limit := run.Limit(); used.Has(usage.Cards) && len(s.Fabric.GPUs) > 0 {
+			change += ", their GPUs too"
+		} else if limit != nil && limit.Kind == timeline.MemoryLimit {
 			change += ", their memory too"
 		}
 		p.add(change, p.forEachKind(func(n *model.Node) []string {
@@ -48,7 +50,7 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 		p.addStreamParts(s.Model.Machine.Node.Stream)
 	}
 	if a := s.Model.Machine.Node.Accelerator; a != nil && a.Cards > 0 {
-		p.addCardParts(a)
+		p.addCardParts(a, used)
 	}
 	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale("nic-memory", 2))
@@ -149,12 +151,14 @@ func (p *proposer) addStreamParts(s *model.Stream) {
 	double("DRAM twice as fast", "dram.rate", s.DRAM.Rate)
 }
 
-func (p *proposer) addCardParts(a *model.Accelerator) {
+func (p *proposer) addCardParts(a *model.Accelerator, used usage.Set) {
 	const at = "machine.node.accelerator."
 	if a.GPU != nil { // More GPUs would need other links, and another layout.
 		p.add("the GPUs' arithmetic twice as fast", p.scale("gpu-speed", 2))
 		p.add("the GPUs' memory twice as fast", p.scale("card-memory-speed", 2))
-		p.add("the GPUs' bus twice as fast", p.scale("card-bus-speed", 2))
+		if !used.Has(usage.GPUWork) || p.Model.Machine.ScaleUp == nil { // A GPU's own program keeps its data there.
+			p.add("the GPUs' bus twice as fast", p.scale("card-bus-speed", 2))
+		}
 		return
 	}
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})

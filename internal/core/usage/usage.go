@@ -75,6 +75,7 @@ const (
 	NVLS
 	Cores
 	Work
+	GPUWork
 	Flops
 	Products
 	Memory
@@ -149,6 +150,7 @@ var descriptions = append([]description{
 	NVLS:               {"nvls", "no collective has the switch reduce"},
 	Cores:              {"cores", "no core does anything"},
 	Work:               {"work", "the workload does not compute"},
+	GPUWork:            {"gpu-work", "no GPU runs a program's kernels"},
 	Flops:              {"flops", "no work is given in flops for a core"},
 	Products:           {"products", "no core multiplies matrices"},
 	Memory:             {"memory", "no core's work moves bytes in its host's memory, and no message waits for that memory"},

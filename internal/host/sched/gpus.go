@@ -3,6 +3,7 @@ package sched
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 )
 
 // LaunchOn is Launch for a rank that brings its own resources, and takes none of its host's cores.
@@ -24,7 +25,10 @@ func (r *Runtime) BookGPU(resource *Resource, number int32, busy, standard sim.T
 	resource.IsAccelerator, resource.Number, resource.Flops = true, number, flops
 	resource.Priced, resource.Standard, resource.Common = busy, standard, standard
 	if busy > 0 {
-		r.host(resource.Host).hasWorked = true
+		h := r.host(resource.Host)
+		h.hasWorked = true
+		h.used.Mark(usage.GPUWork)
+		r.Usage.Mark(usage.GPUWork)
 	}
 }
 
