@@ -22,7 +22,7 @@ func (r Run) Sentences(limit *Limit, hotspots []Hotspot, use *Utilisation) []str
 		answer += " " + r.describeWorstPort(hotspots)
 	}
 	if r.IsThinned() {
-		answer += " A few flows of each collective stand for the rest, so like ports elsewhere wait too; --set collectives=expanded sends them all."
+		answer += " Hotspots come from the few flows that stand for each collective; --set collectives=expanded sends them all."
 	}
 	if len(h.Victims) == 0 || r.isNegligible(h) || !r.standsApart(r.WorstPorts()[0]) {
 		return []string{answer, r.describeExtremes(use)}

@@ -56,10 +56,10 @@ func layOutNetworks(g *topology.Graph, shown networksShown) (places []point, asp
 
 // layOutDomains gives each domain a cell of a grid, with its GPUs on a circle round its switch.
 func layOutDomains(g *topology.Graph, places []point) (aspect float64) {
-	const columnsPerRow, radius, highest = 6, 0.38, 0.25
+	const columnsPerRow, radius, highest = 6, 0.32, 0.25
 	domains := int(g.Domains())
-	columns := min(int(math.Ceil(math.Sqrt(float64(columnsPerRow*domains)))), domains)
-	rows := units.CeilDiv(domains, columns)
+	rows := max(int(math.Round(math.Sqrt(float64(domains)/columnsPerRow))), 1)
+	columns := units.CeilDiv(domains, rows)
 	aspect = min(float64(rows)/float64(columns), highest)
 	side := aspect / float64(rows) // A cell's height, as a share of the whole width.
 	for rest := g.GPUs; len(rest) > 0; {

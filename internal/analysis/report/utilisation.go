@@ -6,6 +6,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/explain"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 )
@@ -65,7 +66,26 @@ func newUtilisationData(run explain.Run, hosts int) []lineData {
 		{"cores busy", timeline.Processing, sharesOf(run, ofCore, timeline.Processing, timeline.Starting, timeline.Moving), min(coresMean, 1), hosts * run.Cores},
 		{"cards busy", timeline.Processing, sharesOf(run, ofCard, timeline.Processing), min(cardsMean, 1), hosts * run.Cards},
 	}
+	// Where a few ranks and flows stand for the rest, only those are drawn. They still show when the GPUs compute.
+	switch {
+	case run.Used.Has(usage.GPUWork):
+		lines = []lineData{lines[3].scaledToMean()}
+	case run.IsThinned():
+		lines = lines[2:]
+	}
 	return slices.DeleteFunc(lines, func(line lineData) bool { return slices.Max(line.Shares) == 0 })
+}
+
+// scaledToMean returns the line of all cards, given that of some which are like the others.
+func (l lineData) scaledToMean() lineData {
+	var sum float64
+	for _, share := range l.Shares {
+		sum += share
+	}
+	for i, share := range l.Shares {
+		l.Shares[i] = rounded(min(share*workload.Ratio(l.Mean*float64(len(l.Shares)), sum), 1))
+	}
+	return l
 }
 
 // sharesOf sums the time that lanes spend in some kinds of span, each with its weight.

@@ -24,7 +24,7 @@ func (d *drawing) machine() []string {
 		}
 	}
 	routing := pick(d, strings.Fields(routings)...)
-	if routing == "mapper" && d.hasSwitches && !d.hasRails {
+	if routing == "mapper" && d.hasSwitches && !d.hasRails && !d.hasGPUs {
 		lines = append(lines, "mapper: {pause: 1 ms, timeout: 100 us, largest_switch: 16}")
 	} else if d.hasSwitches && routing != "mapper" {
 		lines = append(lines, "routing: "+routing)
@@ -52,6 +52,9 @@ func (d *drawing) machine() []string {
 	sometimes(8, "nodes: {n0: {slowdown: 2}}")
 	sometimes(6, "economics: {volume: <1|100>, duty: 0.5, cooling: 0.3}")
 	sometimes(10, "loggp: {L: 1 us, o: <0|500 ns>, g: 100 ns, G: 1 ns/B<|, O: 0.1 ns/B><|, S: 512 B>}")
+	if d.hasGPUs {
+		sometimes(2, "scale_up: {link: {bandwidth: %d B/s, latency: <0|100 ns>%s}, <hosts: <1|2|3>, reduces: <true|false>|direct: true|direct: true, pairs: {0-1: 2, 1-2: 1}>}", 8*d.bandwidth, d.cost())
+	}
 	if d.hasSwitches {
 		sometimes(8, "myrinet: {ports: <relative|absolute>}")
 		sometimes(6, "host_link: {bandwidth: %d B/s}", d.bandwidth*pick(d, 1, 4)/2)
@@ -95,7 +98,7 @@ func (d *drawing) topology() (lines, routings string) {
 		lines = d.fill("{kind: fat-tree, down: [%d, %d, %d], up: [<1|1|1|2>, <1|2|3>, <1|2>], cables: [1, <1|2>, 1]}", a, b, each)
 		routings = general + "destination-mod-k simgrid"
 	case "radix":
-		lines, routings = d.fill("{kind: fat-tree, hosts: %d, radix: <4|6|8>, taper: <1|2>%s}", d.hosts, rails), general+"destination-mod-k simgrid"
+		lines, routings = d.fill("{kind: fat-tree, hosts: %d, radix: <4|6|8>, taper: <1|2><|, rail_optimised: true>%s}", d.hosts, rails), general+"destination-mod-k simgrid"
 	case "wired":
 		d.hosts = d.between(2, 8)
 		lines = machines.Cabling(d.between, d.between(1, 6), d.hosts)
@@ -117,6 +120,10 @@ func (d *drawing) node() string {
 	switch {
 	case isStream && d.oneIn(2):
 		keys += d.fill(", stream: {clusters: <4|16>, cluster: {fpus: 4}, cache: {ways: 4}, dram: {rate: 2}}")
+	case d.hasSwitches && !isStream && d.oneIn(6):
+		d.hasGPUs = true
+		keys += d.fill(", accelerator: {cards: 3, bus: {bandwidth: 2 GB/s}, gpu: {multiprocessors: 8, memory_bandwidth: 100 GB/s, "+
+			"peak: {fp64: 500 Gflop/s, fp32: 1 Tflop/s, fp16: 4 Tflop/s, bf16: 4 Tflop/s}}%s}", d.cost())
 	case d.oneIn(8) || (isStream || strings.Contains("dgemm lu hpl nbody", d.kind)) && !d.oneIn(3):
 		keys += d.fill(", accelerator: {cards: <1|2>, chips: <1|4>, bus: {bandwidth: 2 GB/s, setup: <0|1 us>, overlap: <true|false>}, "+
 			"<simd: {}|generic: {peak: 500 Gflop/s, memory_bandwidth: 100 GB/s}|pipelines: {count: 6, cycle: 10 ns}><||, memory: 1 MiB>%s}", d.cost())

@@ -28,8 +28,8 @@ type drawing struct {
 	Model
 	kind string
 	// The hosts are n0, n1 and so on, and their links have so many bytes a second.
-	hosts, cores, bandwidth int
-	hasSwitches, hasRails   bool
+	hosts, cores, bandwidth        int
+	hasSwitches, hasRails, hasGPUs bool
 }
 
 // Draw returns the model of a seed.

@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cutthrough-sim/cutthrough"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
+)
+
+// smallTraining takes 32 GPUs.
+const smallTraining = "workload={kind: training, model: {layers: 4, hidden: 4096, ffn: 16384, heads: 32, vocab: 32000}, " +
+	"sequence: 2048, global_batch: 32, micro_batch: 1, tp: 4, pp: 2, dp: 4}"
+
+func TestAFaultOfAGPUClusterIsNamedFirstAndMended(t *testing.T) {
+	for _, c := range []struct{ machine, fault, kind, where, words string }{
+		{"dgx-h100", "machine.gpus.n3/gpu5.slowdown=1.3", "slow-node", "n3/gpu5", "take 1.3 times as long"},
+		{"dgx-h100", `machine.gpus={"n[1-2]/gpu0": {slowdown: 1.5}, n2/gpu0: {slowdown: 2}}`, "slow-node", "n2/gpu0", "1 other GPU (n1/gpu0)"},
+		{"dgx-h100", "machine.nodes.n1.slowdown=1.3", "slow-node", "n1", "ode n1 is slow"},
+		{"dgx-h100", "machine.links.n3:5.bandwidth=200Gb/s", "slow-link", "n3:5", "at the NIC of n3/gpu5"},
+		{"dgx-h100", "machine.links.n3:5.removed=true", "dead-link", "n3:5", "n3:4 beside it"},
+		{"dgx-h100", "machine.links.n3/gpu5.bandwidth=100GB/s", "slow-link", "n3/gpu5", "100 GB/s where its peers have 450 GB/s"},
+		{"alps", "machine.links.n1/gpu2:3.bandwidth=10GB/s", "slow-link", "n1/gpu2:3", "where its peers have 150 GB/s"},
+		{"alps", "machine.links.n1/gpu2:3.removed=true", "dead-link", "n1/gpu2:3", "is missing"},
+		{"frontier", "machine.links.n1/gpu0:1.bandwidth=10GB/s", "slow-link", "n1/gpu0:1", "where its peers have 200 GB/s"},
+	} {
+		t.Run(c.fault, func(t *testing.T) {
+			sound := e2e.RunWith(t, explained, []string{smallTraining}, c.machine)
+			r := e2e.RunWith(t, explained, []string{smallTraining, c.fault}, c.machine)
+			f := firstFinding(t, r, c.kind, c.where, c.words)
+			if sound.Findings != nil || r.Seconds <= sound.Seconds || len(r.Unused) > 0 {
+				t.Errorf("%g s, with %v unused; without the fault %g s, and %+v", r.Seconds, r.Unused, sound.Seconds, sound.Findings)
+			}
+			testkit.Near(t, e2e.Run(t, slices.Concat([]string{smallTraining, c.fault}, f.Set), c.machine).Seconds, sound.Seconds, 1e-9, "%v", f.Set)
+		})
+	}
+}
+
+func TestWhatAGPUClusterDoesNotUseIsNamed(t *testing.T) {
+	const halo = "workload={kind: halo, ranks: 4, ranks_per_host: 1, face: 1 KiB}"
+	inOneHost := []string{smallTraining, "workload.dp=1", "nodes=2"}
+	for key, set := range map[string][]string{
+		"machine.gpus.n1/gpu0.slowdown":   append(inOneHost, "machine.gpus.n1/gpu0.slowdown=2"),
+		"machine.links.n1/gpu0.bandwidth": append(inOneHost, "machine.links.n1/gpu0.bandwidth=1GB/s"),
+		"machine.link.bandwidth":          append(inOneHost, "machine.link.bandwidth=1GB/s"),
+		"machine.scale_up.link.bandwidth": {halo, "machine.scale_up.link.bandwidth=1GB/s"},
+	} {
+		r := e2e.Run(t, set, "dgx-h100")
+		if len(r.Unused) != 1 || r.Unused[0].Key != key || slices.ContainsFunc(r.Findings, func(f cutthrough.Finding) bool { return f.Set != nil }) {
+			t.Errorf("%s: the unused are %v, and the findings %+v", key, r.Unused, r.Findings)
+		}
+	}
+}
+
+func TestANICsCostsDoNotFallOnScaleUpLinks(t *testing.T) {
+	set := []string{smallTraining, "workload.dp=1"}
+	want := e2e.Run(t, set, "dgx-h100").Seconds
+	for _, cost := range []string{"machine.nic.startup=10us", "machine.switch.bandwidth=1GB/s"} {
+		testkit.Near(t, e2e.Run(t, append(set, cost), "dgx-h100").Seconds, want, 1e-9, "with %s", cost)
+	}
+}
+
+func TestUtilisationCountsTheFlowsThatSymmetryLeavesOut(t *testing.T) {
+	total := func(set ...string) (bytes float64) {
+		for _, link := range e2e.RunWith(t, cutthrough.RunOptions{Explain: true, Utilisation: true}, append(set, smallTraining), "dgx-h100").Utilisation.Links {
+			bytes += float64(link.Bytes)
+		}
+		return bytes
+	}
+	testkit.Near(t, total(), total("collectives=expanded"), 0.001, "the bytes on all links")
+}
+
+func TestScaleUpLinksHaveTheirOwnRemedy(t *testing.T) {
+	r := e2e.RunWith(t, cutthrough.RunOptions{WhatIf: true}, []string{smallTraining, "workload.dp=1"}, "dgx-h100")
+	var links []string
+	for _, remedy := range r.WhatIf.Remedies {
+		if strings.Contains(remedy.Change, "links") {
+			links = append(links, remedy.Set...)
+		}
+	}
+	if !slices.Equal(links, []string{"machine.scale_up.link.bandwidth=900GB/s"}) {
+		t.Errorf("a run inside one host tries %v", links)
+	}
+}
+
+// The totals are NVIDIA's, for a node or for a rack of 18.
+func TestAGPUNodeDrawsItsRatedPower(t *testing.T) {
+	for machine, c := range map[string]struct {
+		nodes string
+		watts float64
+	}{
+		"dgx-a100": {"1", 6500}, "dgx-h100": {"1", 10200}, "dgx-b200": {"1", 14300}, "gb200-nvl72": {"18", 120e3}, "gb300-nvl72": {"18", 135e3},
+	} {
+		busy := []string{"machine.node.idle_power=null", "machine.node.accelerator.idle_power=null", "machine.switch.power=0", "machine.link.power=0"}
+		r := e2e.Run(t, append(busy, "nodes="+c.nodes, "workload={kind: halo, ranks: 2, face: 1 KiB}"), machine)
+		testkit.Near(t, r.MeanPower, c.watts, 0.005, "%s", machine)
+	}
+}
+
+func TestEachOfParallelGPULinksIsPriced(t *testing.T) {
+	set := []string{"nodes=2", "workload={kind: halo, ranks: 2, face: 1 KiB}"}
+	priced := append(set, "machine.scale_up.link.price=10 USD", "machine.links.n0/gpu0:1.price=20 USD")
+	// A node has 26 links, of which 4 join its first two GPUs.
+	testkit.Near(t, e2e.Run(t, priced, "frontier").Price-e2e.Run(t, set, "frontier").Price, 2*26*10+4*10, 1e-9, "the links' price")
+}
