@@ -105,3 +105,18 @@ func TestEachOfParallelGPULinksIsPriced(t *testing.T) {
 	// A node has 26 links, of which 4 join its first two GPUs.
 	testkit.Near(t, e2e.Run(t, priced, "frontier").Price-e2e.Run(t, set, "frontier").Price, 2*26*10+4*10, 1e-9, "the links' price")
 }
+
+func TestEveryLevelCarriesAGPUProgram(t *testing.T) {
+	set := []string{smallTraining, "workload.model={layers: 1, hidden: 256, ffn: 256, heads: 8, vocab: 256}",
+		"workload.sequence=512", "workload.pp=1", "workload.global_batch=4"}
+	for _, machine := range []string{"dgx-h100", "alps", "frontier"} {
+		flow := e2e.Run(t, set, machine).Seconds
+		for _, level := range []string{"loggp", "packet"} {
+			testkit.Near(t, e2e.RunWith(t, explained, append(set, "network="+level), machine).Seconds, flow, 0.03, "%s at the %s level", machine, level)
+		}
+		slow := append(set, "network=loggp", "machine.loggp={L: 1 us, o: 0, g: 0, G: 10 ns/B}")
+		if seconds := e2e.RunWith(t, explained, slow, machine).Seconds; seconds < 1.5*flow {
+			t.Errorf("%s takes %g s at 100 MB/s under LogGOPSim's rules, and %g s on its own links", machine, seconds, flow)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package topology
 import (
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 )
 
@@ -11,8 +12,9 @@ import (
 
 // directLinks holds the links inside each host, and the ways through them.
 type directLinks struct {
-	// count is the number of links between each two GPUs, as designed.
+	// count is the number of links between each two GPUs, as designed, and each the bandwidth of one.
 	count [][]int
+	each  units.Bandwidth
 	// whole suits every host but those that have lost a link, which are in damaged by their domains.
 	whole   Ways
 	damaged map[int32]Ways
@@ -102,7 +104,7 @@ func (b *builder) addDirectLinks(spec *model.ScaleUp) error {
 	if ways == nil {
 		return spec.At("pairs").Errorf("no links lead from GPU 0 of a host to its GPU %d", lost).Hint("add a pair, such as 0-%d: 1", lost)
 	}
-	b.direct = &directLinks{count, ways, map[int32]Ways{}}
+	b.direct = &directLinks{count, spec.Link.Bandwidth, ways, map[int32]Ways{}}
 	for i, gpu := range b.GPUs {
 		id := int32(i)
 		b.addNode(b.Name(gpu.End)+"/switch", int(perHost))

@@ -62,12 +62,16 @@ func (g *Graph) GPUsBehind(nic int32) (names []string) {
 	return names
 }
 
-// DirectBandwidth returns that of the direct link between two GPUs, or 0.
+// DirectBandwidth returns that of the direct link between two GPUs as it was designed, or 0 if there is none. So a library
+// that plans by it goes round a link that is gone, but not one that is slow.
 func (g *Graph) DirectBandwidth(a, b int32) units.Bandwidth {
-	if !g.HasDirectLinks() || a == b || g.GPUs[a].Domain != g.GPUs[b].Domain {
+	if !g.HasDirectLinks() || g.GPUs[a].Domain != g.GPUs[b].Domain {
 		return 0
 	}
-	return g.Link[g.directPort(a, g.GPUs[b].Index)].Bandwidth
+	if port := g.directPort(a, g.GPUs[b].Index); g.IsTrunk(port) {
+		return g.direct.each * units.Bandwidth(g.LinksAt(port))
+	}
+	return 0
 }
 
 // addGPUs lists the GPUs, each in a domain of its own.

@@ -57,8 +57,15 @@ func TestDirectLinksGoByPairs(t *testing.T) {
 		`{"n1/gpu1:2": {removed: true}}`:     {40e9, 0, 20e9},
 	} {
 		_, g := machines.Build(t, triangle+machines.GPUs(3)+", links: "+links)
-		if got := [3]units.Bandwidth{g.DirectBandwidth(3, 4), g.DirectBandwidth(5, 4), g.DirectBandwidth(3, 5)}; got != want || g.DirectBandwidth(0, 4) != 0 {
-			t.Errorf("with links %s the pairs have %v, want %v", links, got, want)
+		for i, pair := range [3][2]int32{{3, 4}, {5, 4}, {3, 5}} {
+			designed := [3]units.Bandwidth{40e9, 10e9, 20e9}[i]
+			if want[i] == 0 {
+				designed = 0
+			}
+			port := g.Port(g.Neighbour(g.GPUs[pair[0]].End), g.GPUs[pair[1]].Index)
+			if g.Link[port].Bandwidth != want[i] || g.DirectBandwidth(pair[0], pair[1]) != designed || g.DirectBandwidth(0, pair[1]) != 0 {
+				t.Errorf("with links %s, %s has %s and was designed for %s", links, g.PortName(port), g.Link[port].Bandwidth, g.DirectBandwidth(pair[0], pair[1]))
+			}
 		}
 	}
 }

@@ -120,7 +120,7 @@ func (n *LogGOPS) memoryGap(host int32) units.ByteCost {
 
 // endOf returns the port of a host that a message takes.
 func (n *LogGOPS) endOf(m *network.Message, host int32) int32 {
-	if rails := n.fabric.Rails; rails != nil {
+	if rails := n.fabric.Rails; rails != nil && !n.fabric.IsGPU(host) {
 		return rails[host][int(m.Rail)%len(rails[host])]
 	}
 	return host
@@ -133,7 +133,6 @@ func (n *LogGOPS) deviceOf(m *network.Message, host int32, direction int32) *dev
 			return nil
 		}
 		return &n.memories[host]
-	case n.fabric.IsGPU(host):
 	case n.fabric.Rails != nil:
 		host = n.endOf(m, host)
 	case m.Rail != 0 && n.local == nil: // With no topology, a host has as many as its program names.
