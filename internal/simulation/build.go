@@ -114,6 +114,9 @@ func (s *Simulation) bindWorkload(context.Context) error {
 		s.Demand.Hosts = min(s.Demand.Hosts, len(s.Fabric.Hosts))
 	}
 	if hosts, cores, need := len(s.Fabric.Hosts), s.Model.Machine.Node.Cores, s.Demand; need.Hosts > hosts {
+		if namer, ok := s.Workload.(workload.ShortageNamer); ok {
+			return namer.NameShortage(hosts)
+		}
 		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
 			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
 		if _, isOnGPUs := s.Workload.(interface{ GPUs() []int32 }); isOnGPUs {

@@ -88,3 +88,8 @@ func Parts(w Workload) []Part {
 type CostCounter interface {
 	AddCosts(metrics map[string]float64, watts, dollarsPerSecond float64)
 }
+
+// A ShortageNamer says in its own terms that the machine's hosts are too few.
+type ShortageNamer interface {
+	NameShortage(hosts int) error
+}

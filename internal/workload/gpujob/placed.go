@@ -47,6 +47,12 @@ func (p *Placed) NeedGPUs(m *model.Machine) error {
 	return nil
 }
 
+// NameShortage makes Placed a workload.ShortageNamer, since ranks cannot share a GPU as they can a core.
+func (p *Placed) NameShortage(hosts int) error {
+	return p.machine.At("topology", "hosts").Errorf("the workload's %s need %s with %d on each, but the machine has %d",
+		units.Count(p.Size(), "rank"), units.Count(p.HostsNeeded(), "host"), p.PerHost, hosts).Hint("add nodes, or use fewer ranks")
+}
+
 func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if err := p.Placed.Bind(f, warnings); err != nil {
 		return err

@@ -97,6 +97,18 @@ func (s *Spec) checkDegrees(l Layout) error {
 	return nil
 }
 
+func (s *Spec) NameShortage(hosts int) error {
+	if s.Has("ranks") || s.gpus() == 0 {
+		return s.Placed.NameShortage(hosts)
+	}
+	return s.At("dp").Errorf("%s, but the machine has %s", s.product(), units.Count(hosts*s.PerHost, "GPU")).
+		Hint("give it %s, or leave dp out to fill it, as with --set workload.dp=null", units.Count(s.HostsNeeded(), "node"))
+}
+
+func (l Layout) product() string {
+	return fmt.Sprintf("tp x pp x cp x dp is %d x %d x %d x %d = %d", l.TP, l.PP, l.CP, l.DP, l.gpus())
+}
+
 // fitted returns a layout with its dp, once the ranks are placed, or says why it does not suit them or the batch.
 func (s *Spec) fitted(l Layout) (Layout, error) {
 	gpus := s.Size()
@@ -105,7 +117,7 @@ func (s *Spec) fitted(l Layout) (Layout, error) {
 		return l, s.At("tp").Errorf("tp x pp x cp is %d x %d x %d = %d, which does not divide the %s", l.TP, l.PP, l.CP, l.replicaGPUs(), units.Count(gpus, "GPU")).
 			Hint("change the layout or the number of nodes, or state dp to use only some of the GPUs")
 	case l.DP != 0 && l.gpus() != gpus:
-		return l, s.At("dp").Errorf("tp x pp x cp x dp is %d x %d x %d x %d = %d, but the workload has %s", l.TP, l.PP, l.CP, l.DP, l.gpus(), units.Count(gpus, "GPU")).
+		return l, s.At("dp").Errorf("%s, but the workload has %s", l.product(), units.Count(gpus, "GPU")).
 			Hint("make them agree, or leave dp out")
 	}
 	l.DP = gpus / l.replicaGPUs()

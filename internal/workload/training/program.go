@@ -77,6 +77,7 @@ func (b *programBuilder) build() *gpujob.Program {
 	weights := b.fetch(visits[0])
 	for i, v := range visits {
 		if v.opens {
+			b.load(v.turn)
 			b.receive(v.turn)
 		}
 		if i > 0 && !b.DPOverlap {
@@ -208,6 +209,13 @@ func (b *programBuilder) boundary(d direction, sender int) gpujob.Call {
 // isEnd reports whether a turn's chunk is the model's last in a direction.
 func (b *programBuilder) isEnd(t turn, d direction) bool {
 	return t.chunk*b.layout.PP+b.stage == [...]int{forward: len(b.layers) - 1, backward: 0}[d]
+}
+
+// load has the host wait for the GPU before a micro-batch begins, as it does to copy that micro-batch's tokens.
+func (b *programBuilder) load(t turn) {
+	if t.direction == forward && !b.software.runsAhead {
+		b.hostAwaits = append(b.hostAwaits, b.awaited...)
+	}
 }
 
 // receive waits for a turn's input. Its buffer is always ready, so only the sender decides when it comes.

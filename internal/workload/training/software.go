@@ -23,6 +23,8 @@ type Software struct {
 	keepsGathered bool
 	// overlapsSends is set if an interleaved pipeline computes while it sends. Otherwise the host waits for each send and receive.
 	overlapsSends bool
+	// runsAhead is set if the host begins a micro-batch without waiting for the GPU to finish the one before.
+	runsAhead bool
 	// reducesInFP32 is set if gradients in bf16 are accumulated and exchanged in fp32.
 	reducesInFP32 bool
 }
@@ -31,7 +33,7 @@ type Software struct {
 var frameworks = map[string]Software{
 	"generic": {
 		Operation: 15 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.5, LossBytes: 30, OptimizerBytes: 50,
-		overlapsBackward: true, overlapsSends: true, reducesInFP32: true,
+		overlapsBackward: true, overlapsSends: true, runsAhead: true, reducesInFP32: true,
 	},
 	"megatron": {
 		Operation: 15 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.3, LossBytes: 52, OptimizerBytes: 50,
@@ -43,7 +45,7 @@ var frameworks = map[string]Software{
 	},
 	"nemo": {
 		Operation: 10 * sim.Microsecond, Collective: 30 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1, LossBytes: 30, OptimizerBytes: 40,
-		fusesAccumulation: true, overlapsBackward: true, overlapsSends: true,
+		fusesAccumulation: true, overlapsBackward: true, overlapsSends: true, runsAhead: true,
 	},
 	"llm-foundry": {
 		Operation: 15 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.3, LossBytes: 12, OptimizerBytes: 100,

@@ -143,8 +143,8 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 		return err
 	}
 	if idle := len(f.Hosts) - s.HostsNeeded(); idle > 0 && !s.IsJob() && !s.Has("ranks") && s.Listed() == nil {
-		warnings.Addf("%s: tp x pp x cp x dp is %s, which leaves %d of the machine's %s idle: to fill the machine, leave dp out, as with --set workload.dp=null",
-			s.At("dp"), units.Count(s.Size(), "GPU"), idle, units.Count(len(f.Hosts), "host"))
+		warnings.Addf("%s: %s, which leaves %d of the machine's %s idle: to fill the machine, leave dp out, as with --set workload.dp=null",
+			s.At("dp"), s.product(), idle, units.Count(len(f.Hosts), "host"))
 	}
 	return s.build()
 }
