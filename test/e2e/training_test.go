@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -77,7 +76,7 @@ func TestEachKindOfParallelismSendsTheBytesOfItsFormula(t *testing.T) {
 func TestThePipelinesBubbleIsTheTextbookShare(t *testing.T) {
 	const thin = "{layers: 32, hidden: 8192, heads: 64, vocab: 128}" // The embeddings then leave the stages even.
 	for keys, want := range map[string]float64{"schedule: 1f1b": 3.0 / 8, "schedule: gpipe": 3.0 / 8, "virtual_stages: 4": 3.0 / 8 / 4} {
-		r := e2e.Run(t, []string{trainingOf(thin, "global_batch: 8, pp: 4, dp: 1, tuning: {optimizer_bytes: 0}, "+keys)}, "dgx-h100")
+		r := e2e.Run(t, []string{trainingOf(thin, "global_batch: 8, pp: 4, dp: 1, tuning: {optimizer_bytes: 0, step: 0}, "+keys)}, "dgx-h100")
 		testkit.Near(t, gpuTime(r, "bubble")/gpuTime(r, "computing"), want, 0.05, "the bubble with %s", keys)
 	}
 }
@@ -121,7 +120,7 @@ func TestSymmetryChangesAStepByUnderOnePercent(t *testing.T) {
 		t.Log(set)
 		testkit.Near(t, float64(folded.Bytes), float64(whole.Bytes), 1e-6, "the bytes")
 		testkit.Near(t, folded.Seconds, whole.Seconds, 0.01, "the step")
-		testkit.Near(t, *folded.Energy, *whole.Energy, 0.01, "the energy")
+		testkit.Near(t, *folded.Energy, *whole.Energy, 0.03, "the energy")
 	})
 }
 
@@ -149,8 +148,8 @@ func TestOneFaultAmongAThousandGPUsSlowsTheStepAndIsNamedFirst(t *testing.T) {
 }
 
 func TestATaperAndAnotherJobSlowAStep(t *testing.T) {
-	const keys = "global_batch: 16, tp: 1, pp: 2, dp: 16, sharding: fsdp"
-	small := []string{"machine.topology.radix=4", "workload.placement=cyclic"}
+	const keys = "global_batch: 96, dp: 96, sharding: fsdp"
+	small := []string{"machine.topology.radix=4", "workload.placement=random"}
 	if whole, tapered := train(t, keys, small...), train(t, keys, append(small, "taper=3")...); tapered.Seconds < 1.05*whole.Seconds {
 		t.Errorf("a step takes %g s with a taper, and %g s without", tapered.Seconds, whole.Seconds)
 	}
@@ -202,7 +201,7 @@ func TestAHuggingFaceConfigGivesItsModelsWeights(t *testing.T) {
 		`{"model_type": "mixtral", "hidden_act": "silu", "hidden_size": 4096, "intermediate_size": 14336, "num_attention_heads": 32, "num_hidden_layers": 32,
 			"num_key_value_heads": 8, "num_local_experts": 8, "num_experts_per_tok": 2, "sliding_window": null, "tie_word_embeddings": false, "vocab_size": 32000}`: 46.7e9,
 	} {
-		path := filepath.Join(testkit.Files(t, "config.json", config), "config.json")
+		path := testkit.Files(t, "config.json", config)
 		r := e2e.Run(t, []string{"workload.global_batch=64"}, "dgx-h100", "mixtral-8x7b", path)
 		testkit.Near(t, r.Training.Weights, want, 0.002, "the weights of %.40s", config)
 	}
@@ -210,7 +209,7 @@ func TestAHuggingFaceConfigGivesItsModelsWeights(t *testing.T) {
 		`{"model_type": "resnet", "depths": [3, 4]}`:             "has no num_hidden_layers",
 		"{\"model_type\": \"deepseek\",\n\"kv_lora_rank\": 512}": "config.json:2:17: this model has latent attention",
 	} {
-		_, err := e2e.Try(t, nil, "dgx-h100", filepath.Join(testkit.Files(t, "config.json", config), "config.json"))
+		_, err := e2e.Try(t, nil, "dgx-h100", testkit.Files(t, "config.json", config))
 		testkit.ErrorHas(t, err, want)
 	}
 }

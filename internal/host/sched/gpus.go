@@ -32,6 +32,12 @@ func (r *Runtime) BookGPU(resource *Resource, number int32, busy, standard sim.T
 	}
 }
 
+// BookThread makes a resource the account of a core that has spent so long on launching kernels.
+func (r *Runtime) BookThread(resource *Resource, busy sim.Time) {
+	resource.IsCore, resource.Number = true, -resource.ID
+	r.book(resource, busy, Activity{Part: timeline.Overhead, Limiter: timeline.Launches})
+}
+
 // Draw shows something on a resource's lane from a time until now, without occupying the resource.
 func (r *Runtime) Draw(resource *Resource, since sim.Time, kind timeline.Kind, label string) {
 	if !r.Tracer.KeepsSpans() || resource.free > r.Now() {

@@ -188,6 +188,9 @@ func (r *Run) account(k *rank, id int32) {
 	gpu, resource := r.placed.fabric.GPUs[r.placed.gpus[id]], k.streams[0]
 	if id != k.id {
 		resource = r.env.NewAccount(gpu.Host, fmt.Sprintf("gpu%d %s", gpu.Index, k.Streams[0]))
+		for i, thread := range k.threads {
+			r.env.BookThread(r.env.NewAccount(gpu.Host, fmt.Sprintf("gpu%d %s", gpu.Index, k.Threads[i])), thread.Busy)
+		}
 	}
 	standard := sim.Scale(k.spent[Computing], 1/k.slowdown)
 	r.env.BookGPU(resource, gpu.Index, sim.Scale(standard, r.placed.Slowdown(id)), standard, k.Flops)
