@@ -21,11 +21,12 @@ func newCalibrate() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "calibrate INPUT... -o FILE",
 		Short: "Fit a machine to the output of benchmarks",
-		Long: `Fit a machine to the output of the OSU benchmarks, Intel's MPI benchmarks or HPL, or to timings in CSV. An INPUT may
-also be a machine to start from; without one, the machine is a single switch with as many hosts as the workload needs.
-A ping-pong is assumed to have run between two nodes.`,
+		Long: `Fit a machine to the output of the OSU benchmarks, Intel's MPI benchmarks, nccl-tests or HPL, or to timings in CSV.
+An INPUT may also be a machine to start from; without one, the machine is a single switch with as many hosts as the
+workload needs. A ping-pong is assumed to have run between two nodes.`,
 		Example: `  cutthrough calibrate latency.out bw.out HPL.out -o mine.yaml --report fit.html
-  cutthrough calibrate fabric.txt latency.out allreduce.out --ranks 64 --nodes 2 -o mine.yaml`,
+  cutthrough calibrate fabric.txt latency.out allreduce.out --ranks 64 --nodes 2 -o mine.yaml
+  cutthrough calibrate dgx-h100 all_reduce_1node.out all_reduce_4nodes.out -o mine.yaml`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || f.Output == "" {
 				return fmt.Errorf("calibrate needs the output of benchmarks, and -o FILE for the model")

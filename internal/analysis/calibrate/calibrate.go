@@ -58,7 +58,7 @@ var fittedPos = diag.Pos{File: "the fitted model"}
 
 // Run reads the benchmarks and fits a machine to them. It writes no file.
 func Run(ctx context.Context, request Request) (*Result, error) {
-	c := &calibration{ctx: ctx, warnings: new(diag.Warnings), Result: Result{Format: 1, Undetermined: []string{}}}
+	c := &calibration{ctx: ctx, warnings: new(diag.Warnings), Result: Result{Format: 1, Undetermined: []string{}, Residuals: []Residual{}}}
 	machines, err := c.read(request)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	if err := c.startModel(machines, request); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{c.fitCores, c.fitProducts, c.fitSockets, c.fitMessages, c.fitBesideCompute, c.fitCollectives, c.fitHPL, c.noteRange, c.findResiduals} {
+	for _, step := range c.steps() {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -77,19 +77,26 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	return &c.Result, err
 }
 
-func (c *calibration) startModel(machines []string, request Request) (err error) {
+// steps lists the parts of the fit, in order.
+func (c *calibration) steps() []func() error {
+	if len(c.Timings)+len(c.Products)+len(c.Sockets)+len(c.runs) == 0 {
+		return []func() error{c.assumeGPUs, c.fitGPUs, c.noteGPURange, c.findResiduals}
+	}
+	return []func() error{
+		c.assumeGPUs, c.fitCores, c.fitProducts, c.fitSockets, c.fitMessages, c.fitBesideCompute, c.fitCollectives, c.fitHPL, c.fitGPUs, c.noteRange, c.findResiduals,
+	}
+}
+
+func (c *calibration) startModel(machines []string, request Request) error {
 	c.fitted = config.NewMapping(fittedPos).With(config.NewScalar(strconv.Itoa(model.Version), fittedPos), "cutthrough")
 	c.put("description", "A machine fitted to benchmarks")
-	includes := config.NewList(fittedPos)
-	for _, name := range machines {
-		includes.Items = append(includes.Items, config.NewScalar(loader.NameFrom(filepath.Dir(request.Output), name), fittedPos))
+	if err := c.include(machines, request.Output); err != nil {
+		return err
 	}
-	if machines != nil {
-		if c.base, err = loader.Merge(c.ctx, machines, nil, c.warnings); err != nil {
+	if len(c.OnGPUs) > 0 && c.base.Get("machine", "node", "accelerator", "gpu") == nil {
+		if err := c.include(append(machines, c.chooseCard()), request.Output); err != nil {
 			return err
 		}
-		c.base = c.base.Without("workload")
-		c.fitted = c.fitted.With(includes, "include")
 	}
 	if c.base.Get("network") == nil {
 		c.put("network", model.FlowLevel)
@@ -106,6 +113,23 @@ func (c *calibration) startModel(machines []string, request Request) (err error)
 		changes := config.Changes(c.tree(), changed)
 		c.fitted, c.given = config.Merge(c.fitted, changes), config.Merge(c.given, changes)
 	}
+	return nil
+}
+
+// include makes some machines the base, and names them as seen from the output.
+func (c *calibration) include(machines []string, output string) error {
+	if machines == nil {
+		return nil
+	}
+	includes := config.NewList(fittedPos)
+	for _, name := range machines {
+		includes.Items = append(includes.Items, config.NewScalar(loader.NameFrom(filepath.Dir(output), name), fittedPos))
+	}
+	base, err := loader.Merge(c.ctx, machines, nil, c.warnings)
+	if err != nil {
+		return err
+	}
+	c.base, c.fitted = base.Without("workload"), c.fitted.With(includes, "include")
 	return nil
 }
 

@@ -118,10 +118,13 @@ func (c *calibration) separatePingPongs(file string) {
 	}
 }
 
+// isPairsOnly reports whether only ping-pongs can use a count that is given for all files, so that it is meant for them.
+func (m *measurements) isPairsOnly() bool {
+	return len(m.runs) == 0 && !slices.ContainsFunc(m.Timings, isCollective) && !slices.ContainsFunc(m.OnGPUs, isGPUCollective)
+}
+
 func (c *calibration) findJob(file string, request Request) job {
-	// A count for all files is meant for a ping-pong only if nothing else can use it.
-	isPairsOnly := len(c.runs) == 0 && !slices.ContainsFunc(c.Timings, isCollective)
-	stated := countFor(request.Nodes, file, isPairsOnly)
+	stated := countFor(request.Nodes, file, c.isPairsOnly())
 	j := job{ranks: countFor(request.Ranks, file, true), nodes: countFor(request.Nodes, file, true), pairNodes: cmp.Or(stated, 2)}
 	pingPong := c.where(func(t timings.Timing) bool { return t.At.File == file && t.Call == timings.OneWay && t.Nodes == 0 })
 	if len(pingPong) == 0 || stated == 1 {

@@ -52,7 +52,7 @@ func TestMessyLogsGiveWhatTheirUsableTablesDo(t *testing.T) {
 		{"osu-job.log", "link.bandwidth", 10e9, ":33: passed over: OSU's MPI Bi-Directional Bandwidth test"},
 		{"osu-tagged.out", "link.bandwidth", 10e9, ""},
 		{"osu-tagged.out", "link.latency", 1e-6, ""},
-		{"osu-then-nccl.out", "link.bandwidth", 10e9, ":29: passed over: OSU's NCCL-CUDA Allreduce Latency test timed buffers on GPUs"},
+		{"osu-then-nccl.out", "link.bandwidth", 10e9, ":32: passed over: the file does not say how many ranks ran all_reduce"},
 	} {
 		_, result := fitTo(t, Request{Inputs: []string{"testdata/" + c.file}})
 		// A speed is a little above HPL's own rate, which includes the time of its swaps.
@@ -62,8 +62,8 @@ func TestMessyLogsGiveWhatTheirUsableTablesDo(t *testing.T) {
 }
 
 func TestAFileWithNothingUsableIsRefusedWithItsCause(t *testing.T) {
-	_, err := Run(t.Context(), Request{Inputs: []string{"testdata/osu-tagged.out", "testdata/osu-device.out"}})
-	testkit.ErrorHas(t, err, "osu-device.out:1", "on GPUs")
+	_, err := Run(t.Context(), Request{Inputs: []string{"testdata/osu-tagged.out", testkit.Files(t, "mixed.out", "# OSU MPI-CUDA Latency Test\n# Send Buffer on HOST (H) and Receive Buffer on DEVICE (D)\n8 4.00\n")}})
+	testkit.ErrorHas(t, err, "mixed.out:1", "on GPUs")
 	_, err = Run(t.Context(), Request{Inputs: []string{"testdata/imb-allgatherv.out"}})
 	testkit.ErrorHas(t, err, "imb-allgatherv.out:10", "add --nodes")
 }

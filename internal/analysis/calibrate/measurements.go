@@ -16,7 +16,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/simulation/loader"
 )
 
-const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collective, IMB-MPI1 or HPL, or timings in CSV"
+const benchmarkKinds = "give the output of osu_latency, osu_bw, an OSU collective, IMB-MPI1, nccl-tests or HPL, or timings in CSV"
 
 // measurements is what the benchmarks' files hold.
 type measurements struct {
@@ -61,6 +61,7 @@ func (c *calibration) read(request Request) (machines []string, _ error) {
 		return nil, err
 	}
 	c.fillInCounts(request)
+	c.fillInGPUCounts(request)
 	// A collective of no bytes sends nothing, so its timing tells nothing of the machine.
 	c.Timings = c.where(func(t timings.Timing) bool { return t.Bytes > 0 || t.Call == "barrier" || !isCollective(t) })
 	c.chooseAmongVectorCalls()
@@ -129,6 +130,7 @@ func (c *calibration) noteRange() error {
 	for _, t := range c.Timings {
 		largest, hosts = max(largest, t.Bytes), max(hosts, t.Nodes)
 	}
+	hosts = max(hosts, c.mostGPUNodes())
 	for _, run := range c.runs {
 		hosts = max(hosts, run.nodes)
 	}

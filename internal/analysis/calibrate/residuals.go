@@ -5,6 +5,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/fit"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
@@ -73,7 +74,6 @@ func (c *calibration) replay(t timings.Timing) (what string, seconds float64, er
 }
 
 func (c *calibration) findResiduals() error {
-	c.Residuals = []Residual{}
 	// A long log is sampled evenly.
 	const mostReplays = 2000
 	for i := 0; i < len(c.Timings); i += 1 + len(c.Timings)/mostReplays {
@@ -106,7 +106,11 @@ func (c *calibration) findResiduals() error {
 	for i := range c.Residuals {
 		c.Residuals[i].summarise()
 		if r := c.Residuals[i]; r.Median > 0.2 {
-			c.warnings.Addf("%s: the model misses %s by %.0f%% in the median: a ping-pong may be missing, or the files may be of different machines", r.File, r.What, 100*r.Median)
+			cause := "a ping-pong may be missing"
+			if strings.Contains(r.What, "GPUs") {
+				cause = "NCCL may have chosen other algorithms"
+			}
+			c.warnings.Addf("%s: the model misses %s by %.0f%% in the median: %s, or the files may be of different machines", r.File, r.What, 100*r.Median, cause)
 		}
 	}
 	return nil

@@ -31,12 +31,17 @@ func (m *measurements) discardTimings(reasonFor func(timings.Timing) *diag.Error
 	m.Timings = discard(m, m.Timings, func(t timings.Timing) diag.Pos { return t.At }, reasonFor)
 }
 
+func (m *measurements) discardOnGPUs(reasonFor func(timings.GPUTiming) *diag.Error) {
+	m.OnGPUs = discard(m, m.OnGPUs, func(t timings.GPUTiming) diag.Pos { return t.At }, reasonFor)
+}
+
 func (m *measurements) discardRuns(reasonFor func(hplRun) *diag.Error) {
 	m.runs = discard(m, m.runs, func(run hplRun) diag.Pos { return run.At }, reasonFor)
 }
 
 func (m *measurements) usesFile(file string) bool {
 	return slices.ContainsFunc(m.Timings, func(t timings.Timing) bool { return t.At.File == file }) ||
+		slices.ContainsFunc(m.OnGPUs, func(t timings.GPUTiming) bool { return t.At.File == file }) ||
 		slices.ContainsFunc(m.runs, func(run hplRun) bool { return run.At.File == file }) ||
 		slices.ContainsFunc(m.Products, func(p timings.Product) bool { return p.At.File == file }) ||
 		slices.ContainsFunc(m.Sockets, func(s timings.Socket) bool { return s.At.File == file })

@@ -14,7 +14,7 @@ import (
 
 var (
 	// logTitle begins one benchmark's part of a log.
-	logTitle = regexp.MustCompile(`(?i)#[ \t]*(?:OSU[ \t].*Test|Benchmarking[ \t]+\w|Intel[ \t]*\(R\)[ \t]+MPI[ \t]+Benchmark)`)
+	logTitle = regexp.MustCompile(`(?i)#[ \t]*(?:OSU[ \t].*Test|Benchmarking[ \t]+\w|Intel[ \t]*\(R\)[ \t]+MPI[ \t]+Benchmark|` + ncclTitles + `)`)
 	// linePrefix is what Open MPI puts before each piece of output, even inside a line, or a logger's time.
 	linePrefix = regexp.MustCompile(`(?i)(?:\w{3} \w{3} +\d+ [\d:]{8} \d{4})?(?:\[[^\]]*\])*<std(?:out|err)>:|^\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?`)
 	numberWord = regexp.MustCompile(`(?i)^-?(?:[\d.,]*\d(?:e[-+]?\d+)?|nan|inf)$`)
@@ -45,9 +45,12 @@ func sections(text []byte, file string) (all [][]table.Line) {
 
 func (s *Set) readLog(text []byte, file string) {
 	var banner []table.Line
+	var test ncclTest
 	all := sections(text, file)
 	for i, section := range all {
 		switch title := section[0]; {
+		case isOfNCCLTests(title):
+			test = s.readNCCLTests(section, test)
 		case osuTitle.MatchString(title.Text):
 			s.readOSU(section)
 		case intelTitle.MatchString(title.Text):
@@ -58,6 +61,7 @@ func (s *Set) readLog(text []byte, file string) {
 			s.passOver(nothingFollows(title.At, "table"))
 		}
 	}
+	s.endNCCLTest(test)
 }
 
 // tableRows returns the rows among the lines under a title. Other output may stand between them. Once it has, a size that
@@ -73,7 +77,7 @@ func (s *Set) tableRows(lines []table.Line, isOwn func(text string) bool) (rows 
 		case err != nil || !isNumeric && size <= lastSize:
 			isInterrupted = rows != nil
 		case isInterrupted && size <= lastSize:
-			s.passOver(l.At.Errorf("the table that begins here has no title of OSU's or Intel's benchmarks").Hint("give its timings as CSV"))
+			s.passOver(l.At.Errorf("the table that begins here has no title of a benchmark that can be fitted").Hint("give its timings as CSV"))
 			return rows
 		case isNumeric:
 			rows = append(rows, l)
@@ -134,5 +138,6 @@ func nothingFollows(title diag.Pos, what string) *diag.Error {
 }
 
 func onGPUs(title table.Line, name string) *diag.Error {
-	return title.At.Errorf("%s timed buffers on GPUs, whose communication is not modelled", name).Hint("time the hosts' network with buffers in the hosts' memory")
+	return title.At.Errorf("%s timed buffers on GPUs in a way that is not modelled", name).
+		Hint("between GPUs, give nccl-tests, OSU's NCCL tests, or osu_latency or osu_bw with D D")
 }

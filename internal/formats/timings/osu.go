@@ -20,38 +20,60 @@ var (
 	osuSpellings = strings.NewReplacer("all-to-all", "alltoall", " personalized exchange", "", " latency", "")
 )
 
-// osuCall returns the call that a section times, or why it cannot be fitted.
-func osuCall(section []table.Line) (_ Timing, problem *diag.Error) {
+// osuCollectivesOnGPUs gives the names that nccl-tests has for them.
+var osuCollectivesOnGPUs = map[string]string{"allreduce": allReduce, "allgather": allGather, "alltoall": allToAll, "bcast": broadcast, "reduce": reduce}
+
+// osuCall returns the call that a section times and whether its buffers are on GPUs, or why it cannot be fitted.
+func osuCall(section []table.Line) (t GPUTiming, isOnGPUs bool, problem *diag.Error) {
 	title := section[0]
 	found := osuTitle.FindStringSubmatch(title.Text)
 	library, test := strings.ToLower(found[1]), strings.Join(strings.Fields(found[2]), " ")
 	name := "OSU's " + found[1] + " " + test + " test"
-	isOnGPUs := osuGPU.MatchString(library)
+	isByNCCL := strings.Contains(library, "ccl")
+	t.IsByMPI = library == "mpi" || strings.HasPrefix(library, "mpi-")
+	// Without the line about its buffers, a build for GPUs may have used any.
+	isOnGPUs, isDeviceToDevice := osuGPU.MatchString(library), false
 	if buffers := firstMatch(section, osuBuffers); buffers != nil {
-		isOnGPUs = strings.Contains(library, "ccl") || !strings.EqualFold(buffers[1], "host") || !strings.EqualFold(buffers[2], "host")
+		places := strings.ToLower(buffers[1] + " " + buffers[2])
+		isOnGPUs, isDeviceToDevice = isByNCCL || places != "host host", places == "device device"
 	}
-	var t Timing
 	t.Call, t.IsVector = lookUp(calls, osuSpellings.Replace(strings.ToLower(test)))
 	if strings.EqualFold(test, "bandwidth") || strings.EqualFold(test, "multiple bandwidth / message rate") && statedCount(section, osuPairs) == 1 {
 		t.Call = Stream
 	}
-	switch {
-	case isOnGPUs:
-		return t, onGPUs(title, name)
-	case t.Call == "" || library != "mpi" && !strings.HasPrefix(library, "mpi-"):
-		return t, title.At.Errorf("%s is not one that can be fitted", name).Hint("give osu_latency, osu_bw, or a blocking collective such as osu_allreduce")
-	case firstMatch(section, osuDatatypes) != nil:
-		return t, title.At.Errorf("%s sent derived datatypes, whose packing is not modelled", name).Hint("run it without -D")
+	isOfPair := t.Call == OneWay || t.Call == Stream
+	if isByNCCL && !isOfPair {
+		t.Call = osuCollectivesOnGPUs[t.Call]
+		t.IsPerRank = t.Call == allGather || t.Call == allToAll
 	}
-	return t, nil
+	switch {
+	case isOnGPUs && !isByNCCL && !(isOfPair && isDeviceToDevice):
+		problem = onGPUs(title, name)
+	case t.Call == "" || !t.IsByMPI && !isByNCCL:
+		problem = title.At.Errorf("%s is not one that can be fitted", name).Hint("give osu_latency, osu_bw, or a blocking collective such as osu_allreduce")
+	case firstMatch(section, osuDatatypes) != nil:
+		problem = title.At.Errorf("%s sent derived datatypes, whose packing is not modelled", name).Hint("run it without -D")
+	}
+	return t, isOnGPUs, problem
 }
 
 func (s *Set) readOSU(section []table.Line) {
-	kind, problem := osuCall(section)
+	kind, isOnGPUs, problem := osuCall(section)
 	if problem != nil {
 		s.passOver(problem)
 		return
 	}
+	before := len(s.Timings)
+	s.addOSURows(section, kind.Timing)
+	if isOnGPUs {
+		for _, kind.Timing = range s.Timings[before:] {
+			s.OnGPUs = append(s.OnGPUs, kind)
+		}
+		s.Timings = s.Timings[:before]
+	}
+}
+
+func (s *Set) addOSURows(section []table.Line, kind Timing) {
 	t := s.osuTable(section, kind.Call)
 	size, value := t.Counts("size"), t.Numbers("value")
 	decimals := 0

@@ -1,4 +1,4 @@
-// Package timings reads the output of benchmarks: OSU's, Intel's, and tables in CSV.
+// Package timings reads the output of benchmarks: OSU's, Intel's, nccl-tests', and tables in CSV.
 package timings
 
 import (
@@ -35,6 +35,17 @@ type Timing struct {
 	At       diag.Pos
 }
 
+// A GPUTiming is that of a call between GPUs. A collective has the name that nccl-tests gives it.
+type GPUTiming struct {
+	Timing
+	// Device is the name of the GPUs, or "".
+	Device string
+	// IsByMPI is set if MPI carried it, not NCCL.
+	IsByMPI bool
+	// IsPerRank is set if Bytes is one rank's part of the size that nccl-tests would give.
+	IsPerRank bool
+}
+
 // A Product is the timing of one DGEMM.
 type Product struct {
 	M, N, K, Seconds float64
@@ -52,6 +63,7 @@ type Socket struct {
 // A Set is what files hold.
 type Set struct {
 	Timings  []Timing
+	OnGPUs   []GPUTiming
 	Products []Product
 	Sockets  []Socket
 	// Unusable names the tables and rows that were passed over, each with its reason.
@@ -95,7 +107,7 @@ func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) error {
 		found.readLog(text, file)
 	}
 	// A comment above a table may name the benchmark that its timings came from.
-	if !isLog || found.Timings == nil && csvSign.Match(text) {
+	if !isLog || len(found.Timings)+len(found.OnGPUs) == 0 && csvSign.Match(text) {
 		found = Set{}
 		if err := found.readCSV(text, file, warnings); err != nil {
 			return err
@@ -112,6 +124,7 @@ func (s *Set) Read(text []byte, file string, warnings *diag.Warnings) error {
 		found.passOver(reason)
 	}
 	s.Timings = append(s.Timings, found.Timings...)
+	s.OnGPUs = append(s.OnGPUs, found.OnGPUs...)
 	s.Products = append(s.Products, found.Products...)
 	s.Sockets = append(s.Sockets, found.Sockets...)
 	s.Unusable = append(s.Unusable, found.Unusable...)

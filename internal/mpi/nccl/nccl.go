@@ -94,3 +94,8 @@ func New(m *model.Machine, f *fabric.Fabric) *Library {
 	l.exchangeRate = cmp.Or(float64(m.NCCL.ExchangeRate), exchangeHeadroom*each)
 	return l
 }
+
+// ChannelRates returns the settings channel_rate and exchange_rate, with auto resolved.
+func (l *Library) ChannelRates() (ofCollectives, ofExchanges float64) {
+	return l.channelRate, l.exchangeRate
+}
