@@ -18,6 +18,9 @@ type Plan struct {
 	Channels            int
 	// Messages counts the flows of all groups, and Bytes their payload.
 	Messages, Bytes int64
+	// FlowsBetweenNICs is the part of Messages that leaves a domain. IsCongested is set if a link between switches slows any of them.
+	FlowsBetweenNICs int
+	IsCongested      bool
 
 	library *Library
 	// traffic is nil if the groups have one member each.
@@ -60,6 +63,7 @@ func (c *Communicator) fill(p *Plan) {
 		c.markUses(&p.uses, methods[i], class.shape)
 	}
 	p.traffic = c.trafficOf(p.Op, methods)
+	p.FlowsBetweenNICs, p.IsCongested = p.traffic.betweenNICs, p.traffic.isCongested
 	var flows, copying, payload float64
 	for i, class := range c.classes {
 		m := methods[i]

@@ -160,3 +160,12 @@ func TestSizesShareTheirRoutes(t *testing.T) {
 		t.Error("rings are routed twice")
 	}
 }
+
+func TestOnlyCollisionsBetweenSwitchesAreCongestion(t *testing.T) {
+	for more, want := range map[string]bool{"": false, "links: {n3: {bandwidth: 1 GB/s}}": false, "routing: ecmp": true} {
+		p := newLibrary(t, dgx(64, more)).Communicator(strided(512, 2, 256)).Plan(Send, mib)
+		if p.IsCongested != want || p.FlowsBetweenNICs != 256 {
+			t.Errorf("with %q, %d flows are congested: %v", more, p.FlowsBetweenNICs, p.IsCongested)
+		}
+	}
+}

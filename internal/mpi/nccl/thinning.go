@@ -52,7 +52,7 @@ func (l *Library) hasFixedRoutes() bool {
 
 func (t *Transport) selectFlows(p *Plan) *selection {
 	l, s := p.library, new(selection)
-	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SharesNetwork && l.hasFixedRoutes()}
+	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SendsAllBetweenNICs && l.hasFixedRoutes()}
 	for part, f := range p.traffic.all {
 		isSent := !thins[f.tier] || slices.ContainsFunc(part.portsOf(f), func(port int32) bool { return t.watched[l.linkOf(port)] })
 		if s.isSent = append(s.isSent, isSent); isSent {

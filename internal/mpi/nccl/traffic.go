@@ -8,6 +8,9 @@ type traffic struct {
 	// witnesses are the ports of the flows that show how a call fares: in each tier the slowest, the farthest, and the
 	// slowest of the first GPU's.
 	witnesses [][]int32
+	// These two are as in a Plan.
+	betweenNICs int
+	isCongested bool
 }
 
 type trafficKey struct {
@@ -23,6 +26,9 @@ type part struct {
 	payload float64
 	wire    [tiers]float64
 }
+
+// roundingError is the relative difference up to which two loads are equal.
+const roundingError = 1e-9
 
 // A passage says how a flow fares on an otherwise idle network.
 type passage struct {
@@ -41,7 +47,6 @@ type pace struct {
 
 // add keeps the first of equals.
 func (p *pace) add(f passage) {
-	const roundingError = 1e-9
 	isSlower := func(than passage) bool { return f.perByte > than.perByte*(1+roundingError) }
 	if isSlower(p.slowest) || f.latency > p.slowest.latency && f.perByte >= p.slowest.perByte*(1-roundingError) {
 		p.slowest = f
@@ -122,10 +127,14 @@ func (c *Communicator) findBottlenecks(t *traffic) {
 	var ofAll, ofFirst [tiers]pace
 	first := c.fabric.GPUs[c.members[0][0]]
 	for p, f := range t.all {
-		var perByte float64
+		var perByte, atEnds float64
 		for _, port := range p.portsOf(f) {
-			perByte = max(perByte, c.secondsThrough(port, c.loads[c.linkOf(port)], f.share*p.wire[f.tier]))
+			through := c.secondsThrough(port, c.loads[c.linkOf(port)], f.share*p.wire[f.tier])
+			if perByte = max(perByte, through); !c.fabric.IsTrunk(port) {
+				atEnds = max(atEnds, through)
+			}
 		}
+		t.isCongested = t.isCongested || f.tier == scaleOut && perByte > atEnds*(1+roundingError)
 		own := passage{perByte, f.latency, p.portsOf(f)}
 		t.paces[f.group][f.tier].add(own)
 		ofAll[f.tier].add(own)
@@ -134,6 +143,7 @@ func (c *Communicator) findBottlenecks(t *traffic) {
 		}
 	}
 	clear(c.loads)
+	t.betweenNICs = ofAll[scaleOut].flows
 	for tier := range tiers {
 		t.witnesses = append(t.witnesses, ofAll[tier].slowest.ports, ofAll[tier].farthest.ports, ofFirst[tier].slowest.ports)
 	}

@@ -13,8 +13,8 @@ import (
 
 // A Transport carries out the calls of one run.
 type Transport struct {
-	// SharesNetwork must be set before the first call if other jobs send through the same network.
-	SharesNetwork bool
+	// SendsAllBetweenNICs keeps the flows between NICs from being thinned, as where other jobs share the network. Set it before the first call.
+	SendsAllBetweenNICs bool
 
 	runtime *sched.Runtime
 	network network.Network

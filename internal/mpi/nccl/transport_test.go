@@ -73,7 +73,7 @@ func TestFlowsBetweenNICsAreAllSentWhereTheirCompetitorsAreUnknown(t *testing.T)
 		l := newLibrary(t, dgx(4, c.more))
 		p, r := l.Communicator(strided(32, 4, 8)).Plan(AllGather, 256*mib), newRig(l, nil)
 		transport := NewTransport(r.Runtime, r, r.meter, []*Plan{p}, true)
-		transport.SharesNetwork = c.isShared
+		transport.SendsAllBetweenNICs = c.isShared
 		transport.Start(p, sched.Func(func() {}))
 		if r.run(t); r.sent != c.want {
 			t.Errorf("%+v sends %d flows", c, r.sent)

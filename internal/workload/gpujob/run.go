@@ -67,7 +67,7 @@ func (p *Placed) Play(env *workload.Env, job *Job) *Run {
 	}
 	r.session = graph.NewSession(operations)
 	r.transport = nccl.NewTransport(env.Runtime, env.Network, env.Meter, r.planCalls(), p.UsesSymmetry())
-	r.transport.SharesNetwork = p.IsJob()
+	r.transport.SendsAllBetweenNICs = p.IsJob()
 	for _, class := range job.Classes {
 		k := r.newRank(class)
 		r.ranks = append(r.ranks, k)
