@@ -12,9 +12,9 @@ import (
 
 // A knob is a key of the machine that timings between GPUs may determine.
 type knob struct {
-	path   string
-	value  float64
-	format func(float64) string
+	path        string
+	value, most float64
+	format      func(float64) string
 	// isShownBy says which calls depend on it above all. Without one of those, it would only make up for the errors of other keys.
 	isShownBy func(gpuCall) bool
 	// remedy names such a call.
@@ -34,19 +34,16 @@ func isLarge(c gpuCall) bool {
 func isSmall(c gpuCall) bool { return c.Bytes <= smallCall }
 
 func rateKnob(path string, value float64, isShownBy func(gpuCall) bool, remedy string) knob {
-	format := func(rate float64) string { return units.Bandwidth(rate).String() }
-	return knob{path: path, value: value, format: format, isShownBy: isShownBy, remedy: remedy}
+	return knob{path, value, 1e15, func(rate float64) string { return units.Bandwidth(rate).String() }, isShownBy, remedy, nil}
 }
 
 func shareKnob(path string, value float64, isShownBy func(gpuCall) bool, remedy string) knob {
-	format := func(share float64) string { return units.FormatNumber(min(max(share, 1e-3), 1)) }
-	return knob{path: path, value: value, format: format, isShownBy: isShownBy, remedy: remedy}
+	return knob{path, value, 1, units.FormatNumber, isShownBy, remedy, nil}
 }
 
-// delayKnob starts above 0, since the fit goes by ratios, and stays within the limit of the keys.
+// delayKnob starts above 0, since the fit goes by ratios.
 func delayKnob(path string, value sim.Time, isShownBy func(gpuCall) bool, remedy string) knob {
-	format := func(seconds float64) string { return formatTime(min(seconds, 60)) }
-	return knob{path: path, value: max(value.Seconds(), 1e-8), format: format, isShownBy: isShownBy, remedy: remedy}
+	return knob{path, max(value.Seconds(), 1e-8), 60, formatTime, isShownBy, remedy, nil}
 }
 
 func startupKnob(m *model.Machine, isShownBy func(gpuCall) bool) knob {

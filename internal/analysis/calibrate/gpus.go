@@ -137,10 +137,10 @@ func (f *gpuFit) fit(calls []gpuCall) error {
 // turn fits those of some knobs that some calls show.
 func (f *gpuFit) turn(knobs []knob, calls []gpuCall) error {
 	var shown []*knob
-	var start []float64
+	var start, most []float64
 	for i, k := range knobs {
 		if slices.ContainsFunc(calls, k.isShownBy) {
-			shown, start = append(shown, &knobs[i]), append(start, k.value)
+			shown, start, most = append(shown, &knobs[i]), append(start, k.value), append(most, k.most)
 		}
 	}
 	settingsAt := func(values []float64) []string {
@@ -156,7 +156,7 @@ func (f *gpuFit) turn(knobs []knob, calls []gpuCall) error {
 	values, isDetermined, err := fit.Nonlinear(func(values []float64) ([]float64, error) {
 		predicted, _, err := f.predictOnGPUs(calls, settingsAt(values))
 		return logErrors(predicted), err
-	}, start)
+	}, start, most)
 	for i, k := range shown {
 		if isDetermined[i] {
 			k.value, k.files = values[i], gpuFiles(calls)

@@ -13,8 +13,8 @@ type Model func(values []float64) ([]float64, error)
 const (
 	// Errors beyond usualError count only in proportion, so that outliers count for little. It is also the least noise that is assumed.
 	usualError = 0.05
-	// nudge is the change in a parameter's logarithm that shows its effect.
-	nudge = 0.01
+	// nudge is the change in a parameter's logarithm that shows its effect. It is down, since a parameter may be at its most.
+	nudge = -0.01
 	// A parameter is undetermined if its logarithm has a standard deviation above mostDoubt.
 	mostDoubt = 0.3
 	// pull draws each parameter toward its start, which settles those that nothing else does.
@@ -23,20 +23,20 @@ const (
 
 // A problem is a model, with the logarithms of its parameters.
 type problem struct {
-	model       Model
-	start, logs []float64
+	model             Model
+	start, most, logs []float64
 	// free lists the parameters that may change.
 	free []int
 	// err is the model's first.
 	err error
 }
 
-// Nonlinear fits a model from a start. Parameters that the timings leave in doubt keep their start, one after another, until
+// Nonlinear fits a model from a start, and keeps each parameter within its most. Parameters that the timings leave in doubt keep their start, one after another, until
 // the rest are determined. The model need not be smooth.
-func Nonlinear(model Model, start []float64) (values []float64, isDetermined []bool, _ error) {
+func Nonlinear(model Model, start, most []float64) (values []float64, isDetermined []bool, _ error) {
 	p := &problem{model: model}
 	for i, value := range start {
-		p.start, p.free = append(p.start, math.Log(value)), append(p.free, i)
+		p.start, p.most, p.free = append(p.start, math.Log(value)), append(p.most, math.Log(most[i])), append(p.free, i)
 	}
 	p.logs = slices.Clone(p.start)
 	for p.scan(); p.err == nil && len(p.free) > 0; {
@@ -85,7 +85,7 @@ func (p *problem) cost(logs []float64) float64 {
 
 func (p *problem) moved(parameter int, by float64) []float64 {
 	logs := slices.Clone(p.logs)
-	logs[parameter] += by
+	logs[parameter] = min(logs[parameter]+by, p.most[parameter])
 	return logs
 }
 
@@ -146,7 +146,7 @@ func (p *problem) descend() {
 		for scale := min(longestStep/mat.Norm(&step, math.Inf(1)), 1); scale > 1e-3 && cost == before; scale /= 2 {
 			logs := slices.Clone(p.logs)
 			for j, i := range p.free {
-				logs[i] += scale * step.AtVec(j)
+				logs[i] = min(logs[i]+scale*step.AtVec(j), p.most[i])
 			}
 			if tried := p.cost(logs); tried < cost {
 				p.logs, cost = logs, tried

@@ -19,7 +19,7 @@ func TestNonlinearFindsWhatTheTimingsDetermineAndLeavesTheRest(t *testing.T) {
 		}
 		errors[3] += 2 // An outlier.
 		return errors, nil
-	}, []float64{1e-6, 5e10, 1e10, 1e-8})
+	}, []float64{1e-6, 5e10, 1e10, 1e-8}, []float64{1, 1e12, 1e12, 1})
 	if err != nil || !slices.Equal(isDetermined, []bool{true, true, true, false}) || values[3] != 1e-8 {
 		t.Fatalf("got %v, %v, %v", values, isDetermined, err)
 	}
