@@ -31,7 +31,7 @@ func (p *pricer) exchanges(of *part, op nccl.Op, bytes float64) (calls []call) {
 func (p *pricer) weightGathers(of *part) []call { return p.exchanges(of, nccl.AllGather, p.value) }
 
 func (p *pricer) gradientSums(of *part) []call {
-	if p.layout.Sharding == none {
+	if p.layout.Sharding == none || p.layout.Sharding == zero1 && p.software.sumsWholeGradients {
 		return p.exchanges(of, nccl.AllReduce, p.gradientBytes())
 	}
 	return p.exchanges(of, nccl.ReduceScatter, p.gradientBytes())

@@ -45,8 +45,18 @@ func (p *pricer) quantise(to *pass, l linear, rows, columns int) {
 	}
 }
 
+// inPieces prices a product as it is done: whole, or in one piece for each GPU's rows.
+func (p *pricer) inPieces(l linear, price func(linear) float64) float64 {
+	if !p.pipelines(l) {
+		return price(l)
+	}
+	l.rows = p.ownTokens
+	return float64(p.layout.TP) * price(l)
+}
+
 // gatherInto adds a product whose operand is first quantised and then gathered.
-func (p *pricer) gatherInto(to *pass, l linear, seconds float64) {
+func (p *pricer) gatherInto(to *pass, l linear, price func(linear) float64) {
+	seconds := p.inPieces(l, price)
 	p.quantise(to, l, l.allRows()*p.ownTokens/p.tokens, p.Model.Hidden)
 	gathering := p.gathering(l.allRows(), l.precision.Bytes())
 	if p.pipelines(l) {
@@ -57,11 +67,11 @@ func (p *pricer) gatherInto(to *pass, l linear, seconds float64) {
 	to.run(products, seconds, 1)
 }
 
-func (p *pricer) columnForward(to *pass, l linear) { p.gatherInto(to, l, p.output(l)) }
+func (p *pricer) columnForward(to *pass, l linear) { p.gatherInto(to, l, p.output) }
 
 func (p *pricer) rowForward(to *pass, l linear) {
 	p.quantise(to, l, l.allRows(), l.in)
-	seconds, reduction := p.output(l), p.reduction(l.allRows())
+	seconds, reduction := p.inPieces(l, p.output), p.reduction(l.allRows())
 	if p.pipelines(l) {
 		piece := seconds / float64(p.layout.TP)
 		to.run(products, piece, 1)
@@ -73,7 +83,7 @@ func (p *pricer) rowForward(to *pass, l linear) {
 }
 
 func (p *pricer) rowBackward(to *pass, l linear) {
-	p.gatherInto(to, l, p.inputGradient(l))
+	p.gatherInto(to, l, p.inputGradient)
 	to.run(products, p.weightGradient(l), 1)
 	p.accumulate(to, l)
 }

@@ -11,9 +11,9 @@ type Memory struct {
 	Optimizer float64 `json:"optimizer_bytes"`
 	// Activations is what the layers store for the backward pass.
 	Activations float64 `json:"activations_bytes"`
-	// Working is the logits, and the buffers of the layer in hand.
+	// Working is the logits, or the buffers of the layer in hand.
 	Working float64 `json:"working_bytes"`
-	// Reserved is what CUDA and NCCL take for themselves, outside the framework's count.
+	// Reserved is what CUDA, NCCL and fragmentation take, outside the framework's count.
 	Reserved float64 `json:"reserved_bytes"`
 	// Capacity is 0 if the GPU states none.
 	Capacity float64 `json:"capacity_bytes,omitzero"`
@@ -23,8 +23,11 @@ func (m Memory) Total() float64 {
 	return m.Weights + m.Gradients + m.Optimizer + m.Activations + m.Working
 }
 
-// reserved is assumed.
-const reserved = 2 << 30
+// CUDA and NCCL take some bytes for themselves, and the allocator cannot use a share of the rest. Both are assumed.
+const (
+	runtimeBytes  = 2 << 30
+	fragmentation = 0.03
+)
 
 func (m Memory) Fits() bool { return m.Capacity == 0 || m.Total()+m.Reserved <= m.Capacity }
 
@@ -34,7 +37,7 @@ func (p *plan) fullestMemory() (fullest Memory) {
 			fullest = m
 		}
 	}
-	fullest.Reserved, fullest.Capacity = reserved, p.gpuMemory
+	fullest.Reserved, fullest.Capacity = runtimeBytes+fragmentation*p.gpuMemory, p.gpuMemory
 	return fullest
 }
 
@@ -48,7 +51,8 @@ func (p *plan) memoryOn(stage int) Memory {
 	} else if p.Precision == model.FP16 {
 		m.Optimizer = owned * 16
 	}
-	if !p.software.fusesAccumulation && p.gradientBytes() > p.value {
+	// Gradients in 16 bits appear beside the totals in the first backward pass, which is after the peak if it is the only one.
+	if !p.software.fusesAccumulation && p.gradientBytes() > p.value && p.schedule.microBatches > 1 {
 		m.Gradients += all * p.value
 	}
 	// A sharded layer is whole while it is in use, and so is the next.
@@ -67,7 +71,11 @@ func (p *plan) memoryOn(stage int) Memory {
 	m.Working = p.storedBytes(none) - p.storedBytes(l.Recompute)
 	if heads > 0 {
 		// The loss keeps its probabilities in fp32, and makes a gradient of them.
-		m.Working = max(m.Working, (4*float64(heads)+2*p.value)*float64(p.tokens)*float64(p.shard.vocab))
+		bytes := 4*float64(heads) + 2*p.value
+		if p.software.keepsIntermediates {
+			bytes += 4 + p.value
+		}
+		m.Working = max(m.Working, bytes*float64(p.tokens)*float64(p.shard.vocab))
 	}
 	return m
 }
@@ -110,6 +118,9 @@ func (p *pricer) storedBytes(recompute string) float64 {
 	}
 	bytes := p.value*(2*own+all*float64(s.queries+2*s.keys)+routed*float64(t.upMatrices()*s.ffn)) +
 		operand*(inputs+routed*float64(s.ffn)) + p.value*all*float64(s.queries)
+	if t.isGated() && p.software.keepsIntermediates {
+		bytes += p.value * routed * float64(s.ffn)
+	}
 	masks := 0.0
 	if t.hasDropout() {
 		masks = 1

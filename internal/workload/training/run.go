@@ -98,7 +98,7 @@ func (s *Spec) outOfMemory() workload.Finding {
 	}
 	return workload.Finding{
 		Kind: workload.OutOfMemory, Where: where, Remedy: remedy + "; cutthrough map chooses the keys that are auto",
-		Text: fmt.Sprintf("the layout does not fit in memory: %s needs %s, and has %s once CUDA and NCCL have taken %s, so the real run would fail",
+		Text: fmt.Sprintf("the layout does not fit in memory: %s needs %s, and has %s once %s are set aside for CUDA, NCCL and fragmentation, so the real run would fail",
 			where, bytes(m.Total()), bytes(max(m.Capacity-m.Reserved, 0)), bytes(m.Reserved)),
 	}
 }

@@ -25,6 +25,10 @@ type Software struct {
 	overlapsSends bool
 	// runsAhead is set if the host begins a micro-batch without waiting for the GPU to finish the one before.
 	runsAhead bool
+	// keepsIntermediates is set if the gate of an MLP and the loss are several operations, each of which stores its result.
+	keepsIntermediates bool
+	// sumsWholeGradients is set if every rank gets all the summed gradients under zero1, and not only those that it updates.
+	sumsWholeGradients bool
 	// reducesInFP32 is set if gradients in bf16 are accumulated and exchanged in fp32.
 	reducesInFP32 bool
 }
@@ -52,7 +56,7 @@ var frameworks = map[string]Software{
 	},
 	"nanotron": {
 		Operation: 40 * sim.Microsecond, Collective: 150 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.5, LossBytes: 52, OptimizerBytes: 50,
-		overlapsBackward: true, keepsGathered: true, reducesInFP32: true,
+		overlapsBackward: true, keepsGathered: true, keepsIntermediates: true, sumsWholeGradients: true, reducesInFP32: true,
 	},
 }
 
