@@ -35,8 +35,11 @@ func Merge(ctx context.Context, inputs, settings []string, warnings *diag.Warnin
 		return nil, err
 	}
 	if tree.Get("machine") == nil {
-		return nil, diag.Pos{File: inputs[0]}.Errorf("no input describes a machine").
-			Hint("put one first, as in: cutthrough run fat-tree %s", inputs[0])
+		example := "fat-tree"
+		if len(m.programs) == 1 && m.programs[0].isOnGPUs() {
+			example = "dgx-h100"
+		}
+		return nil, diag.Pos{File: inputs[0]}.Errorf("no input describes a machine").Hint("put one first, as in: cutthrough run %s %s", example, inputs[0])
 	}
 	return tree, nil
 }

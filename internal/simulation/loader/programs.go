@@ -2,6 +2,7 @@ package loader
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,6 +26,8 @@ func isProgram(tree *config.Node) bool {
 
 func (p program) kind() string { return p.workload.Get("kind").Text }
 
+func (p program) isOnGPUs() bool { return p.kind() == "chakra" || p.kind() == "pytorch" }
+
 // isReplacedIn reports whether a merged tree has another kind of workload, or another file.
 func (p program) isReplacedIn(tree *config.Node) bool {
 	kind := tree.Get("workload", "kind")
@@ -45,6 +48,9 @@ func checkOneProgram(programs []program, inputs, settings []string) error {
 	if slices.ContainsFunc(programs, func(p program) bool { return p.kind() == "tables" }) {
 		return problem.Hint("name only one; to compare them, run each with --json and give the two results to cutthrough diff")
 	}
+	if programs[0].isOnGPUs() && programs[1].isOnGPUs() && areFilesOfOneFolder(names[0], names[1]) {
+		return problem.Hint("if they are the ranks of one trace, name their folder instead: %s", fileio.ShellWords([]string{filepath.Dir(names[0])}))
+	}
 	if programs[1].at.File != "" {
 		return problem.Hint("include only one of them, or make each a job of a workload whose kind is jobs")
 	}
@@ -63,6 +69,11 @@ func checkOneProgram(programs []program, inputs, settings []string) error {
 		how += ", give each script its ranks in"
 	}
 	return problem.Hint("%s: cutthrough run %s", how, fileio.ShellWords(append(others, flagsOf(jobs)...)))
+}
+
+func areFilesOfOneFolder(a, b string) bool {
+	info, err := os.Stat(a)
+	return err == nil && !info.IsDir() && filepath.Dir(a) == filepath.Dir(b)
 }
 
 func flagsOf(settings []string) (words []string) {

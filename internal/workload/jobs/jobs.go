@@ -258,6 +258,9 @@ func (r *run) Finish() (workload.Outcome, error) {
 		for name, value := range outcome.Metrics {
 			all.Metrics[job.Name+"."+name] = value
 		}
+		if replay, isOnGPUs := job.MPI.(workload.GPUReplayer); isOnGPUs {
+			profile.ComputeRule = strings.TrimSpace(profile.ComputeRule + " " + job.Name + ": " + replay.ComputeRule())
+		}
 		if own, isRecorded := outcome.Details.(*workload.CallProfile); isRecorded {
 			profile.ComputeRule = strings.TrimSpace(profile.ComputeRule + " " + job.Name + ": " + own.ComputeRule)
 			profile.CallSites = withShares(profile.CallSites, job.Name, own.CallSites)

@@ -70,7 +70,7 @@ type Replay struct {
 	gpujob.Placed
 	Ranks       int     `key:"ranks,positive" max:"2097152" help:"the number of ranks, each on a GPU; by default the trace's own; with any other, the first rank stands for all and its data-parallel groups change size"`
 	Speedup     float64 `key:"speedup,positive" default:"1" max:"1e6" help:"kernels take their recorded times divided by this"`
-	HostSpeedup float64 `key:"host_speedup,positive" default:"1" max:"1e6" help:"the host's work takes its recorded time divided by this"`
+	HostSpeedup float64 `key:"host_speedup,positive" default:"1" scales:"1/overhead" max:"1e6" help:"the host's work takes its recorded time divided by this"`
 
 	trace       *gputrace.Trace
 	summary     *gputrace.Summary

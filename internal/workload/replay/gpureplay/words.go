@@ -24,7 +24,7 @@ func (r *Replay) ComputeRule() string {
 		say("Kernels with no recorded time are priced by this GPU's roofline in %s.", r.precision)
 	}
 	if r.trace.CountsElements {
-		say("Sizes count elements of %s bytes, and num_ops multiply-adds.", units.FormatNumber(r.precision.Bytes()))
+		say("The trace's sizes are taken as elements of %s, and its operations as multiply-adds.", r.precision)
 	}
 	if s.Host.Seconds > 0 {
 		say("The host's work takes its recorded time%s.", divided(r.HostSpeedup))
