@@ -42,6 +42,8 @@ type meeting struct {
 	run     *Run
 	call    int32
 	members []member
+	// began is when its data began to move.
+	began sim.Time
 }
 
 type member struct {
@@ -102,12 +104,15 @@ func (r *Run) join(call int32, m member) {
 	state := &r.calls[call]
 	if state.meeting == nil {
 		state.meeting = r.meetings.Get()
-		*state.meeting = meeting{r, call, state.meeting.members[:0]}
+		*state.meeting = meeting{run: r, call: call, members: state.meeting.members[:0]}
 	}
 	g := state.meeting
 	g.members = append(g.members, m)
 	if len(g.members) < int(state.members) {
 		return
+	}
+	for _, m := range g.members {
+		m.times[m.op].met = r.env.Now()
 	}
 	if r.job.CallsTakeTurns {
 		queue := &r.queues[r.job.Calls[call].Communicator]
@@ -121,8 +126,8 @@ func (r *Run) join(call int32, m member) {
 
 func (g *meeting) start() {
 	r, state := g.run, &g.run.calls[g.call]
+	g.began = r.env.Now()
 	for _, m := range g.members {
-		m.times[m.op].moving = r.env.Now()
 		m.take(g.share())
 	}
 	r.outcome.Messages, r.outcome.Bytes = r.outcome.Messages+state.plan.Messages, r.outcome.Bytes+state.plan.Bytes
@@ -146,7 +151,7 @@ func (g *meeting) Continue() {
 	for _, m := range g.members {
 		op := &m.Ops[m.op]
 		m.take(-g.share())
-		r.env.Draw(m.streams[op.Stream], m.times[m.op].moving, timeline.Moving, op.Label)
+		r.env.Draw(m.streams[op.Stream], g.began, timeline.Moving, op.Label)
 		m.open.End()
 	}
 	if r.job.CallsTakeTurns {

@@ -58,9 +58,9 @@ func (s Split) Of(use Use) float64 {
 	return 0
 }
 
-// opTimes says when an operation became ready and which one it had waited for last; and when its data began to move, if it is a collective.
+// opTimes says when an operation became ready and which one it had waited for last; and when all its members had come, if it is a collective.
 type opTimes struct {
-	ready, moving, ended sim.Time
+	ready, met, ended sim.Time
 	cause                int32
 }
 
@@ -75,7 +75,7 @@ func (r *rank) chargeIdle(op int32) {
 	for ; op != graph.None && until > r.idleSince; op = r.times[op].cause {
 		if times := &r.times[op]; r.Ops[op].Kind == Collective {
 			call := &r.run.job.Calls[r.Ops[op].Call]
-			charge(call.Use, times.moving)
+			charge(call.Use, times.met)
 			charge(call.Waiting, times.ready)
 		} else {
 			charge(Launching, times.ready)

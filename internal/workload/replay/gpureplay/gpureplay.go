@@ -70,7 +70,7 @@ type Replay struct {
 	gpujob.Placed
 	Ranks       int     `key:"ranks,positive" max:"2097152" help:"the number of ranks, each on a GPU; by default the trace's own; with any other, the first rank stands for all and its data-parallel groups change size"`
 	Speedup     float64 `key:"speedup,positive" default:"1" max:"1e6" help:"kernels take their recorded times divided by this"`
-	HostSpeedup float64 `key:"host_speedup,positive" default:"1" scales:"1/overhead" max:"1e6" help:"the host's work takes its recorded time divided by this"`
+	HostSpeedup float64 `key:"host_speedup,positive" default:"1" max:"1e6" help:"the host's work takes its recorded time divided by this"`
 
 	trace       *gputrace.Trace
 	summary     *gputrace.Summary
@@ -112,7 +112,7 @@ func (r *Replay) Describe() string {
 
 func (r *Replay) GPUTrace() *gputrace.Summary { return r.summary }
 
-func (*Replay) MetricNames() []string { return []string{"step_s", "step_*_s"} }
+func (*Replay) MetricNames() []string { return []string{"step_s", "step_*_s", "communication_s"} }
 
 func (r *Replay) Start(env *workload.Env) workload.Run { return &run{r.Play(env, r.job), r} }
 
@@ -131,6 +131,12 @@ func (r *run) Finish() (workload.Outcome, error) {
 	steps := ranks[0].Steps
 	if steps == nil {
 		outcome.Metrics["step_s"] = slices.Max(outcome.Ends).Seconds()
+	}
+	// The network may change much without moving a step that hides it.
+	for _, op := range r.replay.job.Classes[0].Ops {
+		if op.Kind == gpujob.Collective {
+			outcome.Metrics["communication_s"] += r.PlanOf(op.Call).Seconds() / float64(max(len(steps), 1))
+		}
 	}
 	for i, step := range steps {
 		var start, end sim.Time
