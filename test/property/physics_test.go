@@ -136,10 +136,13 @@ func (b bottleneck) check(t *testing.T, s *simulation.Simulation, d demand, sett
 	}
 }
 
-// set gives traffic enough time to create messages on a slow link.
+// set gives traffic enough time to create messages on a slow link, and keeps the messages of GPUs off the links inside a host.
 func (b bottleneck) set(kind string) []string {
 	if kind == "traffic" && b.name == "links" {
 		return []string{"workload.measure=1ms"}
+	}
+	if models.NeedsGPUs(kind) {
+		return []string{"workload.ranks_per_host=1"}
 	}
 	return nil
 }

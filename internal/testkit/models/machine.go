@@ -24,7 +24,7 @@ func (d *drawing) machine() []string {
 		}
 	}
 	routing := pick(d, strings.Fields(routings)...)
-	if routing == "mapper" && d.hasSwitches && !d.hasRails && !d.hasGPUs {
+	if routing == "mapper" && d.hasSwitches && !d.hasRails && d.gpus == 0 {
 		lines = append(lines, "mapper: {pause: 1 ms, timeout: 100 us, largest_switch: 16}")
 	} else if d.hasSwitches && routing != "mapper" {
 		lines = append(lines, "routing: "+routing)
@@ -52,7 +52,11 @@ func (d *drawing) machine() []string {
 	sometimes(8, "nodes: {n0: {slowdown: 2}}")
 	sometimes(6, "economics: {volume: <1|100>, duty: 0.5, cooling: 0.3}")
 	sometimes(10, "loggp: {L: 1 us, o: <0|500 ns>, g: 100 ns, G: 1 ns/B<|, O: 0.1 ns/B><|, S: 512 B>}")
-	if d.hasGPUs {
+	if NeedsGPUs(d.kind) {
+		sometimes(2, "nccl: {algorithm: <auto|auto|ring|tree>, protocol: <auto|auto|ll|simple>, channels: <1|4|24>}")
+		sometimes(6, "gpus: {n1/gpu0: {slowdown: 2}}")
+	}
+	if d.gpus > 2 {
 		sometimes(2, "scale_up: {link: {bandwidth: %d B/s, latency: <0|100 ns>%s}, <hosts: <1|2|3>, reduces: <true|false>|direct: true|direct: true, pairs: {0-1: 2, 1-2: 1}>}", 8*d.bandwidth, d.cost())
 	}
 	if d.hasSwitches {
@@ -118,10 +122,13 @@ func (d *drawing) node() string {
 	keys := d.fill("speed: <1|40> Gflop/s, cores: %d<|, memory_bandwidth: 10 GB/s><|||, spread: 0.03, variation: 0.05><|||, cache_line: 64 B>%s", d.cores, d.cost())
 	isStream := strings.HasPrefix(d.kind, "stream")
 	switch {
+	case NeedsGPUs(d.kind):
+		d.gpus = pick(d, 1, 2, 3, 4)
+		keys += d.fill(", accelerator: {cards: %d, %s%s}", d.gpus, GPU, d.cost())
 	case isStream && d.oneIn(2):
 		keys += d.fill(", stream: {clusters: <4|16>, cluster: {fpus: 4}, cache: {ways: 4}, dram: {rate: 2}}")
 	case d.hasSwitches && !isStream && d.oneIn(6):
-		d.hasGPUs = true
+		d.gpus = 3
 		keys += d.fill(", accelerator: {cards: 3, bus: {bandwidth: 2 GB/s}, gpu: {multiprocessors: 8, memory_bandwidth: 100 GB/s, "+
 			"peak: {fp64: 500 Gflop/s, fp32: 1 Tflop/s, fp16: 4 Tflop/s, bf16: 4 Tflop/s}}%s}", d.cost())
 	case d.oneIn(8) || (isStream || strings.Contains("dgemm lu hpl nbody", d.kind)) && !d.oneIn(3):

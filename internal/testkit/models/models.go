@@ -28,8 +28,10 @@ type drawing struct {
 	Model
 	kind string
 	// The hosts are n0, n1 and so on, and their links have so many bytes a second.
-	hosts, cores, bandwidth        int
-	hasSwitches, hasRails, hasGPUs bool
+	hosts, cores, bandwidth int
+	hasSwitches, hasRails   bool
+	// gpus is those of a host, or 0.
+	gpus int
 }
 
 // Draw returns the model of a seed.

@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/mpitrace"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/simulation"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/gputraces"
 )
 
 var kinds = slices.Sorted(maps.Keys(simulation.WorkloadKinds()))
@@ -19,7 +20,7 @@ func (d *drawing) toleratesLoss() bool {
 }
 
 func (d *drawing) workload(kind string) string {
-	places := min(d.hosts*d.cores, 12)
+	places := min(d.hosts*cmp.Or(d.gpus, d.cores), 12)
 	return fmt.Sprintf("{kind: %s, %s}", kind, d.keysOf(kind, d.between(2, places)))
 }
 
@@ -74,6 +75,14 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 		return d.file("ring.txt", ring(ranks, size, traceRing))
 	case "recording":
 		return d.file("ring.ctr", recordedRing(ranks, size))
+	case "chakra":
+		return placed + d.fill("<|speedup: 2, |sizes: elements, >") + d.file("step.0.et", chakraStep(d.IntN(10), size))
+	case "pytorch":
+		return placed + d.fill("<|speedup: 100, host_speedup: 100, >") + d.file("step.json", gputraces.DataParallel(0, 2, 1+size/4).String())
+	case "nccl-test":
+		return placed + d.fill("op: <all_reduce|all_gather|reduce_scatter|alltoall|sendrecv|broadcast|reduce>, size: %d B, iterations: <1|2>", size)
+	case "training":
+		return d.training(ranks)
 	case "traffic":
 		return d.fill("pattern: <uniform|uniform|neighbour|hotspot|permutation|<transpose|bit-complement|next-group>>, size: %d B, load: <0.2|0.5|1>, measure: %g s",
 			min(size, 300), 12*float64(min(size, 300))/float64(d.bandwidth))
@@ -84,6 +93,31 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 		return d.fill("hosts: {n0: {source: {blocks: <1|4>, every: <0|5 us>}, transmit: [{size: %[1]d B, to: n1}]}, n1: {receive: [{size: %[1]d B}]<|, time: 3 us>}}", size)
 	}
 	return cmp.Or(samples[kind], strings.TrimSuffix(placed, ", ")) // A new kind is drawn as its sample, until it gets a case here.
+}
+
+// training lays a small model out on up to so many GPUs.
+func (d *drawing) training(ranks int) string {
+	split := func() int {
+		if ranks < 2 || d.oneIn(2) {
+			return 1
+		}
+		ranks /= 2
+		return 2
+	}
+	tp, pp, cp := split(), split(), split()
+	keys := d.fill("sequence: 16, global_batch: %d, tp: %d, pp: %d, cp: %d, dp: %d, micro_batch: <1|2>, recompute: <none|attention|full>, sharding: <none|zero1|zero1|zero2|fsdp>, "+
+		"attention: <flash2|flash2|flash-te|unfused>, precision: <bf16|bf16|fp8>, software: <generic|megatron|nanotron><|, dp_overlap: false><|, tokens: 1e6>", 4*ranks, tp, pp, cp, ranks)
+	if tp > 1 {
+		keys += d.fill("<|, sequence_parallel: true<|, tp_overlap: true>>")
+	}
+	if pp > 1 {
+		keys += d.fill("<|, schedule: gpipe|, virtual_stages: 2>")
+	}
+	model := strings.TrimSuffix(smallTransformer, "}") + d.fill("<|, mlp: gated><|, tied: true><|, kv_heads: 2>")
+	if ranks%2 == 0 && d.oneIn(2) {
+		model, keys = model+", experts: 4, top_k: 2", keys+d.fill(", ep: <1|2>")
+	}
+	return "model: " + model + "}, " + keys
 }
 
 func (d *drawing) file(name, text string) (key string) {
@@ -103,6 +137,12 @@ func ring(ranks, size int, format string) (text string) {
 		text += fmt.Sprintf(format, rank, (rank+1)%ranks, (rank+ranks-1)%ranks, size)
 	}
 	return text
+}
+
+// chakraStep is one rank's file, with work on the host, a recorded kernel, a priced one, and a collective that a kernel waits for.
+func chakraStep(collective, size int) string {
+	return gputraces.Chakra(gputraces.Kernel(1, 2).With("is_cpu_op", true), gputraces.Kernel(2, 3, 1),
+		gputraces.Kernel(3, 0, 2).With("num_ops", 28000, "tensor_size", 1000), gputraces.Call(4, collective, size, 3), gputraces.Kernel(5, 1, 4))
 }
 
 func recordedRing(ranks, size int) string {
