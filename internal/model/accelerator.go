@@ -15,11 +15,11 @@ type Accelerator struct {
 	Generic   *Generic        `key:"generic" needs:"cards" help:"describes each chip by a roofline: its peak rate and its memory bandwidth"`
 	Pipelines *Pipelines      `key:"pipelines" needs:"cards" help:"makes each chip a set of hard-wired pipelines for forces between pairs of particles; the host does all other work"`
 	GPU       *GPU            `key:"gpu" needs:"cards" help:"makes each card a GPU, whose kernels are priced by their shape and precision"`
-	Word      units.Bytes     `key:"word,positive" needs:"cards" default:"8 B" max:"1 KiB" help:"the size of a number on the bus and on the card; all arithmetic is done in double precision"`
-	Memory    units.Bytes     `key:"memory,positive" needs:"cards" help:"the memory capacity of a card; data that does not fit is processed in parts; unbounded by default"`
+	Word      units.Bytes     `key:"word,positive" needs:"cards offload" default:"8 B" max:"1 KiB" help:"the size of a number on the bus and on the card; all arithmetic is done in double precision"`
+	Memory    units.Bytes     `key:"memory,positive" needs:"cards gpu-memory|offload" help:"the memory capacity of a card; data that does not fit is processed in parts; unbounded by default"`
 	Ring      units.Bandwidth `key:"ring,positive" needs:"cards several-chips" help:"the bandwidth in each direction between a card's chips, for broadcasts and reductions; unlimited by default"`
 	Bus       CardBus         `key:"bus,required" needs:"cards"`
-	Packing   units.Bandwidth `key:"packing,positive" scales:"card-host-speed" needs:"cards" help:"the rate at which the host puts data in the order and form that a card needs; by default packing takes no time"`
+	Packing   units.Bandwidth `key:"packing,positive" scales:"card-host-speed" needs:"cards offload" help:"the rate at which the host puts data in the order and form that a card needs; by default packing takes no time"`
 	Adding    units.Bandwidth `key:"adding,positive" scales:"card-host-speed" needs:"card-products" help:"the rate at which the host adds the results of a matrix product to C; by default the host's memory bandwidth sets it"`
 	Cost
 }
@@ -99,8 +99,8 @@ type Pipelines struct {
 
 // A CardBus joins each card to its host.
 type CardBus struct {
-	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" scales:"card-bus-speed" help:"the bandwidth of each card's link to the host, in each direction"`
-	HostLimit units.Bandwidth `key:"host_limit,positive" scales:"card-bus-speed" help:"the bandwidth of the host's DMA, for all cards and both directions together; unlimited by default"`
-	Overlap   bool            `key:"overlap" default:"true" help:"whether a card can be read and written at the same time"`
-	Setup     sim.Time        `key:"setup" default:"0" max:"1 h" help:"the fixed time for each transfer over the bus"`
+	Bandwidth units.Bandwidth `key:"bandwidth,required,positive" scales:"card-bus-speed" needs:"offload|scale-up" help:"the bandwidth of each card's link to the host, in each direction"`
+	HostLimit units.Bandwidth `key:"host_limit,positive" needs:"offload" scales:"card-bus-speed" help:"the bandwidth of the host's DMA, for all cards and both directions together; unlimited by default"`
+	Overlap   bool            `key:"overlap" needs:"offload" default:"true" help:"whether a card can be read and written at the same time"`
+	Setup     sim.Time        `key:"setup" needs:"offload" default:"0" max:"1 h" help:"the fixed time for each transfer over the bus"`
 }

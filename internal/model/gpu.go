@@ -51,12 +51,12 @@ type GPU struct {
 	config.Origin
 	Multiprocessors int             `key:"multiprocessors,required,positive" max:"65536" help:"the number of multiprocessors (SMs, or AMD's compute units)"`
 	Peak            Peaks           `key:"peak,required"`
-	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" scales:"card-memory-speed" help:"the nominal bandwidth of the GPU's memory"`
+	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" scales:"card-memory-speed" needs:"gpu-rates|offload" help:"the nominal bandwidth of the GPU's memory"`
 	Sustained       float64         `key:"sustained,positive" needs:"narrow-numbers" default:"70%" max:"1" help:"the share of the FP16 peak that the power limit allows in a long run of large products; other narrow precisions follow from it"`
 	Attention       AttentionShares `key:"attention" needs:"narrow-numbers"`
-	DGEMM           float64         `key:"dgemm_efficiency,positive" default:"80%" max:"1" help:"the same for products in FP64 and FP32, each as a share of its own peak"`
+	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"fp64|fp32|offload" default:"80%" max:"1" help:"the same for products in FP64 and FP32, each as a share of its own peak"`
 	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"25%" max:"1" help:"the share of the FP64 peak that a kernel of nbody or of a stream program reaches, which cannot use the matrix units"`
-	Launch          sim.Time        `key:"launch" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
+	Launch          sim.Time        `key:"launch" needs:"launches|offload" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
 }
 
 // AttentionShares are the shares of the FP16 peak that fused attention reaches, going forward over long sequences with heads of 128.
@@ -81,14 +81,14 @@ func (g *GPU) CheckPrecision(precision Precision, at diag.Pos) error {
 
 // Peaks are a GPU's nominal rates in dense matrix products. A precision that it lacks has none.
 type Peaks struct {
-	FP64  units.FlopRate `key:"fp64,required,positive" scales:"gpu-speed" help:"the peak of dense matrix products in FP64"`
-	FP32  units.FlopRate `key:"fp32,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP32; a precision that is left out is one that the GPU lacks"`
-	TF32  units.FlopRate `key:"tf32,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in TF32"`
+	FP64  units.FlopRate `key:"fp64,required,positive" scales:"gpu-speed" needs:"fp64|offload" help:"the peak of dense matrix products in FP64"`
+	FP32  units.FlopRate `key:"fp32,positive" scales:"gpu-speed" needs:"fp32" help:"the peak in FP32; a precision that is left out is one that the GPU lacks"`
+	TF32  units.FlopRate `key:"tf32,positive" scales:"gpu-speed" needs:"tf32" help:"the peak in TF32"`
 	FP16  units.FlopRate `key:"fp16,required,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP16"`
-	BF16  units.FlopRate `key:"bf16,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in BF16"`
-	FP8   units.FlopRate `key:"fp8,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP8"`
-	MXFP8 units.FlopRate `key:"mxfp8,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP8 with a scale for each 32 numbers"`
-	NVFP4 units.FlopRate `key:"nvfp4,positive" scales:"gpu-speed" needs:"narrow-numbers" help:"the peak in FP4 with a scale for each 16 numbers"`
+	BF16  units.FlopRate `key:"bf16,positive" scales:"gpu-speed" needs:"bf16" help:"the peak in BF16"`
+	FP8   units.FlopRate `key:"fp8,positive" scales:"gpu-speed" needs:"fp8" help:"the peak in FP8"`
+	MXFP8 units.FlopRate `key:"mxfp8,positive" scales:"gpu-speed" needs:"mxfp8" help:"the peak in FP8 with a scale for each 32 numbers"`
+	NVFP4 units.FlopRate `key:"nvfp4,positive" scales:"gpu-speed" needs:"nvfp4" help:"the peak in FP4 with a scale for each 16 numbers"`
 }
 
 // Of returns the peak in one precision, or 0.

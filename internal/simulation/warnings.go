@@ -84,6 +84,12 @@ func (s *Simulation) warnOfSharedLinks(graph *topology.Graph) {
 	}
 	if isShared && !s.Level.Offers(usage.Flows) {
 		s.Warnings.Ignore(s.Model.Machine.At("link", "sharing"), "sharing of links", "every level but flow treats each cable as full duplex")
+		// NCCL's plans would act on it all the same.
+		for port := range graph.Link {
+			if len(graph.GPUs) > 0 && !graph.IsInnerGPULink(int32(port)) {
+				graph.Link[port].Sharing = topology.EachWay
+			}
+		}
 	}
 }
 

@@ -194,17 +194,22 @@ func (p *Placed) NodeOf(rank int) *model.Node { return p.nodes.Of(p.hostOfRank[r
 // Size returns the number of ranks, once it is bound.
 func (p *Placed) Size() int { return p.ranks }
 
-// Launch starts every rank on its host.
-func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) sched.Program) {
+// MarkPlacement marks what has decided where the ranks are.
+func (p *Placed) MarkPlacement(mark func(usage.Mechanism)) {
 	if p.fillsMachine {
-		world.Mark(usage.WholeMachine)
+		mark(usage.WholeMachine)
 	}
 	if p.inheritsPerHost && p.ranks > 1 {
-		world.Mark(usage.Placement)
+		mark(usage.Placement)
 	}
 	if p.followsDeployment {
-		world.Mark(usage.Deployment)
+		mark(usage.Deployment)
 	}
+}
+
+// Launch starts every rank on its host.
+func (p *Placed) Launch(world *mpi.World, newProgram func(rank int) sched.Program) {
+	p.MarkPlacement(world.Mark)
 	world.Launch(p.hostOfRank, newProgram)
 	world.GiveThreads(p.threads)
 }

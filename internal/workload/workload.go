@@ -7,6 +7,7 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel/offload"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -97,6 +98,13 @@ func (e *Env) Close() {
 	for _, do := range e.deferred {
 		do()
 	}
+}
+
+// MarkPrecision notes that kernels on a GPU are priced in a precision.
+func (e *Env) MarkPrecision(p model.Precision) {
+	e.Usage.Mark(usage.GPURates)
+	e.Usage.Mark(usage.Named(string(p)))
+	e.Usage.MarkIf(p != model.FP64, usage.NarrowNumbers)
 }
 
 func (e *Env) NewWorld() *mpi.World { return mpi.NewWorld(e.Runtime, e.OfHosts, &e.Machine.MPI) }

@@ -121,6 +121,10 @@ func (a *auditor) checkMessages(m *model.Machine, result *simulation.Result) err
 	if beside := m.MPI.BesideCompute; beside != nil {
 		mayGrow, mayShrink = mayGrow || beside.Slowdown > 1, mayShrink || beside.Slowdown < 1
 	}
+	// NCCL's protocols add flags, a switch that reduces adds traffic of its own, and few of the flows may be sent.
+	if result.Used.Has(usage.NCCL) {
+		mayGrow, mayShrink = true, isThinned(m, result)
+	}
 	if settled < result.Bytes && !mayShrink || settled > result.Bytes && !mayGrow {
 		return fmt.Errorf("the programs sent %d B, but %d B were delivered and %d B lost", result.Bytes, a.delivered.bytes, a.lost.bytes)
 	}
@@ -132,6 +136,10 @@ func (a *auditor) checkMessages(m *model.Machine, result *simulation.Result) err
 		return fmt.Errorf("%d messages were lost, but the result counts %d", a.lost.messages, counted)
 	}
 	return nil
+}
+
+func isThinned(m *model.Machine, result *simulation.Result) bool {
+	return result.Used.Has(usage.NCCL) && m.MPI.Expansion != model.Expanded
 }
 
 // checkEnds holds what was delivered to each host, with its headers, to what the host's cables brought.
@@ -148,7 +156,8 @@ func (a *auditor) checkEnds(s *simulation.Simulation, result *simulation.Result)
 	}
 	// Resends, acknowledgements, probes, route bytes and the headers of stripes come on top. With loggp alone, so does
 	// what a host sends to itself.
-	isExact := result.Faults == nil && (isLogGP || f.Myrinet == nil && (f.Rails == nil || header == 0)) && s.Model.Machine.Has("topology")
+	isExact := result.Faults == nil && (isLogGP || f.Myrinet == nil && (f.Rails == nil || header == 0)) && s.Model.Machine.Has("topology") &&
+		!isThinned(&s.Model.Machine, result)
 	for _, host := range f.Hosts {
 		if due := a.due[host].bytes + header*a.due[host].packets; brought[host] < due || isExact && brought[host] > due {
 			return fmt.Errorf("%s was delivered %d B with headers, but its cables brought %d B", f.Name(host), due, brought[host])

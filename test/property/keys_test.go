@@ -26,7 +26,7 @@ import (
 
 // mayTie matches the quantities that a run may use to no effect: thresholds that nothing reaches, rates of what
 // happens only once or never, and distances between addresses.
-var mayTie = regexp.MustCompile(`\.(stripe|send_buffer\.size|stop_at|go_at|S|g|burst\.rate|node\.power|copies|stride)$`)
+var mayTie = regexp.MustCompile(`\.(stripe|send_buffer\.size|stop_at|go_at|S|g|burst\.rate|node\.power|copies|stride|network_gap)$`)
 
 // needsItsOwnModel matches the keys that matter only in models which their own tests have.
 var needsItsOwnModel = regexp.MustCompile(`^key:"(abstract|address|block|chains|one_way|default_hosts|most_hosts|hide_lists|overlap|ports|type|queue|region|strip|` +

@@ -84,7 +84,19 @@ const (
 	Cards
 	CardProducts
 	CardKernels
+	Offload
+	GPURates
+	GPUMemory
+	Launches
 	NarrowNumbers
+	PeakFP64
+	PeakFP32
+	PeakTF32
+	PeakFP16
+	PeakBF16
+	PeakFP8
+	PeakMXFP8
+	PeakNVFP4
 	StreamProcessor
 	LinearAlgebra
 	Factoring
@@ -159,7 +171,19 @@ var descriptions = append([]description{
 	Cards:              {"cards", "the workload does not use the cards"},
 	CardProducts:       {"card-products", "no card multiplies matrices that lie in the host's memory"},
 	CardKernels:        {"card-kernels", "no card runs a kernel"},
-	NarrowNumbers:      {"narrow-numbers", "no GPU computes in any precision but FP64"},
+	NarrowNumbers:      {"narrow-numbers", "no GPU's kernel is priced in any precision but FP64"},
+	Offload:            {"offload", "no work goes to a card over its bus"},
+	GPURates:           {"gpu-rates", "no kernel's time is worked out from the GPU's rates"},
+	GPUMemory:          {"gpu-memory", "the workload does not say how much of a GPU's memory it needs"},
+	Launches:           {"launches", "the workload does not price the launching of its kernels"},
+	PeakFP64:           {"fp64", "no kernel is priced in that precision"},
+	PeakFP32:           {"fp32", "no kernel is priced in that precision"},
+	PeakTF32:           {"tf32", "no kernel is priced in that precision"},
+	PeakFP16:           {"fp16", "no kernel is priced in that precision"},
+	PeakBF16:           {"bf16", "no kernel is priced in that precision"},
+	PeakFP8:            {"fp8", "no kernel is priced in that precision"},
+	PeakMXFP8:          {"mxfp8", "no kernel is priced in that precision"},
+	PeakNVFP4:          {"nvfp4", "no kernel is priced in that precision"},
 	StreamProcessor:    {"stream-processor", "the workload is not a stream program"},
 	LinearAlgebra:      {"linear-algebra", "the workload multiplies no matrices"},
 	Factoring:          {"factoring", "the workload factors no matrix"},

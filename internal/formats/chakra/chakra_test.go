@@ -78,7 +78,7 @@ func TestGroupsComeFromTheFileOrFromTheMetadata(t *testing.T) {
 	call := Call(1, AllReduce, 8).With("pg_name", "3")
 	listing := Node{ID: 2, Type: Metadata, Name: "## process_group:init ##",
 		Inputs: `['[{"pg_name": "0", "ranks": [], "group_size": 8}, {"pg_name": "3", "ranks": [0, 4], "group_size": 2}]']`}
-	for _, files := range [][]string{ranks(Chakra(call, listing)), append(ranks(Chakra(call)), "t.json", `{"3": [0, 4], "4": [7]}`)} {
+	for _, files := range [][]string{append(ranks(Chakra(call, listing)), "t.json", `{"traceEvents": []}`), append(ranks(Chakra(call)), "t.json", `{"3": [0, 4], "4": [7]}`)} {
 		if trace := mustRead(t, files...); trace.WorldSize != 8 || !slices.Equal(trace.Calls[0].Group.Ranks, []int32{0, 4}) {
 			t.Errorf("%d ranks, and a group of %v", trace.WorldSize, trace.Calls[0].Group.Ranks)
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,10 +23,13 @@ const (
 	groupsNode = "process_group:init"
 )
 
+// sourceTrace matches the JSON from which a trace was converted, which may have the name of the file of groups.
+var sourceTrace = regexp.MustCompile(`"(schema|schemaVersion|traceEvents)"\s*:`)
+
 // readGroups reads the file of groups that the user named, or else the one beside the ranks' files, if there is one.
 func (r *reader) readGroups(ctx context.Context, path, folder, prefix string) error {
 	if r.groupFile = cmp.Or(path, filepath.Join(folder, cmp.Or(prefix, "groups")+".json")); path == "" {
-		if _, err := fileio.Stat(ctx, r.groupFile); err != nil {
+		if _, err := fileio.Stat(ctx, r.groupFile); err != nil || sourceTrace.Match(fileio.Head(ctx, r.groupFile, headSize)) {
 			return nil
 		}
 	}

@@ -40,6 +40,9 @@ func Draw(seed uint64) Model {
 	d.Level, d.kind, d.Files = pick(d, simulation.LevelNames()...), pick(d, kinds...), map[string]string{}
 	machine := strings.Join(d.machine(), "\n  ")
 	d.Files[Name] = fmt.Sprintf("cutthrough: 1\nnetwork: %s\nseed: %d\nmachine:\n  %s\nworkload: %s\n", d.Level, seed, machine, d.workload(d.kind))
+	if NeedsGPUs(d.kind) && d.oneIn(3) {
+		d.Set = []string{"collectives=expanded"}
+	}
 	d.change()
 	return d.Model
 }

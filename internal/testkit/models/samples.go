@@ -24,8 +24,8 @@ var samples = map[string]string{
 	"jobs":        "jobs: {a: {kind: halo, ranks: 4, work: 1 kflop, face: 300 B}, b: {kind: collective, op: alltoall, size: 150 B, ranks: 4}}",
 	"monte-carlo": "ranks: 8, work: 10 kflop, spread: 0.2, walkers: 300 B",
 	"nbody":       "ranks: 8, particles: 24, method: tree, steps: 1, group: 2",
-	"nccl-test":   "ranks: 8, size: 2400 B",
-	"pytorch":     "ranks: 8, file: step.json",
+	"nccl-test":   "ranks: 8, size: 800 B",
+	"pytorch":     "ranks: 8, file: profile.json",
 	"recording":   "file: ring.trace",
 	"script":      "ranks: 8, file: ring.star",
 	"stream":      "file: scale.star",
@@ -36,11 +36,11 @@ var samples = map[string]string{
 		{name: out, from: work, hosts: n3, exchange: gather, time: 1 us}]`,
 	"tables":   `hosts: {"n[0-1]": {source: {blocks: 3, every: 1 us}, transmit: [{size: 300 B, to: n3}]}, n2: {source: {blocks: 2}, transmit: [{size: 300 B, to: n3}]}}`,
 	"trace":    "file: ring.txt",
-	"training": "model: " + smallTransformer + ", sequence: 16, global_batch: 8, tp: 2, pp: 2, dp: 2, tokens: 1e6",
+	"training": "model: " + smallTransformer + ", sequence: 8, global_batch: 4, tp: 2, pp: 2, dp: 2, tokens: 1e6",
 	"traffic":  "pattern: hotspot, size: 100 B, load: 0.5, measure: 1 us",
 }
 
-const smallTransformer = "{layers: 4, hidden: 32, heads: 4, vocab: 64}"
+const smallTransformer = "{layers: 4, hidden: 8, heads: 4, vocab: 8}"
 
 // NeedsGPUs reports whether a kind of workload runs only on GPUs. Its sample then gives each host two.
 func NeedsGPUs(kind string) bool {
@@ -61,8 +61,8 @@ func Sample(dir, kind string) (string, error) {
 	}
 	for name, text := range map[string]string{
 		kind + ".yaml": fmt.Sprintf("{cutthrough: 1, %sworkload: {kind: %s, %s}}", machine, kind, keys),
-		"step.0.et":    chakraStep(gputraces.AllReduce, 8*size),
-		"step.json":    gputraces.DataParallel(0, 2, 2*size).String(),
+		"step.0.et":    chakraStep(gputraces.AllReduce, 2*size),
+		"profile.json": gputraces.DataParallel(0, 2, size/2).String(),
 		"ring.goal":    fmt.Sprintf("num_ranks %d\n", ranks) + ring(ranks, size, goalRing),
 		"ring.txt":     ring(ranks, size, traceRing),
 		"ring.trace":   recordedRing(ranks, size),

@@ -78,7 +78,7 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 	case "chakra":
 		return placed + d.fill("<|speedup: 2, |sizes: elements, >") + d.file("step.0.et", chakraStep(d.IntN(10), size))
 	case "pytorch":
-		return placed + d.fill("<|speedup: 100, host_speedup: 100, >") + d.file("step.json", gputraces.DataParallel(0, 2, 1+size/4).String())
+		return placed + d.fill("<|speedup: 100, host_speedup: 100, >") + d.file("profile.json", gputraces.DataParallel(0, 2, 1+size/4).String())
 	case "nccl-test":
 		return placed + d.fill("op: <all_reduce|all_gather|reduce_scatter|alltoall|sendrecv|broadcast|reduce>, size: %d B, iterations: <1|2>", size)
 	case "training":
@@ -97,6 +97,9 @@ func (d *drawing) keysOf(kind string, ranks int) string {
 
 // training lays a small model out on up to so many GPUs.
 func (d *drawing) training(ranks int) string {
+	if d.Level == "byte" {
+		ranks = min(ranks, 2)
+	}
 	split := func() int {
 		if ranks < 2 || d.oneIn(2) {
 			return 1
@@ -105,7 +108,7 @@ func (d *drawing) training(ranks int) string {
 		return 2
 	}
 	tp, pp, cp := split(), split(), split()
-	keys := d.fill("sequence: 16, global_batch: %d, tp: %d, pp: %d, cp: %d, dp: %d, micro_batch: <1|2>, recompute: <none|attention|full>, sharding: <none|zero1|zero1|zero2|fsdp>, "+
+	keys := d.fill("sequence: 8, global_batch: %d, tp: %d, pp: %d, cp: %d, dp: %d, micro_batch: <1|2>, recompute: <none|attention|full>, sharding: <none|zero1|zero1|zero2|fsdp>, "+
 		"attention: <flash2|flash2|flash-te|unfused>, precision: <bf16|bf16|fp8>, software: <generic|megatron|nanotron><|, dp_overlap: false><|, tokens: 1e6>", 4*ranks, tp, pp, cp, ranks)
 	if tp > 1 {
 		keys += d.fill("<|, sequence_parallel: true<|, tp_overlap: true>>")

@@ -44,6 +44,10 @@ func (p *Placed) NeedGPUs(m *model.Machine) error {
 		return p.At("kind").Errorf("the %s workload runs on GPUs, and the machine has none", p.Kind).
 			Hint("give a GPU machine such as dgx-h100, or put a card such as h100 after this one")
 	}
+	if m.Has("loggp") {
+		return m.At("loggp").Errorf("machine.loggp stands in for the links, but the %s workload needs them to plan NCCL's collectives", p.Kind).
+			Hint("describe the network by machine.topology and machine.link, and remove machine.loggp")
+	}
 	return nil
 }
 

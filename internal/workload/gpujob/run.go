@@ -76,7 +76,7 @@ func (p *Placed) Play(env *workload.Env, job *Job) *Run {
 		env.LaunchOn(k.id, k.streams[0], k)
 	}
 	env.Usage.Mark(usage.Cards)
-	env.Usage.Mark(usage.NarrowNumbers)
+	p.MarkPlacement(env.Usage.Mark)
 	return r
 }
 

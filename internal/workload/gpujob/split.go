@@ -61,7 +61,7 @@ func (s Split) Of(use Use) float64 {
 // opTimes says when an operation became ready and which one it had waited for last; and when all its members had come, if it is a collective.
 type opTimes struct {
 	ready, met, ended sim.Time
-	cause                int32
+	cause             int32
 }
 
 // chargeIdle charges the time since the GPU's last kernel to the chain of operations that ends with one, which has just ended.

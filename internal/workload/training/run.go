@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/gpujob"
 )
@@ -33,7 +34,13 @@ func (*Spec) MetricNames() []string {
 	}
 }
 
-func (s *Spec) Start(env *workload.Env) workload.Run { return run{s, s.Play(env, s.job)} }
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	env.MarkPrecision(s.Precision)
+	env.MarkPrecision(s.plainPrecision())
+	env.Usage.Mark(usage.Launches)
+	env.Usage.Mark(usage.GPUMemory)
+	return run{s, s.Play(env, s.job)}
+}
 
 type run struct {
 	spec *Spec

@@ -126,6 +126,7 @@ func (d *Driver) Count() int { return len(d.devices) }
 func (d *Driver) Run(t *sched.Task, token int, jobs ...accel.Job) {
 	const stages = 3
 	d.runtime.Usage.Mark(usage.Cards)
+	d.runtime.Usage.Mark(usage.Offload)
 	t.Spawn(token, &sched.Steps{Count: stages * len(jobs), Take: func(t *sched.Task, step int) {
 		job := &jobs[step/stages]
 		if step%stages == 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/dag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/nccl"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
@@ -82,7 +83,10 @@ func (*Spec) MetricNames() []string {
 	return []string{"operation_s", "bus_bandwidth", "algorithm_bandwidth"}
 }
 
-func (s *Spec) Start(env *workload.Env) workload.Run { return run{s, s.Play(env, s.job)} }
+func (s *Spec) Start(env *workload.Env) workload.Run {
+	env.Usage.Mark(usage.GPUMemory)
+	return run{s, s.Play(env, s.job)}
+}
 
 type run struct {
 	spec *Spec

@@ -50,6 +50,7 @@ func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost 
 	if a := env.Machine.Node.Accelerator; accel.HasGPUs(a) {
 		l.GPUs = &GPUs{env.Cards.Driver(t.Host, onHost), gpu.New(a)}
 		env.Usage.Mark(usage.Cards)
+		env.Usage.Mark(usage.Offload)
 	} else if accel.IsProgrammable(a) {
 		// Where nothing overlaps, rounds only add detail to a chart.
 		l.driver = env.Cards.Driver(t.Host, onHost)
@@ -58,6 +59,7 @@ func Open(t *sched.Task, env *workload.Env, keys *model.Products, ranks, onHost 
 		}
 		l.estimator = accel.Estimator{Node: env.Nodes.Of(t.Host), Cards: l.driver.Count(), Ranks: onHost, Threads: 1 + t.Core.Helpers}
 		env.Usage.Mark(usage.Cards)
+		env.Usage.Mark(usage.Offload)
 		env.Usage.Mark(usage.CardProducts)
 	}
 	return l

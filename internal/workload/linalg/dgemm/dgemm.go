@@ -9,7 +9,6 @@ import (
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
-	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/accel"
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
@@ -88,7 +87,7 @@ func (r *run) multiply(t *sched.Task, _ int) {
 	product, cards := cpu.Product{M: float64(r.M), N: float64(r.N), K: float64(r.K), Calls: 1}, library.CardsPeak(r.Precision)
 	if gpus := library.GPUs; gpus != nil {
 		gpus.Launch(t, 0, gpus.Product("multiplying", product, r.Precision))
-		r.env.Usage.MarkIf(r.Precision != model.FP64, usage.NarrowNumbers)
+		r.env.MarkPrecision(r.Precision)
 		r.peak = cards
 		return
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/chakra"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/gputrace"
 	"github.com/cutthrough-sim/cutthrough/internal/formats/kineto"
-	"github.com/cutthrough-sim/cutthrough/internal/host/gpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
@@ -55,11 +54,11 @@ func (c *Chakra) Prepare(ctx context.Context, m *model.Machine, warnings *diag.W
 		c.trace.CountsElements = c.Sizes == "elements"
 	}
 	c.precision = c.Precision
-	switch isPriced := c.trace.Summary().Untimed > 0; {
-	case isPriced && gpu.New(m.Node.Accelerator).Peak(c.Precision) == 0:
-		return workload.Demand{}, c.At("precision").Errorf("the machine's GPU has no %s, in which the trace's kernels are to be priced", c.Precision).
-			Hint("set workload.precision to one that machine.node.accelerator.gpu.peak lists")
-	case !isPriced && !c.trace.CountsElements && c.Has("precision"):
+	if c.trace.Summary().Untimed > 0 {
+		if err := m.Node.Accelerator.GPU.CheckPrecision(c.Precision, c.At("precision")); err != nil {
+			return workload.Demand{}, err
+		}
+	} else if !c.trace.CountsElements && c.Has("precision") {
 		warnings.Ignore(c.At("precision"), "workload.precision", "the trace's sizes are in bytes, and no kernel is priced by its work")
 	}
 	return c.prepare(m, warnings)
@@ -114,7 +113,12 @@ func (r *Replay) GPUTrace() *gputrace.Summary { return r.summary }
 
 func (*Replay) MetricNames() []string { return []string{"step_s", "step_*_s", "communication_s"} }
 
-func (r *Replay) Start(env *workload.Env) workload.Run { return &run{r.Play(env, r.job), r} }
+func (r *Replay) Start(env *workload.Env) workload.Run {
+	if r.summary.Untimed > 0 {
+		env.MarkPrecision(r.precision)
+	}
+	return &run{r.Play(env, r.job), r}
+}
 
 type run struct {
 	*gpujob.Run

@@ -169,9 +169,9 @@ func TestDoubtsAreSaid(t *testing.T) {
 func TestWhatCannotRunIsRefused(t *testing.T) {
 	pipeline := folder(t, "", Chakra(Kernel(1, 0).With("num_ops", 9), SendTo(2, 1, 8)), Chakra(ReceiveFrom(1, 0, 8)))
 	for want, c := range map[string]struct{ machine, setting string }{
-		"the machine has none":  {"fat-tree", "seed=1"},
-		"cannot run on 4":       {machine, "workload.ranks=4"},
-		"machine's GPU has no ": {machine, "workload.precision=fp8"},
+		"the machine has none": {"fat-tree", "seed=1"},
+		"cannot run on 4":      {machine, "workload.ranks=4"},
+		"the GPU has no fp8":   {machine, "workload.precision=fp8"},
 	} {
 		_, err := e2e.Try(t, []string{c.setting}, c.machine, pipeline)
 		testkit.ErrorHas(t, err, want)
