@@ -163,6 +163,7 @@ func (s *Simulation) collect(result *Result, env *workload.Env) {
 func (s *Simulation) addCaveats(result *Result, env *workload.Env) {
 	s.warnIfNotSampled(result)
 	s.warnOfHugePackets(result, env)
+	s.warnOfUnevenDirectLinks(result)
 	warnOfFaults(result, &s.Model.Machine)
 	s.warnOfExtrapolation(result, env.LargestMessage)
 	result.Findings = slices.Concat(s.Findings, result.Findings)

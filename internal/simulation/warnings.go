@@ -129,6 +129,24 @@ func (s *Simulation) warnOfHugePackets(result *Result, env *workload.Env) {
 	}
 }
 
+// warnOfUnevenDirectLinks is for the levels at which a GPU's messages take turns, as those of a host do.
+func (s *Simulation) warnOfUnevenDirectLinks(result *Result) {
+	f := s.Fabric
+	if !s.MovesPackets() || !f.HasDirectLinks() {
+		return
+	}
+	rates := map[units.Bandwidth]bool{}
+	for port := range f.ScaleUpCables() {
+		if s.isUsed(port, result) {
+			rates[f.Link[port].Bandwidth] = true
+		}
+	}
+	if len(rates) > 1 {
+		result.Warnings.Addf("at the %s level a GPU's messages take turns packet by packet, so its narrow direct links hold back its wide ones "+
+			"and the time may be too long; --network flow fills each link alone", s.Level.Name)
+	}
+}
+
 func (s *Simulation) warnOfExtrapolation(result *Result, largestMessage int64) {
 	var beyond []string
 	timed := s.Model.Machine.Calibrated

@@ -112,11 +112,24 @@ func TestEveryLevelCarriesAGPUProgram(t *testing.T) {
 	for _, machine := range []string{"dgx-h100", "alps", "frontier"} {
 		flow := e2e.Run(t, set, machine).Seconds
 		for _, level := range []string{"loggp", "packet"} {
-			testkit.Near(t, e2e.RunWith(t, explained, append(set, "network="+level), machine).Seconds, flow, 0.03, "%s at the %s level", machine, level)
+			r := e2e.RunWith(t, explained, append(set, "network="+level), machine)
+			testkit.Near(t, r.Seconds, flow, 0.03, "%s at the %s level", machine, level)
+			if isUneven := machine == "frontier" && level == "packet"; strings.Contains(strings.Join(r.Warnings, " "), "narrow direct links") != isUneven {
+				t.Errorf("%s at the %s level warns: %q", machine, level, r.Warnings)
+			}
 		}
 		slow := append(set, "network=loggp", "machine.loggp={L: 1 us, o: 0, g: 0, G: 10 ns/B}")
 		if seconds := e2e.RunWith(t, explained, slow, machine).Seconds; seconds < 1.5*flow {
 			t.Errorf("%s takes %g s at 100 MB/s under LogGOPSim's rules, and %g s on its own links", machine, seconds, flow)
 		}
+	}
+}
+
+func TestGPUsThatAJobLeavesOutAreIdle(t *testing.T) {
+	r := e2e.Run(t, []string{smallTraining, "workload.ranks_per_host=4"}, "dgx-h100")
+	if !slices.ContainsFunc(r.Findings, func(f cutthrough.Finding) bool {
+		return strings.Contains(f.Text, "no host uses more than 4 of its 8 GPUs")
+	}) {
+		t.Errorf("the findings are %+v", r.Findings)
 	}
 }

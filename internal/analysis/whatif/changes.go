@@ -49,8 +49,10 @@ func propose(s *simulation.Simulation, run explain.Run, findings []workload.Find
 	if s.Model.Machine.Node.Stream != nil {
 		p.addStreamParts(s.Model.Machine.Node.Stream)
 	}
-	if a := s.Model.Machine.Node.Accelerator; a != nil && a.Cards > 0 {
-		p.addCardParts(a, used)
+	if a := s.Model.Machine.Node.Accelerator; a != nil && a.GPU != nil {
+		p.addGPUParts(run)
+	} else if a != nil && a.Cards > 0 {
+		p.addCardParts(a)
 	}
 	if s.MovesPackets() {
 		p.add("buffers twice as large", p.largerBuffers(buffers), p.scale("nic-memory", 2))
@@ -151,16 +153,20 @@ func (p *proposer) addStreamParts(s *model.Stream) {
 	double("DRAM twice as fast", "dram.rate", s.DRAM.Rate)
 }
 
-func (p *proposer) addCardParts(a *model.Accelerator, used usage.Set) {
-	const at = "machine.node.accelerator."
-	if a.GPU != nil { // More GPUs would need other links, and another layout.
+// addGPUParts does not try more GPUs, which would need other links and another layout.
+func (p *proposer) addGPUParts(run explain.Run) {
+	f := p.Fabric
+	if slices.ContainsFunc(run.GPUSeconds(), func(seconds float64) bool { return seconds > 0 }) {
 		p.add("the GPUs' arithmetic twice as fast", p.scale("gpu-speed", 2))
 		p.add("the GPUs' memory twice as fast", p.scale("card-memory-speed", 2))
-		if !used.Has(usage.GPUWork) || p.Model.Machine.ScaleUp == nil { // A GPU's own program keeps its data there.
-			p.add("the GPUs' bus twice as fast", p.scale("card-bus-speed", 2))
-		}
-		return
 	}
+	if len(run.BusyWith[timeline.CardBus]) > 0 || p.Model.Machine.ScaleUp == nil && run.Meter.IsUsed(f.NICs(), f.Ends) {
+		p.add("the GPUs' bus twice as fast", p.scale("card-bus-speed", 2))
+	}
+}
+
+func (p *proposer) addCardParts(a *model.Accelerator) {
+	const at = "machine.node.accelerator."
 	p.add("twice the cards", []string{at + "cards=" + strconv.Itoa(2*a.Cards)})
 	p.add("the cards' memory twice as fast", p.scale("card-memory-speed", 2))
 	p.add("twice the chips on a card", []string{at + "chips=" + strconv.Itoa(2*a.Chips)})
