@@ -44,15 +44,15 @@ func watchedLinks(plans []*Plan) []bool {
 	return watched
 }
 
-// hasFixedRoutes reports whether a flow between NICs takes the route that was planned for it.
-func (l *Library) hasFixedRoutes() bool {
+// HasFixedRoutes reports whether a flow between NICs takes the route that was planned for it.
+func (l *Library) HasFixedRoutes() bool {
 	name := l.fabric.Routing
 	return !routing.Adapts(name) && name != routing.Random && name != routing.Valiant
 }
 
 func (t *Transport) selectFlows(p *Plan) *selection {
 	l, s := p.library, new(selection)
-	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SendsAllBetweenNICs && l.hasFixedRoutes()}
+	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SendsAllBetweenNICs && l.HasFixedRoutes()}
 	for part, f := range p.traffic.all {
 		isSent := !thins[f.tier] || slices.ContainsFunc(part.portsOf(f), func(port int32) bool { return t.watched[l.linkOf(port)] })
 		if s.isSent = append(s.isSent, isSent); isSent {

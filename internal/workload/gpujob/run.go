@@ -9,7 +9,6 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
-	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/nccl"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
 	"github.com/cutthrough-sim/cutthrough/internal/workload/graph"
@@ -52,9 +51,6 @@ type member struct {
 	open sched.Op
 }
 
-// UsesSymmetry reports whether a class of ranks may stand for its members, and a few flows for a collective's. It needs Need first.
-func (p *Placed) UsesSymmetry() bool { return p.machine.MPI.Expansion != model.Expanded }
-
 // Play starts a job on the ranks' GPUs.
 func (p *Placed) Play(env *workload.Env, job *Job) *Run {
 	r := &Run{placed: p, job: job, env: env, calls: make([]callState, len(job.Calls)), queues: make([]sim.FIFO[*meeting], len(job.Communicators))}
@@ -68,8 +64,7 @@ func (p *Placed) Play(env *workload.Env, job *Job) *Run {
 		}
 	}
 	r.session = graph.NewSession(operations)
-	r.transport = nccl.NewTransport(env.Runtime, env.Network, env.Meter, r.planCalls(), p.UsesSymmetry())
-	r.transport.SendsAllBetweenNICs = p.IsJob()
+	r.startTransport()
 	for _, class := range job.Classes {
 		k := r.newRank(class)
 		r.ranks = append(r.ranks, k)
@@ -78,25 +73,6 @@ func (p *Placed) Play(env *workload.Env, job *Job) *Run {
 	env.Usage.Mark(usage.Cards)
 	p.MarkPlacement(env.Usage.Mark)
 	return r
-}
-
-// planCalls gives each call its plan, and returns the distinct plans.
-func (r *Run) planCalls() (plans []*nccl.Plan) {
-	library := r.placed.NewLibrary()
-	communicators := make([]*nccl.Communicator, len(r.job.Communicators))
-	known := map[Call]*nccl.Plan{}
-	for i, call := range r.job.Calls {
-		plan := known[call]
-		if plan == nil {
-			if communicators[call.Communicator] == nil {
-				communicators[call.Communicator] = library.Communicator(r.placed.OnGPUs(r.job.Communicators[call.Communicator]))
-			}
-			plan = communicators[call.Communicator].Plan(call.Op, call.Bytes)
-			known[call], plans = plan, append(plans, plan)
-		}
-		r.calls[i].plan = plan
-	}
-	return plans
 }
 
 // join brings a member to a call, which begins with the last.

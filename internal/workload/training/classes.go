@@ -13,14 +13,16 @@ import (
 // A block is the fewest consecutive replicas that meet others only to exchange weights and gradients. Expert groups tie several together.
 func blockGPUs(l Layout) int { return l.TP * lcm(l.CP, l.EP) }
 
+// everyRank makes each rank a class of its own.
+func everyRank(l Layout) (classes [][]int32) {
+	for rank := range int32(l.gpus()) {
+		classes = append(classes, []int32{rank})
+	}
+	return classes
+}
+
 // classesOf sorts the ranks into classes that keep in step, each within one stage. There are at most so many in a stage.
 func (s *Spec) classesOf(l Layout, most int) (classes [][]int32) {
-	if !s.UsesSymmetry() {
-		for rank := range int32(l.gpus()) {
-			classes = append(classes, []int32{rank})
-		}
-		return classes
-	}
 	for _, blocks := range s.alikeBlocks(l, most) {
 		for stage := range l.PP {
 			var ranks []int32

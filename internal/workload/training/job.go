@@ -8,7 +8,7 @@ import (
 const (
 	// mostOps bounds a step's operations, each of which takes about 100 bytes.
 	mostOps = 20_000_000
-	// opsForClasses is how many operations the classes of unlike replicas may have together, beyond those of the first two.
+	// opsForClasses is how many operations a run may have for the sake of telling ranks apart.
 	opsForClasses = 1_000_000
 	mostClasses   = 32
 )
@@ -24,27 +24,39 @@ type jobBuilder struct {
 	callsOn [][]int32
 }
 
-// build makes the job of the layout, which has been fitted.
-func (s *Spec) build() error {
-	l, b := s.Layout, &jobBuilder{plan: s.planOf(s.Layout), job: new(gpujob.Job)}
-	ops := b.replicaOps()
-	classes := s.classesOf(l, min(max(opsForClasses/ops, 2), mostClasses))
-	if all := float64(ops) * float64(len(classes)/l.PP); all > mostOps {
+// build makes the job of the layout, which has been fitted. Unless it is only a trial, congestion has every rank simulated if that is cheap.
+func (s *Spec) build(isTrial bool) error {
+	p := s.planOf(s.Layout)
+	ops := p.replicaOps()
+	classes := everyRank(s.Layout)
+	if s.UsesSymmetry() {
+		classes = s.classesOf(s.Layout, min(max(opsForClasses/ops, 2), mostClasses))
+	}
+	if all := float64(ops) * float64(len(classes)/s.PP); all > mostOps {
 		problem := s.At("global_batch").Errorf("this step has about %s operations to simulate, over the limit of %s", units.InWords(all), units.InWords(mostOps))
 		if !s.UsesSymmetry() && ops <= mostOps {
-			return problem.Hint("each of its %s is simulated apart: use the flow level, and leave out collectives: expanded and machine.noise", units.Count(l.gpus(), "rank"))
+			return problem.Hint("each of its %s is simulated apart: use the flow level, and leave out collectives: expanded and machine.noise", units.Count(s.gpus(), "rank"))
 		}
-		return problem.Hint("lower global_batch or raise micro_batch; each replica has %s", units.Count(s.microBatches(l), "micro-batch"))
+		return problem.Hint("lower global_batch or raise micro_batch; each replica has %s", units.Count(s.microBatches(s.Layout), "micro-batch"))
 	}
-	b.connect(classes)
-	s.work = kernelTimes{}
-	for class, ranks := range classes {
-		program := b.newProgram(int32(class), int(ranks[0])/l.stageGPUs())
-		b.job.Classes = append(b.job.Classes, gpujob.Class{Ranks: ranks, Program: program.build()})
-		s.work.add(program.work, float64(len(ranks))/float64(l.gpus()))
+	s.job, s.work = p.jobOf(classes)
+	if !isTrial && len(classes) < s.gpus() && ops*s.stageGPUs() <= opsForClasses && s.IsCongested(s.job) {
+		s.job, s.work = p.jobOf(everyRank(s.Layout))
 	}
-	s.job, s.memory = b.job, b.fullestMemory()
+	s.memory = p.fullestMemory()
 	return nil
+}
+
+// jobOf also returns the computing of the average GPU.
+func (p *plan) jobOf(classes [][]int32) (_ *gpujob.Job, work kernelTimes) {
+	b := &jobBuilder{plan: p, job: new(gpujob.Job)}
+	b.connect(classes)
+	for class, ranks := range classes {
+		program := b.newProgram(int32(class), int(ranks[0])/p.layout.stageGPUs())
+		b.job.Classes = append(b.job.Classes, gpujob.Class{Ranks: ranks, Program: program.build()})
+		work.add(program.work, float64(len(ranks))/float64(p.layout.gpus()))
+	}
+	return b.job, work
 }
 
 // connect makes the communicators.

@@ -17,8 +17,8 @@ import (
 const (
 	// Of the best estimates, at least fewestTrials are simulated, and up to mostTrials while the effort lasts.
 	fewestTrials, mostTrials = 3, 12
-	// trialEffort is in operations, and effortPerGPU is what routing a GPU's flows counts as.
-	trialEffort, effortPerGPU = 3_000_000, 50
+	// trialEffort is in events, and effortPerGPU is what routing a GPU's flows counts as.
+	trialEffort, effortPerGPU = 5_000_000, 100
 )
 
 // isOpen reports whether any key but dp, which follows from the others, is auto.
@@ -191,14 +191,11 @@ func (s *Spec) simulate(l Layout, try workload.Trial, effort *int) (float64, err
 	run := func(microBatches int) (float64, error) {
 		trial := *s
 		trial.Layout, trial.GlobalBatch = l, microBatches*l.DP*l.MicroBatch
-		if err := trial.build(); err != nil {
+		if err := trial.build(true); err != nil {
 			return 0, err
 		}
-		*effort += effortPerGPU * l.gpus()
-		for _, class := range trial.job.Classes {
-			*effort += len(class.Ops)
-		}
-		outcome, _, err := try(&trial)
+		outcome, events, err := try(&trial)
+		*effort += effortPerGPU*l.gpus() + int(events)
 		return outcome.Metrics["step_s"], err
 	}
 	count := s.microBatches(l)

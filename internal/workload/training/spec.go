@@ -146,7 +146,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 		warnings.Addf("%s: %s, which leaves %d of the machine's %s idle: to fill the machine, leave dp out, as with --set workload.dp=null",
 			s.At("dp"), s.product(), idle, units.Count(len(f.Hosts), "host"))
 	}
-	return s.build()
+	return s.build(false)
 }
 
 func (s *Spec) Describe() string {
