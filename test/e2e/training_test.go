@@ -124,6 +124,12 @@ func TestSymmetryChangesAStepByUnderOnePercent(t *testing.T) {
 	})
 }
 
+func TestRingsThatCollideBetweenSwitchesAreNotTakenAsSymmetric(t *testing.T) {
+	const keys = "global_batch: 16, tp: 8, cp: 2, dp: 4, sharding: fsdp"
+	hashed := []string{"machine.topology.radix=8", "taper=3", "machine.routing=ecmp"}
+	testkit.Near(t, train(t, keys, hashed...).Seconds, train(t, keys, append(hashed, "collectives=expanded")...).Seconds, 0.001, "the step")
+}
+
 func TestTheSplitAndTheCriticalPathEachSumToTheStep(t *testing.T) {
 	testkit.Property(t, 15, func(t *rapid.T) {
 		r, sum := e2e.RunWith(t, cutthrough.RunOptions{Explain: true}, drawTraining(t), "dgx-h100"), 0.0

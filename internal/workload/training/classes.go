@@ -22,8 +22,9 @@ func everyRank(l Layout) (classes [][]int32) {
 }
 
 // classesOf sorts the ranks into classes that keep in step, each within one stage. There are at most so many in a stage.
-func (s *Spec) classesOf(l Layout, most int) (classes [][]int32) {
-	for _, blocks := range s.alikeBlocks(l, most) {
+func (s *Spec) classesOf(l Layout, most int) (classes [][]int32, isCongested bool) {
+	paces, isCongested := s.pacesOfBlocks(l)
+	for _, blocks := range alikeBlocks(l, paces, most) {
 		for stage := range l.PP {
 			var ranks []int32
 			for _, block := range blocks {
@@ -34,13 +35,13 @@ func (s *Spec) classesOf(l Layout, most int) (classes [][]int32) {
 			classes = append(classes, ranks)
 		}
 	}
-	return classes
+	return classes, isCongested
 }
 
 // alikeBlocks groups the blocks whose GPUs and routes are equally fast, stage by stage. If that gives too many groups, the
 // fastest are joined, and then go at the pace of the slowest of them in each kernel and each call.
-func (s *Spec) alikeBlocks(l Layout, most int) (groups [][]int) {
-	paces, byPace := s.pacesOfBlocks(l), map[string][]int{}
+func alikeBlocks(l Layout, paces [][]int, most int) (groups [][]int) {
+	byPace := map[string][]int{}
 	for block, pace := range paces {
 		key := fmt.Sprint(pace)
 		byPace[key] = append(byPace[key], block)
@@ -64,10 +65,11 @@ func (s *Spec) alikeBlocks(l Layout, most int) (groups [][]int) {
 	return groups
 }
 
-// pacesOfBlocks grades, for each block and stage, its slowest GPU and then its slowest group of each kind.
-func (s *Spec) pacesOfBlocks(l Layout) [][]int {
+// pacesOfBlocks grades, for each block and stage, its slowest GPU and then its slowest group of each kind. It also reports whether
+// links between switches slow any of those groups.
+func (s *Spec) pacesOfBlocks(l Layout) (paces [][]int, isCongested bool) {
 	const gradesPerE = 200 // Paces within half a percent may share a grade.
-	paces := make([][]int, l.stageGPUs()/blockGPUs(l))
+	paces = make([][]int, l.stageGPUs()/blockGPUs(l))
 	grade := func(groups [][]int32, pace func(group int) float64) {
 		for block := range paces {
 			paces[block] = append(paces[block], slices.Repeat([]int{math.MinInt32}, l.PP)...)
@@ -80,12 +82,14 @@ func (s *Spec) pacesOfBlocks(l Layout) [][]int {
 	}
 	grade(tensorGroup.groups(Layout{TP: 1}, l.gpus()), func(rank int) float64 { return s.Slowdown(int32(rank)) })
 	if len(paces) == 1 {
-		return paces
+		return paces, false
 	}
 	library, bytes := s.NewLibrary(), int64(s.newPricer(l).boundaryBytes())
 	gradeRoutes := func(groups [][]int32, op nccl.Op) {
 		if len(groups[0]) > 1 {
-			grade(groups, library.Communicator(s.OnGPUs(groups)).Plan(op, bytes).GroupSeconds)
+			plan := library.Communicator(s.OnGPUs(groups)).Plan(op, bytes)
+			isCongested = isCongested || plan.IsCongested
+			grade(groups, plan.GroupSeconds)
 		}
 	}
 	gradeRoutes(tensorGroup.groups(l, l.gpus()), nccl.AllGather)
@@ -102,7 +106,7 @@ func (s *Spec) pacesOfBlocks(l Layout) [][]int {
 			gradeRoutes(pairs, nccl.Send)
 		}
 	}
-	return paces
+	return paces, isCongested
 }
 
 // bundle makes one communicator of all the groups that are linked by classes, since those make their calls together. It appends

@@ -28,9 +28,9 @@ type jobBuilder struct {
 func (s *Spec) build(isTrial bool) error {
 	p := s.planOf(s.Layout)
 	ops := p.replicaOps()
-	classes := everyRank(s.Layout)
+	classes, isCongested := everyRank(s.Layout), false
 	if s.UsesSymmetry() {
-		classes = s.classesOf(s.Layout, min(max(opsForClasses/ops, 2), mostClasses))
+		classes, isCongested = s.classesOf(s.Layout, min(max(opsForClasses/ops, 2), mostClasses))
 	}
 	if all := float64(ops) * float64(len(classes)/s.PP); all > mostOps {
 		problem := s.At("global_batch").Errorf("this step has about %s operations to simulate, over the limit of %s", units.InWords(all), units.InWords(mostOps))
@@ -40,6 +40,7 @@ func (s *Spec) build(isTrial bool) error {
 		return problem.Hint("lower global_batch or raise micro_batch; each replica has %s", units.Count(s.microBatches(s.Layout), "micro-batch"))
 	}
 	s.job, s.work = p.jobOf(classes)
+	s.job.IsCongested = isCongested
 	if !isTrial && len(classes) < s.gpus() && ops*s.stageGPUs() <= opsForClasses && s.IsCongested(s.job) {
 		s.job, s.work = p.jobOf(everyRank(s.Layout))
 	}
