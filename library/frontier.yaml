@@ -14,7 +14,11 @@ machine:
     speed: 25 Gflop/s                 # assumed
     memory: 512 GiB
     memory_bandwidth: 205 GB/s
-    accelerator: {cards: 8}
+    cache: 256 MiB                    # assumed
+    accelerator:
+      cards: 8
+      gpu:
+        dgemm_efficiency: 34%         # fitted to HPL of June 2022, so it also stands for losses that the model leaves out
     power: 330 W
     idle_power: 130 W
     price: 8000 USD
@@ -38,4 +42,5 @@ machine:
     hosts_per_switch: 16              # 128 nodes in a group
     global_ports: 10                  # gives the whole machine its 4 cables between each pair of groups
     global_link: {latency: 150 ns, power: 10 W, price: 900 USD}  # fibre
-  routing: adaptive                   # assumed
+  routing: ugal                       # assumed: Slingshot takes detours round busy cables
+  linear_algebra: {hide_column_communication: true}  # as rocHPL's split update does

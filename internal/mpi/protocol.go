@@ -182,6 +182,9 @@ func (m *message) transmit(next stage) {
 	if m.steady != nil {
 		m.steady.handed = m.world.runtime.Now()
 	}
+	if m.world.gpus != nil {
+		m.addressGPUs()
+	}
 	m.world.network.Send(wire)
 }
 
@@ -232,7 +235,7 @@ func (m *message) Notify(notice network.Notice) {
 			m.reader().dataArrives()
 		}
 		if delay := m.delay(); delay > 0 {
-			m.world.runtime.Delay(delay, m.wire.Dst, m.delayActivity(), (*delayed)(m))
+			m.world.runtime.Delay(delay, m.nextHost(), m.delayActivity(), (*delayed)(m))
 		} else {
 			m.deliver()
 		}

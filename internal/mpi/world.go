@@ -10,6 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/model"
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/collective"
 	"github.com/cutthrough-sim/cutthrough/internal/network"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // Any is a receive's wildcard for a source or a tag. As a send's tag, it matches every receive's.
@@ -48,11 +49,13 @@ type World struct {
 	runtime *sched.Runtime
 	network network.Network
 	// carrier is nil unless the network is one.
-	carrier    CoreCarrier
-	rules      *model.MPI
-	chooser    *collective.Chooser
-	ranks      []process
-	locations  []location
+	carrier   CoreCarrier
+	rules     *model.MPI
+	chooser   *collective.Chooser
+	ranks     []process
+	locations []location
+	// gpus is nil unless the ranks' data lie on GPUs.
+	gpus       []topology.GPU
 	messages   sim.Pool[message]
 	extraCores map[extraCore]*sched.Resource
 	// bucketsFull holds when each host will have its whole burst again.

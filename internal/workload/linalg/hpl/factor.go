@@ -67,7 +67,11 @@ func (p *process) planSwaps(panel, columns int) (isHidden bool) {
 	if p.HideColumns {
 		exposed = min(columns, p.caseRun.NB)
 	}
-	p.planSwap(&p.steps, panel, exposed)
+	if p.hasGPUs && exposed < columns {
+		exposed = 0 // rocHPL updates in two halves, and swaps each during the update of the other.
+	} else {
+		p.planSwap(&p.steps, panel, exposed)
+	}
 	if exposed < columns {
 		p.planSwap(p.fork(columnThread), panel, columns-exposed)
 	}
@@ -156,7 +160,7 @@ func (p *process) planSolve(block int) {
 	substitute := func(rows float64) {
 		p.steps.add(step{kind: where, timer: substituting, product: cpu.Product{M: rows, N: 1, K: float64(width), Calls: 1}})
 	}
-	if block+1 < c.panels && c.Q > 1 {
+	if block+1 < c.solved.last && c.Q > 1 {
 		p.steps.receive(p.rank(p.row, (p.column+1)%c.Q))
 	}
 	if column.me == 0 {
@@ -169,7 +173,7 @@ func (p *process) planSolve(block int) {
 	}
 	near := above - owned(c.start(max(block-c.Q, 0)), c.NB, p.row, c.P)
 	substitute(float64(near))
-	if block > 0 && c.Q > 1 {
+	if block > c.solved.first && c.Q > 1 {
 		p.steps.send(p.rank(p.row, (p.column+c.Q-1)%c.Q), cpu.DoubleBytes*int64(near))
 	}
 	substitute(float64(above - near))

@@ -5,6 +5,8 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/host/cpu"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
+	"github.com/cutthrough-sim/cutthrough/internal/network/topology"
 )
 
 // On GPUs the matrix stays in their memory, and only panels cross the bus, to be factored by the host while the GPUs update the rest.
@@ -12,6 +14,20 @@ import (
 
 // sectorBytes is the least that a GPU's memory moves for one word of a strided access. It is assumed.
 const sectorBytes = 32
+
+// ownGPUs returns each rank's GPU, or nil unless each has exactly one to itself.
+func (s *Spec) ownGPUs(f *fabric.Fabric) (gpus []topology.GPU) {
+	if !s.hasGPUs || f.GPUs == nil || offload.PerRank(s.node.Accelerator, s.onHost()) > 1 || s.MostOnAHost() > s.node.Accelerator.Cards {
+		return nil
+	}
+	taken := map[int32]int32{}
+	for _, host := range s.Groups()[0] {
+		first, _ := f.GPUsOf(host)
+		gpus = append(gpus, f.GPUs[first+taken[host]])
+		taken[host]++
+	}
+	return gpus
+}
 
 // beginUpdateOnGPUs applies a panel to some columns, while the rank goes on.
 func (p *process) beginUpdateOnGPUs(panel, from, to int) {

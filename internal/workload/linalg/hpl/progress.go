@@ -20,8 +20,8 @@ func (c *caseRun) solveEffort() float64 { return 2.5 * float64(c.P) }
 // only count their stages.
 type headway struct {
 	*counter
-	// ended counts the stages that ranks have ended, and solved the blocks of the back substitution that they have turned to.
-	ended, solved int
+	// ended counts the stages that ranks have ended, and solves the blocks of the back substitution that they have turned to.
+	ended, solves int
 	// The mean rank has ended so many stages, which did this much. Its next is so far into one of the windows.
 	taken            int
 	done             tally
@@ -52,8 +52,8 @@ func (r *run) Progress() float64 {
 	for _, c := range r.caseRuns {
 		h, ranks := &c.headway, c.P*c.Q
 		h.catchUp(ranks)
-		all += r.effortOf(c.simulated) + c.solveEffort()*float64(c.panels)
-		done += r.effortOf(h.done) + c.solveEffort()*float64(h.solved)/float64(c.P)
+		all += r.effortOf(c.simulated) + c.solveEffort()*float64(c.solved.last-c.solved.first)
+		done += r.effortOf(h.done) + c.solveEffort()*float64(h.solves)/float64(c.P)
 		if part := h.ended % ranks; part > 0 {
 			done += r.effortOf(h.next()) * float64(part) / float64(ranks)
 		}

@@ -38,6 +38,8 @@ type caseRun struct {
 	// windows has the panels to factor, which are all of them unless there is a sampling.
 	windows  []window
 	sampling *sampling
+	// solved has the blocks of the back substitution that are simulated.
+	solved window
 	// whole counts the factorisation, and simulated its windows.
 	whole, simulated tally
 	headway          headway
@@ -46,13 +48,16 @@ type caseRun struct {
 // seconds returns the time of a case that has ended.
 func (c *caseRun) seconds() float64 {
 	if c.sampling != nil {
-		return (c.ended - c.began + c.sampling.skipped).Seconds()
+		return (c.ended - c.began + c.sampling.skipped + c.unsolved()).Seconds()
 	}
 	return (c.ended - c.began).Seconds()
 }
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, world: env.NewWorld()}
+	if s.gpus != nil {
+		r.world.UseGPUs(s.gpus, env.Network)
+	}
 	env.Usage.Mark(usage.Factoring)
 	for _, one := range s.cases {
 		c := &caseRun{Case: one, panels: units.CeilDiv(one.N, one.NB), shapes: map[int][]cpu.Product{}}

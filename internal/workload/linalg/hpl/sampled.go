@@ -11,7 +11,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/workload/sample"
 )
 
-// A sampling is the state of a case that factors only some windows of its panels. Its back substitution is cheap, and runs whole.
+// A sampling is the state of a case that factors only some windows of its panels.
 type sampling struct {
 	// between holds the ranks until all have ended a window, if the next begins afresh.
 	between sched.Barrier
@@ -23,15 +23,15 @@ type sampling struct {
 // planWindows decides which panels a case factors.
 func (r *run) planWindows(c *caseRun) {
 	policy, count := r.env.Sampling, r.newCounter(c)
-	c.windows, c.headway.counter = []window{{last: c.panels}}, count
+	c.windows, c.solved, c.headway.counter = []window{{last: c.panels}}, window{last: c.panels}, count
 	c.whole = count.sumOf(c.windows)
 	c.simulated = c.whole
 	if !policy.IsAllowed {
 		return
 	}
-	windows := c.chooseWindows(r.effortOf(c.whole), policy.IsForced, r.MostOnAHost())
+	windows := c.chooseWindows(r.effortOf(c.whole), policy.IsForced, r.MostOnAHost(), r.hasGPUs)
 	if simulated := count.sumOf(windows); windows != nil && r.leastSeconds(c, simulated) >= policy.LeastSpan.Seconds() {
-		c.windows, c.simulated, c.sampling = windows, simulated, new(sampling)
+		c.windows, c.solved, c.simulated, c.sampling = windows, c.chooseSolved(), simulated, new(sampling)
 	}
 }
 
@@ -86,6 +86,16 @@ func (p *process) endSample() {
 	c.timers.scale(work, float64(c.P*c.Q)*seconds)
 }
 
+// unsolved returns the time of the blocks that the back substitution has skipped, once the case has ended.
+func (c *caseRun) unsolved() sim.Time {
+	return sim.Scale(c.ended-c.sampling.factored, c.solveFactor()-1)
+}
+
+// solveFactor returns how many times the simulated blocks the whole back substitution has.
+func (c *caseRun) solveFactor() float64 {
+	return float64(c.panels) / float64(c.solved.last-c.solved.first)
+}
+
 // periods gives each window, after its warm-up, a part of the factorisation in proportion to its length.
 func (c *caseRun) periods() (periods []sample.Period) {
 	var measured sim.Time
@@ -111,14 +121,20 @@ func (r *run) extend(outcome *workload.Outcome) error {
 			sampled.Simulated += w.last - w.first
 		}
 		if s := c.sampling; s != nil {
-			outcome.Messages += c.whole.messages - c.simulated.messages
-			outcome.Bytes += c.whole.bytes - c.simulated.bytes
+			allSolves, solves := c.solveTally(window{last: c.panels}), c.solveTally(c.solved)
+			outcome.Messages += c.whole.messages - c.simulated.messages + allSolves.messages - solves.messages
+			outcome.Bytes += c.whole.bytes - c.simulated.bytes + allSolves.bytes - solves.bytes
 			if outcome.Bytes < 0 || c.whole.payload >= math.MaxInt64 {
 				return workload.ErrTooLarge
 			}
 			sampled.Error = max(sampled.Error, sample.LeastError+workload.Ratio(s.doubt, c.seconds()))
 			sampled.Periods = append(append(sampled.Periods, sample.Verbatim(covered, c.began)), c.periods()...)
 			skipped, covered = min(skipped+s.skipped, sim.Horizon+1), s.factored
+			if more := c.unsolved(); more > 0 {
+				sampled.Periods = append(sampled.Periods, sample.Period{From: covered, To: c.ended, StandsFor: c.ended - covered + more})
+				skipped, covered = min(skipped+more, sim.Horizon+1), c.ended
+				c.timers.scaleSolve(c.solveFactor(), more.Seconds()*float64(c.P*c.Q))
+			}
 		}
 	}
 	if sampled.Periods == nil {

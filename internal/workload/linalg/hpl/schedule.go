@@ -30,10 +30,13 @@ func (p *process) planNext() {
 		p.planStage()
 	} else {
 		// The blocks before the process column's next are no business of its own.
-		p.stage += (2*c.panels - p.stage - p.column + c.Q) % c.Q
-		if block := 2*c.panels - p.stage; block >= 0 {
+		block := min(2*c.panels-p.stage, c.solved.last-1)
+		if block -= (block - p.column + c.Q) % c.Q; block >= c.solved.first {
 			p.planSolve(block)
-			c.headway.solved++
+			c.headway.solves++
+			p.stage = 2*c.panels - block
+		} else {
+			p.stage = 2 * c.panels
 		}
 	}
 	p.stage++

@@ -47,6 +47,8 @@ type Spec struct {
 	isTimed bool
 	// hasGPUs is set if the matrix lies in the memory of GPUs.
 	hasGPUs bool
+	// gpus holds the ends of the ranks' messages, if they are not their hosts.
+	gpus []topology.GPU
 }
 
 // A Case is one factorisation and solve.
@@ -94,6 +96,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	if err := s.Placed.Bind(f, warnings); err != nil {
 		return err
 	}
+	s.gpus = s.ownGPUs(f)
 	if len(s.P) == 0 {
 		sides := topology.Factor(s.Size(), 2)
 		s.P, s.Q = sides[1:], sides[:1]

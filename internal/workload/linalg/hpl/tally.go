@@ -1,5 +1,7 @@
 package hpl
 
+import "github.com/cutthrough-sim/cutthrough/internal/host/cpu"
+
 // A tally counts what some of a case's program does.
 type tally struct {
 	messages, bytes int64
@@ -126,6 +128,17 @@ func (k *counter) sumOf(windows []window) (sum tally) {
 	for _, w := range windows {
 		for stage := w.first; stage < w.last && k.env.Context.Err() == nil; stage++ {
 			sum.add(k.stageOf(stage), 1)
+		}
+	}
+	return sum
+}
+
+// solveTally counts the messages of some blocks of the back substitution: a solution up a column, and partial sums along each row.
+func (c *caseRun) solveTally(blocks window) (sum tally) {
+	for block := blocks.first; block < blocks.last; block++ {
+		sum.add(tally{messages: 1, bytes: cpu.DoubleBytes * int64(c.width(block))}, c.P-1)
+		if block > blocks.first && c.Q > 1 {
+			sum.add(tally{messages: int64(c.P), bytes: cpu.DoubleBytes * int64(c.start(block)-c.start(max(block-c.Q, 0)))}, 1)
 		}
 	}
 	return sum

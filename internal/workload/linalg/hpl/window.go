@@ -13,6 +13,10 @@ const (
 	// quarter of its panels if that is less, but has at least fewestPanels.
 	longEffort, sampleEffort = 30e6, 36e6
 	fewestPanels             = 120
+	// Ranks with GPUs never probe, so they keep step, and a sample of this share of that size will do.
+	shareOnGPUs = 0.3
+	// A sampled case's back substitution runs whole up to this effort, and beyond it a quarter as much.
+	longSolveEffort = 4e6
 	// Longer windows settle better, and more of them find the sizes at which the pace changes. So a window has one turn of the
 	// root round the process row, or enough turns for shortestWindow, but at most panelsPerWindow for each window that there is.
 	shortestWindow, panelsPerWindow = 12, 2.5
@@ -27,13 +31,25 @@ type window struct {
 	warmUp int
 }
 
+// chooseSolved returns the blocks of the back substitution that a sampled case simulates. Those in the middle have the mean size.
+func (c *caseRun) chooseSolved() window {
+	blocks := max(int(longSolveEffort/4/c.solveEffort()), 4*c.Q)
+	if c.solveEffort()*float64(c.panels) <= longSolveEffort || blocks >= c.panels {
+		return window{last: c.panels}
+	}
+	return window{first: (c.panels - blocks) / 2, last: (c.panels + blocks) / 2}
+}
+
 // chooseWindows returns the windows of a sample, or nil if the case should run whole.
-func (c *caseRun) chooseWindows(effort float64, isForced bool, perHost int) []window {
+func (c *caseRun) chooseWindows(effort float64, isForced bool, perHost int, hasGPUs bool) []window {
 	if effort < longEffort && !isForced {
 		return nil
 	}
 	panels := float64(c.panels)
 	budget := max(min(panels*sampleEffort/effort, panels/4), fewestPanels)
+	if hasGPUs {
+		budget *= shareOnGPUs
+	}
 	length := max(min(units.CeilDiv(shortestWindow, c.Q)*c.Q, int(math.Sqrt(budget*panelsPerWindow))), 2*(c.Depth+1))
 	windows := make([]window, max(int(budget)/length, fewestWindows))
 	skipped := c.panels - length*len(windows)
