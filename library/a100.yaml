@@ -18,7 +18,8 @@ machine:
           mxfp8: null
           nvfp4: null
         memory_bandwidth: 2.039 TB/s
-        sustained: 80.5%              # fitted
+        product_efficiency: 80.5%     # fitted
+        long_run: 96%                 # assumed
         attention:
           native: 70.5%               # fitted
           portable: 70.5%             # the same, since those kernels were written for this GPU

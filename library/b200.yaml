@@ -18,7 +18,8 @@ machine:
           mxfp8: 4500 Tflop/s         # assumed to be that of FP8
           nvfp4: 9000 Tflop/s
         memory_bandwidth: 8 TB/s
-        sustained: 68.5%              # fitted
+        product_efficiency: 68.5%     # fitted
+        long_run: 90%                 # assumed
         attention:
           native: 58.5%               # assumed: as on gb200
           portable: 17%               # assumed

@@ -18,7 +18,8 @@ machine:
           mxfp8: 5000 Tflop/s         # assumed to be that of FP8
           nvfp4: 10000 Tflop/s
         memory_bandwidth: 8 TB/s
-        sustained: 68%                # fitted
+        product_efficiency: 68%       # fitted
+        long_run: 90%                 # assumed
         attention:
           native: 58.5%               # fitted
           portable: 17%               # assumed

@@ -8,7 +8,7 @@ machine:
     accelerator:
       gpu:
         memory_bandwidth: 4 TB/s
-        sustained: 66%                # assumed, for the lower power
+        product_efficiency: 66%       # assumed, for the lower power
         attention: {native: 59%, portable: 36%} # likewise
       memory: 96 GiB
       bus: {bandwidth: 370 GB/s}      # assumed: NVLink-C2C

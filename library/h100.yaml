@@ -18,7 +18,8 @@ machine:
           mxfp8: null
           nvfp4: null
         memory_bandwidth: 3.35 TB/s
-        sustained: 74.5%              # fitted
+        product_efficiency: 74.5%     # fitted
+        long_run: 87%                 # assumed
         attention:
           native: 66%                 # fitted
           portable: 40%               # fitted to MosaicML's MPT-760M, at lengths of 2,048 and 32,768

@@ -9,7 +9,8 @@ machine:
     accelerator:
       gpu:
         memory_bandwidth: 4.8 TB/s
-        sustained: 67.5%              # fitted
+        product_efficiency: 67.5%     # fitted
+        long_run: 96%                 # assumed
         attention: {native: 65.5%}    # fitted
       memory: 141 GiB
       price: 32000 USD                # assumed

@@ -17,7 +17,8 @@ machine:
           mxfp8: null
           nvfp4: null
         memory_bandwidth: 1.6 TB/s
-        sustained: 65%                # assumed
+        product_efficiency: 65%       # assumed
+        long_run: 90%                 # assumed
         attention:
           native: 45%                 # assumed
           portable: 45%               # assumed

@@ -52,16 +52,17 @@ type GPU struct {
 	Multiprocessors int             `key:"multiprocessors,required,positive" max:"65536" help:"the number of multiprocessors (SMs, or AMD's compute units)"`
 	Peak            Peaks           `key:"peak,required"`
 	MemoryBandwidth units.Bandwidth `key:"memory_bandwidth,required,positive" scales:"card-memory-speed" needs:"gpu-rates|offload" help:"the nominal bandwidth of the GPU's memory"`
-	Sustained       float64         `key:"sustained,positive" needs:"narrow-numbers" default:"70%" max:"1" help:"the share of the FP16 peak that the power limit allows in a long run of large products; other narrow precisions follow from it"`
+	Products        float64         `key:"product_efficiency,positive" needs:"narrow-numbers" default:"70%" max:"1" help:"the share of the FP16 peak that large products reach in a short benchmark; other narrow precisions follow from it"`
 	Attention       AttentionShares `key:"attention" needs:"narrow-numbers"`
-	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"fp64|fp32|offload" default:"80%" max:"1" help:"the same for products in FP64 and FP32, each as a share of its own peak"`
+	LongRun         float64         `key:"long_run,positive" needs:"narrow-numbers" default:"90%" max:"1" help:"the share of a short benchmark's speed that products and attention keep in a run of seconds, under the power limit"`
+	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"fp64|fp32|offload" default:"80%" max:"1" help:"the share of its own peak that a large product in FP64 or FP32 reaches, in a run of any length"`
 	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"25%" max:"1" help:"the share of the FP64 peak that a kernel of nbody or of a stream program reaches, which cannot use the matrix units"`
 	Launch          sim.Time        `key:"launch" needs:"launches|offload" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
 }
 
 // AttentionShares are the shares of the FP16 peak that fused attention reaches, going forward over long sequences with heads of 128.
 type AttentionShares struct {
-	Native   float64 `key:"native,positive" default:"60%" max:"1" help:"the share of the FP16 peak that long attention reaches going forward, in kernels written for this GPU (flash-te)"`
+	Native   float64 `key:"native,positive" default:"60%" max:"1" help:"the share of the FP16 peak that long attention reaches going forward in a short benchmark, in kernels written for this GPU (flash-te)"`
 	Portable float64 `key:"portable,positive" default:"35%" max:"1" help:"the same in FlashAttention 2, which uses only the A100's instructions; flash1 and flash-triton follow from it"`
 }
 

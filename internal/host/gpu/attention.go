@@ -76,5 +76,5 @@ func (d *Device) attentionTile(a Attention) float64 {
 		work = backwardWork / g.backward
 	}
 	head := attentionTile * (float64(units.CeilDiv(a.HeadSize, g.padding)*g.padding) + g.softmax) / (attentionTile + g.softmax)
-	return 4 * attentionTile * attentionTile * head * work * d.multiprocessors / (share * d.Peak(model.FP16))
+	return 4 * attentionTile * attentionTile * head * work * d.multiprocessors / (share * d.throttled(model.FP16))
 }

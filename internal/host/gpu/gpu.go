@@ -31,11 +31,21 @@ func (d *Device) Peak(p model.Precision) float64 { return float64(d.spec.Peak.Of
 
 // sustained returns the flop/s of the largest products. The power limit sets it, so narrower numbers gain only what they save in energy.
 func (d *Device) sustained(p model.Precision) float64 {
-	if p == model.FP64 || p == model.FP32 {
+	if isWide(p) {
 		return d.spec.DGEMM * d.Peak(p)
 	}
-	return min(d.spec.Sustained*d.Peak(model.FP16)*(2+summingBytes)/(p.Bytes()+summingBytes), d.Peak(p))
+	return min(d.spec.Products*d.throttled(model.FP16)*(2+summingBytes)/(p.Bytes()+summingBytes), d.Peak(p))
 }
+
+// throttled returns the peak at the clock rate of a long run.
+func (d *Device) throttled(p model.Precision) float64 {
+	if isWide(p) {
+		return d.Peak(p)
+	}
+	return d.spec.LongRun * d.Peak(p)
+}
+
+func isWide(p model.Precision) bool { return p == model.FP64 || p == model.FP32 }
 
 // Elementwise returns the seconds of one kernel that reads and writes so many bytes in all.
 func (d *Device) Elementwise(bytes float64) float64 { return leastKernel + d.moving(bytes, streaming) }

@@ -19,7 +19,27 @@ func accelerator(t *testing.T, name string) *model.Accelerator {
 	return s.Model.Machine.Node.Accelerator
 }
 
-func card(t *testing.T, name string) *gpu.Device { return gpu.New(accelerator(t, name)) }
+// card returns a built-in GPU as it is in a short benchmark.
+func card(t *testing.T, name string) *gpu.Device {
+	a := accelerator(t, name)
+	a.GPU.LongRun = 1
+	return gpu.New(a)
+}
+
+func TestALongRunSlowsOnlyNarrowArithmetic(t *testing.T) {
+	hot := accelerator(t, "h100")
+	hot.GPU.LongRun = 0.8
+	slowdown := func(price func(*gpu.Device) float64) float64 { return price(gpu.New(hot)) / price(card(t, "h100")) }
+	product := func(m int, p model.Precision) float64 {
+		return slowdown(func(d *gpu.Device) float64 { return d.Product(gpu.Product{M: m, N: 16384, K: 16384, Precision: p}) })
+	}
+	attention := gpu.Attention{Batch: 8, Queries: 8192, Keys: 8192, Heads: 32, KVHeads: 8, HeadSize: 128, Kernel: "flash2"}
+	testkit.Near(t, slowdown(func(d *gpu.Device) float64 { return d.Attention(attention) }), 1.25, 1e-3, "attention")
+	testkit.Near(t, slowdown(func(d *gpu.Device) float64 { return d.Roofline(1e13, 0, model.FP8) }), 1.25, 1e-3, "a kernel of unknown shape")
+	testkit.Near(t, product(16384, model.BF16), 1.25, 1e-3, "a large product")
+	testkit.Near(t, product(16, model.BF16), 1, 1e-9, "a product that waits for memory")
+	testkit.Near(t, product(16384, model.FP64), 1, 1e-9, "a product in FP64")
+}
 
 func TestNoKernelBeatsThePeakOrTheMemory(t *testing.T) {
 	var cards []*model.Accelerator

@@ -66,7 +66,7 @@ func (d *Device) inMemory(p Product) float64 {
 // inTiles returns the seconds with the best tile and the best split along K. The multiprocessors take tiles in waves, and a tile
 // or a wave that is partly empty takes as long as a full one.
 func (d *Device) inTiles(p Product) float64 {
-	rate, best := issuing*d.Peak(p.Precision)/d.multiprocessors, math.Inf(1)
+	rate, best := issuing*d.throttled(p.Precision)/d.multiprocessors, math.Inf(1)
 	prologue := prologueBytes / p.Precision.Bytes()
 	for _, t := range tiles {
 		count := p.batch() * math.Ceil(float64(p.M)/t.rows) * math.Ceil(float64(p.N)/t.columns)
