@@ -66,7 +66,7 @@ func alikeBlocks(l Layout, paces [][]int, most int) (groups [][]int) {
 }
 
 // pacesOfBlocks grades, for each block and stage, its slowest GPU and then its slowest group of each kind. It also reports whether
-// links between switches slow any of those groups.
+// links between switches slow any group.
 func (s *Spec) pacesOfBlocks(l Layout) (paces [][]int, isCongested bool) {
 	const gradesPerE = 200 // Paces within half a percent may share a grade.
 	paces = make([][]int, l.stageGPUs()/blockGPUs(l))
@@ -81,9 +81,6 @@ func (s *Spec) pacesOfBlocks(l Layout) (paces [][]int, isCongested bool) {
 		}
 	}
 	grade(tensorGroup.groups(Layout{TP: 1}, l.gpus()), func(rank int) float64 { return s.Slowdown(int32(rank)) })
-	if len(paces) == 1 {
-		return paces, false
-	}
 	library, bytes := s.NewLibrary(), int64(s.newPricer(l).boundaryBytes())
 	gradeRoutes := func(groups [][]int32, op nccl.Op) {
 		if len(groups[0]) > 1 {
@@ -92,6 +89,8 @@ func (s *Spec) pacesOfBlocks(l Layout) (paces [][]int, isCongested bool) {
 			grade(groups, plan.GroupSeconds)
 		}
 	}
+	// A data group has a rank of every block, so it sets none apart. But the stages' groups may collide.
+	isCongested = library.Communicator(s.OnGPUs(dataGroup.groups(l, l.gpus()))).Plan(nccl.AllGather, 1<<30).IsCongested
 	gradeRoutes(tensorGroup.groups(l, l.gpus()), nccl.AllGather)
 	gradeRoutes(contextGroup.groups(l, l.gpus()), nccl.SendRecv)
 	gradeRoutes(expertGroup.groups(l, l.gpus()), nccl.AllToAll)
