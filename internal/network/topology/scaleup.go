@@ -204,7 +204,7 @@ func (b *builder) setScaleUpLinks(spec *model.ScaleUp, changes []namedChange) er
 	}
 	if removed != nil {
 		return b.machine.At("links").Errorf("without its link, %s cannot reach the other GPUs of its domain", b.Name(removed[0])).
-			Hint("slow the link instead, by its bandwidth; or leave the host out of the workload's placement")
+			Hint("slow the link instead, by its bandwidth; or keep it, and leave the host out of the workload's placement")
 	}
 	return nil
 }
