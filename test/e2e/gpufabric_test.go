@@ -133,3 +133,16 @@ func TestGPUsThatAJobLeavesOutAreIdle(t *testing.T) {
 		t.Errorf("the findings are %+v", r.Findings)
 	}
 }
+
+func TestWorkloadsOfPortsDoNotTakeGPUsForHosts(t *testing.T) {
+	for _, workload := range []string{
+		"{kind: traffic, size: 4 KiB, load: 0.01}",
+		"{kind: pipeline, blocks: 2, stages: [{name: a, hosts: n0, source: {every: 1 ms, size: 1 kB}}, {name: b, hosts: n1, from: a, time: 1 us}]}",
+	} {
+		set := []string{"nodes=2", "workload=" + workload}
+		with, without := e2e.Run(t, set, "dgx-h100"), e2e.Run(t, append(set, "machine.node.accelerator.cards=0"), "dgx-h100")
+		if with.Ranks != without.Ranks || with.Seconds != without.Seconds {
+			t.Errorf("%s: %d ranks take %g s, and without GPUs %d take %g s", workload, with.Ranks, with.Seconds, without.Ranks, without.Seconds)
+		}
+	}
+}

@@ -45,7 +45,7 @@ type placedStage struct {
 }
 
 func (s *Spec) derive(f *fabric.Fabric) (config.Map[[]tables.Role], error) {
-	hosts, placed := make([]host, f.Ends), map[*Stage]*placedStage{}
+	hosts, placed := make([]host, f.NICs()), map[*Stage]*placedStage{}
 	for _, stage := range s.order {
 		p, err := s.place(stage, f, hosts)
 		if err != nil {

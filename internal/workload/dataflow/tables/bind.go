@@ -65,7 +65,7 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	if routing.Adapts(f.Routing) || f.Routing == routing.Valiant {
 		warnings.Ignore(s.At(), "routing", "each entry of a table keeps to one route")
 	}
-	b := &binder{Spec: s, warnings: warnings, router: f.NewRouter(), receiveTables: make([][]*receiveEntry, f.Ends), sinks: map[int32]*actor{}}
+	b := &binder{Spec: s, warnings: warnings, router: f.NewRouter(), receiveTables: make([][]*receiveEntry, f.NICs()), sinks: map[int32]*actor{}}
 	if err := b.addActors(); err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ type transfer struct {
 
 func (s *Spec) Start(env *workload.Env) workload.Run {
 	r := &run{Spec: s, env: env, schedule: s.newSchedule(false)}
-	r.stats = stats{ends: make([]sim.Time, s.fabric.Ends), sent: map[*edge]int64{}, quickest: map[*edge]sim.Time{}, retiring: map[int]*retiringBlock{}}
+	r.stats = stats{ends: make([]sim.Time, s.fabric.NICs()), sent: map[*edge]int64{}, quickest: map[*edge]sim.Time{}, retiring: map[int]*retiringBlock{}}
 	for _, a := range s.actors {
 		w := &worker{actor: a, run: r, assembling: map[int]*block{}, released: map[int]bool{}, whole: map[int]bool{}}
 		r.workers = append(r.workers, w)
