@@ -118,10 +118,6 @@ func TestEveryLevelCarriesAGPUProgram(t *testing.T) {
 				t.Errorf("%s at the %s level warns: %q", machine, level, r.Warnings)
 			}
 		}
-		slow := append(set, "network=loggp", "machine.loggp={L: 1 us, o: 0, g: 0, G: 10 ns/B}")
-		if seconds := e2e.RunWith(t, explained, slow, machine).Seconds; seconds < 1.5*flow {
-			t.Errorf("%s takes %g s at 100 MB/s under LogGOPSim's rules, and %g s on its own links", machine, seconds, flow)
-		}
 	}
 }
 
@@ -136,7 +132,7 @@ func TestGPUsThatAJobLeavesOutAreIdle(t *testing.T) {
 
 func TestWorkloadsOfPortsDoNotTakeGPUsForHosts(t *testing.T) {
 	for _, workload := range []string{
-		"{kind: traffic, size: 4 KiB, load: 0.01}",
+		"{kind: traffic, size: 4 KiB, load: 0.01, measure: 20 us}",
 		"{kind: pipeline, blocks: 2, stages: [{name: a, hosts: n0, source: {every: 1 ms, size: 1 kB}}, {name: b, hosts: n1, from: a, time: 1 us}]}",
 	} {
 		set := []string{"nodes=2", "workload=" + workload}

@@ -120,7 +120,7 @@ func (n *LogGOPS) memoryGap(host int32) units.ByteCost {
 
 // endOf returns the port of a host that a message takes.
 func (n *LogGOPS) endOf(m *network.Message, host int32) int32 {
-	if rails := n.fabric.Rails; rails != nil && !n.fabric.IsGPU(host) {
+	if rails := n.fabric.Rails; rails != nil {
 		return rails[host][int(m.Rail)%len(rails[host])]
 	}
 	return host
