@@ -13,6 +13,7 @@ func largeFigures() []figure {
 		alltoall("random", "flow", random), alltoall("random", "packet", random),
 		exactly(alltoall("overhead", "flow", overhead)), exactly(alltoall("random", "flow", random)),
 		{"ring-16384", sharedModel("cluster.yaml"), []string{"hosts=16384", "workload={kind: collective, op: allreduce, algorithm: ring, size: 1 GiB}"}},
+		{"nccl-alltoall-16384", builtIn("dgx-h100"), []string{"workload={kind: nccl-test, op: alltoall, size: 1 GiB, ranks: 16384}"}},
 		{"fft-16384", builtIn("archer2", "fft"), []string{"workload.ranks=16384"}},
 	}
 }

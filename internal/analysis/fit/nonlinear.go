@@ -36,24 +36,37 @@ type problem struct {
 func Nonlinear(model Model, start, most []float64) (values []float64, isDetermined []bool, _ error) {
 	p := &problem{model: model}
 	for i, value := range start {
-		p.start, p.most, p.free = append(p.start, math.Log(value)), append(p.most, math.Log(most[i])), append(p.free, i)
+		p.start, p.most = append(p.start, math.Log(value)), append(p.most, math.Log(most[i]))
 	}
 	p.logs = slices.Clone(p.start)
-	for p.scan(); p.err == nil && len(p.free) > 0; {
-		p.descend()
-		doubts := p.doubts()
-		worst := slices.Index(doubts, slices.Max(doubts))
-		if p.err != nil || doubts[worst] <= mostDoubt {
-			break
-		}
-		p.logs[p.free[worst]] = p.start[p.free[worst]]
-		p.free = slices.Delete(p.free, worst, worst+1)
+	p.scan()
+	// One limit may hide another until the rest are right, so those that were in doubt get a second chance.
+	if p.settle(); len(p.free) < len(start) {
+		p.settle()
 	}
 	values, isDetermined = slices.Clone(start), make([]bool, len(start))
 	for _, i := range p.free {
 		values[i], isDetermined[i] = math.Exp(p.logs[i]), true
 	}
 	return values, isDetermined, p.err
+}
+
+// settle fits all parameters, and then does without those that are in doubt.
+func (p *problem) settle() {
+	p.free = nil
+	for i := range p.logs {
+		p.free = append(p.free, i)
+	}
+	for p.err == nil && len(p.free) > 0 {
+		p.descend()
+		doubts := p.doubts()
+		worst := max(slices.Index(doubts, slices.Max(doubts)), 0)
+		if doubts[worst] <= mostDoubt {
+			return
+		}
+		p.logs[p.free[worst]] = p.start[p.free[worst]]
+		p.free = slices.Delete(p.free, worst, worst+1)
+	}
 }
 
 // Cost returns what Nonlinear minimises, for a model's errors.
@@ -92,9 +105,9 @@ func (p *problem) moved(parameter int, by float64) []float64 {
 // scan takes the best large step in any one parameter, while that helps much. So it finds those that limit nothing at the start.
 func (p *problem) scan() {
 	const leastGain = 0.1
-	for range p.free {
+	for range p.logs {
 		best, least := p.logs, p.cost(p.logs)*(1-leastGain)
-		for _, i := range p.free {
+		for i := range p.logs {
 			for _, doublings := range []float64{-4, -2, -1, 1, 2, 4} {
 				logs := p.moved(i, doublings*math.Ln2)
 				if cost := p.cost(logs); cost < least {

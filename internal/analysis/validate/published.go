@@ -10,7 +10,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/library"
 )
 
-// published is what has been published about one built-in machine, as library/measured holds it.
+// published is what has been published about one built-in machine, or one subject on several, as library/measured holds it.
 type published struct {
 	Series      []series     `key:"series"`
 	Comparisons []comparison `key:"comparisons"`
@@ -20,6 +20,8 @@ type published struct {
 type series struct {
 	Title  string `key:"title,required"`
 	Source string `key:"source,required"`
+	// Machine is the built-in one that it is of, if the file is a set of several. By default it is the file's name.
+	Machine string `key:"machine"`
 	// Workload is in YAML, and Vary names params or dotted keys.
 	Workload string   `key:"workload,required"`
 	Vary     []string `key:"vary"`
@@ -55,7 +57,7 @@ type comparison struct {
 	Set []string `key:"set"`
 }
 
-// Machines lists the built-in machines that have published measurements.
+// Machines lists the built-in machines that have published measurements, and the sets of measurements on several.
 func Machines() []string { return library.Measured() }
 
 func readPublished(machine string) (r published, _ error) {

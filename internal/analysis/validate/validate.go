@@ -79,7 +79,7 @@ func Run(ctx context.Context, machines []string, quick bool, progress func(done 
 			return nil, err
 		}
 		for _, series := range r.Series {
-			s.addSeries(machine, series, quick)
+			s.addSeries(cmp.Or(series.Machine, machine), series, quick)
 		}
 		for _, c := range r.Comparisons {
 			s.addComparison(machine, c)
