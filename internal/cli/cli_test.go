@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/gputraces"
 )
 
 var update = flag.Bool("update", false, "rewrite the transcripts' expected output")
@@ -25,6 +26,9 @@ func TestTranscripts(t *testing.T) {
 		Dir: "testdata", UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TRACE", filepath.Join(testkit.Root(), "internal", "formats", "mpitrace", "testdata", "version-1.trace"))
+			step := gputraces.Chakra(gputraces.Kernel(1, 100), gputraces.Call(2, gputraces.AllReduce, 1<<20, 1))
+			env.Setenv("CHAKRA", filepath.Dir(testkit.Files(t, "step.0.et", step, "step.1.et", step)))
+			env.Setenv("PROFILE", testkit.Files(t, "rank0.json", gputraces.DataParallel(0, 2, 1<<20).String()))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},

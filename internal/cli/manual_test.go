@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/gputraces"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/samples"
 )
 
@@ -41,6 +42,8 @@ var usersFiles = []string{
 	"fabric.txt", samples.InfiniBand,
 	"HPL.dat", samples.HPLInput,
 	"mine.mtx", samples.Matrix,
+	"rank0.json.gz", gputraces.DataParallel(0, 2, 1000).String(),
+	"chakra-folder/step.0.et", gputraces.Chakra(gputraces.Kernel(1, 100)),
 }
 
 // notRun matches the commands of which only the name and the flags are checked.

@@ -50,6 +50,7 @@ var builtInMetrics = []metric{
 	{"one_way_s", "one-way time", seconds},
 	{"mean_s", "mean time per call", seconds},
 	{"step_s", "time per step", seconds},
+	{"communication_s", "communication in a step, hidden or not", seconds},
 
 	{"tokens_per_s", "tokens a second", number},
 	{"tokens_per_s_per_gpu", "tokens a second for each GPU", number},

@@ -12,7 +12,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/formats/gputrace"
 )
 
-var ncclKernel = regexp.MustCompile(`^(void )?[nr]ccl`)
+var ncclKernel = regexp.MustCompile(`^(void )?(n|r|ms)ccl`)
 
 // commArgs describe a collective, on its kernel or on one of the host's notes.
 type commArgs struct {

@@ -64,8 +64,8 @@ type profile struct {
 
 type thread struct {
 	notes []*note
-	// launches is set if the thread gives the GPU any work.
-	launches bool
+	// drives is set if the thread gives the GPU any work, or makes the steps.
+	drives bool
 }
 
 // A call is one of CUDA's or HIP's.
@@ -90,10 +90,10 @@ const (
 	syncDevice
 )
 
-// callKinds is by a call's name, without the prefix of its library. Freeing memory waits for the whole GPU.
+// callKinds is by a call's name, without the prefix of its library. Freeing memory may wait for the GPU too.
 var callKinds = map[string]callKind{
 	"EventRecord": recordEvent, "EventRecordWithFlags": recordEvent, "StreamWaitEvent": streamWait, "EventSynchronize": syncEvent,
-	"StreamSynchronize": syncStream, "DeviceSynchronize": syncDevice, "CtxSynchronize": syncDevice, "Free": syncDevice,
+	"StreamSynchronize": syncStream, "DeviceSynchronize": syncDevice, "CtxSynchronize": syncDevice, "Free": syncStream,
 }
 
 func kindOfCall(name string) callKind {
@@ -188,7 +188,7 @@ func (p *profile) addOperator(e *event, during span) {
 	t := p.threadOf(e, during)
 	if text, isStep := strings.CutPrefix(e.Name, "ProfilerStep#"); isStep {
 		number, _ := word(text).integer()
-		p.steps = append(p.steps, step{during, int(number)})
+		p.steps, t.drives = append(p.steps, step{during, int(number)}), true
 	} else if e.Name == "record_param_comms" || strings.HasPrefix(e.Name, "nccl:") {
 		t.notes, p.kept = append(t.notes, &note{during, p.trace.Intern(e.Name), e.Args.commArgs}), p.kept+1
 	}
@@ -220,7 +220,7 @@ func (p *profile) link() error {
 	delete(calls, 0)
 	for _, a := range p.activities {
 		if a.call = calls[a.id]; a.call != nil {
-			a.call.launched, a.call.thread.launches = append(a.call.launched, a), true
+			a.call.launched, a.call.thread.drives = append(a.call.launched, a), true
 		}
 	}
 	return nil

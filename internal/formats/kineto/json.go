@@ -138,7 +138,7 @@ func (s *stream) place() diag.Pos {
 type word string
 
 func (w *word) UnmarshalJSON(text []byte) error {
-	if *w = word(strings.Trim(string(text), `"`)); *w == "null" {
+	if *w = word(strings.Trim(strings.TrimSuffix(string(text), ".0"), `"`)); *w == "null" {
 		*w = ""
 	}
 	return nil

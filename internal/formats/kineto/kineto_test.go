@@ -201,7 +201,7 @@ func TestBadTracesAreNamed(t *testing.T) {
 		"has a world_size of 3":                       {sound, rank(1, 3)},
 		"has other steps":                             {sound, strings.Replace(rank(1, 2), "Step#2", "Step#3", 1)},
 		`members of group "0" disagree`:               {sound, DataParallel(1, 2, 200).String()},
-		"worker0.json:1:2: the trace has the unknown": changed(`"schemaVersion": 1`, `"schemaVersion": 2.0`),
+		"worker0.json:1:2: the trace has the unknown": changed(`"schemaVersion": 1`, `"schemaVersion": 2`),
 		"worker0.json:7:1: the file is truncated":     {sound[:strings.Index(sound, `"forward"`)]},
 		"worker0.json:7:1: cannot read the JSON":      changed(`"forward"`, "forward"),
 		`"name" cannot be a JSON number`:              changed(`"forward"`, "7"),

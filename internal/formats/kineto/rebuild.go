@@ -60,7 +60,7 @@ func (p *profile) rebuild(warnings *diag.Warnings) error {
 		}
 	}
 	b.inferred, p.rank.KernelGap = b.inferWaits(), p.kernelGap()/1e6
-	calls := slices.DeleteFunc(slices.Clone(p.calls), func(c *call) bool { return !c.thread.launches || c.kind == otherCall && c.launched == nil })
+	calls := slices.DeleteFunc(slices.Clone(p.calls), func(c *call) bool { return !c.thread.drives || c.kind == otherCall && c.launched == nil })
 	whole := p.extent(calls)
 	b.now = whole.start
 	playUntil := func(time float64) (launched int) {
@@ -182,7 +182,7 @@ func (b *builder) queue(name word) *queue {
 func (b *builder) currentOf(t *thread) *queue { return cmp.Or(b.current[t], b.lastCurrent, new(queue)) }
 
 func (b *builder) play(c *call) {
-	w, isRecorded := b.waits[c.id]
+	w := b.waits[c.id]
 	switch c.kind {
 	case recordEvent:
 		if stream, isAwaited := b.eventStreams[c.id]; isAwaited {
@@ -197,8 +197,8 @@ func (b *builder) play(c *call) {
 	case syncDevice:
 		b.block(c, b.allTails())
 	case syncStream:
-		if isRecorded {
-			b.block(c, b.queue(w.stream).tail)
+		if tail := b.queue(w.stream).tail; tail != nil {
+			b.block(c, tail)
 		} else {
 			b.block(c, b.guessStream(c))
 		}
