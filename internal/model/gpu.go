@@ -57,7 +57,7 @@ type GPU struct {
 	LongRun         float64         `key:"long_run,positive" needs:"narrow-numbers" default:"90%" max:"1" help:"the share of a short benchmark's speed that products and attention keep in a run of seconds, under the power limit"`
 	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"fp64|fp32|offload" default:"80%" max:"1" help:"the share of its own peak that a large product in FP64 or FP32 reaches, in a run of any length"`
 	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"25%" max:"1" help:"the share of the FP64 peak that a kernel of nbody or of a stream program reaches, which cannot use the matrix units"`
-	Launch          sim.Time        `key:"launch" needs:"launches|offload" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
+	Launch          sim.Time        `key:"launch" needs:"launches" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`
 }
 
 // AttentionShares are the shares of the FP16 peak that fused attention reaches, going forward over long sequences with heads of 128.

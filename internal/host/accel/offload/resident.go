@@ -3,6 +3,7 @@ package offload
 import (
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/host/sched"
 )
 
@@ -18,6 +19,7 @@ type Kernel struct {
 
 // Launch is an operation that runs a kernel on each of the rank's GPUs. It returns the seconds that the slowest takes.
 func (d *Driver) Launch(t *sched.Task, token int, k Kernel) (slowest float64) {
+	d.runtime.Usage.Mark(usage.Launches)
 	for _, device := range d.devices {
 		seconds := d.spec.GPU.Launch.Seconds() + float64(k.Seconds*device.slowdown)
 		d.use(t, token, device.chips, sched.Activity{Part: timeline.Compute, Limiter: k.Limiter, Label: k.Label}, sim.FromSeconds(seconds))
