@@ -31,7 +31,10 @@ func (r *run) planWindows(c *caseRun) {
 	}
 	windows := c.chooseWindows(r.effortOf(c.whole), policy.IsForced, r.MostOnAHost(), r.hasGPUs)
 	if simulated := count.sumOf(windows); windows != nil && r.leastSeconds(c, simulated) >= policy.LeastSpan.Seconds() {
-		c.windows, c.solved, c.simulated, c.sampling = windows, c.chooseSolved(), simulated, new(sampling)
+		c.windows, c.simulated, c.sampling = windows, simulated, new(sampling)
+		if r.hasGPUs {
+			c.solved = c.chooseSolved()
+		}
 	}
 }
 
@@ -133,7 +136,8 @@ func (r *run) extend(outcome *workload.Outcome) error {
 			if more := c.unsolved(); more > 0 {
 				sampled.Periods = append(sampled.Periods, sample.Period{From: covered, To: c.ended, StandsFor: c.ended - covered + more})
 				skipped, covered = min(skipped+more, sim.Horizon+1), c.ended
-				c.timers.scaleSolve(c.solveFactor(), more.Seconds()*float64(c.P*c.Q))
+				c.timers.seconds[substituting] *= c.solveFactor()
+				c.timers.flops[substituting] *= c.solveFactor()
 			}
 		}
 	}

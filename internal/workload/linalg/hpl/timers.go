@@ -42,12 +42,6 @@ func (t *timers) scale(by, seconds float64) {
 	}
 }
 
-// scaleSolve does the same for a sample of the back substitution, which leaves out so many seconds.
-func (t *timers) scaleSolve(by, skipped float64) {
-	t.seconds[communicating] += skipped - float64(t.seconds[substituting]*(by-1))
-	t.seconds[substituting], t.flops[substituting] = t.seconds[substituting]*by, t.flops[substituting]*by
-}
-
 // timerOf returns the timer for a product in a panel's recursion.
 func (c *caseRun) timerOf(shape cpu.Product) timer {
 	switch k := int(shape.K); {

@@ -15,8 +15,8 @@ const (
 	fewestPanels             = 120
 	// Ranks with GPUs never probe, so they keep step, and a sample of this share of that size will do.
 	shareOnGPUs = 0.3
-	// A sampled case's back substitution runs whole up to this effort, and beyond it a quarter as much.
-	longSolveEffort = 4e6
+	// Their back substitution would then take longer than the sample, so a sample of this effort is taken of that too.
+	solveSampleEffort = 1e6
 	// Longer windows settle better, and more of them find the sizes at which the pace changes. So a window has one turn of the
 	// root round the process row, or enough turns for shortestWindow, but at most panelsPerWindow for each window that there is.
 	shortestWindow, panelsPerWindow = 12, 2.5
@@ -31,12 +31,10 @@ type window struct {
 	warmUp int
 }
 
-// chooseSolved returns the blocks of the back substitution that a sampled case simulates. Those in the middle have the mean size.
+// chooseSolved returns the blocks of a sample of the back substitution. Those in the middle have the mean size.
 func (c *caseRun) chooseSolved() window {
-	blocks := max(int(longSolveEffort/4/c.solveEffort()), 4*c.Q)
-	if c.solveEffort()*float64(c.panels) <= longSolveEffort || blocks >= c.panels {
-		return window{last: c.panels}
-	}
+	const fewestTurns = 4
+	blocks := min(max(min(int(solveSampleEffort/c.solveEffort()), c.panels/2), fewestTurns*c.Q), c.panels)
 	return window{first: (c.panels - blocks) / 2, last: (c.panels + blocks) / 2}
 }
 
