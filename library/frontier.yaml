@@ -18,7 +18,7 @@ machine:
     accelerator:
       cards: 8
       gpu:
-        dgemm_efficiency: 34%         # fitted to HPL of June 2022, so it also stands for losses that the model leaves out
+        dgemm_efficiency: 32.5%       # fitted to HPL of June 2022, so it also stands for losses that the model leaves out
     power: 330 W
     idle_power: 130 W
     price: 8000 USD

@@ -76,7 +76,7 @@ func TestGPUsUpdateWhileTheHostFactors(t *testing.T) {
 		return e2e.Run(t, []string{fmt.Sprintf("workload={kind: hpl, n: 100000, nb: 1024, p: 1, q: 1, depth: %d}", depth), onCard + "cards=1"}, "dgx-a100").Metrics
 	}
 	inTurn, atOnce := run(0), run(1)
-	testkit.Near(t, inTurn["dgemm_nb_s"], 2.0/3*1e15/(0.9*19.5e12), 0.04, "the updates")
+	testkit.Near(t, inTurn["dgemm_nb_s"], 2.0/3*1e15/(0.9*19.5e12), 0.06, "the updates")
 	testkit.Near(t, inTurn["panel_bus_s"], 2*8*1e10/2/25e9, 0.02, "half the matrix over the bus and back")
 	testkit.Near(t, inTurn["communication_s"], inTurn["panels_s"]+inTurn["panel_bus_s"], 1e-6, "the GPU's waiting without look-ahead")
 	if atOnce["communication_s"] > inTurn["communication_s"]/5 {

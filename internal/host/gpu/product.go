@@ -20,6 +20,7 @@ type Product struct {
 // These are fitted.
 const (
 	// issuing is the share of its peak that a multiprocessor reaches in the middle of a large tile, if the power allows.
+	// A GPU whose large products are stated to reach more keeps that.
 	issuing = 0.89
 	// fullReuse is how often a tile must use each operand that it loads, for its loads to keep up with its arithmetic.
 	fullReuse = 58
@@ -66,7 +67,7 @@ func (d *Device) inMemory(p Product) float64 {
 // inTiles returns the seconds with the best tile and the best split along K. The multiprocessors take tiles in waves, and a tile
 // or a wave that is partly empty takes as long as a full one.
 func (d *Device) inTiles(p Product) float64 {
-	rate, best := issuing*d.throttled(p.Precision)/d.multiprocessors, math.Inf(1)
+	rate, best := max(issuing*d.throttled(p.Precision), d.sustained(p.Precision))/d.multiprocessors, math.Inf(1)
 	prologue := prologueBytes / p.Precision.Bytes()
 	for _, t := range tiles {
 		count := p.batch() * math.Ceil(float64(p.M)/t.rows) * math.Ceil(float64(p.N)/t.columns)
