@@ -22,7 +22,7 @@ machine:
         long_run: 87%                 # assumed
         attention:
           native: 66%                 # fitted
-          portable: 40%               # fitted to MosaicML's MPT-760M, at lengths of 2,048 and 32,768
+          portable: 40%               # fitted to MosaicML's MPT-760M and MPT-3B, by how their steps grow with the length
         dgemm_efficiency: 85%         # assumed
         kernel_efficiency: 25%        # assumed: half the vector peak of 34 Tflop/s
       memory: 80 GiB                  # the vendor's GB are GiB

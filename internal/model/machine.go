@@ -49,6 +49,9 @@ type Machine struct {
 func (m *Machine) Validate() error {
 	switch {
 	case m.Has("topology"):
+	case m.LogGP == nil && m.Has("node", "accelerator", "gpu"):
+		return m.At().Errorf(`this is a GPU without a machine, which needs "topology"`).
+			Hint("give a machine before the GPU, as in: cutthrough run pc h100 dgemm; or add topology: {kind: star, hosts: 1}")
 	case m.LogGP == nil:
 		return m.At().Errorf(`machine needs "topology"`).Hint("add topology: {kind: star, hosts: 16}, or give loggp values")
 	case !m.LogGP.Has("G") && m.Link.Bandwidth == 0:

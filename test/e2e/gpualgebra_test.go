@@ -32,6 +32,8 @@ func TestWhatAGPUCannotDoIsRefused(t *testing.T) {
 	testkit.ErrorHas(t, err, "has no fp8", "fp64, fp32, tf32, fp16, bf16")
 	_, err = e2e.Try(t, []string{"workload.precision=bf16"}, "fermi", "dgemm")
 	testkit.ErrorHas(t, err, "only GPUs multiply in bf16")
+	_, err = e2e.Try(t, nil, "h100", "dgemm")
+	testkit.ErrorHas(t, err, "a GPU without a machine")
 	_, err = e2e.Try(t, []string{onCard + "chips=2"}, "dgx-a100", "dgemm")
 	testkit.ErrorHas(t, err, "a GPU is one")
 	_, err = e2e.Try(t, []string{onCard + "memory=null", "workload.n=80%"}, "dgx-a100", "hpl")
@@ -52,6 +54,7 @@ func TestNBodyRunsOnAGPUsVectorUnits(t *testing.T) {
 		return e2e.Run(t, []string{workload, onCard + "gpu.kernel_efficiency=" + share}, "pc", "h100").Seconds
 	}
 	testkit.Near(t, run("10%")/run("20%"), 2, 0.05, "the gain from twice the share")
+	testkit.Near(t, run("20%")/e2e.Run(t, []string{workload, onCard + "gpu.kernel_efficiency=20%", "nodes=1"}, "dgx-h100").Seconds, 8, 0.1, "the gain from eight GPUs")
 }
 
 func TestHPLOnGPUsEndsOnEveryGridAndStaysUnderThePeak(t *testing.T) {

@@ -53,6 +53,9 @@ func (r *Result) String() string {
 func (r *Result) SVG() string {
 	var panels []plot.Plot
 	for _, s := range r.Series {
+		if len(s.Cases) == 0 {
+			continue
+		}
 		title := "In " + s.Unit + "; the band is 10%"
 		i := slices.IndexFunc(panels, func(p plot.Plot) bool { return p.Title == title })
 		if i < 0 {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/fit"
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -68,6 +69,8 @@ type Ratio struct {
 type study struct {
 	Result
 	jobs []func(context.Context) error
+	// runs holds a function that returns the metrics of each run, since several cases may be figures of one.
+	runs sync.Map
 }
 
 // Run simulates the machines' published cases, but not the slow ones if quick is set. It calls progress with the share that is done.
@@ -95,7 +98,7 @@ func Run(ctx context.Context, machines []string, quick bool, progress func(done 
 }
 
 func (s *study) addSeries(machine string, spec series, quick bool) {
-	result := &Series{Machine: machine, Title: spec.Title, Source: spec.Source, Unit: spec.Unit, Fitted: spec.Fitted, Caveat: spec.Caveat, Over: spec.Over}
+	result := &Series{Machine: machine, Title: spec.Title, Source: spec.Source, Unit: spec.Unit, Fitted: spec.Fitted, Caveat: spec.Caveat, Over: spec.Over, Cases: []*Case{}}
 	for _, m := range spec.Cases {
 		if quick && m.IsSlow {
 			result.Skipped++
@@ -105,19 +108,17 @@ func (s *study) addSeries(machine string, spec series, quick bool) {
 		c.Set, c.Name = spec.settings(m)
 		result.Cases = append(result.Cases, c)
 		s.jobs = append(s.jobs, func(ctx context.Context) error {
-			figure, err := predict(ctx, c.Set, machine, metric)
+			figure, err := s.predict(ctx, c.Set, machine, metric)
 			c.Predicted = figure * spec.Scale
 			if err == nil && spec.Over != nil {
-				figure, err = predict(ctx, slices.Concat(c.Set, spec.Over), machine, metric)
+				figure, err = s.predict(ctx, slices.Concat(c.Set, spec.Over), machine, metric)
 				c.Predicted /= figure
 			}
 			c.Error = c.Predicted/c.Measured - 1
 			return err
 		})
 	}
-	if result.Cases != nil {
-		s.Series = append(s.Series, result)
-	}
+	s.Series = append(s.Series, result)
 }
 
 func (s *study) addComparison(machine string, c comparison) {
@@ -146,20 +147,29 @@ func (s *study) addComparison(machine string, c comparison) {
 	}
 }
 
-func predict(ctx context.Context, set []string, machine, metric string) (float64, error) {
-	result, err := simulate(ctx, set, machine)
+func (s *study) predict(ctx context.Context, set []string, machine, metric string) (float64, error) {
+	run, _ := s.runs.LoadOrStore(fmt.Sprintf("%s %q", machine, set), sync.OnceValues(func() (map[string]float64, error) { return measure(ctx, set, machine) }))
+	metrics, err := run.(func() (map[string]float64, error))()
 	if err != nil {
 		return 0, err
 	}
-	figure, found := result.Metrics[metric]
-	if metric == "flops_per_w" {
-		figure = result.Bill.FlopsPerWatt()
-		found = figure > 0
-	}
+	figure, found := metrics[metric]
 	if !found {
 		return 0, fmt.Errorf("%s with %v gives no %s", machine, set, metric)
 	}
 	return figure, nil
+}
+
+// measure returns the workload's metrics, and flops_per_w if the machine states its power.
+func measure(ctx context.Context, set []string, machine string) (map[string]float64, error) {
+	result, err := simulate(ctx, set, machine)
+	if err != nil {
+		return nil, err
+	}
+	if perWatt := result.Bill.FlopsPerWatt(); perWatt > 0 {
+		result.Metrics["flops_per_w"] = perWatt
+	}
+	return result.Metrics, nil
 }
 
 func simulate(ctx context.Context, set []string, builtIns ...string) (*simulation.Result, error) {

@@ -27,7 +27,7 @@ type generation struct {
 	padding int
 }
 
-// The Triton kernel's rates are fitted to MosaicML's MPT-760M on A100s, at lengths of 2,048 to 65,536. The rest is assumed.
+// The Triton kernel's rates are fitted to MosaicML's MPT-760M and MPT-3B on A100s, by how their steps grow with the length. The rest is assumed.
 var generations = map[string]generation{
 	"flash1":       {forward: 0.45, backward: 0.45, padding: 64},
 	"flash-triton": {forward: 0.76, backward: 0.37, padding: 64},

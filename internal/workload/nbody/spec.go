@@ -120,6 +120,9 @@ func (s *Spec) Prepare(ctx context.Context, m *model.Machine, warnings *diag.War
 			warnings.Ignore(s.At(key), "workload."+key, "it is for the method tree")
 		}
 	}
+	if a := m.Node.Accelerator; accel.HasGPUs(a) {
+		s.DefaultPerHost(a.Cards)
+	}
 	need, err := s.Ranked.Prepare(ctx, m, warnings)
 	s.DefaultThreads(max(m.Node.Cores/s.PerHost, 1))
 	return need, err
