@@ -5,6 +5,8 @@ include: [a100]
 machine:
   node:
     accelerator:
-      gpu: {memory_bandwidth: 1.555 TB/s}
+      gpu:
+        memory_bandwidth: 1.555 TB/s
+        long_run: 100%                # fitted to training runs
       memory: 40 GiB
       price: 10000 USD                # assumed

@@ -19,7 +19,7 @@ machine:
           nvfp4: null
         memory_bandwidth: 2.039 TB/s
         product_efficiency: 80.5%     # fitted
-        long_run: 96%                 # assumed
+        long_run: 98%                 # fitted to training runs
         attention:
           native: 70.5%               # fitted
           portable: 70.5%             # the same, since those kernels were written for this GPU

@@ -19,7 +19,7 @@ machine:
           nvfp4: 9000 Tflop/s
         memory_bandwidth: 8 TB/s
         product_efficiency: 68.5%     # fitted
-        long_run: 90%                 # assumed
+        long_run: 90%                 # fitted to one training run
         attention:
           native: 58.5%               # assumed: as on gb200
           portable: 17%               # assumed

@@ -19,7 +19,7 @@ machine:
           nvfp4: 10000 Tflop/s
         memory_bandwidth: 8 TB/s
         product_efficiency: 68%       # fitted
-        long_run: 90%                 # assumed
+        long_run: 88%                 # fitted to training runs
         attention:
           native: 58.5%               # fitted
           portable: 17%               # assumed

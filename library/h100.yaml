@@ -19,10 +19,10 @@ machine:
           nvfp4: null
         memory_bandwidth: 3.35 TB/s
         product_efficiency: 74.5%     # fitted
-        long_run: 87%                 # assumed
+        long_run: 87%                 # fitted to training runs
         attention:
           native: 66%                 # fitted
-          portable: 40%               # fitted to MosaicML's MPT-760M and MPT-3B, by how their steps grow with the length
+          portable: 46%               # fitted to MosaicML's training runs
         dgemm_efficiency: 85%         # assumed
         kernel_efficiency: 25%        # assumed: half the vector peak of 34 Tflop/s
       memory: 80 GiB                  # the vendor's GB are GiB

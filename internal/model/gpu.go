@@ -55,6 +55,7 @@ type GPU struct {
 	Products        float64         `key:"product_efficiency,positive" needs:"narrow-numbers" default:"70%" max:"1" help:"the share of the FP16 peak that large products reach in a short benchmark; other narrow precisions follow from it"`
 	Attention       AttentionShares `key:"attention" needs:"narrow-numbers"`
 	LongRun         float64         `key:"long_run,positive" needs:"narrow-numbers" default:"90%" max:"1" help:"the share of a short benchmark's speed that products and attention keep in a run of seconds, under the power limit"`
+	Spread          float64         `key:"spread" needs:"training" default:"1.5%" max:"0.15" help:"the standard deviation of the speeds of such GPUs; a training step goes at the pace that the slowest of its GPUs is expected to have"`
 	DGEMM           float64         `key:"dgemm_efficiency,positive" needs:"fp64|fp32|offload" default:"80%" max:"1" help:"the share of its own peak that a large product in FP64 or FP32 reaches, in a run of any length"`
 	Kernel          float64         `key:"kernel_efficiency,positive" needs:"card-kernels" default:"25%" max:"1" help:"the share of the FP64 peak that a kernel of nbody or of a stream program reaches, which cannot use the matrix units"`
 	Launch          sim.Time        `key:"launch" needs:"launches" default:"4 us" max:"1 s" help:"the host's time to launch one kernel, without a framework's own costs"`

@@ -97,6 +97,7 @@ const (
 	PeakFP8
 	PeakMXFP8
 	PeakNVFP4
+	Training
 	StreamProcessor
 	LinearAlgebra
 	Factoring
@@ -184,6 +185,7 @@ var descriptions = append([]description{
 	PeakFP8:            {"fp8", "no kernel is priced in that precision"},
 	PeakMXFP8:          {"mxfp8", "no kernel is priced in that precision"},
 	PeakNVFP4:          {"nvfp4", "no kernel is priced in that precision"},
+	Training:           {"training", "the workload is not a training step on several GPUs"},
 	StreamProcessor:    {"stream-processor", "the workload is not a stream program"},
 	LinearAlgebra:      {"linear-algebra", "the workload multiplies no matrices"},
 	Factoring:          {"factoring", "the workload factors no matrix"},

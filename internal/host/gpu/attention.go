@@ -27,10 +27,10 @@ type generation struct {
 	padding int
 }
 
-// The Triton kernel's rates are fitted to MosaicML's MPT-760M and MPT-3B on A100s, by how their steps grow with the length. The rest is assumed.
+// The Triton kernel's rates are fitted to MosaicML's runs on A100s. The rest is assumed.
 var generations = map[string]generation{
 	"flash1":       {forward: 0.45, backward: 0.45, padding: 64},
-	"flash-triton": {forward: 0.76, backward: 0.37, padding: 64},
+	"flash-triton": {forward: 0.79, backward: 0.385, padding: 64},
 	"flash2":       {forward: 1, backward: 0.88, softmax: 16, padding: 32},
 	"flash-te":     {isNative: true, forward: 1, backward: 0.82, softmax: 96, padding: 32},
 }

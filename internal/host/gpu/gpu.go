@@ -6,7 +6,11 @@
 // Conversions to float64 forbid fused multiply-adds, whose rounding would differ between processors.
 package gpu
 
-import "github.com/cutthrough-sim/cutthrough/internal/model"
+import (
+	"math"
+
+	"github.com/cutthrough-sim/cutthrough/internal/model"
+)
 
 const (
 	// leastKernel is the seconds of a kernel that does next to nothing. It is fitted.
@@ -34,7 +38,9 @@ func (d *Device) sustained(p model.Precision) float64 {
 	if isWide(p) {
 		return d.spec.DGEMM * d.Peak(p)
 	}
-	return min(d.spec.Products*d.throttled(model.FP16)*(2+summingBytes)/(p.Bytes()+summingBytes), d.Peak(p))
+	// A chip that gives a precision more than its usual multiple of the 16-bit peak is assumed to gain the root of that.
+	extra := math.Sqrt(max(d.Peak(p)/d.Peak(model.FP16)/math.Exp2(math.Round(math.Log2(2/p.Bytes()))), 1))
+	return min(d.spec.Products*d.throttled(model.FP16)*extra*(2+summingBytes)/(p.Bytes()+summingBytes), d.Peak(p))
 }
 
 // throttled returns the peak at the clock rate of a long run.

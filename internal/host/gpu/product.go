@@ -35,8 +35,13 @@ const (
 // tiles are the shapes of result that a multiprocessor may take on.
 var tiles = [...]struct{ rows, columns float64 }{{128, 256}, {256, 128}, {128, 128}, {64, 128}, {128, 64}, {64, 64}}
 
-// mostSplits bounds the parts into which a long K is cut, to give more multiprocessors a tile.
-const mostSplits = 16
+const (
+	// largeTiles counts the first of those. Libraries keep to them if they fill a wave, even where smaller ones would be faster.
+	largeTiles = 2
+	// mostSplits bounds the parts into which a long K is cut, to give more multiprocessors a tile. Once large tiles fill a wave, a part
+	// is at least leastPart long, which is fitted.
+	mostSplits, leastPart = 16, 2048
+)
 
 // Product returns the seconds of a product, which the slowest of its tiles, its energy and its memory traffic sets.
 func (d *Device) Product(p Product) float64 {
@@ -64,15 +69,22 @@ func (d *Device) inMemory(p Product) float64 {
 	return d.moving(float64(p.batch()*float64(p.M+p.N)*float64(p.K)*p.Precision.Bytes())+p.resultTraffic(), tiling)
 }
 
-// inTiles returns the seconds with the best tile and the best split along K. The multiprocessors take tiles in waves, and a tile
+// inTiles returns the seconds with the tile and the split along K that a library would choose. The multiprocessors take tiles in waves, and a tile
 // or a wave that is partly empty takes as long as a full one.
 func (d *Device) inTiles(p Product) float64 {
 	rate, best := max(issuing*d.throttled(p.Precision), d.sustained(p.Precision))/d.multiprocessors, math.Inf(1)
 	prologue := prologueBytes / p.Precision.Bytes()
-	for _, t := range tiles {
-		count := p.batch() * math.Ceil(float64(p.M)/t.rows) * math.Ceil(float64(p.N)/t.columns)
+	countOf := func(rows, columns float64) float64 {
+		return p.batch() * math.Ceil(float64(p.M)/rows) * math.Ceil(float64(p.N)/columns)
+	}
+	choice, most := tiles[:], float64(mostSplits)
+	if p.M >= 256 && p.N >= 128 && countOf(256, 128) >= d.multiprocessors {
+		choice, most = tiles[:largeTiles], min(most, max(float64(p.K)/leastPart, 1))
+	}
+	for _, t := range choice {
+		count := countOf(t.rows, t.columns)
 		step := 2 * max(t.rows*t.columns, fullReuse*(t.rows+t.columns)) / rate
-		for splits := 1.0; splits <= mostSplits; splits *= 2 {
+		for splits := 1.0; splits <= most; splits *= 2 {
 			seconds := float64(math.Ceil(count*splits/d.multiprocessors) * step * (float64(p.K)/splits + prologue))
 			if splits > 1 { // Each part writes its sums in at least 32 bits, and a second kernel reads them.
 				seconds += leastKernel + d.moving(2*splits*p.results()*max(p.Precision.Bytes(), 4), tiling)

@@ -14,6 +14,8 @@ type Job struct {
 	Calls         []Call
 	// HasRecordedTimes is set if the kernels' times already include what they lost to collectives that ran beside them.
 	HasRecordedTimes bool
+	// Lag is the share by which every kernel is drawn out, for the GPUs that are slower by chance.
+	Lag float64
 	// IsCongested is set if groups of different communicators are known to slow each other between switches.
 	IsCongested bool
 	// CallsTakeTurns is for programs that do not order a communicator's calls. NCCL runs them one at a time.

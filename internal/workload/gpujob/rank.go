@@ -41,6 +41,7 @@ func (r *Run) newRank(class Class) *rank {
 			k.id, k.slowdown = id, slowdown
 		}
 	}
+	k.slowdown *= 1 + r.job.Lag
 	gpu := r.placed.fabric.GPUs[r.placed.gpus[k.id]]
 	for _, name := range class.Streams {
 		k.streams = append(k.streams, r.env.NewResource(gpu.Host, fmt.Sprintf("gpu%d %s", gpu.Index, name)))

@@ -35,7 +35,7 @@ func (e *estimator) ofCall(l Layout, c call) (seconds, taken float64) {
 	}
 	size, stride := c.group.shape(l)
 	plan := e.planOn(size, stride, func() [][]int32 { return c.group.groups(l, min(sampleRanks, l.gpus())) }, c.op, c.bytes)
-	return plan.Seconds(), plan.Seconds() * float64(plan.Channels) / float64(e.multiprocessors)
+	return plan.Seconds(), plan.Seconds() * float64(plan.Channels) / float64(e.gpu.Multiprocessors)
 }
 
 func (e *estimator) ofPass(l Layout, p *pass) (total float64) {
@@ -64,7 +64,7 @@ func (e *estimator) ofVisit(p *plan, v visit) float64 {
 	if !e.DPOverlap {
 		lost = exchanging
 	}
-	return max(computing+lost, exchanging, e.hostSeconds(l, v))
+	return max(computing+lost, exchanging, e.hostSeconds(l, v)) + p.stall(v)
 }
 
 // stepSeconds lets the busiest stage set the pace, and adds the time for the pipeline to fill and to drain.

@@ -51,6 +51,7 @@ func (s *Spec) build(isTrial bool) error {
 // jobOf also returns the computing of the average GPU.
 func (p *plan) jobOf(classes [][]int32) (_ *gpujob.Job, work kernelTimes) {
 	b := &jobBuilder{plan: p, job: new(gpujob.Job)}
+	b.job.Lag = p.lag()
 	b.connect(classes)
 	for class, ranks := range classes {
 		program := b.newProgram(int32(class), int(ranks[0])/p.layout.stageGPUs())

@@ -38,6 +38,14 @@ func (p *pricer) pipelines(l linear) bool {
 	return p.TPOverlap && p.splitsSequence() && l.allRows() == p.tokens && l.batch == 1
 }
 
+// gatheredBytes returns the size of a value as it is gathered. Only the pipelined collectives carry narrow numbers.
+func (p *pricer) gatheredBytes(l linear) float64 {
+	if p.pipelines(l) {
+		return l.precision.Bytes()
+	}
+	return p.value
+}
+
 // quantise converts an operand to a narrow precision, in both the orders that the three products need.
 func (p *pricer) quantise(to *pass, l linear, rows, columns int) {
 	if bytes := l.precision.Bytes(); bytes < 2 {
@@ -57,8 +65,12 @@ func (p *pricer) inPieces(l linear, price func(linear) float64) float64 {
 // gatherInto adds a product whose operand is first quantised and then gathered.
 func (p *pricer) gatherInto(to *pass, l linear, price func(linear) float64) {
 	seconds := p.inPieces(l, price)
-	p.quantise(to, l, l.allRows()*p.ownTokens/p.tokens, p.Model.Hidden)
-	gathering := p.gathering(l.allRows(), l.precision.Bytes())
+	quantised := l.allRows()
+	if p.pipelines(l) {
+		quantised = p.ownTokens
+	}
+	p.quantise(to, l, quantised, p.Model.Hidden)
+	gathering := p.gathering(l.allRows(), p.gatheredBytes(l))
 	if p.pipelines(l) {
 		to.runBeside(gathering, products, seconds, 1)
 		return
@@ -85,13 +97,13 @@ func (p *pricer) rowForward(to *pass, l linear) {
 func (p *pricer) rowBackward(to *pass, l linear) {
 	p.gatherInto(to, l, p.inputGradient)
 	to.run(products, p.weightGradient(l), 1)
-	p.accumulate(to, l)
+	p.tendWeights(to, l)
 }
 
 // columnBackward gathers the input again for the weights' gradient, and reduces the input's.
 func (p *pricer) columnBackward(to *pass, l linear) {
 	p.quantise(to, l, l.allRows(), l.out)
-	gathering, reduction := p.gathering(l.allRows(), l.precision.Bytes()), p.reduction(l.allRows())
+	gathering, reduction := p.gathering(l.allRows(), p.gatheredBytes(l)), p.reduction(l.allRows())
 	if p.software.keepsGathered {
 		gathering = call{}
 	}
@@ -105,7 +117,7 @@ func (p *pricer) columnBackward(to *pass, l linear) {
 		to.run(products, p.inputGradient(l)+p.weightGradient(l), 2)
 		to.wait(reduction)
 	}
-	p.accumulate(to, l)
+	p.tendWeights(to, l)
 }
 
 func (p *pricer) output(l linear) float64 {
@@ -124,9 +136,13 @@ func (p *pricer) weightGradient(l linear) float64 {
 	return p.device.Product(product)
 }
 
-// accumulate adds a matrix's gradient to the step's total, unless its product has.
-func (p *pricer) accumulate(to *pass, l linear) {
+// tendWeights adds a matrix's gradient to the step's total, unless its product has. A narrow matrix has also been transposed for the way back.
+func (p *pricer) tendWeights(to *pass, l linear) {
+	weights := float64(l.batch) * float64(l.in) * float64(l.out)
+	if bytes := l.precision.Bytes(); bytes < 2 {
+		to.run(elementwise, p.device.Elementwise(2*bytes*weights), 1)
+	}
 	if !p.software.fusesAccumulation {
-		to.run(elementwise, p.device.Elementwise(float64(l.batch)*float64(l.in)*float64(l.out)*(p.value+2*p.gradientBytes())), 1)
+		to.run(elementwise, p.device.Elementwise(weights*(p.value+2*p.gradientBytes())), 1)
 	}
 }

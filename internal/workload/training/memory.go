@@ -74,6 +74,8 @@ func (p *plan) memoryOn(stage int) Memory {
 		bytes := 4*float64(heads) + 2*p.value
 		if p.software.keepsIntermediates {
 			bytes += 4 + p.value
+		} else if p.software.fusesLoss {
+			bytes = float64(heads+1) * p.value
 		}
 		m.Working = max(m.Working, bytes*float64(p.tokens)*float64(p.shard.vocab))
 	}

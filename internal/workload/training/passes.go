@@ -79,14 +79,27 @@ func (p *pricer) priceLayer() (layer part) {
 	p.rowForward(f, projection)
 	p.addResidual(f, forward)
 	p.stream(f, 2, p.ownTokens, t.Hidden)
-	p.mlp(f, forward)
-	p.addResidual(f, forward)
-
-	if p.layout.Recompute == full {
+	up, down := p.mlpMatrices()
+	p.route(f)
+	p.columnForward(f, up)
+	p.stream(f, float64(t.upMatrices()+1), up.allRows(), s.ffn)
+	// The backward pass needs nothing that comes after this.
+	if p.layout.Recompute == full && p.software.stopsEarly {
 		b.repeat(f)
 	}
+	p.rowForward(f, down)
+	p.route(f)
+	p.addResidual(f, forward)
+	if p.layout.Recompute == full && !p.software.stopsEarly {
+		b.repeat(f)
+	}
+
 	p.addResidual(b, backward)
-	p.mlp(b, backward)
+	p.route(b)
+	p.rowBackward(b, down)
+	p.stream(b, float64(2*t.upMatrices()+1), up.allRows(), s.ffn)
+	p.columnBackward(b, up)
+	p.route(b)
 	p.stream(b, 5, p.ownTokens, t.Hidden)
 	p.addResidual(b, backward)
 	p.rowBackward(b, projection)
@@ -118,23 +131,12 @@ func (p *pricer) addResidual(to *pass, d direction) {
 	}
 }
 
-// mlp routes tokens evenly in a mixture of experts, so each GPU gets as many as it sends.
-func (p *pricer) mlp(to *pass, d direction) {
+// mlpMatrices takes a mixture's tokens to be routed evenly, so that each GPU gets as many as it sends.
+func (p *pricer) mlpMatrices() (up, down linear) {
 	t := &p.Model
-	experts, rows := t.Experts/p.layout.EP, p.tokens*t.TopK
-	up := linear{experts, units.CeilDiv(rows, experts), t.Hidden, t.upMatrices() * p.shard.ffn, p.Precision}
-	down := linear{experts, up.rows, p.shard.ffn, t.Hidden, p.Precision}
-	p.route(to)
-	if d == forward {
-		p.columnForward(to, up)
-		p.stream(to, float64(t.upMatrices()+1), rows, p.shard.ffn)
-		p.rowForward(to, down)
-	} else {
-		p.rowBackward(to, down)
-		p.stream(to, float64(2*t.upMatrices()+1), rows, p.shard.ffn)
-		p.columnBackward(to, up)
-	}
-	p.route(to)
+	experts := t.Experts / p.layout.EP
+	rows := units.CeilDiv(p.tokens*t.TopK, experts)
+	return linear{experts, rows, t.Hidden, t.upMatrices() * p.shard.ffn, p.Precision}, linear{experts, rows, p.shard.ffn, t.Hidden, p.Precision}
 }
 
 // route sorts a mixture's tokens by expert and sends them there, or brings them back.
@@ -146,9 +148,9 @@ func (p *pricer) route(to *pass) {
 		return
 	}
 	to.run(elementwise, routingKernels*p.device.Elementwise(4*float64(p.ownTokens)*float64(t.Experts)), routingKernels)
-	p.stream(to, float64(1+t.TopK), p.ownTokens, t.Hidden)
+	p.stream(to, float64(1+4*t.TopK), p.ownTokens, t.Hidden) // Each copy of a token is also weighted.
 	to.wait(p.inGroup(expertGroup, nccl.AllToAll, p.value*float64(p.ownTokens)*float64(t.TopK*t.Hidden)))
-	p.stream(to, 2, p.tokens*t.TopK, t.Hidden)
+	p.stream(to, 4, p.tokens*t.TopK, t.Hidden) // What arrives is sorted by expert, and each expert's part is copied.
 }
 
 // attend adds attention itself. With context parallelism the keys and values go round a ring, and each GPU holds an early
@@ -170,6 +172,9 @@ func (p *pricer) attend(to *pass, d direction, kind kernelKind) {
 		to.runBeside(exchange, kind, seconds, operations)
 	}
 }
+
+// A softmax keeps a row of scores in registers. Rows that are too long for that cost this multiple of their bytes, which is fitted.
+const longestShortRow, longRows = 1024, 1.9
 
 func (p *pricer) attentionBlock(queries, keys int, isCausal bool, d direction) (seconds, operations float64) {
 	s, size := p.shard, p.Model.HeadSize
@@ -194,8 +199,12 @@ func (p *pricer) attentionBlock(queries, keys int, isCausal bool, d direction) (
 	if p.Model.hasDropout() {
 		times = append(times, 2.5)
 	}
+	traffic := p.software.shortRows
+	if keys > longestShortRow {
+		traffic = longRows
+	}
 	for _, n := range times {
-		seconds += p.device.Elementwise(n * p.value * float64(batch) * float64(queries) * float64(keys))
+		seconds += p.device.Elementwise(traffic * n * p.value * float64(batch) * float64(queries) * float64(keys))
 	}
 	return seconds, operations + float64(len(times))
 }

@@ -171,12 +171,24 @@ func (b *programBuilder) run(s step, label string) {
 // play adds a pass. The GPU begins it as soon as the host does, and cannot finish it before the host has.
 func (b *programBuilder) play(v visit) {
 	p := &v.passes[v.direction]
+	if stall := b.stall(v); stall > 0 {
+		b.hostAwaits = append(b.hostAwaits, b.awaited...)
+		b.awaitHost("restoring a checkpoint", stall)
+	}
 	issued := b.onHost("launching", b.hostSeconds(b.layout, v))
 	for _, s := range p.steps {
 		b.run(s, directionNames[v.direction])
 	}
 	b.awaited = append(b.awaited, issued)
 	b.work.add(p.work, 1)
+}
+
+// stall returns the seconds for which the GPU waits for the host before a visit.
+func (p *plan) stall(v visit) float64 {
+	if v.part == &p.layer && v.direction == backward && p.layout.Recompute == full {
+		return p.software.Checkpoint.Seconds()
+	}
+	return 0
 }
 
 // hostSeconds returns the time that the host takes to issue a visit.
@@ -188,7 +200,7 @@ func (s *Spec) hostSeconds(l Layout, v visit) float64 {
 	if s.reduces(l, v) {
 		calls++
 	}
-	return p.operations*(s.launch+s.software.Operation).Seconds() + float64(p.calls+calls)*s.software.Collective.Seconds()
+	return p.operations*(s.gpu.Launch+s.software.Operation).Seconds() + float64(p.calls+calls)*s.software.Collective.Seconds()
 }
 
 // boundaryBytes is what a GPU sends to the next stage. The GPUs of a tensor group each send a part.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/core/usage"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
@@ -34,7 +36,15 @@ func (*Spec) MetricNames() []string {
 	}
 }
 
+// lag returns how much longer than the average the slowest of the GPUs is expected to take, if their speeds are normal.
+// The position is Blom's, for the largest of a sample.
+func (s *Spec) lag() float64 {
+	n := float64(s.Size())
+	return s.gpu.Spread * distuv.UnitNormal.Quantile((n-0.375)/(n+0.25))
+}
+
 func (s *Spec) Start(env *workload.Env) workload.Run {
+	env.Usage.MarkIf(s.Size() > 1, usage.Training)
 	env.MarkPrecision(s.Precision)
 	env.MarkPrecision(s.plainPrecision())
 	env.Usage.Mark(usage.Launches)

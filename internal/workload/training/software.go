@@ -11,10 +11,15 @@ type Software struct {
 	Operation      sim.Time `key:"operation" scales:"overhead" max:"1 s" help:"the host's time for each operation of the framework, beyond the GPU's own launch"`
 	Collective     sim.Time `key:"collective" scales:"overhead" max:"1 s" help:"the host's time to issue a collective or a send"`
 	Step           sim.Time `key:"step" max:"1 h" help:"the host's time between two steps, for data, logging and the optimizer's Python, while the GPU is idle"`
+	Checkpoint     sim.Time `key:"checkpoint" max:"1 s" help:"under full recomputation, the time for which the GPU is idle before each layer is computed again"`
 	Traffic        float64  `key:"traffic,positive" max:"100" help:"the bytes that a layer's elementwise kernels move, as a multiple of those of one kernel for each operation"`
 	LossBytes      float64  `key:"loss_bytes" max:"1000" help:"the bytes of memory traffic for each logit in the loss, forward and backward"`
 	OptimizerBytes float64  `key:"optimizer_bytes" max:"1000" help:"the bytes of memory traffic for each weight in the optimizer, with clipping"`
 
+	// shortRows is the cost of stored scores in short rows, as a multiple of their bytes.
+	shortRows float64
+	// stopsEarly is set if recomputation leaves out a layer's last product, whose result the backward pass does not need.
+	stopsEarly bool
 	// fusesAccumulation is set if the product that gives a weight's gradient adds it to the total itself.
 	fusesAccumulation bool
 	// overlapsBackward is set if a tensor group's collectives in the backward pass run beside the products that do not need them.
@@ -27,6 +32,8 @@ type Software struct {
 	runsAhead bool
 	// keepsIntermediates is set if the gate of an MLP and the loss are several operations, each of which stores its result.
 	keepsIntermediates bool
+	// fusesLoss is set if the loss stores only the logits.
+	fusesLoss bool
 	// sumsWholeGradients is set if every rank gets all the summed gradients under zero1, and not only those that it updates.
 	sumsWholeGradients bool
 	// reducesInFP32 is set if gradients in bf16 are accumulated and exchanged in fp32.
@@ -36,29 +43,32 @@ type Software struct {
 // frameworks holds each one's traits, which follow its published code, and its costs, which are fitted: see docs/workloads/training.md.
 var frameworks = map[string]Software{
 	"generic": {
-		Operation: 15 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.5, LossBytes: 30, OptimizerBytes: 50,
-		overlapsBackward: true, overlapsSends: true, runsAhead: true, reducesInFP32: true,
+		Operation: 25 * us, Collective: 100 * us, Step: 30 * ms, Traffic: 1.4, LossBytes: 30, OptimizerBytes: 50, shortRows: 1,
+		overlapsBackward: true, overlapsSends: true, reducesInFP32: true, stopsEarly: true,
 	},
 	"megatron": {
-		Operation: 15 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.3, LossBytes: 52, OptimizerBytes: 50,
+		Operation: 25 * us, Collective: 100 * us, Step: 15 * ms, Traffic: 1.2, LossBytes: 52, OptimizerBytes: 50, shortRows: 1,
 		fusesAccumulation: true, overlapsBackward: true, reducesInFP32: true,
 	},
 	"megatron-deepspeed": {
-		Operation: 25 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.3, LossBytes: 52, OptimizerBytes: 50,
+		Operation: 35 * us, Collective: 95 * us, Step: 5 * ms, Checkpoint: 560 * us, Traffic: 0.5, LossBytes: 20, OptimizerBytes: 26, shortRows: 0.45,
 		reducesInFP32: true,
 	},
 	"nemo": {
-		Operation: 10 * sim.Microsecond, Collective: 30 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1, LossBytes: 30, OptimizerBytes: 40,
-		fusesAccumulation: true, overlapsBackward: true, overlapsSends: true, runsAhead: true,
+		Operation: 10 * us, Collective: 30 * us, Step: 15 * ms, Traffic: 0.85, LossBytes: 30, OptimizerBytes: 40, shortRows: 1,
+		fusesAccumulation: true, overlapsBackward: true, overlapsSends: true, runsAhead: true, reducesInFP32: true,
 	},
 	"llm-foundry": {
-		Operation: 15 * sim.Microsecond, Collective: 100 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.3, LossBytes: 12, OptimizerBytes: 100,
+		Operation: 15 * us, Collective: 100 * us, Step: 53 * ms, Traffic: 1.45, LossBytes: 15, OptimizerBytes: 127, shortRows: 1,
+		stopsEarly: true, fusesLoss: true,
 	},
 	"nanotron": {
-		Operation: 40 * sim.Microsecond, Collective: 150 * sim.Microsecond, Step: 15 * sim.Millisecond, Traffic: 1.5, LossBytes: 52, OptimizerBytes: 50,
+		Operation: 87 * us, Collective: 150 * us, Step: 140 * ms, Traffic: 2.6, LossBytes: 52, OptimizerBytes: 50, shortRows: 1,
 		overlapsBackward: true, keepsGathered: true, keepsIntermediates: true, sumsWholeGradients: true, reducesInFP32: true,
 	},
 }
+
+const us, ms = sim.Microsecond, sim.Millisecond
 
 func (s Software) with(tuning Software) Software {
 	config.Overlay(tuning.Origin, &tuning, &s)

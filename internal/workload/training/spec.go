@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
-	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/host/gpu"
 	"github.com/cutthrough-sim/cutthrough/internal/model"
@@ -36,12 +35,11 @@ type Spec struct {
 	Tuning           Software        `key:"tuning"`
 	Tokens           float64         `key:"tokens,positive" max:"1e18" help:"the tokens of a whole training run, for which the time, the energy and the cost are then given"`
 
-	software        Software
-	device          *gpu.Device
-	gpuMemory       float64
-	launch          sim.Time
-	multiprocessors int
-	job             *gpujob.Job
+	software  Software
+	device    *gpu.Device
+	gpuMemory float64
+	gpu       *model.GPU
+	job       *gpujob.Job
 	// work is the computing of the average GPU, by kind of kernel.
 	work   kernelTimes
 	memory Memory
@@ -53,7 +51,7 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 	}
 	s.software = frameworks[s.Framework].with(s.Tuning)
 	s.device, s.gpuMemory = gpu.New(m.Node.Accelerator), float64(m.Node.Accelerator.Memory)
-	s.launch, s.multiprocessors = m.Node.Accelerator.GPU.Launch, m.Node.Accelerator.GPU.Multiprocessors
+	s.gpu = m.Node.Accelerator.GPU
 	if err := s.checkPrecision(); err != nil {
 		return workload.Demand{}, err
 	}
