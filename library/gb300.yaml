@@ -10,7 +10,7 @@ machine:
         peak:
           fp64: 1.4 Tflop/s           # assumed
           nvfp4: 15000 Tflop/s
-        product_efficiency: 80%       # fitted to training runs
+        product_efficiency: 84%       # fitted to training runs
         attention: {native: 68%}      # assumed: that gain, and more for its faster exponentials
       memory: 279 GiB                 # what programs can use of 288
       power: 1400 W

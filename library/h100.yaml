@@ -19,7 +19,7 @@ machine:
           nvfp4: null
         memory_bandwidth: 3.35 TB/s
         product_efficiency: 74.5%     # fitted
-        long_run: 87%                 # fitted to training runs
+        long_run: 88%                 # fitted to training runs
         attention:
           native: 66%                 # fitted
           portable: 46%               # fitted to MosaicML's training runs

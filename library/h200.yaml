@@ -10,7 +10,7 @@ machine:
       gpu:
         memory_bandwidth: 4.8 TB/s
         product_efficiency: 67.5%     # fitted
-        long_run: 96%                 # assumed: it then equals the H100, which has the same chip and power
+        long_run: 97%                 # assumed: it then equals the H100, which has the same chip and power
         attention: {native: 65.5%}    # fitted
       memory: 141 GiB
       price: 32000 USD                # assumed

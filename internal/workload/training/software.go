@@ -55,7 +55,7 @@ var frameworks = map[string]Software{
 		reducesInFP32: true,
 	},
 	"nemo": {
-		Operation: 10 * us, Collective: 30 * us, Step: 15 * ms, Traffic: 0.85, LossBytes: 30, OptimizerBytes: 40, shortRows: 1,
+		Operation: 10 * us, Collective: 30 * us, Step: 15 * ms, Traffic: 1, LossBytes: 30, OptimizerBytes: 40, shortRows: 1,
 		fusesAccumulation: true, overlapsBackward: true, overlapsSends: true, runsAhead: true, reducesInFP32: true,
 	},
 	"llm-foundry": {
