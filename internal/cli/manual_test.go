@@ -41,6 +41,7 @@ var usersFiles = []string{
 	"trace/ranks.txt", samples.Trace,
 	"fabric.txt", samples.InfiniBand,
 	"HPL.dat", samples.HPLInput,
+	"config.json", `{"model_type": "llama", "hidden_size": 2048, "num_hidden_layers": 16, "num_attention_heads": 32, "vocab_size": 32000}`,
 	"mine.mtx", samples.Matrix,
 	"rank0.json.gz", gputraces.DataParallel(0, 2, 1000).String(),
 	"chakra-folder/step.0.et", gputraces.Chakra(gputraces.Kernel(1, 100)),

@@ -4,7 +4,7 @@
 //     Both return a config.Node, as a model file would.
 //   - Programs: goal reads LogGOPSim's schedules, simgrid reads SimGrid's traces into simgrid/actions, and hpl reads HPL.dat.
 //     mpitrace is our own trace format, into which otf2 converts. tablescsv reads transmit and receive tables.
-//     chakra and kineto read traces of GPUs into a gputrace.
+//     chakra and kineto read traces of GPUs into a gputrace. huggingface reads a model's config.json.
 //   - Measurements: timings reads benchmarks' logs and tables, and hpl reads HPL's output.
 //   - Data: matrixmarket reads sparse matrices, and table reads CSV for any other reader.
 package formats

@@ -8,5 +8,6 @@
 //   - replay: recorded MPI programs, SimGrid's traces and GOAL schedules.
 //   - linalg: DGEMM, LU and HPL. nbody: gravity. stream: stream programs, and molecular dynamics.
 //   - dataflow: real-time pipelines, and the transmit and receive tables that they become.
+//   - training: a step of training a transformer. It and the traces of GPUs run on gpujob, which shares the player in graph with GOAL.
 //   - jobs: several MPI workloads side by side.
 package workload
