@@ -97,6 +97,8 @@ export interface LaneData {
   port?: string;
   to?: string;
   groups: string[];
+  /** A stream of a GPU has one group, that of all the streams of its name. */
+  isStream?: boolean;
   spans?: number[];
   bins?: string;
   until?: number;

@@ -45,6 +45,8 @@ type laneData struct {
 	To   string `json:"to,omitempty"`
 	// Groups names the foldable rows that hold the lane, outermost first. The last is its node.
 	Groups []string `json:"groups"`
+	// IsStream is set for a stream of a GPU. Its one group is then that of all such streams of its name.
+	IsStream bool `json:"isStream,omitempty"`
 	// Spans has six numbers each: the gap since the last one's end, its length, kind, subject, cause and block.
 	Spans []int64 `json:"spans,omitempty"`
 	// Bins has a byte for each bin and kind. The lane keeps every span until Until.
@@ -88,8 +90,16 @@ func newChartData(run explain.Run, isDeadlocked bool) *chartData {
 		byID[id] = newLaneData(run, id)
 		d.Lanes = append(d.Lanes, byID[id])
 	}
-	// A host's cores and bus come before its link.
+	// GPUs' streams come first, in the order of their ranks. A host's cores and bus come before its link.
 	slices.SortStableFunc(d.Lanes, func(a, b *laneData) int {
+		switch {
+		case a.IsStream && b.IsStream:
+			return cmp.Compare(a.node, b.node)
+		case a.IsStream:
+			return -1
+		case b.IsStream:
+			return 1
+		}
 		return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(min(len(a.Port), 1), min(len(b.Port), 1)))
 	})
 	for _, s := range spans.Spans {
@@ -136,6 +146,9 @@ func (d *chartData) chooseLanes(spans *timeline.SpanStore) []int32 {
 func newLaneData(run explain.Run, id int32) *laneData {
 	f, spans, lane := run.Fabric, run.Tracer.Spans, run.Tracer.Lanes[id]
 	d := &laneData{ID: id, Name: run.LaneName(id), Groups: groupsOf(run, lane.Node), node: lane.Node}
+	if lane.Stream != "" {
+		d.IsStream, d.Groups = true, []string{"GPUs: " + lane.Stream}
+	}
 	if port, _ := f.SplitLane(id); lane.Name == "" {
 		d.Port, d.To = f.PortName(port), f.FarName(port)
 	}

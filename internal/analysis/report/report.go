@@ -30,7 +30,12 @@ func PlanChart(first explain.Run, from, to sim.Time) timeline.Plan {
 		to = first.Simulated()
 	}
 	f := first.Fabric
-	plan := timeline.Plan{Duration: first.Simulated(), Hosts: int(f.Ends), Lanes: len(first.Resources), Budget: spanBudget, From: from, To: to}
+	plan := timeline.Plan{Duration: first.Simulated(), Hosts: int(f.Ends), Budget: spanBudget, From: from, To: to}
+	for _, lane := range first.Tracer.Lanes {
+		if lane.Name != "" {
+			plan.Lanes++
+		}
+	}
 	for _, bytes := range first.Blame.Bytes {
 		if bytes > 0 {
 			plan.Lanes += f.Channels

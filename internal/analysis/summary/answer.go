@@ -11,6 +11,9 @@ import (
 // answer holds the first line.
 func answer(r *result.Result) Section {
 	s := Section{ID: "answer"}
+	if r.Training != nil {
+		s.ID = "totals" // The step has been the answer.
+	}
 	placed := units.Count(r.Hosts, "host")
 	if r.Ranks != r.Hosts {
 		placed = units.Count(r.Ranks, "rank") + " on " + placed

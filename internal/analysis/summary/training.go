@@ -79,17 +79,17 @@ func gpuMemory(r *result.Result) Section {
 		return s
 	}
 	m := r.Training.Memory
-	s.Title = "The fullest GPU holds " + byteSize(m.Total())
-	if m.Capacity > 0 {
-		s.Title += fmt.Sprintf(", which is %s of its memory", explain.Percent(m.Total()/m.Capacity))
+	var parts []string
+	for i, bytes := range []float64{m.Weights, m.Gradients, m.Optimizer, m.Activations, m.Working} {
+		if bytes > 0 {
+			parts = append(parts, [...]string{"weights", "gradients", "optimizer", "activations", "logits and buffers"}[i]+" "+byteSize(bytes))
+		}
 	}
-	var t Table
-	t.Add("weights", byteSize(m.Weights))
-	t.Add("gradients", byteSize(m.Gradients))
-	t.Add("the optimizer's state", byteSize(m.Optimizer))
-	t.Add("stored activations", byteSize(m.Activations))
-	t.Add("logits and buffers", byteSize(m.Working))
-	s.AddTable(t)
+	share := ""
+	if m.Capacity > 0 {
+		share = fmt.Sprintf(", or %s of its memory", explain.Percent(m.Total()/m.Capacity))
+	}
+	s.Sayf("The fullest GPU holds %s%s: %s.", byteSize(m.Total()), share, strings.Join(parts, ", "))
 	return s
 }
 

@@ -48,6 +48,8 @@ type Lane struct {
 	Node int32
 	// Name is empty for a channel of a port, whose lane has the channel's number.
 	Name string
+	// Stream, unless it is empty, names the stream of a GPU that the lane is. The lanes of one name are drawn together.
+	Stream string
 }
 
 // A Flow is the traffic from one host to another.

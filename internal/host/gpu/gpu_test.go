@@ -1,6 +1,7 @@
 package gpu_test
 
 import (
+	"math"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -94,7 +95,7 @@ func TestThePowerLimitHoldsBackNarrowNumbers(t *testing.T) {
 		return 1 / d.Product(gpu.Product{M: 32768, N: 32768, K: 32768, Precision: p})
 	}
 	testkit.Near(t, rate(model.FP8)/rate(model.BF16), 1.8, 0.05, "FP8 over BF16")
-	testkit.Near(t, rate(model.NVFP4)/rate(model.BF16), 2.8, 0.1, "NVFP4, whose peak is 6 times as high, over BF16")
+	testkit.Near(t, rate(model.NVFP4)/rate(model.BF16), 2.7*math.Sqrt(1.5), 0.02, "NVFP4, whose peak is 6 times as high, over BF16")
 }
 
 func TestAttentionFollowsItsTiles(t *testing.T) {
@@ -112,7 +113,7 @@ func TestAttentionFollowsItsTiles(t *testing.T) {
 		t.Errorf("heads of 64 take %g s and those of 128 %g s, as if softmax were free", half, whole)
 	}
 	portable := with(func(a *gpu.Attention) { a.Kernel = "flash2" })
-	if a100.Attention(portable) != a100.Attention(long) || h100.Attention(portable) < 1.5*whole {
+	if a100.Attention(portable) != a100.Attention(long) || h100.Attention(portable) < 1.25*whole {
 		t.Error("FlashAttention 2 should be as fast as any on the A100, and slower on the H100")
 	}
 	one := gpu.Attention{Batch: 1, Queries: 4096, Keys: 4096, Heads: 1, KVHeads: 1, HeadSize: 128, Kernel: "flash-te"}

@@ -11,7 +11,14 @@ func (r *Runtime) LaunchOn(id int32, main *Resource, program Program) *Rank {
 	return r.launch(Rank{ID: id, Host: main.Host, Core: main, Program: program})
 }
 
-// NewAccount returns a resource that is never used and has no lane, because another one stands for it in the run.
+// NewStream returns a resource for a stream of a GPU, or for a thread that feeds it.
+func (r *Runtime) NewStream(host int32, owner, stream string) *Resource {
+	resource := r.NewAccount(host, owner+" "+stream)
+	resource.lane = r.Tracer.AddLane(timeline.Lane{Node: host, Name: resource.Name, Stream: stream})
+	return resource
+}
+
+// NewAccount returns a resource with no lane, for one that another stands for in the run.
 func (r *Runtime) NewAccount(host int32, name string) *Resource {
 	resource := &Resource{ID: int32(len(r.Resources)), Host: host, Name: name}
 	r.Resources = append(r.Resources, resource)

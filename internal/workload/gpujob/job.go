@@ -32,6 +32,8 @@ type Class struct {
 type Program struct {
 	Ops   []Op
 	Graph *dag.Graph
+	// Role, if it has one, is its part in the job, as in "stage 3".
+	Role string
 	// Streams names the GPU's streams, and Threads the host's. Stream 0 is the main one for kernels.
 	Streams, Threads []string
 	// Flops is the useful work of one rank.

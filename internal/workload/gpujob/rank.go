@@ -2,6 +2,7 @@ package gpujob
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/sim"
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
@@ -43,11 +44,14 @@ func (r *Run) newRank(class Class) *rank {
 	}
 	k.slowdown *= 1 + r.job.Lag
 	gpu := r.placed.fabric.GPUs[r.placed.gpus[k.id]]
+	owner := strings.TrimSpace(fmt.Sprintf("gpu%d %s", gpu.Index, class.Role))
 	for _, name := range class.Streams {
-		k.streams = append(k.streams, r.env.NewResource(gpu.Host, fmt.Sprintf("gpu%d %s", gpu.Index, name)))
+		k.streams = append(k.streams, r.env.NewStream(gpu.Host, owner, name))
 	}
 	for _, name := range class.Threads {
-		k.threads = append(k.threads, r.env.NewCore(gpu.Host, fmt.Sprintf("gpu%d %s", gpu.Index, name)))
+		thread := r.env.NewStream(gpu.Host, owner, name)
+		thread.IsCore, thread.Number = true, -thread.ID
+		k.threads = append(k.threads, thread)
 	}
 	k.Player = r.session.NewPlayer(class.Graph, k)
 	return k

@@ -32,7 +32,7 @@ var useNames = [uses]struct{ key, words string }{
 	Computing:        {"computing", "computing"},
 	Launching:        {"host", "waiting for the host to launch kernels"},
 	Bubble:           {"bubble", "the pipeline's bubble"},
-	Stragglers:       {"waiting", "waiting for slower GPUs"},
+	Stragglers:       {"waiting", "waiting for the slowest GPUs"},
 }
 
 // A Share is the time that the average GPU spends on one Use.

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	streamNames    = []string{"kernels", "layer collectives", "sends", "data collectives"}
+	streamNames    = []string{"kernels", "layer comm", "sends", "data comm"}
 	directionNames = [...]string{"forward", "backward"}
 )
 
@@ -94,19 +94,12 @@ func (b *programBuilder) build() *gpujob.Program {
 		}
 	}
 	b.update()
-	streams := make([]string, len(streamNames))
-	for i, name := range streamNames {
-		streams[i] = b.laneName(name)
+	program := &gpujob.Program{Ops: b.ops, Graph: dag.New(len(b.ops), b.dependencies), Streams: streamNames, Threads: []string{"host"}}
+	program.Flops = b.Model.flopsPerToken(b.Sequence) * b.tokensPerStep() / float64(b.layout.gpus())
+	if b.layout.PP > 1 {
+		program.Role = fmt.Sprint("stage ", b.stage)
 	}
-	flops := b.Model.flopsPerToken(b.Sequence) * b.tokensPerStep() / float64(b.layout.gpus())
-	return &gpujob.Program{Ops: b.ops, Graph: dag.New(len(b.ops), b.dependencies), Streams: streams, Threads: []string{b.laneName("host")}, Flops: flops}
-}
-
-func (b *programBuilder) laneName(name string) string {
-	if b.layout.PP == 1 {
-		return name
-	}
-	return fmt.Sprintf("stage %d %s", b.stage, name)
+	return program
 }
 
 func (b *programBuilder) add(op gpujob.Op, after ...int32) int32 {

@@ -93,6 +93,8 @@ export const laneRow = (lane: Lane, parent?: Row): Row => ({
   label: lane.name, depth: parent ? parent.depth + 1 : 0, lanes: [lane], children: [], parent, open: false,
 });
 
+const MOST_KERNEL_ROWS = 65;
+
 /** Rows holds the rows of a chart, as a tree that folds by module and by host. */
 export class Rows {
   private readonly roots: Row[] = [];
@@ -115,12 +117,16 @@ export class Rows {
     }
     for (const node of groups.values()) this.collapseIfSingle(node);
     // The close view has its own allowance, so that the other rows are the same at every level.
-    for (const isClose of [false, true]) this.openLevels(this.roots.filter((row) => Boolean(row.lanes[0]!.window) === isClose), mostRows);
+    const [streams, others] = [true, false].map((is) => this.roots.filter((row) => Boolean(row.lanes[0]!.isStream) === is)) as [Row[], Row[]];
+    // Where there are GPUs, their kernels are what a reader looks for, and then their other streams.
+    this.openLevels(streams.slice(0, 1), MOST_KERNEL_ROWS);
+    this.openLevels(streams, mostRows);
+    for (const isClose of [false, true]) this.openLevels(others.filter((row) => Boolean(row.lanes[0]!.window) === isClose), streams.length > 0 ? 0 : mostRows);
     const shown = new Set(this.visible().map(laneOf));
     if (pinned.length > 0 && lanes.some((lane) => !lane.window && !shown.has(lane))) {
       const top: Row = { label: pinnedLabel, depth: 0, lanes: pinned, children: [], open: true };
       for (const lane of pinned) this.place(lane, top);
-      this.roots.unshift(top);
+      this.roots.splice(streams.length, 0, top);
     }
   }
 
