@@ -1,6 +1,8 @@
 package training
 
 import (
+	"math"
+
 	"github.com/cutthrough-sim/cutthrough/internal/mpi/nccl"
 )
 
@@ -48,6 +50,17 @@ func (b *programBuilder) exchange(calls []call) int32 {
 		b.lastExchange = op
 	}
 	return b.lastExchange
+}
+
+// fetchesAhead returns how many visits before its own a part's weights are gathered. Only fsdp lacks the room for them all.
+func (b *programBuilder) fetchesAhead() int {
+	switch {
+	case !b.DPOverlap:
+		return 0
+	case b.layout.Sharding == fsdp:
+		return 1
+	}
+	return math.MaxInt32
 }
 
 // fetch returns the operation that a visit must wait for to have its weights, or noOp.

@@ -74,19 +74,16 @@ func (b *programBuilder) visits() (visits []visit) {
 func (b *programBuilder) build() *gpujob.Program {
 	b.awaitHost("preparing the step", b.software.Step.Seconds())
 	visits := b.visits()
-	weights := b.fetch(visits[0])
+	weights, fetched := make([]int32, len(visits)), 0
 	for i, v := range visits {
+		for ; fetched < min(i+1+b.fetchesAhead(), len(visits)); fetched++ {
+			weights[fetched] = b.fetch(visits[fetched])
+		}
 		if v.opens {
 			b.load(v.turn)
 			b.receive(v.turn)
 		}
-		if i > 0 && !b.DPOverlap {
-			weights = b.fetch(v)
-		}
-		b.awaited = append(b.awaited, weights)
-		if i+1 < len(visits) && b.DPOverlap {
-			weights = b.fetch(visits[i+1])
-		}
+		b.awaited = append(b.awaited, weights[i])
 		b.play(v)
 		b.reduce(v)
 		if v.closes {
