@@ -59,11 +59,11 @@ var frameworks = map[string]Software{
 		fusesAccumulation: true, overlapsBackward: true, overlapsSends: true, runsAhead: true, reducesInFP32: true,
 	},
 	"llm-foundry": {
-		Operation: 15 * us, Collective: 100 * us, Step: 53 * ms, Traffic: 1.45, LossBytes: 15, OptimizerBytes: 127, shortRows: 1,
+		Operation: 15 * us, Collective: 100 * us, Step: 47 * ms, Traffic: 1.3, LossBytes: 19, OptimizerBytes: 163, shortRows: 1,
 		stopsEarly: true, fusesLoss: true,
 	},
 	"nanotron": {
-		Operation: 87 * us, Collective: 150 * us, Step: 140 * ms, Traffic: 2.6, LossBytes: 52, OptimizerBytes: 50, shortRows: 1,
+		Operation: 87 * us, Collective: 150 * us, Step: 150 * ms, Traffic: 2.55, LossBytes: 52, OptimizerBytes: 50, shortRows: 1,
 		overlapsBackward: true, keepsGathered: true, keepsIntermediates: true, sumsWholeGradients: true, reducesInFP32: true,
 	},
 }
