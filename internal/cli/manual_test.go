@@ -43,6 +43,8 @@ var usersFiles = []string{
 	"HPL.dat", samples.HPLInput,
 	"config.json", `{"model_type": "llama", "hidden_size": 2048, "num_hidden_layers": 16, "num_attention_heads": 32, "vocab_size": 32000}`,
 	"mine.mtx", samples.Matrix,
+	"one-node.out", samples.NCCLTests(1),
+	"four-nodes.out", samples.NCCLTests(4),
 	"rank0.json.gz", gputraces.DataParallel(0, 2, 1000).String(),
 	"chakra-folder/step.0.et", gputraces.Chakra(gputraces.Kernel(1, 100)),
 }

@@ -20,7 +20,7 @@ import (
 // thresholds, and numbers that name something.
 var zeroMakesSense = strings.Fields(`cards iterations issue_cycles words latency length queue depth work hotspot_share
 	softening opening_angle level visit entry step electricity duty
-	size face allreduce derived_size message loss_bytes optimizer_bytes
+	size face allreduce derived_size message loss_bytes optimizer_bytes spread
 	stripe eager_limit up_to S swap_threshold execute_up_to
 	seed type bcast pfact rfact swap address route dest_index`)
 
