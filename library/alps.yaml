@@ -14,6 +14,7 @@ machine:
     speed: 35 Gflop/s                 # assumed
     memory: 480 GB                    # assumed
     memory_bandwidth: 1800 GB/s       # assumed
+    core_memory_bandwidth: 20 GB/s    # assumed
     accelerator: {cards: 4}
     power: 400 W                      # what the GPUs leave of the 660 W that each GH200 is allowed
     idle_power: 250 W

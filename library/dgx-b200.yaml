@@ -15,6 +15,7 @@ machine:
     speed: 47 Gflop/s                 # assumed
     memory: 2 TiB                     # assumed
     memory_bandwidth: 570 GB/s        # assumed
+    core_memory_bandwidth: 20 GB/s    # assumed
     accelerator: {cards: 8}
     power: 5380 W                     # what the other parts leave of the total
     idle_power: 1600 W

@@ -15,6 +15,7 @@ machine:
     speed: 45 Gflop/s                 # assumed
     memory: 2 TiB                     # assumed
     memory_bandwidth: 490 GB/s        # assumed
+    core_memory_bandwidth: 20 GB/s    # assumed
     accelerator: {cards: 8}
     power: 3880 W                     # what the other parts leave of the total
     idle_power: 1300 W

@@ -14,6 +14,7 @@ machine:
     speed: 25 Gflop/s                 # assumed
     memory: 512 GiB
     memory_bandwidth: 205 GB/s
+    core_memory_bandwidth: 20 GB/s    # assumed
     cache: 256 MiB                    # assumed
     accelerator:
       cards: 8

@@ -15,6 +15,7 @@ machine:
     speed: 35 Gflop/s                 # assumed
     memory: 960 GB                    # assumed
     memory_bandwidth: 770 GB/s        # assumed
+    core_memory_bandwidth: 20 GB/s    # assumed
     accelerator: {cards: 4}
     power: 1300 W                     # what the other parts leave of the total
     idle_power: 500 W

@@ -48,6 +48,9 @@ func TestNoWarningIsAboutABuiltInsOwnKeys(t *testing.T) {
 		inputs, levels := []string{name}, simulation.LevelNames()
 		if text, _ := library.Read(name); !regexp.MustCompile(`(?m)^(machine|include):`).Match(text) || isCard(text) {
 			inputs, levels = []string{"fat-tree", name}, []string{"flow"}
+			if strings.Contains(string(text), "kind: training") {
+				inputs[0] = "dgx-h100"
+			}
 		}
 		for _, level := range levels {
 			for _, warning := range e2e.Load(t, []string{"network=" + level}, inputs...).Warnings() {

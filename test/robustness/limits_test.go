@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cutthrough-sim/cutthrough/internal/testkit/e2e"
+	"github.com/cutthrough-sim/cutthrough/internal/testkit/gputraces"
 
 	"github.com/cutthrough-sim/cutthrough"
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
@@ -48,7 +49,18 @@ func limitCases() []limitCase {
 	}
 	const rack = `<cluster id="c" radical="0-1500000" speed="1f" bw="1Bps" lat="0"/>`
 	const spmv = "include: [merrimac, spmv]\nworkload: {matrix: big}"
+	const chakra = "include: dgx-h100\nworkload: {kind: chakra, file: big}"
+	var streams []gputraces.Node
+	for i := range 4097 {
+		streams = append(streams, gputraces.Kernel(uint64(i), 1).With("stream", i))
+	}
 	return []limitCase{
+		model("kernels, calls and operations", "include: dgx-h100\nworkload: {kind: training, model: {layers: 64, hidden: 64, heads: 1, vocab: 64}, sequence: 8, global_batch: 1000000, dp: 1}"),
+		data("streams, or threads", chakra, gputraces.Chakra(streams...)),
+		data("a record of a Chakra trace", chakra, gputraces.Chakra()+"\xff\xff\xff\xff\x01"),
+		data("a record of a Chakra trace", "include: dgx-h100\nworkload: {kind: pytorch, file: big}", packed(`{"traceEvents": [{"name": "`, 100)),
+		data("the size of a node", chakra, gputraces.Chakra(gputraces.Call(1, 0, 1<<45))),
+		data("the recorded time of such a node", chakra, gputraces.Chakra(gputraces.Kernel(1, 1e11))),
 		topology("hosts", "kind: star, hosts: 2097153"),
 		topology("hosts", "kind: torus, shape: [4096, 4096, 4096]"),
 		topology("hosts", "kind: fat-tree, down: [4096, 4096], up: [1, 4096]"),

@@ -27,7 +27,7 @@ type lineData struct {
 func newUtilisationData(run explain.Run, hosts int) []lineData {
 	cores, cards := map[timeline.Lane]*sched.Resource{}, map[timeline.Lane]float64{}
 	for _, resource := range run.Resources {
-		switch lane := (timeline.Lane{Node: resource.Host, Name: resource.Name}); {
+		switch lane := (timeline.Lane{Node: resource.Host, Name: resource.Name, Stream: resource.Stream}); {
 		case resource.IsCore:
 			cores[lane] = resource
 		case resource.IsAccelerator:

@@ -178,7 +178,7 @@ func (t *Trace) Add(r *Rank, n Node, lane string) (int32, error) {
 		return 0, r.At().Errorf("the rank passes the limit of %d streams or threads", MostLanes).Hint("check the program that wrote the trace")
 	case n.Size < 0 || n.Size > LargestSize || !(n.Work >= 0 && n.Work <= 1e20) || !(n.Seconds >= 0 && n.Seconds <= LongestSeconds):
 		return 0, r.At().Errorf("%s has a size, a count of operations or a time that is negative or too large", &n).
-			Hint("check the program that wrote the trace: a node may have up to 2^44 bytes, 1e20 operations and one day")
+			Hint("check the program that wrote the trace: a node may have up to 2^44 bytes, 1e20 operations and 1 day")
 	}
 	n.Name, n.Lane = t.Intern(n.Name), uint16(index)
 	r.Nodes = append(r.Nodes, n)

@@ -14,7 +14,7 @@ func (r *Runtime) LaunchOn(id int32, main *Resource, program Program) *Rank {
 // NewStream returns a resource for a stream of a GPU, or for a thread that feeds it.
 func (r *Runtime) NewStream(host int32, owner, stream string) *Resource {
 	resource := r.NewAccount(host, owner+" "+stream)
-	resource.lane = r.Tracer.AddLane(timeline.Lane{Node: host, Name: resource.Name, Stream: stream})
+	resource.Stream, resource.lane = stream, r.Tracer.AddLane(timeline.Lane{Node: host, Name: resource.Name, Stream: stream})
 	return resource
 }
 

@@ -44,6 +44,8 @@ type Resource struct {
 	rng  sim.Random
 	// Name says which of the host's resources this is, as in "core 0".
 	Name string
+	// Stream is as in its timeline.Lane.
+	Stream string
 	// IsAccelerator marks the chips of a card.
 	IsCore, IsAccelerator bool
 	// IsStream marks the clusters and the memory system of a stream processor.

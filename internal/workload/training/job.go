@@ -33,7 +33,7 @@ func (s *Spec) build(isTrial bool) error {
 		classes, isCongested = s.classesOf(s.Layout, min(max(opsForClasses/ops, 2), mostClasses))
 	}
 	if all := float64(ops) * float64(len(classes)/s.PP); all > mostOps {
-		problem := s.At("global_batch").Errorf("this step has about %s operations to simulate, over the limit of %s", units.InWords(all), units.InWords(mostOps))
+		problem := s.At("global_batch").Errorf("this step has about %s operations to simulate, over the limit of %d", units.InWords(all), mostOps)
 		if !s.UsesSymmetry() && ops <= mostOps {
 			return problem.Hint("each of its %s is simulated apart: use the flow level, and leave out collectives: expanded and machine.noise", units.Count(s.gpus(), "rank"))
 		}

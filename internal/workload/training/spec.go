@@ -123,6 +123,9 @@ func (s *Spec) nameIdleKeys(warnings *diag.Warnings) {
 	ignore(s.SequenceParallel && s.TP == 1, "sequence_parallel", "tp is 1")
 	ignore(s.TPOverlap && s.TP == 1, "tp_overlap", "tp is 1")
 	ignore(s.TPOverlap && s.TP != 1 && !s.SequenceParallel, "tp_overlap", "it needs sequence_parallel: true")
+	if s.Tuning.Has("checkpoint") && s.Recompute != full && s.Recompute != auto {
+		warnings.Ignore(s.Tuning.At("checkpoint"), "workload.tuning.checkpoint", "it needs recompute: full")
+	}
 	ignore(s.Schedule == gpipe && s.PP == 1, "schedule", "pp is 1")
 }
 
