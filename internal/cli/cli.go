@@ -132,15 +132,17 @@ func (f *inputFlags) addTo(command *cobra.Command) {
 	flags.Int64Var(&f.seed, "seed", 0, "the random seed `N` (default: the model's, else 1)")
 }
 
+const loading = "reading the inputs, or choosing what they leave auto"
+
 func (f *inputFlags) load(command *cobra.Command, inputs []string) (*cutthrough.Model, error) {
-	return interruptible(command.Context(), "reading the inputs", func() (*cutthrough.Model, error) {
+	return interruptible(command.Context(), loading, func() (*cutthrough.Model, error) {
 		return cutthrough.Load(command.Context(), inputs, cutthrough.LoadOptions(f.options(command)))
 	})
 }
 
 // loadSimulation is for commands that need more than the public API shows.
 func (f *inputFlags) loadSimulation(command *cobra.Command, inputs []string) (*simulation.Simulation, error) {
-	return interruptible(command.Context(), "reading the inputs", func() (*simulation.Simulation, error) {
+	return interruptible(command.Context(), loading, func() (*simulation.Simulation, error) {
 		return simulation.Load(command.Context(), inputs, f.options(command))
 	})
 }

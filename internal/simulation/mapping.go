@@ -25,7 +25,7 @@ func (s *Simulation) mapWorkload(ctx context.Context) (err error) {
 			s.keep(s.Mapping.Keys)
 		}
 	case workload.LayoutChooser:
-		if s.Layouts, err = open.ChooseLayout(ctx, s.Fabric, s.trialsAt(ctx, s.Level)); s.Layouts != nil {
+		if s.Layouts, err = open.ChooseLayout(ctx, s.Fabric, s.Warnings, s.trialsAt(ctx, s.Level)); s.Layouts != nil {
 			s.keep(s.Layouts.Keys)
 		}
 	}

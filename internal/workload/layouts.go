@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
 	"github.com/cutthrough-sim/cutthrough/internal/model/config"
 	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 )
@@ -10,7 +11,7 @@ import (
 // A LayoutChooser may leave open how its work is spread over its GPUs.
 type LayoutChooser interface {
 	// ChooseLayout comes before Bind. It returns nil if nothing is open.
-	ChooseLayout(ctx context.Context, f *fabric.Fabric, try Trial) (*Layouts, error)
+	ChooseLayout(ctx context.Context, f *fabric.Fabric, warnings *diag.Warnings, try Trial) (*Layouts, error)
 }
 
 // Layouts is the outcome of a search.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func TestTheStateOfAWeightFollowsItsPrecisionAndSharding(t *testing.T) {
 		"precision: bf16": 18, "precision: fp16": 20, "precision: fp32": 16,
 		"precision: bf16, sharding: zero1": 6 + 12.0/8, "precision: fp16, sharding: zero1": 4 + 16.0/8, "precision: fp32, sharding: zero1": 8 + 8.0/8,
 	} {
-		step := train(t, "global_batch: 8, dp: 8, software: megatron, "+keys).Training
+		step := train(t, "global_batch: 16, dp: 8, "+keys).Training
 		testkit.Near(t, (step.Memory.Weights+step.Memory.Gradients+step.Memory.Optimizer)/step.Weights, want, 1e-9, "bytes a weight with %s", keys)
 	}
 }
@@ -199,11 +200,47 @@ func TestTheChosenLayoutIsNearlyTheFastestOfAllThatFit(t *testing.T) {
 	testkit.Near(t, chosen.Layouts.Ranked[0].Step, chosen.Seconds, 0.01, "the step that the search reported")
 }
 
+func TestStatingAKeyNeverFindsAMuchFasterLayout(t *testing.T) {
+	for _, c := range []struct{ model, machine, key string }{
+		{"llama3-8b", "nodes=16 node_network=50Gb/s", "virtual_stages=1"},
+		{"llama3-70b", "nodes=64 node_network=100Gb/s", "virtual_stages=1"},
+		{"gpt3-175b", "nodes=32 workload.global_batch=96", "tp=8"},
+		{"llama3-405b", "nodes=128 workload.global_batch=128", "tp=8"},
+	} {
+		set := strings.Fields(c.machine)
+		open, stated := e2e.Run(t, set, "dgx-h100", c.model), e2e.Run(t, append(set, "workload."+c.key), "dgx-h100", c.model)
+		if open.Seconds > 1.05*stated.Seconds {
+			t.Errorf("%s on %s takes %g s with %s, but %g s with %s", c.model, c.machine, open.Seconds, open.Training.Layout, stated.Seconds, stated.Training.Layout)
+		}
+	}
+}
+
+func TestFewerGPUsAreSuggestedWhereTheyAreFaster(t *testing.T) {
+	rack, fewer := e2e.Run(t, nil, "gb200-nvl72", "llama3-8b"), e2e.Run(t, []string{"workload.ranks=64"}, "gb200-nvl72", "llama3-8b")
+	if fewer.Seconds >= rack.Seconds || !strings.Contains(strings.Join(rack.Warnings, ""), "workload.ranks=64") || len(fewer.Warnings) > 0 {
+		t.Errorf("72 GPUs take %g s and warn %q; 64 take %g s and warn %q", rack.Seconds, rack.Warnings, fewer.Seconds, fewer.Warnings)
+	}
+}
+
+func TestMoreShardingNeverNeedsMoreMemory(t *testing.T) {
+	testkit.Property(t, 20, func(t *rapid.T) {
+		set, before := drawTraining(t), math.Inf(1)
+		for _, sharding := range []string{"none", "zero1", "zero2", "fsdp"} {
+			bytes := e2e.Run(t, append(set, "workload.sharding="+sharding), "dgx-h100").Metrics["peak_memory_bytes"]
+			if bytes > before {
+				t.Fatalf("%s needs %g bytes, and less sharding %g, with %v", sharding, bytes, before, set)
+			}
+			before = bytes
+		}
+	})
+}
+
 func TestAHuggingFaceConfigGivesItsModelsWeights(t *testing.T) {
 	for config, want := range map[string]float64{
 		`{"architectures": ["LlamaForCausalLM"], "hidden_act": "silu", "hidden_size": 4096, "intermediate_size": 14336, "num_attention_heads": 32, "rope_scaling": null,
 			"num_hidden_layers": 32, "num_key_value_heads": 8, "rms_norm_eps": 1e-05, "tie_word_embeddings": false, "vocab_size": 128256}`: 8.03e9,
-		`{"model_type": "gpt2", "activation_function": "gelu_new", "n_embd": 1600, "n_head": 25, "n_inner": null, "n_layer": 48, "n_positions": 1024, "vocab_size": 50257}`: 1.556e9,
+		`{"model_type": "gpt2", "activation_function": "gelu_new", "n_embd": 1600, "n_head": 25, "n_inner": null, "n_layer": 48, "n_positions": 1024, "vocab_size": 50257}`:               1.556e9,
+		`{"model_type": "qwen", "hidden_size": 4096, "intermediate_size": 22016, "num_attention_heads": 32, "num_hidden_layers": 32, "tie_word_embeddings": false, "vocab_size": 151936}`: 7.72e9,
 		`{"model_type": "mixtral", "hidden_act": "silu", "hidden_size": 4096, "intermediate_size": 14336, "num_attention_heads": 32, "num_hidden_layers": 32,
 			"num_key_value_heads": 8, "num_local_experts": 8, "num_experts_per_tok": 2, "sliding_window": null, "tie_word_embeddings": false, "vocab_size": 32000}`: 46.7e9,
 	} {
@@ -212,6 +249,8 @@ func TestAHuggingFaceConfigGivesItsModelsWeights(t *testing.T) {
 		testkit.Near(t, r.Training.Weights, want, 0.002, "the weights of %.40s", config)
 	}
 	for config, want := range map[string]string{
+		`{"model_type": "ernie4_5_moe", "moe_num_experts": 64}`:  "moe_num_experts describes experts or layers of a kind",
+		`{"model_type": "bert", "type_vocab_size": 2}`:           "an encoder",
 		`{"model_type": "resnet", "depths": [3, 4]}`:             "has no num_hidden_layers",
 		"{\"model_type\": \"deepseek\",\n\"kv_lora_rank\": 512}": "config.json:2:17: this model has latent attention",
 	} {

@@ -97,9 +97,9 @@ func gpuMemory(r *result.Result) Section {
 func OfLayouts(l *workload.Layouts) Document {
 	s, best := Section{ID: "answer"}, l.Ranked[0]
 	s.Sayf("The fastest layout for %s is %s: a step takes %s, at an MFU of %s.", units.Count(l.GPUs, "GPU"), best.Text, seconds(best.Step), percent(3)(best.MFU))
-	s.Sayf("Of %s, %s fit in memory. They were ranked by a formula, and the best %d simulated.", units.Count(l.Candidates, "layout"), units.Grouped(float64(l.Fitting)), len(l.Ranked))
+	s.Sayf("Of %s, %s fit in memory. A formula picked %d to simulate.", units.Count(l.Candidates, "layout"), units.Grouped(float64(l.Fitting)), len(l.Ranked))
 	keys := []string{"tp", "pp", "virtual_stages", "cp", "dp", "ep", "micro_batch", "sharding", "recompute"}
-	t := Table{Header: slices.Concat([]string{"step", "MFU", "memory"}, keys)}
+	t := Table{Header: slices.Concat([]string{"step", "MFU", "memory"}, keys), Shown: 12}
 	for _, layout := range l.Ranked {
 		row := []string{seconds(layout.Step), percent(3)(layout.MFU), byteSize(layout.PeakMemory)}
 		for _, key := range keys {

@@ -17,12 +17,14 @@ var statesType = regexp.MustCompile(`(?s)^\s*\{.*"(model_type|architectures)"\s*
 // IsConfig reports whether a file that begins with head is a model's config.json.
 func IsConfig(head []byte) bool { return statesType.Match(head) }
 
-// names gives each key of workload.model the names that the families of models have for it.
-var names = []struct {
+// A name is a key of workload.model, with those that the families of models have for it.
+type name struct {
 	key        string
 	spellings  []string
 	isRequired bool
-}{
+}
+
+var names = []name{
 	{"layers", []string{"num_hidden_layers", "n_layer", "n_layers", "num_layers"}, true},
 	{"hidden", []string{"hidden_size", "n_embd", "n_embed", "d_model"}, true},
 	{"ffn", []string{"moe_intermediate_size", "intermediate_size", "n_inner", "ffn_dim", "ffn_hidden_size"}, false},
@@ -37,17 +39,18 @@ var names = []struct {
 // unmodelled lists the keys that mark an architecture whose work would be miscounted, unless they are 0, false or empty.
 var unmodelled = []struct{ key, what string }{
 	{"is_encoder_decoder", "an encoder beside the decoder"},
+	{"type_vocab_size", "an encoder, as BERT does"},
 	{"kv_lora_rank", "latent attention"},
-	{"n_shared_experts", "shared experts"},
-	{"shared_expert_intermediate_size", "shared experts"},
 	{"intermediate_size_mlp", "shared experts"},
 	{"first_k_dense_replace", "dense layers among the experts"},
 	{"mlp_only_layers", "dense layers among the experts"},
 	{"state_size", "state-space layers"},
-	{"mamba_d_state", "state-space layers"},
 	{"linear_key_head_dim", "linear attention"},
 	{"ffn_config", "an MLP that a section of its own describes"},
 }
+
+// ofOtherLayers matches the keys that may change a layer's work. One that names does not list is refused, since each family has its own.
+var ofOtherLayers = regexp.MustCompile(`moe|expert|mamba|ssm|hybrid`)
 
 const (
 	// A config.json says nothing of training. These are usual, and the sequence is shorter if the model's positions are fewer.
@@ -88,12 +91,29 @@ func Read(text []byte, path string, warnings *diag.Warnings) (*config.Node, erro
 	return config.NewMapping(file.Pos).With(workload, "workload"), nil
 }
 
-func readShape(c *config.Node) (*config.Node, error) {
+// refuseUnmodelled fails for an architecture whose work would be miscounted.
+func refuseUnmodelled(c *config.Node) error {
+	const remedy = "describe the nearest plain transformer in workload.model; see: cutthrough examples llama3-70b"
 	for _, feature := range unmodelled {
 		if value := first(c, feature.key); isSet(value) {
-			return nil, value.Pos.Errorf("this model has %s, which the training workload does not model", feature.what).
-				Hint("describe the nearest plain transformer in workload.model; see: cutthrough examples llama3-70b")
+			return value.Pos.Errorf("this model has %s, which the training workload does not model", feature.what).Hint(remedy)
 		}
+	}
+	if classes := c.Get("architectures"); classes != nil && slices.ContainsFunc(classes.Items, func(class *config.Node) bool { return strings.HasSuffix(class.Text, "MaskedLM") }) {
+		return classes.Pos.Errorf("this model is an encoder, which the training workload does not model").Hint(remedy)
+	}
+	for _, key := range c.Keys() {
+		isKnown := slices.ContainsFunc(names, func(n name) bool { return slices.Contains(n.spellings, key) })
+		if value := first(c, key); !isKnown && ofOtherLayers.MatchString(key) && isSet(value) {
+			return value.Pos.Errorf("%s describes experts or layers of a kind that the training workload does not model", key).Hint(remedy)
+		}
+	}
+	return nil
+}
+
+func readShape(c *config.Node) (*config.Node, error) {
+	if err := refuseUnmodelled(c); err != nil {
+		return nil, err
 	}
 	shape := config.NewMapping(c.Pos)
 	set := func(key, value string) { shape = shape.With(config.NewScalar(value, c.Pos), key) }
@@ -104,7 +124,7 @@ func readShape(c *config.Node) (*config.Node, error) {
 		case value != nil:
 			shape = shape.With(value, name.key)
 		case name.isRequired:
-			return nil, c.Pos.Errorf("this config.json has no %s, so it is not that of a language model which can be trained here", name.spellings[0]).
+			return nil, c.Pos.Errorf("this config.json has no %s, without which its model has no size", name.spellings[0]).
 				Hint("add it, or describe the model in workload.model; see: cutthrough examples llama3-70b")
 		default: // Nothing must be left of an earlier input's model.
 			shape = shape.With(&config.Node{Kind: config.Null, Pos: c.Pos}, name.key)
@@ -113,10 +133,14 @@ func readShape(c *config.Node) (*config.Node, error) {
 	if c.Get("multi_query").Is("true") && !c.Get("new_decoder_architecture").Is("true") {
 		set("kv_heads", "1")
 	}
+	// The first Qwen counts both of the gated MLP's matrices in its width.
+	if width, err := strconv.Atoi(textOf(first(c, "intermediate_size"))); err == nil && c.Get("model_type").Is("qwen") {
+		set("ffn", strconv.Itoa(width/2))
+	}
 	// No key says whether the MLP is gated. All the families that normalise by RMS, or that use SiLU, gate it.
 	activation := textOf(first(c, "hidden_act", "activation_function", "hidden_activation"))
 	set("mlp", "plain")
-	if c.Get("rms_norm_eps") != nil || slices.Contains([]string{"silu", "swish", "swiglu", "geglu"}, activation) {
+	if c.Get("rms_norm_eps") != nil || c.Get("model_type").Is("qwen") || slices.Contains([]string{"silu", "swish", "swiglu", "geglu"}, activation) {
 		set("mlp", "gated")
 	}
 	// The library ties the embeddings unless a config says otherwise.

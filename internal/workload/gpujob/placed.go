@@ -74,6 +74,14 @@ func (p *Placed) Bind(f *fabric.Fabric, warnings *diag.Warnings) error {
 	return nil
 }
 
+// Shrink binds the workload again, to fewer ranks.
+func (p *Placed) Shrink(ranks int, f *fabric.Fabric) error {
+	if _, err := p.Need(ranks, p.machine); err != nil {
+		return err
+	}
+	return p.Bind(f, new(diag.Warnings))
+}
+
 // GPUs returns the GPU of each rank, once it is bound.
 func (p *Placed) GPUs() []int32 { return p.gpus }
 

@@ -13,11 +13,11 @@ const mostCongestedFlows = 3_000_000
 // UsesSymmetry reports whether a class of ranks may stand for its members, and a few flows for a collective's. It needs Need first.
 func (p *Placed) UsesSymmetry() bool { return p.machine.MPI.Expansion != model.Expanded }
 
-// IsCongested reports whether the links between switches slow any of a job's calls. Its calls then also meet each other
+// IsCongested reports whether the links between switches slow any of a job's calls, or may since routes adapt. Its calls then also meet each other
 // there, differently for each rank, so that symmetry is only approximate.
 func (p *Placed) IsCongested(job *Job) bool {
 	_, distinct := p.plan(job)
-	return job.IsCongested || isCongested(distinct)
+	return job.IsCongested || isCongested(distinct) || !p.NewLibrary().HasFixedRoutes()
 }
 
 func isCongested(plans []*nccl.Plan) bool {

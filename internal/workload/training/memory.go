@@ -52,18 +52,18 @@ func (p *plan) memoryOn(stage int) Memory {
 		m.Optimizer = owned * 16
 	}
 	// Gradients in 16 bits appear beside the totals in the first backward pass, which is after the peak if it is the only one.
-	if !p.software.fusesAccumulation && p.gradientBytes() > p.value && p.schedule.microBatches > 1 {
+	if p.software.keepsIntermediates && p.gradientBytes() > p.value && p.schedule.microBatches > 1 {
 		m.Gradients += all * p.value
 	}
 	// A sharded layer is whole while it is in use, and so is the next.
 	inUse := min(2*max(p.layer.weights+p.layer.expertWeights, p.embedding.weights), all)
 	if l.copies() > 1 && (l.Sharding == zero2 || l.Sharding == fsdp) {
-		m.Gradients = (owned + inUse) * p.gradientBytes()
+		m.Gradients = min(owned+inUse, all) * p.gradientBytes()
 	}
 	if l.copies() > 1 && l.Sharding == fsdp {
 		m.Weights = inUse * p.value
 		if p.Precision == model.FP32 {
-			m.Weights += owned * p.value
+			m.Weights = min(owned+inUse, all) * p.value
 		}
 	}
 	layers, heads := p.mostInFlight(stage)

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -15,113 +16,42 @@ import (
 )
 
 const (
-	// Of the best estimates, at least fewestTrials are simulated, and up to mostTrials while the effort lasts.
-	fewestTrials, mostTrials = 3, 12
-	// trialEffort is in events, and effortPerGPU is what routing a GPU's flows counts as.
-	trialEffort, effortPerGPU = 5_000_000, 100
+	// A search simulates usualTrials layouts, and goes on to mostTrials while another is expected to be faster than its best.
+	usualTrials, mostTrials = 12, 48
+	// Those two stages end at so many events. Routing a GPU's flows counts as effortPerGPU of them.
+	usualEffort, mostEffort, effortPerGPU = 5_000_000, 30_000_000, 100
 )
 
-// isOpen reports whether any key but dp, which follows from the others, is auto.
-func (l Layout) isOpen() bool {
-	l.DP = 1
-	return l != l.orOnes() || l.Sharding == auto || l.Recompute == auto
-}
-
-// choices returns a key's own value or, if that is auto, those to search.
-func choices[T comparable](own, open T, all ...T) []T {
-	if own == open {
-		return all
-	}
-	return []T{own}
-}
-
-// degrees yields each way to divide the GPUs that the stated keys allow.
-func (s *Spec) degrees(yield func(Layout) bool) {
-	const mostTensor, mostContext, leastTokens = 64, 64, 1024
-	l, gpus := s.Layout, divisors(s.Size())
-	upTo := func(most int) []int {
-		return gpus[:max(len(slices.DeleteFunc(slices.Clone(gpus), func(d int) bool { return d > most })), 1)]
-	}
-	for _, l.TP = range choices(s.TP, 0, upTo(mostTensor)...) {
-		for _, l.PP = range choices(s.PP, 0, upTo(s.Model.Layers)...) {
-			for _, l.CP = range choices(s.CP, 0, upTo(min(mostContext, s.Sequence/leastTokens))...) {
-				for _, l.EP = range choices(s.EP, 0, divisors(s.Model.Experts)...) {
-					if s.Size()%l.replicaGPUs() == 0 && !yield(l) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// interleavings lists the numbers of chunks that are worth trying: those that leave no chunk between the ends short of layers,
-// or else the fewest for each number of layers in a chunk.
-func (s *Spec) interleavings(pp int) []int {
-	const mostChunks = 12
-	all, layers := []int{1}, s.Model.Layers
-	for v := 2; v <= mostChunks && pp > 1 && pp*v <= layers+2; v++ {
-		if v*units.CeilDiv(layers, pp*v) <= units.CeilDiv(layers, pp) {
-			all = append(all, v)
-		}
-	}
-	return all
-}
-
-// candidates yields the layouts that suit the model, the batch and the GPUs, plainer ones first.
-func (s *Spec) candidates() iter.Seq[Layout] {
-	recomputations := []string{none, full}
-	if s.storesScores() {
-		recomputations = []string{none, attentionOnly, full}
-	}
-	return func(yield func(Layout) bool) {
-		for l := range s.degrees {
-			shardings := []string{zero1}
-			if l.PP == 1 { // In a pipeline, every micro-batch would gather the weights again.
-				shardings = append(shardings, fsdp)
-			}
-			for _, l.VirtualStages = range choices(s.VirtualStages, 0, s.interleavings(l.PP)...) {
-				for _, l.MicroBatch = range choices(s.MicroBatch, 0, 1, 2, 4, 8, 16, 32, 64) {
-					fitted, err := s.fitted(l)
-					if err != nil || s.checkDegrees(l) != nil || l.VirtualStages > 1 && l.PP == 1 {
-						continue
-					}
-					for _, fitted.Sharding = range choices(s.Sharding, auto, shardings...) {
-						for _, fitted.Recompute = range choices(s.Recompute, auto, recomputations...) {
-							if !yield(fitted) {
-								return
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// A candidate is a layout with its memory, and with its estimated or simulated step.
+// A candidate is a layout with its memory, and with what is known of its step.
 type candidate struct {
 	*plan
-	memory  Memory
-	seconds float64
+	memory Memory
+	// least is the step if communication is free. The estimate and the simulated step are 0 until they are needed.
+	least, estimate, simulated float64
 }
 
-func bySeconds(a, b candidate) int { return cmp.Compare(a.seconds, b.seconds) }
+// A search takes the layouts that fit in the order of their expected steps.
+type search struct {
+	*estimator
+	// unpriced is in order of the least step. Routing a layout's groups is costly, so most never get an estimate.
+	unpriced, estimated, tried []*candidate
+}
 
-// shortlist returns the layouts that fit and have the best estimates, best first. If none fits, it returns the smallest.
-func (s *Spec) shortlist(ctx context.Context, counts *workload.Layouts) (best []candidate, _ error) {
-	var fitting []candidate
-	var smallest candidate
+// newSearch counts the layouts. If none fits, the search has only the smallest.
+func (s *Spec) newSearch(ctx context.Context, counts *workload.Layouts) (*search, error) {
+	var fitting []*candidate
+	var smallest *candidate
+	free := &estimator{Spec: s, pace: 1 + s.lag()}
 	for l := range s.candidates() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		c := candidate{plan: s.planOf(l)}
-		c.memory, c.seconds = c.fullestMemory(), c.leastSeconds()
+		p := s.planOf(l)
+		c := &candidate{plan: p, memory: p.fullestMemory(), least: free.stepSeconds(p)}
 		counts.Candidates++
 		if c.memory.Fits() {
 			fitting = append(fitting, c)
-		} else if smallest.plan == nil || c.memory.Total() < smallest.memory.Total() {
+		} else if smallest == nil || c.memory.Total() < smallest.memory.Total() {
 			smallest = c
 		}
 	}
@@ -129,50 +59,104 @@ func (s *Spec) shortlist(ctx context.Context, counts *workload.Layouts) (best []
 	switch {
 	case counts.Candidates == 0:
 		return nil, s.At("global_batch").Errorf("no layout with %s suits %s, %d heads, %s and a global_batch of %d", s.Layout, units.Count(s.Size(), "GPU"),
-			s.Model.Heads, units.Count(s.Model.Layers, "layer"), s.GlobalBatch).Hint("tp x pp x cp x dp must be the number of GPUs, and dp x micro_batch must divide global_batch")
+			s.Model.Heads, units.Count(s.Model.Layers, "layer"), s.GlobalBatch).
+			Hint("tp x pp x cp x dp must be the number of GPUs, and dp x micro_batch must divide global_batch: change the batch, or use fewer GPUs, as with --set workload.ranks=%d", s.roundGPUs())
 	case fitting == nil:
-		return []candidate{smallest}, nil
+		fitting = append(fitting, smallest)
 	}
-	// Routing a layout's groups is the costly part, so those whose kernels alone take too long are left out.
-	slices.SortStableFunc(fitting, bySeconds)
-	e := s.newEstimator()
-	for _, c := range fitting {
-		if len(best) == mostTrials && c.seconds > best[mostTrials-1].seconds || ctx.Err() != nil {
-			break
-		}
-		c.seconds = e.stepSeconds(c.plan)
-		best = append(best, c)
-		slices.SortStableFunc(best, bySeconds)
-		best = best[:min(len(best), mostTrials)]
-	}
-	return best, ctx.Err()
+	slices.SortStableFunc(fitting, func(a, b *candidate) int { return cmp.Compare(a.least, b.least) })
+	return &search{estimator: s.newEstimator(), unpriced: fitting}, nil
 }
 
-// leastSeconds returns the step of a layout whose communication is free.
-func (p *plan) leastSeconds() float64 { return (&estimator{Spec: p.Spec}).stepSeconds(p) }
+// roundGPUs returns the largest power of two among the numbers of GPUs that the workload could use.
+func (s *Spec) roundGPUs() int { return 1 << (bits.Len(uint(s.Size())) - 1) }
 
-func (s *Spec) ChooseLayout(ctx context.Context, f *fabric.Fabric, try workload.Trial) (*workload.Layouts, error) {
+// expected corrects a layout's estimate by how far off that of the most similar trial was. So the search leaves a kind of
+// layout that the formula flatters.
+func (s *search) expected(c *candidate) float64 {
+	factor, nearest := 1.0, 0.0
+	for _, trial := range s.tried {
+		if likeness := c.layout.likeness(trial.layout); likeness > nearest {
+			factor, nearest = math.Pow(trial.simulated/trial.estimate, likeness), likeness
+		}
+	}
+	return c.estimate * factor
+}
+
+// likeness is 1 for layouts whose groups are the same, and halves with each way in which they differ.
+func (l Layout) likeness(other Layout) float64 {
+	likeness := 1.0
+	for _, differs := range []bool{l.TP != other.TP, l.PP != other.PP, l.CP != other.CP, l.EP != other.EP, l.Sharding != other.Sharding, l.VirtualStages > 1 != (other.VirtualStages > 1)} {
+		if differs {
+			likeness /= 2
+		}
+	}
+	return likeness
+}
+
+// next removes the most promising layout that is left, and returns it with its expected step. It returns nil at the end.
+func (s *search) next(ctx context.Context) (best *candidate, seconds float64) {
+	consider := func(c *candidate) {
+		if own := s.expected(c); best == nil || own < seconds {
+			best, seconds = c, own
+		}
+	}
+	for _, c := range s.estimated {
+		consider(c)
+	}
+	for len(s.unpriced) > 0 && (best == nil || s.unpriced[0].least < seconds && ctx.Err() == nil) {
+		c := s.unpriced[0]
+		c.estimate, s.unpriced, s.estimated = s.stepSeconds(c.plan), s.unpriced[1:], append(s.estimated, c)
+		consider(c)
+	}
+	s.estimated = slices.DeleteFunc(s.estimated, func(c *candidate) bool { return c == best })
+	return best, seconds
+}
+
+// run simulates layouts, and leaves them in tried, fastest first.
+func (s *search) run(ctx context.Context, try workload.Trial) (err error) {
+	for effort := 0; len(s.tried) < mostTrials && effort < mostEffort; {
+		c, expected := s.next(ctx)
+		if c == nil || (len(s.tried) >= usualTrials || effort >= usualEffort) && expected > s.tried[0].simulated {
+			break
+		}
+		if c.simulated, err = s.simulate(c.layout, try, &effort); err != nil {
+			return err
+		}
+		s.tried = append(s.tried, c)
+		slices.SortStableFunc(s.tried, func(a, b *candidate) int { return cmp.Compare(a.simulated, b.simulated) })
+	}
+	return ctx.Err()
+}
+
+// likeliestLayout is for one of several jobs, which has no trials.
+func (s *Spec) likeliestLayout() (Layout, error) {
+	search, err := s.newSearch(context.Background(), new(workload.Layouts))
+	if err != nil {
+		return s.Layout, err
+	}
+	best, _ := search.next(context.Background())
+	return best.layout, nil
+}
+
+func (s *Spec) ChooseLayout(ctx context.Context, f *fabric.Fabric, warnings *diag.Warnings, try workload.Trial) (*workload.Layouts, error) {
 	if !s.isOpen() || len(f.Hosts) < s.HostsNeeded() {
 		return nil, nil
 	}
-	if err := s.Placed.Bind(f, new(diag.Warnings)); err != nil {
+	if err := s.Placed.Bind(f, warnings); err != nil {
 		return nil, err
 	}
 	found := new(workload.Layouts)
-	best, err := s.shortlist(ctx, found)
+	search, err := s.newSearch(ctx, found)
+	if err == nil {
+		err = search.run(ctx, try)
+	}
 	if err != nil {
 		return nil, err
 	}
-	tried, effort := 0, 0
-	for ; tried < len(best) && (tried < fewestTrials || effort < trialEffort); tried++ {
-		if best[tried].seconds, err = s.simulate(best[tried].layout, try, &effort); err != nil {
-			return nil, err
-		}
-	}
-	slices.SortStableFunc(best[:tried], bySeconds)
-	for _, c := range best[:tried] {
+	for _, c := range search.tried {
 		found.Ranked = append(found.Ranked, workload.RankedLayout{
-			Keys: c.layout.keys(), Text: c.layout.String(), Step: c.seconds, MFU: s.mfu(c.seconds), PeakMemory: c.memory.Total(),
+			Keys: c.layout.keys(), Text: c.layout.String(), Step: c.simulated, MFU: s.mfu(c.simulated), PeakMemory: c.memory.Total(),
 		})
 	}
 	found.Keys = config.NewMapping(s.At()).With(config.NewScalar(s.Kind, s.At("kind")), "kind")
@@ -182,8 +166,24 @@ func (s *Spec) ChooseLayout(ctx context.Context, f *fabric.Fabric, try workload.
 			found.Keys = found.Keys.With(config.NewScalar(fmt.Sprint(found.Ranked[0].Keys[key]), s.At(key)), key)
 		}
 	}
-	s.Layout = best[0].layout
+	s.warnIfFewerAreFaster(ctx, f, search.tried[0], warnings)
+	s.Layout = search.tried[0].layout
 	return found, nil
+}
+
+// warnIfFewerAreFaster is for a number of GPUs whose odd factors force a poor layout.
+func (s *Spec) warnIfFewerAreFaster(ctx context.Context, f *fabric.Fabric, chosen *candidate, warnings *diag.Warnings) {
+	fewer := *s
+	if s.roundGPUs() == s.Size() || s.Has("ranks") || s.Listed() != nil || fewer.Shrink(s.roundGPUs(), f) != nil {
+		return
+	}
+	counts := new(workload.Layouts)
+	if search, err := fewer.newSearch(ctx, counts); err == nil && counts.Fitting > 0 {
+		if _, seconds := search.next(ctx); seconds < chosen.estimate {
+			warnings.Addf("%s: no layout of all %s suits this model and batch well, and %d GPUs are likely to be faster: try --set workload.ranks=%[3]d, or another global_batch",
+				s.At("global_batch"), units.Count(s.Size(), "GPU"), fewer.Size())
+		}
+	}
 }
 
 // simulate returns a layout's step. A step of many micro-batches repeats itself, so two short ones give its length.

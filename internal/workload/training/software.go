@@ -30,7 +30,8 @@ type Software struct {
 	overlapsSends bool
 	// runsAhead is set if the host begins a micro-batch without waiting for the GPU to finish the one before.
 	runsAhead bool
-	// keepsIntermediates is set if the gate of an MLP and the loss are several operations, each of which stores its result.
+	// keepsIntermediates is set if the gate of an MLP and the loss are several operations, each of which stores its result, and if
+	// gradients are kept in 16 bits as well.
 	keepsIntermediates bool
 	// fusesLoss is set if the loss stores only the logits.
 	fusesLoss bool

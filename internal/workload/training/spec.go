@@ -71,10 +71,10 @@ func (s *Spec) Prepare(_ context.Context, m *model.Machine, warnings *diag.Warni
 }
 
 // hostsToGrowTo sizes a machine that leaves its size to a workload that does too. The hosts hold whole replicas, and
-// have half their memory left once the weights and their state are spread over them.
+// the weights and their state would take at most an eighth of their memory, as is usual.
 func (s *Spec) hostsToGrowTo(hosts int) int {
 	const bytesPerWeight = 18
-	for s.gpuMemory > 0 && s.Model.weights()*bytesPerWeight > float64(hosts*s.PerHost)*s.gpuMemory/2 && hosts < 1<<16 {
+	for s.gpuMemory > 0 && s.Model.weights()*bytesPerWeight > float64(hosts*s.PerHost)*s.gpuMemory/8 && hosts < 1<<16 {
 		hosts *= 2
 	}
 	l := s.Layout.orOnes()
@@ -133,12 +133,10 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 	if err := s.Placed.Bind(f, warnings); err != nil {
 		return err
 	}
-	if s.isOpen() { // One of several jobs has had no trials.
-		best, err := s.shortlist(context.Background(), new(workload.Layouts))
-		if err != nil {
+	if s.isOpen() {
+		if s.Layout, err = s.likeliestLayout(); err != nil {
 			return err
 		}
-		s.Layout = best[0].layout
 	}
 	if s.Layout, err = s.fitted(s.Layout); err != nil {
 		return err
