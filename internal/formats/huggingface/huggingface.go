@@ -3,6 +3,7 @@ package huggingface
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,7 +54,7 @@ var unmodelled = []struct{ key, what string }{
 var ofOtherLayers = regexp.MustCompile(`moe|expert|mamba|ssm|hybrid`)
 
 const (
-	// A config.json says nothing of training. These are usual, and the sequence is shorter if the model's positions are fewer.
+	// A config.json says nothing of training. These are usual, and the sequence is halved until the model has positions for it.
 	usualSequence = 4096
 	tokensInStep  = 1 << 22
 )
@@ -74,8 +75,8 @@ func Read(text []byte, path string, warnings *diag.Warnings) (*config.Node, erro
 		return nil, err
 	}
 	sequence := usualSequence
-	if positions, err := strconv.Atoi(textOf(first(c, "max_position_embeddings", "n_positions", "max_seq_len"))); err == nil && positions > 0 {
-		sequence = min(sequence, positions)
+	for positions := numberOf(first(c, "max_position_embeddings", "n_positions", "max_seq_len")); positions >= 1 && float64(sequence) > positions; {
+		sequence /= 2
 	}
 	if window := first(c, "sliding_window"); isSet(window) && !c.Get("use_sliding_window").Is("false") {
 		warnings.Addf("%s: attention is priced over the whole sequence, which is too much where that is longer than the sliding_window of %s", window.Pos, window.Text)
@@ -134,8 +135,8 @@ func readShape(c *config.Node) (*config.Node, error) {
 		set("kv_heads", "1")
 	}
 	// The first Qwen counts both of the gated MLP's matrices in its width.
-	if width, err := strconv.Atoi(textOf(first(c, "intermediate_size"))); err == nil && c.Get("model_type").Is("qwen") {
-		set("ffn", strconv.Itoa(width/2))
+	if width := numberOf(first(c, "intermediate_size")); width > 0 && c.Get("model_type").Is("qwen") {
+		set("ffn", fmt.Sprint(width/2))
 	}
 	// No key says whether the MLP is gated. All the families that normalise by RMS, or that use SiLU, gate it.
 	activation := textOf(first(c, "hidden_act", "activation_function", "hidden_activation"))
@@ -165,6 +166,15 @@ func textOf(value *config.Node) string {
 	return value.Text
 }
 
+// numberOf returns NaN for a value that is no number.
+func numberOf(value *config.Node) float64 {
+	number, err := strconv.ParseFloat(textOf(value), 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return number
+}
+
 func isSet(value *config.Node) bool {
-	return value != nil && !value.Is("0") && !value.Is("false") && (value.Kind != config.List || len(value.Items) > 0)
+	return value != nil && numberOf(value) != 0 && !value.Is("false") && (value.Kind != config.List || len(value.Items) > 0)
 }
