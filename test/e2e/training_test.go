@@ -125,6 +125,12 @@ func TestSymmetryChangesAStepByUnderOnePercent(t *testing.T) {
 	})
 }
 
+func TestSlowGPUsOfDifferentReplicasDoNotAddUp(t *testing.T) {
+	const keys = "global_batch: 4, tp: 2, pp: 2, dp: 4"
+	slow := []string{"machine.gpus.n0/gpu1.slowdown=2", "machine.gpus.n1/gpu6.slowdown=2"}
+	testkit.Near(t, train(t, keys, slow...).Seconds, train(t, keys, append(slow, "collectives=expanded")...).Seconds, 0.001, "the step")
+}
+
 func TestRingsThatCollideBetweenSwitchesAreNotTakenAsSymmetric(t *testing.T) {
 	const keys = "global_batch: 16, tp: 8, cp: 2, dp: 4, sharding: fsdp"
 	hashed := []string{"machine.topology.radix=8", "taper=3", "machine.routing=ecmp"}
