@@ -173,6 +173,14 @@ func TestATaperAndAnotherJobSlowAStep(t *testing.T) {
 	}
 }
 
+func TestTensorGroupsThatSpanNodesAreDoubted(t *testing.T) {
+	for keys, want := range map[string]int{"tp: 8, dp: 2": 0, "tp: 16, dp: 1": 1} {
+		if warnings := train(t, "global_batch: 2, "+keys).Warnings; len(warnings) != want {
+			t.Errorf("%s gets the warnings %q", keys, warnings)
+		}
+	}
+}
+
 func TestALayoutThatDoesNotFitStillHasItsTime(t *testing.T) {
 	r := train(t, "global_batch: 64, micro_batch: 64, dp: 1")
 	if r.Metrics["fits"] != 0 || r.Metrics["step_s"] == 0 || r.Findings[0].Kind != "out-of-memory" {

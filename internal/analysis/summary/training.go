@@ -9,6 +9,7 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/analysis/result"
 	"github.com/cutthrough-sim/cutthrough/internal/core/units"
 	"github.com/cutthrough-sim/cutthrough/internal/workload"
+	"github.com/cutthrough-sim/cutthrough/internal/workload/training"
 )
 
 // trainingAnswer comes before all else, since a step's time means little if the layout does not fit.
@@ -39,6 +40,9 @@ func trainingAnswer(r *result.Result) Section {
 		layout += fmt.Sprintf(", the smallest of %s", units.Grouped(float64(l.Candidates)))
 	}
 	s.Say(layout + ".")
+	if t.Software == training.Generic {
+		s.Say("The software is generic. Measured frameworks typically ran from 15% faster to 35% slower than that, so set workload.software if yours is listed.")
+	}
 	return s
 }
 

@@ -14,8 +14,9 @@ import (
 
 // Details is what a step gives beyond its metrics.
 type Details struct {
-	Weights float64 `json:"weights"`
-	Layout  string  `json:"layout"`
+	Weights  float64 `json:"weights"`
+	Layout   string  `json:"layout"`
+	Software string  `json:"software"`
 	// MicroBatches is those of one replica.
 	MicroBatches int `json:"micro_batches"`
 	// Tokens is those of the whole training run, if it is stated.
@@ -75,7 +76,7 @@ func (r run) Finish() (workload.Outcome, error) {
 		outcome.Metrics["fits"], outcome.Findings = 0, []workload.Finding{s.outOfMemory()}
 	}
 	split := outcome.Details.(gpujob.Split)
-	outcome.Details = &Details{s.Model.weights(), s.Layout.String(), s.microBatches(s.Layout), s.Tokens, s.memory, s.kernelShares(split), split}
+	outcome.Details = &Details{s.Model.weights(), s.Layout.String(), s.Framework, s.microBatches(s.Layout), s.Tokens, s.memory, s.kernelShares(split), split}
 	return outcome, nil
 }
 

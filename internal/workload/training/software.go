@@ -41,9 +41,12 @@ type Software struct {
 	reducesInFP32 bool
 }
 
+// Generic stands for any software that is not modelled.
+const Generic = "generic"
+
 // frameworks holds each one's traits, which follow its published code, and its costs, which are fitted: see docs/workloads/training.md.
 var frameworks = map[string]Software{
-	"generic": {
+	Generic: {
 		Operation: 25 * us, Collective: 100 * us, Step: 30 * ms, Traffic: 1.4, LossBytes: 30, OptimizerBytes: 50, shortRows: 1,
 		overlapsBackward: true, overlapsSends: true, reducesInFP32: true, stopsEarly: true,
 	},

@@ -7,6 +7,7 @@ package training
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/diag"
@@ -145,7 +146,18 @@ func (s *Spec) Bind(f *fabric.Fabric, warnings *diag.Warnings) (err error) {
 		warnings.Addf("%s: %s, which leaves %d of the machine's %s idle: to fill the machine, leave dp out, as with --set workload.dp=null",
 			s.At("dp"), s.product(), idle, units.Count(len(f.Hosts), "host"))
 	}
+	s.warnOfWideTensorGroups(f, warnings)
 	return s.build(false)
+}
+
+// warnOfWideTensorGroups is for the one kind of layout that is known to be predicted badly.
+func (s *Spec) warnOfWideTensorGroups(f *fabric.Fabric, warnings *diag.Warnings) {
+	spansDomains := func(ranks []int32) bool {
+		return f.GPUs[s.GPUs()[ranks[0]]].Domain != f.GPUs[s.GPUs()[ranks[len(ranks)-1]]].Domain
+	}
+	if !s.SequenceParallel && slices.ContainsFunc(tensorGroup.groups(s.Layout, s.gpus()), spansDomains) {
+		warnings.Addf("%s: tensor groups all-reduce through NICs, and the measured runs that did so took 30 to 45%% longer than predicted", s.At("tp"))
+	}
 }
 
 func (s *Spec) Describe() string {
