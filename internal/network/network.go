@@ -110,6 +110,14 @@ func (m *Message) Block() int32 {
 	return 0
 }
 
+// Weight returns the message's claim on a link that it shares at the flow level. It is 1 unless its listener says otherwise.
+func (m *Message) Weight() float64 {
+	if listener, ok := m.Listener.(interface{ FlowWeight() float64 }); ok {
+		return listener.FlowWeight()
+	}
+	return 1
+}
+
 // Limiter says what sets the pace of the message's bytes.
 func (m *Message) Limiter() timeline.Limiter {
 	if m.Src == m.Dst && m.Route == nil {

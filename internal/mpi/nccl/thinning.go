@@ -22,6 +22,9 @@ type sentFlow struct {
 	src, dst int32
 	// wire is its bytes for each byte of the call's size.
 	wire float64
+	// weight is its size over the mean of its tier. A pipeline moves all its flows in step, so they share links by size,
+	// while the call as a whole claims as much as so many plain flows.
+	weight float64
 }
 
 // watchedLinks returns nil if any message could be lost, since only one that is sent can be.
@@ -53,10 +56,12 @@ func (l *Library) HasFixedRoutes() bool {
 func (t *Transport) selectFlows(p *Plan) *selection {
 	l, s := p.library, new(selection)
 	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SendsAllBetweenNICs && l.HasFixedRoutes()}
+	mean := p.traffic.meanWire()
 	for part, f := range p.traffic.all {
 		isSent := !thins[f.tier] || slices.ContainsFunc(part.portsOf(f), func(port int32) bool { return t.watched[l.linkOf(port)] })
 		if s.isSent = append(s.isSent, isSent); isSent {
-			s.sent = append(s.sent, sentFlow{f.src, f.dst, f.share * part.wire[f.tier]})
+			wire := f.share * part.wire[f.tier]
+			s.sent = append(s.sent, sentFlow{f.src, f.dst, wire, float64(float32(wire / mean[f.tier]))}) // Equal flows weigh exactly 1.
 		}
 	}
 	return s

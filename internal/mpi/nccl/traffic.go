@@ -118,6 +118,19 @@ func (t *traffic) all(yield func(*part, *flow) bool) {
 	}
 }
 
+// meanWire returns the bytes that the average flow of each tier puts on a link, for each byte of the call's size.
+func (t *traffic) meanWire() (mean [tiers]float64) {
+	var flows [tiers]float64
+	for p, f := range t.all {
+		mean[f.tier] += f.share * p.wire[f.tier]
+		flows[f.tier]++
+	}
+	for tier := range tiers {
+		mean[tier] /= max(flows[tier], 1)
+	}
+	return mean
+}
+
 func (c *Communicator) findBottlenecks(t *traffic) {
 	for p, f := range t.all {
 		for _, port := range p.portsOf(f) {

@@ -49,8 +49,11 @@ type call struct {
 
 type transfer struct {
 	network.Message
-	call *call
+	call   *call
+	weight float64
 }
+
+func (m *transfer) FlowWeight() float64 { return m.weight }
 
 // NewTransport takes all the plans that the run will use, which come from one library. If it thins, it sends only the flows
 // that can show how a call fares: see thinning.go.
@@ -104,7 +107,7 @@ func (s *sending) Continue() {
 	c.pending = len(c.transfers) + 1
 	for i, f := range c.shipment.sent {
 		m := &c.transfers[i]
-		*m = transfer{network.Message{Src: f.src, Dst: f.dst, Bytes: wholeBytes(f.wire * float64(p.Size)), Listener: m}, c}
+		*m = transfer{network.Message{Src: f.src, Dst: f.dst, Bytes: wholeBytes(f.wire * float64(p.Size)), Listener: m}, c, f.weight}
 		t.network.Send(&m.Message)
 	}
 	t.runtime.Delay(p.copying, p.host, c.shipment.copying, c)

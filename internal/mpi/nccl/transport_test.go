@@ -14,26 +14,11 @@ import (
 	"github.com/cutthrough-sim/cutthrough/internal/testkit"
 )
 
-// toleranceOf allows for flows of unequal sizes. Where they collide, even sharing may hold back a long one for a short one,
-// and leave the bottleneck idle for a while.
-func toleranceOf(p *Plan) float64 {
-	sizes := map[float32]bool{}
-	for part, f := range p.traffic.all {
-		if f.tier == scaleOut {
-			sizes[float32(f.share*part.wire[scaleOut])] = true
-		}
-	}
-	if len(sizes) > 1 {
-		return 0.15
-	}
-	return 0.01
-}
-
 func TestTheClosedFormEqualsTheSimulation(t *testing.T) {
 	testkit.Property(t, 400, func(t *rapid.T) {
 		l := drawLibrary(t)
 		p := drawPlan(t, l)
-		testkit.Near(t, newRig(l, nil).play(t, false, p)[0], p.Seconds(), toleranceOf(p), "%s of %d B by %s", p.Op, p.Size, p.Algorithm)
+		testkit.Near(t, newRig(l, nil).play(t, false, p)[0], p.Seconds(), 0.01, "%s of %d B by %s", p.Op, p.Size, p.Algorithm)
 	})
 }
 
@@ -41,13 +26,26 @@ func TestThinningKeepsTheTimeAndTheMeter(t *testing.T) {
 	testkit.Property(t, 400, func(t *rapid.T) {
 		l := drawLibrary(t)
 		p, all, few := drawPlan(t, l), newRig(l, nil), newRig(l, nil)
-		testkit.Near(t, few.play(t, true, p)[0], all.play(t, false, p)[0], toleranceOf(p), "%s of %d B by %s", p.Op, p.Size, p.Algorithm)
+		testkit.Near(t, few.play(t, true, p)[0], all.play(t, false, p)[0], 0.01, "%s of %d B by %s", p.Op, p.Size, p.Algorithm)
 		for port := range all.meter {
 			if all.meter[port] != few.meter[port] {
 				t.Fatalf("%s carries %v, but %v when thinned", l.fabric.PortName(int32(port)), all.meter[port], few.meter[port])
 			}
 		}
 	})
+}
+
+// Where the two trees have an edge in common, its flow is twice the size of the others at its NIC.
+func TestFlowsOfUnequalSizesMoveInStep(t *testing.T) {
+	for _, more := range []string{"", "routing: adaptive"} {
+		for _, hosts := range []int{5, 16, 64} {
+			l := newLibrary(t, dgx(hosts, "nccl: {algorithm: nvls}, "+more))
+			p := l.Communicator(strided(8*hosts, 8*hosts, 1)).Plan(AllReduce, 1<<30)
+			for _, thins := range []bool{false, true} {
+				testkit.Near(t, newRig(l, nil).play(t, thins, p)[0], p.Seconds(), 0.01, "%d hosts with %q, thinned: %v", hosts, more, thins)
+			}
+		}
+	}
 }
 
 func TestThinnedCallsStillCompete(t *testing.T) {

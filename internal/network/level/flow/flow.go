@@ -1,8 +1,9 @@
 // Package flow is the flow-level (fluid) model: a message is a flow, and flows share links by weighted max-min fairness.
 // It has no buffers, so nothing blocks, and the cost of simulating a message does not grow with its size.
 //
-// Weights are 1, or with SimGrid's sharing 1/latency. That rule, the TCP window and cross traffic follow Velho, Schnorr,
-// Casanova and Legrand, "On the validity of flow-level TCP network models for grid and cloud simulations", TOMACS, 2013.
+// A flow has its message's weight, which SimGrid's sharing divides by the latency. That rule, the TCP window and cross traffic
+// follow Velho, Schnorr, Casanova and Legrand, "On the validity of flow-level TCP network models for grid and cloud
+// simulations", TOMACS, 2013.
 package flow
 
 import (

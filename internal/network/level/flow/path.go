@@ -75,7 +75,7 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	times := 1 + int64(m.Repeats)
 	packets *= times
 	e.hops += packets * int64(len(route))
-	f.message, f.bytes, f.weight, f.due = m, m.AllBytes()+packets*g.Overhead(len(route)), 1, sim.Never
+	f.message, f.bytes, f.weight, f.due = m, m.AllBytes()+packets*g.Overhead(len(route)), m.Weight(), sim.Never
 	f.remaining, f.bottleneck = float64(f.bytes), -1
 	f.startups = sim.FromSeconds(float64(packets) * startup.Seconds())
 	e.MeterRoute(m, route, f.bytes)
@@ -102,7 +102,7 @@ func (e *level) plan(m *network.Message) (f flow, lead, latency sim.Time) {
 	lead, f.lag = max(alone-sim.FromSeconds(f.remaining/f.peak), 0), latency
 	var before sim.Time // The latency that passes before the bytes move.
 	if g.SharesLikeSimGrid {
-		before, f.lag, f.weight = sim.Time(times)*latency, 0, 1/max(latency, 1).Seconds()
+		before, f.lag, f.weight = sim.Time(times)*latency, 0, f.weight/max(latency, 1).Seconds()
 	}
 	lead += before
 	if e.IsTraced() {
