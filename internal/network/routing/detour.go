@@ -39,7 +39,7 @@ func (r *detour) Next(node int32, h *Header) Hop {
 	if h.leg == undecided {
 		r.decide(node, h)
 	}
-	if h.leg == firstLeg && r.region(node, h) == r.region(r.Neighbour(h.via), h) {
+	if h.leg == firstLeg && r.region(node, h) == r.region(r.switchOf(h.via), h) {
 		h.leg, h.cable = secondLeg, 0
 	}
 	// The base router sees one leg as the whole way.
@@ -59,6 +59,14 @@ func (r *detour) Next(node int32, h *Header) Hop {
 		hop.Class = first + max(hop.Class, 0)
 	}
 	return hop
+}
+
+// switchOf returns an end's switch. On a dragonfly, a number beyond the last end stands for a vacant port for hosts.
+func (r *detour) switchOf(end int32) int32 {
+	if end >= r.Ends {
+		return r.Ends + end/r.Dragonfly.HostsPerSwitch
+	}
+	return r.Neighbour(end)
 }
 
 // groupOf returns a switch's group. A network that is no dragonfly is one group.
@@ -87,16 +95,20 @@ func (r *detour) decide(node int32, h *Header) {
 	first, count := int32(0), r.Ends
 	if d := r.Dragonfly; d != nil && !h.leavesGroup {
 		first = r.groupOf(node) * d.PerGroup * d.HostsPerSwitch
-		count = min(d.PerGroup*d.HostsPerSwitch, r.Ends-first)
+		if count = d.PerGroup * d.HostsPerSwitch; !d.SpareRelays {
+			count = min(count, r.Ends-first)
+		}
 	}
 	// A detour by the source's or the destination's own region would be none.
 	for range mostDraws {
-		h.via = r.CabledEnd(first + int32(h.RNG.Below(int(count))))
-		if region := r.region(r.Neighbour(h.via), h); region != r.region(node, h) && region != r.region(last, h) {
+		if h.via = first + int32(h.RNG.Below(int(count))); h.via < r.Ends {
+			h.via = r.CabledEnd(h.via)
+		}
+		if region := r.region(r.switchOf(h.via), h); region != r.region(node, h) && region != r.region(last, h) {
 			break
 		}
 	}
-	strays := !h.leavesGroup && r.groupOf(r.Neighbour(h.via)) != r.groupOf(node) // A host without its own cable may lead elsewhere.
+	strays := !h.leavesGroup && r.groupOf(r.switchOf(h.via)) != r.groupOf(node) // A host without its own cable may lead elsewhere.
 	if strays || r.portLoad != nil && r.prefersDirect(node, h) {
 		h.via = h.Src
 	}
@@ -108,12 +120,12 @@ func (r *detour) prefersDirect(node int32, h *Header) bool {
 	if !r.portLoad.SeesAhead {
 		return direct <= 2*detoured+packetBias
 	}
-	return direct <= 2*max(detoured, r.load(r.Neighbour(h.via), *h, h.Dst))
+	return direct <= 2*max(detoured, r.load(r.switchOf(h.via), *h, h.Dst))
 }
 
 // load returns the load of the first trunk on the way to an end, or of the busiest if the PortLoad sees ahead.
 func (r *detour) load(node int32, h Header, dst int32) (most int32) {
-	for h.Dst = dst; node != r.Neighbour(dst); {
+	for h.Dst = dst; node != r.switchOf(dst); {
 		port := r.base.Next(node, &h).Port
 		most, node = max(most, r.portLoad.Load[port]), r.Neighbour(port)
 		if !r.portLoad.SeesAhead {
