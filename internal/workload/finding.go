@@ -14,6 +14,7 @@ const (
 	FullBuffer     = "full-buffer"
 	Interference   = "interference"
 	RouteCollision = "route-collision"
+	PoorPlacement  = "poor-placement"
 	UnevenWork     = "uneven-work"
 	IdleResources  = "idle-resources"
 	// CoarseLevel marks a result that rests on something which the run's level does not model.

@@ -142,3 +142,50 @@ func TestWorkloadsOfPortsDoNotTakeGPUsForHosts(t *testing.T) {
 		}
 	}
 }
+
+// longTraining has too many events for every suspect to be measured unasked.
+var longTraining = []string{smallTraining, "workload.global_batch=2048"}
+
+func TestWhatOnlyASecondRunShowsIsNamedInALongRunOnGPUs(t *testing.T) {
+	sound := e2e.Run(t, longTraining, "dgx-h100")
+	for _, c := range []struct{ cause, kind, where, words string }{
+		{"workload.placement=cyclic", "poor-placement", "workload.placement", "workload.placement=block saves"},
+		{"machine.links.n3:5.latency=5ms", "slow-link", "n3:5", "its latency is 5 ms"},
+		{"machine.links.n3/gpu5.latency=100us", "slow-link", "n3/gpu5", "its latency is 100 us"},
+	} {
+		r := e2e.Run(t, append(longTraining, c.cause), "dgx-h100")
+		testkit.Near(t, *firstFinding(t, r, c.kind, c.where, c.words).Cost, r.Seconds-sound.Seconds, 1e-9, "the cost of %s", c.cause)
+	}
+}
+
+func TestAPlacementIsNamedOnlyIfBlockIsFasterWithAsManyRanks(t *testing.T) {
+	const allToAll = "workload={kind: nccl-test, op: alltoall, size: 1 GiB}"
+	for settings, want := range map[string]bool{
+		"workload.ranks=64 workload.placement=random":          true,
+		"workload.ranks=128 workload.placement=n[0-7,100-107]": true,
+		"workload.ranks=16 workload.placement=[n1,n0]":         false,
+		"workload.ranks=16 workload.placement=cyclic":          false,
+	} {
+		r := e2e.Run(t, slices.Concat([]string{allToAll, "nodes=128", "taper=8"}, strings.Fields(settings)), "dgx-h100")
+		if got := findingsOfKind(r, "poor-placement"); (len(got) > 0) != want {
+			t.Errorf("with %s the findings are %+v", settings, r.Findings)
+		}
+	}
+	// With block, this job would fill the machine.
+	r := e2e.Run(t, []string{smallTraining, "workload.dp=auto", "nodes=8", "workload.placement=[n0,n5]"}, "dgx-h100")
+	if len(findingsOfKind(r, "poor-placement")) > 0 {
+		t.Errorf("on 2 hosts of 8 the findings are %+v", r.Findings)
+	}
+}
+
+func TestAnAllToAllOnPartOfADragonflysGroupKeepsItsNICsBusy(t *testing.T) {
+	for machine, ranks := range map[string][]string{"alps": {"72", "80", "128"}, "frontier": {"72", "80", "256"}} {
+		seconds := func(ranks string) float64 {
+			return e2e.Run(t, []string{"workload={kind: nccl-test, op: alltoall, size: 1 GiB}", "workload.ranks=" + ranks}, machine).Seconds
+		}
+		want := seconds("64") // Here no flow leaves its switch.
+		for _, count := range ranks {
+			testkit.Near(t, seconds(count), want, 0.12, "%s with %s ranks", machine, count)
+		}
+	}
+}

@@ -28,6 +28,8 @@ const (
 	// gpuFaultShare stands for both where GPUs run a program. Their communication hides behind their kernels, so a part
 	// that is plainly faulty costs a small share, but of very many GPUs' time.
 	gpuFaultShare = 0.001
+	// mostEventsToRerun bounds a run that is repeated unasked for a suspect that isWorthARun: some seconds' worth.
+	mostEventsToRerun = 10_000_000
 )
 
 // A suspect is a finding that has yet to be priced and ranked. Its Text has no cost and no remedy yet.
@@ -40,6 +42,8 @@ type suspect struct {
 	isFault bool
 	// isCertain keeps the finding whatever it costs. needsProof drops it unless its cost has been measured.
 	isCertain, needsProof bool
+	// isWorthARun has it measured although nobody asked, since it is rare, may cost much and has no estimate.
+	isWorthARun bool
 	// otherwise, unless it is nil, is what to say in its place if Set turns out to save nothing.
 	otherwise *suspect
 	// isMasked is set if Cost is what mending saves once the other faults have been mended.
@@ -66,7 +70,7 @@ type finder struct {
 }
 
 // Find returns a run's findings, worst first. If it measures, as it always does for a short run, it reruns the model once
-// for each suspect that has a remedy to try.
+// for each suspect that has a remedy to try. Otherwise it does so only for those that are worth a run.
 func Find(ctx context.Context, s *simulation.Simulation, run explain.Run, measures bool) ([]workload.Finding, error) {
 	f := &finder{Run: run, simulation: s, machine: &s.Model.Machine}
 	var suspects []*suspect
@@ -75,14 +79,18 @@ func Find(ctx context.Context, s *simulation.Simulation, run explain.Run, measur
 	}
 	for _, find := range []func() *suspect{
 		f.outage, f.bitErrors, f.removedCable, f.slowCable, f.longCable, f.slowNode, f.slowGPU, f.smallBuffer, f.fullSRAM, f.interference,
-		f.collision, f.unevenWork, f.coarseLevel, f.idleResources,
+		f.placement, f.collision, f.unevenWork, f.coarseLevel, f.idleResources,
 	} {
 		if found := find(); found != nil {
 			suspects = append(suspects, found)
 		}
 	}
-	if (measures || run.IsShort()) && !run.IsPartial {
-		err := f.measureAll(ctx, suspects)
+	measured := suspects
+	if !measures && !run.IsShort() {
+		measured = slices.DeleteFunc(slices.Clone(suspects), func(s *suspect) bool { return !s.isWorthARun || run.Events > mostEventsToRerun })
+	}
+	if !run.IsPartial {
+		err := f.measureAll(ctx, measured)
 		if err != nil {
 			return nil, fmt.Errorf("interrupted while measuring what the findings cost: %w", err)
 		}
@@ -96,6 +104,9 @@ func (f *finder) suspect(kind, where, format string, args ...any) *suspect {
 	s.whole, s.wholeName = f.whole()
 	return s
 }
+
+// usesGPUs reports whether GPUs have computed or communicated.
+func (f *finder) usesGPUs() bool { return f.Used.Has(usage.GPUWork) || f.Used.Has(usage.NCCL) }
 
 func (f *finder) whole() (seconds float64, name string) {
 	if f.IsOpenLoop {

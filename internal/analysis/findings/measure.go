@@ -62,10 +62,10 @@ func (f *finder) measureAll(ctx context.Context, suspects []*suspect) error {
 	return nil
 }
 
-// price gives a suspect the difference between two runs, if both ended. A part of the run, such as one job, may gain notably
-// more than the whole, and then counts instead.
+// price gives a suspect the difference between two runs, if both ended and had as many ranks. A part of the run, such as one job,
+// may gain notably more than the whole, and then counts instead.
 func (f *finder) price(s *suspect, with, without *simulation.Result) {
-	if with == nil || without == nil {
+	if with == nil || without == nil || len(with.Ends) != len(without.Ends) {
 		return
 	}
 	s.whole, s.wholeName = f.whole()

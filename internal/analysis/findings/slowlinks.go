@@ -102,7 +102,7 @@ func (f *finder) longCable() *suspect {
 	for _, o := range long {
 		s.Set = append(s.Set, f.simulation.CableSetting(o.port, "latency", config.FormatSetting(units.Quantity{Value: o.peer.Latency.Seconds(), Dimension: units.Time})))
 	}
-	s.needsProof = true
+	s.needsProof, s.isWorthARun = true, f.usesGPUs()
 	return s
 }
 

@@ -26,7 +26,7 @@ type proposer struct {
 func propose(s *simulation.Simulation, run explain.Run, findings []workload.Finding) []Remedy {
 	p, used := &proposer{Simulation: s, remedies: []Remedy{}}, run.Used
 	p.addMending(findings)
-	p.addPlacement()
+	p.addPlacement(findings)
 	buffers := p.scale("buffers", 2)
 	p.addLinks(run, buffers)
 	if used.Has(usage.Work) || used.Has(usage.GPUWork) {
@@ -208,7 +208,7 @@ func (p *proposer) largerBuffers(explicit []string) []string {
 func (p *proposer) addMending(findings []workload.Finding) {
 	var all [][]string
 	for _, finding := range findings {
-		if finding.Set != nil && finding.Kind != workload.RouteCollision { // All routings are tried.
+		if finding.Set != nil && finding.Kind != workload.RouteCollision && finding.Kind != workload.PoorPlacement { // These two are tried anyway.
 			p.add(finding.Remedy, finding.Set)
 			all = append(all, finding.Set)
 		}
@@ -219,9 +219,10 @@ func (p *proposer) addMending(findings []workload.Finding) {
 }
 
 // addPlacement puts neighbouring ranks, and the hosts of each job, side by side.
-func (p *proposer) addPlacement() {
+func (p *proposer) addPlacement(findings []workload.Finding) {
 	placement := p.Model.Resolved.Get("workload", "placement")
-	if placement != nil && (placement.Text == workload.Random || placement.Text == workload.Cyclic) {
+	isNamed := slices.ContainsFunc(findings, func(f workload.Finding) bool { return f.Kind == workload.PoorPlacement })
+	if isNamed || placement != nil && (placement.Text == workload.Random || placement.Text == workload.Cyclic) {
 		p.add("block placement", []string{"workload.placement=" + workload.Block})
 	}
 }
