@@ -17,9 +17,16 @@ import (
 func (r *Result) String() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  machine\ttime\tuseful rate\tmean power\tparts\tinitial cost")
+	hasGPUs := slices.ContainsFunc(r.Machines, func(m *Machine) bool { return m.GPUs > 0 })
+	lead := func(name, gpus string) string {
+		if hasGPUs {
+			return name + "\t" + gpus
+		}
+		return name
+	}
+	fmt.Fprintf(table, "  %s\ttime\tuseful rate\tmean power\tparts\tinitial cost\n", lead("machine", "GPUs"))
 	for _, m := range r.Machines {
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\t%s\n", diag.Printable(m.Name), units.FormatSeconds(m.Seconds), orNone(units.FlopRate(m.FlopRate)),
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\t%s\n", lead(diag.Printable(m.Name), units.Grouped(float64(m.GPUs))), units.FormatSeconds(m.Seconds), orNone(units.FlopRate(m.FlopRate)),
 			orNone(units.Watts(m.MeanPower)), orNone(units.Dollars(m.PartsPrice)), orNone(units.Dollars(m.InitialCost)))
 	}
 	answer, compare := r.answerAtFixedPrices, r.compareAtFixedPrices
@@ -81,7 +88,25 @@ func (r *Result) compareAtFixedPrices(table io.Writer) {
 func (r *Result) answerAtFixedPrices() string {
 	best := slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(a.ByPrice.Times[0], b.ByPrice.Times[0]) })
 	fastest := slices.MaxFunc(r.Machines, func(a, b *Machine) int { return cmp.Compare(a.performance, b.performance) })
-	return "Best performance per dollar: " + diag.Printable(best.Name) + ". Best performance at any price: " + diag.Printable(fastest.Name) + "."
+	return "Best performance per dollar: " + diag.Printable(best.Name) + ". Best performance at any price: " + diag.Printable(fastest.Name) + r.sizeOf(fastest) + "."
+}
+
+// sizeOf sets a machine's GPUs against the others', if they differ in number.
+func (r *Result) sizeOf(m *Machine) string {
+	var others []int
+	for _, other := range r.Machines {
+		if other != m {
+			others = append(others, other.GPUs)
+		}
+	}
+	if !slices.ContainsFunc(others, func(gpus int) bool { return gpus != m.GPUs }) {
+		return ""
+	}
+	span := units.Grouped(float64(slices.Min(others)))
+	if most := slices.Max(others); most != slices.Min(others) {
+		span += " to " + units.Grouped(float64(most))
+	}
+	return ", with " + units.Count(m.GPUs, "GPU") + " against " + span
 }
 
 // idleHosts names the machines that are charged for hosts which the workload does not use.

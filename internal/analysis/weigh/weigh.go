@@ -41,8 +41,10 @@ type Machine struct {
 	// Network is the level at which it was simulated.
 	Network string `json:"network"`
 	// HostsUsed of its Hosts run the workload. All of them are paid for.
-	Hosts     int     `json:"hosts"`
-	HostsUsed int     `json:"hosts_used"`
+	Hosts     int `json:"hosts"`
+	HostsUsed int `json:"hosts_used"`
+	// GPUs counts those of all its hosts.
+	GPUs      int     `json:"gpus,omitzero"`
 	Seconds   float64 `json:"time_s"`
 	FlopRate  float64 `json:"flops_per_s,omitzero"`
 	MeanPower float64 `json:"mean_power_w,omitzero"`
@@ -88,7 +90,8 @@ func Run(ctx context.Context, workload string, machines []string, options simula
 		}
 		simulations[i] = s
 		r.Machines = append(r.Machines, &Machine{
-			Name: name, Network: s.Model.Network, Hosts: len(s.Fabric.Hosts), HostsUsed: s.Hosts(), description: describe(ctx, name),
+			Name: name, Network: s.Model.Network, Hosts: len(s.Fabric.Hosts), HostsUsed: s.Hosts(), GPUs: len(s.Fabric.GPUs),
+			description: describe(ctx, name),
 		})
 	}
 	r.warnOfMixedLevels()

@@ -141,3 +141,16 @@ func TestHPVMIsSlowerThanTheSupercomputersButBetterValue(t *testing.T) {
 		t.Errorf("at the models' own levels: %v, %+v", err, mixed)
 	}
 }
+
+func TestEachMachinesGPUsAreShown(t *testing.T) {
+	work := testkit.Files(t, "work.yaml", "{cutthrough: 1, workload: {kind: nccl-test, op: all_reduce, size: 1 GiB}}")
+	r, err := Run(t.Context(), work, []string{"alps", "dgx-h100", "gb200-nvl72"}, simulation.Options{}, 100, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{`gb200-nvl72, with 72 GPUs against 32 to 64\.`, `machine +GPUs +time`, `alps +32 `, `dgx-h100 +64 `} {
+		if !regexp.MustCompile(want).MatchString(r.String()) {
+			t.Errorf("want %q in:\n%s", want, r)
+		}
+	}
+}
