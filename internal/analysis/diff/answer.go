@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ func (d *Diff) answer() summary.Section {
 		}
 	}
 	if !d.Identical {
+		s.Say(d.layout())
+		s.Say(d.causeOnGPUs())
 		s.Say(d.cause())
 		if d.wereSearchedAlike() {
 			s.Say(worst("New in B", d.Came))
@@ -71,6 +74,20 @@ func (c Change) verb() string {
 	return "rose"
 }
 
+func (d *Diff) layout() string {
+	if i := slices.IndexFunc(d.Unlike, func(u Unlike) bool { return u.Name == "layout" }); i >= 0 {
+		return fmt.Sprintf("The layout changed from (%s) to (%s).", d.Unlike[i].A, d.Unlike[i].B)
+	}
+	return ""
+}
+
+func (d *Diff) causeOnGPUs() string {
+	if !slices.ContainsFunc(d.GPUTime, isChanged) {
+		return ""
+	}
+	return "On the average GPU, " + mainChanges(d.gpuTimeInWords()) + "."
+}
+
 // cause names the parts of the critical path that changed most, or says how to learn them.
 func (d *Diff) cause() string {
 	var unexplained []string
@@ -80,8 +97,8 @@ func (d *Diff) cause() string {
 		}
 	}
 	switch {
-	case unexplained != nil:
-		return "There is no critical path in " + strings.Join(slices.Compact(unexplained), " or ") + ". To learn what accounts for a change, run with --explain --json."
+	case unexplained != nil: // Such a run's limit may still come from its critical path.
+		return "To compare the critical paths part by part, save " + joinWithAnd(slices.Compact(unexplained)) + " with --explain --json."
 	case d.isOpenLoop():
 		return "Traffic lasts as long as it is told to, so its hotspots say more than its critical path." + d.mainHotspot(d.metric("mean_latency_s"))
 	case !slices.ContainsFunc(d.Parts, isChanged):

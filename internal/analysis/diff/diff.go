@@ -34,6 +34,8 @@ type Diff struct {
 	// The differences of Parts sum to that of Time, and so do those of Limits.
 	Parts  []Change `json:"critical_path,omitempty"`
 	Limits []Change `json:"limits,omitempty"`
+	// GPUTime is the average GPU's time by use, if both runs have it. Its differences sum to that of Time too.
+	GPUTime []Change `json:"gpu_time,omitempty"`
 	// HotspotMeasure is the field of a hotspot that Hotspots compares.
 	HotspotMeasure string             `json:"hotspot_measure,omitempty"`
 	Hotspots       []Change           `json:"hotspots,omitempty"`
@@ -95,6 +97,7 @@ func Of(a, b *Run, warnings *diag.Warnings) *Diff {
 		d.comparePaths(warnings)
 		d.compareHotspots()
 	}
+	d.compareGPUTime()
 	d.compareFindings()
 	d.CallSites, d.Phases = compareShares(a.CallSites, b.CallSites, functionOf), compareShares(a.Phases, b.Phases, func(name string) string { return name })
 	d.Warnings = warnings.Clone().Texts
@@ -230,6 +233,32 @@ func sumsTo(times map[string]float64, total float64) bool {
 	return math.Abs(sum-total) <= 1e-6*total
 }
 
+func (d *Diff) compareGPUTime() {
+	if len(d.a.GPUTime) == 0 || len(d.b.GPUTime) == 0 {
+		return
+	}
+	times := [2]map[string]float64{{}, {}}
+	for i, run := range []*Run{d.a, d.b} {
+		for _, share := range run.GPUTime {
+			times[i][share.Use] = share.Seconds
+		}
+	}
+	d.GPUTime = pairTimes(times[0], times[1])
+}
+
+// gpuTimeInWords names each use as the results do.
+func (d *Diff) gpuTimeInWords() []Change {
+	words := map[string]string{}
+	for _, share := range slices.Concat(d.a.GPUTime, d.b.GPUTime) {
+		words[share.Use] = share.Text
+	}
+	changes := slices.Clone(d.GPUTime)
+	for i, c := range changes {
+		changes[i].Name = cmp.Or(words[c.Name], c.Name)
+	}
+	return changes
+}
+
 // compareHotspots goes by the run time lost, unless a result is of an earlier release, which has only the summed waiting.
 func (d *Diff) compareHotspots() {
 	hasLost := d.a.CriticalPath.Limits != nil && d.b.CriticalPath.Limits != nil
@@ -315,8 +344,12 @@ func costsOf(run *Run) map[string]float64 {
 }
 
 func unlike(a, b *Run) []Unlike {
-	return slices.DeleteFunc([]Unlike{
+	all := []Unlike{
 		{"network", a.Network, b.Network}, {"seed", a.Seed, b.Seed}, {"hosts", a.Hosts, b.Hosts},
 		{"ranks", a.Ranks, b.Ranks}, {"messages", a.Messages, b.Messages}, {"bytes", a.Bytes, b.Bytes},
-	}, func(u Unlike) bool { return u.A == u.B })
+	}
+	if a.Training != nil && b.Training != nil {
+		all = append(all, Unlike{"layout", a.Training.Layout, b.Training.Layout})
+	}
+	return slices.DeleteFunc(all, func(u Unlike) bool { return u.A == u.B })
 }

@@ -242,7 +242,7 @@ func TestOddResultsReadRight(t *testing.T) {
 		{samples.Result, sample(noTime), "The time fell from 1.25 ms to 0 s.\n"},
 		{sample(noTime), sample(noTime + `, "hosts": 4`), "The time is the same in both runs: 0 s."},
 		{samples.Result, sample(`"partial": "n1 is cut off"`), "B is a partial result, whose figures cover only what got through: n1 is cut off."},
-		{samples.Result, sample(`"critical_path": null`), "b.json. To learn what accounts for a change, run with --explain --json."},
+		{samples.Result, sample(`"critical_path": null`), "b.json with --explain --json."},
 		{samples.Result, sample(`"time_s": 0.0013, "critical_path": null, "seeds": {"figures": {"time_s": {"least": 0.0012, "most": 0.0013}}}`), "may be random noise"},
 		{sample(`"metrics": {"x": -1e308}`), sample(`"metrics": {"x": 1e308, "y": 1}`), "none|1|||y|"},
 		{site("_Z1fv+0x10", "1"), site("f+0x24", "3"), "1 s|3 s|+2 s|3 times|MPI_Wait at f: in MPI|"},
@@ -308,5 +308,23 @@ func TestUsersTextStaysTextOnThePage(t *testing.T) {
 	page := pageOf(t, compare(t, samples.Result, sample(`"partial": "`+text+`", "network": "`+text+`", "metrics": {"`+text+`": 1}, "findings": [{"text": "`+text+`"}]`)))
 	if strings.Contains(page, "<script") || strings.Contains(page, "\x1b") || strings.Count(page, "&lt;script&gt;") < 4 {
 		t.Error(page)
+	}
+}
+
+func TestTrainingIsComparedByTheGPUsTimeAndTheLayout(t *testing.T) {
+	step := func(layout string) string {
+		return asJSON(t, e2e.Run(t, []string{"workload={kind: training, model: {layers: 4, hidden: 4096, ffn: 16384, heads: 32, vocab: 32000}, " +
+			"sequence: 2048, global_batch: 32, micro_batch: 1, dp: 4, " + layout + "}"}, "dgx-h100"))
+	}
+	d, sum := compare(t, step("tp: 4, pp: 1"), step("tp: 1, pp: 4")), 0.0
+	for _, c := range d.GPUTime {
+		sum += *c.Difference
+	}
+	testkit.Near(t, sum, *d.Time.Difference, 1e-6, "the changes by use")
+	page := html.UnescapeString(pageOf(t, d))
+	for _, want := range []string{"The layout changed from (tp 4, ", "the pipeline's bubble rose by", "exposed tensor-parallel communication", "by use", "with --explain --json"} {
+		if !strings.Contains(page, want) || strings.Contains(page, "no critical path") {
+			t.Errorf("want %q, and no denial of a critical path, in %s", want, page)
+		}
 	}
 }

@@ -32,6 +32,7 @@ func (d *Diff) Document() summary.Document {
 	}
 	return summary.NewDocument(
 		d.answer(),
+		changes("gpu-time", "The average GPU's time, by use", d.gpuTimeInWords(), asTime),
 		changes("critical-path", "The critical path", parts, asTime),
 		changes("limits", "The critical path, by what sets its pace", d.Limits, asTime),
 		longest(changes("hotspots", hotspots, d.Hotspots, asTime)),
@@ -163,6 +164,9 @@ func (u Unlike) label() string { return strings.Replace(u.Name, "network", "leve
 func (d *Diff) unlike() summary.Section {
 	t := summary.Table{Header: []string{"A", "B", ""}}
 	for _, u := range d.Unlike {
+		if u.Name == "layout" {
+			continue // It is too long for a column, and the answer gives it.
+		}
 		format := func(value any) string {
 			switch u.Name {
 			case "network", "seed":
