@@ -44,6 +44,6 @@ machine:
     switches_per_group: 28            # assumed: a group is a cabinet of 112 nodes
     hosts_per_switch: 16
     global_ports: 10                  # assumed, as on Frontier
-    spare_relays: true                # a job on a few nodes still has all its group's switches for detours
+    spreads: true                     # Slingshot chooses each packet's route by the load
     global_link: {latency: 150 ns, power: 10 W, price: 900 USD}  # fibre
   routing: adaptive                   # assumed

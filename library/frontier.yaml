@@ -42,7 +42,7 @@ machine:
     switches_per_group: 32
     hosts_per_switch: 16              # 128 nodes in a group
     global_ports: 10                  # gives the whole machine its 4 cables between each pair of groups
-    spare_relays: true                # a job on a few nodes still has all its group's switches for detours
+    spreads: true                     # Slingshot chooses each packet's route by the load
     global_link: {latency: 150 ns, power: 10 W, price: 900 USD}  # fibre
   routing: ugal                       # assumed: Slingshot takes detours round busy cables
   linear_algebra: {hide_column_communication: true}  # as rocHPL's split update does

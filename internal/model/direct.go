@@ -24,7 +24,7 @@ type Dragonfly struct {
 	HostsPerSwitch int    `key:"hosts_per_switch,positive" default:"1" max:"4096" help:"the number of ports for hosts on each switch"`
 	GlobalPorts    int    `key:"global_ports,positive" max:"4096" help:"the number of ports on each switch that lead to other groups, which share them evenly; by default enough for one cable to each group"`
 	Arrangement    string `key:"arrangement" needs:"trunks" default:"consecutive" oneof:"consecutive simgrid" help:"a group's global ports lead to the other groups in order; with simgrid, the port with the group's own number stays unused"`
-	SpareRelays    bool   `key:"spare_relays" needs:"trunks" help:"lets a detour inside a group go by a switch that has no hosts, as in a group that is only partly filled"`
+	Spreads        bool   `key:"spreads" needs:"trunks" help:"the switches spread traffic as Slingshot's do: a detour inside a group may go by a switch that has no hosts, and at the flow level adaptive and ugal routing take the least busy of several routes"`
 	LocalLinks     []Link `key:"local_link" help:"overrides machine.link on the cables inside a group; a list has one entry for each dimension"`
 	GlobalLink     Link   `key:"global_link" help:"overrides machine.link on the cables between groups"`
 }

@@ -178,14 +178,15 @@ func TestAPlacementIsNamedOnlyIfBlockIsFasterWithAsManyRanks(t *testing.T) {
 	}
 }
 
-func TestAnAllToAllOnPartOfADragonflysGroupKeepsItsNICsBusy(t *testing.T) {
-	for machine, ranks := range map[string][]string{"alps": {"72", "80", "128"}, "frontier": {"72", "80", "256"}} {
-		seconds := func(ranks string) float64 {
-			return e2e.Run(t, []string{"workload={kind: nccl-test, op: alltoall, size: 1 GiB}", "workload.ranks=" + ranks}, machine).Seconds
+func TestAnAllToAllOnADragonflyThatSpreadsKeepsItsNICsBusy(t *testing.T) {
+	for machine, ranks := range map[string][]string{"alps": {"80", "128", "448", "464"}, "frontier": {"72", "256", "1040"}} {
+		seconds := func(ranks string, more ...string) float64 {
+			return e2e.Run(t, append([]string{"workload={kind: nccl-test, op: alltoall, size: 1 GiB}", "workload.ranks=" + ranks}, more...), machine).Seconds
 		}
-		want := seconds("64") // Here no flow leaves its switch.
+		want := seconds("64") // Here no flow leaves its switch, and up to an eighth of the data stays in its host.
 		for _, count := range ranks {
-			testkit.Near(t, seconds(count), want, 0.12, "%s with %s ranks", machine, count)
+			testkit.Near(t, seconds(count), want, 0.15, "%s with %s ranks", machine, count)
 		}
+		testkit.Near(t, seconds("80", "machine.links.s0-9:30.removed=true"), want, 0.15, "%s without one cable", machine)
 	}
 }

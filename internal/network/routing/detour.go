@@ -63,8 +63,8 @@ func (r *detour) Next(node int32, h *Header) Hop {
 
 // switchOf returns an end's switch. On a dragonfly, a number beyond the last end stands for a vacant port for hosts.
 func (r *detour) switchOf(end int32) int32 {
-	if end >= r.Ends {
-		return r.Ends + end/r.Dragonfly.HostsPerSwitch
+	if d := r.Dragonfly; d != nil {
+		return r.Ends + end/d.HostsPerSwitch
 	}
 	return r.Neighbour(end)
 }
@@ -92,10 +92,14 @@ func (r *detour) decide(node int32, h *Header) {
 	if node == last || h.leavesGroup && r.staysInGroup {
 		return
 	}
+	if base, ok := r.base.(*dragonfly); ok && base.weighsRoutes() && !h.leavesGroup {
+		h.via = r.leastBusyVia(node, h)
+		return
+	}
 	first, count := int32(0), r.Ends
 	if d := r.Dragonfly; d != nil && !h.leavesGroup {
 		first = r.groupOf(node) * d.PerGroup * d.HostsPerSwitch
-		if count = d.PerGroup * d.HostsPerSwitch; !d.SpareRelays {
+		if count = d.PerGroup * d.HostsPerSwitch; !d.Spreads {
 			count = min(count, r.Ends-first)
 		}
 	}

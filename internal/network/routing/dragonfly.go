@@ -55,7 +55,9 @@ func (r *dragonfly) Next(node int32, h *Header) Hop {
 	}
 	if h.cable == 0 {
 		h.cable = 1 + h.Dst%d.Cables
-		if r.varies {
+		if r.weighsRoutes() {
+			h.cable = r.leastBusyCable(node, h)
+		} else if r.varies {
 			h.cable = 1 + int32(r.among(int(d.Cables), h, func(i int) int32 { return towards(i).Port }))
 		}
 	}

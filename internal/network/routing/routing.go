@@ -138,19 +138,23 @@ func New(g *topology.Graph, name string, maxClasses int, portLoad *PortLoad) Rou
 		maxClasses = 1 // As on a network that has no virtual channels.
 	}
 	c := newChooser(name, portLoad)
+	detoursInGroup := name == Adaptive && g.Kind == "dragonfly" && g.Dragonfly.PerGroup > 2 && maxClasses > 1
 	switch {
 	case GoesUpAndDown(name):
 		return newShortest(g, newUpDown(g), c, 1)
-	case g.Whole != nil && name == Adaptive && (g.Dragonfly == nil || g.Dragonfly.Groups == 1):
+	case g.Whole != nil && name == Adaptive && (g.Dragonfly == nil || g.Dragonfly.Groups == 1) && !(detoursInGroup && g.Dragonfly.Spreads):
 		return newTables(g, c, maxClasses) // Each switch chooses anew, so the first cannot see whether a gap lies ahead.
 	case g.Whole != nil:
 		return newBypass(g, name, maxClasses, portLoad)
-	case name == Adaptive && g.Kind == "dragonfly" && g.Dragonfly.PerGroup > 2 && maxClasses > 1:
+	case detoursInGroup:
 		return &detour{Graph: g, base: &dragonfly{Graph: g, chooser: c, classes: 2}, portLoad: cmp.Or(portLoad, idlePortLoad(g)), staysInGroup: true}
 	case name == Valiant || name == UGAL:
 		r := &detour{Graph: g, base: newMinimal(g, DimensionOrder, c, max(maxClasses/2, 1))}
 		if name == UGAL {
 			r.portLoad = cmp.Or(portLoad, idlePortLoad(g))
+			if base, ok := r.base.(*dragonfly); ok && g.Dragonfly.Spreads {
+				base.portLoad = portLoad
+			}
 		}
 		r.secondLegClass = int32(min(r.base.Classes(), maxClasses-1))
 		return r

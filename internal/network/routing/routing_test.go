@@ -124,8 +124,9 @@ func TestRouteWords(t *testing.T) {
 func TestAdaptiveAndDetouringRoutesAreAllInTheirProof(t *testing.T) {
 	for _, shape := range []string{
 		"dragonfly, groups: 5, switches_per_group: 3, global_ports: 3, hosts_per_switch: 2", "dragonfly, hosts: 21, switches_per_group: [3, 2]",
-		"dragonfly, hosts: 16, switches_per_group: 6, hosts_per_switch: 2, spare_relays: true", "dragonfly, hosts: 3, switches_per_group: [3, 2], spare_relays: true",
-		`dragonfly, hosts: 3, switches_per_group: 6, spare_relays: true}, links: {"s0-0:4": {removed: true}`,
+		"dragonfly, hosts: 16, switches_per_group: 6, hosts_per_switch: 2, spreads: true", "dragonfly, hosts: 3, switches_per_group: [3, 2], spreads: true",
+		"dragonfly, hosts: 15, switches_per_group: [3, 2], global_ports: 7, spreads: true",
+		`dragonfly, hosts: 3, switches_per_group: 6, spreads: true}, links: {"s0-0:4": {removed: true}`,
 		"hyperx, shape: [3, 3, 2]", "torus, shape: [5, 4]", "mesh, shape: [3, 3], rails: 3", "fat-tree, hosts: 30, radix: 6",
 		`torus, shape: [4, 3]}, links: {"s0:1": {removed: true}`, `dragonfly, groups: 4, switches_per_group: 3}, links: {"s0-0:[2-3]": {removed: true}`,
 	} {

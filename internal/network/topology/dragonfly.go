@@ -15,8 +15,8 @@ type Dragonfly struct {
 	Groups, PerGroup, HostsPerSwitch int32
 	// Cables join each pair of groups.
 	Cables int32
-	// SpareRelays lets a detour go by a switch of its group that has no hosts.
-	SpareRelays bool
+	// Spreads lets a detour go by any switch of its group, and a flow weigh several routes.
+	Spreads bool
 
 	globalPorts, firstGlobal int32
 	// slots is the number of groups that a group's global ports lead to in turn, itself included if it leaves that one unused.
@@ -85,7 +85,7 @@ func (b *builder) dragonfly(spec *model.Dragonfly) error {
 
 func newDragonfly(spec *model.Dragonfly, groups, perGroup int) (*Dragonfly, error) {
 	d := &Dragonfly{Groups: int32(groups), PerGroup: int32(perGroup), HostsPerSwitch: int32(spec.HostsPerSwitch), slots: int32(groups - 1)}
-	d.SpareRelays, d.firstGlobal = spec.SpareRelays, d.HostsPerSwitch
+	d.Spreads, d.firstGlobal = spec.Spreads, d.HostsPerSwitch
 	for _, size := range spec.Shape {
 		d.Shape = append(d.Shape, int32(size))
 		d.firstGlobal = d.firstGlobal + int32(size-1)
