@@ -14,7 +14,7 @@ func largeFigures() []figure {
 		exactly(alltoall("overhead", "flow", overhead)), exactly(alltoall("random", "flow", random)),
 		{"ring-16384", sharedModel("cluster.yaml"), []string{"hosts=16384", "workload={kind: collective, op: allreduce, algorithm: ring, size: 1 GiB}"}},
 		{"nccl-alltoall-16384", builtIn("dgx-h100"), []string{"workload={kind: nccl-test, op: alltoall, size: 1 GiB, ranks: 16384}"}},
-		{"training-405b-16384", builtIn("dgx-h100", "llama3-405b"), []string{"nodes=2048", "workload.tp=8", "workload.pp=16", "workload.cp=1", "workload.virtual_stages=8", "workload.micro_batch=1", "workload.sharding=zero1", "workload.recompute=none"}},
+		{"training-405b-16384", builtIn("dgx-h100", "llama3-405b"), []string{"nodes=2048", "workload.tp=8", "workload.pp=16", "workload.cp=2", "workload.virtual_stages=8", "workload.micro_batch=1", "workload.sharding=zero1", "workload.recompute=none"}},
 		{"training-405b-16384-auto", builtIn("dgx-h100", "llama3-405b"), []string{"nodes=2048"}},
 		{"training-70b-1024-auto", builtIn("dgx-h100", "llama3-70b"), []string{"nodes=128"}},
 		{"fft-16384", builtIn("archer2", "fft"), []string{"workload.ranks=16384"}},

@@ -49,15 +49,16 @@ func (r *Result) String() string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-// SVG plots predicted against measured, with a panel for each unit.
+// SVG plots predicted against measured, with panels for each unit.
 func (r *Result) SVG() string {
+	const mostSeries = 6 // A longer legend would cover the points.
 	var panels []plot.Plot
 	for _, s := range r.Series {
 		if len(s.Cases) == 0 {
 			continue
 		}
 		title := "In " + s.Unit + "; the band is 10%"
-		i := slices.IndexFunc(panels, func(p plot.Plot) bool { return p.Title == title })
+		i := slices.IndexFunc(panels, func(p plot.Plot) bool { return p.Title == title && len(p.Series) < mostSeries })
 		if i < 0 {
 			i = len(panels)
 			panels = append(panels, plot.Plot{Title: title, Band: Tolerance,
