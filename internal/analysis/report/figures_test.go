@@ -126,8 +126,8 @@ func (p *page) checkHeader(r *cutthrough.Result) {
 	if strings.Contains(text, "NaN") || strings.Contains(text, "undefined") {
 		p.Errorf("the page says %q", text)
 	}
-	p.expectFigure("the time", p.expectMatch("h1", `Finished in (.*)`)[1], r.Seconds)
-	facts := p.expectMatch("h1 + p", `^(\S+) messages?, (\S+ \S+), .*?(\S+) hosts?`)
+	p.expectFigure("the time", p.expectMatch("header", `Finished in (\S+ [a-z]?s)`)[1], r.Seconds)
+	facts := p.expectMatch("header", `Finished in \S+ [a-z]?s:? ?(\S+) messages?, (\S+ \S+), .*?(\S+) hosts?`)
 	for i, want := range []int64{r.Messages, r.Bytes, int64(r.Hosts)} {
 		p.expectFigure("a total", facts[i+1], float64(want))
 	}
@@ -138,6 +138,13 @@ func (p *page) checkHeader(r *cutthrough.Result) {
 	}
 	if r.Price > 0 {
 		p.expect("header", "costs "+units.Dollars(r.Price).String())
+	}
+	if r.Training != nil {
+		figures := p.expectMatch("header", `A step takes (\S+ \S+) on .*?: (\S+) tokens a second, (\S+) for each GPU, at an MFU of (\S+%)`)
+		for i, name := range []string{"step_s", "tokens_per_s", "tokens_per_s_per_gpu", "mfu"} {
+			p.expectFigure(name, figures[i+1], r.Metrics[name])
+		}
+		return
 	}
 	for _, timer := range r.Breakdown {
 		delete(r.Metrics, timer.Metric)
@@ -214,14 +221,19 @@ func (p *page) checkPlots(r *cutthrough.Result) {
 		let sum = 0;
 		for (let last, text = frame && read(); text && text !== last; last = text, text = read()) sum += parseInt(text.replaceAll(",", ""));
 		sum }`)
-	if bytes := eval[int64](p, "(pageData().traffic?.bytes ?? []).flat().reduce((a, b) => a + b, 0)"); counted != arrived || bytes != r.Bytes {
+	// NCCL's flows have no latency of their own, and each is rounded to whole bytes.
+	hasGPUs, rounding := len(r.GPUTime) > 0 || r.NCCL != nil, int64(0)
+	if hasGPUs {
+		arrived, rounding = 0, r.Messages
+	}
+	if bytes := eval[int64](p, "(pageData().traffic?.bytes ?? []).flat().reduce((a, b) => a + b, 0)"); counted != arrived || max(bytes-r.Bytes, r.Bytes-bytes) > rounding {
 		p.Errorf("the plots count %d messages and %d bytes; in the JSON %d arrive, and %d bytes are sent", counted, bytes, arrived, r.Bytes)
 	}
 	var cores float64
 	for _, node := range r.Utilisation.Nodes {
 		cores += node.Share / float64(r.Hosts)
 	}
-	if cores > 1e-4 {
+	if cores > 1e-4 && !hasGPUs {
 		p.expectFigure("the cores' utilisation", p.expectMatch("#utilisation-plot .legend", `cores busy: (.*?%)`)[1], cores)
 	}
 }

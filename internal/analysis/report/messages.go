@@ -35,8 +35,8 @@ func newLatencyData(run explain.Run) *latencyData {
 	d.Caption = units.Count(arrived, "message") + ", from the start of the send to the arrival of the last byte."
 	if run.Sample != nil {
 		d.Caption += " They are only those of the sample."
-	} else if run.Used.Has(usage.Cards) && len(run.Fabric.GPUs) > 0 && run.Faults == nil {
-		d.Caption += " A collective's messages between two GPUs count as one."
+	} else if run.Used.Has(usage.NCCL) {
+		d.Caption += " NCCL's are not among them."
 	} else if arrived < run.Messages {
 		d.Caption += fmt.Sprintf(" %s never arrived.", units.Count(run.Messages-arrived, "other message"))
 	}
@@ -79,8 +79,5 @@ func newTrafficData(run explain.Run) *trafficData {
 	}
 	d.Caption = fmt.Sprintf("%s of messages. Rows are senders and columns are receivers, both starting at %s. The darkest cell is %s.",
 		units.Format(float64(total), "B"), d.Rows[0], units.Format(float64(most), "B"))
-	if run.IsThinned() {
-		d.Caption += " Only the flows that stand for the rest of each collective are shown."
-	}
 	return d
 }

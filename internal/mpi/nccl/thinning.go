@@ -3,6 +3,7 @@ package nccl
 import (
 	"slices"
 
+	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
 	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
@@ -67,8 +68,8 @@ func (t *Transport) selectFlows(p *Plan) *selection {
 	return s
 }
 
-// meterUnsent counts the flows of the calls so far that were not sent, traffic by traffic.
-func (t *Transport) meterUnsent() {
+// countFlows adds the flows of the calls so far to the traffic matrix, and those that were not sent to the meter.
+func (t *Transport) countFlows() {
 	sizes := map[*selection]float64{}
 	for _, s := range t.shipments {
 		sizes[s.selection] += float64(s.calls) * float64(s.Size)
@@ -82,6 +83,7 @@ func (t *Transport) meterUnsent() {
 		delete(sizes, s.selection)
 		f, i := s.library.fabric, 0
 		for part, flow := range s.traffic.all {
+			t.runtime.Tracer.Sent(timeline.Flow{Src: flow.src, Dst: flow.dst}, wholeBytes(flow.share*part.payload*size))
 			if !s.isSent[i] {
 				bytes := wholeBytes(flow.share * part.wire[flow.tier] * size)
 				for _, port := range part.portsOf(flow) {

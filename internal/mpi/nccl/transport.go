@@ -138,7 +138,7 @@ func (c *call) Continue() {
 // Finish is for the end of the run. It counts the flows that were not sent in the meter, and returns a diag.Partial if a
 // message was lost.
 func (t *Transport) Finish() error {
-	t.meterUnsent()
+	t.countFlows()
 	if t.loss != nil {
 		return t.loss
 	}
