@@ -119,9 +119,6 @@ func (s *Simulation) bindWorkload(context.Context) error {
 		}
 		problem := s.Model.Machine.At("topology", "hosts").Errorf("the workload's %s need %s, but the machine has %d",
 			units.Count(need.Ranks, "rank"), units.Count(need.Hosts, "host"), hosts)
-		if _, isOnGPUs := s.Workload.(interface{ GPUs() []int32 }); isOnGPUs {
-			return problem.Hint("each rank needs a GPU, and a host has %d: add hosts, or use fewer ranks", s.Fabric.GPUsPerHost())
-		}
 		if need.Threads > 1 {
 			return problem.Hint("with %d threads a rank, a host of %s holds at most %s: add hosts, or use fewer ranks or threads",
 				need.Threads, units.Count(cores, "core"), units.Count(max(cores/need.Threads, 1), "rank"))

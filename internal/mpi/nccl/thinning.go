@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cutthrough-sim/cutthrough/internal/core/timeline"
+	"github.com/cutthrough-sim/cutthrough/internal/network/fabric"
 	"github.com/cutthrough-sim/cutthrough/internal/network/nic"
 	"github.com/cutthrough-sim/cutthrough/internal/network/routing"
 )
@@ -49,14 +50,13 @@ func watchedLinks(plans []*Plan) []bool {
 }
 
 // HasFixedRoutes reports whether a flow between NICs takes the route that was planned for it.
-func (l *Library) HasFixedRoutes() bool {
-	name := l.fabric.Routing
-	return !routing.Adapts(name) && name != routing.Random && name != routing.Valiant
+func HasFixedRoutes(f *fabric.Fabric) bool {
+	return !routing.Adapts(f.Routing) && f.Routing != routing.Random && f.Routing != routing.Valiant
 }
 
 func (t *Transport) selectFlows(p *Plan) *selection {
 	l, s := p.library, new(selection)
-	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SendsAllBetweenNICs && l.HasFixedRoutes()}
+	thins := [tiers]bool{t.watched != nil, t.watched != nil && !t.SendsAllBetweenNICs && HasFixedRoutes(l.fabric)}
 	mean := p.traffic.meanWire()
 	for part, f := range p.traffic.all {
 		isSent := !thins[f.tier] || slices.ContainsFunc(part.portsOf(f), func(port int32) bool { return t.watched[l.linkOf(port)] })

@@ -17,7 +17,7 @@ func (p *Placed) UsesSymmetry() bool { return p.machine.MPI.Expansion != model.E
 // there, differently for each rank, so that symmetry is only approximate.
 func (p *Placed) IsCongested(job *Job) bool {
 	_, distinct := p.plan(job)
-	return job.IsCongested || isCongested(distinct) || !p.NewLibrary().HasFixedRoutes()
+	return job.IsCongested || isCongested(distinct) || !nccl.HasFixedRoutes(p.fabric)
 }
 
 func isCongested(plans []*nccl.Plan) bool {
@@ -56,7 +56,7 @@ func (r *Run) startTransport() {
 	switch isCongested := r.job.IsCongested || isCongested(distinct); {
 	case p.IsJob() || isWhole || isCongested && flows <= mostCongestedFlows:
 		r.transport.SendsAllBetweenNICs = true
-	case isCongested && p.UsesSymmetry() && p.NewLibrary().HasFixedRoutes():
+	case isCongested && p.UsesSymmetry() && nccl.HasFixedRoutes(p.fabric):
 		env.Warnings.Addf("collectives are slowed on links between switches, and only their slowest flows were simulated, so the time may be " +
 			"too low, typically by a few percent: a smaller batch, or fewer GPUs, has every flow between hosts simulated")
 	}
